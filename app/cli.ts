@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { formatProblem, toProblem } from '#shared/problem.ts';
+import { PRODUCT } from '#shared/product.ts';
+import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
+import { registerRun } from './commands/run.ts';
+import { registerWorld } from './commands/world.ts';
+
+const COMMANDS = [registerWorld, registerRun];
+
+const program = new Command(PRODUCT.name)
+  .description('A studio for the Agent World Protocol.')
+  .version(PRODUCT.version)
+  .enablePositionalOptions()
+  .exitOverride();
+for (const register of COMMANDS) register(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Commander has already printed its own message.
+  if (!(error instanceof CommanderError)) console.error(formatProblem(toProblem(error)));
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_COULD_NOT_RUN;
+}

@@ -1,0 +1,66 @@
+// What a client tells the link, and what the link tells it back beyond the records.
+import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { AdminOperation, Task, TimeModel } from '../awp/schemas/common.ts';
+import type { Subscription } from '../awp/schemas/session.ts';
+import type { Problem } from '../problem.ts';
+
+export interface WorldAddress {
+  url: string;
+  /** A PEM file of certificate authorities to trust for `wss://`. */
+  caFile?: string;
+  /** The user's consent to send a bearer over `ws://` to another machine. */
+  allowCleartextToken?: boolean;
+}
+
+export interface SessionChoices {
+  mode: TimeModel;
+  /** None makes an observer; several make a multi-bind session. */
+  embodiments: string[];
+  subscribe: Subscription[];
+  admin?: AdminOperation[];
+  seed?: number;
+  task?: Task;
+  /** Keep frames on the control connection even where the world offers a stream. */
+  inlineOnly?: boolean;
+}
+
+/** An action as its author states it. The link adds the id and maps the validity onto the session clock. */
+export interface ActionIntent extends Omit<ActionSubmit, 'action_id' | 'valid_until_ns'> {
+  valid_for_ms?: number;
+}
+
+/** How to advance a lockstep world: a number of ticks, until an action ends, or steadily until stopped. */
+export type TickPlan = { count: number } | { untilEnded: string } | { rateHz: number };
+
+/** What an unfinished advance lacks (AWP-TIM-003). */
+export interface TickWait {
+  tick: number;
+  /** The world has not answered; under `barrier` that means another session is not ready. */
+  awaitsResult: boolean;
+  /** Per-tick channels whose frame for this tick has not come. */
+  awaitsChannels: string[];
+}
+
+export type LinkPhase =
+  | 'connecting'
+  /** The manifest has been read and is valid; no session is open. */
+  | 'negotiated'
+  | 'opening'
+  | 'open'
+  | 'resuming'
+  | 'closing'
+  /** Ended at the client's request. */
+  | 'closed'
+  /** Ended otherwise; `problem` says why. */
+  | 'failed';
+
+export interface LinkStatus {
+  phase: LinkPhase;
+  problem?: Problem;
+  /** What the session asked for and was not given, a sentence each. */
+  shortfalls: string[];
+  /** The plan that is advancing the world, and what its current advance lacks if that has stalled. */
+  ticking?: { plan: TickPlan; stalled?: TickWait };
+  /** Snapshots taken on this link. Their tokens stay in the link; `handle` names one. */
+  snapshots: { handle: number; tick?: number; takenAt: string }[];
+}

@@ -1,0 +1,24 @@
+import type { PreemptionPolicy } from './schemas/common.ts';
+import type { ActionType, Channel, WorldManifest } from './schemas/manifest.ts';
+
+/** The policies of an action type; the first is its default (AWP-PRE-001). */
+export const preemptionPolicies = ({ preemption }: ActionType): PreemptionPolicy[] => [preemption].flat();
+
+export const findActionType = (manifest: WorldManifest, type: string): ActionType | undefined =>
+  manifest.action_schemas.find((declared) => declared.type === type);
+
+export const findChannel = (manifest: WorldManifest, id: string): Channel | undefined =>
+  [...manifest.observation_channels, ...(manifest.command_channels ?? [])].find(
+    (channel) => channel.id === id,
+  );
+
+/** The age past which a frame should not be acted on: two periods unless declared. Per-tick frames never age. */
+export function staleAfterMs(channel: Channel, grantedHz: number | null): number {
+  if (grantedHz === null) return Infinity;
+  const twoPeriodsMs = 2000 / grantedHz;
+  if (channel.stale_after_ms === undefined) return twoPeriodsMs;
+  // The declared bound assumes the declared rate.
+  return grantedHz < (channel.rate_hz ?? 0)
+    ? Math.max(channel.stale_after_ms, twoPeriodsMs)
+    : channel.stale_after_ms;
+}

@@ -1,0 +1,45 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig, type EnvironmentOptions } from 'vite';
+
+const fromRoot = (path: string) => `${import.meta.dirname}/${path}`;
+const outDir = fromRoot('dist');
+
+/** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
+function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): EnvironmentOptions {
+  return {
+    consumer: 'server',
+    resolve: { noExternal: true, external: ['electron', 'bufferutil', 'utf-8-validate'] },
+    build: {
+      outDir: `${outDir}/${folder}`,
+      emptyOutDir: true,
+      target: 'node20',
+      rolldownOptions: {
+        input: Object.fromEntries(entries.map((name) => [name, fromRoot(`app/${name}.ts`)])),
+        output: { format, entryFileNames: format === 'es' ? '[name].js' : '[name].cjs' },
+      },
+    },
+  };
+}
+
+export default defineConfig({
+  root: fromRoot('renderer'),
+  base: './',
+  plugins: [react()],
+  logLevel: 'warn',
+  worker: { format: 'es' },
+  builder: {},
+  environments: {
+    client: {
+      // The page is read from disk or loopback, and its CSP allows no `data:` fonts.
+      build: {
+        outDir: `${outDir}/renderer`,
+        emptyOutDir: true,
+        chunkSizeWarningLimit: 2000,
+        assetsInlineLimit: 0,
+      },
+    },
+    node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker'], 'es'),
+    // A sandboxed preload script must be one CommonJS file.
+    preload: nodeBundle('preload', ['preload'], 'cjs'),
+  },
+});
