@@ -1,0 +1,185 @@
+import { randomInt } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { isTerminal, type ActionState, type TerminalState } from '#shared/awp/lifecycle.ts';
+import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
+import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import type { Request } from './control-connection.ts';
+import { declined, Disconnected, Refusal } from './failures.ts';
+import type { StatusSequence } from './status-sequence.ts';
+import { deferred, type Deferred } from './waiting.ts';
+
+const REMEMBERED_ENDINGS = 10_000;
+const ID_PREFIX_LENGTH = 5;
+
+export interface ActionEnding {
+  state: TerminalState;
+  reason?: string;
+}
+
+interface Transition {
+  action_id: string;
+  state: ActionState;
+  status_seq: number;
+  reason?: unknown;
+}
+
+interface Action {
+  submission: ActionSubmit;
+  /** `in-doubt`: the connection ended before the answer, so only the replay can tell. */
+  stage: 'sent' | 'in-doubt' | 'admitted';
+  admission: Deferred<void>;
+  ending: Deferred<ActionEnding>;
+  cancel?: { isSent: boolean; delivery: Deferred<void> };
+}
+
+/** A session's actions: each runs at most once, and each cancel is delivered, across any resume. */
+export class Actions {
+  readonly #sequence: StatusSequence;
+  readonly #live = new Map<string, Action>();
+  readonly #endings = new LRUCache<string, ActionEnding>({ max: REMEMBERED_ENDINGS });
+  readonly #idPrefix = randomInt(36 ** (ID_PREFIX_LENGTH - 1), 36 ** ID_PREFIX_LENGTH).toString(36);
+  #submitted = 0;
+  #request: Request | undefined;
+
+  constructor(sequence: StatusSequence) {
+    this.#sequence = sequence;
+  }
+
+  /** Resolves with the action's id once the world has admitted it. */
+  async submit(content: Omit<ActionSubmit, 'action_id'>): Promise<string> {
+    const action_id = `${this.#idPrefix}-${++this.#submitted}`;
+    // A resend must be identical (AWP-ACT-009), whatever the caller does with its object meanwhile.
+    const submission = { action_id, ...structuredClone(content) };
+    const action: Action = { submission, stage: 'sent', admission: deferred(), ending: deferred() };
+    this.#live.set(action_id, action);
+    void this.#send(action);
+    await action.admission.promise;
+    return action_id;
+  }
+
+  hasEnded(id: string): boolean {
+    return !this.#find(id);
+  }
+
+  async ended(id: string): Promise<ActionEnding> {
+    return this.#endings.get(id) ?? this.#require(id).ending.promise;
+  }
+
+  /** Resolves once the world has the cancel, or there is nothing left to cancel. */
+  async cancel(id: string): Promise<void> {
+    const action = this.#find(id);
+    if (!action) return;
+    const { delivery } = (action.cancel ??= { isSent: false, delivery: deferred() });
+    void this.#sendCancel(action);
+    return delivery.promise;
+  }
+
+  /** Newest first, so that cancelling a running action does not start one that is queued behind it. */
+  async cancelAll(): Promise<void> {
+    await Promise.all([...this.#live.keys()].reverse().map((id) => this.cancel(id)));
+  }
+
+  /** Takes a transition from a notification or a result. */
+  apply({ action_id, state, reason }: Transition): void {
+    const action = this.#live.get(action_id);
+    if (!action) return;
+    action.stage = 'admitted';
+    action.admission.resolve();
+    if (!isTerminal(state)) return void this.#sendCancel(action);
+
+    const ending = typeof reason === 'string' ? { state, reason } : { state };
+    this.#live.delete(action_id);
+    this.#endings.set(action_id, ending);
+    action.ending.resolve(ending);
+    action.cancel?.delivery.resolve();
+  }
+
+  /** Cancels that could not be delivered leave before anything else does. */
+  attach(request: Request): void {
+    this.#request = request;
+    for (const action of [...this.#live.values()].reverse()) void this.#sendCancel(action);
+  }
+
+  detach(): void {
+    this.#request = undefined;
+  }
+
+  /** The replay is over, so whatever is still in doubt never reached the world (AWP-AGT-007). */
+  settleDoubts(): void {
+    for (const action of this.#live.values()) {
+      if (action.stage !== 'in-doubt') continue;
+      if (action.cancel) this.#drop(action, declined('The action was cancelled before it reached the world'));
+      else void this.#send(action);
+    }
+  }
+
+  /** The session is over, and nothing more will be heard of any action. */
+  abandon(problem: Problem): void {
+    const error = new ProblemError(problem);
+    for (const action of this.#live.values()) {
+      action.cancel?.delivery.reject(error);
+      action.admission.reject(error);
+      action.ending.reject(error);
+    }
+  }
+
+  /** Nothing for an action that has ended. */
+  #find(id: string): Action | undefined {
+    return this.#endings.has(id) ? undefined : this.#require(id);
+  }
+
+  #require(id: string): Action {
+    const action = this.#live.get(id);
+    if (!action) throw declined(`This session has no action “${id}”`);
+    return action;
+  }
+
+  #drop(action: Action, error: unknown): void {
+    this.#live.delete(action.submission.action_id);
+    action.admission.reject(error);
+    action.ending.reject(error);
+    action.cancel?.delivery.resolve();
+  }
+
+  #applyResult(result: Transition): void {
+    this.#sequence.accept(result.status_seq);
+    this.apply(result);
+  }
+
+  async #send(action: Action): Promise<void> {
+    action.stage = this.#request ? 'sent' : 'in-doubt';
+    if (!this.#request) return;
+    try {
+      this.#applyResult(await this.#request('action.submit', action.submission));
+    } catch (error) {
+      if (error instanceof Disconnected) {
+        if (action.stage === 'sent') action.stage = 'in-doubt';
+      } else if (error instanceof Refusal || toProblem(error).kind === 'invalid-input') {
+        this.#drop(action, error); // No action exists (AWP-ACT-010).
+      } else {
+        // An answer that cannot be read may still mean that it runs, so it stays cancellable.
+        action.stage = 'admitted';
+        action.admission.reject(error);
+        void this.#sendCancel(action);
+      }
+    }
+  }
+
+  async #sendCancel(action: Action): Promise<void> {
+    const { cancel, submission, stage } = action;
+    if (!cancel || cancel.isSent || stage !== 'admitted' || !this.#request) return;
+    cancel.isSent = true;
+    try {
+      const result = await this.#request('action.cancel', { action_id: submission.action_id });
+      // The result need not name the reason for a transition that this cancel caused.
+      const reason = result.state === 'cancelled' ? 'cancelled_by_agent' : undefined;
+      this.#applyResult({ reason, ...result });
+      cancel.delivery.resolve();
+    } catch (error) {
+      cancel.isSent = false;
+      if (error instanceof Disconnected) return;
+      action.cancel = undefined;
+      cancel.delivery.reject(error);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+// Which addresses may be dialled, and which may be shown a credential.
+import { isIPv4 } from 'node:net';
+import type { WorldAddress } from '#shared/api/link.ts';
+import type { Problem } from '#shared/problem.ts';
+
+const CREDENTIAL_KEY = /token|secret|passw|credential|bearer|^auth(orization)?$|^(api[-_]?)?key$/i;
+/** A shorter token, such as `dev`, turns up in ordinary text by chance. */
+const SHORTEST_RECOGNISABLE_TOKEN = 8;
+
+export const mentions = (text: string, token: string | undefined): token is string =>
+  token !== undefined && token.length >= SHORTEST_RECOGNISABLE_TOKEN && text.includes(token);
+
+const isLoopback = ({ hostname }: URL) =>
+  hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));
+
+const isExposed = (url: URL) => url.protocol === 'ws:' && !isLoopback(url);
+
+const holdsCredential = (url: URL, token: string | undefined) =>
+  url.username !== '' ||
+  url.password !== '' ||
+  [...url.searchParams.keys()].some((key) => CREDENTIAL_KEY.test(key)) ||
+  mentions(url.search, token);
+
+function parseWebSocketUrl(text: string): URL | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return url && ['ws:', 'wss:'].includes(url.protocol) && !url.hash ? url : undefined;
+}
+
+/** Why a world must not be dialled like this. The address is never quoted, since it may hold a secret. */
+export function addressProblem(address: WorldAddress, token: string | undefined): Problem | undefined {
+  const url = parseWebSocketUrl(address.url);
+  if (!url) {
+    return {
+      kind: 'bad-address',
+      title: 'That is not a WebSocket address',
+      advice: 'Give one such as ws://127.0.0.1:8710 or wss://robot.example, with no #fragment.',
+    };
+  }
+  if (holdsCredential(url, token)) {
+    return {
+      kind: 'bad-address',
+      title: 'The address holds a credential',
+      detail: 'AWP forbids that, because addresses end up in logs (AWP-SEC-006).',
+      advice: 'Take it out of the address and give it as the token.',
+    };
+  }
+  if (token === undefined) return undefined;
+  if (!/^[\x21-\x7e]+$/.test(token)) {
+    return {
+      kind: 'invalid-input',
+      title: 'The token cannot be sent',
+      detail: 'It holds a space, a line break or a character outside ASCII.',
+      advice: 'Copy it again, without “Bearer” in front.',
+    };
+  }
+  if (isExposed(url) && !address.allowCleartextToken) {
+    return {
+      kind: 'needs-consent',
+      title: 'The token would cross the network unencrypted',
+      detail: `${url.hostname} is another machine, and anyone on the way can read ws://.`,
+      advice: 'Use wss://, or allow a cleartext token if you trust the network.',
+    };
+  }
+  return undefined;
+}
+
+/** Why the session token must not go to a stream endpoint that the world named. */
+export function streamObjection(
+  address: WorldAddress,
+  streamUrl: string,
+  sessionToken: string,
+): string | undefined {
+  const control = new URL(address.url);
+  const stream = parseWebSocketUrl(streamUrl);
+  if (!stream) return 'Its address is not a WebSocket URL.';
+  if (holdsCredential(stream, sessionToken) || mentions(streamUrl, sessionToken)) {
+    return 'Its address holds a credential (AWP-SEC-006).';
+  }
+  if (stream.hostname !== control.hostname && !(isLoopback(stream) && isLoopback(control))) {
+    return `It is on ${stream.hostname}, and the session token goes only to ${control.hostname}.`;
+  }
+  if (control.protocol === 'wss:' && stream.protocol === 'ws:') {
+    return 'It would downgrade from wss:// to ws://.';
+  }
+  if (isExposed(stream) && !address.allowCleartextToken) {
+    return 'The session token would cross the network unencrypted.';
+  }
+  return undefined;
+}

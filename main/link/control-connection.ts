@@ -1,0 +1,223 @@
+import { rpcError, type ErrorName } from '#shared/awp/errors.ts';
+import type { Frame } from '#shared/awp/frames.ts';
+import { exceedsIntegerRange } from '#shared/awp/integer-range.ts';
+import { classifyMessage, type RequestId, type RpcMessage } from '#shared/awp/json-rpc.ts';
+import {
+  isNotificationMethod,
+  NOTIFICATIONS,
+  REQUESTS,
+  type Notice,
+  type NotificationMethod,
+  type Params,
+  type RequestMethod,
+  type Result,
+} from '#shared/awp/methods.ts';
+import { conforms, violations } from '#shared/awp/validation.ts';
+import { isObject, MAX_JSON_DEPTH, parseJson } from '#shared/json.ts';
+import { messageOf, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
+import { fromInline } from '../inline-frames.ts';
+import { notAwp } from './dial-problems.ts';
+import { declined, Disconnected, INTEGER_RANGE } from './failures.ts';
+import type { Journal } from './journal.ts';
+import { PendingRequests } from './pending-requests.ts';
+import { CLOSE_NORMAL, CLOSE_PROTOCOL_ERROR, type Socket } from './socket.ts';
+import type { Clock } from './timing.ts';
+
+/** Whoever holds the session on a connection. */
+export interface ControlListener {
+  /** `params` may fail their schema: that has been noted, and the listener uses what it can. */
+  notification(method: NotificationMethod, params: Record<string, unknown>): void;
+  /** The listener records the frame, since only it can tell a duplicate. */
+  frame(frame: Frame, connection: number): void;
+}
+
+/** The part of a connection that protocol state needs. */
+export type Request = ControlConnection['request'];
+
+const schemaFault = (what: string, found: Violation[]): Problem => ({
+  kind: 'protocol-error',
+  title: `The world’s ${what} fails its schema`,
+  violations: found,
+  advice: 'This is a fault in the world. Look at the message in the Wire view.',
+});
+
+function readMessage(text: string, isBinary: boolean): { message: RpcMessage; value?: unknown } {
+  const invalid = (reason: string) => ({ message: { type: 'invalid', reason } as const });
+  if (isBinary) return invalid('binary, where AWP requires text (AWP-TRN-001)');
+  try {
+    const value = parseJson(text);
+    return { message: classifyMessage(value), value };
+  } catch (error) {
+    // The parser's own message quotes the text, which may hold a token.
+    return invalid(error instanceof RangeError ? `nested over ${MAX_JSON_DEPTH} levels deep` : 'not JSON');
+  }
+}
+
+/** JSON-RPC over one socket: records every message, checks it, answers the world and pairs responses. */
+export class ControlConnection {
+  listener: ControlListener | undefined;
+  lastHeardNs: number;
+  /** Why this side ended the connection for good; a session on it must not be resumed. */
+  fault: Problem | undefined;
+  readonly socket: Socket;
+  readonly #journal: Journal;
+  readonly #clock: Clock;
+  readonly #pending: PendingRequests;
+  #hasAnswered = false;
+
+  constructor(socket: Socket, journal: Journal, clock: Clock, bearer?: string) {
+    this.socket = socket;
+    this.#journal = journal;
+    this.#clock = clock;
+    this.#pending = new PendingRequests(clock, bearer);
+    this.lastHeardNs = clock.nowNs();
+    socket.listen((data, isBinary) => this.#receive(data.toString(), isBinary));
+    socket.signal.addEventListener('abort', () =>
+      this.#pending.failAll((method) =>
+        this.fault ? new ProblemError(this.fault) : new Disconnected(method),
+      ),
+    );
+  }
+
+  async request<Method extends RequestMethod>(
+    method: Method,
+    params: Params<Method>,
+    timeoutMs?: number,
+  ): Promise<Result<Method>> {
+    const result = await this.requestUnchecked(method, params, timeoutMs);
+    const found = violations(REQUESTS[method].result, result);
+    if (found.length === 0) return result as Result<Method>;
+    const problem = schemaFault(`answer to ${method}`, found);
+    this.#journal.notice(problem, this.socket.id);
+    throw new ProblemError(problem);
+  }
+
+  /** As `request`, for a caller that judges the result itself. */
+  async requestUnchecked<Method extends RequestMethod>(
+    method: Method,
+    params: Params<Method>,
+    timeoutMs?: number,
+  ): Promise<unknown> {
+    const found = violations(REQUESTS[method].params, params);
+    if (found.length > 0) throw declined(`That is not a valid ${method}`, { violations: found });
+    if (exceedsIntegerRange(JSON.stringify(params), params)) {
+      const detail = 'The world would have to end the session (AWP-CTL-009).';
+      throw declined('A whole number is above 2^53 − 1', { detail });
+    }
+    if (this.socket.signal.aborted) throw new Disconnected(method);
+    const { id, answer } = this.#pending.add(method, params, timeoutMs);
+    this.#send({ id, method, params });
+    return answer;
+  }
+
+  notify<Method extends NotificationMethod>(method: Method, params: Notice<Method>): void {
+    this.#send({ method, params });
+  }
+
+  close(): Promise<void> {
+    return this.socket.close(CLOSE_NORMAL);
+  }
+
+  /** Ends the session without waiting for the result, then the connection (AWP-CTL-009). */
+  endForIntegerRange(): void {
+    if (this.fault) return;
+    this.fault = INTEGER_RANGE;
+    if (this.listener) this.#send({ id: 'last', method: 'session.close', params: {} });
+    void this.socket.close(CLOSE_PROTOCOL_ERROR, 'AWP_INTEGER_RANGE');
+  }
+
+  #send(message: object): void {
+    const text = JSON.stringify({ jsonrpc: '2.0', ...message });
+    const entry = { kind: 'message', connection: this.socket.id, author: 'agent', text } as const;
+    const isOpen = this.socket.isOpen();
+    this.#journal.record(isOpen ? entry : { ...entry, undelivered: true });
+    if (isOpen) this.socket.send(text);
+  }
+
+  #receive(text: string, isBinary: boolean): void {
+    const receivedNs = (this.lastHeardNs = this.#clock.nowNs());
+    const { message, value } = readMessage(text, isBinary);
+    const isOutOfRange = exceedsIntegerRange(text, value);
+    const inline = isOutOfRange ? undefined : readInlineFrame(message);
+    const origin = { connection: this.socket.id, author: 'world' } as const;
+
+    if (inline && 'frame' in inline) {
+      if (this.listener) this.listener.frame(inline.frame, this.socket.id);
+      else this.#journal.record({ kind: 'frame', binding: 'inline', frame: inline.frame, ...origin });
+      return;
+    }
+    this.#journal.record({ kind: 'message', text, ...origin });
+    if (inline) {
+      this.#journal.malformedFrame(inline.malformed, this.socket.id);
+    } else if (isOutOfRange) {
+      if (message.type === 'request') this.#refuse(message.id, 'AWP_INTEGER_RANGE');
+      this.endForIntegerRange();
+    } else {
+      this.#dispatch(message, receivedNs);
+    }
+  }
+
+  #dispatch(message: RpcMessage, receivedNs: number): void {
+    switch (message.type) {
+      case 'request':
+        return this.#answer(message, receivedNs);
+      case 'notification':
+        return this.#pass(message);
+      case 'result':
+        return this.#noteResponse(this.#pending.resolve(message.id, message.result));
+      case 'error':
+        return this.#noteResponse(this.#pending.refuse(message.id, message.error));
+      case 'invalid':
+        return this.#noteInvalid(message.reason);
+    }
+  }
+
+  #answer({ id, method, params }: Extract<RpcMessage, { type: 'request' }>, receivedNs: number): void {
+    if (method !== 'ping') {
+      this.#refuse(id, 'Method not found'); // AWP-CTL-002
+    } else if (conforms('ping', params)) {
+      const stamps = { receive_ns: receivedNs, transmit_ns: this.#clock.nowNs() };
+      this.#send({ id, result: { origin_ns: params.origin_ns, ...stamps } });
+    } else {
+      this.#journal.notice(schemaFault('ping', violations('ping', params)), this.socket.id);
+      this.#refuse(id, 'Invalid params');
+    }
+  }
+
+  #refuse(id: RequestId, name: ErrorName): void {
+    this.#send({ id, error: rpcError(name) });
+  }
+
+  #pass({ method, params }: Extract<RpcMessage, { type: 'notification' }>): void {
+    if (!isNotificationMethod(method)) return;
+    const found = violations(NOTIFICATIONS[method], params);
+    if (found.length > 0) this.#journal.notice(schemaFault(method, found), this.socket.id);
+    if (isObject(params)) this.listener?.notification(method, params);
+  }
+
+  #noteResponse(wasAwaited: boolean): void {
+    this.#hasAnswered ||= wasAwaited;
+    if (wasAwaited || this.fault) return;
+    const title = 'The world sent a response that no request was waiting for';
+    this.#journal.notice({ kind: 'protocol-error', title }, this.socket.id);
+  }
+
+  #noteInvalid(reason: string): void {
+    const title = 'The world sent an unreadable message';
+    this.#journal.notice({ kind: 'protocol-error', title, detail: `It is ${reason}.` }, this.socket.id);
+    if (this.#hasAnswered) return;
+    const problem = notAwp(`It opened a WebSocket, but its first answer is ${reason}.`);
+    this.#pending.failAll(() => new ProblemError(problem));
+  }
+}
+
+/** Nothing for a message that is not a well-shaped `obs.frame`. */
+function readInlineFrame(message: RpcMessage): { frame: Frame } | { malformed: string } | undefined {
+  if (message.type !== 'notification' || message.method !== 'obs.frame') return undefined;
+  if (!conforms('frame-inline', message.params)) return undefined;
+  try {
+    return { frame: fromInline(message.params) };
+  } catch (error) {
+    return { malformed: messageOf(error) };
+  }
+}

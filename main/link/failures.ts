@@ -1,0 +1,46 @@
+import { explainError } from '#shared/awp/errors.ts';
+import type { RpcError } from '#shared/awp/schemas/world.ts';
+import { ProblemError, type Problem } from '#shared/problem.ts';
+
+/** The world answered a request with an error. */
+export class Refusal extends ProblemError {
+  readonly error: RpcError;
+
+  constructor(error: RpcError) {
+    super(explainError(error));
+    this.error = error;
+  }
+}
+
+/** The connection ended before the answer came, so the request may or may not have taken effect. */
+export class Disconnected extends ProblemError {
+  constructor(method: string) {
+    super({
+      kind: 'unreachable',
+      title: 'The connection was lost before the world answered',
+      detail: `Whether ${method} took effect is unknown.`,
+      advice: 'Check the world’s state, then try again.',
+    });
+  }
+}
+
+/** The link will not send this. */
+export const declined = (title: string, more: Omit<Problem, 'kind' | 'title'> = {}) =>
+  new ProblemError({ kind: 'invalid-input', title, ...more });
+
+export const sessionLost = (detail: string, code?: string): Problem => ({
+  kind: 'session-lost',
+  title: 'The session was lost',
+  code,
+  detail,
+  advice: 'Open a new session. No action or grant survived.',
+});
+
+export const LINK_CLOSED: Problem = { kind: 'session-lost', title: 'The link was closed' };
+
+export const INTEGER_RANGE: Problem = {
+  kind: 'protocol-error',
+  title: 'The world sent an integer above 2^53 − 1',
+  code: 'AWP_INTEGER_RANGE (2006)',
+  advice: 'AWP ends the session for this (AWP-CTL-009). Fix the world, then connect again.',
+};

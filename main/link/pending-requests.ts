@@ -1,0 +1,83 @@
+import type { RequestId } from '#shared/awp/json-rpc.ts';
+import type { RpcError } from '#shared/awp/schemas/world.ts';
+import { valueAt } from '#shared/json.ts';
+import { ProblemError } from '#shared/problem.ts';
+import { mentions } from './address.ts';
+import { timedOut } from './dial-problems.ts';
+import { Refusal } from './failures.ts';
+import type { Clock } from './timing.ts';
+import { deferred, type Deferred } from './waiting.ts';
+
+const TOKEN_PARAMS = ['session_token', 'snapshot_token', 'transfer_token'];
+
+interface Pending {
+  method: string;
+  params: unknown;
+  answer: Deferred<unknown>;
+  callOffTimeout?: () => void;
+}
+
+/** Pairs one connection's requests with their responses. */
+export class PendingRequests {
+  readonly #pending = new Map<RequestId | null, Pending>();
+  readonly #clock: Clock;
+  readonly #bearer: string | undefined;
+  #lastId = 0;
+
+  constructor(clock: Clock, bearer: string | undefined) {
+    this.#clock = clock;
+    this.#bearer = bearer;
+  }
+
+  add(method: string, params: unknown, timeoutMs?: number): { id: number; answer: Promise<unknown> } {
+    const id = ++this.#lastId;
+    const pending: Pending = { method, params, answer: deferred() };
+    if (timeoutMs !== undefined) {
+      const detail = `${method} went unanswered for ${timeoutMs / 1000} s.`;
+      pending.callOffTimeout = this.#clock.after(timeoutMs, () =>
+        this.#take(id)?.answer.reject(new ProblemError(timedOut(detail))),
+      );
+    }
+    this.#pending.set(id, pending);
+    return { id, answer: pending.answer.promise };
+  }
+
+  /** Whether a request was waiting under that id. */
+  resolve(id: RequestId, result: unknown): boolean {
+    const pending = this.#take(id);
+    pending?.answer.resolve(result);
+    return pending !== undefined;
+  }
+
+  refuse(id: RequestId | null, error: RpcError): boolean {
+    const pending = this.#take(id);
+    pending?.answer.reject(new Refusal(this.#withoutTokens(error, pending.params)));
+    return pending !== undefined;
+  }
+
+  failAll(errorFor: (method: string) => Error): void {
+    for (const [id, { method }] of this.#pending) this.#take(id)?.answer.reject(errorFor(method));
+  }
+
+  #take(id: RequestId | null): Pending | undefined {
+    const pending = this.#pending.get(id);
+    this.#pending.delete(id);
+    pending?.callOffTimeout?.();
+    return pending;
+  }
+
+  /** A world may quote the token that it refuses, and its words go on to screens and logs. */
+  #withoutTokens(error: RpcError, params: unknown): RpcError {
+    const tokens = [this.#bearer, ...TOKEN_PARAMS.map((key) => valueAt(params, [key]))];
+    const scrub = (text: string) =>
+      tokens
+        .filter((token) => typeof token === 'string')
+        .reduce((rest, token) => (mentions(rest, token) ? rest.replaceAll(token, '[token]') : rest), text);
+    const { data } = error;
+    return {
+      ...error,
+      message: scrub(error.message),
+      data: data && { ...data, detail: data.detail && scrub(data.detail) },
+    };
+  }
+}

@@ -1,0 +1,280 @@
+import type { ActionIntent, LinkStatus, SessionChoices } from '#shared/api/link.ts';
+import type { Frame } from '#shared/awp/frames.ts';
+import type { NotificationMethod } from '#shared/awp/methods.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { SessionReady } from '#shared/awp/schemas/session.ts';
+import { conforms } from '#shared/awp/validation.ts';
+import { toProblem, type Problem } from '#shared/problem.ts';
+import { Actions } from './actions.ts';
+import type { ControlConnection, Request } from './control-connection.ts';
+import { declined, LINK_CLOSED, Refusal, sessionLost } from './failures.ts';
+import { Grants } from './grants.ts';
+import type { Negotiation, WorldAccess } from './handshake.ts';
+import { keepAlive } from './heartbeat.ts';
+import { Lease } from './lease.ts';
+import { Reception } from './reception.ts';
+import { resume } from './resume.ts';
+import { StatusSequence } from './status-sequence.ts';
+import { holdStream } from './stream.ts';
+import { SubmitGate } from './submit-gate.ts';
+import { TickTracker } from './tick-tracker.ts';
+import { Ticker } from './ticker.ts';
+import { NS_PER_MS, settleWithin, sleep } from './timing.ts';
+import { Condition } from './waiting.ts';
+
+const REPORT_PERIOD_MS = 2000;
+const FIRST_PONG_MS = 1000;
+const REPLAY_MS = 5000;
+const CLOSE_MARGIN_MS = 2000;
+const LONGEST_CLOSE_MS = 10_000;
+
+interface SessionOptions {
+  access: WorldAccess;
+  world: Negotiation;
+  choices: SessionChoices;
+  publish: (change: Partial<LinkStatus>) => void;
+}
+
+/** One session from `session.ready` to its end, over however many connections that takes. */
+export class Session {
+  readonly manifest: WorldManifest;
+  readonly grants: Grants;
+  readonly actions: Actions;
+  readonly ticker: Ticker;
+  readonly tracker = new TickTracker();
+  readonly lease: Lease | undefined;
+  readonly isLockstep: boolean;
+  readonly #options: SessionOptions;
+  readonly #sequence = new StatusSequence();
+  readonly #condition = new Condition();
+  readonly #life = new AbortController();
+  readonly #reception: Reception;
+  readonly #gate: SubmitGate;
+  #connection: ControlConnection;
+  #stream: Promise<void> | undefined;
+  #isCaughtUp = true;
+  #isClosing = false;
+  #worldSays: 'shutting-down' | 'closed' | undefined;
+
+  constructor(options: SessionOptions, ready: SessionReady) {
+    const { access, world, choices, publish } = options;
+    const { clock } = access;
+    this.#options = options;
+    this.#connection = world.connection;
+    this.#reception = new Reception(clock);
+    this.#gate = new SubmitGate(world, choices.embodiments);
+    this.manifest = world.manifest;
+    this.isLockstep = choices.mode === 'lockstep';
+    this.grants = new Grants(world.manifest, choices, ready.granted);
+    this.actions = new Actions(this.#sequence);
+    this.ticker = new Ticker({
+      clock,
+      tracker: this.tracker,
+      condition: this.#condition,
+      request: () => (this.#isCaughtUp ? this.request : undefined),
+      hasEnded: (id) => this.actions.hasEnded(id),
+      publish: (ticking) => publish({ ticking }),
+    });
+    const isAgent = choices.embodiments.length > 0;
+    this.lease = isAgent ? new Lease(clock, this.#watchdogMs, () => this.#onLeaseLapsed()) : undefined;
+    this.#attach(world.connection, ready);
+  }
+
+  readonly request: Request = (method, params, timeoutMs) =>
+    this.#connection.request(method, params, timeoutMs);
+
+  /** Waits briefly for the clock sample without which no validity can be sent (AWP-CLK-008). */
+  async synchronised(): Promise<void> {
+    await this.#waitFor(() => this.isLockstep || this.#reception.offset.sampleCount > 0, FIRST_PONG_MS);
+  }
+
+  async submit(intent: ActionIntent): Promise<string> {
+    const passed = this.#gate.pass(intent, this.grants.granted.action_types);
+    const { valid_for_ms, ...content } = passed;
+    const valid_until_ns = this.#validUntilNs(valid_for_ms);
+    if (content.basis_ts_mono_ns !== undefined) this.#reception.decided(content.basis_ts_mono_ns);
+    try {
+      return await this.actions.submit({ ...content, valid_until_ns });
+    } catch (error) {
+      if (error instanceof Refusal) this.#gate.noteRefusal(passed, error);
+      throw error;
+    }
+  }
+
+  /** Takes a new grant list; channel ids can change with it. */
+  regrant(granted: SessionReady['granted']): void {
+    for (const { channel, channel_id } of this.grants.granted.channels) {
+      if (granted.channels.some((kept) => kept.channel === channel && kept.channel_id === channel_id))
+        continue;
+      this.#reception.forget(channel_id);
+      this.tracker.forget(channel_id);
+    }
+    this.grants.granted = granted;
+    this.tracker.regrant(this.grants.observed);
+    this.#condition.changed();
+  }
+
+  /** Takes the tick that a reset or restore led to, and waits briefly for its frames (AWP-PRM-006). */
+  async movedTo(tick: number): Promise<void> {
+    this.tracker.tick = tick;
+    this.#condition.changed();
+    await this.#waitFor(() => this.tracker.hasAllFrames, REPLAY_MS);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    this.lease?.end();
+    this.ticker.stop();
+    if (this.#connection.socket.isOpen()) {
+      // The result comes once every action has been aborted (AWP-SES-011).
+      const aborts = this.manifest.action_schemas.map(({ max_abort_ms }) => max_abort_ms ?? 0);
+      const limitMs = Math.min(Math.max(...aborts) + CLOSE_MARGIN_MS, LONGEST_CLOSE_MS);
+      const closed = this.request('session.close', {}).then(() => (this.#worldSays = 'closed'));
+      await settleWithin(this.#options.access.clock, limitMs, closed);
+    }
+    this.#end(this.#worldSays === 'closed' ? LINK_CLOSED : UNCONFIRMED_CLOSE);
+    await this.#connection.close();
+    await this.#stream;
+  }
+
+  get #watchdogMs(): number | undefined {
+    return this.manifest.safety_policy.safe_state?.watchdog_ms;
+  }
+
+  /** In lockstep a validity is only advisory (AWP-SAF-013), and there is no offset to map it through. */
+  #validUntilNs(validForMs: number | undefined): number | undefined {
+    if (validForMs === undefined || this.isLockstep) return undefined;
+    const sync = this.#reception.offset.best;
+    if (sync) return Math.round(this.#options.access.clock.nowNs() + sync.offsetNs + validForMs * NS_PER_MS);
+    throw declined('The world’s clock is not known yet', {
+      detail: 'A validity is stated on that clock, and the world has answered no ping.',
+    });
+  }
+
+  #waitFor(holds: () => boolean, limitMs: number): Promise<void> {
+    const held = this.#condition.until(holds, this.#connection.socket.signal);
+    return settleWithin(this.#options.access.clock, limitMs, held);
+  }
+
+  #attach(connection: ControlConnection, ready: SessionReady): void {
+    const { access, choices } = this.#options;
+    const { signal } = connection.socket;
+    this.#connection = connection;
+    connection.listener = {
+      notification: (method, params) => this.#onNotification(method, params),
+      frame: (frame, id) => this.#onFrame(frame, 'inline', id),
+    };
+    signal.addEventListener('abort', () => void this.#onDisconnected(ready));
+    this.tracker.restart(ready.tick ?? 0);
+    this.regrant(ready.granted);
+    this.actions.attach(this.request);
+    keepAlive(connection, access.clock, {
+      intervalMs: ready.heartbeat_interval_ms,
+      watchdogMs: this.isLockstep ? undefined : this.#watchdogMs,
+      lastStatusSeq: () => this.#sequence.acknowledged,
+      onSample: (sample) => {
+        this.#reception.offset.add(sample);
+        this.#condition.changed();
+      },
+    });
+    if (!this.isLockstep) void this.#sendReports(connection);
+    if (choices.inlineOnly) return;
+    const listener = {
+      frame: (frame: Frame, id: number) => this.#onFrame(frame, 'stream', id),
+      integerOutOfRange: () => connection.endForIntegerRange(),
+    };
+    this.#stream = holdStream(access, ready, listener, signal);
+  }
+
+  async #sendReports(connection: ControlConnection): Promise<void> {
+    while (await sleep(this.#options.access.clock, REPORT_PERIOD_MS, connection.socket.signal)) {
+      const report = this.#reception.takeReport(this.grants.observed.map(({ channel_id }) => channel_id));
+      if (report) connection.notify('obs.report', report);
+    }
+  }
+
+  #onFrame(frame: Frame, binding: 'inline' | 'stream', connection: number): void {
+    if (!this.#reception.accept(frame, connection)) return;
+    this.#options.access.journal.record({ kind: 'frame', author: 'world', connection, binding, frame });
+    if (!this.isLockstep) return;
+    this.tracker.onFrame(frame);
+    this.#condition.changed();
+  }
+
+  #onNotification(method: NotificationMethod, params: Record<string, unknown>): void {
+    const { status_seq, event, state, reason } = params;
+    if (typeof status_seq !== 'number' || !this.#sequence.accept(status_seq)) return;
+    // A status that lacks only its timestamp or reason still tells what became of the action.
+    if (method === 'action.status' && conforms('action-cancel-result', params)) this.actions.apply(params);
+    if (method === 'world.event' && event === 'world_resetting') this.tracker.onResetting();
+    if (method === 'world.event' && event === 'world_shutdown') this.#worldSays ??= 'shutting-down';
+    if (method === 'session.state' && state === 'closed') {
+      this.#worldSays = 'closed';
+      if (!this.#isClosing) this.#end(closedByWorld(reason));
+    }
+    this.#condition.changed();
+  }
+
+  #onLeaseLapsed(): void {
+    const { journal } = this.#options.access;
+    journal.event({ event: 'lease_lapsed' });
+    this.ticker.stop();
+    this.actions.cancelAll().catch((error: unknown) => {
+      if (!this.#life.signal.aborted) journal.notice(toProblem(error));
+    });
+  }
+
+  async #onDisconnected({ session_token, reconnect_window_ms }: SessionReady): Promise<void> {
+    const { access, world, publish } = this.#options;
+    this.#isCaughtUp = false;
+    this.actions.detach();
+    if (this.#isClosing || this.#life.signal.aborted) return;
+    if (this.#connection.fault) return this.#end(this.#connection.fault);
+    if (this.#worldSays === 'shutting-down') return this.#end(closedByWorld('world_shutdown'));
+
+    publish({ phase: 'resuming' });
+    const params = { session_token, last_status_seq: this.#sequence.acknowledged };
+    try {
+      const options = { modalities: world.modalities, params, windowMs: reconnect_window_ms };
+      const { connection, ready } = await resume(access, options, this.#life.signal);
+      if (this.#life.signal.aborted) return await connection.close();
+      this.#attach(connection, ready);
+      // Resending is safe even if the replay never ends, since the id is the same (AWP-ACT-001).
+      const isReplayed = () => this.#sequence.has(ready.replay_to_status_seq ?? 0);
+      await this.#waitFor(() => isReplayed() && (!this.isLockstep || this.tracker.hasAllFrames), REPLAY_MS);
+      if (connection.socket.isOpen()) this.#onCaughtUp();
+    } catch (error) {
+      this.#end(toProblem(error));
+    }
+  }
+
+  #onCaughtUp(): void {
+    if (this.#isClosing) return;
+    this.#isCaughtUp = true;
+    this.actions.settleDoubts();
+    this.#options.publish({ phase: 'open', shortfalls: this.grants.shortfalls });
+    this.#condition.changed();
+  }
+
+  #end(problem: Problem): void {
+    if (this.#life.signal.aborted) return;
+    this.#life.abort();
+    if (this.#worldSays !== 'closed') this.#options.access.journal.event({ event: 'session_lost', problem });
+    this.lease?.end();
+    this.ticker.stop(problem);
+    this.actions.abandon(problem);
+    void this.#connection.close();
+    if (!this.#isClosing) this.#options.publish({ phase: 'failed', problem });
+  }
+}
+
+const UNCONFIRMED_CLOSE: Problem = {
+  kind: 'session-lost',
+  title: 'The world did not confirm the close',
+  detail: 'It may hold the session’s embodiments until its reconnect window has passed.',
+};
+
+function closedByWorld(reason: unknown): Problem {
+  if (reason === 'world_shutdown') return sessionLost('The world shut down.');
+  return sessionLost(`The world closed it${typeof reason === 'string' ? ` (${reason})` : ''}.`);
+}
