@@ -1,5 +1,59 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { DepotOptions } from '#main/demo/depot.ts';
+import { DEFAULT_TIMINGS } from '#main/demo/timings.ts';
+import { interrupted, portOption, tokenOption } from './conventions.ts';
+
+const DEFAULT_PORT = 8720;
+const SHORTEST_MS = 100;
+
+const durationOption = (flag: string, description: string, defaultMs: number) =>
+  new Option(`${flag} <ms>`, description).default(defaultMs).argParser((text) => {
+    if (!/^\d{1,9}$/.test(text) || Number(text) < SHORTEST_MS)
+      throw new InvalidArgumentError(`It is a whole number of milliseconds, from ${SHORTEST_MS}.`);
+    return Number(text);
+  });
+
+async function serveDepot(options: DepotOptions): Promise<void> {
+  const stopped = interrupted();
+  // Other commands should not pay for building the warehouse.
+  const { startDepot } = await import('#main/demo/depot.ts');
+  const depot = await startDepot(options);
+  const setEStop = (engaged: boolean) => () => {
+    depot.setEStop(engaged);
+    console.error(`The e-stop is ${engaged ? 'engaged' : 'released'}.`);
+  };
+  process.on('SIGUSR1', setEStop(true)).on('SIGUSR2', setEStop(false));
+  console.log(depot.url);
+  console.error(
+    `Depot runs in ${options.mode}. kill -USR1 ${process.pid} engages its e-stop, and -USR2 releases it.`,
+  );
+  await stopped;
+  await depot.close();
+}
 
 export function registerWorld(program: Command): void {
-  program.command('world');
+  const { heartbeatMs, reconnectWindowMs, watchdogMs, approvalTimeoutMs, maxBasisAgeMs } = DEFAULT_TIMINGS;
+  program
+    .command('world')
+    .description('Run Depot, the demo world, by itself.')
+    .addOption(
+      new Option('--mode <mode>', 'time model').choices(['streaming', 'lockstep']).default('streaming'),
+    )
+    .addOption(portOption(DEFAULT_PORT))
+    .addOption(tokenOption('bearer token that agents must present'))
+    .addOption(
+      new Option('--approver-token <token>', 'bearer token that makes a connection an approver').env(
+        'AWP_APPROVER_TOKEN',
+      ),
+    )
+    .option('--audit-dir <folder>', 'write a hash-chained log of each session there')
+    .option('--agent', 'let the demo agent work with robot_02')
+    .addOption(durationOption('--heartbeat-ms', 'heartbeat interval', heartbeatMs))
+    .addOption(
+      durationOption('--reconnect-window-ms', 'how long a lost session can be resumed', reconnectWindowMs),
+    )
+    .addOption(durationOption('--watchdog-ms', 'silence after which an agent’s robot stops', watchdogMs))
+    .addOption(durationOption('--approval-timeout-ms', 'how long an approver has', approvalTimeoutMs))
+    .addOption(durationOption('--max-basis-age-ms', 'age at which an action’s basis is stale', maxBasisAgeMs))
+    .action(serveDepot);
 }

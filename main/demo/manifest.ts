@@ -1,0 +1,79 @@
+import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
+import type { TimeModel } from '#shared/awp/schemas/common.ts';
+import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { PRODUCT } from '#shared/product.ts';
+import { ACTIONS, BOUNDS } from './actions/catalogue.ts';
+import { Setpoint } from './actions/teleoperation.ts';
+import { LIMITS } from './sim/physics.ts';
+import { INITIAL_STATES } from './sim/state.ts';
+import type { Timings } from './timings.ts';
+
+const DRIVE_CHANNEL: Channel = {
+  id: 'drive',
+  modality: 'servo/json',
+  rate_hz: 60,
+  loss_class: 'latest-wins',
+  schema: { ...Setpoint, description: 'Velocity setpoints for the session’s own robot. All rest at zero.' },
+};
+
+const SECOND_ROBOT_ONLY = 'robot_02.proprio';
+
+/** Lockstep has per-tick channels and no command channel (AWP-CMD-001); all else is the same in both models. */
+export function depotManifest(mode: TimeModel, channels: Channel[], timings: Timings): WorldManifest {
+  const isLockstep = mode === 'lockstep';
+  const actions = ACTIONS.map((it) => it.declaration).filter(
+    (it) => !isLockstep || it.duration !== 'streaming',
+  );
+  const robot = (id: string, description: string, readable: string[]) => ({
+    id,
+    kind: 'mobile_base',
+    description,
+    action_types: actions.map(({ type }) => type),
+    channels: isLockstep ? readable : [...readable, DRIVE_CHANNEL.id],
+  });
+  const embodiments = [
+    robot(
+      'robot_01',
+      'A forklift robot with a camera, a lidar and a microphone.',
+      channels.map(({ id }) => id).filter((id) => id !== SECOND_ROBOT_ONLY),
+    ),
+    robot('robot_02', 'Its twin without sensors, which the demo agent drives.', [
+      'awp.tf',
+      'scene',
+      'events',
+      SECOND_ROBOT_ONLY,
+    ]),
+  ];
+  return {
+    protocol_version: PROTOCOL_VERSION,
+    world: { name: 'Depot', version: PRODUCT.version, vendor: PRODUCT.vendor },
+    time_models: [mode],
+    ...(isLockstep
+      ? { tick_policy: 'on_tick', tick_authority: 'barrier' }
+      : { command_channels: [DRIVE_CHANNEL] }),
+    capabilities: { seed: true, snapshot: true, task: true, command_channels: !isLockstep },
+    initial_states: INITIAL_STATES,
+    embodiments,
+    observation_channels: isLockstep
+      ? channels.map(({ stale_after_ms, ...it }) => ({ ...it, rate_hz: null }))
+      : channels,
+    action_schemas: actions,
+    safety_policy: {
+      envelopes: embodiments.map(({ id }) => ({
+        embodiment: id,
+        on_violation: 'reject',
+        spatial: BOUNDS,
+        max_velocity_mps: LIMITS.rushSpeed,
+        enforcement: 'command_check',
+      })),
+      ...(isLockstep
+        ? {}
+        : {
+            safe_state: { behavior: 'safe_stop', watchdog_ms: timings.watchdogMs },
+            max_basis_age_ms: timings.maxBasisAgeMs,
+          }),
+      approval_timeout_ms: timings.approvalTimeoutMs,
+      standing_approvals: true,
+    },
+  };
+}

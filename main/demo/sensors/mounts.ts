@@ -1,0 +1,48 @@
+// Where the sensors sit on the first robot, and the frames that follow from it.
+import type { Transform } from '#shared/awp/schemas/common.ts';
+import type { FrameTree } from '#shared/awp/schemas/session.ts';
+import { offset, yawToQuaternion, type Stance } from '../sim/geometry.ts';
+import type { DepotState } from '../sim/state.ts';
+
+/** Looks along its own x, with y to the left and z up; it is pitched down by `pitch`. */
+export const CAMERA = { frame: 'robot_01.camera', forward: -0.62, z: 1.02, pitch: 0.1, fovY: 1.16 };
+export const LIDAR = { frame: 'robot_01.lidar', forward: -0.02, z: 1.7 };
+
+export interface Viewpoint extends Stance {
+  z: number;
+  pitch: number;
+  fovY: number;
+}
+
+export const cameraViewpoint = ({ robots: [robot] }: DepotState): Viewpoint => ({
+  ...CAMERA,
+  ...offset(robot, CAMERA.forward),
+});
+
+/** Five decimals keep payloads short, and a quaternion's length within what AWP-UNI-002 allows. */
+export const rounded = (value: number) => Math.round(value * 1e5) / 1e5;
+
+export function transformOf({ x, y, yaw }: Stance, z: number): Transform {
+  const [, , sin, cos] = yawToQuaternion(yaw);
+  return { p_m: [rounded(x), rounded(y), rounded(z)], q: [0, 0, rounded(sin), rounded(cos)] };
+}
+
+export const movingFrames = ({ robots }: DepotState) =>
+  robots.flatMap((robot) => [
+    { frame: robot.id, parent: 'world', ...transformOf(robot, 0) },
+    {
+      frame: `${robot.id}.forks`,
+      parent: robot.id,
+      ...transformOf({ x: 0, y: 0, yaw: 0 }, robot.forkHeight),
+    },
+  ]);
+
+export function frameTree(state: DepotState): FrameTree {
+  const mount = ({ frame, forward, z }: typeof LIDAR, pitch: number): FrameTree['frames'][number] => ({
+    id: frame,
+    parent: state.robots[0].id,
+    transform: { p_m: [forward, 0, z], q: [0, Math.sin(pitch / 2), 0, Math.cos(pitch / 2)] },
+  });
+  const moving = movingFrames(state).map(({ frame, parent }) => ({ id: frame, parent, dynamic: true }));
+  return { frames: [{ id: 'world', parent: null }, ...moving, mount(CAMERA, CAMERA.pitch), mount(LIDAR, 0)] };
+}

@@ -1,0 +1,161 @@
+import { isRunning, isTerminal, isWaiting, type ActionState } from '#shared/awp/lifecycle.ts';
+import type { Frame } from '#shared/awp/frames.ts';
+import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
+import type { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
+import type { ActionType } from '#shared/awp/schemas/manifest.ts';
+import { Action, policyOf, type Change } from './action.ts';
+import { Refusal } from './refusal.ts';
+import type { Session } from './session.ts';
+import { NS_PER_MS } from './settings.ts';
+
+type Candidate = ConstructorParameters<typeof Action>[1];
+
+const DEFAULT_MAX_QUEUE = 16;
+/** Kept beyond the reconnect window that AWP-ACT-006 asks for, since a person may look later. */
+const EXTRA_RETENTION_MS = 60_000;
+
+/** One session's actions: which wait, which run, and which give way (AWP-PRE-001..007). */
+export class Actions {
+  readonly #session: Session;
+  readonly #byId = new Map<string, Action>();
+  /** In order of admission. May still hold some that have just ended. */
+  #open: Action[] = [];
+  /** With the real time at which each was found ended, oldest first. */
+  readonly #ended = new Map<string, number>();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  get isIdle(): boolean {
+    return this.#unfinished.length === 0;
+  }
+
+  find(id: string): Action | undefined {
+    return this.#byId.get(id);
+  }
+
+  /** Why an action may no longer start, if so (AWP-SAF-013). The bounds are advisory in lockstep. */
+  staleness({ basis_ts_mono_ns, valid_until_ns = Infinity }: ActionSubmit): string | undefined {
+    const { clockNs, isLockstep, world } = this.#session.simulation;
+    const { max_basis_age_ms = Infinity } = world.manifest.safety_policy;
+    if (isLockstep) return undefined;
+    if (clockNs > valid_until_ns) return 'Its validity has run out.';
+    const ageMs = (clockNs - (basis_ts_mono_ns ?? clockNs)) / NS_PER_MS;
+    return ageMs > max_basis_age_ms
+      ? `Its basis is ${Math.round(ageMs)} ms old, and the limit is ${max_basis_age_ms} ms.`
+      : undefined;
+  }
+
+  /** An action that awaits approval displaces nothing and holds nothing up until it is approved. */
+  admit(candidate: Candidate, needsApproval: boolean): Action {
+    const { submission, type } = candidate;
+    const policy = policyOf(submission, type);
+    const group = this.#groupOf(type);
+    if (policy === 'reject' && group.length > 0)
+      throw new Refusal('AWP_BUSY', 'Another action of its group is running or waiting.');
+    const { max_queue = DEFAULT_MAX_QUEUE } = type;
+    const queued = group.filter(({ state }) => state === 'queued' || state === 'pending_approval');
+    if ((policy === 'queue' || needsApproval) && queued.length >= max_queue)
+      throw new Refusal('AWP_QUEUE_FULL', `${queued.length} actions of its group are already waiting.`);
+
+    this.#session.noteActivity();
+    const state = needsApproval ? 'pending_approval' : this.#makeRoom(policy, group);
+    const action = new Action(this.#session, candidate, state);
+    this.#byId.set(submission.action_id, action);
+    this.#open.push(action);
+    return action;
+  }
+
+  approve(action: Action): void {
+    if (this.#rejectIfStale(action)) return;
+    const others = this.#groupOf(action.type).filter((other) => other !== action);
+    action.move({ state: this.#makeRoom(action.policy, others) });
+    this.#open = [...this.#open.filter((other) => other !== action), action];
+  }
+
+  /** Starts what is ready, before the steps of one advance (AWP-TIM-010). */
+  begin(): void {
+    for (const action of this.#open) {
+      if (!this.#session.simulation.isLockstep && !isTerminal(action.state)) action.enforceLimits();
+      if (action.state !== 'queued' && action.state !== 'accepted') continue;
+      const group = this.#groupOf(action.type);
+      const running = group.find(({ state }) => isRunning(state));
+      if (action.state === 'queued') {
+        if (running || group.some(({ state }) => state === 'accepted') || this.#rejectIfStale(action))
+          continue;
+        action.move({ state: 'accepted' });
+      }
+      if (running && !running.isReplaceable) continue;
+      running?.move({ state: 'preempted' });
+      action.start();
+    }
+  }
+
+  resume(): void {
+    for (const action of this.#open) action.resume();
+  }
+
+  conclude(): void {
+    for (const action of this.#open) if (isRunning(action.state)) action.conclude();
+    this.#forgetEnded();
+  }
+
+  command(channel: string, frame: Frame): void {
+    for (const action of this.#open) if (action.type.command_channel === channel) action.command(frame);
+  }
+
+  /** Running actions go through `cancelling`. */
+  cancelAll(reason: string): void {
+    for (const action of this.#unfinished) action.cancel(reason);
+  }
+
+  /** Stops the embodiment dead, where an abort cannot take the steps that it needs. */
+  finishAborts(): void {
+    const { grants, simulation } = this.#session;
+    if (grants.embodiment !== undefined) simulation.halt(grants.embodiment);
+    for (const action of this.#unfinished) action.finishAbort();
+  }
+
+  /** Ends everything at once. `cancelling` has no edge to `preempted`, so there the abort ends as it would have. */
+  endAll(running: Change, waitingReason: string): void {
+    for (const action of this.#unfinished.filter(({ state }) => isRunning(state))) {
+      if (action.state === 'cancelling' && running.state === 'preempted') action.finishAbort();
+      else action.move(running);
+    }
+    this.cancelAll(waitingReason);
+  }
+
+  get #unfinished(): Action[] {
+    return this.#open.filter(({ state }) => !isTerminal(state));
+  }
+
+  #groupOf({ concurrency_group }: ActionType): Action[] {
+    return this.#unfinished.filter(({ type }) => type.concurrency_group === concurrency_group);
+  }
+
+  #makeRoom(policy: PreemptionPolicy, group: Action[]): ActionState {
+    if (policy === 'queue' || policy === 'reject')
+      return group.some(({ state }) => state !== 'pending_approval') ? 'queued' : 'accepted';
+    for (const action of group) if (isWaiting(action.state)) action.cancel('superseded');
+    return 'accepted';
+  }
+
+  #rejectIfStale(action: Action): boolean {
+    const detail = this.staleness(action.submission);
+    if (detail !== undefined) action.move({ state: 'rejected', reason: 'stale_intent', detail });
+    return detail !== undefined;
+  }
+
+  #forgetEnded(): void {
+    const { nowNs, reconnectWindowMs } = this.#session.settings;
+    for (const { state, submission } of this.#open)
+      if (isTerminal(state)) this.#ended.set(submission.action_id, nowNs());
+    this.#open = this.#unfinished;
+    for (const [id, endedNs] of this.#ended) {
+      if (nowNs() - endedNs < (reconnectWindowMs + EXTRA_RETENTION_MS) * NS_PER_MS) break;
+      this.#ended.delete(id);
+      this.#byId.delete(id);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { once } from 'node:events';
+import { createServer, STATUS_CODES, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { SUBPROTOCOL } from '#shared/awp/methods.ts';
+import type { Endpoint, Host } from './host.ts';
+import { isSameSecret } from './secrets.ts';
+
+export interface ListenOptions {
+  port: number;
+  /** Without one, any local program may connect as an agent. */
+  token?: string;
+  approverToken?: string;
+}
+
+export interface Listener {
+  url: string;
+  close(): Promise<void>;
+}
+
+const ADDRESS = '127.0.0.1';
+const STREAM_PATH = '/stream';
+/** Any port, since a tunnel may stand in between. Any other name is DNS rebinding. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
+const BEARER_SUBPROTOCOL = `${SUBPROTOCOL}.bearer.`;
+const MOST_MESSAGE_BYTES = 1 << 20;
+const CLOSE_GRACE_MS = 500;
+
+const subprotocolsOf = ({ headers }: IncomingMessage) =>
+  (headers['sec-websocket-protocol'] ?? '').split(',').map((name) => name.trim());
+
+/** From the header, or from the subprotocol that stands in for it (AWP-SEC-005). */
+function bearerOf(request: IncomingMessage): string | undefined {
+  const offered = subprotocolsOf(request).find((name) => name.startsWith(BEARER_SUBPROTOCOL));
+  return (
+    /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ??
+    offered?.slice(BEARER_SUBPROTOCOL.length)
+  );
+}
+
+/** Browsers always send an `Origin` on an upgrade, and no web page may drive a robot. */
+const isForeign = ({ headers }: IncomingMessage) =>
+  'origin' in headers || 'sec-websocket-origin' in headers || !LOOPBACK_HOST.test(headers.host ?? '');
+
+/** An HTTP status that refuses the upgrade, or how to hand its socket to the host. */
+function route(
+  host: Host,
+  options: ListenOptions,
+  request: IncomingMessage,
+): number | ((ws: WebSocket) => Endpoint) {
+  const { url = '/', headers } = request;
+  if (isForeign(request)) return 403;
+  // No query means anything here, and one may hold a credential (AWP-SEC-006).
+  if (url.includes('?') || !subprotocolsOf(request).includes(SUBPROTOCOL)) return 400;
+  const bearer = bearerOf(request);
+  if (url === STREAM_PATH) {
+    const session = host.streamSession(bearer);
+    return session ? (ws) => host.connectStream(ws, session) : 401;
+  }
+  if (url !== '/') return 404;
+  const isApprover = isSameSecret(bearer, options.approverToken);
+  if (options.token !== undefined && !isApprover && !isSameSecret(bearer, options.token)) return 401;
+  return (ws) => host.connect(ws, { isApprover, streamUrl: `ws://${headers.host ?? ADDRESS}${STREAM_PATH}` });
+}
+
+function refuse(socket: Duplex, status: number): void {
+  const challenge = status === 401 ? 'WWW-Authenticate: Bearer\r\n' : '';
+  socket.on('error', () => socket.destroy());
+  socket.end(
+    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${challenge}Connection: close\r\nContent-Length: 0\r\n\r\n`,
+    () => socket.destroy(),
+  );
+}
+
+/** Polls a host whenever it asks, and soon after each `wake`. */
+function startPolling(host: Host) {
+  let timer: NodeJS.Timeout | undefined;
+  let immediate: NodeJS.Immediate | undefined;
+  let isStopped = false;
+  // An immediate runs after pending input, so a stall of our own does not look like a silent peer.
+  const wake = () => {
+    if (!isStopped) immediate ??= setImmediate(poll);
+  };
+  const poll = () => {
+    immediate = undefined;
+    clearTimeout(timer);
+    const waitMs = host.poll();
+    if (waitMs > 0) timer = setTimeout(wake, Math.ceil(waitMs));
+    else wake();
+  };
+  const stop = () => {
+    isStopped = true;
+    clearTimeout(timer);
+    clearImmediate(immediate);
+  };
+  wake();
+  return { wake, stop };
+}
+
+/** Serves a host over WebSockets, to this machine only. */
+export async function listen(host: Host, options: ListenOptions): Promise<Listener> {
+  const server = createServer((request, response) =>
+    response.writeHead(isForeign(request) ? 403 : 426).end(),
+  );
+  await once(server.listen(options.port, ADDRESS), 'listening');
+  server.on('error', host.settings.onError);
+
+  const polling = startPolling(host);
+  const sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: MOST_MESSAGE_BYTES,
+    handleProtocols: () => SUBPROTOCOL,
+  });
+  server.on('upgrade', (request, socket, head) => {
+    const connect = route(host, options, request);
+    if (typeof connect === 'number') {
+      refuse(socket, connect);
+      return;
+    }
+    sockets.handleUpgrade(request, socket, head, (ws) => {
+      const endpoint = connect(ws);
+      ws.on('message', (data: Buffer, isBinary) => {
+        if (ws.readyState === ws.OPEN) endpoint.receive(isBinary ? data : data.toString());
+        polling.wake();
+      });
+      // An error is the peer's breach of WebSocket itself, and `ws` closes the socket for it.
+      for (const event of ['error', 'close']) ws.on(event, () => endpoint.closed());
+    });
+  });
+
+  const close = async () => {
+    polling.stop();
+    host.shutDown();
+    const cutOff = setTimeout(() => {
+      for (const ws of sockets.clients) ws.terminate();
+    }, CLOSE_GRACE_MS);
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+    clearTimeout(cutOff);
+  };
+  return { url: `ws://${ADDRESS}:${(server.address() as AddressInfo).port}`, close };
+}

@@ -1,0 +1,13 @@
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+
+/** Unguessable, and made of characters that a WebSocket subprotocol allows (AWP-SEC-003). */
+export const newToken = (prefix: string) => `${prefix}_${randomBytes(24).toString('base64url')}`;
+
+/** Unique and public. */
+export const newId = (prefix: string) => `${prefix}_${randomBytes(6).toString('hex')}`;
+
+/** Takes the same time wherever the two differ. */
+export function isSameSecret(offered: string | undefined, secret: string | undefined): boolean {
+  if (offered === undefined || secret === undefined) return false;
+  return timingSafeEqual(hash('sha256', offered, 'buffer'), hash('sha256', secret, 'buffer'));
+}

@@ -1,0 +1,76 @@
+// What a world gives the host. The host speaks AWP; the world only simulates, senses and acts.
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { FrameTree } from '#shared/awp/schemas/session.ts';
+
+/** An action whose params fit its type's schema. */
+export interface Intent {
+  embodiment: string;
+  type: string;
+  params: Record<string, unknown>;
+}
+
+export interface StepReport {
+  progress?: number;
+  /** A replacement has to wait for a later step, such as the end of an input slot (AWP-GAM-003). */
+  committed?: boolean;
+}
+
+/** One running action. It moves its embodiment only in the steps for which the host resumes it. */
+export interface Activity {
+  /** Resumed before each step of the world. It returns to complete, and throws an `ActionFailure` to fail. */
+  steps: Iterator<StepReport, void>;
+  /** Takes the payload of a command frame. A dropped one does not feed the action's watchdog. */
+  command?(payload: Uint8Array): 'applied' | 'clamped' | 'dropped';
+}
+
+export class ActionFailure extends Error {
+  /** `envelope`, `world_error` or a vendor's reason (AWP-LIF-004). */
+  readonly reason: string;
+
+  constructor(reason: string, detail: string) {
+    super(detail);
+    this.reason = reason;
+  }
+}
+
+export type Sensor =
+  /** A view of the present state, read once per state for all sessions. */
+  | { sample: () => Uint8Array }
+  /** What happened in the last `steps` steps, such as sound or log lines. */
+  | { recall: (steps: number) => Uint8Array };
+
+export interface Happening {
+  event: string;
+  detail: Record<string, unknown>;
+}
+
+export interface World {
+  /**
+   * Offers one time model; lockstep is under `barrier`. Each embodiment is bound alone and by one
+   * session at a time.
+   */
+  readonly manifest: WorldManifest;
+  readonly frameTree: FrameTree;
+  readonly stepsPerSecond: number;
+  /** The length of one lockstep advance. */
+  readonly stepsPerTick: number;
+  /** By observation channel. Reading one must not change the state (AWP-REP-001). */
+  readonly sensors: Record<string, Sensor>;
+
+  /** Enforces the envelope (AWP-ENV-001) and whatever a schema cannot say, by throwing a `Refusal`. */
+  vet(intent: Intent): void;
+  start(intent: Intent): Activity;
+  /** An embodiment that no activity commanded for this step follows its safe-state behaviour. */
+  step(): Happening[];
+  /** Whether the motion that an abandoned activity left behind is over. */
+  isSettled(embodiment: string): boolean;
+  /** Ends all motion now, without a step. */
+  halt(embodiment: string): void;
+  /** Told when a session takes or releases an embodiment, for a scene's `controlled_by` (AWP-MA-002). */
+  setHeld(embodiment: string, isHeld: boolean): void;
+
+  seed(seed: number): void;
+  reset(initialState: string | undefined): void;
+  /** Returns the function that brings the present state back, any number of times. */
+  snapshot(): () => void;
+}
