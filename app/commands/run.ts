@@ -1,5 +1,61 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { formatStepResult, playScript } from '#main/script/play-script.ts';
+import { readScript } from '#main/script/read-script.ts';
+import { TimeModel } from '#shared/awp/schemas/common.ts';
+import { formatProblem } from '#shared/problem.ts';
+import type { Entry } from '#shared/records.ts';
+import { caOption, cleartextOption, EXIT_AT_FAULT, interrupted, tokenOption } from './conventions.ts';
+
+/** A world can commit one fault in every frame. */
+const MAX_NOTICES = 20;
+
+interface RunOptions {
+  script: string;
+  token?: string;
+  ca?: string;
+  allowCleartextToken?: boolean;
+  mode?: TimeModel;
+}
 
 export function registerRun(program: Command): void {
-  program.command('run');
+  program
+    .command('run')
+    .description('play a script as an agent; exit 1 if a step ends otherwise than expected')
+    .argument('<url>', 'the world’s ws:// or wss:// address')
+    .requiredOption('--script <file>', 'the JSON script to play')
+    .addOption(new Option('--mode <mode>', 'time model, instead of the script’s').choices(TimeModel.enum))
+    .addOption(tokenOption('bearer token for the world'))
+    .addOption(caOption())
+    .addOption(cleartextOption())
+    .action((url: string, options: RunOptions) => run(url, options, noticePrinter()));
+}
+
+/** Prints each distinct thing that the link noticed and the wire does not show. */
+function noticePrinter(): (entry: Entry) => void {
+  const printed = new Set<string>();
+  return (entry) => {
+    if (entry.kind !== 'studio' || entry.event !== 'notice' || printed.size === MAX_NOTICES) return;
+    const text = formatProblem(entry.problem);
+    if (!printed.has(text)) console.error(text);
+    printed.add(text);
+  };
+}
+
+async function run(url: string, options: RunOptions, record: (entry: Entry) => void): Promise<void> {
+  const script = await readScript(options.script);
+  const interruption = new AbortController();
+  void interrupted().then(() => interruption.abort());
+  const isAsExpected = await playScript(script, {
+    address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+    token: options.token,
+    mode: options.mode,
+    record,
+    signal: interruption.signal,
+    onWarning: (sentence) => console.error(sentence),
+    onStep(result) {
+      console.log(formatStepResult(result));
+      if (result.problem && !interruption.signal.aborted) console.error(formatProblem(result.problem));
+    },
+  });
+  if (!isAsExpected) process.exitCode = EXIT_AT_FAULT;
 }

@@ -61,7 +61,9 @@ export function checkManifest(value: unknown): CheckedManifest | { violations: V
     const isReported = found.some((violation) => violation.path.startsWith(path));
     if (isReported || !(isObject(schema) || typeof schema === 'boolean')) return;
     try {
-      paramsChecks.set(String(valueAt(declared, ['type'])), compile(schema));
+      const check = compile(schema);
+      check({}); // A schema that is only a reference to itself compiles, and fails when run.
+      paramsChecks.set(String(valueAt(declared, ['type'])), check);
     } catch (error) {
       found.push({ path, message: `cannot be compiled: ${messageOf(error)}` });
     }

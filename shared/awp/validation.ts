@@ -7,12 +7,20 @@ import type { Violation } from '../problem.ts';
 import type { JsonSchema } from './schemas/common.ts';
 import { canonicalId, SCHEMAS, type SchemaName, type Shape } from './schemas/registry.ts';
 
+function linearTest(pattern: string): (text: string) => boolean {
+  try {
+    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    return (text) => compiled.matcher(text).find();
+  } catch {
+    // This throws on a broken pattern. A sound one with lookaround or backreferences is left to the world.
+    new RegExp(pattern, 'u');
+    return () => true;
+  }
+}
+
 /** A world's `pattern` runs in linear time, so it cannot stall heartbeats. */
 const linearRegExp: NonNullable<CodeOptions['regExp']> = Object.assign(
-  (pattern: string) => {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
-  },
+  (pattern: string) => ({ test: linearTest(pattern), toString: () => pattern }),
   { code: 'linearRegExp' },
 );
 

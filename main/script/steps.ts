@@ -1,0 +1,85 @@
+import type { Problem } from '#shared/problem.ts';
+import type { ActionEnding } from '../link/actions.ts';
+import { Refusal } from '../link/failures.ts';
+import { sleep, systemClock } from '../link/timing.ts';
+import { stepKindsIn, type Step, type StepOf } from './format.ts';
+import type { ScriptedAgent } from './scripted-agent.ts';
+import { toSubscription, toTask } from './session-choices.ts';
+
+/** What came of a step. `expected` is set only if that was something else. */
+export interface StepOutcome {
+  outcome: string;
+  expected?: string;
+  problem?: Problem;
+}
+
+const withDetail = (word: string, detail: string | undefined) => (detail ? `${word} (${detail})` : word);
+
+/** The step's kind and what it acts on, such as `submit move_to_pose`. */
+export function stepLabel(step: Step): string {
+  const [kind] = stepKindsIn(step);
+  if ('submit' in step) return `submit ${step.submit.type}`;
+  if (kind === undefined || kind === 'task' || kind === 'reset') return kind ?? '';
+  const subject = [Reflect.get(step, kind) as Parameters<typeof toSubscription>[0] | number].flat();
+  return `${kind} ${subject.map((item) => (typeof item === 'object' ? item.channel : item)).join(',')}`;
+}
+
+function judgeEnding(
+  { state, reason }: ActionEnding,
+  { expect = 'completed', reason: expectedReason }: { expect?: string; reason?: string },
+): StepOutcome {
+  const isExpected = state === expect && (expectedReason === undefined || expectedReason === reason);
+  const outcome = withDetail(state, reason);
+  return isExpected ? { outcome } : { outcome, expected: withDetail(expect, expectedReason) };
+}
+
+/** Carries out a script's steps, and remembers the names that they give to actions and snapshots. */
+export class Steps {
+  readonly #agent: ScriptedAgent;
+  readonly #actionIds = new Map<string, string>();
+  readonly #snapshotHandles = new Map<string, number>();
+
+  constructor(agent: ScriptedAgent) {
+    this.#agent = agent;
+  }
+
+  async perform(step: Step, signal: AbortSignal): Promise<StepOutcome> {
+    if ('submit' in step) return this.#submit(step, signal);
+    if ('await' in step) return judgeEnding(await this.#agent.runToEnd(this.#idOf(step.await), signal), step);
+
+    const link = await this.#agent.ready(signal);
+    if ('cancel' in step) await link.cancel(this.#idOf(step.cancel));
+    else if ('wait_ms' in step) await sleep(systemClock, step.wait_ms, signal);
+    else if ('tick' in step) await link.advance({ count: step.tick });
+    else if ('subscribe' in step) await link.subscribe(step.subscribe.map(toSubscription));
+    else if ('unsubscribe' in step) await link.unsubscribe(step.unsubscribe);
+    else if ('task' in step) await link.updateTask(toTask(step.task));
+    else if ('snapshot' in step) this.#snapshotHandles.set(step.snapshot, await link.snapshot());
+    else if ('restore' in step) await link.restore(this.#snapshotHandles.get(step.restore) ?? 0);
+    else await link.reset(step.reset);
+    return { outcome: 'done' };
+  }
+
+  #idOf(name: string): string {
+    return this.#actionIds.get(name) ?? name;
+  }
+
+  async #submit(step: StepOf<'submit'>, signal: AbortSignal): Promise<StepOutcome> {
+    const { submit, expect = 'completed', error: expectedError } = step;
+    const expected = withDetail(expect, expectedError ?? step.reason);
+    const awaitsEnd = expect !== 'admitted' && expect !== 'refused';
+    let id: string;
+    try {
+      id = await this.#agent.submit({ params: {}, ...submit }, { mayTick: awaitsEnd }, signal);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const name = error.error.message;
+      const outcome = withDetail('refused', name);
+      const isExpected = expect === 'refused' && (expectedError ?? name) === name;
+      return isExpected ? { outcome } : { outcome, expected, problem: error.problem };
+    }
+    if (step.as) this.#actionIds.set(step.as, id);
+    if (awaitsEnd) return judgeEnding(await this.#agent.runToEnd(id, signal), step);
+    return expect === 'admitted' ? { outcome: 'admitted' } : { outcome: 'admitted', expected };
+  }
+}
