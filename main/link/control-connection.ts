@@ -158,18 +158,11 @@ export class ControlConnection {
   }
 
   #dispatch(message: RpcMessage, receivedNs: number): void {
-    switch (message.type) {
-      case 'request':
-        return this.#answer(message, receivedNs);
-      case 'notification':
-        return this.#pass(message);
-      case 'result':
-        return this.#noteResponse(this.#pending.resolve(message.id, message.result));
-      case 'error':
-        return this.#noteResponse(this.#pending.refuse(message.id, message.error));
-      case 'invalid':
-        return this.#noteInvalid(message.reason);
-    }
+    if (message.type === 'request') this.#answer(message, receivedNs);
+    else if (message.type === 'notification') this.#pass(message);
+    else if (message.type === 'result') this.#noteResponse(this.#pending.resolve(message.id, message.result));
+    else if (message.type === 'error') this.#noteResponse(this.#pending.refuse(message.id, message.error));
+    else this.#noteInvalid(message.reason);
   }
 
   #answer({ id, method, params }: Extract<RpcMessage, { type: 'request' }>, receivedNs: number): void {

@@ -1,3 +1,4 @@
+import type { LinkStatus } from '#shared/api/link.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import type { RpcError } from '#shared/awp/schemas/world.ts';
 import { ProblemError, type Problem } from '#shared/problem.ts';
@@ -44,3 +45,43 @@ export const INTEGER_RANGE: Problem = {
   code: 'AWP_INTEGER_RANGE (2006)',
   advice: 'AWP ends the session for this (AWP-CTL-009). Fix the world, then connect again.',
 };
+
+export const IDLE_LOSS: Problem = {
+  kind: 'unreachable',
+  title: 'The connection was lost',
+  detail: 'It ended before a session was opened.',
+  advice: 'Check that the world is running, then connect again.',
+};
+
+export const UNCONFIRMED_CLOSE: Problem = {
+  kind: 'session-lost',
+  title: 'The world did not confirm the close',
+  detail: 'It may hold the session’s embodiments until its reconnect window has passed.',
+};
+
+export function closedByWorld(reason: unknown): Problem {
+  if (reason === 'world_shutdown') return sessionLost('The world shut down.');
+  return sessionLost(`The world closed it${typeof reason === 'string' ? ` (${reason})` : ''}.`);
+}
+
+/** Why a call cannot be made in the link's present phase. */
+export function notNow({ phase, problem }: LinkStatus): ProblemError {
+  switch (phase) {
+    case 'failed':
+    case 'closing':
+    case 'closed':
+      return new ProblemError(phase === 'failed' && problem ? problem : LINK_CLOSED);
+    case 'resuming':
+      return declined('The connection is being restored', {
+        detail: 'Nothing is queued, since it might no longer be wanted by the time it was sent.',
+        advice: 'Send it again once the session has resumed.',
+      });
+    case 'open':
+      return declined('A session is already open');
+    case 'negotiated':
+      return declined('No session is open');
+    case 'connecting':
+    case 'opening':
+      return declined(`The link is still ${phase}`);
+  }
+}

@@ -1,31 +1,23 @@
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from '#shared/api/link.ts';
 import type { Params } from '#shared/awp/methods.ts';
-import type { AdminOperation, Task } from '#shared/awp/schemas/common.ts';
+import type { Task } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
 import { ProblemError, toProblem, type Problem, type Violation } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import type { ActionEnding } from './actions.ts';
 import { addressProblem } from './address.ts';
-import { requireCapability, requireChannels, requireOffered, toSessionOpen } from './choices.ts';
+import { toSessionOpen } from './choices.ts';
 import { createDialler } from './dialler.ts';
-import { declined, LINK_CLOSED } from './failures.ts';
+import { declined, IDLE_LOSS, LINK_CLOSED, notNow } from './failures.ts';
 import { ANSWER_TIMEOUT_MS, negotiate, type Negotiation, type WorldAccess } from './handshake.ts';
 import { pingWhileIdle } from './heartbeat.ts';
 import { Journal } from './journal.ts';
+import * as requests from './session-requests.ts';
 import { Session } from './session.ts';
 import { settleWithin, systemClock, type Clock } from './timing.ts';
 
-/** A snapshot or reset of a large simulation can be slow. */
-const ADMIN_TIMEOUT_MS = 60_000;
 const LAST_ANSWER_MS = 2000;
-
-const IDLE_LOSS: Problem = {
-  kind: 'unreachable',
-  title: 'The connection was lost',
-  detail: 'It ended before a session was opened.',
-  advice: 'Check that the world is running, then connect again.',
-};
 
 interface LinkOptions {
   address: WorldAddress;
@@ -71,7 +63,7 @@ export class Link {
 
   /** After a refusal the link is `negotiated` again, and other choices can be tried. */
   async open(choices: SessionChoices): Promise<void> {
-    if (!this.#world || this.status.phase !== 'negotiated') throw this.#notNow();
+    if (!this.#world || this.status.phase !== 'negotiated') throw notNow(this.status);
     return (this.#opening = this.#open(this.#world, choices));
   }
 
@@ -87,7 +79,7 @@ export class Link {
   }
 
   async ended(actionId: string): Promise<ActionEnding> {
-    if (!this.#session) throw this.#notNow();
+    if (!this.#session) throw notNow(this.status);
     return this.#session.actions.ended(actionId);
   }
 
@@ -116,35 +108,24 @@ export class Link {
   /** Subscribes to channels, or changes their rates. */
   async subscribe(channels: Subscription[]): Promise<void> {
     const session = this.#openSession();
-    const names = channels.map(({ channel }) => channel);
-    requireChannels(session.manifest, names);
-    const { granted } = await session.request('obs.subscribe', { channels }, ANSWER_TIMEOUT_MS);
-    session.grants.want(channels);
-    session.regrant({ ...session.grants.granted, channels: granted });
+    await requests.subscribe(session, channels);
     this.#publish({ shortfalls: session.grants.shortfalls });
   }
 
   async unsubscribe(names: string[]): Promise<void> {
     const session = this.#openSession();
-    requireChannels(session.manifest, names);
-    const { granted } = await session.request('obs.unsubscribe', { channels: names }, ANSWER_TIMEOUT_MS);
-    session.grants.stopWanting(names);
-    session.regrant({ ...session.grants.granted, channels: granted });
+    await requests.unsubscribe(session, names);
     this.#publish({ shortfalls: session.grants.shortfalls });
   }
 
   async updateTask(task: Task): Promise<void> {
-    const session = this.#openSession();
-    requireCapability(session.manifest, 'task');
-    await session.request('task.update', { task }, ANSWER_TIMEOUT_MS);
+    await requests.updateTask(this.#openSession(), task);
   }
 
   /** Resolves with a handle for `restore`. The token is a credential, and stays here. */
   async snapshot(): Promise<number> {
-    requireCapability(this.#openSession().manifest, 'snapshot');
-    const session = this.#sessionWith('snapshot');
-    const { snapshot_token } = await session.request('world.snapshot', {}, ADMIN_TIMEOUT_MS);
-    const handle = this.#snapshotTokens.push(snapshot_token);
+    const session = this.#openSession();
+    const handle = this.#snapshotTokens.push(await requests.snapshot(session));
     const tick = session.isLockstep ? session.tracker.tick : undefined;
     const takenAt = new Date().toISOString();
     this.#publish({ snapshots: [...this.status.snapshots, { handle, tick, takenAt }] });
@@ -152,20 +133,13 @@ export class Link {
   }
 
   async restore(handle: number): Promise<void> {
-    const session = this.#sessionWith('restore');
-    const snapshot_token = this.#snapshotTokens[handle - 1];
-    if (snapshot_token === undefined) throw declined(`This link has taken no snapshot ${handle}`);
-    const { tick } = await session.request('world.restore', { snapshot_token }, ADMIN_TIMEOUT_MS);
-    if (tick !== undefined) await session.movedTo(tick);
+    const token = this.#snapshotTokens[handle - 1];
+    if (token === undefined) throw declined(`This link has taken no snapshot ${handle}`);
+    await requests.restore(this.#openSession(), token);
   }
 
-  async reset({ initial_state, seed }: Params<'world.reset'> = {}): Promise<void> {
-    const session = this.#sessionWith('reset');
-    const { manifest } = session;
-    if (initial_state) requireOffered('initial state', [initial_state], manifest.initial_states ?? []);
-    if (seed !== undefined) requireCapability(manifest, 'seed');
-    const { tick } = await session.request('world.reset', { initial_state, seed }, ADMIN_TIMEOUT_MS);
-    if (tick !== undefined) await session.movedTo(tick);
+  async reset(params: Params<'world.reset'> = {}): Promise<void> {
+    await requests.reset(this.#openSession(), params);
   }
 
   /** An agent's client calls this every 100 ms. If it stops, so do its actions and its ticking. */
@@ -217,7 +191,7 @@ export class Link {
       throw error;
     }
     await session.synchronised();
-    if (this.status.phase === 'failed' || this.#life.signal.aborted) throw this.#notNow();
+    if (this.status.phase === 'failed' || this.#life.signal.aborted) throw notNow(this.status);
     session.lease?.renew();
     const phase = this.status.phase === 'opening' ? 'open' : this.status.phase;
     this.#publish({ phase, shortfalls: session.grants.shortfalls });
@@ -225,8 +199,10 @@ export class Link {
 
   async #onOpenFailed(world: Negotiation, problem: Problem): Promise<void> {
     const { connection } = world;
-    if (problem.kind === 'refused' || problem.kind === 'invalid-input')
-      return this.#becomeIdle(world, problem);
+    if (problem.kind === 'refused' || problem.kind === 'invalid-input') {
+      this.#becomeIdle(world, problem);
+      return;
+    }
     this.#publish({ phase: 'failed', problem });
     // The world may have opened a session all the same, and would hold its embodiment.
     await settleWithin(this.#access.clock, LAST_ANSWER_MS, connection.request('session.close', {}));
@@ -254,34 +230,7 @@ export class Link {
   }
 
   #openSession(): Session {
-    if (!this.#session || this.status.phase !== 'open') throw this.#notNow();
+    if (!this.#session || this.status.phase !== 'open') throw notNow(this.status);
     return this.#session;
-  }
-
-  #sessionWith(operation: AdminOperation): Session {
-    const session = this.#openSession();
-    if (session.grants.allows(operation)) return session;
-    throw declined(`This session does not hold the ${operation} grant`, {
-      advice: 'Open a session that asks for it.',
-    });
-  }
-
-  #notNow(): ProblemError {
-    const { phase, problem } = this.status;
-    switch (phase) {
-      case 'failed':
-      case 'closing':
-      case 'closed':
-        return new ProblemError(phase === 'failed' && problem ? problem : LINK_CLOSED);
-      case 'resuming':
-        return declined('The connection is being restored', {
-          detail: 'Nothing is queued, since it might no longer be wanted by the time it was sent.',
-          advice: 'Send it again once the session has resumed.',
-        });
-      case 'open':
-        return declined('A session is already open');
-      default:
-        return declined(phase === 'negotiated' ? 'No session is open' : `The link is still ${phase}`);
-    }
   }
 }

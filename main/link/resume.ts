@@ -32,9 +32,11 @@ async function attempt(access: WorldAccess, options: ResumeOptions, signal: Abor
   }
 }
 
-/** Only trouble on the way can pass. Any other answer means that the session is gone (AWP-SES-008). */
-const mayPass = (error: unknown) =>
-  error instanceof Refusal ? error.error.data?.retryable : toProblem(error).kind === 'unreachable';
+/** Trouble on the way can pass, a proxy's error page included. A final answer cannot (AWP-SES-008). */
+function mayPass(error: unknown): boolean {
+  if (error instanceof Refusal) return error.error.data?.retryable ?? false;
+  return ['unreachable', 'not-awp'].includes(toProblem(error).kind);
+}
 
 /** Takes a suspended session onto a new connection (AWP-CTL-005), trying for as long as the world keeps it. */
 export async function resume(

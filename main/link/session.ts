@@ -7,7 +7,7 @@ import { conforms } from '#shared/awp/validation.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
 import { Actions } from './actions.ts';
 import type { ControlConnection, Request } from './control-connection.ts';
-import { declined, LINK_CLOSED, Refusal, sessionLost } from './failures.ts';
+import { closedByWorld, declined, LINK_CLOSED, Refusal, UNCONFIRMED_CLOSE } from './failures.ts';
 import { Grants } from './grants.ts';
 import type { Negotiation, WorldAccess } from './handshake.ts';
 import { keepAlive } from './heartbeat.ts';
@@ -164,7 +164,7 @@ export class Session {
       notification: (method, params) => this.#onNotification(method, params),
       frame: (frame, id) => this.#onFrame(frame, 'inline', id),
     };
-    signal.addEventListener('abort', () => void this.#onDisconnected(ready));
+    signal.addEventListener('abort', () => this.#onDisconnected(ready));
     this.tracker.restart(ready.tick ?? 0);
     this.regrant(ready.granted);
     this.actions.attach(this.request);
@@ -224,20 +224,26 @@ export class Session {
     });
   }
 
-  async #onDisconnected({ session_token, reconnect_window_ms }: SessionReady): Promise<void> {
-    const { access, world, publish } = this.#options;
+  #onDisconnected(ready: SessionReady): void {
     this.#isCaughtUp = false;
     this.actions.detach();
     if (this.#isClosing || this.#life.signal.aborted) return;
-    if (this.#connection.fault) return this.#end(this.#connection.fault);
-    if (this.#worldSays === 'shutting-down') return this.#end(closedByWorld('world_shutdown'));
+    if (this.#connection.fault) this.#end(this.#connection.fault);
+    else if (this.#worldSays === 'shutting-down') this.#end(closedByWorld('world_shutdown'));
+    else void this.#resume(ready);
+  }
 
+  async #resume({ session_token, reconnect_window_ms }: SessionReady): Promise<void> {
+    const { access, world, publish } = this.#options;
     publish({ phase: 'resuming' });
     const params = { session_token, last_status_seq: this.#sequence.acknowledged };
     try {
       const options = { modalities: world.modalities, params, windowMs: reconnect_window_ms };
       const { connection, ready } = await resume(access, options, this.#life.signal);
-      if (this.#life.signal.aborted) return await connection.close();
+      if (this.#life.signal.aborted) {
+        await connection.close();
+        return;
+      }
       this.#attach(connection, ready);
       // Resending is safe even if the replay never ends, since the id is the same (AWP-ACT-001).
       const isReplayed = () => this.#sequence.has(ready.replay_to_status_seq ?? 0);
@@ -266,15 +272,4 @@ export class Session {
     void this.#connection.close();
     if (!this.#isClosing) this.#options.publish({ phase: 'failed', problem });
   }
-}
-
-const UNCONFIRMED_CLOSE: Problem = {
-  kind: 'session-lost',
-  title: 'The world did not confirm the close',
-  detail: 'It may hold the session’s embodiments until its reconnect window has passed.',
-};
-
-function closedByWorld(reason: unknown): Problem {
-  if (reason === 'world_shutdown') return sessionLost('The world shut down.');
-  return sessionLost(`The world closed it${typeof reason === 'string' ? ` (${reason})` : ''}.`);
 }

@@ -112,12 +112,11 @@ export class Ticker {
 
   /** Whether the world advanced. An advance is complete only with its result and frames (AWP-TIM-003). */
   async #step(signal: AbortSignal): Promise<boolean> {
-    const { tracker, condition, request } = this.#options;
-    const isReady = () => request() !== undefined && tracker.hasAllFrames;
-    if (!this.#call && !(await condition.until(isReady, signal))) return false;
+    if (!this.#call) await this.#untilReady(signal);
+    const call = signal.aborted ? undefined : (this.#call ??= this.#callTick());
+    if (!call) return false;
+    await this.#options.condition.until(() => call.outcome !== undefined, signal);
     if (signal.aborted) return false;
-    const call = (this.#call ??= this.#callTick());
-    if (!(await condition.until(() => call.outcome !== undefined, signal)) || signal.aborted) return false;
     this.#call = undefined;
 
     if (typeof call.outcome === 'object') {
@@ -126,9 +125,14 @@ export class Ticker {
       return false;
     }
     this.#mismatches = 0;
-    await condition.until(isReady, signal);
+    await this.#untilReady(signal);
     // After a cut, the tick that the resume reports tells whether the call got through.
-    return call.outcome === 'advanced' || tracker.tick > call.fromTick;
+    return call.outcome === 'advanced' || this.#options.tracker.tick > call.fromTick;
+  }
+
+  async #untilReady(signal: AbortSignal): Promise<void> {
+    const { tracker, condition, request } = this.#options;
+    await condition.until(() => request() !== undefined && tracker.hasAllFrames, signal);
   }
 
   #callTick(): Call {

@@ -9,7 +9,7 @@ import { stepLabel, Steps, type StepOutcome } from './steps.ts';
 /** Above the 60 s for which a world waits for an approver by default. */
 const DEFAULT_TIMEOUT_MS = 120_000;
 
-export interface StepResult extends StepOutcome {
+interface StepResult extends StepOutcome {
   /** Counts from 1. */
   number: number;
   label: string;
@@ -86,12 +86,15 @@ function requirePlayable({ steps }: Script, { link }: ScriptedAgent, mode: TimeM
 async function playSteps(script: Script, agent: ScriptedAgent, options: PlayOptions): Promise<boolean> {
   const steps = new Steps(agent);
   const warned = new Set<string>();
-  let hasFailed = false;
-  for (const [index, step] of script.steps.entries()) {
+  const warnOfShortfalls = () => {
     for (const shortfall of agent.link.status.shortfalls) {
       if (!warned.has(shortfall)) options.onWarning(shortfall);
       warned.add(shortfall);
     }
+  };
+  warnOfShortfalls();
+  let hasFailed = false;
+  for (const [index, step] of script.steps.entries()) {
     const place = { number: index + 1, label: stepLabel(step) };
     // Later steps assume that this one went as written, so they are not safe to run.
     if (hasFailed || options.signal.aborted) {
@@ -101,6 +104,7 @@ async function playSteps(script: Script, agent: ScriptedAgent, options: PlayOpti
     const outcome: StepOutcome = await playStep(agent, steps, step, options.signal);
     hasFailed = outcome.expected !== undefined || outcome.problem !== undefined;
     options.onStep({ ...place, verdict: hasFailed ? 'failed' : 'ok', ...outcome });
+    warnOfShortfalls();
   }
   return !hasFailed;
 }

@@ -15,14 +15,20 @@ export interface StepOutcome {
 
 const withDetail = (word: string, detail: string | undefined) => (detail ? `${word} (${detail})` : word);
 
-/** The step's kind and what it acts on, such as `submit move_to_pose`. */
-export function stepLabel(step: Step): string {
-  const [kind] = stepKindsIn(step);
-  if ('submit' in step) return `submit ${step.submit.type}`;
-  if (kind === undefined || kind === 'task' || kind === 'reset') return kind ?? '';
-  const subject = [Reflect.get(step, kind) as Parameters<typeof toSubscription>[0] | number].flat();
-  return `${kind} ${subject.map((item) => (typeof item === 'object' ? item.channel : item)).join(',')}`;
+function subjectOf(step: Step): string | number | undefined {
+  if ('submit' in step) return step.submit.type;
+  if ('await' in step) return step.await;
+  if ('cancel' in step) return step.cancel;
+  if ('wait_ms' in step) return step.wait_ms;
+  if ('tick' in step) return step.tick;
+  if ('subscribe' in step) return step.subscribe.map((item) => toSubscription(item).channel).join(',');
+  if ('unsubscribe' in step) return step.unsubscribe.join(',');
+  if ('snapshot' in step) return step.snapshot;
+  return 'restore' in step ? step.restore : undefined;
 }
+
+/** The step's kind and what it acts on, such as `submit move_to_pose`. */
+export const stepLabel = (step: Step): string => [...stepKindsIn(step), subjectOf(step)].join(' ').trim();
 
 function judgeEnding(
   { state, reason }: ActionEnding,

@@ -1,0 +1,36 @@
+import { expect, test, vi } from 'vitest';
+import { ManualClock } from '#test/support/manual-clock.ts';
+import { Lease } from './lease.ts';
+
+function start(watchdogMs) {
+  const [clock, onLapse] = [new ManualClock(), vi.fn()];
+  const lease = new Lease(clock, watchdogMs, onLapse);
+  lease.renew();
+  return { clock, lease, onLapse };
+}
+
+test.for([
+  [300, 300],
+  [5000, 1000],
+  [undefined, 1000],
+])('under a watchdog of %s ms, lapses %s ms after the last renewal', async ([watchdogMs, termMs]) => {
+  const { clock, lease, onLapse } = start(watchdogMs);
+  await clock.advance(termMs - 1);
+  lease.renew();
+  await clock.advance(termMs - 1);
+  expect(onLapse).not.toHaveBeenCalled();
+  await clock.advance(1);
+  expect(onLapse).toHaveBeenCalledOnce();
+});
+
+test('lapses once for each silence, and not after it has ended', async () => {
+  const { clock, lease, onLapse } = start(300);
+  await clock.advance(10_000);
+  lease.renew();
+  await clock.advance(10_000);
+  lease.renew();
+  lease.end();
+  lease.renew();
+  await clock.advance(10_000);
+  expect(onLapse).toHaveBeenCalledTimes(2);
+});
