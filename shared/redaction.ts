@@ -12,14 +12,17 @@ export const mayHoldToken = (text: string) => text.includes('_token') || text.in
 export function redactMessage(
   message: unknown,
   redactPaths: readonly string[],
-  tag: (secret: unknown) => string,
+  tag: (secret: unknown, isToken: boolean) => string,
 ): string[] {
   const redacted: string[] = [];
   const replace = (keys: string[]) => {
     const secret = valueAt(message, keys);
     const [last] = keys.slice(-1);
     if (secret === undefined || last === undefined) return;
-    (valueAt(message, keys.slice(0, -1)) as Record<string, unknown>)[last] = tag(secret);
+    (valueAt(message, keys.slice(0, -1)) as Record<string, unknown>)[last] = tag(
+      secret,
+      TOKEN_KEYS.includes(last),
+    );
     redacted.push(toPointer(keys));
   };
   const visit = (value: unknown, keys: string[]) => {
@@ -36,3 +39,6 @@ export function redactMessage(
   visit(message, []);
   return redacted;
 }
+
+/** Whether a value that was read back from a recording has a redaction tag in place of something real. */
+export const holdsRedaction = (value: unknown) => JSON.stringify(value).includes('[redacted:sha256:');

@@ -1,0 +1,130 @@
+import type { ChannelStats, FrameView, QueryArgs, QueryResult } from '#shared/api/queries.ts';
+import type { Vec3 } from '#shared/awp/schemas/common.ts';
+import { pointerKeys, valueAt } from '#shared/json.ts';
+import type { Fold } from '#shared/model/fold.ts';
+import { countAtMost } from '#shared/model/table.ts';
+import { channelOfTopic, channelTopic } from '#shared/model/topics.ts';
+import { isNumbers, tryDecodeJson } from '#shared/payloads/json.ts';
+import type { StudioRecord } from '#shared/records.ts';
+import type { Track } from '../track.ts';
+import type { SourceData } from './context.ts';
+
+const RATE_WINDOW_NS = 2e9;
+const MAX_FRAMES_BYTES = 32 * 1024 * 1024;
+const TRAIL_POINTS = 256;
+
+/** The payload stays a view of the store's memory. */
+export function viewFrame(
+  fold: Fold,
+  channel: string,
+  record: StudioRecord | undefined,
+): FrameView | undefined {
+  if (record?.kind !== 'frame') return undefined;
+  const { timeNs, frame } = record;
+  const session = fold.sessions.at(timeNs);
+  return {
+    channel,
+    sessionId: session?.id ?? '',
+    ts_mono_ns: frame.ts_mono_ns,
+    timeNs,
+    captureNs: session?.clock.captureNs(timeNs, frame.ts_mono_ns) ?? timeNs,
+    plotNs: session?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs,
+    frame,
+  };
+}
+
+/** Posting a view would copy all the memory that it is a view of. */
+export function withOwnPayload<Holder extends Pick<FrameView, 'frame'>>(holder: Holder): Holder {
+  const { payload, vendor } = holder.frame;
+  const ownVendor = vendor?.map(({ type, value }) => ({ type, value: new Uint8Array(value) }));
+  return { ...holder, frame: { ...holder.frame, payload: new Uint8Array(payload), vendor: ownVendor } };
+}
+
+export function latestFrame(
+  { store, fold }: SourceData,
+  { channel, heldNs }: QueryArgs<'frame'>,
+  atNs: number,
+): QueryResult<'frame'> {
+  const track = store.track(channelTopic(channel));
+  if (!track) return undefined;
+  const index = track.countUpTo(atNs) - 1;
+  if (heldNs !== undefined && track.timeAt(index) === heldNs) return 'held';
+  const view = viewFrame(fold, channel, track.at(index));
+  return view && withOwnPayload(view);
+}
+
+export function recentFrames(
+  { store, fold }: SourceData,
+  { channel, afterNs = -1, limit }: QueryArgs<'frames'>,
+  atNs: number,
+): FrameView[] {
+  const track = store.track(channelTopic(channel));
+  if (!track) return [];
+  const end = track.countUpTo(atNs);
+  const start = Math.max(track.countUpTo(afterNs), end - limit);
+  const views: FrameView[] = [];
+  for (let index = end - 1, bytes = 0; index >= start && bytes < MAX_FRAMES_BYTES; index--) {
+    const view = viewFrame(fold, channel, track.at(index));
+    if (!view) break;
+    views.push(withOwnPayload(view));
+    bytes += view.frame.payload.length;
+  }
+  return views.reverse();
+}
+
+export function trail(
+  { store, fold }: SourceData,
+  { channel, path, spanNs }: QueryArgs<'trail'>,
+  atNs: number,
+): Float32Array {
+  const track = store.track(channelTopic(channel));
+  if (!track) return new Float32Array();
+  const { plotNs, session } = fold.momentAt(atNs);
+  const first = track.countUpTo(session?.openedNs ?? 0);
+  const end = track.countUpTo(atNs);
+  const viewAt = (index: number) => viewFrame(fold, channel, track.at(index));
+  const start =
+    first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs - spanNs);
+
+  // Multiples of a power of two keep the same frames from one query to the next, so the line stays still.
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, (end - start) / TRAIL_POINTS)));
+  const keys = pointerKeys(path);
+  const points: number[] = [];
+  for (let index = start; index < end; index++) {
+    const payload = (index % stride === 0 || index === end - 1) && viewAt(index)?.frame.payload;
+    const point = payload && valueAt(tryDecodeJson(payload), keys);
+    if (isNumbers<Vec3>(point, 3)) points.push(...point);
+  }
+  return Float32Array.from(points);
+}
+
+export function channelStats({ store, fold }: SourceData, _: object, atNs: number): ChannelStats[] {
+  return store.tracks.flatMap((track) => {
+    const channel = channelOfTopic(track.topic);
+    const frames = track.countUpTo(atNs);
+    if (channel === undefined || frames === 0) return [];
+    const newest = viewFrame(fold, channel, track.at(frames - 1));
+    const ageNs = newest && atNs - newest.captureNs;
+    return [
+      {
+        channel,
+        frames,
+        gaps: fold.health.gapsAt(channel, atNs),
+        measuredHz: rateHz(track, frames, atNs),
+        ageNs,
+      },
+    ];
+  });
+}
+
+/** The rate over the last two seconds, or the last two frames of a slow channel. It falls once a frame is overdue. */
+function rateHz(track: Track, count: number, atNs: number): number {
+  const first = Math.min(track.countUpTo(atNs - RATE_WINDOW_NS), count - 2);
+  const [firstNs, lastNs] = [track.timeAt(first), track.timeAt(count - 1)];
+  if (firstNs === undefined || lastNs === undefined) return 0;
+  const intervals = count - 1 - first;
+  const periodNs = (lastNs - firstNs) / intervals;
+  const silenceNs = atNs - lastNs;
+  if (silenceNs > Math.max(RATE_WINDOW_NS, 3 * periodNs)) return 0;
+  return (intervals * 1e9) / (lastNs - firstNs + Math.max(0, silenceNs - 2 * periodNs));
+}

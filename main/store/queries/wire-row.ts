@@ -1,0 +1,106 @@
+import type { WireRecordRow } from '#shared/api/queries.ts';
+import { RESYNC } from '#shared/awp/frames.ts';
+import { valueAt } from '#shared/json.ts';
+import { readMessage } from '#shared/model/read-message.ts';
+import { channelOfTopic } from '#shared/model/topics.ts';
+import type { RecordOf, StudioRecord } from '#shared/records.ts';
+import type { SourceData } from './context.ts';
+
+const SUMMARY_CHARACTERS = 200;
+
+type Description = Pick<WireRecordRow, 'type' | 'title' | 'summary'> & Partial<WireRecordRow>;
+
+/** One line about a record. */
+export function describeRecord(
+  data: SourceData,
+  topic: string,
+  record: StudioRecord,
+  atNs: number,
+): WireRecordRow {
+  const { timeNs, author } = record;
+  const description = describe(data, topic, record, atNs);
+  const summary = description.summary.slice(0, SUMMARY_CHARACTERS);
+  return { kind: 'record', timeNs, author, bytes: 0, isFault: false, inRun: false, ...description, summary };
+}
+
+function describe(data: SourceData, topic: string, record: StudioRecord, atNs: number): Description {
+  switch (record.kind) {
+    case 'message':
+      return { ...describeMessage(data, record, atNs), bytes: Buffer.byteLength(record.text) };
+    case 'frame': {
+      const { seq, tick, flags, payload } = record.frame;
+      const facts = [
+        `seq ${seq}`,
+        tick !== undefined && `tick ${tick}`,
+        record.binding,
+        flags & RESYNC && 'resync',
+      ];
+      return {
+        type: 'frame',
+        title: channelOfTopic(topic) ?? topic,
+        summary: facts.filter(Boolean).join(' · '),
+        bytes: payload.length,
+      };
+    }
+    case 'connection': {
+      const { carries, event, url, code, reason } = record;
+      const isFault = event === 'failed' || (event === 'closed' && code !== 1000);
+      return {
+        type: 'connection',
+        title: `${carries} ${event}`,
+        summary: [url, code, reason].filter(Boolean).join(' · '),
+        isFault,
+      };
+    }
+    case 'studio':
+      return {
+        type: 'studio',
+        title: record.event.replace('_', ' '),
+        summary: studioSummary(record),
+        isFault: true,
+      };
+  }
+}
+
+function studioSummary(record: RecordOf<'studio'>): string {
+  switch (record.event) {
+    case 'lease_lapsed':
+      return 'The window stopped responding, so its actions were cancelled.';
+    case 'loss':
+      return `${record.frames} frames (${record.bytes} bytes) came faster than they could be stored.`;
+    default:
+      return [record.problem.title, record.problem.detail].filter(Boolean).join(': ');
+  }
+}
+
+function describeMessage(
+  { store, fold }: SourceData,
+  record: RecordOf<'message'>,
+  atNs: number,
+): Description {
+  const message = readMessage(record.text);
+  if (message.type === 'invalid')
+    return { type: 'invalid', title: 'invalid', summary: message.reason, isFault: true };
+
+  const pairNs = fold.exchanges.pairOf(record.timeNs, atNs);
+  const pair = 'method' in message || pairNs === undefined ? undefined : store.find(pairNs)?.record;
+  const request = pair?.kind === 'message' ? readMessage(pair.text) : message;
+  const actionId = 'method' in request ? valueAt(request.params, ['action_id']) : undefined;
+  const common = {
+    type: message.type,
+    title: 'method' in request ? request.method : `reply to ${String('id' in message ? message.id : '')}`,
+    actionId: typeof actionId === 'string' ? actionId : undefined,
+    pairNs,
+  };
+  if (message.type === 'error') {
+    const { code, message: name, data } = message.error;
+    return {
+      ...common,
+      summary: [`${name} (${code})`, data?.detail].filter(Boolean).join(': '),
+      isFault: true,
+    };
+  }
+  const body = message.type === 'result' ? message.result : message.params;
+  const state = valueAt(body, ['state']);
+  return { ...common, summary: JSON.stringify(body), isFault: state === 'failed' || state === 'rejected' };
+}

@@ -1,0 +1,114 @@
+import { crc32 } from 'node:zlib';
+import { McapRecordBuilder, type Channel, type McapChunkBuilder } from '@mcap/core';
+import { PRODUCT } from '#shared/product.ts';
+import type { Sink } from './sink.ts';
+
+const FORMAT_VERSION = 1;
+
+export interface ChunkPlace {
+  /** Where the chunk's first message begins, and where its message index does. */
+  recordsOffset: number;
+  indexOffset: number;
+}
+
+/** One MCAP file. Each chunk is whole once written, so a file that was never finished can still be read. */
+export class Segment {
+  readonly sink: Sink;
+  readonly #out = new McapRecordBuilder();
+  readonly #chunkIndexes = new McapRecordBuilder();
+  readonly #metadataIndex = new McapRecordBuilder();
+  readonly #channels = new Map<Channel, bigint>();
+  #chunkCount = 0;
+  #span: { start: bigint; end: bigint } | undefined;
+  #size = 0;
+
+  constructor(sink: Sink, epochNs: bigint) {
+    this.sink = sink;
+    this.#out.writeMagic();
+    this.#out.writeHeader({ profile: PRODUCT.name, library: `${PRODUCT.name} ${PRODUCT.version}` });
+    const offset = BigInt(this.#position);
+    const metadata = new Map([
+      ['format_version', String(FORMAT_VERSION)],
+      ['epoch_ns', String(epochNs)],
+    ]);
+    const length = this.#out.writeMetadata({ name: PRODUCT.name, metadata });
+    this.#metadataIndex.writeMetadataIndex({ name: PRODUCT.name, offset, length });
+    this.#flush();
+  }
+
+  get size(): number {
+    return this.#size;
+  }
+
+  /** Writes a chunk that holds messages of one channel only. */
+  writeChunk(channel: Channel, chunk: McapChunkBuilder): ChunkPlace {
+    const out = this.#out;
+    if (!this.#channels.has(channel)) out.writeChannel(channel);
+
+    const { messageStartTime, messageEndTime, buffer: records } = chunk;
+    const facts = {
+      messageStartTime,
+      messageEndTime,
+      compression: '',
+      uncompressedSize: BigInt(records.length),
+    };
+    const chunkStartOffset = BigInt(this.#position);
+    const chunkLength = out.writeChunk({ ...facts, uncompressedCrc: crc32(records), records });
+    const indexOffset = this.#position;
+    for (const index of chunk.indices) out.writeMessageIndex(index);
+    const messageIndexLength = BigInt(this.#position - indexOffset);
+    this.#flush();
+
+    this.#chunkIndexes.writeChunkIndex({
+      ...facts,
+      chunkStartOffset,
+      chunkLength,
+      compressedSize: facts.uncompressedSize,
+      messageIndexOffsets: new Map([[channel.id, BigInt(indexOffset)]]),
+      messageIndexLength,
+    });
+    this.#chunkCount += 1;
+    this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(chunk.numMessages));
+    const { start = messageStartTime, end = messageEndTime } = this.#span ?? {};
+    this.#span = {
+      start: start < messageStartTime ? start : messageStartTime,
+      end: end > messageEndTime ? end : messageEndTime,
+    };
+    return { recordsOffset: indexOffset - records.length, indexOffset };
+  }
+
+  /** Writes the summary and the footer. The sink stays open for reading. */
+  finish(): void {
+    const out = this.#out;
+    out.writeDataEnd({ dataSectionCrc: 0 });
+    const summaryStart = BigInt(this.#position);
+    for (const channel of this.#channels.keys()) out.writeChannel(channel);
+    out.writeStatistics({
+      messageCount: [...this.#channels.values()].reduce((sum, count) => sum + count, 0n),
+      schemaCount: 0,
+      channelCount: this.#channels.size,
+      attachmentCount: 0,
+      metadataCount: 1,
+      chunkCount: this.#chunkCount,
+      messageStartTime: this.#span?.start ?? 0n,
+      messageEndTime: this.#span?.end ?? 0n,
+      channelMessageCounts: new Map([...this.#channels].map(([{ id }, count]) => [id, count])),
+    });
+    this.#flush();
+    this.#flush(this.#metadataIndex);
+    this.#flush(this.#chunkIndexes);
+    out.writeFooter({ summaryStart, summaryOffsetStart: 0n, summaryCrc: 0 });
+    out.writeMagic();
+    this.#flush();
+  }
+
+  get #position(): number {
+    return this.#size + this.#out.length;
+  }
+
+  #flush(builder = this.#out): void {
+    this.sink.append(builder.buffer);
+    this.#size += builder.length;
+    builder.reset();
+  }
+}

@@ -1,0 +1,104 @@
+// The one API between a window and the engine, carried by a MessagePort or a loopback WebSocket.
+import type { Params } from '../awp/methods.ts';
+import type { Task, TimeModel } from '../awp/schemas/common.ts';
+import type { Subscription } from '../awp/schemas/session.ts';
+import type { Problem, Violation } from '../problem.ts';
+import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
+import type { Cursor, QueryArgs, QueryName } from './queries.ts';
+import type { SavedWorld, Theme, WorldPreferences } from './settings.ts';
+
+export type SourceId = string;
+
+export interface SourceInfo {
+  id: SourceId;
+  address: WorldAddress;
+  /** The wall time of the source's time 0, in milliseconds since 1970. */
+  startedMs: number;
+  worldName?: string;
+  status: LinkStatus;
+  /** The choices of the last session that opened. */
+  choices?: SessionChoices;
+  /** The engine is about to open a session by itself, so the user is not asked to choose one. */
+  opensAtOnce: boolean;
+  /** Set for the bundled world, with the state of its out-of-band controls. */
+  demo?: DemoControls;
+}
+
+export interface DemoControls {
+  isEStopEngaged: boolean;
+  isAgentRunning: boolean;
+}
+
+export interface EngineState {
+  sources: SourceInfo[];
+  theme: Theme;
+  /** A window learns that a token is kept, and never the token. */
+  savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
+  canKeepTokens: boolean;
+  /** What went wrong outside any source, such as unreadable settings. */
+  problem?: Problem;
+}
+
+export interface ConnectRequest {
+  address: WorldAddress;
+  /** Absent: the token kept for this address, if there is one. */
+  token?: string;
+  keepToken?: boolean;
+}
+
+/** What has been added to a source since the last such notice. It also comes when only time has passed. */
+export interface Activity {
+  source: SourceId;
+  channels: string[];
+  hasControl: boolean;
+}
+
+export interface EngineApi {
+  state(): EngineState;
+  query<Name extends QueryName>(
+    source: SourceId,
+    name: Name,
+    args: QueryArgs<Name>,
+    cursor: Cursor,
+  ): Promise<unknown>;
+
+  /** Starts reading a world's manifest. The outcome arrives as the source's status. */
+  connect(request: ConnectRequest): Promise<SourceId>;
+  /** Dials a source's world again, perhaps with a corrected request, and if asked repeats its last session, unless the manifest has changed. */
+  reconnect(source: SourceId, options: { request?: ConnectRequest; reopen: boolean }): Promise<void>;
+  open(source: SourceId, choices: SessionChoices): Promise<void>;
+  /** Ends the session and keeps what was recorded. */
+  disconnect(source: SourceId): Promise<void>;
+  remove(source: SourceId): Promise<void>;
+
+  checkParams(source: SourceId, type: string, params: unknown): Violation[];
+  submit(source: SourceId, intent: ActionIntent): Promise<string>;
+  cancel(source: SourceId, actionId: string): Promise<void>;
+  cancelAll(source: SourceId): Promise<void>;
+  advance(source: SourceId, plan: TickPlan): Promise<void>;
+  stopTicking(source: SourceId): void;
+  subscribe(source: SourceId, channels: Subscription[]): Promise<unknown>;
+  unsubscribe(source: SourceId, channels: string[]): Promise<unknown>;
+  updateTask(source: SourceId, task: Task): Promise<unknown>;
+  snapshot(source: SourceId): Promise<number>;
+  restore(source: SourceId, handle: number): Promise<unknown>;
+  reset(source: SourceId, params: Params<'world.reset'>): Promise<unknown>;
+
+  openDemo(mode: TimeModel): Promise<SourceId>;
+  controlDemo(source: SourceId, change: Partial<DemoControls>): Promise<void>;
+
+  setTheme(theme: Theme): void;
+  forgetWorld(url: string): void;
+  preferences(worldKey: string): WorldPreferences;
+  setPreferences(worldKey: string, change: WorldPreferences): void;
+}
+
+export interface WindowApi {
+  onState(state: EngineState): void;
+  onActivity(activity: Activity): void;
+  /**
+   * Answering renews the window's lease. The engine asks, rather than the window telling on a timer,
+   * because browsers slow the timers of hidden pages and not their messages.
+   */
+  renewLease(): void;
+}

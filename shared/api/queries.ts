@@ -1,0 +1,213 @@
+// Everything a panel or a command may ask of a source. Times are nanoseconds since the source began.
+import type { Frame } from '../awp/frames.ts';
+import { isTerminal, type ActionState } from '../awp/lifecycle.ts';
+import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { AdminOperation, ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
+import type { Envelope, WorldManifest } from '../awp/schemas/manifest.ts';
+import type { FrameTree } from '../awp/schemas/session.ts';
+import type { RpcError } from '../awp/schemas/world.ts';
+import type { Problem } from '../problem.ts';
+import type { StudioRecord } from '../records.ts';
+
+/** A position in a source; `live` is its end. */
+export type Cursor = number | 'live';
+
+export interface SessionFacts {
+  id: string;
+  openedNs: number;
+  mode: TimeModel;
+  /** Empty for an observer. */
+  embodiments: string[];
+  /** `lost` is the studio's own word for a session that ended without the world saying so. */
+  state: 'ready' | 'active' | 'suspended' | 'closed' | 'lost';
+  channels: ChannelGrant[];
+  actionTypes: string[];
+  envelopes: Envelope[];
+  admin: AdminOperation[];
+  frameTree?: FrameTree;
+  task?: string;
+  /** AWP cannot be asked, so this is `unknown` until the world says. */
+  eStop: 'unknown' | 'engaged' | 'released';
+  /** The embodiments that are in their safe state. */
+  inSafeState: string[];
+}
+
+export interface Moment {
+  /** The cursor as a time. */
+  atNs: number;
+  /** The cursor on the axis that plots use: capture time, which in lockstep is simulated time. */
+  plotNs: number;
+  /** When the manifest in force arrived; the cursor to ask for it at. */
+  manifestNs?: number;
+  session?: SessionFacts;
+  tick?: number;
+  rttNs?: number;
+  /** Actions that have not ended. */
+  openActions: number;
+  /** Why the source is no longer being written to disk. */
+  storeProblem?: Problem;
+}
+
+export interface ManifestChange {
+  /** Lists are keyed by `id` or `type`, as in `observation_channels › camera › rate_hz`. */
+  path: string[];
+  before?: unknown;
+  after?: unknown;
+}
+
+export interface ChannelStats {
+  channel: string;
+  frames: number;
+  /** Frames that the world numbered and that never came. */
+  gaps: number;
+  measuredHz: number;
+  /** Since the newest frame was captured. */
+  ageNs?: number;
+}
+
+/** Names a frame well enough to cite it as the basis of an action. */
+export interface FrameStamp {
+  channel: string;
+  sessionId: string;
+  ts_mono_ns: number;
+  /** `ts_mono_ns` as a time of this source; in lockstep, the arrival. */
+  captureNs: number;
+}
+
+export interface FrameView extends FrameStamp {
+  timeNs: number;
+  plotNs: number;
+  frame: Frame;
+}
+
+/** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
+export type ActionPhase = ActionState | 'submitted' | 'unknown';
+
+export interface ActionStep {
+  state: ActionPhase;
+  timeNs: number;
+  plotNs: number;
+  tick?: number;
+  reason?: string;
+  detail?: string;
+  /** The refusal, where the world answered the submission with an error. */
+  error?: RpcError;
+}
+
+export const hasEnded = ({ state }: ActionStep) => isTerminal(state) || state === 'unknown';
+
+export interface ActionView {
+  /** When it was first sent. It identifies the action in its source, since ids are only unique per session. */
+  submittedNs: number;
+  sessionId: string;
+  submit: ActionSubmit;
+  /** How old the basis was when the action was sent. */
+  basisAgeNs?: number;
+  steps: ActionStep[];
+  latest: ActionStep;
+  progress?: number;
+  clamped: boolean;
+}
+
+export interface EventView {
+  timeNs: number;
+  event: string;
+  detail?: Record<string, unknown>;
+}
+
+export interface SignalRef {
+  channel: string;
+  /** A JSON pointer into the channel's payload. */
+  path: string;
+}
+
+export interface SignalView {
+  /** Plot times and values, thinned to the extremes of each column. NaN breaks the line. */
+  plotNs: Float64Array;
+  values: Float64Array;
+  /** Where the path holds text or a boolean: each value, from the plot time at which it began. */
+  states: { plotNs: number; label: string }[];
+  newest?: FrameStamp;
+}
+
+export type WireShow = 'all' | 'control' | 'actions' | 'errors' | 'frames' | 'heartbeats';
+
+export interface WireRecordRow {
+  kind: 'record';
+  timeNs: number;
+  author: StudioRecord['author'];
+  type: 'request' | 'result' | 'error' | 'notification' | 'invalid' | 'frame' | 'connection' | 'studio';
+  /** The method (a reply takes its request's), the channel or the event. */
+  title: string;
+  summary: string;
+  bytes: number;
+  isFault: boolean;
+  actionId?: string;
+  /** The other half of a request and its reply. */
+  pairNs?: number;
+  inRun: boolean;
+}
+
+export interface WireRunRow {
+  kind: 'run';
+  /** The record that the run follows, or −1. It identifies the run. */
+  afterNs: number;
+  frames: number;
+  heartbeats: number;
+  isExpanded: boolean;
+}
+
+export type WireRow = WireRecordRow | WireRunRow;
+
+export interface HealthSecond {
+  timeNs: number;
+  rttNs?: number;
+  offsetNs?: number;
+  /** The longest time in which the agent originated nothing, which is what the watchdog counts. */
+  quietNs?: number;
+  /** The world's own 95th percentiles, by telemetry field. */
+  telemetry: Record<string, number>;
+  channels: Record<
+    string,
+    { frames: number; bytes: number; gaps: number; stalenessNs: number; jitterNs: number }
+  >;
+}
+
+/** Each query takes these arguments and a cursor, and sees nothing after the cursor. */
+export interface Queries {
+  moment(args: object): Moment;
+  /** The manifest in force, and how it differs from that of the session before. */
+  manifest(args: object): { manifest: WorldManifest; changes: ManifestChange[] } | undefined;
+  channels(args: object): ChannelStats[];
+  /** The newest frame of a channel, or `held` if that is still the one at `heldNs`. */
+  frame(args: { channel: string; heldNs?: number }): FrameView | 'held' | undefined;
+  /** The last `limit` frames that arrived after `afterNs`, oldest first. */
+  frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];
+  /** A 3-vector of a JSON channel over the last `spanNs` of plot time, as packed x, y, z. */
+  trail(args: SignalRef & { spanNs: number }): Float32Array;
+  /** Signals over `spanNs` of plot time up to `toNs`, which is the cursor unless given. */
+  signals(args: { signals: SignalRef[]; spanNs: number; toNs?: number; columns: number }): {
+    fromNs: number;
+    toNs: number;
+    signals: SignalView[];
+    /** False while older frames are still being read; ask again. */
+    isComplete: boolean;
+  };
+  /** The last `limit` actions, oldest first, and how many there are. */
+  actions(args: { limit: number }): { total: number; actions: ActionView[] };
+  action(args: { submittedNs: number }): ActionView | undefined;
+  events(args: { limit: number }): EventView[];
+  health(args: { seconds: number }): HealthSecond[];
+  /** `count` rows from `start`, or the last `count`. */
+  wire(args: { show: WireShow; search: string; expanded: number[]; start: number | 'end'; count: number }): {
+    total: number;
+    start: number;
+    rows: WireRow[];
+    isComplete: boolean;
+  };
+  record(args: { timeNs: number }): StudioRecord | undefined;
+}
+
+export type QueryName = keyof Queries;
+export type QueryArgs<Name extends QueryName> = Parameters<Queries[Name]>[0];
+export type QueryResult<Name extends QueryName> = ReturnType<Queries[Name]>;

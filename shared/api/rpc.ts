@@ -1,0 +1,27 @@
+import { createBirpc, type BirpcOptions, type BirpcReturn } from 'birpc';
+import { isObject } from '../json.ts';
+import { ProblemError, toProblem, type Problem } from '../problem.ts';
+
+/** Any two-way carrier of structured values. */
+export interface Carrier {
+  post(message: unknown): void;
+  listen(receive: (message: unknown) => void): void;
+}
+
+export type Remote<Api extends object> = BirpcReturn<Api, object>;
+
+const mapError = (message: unknown, map: (error: unknown) => unknown) =>
+  isObject(message) && message.e !== undefined ? { ...message, e: map(message.e) } : message;
+
+/** Serves `local` on a carrier and returns the other side. Whatever is thrown arrives as a `ProblemError`. */
+export function connectRpc<Api extends object>(local: object, carrier: Carrier): Remote<Api> {
+  const options: BirpcOptions<Api, object> = {
+    post: (message) => carrier.post(message),
+    on: (receive) => carrier.listen(receive),
+    serialize: (message) => mapError(message, toProblem),
+    deserialize: (message) => mapError(message, (problem) => new ProblemError(problem as Problem)),
+    // A barrier tick may rightly wait for ever.
+    timeout: -1,
+  };
+  return createBirpc(local, options);
+}

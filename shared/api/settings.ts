@@ -1,0 +1,59 @@
+// What users keep between launches. Changing a shape here needs a new version and a migration.
+import Type, { type Static } from 'typebox';
+import { AnyObject, Count, PreemptionPolicy, TimeModel } from '../awp/schemas/common.ts';
+import { Subscription } from '../awp/schemas/session.ts';
+
+const { Optional } = Type;
+
+export const SETTINGS_VERSION = 1;
+
+const Theme = Type.Enum(['system', 'dark', 'light']);
+export type Theme = Static<typeof Theme>;
+
+const SavedWorld = Type.Object({
+  url: Type.String(),
+  name: Type.String(),
+  caFile: Optional(Type.String()),
+  allowCleartextToken: Optional(Type.Boolean()),
+  /** The bearer, encrypted by the operating system's keychain. */
+  sealedToken: Optional(Type.String()),
+  /** What was chosen last time. Admin grants are exclusive, so they are never remembered. */
+  choices: Type.Object({
+    mode: TimeModel,
+    embodiments: Type.Array(Type.String()),
+    subscribe: Type.Array(Subscription),
+  }),
+  openedAt: Type.String(),
+});
+export type SavedWorld = Static<typeof SavedWorld>;
+
+const Preset = Type.Object({
+  name: Type.String(),
+  type: Type.String(),
+  params: AnyObject,
+  embodiment_id: Optional(Type.String()),
+  preempt: Optional(PreemptionPolicy),
+  deadline_ms: Optional(Count),
+});
+export type Preset = Static<typeof Preset>;
+
+const byName = <Value>(value: object) =>
+  Type.Unsafe<Record<string, Value>>({ type: 'object', additionalProperties: value });
+
+const WorldPreferences = Type.Object({
+  presets: Optional(Type.Array(Preset)),
+  /** By workspace. The window checks a layout when it loads one. */
+  layouts: Optional(byName<Record<string, unknown>>(AnyObject)),
+  /** By channel: keys laid over its `schema`, where the protocol leaves the payload's layout open. */
+  channelLayouts: Optional(byName<Record<string, unknown>>(AnyObject)),
+});
+export type WorldPreferences = Static<typeof WorldPreferences>;
+
+export const SettingsFile = Type.Object({
+  version: Type.Literal(SETTINGS_VERSION),
+  theme: Theme,
+  savedWorlds: Type.Array(SavedWorld),
+  /** By `worldKey`. */
+  preferences: byName<WorldPreferences>(WorldPreferences),
+});
+export type SettingsFile = Static<typeof SettingsFile>;

@@ -1,0 +1,124 @@
+import { hasEnded, type ActionStep, type ActionView } from '../api/queries.ts';
+import type { ActionState } from '../awp/lifecycle.ts';
+import type { ActionStatus, ActionSubmit } from '../awp/schemas/action.ts';
+import type { RpcError } from '../awp/schemas/world.ts';
+import { History } from './history.ts';
+import type { SessionFold } from './session-fold.ts';
+import { Table } from './table.ts';
+
+interface Action {
+  submittedNs: number;
+  session: SessionFold;
+  submit: ActionSubmit;
+  first: ActionStep;
+  steps: History<ActionStep>;
+  progress?: Table<'timeNs' | 'progress'>;
+  clampedNs: number;
+  statusSeq: number;
+}
+
+/** A transition as a notification or a result reports it. */
+export type Report = Partial<ActionStatus> & { action_id: string; state: ActionState; status_seq: number };
+
+const keyOf = (session: SessionFold, actionId: string) => `${session.facts.openedNs}/${actionId}`;
+
+/** Every action of a source with its lifecycle, whichever session it belongs to. */
+export class ActionTable {
+  readonly #actions = new History<Action>();
+  readonly #open = new Map<string, Action>();
+  readonly #admitted = new Set<string>();
+  readonly #openCounts = new Table('timeNs', 'count');
+
+  submitted(session: SessionFold, timeNs: number, submit: ActionSubmit): void {
+    const key = keyOf(session, submit.action_id);
+    // The same id again is a retry, unless the first was refused (AWP-ACT-010).
+    if (this.#open.has(key) || this.#admitted.has(key)) return;
+    const first: ActionStep = {
+      state: 'submitted',
+      timeNs,
+      plotNs: session.clock.plotNs(timeNs),
+      tick: session.tickAt(timeNs),
+    };
+    const action: Action = {
+      submittedNs: timeNs,
+      session,
+      submit,
+      first,
+      steps: new History(),
+      clampedNs: Infinity,
+      statusSeq: 0,
+    };
+    action.steps.append(timeNs, first);
+    this.#actions.append(timeNs, action);
+    this.#open.set(key, action);
+    this.#openCounts.append({ timeNs, count: this.#open.size });
+  }
+
+  refused(session: SessionFold, timeNs: number, actionId: string, error: RpcError): void {
+    const key = keyOf(session, actionId);
+    const action = this.#open.get(key);
+    if (action && !this.#admitted.has(key)) this.#step(action, { state: 'rejected', timeNs, error });
+  }
+
+  reported(session: SessionFold, timeNs: number, report: Report): void {
+    const key = keyOf(session, report.action_id);
+    const action = this.#open.get(key);
+    if (!action || report.status_seq <= action.statusSeq) return;
+    action.statusSeq = report.status_seq;
+    this.#admitted.add(key);
+
+    const { state, reason, detail, tick, ts_mono_ns, clamped } = report;
+    const progress = report.aborted_at_progress ?? report.progress;
+    if (progress !== undefined)
+      (action.progress ??= new Table('timeNs', 'progress')).append({ timeNs, progress });
+    if (clamped) action.clampedNs = Math.min(action.clampedNs, timeNs);
+    if (state !== action.steps.at()?.state)
+      this.#step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
+  }
+
+  /** Nothing more will be heard of the actions that a session still had. */
+  sessionEnded(session: SessionFold, timeNs: number): void {
+    for (const action of this.#open.values())
+      if (action.session === session) this.#step(action, { state: 'unknown', timeNs });
+  }
+
+  countAt(cursorNs: number): number {
+    return this.#actions.countUpTo(cursorNs);
+  }
+
+  openCountAt(cursorNs: number): number {
+    return this.#openCounts.latest('timeNs', cursorNs)?.count ?? 0;
+  }
+
+  /** The last `limit` actions submitted by `submittedByNs`, as they stood at the cursor. */
+  viewsAt(cursorNs: number, limit: number, submittedByNs = cursorNs): ActionView[] {
+    return this.#actions.upTo(Math.min(cursorNs, submittedByNs), limit).map((action) => {
+      const { submittedNs, session, submit, steps } = action;
+      const basis = session.facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
+      return {
+        submittedNs,
+        sessionId: session.id,
+        submit,
+        basisAgeNs:
+          basis === undefined ? undefined : submittedNs - session.clock.captureNs(submittedNs, basis),
+        steps: steps.upTo(cursorNs),
+        latest: steps.at(cursorNs) ?? action.first,
+        progress: action.progress?.latest('timeNs', cursorNs)?.progress,
+        clamped: action.clampedNs <= cursorNs,
+      };
+    });
+  }
+
+  #step({ session, steps, submit }: Action, partial: Omit<ActionStep, 'plotNs'>, stampNs?: number): void {
+    const { timeNs } = partial;
+    const step = {
+      ...partial,
+      tick: partial.tick ?? session.tickAt(timeNs),
+      plotNs: session.clock.plotNs(timeNs, stampNs),
+    };
+    steps.append(timeNs, step);
+    if (!hasEnded(step)) return;
+    this.#open.delete(keyOf(session, submit.action_id));
+    this.#openCounts.append({ timeNs, count: this.#open.size });
+  }
+}

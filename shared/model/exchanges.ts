@@ -1,0 +1,57 @@
+import type { RequestId } from '../awp/json-rpc.ts';
+import type { RecordOf } from '../records.ts';
+import { Table } from './table.ts';
+
+export interface PendingRequest {
+  timeNs: number;
+  method: string;
+  params: unknown;
+}
+
+/** Pairs requests with replies. Ids are unique only per sender and connection (AWP-CTL-001). */
+export class Exchanges {
+  readonly #pending = new Map<number, Map<string, PendingRequest & { row: number }>>();
+  readonly #pairs = new Table('timeNs', 'pairNs');
+
+  request(
+    { connection, author, timeNs }: RecordOf<'message'>,
+    id: RequestId,
+    method: string,
+    params: unknown,
+  ): void {
+    let pending = this.#pending.get(connection);
+    if (!pending) this.#pending.set(connection, (pending = new Map()));
+    pending.set(JSON.stringify([author === 'world', id]), {
+      timeNs,
+      method,
+      params,
+      row: this.#pairs.length,
+    });
+    this.#pairs.append({ timeNs, pairNs: Infinity });
+  }
+
+  /** Returns the request that this answers. */
+  reply(
+    { connection, author, timeNs }: RecordOf<'message'>,
+    id: RequestId | null,
+  ): PendingRequest | undefined {
+    const key = JSON.stringify([author !== 'world', id]);
+    const pending = this.#pending.get(connection);
+    const request = pending?.get(key);
+    if (!request) return undefined;
+    pending?.delete(key);
+    this.#pairs.set(request.row, 'pairNs', timeNs);
+    this.#pairs.append({ timeNs, pairNs: request.timeNs });
+    return request;
+  }
+
+  connectionClosed(connection: number): void {
+    this.#pending.delete(connection);
+  }
+
+  /** The time of the other half of the message at `timeNs`, if it had come by `cursorNs`. */
+  pairOf(timeNs: number, cursorNs: number): number | undefined {
+    const row = this.#pairs.latest('timeNs', timeNs);
+    return row?.timeNs === timeNs && row.pairNs <= cursorNs ? row.pairNs : undefined;
+  }
+}

@@ -1,0 +1,226 @@
+import type { EventView, Moment } from '../api/queries.ts';
+import { ERRORS } from '../awp/errors.ts';
+import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import type { SessionReady } from '../awp/schemas/session.ts';
+import type { RpcError } from '../awp/schemas/world.ts';
+import { conforms } from '../awp/validation.ts';
+import { isObject, valueAt } from '../json.ts';
+import type { RecordOf, StudioRecord } from '../records.ts';
+import { ActionTable } from './action-table.ts';
+import { Exchanges, type PendingRequest } from './exchanges.ts';
+import { History } from './history.ts';
+import { LinkHealth } from './link-health.ts';
+import { readMessage } from './read-message.ts';
+import { SessionFold, taskText } from './session-fold.ts';
+import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
+
+const HEARTBEAT_METHODS = new Set<string | undefined>(['ping', 'session.telemetry', 'obs.report']);
+
+/** Reads a submission whose `params` may have been redacted whole. */
+function readSubmit(value: unknown): ActionSubmit | undefined {
+  const submit =
+    isObject(value) && typeof value.params === 'string'
+      ? { ...value, params: { redacted: value.params } }
+      : value;
+  return conforms('action-submit', submit) ? submit : undefined;
+}
+
+/**
+ * Derives meaning from a source's records, one at a time and in order. It only appends to tables that are
+ * indexed by time, so the state at any cursor is a look-up. A record that it cannot read changes nothing.
+ */
+export class Fold {
+  readonly manifests = new History<{ timeNs: number; manifest: WorldManifest }>();
+  readonly sessions = new History<SessionFold>();
+  readonly events = new History<EventView>();
+  readonly actions = new ActionTable();
+  readonly exchanges = new Exchanges();
+  readonly health = new LinkHealth();
+  readonly #sessionByConnection = new Map<number, SessionFold>();
+
+  /** Returns the topic that the record belongs to. */
+  apply(record: StudioRecord): string {
+    switch (record.kind) {
+      case 'frame':
+        return channelTopic(this.#frame(record));
+      case 'message':
+        return HEARTBEAT_METHODS.has(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
+      case 'connection':
+        if (record.event === 'closed') this.#closed(record);
+        return CONTROL_TOPIC;
+      case 'studio':
+        this.#studioEvent(record);
+        return CONTROL_TOPIC;
+    }
+  }
+
+  momentAt(atNs: number): Moment {
+    const session = this.sessions.at(atNs);
+    return {
+      atNs,
+      plotNs: session?.plotNsAt(atNs) ?? atNs,
+      manifestNs: this.manifests.at(atNs)?.timeNs,
+      session: session?.factsAt(atNs),
+      tick: session?.tickAt(atNs),
+      rttNs: this.health.rttAt(atNs),
+      openActions: this.actions.openCountAt(atNs),
+    };
+  }
+
+  /** Returns the frame's channel, or its id where no grant names it. */
+  #frame({ connection, timeNs, frame, author }: RecordOf<'frame'>): string {
+    const session = this.#sessionByConnection.get(connection) ?? this.sessions.at();
+    const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
+    if (session && author === 'world') {
+      // A frame of an earlier tick may trail on a stream; its clock gives it away.
+      if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
+      this.health.frame(channel, session, timeNs, frame);
+    }
+    return channel;
+  }
+
+  /** Returns the message's method, which for a reply is that of its request. */
+  #message(record: RecordOf<'message'>): string | undefined {
+    const message = readMessage(record.text);
+    const session = this.#sessionByConnection.get(record.connection);
+    if (message.type === 'invalid') return undefined;
+
+    if (message.type === 'result' || message.type === 'error') {
+      const request = this.exchanges.reply(record, message.id);
+      if (request && record.author === 'world') {
+        if (message.type === 'result') this.#result(record, request, message.result);
+        else if (session) this.#refusal(session, record.timeNs, request, message.error);
+      }
+      // A refused ping is news.
+      return message.type === 'result' ? request?.method : undefined;
+    }
+
+    if (message.type === 'request')
+      this.exchanges.request(record, message.id, message.method, message.params);
+    if (record.author !== 'world') {
+      this.health.agentSpoke(record.timeNs);
+      const submit = message.method === 'action.submit' && readSubmit(message.params);
+      if (session && submit) this.actions.submitted(session, record.timeNs, submit);
+    } else if (session && message.type === 'notification') {
+      this.#notification(session, record.timeNs, message.method, message.params);
+    }
+    return message.method;
+  }
+
+  #result({ connection, timeNs }: RecordOf<'message'>, request: PendingRequest, result: unknown): void {
+    const session = this.#sessionByConnection.get(connection);
+    switch (request.method) {
+      case 'initialize':
+        if (conforms('world-manifest', result)) this.manifests.append(timeNs, { timeNs, manifest: result });
+        break;
+      case 'session.open':
+      case 'session.resume':
+        if (conforms('session-ready', result))
+          this.#sessionByConnection.set(connection, this.#ready(timeNs, request, result));
+        break;
+      case 'ping':
+        if (session && conforms('ping-result', result))
+          this.health.pong(timeNs, session.clock.pong(request.timeNs, timeNs, result));
+        break;
+      case 'obs.subscribe':
+      case 'obs.unsubscribe':
+        if (conforms('subscribe-result', result)) session?.grant(timeNs, result.granted);
+        break;
+      case 'action.submit':
+      case 'action.cancel':
+      case 'action.status':
+        if (session) this.#actionResult(session, timeNs, request.method, result);
+        break;
+      case 'world.tick':
+      case 'world.reset':
+      case 'world.restore':
+        if (conforms('tick-result', result)) session?.reach(timeNs, result.tick);
+        break;
+      case 'task.update':
+        session?.change(timeNs, { task: taskText(valueAt(request.params, ['task'])) });
+        break;
+      case 'session.close':
+        if (session) this.#end(session, timeNs, 'closed');
+        break;
+    }
+  }
+
+  #ready(timeNs: number, request: PendingRequest, ready: SessionReady): SessionFold {
+    const resumed =
+      request.method === 'session.resume' &&
+      this.sessions.upTo(timeNs).findLast(({ id }) => id === ready.session_id);
+    if (resumed) {
+      resumed.ready(timeNs, ready);
+      return resumed;
+    }
+    const plotStartNs = Math.max(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0);
+    const session = new SessionFold(timeNs, plotStartNs, request.params, ready);
+    this.sessions.append(timeNs, session);
+    return session;
+  }
+
+  #actionResult(session: SessionFold, timeNs: number, method: string, result: unknown): void {
+    if (conforms('action-status', result)) {
+      this.actions.reported(session, timeNs, result);
+    } else if (conforms('action-cancel-result', result)) {
+      const { action_id, state, status_seq } = result;
+      // The reason is implicit in a cancel's result.
+      const reason =
+        method === 'action.cancel' && state.startsWith('cancel') ? 'cancelled_by_agent' : undefined;
+      this.actions.reported(session, timeNs, { action_id, state, status_seq, reason });
+    }
+  }
+
+  #refusal(session: SessionFold, timeNs: number, { method, params }: PendingRequest, error: RpcError): void {
+    const submit = method === 'action.submit' && readSubmit(params);
+    if (submit) this.actions.refused(session, timeNs, submit.action_id, error);
+    // A late joiner learns of an e-stop only this way.
+    if (error.code === ERRORS.AWP_ESTOP_ACTIVE.code) session.change(timeNs, { eStop: 'engaged' });
+  }
+
+  #notification(session: SessionFold, timeNs: number, method: string, params: unknown): void {
+    if (method === 'action.status' && conforms('action-status', params)) {
+      session.clock.stamp(timeNs, params.ts_mono_ns);
+      this.actions.reported(session, timeNs, params);
+    } else if (
+      method === 'world.event' &&
+      conforms('world-event', params) &&
+      session.isNews(params.status_seq)
+    ) {
+      this.events.append(timeNs, { timeNs, event: params.event, detail: params.detail });
+      session.worldEvent(timeNs, params);
+    } else if (
+      method === 'session.state' &&
+      conforms('session-state', params) &&
+      session.isNews(params.status_seq)
+    ) {
+      session.clock.stamp(timeNs, params.ts_mono_ns);
+      if (params.state === 'closed') this.#end(session, timeNs, 'closed');
+      else session.change(timeNs, { state: params.state });
+    } else if (method === 'session.telemetry' && conforms('session-telemetry', params)) {
+      this.health.telemetry(timeNs, params);
+    }
+  }
+
+  #closed({ connection, timeNs }: RecordOf<'connection'>): void {
+    const session = this.#sessionByConnection.get(connection);
+    this.#sessionByConnection.delete(connection);
+    this.exchanges.connectionClosed(connection);
+    const isReplaced = [...this.#sessionByConnection.values()].some((other) => other === session);
+    if (session?.isOpen && !isReplaced) session.change(timeNs, { state: 'suspended' });
+  }
+
+  #studioEvent(record: RecordOf<'studio'>): void {
+    const { timeNs } = record;
+    const session = this.sessions.at();
+    if (record.event === 'session_lost' && session) this.#end(session, timeNs, 'lost');
+    if (record.event === 'lease_lapsed') this.events.append(timeNs, { timeNs, event: record.event });
+  }
+
+  #end(session: SessionFold, timeNs: number, state: 'closed' | 'lost'): void {
+    if (!session.isOpen) return;
+    session.end(timeNs, state);
+    this.actions.sessionEnded(session, timeNs);
+  }
+}

@@ -1,0 +1,133 @@
+import type { HealthSecond } from '../api/queries.ts';
+import { framesLost, type Frame } from '../awp/frames.ts';
+import type { Notice } from '../awp/methods.ts';
+import type { SessionFold } from './session-fold.ts';
+import { Table } from './table.ts';
+
+const SECOND_NS = 1e9;
+const TELEMETRY_FIELDS = [
+  'observation_latency_ns',
+  'admission_latency_ns',
+  'observation_to_action_ns',
+  'command_latency_ns',
+] as const;
+
+/** One channel's deliveries: its losses exactly, and the rest summed by the second. */
+class ChannelHealth {
+  readonly gaps = new Table('timeNs', 'total');
+  readonly seconds = new Table('second', 'frames', 'bytes', 'gaps', 'stalenessNs', 'jitterNs');
+  #session: SessionFold | undefined;
+  #previous: { channelId: number; seq: number; transitNs: number } | undefined;
+  #lostTotal = 0;
+
+  add(session: SessionFold, timeNs: number, frame: Frame): void {
+    // `seq` starts afresh with a new session or a new grant.
+    const previous =
+      session === this.#session && this.#previous?.channelId === frame.channel_id
+        ? this.#previous
+        : undefined;
+    const lost = framesLost(previous?.seq, frame);
+    if (lost > 0) this.gaps.append({ timeNs, total: (this.#lostTotal += lost) });
+
+    const transitNs = timeNs - (frame.ts_send_ns ?? NaN);
+    this.#session = session;
+    this.#previous = { channelId: frame.channel_id, seq: frame.seq, transitNs };
+
+    const { seconds } = this;
+    const second = Math.floor(timeNs / SECOND_NS);
+    if (seconds.get(seconds.length - 1, 'second') !== second) {
+      seconds.append({ second, frames: 0, bytes: 0, gaps: 0, stalenessNs: 0, jitterNs: 0 });
+    }
+    const row = seconds.length - 1;
+    const sum = (column: Parameters<typeof seconds.get>[1], amount: number) =>
+      seconds.set(row, column, seconds.get(row, column) + amount);
+    sum('frames', 1);
+    sum('bytes', frame.payload.length);
+    sum('gaps', lost);
+    sum('stalenessNs', timeNs - session.clock.captureNs(timeNs, frame.ts_mono_ns));
+    sum('jitterNs', Math.abs(transitNs - (previous?.transitNs ?? NaN)) || 0);
+  }
+}
+
+/** How well a source's links work: round trips, the agent's silences, telemetry and deliveries. */
+export class LinkHealth {
+  readonly #channels = new Map<string, ChannelHealth>();
+  readonly #pongs = new Table('timeNs', 'rttNs', 'offsetNs');
+  readonly #telemetry = new Table('timeNs', ...TELEMETRY_FIELDS);
+  readonly #agentMessages = new Table('timeNs');
+
+  frame(channel: string, session: SessionFold, timeNs: number, frame: Frame): void {
+    let health = this.#channels.get(channel);
+    if (!health) this.#channels.set(channel, (health = new ChannelHealth()));
+    health.add(session, timeNs, frame);
+  }
+
+  pong(timeNs: number, { rttNs, offsetNs = NaN }: { rttNs: number; offsetNs?: number }): void {
+    this.#pongs.append({ timeNs, rttNs, offsetNs });
+  }
+
+  telemetry(timeNs: number, report: Notice<'session.telemetry'>): void {
+    const p95 = Object.fromEntries(TELEMETRY_FIELDS.map((field) => [field, report[field]?.p95 ?? NaN]));
+    this.#telemetry.append({ timeNs, ...(p95 as Record<(typeof TELEMETRY_FIELDS)[number], number>) });
+  }
+
+  /** Notes a request or a notification of the agent's. Pongs do not feed the watchdog (AWP-SAF-003). */
+  agentSpoke(timeNs: number): void {
+    this.#agentMessages.append({ timeNs });
+  }
+
+  rttAt(cursorNs: number): number | undefined {
+    return this.#pongs.latest('timeNs', cursorNs)?.rttNs;
+  }
+
+  gapsAt(channel: string, cursorNs: number): number {
+    return this.#channels.get(channel)?.gaps.latest('timeNs', cursorNs)?.total ?? 0;
+  }
+
+  /** The last `count` whole seconds before the cursor. */
+  secondsAt(cursorNs: number, count: number): HealthSecond[] {
+    const end = Math.floor(cursorNs / SECOND_NS);
+    const start = Math.max(0, end - count);
+    return Array.from({ length: end - start }, (_, index) => this.#second(start + index));
+  }
+
+  #second(second: number): HealthSecond {
+    const timeNs = (second + 1) * SECOND_NS;
+    const ifWithin = <Row extends { timeNs: number }>(row: Row | undefined) =>
+      row && row.timeNs > timeNs - SECOND_NS ? row : undefined;
+    const pong = ifWithin(this.#pongs.latest('timeNs', timeNs));
+    const telemetry = Object.entries(ifWithin(this.#telemetry.latest('timeNs', timeNs)) ?? {});
+    const channels = [...this.#channels].flatMap(([channel, { seconds }]) => {
+      const row = seconds.latest('second', second);
+      if (row?.second !== second) return [];
+      const { frames, bytes, gaps } = row;
+      return [
+        [
+          channel,
+          { frames, bytes, gaps, stalenessNs: row.stalenessNs / frames, jitterNs: row.jitterNs / frames },
+        ] as const,
+      ];
+    });
+    return {
+      timeNs,
+      rttNs: pong?.rttNs,
+      offsetNs: Number.isNaN(pong?.offsetNs) ? undefined : pong?.offsetNs,
+      quietNs: this.#longestQuietNs(timeNs - SECOND_NS, timeNs),
+      telemetry: Object.fromEntries(
+        telemetry.filter(([field, value]) => field !== 'timeNs' && !Number.isNaN(value)),
+      ),
+      channels: Object.fromEntries(channels),
+    };
+  }
+
+  #longestQuietNs(fromNs: number, toNs: number): number | undefined {
+    const messages = this.#agentMessages;
+    const end = messages.countUpTo('timeNs', toNs);
+    if (end === 0) return undefined;
+    let longestNs = toNs - messages.get(end - 1, 'timeNs');
+    for (let index = Math.max(1, messages.countUpTo('timeNs', fromNs)); index < end; index++) {
+      longestNs = Math.max(longestNs, messages.get(index, 'timeNs') - messages.get(index - 1, 'timeNs'));
+    }
+    return longestNs;
+  }
+}

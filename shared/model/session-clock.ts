@@ -1,0 +1,68 @@
+import { ClockOffset, clockSample } from '../awp/clock-offset.ts';
+import type { TimeModel } from '../awp/schemas/common.ts';
+import type { PingResult } from '../awp/schemas/session.ts';
+import { Table } from './table.ts';
+
+/** Relates one session's clock to the time of its source. */
+export class SessionClock {
+  readonly #isLockstep: boolean;
+  readonly #openedNs: number;
+  readonly #plotStartNs: number;
+  readonly #estimate = new ClockOffset();
+  /** Session clock = source time + offset. In lockstep there is one row for each value of the clock. */
+  readonly #offsets = new Table('timeNs', 'offsetNs');
+  #firstStampNs: number | undefined;
+  #lastStampNs = -1;
+
+  /** `plotStartNs` is past `openedNs` only after a lockstep session that outran the wall clock. */
+  constructor(mode: TimeModel, openedNs: number, plotStartNs: number) {
+    this.#isLockstep = mode === 'lockstep';
+    this.#openedNs = openedNs;
+    this.#plotStartNs = plotStartNs;
+  }
+
+  /**
+   * Notes a session-clock value that arrived at `timeNs`, and says whether none was later. In streaming the
+   * first stands in for a ping.
+   */
+  stamp(timeNs: number, stampNs: number): boolean {
+    const isNews = this.#isLockstep ? stampNs > this.#lastStampNs : this.#offsets.length === 0;
+    if (isNews) this.#offsets.append({ timeNs, offsetNs: stampNs - timeNs });
+    this.#firstStampNs ??= stampNs;
+    this.#lastStampNs = Math.max(this.#lastStampNs, stampNs);
+    return stampNs === this.#lastStampNs;
+  }
+
+  /** Notes one of the agent's pings and returns what it measured. Only its round trip means anything in lockstep. */
+  pong(sentNs: number, arrivedNs: number, pong: PingResult): { rttNs: number; offsetNs?: number } {
+    const sample = clockSample({ ...pong, origin_ns: sentNs }, arrivedNs);
+    if (this.#isLockstep) return { rttNs: sample.rttNs };
+
+    this.#estimate.add(sample);
+    const best = this.#estimate.best ?? sample;
+    // Following changes within the estimate's own error would only put kinks in plots.
+    const current = this.#offsets.get(this.#offsets.length - 1, 'offsetNs');
+    if (!(Math.abs(best.offsetNs - current) <= best.rttNs / 2)) {
+      this.#offsets.append({ timeNs: arrivedNs, offsetNs: best.offsetNs });
+    }
+    return { rttNs: sample.rttNs, offsetNs: best.offsetNs };
+  }
+
+  /** When something that arrived at `timeNs` with this stamp happened, as a time of the source. */
+  captureNs(timeNs: number, stampNs: number): number {
+    if (this.#isLockstep) return timeNs;
+    const offsetNs = this.#offsets.get(this.#offsets.countUpTo('timeNs', timeNs) - 1, 'offsetNs');
+    return Number.isNaN(offsetNs) ? timeNs : Math.min(timeNs, stampNs - offsetNs);
+  }
+
+  /** The place on the plot axis of a time of the source, or of a stamp that arrived then. */
+  plotNs(timeNs: number, stampNs?: number): number {
+    if (!this.#isLockstep) {
+      const happenedNs = stampNs === undefined ? timeNs : this.captureNs(timeNs, stampNs);
+      return this.#plotStartNs + happenedNs - this.#openedNs;
+    }
+    const known = this.#offsets.latest('timeNs', timeNs);
+    const clockNs = stampNs ?? (known && known.timeNs + known.offsetNs);
+    return this.#plotStartNs + (clockNs === undefined ? 0 : clockNs - (this.#firstStampNs ?? clockNs));
+  }
+}

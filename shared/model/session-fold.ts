@@ -1,0 +1,134 @@
+import type { SessionFacts } from '../api/queries.ts';
+import type { ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
+import type { SessionReady } from '../awp/schemas/session.ts';
+import type { WorldEvent } from '../awp/schemas/world.ts';
+import { isObject, valueAt } from '../json.ts';
+import { History } from './history.ts';
+import { SessionClock } from './session-clock.ts';
+import { Table } from './table.ts';
+
+/** The text of a task, which may have been redacted in whole or in part. */
+export function taskText(task: unknown): string | undefined {
+  const content = isObject(task) ? task.content : task;
+  if (!Array.isArray(content)) return typeof content === 'string' ? content : undefined;
+  return content
+    .map((block) => valueAt(block, ['text']))
+    .filter((text) => typeof text === 'string')
+    .join('\n\n');
+}
+
+/** One session through time: its grants, its state, its clock and its tick. */
+export class SessionFold {
+  readonly id: string;
+  readonly clock: SessionClock;
+  readonly #history = new History<SessionFacts>();
+  readonly #ticks = new Table('timeNs', 'tick');
+  #facts: SessionFacts;
+  readonly #channelNames = new Map<number, string>();
+  #noticeSeq = 0;
+  #endedNs = Infinity;
+
+  constructor(timeNs: number, plotStartNs: number, request: unknown, ready: SessionReady) {
+    const { mode: asked, embodiment, embodiments = [embodiment], task } = isObject(request) ? request : {};
+    const mode: TimeModel = asked === 'lockstep' ? asked : 'streaming';
+    this.id = ready.session_id;
+    this.clock = new SessionClock(mode, timeNs, plotStartNs);
+    this.#facts = {
+      id: this.id,
+      openedNs: timeNs,
+      mode,
+      embodiments: [embodiments].flat().filter((id) => typeof id === 'string'),
+      state: 'ready',
+      channels: [],
+      actionTypes: [],
+      envelopes: [],
+      admin: [],
+      task: taskText(task),
+      eStop: 'unknown',
+      inSafeState: [],
+    };
+    this.ready(timeNs, ready);
+  }
+
+  get facts(): SessionFacts {
+    return this.#facts;
+  }
+
+  get isOpen(): boolean {
+    return this.#endedNs === Infinity;
+  }
+
+  /** Plot time stops with the session, which leaves its last moments in view. */
+  plotNsAt(timeNs: number): number {
+    return this.clock.plotNs(Math.min(timeNs, this.#endedNs));
+  }
+
+  end(timeNs: number, state: 'closed' | 'lost'): void {
+    this.#endedNs = timeNs;
+    this.change(timeNs, { state });
+  }
+
+  factsAt(timeNs: number): SessionFacts | undefined {
+    return this.#history.at(timeNs);
+  }
+
+  tickAt(timeNs: number): number | undefined {
+    return this.#ticks.latest('timeNs', timeNs)?.tick;
+  }
+
+  channelName(channelId: number): string | undefined {
+    return this.#channelNames.get(channelId);
+  }
+
+  change(timeNs: number, change: Partial<SessionFacts>): void {
+    this.#facts = { ...this.#facts, ...change };
+    this.#history.append(timeNs, this.#facts);
+  }
+
+  /** Applies the result of an open or a resume. */
+  ready(timeNs: number, { granted, frame_tree, tick, safe_state }: SessionReady): void {
+    this.change(timeNs, {
+      state: 'ready',
+      actionTypes: granted.action_types,
+      envelopes: granted.envelopes,
+      admin: granted.admin ?? [],
+      frameTree: frame_tree ?? this.#facts.frameTree,
+      inSafeState: safe_state ? this.#facts.embodiments : this.#facts.inSafeState,
+    });
+    this.grant(timeNs, granted.channels);
+    this.reach(timeNs, tick);
+  }
+
+  grant(timeNs: number, channels: ChannelGrant[]): void {
+    // Old ids stay, since frames on a stream may trail the result of an unsubscribe.
+    for (const { channel_id, channel } of channels) this.#channelNames.set(channel_id, channel);
+    this.change(timeNs, { channels });
+  }
+
+  reach(timeNs: number, tick: number | undefined): void {
+    if (tick !== undefined && tick !== this.#ticks.get(this.#ticks.length - 1, 'tick'))
+      this.#ticks.append({ timeNs, tick });
+  }
+
+  /** Whether an event or a state change is new, and not delivered again (AWP-LIF-009). */
+  isNews(statusSeq: number): boolean {
+    if (statusSeq <= this.#noticeSeq) return false;
+    this.#noticeSeq = statusSeq;
+    return true;
+  }
+
+  worldEvent(timeNs: number, { event, detail }: WorldEvent): void {
+    const { embodiments, inSafeState } = this.#facts;
+    const concerned = typeof detail?.embodiment === 'string' ? [detail.embodiment] : embodiments;
+    const others = (ids: string[]) => ids.filter((id) => !concerned.includes(id));
+    const changes: Record<string, Partial<SessionFacts>> = {
+      e_stop_engaged: { eStop: 'engaged' },
+      e_stop_released: { eStop: 'released' },
+      safe_state_entered: { inSafeState: [...others(inSafeState), ...concerned] },
+      safe_state_exited: { inSafeState: others(inSafeState) },
+      embodiment_transferred: { embodiments: others(embodiments), inSafeState: others(inSafeState) },
+    };
+    const change = changes[event];
+    if (change) this.change(timeNs, change);
+  }
+}
