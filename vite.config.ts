@@ -15,7 +15,11 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
       target: 'node20',
       rolldownOptions: {
         input: Object.fromEntries(entries.map((name) => [name, fromRoot(`app/${name}.ts`)])),
-        output: { format, entryFileNames: format === 'es' ? '[name].js' : '[name].cjs' },
+        output: {
+          format,
+          entryFileNames: format === 'es' ? '[name].js' : '[name].cjs',
+          chunkFileNames: '[name]-[hash].js',
+        },
       },
     },
   };
@@ -38,7 +42,7 @@ export default defineConfig({
         assetsInlineLimit: 0,
       },
     },
-    node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker'], 'es'),
+    node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker', 'demo-world'], 'es'),
     // A sandboxed preload script must be one CommonJS file.
     preload: nodeBundle('preload', ['preload'], 'cjs'),
   },

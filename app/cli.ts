@@ -3,10 +3,12 @@ import { Command, CommanderError } from 'commander';
 import { formatProblem, toProblem } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
+import { registerDesktop } from './commands/desktop.ts';
 import { registerRun } from './commands/run.ts';
+import { registerServe } from './commands/serve.ts';
 import { registerWorld } from './commands/world.ts';
 
-const COMMANDS = [registerWorld, registerRun];
+const COMMANDS = [registerDesktop, registerServe, registerWorld, registerRun];
 
 const program = new Command(PRODUCT.name)
   .description('A studio for the Agent World Protocol.')

@@ -1,0 +1,49 @@
+import { fileURLToPath } from 'node:url';
+import type { Command } from 'commander';
+import { startDataWorker } from '#main/engine/data-client.ts';
+import { Engine, type Launch } from '#main/engine/engine.ts';
+import { studioHome } from '#main/engine/home.ts';
+import { nodePlatform } from '#main/web/node-platform.ts';
+import { serveStudio } from '#main/web/server.ts';
+import type { TimeModel } from '#shared/awp/schemas/common.ts';
+import { ENTRIES } from '../entries.ts';
+import { interrupted, portOption } from './conventions.ts';
+import { demoModeOption, observeLaunch, withWorldArgument, type WorldOptions } from './studio-options.ts';
+
+const DEFAULT_PORT = 8730;
+
+/** Serves the studio to a browser until interrupted. */
+export async function serve(launch: Launch, port: number): Promise<void> {
+  const stopped = interrupted();
+  const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), nodePlatform(ENTRIES.demo));
+  try {
+    const server = await serveStudio(engine, fileURLToPath(ENTRIES.page), port);
+    await engine.launch(launch);
+    console.log(server.url);
+    console.error(
+      'Open that address in a browser. It holds this launch’s token, so keep it private. Ctrl+C stops.',
+    );
+    await stopped;
+    server.close();
+  } finally {
+    await engine.close();
+  }
+}
+
+export function registerServe(program: Command): void {
+  withWorldArgument(program.command('serve'))
+    .description('serve the studio to a browser on this machine')
+    .option('--demo', 'open the demo world')
+    .addOption(demoModeOption())
+    .addOption(portOption(DEFAULT_PORT))
+    .action(
+      (
+        url: string | undefined,
+        options: WorldOptions & { demo?: boolean; mode: TimeModel; port: number },
+        command: Command,
+      ) => {
+        if (options.demo && url !== undefined) command.error('error: give a URL or --demo, not both');
+        return serve(options.demo ? { demo: options.mode } : observeLaunch(url, options), options.port);
+      },
+    );
+}

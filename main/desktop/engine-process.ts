@@ -1,0 +1,60 @@
+import { fileURLToPath } from 'node:url';
+import { MessageChannelMain, utilityProcess, type MessagePortMain, type UtilityProcess } from 'electron';
+import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
+import { createDemoHost } from '../engine/demo-host.ts';
+import type { Launch } from '../engine/engine.ts';
+import { keychain } from './keychain.ts';
+
+/** What the engine's process offers Electron's main process. A message that carries a port is a new window. */
+export interface EngineProcessApi {
+  launch(launch: Launch): Promise<void>;
+  close(): Promise<void>;
+}
+
+const carrierOf = (child: UtilityProcess): Carrier => ({
+  post: (message) => child.postMessage(message),
+  listen: (receive) => child.on('message', receive),
+});
+
+/** The engine's utility process, with the demo worlds that it has asked for. */
+export class EngineProcess {
+  readonly #child: UtilityProcess;
+  readonly #engine: Remote<EngineProcessApi>;
+  readonly #launched: Promise<void>;
+  #isClosing = false;
+
+  constructor(entries: { engine: URL; demo: URL }, launch: Launch, onCrash: () => void) {
+    const demos = new Set<UtilityProcess>();
+    const demoHost = createDemoHost(() => {
+      const demo = utilityProcess.fork(fileURLToPath(entries.demo), [], {
+        serviceName: 'AWP Studio demo world',
+      });
+      demos.add(demo.on('exit', () => demos.delete(demo)));
+      return { ...carrierOf(demo), kill: () => demo.kill(), onExit: (listener) => demo.on('exit', listener) };
+    });
+
+    this.#child = utilityProcess.fork(fileURLToPath(entries.engine), [], {
+      serviceName: 'AWP Studio engine',
+    });
+    this.#engine = connectRpc<EngineProcessApi>({ ...keychain, ...demoHost }, carrierOf(this.#child));
+    this.#launched = this.#engine.launch(launch);
+    this.#child.on('exit', () => {
+      this.#engine.$close(new Error('The engine has stopped.'));
+      for (const demo of demos) demo.kill();
+      if (!this.#isClosing) onCrash();
+    });
+  }
+
+  /** A port straight to the engine, so that no frame passes through the main process. */
+  async connectWindow(): Promise<MessagePortMain> {
+    await this.#launched;
+    const { port1, port2 } = new MessageChannelMain();
+    this.#child.postMessage(null, [port1]);
+    return port2;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    await this.#engine.close().finally(() => this.#child.kill());
+  }
+}

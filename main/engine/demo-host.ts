@@ -1,0 +1,36 @@
+import type { DemoControls } from '#shared/api/engine.ts';
+import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
+import type { DemoHost } from './platform.ts';
+
+/** What the demo's process offers its parent. These are the world's switches; AWP is the only way into it. */
+export interface DemoProcessApi {
+  start(options: Parameters<DemoHost['startDemo']>[0]): Promise<string>;
+  control(controls: DemoControls): void;
+}
+
+interface Child extends Carrier {
+  kill(): void;
+  onExit(listener: () => void): void;
+}
+
+export function createDemoHost(fork: () => Child): DemoHost {
+  const running = new Map<string, { child: Child; demo: Remote<DemoProcessApi> }>();
+  return {
+    async startDemo(options) {
+      const child = fork();
+      const demo = connectRpc<DemoProcessApi>({}, child);
+      child.onExit(() => demo.$close(new Error('The demo world has stopped.')));
+      const url = await demo.start(options);
+      running.set(url, { child, demo });
+      return url;
+    },
+    async controlDemo(url, controls) {
+      await running.get(url)?.demo.control(controls);
+    },
+    stopDemo(url) {
+      running.get(url)?.child.kill();
+      running.delete(url);
+      return Promise.resolve();
+    },
+  };
+}

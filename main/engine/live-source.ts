@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ConnectRequest, DemoControls, SourceInfo } from '#shared/api/engine.ts';
+import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { ProblemError } from '#shared/problem.ts';
+import { holdsRedaction } from '#shared/redaction.ts';
+import { Link } from '../link/link.ts';
+import type { Recorder } from './recorder.ts';
+
+/** One world in the studio: one recording, fed by a link that is replaced each time the world is dialled anew. */
+export class LiveSource {
+  readonly id: string;
+  readonly recorder: Recorder;
+  /** The window whose lease covers this source's actions: the last that started any. */
+  commander: object | undefined;
+  demo: DemoControls | undefined;
+  opensAtOnce = false;
+  readonly #onChange: () => void;
+  #request: ConnectRequest;
+  #link: Link;
+  #opened: { choices: SessionChoices; manifest: WorldManifest | undefined } | undefined;
+  #worldName: string | undefined;
+  #connections = 0;
+
+  constructor(id: string, recorder: Recorder, request: ConnectRequest, onChange: () => void) {
+    this.id = id;
+    this.recorder = recorder;
+    this.#request = request;
+    this.#onChange = onChange;
+    this.#link = this.#createLink();
+  }
+
+  get link(): Link {
+    return this.#link;
+  }
+
+  get request(): ConnectRequest {
+    return this.#request;
+  }
+
+  get info(): SourceInfo {
+    const { id, demo, opensAtOnce, recorder } = this;
+    const { address } = this.#request;
+    const { status } = this.#link;
+    return recorder.redactor.scrub({
+      id,
+      address,
+      startedMs: recorder.startedMs,
+      worldName: this.#worldName,
+      status,
+      choices: this.#opened?.choices,
+      opensAtOnce,
+      demo,
+    });
+  }
+
+  /** A failure is reported by the link's status, so this resolves with the manifest or with nothing. */
+  async dial() {
+    const manifest = await this.#link.connect().catch(() => undefined);
+    this.#worldName = manifest?.world.name ?? this.#worldName;
+    this.recorder.redactor.paths =
+      manifest?.safety_policy.audit?.redact_paths ?? this.recorder.redactor.paths;
+    this.#onChange();
+    return manifest;
+  }
+
+  async redial(request: ConnectRequest = this.#request) {
+    await this.#link.close();
+    this.#request = request;
+    this.#link = this.#createLink();
+    this.#onChange();
+    return this.dial();
+  }
+
+  async open(choices: SessionChoices): Promise<void> {
+    await this.#link.open(choices);
+    this.#opened = { choices, manifest: this.#link.manifest };
+    this.#onChange();
+  }
+
+  /** The last session's choices, if they were made under this very manifest. */
+  choicesUnder(manifest: WorldManifest): SessionChoices | undefined {
+    return isDeepStrictEqual(manifest, this.#opened?.manifest) ? this.#opened?.choices : undefined;
+  }
+
+  submit(intent: ActionIntent): Promise<string> {
+    if (!holdsRedaction(intent.params)) return this.#link.submit(intent);
+    const detail =
+      'The world’s manifest has it redacted from recordings, so the studio does not know the real value.';
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: 'A param is a redacted value',
+      detail,
+      advice: 'Type it again.',
+    });
+  }
+
+  #createLink(): Link {
+    const { address, token } = this.#request;
+    this.recorder.redactor.protect(token);
+    return new Link({
+      address,
+      token: token === '' ? undefined : token,
+      record: this.recorder.record,
+      onStatus: this.#onChange,
+      nextConnection: () => ++this.#connections,
+    });
+  }
+}

@@ -1,0 +1,26 @@
+import type { DemoControls } from '#shared/api/engine.ts';
+import type { TimeModel } from '#shared/awp/schemas/common.ts';
+
+export interface Keychain {
+  isAvailable(): Promise<boolean>;
+  seal(token: string): Promise<string>;
+  unseal(sealed: string): Promise<string>;
+}
+
+/** Runs bundled worlds, each in a process of its own and named by its URL. */
+export interface DemoHost {
+  startDemo(options: { mode: TimeModel; token: string }): Promise<string>;
+  controlDemo(url: string, controls: DemoControls): Promise<void>;
+  stopDemo(url: string): Promise<void>;
+}
+
+/** What the engine needs from around it: Electron's main process gives it on the desktop, Node elsewhere. */
+export interface Platform extends Keychain, DemoHost {}
+
+const refuse = () => Promise.reject(new Error('Only the desktop app can use the system keychain.'));
+
+export const NO_KEYCHAIN: Keychain = {
+  isAvailable: () => Promise.resolve(false),
+  seal: refuse,
+  unseal: refuse,
+};

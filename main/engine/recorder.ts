@@ -1,0 +1,110 @@
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { Entry } from '#shared/records.ts';
+import { nowNs } from '../clock.ts';
+import { BatchBuilder } from '../store/batch.ts';
+import type { Destination } from '../store/segment-run.ts';
+import type { DataClient } from './data-client.ts';
+import { Redactor } from './redactor.ts';
+
+const BATCH_BYTES = 256 * 1024;
+const BATCH_DELAY_MS = 4;
+const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
+
+interface RecorderOptions {
+  id: string;
+  service: DataClient['service'];
+  destination: Destination;
+  /** Called once records can be queried, with the topics that grew. */
+  onStored?: (topics: string[]) => void;
+  maxQueuedBytes?: number;
+}
+
+/**
+ * The wire thread's end of a source's store. It never waits: when the store falls too far behind it drops
+ * frames, never control messages, and records exactly how much it dropped.
+ */
+export class Recorder {
+  readonly redactor = new Redactor();
+  readonly startedMs = Date.now();
+  /** Resolves with the reason if the destination cannot be written. */
+  readonly created: Promise<Problem | undefined>;
+  readonly #options: RecorderOptions;
+  readonly #originNs = nowNs();
+  readonly #batch = new BatchBuilder();
+  readonly #lost = { frames: 0, bytes: 0 };
+  #lastNs = -1;
+  #queuedBytes = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(options: RecorderOptions) {
+    this.#options = options;
+    this.created = options.service.create(
+      options.id,
+      options.destination,
+      BigInt(this.startedMs) * 1_000_000n,
+    );
+  }
+
+  readonly record = (entry: Entry): void => {
+    if (this.#isClosed) return;
+    if (entry.kind === 'frame' && this.#queuedBytes > (this.#options.maxQueuedBytes ?? MAX_QUEUED_BYTES)) {
+      this.#lost.frames += 1;
+      this.#lost.bytes += entry.frame.payload.length;
+      return;
+    }
+    this.#admitLoss();
+    this.#batch.add(this.#stamp(), this.redactor.redact(entry));
+    if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
+    else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
+  };
+
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {
+    this.#send();
+    return this.#options.service.query(
+      this.#options.id,
+      name,
+      args,
+      cursor === 'live' ? this.#stamp() : cursor,
+    );
+  }
+
+  /** Resolves with the reason if the recording is incomplete. */
+  close(): Promise<Problem | undefined> {
+    this.#admitLoss();
+    this.#send();
+    this.#isClosed = true;
+    return this.#options.service.close(this.#options.id);
+  }
+
+  /** No two records share a time, which makes the time a position. */
+  #stamp(): number {
+    return (this.#lastNs = Math.max(this.#lastNs + 1, nowNs() - this.#originNs));
+  }
+
+  #admitLoss(): void {
+    if (this.#lost.frames === 0) return;
+    this.#batch.add(this.#stamp(), {
+      kind: 'studio',
+      author: 'studio',
+      connection: 0,
+      event: 'loss',
+      ...this.#lost,
+    });
+    this.#lost.frames = this.#lost.bytes = 0;
+  }
+
+  #send(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const bytes = this.#batch.byteLength;
+    if (bytes === 0) return;
+    this.#queuedBytes += bytes;
+    const { service, id, onStored } = this.#options;
+    void service.append(id, this.#batch.take()).then((topics) => {
+      this.#queuedBytes -= bytes;
+      onStored?.(topics);
+    });
+  }
+}

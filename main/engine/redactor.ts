@@ -1,0 +1,56 @@
+import { parseJson } from '#shared/json.ts';
+import type { Entry } from '#shared/records.ts';
+import { mayHoldToken, redactMessage } from '#shared/redaction.ts';
+import { redactionTag } from '../redaction-tag.ts';
+
+/** A shorter secret, such as `dev`, would match ordinary words. It is still redacted under a token's key. */
+const MIN_SEARCHED_CHARACTERS = 8;
+const TOKEN_IN_BROKEN_JSON = /("(?:session|transfer|snapshot)_token"\s*:\s*")([^"]*)/g;
+
+/** Takes credentials out of entries before they are stored. */
+export class Redactor {
+  readonly #secrets = new Set<string>();
+  /** The manifest's `redact_paths`. */
+  paths: readonly string[] = [];
+
+  /** A world may echo a credential anywhere, as in the detail of an error. */
+  protect(secret: unknown): void {
+    if (typeof secret === 'string' && secret.length >= MIN_SEARCHED_CHARACTERS) this.#secrets.add(secret);
+  }
+
+  redact(entry: Entry): Entry {
+    if (entry.kind === 'frame') return entry;
+    const keyed = entry.kind === 'message' ? { ...entry, ...this.#redactFields(entry.text) } : entry;
+    return this.scrub(keyed);
+  }
+
+  /** Replaces known secrets in every string of a JSON value. */
+  scrub<Value>(value: Value): Value {
+    const json = JSON.stringify(value);
+    const found = [...this.#secrets].filter((secret) => json.includes(JSON.stringify(secret).slice(1, -1)));
+    if (found.length === 0) return value;
+    const clean = (text: string) =>
+      found.reduce((rest, secret) => rest.replaceAll(secret, redactionTag(secret)), text);
+    return JSON.parse(json, (_, part: unknown) => (typeof part === 'string' ? clean(part) : part)) as Value;
+  }
+
+  #redactFields(text: string): { text: string; redacted?: string[] } {
+    if (this.paths.length === 0 && !mayHoldToken(text)) return { text };
+    let message: unknown;
+    try {
+      message = parseJson(text);
+    } catch {
+      return {
+        text: text.replace(
+          TOKEN_IN_BROKEN_JSON,
+          (_, key: string, token: string) => key + redactionTag(token),
+        ),
+      };
+    }
+    const redacted = redactMessage(message, this.paths, (secret, isToken) => {
+      if (isToken) this.protect(secret);
+      return redactionTag(secret);
+    });
+    return redacted.length > 0 ? { text: JSON.stringify(message), redacted } : { text };
+  }
+}

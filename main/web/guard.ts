@@ -1,0 +1,21 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+
+/** Any port, since an SSH tunnel may bring the page out on another. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+
+const digest = (text: string) => hash('sha256', text, 'buffer');
+
+/**
+ * Returns the path that a request asks for below the token, or nothing if it must be refused. The token is
+ * the first segment of the path and not a cookie, which browsers would give to every other port of this host.
+ */
+export function admit(
+  { headers: { host = '', origin }, url = '' }: IncomingMessage,
+  token: string,
+): string | undefined {
+  // A foreign Host is a page that has pointed its own name at this machine.
+  if (!LOOPBACK_HOST.test(host) || (origin !== undefined && origin !== `http://${host}`)) return undefined;
+  const [, presented = '', path] = /^\/([^/]*)(\/.*)$/.exec(url) ?? [];
+  return timingSafeEqual(digest(presented), digest(token)) ? path : undefined;
+}

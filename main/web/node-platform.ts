@@ -1,0 +1,17 @@
+import { fork, type Serializable } from 'node:child_process';
+import { createDemoHost } from '../engine/demo-host.ts';
+import { NO_KEYCHAIN, type Platform } from '../engine/platform.ts';
+
+/** The engine's surroundings under plain Node, where tokens cannot be kept. */
+export function nodePlatform(demoEntry: URL): Platform {
+  const demoHost = createDemoHost(() => {
+    const child = fork(demoEntry, { stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+    return {
+      post: (message) => child.send(message as Serializable),
+      listen: (receive) => child.on('message', receive),
+      kill: () => child.kill(),
+      onExit: (listener) => child.on('exit', listener),
+    };
+  });
+  return { ...NO_KEYCHAIN, ...demoHost };
+}
