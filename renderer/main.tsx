@@ -1,1 +1,6 @@
-export {};
+import './ui/theme.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './shell/App.tsx';
+
+const root = document.getElementById('root');
+if (root) createRoot(root).render(<App />);

@@ -1,0 +1,51 @@
+import { ListChecks } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { useQuery } from '../../state/query.ts';
+import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
+import { Button } from '../../ui/Button.tsx';
+import { formatCount } from '../../ui/format.ts';
+import { Empty } from '../../ui/messages.tsx';
+import { ActionCard } from './ActionCard.tsx';
+
+const PAGE_ACTIONS = 50;
+
+export function ActionList({ isObserver }: { isObserver: boolean }) {
+  const { id } = useSourceInfo();
+  const [limit, setLimit] = useState(PAGE_ACTIONS);
+  const { total = 0, actions = [] } = useQuery('actions', { limit }, { on: 'control' }) ?? {};
+  const isLive = useSource(({ cursor }) => cursor === 'live');
+
+  // What has just been sent is what the user wants to see, here and in every other panel.
+  const newest = isLive ? actions.at(-1) : undefined;
+  const [submittedNs, actionId] = [newest?.submittedNs, newest?.submit.action_id];
+  useEffect(() => {
+    if (submittedNs !== undefined && actionId !== undefined)
+      patchSource(id, { selectedAction: { submittedNs, id: actionId } });
+  }, [id, submittedNs, actionId]);
+
+  if (total === 0) {
+    return (
+      !isObserver && (
+        <div className="fill">
+          <Empty icon={ListChecks} title="No actions yet">
+            Each one that you send appears here, with its lifecycle.
+          </Empty>
+        </div>
+      )
+    );
+  }
+  return (
+    <div className="fill scroll action-list">
+      <ol aria-label="Sent actions">
+        {actions.toReversed().map((action) => (
+          <ActionCard key={action.submittedNs} action={action} />
+        ))}
+      </ol>
+      {total > limit && (
+        <Button look="quiet" onClick={() => setLimit(limit + PAGE_ACTIONS)}>
+          Show more of {formatCount(total - limit, 'older action')}
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import './actions.css';
+import { Eye, Lock } from 'lucide-react';
+import { engine } from '../../state/engine.ts';
+import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Empty, Loading } from '../../ui/messages.tsx';
+import { ActionList } from './ActionList.tsx';
+import { Composer } from './Composer.tsx';
+import { TickControls } from './TickControls.tsx';
+
+export default function ActionsPanel() {
+  const { id } = useSourceInfo();
+  const manifest = useManifest();
+  const session = useSession();
+  if (!manifest || !session) return <Loading>No session had opened by this time.</Loading>;
+
+  const isObserver = session.embodiments.length === 0;
+  const change = (
+    <Button onClick={() => attempt(engine.reconnect(id, { reopen: false }))}>Change role…</Button>
+  );
+  return (
+    <>
+      <div className="composer">
+        {isObserver ? (
+          <Empty icon={Eye} title="You are observing" action={change}>
+            An observer cannot act, and AWP shows it nothing of other agents’ actions.
+          </Empty>
+        ) : session.actionTypes.length === 0 ? (
+          <Empty icon={Lock} title="No action was granted" action={change}>
+            The world gave this session its embodiment, and no action type.
+          </Empty>
+        ) : (
+          <Composer manifest={manifest} session={session} />
+        )}
+      </div>
+      {!isObserver && session.mode === 'lockstep' && <TickControls manifest={manifest} />}
+      <ActionList isObserver={isObserver} />
+    </>
+  );
+}

@@ -1,0 +1,128 @@
+import './explorer.css';
+import { Bot, ChevronRight, Hand, Zap } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SessionFacts } from '#shared/api/queries.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { composeAction } from '../../state/draft.ts';
+import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
+import { formatDuration, words } from '../../ui/format.ts';
+import { Badge, Facts, Loading } from '../../ui/messages.tsx';
+import { ChannelList } from './ChannelList.tsx';
+
+const milliseconds = (ms: number | undefined) => (ms === undefined ? undefined : formatDuration(ms * 1e6));
+const listed = (names: string[]) => names.join(', ') || 'none';
+
+function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <details className="explorer-section" open>
+      <summary className="heading">
+        <ChevronRight />
+        {title}
+      </summary>
+      {children}
+    </details>
+  );
+}
+
+export default function ExplorerPanel() {
+  const { id } = useSourceInfo();
+  const manifest = useManifest();
+  const session = useSession();
+  if (!manifest) return <Loading />;
+  return (
+    <div className="fill scroll">
+      <Section title="Embodiments">
+        {manifest.embodiments.map(({ id: name, kind, description, shared_control, arbitration }) => (
+          <div key={name} className="explorer-row" title={description}>
+            <Bot className="muted" />
+            <span className="clip">{name}</span>
+            <span className="muted clip grow">{words(kind)}</span>
+            {shared_control && <Badge title={arbitration}>shared</Badge>}
+            {session?.embodiments.includes(name) && <Badge tone="accent">yours</Badge>}
+          </div>
+        ))}
+      </Section>
+      <Section title="Channels">
+        <ChannelList manifest={manifest} />
+      </Section>
+      <Section title="Action types">
+        {manifest.action_schemas.map(({ type, duration, description, requires_approval }) => {
+          const isGranted = session?.actionTypes.includes(type) ?? false;
+          return (
+            <button
+              key={type}
+              type="button"
+              className="explorer-row"
+              disabled={!isGranted}
+              title={[description, !isGranted && 'Not granted to this session.'].filter(Boolean).join('\n')}
+              onClick={() => composeAction(id, type)}
+            >
+              <Zap className="muted" />
+              <span className="clip grow">{type}</span>
+              {requires_approval ? (
+                <Badge tone="warn" icon={Hand}>
+                  approval
+                </Badge>
+              ) : (
+                <span className="muted">{duration}</span>
+              )}
+            </button>
+          );
+        })}
+      </Section>
+      <Section title="Safety policy">
+        <SafetyPolicy manifest={manifest} session={session} />
+      </Section>
+      <Section title="Grants">{session && <Grants session={session} />}</Section>
+    </div>
+  );
+}
+
+function SafetyPolicy({
+  manifest: { safety_policy: policy },
+  session,
+}: {
+  manifest: WorldManifest;
+  session: SessionFacts | undefined;
+}) {
+  return (
+    <div className="stack explorer-facts">
+      <Facts
+        facts={{
+          'E-stop':
+            session?.eStop === 'engaged' ? (
+              <Badge tone="fault">engaged</Badge>
+            ) : (
+              (session?.eStop ?? 'unknown')
+            ),
+          'Safe state': policy.safe_state && words(policy.safe_state.behavior),
+          Watchdog: milliseconds(policy.safe_state?.watchdog_ms),
+          'Oldest basis': milliseconds(policy.max_basis_age_ms),
+          'Approval wait': milliseconds(policy.approval_timeout_ms),
+          Standing: policy.standing_approvals && 'approvals allowed',
+          Redacted: policy.audit?.redact_paths && listed(policy.audit.redact_paths),
+        }}
+      />
+      {policy.envelopes.map((envelope, index) => (
+        <EnvelopeFacts key={index} envelope={envelope} />
+      ))}
+    </div>
+  );
+}
+
+function Grants({ session }: { session: SessionFacts }) {
+  return (
+    <div className="explorer-facts">
+      <Facts
+        facts={{
+          Session: <code>{session.id}</code>,
+          Embodiments: listed(session.embodiments),
+          Actions: listed(session.actionTypes),
+          Channels: listed(session.channels.map(({ channel }) => channel)),
+          Admin: listed(session.admin),
+        }}
+      />
+    </div>
+  );
+}

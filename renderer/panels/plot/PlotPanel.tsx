@@ -1,0 +1,142 @@
+import './plot.css';
+import { ChartLine, X } from 'lucide-react';
+import { useRef, useState, type DragEvent } from 'react';
+import type { SignalRef } from '#shared/api/queries.ts';
+import { markDrawn } from '../../state/frames.ts';
+import { SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../state/panel.ts';
+import { query, useWatch } from '../../state/query.ts';
+import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { seriesToken, useColorScheme } from '../../ui/colors.ts';
+import { formatDuration, formatTime } from '../../ui/format.ts';
+import { Select } from '../../ui/inputs.tsx';
+import { Empty } from '../../ui/messages.tsx';
+import { useSize } from '../../ui/use-size.ts';
+import { Chart, type Readout, type Window } from './chart.ts';
+import { signalLabel, useSuggestedSignals } from './signals.ts';
+
+const SPANS_NS = [1e9, 5e9, 15e9, 60e9, 300e9, 1800e9];
+const DEFAULT_SPAN_NS = 15e9;
+const SHOWN_ACTIONS = 100;
+const READOUT_INTERVAL_MS = 100;
+
+export default function PlotPanel({ params, setParams }: PanelProps) {
+  const suggested = useSuggestedSignals(params.signals === undefined);
+  const signals = params.signals ?? suggested;
+  const drop = (event: DragEvent) => {
+    const dragged = event.dataTransfer.getData(SIGNAL_DRAG_TYPE);
+    if (dragged) setParams({ signals: withSignals(params.signals, JSON.parse(dragged) as SignalRef[]) });
+  };
+  const allowDrop = (event: DragEvent) => {
+    if (event.dataTransfer.types.includes(SIGNAL_DRAG_TYPE)) event.preventDefault();
+  };
+  return (
+    <div className="panel" onDragOver={allowDrop} onDrop={drop}>
+      {signals.length === 0 ? (
+        <Empty icon={ChartLine} title="Nothing is plotted">
+          Open a JSON channel, then drag a value here or use the plot button on its row.
+        </Empty>
+      ) : (
+        <Plot
+          signals={signals}
+          spanNs={typeof params.spanNs === 'number' && params.spanNs > 0 ? params.spanNs : DEFAULT_SPAN_NS}
+          onSpan={(spanNs) => setParams({ spanNs })}
+          onRemove={(index) => setParams({ signals: signals.toSpliced(index, 1) })}
+        />
+      )}
+    </div>
+  );
+}
+
+interface PlotProps {
+  signals: SignalRef[];
+  spanNs: number;
+  onSpan: (spanNs: number) => void;
+  onRemove: (index: number) => void;
+}
+
+function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
+  const { id } = useSourceInfo();
+  const isLockstep = useSession()?.mode === 'lockstep';
+  const selectedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
+  const scheme = useColorScheme();
+  const [sizeRef, size] = useSize();
+  const [zoom, setZoom] = useState<Window>();
+  const [readout, setReadout] = useState<Readout>({ values: [] });
+  const lastReadoutMs = useRef(0);
+  const [chart] = useState(() => new Chart(setZoom, setReadout));
+
+  const args = { signals, spanNs, ...zoom, columns: Math.max(50, size.width) };
+  useWatch(
+    [args, size, scheme, selectedNs],
+    { on: 'anything', intervalMs: 50 },
+    async (cursor, isCurrent) => {
+      const [result, { actions }] = await Promise.all([
+        query(id, 'signals', args, cursor),
+        query(id, 'actions', { limit: SHOWN_ACTIONS }, cursor),
+      ]);
+      if (!isCurrent() || size.width === 0) return false;
+      chart.draw({ ...result, refs: signals, actions, selectedNs, size, scheme });
+      for (const { newest } of result.signals) if (newest) markDrawn(id, newest);
+
+      // Numbers that change with every frame cannot be read; a skipped one is made up for by asking again.
+      const isDue = performance.now() - lastReadoutMs.current > READOUT_INTERVAL_MS;
+      if (isDue) {
+        lastReadoutMs.current = performance.now();
+        setReadout(chart.readout());
+      }
+      return !result.isComplete || !isDue;
+    },
+  );
+
+  const isOneChannel = signals.every(({ channel }) => channel === signals[0]?.channel);
+  const spanOptions = [...new Set([...SPANS_NS, spanNs])].map((ns) => ({
+    value: String(ns),
+    label: `Last ${formatDuration(ns)}`,
+  }));
+  return (
+    <>
+      <div className="toolbar">
+        <span className="muted clip grow">
+          {[
+            isOneChannel && signals[0]?.channel,
+            isLockstep && 'simulated time',
+            readout.atNs !== undefined && `at ${formatTime(readout.atNs)}`,
+          ]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>
+        {zoom ? (
+          <Button look="quiet" onClick={() => setZoom(undefined)}>
+            {formatDuration(zoom.spanNs)} shown · Reset zoom
+          </Button>
+        ) : (
+          <Select
+            label="Time span"
+            value={String(spanNs)}
+            options={spanOptions}
+            onChange={(ns) => onSpan(Number(ns))}
+          />
+        )}
+      </div>
+      <div className="fill" ref={sizeRef}>
+        <div className="plot-chart" role="img" aria-label="Plot" ref={chart.mount} />
+      </div>
+      <ul className="plot-legend" aria-label="Signals">
+        {signals.map((signal, index) => (
+          <li key={signal.channel + signal.path} className="row">
+            <span className="plot-swatch" style={{ background: `var(--${seriesToken(index)})` }} />
+            <span className="muted clip">
+              {isOneChannel ? '' : `${signal.channel} `}
+              {signalLabel(signal)}
+            </span>
+            <output className="mono clip grow" aria-live="off">
+              {readout.values[index] ?? '–'}
+            </output>
+            <IconButton icon={X} label={`Remove ${signalLabel(signal)}`} onClick={() => onRemove(index)} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

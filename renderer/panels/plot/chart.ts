@@ -1,0 +1,197 @@
+import 'uplot/dist/uPlot.min.css';
+import uPlot from 'uplot';
+import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import { countAtMost } from '#shared/model/table.ts';
+import { seriesToken, tokenColor } from '../../ui/colors.ts';
+import { formatNumber } from '../../ui/format.ts';
+import { BAND_PX, drawActionSpans, drawStateBands } from './backdrop.ts';
+import { signalUnit } from './signals.ts';
+
+/** A part of the plot axis. Without `toNs` it ends at the cursor and moves with it. */
+export interface Window {
+  spanNs: number;
+  toNs?: number;
+}
+
+/** Each signal's value under the pointer, or else its newest. */
+export interface Readout {
+  atNs?: number;
+  values: (string | undefined)[];
+}
+
+export interface Picture extends QueryResult<'signals'> {
+  refs: SignalRef[];
+  actions: ActionView[];
+  selectedNs?: number;
+  size: { width: number; height: number };
+  scheme: string;
+}
+
+const FONT = '11px "Inter Variable", sans-serif';
+const MIN_SPAN_NS = 1e4;
+const MAX_SPAN_NS = 86_400e9;
+
+const hasStates = ({ states }: SignalView) => states.some(({ label }) => label !== '');
+
+function axisTime(seconds: number, stepSeconds: number): string {
+  if (seconds < 0) return '';
+  const digits = Math.max(0, Math.ceil(-Math.log10(stepSeconds)));
+  return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(digits).padStart(digits > 0 ? digits + 3 : 2, '0')}`;
+}
+
+/** The canvas of one plot. It is rebuilt when its series or theme change, and otherwise only given new data. */
+export class Chart {
+  readonly #onZoom: (window: Window | undefined) => void;
+  readonly #onReadout: (readout: Readout) => void;
+  #host: HTMLElement | undefined;
+  #plot: uPlot | undefined;
+  #shape = '';
+  #picture: Picture | undefined;
+  #isPinned = false;
+
+  constructor(onZoom: (window: Window | undefined) => void, onReadout: (readout: Readout) => void) {
+    this.#onZoom = (window) => {
+      this.#isPinned = window?.toNs !== undefined;
+      onZoom(window);
+    };
+    this.#onReadout = onReadout;
+  }
+
+  readonly mount = (host: HTMLElement | null) => {
+    this.#host = host ?? undefined;
+    return () => {
+      this.#plot?.destroy();
+      this.#plot = undefined;
+    };
+  };
+
+  draw(picture: Picture): void {
+    this.#picture = picture;
+    const { refs, signals, size, scheme, fromNs, toNs } = picture;
+    const shape = JSON.stringify([refs, signals.map(hasStates), scheme]);
+    if (shape !== this.#shape || !this.#plot) {
+      this.#plot?.destroy();
+      this.#plot = this.#create(picture);
+      this.#shape = shape;
+    }
+    const plot = this.#plot;
+    const tables = signals.map(({ plotNs, values }): uPlot.AlignedData => [
+      Array.from(plotNs, (ns) => ns / 1e9),
+      Array.from(values, (value) => (Number.isNaN(value) ? null : value)),
+    ]);
+    plot.batch(() => {
+      if (plot.width !== size.width || plot.height !== size.height) plot.setSize(size);
+      plot.setData(uPlot.join(tables), false);
+      plot.setScale('x', { min: fromNs / 1e9, max: toNs / 1e9 });
+    });
+  }
+
+  readout(): Readout {
+    const left = this.#plot?.cursor.left ?? -1;
+    const atNs = left >= 0 ? (this.#plot?.posToVal(left, 'x') ?? 0) * 1e9 : undefined;
+    const limitNs = atNs ?? this.#picture?.toNs ?? 0;
+    const values = this.#picture?.signals.map(({ plotNs, values: numbers, states }, index) => {
+      const value = numbers[countAtMost(plotNs.length, (at) => plotNs[at] ?? Infinity, limitNs) - 1];
+      const ref = this.#picture?.refs[index];
+      if (value !== undefined && !Number.isNaN(value))
+        return `${formatNumber(value)} ${(ref && signalUnit(ref)) ?? ''}`.trim();
+      return states.findLast((state) => state.plotNs <= limitNs)?.label;
+    });
+    return { atNs, values: values ?? [] };
+  }
+
+  #create({ refs, signals, size }: Picture): uPlot {
+    const scaleOf = (ref: SignalRef) => `unit:${signalUnit(ref) ?? ''}`;
+    const lines = refs.filter((_, index) => !signals[index] || !hasStates(signals[index]));
+    const scales = [...new Set(lines.map(scaleOf))];
+    const axis = {
+      stroke: tokenColor('muted'),
+      font: FONT,
+      ticks: { show: false },
+      grid: { stroke: tokenColor('line'), width: 1 },
+    };
+    const withPicture = (draw: (plot: uPlot, picture: Picture) => void) => [
+      (plot: uPlot) => this.#picture && draw(plot, this.#picture),
+    ];
+
+    const plot = new uPlot(
+      {
+        ...size,
+        padding: [
+          8 + BAND_PX * signals.filter(hasStates).length,
+          scales.length > 1 ? 0 : 16,
+          0,
+          scales.length > 0 ? 0 : 16,
+        ],
+        legend: { show: false },
+        cursor: {
+          y: false,
+          points: { show: false },
+          drag: { setScale: false },
+          bind: { dblclick: () => () => (this.#onZoom(undefined), null) },
+        },
+        scales: { x: { time: false, auto: false } },
+        axes: [
+          {
+            ...axis,
+            size: 24,
+            space: 72,
+            values: (_, splits, __, ___, step) => splits.map((seconds) => axisTime(seconds, step)),
+          },
+          ...scales.map((scale, index): uPlot.Axis => ({
+            ...axis,
+            scale,
+            side: index % 2 === 0 ? 3 : 1,
+            size: 64,
+            space: 28,
+            grid: { ...axis.grid, show: index === 0 },
+            values: (_, splits) =>
+              splits.map((value) => `${formatNumber(value)} ${scale.slice('unit:'.length)}`.trim()),
+          })),
+        ],
+        series: [
+          {},
+          ...refs.map((ref, index) => ({
+            scale: scaleOf(ref),
+            stroke: tokenColor(seriesToken(index)),
+            width: 1.5,
+            points: { size: 4, space: 12 },
+          })),
+        ],
+        hooks: {
+          drawClear: withPicture(drawActionSpans),
+          draw: withPicture(drawStateBands),
+          setCursor: [({ cursor }) => cursor.event && this.#onReadout(this.readout())],
+          setSelect: [(selected) => this.#zoomToSelection(selected)],
+        },
+      },
+      [[], ...refs.map(() => [])],
+      this.#host,
+    );
+    plot.over.addEventListener('wheel', (event) => this.#zoomByWheel(plot, event), { passive: false });
+    return plot;
+  }
+
+  #zoomToSelection(plot: uPlot): void {
+    const { left, width } = plot.select;
+    if (width < 4) return;
+    const [fromNs, toNs] = [plot.posToVal(left, 'x') * 1e9, plot.posToVal(left + width, 'x') * 1e9];
+    plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+    this.#onZoom({ spanNs: Math.max(MIN_SPAN_NS, toNs - fromNs), toNs });
+  }
+
+  /** A moving plot keeps moving; a pinned one zooms about the pointer. Shift pans, which pins it. */
+  #zoomByWheel(plot: uPlot, event: WheelEvent): void {
+    event.preventDefault();
+    const { fromNs = 0, toNs = 0 } = this.#picture ?? {};
+    const delta = event.deltaY || event.deltaX;
+    if (event.shiftKey || event.deltaY === 0)
+      return this.#onZoom({ spanNs: toNs - fromNs, toNs: toNs + ((toNs - fromNs) * delta) / 1000 });
+    const spanNs = Math.min(MAX_SPAN_NS, Math.max(MIN_SPAN_NS, (toNs - fromNs) * 2 ** (delta / 300)));
+    const pointerNs = plot.posToVal(event.offsetX, 'x') * 1e9;
+    this.#onZoom({
+      spanNs,
+      toNs: this.#isPinned ? pointerNs + ((toNs - pointerNs) * spanNs) / (toNs - fromNs) : undefined,
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import { useState } from 'react';
+import type { SignalRef } from '#shared/api/queries.ts';
+import { isJsonModality } from '#shared/awp/modalities.ts';
+import { unitAt } from '#shared/awp/units.ts';
+import { pointerKeys, toPointer } from '#shared/json.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { query, useWatch } from '../../state/query.ts';
+import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+
+const SUGGESTED_SIGNALS = 6;
+const SUGGESTED_UNITS = 2;
+const SEARCHED_DEPTH = 3;
+const SEARCHED_CHILDREN = 32;
+
+export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
+
+export const signalLabel = ({ path }: SignalRef) =>
+  pointerKeys(path).reduce(
+    (label, key) => (/^\d+$/.test(key) ? `${label}[${key}]` : label ? `${label}.${key}` : key),
+    '',
+  ) || 'value';
+
+function numberPaths(value: unknown, keys: string[]): string[][] {
+  if (typeof value === 'number') return [keys];
+  if (typeof value !== 'object' || value === null || keys.length >= SEARCHED_DEPTH) return [];
+  const children: [string, unknown][] = Object.entries(
+    Array.isArray(value) ? value.slice(0, SEARCHED_CHILDREN) : value,
+  );
+  return children.slice(0, SEARCHED_CHILDREN).flatMap(([key, child]) => numberPaths(child, [...keys, key]));
+}
+
+/** The first few numbers of a payload, keeping to two units so that each has an axis. Those with a unit come first. */
+function suggest(channel: string, payload: unknown): SignalRef[] {
+  const all = numberPaths(payload, []);
+  const units = [...new Set(all.map(unitAt))].filter((unit) => unit !== undefined).slice(0, SUGGESTED_UNITS);
+  const chosen = units.length > 0 ? all.filter((keys) => units.includes(unitAt(keys) ?? '')) : all;
+  return chosen.slice(0, SUGGESTED_SIGNALS).map((keys) => ({ channel, path: toPointer(keys) }));
+}
+
+/** What a plot shows until the user chooses: the manifest gives no types, so it comes from a first frame. */
+export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
+  const { id } = useSourceInfo();
+  const grants = useSession()?.channels;
+  const [suggested, setSuggested] = useState<SignalRef[]>([]);
+  const candidates = (useManifest()?.observation_channels ?? [])
+    .filter(
+      ({ id: name, modality }) =>
+        isJsonModality(modality) &&
+        !name.startsWith('awp.') &&
+        grants?.some(({ channel }) => channel === name),
+    )
+    .sort((a, b) => Number(b.modality === 'proprio/json') - Number(a.modality === 'proprio/json'))
+    .map((channel) => channel.id);
+
+  const awaited = isWanted && suggested.length === 0 ? candidates : [];
+  useWatch('suggestion', { on: awaited }, async (cursor) => {
+    for (const channel of awaited) {
+      const view = await query(id, 'frame', { channel }, cursor);
+      if (typeof view !== 'object') return;
+      const signals = suggest(channel, tryDecodeJson(view.frame.payload));
+      if (signals.length > 0) return setSuggested(signals);
+    }
+  });
+  return suggested;
+}

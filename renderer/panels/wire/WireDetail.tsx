@@ -1,0 +1,92 @@
+import { Copy, X } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import type { WireRecordRow } from '#shared/api/queries.ts';
+import { decodeJson } from '#shared/payloads/json.ts';
+import { messageOf } from '#shared/problem.ts';
+import type { StudioRecord } from '#shared/records.ts';
+import { useQuery } from '../../state/query.ts';
+import { attempt } from '../../state/studio.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { formatDuration } from '../../ui/format.ts';
+import { FrameHeaderLine } from '../../ui/FrameBytes.tsx';
+import { HexView } from '../../ui/HexView.tsx';
+import { Segmented } from '../../ui/inputs.tsx';
+import { JsonTree } from '../../ui/JsonTree.tsx';
+import { Loading } from '../../ui/messages.tsx';
+
+function contentOf(record: StudioRecord): { bytes: Uint8Array; json?: unknown; fault?: string } {
+  const bytes =
+    record.kind === 'frame'
+      ? record.frame.payload
+      : new TextEncoder().encode(record.kind === 'message' ? record.text : JSON.stringify(record));
+  try {
+    return { bytes, json: decodeJson(bytes) };
+  } catch (error) {
+    return { bytes, fault: record.kind === 'frame' ? undefined : messageOf(error) };
+  }
+}
+
+/** One record in full, and a way to the other half of its exchange. */
+export function WireDetail({ row, onClose }: { row: WireRecordRow; onClose: () => void }) {
+  const { timeNs, pairNs = timeNs } = row;
+  const ownHalf = pairNs < timeNs ? 'reply' : 'request';
+  const [half, setHalf] = useState<'request' | 'reply'>(ownHalf);
+  const [format, setFormat] = useState<'json' | 'hex'>('json');
+  const record = useQuery('record', { timeNs: half === ownHalf ? timeNs : pairNs }, { on: [] });
+  const content = useMemo(() => record && contentOf(record), [record]);
+  const isJson = content?.json !== undefined;
+
+  return (
+    <aside className="panel wire-detail" aria-label="Message detail">
+      <div className="toolbar">
+        {pairNs !== timeNs && (
+          <Segmented
+            label="Half"
+            value={half}
+            options={[
+              { value: 'request', label: 'Request' },
+              { value: 'reply', label: 'Reply' },
+            ]}
+            onChange={setHalf}
+          />
+        )}
+        <span className="muted clip grow">
+          {pairNs === timeNs ? row.title : formatDuration(Math.abs(pairNs - timeNs))}
+        </span>
+        <Segmented
+          label="Format"
+          disabled={!isJson}
+          value={isJson ? format : 'hex'}
+          options={[
+            { value: 'json', label: 'JSON' },
+            { value: 'hex', label: 'Hex' },
+          ]}
+          onChange={setFormat}
+        />
+        <IconButton
+          icon={Copy}
+          label="Copy"
+          disabled={!isJson}
+          onClick={() => attempt(navigator.clipboard.writeText(new TextDecoder().decode(content?.bytes)))}
+        />
+        <IconButton icon={X} label="Close the detail" onClick={onClose} />
+      </div>
+      {record?.kind === 'frame' && <FrameHeaderLine frame={record.frame} />}
+      {record?.kind === 'message' && record.redacted && (
+        <p className="muted wire-remark">Redacted before storing: {record.redacted.join(', ')}</p>
+      )}
+      {content?.fault && (
+        <p className="toned wire-remark" data-tone="fault">
+          {content.fault}
+        </p>
+      )}
+      {!content ? (
+        <Loading />
+      ) : isJson && format === 'json' ? (
+        <JsonTree label="Message as JSON" value={content.json} openLevels={3} isExact />
+      ) : (
+        <HexView bytes={content.bytes} rowBytes={8} />
+      )}
+    </aside>
+  );
+}

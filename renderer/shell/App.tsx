@@ -1,0 +1,43 @@
+import './shell.css';
+import { Unplug } from 'lucide-react';
+import { useLayoutEffect } from 'react';
+import { SourceContext } from '../state/source.ts';
+import { useStudio } from '../state/studio.ts';
+import { Empty, Loading } from '../ui/messages.tsx';
+import { Boundary } from './Boundary.tsx';
+import { CommandSurfaces } from './CommandSurfaces.tsx';
+import { SourceView } from './SourceView.tsx';
+import { StartScreen } from './start/StartScreen.tsx';
+import { TitleBar } from './TitleBar.tsx';
+import { Toasts } from './Toasts.tsx';
+
+export function App() {
+  const engine = useStudio((studio) => studio.engine);
+  const activeId = useStudio((studio) => studio.activeId);
+  const isEngineLost = useStudio((studio) => studio.isEngineLost);
+  const source = engine?.sources.find(({ id }) => id === activeId);
+
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = engine?.theme ?? 'system';
+  }, [engine?.theme]);
+
+  if (isEngineLost) {
+    return (
+      <Empty icon={Unplug} title="The connection to the studio was lost">
+        Actions started from this page are being cancelled. Reload the page; if <code>awp-studio serve</code>{' '}
+        was restarted, open the new address that it printed.
+      </Empty>
+    );
+  }
+  if (!engine) return <Loading>Starting…</Loading>;
+  return (
+    <SourceContext value={source}>
+      <div className="app">
+        <TitleBar engine={engine} source={source} />
+        <Boundary key={source?.id}>{source ? <SourceView /> : <StartScreen engine={engine} />}</Boundary>
+      </div>
+      <CommandSurfaces />
+      <Toasts />
+    </SourceContext>
+  );
+}

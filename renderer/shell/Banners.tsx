@@ -1,0 +1,147 @@
+import {
+  CircleAlert,
+  History,
+  OctagonAlert,
+  PlugZap,
+  ShieldAlert,
+  TriangleAlert,
+  Unplug,
+  X,
+  type LucideIcon,
+} from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Problem } from '#shared/problem.ts';
+import { engine } from '../state/engine.ts';
+import { useQuery } from '../state/query.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';
+import { attempt } from '../state/studio.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { formatTime, words } from '../ui/format.ts';
+import type { Tone } from '../ui/messages.tsx';
+
+interface BannerProps {
+  tone: Tone;
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+  actions?: ReactNode;
+  isDismissible?: boolean;
+  isLoud?: boolean;
+}
+
+function Banner({ tone, icon: Icon, title, children, actions, isDismissible, isLoud }: BannerProps) {
+  const [isShown, setShown] = useState(true);
+  if (!isShown) return null;
+  return (
+    <div className="banner" data-tone={tone} data-loud={isLoud} role={tone === 'fault' ? 'alert' : 'status'}>
+      <Icon />
+      <p className="grow">
+        <strong>{title}</strong> {children}
+      </p>
+      {actions}
+      {isDismissible && <IconButton icon={X} label="Dismiss" onClick={() => setShown(false)} />}
+    </div>
+  );
+}
+
+const inOneLine = ({ code, detail, advice }: Problem) =>
+  [code && `${code}.`, detail, advice].filter(Boolean).join(' ');
+
+function LinkBanner() {
+  const { id, status } = useSourceInfo();
+  const { phase, problem } = status;
+  const redial = (reopen: boolean) => () => attempt(engine.reconnect(id, { reopen }));
+  const actions = (
+    <>
+      <Button look="primary" onClick={redial(true)}>
+        Reopen with the same choices
+      </Button>
+      <Button onClick={redial(false)}>Choose again…</Button>
+    </>
+  );
+  if (phase === 'resuming') {
+    return (
+      <Banner tone="warn" icon={PlugZap} title="The connection was lost.">
+        Resuming the session. Nothing will be sent twice, and what you see is old until then.
+      </Banner>
+    );
+  }
+  if (phase === 'closed')
+    return (
+      <Banner tone="muted" icon={Unplug} title="Disconnected." actions={actions}>
+        What was received can still be looked through.
+      </Banner>
+    );
+  return (
+    phase === 'failed' &&
+    problem && (
+      <Banner tone="fault" icon={CircleAlert} title={`${problem.title}.`} actions={actions}>
+        {inOneLine(problem)}
+      </Banner>
+    )
+  );
+}
+
+export function Banners() {
+  const { status } = useSourceInfo();
+  const session = useSession();
+  const behavior = useManifest()?.safety_policy.safe_state?.behavior;
+  const isPast = useSource(({ cursor }) => cursor !== 'live');
+  const storeProblem = useSource(
+    ({ moment }) =>
+      moment?.storeProblem &&
+      `${moment.storeProblem.detail ?? ''}. Only the last moments are kept; the session goes on.`,
+  );
+  const lapse = useQuery('events', { limit: 20 }, { on: 'control' })?.findLast(
+    ({ event }) => event === 'lease_lapsed',
+  );
+
+  return (
+    <>
+      {session?.eStop === 'engaged' && (
+        <Banner tone="fault" icon={OctagonAlert} title="The world’s e-stop is engaged." isLoud>
+          It refuses every action until the e-stop is released at the world.
+        </Banner>
+      )}
+      {session && session.inSafeState.length > 0 && (
+        <Banner tone="fault" icon={ShieldAlert} title={`Safe state: ${session.inSafeState.join(', ')}.`}>
+          The world has stopped it{behavior && ` (${words(behavior)})`}. It moves again when a new action
+          starts.
+        </Banner>
+      )}
+      <LinkBanner />
+      {isPast && (
+        <Banner tone="warn" icon={History} title="You are looking at the past.">
+          The world goes on. Nothing can be started until you go live; cancelling still works.
+        </Banner>
+      )}
+      {storeProblem && (
+        <Banner tone="fault" icon={CircleAlert} title="Recording to disk has stopped.">
+          {storeProblem}
+        </Banner>
+      )}
+      {lapse && (
+        <Banner
+          key={lapse.timeNs}
+          tone="warn"
+          icon={TriangleAlert}
+          title={`This window stopped responding at ${formatTime(lapse.timeNs)}.`}
+          isDismissible
+        >
+          The studio cancelled its actions, so that nothing moves unwatched.
+        </Banner>
+      )}
+      {status.shortfalls.length > 0 && (
+        <Banner
+          key={status.shortfalls.join()}
+          tone="warn"
+          icon={TriangleAlert}
+          title="The world granted less than was asked."
+          isDismissible
+        >
+          {status.shortfalls.join(' ')}
+        </Banner>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+import { CircleAlert } from 'lucide-react';
+import { Suspense, type ReactNode } from 'react';
+import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
+import { toProblem } from '#shared/problem.ts';
+import { Button } from '../ui/Button.tsx';
+import { Empty, Loading } from '../ui/messages.tsx';
+
+function Fallback({ error, resetErrorBoundary }: FallbackProps) {
+  const { title, detail } = toProblem(error);
+  return (
+    <Empty
+      icon={CircleAlert}
+      title="This view stopped working"
+      action={<Button onClick={() => resetErrorBoundary()}>Try again</Button>}
+    >
+      {detail ?? title}
+    </Empty>
+  );
+}
+
+/** Keeps a failure, and the wait for a view's code, within that view. */
+export function Boundary({ children }: { children: ReactNode }) {
+  return (
+    <ErrorBoundary FallbackComponent={Fallback}>
+      <Suspense fallback={<Loading />}>{children}</Suspense>
+    </ErrorBoundary>
+  );
+}

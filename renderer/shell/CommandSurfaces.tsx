@@ -1,0 +1,68 @@
+import { Command as Palette } from 'cmdk';
+import { useEffect, useEffectEvent } from 'react';
+import { tinykeys } from 'tinykeys';
+import { desktop } from '../state/carrier.ts';
+import { useStudio } from '../state/studio.ts';
+import { shortcutLabel, useCommands } from './commands.ts';
+
+const setOpen = (isPaletteOpen: boolean) => useStudio.setState({ isPaletteOpen });
+
+/** Offers the commands as shortcuts, as the native menu and as the palette. */
+export function CommandSurfaces() {
+  const commands = useCommands();
+  const isOpen = useStudio((studio) => studio.isPaletteOpen);
+  const runById = useEffectEvent((id: string) => commands.find((command) => command.id === id)?.run());
+  const publishMenu = useEffectEvent(() => desktop?.setMenu(commands.map(({ run, ...command }) => command)));
+  const menuContent = JSON.stringify(commands);
+
+  useEffect(() => desktop?.onMenuCommand((id) => runById(id)), []);
+  // Replacing a native menu closes it, so that is done only when it would read differently.
+  useEffect(() => publishMenu(), [menuContent]);
+  useEffect(() => {
+    const bindings = commands.flatMap(({ shortcut, run }) => {
+      const press = (event: KeyboardEvent) => {
+        event.preventDefault();
+        run();
+      };
+      return shortcut ? [[shortcut.replace('CmdOrCtrl', '$mod'), press] as const] : [];
+    });
+    // Captured, so that no editor can swallow the shortcut that stops things.
+    return tinykeys(window, Object.fromEntries(bindings), { capture: true });
+  }, [commands]);
+
+  const choose = (run: () => void) => {
+    setOpen(false);
+    run();
+  };
+  return (
+    <Palette.Dialog
+      open={isOpen}
+      onOpenChange={setOpen}
+      label="Commands"
+      overlayClassName="palette-backdrop"
+      contentClassName="floating palette"
+    >
+      <Palette.Input placeholder="Type a command…" />
+      <Palette.List>
+        <Palette.Empty className="menu-item muted">No such command</Palette.Empty>
+        {commands
+          .filter(({ id, isEnabled }) => isEnabled && id !== 'palette')
+          .map(({ id, menu, title, shortcut, isChecked, run }) => (
+            <Palette.Item
+              key={id}
+              className="menu-item"
+              value={id}
+              keywords={[title]}
+              onSelect={() => choose(run)}
+            >
+              <span className="muted palette-menu">{menu}</span>
+              <span className="clip">{title}</span>
+              <kbd>
+                {[isChecked && 'on', shortcut && shortcutLabel(shortcut)].filter(Boolean).join(' · ')}
+              </kbd>
+            </Palette.Item>
+          ))}
+      </Palette.List>
+    </Palette.Dialog>
+  );
+}

@@ -1,0 +1,184 @@
+// The one registry behind the menu, the palette and the shortcuts.
+import { use, useMemo } from 'react';
+import { useShallow } from 'zustand/shallow';
+import type { MenuCommand } from '#shared/api/desktop.ts';
+import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
+import { engine } from '../state/engine.ts';
+import type { Dock } from '../state/panel.ts';
+import { motionLock, SourceContext, useSources } from '../state/source.ts';
+import { attempt, showSource, useStudio } from '../state/studio.ts';
+import { chooseFile, saveFile } from '../ui/files.ts';
+import { togglePause } from './cursor.ts';
+import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
+import { PANELS } from './dock/panel-registry.ts';
+
+export interface Command extends MenuCommand {
+  run: () => void;
+}
+
+export const SHORTCUTS = {
+  palette: 'CmdOrCtrl+K',
+  cancelAll: 'CmdOrCtrl+.',
+  step: 'CmdOrCtrl+]',
+  pause: 'CmdOrCtrl+P',
+};
+
+export const shortcutLabel = (shortcut: string) =>
+  shortcut.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+');
+
+export const canCancel = ({ status, choices }: SourceInfo) =>
+  (status.phase === 'open' || status.phase === 'resuming') &&
+  choices !== undefined &&
+  choices.embodiments.length > 0;
+
+interface Context {
+  studio?: EngineState;
+  source?: SourceInfo;
+  dock?: Dock;
+  isLive: boolean;
+  isLocked: boolean;
+}
+
+type Entry = Omit<Command, 'menu' | 'isEnabled' | 'run'> & { run: (() => unknown) | undefined | false };
+
+const MENUS: Record<string, (context: Context) => Entry[]> = {
+  World: ({ studio, source }) => [
+    {
+      id: 'connect',
+      title: 'Connect to a world…',
+      shortcut: 'CmdOrCtrl+O',
+      run: () => showSource(undefined),
+    },
+    ...(studio?.sources ?? []).map(({ id, worldName, address }, index) => ({
+      id: `show-${id}`,
+      title: `Show ${worldName ?? address.url}`,
+      shortcut: index < 9 ? `Alt+${index + 1}` : undefined,
+      isChecked: id === source?.id,
+      run: () => showSource(id),
+    })),
+    {
+      id: 'new-session',
+      title: 'Change role or grants…',
+      run: source && (() => engine.reconnect(source.id, { reopen: false })),
+    },
+    {
+      id: 'disconnect',
+      title: 'Disconnect',
+      run: source?.status.phase === 'open' && (() => engine.disconnect(source.id)),
+    },
+    { id: 'close', title: 'Close this world', run: source && (() => engine.remove(source.id)) },
+  ],
+  Act: ({ source, isLocked }) => [
+    {
+      id: 'cancel-all',
+      title: 'Cancel my actions',
+      shortcut: SHORTCUTS.cancelAll,
+      run: source && canCancel(source) && (() => engine.cancelAll(source.id)),
+    },
+    {
+      id: 'step',
+      title: 'Step one tick',
+      shortcut: SHORTCUTS.step,
+      run:
+        source?.choices?.mode === 'lockstep' &&
+        !isLocked &&
+        !source.status.ticking &&
+        (() => engine.advance(source.id, { count: 1 })),
+    },
+    {
+      id: 'stop-ticking',
+      title: 'Stop ticking',
+      run: source?.status.ticking && (() => engine.stopTicking(source.id)),
+    },
+  ],
+  View: ({ studio, source, dock, isLive }) => [
+    {
+      id: 'palette',
+      title: 'Command palette',
+      shortcut: SHORTCUTS.palette,
+      run: () => useStudio.setState({ isPaletteOpen: true }),
+    },
+    {
+      id: 'pause',
+      title: isLive ? 'Pause the view' : 'Go live',
+      shortcut: SHORTCUTS.pause,
+      run: source && dock && (() => togglePause(source.id)),
+    },
+    ...(['system', 'dark', 'light'] as const).map((theme) => ({
+      id: `theme-${theme}`,
+      title: `Theme: ${theme}`,
+      isChecked: studio?.theme === theme,
+      run: () => engine.setTheme(theme),
+    })),
+  ],
+  Panels: ({ source, dock }) => [
+    ...Object.entries(PANELS).flatMap(([kind, { title, views }]) =>
+      views ? [] : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.open(kind)) }],
+    ),
+    { id: 'new-plot', title: 'New plot', run: dock && (() => dock.addPlot()) },
+    {
+      id: 'maximize',
+      title: 'Maximize or restore the panel',
+      shortcut: 'CmdOrCtrl+Shift+M',
+      run: dock && (() => dock.toggleMaximized()),
+    },
+    { id: 'reset-layout', title: 'Reset the layout', run: dock && (() => dock.reset()) },
+    {
+      id: 'export-layout',
+      title: 'Export the layout…',
+      run:
+        dock &&
+        (() => saveFile(`${source?.worldName ?? 'world'}.layout.json`, new Blob([dock.exportLayout()]))),
+    },
+    { id: 'import-layout', title: 'Import a layout…', run: dock && (() => importLayout(dock)) },
+  ],
+  Demo: ({ source }) => {
+    const toggle = (control: 'isEStopEngaged' | 'isAgentRunning') => ({
+      isChecked: source?.demo?.[control] ?? false,
+      run: source?.demo && (() => engine.controlDemo(source.id, { [control]: !source.demo?.[control] })),
+    });
+    return [
+      { id: 'demo', title: 'Open the demo world', run: () => engine.openDemo('streaming') },
+      {
+        id: 'demo-lockstep',
+        title: 'Open the demo world in lockstep',
+        run: () => engine.openDemo('lockstep'),
+      },
+      { id: 'demo-agent', title: 'Run the demo agent', ...toggle('isAgentRunning') },
+      { id: 'demo-e-stop', title: 'Engage Depot’s e-stop', ...toggle('isEStopEngaged') },
+    ];
+  },
+};
+
+async function importLayout(dock: Dock): Promise<void> {
+  const file = await chooseFile('.json');
+  // One byte past the limit is enough for the reader to refuse it.
+  if (file) dock.importLayout(await file.slice(0, MAX_LAYOUT_BYTES + 1).text());
+}
+
+export function useCommands(): Command[] {
+  const studio = useStudio((state) => state.engine);
+  const source = use(SourceContext);
+  const view = useSources(
+    useShallow((sources) => {
+      const state = sources[source?.id ?? ''];
+      return {
+        dock: state?.dock,
+        isLive: (state?.cursor ?? 'live') === 'live',
+        isLocked: !source || !state || motionLock(source, state) !== undefined,
+      };
+    }),
+  );
+  return useMemo(
+    () =>
+      Object.entries(MENUS).flatMap(([menu, list]) =>
+        list({ studio, source, ...view }).map(({ run, ...entry }) => ({
+          ...entry,
+          menu,
+          isEnabled: Boolean(run),
+          run: () => attempt(Promise.resolve().then(run || undefined)),
+        })),
+      ),
+    [studio, source, view],
+  );
+}

@@ -1,0 +1,94 @@
+import 'dockview-react/dist/styles/dockview.css';
+import './dock.css';
+import { DockviewReact, type DockviewApi, type DockviewTheme } from 'dockview-react';
+import { useEffect, useState } from 'react';
+import type { SourceId } from '#shared/api/engine.ts';
+import { savePreferences } from '../../state/preferences.ts';
+import { patchSource, sourceState, useSourceInfo } from '../../state/source.ts';
+import { reportProblem } from '../../state/studio.ts';
+import { createDock } from './create-dock.ts';
+import { defaultLayout } from './default-layout.ts';
+import { applyLayout, currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
+import { readLayout, toLayoutFile } from './layout.ts';
+import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
+
+const WORKSPACE = 'inspect';
+const SAVE_DELAY_MS = 400;
+const COMPONENTS = { [PANEL_COMPONENT]: Panel };
+const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 };
+
+/** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
+function runWorkspace(id: SourceId, api: DockviewApi): () => void {
+  const store = (layout: Record<string, unknown> | undefined) => {
+    const { [WORKSPACE]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
+    savePreferences(id, { layouts: { ...others, ...(layout && { [WORKSPACE]: layout }) } });
+  };
+  const layOutAfresh = () => {
+    const { world, moment } = sourceState(id);
+    const granted = world?.manifest.observation_channels.filter((channel) =>
+      moment?.session?.channels.some((grant) => grant.channel === channel.id),
+    );
+    applyLayout(api, defaultLayout(granted ?? [], api.width));
+  };
+
+  // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
+  let maySave = true;
+  try {
+    const saved = sourceState(id).preferences?.layouts?.[WORKSPACE];
+    if (saved) applyLayout(api, readLayout(saved));
+    else layOutAfresh();
+  } catch (error) {
+    maySave = false;
+    reportProblem(error);
+    layOutAfresh();
+  }
+
+  // An untouched default is not saved, so that it goes on following the manifest.
+  let known = JSON.stringify(currentLayout(api));
+  let pending: { timer: number; save: () => void } | undefined;
+  const changes = api.onDidLayoutChange(() => {
+    if (!maySave || api.hasMaximizedGroup()) return;
+    const layout = currentLayout(api);
+    if (known === JSON.stringify(layout)) return;
+    known = JSON.stringify(layout);
+    clearTimeout(pending?.timer);
+    const save = () => {
+      pending = undefined;
+      store(toLayoutFile(layout));
+    };
+    pending = { timer: setTimeout(save, SAVE_DELAY_MS), save };
+  });
+  const reset = () => {
+    clearTimeout(pending?.timer);
+    pending = undefined;
+    layOutAfresh();
+    known = JSON.stringify(currentLayout(api));
+    maySave = true;
+    store(undefined);
+  };
+
+  patchSource(id, { dock: createDock(api, reset) });
+  return () => {
+    changes.dispose();
+    clearTimeout(pending?.timer);
+    pending?.save();
+    patchSource(id, { dock: undefined, posePick: undefined });
+  };
+}
+
+export function Workspace() {
+  const { id } = useSourceInfo();
+  const [api, setApi] = useState<DockviewApi>();
+  useEffect(() => api && runWorkspace(id, api), [id, api]);
+  return (
+    <DockviewReact
+      theme={THEME}
+      components={COMPONENTS}
+      defaultTabComponent={Tab}
+      rightHeaderActionsComponent={GroupActions}
+      watermarkComponent={NoPanels}
+      disableFloatingGroups
+      onReady={(event) => setApi(event.api)}
+    />
+  );
+}

@@ -1,0 +1,64 @@
+import type { Direction, DockviewApi, IDockviewPanel } from 'dockview-react';
+import { withSignals, type Dock, type PanelKind } from '../../state/panel.ts';
+import { applyLayout, currentLayout, PANEL_COMPONENT, panelTitle } from './dockview-layout.ts';
+import { parseLayout, toLayoutFile, type PanelSpec } from './layout.ts';
+import { panelKind, viewersOf } from './panel-registry.ts';
+
+const EDGES: Record<PanelKind['home'], Exclude<Direction, 'within'>> = {
+  left: 'left',
+  stage: 'above',
+  side: 'right',
+  below: 'below',
+  right: 'right',
+};
+
+const specOf = (panel: IDockviewPanel) => panel.params as PanelSpec;
+
+export function createDock(api: DockviewApi, reset: () => void): Dock {
+  const show = (panel: IDockviewPanel) => {
+    if (api.hasMaximizedGroup() && !panel.api.isMaximized()) api.exitMaximizedGroup();
+    panel.api.setActive();
+    return panel;
+  };
+  const add = (spec: PanelSpec) => {
+    const home = panelKind(spec.kind)?.home ?? 'side';
+    const neighbour = api.panels.findLast((panel) => panelKind(specOf(panel).kind)?.home === home);
+    const position = neighbour ? { referencePanel: neighbour } : { direction: EDGES[home] };
+    return show(
+      api.addPanel({
+        id: crypto.randomUUID(),
+        component: PANEL_COMPONENT,
+        title: panelTitle(spec),
+        params: spec,
+        position,
+      }),
+    );
+  };
+  const open: Dock['open'] = (kind, params) => {
+    // The 3D view shows every channel of its kinds at once.
+    const own = panelKind(kind)?.home === 'side' ? params : undefined;
+    const existing = api.panels.find(
+      (panel) => specOf(panel).kind === kind && specOf(panel).params?.channel === own?.channel,
+    );
+    if (existing) show(existing);
+    else add({ kind, params: own });
+  };
+
+  return {
+    open,
+    viewersOf: (channel) =>
+      viewersOf(channel).map((kind) => ({ kind, title: panelKind(kind)?.title ?? kind })),
+    plot(signals) {
+      const plots = api.panels.filter((panel) => specOf(panel).kind === 'plot');
+      const panel = plots.findLast((plot) => plot.api.isVisible) ?? plots.at(-1) ?? add({ kind: 'plot' });
+      const { params } = specOf(show(panel));
+      panel.api.updateParameters({ params: { ...params, signals: withSignals(params?.signals, signals) } });
+    },
+    addPlot: () => void add({ kind: 'plot', params: { signals: [] } }),
+    toggleMaximized: () =>
+      api.hasMaximizedGroup() ? api.exitMaximizedGroup() : api.activePanel?.api.maximize(),
+    reset,
+    exportLayout: () => `${JSON.stringify(toLayoutFile(currentLayout(api)), null, 2)}\n`,
+    importLayout: (text) => applyLayout(api, parseLayout(text)),
+  };
+}

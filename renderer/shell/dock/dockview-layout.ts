@@ -1,0 +1,55 @@
+// Translates between our layouts and the docking library's.
+import { Orientation, type DockviewApi, type SerializedDockview } from 'dockview-react';
+import type { LayoutNode, PanelSpec } from './layout.ts';
+import { panelKind } from './panel-registry.ts';
+
+type GridNode = SerializedDockview['grid']['root'];
+
+export const PANEL_COMPONENT = 'panel';
+
+export const panelTitle = ({ kind, params }: PanelSpec) => params?.channel ?? panelKind(kind)?.title ?? kind;
+
+export function applyLayout(api: DockviewApi, root: LayoutNode): void {
+  const panels: SerializedDockview['panels'] = {};
+  const toGrid = (node: LayoutNode, size: number, across: number): GridNode => {
+    if ('children' in node) {
+      const total = node.children.reduce((sum, { share }) => sum + share, 0);
+      return {
+        type: 'branch',
+        size,
+        data: node.children.map((child) => toGrid(child, (across * child.share) / total, size)),
+      };
+    }
+    const views = node.tabs.map((spec) => {
+      const id = crypto.randomUUID();
+      panels[id] = { id, contentComponent: PANEL_COMPONENT, title: panelTitle(spec), params: { ...spec } };
+      return id;
+    });
+    return { type: 'leaf', size, data: { id: crypto.randomUUID(), views, activeView: views[node.active] } };
+  };
+  const { width, height } = api;
+  const grid = toGrid('children' in root ? root : { share: 1, children: [root] }, height, width);
+  api.fromJSON({ grid: { root: grid, width, height, orientation: Orientation.HORIZONTAL }, panels });
+}
+
+export function currentLayout(api: DockviewApi): LayoutNode {
+  const { grid, panels } = api.toJSON();
+  const fromGrid = ({ data }: GridNode, share: number): LayoutNode => {
+    if (!Array.isArray(data)) {
+      return {
+        share,
+        tabs: data.views.map((id) => panels[id]?.params as PanelSpec),
+        active: Math.max(0, data.views.indexOf(data.activeView ?? '')),
+      };
+    }
+    const total = data.reduce((sum, { size = 0 }) => sum + size, 0) || 1;
+    return {
+      share,
+      children: data.map((child) =>
+        fromGrid(child, Math.max(1, Math.round((1000 * (child.size ?? 0)) / total))),
+      ),
+    };
+  };
+  const root = fromGrid(grid.root, 1);
+  return grid.orientation === Orientation.HORIZONTAL ? root : { share: 1, children: [root] };
+}

@@ -1,0 +1,86 @@
+// A layout as it is saved and exported. It is our own format, so that it outlives the docking library.
+import Type from 'typebox';
+import { Errors } from 'typebox/value';
+import { parseJson, valueAt } from '#shared/json.ts';
+import { messageOf, ProblemError, type Problem } from '#shared/problem.ts';
+import { MAX_PLOTTED_SIGNALS, type PanelParams } from '../../state/panel.ts';
+
+const FORMAT = 'awp-studio.layout';
+const VERSION = 1;
+const MAX_PANELS = 200;
+export const MAX_LAYOUT_BYTES = 1024 * 1024;
+
+export interface PanelSpec {
+  kind: string;
+  params?: PanelParams;
+}
+
+/** The root's children stand side by side, theirs one above another, and so on. `share` is relative to siblings. */
+export type LayoutNode = { share: number } & (
+  { children: LayoutNode[] } | { tabs: PanelSpec[]; active: number }
+);
+
+const Params = Type.Object({
+  channel: Type.Optional(Type.String()),
+  signals: Type.Optional(
+    Type.Array(Type.Object({ channel: Type.String(), path: Type.String() }), {
+      maxItems: MAX_PLOTTED_SIGNALS,
+    }),
+  ),
+});
+const Share = Type.Number({ exclusiveMinimum: 0 });
+const Split = Type.Object({ share: Share, children: Type.Array(Type.Unknown()) });
+const Tabs = Type.Object({
+  share: Share,
+  tabs: Type.Array(Type.Object({ kind: Type.String(), params: Type.Optional(Params) })),
+  active: Type.Integer({ minimum: 0 }),
+});
+
+const refusal = (cause: Pick<Problem, 'detail' | 'violations'>) =>
+  new ProblemError({
+    kind: 'invalid-input',
+    title: 'The layout could not be used',
+    ...cause,
+    advice: 'The present layout stays as it is.',
+  });
+
+/** Returns how many panels there are at and below a node. */
+function checkNode(node: unknown, path: string): number {
+  const children = valueAt(node, ['children']);
+  const errors = Errors(children === undefined ? Tabs : Split, node);
+  if (errors.length > 0)
+    throw refusal({
+      violations: errors.map(({ instancePath, message }) => ({ path: path + instancePath, message })),
+    });
+  if (!Array.isArray(children)) return (valueAt(node, ['tabs']) as unknown[]).length;
+  return children.reduce<number>(
+    (count, child, index) => count + checkNode(child, `${path}/children/${index}`),
+    0,
+  );
+}
+
+export const toLayoutFile = (root: LayoutNode) => ({ format: FORMAT, version: VERSION, root });
+
+/** Throws a `ProblemError` that names what is wrong. */
+export function readLayout(file: unknown): LayoutNode {
+  const [format, version, root] = ['format', 'version', 'root'].map((key) => valueAt(file, [key]));
+  if (format !== FORMAT) throw refusal({ detail: 'It is not a layout exported by AWP Studio.' });
+  if (version !== VERSION)
+    throw refusal({
+      detail: `It has version ${JSON.stringify(version)}, and this studio reads version ${VERSION}.`,
+    });
+  if (checkNode(root, '/root') > MAX_PANELS)
+    throw refusal({ detail: `It has more than ${MAX_PANELS} panels.` });
+  return root as LayoutNode;
+}
+
+export function parseLayout(text: string): LayoutNode {
+  if (new Blob([text]).size > MAX_LAYOUT_BYTES) throw refusal({ detail: 'It is larger than 1 MiB.' });
+  let file: unknown;
+  try {
+    file = parseJson(text);
+  } catch (error) {
+    throw refusal({ detail: `It is not JSON: ${messageOf(error)}` });
+  }
+  return readLayout(file);
+}

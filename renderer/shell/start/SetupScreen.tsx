@@ -1,0 +1,55 @@
+import { useState } from 'react';
+import { engine } from '../../state/engine.ts';
+import { useSource, useSourceInfo } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Loading, ProblemNote } from '../../ui/messages.tsx';
+import { Boundary } from '../Boundary.tsx';
+import { PANELS } from '../dock/panel-registry.ts';
+import { AddressForm } from './AddressForm.tsx';
+import { SessionForm } from './SessionForm.tsx';
+
+/** Between an address and a session. What has crossed the wire so far stays in view, above all when it failed. */
+export function SetupScreen() {
+  const { id, address, status } = useSourceInfo();
+  const world = useSource((state) => state.world);
+  const [wireParams, setWireParams] = useState({});
+  const { phase, problem } = status;
+  const Wire = PANELS.wire?.component;
+
+  const hasFailed = phase === 'failed' || phase === 'closed';
+  const isChoosing = world && (phase === 'negotiated' || phase === 'opening');
+  return (
+    <main className="fill setup">
+      <div className="card scroll stack">
+        {hasFailed && (
+          <>
+            <h2 className="clip">Could not connect to {address.url}</h2>
+            {problem && <ProblemNote problem={problem} />}
+            <AddressForm
+              initial={address}
+              asksConsent={problem?.kind === 'needs-consent'}
+              action="Try again"
+              onSubmit={(request) => attempt(engine.reconnect(id, { request, reopen: false }))}
+            />
+          </>
+        )}
+        {isChoosing && <SessionForm key={JSON.stringify(world.manifest)} {...world} />}
+        {!hasFailed && !isChoosing && (
+          <>
+            <Loading>Reading the manifest of {address.url}…</Loading>
+            <Button onClick={() => attempt(engine.remove(id))}>Cancel</Button>
+          </>
+        )}
+      </div>
+      <section className="card panel setup-wire" aria-label="Wire">
+        <h2>Wire</h2>
+        <Boundary>
+          {Wire && (
+            <Wire params={wireParams} setParams={(change) => setWireParams({ ...wireParams, ...change })} />
+          )}
+        </Boundary>
+      </section>
+    </main>
+  );
+}

@@ -1,0 +1,81 @@
+import { useMemo, useRef, useState } from 'react';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { FrameStamp, FrameView } from '#shared/api/queries.ts';
+import { KEYFRAME } from '#shared/awp/frames.ts';
+import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { query, useWatch } from './query.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from './source.ts';
+
+/** Below this, staleness is only jitter, and showing it would make a view flicker. */
+const MIN_SHOWN_STALE_MS = 250;
+
+const drawn = new Map<SourceId, FrameStamp>();
+
+/** Every view calls this for what it has put on screen; the newest becomes the basis of the next action. */
+export function markDrawn(id: SourceId, { channel, sessionId, ts_mono_ns, captureNs }: FrameStamp): void {
+  const newest = drawn.get(id);
+  if (newest?.sessionId !== sessionId || ts_mono_ns > newest.ts_mono_ns)
+    drawn.set(id, { channel, sessionId, ts_mono_ns, captureNs });
+}
+
+export function newestDrawn(id: SourceId, sessionId: string | undefined): FrameStamp | undefined {
+  const newest = drawn.get(id);
+  return newest?.sessionId === sessionId ? newest : undefined;
+}
+
+/**
+ * Hands over the channel's frame at the cursor whenever that is another one, or nothing where there is none.
+ * The next frame is not fetched until `show` has resolved. A change of `key` hands the same frame over again.
+ */
+export function useFrameWatch(
+  channel: string,
+  intervalMs: number,
+  show: (view: FrameView | undefined) => unknown,
+  key?: unknown,
+): void {
+  const { id } = useSourceInfo();
+  const held = useRef({ identity: '', timeNs: -1 });
+  const identity = JSON.stringify([channel, key]);
+  useWatch(identity, { on: [channel], intervalMs }, async (cursor, isCurrent) => {
+    const heldNs = held.current.identity === identity ? held.current.timeNs : undefined;
+    const view = await query(id, 'frame', { channel, heldNs }, cursor);
+    if (view === 'held' || !isCurrent()) return;
+    held.current = { identity, timeNs: view?.timeNs ?? -1 };
+    await show(view);
+  });
+}
+
+/** The channel's frame at the cursor, for a view that React draws. */
+export function useFrame(channel: string, intervalMs = 100): FrameView | undefined {
+  const { id } = useSourceInfo();
+  const [view, setView] = useState<FrameView>();
+  useFrameWatch(channel, intervalMs, (next) => {
+    setView(next);
+    if (next) markDrawn(id, next);
+  });
+  return view?.channel === channel ? view : undefined;
+}
+
+/** A channel of the manifest, with the user's own layout keys laid over its `schema`. */
+export function useChannel(channelId: string | undefined): Channel | undefined {
+  const manifest = useManifest();
+  const layout = useSource(({ preferences }) => preferences?.channelLayouts?.[channelId ?? '']);
+  return useMemo(() => {
+    const channel = manifest && findChannel(manifest, channelId ?? '');
+    return channel && { ...channel, schema: { ...channel.schema, ...layout } };
+  }, [manifest, channelId, layout]);
+}
+
+/** Whether a frame of this age must not pass for current. */
+export function useIsStale(channel: Channel | undefined, ageNs: number | undefined): boolean {
+  const session = useSession();
+  if (!channel || ageNs === undefined) return false;
+  const grant = session?.channels.find((granted) => granted.channel === channel.id);
+  if (!grant || (session?.state !== 'ready' && session?.state !== 'active')) return true;
+  return ageNs / 1e6 > Math.max(MIN_SHOWN_STALE_MS, staleAfterMs(channel, grant.rate_hz));
+}
+
+/** AWP defines no delta encoding. Where a channel declares no keyframes, the flag is not to be relied on. */
+export const isUndecodableDelta = (channel: Channel, { frame }: FrameView) =>
+  channel.keyframe_interval !== undefined && !(frame.flags & KEYFRAME);

@@ -1,0 +1,24 @@
+import { engine } from './engine.ts';
+import { worldKey } from './preferences.ts';
+import { query, useWatch } from './query.ts';
+import { patchSource, sourceState, useSourceInfo } from './source.ts';
+
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** Keeps a source's moment, manifest and preferences in step with its cursor. */
+export function useMomentSync(): void {
+  const { id } = useSourceInfo();
+  useWatch('moment', { on: 'anything' }, async (cursor) => {
+    const moment = await query(id, 'moment', {}, cursor);
+    const before = sourceState(id);
+    if (isSame(moment.session, before.moment?.session)) moment.session = before.moment?.session;
+    // Before the first manifest arrived there is nothing to lay panels out from, so that one stands.
+    if (moment.manifestNs !== undefined && moment.manifestNs !== before.moment?.manifestNs) {
+      const world = await query(id, 'manifest', {}, moment.manifestNs);
+      if (world && isSame(world.manifest, before.world?.manifest))
+        world.manifest = before.world?.manifest ?? world.manifest;
+      patchSource(id, { world, preferences: world && (await engine.preferences(worldKey(world.manifest))) });
+    }
+    patchSource(id, { moment });
+  });
+}

@@ -1,0 +1,56 @@
+// What a panel and the dock know of each other.
+import type { LucideIcon } from 'lucide-react';
+import { createContext, type ComponentType } from 'react';
+import type { SignalRef } from '#shared/api/queries.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+
+/** A panel's own settings. They are saved with the layout, so they must stay readable by later releases. */
+export interface PanelParams {
+  channel?: string;
+  signals?: SignalRef[];
+  [setting: string]: unknown;
+}
+
+export interface PanelProps {
+  params: PanelParams;
+  /** Merges into `params`. */
+  setParams: (change: PanelParams) => void;
+}
+
+export interface PanelKind {
+  title: string;
+  icon: LucideIcon;
+  component: ComponentType<PanelProps>;
+  /** A viewer of one channel says which channels it can show; its `params.channel` names one. */
+  views?: (channel: Channel) => boolean;
+  /** Where it opens when the layout has no panel of its kind to put it beside. */
+  home: 'left' | 'stage' | 'side' | 'below' | 'right';
+}
+
+export interface Dock {
+  /** Brings the panel of this kind (and channel) forward, adding it if need be. */
+  open(kind: string, params?: PanelParams): void;
+  /** The kinds of panel that can show the channel, best first. */
+  viewersOf(channel: Channel): { kind: string; title: string }[];
+  /** Adds signals to the plot that is in view, or to a new one. */
+  plot(signals: SignalRef[]): void;
+  addPlot(): void;
+  toggleMaximized(): void;
+  reset(): void;
+  exportLayout(): string;
+  importLayout(text: string): void;
+}
+
+/** False within a panel that is behind another tab; its queries then rest. */
+export const PanelVisibleContext = createContext(true);
+
+/** The drag-and-drop type of a list of `SignalRef`s as JSON. */
+export const SIGNAL_DRAG_TYPE = 'application/x-awp-signal';
+
+export const MAX_PLOTTED_SIGNALS = 32;
+
+/** A plot's signals with more added, each once. */
+export function withSignals(present: SignalRef[] = [], added: SignalRef[]): SignalRef[] {
+  const byName = new Map([...present, ...added].map((signal) => [signal.channel + signal.path, signal]));
+  return [...byName.values()].slice(-MAX_PLOTTED_SIGNALS);
+}

@@ -1,0 +1,121 @@
+import { use, useEffect, useEffectEvent, useState } from 'react';
+import type { Activity, SourceId } from '#shared/api/engine.ts';
+import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import { valueAt } from '#shared/json.ts';
+import { engine, onActivity } from './engine.ts';
+import { PanelVisibleContext } from './panel.ts';
+import { sourceState, useSourceInfo, useSources } from './source.ts';
+
+/** When a live query is asked again. Moving the cursor always asks again. */
+export interface Refresh {
+  /** Control messages, frames of these channels, or anything at all, the passing of time included. */
+  on: 'control' | 'anything' | readonly string[];
+  /** The least time between two askings; the default suits text. */
+  intervalMs?: number;
+}
+
+const DEFAULT_INTERVAL_MS = 100;
+
+export const query = <Name extends QueryName>(
+  id: SourceId,
+  name: Name,
+  args: QueryArgs<Name>,
+  cursor: Cursor,
+) => engine.query(id, name, args, cursor) as Promise<QueryResult<Name>>;
+
+function concerns(on: Refresh['on'], { channels, hasControl }: Activity): boolean {
+  if (on === 'anything') return true;
+  return on === 'control' ? hasControl : channels.some((channel) => on.includes(channel));
+}
+
+/**
+ * Runs `pull` now and whenever its answer may have changed, one run at a time: a slow view skips frames and
+ * never queues them. `pull` resolves with true to be run again at once. Returns the function that stops it.
+ */
+function watch(
+  id: SourceId,
+  { on, intervalMs = DEFAULT_INTERVAL_MS }: Refresh,
+  pull: (cursor: Cursor) => Promise<unknown>,
+): () => void {
+  let isStale = true;
+  let isBusy = false;
+  let isStopped = false;
+
+  const run = async () => {
+    if (isBusy || isStopped || !isStale || document.hidden) return;
+    [isBusy, isStale] = [true, false];
+    const rested = new Promise((resolve) => setTimeout(resolve, intervalMs));
+    if ((await pull(sourceState(id).cursor)) === true) isStale = true;
+    await rested;
+    isBusy = false;
+    void run();
+  };
+  const invalidate = () => {
+    isStale = true;
+    void run();
+  };
+
+  const stopActivity = onActivity((activity) => {
+    if (activity.source === id && sourceState(id).cursor === 'live' && concerns(on, activity)) invalidate();
+  });
+  const stopCursor = useSources.subscribe((now, before) => {
+    if (now[id]?.cursor !== before[id]?.cursor) invalidate();
+  });
+  document.addEventListener('visibilitychange', invalidate);
+  void run();
+  return () => {
+    isStopped = true;
+    stopActivity();
+    stopCursor();
+    document.removeEventListener('visibilitychange', invalidate);
+  };
+}
+
+/**
+ * Keeps something outside React, such as a canvas, up to date with the cursor. It starts afresh when `key`
+ * changes; `isCurrent` turns false for a run that has been overtaken. A failure goes to the error boundary.
+ */
+export function useWatch(
+  key: unknown,
+  refresh: Refresh,
+  pull: (cursor: Cursor, isCurrent: () => boolean) => Promise<unknown>,
+): void {
+  const { id } = useSourceInfo();
+  const isVisible = use(PanelVisibleContext);
+  const [failure, setFailure] = useState<Error>();
+  const onPull = useEffectEvent(pull);
+  const currentRefresh = useEffectEvent(() => refresh);
+  const identity = JSON.stringify([key, refresh]);
+
+  useEffect(() => {
+    if (!isVisible) return undefined;
+    let isCurrent = true;
+    const stop = watch(id, currentRefresh(), (cursor) =>
+      onPull(cursor, () => isCurrent).catch((error: unknown) => {
+        if (isCurrent) setFailure(error instanceof Error ? error : new Error(String(error)));
+      }),
+    );
+    return () => {
+      isCurrent = false;
+      stop();
+    };
+  }, [id, isVisible, identity]);
+
+  if (failure) throw failure;
+}
+
+/** The answer to a query at the cursor. After `args` change it stays the old one until the new one comes. */
+export function useQuery<Name extends QueryName>(
+  name: Name,
+  args: QueryArgs<Name>,
+  refresh: Refresh,
+): QueryResult<Name> | undefined {
+  const { id } = useSourceInfo();
+  const [result, setResult] = useState<QueryResult<Name>>();
+  useWatch([name, args], refresh, async (cursor, isCurrent) => {
+    const answer = await query(id, name, args, cursor);
+    if (isCurrent()) setResult(() => answer);
+    return valueAt(answer, ['isComplete']) === false;
+  });
+  return result;
+}

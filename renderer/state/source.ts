@@ -1,0 +1,75 @@
+// What the window holds about each open world. History stays in the engine.
+import { createContext, use } from 'react';
+import { create } from 'zustand';
+import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
+import type { Cursor, Moment, QueryResult, SessionFacts } from '#shared/api/queries.ts';
+import type { Preset, WorldPreferences } from '#shared/api/settings.ts';
+import type { Pose } from '#shared/awp/schemas/common.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { Dock } from './panel.ts';
+import { useStudio } from './studio.ts';
+
+/** The action being written in the console. */
+export type Draft = Omit<Preset, 'name'>;
+
+export interface SourceState {
+  cursor: Cursor;
+  moment?: Moment;
+  world?: QueryResult<'manifest'>;
+  /** Absent until they have been read. */
+  preferences?: WorldPreferences;
+  dock?: Dock;
+  /** The one selection, which every panel shows. An action is named by when it was submitted. */
+  selectedAction?: { submittedNs: number; id: string };
+  selectedEntity?: string;
+  draft?: Draft;
+  /** Set while a form waits for a pose to be picked in the 3D view; `pose` has what the field holds so far. */
+  posePick?: { keys: (string | number)[]; pose: Partial<Pose> };
+}
+
+const INITIAL: SourceState = { cursor: 'live' };
+
+export const useSources = create<Record<SourceId, SourceState>>(() => ({}));
+
+export const sourceState = (id: SourceId): SourceState => useSources.getState()[id] ?? INITIAL;
+
+export const patchSource = (id: SourceId, change: Partial<SourceState>) =>
+  useSources.setState({ [id]: { ...sourceState(id), ...change } });
+
+useStudio.subscribe(({ engine }, before) => {
+  if (engine === before.engine) return;
+  const open = Object.entries(useSources.getState()).filter(([id]) =>
+    engine?.sources.some((source) => source.id === id),
+  );
+  useSources.setState(Object.fromEntries(open), true);
+});
+
+/** The world that the panels below it show. */
+export const SourceContext = createContext<SourceInfo | undefined>(undefined);
+
+export function useSourceInfo(): SourceInfo {
+  const info = use(SourceContext);
+  if (!info) throw new Error('There is no world here');
+  return info;
+}
+
+export function useSource<Selected>(select: (state: SourceState) => Selected): Selected {
+  const { id } = useSourceInfo();
+  return useSources((sources) => select(sources[id] ?? INITIAL));
+}
+
+/** These keep their identity until their content changes. */
+export const useManifest = (): WorldManifest | undefined => useSource(({ world }) => world?.manifest);
+export const useSession = (): SessionFacts | undefined => useSource(({ moment }) => moment?.session);
+
+/** Why nothing may be started now, if that is so. Stopping is never locked. */
+export function motionLock({ status }: SourceInfo, { cursor }: SourceState): string | undefined {
+  if (status.phase === 'resuming') return 'The connection is down.';
+  if (status.phase !== 'open') return 'No session is open.';
+  return cursor === 'live' ? undefined : 'You are looking at the past. Go live to act.';
+}
+
+export function useMotionLock(): string | undefined {
+  const info = useSourceInfo();
+  return useSource((state) => motionLock(info, state));
+}

@@ -1,0 +1,90 @@
+import { clsx } from 'clsx';
+import { BellOff, Clock, Hourglass, Unplug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { engine } from '../state/engine.ts';
+import { useChannel, useIsStale } from '../state/frames.ts';
+import type { PanelProps } from '../state/panel.ts';
+import { useQuery } from '../state/query.ts';
+import { useSession, useSourceInfo } from '../state/source.ts';
+import { attempt } from '../state/studio.ts';
+import { Button } from './Button.tsx';
+import { formatDuration, formatRate } from './format.ts';
+import { Badge, Empty } from './messages.tsx';
+
+/** Makes a panel of a viewer that needs its channel to exist. */
+export function channelViewer(Viewer: (props: PanelProps & { channel: Channel }) => ReactNode) {
+  return function ChannelViewer(props: PanelProps) {
+    const channel = useChannel(props.params.channel);
+    if (channel) return <Viewer key={channel.id} {...props} channel={channel} />;
+    return (
+      <Empty icon={Unplug} title="No such channel">
+        This world’s manifest has no “{props.params.channel}”.
+      </Empty>
+    );
+  };
+}
+
+/** What every viewer of one channel has around it: rate and age, dimming when stale, and the empty states. */
+export function ChannelFrame({
+  channel,
+  tools,
+  children,
+}: {
+  channel: Channel;
+  tools?: ReactNode;
+  children: ReactNode;
+}) {
+  const all = useQuery('channels', {}, { on: 'anything', intervalMs: 250 });
+  const stats = all?.find((candidate) => candidate.channel === channel.id);
+  const isStale = useIsStale(channel, stats?.ageNs);
+  const isLockstep = useSession()?.mode === 'lockstep';
+  const age = formatDuration(stats?.ageNs ?? 0);
+  return (
+    <div className="panel">
+      <div className="toolbar">
+        {isStale ? (
+          <Badge tone="warn" icon={Clock}>
+            Stale · {age} old
+          </Badge>
+        ) : (
+          <span className="muted clip">
+            {stats && (isLockstep ? 'per tick' : `${formatRate(stats.measuredHz)} · ${age} old`)}
+          </span>
+        )}
+        <span className="grow" />
+        {tools}
+      </div>
+      <div className={clsx('fill', isStale && 'stale')}>
+        <div className="panel">{children}</div>
+        {all && !stats && <NoFrames channel={channel} />}
+      </div>
+    </div>
+  );
+}
+
+function NoFrames({ channel }: { channel: Channel }) {
+  const { id, status } = useSourceInfo();
+  const isGranted = useSession()?.channels.some((grant) => grant.channel === channel.id);
+  const subscribe = (
+    <Button
+      disabled={status.phase !== 'open'}
+      onClick={() => attempt(engine.subscribe(id, [{ channel: channel.id }]))}
+    >
+      Subscribe
+    </Button>
+  );
+  return (
+    <div className="panel" style={{ position: 'absolute', inset: 0 }}>
+      {isGranted ? (
+        <Empty icon={Hourglass} title="No frame yet">
+          The world has sent nothing on {channel.id} up to this time.
+        </Empty>
+      ) : (
+        <Empty icon={BellOff} title="Not subscribed" action={subscribe}>
+          This session does not receive {channel.id}.
+        </Empty>
+      )}
+    </div>
+  );
+}

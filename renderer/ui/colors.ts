@@ -1,0 +1,39 @@
+// Theme colours for what CSS cannot style: canvases and WebGL.
+import { useSyncExternalStore } from 'react';
+
+const SERIES_COLOR_COUNT = 8;
+export const seriesToken = (index: number) => `series-${(index % SERIES_COLOR_COUNT) + 1}`;
+
+const systemDark = matchMedia('(prefers-color-scheme: dark)');
+const scheme = () => {
+  const { theme = 'system' } = document.documentElement.dataset;
+  return theme === 'dark' || (theme === 'system' && systemDark.matches) ? 'dark' : 'light';
+};
+
+function subscribe(onChange: () => void): () => void {
+  const observer = new MutationObserver(onChange);
+  observer.observe(document.documentElement, { attributeFilter: ['data-theme'] });
+  systemDark.addEventListener('change', onChange);
+  return () => {
+    observer.disconnect();
+    systemDark.removeEventListener('change', onChange);
+  };
+}
+
+/** Re-renders when the theme changes, after which `tokenColor` gives other values. */
+export const useColorScheme = () => useSyncExternalStore(subscribe, scheme);
+
+const resolved = new Map<string, string>();
+
+/** The present value of a theme token, such as `accent`, as `rgb(…)`. */
+export function tokenColor(token: string): string {
+  const key = `${scheme()}/${token}`;
+  let color = resolved.get(key);
+  if (color === undefined) {
+    const probe = document.body.appendChild(document.createElement('span'));
+    probe.style.color = `var(--${token})`;
+    resolved.set(key, (color = getComputedStyle(probe).color));
+    probe.remove();
+  }
+  return color;
+}
