@@ -1,0 +1,15 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({
+  testDir: 'test/e2e',
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  // Software WebGL takes all of a small machine.
+  workers: 1,
+  forbidOnly: Boolean(process.env.CI),
+  reporter: 'list',
+  projects: [
+    { name: 'desktop', testIgnore: '**/browser-mode.spec.ts' },
+    { name: 'browser', testMatch: '**/browser-mode.spec.ts' },
+  ],
+});
