@@ -1,0 +1,87 @@
+// The scene graph. AWP gives it an example and no schema, so all but an entity's id is optional here.
+import type { Pose, Quaternion, Vec3 } from '../awp/schemas/common.ts';
+import type { Channel } from '../awp/schemas/manifest.ts';
+import { isObject, valueAt } from '../json.ts';
+import { decodeJson, isNumbers } from './json.ts';
+
+export const MAX_ENTITIES = 20_000;
+
+export interface Entity {
+  id: string;
+  class: string;
+  pose?: Pose;
+  /** A box in the entity's own frame, centred on its pose. */
+  size_m?: Vec3;
+  affordances: string[];
+  state: Record<string, unknown>;
+  controlled_by?: string;
+  /** `state.color`, where that is a hex colour. */
+  color?: string;
+}
+
+export interface Relation {
+  type: string;
+  subject: string;
+  object: string;
+}
+
+export interface SceneGraph {
+  entities: Map<string, Entity>;
+  relations: Relation[];
+  /** Entries with no id, with the id of an earlier one, or past `MAX_ENTITIES`. */
+  skipped: number;
+}
+
+/** By its conventional name, or because its schema lists `entities` in either style. */
+export function isSceneChannel({ id, modality, schema }: Channel): boolean {
+  const listsEntities = Array.isArray(schema.fields)
+    ? schema.fields.includes('entities')
+    : valueAt(schema, ['properties', 'entities']) !== undefined;
+  return modality === 'text/event+json' && (listsEntities || /(^|[.:])scene(_graph)?$/.test(id));
+}
+
+/** A pose, if the value is one. A missing rotation is taken as upright. */
+export function readPose(value: unknown): Pose | undefined {
+  if (!isObject(value)) return undefined;
+  const { frame, p_m, q = [0, 0, 0, 1] } = value;
+  const isPose = typeof frame === 'string' && isNumbers<Vec3>(p_m, 3) && isNumbers<Quaternion>(q, 4);
+  return isPose && Math.hypot(...q) > 0 ? { frame, p_m, q } : undefined;
+}
+
+const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
+const items = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+function readEntity(value: unknown): Entity | undefined {
+  if (!isObject(value) || typeof value.id !== 'string') return undefined;
+  const { id, size_m } = value;
+  const state = isObject(value.state) ? value.state : {};
+  return {
+    id,
+    class: text(value.class) ?? 'entity',
+    pose: readPose(value.pose),
+    size_m: isNumbers<Vec3>(size_m, 3) && Math.min(...size_m) >= 0 ? size_m : undefined,
+    affordances: [...new Set(items(value.affordances))].filter((name) => typeof name === 'string'),
+    state,
+    controlled_by: text(value.controlled_by),
+    color: text(state.color)?.match(/^#([\da-f]{3}){1,2}$/i)?.[0],
+  };
+}
+
+const isRelation = (value: unknown): value is Relation =>
+  isObject(value) && [value.type, value.subject, value.object].every((part) => typeof part === 'string');
+
+/** Throws a sentence if the payload is no scene graph at all. */
+export function readSceneGraph(payload: Uint8Array): SceneGraph {
+  const json = decodeJson(payload);
+  if (!isObject(json) || !Array.isArray(json.entities)) throw new Error('The frame has no list of entities.');
+  const entities = new Map<string, Entity>();
+  for (const value of json.entities.slice(0, MAX_ENTITIES)) {
+    const entity = readEntity(value);
+    if (entity && !entities.has(entity.id)) entities.set(entity.id, entity);
+  }
+  return {
+    entities,
+    relations: items(json.relations).slice(0, MAX_ENTITIES).filter(isRelation),
+    skipped: json.entities.length - entities.size,
+  };
+}
