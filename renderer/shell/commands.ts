@@ -112,8 +112,10 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
     })),
   ],
   Panels: ({ source, dock }) => [
-    ...Object.entries(PANELS).flatMap(([kind, { title, views }]) =>
-      views ? [] : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.open(kind)) }],
+    ...Object.entries(PANELS).flatMap(([kind, { title, home }]) =>
+      home === 'side'
+        ? []
+        : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.open(kind)) }],
     ),
     { id: 'new-plot', title: 'New plot', run: dock && (() => dock.addPlot()) },
     {

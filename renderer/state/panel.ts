@@ -21,7 +21,7 @@ export interface PanelKind {
   title: string;
   icon: LucideIcon;
   component: ComponentType<PanelProps>;
-  /** A viewer of one channel says which channels it can show; its `params.channel` names one. */
+  /** Which channels it can show. A panel whose home is `side` shows one, named by `params.channel`. */
   views?: (channel: Channel) => boolean;
   /** Where it opens when the layout has no panel of its kind to put it beside. */
   home: 'left' | 'stage' | 'side' | 'below' | 'right';

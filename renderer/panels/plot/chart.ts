@@ -33,6 +33,12 @@ const MAX_SPAN_NS = 86_400e9;
 
 const hasStates = ({ states }: SignalView) => states.some(({ label }) => label !== '');
 
+/** A constant signal gets a range around its value, and none at all gets one around zero. */
+function valueRange(_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax {
+  if (min === null || max === null || min === max) return [(min ?? 0) - 1, (max ?? 0) + 1];
+  return uPlot.rangeNum(min, max, 0.1, true);
+}
+
 function axisTime(seconds: number, stepSeconds: number): string {
   if (seconds < 0) return '';
   const digits = Math.max(0, Math.ceil(-Math.log10(stepSeconds)));
@@ -130,7 +136,10 @@ export class Chart {
           drag: { setScale: false },
           bind: { dblclick: () => () => (this.#onZoom(undefined), null) },
         },
-        scales: { x: { time: false, auto: false } },
+        scales: {
+          x: { time: false, auto: false },
+          ...Object.fromEntries(scales.map((scale) => [scale, { range: valueRange }])),
+        },
         axes: [
           {
             ...axis,

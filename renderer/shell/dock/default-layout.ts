@@ -13,7 +13,7 @@ const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
   children.length > 0 ? [{ share, children }] : [];
 
 const atHome = (home: PanelKind['home']): PanelSpec[] =>
-  Object.entries(PANELS).flatMap(([kind, panel]) => (panel.home === home && !panel.views ? [{ kind }] : []));
+  Object.entries(PANELS).flatMap(([kind, panel]) => (panel.home === home ? [{ kind }] : []));
 
 /** The Inspect workspace for a world that has never been seen: its best channel is shown large, the rest in tabs. */
 export function defaultLayout(channels: Channel[], widthPx: number): LayoutNode {

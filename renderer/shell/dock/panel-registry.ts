@@ -1,8 +1,28 @@
-import { Binary, Braces, Cable, ChartLine, Compass, Settings2, Zap } from 'lucide-react';
+import {
+  Box,
+  ListTree,
+  Activity,
+  AudioLines,
+  Image,
+  ScrollText,
+  Binary,
+  Braces,
+  Cable,
+  ChartLine,
+  Compass,
+  Settings2,
+  Zap,
+} from 'lucide-react';
 import { lazy } from 'react';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
 import type { PanelKind } from '../../state/panel.ts';
+
+const ofModality =
+  (...modalities: string[]) =>
+  ({ modality }: Channel) =>
+    modalities.includes(modality);
 
 /**
  * Every kind of panel, by the name that saved layouts know it by. A channel opens in the first viewer here
@@ -15,6 +35,13 @@ export const PANELS: Record<string, PanelKind> = {
     home: 'left',
     component: lazy(() => import('../../panels/explorer/ExplorerPanel.tsx')),
   },
+  scene3d: {
+    title: '3D',
+    icon: Box,
+    home: 'stage',
+    views: ({ id, modality }) => modality === 'pointcloud/xyz32' || id === 'awp.tf',
+    component: lazy(() => import('../../panels/scene3d/Scene3dPanel.tsx')),
+  },
   plot: {
     title: 'Plot',
     icon: ChartLine,
@@ -26,6 +53,12 @@ export const PANELS: Record<string, PanelKind> = {
     icon: Cable,
     home: 'below',
     component: lazy(() => import('../../panels/wire/WirePanel.tsx')),
+  },
+  health: {
+    title: 'Health',
+    icon: Activity,
+    home: 'below',
+    component: lazy(() => import('../../panels/health/HealthPanel.tsx')),
   },
   actions: {
     title: 'Actions',
@@ -40,12 +73,40 @@ export const PANELS: Record<string, PanelKind> = {
     component: lazy(() => import('../../panels/session/SessionPanel.tsx')),
   },
 
+  image: {
+    title: 'Image',
+    icon: Image,
+    home: 'side',
+    views: ofModality('image/jpeg', 'image/raw'),
+    component: lazy(() => import('../../panels/image/ImagePanel.tsx')),
+  },
+  'scene-tree': {
+    title: 'Scene tree',
+    icon: ListTree,
+    home: 'side',
+    views: isSceneChannel,
+    component: lazy(() => import('../../panels/scene-tree/SceneTreePanel.tsx')),
+  },
+  log: {
+    title: 'Log',
+    icon: ScrollText,
+    home: 'side',
+    views: ofModality('text/event+json'),
+    component: lazy(() => import('../../panels/log/LogPanel.tsx')),
+  },
   json: {
     title: 'JSON',
     icon: Braces,
     home: 'side',
     views: ({ modality }) => isJsonModality(modality),
     component: lazy(() => import('../../panels/json/JsonPanel.tsx')),
+  },
+  audio: {
+    title: 'Audio',
+    icon: AudioLines,
+    home: 'side',
+    views: ofModality('audio/pcm'),
+    component: lazy(() => import('../../panels/audio/AudioPanel.tsx')),
   },
   bytes: {
     title: 'Bytes',

@@ -1,0 +1,145 @@
+import './health.css';
+import { Activity } from 'lucide-react';
+import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
+import type { HealthSecond } from '#shared/api/queries.ts';
+import { useQuery } from '../../state/query.ts';
+import { useManifest, useSession } from '../../state/source.ts';
+import { seriesToken } from '../../ui/colors.ts';
+import { formatTime } from '../../ui/format.ts';
+import { Empty, Loading } from '../../ui/messages.tsx';
+import { listMetrics, type Metric } from './metrics.ts';
+
+const SECONDS = 60;
+const MAX_LINES = 16;
+const TICK = { fill: 'var(--muted)', fontSize: 10.5 };
+const TOOLTIP_STYLE = {
+  background: 'var(--panel)',
+  border: '1px solid var(--line-strong)',
+  borderRadius: 6,
+  padding: '4px 8px',
+  fontSize: 11,
+};
+
+const colorOf = (index: number) => `var(--${seriesToken(index)})`;
+const clock = (timeNs: number) => formatTime(timeNs).slice(0, -4);
+
+export default function HealthPanel() {
+  const seconds = useQuery('health', { seconds: SECONDS }, { on: 'anything', intervalMs: 1000 });
+  const session = useSession();
+  const policy = useManifest()?.safety_policy;
+  if (!seconds) return <Loading />;
+  if (seconds.length < 2)
+    return (
+      <Empty icon={Activity} title="Nothing measured yet">
+        The charts begin after two seconds.
+      </Empty>
+    );
+
+  const isStreaming = session?.mode === 'streaming';
+  const watchdogMs =
+    isStreaming && session.embodiments.length > 0 ? policy?.safe_state?.watchdog_ms : undefined;
+  const channels = [...new Set(seconds.flatMap((second) => Object.keys(second.channels)))].slice(
+    0,
+    MAX_LINES,
+  );
+  return (
+    <>
+      <div className="fill scroll health" tabIndex={0}>
+        {listMetrics(seconds, watchdogMs)
+          .filter((metric) => isStreaming || !metric.isStreamingOnly)
+          .map((metric, index) => (
+            <MetricChart key={index} metric={metric} seconds={seconds} channels={channels} />
+          ))}
+      </div>
+      <Legend names={channels} />
+    </>
+  );
+}
+
+function Legend({ names }: { names: string[] }) {
+  return (
+    <ul className="muted health-legend">
+      {names.map((name, index) => (
+        <li key={name}>
+          <span className="dot" style={{ background: colorOf(index) }} />
+          {name}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function MetricChart({
+  metric: { title, format, read, isPerChannel },
+  seconds,
+  channels,
+}: {
+  metric: Metric;
+  seconds: HealthSecond[];
+  channels: string[];
+}) {
+  const rows = seconds.map((second) => ({ timeNs: second.timeNs, values: read(second) }));
+  const names = isPerChannel ? channels : [...new Set(rows.flatMap(({ values }) => Object.keys(values)))];
+  const latest = rows
+    .map(({ values }) => Object.values(values).filter((value) => value !== undefined))
+    .findLast((values) => values.length > 0);
+  return (
+    <figure aria-label={title}>
+      <figcaption className="row">
+        <span className="clip grow">{title}</span>
+        <span className="muted">
+          {latest ? `${latest.length > 1 ? 'highest ' : ''}${format(Math.max(...latest))}` : 'no samples'}
+        </span>
+      </figcaption>
+      <LineChart
+        responsive
+        width="100%"
+        height={104}
+        data={rows}
+        margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
+        accessibilityLayer={false}
+      >
+        <CartesianGrid stroke="var(--line)" vertical={false} />
+        <XAxis
+          dataKey="timeNs"
+          tickFormatter={clock}
+          tick={TICK}
+          minTickGap={40}
+          height={18}
+          axisLine={false}
+          tickLine={false}
+        />
+        <YAxis
+          tickFormatter={format}
+          tick={TICK}
+          tickCount={3}
+          width={60}
+          allowDecimals={false}
+          axisLine={false}
+          tickLine={false}
+        />
+        <Tooltip
+          isAnimationActive={false}
+          contentStyle={TOOLTIP_STYLE}
+          itemStyle={{ padding: 0 }}
+          wrapperStyle={{ zIndex: 1 }}
+          labelFormatter={(timeNs) => clock(Number(timeNs))}
+          formatter={(value) => format(Number(value))}
+        />
+        {names.map((name, index) => (
+          <Line
+            key={name}
+            name={name || title}
+            dataKey={({ values }: (typeof rows)[number]) => values[name]}
+            stroke={colorOf(index)}
+            strokeWidth={1.5}
+            dot={false}
+            connectNulls={!isPerChannel}
+            isAnimationActive={false}
+          />
+        ))}
+      </LineChart>
+      {!isPerChannel && names.length > 0 && names[0] !== '' && <Legend names={names} />}
+    </figure>
+  );
+}

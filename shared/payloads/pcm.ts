@@ -1,0 +1,64 @@
+// `audio/pcm`. AWP names three keys and none of their values; channels are taken to be interleaved.
+
+type Reader = (view: DataView, at: number, isLittleEndian: boolean) => number;
+
+const SAMPLES: Record<string, [bytes: number, read: Reader]> = {
+  u8: [1, (view, at) => (view.getUint8(at) - 128) / 128],
+  s16: [2, (view, at, isLittleEndian) => view.getInt16(at, isLittleEndian) / 2 ** 15],
+  s32: [4, (view, at, isLittleEndian) => view.getInt32(at, isLittleEndian) / 2 ** 31],
+  f32: [4, (view, at, isLittleEndian) => view.getFloat32(at, isLittleEndian)],
+};
+
+export const PCM_FORMATS = ['s16le', 's16be', 's32le', 's32be', 'f32le', 'f32be', 'u8'];
+const MAX_CHANNELS = 32;
+
+export interface Sound {
+  rateHz: number;
+  /** From −1 to 1, an array per channel. */
+  channels: Float32Array<ArrayBuffer>[];
+}
+
+/** Throws a sentence that says what is wrong. */
+export function decodePcm(
+  { rate_hz, channels = 1, sample_format }: Record<string, unknown>,
+  payload: Uint8Array,
+): Sound {
+  // The usual spellings: s16le, pcm_s16le, S16_LE, int16, float32.
+  const [, kind = '', bits = '', order] =
+    /^(?:pcm_?)?(s|i|int|u|uint|f|float)(\d+)_?(le|be)?$/.exec(String(sample_format).toLowerCase()) ?? [];
+  const sample = SAMPLES[kind.slice(0, 1).replace('i', 's') + bits];
+  if (!sample) throw new Error(`The channel’s sample_format is not one of ${PCM_FORMATS.join(', ')}.`);
+  if (typeof rate_hz !== 'number' || rate_hz <= 0)
+    throw new Error('The channel does not declare its sample rate.');
+  if (
+    typeof channels !== 'number' ||
+    !Number.isInteger(channels) ||
+    channels < 1 ||
+    channels > MAX_CHANNELS
+  ) {
+    throw new Error(`The number of audio channels must be 1 to ${MAX_CHANNELS}.`);
+  }
+  const [bytes, read] = sample;
+  const length = payload.length / (bytes * channels);
+  if (!Number.isInteger(length))
+    throw new Error(`${payload.length} bytes are not a whole number of ${bytes * channels}-byte samples.`);
+
+  const view = new DataView(payload.buffer, payload.byteOffset, payload.length);
+  const sampleAt = (index: number) =>
+    Math.max(-1, Math.min(1, read(view, index * bytes, order !== 'be'))) || 0;
+  return {
+    rateHz: rate_hz,
+    channels: Array.from({ length: channels }, (_, channel) =>
+      new Float32Array(length).map((__, index) => sampleAt(index * channels + channel)),
+    ),
+  };
+}
+
+/** The RMS level in dB below full scale; silence is −∞. */
+export function levelDb({ channels }: Sound): number {
+  const squares = channels.reduce(
+    (total, samples) => samples.reduce((sum, sample) => sum + sample ** 2, total),
+    0,
+  );
+  return 10 * Math.log10(squares / Math.max(1, channels.length * (channels[0]?.length ?? 0)));
+}
