@@ -1,9 +1,11 @@
 import { Option, type Command } from 'commander';
+import { recordToFile } from '#main/engine/file-recording.ts';
 import { formatStepResult, playScript } from '#main/script/play-script.ts';
 import { readScript } from '#main/script/read-script.ts';
 import { TimeModel } from '#shared/awp/schemas/common.ts';
 import { formatProblem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
+import { ENTRIES } from '../entries.ts';
 import { caOption, cleartextOption, EXIT_AT_FAULT, interrupted, tokenOption } from './conventions.ts';
 
 /** A world can commit one fault in every frame. */
@@ -11,6 +13,7 @@ const MAX_NOTICES = 20;
 
 interface RunOptions {
   script: string;
+  out?: string;
   token?: string;
   ca?: string;
   allowCleartextToken?: boolean;
@@ -23,11 +26,12 @@ export function registerRun(program: Command): void {
     .description('play a script as an agent; exit 1 if a step ends otherwise than expected')
     .argument('<url>', 'the world’s ws:// or wss:// address')
     .requiredOption('--script <file>', 'the JSON script to play')
+    .option('--out <file>', 'record the run to this MCAP file')
     .addOption(new Option('--mode <mode>', 'time model, instead of the script’s').choices(TimeModel.enum))
     .addOption(tokenOption('bearer token for the world'))
     .addOption(caOption())
     .addOption(cleartextOption())
-    .action((url: string, options: RunOptions) => run(url, options, noticePrinter()));
+    .action((url: string, options: RunOptions) => run(url, options));
 }
 
 /** Prints each distinct thing that the link noticed and the wire does not show. */
@@ -41,21 +45,33 @@ function noticePrinter(): (entry: Entry) => void {
   };
 }
 
-async function run(url: string, options: RunOptions, record: (entry: Entry) => void): Promise<void> {
+async function run(url: string, options: RunOptions): Promise<void> {
   const script = await readScript(options.script);
   const interruption = new AbortController();
   void interrupted().then(() => interruption.abort());
-  const isAsExpected = await playScript(script, {
-    address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
-    token: options.token,
-    mode: options.mode,
-    record,
-    signal: interruption.signal,
-    onWarning: (sentence) => console.error(sentence),
-    onStep(result) {
-      console.log(formatStepResult(result));
-      if (result.problem && !interruption.signal.aborted) console.error(formatProblem(result.problem));
-    },
-  });
-  if (!isAsExpected) process.exitCode = EXIT_AT_FAULT;
+  const printNotice = noticePrinter();
+  const recording =
+    options.out === undefined
+      ? undefined
+      : await recordToFile(options.out, ENTRIES.dataWorker, options.token);
+  try {
+    const isAsExpected = await playScript(script, {
+      address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+      token: options.token,
+      mode: options.mode,
+      record(entry) {
+        printNotice(entry);
+        recording?.record(entry);
+      },
+      signal: interruption.signal,
+      onWarning: (sentence) => console.error(sentence),
+      onStep(result) {
+        console.log(formatStepResult(result));
+        if (result.problem && !interruption.signal.aborted) console.error(formatProblem(result.problem));
+      },
+    });
+    if (!isAsExpected) process.exitCode = EXIT_AT_FAULT;
+  } finally {
+    await recording?.close();
+  }
 }

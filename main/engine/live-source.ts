@@ -58,8 +58,6 @@ export class LiveSource {
   async dial() {
     const manifest = await this.#link.connect().catch(() => undefined);
     this.#worldName = manifest?.world.name ?? this.#worldName;
-    this.recorder.redactor.paths =
-      manifest?.safety_policy.audit?.redact_paths ?? this.recorder.redactor.paths;
     this.#onChange();
     return manifest;
   }

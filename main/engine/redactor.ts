@@ -1,4 +1,4 @@
-import { parseJson } from '#shared/json.ts';
+import { parseJson, valueAt } from '#shared/json.ts';
 import type { Entry } from '#shared/records.ts';
 import { mayHoldToken, redactMessage } from '#shared/redaction.ts';
 import { redactionTag } from '../redaction-tag.ts';
@@ -10,8 +10,7 @@ const TOKEN_IN_BROKEN_JSON = /("(?:session|transfer|snapshot)_token"\s*:\s*")([^
 /** Takes credentials out of entries before they are stored. */
 export class Redactor {
   readonly #secrets = new Set<string>();
-  /** The manifest's `redact_paths`. */
-  paths: readonly string[] = [];
+  #paths: readonly string[] = [];
 
   /** A world may echo a credential anywhere, as in the detail of an error. */
   protect(secret: unknown): void {
@@ -35,7 +34,7 @@ export class Redactor {
   }
 
   #redactFields(text: string): { text: string; redacted?: string[] } {
-    if (this.paths.length === 0 && !mayHoldToken(text)) return { text };
+    if (this.#paths.length === 0 && !mayHoldToken(text) && !text.includes('redact_paths')) return { text };
     let message: unknown;
     try {
       message = parseJson(text);
@@ -47,7 +46,10 @@ export class Redactor {
         ),
       };
     }
-    const redacted = redactMessage(message, this.paths, (secret, isToken) => {
+    // The manifest comes before anything that its paths could name.
+    const declared = valueAt(message, ['result', 'safety_policy', 'audit', 'redact_paths']);
+    if (Array.isArray(declared)) this.#paths = declared.filter((path) => typeof path === 'string');
+    const redacted = redactMessage(message, this.#paths, (secret, isToken) => {
       if (isToken) this.protect(secret);
       return redactionTag(secret);
     });

@@ -12,9 +12,10 @@ export interface Sink {
   discard(): void;
 }
 
+/** Refuses to replace a file, which may be an earlier recording. */
 export function fileSink(path: string): Sink {
   mkdirSync(dirname(path), { recursive: true });
-  const file = openSync(path, 'w+', 0o600);
+  const file = openSync(path, 'wx+', 0o600);
   return {
     append: (bytes) => writeFileSync(file, bytes),
     read(offset, length) {

@@ -1,0 +1,32 @@
+import { resolve } from 'node:path';
+import { ProblemError } from '#shared/problem.ts';
+import { startDataWorker } from './data-client.ts';
+import { Recorder } from './recorder.ts';
+
+/** Records a command's link into one new file, through the same recorder and store as a window's. */
+export async function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
+  const data = startDataWorker(dataWorker);
+  const recorder = new Recorder({ id: path, service: data.service, destination: { file: resolve(path) } });
+  recorder.redactor.protect(token);
+
+  const refusal = await recorder.created;
+  if (refusal) {
+    await data.stop();
+    const advice = 'Name a new file in a folder that you can write to; a recording is never overwritten.';
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: `Cannot record to ${path}`,
+      detail: refusal.detail,
+      advice,
+    });
+  }
+  return {
+    record: recorder.record,
+    /** Throws if the file lacks anything that was recorded. */
+    async close(): Promise<void> {
+      const problem = await recorder.close();
+      await data.stop();
+      if (problem) throw new ProblemError(problem);
+    },
+  };
+}
