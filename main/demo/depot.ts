@@ -5,6 +5,7 @@ import { nowNs } from '../clock.ts';
 import { AuditLog } from '../host/audit-log.ts';
 import { Host } from '../host/host.ts';
 import { listen, type ListenOptions } from '../host/listener.ts';
+import { AgentSwitch } from './agent/agent.ts';
 import { DepotWorld } from './depot-world.ts';
 import { DEFAULT_TIMINGS, type Timings } from './timings.ts';
 
@@ -69,10 +70,15 @@ export async function startDepot(given: DepotOptions): Promise<RunningDepot> {
     );
   });
 
+  const agent = new AgentSwitch({ url: listener.url, token: options.token }, onError);
+  agent.set(options.agent === true);
   return {
     url: listener.url,
     setEStop: (engaged) => host.setEStop(engaged),
-    setAgent: () => undefined,
-    close: () => listener.close(),
+    setAgent: (running) => agent.set(running),
+    async close() {
+      await agent.close();
+      await listener.close();
+    },
   };
 }

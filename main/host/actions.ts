@@ -86,7 +86,7 @@ export class Actions {
           continue;
         action.move({ state: 'accepted' });
       }
-      if (running && !running.isReplaceable) continue;
+      if ((running && !running.isReplaceable) || this.#rejectIfStale(action)) continue;
       running?.move({ state: 'preempted' });
       action.start();
     }

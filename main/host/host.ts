@@ -208,7 +208,10 @@ export class Host {
       this.settings.onError(error);
       this.#haltAll();
       for (const { actions } of this.sessions.all)
-        actions.endAll({ state: 'failed', reason: 'world_error', detail: messageOf(error) }, 'safe_state');
+        actions.endAll(
+          { state: 'failed', reason: 'world_error', detail: messageOf(error) },
+          'x-awpstudio.world_error',
+        );
     }
   }
 }

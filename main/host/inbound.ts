@@ -1,6 +1,7 @@
 // Reads what a peer sent, and hands it to the method or action that it is for.
 import { rpcError } from '#shared/awp/errors.ts';
 import { decodeFrame, FrameError, type Frame } from '#shared/awp/frames.ts';
+import { exceedsIntegerRange } from '#shared/awp/integer-range.ts';
 import { classifyMessage, type RequestId } from '#shared/awp/json-rpc.ts';
 import { isRequestMethod, REQUESTS } from '#shared/awp/methods.ts';
 import { conforms, violations } from '#shared/awp/validation.ts';
@@ -13,16 +14,6 @@ import { Refusal, refuseViolations } from './refusal.ts';
 import type { Session } from './session.ts';
 
 const PROTOCOL_ERROR = 1002;
-/** Their content belongs to a world or an approver, where a large number is no 64-bit field. */
-const OPAQUE_KEYS = ['params', 'predicate', 'content', 'extensions'];
-
-function exceedsIntegerRange(value: unknown): boolean {
-  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  if (typeof value !== 'object' || value === null) return false;
-  return Object.entries(value).some(
-    ([key, child]) => !OPAQUE_KEYS.includes(key) && exceedsIntegerRange(child),
-  );
-}
 
 /** The session is over and cannot be resumed (AWP-CTL-009). */
 function endForIntegerRange(host: Host, { session, socket }: Connection): void {
@@ -50,7 +41,7 @@ export function receiveControl(host: Host, connection: Connection, text: string)
     return;
   }
   if (message.type === 'error') return;
-  if (exceedsIntegerRange(message.type === 'result' ? message.result : message.params)) {
+  if (exceedsIntegerRange(text, value)) {
     if (message.type === 'request') connection.answer(message.id, { error: rpcError('AWP_INTEGER_RANGE') });
     endForIntegerRange(host, connection);
     return;

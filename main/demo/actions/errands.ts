@@ -5,7 +5,7 @@ import { distance, offset, type Stance } from '../sim/geometry.ts';
 import { findPlace, type Place } from '../sim/layout.ts';
 import { isMoving } from '../sim/physics.ts';
 import { crateOn, log, STEP_S, type DepotState, type Robot } from '../sim/state.ts';
-import { journey } from './journey.ts';
+import { GIVE_WAY_M, journey } from './journey.ts';
 import { before, CREEP_SPEED, creepTo, liftTo, type Manoeuvre } from './manoeuvres.ts';
 
 /** From a place's centre to where a robot has room to turn. */
@@ -30,11 +30,11 @@ export function* supervised(
     const isSomewhereNew = visited.every((point) => distance(point, robot) > SOMEWHERE_NEW_M);
     if (isSomewhereNew) visited.push({ x: robot.x, y: robot.y });
     if (isSomewhereNew || leftS < leastLeftS - 0.1) [stuckS, leastLeftS] = [0, leftS];
-    // Going back the way it came, round something that has moved in, deserves longer.
-    stuckS += isMoving(robot) && robot.touching === undefined ? STEP_S / 4 : STEP_S;
+    // Going back the way it came, or waiting for a robot that is busy nearby, deserves longer.
+    const isAstir = state.robots.some((any) => isMoving(any) && distance(any, robot) < GIVE_WAY_M);
+    stuckS += isAstir && !robot.contact ? STEP_S / 4 : STEP_S;
     if (stuckS > PATIENCE_S) {
-      const trouble =
-        robot.touching === undefined ? 'found no free route' : `is held up by ${robot.touching}`;
+      const trouble = robot.contact ? `is held up by ${robot.contact.entity}` : 'found no free route';
       log(state, robot, 'blocked', trouble);
       throw new ActionFailure('x-awpstudio.blocked', `${robot.id} ${trouble}.`);
     }
@@ -51,30 +51,29 @@ export function* driveTo(state: DepotState, robot: Robot, goal: Stance, topSpeed
   log(state, robot, 'arrived', `arrived at ${where}`);
 }
 
+interface Handling {
+  heightIn: number;
+  heightOut: number;
+  /** Throws if the other robot got there first. */
+  check: () => void;
+  handOver: () => void;
+}
+
 /** Drives to a place, reaches in at one height, changes to another and backs out. */
-function* reachInto(
-  state: DepotState,
-  robot: Robot,
-  place: Place,
-  {
-    heightIn,
-    heightOut,
-    check,
-    handOver,
-  }: Record<'heightIn' | 'heightOut', number> & Record<'check' | 'handOver', () => void>,
-): Manoeuvre {
+function* reachInto(state: DepotState, robot: Robot, place: Place, handling: Handling): Manoeuvre {
+  const { heightIn, heightOut, check, handOver } = handling;
   const dock = offset(place, -DOCK_DISTANCE);
   check();
   log(state, robot, 'driving', `set off for ${place.id}`);
   yield* before(1 + 2 * REACH_S, journey(state, robot, dock));
   check();
   yield* before(2 * REACH_S, liftTo(robot, heightIn));
-  yield* before(REACH_S, creepTo(robot, offset(place, -ROBOT.loadCentre)));
+  yield* before(REACH_S, creepTo(state, robot, offset(place, -ROBOT.loadCentre)));
   yield* before(REACH_S, liftTo(robot, place.z));
   check();
   handOver();
   yield* before(REACH_S, liftTo(robot, heightOut));
-  yield* creepTo(robot, dock);
+  yield* creepTo(state, robot, dock);
 }
 
 export function* pick(state: DepotState, robot: Robot, crateId: string): Manoeuvre {

@@ -19,7 +19,7 @@ const ARRIVED_M = 0.05;
 const LEVEL_M = 0.004;
 /** With its goal further off the bow than this, a robot turns on the spot. */
 const WIDEST_STEER = 0.35;
-const GIVE_WAY_M = 3.2;
+export const GIVE_WAY_M = 3.2;
 const STEPS_BETWEEN_PLANS = STEPS_PER_SECOND / 2;
 
 /** Of two robots that meet only one dodges, so they never mirror each other for ever. */

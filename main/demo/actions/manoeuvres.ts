@@ -1,6 +1,6 @@
 // Small motions. Each commands its robot for one step at a time, and yields the seconds that it still needs.
 import { collision } from '../sim/bodies.ts';
-import { clamp, distanceAhead, wrapAngle, type Point } from '../sim/geometry.ts';
+import { clamp, distanceAhead, offset, wrapAngle, type Point } from '../sim/geometry.ts';
 import { driven, LIMITS } from '../sim/physics.ts';
 import { STEP_S, type DepotState, type Robot } from '../sim/state.ts';
 import { CLEARANCE, clearanceAt, obstaclesFor } from './route.ts';
@@ -8,6 +8,7 @@ import { CLEARANCE, clearanceAt, obstaclesFor } from './route.ts';
 export type Manoeuvre = Generator<number, void>;
 
 export const CREEP_SPEED = 0.7;
+const CREEP_LOOKAHEAD_M = 0.25;
 const FINAL_GAIN = 12;
 const ON_THE_SPOT = { distance: 0.003, angle: 0.003, height: 1e-6 };
 const LONGEST_RETREAT_S = 4;
@@ -40,10 +41,12 @@ export function* turnTo(robot: Robot, yaw: number): Manoeuvre {
   }
 }
 
-/** Drives straight, forwards or backwards, until level with a point. */
-export function* creepTo(robot: Robot, point: Point): Manoeuvre {
+/** Drives straight, forwards or backwards, until level with a point. It waits for a robot in its way. */
+export function* creepTo(state: DepotState, robot: Robot, point: Point): Manoeuvre {
   for (let error; Math.abs((error = distanceAhead(robot, point))) > ON_THE_SPOT.distance;) {
-    robot.command = { speed: speedToClose(error, CREEP_SPEED) };
+    const obstacle = collision(state, { ...robot, ...offset(robot, clamp(error, CREEP_LOOKAHEAD_M)) });
+    const mustWait = state.robots.some(({ id }) => id === obstacle);
+    robot.command = mustWait ? {} : { speed: speedToClose(error, CREEP_SPEED) };
     yield Math.abs(error) / CREEP_SPEED;
   }
 }

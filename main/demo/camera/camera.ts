@@ -1,107 +1,95 @@
-import { cameraViewpoint, type Viewpoint } from '../sensors/mounts.ts';
-import { structure } from '../sensors/structure.ts';
+import { CAMERA, cameraViewpoint } from '../sensors/mounts.ts';
+import { contents, ROOM } from '../sensors/structure.ts';
 import type { DepotState } from '../sim/state.ts';
-import { decor } from './decor.ts';
+import { decor, PAINTWORK } from './decor.ts';
 import { JpegEncoder } from './jpeg.ts';
-import { LAMP_HEIGHT, Lighting, readPlan } from './lighting.ts';
-import { axesOf, Rasteriser, type Face } from './rasteriser.ts';
+import { Lighting } from './lighting.ts';
+import { Rasteriser, type Face } from './rasteriser.ts';
+import { CHANNEL_BITS, Shader, surfaceOf, type Surface } from './shader.ts';
 
-export const PICTURE = { width: 480, height: 320 };
+const WIDTH = 480;
+const HEIGHT = 320;
+export const PICTURE = { width: WIDTH, height: HEIGHT };
 
-/** Edges are found on a grid twice as fine as the picture, and only a pixel that straddles one is shaded more than once. */
-const SAMPLES_WIDE = 2 * PICTURE.width;
-const SAMPLES_HIGH = 2 * PICTURE.height;
-const HAZE = { red: 196, green: 206, blue: 218, halfwayM: 27 };
-const VIGNETTE = 0.13;
+const PER_PIXEL = Math.tan(CAMERA.fovY / 2) / (HEIGHT / 2);
+const BACKDROP = [...ROOM, ...PAINTWORK];
+/** Light changes slowly along a row, so one colour serves a face for this many pixels. */
+const FLOOR_RUN = 3;
+const OTHER_RUN = 8;
 
-interface Surface {
-  finish: 'floor' | 'matt' | 'lamp';
-  red: number;
-  green: number;
-  blue: number;
-  /** Its share of the lamplight is `gain + gainPerM * z`. */
-  gain: number;
-  gainPerM: number;
+/** The colour of each face near the pixel that was last asked for. Ask in reading order. */
+class Palette {
+  readonly #shader: Shader;
+  readonly #surfaces: Surface[];
+  readonly #colours: Int32Array;
+  readonly #goodUntil: Int32Array;
+
+  constructor(faces: Face[], shader: Shader) {
+    this.#shader = shader;
+    this.#surfaces = faces.map(surfaceOf);
+    this.#colours = new Int32Array(faces.length);
+    this.#goodUntil = new Int32Array(faces.length);
+  }
+
+  at(face: number, row: number, column: number): number {
+    if ((this.#goodUntil[face] ?? 0) <= row * WIDTH + column) this.#shade(face, row, column);
+    return this.#colours[face] ?? 0;
+  }
+
+  #shade(face: number, row: number, column: number): void {
+    const surface = this.#surfaces[face];
+    if (!surface) return;
+    const end = column + (surface.finish === 'floor' ? FLOOR_RUN : OTHER_RUN);
+    const aside = (WIDTH / 2 - column - 1) * PER_PIXEL;
+    this.#colours[face] = this.#shader.colour(surface, aside, (HEIGHT / 2 - row - 0.5) * PER_PIXEL);
+    this.#goodUntil[face] = row * WIDTH + (end < WIDTH ? end : WIDTH);
+  }
 }
 
-function surfaceOf({ part, normal: [east, north, up] }: Face): Surface {
-  const rgb = Number.parseInt(part.color.slice(1), 16);
-  const finish = part.glows ? 'lamp' : up > 0 && part.top < 0.01 ? 'floor' : 'matt';
-  const facing = up > 0 ? 1.1 : up < 0 ? 0.66 : 0.9 - 0.09 * east + 0.035 * north;
-  // Sides darken towards their foot, where less light reaches.
-  const gainPerM = up === 0 ? (0.2 * facing) / Math.max(0.5, part.top - part.bottom) : 0;
-  const gain = facing * (up === 0 ? 1.08 : 1) - gainPerM * part.top;
-  return { finish, red: rgb >> 16, green: (rgb >> 8) & 0xff, blue: rgb & 0xff, gain, gainPerM };
-}
-
-/** The colour camera: a rasteriser, then light, haze and JPEG. */
+/** The colour camera. It finds edges on a grid twice as fine as the picture, and light on a coarser one. */
 export class Camera {
-  readonly #rasteriser = new Rasteriser(SAMPLES_WIDE, SAMPLES_HIGH);
+  readonly #rasteriser = new Rasteriser(2 * WIDTH, 2 * HEIGHT);
   readonly #lighting = new Lighting();
-  readonly #encoder = new JpegEncoder(PICTURE.width, PICTURE.height);
-  readonly #rgb = new Uint8ClampedArray(3 * PICTURE.width * PICTURE.height);
+  readonly #encoder = new JpegEncoder(WIDTH, HEIGHT);
+  readonly #rgb = new Uint8Array(3 * WIDTH * HEIGHT);
 
   shoot(state: DepotState): Uint8Array {
     const viewpoint = cameraViewpoint(state);
-    this.#rasteriser.draw(viewpoint, [...decor(state), ...structure(state)]);
+    this.#rasteriser.draw(viewpoint, [...decor(state), ...contents(state)], BACKDROP);
     this.#lighting.update(state);
-    const surfaces = this.#rasteriser.faces.map(surfaceOf);
-    for (let row = 0; row < PICTURE.height; row++) this.#shadeRow(row, viewpoint, surfaces);
+    const palette = new Palette(this.#rasteriser.faces, new Shader(viewpoint, this.#lighting));
+    for (let row = 0; row < HEIGHT; row++) this.#developRow(row, palette);
     return this.#encoder.encode(this.#rgb);
   }
 
-  #shadeRow(row: number, eye: Viewpoint, surfaces: Surface[]): void {
-    const { faceAt, nearness } = this.#rasteriser;
-    const { floor, glare, lamplight } = this.#lighting;
+  #developRow(row: number, palette: Palette): void {
+    const { faceAt } = this.#rasteriser;
     const rgb = this.#rgb;
-    const [forward, left, up] = axesOf(eye);
-    const perPixel = Math.tan(eye.fovY / 2) / (PICTURE.height / 2);
-    const above = (PICTURE.height / 2 - row - 0.5) * perPixel;
-    const rayZ = forward[2] + above * up[2];
-    const { x: eyeX, y: eyeY, z: eyeZ } = eye;
-
-    for (let column = 0; column < PICTURE.width; column++) {
-      const aside = (PICTURE.width / 2 - column - 0.5) * perPixel;
-      const rayX = forward[0] + above * up[0] + aside * left[0];
-      const rayY = forward[1] + above * up[1] + aside * left[1];
-      const corner = 2 * (row * SAMPLES_WIDE + column);
-      const face = faceAt[corner];
-      const isOneFace =
-        face === faceAt[corner + 1] &&
-        face === faceAt[corner + SAMPLES_WIDE] &&
-        face === faceAt[corner + SAMPLES_WIDE + 1];
-      const samples = isOneFace ? 1 : 4;
-      let red = 0;
-      let green = 0;
-      let blue = 0;
-      for (let index = 0; index < samples; index++) {
-        const sample = corner + (index & 1) + (index >> 1) * SAMPLES_WIDE;
-        const surface = surfaces[faceAt[sample] ?? 0];
-        if (!surface) continue;
-        const depth = 1 / Math.max(0.01, nearness[sample] ?? 0);
-        const x = eyeX + rayX * depth;
-        const y = eyeY + rayY * depth;
-        let light = 1;
-        let veil = 0;
-        if (surface.finish === 'floor') {
-          // A ray that meets the floor rises to the lamps at the angle that it came down at.
-          const onward = (depth * LAMP_HEIGHT) / eyeZ;
-          light = readPlan(floor, x, y);
-          veil = 0.2 * light * light * readPlan(glare, x + rayX * onward, y + rayY * onward);
-        } else if (surface.finish === 'matt') {
-          light = readPlan(lamplight, x, y) * (surface.gain + surface.gainPerM * (eyeZ + rayZ * depth));
-        }
-        const haze = surface.finish === 'lamp' ? 0 : (depth * depth) / (depth * depth + HAZE.halfwayM ** 2);
-        light *= 1 - haze;
-        red += surface.red * light + HAZE.red * (haze + veil);
-        green += surface.green * light + HAZE.green * (haze + veil);
-        blue += surface.blue * light + HAZE.blue * (haze + veil);
+    let sum = 0;
+    let runFace = -1;
+    let runEnd = 0;
+    for (
+      let column = 0, corner = 4 * row * WIDTH, at = 3 * row * WIDTH;
+      column < WIDTH;
+      column++, corner += 2
+    ) {
+      const a = faceAt[corner] ?? 0;
+      const b = faceAt[corner + 1] ?? 0;
+      const c = faceAt[corner + 2 * WIDTH] ?? 0;
+      const d = faceAt[corner + 2 * WIDTH + 1] ?? 0;
+      if (a !== b || a !== c || a !== d) {
+        sum = palette.at(a, row, column) + palette.at(b, row, column);
+        sum += palette.at(c, row, column) + palette.at(d, row, column);
+        runFace = -1;
+      } else if (a !== runFace || column >= runEnd) {
+        sum = 4 * palette.at(a, row, column);
+        runFace = a;
+        runEnd = column + FLOOR_RUN;
       }
-      const exposure = (1.06 - VIGNETTE * (aside * aside + above * above)) / samples;
-      const at = 3 * (row * PICTURE.width + column);
-      rgb[at] = red * exposure;
-      rgb[at + 1] = green * exposure;
-      rgb[at + 2] = blue * exposure;
+      // Each store keeps the low eight bits of a quarter of the sum.
+      rgb[at++] = sum >> (2 * CHANNEL_BITS + 2);
+      rgb[at++] = sum >> (CHANNEL_BITS + 2);
+      rgb[at++] = sum >> 2;
     }
   }
 }

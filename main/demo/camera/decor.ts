@@ -12,21 +12,18 @@ const glowing = (lit: Part): Part => Object.assign(lit, { glows: true });
 const every = (pitch: number, [from, to]: Span) =>
   Array.from({ length: Math.floor((to - from) / pitch + 1e-9) + 1 }, (_, index) => from + index * pitch);
 
-/** Later layers lie over earlier ones. */
-const onFloor = (stance: Stance, color: string, x: Span, y: Span, layer = 2) =>
-  part(stance, color, x, y, around(0.001 * layer, 0));
+const onFloor = (stance: Stance, color: string, x: Span, y: Span) => part(stance, color, x, y, [0, 0]);
 
 /** `wall` stands at the wall's foot and faces it. */
-const onWall = (wall: Stance, color: string, y: Span, z: Span, layer = 1) =>
-  part(wall, color, around(-0.004 * layer, 0), y, z);
+const onWall = (wall: Stance, color: string, y: Span, z: Span) => part(wall, color, [0, 0], y, z);
 
 const FLOOR = [
-  ...every(3, [-1.4, 11]).map((x) => onFloor(ORIGIN, JOINT, around(x, 0.02), HALL.y, 1)),
-  ...[-3.6, -1.2, 1.2, 3.6].map((y) => onFloor(ORIGIN, JOINT, HALL.x, around(y, 0.012), 1)),
+  ...every(3, [-1.4, 11]).map((x) => onFloor(ORIGIN, JOINT, around(x, 0.02), HALL.y)),
+  ...[-3.6, -1.2, 1.2, 3.6].map((y) => onFloor(ORIGIN, JOINT, HALL.x, around(y, 0.012))),
   ...bothSides((side) => [
     onFloor(ORIGIN, PAINT.marking, [3, 11], around(side * 2.15, 0.1)),
     onFloor(ORIGIN, '#5f9474', HALL.x, around(side * 5.4, 0.9)),
-    onFloor(ORIGIN, WHITE, HALL.x, around(side * 4.92, 0.08), 3),
+    onFloor(ORIGIN, WHITE, HALL.x, around(side * 4.92, 0.08)),
   ]),
   ...every(1.4, [-3, 10.6]).map((x) => onFloor(ORIGIN, WHITE, [x, x + 0.7], around(0, 0.07))),
   ...BAYS.flatMap((bay) =>
@@ -53,20 +50,17 @@ function sign(wall: Stance, bottom: number): Part[] {
     letter.map((stroke) => {
       const [left = 0, low = 0, right = 0, high = 0] = Array.from(stroke, (digit) => Number(digit) * unit);
       const start = width / 2 - 4 * unit * index;
-      return glowing(onWall(wall, WHITE, [start - right, start - left], [bottom + low, bottom + high], 4));
+      return glowing(onWall(wall, WHITE, [start - right, start - left], [bottom + low, bottom + high]));
     }),
   );
-  return [
-    onWall(wall, NAVY, around(0, width + 0.7), [bottom - 0.16, bottom + 5 * unit + 0.16], 3),
-    ...strokes,
-  ];
+  return [onWall(wall, NAVY, around(0, width + 0.7), [bottom - 0.16, bottom + 5 * unit + 0.16]), ...strokes];
 }
 
 const rollerDoor = (wall: Stance): Part[] => [
-  onWall(wall, PAINT.marking, around(0, 3.1), [0, 2.85], 3),
-  onWall(wall, DOOR, around(0, 2.8), [0, 2.7], 4),
-  ...every(0.3, [0.3, 2.4]).map((z) => onWall(wall, PAINT.steel, around(0, 2.8), around(z, 0.022), 5)),
-  ...[-0.9, 0, 0.9].map((y) => glowing(onWall(wall, DAYLIGHT, around(y, 0.6), [1.55, 1.75], 6))),
+  onWall(wall, PAINT.marking, around(0, 3.1), [0, 2.85]),
+  onWall(wall, DOOR, around(0, 2.8), [0, 2.7]),
+  ...every(0.3, [0.3, 2.4]).map((z) => onWall(wall, PAINT.steel, around(0, 2.8), around(z, 0.022))),
+  ...[-0.9, 0, 0.9].map((y) => glowing(onWall(wall, DAYLIGHT, around(y, 0.6), [1.55, 1.75]))),
 ];
 
 function wallDressing(wall: Stance, length: number): Part[] {
@@ -76,13 +70,9 @@ function wallDressing(wall: Stance, length: number): Part[] {
   return [
     onWall(wall, NAVY, whole, [0, 1.15]),
     onWall(wall, PAINT.marking, whole, [1.15, 1.22]),
-    ...piers
-      .slice(1, -1)
-      .map((y) => part(wall, '#c3c7ca', [-0.006, 0], around(y, 0.26), [1.22, HALL.height])),
+    ...piers.slice(1, -1).map((y) => onWall(wall, '#c3c7ca', around(y, 0.26), [1.22, HALL.height])),
     ...windows.flatMap((y) =>
-      [-0.55, 0, 0.55].map((pane) =>
-        glowing(onWall(wall, DAYLIGHT, around(y + pane, 0.49), [3.35, 3.85], 2)),
-      ),
+      [-0.55, 0, 0.55].map((pane) => glowing(onWall(wall, DAYLIGHT, around(y + pane, 0.49), [3.35, 3.85]))),
     ),
   ];
 }
@@ -145,7 +135,10 @@ function rackFittings(rack: Stance): Part[] {
   return [...beams, ...frames];
 }
 
-const FIXED_DECOR = [...RACKS.flatMap(rackFittings), ...FLOOR, ...WALLS, ...ROOF];
+/** Flat on the room's surfaces, each over those before it. */
+export const PAINTWORK = [...FLOOR, ...WALLS];
+
+const FITTINGS = [...RACKS.flatMap(rackFittings), ...ROOF];
 
 function crateTrim(state: DepotState): Part[] {
   return state.crates.flatMap((crate) => {
@@ -179,8 +172,4 @@ function robotTrim({ robots, step }: DepotState): Part[] {
   });
 }
 
-export const decor = (state: DepotState): Part[] => [
-  ...robotTrim(state),
-  ...crateTrim(state),
-  ...FIXED_DECOR,
-];
+export const decor = (state: DepotState): Part[] => [...robotTrim(state), ...crateTrim(state), ...FITTINGS];

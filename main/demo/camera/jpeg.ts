@@ -73,6 +73,12 @@ function transform(block: Float64Array, at: number, stride: number): void {
   block[at + 7 * stride] = x0 - x7 + middle - (1.306562965 * high + shared);
 }
 
+/** Both are centred on zero, as the transform expects. */
+const lumaAt = (rgb: Uint8Array, at: number) =>
+  0.299 * (rgb[at] ?? 0) + 0.587 * (rgb[at + 1] ?? 0) + 0.114 * (rgb[at + 2] ?? 0) - 128;
+const sumOfFour = (rgb: Uint8Array, at: number, nextRow: number) =>
+  (rgb[at] ?? 0) + (rgb[at + 3] ?? 0) + (rgb[at + nextRow] ?? 0) + (rgb[at + nextRow + 3] ?? 0) - 4 * 128;
+
 /** For pictures of one size, whose sides are multiples of 16. */
 export class JpegEncoder {
   readonly #width: number;
@@ -104,13 +110,11 @@ export class JpegEncoder {
     this.#output.set(header);
   }
 
-  encode(rgb: Uint8ClampedArray): Uint8Array {
+  encode(rgb: Uint8Array): Uint8Array {
     [this.#length, this.#bits, this.#bitCount] = [this.#headerBytes, 0, 0];
     let [luma, blue, red] = [0, 0, 0];
     for (let top = 0; top < this.#height; top += 2 * BLOCK) {
       for (let left = 0; left < this.#width; left += 2 * BLOCK) {
-        this.#blue.fill(0);
-        this.#red.fill(0);
         for (let quarter = 0; quarter < 4; quarter++) {
           this.#readQuarter(rgb, top * this.#width + left, (quarter & 1) * BLOCK, (quarter >> 1) * BLOCK);
           luma = this.#writeBlock(this.#luma, luma);
@@ -124,18 +128,20 @@ export class JpegEncoder {
     return this.#output.slice(0, this.#length + 2);
   }
 
-  #readQuarter(rgb: Uint8ClampedArray, corner: number, left: number, top: number): void {
-    const [lumas, blues, reds] = [this.#luma, this.#blue, this.#red];
-    for (let row = 0; row < BLOCK; row++) {
+  #readQuarter(rgb: Uint8Array, corner: number, left: number, top: number): void {
+    const nextRow = 3 * this.#width;
+    for (let row = 0; row < BLOCK; row += 2) {
       let at = 3 * (corner + (top + row) * this.#width + left);
-      for (let column = 0; column < BLOCK; column++, at += 3) {
-        const red = rgb[at] ?? 0;
-        const blue = rgb[at + 2] ?? 0;
-        const luma = 0.299 * red + 0.587 * (rgb[at + 1] ?? 0) + 0.114 * blue;
+      for (let column = 0; column < BLOCK; column += 2, at += 6) {
+        const cell = row * BLOCK + column;
+        const luma =
+          (this.#luma[cell] = lumaAt(rgb, at)) +
+          (this.#luma[cell + 1] = lumaAt(rgb, at + 3)) +
+          (this.#luma[cell + BLOCK] = lumaAt(rgb, at + nextRow)) +
+          (this.#luma[cell + BLOCK + 1] = lumaAt(rgb, at + nextRow + 3));
         const shared = ((top + row) >> 1) * BLOCK + ((left + column) >> 1);
-        lumas[row * BLOCK + column] = luma - 128;
-        blues[shared] = (blues[shared] ?? 0) + (blue - luma) * (0.25 / 1.772);
-        reds[shared] = (reds[shared] ?? 0) + (red - luma) * (0.25 / 1.402);
+        this.#blue[shared] = (sumOfFour(rgb, at + 2, nextRow) - luma) * (0.25 / 1.772);
+        this.#red[shared] = (sumOfFour(rgb, at, nextRow) - luma) * (0.25 / 1.402);
       }
     }
   }

@@ -1,6 +1,6 @@
 import { crateBox, ROBOT } from '../sim/bodies.ts';
 import { around, boxAt, distanceToBox, type Box } from '../sim/geometry.ts';
-import { HALL, RACKS, WALLS } from '../sim/layout.ts';
+import { findPlace, HALL, RACKS, WALLS } from '../sim/layout.ts';
 import { noise } from '../sim/noise.ts';
 import type { DepotState } from '../sim/state.ts';
 
@@ -9,7 +9,8 @@ export const LAMPS = [-2, 1.2, 4.4, 7.6, 10.8].flatMap((x) => [-4.5, -1.2, 1.2, 
 
 const CELLS_PER_M = 20;
 /** A reading just outside the hall still lands on the map. */
-const [WEST, SOUTH] = [HALL.x[0] - 0.5, HALL.y[0] - 0.5];
+const WEST = HALL.x[0] - 0.5;
+const SOUTH = HALL.y[0] - 0.5;
 const COLUMNS = (HALL.x[1] - HALL.x[0] + 1) * CELLS_PER_M;
 const ROWS = (HALL.y[1] - HALL.y[0] + 1) * CELLS_PER_M;
 
@@ -52,7 +53,7 @@ function castShadow(plan: Plan, box: Box, depth: number, blur: number): void {
   }
 }
 
-/** Smooth blotches about a metre across for each unit of `scale`, between −1 and 1. */
+/** Smooth blotches about `scale` metres across, between −1 and 1. */
 function blotches(x: number, y: number, scale: number): number {
   const [u, v] = [(x - WEST) / scale, (y - SOUTH) / scale];
   const ease = (t: number) => t * t * (3 - 2 * t);
@@ -91,7 +92,8 @@ export class Lighting {
     this.floor.set(this.#bareFloor);
     for (const crate of state.crates) {
       const box = crateBox(state, crate);
-      if (!crate.support.startsWith('slot'))
+      // A rack's own shadow covers what is in it.
+      if (!findPlace(crate.support)?.rack)
         castShadow(this.floor, box, 0.6 / (1 + box.bottom), 0.35 + box.bottom / 3);
     }
     for (const robot of state.robots) {

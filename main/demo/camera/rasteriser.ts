@@ -7,7 +7,11 @@ export interface Face {
   part: Part;
   /** Outward, in the world's frame. */
   normal: Vec3;
+  /** In the viewer's frame: `plane` · point = 1 all over the face. */
+  plane: Vec3;
 }
+
+type Outlined = Face & { outline: Vec3[] };
 
 const NEAR_M = 0.05;
 
@@ -16,6 +20,11 @@ const along = (from: Vec3, edge: Vec3, times: number): Vec3 => [
   from[0] + edge[0] * times,
   from[1] + edge[1] * times,
   from[2] + edge[2] * times,
+];
+const scaled = (vector: Vec3, times: number): Vec3 => [
+  vector[0] * times,
+  vector[1] * times,
+  vector[2] * times,
 ];
 const cross = (a: Vec3, b: Vec3): Vec3 => [
   a[1] * b[2] - a[2] * b[1],
@@ -43,18 +52,41 @@ function clipToNear(polygon: Vec3[]): Vec3[] {
   });
 }
 
+/** Of the two faces at `centre` ± `out`, the one that faces the viewer, if either does. */
+function nearSide(
+  part: Part,
+  centre: Vec3,
+  out: Vec3,
+  u: Vec3,
+  v: Vec3,
+  worldOut: Vec3,
+): Outlined | undefined {
+  const normal = cross(u, v);
+  const side = dot(normal, centre) < 0 ? 1 : -1;
+  const middle = along(centre, out, side);
+  const planeOffset = dot(normal, middle);
+  if (side * planeOffset >= 0) return undefined;
+  const [behind, ahead] = [along(middle, u, -side), along(middle, u, side)];
+  return {
+    part,
+    normal: scaled(worldOut, side),
+    plane: scaled(normal, 1 / planeOffset),
+    outline: clipToNear([along(behind, v, -1), along(ahead, v, -1), along(ahead, v, 1), along(behind, v, 1)]),
+  };
+}
+
 /** Finds, for the centre of each pixel, the nearest face and how near it is. */
 export class Rasteriser {
   readonly width: number;
   readonly height: number;
   /** One over the depth, which unlike depth is linear across a face's pixels. Zero where nothing is. */
   readonly nearness: Float32Array;
-  /** Indexes `faces`. */
+  /** Indexes `faces`, wherever something was drawn. */
   readonly faceAt: Uint16Array;
   faces: Face[] = [];
 
-  readonly #rowStart: Float64Array;
-  readonly #rowEnd: Float64Array;
+  readonly #rowStart: Int32Array;
+  readonly #rowEnd: Int32Array;
   #focalPx = 1;
 
   constructor(width: number, height: number) {
@@ -62,19 +94,24 @@ export class Rasteriser {
     this.height = height;
     this.nearness = new Float32Array(width * height);
     this.faceAt = new Uint16Array(width * height);
-    this.#rowStart = new Float64Array(height);
-    this.#rowEnd = new Float64Array(height);
+    this.#rowStart = new Int32Array(height);
+    this.#rowEnd = new Int32Array(height);
   }
 
-  draw(viewpoint: Viewpoint, parts: Part[]): void {
+  /** `backdrop` lies behind all of `parts`. It is painted in order and left out of `nearness`, which is far quicker. */
+  draw(viewpoint: Viewpoint, parts: Part[], backdrop: Part[] = []): void {
+    this.#focalPx = this.height / 2 / Math.tan(viewpoint.fovY / 2);
+    this.nearness.fill(0);
+    this.faces = [];
+    for (const face of this.#facesInView(viewpoint, backdrop)) this.#paint(face);
+    for (const face of this.#facesInView(viewpoint, parts)) this.#paintWhereNearest(face);
+  }
+
+  #facesInView(viewpoint: Viewpoint, parts: Part[]): Outlined[] {
     const [forward, left, up] = axesOf(viewpoint);
     const inView = (vector: Vec3): Vec3 => [dot(vector, forward), dot(vector, left), dot(vector, up)];
-    this.#focalPx = this.height / 2 / Math.tan(viewpoint.fovY / 2);
     const halfWidth = this.width / 2 / this.#focalPx;
-    this.nearness.fill(0);
-    this.faceAt.fill(0);
-    this.faces = [];
-
+    const faces: (Outlined | undefined)[] = [];
     for (const part of parts) {
       const { length, width, bottom, top, lean = 0 } = part;
       const centre = inView([part.x - viewpoint.x, part.y - viewpoint.y, (bottom + top) / 2 - viewpoint.z]);
@@ -85,66 +122,69 @@ export class Rasteriser {
       const x = inView([(cos * length) / 2, (sin * length) / 2, 0]);
       const y = inView([(-sin * width) / 2, (cos * width) / 2, 0]);
       const z = inView([(cos * lean) / 2, (sin * lean) / 2, (top - bottom) / 2]);
-      this.#drawNearSide(part, centre, x, y, z, [cos, sin, 0]);
-      this.#drawNearSide(part, centre, y, z, x, [-sin, cos, 0]);
-      this.#drawNearSide(part, centre, z, x, y, [0, 0, 1]);
+      faces.push(
+        nearSide(part, centre, x, y, z, [cos, sin, 0]),
+        nearSide(part, centre, y, z, x, [-sin, cos, 0]),
+        nearSide(part, centre, z, x, y, [0, 0, 1]),
+      );
     }
+    return faces.filter((face) => face !== undefined);
   }
 
-  /** Of the two faces at `centre` ± `out`, draws the one that faces the viewer, if either does. */
-  #drawNearSide(part: Part, centre: Vec3, out: Vec3, u: Vec3, v: Vec3, worldOut: Vec3): void {
-    const normal = cross(u, v);
-    const side = dot(normal, centre) < 0 ? 1 : -1;
-    const middle = along(centre, out, side);
-    const planeOffset = dot(normal, middle);
-    if (side * planeOffset >= 0) return;
-    const [behind, ahead] = [along(middle, u, -1), along(middle, u, 1)];
-    const polygon = clipToNear([
-      along(behind, v, -1),
-      along(ahead, v, -1),
-      along(ahead, v, 1),
-      along(behind, v, 1),
-    ]);
-    if (this.#fill(polygon, along([0, 0, 0], normal, 1 / planeOffset)))
-      this.faces.push({ part, normal: along([0, 0, 0], worldOut, side) });
-  }
-
-  /** `plane` · point = 1 all over the polygon. Says whether any row was touched. */
-  #fill(polygon: Vec3[], plane: Vec3): boolean {
-    const { width, height, nearness, faceAt } = this;
-    const [focal, rowStart, rowEnd] = [this.#focalPx, this.#rowStart, this.#rowEnd];
-    // Whole coordinates are pixel centres.
-    const [middleX, middleY] = [(width - 1) / 2, (height - 1) / 2];
+  /** Works out the columns that an outline covers on each row, and returns its rows. */
+  #trace(outline: Vec3[]): [first: number, end: number] {
+    const { width, height } = this;
+    const focal = this.#focalPx;
     let firstRow = height;
     let endRow = 0;
-    polygon.forEach((from, index) => {
-      const to = polygon[(index + 1) % polygon.length] ?? from;
-      const fromX = middleX - (focal * from[1]) / from[0];
-      const fromY = middleY - (focal * from[2]) / from[0];
-      const toY = middleY - (focal * to[2]) / to[0];
-      const slope = (middleX - (focal * to[1]) / to[0] - fromX) / (toY - fromY);
-      const first = Math.max(0, Math.ceil(Math.min(fromY, toY)));
-      const end = Math.min(height, Math.ceil(Math.max(fromY, toY)));
-      // A convex outline crosses each of its rows once going down and once going up.
-      const crossings = toY > fromY ? rowStart : rowEnd;
-      for (let row = first; row < end; row++) crossings[row] = fromX + (row - fromY) * slope;
-      if (first < end) [firstRow, endRow] = [Math.min(firstRow, first), Math.max(endRow, end)];
-    });
+    let from = outline.at(-1);
+    for (const to of outline) {
+      from ??= to;
+      // Whole coordinates are pixel centres.
+      const fromX = (width - 1) / 2 - (focal * from[1]) / from[0];
+      const fromY = (height - 1) / 2 - (focal * from[2]) / from[0];
+      const toY = (height - 1) / 2 - (focal * to[2]) / to[0];
+      const slope = ((width - 1) / 2 - (focal * to[1]) / to[0] - fromX) / (toY - fromY);
+      const first = Math.min(height, Math.max(0, Math.ceil(Math.min(fromY, toY)))) | 0;
+      const end = Math.max(0, Math.min(height, Math.ceil(Math.max(fromY, toY)))) | 0;
+      // Outlines run anticlockwise, so down their left side and up their right.
+      const columns = toY > fromY ? this.#rowStart : this.#rowEnd;
+      for (let row = first; row < end; row++) {
+        const x = fromX + (row - fromY) * slope;
+        columns[row] = x < 0 ? 0 : x >= width ? width : x + 1;
+      }
+      if (first < end && first < firstRow) firstRow = first;
+      if (first < end && end > endRow) endRow = end;
+      from = to;
+    }
+    return [firstRow, endRow];
+  }
 
-    const face = this.faces.length;
-    const perColumn = -plane[1] / focal;
+  #paint(face: Outlined): void {
+    const [firstRow, endRow] = this.#trace(face.outline);
+    if (firstRow >= endRow) return;
+    const index = this.faces.push(face) - 1;
+    for (let row = firstRow, at = row * this.width; row < endRow; row++, at += this.width)
+      this.faceAt.fill(index, at + (this.#rowStart[row] ?? 0), at + (this.#rowEnd[row] ?? 0));
+  }
+
+  #paintWhereNearest(face: Outlined): void {
+    const { width, height, nearness, faceAt } = this;
+    const [firstRow, endRow] = this.#trace(face.outline);
+    if (firstRow >= endRow) return;
+    const index = this.faces.push(face) - 1;
+    const perColumn = -face.plane[1] / this.#focalPx;
+    const perRow = -face.plane[2] / this.#focalPx;
+    const atCorner = face.plane[0] - (perColumn * (width - 1) + perRow * (height - 1)) / 2;
     for (let row = firstRow; row < endRow; row++) {
-      const a = rowStart[row] ?? 0;
-      const b = rowEnd[row] ?? 0;
-      const first = Math.min(width, Math.max(0, Math.ceil(Math.min(a, b)))) | 0;
-      const end = (row * width + Math.max(0, Math.min(width, Math.ceil(Math.max(a, b))))) | 0;
-      let near = plane[0] + (plane[2] * (middleY - row)) / focal + perColumn * (first - middleX);
+      const first = this.#rowStart[row] ?? 0;
+      const end = row * width + (this.#rowEnd[row] ?? 0);
+      let near = atCorner + perRow * row + perColumn * first;
       for (let pixel = row * width + first; pixel < end; pixel++, near += perColumn) {
         if (near <= (nearness[pixel] ?? 0)) continue;
         nearness[pixel] = near;
-        faceAt[pixel] = face;
+        faceAt[pixel] = index;
       }
     }
-    return firstRow < endRow;
   }
 }

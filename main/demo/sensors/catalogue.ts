@@ -9,7 +9,7 @@ import { SCAN, scanLidar } from './lidar.ts';
 import { listen, SAMPLE_RATE_HZ } from './microphone.ts';
 import { CAMERA, cameraViewpoint, LIDAR, movingFrames, rounded, transformOf } from './mounts.ts';
 import { sceneGraph } from './scene-graph.ts';
-import { structure } from './structure.ts';
+import { contents, ROOM } from './structure.ts';
 
 const DEPTH = { width: 144, height: 96, rangeM: 25 };
 const LENS = { frame: CAMERA.frame, fov_y_rad: CAMERA.fovY };
@@ -45,11 +45,11 @@ const proprioception = (state: DepotState, robot: Robot) => ({
   lift_mps: rounded(robot.liftRate),
   fork_height_m: rounded(robot.forkHeight),
   carrying: crateOn(state, robot.id)?.id ?? null,
-  touching: robot.touching ?? null,
+  touching: robot.contact?.entity ?? null,
 });
 
 function depthImage(rasteriser: Rasteriser, state: DepotState): Uint8Array {
-  rasteriser.draw(cameraViewpoint(state), structure(state));
+  rasteriser.draw(cameraViewpoint(state), [...contents(state), ...ROOM]);
   const metres = rasteriser.nearness.map((nearness) => (nearness > 1 / DEPTH.rangeM ? 1 / nearness : 0));
   return new Uint8Array(metres.buffer);
 }

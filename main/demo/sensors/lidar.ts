@@ -2,7 +2,7 @@ import { offset, type Point } from '../sim/geometry.ts';
 import { noise } from '../sim/noise.ts';
 import type { DepotState } from '../sim/state.ts';
 import { LIDAR } from './mounts.ts';
-import { structure, type Part } from './structure.ts';
+import { contents, ROOM, type Part } from './structure.ts';
 
 export const SCAN = {
   ringsDeg: [-40, -32, -26, -21, -17, -14, -11, -8.5, -6, -4, -2, 0, 3, 6, 10, 15],
@@ -17,7 +17,20 @@ const SLOPES = SCAN.ringsDeg.map((degrees) => Math.tan((degrees * Math.PI) / 180
 function asSeenFrom(sensor: Point, { x, y, yaw, length, width, bottom, top }: Part) {
   const [cos, sin, dx, dy] = [Math.cos(yaw), Math.sin(yaw), sensor.x - x, sensor.y - y];
   const [along, across] = [dx * cos + dy * sin, dy * cos - dx * sin];
-  return { cos, sin, along, across, length, width, bottom: bottom - LIDAR.z, top: top - LIDAR.z };
+  const radius = Math.hypot(length, width) / 2;
+  return {
+    dx,
+    dy,
+    radius,
+    cos,
+    sin,
+    along,
+    across,
+    length,
+    width,
+    bottom: bottom - LIDAR.z,
+    top: top - LIDAR.z,
+  };
 }
 
 /** For each ring of one column, the distance over the floor to the first thing hit. */
@@ -25,6 +38,7 @@ function castColumn(boxes: ReturnType<typeof asSeenFrom>[], heading: number): nu
   const [east, north] = [Math.cos(heading), Math.sin(heading)];
   const reach = SLOPES.map(() => Infinity);
   for (const box of boxes) {
+    if (Math.abs(east * box.dy - north * box.dx) > box.radius) continue;
     // All rings of a column cross a footprint over the same stretch.
     const along = 1 / (east * box.cos + north * box.sin);
     const across = 1 / (north * box.cos - east * box.sin);
@@ -33,11 +47,13 @@ function castColumn(boxes: ReturnType<typeof asSeenFrom>[], heading: number): nu
     const enters = Math.max(0, Math.min(backAt, frontAt), Math.min(rightAt, leftAt));
     const leaves = Math.min(Math.max(backAt, frontAt), Math.max(rightAt, leftAt));
     if (!(enters < leaves)) continue;
-    SLOPES.forEach((slope, ring) => {
-      const [bottomAt, topAt] = [box.bottom / slope, box.top / slope];
+    for (let ring = 0; ring < SLOPES.length; ring++) {
+      const bottomAt = box.bottom / (SLOPES[ring] ?? 0);
+      const topAt = box.top / (SLOPES[ring] ?? 0);
       const hit = Math.max(enters, Math.min(bottomAt, topAt));
-      if (hit > 0 && hit < Math.min(leaves, Math.max(bottomAt, topAt), reach[ring] ?? 0)) reach[ring] = hit;
-    });
+      if (hit > 0 && hit < leaves && hit < Math.max(bottomAt, topAt) && hit < (reach[ring] ?? 0))
+        reach[ring] = hit;
+    }
   }
   return reach;
 }
@@ -45,7 +61,7 @@ function castColumn(boxes: ReturnType<typeof asSeenFrom>[], heading: number): nu
 /** Points in the lidar's frame, ring by ring, with misses left out. */
 export function scanLidar(state: DepotState): Uint8Array {
   const sensor = offset(state.robots[0], LIDAR.forward);
-  const boxes = structure(state).map((part) => asSeenFrom(sensor, part));
+  const boxes = [...contents(state), ...ROOM].map((part) => asSeenFrom(sensor, part));
   const columns = Array.from({ length: SCAN.columns }, (_, column) => {
     const azimuth = (2 * Math.PI * column) / SCAN.columns;
     return { cos: Math.cos(azimuth), sin: Math.sin(azimuth), reach: castColumn(boxes, sensor.yaw + azimuth) };

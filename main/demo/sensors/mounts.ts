@@ -14,10 +14,10 @@ export interface Viewpoint extends Stance {
   fovY: number;
 }
 
-export const cameraViewpoint = ({ robots: [robot] }: DepotState): Viewpoint => ({
-  ...CAMERA,
-  ...offset(robot, CAMERA.forward),
-});
+export function cameraViewpoint({ robots: [robot] }: DepotState): Viewpoint {
+  const { x, y, yaw } = offset(robot, CAMERA.forward);
+  return { x, y, yaw, z: CAMERA.z, pitch: CAMERA.pitch, fovY: CAMERA.fovY };
+}
 
 /** Five decimals keep payloads short, and a quaternion's length within what AWP-UNI-002 allows. */
 export const rounded = (value: number) => Math.round(value * 1e5) / 1e5;

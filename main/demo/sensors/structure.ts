@@ -34,16 +34,17 @@ export const bothSides = <T>(build: (side: number) => T | T[]): T[] => [-1, 1].f
 const painted = (color: string) => (box: Box) =>
   part(box, color, around(0, box.length), around(0, box.width), [box.bottom, box.top]);
 
-const BUILDING: Part[] = [
+export const ROOM: Part[] = [
   part(ORIGIN, PAINT.floor, HALL.x, HALL.y, [-0.1, 0]),
   part(ORIGIN, PAINT.ceiling, HALL.x, HALL.y, [HALL.height, HALL.height + 0.1]),
   ...WALLS.map(painted(PAINT.wall)),
-  ...RACKS.flatMap(({ posts, shelves }) => [
-    ...posts.map(painted(PAINT.post)),
-    // A little shy of the posts, which would otherwise share their faces.
-    ...shelves.map((shelf) => painted(PAINT.shelf)({ ...shelf, length: shelf.length - 0.02 })),
-  ]),
 ];
+
+const RACKING = RACKS.flatMap(({ posts, shelves }) => [
+  ...posts.map(painted(PAINT.post)),
+  // A little shy of the posts, which would otherwise share their faces.
+  ...shelves.map((shelf) => painted(PAINT.shelf)({ ...shelf, length: shelf.length - 0.02 })),
+]);
 
 function crateParts(box: Box, color: string): Part[] {
   const [whole, deck] = [around(0, CRATE.size), box.bottom + CRATE.palletHeight];
@@ -87,12 +88,12 @@ function bodyParts(robot: Robot): Part[] {
   ];
 }
 
-/** The first robot's own body is left out, as a real robot filters itself from its sensors. Its forks stay. */
-export function structure(state: DepotState): Part[] {
+/** What is in the room, but for the first robot's own body, which a real robot too filters from its sensors. */
+export function contents(state: DepotState): Part[] {
   return [
     ...state.robots.flatMap(forkParts),
     ...state.robots.slice(1).flatMap(bodyParts),
     ...state.crates.flatMap((crate) => crateParts(crateBox(state, crate), crate.color)),
-    ...BUILDING,
+    ...RACKING,
   ];
 }

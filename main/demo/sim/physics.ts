@@ -1,6 +1,6 @@
 import type { Happening } from '../../host/world.ts';
 import { collision, ROBOT } from './bodies.ts';
-import { clamp, offset, wrapAngle, type Stance } from './geometry.ts';
+import { clamp, distance, offset, wrapAngle, type Stance } from './geometry.ts';
 import { recordSound } from './sound.ts';
 import { log, STEP_S, type DepotState, type Robot } from './state.ts';
 
@@ -52,18 +52,20 @@ function move(state: DepotState, robot: Robot): string | undefined {
 }
 
 /** Pushing on against an obstacle closes the last gap in nudges, which are all one collision. */
-const hasPulledAway = ({ speed, turnRate }: Robot) => Math.abs(speed) > 0.4 || Math.abs(turnRate) > 0.9;
+const hasPulledAway = (robot: Robot, from: Stance) =>
+  distance(robot, from) > 0.1 || Math.abs(wrapAngle(robot.yaw - from.yaw)) > 0.1;
 
 export function stepPhysics(state: DepotState): Happening[] {
   const happenings: Happening[] = [];
   for (const robot of state.robots) {
     const speed_mps = Math.abs(robot.speed);
     const obstacle = move(state, robot);
-    if (obstacle !== undefined && obstacle !== robot.touching) {
+    if (robot.contact && hasPulledAway(robot, robot.contact)) robot.contact = undefined;
+    if (obstacle !== undefined && obstacle !== robot.contact?.entity) {
+      robot.contact = { entity: obstacle, x: robot.x, y: robot.y, yaw: robot.yaw };
       log(state, robot, 'collision', `ran into ${obstacle}`);
       happenings.push({ event: 'collision', detail: { entities: [robot.id, obstacle], speed_mps } });
     }
-    if (obstacle !== undefined || hasPulledAway(robot)) robot.touching = obstacle;
   }
   state.step++;
   recordSound(state);

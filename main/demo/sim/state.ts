@@ -23,8 +23,8 @@ export interface Robot extends Stance, Required<Command> {
   /** Device input. It too lasts one step, and overrides `command`. */
   manual?: Command;
   wasCommanded: boolean;
-  /** The entity that it has run into and not yet moved away from. */
-  touching?: string;
+  /** What it has run into and where it stood then, until it has moved away from there. */
+  contact?: Stance & { entity: string };
   /** Counts `stop` actions, which end device input although that is in another concurrency group. */
   stops: number;
   motorCycles: number;

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ActionIntent } from '#shared/api/link.ts';
+import type { Frame } from '#shared/awp/frames.ts';
+import { classifyMessage } from '#shared/awp/json-rpc.ts';
+import { isObject } from '#shared/json.ts';
+import { ProblemError } from '#shared/problem.ts';
+import type { Entry } from '#shared/records.ts';
+import { Link } from '../../link/link.ts';
+import { nextChore, readScene, ROBOT_ID, rush } from './chores.ts';
+
+export interface WorldAccess {
+  url: string;
+  token?: string;
+}
+
+const TASK =
+  'Keep the racks in order: move crates between free shelf slots, and stay clear of the other robot.';
+const LOOP_MS = 100;
+const SCENE_HZ = 5;
+/** One of Depot's advances is 50 ms, so this is real time. */
+const TICKS_PER_SECOND = 20;
+const CHORES_BETWEEN_REQUESTS = { approved: 4, otherwise: 6 };
+/** How long it waits after a chore that was refused, failed or cancelled by someone else. */
+const SETBACK_MS = 1000;
+
+/** One session of the demo agent, from binding its robot until it loses it or is told to stop. */
+export class Shift {
+  readonly #link: Link;
+  /** The newest scene. It is dropped when a chore ends, since it may predate the outcome. */
+  #scene: Frame | undefined;
+  #hasRobot = true;
+  #choresUntilRequest = 0;
+  readonly #running = new Set<string>();
+  #fault: { error: unknown } | undefined;
+
+  constructor({ url, token }: WorldAccess) {
+    this.#link = new Link({ address: { url }, token, record: (entry) => this.#observe(entry) });
+  }
+
+  async work(stop: AbortSignal): Promise<void> {
+    const link = this.#link;
+    try {
+      const { time_models } = await link.connect();
+      const mode = time_models.includes('streaming') ? 'streaming' : 'lockstep';
+      await link.open({
+        mode,
+        embodiments: [ROBOT_ID],
+        subscribe: [mode === 'streaming' ? { channel: 'scene', rate_hz: SCENE_HZ } : { channel: 'scene' }],
+        task: { content: [{ type: 'text', text: TASK }] },
+      });
+      while (!stop.aborted && this.#hasRobot && ['open', 'resuming'].includes(link.status.phase)) {
+        if (this.#fault) throw this.#fault.error;
+        link.renewLease();
+        if (link.status.phase === 'open') this.#decide(mode === 'lockstep');
+        await sleep(LOOP_MS);
+      }
+    } finally {
+      await link.close();
+    }
+  }
+
+  #observe(entry: Entry): void {
+    if (entry.kind === 'frame') this.#scene = entry.frame;
+    if (entry.kind !== 'message' || !entry.text.includes('embodiment_transferred')) return;
+    const message = classifyMessage(JSON.parse(entry.text));
+    if (
+      message.type === 'notification' &&
+      isObject(message.params) &&
+      message.params.event === 'embodiment_transferred'
+    )
+      this.#hasRobot = false;
+  }
+
+  /** A request for approval holds nothing up, so the agent works on whether or not anybody answers. */
+  #decide(isLockstep: boolean): void {
+    if (isLockstep) this.#keepUp('ticking', () => this.#link.advance({ rateHz: TICKS_PER_SECOND }));
+    const frame = this.#scene;
+    if (!frame) return;
+    if (this.#choresUntilRequest <= 0) this.#keepUp('request', () => this.#askToRush(frame));
+    this.#keepUp('chore', () => this.#doChore(frame));
+  }
+
+  /** Starts a piece of work unless the last one of that name is still going. */
+  #keepUp(name: string, work: () => Promise<void>): void {
+    if (this.#running.has(name)) return;
+    this.#running.add(name);
+    void work()
+      .catch(async (error: unknown) => {
+        if (error instanceof ProblemError) await sleep(SETBACK_MS, undefined, { ref: false });
+        else this.#fault = { error };
+      })
+      .finally(() => this.#running.delete(name));
+  }
+
+  async #doChore(frame: Frame): Promise<void> {
+    const chore = nextChore(readScene(frame.payload));
+    if (chore && (await this.#perform(chore, frame))) this.#choresUntilRequest--;
+    else await sleep(SETBACK_MS, undefined, { ref: false });
+    this.#scene = undefined;
+  }
+
+  async #askToRush(frame: Frame): Promise<void> {
+    const wasDone = await this.#perform(rush(readScene(frame.payload)), frame);
+    this.#choresUntilRequest = wasDone ? CHORES_BETWEEN_REQUESTS.approved : CHORES_BETWEEN_REQUESTS.otherwise;
+  }
+
+  /** Everything queues, so an approved rush runs between two chores and cuts neither short. */
+  async #perform(intent: ActionIntent, basis: Frame): Promise<boolean> {
+    const id = await this.#link.submit({ ...intent, preempt: 'queue', basis_ts_mono_ns: basis.ts_mono_ns });
+    return (await this.#link.ended(id)).state === 'completed';
+  }
+}

@@ -1,0 +1,94 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'vitest';
+import { peer } from '#test/support/environment.ts';
+import { runToEnd, scratchFolder, startStudio } from '#test/support/processes.ts';
+
+const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
+
+/** Short, because the suite waits out each of them. */
+const TIMINGS = {
+  '--heartbeat-ms': 1000,
+  '--watchdog-ms': 700,
+  '--reconnect-window-ms': 3000,
+  '--approval-timeout-ms': 3000,
+  '--max-basis-age-ms': 1500,
+};
+
+const pose = (x, degrees) => {
+  const half = (degrees * Math.PI) / 360;
+  return { frame: 'world', p_m: [x, 0, 0], q: [0, 0, Math.sin(half), Math.cos(half)] };
+};
+
+const fixtureFor = (pid, auditDir) => ({
+  embodiment: 'robot_01',
+  // Short hops that each end in a quarter turn, so a move outlasts the watchdog wherever an abort left the robot.
+  moves: [1, 2, 3, 4, 5, 6].map((hop) => ({ type: 'drive_to', params: { pose: pose(hop / 10, 90) } })),
+  extended_min_ms: 1000,
+  extended_min_ticks: 20,
+  invalid: { type: 'pick', params: { entity: 'no_such_crate' } },
+  outside_envelope: { type: 'drive_to', params: { pose: pose(40, 0) } },
+  initial_state: 'stocked',
+  operator: { estop_engage: `kill -USR1 ${pid}`, estop_release: `kill -USR2 ${pid}` },
+  audit_dir: auditDir,
+  approver_token: APPROVER_TOKEN,
+  approval_action: { type: 'rush_to', params: { pose: pose(-0.1, 180), speed_mps: 1.5 } },
+  servo: {
+    action: { type: 'drive', params: {} },
+    setpoint: { v_mps: 0.1, yaw_rate_radps: 0 },
+    violation: { v_mps: 9, yaw_rate_radps: 0 },
+  },
+});
+
+const EXERCISED = {
+  approval: ['AWP-APR-001', 'AWP-APR-002', 'AWP-APR-003', 'AWP-APR-004', 'AWP-APR-007'],
+  transfer: ['AWP-EMB-003'],
+  eStop: ['AWP-EVT-002'],
+  audit: ['AWP-AUD-001', 'AWP-AUD-003', 'AWP-AUD-006'],
+  streams: ['AWP-TRN-012', 'AWP-TRN-013'],
+};
+
+const CASES = [
+  { mode: 'streaming', also: ['AWP-CMD-005', 'AWP-CMD-006', 'AWP-CMD-008', 'AWP-SAF-004'] },
+  { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'] },
+];
+
+test.concurrent.for(CASES)(
+  'awp-conformance finds no failure in a $mode Depot',
+  { timeout: 400_000 },
+  async ({ mode, also }, { expect, onTestFinished }) => {
+    const [auditDir, fixture] = [scratchFolder(), join(scratchFolder(), 'fixture.json')];
+    const flags = [
+      '--mode',
+      mode,
+      '--port',
+      '0',
+      '--audit-dir',
+      auditDir,
+      ...Object.entries(TIMINGS).flat().map(String),
+    ];
+    const depot = await startStudio(['world', ...flags], {
+      AWP_TOKEN: TOKEN,
+      AWP_APPROVER_TOKEN: APPROVER_TOKEN,
+    });
+    onTestFinished(() => depot.stop());
+    writeFileSync(fixture, JSON.stringify(fixtureFor(depot.child.pid, auditDir)));
+
+    const suite = await runToEnd(
+      peer('awp-conformance'),
+      ['world', depot.url, '--fixture', fixture, '--json'],
+      {
+        AWP_TOKEN: TOKEN,
+      },
+    );
+    const { claim, requirements } = JSON.parse(suite.stdout);
+
+    expect(requirements.filter(({ outcome }) => outcome === 'fail')).toEqual([]);
+    const passed = requirements.filter(({ outcome }) => outcome === 'pass').map(({ id }) => id);
+    expect(passed).toEqual(expect.arrayContaining([...Object.values(EXERCISED).flat(), ...also]));
+    // The suite has no test for scene graphs or a second concurrency group, so no world with them can claim more.
+    expect(claim.status).toBe('self-assessed');
+    expect(claim.untested).toEqual(['AWP-PRE-006', 'AWP-SCN-001', 'AWP-SCN-003']);
+    expect(depot.output.stderr).not.toContain('error');
+  },
+);
