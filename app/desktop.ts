@@ -27,7 +27,10 @@ void app.whenReady().then(() => {
     void dialog
       .showMessageBox(window, { type: 'error', message, detail, buttons: ['Restart', 'Quit'] })
       .then(({ response }) => {
-        if (response === 1) return app.exit(1);
+        if (response === 1) {
+          app.exit(1);
+          return;
+        }
         engine = new EngineProcess(ENTRIES, undefined, restart);
         window.reload();
       });

@@ -73,7 +73,9 @@ export class Engine {
   /** Serves a window; call the result when it has gone. */
   attach(carrier: Carrier): () => void {
     const commander = {};
-    const window = connectRpc<WindowApi>(createApi(this, commander), carrier);
+    const window = connectRpc<WindowApi>(createApi(this, commander), carrier, (problem) =>
+      this.#scrub(problem),
+    );
     const feed = new WindowFeed(
       window,
       () => this.state,
@@ -177,6 +179,11 @@ export class Engine {
         source.opensAtOnce = false;
         this.changed();
       });
+  }
+
+  /** A world's refusal may quote a credential. */
+  #scrub(problem: Problem): Problem {
+    return [...this.#sources.values()].reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
   }
 
   #grew(id: string, topics: string[]): void {

@@ -26,7 +26,7 @@ function overSocket(onLost: () => void): Promise<Carrier> {
   return new Promise((resolve) => {
     socket.onopen = () =>
       resolve({
-        post: (message) => socket.send(encode(message) as Uint8Array<ArrayBuffer>),
+        post: (message) => socket.send(encode(message)),
         listen: (receive) =>
           (socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => receive(decode(new Uint8Array(data)))),
       });

@@ -14,11 +14,15 @@ const mapError = (message: unknown, map: (error: unknown) => unknown) =>
   isObject(message) && message.e !== undefined ? { ...message, e: map(message.e) } : message;
 
 /** Serves `local` on a carrier and returns the other side. Whatever is thrown arrives as a `ProblemError`. */
-export function connectRpc<Api extends object>(local: object, carrier: Carrier): Remote<Api> {
+export function connectRpc<Api extends object>(
+  local: object,
+  carrier: Carrier,
+  censor = (problem: Problem) => problem,
+): Remote<Api> {
   const options: BirpcOptions<Api, object> = {
     post: (message) => carrier.post(message),
     on: (receive) => carrier.listen(receive),
-    serialize: (message) => mapError(message, toProblem),
+    serialize: (message) => mapError(message, (error) => censor(toProblem(error))),
     deserialize: (message) => mapError(message, (problem) => new ProblemError(problem as Problem)),
     // A barrier tick may rightly wait for ever.
     timeout: -1,

@@ -19,8 +19,8 @@ export class Exchanges {
     method: string,
     params: unknown,
   ): void {
-    let pending = this.#pending.get(connection);
-    if (!pending) this.#pending.set(connection, (pending = new Map()));
+    const pending = this.#pending.get(connection) ?? new Map<string, PendingRequest & { row: number }>();
+    this.#pending.set(connection, pending);
     pending.set(JSON.stringify([author === 'world', id]), {
       timeNs,
       method,

@@ -215,7 +215,9 @@ export class Fold {
     const { timeNs } = record;
     const session = this.sessions.at();
     if (record.event === 'session_lost' && session) this.#end(session, timeNs, 'lost');
-    if (record.event === 'lease_lapsed') this.events.append(timeNs, { timeNs, event: record.event });
+    // A lapse with nothing to cancel is of no consequence.
+    if (record.event === 'lease_lapsed' && this.actions.openCountAt(timeNs) > 0)
+      this.events.append(timeNs, { timeNs, event: record.event });
   }
 
   #end(session: SessionFold, timeNs: number, state: 'closed' | 'lost'): void {

@@ -65,7 +65,7 @@ function describe(data: SourceData, topic: string, record: StudioRecord, atNs: n
 function studioSummary(record: RecordOf<'studio'>): string {
   switch (record.event) {
     case 'lease_lapsed':
-      return 'The window stopped responding, so its actions were cancelled.';
+      return 'The window stopped responding, so whatever it had running was cancelled.';
     case 'loss':
       return `${record.frames} frames (${record.bytes} bytes) came faster than they could be stored.`;
     default:

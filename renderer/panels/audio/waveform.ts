@@ -2,6 +2,8 @@ import type { Sound } from '#shared/payloads/pcm.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 
 export const WAVEFORM_SECONDS = 3;
+/** A lane is scaled to its peak, but not so far that faint noise looks loud. */
+const QUIETEST_PEAK = 0.05;
 
 /** Draws the end of some sounds, a lane per channel, with the lowest and highest sample of each column. */
 export function drawWaveform(canvas: HTMLCanvasElement, sounds: Sound[]): void {
@@ -25,7 +27,10 @@ export function drawWaveform(canvas: HTMLCanvasElement, sounds: Sound[]): void {
       }
     }
     context.fillStyle = tokenColor(seriesToken(lane));
-    const [middle, reach] = [laneHeight * (lane + 0.5), laneHeight * 0.48];
+    const [middle, reach] = [
+      laneHeight * (lane + 0.5),
+      (laneHeight * 0.45) / Math.max(QUIETEST_PEAK, ...highs, -Math.min(...lows)),
+    ];
     highs.forEach((high, column) =>
       context.fillRect(column, middle - high * reach, 1, Math.max(1, (high - (lows[column] ?? 0)) * reach)),
     );

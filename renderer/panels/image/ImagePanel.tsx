@@ -52,7 +52,10 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   const range = { min: numberOrNone(params.min), max: numberOrNone(params.max) };
 
   const readProbe = () => {
-    if (!hovered.current || !canvas.current) return setProbe(undefined);
+    if (!hovered.current || !canvas.current) {
+      setProbe(undefined);
+      return;
+    }
     const { column, row } = hovered.current;
     const value = shown.current?.scalars?.values[row * canvas.current.width + column];
     const [red, green, blue] =
@@ -94,7 +97,10 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   const show = async (view: FrameView | undefined) => {
     if (!view) return;
     const { frame } = view;
-    if (isUndecodableDelta(channel, view)) return setUndrawn({ frame, reason: DELTA_REASON });
+    if (isUndecodableDelta(channel, view)) {
+      setUndrawn({ frame, reason: DELTA_REASON });
+      return;
+    }
     await draw(view).catch((error: unknown) =>
       setUndrawn({ frame, reason: toProblem(error).detail ?? '', tone: 'fault' }),
     );

@@ -1,6 +1,6 @@
 import './plot.css';
 import { ChartLine, X } from 'lucide-react';
-import { useRef, useState, type DragEvent } from 'react';
+import { useCallback, useRef, useState, type DragEvent } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
 import { markDrawn } from '../../state/frames.ts';
 import { SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../state/panel.ts';
@@ -65,6 +65,7 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
   const [readout, setReadout] = useState<Readout>({ values: [] });
   const lastReadoutMs = useRef(0);
   const [chart] = useState(() => new Chart(setZoom, setReadout));
+  const mount = useCallback((host: HTMLElement | null) => chart.mount(host), [chart]);
 
   const args = { signals, spanNs, ...zoom, columns: Math.max(50, size.width) };
   useWatch(
@@ -120,7 +121,7 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
         )}
       </div>
       <div className="fill" ref={sizeRef}>
-        <div className="plot-chart" role="img" aria-label="Plot" ref={chart.mount} />
+        <div className="plot-chart" role="img" aria-label="Plot" ref={mount} />
       </div>
       <ul className="plot-legend" aria-label="Signals">
         {signals.map((signal, index) => (

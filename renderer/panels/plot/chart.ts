@@ -28,6 +28,7 @@ export interface Picture extends QueryResult<'signals'> {
 }
 
 const FONT = '11px "Inter Variable", sans-serif';
+const [RIGHT, LEFT] = [1, 3];
 const MIN_SPAN_NS = 1e4;
 const MAX_SPAN_NS = 86_400e9;
 
@@ -63,13 +64,14 @@ export class Chart {
     this.#onReadout = onReadout;
   }
 
-  readonly mount = (host: HTMLElement | null) => {
+  /** Returns the function that takes the chart down again. */
+  mount(host: HTMLElement | null): () => void {
     this.#host = host ?? undefined;
     return () => {
       this.#plot?.destroy();
       this.#plot = undefined;
     };
-  };
+  }
 
   draw(picture: Picture): void {
     this.#picture = picture;
@@ -150,7 +152,8 @@ export class Chart {
           ...scales.map((scale, index): uPlot.Axis => ({
             ...axis,
             scale,
-            side: index % 2 === 0 ? 3 : 1,
+            // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- uPlot’s enum exists only in its types
+            side: index % 2 === 0 ? LEFT : RIGHT,
             size: 64,
             space: 28,
             grid: { ...axis.grid, show: index === 0 },
@@ -194,8 +197,10 @@ export class Chart {
     event.preventDefault();
     const { fromNs = 0, toNs = 0 } = this.#picture ?? {};
     const delta = event.deltaY || event.deltaX;
-    if (event.shiftKey || event.deltaY === 0)
-      return this.#onZoom({ spanNs: toNs - fromNs, toNs: toNs + ((toNs - fromNs) * delta) / 1000 });
+    if (event.shiftKey || event.deltaY === 0) {
+      this.#onZoom({ spanNs: toNs - fromNs, toNs: toNs + ((toNs - fromNs) * delta) / 1000 });
+      return;
+    }
     const spanNs = Math.min(MAX_SPAN_NS, Math.max(MIN_SPAN_NS, (toNs - fromNs) * 2 ** (delta / 300)));
     const pointerNs = plot.posToVal(event.offsetX, 'x') * 1e9;
     this.#onZoom({

@@ -58,7 +58,10 @@ export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
       const view = await query(id, 'frame', { channel }, cursor);
       if (typeof view !== 'object') return;
       const signals = suggest(channel, tryDecodeJson(view.frame.payload));
-      if (signals.length > 0) return setSuggested(signals);
+      if (signals.length > 0) {
+        setSuggested(signals);
+        return;
+      }
     }
   });
   return suggested;

@@ -15,10 +15,10 @@ const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
 const atHome = (home: PanelKind['home']): PanelSpec[] =>
   Object.entries(PANELS).flatMap(([kind, panel]) => (panel.home === home ? [{ kind }] : []));
 
-/** The Inspect workspace for a world that has never been seen: its best channel is shown large, the rest in tabs. */
+/** The Inspect workspace for a world that has never been seen: pictures beside the 3D view, other channels under them. */
 export function defaultLayout(channels: Channel[], widthPx: number): LayoutNode {
   const order = Object.keys(PANELS);
-  const [first, ...others] = channels
+  const viewers = channels
     .flatMap((channel) =>
       viewersOf(channel)
         .slice(0, 1)
@@ -29,9 +29,11 @@ export function defaultLayout(channels: Channel[], widthPx: number): LayoutNode 
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind))
     .slice(0, MAX_VIEWERS);
 
+  const best = viewers.filter(({ kind }) => kind === viewers[0]?.kind);
+  const side = [...tabs(54, best), ...tabs(46, viewers.slice(best.length))];
   const middle = [
-    ...split(58, [...tabs(56, atHome('stage')), ...tabs(44, first ? [first] : [])]),
-    ...split(42, [...tabs(56, atHome('below')), ...tabs(44, others)]),
+    ...split(66, [...tabs(59, atHome('stage')), ...split(41, side)]),
+    ...tabs(34, atHome('below')),
   ];
   const middlePx = Math.max(CONSOLE_PX, widthPx - EXPLORER_PX - CONSOLE_PX);
   return {

@@ -1,0 +1,47 @@
+import { MessageChannel } from 'node:worker_threads';
+import { expect, it, onTestFinished } from 'vitest';
+import { connectRpc } from '#shared/api/rpc.ts';
+import { scratchFolder } from '#test/support/processes.ts';
+import { createDataService } from '../store/data-service.ts';
+import { Recorder } from './recorder.ts';
+
+it('drops only frames when the store falls behind, and records exactly how many', async () => {
+  const { port1, port2 } = new MessageChannel();
+  onTestFinished(() => port1.close());
+  const over = (port) => ({
+    post: (message) => port.postMessage(message),
+    listen: (receive) => port.on('message', receive),
+  });
+  connectRpc(createDataService(), over(port2));
+  const destination = { folder: scratchFolder(), budgetBytes: 2 ** 30 };
+  const recorder = new Recorder({
+    id: 'source',
+    service: connectRpc({}, over(port1)),
+    destination,
+    maxQueuedBytes: 2.5 * 2 ** 20,
+  });
+
+  // Nothing is stored until this thread yields.
+  for (let seq = 1; seq <= 10; seq++) {
+    const frame = { channel_id: 1, seq, ts_mono_ns: 0, flags: 1, payload: new Uint8Array(2 ** 20) };
+    recorder.record({ kind: 'frame', connection: 1, author: 'world', binding: 'stream', frame });
+  }
+  recorder.record({
+    kind: 'message',
+    connection: 1,
+    author: 'world',
+    text: '{"jsonrpc":"2.0","method":"world.event"}',
+  });
+
+  const { rows } = await recorder.query(
+    'wire',
+    { show: 'all', search: '', expanded: [], start: 0, count: 10 },
+    'live',
+  );
+  expect(rows).toMatchObject([
+    { frames: 3 },
+    { title: 'loss', summary: expect.stringContaining(`7 frames (${7 * 2 ** 20} bytes)`) },
+    { title: 'world.event' },
+  ]);
+  await recorder.close();
+});

@@ -1,0 +1,56 @@
+import { expect, it } from 'vitest';
+import { Redactor } from './redactor.ts';
+
+const message = (body) => ({
+  kind: 'message',
+  connection: 1,
+  author: 'world',
+  text: typeof body === 'string' ? body : JSON.stringify(body),
+});
+
+it('replaces tokens at any depth, and lists where', () => {
+  const { text, redacted } = new Redactor().redact(
+    message({ result: { session_token: 'st_example', more: [{ snapshot_token: 'snap_example' }] } }),
+  );
+  expect(JSON.parse(text).result.session_token).toBe('[redacted:sha256:7f44226d]');
+  expect(text).not.toContain('_example');
+  expect(redacted).toEqual(['/result/session_token', '/result/more/0/snapshot_token']);
+});
+
+it('leaves other messages byte for byte', () => {
+  const entry = message('{ "params": {"n": 9007199254740993, "session_token": {"type": "string"}} }');
+  expect(new Redactor().redact(entry)).toEqual(entry);
+});
+
+it.each([
+  ['an escaped key', '{"result":{"session\\u005ftoken":"st_example"}}'],
+  ['a message that was cut short', '{"result":{"session_token": "st_example'],
+])('finds a token behind %s', (_, text) => {
+  expect(new Redactor().redact(message(text)).text).not.toContain('st_example');
+});
+
+it('removes a credential that a world echoes', () => {
+  const redactor = new Redactor();
+  redactor.protect('the-bearer-token');
+  redactor.redact(message({ result: { session_token: 'st_example' } }));
+  const echoes = [
+    message({ error: { data: { detail: 'no st_example' } } }),
+    { kind: 'connection', reason: 'bad the-bearer-token' },
+  ];
+  expect(JSON.stringify(echoes.map((entry) => redactor.redact(entry)))).not.toMatch(
+    /st_example|the-bearer-token/,
+  );
+});
+
+it('applies the manifest’s redact_paths to what follows it', () => {
+  const redactor = new Redactor();
+  redactor.redact(
+    message({ result: { safety_policy: { audit: { redact_paths: ['/params/pin', '/task/content'] } } } }),
+  );
+  const { text, redacted } = redactor.redact(message({ params: { params: { pin: 4711, door: 'front' } } }));
+  expect(JSON.parse(text).params.params).toEqual({
+    pin: expect.stringMatching(/^\[redacted:/),
+    door: 'front',
+  });
+  expect(redacted).toEqual(['/params/params/pin']);
+});

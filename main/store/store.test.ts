@@ -1,0 +1,112 @@
+import { existsSync, readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, it, vi } from 'vitest';
+import { readMcap } from '#test/support/mcap.ts';
+import { scratchFolder } from '#test/support/processes.ts';
+import { EPOCH_NS, recordedSession } from '#test/support/recorded-session.ts';
+
+const filled = (bytes, value) => new Uint8Array(bytes).fill(value);
+const frameAt = (session, atNs = undefined) => session.query('frame', { channel: 'joints' }, atNs);
+
+it('finds the newest frame at any cursor, whichever chunk it is in', () => {
+  const steps = fc.array(fc.record({ waitMs: fc.nat(50), bytes: fc.constantFrom(0, 1, 40, 400_000) }), {
+    minLength: 1,
+    maxLength: 30,
+  });
+  fc.assert(
+    fc.property(steps, (list) => {
+      const session = recordedSession().open();
+      const times = list.map(
+        ({ waitMs, bytes }, index) => (session.wait(waitMs), session.frame(filled(bytes, index))),
+      );
+      times.forEach((timeNs, index) => {
+        const { frame } = frameAt(session, timeNs);
+        expect([frame.seq, frame.payload.length, frame.payload.at(-1) ?? index]).toEqual([
+          index + 1,
+          list[index].bytes,
+          index,
+        ]);
+        expect(frameAt(session, timeNs - 1)?.timeNs).toBe(times[index - 1]);
+      });
+      session.close();
+    }),
+    { seed: 7, numRuns: 20 },
+  );
+});
+
+it('writes twice a second, and then answers from the file', () => {
+  vi.useFakeTimers();
+  const session = recordedSession().open();
+  const timeNs = session.frame({ q: 1 });
+  vi.advanceTimersByTime(500);
+  vi.useRealTimers();
+  expect(Buffer.from(frameAt(session, timeNs).frame.payload).toString()).toBe('{"q":1}');
+
+  truncateSync(join(session.destination.folder, '000000.mcap'));
+  expect(() => frameAt(session, timeNs)).toThrow('cut short');
+});
+
+it('makes a file that MCAP’s own reader gives back in order, to the nanosecond', async () => {
+  const file = join(scratchFolder(), 'a run ü.mcap');
+  const session = recordedSession({ destination: { file } }).open();
+  for (let count = 0; count < 5; count++) {
+    session.frame(filled(600_000, count));
+    session.notify('session.telemetry', { window_ms: 1000 });
+  }
+  expect(session.close()).toBeUndefined();
+
+  const { messages, metadata, statistics } = await readMcap(file);
+  expect(messages.map(({ logTime }) => logTime)).toEqual(
+    Array.from({ length: 14 }, (_, index) => EPOCH_NS + BigInt(index + 1)),
+  );
+  expect(messages.slice(3, 6).map(({ topic }) => topic)).toEqual(['control', 'channels/joints', 'heartbeat']);
+  expect(statistics.messageCount).toBe(14n);
+  expect(Object.fromEntries(metadata[0].metadata)).toEqual({
+    format_version: '1',
+    epoch_ns: String(EPOCH_NS),
+  });
+});
+
+it('drops the oldest segments to keep its budget, and deletes the rest when closed', () => {
+  const destination = { folder: join(scratchFolder(), 'spool'), budgetBytes: 16 * 2 ** 20 };
+  const session = recordedSession({ destination }).open();
+  const times = Array.from({ length: 50 }, (_, index) => session.frame(filled(2 ** 20, index)));
+
+  const used = readdirSync(destination.folder).reduce(
+    (sum, name) => sum + statSync(join(destination.folder, name)).size,
+    0,
+  );
+  expect(used).toBeLessThan(destination.budgetBytes * 1.01);
+  expect(frameAt(session, times[3])).toBeUndefined();
+  expect(frameAt(session, times[45]).frame.payload[0]).toBe(45);
+  const { rows } = session.query('wire', {
+    show: 'frames',
+    search: '',
+    expanded: [],
+    start: 'end',
+    count: 1,
+  });
+  expect(rows).toMatchObject([{ timeNs: times[49] }]);
+
+  session.close();
+  expect(readdirSync(destination.folder)).toEqual([]);
+});
+
+it('says so when it cannot write, and goes on answering from memory', () => {
+  const blocked = join(scratchFolder(), 'a file');
+  writeFileSync(blocked, '');
+  const session = recordedSession({
+    destination: { folder: join(blocked, 'spool'), budgetBytes: 2 ** 30 },
+  }).open();
+  const timeNs = session.frame(filled(2 ** 21, 9));
+  session.frame(filled(2 ** 21, 10));
+  expect(session.query('moment').storeProblem.title).toBe('Recording to disk has stopped');
+  expect(frameAt(session, timeNs).frame.payload[0]).toBe(9);
+});
+
+it.runIf(process.platform !== 'win32')('keeps a recording from other users', () => {
+  const file = join(scratchFolder(), 'run.mcap');
+  recordedSession({ destination: { file } }).close();
+  expect(existsSync(file) && statSync(file).mode & 0o777).toBe(0o600);
+});

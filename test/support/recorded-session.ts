@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { BatchBuilder } from '#main/store/batch.ts';
+import { createDataService } from '#main/store/data-service.ts';
+import { scratchFolder } from './processes.ts';
+import { smallManifest, smallReady } from './small-world.ts';
+
+export const MS = 1e6;
+export const EPOCH_NS = 1790000000123456789n;
+
+/** Writes a conversation into a real store and fold, with a clock that the test moves. */
+export function recordedSession({
+  destination = { folder: join(scratchFolder(), 'spool'), budgetBytes: 2 ** 30 },
+} = {}) {
+  const service = createDataService();
+  service.create('source', destination, EPOCH_NS);
+  let isOpen = true;
+  let requestId = 0;
+  const seqs = {};
+
+  const session = {
+    destination,
+    timeNs: 0,
+    connection: 1,
+    /** Each record takes a nanosecond. Returns its time. */
+    add(entry) {
+      const batch = new BatchBuilder();
+      batch.add(++session.timeNs, { connection: session.connection, ...entry });
+      service.append('source', batch.take());
+      return session.timeNs;
+    },
+    wait: (ms) => (session.timeNs += ms * MS),
+    say: (author, message) =>
+      session.add({ kind: 'message', author, text: JSON.stringify({ jsonrpc: '2.0', ...message }) }),
+    notify: (method, params) => session.say('world', { method, params }),
+    /** `reply` is `{ result }` or `{ error }`; without one the request stays unanswered. */
+    call(method, params, reply = undefined, latencyMs = 0) {
+      const id = ++requestId;
+      const sentNs = session.say('agent', { id, method, params });
+      session.wait(latencyMs);
+      if (reply) session.say('world', { id, ...reply });
+      return sentNs;
+    },
+    open({ mode = 'streaming', manifest = smallManifest(), ...ready } = {}) {
+      session.call('initialize', {}, { result: manifest });
+      session.call('session.open', { mode, embodiment: 'arm_01' }, { result: smallReady(ready) });
+      return session;
+    },
+    frame(payload, { channel_id = 1, ...header } = {}) {
+      const seq = (seqs[channel_id] = header.seq ?? (seqs[channel_id] ?? 0) + 1);
+      const bytes = payload instanceof Uint8Array ? payload : Buffer.from(JSON.stringify(payload));
+      const frame = { channel_id, ts_mono_ns: session.timeNs, flags: 1, ...header, seq, payload: bytes };
+      return session.add({ kind: 'frame', author: 'world', binding: 'stream', frame });
+    },
+    hangUp: () =>
+      session.add({
+        kind: 'connection',
+        author: 'studio',
+        carries: 'control',
+        event: 'closed',
+        url: 'ws://127.0.0.1',
+        code: 1006,
+      }),
+    /** Asks until the answer is complete. */
+    query(name, args = {}, atNs = undefined) {
+      for (;;) {
+        const answer = service.query('source', name, args, atNs ?? session.timeNs);
+        if (answer?.isComplete !== false) return answer;
+      }
+    },
+    close() {
+      isOpen = false;
+      return service.close('source');
+    },
+  };
+  onTestFinished(() => void (isOpen && session.close()));
+  return session;
+}
