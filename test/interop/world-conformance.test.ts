@@ -49,14 +49,19 @@ const EXERCISED = {
 };
 
 const CASES = [
-  { mode: 'streaming', also: ['AWP-CMD-005', 'AWP-CMD-006', 'AWP-CMD-008', 'AWP-SAF-004'] },
-  { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'] },
+  {
+    mode: 'streaming',
+    also: ['AWP-CMD-005', 'AWP-CMD-006', 'AWP-CMD-008', 'AWP-SAF-004'],
+    // The suite tries seeds and snapshots only in lockstep.
+    skipped: ['AWP-REP-001', 'AWP-REP-002'],
+  },
+  { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'], skipped: [] },
 ];
 
 test.concurrent.for(CASES)(
   'awp-conformance finds no failure in a $mode Depot',
   { timeout: 400_000 },
-  async ({ mode, also }, { expect, onTestFinished }) => {
+  async ({ mode, also, skipped }, { expect, onTestFinished }) => {
     const [auditDir, fixture] = [scratchFolder(), join(scratchFolder(), 'fixture.json')];
     const flags = [
       '--mode',
@@ -88,7 +93,7 @@ test.concurrent.for(CASES)(
     expect(passed).toEqual(expect.arrayContaining([...Object.values(EXERCISED).flat(), ...also]));
     // The suite has no test for scene graphs or a second concurrency group, so no world with them can claim more.
     expect(claim.status).toBe('self-assessed');
-    expect(claim.untested).toEqual(['AWP-PRE-006', 'AWP-SCN-001', 'AWP-SCN-003']);
+    expect(claim.untested).toEqual(['AWP-PRE-006', ...skipped, 'AWP-SCN-001', 'AWP-SCN-003']);
     expect(depot.output.stderr).not.toContain('error');
   },
 );
