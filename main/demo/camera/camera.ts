@@ -7,8 +7,9 @@ import { Lighting } from './lighting.ts';
 import { Rasteriser, type Face } from './rasteriser.ts';
 import { CHANNEL_BITS, Shader, surfaceOf, type Surface } from './shader.ts';
 
-const WIDTH = 480;
-const HEIGHT = 320;
+/** At 480 × 320 the world needs over half a core on a busy machine. */
+const WIDTH = 384;
+const HEIGHT = 256;
 export const PICTURE = { width: WIDTH, height: HEIGHT };
 
 const PER_PIXEL = Math.tan(CAMERA.fovY / 2) / (HEIGHT / 2);
