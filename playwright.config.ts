@@ -9,7 +9,8 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [
-    { name: 'desktop', testIgnore: '**/browser-mode.spec.ts' },
+    { name: 'desktop', testIgnore: ['**/browser-mode.spec.ts', '**/keychain.spec.ts'] },
+    { name: 'keychain', testMatch: '**/keychain.spec.ts' },
     { name: 'browser', testMatch: '**/browser-mode.spec.ts' },
   ],
 });

@@ -36,6 +36,10 @@ const NEEDS = {
       'npx install-electron, or on Debian 12 with no access to GitHub: export ELECTRON_OVERRIDE_DIST_PATH=$(.ci/electron-runtime)',
   },
   display: { isMet: !isLinux || xvfb || process.env.DISPLAY, enable: 'sudo apt-get install xvfb xauth' },
+  keyring: {
+    isMet: !isLinux || (onPath('gnome-keyring-daemon') && onPath('dbus-daemon')),
+    enable: 'sudo apt-get install gnome-keyring libsecret-1-0 dbus-daemon dbus-bin',
+  },
   chromium: { isMet: chromium, enable: 'sudo apt-get install chromium, or set CHROMIUM_PATH' },
 };
 
@@ -49,6 +53,7 @@ const TIERS = {
   integration: { needs: [], command: vitest('integration') },
   interop: { needs: ['peers', 'openssl'], command: vitest('interop') },
   desktop: { needs: ['peers', 'openssl', 'electron', 'display'], command: onScreen(playwright('desktop')) },
+  keychain: { needs: ['peers', 'electron', 'display', 'keyring'], command: onScreen(playwright('keychain')) },
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
 };
 

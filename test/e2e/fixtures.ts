@@ -71,7 +71,7 @@ export const test = base.extend({
 
 export const observing = (url, token = undefined) => ({ launch: { observe: { address: { url }, token } } });
 
-export const panel = (page, title) => page.getByRole('region', { name: title, exact: true });
+export const panel = (page, title) => page.getByRole('tabpanel', { name: title, exact: true });
 
 export async function showPanel(page, title) {
   await page.getByRole('tab', { name: title, exact: true }).click();
@@ -102,7 +102,8 @@ export async function openAsAgent(page) {
 }
 
 export async function sendPose(page, type, [x, y, z]) {
-  await page.getByLabel('Action type').selectOption(type);
+  const chooser = page.getByLabel('Action type');
+  if ((await chooser.inputValue()) !== type) await chooser.selectOption(type);
   for (const [axis, value] of Object.entries({ x, y, z }))
     await page.getByLabel(`pose.p_m ${axis}`).fill(String(value));
   await page.getByRole('button', { name: `Send ${type}` }).click();

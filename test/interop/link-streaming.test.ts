@@ -1,8 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { makeCertificates } from '../support/certificates.ts';
 import {
   auditLines,
   eventually,
@@ -12,7 +10,6 @@ import {
   simForTest,
   watchedLink,
 } from '../support/links.ts';
-import { scratchFolder } from '../support/processes.ts';
 
 const PROPRIO = [{ channel: 'proprio' }];
 const textTask = (text) => ({ content: [{ type: 'text', text }] });
@@ -153,19 +150,6 @@ test('a client that freezes has its actions cancelled, the queued one before it 
 });
 
 describe('wss://', () => {
-  function makeCertificates(names) {
-    const folder = scratchFolder();
-    const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: folder, stdio: 'pipe' });
-    const newKey = '-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes';
-    writeFileSync(join(folder, 'names.cnf'), `subjectAltName=${names}\n`);
-    openssl(`req -x509 ${newKey} -subj /CN=authority -days 2 -keyout ca.key -out ca.pem`);
-    openssl(`req ${newKey} -subj /CN=world -keyout world.key -out world.csr`);
-    openssl(
-      'x509 -req -in world.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names.cnf -out world.pem',
-    );
-    const flags = ['--tls-cert', join(folder, 'world.pem'), '--tls-key', join(folder, 'world.key')];
-    return { flags, caFile: join(folder, 'ca.pem') };
-  }
   const connectProblem = (url, address) => problemOf(watchedLink(url, address).link.connect());
 
   test('needs the user’s authority and the right token, and then carries the stream too', async () => {

@@ -39,7 +39,7 @@ export function Panel({ api, params: spec }: IDockviewPanelProps<PanelSpec>) {
       </Empty>
     );
   return (
-    <section className="panel" aria-label={panelTitle(spec)}>
+    <div className="panel">
       <PanelVisibleContext value={isVisible}>
         <Boundary>
           {hasBeenSeen && (
@@ -50,7 +50,7 @@ export function Panel({ api, params: spec }: IDockviewPanelProps<PanelSpec>) {
           )}
         </Boundary>
       </PanelVisibleContext>
-    </section>
+    </div>
   );
 }
 

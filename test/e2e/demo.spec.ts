@@ -1,0 +1,114 @@
+import { readdirSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratchFolder, startStudio } from '../support/processes.ts';
+import { auditedRequests, plotted } from './arm-walk.ts';
+import { dial, expect, newestAction, newestState, openAsAgent, panel, sendPose, test } from './fixtures.ts';
+
+/** With no demo agent, nothing moves unless the test moves it. */
+async function driveDepot({ studio, later }) {
+  const auditDir = scratchFolder();
+  const depot = await startStudio(['world', '--port', '0', '--audit-dir', auditDir]);
+  later(() => depot.stop());
+  const opened = await studio();
+  await dial(opened.page, depot.url);
+  await openAsAgent(opened.page);
+  await expect(panel(opened.page, 'camera')).toContainText(/\d+×\d+/);
+  await expect(plotted(opened.page, 'pose.p_m[0]')).toHaveText('0 m');
+  return { ...opened, auditDir };
+}
+
+/** What a panel's canvas shows on screen. */
+async function pixelsOf({ app, page }, title) {
+  const png = await panel(page, title).locator('canvas').first().screenshot();
+  const bitmap = await app.evaluate(
+    ({ nativeImage }, data) => nativeImage.createFromDataURL(data).toBitmap().toString('base64'),
+    `data:image/png;base64,${png.toString('base64')}`,
+  );
+  return Buffer.from(bitmap, 'base64');
+}
+
+const changedShare = (before, after) =>
+  before.filter((value, index) => Math.abs(value - after[index]) > 24).length / before.length;
+
+test('moving the vehicle changes the camera’s and the 3D view’s pixels', async ({ studio, later }) => {
+  const opened = await driveDepot({ studio, later });
+  const look = async () => [await pixelsOf(opened, 'camera'), await pixelsOf(opened, '3D')];
+  await expect(panel(opened.page, '3D').getByText('robot_01').first()).toBeVisible();
+  let before = await look();
+  await expect(async () => {
+    const earlier = before;
+    before = await look();
+    expect(Math.max(...before.map((pixels, index) => changedShare(pixels, earlier[index])))).toBeLessThan(
+      0.002,
+    );
+  }).toPass();
+
+  await sendPose(opened.page, 'drive_to', [3, 0, 0]);
+  await expect(newestState(opened.page)).toContainText('completed');
+  const [camera, scene] = await look();
+  expect(changedShare(before[0], camera)).toBeGreaterThan(0.15);
+  expect(changedShare(before[1], scene)).toBeGreaterThan(0.01);
+});
+
+test('freezing the renderer cancels the running action', async ({ studio, later }) => {
+  const opened = await driveDepot({ studio, later });
+  const { page } = opened;
+  await page.getByLabel('max_speed_mps').fill('0.1');
+  await sendPose(page, 'drive_to', [3, 0, 0]);
+  await expect(newestState(page)).toContainText('executing');
+  expect(auditedRequests(opened, 'action.cancel')).toEqual([]);
+
+  let isFrozen = true;
+  const frozen = page
+    .evaluate(() => {
+      for (const endMs = performance.now() + 5000; performance.now() < endMs;);
+    })
+    .then(() => (isFrozen = false));
+  await expect.poll(() => auditedRequests(opened, 'action.cancel')).toHaveLength(1);
+  expect(isFrozen).toBe(true);
+  await frozen;
+  await expect(newestAction(page)).toContainText('cancelled');
+  await expect(page.getByText(/This window stopped responding/)).toBeVisible();
+});
+
+test('a past cursor is answered from disk, and locks motion but not stopping', async ({ studio, later }) => {
+  const opened = await driveDepot({ studio, later });
+  const { page, home } = opened;
+  const cursor = page.getByLabel('Time cursor');
+  const atStart = String((await cursor.getAttribute('max')) - 1);
+  await sendPose(page, 'drive_to', [3, 0, 0]);
+  await expect(newestState(page)).toContainText('completed');
+
+  await cursor.fill(atStart);
+  await expect(plotted(page, 'pose.p_m[0]')).toHaveText('0 m');
+  await expect(page.getByText('No actions yet')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Send drive_to' })).toBeDisabled();
+  await expect(page.getByRole('button', { name: 'Cancel my actions' })).toBeEnabled();
+  await page.getByRole('button', { name: 'Go live' }).click();
+  await expect(plotted(page, 'pose.p_m[0]')).toHaveText(/^(3|2\.9\d*) m/);
+
+  // Were that picture held in memory, taking the file away would not matter.
+  const spool = join(home, 'spool');
+  for (const file of readdirSync(spool, { recursive: true }).filter((name) => name.endsWith('.mcap')))
+    truncateSync(join(spool, file));
+  await cursor.fill(atStart);
+  await expect(page.getByText(/\.mcap was cut short/).first()).toBeVisible();
+});
+
+test('opens on the demo with a picture that moves, and its e-stop in the native menu', async ({ studio }) => {
+  const opened = await studio({ launch: { demo: 'streaming' } });
+  const { app, page } = opened;
+  await expect(page.getByText('You control robot_01')).toBeVisible();
+  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  const first = await pixelsOf(opened, 'camera');
+  await expect.poll(async () => changedShare(first, await pixelsOf(opened, 'camera'))).toBeGreaterThan(0.005);
+
+  const toggleEStop = () =>
+    app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('demo-e-stop').click());
+  await toggleEStop();
+  await expect(page.getByText('The world’s e-stop is engaged.')).toBeVisible();
+  await sendPose(page, 'drive_to', [1, 0, 0]);
+  await expect(newestAction(page)).toContainText('AWP_ESTOP_ACTIVE (3005)');
+  await toggleEStop();
+  await expect(page.getByText('The world’s e-stop is engaged.')).toBeHidden();
+});

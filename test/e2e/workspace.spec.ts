@@ -1,0 +1,206 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import { ROOT } from '../support/environment.ts';
+import { scratchFolder } from '../support/processes.ts';
+import {
+  dial,
+  expect,
+  newestState,
+  observing,
+  openAsAgent,
+  panel,
+  runCommand,
+  sendPose,
+  showChannel,
+  showPanel,
+  test,
+} from './fixtures.ts';
+
+const VERSION_1 = join(ROOT, 'test/formats/layout-v1.json');
+const DEFAULT_TABS = [
+  'Explorer',
+  '3D',
+  'arm_state',
+  'proprio',
+  'Plot',
+  'Wire',
+  'Health',
+  'Actions',
+  'Session',
+];
+
+async function importLayout(page, file) {
+  const chooser = page.waitForEvent('filechooser');
+  await runCommand(page, 'Import a layout');
+  await (await chooser).setFiles(file);
+}
+
+test('keeps a layout per world, and imports, exports and resets it', async ({
+  studio,
+  sim,
+  scriptedWorld,
+}) => {
+  const { url } = await sim();
+  const first = await studio(observing(url));
+  await expect(first.page.getByRole('tab')).toHaveText(DEFAULT_TABS);
+
+  const [windowsCopy, stray] = ['saved on Windows.json', 'stray.json'].map((name) =>
+    join(scratchFolder(), name),
+  );
+  writeFileSync(windowsCopy, `\ufeff${readFileSync(VERSION_1, 'utf8').replaceAll('\n', '\r\n')}`);
+  writeFileSync(stray, '{"name": "something else"}');
+  await importLayout(first.page, windowsCopy);
+  await importLayout(first.page, stray);
+  await expect(first.page.getByText('It is not a layout exported by AWP Studio.').first()).toBeVisible();
+  await expect.poll(() => readFileSync(join(first.home, 'settings.json'), 'utf8')).toContain('/p_m/2');
+  await first.app.close();
+
+  const { app, page } = await studio({ ...observing(url), home: first.home });
+  await expect(page.getByRole('tab')).toHaveText(['Explorer', 'Wire', 'proprio', 'Plot']);
+  await expect(panel(page, 'Plot').getByRole('listitem')).toHaveText(['p_m[2]0.4 m']);
+  const exported = join(scratchFolder(), 'exported.json');
+  await app.evaluate(
+    ({ session }, path) =>
+      void session.defaultSession.once('will-download', (_, item) => item.setSavePath(path)),
+    exported,
+  );
+  await runCommand(page, 'Export the layout');
+  const withoutShares = (file) =>
+    JSON.parse(readFileSync(file, 'utf8'), (key, value) => (key === 'share' ? undefined : value));
+  await expect(() => expect(withoutShares(exported)).toEqual(withoutShares(VERSION_1))).toPass();
+
+  await page.getByRole('button', { name: 'Connect to another world' }).click();
+  await dial(page, (await scriptedWorld()).url);
+  await page.getByRole('button', { name: 'Open as observer' }).click();
+  await expect(page.getByRole('tab', { name: 'Health' })).toBeVisible();
+  await page.getByRole('navigation').getByText('awp-sim').click();
+  await expect(page.getByRole('tab')).toHaveCount(4);
+  await runCommand(page, 'Reset the layout');
+  await expect(page.getByRole('tab')).toHaveText(DEFAULT_TABS);
+});
+
+test('splits by dragging a tab, maximizes, and closes by keyboard', async ({ studio, sim }) => {
+  const { page } = await studio(observing((await sim()).url));
+  const area = await panel(page, 'Plot').boundingBox();
+  await page
+    .getByRole('tab', { name: 'Wire' })
+    .dragTo(panel(page, 'Plot'), { targetPosition: { x: area.width - 30, y: area.height / 2 }, steps: 5 });
+  await expect(panel(page, 'Wire')).toBeVisible();
+  await expect(panel(page, 'Plot')).toBeVisible();
+
+  const width = async () => (await panel(page, 'Wire').boundingBox()).width;
+  await page.keyboard.press('ControlOrMeta+Shift+M');
+  await expect.poll(width).toBeGreaterThan(1400);
+  await page.keyboard.press('ControlOrMeta+Shift+M');
+  await expect.poll(width).toBeLessThan(area.width * 0.7);
+  await page.getByRole('tab', { name: 'Wire' }).press('Delete');
+  await expect(page.getByRole('tab', { name: 'Wire' })).toBeHidden();
+});
+
+test('folds routine traffic in the wire, and shares its selection with the console', async ({
+  studio,
+  sim,
+}) => {
+  const { page } = await studio();
+  await dial(page, (await sim()).url);
+  await openAsAgent(page);
+  await expect(page.getByText('Basis: the newest frame drawn')).toBeVisible();
+  await sendPose(page, 'move_to_pose', [0.1, 0, 0.4]);
+  await expect(newestState(page)).toContainText('completed');
+  await newestState(page).click();
+  await expect(newestState(page)).toHaveAttribute('aria-expanded', 'false');
+
+  const wire = await showPanel(page, 'Wire');
+  await wire
+    .getByText(/frames, \d+ heartbeats/)
+    .last()
+    .click();
+  await expect(wire.locator('[data-in-run="true"]').first()).toBeVisible();
+  await wire.getByLabel('Show').selectOption('Actions');
+  await wire.getByLabel('Search messages').fill('submit');
+  await expect(wire.locator('.wire-line')).toHaveText([
+    /action.submit.* [µm]s$/,
+    /action.submit result.* [µm]s$/,
+  ]);
+  await wire.locator('.wire-line').first().click();
+  await expect(newestState(page)).toHaveAttribute('aria-expanded', 'true');
+  await wire.getByRole('radio', { name: 'Reply' }).click();
+  await expect(wire.getByLabel('Message as JSON')).toContainText('"accepted"');
+});
+
+test('seeking and reopening panels leave the heap where it was', async ({ studio, scriptedWorld }) => {
+  const world = await scriptedWorld({
+    channels: [
+      { id: 'mono', modality: 'image/raw', schema: { format: 'mono16', width: 320, height: 240 } },
+      { id: 'state' },
+    ],
+  });
+  const { page } = await studio(observing(world.url));
+  await world.opened;
+  await expect(panel(page, 'mono')).toBeVisible();
+  for (let count = 0; count < 20; count++) {
+    world.send('mono', new Uint8Array(320 * 240 * 2).fill(count));
+    world.send('state', { count });
+    await expect(panel(page, 'state')).toContainText(`count${count}`);
+  }
+  const debug = await page.context().newCDPSession(page);
+  const usage = async () => {
+    await debug.send('HeapProfiler.collectGarbage');
+    const { usedSize, backingStorageSize } = await debug.send('Runtime.getHeapUsage');
+    return {
+      megabytes: (usedSize + backingStorageSize) / 2 ** 20,
+      nodes: (await debug.send('Memory.getDOMCounters')).nodes,
+    };
+  };
+  const browse = async (seeks, reopenings) => {
+    await page.getByLabel('Time cursor').evaluate(async (slider, count) => {
+      const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set;
+      for (let seek = 0; seek < count; seek++) {
+        setValue.call(slider, (seek * 7) % Number(slider.max));
+        slider.dispatchEvent(new Event('input', { bubbles: true }));
+        await new Promise((resolve) => setTimeout(resolve, 8));
+      }
+    }, seeks);
+    await page.getByRole('button', { name: 'Go live' }).click();
+    for (let count = 0; count < reopenings; count++) {
+      // Resetting closes every panel and opens it anew.
+      await runCommand(page, 'Reset the layout');
+      await expect(panel(page, 'mono')).toContainText('320×240');
+    }
+    await showChannel(page, 'mono');
+    return usage();
+  };
+
+  test.slow();
+  const before = await browse(100, 5);
+  const after = await browse(1000, 50);
+  expect(after.megabytes - before.megabytes).toBeLessThan(6);
+  expect(after.nodes).toBeLessThan(before.nodes * 1.5);
+});
+
+for (const colorScheme of ['dark', 'light']) {
+  test(`has nothing serious for axe in the ${colorScheme} theme`, async ({ studio, sim }) => {
+    const { page } = await studio();
+    await page.emulateMedia({ colorScheme });
+    const audit = async () => {
+      const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+      expect(
+        serious.flatMap(({ id, nodes }) =>
+          nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+        ),
+      ).toEqual([]);
+    };
+    await expect(page.getByLabel('Address')).toBeVisible();
+    await audit();
+    await dial(page, (await sim()).url);
+    await expect(page.getByText('initialize result')).toBeVisible();
+    await audit();
+    await openAsAgent(page);
+    await sendPose(page, 'move_to_pose', [2, 0, 0]);
+    await expect(newestState(page)).toContainText('rejected');
+    await page.keyboard.press('ControlOrMeta+P');
+    await audit();
+  });
+}
