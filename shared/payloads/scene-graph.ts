@@ -85,3 +85,12 @@ export function readSceneGraph(payload: Uint8Array): SceneGraph {
     skipped: json.entities.length - entities.size,
   };
 }
+
+/** For readers that pass over a bad frame, where something else says what is wrong with it. */
+export function tryReadSceneGraph(payload: Uint8Array): SceneGraph | undefined {
+  try {
+    return readSceneGraph(payload);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import { Matrix4, Quaternion, Vector3 } from 'three';
+import type { Transform } from '#shared/awp/schemas/common.ts';
+
+/** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
+const MAX_EXPLAINED = 32;
+const MAX_NAMED_IN_LOOP = 8;
+const UNSCALED = new Vector3(1, 1, 1);
+
+export interface Edge {
+  parent: string | null;
+  transform?: Transform;
+}
+
+export const toMatrix = ({ p_m, q }: Transform) =>
+  new Matrix4().compose(new Vector3(...p_m), new Quaternion(...q).normalize(), UNSCALED);
+
+/** A frame tree at one instant, with each frame that can be reached placed in the fixed frame. */
+export class PlacedFrames {
+  readonly edges: ReadonlyMap<string, Edge>;
+  /** The declared roots, then the parents that are named and not defined. Any of them can be the fixed frame. */
+  readonly roots: string[];
+  readonly fixed: string;
+  readonly fixedFrom = new Map<string, Matrix4>();
+
+  constructor(edges: ReadonlyMap<string, Edge>, preferredRoot?: string) {
+    const children = new Map<string | null, string[]>([[null, []]]);
+    for (const [frame, { parent }] of edges) {
+      const siblings = children.get(parent) ?? [];
+      children.set(parent, siblings);
+      siblings.push(frame);
+    }
+    const undefinedParents = [...children.keys()].flatMap((id) => (id === null || edges.has(id) ? [] : id));
+    this.edges = edges;
+    this.roots = [...(children.get(null) ?? []), ...undefinedParents];
+    const isKnown = preferredRoot !== undefined && (edges.has(preferredRoot) || children.has(preferredRoot));
+    this.fixed = (isKnown ? preferredRoot : this.roots[0]) ?? 'world';
+
+    // A Map's iterator also visits what is added meanwhile, which makes this a breadth-first walk.
+    this.fixedFrom.set(this.fixed, new Matrix4());
+    for (const [parent, fixedFromParent] of this.fixedFrom) {
+      for (const child of children.get(parent) ?? []) {
+        const transform = edges.get(child)?.transform;
+        if (transform && !this.fixedFrom.has(child))
+          this.fixedFrom.set(child, toMatrix(transform).premultiply(fixedFromParent));
+      }
+    }
+  }
+
+  /** What keeps frames of the tree from being placed, each cause once. */
+  get faults(): string[] {
+    const suspects = [...this.edges].filter(([id, { parent }]) =>
+      id === this.fixed ? parent !== null : !this.fixedFrom.has(id),
+    );
+    return [...new Set(suspects.slice(0, MAX_EXPLAINED).map(([id]) => this.explain(id)))];
+  }
+
+  /** Why a frame has no place. */
+  explain(frame: string): string {
+    const path = new Set<string>();
+    let [id, child]: [string, string?] = [frame];
+    while (!path.has(id)) {
+      path.add(id);
+      const edge = this.edges.get(id);
+      if (!edge && child === undefined) return `The frame “${id}” is not in the frame tree at this time.`;
+      if (!edge) return `The parent “${id}” of “${child}” is not in the frame tree at this time.`;
+      if (edge.parent === null) return `The frame “${id}” is not connected to “${this.fixed}”.`;
+      if (!edge.transform) return `The frame “${id}” has no transform at this time.`;
+      [id, child] = [edge.parent, id];
+    }
+    return describeLoop([...path].slice([...path].indexOf(id)));
+  }
+}
+
+/** It starts at the same frame wherever the loop was entered. */
+function describeLoop(loop: string[]): string {
+  const first = loop.reduce((least, id) => (id < least ? id : least));
+  const ordered = [...loop.slice(loop.indexOf(first)), ...loop.slice(0, loop.indexOf(first))];
+  const named = ordered.length > MAX_NAMED_IN_LOOP ? [...ordered.slice(0, MAX_NAMED_IN_LOOP), '…'] : ordered;
+  return `The frame tree has a loop: ${[...named, first].join(' → ')}.`;
+}

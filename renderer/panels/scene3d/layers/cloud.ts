@@ -1,0 +1,109 @@
+import { Box3, BufferAttribute, BufferGeometry, DynamicDrawUsage, Points, Vector3, type Ray } from 'three';
+import type { PointCloud } from '#shared/payloads/point-cloud.ts';
+import { formatCount } from '../../../ui/format.ts';
+import type { PlacedFrames } from '../frames/placed-frames.ts';
+import { capacityFor } from '../stage/batches.ts';
+import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Surroundings } from '../stage/layer.ts';
+import { CloudMaterial } from './cloud-material.ts';
+import { surveyCloud } from './cloud-survey.ts';
+
+export interface Scan extends PointCloud {
+  frame: string | undefined;
+  /** The frame tree as it was when the points were captured. */
+  tree: PlacedFrames;
+}
+
+export type Survey = ReturnType<typeof surveyCloud> & { count: number };
+
+/** The points of one channel, uploaded once a frame and placed by a matrix. */
+export class Cloud implements Layer {
+  readonly object = new Points(new BufferGeometry(), new CloudMaterial());
+  readonly bounds = new Box3();
+  readonly labels = [];
+  warnings: string[] = [];
+  readonly #name: string;
+  #positions?: BufferAttribute;
+  #scan?: Scan;
+  #fault?: string;
+  #survey?: Survey;
+  #onSurvey?: (survey: Survey | undefined) => void;
+
+  constructor(name: string) {
+    this.#name = name;
+    Object.assign(this.object, { frustumCulled: false, matrixAutoUpdate: false, visible: false });
+  }
+
+  /** `onSurvey` hears where the points lie whenever they are placed, and when they cannot be. */
+  show(
+    scan: Scan | undefined,
+    fault: string | undefined,
+    onSurvey: (survey: Survey | undefined) => void,
+  ): void {
+    [this.#scan, this.#fault, this.#survey, this.#onSurvey] = [scan, fault, undefined, onSurvey];
+    if (!scan?.points.length) return;
+    const count = scan.points.length / 3;
+    const positions = this.#positions && this.#positions.count >= count ? this.#positions : this.#grow(count);
+    positions.set(scan.points).clearUpdateRanges();
+    positions.addUpdateRange(0, scan.points.length);
+    positions.needsUpdate = true;
+    this.object.geometry.setDrawRange(0, count);
+  }
+
+  refresh({ tree, extent }: Surroundings): void {
+    const scan = this.#scan;
+    const frame = frameOrOnly(tree, scan?.frame);
+    const then = scan?.tree.fixed === tree.fixed ? scan.tree : tree;
+    // A transform that came long after the scan is better than none.
+    const matrix = frame === undefined ? undefined : (then.fixedFrom.get(frame) ?? tree.fixedFrom.get(frame));
+    const warnings = [
+      this.#fault,
+      scan && !matrix && whyUnplaced(tree, frame),
+      scan?.invalid && `${formatCount(scan.invalid, 'invalid point')} left out.`,
+    ];
+    this.warnings = warnings.flatMap((warning) => (warning ? `${this.#name}: ${warning}` : []));
+    this.object.material.uniforms.liftM.value = extent.getSize(new Vector3()).length() / 300;
+
+    this.object.visible = Boolean(scan?.points.length && matrix);
+    if (!scan?.points.length || !matrix) {
+      this.bounds.makeEmpty();
+      this.#onSurvey?.((this.#survey = undefined));
+    } else if (!this.#survey || !matrix.equals(this.object.matrix)) {
+      this.object.matrix.copy(matrix);
+      this.object.matrixWorldNeedsUpdate = true;
+      this.#survey = { ...surveyCloud(scan.points, matrix), count: scan.points.length / 3 };
+      this.bounds.copy(this.#survey.bounds);
+      this.#onSurvey?.(this.#survey);
+    }
+  }
+
+  hits(ray: Ray, slack: number): Hit[] {
+    const points = this.#scan?.points;
+    if (!points || !this.object.visible || slack === 0) return [];
+    const local = ray.clone().applyMatrix4(this.object.matrix.clone().invert());
+    const [point, offset] = [new Vector3(), new Vector3()];
+    let nearest = { at: -1, distance: Infinity };
+    for (let at = 0; at < points.length; at += 3) {
+      const distance = offset.subVectors(point.fromArray(points, at), local.origin).dot(local.direction);
+      const isUnder = distance > 0 && offset.lengthSq() - distance ** 2 < (slack * distance) ** 2;
+      if (isUnder && distance < nearest.distance) nearest = { at, distance };
+    }
+    if (nearest.at < 0) return [];
+    point.fromArray(points, nearest.at).applyMatrix4(this.object.matrix);
+    return [{ point, name: this.#name, isEntity: false, isSeeThrough: false }];
+  }
+
+  dispose(): void {
+    this.object.geometry.dispose();
+    this.object.material.dispose();
+    this.#onSurvey?.(undefined);
+  }
+
+  #grow(count: number): BufferAttribute {
+    this.#positions = new BufferAttribute(new Float32Array(3 * capacityFor(count)), 3).setUsage(
+      DynamicDrawUsage,
+    );
+    this.object.geometry.dispose();
+    this.object.geometry = new BufferGeometry().setAttribute('position', this.#positions);
+    return this.#positions;
+  }
+}

@@ -1,0 +1,66 @@
+import { Box3, Vector3, type Matrix4 } from 'three';
+import type { Entity } from '#shared/payloads/scene-graph.ts';
+import { toMatrix } from '../frames/placed-frames.ts';
+import { originOf } from '../stage/shapes.ts';
+import { UNIT_BOX, type Sketch } from '../stage/sketch.ts';
+
+/** A flat thing keeps some thickness, or it could be neither lit nor hit. */
+const THINNEST_M = 0.001;
+/** Only the largest entities are tried as containers, which keeps the search linear. */
+const MAX_CONTAINERS = 64;
+
+export interface EntityBox {
+  entity: Entity;
+  size: Vector3;
+  fixedFromUnit: Matrix4;
+  bounds: Box3;
+}
+
+type Placer = Pick<Sketch, 'place' | 'markerM'>;
+
+/** Where an entity is. One that declares no size gets that of a marker. */
+export function entityBox(sketch: Placer, entity: Entity | undefined): EntityBox | undefined {
+  const fixedFromFrame = entity?.pose && sketch.place(entity.pose.frame);
+  if (!entity?.pose || !fixedFromFrame) return undefined;
+  const size = entity.size_m ? new Vector3(...entity.size_m) : new Vector3().setScalar(0.7 * sketch.markerM);
+  size.clampScalar(THINNEST_M, Infinity);
+  const fixedFromUnit = fixedFromFrame.multiply(toMatrix(entity.pose)).scale(size);
+  const origin = originOf(fixedFromUnit);
+  const bounds = entity.size_m
+    ? UNIT_BOX.clone().applyMatrix4(fixedFromUnit)
+    : new Box3(origin, origin.clone());
+  return { entity, size, fixedFromUnit, bounds };
+}
+
+/** The entity of this id in any scene on the stage. */
+export function findEntity(sketch: Sketch, id: string | undefined): Entity | undefined {
+  if (id === undefined) return undefined;
+  return [...sketch.read('graphs').values()].find(({ entities }) => entities.has(id))?.entities.get(id);
+}
+
+export const topOf = ({ bounds }: EntityBox) => bounds.getCenter(new Vector3()).setZ(bounds.max.z);
+export const volumeOf = ({ size }: EntityBox) => size.x * size.y * size.z;
+
+/**
+ * The boxes that would hide others if they were drawn solid, judged by shape since `class` is free text.
+ * A `wall` is thin, tall and long beside the scene; a `container` has a smaller entity inside it.
+ */
+export function findOccluders(boxes: EntityBox[]): Map<EntityBox, 'wall' | 'container'> {
+  const occluders = new Map<EntityBox, 'wall' | 'container'>();
+  const scene = boxes.reduce((all, { bounds }) => all.union(bounds), new Box3()).getSize(new Vector3());
+  const usualHeight = boxes.map(({ size }) => size.z).sort((a, b) => a - b)[boxes.length >> 2] ?? 0;
+  const centres = boxes.map((box) => ({ centre: originOf(box.fixedFromUnit), volume: volumeOf(box) }));
+  const local = new Vector3();
+
+  for (const box of boxes.toSorted((a, b) => volumeOf(b) - volumeOf(a)).slice(0, MAX_CONTAINERS)) {
+    const [length, thickness] = [Math.max(box.size.x, box.size.y), Math.min(box.size.x, box.size.y)];
+    const unitFromFixed = box.fixedFromUnit.clone().invert();
+    const holds = ({ centre, volume }: (typeof centres)[number]) =>
+      volume < volumeOf(box) && UNIT_BOX.containsPoint(local.copy(centre).applyMatrix4(unitFromFixed));
+    const isTall = box.size.z > 2 * Math.max(usualHeight, thickness);
+    if (isTall && thickness < length / 10 && length > Math.max(scene.x, scene.y) / 4)
+      occluders.set(box, 'wall');
+    else if (centres.some(holds)) occluders.set(box, 'container');
+  }
+  return occluders;
+}

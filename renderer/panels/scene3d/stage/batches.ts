@@ -1,0 +1,110 @@
+// Many lines or solids in one draw call each. GPU buffers are kept, and replaced only when outgrown.
+import {
+  DynamicDrawUsage,
+  Group,
+  InstancedInterleavedBuffer,
+  InstancedMesh,
+  InterleavedBufferAttribute,
+  MathUtils,
+  type BufferGeometry,
+  type Color,
+  type Material,
+  type Matrix4,
+  type Vector3,
+} from 'three';
+import { LineMaterial, type LineMaterialParameters } from 'three/addons/lines/LineMaterial.js';
+import { LineSegments2 } from 'three/addons/lines/LineSegments2.js';
+import { LineSegmentsGeometry } from 'three/addons/lines/LineSegmentsGeometry.js';
+
+const SEGMENT_FLOATS = 9;
+
+export const capacityFor = (count: number) => MathUtils.ceilPowerOfTwo(Math.max(16, count));
+
+export class Strokes {
+  readonly object: LineSegments2;
+  #pending: number[] = [];
+  #buffer?: InstancedInterleavedBuffer;
+
+  constructor({ order, ...pen }: LineMaterialParameters & { order: number }) {
+    const material = new LineMaterial({ vertexColors: true, transparent: true, depthWrite: false, ...pen });
+    this.object = new LineSegments2(new LineSegmentsGeometry(), material);
+    this.object.frustumCulled = false;
+    this.object.renderOrder = order;
+  }
+
+  add(from: Vector3, to: Vector3, { r, g, b }: Color): void {
+    this.#pending.push(from.x, from.y, from.z, to.x, to.y, to.z, r, g, b);
+  }
+
+  /** Shows what has been added since the last commit, and nothing else. */
+  commit(): void {
+    const count = this.#pending.length / SEGMENT_FLOATS;
+    const buffer = this.#buffer && this.#buffer.count >= count ? this.#buffer : this.#grow(count);
+    buffer.set(this.#pending, 0).needsUpdate = true;
+    this.object.geometry.instanceCount = count;
+    this.object.visible = count > 0;
+    this.#pending = [];
+  }
+
+  dispose(): void {
+    this.object.geometry.dispose();
+    this.object.material.dispose();
+  }
+
+  #grow(count: number): InstancedInterleavedBuffer {
+    const floats = new Float32Array(capacityFor(count) * SEGMENT_FLOATS);
+    const buffer = new InstancedInterleavedBuffer(floats, SEGMENT_FLOATS).setUsage(DynamicDrawUsage);
+    const offsets = { instanceStart: 0, instanceEnd: 3, instanceColorStart: 6, instanceColorEnd: 6 };
+    this.object.geometry.dispose();
+    this.object.geometry = new LineSegmentsGeometry();
+    for (const [name, offset] of Object.entries(offsets))
+      this.object.geometry.setAttribute(name, new InterleavedBufferAttribute(buffer, 3, offset));
+    return (this.#buffer = buffer);
+  }
+}
+
+export class Solids {
+  readonly object = new Group();
+  readonly #geometry: BufferGeometry;
+  readonly #material: Material;
+  #pending: [Matrix4, Color][] = [];
+  #mesh?: InstancedMesh;
+
+  constructor(geometry: BufferGeometry, material: Material, order = 0) {
+    this.#geometry = geometry;
+    this.#material = material;
+    this.object.renderOrder = order;
+  }
+
+  add(fixedFromUnit: Matrix4, color: Color): void {
+    this.#pending.push([fixedFromUnit, color]);
+  }
+
+  commit(): void {
+    const count = this.#pending.length;
+    const mesh = this.#mesh && this.#mesh.instanceMatrix.count >= count ? this.#mesh : this.#grow(count);
+    this.#pending.forEach(([matrix, color], index) => {
+      mesh.setMatrixAt(index, matrix);
+      mesh.setColorAt(index, color);
+    });
+    mesh.count = count;
+    mesh.visible = count > 0;
+    mesh.instanceMatrix.needsUpdate = true;
+    if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+    this.#pending = [];
+  }
+
+  dispose(): void {
+    this.#mesh?.dispose();
+    this.#geometry.dispose();
+    this.#material.dispose();
+  }
+
+  #grow(count: number): InstancedMesh {
+    this.#mesh?.removeFromParent().dispose();
+    this.#mesh = new InstancedMesh(this.#geometry, this.#material, capacityFor(count));
+    this.#mesh.frustumCulled = false;
+    this.object.add(this.#mesh);
+    return this.#mesh;
+  }
+}

@@ -1,0 +1,95 @@
+import { MOUSE, PerspectiveCamera, Ray, Vector3, type Box3 } from 'three';
+import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { fitDistance } from './framing.ts';
+
+const VIEWS = {
+  orbit: { fov: 36, toCamera: new Vector3(-0.42, -0.9, 0.86).normalize() },
+  // So narrow a lens is all but a plan. The slight lean keeps y pointing up the screen.
+  top: { fov: 2, toCamera: new Vector3(0, -1e-5, 1).normalize() },
+};
+
+/** The camera, and every way in which it moves. */
+export class CameraRig {
+  readonly camera = new PerspectiveCamera(VIEWS.orbit.fov);
+  readonly #controls: OrbitControls;
+  #view: keyof typeof VIEWS = 'orbit';
+  #isDragTaken = false;
+  #followed?: Vector3;
+  /** Until the user moves the camera, it keeps everything in view. */
+  #isFitting = true;
+  /** The controls report the rig's own moves as they do the user's. */
+  #isSteering = false;
+
+  constructor(onMove: () => void) {
+    this.camera.up.set(0, 0, 1);
+    this.camera.position.copy(VIEWS.orbit.toCamera);
+    this.#controls = new OrbitControls(this.camera);
+    this.#controls.zoomToCursor = true;
+    this.#controls.addEventListener('change', () => {
+      if (this.#isSteering) return;
+      this.#isFitting = false;
+      onMove();
+    });
+  }
+
+  attach(element: HTMLElement): () => void {
+    this.#controls.connect(element);
+    this.#controls.listenToKeyEvents(element);
+    return () => this.#controls.disconnect();
+  }
+
+  setView(view: keyof typeof VIEWS): void {
+    this.#view = view;
+    this.camera.fov = VIEWS[view].fov;
+    this.camera.position.copy(this.#controls.target).add(VIEWS[view].toCamera);
+    this.#controls.enableRotate = view === 'orbit';
+    this.takeDrag(this.#isDragTaken);
+    this.fit();
+  }
+
+  /** Leaves the left button to a tool; the others still move the camera. */
+  takeDrag(isTaken: boolean): void {
+    this.#isDragTaken = isTaken;
+    const usual = this.#view === 'top' ? MOUSE.PAN : MOUSE.ROTATE;
+    this.#controls.mouseButtons.LEFT = isTaken ? null : usual;
+  }
+
+  fit(): void {
+    [this.#isFitting, this.#followed] = [true, undefined];
+  }
+
+  zoom(factor: number): void {
+    this.camera.position.lerp(this.#controls.target, 1 - factor);
+    this.#controls.update();
+  }
+
+  /** Readies the camera for a draw. It moves with `followed`, keeping whatever offset the user has given it. */
+  aim(extent: Box3, followed: Vector3 | undefined): void {
+    const { camera } = this;
+    const { target } = this.#controls;
+    const offset = camera.position.clone().sub(target);
+    if (this.#isFitting) {
+      extent.getCenter(target);
+      offset.setLength(fitDistance(extent, offset, camera.fov, camera.aspect));
+    }
+    if (followed && this.#followed && !this.#isFitting) target.add(followed).sub(this.#followed);
+    else if (followed) target.copy(followed);
+    this.#followed = followed;
+    camera.position.copy(target).add(offset);
+
+    const reach = extent.getSize(new Vector3()).length() + extent.distanceToPoint(target);
+    camera.near = Math.max(offset.length() / 100, offset.length() - 2 * reach);
+    camera.far = offset.length() + 2 * reach;
+    this.#isSteering = true;
+    this.#controls.update();
+    this.#isSteering = false;
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+  }
+
+  /** `x` and `y` run from −1 to 1 across the view, with y up. */
+  rayThrough(x: number, y: number): Ray {
+    const { position } = this.camera;
+    return new Ray(position.clone(), new Vector3(x, y, 1).unproject(this.camera).sub(position).normalize());
+  }
+}

@@ -1,0 +1,45 @@
+// What the stage and its layers know of each other.
+import type { Box3, Object3D, Ray, Vector3 } from 'three';
+import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
+import type { PlacedFrames } from '../frames/placed-frames.ts';
+import type { Label } from './label-layout.ts';
+
+/** What any layer may depend on. A field is replaced, never changed, so that comparing it is cheap. */
+export interface Surroundings {
+  tree: PlacedFrames;
+  fixedFrame: string;
+  /** By channel. */
+  graphs: ReadonlyMap<string, SceneGraph>;
+  /** Around everything that has been seen since the last fit. */
+  extent: Box3;
+  scheme: 'dark' | 'light';
+}
+
+export interface Hit {
+  point: Vector3;
+  /** The entity or channel that was hit. */
+  name: string;
+  isEntity: boolean;
+  /** Drawn as an outline, so whatever is inside or behind it comes first. */
+  isSeeThrough: boolean;
+}
+
+export interface Layer {
+  readonly object: Object3D;
+  /** What a fit must show, in the fixed frame. */
+  readonly bounds: Box3;
+  readonly labels: readonly Label[];
+  readonly warnings: readonly string[];
+  /** Called before each draw; it does no work if nothing that it shows has changed. */
+  refresh(surroundings: Surroundings): void;
+  /** A point counts as hit within `slack` radians of the ray; with no slack, only surfaces do. */
+  hits(ray: Ray, slack: number): Hit[];
+  dispose(): void;
+}
+
+export const whyUnplaced = (tree: PlacedFrames, frame: string | undefined) =>
+  frame === undefined ? 'It names no frame. Choose one under Layers.' : tree.explain(frame);
+
+/** Data that names no frame can be placed only where the world has just one. */
+export const frameOrOnly = (tree: PlacedFrames, frame: string | undefined) =>
+  frame ?? (tree.edges.size === 1 ? tree.fixed : undefined);

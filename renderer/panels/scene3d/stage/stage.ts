@@ -1,0 +1,166 @@
+import { Box3 } from 'three';
+import { createStore } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { FrameStamp } from '#shared/api/queries.ts';
+import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
+import { markDrawn } from '../../../state/frames.ts';
+import { PlacedFrames } from '../frames/placed-frames.ts';
+import { CameraRig } from './camera-rig.ts';
+import { boundsOf, outgrows, withRoom } from './framing.ts';
+import { layOutLabels } from './label-layout.ts';
+import { LabelSheet } from './label-sheet.ts';
+import type { Layer, Surroundings } from './layer.ts';
+import { originOf } from './shapes.ts';
+
+export type Range = [least: number, most: number];
+
+/** What the controls around the canvas show. Each field keeps its identity until its content changes. */
+export interface StageFacts {
+  frames: string[];
+  roots: string[];
+  fixedFrame: string;
+  warnings: string[];
+  /** By channel: how old its newest frame is, how many points it has drawn, and the values that colour them. */
+  agesNs: Record<string, number | undefined>;
+  pointCounts: Record<string, number | undefined>;
+  colorRanges: Record<string, Range | undefined>;
+  gridStepM?: number;
+  hoveredEntity?: string;
+}
+
+/** Holds the layers of one 3D view, and takes them through each draw. */
+export class Stage {
+  readonly facts = createStore<StageFacts>(() => ({
+    frames: [],
+    roots: [],
+    fixedFrame: '',
+    warnings: [],
+    agesNs: {},
+    pointCounts: {},
+    colorRanges: {},
+  }));
+  readonly rig = new CameraRig(() => this.redraw('now'));
+  readonly labelSheet = new LabelSheet();
+  readonly layers = new Set<Layer>();
+  readonly #source: SourceId;
+  #surroundings: Surroundings = {
+    tree: new PlacedFrames(new Map()),
+    fixedFrame: '',
+    graphs: new Map(),
+    extent: withRoom(new Box3()),
+    scheme: 'dark',
+  };
+  #treeFaults: string[] = [];
+  #followedFrame?: string;
+  #seen?: Box3;
+  #undrawn: FrameStamp[] = [];
+  #wanted?: 'soon' | 'now' = 'now';
+  #wake?: () => void;
+
+  constructor(source: SourceId) {
+    this.#source = source;
+  }
+
+  get surroundings(): Surroundings {
+    return this.#surroundings;
+  }
+
+  /** Whether a draw is due: `now` answers the user's hand, and `soon` shows new data. */
+  get wanted(): 'soon' | 'now' | undefined {
+    return this.#wanted;
+  }
+
+  onRedraw(wake: (() => void) | undefined): void {
+    this.#wake = wake;
+  }
+
+  redraw(when: 'soon' | 'now' = 'soon'): void {
+    if (this.#wanted !== 'now') this.#wanted = when;
+    this.#wake?.();
+  }
+
+  /** Adds a layer, and returns the function that removes and disposes of it. */
+  add(layer: Layer): () => void {
+    this.layers.add(layer);
+    this.redraw();
+    return () => {
+      this.layers.delete(layer);
+      layer.dispose();
+      this.redraw();
+    };
+  }
+
+  change(change: Partial<Surroundings>): void {
+    this.#surroundings = { ...this.#surroundings, ...change };
+    this.redraw();
+  }
+
+  setTree(tree: PlacedFrames, faults: string[]): void {
+    if (tree.fixed !== this.#surroundings.fixedFrame) this.fit();
+    this.#treeFaults = faults;
+    this.change({ tree, fixedFrame: tree.fixed });
+    this.report({ frames: [...tree.edges.keys()], roots: tree.roots, fixedFrame: tree.fixed });
+  }
+
+  setGraph(channel: string, graph: SceneGraph | undefined): void {
+    const graphs = new Map(this.#surroundings.graphs);
+    if (graph) graphs.set(channel, graph);
+    else graphs.delete(channel);
+    this.change({ graphs });
+  }
+
+  follow(frame: string | undefined): void {
+    this.#followedFrame = frame;
+    this.redraw('now');
+  }
+
+  fit(): void {
+    this.#seen = undefined;
+    this.rig.fit();
+    this.redraw('now');
+  }
+
+  /** Says that a layer now holds this frame. It counts as seen once it has been drawn. */
+  present(stamp: FrameStamp): void {
+    if (!this.#wanted) markDrawn(this.#source, stamp);
+    else this.#undrawn = [...this.#undrawn.filter(({ channel }) => channel !== stamp.channel), stamp];
+  }
+
+  report(change: Partial<StageFacts>): void {
+    const facts = this.facts.getState();
+    const news = Object.entries(change).filter(
+      ([key, value]) => JSON.stringify(value) !== JSON.stringify(facts[key as keyof StageFacts]),
+    );
+    if (news.length > 0) this.facts.setState(Object.fromEntries(news));
+  }
+
+  draw(size: { width: number; height: number }, render: () => void): void {
+    this.#wanted = undefined;
+    // Until the first tree has come, every frame would be reported missing.
+    if (this.#surroundings.fixedFrame === '') return;
+    const layers = [...this.layers];
+    for (const layer of layers) layer.refresh(this.#surroundings);
+    if (this.#updateExtent(layers)) for (const layer of layers) layer.refresh(this.#surroundings);
+
+    const followed = this.#surroundings.tree.fixedFrom.get(this.#followedFrame ?? '');
+    this.rig.aim(this.#surroundings.extent, followed && originOf(followed));
+    render();
+    const labels = layers.flatMap((layer) => layer.labels);
+    this.labelSheet.show(layOutLabels(labels, this.rig.camera, size));
+    for (const stamp of this.#undrawn.splice(0)) markDrawn(this.#source, stamp);
+
+    // A fault of the tree is said once: by the layer that it keeps from being drawn, if there is one.
+    const ofLayers = layers.flatMap((layer) => layer.warnings);
+    const ofTree = this.#treeFaults.filter((fault) => !ofLayers.some((warning) => warning.endsWith(fault)));
+    this.report({ warnings: [...new Set([...ofLayers, ...ofTree])] });
+  }
+
+  /** The extent only grows between fits, so that the grid and the camera stay still while things move. */
+  #updateExtent(layers: Layer[]): boolean {
+    const present = boundsOf(layers.map(({ bounds }) => bounds));
+    if (this.#seen && !outgrows(present, this.#seen)) return false;
+    this.#seen = present.union(this.#seen ?? present);
+    this.#surroundings = { ...this.#surroundings, extent: withRoom(this.#seen) };
+    return true;
+  }
+}

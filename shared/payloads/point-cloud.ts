@@ -1,0 +1,30 @@
+// `pointcloud/xyz32`: float32 triples with no header, little-endian unless the layout says otherwise.
+
+const POINT_BYTES = 12;
+
+export interface PointCloud {
+  /** Packed x, y, z, all finite. */
+  points: Float32Array;
+  /** Points left out for holding a NaN or an infinity. */
+  invalid: number;
+}
+
+/** Throws a sentence if the payload is not whole points. */
+export function readPointCloud(payload: Uint8Array, schema: Record<string, unknown>): PointCloud {
+  if (payload.length % POINT_BYTES !== 0)
+    throw new Error(`The frame has ${payload.length} bytes, and a point takes ${POINT_BYTES}.`);
+  const isLittleEndian = schema.byte_order !== 'big';
+  const view = new DataView(payload.buffer, payload.byteOffset, payload.length);
+  const points = new Float32Array(payload.length / 4);
+  let length = 0;
+  for (let at = 0; at < payload.length; at += POINT_BYTES) {
+    const x = view.getFloat32(at, isLittleEndian);
+    const y = view.getFloat32(at + 4, isLittleEndian);
+    const z = view.getFloat32(at + 8, isLittleEndian);
+    if (!Number.isFinite(x + y + z)) continue;
+    points[length++] = x;
+    points[length++] = y;
+    points[length++] = z;
+  }
+  return { points: points.subarray(0, length), invalid: (points.length - length) / 3 };
+}
