@@ -5,6 +5,7 @@ const PAGE_CHILDREN = 200;
 const MAX_ROWS = 20_000;
 const PREVIEW_CHARACTERS = 300;
 const INLINE_ITEMS = 8;
+const OPEN_CHILDREN = 24;
 
 export interface JsonRow {
   pointer: string;
@@ -21,6 +22,7 @@ export type Unfolded = ReadonlyMap<string, number>;
 
 const isContainer = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
+const sizeOf = (container: object) => (Array.isArray(container) ? container : Object.keys(container)).length;
 export const isShortTuple = (value: unknown): value is number[] =>
   Array.isArray(value) && value.length <= INLINE_ITEMS && value.every((item) => typeof item === 'number');
 
@@ -36,7 +38,11 @@ export function jsonRows(root: unknown, unfolded: Unfolded, openLevels: number):
       const key = names?.[index] ?? String(index);
       const [keys, value] = [[...path, key], container[key]];
       const pointer = toPointer(keys);
-      const isOpenAtFirst = keys.length <= openLevels && count <= 2 * INLINE_ITEMS && !isShortTuple(value);
+      const isOpenAtFirst =
+        keys.length <= openLevels &&
+        isContainer(value) &&
+        !isShortTuple(value) &&
+        sizeOf(value) <= OPEN_CHILDREN;
       const childPages = unfolded.get(pointer) ?? Number(isOpenAtFirst);
       rows.push({ pointer, keys, value, isOpen: isContainer(value) ? childPages > 0 : undefined });
       if (isContainer(value) && childPages > 0) visit(value, keys, childPages);

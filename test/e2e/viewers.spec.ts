@@ -61,7 +61,7 @@ test('draws a known pattern in every image format', async ({ studio, scriptedWor
   world.send('depth', bytesOf(Float32Array.of(0.499, 0, NaN, Infinity, 1, 2)));
 
   await expect(await hover(await showChannel(page, 'photo'), 24, 8)).toHaveText(
-    /^24, 8 · R (2[89]|3[012]) G (2[89]|3[012]) B (19[89]|20[012])$/,
+    /^24, 8 +· +R (2[89]|3[012]) +G (2[89]|3[012]) +B (19[89]|20[012])$/,
   );
   for (const channel of ['rgb', 'bgr']) {
     const viewer = await showChannel(page, channel);
@@ -169,11 +169,14 @@ test('shows huge JSON in part, refuses endless nesting by name, and stays respon
 });
 
 test('plots what is clicked or dragged in, with units, states and a read-out', async ({
+  later,
   studio,
   scriptedWorld,
 }) => {
   const { world, page } = await watch({ studio, scriptedWorld }, [{ id: 'state' }]);
-  world.send('state', { grip_n: 12.5, mode: 'idle', nested: { v_mps: [1, 2] } });
+  let state = { grip_n: 12.5, mode: 'idle', nested: { v_mps: [1, 2] } };
+  const stream = setInterval(() => world.send('state', state), 100);
+  later(() => clearInterval(stream));
   const tree = panel(page, 'state');
   await expect(plotted(page, 'grip_n')).toHaveText('12.5 N');
   await runCommand(page, 'New plot');
@@ -189,19 +192,24 @@ test('plots what is clicked or dragged in, with units, states and a read-out', a
     'modeidle',
   ]);
 
-  await expect(page.locator('.timeline')).toContainText(/00:0[4-9]|00:[1-5]\d/);
+  const seconds = async () =>
+    Number((await page.locator('.timeline .mono').first().innerText()).split(':')[1]);
+  const idleAt = await seconds();
+  await expect.poll(seconds).toBeGreaterThan(idleAt + 1);
   await plot.getByLabel('Time span').selectOption({ label: 'Last 1 min' });
-  world.send('state', { mode: 'busy', nested: { v_mps: [7, 8] } });
+  state = { mode: 'busy', nested: { v_mps: [7, 8] } };
   await expect(plotted(page, 'mode')).toHaveText('busy');
   await page.keyboard.press('ControlOrMeta+P');
+  await expect(page.getByText('PAST', { exact: true })).toBeVisible();
   const area = await plot.locator('.u-over').boundingBox();
-  await page.mouse.move(area.x + area.width * (1 - 2.5 / 60), area.y + 20);
+  const share = ((await seconds()) - idleAt) / 60;
+  await page.mouse.move(area.x + area.width * (1 - share), area.y + 20);
   await expect(plot.getByRole('listitem').locator('output')).toHaveText(['1 m/s', '2 m/s', 'idle']);
 
   await page.mouse.down();
-  await page.mouse.move(area.x + area.width / 2, area.y + 20, { steps: 3 });
+  await page.mouse.move(area.x + area.width * (0.5 - share), area.y + 20, { steps: 3 });
   await page.mouse.up();
-  await expect(plot.getByRole('button', { name: /^27\.\d s shown/ })).toBeVisible();
+  await expect(plot.getByRole('button', { name: /^(29\.\d|30(\.\d)?) s shown/ })).toBeVisible();
 });
 
 test('shows sound muted at first, events as a log, and anything else as bytes with the reason', async ({

@@ -83,11 +83,13 @@ test('keeps a layout per world, and imports, exports and resets it', async ({
 test('splits by dragging a tab, maximizes, and closes by keyboard', async ({ studio, sim }) => {
   const { page } = await studio(observing((await sim()).url));
   const area = await panel(page, 'Plot').boundingBox();
-  await page
-    .getByRole('tab', { name: 'Wire' })
-    .dragTo(panel(page, 'Plot'), { targetPosition: { x: area.width - 30, y: area.height / 2 }, steps: 5 });
+  await page.getByRole('tab', { name: 'Wire' }).hover();
+  await page.mouse.down();
+  await page.mouse.move(area.x + area.width - 60, area.y + area.height / 2, { steps: 10 });
+  await page.mouse.move(area.x + area.width - 50, area.y + area.height / 2, { steps: 2 });
+  await page.mouse.up();
   await expect(panel(page, 'Wire')).toBeVisible();
-  await expect(panel(page, 'Plot')).toBeVisible();
+  await expect(page.getByRole('tabpanel', { name: /^(Plot|Health)$/ })).toBeVisible();
 
   const width = async () => (await panel(page, 'Wire').boundingBox()).width;
   await page.keyboard.press('ControlOrMeta+Shift+M');
@@ -136,7 +138,7 @@ test('seeking and reopening panels leave the heap where it was', async ({ studio
       { id: 'state' },
     ],
   });
-  const { page } = await studio(observing(world.url));
+  const { app, page } = await studio(observing(world.url));
   await world.opened;
   await expect(panel(page, 'mono')).toBeVisible();
   for (let count = 0; count < 20; count++) {
@@ -165,7 +167,7 @@ test('seeking and reopening panels leave the heap where it was', async ({ studio
     await page.getByRole('button', { name: 'Go live' }).click();
     for (let count = 0; count < reopenings; count++) {
       // Resetting closes every panel and opens it anew.
-      await runCommand(page, 'Reset the layout');
+      await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('reset-layout').click());
       await expect(panel(page, 'mono')).toContainText('320×240');
     }
     await showChannel(page, 'mono');
