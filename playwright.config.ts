@@ -11,6 +11,7 @@ export default defineConfig({
   projects: [
     { name: 'desktop', testIgnore: ['**/browser-mode.spec.ts', '**/keychain.spec.ts'] },
     { name: 'keychain', testMatch: '**/keychain.spec.ts' },
+    { name: 'screenshots', testMatch: '**/screenshots.ts' },
     { name: 'browser', testMatch: '**/browser-mode.spec.ts' },
   ],
 });

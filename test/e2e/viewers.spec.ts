@@ -15,19 +15,17 @@ async function watch({ studio, scriptedWorld }, channels) {
   return { world, ...opened };
 }
 
-/** Points at a pixel, and returns the read-out. */
-async function hover(viewer, column, row) {
-  const canvas = viewer.locator('canvas');
-  await expect(viewer).toContainText(/\d+×\d+|\d+%/);
-  const [box, [width, height]] = [
-    await canvas.boundingBox(),
-    await canvas.evaluate((element) => [element.width, element.height]),
-  ];
-  await viewer
-    .page()
-    .mouse.move(box.x + (box.width * (column + 0.5)) / width, box.y + (box.height * (row + 0.5)) / height);
-  return viewer.locator('.image-probe');
-}
+/** Points at a pixel until the read-out says what is expected of it. */
+const expectProbe = (viewer, column, row, reading) =>
+  expect(async () => {
+    const canvas = viewer.locator('canvas');
+    const box = await canvas.boundingBox();
+    const [width, height] = await canvas.evaluate((element) => [element.width, element.height]);
+    await viewer
+      .page()
+      .mouse.move(box.x + (box.width * (column + 0.5)) / width, box.y + (box.height * (row + 0.5)) / height);
+    await expect(viewer.locator('.image-probe')).toHaveText(reading, { timeout: 1000 });
+  }).toPass({ timeout: 15_000 });
 
 const drawnPixels = (viewer) =>
   viewer
@@ -60,30 +58,33 @@ test('draws a known pattern in every image format', async ({ studio, scriptedWor
   world.send('mono', bytesOf(Uint16Array.of(0, 1000, 2000, 9999, 3000, 4000, 5000, 9999)));
   world.send('depth', bytesOf(Float32Array.of(0.499, 0, NaN, Infinity, 1, 2)));
 
-  await expect(await hover(await showChannel(page, 'photo'), 24, 8)).toHaveText(
+  await expectProbe(
+    await showChannel(page, 'photo'),
+    24,
+    8,
     /^24, 8 +· +R (2[89]|3[012]) +G (2[89]|3[012]) +B (19[89]|20[012])$/,
   );
   for (const channel of ['rgb', 'bgr']) {
     const viewer = await showChannel(page, channel);
-    await expect(await hover(viewer, 0, 1)).toHaveText('0, 1 · R 10 G 20 B 30');
+    await expectProbe(viewer, 0, 1, '0, 1 · R 10 G 20 B 30');
     expect(await drawnPixels(viewer)).toEqual(colors.flatMap((color) => [...color, 255]));
   }
 
   const mono = await showChannel(page, 'mono');
-  await expect(await hover(mono, 1, 1)).toHaveText('1, 1 · 4000');
+  await expectProbe(mono, 1, 1, '1, 1 · 4000');
   const greys = async () => (await drawnPixels(mono)).filter((_, index) => index % 4 === 0);
   expect(await greys()).toEqual([0, 51, 102, 153, 204, 255]);
   await mono.getByLabel('High end of the colours').fill('1000');
   await expect.poll(greys).toEqual([0, 255, 255, 255, 255, 255]);
 
   const depth = await showChannel(page, 'depth');
-  await expect(await hover(depth, 0, 0)).toHaveText('0, 0 · 0.499 m');
+  await expectProbe(depth, 0, 0, '0, 0 · 0.499 m');
   for (const [column, row] of [
     [1, 0],
     [2, 0],
     [0, 1],
   ])
-    await expect(await hover(depth, column, row)).toHaveText(`${column}, ${row} · no data`);
+    await expectProbe(depth, column, row, `${column}, ${row} · no data`);
   await expect(depth.getByLabel('Low end of the colours')).toHaveAttribute('placeholder', '0.499');
   await expect(depth.getByLabel('High end of the colours')).toHaveAttribute('placeholder', '2');
 });
@@ -123,14 +124,14 @@ test('reads a layout that the user sets, zooms, and saves a PNG', async ({ studi
   await page.getByRole('textbox', { name: 'Height' }).fill('30');
   await page.keyboard.press('Escape');
 
-  const probe = await hover(viewer, 5, 5);
+  await expectProbe(viewer, 5, 5, '5, 5 · R 77 G 77 B 77');
   const fitted = await viewer.locator('canvas').boundingBox();
   await page.mouse.wheel(0, -600);
   await expect
     .poll(async () => (await viewer.locator('canvas').boundingBox()).width)
     .toBeCloseTo(4 * fitted.width, 0);
   await page.mouse.move(fitted.x + (fitted.width * 5.55) / 40, fitted.y + (fitted.height * 5.55) / 30);
-  await expect(probe).toHaveText('5, 5 · R 77 G 77 B 77');
+  await expect(viewer.locator('.image-probe')).toHaveText('5, 5 · R 77 G 77 B 77');
 
   const folder = scratchFolder();
   const saved = app.evaluate(

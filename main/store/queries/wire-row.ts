@@ -1,12 +1,15 @@
 import type { WireRecordRow } from '#shared/api/queries.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
-import { valueAt } from '#shared/json.ts';
+import { isObject, valueAt } from '#shared/json.ts';
 import { readMessage } from '#shared/model/read-message.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import type { RecordOf, StudioRecord } from '#shared/records.ts';
 import type { SourceData } from './context.ts';
 
 const SUMMARY_CHARACTERS = 200;
+/** What a message is about goes first and needs no name; its stamps are left to the detail. */
+const HEADLINE_FIELDS = ['action_id', 'type', 'event', 'state', 'reason'];
+const STAMP_FIELDS = ['status_seq', 'ts_mono_ns', 'received_ts_mono_ns'];
 
 type Description = Pick<WireRecordRow, 'type' | 'title' | 'summary'> & Partial<WireRecordRow>;
 
@@ -62,6 +65,18 @@ function describe(data: SourceData, topic: string, record: StudioRecord, atNs: n
   }
 }
 
+function summarize(body: unknown): string {
+  if (!isObject(body)) return JSON.stringify(body);
+  const headline = HEADLINE_FIELDS.filter((field) => typeof body[field] === 'string');
+  const others = Object.keys(body).filter(
+    (field) => !headline.includes(field) && !STAMP_FIELDS.includes(field),
+  );
+  return [
+    ...headline.map((field) => body[field]),
+    ...others.map((field) => `${field}: ${JSON.stringify(body[field])}`),
+  ].join(' · ');
+}
+
 function studioSummary(record: RecordOf<'studio'>): string {
   switch (record.event) {
     case 'lease_lapsed':
@@ -102,5 +117,5 @@ function describeMessage(
   }
   const body = message.type === 'result' ? message.result : message.params;
   const state = valueAt(body, ['state']);
-  return { ...common, summary: JSON.stringify(body), isFault: state === 'failed' || state === 'rejected' };
+  return { ...common, summary: summarize(body), isFault: state === 'failed' || state === 'rejected' };
 }
