@@ -1,3 +1,5 @@
+import '@fontsource-variable/inter/index.css';
+import '@fontsource-variable/jetbrains-mono/index.css';
 import './ui/theme.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './shell/App.tsx';

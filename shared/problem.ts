@@ -4,7 +4,7 @@ export interface Violation {
   message: string;
 }
 
-export type ProblemKind =
+type ProblemKind =
   | 'bad-address'
   | 'needs-consent'
   | 'unreachable'

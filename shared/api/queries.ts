@@ -148,7 +148,7 @@ export interface WireRecordRow {
   inRun: boolean;
 }
 
-export interface WireRunRow {
+interface WireRunRow {
   kind: 'run';
   /** The record that the run follows, or −1. It identifies the run. */
   afterNs: number;
@@ -174,7 +174,7 @@ export interface HealthSecond {
 }
 
 /** Each query takes these arguments and a cursor, and sees nothing after the cursor. */
-export interface Queries {
+interface Queries {
   moment(args: object): Moment;
   /** The manifest in force, and how it differs from that of the session before. */
   manifest(args: object): { manifest: WorldManifest; changes: ManifestChange[] } | undefined;

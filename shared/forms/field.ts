@@ -5,7 +5,7 @@ import { isObject, pointerKeys, valueAt } from '../json.ts';
 
 type Schema = Record<string, unknown>;
 
-export interface Property {
+interface Property {
   key: string;
   isRequired: boolean;
   field: Field;

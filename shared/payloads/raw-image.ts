@@ -1,10 +1,10 @@
 // `image/raw`: rows from the top left, no header, little-endian. AWP names the formats and leaves the rest open.
 
 export const RAW_FORMATS = { rgb8: 3, bgr8: 3, mono16: 2, depth32f: 4 } as const;
-export type RawFormat = keyof typeof RAW_FORMATS;
+type RawFormat = keyof typeof RAW_FORMATS;
 
-export const MAX_IMAGE_SIDE = 16_384;
-export const MAX_IMAGE_PIXELS = 64 * 1024 * 1024;
+const MAX_IMAGE_SIDE = 16_384;
+const MAX_IMAGE_PIXELS = 64 * 1024 * 1024;
 
 export interface RawLayout {
   format: RawFormat;

@@ -11,7 +11,7 @@ export { expect };
 const FLAGS =
   process.platform === 'linux' ? ['--no-sandbox', '--use-angle=gl', '--ignore-gpu-blocklist'] : [];
 
-export async function launchStudio({
+async function launchStudio({
   launch = null,
   home = scratchFolder(),
   size = [1480, 920],

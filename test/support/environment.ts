@@ -5,5 +5,5 @@ export const DIST = join(ROOT, 'dist');
 export const CLI = join(DIST, 'node/cli.js');
 
 /** The virtual environment that holds awp-sim and awp-conformance. */
-export const PEERS = resolve(ROOT, process.env.AWP_PEERS ?? '.venv');
+const PEERS = resolve(ROOT, process.env.AWP_PEERS ?? '.venv');
 export const peer = (command) => join(PEERS, process.platform === 'win32' ? 'Scripts' : 'bin', command);

@@ -26,6 +26,7 @@ function start(command, args, env) {
 
 /** Runs a program to its end; resolves with `{ code, stdout, stderr }`. */
 export const runToEnd = (command, args, env = {}) => start(command, args, env).ended;
+export const spawnStudio = (args, env = {}) => start(process.execPath, [CLI, ...args], env);
 export const runStudio = (args, env = {}) => runToEnd(process.execPath, [CLI, ...args], env);
 
 /** Starts a server and resolves once it has printed its URL. */

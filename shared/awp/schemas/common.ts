@@ -23,7 +23,7 @@ export const Identifier = Type.String({
   pattern: '^[A-Za-z_][A-Za-z0-9_.:-]*$',
 });
 export const ProtocolVersion = Type.String({ pattern: '^[0-9]+\\.[0-9]+$' });
-export const VendorKey = Type.String({ pattern: '^x-[a-z0-9]+\\.[A-Za-z0-9_.-]+$' });
+const VendorKey = Type.String({ pattern: '^x-[a-z0-9]+\\.[A-Za-z0-9_.-]+$' });
 export const Extensions = Type.Unsafe<Record<string, unknown>>({ type: 'object', propertyNames: VendorKey });
 
 /** One of the registered names, or a vendor's own. */
