@@ -14,6 +14,8 @@ Reflect.deleteProperty(process.env, LAUNCH_VARIABLE);
 
 app.setName('AWP Studio');
 app.setPath('userData', join(studioHome(), 'electron'));
+// With no usable GPU, WebGL then runs in software. Chromium calls that unsafe for shaders from strangers; ours are our own.
+app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 declarePageScheme();
 
 void app.whenReady().then(() => {

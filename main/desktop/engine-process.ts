@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { MessageChannelMain, utilityProcess, type MessagePortMain, type UtilityProcess } from 'electron';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
@@ -10,6 +11,8 @@ export interface EngineProcessApi {
   launch(launch: Launch): Promise<void>;
   close(): Promise<void>;
 }
+
+const LONGEST_CLOSE_MS = 15_000;
 
 const carrierOf = (child: UtilityProcess): Carrier => ({
   post: (message) => child.postMessage(message),
@@ -37,7 +40,8 @@ export class EngineProcess {
       serviceName: 'AWP Studio engine',
     });
     this.#engine = connectRpc<EngineProcessApi>({ ...keychain, ...demoHost }, carrierOf(this.#child));
-    this.#launched = this.#engine.launch(launch);
+    // If the engine dies meanwhile, that is reported once, by its exit.
+    this.#launched = this.#engine.launch(launch).catch(() => undefined);
     this.#child.on('exit', () => {
       this.#engine.$close(new Error('The engine has stopped.'));
       for (const demo of demos) demo.kill();
@@ -55,6 +59,9 @@ export class EngineProcess {
 
   async close(): Promise<void> {
     this.#isClosing = true;
-    await this.#engine.close().finally(() => this.#child.kill());
+    const closed = this.#launched.then(() => this.#engine.close()).catch(() => undefined);
+    // A stuck engine must not keep the studio from quitting; worlds then stop by their watchdogs.
+    await Promise.race([closed, setTimeout(LONGEST_CLOSE_MS)]);
+    this.#child.kill();
   }
 }

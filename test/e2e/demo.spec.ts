@@ -33,7 +33,9 @@ const changedShare = (before, after) =>
 test('moving the vehicle changes the camera’s and the 3D view’s pixels', async ({ studio, later }) => {
   const opened = await driveDepot({ studio, later });
   const look = async () => [await pixelsOf(opened, 'camera'), await pixelsOf(opened, '3D')];
-  await expect(panel(opened.page, '3D').getByText('robot_01').first()).toBeVisible();
+  await expect(
+    panel(opened.page, '3D').getByText('robot_01').filter({ visible: true }).first(),
+  ).toBeVisible();
   let before = await look();
   await expect(async () => {
     const earlier = before;

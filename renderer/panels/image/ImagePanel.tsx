@@ -33,6 +33,15 @@ const LAYOUT_KEYS: LayoutKey[] = [
 
 const numberOrNone = (value: unknown) => (typeof value === 'number' ? value : undefined);
 
+/** Resizing a canvas makes the GPU process allocate it anew, so that is not how it is cleared. */
+function paint(canvas: HTMLCanvasElement, bitmap: ImageBitmap): void {
+  const { width, height } = bitmap;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext('2d');
+  context?.clearRect(0, 0, width, height);
+  context?.drawImage(bitmap, 0, 0);
+}
+
 export default channelViewer(function ImagePanel({ channel, params, setParams }) {
   const { id } = useSourceInfo();
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -82,11 +91,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
       min: scalars?.min ?? NaN,
       max: scalars?.max ?? NaN,
     };
-    // Setting the size also clears the canvas.
-    if (canvas.current)
-      Object.assign(canvas.current, { width: next.width, height: next.height })
-        .getContext('2d')
-        ?.drawImage(bitmap, 0, 0);
+    if (canvas.current) paint(canvas.current, bitmap);
     bitmap.close();
     shown.current = { seq: view.frame.seq, scalars };
     setImage((known) => (JSON.stringify(known) === JSON.stringify(next) ? known : next));
