@@ -61,7 +61,12 @@ function LinkBanner() {
   );
   if (phase === 'resuming') {
     return (
-      <Banner tone="warn" icon={PlugZap} title="The connection was lost.">
+      <Banner
+        tone="warn"
+        icon={PlugZap}
+        title="The connection was lost."
+        actions={<Button onClick={() => attempt(engine.disconnect(id))}>Stop trying</Button>}
+      >
         Resuming the session. Nothing will be sent twice, and what you see is old until then.
       </Banner>
     );

@@ -4,7 +4,7 @@ import type { FrameStamp, FrameView } from '#shared/api/queries.ts';
 import { KEYFRAME } from '#shared/awp/frames.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { query, useWatch } from './query.ts';
+import { query, useQuery, useWatch } from './query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from './source.ts';
 
 /** Below this, staleness is only jitter, and showing it would make a view flicker. */
@@ -74,6 +74,13 @@ export function useIsStale(channel: Channel | undefined, ageNs: number | undefin
   const grant = session?.channels.find((granted) => granted.channel === channel.id);
   if (!grant || (session?.state !== 'ready' && session?.state !== 'active')) return true;
   return ageNs / 1e6 > Math.max(MIN_SHOWN_STALE_MS, staleAfterMs(channel, grant.rate_hz));
+}
+
+/** A channel's rate and age at the cursor. Once `isKnown`, no `stats` means that no frame has come. */
+export function useChannelHealth(channel: Channel | undefined) {
+  const all = useQuery('channels', {}, { on: 'anything', intervalMs: 250 });
+  const stats = all?.find((candidate) => candidate.channel === channel?.id);
+  return { isKnown: all !== undefined, stats, isStale: useIsStale(channel, stats?.ageNs) };
 }
 
 /** AWP defines no delta encoding. Where a channel declares no keyframes, the flag is not to be relied on. */

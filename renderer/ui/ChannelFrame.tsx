@@ -3,9 +3,8 @@ import { BellOff, Clock, Hourglass, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { engine } from '../state/engine.ts';
-import { useChannel, useIsStale } from '../state/frames.ts';
+import { useChannel, useChannelHealth } from '../state/frames.ts';
 import type { PanelProps } from '../state/panel.ts';
-import { useQuery } from '../state/query.ts';
 import { useSession, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
 import { Button } from './Button.tsx';
@@ -35,9 +34,7 @@ export function ChannelFrame({
   tools?: ReactNode;
   children: ReactNode;
 }) {
-  const all = useQuery('channels', {}, { on: 'anything', intervalMs: 250 });
-  const stats = all?.find((candidate) => candidate.channel === channel.id);
-  const isStale = useIsStale(channel, stats?.ageNs);
+  const { isKnown, stats, isStale } = useChannelHealth(channel);
   const isLockstep = useSession()?.mode === 'lockstep';
   const age = formatDuration(stats?.ageNs ?? 0);
   return (
@@ -57,7 +54,7 @@ export function ChannelFrame({
       </div>
       <div className={clsx('fill', isStale && 'stale')}>
         <div className="panel">{children}</div>
-        {all && !stats && <NoFrames channel={channel} />}
+        {isKnown && !stats && <NoFrames channel={channel} />}
       </div>
     </div>
   );

@@ -182,6 +182,7 @@ test('shows the e-stop, old data while cut off, and the safe state after it', as
   await expect(button(page, 'Send move_to_pose')).toBeDisabled();
   await expect(button(page, 'Cancel my actions')).toBeEnabled();
   await expect(panel(page, 'proprio').getByText(/^Stale · [3-9].* s old/)).toBeVisible();
+  await expect(panel(page, 'Plot').getByText(/^proprio is .* old/)).toBeVisible();
   proxy.up();
   await expect(page.getByText('Safe state: arm_01.')).toBeVisible();
   await expect(panel(page, 'proprio').getByText(/^Stale/)).toBeHidden();

@@ -1,8 +1,8 @@
 import './plot.css';
-import { ChartLine, X } from 'lucide-react';
+import { ChartLine, Clock, X } from 'lucide-react';
 import { useCallback, useRef, useState, type DragEvent } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
-import { markDrawn } from '../../state/frames.ts';
+import { markDrawn, useChannel, useChannelHealth } from '../../state/frames.ts';
 import { SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../state/panel.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
@@ -10,7 +10,7 @@ import { Button, IconButton } from '../../ui/Button.tsx';
 import { seriesToken, useColorScheme } from '../../ui/colors.ts';
 import { formatDuration, formatTime } from '../../ui/format.ts';
 import { Select } from '../../ui/inputs.tsx';
-import { Empty } from '../../ui/messages.tsx';
+import { Badge, Empty } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { Chart, type Readout, type Window } from './chart.ts';
 import { signalLabel, useSuggestedSignals } from './signals.ts';
@@ -45,6 +45,18 @@ export default function PlotPanel({ params, setParams }: PanelProps) {
         />
       )}
     </div>
+  );
+}
+
+/** The legend goes on showing a channel's last values, which must not pass for current. */
+function StaleBadge({ channelId }: { channelId: string }) {
+  const { stats, isStale } = useChannelHealth(useChannel(channelId));
+  return (
+    isStale && (
+      <Badge tone="warn" icon={Clock}>
+        {channelId} is {formatDuration(stats?.ageNs ?? 0)} old
+      </Badge>
+    )
   );
 }
 
@@ -107,6 +119,9 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
             .filter(Boolean)
             .join(' · ')}
         </span>
+        {[...new Set(signals.map(({ channel }) => channel))].map((channel) => (
+          <StaleBadge key={channel} channelId={channel} />
+        ))}
         {zoom ? (
           <Button look="quiet" onClick={() => setZoom(undefined)}>
             {formatDuration(zoom.spanNs)} shown · Reset zoom
