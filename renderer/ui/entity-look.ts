@@ -18,7 +18,7 @@ export function controllerOf(
 ): { word: string; tone: Tone } | undefined {
   if (controlled_by === undefined) return undefined;
   if (ownEmbodiments.includes(id)) return { word: 'you', tone: 'accent' };
-  return { word: controlled_by === 'session' ? 'an agent' : controlled_by, tone: 'violet' };
+  return { word: controlled_by === 'session' ? 'agent' : controlled_by, tone: 'violet' };
 }
 
 /** To the millimetre, with a fixed number of digits so that it stays still as it changes. */

@@ -17,7 +17,7 @@ export interface Lens {
 /** Throws a sentence that says what the channel's layout lacks. */
 export function readLens({ fov_y_rad, width, height, camera_axes }: Record<string, unknown>): Lens {
   if (typeof fov_y_rad !== 'number' || !(fov_y_rad > 0 && fov_y_rad < Math.PI))
-    throw new Error('It has no field of view between 0° and 180°. Set one under Layers.');
+    throw new Error('It has no field of view between 0 and π. Set one under Layers.');
   if (typeof width !== 'number' || typeof height !== 'number' || !(width > 0 && height > 0))
     throw new Error('The channel does not declare its width and height.');
   const halfHeight = Math.tan(fov_y_rad / 2);

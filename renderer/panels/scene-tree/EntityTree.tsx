@@ -62,6 +62,7 @@ export function EntityTree({ graph, search, opened, onOpened }: EntityTreeProps)
         className={clsx('list-row entity-row', !isMatch && 'muted')}
         style={{ paddingLeft: 4 + Math.min(depth, MAX_INDENTS) * INDENT_PX }}
         aria-current={index === activeIndex}
+        data-selected={index === activeIndex}
         onClick={() => select(entity.id)}
       >
         <span className="twisty" onClick={() => isOpen !== undefined && toggle(row)}>

@@ -1,15 +1,16 @@
-import { SlidersHorizontal } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { engine } from '../../state/engine.ts';
+import { useChannel } from '../../state/frames.ts';
 import type { PanelProps } from '../../state/panel.ts';
 import { useSession, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
-import { Button, IconButton } from '../../ui/Button.tsx';
+import { Button } from '../../ui/Button.tsx';
+import { ChannelLayout, type LayoutKey } from '../../ui/ChannelLayout.tsx';
 import { seriesToken } from '../../ui/colors.ts';
 import { formatCount, formatDuration } from '../../ui/format.ts';
 import { Checkbox, Labelled, Segmented, Select } from '../../ui/inputs.tsx';
 import type { LayerEntry } from './catalogue.ts';
-import { ChannelPlacement } from './ChannelPlacement.tsx';
+
 import { POINT_SIZES_PX, TRAIL_SPANS_S, type ViewSettings } from './settings.ts';
 import { useStageFact } from './stage/use-stage.ts';
 
@@ -81,47 +82,49 @@ export function LayerMenu({ layers, settings, setParams }: LayerMenuProps) {
   ));
 }
 
+/** The keys that place a layer's channel in space, which AWP leaves open. */
+function layoutKeysOf(layer: LayerEntry, modality: string | undefined, frames: string[]): LayoutKey[] {
+  const frame = { key: 'frame', label: 'Frame', options: frames };
+  if (layer.kind === 'trail') return layer.field.frame === undefined ? [frame] : [];
+  if (modality === 'pointcloud/xyz32')
+    return [frame, { key: 'byte_order', label: 'Byte order', options: ['little', 'big'] }];
+  if (!modality?.startsWith('image/')) return [];
+  return [
+    frame,
+    { key: 'fov_y_rad', label: 'Vertical field of view', unit: 'rad' },
+    { key: 'camera_axes', label: 'Camera axes', options: ['x-forward', 'z-forward'] },
+  ];
+}
+
 function LayerRow({ layer, onSwitch }: { layer: LayerEntry; onSwitch: (isOn: boolean) => void }) {
   const { id, status } = useSourceInfo();
-  const [isOpen, setOpen] = useState(false);
-  const channel = 'channelId' in layer ? layer.channelId : undefined;
+  const channel = useChannel('channelId' in layer ? layer.channelId : undefined);
+  const frames = useStageFact((facts) => facts.frames);
   const points = useStageFact(({ pointCounts }) =>
     layer.kind === 'cloud' ? pointCounts[layer.channelId] : undefined,
   );
-  const isGranted = useSession()?.channels.some((grant) => grant.channel === channel);
-  const isWanting = channel !== undefined && !isGranted && layer.kind !== 'frustum';
-  // A frame that the payload names is not the user's to set.
-  const isPlaceable = layer.kind === 'trail' ? layer.field.frame === undefined : layer.kind !== 'entities';
+  const isGranted = useSession()?.channels.some((grant) => grant.channel === channel?.id);
+  const layoutKeys = layoutKeysOf(layer, channel?.modality, frames);
   return (
-    <>
-      <div className="row scene-layer">
-        <Checkbox checked={layer.isOn} onChange={onSwitch}>
-          <span className="clip">{layer.title}</span>
-        </Checkbox>
-        {layer.kind === 'trail' && (
-          <span className="dot" style={{ background: `var(--${seriesToken(layer.colorIndex)})` }} />
-        )}
-        <span className="grow" />
-        {points !== undefined && <small className="muted">{formatCount(points, 'point')}</small>}
-        {isWanting && (
-          <Button
-            look="quiet"
-            disabled={status.phase !== 'open'}
-            onClick={() => attempt(engine.subscribe(id, [{ channel }]))}
-          >
-            Subscribe
-          </Button>
-        )}
-        {channel !== undefined && isPlaceable && (
-          <IconButton
-            icon={SlidersHorizontal}
-            label={`Placement of ${layer.title}`}
-            aria-expanded={isOpen}
-            onClick={() => setOpen(!isOpen)}
-          />
-        )}
-      </div>
-      {isOpen && channel !== undefined && <ChannelPlacement channelId={channel} />}
-    </>
+    <div className="row scene-layer" role="group" aria-label={layer.title}>
+      <Checkbox checked={layer.isOn} onChange={onSwitch}>
+        <span className="clip">{layer.title}</span>
+      </Checkbox>
+      {layer.kind === 'trail' && (
+        <span className="dot" style={{ background: `var(--${seriesToken(layer.colorIndex)})` }} />
+      )}
+      <span className="grow" />
+      {points !== undefined && <small className="muted">{formatCount(points, 'point')}</small>}
+      {channel && !isGranted && layer.kind !== 'frustum' && (
+        <Button
+          look="quiet"
+          disabled={status.phase !== 'open'}
+          onClick={() => attempt(engine.subscribe(id, [{ channel: channel.id }]))}
+        >
+          Subscribe
+        </Button>
+      )}
+      {channel && layoutKeys.length > 0 && <ChannelLayout channel={channel} keys={layoutKeys} />}
+    </div>
   );
 }

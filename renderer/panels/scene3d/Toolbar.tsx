@@ -34,7 +34,7 @@ export function Toolbar({ isMeasuring, onMeasuring, ...menu }: ToolbarProps) {
         onChange={(frame) => setParams({ followedFrame: frame || undefined })}
       />
       <span className="grow" />
-      <IconButton icon={Scan} label="Fit everything in view" onClick={fit} />
+      <IconButton icon={Scan} label="Fit the view" onClick={fit} />
       <IconButton
         icon={Map}
         label="Top view"

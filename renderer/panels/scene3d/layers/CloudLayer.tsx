@@ -8,13 +8,13 @@ import { readPointCloud } from '#shared/payloads/point-cloud.ts';
 import { messageOf } from '#shared/problem.ts';
 import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
 import { sourceState, useSession, useSourceInfo } from '../../../state/source.ts';
-import { tokenColor, useColorScheme } from '../../../ui/colors.ts';
+import { useColorScheme } from '../../../ui/colors.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
 import { frameNamedBy } from '../catalogue.ts';
 import { PlacedFrames } from '../frames/placed-frames.ts';
 import { useTransformHistory } from '../frames/use-frame-tree.ts';
 import type { ViewSettings } from '../settings.ts';
-import { BACKGROUND_TOKEN } from '../stage/sketch.ts';
+
 import type { Range, StageFacts } from '../stage/stage.ts';
 import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../stage/use-stage.ts';
 import { steadyRange } from './cloud-survey.ts';
@@ -23,8 +23,9 @@ import { Cloud, type Survey } from './cloud.ts';
 /** A transform may arrive this long after the scan that it belongs to. */
 const LATE_TRANSFORM_NS = 250e6;
 const TRANSFORM_WAIT_MS = 40;
-/** A depth image is far denser than a scan, and at the same size would cover all behind it. */
-const DEPTH_POINT_SHARE = 0.6;
+/** A depth image is far denser than a scan, and at the same size and strength would cover all behind it. */
+const DEPTH_SHARE = 0.55;
+const STALE_OPACITY = 0.35;
 
 /** All clouds share one range, so that a colour means the same in each. */
 export function sharedRange({ colorRanges }: StageFacts): Range | undefined {
@@ -81,13 +82,12 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
 
   const range = useStageFact(useShallow(sharedRange));
   const isStale = useStaleAgeNs(channel) !== undefined;
+  const opacity = (isDepth ? DEPTH_SHARE : 1) * (isStale ? STALE_OPACITY : 1);
   const scheme = useColorScheme();
-  const pointPx =
-    useThree(({ viewport }) => viewport.dpr) * settings.pointPx * (isDepth ? DEPTH_POINT_SHARE : 1);
+  const pointPx = useThree(({ viewport }) => viewport.dpr) * settings.pointPx * (isDepth ? DEPTH_SHARE : 1);
   useEffect(() => {
-    const background = tokenColor(BACKGROUND_TOKEN);
-    cloud.object.material.setLook({ colorBy, range: range ?? [0, 1], pointPx, isStale, scheme, background });
+    cloud.object.material.setLook({ colorBy, range: range ?? [0, 1], pointPx, opacity, scheme });
     stage.redraw();
-  }, [stage, cloud, colorBy, range, pointPx, isStale, scheme]);
+  }, [stage, cloud, colorBy, range, pointPx, opacity, scheme]);
   return <primitive object={cloud.object} />;
 }

@@ -12,10 +12,10 @@ import { isSameNumbers } from '../same-numbers.ts';
 import { originOf, outline, polyline, ring } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { useSketch, useStage } from '../stage/use-stage.ts';
-import { entityBox, findOccluders, topOf, volumeOf, type EntityBox } from './entity-boxes.ts';
+import { entityBox, findOccluders, findRoom, topOf, volumeOf, type EntityBox } from './entity-boxes.ts';
 
 /** A wall is cut away above this share of its height, as in an architect's model. */
-const WALL_SHARE = 0.05;
+const WALL_SHARE = 0.04;
 const WALL_FOOT = new Matrix4().makeScale(1, 1, WALL_SHARE).setPosition(0, 0, (WALL_SHARE - 1) / 2);
 /** Beyond this many entities, edges cost more than they show. */
 const MAX_EDGED = 500;
@@ -41,9 +41,24 @@ function paintStance(sketch: Sketch, { fixedFromUnit, bounds, size }: EntityBox,
   polyline(sketch, 'bold', [at(-0.3, 1), at(0, 1.35), at(0.3, 1)], color);
 }
 
+/** Above a body and the frames that are mounted on it, which its label would otherwise hide. */
+function overMounts(sketch: Sketch, box: EntityBox): Vector3 {
+  const { edges, fixedFrom } = sketch.read('tree');
+  const top = topOf(box);
+  for (const [frame, matrix] of fixedFrom)
+    if (edges.get(frame)?.parent === box.entity.id)
+      top.z = Math.max(top.z, originOf(matrix).z + sketch.markerM / 2);
+  return top;
+}
+
 function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): void {
   const boxes = [...graph.entities.values()].flatMap((entity) => entityBox(sketch, entity) ?? []);
   const occluders = findOccluders(boxes);
+  const isWall = (box: EntityBox) => occluders.get(box) === 'wall';
+  sketch.room = findRoom(
+    boxes.filter(isWall),
+    boxes.filter((box) => !isWall(box)),
+  );
   const [muted, background] = [themeColor('muted'), themeColor('sunken')];
   if (graph.skipped > 0) sketch.warn(`${formatCount(graph.skipped, 'item')} of the list could not be shown.`);
 
@@ -58,7 +73,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
     sketch.target(drawn, { name: entity.id, isEntity: true, isSeeThrough: occluder === 'container' });
 
     if (occluder === 'wall') {
-      sketch.solid('box', drawn, color.lerp(background, 0.6));
+      sketch.solid('box', drawn, color.lerp(muted, 0.5).lerp(background, 0.6));
       continue;
     }
     if (occluder === 'container') {
@@ -74,7 +89,14 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
     if (isBody) paintStance(sketch, box, themeColor(controller?.tone ?? 'muted'));
     if (!options.hasLabels) continue;
     const label = { id: entity.id, text: entity.id, at: topOf(box) };
-    if (isBody) sketch.label({ ...label, rank: 'key', note: controller?.word, tone: controller?.tone });
+    if (isBody)
+      sketch.label({
+        ...label,
+        at: overMounts(sketch, box),
+        rank: 'key',
+        note: controller?.word,
+        tone: controller?.tone,
+      });
     else sketch.label({ ...label, rank: 'optional', sizeM: entity.size_m && Math.cbrt(volumeOf(box)) });
   }
 

@@ -8,7 +8,7 @@ import { Sketched } from '../stage/Sketched.tsx';
 
 function paintEnvelopes(sketch: Sketch, envelopes: Envelope[]): void {
   const drawn = new Set<string>();
-  for (const { spatial } of envelopes) {
+  for (const { embodiment, spatial } of envelopes) {
     const key = JSON.stringify(spatial);
     const fixedFromFrame = spatial && !drawn.has(key) && sketch.place(spatial.frame);
     if (!spatial || !fixedFromFrame) continue;
@@ -17,16 +17,17 @@ function paintEnvelopes(sketch: Sketch, envelopes: Envelope[]): void {
     const fixedFromUnit = fixedFromFrame
       .multiply(new Matrix4().makeTranslation(box.getCenter(new Vector3())))
       .scale(box.getSize(new Vector3()));
-    const color = themeColor('teal').lerp(themeColor('sunken'), 0.25);
+    // Around a room it only retraces the walls.
+    const color = themeColor('teal').lerp(themeColor('sunken'), sketch.read('room') ? 0.6 : 0.2);
     for (const [from, to] of boxEdges(fixedFromUnit)) dashed(sketch, 'thin', from, to, color);
     sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(fixedFromUnit));
 
     const owners = envelopes.filter((other) => JSON.stringify(other.spatial) === key);
     sketch.label({
       id: `envelope/${key}`,
-      text: `${owners.map(({ embodiment }) => embodiment).join(', ')} envelope`,
+      text: owners.length > 1 ? 'shared envelope' : `${embodiment} envelope`,
       tone: 'teal',
-      at: new Vector3(0, 0.5, 0.5).applyMatrix4(fixedFromUnit),
+      at: new Vector3(0.5, 0, 0.5).applyMatrix4(fixedFromUnit),
       rank: 'optional',
     });
   }

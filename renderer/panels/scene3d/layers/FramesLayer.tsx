@@ -15,7 +15,7 @@ function paintFrames(sketch: Sketch, hasNames: boolean): void {
   const linkColor = themeColor('muted');
   for (const [frame, matrix] of fixedFrom) {
     const origin = originOf(matrix);
-    const length = sketch.markerM * (frame === fixed ? 1.6 : 0.6);
+    const length = sketch.markerM * (frame === fixed ? 2 : 1) * (hasNames ? 1.2 : 0.6);
     colors.forEach((color, axis) =>
       sketch.line('bold', origin, new Vector3().setComponent(axis, length).applyMatrix4(matrix), color),
     );
@@ -25,7 +25,13 @@ function paintFrames(sketch: Sketch, hasNames: boolean): void {
     if (parentMatrix) sketch.line('thin', originOf(parentMatrix), origin, linkColor);
     // The origin of the fixed frame may be far from all that matters, as that of a map is.
     if (frame !== fixed) sketch.bounds.expandByPoint(origin);
-    if (hasNames) sketch.label({ id: `frame/${frame}`, text: frame, at: origin, rank: 'optional' });
+    if (hasNames)
+      sketch.label({
+        id: `frame/${frame}`,
+        text: frame,
+        at: origin.clone().setZ(origin.z + length),
+        rank: 'optional',
+      });
   }
 }
 

@@ -5,7 +5,7 @@ import { BACKGROUND_TOKEN, themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 import { useStage } from '../stage/use-stage.ts';
 
-const MOST_CELLS = 24;
+const MOST_CELLS = 19;
 
 /** The plane z = 0 under everything that has been seen. Returns the size of a cell. */
 function paintGrid(sketch: Sketch): number {

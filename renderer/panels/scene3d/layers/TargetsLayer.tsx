@@ -7,6 +7,7 @@ import { ACTION_LOOK } from '../../../ui/action-look.ts';
 import { words } from '../../../ui/format.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 import { toMatrix } from '../frames/placed-frames.ts';
+import type { Label } from '../stage/label-layout.ts';
 import { originOf, outline, poseMarker } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
@@ -20,13 +21,14 @@ interface Aim extends Pick<Draft, 'type' | 'params'> {
   frame: string | undefined;
   note: string;
   tone: Tone;
+  rank: Label['rank'];
 }
 
 /** Every pose, position and entity in an action's params. Only the first is labelled. */
-function paintAim(sketch: Sketch, { type, params, frame, note, tone }: Aim): void {
+function paintAim(sketch: Sketch, { type, params, frame, note, tone, rank }: Aim): void {
   const { positions, names } = findPositions(params);
   const color = themeColor(tone);
-  const label = { id: `target/${note}`, text: type, note, tone, rank: 'key' } as const;
+  const label = { id: `target/${note}`, text: type, note, tone, rank };
   for (const { p_m, q, frame: named = frame } of positions.filter((it) => it.isPlace).slice(0, MAX_TARGETS)) {
     const fixedFromPose = sketch.place(named)?.multiply(toMatrix({ p_m, q: q ?? [0, 0, 0, 1] }));
     if (!fixedFromPose) continue;
@@ -56,6 +58,7 @@ function SelectedAction() {
       frame: defaultFrame(sourceState(id), action.submit.embodiment_id),
       note: words(action.latest.state),
       tone: ACTION_LOOK[action.latest.state].tone,
+      rank: 'key' as const,
     };
     paint(aim && ((sketch) => paintAim(sketch, aim)));
   });
@@ -66,7 +69,8 @@ function DraftAction() {
   const draft = useSource((state) => state.draft);
   const frame = useSource((state) => defaultFrame(state, state.draft?.embodiment_id));
   const painter = useCallback(
-    (sketch: Sketch) => draft && paintAim(sketch, { ...draft, frame, note: 'draft', tone: 'muted' }),
+    (sketch: Sketch) =>
+      draft && paintAim(sketch, { ...draft, frame, note: 'draft', tone: 'muted', rank: 'optional' }),
     [draft, frame],
   );
   return <Sketched name="Draft" painter={painter} />;

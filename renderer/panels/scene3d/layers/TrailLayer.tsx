@@ -33,9 +33,9 @@ function paintTrail(sketch: Sketch, packed: Float32Array, field: TrailField, col
   }
   // Beside entities, which show the body itself, the head needs neither bulk nor a name.
   const isAlone = sketch.read('graphs').size === 0;
-  ball(sketch, head, sketch.markerM * (isAlone ? 1 : 0.4), color);
+  ball(sketch, head, sketch.markerM * (isAlone ? 1.4 : 0.4), color);
   plumbLine(sketch, head, color);
-  const at = head.clone().setZ(head.z + sketch.markerM / 2);
+  const at = head.clone().setZ(head.z + sketch.markerM);
   if (isAlone) sketch.label({ id: `trail/${field.title}`, text: field.title, at, rank: 'key' });
 }
 

@@ -1,19 +1,20 @@
-import { Color, DataTexture, LinearFilter, ShaderMaterial, Vector2 } from 'three';
+import { Box3, DataTexture, LinearFilter, ShaderMaterial, Vector2, Vector3 } from 'three';
 import { colorTable } from '#shared/payloads/color-maps.ts';
+import { diagonalOf } from '../stage/framing.ts';
+import type { Surroundings } from '../stage/layer.ts';
 import type { Range } from '../stage/stage.ts';
 
 const RAMP = colorTable('dusk');
 /** The part of the ramp that stands out from each theme's background. */
-const RAMP_SPAN = { dark: [0.27, 1], light: [0.12, 0.78] } as const;
-const STALE_FADE = 0.65;
+const RAMP_SPAN = { dark: [0.3, 1], light: [0.22, 0.8] } as const;
+const NOWHERE = new Box3(new Vector3(1, 1, 1), new Vector3());
 
 export interface CloudLook {
   colorBy: 'height' | 'distance';
   range: Range;
   pointPx: number;
-  isStale: boolean;
+  opacity: number;
   scheme: 'dark' | 'light';
-  background: string;
 }
 
 /** The colours of the points, for a legend. */
@@ -29,22 +30,32 @@ export function rampGradient(scheme: CloudLook['scheme']): string {
 const vertexShader = /* glsl */ `
   uniform sampler2D ramp;
   uniform vec2 range, rampSpan;
-  uniform vec3 background;
-  uniform float pointPx, byDistance, fade, liftM;
-  varying vec3 tint;
+  uniform vec3 outer[2], inner[2];
+  uniform float pointPx, byDistance, opacity, liftM;
+  varying vec4 tint;
+
+  bool isWithin(vec3 point, vec3 least, vec3 most) {
+    return all(greaterThan(point, least)) && all(lessThan(point, most));
+  }
+
   void main() {
-    float value = mix((modelMatrix * vec4(position, 1.0)).z, length(position), byDistance);
+    vec3 placed = (modelMatrix * vec4(position, 1.0)).xyz;
+    float value = mix(placed.z, length(position), byDistance);
     float share = clamp((value - range.x) / (range.y - range.x), 0.0, 1.0);
-    tint = mix(texture2D(ramp, vec2(mix(rampSpan.x, rampSpan.y, share), 0.5)).rgb, background, fade);
+    tint = vec4(texture2D(ramp, vec2(mix(rampSpan.x, rampSpan.y, share), 0.5)).rgb, opacity);
+    // Points on the walls and the ceiling of a room would hide its inside.
+    if (isWithin(placed, outer[0], outer[1]) && !isWithin(placed, inner[0], inner[1])) tint.a *= 0.3;
+
     vec3 seen = (modelViewMatrix * vec4(position, 1.0)).xyz;
     gl_Position = projectionMatrix * vec4(seen - liftM * normalize(seen), 1.0);
     gl_PointSize = pointPx;
   }`;
 
 const fragmentShader = /* glsl */ `
-  varying vec3 tint;
+  varying vec4 tint;
+
   void main() {
-    gl_FragColor = vec4(tint, 1.0);
+    gl_FragColor = tint;
   }`;
 
 /** Colours points on the GPU, so that a change of range or theme uploads nothing. */
@@ -53,27 +64,35 @@ export class CloudMaterial extends ShaderMaterial {
     ramp: { value: new DataTexture(RAMP, RAMP.length / 4, 1) },
     range: { value: new Vector2(0, 1) },
     rampSpan: { value: new Vector2(0, 1) },
-    background: { value: new Color() },
+    outer: { value: [NOWHERE.min, NOWHERE.max] },
+    inner: { value: [NOWHERE.min, NOWHERE.max] },
     pointPx: { value: 2 },
     byDistance: { value: 0 },
-    fade: { value: 0 },
+    opacity: { value: 1 },
     /** Points are drawn this much nearer the eye, or the box of the entity that they lie on would swallow them. */
     liftM: { value: 0 },
   };
 
   constructor() {
-    super({ vertexShader, fragmentShader });
+    super({ vertexShader, fragmentShader, transparent: true });
     Object.assign(this.uniforms.ramp.value, { magFilter: LinearFilter, needsUpdate: true });
   }
 
-  setLook({ colorBy, range, pointPx, isStale, scheme, background }: CloudLook): void {
+  setLook({ colorBy, range, pointPx, opacity, scheme }: CloudLook): void {
     const { uniforms } = this;
     uniforms.range.value.fromArray(range);
     uniforms.rampSpan.value.fromArray(RAMP_SPAN[scheme]);
-    uniforms.background.value.set(background);
+
     uniforms.pointPx.value = pointPx;
     uniforms.byDistance.value = Number(colorBy === 'distance');
-    uniforms.fade.value = isStale ? STALE_FADE : 0;
+    uniforms.opacity.value = opacity;
+  }
+
+  setSurroundings({ extent, room }: Surroundings): void {
+    const { outer = NOWHERE, inner = NOWHERE } = room ?? {};
+    this.uniforms.outer.value = [outer.min, outer.max];
+    this.uniforms.inner.value = [inner.min, inner.max];
+    this.uniforms.liftM.value = diagonalOf(extent) / 300;
   }
 
   override dispose(): void {

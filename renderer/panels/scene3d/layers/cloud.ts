@@ -49,7 +49,8 @@ export class Cloud implements Layer {
     this.object.geometry.setDrawRange(0, count);
   }
 
-  refresh({ tree, extent }: Surroundings): void {
+  refresh(surroundings: Surroundings): void {
+    const { tree } = surroundings;
     const scan = this.#scan;
     const frame = frameOrOnly(tree, scan?.frame);
     const then = scan?.tree.fixed === tree.fixed ? scan.tree : tree;
@@ -61,7 +62,7 @@ export class Cloud implements Layer {
       scan?.invalid && `${formatCount(scan.invalid, 'invalid point')} left out.`,
     ];
     this.warnings = warnings.flatMap((warning) => (warning ? `${this.#name}: ${warning}` : []));
-    this.object.material.uniforms.liftM.value = extent.getSize(new Vector3()).length() / 300;
+    this.object.material.setSurroundings(surroundings);
 
     this.object.visible = Boolean(scan?.points.length && matrix);
     if (!scan?.points.length || !matrix) {

@@ -1,6 +1,8 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
 import type { Entity } from '#shared/payloads/scene-graph.ts';
 import { toMatrix } from '../frames/placed-frames.ts';
+import { boundsOf } from '../stage/framing.ts';
+import type { Room } from '../stage/layer.ts';
 import { originOf } from '../stage/shapes.ts';
 import { UNIT_BOX, type Sketch } from '../stage/sketch.ts';
 
@@ -39,6 +41,7 @@ export function findEntity(sketch: Sketch, id: string | undefined): Entity | und
 }
 
 export const topOf = ({ bounds }: EntityBox) => bounds.getCenter(new Vector3()).setZ(bounds.max.z);
+const boundsOfAll = (boxes: EntityBox[]) => boundsOf(boxes.map(({ bounds }) => bounds));
 export const volumeOf = ({ size }: EntityBox) => size.x * size.y * size.z;
 
 /**
@@ -47,20 +50,30 @@ export const volumeOf = ({ size }: EntityBox) => size.x * size.y * size.z;
  */
 export function findOccluders(boxes: EntityBox[]): Map<EntityBox, 'wall' | 'container'> {
   const occluders = new Map<EntityBox, 'wall' | 'container'>();
-  const scene = boxes.reduce((all, { bounds }) => all.union(bounds), new Box3()).getSize(new Vector3());
+  const scene = boundsOfAll(boxes).getSize(new Vector3());
   const usualHeight = boxes.map(({ size }) => size.z).sort((a, b) => a - b)[boxes.length >> 2] ?? 0;
-  const centres = boxes.map((box) => ({ centre: originOf(box.fixedFromUnit), volume: volumeOf(box) }));
+  const centres = boxes.map((box) => ({ centre: originOf(box.fixedFromUnit), reach: box.size.length() }));
   const local = new Vector3();
 
   for (const box of boxes.toSorted((a, b) => volumeOf(b) - volumeOf(a)).slice(0, MAX_CONTAINERS)) {
     const [length, thickness] = [Math.max(box.size.x, box.size.y), Math.min(box.size.x, box.size.y)];
     const unitFromFixed = box.fixedFromUnit.clone().invert();
-    const holds = ({ centre, volume }: (typeof centres)[number]) =>
-      volume < volumeOf(box) && UNIT_BOX.containsPoint(local.copy(centre).applyMatrix4(unitFromFixed));
+    const holds = ({ centre, reach }: (typeof centres)[number]) =>
+      reach < box.size.length() && UNIT_BOX.containsPoint(local.copy(centre).applyMatrix4(unitFromFixed));
     const isTall = box.size.z > 2 * Math.max(usualHeight, thickness);
     if (isTall && thickness < length / 10 && length > Math.max(scene.x, scene.y) / 4)
       occluders.set(box, 'wall');
     else if (centres.some(holds)) occluders.set(box, 'container');
   }
   return occluders;
+}
+
+/** The room that the walls enclose, if they enclose any. */
+export function findRoom(walls: EntityBox[], others: EntityBox[]): Room | undefined {
+  const thickness = Math.max(0, ...walls.map(({ size }) => Math.min(size.x, size.y)));
+  const inner = boundsOfAll(walls).expandByScalar(-1.5 * thickness);
+  const outer = boundsOfAll(walls).expandByScalar(thickness / 2);
+  if (inner.isEmpty() || others.length === 0) return undefined;
+  inner.min.z = outer.min.z;
+  return { outer, inner, contents: boundsOfAll(others) };
 }

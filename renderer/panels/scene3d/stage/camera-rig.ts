@@ -1,9 +1,9 @@
 import { MOUSE, PerspectiveCamera, Ray, Vector3, type Box3 } from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
-import { fitDistance } from './framing.ts';
+import { diagonalOf, frameBox } from './framing.ts';
 
 const VIEWS = {
-  orbit: { fov: 36, toCamera: new Vector3(-0.42, -0.9, 0.86).normalize() },
+  orbit: { fov: 36, toCamera: new Vector3(-0.9, -0.5, 0.74).normalize() },
   // So narrow a lens is all but a plan. The slight lean keeps y pointing up the screen.
   top: { fov: 2, toCamera: new Vector3(0, -1e-5, 1).normalize() },
 };
@@ -64,20 +64,21 @@ export class CameraRig {
   }
 
   /** Readies the camera for a draw. It moves with `followed`, keeping whatever offset the user has given it. */
-  aim(extent: Box3, followed: Vector3 | undefined): void {
+  aim(subject: Box3, extent: Box3, followed: Vector3 | undefined): void {
     const { camera } = this;
     const { target } = this.#controls;
     const offset = camera.position.clone().sub(target);
     if (this.#isFitting) {
-      extent.getCenter(target);
-      offset.setLength(fitDistance(extent, offset, camera.fov, camera.aspect));
+      const framing = frameBox(subject, offset, camera.fov, camera.aspect);
+      target.copy(framing.target);
+      offset.setLength(framing.distance);
     }
     if (followed && this.#followed && !this.#isFitting) target.add(followed).sub(this.#followed);
     else if (followed) target.copy(followed);
     this.#followed = followed;
     camera.position.copy(target).add(offset);
 
-    const reach = extent.getSize(new Vector3()).length() + extent.distanceToPoint(target);
+    const reach = diagonalOf(extent) + extent.distanceToPoint(target);
     camera.near = Math.max(offset.length() / 100, offset.length() - 2 * reach);
     camera.far = offset.length() + 2 * reach;
     this.#isSteering = true;

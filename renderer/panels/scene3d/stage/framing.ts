@@ -6,37 +6,55 @@ const MIN_SIZE_M = 0.25;
 const MARGIN = 1.06;
 const UP = new Vector3(0, 0, 1);
 
+export const diagonalOf = (box: Box3) => box.getSize(new Vector3()).length();
+
 /** The box around all that can be drawn. */
 export const boundsOf = (boxes: Box3[]): Box3 =>
   boxes
     .filter(({ min, max }) => min.length() + max.length() < MAX_REACH_M)
     .reduce((all, box) => all.union(box), new Box3());
 
-/** A copy that a camera can be fitted to, even if the box is empty or a single point. */
-export function withRoom(box: Box3): Box3 {
-  const roomy = box.isEmpty() ? new Box3(new Vector3(), new Vector3()) : box.clone();
-  return roomy.getSize(new Vector3()).length() < MIN_SIZE_M ? roomy.expandByScalar(MIN_SIZE_M) : roomy;
+/** Grows only when outgrown by a clear margin, so that the grid and the camera stay still while things move. */
+export class GrowingBox {
+  #seen?: Box3;
+
+  /** A copy that a camera can be fitted to, even if nothing has been seen, or only a single point. */
+  get box(): Box3 {
+    const box = this.#seen?.isEmpty() === false ? this.#seen.clone() : new Box3(new Vector3(), new Vector3());
+    return diagonalOf(box) < MIN_SIZE_M ? box.expandByScalar(MIN_SIZE_M) : box;
+  }
+
+  /** Returns whether it has changed. */
+  include(box: Box3): boolean {
+    const tolerated = this.#seen?.clone().expandByScalar(diagonalOf(this.#seen) / 20);
+    if (tolerated && (box.isEmpty() || tolerated.containsBox(box))) return false;
+    this.#seen = box.clone().union(this.#seen ?? box);
+    return true;
+  }
 }
 
-/** A box is outgrown only by a clear margin, so that a noisy sensor does not keep the view moving. */
-export const outgrows = (box: Box3, held: Box3) =>
-  !box.isEmpty() &&
-  !held
-    .clone()
-    .expandByScalar(held.getSize(new Vector3()).length() / 20)
-    .containsBox(box);
-
-/** How far from a box's centre, along `toCamera`, a camera must stand to see all of it. */
-export function fitDistance(box: Box3, toCamera: Vector3, fovYDegrees: number, aspect: number): number {
-  const viewFromFixed = new Matrix4().lookAt(toCamera, new Vector3(), UP).invert();
-  const half = box.getSize(new Vector3()).multiplyScalar(0.5);
-  const halfHeight = Math.tan((fovYDegrees * Math.PI) / 360) / MARGIN;
-  const distances = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
-    const sign = (axis: number) => (bits & axis ? 1 : -1);
-    const { x, y, z } = new Vector3(sign(1), sign(2), sign(4)).multiply(half).applyMatrix4(viewFromFixed);
-    return z + Math.max(Math.abs(x) / aspect, Math.abs(y)) / halfHeight;
+/** What a camera along `toCamera` must look at, and from how far, for a box to fill its view evenly. */
+export function frameBox(box: Box3, toCamera: Vector3, fovYDegrees: number, aspect: number) {
+  const fixedFromView = new Matrix4()
+    .lookAt(toCamera, new Vector3(), UP)
+    .setPosition(box.getCenter(new Vector3()));
+  const viewFromFixed = fixedFromView.clone().invert();
+  const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
+    const end = (axis: number) => (bits & axis ? box.max : box.min);
+    return new Vector3(end(1).x, end(2).y, end(4).z).applyMatrix4(viewFromFixed);
   });
-  return Math.max(...distances, half.length() / 2);
+  // Two opposite sides of the view are slid in until each touches a corner; the camera is where they meet.
+  const squeeze = (axis: 'x' | 'y', slope: number) => {
+    const reach = (side: number) =>
+      Math.max(...corners.map((corner) => side * corner[axis] + slope * corner.z));
+    return { shift: (reach(1) - reach(-1)) / 2, distance: (reach(1) + reach(-1)) / 2 / slope };
+  };
+  const slope = Math.tan((fovYDegrees * Math.PI) / 360) / MARGIN;
+  const [across, up] = [squeeze('x', slope * aspect), squeeze('y', slope)];
+  return {
+    target: new Vector3(across.shift, up.shift, 0).applyMatrix4(fixedFromView),
+    distance: Math.max(across.distance, up.distance, 0.6 * diagonalOf(box)),
+  };
 }
 
 /** 1, 2 or 5 times a power of ten, at least `least`. */

@@ -4,6 +4,14 @@ import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
 import type { PlacedFrames } from '../frames/placed-frames.ts';
 import type { Label } from './label-layout.ts';
 
+/** A scene that has walls. They and the ceiling lie between `outer` and `inner`, and are cut away. */
+export interface Room {
+  outer: Box3;
+  inner: Box3;
+  /** Around the entities that are not walls. */
+  contents: Box3;
+}
+
 /** What any layer may depend on. A field is replaced, never changed, so that comparing it is cheap. */
 export interface Surroundings {
   tree: PlacedFrames;
@@ -12,6 +20,7 @@ export interface Surroundings {
   graphs: ReadonlyMap<string, SceneGraph>;
   /** Around everything that has been seen since the last fit. */
   extent: Box3;
+  room?: Room;
   scheme: 'dark' | 'light';
 }
 
@@ -28,6 +37,7 @@ export interface Layer {
   readonly object: Object3D;
   /** What a fit must show, in the fixed frame. */
   readonly bounds: Box3;
+  readonly room?: Room;
   readonly labels: readonly Label[];
   readonly warnings: readonly string[];
   /** Called before each draw; it does no work if nothing that it shows has changed. */

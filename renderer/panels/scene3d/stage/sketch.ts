@@ -14,8 +14,9 @@ import {
 import { messageOf } from '#shared/problem.ts';
 import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes } from './batches.ts';
+import { diagonalOf } from './framing.ts';
 import type { Label } from './label-layout.ts';
-import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Surroundings } from './layer.ts';
+import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type Surroundings } from './layer.ts';
 
 const STALE_FADE = 0.65;
 export const BACKGROUND_TOKEN = 'sunken';
@@ -48,6 +49,7 @@ export const themeColor = (token: string) => new Color(tokenColor(token));
 export class Sketch implements Layer {
   readonly object = new Group();
   readonly bounds = new Box3();
+  room?: Room;
   labels: Label[] = [];
   warnings: string[] = [];
   readonly #name: string;
@@ -81,7 +83,7 @@ export class Sketch implements Layer {
 
   /** A length for markers that suits the size of the world. */
   get markerM(): number {
-    return this.read('extent').getSize(new Vector3()).length() / 40;
+    return diagonalOf(this.read('extent')) / 40;
   }
 
   /** The fixed frame from this one, or a warning. */
@@ -124,6 +126,7 @@ export class Sketch implements Layer {
     if (this.#isPainted && isSame) return;
     [this.labels, this.warnings, this.#targets, this.#isPainted] = [[], [], [], true];
     this.bounds.makeEmpty();
+    this.room = undefined;
     this.#reads.clear();
     this.#reads.add('scheme');
     this.#fade = this.#isStale ? themeColor(BACKGROUND_TOKEN) : undefined;

@@ -6,7 +6,7 @@ import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { markDrawn } from '../../../state/frames.ts';
 import { PlacedFrames } from '../frames/placed-frames.ts';
 import { CameraRig } from './camera-rig.ts';
-import { boundsOf, outgrows, withRoom } from './framing.ts';
+import { boundsOf, GrowingBox } from './framing.ts';
 import { layOutLabels } from './label-layout.ts';
 import { LabelSheet } from './label-sheet.ts';
 import type { Layer, Surroundings } from './layer.ts';
@@ -47,12 +47,13 @@ export class Stage {
     tree: new PlacedFrames(new Map()),
     fixedFrame: '',
     graphs: new Map(),
-    extent: withRoom(new Box3()),
+    extent: new GrowingBox().box,
     scheme: 'dark',
   };
   #treeFaults: string[] = [];
   #followedFrame?: string;
-  #seen?: Box3;
+  #everything = new GrowingBox();
+  #contents = new GrowingBox();
   #undrawn: FrameStamp[] = [];
   #wanted?: 'soon' | 'now' = 'now';
   #wake?: () => void;
@@ -115,7 +116,7 @@ export class Stage {
   }
 
   fit(): void {
-    this.#seen = undefined;
+    [this.#everything, this.#contents] = [new GrowingBox(), new GrowingBox()];
     this.rig.fit();
     this.redraw('now');
   }
@@ -140,10 +141,11 @@ export class Stage {
     if (this.#surroundings.fixedFrame === '') return;
     const layers = [...this.layers];
     for (const layer of layers) layer.refresh(this.#surroundings);
-    if (this.#updateExtent(layers)) for (const layer of layers) layer.refresh(this.#surroundings);
+    if (this.#survey(layers)) for (const layer of layers) layer.refresh(this.#surroundings);
 
-    const followed = this.#surroundings.tree.fixedFrom.get(this.#followedFrame ?? '');
-    this.rig.aim(this.#surroundings.extent, followed && originOf(followed));
+    const { tree, extent, room } = this.#surroundings;
+    const followed = tree.fixedFrom.get(this.#followedFrame ?? '');
+    this.rig.aim(room ? this.#contents.box : extent, extent, followed && originOf(followed));
     render();
     const labels = layers.flatMap((layer) => layer.labels);
     this.labelSheet.show(layOutLabels(labels, this.rig.camera, size));
@@ -155,12 +157,15 @@ export class Stage {
     this.report({ warnings: [...new Set([...ofLayers, ...ofTree])] });
   }
 
-  /** The extent only grows between fits, so that the grid and the camera stay still while things move. */
-  #updateExtent(layers: Layer[]): boolean {
-    const present = boundsOf(layers.map(({ bounds }) => bounds));
-    if (this.#seen && !outgrows(present, this.#seen)) return false;
-    this.#seen = present.union(this.#seen ?? present);
-    this.#surroundings = { ...this.#surroundings, extent: withRoom(this.#seen) };
+  /** Takes the extent and the room from the layers, and says whether either has changed. */
+  #survey(layers: Layer[]): boolean {
+    const room = layers.find((layer) => layer.room)?.room;
+    this.#contents.include(room?.contents ?? new Box3());
+    const hasGrown = this.#everything.include(boundsOf(layers.map(({ bounds }) => bounds)));
+    const held = this.#surroundings;
+    const isSameRoom = room && held.room ? room.outer.equals(held.room.outer) : room === held.room;
+    if (!hasGrown && isSameRoom) return false;
+    this.#surroundings = { ...held, room, extent: this.#everything.box };
     return true;
   }
 }
