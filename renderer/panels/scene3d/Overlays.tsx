@@ -85,7 +85,7 @@ export function Legend({ colorBy, hasGrid }: { colorBy: string; hasGrid: boolean
   const scheme = useColorScheme();
   return (
     <div className="scene-legend row muted">
-      <span className="clip grow">
+      <span className="clip">
         {fixedFrame}
         {hasGrid && gridStepM !== undefined && ` · grid ${formatNumber(gridStepM)} m`}
       </span>

@@ -12,7 +12,7 @@ function paintFrustum(sketch: Sketch, schema: Record<string, unknown>): void {
   const lens = readLens(schema);
   const fixedFromCamera = sketch.place(frameNamedBy(schema));
   if (!fixedFromCamera) return;
-  const depth = (1.3 * sketch.markerM) / Math.max(1, lens.halfWidth, lens.halfHeight);
+  const depth = (1.1 * sketch.markerM) / Math.max(1, lens.halfWidth, lens.halfHeight);
   const at = (right: number, down: number) =>
     new Vector3(...pointInView(lens, right, down, depth)).applyMatrix4(fixedFromCamera);
   const color = themeColor('text');

@@ -3,7 +3,14 @@ import type { PointCloud } from '#shared/payloads/point-cloud.ts';
 import { formatCount } from '../../../ui/format.ts';
 import type { PlacedFrames } from '../frames/placed-frames.ts';
 import { capacityFor } from '../stage/batches.ts';
-import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Surroundings } from '../stage/layer.ts';
+import {
+  frameOrOnly,
+  whyUnplaced,
+  type Hit,
+  type Layer,
+  type Room,
+  type Surroundings,
+} from '../stage/layer.ts';
 import { CloudMaterial } from './cloud-material.ts';
 import { surveyCloud } from './cloud-survey.ts';
 
@@ -25,6 +32,7 @@ export class Cloud implements Layer {
   #positions?: BufferAttribute;
   #scan?: Scan;
   #fault?: string;
+  #room?: Room;
   #survey?: Survey;
   #onSurvey?: (survey: Survey | undefined) => void;
 
@@ -50,7 +58,8 @@ export class Cloud implements Layer {
   }
 
   refresh(surroundings: Surroundings): void {
-    const { tree } = surroundings;
+    const { tree, room } = surroundings;
+    this.#room = room;
     const scan = this.#scan;
     const frame = frameOrOnly(tree, scan?.frame);
     const then = scan?.tree.fixed === tree.fixed ? scan.tree : tree;
@@ -82,15 +91,18 @@ export class Cloud implements Layer {
     if (!points || !this.object.visible || slack === 0) return [];
     const local = ray.clone().applyMatrix4(this.object.matrix.clone().invert());
     const [point, offset] = [new Vector3(), new Vector3()];
-    let nearest = { at: -1, distance: Infinity };
+    let nearest: { distance: number; point?: Vector3 } = { distance: Infinity };
     for (let at = 0; at < points.length; at += 3) {
       const distance = offset.subVectors(point.fromArray(points, at), local.origin).dot(local.direction);
       const isUnder = distance > 0 && offset.lengthSq() - distance ** 2 < (slack * distance) ** 2;
-      if (isUnder && distance < nearest.distance) nearest = { at, distance };
+      if (!isUnder || distance >= nearest.distance) continue;
+      point.applyMatrix4(this.object.matrix);
+      // What is cut away with the walls and the ceiling is also clicked through.
+      if (!this.#room?.outer.containsPoint(point) || this.#room.inner.containsPoint(point))
+        nearest = { distance, point: point.clone() };
     }
-    if (nearest.at < 0) return [];
-    point.fromArray(points, nearest.at).applyMatrix4(this.object.matrix);
-    return [{ point, name: this.#name, isEntity: false, isSeeThrough: false }];
+    if (!nearest.point) return [];
+    return [{ point: nearest.point, name: this.#name, isEntity: false, isSeeThrough: false }];
   }
 
   dispose(): void {
