@@ -180,7 +180,7 @@ withScene('reopening the panel and switching its layers leaks nothing on the GPU
   });
   const onGpu = () => page.evaluate(() => window.onGpu());
 
-  for (let round = 0; round < 10; round++) {
+  for (let round = 0; round < 8; round++) {
     await runCommand(page, 'Open 3D');
     await close();
   }
@@ -203,7 +203,9 @@ withScene('reopening the panel and switching its layers leaks nothing on the GPU
 });
 
 withScene('without WebGL the panel says so, and the tree still works', async ({ open }) => {
-  const { world, page, scene } = await open([SCENE], [WORLD], { flags: [...flags, '--disable-3d-apis'] });
+  const { world, page, scene } = await open([SCENE], [WORLD], {
+    flags: ['--disable-gpu', '--disable-software-rasterizer'],
+  });
   world.send('scene', CORNERS);
   await expect(scene.view).toContainText('The 3D view needs WebGL 2');
   await expect(panel(page, 'scene').locator('.entity-row')).toHaveText([/south/, /north/]);

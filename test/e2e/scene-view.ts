@@ -43,10 +43,12 @@ export function sceneView({ app, page }) {
       }),
 
     /** Looks straight down, and returns the function that gives the place on the page of a world's x and y. */
-    async plan() {
+    async plan({ zoomsOut = 0 } = {}) {
       const before = await viewport.screenshot();
       await button('Top view').click();
       await expect.poll(async () => before.equals(await viewport.screenshot())).toBe(false);
+      for (let press = 0; press < zoomsOut; press++) await viewport.press('-');
+      await viewport.screenshot();
       const box = await viewport.boundingBox();
       const [near, far] = [0.05, 0.95].map((share) => ({
         x: Math.round(box.x + share * box.width),

@@ -22,6 +22,7 @@ export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }
   const stage = useStage();
   const press = useRef<{ x: number; y: number; isDragging: boolean }>(undefined);
   const attach = useCallback((element: HTMLDivElement) => stage.rig.attach(element), [stage]);
+  const mountLabels = useCallback((element: HTMLElement | null) => stage.labelSheet.mount(element), [stage]);
   const { takesDrag = false } = tool;
   useEffect(() => stage.rig.takeDrag(takesDrag), [stage, takesDrag]);
 
@@ -84,7 +85,7 @@ export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }
         <PacedRenderer />
         {children}
       </Canvas>
-      <div className="scene-labels" ref={stage.labelSheet.mount} />
+      <div className="scene-labels" ref={mountLabels} />
     </div>
   );
 }

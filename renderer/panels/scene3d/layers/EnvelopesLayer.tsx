@@ -2,8 +2,9 @@ import { useCallback } from 'react';
 import { Box3, Matrix4, Vector3 } from 'three';
 import type { Envelope } from '#shared/awp/schemas/manifest.ts';
 import { useManifest, useSession } from '../../../state/source.ts';
+import { UNIT_BOX } from '../stage/framing.ts';
 import { boxEdges, dashed } from '../stage/shapes.ts';
-import { themeColor, UNIT_BOX, type Sketch } from '../stage/sketch.ts';
+import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 
 function paintEnvelopes(sketch: Sketch, envelopes: Envelope[]): void {

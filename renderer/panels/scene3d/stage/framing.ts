@@ -6,6 +6,8 @@ const MIN_SIZE_M = 0.25;
 const MARGIN = 1.06;
 const UP = new Vector3(0, 0, 1);
 
+export const UNIT_BOX = new Box3(new Vector3(-0.5, -0.5, -0.5), new Vector3(0.5, 0.5, 0.5));
+
 export const diagonalOf = (box: Box3) => box.getSize(new Vector3()).length();
 
 /** The box around all that can be drawn. */
@@ -18,9 +20,13 @@ export const boundsOf = (boxes: Box3[]): Box3 =>
 export class GrowingBox {
   #seen?: Box3;
 
+  get isEmpty(): boolean {
+    return this.#seen?.isEmpty() ?? true;
+  }
+
   /** A copy that a camera can be fitted to, even if nothing has been seen, or only a single point. */
   get box(): Box3 {
-    const box = this.#seen?.isEmpty() === false ? this.#seen.clone() : new Box3(new Vector3(), new Vector3());
+    const box = this.#seen && !this.isEmpty ? this.#seen.clone() : new Box3(new Vector3(), new Vector3());
     return diagonalOf(box) < MIN_SIZE_M ? box.expandByScalar(MIN_SIZE_M) : box;
   }
 

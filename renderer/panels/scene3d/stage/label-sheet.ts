@@ -5,10 +5,10 @@ export class LabelSheet {
   #element: HTMLElement | null = null;
   #shown = new Map<string, HTMLElement>();
 
-  readonly mount = (element: HTMLElement | null): void => {
+  mount(element: HTMLElement | null): void {
     this.#element = element;
     this.#shown.clear();
-  };
+  }
 
   show(labels: PlacedLabel[]): void {
     const before = this.#shown;

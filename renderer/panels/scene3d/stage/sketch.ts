@@ -14,13 +14,12 @@ import {
 import { messageOf } from '#shared/problem.ts';
 import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes } from './batches.ts';
-import { diagonalOf } from './framing.ts';
+import { diagonalOf, UNIT_BOX } from './framing.ts';
 import type { Label } from './label-layout.ts';
 import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type Surroundings } from './layer.ts';
 
 const STALE_FADE = 0.65;
 export const BACKGROUND_TOKEN = 'sunken';
-export const UNIT_BOX = new Box3(new Vector3(-0.5, -0.5, -0.5), new Vector3(0.5, 0.5, 0.5));
 
 const PENS = {
   ground: { linewidth: 1, transparent: false, order: -1 },

@@ -143,9 +143,13 @@ export class Stage {
     for (const layer of layers) layer.refresh(this.#surroundings);
     if (this.#survey(layers)) for (const layer of layers) layer.refresh(this.#surroundings);
 
-    const { tree, extent, room } = this.#surroundings;
+    const { tree, extent } = this.#surroundings;
     const followed = tree.fixedFrom.get(this.#followedFrame ?? '');
-    this.rig.aim(room ? this.#contents.box : extent, extent, followed && originOf(followed));
+    this.rig.aim(
+      this.#contents.isEmpty ? extent : this.#contents.box,
+      extent,
+      followed && originOf(followed),
+    );
     render();
     const labels = layers.flatMap((layer) => layer.labels);
     this.labelSheet.show(layOutLabels(labels, this.rig.camera, size));
