@@ -36,7 +36,7 @@ withScene('a NaN, a loop of frames and a bad payload each harm only themselves',
   await scene.inLayers((menu) =>
     expect(menu.getByRole('group', { name: 'cloud' })).toContainText('2 points'),
   );
-  const at = await scene.plan();
+  const at = await scene.plan({ zoomsOut: 2 });
   for (const point of [
     [0, 0, 0],
     [1, 1, 1],

@@ -44,17 +44,19 @@ export function sceneView({ app, page }) {
 
     /** Looks straight down, and returns the function that gives the place on the page of a world's x and y. */
     async plan({ zoomsOut = 0 } = {}) {
-      const before = await viewport.screenshot();
       await button('Top view').click();
-      await expect.poll(async () => before.equals(await viewport.screenshot())).toBe(false);
       for (let press = 0; press < zoomsOut; press++) await viewport.press('-');
-      await viewport.screenshot();
       const box = await viewport.boundingBox();
       const [near, far] = [0.05, 0.95].map((share) => ({
         x: Math.round(box.x + share * box.width),
         y: Math.round(box.y + 0.9 * box.height),
       }));
-      const [{ at: from }, { at: to }] = [await probe(near), await probe(far)];
+      let from, to;
+      // Two places that are level on screen have one y only once the camera has turned.
+      await expect(async () => {
+        [{ at: from }, { at: to }] = [await probe(near), await probe(far)];
+        expect(from[1]).toBeCloseTo(to[1], 1);
+      }).toPass();
       const pxPerM = (far.x - near.x) / (to[0] - from[0]);
       return (x, y) => ({ x: near.x + (x - from[0]) * pxPerM, y: near.y - (y - from[1]) * pxPerM });
     },

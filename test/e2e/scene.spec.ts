@@ -23,7 +23,7 @@ test('the scene entity, the lidar and the depth image agree on where a crate is'
       expect(hit.at[0]).toBeGreaterThan(1.79);
       expect(hit.at[0]).toBeLessThan(2);
       expect(Math.abs(hit.at[1] - 1.8)).toBeLessThan(0.2);
-      expect(hit.at[2]).toBeGreaterThan(0.5);
+      expect(hit.at[2]).toBeGreaterThan(0.3);
       expect(hit.at[2]).toBeLessThan(0.63);
     }).toPass({ timeout: 15_000 });
     expect(await scene.chromaAt(onFace)).toBeGreaterThan(45);

@@ -80,9 +80,10 @@ export function listLayers(channels: Channel[], trails: TrailField[], switched: 
         isFirstOnItsFrame(channel),
       ),
     ),
-    ...trails.map((field, colorIndex) =>
+    // The first series colour is the accent, which marks the selection and running actions.
+    ...trails.map((field, index) =>
       entry(
-        { kind: 'trail', channelId: field.channel, field, colorIndex },
+        { kind: 'trail', channelId: field.channel, field, colorIndex: index + 1 },
         'Trails',
         field.title,
         field.isWhereabouts,

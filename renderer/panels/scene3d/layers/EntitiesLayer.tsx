@@ -12,7 +12,7 @@ import { isSameNumbers } from '../same-numbers.ts';
 import { originOf, outline, polyline, ring } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { useSketch, useStage } from '../stage/use-stage.ts';
-import { entityBox, findOccluders, findRoom, topOf, volumeOf, type EntityBox } from './entity-boxes.ts';
+import { entityBox, findOccluders, findRoom, anchorOver, volumeOf, type EntityBox } from './entity-boxes.ts';
 
 /** A wall is cut away above this share of its height, as in an architect's model. */
 const WALL_SHARE = 0.04;
@@ -44,7 +44,7 @@ function paintStance(sketch: Sketch, { fixedFromUnit, bounds, size }: EntityBox,
 /** Above a body and the frames that are mounted on it, which its label would otherwise hide. */
 function overMounts(sketch: Sketch, box: EntityBox): Vector3 {
   const { edges, fixedFrom } = sketch.read('tree');
-  const top = topOf(box);
+  const top = anchorOver(box).at;
   for (const [frame, matrix] of fixedFrom)
     if (edges.get(frame)?.parent === box.entity.id)
       top.z = Math.max(top.z, originOf(matrix).z + sketch.markerM / 2);
@@ -88,7 +88,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
     }
     if (isBody) paintStance(sketch, box, themeColor(controller?.tone ?? 'muted'));
     if (!options.hasLabels) continue;
-    const label = { id: entity.id, text: entity.id, at: topOf(box) };
+    const label = { id: entity.id, text: entity.id, ...anchorOver(box) };
     if (isBody)
       sketch.label({
         ...label,

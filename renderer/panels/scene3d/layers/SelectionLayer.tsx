@@ -5,7 +5,7 @@ import { dashed, originOf, outline } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 import { useStageFact } from '../stage/use-stage.ts';
-import { entityBox, findEntity, topOf } from './entity-boxes.ts';
+import { entityBox, findEntity, anchorOver } from './entity-boxes.ts';
 
 const MAX_RELATIONS = 24;
 /** More relations than this are drawn without their names. */
@@ -21,7 +21,14 @@ function paintPointedAt(sketch: Sketch, id: string | undefined, tone: 'accent' |
     fixedFromUnit,
     themeColor(tone === 'accent' ? tone : 'text'),
   );
-  sketch.label({ id: entity.id, text: entity.id, note: entity.class, tone, at: topOf(box), rank: 'pointed' });
+  sketch.label({
+    id: entity.id,
+    text: entity.id,
+    note: entity.class,
+    tone,
+    ...anchorOver(box),
+    rank: 'pointed',
+  });
 }
 
 function paintRelations(sketch: Sketch, id: string): void {

@@ -1,8 +1,9 @@
-import { useCallback, useRef } from 'react';
+import { useCallback, useState } from 'react';
+import type { ActionView } from '#shared/api/queries.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
 import { defaultFrame } from '../../../state/draft.ts';
 import { query, useWatch } from '../../../state/query.ts';
-import { sourceState, useSource, useSourceInfo, type Draft } from '../../../state/source.ts';
+import { useSource, useSourceInfo, type Draft } from '../../../state/source.ts';
 import { ACTION_LOOK } from '../../../ui/action-look.ts';
 import { words } from '../../../ui/format.ts';
 import type { Tone } from '../../../ui/messages.tsx';
@@ -11,8 +12,8 @@ import type { Label } from '../stage/label-layout.ts';
 import { originOf, outline, poseMarker } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
-import { useSketch } from '../stage/use-stage.ts';
-import { entityBox, findEntity, topOf } from './entity-boxes.ts';
+
+import { entityBox, findEntity, anchorOver } from './entity-boxes.ts';
 
 const MAX_TARGETS = 64;
 
@@ -33,54 +34,54 @@ function paintAim(sketch: Sketch, { type, params, frame, note, tone, rank }: Aim
     const fixedFromPose = sketch.place(named)?.multiply(toMatrix({ p_m, q: q ?? [0, 0, 0, 1] }));
     if (!fixedFromPose) continue;
     poseMarker(sketch, fixedFromPose, q !== undefined, color);
-    sketch.label({ ...label, at: originOf(fixedFromPose).add({ x: 0, y: 0, z: sketch.markerM }) });
+    sketch.label({
+      ...label,
+      radiusM: 0.7 * sketch.markerM,
+      at: originOf(fixedFromPose).add({ x: 0, y: 0, z: sketch.markerM }),
+    });
   }
   for (const name of names.slice(0, MAX_TARGETS)) {
     const box = entityBox(sketch, findEntity(sketch, name));
     if (!box) continue;
     outline(sketch, 'over', box.fixedFromUnit, color);
-    sketch.label({ ...label, text: `${type} ${name}`, at: topOf(box) });
+    sketch.label({ ...label, text: `${type} ${name}`, ...anchorOver(box) });
   }
 }
 
-function SelectedAction() {
+/** The selected action at the cursor. It keeps its identity until it enters another state. */
+function useSelectedAction(): ActionView | undefined {
   const { id } = useSourceInfo();
   const submittedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
-  const { object, paint } = useSketch('Selected action');
-  const shown = useRef('');
+  const [action, setAction] = useState<ActionView>();
   useWatch(submittedNs, { on: submittedNs === undefined ? [] : 'control' }, async (cursor, isCurrent) => {
-    const action = submittedNs === undefined ? undefined : await query(id, 'action', { submittedNs }, cursor);
-    const content = `${action?.submittedNs}/${action?.latest.state}`;
-    if (!isCurrent() || content === shown.current) return;
-    shown.current = content;
-    const aim = action && {
-      ...action.submit,
-      frame: defaultFrame(sourceState(id), action.submit.embodiment_id),
-      note: words(action.latest.state),
-      tone: ACTION_LOOK[action.latest.state].tone,
-      rank: 'key' as const,
-    };
-    paint(aim && ((sketch) => paintAim(sketch, aim)));
+    const next = submittedNs === undefined ? undefined : await query(id, 'action', { submittedNs }, cursor);
+    if (isCurrent() && next?.latest.timeNs !== action?.latest.timeNs) setAction(next);
   });
-  return <primitive object={object} />;
+  return action;
 }
 
-function DraftAction() {
-  const draft = useSource((state) => state.draft);
-  const frame = useSource((state) => defaultFrame(state, state.draft?.embodiment_id));
-  const painter = useCallback(
-    (sketch: Sketch) =>
-      draft && paintAim(sketch, { ...draft, frame, note: 'draft', tone: 'muted', rank: 'optional' }),
-    [draft, frame],
-  );
-  return <Sketched name="Draft" painter={painter} />;
-}
-
+/** Where the selected action is aimed, and the one that is being written. */
 export function TargetsLayer() {
-  return (
-    <>
-      <DraftAction />
-      <SelectedAction />
-    </>
+  const action = useSelectedAction();
+  const draft = useSource((state) => state.draft);
+  const actionFrame = useSource((state) => defaultFrame(state, action?.submit.embodiment_id));
+  const draftFrame = useSource((state) => defaultFrame(state, draft?.embodiment_id));
+  const painter = useCallback(
+    (sketch: Sketch) => {
+      // The form still holds what it has just sent, and would draw over it.
+      if (draft && JSON.stringify(draft.params) !== JSON.stringify(action?.submit.params))
+        paintAim(sketch, { ...draft, frame: draftFrame, note: 'draft', tone: 'muted', rank: 'optional' });
+      if (!action) return;
+      const { state } = action.latest;
+      paintAim(sketch, {
+        ...action.submit,
+        frame: actionFrame,
+        note: words(state),
+        tone: ACTION_LOOK[state].tone,
+        rank: 'key',
+      });
+    },
+    [action, actionFrame, draft, draftFrame],
   );
+  return <Sketched name="Action targets" painter={painter} />;
 }

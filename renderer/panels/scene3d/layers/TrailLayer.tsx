@@ -36,7 +36,8 @@ function paintTrail(sketch: Sketch, packed: Float32Array, field: TrailField, col
   ball(sketch, head, sketch.markerM * (isAlone ? 1.4 : 0.4), color);
   plumbLine(sketch, head, color);
   const at = head.clone().setZ(head.z + sketch.markerM);
-  if (isAlone) sketch.label({ id: `trail/${field.title}`, text: field.title, at, rank: 'key' });
+  if (isAlone)
+    sketch.label({ id: `trail/${field.title}`, text: field.title, at, radiusM: sketch.markerM, rank: 'key' });
 }
 
 interface TrailProps {

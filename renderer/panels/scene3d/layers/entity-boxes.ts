@@ -40,7 +40,12 @@ export function findEntity(sketch: Sketch, id: string | undefined): Entity | und
   return [...sketch.read('graphs').values()].find(({ entities }) => entities.has(id))?.entities.get(id);
 }
 
-export const topOf = ({ bounds }: EntityBox) => bounds.getCenter(new Vector3()).setZ(bounds.max.z);
+/** Where its label goes. */
+export const anchorOver = ({ bounds }: EntityBox) => ({
+  at: bounds.getCenter(new Vector3()).setZ(bounds.max.z),
+  radiusM: (bounds.max.y - bounds.min.y) / 2,
+});
+
 const boundsOfAll = (boxes: EntityBox[]) => boundsOf(boxes.map(({ bounds }) => bounds));
 export const volumeOf = ({ size }: EntityBox) => size.x * size.y * size.z;
 

@@ -5,7 +5,7 @@ import { diagonalOf, frameBox } from './framing.ts';
 const VIEWS = {
   orbit: { fov: 36, toCamera: new Vector3(-0.9, -0.5, 0.74).normalize() },
   // So narrow a lens is all but a plan. The slight lean keeps y pointing up the screen.
-  top: { fov: 2, toCamera: new Vector3(0, -1e-5, 1).normalize() },
+  top: { fov: 0.4, toCamera: new Vector3(0, -1e-5, 1).normalize() },
 };
 
 /** The camera, and every way in which it moves. */
@@ -15,12 +15,16 @@ export class CameraRig {
   #view: keyof typeof VIEWS = 'orbit';
   #isDragTaken = false;
   #followed?: Vector3;
+  /** Applied at the next draw, after any fit that is still due. */
+  #zoom = 1;
+  readonly #onMove: () => void;
   /** Until the user moves the camera, it keeps everything in view. */
   #isFitting = true;
   /** The controls report the rig's own moves as they do the user's. */
   #isSteering = false;
 
   constructor(onMove: () => void) {
+    this.#onMove = onMove;
     this.camera.up.set(0, 0, 1);
     this.camera.position.copy(VIEWS.orbit.toCamera);
     this.#controls = new OrbitControls(this.camera);
@@ -59,8 +63,8 @@ export class CameraRig {
   }
 
   zoom(factor: number): void {
-    this.camera.position.lerp(this.#controls.target, 1 - factor);
-    this.#controls.update();
+    this.#zoom *= factor;
+    this.#onMove();
   }
 
   /** Readies the camera for a draw. It moves with `followed`, keeping whatever offset the user has given it. */
@@ -76,6 +80,9 @@ export class CameraRig {
     if (followed && this.#followed && !this.#isFitting) target.add(followed).sub(this.#followed);
     else if (followed) target.copy(followed);
     this.#followed = followed;
+    if (this.#zoom !== 1) this.#isFitting = false;
+    offset.multiplyScalar(this.#zoom);
+    this.#zoom = 1;
     camera.position.copy(target).add(offset);
 
     const reach = diagonalOf(extent) + extent.distanceToPoint(target);

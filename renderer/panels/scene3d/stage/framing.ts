@@ -3,7 +3,7 @@ import { Box3, Matrix4, Vector3 } from 'three';
 /** Farther than this, float32 can no longer draw a thing, and it would only shrink the rest to nothing. */
 const MAX_REACH_M = 1e7;
 const MIN_SIZE_M = 0.25;
-const MARGIN = 1.06;
+const MARGIN = 1.08;
 const UP = new Vector3(0, 0, 1);
 
 export const UNIT_BOX = new Box3(new Vector3(-0.5, -0.5, -0.5), new Vector3(0.5, 0.5, 0.5));

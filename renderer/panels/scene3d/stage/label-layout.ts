@@ -1,4 +1,4 @@
-import type { PerspectiveCamera, Vector3 } from 'three';
+import { Vector3, type PerspectiveCamera } from 'three';
 import type { Tone } from '../../../ui/messages.tsx';
 
 const HEIGHT_PX = 18;
@@ -21,6 +21,8 @@ export interface Label {
   rank: 'pointed' | 'key' | 'optional';
   /** How large the thing is, for an optional label. */
   sizeM?: number;
+  /** How far the thing reaches around `at`. Seen from above, the label keeps clear of that. */
+  radiusM?: number;
 }
 
 /** `x` and `y` are the middle of the label's lower edge. */
@@ -40,6 +42,7 @@ export function layOutLabels(
   view: { width: number; height: number },
 ): PlacedLabel[] {
   const pixelsPerRadian = view.height / 2 / Math.tan((camera.fov * Math.PI) / 360);
+  const steepness = camera.getWorldDirection(new Vector3()).z ** 4;
   const placed = new Map<string, PlacedLabel>();
   const collides = ({ x, y, width }: PlacedLabel, gap: number) =>
     [...placed.values()].some(
@@ -49,14 +52,15 @@ export function layOutLabels(
 
   for (const label of RANKS.flatMap((rank) => labels.filter((candidate) => candidate.rank === rank))) {
     if (placed.size === MAX_LABELS) break;
-    const sizePx = ((label.sizeM ?? Infinity) * pixelsPerRadian) / camera.position.distanceTo(label.at);
-    if (placed.has(label.id) || sizePx < MIN_THING_PX) continue;
+    const pxPerM = pixelsPerRadian / camera.position.distanceTo(label.at);
+    if (placed.has(label.id) || (label.sizeM ?? Infinity) * pxPerM < MIN_THING_PX) continue;
     const { x, y, z } = label.at.clone().project(camera);
     if (!(Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) <= 1)) continue;
 
     const text = shorten(label.text);
     const note = label.note && shorten(label.note);
     const width = (text.length + (note ? note.length + 1 : 0)) * CHARACTER_PX + PADDING_PX;
+    const liftPx = LIFT_PX + (label.radiusM ?? 0) * pxPerM * steepness;
     const isOptional = label.rank === 'optional';
     const spot = (isOptional ? [0] : [0, 1, 2])
       .map((row) => ({
@@ -65,7 +69,7 @@ export function layOutLabels(
         note,
         width,
         x: Math.max(width / 2, Math.min(view.width - width / 2, ((1 + x) * view.width) / 2)),
-        y: ((1 - y) * view.height) / 2 - LIFT_PX - row * (HEIGHT_PX + 3),
+        y: ((1 - y) * view.height) / 2 - liftPx - row * (HEIGHT_PX + 3),
       }))
       .find((candidate) => !collides(candidate, isOptional ? CLEARANCE_PX : 2));
     if (spot) placed.set(label.id, spot);
