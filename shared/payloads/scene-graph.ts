@@ -4,7 +4,7 @@ import type { Channel } from '../awp/schemas/manifest.ts';
 import { isObject, valueAt } from '../json.ts';
 import { decodeJson, isNumbers } from './json.ts';
 
-export const MAX_ENTITIES = 20_000;
+const MAX_ENTITIES = 20_000;
 
 export interface Entity {
   id: string;

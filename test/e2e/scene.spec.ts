@@ -7,6 +7,8 @@ const DEPOT = { launch: { demo: 'lockstep' }, flags };
 test('the scene entity, the lidar and the depth image agree on where a crate is', async ({ studio }) => {
   const scene = sceneView(await studio(DEPOT));
   await expect(scene.label('robot_01')).toHaveText('robot_01 you');
+  // A click snaps to a nearby point, which would skew the plan.
+  await scene.switchLayers({ lidar: false, depth: false });
   const at = await scene.plan();
 
   // crate_01 is red, 0.6 m square and 0.62 m high, and stands at (2.1, 1.8). The sensors see its face at x = 1.8.

@@ -7,7 +7,7 @@ const UP = new Vector3(0, 0, 1);
 /** What `toFixed` gives for a small negative number is −0, which would be shown and sent as such. */
 const rounded = (value: number, digits: number) => Number(value.toFixed(digits)) + 0;
 
-export const toMillimetres = ({ x, y, z }: Vector3): Vec3 => [rounded(x, 3), rounded(y, 3), rounded(z, 3)];
+const toMillimetres = ({ x, y, z }: Vector3): Vec3 => [rounded(x, 3), rounded(y, 3), rounded(z, 3)];
 
 const nearestFirst = (layers: Iterable<Layer>, ray: Ray, slack: number) =>
   [...layers]
