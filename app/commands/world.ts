@@ -1,17 +1,25 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { DepotOptions } from '#main/demo/depot.ts';
-import { DEFAULT_TIMINGS } from '#main/demo/timings.ts';
+import { DEFAULT_TIMINGS, type Timings } from '#main/demo/timings.ts';
 import { interrupted, portOption, tokenOption } from './conventions.ts';
 
 const DEFAULT_PORT = 8720;
 const SHORTEST_MS = 100;
 
-const durationOption = (flag: string, description: string, defaultMs: number) =>
-  new Option(`${flag} <ms>`, description).default(defaultMs).argParser((text) => {
-    if (!/^\d{1,9}$/.test(text) || Number(text) < SHORTEST_MS)
-      throw new InvalidArgumentError(`It is a whole number of milliseconds, from ${SHORTEST_MS}.`);
-    return Number(text);
-  });
+const TIMING_FLAGS: Record<keyof Timings, [flag: string, description: string]> = {
+  heartbeatMs: ['--heartbeat-ms', 'heartbeat interval'],
+  reconnectWindowMs: ['--reconnect-window-ms', 'how long a lost session can be resumed'],
+  watchdogMs: ['--watchdog-ms', 'silence after which an agent’s robot stops'],
+  commandWatchdogMs: ['--command-watchdog-ms', 'pause in setpoints after which a drive action fails'],
+  approvalTimeoutMs: ['--approval-timeout-ms', 'how long an approver has'],
+  maxBasisAgeMs: ['--max-basis-age-ms', 'age at which an action’s basis is stale'],
+};
+
+function parseDuration(text: string): number {
+  if (!/^\d{1,9}$/.test(text) || Number(text) < SHORTEST_MS)
+    throw new InvalidArgumentError(`It is a whole number of milliseconds, from ${SHORTEST_MS}.`);
+  return Number(text);
+}
 
 async function serveDepot(options: DepotOptions): Promise<void> {
   const stopped = interrupted();
@@ -32,8 +40,7 @@ async function serveDepot(options: DepotOptions): Promise<void> {
 }
 
 export function registerWorld(program: Command): void {
-  const { heartbeatMs, reconnectWindowMs, watchdogMs, approvalTimeoutMs, maxBasisAgeMs } = DEFAULT_TIMINGS;
-  program
+  const world = program
     .command('world')
     .description('Run Depot, the demo world, by itself.')
     .addOption(
@@ -48,12 +55,7 @@ export function registerWorld(program: Command): void {
     )
     .option('--audit-dir <folder>', 'write a hash-chained log of each session there')
     .option('--agent', 'let the demo agent work with robot_02')
-    .addOption(durationOption('--heartbeat-ms', 'heartbeat interval', heartbeatMs))
-    .addOption(
-      durationOption('--reconnect-window-ms', 'how long a lost session can be resumed', reconnectWindowMs),
-    )
-    .addOption(durationOption('--watchdog-ms', 'silence after which an agent’s robot stops', watchdogMs))
-    .addOption(durationOption('--approval-timeout-ms', 'how long an approver has', approvalTimeoutMs))
-    .addOption(durationOption('--max-basis-age-ms', 'age at which an action’s basis is stale', maxBasisAgeMs))
     .action(serveDepot);
+  for (const [name, [flag, description]] of Object.entries(TIMING_FLAGS))
+    world.option(`${flag} <ms>`, description, parseDuration, DEFAULT_TIMINGS[name as keyof Timings]);
 }

@@ -21,9 +21,10 @@ const SECOND_ROBOT_ONLY = 'robot_02.proprio';
 /** Lockstep has per-tick channels and no command channel (AWP-CMD-001); all else is the same in both models. */
 export function depotManifest(mode: TimeModel, channels: Channel[], timings: Timings): WorldManifest {
   const isLockstep = mode === 'lockstep';
-  const actions = ACTIONS.map((it) => it.declaration).filter(
-    (it) => !isLockstep || it.duration !== 'streaming',
-  );
+  const actions = ACTIONS.flatMap(({ declaration }) => {
+    if (declaration.duration !== 'streaming') return declaration;
+    return isLockstep ? [] : { ...declaration, watchdog_ms: timings.commandWatchdogMs };
+  });
   const robot = (id: string, description: string, readable: string[]) => ({
     id,
     kind: 'mobile_base',

@@ -6,13 +6,14 @@ import { runToEnd, scratchFolder, startStudio } from '#test/support/processes.ts
 
 const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
 
-/** Short, because the suite waits out each of them. */
+/** The suite waits out each of these, yet they must outlast its own stalls on a busy machine. */
 const TIMINGS = {
-  '--heartbeat-ms': 1000,
-  '--watchdog-ms': 700,
-  '--reconnect-window-ms': 3000,
-  '--approval-timeout-ms': 3000,
-  '--max-basis-age-ms': 1500,
+  '--heartbeat-ms': 1500,
+  '--watchdog-ms': 1500,
+  '--command-watchdog-ms': 800,
+  '--reconnect-window-ms': 4000,
+  '--approval-timeout-ms': 4000,
+  '--max-basis-age-ms': 2000,
 };
 
 const pose = (x, degrees) => {

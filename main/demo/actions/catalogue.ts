@@ -160,7 +160,7 @@ export const ACTIONS = [
       duration: 'streaming',
       preemption: ['replace', 'reject'],
       command_channel: 'drive',
-      watchdog_ms: 300,
+
       description: 'Follow setpoints on the drive channel until cancelled.',
     },
     params({}),

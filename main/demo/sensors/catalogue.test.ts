@@ -38,7 +38,12 @@ function lookFrom(bench, entityId) {
     };
   };
 
-  const rgba = decode(payloadOf('camera')).data.subarray(4 * centreIn('camera').pixel);
+  // The middle hue of a short row of pixels, since one alone may fall on a strap.
+  const picture = decode(payloadOf('camera')).data;
+  const hues = [-8, -6, -4, -2, 0, 2, 4, 6, 8].map((aside) => {
+    const [red, green, blue] = picture.subarray(4 * (centreIn('camera').pixel + aside));
+    return hueOf(new Color(`rgb(${red}, ${green}, ${blue})`));
+  });
   const { pixel, ray, depth } = centreIn('depth');
   const measured = floatsOf(payloadOf('depth'))[pixel];
   const cloud = floatsOf(payloadOf('lidar'));
@@ -49,7 +54,7 @@ function lookFrom(bench, entityId) {
   return {
     entity,
     isOnIt,
-    hue: hueOf(new Color(`rgb(${rgba[0]}, ${rgba[1]}, ${rgba[2]})`)),
+    hue: hues.toSorted((a, b) => a - b)[4],
     depthShortOfCentre: depth - measured,
     depthPoint: ray.multiplyScalar(measured).applyMatrix4(worldFrom(schemaOf('depth').frame)),
     lidarPoints: points.filter((point) => point.z > 0.05),
