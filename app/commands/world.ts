@@ -6,20 +6,20 @@ import { interrupted, portOption, tokenOption } from './conventions.ts';
 const DEFAULT_PORT = 8720;
 const SHORTEST_MS = 100;
 
-const TIMING_FLAGS: Record<keyof Timings, [flag: string, description: string]> = {
-  heartbeatMs: ['--heartbeat-ms', 'heartbeat interval'],
-  reconnectWindowMs: ['--reconnect-window-ms', 'how long a lost session can be resumed'],
-  watchdogMs: ['--watchdog-ms', 'silence after which an agent’s robot stops'],
-  commandWatchdogMs: ['--command-watchdog-ms', 'pause in setpoints after which a drive action fails'],
-  approvalTimeoutMs: ['--approval-timeout-ms', 'how long an approver has'],
-  maxBasisAgeMs: ['--max-basis-age-ms', 'age at which an action’s basis is stale'],
+const wholeNumberFrom = (least: number) => (text: string) => {
+  if (!/^\d{1,9}$/.test(text) || Number(text) < least)
+    throw new InvalidArgumentError(`It is a whole number, ${least} or more.`);
+  return Number(text);
 };
 
-function parseDuration(text: string): number {
-  if (!/^\d{1,9}$/.test(text) || Number(text) < SHORTEST_MS)
-    throw new InvalidArgumentError(`It is a whole number of milliseconds, from ${SHORTEST_MS}.`);
-  return Number(text);
-}
+const DURATION_FLAGS: [keyof Timings, flag: string, description: string][] = [
+  ['heartbeatMs', '--heartbeat-ms', 'heartbeat interval'],
+  ['reconnectWindowMs', '--reconnect-window-ms', 'how long a lost session can be resumed'],
+  ['watchdogMs', '--watchdog-ms', 'silence after which an agent’s robot stops'],
+  ['commandWatchdogMs', '--command-watchdog-ms', 'pause in setpoints after which a drive action fails'],
+  ['approvalTimeoutMs', '--approval-timeout-ms', 'how long an approver has'],
+  ['maxBasisAgeMs', '--max-basis-age-ms', 'age at which an action’s basis is stale'],
+];
 
 async function serveDepot(options: DepotOptions): Promise<void> {
   const stopped = interrupted();
@@ -55,7 +55,13 @@ export function registerWorld(program: Command): void {
     )
     .option('--audit-dir <folder>', 'write a hash-chained log of each session there')
     .option('--agent', 'let the demo agent work with robot_02')
+    .option(
+      '--max-rate-hz <hz>',
+      'cap on every channel’s rate',
+      wholeNumberFrom(1),
+      DEFAULT_TIMINGS.maxRateHz,
+    )
     .action(serveDepot);
-  for (const [name, [flag, description]] of Object.entries(TIMING_FLAGS))
-    world.option(`${flag} <ms>`, description, parseDuration, DEFAULT_TIMINGS[name as keyof Timings]);
+  for (const [name, flag, description] of DURATION_FLAGS)
+    world.option(`${flag} <ms>`, description, wholeNumberFrom(SHORTEST_MS), DEFAULT_TIMINGS[name]);
 }

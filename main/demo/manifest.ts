@@ -18,6 +18,12 @@ const DRIVE_CHANNEL: Channel = {
 
 const SECOND_ROBOT_ONLY = 'robot_02.proprio';
 
+function paced(channel: Channel, isLockstep: boolean, { maxRateHz }: Timings): Channel {
+  if (isLockstep || channel.rate_hz === null) return { ...channel, rate_hz: null };
+  const rate_hz = Math.min(channel.rate_hz, maxRateHz);
+  return { ...channel, rate_hz, stale_after_ms: Math.ceil(Math.max(400, 4000 / rate_hz)) };
+}
+
 /** Lockstep has per-tick channels and no command channel (AWP-CMD-001); all else is the same in both models. */
 export function depotManifest(mode: TimeModel, channels: Channel[], timings: Timings): WorldManifest {
   const isLockstep = mode === 'lockstep';
@@ -55,9 +61,7 @@ export function depotManifest(mode: TimeModel, channels: Channel[], timings: Tim
     capabilities: { seed: true, snapshot: true, task: true, command_channels: !isLockstep },
     initial_states: INITIAL_STATES,
     embodiments,
-    observation_channels: isLockstep
-      ? channels.map(({ stale_after_ms, ...it }) => ({ ...it, rate_hz: null }))
-      : channels,
+    observation_channels: channels.map((channel) => paced(channel, isLockstep, timings)),
     action_schemas: actions,
     safety_policy: {
       envelopes: embodiments.map(({ id }) => ({

@@ -14,6 +14,8 @@ const TIMINGS = {
   '--reconnect-window-ms': 4000,
   '--approval-timeout-ms': 4000,
   '--max-basis-age-ms': 2000,
+  // At full rates the suite needs half a core to validate one session's frames, and falls behind without it.
+  '--max-rate-hz': 5,
 };
 
 const pose = (x, degrees) => {

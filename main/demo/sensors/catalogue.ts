@@ -19,8 +19,7 @@ const number = (description: string) => Type.Number({ description });
 const list = (description: string) => Type.Unsafe({ type: 'array', description });
 
 function channel(id: string, modality: string, rate_hz: number, schema: object): Channel {
-  const stale_after_ms = Math.max(400, 4000 / rate_hz);
-  return { id, modality, rate_hz, loss_class: 'latest-wins', stale_after_ms, schema: { ...schema } };
+  return { id, modality, rate_hz, loss_class: 'latest-wins', schema: { ...schema } };
 }
 
 const Proprioception = Type.Object({
