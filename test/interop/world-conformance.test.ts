@@ -6,10 +6,13 @@ import { runToEnd, scratchFolder, startStudio } from '#test/support/processes.ts
 
 const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
 
-/** The suite waits out each of these, yet they must outlast its own stalls on a busy machine. */
+/**
+ * The suite waits out each of these, yet they must outlast its own stalls: it spends half a second of
+ * CPU on each manifest that it reads, and sends no ping meanwhile.
+ */
 const TIMINGS = {
-  '--heartbeat-ms': 1500,
-  '--watchdog-ms': 1500,
+  '--heartbeat-ms': 2500,
+  '--watchdog-ms': 2500,
   '--command-watchdog-ms': 800,
   '--reconnect-window-ms': 4000,
   '--approval-timeout-ms': 4000,
@@ -61,9 +64,9 @@ const CASES = [
   { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'], skipped: [] },
 ];
 
-test.concurrent.for(CASES)(
+test.for(CASES)(
   'awp-conformance finds no failure in a $mode Depot',
-  { timeout: 400_000 },
+  { timeout: 600_000 },
   async ({ mode, also, skipped }, { expect, onTestFinished }) => {
     const [auditDir, fixture] = [scratchFolder(), join(scratchFolder(), 'fixture.json')];
     const flags = [
