@@ -12,7 +12,7 @@ import { ActionFailure, type Activity, type Intent, type StepReport } from './wo
 export type Change = Pick<ActionStatus, 'state' | 'reason' | 'detail'>;
 export type Via = 'notification' | 'result';
 
-const PROGRESS_PERIOD_NS = 250 * NS_PER_MS;
+const PROGRESS_PERIOD_NS = 200 * NS_PER_MS;
 const ABORTED_STATES: ActionState[] = ['failed', 'preempted', 'cancelled'];
 
 /** One admitted action, from its first status to its last (AWP-LIF-001). */

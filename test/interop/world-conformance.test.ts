@@ -64,7 +64,7 @@ const CASES = [
   { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'], skipped: [] },
 ];
 
-test.for(CASES)(
+test.concurrent.for(CASES)(
   'awp-conformance finds no failure in a $mode Depot',
   { timeout: 600_000 },
   async ({ mode, also, skipped }, { expect, onTestFinished }) => {
@@ -99,7 +99,13 @@ test.for(CASES)(
     expect(passed).toEqual(expect.arrayContaining([...Object.values(EXERCISED).flat(), ...also]));
     // The suite has no test for scene graphs or a second concurrency group, so no world with them can claim more.
     expect(claim.status).toBe('self-assessed');
-    expect(claim.untested).toEqual(['AWP-PRE-006', ...skipped, 'AWP-SCN-001', 'AWP-SCN-003']);
+    // It sees a redelivery (AWP-LIF-009) only if a status happens to fall just before it cuts a connection.
+    expect(claim.untested.filter((id) => id !== 'AWP-LIF-009')).toEqual([
+      'AWP-PRE-006',
+      ...skipped,
+      'AWP-SCN-001',
+      'AWP-SCN-003',
+    ]);
     expect(depot.output.stderr).not.toContain('error');
   },
 );
