@@ -1,9 +1,9 @@
 import { CircleAlert } from 'lucide-react';
-import { Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
 import { toProblem } from '#shared/problem.ts';
 import { Button } from '../ui/Button.tsx';
-import { Empty, Loading } from '../ui/messages.tsx';
+import { Empty } from '../ui/messages.tsx';
 
 function Fallback({ error, resetErrorBoundary }: FallbackProps) {
   const { title, detail } = toProblem(error);
@@ -18,11 +18,7 @@ function Fallback({ error, resetErrorBoundary }: FallbackProps) {
   );
 }
 
-/** Keeps a failure, and the wait for a view's code, within that view. */
+/** Keeps a failure within the view that had it. */
 export function Boundary({ children }: { children: ReactNode }) {
-  return (
-    <ErrorBoundary FallbackComponent={Fallback}>
-      <Suspense fallback={<Loading />}>{children}</Suspense>
-    </ErrorBoundary>
-  );
+  return <ErrorBoundary FallbackComponent={Fallback}>{children}</ErrorBoundary>;
 }

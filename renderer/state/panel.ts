@@ -20,7 +20,7 @@ export interface PanelProps {
 export interface PanelKind {
   title: string;
   icon: LucideIcon;
-  component: ComponentType<PanelProps>;
+  load: () => Promise<{ default: ComponentType<PanelProps> }>;
   /** Which channels it can show. A panel whose home is `side` shows one, named by `params.channel`. */
   views?: (channel: Channel) => boolean;
   /** Where it opens when the layout has no panel of its kind to put it beside. */

@@ -7,9 +7,14 @@ import { startScriptedWorld } from './scripted-world.ts';
 
 export { expect };
 
-/** With no GPU, WebGL needs Mesa; as root, Chromium cannot start its sandbox. */
-const FLAGS =
-  process.platform === 'linux' ? ['--no-sandbox', '--use-angle=gl', '--ignore-gpu-blocklist'] : [];
+/** With no GPU, Mesa is fastest for WebGL and slowest for the rest of the page. As root, Chromium has no sandbox. */
+const MESA_FOR_WEBGL_ONLY = [
+  '--use-angle=gl',
+  '--ignore-gpu-blocklist',
+  '--disable-gpu-rasterization',
+  '--disable-gpu-compositing',
+];
+const FLAGS = process.platform === 'linux' ? ['--no-sandbox', ...MESA_FOR_WEBGL_ONLY] : [];
 
 async function launchStudio({
   launch = null,

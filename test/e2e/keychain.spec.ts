@@ -30,7 +30,9 @@ async function startKeyring(later) {
   later(() => keyring.kill());
   keyring.stdin.end('password');
   const ask = ['--print-reply', '--dest=org.freedesktop.DBus', '/', 'org.freedesktop.DBus.ListNames'];
-  await expect.poll(async () => (await runToEnd('dbus-send', ask, env)).stdout).toContain('org.freedesktop.secrets');
+  await expect
+    .poll(async () => (await runToEnd('dbus-send', ask, env)).stdout)
+    .toContain('org.freedesktop.secrets');
   return { env, flags: ['--password-store=gnome-libsecret'] };
 }
 

@@ -1,5 +1,5 @@
 import { expect, observing, panel, runCommand, test } from './fixtures.ts';
-import { flags, sceneView } from './scene-view.ts';
+import { sceneView } from './scene-view.ts';
 
 const UPRIGHT = [0, 0, 0, 1];
 const WORLD = { id: 'world', parent: null };
@@ -22,7 +22,7 @@ const withScene = test.extend({
   open: ({ studio, scriptedWorld }, use) =>
     use(async (channels, frames = [WORLD], options = {}) => {
       const world = await scriptedWorld({ channels, ready: { frame_tree: { frames } } });
-      const launched = await studio({ ...observing(world.url), flags, ...options });
+      const launched = await studio({ ...observing(world.url), ...options });
       await world.opened;
       return { world, ...launched, scene: sceneView(launched) };
     }),

@@ -1,8 +1,5 @@
 import { expect, panel } from './fixtures.ts';
 
-/** Mesa is slow to rasterize the page, and would leave the tests little time for the scene. */
-export const flags = ['--disable-gpu-rasterization'];
-
 export const numbersIn = (text) => text.match(/-?\d+\.\d+/g).map(Number);
 
 /** Works the 3D view as a user does, and reads back what is on screen. */

@@ -1,8 +1,8 @@
 import { dial, expect, newestState, openAsAgent, panel, showPanel, test } from './fixtures.ts';
-import { flags, numbersIn, sceneView } from './scene-view.ts';
+import { numbersIn, sceneView } from './scene-view.ts';
 
 // In lockstep, Depot stands still until it is stepped.
-const DEPOT = { launch: { demo: 'lockstep' }, flags };
+const DEPOT = { launch: { demo: 'lockstep' } };
 
 test('the scene entity, the lidar and the depth image agree on where a crate is', async ({ studio }) => {
   const scene = sceneView(await studio(DEPOT));
@@ -99,7 +99,7 @@ test('the tree, the 3D view and the console work on one selection', async ({ stu
 
 test('awp-sim’s arm appears inside its envelope, and leaves a trail', async ({ studio, sim }) => {
   const { url } = await sim();
-  const { app, page } = await studio({ flags });
+  const { app, page } = await studio();
   const scene = sceneView({ app, page });
   await dial(page, url);
   await openAsAgent(page);

@@ -13,6 +13,7 @@ import { Empty } from '../../ui/messages.tsx';
 import { Boundary } from '../Boundary.tsx';
 import { panelTitle } from './dockview-layout.ts';
 import type { PanelSpec } from './layout.ts';
+import { PanelContent } from './PanelContent.tsx';
 import { panelKind } from './panel-registry.ts';
 
 const NO_PARAMS: PanelParams = {};
@@ -31,19 +32,13 @@ export function Panel({ api, params: spec }: IDockviewPanelProps<PanelSpec>) {
   if (isVisible && !hasBeenSeen) setSeen(true);
 
   const { kind, params = NO_PARAMS } = spec;
-  const Component = panelKind(kind)?.component;
-  if (!Component)
-    return (
-      <Empty icon={PackageX} title="Unknown panel">
-        This studio has no panel called “{kind}”.
-      </Empty>
-    );
   return (
     <div className="panel">
       <PanelVisibleContext value={isVisible}>
         <Boundary>
           {hasBeenSeen && (
-            <Component
+            <PanelContent
+              kind={kind}
               params={params}
               setParams={(change) => api.updateParameters({ params: { ...params, ...change } })}
             />

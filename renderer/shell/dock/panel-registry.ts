@@ -13,7 +13,6 @@ import {
   Settings2,
   Zap,
 } from 'lucide-react';
-import { lazy } from 'react';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
@@ -33,44 +32,44 @@ export const PANELS: Record<string, PanelKind> = {
     title: 'Explorer',
     icon: Compass,
     home: 'left',
-    component: lazy(() => import('../../panels/explorer/ExplorerPanel.tsx')),
+    load: () => import('../../panels/explorer/ExplorerPanel.tsx'),
   },
   scene3d: {
     title: '3D',
     icon: Box,
     home: 'stage',
     views: ({ id, modality }) => modality === 'pointcloud/xyz32' || id === 'awp.tf',
-    component: lazy(() => import('../../panels/scene3d/Scene3dPanel.tsx')),
+    load: () => import('../../panels/scene3d/Scene3dPanel.tsx'),
   },
   plot: {
     title: 'Plot',
     icon: ChartLine,
     home: 'below',
-    component: lazy(() => import('../../panels/plot/PlotPanel.tsx')),
+    load: () => import('../../panels/plot/PlotPanel.tsx'),
   },
   wire: {
     title: 'Wire',
     icon: Cable,
     home: 'below',
-    component: lazy(() => import('../../panels/wire/WirePanel.tsx')),
+    load: () => import('../../panels/wire/WirePanel.tsx'),
   },
   health: {
     title: 'Health',
     icon: Activity,
     home: 'below',
-    component: lazy(() => import('../../panels/health/HealthPanel.tsx')),
+    load: () => import('../../panels/health/HealthPanel.tsx'),
   },
   actions: {
     title: 'Actions',
     icon: Zap,
     home: 'right',
-    component: lazy(() => import('../../panels/actions/ActionsPanel.tsx')),
+    load: () => import('../../panels/actions/ActionsPanel.tsx'),
   },
   session: {
     title: 'Session',
     icon: Settings2,
     home: 'right',
-    component: lazy(() => import('../../panels/session/SessionPanel.tsx')),
+    load: () => import('../../panels/session/SessionPanel.tsx'),
   },
 
   image: {
@@ -78,42 +77,42 @@ export const PANELS: Record<string, PanelKind> = {
     icon: Image,
     home: 'side',
     views: ofModality('image/jpeg', 'image/raw'),
-    component: lazy(() => import('../../panels/image/ImagePanel.tsx')),
+    load: () => import('../../panels/image/ImagePanel.tsx'),
   },
   'scene-tree': {
     title: 'Scene tree',
     icon: ListTree,
     home: 'side',
     views: isSceneChannel,
-    component: lazy(() => import('../../panels/scene-tree/SceneTreePanel.tsx')),
+    load: () => import('../../panels/scene-tree/SceneTreePanel.tsx'),
   },
   log: {
     title: 'Log',
     icon: ScrollText,
     home: 'side',
     views: ofModality('text/event+json'),
-    component: lazy(() => import('../../panels/log/LogPanel.tsx')),
+    load: () => import('../../panels/log/LogPanel.tsx'),
   },
   json: {
     title: 'JSON',
     icon: Braces,
     home: 'side',
     views: ({ modality }) => isJsonModality(modality),
-    component: lazy(() => import('../../panels/json/JsonPanel.tsx')),
+    load: () => import('../../panels/json/JsonPanel.tsx'),
   },
   audio: {
     title: 'Audio',
     icon: AudioLines,
     home: 'side',
     views: ofModality('audio/pcm'),
-    component: lazy(() => import('../../panels/audio/AudioPanel.tsx')),
+    load: () => import('../../panels/audio/AudioPanel.tsx'),
   },
   bytes: {
     title: 'Bytes',
     icon: Binary,
     home: 'side',
     views: () => true,
-    component: lazy(() => import('../../panels/bytes/BytesPanel.tsx')),
+    load: () => import('../../panels/bytes/BytesPanel.tsx'),
   },
 };
 

@@ -5,7 +5,7 @@ import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Loading, ProblemNote } from '../../ui/messages.tsx';
 import { Boundary } from '../Boundary.tsx';
-import { PANELS } from '../dock/panel-registry.ts';
+import { PanelContent } from '../dock/PanelContent.tsx';
 import { AddressForm } from './AddressForm.tsx';
 import { SessionForm } from './SessionForm.tsx';
 
@@ -15,7 +15,6 @@ export function SetupScreen() {
   const world = useSource((state) => state.world);
   const [wireParams, setWireParams] = useState({});
   const { phase, problem } = status;
-  const Wire = PANELS.wire?.component;
 
   const hasFailed = phase === 'failed' || phase === 'closed';
   const isChoosing = world && (phase === 'negotiated' || phase === 'opening');
@@ -45,9 +44,11 @@ export function SetupScreen() {
       <section className="card panel setup-wire" aria-label="Wire">
         <h2>Wire</h2>
         <Boundary>
-          {Wire && (
-            <Wire params={wireParams} setParams={(change) => setWireParams({ ...wireParams, ...change })} />
-          )}
+          <PanelContent
+            kind="wire"
+            params={wireParams}
+            setParams={(change) => setWireParams({ ...wireParams, ...change })}
+          />
         </Boundary>
       </section>
     </main>
