@@ -36,20 +36,20 @@ test('moving the vehicle changes the camera’s and the 3D view’s pixels', asy
   await expect(
     panel(opened.page, '3D').getByText('robot_01').filter({ visible: true }).first(),
   ).toBeVisible();
+  // At rest only the lidar's noise changes, once the view has settled on its framing.
   let before = await look();
   await expect(async () => {
     const earlier = before;
     before = await look();
-    expect(Math.max(...before.map((pixels, index) => changedShare(pixels, earlier[index])))).toBeLessThan(
-      0.002,
-    );
+    expect(changedShare(before[0], earlier[0])).toBe(0);
+    expect(changedShare(before[1], earlier[1])).toBeLessThan(0.005);
   }).toPass();
 
   await sendPose(opened.page, 'drive_to', [3, 0, 0]);
   await expect(newestState(opened.page)).toContainText('completed');
   const [camera, scene] = await look();
   expect(changedShare(before[0], camera)).toBeGreaterThan(0.15);
-  expect(changedShare(before[1], scene)).toBeGreaterThan(0.01);
+  expect(changedShare(before[1], scene)).toBeGreaterThan(0.015);
 });
 
 test('freezing the renderer cancels the running action', async ({ studio, later }) => {
