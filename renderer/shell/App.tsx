@@ -6,6 +6,7 @@ import { useStudio } from '../state/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
 import { Boundary } from './Boundary.tsx';
 import { CommandSurfaces } from './CommandSurfaces.tsx';
+import { QuestionDialog } from './QuestionDialog.tsx';
 import { SourceView } from './SourceView.tsx';
 import { StartScreen } from './start/StartScreen.tsx';
 import { TitleBar } from './TitleBar.tsx';
@@ -37,6 +38,7 @@ export function App() {
         <Boundary key={source?.id}>{source ? <SourceView /> : <StartScreen engine={engine} />}</Boundary>
       </div>
       <CommandSurfaces />
+      <QuestionDialog />
       <Toasts />
     </SourceContext>
   );

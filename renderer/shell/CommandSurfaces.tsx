@@ -7,6 +7,13 @@ import { shortcutLabel, useCommands } from './commands.ts';
 
 const setOpen = (isPaletteOpen: boolean) => useStudio.setState({ isPaletteOpen });
 
+/** Every typed word must begin a word of the command: Enter runs the first match, so a loose one is a hazard. */
+function matchWords(_: string, search: string, texts: string[] = []): number {
+  const wordsOf = (text: string) => text.toLowerCase().split(/[\s_.:]+/);
+  const known = texts.flatMap(wordsOf);
+  return Number(wordsOf(search).every((typed) => known.some((word) => word.startsWith(typed))));
+}
+
 /** Offers the commands as shortcuts, as the native menu and as the palette. */
 export function CommandSurfaces() {
   const commands = useCommands();
@@ -39,7 +46,8 @@ export function CommandSurfaces() {
       open={isOpen}
       onOpenChange={setOpen}
       label="Commands"
-      overlayClassName="palette-backdrop"
+      filter={matchWords}
+      overlayClassName="backdrop"
       contentClassName="floating palette"
     >
       <Palette.Input placeholder="Type a command…" />
@@ -47,12 +55,12 @@ export function CommandSurfaces() {
         <Palette.Empty className="menu-item muted">No such command</Palette.Empty>
         {commands
           .filter(({ id, isEnabled }) => isEnabled && id !== 'palette')
-          .map(({ id, menu, title, shortcut, isChecked, run }) => (
+          .map(({ id, menu, title, shortcut, isChecked, keywords = '', run }) => (
             <Palette.Item
               key={id}
               className="menu-item"
               value={id}
-              keywords={[title]}
+              keywords={[title, keywords]}
               onSelect={() => choose(run)}
             >
               <span className="muted palette-menu">{menu}</span>

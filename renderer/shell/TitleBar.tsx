@@ -3,14 +3,15 @@ import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../state/carrier.ts';
-import { engine as engineApi } from '../state/engine.ts';
+import { cancelEverywhere, closeWorld, isBound, nameOf, useRunningCounts } from '../state/sessions.ts';
 import { useSession, useSource } from '../state/source.ts';
-import { attempt, showSource, useStudio } from '../state/studio.ts';
+import { showSource, useStudio } from '../state/studio.ts';
+import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { formatDuration } from '../ui/format.ts';
 import { Badge } from '../ui/messages.tsx';
 import { Menu, MenuItem } from '../ui/overlays.tsx';
-import { canCancel, shortcutLabel, SHORTCUTS, useCommands } from './commands.ts';
+import { shortcutLabel, SHORTCUTS, useCommands } from './commands.ts';
 import { PHASE_LOOK } from './phase-look.ts';
 
 export function TitleBar({ engine, source }: { engine: EngineState; source: SourceInfo | undefined }) {
@@ -23,35 +24,57 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
         </Menu>
       )}
       <nav className="world-tabs" aria-label="Open worlds">
-        {engine.sources.map(({ id, worldName, address, status }) => {
-          const name = worldName ?? address.url;
-          return (
-            <div key={id} className="world-tab" data-current={id === source?.id}>
-              <button
-                type="button"
-                className="row"
-                aria-current={id === source?.id}
-                title={`${address.url} · ${PHASE_LOOK[status.phase].label}`}
-                onClick={() => showSource(id)}
-              >
-                <span className="dot" data-tone={PHASE_LOOK[status.phase].tone} />
-                <span className="clip">{name}</span>
-              </button>
-              <IconButton icon={X} label={`Close ${name}`} onClick={() => attempt(engineApi.remove(id))} />
-            </div>
-          );
-        })}
+        {engine.sources.map((each) => (
+          <WorldTab key={each.id} source={each} isCurrent={each.id === source?.id} />
+        ))}
         {source && (
           <IconButton icon={Plus} label="Connect to another world" onClick={() => showSource(undefined)} />
         )}
       </nav>
       {source ? <SessionStatus source={source} /> : <span className="grow" />}
+      <CancelButton bound={engine.sources.filter(isBound)} current={source} />
       <IconButton
         icon={Search}
         label={`Commands (${shortcutLabel(SHORTCUTS.palette)})`}
         onClick={() => useStudio.setState({ isPaletteOpen: true })}
       />
     </header>
+  );
+}
+
+function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolean }) {
+  const { id, address, status } = source;
+  const { label, tone } = PHASE_LOOK[status.phase];
+  const running = useRunningCounts((counts) => counts[id] ?? 0);
+  return (
+    <div className="world-tab" data-current={isCurrent}>
+      <button
+        type="button"
+        className="row"
+        aria-current={isCurrent}
+        title={`${address.url} · ${label}`}
+        onClick={() => showSource(id)}
+      >
+        <span className="dot" data-tone={tone} />
+        <span className="clip">{nameOf(source)}</span>
+        {running > 0 && !isCurrent && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
+      </button>
+      <IconButton icon={X} label={`Close ${nameOf(source)}`} onClick={() => closeWorld(source)} />
+    </div>
+  );
+}
+
+/** It reaches every world in which the studio is an agent, and names them unless that is just the one on screen. */
+function CancelButton({ bound, current }: { bound: SourceInfo[]; current: SourceInfo | undefined }) {
+  const [first] = bound;
+  if (!first) return null;
+  const where =
+    bound.length > 1 ? ` in ${bound.length} worlds` : first.id === current?.id ? '' : ` in ${nameOf(first)}`;
+  const title = `Cancels what the studio started in ${bound.map(nameOf).join(', ')}, and nothing else (${shortcutLabel(SHORTCUTS.cancelAll)})`;
+  return (
+    <Button look="stop" className="cancel-all" icon={OctagonX} title={title} onClick={cancelEverywhere}>
+      <span className="clip">Cancel my actions{where}</span>
+    </Button>
   );
 }
 
@@ -72,11 +95,11 @@ function SessionStatus({ source }: { source: SourceInfo }) {
   const session = useSession();
   const rtt = useSource(({ moment }) => moment?.rttNs && formatDuration(moment.rttNs));
   const { phase } = source.status;
-  const isBound = session !== undefined && session.embodiments.length > 0;
+  const isAgent = session !== undefined && session.embodiments.length > 0;
   const isOpen = phase === 'open' || phase === 'resuming';
   const facts =
     session && isOpen
-      ? [isBound ? 'Agent' : 'Observer', session.mode, session.state, phase === 'open' && rtt && `RTT ${rtt}`]
+      ? [isAgent ? 'Agent' : 'Observer', session.mode, session.state, phase === 'open' && rtt && `RTT ${rtt}`]
       : [];
   return (
     <>
@@ -88,25 +111,15 @@ function SessionStatus({ source }: { source: SourceInfo }) {
       </span>
       {session &&
         isOpen &&
-        (isBound ? (
+        (isAgent ? (
           <Badge tone="accent" icon={Gamepad2}>
             You control {session.embodiments.join(', ')}
           </Badge>
         ) : (
           <Badge icon={Eye} title="AWP does not tell an observer who has control, and lets it stop nothing.">
-            Observing: nothing can be stopped from here
+            Observing: this world cannot be stopped from here
           </Badge>
         ))}
-      {canCancel(source) && (
-        <Button
-          look="stop"
-          icon={OctagonX}
-          title={`Cancels what this session started, and nothing else (${shortcutLabel(SHORTCUTS.cancelAll)})`}
-          onClick={() => attempt(engineApi.cancelAll(source.id))}
-        >
-          Cancel my actions
-        </Button>
-      )}
     </>
   );
 }

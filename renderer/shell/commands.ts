@@ -3,8 +3,12 @@ import { use, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { MenuCommand } from '#shared/api/desktop.ts';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
+import type { SessionFacts } from '#shared/api/queries.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { composeAction } from '../state/draft.ts';
 import { engine } from '../state/engine.ts';
 import type { Dock } from '../state/panel.ts';
+import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound, nameOf } from '../state/sessions.ts';
 import { motionLock, SourceContext, useSources } from '../state/source.ts';
 import { attempt, showSource, useStudio } from '../state/studio.ts';
 import { chooseFile, saveFile } from '../ui/files.ts';
@@ -13,6 +17,8 @@ import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
 import { PANELS } from './dock/panel-registry.ts';
 
 export interface Command extends MenuCommand {
+  /** Other words that the palette finds it by. */
+  keywords?: string;
   run: () => void;
 }
 
@@ -23,18 +29,17 @@ export const SHORTCUTS = {
   pause: 'CmdOrCtrl+P',
 };
 
+const MAX_LISTED = 24;
+
 export const shortcutLabel = (shortcut: string) =>
   shortcut.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+');
-
-export const canCancel = ({ status, choices }: SourceInfo) =>
-  (status.phase === 'open' || status.phase === 'resuming') &&
-  choices !== undefined &&
-  choices.embodiments.length > 0;
 
 interface Context {
   studio?: EngineState;
   source?: SourceInfo;
   dock?: Dock;
+  manifest?: WorldManifest;
+  session?: SessionFacts;
   isLive: boolean;
   isLocked: boolean;
 }
@@ -49,31 +54,32 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
       shortcut: 'CmdOrCtrl+O',
       run: () => showSource(undefined),
     },
-    ...(studio?.sources ?? []).map(({ id, worldName, address }, index) => ({
-      id: `show-${id}`,
-      title: `Show ${worldName ?? address.url}`,
+    ...(studio?.sources ?? []).map((each, index) => ({
+      id: `show-${each.id}`,
+      title: `Show ${nameOf(each)}`,
       shortcut: index < 9 ? `Alt+${index + 1}` : undefined,
-      isChecked: id === source?.id,
-      run: () => showSource(id),
+      isChecked: each.id === source?.id,
+      run: () => showSource(each.id),
     })),
     {
       id: 'new-session',
       title: 'Change role or grants…',
-      run: source && (() => engine.reconnect(source.id, { reopen: false })),
+      run: source && (() => chooseAgain(source)),
     },
     {
       id: 'disconnect',
       title: 'Disconnect',
-      run: source?.status.phase === 'open' && (() => engine.disconnect(source.id)),
+      run: source?.status.phase === 'open' && (() => disconnect(source)),
     },
-    { id: 'close', title: 'Close this world', run: source && (() => engine.remove(source.id)) },
+    { id: 'close', title: 'Close this world', run: source && (() => closeWorld(source)) },
   ],
-  Act: ({ source, isLocked }) => [
+  Act: ({ studio, source, dock, session, isLocked }) => [
     {
       id: 'cancel-all',
       title: 'Cancel my actions',
       shortcut: SHORTCUTS.cancelAll,
-      run: source && canCancel(source) && (() => engine.cancelAll(source.id)),
+      keywords: 'stop halt abort',
+      run: studio?.sources.some(isBound) && cancelEverywhere,
     },
     {
       id: 'step',
@@ -90,6 +96,12 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
       title: 'Stop ticking',
       run: source?.status.ticking && (() => engine.stopTicking(source.id)),
     },
+    ...(session?.actionTypes ?? []).slice(0, MAX_LISTED).map((type) => ({
+      id: `compose-${type}`,
+      title: `Write ${type}…`,
+      keywords: 'action send',
+      run: source && dock && (() => composeAction(source.id, type)),
+    })),
   ],
   View: ({ studio, source, dock, isLive }) => [
     {
@@ -111,12 +123,17 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
       run: () => engine.setTheme(theme),
     })),
   ],
-  Panels: ({ source, dock }) => [
+  Panels: ({ source, dock, manifest }) => [
     ...Object.entries(PANELS).flatMap(([kind, { title, home }]) =>
       home === 'side'
         ? []
-        : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.open(kind)) }],
+        : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.focus(kind)) }],
     ),
+    ...(manifest?.observation_channels ?? []).slice(0, MAX_LISTED).map((channel) => ({
+      id: `channel-${channel.id}`,
+      title: `Open channel ${channel.id}`,
+      run: dock && (() => dock.focus(dock.viewersOf(channel)[0]?.kind ?? '', { channel: channel.id })),
+    })),
     { id: 'new-plot', title: 'New plot', run: dock && (() => dock.addPlot()) },
     {
       id: 'maximize',
@@ -143,11 +160,15 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
       { id: 'demo', title: 'Open the demo world', run: () => engine.openDemo('streaming') },
       {
         id: 'demo-lockstep',
-        title: 'Open the demo world in lockstep',
+        title: 'Open the demo world in lockstep (its agent waits for your ticks)',
         run: () => engine.openDemo('lockstep'),
       },
-      { id: 'demo-agent', title: 'Run the demo agent', ...toggle('isAgentRunning') },
-      { id: 'demo-e-stop', title: 'Engage Depot’s e-stop', ...toggle('isEStopEngaged') },
+      { id: 'demo-agent', title: 'Demo agent', ...toggle('isAgentRunning') },
+      {
+        id: 'demo-e-stop',
+        title: `${source?.demo?.isEStopEngaged ? 'Release' : 'Engage'} Depot’s e-stop`,
+        run: toggle('isEStopEngaged').run,
+      },
     ];
   },
 };
@@ -166,6 +187,8 @@ export function useCommands(): Command[] {
       const state = sources[source?.id ?? ''];
       return {
         dock: state?.dock,
+        manifest: state?.world?.manifest,
+        session: state?.moment?.session,
         isLive: (state?.cursor ?? 'live') === 'live',
         isLocked: !source || !state || motionLock(source, state) !== undefined,
       };

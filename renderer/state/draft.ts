@@ -36,7 +36,7 @@ export function newDraft(state: SourceState, type: string, subject?: Subject): D
 export function composeAction(id: SourceId, type: string, subject?: Subject): void {
   const state = sourceState(id);
   patchSource(id, { draft: newDraft(state, type, subject), posePick: undefined });
-  state.dock?.open('actions');
+  state.dock?.focus('actions');
 }
 
 /** Puts an earlier action or a preset into the console, on an embodiment that this session has. */

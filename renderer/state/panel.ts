@@ -30,6 +30,8 @@ export interface PanelKind {
 export interface Dock {
   /** Brings the panel of this kind (and channel) forward, adding it if need be. */
   open(kind: string, params?: PanelParams): void;
+  /** Opens it, and moves the keyboard into it. */
+  focus(kind: string, params?: PanelParams): void;
   /** The kinds of panel that can show the channel, best first. */
   viewersOf(channel: Channel): { kind: string; title: string }[];
   /** Adds signals to the plot that is in view, or to a new one. */

@@ -185,10 +185,11 @@ interface Queries {
   frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];
   /** A 3-vector of a JSON channel over the last `spanNs` of plot time, as packed x, y, z. */
   trail(args: SignalRef & { spanNs: number }): Float32Array;
-  /** Signals over `spanNs` of plot time up to `toNs`, which is the cursor unless given. */
+  /** Signals over `spanNs` of plot time up to `toNs`; without one, up to the cursor but not from before 0. */
   signals(args: { signals: SignalRef[]; spanNs: number; toNs?: number; columns: number }): {
     fromNs: number;
     toNs: number;
+    cursorNs: number;
     signals: SignalView[];
     /** False while older frames are still being read; ask again. */
     isComplete: boolean;

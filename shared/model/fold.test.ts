@@ -172,7 +172,7 @@ describe('channels', () => {
       expect(session.query('moment').tick).toBe(tick);
       return session.query('moment').plotNs;
     });
-    expect(plotNs.map((ns) => (ns - plotNs[0]) / MS)).toEqual([0, 20, 40, 60]);
+    expect(plotNs.map((ns) => ns / MS)).toEqual([500, 520, 540, 560]);
   });
 });
 

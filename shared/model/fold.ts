@@ -154,8 +154,8 @@ export class Fold {
       resumed.ready(timeNs, ready);
       return resumed;
     }
-    const plotStartNs = Math.max(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0);
-    const session = new SessionFold(timeNs, plotStartNs, request.params, ready);
+    const plottedNs = this.sessions.at()?.plotNsAt(timeNs) ?? 0;
+    const session = new SessionFold(timeNs, plottedNs, request.params, ready);
     this.sessions.append(timeNs, session);
     return session;
   }

@@ -7,18 +7,18 @@ import { Table } from './table.ts';
 export class SessionClock {
   readonly #isLockstep: boolean;
   readonly #openedNs: number;
-  readonly #plotStartNs: number;
+  readonly #plottedNs: number;
   readonly #estimate = new ClockOffset();
   /** Session clock = source time + offset. In lockstep there is one row for each value of the clock. */
   readonly #offsets = new Table('timeNs', 'offsetNs');
   #firstStampNs: number | undefined;
   #lastStampNs = -1;
 
-  /** `plotStartNs` is past `openedNs` only after a lockstep session that outran the wall clock. */
-  constructor(mode: TimeModel, openedNs: number, plotStartNs: number) {
+  /** Plot time never goes back, so it is shifted if it would begin before `plottedNs`, where the last session's ended. */
+  constructor(mode: TimeModel, openedNs: number, plottedNs: number) {
     this.#isLockstep = mode === 'lockstep';
     this.#openedNs = openedNs;
-    this.#plotStartNs = plotStartNs;
+    this.#plottedNs = plottedNs;
   }
 
   /**
@@ -59,10 +59,12 @@ export class SessionClock {
   plotNs(timeNs: number, stampNs?: number): number {
     if (!this.#isLockstep) {
       const happenedNs = stampNs === undefined ? timeNs : this.captureNs(timeNs, stampNs);
-      return this.#plotStartNs + happenedNs - this.#openedNs;
+      return happenedNs + Math.max(0, this.#plottedNs - this.#openedNs);
     }
     const known = this.#offsets.latest('timeNs', timeNs);
     const clockNs = stampNs ?? (known && known.timeNs + known.offsetNs);
-    return this.#plotStartNs + (clockNs === undefined ? 0 : clockNs - (this.#firstStampNs ?? clockNs));
+    return clockNs === undefined
+      ? this.#plottedNs
+      : clockNs + Math.max(0, this.#plottedNs - (this.#firstStampNs ?? clockNs));
   }
 }

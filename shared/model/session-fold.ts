@@ -28,11 +28,11 @@ export class SessionFold {
   #noticeSeq = 0;
   #endedNs = Infinity;
 
-  constructor(timeNs: number, plotStartNs: number, request: unknown, ready: SessionReady) {
+  constructor(timeNs: number, plottedNs: number, request: unknown, ready: SessionReady) {
     const { mode: asked, embodiment, embodiments = [embodiment], task } = isObject(request) ? request : {};
     const mode: TimeModel = asked === 'lockstep' ? asked : 'streaming';
     this.id = ready.session_id;
-    this.clock = new SessionClock(mode, timeNs, plotStartNs);
+    this.clock = new SessionClock(mode, timeNs, plottedNs);
     this.#facts = {
       id: this.id,
       openedNs: timeNs,

@@ -180,7 +180,8 @@ withScene('reopening the panel and switching its layers leaks nothing on the GPU
   });
   const onGpu = () => page.evaluate(() => window.onGpu());
 
-  for (let round = 0; round < 8; round++) {
+  // Chromium allows a page 16 live contexts.
+  for (let round = 0; round < 18; round++) {
     await runCommand(page, 'Open 3D');
     await close();
   }

@@ -220,3 +220,33 @@ test('offers to reopen a world that restarted, and shows how its manifest change
   await expect(page.getByText('Disconnected.')).toBeVisible();
   expect(auditedRequests(world, 'session.close')).toHaveLength(1);
 });
+
+test('shows and stops an action in a world that is not on screen, and asks before ending it', async ({
+  studio,
+  sim,
+}) => {
+  const world = await sim('--max-duration-ms', '60000');
+  const { page } = await studio();
+  await dial(page, world.url);
+  await openAsAgent(page);
+  await runCommand(page, 'Write move_to_pose');
+  await expect(page.getByLabel('pose.frame')).toBeFocused();
+  await page.getByLabel('max_velocity_mps').fill('0.01');
+  await sendPose(page, 'move_to_pose', [0.4, 0, 0.4]);
+  await expect(newestState(page)).toContainText('executing');
+
+  await button(page, 'Close awp-sim').click();
+  await expect(page.getByRole('alertdialog')).toContainText('cancel the running action and release arm_01');
+  await button(page, 'Keep the session').click();
+  await button(page, 'Connect to another world').click();
+  await expect(page.getByRole('navigation')).toContainText('1 running');
+  await expect(button(page, 'Cancel my actions in awp-sim')).toBeVisible();
+  expect(auditedRequests(world, 'action.cancel')).toEqual([]);
+
+  await page.keyboard.press('ControlOrMeta+K');
+  await page.getByPlaceholder('Type a command…').fill('stop');
+  await expect(page.getByRole('option')).toHaveText([/Cancel my actions/]);
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('navigation')).not.toContainText('running');
+  expect(auditedRequests(world, 'action.cancel')).toHaveLength(1);
+});

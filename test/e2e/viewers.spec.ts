@@ -203,12 +203,11 @@ test('plots what is clicked or dragged in, with units, states and a read-out', a
   await page.keyboard.press('ControlOrMeta+P');
   await expect(page.getByText('PAST', { exact: true })).toBeVisible();
   const area = await plot.locator('.u-over').boundingBox();
-  const share = ((await seconds()) - idleAt) / 60;
-  await page.mouse.move(area.x + area.width * (1 - share), area.y + 20);
+  await page.mouse.move(area.x + (area.width * (idleAt + 0.5)) / 60, area.y + 20);
   await expect(plot.getByRole('listitem').locator('output')).toHaveText(['1 m/s', '2 m/s', 'idle']);
 
   await page.mouse.down();
-  await page.mouse.move(area.x + area.width * (0.5 - share), area.y + 20, { steps: 3 });
+  await page.mouse.move(area.x + (area.width * (idleAt + 30.5)) / 60, area.y + 20, { steps: 3 });
   await page.mouse.up();
   await expect(plot.getByRole('button', { name: /^(29\.\d|30(\.\d)?) s shown/ })).toBeVisible();
 });
@@ -280,5 +279,5 @@ test('charts the health of a link', async ({ studio, sim }) => {
       health.getByRole('figure', { name: title }).locator('.recharts-line-curve').first(),
     ).toHaveAttribute('d', /^M/);
   }
-  await expect(health.getByRole('figure', { name: 'Bandwidth' })).toContainText(/highest [\d.]+ kB\/s/);
+  await expect(health.getByRole('figure', { name: 'Bandwidth' })).toContainText(/up to [\d.]+ kB\/s now/);
 });

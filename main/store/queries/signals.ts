@@ -42,7 +42,7 @@ export class Signals {
     atNs: number,
   ): QueryResult<'signals'> {
     const { plotNs, session } = this.#data.fold.momentAt(atNs);
-    const toNs = askedToNs ?? plotNs;
+    const toNs = askedToNs ?? Math.max(plotNs, spanNs);
     const fromNs = toNs - spanNs;
     const plotted = signals.map((ref) => this.#find(ref));
     const isComplete = this.#catchUp(plotted.filter((found) => found !== undefined));
@@ -52,7 +52,7 @@ export class Signals {
       const gapNs = Math.max(rateHz ? 5e9 / rateHz : 0, (4 * spanNs) / columns, 5e8);
       return this.#view(found, atNs, { fromNs, toNs, columns, gapNs });
     });
-    return { fromNs, toNs, signals: views, isComplete };
+    return { fromNs, toNs, cursorNs: plotNs, signals: views, isComplete };
   }
 
   #find({ channel, path }: SignalRef): Plotted | undefined {

@@ -5,6 +5,7 @@ import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
 import { editDraft } from '../../state/draft.ts';
 import { engine } from '../../state/engine.ts';
+import { useRunningCounts } from '../../state/sessions.ts';
 import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
@@ -19,6 +20,8 @@ export function ActionCard({ action }: { action: ActionView }) {
   const { id } = useSourceInfo();
   const { submittedNs, submit, latest, progress, clamped } = action;
   const isSelected = useSource(({ selectedAction }) => selectedAction?.submittedNs === submittedNs);
+  // At a past cursor an action may look unfinished long after it ended.
+  const isAnyRunning = useRunningCounts((counts) => counts[id] !== 0);
   const isOver = hasEnded(latest);
   const elapsed = useSource(({ moment }) =>
     formatDuration(
@@ -40,7 +43,7 @@ export function ActionCard({ action }: { action: ActionView }) {
       <div className="row">
         <button type="button" className="row grow action-summary" aria-expanded={isSelected} onClick={toggle}>
           <strong className="clip">{submit.type}</strong>
-          <span className="muted clip grow">
+          <span className="muted action-elapsed">
             {elapsed}
             {!isOver && progress !== undefined && ` · ${Math.round(progress * 100)}%`}
           </span>
@@ -53,7 +56,7 @@ export function ActionCard({ action }: { action: ActionView }) {
             {words(latest.state)}
           </Badge>
         </button>
-        {!isOver && (
+        {!isOver && isAnyRunning && (
           <Button
             look="stop"
             aria-label={`Cancel ${submit.type}`}
@@ -103,7 +106,7 @@ function ActionDetail({ action }: { action: ActionView }) {
   const paramsText = JSON.stringify(params);
   const basisText =
     basisAgeNs === undefined
-      ? `at ${basis_ts_mono_ns ?? 0} ns`
+      ? `the frame at ${formatTime(basis_ts_mono_ns ?? 0)} of simulated time`
       : `${formatDuration(basisAgeNs)} old when sent`;
   return (
     <div className="stack action-detail">

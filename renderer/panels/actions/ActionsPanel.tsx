@@ -1,8 +1,7 @@
 import './actions.css';
 import { Eye, Lock } from 'lucide-react';
-import { engine } from '../../state/engine.ts';
+import { chooseAgain } from '../../state/sessions.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
-import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty, Loading } from '../../ui/messages.tsx';
 import { ActionList } from './ActionList.tsx';
@@ -10,15 +9,13 @@ import { Composer } from './Composer.tsx';
 import { TickControls } from './TickControls.tsx';
 
 export default function ActionsPanel() {
-  const { id } = useSourceInfo();
+  const source = useSourceInfo();
   const manifest = useManifest();
   const session = useSession();
   if (!manifest || !session) return <Loading>No session had opened by this time.</Loading>;
 
   const isObserver = session.embodiments.length === 0;
-  const change = (
-    <Button onClick={() => attempt(engine.reconnect(id, { reopen: false }))}>Change role…</Button>
-  );
+  const change = <Button onClick={() => chooseAgain(source)}>Change role…</Button>;
   return (
     <>
       <div className="composer">

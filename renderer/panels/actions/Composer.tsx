@@ -21,6 +21,7 @@ import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Segmented, Select } from '../../ui/inputs.tsx';
 import { Note, ProblemNote } from '../../ui/messages.tsx';
+import { BasisChoice } from './BasisChoice.tsx';
 import { FieldEditor } from './FieldEditor.tsx';
 import { FormContext } from './form-context.ts';
 import { Presets } from './Presets.tsx';
@@ -37,6 +38,13 @@ export function Composer({ manifest, session }: ComposerProps) {
   const { id } = useSourceInfo();
   const draft = useSource((state) => state.draft);
   const [view, setView] = useState<'form' | 'json'>('form');
+  const [unreadable, setUnreadable] = useState<ReadonlySet<string>>(new Set());
+  const markUnreadable = (path: string, isUnreadable: boolean) =>
+    setUnreadable((paths) =>
+      paths.has(path) === isUnreadable
+        ? paths
+        : new Set(isUnreadable ? [...paths, path] : [...paths].filter((other) => other !== path)),
+    );
   const choose = (type: string) =>
     patchSource(id, { draft: newDraft(sourceState(id), type), posePick: undefined });
 
@@ -60,6 +68,7 @@ export function Composer({ manifest, session }: ComposerProps) {
         <Presets draft={draft} />
         <Segmented
           label="Editor"
+          disabled={unreadable.size > 0}
           value={view}
           options={[
             { value: 'form', label: 'Form' },
@@ -74,24 +83,27 @@ export function Composer({ manifest, session }: ComposerProps) {
         session={session}
         draft={draft}
         isJson={view === 'json'}
+        isUnreadable={unreadable.size > 0}
+        markUnreadable={markUnreadable}
       />
     </>
   );
 }
 
-function DraftEditor({
-  manifest,
-  session,
-  draft,
-  isJson,
-}: ComposerProps & { draft: Draft; isJson: boolean }) {
+interface DraftEditorProps extends ComposerProps {
+  draft: Draft;
+  isJson: boolean;
+  isUnreadable: boolean;
+  markUnreadable: (path: string, isUnreadable: boolean) => void;
+}
+
+function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnreadable }: DraftEditorProps) {
   const { id } = useSourceInfo();
   const lock = useMotionLock();
   const { type, params } = draft;
   const declared = findActionType(manifest, type);
   const field = useMemo(() => fieldFor(declared?.params_schema, manifest), [declared, manifest]);
   const [violations, setViolations] = useState<Violation[]>([]);
-  const [unreadable, setUnreadable] = useState<ReadonlySet<string>>(new Set());
   const [hasTried, setTried] = useState(false);
   const [hasBasis, setHasBasis] = useState(true);
   const [declined, setDeclined] = useState<{ draft: Draft; problem: Problem }>();
@@ -101,13 +113,7 @@ function DraftEditor({
   const edit = (change: Partial<Draft>) =>
     patchSource(id, { draft: { ...(sourceState(id).draft ?? draft), ...change } });
   const setParams = (value: unknown) => edit({ params: isObject(value) ? value : {} });
-  const markUnreadable = (path: string, isUnreadable: boolean) =>
-    setUnreadable((paths) =>
-      paths.has(path) === isUnreadable
-        ? paths
-        : new Set(isUnreadable ? [...paths, path] : [...paths].filter((other) => other !== path)),
-    );
-  const blocker = lock ?? (unreadable.size > 0 ? 'Something typed here cannot be read yet.' : undefined);
+  const blocker = lock ?? (isUnreadable ? 'Something typed here cannot be read yet.' : undefined);
 
   const send = (event: SubmitEvent | KeyboardEvent) => {
     event.preventDefault();
@@ -163,20 +169,15 @@ function DraftEditor({
               it will fail after {declared.watchdog_ms} ms.
             </Note>
           )}
-          {declared && (
-            <SendOptions
-              manifest={manifest}
-              session={session}
-              declared={declared}
-              draft={draft}
-              onEdit={edit}
-              hasBasis={hasBasis}
-              onHasBasis={setHasBasis}
-            />
-          )}
+          {declared && <SendOptions session={session} declared={declared} draft={draft} onEdit={edit} />}
         </div>
         <div className="stack composer-send">
           {declined?.draft === draft && <ProblemNote problem={declined.problem} />}
+          <BasisChoice
+            needsApproval={declared?.requires_approval ?? false}
+            hasBasis={hasBasis}
+            onChange={setHasBasis}
+          />
           {blocker && <p className="muted">{blocker}</p>}
           <Button type="submit" look="primary" icon={Send} disabled={blocker !== undefined}>
             Send {type}

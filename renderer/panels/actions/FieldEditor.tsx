@@ -73,7 +73,9 @@ function Choice({ keys, value, isRequired, onChange, options }: EditorProps & { 
   const current = value === undefined ? '' : JSON.stringify(value);
   // What will be sent is always what is shown, even if the schema does not list it.
   const stray = current === '' || known.some((option) => option.value === current) ? [] : [current];
-  const all = [{ value: '', label: isRequired ? 'Choose…' : 'Not set' }, ...known, ...stray];
+  const unset =
+    isRequired && current !== '' ? [] : [{ value: '', label: isRequired ? 'Choose…' : 'Not set' }];
+  const all = [...unset, ...known, ...stray];
   return (
     <Select
       label={keys.join('.')}
@@ -193,6 +195,7 @@ function FieldRow({ children, ...props }: EditorProps & { children?: ReactNode }
   const limit =
     unit === 'm/s' ? envelope?.max_velocity_mps : unit === 'N' ? envelope?.max_force_n : undefined;
   const hints = [
+    field.kind === 'choice' && unit,
     field.kind === 'number' && field.range,
     limit !== undefined && `envelope ≤ ${limit} ${unit ?? ''}`,
     !isRequired && 'optional',

@@ -57,7 +57,13 @@ export function TickControls({ manifest }: { manifest: WorldManifest }) {
         </Button>
       </div>
       <div className="row">
-        <NumberInput className="grow" aria-label="Ticks to step" value={count} onChange={setCount} />
+        <NumberInput
+          className="grow"
+          aria-label="Ticks to step"
+          unit="ticks"
+          value={count}
+          onChange={setCount}
+        />
         <Button
           disabled={isLocked || !Number.isSafeInteger(count) || Number(count) < 1}
           onClick={advance({ count: Number(count) })}
@@ -85,6 +91,12 @@ export function TickControls({ manifest }: { manifest: WorldManifest }) {
           </Button>
         )}
       </div>
+      {!ticking && (
+        <small className="muted">
+          {awaited ? 'An action goes on only as you tick.' : 'Time passes only as you tick.'}
+          {manifest.tick_authority === 'barrier' && ' Other agents wait for you.'}
+        </small>
+      )}
       {ticking?.stalled && (
         <Note tone="warn">
           <strong>Waiting for tick {ticking.stalled.tick}</strong>

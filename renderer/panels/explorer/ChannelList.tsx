@@ -68,7 +68,7 @@ function ChannelRow(props: RowProps) {
               {formatDuration(stats.ageNs ?? 0)}
             </span>
           )}
-          {stats && (
+          {stats && (!isStale || stats.gaps > 0) && (
             <span
               className="toned"
               data-tone={stats.gaps > 0 && channel.loss_class === 'reliable' ? 'fault' : 'muted'}

@@ -10,6 +10,8 @@ import { Empty, Loading } from '../../ui/messages.tsx';
 import { listMetrics, type Metric } from './metrics.ts';
 
 const SECONDS = 60;
+/** Pings may be five seconds apart. */
+const RECENT_SECONDS = 6;
 const MAX_LINES = 16;
 const TICK = { fill: 'var(--muted)', fontSize: 10.5 };
 const TOOLTIP_STYLE = {
@@ -45,7 +47,7 @@ export default function HealthPanel() {
   return (
     <>
       <div className="fill scroll health" tabIndex={0}>
-        {listMetrics(seconds, watchdogMs)
+        {listMetrics(seconds, channels, watchdogMs)
           .filter((metric) => isStreaming || !metric.isStreamingOnly)
           .map((metric, index) => (
             <MetricChart key={index} metric={metric} seconds={seconds} channels={channels} />
@@ -81,6 +83,7 @@ function MetricChart({
   const rows = seconds.map((second) => ({ timeNs: second.timeNs, values: read(second) }));
   const names = isPerChannel ? channels : [...new Set(rows.flatMap(({ values }) => Object.keys(values)))];
   const latest = rows
+    .slice(-RECENT_SECONDS)
     .map(({ values }) => Object.values(values).filter((value) => value !== undefined))
     .findLast((values) => values.length > 0);
   return (
@@ -88,13 +91,13 @@ function MetricChart({
       <figcaption className="row">
         <span className="clip grow">{title}</span>
         <span className="muted">
-          {latest ? `${latest.length > 1 ? 'highest ' : ''}${format(Math.max(...latest))}` : 'no samples'}
+          {latest ? `${latest.length > 1 ? 'up to ' : ''}${format(Math.max(...latest))} now` : 'no samples'}
         </span>
       </figcaption>
       <LineChart
         responsive
         width="100%"
-        height={104}
+        className="health-chart"
         data={rows}
         margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
         accessibilityLayer={false}

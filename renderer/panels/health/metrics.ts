@@ -10,20 +10,27 @@ export interface Metric {
   isPerChannel?: boolean;
 }
 
-const perChannel = (
-  title: string,
-  field: keyof HealthSecond['channels'][string],
-  format: Metric['format'],
-): Metric => ({
-  title,
-  format,
-  isPerChannel: true,
-  read: ({ channels }) =>
-    Object.fromEntries(Object.entries(channels).map(([channel, stats]) => [channel, stats[field]])),
-});
-
 /** `watchdogMs` is absent where no watchdog covers the session. */
-export function listMetrics(seconds: HealthSecond[], watchdogMs: number | undefined): Metric[] {
+export function listMetrics(
+  seconds: HealthSecond[],
+  channels: string[],
+  watchdogMs: number | undefined,
+): Metric[] {
+  // A second without frames has no staleness, and a bandwidth of 0.
+  const perChannel = (
+    title: string,
+    field: keyof HealthSecond['channels'][string],
+    format: Metric['format'],
+    whenSilent?: number,
+  ): Metric => ({
+    title,
+    format,
+    isPerChannel: true,
+    read: (second) =>
+      Object.fromEntries(
+        channels.map((channel) => [channel, second.channels[channel]?.[field] ?? whenSilent]),
+      ),
+  });
   const firstOffsetNs = seconds.find(({ offsetNs }) => offsetNs !== undefined)?.offsetNs ?? 0;
   const headroom: Metric = {
     title: 'Watchdog headroom',
@@ -53,7 +60,7 @@ export function listMetrics(seconds: HealthSecond[], watchdogMs: number | undefi
     },
     { ...perChannel('Staleness on arrival', 'stalenessNs', formatDuration), isStreamingOnly: true },
     { ...perChannel('Jitter', 'jitterNs', formatDuration), isStreamingOnly: true },
-    perChannel('Gaps', 'gaps', (frames) => `${frames}/s`),
-    perChannel('Bandwidth', 'bytes', (bytes) => `${formatBytes(bytes)}/s`),
+    perChannel('Gaps', 'gaps', (frames) => `${frames}/s`, 0),
+    perChannel('Bandwidth', 'bytes', (bytes) => `${formatBytes(bytes)}/s`, 0),
   ];
 }

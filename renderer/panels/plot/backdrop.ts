@@ -39,10 +39,10 @@ function drawBox(plot: uPlot, { fromNs, toNs, top, height, token, opacity, label
   ctx.restore();
 }
 
-export function drawActionSpans(plot: uPlot, { actions, selectedNs, toNs }: Picture): void {
+export function drawActionSpans(plot: uPlot, { actions, selectedNs, cursorNs }: Picture): void {
   const { top, height } = plot.bbox;
   for (const { submittedNs, submit, steps, latest } of actions) {
-    const [fromNs, endNs] = [steps[0]?.plotNs ?? 0, hasEnded(latest) ? latest.plotNs : toNs];
+    const [fromNs, endNs] = [steps[0]?.plotNs ?? 0, hasEnded(latest) ? latest.plotNs : cursorNs];
     const opacity = submittedNs === selectedNs ? 0.16 : 0.07;
     drawBox(plot, {
       fromNs,
@@ -62,7 +62,7 @@ const tokenOfLabel = (label: string) =>
     ? 'muted'
     : seriesToken(new TextEncoder().encode(label).reduce((hash, byte) => (hash * 31 + byte) % 9973, 0));
 
-export function drawStateBands(plot: uPlot, { signals, toNs }: Picture): void {
+export function drawStateBands(plot: uPlot, { signals, cursorNs }: Picture): void {
   const banded = signals.filter(({ states }) => states.some(({ label }) => label !== ''));
   banded.forEach(({ states }, band) => {
     const [top, height] = [(4 + band * BAND_PX) * uPlot.pxRatio, (BAND_PX - 2) * uPlot.pxRatio];
@@ -70,7 +70,7 @@ export function drawStateBands(plot: uPlot, { signals, toNs }: Picture): void {
       if (label !== '')
         drawBox(plot, {
           fromNs: plotNs,
-          toNs: states[index + 1]?.plotNs ?? toNs,
+          toNs: states[index + 1]?.plotNs ?? cursorNs,
           top,
           height,
           token: tokenOfLabel(label),

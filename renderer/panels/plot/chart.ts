@@ -42,7 +42,7 @@ function valueRange(_: uPlot, min: number | null, max: number | null): uPlot.Ran
 
 function axisTime(seconds: number, stepSeconds: number): string {
   if (seconds < 0) return '';
-  const digits = Math.max(0, Math.ceil(-Math.log10(stepSeconds)));
+  const digits = stepSeconds.toFixed(9).replace(/0+$/, '').split('.')[1]?.length ?? 0;
   return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(digits).padStart(digits > 0 ? digits + 3 : 2, '0')}`;
 }
 

@@ -6,6 +6,7 @@ import type { AdminOperation } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { isSeed, textTask } from '#shared/choices.ts';
 import { engine } from '../../state/engine.ts';
+import { chooseAgain, disconnect } from '../../state/sessions.ts';
 import { useManifest, useMotionLock, useSession, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -20,7 +21,8 @@ interface PartProps {
 
 /** The session itself: its task, and what its admin grants allow. */
 export default function SessionPanel() {
-  const { id, address, status } = useSourceInfo();
+  const source = useSourceInfo();
+  const { address, status } = source;
   const manifest = useManifest();
   const session = useSession();
   if (!manifest || !session) return <Loading />;
@@ -38,16 +40,12 @@ export default function SessionPanel() {
         />
         <div className="row">
           <Button
-            onClick={() => attempt(engine.reconnect(id, { reopen: false }))}
+            onClick={() => chooseAgain(source)}
             title="Grants are fixed, so this ends the session and opens another"
           >
             Change role or grants…
           </Button>
-          <Button
-            icon={Unplug}
-            disabled={status.phase !== 'open'}
-            onClick={() => attempt(engine.disconnect(id))}
-          >
+          <Button icon={Unplug} disabled={status.phase !== 'open'} onClick={() => disconnect(source)}>
             Disconnect
           </Button>
         </div>

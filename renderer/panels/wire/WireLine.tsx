@@ -17,7 +17,7 @@ interface WireLineProps {
 
 function measure({ type, timeNs, pairNs, bytes }: WireRecordRow): string {
   if (pairNs !== undefined) return formatDuration(Math.abs(pairNs - timeNs));
-  if (type === 'request') return 'no reply';
+  if (type === 'request') return 'no reply yet';
   return type === 'frame' ? formatBytes(bytes) : '';
 }
 

@@ -12,6 +12,9 @@ const EDGES: Record<PanelKind['home'], Exclude<Direction, 'within'>> = {
   right: 'right',
 };
 
+const FIRST_FIELD = 'form :is(input, select, button):enabled';
+const FOCUS_DELAY_MS = 50;
+
 const specOf = (panel: IDockviewPanel) => panel.params as PanelSpec;
 
 export function createDock(api: DockviewApi, reset: () => void): Dock {
@@ -46,6 +49,15 @@ export function createDock(api: DockviewApi, reset: () => void): Dock {
 
   return {
     open,
+    focus(kind, params) {
+      open(kind, params);
+      const content = api.activeGroup?.element.querySelector<HTMLElement>('[role="tabpanel"]');
+      // The palette hands focus back as it closes, and a form may be about to change.
+      setTimeout(
+        () => (content?.querySelector<HTMLElement>(FIRST_FIELD) ?? content)?.focus(),
+        FOCUS_DELAY_MS,
+      );
+    },
     viewersOf: (channel) =>
       viewersOf(channel).map((kind) => ({ kind, title: panelKind(kind)?.title ?? kind })),
     plot(signals) {

@@ -55,7 +55,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
         <Labelled label="Token">
           <TextInput
             type="password"
-            placeholder={initial ? 'as before' : 'if the world needs one'}
+            placeholder={initial ? 'unchanged if left empty' : 'if the world needs one'}
             value={token}
             onChange={setToken}
           />

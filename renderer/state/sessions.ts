@@ -1,0 +1,70 @@
+// Stopping and ending sessions, in whichever world: one that is not on screen may be moving too.
+import { create } from 'zustand';
+import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
+import { engine, onActivity } from './engine.ts';
+import { query } from './query.ts';
+import { attempt, useStudio } from './studio.ts';
+
+/** How many actions of each world have not ended, now rather than at the cursor. */
+export const useRunningCounts = create<Record<SourceId, number | undefined>>(() => ({}));
+
+onActivity(({ source, hasControl }) => {
+  if (!hasControl) return;
+  query(source, 'moment', {}, 'live').then(
+    ({ openActions }) => useRunningCounts.setState({ [source]: openActions }),
+    () => useRunningCounts.setState({ [source]: 0 }), // The world was closed meanwhile.
+  );
+});
+
+export const nameOf = ({ worldName, address }: SourceInfo) => worldName ?? address.url;
+
+/** Whether the studio holds an embodiment there. */
+export const isBound = ({ status, choices }: SourceInfo) =>
+  (status.phase === 'open' || status.phase === 'resuming') &&
+  choices !== undefined &&
+  choices.embodiments.length > 0;
+
+export function cancelEverywhere(): void {
+  for (const { id } of useStudio.getState().engine?.sources.filter(isBound) ?? [])
+    attempt(engine.cancelAll(id));
+}
+
+interface Question {
+  title: string;
+  consequence: string;
+  verb: string;
+  proceed: () => void;
+}
+
+export const useQuestion = create<{ question?: Question }>(() => ({}));
+
+/** Asks first if the session has actions running, or `alsoIf`. */
+function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, alsoIf = false): void {
+  const running = useRunningCounts.getState()[source.id] ?? 0;
+  const proceed = () => attempt(end());
+  if (running === 0 && !alsoIf) {
+    proceed();
+    return;
+  }
+  const cancelled =
+    running === 0 ? '' : `cancel ${running === 1 ? 'the running action' : `${running} actions`} and `;
+  const consequence = `The world will ${cancelled}release ${source.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
+  useQuestion.setState({
+    question: { title: `End the session with ${nameOf(source)}?`, consequence, verb, proceed },
+  });
+}
+
+export const closeWorld = (source: SourceInfo) =>
+  endSession(source, 'Close the world', () => engine.remove(source.id));
+
+export const disconnect = (source: SourceInfo) =>
+  endSession(source, 'Disconnect', () => engine.disconnect(source.id));
+
+/** Grants are fixed, so other ones need another session. */
+export const chooseAgain = (source: SourceInfo) =>
+  endSession(
+    source,
+    'End it and choose again',
+    () => engine.reconnect(source.id, { reopen: false }),
+    isBound(source),
+  );
