@@ -63,6 +63,7 @@ export function jsonRows(root: unknown, unfolded: Unfolded, openLevels: number):
 export function previewJson(value: unknown, isExact: boolean): string {
   const number = isExact ? String : formatNumber;
   if (typeof value === 'number') return number(value);
+  if (typeof value === 'bigint') return String(value);
   if (isShortTuple(value)) return `[${value.map((item) => number(item)).join(', ')}]`;
   if (Array.isArray(value)) return formatCount(value.length, 'item');
   if (isContainer(value))

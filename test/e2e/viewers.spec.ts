@@ -150,7 +150,7 @@ test('reads a layout that the user sets, zooms, and saves a PNG', async ({ studi
   expect([png.toString('latin1', 1, 4), png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual(['PNG', 40, 30]);
 });
 
-test('shows huge JSON in part, refuses endless nesting by name, and stays responsive', async ({
+test('shows huge JSON in part and long integers exactly, and refuses endless nesting by name', async ({
   studio,
   scriptedWorld,
 }) => {
@@ -161,6 +161,9 @@ test('shows huge JSON in part, refuses endless nesting by name, and stays respon
   await viewer.getByLabel('state as JSON').press('End');
   await expect(viewer).toContainText('Show more (999,800 items left)');
   expect(await viewer.locator('.json-row').count()).toBeLessThan(100);
+
+  world.send('state', Buffer.from('{"a_ns": 1790000000123456789, "b_ns": 1790000000123456790}'));
+  await expect(viewer.locator('.json-row')).toHaveText([/1790000000123456789/, /1790000000123456790/]);
 
   world.send('state', { long: 'x'.repeat(10_000_000) });
   await expect(viewer).toContainText('(10,000,000 characters)');

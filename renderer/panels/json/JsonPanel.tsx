@@ -1,6 +1,6 @@
 import { ChartLine } from 'lucide-react';
 import { useMemo, type DragEvent } from 'react';
-import { decodeJson } from '#shared/payloads/json.ts';
+import { decodeJsonExactly } from '#shared/payloads/json.ts';
 import { messageOf } from '#shared/problem.ts';
 import { isUndecodableDelta, useFrame } from '../../state/frames.ts';
 import { SIGNAL_DRAG_TYPE } from '../../state/panel.ts';
@@ -16,7 +16,7 @@ export default channelViewer(function JsonPanel({ channel }) {
   const dock = useSource((state) => state.dock);
   const decoded = useMemo(() => {
     try {
-      return view && { value: decodeJson(view.frame.payload) };
+      return view && { value: decodeJsonExactly(view.frame.payload) };
     } catch (error) {
       return { fault: `This frame is not JSON: ${messageOf(error)}` };
     }
@@ -31,7 +31,8 @@ export default channelViewer(function JsonPanel({ channel }) {
   const run = (row: JsonRow) => dock?.plot(signalsOf(row));
   const rowAction = {
     appliesTo: ({ value }: JsonRow) =>
-      ['number', 'string', 'boolean'].includes(typeof value) || (isShortTuple(value) && value.length > 0),
+      ['number', 'bigint', 'string', 'boolean'].includes(typeof value) ||
+      (isShortTuple(value) && value.length > 0),
     run,
     button: (row: JsonRow) => (
       <IconButton

@@ -1,6 +1,6 @@
 import type { FrameView } from '#shared/api/queries.ts';
 import { isObject } from '#shared/json.ts';
-import { decodeJson } from '#shared/payloads/json.ts';
+import { decodeJsonExactly } from '#shared/payloads/json.ts';
 import { messageOf } from '#shared/problem.ts';
 
 const LINE_CHARACTERS = 2000;
@@ -17,12 +17,17 @@ export interface Line {
   count: number;
 }
 
+const print = (value: unknown) =>
+  typeof value === 'string' || typeof value === 'bigint'
+    ? String(value)
+    : JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+
 /** An event's own sentence comes first, if it has one. */
 function describe(event: unknown): string {
-  if (!isObject(event)) return JSON.stringify(event);
+  if (!isObject(event)) return print(event);
   const fields = Object.entries(event).map(([key, field]) => ({
     key,
-    text: typeof field === 'string' ? field : JSON.stringify(field),
+    text: print(field),
   }));
   const prose = fields.find(({ key }) => PROSE_KEYS.includes(key));
   return [prose?.text, ...fields.filter((field) => field !== prose).map(({ key, text }) => `${key}: ${text}`)]
@@ -47,7 +52,9 @@ export function readLines({ timeNs, captureNs, frame }: FrameView): Line[] {
     count: 1,
   });
   try {
-    return eventsOf(decodeJson(frame.payload)).map((event, index) => line(index, describe(event), event));
+    return eventsOf(decodeJsonExactly(frame.payload)).map((event, index) =>
+      line(index, describe(event), event),
+    );
   } catch (error) {
     return [line(0, `Not JSON: ${messageOf(error)}`)];
   }

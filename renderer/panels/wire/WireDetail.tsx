@@ -1,7 +1,7 @@
 import { Copy, X } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { WireRecordRow } from '#shared/api/queries.ts';
-import { decodeJson } from '#shared/payloads/json.ts';
+import { decodeJsonExactly } from '#shared/payloads/json.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
 import { useQuery } from '../../state/query.ts';
@@ -20,7 +20,7 @@ function contentOf(record: StudioRecord): { bytes: Uint8Array; json?: unknown; f
       ? record.frame.payload
       : new TextEncoder().encode(record.kind === 'message' ? record.text : JSON.stringify(record));
   try {
-    return { bytes, json: decodeJson(bytes) };
+    return { bytes, json: decodeJsonExactly(bytes) };
   } catch (error) {
     return { bytes, fault: record.kind === 'frame' ? undefined : messageOf(error) };
   }
