@@ -5,7 +5,7 @@ import { STEPS_PER_SLOT } from './actions/teleoperation.ts';
 import { depotManifest } from './manifest.ts';
 import { createSensors } from './sensors/catalogue.ts';
 import { frameTree } from './sensors/mounts.ts';
-import { halt, isMoving, stepPhysics } from './sim/physics.ts';
+import { halt, isParked, stepPhysics } from './sim/physics.ts';
 import { initialState, STEPS_PER_SECOND, type Robot } from './sim/state.ts';
 import type { Timings } from './timings.ts';
 
@@ -48,7 +48,7 @@ export class DepotWorld implements World {
   /** A robot that another action has taken on is no longer the abandoned one's to bring to rest. */
   isSettled(embodiment: string): boolean {
     const robot = this.#robot(embodiment);
-    return robot.wasCommanded || !isMoving(robot);
+    return robot.wasCommanded || isParked(robot);
   }
 
   halt(embodiment: string): void {

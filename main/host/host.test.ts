@@ -51,7 +51,7 @@ describe('failing to a stop', () => {
     bench.run(50);
     vi.spyOn(bench.world, 'start').mockReturnValueOnce({ steps: { next: fail } });
     const id = agent.submit('drive_to', FAR);
-    bench.run(700);
+    bench.run(1000);
     expect(agent.status(id)).toMatchObject({ state: 'failed', reason: 'world_error', detail: 'broken' });
     expect(bench.robot().speed).toBe(0);
     expect(other.status(otherId).state).toBe('executing');
@@ -85,7 +85,7 @@ describe('failing to a stop', () => {
     const id = agent.submit('drive');
     bench.run(20);
     agent.command(1, { v_mps: 0.5, yaw_rate_radps: 0 });
-    for (let seq = 2; seq < 10; seq++) {
+    for (let seq = 2; seq < 12; seq++) {
       bench.run(100);
       agent.command(seq, { v_mps: 5, yaw_rate_radps: 0 });
     }

@@ -13,10 +13,10 @@ const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
 const TIMINGS = {
   '--heartbeat-ms': 2500,
   '--watchdog-ms': 2500,
-  '--command-watchdog-ms': 800,
-  '--reconnect-window-ms': 4000,
+  '--command-watchdog-ms': 600,
+  '--reconnect-window-ms': 8000,
   '--approval-timeout-ms': 4000,
-  '--max-basis-age-ms': 2000,
+  '--max-basis-age-ms': 5000,
   // At full rates the suite needs half a core to validate one session's frames, and falls behind without it.
   '--max-rate-hz': 5,
 };

@@ -14,6 +14,8 @@ export const LIMITS = {
   turnAcceleration: 8,
 };
 
+const PARKING_BRAKE_S = 0.3;
+
 /** Where a robot is after driving an arc for a short time. */
 export function driven(from: Stance, speed: number, turnRate: number, seconds: number): Stance {
   const { x, y } = offset(
@@ -24,6 +26,9 @@ export function driven(from: Stance, speed: number, turnRate: number, seconds: n
 }
 
 export const isMoving = (robot: Robot) => robot.speed !== 0 || robot.turnRate !== 0 || robot.liftRate !== 0;
+
+/** A stop is over once the parking brake has set. */
+export const isParked = (robot: Robot) => robot.restSteps * STEP_S >= PARKING_BRAKE_S;
 
 export function halt(robot: Robot): void {
   Object.assign(robot, { speed: 0, turnRate: 0, liftRate: 0, command: undefined, manual: undefined });
@@ -42,6 +47,7 @@ function move(state: DepotState, robot: Robot): string | undefined {
   robot.speed = rampTo(speed, robot.speed, LIMITS.acceleration * STEP_S);
   robot.turnRate = rampTo(turnRate, robot.turnRate, LIMITS.turnAcceleration * STEP_S);
   robot.liftRate = (forkHeight - robot.forkHeight) / STEP_S;
+  robot.restSteps = robot.wasCommanded || isMoving(robot) ? 0 : robot.restSteps + 1;
   if (!isMoving(robot)) return undefined;
 
   const moved = { ...robot, ...driven(robot, robot.speed, robot.turnRate, STEP_S), forkHeight };

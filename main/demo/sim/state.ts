@@ -23,6 +23,8 @@ export interface Robot extends Stance, Required<Command> {
   /** Device input. It too lasts one step, and overrides `command`. */
   manual?: Command;
   wasCommanded: boolean;
+  /** For how many steps it has stood still with nothing commanding it. */
+  restSteps: number;
   /** What it has run into and where it stood then, until it has moved away from there. */
   contact?: Stance & { entity: string };
   /** Counts `stop` actions, which end device input although that is in another concurrency group. */
@@ -97,7 +99,15 @@ const STOCK = Object.entries({
 export const CRATE_IDS = STOCK.map(({ id }) => id);
 
 function parkedRobot(id: string, color: string, stance: Stance): Robot {
-  const atRest = { speed: 0, turnRate: 0, liftRate: 0, wasCommanded: false, stops: 0, motorCycles: 0 };
+  const atRest = {
+    speed: 0,
+    turnRate: 0,
+    liftRate: 0,
+    wasCommanded: false,
+    restSteps: 0,
+    stops: 0,
+    motorCycles: 0,
+  };
   return { id, color, ...stance, forkHeight: TRAVEL_FORK_HEIGHT, ...atRest };
 }
 
