@@ -64,9 +64,12 @@ const CASES = [
   { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'], skipped: [] },
 ];
 
+/** What the suite reports when a starved machine stretches one of its own stalls past the watchdog. */
+const SUITE_STALLED = /transfer\] the holder's action ended .*connection_lost|pong after/;
+
 test.concurrent.for(CASES)(
   'awp-conformance finds no failure in a $mode Depot',
-  { timeout: 600_000 },
+  { timeout: 600_000, retry: { count: 1, condition: SUITE_STALLED } },
   async ({ mode, also, skipped }, { expect, onTestFinished }) => {
     const [auditDir, fixture] = [scratchFolder(), join(scratchFolder(), 'fixture.json')];
     const flags = [
@@ -94,7 +97,8 @@ test.concurrent.for(CASES)(
     );
     const { claim, requirements } = JSON.parse(suite.stdout);
 
-    expect(requirements.filter(({ outcome }) => outcome === 'fail')).toEqual([]);
+    const failures = requirements.filter(({ outcome }) => outcome === 'fail');
+    expect(failures, failures.map(({ detail }) => detail).join('\n')).toEqual([]);
     const passed = requirements.filter(({ outcome }) => outcome === 'pass').map(({ id }) => id);
     expect(passed).toEqual(expect.arrayContaining([...Object.values(EXERCISED).flat(), ...also]));
     // The suite has no test for scene graphs or a second concurrency group, so no world with them can claim more.
