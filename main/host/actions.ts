@@ -117,13 +117,14 @@ export class Actions {
     for (const action of this.#unfinished) action.finishAbort();
   }
 
-  /** Ends everything at once. `cancelling` has no edge to `preempted`, so there the abort ends as it would have. */
+  /** Ends everything at once, waiting actions first, so that the last status of a motion finds nothing behind it. */
   endAll(running: Change, waitingReason: string): void {
-    for (const action of this.#unfinished.filter(({ state }) => isRunning(state))) {
+    for (const action of this.#unfinished) if (isWaiting(action.state)) action.cancel(waitingReason);
+    for (const action of this.#unfinished) {
+      // `cancelling` has no edge to `preempted`, so there the abort ends as it would have.
       if (action.state === 'cancelling' && running.state === 'preempted') action.finishAbort();
       else action.move(running);
     }
-    this.cancelAll(waitingReason);
   }
 
   get #unfinished(): Action[] {
