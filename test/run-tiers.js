@@ -45,7 +45,8 @@ const NEEDS = {
 
 const node = (script, ...args) => [process.execPath, join(root, 'node_modules', script), ...args];
 const vitest = (project) => node('vitest/vitest.mjs', 'run', '--project', project);
-const playwright = (project) => node('@playwright/test/cli.js', 'test', '--project', project);
+const playwright = (project) =>
+  node('@playwright/test/cli.js', 'test', '--project', project, '--output', `test-results/${project}`);
 const onScreen = (command) => (xvfb ? [xvfb, '-a', '-s', '-screen 0 1920x1200x24', ...command] : command);
 
 const TIERS = {

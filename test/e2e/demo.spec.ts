@@ -89,6 +89,8 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
   await page.getByRole('button', { name: 'Go live' }).click();
   await expect(plotted(page, 'pose.p_m[0]')).toHaveText(/^(3|2\.9\d*) m/);
 
+  // The 3D library reports even an error that a boundary has caught, which would fail this test.
+  await page.getByRole('tab', { name: '3D', exact: true }).press('Delete');
   // Were that picture held in memory, taking the file away would not matter.
   const spool = join(home, 'spool');
   for (const file of readdirSync(spool, { recursive: true }).filter((name) => name.endsWith('.mcap')))

@@ -106,12 +106,30 @@ export async function openAsAgent(page) {
   await expect(page.getByText(/^You control/)).toBeVisible();
 }
 
+/**
+ * Presses Send once the window has been drawing steadily. Software WebGL can stall it for longer than the 500 ms
+ * that awp-sim allows a basis, and the world would then rightly refuse the action.
+ */
+export async function send(page, type) {
+  const button = page.getByRole('button', { name: `Send ${type}` });
+  await expect(button).toBeEnabled();
+  await button.evaluate(async (element) => {
+    for (let steadyMs = 0; steadyMs < 300;) {
+      const startMs = performance.now();
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      const tookMs = performance.now() - startMs;
+      steadyMs = tookMs < 150 ? steadyMs + tookMs : 0;
+    }
+    element.click();
+  });
+}
+
 export async function sendPose(page, type, [x, y, z]) {
   const chooser = page.getByLabel('Action type');
   if ((await chooser.inputValue()) !== type) await chooser.selectOption(type);
   for (const [axis, value] of Object.entries({ x, y, z }))
     await page.getByLabel(`pose.p_m ${axis}`).fill(String(value));
-  await page.getByRole('button', { name: `Send ${type}` }).click();
+  await send(page, type);
 }
 
 export const newestAction = (page) => page.locator('.action-card').first();

@@ -1,4 +1,4 @@
-import { dial, expect, newestState, openAsAgent, panel, showPanel, test } from './fixtures.ts';
+import { dial, expect, newestState, openAsAgent, panel, send, showPanel, test } from './fixtures.ts';
 import { numbersIn, sceneView } from './scene-view.ts';
 
 // In lockstep, Depot stands still until it is stepped.
@@ -121,7 +121,7 @@ test('awp-sim’s arm appears inside its envelope, and leaves a trail', async ({
     await page.getByLabel(`pose.p_m ${axis}`).fill(String(value));
   // On a busy machine the world may find the basis older than its 500 ms, and refuse.
   await expect(async () => {
-    await page.getByRole('button', { name: 'Send move_to_pose' }).click();
+    await send(page, 'move_to_pose');
     await expect(newestState(page)).toContainText('completed', { timeout: 5000 });
   }).toPass();
   await expect.poll(() => scene.chromaAt(goal, 1)).toBeGreaterThan(80);

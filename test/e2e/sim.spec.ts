@@ -8,6 +8,7 @@ import {
   openAsAgent,
   panel,
   runCommand,
+  send,
   sendPose,
   showPanel,
   test,
@@ -98,7 +99,7 @@ test('binds two embodiments, changes a rate and the task, and keeps a preset', a
   await page.getByLabel('Action type').selectOption('stop');
   await button(page, 'Presets').click();
   await page.getByRole('button', { name: /^Pinch/ }).click();
-  await button(page, 'Send gripper_move').click();
+  await send(page, 'gripper_move');
   await expect(newestState(page)).toContainText('completed');
   expect(auditedRequests(world, 'action.submit')).toMatchObject([
     { embodiment_id: 'gripper_01', params: { width_m: 0.03 } },
@@ -137,9 +138,9 @@ test('cancels one action or all, and sends one again', async ({ studio, sim }) =
 
   await page.getByLabel('Action type').selectOption('stop');
   await button(page, 'Edit and send again').click();
-  await button(page, 'Send move_to_pose').click();
+  await send(page, 'move_to_pose');
   await expect(newestState(page)).toContainText('executing');
-  await button(page, 'Send move_to_pose').click();
+  await send(page, 'move_to_pose');
   await expect(newestState(page)).toContainText('queued');
   await page.getByLabel('Deadline').press('ControlOrMeta+.');
   await expect(page.locator('.action-summary')).toHaveText([/cancelled$/, /cancelled$/, /cancelled$/]);
@@ -155,7 +156,7 @@ test('warns that a basis ages during approval, and can leave it out', async ({ s
   await page.getByLabel('Action type').selectOption('park');
   await expect(page.getByText(/past 500 ms the world rejects the action/)).toBeVisible();
   await page.getByRole('checkbox', { name: /^Basis/ }).uncheck();
-  await button(page, 'Send park').click();
+  await send(page, 'park');
   await expect(newestState(page)).toContainText('pending approval');
   expect(auditedRequests(world, 'action.submit')[0]).not.toHaveProperty('basis_ts_mono_ns');
 });
