@@ -91,12 +91,16 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
 
   // The 3D library reports even an error that a boundary has caught, which would fail this test.
   await page.getByRole('tab', { name: '3D', exact: true }).press('Delete');
-  // Were that picture held in memory, taking the file away would not matter.
-  const spool = join(home, 'spool');
-  for (const file of readdirSync(spool, { recursive: true }).filter((name) => name.endsWith('.mcap')))
-    truncateSync(join(spool, file));
   await cursor.fill(atStart);
-  await expect(page.getByText(/\.mcap was cut short/).first()).toBeVisible();
+  await expect(plotted(page, 'pose.p_m[0]')).toHaveText('0 m');
+  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+
+  // Were past pictures held in memory, emptying the file would not matter.
+  const spool = join(home, 'spool');
+  const files = readdirSync(spool, { recursive: true }).filter((name) => name.endsWith('.mcap'));
+  for (const file of files) truncateSync(join(spool, file));
+  await cursor.fill(String(Number(atStart) + 5));
+  await expect(panel(page, 'camera')).toContainText('This view stopped working');
 });
 
 test('opens on the demo with a picture that moves, and its e-stop in the native menu', async ({ studio }) => {
