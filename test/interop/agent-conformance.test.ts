@@ -16,6 +16,18 @@ const MANUAL = {
   lockstep: ['AWP-DAT-001', 'AWP-DAT-008', 'AWP-DAT-009', 'AWP-VER-009'],
 };
 
+/**
+ * The suite plants its gap after a channel's third frame. At 50 Hz that is just as the channel moves to its
+ * stream, whose resync frame can overtake the gap and rightly hide it (AWP-TRN-012, AWP-DAT-009).
+ */
+function slowed(manifestText) {
+  const manifest = JSON.parse(manifestText);
+  for (const channel of manifest.observation_channels) {
+    if (channel.rate_hz !== null) Object.assign(channel, { rate_hz: 5, stale_after_ms: 500 });
+  }
+  return JSON.stringify(manifest);
+}
+
 const scriptFor = (mode) => ({
   embodiment: 'arm_01',
   steps: [
@@ -42,7 +54,7 @@ test.concurrent.for(['streaming', 'lockstep'])(
     const manifest = await runToEnd(peer('awp-sim'), ['manifest', '--mode', mode]);
     const suite = await runToEnd(peer('awp-conformance'), [
       ...['agent', '--mode', mode, '--out', folder],
-      ...['--manifest', file('manifest.json', manifest.stdout)],
+      ...['--manifest', file('manifest.json', slowed(manifest.stdout))],
       ...['--frames', file('frames.json', JSON.stringify(FRAMES))],
       ...['--', process.execPath, CLI, 'run', '{url}', '--token', '{token}'],
       ...['--script', file('script.json', JSON.stringify(scriptFor(mode)))],
