@@ -98,7 +98,7 @@ export class LiveSource {
     this.recorder.redactor.protect(token);
     return new Link({
       address,
-      token: token === '' ? undefined : token,
+      token,
       record: this.recorder.record,
       onStatus: this.#onChange,
       nextConnection: () => ++this.#connections,

@@ -3,6 +3,7 @@ import Type, { type Static } from 'typebox';
 import type { ActionIntent } from '#shared/api/link.ts';
 import { Vec3 } from '#shared/awp/schemas/common.ts';
 import { violations } from '#shared/awp/validation.ts';
+import { decodeJson } from '#shared/payloads/json.ts';
 
 export const ROBOT_ID = 'robot_02';
 
@@ -21,7 +22,7 @@ const Scene = Type.Object({
 export type Scene = Static<typeof Scene>;
 
 export function readScene(payload: Uint8Array): Scene {
-  const scene: unknown = JSON.parse(new TextDecoder().decode(payload));
+  const scene = decodeJson(payload);
   const [fault] = violations(Scene, scene);
   if (fault) throw new Error(`The scene’s ${fault.path} ${fault.message}`);
   return scene as Scene;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActionIntent } from '#shared/api/link.ts';
 import type { Frame } from '#shared/awp/frames.ts';
-import { classifyMessage } from '#shared/awp/json-rpc.ts';
 import { isObject } from '#shared/json.ts';
+import { readMessage } from '#shared/model/read-message.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { Link } from '../../link/link.ts';
@@ -62,7 +62,7 @@ export class Shift {
   #observe(entry: Entry): void {
     if (entry.kind === 'frame') this.#scene = entry.frame;
     if (entry.kind !== 'message' || !entry.text.includes('embodiment_transferred')) return;
-    const message = classifyMessage(JSON.parse(entry.text));
+    const message = readMessage(entry.text);
     if (
       message.type === 'notification' &&
       isObject(message.params) &&
