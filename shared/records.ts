@@ -4,7 +4,7 @@ import type { Problem } from './problem.ts';
 interface Origin {
   /** Counts a source's sockets from 1, stream connections included; 0 is none. */
   connection: number;
-  author: 'agent' | 'world' | 'studio';
+  author: 'agent' | 'world' | 'studio' | 'approver';
   /** Set on what was produced but never reached the other side. */
   undelivered?: true;
   /** The line it was read from, if it came from a log. */
@@ -17,12 +17,17 @@ interface MessageEntry extends Origin {
   text: string;
   /** JSON pointers of the values that were replaced before it was stored. */
   redacted?: string[];
+  /** Set on what the studio itself put on a tapped connection: the side that it spoke in place of. */
+  speaksFor?: 'agent' | 'world';
 }
 
 interface FrameEntry extends Origin {
   kind: 'frame';
-  binding: 'inline' | 'stream';
+  /** A world logs a frame when it produces it, so a `logged` one may never have been sent. */
+  binding: 'inline' | 'stream' | 'logged';
   frame: Frame;
+  /** Set where the source has only the payload's SHA-256, in hex. The payload is then empty. */
+  sha256?: string;
 }
 
 interface ConnectionEntry extends Origin {
@@ -30,10 +35,19 @@ interface ConnectionEntry extends Origin {
   carries: 'control' | 'stream';
   event: 'dialling' | 'opened' | 'closed' | 'failed';
   url: string;
+  /** For a stream: the control connection whose session it serves. */
+  parent?: number;
+  /** Set where the agent is another program, which the studio relays. */
+  tapped?: true;
   /** The WebSocket close code. */
   code?: number;
   reason?: string;
 }
+
+export type LogFormat = 'audit_record' | 'replay_bundle' | 'trace';
+
+/** What can be wrong with a log as a file: its hash chain, a payload against its hash, or a line as such. */
+export type LogFault = 'chain' | 'payload' | 'unreadable';
 
 export type StudioEvent =
   /** Something that the studio saw or decided and the wire does not show, such as a dropped frame. */
@@ -43,7 +57,14 @@ export type StudioEvent =
   /** The session is over although the world did not report it closed. */
   | { event: 'session_lost'; problem: Problem }
   /** Frames that arrived and could not be stored. */
-  | { event: 'loss'; frames: number; bytes: number };
+  | { event: 'loss'; frames: number; bytes: number }
+  /** The first record of a source that was read from a log, with what the log's header says. */
+  | { event: 'log_header'; format: LogFormat; manifest?: unknown; agent?: string }
+  | { event: 'log_fault'; fault: LogFault; detail: string }
+  /** A wire trace's remark about its transport. `given` is the state that the trace continues from. */
+  | { event: 'trace_marker'; text: string; given?: unknown }
+  /** What the studio did to a tapped connection, or to its own link in probe mode. */
+  | { event: 'intervention'; action: string; detail: string };
 
 type StudioEntry = Origin & { kind: 'studio' } & StudioEvent;
 
@@ -56,3 +77,6 @@ export type Entry = MessageEntry | FrameEntry | ConnectionEntry | StudioEntry;
  */
 export type StudioRecord = Entry & { timeNs: number };
 export type RecordOf<Kind extends Entry['kind']> = Extract<StudioRecord, { kind: Kind }>;
+
+/** The end of the connection that a message came from, as its receiver saw it. */
+export const senderOf = ({ author, speaksFor }: RecordOf<'message'>) => speaksFor ?? author;

@@ -15,7 +15,7 @@ import {
 import { conforms, violations } from '#shared/awp/validation.ts';
 import { isObject, MAX_JSON_DEPTH, parseJson } from '#shared/json.ts';
 import { messageOf, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
-import { fromInline } from '../inline-frames.ts';
+import { readInlineFrame } from '../inline-frames.ts';
 import { notAwp } from './dial-problems.ts';
 import { declined, Disconnected, INTEGER_RANGE } from './failures.ts';
 import type { Journal } from './journal.ts';
@@ -201,16 +201,5 @@ export class ControlConnection {
     if (this.#hasAnswered) return;
     const problem = notAwp(`It opened a WebSocket, but its first answer is ${reason}.`);
     this.#pending.failAll(() => new ProblemError(problem));
-  }
-}
-
-/** Nothing for a message that is not a well-shaped `obs.frame`. */
-function readInlineFrame(message: RpcMessage): { frame: Frame } | { malformed: string } | undefined {
-  if (message.type !== 'notification' || message.method !== 'obs.frame') return undefined;
-  if (!conforms('frame-inline', message.params)) return undefined;
-  try {
-    return { frame: fromInline(message.params) };
-  } catch (error) {
-    return { malformed: messageOf(error) };
   }
 }

@@ -15,6 +15,10 @@ export type Cursor = number | 'live';
 export interface SessionFacts {
   id: string;
   openedNs: number;
+  /** The agent's name for itself. */
+  agent?: string;
+  /** The wall time of session clock 0, in RFC 3339, if the world gave it. */
+  clockAnchor?: string;
   mode: TimeModel;
   /** Empty for an observer. */
   embodiments: string[];
@@ -40,6 +44,8 @@ export interface Moment {
   /** When the manifest in force arrived; the cursor to ask for it at. */
   manifestNs?: number;
   session?: SessionFacts;
+  /** The session's own clock. */
+  sessionNs?: number;
   tick?: number;
   rttNs?: number;
   /** Actions that have not ended. */

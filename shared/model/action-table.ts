@@ -14,6 +14,7 @@ interface Action {
   steps: History<ActionStep>;
   progress?: Table<'timeNs' | 'progress'>;
   clampedNs: number;
+  endedNs: number;
   statusSeq: number;
 }
 
@@ -46,6 +47,7 @@ export class ActionTable {
       first,
       steps: new History(),
       clampedNs: Infinity,
+      endedNs: Infinity,
       statusSeq: 0,
     };
     action.steps.append(timeNs, first);
@@ -90,26 +92,55 @@ export class ActionTable {
     return this.#openCounts.latest('timeNs', cursorNs)?.count ?? 0;
   }
 
-  /** The last `limit` actions submitted by `submittedByNs`, as they stood at the cursor. */
-  viewsAt(cursorNs: number, limit: number, submittedByNs = cursorNs): ActionView[] {
-    return this.#actions.upTo(Math.min(cursorNs, submittedByNs), limit).map((action) => {
-      const { submittedNs, session, submit, steps } = action;
-      const basis = session.facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
-      return {
-        submittedNs,
-        sessionId: session.id,
-        submit,
-        basisAgeNs:
-          basis === undefined ? undefined : submittedNs - session.clock.captureNs(submittedNs, basis),
-        steps: steps.upTo(cursorNs),
-        latest: steps.at(cursorNs) ?? action.first,
-        progress: action.progress?.latest('timeNs', cursorNs)?.progress,
-        clamped: action.clampedNs <= cursorNs,
-      };
-    });
+  /** The nearest submission after (1) or before (−1) a time. */
+  neighbour(timeNs: number, direction: 1 | -1): number | undefined {
+    return this.#actions.neighbour(timeNs, direction);
   }
 
-  #step({ session, steps, submit }: Action, partial: Omit<ActionStep, 'plotNs'>, stampNs?: number): void {
+  /** The last `limit` actions submitted by `submittedByNs`, as they stood at the cursor. */
+  viewsAt(cursorNs: number, limit: number, submittedByNs = cursorNs): ActionView[] {
+    return this.#actions
+      .upTo(Math.min(cursorNs, submittedByNs), limit)
+      .map((action) => this.#view(action, cursorNs));
+  }
+
+  /** The actions that were open at any time from `fromNs` to `toNs`, as they stood at the cursor. */
+  viewsDuring(fromNs: number, toNs: number, cursorNs: number): ActionView[] {
+    return this.#actions
+      .upTo(Math.min(toNs, cursorNs))
+      .filter(({ endedNs }) => endedNs >= fromNs)
+      .map((action) => this.#view(action, cursorNs));
+  }
+
+  /** The times of the records that tell of the actions open at `timeNs`. */
+  evidenceAt(timeNs: number): (number | undefined)[] {
+    return this.#actions
+      .upTo(timeNs)
+      .filter(({ endedNs }) => endedNs > timeNs)
+      .flatMap(({ steps, progress, clampedNs }) => [
+        ...steps.timesUpTo(timeNs),
+        progress?.latest('timeNs', timeNs)?.timeNs,
+        clampedNs <= timeNs ? clampedNs : undefined,
+      ]);
+  }
+
+  #view(action: Action, cursorNs: number): ActionView {
+    const { submittedNs, session, submit, steps } = action;
+    const basis = session.facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
+    return {
+      submittedNs,
+      sessionId: session.id,
+      submit,
+      basisAgeNs: basis === undefined ? undefined : submittedNs - session.clock.captureNs(submittedNs, basis),
+      steps: steps.upTo(cursorNs),
+      latest: steps.at(cursorNs) ?? action.first,
+      progress: action.progress?.latest('timeNs', cursorNs)?.progress,
+      clamped: action.clampedNs <= cursorNs,
+    };
+  }
+
+  #step(action: Action, partial: Omit<ActionStep, 'plotNs'>, stampNs?: number): void {
+    const { session, steps, submit } = action;
     const { timeNs } = partial;
     const step = {
       ...partial,
@@ -118,6 +149,7 @@ export class ActionTable {
     };
     steps.append(timeNs, step);
     if (!hasEnded(step)) return;
+    action.endedNs = timeNs;
     this.#open.delete(keyOf(session, submit.action_id));
     this.#openCounts.append({ timeNs, count: this.#open.size });
   }

@@ -1,5 +1,5 @@
 import type { RequestId } from '../awp/json-rpc.ts';
-import type { RecordOf } from '../records.ts';
+import { senderOf, type RecordOf } from '../records.ts';
 import { Table } from './table.ts';
 
 export interface PendingRequest {
@@ -8,20 +8,18 @@ export interface PendingRequest {
   params: unknown;
 }
 
+const RECENT_MESSAGES = 4096;
+
 /** Pairs requests with replies. Ids are unique only per sender and connection (AWP-CTL-001). */
 export class Exchanges {
   readonly #pending = new Map<number, Map<string, PendingRequest & { row: number }>>();
   readonly #pairs = new Table('timeNs', 'pairNs');
 
-  request(
-    { connection, author, timeNs }: RecordOf<'message'>,
-    id: RequestId,
-    method: string,
-    params: unknown,
-  ): void {
+  request(record: RecordOf<'message'>, id: RequestId, method: string, params: unknown): void {
+    const { connection, timeNs } = record;
     const pending = this.#pending.get(connection) ?? new Map<string, PendingRequest & { row: number }>();
     this.#pending.set(connection, pending);
-    pending.set(JSON.stringify([author === 'world', id]), {
+    pending.set(JSON.stringify([senderOf(record) === 'world', id]), {
       timeNs,
       method,
       params,
@@ -31,11 +29,9 @@ export class Exchanges {
   }
 
   /** Returns the request that this answers. */
-  reply(
-    { connection, author, timeNs }: RecordOf<'message'>,
-    id: RequestId | null,
-  ): PendingRequest | undefined {
-    const key = JSON.stringify([author !== 'world', id]);
+  reply(record: RecordOf<'message'>, id: RequestId | null): PendingRequest | undefined {
+    const { connection, timeNs } = record;
+    const key = JSON.stringify([senderOf(record) !== 'world', id]);
     const pending = this.#pending.get(connection);
     const request = pending?.get(key);
     if (!request) return undefined;
@@ -47,6 +43,15 @@ export class Exchanges {
 
   connectionClosed(connection: number): void {
     this.#pending.delete(connection);
+  }
+
+  /** The recent requests that were still unanswered at a time. */
+  unansweredAt(timeNs: number): number[] {
+    const end = this.#pairs.countUpTo('timeNs', timeNs);
+    const times: number[] = [];
+    for (let row = Math.max(0, end - RECENT_MESSAGES); row < end; row++)
+      if (this.#pairs.get(row, 'pairNs') > timeNs) times.push(this.#pairs.get(row, 'timeNs'));
+    return times;
   }
 
   /** The time of the other half of the message at `timeNs`, if it had come by `cursorNs`. */

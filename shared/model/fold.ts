@@ -6,16 +6,28 @@ import type { SessionReady } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject, valueAt } from '../json.ts';
-import type { RecordOf, StudioRecord } from '../records.ts';
+import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../records.ts';
+import { Findings } from '../rules/findings.ts';
+import { sourceFinding } from '../rules/source-faults.ts';
 import { ActionTable } from './action-table.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
 import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
 import { readMessage } from './read-message.ts';
-import { SessionFold, taskText } from './session-fold.ts';
+import { SessionFold, taskText, type Opening } from './session-fold.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
 
 const HEARTBEAT_METHODS = new Set<string | undefined>(['ping', 'session.telemetry', 'obs.report']);
+
+/** Stands in for the session of a log that begins in the middle of one. */
+const UNSEEN_OPENING: Opening = {
+  ready: { session_id: '', granted: { channels: [], action_types: [], envelopes: [] } },
+};
+
+const agentName = (params: unknown) => {
+  const name = valueAt(params, ['agent', 'name']);
+  return typeof name === 'string' ? name : undefined;
+};
 
 /** Reads a submission whose `params` may have been redacted whole. */
 function readSubmit(value: unknown): ActionSubmit | undefined {
@@ -37,7 +49,20 @@ export class Fold {
   readonly actions = new ActionTable();
   readonly exchanges = new Exchanges();
   readonly health = new LinkHealth();
+  readonly findings = new Findings();
+  /** Each e-stop and each takeover. */
+  readonly incidents = new History<{ timeNs: number; kind: 'e-stop' | 'takeover' }>();
+  /** Set if the records come from a log. */
+  log: { timeNs: number; format: LogFormat; agent?: string } | undefined;
+  /** The records before this time are a selection, which gives those after it their context. */
+  readonly fromNs: number;
   readonly #sessionByConnection = new Map<number, SessionFold>();
+  readonly #controlOfStream = new Map<number, number>();
+  readonly #agents = new Map<number, string | undefined>();
+
+  constructor(fromNs = 0) {
+    this.fromNs = fromNs;
+  }
 
   /** Returns the topic that the record belongs to. */
   apply(record: StudioRecord): string {
@@ -48,6 +73,7 @@ export class Fold {
         return HEARTBEAT_METHODS.has(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
       case 'connection':
         if (record.event === 'closed') this.#closed(record);
+        else if (record.parent !== undefined) this.#controlOfStream.set(record.connection, record.parent);
         return CONTROL_TOPIC;
       case 'studio':
         this.#studioEvent(record);
@@ -62,15 +88,38 @@ export class Fold {
       plotNs: session?.plotNsAt(atNs) ?? atNs,
       manifestNs: this.manifests.at(atNs)?.timeNs,
       session: session?.factsAt(atNs),
+      sessionNs: session?.clock.readingAt(Math.min(atNs, session.endedNs)),
       tick: session?.tickAt(atNs),
       rttNs: this.health.rttAt(atNs),
       openActions: this.actions.openCountAt(atNs),
     };
   }
 
+  /** The session that a connection serves, or last served. */
+  sessionOf(connection: number): SessionFold | undefined {
+    return this.#sessionByConnection.get(this.#controlOfStream.get(connection) ?? connection);
+  }
+
+  /** The times of the records that a new fold needs, to go on from `timeNs` as this one does. */
+  evidenceAt(timeNs: number): number[] {
+    const newest = this.sessions.at(timeNs);
+    const sessions = this.sessions.upTo(timeNs).filter((each) => each === newest || each.endedNs > timeNs);
+    const times = [
+      this.log?.timeNs,
+      this.manifests.at(timeNs)?.timeNs,
+      ...sessions.flatMap((session) => [
+        this.manifests.at(session.facts.openedNs)?.timeNs,
+        ...session.evidenceAt(timeNs),
+      ]),
+      ...this.actions.evidenceAt(timeNs),
+      ...this.exchanges.unansweredAt(timeNs),
+    ].flatMap((time) => (time === undefined ? [] : [time, this.exchanges.pairOf(time, timeNs) ?? time]));
+    return [...new Set(times)].filter((time) => time <= timeNs);
+  }
+
   /** Returns the frame's channel, or its id where no grant names it. */
   #frame({ connection, timeNs, frame, author }: RecordOf<'frame'>): string {
-    const session = this.#sessionByConnection.get(connection) ?? this.sessions.at();
+    const session = this.sessionOf(connection) ?? this.sessions.at();
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
     if (session && author === 'world') {
       // A frame of an earlier tick may trail on a stream; its clock gives it away.
@@ -83,14 +132,20 @@ export class Fold {
   /** Returns the message's method, which for a reply is that of its request. */
   #message(record: RecordOf<'message'>): string | undefined {
     const message = readMessage(record.text);
-    const session = this.#sessionByConnection.get(record.connection);
     if (message.type === 'invalid') return undefined;
+    const { connection, timeNs } = record;
+    const sender = senderOf(record);
+    if (this.log && !this.sessions.at() && 'method' in message && message.method.startsWith('action.'))
+      this.#open(record, UNSEEN_OPENING);
+    const session = this.#sessionByConnection.get(connection);
 
     if (message.type === 'result' || message.type === 'error') {
       const request = this.exchanges.reply(record, message.id);
-      if (request && record.author === 'world') {
+      if (request && sender === 'world') {
         if (message.type === 'result') this.#result(record, request, message.result);
-        else if (session) this.#refusal(session, record.timeNs, request, message.error);
+        else if (session) this.#refusal(session, timeNs, request, message.error);
+      } else if (this.log && message.type === 'result' && conforms('session-ready', message.result)) {
+        this.#ready(record, undefined, message.result);
       }
       // A refused ping is news.
       return message.type === 'result' ? request?.method : undefined;
@@ -98,29 +153,31 @@ export class Fold {
 
     if (message.type === 'request')
       this.exchanges.request(record, message.id, message.method, message.params);
-    if (record.author !== 'world') {
-      this.health.agentSpoke(record.timeNs);
+    if (sender === 'agent' || sender === 'studio') {
+      this.health.agentSpoke(timeNs);
       const submit = message.method === 'action.submit' && readSubmit(message.params);
-      if (session && submit) this.actions.submitted(session, record.timeNs, submit);
-    } else if (session && message.type === 'notification') {
-      this.#notification(session, record.timeNs, message.method, message.params);
+      if (session && submit) this.actions.submitted(session, timeNs, submit);
+    } else if (session && sender === 'world' && message.type === 'notification') {
+      this.#notification(session, timeNs, message.method, message.params);
     }
     return message.method;
   }
 
-  #result({ connection, timeNs }: RecordOf<'message'>, request: PendingRequest, result: unknown): void {
+  #result(record: RecordOf<'message'>, request: PendingRequest, result: unknown): void {
+    const { connection, timeNs } = record;
     const session = this.#sessionByConnection.get(connection);
     switch (request.method) {
       case 'initialize':
-        if (conforms('world-manifest', result)) this.manifests.append(timeNs, { timeNs, manifest: result });
+        this.#agents.set(connection, agentName(request.params));
+        this.#manifest(timeNs, result);
         break;
       case 'session.open':
       case 'session.resume':
-        if (conforms('session-ready', result))
-          this.#sessionByConnection.set(connection, this.#ready(timeNs, request, result));
+        if (conforms('session-ready', result)) this.#ready(record, request, result);
         break;
       case 'ping':
-        if (session && conforms('ping-result', result))
+        // A log is written at the world, where a ping takes no time.
+        if (session && !this.log && conforms('ping-result', result))
           this.health.pong(timeNs, session.clock.pong(request.timeNs, timeNs, result));
         break;
       case 'obs.subscribe':
@@ -146,18 +203,33 @@ export class Fold {
     }
   }
 
-  #ready(timeNs: number, request: PendingRequest, ready: SessionReady): SessionFold {
+  #manifest(timeNs: number, manifest: unknown): void {
+    if (conforms('world-manifest', manifest)) this.manifests.append(timeNs, { timeNs, manifest });
+  }
+
+  #ready(record: StudioRecord, request: PendingRequest | undefined, ready: SessionReady): void {
+    const { connection, timeNs } = record;
     const resumed =
-      request.method === 'session.resume' &&
+      request?.method !== 'session.open' &&
       this.sessions.upTo(timeNs).findLast(({ id }) => id === ready.session_id);
     if (resumed) {
       resumed.ready(timeNs, ready);
-      return resumed;
+      this.#sessionByConnection.set(connection, resumed);
+      return;
     }
-    const plottedNs = this.sessions.at()?.plotNsAt(timeNs) ?? 0;
-    const session = new SessionFold(timeNs, plottedNs, request.params, ready);
+    if (valueAt(request?.params, ['takeover']) === true)
+      this.incidents.append(timeNs, { timeNs, kind: 'takeover' });
+    this.#open(record, {
+      request: request?.method === 'session.open' ? request.params : undefined,
+      ready,
+      agent: this.#agents.get(connection) ?? this.log?.agent,
+    });
+  }
+
+  #open({ connection, timeNs }: StudioRecord, opening: Opening): void {
+    const session = new SessionFold(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0, opening);
     this.sessions.append(timeNs, session);
-    return session;
+    this.#sessionByConnection.set(connection, session);
   }
 
   #actionResult(session: SessionFold, timeNs: number, method: string, result: unknown): void {
@@ -190,6 +262,9 @@ export class Fold {
     ) {
       this.events.append(timeNs, { timeNs, event: params.event, detail: params.detail });
       session.worldEvent(timeNs, params);
+      if (params.event === 'e_stop_engaged') this.incidents.append(timeNs, { timeNs, kind: 'e-stop' });
+      if (params.event === 'embodiment_transferred')
+        this.incidents.append(timeNs, { timeNs, kind: 'takeover' });
     } else if (
       method === 'session.state' &&
       conforms('session-state', params) &&
@@ -206,6 +281,8 @@ export class Fold {
   #closed({ connection, timeNs }: RecordOf<'connection'>): void {
     const session = this.#sessionByConnection.get(connection);
     this.#sessionByConnection.delete(connection);
+    this.#controlOfStream.delete(connection);
+    this.#agents.delete(connection);
     this.exchanges.connectionClosed(connection);
     const isReplaced = [...this.#sessionByConnection.values()].some((other) => other === session);
     if (session?.isOpen && !isReplaced) session.change(timeNs, { state: 'suspended' });
@@ -214,6 +291,18 @@ export class Fold {
   #studioEvent(record: RecordOf<'studio'>): void {
     const { timeNs } = record;
     const session = this.sessions.at();
+    const finding = sourceFinding(record);
+    if (finding) this.findings.add(record, finding);
+    if (record.event === 'log_header') {
+      this.log = { timeNs, format: record.format, agent: record.agent };
+      this.#manifest(timeNs, record.manifest);
+    }
+    if (record.event === 'intervention')
+      this.events.append(timeNs, {
+        timeNs,
+        event: record.event,
+        detail: { action: record.action, detail: record.detail },
+      });
     if (record.event === 'session_lost' && session) this.#end(session, timeNs, 'lost');
     // A lapse with nothing to cancel is of no consequence.
     if (record.event === 'lease_lapsed' && this.actions.openCountAt(timeNs) > 0)

@@ -19,6 +19,20 @@ export class History<Value> {
     return this.#values[this.countUpTo(timeNs) - 1];
   }
 
+  /** The values after `afterNs` and up to `timeNs`. */
+  between(afterNs: number, timeNs: number): Value[] {
+    return this.#values.slice(this.countUpTo(afterNs), this.countUpTo(timeNs));
+  }
+
+  timesUpTo(timeNs: number): number[] {
+    return this.#timesNs.slice(0, this.countUpTo(timeNs));
+  }
+
+  /** The nearest time after (1) or before (−1) a time. */
+  neighbour(timeNs: number, direction: 1 | -1): number | undefined {
+    return this.#timesNs[direction > 0 ? this.countUpTo(timeNs) : this.countUpTo(timeNs - 1) - 1];
+  }
+
   /** The last `limit` values up to a time, oldest first. */
   upTo(timeNs: number, limit = Infinity): Value[] {
     const end = this.countUpTo(timeNs);

@@ -55,14 +55,24 @@ export class SessionClock {
     return Number.isNaN(offsetNs) ? timeNs : Math.min(timeNs, stampNs - offsetNs);
   }
 
+  /** The session clock at a time of the source, once anything has told of it. */
+  readingAt(timeNs: number): number | undefined {
+    const known = this.#offsets.latest('timeNs', timeNs);
+    return known && (this.#isLockstep ? known.timeNs : timeNs) + known.offsetNs;
+  }
+
+  /** The time of the record that the clock's relation at `timeNs` rests on. */
+  evidenceAt(timeNs: number): number | undefined {
+    return this.#offsets.latest('timeNs', timeNs)?.timeNs;
+  }
+
   /** The place on the plot axis of a time of the source, or of a stamp that arrived then. */
   plotNs(timeNs: number, stampNs?: number): number {
     if (!this.#isLockstep) {
       const happenedNs = stampNs === undefined ? timeNs : this.captureNs(timeNs, stampNs);
       return happenedNs + Math.max(0, this.#plottedNs - this.#openedNs);
     }
-    const known = this.#offsets.latest('timeNs', timeNs);
-    const clockNs = stampNs ?? (known && known.timeNs + known.offsetNs);
+    const clockNs = stampNs ?? this.readingAt(timeNs);
     return clockNs === undefined
       ? this.#plottedNs
       : clockNs + Math.max(0, this.#plottedNs - (this.#firstStampNs ?? clockNs));

@@ -17,25 +17,50 @@ export function taskText(task: unknown): string | undefined {
     .join('\n\n');
 }
 
+type Ready = Pick<
+  SessionReady,
+  'session_id' | 'granted' | 'frame_tree' | 'tick' | 'safe_state' | 'clock_anchor'
+>;
+
+export interface Opening {
+  request?: unknown;
+  ready: Ready;
+  /** The name that the agent gave in `initialize`. */
+  agent?: string;
+}
+
 /** One session through time: its grants, its state, its clock and its tick. */
 export class SessionFold {
   readonly id: string;
   readonly clock: SessionClock;
   readonly #history = new History<SessionFacts>();
-  readonly #ticks = new Table('timeNs', 'tick');
+  /** A row for each change of the tick. */
+  readonly ticks = new Table('timeNs', 'tick');
   #facts: SessionFacts;
   readonly #channelNames = new Map<number, string>();
   #noticeSeq = 0;
   #endedNs = Infinity;
 
-  constructor(timeNs: number, plottedNs: number, request: unknown, ready: SessionReady) {
-    const { mode: asked, embodiment, embodiments = [embodiment], task } = isObject(request) ? request : {};
+  /** Some logs begin with the result of `session.open`; that then has to stand in for the request. */
+  constructor(timeNs: number, plottedNs: number, { request, ready, agent }: Opening) {
+    const implied: Record<string, unknown> = {
+      mode: ready.tick === undefined ? 'streaming' : 'lockstep',
+      embodiments: [...new Set(ready.granted.envelopes.map(({ embodiment }) => embodiment))],
+    };
+    const {
+      mode: asked,
+      embodiment,
+      embodiments = [embodiment],
+      task,
+    } = isObject(request) ? request : implied;
     const mode: TimeModel = asked === 'lockstep' ? asked : 'streaming';
     this.id = ready.session_id;
     this.clock = new SessionClock(mode, timeNs, plottedNs);
     this.#facts = {
       id: this.id,
       openedNs: timeNs,
+      agent,
+      clockAnchor: ready.clock_anchor,
       mode,
       embodiments: [embodiments].flat().filter((id) => typeof id === 'string'),
       state: 'ready',
@@ -58,6 +83,28 @@ export class SessionFold {
     return this.#endedNs === Infinity;
   }
 
+  /** Infinity while it is open. */
+  get endedNs(): number {
+    return this.#endedNs;
+  }
+
+  /** Each time that its facts changed, with what they then were. */
+  get changes(): { timeNs: number; facts: SessionFacts }[] {
+    const all = this.#history.upTo(Infinity);
+    return this.#history
+      .timesUpTo(Infinity)
+      .map((timeNs, index) => ({ timeNs, facts: all[index] ?? this.#facts }));
+  }
+
+  /** The times of the records that its state at `timeNs` rests on. */
+  evidenceAt(timeNs: number): (number | undefined)[] {
+    return [
+      ...this.#history.timesUpTo(timeNs),
+      this.ticks.latest('timeNs', timeNs)?.timeNs,
+      this.clock.evidenceAt(timeNs),
+    ];
+  }
+
   /** Plot time stops with the session, which leaves its last moments in view. */
   plotNsAt(timeNs: number): number {
     return this.clock.plotNs(Math.min(timeNs, this.#endedNs));
@@ -73,7 +120,7 @@ export class SessionFold {
   }
 
   tickAt(timeNs: number): number | undefined {
-    return this.#ticks.latest('timeNs', timeNs)?.tick;
+    return this.ticks.latest('timeNs', timeNs)?.tick;
   }
 
   channelName(channelId: number): string | undefined {
@@ -86,7 +133,7 @@ export class SessionFold {
   }
 
   /** Applies the result of an open or a resume. */
-  ready(timeNs: number, { granted, frame_tree, tick, safe_state }: SessionReady): void {
+  ready(timeNs: number, { granted, frame_tree, tick, safe_state }: Ready): void {
     this.change(timeNs, {
       state: 'ready',
       actionTypes: granted.action_types,
@@ -106,8 +153,8 @@ export class SessionFold {
   }
 
   reach(timeNs: number, tick: number | undefined): void {
-    if (tick !== undefined && tick !== this.#ticks.get(this.#ticks.length - 1, 'tick'))
-      this.#ticks.append({ timeNs, tick });
+    if (tick !== undefined && tick !== this.ticks.get(this.ticks.length - 1, 'tick'))
+      this.ticks.append({ timeNs, tick });
   }
 
   /** Whether an event or a state change is new, and not delivered again (AWP-LIF-009). */

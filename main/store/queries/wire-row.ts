@@ -37,6 +37,8 @@ function describe(data: SourceData, topic: string, record: StudioRecord, atNs: n
         tick !== undefined && `tick ${tick}`,
         record.binding,
         flags & RESYNC && 'resync',
+        record.sha256 && `sha256 ${record.sha256.slice(0, 12)}…`,
+        record.undelivered && 'not delivered',
       ];
       return {
         type: 'frame',
@@ -60,7 +62,7 @@ function describe(data: SourceData, topic: string, record: StudioRecord, atNs: n
         type: 'studio',
         title: record.event.replace('_', ' '),
         summary: studioSummary(record),
-        isFault: true,
+        isFault: !['log_header', 'trace_marker', 'intervention'].includes(record.event),
       };
   }
 }
@@ -83,6 +85,13 @@ function studioSummary(record: RecordOf<'studio'>): string {
       return 'The window stopped responding, so whatever it had running was cancelled.';
     case 'loss':
       return `${record.frames} frames (${record.bytes} bytes) came faster than they could be stored.`;
+    case 'log_header':
+      return record.format.replace('_', ' ');
+    case 'trace_marker':
+      return record.text;
+    case 'log_fault':
+    case 'intervention':
+      return record.detail;
     default:
       return [record.problem.title, record.problem.detail].filter(Boolean).join(': ');
   }
