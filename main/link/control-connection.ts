@@ -14,7 +14,7 @@ import {
 } from '#shared/awp/methods.ts';
 import { conforms, violations } from '#shared/awp/validation.ts';
 import { isObject, MAX_JSON_DEPTH, parseJson } from '#shared/json.ts';
-import { messageOf, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
+import { ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { readInlineFrame } from '../inline-frames.ts';
 import { notAwp } from './dial-problems.ts';
 import { declined, Disconnected, INTEGER_RANGE } from './failures.ts';
