@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { createServer, STATUS_CODES, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
+import { isForeign } from '../loopback-guard.ts';
+import { bearersOf, refuseUpgrade, subprotocolsOf } from '../upgrade-request.ts';
 import type { Endpoint, Host } from './host.ts';
 import { isSameSecret } from './secrets.ts';
 
@@ -21,27 +22,8 @@ export interface Listener {
 
 const ADDRESS = '127.0.0.1';
 const STREAM_PATH = '/stream';
-/** Any port, since a tunnel may stand in between. Any other name is DNS rebinding. */
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
-const BEARER_SUBPROTOCOL = `${SUBPROTOCOL}.bearer.`;
 const MOST_MESSAGE_BYTES = 1 << 20;
 const CLOSE_GRACE_MS = 500;
-
-const subprotocolsOf = ({ headers }: IncomingMessage) =>
-  (headers['sec-websocket-protocol'] ?? '').split(',').map((name) => name.trim());
-
-/** From the header, or from the subprotocol that stands in for it (AWP-SEC-005). */
-function bearerOf(request: IncomingMessage): string | undefined {
-  const offered = subprotocolsOf(request).find((name) => name.startsWith(BEARER_SUBPROTOCOL));
-  return (
-    /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ??
-    offered?.slice(BEARER_SUBPROTOCOL.length)
-  );
-}
-
-/** Browsers always send an `Origin` on an upgrade, and no web page may drive a robot. */
-const isForeign = ({ headers }: IncomingMessage) =>
-  'origin' in headers || 'sec-websocket-origin' in headers || !LOOPBACK_HOST.test(headers.host ?? '');
 
 /** An HTTP status that refuses the upgrade, or how to hand its socket to the host. */
 function route(
@@ -53,7 +35,7 @@ function route(
   if (isForeign(request)) return 403;
   // No query means anything here, and one may hold a credential (AWP-SEC-006).
   if (url.includes('?') || !subprotocolsOf(request).includes(SUBPROTOCOL)) return 400;
-  const bearer = bearerOf(request);
+  const [bearer] = bearersOf(request);
   if (url === STREAM_PATH) {
     const session = host.streamSession(bearer);
     return session ? (ws) => host.connectStream(ws, session) : 401;
@@ -62,15 +44,6 @@ function route(
   const isApprover = isSameSecret(bearer, options.approverToken);
   if (options.token !== undefined && !isApprover && !isSameSecret(bearer, options.token)) return 401;
   return (ws) => host.connect(ws, { isApprover, streamUrl: `ws://${headers.host ?? ADDRESS}${STREAM_PATH}` });
-}
-
-function refuse(socket: Duplex, status: number): void {
-  const challenge = status === 401 ? 'WWW-Authenticate: Bearer\r\n' : '';
-  socket.on('error', () => socket.destroy());
-  socket.end(
-    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${challenge}Connection: close\r\nContent-Length: 0\r\n\r\n`,
-    () => socket.destroy(),
-  );
 }
 
 /** Polls a host whenever it asks, and soon after each `wake`. */
@@ -115,7 +88,7 @@ export async function listen(host: Host, options: ListenOptions): Promise<Listen
   server.on('upgrade', (request, socket, head) => {
     const connect = route(host, options, request);
     if (typeof connect === 'number') {
-      refuse(socket, connect);
+      refuseUpgrade(socket, connect, connect === 401 ? [['WWW-Authenticate', 'Bearer']] : []);
       return;
     }
     sockets.handleUpgrade(request, socket, head, (ws) => {

@@ -1,8 +1,6 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-
-/** Any port, since an SSH tunnel may bring the page out on another. */
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+import { isLoopbackHost } from '../loopback-guard.ts';
 
 const digest = (text: string) => hash('sha256', text, 'buffer');
 
@@ -15,7 +13,7 @@ export function admit(
   token: string,
 ): string | undefined {
   // A foreign Host is a page that has pointed its own name at this machine.
-  if (!LOOPBACK_HOST.test(host) || (origin !== undefined && origin !== `http://${host}`)) return undefined;
+  if (!isLoopbackHost(host) || (origin !== undefined && origin !== `http://${host}`)) return undefined;
   const [, presented = '', path] = /^\/([^/]*)(\/.*)$/.exec(url) ?? [];
   return timingSafeEqual(digest(presented), digest(token)) ? path : undefined;
 }
