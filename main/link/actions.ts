@@ -2,6 +2,8 @@ import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { isTerminal, type ActionState, type TerminalState } from '#shared/awp/lifecycle.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
+import { conforms } from '#shared/awp/validation.ts';
+import { valueAt } from '#shared/json.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import type { Request } from './control-connection.ts';
 import { declined, Disconnected, Refusal } from './failures.ts';
@@ -55,6 +57,27 @@ export class Actions {
     void this.#send(action);
     await action.admission.promise;
     return action_id;
+  }
+
+  /** Keeps up with a message that was sent raw, so that what it starts is cancelled like any other action. */
+  follow(method: string, params: unknown, answer: Promise<unknown> | undefined): void {
+    const action_id = valueAt(params, ['action_id']);
+    if (typeof action_id !== 'string') return;
+    let action: Action | undefined;
+    if (method === 'action.submit' && !this.#live.has(action_id) && !this.#endings.has(action_id)) {
+      // Counted as admitted from the start, it is never sent again.
+      const submission = { action_id, type: '', params: {} };
+      action = { submission, stage: 'admitted', admission: deferred(), ending: deferred() };
+      this.#live.set(action_id, action);
+    }
+    answer?.then(
+      (result) => {
+        if (conforms('action-cancel-result', result)) this.#applyResult(result);
+      },
+      (error: unknown) => {
+        if (action && error instanceof Refusal) this.#drop(action, error);
+      },
+    );
   }
 
   hasEnded(id: string): boolean {

@@ -53,15 +53,19 @@ export function addressProblem(address: WorldAddress, token: string | undefined)
       advice: 'Copy it again, without “Bearer” in front.',
     };
   }
-  if (isExposed(url) && !address.allowCleartextToken) {
-    return {
-      kind: 'needs-consent',
-      title: 'The token would cross the network unencrypted',
-      detail: `${url.hostname} is another machine, and anyone on the way can read ws://.`,
-      advice: 'Use wss://, or allow a cleartext token if you trust the network.',
-    };
-  }
-  return undefined;
+  return cleartextProblem(address);
+}
+
+/** Why no credential may be sent to a valid address. */
+export function cleartextProblem(address: WorldAddress): Problem | undefined {
+  const url = new URL(address.url);
+  if (!isExposed(url) || address.allowCleartextToken) return undefined;
+  return {
+    kind: 'needs-consent',
+    title: 'The token would cross the network unencrypted',
+    detail: `${url.hostname} is another machine, and anyone on the way can read ws://.`,
+    advice: 'Use wss://, or allow a cleartext token if you trust the network.',
+  };
 }
 
 /** Why the session token must not go to a stream endpoint that the world named. */

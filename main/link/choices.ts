@@ -24,8 +24,8 @@ export function requireCapability(manifest: WorldManifest, name: 'seed' | 'task'
   });
 }
 
-export function toSessionOpen(manifest: WorldManifest, choices: SessionChoices): SessionOpen {
-  const { mode, embodiments, subscribe, admin = [], seed, task } = choices;
+export function requireChoices(manifest: WorldManifest, choices: SessionChoices): void {
+  const { mode, embodiments, subscribe, seed, task } = choices;
   const offered = manifest.embodiments.map(({ id }) => id);
   const channels = subscribe.map(({ channel }) => channel);
   requireOffered('time model', [mode], manifest.time_models);
@@ -43,6 +43,16 @@ export function toSessionOpen(manifest: WorldManifest, choices: SessionChoices):
       advice: 'Open a session for each.',
     });
   }
+}
+
+export function toSessionOpen({
+  mode,
+  embodiments,
+  subscribe,
+  admin = [],
+  seed,
+  task,
+}: SessionChoices): SessionOpen {
   return {
     mode,
     ...(embodiments.length > 1 ? { embodiments } : { embodiment: embodiments[0] }),

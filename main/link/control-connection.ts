@@ -20,6 +20,7 @@ import { notAwp } from './dial-problems.ts';
 import { declined, Disconnected, INTEGER_RANGE } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { PendingRequests } from './pending-requests.ts';
+import { clampIntegers, INTEGER_TOLERATED } from './probe.ts';
 import { CLOSE_NORMAL, CLOSE_PROTOCOL_ERROR, type Socket } from './socket.ts';
 import type { Clock } from './timing.ts';
 
@@ -63,9 +64,12 @@ export class ControlConnection {
   readonly #journal: Journal;
   readonly #clock: Clock;
   readonly #pending: PendingRequests;
+  readonly #isProbing: () => boolean;
   #hasAnswered = false;
+  #hasToleratedInteger = false;
 
-  constructor(socket: Socket, journal: Journal, clock: Clock, bearer?: string) {
+  constructor(socket: Socket, journal: Journal, clock: Clock, bearer?: string, isProbing = () => false) {
+    this.#isProbing = isProbing;
     this.socket = socket;
     this.#journal = journal;
     this.#clock = clock;
@@ -114,6 +118,25 @@ export class ControlConnection {
     this.#send({ method, params });
   }
 
+  /** Sends any text. `answer` is there if the text is a request. */
+  sendRaw(text: string): { message: RpcMessage; answer?: Promise<unknown> } {
+    const { message } = readMessage(text, false);
+    const answer =
+      message.type === 'request'
+        ? this.#pending.addRaw(message.id, message.method, message.params)
+        : undefined;
+    this.#journal.intervention('send_raw', 'The next message was written by hand.', this.socket.id);
+    this.#sendText(text);
+    return { message, answer };
+  }
+
+  /** Whether to carry on past an out-of-range integer. A world may send one in every frame, so it is noted once. */
+  toleratesInteger(): boolean {
+    if (!this.#isProbing()) return false;
+    if (!this.#hasToleratedInteger) this.#journal.notice(INTEGER_TOLERATED, this.socket.id);
+    return (this.#hasToleratedInteger = true);
+  }
+
   close(): Promise<void> {
     return this.socket.close(CLOSE_NORMAL);
   }
@@ -127,7 +150,10 @@ export class ControlConnection {
   }
 
   #send(message: object): void {
-    const text = JSON.stringify({ jsonrpc: '2.0', ...message });
+    this.#sendText(JSON.stringify({ jsonrpc: '2.0', ...message }));
+  }
+
+  #sendText(text: string): void {
     const entry = { kind: 'message', connection: this.socket.id, author: 'agent', text } as const;
     const isOpen = this.socket.isOpen();
     this.#journal.record(isOpen ? entry : { ...entry, undelivered: true });
@@ -149,6 +175,8 @@ export class ControlConnection {
     this.#journal.record({ kind: 'message', text, ...origin });
     if (inline) {
       this.#journal.malformedFrame(inline.malformed, this.socket.id);
+    } else if (isOutOfRange && this.toleratesInteger()) {
+      this.#dispatch(classifyMessage(clampIntegers(text)), receivedNs);
     } else if (isOutOfRange) {
       if (message.type === 'request') this.#refuse(message.id, 'AWP_INTEGER_RANGE');
       this.endForIntegerRange();

@@ -9,7 +9,7 @@ import type { Journal } from './journal.ts';
 import { wrapSocket, type ConnectionEvent, type Socket } from './socket.ts';
 import type { Clock } from './timing.ts';
 
-const DIAL_TIMEOUT_MS = 10_000;
+export const DIAL_TIMEOUT_MS = 10_000;
 
 export interface DialTarget {
   url: string;
@@ -28,7 +28,7 @@ interface DiallerOptions {
   nextConnection: () => number;
 }
 
-async function readAuthorities(caFile: string): Promise<string> {
+export async function readAuthorities(caFile: string): Promise<string> {
   const advice = 'Give a PEM file, with a line “-----BEGIN CERTIFICATE-----”.';
   const pem = await readFile(caFile, 'utf8').catch((error: unknown) => {
     throw declined('The CA file cannot be read', { detail: messageOf(error), advice });

@@ -2,7 +2,7 @@ import { DEFAULT_MAX_FRAME_BYTES } from '#shared/awp/frames.ts';
 import { checkManifest, type CheckedManifest } from '#shared/awp/manifest-check.ts';
 import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
 import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { ControlConnection } from './control-connection.ts';
@@ -10,6 +10,7 @@ import { notAwp } from './dial-problems.ts';
 import type { Dial } from './dialler.ts';
 import { Disconnected, Refusal } from './failures.ts';
 import type { Journal } from './journal.ts';
+import { salvageManifest } from './probe.ts';
 import type { Clock } from './timing.ts';
 
 export const ANSWER_TIMEOUT_MS = 10_000;
@@ -24,17 +25,21 @@ export interface WorldAccess {
   dial: Dial;
   journal: Journal;
   clock: Clock;
+  /** Whether probe mode is on now. */
+  isProbing: () => boolean;
 }
 
 export interface Negotiation extends CheckedManifest {
   connection: ControlConnection;
   /** What `initialize` declared; a resume must declare the same. */
   modalities: string[];
+  /** Empty unless probe mode carried on past an invalid manifest. */
+  violations: Violation[];
 }
 
 /** Dials and initializes. The connection is closed again if that fails, or if `signal` aborts meanwhile. */
 export async function initialize(
-  { address, token, dial, journal, clock }: WorldAccess,
+  { address, token, dial, journal, clock, isProbing }: WorldAccess,
   modalities: string[],
   signal: AbortSignal,
 ): Promise<{ connection: ControlConnection; result: unknown }> {
@@ -42,7 +47,7 @@ export async function initialize(
     { url: address.url, carries: 'control', bearer: token, maxMessageBytes: MAX_CONTROL_MESSAGE_BYTES },
     signal,
   );
-  const connection = new ControlConnection(socket, journal, clock, token);
+  const connection = new ControlConnection(socket, journal, clock, token, isProbing);
   const close = () => void connection.close();
   signal.addEventListener('abort', close);
   try {
@@ -71,12 +76,16 @@ async function readManifest(
 ): Promise<Negotiation> {
   const { connection, result } = await initialize(access, modalities, signal);
   const checked = checkManifest(result);
-  if ('manifest' in checked) return { ...checked, connection, modalities };
+  if ('manifest' in checked) return { ...checked, connection, modalities, violations: [] };
+  const { violations } = checked;
+  const problem: Problem = { kind: 'invalid-manifest', title: 'The world’s manifest is invalid', violations };
+  if (access.isProbing()) {
+    access.journal.notice(problem, connection.socket.id);
+    return { ...salvageManifest(result), connection, modalities, violations };
+  }
   await connection.close();
   throw new ProblemError({
-    kind: 'invalid-manifest',
-    title: 'The world’s manifest is invalid',
-    violations: checked.violations,
+    ...problem,
     advice: 'No session may be opened against it (AWP-AGT-002). Fix the world, then connect again.',
   });
 }

@@ -17,6 +17,10 @@ export class Journal {
     this.event({ event: 'notice', problem }, connection);
   }
 
+  intervention(action: string, detail: string, connection = 0): void {
+    this.event({ event: 'intervention', action, detail }, connection);
+  }
+
   malformedFrame(why: string, connection: number): void {
     const title = 'A malformed frame was dropped';
     this.notice({ kind: 'protocol-error', title, code: 'AWP_MALFORMED (1002)', detail: why }, connection);

@@ -7,12 +7,13 @@ import { ProblemError, toProblem, type Problem, type Violation } from '#shared/p
 import type { Entry } from '#shared/records.ts';
 import type { ActionEnding } from './actions.ts';
 import { addressProblem } from './address.ts';
-import { toSessionOpen } from './choices.ts';
+import { requireChoices, toSessionOpen } from './choices.ts';
 import { createDialler } from './dialler.ts';
 import { declined, IDLE_LOSS, LINK_CLOSED, notNow } from './failures.ts';
 import { ANSWER_TIMEOUT_MS, negotiate, type Negotiation, type WorldAccess } from './handshake.ts';
 import { pingWhileIdle } from './heartbeat.ts';
 import { Journal } from './journal.ts';
+import { sendSessionless } from './raw-messages.ts';
 import * as requests from './session-requests.ts';
 import { Session } from './session.ts';
 import { settleWithin, systemClock, type Clock } from './timing.ts';
@@ -28,6 +29,8 @@ interface LinkOptions {
   /** Numbers the sockets, for a source that holds several links. */
   nextConnection?: () => number;
   clock?: Clock;
+  /** Starts in probe mode, as it must to get past an invalid manifest. */
+  probe?: boolean;
 }
 
 /** The agent side of AWP: one world, and at most one session. Every failure is a `ProblemError`. */
@@ -44,12 +47,14 @@ export class Link {
   #opening: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor({ address, token, record, onStatus, nextConnection, clock = systemClock }: LinkOptions) {
+  constructor({ address, token, record, onStatus, nextConnection, clock = systemClock, probe }: LinkOptions) {
     let connections = 0;
     nextConnection ??= () => ++connections;
     const journal = new Journal(record);
     const dial = createDialler({ caFile: address.caFile, journal, clock, nextConnection });
-    this.#access = { address, token: token === '' ? undefined : token, dial, journal, clock };
+    const isProbing = () => this.status.probe !== undefined;
+    this.#access = { address, token: token === '' ? undefined : token, dial, journal, clock, isProbing };
+    if (probe) this.setProbe(true);
     this.#onStatus = onStatus;
   }
 
@@ -142,6 +147,28 @@ export class Link {
     await requests.reset(this.#openSession(), params);
   }
 
+  /** Probe mode carries on past a world's faults, and sends what a conformant agent must not. */
+  setProbe(isOn: boolean): void {
+    if (isOn === this.#access.isProbing()) return;
+    if (['failed', 'closed'].includes(this.status.phase)) throw notNow(this.status);
+    if (!isOn && this.#world?.violations.length) {
+      throw declined('Only probe mode can use this world', {
+        detail: 'Its manifest is invalid (AWP-AGT-002).',
+        advice: 'Disconnect instead.',
+      });
+    }
+    this.#access.journal.intervention('probe', `Probe mode is ${isOn ? 'on' : 'off'}.`);
+    this.#publish({ probe: isOn ? { manifestViolations: [] } : undefined });
+  }
+
+  /** Sends any text on the control connection, in probe mode only. What the world answers is in the records. */
+  sendRaw(text: string): void {
+    if (!this.#access.isProbing()) throw declined('Raw messages need probe mode');
+    this.renewLease();
+    if (this.#world && this.status.phase === 'negotiated') sendSessionless(this.#world.connection, text);
+    else this.#openSession().sendRaw(text);
+  }
+
   /** An agent's client calls this every 100 ms. If it stops, so do its actions and its ticking. */
   renewLease(): void {
     this.#session?.lease?.renew();
@@ -161,6 +188,7 @@ export class Link {
       world.connection.socket.signal.addEventListener('abort', () => {
         if (!this.#session) this.#publish({ phase: 'failed', problem: world.connection.fault ?? IDLE_LOSS });
       });
+      if (world.violations.length > 0) this.#publish({ probe: { manifestViolations: world.violations } });
       this.#becomeIdle(world);
       return world.manifest;
     } catch (error) {
@@ -182,7 +210,9 @@ export class Link {
     this.#publish({ phase: 'opening', problem: undefined });
     let session: Session;
     try {
-      const params = toSessionOpen(world.manifest, choices);
+      // An invalid manifest is no guide to what the world will grant.
+      if (world.violations.length === 0) requireChoices(world.manifest, choices);
+      const params = toSessionOpen(choices);
       const ready = await world.connection.request('session.open', params, ANSWER_TIMEOUT_MS);
       const publish = (change: Partial<LinkStatus>) => this.#publish(change);
       session = this.#session = new Session({ access: this.#access, world, choices, publish }, ready);

@@ -4,7 +4,7 @@ import { valueAt } from '#shared/json.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { mentions } from './address.ts';
 import { timedOut } from './dial-problems.ts';
-import { Refusal } from './failures.ts';
+import { declined, Refusal } from './failures.ts';
 import type { Clock } from './timing.ts';
 import { deferred, type Deferred } from './waiting.ts';
 
@@ -29,8 +29,17 @@ export class PendingRequests {
     this.#bearer = bearer;
   }
 
+  /** Waits under an id that the user chose. */
+  addRaw(id: RequestId, method: string, params: unknown): Promise<unknown> {
+    if (this.#pending.has(id)) throw declined('A request with that id is still unanswered');
+    const answer = deferred<unknown>();
+    this.#pending.set(id, { method, params, answer });
+    return answer.promise;
+  }
+
   add(method: string, params: unknown, timeoutMs?: number): { id: number; answer: Promise<unknown> } {
-    const id = ++this.#lastId;
+    while (this.#pending.has(++this.#lastId));
+    const id = this.#lastId;
     const pending: Pending = { method, params, answer: deferred() };
     if (timeoutMs !== undefined) {
       const detail = `${method} went unanswered for ${timeoutMs / 1000} s.`;

@@ -89,7 +89,9 @@ export class Session {
   }
 
   async submit(intent: ActionIntent): Promise<string> {
-    const passed = this.#gate.pass(intent, this.grants.granted.action_types);
+    const passed = this.#options.access.isProbing()
+      ? this.#gate.passUnchecked(intent)
+      : this.#gate.pass(intent, this.grants.granted.action_types);
     const { valid_for_ms, ...content } = passed;
     const valid_until_ns = this.#validUntilNs(valid_for_ms);
     if (content.basis_ts_mono_ns !== undefined) this.#reception.decided(content.basis_ts_mono_ns);
@@ -99,6 +101,11 @@ export class Session {
       if (error instanceof Refusal) this.#gate.noteRefusal(passed, error);
       throw error;
     }
+  }
+
+  sendRaw(text: string): void {
+    const { message, answer } = this.#connection.sendRaw(text);
+    if ('method' in message) this.actions.follow(message.method, message.params, answer);
   }
 
   /** Takes a new grant list; channel ids can change with it. */
@@ -181,6 +188,7 @@ export class Session {
     if (choices.inlineOnly) return;
     const listener = {
       frame: (frame: Frame, id: number) => this.#onFrame(frame, 'stream', id),
+      toleratesInteger: () => connection.toleratesInteger(),
       integerOutOfRange: () => connection.endForIntegerRange(),
     };
     this.#stream = holdStream(access, ready, listener, signal);

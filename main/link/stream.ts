@@ -18,6 +18,7 @@ const STAYS_INLINE = 'Frames come on the control connection instead.';
 
 interface StreamListener {
   frame(frame: Frame, connection: number): void;
+  toleratesInteger(): boolean;
   integerOutOfRange(): void;
 }
 
@@ -53,6 +54,7 @@ function receive(
     frame = decodeFrame(data);
   } catch (error) {
     if (!(error instanceof FrameError)) throw error;
+    if (error.fault === 'AWP_INTEGER_RANGE' && listener.toleratesInteger()) return;
     journal.malformedFrame(error.message, socket.id);
     void socket.close(CLOSE_PROTOCOL_ERROR, error.fault); // AWP-DAT-010
     if (error.fault === 'AWP_INTEGER_RANGE') listener.integerOutOfRange();

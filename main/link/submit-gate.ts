@@ -23,9 +23,7 @@ export class SubmitGate {
   /** Throws, or returns the intent with an embodiment named if the session needs one. */
   pass(intent: ActionIntent, grantedTypes: string[]): ActionIntent {
     const { type, params, preempt } = intent;
-    if (this.#bound.length === 0) {
-      throw declined('An observer cannot act', { advice: 'Open a session with an embodiment.' });
-    }
+    this.#requireEmbodiment();
     const declared = findActionType(this.#world.manifest, type);
     if (!declared || !grantedTypes.includes(type)) {
       throw declined(`This session was not granted the action type “${type}”`, {
@@ -46,8 +44,19 @@ export class SubmitGate {
     return passed;
   }
 
+  /** For probe mode, which leaves the judging to the world. */
+  passUnchecked(intent: ActionIntent): ActionIntent {
+    this.#requireEmbodiment();
+    return { ...intent, embodiment_id: intent.embodiment_id ?? this.#embodimentFor(intent) };
+  }
+
   noteRefusal(intent: ActionIntent, { error, problem }: Refusal): void {
     if (!error.data?.retryable) this.#refused.push({ identity: identity(intent), problem });
+  }
+
+  #requireEmbodiment(): void {
+    if (this.#bound.length > 0) return;
+    throw declined('An observer cannot act', { advice: 'Open a session with an embodiment.' });
   }
 
   /** Only a multi-bind session names one (AWP-EMB-005), so that one request has one spelling. */

@@ -2,7 +2,7 @@
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { AdminOperation, Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
-import type { Problem } from '../problem.ts';
+import type { Problem, Violation } from '../problem.ts';
 
 export interface WorldAddress {
   url: string;
@@ -57,6 +57,8 @@ export type LinkPhase =
 export interface LinkStatus {
   phase: LinkPhase;
   problem?: Problem;
+  /** Present in probe mode, with the faults of the manifest that the link carried on past. */
+  probe?: { manifestViolations: Violation[] };
   /** What the session asked for and was not given, a sentence each. */
   shortfalls: string[];
   /** The plan that is advancing the world, and what its current advance lacks if that has stalled. */
