@@ -1,0 +1,98 @@
+import type { Breakpoint, HeldRequest } from '#shared/api/tap.ts';
+import type { ErrorName } from '#shared/awp/errors.ts';
+import { declined } from '../link/failures.ts';
+import { numberAt, textAt } from './tapped-session.ts';
+
+/** An agent that does not wait for answers must not fill the memory. */
+const MAX_HELD = 256;
+
+export interface Refusal {
+  error: ErrorName;
+  /** A sentence, which the agent is told too. */
+  why: string;
+}
+
+/** A retryable refusal, since the world has not judged the request (AWP-ERR-001). */
+export const busy = (why: string): Refusal => ({ error: 'AWP_BUSY', why });
+
+/** A request on its way to the world. */
+export interface Intent {
+  method: Breakpoint['method'];
+  params: unknown;
+  connection: number;
+  forward(): void;
+  refuse(refusal: Refusal): void;
+}
+
+type Note = (action: string, detail: string, connection: number) => void;
+
+const describeIntent = ({ method, params }: Intent) =>
+  [method, textAt(params, 'type'), textAt(params, 'action_id')].filter(Boolean).join(' ');
+
+/** One agent's breakpoints, and the requests that wait at them. */
+export class HeldRequests {
+  breakpoints: Breakpoint[] = [];
+  readonly #held = new Map<number, { intent: Intent; view: HeldRequest }>();
+  readonly #note: Note;
+  #lastHandle = 0;
+
+  constructor(note: Note) {
+    this.#note = note;
+  }
+
+  get views(): HeldRequest[] {
+    return [...this.#held.values()].map(({ view }) => view);
+  }
+
+  matches({ method, params }: Intent): boolean {
+    return this.breakpoints.some((breakpoint) => {
+      const type = 'type' in breakpoint ? breakpoint.type : undefined;
+      return breakpoint.method === method && (type === undefined || type === textAt(params, 'type'));
+    });
+  }
+
+  hold(intent: Intent, staleAtMs: number | undefined): void {
+    if (this.#held.size >= MAX_HELD) {
+      this.turnAway(intent, busy('The studio holds too many requests already.'));
+      return;
+    }
+    const { method, params } = intent;
+    const handle = ++this.#lastHandle;
+    const particulars =
+      method === 'world.tick'
+        ? { count: numberAt(params, 'count') ?? 1 }
+        : { actionId: textAt(params, 'action_id'), type: textAt(params, 'type'), staleAtMs };
+    this.#held.set(handle, { intent, view: { handle, method, heldAtMs: Date.now(), ...particulars } });
+    this.#note('hold', describeIntent(intent), intent.connection);
+  }
+
+  release(handle: number): void {
+    const intent = this.#take(handle);
+    intent.forward();
+    this.#note('release', describeIntent(intent), intent.connection);
+  }
+
+  refuse(handle: number, refusal: Refusal): void {
+    this.turnAway(this.#take(handle), refusal);
+  }
+
+  refuseAll(refusal: Refusal, which: (intent: Intent) => boolean): void {
+    for (const [handle, { intent }] of this.#held) if (which(intent)) this.refuse(handle, refusal);
+  }
+
+  refuseSubmits(refusal: Refusal): void {
+    this.refuseAll(refusal, ({ method }) => method === 'action.submit');
+  }
+
+  turnAway(intent: Intent, refusal: Refusal): void {
+    intent.refuse(refusal);
+    this.#note('refuse', `${describeIntent(intent)}: ${refusal.why}`, intent.connection);
+  }
+
+  #take(handle: number): Intent {
+    const held = this.#held.get(handle);
+    if (!held) throw declined('That request is no longer held');
+    this.#held.delete(handle);
+    return held.intent;
+  }
+}

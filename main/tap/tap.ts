@@ -1,0 +1,143 @@
+import { once, setMaxListeners } from 'node:events';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { WorldAddress } from '#shared/api/link.ts';
+import { messageOf, ProblemError } from '#shared/problem.ts';
+import { addressProblem, cleartextProblem } from '../link/address.ts';
+import { readAuthorities } from '../link/dialler.ts';
+import { declined } from '../link/failures.ts';
+import { isForeign } from '../loopback-guard.ts';
+import { bearersOf, refuseUpgrade } from '../upgrade-request.ts';
+import type { AgentOwner } from './agent-state.ts';
+import { ConnectionLog } from './connection-log.ts';
+import { ControlRelay } from './control-relay.ts';
+import { joinLegs, type Upgrade } from './handshake.ts';
+import type { Relay } from './relay.ts';
+import { Roster } from './roster.ts';
+import { StreamRelay } from './stream-relay.ts';
+import { StreamRoutes } from './stream-routes.ts';
+import type { TappedAgent } from './tapped-agent.ts';
+
+const ADDRESS = '127.0.0.1';
+
+interface TapOptions extends AgentOwner {
+  world: WorldAddress;
+  /** 0 picks a free one. */
+  port: number;
+}
+
+/** Any value in a query may be a credential, although AWP forbids that (AWP-SEC-006). */
+function credentialsOf(request: IncomingMessage, query: string): string[] {
+  const { authorization, cookie } = request.headers;
+  const inQuery = [...new URLSearchParams(query)].map(([key, value]) => value || key);
+  return [...bearersOf(request), authorization, cookie, ...inQuery].filter((text) => text !== undefined);
+}
+
+/** Listens on loopback, and relays each agent that connects to one world. */
+export class Tap {
+  readonly #server = createServer((request, response) =>
+    response.writeHead(isForeign(request) ? 403 : 426).end(),
+  );
+  readonly #world: WorldAddress;
+  readonly #ca: string | undefined;
+  readonly #roster: Roster;
+  readonly #routes: StreamRoutes;
+  readonly #relays = new Set<Relay>();
+  readonly #life = new AbortController();
+  #url = '';
+  #connections = 0;
+  #closing: Promise<void> | undefined;
+
+  /** The world is not dialled until an agent connects. */
+  static async start(options: TapOptions): Promise<Tap> {
+    const { world, port } = options;
+    const problem = addressProblem(world, undefined);
+    if (problem) throw new ProblemError(problem);
+    const tap = new Tap(options, world.caFile ? await readAuthorities(world.caFile) : undefined);
+    await tap.#listen(port);
+    return tap;
+  }
+
+  private constructor(options: TapOptions, ca: string | undefined) {
+    this.#world = options.world;
+    this.#ca = ca;
+    this.#roster = new Roster(options);
+    this.#routes = new StreamRoutes(options.world);
+    setMaxListeners(0, this.#life.signal);
+    this.#server.on('upgrade', (request, socket, head) => this.#upgrade({ request, socket, head }));
+  }
+
+  /** What an agent dials in place of the world's address. */
+  get url(): string {
+    return this.#url;
+  }
+
+  get agents(): readonly TappedAgent[] {
+    return this.#roster.agents;
+  }
+
+  /** Closes every connection with 1001. Nothing is recorded once it has resolved. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #listen(port: number): Promise<void> {
+    await once(this.#server.listen(port, ADDRESS), 'listening').catch((error: unknown) => {
+      throw declined(`Cannot listen on port ${port}`, {
+        detail: messageOf(error),
+        advice: 'Choose another port.',
+      });
+    });
+    const address = this.#server.address() as AddressInfo;
+    this.#url = `ws://${ADDRESS}:${address.port}`;
+    const { hostname, port: worldPort } = new URL(this.#world.url);
+    if (Number(worldPort) !== address.port || ![ADDRESS, 'localhost', '0.0.0.0'].includes(hostname)) return;
+    await this.close();
+    throw declined('The tap would relay to itself', { advice: 'Give it a port other than the world’s.' });
+  }
+
+  #upgrade(upgrade: Upgrade): void {
+    const { request, socket } = upgrade;
+    const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(request.url ?? '') ?? [];
+    const isControl = path === '/' || path === new URL(this.#world.url).pathname;
+    const target = isControl ? this.#world.url : this.#routes.find(path);
+    if (isForeign(request) || target === undefined) {
+      refuseUpgrade(socket, isForeign(request) ? 403 : 404);
+      return;
+    }
+    const url = new URL(target);
+    if (query) url.search = url.search ? `${url.search}&${query}` : query;
+    const secrets = credentialsOf(request, query);
+    const roster = this.#roster;
+    const startLog = () => {
+      const holder = isControl ? undefined : roster.holderOf(bearersOf(request)[0]);
+      const log = new ConnectionLog({
+        id: ++this.#connections,
+        carries: isControl ? 'control' : 'stream',
+        url: target,
+        parent: holder?.control?.log.id,
+        secrets,
+        adopt: (name) => roster.forSessionless(name),
+      });
+      if (holder) log.assign(holder);
+      return log;
+    };
+    const objection = secrets.length > 0 ? cleartextProblem({ ...this.#world, url: target }) : undefined;
+    joinLegs(upgrade, { url, ca: this.#ca, startLog, objection, signal: this.#life.signal }, (legs, log) => {
+      const tapHost = request.headers.host ?? ADDRESS;
+      const relay = isControl
+        ? new ControlRelay(legs, log, { roster, routes: this.#routes, tapHost })
+        : new StreamRelay(legs, log);
+      this.#relays.add(relay);
+      void relay.closed.then(() => this.#relays.delete(relay));
+    });
+  }
+
+  async #close(): Promise<void> {
+    this.#server.close();
+    this.#server.closeAllConnections();
+    this.#life.abort();
+    await Promise.all([...this.#relays].map((relay) => relay.close()));
+    for (const agent of this.#roster.agents) agent.sessionEnded();
+  }
+}
