@@ -2,13 +2,26 @@
 import { Command, CommanderError } from 'commander';
 import { formatProblem, toProblem } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
+import { registerCheck } from './commands/check.ts';
 import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
 import { registerDesktop } from './commands/desktop.ts';
+import { registerExport } from './commands/export.ts';
+import { registerInfo } from './commands/info.ts';
+import { registerRecord } from './commands/record.ts';
 import { registerRun } from './commands/run.ts';
 import { registerServe } from './commands/serve.ts';
 import { registerWorld } from './commands/world.ts';
 
-const COMMANDS = [registerDesktop, registerServe, registerWorld, registerRun];
+const COMMANDS = [
+  registerDesktop,
+  registerServe,
+  registerWorld,
+  registerRun,
+  registerRecord,
+  registerInfo,
+  registerCheck,
+  registerExport,
+];
 
 const program = new Command(PRODUCT.name)
   .description('A studio for the Agent World Protocol.')

@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import { DESKTOP_CHANNELS, ENGINE_PORT_MESSAGE, type DesktopBridge } from '#shared/api/desktop.ts';
 
 declare const window: { postMessage(message: string, origin: string, ports: unknown[]): void };
@@ -12,6 +12,8 @@ const bridge: DesktopBridge = {
   requestEnginePort: () => ipcRenderer.send(DESKTOP_CHANNELS.enginePort),
   setMenu: (commands) => ipcRenderer.send(DESKTOP_CHANNELS.setMenu, commands),
   onMenuCommand: (run) => void ipcRenderer.on(DESKTOP_CHANNELS.menuCommand, (_, id: string) => run(id)),
-  chooseCaFile: () => ipcRenderer.invoke(DESKTOP_CHANNELS.chooseCaFile),
+  choosePaths: (purpose, suggestion) => ipcRenderer.invoke(DESKTOP_CHANNELS.choosePaths, purpose, suggestion),
+  pathOf: (file) => webUtils.getPathForFile(file as File),
+  showInFolder: (path) => ipcRenderer.send(DESKTOP_CHANNELS.showInFolder, path),
 };
 contextBridge.exposeInMainWorld('desktop', bridge);

@@ -2,6 +2,8 @@ import { isObject, pointerKeys, toPointer, valueAt } from './json.ts';
 
 const TOKEN_KEYS = ['session_token', 'transfer_token', 'snapshot_token'];
 
+const isRedacted = (value: unknown) => typeof value === 'string' && /^\[redacted:sha256:\w+\]$/.test(value);
+
 /** A cheap test of raw text: false means that `redactMessage` would find no token in it. */
 export const mayHoldToken = (text: string) => text.includes('_token') || text.includes('\\u');
 
@@ -18,7 +20,7 @@ export function redactMessage(
   const replace = (keys: string[]) => {
     const secret = valueAt(message, keys);
     const [last] = keys.slice(-1);
-    if (secret === undefined || last === undefined) return;
+    if (secret === undefined || last === undefined || isRedacted(secret)) return;
     (valueAt(message, keys.slice(0, -1)) as Record<string, unknown>)[last] = tag(
       secret,
       TOKEN_KEYS.includes(last),

@@ -22,6 +22,13 @@ export const portOption = (defaultPort: number) =>
       return Number(text);
     });
 
+export const secondsOption = (flags: string, description: string) =>
+  new Option(flags, description).argParser((text) => {
+    if (!/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/.test(text))
+      throw new InvalidArgumentError('Give seconds, such as 12.5.');
+    return Number(text);
+  });
+
 /** Resolves at the first SIGINT or SIGTERM; a second one ends the process at once. */
 export function interrupted(): Promise<void> {
   return new Promise((resolve) => {

@@ -9,7 +9,7 @@ import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { ENTRIES, LAUNCH_VARIABLE } from '../entries.ts';
 import { EXIT_COULD_NOT_RUN, interrupted } from './conventions.ts';
 import { serve } from './serve.ts';
-import { demoModeOption, observeLaunch, withWorldArgument, type WorldOptions } from './studio-options.ts';
+import { demoModeOption, launchOf, withWorldArgument, type WorldOptions } from './studio-options.ts';
 
 const hasDisplay = () =>
   process.platform !== 'linux' || Boolean(process.env.DISPLAY) || Boolean(process.env.WAYLAND_DISPLAY);
@@ -53,12 +53,9 @@ async function openStudio(launch: Launch): Promise<void> {
 }
 
 export function registerDesktop(program: Command): void {
-  withWorldArgument(program).action((url: string | undefined, options: WorldOptions) => {
-    // Anything else here is most likely a mistyped command.
-    if (url !== undefined && !url.includes('://'))
-      program.error(`error: '${url}' is neither a command nor a ws:// or wss:// URL`);
-    return openStudio(observeLaunch(url, options));
-  });
+  withWorldArgument(program).action((targets: string[], options: WorldOptions) =>
+    openStudio(launchOf(targets, options, program)),
+  );
   program
     .command('demo')
     .description('open the studio on the bundled demo world')

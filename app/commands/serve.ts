@@ -8,7 +8,7 @@ import { serveStudio } from '#main/web/server.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { ENTRIES } from '../entries.ts';
 import { interrupted, portOption } from './conventions.ts';
-import { demoModeOption, observeLaunch, withWorldArgument, type WorldOptions } from './studio-options.ts';
+import { demoModeOption, launchOf, withWorldArgument, type WorldOptions } from './studio-options.ts';
 
 const DEFAULT_PORT = 8730;
 
@@ -38,12 +38,16 @@ export function registerServe(program: Command): void {
     .addOption(portOption(DEFAULT_PORT))
     .action(
       (
-        url: string | undefined,
+        targets: string[],
         options: WorldOptions & { demo?: boolean; mode: TimeModel; port: number },
         command: Command,
       ) => {
-        if (options.demo && url !== undefined) command.error('error: give a URL or --demo, not both');
-        return serve(options.demo ? { demo: options.mode } : observeLaunch(url, options), options.port);
+        if (options.demo && targets.length > 0)
+          command.error('error: give a URL, files or --demo, and only one of them');
+        return serve(
+          options.demo ? { demo: options.mode } : launchOf(targets, options, command),
+          options.port,
+        );
       },
     );
 }

@@ -1,4 +1,5 @@
 // The options shared by the commands that open the studio itself.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { Launch } from '#main/engine/engine.ts';
@@ -13,7 +14,10 @@ export interface WorldOptions {
 
 export const withWorldArgument = (command: Command): Command =>
   command
-    .argument('[url]', 'a world to observe at once, such as ws://127.0.0.1:8710')
+    .argument(
+      '[url|files...]',
+      'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together',
+    )
     .addOption(tokenOption('bearer token for that world'))
     .addOption(caOption())
     .addOption(cleartextOption());
@@ -23,10 +27,18 @@ const MODES: TimeModel[] = ['streaming', 'lockstep'];
 export const demoModeOption = () =>
   new Option('--mode <mode>', 'time model of the demo world').choices(MODES).default(MODES[0]);
 
-export function observeLaunch(
-  url: string | undefined,
+export function launchOf(
+  targets: string[],
   { token, ca, allowCleartextToken }: WorldOptions,
+  command: Command,
 ): Launch {
+  const [url] = targets;
   if (url === undefined) return undefined;
-  return { observe: { address: { url, caFile: ca && resolve(ca), allowCleartextToken }, token } };
+  if (targets.length === 1 && url.includes('://'))
+    return { observe: { address: { url, caFile: ca && resolve(ca), allowCleartextToken }, token } };
+  // Most likely it is a mistyped command.
+  const missing = targets.find((path) => !existsSync(path));
+  if (missing !== undefined)
+    command.error(`error: '${missing}' is neither a command, a file, nor a ws:// or wss:// URL on its own`);
+  return { files: targets.map((path) => resolve(path)) };
 }

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import { BrowserWindow, dialog, nativeTheme, type MessagePortMain } from 'electron';
-import { DESKTOP_CHANNELS, type MenuCommand } from '#shared/api/desktop.ts';
+import { BrowserWindow, nativeTheme, shell, type MessagePortMain } from 'electron';
+import { DESKTOP_CHANNELS, type MenuCommand, type PathPurpose } from '#shared/api/desktop.ts';
+import { choosePaths } from './dialogs.ts';
 import { setMenu } from './menu.ts';
 import { PAGE_URL } from './page-protocol.ts';
 
@@ -36,18 +37,10 @@ export function openWindow(preload: URL, connectEngine: () => Promise<MessagePor
   page.ipc.on(DESKTOP_CHANNELS.setMenu, (_, commands: MenuCommand[]) => {
     setMenu(commands, (id) => page.send(DESKTOP_CHANNELS.menuCommand, id));
   });
-  page.ipc.handle(DESKTOP_CHANNELS.chooseCaFile, async () => {
-    const filters = [
-      { name: 'Certificates', extensions: ['pem', 'crt', 'cer'] },
-      { name: 'All files', extensions: ['*'] },
-    ];
-    const { filePaths } = await dialog.showOpenDialog(window, {
-      title: 'Certificate authority',
-      filters,
-      properties: ['openFile'],
-    });
-    return filePaths[0];
-  });
+  page.ipc.handle(DESKTOP_CHANNELS.choosePaths, (_, purpose: PathPurpose, suggestion?: string) =>
+    choosePaths(window, purpose, suggestion),
+  );
+  page.ipc.on(DESKTOP_CHANNELS.showInFolder, (_, path: string) => shell.showItemInFolder(path));
 
   void window.loadURL(PAGE_URL);
   return window;

@@ -1,18 +1,25 @@
 import type { EngineApi } from '#shared/api/engine.ts';
+import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
+import { formatBytes } from '#shared/format.ts';
+import { ProblemError } from '#shared/problem.ts';
 import type { Engine } from './engine.ts';
 
 /** The engine as one window sees it. `commander` stands for that window in matters of the lease. */
 export function createApi(engine: Engine, commander: object): EngineApi {
-  const link = (id: string) => engine.source(id).link;
-  const command = (id: string) => Object.assign(engine.source(id), { commander });
-  const updateSettings: Engine['settings']['update'] = (change) => {
-    engine.settings.update(change);
+  const { sources, files, exports } = engine;
+  const { service } = engine.data;
+  const link = (id: string) => engine.live(id).link;
+  const command = (id: string) => Object.assign(engine.live(id), { commander });
+  const announce = (change: () => void) => {
+    change();
     engine.changed();
   };
+  const updateSettings: Engine['settings']['update'] = (change) =>
+    announce(() => engine.settings.update(change));
 
   return {
     state: () => engine.state,
-    query: (id, name, args, cursor) => engine.source(id).recorder.query(name, args, cursor),
+    query: (id, name, args, cursor) => sources.get(id).query(name, args, cursor),
 
     async connect(request) {
       const source = await engine.add(request);
@@ -29,7 +36,7 @@ export function createApi(engine: Engine, commander: object): EngineApi {
     },
     open: (id, choices) => engine.open(command(id), choices),
     disconnect: (id) => link(id).close(),
-    remove: (id) => engine.remove(engine.source(id)),
+    remove: (id) => engine.remove(sources.get(id)),
 
     checkParams: (id, type, params) => link(id).checkParams(type, params),
     submit: (id, intent) => command(id).submit(intent),
@@ -44,9 +51,37 @@ export function createApi(engine: Engine, commander: object): EngineApi {
     restore: (id, handle) => link(id).restore(handle),
     reset: (id, params) => link(id).reset(params),
 
+    openFiles: (paths, beside) => files.open(paths, beside),
+    upload: (uploadId, name, piece) => files.upload(uploadId, name, piece),
+    stopReading: async (id) => void (await service.stopReading(id)),
+    forgetFile: (path) => files.forget(path),
+    shareTimeline: (id, withId) => announce(() => sources.shareTimeline(id, withId)),
+    setMarker: (id, marker) => announce(() => sources.changeMarkers(id, (markers) => markers.set(marker))),
+    removeMarker: (id, markerId) =>
+      announce(() => sources.changeMarkers(id, (markers) => markers.remove(markerId))),
+    startExport: (id, request) => exports.start(id, request, sources.markersOf(id)),
+    dismissExport: (jobId) => exports.dismiss(jobId),
+
+    library: () => service.library(),
+    setBudget(budgetBytes) {
+      if (!(budgetBytes >= MIN_BUDGET_BYTES && Number.isFinite(budgetBytes)))
+        throw new ProblemError({
+          kind: 'invalid-input',
+          title: `The budget must be at least ${formatBytes(MIN_BUDGET_BYTES)}`,
+        });
+      updateSettings(() => ({ budgetBytes }));
+      return service.setBudget(budgetBytes);
+    },
+    keep: (id, name, range) =>
+      range || sources.get(id).info.file
+        ? service.keepRange(id, name, range ?? {}, sources.markersOf(id))
+        : service.keepRecording(id, name),
+    keepRecording: (recordingId, name) => service.keepRecording(recordingId, name),
+    deleteRecording: (recordingId) => service.deleteRecording(recordingId),
+
     openDemo: (mode) => engine.openDemo(mode),
     async controlDemo(id, change) {
-      const source = engine.source(id);
+      const source = engine.live(id);
       if (!source.demo) return;
       const controls = { ...source.demo, ...change };
       await engine.platform.controlDemo(source.request.address.url, controls);
@@ -55,10 +90,7 @@ export function createApi(engine: Engine, commander: object): EngineApi {
     },
 
     setTheme: (theme) => updateSettings(() => ({ theme })),
-    forgetWorld(url) {
-      engine.savedWorlds.forget(url);
-      engine.changed();
-    },
+    forgetWorld: (url) => announce(() => engine.savedWorlds.forget(url)),
     preferences: (worldKey) => engine.settings.current.preferences[worldKey] ?? {},
     setPreferences: (worldKey, change) =>
       updateSettings(({ preferences }) => ({

@@ -1,26 +1,31 @@
+import { EventEmitter } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { valueAt } from '#shared/json.ts';
-import type { DataService } from '../store/data-service.ts';
+import type { DataEvents, DataService } from '../store/data-service.ts';
 
 export interface DataClient {
   service: Remote<DataService>;
+  events: EventEmitter<{ [Name in keyof DataEvents]: Parameters<DataEvents[Name]> }>;
   stop(): Promise<unknown>;
 }
 
 /** Starts the data worker. If it dies, so does this process: worlds then stop by their watchdogs. */
 export function startDataWorker(entry: URL): DataClient {
   const worker = new Worker(entry);
-  const service = connectRpc<DataService>(
-    {},
-    {
-      post(message) {
-        // A batch is handed over, not copied.
-        const batch = valueAt(message, ['a', 1]);
-        worker.postMessage(message, batch instanceof Uint8Array ? [batch.buffer as ArrayBuffer] : []);
-      },
-      listen: (receive) => worker.on('message', receive),
+  const events: DataClient['events'] = new EventEmitter();
+  const local: DataEvents = {
+    onFile: (...args) => void events.emit('onFile', ...args),
+    onRevised: (...args) => void events.emit('onRevised', ...args),
+    onExportProgress: (...args) => void events.emit('onExportProgress', ...args),
+  };
+  const service = connectRpc<DataService>(local, {
+    post(message) {
+      // A batch is handed over, not copied.
+      const batch = valueAt(message, ['a', 1]);
+      worker.postMessage(message, batch instanceof Uint8Array ? [batch.buffer as ArrayBuffer] : []);
     },
-  );
-  return { service, stop: () => worker.terminate() };
+    listen: (receive) => worker.on('message', receive),
+  });
+  return { service, events, stop: () => worker.terminate() };
 }

@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, sep } from 'node:path';
 import type { ConnectRequest, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices } from '#shared/api/link.ts';
 import { connectRpc, type Carrier } from '#shared/api/rpc.ts';
@@ -10,29 +11,33 @@ import { defaultChoices } from '#shared/choices.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import { createApi } from './api.ts';
 import type { DataClient } from './data-client.ts';
-import { claimSpool } from './home.ts';
+import type { EngineSource } from './engine-source.ts';
+import { ExportJobs } from './export-jobs.ts';
+import { Files } from './files.ts';
 import { LiveSource } from './live-source.ts';
 import type { Platform } from './platform.ts';
 import { Recorder } from './recorder.ts';
 import { SavedWorlds } from './saved-worlds.ts';
 import { SettingsStore } from './settings-store.ts';
+import { Sources } from './sources.ts';
 import { WindowFeed } from './window-feed.ts';
 
-const SPOOL_BUDGET_BYTES = 2 * 1024 ** 3;
 /** Ages grow even when nothing arrives, so windows hear of every source this often. */
 const IDLE_NOTICE_MS = 250;
 
 /** What to open at launch. */
-export type Launch = { demo: TimeModel } | { observe: ConnectRequest } | undefined;
+export type Launch = { demo: TimeModel } | { observe: ConnectRequest } | { files: string[] } | undefined;
 
 /** Holds the open sources and the settings, and serves any number of windows. */
 export class Engine {
   readonly settings: SettingsStore;
   readonly savedWorlds: SavedWorlds;
   readonly platform: Platform;
-  readonly #data: DataClient;
-  readonly #spool: string;
-  readonly #sources = new Map<string, LiveSource>();
+  readonly data: DataClient;
+  readonly sources: Sources;
+  readonly files: Files;
+  readonly exports: ExportJobs;
+  readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
   readonly #idleTimer: NodeJS.Timeout;
   #canKeepTokens = false;
@@ -42,19 +47,30 @@ export class Engine {
     this.settings = new SettingsStore(join(home, 'settings.json'));
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
-    this.#data = data;
-    this.#spool = claimSpool(home);
+    this.data = data;
+    this.sources = new Sources(home);
+    this.exports = new ExportJobs(data, this.changed);
+    const { sources, settings, changed, grew } = this;
+    this.files = new Files({ home, data, sources, settings, changed, grew });
+    data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
+    data.service.settle(home, settings.current.budgetBytes).catch((error: unknown) => {
+      this.#launchProblem = { ...toProblem(error), title: 'The library could not be tidied' };
+      changed();
+    });
     this.#idleTimer = setInterval(() => {
-      for (const id of this.#sources.keys()) this.#grew(id, []);
+      for (const { id, info } of sources.all) if (!info.file) grew(id, []);
     }, IDLE_NOTICE_MS);
   }
 
   get state(): EngineState {
     return {
-      sources: [...this.#sources.values()].map((source) => source.info),
+      sources: this.sources.infos,
       theme: this.settings.current.theme,
       savedWorlds: this.savedWorlds.list(),
       canKeepTokens: this.#canKeepTokens,
+      recentFiles: this.settings.current.recentFiles ?? [],
+      exports: this.exports.list,
+      exportFolder: this.#exportFolder + sep,
       problem: this.#launchProblem ?? this.settings.problem,
     };
   }
@@ -64,6 +80,7 @@ export class Engine {
     this.#canKeepTokens = await this.platform.isAvailable();
     try {
       if (launch && 'demo' in launch) await this.openDemo(launch.demo);
+      else if (launch && 'files' in launch) await this.files.open(launch.files);
       else if (launch) await this.#observe(launch.observe);
     } catch (error) {
       this.#launchProblem = toProblem(error);
@@ -80,7 +97,7 @@ export class Engine {
       window,
       () => this.state,
       () => {
-        for (const source of this.#sources.values())
+        for (const source of this.#liveSources)
           if ((source.commander ?? commander) === commander) source.link.renewLease();
       },
     );
@@ -95,32 +112,39 @@ export class Engine {
     for (const feed of this.#feeds) feed.stateChanged();
   };
 
-  source(id: string): LiveSource {
-    const source = this.#sources.get(id);
-    if (!source) throw new ProblemError({ kind: 'invalid-input', title: 'That world has been closed' });
-    return source;
+  readonly grew = (id: string, topics: string[]): void => {
+    for (const feed of this.#feeds) feed.sourceGrew(id, topics);
+  };
+
+  live(id: string): LiveSource {
+    const source = this.sources.get(id);
+    if (source instanceof LiveSource) return source;
+    throw new ProblemError({ kind: 'invalid-input', title: 'The studio has no session of its own there' });
+  }
+
+  /** Starts a flight recording. */
+  record(id: string): Recorder {
+    return new Recorder({
+      id,
+      service: this.data.service,
+      place: 'library',
+      onStored: (topics) => this.grew(id, topics),
+    });
   }
 
   async add(request: ConnectRequest): Promise<LiveSource> {
     const completed = await this.savedWorlds.complete(request);
     const id = randomUUID();
-    const recorder = new Recorder({
-      id,
-      service: this.#data.service,
-      destination: { folder: join(this.#spool, id), budgetBytes: SPOOL_BUDGET_BYTES },
-      onStored: (topics) => this.#grew(id, topics),
-    });
-    const source = new LiveSource(id, recorder, completed, this.changed);
-    this.#sources.set(id, source);
+    const source = new LiveSource(id, this.record(id), completed, this.changed);
+    this.sources.add(source);
+    this.sources.identify(id, id);
     this.changed();
     return source;
   }
 
   async open(source: LiveSource, choices: SessionChoices): Promise<void> {
     await source.open(choices);
-    const { worldName } = source.info;
-    if (worldName !== undefined && !source.demo)
-      await this.savedWorlds.remember(source.request, worldName, choices);
+    if (!source.demo) await this.savedWorlds.remember(source.request, source.info.name, choices);
     this.changed();
   }
 
@@ -139,22 +163,25 @@ export class Engine {
     return source.id;
   }
 
-  async remove(source: LiveSource): Promise<void> {
-    this.#sources.delete(source.id);
+  async remove(source: EngineSource): Promise<void> {
+    this.sources.delete(source.id);
     this.changed();
-    await source.link.close();
-    if (source.demo) await this.platform.stopDemo(source.request.address.url);
-    await source.recorder.close();
-    await rm(join(this.#spool, source.id), { recursive: true, force: true });
+    await source.close();
+    if (source instanceof LiveSource && source.demo) await this.platform.stopDemo(source.request.address.url);
   }
 
   /** Closes every session, which stops what it was doing. */
   async close(): Promise<void> {
     clearInterval(this.#idleTimer);
-    await Promise.all([...this.#sources.values()].map((source) => this.remove(source)));
+    await Promise.all(this.sources.all.map((source) => this.remove(source)));
     for (const feed of this.#feeds) feed.close();
-    await this.#data.stop();
-    await rm(this.#spool, { recursive: true, force: true });
+    await this.exports.settled();
+    await this.data.stop();
+    await this.files.close();
+  }
+
+  get #liveSources(): LiveSource[] {
+    return this.sources.all.filter((source) => source instanceof LiveSource);
   }
 
   async #observe(request: ConnectRequest): Promise<void> {
@@ -183,10 +210,6 @@ export class Engine {
 
   /** A world's refusal may quote a credential. */
   #scrub(problem: Problem): Problem {
-    return [...this.#sources.values()].reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
-  }
-
-  #grew(id: string, topics: string[]): void {
-    for (const feed of this.#feeds) feed.sourceGrew(id, topics);
+    return this.#liveSources.reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
   }
 }

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
+import type { Moment } from '#shared/api/queries.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { startDataWorker } from './data-client.ts';
 import { Recorder } from './recorder.ts';
@@ -6,7 +8,7 @@ import { Recorder } from './recorder.ts';
 /** Records a command's link into one new file, through the same recorder and store as a window's. */
 export async function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
   const data = startDataWorker(dataWorker);
-  const recorder = new Recorder({ id: path, service: data.service, destination: { file: resolve(path) } });
+  const recorder = new Recorder({ id: randomUUID(), service: data.service, place: { file: resolve(path) } });
   recorder.redactor.protect(token);
 
   const refusal = await recorder.created;
@@ -22,6 +24,9 @@ export async function recordToFile(path: string, dataWorker: URL, token: string 
   }
   return {
     record: recorder.record,
+    redactor: recorder.redactor,
+    /** Why the file is no longer being written, if that is so. */
+    problem: async () => ((await recorder.query('moment', {}, 'live')) as Moment).storeProblem,
     /** Throws if the file lacks anything that was recorded. */
     async close(): Promise<void> {
       const problem = await recorder.close();

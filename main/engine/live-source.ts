@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ConnectRequest, DemoControls, SourceInfo } from '#shared/api/engine.ts';
+import type { ConnectRequest, DemoControls } from '#shared/api/engine.ts';
 import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { holdsRedaction } from '#shared/redaction.ts';
 import { Link } from '../link/link.ts';
+import type { EngineSource } from './engine-source.ts';
 import type { Recorder } from './recorder.ts';
 
 /** One world in the studio: one recording, fed by a link that is replaced each time the world is dialled anew. */
-export class LiveSource {
+export class LiveSource implements EngineSource {
   readonly id: string;
   readonly recorder: Recorder;
   /** The window whose lease covers this source's actions: the last that started any. */
@@ -38,20 +40,27 @@ export class LiveSource {
     return this.#request;
   }
 
-  get info(): SourceInfo {
-    const { id, demo, opensAtOnce, recorder } = this;
+  get info(): EngineSource['info'] {
+    const { demo, opensAtOnce, recorder } = this;
     const { address } = this.#request;
     const { status } = this.#link;
     return recorder.redactor.scrub({
-      id,
+      name: this.#worldName ?? address.url,
       address,
-      startedMs: recorder.startedMs,
-      worldName: this.#worldName,
       status,
       choices: this.#opened?.choices,
       opensAtOnce,
       demo,
     });
+  }
+
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {
+    return this.recorder.query(name, args, cursor);
+  }
+
+  async close(): Promise<void> {
+    await this.#link.close();
+    await this.recorder.close();
   }
 
   /** A failure is reported by the link's status, so this resolves with the manifest or with nothing. */

@@ -2,7 +2,7 @@ import { MessageChannel } from 'node:worker_threads';
 import { expect, it, onTestFinished } from 'vitest';
 import { connectRpc } from '#shared/api/rpc.ts';
 import { scratchFolder } from '#test/support/processes.ts';
-import { createDataService } from '../store/data-service.ts';
+import { dataService } from '#test/support/recorded-session.ts';
 import { Recorder } from './recorder.ts';
 
 it('drops only frames when the store falls behind, and records exactly how many', async () => {
@@ -12,12 +12,11 @@ it('drops only frames when the store falls behind, and records exactly how many'
     post: (message) => port.postMessage(message),
     listen: (receive) => port.on('message', receive),
   });
-  connectRpc(createDataService(), over(port2));
-  const destination = { folder: scratchFolder(), budgetBytes: 2 ** 30 };
+  connectRpc(dataService(), over(port2));
   const recorder = new Recorder({
     id: 'source',
     service: connectRpc({}, over(port1)),
-    destination,
+    place: { file: `${scratchFolder()}/run.mcap` },
     maxQueuedBytes: 2.5 * 2 ** 20,
   });
 

@@ -3,7 +3,7 @@ import type { Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { nowNs } from '../clock.ts';
 import { BatchBuilder } from '../store/batch.ts';
-import type { Destination } from '../store/segment-run.ts';
+import type { RecordingPlace } from '../store/data-service.ts';
 import type { DataClient } from './data-client.ts';
 import { Redactor } from './redactor.ts';
 
@@ -14,7 +14,7 @@ const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 interface RecorderOptions {
   id: string;
   service: DataClient['service'];
-  destination: Destination;
+  place: RecordingPlace;
   /** Called once records can be queried, with the topics that grew. */
   onStored?: (topics: string[]) => void;
   maxQueuedBytes?: number;
@@ -26,8 +26,7 @@ interface RecorderOptions {
  */
 export class Recorder {
   readonly redactor = new Redactor();
-  readonly startedMs = Date.now();
-  /** Resolves with the reason if the destination cannot be written. */
+  /** Resolves with the reason if the place cannot be written. */
   readonly created: Promise<Problem | undefined>;
   readonly #options: RecorderOptions;
   readonly #originNs = nowNs();
@@ -40,11 +39,7 @@ export class Recorder {
 
   constructor(options: RecorderOptions) {
     this.#options = options;
-    this.created = options.service.create(
-      options.id,
-      options.destination,
-      BigInt(this.startedMs) * 1_000_000n,
-    );
+    this.created = options.service.create(options.id, options.place, BigInt(Date.now()) * 1_000_000n);
   }
 
   readonly record = (entry: Entry): void => {

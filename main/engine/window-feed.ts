@@ -8,6 +8,7 @@ const LEASE_POLL_MS = 100;
 export class WindowFeed {
   readonly #window: Remote<WindowApi>;
   readonly #activity = new Map<string, Set<string>>();
+  readonly #revised = new Set<string>();
   readonly #readState: () => EngineState;
   readonly #timer: NodeJS.Timeout;
   #isStateStale = false;
@@ -37,6 +38,11 @@ export class WindowFeed {
     this.#drain();
   }
 
+  sourceRevised(source: string): void {
+    this.#revised.add(source);
+    this.sourceGrew(source, []);
+  }
+
   close(): void {
     clearInterval(this.#timer);
     this.#window.$close();
@@ -46,7 +52,7 @@ export class WindowFeed {
     if (this.#isSending || (!this.#isStateStale && this.#activity.size === 0)) return;
     this.#isSending = true;
     const sent = [...this.#activity].map(([source, topics]) =>
-      this.#window.onActivity(toActivity(source, topics)),
+      this.#window.onActivity(toActivity(source, topics, this.#revised.delete(source))),
     );
     if (this.#isStateStale) sent.push(this.#window.onState(this.#readState()));
     this.#activity.clear();
@@ -61,7 +67,7 @@ export class WindowFeed {
 /** A window that has gone answers no more, and its lease lapses; there is nothing else to do about it. */
 const ignoreGoneWindow = () => undefined;
 
-function toActivity(source: string, topics: Set<string>): Activity {
+function toActivity(source: string, topics: Set<string>, isRevised: boolean): Activity {
   const channels = [...topics].map(channelOfTopic).filter((channel) => channel !== undefined);
-  return { source, channels, hasControl: topics.has(CONTROL_TOPIC) };
+  return { source, channels, hasControl: topics.has(CONTROL_TOPIC), isRevised };
 }

@@ -1,63 +1,206 @@
-import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
-import { Fold } from '#shared/model/fold.ts';
-import type { Problem } from '#shared/problem.ts';
+import { join } from 'node:path';
+import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import {
+  DEFAULT_BUDGET_BYTES,
+  type ExportRequest,
+  type FileStatus,
+  type Marker,
+  type TimeRange,
+} from '#shared/api/recordings.ts';
+import { ProblemError, type Problem } from '#shared/problem.ts';
+import { exportSource } from '../exports/export-source.ts';
+import { FileFollower } from '../formats/file-follower.ts';
+import { openFile } from '../formats/open-file.ts';
+import { FlightRecording } from '../library/flight-recording.ts';
+import { Library } from '../library/library.ts';
 import { readBatch } from './batch.ts';
-import { decodeRecord } from './entry-codec.ts';
-import { createAnswers, type Answers } from './queries/answers.ts';
-import type { SourceData } from './queries/context.ts';
-import type { Destination } from './segment-run.ts';
-import { Store } from './store.ts';
+import { OpenSource, type Backing } from './open-source.ts';
+import { Source } from './source.ts';
 
-const FLUSH_INTERVAL_MS = 500;
+const FLUSH_INTERVAL_MS = 400;
+
+/** A file of the user's, or the flight recorder. */
+export type RecordingPlace = { file: string } | 'library';
+
+export interface FileNews {
+  status: FileStatus;
+  topics: string[];
+  /** Both come once it is settled what the file's markers are filed under. */
+  evidenceId?: string;
+  markers?: Marker[];
+}
+
+/** What the data worker tells without being asked. */
+export interface DataEvents {
+  onFile(id: string, news: FileNews): void;
+  /** Answers about the past of this source may have changed. */
+  onRevised(id: string): void;
+  onExportProgress(jobId: string, share: number): void;
+}
 
 export type DataService = ReturnType<typeof createDataService>;
 
-/** What the data worker does: it stores, folds and answers queries for any number of sources. */
-export function createDataService() {
-  const sources = new Map<string, SourceData & { answers: Answers; flusher: NodeJS.Timeout }>();
+/** What the data worker does: it stores, reads, folds, answers and exports, for any number of sources. */
+export function createDataService(events: DataEvents) {
+  const sources = new Map<string, OpenSource>();
+  const followers = new Map<string, FileFollower>();
+  const jobs = new Map<string, AbortController>();
+  let home: { scratch: string; library: Library } | undefined;
+
   const find = (id: string) => {
-    const source = sources.get(id);
-    if (!source) throw new Error(`Source ${id} is closed`);
-    return source;
+    const open = sources.get(id);
+    if (!open) throw new ProblemError({ kind: 'invalid-input', title: 'That source has been closed' });
+    return open;
+  };
+  const atHome = () => {
+    if (!home) throw new Error('The data worker has no home');
+    return home;
+  };
+  const add = (id: string, backing: Backing) => {
+    sources.set(id, new OpenSource(backing));
+    backing.source.borrow = (sha256) => {
+      for (const { lender } of sources.values()) {
+        const payload = lender.find(sha256);
+        if (payload) return payload;
+      }
+      return undefined;
+    };
+  };
+  const borrowers = () => [...sources].filter(([, { source }]) => source.lacksPayloads);
+  const reviseBorrowers = () => {
+    for (const [id, open] of borrowers()) {
+      open.forgetAnswers();
+      events.onRevised(id);
+    }
   };
 
+  let isLending = false;
+  /** Hashing is only worth its cost while some source lacks its payloads. */
+  const lend = (hasGrown = false) => {
+    const lenders =
+      borrowers().length > 0 ? [...sources.values()].filter(({ source }) => !source.lacksPayloads) : [];
+    const results = lenders.map(({ lender }) => lender.catchUp());
+    const isNews = hasGrown || results.some((result) => result.hasGrown);
+    isLending = results.some(({ isDone }) => !isDone);
+    if (isLending) setImmediate(lend, isNews);
+    else if (isNews) reviseBorrowers();
+  };
+  setInterval(() => {
+    for (const { backing, source } of sources.values()) {
+      if (!backing.tend) continue;
+      source.store.flush();
+      backing.tend();
+    }
+    if (!isLending) lend();
+  }, FLUSH_INTERVAL_MS).unref();
+
   return {
-    /** Returns why the destination cannot be written, if it cannot. */
-    create(id: string, destination: Destination, epochNs: bigint): Problem | undefined {
-      const data = { store: new Store(destination, epochNs), fold: new Fold() };
-      const flusher = setInterval(() => data.store.flush(), FLUSH_INTERVAL_MS).unref();
-      sources.set(id, { ...data, answers: createAnswers(data), flusher });
-      return data.store.problem;
+    /** Gives the worker a library, and finishes what a studio that died left undone there. */
+    async settle(folder: string, budgetBytes = DEFAULT_BUDGET_BYTES): Promise<void> {
+      home = {
+        scratch: join(folder, 'scratch'),
+        library: new Library(join(folder, 'recordings'), budgetBytes),
+      };
+      await home.library.settleHolds();
+      home.library.enforceBudget();
+    },
+
+    /** Returns why the place cannot be written, if it cannot. */
+    create(id: string, place: RecordingPlace, epochNs: bigint): Problem | undefined {
+      if (place === 'library') {
+        const flight = new FlightRecording(atHome().library, id, epochNs);
+        add(id, {
+          source: flight.source,
+          describe: () => ({ evidenceId: id, paths: flight.shelf.segments.map(({ path }) => path) }),
+          tend: () => flight.tend(),
+          problem: () => flight.problem,
+          close: () => flight.close(),
+        });
+      } else {
+        const source = new Source({ id, epochNs, fromNs: 0 }, place);
+        const describe = () => ({ evidenceId: id, paths: [place.file] });
+        add(id, { source, describe, tend: () => undefined, close: () => source.store.close() });
+      }
+      return find(id).source.store.problem;
     },
 
     /** Returns the topics that grew. */
     append(id: string, batch: Uint8Array): string[] {
-      const { store, fold } = find(id);
+      const { source, backing } = find(id);
       const topics = new Set<string>();
-      for (const { timeNs, encoding, bytes } of readBatch(batch)) {
-        const topic = fold.apply(decodeRecord(encoding, timeNs, bytes));
-        store.append(topic, encoding, timeNs, bytes);
-        topics.add(topic);
-      }
+      for (const record of readBatch(batch)) topics.add(source.append(record));
+      backing.tend?.();
       return [...topics];
     },
 
-    query<Name extends QueryName>(
+    /** Starts reading a file. Throws if it plainly cannot be; the rest is told by `onFile`. */
+    read(id: string, path: string): FileStatus {
+      const reading = openFile(path, atHome().scratch);
+      const { source, paths } = reading;
+      const follower = new FileFollower(path, reading, () => {
+        const { status } = follower;
+        const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
+        const identity = isSettled && {
+          evidenceId: reading.evidenceId,
+          markers: source.store.header.markers,
+        };
+        events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
+      });
+      followers.set(id, follower);
+      add(id, {
+        source,
+        describe: () => ({ evidenceId: reading.evidenceId, paths, file: follower.status }),
+        async close() {
+          followers.delete(id);
+          await follower.stop();
+          source.store.close();
+        },
+      });
+      return follower.status;
+    },
+    stopReading: (id: string) => followers.get(id)?.stop(),
+
+    query: <Name extends QueryName>(
       id: string,
       name: Name,
       args: QueryArgs<Name>,
-      atNs: number,
-    ): QueryResult<Name> {
-      return find(id).answers[name](args, atNs);
-    },
+      cursor: Cursor,
+    ): QueryResult<Name> => find(id).query(name, args, cursor),
 
-    /** Returns why the recording is incomplete, if it is. */
-    close(id: string): Problem | undefined {
-      const { store, flusher } = find(id);
+    /** Resolves with notes on what was left out. */
+    async export(jobId: string, id: string, request: ExportRequest, markers: Marker[]): Promise<string[]> {
+      const open = find(id);
+      const job = new AbortController();
+      jobs.set(jobId, job);
+      const signal = AbortSignal.any([job.signal, open.closing.signal]);
+      return exportSource(open.subject(markers), request, signal, (share) =>
+        events.onExportProgress(jobId, share),
+      ).finally(() => jobs.delete(jobId));
+    },
+    cancelExport: (jobId: string) => jobs.get(jobId)?.abort(),
+
+    library: () => atHome().library.view,
+    setBudget(budgetBytes: number): void {
+      const { library } = atHome();
+      library.budgetBytes = budgetBytes;
+      library.enforceBudget();
+      for (const { source } of sources.values()) source.store.segments.dropDeleted();
+    },
+    /** Without a name it is no longer kept. */
+    keepRecording: (recordingId: string, name: string | undefined) =>
+      atHome().library.shelf(recordingId).keepAs(name),
+    keepRange: (id: string, name: string, range: Partial<TimeRange>, markers: Marker[]) =>
+      atHome().library.keepRange(find(id).subject(markers), { name, fromNs: 0, toNs: Infinity, ...range }),
+    deleteRecording: (recordingId: string) => atHome().library.delete(recordingId),
+
+    /** Resolves with why the recording is incomplete, if it is. */
+    async close(id: string): Promise<Problem | undefined> {
+      const { backing, source, closing } = find(id);
       sources.delete(id);
-      clearInterval(flusher);
-      store.close();
-      return store.problem;
+      closing.abort();
+      await backing.close();
+      reviseBorrowers();
+      return source.store.problem;
     },
   };
 }

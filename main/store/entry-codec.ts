@@ -5,6 +5,16 @@ import type { Entry, StudioRecord } from '#shared/records.ts';
 /** The MCAP message encoding: `awp-studio.frame` is a 10-byte origin, then the frame in AWP's binary form. */
 export type Encoding = 'json' | 'awp-studio.frame';
 
+export const isEncoding = (name: unknown): name is Encoding => name === 'json' || name === 'awp-studio.frame';
+
+/** A record as it is stored. */
+export interface RawRecord {
+  topic: string;
+  encoding: Encoding;
+  timeNs: number;
+  bytes: Buffer;
+}
+
 const AUTHORS = ['agent', 'world', 'studio', 'approver'] as const;
 const ORIGIN_BYTES = 10;
 const ON_STREAM = 0x01;
@@ -37,7 +47,7 @@ export function encodeEntry(entry: Entry, allocate: (encoding: Encoding, bytes: 
 }
 
 /** A frame's payload is a view of `bytes`. */
-export function decodeRecord(encoding: Encoding, timeNs: number, bytes: Buffer): StudioRecord {
+export function decodeRecord({ encoding, timeNs, bytes }: Omit<RawRecord, 'topic'>): StudioRecord {
   if (encoding === 'json') return { ...(JSON.parse(bytes.toString()) as Entry), timeNs };
   const flags = bytes.readUInt8(9);
   const frame = decodeFrame(bytes.subarray(ORIGIN_BYTES));

@@ -1,99 +1,110 @@
 import { join } from 'node:path';
-import type { Channel, McapChunkBuilder } from '@mcap/core';
+import { McapChunkBuilder, type Channel } from '@mcap/core';
 import { messageOf, type Problem } from '#shared/problem.ts';
+import type { RawRecord } from './entry-codec.ts';
+import { MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
+import type { RecordingHeader } from './recording-header.ts';
 import { Segment, type ChunkPlace } from './segment.ts';
-import { fileSink, memorySink } from './sink.ts';
+import type { Carried, SegmentSet } from './segment-set.ts';
+import { fileSink, memorySink, scratchSink, type Sink } from './sink.ts';
 
-/** One file that is kept, or a folder of segments that holds the newest `budgetBytes` until it is closed. */
-export type Destination = { file: string } | { folder: string; budgetBytes: number };
+/** One file, a file that lasts until it is closed, or a folder of segments of about `segmentBytes` each. */
+export type Destination = { file: string } | { scratch: string } | { folder: string; segmentBytes: number };
 
-const SEGMENTS_PER_BUDGET = 8;
-const MEMORY_BUDGET_BYTES = 64 * 1024 * 1024;
+const MEMORY_SEGMENTS = 8;
+const MEMORY_SEGMENT_BYTES = 8 * 1024 * 1024;
 
-/** The segments of one source, numbered from 0. The oldest are dropped to stay within the budget. */
+/** A segment is named for the time that it begins at, so that names sort in order. */
+export const segmentName = (fromNs: number) => `${String(fromNs).padStart(16, '0')}.mcap`;
+export const segmentStart = (name: string) =>
+  /^\d{16}\.mcap$/.test(name) ? Number.parseInt(name) : undefined;
+
+function openSink(destination: Destination, fromNs: number): Sink {
+  if ('scratch' in destination) return scratchSink(destination.scratch);
+  return fileSink('file' in destination ? destination.file : join(destination.folder, segmentName(fromNs)));
+}
+
+/** Writes one source's segments. If the disk fails it goes on in memory, with only the newest of them. */
 export class SegmentRun {
   readonly #destination: Destination;
-  readonly #epochNs: bigint;
-  readonly #segments = new Map<number, Segment>();
-  #current: Segment;
-  #currentNumber = -1;
-  #oldestNumber = 0;
+  readonly #header: RecordingHeader;
+  readonly #segments: SegmentSet;
+  #current: { segment: Segment; carried: Carried[]; fromNs: number; contextBytes: number };
   #problem: Problem | undefined;
+  #firstInMemory = Infinity;
 
-  constructor(destination: Destination, epochNs: bigint) {
+  constructor(destination: Destination, header: RecordingHeader, segments: SegmentSet) {
     this.#destination = destination;
-    this.#epochNs = epochNs;
-    this.#current = this.#start();
+    this.#header = header;
+    this.#segments = segments;
+    this.#current = this.#start(header.fromNs);
   }
 
-  /** Set once the disk has failed; from then on only recent records are kept, in memory. */
+  /** Set once the disk has failed. */
   get problem(): Problem | undefined {
     return this.#problem;
   }
 
-  get oldestNumber(): number {
-    return this.#oldestNumber;
+  get isFull(): boolean {
+    const onDisk = 'folder' in this.#destination ? this.#destination.segmentBytes : Infinity;
+    const { segment, contextBytes } = this.#current;
+    return segment.size - contextBytes >= (this.#problem ? MEMORY_SEGMENT_BYTES : onDisk);
   }
 
   write(channel: Channel, chunk: McapChunkBuilder): ChunkPlace & { segment: number } {
     try {
-      if (this.#current.size >= this.#budgetBytes / SEGMENTS_PER_BUDGET) {
-        this.#current.finish();
-        this.#current = this.#start();
-      }
-      return { ...this.#current.writeChunk(channel, chunk), segment: this.#currentNumber };
+      return { ...this.#current.segment.writeChunk(channel, chunk), segment: this.#segments.newestNumber };
     } catch (error) {
       if (this.#problem) throw error;
       this.#fail(error);
-      this.#current = this.#start();
+      this.#current = this.#start(this.#current.fromNs);
       return this.write(channel, chunk);
     }
   }
 
-  read(segment: number, offset: number, length: number): Buffer {
-    const sink = this.#segments.get(segment)?.sink;
-    if (!sink) throw new RangeError(`Segment ${segment} has been dropped`);
-    return sink.read(offset, length);
+  /** Begins a segment with copies of the earlier records that it cannot be understood without. */
+  rotate(fromNs: number, context: { channel: Channel; record: RawRecord }[]): void {
+    this.finish();
+    this.#current = this.#start(fromNs);
+    for (const { channel, record } of context) {
+      const { topic, encoding, timeNs, bytes } = record;
+      const logTime = this.#header.epochNs + BigInt(timeNs);
+      const chunk = new McapChunkBuilder({ useMessageIndex: true });
+      chunk.addMessage({ channelId: channel.id, sequence: 0, logTime, publishTime: logTime, data: bytes });
+      const offset = this.write(channel, chunk).recordsOffset + MESSAGE_PREFIX_BYTES;
+      this.#current.carried.push({ topic, encoding, timeNs, offset, length: bytes.length });
+    }
+    this.#current.contextBytes = this.#current.segment.size;
   }
 
-  close(): void {
+  sync(): void {
+    this.#current.segment.sink.sync();
+  }
+
+  finish(): void {
     try {
-      this.#current.finish();
+      this.#current.segment.finish();
+      this.sync();
     } catch (error) {
       this.#fail(error);
     }
-    for (const number of this.#segments.keys()) this.#release(number);
   }
 
-  get #budgetBytes(): number {
-    if (this.#problem) return MEMORY_BUDGET_BYTES;
-    return 'file' in this.#destination ? Infinity : this.#destination.budgetBytes;
-  }
-
-  #start(): Segment {
-    const number = this.#currentNumber + 1;
-    const destination = this.#destination;
-    const path =
-      'file' in destination
-        ? destination.file
-        : join(destination.folder, `${String(number).padStart(6, '0')}.mcap`);
-    let segment: Segment;
+  #start(fromNs: number) {
+    const segments = this.#segments;
+    const header = { ...this.#header, fromNs };
+    let segment: Segment | undefined;
     try {
-      segment = new Segment(this.#problem ? memorySink() : fileSink(path), this.#epochNs);
+      if (!this.#problem) segment = new Segment(openSink(this.#destination, fromNs), header);
     } catch (error) {
       this.#fail(error);
-      segment = new Segment(memorySink(), this.#epochNs);
     }
-    this.#segments.set((this.#currentNumber = number), segment);
-    while (this.#segments.size > SEGMENTS_PER_BUDGET) this.#release(this.#oldestNumber++);
-    return segment;
-  }
-
-  #release(number: number): void {
-    const sink = this.#segments.get(number)?.sink;
-    this.#segments.delete(number);
-    if ('file' in this.#destination) sink?.close();
-    else sink?.discard();
+    segment ??= new Segment(memorySink(), header);
+    const carried = segments.add(segment.sink, fromNs);
+    if (this.#problem) this.#firstInMemory = Math.min(this.#firstInMemory, segments.newestNumber);
+    if (segments.newestNumber - this.#firstInMemory >= MEMORY_SEGMENTS)
+      segments.dropBefore(segments.newestNumber - MEMORY_SEGMENTS + 1);
+    return { segment, carried, fromNs, contextBytes: 0 };
   }
 
   #fail(error: unknown): void {

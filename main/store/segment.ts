@@ -1,9 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { McapRecordBuilder, type Channel, type McapChunkBuilder } from '@mcap/core';
 import { PRODUCT } from '#shared/product.ts';
+import { toMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Sink } from './sink.ts';
-
-const FORMAT_VERSION = 1;
 
 export interface ChunkPlace {
   /** Where the chunk's first message begins, and where its message index does. */
@@ -22,16 +21,12 @@ export class Segment {
   #span: { start: bigint; end: bigint } | undefined;
   #size = 0;
 
-  constructor(sink: Sink, epochNs: bigint) {
+  constructor(sink: Sink, header: RecordingHeader) {
     this.sink = sink;
     this.#out.writeMagic();
     this.#out.writeHeader({ profile: PRODUCT.name, library: `${PRODUCT.name} ${PRODUCT.version}` });
     const offset = BigInt(this.#position);
-    const metadata = new Map([
-      ['format_version', String(FORMAT_VERSION)],
-      ['epoch_ns', String(epochNs)],
-    ]);
-    const length = this.#out.writeMetadata({ name: PRODUCT.name, metadata });
+    const length = this.#out.writeMetadata(toMetadata(header));
     this.#metadataIndex.writeMetadataIndex({ name: PRODUCT.name, offset, length });
     this.#flush();
   }

@@ -1,54 +1,98 @@
-import { closeSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { close, closeSync, fdatasync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { countAtMost } from '#shared/model/table.ts';
 
-/** Where a segment's bytes go. Calls block, so a sink belongs on the data worker. */
-export interface Sink {
-  append(bytes: Uint8Array): void;
-  /** Reads from within one earlier `append`. */
+/** Where a segment's bytes are. Calls block, so this belongs on the data worker. */
+export interface Bytes {
+  /** Absent for what has no name on disk. */
+  readonly path?: string;
   read(offset: number, length: number): Buffer;
   close(): void;
-  /** Closes and deletes. */
-  discard(): void;
+}
+
+export interface Sink extends Bytes {
+  append(bytes: Uint8Array): void;
+  /** Starts pushing what was appended through to the medium. A failure is thrown by the next `append`. */
+  sync(): void;
+}
+
+const readerOf = (file: number, path: string) => (offset: number, length: number) => {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  if (readSync(file, bytes, 0, length, offset) < length)
+    throw new Error(`${path} was cut short while in use`);
+  return bytes;
+};
+
+/** An existing file, which is never written to. */
+export function fileBytes(path: string): Bytes {
+  const file = openSync(path, 'r');
+  return { read: readerOf(file, path), close: () => closeSync(file) };
+}
+
+function createFile(path: string): number {
+  mkdirSync(dirname(path), { recursive: true });
+  return openSync(path, 'wx+', 0o600);
 }
 
 /** Refuses to replace a file, which may be an earlier recording. */
 export function fileSink(path: string): Sink {
-  mkdirSync(dirname(path), { recursive: true });
-  const file = openSync(path, 'wx+', 0o600);
+  const file = createFile(path);
+  let synced = Promise.resolve();
+  let isDirty = false;
+  let failure: Error | null = null;
+  const syncIfDirty = () =>
+    new Promise<void>((resolve) => {
+      if (!isDirty) {
+        resolve();
+        return;
+      }
+      isDirty = false;
+      fdatasync(file, (error) => {
+        failure ??= error;
+        resolve();
+      });
+    });
   return {
-    append: (bytes) => writeFileSync(file, bytes),
-    read(offset, length) {
-      const bytes = Buffer.allocUnsafeSlow(length);
-      if (readSync(file, bytes, 0, length, offset) < length)
-        throw new Error(`${path} was cut short while in use`);
-      return bytes;
+    path,
+    append(bytes) {
+      if (failure) throw failure;
+      writeFileSync(file, bytes);
+      isDirty = true;
     },
-    close: () => closeSync(file),
-    discard() {
-      closeSync(file);
-      rmSync(path, { force: true });
-    },
+    sync: () => void (synced = synced.then(syncIfDirty)),
+    read: readerOf(file, path),
+    close: () => void synced.then(syncIfDirty).then(() => close(file)),
   };
 }
 
-/** Keeps the views alive when the disk has failed. */
+/** A file that has no name once it is open, so that not even a crash leaves it behind. */
+export function scratchSink(path: string): Sink {
+  const file = createFile(path);
+  rmSync(path);
+  return {
+    append: (bytes) => writeFileSync(file, bytes),
+    sync: () => undefined,
+    read: readerOf(file, path),
+    close: () => closeSync(file),
+  };
+}
+
+/** Keeps the views alive when the disk has failed. A read must lie within one earlier `append`. */
 export function memorySink(): Sink {
   const pieces: { offset: number; bytes: Buffer }[] = [];
   let size = 0;
-  const forget = () => void (pieces.length = 0);
   return {
     append(bytes) {
       pieces.push({ offset: size, bytes: Buffer.from(bytes) });
       size += bytes.length;
     },
+    sync: () => undefined,
     read(offset, length) {
       const piece =
         pieces[countAtMost(pieces.length, (index) => pieces[index]?.offset ?? Infinity, offset) - 1];
       if (!piece) throw new RangeError(`Nothing is held at byte ${offset}`);
       return piece.bytes.subarray(offset - piece.offset, offset - piece.offset + length);
     },
-    close: forget,
-    discard: forget,
+    close: () => void (pieces.length = 0),
   };
 }

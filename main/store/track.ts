@@ -2,49 +2,60 @@ import { McapChunkBuilder, type Channel } from '@mcap/core';
 import type { LRUCache } from 'lru-cache';
 import { countAtMost, Table } from '#shared/model/table.ts';
 import type { StudioRecord } from '#shared/records.ts';
-import { decodeRecord, type Encoding } from './entry-codec.ts';
-import type { SegmentRun } from './segment-run.ts';
+import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
+import {
+  INDEX_ENTRY_BYTES,
+  INDEX_PREFIX_BYTES,
+  MESSAGE_PREFIX_BYTES,
+  readChunkIndex,
+  type ChunkIndex,
+} from './mcap-layout.ts';
+import type { ChunkPlace } from './segment.ts';
+import type { SegmentSet } from './segment-set.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
-/** In MCAP: what precedes a message's data, and what precedes the entries of a message index. */
-const MESSAGE_PREFIX_BYTES = 31;
-const INDEX_PREFIX_BYTES = 15;
-const INDEX_ENTRY_BYTES = 16;
-
-/** The times of a chunk's records, and where each begins; one more offset marks the end. */
-export interface ChunkIndex {
-  timesNs: ArrayLike<number>;
-  offsets: ArrayLike<number>;
-}
 
 interface Chunk extends ChunkIndex {
   firstIndex: number;
   read(offset: number, length: number): Buffer;
 }
 
+export type StoredChunk = ChunkPlace & { segment: number };
+
 export interface TrackContext {
-  segments: SegmentRun;
+  segments: SegmentSet;
+  write(channel: Channel, chunk: McapChunkBuilder): StoredChunk;
   epochNs: bigint;
   indexCache: LRUCache<string, ChunkIndex>;
 }
 
 /** The records of one topic, numbered from 0. Memory holds a row per chunk, and the chunk being filled. */
 export class Track {
+  readonly channel: Channel;
   readonly #context: TrackContext;
-  readonly #channel: Channel;
   readonly #encoding: Encoding;
-  readonly #chunks = new Table('timeNs', 'firstIndex', 'count', 'segment', 'recordsOffset', 'indexOffset');
+  readonly #chunks = new Table(
+    'timeNs',
+    'endNs',
+    'firstIndex',
+    'count',
+    'segment',
+    'recordsOffset',
+    'indexOffset',
+  );
   readonly #builder = new McapChunkBuilder({ useMessageIndex: true });
+  /** By chunk: the indexes that the file lacks or has wrong. */
+  readonly #repaired = new Map<number, ChunkIndex>();
   #open = { firstIndex: 0, timesNs: [] as number[], offsets: [0] };
 
   constructor(context: TrackContext, id: number, topic: string, encoding: Encoding) {
     this.#context = context;
     this.#encoding = encoding;
-    this.#channel = { id, topic, schemaId: 0, messageEncoding: encoding, metadata: new Map() };
+    this.channel = { id, topic, schemaId: 0, messageEncoding: encoding, metadata: new Map() };
   }
 
   get topic(): string {
-    return this.#channel.topic;
+    return this.channel.topic;
   }
 
   get length(): number {
@@ -60,7 +71,7 @@ export class Track {
   append(timeNs: number, data: Uint8Array): void {
     const logTime = this.#context.epochNs + BigInt(timeNs);
     this.#builder.addMessage({
-      channelId: this.#channel.id,
+      channelId: this.channel.id,
       sequence: this.length >>> 0,
       logTime,
       publishTime: logTime,
@@ -72,21 +83,36 @@ export class Track {
   }
 
   flush(): void {
-    const { firstIndex, timesNs } = this.#open;
-    const [timeNs] = timesNs;
-    if (timeNs === undefined) return;
-    const place = this.#context.segments.write(this.#channel, this.#builder);
-    this.#chunks.append({ timeNs, firstIndex, count: timesNs.length, ...place });
+    if (this.#open.timesNs.length === 0) return;
+    this.adopt(this.#context.write(this.channel, this.#builder), this.#open, true);
     this.#builder.reset();
-    this.#open = { firstIndex: this.length, timesNs: [], offsets: [0] };
   }
 
-  /** How many records have arrived by a time; dropped ones always count. */
-  countUpTo(timeNs: number): number {
+  /** Takes on a chunk that is in a segment already. */
+  adopt(place: StoredChunk, index: ChunkIndex, isIndexStored: boolean): void {
+    const { firstIndex } = this.#open;
+    const count = index.timesNs.length;
+    if (!isIndexStored) this.#repaired.set(this.#chunks.length, index);
+    const [timeNs = 0, endNs = 0] = [index.timesNs[0], index.timesNs[count - 1]];
+    this.#chunks.append({ ...place, timeNs, endNs, firstIndex, count });
+    this.#open = { firstIndex: firstIndex + count, timesNs: [], offsets: [0] };
+  }
+
+  /**
+   * How many records have arrived by a time; dropped ones always count. Within a chunk that is shorter than
+   * `toleranceNs` it is an estimate, which spares reading that chunk's index.
+   */
+  countUpTo(timeNs: number, toleranceNs = 0): number {
+    const chunks = this.#chunks;
     const isInOpenChunk = timeNs >= (this.#open.timesNs[0] ?? Infinity);
-    const chunk = this.#chunk(
-      isInOpenChunk ? this.#chunks.length : this.#chunks.countUpTo('timeNs', timeNs) - 1,
-    );
+    const number = isInOpenChunk ? chunks.length : chunks.countUpTo('timeNs', timeNs) - 1;
+    if (!isInOpenChunk && chunks.get(number, 'segment') >= this.#context.segments.oldestNumber) {
+      const [startNs, endNs] = [chunks.get(number, 'timeNs'), chunks.get(number, 'endNs')];
+      const share = timeNs >= endNs ? 1 : (timeNs - startNs) / (endNs - startNs);
+      if (timeNs >= endNs || endNs - startNs < toleranceNs)
+        return chunks.get(number, 'firstIndex') + Math.ceil(share * chunks.get(number, 'count'));
+    }
+    const chunk = this.#chunk(number);
     if (!chunk) return this.firstIndex;
     return (
       chunk.firstIndex +
@@ -106,19 +132,24 @@ export class Track {
 
   /** The records in `[from, to)` that are still held. A payload is valid until the next append. */
   *read(from: number, to: number): Generator<StudioRecord> {
+    for (const raw of this.readRaw(from, to)) yield decodeRecord(raw);
+  }
+
+  *readRaw(from: number, to: number): Generator<RawRecord> {
+    const [topic, encoding] = [this.topic, this.#encoding];
     for (let index = Math.max(from, this.firstIndex); index < Math.min(to, this.length);) {
       const chunk = this.#chunkOf(index);
       if (!chunk) return;
       const { firstIndex, timesNs, offsets } = chunk;
       const end = Math.min(to - firstIndex, timesNs.length);
       const base = offsets[index - firstIndex] ?? 0;
-      const bytes = chunk.read(base, (offsets[end] ?? 0) - base);
+      const all = chunk.read(base, (offsets[end] ?? 0) - base);
       for (let at = index - firstIndex; at < end; at++) {
-        const data = bytes.subarray(
+        const bytes = all.subarray(
           (offsets[at] ?? 0) - base + MESSAGE_PREFIX_BYTES,
           (offsets[at + 1] ?? 0) - base,
         );
-        yield decodeRecord(this.#encoding, timesNs[at] ?? 0, data);
+        yield { topic, encoding, timeNs: timesNs[at] ?? 0, bytes };
       }
       index = firstIndex + end;
     }
@@ -140,22 +171,15 @@ export class Track {
     const row = this.#chunks.row(number);
     if (!row || row.segment < segments.oldestNumber) return undefined;
 
-    const key = `${this.#channel.id}/${number}`;
-    let index = indexCache.get(key);
+    const key = `${this.channel.id}/${number}`;
+    let index = this.#repaired.get(number) ?? indexCache.get(key);
     if (!index) {
       const entries = segments.read(
         row.segment,
         row.indexOffset + INDEX_PREFIX_BYTES,
         row.count * INDEX_ENTRY_BYTES,
       );
-      const field = (entry: number, at: number) => entries.readBigUInt64LE(entry * INDEX_ENTRY_BYTES + at);
-      index = {
-        timesNs: Float64Array.from({ length: row.count }, (_, entry) => Number(field(entry, 0) - epochNs)),
-        offsets: Uint32Array.from({ length: row.count + 1 }, (_, entry) =>
-          entry < row.count ? Number(field(entry, 8)) : row.indexOffset - row.recordsOffset,
-        ),
-      };
-      indexCache.set(key, index);
+      indexCache.set(key, (index = readChunkIndex(entries, row.indexOffset - row.recordsOffset, epochNs)));
     }
     return {
       ...index,

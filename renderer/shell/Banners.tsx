@@ -16,7 +16,7 @@ import { useQuery } from '../state/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { formatTime, words } from '../ui/format.ts';
+import { formatTime, words } from '#shared/format.ts';
 import type { Tone } from '../ui/messages.tsx';
 
 interface BannerProps {

@@ -5,7 +5,7 @@ import { query, useWatch } from '../state/query.ts';
 import { useSource, useSourceInfo } from '../state/source.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { formatTime } from '../ui/format.ts';
+import { formatTime } from '#shared/format.ts';
 import { Badge } from '../ui/messages.tsx';
 import { shortcutLabel, SHORTCUTS } from './commands.ts';
 import { seek, togglePause } from './cursor.ts';

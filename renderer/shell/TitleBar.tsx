@@ -3,12 +3,12 @@ import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../state/carrier.ts';
-import { cancelEverywhere, closeWorld, isBound, nameOf, useRunningCounts } from '../state/sessions.ts';
+import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
 import { useSession, useSource } from '../state/source.ts';
 import { showSource, useStudio } from '../state/studio.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { formatDuration } from '../ui/format.ts';
+import { formatDuration } from '#shared/format.ts';
 import { Badge } from '../ui/messages.tsx';
 import { Menu, MenuItem } from '../ui/overlays.tsx';
 import { shortcutLabel, SHORTCUTS, useCommands } from './commands.ts';
@@ -52,14 +52,14 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
         type="button"
         className="row"
         aria-current={isCurrent}
-        title={`${address.url} · ${label}`}
+        title={`${address?.url ?? ''} · ${label}`}
         onClick={() => showSource(id)}
       >
         <span className="dot" data-tone={tone} />
-        <span className="clip">{nameOf(source)}</span>
+        <span className="clip">{source.name}</span>
         {running > 0 && !isCurrent && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
       </button>
-      <IconButton icon={X} label={`Close ${nameOf(source)}`} onClick={() => closeWorld(source)} />
+      <IconButton icon={X} label={`Close ${source.name}`} onClick={() => closeWorld(source)} />
     </div>
   );
 }
@@ -69,8 +69,8 @@ function CancelButton({ bound, current }: { bound: SourceInfo[]; current: Source
   const [first] = bound;
   if (!first) return null;
   const where =
-    bound.length > 1 ? ` in ${bound.length} worlds` : first.id === current?.id ? '' : ` in ${nameOf(first)}`;
-  const title = `Cancels what the studio started in ${bound.map(nameOf).join(', ')}, and nothing else (${shortcutLabel(SHORTCUTS.cancelAll)})`;
+    bound.length > 1 ? ` in ${bound.length} worlds` : first.id === current?.id ? '' : ` in ${first.name}`;
+  const title = `Cancels what the studio started in ${bound.map(({ name }) => name).join(', ')}, and nothing else (${shortcutLabel(SHORTCUTS.cancelAll)})`;
   return (
     <Button look="stop" className="cancel-all" icon={OctagonX} title={title} onClick={cancelEverywhere}>
       <span className="clip">Cancel my actions{where}</span>

@@ -8,7 +8,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { composeAction } from '../state/draft.ts';
 import { engine } from '../state/engine.ts';
 import type { Dock } from '../state/panel.ts';
-import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound, nameOf } from '../state/sessions.ts';
+import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../state/sessions.ts';
 import { motionLock, SourceContext, useSources } from '../state/source.ts';
 import { attempt, showSource, useStudio } from '../state/studio.ts';
 import { chooseFile, saveFile } from '../ui/files.ts';
@@ -56,7 +56,7 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
     },
     ...(studio?.sources ?? []).map((each, index) => ({
       id: `show-${each.id}`,
-      title: `Show ${nameOf(each)}`,
+      title: `Show ${each.name}`,
       shortcut: index < 9 ? `Alt+${index + 1}` : undefined,
       isChecked: each.id === source?.id,
       run: () => showSource(each.id),
@@ -147,7 +147,7 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
       title: 'Export the layout…',
       run:
         dock &&
-        (() => saveFile(`${source?.worldName ?? 'world'}.layout.json`, new Blob([dock.exportLayout()]))),
+        (() => saveFile(`${manifest?.world.name ?? 'world'}.layout.json`, new Blob([dock.exportLayout()]))),
     },
     { id: 'import-layout', title: 'Import a layout…', run: dock && (() => importLayout(dock)) },
   ],

@@ -16,8 +16,6 @@ onActivity(({ source, hasControl }) => {
   );
 });
 
-export const nameOf = ({ worldName, address }: SourceInfo) => worldName ?? address.url;
-
 /** Whether the studio holds an embodiment there. */
 export const isBound = ({ status, choices }: SourceInfo) =>
   (status.phase === 'open' || status.phase === 'resuming') &&
@@ -50,7 +48,7 @@ function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, 
     running === 0 ? '' : `cancel ${running === 1 ? 'the running action' : `${running} actions`} and `;
   const consequence = `The world will ${cancelled}release ${source.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
   useQuestion.setState({
-    question: { title: `End the session with ${nameOf(source)}?`, consequence, verb, proceed },
+    question: { title: `End the session with ${source.name}?`, consequence, verb, proceed },
   });
 }
 

@@ -8,7 +8,7 @@ import type { PanelProps } from '../state/panel.ts';
 import { useSession, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
 import { Button } from './Button.tsx';
-import { formatDuration, formatRate } from './format.ts';
+import { formatDuration, formatRate } from '#shared/format.ts';
 import { Badge, Empty } from './messages.tsx';
 
 /** Makes a panel of a viewer that needs its channel to exist. */

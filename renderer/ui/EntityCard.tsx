@@ -9,7 +9,7 @@ import { patchSource, useSession, useSourceInfo } from '../state/source.ts';
 import { Button, IconButton } from './Button.tsx';
 import { useColorScheme } from './colors.ts';
 import { controllerOf, entityColor, formatPosition } from './entity-look.ts';
-import { formatNumber, words } from './format.ts';
+import { formatNumber, words } from '#shared/format.ts';
 import { previewJson } from './json-rows.ts';
 
 /** Of the state's keys, of the relations and of the affordances. The channel's JSON viewer has them all. */

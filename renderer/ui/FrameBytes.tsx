@@ -1,5 +1,5 @@
 import { END_OF_BURST, KEYFRAME, RESYNC, type Frame } from '#shared/awp/frames.ts';
-import { formatBytes } from './format.ts';
+import { formatBytes } from '#shared/format.ts';
 import { HexView } from './HexView.tsx';
 import { Note, type Tone } from './messages.tsx';
 import { useSize } from './use-size.ts';

@@ -10,12 +10,18 @@ export interface MenuCommand {
   isChecked?: boolean;
 }
 
+export type PathPurpose = 'ca' | 'logs' | 'export-file' | 'export-folder';
+
 export interface DesktopBridge {
   /** Asks for a port to the engine, which arrives as a window message of `ENGINE_PORT_MESSAGE`. */
   requestEnginePort(): void;
   setMenu(commands: MenuCommand[]): void;
   onMenuCommand(run: (id: string) => void): void;
-  chooseCaFile(): Promise<string | undefined>;
+  /** Resolves with nothing if the user cancels. */
+  choosePaths(purpose: PathPurpose, suggestion?: string): Promise<string[]>;
+  /** The path of a dropped file; empty if it has none. */
+  pathOf(file: unknown): string;
+  showInFolder(path: string): void;
 }
 
 export const ENGINE_PORT_MESSAGE = 'awp-studio:engine-port';
@@ -24,5 +30,6 @@ export const DESKTOP_CHANNELS = {
   enginePort: 'engine-port',
   setMenu: 'set-menu',
   menuCommand: 'menu-command',
-  chooseCaFile: 'choose-ca-file',
+  choosePaths: 'choose-paths',
+  showInFolder: 'show-in-folder',
 } as const;

@@ -5,16 +5,22 @@ import type { Subscription } from '../awp/schemas/session.ts';
 import type { Problem, Violation } from '../problem.ts';
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
-import type { SavedWorld, Theme, WorldPreferences } from './settings.ts';
+import type { ExportJob, ExportRequest, FileStatus, LibraryView, Marker, TimeRange } from './recordings.ts';
+import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 
 export type SourceId = string;
 
 export interface SourceInfo {
   id: SourceId;
-  address: WorldAddress;
-  /** The wall time of the source's time 0, in milliseconds since 1970. */
-  startedMs: number;
-  worldName?: string;
+  name: string;
+  /** Sources with the same value are shown on one timeline. */
+  timeline: string;
+  markers: Marker[];
+  markersProblem?: Problem;
+  /** Set where the studio's own link leads to a world. */
+  address?: WorldAddress;
+  /** Set for a recording or a log. */
+  file?: FileStatus;
   status: LinkStatus;
   /** The choices of the last session that opened. */
   choices?: SessionChoices;
@@ -35,6 +41,10 @@ export interface EngineState {
   /** A window learns that a token is kept, and never the token. */
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
   canKeepTokens: boolean;
+  recentFiles: RecentFile[];
+  exports: ExportJob[];
+  /** Where an export goes unless the user says otherwise, ending in a separator. */
+  exportFolder: string;
   /** What went wrong outside any source, such as unreadable settings. */
   problem?: Problem;
 }
@@ -51,6 +61,8 @@ export interface Activity {
   source: SourceId;
   channels: string[];
   hasControl: boolean;
+  /** Answers about the past may have changed too. */
+  isRevised: boolean;
 }
 
 export interface EngineApi {
@@ -83,6 +95,27 @@ export interface EngineApi {
   snapshot(source: SourceId): Promise<number>;
   restore(source: SourceId, handle: number): Promise<unknown>;
   reset(source: SourceId, params: Params<'world.reset'>): Promise<unknown>;
+
+  /** Opens recordings and logs on one timeline: that of `beside`, or a new one. */
+  openFiles(paths: string[], beside?: SourceId): Promise<SourceId[]>;
+  /** Adds a piece to a copy of a browser's file, and returns the copy's path. */
+  upload(uploadId: string, name: string, piece: Uint8Array): Promise<string>;
+  stopReading(source: SourceId): Promise<void>;
+  forgetFile(path: string): void;
+  shareTimeline(source: SourceId, withSource: SourceId): void;
+  setMarker(source: SourceId, marker: Marker): void;
+  removeMarker(source: SourceId, markerId: string): void;
+  /** Returns the job, whose progress and outcome come with the state. */
+  startExport(source: SourceId, request: ExportRequest): string;
+  dismissExport(jobId: string): void;
+
+  library(): Promise<LibraryView>;
+  setBudget(bytes: number): Promise<void>;
+  /** Keeps a range as a recording of its own. Without one, a live source is kept whole, with all that is still to come. */
+  keep(source: SourceId, name: string, range?: TimeRange): Promise<void>;
+  /** Without a name it is no longer kept. */
+  keepRecording(recordingId: string, name: string | undefined): Promise<void>;
+  deleteRecording(recordingId: string): Promise<void>;
 
   openDemo(mode: TimeModel): Promise<SourceId>;
   controlDemo(source: SourceId, change: Partial<DemoControls>): Promise<void>;

@@ -8,6 +8,9 @@ import type { FrameTree } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import type { Problem } from '../problem.ts';
 import type { StudioRecord } from '../records.ts';
+import type { FindingGroup } from '../rules/findings.ts';
+import type { TimeRange } from './recordings.ts';
+import type { Basis, Extent, Lanes, Place, StepUnit } from './timeline.ts';
 
 /** A position in a source; `live` is its end. */
 export type Cursor = number | 'live';
@@ -69,6 +72,8 @@ export interface ChannelStats {
   measuredHz: number;
   /** Since the newest frame was captured. */
   ageNs?: number;
+  /** Set if only this hash is known of the newest frame's payload. */
+  missingSha256?: string;
 }
 
 /** Names a frame well enough to cite it as the basis of an action. */
@@ -84,6 +89,8 @@ export interface FrameView extends FrameStamp {
   timeNs: number;
   plotNs: number;
   frame: Frame;
+  /** Set if only this hash is known of the payload. Viewers are never given such a frame. */
+  missingSha256?: string;
 }
 
 /** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
@@ -213,6 +220,14 @@ interface Queries {
     isComplete: boolean;
   };
   record(args: { timeNs: number }): StudioRecord | undefined;
+  findings(args: object): FindingGroup[];
+  /** When a group of findings next occurs. */
+  occurrence(args: { id: number; afterNs: number }): number | undefined;
+  extent(args: { withFailure?: boolean }): Extent;
+  lanes(args: TimeRange & { columns: number }): Lanes;
+  step(args: { by: StepUnit; direction: 1 | -1; fromNs: number }): Place | undefined;
+  places(args: { text: string }): Place[];
+  basis(args: { submittedNs: number }): (Basis & { action: ActionView }) | undefined;
 }
 
 export type QueryName = keyof Queries;

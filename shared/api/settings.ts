@@ -2,6 +2,7 @@
 import Type, { type Static } from 'typebox';
 import { AnyObject, Count, PreemptionPolicy, TimeModel } from '../awp/schemas/common.ts';
 import { Subscription } from '../awp/schemas/session.ts';
+import { MIN_BUDGET_BYTES } from './recordings.ts';
 
 const { Optional } = Type;
 
@@ -49,10 +50,16 @@ const WorldPreferences = Type.Object({
 });
 export type WorldPreferences = Static<typeof WorldPreferences>;
 
+const RecentFile = Type.Object({ path: Type.String(), openedAt: Type.String() });
+export type RecentFile = Static<typeof RecentFile>;
+
 export const SettingsFile = Type.Object({
   version: Type.Literal(SETTINGS_VERSION),
   theme: Theme,
   savedWorlds: Type.Array(SavedWorld),
+  recentFiles: Optional(Type.Array(RecentFile)),
+  /** The disk space that unkept recordings may take. */
+  budgetBytes: Optional(Type.Number({ minimum: MIN_BUDGET_BYTES })),
   /** By `worldKey`. */
   preferences: byName<WorldPreferences>(WorldPreferences),
 });

@@ -55,6 +55,11 @@ export class SessionClock {
     return Number.isNaN(offsetNs) ? timeNs : Math.min(timeNs, stampNs - offsetNs);
   }
 
+  /** Session clock = source time + this, by the newest estimate. Lockstep has no such relation. */
+  get offsetNs(): number | undefined {
+    return this.#isLockstep ? undefined : this.#offsets.latest('timeNs', Infinity)?.offsetNs;
+  }
+
   /** The session clock at a time of the source, once anything has told of it. */
   readingAt(timeNs: number): number | undefined {
     const known = this.#offsets.latest('timeNs', timeNs);

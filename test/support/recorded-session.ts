@@ -8,25 +8,34 @@ import { smallManifest, smallReady } from './small-world.ts';
 export const MS = 1e6;
 export const EPOCH_NS = 1790000000123456789n;
 
+/** The data worker's service, in this thread. What it announces about files is collected in `news`. */
+export function dataService() {
+  const news = new Map();
+  const events = { onFile: (id, file) => news.set(id, file), onRevised() {}, onExportProgress() {} };
+  return Object.assign(createDataService(events), { news });
+}
+
 /** Writes a conversation into a real store and fold, with a clock that the test moves. */
 export function recordedSession({
-  destination = { folder: join(scratchFolder(), 'spool'), budgetBytes: 2 ** 30 },
+  service = dataService(),
+  sourceId = 'source',
+  place = { file: join(scratchFolder(), 'run.mcap') },
 } = {}) {
-  const service = createDataService();
-  service.create('source', destination, EPOCH_NS);
+  service.create(sourceId, place, EPOCH_NS);
   let isOpen = true;
   let requestId = 0;
   const seqs = {};
 
   const session = {
-    destination,
+    service,
+    place,
     timeNs: 0,
     connection: 1,
     /** Each record takes a nanosecond. Returns its time. */
     add(entry) {
       const batch = new BatchBuilder();
       batch.add(++session.timeNs, { connection: session.connection, ...entry });
-      service.append('source', batch.take());
+      service.append(sourceId, batch.take());
       return session.timeNs;
     },
     wait: (ms) => (session.timeNs += ms * MS),
@@ -64,15 +73,15 @@ export function recordedSession({
     /** Asks until the answer is complete. */
     query(name, args = {}, atNs = undefined) {
       for (;;) {
-        const answer = service.query('source', name, args, atNs ?? session.timeNs);
+        const answer = service.query(sourceId, name, args, atNs ?? session.timeNs);
         if (answer?.isComplete !== false) return answer;
       }
     },
     close() {
       isOpen = false;
-      return service.close('source');
+      return service.close(sourceId);
     },
   };
-  onTestFinished(() => void (isOpen && session.close()));
+  onTestFinished(async () => void (isOpen && (await session.close())));
   return session;
 }

@@ -1,9 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import { manifestChanges } from '#shared/model/manifest-changes.ts';
-import type { SourceData } from './context.ts';
+import type { Source } from '../source.ts';
+import { basisOf } from './basis.ts';
+import { extentOf } from './extent.ts';
 import { channelStats, latestFrame, recentFrames, trail, withOwnPayload } from './frames.ts';
+import { lanesOf } from './lanes.ts';
+import { findPlaces } from './places.ts';
 import { Signals } from './signals.ts';
+import { stepFrom } from './steps.ts';
 import { WireList } from './wire.ts';
 
 export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: number) => QueryResult<Name> };
@@ -11,13 +16,15 @@ export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: numbe
 const CACHED_WIRE_LISTS = 6;
 
 /** How each query is answered from one source. */
-export function createAnswers(data: SourceData): Answers {
+export function createAnswers(data: Source): Answers {
   const { store, fold } = data;
   const signals = new Signals(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
+  const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
+    fold.actions.viewsAt(atNs, 1, submittedNs).find((action) => action.submittedNs === submittedNs);
 
   return {
-    moment: (_, atNs) => ({ ...fold.momentAt(atNs), storeProblem: store.problem }),
+    moment: (_, atNs) => fold.momentAt(atNs),
     manifest(_, atNs) {
       const current = fold.manifests.at(atNs);
       if (!current) return undefined;
@@ -37,8 +44,7 @@ export function createAnswers(data: SourceData): Answers {
       total: fold.actions.countAt(atNs),
       actions: fold.actions.viewsAt(atNs, limit),
     }),
-    action: ({ submittedNs }, atNs) =>
-      fold.actions.viewsAt(atNs, 1, submittedNs).find((action) => action.submittedNs === submittedNs),
+    action: findAction,
     events: ({ limit }, atNs) => fold.events.upTo(atNs, limit),
     health: ({ seconds }, atNs) => fold.health.secondsAt(atNs, seconds),
     wire(args, atNs) {
@@ -50,6 +56,19 @@ export function createAnswers(data: SourceData): Answers {
     record({ timeNs }, atNs) {
       const record = timeNs <= atNs ? store.find(timeNs)?.record : undefined;
       return record?.kind === 'frame' ? withOwnPayload(record) : record;
+    },
+    findings: (_, atNs) => fold.findings.groupsAt(atNs),
+    occurrence({ id, afterNs }, atNs) {
+      const timeNs = fold.findings.occurrenceAfter(id, afterNs);
+      return timeNs !== undefined && timeNs <= atNs ? timeNs : undefined;
+    },
+    extent: ({ withFailure }, atNs) => extentOf(data, atNs, withFailure),
+    lanes: (args, atNs) => lanesOf(data, args, atNs),
+    step: (args, atNs) => stepFrom(data, args, atNs),
+    places: ({ text }, atNs) => findPlaces(data, text, atNs),
+    basis(args, atNs) {
+      const action = findAction(args, atNs);
+      return action && { action, ...basisOf(data, action) };
     },
   };
 }

@@ -1,27 +1,29 @@
 import type { ChannelStats, FrameView, QueryArgs, QueryResult } from '#shared/api/queries.ts';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import { pointerKeys, valueAt } from '#shared/json.ts';
-import type { Fold } from '#shared/model/fold.ts';
 import { countAtMost } from '#shared/model/table.ts';
-import { channelOfTopic, channelTopic } from '#shared/model/topics.ts';
+import { channelTopic } from '#shared/model/topics.ts';
 import { isNumbers, tryDecodeJson } from '#shared/payloads/json.ts';
 import type { StudioRecord } from '#shared/records.ts';
+import { decodeRecord } from '../entry-codec.ts';
 import type { Track } from '../track.ts';
-import type { SourceData } from './context.ts';
+import type { Source } from '../source.ts';
 
 const RATE_WINDOW_NS = 2e9;
 const MAX_FRAMES_BYTES = 32 * 1024 * 1024;
 const TRAIL_POINTS = 256;
 
-/** The payload stays a view of the store's memory. */
+/** The payload stays a view of the store's memory. One that the source lacks is borrowed from another. */
 export function viewFrame(
-  fold: Fold,
+  source: Source,
   channel: string,
   record: StudioRecord | undefined,
 ): FrameView | undefined {
   if (record?.kind !== 'frame') return undefined;
-  const { timeNs, frame } = record;
-  const session = fold.sessions.at(timeNs);
+  const { timeNs, sha256 } = record;
+  const payload = sha256 === undefined ? undefined : source.borrow(sha256);
+  const frame = payload ? { ...record.frame, payload } : record.frame;
+  const session = source.fold.sessions.at(timeNs);
   return {
     channel,
     sessionId: session?.id ?? '',
@@ -30,6 +32,7 @@ export function viewFrame(
     captureNs: session?.clock.captureNs(timeNs, frame.ts_mono_ns) ?? timeNs,
     plotNs: session?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs,
     frame,
+    missingSha256: payload ? undefined : sha256,
   };
 }
 
@@ -41,48 +44,53 @@ export function withOwnPayload<Holder extends Pick<FrameView, 'frame'>>(holder: 
 }
 
 export function latestFrame(
-  { store, fold }: SourceData,
+  source: Source,
   { channel, heldNs }: QueryArgs<'frame'>,
   atNs: number,
 ): QueryResult<'frame'> {
-  const track = store.track(channelTopic(channel));
+  const track = source.store.track(channelTopic(channel));
   if (!track) return undefined;
   const index = track.countUpTo(atNs) - 1;
   if (heldNs !== undefined && track.timeAt(index) === heldNs) return 'held';
-  const view = viewFrame(fold, channel, track.at(index));
-  return view && withOwnPayload(view);
+  const view = newestFrame(source, channel, atNs);
+  return view && view.missingSha256 === undefined ? withOwnPayload(view) : undefined;
+}
+
+function newestFrame(source: Source, channel: string, atNs: number): FrameView | undefined {
+  const raw = source.store.latestRaw(channelTopic(channel), atNs);
+  return raw && viewFrame(source, channel, decodeRecord(raw));
 }
 
 export function recentFrames(
-  { store, fold }: SourceData,
+  source: Source,
   { channel, afterNs = -1, limit }: QueryArgs<'frames'>,
   atNs: number,
 ): FrameView[] {
-  const track = store.track(channelTopic(channel));
+  const track = source.store.track(channelTopic(channel));
   if (!track) return [];
   const end = track.countUpTo(atNs);
   const start = Math.max(track.countUpTo(afterNs), end - limit);
   const views: FrameView[] = [];
   for (let index = end - 1, bytes = 0; index >= start && bytes < MAX_FRAMES_BYTES; index--) {
-    const view = viewFrame(fold, channel, track.at(index));
+    const view = viewFrame(source, channel, track.at(index));
     if (!view) break;
-    views.push(withOwnPayload(view));
+    if (view.missingSha256 === undefined) views.push(withOwnPayload(view));
     bytes += view.frame.payload.length;
   }
   return views.reverse();
 }
 
 export function trail(
-  { store, fold }: SourceData,
+  source: Source,
   { channel, path, spanNs }: QueryArgs<'trail'>,
   atNs: number,
 ): Float32Array {
-  const track = store.track(channelTopic(channel));
+  const track = source.store.track(channelTopic(channel));
   if (!track) return new Float32Array();
-  const { plotNs, session } = fold.momentAt(atNs);
+  const { plotNs, session } = source.fold.momentAt(atNs);
   const first = track.countUpTo(session?.openedNs ?? 0);
   const end = track.countUpTo(atNs);
-  const viewAt = (index: number) => viewFrame(fold, channel, track.at(index));
+  const viewAt = (index: number) => viewFrame(source, channel, track.at(index));
   const start =
     first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs - spanNs);
 
@@ -98,20 +106,20 @@ export function trail(
   return Float32Array.from(points);
 }
 
-export function channelStats({ store, fold }: SourceData, _: object, atNs: number): ChannelStats[] {
-  return store.tracks.flatMap((track) => {
-    const channel = channelOfTopic(track.topic);
+export function channelStats(source: Source, _: object, atNs: number): ChannelStats[] {
+  return source.store.channels.flatMap(({ channel, track }) => {
     const frames = track.countUpTo(atNs);
-    if (channel === undefined || frames === 0) return [];
-    const newest = viewFrame(fold, channel, track.at(frames - 1));
+    if (frames === 0) return [];
+    const newest = newestFrame(source, channel, atNs);
     const ageNs = newest && atNs - newest.captureNs;
     return [
       {
         channel,
         frames,
-        gaps: fold.health.gapsAt(channel, atNs),
+        gaps: source.fold.health.gapsAt(channel, atNs),
         measuredHz: rateHz(track, frames, atNs),
         ageNs,
+        missingSha256: newest?.missingSha256,
       },
     ];
   });

@@ -5,7 +5,8 @@ import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import type { Track } from '../track.ts';
-import { startTimeSlice, type SourceData } from './context.ts';
+import type { Source } from '../source.ts';
+import { startTimeSlice } from '../time-slice.ts';
 import { viewFrame } from './frames.ts';
 import { columnThinner, numberOf, Signal } from './signal.ts';
 
@@ -29,11 +30,11 @@ interface Block {
 
 /** Answers plot queries. A signal is read from the store when first asked for, and kept up from then on. */
 export class Signals {
-  readonly #data: SourceData;
+  readonly #data: Source;
   readonly #plotted = new LRUCache<string, Plotted>({ max: CACHED_SIGNALS });
   readonly #blocks = new LRUCache<string, Block>({ max: CACHED_BLOCKS });
 
-  constructor(data: SourceData) {
+  constructor(data: Source) {
     this.#data = data;
   }
 
@@ -78,7 +79,7 @@ export class Signals {
       for (const plotted of group)
         if (plotted.signal.end < track.firstIndex) plotted.signal = new Signal(track.firstIndex);
       let index = Math.min(...group.map(({ signal }) => signal.end));
-      for (const { plotNs, json } of this.#samples(track, index, track.length)) {
+      for (const { plotNs, json } of this.#samples(track, index, track.countUpTo(this.#data.endNs))) {
         for (const { signal, keys } of group)
           if (signal.end === index) signal.add(plotNs, valueAt(json, keys));
         if (++index % 256 === 0 && !hasTime()) return false;
@@ -93,7 +94,7 @@ export class Signals {
     range: Record<'fromNs' | 'toNs' | 'columns' | 'gapNs', number>,
   ): SignalView {
     const { channel, track, signal } = plotted;
-    const viewAt = (index: number) => viewFrame(this.#data.fold, channel, track.at(index));
+    const viewAt = (index: number) => viewFrame(this.#data, channel, track.at(index));
     const first = Math.max(signal.start, track.firstIndex);
     const end = Math.max(first, Math.min(signal.end, track.countUpTo(atNs)));
     const countUpTo = (plotNs: number) =>
@@ -146,7 +147,7 @@ export class Signals {
 
   *#samples(track: Track, from: number, to: number): Generator<{ plotNs: number; json: unknown }> {
     for (const record of track.read(from, to)) {
-      const view = viewFrame(this.#data.fold, track.topic, record);
+      const view = viewFrame(this.#data, track.topic, record);
       if (view) yield { plotNs: view.plotNs, json: tryDecodeJson(view.frame.payload) };
     }
   }

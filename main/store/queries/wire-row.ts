@@ -4,7 +4,7 @@ import { isObject, valueAt } from '#shared/json.ts';
 import { readMessage } from '#shared/model/read-message.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import type { RecordOf, StudioRecord } from '#shared/records.ts';
-import type { SourceData } from './context.ts';
+import type { Source } from '../source.ts';
 
 const SUMMARY_CHARACTERS = 200;
 /** What a message is about goes first and needs no name; its stamps are left to the detail. */
@@ -15,7 +15,7 @@ type Description = Pick<WireRecordRow, 'type' | 'title' | 'summary'> & Partial<W
 
 /** One line about a record. */
 export function describeRecord(
-  data: SourceData,
+  data: Source,
   topic: string,
   record: StudioRecord,
   atNs: number,
@@ -26,7 +26,7 @@ export function describeRecord(
   return { kind: 'record', timeNs, author, bytes: 0, isFault: false, inRun: false, ...description, summary };
 }
 
-function describe(data: SourceData, topic: string, record: StudioRecord, atNs: number): Description {
+function describe(data: Source, topic: string, record: StudioRecord, atNs: number): Description {
   switch (record.kind) {
     case 'message':
       return { ...describeMessage(data, record, atNs), bytes: Buffer.byteLength(record.text) };
@@ -97,11 +97,7 @@ function studioSummary(record: RecordOf<'studio'>): string {
   }
 }
 
-function describeMessage(
-  { store, fold }: SourceData,
-  record: RecordOf<'message'>,
-  atNs: number,
-): Description {
+function describeMessage({ store, fold }: Source, record: RecordOf<'message'>, atNs: number): Description {
   const message = readMessage(record.text);
   if (message.type === 'invalid')
     return { type: 'invalid', title: 'invalid', summary: message.reason, isFault: true };

@@ -6,7 +6,8 @@ import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from '#shared/model/to
 import type { StudioRecord } from '#shared/records.ts';
 import { mergeTracks } from '../store.ts';
 import type { Track } from '../track.ts';
-import { startTimeSlice, type SourceData } from './context.ts';
+import type { Source } from '../source.ts';
+import { startTimeSlice } from '../time-slice.ts';
 import { describeRecord } from './wire-row.ts';
 
 type Kind = 'control' | 'heartbeats' | 'frames';
@@ -38,14 +39,14 @@ interface Run {
  * is folded into runs that are only counted. So the list costs memory per listed record, not per frame.
  */
 export class WireList {
-  readonly #data: SourceData;
+  readonly #data: Source;
   readonly #shown: (typeof SHOWN)[WireShow];
   readonly #search: string;
   /** `row` is the record's row with every run folded; `folded` counts the folded records before it. */
   readonly #listed = new Table('timeNs', 'row', 'folded');
   #scannedNs = -1;
 
-  constructor(data: SourceData, show: WireShow, search: string) {
+  constructor(data: Source, show: WireShow, search: string) {
     this.#data = data;
     this.#shown = SHOWN[show];
     this.#search = search.toLowerCase();
@@ -113,7 +114,7 @@ export class WireList {
 
   #scan(listed: Track[], folded: Track[]): boolean {
     const hasTime = startTimeSlice();
-    for (const { topic, record } of mergeTracks(listed, this.#scannedNs)) {
+    for (const { topic, record } of mergeTracks(listed, this.#scannedNs, this.#data.endNs)) {
       if (!hasTime()) return false;
       const { timeNs } = record;
       this.#scannedNs = timeNs;
@@ -146,7 +147,7 @@ export class WireList {
       else untilNs = middleNs;
     }
     const rows: WireRow[] = [];
-    for (const { topic, record } of mergeTracks(folded, afterNs)) {
+    for (const { topic, record } of mergeTracks(folded, afterNs, run.untilNs)) {
       if (rows.length === Math.min(limit, run.count - skip)) break;
       rows.push({ ...describeRecord(this.#data, topic, record, atNs), inRun: true });
     }

@@ -11,7 +11,7 @@ import { attempt } from '../../state/studio.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { Button } from '../../ui/Button.tsx';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
-import { formatDuration, formatTime, words } from '../../ui/format.ts';
+import { formatDuration, formatTime, words } from '#shared/format.ts';
 import { Badge, Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 
 const MAX_PARAMS_CHARACTERS = 2000;

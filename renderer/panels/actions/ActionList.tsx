@@ -3,7 +3,7 @@ import { useEffect, useState } from 'react';
 import { useQuery } from '../../state/query.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button } from '../../ui/Button.tsx';
-import { formatCount } from '../../ui/format.ts';
+import { formatCount } from '#shared/format.ts';
 import { Empty } from '../../ui/messages.tsx';
 import { ActionCard } from './ActionCard.tsx';
 

@@ -4,7 +4,7 @@ import { splitUnit, unitAt } from '#shared/awp/units.ts';
 import { initialValue } from '#shared/forms/initial-value.ts';
 import { isObject, toPointer } from '#shared/json.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { words } from '../../ui/format.ts';
+import { words } from '#shared/format.ts';
 import { Checkbox, NumberInput, Select, TextInput } from '../../ui/inputs.tsx';
 import { FormContext, type EditorProps } from './form-context.ts';
 import { PoseEditor } from './PoseEditor.tsx';

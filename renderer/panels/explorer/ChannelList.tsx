@@ -9,7 +9,7 @@ import { useQuery } from '../../state/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { formatCount, formatDuration, formatRate } from '../../ui/format.ts';
+import { formatCount, formatDuration, formatRate } from '#shared/format.ts';
 import { Checkbox, NumberInput, type Typed } from '../../ui/inputs.tsx';
 import { Facts } from '../../ui/messages.tsx';
 import { Popover, PopoverClose } from '../../ui/overlays.tsx';

@@ -6,7 +6,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { composeAction } from '../../state/draft.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
-import { formatDuration, words } from '../../ui/format.ts';
+import { formatDuration, words } from '#shared/format.ts';
 import { Badge, Facts, Loading } from '../../ui/messages.tsx';
 import { ChannelList } from './ChannelList.tsx';
 

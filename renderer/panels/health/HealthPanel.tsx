@@ -5,7 +5,7 @@ import type { HealthSecond } from '#shared/api/queries.ts';
 import { useQuery } from '../../state/query.ts';
 import { useManifest, useSession } from '../../state/source.ts';
 import { seriesToken } from '../../ui/colors.ts';
-import { formatTime } from '../../ui/format.ts';
+import { formatTime } from '#shared/format.ts';
 import { Empty, Loading } from '../../ui/messages.tsx';
 import { listMetrics, type Metric } from './metrics.ts';
 

@@ -1,5 +1,5 @@
 import type { HealthSecond } from '#shared/api/queries.ts';
-import { formatBytes, formatDuration, words } from '../../ui/format.ts';
+import { formatBytes, formatDuration, words } from '#shared/format.ts';
 
 export interface Metric {
   title: string;

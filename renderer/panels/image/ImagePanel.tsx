@@ -12,7 +12,7 @@ import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';
 import { ChannelLayout, type LayoutKey } from '../../ui/ChannelLayout.tsx';
 import { saveFile } from '../../ui/files.ts';
-import { formatNumber } from '../../ui/format.ts';
+import { formatNumber } from '#shared/format.ts';
 import { DELTA_REASON, FrameBytes } from '../../ui/FrameBytes.tsx';
 import type { Tone } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';

@@ -4,7 +4,7 @@ import { useState } from 'react';
 import { useRecentFrames } from '../../state/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';
-import { formatTime } from '../../ui/format.ts';
+import { formatTime } from '#shared/format.ts';
 import { SearchInput } from '../../ui/inputs.tsx';
 import { JsonTree } from '../../ui/JsonTree.tsx';
 import { Empty } from '../../ui/messages.tsx';

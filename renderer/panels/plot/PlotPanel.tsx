@@ -8,7 +8,7 @@ import { query, useWatch } from '../../state/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { seriesToken, useColorScheme } from '../../ui/colors.ts';
-import { formatDuration, formatTime } from '../../ui/format.ts';
+import { formatDuration, formatTime } from '#shared/format.ts';
 import { Select } from '../../ui/inputs.tsx';
 import { Badge, Empty } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';

@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
-import { formatNumber } from '../../ui/format.ts';
+import { formatNumber } from '#shared/format.ts';
 import { BAND_PX, drawActionSpans, drawStateBands } from './backdrop.ts';
 import { signalUnit } from './signals.ts';
 

@@ -5,7 +5,7 @@ import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { controllerOf } from '../../ui/entity-look.ts';
 import { EntityCard, EntitySwatch } from '../../ui/EntityCard.tsx';
-import { formatCount } from '../../ui/format.ts';
+import { formatCount } from '#shared/format.ts';
 import { Badge, Empty, Note } from '../../ui/messages.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';
 import { ancestorsOf, entityRows, findParents, type EntityRow } from './entity-rows.ts';

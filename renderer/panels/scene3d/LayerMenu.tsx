@@ -7,7 +7,7 @@ import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { ChannelLayout, type LayoutKey } from '../../ui/ChannelLayout.tsx';
 import { seriesToken } from '../../ui/colors.ts';
-import { formatCount, formatDuration } from '../../ui/format.ts';
+import { formatCount, formatDuration } from '#shared/format.ts';
 import { Checkbox, Labelled, Segmented, Select } from '../../ui/inputs.tsx';
 import type { LayerEntry } from './catalogue.ts';
 

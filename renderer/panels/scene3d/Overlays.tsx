@@ -8,7 +8,7 @@ import { useChannel, useFrame } from '../../state/frames.ts';
 import { useSource } from '../../state/source.ts';
 import { useColorScheme } from '../../ui/colors.ts';
 import { EntityCard } from '../../ui/EntityCard.tsx';
-import { formatDuration, formatNumber } from '../../ui/format.ts';
+import { formatDuration, formatNumber } from '#shared/format.ts';
 import { Badge, Note } from '../../ui/messages.tsx';
 import type { LayerEntry } from './catalogue.ts';
 import { rampGradient } from './layers/cloud-material.ts';

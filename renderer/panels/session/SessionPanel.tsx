@@ -33,7 +33,7 @@ export default function SessionPanel() {
         <Facts
           facts={{
             World: `${world.name} ${world.version}, by ${world.vendor}`,
-            Address: <code>{address.url}</code>,
+            Address: address && <code>{address.url}</code>,
             State: session.state,
             'Ticks by': session.mode === 'lockstep' && manifest.tick_authority,
           }}

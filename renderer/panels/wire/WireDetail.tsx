@@ -7,7 +7,7 @@ import type { StudioRecord } from '#shared/records.ts';
 import { useQuery } from '../../state/query.ts';
 import { attempt } from '../../state/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
-import { formatDuration } from '../../ui/format.ts';
+import { formatDuration } from '#shared/format.ts';
 import { FrameHeaderLine } from '../../ui/FrameBytes.tsx';
 import { HexView } from '../../ui/HexView.tsx';
 import { Segmented } from '../../ui/inputs.tsx';

@@ -1,10 +1,11 @@
-import { ArrowLeft, ArrowRight, ChevronDown, ChevronRight, Dot } from 'lucide-react';
+import { Hand, ArrowLeft, ArrowRight, ChevronDown, ChevronRight, Dot } from 'lucide-react';
 import type { WireRecordRow, WireRow } from '#shared/api/queries.ts';
-import { formatBytes, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
+import { formatBytes, formatCount, formatDuration, formatTime } from '#shared/format.ts';
 
 const DIRECTIONS = {
   agent: { icon: ArrowRight, label: 'to the world', tone: 'accent' },
   world: { icon: ArrowLeft, label: 'from the world', tone: 'good' },
+  approver: { icon: Hand, label: 'from an approver', tone: 'warn' },
   studio: { icon: Dot, label: 'in the studio', tone: 'muted' },
 };
 

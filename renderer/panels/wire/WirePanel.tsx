@@ -6,7 +6,7 @@ import { query, useQuery } from '../../state/query.ts';
 import { patchSource, sourceState, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
-import { formatCount } from '../../ui/format.ts';
+import { formatCount } from '#shared/format.ts';
 import { SearchInput, Select } from '../../ui/inputs.tsx';
 import { Empty } from '../../ui/messages.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';

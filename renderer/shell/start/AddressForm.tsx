@@ -38,7 +38,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
       keepToken: keepToken || (token.trim() ? false : undefined),
     });
   };
-  const browse = async () => setCaFile((await desktop?.chooseCaFile()) ?? caFile);
+  const browse = async () => setCaFile((await desktop?.choosePaths('ca'))?.[0] ?? caFile);
 
   return (
     <form className="stack address-form" onSubmit={submit}>

@@ -15,7 +15,7 @@ import { engine } from '../../state/engine.ts';
 import { patchSource, useSourceInfo } from '../../state/source.ts';
 import { attemptUnlessRefused, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
-import { formatRate } from '../../ui/format.ts';
+import { formatRate } from '#shared/format.ts';
 import { Checkbox, Labelled, NumberInput, Segmented, type Typed } from '../../ui/inputs.tsx';
 import { Badge, Note, ProblemNote } from '../../ui/messages.tsx';
 import { ManifestChanges } from './ManifestChanges.tsx';
@@ -35,7 +35,7 @@ const toggled = <Item,>(items: Item[], item: Item, isOn: boolean) => [
 export function SessionForm({ manifest, changes }: { manifest: WorldManifest; changes: ManifestChange[] }) {
   const { id, address, status, choices: previous } = useSourceInfo();
   const saved = useStudio(
-    ({ engine: state }) => state?.savedWorlds.find(({ url }) => url === address.url)?.choices,
+    ({ engine: state }) => state?.savedWorlds.find(({ url }) => url === address?.url)?.choices,
   );
   const [initial] = useState<SessionChoices>(() =>
     fitChoices(manifest, previous ?? saved ?? defaultChoices(manifest, 'observer')),
@@ -95,7 +95,7 @@ export function SessionForm({ manifest, changes }: { manifest: WorldManifest; ch
       <header>
         <h2 className="clip">{world.name}</h2>
         <p className="muted clip">
-          {world.version} · {world.vendor} · AWP {manifest.protocol_version} · {address.url}
+          {world.version} · {world.vendor} · AWP {manifest.protocol_version} · {address?.url}
         </p>
       </header>
       {changes.length > 0 && <ManifestChanges changes={changes} />}

@@ -23,7 +23,7 @@ export function SetupScreen() {
       <div className="card scroll stack">
         {hasFailed && (
           <>
-            <h2 className="clip">Could not connect to {address.url}</h2>
+            <h2 className="clip">Could not connect to {address?.url}</h2>
             {problem && <ProblemNote problem={problem} />}
             <AddressForm
               initial={address}
@@ -36,7 +36,7 @@ export function SetupScreen() {
         {isChoosing && <SessionForm key={JSON.stringify(world.manifest)} {...world} />}
         {!hasFailed && !isChoosing && (
           <>
-            <Loading>Reading the manifest of {address.url}…</Loading>
+            <Loading>Reading the manifest of {address?.url}…</Loading>
             <Button onClick={() => attempt(engine.remove(id))}>Cancel</Button>
           </>
         )}

@@ -6,7 +6,7 @@ import { messageOf } from '#shared/problem.ts';
 import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
 import { useManifest, useSession } from '../../../state/source.ts';
 import { controllerOf, entityColor } from '../../../ui/entity-look.ts';
-import { formatCount } from '../../../ui/format.ts';
+import { formatCount } from '#shared/format.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
 import { isSameNumbers } from '../same-numbers.ts';
 import { originOf, outline, polyline, ring } from '../stage/shapes.ts';

@@ -5,7 +5,7 @@ import { defaultFrame } from '../../../state/draft.ts';
 import { query, useWatch } from '../../../state/query.ts';
 import { useSource, useSourceInfo, type Draft } from '../../../state/source.ts';
 import { ACTION_LOOK } from '../../../ui/action-look.ts';
-import { words } from '../../../ui/format.ts';
+import { words } from '#shared/format.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 import { toMatrix } from '../frames/placed-frames.ts';
 import type { Label } from '../stage/label-layout.ts';

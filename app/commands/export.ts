@@ -1,0 +1,56 @@
+import { resolve } from 'node:path';
+import { Option, type Command } from 'commander';
+import { studioHome } from '#main/engine/home.ts';
+import { exportSource } from '#main/exports/export-source.ts';
+import { Markers } from '#main/library/markers.ts';
+import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
+import { interrupted, secondsOption } from './conventions.ts';
+import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
+
+interface ExportOptions {
+  format: ExportFormat;
+  out: string;
+  from?: number;
+  to?: number;
+  channel?: string;
+  force?: boolean;
+}
+
+const exportFile = (path: string, { format, out, from = 0, to = Infinity, channel, force }: ExportOptions) =>
+  withFile(path, async ({ source, evidenceId, paths, status }) => {
+    const interruption = new AbortController();
+    void interrupted().then(() => interruption.abort());
+    const markers = new Markers(studioHome(), evidenceId, source.store.header.markers).list();
+    const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
+    const notes = await exportSource(
+      { source, evidenceId, markers, paths, file: status },
+      { format, path: resolve(out), range, channel, mayReplace: force },
+      interruption.signal,
+      (share) => showProgress('Exporting', share),
+    );
+    showProgress();
+    const skipped =
+      status.skippedLines.length > 0
+        ? [`Lines that could not be read: ${status.skippedLines.join(', ')}.`]
+        : [];
+    for (const note of [...status.losses, ...skipped, ...notes]) console.error(note.replace(/\p{Cc}/gu, ' '));
+    console.log(out);
+  });
+
+export function registerExport(program: Command): void {
+  program
+    .command('export')
+    .description('write a recording or a log, or a range of it, in another format')
+    .argument('<file>', FILE_ARGUMENT)
+    .addOption(
+      new Option('--format <format>', 'what to write')
+        .choices(Object.keys(EXPORT_FORMATS))
+        .makeOptionMandatory(),
+    )
+    .requiredOption('--out <path>', 'the file to write; for parquet, the dataset’s folder')
+    .addOption(secondsOption('--from <seconds>', 'the start of the range, on the file’s own timeline'))
+    .addOption(secondsOption('--to <seconds>', 'the end of the range'))
+    .option('--channel <id>', 'for csv: the JSON channel, if there are several')
+    .option('--force', 'replace what is there')
+    .action(exportFile);
+}

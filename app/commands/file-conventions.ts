@@ -1,0 +1,39 @@
+// What the commands that read a file share.
+import { tmpdir } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
+import type { FileReading } from '#main/formats/file-reading.ts';
+import { openFile } from '#main/formats/open-file.ts';
+
+export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';
+
+/** Shows progress where a person is watching. Call it with nothing to clear the line. */
+export function showProgress(label?: string, share = 0): void {
+  if (process.stderr.isTTY)
+    process.stderr.write(`\r\x1b[K${label ? `${label} ${Math.floor(100 * share)}%` : ''}`);
+}
+
+/** Control characters in a file's text would otherwise drive the terminal. */
+export const printLines = (lines: (string | false | undefined)[]) =>
+  lines.forEach(
+    (line) =>
+      typeof line === 'string' && console.log(stripVTControlCharacters(line).replace(/\p{Cc}/gu, ' ')),
+  );
+
+export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
+
+/** Reads a file to its end and lends it to `use`. */
+export async function withFile<Result>(
+  path: string,
+  use: (reading: FileReading) => Result | Promise<Result>,
+): Promise<Result> {
+  const reading = openFile(path, tmpdir());
+  const onProgress = () => showProgress('Reading', reading.status.readBytes / reading.status.totalBytes);
+  try {
+    await reading.read({ signal: new AbortController().signal, isFinal: true, onProgress });
+    showProgress();
+    return await use(reading);
+  } finally {
+    showProgress();
+    reading.source.store.close();
+  }
+}

@@ -1,0 +1,74 @@
+import { rm } from 'node:fs/promises';
+import { setInterval, setTimeout } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { recordToFile } from '#main/engine/file-recording.ts';
+import { ScriptedAgent } from '#main/script/scripted-agent.ts';
+import { defaultChoices } from '#shared/choices.ts';
+import { formatCount } from '#shared/format.ts';
+import { formatProblem } from '#shared/problem.ts';
+import { ENTRIES } from '../entries.ts';
+import {
+  caOption,
+  cleartextOption,
+  EXIT_AT_FAULT,
+  interrupted,
+  secondsOption,
+  tokenOption,
+} from './conventions.ts';
+import type { WorldOptions } from './studio-options.ts';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+async function record(url: string, options: WorldOptions & { out: string; seconds?: number }): Promise<void> {
+  const { out, token, seconds = Infinity } = options;
+  const ending = new AbortController();
+  const { signal } = ending;
+  void interrupted().then(() => ending.abort());
+  const recording = await recordToFile(out, ENTRIES.dataWorker, token);
+  let frames = 0;
+  const observer = new ScriptedAgent({
+    address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+    token,
+    record(entry) {
+      if (entry.kind === 'frame') frames += 1;
+      recording.record(entry);
+    },
+  });
+  const diskFails = async () => {
+    for await (const _ of setInterval(1000, undefined, { signal })) if (await recording.problem()) return;
+  };
+
+  try {
+    const choices = defaultChoices(await observer.link.connect(), 'observer');
+    await observer.open(choices, signal);
+    console.error(`Recording ${formatCount(choices.subscribe.length, 'channel')} to ${out}. Ctrl+C stops.`);
+    const timeIsUp =
+      seconds * 1000 > LONGEST_TIMER_MS ? [] : [setTimeout(seconds * 1000, undefined, { signal })];
+    await Promise.race([observer.failed(signal), diskFails(), ...timeIsUp]).catch(() => undefined);
+    const { phase, problem } = observer.link.status;
+    if (phase === 'failed' && problem) {
+      console.error(formatProblem(recording.redactor.scrub(problem)));
+      process.exitCode = EXIT_AT_FAULT;
+    }
+  } finally {
+    ending.abort();
+    await observer.close();
+    await recording.close();
+    // A world that was never reached leaves no file in the way of the next try.
+    if (!observer.link.manifest) await rm(out);
+  }
+  console.log(`${formatCount(frames, 'frame')} in ${out}`);
+}
+
+export function registerRecord(program: Command): void {
+  program
+    .command('record')
+    .description('record every channel of a world as an observer; exit 1 if the session is lost')
+    .argument('<url>', 'the world’s ws:// or wss:// address')
+    .requiredOption('--out <file>', 'the MCAP file to write; it must not exist')
+    .addOption(secondsOption('--seconds <seconds>', 'stop after this long, instead of at Ctrl+C'))
+    .addOption(tokenOption('bearer token for the world'))
+    .addOption(caOption())
+    .addOption(cleartextOption())
+    .action(record);
+}

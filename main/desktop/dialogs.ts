@@ -1,0 +1,32 @@
+import { dialog, type BrowserWindow, type OpenDialogOptions } from 'electron';
+import type { PathPurpose } from '#shared/api/desktop.ts';
+
+const ALL_FILES = { name: 'All files', extensions: ['*'] };
+
+const OPEN_DIALOGS: Record<Exclude<PathPurpose, 'export-file'>, OpenDialogOptions> = {
+  ca: {
+    title: 'Certificate authority',
+    filters: [{ name: 'Certificates', extensions: ['pem', 'crt', 'cer'] }, ALL_FILES],
+    properties: ['openFile'],
+  },
+  logs: {
+    title: 'Open recordings or logs',
+    filters: [
+      { name: 'Recordings and logs', extensions: ['mcap', 'jsonl', 'ndjson', 'gz', 'log'] },
+      ALL_FILES,
+    ],
+    properties: ['openFile', 'multiSelections'],
+  },
+  'export-folder': { title: 'The dataset’s folder', properties: ['openDirectory', 'createDirectory'] },
+};
+
+export async function choosePaths(
+  window: BrowserWindow,
+  purpose: PathPurpose,
+  defaultPath?: string,
+): Promise<string[]> {
+  if (purpose !== 'export-file')
+    return (await dialog.showOpenDialog(window, { ...OPEN_DIALOGS[purpose], defaultPath })).filePaths;
+  const { canceled, filePath } = await dialog.showSaveDialog(window, { title: 'Export', defaultPath });
+  return canceled ? [] : [filePath];
+}

@@ -1,0 +1,14 @@
+import type { SourceInfo } from '#shared/api/engine.ts';
+import type { LinkStatus } from '#shared/api/link.ts';
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+
+/** Anything that a window can show. */
+export interface EngineSource {
+  readonly id: string;
+  readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** The status of a source through which the studio can send nothing. */
+export const NO_LINK: LinkStatus = { phase: 'closed', shortfalls: [], snapshots: [] };

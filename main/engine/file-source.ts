@@ -1,0 +1,27 @@
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { FileStatus } from '#shared/api/recordings.ts';
+import type { DataClient } from './data-client.ts';
+import { NO_LINK, type EngineSource } from './engine-source.ts';
+
+/** A recording or a log in the studio. The data worker reads it; this is the engine's handle on that. */
+export class FileSource implements EngineSource {
+  readonly id: string;
+  status: FileStatus;
+  readonly #service: DataClient['service'];
+
+  constructor(id: string, status: FileStatus, service: DataClient['service']) {
+    [this.id, this.status, this.#service] = [id, status, service];
+  }
+
+  get info(): EngineSource['info'] {
+    return { name: this.status.name, file: this.status, status: NO_LINK, opensAtOnce: false };
+  }
+
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {
+    return this.#service.query(this.id, name, args, cursor);
+  }
+
+  async close(): Promise<void> {
+    await this.#service.close(this.id);
+  }
+}

@@ -1,0 +1,94 @@
+import type { SourceInfo } from '#shared/api/engine.ts';
+import type { Marker } from '#shared/api/recordings.ts';
+import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { Markers } from '../library/markers.ts';
+import type { EngineSource } from './engine-source.ts';
+
+interface Opened {
+  source: EngineSource;
+  timeline: string;
+  /** Absent until it is known what the source's markers are filed under. */
+  marks?: { file: Markers; list: Marker[]; problem?: Problem };
+}
+
+/** The open sources in the order of their tabs, each with its timeline and its markers. */
+export class Sources {
+  readonly #home: string;
+  readonly #opened = new Map<string, Opened>();
+
+  constructor(home: string) {
+    this.#home = home;
+  }
+
+  get all(): EngineSource[] {
+    return [...this.#opened.values()].map(({ source }) => source);
+  }
+
+  get infos(): SourceInfo[] {
+    return [...this.#opened].map(([id, { source, timeline, marks }]) => ({
+      ...source.info,
+      id,
+      timeline,
+      markers: marks?.list ?? [],
+      markersProblem: marks?.problem,
+    }));
+  }
+
+  find(id: string): EngineSource | undefined {
+    return this.#opened.get(id)?.source;
+  }
+
+  get(id: string): EngineSource {
+    return this.#get(id).source;
+  }
+
+  add(source: EngineSource): void {
+    this.#opened.set(source.id, { source, timeline: source.id });
+  }
+
+  delete(id: string): void {
+    this.#opened.delete(id);
+  }
+
+  shareTimeline(id: string, withId: string): void {
+    this.#get(id).timeline = this.#get(withId).timeline;
+  }
+
+  identify(id: string, evidenceId: string, embedded?: Marker[]): void {
+    const opened = this.#get(id);
+    if (opened.marks) return;
+    opened.marks = { file: new Markers(this.#home, evidenceId, embedded), list: [] };
+    readAgain(opened);
+  }
+
+  markersOf(id: string): Marker[] {
+    return this.#get(id).marks?.list ?? [];
+  }
+
+  /** Clips of one recording share their markers, so every source reads its own again. */
+  changeMarkers(id: string, change: (markers: Markers) => void): void {
+    const { marks } = this.#get(id);
+    if (!marks)
+      throw new ProblemError({
+        kind: 'invalid-input',
+        title: 'Too little of the file has been read to mark it',
+      });
+    change(marks.file);
+    this.#opened.forEach(readAgain);
+  }
+
+  #get(id: string): Opened {
+    const opened = this.#opened.get(id);
+    if (!opened) throw new ProblemError({ kind: 'invalid-input', title: 'That source has been closed' });
+    return opened;
+  }
+}
+
+function readAgain({ marks }: Opened): void {
+  if (!marks) return;
+  try {
+    marks.list = marks.file.list();
+  } catch (error) {
+    marks.problem = toProblem(error);
+  }
+}

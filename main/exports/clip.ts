@@ -1,0 +1,31 @@
+import { ProblemError } from '#shared/problem.ts';
+import { Store } from '../store/store.ts';
+import type { Exporter } from './export-run.ts';
+
+/** A reader holds one chunk of each topic at a time, and can show nothing of a chunk before it has read it all. */
+const LONGEST_CHUNK_NS = 5e9;
+
+/** A recording of the range, byte for byte, after the few earlier records that it cannot be understood without. */
+export const writeClip: Exporter = async (run, path) => {
+  const { source, range, markers } = run;
+  const { epochNs } = source.store.header;
+  const clip = new Store(
+    { id: run.subject.evidenceId, epochNs, fromNs: range.fromNs, markers },
+    { file: path },
+  );
+  try {
+    for (const record of source.contextAt(range.fromNs - 1)) clip.append(record);
+    let flushedNs = -Infinity;
+    for await (const record of run.records(source.store.tracks)) {
+      if (clip.problem) break;
+      if (record.timeNs - flushedNs > LONGEST_CHUNK_NS) {
+        clip.flush();
+        flushedNs = record.timeNs;
+      }
+      clip.append(record);
+    }
+  } finally {
+    clip.close();
+  }
+  if (clip.problem) throw new ProblemError({ ...clip.problem, title: 'The clip could not be written' });
+};

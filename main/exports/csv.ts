@@ -1,0 +1,95 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { stringify } from 'csv-stringify';
+import { isLosslessNumber, parse } from 'lossless-json';
+import { findChannel } from '#shared/awp/manifest.ts';
+import { isJsonModality } from '#shared/awp/modalities.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { ProblemError } from '#shared/problem.ts';
+import { decodeRecord } from '../store/entry-codec.ts';
+import { viewFrame } from '../store/queries/frames.ts';
+import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
+
+const STAMP_COLUMNS = ['time_s', 'ts_mono_ns', 'seq', 'tick'];
+const MAX_COLUMNS = 4096;
+
+const refusal = (title: string, detail: string, advice?: string) =>
+  new ProblemError({ kind: 'invalid-input', title, detail, advice });
+
+/** A spreadsheet would run such text as a formula. Numbers do not come through here, so `-1` stays a number. */
+const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${text}` : text);
+
+function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
+  const choices = source.store.channels.filter(({ channel }) => {
+    const modality = manifest && findChannel(manifest, channel)?.modality;
+    return modality === undefined || isJsonModality(modality);
+  });
+  const chosen =
+    asked === undefined && choices.length === 1
+      ? choices[0]
+      : choices.find(({ channel }) => channel === asked);
+  if (chosen) return chosen;
+  const names = choices.map(({ channel }) => channel).join(', ');
+  throw refusal(
+    asked === undefined ? 'A CSV holds one channel' : `There are no JSON frames on “${asked}”`,
+    names ? `The JSON channels with frames are: ${names}.` : 'This source has no JSON frames.',
+    names && 'Name one of them with --channel.',
+  );
+}
+
+/** Adds a cell for each leaf, under a name such as `pose.p_m[0]`. */
+function flatten(value: unknown, name: string, cells: Map<string, string>): Map<string, string> {
+  const column = name === '' ? 'value' : STAMP_COLUMNS.includes(name) ? `payload.${name}` : name;
+  if (isLosslessNumber(value) || typeof value === 'boolean') return cells.set(column, String(value));
+  if (typeof value === 'string') return cells.set(column, asText(value));
+  if (Array.isArray(value)) value.forEach((item, index) => flatten(item, `${name}[${index}]`, cells));
+  else
+    for (const [key, item] of Object.entries(value ?? {}))
+      flatten(item, name ? `${name}.${key}` : key, cells);
+  return cells;
+}
+
+/** A row a frame. The first pass finds the columns, since a later frame may have values that the first lacks. */
+export const writeCsv: Exporter = async (run, path) => {
+  const { channel, track } = chooseChannel(run);
+  async function* frames(number: number) {
+    for await (const raw of run.records([track], { number, of: 2 })) {
+      const view = viewFrame(run.source, channel, decodeRecord(raw));
+      if (view && tryDecodeJson(view.frame.payload) !== undefined) {
+        const value = parse(Buffer.from(view.frame.payload).toString(), null, {
+          onDuplicateKey: ({ newValue }) => newValue,
+        });
+        yield { view, cells: flatten(value, '', new Map()) };
+      } else if (number === 0) {
+        run.omit(view?.missingSha256 ? HASH_ONLY : 'frames that are not JSON');
+      }
+    }
+  }
+
+  const columns = new Set<string>();
+  for await (const { cells } of frames(0)) {
+    for (const name of cells.keys()) columns.add(name);
+    if (columns.size > MAX_COLUMNS)
+      throw refusal(`“${channel}” is too wide for a CSV`, `It has more than ${MAX_COLUMNS} values.`);
+  }
+  if (columns.size === 0)
+    throw refusal(
+      `“${channel}” has no values to export`,
+      run.notes.join(' ') || 'It has no frames in that range.',
+    );
+
+  async function* rows() {
+    yield [...STAMP_COLUMNS, ...[...columns].map(asText)];
+    for await (const { view, cells } of frames(1)) {
+      const { ts_mono_ns, seq, tick } = view.frame;
+      yield [
+        (view.timeNs / 1e9).toFixed(9),
+        ts_mono_ns,
+        seq,
+        tick,
+        ...[...columns].map((name) => cells.get(name)),
+      ];
+    }
+  }
+  await pipeline(rows, stringify(), createWriteStream(path));
+};

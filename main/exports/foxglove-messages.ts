@@ -1,0 +1,145 @@
+// AWP's payloads as Foxglove's messages.
+import type { Transform } from '#shared/awp/schemas/common.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import type { FrameTree } from '#shared/awp/schemas/session.ts';
+import { readLens } from '#shared/payloads/back-projection.ts';
+import { readPointCloud } from '#shared/payloads/point-cloud.ts';
+import { readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
+import { readTransforms, TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import type { FoxgloveName } from './foxglove-protobuf.ts';
+
+export interface FoxgloveMessage {
+  topic: string;
+  type: FoxgloveName;
+  fields: Record<string, unknown>;
+}
+
+export interface Timestamp {
+  seconds: bigint;
+  nanos: number;
+}
+
+const FLOAT32 = 7;
+const IDENTITY: Transform = { p_m: [0, 0, 0], q: [0, 0, 0, 1] };
+/** Foxglove's cameras look along z with y down; AWP's look along x with z up. */
+const OPTICAL_IN_CAMERA: Transform = { p_m: [0, 0, 0], q: [-0.5, 0.5, -0.5, 0.5] };
+
+const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) =>
+  new Uint8Array(buffer, byteOffset, byteLength);
+const frameOf = ({ id, schema }: Channel) => (typeof schema.frame === 'string' ? schema.frame : id);
+
+function lensOf({ modality, schema }: Channel) {
+  try {
+    return modality.startsWith('image/') ? readLens(schema) : undefined;
+  } catch {
+    return undefined; // A picture without a field of view is still a picture.
+  }
+}
+
+const imageFrameOf = (channel: Channel) => (lensOf(channel) ? `${channel.id}_optical` : frameOf(channel));
+
+function transformsMessage(
+  timestamp: Timestamp,
+  edges: (Transform & { frame: string; parent: string })[],
+): FoxgloveMessage {
+  const transforms = edges.map(({ frame, parent, p_m, q: [x, y, z, w] }) => ({
+    timestamp,
+    parentFrameId: parent,
+    childFrameId: frame,
+    translation: { x: p_m[0], y: p_m[1], z: p_m[2] },
+    rotation: { x, y, z, w },
+  }));
+  return { topic: '/tf', type: 'FrameTransforms', fields: { transforms } };
+}
+
+/** What holds for a whole session: its fixed frames and its cameras. */
+export function sessionMessages(
+  tree: FrameTree | undefined,
+  channels: Channel[],
+  timestamp: Timestamp,
+): FoxgloveMessage[] {
+  const edges = (tree?.frames ?? []).flatMap(({ id, parent, transform }) =>
+    parent !== null && transform ? [{ frame: id, parent, ...transform }] : [],
+  );
+  const calibrations = channels.flatMap((channel): FoxgloveMessage[] => {
+    const lens = lensOf(channel);
+    if (!lens) return [];
+    const frameId = imageFrameOf(channel);
+    edges.push({
+      frame: frameId,
+      parent: frameOf(channel),
+      ...(lens.isOptical ? IDENTITY : OPTICAL_IN_CAMERA),
+    });
+    const [width, height] = [
+      Math.round(Number(channel.schema.width)),
+      Math.round(Number(channel.schema.height)),
+    ];
+    const [f, cx, cy] = [height / 2 / lens.halfHeight, width / 2, height / 2];
+    const matrices = {
+      K: [f, 0, cx, 0, f, cy, 0, 0, 1],
+      R: [1, 0, 0, 0, 1, 0, 0, 0, 1],
+      P: [f, 0, cx, 0, 0, f, cy, 0, 0, 0, 1, 0],
+    };
+    const fields = { timestamp, frameId, width, height, ...matrices };
+    return [{ topic: `/${channel.id}/calibration`, type: 'CameraCalibration', fields }];
+  });
+  return [...(edges.length > 0 ? [transformsMessage(timestamp, edges)] : []), ...calibrations];
+}
+
+function rawImage(schema: Channel['schema'], payload: Uint8Array) {
+  const layout = readRawLayout(schema, payload.length);
+  const { format, width, height, stride } = layout;
+  if (format === 'depth32f')
+    return { width, height, encoding: '32FC1', step: 4 * width, data: bytesOf(readScalars(payload, layout)) };
+  if (format === 'mono16')
+    return {
+      width,
+      height,
+      encoding: format,
+      step: 2 * width,
+      data: bytesOf(Uint16Array.from(readScalars(payload, layout))),
+    };
+  const rows = Array.from({ length: height }, (_, row) =>
+    payload.subarray(row * stride, row * stride + 3 * width),
+  );
+  return { width, height, encoding: format, step: 3 * width, data: Buffer.concat(rows) };
+}
+
+/** Nothing where Foxglove has no schema for the channel. Throws on a payload that does not fit its layout. */
+export function frameMessage(
+  channel: Channel,
+  payload: Uint8Array,
+  timestamp: Timestamp,
+): FoxgloveMessage | undefined {
+  const { id, modality, schema } = channel;
+  const message = (type: FoxgloveName, fields: object) => ({
+    topic: `/${id}`,
+    type,
+    fields: { timestamp, ...fields },
+  });
+  if (id === TF_CHANNEL) return transformsMessage(timestamp, readTransforms(payload).transforms);
+  switch (modality) {
+    case 'image/jpeg':
+      return message('CompressedImage', { frameId: imageFrameOf(channel), format: 'jpeg', data: payload });
+    case 'image/raw':
+      return message('RawImage', { frameId: imageFrameOf(channel), ...rawImage(schema, payload) });
+    case 'pointcloud/xyz32':
+      return message('PointCloud', {
+        frameId: frameOf(channel),
+        pose: { position: {}, orientation: { w: 1 } },
+        pointStride: 12,
+        fields: ['x', 'y', 'z'].map((name, index) => ({ name, offset: 4 * index, type: FLOAT32 })),
+        data: bytesOf(readPointCloud(payload, schema).points),
+      });
+    case 'audio/pcm':
+      if (!/^(pcm_?)?(s|i|int)16_?(le)?$/i.test(String(schema.sample_format))) return undefined;
+      return message('RawAudio', {
+        format: 'pcm-s16',
+        sampleRate: schema.rate_hz,
+        numberOfChannels: schema.channels ?? 1,
+        data: payload,
+      });
+    default:
+      return undefined;
+  }
+}

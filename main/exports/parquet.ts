@@ -1,0 +1,209 @@
+// Two tables with a part for each session. No column depends on the world, so any parts read as one table.
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { hasEnded, type ActionView } from '#shared/api/queries.ts';
+import { reasonOf } from '#shared/model/outcome.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
+import { ProblemError } from '#shared/problem.ts';
+import type { RecordOf } from '#shared/records.ts';
+import { decodeRecord } from '../store/entry-codec.ts';
+import { basisFrames } from '../store/queries/basis.ts';
+import { tickPlace } from '../store/queries/steps.ts';
+import { mergeByTime } from '../store/store.ts';
+import type { Exporter, ExportRun } from './export-run.ts';
+import { jsonObject, Observations } from './observations.ts';
+import { ParquetTable, type Row } from './parquet-table.ts';
+
+const COMMON = {
+  session_id: 'text',
+  world: 'text',
+  ts_mono_ns: 'integer',
+  wall_time: 'instant',
+  tick: 'integer',
+  task: 'text',
+  controller: 'text',
+  embodiment: 'text',
+  observations: 'text',
+  ages_ns: 'text',
+  clamped: 'flag',
+} as const;
+
+const ACTIONS = {
+  ...COMMON,
+  action_id: 'text',
+  type: 'text',
+  params: 'text',
+  basis_ts_mono_ns: 'integer',
+  standings: 'text',
+  state: 'text',
+  reason: 'text',
+  ended_ts_mono_ns: 'integer',
+  progress: 'real',
+} as const;
+
+const STEPS = {
+  ...COMMON,
+  step: 'integer',
+  kind: 'text',
+  channel: 'text',
+  setpoint: 'text',
+  action_ids: 'text',
+} as const;
+
+type Seen = { channel: string; record: RecordOf<'frame'> }[];
+
+/** One session's rows. */
+class Part {
+  readonly #run: ExportRun;
+  readonly #session: SessionFold;
+  readonly #observations: Observations;
+  readonly #fromNs: number;
+  readonly #toNs: number;
+  readonly #actions: ActionView[];
+
+  constructor(run: ExportRun, session: SessionFold, observations: Observations) {
+    [this.#run, this.#session, this.#observations] = [run, session, observations];
+    this.#fromNs = Math.max(run.range.fromNs, session.facts.openedNs);
+    this.#toNs = Math.min(run.range.toNs, session.endedNs);
+    this.#actions = run.source.fold.actions
+      .viewsDuring(this.#fromNs, this.#toNs, run.source.endNs)
+      .filter(({ sessionId }) => sessionId === session.id);
+  }
+
+  /** A session's id is a world's text, so only harmless characters of it reach a path. */
+  get fileName(): string {
+    const { id, clockAnchor } = this.#session.facts;
+    const digest = hash(
+      'sha256',
+      JSON.stringify([this.#world, id, clockAnchor ?? this.#run.subject.evidenceId]),
+    );
+    return `session-${id.replace(/[^\w-]/g, '_').slice(0, 60)}-${digest.slice(0, 8)}.parquet`;
+  }
+
+  *actions(): Generator<{ timeNs: number; row: Row<typeof ACTIONS> }> {
+    for (const action of this.#actions.filter(({ submittedNs }) => submittedNs >= this.#fromNs)) {
+      const { submittedNs, submit, latest, progress, clamped } = action;
+      const basis = basisFrames(this.#run.source, action);
+      const common = this.#common(submittedNs, basis);
+      const row = {
+        ...common,
+        embodiment: submit.embodiment_id ?? common.embodiment,
+        clamped,
+        action_id: submit.action_id,
+        type: submit.type,
+        params: JSON.stringify(submit.params),
+        basis_ts_mono_ns: submit.basis_ts_mono_ns,
+        standings: JSON.stringify(
+          Object.fromEntries(basis.map(({ channel, standing }) => [channel, standing])),
+        ),
+        state: latest.state,
+        reason: reasonOf(action),
+        ended_ts_mono_ns: hasEnded(latest) ? this.#session.clock.readingAt(latest.timeNs) : undefined,
+        progress,
+      };
+      yield { timeNs: submittedNs, row };
+    }
+  }
+
+  *steps(): Generator<{ timeNs: number; row: Row<typeof STEPS> }> {
+    let step = 0;
+    let open: ActionView[] = [];
+    let next = 0;
+    for (const { timeNs, ...what } of mergeByTime([this.#ticks(), ...this.#setpoints()])) {
+      for (let action; (action = this.#actions[next]) && action.submittedNs <= timeNs; next++)
+        open.push(action);
+      open = open.filter(({ latest }) => !hasEnded(latest) || latest.timeNs > timeNs);
+      const row = {
+        ...this.#common(timeNs, this.#seenAt(timeNs)),
+        clamped: open.some(({ clamped }) => clamped),
+        step: step++,
+        kind: what.channel === undefined ? 'tick' : 'setpoint',
+        channel: what.channel,
+        setpoint: what.setpoint,
+        action_ids: JSON.stringify(open.map(({ submit }) => submit.action_id)),
+      };
+      yield { timeNs, row };
+    }
+  }
+
+  get #world(): string | undefined {
+    return this.#run.source.fold.manifests.at(this.#session.facts.openedNs)?.manifest.world.name;
+  }
+
+  *#ticks(): Generator<{ timeNs: number; channel?: string; setpoint?: string }> {
+    const session = this.#session;
+    for (let row = 0; session.facts.mode === 'lockstep' && row < session.ticks.length; row++) {
+      const timeNs = tickPlace(this.#run.source, session, row)?.timeNs ?? -1;
+      if (timeNs >= this.#fromNs && timeNs <= this.#toNs) yield { timeNs };
+    }
+  }
+
+  #setpoints() {
+    const [fromNs, toNs, observations] = [this.#fromNs, this.#toNs, this.#observations];
+    return this.#run.source.store.channels.map(function* ({ channel, track }) {
+      for (const record of track.read(track.countUpTo(fromNs - 1), track.countUpTo(toNs))) {
+        if (record.kind !== 'frame' || record.author === 'world') return;
+        yield { timeNs: record.timeNs, channel, setpoint: observations.text(channel, record) };
+      }
+    });
+  }
+
+  #seenAt(timeNs: number): Seen {
+    const { store } = this.#run.source;
+    return store.channels.flatMap(({ channel, track }) => {
+      const raw = store.latestRaw(track.topic, timeNs);
+      const record = raw && raw.timeNs > this.#session.facts.openedNs ? decodeRecord(raw) : undefined;
+      return record?.kind === 'frame' && record.author === 'world' ? [{ channel, record }] : [];
+    });
+  }
+
+  #common(timeNs: number, seen: Seen): Omit<Row<typeof COMMON>, 'clamped'> {
+    const { epochNs } = this.#run;
+    const session = this.#session;
+    const { task, agent, embodiments = [] } = session.factsAt(timeNs) ?? {};
+    const clockNs = session.clock.readingAt(timeNs);
+    const ages = seen.map(
+      ({ channel, record }) =>
+        [channel, clockNs && Math.max(0, Math.round(clockNs - record.frame.ts_mono_ns))] as const,
+    );
+    return {
+      session_id: session.id,
+      world: this.#world,
+      ts_mono_ns: clockNs,
+      wall_time: epochNs > 0n ? Number(epochNs / 1_000_000n) + timeNs / 1e6 : undefined,
+      tick: session.tickAt(timeNs),
+      task,
+      controller: embodiments.length > 0 ? agent : undefined,
+      embodiment: embodiments.length === 1 ? embodiments[0] : undefined,
+      observations: jsonObject(
+        seen.map(({ channel, record }) => [channel, this.#observations.text(channel, record)]),
+      ),
+      ages_ns: JSON.stringify(Object.fromEntries(ages)),
+    };
+  }
+}
+
+export const writeParquet: Exporter = async (run, folder) => {
+  const sessions = run.source.fold.sessions
+    .upTo(run.range.toNs)
+    .filter(({ endedNs }) => endedNs >= run.range.fromNs);
+  if (sessions.length === 0)
+    throw new ProblemError({ kind: 'invalid-input', title: 'There is no session in that range' });
+  const observations = new Observations(run, folder);
+  for (const session of sessions) {
+    const part = new Part(run, session, observations);
+    const actions = new ParquetTable(join(folder, 'actions', part.fileName), ACTIONS);
+    for (const { row } of part.actions()) {
+      await actions.add(row);
+      await run.reach(session.facts.openedNs);
+    }
+    await actions.finish();
+
+    const steps = new ParquetTable(join(folder, 'steps', part.fileName), STEPS);
+    for (const { timeNs, row } of part.steps()) {
+      await steps.add(row);
+      await run.reach(timeNs);
+    }
+    await steps.finish();
+  }
+};

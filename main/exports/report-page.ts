@@ -1,0 +1,33 @@
+import { html, type Content } from './html.ts';
+
+/** The page loads nothing and runs nothing, so it is safe to pass on and reads the same in years to come. */
+// prettier-ignore
+export const reportPage = (title: string, body: Content) => html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width">
+<title>${title}</title>
+<style>
+  :root { color-scheme: light dark; --line: light-dark(#dde1e7, #2b3038); --muted: light-dark(#59616e, #9aa3b1); --fault: light-dark(#bd2430, #ff8088) }
+  body { font: 14px/1.5 system-ui, sans-serif; max-width: 1040px; margin: 40px auto; padding: 0 24px; font-variant-numeric: tabular-nums }
+  h1 { font-size: 24px; margin: 0 } h2 { font-size: 16px; margin: 32px 0 8px } h3 { font-size: 14px; margin: 20px 0 8px }
+  table { width: 100%; border-collapse: collapse } th { text-align: left; color: var(--muted); font-weight: 500 }
+  th, td { padding: 6px 16px 6px 0; border-bottom: 1px solid var(--line); vertical-align: top }
+  td:first-child { white-space: nowrap } code { font-size: 12px; overflow-wrap: anywhere } p { margin: 4px 0; white-space: pre-wrap }
+  .muted, figcaption { color: var(--muted) } .fault { color: var(--fault); font-weight: 600 }
+  .stills { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 12px }
+  figure { margin: 0; break-inside: avoid; font-size: 12px } img { width: 100%; border-radius: 6px }
+</style>
+<h1>${title}</h1>
+${body}
+</html>
+`.text;
+
+// prettier-ignore
+export const section = (title: string, heads: string[], rows: Content[][], ifNone: string) => html`
+<h2>${title}</h2>
+${rows.length === 0 ? html`<p class="muted">${ifNone}</p>` : html`<table>
+<tr>${heads.map((head) => html`<th>${head}</th>`)}</tr>
+${rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>
+`)}</table>`}`;

@@ -1,0 +1,237 @@
+// One self-contained page about an incident.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { ActionView } from '#shared/api/queries.ts';
+import type { Place } from '#shared/api/timeline.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { formatBytes, formatDuration, formatTime, words } from '#shared/format.ts';
+import { describeChain, describeOutcome, FILE_CLASSES, STANDINGS } from '#shared/model/integrity-words.ts';
+import { failuresOf, hasFailed, outcomeOf, reasonOf } from '#shared/model/outcome.ts';
+import { PRODUCT } from '#shared/product.ts';
+import { basisOf } from '../store/queries/basis.ts';
+import { latestFrame } from '../store/queries/frames.ts';
+import type { Exporter, ExportRun } from './export-run.ts';
+import { html, type Content } from './html.ts';
+import { reportPage, section } from './report-page.ts';
+import { stillUrl } from './stills.ts';
+
+const MAX_ROWS = 2000;
+const MAX_MOMENTS = 16;
+const MAX_CAMERAS = 4;
+const MAX_JSON_CHARACTERS = 1000;
+
+const code = (value: unknown) => {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return html`<code>${text.slice(0, MAX_JSON_CHARACTERS)}${text.length > MAX_JSON_CHARACTERS && '…'}</code>`;
+};
+const toned = (text: string, isFault: boolean) => (isFault ? html`<span class="fault">${text}</span>` : text);
+const muted = (text: Content) => html`<p class="muted">${text}</p>`;
+
+/** Keeps the first `limit`, and of those beyond it what `isNeeded`. */
+function limited<Item>(
+  run: ExportRun,
+  items: Item[],
+  limit: number,
+  what: string,
+  isNeeded = (_: Item) => false,
+): Item[] {
+  return items.filter((item, index) => {
+    const isKept = index < limit || isNeeded(item);
+    if (!isKept) run.omit(`${what} past the first ${limit}`);
+    return isKept;
+  });
+}
+
+async function evidence(run: ExportRun): Promise<Content> {
+  const { paths, file } = run.subject;
+  const rows: Content[][] = [];
+  for (const path of paths) {
+    const digest = createHash('sha256');
+    let bytes = 0;
+    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      digest.update(chunk);
+      await run.reach(0);
+    }
+    rows.push([
+      basename(path),
+      html`<span title="${bytes} bytes">${formatBytes(bytes)}</span>`,
+      code(digest.digest('hex')),
+    ]);
+  }
+  const {
+    format = 'mcap',
+    chain = { status: 'absent' } as const,
+    skippedLines = [],
+    losses = [],
+    payloads,
+  } = file ?? {};
+  const { title, meaning } = describeChain(chain);
+  const faults = [
+    ...losses,
+    skippedLines.length > 0 && `Lines that could not be read: ${skippedLines.join(', ')}.`,
+    payloads?.mismatchedLines.length &&
+      `Payloads that do not match their hashes, by line: ${payloads.mismatchedLines.join(', ')}.`,
+  ].filter((fault) => typeof fault === 'string');
+  return [
+    section('Evidence', ['File', 'Size', 'SHA-256'], rows, 'Nothing reached the disk.'),
+    !file && muted('The recording was still being written, so its last file has grown since it was hashed.'),
+    html`<p><strong>${FILE_CLASSES[format].title}.</strong> ${FILE_CLASSES[format].limits}</p>`,
+    html`<p><strong>${toned(title, chain.status === 'broken')}.</strong> ${meaning}</p>`,
+    faults.map((fault) => html`<p class="fault">${fault}</p>`),
+  ];
+}
+
+function actionRow(action: ActionView): Content[] {
+  const { submittedNs, submit, latest } = action;
+  return [
+    formatTime(submittedNs),
+    [submit.type, muted(code(submit.action_id))],
+    code(submit.params),
+    [
+      toned(words(latest.state), hasFailed(action)),
+      muted([reasonOf(action), latest.detail && `: ${latest.detail}`]),
+    ],
+    formatDuration(latest.timeNs - submittedNs),
+  ];
+}
+
+function still(run: ExportRun, channel: Channel, timeNs: number, caption: string): Content {
+  const view = latestFrame(run.source, { channel: channel.id }, timeNs);
+  if (typeof view !== 'object') return undefined;
+  try {
+    const label = `${channel.id}, ${formatTime(view.timeNs)}${caption}`;
+    return html`<figure>
+      <img src="${stillUrl(channel, view.frame.payload)}" alt="${label}" />
+      <figcaption>${label}</figcaption>
+    </figure>`;
+  } catch {
+    run.omit('pictures that do not fit their layout');
+    return undefined;
+  }
+}
+
+/** Each failure and each note; without any, the two ends of the range. */
+async function stills(run: ExportRun): Promise<Content> {
+  const { source, range, manifest, markers } = run;
+  const cameras = (manifest?.observation_channels ?? [])
+    .filter(({ modality }) => modality.startsWith('image/'))
+    .slice(0, MAX_CAMERAS);
+  const notable: Place[] = [
+    ...failuresOf(source.fold, range),
+    ...markers.map(({ timeNs, note }) => ({ timeNs, label: note })),
+  ];
+  const ends = [
+    { timeNs: range.fromNs, label: 'Start' },
+    { timeNs: range.toNs, label: 'End' },
+  ];
+  const moments: Place[] = notable.length > 0 ? notable.sort((a, b) => a.timeNs - b.timeNs) : ends;
+  const groups: Content[] = [];
+  for (const { timeNs, label, action } of limited(
+    run,
+    cameras.length > 0 ? moments : [],
+    MAX_MOMENTS,
+    'moments with stills',
+  )) {
+    const [view] = action ? source.fold.actions.viewsAt(timeNs, 1, action.submittedNs) : [];
+    const basis = view ? basisOf(source, view).frames : [];
+    const figures = cameras.flatMap((camera) => [
+      ...basis
+        .filter(({ channel }) => channel === camera.id)
+        .map((frame) =>
+          still(
+            run,
+            camera,
+            frame.timeNs,
+            `: ${STANDINGS[frame.standing].title}, ${formatDuration(frame.ageNs)} old when sent`,
+          ),
+        ),
+      still(run, camera, timeNs, view ? ': at its end' : ''),
+    ]);
+    if (figures.some(Boolean))
+      groups.push(
+        html`<h3>${formatTime(timeNs)} ${label}</h3>
+          <div class="stills">${figures}</div>`,
+      );
+    await run.reach(timeNs);
+  }
+  const why = source.lacksPayloads
+    ? 'The source holds only the hashes of its frames.'
+    : 'The source has no pictures in this range.';
+  return html`<h2>Stills</h2>
+    ${groups.length > 0 ? groups : muted(why)}`;
+}
+
+export const writeReport: Exporter = async (run, path) => {
+  const { source, range, manifest, markers, epochNs } = run;
+  const { fold } = source;
+  const { fromNs, toNs } = range;
+  const began =
+    epochNs > 0n && `, beginning at ${new Date(Number(epochNs / 1_000_000n) + fromNs / 1e6).toISOString()}`;
+  const actions = limited(
+    run,
+    fold.actions.viewsDuring(fromNs, toNs, toNs),
+    MAX_ROWS,
+    'actions that did not fail',
+    hasFailed,
+  );
+  const events = limited(run, fold.events.between(fromNs - 1, toNs), MAX_ROWS, 'events');
+  const before = new Map(fold.findings.groupsAt(fromNs - 1).map(({ id, count }) => [id, count]));
+  const findings = fold.findings
+    .groupsAt(toNs)
+    .flatMap(({ id, count, rule, severity, side, title, detail, advice, line }) => {
+      const [timeNs = 0, repeats] = [
+        fold.findings.occurrenceAfter(id, fromNs - 1),
+        count - (before.get(id) ?? 0),
+      ];
+      const first = before.has(id) ? '' : `${detail}${line === undefined ? '' : ` (line ${line})`} `;
+      return repeats > 0
+        ? [
+            [
+              formatTime(timeNs),
+              toned(rule, severity === 'error'),
+              side,
+              [title, muted(first + advice)],
+              repeats,
+            ],
+          ]
+        : [];
+    });
+
+  const body = [
+    muted([
+      `${formatTime(fromNs)} to ${formatTime(toNs)}`,
+      began,
+      ` · ${describeOutcome(outcomeOf(fold, range))}`,
+    ]),
+    await evidence(run),
+    section(
+      'Notes',
+      ['Time', 'Note'],
+      markers.map(({ timeNs, note }) => [formatTime(timeNs), html`<p>${note}</p>`]),
+      'There are none.',
+    ),
+    section(
+      'Actions',
+      ['Sent', 'Action', 'Params', 'Outcome', 'Took'],
+      actions.map(actionRow),
+      'The source shows none in this range.',
+    ),
+    section(
+      'Events',
+      ['Time', 'Event', 'Detail'],
+      events.map(({ timeNs, event, detail }) => [formatTime(timeNs), words(event), detail && code(detail)]),
+      'There are none.',
+    ),
+    section('Findings', ['First', 'Rule', 'At fault', 'Finding', 'Count'], findings, 'There are none.'),
+    await stills(run),
+    html`<h2>About this page</h2>`,
+    muted([
+      `Made by ${PRODUCT.name} ${PRODUCT.version} at ${new Date().toISOString()}. `,
+      run.notes.join(' '),
+    ]),
+  ];
+  await writeFile(path, reportPage(`Incident report: ${manifest?.world.name ?? 'unknown world'}`, body));
+};

@@ -1,0 +1,25 @@
+import { encode } from 'fast-png';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
+
+function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
+  const layout = readRawLayout(schema, payload.length);
+  const { format, width, height } = layout;
+  if (format === 'rgb8' || format === 'bgr8')
+    return encode({ width, height, data: readColors(payload, layout) });
+  const values = readScalars(payload, layout);
+  const highest = values.reduce((most, value) => (value > most ? value : most), 0);
+  return encode({
+    width,
+    height,
+    channels: 1,
+    data: Uint8Array.from(values, (value) => (255 * value) / highest),
+  });
+}
+
+/** A picture as a `data:` URL. Throws on a payload that does not fit its layout. */
+export function stillUrl({ modality, schema }: Channel, payload: Uint8Array): string {
+  const [type, bytes] =
+    modality === 'image/jpeg' ? [modality, payload] : ['image/png', toPng(schema, payload)];
+  return `data:${type};base64,${Buffer.from(bytes).toString('base64')}`;
+}

@@ -1,0 +1,65 @@
+import { basename } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import type { FileStatus } from '#shared/api/recordings.ts';
+import { toProblem, type Problem } from '#shared/problem.ts';
+import type { FileReading } from './file-reading.ts';
+
+const REPORT_INTERVAL_MS = 150;
+const POLL_MS = 250;
+
+/** Reads a file to its end, and then whatever is added to it, until it is stopped. */
+export class FileFollower {
+  readonly #path: string;
+  readonly #reading: FileReading;
+  readonly #onChange: () => void;
+  readonly #stopping = new AbortController();
+  readonly #ended: Promise<void>;
+  #phase: FileStatus['phase'] = 'reading';
+  #problem: Problem | undefined;
+  #reportedMs = 0;
+
+  constructor(path: string, reading: FileReading, onChange: () => void) {
+    [this.#path, this.#reading, this.#onChange] = [path, reading, onChange];
+    this.#ended = this.#follow();
+  }
+
+  get status(): FileStatus {
+    const [path, phase] = [this.#path, this.#phase];
+    const { status } = this.#reading;
+    const isComplete = status.isComplete && (phase === 'read' || phase === 'following');
+    return { ...status, isComplete, path, name: basename(path), phase, problem: this.#problem };
+  }
+
+  /** What has been read stays. */
+  stop(): Promise<void> {
+    this.#stopping.abort();
+    return this.#ended;
+  }
+
+  async #follow(): Promise<void> {
+    const { signal } = this.#stopping;
+    const read = async (phase: FileStatus['phase']) => {
+      await this.#reading.read({ signal, isFinal: false, onProgress: () => this.#reportSometimes() });
+      this.#phase = phase;
+      this.#onChange();
+    };
+    try {
+      await setTimeout(0);
+      await read('read');
+      for (;;) {
+        await setTimeout(POLL_MS, undefined, { signal, ref: false });
+        if (this.#reading.hasGrown()) await read('following');
+      }
+    } catch (error) {
+      if (!signal.aborted) [this.#phase, this.#problem] = ['failed', toProblem(error)];
+      else this.#phase = this.#phase === 'reading' ? 'stopped' : 'read';
+      this.#onChange();
+    }
+  }
+
+  #reportSometimes(): void {
+    if (performance.now() - this.#reportedMs < REPORT_INTERVAL_MS) return;
+    this.#reportedMs = performance.now();
+    this.#onChange();
+  }
+}

@@ -1,0 +1,54 @@
+const [LF, CR] = [0x0a, 0x0d];
+const BOM = Buffer.from('\ufeff');
+
+/** A 16 MiB frame takes 22 MiB in base64. */
+export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+
+/** `bytes` is without its terminator, and absent for a line over the limit. Lines count from 1. */
+type OnLine = (bytes: Buffer | undefined, line: number) => void;
+
+/** Splits bytes at LF only, and leaves them bytes: a hash chain is over lines as they were written. */
+export class LineSplitter {
+  readonly #onLine: OnLine;
+  #pieces: Buffer[] = [];
+  #heldBytes = 0;
+  #line = 1;
+
+  constructor(onLine: OnLine) {
+    this.#onLine = onLine;
+  }
+
+  /** What has come since the last LF. */
+  get rest(): { bytes: Buffer | undefined; line: number } {
+    if (this.#heldBytes > MAX_LINE_BYTES) return { bytes: undefined, line: this.#line };
+    const [only] = this.#pieces;
+    let bytes = only && this.#pieces.length === 1 ? only : Buffer.concat(this.#pieces);
+    if (bytes.at(-1) === CR) bytes = bytes.subarray(0, -1);
+    if (bytes[0] === BOM[0] && bytes.subarray(0, BOM.length).equals(BOM)) bytes = bytes.subarray(BOM.length);
+    return { bytes, line: this.#line };
+  }
+
+  push(chunk: Buffer): void {
+    let start = 0;
+    for (let end; (end = chunk.indexOf(LF, start)) >= 0; start = end + 1) {
+      this.#hold(chunk.subarray(start, end));
+      this.takeRest();
+      this.#line += 1;
+    }
+    if (start < chunk.length) this.#hold(chunk.subarray(start));
+  }
+
+  /** Hands over what is held as a line, without waiting for its LF. */
+  takeRest(): void {
+    const { bytes, line } = this.rest;
+    this.#pieces = [];
+    this.#heldBytes = 0;
+    this.#onLine(bytes, line);
+  }
+
+  #hold(piece: Buffer): void {
+    this.#heldBytes += piece.length;
+    if (this.#heldBytes > MAX_LINE_BYTES) this.#pieces = [];
+    else this.#pieces.push(piece);
+  }
+}

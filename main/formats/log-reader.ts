@@ -1,0 +1,171 @@
+import { hash } from 'node:crypto';
+import type { Integrity } from '#shared/api/recordings.ts';
+import { isObject, parseJson, valueAt } from '#shared/json.ts';
+import { messageOf } from '#shared/problem.ts';
+import type { Entry, LogFault, LogFormat } from '#shared/records.ts';
+import { Redactor } from '../engine/redactor.ts';
+import { AUDIT_LOG } from './audit-log.ts';
+import { likelyKind, notOurs, signedKind } from './file-kind.ts';
+import { HashChain } from './hash-chain.ts';
+import { LineSplitter, MAX_LINE_BYTES } from './line-splitter.ts';
+import { LogClock } from './log-clock.ts';
+import { studioEntry, type LineEntry, type LogDialect } from './log-dialect.ts';
+import { WIRE_TRACE } from './wire-trace.ts';
+
+const DIALECTS = [AUDIT_LOG, WIRE_TRACE];
+const HEAD_BYTES = 4096;
+const MAX_LINES_BEFORE_A_RECORD = 20;
+const MAX_LISTED_LINES = 1000;
+
+function readObject(bytes: Buffer | undefined): { text: string; record: Record<string, unknown> } {
+  if (!bytes) throw new Error(`it is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB`);
+  const text = bytes.toString();
+  const record = parseJson(text);
+  if (!isObject(record)) throw new Error('it is not a JSON object');
+  return { text, record };
+}
+
+/** V8's message quotes the line, which may hold a credential. */
+const explain = (error: unknown) =>
+  error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
+const isBlank = (bytes: Buffer | undefined) => bytes?.every((byte) => byte <= 0x20) ?? false;
+
+/** Turns the bytes of a log into entries, and checks it on the way. A bad line costs only itself. */
+export class LogReader {
+  format: LogFormat | undefined;
+  /** A hash of the first record, which stays the same as the log grows. */
+  fingerprint = '';
+  readonly #emit: (timeNs: number, entry: Entry) => void;
+  readonly #lines = new LineSplitter((bytes, line) => this.#read(bytes, line));
+  readonly #chain = new HashChain();
+  readonly #clock = new LogClock();
+  readonly #redactor = new Redactor();
+  readonly #skippedLines: number[] = [];
+  readonly #payloads = { checked: 0, mismatchedLines: [] as number[] };
+  /** The faults of the lines before the first record wait until the file is known to be a log. */
+  readonly #early: (() => void)[] = [];
+  #dialect: LogDialect | undefined;
+  #head = Buffer.alloc(0);
+  #connection = 1;
+  #hasSpoken = false;
+  #halfLine: number | undefined;
+
+  constructor(emit: (timeNs: number, entry: Entry) => void) {
+    this.#emit = emit;
+  }
+
+  get integrity(): Integrity {
+    const half = this.#halfLine === undefined ? [] : [this.#halfLine];
+    const skippedLines = [...new Set([...this.#skippedLines, ...half])];
+    return {
+      isComplete: skippedLines.length === 0,
+      chain: this.#chain.status,
+      skippedLines,
+      payloads: this.#payloads,
+      losses: half.map((line) => `The file ends in the middle of line ${line}.`),
+    };
+  }
+
+  /** Throws as soon as it is clear that this is no log. */
+  push(chunk: Buffer): void {
+    if (!this.#dialect && this.#head.length < HEAD_BYTES) {
+      this.#head = Buffer.concat([this.#head, chunk.subarray(0, HEAD_BYTES)]);
+      const kind = signedKind(this.#head);
+      if (kind !== undefined) throw notOurs(kind);
+    }
+    this.#halfLine = undefined;
+    this.#lines.push(chunk);
+  }
+
+  /** There is no more for now. Half a last line is held back, unless nothing will be added to it. */
+  reachEnd(isFinal: boolean): void {
+    const { bytes, line } = this.#lines.rest;
+    if (!isBlank(bytes)) {
+      try {
+        readObject(bytes);
+      } catch {
+        this.#halfLine = line;
+      }
+      if (isFinal || this.#halfLine === undefined) this.#lines.takeRest();
+    }
+    if (!this.#dialect) throw notOurs(likelyKind(this.#head));
+  }
+
+  #read(bytes: Buffer | undefined, line: number): void {
+    if (isBlank(bytes)) return;
+    let parsed: ReturnType<typeof readObject>;
+    let dialect: LogDialect;
+    try {
+      parsed = readObject(bytes);
+      dialect = this.#dialect ?? this.#recognize(parsed.record, parsed.text);
+    } catch (error) {
+      this.#chain.skip(bytes);
+      if (this.#dialect) this.#skip(line, error);
+      else if (this.#early.push(() => this.#skip(line, error)) > MAX_LINES_BEFORE_A_RECORD)
+        throw notOurs(likelyKind(this.#head));
+      return;
+    }
+
+    const { record, text } = parsed;
+    const isRecord = dialect.recognize(record) !== undefined || 'prev_hash' in record;
+    if (!isRecord) this.#chain.skip(bytes);
+    else if (
+      bytes &&
+      dialect.isChained &&
+      !this.#chain.link(bytes, line, record.prev_hash, 'class' in record)
+    )
+      this.#fault(line, 'chain', `The prev_hash of line ${line} is not the hash of the line before it.`);
+    this.#convert(dialect, record, text, line);
+  }
+
+  #recognize(record: Record<string, unknown>, text: string): LogDialect {
+    const dialect = DIALECTS.find((candidate) => candidate.recognize(record));
+    const format = dialect?.recognize(record);
+    if (!dialect || !format) throw new Error('it is not a record of this log');
+    [this.#dialect, this.format, this.fingerprint] = [dialect, format, hash('sha256', text)];
+    if (!('class' in record) || this.#early.length > 0)
+      this.#add(studioEntry({ event: 'log_header', format }));
+    for (const report of this.#early) report();
+    return dialect;
+  }
+
+  #convert(dialect: LogDialect, record: Record<string, unknown>, text: string, line: number): void {
+    let read;
+    try {
+      read = dialect.read(record, text, this.#clock);
+    } catch (error) {
+      this.#skip(line, error);
+      return;
+    }
+    const { entry, method, isPayloadSound } = read;
+    // A bundle's header has this token in clear.
+    if (entry.kind === 'studio') this.#redactor.protect(valueAt(record, ['body', 'snapshot_token']));
+    // Logs do not show connections, and request ids start afresh with each.
+    if (method === 'initialize' && this.#hasSpoken) this.#connection += 1;
+    this.#hasSpoken ||= entry.kind === 'message';
+    this.#add(entry, line);
+
+    if (isPayloadSound !== undefined) this.#payloads.checked += 1;
+    if (isPayloadSound !== false) return;
+    if (this.#payloads.mismatchedLines.length < MAX_LISTED_LINES) this.#payloads.mismatchedLines.push(line);
+    this.#fault(
+      line,
+      'payload',
+      `The payload in line ${line} does not have the SHA-256 that the line gives.`,
+    );
+  }
+
+  #skip(line: number, error: unknown): void {
+    if (this.#skippedLines.length < MAX_LISTED_LINES) this.#skippedLines.push(line);
+    this.#fault(line, 'unreadable', `Line ${line} was skipped: ${explain(error)}.`);
+  }
+
+  #fault(line: number, fault: LogFault, detail: string): void {
+    this.#add(studioEntry({ event: 'log_fault', fault, detail }), line);
+  }
+
+  #add(entry: LineEntry, line?: number): void {
+    const connection = entry.author === 'approver' ? 0 : this.#connection;
+    this.#emit(this.#clock.next(), this.#redactor.redact({ ...entry, connection, line }));
+  }
+}

@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from 'node:util';
+import { crc32 } from 'node:zlib';
+import { Opcode, type Channel } from '@mcap/core';
+import type { StudioRecord } from '#shared/records.ts';
+import { decodeRecord, isEncoding, type Encoding } from '../store/entry-codec.ts';
+import {
+  INDEX_ENTRY_BYTES,
+  INDEX_PREFIX_BYTES,
+  MESSAGE_PREFIX_BYTES,
+  readChunkIndex,
+  RECORD_PREFIX_BYTES,
+  type ChunkIndex,
+} from '../store/mcap-layout.ts';
+import type { Bytes } from '../store/sink.ts';
+import type { FoundChunk } from './mcap-scan.ts';
+
+export interface CheckedChunk {
+  topic: string;
+  encoding: Encoding;
+  records: StudioRecord[];
+  index: ChunkIndex;
+  /** Whether the file's own index of it, which no checksum covers, is there and right. */
+  isIndexStored: boolean;
+}
+
+interface ChunkFile {
+  bytes: Bytes;
+  size: number;
+  epochNs: bigint;
+  channels: Map<number, Channel>;
+}
+
+const isWellFormed = (record: StudioRecord) =>
+  record.kind === 'message'
+    ? typeof record.text === 'string'
+    : record.kind === 'frame' || typeof record.event === 'string';
+
+/** Reads a chunk of a recording. Throws, with the reason, if it cannot be trusted. */
+export function checkChunk({ bytes, size, epochNs, channels }: ChunkFile, found: FoundChunk): CheckedChunk {
+  const { recordsOffset, indexOffset, crc, startNs } = found;
+  const data = bytes.read(recordsOffset, indexOffset - recordsOffset);
+  if (crc32(data) !== crc) throw new Error('its checksum is wrong');
+  const channel = channels.get(data.readUInt16LE(RECORD_PREFIX_BYTES));
+  const encoding = channel?.messageEncoding;
+  if (!channel || !isEncoding(encoding)) throw new Error('its topic is unknown');
+
+  const records: StudioRecord[] = [];
+  const offsets = [0];
+  for (let at = 0; at < data.length;) {
+    const end = at + RECORD_PREFIX_BYTES + Number(data.readBigUInt64LE(at + 1));
+    const timeNs = Number(data.readBigUInt64LE(at + RECORD_PREFIX_BYTES + 6) - epochNs);
+    const isOurs = data[at] === Opcode.MESSAGE && data.readUInt16LE(at + RECORD_PREFIX_BYTES) === channel.id;
+    const isInOrder =
+      timeNs > (records.at(-1)?.timeNs ?? Math.max(0, startNs) - 1) && Number.isSafeInteger(timeNs);
+    if (!isOurs || !isInOrder || end > data.length)
+      throw new Error('it is not laid out as the studio writes');
+    const record = decodeRecord({ encoding, timeNs, bytes: data.subarray(at + MESSAGE_PREFIX_BYTES, end) });
+    if (!isWellFormed(record)) throw new Error('it holds a record of an unknown kind');
+    records.push(record);
+    offsets.push((at = end));
+  }
+
+  const index = {
+    timesNs: Float64Array.from(records, ({ timeNs }) => timeNs),
+    offsets: Uint32Array.from(offsets),
+  };
+  const [entriesAt, entriesBytes] = [indexOffset + INDEX_PREFIX_BYTES, records.length * INDEX_ENTRY_BYTES];
+  const isIndexStored =
+    entriesAt + entriesBytes <= size &&
+    isDeepStrictEqual(index, readChunkIndex(bytes.read(entriesAt, entriesBytes), data.length, epochNs));
+  return { topic: channel.topic, encoding, records, index, isIndexStored };
+}

@@ -1,0 +1,129 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { messageOf } from '#shared/problem.ts';
+import type { StudioRecord } from '#shared/records.ts';
+import { fileBytes } from '../store/sink.ts';
+import { Source } from '../store/source.ts';
+import { pacer } from '../store/time-slice.ts';
+import type { FileReading } from './file-reading.ts';
+import { checkChunk } from './mcap-chunk.ts';
+import { McapScan, type FoundChunk } from './mcap-scan.ts';
+
+const MAX_LISTED_LOSSES = 20;
+
+function openSegment(path: string) {
+  const bytes = fileBytes(path);
+  try {
+    const { size } = statSync(path);
+    const scan = new McapScan(bytes, size);
+    return { name: basename(path), bytes, size, scan, epochNs: scan.header.epochNs, channels: scan.channels };
+  } catch (error) {
+    bytes.close();
+    throw error;
+  }
+}
+
+/** One of our MCAP files, or the segments of a flight recording. It is read where it is, never copied. */
+export class RecordingFile implements FileReading {
+  readonly source: Source;
+  readonly paths: string[];
+  readonly #segments: ReturnType<typeof openSegment>[] = [];
+  readonly #losses: string[] = [];
+  /** The chunks that have been checked and not yet wholly folded. Those of different topics overlap in time. */
+  #waiting: { records: StudioRecord[]; next: number }[] = [];
+  #readBytes = 0;
+
+  constructor(paths: [string, ...string[]]) {
+    this.paths = paths;
+    const refusals: unknown[] = [];
+    for (const path of paths) {
+      try {
+        this.#segments.push(openSegment(path));
+      } catch (error) {
+        refusals.push(error);
+        this.#lose(`${basename(path)} could not be read: ${messageOf(error)}.`);
+      }
+    }
+    const [first] = this.#segments;
+    if (!first) throw refusals[0];
+    this.source = new Source(first.scan.header);
+    for (const { bytes, scan } of this.#segments) this.source.store.segments.add(bytes, scan.header.fromNs);
+  }
+
+  get evidenceId(): string {
+    return this.source.store.header.id;
+  }
+
+  get status(): FileReading['status'] {
+    return {
+      format: 'mcap',
+      isComplete: this.#losses.length === 0,
+      chain: { status: 'absent' },
+      skippedLines: [],
+      payloads: { checked: 0, mismatchedLines: [] },
+      losses: this.#losses,
+      readBytes: this.#readBytes,
+      totalBytes: this.#segments.reduce((sum, { size }) => sum + size, 0),
+    };
+  }
+
+  hasGrown(): boolean {
+    return false;
+  }
+
+  async read({ signal, onProgress }: Parameters<FileReading['read']>[0]): Promise<void> {
+    const pace = pacer(signal, onProgress);
+    for (const [number, segment] of this.#segments.entries()) {
+      const { scan, name, size } = segment;
+      const readBefore = this.#readBytes;
+      const found: FoundChunk[] = [];
+      for (const chunk of scan.chunks()) {
+        // A later segment's context repeats what the earlier ones hold.
+        if (number === 0 || chunk.startNs >= scan.header.fromNs) found.push(chunk);
+        if (pace.isDue()) await pace.rest();
+      }
+      if (scan.cutAt !== undefined)
+        this.#lose(`${name} was not finished: nothing after byte ${scan.cutAt} of ${size} is whole.`);
+
+      for (const chunk of found.sort((a, b) => a.startNs - b.startNs)) {
+        this.#foldBefore(chunk.startNs);
+        try {
+          this.#adopt(number, segment, chunk);
+        } catch (error) {
+          this.#lose(`The chunk at byte ${chunk.recordsOffset} of ${name} was skipped: ${messageOf(error)}.`);
+        }
+        this.#readBytes += chunk.indexOffset - chunk.recordsOffset;
+        if (pace.isDue()) await pace.rest();
+      }
+      this.#foldBefore(Infinity);
+      this.#readBytes = readBefore + size;
+    }
+  }
+
+  #adopt(number: number, segment: ReturnType<typeof openSegment>, chunk: FoundChunk): void {
+    const { topic, encoding, records, index, isIndexStored } = checkChunk(segment, chunk);
+    const track = this.source.store.openTrack(topic, encoding);
+    if (track.countUpTo(chunk.startNs - 1) < track.length) throw new Error('it overlaps an earlier one');
+    track.adopt({ ...chunk, segment: number }, index, isIndexStored);
+    this.#waiting.push({ records, next: 0 });
+  }
+
+  #foldBefore(limitNs: number): void {
+    for (;;) {
+      let earliest: { records: StudioRecord[]; next: number } | undefined;
+      let record: StudioRecord | undefined;
+      for (const run of this.#waiting) {
+        const head = run.records[run.next];
+        if (head && head.timeNs < (record?.timeNs ?? limitNs)) [earliest, record] = [run, head];
+      }
+      if (!earliest || !record) break;
+      earliest.next += 1;
+      this.source.apply(record);
+    }
+    this.#waiting = this.#waiting.filter(({ records, next }) => next < records.length);
+  }
+
+  #lose(sentence: string): void {
+    if (this.#losses.length < MAX_LISTED_LOSSES) this.#losses.push(sentence);
+  }
+}

@@ -1,0 +1,101 @@
+import { toProblem, type Problem } from '#shared/problem.ts';
+import { Source } from '../store/source.ts';
+import { summarize, type Library } from './library.ts';
+import { SUMMARY_INTERVAL_MS, type Hold, type Shelf } from './shelf.ts';
+
+/** This much is kept on each side of an e-stop or a takeover. */
+const AROUND_INCIDENT_NS = 120e9;
+/** Incidents that follow each other share a recording, up to this length. */
+const LONGEST_HOLD_NS = 900e9;
+
+/** A live source's place in the library: it keeps the summary current, the budget met, and incidents kept. */
+export class FlightRecording {
+  readonly source: Source;
+  readonly shelf: Shelf;
+  /** Why an incident could not be kept, if one could not. */
+  problem: Problem | undefined;
+  readonly #library: Library;
+  readonly #holds: (Hold & { copied?: Promise<void> })[] = [];
+  #noticedNs = -1;
+  #summarizedMs = -Infinity;
+  #newestSegment = -1;
+
+  constructor(library: Library, id: string, epochNs: bigint) {
+    this.#library = library;
+    this.shelf = library.shelf(id);
+    const destination = {
+      folder: this.shelf.folder,
+      get segmentBytes() {
+        return library.segmentBytes;
+      },
+    };
+    this.source = new Source({ id, epochNs, fromNs: 0 }, destination);
+    this.tend();
+  }
+
+  /** Call it whenever records have been added. */
+  tend(): void {
+    const { fold, store, endNs } = this.source;
+    const incidents = fold.incidents.between(this.#noticedNs, endNs);
+    this.#noticedNs = endNs;
+    for (const { timeNs, kind } of incidents) this.#hold(timeNs, kind);
+    for (const hold of this.#holds) if (endNs > hold.toNs) hold.copied ??= this.#copy(hold);
+
+    if (incidents.length > 0 || performance.now() - this.#summarizedMs > SUMMARY_INTERVAL_MS)
+      this.#summarize(process.pid);
+    if (store.segments.newestNumber === this.#newestSegment) return;
+    this.#newestSegment = store.segments.newestNumber;
+    this.#attempt(() => this.#library.enforceBudget());
+    store.segments.dropDeleted();
+  }
+
+  /** A world that never answered leaves nothing behind. */
+  async close(): Promise<void> {
+    this.tend();
+    await Promise.all(this.#holds.map((hold) => hold.copied ?? this.#copy(hold)));
+    this.source.store.close();
+    const hasMessages = this.source.store.tracks.length > 1 || this.source.fold.manifests.at() !== undefined;
+    if (hasMessages || this.shelf.isKept) this.#summarize(undefined);
+    else this.#attempt(() => this.shelf.delete());
+  }
+
+  #hold(timeNs: number, kind: string): void {
+    const last = this.#holds.at(-1);
+    const [fromNs, toNs] = [Math.max(0, timeNs - AROUND_INCIDENT_NS), timeNs + AROUND_INCIDENT_NS];
+    if (last && !last.copied && toNs - last.fromNs <= LONGEST_HOLD_NS) last.toNs = toNs;
+    else this.#holds.push({ fromNs, toNs, name: `Around ${kind === 'e-stop' ? 'an' : 'a'} ${kind}` });
+  }
+
+  /** A hold that could not be copied stays, which shields its segments until the next launch tries again. */
+  async #copy(hold: Hold): Promise<void> {
+    const { source } = this;
+    const { fromNs, toNs, name } = hold;
+    try {
+      await this.#library.keepRange(
+        { source, evidenceId: source.store.header.id, paths: [], markers: [] },
+        { fromNs, toNs, name },
+      );
+      this.#holds.splice(this.#holds.indexOf(hold), 1);
+      this.#summarize(process.pid);
+    } catch (error) {
+      this.problem = { ...toProblem(error), title: 'An incident could not be kept' };
+    }
+  }
+
+  #summarize(writer: number | undefined): void {
+    const { source } = this;
+    this.#summarizedMs = performance.now();
+    const holds = this.#holds.map(({ fromNs, toNs, name }) => ({ fromNs, toNs, name }));
+    const summary = summarize(source, { fromNs: source.fromNs, toNs: source.endNs });
+    this.#attempt(() => this.shelf.writeSummary({ ...summary, writer, holds }));
+  }
+
+  /** A disk that fails here fails the store's next write too, which is reported. The session must go on. */
+  #attempt(work: () => void): void {
+    try {
+      work();
+    } catch {
+      // See above.
+    }
+  }
+}

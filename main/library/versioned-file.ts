@@ -1,0 +1,41 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Type, { type Static, type TObject } from 'typebox';
+import writeFileAtomic from 'write-file-atomic';
+import { violations } from '#shared/awp/validation.ts';
+import { parseJson, valueAt } from '#shared/json.ts';
+import { messageOf, ProblemError, type Problem } from '#shared/problem.ts';
+
+/** A small JSON file of ours, which names its format and version. */
+export function versionedFile<Schema extends TObject>(format: string, version: number, content: Schema) {
+  const schema = Type.Object({
+    ...content.properties,
+    format: Type.Literal(format),
+    version: Type.Literal(version),
+  });
+  return {
+    /** Nothing if there is no such file. Throws if it cannot be understood, so that it is not overwritten. */
+    read(path: string): Static<Schema> | undefined {
+      const refusal = (cause: Partial<Problem>) =>
+        new ProblemError({ kind: 'invalid-input', title: `Cannot read ${path}`, ...cause });
+      let value: unknown;
+      try {
+        value = parseJson(new TextDecoder().decode(readFileSync(path)));
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+        throw refusal({ detail: messageOf(error) });
+      }
+      if (Number(valueAt(value, ['version'])) > version)
+        throw refusal({ detail: 'It is from a newer AWP Studio.' });
+      const faults = violations(schema, value);
+      if (faults.length > 0) throw refusal({ violations: faults });
+      return value as Static<Schema>;
+    },
+    write(path: string, value: Static<Schema>): void {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileAtomic.sync(path, `${JSON.stringify({ format, version, ...value }, null, 2)}\n`, {
+        mode: 0o600,
+      });
+    },
+  };
+}

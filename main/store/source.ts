@@ -1,0 +1,63 @@
+import { Fold } from '#shared/model/fold.ts';
+import type { StudioRecord } from '#shared/records.ts';
+import { decodeRecord, type RawRecord } from './entry-codec.ts';
+import type { RecordingHeader } from './recording-header.ts';
+import type { Destination } from './segment-run.ts';
+import { Store } from './store.ts';
+
+/** One source as the data worker holds it: its records, and what they mean. */
+export class Source {
+  readonly store: Store;
+  readonly fold: Fold;
+  /** The time of the last record that has been folded. A file's store may be ahead of it. */
+  endNs: number;
+  /** Whether any frame has come without its payload. */
+  lacksPayloads = false;
+  /** Finds a payload by its SHA-256 in the other open sources. */
+  borrow: (sha256: string) => Uint8Array | undefined = () => undefined;
+
+  constructor(header: RecordingHeader, destination?: Destination) {
+    this.store = new Store(header, destination);
+    this.fold = new Fold(header.fromNs);
+    this.endNs = header.fromNs;
+  }
+
+  /** Where the history that is still held begins. */
+  get fromNs(): number {
+    return this.store.segments.fromNs;
+  }
+
+  /** Folds a record that the store already has. Returns its topic. */
+  apply(record: StudioRecord): string {
+    this.endNs = Math.max(this.endNs, record.timeNs);
+    this.lacksPayloads ||= record.kind === 'frame' && record.sha256 !== undefined;
+    return this.fold.apply(record);
+  }
+
+  /** Folds and stores a new record. Returns its topic. */
+  append(encoded: Omit<RawRecord, 'topic'>): string {
+    const { encoding, timeNs, bytes } = encoded;
+    const topic = this.apply(decodeRecord(encoded));
+    this.store.append({ topic, encoding, timeNs, bytes });
+    if (this.store.isSegmentFull) {
+      this.store.flush();
+      this.store.rotate(timeNs + 1, this.contextAt(timeNs));
+    }
+    return topic;
+  }
+
+  /**
+   * The few records up to a time that let what follows be read without the rest: the manifest, the grants,
+   * the actions under way and each channel's newest frame.
+   */
+  contextAt(timeNs: number): RawRecord[] {
+    const { store, fold } = this;
+    const openedNs = fold.sessions.at(timeNs)?.facts.openedNs ?? Infinity;
+    const frames = store.channels
+      .map(({ track }) => store.latestRaw(track.topic, timeNs))
+      .filter((frame) => frame !== undefined && frame.timeNs > openedNs);
+    const found = [...frames, ...fold.evidenceAt(timeNs).map((time) => store.findRaw(time))];
+    const byTime = new Map(found.flatMap((record) => (record ? [[record.timeNs, record] as const] : [])));
+    return [...byTime.values()].sort((a, b) => a.timeNs - b.timeNs);
+  }
+}

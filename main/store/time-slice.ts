@@ -1,0 +1,23 @@
+import { setImmediate } from 'node:timers/promises';
+
+/** Work that has much to read stops after this long, which lets the store keep up. */
+const SLICE_MS = 25;
+
+export function startTimeSlice(): () => boolean {
+  const endMs = performance.now() + SLICE_MS;
+  return () => performance.now() < endMs;
+}
+
+/** For a long job: whenever `isDue`, awaiting `rest` lets other work run, and throws if the job was cancelled. */
+export function pacer(signal: AbortSignal, onRest?: () => void) {
+  let hasTime = startTimeSlice();
+  return {
+    isDue: () => !hasTime(),
+    async rest(): Promise<void> {
+      onRest?.();
+      await setImmediate();
+      signal.throwIfAborted();
+      hasTime = startTimeSlice();
+    },
+  };
+}

@@ -1,0 +1,73 @@
+// What the timeline and the replay panels ask of a source.
+import type { TimeModel } from '../awp/schemas/common.ts';
+import type { Finding } from '../rules/findings.ts';
+import type { ActionPhase } from './queries.ts';
+import type { TimeRange } from './recordings.ts';
+
+/** Names an action well enough to select it. */
+export interface ActionRef {
+  submittedNs: number;
+  id: string;
+}
+
+/** Something to jump to. */
+export interface Place {
+  timeNs: number;
+  label: string;
+  action?: ActionRef;
+}
+
+/** What a source covers, and what relates its time to other clocks. */
+export interface Extent extends TimeRange {
+  /** The wall time of time 0: from the recorder's clock, or from the world's `clock_anchor`. */
+  wall?: { zeroMs: number; from: 'recorder' | 'world' };
+  /** `simulated` is the session clock of a lockstep log; a trace's time is `synthetic`. */
+  time: 'arrival' | 'session' | 'simulated' | 'synthetic';
+  /** The last few sessions. Session clock = source time + `offsetNs`. */
+  sessions: { id: string; mode: TimeModel; offsetNs?: number }[];
+  /** By when every channel has shown a frame. */
+  firstViewNs: number;
+  firstFailure?: Place;
+}
+
+export interface ActionSpan extends ActionRef {
+  type: string;
+  steps: { state: ActionPhase; timeNs: number }[];
+  /** Infinity while it is open. */
+  endNs: number;
+}
+
+export interface Lanes extends TimeRange {
+  /** For each column, how many frames came and how many were lost. */
+  channels: { channel: string; frames: Float32Array; gaps: Float32Array }[];
+  actions: ActionSpan[];
+  approvals: (TimeRange & {
+    action: ActionRef;
+    type: string;
+    outcome: 'pending' | 'approved' | 'refused';
+    reason?: string;
+  })[];
+  events: { timeNs: number; event: string }[];
+  findings: (Pick<Finding, 'rule' | 'severity' | 'title'> & { timeNs: number })[];
+  /** Who held which embodiments. */
+  control: (TimeRange & { agent?: string; embodiments: string[] })[];
+}
+
+export type StepUnit = 'record' | 'tick' | 'action' | { channel: string };
+
+export interface BasisFrame {
+  channel: string;
+  timeNs: number;
+  seq: number;
+  /** On the session clock, when the action was sent. */
+  ageNs: number;
+  /** `declared`: the action cites its stamp. `delivered`: it reached the agent. `produced`: it may not have. */
+  standing: 'declared' | 'delivered' | 'produced';
+}
+
+/** What an agent had to go on when it sent an action. */
+export interface Basis {
+  frames: BasisFrame[];
+  /** The action cites a stamp that no frame of the source has. */
+  isDeclaredMissing: boolean;
+}

@@ -1,0 +1,48 @@
+import type { ActionView } from '../api/queries.ts';
+import type { Outcome, TimeRange } from '../api/recordings.ts';
+import type { Place } from '../api/timeline.ts';
+import type { Fold } from './fold.ts';
+
+export const hasFailed = ({ latest }: ActionView) => latest.state === 'failed' || latest.state === 'rejected';
+
+/** Why an action ended as it did. A refusal has no reason of its own, so its error's name stands in. */
+export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.error?.message;
+
+export const refOf = ({ submittedNs, submit }: ActionView) => ({ submittedNs, id: submit.action_id });
+
+export const isAlarm = (event: string) => event === 'e_stop_engaged' || event === 'safe_state_entered';
+
+export function outcomeOf({ actions, incidents }: Fold, { fromNs, toNs }: TimeRange): Outcome {
+  const views = actions.viewsDuring(fromNs, toNs, toNs);
+  const count = (kind: string) =>
+    incidents.between(fromNs - 1, toNs).filter((each) => each.kind === kind).length;
+  return {
+    actions: views.length,
+    failed: views.filter(hasFailed).length,
+    eStops: count('e-stop'),
+    takeovers: count('takeover'),
+  };
+}
+
+/** What went wrong, in order: failed actions, e-stops, safe states and errors against the protocol. */
+export function failuresOf({ actions, events, findings }: Fold, { fromNs, toNs }: TimeRange): Place[] {
+  const places: Place[] = [
+    ...actions
+      .viewsDuring(fromNs, toNs, toNs)
+      .filter(hasFailed)
+      .map((action) => ({
+        timeNs: action.latest.timeNs,
+        label: `${action.submit.type} ${action.latest.state}${reasonOf(action) ? ` (${reasonOf(action)})` : ''}`,
+        action: refOf(action),
+      })),
+    ...events
+      .between(fromNs - 1, toNs)
+      .filter(({ event }) => isAlarm(event))
+      .map(({ timeNs, event }) => ({ timeNs, label: event })),
+    ...findings
+      .groupsAt(toNs)
+      .filter(({ severity, timeNs }) => severity === 'error' && timeNs >= fromNs)
+      .map(({ timeNs, title, rule }) => ({ timeNs, label: `${title} (${rule})` })),
+  ];
+  return places.sort((a, b) => a.timeNs - b.timeNs);
+}
