@@ -37,3 +37,52 @@ export type StatusReason = keyof typeof STATUS_REASONS;
 
 export const explainReason = (reason: string): string | undefined =>
   Object.hasOwn(STATUS_REASONS, reason) ? STATUS_REASONS[reason as StatusReason] : undefined;
+
+const WITHDRAWN = [
+  'cancelled_by_agent',
+  'e_stop',
+  'safe_state',
+  'session_closed',
+  'world_reset',
+  'transferred',
+  'superseded',
+] as const;
+const ABORTED = ['cancelled_by_agent', 'session_closed', 'world_reset'] as const;
+const TOO_LATE = ['deadline_exceeded', 'stale_intent'] as const;
+const RECHECKED = [...TOO_LATE, 'forbidden', 'envelope'] as const;
+
+type Edges = Partial<Record<ActionState, readonly StatusReason[]>>;
+
+/**
+ * Every transition that a status can report (AWP-LIF-001), with the registered reasons that it may carry.
+ * A refusal at submission is an error reply, and so is not here.
+ */
+export const TRANSITIONS: Partial<Record<ActionState | 'submitted', Edges>> = {
+  submitted: { pending_approval: [], queued: [], accepted: [] },
+  pending_approval: {
+    queued: [],
+    accepted: [],
+    rejected: ['approval_denied', 'approval_timeout', ...RECHECKED],
+    cancelled: WITHDRAWN,
+  },
+  queued: { accepted: [], rejected: RECHECKED, cancelled: WITHDRAWN },
+  accepted: { executing: [], rejected: TOO_LATE, cancelled: WITHDRAWN },
+  executing: {
+    completed: [],
+    failed: ['deadline_exceeded', 'e_stop', 'connection_lost', 'envelope', 'watchdog', 'world_error'],
+    preempted: ['transferred'],
+    cancelling: ABORTED,
+  },
+  cancelling: { cancelled: ABORTED, failed: ['e_stop', 'connection_lost', 'abort_failed', 'world_error'] },
+};
+
+/** What two submissions must share to be the same (AWP-ACT-009). */
+export const SUBMISSION_CONTENT = [
+  'type',
+  'params',
+  'embodiment_id',
+  'preempt',
+  'deadline_ms',
+  'basis_ts_mono_ns',
+  'valid_until_ns',
+] as const;

@@ -44,3 +44,15 @@ export type Notice<Method extends NotificationMethod> = Shape<(typeof NOTIFICATI
 export const isRequestMethod = (method: string): method is RequestMethod => Object.hasOwn(REQUESTS, method);
 export const isNotificationMethod = (method: string): method is NotificationMethod =>
   Object.hasOwn(NOTIFICATIONS, method);
+
+/** Whether AWP has such a message from this side. Only `ping` goes both ways. */
+export function isSentBy(side: 'agent' | 'world', type: 'request' | 'notification', method: string): boolean {
+  if (type === 'request') return side === 'agent' ? isRequestMethod(method) : method === 'ping';
+  return (
+    isNotificationMethod(method) && (method === 'cmd.frame' || method === 'obs.report') === (side === 'agent')
+  );
+}
+
+/** The methods that flow when nothing happens. */
+export const isHeartbeatMethod = (method: string | undefined) =>
+  method === 'ping' || method === 'session.telemetry' || method === 'obs.report';

@@ -2,7 +2,7 @@
 import { Ajv2020, type CodeOptions, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { RE2JS } from 're2js';
-import { toPointer } from '../json.ts';
+import { isObject, toPointer, valueAt } from '../json.ts';
 import type { Violation } from '../problem.ts';
 import type { JsonSchema } from './schemas/common.ts';
 import { canonicalId, SCHEMAS, type SchemaName, type Shape } from './schemas/registry.ts';
@@ -56,6 +56,22 @@ export function conforms<Name extends SchemaName>(name: Name, value: unknown): v
 export function violations(schema: SchemaName | object, value: unknown): Violation[] {
   return run(validatorFor(typeof schema === 'string' ? SCHEMAS[schema] : schema), value);
 }
+
+/** The pointers of the keys that a receiver ignores and a sender must not use (AWP-VER-004). */
+export function undeclaredKeys(schema: unknown, value: unknown, keys: (string | number)[] = []): string[] {
+  if (!isObject(schema)) return [];
+  if (Array.isArray(value))
+    return value.flatMap((item, index) => undeclaredKeys(schema.items, item, [...keys, index]));
+  if (!isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, child]) => {
+    const declared = valueAt(schema.properties, [key]) ?? schema.additionalProperties;
+    if (declared !== undefined)
+      return typeof child === 'object' ? undeclaredKeys(declared, child, [...keys, key]) : [];
+    return schema['x-awp-closed'] && !isVendorName(key) ? [toPointer([...keys, key])] : [];
+  });
+}
+
+export const isVendorName = (name: string) => /^x-[a-z0-9]+\./.test(name);
 
 /**
  * Compiles schemas that came from a peer. `#/$defs/...` points into `root`, which for a `params_schema`

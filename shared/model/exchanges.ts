@@ -4,8 +4,14 @@ import { Table } from './table.ts';
 
 export interface PendingRequest {
   timeNs: number;
+  line?: number;
+  id: RequestId;
   method: string;
   params: unknown;
+  isFromWorld: boolean;
+  undelivered?: true;
+  /** Set if an earlier request with its id was still unanswered, so that a reply may be to either. */
+  isAmbiguous: boolean;
 }
 
 const RECENT_MESSAGES = 4096;
@@ -15,17 +21,29 @@ export class Exchanges {
   readonly #pending = new Map<number, Map<string, PendingRequest & { row: number }>>();
   readonly #pairs = new Table('timeNs', 'pairNs');
 
-  request(record: RecordOf<'message'>, id: RequestId, method: string, params: unknown): void {
-    const { connection, timeNs } = record;
+  request(record: RecordOf<'message'>, id: RequestId, method: string, params: unknown): PendingRequest {
+    const { connection, timeNs, line, undelivered } = record;
     const pending = this.#pending.get(connection) ?? new Map<string, PendingRequest & { row: number }>();
     this.#pending.set(connection, pending);
-    pending.set(JSON.stringify([senderOf(record) === 'world', id]), {
+    const isFromWorld = senderOf(record) === 'world';
+    const key = JSON.stringify([isFromWorld, id]);
+    const earlier = pending.get(key);
+    const isAmbiguous = earlier !== undefined && !earlier.undelivered;
+    const request = {
       timeNs,
+      line,
+      id,
       method,
       params,
+      isFromWorld,
+      undelivered,
+      isAmbiguous,
       row: this.#pairs.length,
-    });
+    };
+    pending.delete(key);
+    pending.set(key, request);
     this.#pairs.append({ timeNs, pairNs: Infinity });
+    return request;
   }
 
   /** Returns the request that this answers. */
@@ -39,6 +57,11 @@ export class Exchanges {
     this.#pairs.set(request.row, 'pairNs', timeNs);
     this.#pairs.append({ timeNs, pairNs: request.timeNs });
     return request;
+  }
+
+  /** A connection's unanswered requests, oldest first. */
+  pendingOn(connection: number): Iterable<PendingRequest> {
+    return this.#pending.get(connection)?.values() ?? [];
   }
 
   connectionClosed(connection: number): void {

@@ -1,23 +1,22 @@
 import type { EventView, Moment } from '../api/queries.ts';
 import { ERRORS } from '../awp/errors.ts';
-import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { RpcMessage } from '../awp/json-rpc.ts';
+import { isHeartbeatMethod } from '../awp/methods.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
-import { isObject, valueAt } from '../json.ts';
+import { valueAt } from '../json.ts';
 import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../records.ts';
+import { Checker } from '../rules/checker.ts';
 import { Findings } from '../rules/findings.ts';
-import { sourceFinding } from '../rules/source-faults.ts';
 import { ActionTable } from './action-table.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
 import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
-import { readMessage } from './read-message.ts';
+import { parseMessage, readSubmit } from './parse-message.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
-
-const HEARTBEAT_METHODS = new Set<string | undefined>(['ping', 'session.telemetry', 'obs.report']);
 
 /** Stands in for the session of a log that begins in the middle of one. */
 const UNSEEN_OPENING: Opening = {
@@ -28,15 +27,6 @@ const agentName = (params: unknown) => {
   const name = valueAt(params, ['agent', 'name']);
   return typeof name === 'string' ? name : undefined;
 };
-
-/** Reads a submission whose `params` may have been redacted whole. */
-function readSubmit(value: unknown): ActionSubmit | undefined {
-  const submit =
-    isObject(value) && typeof value.params === 'string'
-      ? { ...value, params: { redacted: value.params } }
-      : value;
-  return conforms('action-submit', submit) ? submit : undefined;
-}
 
 /**
  * Derives meaning from a source's records, one at a time and in order. It only appends to tables that are
@@ -59,9 +49,11 @@ export class Fold {
   readonly #sessionByConnection = new Map<number, SessionFold>();
   readonly #controlOfStream = new Map<number, number>();
   readonly #agents = new Map<number, string | undefined>();
+  readonly #checker: Checker;
 
   constructor(fromNs = 0) {
     this.fromNs = fromNs;
+    this.#checker = new Checker(this);
   }
 
   /** Returns the topic that the record belongs to. */
@@ -70,8 +62,9 @@ export class Fold {
       case 'frame':
         return channelTopic(this.#frame(record));
       case 'message':
-        return HEARTBEAT_METHODS.has(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
+        return isHeartbeatMethod(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
       case 'connection':
+        this.#checker.connection(record);
         if (record.event === 'closed') this.#closed(record);
         else if (record.parent !== undefined) this.#controlOfStream.set(record.connection, record.parent);
         return CONTROL_TOPIC;
@@ -118,29 +111,34 @@ export class Fold {
   }
 
   /** Returns the frame's channel, or its id where no grant names it. */
-  #frame({ connection, timeNs, frame, author }: RecordOf<'frame'>): string {
-    const session = this.sessionOf(connection) ?? this.sessions.at();
+  #frame(record: RecordOf<'frame'>): string {
+    const { connection, timeNs, frame, author } = record;
+    const own = this.sessionOf(connection);
+    const session = own ?? this.sessions.at();
+    if (session && (own || this.log)) this.#checker.frame(record, session);
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
     if (session && author === 'world') {
       // A frame of an earlier tick may trail on a stream; its clock gives it away.
       if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
-      this.health.frame(channel, session, timeNs, frame);
+      this.health.frame(channel, session, record);
     }
     return channel;
   }
 
   /** Returns the message's method, which for a reply is that of its request. */
   #message(record: RecordOf<'message'>): string | undefined {
-    const message = readMessage(record.text);
-    if (message.type === 'invalid') return undefined;
+    const parsed = parseMessage(record.text);
+    const { message } = parsed;
     const { connection, timeNs } = record;
     const sender = senderOf(record);
     if (this.log && !this.sessions.at() && 'method' in message && message.method.startsWith('action.'))
       this.#open(record, UNSEEN_OPENING);
     const session = this.#sessionByConnection.get(connection);
+    const request = this.#pair(record, message);
+    this.#checker.message(record, parsed, request, session);
 
+    if (message.type === 'invalid') return undefined;
     if (message.type === 'result' || message.type === 'error') {
-      const request = this.exchanges.reply(record, message.id);
       if (request && sender === 'world') {
         if (message.type === 'result') this.#result(record, request, message.result);
         else if (session) this.#refusal(session, timeNs, request, message.error);
@@ -151,8 +149,6 @@ export class Fold {
       return message.type === 'result' ? request?.method : undefined;
     }
 
-    if (message.type === 'request')
-      this.exchanges.request(record, message.id, message.method, message.params);
     if (sender === 'agent' || sender === 'studio') {
       this.health.agentSpoke(timeNs);
       const submit = message.method === 'action.submit' && readSubmit(message.params);
@@ -161,6 +157,13 @@ export class Fold {
       this.#notification(session, timeNs, message.method, message.params);
     }
     return message.method;
+  }
+
+  /** Returns the request that a message is, or answers. */
+  #pair(record: RecordOf<'message'>, message: RpcMessage): PendingRequest | undefined {
+    if (message.type === 'request')
+      return this.exchanges.request(record, message.id, message.method, message.params);
+    return 'id' in message ? this.exchanges.reply(record, message.id) : undefined;
   }
 
   #result(record: RecordOf<'message'>, request: PendingRequest, result: unknown): void {
@@ -215,21 +218,24 @@ export class Fold {
     if (resumed) {
       resumed.ready(timeNs, ready);
       this.#sessionByConnection.set(connection, resumed);
+      this.#checker.ready(record, request, ready, resumed);
       return;
     }
     if (valueAt(request?.params, ['takeover']) === true)
       this.incidents.append(timeNs, { timeNs, kind: 'takeover' });
-    this.#open(record, {
+    const session = this.#open(record, {
       request: request?.method === 'session.open' ? request.params : undefined,
       ready,
       agent: this.#agents.get(connection) ?? this.log?.agent,
     });
+    this.#checker.ready(record, request, ready, session);
   }
 
-  #open({ connection, timeNs }: StudioRecord, opening: Opening): void {
+  #open({ connection, timeNs }: StudioRecord, opening: Opening): SessionFold {
     const session = new SessionFold(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0, opening);
     this.sessions.append(timeNs, session);
     this.#sessionByConnection.set(connection, session);
+    return session;
   }
 
   #actionResult(session: SessionFold, timeNs: number, method: string, result: unknown): void {
@@ -291,8 +297,7 @@ export class Fold {
   #studioEvent(record: RecordOf<'studio'>): void {
     const { timeNs } = record;
     const session = this.sessions.at();
-    const finding = sourceFinding(record);
-    if (finding) this.findings.add(record, finding);
+    this.#checker.studioEvent(record);
     if (record.event === 'log_header') {
       this.log = { timeNs, format: record.format, agent: record.agent };
       this.#manifest(timeNs, record.manifest);

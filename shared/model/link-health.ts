@@ -1,6 +1,7 @@
 import type { HealthSecond } from '../api/queries.ts';
-import { framesLost, type Frame } from '../awp/frames.ts';
+import { framesLost } from '../awp/frames.ts';
 import type { Notice } from '../awp/methods.ts';
+import type { RecordOf } from '../records.ts';
 import type { SessionFold } from './session-fold.ts';
 import { Table } from './table.ts';
 
@@ -16,22 +17,24 @@ const TELEMETRY_FIELDS = [
 class ChannelHealth {
   readonly gaps = new Table('timeNs', 'total');
   readonly seconds = new Table('second', 'frames', 'bytes', 'gaps', 'stalenessNs', 'jitterNs');
-  #session: SessionFold | undefined;
-  #previous: { channelId: number; seq: number; transitNs: number } | undefined;
+  /** Each session counts `seq` for itself, and several may be open at once. */
+  readonly #latest = new WeakMap<
+    SessionFold,
+    { channelId: number; connection: number; seq: number; transitNs: number }
+  >();
   #lostTotal = 0;
 
-  add(session: SessionFold, timeNs: number, frame: Frame): void {
-    // `seq` starts afresh with a new session or a new grant.
-    const previous =
-      session === this.#session && this.#previous?.channelId === frame.channel_id
-        ? this.#previous
-        : undefined;
+  add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>): void {
+    const latest = this.#latest.get(session);
+    // `seq` starts afresh with a new grant.
+    const previous = latest?.channelId === frame.channel_id ? latest : undefined;
     const lost = framesLost(previous?.seq, frame);
     if (lost > 0) this.gaps.append({ timeNs, total: (this.#lostTotal += lost) });
 
     const transitNs = timeNs - (frame.ts_send_ns ?? NaN);
-    this.#session = session;
-    this.#previous = { channelId: frame.channel_id, seq: frame.seq, transitNs };
+    // A frame that another connection has overtaken leaves no gap behind it (AWP-TRN-012).
+    if (!previous || previous.connection === connection || frame.seq > previous.seq)
+      this.#latest.set(session, { channelId: frame.channel_id, connection, seq: frame.seq, transitNs });
 
     const { seconds } = this;
     const second = Math.floor(timeNs / SECOND_NS);
@@ -56,10 +59,10 @@ export class LinkHealth {
   readonly #telemetry = new Table('timeNs', ...TELEMETRY_FIELDS);
   readonly #agentMessages = new Table('timeNs');
 
-  frame(channel: string, session: SessionFold, timeNs: number, frame: Frame): void {
+  frame(channel: string, session: SessionFold, record: RecordOf<'frame'>): void {
     let health = this.#channels.get(channel);
     if (!health) this.#channels.set(channel, (health = new ChannelHealth()));
-    health.add(session, timeNs, frame);
+    health.add(session, record);
   }
 
   pong(timeNs: number, { rttNs, offsetNs = NaN }: { rttNs: number; offsetNs?: number }): void {

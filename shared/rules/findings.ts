@@ -1,6 +1,9 @@
 import { Table } from '../model/table.ts';
 import type { StudioRecord } from '../records.ts';
 
+/** What a finding needs of its record. */
+export type Place = Pick<StudioRecord, 'timeNs' | 'line'>;
+
 /** One way in which a record is wrong. */
 export interface Finding {
   /** The requirement's id, such as `AWP-LIF-001`. */
@@ -28,14 +31,21 @@ export interface FindingGroup extends Finding {
 export class Findings {
   readonly #groups = new Map<string, { first: FindingGroup; repeats: Table<'timeNs'> }>();
 
-  add({ timeNs, line }: StudioRecord, finding: Finding): void {
+  add({ timeNs, line }: Place, finding: Finding): void {
     const key = [finding.rule, finding.side, finding.title].join('\n');
     let group = this.#groups.get(key);
     if (!group) {
       const first = { ...finding, id: this.#groups.size, timeNs, line, count: 1 };
       this.#groups.set(key, (group = { first, repeats: new Table('timeNs') }));
     }
-    group.repeats.append({ timeNs });
+    // A request may be found at fault only later, so this is not always the last in time.
+    const { repeats } = group;
+    let row = repeats.length;
+    repeats.append({ timeNs });
+    for (; row > 0 && repeats.get(row - 1, 'timeNs') > timeNs; row--)
+      repeats.set(row, 'timeNs', repeats.get(row - 1, 'timeNs'));
+    repeats.set(row, 'timeNs', timeNs);
+    if (row === 0) group.first = { ...group.first, detail: finding.detail, timeNs, line };
   }
 
   /** In order of their first occurrence. */

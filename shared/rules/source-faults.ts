@@ -1,8 +1,8 @@
-// What a log's reader found wrong with the file, as findings.
-import type { LogFault, RecordOf } from '../records.ts';
-import type { Finding } from './findings.ts';
+// What a source says of itself: faults of its file, records that it lacks, and the studio's interference.
+import type { LogFault } from '../records.ts';
+import type { Rule, RuleFamily } from './rule.ts';
 
-const LOG_FAULTS: Record<LogFault, Omit<Finding, 'side' | 'detail'>> = {
+const LOG_FAULTS: Record<LogFault, Rule> = {
   chain: {
     rule: 'AWP-AUD-003',
     severity: 'error',
@@ -24,7 +24,15 @@ const LOG_FAULTS: Record<LogFault, Omit<Finding, 'side' | 'detail'>> = {
   },
 };
 
-export const sourceFinding = (record: RecordOf<'studio'>): Finding | undefined =>
-  record.event === 'log_fault'
-    ? { ...LOG_FAULTS[record.fault], side: 'log', detail: record.detail }
-    : undefined;
+export const sourceFaults: RuleFamily = (source) => ({
+  studioEvent(record) {
+    if (record.event === 'log_fault') source.report(record, 'log', LOG_FAULTS[record.fault], record.detail);
+    if (record.event === 'intervention') source.isDisturbed = true;
+    // A broken chain may mean that lines were taken out.
+    const lacksLines =
+      (record.event === 'log_fault' && record.fault !== 'payload') ||
+      (record.event === 'trace_marker' && record.given !== undefined);
+    if (lacksLines) source.missMessage(record);
+    if (lacksLines || record.event === 'loss') source.missFrame(record);
+  },
+});

@@ -1,0 +1,111 @@
+import type { SessionReady } from '../awp/schemas/session.ts';
+import type { PendingRequest } from '../model/exchanges.ts';
+import { readSubmit, type ParsedMessage } from '../model/parse-message.ts';
+import type { SessionFold } from '../model/session-fold.ts';
+import { senderOf, type RecordOf, type StudioRecord } from '../records.ts';
+import { RULE_FAMILIES } from './registry.ts';
+import { stateFor, type RuleFamily, type SeenMessage } from './rule.ts';
+import { readSequenced } from './sequenced.ts';
+import { SessionTerms } from './session-terms.ts';
+import { Source, type FoldFacts } from './source.ts';
+
+/** Shows a fold's records to every rule family, with what they all need to know about each. */
+export class Checker {
+  readonly #source: Source;
+  readonly #families: ReturnType<RuleFamily>[];
+  readonly #frameFamilies: ReturnType<RuleFamily>[];
+  readonly #termsOf = stateFor((session: SessionFold) => new SessionTerms(session, this.#source.world));
+  #newest: SessionTerms | undefined;
+
+  constructor(fold: FoldFacts) {
+    this.#source = new Source(fold);
+    this.#families = RULE_FAMILIES.map((family) => family(this.#source));
+    this.#frameFamilies = this.#families.filter((family) => 'frame' in family);
+  }
+
+  /** Call it before the message changes its session. */
+  message(
+    record: RecordOf<'message'>,
+    parsed: ParsedMessage,
+    request: PendingRequest | undefined,
+    session: SessionFold | undefined,
+  ): void {
+    const { message } = parsed;
+    const side = senderOf(record) === 'world' ? 'world' : 'agent';
+    // A log has what the world raises during a resume under the new connection, before that has a session.
+    const isStray = this.#source.fold.log && side === 'world' && message.type === 'notification';
+    const terms = session ? this.#termsOf(session) : isStray ? this.#newest : undefined;
+    terms?.followGrants();
+
+    const isDoubtful = message.type !== 'request' && request?.isAmbiguous;
+    const method = 'method' in message ? message.method : isDoubtful ? undefined : request?.method;
+    const submit =
+      method === 'action.submit' && !request?.isFromWorld ? readSubmit(request?.params) : undefined;
+    const sequenced = side === 'world' ? readSequenced(message, method) : undefined;
+    const actionId = sequenced?.status?.action_id ?? submit?.action_id;
+    const action = actionId === undefined ? undefined : terms?.actions.get(actionId);
+    const { value, isTooDeep } = parsed;
+    const seen: SeenMessage = {
+      message,
+      value,
+      isTooDeep,
+      record,
+      side,
+      request,
+      method,
+      terms,
+      submit,
+      sequenced,
+      action,
+    };
+
+    // What the studio says in a side's place is not that side's doing.
+    if (!record.speaksFor) for (const family of this.#families) family.message?.(seen);
+    terms?.follow(seen, this.#source.hasMessagesSince(terms.statusSeqNs));
+  }
+
+  frame(record: RecordOf<'frame'>, session: SessionFold): void {
+    const terms = this.#termsOf(session);
+    terms.followGrants();
+    const side = record.author === 'world' ? 'world' : 'agent';
+    const granted = terms.channels.get(record.frame.channel_id);
+    const seen = {
+      record,
+      side,
+      terms,
+      channel: (granted?.sender ?? side) === side ? granted : undefined,
+    } as const;
+    for (const family of this.#frameFamilies) family.frame?.(seen);
+  }
+
+  /** Call it once the session has taken the result in. */
+  ready(
+    record: StudioRecord,
+    request: PendingRequest | undefined,
+    ready: SessionReady,
+    session: SessionFold,
+  ): void {
+    const { timeNs, connection } = record;
+    const terms = (this.#newest = this.#termsOf(session));
+    const isResume = request ? request.method === 'session.resume' : ready.replay_to_status_seq !== undefined;
+    if (!isResume && !terms.ready) {
+      terms.openedNs = timeNs;
+      terms.hasOpenRequest = request !== undefined;
+    }
+    terms.ready = ready;
+    terms.readyNs = timeNs;
+    terms.connection = connection;
+    terms.followGrants();
+    for (const family of this.#families) family.ready?.({ record, request, ready, terms });
+  }
+
+  connection({ connection, carries, event, tapped }: RecordOf<'connection'>): void {
+    const { streams } = this.#source;
+    if (event === 'closed' || event === 'failed') streams.delete(connection);
+    else if (carries === 'stream') streams.set(connection, { isTapped: tapped ?? false });
+  }
+
+  studioEvent(record: RecordOf<'studio'>): void {
+    for (const family of this.#families) family.studioEvent?.(record);
+  }
+}

@@ -1,0 +1,137 @@
+import { KEYFRAME } from '../awp/frames.ts';
+import { isJsonModality } from '../awp/modalities.ts';
+import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
+import { foreignSchemaCompiler } from '../awp/validation.ts';
+import { isObject } from '../json.ts';
+import { decodeJson } from '../payloads/json.ts';
+import { decodePcm } from '../payloads/pcm.ts';
+import { readPointCloud } from '../payloads/point-cloud.ts';
+import { readRawLayout } from '../payloads/raw-image.ts';
+import { TF_CHANNEL } from '../payloads/transforms.ts';
+import { messageOf, type Violation } from '../problem.ts';
+import { poseFaults } from './pose-faults.ts';
+import { error, stateFor, type RuleFamily, type SeenFrame } from './rule.ts';
+import type { ChannelTerms } from './session-terms.ts';
+import { describeViolations } from './violations.ts';
+
+const WRONG_MODALITY = error(
+  'AWP-MOD-001',
+  'A payload is not of its channel’s modality',
+  'Send exactly the modality’s encoding, in the layout that the channel declares.',
+);
+const WRONG_SHAPE = error(
+  'AWP-MOD-001',
+  'A payload does not fit its channel’s schema',
+  'Correct the payload, or the schema in the manifest.',
+);
+const HEADER_IN_PAYLOAD = error(
+  'AWP-DAT-007',
+  'A payload holds a field of the frame’s header',
+  'Put tick, ts_sim_ns and ts_send_ns in the header only.',
+);
+
+/** Decoding every payload would cost more than all the rest of the fold. */
+const FIRST_SAMPLED = 16;
+const SAMPLE_EVERY = 64;
+const HEADER_FIELDS = ['tick', 'ts_sim_ns', 'ts_send_ns'];
+
+/** What a reader says against its input, if anything. */
+function objection(read: () => unknown): string | undefined {
+  try {
+    read();
+    return undefined;
+  } catch (thrown) {
+    return messageOf(thrown);
+  }
+}
+
+/** AWP leaves layouts open, so a payload is judged only by a `schema` that can be read without it. */
+function binaryFault({ modality, schema }: Channel, payload: Uint8Array): string | undefined {
+  switch (modality) {
+    case 'image/jpeg':
+      return payload[0] === 0xff && payload[1] === 0xd8 ? undefined : 'It does not begin as a JPEG does.';
+    case 'image/raw':
+      return objection(() => readRawLayout(schema, Infinity))
+        ? undefined
+        : objection(() => readRawLayout(schema, payload.length));
+    case 'audio/pcm':
+      return objection(() => decodePcm(schema, new Uint8Array()))
+        ? undefined
+        : objection(() => decodePcm(schema, payload));
+    case 'pointcloud/xyz32':
+      return objection(() => readPointCloud(payload, schema));
+    default:
+      return undefined;
+  }
+}
+
+/** A channel's `schema` may be any object, so one that does not work as a JSON Schema judges nothing. */
+function shapeChecks({ $defs }: WorldManifest) {
+  const compile = foreignSchemaCompiler({ $defs });
+  return stateFor(({ schema }: Channel): ((value: unknown) => Violation[]) => {
+    const { fields } = schema;
+    if (!('type' in schema || 'properties' in schema)) {
+      const names = Array.isArray(fields) ? fields.filter((name) => typeof name === 'string') : [];
+      return (value) =>
+        names
+          .filter((name) => isObject(value) && !(name in value))
+          .map((name) => ({ path: `/${name}`, message: 'is required' }));
+    }
+    let check: ((value: unknown) => Violation[]) | undefined;
+    objection(() => (check = compile(schema)));
+    return (value) => {
+      try {
+        return check?.(value) ?? [];
+      } catch {
+        check = undefined;
+        return [];
+      }
+    };
+  });
+}
+
+/** A sample of each channel's payloads against its modality and its schema. */
+export const payloads: RuleFamily = (source) => {
+  const countOf = stateFor<ChannelTerms, { frames: number }>(() => ({ frames: 0 }));
+  const checksOf = stateFor(shapeChecks);
+
+  function checkJson({ record, side, terms }: SeenFrame, declared: Channel, manifest: WorldManifest) {
+    const where = `frame ${record.frame.seq} of ${declared.id}`;
+    let value: unknown;
+    try {
+      value = decodeJson(record.frame.payload);
+    } catch (thrown) {
+      // Deep nesting is past the studio's limit, not AWP's.
+      if (!(thrown instanceof RangeError))
+        source.report(record, side, WRONG_MODALITY, `The payload of ${where} is not UTF-8 JSON.`);
+      return;
+    }
+    const misfit = describeViolations(checksOf(manifest)(declared)(value), value);
+    if (misfit) source.report(record, side, WRONG_SHAPE, `In ${where}, ${misfit}.`);
+    const field = HEADER_FIELDS.find((name) => isObject(value) && name in value);
+    if (field) source.report(record, side, HEADER_IN_PAYLOAD, `The payload of ${where} has ${field}.`);
+    // AWP does not say what `frame` means on the channel of transforms.
+    for (const [rule, detail] of poseFaults(
+      value,
+      declared.id === TF_CHANNEL ? undefined : terms.session.facts.frameTree,
+    ))
+      source.report(record, side, rule, `In ${where}, ${detail}.`);
+  }
+
+  return {
+    frame(seen) {
+      const { record, side, terms, channel } = seen;
+      const { payload, flags, seq } = record.frame;
+      // No modality defines its deltas. Commands have none, and need not be flagged.
+      const isWhole = record.sha256 === undefined && (side === 'agent' || (flags & KEYFRAME) !== 0);
+      if (!isWhole || !channel?.declared || !terms.world) return;
+      const index = countOf(channel).frames++;
+      if (index >= FIRST_SAMPLED && index % SAMPLE_EVERY !== 0) return;
+
+      if (isJsonModality(channel.declared.modality))
+        return checkJson(seen, channel.declared, terms.world.manifest);
+      const fault = binaryFault(channel.declared, payload);
+      if (fault) source.report(record, side, WRONG_MODALITY, `Frame ${seq} of ${channel.name}: ${fault}`);
+    },
+  };
+};

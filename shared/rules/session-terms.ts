@@ -1,0 +1,116 @@
+import { isTerminal, type ActionState } from '../awp/lifecycle.ts';
+import type { CheckedManifest } from '../awp/manifest-check.ts';
+import { findChannel } from '../awp/manifest.ts';
+import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
+import type { Channel } from '../awp/schemas/manifest.ts';
+import type { SessionReady } from '../awp/schemas/session.ts';
+import type { SessionFold } from '../model/session-fold.ts';
+import type { SeenMessage, Side } from './rule.ts';
+
+/** One grant of a channel. Subscribing again after an unsubscribe makes another. */
+export interface ChannelTerms {
+  name: string;
+  /** Absent, like `sender`, without a valid manifest. */
+  declared: Channel | undefined;
+  sender: Side | undefined;
+  rateHz: number | null;
+}
+
+/** The last that was heard of an action. Unlike the fold's table, this follows it past its end. */
+export interface KnownAction {
+  state: ActionState | 'submitted';
+  statusSeq: number;
+  timeNs: number;
+  stampNs?: number;
+  submit?: ActionSubmit;
+}
+
+/** What a session is held to, and how far it has got. */
+export class SessionTerms {
+  readonly session: SessionFold;
+  readonly world: CheckedManifest | undefined;
+  readonly actions = new Map<string, KnownAction>();
+  /** The result of its latest open or resume, and where that came. */
+  ready: SessionReady | undefined;
+  readyNs = -Infinity;
+  connection: number | undefined;
+  /** −∞ if the source begins later. */
+  openedNs = -Infinity;
+  /** Whether the source has its `session.open` request, and not only the result. */
+  hasOpenRequest = false;
+  /** The highest `status_seq` so far, and the time as of which that is certain. */
+  statusSeq = 0;
+  statusSeqNs = -Infinity;
+  #grants: ChannelGrant[] | undefined;
+  #channels = new Map<number, ChannelTerms>();
+
+  constructor(session: SessionFold, world: CheckedManifest | undefined) {
+    this.session = session;
+    this.world = world;
+  }
+
+  /** Unknown in a trace that begins in mid-session. */
+  get mode(): TimeModel | undefined {
+    return this.ready && this.session.facts.mode;
+  }
+
+  get isInlineOnly(): boolean {
+    return this.ready?.stream_endpoints.every(({ binding }) => binding === 'inline') ?? false;
+  }
+
+  /** By channel id. */
+  get channels(): ReadonlyMap<number, ChannelTerms> {
+    return this.#channels;
+  }
+
+  /** Catches up with the session's grants. */
+  followGrants(): void {
+    const grants = this.session.facts.channels;
+    if (grants === this.#grants) return;
+    this.#grants = grants;
+    this.#channels = new Map(grants.map((grant) => [grant.channel_id, this.#termsOf(grant)]));
+  }
+
+  /** Whether the world may by now have dropped an action, whose id then counts as new (AWP-ACT-006). */
+  mayHaveForgotten({ state, stampNs }: KnownAction, nowNs: number | undefined): boolean {
+    if (!isTerminal(state)) return false;
+    if (this.mode !== 'streaming' || stampNs === undefined || nowNs === undefined) return true;
+    return (nowNs - stampNs) / 1e6 >= (this.ready?.reconnect_window_ms ?? 0);
+  }
+
+  /** Takes in a message, once the rules have seen it. `wasCertain` says whether `statusSeq` still was. */
+  follow({ record: { timeNs }, message, submit, sequenced, action }: SeenMessage, wasCertain: boolean): void {
+    if (submit && message.type === 'request' && !action)
+      this.actions.set(submit.action_id, { state: 'submitted', statusSeq: 0, timeNs, submit });
+    if (submit && message.type === 'error' && action?.state === 'submitted')
+      this.actions.delete(submit.action_id);
+    if (!sequenced) return;
+
+    const { seq, status, stampNs = action?.stampNs } = sequenced;
+    if (seq > this.statusSeq) {
+      this.statusSeq = seq;
+      // A result may repeat an old number, so it cannot end a doubt.
+      if (wasCertain || message.type === 'notification') this.statusSeqNs = timeNs;
+    }
+    if (status && seq > (action?.statusSeq ?? -1)) {
+      const known = {
+        state: status.state,
+        statusSeq: seq,
+        timeNs,
+        stampNs,
+        submit: submit ?? action?.submit,
+      };
+      this.actions.set(status.action_id, known);
+    }
+  }
+
+  #termsOf({ channel: name, channel_id, rate_hz }: ChannelGrant): ChannelTerms {
+    const known = this.#channels.get(channel_id);
+    if (known?.name === name) return Object.assign(known, { rateHz: rate_hz });
+    const manifest = this.world?.manifest;
+    const declared = manifest && findChannel(manifest, name);
+    const sender = declared && (manifest.observation_channels.includes(declared) ? 'world' : 'agent');
+    return { name, declared, sender, rateHz: rate_hz };
+  }
+}

@@ -1,0 +1,75 @@
+import { checkManifest } from '../awp/manifest-check.ts';
+import type { Exchanges } from '../model/exchanges.ts';
+import type { LogFormat } from '../records.ts';
+import type { Finding, Findings, Place } from './findings.ts';
+import type { Rule } from './rule.ts';
+import type { SessionTerms } from './session-terms.ts';
+
+/** What rules use of a fold. */
+export interface FoldFacts {
+  readonly findings: Findings;
+  readonly exchanges: Exchanges;
+  readonly fromNs: number;
+  readonly log: { format: LogFormat } | undefined;
+}
+
+/** What a source can show. A rule asks before it draws on the absence of a record, or on time. */
+export class Source {
+  readonly fold: FoldFacts;
+  /** Set once the studio has interfered. Its events do not say when that ends. */
+  isDisturbed = false;
+  /** The open stream connections. */
+  readonly streams = new Map<number, { isTapped: boolean }>();
+  #messagesFromNs: number;
+  #framesFromNs: number;
+  #manifest: { text: string; verdict: ReturnType<typeof checkManifest> } | undefined;
+
+  constructor(fold: FoldFacts) {
+    this.fold = fold;
+    this.#messagesFromNs = this.#framesFromNs = fold.fromNs;
+  }
+
+  /** Whether it was written by the world, as it produced things, and not as they crossed the wire. */
+  get isAuditLog(): boolean {
+    return this.fold.log !== undefined && this.fold.log.format !== 'trace';
+  }
+
+  report(place: Place, side: Finding['side'], rule: Rule, detail: string): void {
+    if (place.timeNs >= this.fold.fromNs) this.fold.findings.add(place, { ...rule, side, detail });
+  }
+
+  /** Notes that a message is missing or unusable here, so that one fault does not show as many. */
+  missMessage({ timeNs }: Place): void {
+    this.#messagesFromNs = Math.max(this.#messagesFromNs, timeNs);
+  }
+
+  missFrame({ timeNs }: Place): void {
+    this.#framesFromNs = Math.max(this.#framesFromNs, timeNs);
+  }
+
+  hasMessagesSince(timeNs: number): boolean {
+    return timeNs >= this.#messagesFromNs;
+  }
+
+  hasFramesSince(timeNs: number): boolean {
+    return timeNs >= this.#framesFromNs && !this.isDisturbed;
+  }
+
+  /** Whether `timeNs` measures real time. A trace has no clock, and a lockstep log's is simulated. */
+  hasClock(terms: SessionTerms | undefined): boolean {
+    return !this.isDisturbed && (!this.fold.log || (this.isAuditLog && terms?.mode === 'streaming'));
+  }
+
+  /** Judges a manifest, which is then the one that new sessions are held to. A repeat is not compiled again. */
+  judgeManifest(manifest: unknown): ReturnType<typeof checkManifest> {
+    const text = JSON.stringify(manifest);
+    if (this.#manifest?.text !== text) this.#manifest = { text, verdict: checkManifest(manifest) };
+    return this.#manifest.verdict;
+  }
+
+  /** The newest manifest, if it is valid. */
+  get world() {
+    const verdict = this.#manifest?.verdict;
+    return verdict && 'manifest' in verdict ? verdict : undefined;
+  }
+}
