@@ -61,7 +61,7 @@ export class Checker {
 
     // What the studio says in a side's place is not that side's doing.
     if (!record.speaksFor) for (const family of this.#families) family.message?.(seen);
-    terms?.follow(seen, this.#source.hasMessagesSince(terms.statusSeqNs));
+    terms?.follow(seen, this.#source.hasMessagesSince(Math.max(terms.openedNs, terms.statusSeqNs)));
   }
 
   frame(record: RecordOf<'frame'>, session: SessionFold): void {

@@ -1,3 +1,4 @@
+import type { RequestId } from '../awp/json-rpc.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
 import { error, inMs, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 
@@ -27,6 +28,8 @@ const LOOKED_AT = 256;
 export const pairing: RuleFamily = (source) => {
   /** When each connection's `initialize` came. Without that, the start of the connection is not in the source. */
   const beganNs = new Map<number, number>();
+  /** A log puts a decision on no connection, and has the reply only if the session's own agent sent it. */
+  let decisionId: RequestId | undefined;
   const reported = new WeakSet<PendingRequest>();
 
   /** Only a reply to a later request shows that an earlier one had arrived. */
@@ -60,8 +63,8 @@ export const pairing: RuleFamily = (source) => {
       if (message.type === 'request' && message.method === 'initialize' && !beganNs.has(connection))
         beganNs.set(connection, record.timeNs);
       const sinceNs = beganNs.get(connection);
-      // A log has an approver's request without its reply.
-      if (sinceNs === undefined || (record.author === 'approver' && source.fold.log)) return;
+      if (record.author === 'approver' && message.type === 'request') decisionId = message.id;
+      if (sinceNs === undefined) return;
 
       if (message.type === 'request') {
         if (!request?.isAmbiguous) return;
@@ -76,7 +79,7 @@ export const pairing: RuleFamily = (source) => {
       } else if (message.type === 'result' || message.type === 'error') {
         if (request?.isAmbiguous) source.missMessage(record);
         else if (request) findPassedOver(seen, request);
-        else if (message.id !== null && source.hasMessagesSince(sinceNs))
+        else if (message.id !== null && message.id !== decisionId && source.hasMessagesSince(sinceNs))
           source.report(record, side, UNASKED, `Its id is ${JSON.stringify(message.id)}.`);
       }
     },
