@@ -8,101 +8,175 @@ const pose = (frame, q) => ({ params: { pose: { frame, p_m: [0, 0, 0], q } } });
 const after = (talk, ms) => (talk.wait(ms), talk);
 
 it.for([
-  ['AWP-CTL-008 world: skips a number', (talk) => {
-    talk.submit('a');
-    talk.statusSeq++;
-    return talk.status('a', 'completed');
-  }],
-  ['AWP-LIF-009 world: two things', (talk) => {
-    talk.start('a');
-    return talk.event({ status_seq: 2 });
-  }],
-  ['AWP-CLK-001 world: status is stamped earlier', (talk) => {
-    talk.event();
-    return talk.event({ ts_mono_ns: 0 });
-  }],
-  ['AWP-CTL-008 world: wrong end', (talk) => {
-    talk.start('a');
-    return talk.resume(1, 1).answeredNs;
-  }],
-  ['AWP-CTL-008 world: leaves something out', (talk) => {
-    talk.start('a');
-    talk.resume(0);
-    return talk.status('a', 'executing', { status_seq: 2 });
-  }],
-  ['AWP-CTL-008 agent: acknowledged before', (talk) => {
-    talk.event();
-    return talk.ask('ping', { origin_ns: 0, last_status_seq: 2 });
-  }],
-  ['AWP-LIF-001 world: does not have', (talk) => {
-    talk.submit('a');
-    return talk.status('a', 'completed');
-  }],
+  [
+    'AWP-CTL-008 world: skips a number',
+    (talk) => {
+      talk.submit('a');
+      talk.statusSeq++;
+      return talk.status('a', 'completed');
+    },
+  ],
+  [
+    'AWP-LIF-009 world: two things',
+    (talk) => {
+      talk.start('a');
+      return talk.event({ status_seq: 2 });
+    },
+  ],
+  [
+    'AWP-CLK-001 world: status is stamped earlier',
+    (talk) => {
+      talk.event();
+      return talk.event({ ts_mono_ns: 0 });
+    },
+  ],
+  [
+    'AWP-CTL-008 world: wrong end',
+    (talk) => {
+      talk.start('a');
+      return talk.resume(1, 1).answeredNs;
+    },
+  ],
+  [
+    'AWP-CTL-008 world: leaves something out',
+    (talk) => {
+      talk.start('a');
+      talk.resume(0);
+      return talk.status('a', 'executing', { status_seq: 2 });
+    },
+  ],
+  [
+    'AWP-CTL-008 agent: acknowledged before',
+    (talk) => {
+      talk.event();
+      return talk.ask('ping', { origin_ns: 0, last_status_seq: 2 });
+    },
+  ],
+  [
+    'AWP-LIF-001 world: does not have',
+    (talk) => {
+      talk.submit('a');
+      return talk.status('a', 'completed');
+    },
+  ],
   ['AWP-LIF-001 world: does not have', (talk) => talk.submit('a', {}, { state: 'executing' }).answeredNs],
-  ['AWP-LIF-001 world: reason', (talk) => {
-    talk.start('a');
-    return talk.status('a', 'failed', { reason: 'approval_denied' });
-  }],
-  ['AWP-LIF-001 world: after its end', (talk) => {
-    talk.start('a');
-    talk.status('a', 'completed');
-    return talk.status('a', 'preempted');
-  }],
-  ['AWP-VER-004 world: action.status notification does not fit', (talk) => {
-    talk.start('a');
-    const timeNs = talk.status('a', 'failed');
-    talk.event();
-    talk.call('session.close', {}, { result: {} });
-    return timeNs;
-  }],
-  ['AWP-ACT-010 world: refused or never submitted', (talk) => {
-    talk.call('action.submit', wave('a'), FORBIDDEN);
-    return talk.status('a', 'rejected', { reason: 'forbidden' });
-  }],
-  ['AWP-SES-011 world: before its actions', (talk) => {
-    talk.start('a');
-    return talk.call('session.close', {}, { result: {} }).answeredNs;
-  }],
-  ['AWP-AGT-004 agent: other content', (talk) => {
-    talk.start('a');
-    return talk.call('action.submit', wave('a', { deadline_ms: 5 }), CONFLICT).askedNs;
-  }],
-  ['AWP-ACT-009 world: identical retry', (talk) => {
-    talk.submit('a', { params: { x: 1, y: 2 } });
-    return talk.call('action.submit', wave('a', { params: { y: 2, x: 1 } }), CONFLICT).answeredNs;
-  }],
-  ['AWP-ACT-001 world: as a new action', (talk) => {
-    talk.start('a');
-    return talk.submit('a').answeredNs;
-  }],
-  ['AWP-ERR-001 agent: final refusal', (talk) => {
-    talk.call('action.submit', wave('a'), FORBIDDEN);
-    return talk.ask('action.submit', wave('b'));
-  }],
+  [
+    'AWP-LIF-001 world: reason',
+    (talk) => {
+      talk.start('a');
+      return talk.status('a', 'failed', { reason: 'approval_denied' });
+    },
+  ],
+  [
+    'AWP-LIF-001 world: after its end',
+    (talk) => {
+      talk.start('a');
+      talk.status('a', 'completed');
+      return talk.status('a', 'preempted');
+    },
+  ],
+  [
+    'AWP-VER-004 world: action.status notification does not fit',
+    (talk) => {
+      talk.start('a');
+      const timeNs = talk.status('a', 'failed');
+      talk.event();
+      talk.call('session.close', {}, { result: {} });
+      return timeNs;
+    },
+  ],
+  [
+    'AWP-ACT-010 world: refused or never submitted',
+    (talk) => {
+      talk.call('action.submit', wave('a'), FORBIDDEN);
+      return talk.status('a', 'rejected', { reason: 'forbidden' });
+    },
+  ],
+  [
+    'AWP-SES-011 world: before its actions',
+    (talk) => {
+      talk.start('a');
+      return talk.call('session.close', {}, { result: {} }).answeredNs;
+    },
+  ],
+  [
+    'AWP-AGT-004 agent: other content',
+    (talk) => {
+      talk.start('a');
+      return talk.call('action.submit', wave('a', { deadline_ms: 5 }), CONFLICT).askedNs;
+    },
+  ],
+  [
+    'AWP-ACT-009 world: identical retry',
+    (talk) => {
+      talk.submit('a', { params: { x: 1, y: 2 } });
+      return talk.call('action.submit', wave('a', { params: { y: 2, x: 1 } }), CONFLICT).answeredNs;
+    },
+  ],
+  [
+    'AWP-ACT-001 world: as a new action',
+    (talk) => {
+      talk.start('a');
+      return talk.submit('a').answeredNs;
+    },
+  ],
+  [
+    'AWP-ERR-001 agent: final refusal',
+    (talk) => {
+      talk.call('action.submit', wave('a'), FORBIDDEN);
+      return talk.ask('action.submit', wave('b'));
+    },
+  ],
   ['AWP-AGT-003 agent: without its grant', (talk) => talk.ask('action.submit', wave('a', { type: 'fly' }))],
-  ['AWP-AGT-003 agent: without its grant', (talk) => talk.ask('action.submit', wave('a', { embodiment_id: 'leg' }))],
+  [
+    'AWP-AGT-003 agent: without its grant',
+    (talk) => talk.ask('action.submit', wave('a', { embodiment_id: 'leg' })),
+  ],
   ['AWP-PRM-001 agent: call was made', (talk) => talk.call('world.reset', {}, FORBIDDEN).askedNs],
-  ['AWP-ACT-002 agent: does not fit', (talk) => talk.ask('action.submit', wave('a', { params: { times: 'x' } }))],
+  [
+    'AWP-ACT-002 agent: does not fit',
+    (talk) => talk.ask('action.submit', wave('a', { params: { times: 'x' } })),
+  ],
   ['AWP-ACT-002 agent: does not fit', (talk) => talk.ask('action.submit', wave('a', { preempt: 'blend' }))],
   ['AWP-UNI-002 agent: unit length', (talk) => talk.submit('a', pose('world', [0, 0, 0, 0])).askedNs],
   ['AWP-UNI-003 agent: not in the frame tree', (talk) => talk.submit('a', pose('map', [0, 0, 0, 1])).askedNs],
-  ['AWP-LIF-002 world: 500 ms', (talk) => after(talk, 600).submit('a', {}, { received_ts_mono_ns: 0 }).answeredNs],
-  ['AWP-SAF-013 world: stale intent', (talk) => after(talk, 1100).submit('a', { basis_ts_mono_ns: 0 }).answeredNs],
-  ['AWP-SAF-013 world: stale intent', (talk) => after(talk, 100).submit('a', { valid_until_ns: 0 }).answeredNs],
+  [
+    'AWP-LIF-002 world: 500 ms',
+    (talk) => after(talk, 600).submit('a', {}, { received_ts_mono_ns: 0 }).answeredNs,
+  ],
+  [
+    'AWP-SAF-013 world: stale intent',
+    (talk) => after(talk, 1100).submit('a', { basis_ts_mono_ns: 0 }).answeredNs,
+  ],
+  [
+    'AWP-SAF-013 world: stale intent',
+    (talk) => after(talk, 100).submit('a', { valid_until_ns: 0 }).answeredNs,
+  ],
   ['AWP-SAF-010 agent: stale frame', (talk) => after(talk, 900).submit('a', { basis_ts_mono_ns: 0 }).askedNs],
-  ['AWP-SAF-010 agent: stale frame', (talk) => talk.call('action.submit', wave('a', { basis_ts_mono_ns: 0 }), refusal(3007, 'AWP_STALE_INTENT', true)).askedNs],
+  [
+    'AWP-SAF-010 agent: stale frame',
+    (talk) =>
+      talk.call('action.submit', wave('a', { basis_ts_mono_ns: 0 }), refusal(3007, 'AWP_STALE_INTENT', true))
+        .askedNs,
+  ],
   ['AWP-ACT-007 agent: later than', (talk) => talk.submit('a', { basis_ts_mono_ns: 100 * MS }).askedNs],
-  ['AWP-SAF-004 world: ran on', (talk) => {
-    talk.start('a');
-    after(talk, 2400).status('a', 'executing');
-    const timeNs = after(talk, 200).status('a', 'executing');
-    after(talk, 200).status('a', 'completed');
-    return timeNs;
-  }],
-  ['AWP-SAF-005 agent: went quiet', (talk) => {
-    talk.start('a');
-    return after(talk, 2000).status('a', 'failed', { reason: 'connection_lost' });
-  }],
+  [
+    'AWP-SAF-004 world: ran on',
+    (talk) => {
+      talk.start('a');
+      after(talk, 2400).status('a', 'executing');
+      const timeNs = after(talk, 200).status('a', 'executing');
+      after(talk, 200).status('a', 'completed');
+      return timeNs;
+    },
+  ],
+  [
+    'AWP-SAF-005 agent: went quiet',
+    (talk) => {
+      talk.start('a');
+      return after(talk, 2000).status('a', 'failed', { reason: 'connection_lost' });
+    },
+  ],
 ])('finds %s', ([what, plant]) => {
   const talk = openConversation();
   talk.expectOnly(what, plant(talk));
@@ -112,10 +186,14 @@ it.for([
   ['AWP-AGT-003', 'AWP-ACT-003', (talk) => talk.submit('a', { type: 'fly' })],
   ['AWP-PRM-001', 'AWP-PRM-001', (talk) => talk.call('world.reset', {}, { result: {} })],
   ['AWP-ACT-002', 'AWP-ACT-002', (talk) => talk.submit('a', { params: { times: 'x' } })],
-  ['AWP-AGT-004', 'AWP-ACT-001', (talk) => {
-    talk.submit('a');
-    return talk.submit('a', { deadline_ms: 5 }, { status_seq: 1 });
-  }],
+  [
+    'AWP-AGT-004',
+    'AWP-ACT-001',
+    (talk) => {
+      talk.submit('a');
+      return talk.submit('a', { deadline_ms: 5 }, { status_seq: 1 });
+    },
+  ],
 ])('finds %s in an agent and %s in the world that lets it pass', ([agentRule, worldRule, plant]) => {
   const talk = openConversation();
   const { askedNs, answeredNs } = plant(talk);

@@ -69,8 +69,10 @@ export const grants: RuleFamily = (source) => ({
     if (channel || terms.connection === undefined || !source.hasMessagesSince(terms.openedNs)) return;
     const id = record.frame.channel_id;
     const opposite = terms.channels.get(id);
-    if (opposite)
-      return source.report(record, side, UNGRANTED_CHANNEL, `${opposite.name} goes the other way.`);
+    if (opposite) {
+      source.report(record, side, UNGRANTED_CHANNEL, `${opposite.name} goes the other way.`);
+      return;
+    }
     // Frames may trail the result of an unsubscribe, and run ahead of that of a subscribe.
     if (terms.session.channelName(id) !== undefined) return;
     const pending = [

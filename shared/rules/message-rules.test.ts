@@ -4,7 +4,10 @@ import { conversation, openConversation, refusal, richManifest, wave } from '#te
 const TAG = '[redacted:sha256:0123abcd]';
 const text = (talk, author, value, more = {}) => talk.add({ kind: 'message', author, text: value, ...more });
 const telemetry = (talk, params) => talk.say('world', { method: 'session.telemetry', params });
-const malformed = { event: 'notice', problem: { kind: 'protocol-error', title: '', code: 'AWP_MALFORMED (1002)' } };
+const malformed = {
+  event: 'notice',
+  problem: { kind: 'protocol-error', title: '', code: 'AWP_MALFORMED (1002)' },
+};
 
 it.for([
   ['AWP-CTL-001 world: not JSON-RPC', (talk) => text(talk, 'world', '{')],
@@ -13,60 +16,116 @@ it.for([
   ['AWP-CTL-002 agent: not one that this side sends', (talk) => talk.ask('action.sumbit')],
   ['AWP-CTL-002 world: not one that this side sends', (talk) => talk.say('world', { method: 'obs.report' })],
   ['AWP-TIM-006 world: session.telemetry notification does not fit', (talk) => telemetry(talk, {})],
-  ['AWP-VER-004 agent: action.submit request does not fit', (talk) => talk.ask('action.submit', { type: 'wave' })],
-  ['AWP-VER-004 world: obs.subscribe result does not fit', (talk) => talk.call('obs.subscribe', { channels: [{ channel: 'joints' }] }, { result: {} }).answeredNs],
-  ['AWP-VER-004 agent: does not declare', (talk) => talk.ask('obs.subscribe', { channels: [{ channel: 'joints', hz: 1, 'x-acme.a': 1 }] })],
-  ['AWP-ERR-001 world: error object', (talk) => talk.call('action.submit', wave('a'), { error: { code: 3002, message: 'AWP_BUSY' } }).answeredNs],
-  ['AWP-MAN-001 world: manifest', (talk) => talk.call('world.manifest', {}, { result: { ...richManifest(), action_schemas: [] } }).answeredNs],
-  ['AWP-TRN-013 world: Text', (talk) => {
-    talk.socket(2, 'stream', 'opened', { parent: 1 });
-    return text(talk, 'world', 'hello', { connection: 2 });
-  }],
-  ['AWP-DAT-010 world: malformed', (talk) => {
-    talk.socket(2, 'stream', 'opened', { parent: 1 });
-    return talk.studio({ ...malformed, connection: 2 });
-  }],
-  ['AWP-DAT-010 world: malformed', (talk) => {
-    talk.frame();
-    const params = { channel_id: 1, seq: 2, ts_mono_ns: 0, flags: 8, payload_b64: '' };
-    const timeNs = talk.say('world', { method: 'obs.frame', params });
-    talk.frame('joints', { seq: 3 });
-    return timeNs;
-  }],
+  [
+    'AWP-VER-004 agent: action.submit request does not fit',
+    (talk) => talk.ask('action.submit', { type: 'wave' }),
+  ],
+  [
+    'AWP-VER-004 world: obs.subscribe result does not fit',
+    (talk) => talk.call('obs.subscribe', { channels: [{ channel: 'joints' }] }, { result: {} }).answeredNs,
+  ],
+  [
+    'AWP-VER-004 agent: does not declare',
+    (talk) => talk.ask('obs.subscribe', { channels: [{ channel: 'joints', hz: 1, 'x-acme.a': 1 }] }),
+  ],
+  [
+    'AWP-ERR-001 world: error object',
+    (talk) =>
+      talk.call('action.submit', wave('a'), { error: { code: 3002, message: 'AWP_BUSY' } }).answeredNs,
+  ],
+  [
+    'AWP-MAN-001 world: manifest',
+    (talk) =>
+      talk.call('world.manifest', {}, { result: { ...richManifest(), action_schemas: [] } }).answeredNs,
+  ],
+  [
+    'AWP-TRN-013 world: Text',
+    (talk) => {
+      talk.socket(2, 'stream', 'opened', { parent: 1 });
+      return text(talk, 'world', 'hello', { connection: 2 });
+    },
+  ],
+  [
+    'AWP-DAT-010 world: malformed',
+    (talk) => {
+      talk.socket(2, 'stream', 'opened', { parent: 1 });
+      return talk.studio({ ...malformed, connection: 2 });
+    },
+  ],
+  [
+    'AWP-DAT-010 world: malformed',
+    (talk) => {
+      talk.frame();
+      const params = { channel_id: 1, seq: 2, ts_mono_ns: 0, flags: 8, payload_b64: '' };
+      const timeNs = talk.say('world', { method: 'obs.frame', params });
+      talk.frame('joints', { seq: 3 });
+      return timeNs;
+    },
+  ],
+  [
+    'AWP-DAT-010 agent: malformed',
+    (talk) => {
+      talk.socket(2, 'stream', 'opened', { parent: 1, tapped: true });
+      const problem = {
+        kind: 'protocol-error',
+        title: 'The agent sent a malformed frame',
+        code: 'AWP_MALFORMED',
+      };
+      return talk.studio({ event: 'notice', problem, connection: 2 });
+    },
+  ],
   ['AWP-CTL-001 world: answers no request', (talk) => talk.answer({ result: {} })],
-  ['AWP-CTL-001 agent: id of one that is unanswered', (talk) => {
-    talk.say('agent', { id: 9, method: 'session.transfer' });
-    const timeNs = talk.say('agent', { id: 9, method: 'world.manifest' });
-    talk.say('world', { id: 9, result: { transfer_token: 't', expires_in_ms: 1 } });
-    talk.say('world', { id: 9, result: richManifest() });
-    return timeNs;
-  }],
-  ['AWP-CTL-001 world: passed over', (talk) => {
-    const timeNs = talk.ask('world.manifest');
-    talk.wait(11_000);
-    talk.ping();
-    talk.ping();
-    return timeNs;
-  }],
-  ['AWP-CTL-001 world: passed over', (talk) => {
-    const timeNs = talk.ask('world.manifest');
-    talk.call('session.close', {}, { result: {} });
-    return timeNs;
-  }],
+  [
+    'AWP-CTL-001 agent: id of one that is unanswered',
+    (talk) => {
+      talk.say('agent', { id: 9, method: 'session.transfer' });
+      const timeNs = talk.say('agent', { id: 9, method: 'world.manifest' });
+      talk.say('world', { id: 9, result: { transfer_token: 't', expires_in_ms: 1 } });
+      talk.say('world', { id: 9, result: richManifest() });
+      return timeNs;
+    },
+  ],
+  [
+    'AWP-CTL-001 world: passed over',
+    (talk) => {
+      const timeNs = talk.ask('world.manifest');
+      talk.wait(11_000);
+      talk.ping();
+      talk.ping();
+      return timeNs;
+    },
+  ],
+  [
+    'AWP-CTL-001 world: passed over',
+    (talk) => {
+      const timeNs = talk.ask('world.manifest');
+      talk.call('session.close', {}, { result: {} });
+      return timeNs;
+    },
+  ],
   ['AWP-CLK-007 world: impossible', (talk) => talk.ping('agent', { origin_ns: 0 }).answeredNs],
   ['AWP-CLK-007 agent: impossible', (talk) => talk.ping('world', { transmit_ns: 0 }).answeredNs],
   ['AWP-SAF-001 world: answered late', (talk) => talk.ping('agent', { transmit_ns: 6e9 }).answeredNs],
-  ['AWP-CLK-006 agent: went back', (talk) => {
-    talk.ping();
-    return talk.ask('ping', { origin_ns: 0 });
-  }],
-  ...[['world', 'agent'], ['agent', 'world']].map(([lax, other]) => [`AWP-SAF-001 ${lax}: further apart`, (talk) => {
-    talk.ping(other);
-    talk.wait(4000);
-    talk.ping(other);
-    talk.wait(4000);
-    return talk.ping(other).answeredNs;
-  }]),
+  [
+    'AWP-CLK-006 agent: went back',
+    (talk) => {
+      talk.ping();
+      return talk.ask('ping', { origin_ns: 0 });
+    },
+  ],
+  ...[
+    ['world', 'agent'],
+    ['agent', 'world'],
+  ].map(([lax, other]) => [
+    `AWP-SAF-001 ${lax}: further apart`,
+    (talk) => {
+      talk.ping(other);
+      talk.wait(4000);
+      talk.ping(other);
+      talk.wait(4000);
+      return talk.ping(other).answeredNs;
+    },
+  ]),
 ])('finds %s', ([what, plant]) => {
   const talk = openConversation();
   talk.expectOnly(what, plant(talk));
@@ -84,7 +143,12 @@ describe('a log', () => {
 
   it('is at fault for a credential in clear, unless it is a trace', () => {
     const [audit, trace, live] = ['audit_record', 'trace', undefined].map((log) => openConversation({ log }));
-    const leak = (talk) => talk.ask('session.resume', { session_token: TAG, last_status_seq: 0 }, { redacted: ['/params/session_token'] });
+    const leak = (talk) =>
+      talk.ask(
+        'session.resume',
+        { session_token: TAG, last_status_seq: 0 },
+        { redacted: ['/params/session_token'] },
+      );
     audit.expectOnly('AWP-AUD-006 world: in clear', leak(audit));
     for (const talk of [trace, live]) {
       leak(talk);
@@ -94,7 +158,10 @@ describe('a log', () => {
 
   it('has the manifest of its header judged', () => {
     const talk = conversation();
-    talk.expectOnly('AWP-MAN-001 world: manifest', talk.studio({ event: 'log_header', format: 'audit_record', manifest: {} }));
+    talk.expectOnly(
+      'AWP-MAN-001 world: manifest',
+      talk.studio({ event: 'log_header', format: 'audit_record', manifest: {} }),
+    );
   });
 
   it('may have the refusal of a decision that the session’s own agent sent', () => {

@@ -59,6 +59,8 @@ const ERROR_OBJECT = error(
   'Give its code, its registered name as message, and data.retryable.',
 );
 
+const SIDES = ['agent', 'world'] as const;
+
 /** The requirement that gives a method's messages their shape. Every message falls under AWP-VER-004. */
 const SHAPED_BY: Partial<Record<RequestMethod | NotificationMethod, string>> = {
   ping: 'AWP-CLK-007',
@@ -143,17 +145,14 @@ export const messageSchemas: RuleFamily = (source) => {
     studioEvent(record) {
       if (record.event === 'log_header' && record.manifest !== undefined)
         checkManifest(record, record.manifest);
-      if (record.event !== 'notice' || !record.problem.code?.startsWith('AWP_MALFORMED')) return;
-      // A binary frame that cannot be decoded leaves only this notice, which does not say who sent it.
+      // A binary frame that cannot be decoded leaves only a notice. The tap's names the sender.
       const stream = source.streams.get(record.connection);
+      if (!stream || record.event !== 'notice') return;
+      const { code = '', title, detail = 'it cannot be decoded' } = record.problem;
+      if (!/^AWP_(MALFORMED|INTEGER_RANGE)/.test(code)) return;
       source.missFrame(record);
-      if (stream && !stream.isTapped)
-        source.report(
-          record,
-          'world',
-          MALFORMED_FRAME,
-          `It was dropped: ${record.problem.detail ?? 'it cannot be decoded'}.`,
-        );
+      const side = stream.isTapped ? SIDES.find((name) => title.startsWith(`The ${name} sent`)) : 'world';
+      if (side) source.report(record, side, MALFORMED_FRAME, `In this binary frame, ${detail}.`);
     },
   };
 };

@@ -128,8 +128,10 @@ export const payloads: RuleFamily = (source) => {
       const index = countOf(channel).frames++;
       if (index >= FIRST_SAMPLED && index % SAMPLE_EVERY !== 0) return;
 
-      if (isJsonModality(channel.declared.modality))
-        return checkJson(seen, channel.declared, terms.world.manifest);
+      if (isJsonModality(channel.declared.modality)) {
+        checkJson(seen, channel.declared, terms.world.manifest);
+        return;
+      }
       const fault = binaryFault(channel.declared, payload);
       if (fault) source.report(record, side, WRONG_MODALITY, `Frame ${seq} of ${channel.name}: ${fault}`);
     },

@@ -54,8 +54,10 @@ export const ticks: RuleFamily = (source) => {
     const { expected_tick, count = 1 } = request.params;
     if (terms.hasOpenRequest && terms.session.factsAt(terms.openedNs)?.embodiments.length === 0)
       source.report(record, 'world', OBSERVER_TICKED, `The world went to tick ${tick}.`);
-    if (tick !== expected_tick + count)
-      return source.report(record, 'world', WRONG_TICK, `${count} from ${expected_tick} gave ${tick}.`);
+    if (tick !== expected_tick + count) {
+      source.report(record, 'world', WRONG_TICK, `${count} from ${expected_tick} gave ${tick}.`);
+      return;
+    }
     // On a stream, frames may come after the result.
     if (!terms.isInlineOnly) return;
     for (const channel of terms.channels.values()) {

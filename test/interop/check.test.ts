@@ -17,7 +17,8 @@ const SCRIPTED_FAULTS = {
   'stale-observation--agent.jsonl': ['warning agent AWP-SAF-010'],
 };
 
-const logsIn = (folder) => readdirSync(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []));
+const logsIn = (folder) =>
+  readdirSync(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []));
 
 async function check(file) {
   const { code, stdout } = await runStudio(['check', file, '--json']);
@@ -48,9 +49,10 @@ test('finds in awp-sim’s scenarios only what they commit', async () => {
   expect(new Set(files.map((file) => basename(file).split('--')[0])).size).toBe(12);
   const found = {};
   const checkRest = async () => {
-    for (let file; (file = files.pop()); ) {
+    for (let file; (file = files.pop());) {
       const findings = await check(file);
-      if (findings.length > 0) found[basename(file)] = findings.map(({ severity, side, rule }) => `${severity} ${side} ${rule}`);
+      if (findings.length > 0)
+        found[basename(file)] = findings.map(({ severity, side, rule }) => `${severity} ${side} ${rule}`);
     }
   };
   await Promise.all([checkRest(), checkRest()]);
@@ -74,16 +76,29 @@ test('finds no error in a streaming session on a stream, as the world and as the
 });
 
 test('finds no error in an approval and a transfer, with frames inline', async () => {
-  const sim = await simForTest('--features', 'approval,transfer', '--token', 'agent', '--approver-token', 'approver');
-  const [holder, taker, approver] = await Promise.all(['agent', 'agent', 'approver'].map((token) => connectPeer(sim.url, token)));
+  const sim = await simForTest(
+    '--features',
+    'approval,transfer',
+    '--token',
+    'agent',
+    '--approver-token',
+    'approver',
+  );
+  const [holder, taker, approver] = await Promise.all(
+    ['agent', 'agent', 'approver'].map((token) => connectPeer(sim.url, token)),
+  );
   const opening = { mode: 'streaming', embodiment: 'arm_01', subscribe: [{ channel: 'arm_state' }] };
   await holder.call('session.open', opening);
   await holder.call('action.submit', { action_id: 'park', type: 'park', params: {} });
   await eventually(() => expect(approver.notices('safety.approval_requested')).toHaveLength(1));
   const [{ approval_id }] = approver.notices('safety.approval_requested');
-  expect(await approver.call('safety.approval.respond', { approval_id, decision: 'approve' })).toHaveProperty('result');
+  expect(await approver.call('safety.approval.respond', { approval_id, decision: 'approve' })).toHaveProperty(
+    'result',
+  );
   const { transfer_token } = (await holder.call('session.transfer')).result;
-  expect(await taker.call('session.open', { ...opening, takeover: true, transfer_token })).toHaveProperty('result');
+  expect(await taker.call('session.open', { ...opening, takeover: true, transfer_token })).toHaveProperty(
+    'result',
+  );
   await Promise.all([holder, taker].map(({ call }) => call('session.close')));
   await sim.stop();
   await expectNoError(2, ...logsIn(sim.auditDir));
@@ -114,17 +129,28 @@ test.for([
 });
 
 test('the rules cite requirements that exist, and the manual lists each', () => {
-  const idsIn = (...files) => [...new Set(files.flatMap((file) => readFileSync(file, 'utf8').match(/(?<=['`])AWP-[A-Z]+-\d+(?=['`])/g) ?? []))].sort();
+  const idsIn = (...files) =>
+    [
+      ...new Set(
+        files.flatMap((file) => readFileSync(file, 'utf8').match(/(?<=['`])AWP-[A-Z]+-\d+(?=['`])/g) ?? []),
+      ),
+    ].sort();
   const folder = join(ROOT, 'shared/rules');
-  const cited = idsIn(...readdirSync(folder).flatMap((name) => (name.endsWith('.test.ts') ? [] : join(folder, name))));
+  const cited = idsIn(
+    ...readdirSync(folder).flatMap((name) => (name.endsWith('.test.ts') ? [] : join(folder, name))),
+  );
   expect(cited).toContain('AWP-LIF-001');
-  expect(JSON.stringify(readSpec('requirements.json')).match(/(?<="id":")[^"]+/g)).toEqual(expect.arrayContaining(cited));
+  expect(JSON.stringify(readSpec('requirements.json')).match(/(?<="id":")[^"]+/g)).toEqual(
+    expect.arrayContaining(cited),
+  );
   expect(idsIn(join(ROOT, 'docs/findings.md'))).toEqual(cited);
 });
 
 test('our lifecycle table is the specification’s', () => {
   const edge = (from, to, reasons = []) => `${from} → ${to}: ${reasons.toSorted().join(' ')}`;
-  const ours = Object.entries(TRANSITIONS).flatMap(([from, edges]) => Object.entries(edges).map(([to, reasons]) => edge(from, to, reasons)));
+  const ours = Object.entries(TRANSITIONS).flatMap(([from, edges]) =>
+    Object.entries(edges).map(([to, reasons]) => edge(from, to, reasons)),
+  );
   const theirs = readSpec('lifecycle.json').transitions.filter(({ wire }) => wire !== 'error');
   expect(ours.toSorted()).toEqual(theirs.map(({ from, to, reasons }) => edge(from, to, reasons)).toSorted());
 });

@@ -4,7 +4,14 @@ import { smallManifest, smallReady } from './small-world.ts';
 
 const MS = 1e6;
 
-const channel = (id, modality, schema, more = {}) => ({ id, modality, schema, rate_hz: 10, loss_class: 'latest-wins', ...more });
+const channel = (id, modality, schema, more = {}) => ({
+  id,
+  modality,
+  schema,
+  rate_hz: 10,
+  loss_class: 'latest-wins',
+  ...more,
+});
 const OBSERVED = [
   channel('joints', 'proprio/json', { fields: ['q_rad'] }, { loss_class: 'reliable', keyframe_interval: 3 }),
   channel('state', 'text/event+json', { type: 'object', properties: { phase: { enum: ['idle'] } } }),
@@ -30,7 +37,9 @@ export function richManifest() {
   };
 }
 
-export const refusal = (code, message, retryable = false) => ({ error: { code, message, data: { retryable } } });
+export const refusal = (code, message, retryable = false) => ({
+  error: { code, message, data: { retryable } },
+});
 export const wave = (action_id, more = {}) => ({ action_id, type: 'wave', params: {}, ...more });
 
 /**
@@ -44,7 +53,11 @@ export function conversation({ fromNs = 0, log = undefined } = {}) {
   let mode;
 
   const grants = (names = NAMES) =>
-    names.map((name) => ({ channel: name, channel_id: NAMES.indexOf(name) + 1, rate_hz: mode === 'lockstep' ? null : 10 }));
+    names.map((name) => ({
+      channel: name,
+      channel_id: NAMES.indexOf(name) + 1,
+      rate_hz: mode === 'lockstep' ? null : 10,
+    }));
   const ready = (more) =>
     smallReady({
       granted: { ...smallReady().granted, channels: grants() },
@@ -66,7 +79,15 @@ export function conversation({ fromNs = 0, log = undefined } = {}) {
     wait: (ms) => (talk.timeNs += ms * MS),
     studio: (event) => talk.add({ kind: 'studio', author: 'studio', ...event }),
     socket: (connection, carries, event, more = {}) =>
-      talk.add({ kind: 'connection', author: 'studio', connection, carries, event, url: 'ws://127.0.0.1', ...more }),
+      talk.add({
+        kind: 'connection',
+        author: 'studio',
+        connection,
+        carries,
+        event,
+        url: 'ws://127.0.0.1',
+        ...more,
+      }),
     say: (author, message, more = {}) =>
       talk.add({ kind: 'message', author, text: JSON.stringify({ jsonrpc: '2.0', ...message }), ...more }),
     ask: (method, params = {}, more = {}) => talk.say('agent', { id: ++requestId, method, params }, more),
@@ -77,7 +98,11 @@ export function conversation({ fromNs = 0, log = undefined } = {}) {
     initialize: (manifest = richManifest()) =>
       talk.call(
         'initialize',
-        { protocol_versions: ['0.1'], agent: { name: 'a', version: '1', vendor: 't' }, consumes_modalities: ['proprio/json'] },
+        {
+          protocol_versions: ['0.1'],
+          agent: { name: 'a', version: '1', vendor: 't' },
+          consumes_modalities: ['proprio/json'],
+        },
         { result: manifest },
       ).answeredNs,
     open({ manifest = undefined, request = { mode: 'streaming', embodiment: 'arm_01' }, ...more } = {}) {
@@ -90,7 +115,11 @@ export function conversation({ fromNs = 0, log = undefined } = {}) {
       if (!log) talk.socket(talk.connection, 'control', 'closed');
       talk.connection++;
       talk.initialize();
-      return talk.call('session.resume', { session_token: 'token', last_status_seq }, { result: ready({ replay_to_status_seq }) });
+      return talk.call(
+        'session.resume',
+        { session_token: 'token', last_status_seq },
+        { result: ready({ replay_to_status_seq }) },
+      );
     },
     ping(side = 'agent', pong = {}) {
       const [id, origin_ns] = [`p${talk.timeNs}`, talk.timeNs];
@@ -100,13 +129,24 @@ export function conversation({ fromNs = 0, log = undefined } = {}) {
     },
 
     notify: (method, params) =>
-      talk.say('world', { method, params: { status_seq: params.status_seq ?? ++talk.statusSeq, ts_mono_ns: talk.timeNs, ...params } }),
+      talk.say('world', {
+        method,
+        params: { status_seq: params.status_seq ?? ++talk.statusSeq, ts_mono_ns: talk.timeNs, ...params },
+      }),
     status: (action_id, state, more = {}) => talk.notify('action.status', { action_id, state, ...more }),
     event: (more = {}) => talk.notify('world.event', { event: 'collision', ...more }),
     admission: (action_id, more = {}) => ({
-      result: { action_id, state: 'accepted', status_seq: more.status_seq ?? ++talk.statusSeq, received_ts_mono_ns: talk.timeNs, ts_mono_ns: talk.timeNs, ...more },
+      result: {
+        action_id,
+        state: 'accepted',
+        status_seq: more.status_seq ?? ++talk.statusSeq,
+        received_ts_mono_ns: talk.timeNs,
+        ts_mono_ns: talk.timeNs,
+        ...more,
+      },
     }),
-    submit: (id, content = {}, result = {}) => talk.call('action.submit', wave(id, content), talk.admission(id, result)),
+    submit: (id, content = {}, result = {}) =>
+      talk.call('action.submit', wave(id, content), talk.admission(id, result)),
     start(id) {
       talk.submit(id);
       return talk.status(id, 'executing');
@@ -131,7 +171,9 @@ export function conversation({ fromNs = 0, log = undefined } = {}) {
     /** Expects one finding in all, on the record at `timeNs`. `what` is its id, its side and a part of its title. */
     expectOnly(what, timeNs) {
       const [, rule, side, words] = /^(\S+) (\S+): (.*)$/.exec(what);
-      expect(talk.findings()).toMatchObject([{ rule, side, title: expect.stringContaining(words), timeNs, count: 1 }]);
+      expect(talk.findings()).toMatchObject([
+        { rule, side, title: expect.stringContaining(words), timeNs, count: 1 },
+      ]);
     },
     expectNone: () => expect(talk.findings()).toEqual([]),
   };
