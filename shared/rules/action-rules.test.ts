@@ -288,6 +288,15 @@ describe('stays silent', () => {
     talk.expectOnly('AWP-AUD-002 log: could not be read', timeNs);
   });
 
+  it('on what follows from an unreadable result of a resume', () => {
+    const talk = openConversation({ log: 'audit_record' });
+    talk.connection = 2;
+    const timeNs = talk.studio({ event: 'log_fault', fault: 'unreadable', detail: '' });
+    talk.event();
+    talk.start('a');
+    talk.expectOnly('AWP-AUD-002 log: could not be read', timeNs);
+  });
+
   it('on a trace that begins in mid-session', () => {
     const talk = conversation({ log: 'trace' });
     talk.statusSeq = 7;

@@ -35,6 +35,8 @@ export class Checker {
     // A log has what the world raises during a resume under the new connection, before that has a session.
     const isStray = this.#source.fold.log && side === 'world' && message.type === 'notification';
     const terms = session ? this.#termsOf(session) : isStray ? this.#newest : undefined;
+    // If the result of that resume is what is missing, the replies that follow have no session here.
+    if (!session && terms && !this.#source.hasMessagesSince(terms.readyNs)) this.#source.missMessage(record);
     terms?.followGrants();
 
     const isDoubtful = message.type !== 'request' && request?.isAmbiguous;
