@@ -41,7 +41,7 @@ export class ControlRelay extends Relay {
 
   /** Sends a request in the agent's name and keeps the reply from it. `onResult` runs before any later message. */
   inject(method: string, params: object, onResult?: (result: unknown) => void): Promise<unknown> {
-    return new Promise((resolve, reject) => {
+    const answer = new Promise((resolve, reject) => {
       const id = `studio-${randomUUID()}`;
       const callOffTimeout = systemClock.after(ANSWER_TIMEOUT_MS, () =>
         reject(new ProblemError(timedOut(`${method} went unanswered for ${ANSWER_TIMEOUT_MS / 1000} s.`))),
@@ -57,6 +57,7 @@ export class ControlRelay extends Relay {
       });
       this.#speakFor('agent', { id, method, params });
     });
+    return this.toAgent.readUntil(answer);
   }
 
   /** The result uses up a `status_seq` (AWP-CTL-008), so the agent gets it as the status that a replay would send. */

@@ -23,6 +23,7 @@ export class Lane {
   readonly #delayed: { dueMs: number; bytes: number; pass: () => void }[] = [];
   #delayedBytes = 0;
   #unsentBytes = 0;
+  #awaitedReplies = 0;
   #callOffTimer: (() => void) | undefined;
   #onDrained: (() => void) | undefined;
 
@@ -76,7 +77,18 @@ export class Lane {
     this.#unsentBytes += bytes;
     if (opcode === 'ping' || opcode === 'pong') this.#to[opcode](data, undefined, onSent);
     else this.#to.send(data, { binary: opcode === 'binary' }, onSent);
-    if (this.#unsentBytes > MAX_UNSENT_BYTES) this.#from.pause();
+    if (this.#unsentBytes > MAX_UNSENT_BYTES && this.#awaitedReplies === 0) this.#from.pause();
+  }
+
+  /** Reads on whatever is unsent, so that a hung receiver cannot keep a reply from the tap. */
+  async readUntil<Value>(reply: Promise<Value>): Promise<Value> {
+    this.#awaitedReplies++;
+    this.#from.resume();
+    try {
+      return await reply;
+    } finally {
+      this.#awaitedReplies--;
+    }
   }
 
   /** Ends the receiver's leg as the sender's ended, after what is still unsent. */

@@ -273,6 +273,13 @@ test('mints a transfer token that neither the agent nor the record sees', async 
   expect(interventions()).toEqual(['transfer']);
 });
 
+test('takes over from an agent that has stopped reading', async () => {
+  const { world, agent, handle } = await tappedSession(ANSWERS);
+  agent.socket.pause();
+  for (let sent = 0; sent < 32; sent++) world.notify('x-test.bulk', { text: 'x'.repeat(2 ** 20) });
+  expect((await handle.requestTransfer()).token).toBe(TRANSFER_TOKEN);
+});
+
 test('a transfer fails with the world’s refusal, or with its connection', async () => {
   let calls = 0;
   const { handle } = await tappedSession({
