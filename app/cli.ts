@@ -10,6 +10,7 @@ import { registerInfo } from './commands/info.ts';
 import { registerRecord } from './commands/record.ts';
 import { registerRun } from './commands/run.ts';
 import { registerServe } from './commands/serve.ts';
+import { registerTap } from './commands/tap.ts';
 import { registerWorld } from './commands/world.ts';
 
 const COMMANDS = [
@@ -18,6 +19,7 @@ const COMMANDS = [
   registerWorld,
   registerRun,
   registerRecord,
+  registerTap,
   registerInfo,
   registerCheck,
   registerExport,

@@ -1,0 +1,84 @@
+import { rm } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { recordToFile } from '#main/engine/file-recording.ts';
+import { Tap } from '#main/tap/tap.ts';
+import type { AgentSink, TappedAgent } from '#main/tap/tapped-agent.ts';
+import type { TappedAgentStatus } from '#shared/api/tap.ts';
+import { formatProblem } from '#shared/problem.ts';
+import { ENTRIES } from '../entries.ts';
+import { caOption, cleartextOption, interrupted, portOption } from './conventions.ts';
+import { noticePrinter } from './notice-printer.ts';
+
+const DEFAULT_PORT = 8740;
+const DISK_CHECK_MS = 1000;
+
+interface TapOptions {
+  out: string;
+  port: number;
+  ca?: string;
+  allowCleartextToken?: boolean;
+}
+
+export function registerTap(program: Command): void {
+  program
+    .command('tap')
+    .description('relay agents to a world and record them; give an agent the printed address')
+    .argument('<url>', 'the world’s ws:// or wss:// address')
+    .requiredOption('--out <file>', 'record to this MCAP file')
+    .addOption(portOption(DEFAULT_PORT))
+    .addOption(caOption())
+    .addOption(cleartextOption())
+    .action((url: string, options: TapOptions) => relay(url, options));
+}
+
+/** Control characters in a peer's text would otherwise drive the terminal. */
+const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
+const label = ({ id, name = 'unnamed' }: TappedAgentStatus) => `agent ${id} (${printable(name)})`;
+
+function sessionPrinter(): (agent: TappedAgent) => void {
+  const lastLines = new Map<number, string>();
+  return ({ status }) => {
+    if (!status.session) return;
+    const line = `The session of ${label(status)} is ${status.session.state}.`;
+    if (lastLines.get(status.id) !== line) console.error(line);
+    lastLines.set(status.id, line);
+  };
+}
+
+async function relay(url: string, options: TapOptions): Promise<void> {
+  const stopped = interrupted();
+  const recording = await recordToFile(options.out, ENTRIES.dataWorker, undefined);
+  const printNotice = noticePrinter();
+  const sink: AgentSink = {
+    protect: (secret) => recording.redactor.protect(secret),
+    record(entry) {
+      recording.record(entry);
+      if (entry.kind === 'studio') printNotice(recording.redactor.redact(entry));
+    },
+  };
+  const tap = await Tap.start({
+    world: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+    port: options.port,
+    onAgent: () => sink,
+    onChange: sessionPrinter(),
+  }).catch(async (error: unknown) => {
+    // An empty recording would stand in the way of the next try.
+    await recording.close();
+    await rm(options.out);
+    throw error;
+  });
+  console.log(tap.url);
+  // A full disk is no reason to cut an agent off from its machine.
+  const diskCheck = setInterval(() => {
+    void recording.problem().then((problem) => {
+      if (!problem) return;
+      clearInterval(diskCheck);
+      console.error(`${formatProblem(problem)}\nAgents are still relayed.`);
+    });
+  }, DISK_CHECK_MS);
+  await stopped;
+  clearInterval(diskCheck);
+  for (const { status } of tap.agents) if (status.isConnected) console.error(`Cutting off ${label(status)}.`);
+  await tap.close();
+  await recording.close();
+}
