@@ -48,7 +48,7 @@ export interface SeenFrame {
 }
 
 /** The result of an open or a resume. */
-export interface SeenReady {
+interface SeenReady {
   record: StudioRecord;
   request: PendingRequest | undefined;
   ready: SessionReady;
