@@ -39,3 +39,21 @@ export function formatTime(ns: number): string {
 
 /** A wire name as words: `pending_approval` is "pending approval". */
 export const words = (name: string) => name.replaceAll('_', ' ');
+
+/** As `formatTime`, with as many decimals as tell apart times that are `resolutionNs` apart. */
+export function formatTimeTo(ns: number, resolutionNs: number): string {
+  const decimals = Math.min(9, Math.max(0, 9 - Math.floor(Math.log10(resolutionNs))));
+  const rounded = Math.max(0, Math.round(ns));
+  const fraction = String(rounded % 1e9)
+    .padStart(9, '0')
+    .slice(0, decimals);
+  return formatTime(rounded - (rounded % 1e9)).slice(0, -4) + (fraction && `.${fraction}`);
+}
+
+/** Reads `1:02:03.5`, `2:03` or `3.5s`. */
+export function parseTime(text: string): number | undefined {
+  const match = /^(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?)\s*s?$/.exec(text.trim());
+  if (!match) return undefined;
+  const [, hours = 0, minutes = 0, seconds] = match;
+  return Math.round(((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1e9);
+}

@@ -6,6 +6,8 @@ import { useStudio } from '../state/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
 import { Boundary } from './Boundary.tsx';
 import { CommandSurfaces } from './CommandSurfaces.tsx';
+import { Dialogs } from './dialogs/Dialogs.tsx';
+import { FileDrop } from './FileDrop.tsx';
 import { QuestionDialog } from './QuestionDialog.tsx';
 import { SourceView } from './SourceView.tsx';
 import { StartScreen } from './start/StartScreen.tsx';
@@ -39,6 +41,8 @@ export function App() {
       </div>
       <CommandSurfaces />
       <QuestionDialog />
+      <Dialogs />
+      <FileDrop />
       <Toasts />
     </SourceContext>
   );

@@ -6,46 +6,16 @@ import {
   ShieldAlert,
   TriangleAlert,
   Unplug,
-  X,
-  type LucideIcon,
 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import type { Problem } from '#shared/problem.ts';
+import { useShallow } from 'zustand/shallow';
+import { formatTime, words } from '#shared/format.ts';
 import { engine } from '../state/engine.ts';
 import { useQuery } from '../state/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
-import { Button, IconButton } from '../ui/Button.tsx';
-import { formatTime, words } from '#shared/format.ts';
-import type { Tone } from '../ui/messages.tsx';
-
-interface BannerProps {
-  tone: Tone;
-  icon: LucideIcon;
-  title: string;
-  children?: ReactNode;
-  actions?: ReactNode;
-  isDismissible?: boolean;
-  isLoud?: boolean;
-}
-
-function Banner({ tone, icon: Icon, title, children, actions, isDismissible, isLoud }: BannerProps) {
-  const [isShown, setShown] = useState(true);
-  if (!isShown) return null;
-  return (
-    <div className="banner" data-tone={tone} data-loud={isLoud} role={tone === 'fault' ? 'alert' : 'status'}>
-      <Icon />
-      <p className="grow">
-        <strong>{title}</strong> {children}
-      </p>
-      {actions}
-      {isDismissible && <IconButton icon={X} label="Dismiss" onClick={() => setShown(false)} />}
-    </div>
-  );
-}
-
-const inOneLine = ({ code, detail, advice }: Problem) =>
-  [code && `${code}.`, detail, advice].filter(Boolean).join(' ');
+import { Button } from '../ui/Button.tsx';
+import { Banner, inOneLine } from './Banner.tsx';
+import { FileBanners } from './FileBanners.tsx';
 
 function LinkBanner() {
   const { id, status } = useSourceInfo();
@@ -88,15 +58,11 @@ function LinkBanner() {
 }
 
 export function Banners() {
-  const { status } = useSourceInfo();
+  const { status, address, file } = useSourceInfo();
   const session = useSession();
   const behavior = useManifest()?.safety_policy.safe_state?.behavior;
   const isPast = useSource(({ cursor }) => cursor !== 'live');
-  const storeProblem = useSource(
-    ({ moment }) =>
-      moment?.storeProblem &&
-      `${moment.storeProblem.detail ?? ''}. Only the last moments are kept; the session goes on.`,
-  );
+  const storeProblem = useSource(useShallow(({ moment }) => moment?.storeProblem));
   const lapse = useQuery('events', { limit: 20 }, { on: 'control' })?.findLast(
     ({ event }) => event === 'lease_lapsed',
   );
@@ -104,7 +70,7 @@ export function Banners() {
   return (
     <>
       {session?.eStop === 'engaged' && (
-        <Banner tone="fault" icon={OctagonAlert} title="The world’s e-stop is engaged." isLoud>
+        <Banner tone="fault" icon={OctagonAlert} title="The world’s e-stop is engaged." isLoud={!file}>
           It refuses every action until the e-stop is released at the world.
         </Banner>
       )}
@@ -114,18 +80,20 @@ export function Banners() {
           starts.
         </Banner>
       )}
-      <LinkBanner />
-      {isPast && (
+      {address && <LinkBanner />}
+      {file && <FileBanners file={file} />}
+      {isPast && !file && (
         <Banner tone="warn" icon={History} title="You are looking at the past.">
           The world goes on. Nothing can be started until you go live; cancelling still works.
         </Banner>
       )}
-      {storeProblem && (
-        <Banner tone="fault" icon={CircleAlert} title="Recording to disk has stopped.">
-          {storeProblem}
+      {storeProblem && !file && (
+        <Banner tone="fault" icon={CircleAlert} title={`${storeProblem.title}.`} isLoud>
+          {storeProblem.detail}. The session goes on, and only its last moments can be looked through. Free
+          some space and open the world again to record it.
         </Banner>
       )}
-      {lapse && (
+      {lapse && !file && (
         <Banner
           key={lapse.timeNs}
           tone="warn"

@@ -3,7 +3,8 @@ import { useEffect, useEffectEvent } from 'react';
 import { tinykeys } from 'tinykeys';
 import { desktop } from '../state/carrier.ts';
 import { useStudio } from '../state/studio.ts';
-import { shortcutLabel, useCommands } from './commands.ts';
+import { useCommands } from './commands.ts';
+import { shortcutLabel } from './shortcuts.ts';
 
 const setOpen = (isPaletteOpen: boolean) => useStudio.setState({ isPaletteOpen });
 

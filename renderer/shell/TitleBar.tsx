@@ -1,18 +1,23 @@
-import { Eye, Gamepad2, Menu as MenuIcon, OctagonX, Plus, Search, X } from 'lucide-react';
+import { Eye, FileClock, Gamepad2, Menu as MenuIcon, OctagonX, Plus, Search, X } from 'lucide-react';
 import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
+import type { FileStatus } from '#shared/api/recordings.ts';
+import { formatDuration } from '#shared/format.ts';
+import { describeChain, FILE_CLASSES } from '#shared/model/integrity-words.ts';
 import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../state/carrier.ts';
 import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
-import { useSession, useSource } from '../state/source.ts';
+import { patchSource, useSession, useSource, workspaceOf, type WorkspaceName } from '../state/source.ts';
 import { showSource, useStudio } from '../state/studio.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { formatDuration } from '#shared/format.ts';
+import { Segmented } from '../ui/inputs.tsx';
 import { Badge } from '../ui/messages.tsx';
 import { Menu, MenuItem } from '../ui/overlays.tsx';
-import { shortcutLabel, SHORTCUTS, useCommands } from './commands.ts';
+import { useCommands } from './commands.ts';
+import { WORKSPACES } from './dock/workspaces.ts';
 import { PHASE_LOOK } from './phase-look.ts';
+import { shortcutLabel, SHORTCUTS } from './shortcuts.ts';
 
 export function TitleBar({ engine, source }: { engine: EngineState; source: SourceInfo | undefined }) {
   return (
@@ -31,7 +36,14 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
           <IconButton icon={Plus} label="Connect to another world" onClick={() => showSource(undefined)} />
         )}
       </nav>
-      {source ? <SessionStatus source={source} /> : <span className="grow" />}
+      {source && <WorkspaceSwitch source={source} />}
+      {source?.file ? (
+        <FileFacts file={source.file} />
+      ) : source ? (
+        <SessionStatus source={source} />
+      ) : (
+        <span className="grow" />
+      )}
       <CancelButton bound={engine.sources.filter(isBound)} current={source} />
       <IconButton
         icon={Search}
@@ -43,7 +55,7 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
 }
 
 function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolean }) {
-  const { id, address, status } = source;
+  const { id, address, status, file } = source;
   const { label, tone } = PHASE_LOOK[status.phase];
   const running = useRunningCounts((counts) => counts[id] ?? 0);
   return (
@@ -52,15 +64,55 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
         type="button"
         className="row"
         aria-current={isCurrent}
-        title={`${address?.url ?? ''} · ${label}`}
+        title={file?.path ?? `${address?.url ?? ''} · ${label}`}
         onClick={() => showSource(id)}
       >
-        <span className="dot" data-tone={tone} />
+        {file ? <FileClock /> : <span className="dot" data-tone={tone} />}
         <span className="clip">{source.name}</span>
-        {running > 0 && !isCurrent && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
+        {running > 0 && !isCurrent && !file && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
       </button>
       <IconButton icon={X} label={`Close ${source.name}`} onClick={() => closeWorld(source)} />
     </div>
+  );
+}
+
+const WORKSPACE_OPTIONS = Object.entries(WORKSPACES).map(([value, { title }]) => ({
+  value: value as WorkspaceName,
+  label: title,
+}));
+
+function WorkspaceSwitch({ source }: { source: SourceInfo }) {
+  const workspace = useSource((state) => (state.preferences ?? state.extent) && workspaceOf(source, state));
+  return (
+    workspace && (
+      <Segmented
+        label="Workspace"
+        options={WORKSPACE_OPTIONS}
+        value={workspace}
+        onChange={(next) => patchSource(source.id, { workspace: next })}
+      />
+    )
+  );
+}
+
+function FileFacts({ file: { format, chain, phase } }: { file: FileStatus }) {
+  const world = useSource((state) => state.world?.manifest.world.name);
+  const mode = useSession()?.mode;
+  const { title, meaning } = describeChain(chain);
+  const isJudged =
+    chain.status === 'broken' || (chain.status === 'intact' && (phase === 'read' || phase === 'following'));
+  return (
+    <>
+      <span className="row grow" data-testid="session-status">
+        {format && <span title={FILE_CLASSES[format].limits}>{FILE_CLASSES[format].title}</span>}
+        <span className="muted clip">{[world, mode].filter(Boolean).join(' · ')}</span>
+      </span>
+      {isJudged && (
+        <Badge tone={chain.status === 'intact' ? 'good' : 'fault'} title={meaning}>
+          {title}
+        </Badge>
+      )}
+    </>
   );
 }
 

@@ -1,20 +1,80 @@
 import { X } from 'lucide-react';
 import { Toast } from 'radix-ui';
-import { dismissToast, useStudio } from '../state/studio.ts';
-import { IconButton } from '../ui/Button.tsx';
-import { ProblemNote } from '../ui/messages.tsx';
+import type { ReactNode } from 'react';
+import type { ExportJob } from '#shared/api/recordings.ts';
+import { desktop } from '../state/carrier.ts';
+import { engine } from '../state/engine.ts';
+import { attempt, dismissToast, useStudio } from '../state/studio.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Note, ProblemNote } from '../ui/messages.tsx';
+
+function Item({
+  dismissal = 'Dismiss',
+  duration,
+  onDismiss,
+  children,
+}: {
+  dismissal?: string;
+  duration?: number;
+  onDismiss: () => void;
+  children: ReactNode;
+}) {
+  return (
+    <Toast.Root
+      className="toast"
+      duration={duration}
+      onOpenChange={onDismiss}
+      onEscapeKeyDown={(event) => duration === Infinity && event.preventDefault()}
+    >
+      {children}
+      <Toast.Close asChild>
+        <IconButton icon={X} label={dismissal} />
+      </Toast.Close>
+    </Toast.Root>
+  );
+}
+
+function ExportNote({ job: { title, path, progress, outcome } }: { job: ExportJob }) {
+  if (outcome && 'problem' in outcome) return <ProblemNote problem={outcome.problem} />;
+  return (
+    <Note tone={outcome ? 'good' : 'accent'}>
+      <strong>
+        {title}: {outcome ? 'exported' : 'exporting…'}
+      </strong>
+      <code className="muted">{path}</code>
+      {outcome ? (
+        outcome.notes.map((note) => <p key={note}>{note}</p>)
+      ) : (
+        <progress value={progress} aria-label="Export progress" />
+      )}
+      {outcome && desktop && (
+        <div className="row">
+          <Button onClick={() => desktop?.showInFolder(path)}>Show in its folder</Button>
+        </div>
+      )}
+    </Note>
+  );
+}
 
 export function Toasts() {
   const toasts = useStudio((studio) => studio.toasts);
+  const jobs = useStudio((studio) => studio.engine?.exports);
   return (
     <Toast.Provider duration={10_000}>
-      {toasts.map(({ id, problem }) => (
-        <Toast.Root key={id} className="toast" onOpenChange={() => dismissToast(id)}>
-          <ProblemNote problem={problem} />
-          <Toast.Close asChild>
-            <IconButton icon={X} label="Dismiss" />
-          </Toast.Close>
-        </Toast.Root>
+      {jobs?.map((job) => (
+        <Item
+          key={job.id}
+          duration={Infinity}
+          dismissal={job.outcome ? 'Dismiss' : 'Cancel the export'}
+          onDismiss={() => attempt(engine.dismissExport(job.id))}
+        >
+          <ExportNote job={job} />
+        </Item>
+      ))}
+      {toasts.map(({ id, news }) => (
+        <Item key={id} onDismiss={() => dismissToast(id)}>
+          {typeof news === 'string' ? <Note tone="good">{news}</Note> : <ProblemNote problem={news} />}
+        </Item>
       ))}
       <Toast.Viewport className="toasts stack" />
     </Toast.Provider>

@@ -2,51 +2,33 @@
 import { use, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { MenuCommand } from '#shared/api/desktop.ts';
-import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
-import type { SessionFacts } from '#shared/api/queries.ts';
-import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { composeAction } from '../state/draft.ts';
 import { engine } from '../state/engine.ts';
 import type { Dock } from '../state/panel.ts';
 import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../state/sessions.ts';
-import { motionLock, SourceContext, useSources } from '../state/source.ts';
+import {
+  motionLock,
+  patchSource,
+  SourceContext,
+  useSources,
+  workspaceOf,
+  type WorkspaceName,
+} from '../state/source.ts';
 import { attempt, showSource, useStudio } from '../state/studio.ts';
-import { chooseFile, saveFile } from '../ui/files.ts';
-import { togglePause } from './cursor.ts';
+import { chooseFiles, saveFile } from '../ui/files.ts';
+import type { CommandFacts, CommandList } from './command-list.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
 import { PANELS } from './dock/panel-registry.ts';
+import { WORKSPACES } from './dock/workspaces.ts';
+import { fileCommands, timeCommands } from './replay-commands.ts';
+import { SHORTCUTS } from './shortcuts.ts';
 
-export interface Command extends MenuCommand {
-  /** Other words that the palette finds it by. */
-  keywords?: string;
-  run: () => void;
-}
-
-export const SHORTCUTS = {
-  palette: 'CmdOrCtrl+K',
-  cancelAll: 'CmdOrCtrl+.',
-  step: 'CmdOrCtrl+]',
-  pause: 'CmdOrCtrl+P',
-};
+type Command = CommandFacts & MenuCommand & { run: () => void };
 
 const MAX_LISTED = 24;
 
-export const shortcutLabel = (shortcut: string) =>
-  shortcut.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+');
-
-interface Context {
-  studio?: EngineState;
-  source?: SourceInfo;
-  dock?: Dock;
-  manifest?: WorldManifest;
-  session?: SessionFacts;
-  isLive: boolean;
-  isLocked: boolean;
-}
-
-type Entry = Omit<Command, 'menu' | 'isEnabled' | 'run'> & { run: (() => unknown) | undefined | false };
-
-const MENUS: Record<string, (context: Context) => Entry[]> = {
+const MENUS: Record<string, CommandList> = {
+  File: fileCommands,
   World: ({ studio, source }) => [
     {
       id: 'connect',
@@ -64,14 +46,18 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
     {
       id: 'new-session',
       title: 'Change role or grants…',
-      run: source && (() => chooseAgain(source)),
+      run: source?.address && (() => chooseAgain(source)),
     },
     {
       id: 'disconnect',
       title: 'Disconnect',
       run: source?.status.phase === 'open' && (() => disconnect(source)),
     },
-    { id: 'close', title: 'Close this world', run: source && (() => closeWorld(source)) },
+    {
+      id: 'close',
+      title: source?.file ? 'Close this file' : 'Close this world',
+      run: source && (() => closeWorld(source)),
+    },
   ],
   Act: ({ studio, source, dock, session, isLocked }) => [
     {
@@ -100,22 +86,24 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
       id: `compose-${type}`,
       title: `Write ${type}…`,
       keywords: 'action send',
-      run: source && dock && (() => composeAction(source.id, type)),
+      run: source?.address && dock && (() => composeAction(source.id, type)),
     })),
   ],
-  View: ({ studio, source, dock, isLive }) => [
+  Time: timeCommands,
+  View: ({ studio, source, dock, workspace }) => [
     {
       id: 'palette',
       title: 'Command palette',
       shortcut: SHORTCUTS.palette,
       run: () => useStudio.setState({ isPaletteOpen: true }),
     },
-    {
-      id: 'pause',
-      title: isLive ? 'Pause the view' : 'Go live',
-      shortcut: SHORTCUTS.pause,
-      run: source && dock && (() => togglePause(source.id)),
-    },
+    ...Object.entries(WORKSPACES).map(([name, { title }], index) => ({
+      id: `workspace-${name}`,
+      title: `${title} workspace`,
+      shortcut: `CmdOrCtrl+${index + 1}`,
+      isChecked: name === workspace,
+      run: source && dock && (() => patchSource(source.id, { workspace: name as WorkspaceName })),
+    })),
     ...(['system', 'dark', 'light'] as const).map((theme) => ({
       id: `theme-${theme}`,
       title: `Theme: ${theme}`,
@@ -174,7 +162,7 @@ const MENUS: Record<string, (context: Context) => Entry[]> = {
 };
 
 async function importLayout(dock: Dock): Promise<void> {
-  const file = await chooseFile('.json');
+  const [file] = await chooseFiles({ accept: '.json' });
   // One byte past the limit is enough for the reader to refuse it.
   if (file) dock.importLayout(await file.slice(0, MAX_LAYOUT_BYTES + 1).text());
 }
@@ -189,6 +177,7 @@ export function useCommands(): Command[] {
         dock: state?.dock,
         manifest: state?.world?.manifest,
         session: state?.moment?.session,
+        workspace: source && workspaceOf(source, state),
         isLive: (state?.cursor ?? 'live') === 'live',
         isLocked: !source || !state || motionLock(source, state) !== undefined,
       };

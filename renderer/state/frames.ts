@@ -1,9 +1,10 @@
-import { useMemo, useRef, useState } from 'react';
+import { use, useMemo, useRef, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { FrameStamp, FrameView } from '#shared/api/queries.ts';
 import { KEYFRAME } from '#shared/awp/frames.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { PinnedCursorContext } from './panel.ts';
 import { query, useQuery, useWatch } from './query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from './source.ts';
 
@@ -70,7 +71,8 @@ export function useChannel(channelId: string | undefined): Channel | undefined {
 /** Whether a frame of this age must not pass for current. */
 export function useIsStale(channel: Channel | undefined, ageNs: number | undefined): boolean {
   const session = useSession();
-  if (!channel || ageNs === undefined) return false;
+  const isPinned = use(PinnedCursorContext) !== undefined;
+  if (!channel || ageNs === undefined || isPinned) return false;
   const grant = session?.channels.find((granted) => granted.channel === channel.id);
   if (!grant || (session?.state !== 'ready' && session?.state !== 'active')) return true;
   return ageNs / 1e6 > Math.max(MIN_SHOWN_STALE_MS, staleAfterMs(channel, grant.rate_hz));

@@ -1,7 +1,7 @@
 // What a panel and the dock know of each other.
 import type { LucideIcon } from 'lucide-react';
-import { createContext, type ComponentType } from 'react';
-import type { SignalRef } from '#shared/api/queries.ts';
+import { createContext, type ComponentType, type ReactNode } from 'react';
+import type { Cursor, SignalRef } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 
 /** A panel's own settings. They are saved with the layout, so they must stay readable by later releases. */
@@ -45,6 +45,12 @@ export interface Dock {
 
 /** False within a panel that is behind another tab; its queries then rest. */
 export const PanelVisibleContext = createContext(true);
+
+/** Set within a view that is held at a time of its own, and so does not follow the cursor. */
+export const PinnedCursorContext = createContext<Cursor | undefined>(undefined);
+
+/** Lets a panel show a channel in the panel that suits it, without knowing that one. */
+export const EmbeddedViewerContext = createContext<(channel: string) => ReactNode>(() => null);
 
 /** The drag-and-drop type of a list of `SignalRef`s as JSON. */
 export const SIGNAL_DRAG_TYPE = 'application/x-awp-signal';

@@ -3,7 +3,7 @@ import type { Activity, SourceId } from '#shared/api/engine.ts';
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import { valueAt } from '#shared/json.ts';
 import { engine, onActivity } from './engine.ts';
-import { PanelVisibleContext } from './panel.ts';
+import { PanelVisibleContext, PinnedCursorContext } from './panel.ts';
 import { sourceState, useSourceInfo, useSources } from './source.ts';
 
 /** When a live query is asked again. Moving the cursor always asks again. */
@@ -12,6 +12,8 @@ export interface Refresh {
   on: 'control' | 'anything' | readonly string[];
   /** The least time between two askings; the default suits text. */
   intervalMs?: number;
+  /** For what shows the whole source: it is asked at the end, wherever the cursor is. */
+  ignoresCursor?: boolean;
 }
 
 const DEFAULT_INTERVAL_MS = 100;
@@ -35,8 +37,10 @@ function concerns(on: Refresh['on'], { channels, hasControl }: Activity): boolea
 function watch(
   id: SourceId,
   { on, intervalMs = DEFAULT_INTERVAL_MS }: Refresh,
+  pinned: Cursor | undefined,
   pull: (cursor: Cursor) => Promise<unknown>,
 ): () => void {
+  const cursor = () => pinned ?? sourceState(id).cursor;
   let isStale = true;
   let isBusy = false;
   let isStopped = false;
@@ -45,7 +49,7 @@ function watch(
     if (isBusy || isStopped || !isStale || document.hidden) return;
     [isBusy, isStale] = [true, false];
     const rested = new Promise((resolve) => setTimeout(resolve, intervalMs));
-    if ((await pull(sourceState(id).cursor)) === true) isStale = true;
+    if ((await pull(cursor())) === true) isStale = true;
     await rested;
     isBusy = false;
     void run();
@@ -56,10 +60,11 @@ function watch(
   };
 
   const stopActivity = onActivity((activity) => {
-    if (activity.source === id && sourceState(id).cursor === 'live' && concerns(on, activity)) invalidate();
+    if (activity.source === id && (activity.isRevised || (cursor() === 'live' && concerns(on, activity))))
+      invalidate();
   });
   const stopCursor = useSources.subscribe((now, before) => {
-    if (now[id]?.cursor !== before[id]?.cursor) invalidate();
+    if (pinned === undefined && now[id]?.cursor !== before[id]?.cursor) invalidate();
   });
   document.addEventListener('visibilitychange', invalidate);
   void run();
@@ -82,6 +87,8 @@ export function useWatch(
 ): void {
   const { id } = useSourceInfo();
   const isVisible = use(PanelVisibleContext);
+  const heldAt = use(PinnedCursorContext);
+  const pinned = refresh.ignoresCursor ? 'live' : heldAt;
   const [failure, setFailure] = useState<Error>();
   const onPull = useEffectEvent(pull);
   const currentRefresh = useEffectEvent(() => refresh);
@@ -90,7 +97,7 @@ export function useWatch(
   useEffect(() => {
     if (!isVisible) return undefined;
     let isCurrent = true;
-    const stop = watch(id, currentRefresh(), (cursor) =>
+    const stop = watch(id, currentRefresh(), pinned, (cursor) =>
       onPull(cursor, () => isCurrent).catch((error: unknown) => {
         if (isCurrent) setFailure(error instanceof Error ? error : new Error(String(error)));
       }),
@@ -99,7 +106,7 @@ export function useWatch(
       isCurrent = false;
       stop();
     };
-  }, [id, isVisible, identity]);
+  }, [id, isVisible, identity, pinned]);
 
   if (failure) throw failure;
 }

@@ -16,6 +16,9 @@ onActivity(({ source, hasControl }) => {
   );
 });
 
+/** Whether records are still arriving. */
+export const isOnline = ({ status }: SourceInfo) => status.phase === 'open';
+
 /** Whether the studio holds an embodiment there. */
 export const isBound = ({ status, choices }: SourceInfo) =>
   (status.phase === 'open' || status.phase === 'resuming') &&
@@ -38,7 +41,7 @@ export const useQuestion = create<{ question?: Question }>(() => ({}));
 
 /** Asks first if the session has actions running, or `alsoIf`. */
 function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, alsoIf = false): void {
-  const running = useRunningCounts.getState()[source.id] ?? 0;
+  const running = source.address ? (useRunningCounts.getState()[source.id] ?? 0) : 0;
   const proceed = () => attempt(end());
   if (running === 0 && !alsoIf) {
     proceed();

@@ -3,7 +3,9 @@ import { createContext, use } from 'react';
 import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import type { Cursor, Moment, QueryResult, SessionFacts } from '#shared/api/queries.ts';
+import type { TimeRange } from '#shared/api/recordings.ts';
 import type { Preset, WorldPreferences } from '#shared/api/settings.ts';
+import type { ActionRef, Extent, StepUnit } from '#shared/api/timeline.ts';
 import type { Pose } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Dock } from './panel.ts';
@@ -12,26 +14,46 @@ import { useStudio } from './studio.ts';
 /** The action being written in the console. */
 export type Draft = Omit<Preset, 'name'>;
 
+export type WorkspaceName = 'inspect' | 'replay';
+
 export interface SourceState {
   cursor: Cursor;
+  extent?: Extent;
+  isPlaying?: boolean;
+  speed: number;
+  stepBy: StepUnit;
+  /** What the timeline is zoomed to. */
+  view?: TimeRange;
+  /** What is looped, kept or exported. */
+  range?: TimeRange;
+  isLooping?: boolean;
+  /** A file's cursor has been put where it opens. */
+  hasFirstPlace?: boolean;
+  workspace?: WorkspaceName;
   moment?: Moment;
   world?: QueryResult<'manifest'>;
   /** Absent until they have been read. */
   preferences?: WorldPreferences;
   dock?: Dock;
   /** The one selection, which every panel shows. An action is named by when it was submitted. */
-  selectedAction?: { submittedNs: number; id: string };
+  selectedAction?: ActionRef;
   selectedEntity?: string;
   draft?: Draft;
   /** Set while a form waits for a pose to be picked in the 3D view; `pose` has what the field holds so far. */
   posePick?: { keys: (string | number)[]; pose: Partial<Pose> };
 }
 
-const INITIAL: SourceState = { cursor: 'live' };
+const INITIAL: SourceState = { cursor: 'live', speed: 1, stepBy: 'record' };
 
 export const useSources = create<Record<SourceId, SourceState>>(() => ({}));
 
 export const sourceState = (id: SourceId): SourceState => useSources.getState()[id] ?? INITIAL;
+
+export const infoOf = (id: SourceId) =>
+  useStudio.getState().engine?.sources.find((source) => source.id === id);
+
+export const workspaceOf = ({ file }: SourceInfo, state: SourceState | undefined): WorkspaceName =>
+  state?.workspace ?? (file ? 'replay' : 'inspect');
 
 export const patchSource = (id: SourceId, change: Partial<SourceState>) =>
   useSources.setState({ [id]: { ...sourceState(id), ...change } });
@@ -63,7 +85,8 @@ export const useManifest = (): WorldManifest | undefined => useSource(({ world }
 export const useSession = (): SessionFacts | undefined => useSource(({ moment }) => moment?.session);
 
 /** Why nothing may be started now, if that is so. Stopping is never locked. */
-export function motionLock({ status }: SourceInfo, { cursor }: SourceState): string | undefined {
+export function motionLock({ status, address }: SourceInfo, { cursor }: SourceState): string | undefined {
+  if (!address) return 'The studio has no session of its own here.';
   if (status.phase === 'resuming') return 'The connection is down.';
   if (status.phase !== 'open') return 'No session is open.';
   return cursor === 'live' ? undefined : 'You are looking at the past. Go live to act.';

@@ -9,7 +9,8 @@ interface StudioState {
   /** The world on screen; none shows the start screen. */
   activeId?: SourceId;
   isPaletteOpen: boolean;
-  toasts: { id: number; problem: Problem }[];
+  areLanesOpen: boolean;
+  toasts: { id: number; news: Problem | string }[];
 }
 
 const MAX_TOASTS = 3;
@@ -18,6 +19,7 @@ let toastCount = 0;
 export const useStudio = create<StudioState>(() => ({
   isEngineLost: false,
   isPaletteOpen: false,
+  areLanesOpen: true,
   toasts: [],
 }));
 
@@ -26,16 +28,18 @@ export const showSource = (activeId: SourceId | undefined) => useStudio.setState
 /** A world that has just been opened comes to the front; one that is closed gives way to its neighbour. */
 export function receiveEngineState(engine: EngineState): void {
   useStudio.setState(({ engine: before, activeId }) => {
-    const added = engine.sources.findLast(({ id }) => !before?.sources.some((source) => source.id === id));
+    const added = engine.sources.find(({ id }) => !before?.sources.some((source) => source.id === id));
     const isGone = activeId !== undefined && !engine.sources.some(({ id }) => id === activeId);
     return { engine, activeId: added?.id ?? (isGone ? engine.sources.at(-1)?.id : activeId) };
   });
 }
 
-export function reportProblem(error: unknown): void {
-  const toast = { id: ++toastCount, problem: toProblem(error) };
+export function announce(news: Problem | string): void {
+  const toast = { id: ++toastCount, news };
   useStudio.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MAX_TOASTS) }));
 }
+
+export const reportProblem = (error: unknown) => announce(toProblem(error));
 
 export const dismissToast = (id: number) =>
   useStudio.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.id !== id) }));

@@ -1,15 +1,17 @@
 import { clsx } from 'clsx';
-import { BellOff, Clock, Hourglass, Unplug } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { BellOff, Clock, Hash, Hourglass, Unplug } from 'lucide-react';
+import { use, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { formatDuration, formatRate } from '#shared/format.ts';
 import { engine } from '../state/engine.ts';
 import { useChannel, useChannelHealth } from '../state/frames.ts';
-import type { PanelProps } from '../state/panel.ts';
+import { PinnedCursorContext, type PanelProps } from '../state/panel.ts';
 import { useSession, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
 import { Button } from './Button.tsx';
-import { formatDuration, formatRate } from '#shared/format.ts';
 import { Badge, Empty } from './messages.tsx';
+
+const COVER = { position: 'absolute', inset: 0 } as const;
 
 /** Makes a panel of a viewer that needs its channel to exist. */
 export function channelViewer(Viewer: (props: PanelProps & { channel: Channel }) => ReactNode) {
@@ -37,9 +39,10 @@ export function ChannelFrame({
   const { isKnown, stats, isStale } = useChannelHealth(channel);
   const isLockstep = useSession()?.mode === 'lockstep';
   const age = formatDuration(stats?.ageNs ?? 0);
+  const isPinned = use(PinnedCursorContext) !== undefined;
   return (
     <div className="panel">
-      <div className="toolbar">
+      <div className="toolbar" style={isPinned ? { display: 'none' } : undefined}>
         {isStale ? (
           <Badge tone="warn" icon={Clock}>
             Stale · {age} old
@@ -55,13 +58,22 @@ export function ChannelFrame({
       <div className={clsx('fill', isStale && 'stale')}>
         <div className="panel">{children}</div>
         {isKnown && !stats && <NoFrames channel={channel} />}
+        {stats?.missingSha256 !== undefined && (
+          <div className="panel" style={COVER}>
+            <Empty icon={Hash} title="Only this frame’s hash was logged">
+              <code title={stats.missingSha256}>SHA-256 {stats.missingSha256.slice(0, 16)}…</code>
+              <br />
+              No other open source holds its payload.
+            </Empty>
+          </div>
+        )}
       </div>
     </div>
   );
 }
 
 function NoFrames({ channel }: { channel: Channel }) {
-  const { id, status } = useSourceInfo();
+  const { id, status, address } = useSourceInfo();
   const isGranted = useSession()?.channels.some((grant) => grant.channel === channel.id);
   const subscribe = (
     <Button
@@ -72,13 +84,13 @@ function NoFrames({ channel }: { channel: Channel }) {
     </Button>
   );
   return (
-    <div className="panel" style={{ position: 'absolute', inset: 0 }}>
+    <div className="panel" style={COVER}>
       {isGranted ? (
         <Empty icon={Hourglass} title="No frame yet">
           The world has sent nothing on {channel.id} up to this time.
         </Empty>
       ) : (
-        <Empty icon={BellOff} title="Not subscribed" action={subscribe}>
+        <Empty icon={BellOff} title="Not subscribed" action={address && subscribe}>
           This session does not receive {channel.id}.
         </Empty>
       )}

@@ -3,13 +3,13 @@ import { clsx } from 'clsx';
 import { X, Zap } from 'lucide-react';
 import { Fragment } from 'react';
 import { splitUnit } from '#shared/awp/units.ts';
+import { formatNumber, words } from '#shared/format.ts';
 import type { Entity, Relation, SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { composeAction } from '../state/draft.ts';
 import { patchSource, useSession, useSourceInfo } from '../state/source.ts';
 import { Button, IconButton } from './Button.tsx';
 import { useColorScheme } from './colors.ts';
 import { controllerOf, entityColor, formatPosition } from './entity-look.ts';
-import { formatNumber, words } from '#shared/format.ts';
 import { previewJson } from './json-rows.ts';
 
 /** Of the state's keys, of the relations and of the affordances. The channel's JSON viewer has them all. */

@@ -1,5 +1,5 @@
-import { toPointer } from '#shared/json.ts';
 import { formatCount, formatNumber } from '#shared/format.ts';
+import { toPointer } from '#shared/json.ts';
 
 const PAGE_CHILDREN = 200;
 const MAX_ROWS = 20_000;

@@ -1,8 +1,9 @@
-import { Pencil } from 'lucide-react';
+import { Pencil, ScanEye } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
+import { formatDuration, formatTime, words } from '#shared/format.ts';
 import { editDraft } from '../../state/draft.ts';
 import { engine } from '../../state/engine.ts';
 import { useRunningCounts } from '../../state/sessions.ts';
@@ -11,13 +12,12 @@ import { attempt } from '../../state/studio.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { Button } from '../../ui/Button.tsx';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
-import { formatDuration, formatTime, words } from '#shared/format.ts';
 import { Badge, Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 
 const MAX_PARAMS_CHARACTERS = 2000;
 
 export function ActionCard({ action }: { action: ActionView }) {
-  const { id } = useSourceInfo();
+  const { id, address } = useSourceInfo();
   const { submittedNs, submit, latest, progress, clamped } = action;
   const isSelected = useSource(({ selectedAction }) => selectedAction?.submittedNs === submittedNs);
   // At a past cursor an action may look unfinished long after it ended.
@@ -56,7 +56,7 @@ export function ActionCard({ action }: { action: ActionView }) {
             {words(latest.state)}
           </Badge>
         </button>
-        {!isOver && isAnyRunning && (
+        {!isOver && isAnyRunning && address && (
           <Button
             look="stop"
             aria-label={`Cancel ${submit.type}`}
@@ -99,9 +99,10 @@ function Outcome({ action: { latest, submit } }: { action: ActionView }) {
 }
 
 function ActionDetail({ action }: { action: ActionView }) {
-  const { id } = useSourceInfo();
+  const { id, address } = useSourceInfo();
   const { submittedNs, submit, steps, basisAgeNs, progress, latest } = action;
   const { action_id, type, params, embodiment_id, preempt, deadline_ms, basis_ts_mono_ns } = submit;
+  const dock = useSource((state) => state.dock);
   const isGranted = useSession()?.actionTypes.includes(type);
   const paramsText = JSON.stringify(params);
   const basisText =
@@ -147,13 +148,18 @@ function ActionDetail({ action }: { action: ActionView }) {
         }}
       />
       <div className="row">
-        <Button
-          icon={Pencil}
-          disabled={!isGranted}
-          onClick={() => editDraft(id, { type, params, embodiment_id, preempt, deadline_ms })}
-        >
-          Edit and send again
+        <Button icon={ScanEye} onClick={() => dock?.open('basis')}>
+          What did it see?
         </Button>
+        {address && (
+          <Button
+            icon={Pencil}
+            disabled={!isGranted}
+            onClick={() => editDraft(id, { type, params, embodiment_id, preempt, deadline_ms })}
+          >
+            Edit and send again
+          </Button>
+        )}
       </div>
     </div>
   );

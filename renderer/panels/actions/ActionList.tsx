@@ -1,15 +1,15 @@
 import { ListChecks } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { formatCount } from '#shared/format.ts';
 import { useQuery } from '../../state/query.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button } from '../../ui/Button.tsx';
-import { formatCount } from '#shared/format.ts';
 import { Empty } from '../../ui/messages.tsx';
 import { ActionCard } from './ActionCard.tsx';
 
 const PAGE_ACTIONS = 50;
 
-export function ActionList({ isObserver }: { isObserver: boolean }) {
+export function ActionList({ isOwn, isObserver }: { isOwn: boolean; isObserver?: boolean }) {
   const { id } = useSourceInfo();
   const [limit, setLimit] = useState(PAGE_ACTIONS);
   const { total = 0, actions = [] } = useQuery('actions', { limit }, { on: 'control' }) ?? {};
@@ -28,7 +28,9 @@ export function ActionList({ isObserver }: { isObserver: boolean }) {
       !isObserver && (
         <div className="fill">
           <Empty icon={ListChecks} title="No actions yet">
-            Each one that you send appears here, with its lifecycle.
+            {isOwn
+              ? 'Each one that you send appears here, with its lifecycle.'
+              : 'The agent had sent none by this time.'}
           </Empty>
         </div>
       )

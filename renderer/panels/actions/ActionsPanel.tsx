@@ -12,6 +12,7 @@ export default function ActionsPanel() {
   const source = useSourceInfo();
   const manifest = useManifest();
   const session = useSession();
+  if (!source.address) return <ActionList isOwn={false} />;
   if (!manifest || !session) return <Loading>No session had opened by this time.</Loading>;
 
   const isObserver = session.embodiments.length === 0;
@@ -32,7 +33,7 @@ export default function ActionsPanel() {
         )}
       </div>
       {!isObserver && session.mode === 'lockstep' && <TickControls manifest={manifest} />}
-      <ActionList isObserver={isObserver} />
+      <ActionList isOwn isObserver={isObserver} />
     </>
   );
 }

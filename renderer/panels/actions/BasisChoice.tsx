@@ -1,6 +1,6 @@
+import { formatDuration } from '#shared/format.ts';
 import { newestDrawn } from '../../state/frames.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
-import { formatDuration } from '#shared/format.ts';
 import { Checkbox } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
 

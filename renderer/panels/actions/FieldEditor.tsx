@@ -1,10 +1,10 @@
 import { Plus, X } from 'lucide-react';
 import { lazy, Suspense, use, type ReactNode } from 'react';
 import { splitUnit, unitAt } from '#shared/awp/units.ts';
+import { words } from '#shared/format.ts';
 import { initialValue } from '#shared/forms/initial-value.ts';
 import { isObject, toPointer } from '#shared/json.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { words } from '#shared/format.ts';
 import { Checkbox, NumberInput, Select, TextInput } from '../../ui/inputs.tsx';
 import { FormContext, type EditorProps } from './form-context.ts';
 import { PoseEditor } from './PoseEditor.tsx';

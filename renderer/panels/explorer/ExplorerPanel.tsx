@@ -3,10 +3,10 @@ import { Bot, ChevronRight, Hand, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionFacts } from '#shared/api/queries.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { formatDuration, words } from '#shared/format.ts';
 import { composeAction } from '../../state/draft.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
-import { formatDuration, words } from '#shared/format.ts';
 import { Badge, Facts, Loading } from '../../ui/messages.tsx';
 import { ChannelList } from './ChannelList.tsx';
 

@@ -1,10 +1,10 @@
 import './log.css';
 import { ScrollText, SearchX, X } from 'lucide-react';
 import { useState } from 'react';
+import { formatTime } from '#shared/format.ts';
 import { useRecentFrames } from '../../state/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';
-import { formatTime } from '#shared/format.ts';
 import { SearchInput } from '../../ui/inputs.tsx';
 import { JsonTree } from '../../ui/JsonTree.tsx';
 import { Empty } from '../../ui/messages.tsx';

@@ -1,9 +1,9 @@
 import 'uplot/dist/uPlot.min.css';
 import uPlot from 'uplot';
 import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import { formatNumber } from '#shared/format.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
-import { formatNumber } from '#shared/format.ts';
 import { BAND_PX, drawActionSpans, drawStateBands } from './backdrop.ts';
 import { signalUnit } from './signals.ts';
 

@@ -1,11 +1,11 @@
 import { clsx } from 'clsx';
 import { Boxes, ChevronDown, ChevronRight, SearchX } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo } from 'react';
+import { formatCount } from '#shared/format.ts';
 import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { controllerOf } from '../../ui/entity-look.ts';
 import { EntityCard, EntitySwatch } from '../../ui/EntityCard.tsx';
-import { formatCount } from '#shared/format.ts';
 import { Badge, Empty, Note } from '../../ui/messages.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';
 import { ancestorsOf, entityRows, findParents, type EntityRow } from './entity-rows.ts';

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { formatCount, formatDuration } from '#shared/format.ts';
 import { engine } from '../../state/engine.ts';
 import { useChannel } from '../../state/frames.ts';
 import type { PanelProps } from '../../state/panel.ts';
@@ -7,7 +8,6 @@ import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { ChannelLayout, type LayoutKey } from '../../ui/ChannelLayout.tsx';
 import { seriesToken } from '../../ui/colors.ts';
-import { formatCount, formatDuration } from '#shared/format.ts';
 import { Checkbox, Labelled, Segmented, Select } from '../../ui/inputs.tsx';
 import type { LayerEntry } from './catalogue.ts';
 

@@ -2,13 +2,13 @@
 import { Clock } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { formatDuration, formatNumber } from '#shared/format.ts';
 import { tryReadSceneGraph } from '#shared/payloads/scene-graph.ts';
 import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
 import { useChannel, useFrame } from '../../state/frames.ts';
 import { useSource } from '../../state/source.ts';
 import { useColorScheme } from '../../ui/colors.ts';
 import { EntityCard } from '../../ui/EntityCard.tsx';
-import { formatDuration, formatNumber } from '#shared/format.ts';
 import { Badge, Note } from '../../ui/messages.tsx';
 import type { LayerEntry } from './catalogue.ts';
 import { rampGradient } from './layers/cloud-material.ts';

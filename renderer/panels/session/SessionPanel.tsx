@@ -34,27 +34,31 @@ export default function SessionPanel() {
           facts={{
             World: `${world.name} ${world.version}, by ${world.vendor}`,
             Address: address && <code>{address.url}</code>,
+            Agent: !address && session.agent,
             State: session.state,
+            Task: !address && session.task,
             'Ticks by': session.mode === 'lockstep' && manifest.tick_authority,
           }}
         />
-        <div className="row">
-          <Button
-            onClick={() => chooseAgain(source)}
-            title="Grants are fixed, so this ends the session and opens another"
-          >
-            Change role or grants…
-          </Button>
-          <Button icon={Unplug} disabled={status.phase !== 'open'} onClick={() => disconnect(source)}>
-            Disconnect
-          </Button>
-        </div>
+        {address && (
+          <div className="row">
+            <Button
+              onClick={() => chooseAgain(source)}
+              title="Grants are fixed, so this ends the session and opens another"
+            >
+              Change role or grants…
+            </Button>
+            <Button icon={Unplug} disabled={status.phase !== 'open'} onClick={() => disconnect(source)}>
+              Disconnect
+            </Button>
+          </div>
+        )}
       </section>
-      {capabilities.task && session.embodiments.length > 0 && (
+      {address && capabilities.task && session.embodiments.length > 0 && (
         <TaskEditor key={session.task} session={session} />
       )}
-      {capabilities.snapshot && <Snapshots session={session} />}
-      {manifest.initial_states && <Reset manifest={manifest} session={session} />}
+      {address && capabilities.snapshot && <Snapshots session={session} />}
+      {address && manifest.initial_states && <Reset manifest={manifest} session={session} />}
     </div>
   );
 }

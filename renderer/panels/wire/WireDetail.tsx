@@ -1,13 +1,13 @@
 import { Copy, X } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { WireRecordRow } from '#shared/api/queries.ts';
+import { formatDuration } from '#shared/format.ts';
 import { decodeJsonExactly } from '#shared/payloads/json.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
 import { useQuery } from '../../state/query.ts';
 import { attempt } from '../../state/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
-import { formatDuration } from '#shared/format.ts';
 import { FrameHeaderLine } from '../../ui/FrameBytes.tsx';
 import { HexView } from '../../ui/HexView.tsx';
 import { Segmented } from '../../ui/inputs.tsx';

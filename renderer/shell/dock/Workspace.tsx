@@ -3,38 +3,40 @@ import './dock.css';
 import { DockviewReact, type DockviewApi, type DockviewTheme } from 'dockview-react';
 import { useEffect, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
+import { EmbeddedViewerContext } from '../../state/panel.ts';
 import { savePreferences } from '../../state/preferences.ts';
-import { patchSource, sourceState, useSourceInfo } from '../../state/source.ts';
+import { patchSource, sourceState, useSourceInfo, type WorkspaceName } from '../../state/source.ts';
 import { reportProblem } from '../../state/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
 import { applyLayout, currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
+import { EmbeddedViewer } from './EmbeddedViewer.tsx';
 import { readLayout, toLayoutFile } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
+import { WORKSPACES } from './workspaces.ts';
 
-const WORKSPACE = 'inspect';
 const SAVE_DELAY_MS = 400;
 const COMPONENTS = { [PANEL_COMPONENT]: Panel };
 const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 };
 
 /** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
-function runWorkspace(id: SourceId, api: DockviewApi): () => void {
+function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi): () => void {
   const store = (layout: Record<string, unknown> | undefined) => {
-    const { [WORKSPACE]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
-    savePreferences(id, { layouts: { ...others, ...(layout && { [WORKSPACE]: layout }) } });
+    const { [name]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
+    savePreferences(id, { layouts: { ...others, ...(layout && { [name]: layout }) } });
   };
   const layOutAfresh = () => {
     const { world, moment } = sourceState(id);
-    const granted = world?.manifest.observation_channels.filter((channel) =>
-      moment?.session?.channels.some((grant) => grant.channel === channel.id),
+    const granted = world?.manifest.observation_channels.filter(
+      (channel) => moment?.session?.channels.some((grant) => grant.channel === channel.id) ?? true,
     );
-    applyLayout(api, defaultLayout(granted ?? [], api.width));
+    applyLayout(api, defaultLayout(WORKSPACES[name], granted ?? [], api.width));
   };
 
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   try {
-    const saved = sourceState(id).preferences?.layouts?.[WORKSPACE];
+    const saved = sourceState(id).preferences?.layouts?.[name];
     if (saved) applyLayout(api, readLayout(saved));
     else layOutAfresh();
   } catch (error) {
@@ -76,19 +78,23 @@ function runWorkspace(id: SourceId, api: DockviewApi): () => void {
   };
 }
 
-export function Workspace() {
+const renderViewer = (channel: string) => <EmbeddedViewer channel={channel} />;
+
+export function Workspace({ name }: { name: WorkspaceName }) {
   const { id } = useSourceInfo();
   const [api, setApi] = useState<DockviewApi>();
-  useEffect(() => api && runWorkspace(id, api), [id, api]);
+  useEffect(() => api && runWorkspace(id, name, api), [id, name, api]);
   return (
-    <DockviewReact
-      theme={THEME}
-      components={COMPONENTS}
-      defaultTabComponent={Tab}
-      rightHeaderActionsComponent={GroupActions}
-      watermarkComponent={NoPanels}
-      disableFloatingGroups
-      onReady={(event) => setApi(event.api)}
-    />
+    <EmbeddedViewerContext value={renderViewer}>
+      <DockviewReact
+        theme={THEME}
+        components={COMPONENTS}
+        defaultTabComponent={Tab}
+        rightHeaderActionsComponent={GroupActions}
+        watermarkComponent={NoPanels}
+        disableFloatingGroups
+        onReady={(event) => setApi(event.api)}
+      />
+    </EmbeddedViewerContext>
   );
 }

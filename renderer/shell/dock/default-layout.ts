@@ -1,7 +1,7 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import type { PanelKind } from '../../state/panel.ts';
 import type { LayoutNode, PanelSpec } from './layout.ts';
 import { panelKind, PANELS, viewersOf } from './panel-registry.ts';
+import type { WorkspacePlan } from './workspaces.ts';
 
 const MAX_VIEWERS = 7;
 const EXPLORER_PX = 256;
@@ -12,11 +12,14 @@ const tabs = (share: number, specs: PanelSpec[]): LayoutNode[] =>
 const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
   children.length > 0 ? [{ share, children }] : [];
 
-const atHome = (home: PanelKind['home']): PanelSpec[] =>
-  Object.entries(PANELS).flatMap(([kind, panel]) => (panel.home === home ? [{ kind }] : []));
+const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
 
-/** The Inspect workspace for a world that has never been seen: pictures beside the 3D view, other channels under them. */
-export function defaultLayout(channels: Channel[], widthPx: number): LayoutNode {
+/** A workspace for a world that has never been seen: pictures beside the 3D view, other channels under them. */
+export function defaultLayout(
+  { left, below, belowShare, right }: WorkspacePlan,
+  channels: Channel[],
+  widthPx: number,
+): LayoutNode {
   const order = Object.keys(PANELS);
   const viewers = channels
     .flatMap((channel) =>
@@ -32,16 +35,16 @@ export function defaultLayout(channels: Channel[], widthPx: number): LayoutNode 
   const best = viewers.filter(({ kind }) => kind === viewers[0]?.kind);
   const side = [...tabs(54, best), ...tabs(46, viewers.slice(best.length))];
   const middle = [
-    ...split(66, [...tabs(59, atHome('stage')), ...split(41, side)]),
-    ...tabs(34, atHome('below')),
+    ...split(100 - belowShare, [...tabs(59, specsOf(['scene3d'])), ...split(41, side)]),
+    ...tabs(belowShare, specsOf(below)),
   ];
   const middlePx = Math.max(CONSOLE_PX, widthPx - EXPLORER_PX - CONSOLE_PX);
   return {
     share: 1,
     children: [
-      ...tabs(EXPLORER_PX, atHome('left')),
+      ...tabs(EXPLORER_PX, specsOf(left)),
       ...split(middlePx, middle),
-      ...tabs(CONSOLE_PX, atHome('right')),
+      ...tabs(CONSOLE_PX, specsOf(right)),
     ],
   };
 }

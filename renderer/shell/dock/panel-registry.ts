@@ -12,6 +12,10 @@ import {
   Compass,
   Settings2,
   Zap,
+  FileClock,
+  Flag,
+  ScanEye,
+  ShieldAlert,
 } from 'lucide-react';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -59,6 +63,18 @@ export const PANELS: Record<string, PanelKind> = {
     home: 'below',
     load: () => import('../../panels/health/HealthPanel.tsx'),
   },
+  findings: {
+    title: 'Findings',
+    icon: ShieldAlert,
+    home: 'below',
+    load: () => import('../../panels/findings/FindingsPanel.tsx'),
+  },
+  basis: {
+    title: 'Basis',
+    icon: ScanEye,
+    home: 'below',
+    load: () => import('../../panels/basis/BasisPanel.tsx'),
+  },
   actions: {
     title: 'Actions',
     icon: Zap,
@@ -70,6 +86,18 @@ export const PANELS: Record<string, PanelKind> = {
     icon: Settings2,
     home: 'right',
     load: () => import('../../panels/session/SessionPanel.tsx'),
+  },
+  source: {
+    title: 'Source',
+    icon: FileClock,
+    home: 'right',
+    load: () => import('../../panels/source/SourcePanel.tsx'),
+  },
+  markers: {
+    title: 'Markers',
+    icon: Flag,
+    home: 'right',
+    load: () => import('../../panels/markers/MarkersPanel.tsx'),
   },
 
   image: {

@@ -11,11 +11,11 @@ import {
   readableChannels,
   textTask,
 } from '#shared/choices.ts';
+import { formatRate } from '#shared/format.ts';
 import { engine } from '../../state/engine.ts';
 import { patchSource, useSourceInfo } from '../../state/source.ts';
 import { attemptUnlessRefused, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
-import { formatRate } from '#shared/format.ts';
 import { Checkbox, Labelled, NumberInput, Segmented, type Typed } from '../../ui/inputs.tsx';
 import { Badge, Note, ProblemNote } from '../../ui/messages.tsx';
 import { ManifestChanges } from './ManifestChanges.tsx';

@@ -1,5 +1,5 @@
 import { useThree } from '@react-three/fiber';
-import { useEffect } from 'react';
+import { use, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -7,6 +7,7 @@ import { backProject } from '#shared/payloads/back-projection.ts';
 import { readPointCloud } from '#shared/payloads/point-cloud.ts';
 import { messageOf } from '#shared/problem.ts';
 import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
+import { PinnedCursorContext } from '../../../state/panel.ts';
 import { sourceState, useSession, useSourceInfo } from '../../../state/source.ts';
 import { useColorScheme } from '../../../ui/colors.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
@@ -36,6 +37,7 @@ export function sharedRange({ colorRanges }: StageFacts): Range | undefined {
 /** A point cloud, or a depth image projected back into space. */
 export function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSettings }) {
   const { id } = useSourceInfo();
+  const pinned = use(PinnedCursorContext);
   const stage = useStage();
   const session = useSession();
   const history = useTransformHistory();
@@ -45,7 +47,7 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
   const isDepth = channel.modality === 'image/raw';
 
   const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView) => {
-    const { cursor } = sourceState(id);
+    const cursor = pinned ?? sourceState(id).cursor;
     const untilNs = Math.min(cursor === 'live' ? Infinity : cursor, timeNs + LATE_TRANSFORM_NS);
     await history.moveTo(session, untilNs);
     if (cursor === 'live' && history.newest && history.newest.ts_mono_ns < ts_mono_ns) {

@@ -1,12 +1,12 @@
 import { useEffect, useRef } from 'react';
 import { Color, Matrix4, Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { formatCount } from '#shared/format.ts';
 import { readSceneGraph, type SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { messageOf } from '#shared/problem.ts';
 import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
 import { useManifest, useSession } from '../../../state/source.ts';
 import { controllerOf, entityColor } from '../../../ui/entity-look.ts';
-import { formatCount } from '#shared/format.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
 import { isSameNumbers } from '../same-numbers.ts';
 import { originOf, outline, polyline, ring } from '../stage/shapes.ts';

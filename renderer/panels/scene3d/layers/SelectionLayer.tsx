@@ -1,6 +1,6 @@
 import { useCallback } from 'react';
-import { useSource } from '../../../state/source.ts';
 import { words } from '#shared/format.ts';
+import { useSource } from '../../../state/source.ts';
 import { dashed, originOf, outline } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';

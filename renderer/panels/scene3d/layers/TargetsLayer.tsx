@@ -1,11 +1,11 @@
 import { useCallback, useState } from 'react';
 import type { ActionView } from '#shared/api/queries.ts';
+import { words } from '#shared/format.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
 import { defaultFrame } from '../../../state/draft.ts';
 import { query, useWatch } from '../../../state/query.ts';
 import { useSource, useSourceInfo, type Draft } from '../../../state/source.ts';
 import { ACTION_LOOK } from '../../../ui/action-look.ts';
-import { words } from '#shared/format.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 import { toMatrix } from '../frames/placed-frames.ts';
 import type { Label } from '../stage/label-layout.ts';

@@ -1,0 +1,78 @@
+import './findings.css';
+import { CircleAlert, ShieldCheck, SkipForward, TriangleAlert } from 'lucide-react';
+import { useState } from 'react';
+import { formatTime } from '#shared/format.ts';
+import type { FindingGroup } from '#shared/rules/findings.ts';
+import { cursorNs, goTo } from '../../state/cursor.ts';
+import { query, useWatch } from '../../state/query.ts';
+import { sourceState, useSource, useSourceInfo } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Badge, Empty, Loading } from '../../ui/messages.tsx';
+
+const SIDES = { agent: 'the agent', world: 'the world', log: 'the log' };
+
+function FindingRow({ finding }: { finding: FindingGroup }) {
+  const { id } = useSourceInfo();
+  const { rule, severity, side, title, detail, advice, timeNs, line, count } = finding;
+  const isAhead = useSource(({ cursor }) => cursor !== 'live' && cursor < timeNs);
+  const Icon = severity === 'error' ? CircleAlert : TriangleAlert;
+  const goToNext = async () => {
+    const nextNs = await query(
+      id,
+      'occurrence',
+      { id: finding.id, afterNs: cursorNs(sourceState(id)) },
+      'live',
+    );
+    goTo(id, { timeNs: nextNs ?? timeNs });
+  };
+  return (
+    <li className="finding" data-ahead={isAhead}>
+      <Icon className="toned" data-tone={severity === 'error' ? 'fault' : 'warn'} aria-label={severity} />
+      <div>
+        <div className="row">
+          <strong>{title}</strong>
+          <code className="muted">{rule}</code>
+          <Badge>{SIDES[side]}</Badge>
+        </div>
+        <p>{detail}</p>
+        <p className="muted">{advice}</p>
+      </div>
+      <div className="row">
+        <Button title="Go to the record" onClick={() => goTo(id, { timeNs })}>
+          {line === undefined ? formatTime(timeNs) : `line ${line}`}
+        </Button>
+        {count > 1 && (
+          <Button icon={SkipForward} title="Go to the next repeat" onClick={() => attempt(goToNext())}>
+            {count} times
+          </Button>
+        )}
+      </div>
+    </li>
+  );
+}
+
+/** Every finding of the source, so that each can be gone to. Those after the cursor are set apart. */
+export default function FindingsPanel() {
+  const { id } = useSourceInfo();
+  const [findings, setFindings] = useState<FindingGroup[]>();
+  useWatch('findings', { on: 'anything', intervalMs: 500, ignoresCursor: true }, async () =>
+    setFindings(await query(id, 'findings', {}, 'live')),
+  );
+  if (!findings) return <Loading />;
+  if (findings.length === 0)
+    return (
+      <Empty icon={ShieldCheck} title="No findings">
+        No rule of the protocol was broken, as far as this source can show.
+      </Empty>
+    );
+  return (
+    <ul className="fill scroll" aria-label="Findings">
+      {findings
+        .toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'))
+        .map((finding) => (
+          <FindingRow key={finding.id} finding={finding} />
+        ))}
+    </ul>
+  );
+}

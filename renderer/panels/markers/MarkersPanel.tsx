@@ -1,0 +1,48 @@
+import './markers.css';
+import { Flag, Pencil } from 'lucide-react';
+import { formatTime } from '#shared/format.ts';
+import { goTo } from '../../state/cursor.ts';
+import { beginMarker, showDialog } from '../../state/dialog.ts';
+import { useSource, useSourceInfo } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Empty, ProblemNote } from '../../ui/messages.tsx';
+
+export default function MarkersPanel() {
+  const { id, markers, markersProblem, file } = useSourceInfo();
+  const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
+  const toNs = useSource(({ extent }) => (file && extent?.toNs) ?? Infinity);
+  // A clip shares its markers with the recording that it was cut from.
+  const held = markers.filter(({ timeNs }) => timeNs >= fromNs && timeNs <= toNs);
+  const add = (
+    <Button icon={Flag} onClick={() => attempt(beginMarker(id))}>
+      Add a marker here
+    </Button>
+  );
+  if (markersProblem) return <ProblemNote problem={markersProblem} />;
+  if (held.length === 0)
+    return (
+      <Empty icon={Flag} title="No markers" action={add}>
+        A marker pins a note to a moment. Clips and reports take their markers along.
+      </Empty>
+    );
+  return (
+    <>
+      <div className="toolbar">{add}</div>
+      <ul className="fill scroll" aria-label="Markers">
+        {held.map((marker) => (
+          <li key={marker.id} className="row marker">
+            <button type="button" className="grow" onClick={() => goTo(id, marker)}>
+              <span className="mono muted">{formatTime(marker.timeNs)}</span> {marker.note}
+            </button>
+            <IconButton
+              icon={Pencil}
+              label={`Edit the marker at ${formatTime(marker.timeNs)}`}
+              onClick={() => showDialog({ kind: 'marker', marker })}
+            />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

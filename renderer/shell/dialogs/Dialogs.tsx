@@ -1,0 +1,38 @@
+import { use, useEffect } from 'react';
+import { formatBytes } from '#shared/format.ts';
+import { showDialog, useDialog } from '../../state/dialog.ts';
+import { engine } from '../../state/engine.ts';
+import { SourceContext } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { ExportDialog } from './ExportDialog.tsx';
+import { FindDialog } from './FindDialog.tsx';
+import { KeepDialog } from './KeepDialog.tsx';
+import { MarkerDialog } from './MarkerDialog.tsx';
+import { Sheet } from './Sheet.tsx';
+
+const OF_A_SOURCE = { export: ExportDialog, keep: KeepDialog, find: FindDialog };
+
+/** The open dialog. It belongs to what was on screen when it opened, and goes with that. */
+export function Dialogs() {
+  const dialog = useDialog((state) => state.dialog);
+  const id = use(SourceContext)?.id;
+  useEffect(() => () => showDialog(), [id]);
+
+  if (dialog?.kind === 'delete') {
+    const { entry, onDeleted } = dialog;
+    const remove = () => attempt(engine.deleteRecording(entry.id).then(onDeleted).finally(showDialog));
+    return (
+      <Sheet
+        title={`Delete ${entry.keptAs ?? entry.world ?? 'this recording'}?`}
+        verb="Delete"
+        onSubmit={remove}
+      >
+        <p>That frees {formatBytes(entry.bytes)}, and cannot be undone.</p>
+      </Sheet>
+    );
+  }
+  if (!dialog || id === undefined) return null;
+  if (dialog.kind === 'marker') return <MarkerDialog key={dialog.marker.id} marker={dialog.marker} />;
+  const Dialog = OF_A_SOURCE[dialog.kind];
+  return <Dialog />;
+}

@@ -1,0 +1,37 @@
+import { useState, useTransition } from 'react';
+import { showDialog } from '../../state/dialog.ts';
+import { engine } from '../../state/engine.ts';
+import { useSourceInfo } from '../../state/source.ts';
+import { announce, reportProblem } from '../../state/studio.ts';
+import { Labelled, TextInput } from '../../ui/inputs.tsx';
+import { Sheet } from './Sheet.tsx';
+import { useRangeChoice } from './use-range-choice.tsx';
+
+export function KeepDialog() {
+  const { id, name: sourceName, file } = useSourceInfo();
+  const [name, setName] = useState(sourceName);
+  const [range, rangeControl] = useRangeChoice();
+  const [isKeeping, start] = useTransition();
+  const done = () => {
+    showDialog();
+    announce(`Kept in the library as “${name.trim()}”.`);
+  };
+  const keep = () => start(() => engine.keep(id, name.trim(), range).then(done, reportProblem));
+  return (
+    <Sheet
+      title="Keep in the library"
+      verb={isKeeping ? 'Keeping…' : 'Keep'}
+      isReady={!isKeeping && name.trim() !== ''}
+      onSubmit={keep}
+    >
+      <Labelled label="Name">
+        <TextInput value={name} maxLength={200} onChange={setName} />
+      </Labelled>
+      {rangeControl}
+      <p className="muted">
+        {!range && !file && 'That includes what is still to come. '}A kept recording is never deleted to make
+        room.
+      </p>
+    </Sheet>
+  );
+}

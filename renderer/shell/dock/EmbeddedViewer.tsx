@@ -1,0 +1,21 @@
+import { useState } from 'react';
+import { useChannel } from '../../state/frames.ts';
+import type { PanelParams } from '../../state/panel.ts';
+import { Boundary } from '../Boundary.tsx';
+import { panelKind, viewersOf } from './panel-registry.ts';
+import { PanelContent } from './PanelContent.tsx';
+
+/** A channel's best viewer, inside another panel. Its settings are not saved. */
+export function EmbeddedViewer({ channel: channelId }: { channel: string }) {
+  const channel = useChannel(channelId);
+  const [params, setParams] = useState<PanelParams>({ channel: channelId });
+  const kinds = channel ? viewersOf(channel) : [];
+  // The 3D view is costly, and is worth it only where the other choice is bytes.
+  const kind =
+    kinds.find((each) => panelKind(each)?.home === 'side' && each !== 'bytes') ?? kinds[0] ?? 'bytes';
+  return (
+    <Boundary>
+      <PanelContent kind={kind} params={params} setParams={(change) => setParams({ ...params, ...change })} />
+    </Boundary>
+  );
+}

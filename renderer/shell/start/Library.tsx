@@ -1,0 +1,164 @@
+import { Pin, PinOff, Trash2 } from 'lucide-react';
+import { useCallback, useEffect, useState } from 'react';
+import type { LibraryEntry, LibraryView } from '#shared/api/recordings.ts';
+import { formatBytes, formatDuration } from '#shared/format.ts';
+import { describeOutcome } from '#shared/model/integrity-words.ts';
+import { showDialog } from '../../state/dialog.ts';
+import { engine } from '../../state/engine.ts';
+import { openPaths } from '../../state/open-files.ts';
+import { infoOf } from '../../state/source.ts';
+import { attempt, showSource } from '../../state/studio.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Labelled, NumberInput, SearchInput, TextInput } from '../../ui/inputs.tsx';
+import { Badge } from '../../ui/messages.tsx';
+import { Popover, PopoverClose } from '../../ui/overlays.tsx';
+
+const REFRESH_MS = 3000;
+const LISTED_ENTRIES = 100;
+const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+function BudgetForm({ budgetBytes, unkeptBytes, onDone }: LibraryView & { onDone: () => void }) {
+  const [gigabytes, setGigabytes] = useState<number | string | undefined>(budgetBytes / 1e9);
+  const bytes = Number(gigabytes) * 1e9;
+  return (
+    <>
+      <Labelled label="Disk budget">
+        <NumberInput unit="GB" value={gigabytes} onChange={setGigabytes} />
+      </Labelled>
+      <p className="muted">
+        Every session is recorded. Past the budget the oldest history goes first; kept recordings never do.
+        {bytes < unkeptBytes && ` This deletes about ${formatBytes(unkeptBytes - bytes)} now.`}
+      </p>
+      <PopoverClose asChild>
+        <Button
+          look="primary"
+          disabled={Number.isNaN(bytes)}
+          onClick={() => attempt(engine.setBudget(bytes).then(onDone))}
+        >
+          Set the budget
+        </Button>
+      </PopoverClose>
+    </>
+  );
+}
+
+function KeepForm({ entry: { id, keptAs, world }, onDone }: { entry: LibraryEntry; onDone: () => void }) {
+  const [name, setName] = useState(keptAs ?? world ?? '');
+  const keepAs = (next?: string) => () => attempt(engine.keepRecording(id, next).then(onDone));
+  return (
+    <>
+      <Labelled label="Name">
+        <TextInput value={name} maxLength={200} onChange={setName} />
+      </Labelled>
+      <div className="row">
+        <PopoverClose asChild>
+          <Button look="primary" disabled={name.trim() === ''} onClick={keepAs(name.trim())}>
+            {keptAs === undefined ? 'Keep' : 'Rename'}
+          </Button>
+        </PopoverClose>
+        {keptAs !== undefined && (
+          <PopoverClose asChild>
+            <Button icon={PinOff} onClick={keepAs()}>
+              Stop keeping
+            </Button>
+          </PopoverClose>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void }) {
+  const { id, path, world = 'Unknown world', startedMs, durationNs, bytes, outcome, state, keptAs } = entry;
+  const name = keptAs ?? world;
+  const hasFaults = outcome && outcome.failed + outcome.eStops > 0;
+  return (
+    <li className="row saved-world library-entry">
+      <button
+        type="button"
+        className="grow"
+        onClick={() => (infoOf(id) ? showSource(id) : attempt(openPaths([path])))}
+      >
+        <span className="row">
+          <strong className="clip">{name}</strong>
+          {name !== world && <span className="muted clip">{world}</span>}
+          {state !== 'closed' && <Badge tone={state === 'recording' ? 'good' : 'warn'}>{state}</Badge>}
+          <span className="grow" />
+          <span className="muted">{when.format(startedMs)}</span>
+        </span>
+        <span className="row muted">
+          <span className="toned clip grow" data-tone={hasFaults ? 'fault' : 'muted'}>
+            {outcome && describeOutcome(outcome)}
+          </span>
+          {formatDuration(durationNs)} · {formatBytes(bytes)}
+        </span>
+      </button>
+      <Popover
+        label={`Keep ${name}`}
+        trigger={<IconButton icon={Pin} label={`Keep ${name}`} aria-pressed={keptAs !== undefined} />}
+      >
+        <KeepForm entry={entry} onDone={onChange} />
+      </Popover>
+      <IconButton
+        icon={Trash2}
+        label={`Delete ${name}`}
+        disabled={state === 'recording'}
+        onClick={() => showDialog({ kind: 'delete', entry, onDeleted: onChange })}
+      />
+    </li>
+  );
+}
+
+/** What the flight recorder holds, and how much room it has. */
+export function Library() {
+  const [view, setView] = useState<LibraryView>();
+  const [search, setSearch] = useState('');
+  const refresh = useCallback(() => attempt(engine.library().then(setView)), []);
+  useEffect(() => {
+    refresh();
+    const timer = setInterval(refresh, REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [refresh]);
+  if (!view) return null;
+
+  const { entries, budgetBytes, unkeptBytes, keptBytes } = view;
+  const matching = entries.filter(({ keptAs = '', world = '', outcome, startedMs }) =>
+    [keptAs, world, outcome && describeOutcome(outcome), when.format(startedMs)]
+      .join(' ')
+      .toLowerCase()
+      .includes(search.toLowerCase()),
+  );
+  return (
+    <section className="card stack" aria-label="Library">
+      <div className="row">
+        <h2 className="grow">Library</h2>
+        <span className="grow" />
+        <span className="muted">
+          {formatBytes(unkeptBytes)} of {formatBytes(budgetBytes)}
+          {keptBytes > 0 && `, and ${formatBytes(keptBytes)} kept`}
+        </span>
+        <Popover label="Disk budget" trigger={<Button>Budget…</Button>}>
+          <BudgetForm {...view} onDone={refresh} />
+        </Popover>
+      </div>
+      <meter value={unkeptBytes} max={budgetBytes} aria-label="Share of the budget in use" />
+      {entries.length > 6 && (
+        <div className="row">
+          <SearchInput label="Search the library" value={search} onChange={setSearch} />
+        </div>
+      )}
+      {entries.length === 0 ? (
+        <p className="muted">Every session is recorded here, so you can go back to it.</p>
+      ) : (
+        <ul className="library-list">
+          {matching.slice(0, LISTED_ENTRIES).map((entry) => (
+            <Entry key={entry.id} entry={entry} onChange={refresh} />
+          ))}
+        </ul>
+      )}
+      {matching.length > LISTED_ENTRIES && (
+        <p className="muted">Search to find the {matching.length - LISTED_ENTRIES} older ones.</p>
+      )}
+    </section>
+  );
+}

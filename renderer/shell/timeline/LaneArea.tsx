@@ -1,0 +1,167 @@
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import { useRef, useState } from 'react';
+import { useShallow } from 'zustand/shallow';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { TimeRange } from '#shared/api/recordings.ts';
+import { formatDuration, formatTimeTo } from '#shared/format.ts';
+import { alignmentOf, useManualOffsets } from '../../state/companions.ts';
+import { cursorNs, goTo } from '../../state/cursor.ts';
+import {
+  patchSource,
+  SourceContext,
+  sourceState,
+  useSource,
+  useSourceInfo,
+  useSources,
+} from '../../state/source.ts';
+import { useStudio } from '../../state/studio.ts';
+import { useSize } from '../../ui/use-size.ts';
+import { Companion } from './Companion.tsx';
+import { Lane } from './Lane.tsx';
+import {
+  ActionMarks,
+  ApprovalMarks,
+  ControlMarks,
+  Density,
+  EventMarks,
+  FindingMarks,
+  MarkerMarks,
+  type Axis,
+} from './marks.tsx';
+import { placeIn, rulerTicks, shifted, spanOf } from './scale.ts';
+import { useLaneGestures } from './use-lane-gestures.ts';
+import { useLanes } from './use-lanes.ts';
+
+const TICK_PX = 120;
+
+/** From the earliest to the latest of a source and those that are aligned with it. */
+function wholeOf(id: SourceId, others: SourceId[]): TimeRange {
+  const ranges = [id, ...others].flatMap((each) => {
+    const [{ extent }, offsetNs] = [sourceState(each), each === id ? 0 : alignmentOf(id, each)?.offsetNs];
+    return extent && offsetNs !== undefined ? [shifted(extent, offsetNs)] : [];
+  });
+  if (ranges.length === 0) return { fromNs: 0, toNs: 1 };
+  return {
+    fromNs: Math.min(...ranges.map(({ fromNs }) => fromNs)),
+    toNs: Math.max(...ranges.map(({ toNs }) => toNs)),
+  };
+}
+
+/** It alone follows the cursor, so that playing does not draw the lanes again. */
+function CursorLine({ view }: { view: TimeRange }) {
+  const left = useSource(
+    (state) => placeIn(view, state.cursor === 'live' ? (state.extent?.toNs ?? 0) : cursorNs(state)).left,
+  );
+  return <div className="lane-cursor" style={{ left }} />;
+}
+
+export function LaneArea({ isOpen }: { isOpen: boolean }) {
+  const { id, timeline, markers } = useSourceInfo();
+  const companions = useStudio(
+    useShallow(
+      ({ engine }) => engine?.sources.filter((each) => each.timeline === timeline && each.id !== id) ?? [],
+    ),
+  );
+  const otherIds = companions.map((each) => each.id);
+  useManualOffsets();
+  const whole = useSources(useShallow(() => wholeOf(id, otherIds)));
+  const { zoom, range, endNs, selectedNs } = useSource(
+    useShallow((state) => ({
+      zoom: state.view,
+      range: state.range,
+      endNs: state.extent?.toNs ?? 0,
+      selectedNs: state.selectedAction?.submittedNs,
+    })),
+  );
+  const view = zoom ?? whole;
+  const [areChannelsApart, setChannelsApart] = useState(false);
+  const [sizeRef, { width }] = useSize();
+  const overlay = useRef<HTMLDivElement>(null);
+  const lanes = useLanes(width, [zoom, otherIds.length > 0 && whole], () => zoom ?? wholeOf(id, otherIds));
+  const gestures = useLaneGestures(id, view, whole, () => overlay.current?.getBoundingClientRect());
+  if (!isOpen) return null;
+
+  const axis: Axis = { view, endNs, go: (place) => goTo(id, place) };
+  const { stepNs, timesNs } = rulerTicks(view, width / TICK_PX);
+  const {
+    channels = [],
+    actions = [],
+    approvals = [],
+    events = [],
+    findings = [],
+    control = [],
+  } = lanes ?? {};
+  const channelsToggle = (
+    <button
+      type="button"
+      className="row"
+      aria-expanded={areChannelsApart}
+      onClick={() => setChannelsApart(!areChannelsApart)}
+    >
+      Channels {areChannelsApart ? <ChevronDown /> : <ChevronRight />}
+    </button>
+  );
+  const fit = zoom && (
+    <button
+      type="button"
+      className="row"
+      title="Show it all (0)"
+      onClick={() => patchSource(id, { view: undefined })}
+    >
+      {formatDuration(spanOf(zoom))} · Fit
+    </button>
+  );
+  return (
+    <div className="lanes" role="group" aria-label="Timeline lanes" tabIndex={0} {...gestures}>
+      <div className="lanes-content">
+        <div className="lane-ruler">
+          <Lane name="Time" label={fit ?? ''}>
+            {timesNs.map((timeNs) => (
+              <span key={timeNs} style={{ left: placeIn(view, timeNs).left }}>
+                {formatTimeTo(timeNs, stepNs)}
+              </span>
+            ))}
+          </Lane>
+        </div>
+        <Lane name="Channels" label={channelsToggle}>
+          {lanes && !areChannelsApart && <Density {...{ axis, lanes, channels }} />}
+        </Lane>
+        {lanes &&
+          areChannelsApart &&
+          channels.map((each) => (
+            <Lane key={each.channel} name={each.channel} label={<code>{each.channel}</code>}>
+              <Density {...{ axis, lanes }} channels={[each]} />
+            </Lane>
+          ))}
+        <Lane name="Actions" isTall>
+          <ActionMarks {...{ axis, actions, selectedNs }} />
+        </Lane>
+        <Lane name="Approvals">
+          <ApprovalMarks {...{ axis, approvals }} />
+        </Lane>
+        <Lane name="Events">
+          <EventMarks {...{ axis, events }} />
+        </Lane>
+        <Lane name="Findings">
+          <FindingMarks {...{ axis, findings }} />
+        </Lane>
+        <Lane name="Control">
+          <ControlMarks {...{ axis, control }} />
+        </Lane>
+        <Lane name="Markers">
+          <MarkerMarks {...{ axis, markers }} />
+        </Lane>
+        {companions.map((companion) => (
+          <SourceContext key={companion.id} value={companion}>
+            <Companion ownId={id} view={view} widthPx={width} />
+          </SourceContext>
+        ))}
+        <div className="lanes-overlay" ref={overlay}>
+          <div ref={sizeRef} />
+          {range && <div className="lane-range" style={placeIn(view, range.fromNs, range.toNs)} />}
+          <CursorLine view={view} />
+        </div>
+      </div>
+    </div>
+  );
+}

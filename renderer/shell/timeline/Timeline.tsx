@@ -1,0 +1,103 @@
+import './timeline.css';
+import { ChevronsDownUp, ChevronsUpDown, Download, Flag, Pin, Repeat, TextSearch, X } from 'lucide-react';
+import { formatDuration, formatTime } from '#shared/format.ts';
+import { cursorNs, goTo } from '../../state/cursor.ts';
+import { beginMarker, showDialog } from '../../state/dialog.ts';
+import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
+import { attempt, useStudio } from '../../state/studio.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
+import { LaneArea } from './LaneArea.tsx';
+import { Readouts } from './Readouts.tsx';
+import { spanOf } from './scale.ts';
+import { Transport } from './Transport.tsx';
+
+const SLIDER_STEP_NS = 1e8;
+
+/** The cursor over the whole source, however far the lanes are zoomed in. */
+function Overview() {
+  const { id } = useSourceInfo();
+  const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
+  const toNs = useSource(({ extent }) => extent?.toNs ?? 0);
+  const value = useSource((state) =>
+    state.cursor === 'live' ? Math.ceil(toNs / SLIDER_STEP_NS) : Math.round(cursorNs(state) / SLIDER_STEP_NS),
+  );
+  return (
+    <>
+      <input
+        type="range"
+        className="overview"
+        aria-label="Time cursor"
+        aria-valuetext={formatTime(value * SLIDER_STEP_NS)}
+        min={Math.floor(fromNs / SLIDER_STEP_NS)}
+        max={Math.ceil(toNs / SLIDER_STEP_NS)}
+        value={value}
+        onChange={({ target }) => goTo(id, { timeNs: Math.min(toNs, target.valueAsNumber * SLIDER_STEP_NS) })}
+      />
+      <span className="mono muted">{formatTime(toNs).slice(0, -4)}</span>
+    </>
+  );
+}
+
+function RangeTools() {
+  const { id } = useSourceInfo();
+  const range = useSource((state) => state.range);
+  const isLooping = useSource((state) => state.isLooping ?? false);
+  if (!range) return null;
+  return (
+    <div className="row range-tools" title={`${formatTime(range.fromNs)} to ${formatTime(range.toNs)}`}>
+      Range {formatDuration(spanOf(range))}
+      <IconButton
+        icon={Repeat}
+        label="Loop the range"
+        aria-pressed={isLooping}
+        onClick={() => patchSource(id, { isLooping: !isLooping })}
+      />
+      <IconButton
+        icon={X}
+        label="Clear the range"
+        onClick={() => patchSource(id, { range: undefined, isLooping: false })}
+      />
+    </div>
+  );
+}
+
+/** One timeline for a live session, a recording or a log. */
+export function Timeline() {
+  const { id } = useSourceInfo();
+  const areLanesOpen = useStudio((studio) => studio.areLanesOpen);
+  return (
+    <footer className="timeline">
+      <div className="row timeline-bar">
+        <Transport />
+        <Readouts />
+        <Overview />
+        <RangeTools />
+        <div className="row transport">
+          <IconButton
+            icon={TextSearch}
+            label={`Search and jump (${shortcutLabel(SHORTCUTS.find)})`}
+            onClick={() => showDialog({ kind: 'find' })}
+          />
+          <IconButton
+            icon={Flag}
+            label={`Add a marker (${shortcutLabel(SHORTCUTS.marker)})`}
+            onClick={() => attempt(beginMarker(id))}
+          />
+          <IconButton icon={Pin} label="Keep…" onClick={() => showDialog({ kind: 'keep' })} />
+          <IconButton
+            icon={Download}
+            label={`Export… (${shortcutLabel(SHORTCUTS.export)})`}
+            onClick={() => showDialog({ kind: 'export' })}
+          />
+          <IconButton
+            icon={areLanesOpen ? ChevronsDownUp : ChevronsUpDown}
+            label={areLanesOpen ? 'Hide the lanes' : 'Show the lanes'}
+            onClick={() => useStudio.setState({ areLanesOpen: !areLanesOpen })}
+          />
+        </div>
+      </div>
+      <LaneArea isOpen={areLanesOpen} />
+    </footer>
+  );
+}

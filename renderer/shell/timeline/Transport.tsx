@@ -1,0 +1,71 @@
+import { Pause, Play, Radio, StepBack, StepForward } from 'lucide-react';
+import { useShallow } from 'zustand/shallow';
+import type { StepUnit } from '#shared/api/timeline.ts';
+import { goLive, isGrowing, SPEEDS, step, togglePlay } from '../../state/cursor.ts';
+import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Select } from '../../ui/inputs.tsx';
+import { shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
+
+const SPEED_OPTIONS = SPEEDS.map((speed) => ({ value: String(speed), label: `${speed}×` }));
+
+export function Transport() {
+  const { id, file } = useSourceInfo();
+  const session = useSession();
+  const { isAtEnd, isPlaying, speed, stepBy } = useSource(
+    useShallow(({ cursor, isPlaying, speed, stepBy }) => ({
+      isAtEnd: cursor === 'live',
+      isPlaying,
+      speed,
+      stepBy,
+    })),
+  );
+  const units: StepUnit[] = [
+    'record',
+    'action',
+    ...(session?.mode === 'lockstep' ? ['tick' as const] : []),
+    ...(session?.channels.map(({ channel }) => ({ channel })) ?? []),
+  ];
+  const unitOptions = [...new Set([...units, stepBy].map((unit) => JSON.stringify(unit)))].map((value) => {
+    const unit = JSON.parse(value) as StepUnit;
+    return { value, label: typeof unit === 'string' ? `by ${unit}` : `by ${unit.channel} frame` };
+  });
+  const isMoving = isPlaying || (isAtEnd && isGrowing(id));
+  return (
+    <div className="row transport">
+      <IconButton
+        icon={StepBack}
+        label={`Step back (${SHORTCUTS.stepBack})`}
+        onClick={() => attempt(step(id, -1))}
+      />
+      <IconButton
+        icon={isMoving ? Pause : Play}
+        label={`${isMoving ? 'Pause the view' : 'Play'} (${SHORTCUTS.play})`}
+        onClick={() => togglePlay(id)}
+      />
+      <IconButton
+        icon={StepForward}
+        label={`Step forward (${SHORTCUTS.stepForward})`}
+        onClick={() => attempt(step(id, 1))}
+      />
+      <Select
+        label="Step unit"
+        options={unitOptions}
+        value={JSON.stringify(stepBy)}
+        onChange={(value) => patchSource(id, { stepBy: JSON.parse(value) as StepUnit })}
+      />
+      <Select
+        label="Speed"
+        options={SPEED_OPTIONS}
+        value={String(speed)}
+        onChange={(value) => patchSource(id, { speed: Number(value) })}
+      />
+      {!isAtEnd && isGrowing(id) && (
+        <Button look="primary" icon={Radio} title={shortcutLabel(SHORTCUTS.pause)} onClick={() => goLive(id)}>
+          {file ? 'Follow' : 'Go live'}
+        </Button>
+      )}
+    </div>
+  );
+}

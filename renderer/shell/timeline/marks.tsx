@@ -1,0 +1,186 @@
+// What stands in the lanes. Each mark is a button that takes the cursor to it.
+import { Flag } from 'lucide-react';
+import type { ComponentProps } from 'react';
+import type { Marker, TimeRange } from '#shared/api/recordings.ts';
+import type { ActionSpan, Lanes, Place } from '#shared/api/timeline.ts';
+import { formatCount, formatTime, words } from '#shared/format.ts';
+import { isAlarm } from '#shared/model/outcome.ts';
+import { ACTION_LOOK } from '../../ui/action-look.ts';
+import type { Tone } from '../../ui/messages.tsx';
+import { placeIn, spanOf } from './scale.ts';
+
+const MAX_ACTION_ROWS = 3;
+const APPROVAL_TONES = { pending: 'warn', approved: 'good', refused: 'fault' } as const;
+
+export interface Axis {
+  view: TimeRange;
+  /** Where what is still open ends for now. */
+  endNs: number;
+  go: (place: Pick<Place, 'timeNs' | 'action'>) => void;
+}
+
+function Mark({ label, tone, ...props }: ComponentProps<'button'> & { label: string; tone: Tone }) {
+  return <button type="button" tabIndex={-1} title={label} aria-label={label} data-tone={tone} {...props} />;
+}
+
+function Pin({ axis, timeNs, label, tone }: { axis: Axis; timeNs: number; label: string; tone: Tone }) {
+  const { left } = placeIn(axis.view, timeNs);
+  return (
+    <Mark
+      className="lane-pin"
+      style={{ left }}
+      label={`${label} at ${formatTime(timeNs)}`}
+      tone={tone}
+      onClick={() => axis.go({ timeNs })}
+    />
+  );
+}
+
+/** Each channel is scaled to its own busiest column, so a slow one shows its silences as well as a fast one. */
+export function Density({
+  axis: { view },
+  lanes,
+  channels,
+}: {
+  axis: Axis;
+  lanes: Lanes;
+  channels: Lanes['channels'];
+}) {
+  const columns = channels[0]?.frames.length ?? 0;
+  const peaks = channels.map(({ frames }) => Math.max(1, ...frames));
+  let [bars, gaps, lost] = ['', '', 0];
+  for (let column = 0; column < columns; column++) {
+    const level = Math.max(
+      ...channels.map(({ frames }, index) => (frames[column] ?? 0) / (peaks[index] ?? 1)),
+    );
+    const missing = channels.reduce((sum, channel) => sum + (channel.gaps[column] ?? 0), 0);
+    if (level > 0) bars += `M${column} 1v${-(0.25 + 0.75 * level).toFixed(2)}h1V1z`;
+    if (missing > 0) gaps += `M${column} 0h1v1h-1z`;
+    lost += missing;
+  }
+  const toColumns = (timeNs: number) => (columns * (timeNs - lanes.fromNs)) / spanOf(lanes);
+  const box = `${toColumns(view.fromNs)} 0 ${toColumns(view.toNs) - toColumns(view.fromNs) || 1} 1`;
+  return (
+    <svg className="lane-density" viewBox={box} preserveAspectRatio="none" aria-hidden>
+      <path d={bars} />
+      {lost > 0 && (
+        <path d={gaps} className="lane-gaps">
+          <title>{formatCount(lost, 'frame')} lost in view</title>
+        </path>
+      )}
+    </svg>
+  );
+}
+
+/** Actions that overlap go on rows of their own. */
+function packRows(actions: ActionSpan[]): number[] {
+  const endsNs: number[] = [];
+  return actions.map(({ submittedNs, endNs }) => {
+    const free = endsNs.findIndex((timeNs) => timeNs <= submittedNs);
+    const row = free >= 0 ? free : Math.min(endsNs.length, MAX_ACTION_ROWS - 1);
+    endsNs[row] = Math.max(endsNs[row] ?? 0, endNs);
+    return row;
+  });
+}
+
+export function ActionMarks({
+  axis,
+  actions,
+  selectedNs,
+}: {
+  axis: Axis;
+  actions: ActionSpan[];
+  selectedNs?: number;
+}) {
+  const rows = packRows(actions);
+  const rowCount = 1 + Math.max(0, ...rows);
+  return actions.map(({ submittedNs, id, type, steps, endNs }, index) => {
+    const state = steps.at(-1)?.state ?? 'submitted';
+    const shown = {
+      fromNs: Math.max(axis.view.fromNs, submittedNs),
+      toNs: Math.min(axis.view.toNs, axis.endNs, endNs),
+    };
+    const band = { top: `${(100 * (rows[index] ?? 0)) / rowCount}%`, height: `${100 / rowCount}%` };
+    return (
+      shown.fromNs <= shown.toNs && (
+        <Mark
+          key={submittedNs}
+          className="lane-action"
+          data-selected={submittedNs === selectedNs}
+          data-ended={endNs <= axis.view.toNs}
+          style={{ ...placeIn(axis.view, shown.fromNs, shown.toNs), ...band }}
+          label={`${type}, ${words(state)}, sent at ${formatTime(submittedNs)}`}
+          tone={ACTION_LOOK[state].tone}
+          onClick={() => axis.go({ timeNs: submittedNs, action: { submittedNs, id } })}
+        >
+          {steps.map((step, at) => (
+            <i
+              key={step.timeNs}
+              data-tone={ACTION_LOOK[step.state].tone}
+              style={placeIn(shown, step.timeNs, steps[at + 1]?.timeNs ?? shown.toNs)}
+            />
+          ))}
+          {rowCount < MAX_ACTION_ROWS && <span>{type}</span>}
+        </Mark>
+      )
+    );
+  });
+}
+
+export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lanes['approvals'] }) =>
+  approvals.map(({ fromNs, toNs, action, type, outcome, reason }) => (
+    <Mark
+      key={fromNs}
+      className="lane-span"
+      style={placeIn(axis.view, fromNs, Math.min(axis.endNs, toNs))}
+      label={`Approval of ${type}: ${words(reason ?? outcome)}`}
+      tone={APPROVAL_TONES[outcome]}
+      onClick={() => axis.go({ timeNs: fromNs, action })}
+    >
+      {words(reason ?? outcome)}
+    </Mark>
+  ));
+
+export const ControlMarks = ({ axis, control }: { axis: Axis; control: Lanes['control'] }) =>
+  control.map(({ fromNs, toNs, agent = 'An agent', embodiments }) => (
+    <span
+      key={fromNs}
+      className="lane-span"
+      data-tone="violet"
+      style={placeIn(axis.view, Math.max(axis.view.fromNs, fromNs), Math.min(axis.endNs, toNs))}
+    >
+      {agent} controls {embodiments.join(', ')}
+    </span>
+  ));
+
+export const EventMarks = ({ axis, events }: { axis: Axis; events: Lanes['events'] }) =>
+  events.map(({ timeNs, event }) => (
+    <Pin key={timeNs} {...{ axis, timeNs }} label={words(event)} tone={isAlarm(event) ? 'fault' : 'teal'} />
+  ));
+
+export const FindingMarks = ({ axis, findings }: { axis: Axis; findings: Lanes['findings'] }) =>
+  findings.map(({ timeNs, rule, title, severity }) => (
+    <Pin
+      key={`${timeNs}${rule}${title}`}
+      {...{ axis, timeNs }}
+      label={`${rule}: ${title}`}
+      tone={severity === 'error' ? 'fault' : 'warn'}
+    />
+  ));
+
+export const MarkerMarks = ({ axis, markers }: { axis: Axis; markers: Marker[] }) =>
+  markers
+    .filter(({ timeNs }) => timeNs >= axis.view.fromNs && timeNs <= axis.view.toNs)
+    .map(({ id, timeNs, note }) => (
+      <Mark
+        key={id}
+        className="lane-marker"
+        style={{ left: placeIn(axis.view, timeNs).left }}
+        label={`Marker: ${note}`}
+        tone="accent"
+        onClick={() => axis.go({ timeNs })}
+      >
+        <Flag />
+        <span className="clip">{note}</span>
+      </Mark>
+    ));

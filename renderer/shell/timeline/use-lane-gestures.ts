@@ -1,0 +1,89 @@
+import { useRef, type KeyboardEvent, type PointerEvent, type WheelEvent } from 'react';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { TimeRange } from '#shared/api/recordings.ts';
+import { cursorNs, goTo, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
+import { patchSource, sourceState } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { spanOf, zoomed } from './scale.ts';
+
+const ZOOM_PER_WHEEL_PX = 0.003;
+
+export function zoomAtCursor(id: SourceId, factor: number): void {
+  const state = sourceState(id);
+  const whole = state.extent;
+  if (whole) patchSource(id, { view: zoomed(state.view ?? whole, whole, cursorNs(state), factor) });
+}
+
+/** Dragging scrubs, and with Shift chooses a range. The wheel zooms, and sideways pans. `box` is where the view is drawn. */
+export function useLaneGestures(
+  id: SourceId,
+  view: TimeRange,
+  whole: TimeRange,
+  box: () => DOMRect | undefined,
+) {
+  const drag = useRef<{ rangeFromNs?: number }>(undefined);
+  const timeAt = (clientX: number) => {
+    const { left = 0, width = 1 } = box() ?? {};
+    return view.fromNs + (spanOf(view) * (clientX - left)) / width;
+  };
+  const heldTimeAt = (clientX: number) => {
+    const { fromNs = 0, toNs = 0 } = sourceState(id).extent ?? {};
+    return Math.round(Math.max(fromNs, view.fromNs, Math.min(toNs, view.toNs, timeAt(clientX))));
+  };
+  const onPointerMove = ({ clientX }: PointerEvent) => {
+    if (!drag.current) return;
+    const [timeNs, { rangeFromNs }] = [heldTimeAt(clientX), drag.current];
+    if (rangeFromNs === undefined) goTo(id, { timeNs });
+    else if (timeNs !== rangeFromNs)
+      patchSource(id, {
+        range: { fromNs: Math.min(timeNs, rangeFromNs), toNs: Math.max(timeNs, rangeFromNs) },
+      });
+  };
+
+  const keys: Record<string, () => void> = {
+    ' ': () => togglePlay(id),
+    ArrowLeft: () => attempt(step(id, -1)),
+    ArrowRight: () => attempt(step(id, 1)),
+    Home: () => goTo(id, { timeNs: 0 }),
+    End: () => goTo(id, { timeNs: sourceState(id).extent?.toNs ?? 0 }),
+    '+': () => zoomAtCursor(id, 1 / 4),
+    '=': () => zoomAtCursor(id, 1 / 4),
+    '-': () => zoomAtCursor(id, 4),
+    '0': () => patchSource(id, { view: undefined }),
+    '[': () => markRangeEnd(id, 'fromNs'),
+    ']': () => markRangeEnd(id, 'toNs'),
+    Escape: () => patchSource(id, { range: undefined, isLooping: false }),
+  };
+
+  return {
+    onPointerDown(event: PointerEvent<HTMLElement>) {
+      const target = event.target as Element;
+      const isOnOwnAxis =
+        event.currentTarget.contains(target) &&
+        target.closest('.lane-body') &&
+        !target.closest('[data-aligned="false"]');
+      if (event.button !== 0 || !isOnOwnAxis || (target.closest('button') && !event.shiftKey)) return;
+      event.currentTarget.setPointerCapture(event.pointerId);
+      drag.current = { rangeFromNs: event.shiftKey ? heldTimeAt(event.clientX) : undefined };
+      onPointerMove(event);
+    },
+    onPointerMove,
+    onLostPointerCapture: () => (drag.current = undefined),
+    onWheel({ clientX, deltaX, deltaY, shiftKey }: WheelEvent) {
+      if (clientX < (box()?.left ?? 0)) return;
+      const isSideways = shiftKey || Math.abs(deltaX) > Math.abs(deltaY);
+      const panNs = isSideways ? timeAt(clientX + (deltaX || deltaY)) - timeAt(clientX) : 0;
+      const factor = isSideways ? 1 : Math.exp(deltaY * ZOOM_PER_WHEEL_PX);
+      patchSource(id, { view: zoomed(sourceState(id).view ?? whole, whole, timeAt(clientX), factor, panNs) });
+    },
+    onKeyDown(event: KeyboardEvent) {
+      const isPlain =
+        !event.ctrlKey &&
+        !event.metaKey &&
+        !(event.target as Element).closest('input, header, [role="dialog"], .lane-label');
+      const run = isPlain && Object.hasOwn(keys, event.key) ? keys[event.key] : undefined;
+      if (run) event.preventDefault();
+      run?.();
+    },
+  };
+}

@@ -1,0 +1,28 @@
+// The other sources on a source's timeline.
+import { create } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
+import { align, type Alignment } from '#shared/model/alignment.ts';
+import { cursorNs, seek } from './cursor.ts';
+import { sourceState } from './source.ts';
+import { showSource } from './studio.ts';
+
+/** By `own/other`, in both directions. */
+export const useManualOffsets = create<Record<string, number | undefined>>(() => ({}));
+
+export const setManualOffset = (id: SourceId, otherId: SourceId, offsetNs: number | undefined) =>
+  useManualOffsets.setState({ [`${id}/${otherId}`]: offsetNs, [`${otherId}/${id}`]: offsetNs && -offsetNs });
+
+export function alignmentOf(id: SourceId, otherId: SourceId): Alignment | undefined {
+  const offsetNs = useManualOffsets.getState()[`${id}/${otherId}`];
+  if (offsetNs !== undefined) return { by: 'manual', offsetNs };
+  const [own, other] = [sourceState(id).extent, sourceState(otherId).extent];
+  return own && other && align(own, other);
+}
+
+/** Shows another source, at the same moment if the two are aligned. */
+export function switchTo(id: SourceId, otherId: SourceId): void {
+  const alignment = alignmentOf(id, otherId);
+  const endNs = sourceState(otherId).extent?.toNs ?? Infinity;
+  if (alignment) seek(otherId, Math.min(endNs, cursorNs(sourceState(id)) - alignment.offsetNs));
+  showSource(otherId);
+}

@@ -1,0 +1,99 @@
+// Moving through a source. Playing is only a cursor that moves by itself, so it shows what seeking shows.
+import type { SourceId } from '#shared/api/engine.ts';
+import type { TimeRange } from '#shared/api/recordings.ts';
+import type { Place } from '#shared/api/timeline.ts';
+import { engine } from './engine.ts';
+import { query } from './query.ts';
+import { infoOf, patchSource, sourceState, type SourceState } from './source.ts';
+import { attempt } from './studio.ts';
+
+export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
+const PLAY_INTERVAL_MS = 33;
+
+export const cursorNs = ({ cursor, extent, moment }: SourceState) =>
+  cursor === 'live' ? Math.max(extent?.toNs ?? 0, moment?.atNs ?? 0) : cursor;
+
+/** A zoomed view is carried along when the cursor leaves it. */
+function viewAround(view: TimeRange | undefined, timeNs: number): TimeRange | undefined {
+  if (!view || (timeNs >= view.fromNs && timeNs <= view.toNs)) return view;
+  const spanNs = view.toNs - view.fromNs;
+  const fromNs = Math.max(0, timeNs - spanNs / 4);
+  return { fromNs, toNs: fromNs + spanNs };
+}
+
+/** A world must not be ticked on by someone who no longer sees its present. */
+export function seek(id: SourceId, askedNs: number): void {
+  const { cursor, extent, view } = sourceState(id);
+  if (cursor === 'live' && infoOf(id)?.address) attempt(engine.stopTicking(id));
+  const timeNs = Math.round(Math.max(extent?.fromNs ?? 0, askedNs));
+  patchSource(id, { cursor: timeNs, view: viewAround(view, timeNs), posePick: undefined });
+}
+
+export function goTo(id: SourceId, { timeNs, action }: Pick<Place, 'timeNs' | 'action'>): void {
+  patchSource(id, { isPlaying: false, ...(action && { selectedAction: action }) });
+  seek(id, timeNs);
+}
+
+export const goLive = (id: SourceId) =>
+  patchSource(id, { cursor: 'live', isPlaying: false, view: undefined });
+
+export function togglePause(id: SourceId): void {
+  const state = sourceState(id);
+  if (state.cursor === 'live') seek(id, cursorNs(state));
+  else goLive(id);
+}
+
+export async function step(id: SourceId, direction: 1 | -1): Promise<void> {
+  const state = sourceState(id);
+  const place = await query(id, 'step', { by: state.stepBy, direction, fromNs: cursorNs(state) }, 'live');
+  if (place) goTo(id, place);
+}
+
+/** Whether more may come, so that the end is somewhere to stay. */
+export function isGrowing(id: SourceId): boolean {
+  const phase = infoOf(id)?.file?.phase;
+  return phase === undefined || phase === 'reading' || phase === 'following';
+}
+
+const players = new Map<SourceId, number>();
+
+function advance(id: SourceId, elapsedMs: number): void {
+  const state = sourceState(id);
+  const { speed, range, isLooping, extent } = state;
+  const nextNs = cursorNs(state) + elapsedMs * 1e6 * speed;
+  const endNs = extent?.toNs ?? 0;
+  if (isLooping && range) seek(id, nextNs > range.toNs || nextNs < range.fromNs ? range.fromNs : nextNs);
+  else if (nextNs < endNs) seek(id, nextNs);
+  else if (isGrowing(id)) goLive(id);
+  else goTo(id, { timeNs: endNs });
+}
+
+export function togglePlay(id: SourceId): void {
+  const state = sourceState(id);
+  const isAtEnd = cursorNs(state) >= (state.extent?.toNs ?? 0);
+  if (state.isPlaying || (state.cursor === 'live' && isGrowing(id))) {
+    goTo(id, { timeNs: cursorNs(state) });
+    return;
+  }
+  if (isAtEnd && !isGrowing(id)) seek(id, 0);
+  patchSource(id, { isPlaying: true });
+
+  let lastMs = performance.now();
+  clearInterval(players.get(id));
+  const timer = setInterval(() => {
+    const nowMs = performance.now();
+    if (sourceState(id).isPlaying) advance(id, nowMs - lastMs);
+    else clearInterval(timer);
+    lastMs = nowMs;
+  }, PLAY_INTERVAL_MS);
+  players.set(id, timer);
+}
+
+/** Moves one end of the chosen range to the cursor. */
+export function markRangeEnd(id: SourceId, end: keyof TimeRange): void {
+  const state = sourceState(id);
+  const range = { fromNs: 0, toNs: 0, ...state.extent, ...state.range };
+  range[end] = cursorNs(state);
+  const { fromNs, toNs } = range;
+  patchSource(id, { range: { fromNs: Math.min(fromNs, toNs), toNs: Math.max(fromNs, toNs) } });
+}

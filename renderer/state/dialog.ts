@@ -1,0 +1,23 @@
+import { create } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { LibraryEntry, Marker } from '#shared/api/recordings.ts';
+import { engine } from './engine.ts';
+import { query } from './query.ts';
+import { sourceState } from './source.ts';
+
+export type OpenDialog =
+  | { kind: 'export' | 'keep' | 'find' }
+  | { kind: 'marker'; marker: Marker }
+  | { kind: 'delete'; entry: LibraryEntry; onDeleted: () => void };
+
+export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
+
+export const showDialog = (dialog?: OpenDialog) => useDialog.setState({ dialog });
+
+/** The marker takes its place at once, so that the time spent on its note does not move it. */
+export async function beginMarker(id: SourceId): Promise<void> {
+  const { atNs } = await query(id, 'moment', {}, sourceState(id).cursor);
+  const marker = { id: crypto.randomUUID(), timeNs: atNs, note: '', createdAt: new Date().toISOString() };
+  await engine.setMarker(id, marker);
+  showDialog({ kind: 'marker', marker });
+}

@@ -1,0 +1,33 @@
+import type { SourceId } from '#shared/api/engine.ts';
+import { chooseFiles } from '../ui/files.ts';
+import { desktop } from './carrier.ts';
+import { engine } from './engine.ts';
+import { showSource } from './studio.ts';
+
+const UPLOAD_PIECE_BYTES = 4 * 1024 * 1024;
+
+export async function openPaths(paths: string[], beside?: SourceId): Promise<void> {
+  if (paths.length === 0) return;
+  const [first] = await engine.openFiles(paths, beside);
+  showSource(beside ?? first);
+}
+
+/** A browser tells no path, and the engine may be on another machine, so there the file is sent to it. */
+async function pathOf(file: File): Promise<string> {
+  let path = desktop?.pathOf(file) ?? '';
+  if (path !== '') return path;
+  const uploadId = crypto.randomUUID();
+  for (let at = 0; at === 0 || at < file.size; at += UPLOAD_PIECE_BYTES) {
+    const piece = await file.slice(at, at + UPLOAD_PIECE_BYTES).arrayBuffer();
+    path = await engine.upload(uploadId, file.name, new Uint8Array(piece));
+  }
+  return path;
+}
+
+export const openFiles = async (files: File[], beside?: SourceId) =>
+  openPaths(await Promise.all(files.map(pathOf)), beside);
+
+export const chooseAndOpen = async (beside?: SourceId) =>
+  desktop
+    ? openPaths(await desktop.choosePaths('logs'), beside)
+    : openFiles(await chooseFiles({ multiple: true }), beside);
