@@ -56,7 +56,7 @@ export class ExportRun {
 
   /** A sentence for each kind of thing that was left out. */
   get notes(): string[] {
-    return [...this.#omissions].map(([what, count]) => `Left out ${count} ${what}.`);
+    return [...this.#omissions].map(([what, count]) => `Left out: ${what} (${count}).`);
   }
 
   omit(what: string): void {

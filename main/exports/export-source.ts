@@ -67,6 +67,7 @@ export async function exportSource(
     await mkdir(dirname(path), { recursive: true });
     const write = await EXPORTERS[format]();
     await write(run, draft);
+    signal.throwIfAborted();
     if (subject.source.fromNs > range.fromNs)
       throw refusal(
         'The start of that range was dropped during the export',

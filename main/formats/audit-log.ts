@@ -74,7 +74,8 @@ export const AUDIT_LOG: LogDialect = {
       throw new Error('its `ts_mono_ns` is not a whole number from 0 to 2^53 − 1');
     const isHeader = 'class' in record && !('jsonrpc' in body);
     if (isHeader) clock.restart();
-    clock.read(ts_mono_ns);
+    // What came before the session is stamped 0, wherever its clock then begins.
+    if (ts_mono_ns > 0 || valueAt(body, ['result', 'session_id']) !== undefined) clock.read(ts_mono_ns);
     if (isHeader) {
       const agent = valueAt(body, ['agent', 'name']);
       const header = {
@@ -85,7 +86,8 @@ export const AUDIT_LOG: LogDialect = {
       return { entry: studioEntry({ event: 'log_header', ...header }) };
     }
 
-    const author = body.method === 'safety.approval.respond' ? 'approver' : SENDERS.get(direction);
+    const author =
+      body.method === 'safety.approval.respond' && direction === 'in' ? 'approver' : SENDERS.get(direction);
     if (!author) throw new Error('its `direction` names no known sender');
     if ('payload_sha256' in body || 'payload_b64' in body) return readFrame(body, author);
     if (kind === 'frame') throw new Error('the frame has neither a payload nor a hash');

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { messageOf, ProblemError } from '#shared/problem.ts';
@@ -90,13 +91,16 @@ export class LogFile implements FileReading {
 
   /** Output is taken as it comes, since a stream that fails discards what it has buffered. */
   async #unzip(file: AsyncIterable<Buffer>, count: (chunk: Buffer) => void): Promise<void> {
-    const gunzip = createGunzip({ chunkSize: READ_BYTES });
-    gunzip.on('data', (chunk: Buffer) => {
-      try {
-        this.#reader.push(chunk);
-      } catch (error) {
-        gunzip.destroy(error as Error);
-      }
+    const lines = new Writable({
+      highWaterMark: Number.MAX_SAFE_INTEGER,
+      write: (chunk: Buffer, _, done) => {
+        try {
+          this.#reader.push(chunk);
+          done();
+        } catch (error) {
+          done(error as Error);
+        }
+      },
     });
     async function* counted() {
       for await (const chunk of file) {
@@ -104,7 +108,7 @@ export class LogFile implements FileReading {
         count(chunk);
       }
     }
-    await pipeline(counted, gunzip).catch((error: unknown) => {
+    await pipeline(counted, createGunzip({ chunkSize: READ_BYTES }), lines).catch((error: unknown) => {
       if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
       this.#losses.push(`The gzip data is cut short or damaged (${messageOf(error)}).`);
     });

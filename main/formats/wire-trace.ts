@@ -22,8 +22,8 @@ export const WIRE_TRACE: LogDialect = {
     const method = valueAt(msg, ['method']);
     if (method === 'session.open') clock.restart();
     const body = author === 'world' && valueAt(msg, [method === undefined ? 'result' : 'params']);
-    for (const stamp of STAMPS.map((name) => valueAt(body, [name])))
-      if (typeof stamp === 'number' && Number.isSafeInteger(stamp)) clock.passed(stamp);
+    const stamps = STAMPS.map((name) => valueAt(body, [name])).filter(Number.isSafeInteger) as number[];
+    if (stamps.length > 0) clock.read(Math.max(...stamps));
 
     const origin = { author, undelivered: delivered === false || undefined } as const;
     const inline = readInlineFrame(classifyMessage(msg), author === 'world' ? 'obs.frame' : 'cmd.frame');

@@ -42,7 +42,7 @@ export class FlightRecording {
     for (const hold of this.#holds) if (endNs > hold.toNs) hold.copied ??= this.#copy(hold);
 
     if (incidents.length > 0 || performance.now() - this.#summarizedMs > SUMMARY_INTERVAL_MS)
-      this.#summarize(process.pid);
+      this.#summarize();
     if (store.segments.newestNumber === this.#newestSegment) return;
     this.#newestSegment = store.segments.newestNumber;
     this.#attempt(() => this.#library.enforceBudget());
@@ -55,7 +55,7 @@ export class FlightRecording {
     await Promise.all(this.#holds.map((hold) => hold.copied ?? this.#copy(hold)));
     this.source.store.close();
     const hasMessages = this.source.store.tracks.length > 1 || this.source.fold.manifests.at() !== undefined;
-    if (hasMessages || this.shelf.isKept) this.#summarize(undefined);
+    if (hasMessages || this.shelf.isKept) this.#summarize(false);
     else this.#attempt(() => this.shelf.delete());
   }
 
@@ -76,13 +76,14 @@ export class FlightRecording {
         { fromNs, toNs, name },
       );
       this.#holds.splice(this.#holds.indexOf(hold), 1);
-      this.#summarize(process.pid);
+      this.#summarize();
     } catch (error) {
       this.problem = { ...toProblem(error), title: 'An incident could not be kept' };
     }
   }
 
-  #summarize(writer: number | undefined): void {
+  #summarize(isWriting = true): void {
+    const writer = isWriting ? { pid: process.pid, seenMs: Date.now() } : undefined;
     const { source } = this;
     this.#summarizedMs = performance.now();
     const holds = this.#holds.map(({ fromNs, toNs, name }) => ({ fromNs, toNs, name }));

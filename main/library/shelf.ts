@@ -19,8 +19,8 @@ const Summary = Type.Object({
   epochMs: Type.Number(),
   toNs: Type.Number(),
   outcome: Outcome,
-  /** The process that is writing it, until that has finished. */
-  writer: Type.Optional(Type.Integer()),
+  /** The process that is writing it, until that has finished, and when it last said so. */
+  writer: Type.Optional(Type.Object({ pid: Type.Integer({ minimum: 1 }), seenMs: Type.Number() })),
   holds: Type.Array(Hold),
 });
 export type Summary = Static<typeof Summary>;
@@ -84,8 +84,9 @@ export class Shelf {
   /** A process id may have been given to another program since, so the summary must be fresh too. */
   get isBeingWritten(): boolean {
     const writer = this.summary?.writer;
-    const renewedMs = statSync(this.#summaryPath, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    return writer !== undefined && isRunning(writer) && Date.now() - renewedMs < 12 * SUMMARY_INTERVAL_MS;
+    return (
+      writer !== undefined && isRunning(writer.pid) && Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS
+    );
   }
 
   describe(): LibraryEntry | undefined {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
@@ -43,18 +43,18 @@ it('writes twice a second, and then answers from the file', () => {
   vi.useRealTimers();
   expect(Buffer.from(frameAt(session, timeNs).frame.payload).toString()).toBe('{"q":1}');
 
-  truncateSync(join(session.destination.folder, '000000.mcap'));
+  truncateSync(session.place.file);
   expect(() => frameAt(session, timeNs)).toThrow('cut short');
 });
 
 it('makes a file that MCAP’s own reader gives back in order, to the nanosecond', async () => {
   const file = join(scratchFolder(), 'a run ü.mcap');
-  const session = recordedSession({ destination: { file } }).open();
+  const session = recordedSession({ place: { file } }).open();
   for (let count = 0; count < 5; count++) {
     session.frame(filled(600_000, count));
     session.notify('session.telemetry', { window_ms: 1000 });
   }
-  expect(session.close()).toBeUndefined();
+  expect(await session.close()).toBeUndefined();
 
   const { messages, metadata, statistics } = await readMcap(file);
   expect(messages.map(({ logTime }) => logTime)).toEqual(
@@ -65,48 +65,32 @@ it('makes a file that MCAP’s own reader gives back in order, to the nanosecond
   expect(Object.fromEntries(metadata[0].metadata)).toEqual({
     format_version: '1',
     epoch_ns: String(EPOCH_NS),
+    recording_id: 'source',
+    from_ns: '0',
   });
-});
-
-it('drops the oldest segments to keep its budget, and deletes the rest when closed', () => {
-  const destination = { folder: join(scratchFolder(), 'spool'), budgetBytes: 16 * 2 ** 20 };
-  const session = recordedSession({ destination }).open();
-  const times = Array.from({ length: 50 }, (_, index) => session.frame(filled(2 ** 20, index)));
-
-  const used = readdirSync(destination.folder).reduce(
-    (sum, name) => sum + statSync(join(destination.folder, name)).size,
-    0,
-  );
-  expect(used).toBeLessThan(destination.budgetBytes * 1.01);
-  expect(frameAt(session, times[3])).toBeUndefined();
-  expect(frameAt(session, times[45]).frame.payload[0]).toBe(45);
-  const { rows } = session.query('wire', {
-    show: 'frames',
-    search: '',
-    expanded: [],
-    start: 'end',
-    count: 1,
-  });
-  expect(rows).toMatchObject([{ timeNs: times[49] }]);
-
-  session.close();
-  expect(readdirSync(destination.folder)).toEqual([]);
 });
 
 it('says so when it cannot write, and goes on answering from memory', () => {
   const blocked = join(scratchFolder(), 'a file');
   writeFileSync(blocked, '');
   const session = recordedSession({
-    destination: { folder: join(blocked, 'spool'), budgetBytes: 2 ** 30 },
+    place: { file: join(blocked, 'run.mcap') },
   }).open();
+  session.frame({});
   const timeNs = session.frame(filled(2 ** 21, 9));
   session.frame(filled(2 ** 21, 10));
   expect(session.query('moment').storeProblem.title).toBe('Recording to disk has stopped');
   expect(frameAt(session, timeNs).frame.payload[0]).toBe(9);
+
+  for (let count = 0; count < 50; count++) session.frame(filled(2 ** 21, count));
+  expect([frameAt(session, timeNs)?.timeNs === timeNs, frameAt(session).frame.payload[0]]).toEqual([
+    false,
+    49,
+  ]);
 });
 
 it.runIf(process.platform !== 'win32')('keeps a recording from other users', () => {
   const file = join(scratchFolder(), 'run.mcap');
-  recordedSession({ destination: { file } }).close();
+  recordedSession({ place: { file } }).close();
   expect(existsSync(file) && statSync(file).mode & 0o777).toBe(0o600);
 });

@@ -90,8 +90,9 @@ export function FileBanners({ file }: { file: FileStatus }) {
         </Banner>
       )}
       {format === 'audit_record' && (
-        <Banner tone="muted" icon={Hash} title="This audit record has no pictures." isDismissible>
-          It holds each frame’s hash. Open a recording or bundle with the same payloads, and they appear here.
+        <Banner tone="muted" icon={Hash} title="This audit record has no pictures of its own." isDismissible>
+          It holds each frame’s hash. A frame is shown only if another open source has a payload with that
+          hash.
         </Banner>
       )}
     </>

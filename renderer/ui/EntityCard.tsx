@@ -9,7 +9,7 @@ import { composeAction } from '../state/draft.ts';
 import { patchSource, useSession, useSourceInfo } from '../state/source.ts';
 import { Button, IconButton } from './Button.tsx';
 import { useColorScheme } from './colors.ts';
-import { controllerOf, entityColor, formatPosition } from './entity-look.ts';
+import { controllerOf, entityColor, formatPosition, useOwnEmbodiments } from './entity-look.ts';
 import { previewJson } from './json-rows.ts';
 
 /** Of the state's keys, of the relations and of the affordances. The channel's JSON viewer has them all. */
@@ -30,11 +30,11 @@ export function EntityCard({
   graph: SceneGraph;
   className?: string;
 }) {
-  const { id } = useSourceInfo();
+  const { id, address } = useSourceInfo();
   const session = useSession();
   const select = (selectedEntity?: string) => patchSource(id, { selectedEntity });
   const { pose, size_m, state, affordances } = entity;
-  const controller = controllerOf(entity, session?.embodiments ?? []);
+  const controller = controllerOf(entity, useOwnEmbodiments());
   const relations = graph.relations.filter(
     ({ subject, object }) => subject === entity.id || object === entity.id,
   );
@@ -84,7 +84,7 @@ export function EntityCard({
       {affordances.length > 0 && (
         <div className="entity-affordances">
           {affordances.slice(0, MAX_LISTED).map((type) => {
-            const isGranted = session?.actionTypes.includes(type);
+            const isGranted = address !== undefined && session?.actionTypes.includes(type);
             return (
               <Button
                 key={type}

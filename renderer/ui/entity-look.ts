@@ -1,5 +1,7 @@
+import { useMemo } from 'react';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import type { Entity } from '#shared/payloads/scene-graph.ts';
+import { useSession, useSourceInfo } from '../state/source.ts';
 import { seriesToken, tokenColor } from './colors.ts';
 import type { Tone } from './messages.tsx';
 
@@ -11,13 +13,25 @@ export function entityColor(entity: Entity): string {
   return tokenColor(seriesToken(hash));
 }
 
+/** What the source's session holds, and what its agent is called. */
+export interface OwnEmbodiments {
+  ids: readonly string[];
+  word: string;
+}
+
+export function useOwnEmbodiments(): OwnEmbodiments {
+  const ids = useSession()?.embodiments;
+  const word = useSourceInfo().address ? 'you' : 'this agent';
+  return useMemo(() => ({ ids: ids ?? [], word }), [ids, word]);
+}
+
 /** Who drives an entity. AWP says only "session" (AWP-MA-002), so ours are told apart by embodiment id. */
 export function controllerOf(
   { id, controlled_by }: Entity,
-  ownEmbodiments: readonly string[],
+  own: OwnEmbodiments,
 ): { word: string; tone: Tone } | undefined {
   if (controlled_by === undefined) return undefined;
-  if (ownEmbodiments.includes(id)) return { word: 'you', tone: 'accent' };
+  if (own.ids.includes(id)) return { word: own.word, tone: 'accent' };
   return { word: controlled_by === 'session' ? 'agent' : controlled_by, tone: 'violet' };
 }
 

@@ -24,6 +24,7 @@ export function align(own: Extent, other: Extent): Alignment | undefined {
     if (!shared) continue;
     if (offsetNs !== undefined && shared.offsetNs !== undefined)
       return { by: 'session', offsetNs: shared.offsetNs - offsetNs };
+    // Two logs of one lockstep session count the same simulated time from its start.
     if (own.time === 'simulated' && other.time === 'simulated') return { by: 'session', offsetNs: 0 };
   }
   return (

@@ -6,6 +6,7 @@ import { decode, encode } from 'cborg/extended';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { connectRpc } from '#shared/api/rpc.ts';
+import { readWhole } from '../support/files.ts';
 import { eventually } from '../support/links.ts';
 import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
 import { SESSION_TOKEN, smallManifest, startSmallWorld } from '../support/small-world.ts';
@@ -97,7 +98,7 @@ describe('the listener', () => {
   });
 });
 
-it('observes a URL at once, and on SIGTERM closes the session and clears its spool', async () => {
+it('observes a URL at once, and on SIGTERM closes the session and finishes its recording', async () => {
   const world = await startSmallWorld();
   const home = scratchFolder();
   const server = await serveForTest([world.url], {
@@ -110,8 +111,10 @@ it('observes a URL at once, and on SIGTERM closes the session and clears its spo
   expect(world.received.find(({ method }) => method === 'session.open').params.embodiment).toBeUndefined();
 
   expect((await server.stop()).code).toBe(0);
-  expect(world.received.at(-1).method).toBe('session.close');
-  expect(readdirSync(join(home, 'spool'))).toEqual([]);
+  expect(world.received.map(({ method }) => method)).toContain('session.close');
+  const [recording] = readdirSync(join(home, 'recordings'));
+  const { info } = await readWhole(join(home, 'recordings', recording));
+  expect(info).toMatchObject({ complete: true, sessions: [{ state: 'closed' }] });
 });
 
 it('tells a window no credential', async () => {

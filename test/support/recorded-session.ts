@@ -5,6 +5,12 @@ import { createDataService } from '#main/store/data-service.ts';
 import { scratchFolder } from './processes.ts';
 import { smallManifest, smallReady } from './small-world.ts';
 
+const HELLO = {
+  protocol_versions: ['0.1'],
+  agent: { name: 'tester', version: '1', vendor: 'test' },
+  consumes_modalities: ['proprio/json'],
+};
+
 export const MS = 1e6;
 export const EPOCH_NS = 1790000000123456789n;
 
@@ -51,7 +57,7 @@ export function recordedSession({
       return sentNs;
     },
     open({ mode = 'streaming', manifest = smallManifest(), ...ready } = {}) {
-      session.call('initialize', {}, { result: manifest });
+      session.call('initialize', HELLO, { result: manifest });
       session.call('session.open', { mode, embodiment: 'arm_01' }, { result: smallReady(ready) });
       return session;
     },

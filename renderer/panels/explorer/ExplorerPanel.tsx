@@ -26,7 +26,7 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
 }
 
 export default function ExplorerPanel() {
-  const { id } = useSourceInfo();
+  const { id, address } = useSourceInfo();
   const manifest = useManifest();
   const session = useSession();
   if (!manifest) return <Loading />;
@@ -39,7 +39,9 @@ export default function ExplorerPanel() {
             <span className="clip">{name}</span>
             <span className="muted clip grow">{words(kind)}</span>
             {shared_control && <Badge title={arbitration}>shared</Badge>}
-            {session?.embodiments.includes(name) && <Badge tone="accent">yours</Badge>}
+            {session?.embodiments.includes(name) && (
+              <Badge tone="accent">{address ? 'yours' : 'this agent’s'}</Badge>
+            )}
           </div>
         ))}
       </Section>

@@ -3,8 +3,8 @@ import { Boxes, ChevronDown, ChevronRight, SearchX } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo } from 'react';
 import { formatCount } from '#shared/format.ts';
 import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
-import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
-import { controllerOf } from '../../ui/entity-look.ts';
+import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
+import { controllerOf, useOwnEmbodiments } from '../../ui/entity-look.ts';
 import { EntityCard, EntitySwatch } from '../../ui/EntityCard.tsx';
 import { Badge, Empty, Note } from '../../ui/messages.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';
@@ -22,7 +22,7 @@ interface EntityTreeProps {
 
 export function EntityTree({ graph, search, opened, onOpened }: EntityTreeProps) {
   const { id } = useSourceInfo();
-  const own = useSession()?.embodiments ?? [];
+  const own = useOwnEmbodiments();
   const selectedId = useSource(({ selectedEntity }) => selectedEntity);
   const parents = useMemo(() => findParents(graph), [graph]);
   const rows = useMemo(() => entityRows(graph, parents, opened, search), [graph, parents, opened, search]);

@@ -54,7 +54,7 @@ export function Companion({ ownId, view, widthPx }: { ownId: SourceId; view: Tim
   useManualOffsets();
   const alignment = alignmentOf(ownId, id);
   const shown = alignment ? shifted(view, -alignment.offsetNs) : extent;
-  const lanes = useLanes(widthPx, shown, () => shown);
+  const lanes = useLanes(widthPx, source.file ? shown : undefined, () => shown);
 
   const go: Axis['go'] = (place) => {
     goTo(id, place);

@@ -35,9 +35,10 @@ import { useLanes } from './use-lanes.ts';
 const TICK_PX = 120;
 
 /** From the earliest to the latest of a source and those that are aligned with it. */
-function wholeOf(id: SourceId, others: SourceId[]): TimeRange {
+function wholeOf(id: SourceId, others: SourceId[], own = sourceState(id).extent): TimeRange {
   const ranges = [id, ...others].flatMap((each) => {
-    const [{ extent }, offsetNs] = [sourceState(each), each === id ? 0 : alignmentOf(id, each)?.offsetNs];
+    const [extent, offsetNs] =
+      each === id ? [own, 0] : [sourceState(each).extent, alignmentOf(id, each)?.offsetNs];
     return extent && offsetNs !== undefined ? [shifted(extent, offsetNs)] : [];
   });
   if (ranges.length === 0) return { fromNs: 0, toNs: 1 };
@@ -56,7 +57,9 @@ function CursorLine({ view }: { view: TimeRange }) {
 }
 
 export function LaneArea({ isOpen }: { isOpen: boolean }) {
-  const { id, timeline, markers } = useSourceInfo();
+  const { id, timeline, markers, file } = useSourceInfo();
+  // A live source asks again by itself; a file does when its companions move the view.
+  const isFile = file !== undefined;
   const companions = useStudio(
     useShallow(
       ({ engine }) => engine?.sources.filter((each) => each.timeline === timeline && each.id !== id) ?? [],
@@ -77,12 +80,17 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
   const [areChannelsApart, setChannelsApart] = useState(false);
   const [sizeRef, { width }] = useSize();
   const overlay = useRef<HTMLDivElement>(null);
-  const lanes = useLanes(width, [zoom, otherIds.length > 0 && whole], () => zoom ?? wholeOf(id, otherIds));
+  const lanes = useLanes(
+    width,
+    [zoom, otherIds.length > 0 && isFile && whole],
+    (extent) => zoom ?? wholeOf(id, otherIds, extent),
+  );
   const gestures = useLaneGestures(id, view, whole, () => overlay.current?.getBoundingClientRect());
   if (!isOpen) return null;
 
   const axis: Axis = { view, endNs, go: (place) => goTo(id, place) };
   const { stepNs, timesNs } = rulerTicks(view, width / TICK_PX);
+  const hasRoom = (timeNs: number) => (width * (view.toNs - timeNs)) / spanOf(view) > TICK_PX / 2;
   const {
     channels = [],
     actions = [],
@@ -118,7 +126,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
           <Lane name="Time" label={fit ?? ''}>
             {timesNs.map((timeNs) => (
               <span key={timeNs} style={{ left: placeIn(view, timeNs).left }}>
-                {formatTimeTo(timeNs, stepNs)}
+                {hasRoom(timeNs) ? formatTimeTo(timeNs, stepNs) : '\u00a0'}
               </span>
             ))}
           </Lane>

@@ -1,6 +1,6 @@
 // What stands in the lanes. Each mark is a button that takes the cursor to it.
 import { Flag } from 'lucide-react';
-import type { ComponentProps } from 'react';
+import { useMemo, type ComponentProps } from 'react';
 import type { Marker, TimeRange } from '#shared/api/recordings.ts';
 import type { ActionSpan, Lanes, Place } from '#shared/api/timeline.ts';
 import { formatCount, formatTime, words } from '#shared/format.ts';
@@ -36,6 +36,18 @@ function Pin({ axis, timeNs, label, tone }: { axis: Axis; timeNs: number; label:
   );
 }
 
+/** Where frames are too many to tell apart, columns that hold one or none of them would draw false gaps. */
+function levelsOf(frames: Float32Array): number[] {
+  const columnsPerFrame = frames.length / frames.reduce((sum, count) => sum + count, 0);
+  const radius = columnsPerFrame > 8 ? 0 : Math.min(6, Math.ceil(3 * columnsPerFrame));
+  const sums = Array.from(frames, (_, column) => {
+    const near = frames.subarray(Math.max(0, column - radius), column + radius + 1);
+    return near.reduce((sum, count) => sum + count, 0) / near.length;
+  });
+  const peak = Math.max(...sums);
+  return sums.map((sum) => sum / peak || 0);
+}
+
 /** Each channel is scaled to its own busiest column, so a slow one shows its silences as well as a fast one. */
 export function Density({
   axis: { view },
@@ -47,12 +59,10 @@ export function Density({
   channels: Lanes['channels'];
 }) {
   const columns = channels[0]?.frames.length ?? 0;
-  const peaks = channels.map(({ frames }) => Math.max(1, ...frames));
+  const levels = useMemo(() => channels.map(({ frames }) => levelsOf(frames)), [channels]);
   let [bars, gaps, lost] = ['', '', 0];
   for (let column = 0; column < columns; column++) {
-    const level = Math.max(
-      ...channels.map(({ frames }, index) => (frames[column] ?? 0) / (peaks[index] ?? 1)),
-    );
+    const level = Math.max(...levels.map((each) => each[column] ?? 0));
     const missing = channels.reduce((sum, channel) => sum + (channel.gaps[column] ?? 0), 0);
     if (level > 0) bars += `M${column} 1v${-(0.25 + 0.75 * level).toFixed(2)}h1V1z`;
     if (missing > 0) gaps += `M${column} 0h1v1h-1z`;
@@ -120,7 +130,7 @@ export function ActionMarks({
               style={placeIn(shown, step.timeNs, steps[at + 1]?.timeNs ?? shown.toNs)}
             />
           ))}
-          {rowCount < MAX_ACTION_ROWS && <span>{type}</span>}
+          <span>{type}</span>
         </Mark>
       )
     );

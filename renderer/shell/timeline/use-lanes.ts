@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { TimeRange } from '#shared/api/recordings.ts';
-import type { Lanes } from '#shared/api/timeline.ts';
+import type { Extent, Lanes } from '#shared/api/timeline.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { patchSource, sourceState, useSourceInfo } from '../../state/source.ts';
 
@@ -13,7 +13,7 @@ const COLUMN_PX = 3;
 export function useLanes(
   widthPx: number,
   key: unknown,
-  viewOf: () => TimeRange | undefined,
+  viewOf: (extent: Extent) => TimeRange | undefined,
 ): Lanes | undefined {
   const { id, file } = useSourceInfo();
   const [lanes, setLanes] = useState<Lanes>();
@@ -22,9 +22,9 @@ export function useLanes(
     { on: 'anything', intervalMs: 250, ignoresCursor: true },
     async (_, isCurrent) => {
       const extent = await query(id, 'extent', {}, 'live');
-      if (JSON.stringify(extent) !== JSON.stringify(sourceState(id).extent)) patchSource(id, { extent });
-      const { fromNs, toNs } = viewOf() ?? extent;
+      const { fromNs, toNs } = viewOf(extent) ?? extent;
       const answer = await query(id, 'lanes', { fromNs, toNs, columns: widthPx / COLUMN_PX }, 'live');
+      if (JSON.stringify(extent) !== JSON.stringify(sourceState(id).extent)) patchSource(id, { extent });
       if (isCurrent()) setLanes(answer);
     },
   );

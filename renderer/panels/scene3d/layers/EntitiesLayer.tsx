@@ -5,8 +5,13 @@ import { formatCount } from '#shared/format.ts';
 import { readSceneGraph, type SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { messageOf } from '#shared/problem.ts';
 import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
-import { useManifest, useSession } from '../../../state/source.ts';
-import { controllerOf, entityColor } from '../../../ui/entity-look.ts';
+import { useManifest } from '../../../state/source.ts';
+import {
+  controllerOf,
+  entityColor,
+  useOwnEmbodiments,
+  type OwnEmbodiments,
+} from '../../../ui/entity-look.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
 import { isSameNumbers } from '../same-numbers.ts';
 import { originOf, outline, polyline, ring } from '../stage/shapes.ts';
@@ -23,7 +28,7 @@ const MAX_EDGED = 500;
 interface Options {
   /** The embodiments of the world, and those of this session. */
   bodies: string[];
-  own: string[];
+  own: OwnEmbodiments;
   hasLabels: boolean;
   hasRelations: boolean;
 }
@@ -112,7 +117,7 @@ export function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit
   const stage = useStage();
   const { object, paint } = useSketch(channel.id, channel);
   const bodies = useManifest()?.embodiments.map(({ id }) => id) ?? [];
-  const options = { ...shown, bodies, own: useSession()?.embodiments ?? [] };
+  const options = { ...shown, bodies, own: useOwnEmbodiments() };
   const held = useRef<{ payload?: Uint8Array; options?: string }>({});
   const key = JSON.stringify(options);
 

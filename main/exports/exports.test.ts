@@ -1,0 +1,142 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { EXPORT_FORMATS } from '#shared/api/recordings.ts';
+import { asLog, chained, fileWith, readWhole, smallAudit } from '#test/support/files.ts';
+import { scratchFolder } from '#test/support/processes.ts';
+import { perform } from '#test/support/random-session.ts';
+import { recordedSession } from '#test/support/recorded-session.ts';
+import { smallManifest } from '#test/support/small-world.ts';
+
+async function recorded(write) {
+  const session = recordedSession();
+  write(session);
+  await session.close();
+  return { ...(await readWhole(session.place.file)), path: session.place.file };
+}
+const performed = (...whats) =>
+  recorded((session) =>
+    perform(
+      session,
+      whats.map((what) => ({ what, waitMs: 100 })),
+    ),
+  );
+const textOf = async (exported) => readFileSync((await exported).path, 'utf8');
+
+describe('csv', () => {
+  it('has a column for every value of any frame, exact integers, and no formula', async () => {
+    const source = await recorded((session) => {
+      session.open().frame(Buffer.from('{"at":1790000000123456789,"p":[-0.5,1e-7],"seq":true}'));
+      session.frame({ '=name': '=1+1', note: '-2, "quoted"' });
+      session.frame(Uint8Array.of(0xff));
+    });
+    const { path, notes } = await source.export('csv');
+    expect(readFileSync(path, 'utf8').split('\n')).toEqual([
+      "time_s,ts_mono_ns,seq,tick,at,p[0],p[1],payload.seq,'=name,note",
+      '0.000000005,4,1,,1790000000123456789,-0.5,1e-7,true,,',
+      `0.000000006,5,2,,,,,,'=1+1,"'-2, ""quoted"""`,
+      '',
+    ]);
+    expect(notes).toEqual(['Left out: frames that are not JSON (1).']);
+  });
+
+  it('says why a hash-only log gives none', async () => {
+    const log = await readWhole(asLog(chained(smallAudit())));
+    await expect(log.export('csv')).rejects.toMatchObject({
+      problem: { detail: expect.stringContaining('only a hash') },
+    });
+  });
+});
+
+describe('a trace', () => {
+  it('reads back with the same actions and frames', async () => {
+    const source = await performed('frame', 'submit', 'ping', 'frame', 'fail');
+    const { info } = await readWhole((await source.export('trace')).path);
+    expect(info).toMatchObject({
+      format: 'trace',
+      channels: source.info.channels,
+      actions: [{ id: 'a1', state: 'failed', reason: 'world_error' }],
+    });
+  });
+
+  it('of a range says what it continues from', async () => {
+    const source = await performed('submit', 'frame', 'complete');
+    const lines = (await textOf(source.export('trace', { range: { fromNs: 150e6 } })))
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(lines.map(({ step }) => step)).toEqual([
+      'initialize',
+      'result',
+      'session.open',
+      'result',
+      undefined,
+      'obs.frame',
+      'action.status',
+    ]);
+    expect(lines[4].given).toEqual({
+      status_seq: 2,
+      actions: { a1: { state: 'executing', status_seq: 2 } },
+      channels: { 1: 'reliable' },
+      watchdog_ms: 2000,
+    });
+  });
+});
+
+it('keeps a world’s text as text in a report, and out of the paths of a dataset', async () => {
+  const hostile = '../../<script>x</script>';
+  const manifest = { ...smallManifest(), world: { name: hostile, version: '1', vendor: 'test' } };
+  const source = await recorded((session) => {
+    session.open({ manifest, session_id: hostile });
+    session.call(
+      'action.submit',
+      { action_id: 'a', type: 'wave', params: { hostile } },
+      { error: { code: 1, message: hostile } },
+    );
+  });
+  const page = await textOf(
+    source.export('report', { markers: [{ id: 'm', timeNs: 1, note: hostile, createdAt: '' }] }),
+  );
+  expect(page).not.toMatch(/<script|https?:/);
+  expect(page.split('&#60;script&#62;').length).toBeGreaterThan(4);
+
+  const { path } = await source.export('parquet');
+  expect(readdirSync(dirname(path), { recursive: true }).sort()).toEqual([
+    'out',
+    join('out', 'actions'),
+    expect.stringMatching(/^out.actions.session-[\w-]+\.parquet$/),
+    join('out', 'steps'),
+    expect.stringMatching(/^out.steps.session-[\w-]+\.parquet$/),
+  ]);
+});
+
+it('never labels a clip of a bundle as a bundle', async () => {
+  const bundle = await readWhole(asLog(chained(smallAudit({ isBundle: true }))));
+  const clip = await readWhole((await bundle.export('mcap')).path);
+  expect(clip.info).toMatchObject({
+    format: 'mcap',
+    channels: bundle.info.channels,
+    actions: bundle.info.actions,
+  });
+});
+
+it.each(Object.keys(EXPORT_FORMATS))(
+  'leaves nothing behind when a %s export is cancelled',
+  async (format) => {
+    const source = await performed('frame', 'submit', 'complete');
+    const path = join(scratchFolder(), 'out');
+    await expect(source.export(format, { path, signal: AbortSignal.abort() })).rejects.toThrow('cancelled');
+    expect(readdirSync(dirname(path))).toEqual([]);
+  },
+);
+
+it('replaces a file only when told to, and never the one that it reads', async () => {
+  const source = await performed('frame');
+  const path = fileWith('mine');
+  await expect(source.export('trace', { path })).rejects.toThrow('exists');
+  expect(readFileSync(path, 'utf8')).toBe('mine');
+  expect(await textOf(source.export('trace', { path, mayReplace: true }))).toContain('obs.frame');
+  await expect(source.export('mcap', { path: source.path, mayReplace: true })).rejects.toThrow(
+    'Cannot export',
+  );
+});

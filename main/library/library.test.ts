@@ -1,0 +1,175 @@
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { ROOT } from '#test/support/environment.ts';
+import { readWhole } from '#test/support/files.ts';
+import { scratchFolder } from '#test/support/processes.ts';
+import { perform } from '#test/support/random-session.ts';
+import { dataService, recordedSession } from '#test/support/recorded-session.ts';
+import { Markers } from './markers.ts';
+
+const MIB = 2 ** 20;
+const BUDGET = 16 * MIB;
+
+async function studio(home = scratchFolder()) {
+  const service = dataService();
+  await service.settle(home, BUDGET);
+  const begin = (sourceId, ...whats) =>
+    perform(
+      recordedSession({ service, sourceId, place: 'library' }),
+      whats.map((what) => ({ what, waitMs: 10 })),
+    );
+  const entry = (id) => service.library().entries.find((each) => each.id === id || each.keptAs === id);
+  return { home, service, begin, entry };
+}
+
+function fill(session, mebibytes, waitMs = 100) {
+  return Array.from({ length: mebibytes * 4 }, (_, index) => {
+    session.wait(waitMs);
+    return session.frame(new Uint8Array(MIB / 4).fill(index), { channel_id: 2 });
+  });
+}
+
+describe('the budget', () => {
+  it('drops the oldest unkept history first, and never a kept recording', async () => {
+    const { service, begin, entry } = await studio();
+    for (const id of ['kept', 'older', 'newer']) {
+      const session = begin(id);
+      if (id === 'kept') service.keepRecording(id, 'Mine');
+      fill(session, id === 'kept' ? 20 : 5);
+      await session.close();
+    }
+    fill(begin('live'), 8);
+
+    expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+    expect(entry('kept').bytes).toBeGreaterThan(20 * MIB);
+    expect(entry('older')).toBeUndefined();
+    expect(entry('newer').bytes / MIB).toSatisfy((size) => size > 1 && size < 5);
+    expect(entry('live')).toMatchObject({
+      state: 'recording',
+      bytes: expect.toSatisfy((size) => size > 8 * MIB),
+    });
+  });
+
+  it('leaves a session that has lost its start readable, with its grants, open action and slow channel', async () => {
+    const { begin, entry } = await studio();
+    const session = begin('long', 'frame', 'submit');
+    const times = fill(session, 40);
+    expect(session.query('frame', { channel: '#2' }, times[3])).toBeUndefined();
+    expect(session.query('frame', { channel: 'joints' }).frame.seq).toBe(1);
+    const { fromNs } = session.query('extent');
+    await session.close();
+
+    const { info, query } = await readWhole(entry('long').path);
+    expect(info).toMatchObject({
+      complete: true,
+      world: 'small',
+      from_s: fromNs / 1e9,
+      actions: [{ id: 'a1', state: 'executing' }],
+    });
+    expect(info.channels.find(({ name }) => name === '#2').frames).toBe(
+      times.filter((timeNs) => timeNs >= fromNs).length,
+    );
+    expect(query('frame', { channel: 'joints' }).frame.seq).toBe(1);
+  });
+
+  it('takes effect as soon as it is lowered', async () => {
+    const { service, begin } = await studio();
+    fill(begin('live'), 12);
+    service.setBudget(BUDGET / 4);
+    expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET / 4);
+  });
+});
+
+describe('the minutes around an e-stop', () => {
+  it('are shielded from the budget, and then kept as a recording of their own', async () => {
+    const { begin, entry } = await studio();
+    const session = begin('live', 'frame');
+    session.wait(600_000);
+    const stopNs = session.notify('world.event', {
+      event: 'e_stop_engaged',
+      status_seq: 1,
+      ts_mono_ns: session.timeNs,
+    });
+    const times = fill(session, 24, 1300);
+    await vi.waitFor(
+      () => expect(entry('Around an e-stop')).toMatchObject({ durationNs: 240e9, outcome: { eStops: 1 } }),
+      5000,
+    );
+    const { info } = await readWhole(entry('Around an e-stop').path);
+    expect(info.channels.find(({ name }) => name === '#2').frames).toBe(
+      times.filter((timeNs) => timeNs <= stopNs + 120e9).length,
+    );
+  });
+
+  it('are kept at the next launch if the studio died first', async () => {
+    const { home, begin } = await studio();
+    fill(begin('dead', 'e-stop'), 2);
+    vi.setSystemTime(Date.now() + 3600_000);
+    onTestFinished(() => void vi.useRealTimers());
+    const { entry } = await studio(home);
+    expect(entry('dead').state).toBe('interrupted');
+    expect((await readWhole(entry('Around an e-stop').path)).query('moment').session.eStop).toBe('engaged');
+  });
+});
+
+it('lists world, length, size and outcome, and keeps a range under a name', async () => {
+  const { service, begin, entry } = await studio();
+  const session = begin('run', 'submit', 'fail', 'submit', 'complete');
+  await service.keepRange('run', '../The failure', { toNs: 25e6 }, []);
+  expect(() => service.deleteRecording('run')).toThrow('still being made');
+  await session.close();
+  expect(entry('run')).toMatchObject({
+    world: 'small',
+    state: 'closed',
+    durationNs: session.timeNs,
+    outcome: { actions: 2, failed: 1 },
+  });
+  expect(entry('../The failure')).toMatchObject({ durationNs: 25e6, outcome: { actions: 1, failed: 1 } });
+  expect(() => service.deleteRecording('..')).toThrow('no such recording');
+});
+
+it('leaves nothing of a world that never answered', async () => {
+  const { home, service } = await studio();
+  const session = recordedSession({ service, place: 'library' });
+  session.hangUp();
+  await session.close();
+  expect(readdirSync(join(home, 'recordings'))).toEqual([]);
+});
+
+it('opens the samples of version 1 of its own files', async () => {
+  const home = scratchFolder();
+  cpSync(join(ROOT, 'test/formats/home-v1'), home, { recursive: true });
+  cpSync(join(ROOT, 'test/formats/recording-v1.mcap'), join(home, 'recordings/sample/0000000000000000.mcap'));
+  expect((await studio(home)).entry('sample')).toMatchObject({
+    keptAs: 'First reach',
+    world: 'awp-sim',
+    outcome: { actions: 2 },
+  });
+  expect(new Markers(home, 'sample').list()).toMatchObject([{ timeNs: 5e8, note: 'Look here' }]);
+});
+
+describe('markers', () => {
+  const marker = (id, timeNs, note = '') => ({ id, timeNs, note, createdAt: '2026-01-01T00:00:00Z' });
+
+  it('are filed by evidence, and lie over those that a clip carries', () => {
+    const home = scratchFolder();
+    const markers = new Markers(home, '../a', [marker('x', 2), marker('y', 3)]);
+    markers.set(marker('z', 1));
+    markers.set(marker('x', 2, 'edited'));
+    markers.remove('y');
+    expect(markers.list()).toEqual([marker('z', 1), marker('x', 2, 'edited')]);
+    expect(new Markers(home, 'b').list()).toEqual([]);
+    expect(existsSync(join(home, 'a.json'))).toBe(false);
+  });
+
+  it('of a newer studio are refused and left as they are', () => {
+    const home = scratchFolder();
+    const markers = new Markers(home, 'a');
+    markers.set(marker('x', 1));
+    const path = join(home, 'markers', readdirSync(join(home, 'markers'))[0]);
+    writeFileSync(path, '{"version":2}');
+    expect(() => markers.set(marker('y', 2))).toThrow('Cannot read');
+    expect(readFileSync(path, 'utf8')).toBe('{"version":2}');
+  });
+});

@@ -1,0 +1,38 @@
+import { expect, it } from 'vitest';
+import { align } from './alignment.ts';
+
+const extent = (time, id, offsetNs, zeroMs = undefined) => ({
+  time,
+  sessions: [{ id, offsetNs }],
+  wall: zeroMs && { zeroMs },
+});
+
+it.each([
+  [
+    'the clock of a shared session, before the wall',
+    extent('arrival', 's', -300, 1000),
+    extent('session', 's', 0, 5000),
+    { by: 'session', offsetNs: 300 },
+  ],
+  [
+    'the wall, for different sessions',
+    extent('arrival', 'a', 0, 1000),
+    extent('session', 'b', 0, 3000),
+    { by: 'wall', offsetNs: 2e9 },
+  ],
+  [
+    'simulated time, for two logs of one lockstep session',
+    extent('simulated', 's'),
+    extent('simulated', 's'),
+    { by: 'session', offsetNs: 0 },
+  ],
+  [
+    'nothing, for simulated time against real time',
+    extent('arrival', 's', undefined, 1000),
+    extent('simulated', 's'),
+    undefined,
+  ],
+  ['nothing, for a trace', extent('session', 's', 0, 1000), extent('synthetic', 's', 0), undefined],
+])('aligns by %s', (_, own, other, expected) => {
+  expect(align(own, other)).toEqual(expected);
+});

@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { CLI } from '../support/environment.ts';
+import { fileWith, readWhole } from '../support/files.ts';
+import { eventually } from '../support/links.ts';
+import { runStudio, runToEnd, scratchFolder, spawnStudio } from '../support/processes.ts';
+import { SESSION_TOKEN, smallReady, startSmallWorld } from '../support/small-world.ts';
+
+const newFile = () => join(scratchFolder(), 'a run.mcap');
+
+/** Sends a frame every 10 ms once a session is open, and notes when. */
+async function startStreamingWorld(bytes = 100) {
+  const sentMs = [];
+  const payload_b64 = Buffer.from(JSON.stringify('x'.repeat(bytes))).toString('base64');
+  const world = await startSmallWorld({
+    'session.open': () => {
+      const timer = setInterval(() => {
+        const seq = sentMs.push(performance.now());
+        world.notify('obs.frame', { channel_id: 1, seq, ts_mono_ns: seq * 1e7, flags: 1, payload_b64 });
+      }, 10);
+      onTestFinished(() => clearInterval(timer));
+      return smallReady();
+    },
+  });
+  return Object.assign(world, { sentMs });
+}
+
+it('records as an observer for a time, with no credential in the file', async () => {
+  const [world, out] = [await startStreamingWorld(), newFile()];
+  const { code, stdout } = await runStudio([
+    'record',
+    world.url,
+    '--out',
+    out,
+    '--seconds',
+    '0.3',
+    '--token',
+    'a-secret-bearer',
+  ]);
+  const { info } = await readWhole(out);
+  expect([code, info.complete, stdout]).toEqual([0, true, `${info.channels[0].frames} frames in ${out}\n`]);
+  expect(world.received.find(({ method }) => method === 'session.open').params).toEqual({
+    mode: 'streaming',
+    subscribe: [{ channel: 'joints' }],
+  });
+  for (const secret of ['a-secret-bearer', SESSION_TOKEN])
+    expect(readFileSync(out).includes(secret)).toBe(false);
+});
+
+it('loses at most the last second when it is killed mid-stream', async () => {
+  const [world, out] = [await startStreamingWorld(), newFile()];
+  const { child, ended } = spawnStudio(['record', world.url, '--out', out]);
+  await eventually(() => expect(world.sentMs.length).toBeGreaterThan(250));
+  const killedMs = performance.now();
+  child.kill('SIGKILL');
+  await ended;
+
+  const { info, query } = await readWhole(out);
+  const { frames } = info.channels[0];
+  expect([info.complete, query('frame', { channel: 'joints' }).frame.seq]).toEqual([false, frames]);
+  expect(frames).toBeGreaterThanOrEqual(world.sentMs.filter((timeMs) => timeMs < killedMs - 1000).length);
+});
+
+it.runIf(process.platform !== 'win32')(
+  'stops loudly when the disk takes no more, and what was written opens',
+  async () => {
+    const [world, out] = [await startStreamingWorld(5000), newFile()];
+    const limited = ['-c', 'ulimit -f 1200; exec "$@"', 'sh', process.execPath, CLI];
+    const { code, stderr } = await runToEnd('sh', [...limited, 'record', world.url, '--out', out]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Recording to disk has stopped')]);
+    expect(world.received.map(({ method }) => method)).toContain('session.close');
+    expect((await readWhole(out)).info.channels[0].frames).toBeGreaterThan(0);
+  },
+);
+
+it('overwrites no file, and leaves none if the world cannot be reached', async () => {
+  const [world, mine, out] = [await startSmallWorld({ initialize: () => ({}) }), fileWith('mine'), newFile()];
+  expect((await runStudio(['record', world.url, '--out', mine])).code).toBe(2);
+  expect((await runStudio(['record', world.url, '--out', out])).code).toBe(2);
+  expect([statSync(mine).size, existsSync(out)]).toEqual([4, false]);
+});
+
+it.each([
+  [['info', 'no such file'], 'no such file'],
+  [['info', CLI], 'not a recording or an AWP log'],
+  [['export', CLI, '--format', 'pdf', '--out', 'x'], 'Allowed choices'],
+  [['export', CLI, '--format', 'csv', '--out', 'x', '--from', 'soon'], 'Give seconds'],
+])('exits with 2 on %j', async (args, message) => {
+  expect(await runStudio(args)).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  });
+});

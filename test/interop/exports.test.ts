@@ -1,0 +1,130 @@
+// Our files, read by the tools that people will read them with.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { peer } from '../support/environment.ts';
+import { fileWith } from '../support/files.ts';
+import { moveTo, simForTest } from '../support/links.ts';
+import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
+
+const inScratch = (name) => join(scratchFolder(), name);
+
+async function succeeds(running) {
+  const { code, stdout, stderr } = await running;
+  expect(code, stderr).toBe(0);
+  return stdout;
+}
+const python = async (program, ...args) =>
+  JSON.parse(await succeeds(runToEnd(peer('python'), ['-c', program, ...args])));
+const exportAs = (file, format, out, ...more) =>
+  succeeds(runStudio(['export', file, '--format', format, '--out', out, ...more]));
+
+async function play(url, script) {
+  const out = inScratch('run.mcap');
+  await succeeds(runStudio(['run', url, '--script', fileWith(JSON.stringify(script)), '--out', out]));
+  return out;
+}
+
+let depot, depotRun;
+beforeAll(async () => {
+  depot = await startStudio(['world', '--port', '0', '--mode', 'lockstep']);
+  const far = { type: 'drive_to', params: { pose: { frame: 'world', p_m: [150, 0, 0], q: [0, 0, 0, 1] } } };
+  depotRun = await play(depot.url, {
+    embodiment: 'robot_01',
+    task: 'Wait',
+    steps: [{ tick: 4 }, { submit: far, expect: 'refused' }],
+  });
+});
+afterAll(() => depot.stop());
+
+test('Python’s mcap reads a recording and a clip of it, checksums and all', async () => {
+  const program = `
+import json, sys
+from collections import Counter
+from mcap.reader import make_reader
+def read(path):
+    reader = make_reader(open(path, 'rb'), validate_crcs=True)
+    messages = list(reader.iter_messages())
+    times = [message.log_time for _, _, message in messages]
+    return {'counts': Counter(channel.topic for _, channel, _ in messages), 'rises': times == sorted(set(times)),
+            'version': next(reader.iter_metadata()).metadata['format_version']}
+print(json.dumps([read(path) for path in sys.argv[1:]]))`;
+  const clip = inScratch('clip.mcap');
+  await exportAs(depotRun, 'mcap', clip);
+  const { channels } = JSON.parse(await succeeds(runStudio(['info', depotRun, '--json'])));
+  const counts = Object.fromEntries(
+    channels.filter(({ frames }) => frames > 0).map(({ name, frames }) => [`channels/${name}`, frames]),
+  );
+  expect(counts['channels/camera']).toBe(5);
+  expect(await python(program, depotRun, clip)).toMatchObject(
+    Array(2).fill({ counts, rises: true, version: '1' }),
+  );
+});
+
+test('DuckDB queries the Parquet of several sessions and worlds as one table', async () => {
+  const dataset = inScratch('fleet');
+  const sim = await simForTest('--mode', 'lockstep');
+  const simRun = await play(sim.url, { embodiment: 'arm_01', steps: [{ submit: moveTo([0.05, 0, 0.4]) }] });
+  for (const file of [simRun, depotRun]) await exportAs(file, 'parquet', dataset);
+  const again = await runStudio(['export', simRun, '--format', 'parquet', '--out', dataset]);
+  expect([again.code, again.stderr]).toEqual([2, expect.stringContaining('exists')]);
+
+  const program = `
+import duckdb, json, sys
+duckdb.sql('set autoinstall_known_extensions = false')
+rows = lambda sql: duckdb.sql(sql.replace('@', sys.argv[1])).fetchall()
+print(json.dumps([
+  rows("select world, type, state, reason, controller, observations->>'$.proprio' is not null from '@/actions/*.parquet' order by world"),
+  rows("select world, count(*), max(tick), any_value(task), max(year(wall_time)) > 2020 from '@/steps/*.parquet' group by world order by world"),
+  rows("select (observations->>'$.proprio.p_m[0]')::double, (ages_ns->>'$.proprio')::bigint from '@/steps/*.parquet' where world = 'awp-sim' order by step desc limit 1"),
+  rows("select observations->>'$.camera.file' from '@/steps/*.parquet' where world = 'Depot' limit 1"),
+]))`;
+  const [actions, steps, [last], [[picture]]] = await python(program, dataset);
+  expect(actions).toEqual([
+    ['Depot', 'drive_to', 'rejected', 'AWP_ENVELOPE_EXCEEDED', 'awp-studio', true],
+    ['awp-sim', 'move_to_pose', 'completed', null, 'awp-studio', true],
+  ]);
+  expect(steps).toEqual([
+    ['Depot', 5, 4, 'Wait', true],
+    ['awp-sim', steps[1][2] + 1, expect.any(Number), null, true],
+  ]);
+  expect(last).toEqual([expect.closeTo(0.05, 2), 0]);
+  expect(existsSync(join(dataset, picture))).toBe(true);
+});
+
+test('Rerun turns the foxglove export into images, points and transforms', async () => {
+  const [mcap, rrd, home] = [inScratch('run.mcap'), inScratch('run.rrd'), scratchFolder()];
+  const rerun = (...args) =>
+    succeeds(runToEnd(peer('rerun'), args, { HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home }));
+  await exportAs(depotRun, 'foxglove', mcap);
+  await rerun('analytics', 'disable');
+  await rerun('mcap', 'convert', mcap, '--output', rrd);
+  const chunks = await rerun('rrd', 'print', rrd);
+  for (const [entity, column] of [
+    ['/camera', 'EncodedImage:blob'],
+    ['/camera/calibration', 'Pinhole:image_from_camera'],
+    ['/depth', 'Image:buffer'],
+    ['/lidar', 'Points3D:positions'],
+    ['/tf', 'Transform3D:translation'],
+  ])
+    expect(chunks).toMatch(new RegExp(` ${entity} - .*${column}`));
+});
+
+test('a report has the source’s hash and the pictures of its failure', async () => {
+  const out = inScratch('report.html');
+  await exportAs(depotRun, 'report', out);
+  const page = readFileSync(out, 'utf8');
+  expect(page).toContain(
+    await python(
+      'import hashlib, json, sys; print(json.dumps(hashlib.sha256(open(sys.argv[1], "rb").read()).hexdigest()))',
+      depotRun,
+    ),
+  );
+  expect(page.match(/data:image\/\w+/g)).toEqual([
+    'data:image/jpeg',
+    'data:image/jpeg',
+    'data:image/png',
+    'data:image/png',
+  ]);
+  expect(page).toContain('declared basis');
+});
