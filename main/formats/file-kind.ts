@@ -24,6 +24,7 @@ const TEXT_KINDS: [RegExp, string][] = [
   [/^\s*</, 'an HTML or XML page'],
   [/^\s*\{[^]*"awp-studio\.layout"/, 'a studio layout; import it from the Panels menu'],
   [/^\s*\{[^]*"steps"/, 'a script; play it with `awp-studio run`'],
+  [/\}\r\{/, 'a log whose lines end in CR alone; convert them to LF'],
   [/^\s*\{.*"jsonrpc"/, 'bare JSON-RPC, which does not say who sent each message'],
   [/^\s*\{.*\}\s*\{/, 'JSON Lines of some other kind'],
   [/^\s*[{[]/, 'one JSON document; a log has a whole record on each line'],
