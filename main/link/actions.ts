@@ -18,11 +18,12 @@ export interface ActionEnding {
   reason?: string;
 }
 
-interface Transition {
+export interface Transition {
   action_id: string;
   state: ActionState;
   status_seq: number;
   reason?: unknown;
+  stream?: unknown;
 }
 
 interface Action {
@@ -37,23 +38,26 @@ interface Action {
 /** A session's actions: each runs at most once, and each cancel is delivered, across any resume. */
 export class Actions {
   readonly #sequence: StatusSequence;
+  readonly #onTransition: ((transition: Transition) => void) | undefined;
   readonly #live = new Map<string, Action>();
   readonly #endings = new LRUCache<string, ActionEnding>({ max: REMEMBERED_ENDINGS });
   readonly #idPrefix = randomInt(36 ** (ID_PREFIX_LENGTH - 1), 36 ** ID_PREFIX_LENGTH).toString(36);
   #submitted = 0;
   #request: Request | undefined;
 
-  constructor(sequence: StatusSequence) {
+  constructor(sequence: StatusSequence, onTransition?: (transition: Transition) => void) {
     this.#sequence = sequence;
+    this.#onTransition = onTransition;
   }
 
-  /** Resolves with the action's id once the world has admitted it. */
-  async submit(content: Omit<ActionSubmit, 'action_id'>): Promise<string> {
+  /** Resolves with the action's id once the world has admitted it. `onId` gets it at once, for cancelling. */
+  async submit(content: Omit<ActionSubmit, 'action_id'>, onId?: (id: string) => void): Promise<string> {
     const action_id = `${this.#idPrefix}-${++this.#submitted}`;
     // A resend must be identical (AWP-ACT-009), whatever the caller does with its object meanwhile.
     const submission = { action_id, ...structuredClone(content) };
     const action: Action = { submission, stage: 'sent', admission: deferred(), ending: deferred() };
     this.#live.set(action_id, action);
+    onId?.(action_id);
     void this.#send(action);
     await action.admission.promise;
     return action_id;
@@ -103,7 +107,12 @@ export class Actions {
   }
 
   /** Takes a transition from a notification or a result. */
-  apply({ action_id, state, reason }: Transition): void {
+  apply(transition: Transition): void {
+    this.#advance(transition);
+    this.#onTransition?.(transition);
+  }
+
+  #advance({ action_id, state, reason }: Transition): void {
     const action = this.#live.get(action_id);
     if (!action) return;
     action.stage = 'admitted';

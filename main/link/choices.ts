@@ -45,14 +45,17 @@ export function requireChoices(manifest: WorldManifest, choices: SessionChoices)
   }
 }
 
-export function toSessionOpen({
-  mode,
-  embodiments,
-  subscribe,
-  admin = [],
-  seed,
-  task,
-}: SessionChoices): SessionOpen {
+function toTakeover(embodiments: string[], transferToken: string): Partial<SessionOpen> {
+  const transfer_token = transferToken.trim();
+  if (transfer_token === '') throw declined('The transfer token is empty');
+  if (embodiments.length !== 1) throw declined('A takeover names exactly one embodiment'); // AWP-EMB-003
+  return { takeover: true, transfer_token };
+}
+
+export function toSessionOpen(
+  { mode, embodiments, subscribe, admin = [], seed, task }: SessionChoices,
+  transferToken?: string,
+): SessionOpen {
   return {
     mode,
     ...(embodiments.length > 1 ? { embodiments } : { embodiment: embodiments[0] }),
@@ -60,5 +63,6 @@ export function toSessionOpen({
     admin: admin.length > 0 ? admin : undefined,
     seed,
     task,
+    ...(transferToken !== undefined && toTakeover(embodiments, transferToken)),
   };
 }

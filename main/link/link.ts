@@ -1,4 +1,11 @@
-import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from '#shared/api/link.ts';
+import type {
+  ActionIntent,
+  LinkStatus,
+  SessionChoices,
+  TickPlan,
+  TransferOffer,
+  WorldAddress,
+} from '#shared/api/link.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import type { Task } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -8,6 +15,7 @@ import type { Entry } from '#shared/records.ts';
 import type { ActionEnding } from './actions.ts';
 import { addressProblem } from './address.ts';
 import { requireChoices, toSessionOpen } from './choices.ts';
+import type { Controls } from './controls.ts';
 import { createDialler } from './dialler.ts';
 import { declined, IDLE_LOSS, LINK_CLOSED, notNow } from './failures.ts';
 import { ANSWER_TIMEOUT_MS, negotiate, type Negotiation, type WorldAccess } from './handshake.ts';
@@ -66,10 +74,23 @@ export class Link {
     return (this.#connecting ??= this.#connect());
   }
 
-  /** After a refusal the link is `negotiated` again, and other choices can be tried. */
-  async open(choices: SessionChoices): Promise<void> {
+  /**
+   * After a refusal the link is `negotiated` again, and other choices can be tried. A transfer token makes
+   * it a takeover; it is a credential, and so no part of the choices.
+   */
+  async open(choices: SessionChoices, transferToken?: string): Promise<void> {
     if (!this.#world || this.status.phase !== 'negotiated') throw notNow(this.status);
-    return (this.#opening = this.#open(this.#world, choices));
+    return (this.#opening = this.#open(this.#world, choices, transferToken));
+  }
+
+  /** Mints a token for handing over. Nothing changes until another session uses it. */
+  async transfer(expiresInMs?: number): Promise<TransferOffer> {
+    return requests.transfer(this.#openSession(), expiresInMs);
+  }
+
+  /** The open session, for driving it. */
+  controls(): Controls {
+    return this.#openSession().controls;
   }
 
   checkParams(type: string, params: unknown): Violation[] {
@@ -205,14 +226,14 @@ export class Link {
     this.#publish({ phase: 'negotiated', problem });
   }
 
-  async #open(world: Negotiation, choices: SessionChoices): Promise<void> {
+  async #open(world: Negotiation, choices: SessionChoices, transferToken?: string): Promise<void> {
     this.#idle?.abort();
     this.#publish({ phase: 'opening', problem: undefined });
     let session: Session;
     try {
       // An invalid manifest is no guide to what the world will grant.
       if (world.violations.length === 0) requireChoices(world.manifest, choices);
-      const params = toSessionOpen(choices);
+      const params = toSessionOpen(choices, transferToken);
       const ready = await world.connection.request('session.open', params, ANSWER_TIMEOUT_MS);
       const publish = (change: Partial<LinkStatus>) => this.#publish(change);
       session = this.#session = new Session({ access: this.#access, world, choices, publish }, ready);

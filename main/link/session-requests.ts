@@ -1,9 +1,11 @@
 // The requests that change a session or its world, other than actions and ticks.
+import type { TransferOffer } from '#shared/api/link.ts';
+import { rpcError } from '#shared/awp/errors.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import type { AdminOperation, Task } from '#shared/awp/schemas/common.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
 import { requireCapability, requireChannels, requireOffered } from './choices.ts';
-import { declined } from './failures.ts';
+import { declined, Refusal } from './failures.ts';
 import { ANSWER_TIMEOUT_MS } from './handshake.ts';
 import type { Session } from './session.ts';
 
@@ -35,6 +37,18 @@ export async function unsubscribe(session: Session, names: string[]): Promise<vo
 export async function updateTask(session: Session, task: Task): Promise<void> {
   requireCapability(session.manifest, 'task');
   await session.request('task.update', { task }, ANSWER_TIMEOUT_MS);
+}
+
+export async function transfer(session: Session, expires_in_ms: number | undefined): Promise<TransferOffer> {
+  if (session.embodiments.length === 0) throw declined('This session holds no embodiment');
+  try {
+    const offer = await session.request('session.transfer', { expires_in_ms }, ANSWER_TIMEOUT_MS);
+    return { token: offer.transfer_token, expiresInMs: offer.expires_in_ms };
+  } catch (error) {
+    // No capability announces transfer, so this is how its absence shows.
+    if (!(error instanceof Refusal) || error.error.code !== rpcError('Method not found').code) throw error;
+    throw declined('This world cannot transfer an embodiment', { advice: 'Release the embodiment instead.' });
+  }
 }
 
 /** Resolves with the snapshot's token. */

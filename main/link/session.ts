@@ -4,9 +4,11 @@ import type { NotificationMethod } from '#shared/awp/methods.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
 import { conforms } from '#shared/awp/validation.ts';
+import { valueAt } from '#shared/json.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
 import { Actions } from './actions.ts';
 import type { ControlConnection, Request } from './control-connection.ts';
+import { Controls } from './controls.ts';
 import { closedByWorld, declined, LINK_CLOSED, Refusal, UNCONFIRMED_CLOSE } from './failures.ts';
 import { Grants } from './grants.ts';
 import type { Negotiation, WorldAccess } from './handshake.ts';
@@ -14,6 +16,7 @@ import { keepAlive } from './heartbeat.ts';
 import { Lease } from './lease.ts';
 import { Reception } from './reception.ts';
 import { resume } from './resume.ts';
+import type { Socket } from './socket.ts';
 import { StatusSequence } from './status-sequence.ts';
 import { holdStream } from './stream.ts';
 import { SubmitGate } from './submit-gate.ts';
@@ -44,6 +47,9 @@ export class Session {
   readonly tracker = new TickTracker();
   readonly lease: Lease | undefined;
   readonly isLockstep: boolean;
+  readonly controls: Controls;
+  /** Those that it still holds. */
+  embodiments: string[];
   readonly #options: SessionOptions;
   readonly #sequence = new StatusSequence();
   readonly #condition = new Condition();
@@ -66,7 +72,11 @@ export class Session {
     this.manifest = world.manifest;
     this.isLockstep = choices.mode === 'lockstep';
     this.grants = new Grants(world.manifest, choices, ready.granted);
-    this.actions = new Actions(this.#sequence);
+    this.embodiments = choices.embodiments;
+    this.controls = new Controls(this, access, () => this.#reception.offset.best?.offsetNs);
+    this.actions = new Actions(this.#sequence, (transition) =>
+      this.controls.tell({ kind: 'action', ...transition }),
+    );
     this.ticker = new Ticker({
       clock,
       tracker: this.tracker,
@@ -88,7 +98,7 @@ export class Session {
     await this.#waitFor(() => this.isLockstep || this.#reception.offset.sampleCount > 0, FIRST_PONG_MS);
   }
 
-  async submit(intent: ActionIntent): Promise<string> {
+  async submit(intent: ActionIntent, onId?: (id: string) => void): Promise<string> {
     const passed = this.#options.access.isProbing()
       ? this.#gate.passUnchecked(intent)
       : this.#gate.pass(intent, this.grants.granted.action_types);
@@ -96,7 +106,7 @@ export class Session {
     const valid_until_ns = this.#validUntilNs(valid_for_ms);
     if (content.basis_ts_mono_ns !== undefined) this.#reception.decided(content.basis_ts_mono_ns);
     try {
-      return await this.actions.submit({ ...content, valid_until_ns });
+      return await this.actions.submit({ ...content, valid_until_ns }, onId);
     } catch (error) {
       if (error instanceof Refusal) this.#gate.noteRefusal(passed, error);
       throw error;
@@ -115,6 +125,7 @@ export class Session {
         continue;
       this.#reception.forget(channel_id);
       this.tracker.forget(channel_id);
+      this.controls.forget(channel_id);
     }
     this.grants.granted = granted;
     this.tracker.regrant(this.grants.observed);
@@ -129,6 +140,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
+    this.controls.tell({ kind: 'lost', what: 'session' });
     this.#isClosing = true;
     this.lease?.end();
     this.ticker.stop();
@@ -175,6 +187,7 @@ export class Session {
     this.tracker.restart(ready.tick ?? 0);
     this.regrant(ready.granted);
     this.actions.attach(this.request);
+    this.controls.attach(connection.socket);
     keepAlive(connection, access.clock, {
       intervalMs: ready.heartbeat_interval_ms,
       watchdogMs: this.isLockstep ? undefined : this.#watchdogMs,
@@ -187,6 +200,8 @@ export class Session {
     if (!this.isLockstep) void this.#sendReports(connection);
     if (choices.inlineOnly) return;
     const listener = {
+      opened: (socket: Socket, channels: number[] | undefined) =>
+        this.controls.attachStream(socket, channels),
       frame: (frame: Frame, id: number) => this.#onFrame(frame, 'stream', id),
       toleratesInteger: () => connection.toleratesInteger(),
       integerOutOfRange: () => connection.endForIntegerRange(),
@@ -204,6 +219,7 @@ export class Session {
   #onFrame(frame: Frame, binding: 'inline' | 'stream', connection: number): void {
     if (!this.#reception.accept(frame, connection)) return;
     this.#options.access.journal.record({ kind: 'frame', author: 'world', connection, binding, frame });
+    this.controls.received(frame);
     if (!this.isLockstep) return;
     this.tracker.onFrame(frame);
     this.#condition.changed();
@@ -214,6 +230,9 @@ export class Session {
     if (typeof status_seq !== 'number' || !this.#sequence.accept(status_seq)) return;
     // A status that lacks only its timestamp or reason still tells what became of the action.
     if (method === 'action.status' && conforms('action-cancel-result', params)) this.actions.apply(params);
+    if (method === 'world.event' && typeof event === 'string') this.controls.tell({ kind: 'event', event });
+    if (method === 'world.event' && event === 'embodiment_transferred')
+      this.#onTransferred(valueAt(params, ['detail', 'embodiment']));
     if (method === 'world.event' && event === 'world_resetting') this.tracker.onResetting();
     if (method === 'world.event' && event === 'world_shutdown') this.#worldSays ??= 'shutting-down';
     if (method === 'session.state' && state === 'closed') {
@@ -223,9 +242,17 @@ export class Session {
     this.#condition.changed();
   }
 
+  #onTransferred(embodiment: unknown): void {
+    const { choices, publish } = this.#options;
+    this.embodiments =
+      typeof embodiment === 'string' ? this.embodiments.filter((id) => id !== embodiment) : [];
+    publish({ transferred: choices.embodiments.filter((id) => !this.embodiments.includes(id)) });
+  }
+
   #onLeaseLapsed(): void {
     const { journal } = this.#options.access;
     journal.event({ event: 'lease_lapsed' });
+    this.controls.tell({ kind: 'lost', what: 'lease' });
     this.ticker.stop();
     this.actions.cancelAll().catch((error: unknown) => {
       if (!this.#life.signal.aborted) journal.notice(toProblem(error));
@@ -235,6 +262,7 @@ export class Session {
   #onDisconnected(ready: SessionReady): void {
     this.#isCaughtUp = false;
     this.actions.detach();
+    this.controls.tell({ kind: 'lost', what: 'control' });
     if (this.#isClosing || this.#life.signal.aborted) return;
     if (this.#connection.fault) this.#end(this.#connection.fault);
     else if (this.#worldSays === 'shutting-down') this.#end(closedByWorld('world_shutdown'));
@@ -273,6 +301,7 @@ export class Session {
   #end(problem: Problem): void {
     if (this.#life.signal.aborted) return;
     this.#life.abort();
+    this.controls.tell({ kind: 'lost', what: 'session' });
     if (this.#worldSays !== 'closed') this.#options.access.journal.event({ event: 'session_lost', problem });
     this.lease?.end();
     this.ticker.stop(problem);

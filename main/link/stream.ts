@@ -17,20 +17,25 @@ const LARGEST_FRAME_BYTES = 2 ** 30;
 const STAYS_INLINE = 'Frames come on the control connection instead.';
 
 interface StreamListener {
+  /** `channels` are the ids that it carries; none means all (AWP-TRN-012). */
+  opened(socket: Socket, channels: number[] | undefined): void;
   frame(frame: Frame, connection: number): void;
   toleratesInteger(): boolean;
   integerOutOfRange(): void;
 }
 
 /** The first endpoint that is supported and safe to dial (AWP-TRN-013); none means inline. */
-function chooseEndpoint({ address, journal }: WorldAccess, ready: SessionReady): DialTarget | undefined {
-  for (const { binding, url = '', max_frame_bytes = 0 } of ready.stream_endpoints) {
+function chooseEndpoint(
+  { address, journal }: WorldAccess,
+  ready: SessionReady,
+): (DialTarget & { channels?: number[] }) | undefined {
+  for (const { binding, url = '', max_frame_bytes = 0, channels } of ready.stream_endpoints) {
     if (binding === 'inline') break;
     if (binding !== 'ws') continue;
     const detail = streamObjection(address, url, ready.session_token);
     if (detail === undefined) {
       const bytes = Math.min(Math.max(max_frame_bytes, DEFAULT_MAX_FRAME_BYTES), LARGEST_FRAME_BYTES);
-      return { url, carries: 'stream', bearer: ready.session_token, maxMessageBytes: bytes };
+      return { url, carries: 'stream', bearer: ready.session_token, maxMessageBytes: bytes, channels };
     }
     const title = 'A stream endpoint was declined';
     journal.notice({ kind: 'bad-address', title, detail, advice: STAYS_INLINE });
@@ -94,6 +99,7 @@ export async function holdStream(
       const openedNs = clock.nowNs();
       hasBeenUp = true;
       socket.listen((data, isBinary) => receive(socket, journal, listener, data, isBinary));
+      listener.opened(socket, target.channels);
       await untilClosed(socket, signal);
       if (clock.nowNs() - openedNs >= STABLE_MS * NS_PER_MS) failures = 0;
     } catch (error) {

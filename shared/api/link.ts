@@ -41,6 +41,12 @@ export interface TickWait {
   awaitsChannels: string[];
 }
 
+/** Lets one other session take an embodiment over (AWP-EMB-003). It is a credential. */
+export interface TransferOffer {
+  token: string;
+  expiresInMs: number;
+}
+
 export type LinkPhase =
   | 'connecting'
   /** The manifest has been read and is valid; no session is open. */
@@ -61,6 +67,8 @@ export interface LinkStatus {
   probe?: { manifestViolations: Violation[] };
   /** What the session asked for and was not given, a sentence each. */
   shortfalls: string[];
+  /** Embodiments that the session opened with and another session has since taken over. */
+  transferred?: string[];
   /** The plan that is advancing the world, and what its current advance lacks if that has stalled. */
   ticking?: { plan: TickPlan; stalled?: TickWait };
   /** Snapshots taken on this link. Their tokens stay in the link; `handle` names one. */
