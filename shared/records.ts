@@ -1,3 +1,5 @@
+import type { DecisionEvent } from './api/approvals.ts';
+import type { EpisodeMark, StopCause } from './api/teleop.ts';
 import type { Frame } from './awp/frames.ts';
 import type { Problem } from './problem.ts';
 
@@ -64,7 +66,14 @@ export type StudioEvent =
   /** A wire trace's remark about its transport. `given` is the state that the trace continues from. */
   | { event: 'trace_marker'; text: string; given?: unknown }
   /** What the studio did to a tapped connection, or to its own link in probe mode. */
-  | { event: 'intervention'; action: string; detail: string };
+  | { event: 'intervention'; action: string; detail: string }
+  /** An operator's answer to an approval request, and what the world made of it. */
+  | ({ event: 'approval_decision' } & DecisionEvent)
+  /** A person drives from here to the next `disarmed`, through actions of this type. */
+  | { event: 'armed'; embodiment: string; type: string }
+  | { event: 'disarmed'; embodiment: string; cause: StopCause }
+  /** Each `start` is followed by one other mark. Episodes count from 1 within a source. */
+  | { event: 'episode'; episode: number; mark: EpisodeMark };
 
 type StudioEntry = Origin & { kind: 'studio' } & StudioEvent;
 

@@ -1,8 +1,10 @@
 import type { WireRecordRow } from '#shared/api/queries.ts';
+import { RESULT_WORDS } from '#shared/api/approvals.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { isObject, valueAt } from '#shared/json.ts';
 import { readMessage } from '#shared/model/read-message.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
+import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { RecordOf, StudioRecord } from '#shared/records.ts';
 import type { Source } from '../source.ts';
 
@@ -10,6 +12,14 @@ const SUMMARY_CHARACTERS = 200;
 /** What a message is about goes first and needs no name; its stamps are left to the detail. */
 const HEADLINE_FIELDS = ['action_id', 'type', 'event', 'state', 'reason'];
 const STAMP_FIELDS = ['status_seq', 'ts_mono_ns', 'received_ts_mono_ns'];
+const ROUTINE_EVENTS = [
+  'log_header',
+  'trace_marker',
+  'intervention',
+  'approval_decision',
+  'armed',
+  'episode',
+];
 
 type Description = Pick<WireRecordRow, 'type' | 'title' | 'summary'> & Partial<WireRecordRow>;
 
@@ -62,9 +72,14 @@ function describe(data: Source, topic: string, record: StudioRecord, atNs: numbe
         type: 'studio',
         title: record.event.replace('_', ' '),
         summary: studioSummary(record),
-        isFault: !['log_header', 'trace_marker', 'intervention'].includes(record.event),
+        isFault: isFault(record),
       };
   }
+}
+
+function isFault(record: RecordOf<'studio'>): boolean {
+  if (record.event === 'disarmed') return STOP_CAUSES[record.cause].isFault;
+  return !ROUTINE_EVENTS.includes(record.event);
 }
 
 function summarize(body: unknown): string {
@@ -89,6 +104,16 @@ function studioSummary(record: RecordOf<'studio'>): string {
       return record.format.replace('_', ' ');
     case 'trace_marker':
       return record.text;
+    case 'approval_decision':
+      return [record.operator, record.decision, record.type, RESULT_WORDS[record.result], record.note]
+        .filter(Boolean)
+        .join(' · ');
+    case 'armed':
+      return `${record.embodiment} · ${record.type}`;
+    case 'disarmed':
+      return `${record.embodiment} · ${STOP_CAUSES[record.cause].text}`;
+    case 'episode':
+      return `${record.episode} · ${record.mark}`;
     case 'log_fault':
     case 'intervention':
       return record.detail;

@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { confirmMapping, exportMapping } from '#shared/teleop/mapping.ts';
+import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { drivenManifest } from '#test/support/driven-world.ts';
+import { problemOf } from '#test/support/links.ts';
+import { scratchFolder } from '#test/support/processes.ts';
+import { importMapping, keepMapping, keptMappings } from './mappings.ts';
+
+const [servo, chunks] = proposeMappings(drivenManifest(), 'arm_01', false);
+const confirmed = confirmMapping(servo, drivenManifest());
+
+test('imports what it exported, unconfirmed whatever the file says', () => {
+  expect(importMapping(exportMapping(confirmed))).toEqual(servo);
+  expect(importMapping(JSON.stringify(confirmed)).confirmed).toBeUndefined();
+});
+
+test.each([
+  ['{', { title: 'The mapping is not JSON' }],
+  ['[]', { title: 'This is not a mapping' }],
+  [JSON.stringify({ ...servo, version: 2 }), { title: 'The mapping is from a newer AWP Studio' }],
+  [JSON.stringify({ ...servo, deadman: [] }), { violations: [{ path: '/deadman' }] }],
+])('says what is wrong with a file: %#', async (text, problem) => {
+  expect(await problemOf(Promise.resolve(text).then(importMapping))).toMatchObject(problem);
+});
+
+test('keeps one mapping for each world, embodiment and type', () => {
+  const path = join(scratchFolder(), 'mappings.json');
+  for (const mapping of [servo, chunks, confirmed]) keepMapping(path, 'one', mapping);
+  keepMapping(path, 'two', servo);
+  expect(keptMappings(path, 'one')).toEqual([confirmed, chunks]);
+});

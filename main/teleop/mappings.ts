@@ -1,0 +1,48 @@
+import Type from 'typebox';
+import { violations } from '#shared/awp/validation.ts';
+import { parseJson, valueAt } from '#shared/json.ts';
+import { messageOf } from '#shared/problem.ts';
+import { Mapping, MAPPING_FORMAT, MAPPING_VERSION } from '#shared/teleop/mapping.ts';
+import { versionedFile } from '../library/versioned-file.ts';
+import { declined } from '../link/failures.ts';
+
+export function requireMapping(value: unknown): Mapping {
+  if (valueAt(value, ['format']) !== MAPPING_FORMAT)
+    throw declined('This is not a mapping', { advice: 'Choose a file that the mapping editor exported.' });
+  if (Number(valueAt(value, ['version'])) > MAPPING_VERSION)
+    throw declined('The mapping is from a newer AWP Studio');
+  const found = violations(Mapping, value);
+  if (found.length > 0) throw declined('The mapping is invalid', { violations: found });
+  return value as Mapping;
+}
+
+/** The result is never confirmed, whatever the file says. */
+export function importMapping(text: string): Mapping {
+  let value: unknown;
+  try {
+    value = parseJson(text);
+  } catch (error) {
+    throw declined('The mapping is not JSON', { detail: messageOf(error) });
+  }
+  const { confirmed, ...mapping } = requireMapping(value);
+  return mapping;
+}
+
+const file = versionedFile(
+  'awp-studio-mappings',
+  1,
+  Type.Object({ kept: Type.Array(Type.Object({ world: Type.String(), mapping: Mapping })) }),
+);
+
+/** A world's mappings, the last kept first. */
+export const keptMappings = (path: string, worldKey: string): Mapping[] =>
+  (file.read(path)?.kept ?? []).filter(({ world }) => world === worldKey).map(({ mapping }) => mapping);
+
+/** Replaces the world's mapping for the same embodiment and action type. */
+export function keepMapping(path: string, worldKey: string, mapping: Mapping): void {
+  const { embodiment, type } = requireMapping(mapping);
+  const others = (file.read(path)?.kept ?? []).filter(
+    (each) => each.world !== worldKey || each.mapping.embodiment !== embodiment || each.mapping.type !== type,
+  );
+  file.write(path, { kept: [{ world: worldKey, mapping }, ...others] });
+}

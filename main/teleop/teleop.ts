@@ -1,0 +1,151 @@
+import { STOP_CAUSES, type EpisodeMark, type StopCause, type TeleopStatus } from '#shared/api/teleop.ts';
+import { ProblemError, type Problem } from '#shared/problem.ts';
+import type { Entry } from '#shared/records.ts';
+import { confirmationOf } from '#shared/teleop/mapping.ts';
+import { isCentred } from '#shared/teleop/mixing.ts';
+import { mappingFaults } from '#shared/teleop/review.ts';
+import { declined } from '../link/failures.ts';
+import { Journal } from '../link/journal.ts';
+import { systemClock, type Clock } from '../link/timing.ts';
+import { deferred, type Deferred } from '../link/waiting.ts';
+import { requireMapping } from './mappings.ts';
+import { OLDEST_INPUT_MS, Pump, type DatedSample, type DriveRequest } from './pump.ts';
+
+interface TeleopOptions {
+  record: (entry: Entry) => void;
+  /** The phase, the problem or the episode has changed. The readings change all the time, and are polled. */
+  onChange?: () => void;
+  clock?: Clock;
+}
+
+const cannotArm = (cause: StopCause) =>
+  declined('Driving could not be armed', { detail: STOP_CAUSES[cause].text });
+
+function requireUsable({ controls, mapping }: DriveRequest): void {
+  const { manifest, embodiments, granted } = controls.terms;
+  const violations = mappingFaults(requireMapping(mapping), manifest);
+  if (violations.length > 0) throw declined('The mapping does not fit this world', { violations });
+  const confirmation = confirmationOf(mapping, manifest);
+  if (confirmation !== 'confirmed') {
+    const detail = confirmation === 'new' ? undefined : 'The world’s schemas have changed since it was.';
+    throw declined('The mapping is not confirmed', { detail, advice: 'Check it in the mapping editor.' });
+  }
+  if (!embodiments.includes(mapping.embodiment))
+    throw declined(`This session does not hold ${mapping.embodiment}`, { advice: 'Take control first.' });
+  if (!granted.action_types.includes(mapping.type))
+    throw declined(`This session was not granted ${mapping.type}`);
+  if (!granted.channels.some(({ channel }) => channel === mapping.viewChannel))
+    throw declined('The driving view is not subscribed', { advice: `Subscribe to ${mapping.viewChannel}.` });
+}
+
+/** Driving and demonstrations for one source, across its sessions. Disarming never releases an embodiment. */
+export class Teleop {
+  readonly #journal: Journal;
+  readonly #clock: Clock;
+  readonly #onChange: (() => void) | undefined;
+  /** Set while the first sample is awaited. */
+  #asking: Deferred<DatedSample> | undefined;
+  #pump: Pump | undefined;
+  #last: Pick<TeleopStatus, 'cause' | 'problem'> = {};
+  #episodes = 0;
+  #isInEpisode = false;
+
+  constructor({ record, onChange, clock = systemClock }: TeleopOptions) {
+    this.#journal = new Journal(record);
+    this.#clock = clock;
+    this.#onChange = onChange;
+  }
+
+  get status(): TeleopStatus {
+    const phase = this.#pump?.phase ?? (this.#asking ? 'arming' : 'disarmed');
+    return {
+      phase,
+      ...this.#last,
+      episode: this.#isInEpisode ? this.#episodes : undefined,
+      drive: this.#pump?.readings,
+    };
+  }
+
+  /** Resolves once the world follows the controls. */
+  async arm(given: DriveRequest): Promise<void> {
+    if (this.#pump ?? this.#asking) throw declined('Driving is already armed');
+    requireUsable(given);
+    const request = { ...given, mapping: structuredClone(given.mapping) };
+    const asking = (this.#asking = deferred<DatedSample>());
+    const callOff = this.#clock.after(OLDEST_INPUT_MS, () => asking.reject(cannotArm('stale-input')));
+    let armed: Promise<void>;
+    try {
+      const askedNs = this.#clock.nowNs();
+      request.sample().then(
+        (sample) => asking.resolve({ sample, askedNs }),
+        () => asking.reject(cannotArm('window-lost')),
+      );
+      const input = await asking.promise;
+      if (this.#asking !== asking) throw cannotArm('operator');
+      armed = this.#start(request, input);
+    } finally {
+      callOff();
+      if (this.#asking === asking) this.#asking = undefined;
+      this.#onChange?.();
+    }
+    return armed;
+  }
+
+  disarm(cause: 'operator' | 'focus-lost' | 'pad-unplugged' | 'window-lost' = 'operator'): void {
+    this.#asking?.reject(cannotArm(cause));
+    this.#asking = undefined;
+    this.#pump?.stop(cause);
+  }
+
+  /** A mark that does not apply, such as a second `start`, is ignored. An episode outlasts a disarming. */
+  markEpisode(mark: EpisodeMark): void {
+    if ((mark === 'start') === this.#isInEpisode) return;
+    this.#isInEpisode = mark === 'start';
+    if (this.#isInEpisode) this.#episodes++;
+    this.#journal.event({ event: 'episode', episode: this.#episodes, mark });
+    this.#onChange?.();
+  }
+
+  /** Call it before the source's recording closes. An episode that nobody saved is discarded. */
+  close(): void {
+    this.disarm();
+    this.markEpisode('discard');
+  }
+
+  #start(request: DriveRequest, input: DatedSample): Promise<void> {
+    const { mapping, controls } = request;
+    const { embodiment, type } = mapping;
+    if (!isCentred(mapping, input.sample, controls.terms.manifest))
+      throw declined('The controls are not centred', {
+        advice: 'Let go of them. If a stick drifts, widen its dead zone.',
+      });
+    const armed = deferred();
+    let wasArmed = false;
+    const pump = new Pump(request, input, this.#clock, {
+      onArmed: () => {
+        wasArmed = true;
+        this.#journal.event({ event: 'armed', embodiment, type });
+        armed.resolve();
+        this.#onChange?.();
+      },
+      onStopped: (cause, problem) => {
+        this.#pump = undefined;
+        this.#last = { cause, problem };
+        if (wasArmed) this.#journal.event({ event: 'disarmed', embodiment, cause });
+        armed.reject(problem ? new ProblemError(problem) : cannotArm(cause));
+        this.#onChange?.();
+      },
+      onProblem: (problem: Problem) => {
+        this.#last = { ...this.#last, problem };
+        this.#onChange?.();
+      },
+      onEpisode: (mark) => this.markEpisode(mark),
+    });
+    if (pump.hazard) throw cannotArm(pump.hazard);
+    this.#last = {};
+    this.#asking = undefined;
+    this.#pump = pump;
+    pump.start();
+    return armed.promise;
+  }
+}

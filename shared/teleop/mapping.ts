@@ -1,0 +1,109 @@
+// How controls become commands. Users keep and exchange these, so a changed shape needs a new version.
+import Type, { type Static, type TProperties } from 'typebox';
+import { AXES } from '../api/teleop.ts';
+import { findActionType, findChannel } from '../awp/manifest.ts';
+import { AnyObject, Identifier, Text } from '../awp/schemas/common.ts';
+import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import { isObject } from '../json.ts';
+
+const { Optional } = Type;
+const exact = <Properties extends TProperties>(properties: Properties) =>
+  Type.Object(properties, { additionalProperties: false });
+
+export const MAPPING_FORMAT = 'awp-studio-mapping';
+export const MAPPING_VERSION = 1;
+export const MAX_VECTOR_LENGTH = 64;
+
+/** Any one of these keys or buttons. */
+const Buttons = Type.Array(Text);
+const response = {
+  deadZone: Type.Number({ minimum: 0, maximum: 0.9 }),
+  /** An exponent: 1 is linear, and more is finer near the centre. */
+  curve: Type.Number({ minimum: 1, maximum: 5 }),
+};
+
+const FieldMapping = exact({
+  field: Text,
+  /** Set where the field is a vector. */
+  index: Optional(Type.Integer({ minimum: 0, maximum: MAX_VECTOR_LENGTH - 1 })),
+  /** A velocity rests at zero. A position starts from what is measured, and the control moves it. */
+  kind: Type.Enum(['velocity', 'position']),
+  axis: Optional(Type.Enum(AXES)),
+  /** Turns the axis round. Keys have their own directions. */
+  invert: Type.Boolean(),
+  positive: Buttons,
+  negative: Buttons,
+  /** The value at full deflection in fast mode; for a position, its change per second. */
+  scale: Type.Number({ minimum: 0 }),
+  ...response,
+  min: Optional(Type.Number()),
+  max: Optional(Type.Number()),
+  /** Where the world reports it: a channel, and a JSON pointer into its payload. */
+  measured: Optional(exact({ channel: Identifier, path: Type.String({ pattern: '^/' }) })),
+});
+export type FieldMapping = Static<typeof FieldMapping>;
+
+const ActionButton = exact({ buttons: Buttons, embodiment: Identifier, type: Identifier, params: AnyObject });
+export type ActionButton = Static<typeof ActionButton>;
+
+export const Mapping = exact({
+  format: Type.Literal(MAPPING_FORMAT),
+  version: Type.Literal(MAPPING_VERSION),
+  embodiment: Identifier,
+  /** A streaming action type, or `input_chunk`. */
+  type: Identifier,
+  /** Of a streaming type. */
+  params: AnyObject,
+  fields: Type.Array(FieldMapping),
+  /** For `input_chunk`, which takes sticks and keys as they are. A `slot_ms` that the world fixes wins. */
+  chunk: exact({ ...response, slotMs: Type.Integer({ minimum: 1, maximum: 1000 }) }),
+  /** The observation channel that the operator drives by. */
+  viewChannel: Identifier,
+  deadman: Type.Array(Text, { minItems: 1 }),
+  /** Held for fast mode. Otherwise sticks and fields are scaled by `slowFactor`. */
+  fast: Buttons,
+  slowFactor: Type.Number({ exclusiveMinimum: 0, maximum: 1 }),
+  actions: Type.Array(ActionButton),
+  episodes: exact({ start: Buttons, success: Buttons, failure: Buttons, discard: Buttons }),
+  /** The fingerprint of the schemas under which the user confirmed it. */
+  confirmed: Optional(Type.String()),
+});
+export type Mapping = Static<typeof Mapping>;
+
+export const INPUT_CHUNK = 'input_chunk';
+
+export function commandChannelOf(manifest: WorldManifest, type: string) {
+  const name = findActionType(manifest, type)?.command_channel;
+  return name === undefined ? undefined : findChannel(manifest, name);
+}
+
+const sortKeys = (_: string, value: unknown) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** FNV-1a over every schema that gives the mapping its meaning. */
+function fingerprint(mapping: Mapping, manifest: WorldManifest): string {
+  const types = [mapping, ...mapping.actions].map(
+    ({ type }) => findActionType(manifest, type)?.params_schema,
+  );
+  const schemas = [commandChannelOf(manifest, mapping.type)?.schema, types, manifest.$defs];
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of new TextEncoder().encode(JSON.stringify(schemas, sortKeys)))
+    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(16);
+}
+
+export const confirmMapping = (mapping: Mapping, manifest: WorldManifest): Mapping => ({
+  ...mapping,
+  confirmed: fingerprint(mapping, manifest),
+});
+
+export function confirmationOf(
+  mapping: Mapping,
+  manifest: WorldManifest,
+): 'confirmed' | 'new' | 'schema-changed' {
+  if (mapping.confirmed === undefined) return 'new';
+  return mapping.confirmed === fingerprint(mapping, manifest) ? 'confirmed' : 'schema-changed';
+}
+
+/** Whoever imports it confirms it for themselves. */
+export const exportMapping = ({ confirmed, ...mapping }: Mapping) => `${JSON.stringify(mapping, null, 2)}\n`;
