@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { Inbox } from '#main/approvals/inbox.ts';
+import { Teleop } from '#main/teleop/teleop.ts';
+import { Fold } from '#shared/model/fold.ts';
+import { InputReader } from '#shared/teleop/input.ts';
+import { confirmMapping } from '#shared/teleop/mapping.ts';
+import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { eventually } from './links.ts';
+import { scratchFolder } from './processes.ts';
+
+export const DEADMAN = 'GamepadLeftBumper';
+export const FAST = 'GamepadRightBumper';
+
+/** A sample with a pad plugged in and the window in focus. */
+export const input = (screen = {}, keys = [], more = {}) => ({
+  ...new InputReader().read({ screen, keys, hasFocus: true }),
+  pad: '0:pad',
+  ...more,
+});
+
+/** What the rules find in a source's entries. */
+export function findingsIn(entries) {
+  const fold = new Fold();
+  for (const [at, entry] of entries.entries()) fold.apply({ timeNs: at + 1, ...entry });
+  return fold.findings.groupsAt(Infinity).map(({ rule, title, detail }) => `${rule} ${title}: ${detail}`);
+}
+
+/** Someone who drives a watched link in real time, by the proposed mapping of an action type. */
+export function operatorOf({ link, entries }, embodiment, type, changes = {}) {
+  const teleop = new Teleop({ record: (entry) => entries.push(entry) });
+  onTestFinished(() => teleop.close());
+  const proposal = proposeMappings(link.manifest, embodiment, false).find((each) => each.type === type);
+  const mapping = confirmMapping({ ...proposal, ...changes }, link.manifest);
+  let now = input();
+  return {
+    teleop,
+    /** Holds the controls until an assertion passes. A busy machine may rightly disarm, so it arms again. */
+    holdUntil: (sample, assertion) =>
+      eventually(async () => {
+        if (teleop.status.phase === 'disarmed') {
+          now = input();
+          await teleop.arm({ controls: link.controls(), mapping, sample: async () => now });
+        }
+        now = sample;
+        expect(teleop.status.phase).toBe('armed');
+        await assertion();
+      }),
+  };
+}
+
+/** The newest JSON payload of a channel. */
+export const latestOf = ({ link }, channel) =>
+  JSON.parse(Buffer.from(link.controls().latest(channel).frame.payload));
+
+/** An inbox with everything that it has reported, closed after the test. */
+export function watchedInbox(options = {}) {
+  const { historyPath = join(scratchFolder(), 'approvals.json') } = options;
+  const [entries, alerts] = [[], []];
+  let connections = 100;
+  const inbox = new Inbox({ onAlert: (alert) => alerts.push(alert), ...options, historyPath });
+  onTestFinished(() => inbox.close());
+  const add = (world, url, token) =>
+    inbox.add(world, {
+      address: { url },
+      token,
+      record: (entry) => entries.push(entry),
+      nextConnection: () => ++connections,
+    });
+  const phaseOf = (world) => inbox.state.worlds.find((each) => each.world === world).phase;
+  const reaches = (world, phase) => eventually(() => expect(phaseOf(world)).toBe(phase));
+  return {
+    inbox,
+    entries,
+    alerts,
+    historyPath,
+    add,
+    reaches,
+    join: (world, url, token) => (add(world, url, token), reaches(world, 'online')),
+    cards: (count) => eventually(() => (expect(inbox.state.cards).toHaveLength(count), inbox.state.cards)),
+  };
+}
