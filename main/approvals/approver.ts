@@ -207,8 +207,10 @@ export class Approver {
     const manifest = this.#manifest;
     if (!manifest) return void this.#early.push(text);
     const request = message.params;
-    if (!conforms('approval-requested', request))
-      return this.#publish({ isVerified: true, unreadable: this.status.unreadable + 1 });
+    if (!conforms('approval-requested', request)) {
+      this.#publish({ isVerified: true, unreadable: this.status.unreadable + 1 });
+      return;
+    }
     const paramsText = rawMember(rawMember(text, 'params') ?? '', 'params') ?? JSON.stringify(request.params);
     this.#publish({ isVerified: true });
     this.#options.onRequest({ manifest, request, paramsText });

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type { HandBackCommand } from '#shared/api/teleop.ts';
 import { declined } from '../link/failures.ts';
 
@@ -36,7 +36,7 @@ export async function runHandBack(
       (text: string) => (said = (said + text).replaceAll(token, '[token]').slice(-KEPT_CHARACTERS)),
     );
   // An agent that the command leaves running may hold the pipe open for good.
-  (child.stderr as Socket).unref();
+  if (child.stderr instanceof Socket) child.stderr.unref();
 
   const failure = await new Promise<string | undefined>((resolve) => {
     child.on('error', ({ message }) => resolve(`It could not be started: ${message}.`));

@@ -154,7 +154,10 @@ export class Pump {
 
   #poll(): void {
     this.#guarded(() => {
-      if (this.#isPreempted && this.#buttons?.isIdle) return this.stop('preempted');
+      if (this.#isPreempted && this.#buttons?.isIdle) {
+        this.stop('preempted');
+        return;
+      }
       const askedNs = this.#clock.nowNs();
       this.#callOffPoll = this.#clock.after(Math.min(POLL_MS, this.#oldestInputMs / 3), () => this.#poll());
       this.#request
@@ -168,14 +171,19 @@ export class Pump {
     const { sample: before, askedNs } = this.#input;
     if (input.askedNs < askedNs || this.phase === 'disarmed') return;
     const { sample } = (this.#input = input);
-    if (before.pad !== undefined && sample.pad !== before.pad) return this.stop('pad-unplugged');
+    if (before.pad !== undefined && sample.pad !== before.pad) {
+      this.stop('pad-unplugged');
+      return;
+    }
     const { mapping, controls } = this.#request;
     const isPressed = (buttons: string[]) => holdsAny(sample, buttons) && !holdsAny(before, buttons);
     this.#guarded(() => {
       if (this.phase !== 'armed') return;
       // A pad that appears in mid-drive has not been seen centred.
-      if (sample.pad !== before.pad && !isCentred(mapping, sample, controls.terms.manifest))
-        return this.stop('off-centre');
+      if (sample.pad !== before.pad && !isCentred(mapping, sample, controls.terms.manifest)) {
+        this.stop('off-centre');
+        return;
+      }
       for (const mark of EPISODE_MARKS) if (isPressed(mapping.episodes[mark])) this.#events.onEpisode(mark);
       if (!this.#isDeadmanHeld) return this.#buttons?.cancelAll();
       for (const { buttons, embodiment, type, params } of mapping.actions) {
@@ -191,7 +199,10 @@ export class Pump {
     const { mapping, controls } = this.#request;
     this.#guarded(() => {
       // The world may have taken long, as for an approval.
-      if (!isCentred(mapping, this.#input.sample, controls.terms.manifest)) return this.stop('off-centre');
+      if (!isCentred(mapping, this.#input.sample, controls.terms.manifest)) {
+        this.stop('off-centre');
+        return;
+      }
       this.phase = 'armed';
       this.#events.onArmed();
       this.#step(this.#clock.nowNs());
@@ -215,7 +226,10 @@ export class Pump {
   }
 
   #onDriveEnded(cause: StopCause, problem?: Problem): void {
-    if (cause !== 'preempted' || this.#buttons?.isIdle !== false) return this.stop(cause, problem);
+    if (cause !== 'preempted' || this.#buttons?.isIdle !== false) {
+      this.stop(cause, problem);
+      return;
+    }
     this.#isPreempted = true;
     this.#driver.stop(false);
   }
