@@ -52,9 +52,9 @@ function readFrame(body: Record<string, unknown>, author: Entry['author']): Read
     ts_send_ns,
     payload,
   };
-  const entry = { kind: 'frame', author, binding: 'logged', frame } as const;
-  if (payload_b64 === undefined) return { entry: { ...entry, sha256: claimed } };
-  if (claimed === undefined) return { entry };
+  const sha256 = payload_b64 === undefined ? claimed : undefined;
+  const entry = { kind: 'frame', author, binding: 'logged', frame, sha256 } as const;
+  if (payload_b64 === undefined || claimed === undefined) return { entry };
   // Early worlds hashed the base64 text.
   return {
     entry,

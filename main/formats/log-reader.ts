@@ -166,6 +166,6 @@ export class LogReader {
 
   #add(entry: LineEntry, line?: number): void {
     const connection = entry.author === 'approver' ? 0 : this.#connection;
-    this.#emit(this.#clock.next(), this.#redactor.redact({ ...entry, connection, line }));
+    this.#emit(this.#clock.next(), this.#redactor.redact(Object.assign(entry, { connection, line })));
   }
 }

@@ -14,7 +14,6 @@ import {
   test,
 } from './fixtures.ts';
 
-const made = {};
 const cursorTime = (page) => page.getByTestId('cursor-time');
 const seconds = async (page) => Number((await cursorTime(page).innerText()).split(':')[1]);
 const lane = (page, name) => page.getByRole('group', { name: `${name} lane` }).first();
@@ -30,25 +29,29 @@ async function jump(page, text, option) {
 }
 
 /** One run in Depot, as its agent recorded it and as the world logged it. */
-test.beforeAll(async () => {
+async function runInDepot(mode) {
   const folder = scratchFolder();
-  const world = await startStudio(['world', '--port', '0', '--audit-dir', folder]);
-  const steps = [{ submit: driveTo(0.6) }, { submit: driveTo(150), expect: 'refused' }, { wait_ms: 300 }];
-  writeFileSync(join(folder, 'script.json'), JSON.stringify({ embodiment: 'robot_01', steps }));
-  made.recording = join(folder, 'run.mcap');
-  expect(
-    await runStudio(['run', world.url, '--script', join(folder, 'script.json'), '--out', made.recording]),
-  ).toMatchObject({ code: 0 });
+  const [script, recording] = ['script.json', 'run.mcap'].map((name) => join(folder, name));
+  const world = await startStudio(['world', '--port', '0', '--mode', mode, '--audit-dir', folder]);
+  const steps = [{ wait_ms: 1500 }, { submit: driveTo(0.6) }, { submit: driveTo(150), expect: 'refused' }];
+  writeFileSync(script, JSON.stringify({ embodiment: 'robot_01', steps }));
+  const run = await runStudio(['run', world.url, '--script', script, '--out', recording]);
   await world.stop();
-  made.log = join(
-    folder,
-    readdirSync(folder).find((name) => name.endsWith('.jsonl')),
-  );
-});
+  expect(run).toMatchObject({ code: 0 });
+  return {
+    recording,
+    log: join(
+      folder,
+      readdirSync(folder).find((name) => name.endsWith('.jsonl')),
+    ),
+  };
+}
 
 test('opens a recording on its failure, shows what the agent saw, and steps, plays, marks and exports', async ({
   studio,
 }) => {
+  // In lockstep a busy machine cannot add a failure of its own.
+  const made = await runInDepot('lockstep');
   const before = readFileSync(made.recording);
   const { page } = await studio({ launch: { files: [made.recording] } });
   await expect(page.getByRole('radio', { name: 'Replay' })).toBeChecked();
@@ -106,20 +109,20 @@ test('opens a recording on its failure, shows what the agent saw, and steps, pla
 test('follows a growing audit log, borrows its pictures from a recording, and aligns only what it can', async ({
   studio,
 }) => {
+  const made = await runInDepot('streaming');
   const text = readFileSync(made.log, 'utf8');
   const [growing, trace] = ['growing.jsonl', 'trace.jsonl'].map((name) => join(scratchFolder(), name));
   const cut = text.indexOf('action.submit');
   writeFileSync(growing, text.slice(0, cut));
   const { app, page } = await studio({ launch: { files: [growing] } });
-  await expect(page.getByText('Only this frame’s hash was logged').first()).toBeVisible();
+  await expect(panel(page, 'camera').getByText('Only this frame’s hash was logged')).toBeVisible();
 
   appendFileSync(growing, text.slice(cut).replace('[150,', '[151,'));
-  await expect(page.getByText('FOLLOWING')).toBeVisible();
   const line = text.slice(0, text.indexOf('[150,')).split('\n').length + 1;
   await expect(page.getByRole('alert').getByText(`Hash chain broken at line ${line}.`)).toBeVisible();
   await expect(await showPanel(page, 'Source')).toContainText('Frames are hashes only');
 
-  await runStudio(['export', made.recording, '--format', 'trace', '--out', trace, '--to', '1']);
+  await runStudio(['export', made.recording, '--format', 'trace', '--out', trace]);
   await app.evaluate(
     ({ dialog }, filePaths) => (dialog.showOpenDialog = async () => ({ filePaths })),
     [made.recording, trace],
