@@ -9,7 +9,7 @@ import type {
 } from '#shared/api/approvals.ts';
 import { deadlineOf, requesterNowNs, stalenessWarnings, type Timing } from '#shared/approvals/deadline.ts';
 import { envelopeChecks, paramRows } from '#shared/approvals/params.ts';
-import { standingPredicate } from '#shared/approvals/standing.ts';
+import { STANDING_WARNING, standingPredicate } from '#shared/approvals/standing.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import { taskText } from '#shared/model/session-fold.ts';
@@ -77,7 +77,7 @@ export class OpenRequest implements Timing {
       basisNs: facts.submission?.basis_ts_mono_ns,
       deadline,
       warnings: stalenessWarnings(this, deadline),
-      canStand: manifest.safety_policy.standing_approvals ?? false,
+      standingWarning: manifest.safety_policy.standing_approvals ? STANDING_WARNING : undefined,
       state: this.isSending ? 'sending' : this.approver.isOnline ? 'open' : 'offline',
       problem,
     };

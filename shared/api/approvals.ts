@@ -100,7 +100,8 @@ export interface ApprovalCard {
   basisNs?: number;
   deadline: Deadline;
   warnings: string[];
-  canStand: boolean;
+  /** Present where the world has standing approvals, and to be shown before one is granted. */
+  standingWarning?: string;
   /** `offline`: it cannot be decided until the inbox has reconnected. */
   state: 'open' | 'sending' | 'offline';
   /** Why the last decision left it undecided. */

@@ -16,11 +16,13 @@ interface Situation {
 }
 
 export type ControlRoute = { title: string; detail: string } & (
-  { route: 'held' | 'free' | 'shared' | 'token' | 'none' } | { route: 'tap'; agent: number }
+  | { route: 'held'; releaseWarning: string }
+  | { route: 'free' | 'shared' | 'token' | 'none' }
+  | { route: 'tap'; agent: number }
 );
 
 const NEEDS_NEW_SESSION = 'will need a new session to regain control.';
-export const RELEASE_WARNING = 'An agent may take the embodiment and move it at once.';
+const RELEASE_WARNING = 'An agent may take the embodiment and move it at once.';
 
 const holderAmong = (tapped: TappedAgentStatus[], embodiment: string) =>
   tapped.find(({ session }) => session?.state !== 'ended' && session?.embodiments.includes(embodiment));
@@ -39,7 +41,12 @@ export function controlRoute({
   const declared = manifest.embodiments.find(({ id }) => id === embodiment);
   if (!declared) return none(`The world has no embodiment ${embodiment}.`);
   if (held.includes(embodiment))
-    return { route: 'held', title: 'You have control', detail: `Your session holds ${embodiment}.` };
+    return {
+      route: 'held',
+      releaseWarning: RELEASE_WARNING,
+      title: 'You have control',
+      detail: `Your session holds ${embodiment}.`,
+    };
   if (declared.shared_control)
     return {
       route: 'shared',

@@ -71,8 +71,9 @@ describe.each(CAUSES)('%s, within %i ms', (cause, withinMs, provoke) => {
 
 test('counts a sample’s time in a queue, though samples keep coming', async () => {
   const bench = await driving();
-  bench.sample = () => new Promise((resolve) => bench.clock.after(160, () => resolve(FULL_STICK)));
-  await bench.run(170);
+  let waitMs = 0;
+  bench.sample = () => new Promise((resolve) => bench.clock.after((waitMs += 10), () => resolve(FULL_STICK)));
+  await bench.run(600);
   expect(bench.teleop.status.cause).toBe('stale-input');
   expect(bench.setpoints().at(-1)).toEqual(NEUTRAL);
 });
