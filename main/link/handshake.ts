@@ -10,7 +10,7 @@ import { notAwp } from './dial-problems.ts';
 import type { Dial } from './dialler.ts';
 import { Disconnected, Refusal } from './failures.ts';
 import type { Journal } from './journal.ts';
-import { salvageManifest } from './probe.ts';
+import { salvageManifest } from '#shared/awp/salvage-manifest.ts';
 import type { Clock } from './timing.ts';
 
 export const ANSWER_TIMEOUT_MS = 10_000;

@@ -2,6 +2,7 @@ import type { EventView, Moment } from '../api/queries.ts';
 import { ERRORS } from '../awp/errors.ts';
 import type { RpcMessage } from '../awp/json-rpc.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
+import { salvageManifest } from '../awp/salvage-manifest.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
@@ -50,6 +51,8 @@ export class Fold {
   readonly #controlOfStream = new Map<number, number>();
   readonly #agents = new Map<number, string | undefined>();
   readonly #checker: Checker;
+  /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
+  #probeNs: number | undefined;
 
   constructor(fromNs = 0) {
     this.fromNs = fromNs;
@@ -99,6 +102,7 @@ export class Fold {
     const sessions = this.sessions.upTo(timeNs).filter((each) => each === newest || each.endedNs > timeNs);
     const times = [
       this.log?.timeNs,
+      this.#probeNs,
       this.manifests.at(timeNs)?.timeNs,
       ...sessions.flatMap((session) => [
         this.manifests.at(session.facts.openedNs)?.timeNs,
@@ -208,6 +212,8 @@ export class Fold {
 
   #manifest(timeNs: number, manifest: unknown): void {
     if (conforms('world-manifest', manifest)) this.manifests.append(timeNs, { timeNs, manifest });
+    else if (this.#probeNs !== undefined)
+      this.manifests.append(timeNs, { timeNs, manifest: salvageManifest(manifest).manifest });
   }
 
   #ready(record: StudioRecord, request: PendingRequest | undefined, ready: SessionReady): void {
@@ -302,6 +308,7 @@ export class Fold {
       this.log = { timeNs, format: record.format, agent: record.agent };
       this.#manifest(timeNs, record.manifest);
     }
+    if (record.event === 'intervention' && record.action === 'probe') this.#probeNs ??= timeNs;
     if (record.event === 'intervention')
       this.events.append(timeNs, {
         timeNs,
