@@ -1,4 +1,6 @@
 import {
+  ALL_CLEAR,
+  interventionsOn,
   NO_FAULTS,
   type Breakpoint,
   type Faults,
@@ -12,6 +14,7 @@ import { ProblemError, toProblem } from '#shared/problem.ts';
 import { declined, Refusal } from '../link/failures.ts';
 import { Journal } from '../link/journal.ts';
 import { systemClock } from '../link/timing.ts';
+import { AllClear } from './all-clear.ts';
 import type { ControlRelay } from './control-relay.ts';
 import { busy, HeldRequests, type Intent } from './held-requests.ts';
 import type { Relay } from './relay.ts';
@@ -42,6 +45,9 @@ export class AgentState implements TappedAgent {
   readonly #id: number;
   readonly #owner: AgentOwner;
   readonly #journal = new Journal((entry) => this.sink.record(entry));
+  readonly #allClear = new AllClear(() =>
+    this.#journal.intervention(ALL_CLEAR, 'No intervention is in force.'),
+  );
   readonly #connections = new Set<number>();
   /** Whether each action had been admitted when it was cancelled. If not, it is cancelled again once it is. */
   readonly #cancelled = new Map<string, boolean>();
@@ -228,7 +234,15 @@ export class AgentState implements TappedAgent {
     Promise.all(this.#cancelOpenActions()).catch((error: unknown) => this.#journal.notice(toProblem(error)));
   }
 
+  tapClosed(): void {
+    this.sessionEnded();
+    this.#allClear.cancel();
+  }
+
   changed(): void {
+    // A cut lasts until the agent is back.
+    const isCutOff = this.session?.state === 'suspended' || (this.streams.size > 0 && !this.control);
+    this.#allClear.update(isCutOff || interventionsOn(this.status).length > 0);
     this.#owner.onChange?.(this);
   }
 
@@ -260,6 +274,7 @@ export class AgentState implements TappedAgent {
 
   #note(action: string, detail: string, connection = this.control?.log.id): void {
     this.#journal.intervention(action, detail, connection);
+    this.#allClear.intervened();
     this.changed();
   }
 }

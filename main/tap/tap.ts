@@ -138,6 +138,6 @@ export class Tap {
     this.#server.closeAllConnections();
     this.#life.abort();
     await Promise.all([...this.#relays].map((relay) => relay.close()));
-    for (const agent of this.#roster.agents) agent.sessionEnded();
+    for (const agent of this.#roster.agents) agent.tapClosed();
   }
 }

@@ -1,4 +1,6 @@
 // What a client tells the tap about one agent, and what the tap tells it back beyond the records.
+import { formatCount, formatNumber } from '../format.ts';
+import type { WorldAddress } from './link.ts';
 
 /** Which requests to hold. Without a `type`, every submission is held. */
 export type Breakpoint = { method: 'action.submit'; type?: string } | { method: 'world.tick' };
@@ -46,4 +48,58 @@ export interface TappedAgentStatus {
   faults: Faults;
   silence?: Silence;
   isStopped: boolean;
+}
+
+export const DEFAULT_TAP_PORT = 8740;
+
+export interface TapRequest {
+  world: WorldAddress;
+  /** Absent: the default port, or a free one if that is taken. */
+  port?: number;
+}
+
+export interface TapInfo {
+  id: string;
+  /** What an agent dials in place of the world's address. */
+  url: string;
+  worldUrl: string;
+  isListening: boolean;
+  /** It carries the bundled agent, which ends with the studio in any case. */
+  isDemo: boolean;
+}
+
+/** What a window may do to a tapped agent. */
+export type Intervention =
+  | { kind: 'breakpoints'; breakpoints: Breakpoint[] }
+  | { kind: 'release' | 'refuse'; handle: number }
+  | { kind: 'faults'; change: Partial<Faults> }
+  | { kind: 'silence'; whose: Silence }
+  /** `clear` removes the breakpoints and the faults. What is held stays held, and a stop stays in force. */
+  | { kind: 'step' | 'cut-streams' | 'cut-control' | 'stop' | 'release-stop' | 'clear' };
+
+/** The `action` of the intervention event which says that none is in force any more. */
+export const ALL_CLEAR = 'all_clear';
+
+export const agentName = ({ id, name }: TappedAgentStatus) => name ?? `Unnamed agent ${id}`;
+
+export function agentWithEmbodiments(agent: TappedAgentStatus): string {
+  const held = agent.session?.state === 'open' ? agent.session.embodiments : [];
+  return held.length > 0 ? `${agentName(agent)} (${held.join(', ')})` : agentName(agent);
+}
+
+export const CUT_OFF_CONSEQUENCE =
+  'Their sessions are not closed, so what they started goes on until the world’s watchdog stops it.';
+
+/** A phrase for each intervention that is in force. */
+export function interventionsOn(agent: TappedAgentStatus): string[] {
+  const { isStopped, held, breakpoints, faults, silence } = agent;
+  return [
+    isStopped && 'stopped',
+    held.length > 0 && `${formatCount(held.length, 'request')} held`,
+    breakpoints.length > 0 && formatCount(breakpoints.length, 'breakpoint'),
+    faults.delayMs > 0 && `${faults.delayMs} ms delay`,
+    faults.jitterMs > 0 && `${faults.jitterMs} ms jitter`,
+    faults.dropShare > 0 && `${formatNumber(faults.dropShare * 100)}% of frames dropped`,
+    silence !== undefined && `${silence === 'both' ? 'both sides' : silence} silenced`,
+  ].filter((phrase) => phrase !== false);
 }

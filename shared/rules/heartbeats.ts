@@ -53,10 +53,14 @@ export const heartbeats: RuleFamily = (source) => {
     clockNs: number,
   ) {
     // The world's clock is simulated in lockstep.
-    if (source.isDisturbed || (side === 'world' && terms.mode === 'lockstep')) return;
+    if (side === 'world' && terms.mode === 'lockstep') return;
     const { last } = pingsOf(terms);
     const ping = last[side];
-    const isKnown = ping && ping.timeNs > terms.readyNs && source.hasMessagesSince(ping.timeNs);
+    const isKnown =
+      ping &&
+      ping.timeNs > terms.readyNs &&
+      source.hasMessagesSince(ping.timeNs) &&
+      source.isCalmSince(ping.timeNs);
     const isOverdue = isKnown && clockNs - ping.clockNs > allowedGapNs(intervalMs);
     if (isOverdue)
       source.report(

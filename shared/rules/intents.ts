@@ -109,7 +109,7 @@ export const intents: RuleFamily = (source) => {
         FUTURE_BASIS,
         `The basis of ${id} is ${inMs(-ageNs)} after the world received it.`,
       );
-    else if (ageNs > staleAfterNs(terms) + TRANSIT_NS && !source.isDisturbed)
+    else if (ageNs > staleAfterNs(terms) + TRANSIT_NS && source.isCalmSince(request.timeNs - ageNs))
       source.report(
         request,
         'agent',
@@ -132,7 +132,7 @@ export const intents: RuleFamily = (source) => {
           message.error.code === ERRORS.AWP_STALE_INTENT.code &&
           basis_ts_mono_ns !== undefined &&
           valid_until_ns === undefined;
-        if (isForBasis && !source.isDisturbed)
+        if (isForBasis && source.isCalmSince(terms.session.clock.captureNs(request.timeNs, basis_ts_mono_ns)))
           source.report(
             request,
             'agent',

@@ -224,6 +224,19 @@ describe('stays silent', () => {
   });
 });
 
+it('times pings again after the all-clear, and not across it', () => {
+  const talk = openConversation();
+  talk.ping();
+  talk.studio({ event: 'intervention', action: 'silence', detail: '' });
+  talk.wait(60_000);
+  talk.studio({ event: 'intervention', action: 'all_clear', detail: '' });
+  talk.ping();
+  talk.expectNone();
+  talk.wait(60_000);
+  talk.ping();
+  expect(talk.fold.findings.groupsAt(Infinity).map(({ rule }) => rule)).toContain('AWP-SAF-001');
+});
+
 it('counts a request that is found at fault late in its place in time', () => {
   const talk = openConversation();
   const firstNs = talk.ask('world.manifest');

@@ -34,14 +34,14 @@ export const pairing: RuleFamily = (source) => {
 
   /** Only a reply to a later request shows that an earlier one had arrived. */
   function findPassedOver({ record, side, terms, message }: SeenMessage, answered: PendingRequest) {
-    const isLastWord =
-      answered.method === 'session.close' && message.type === 'result' && !source.isDisturbed;
+    const isLastWord = answered.method === 'session.close' && message.type === 'result';
     let budget = LOOKED_AT;
     for (const request of source.fold.exchanges.pendingOn(record.connection)) {
       if (request.timeNs > answered.timeNs || budget-- === 0) return;
       if (request.isFromWorld !== answered.isFromWorld || request.undelivered || reported.has(request))
         continue;
       if (MAY_BLOCK.has(request.method) || !source.hasMessagesSince(request.timeNs)) continue;
+      if (!source.isCalmSince(request.timeNs)) continue;
       const waitedNs = answered.timeNs - request.timeNs;
       const isOverdue = source.hasClock(terms) && waitedNs > PATIENCE_NS;
       if (!isOverdue && !isLastWord) continue;

@@ -1,4 +1,5 @@
 // What a source says of itself: faults of its file, records that it lacks, and the studio's interference.
+import { ALL_CLEAR } from '../api/tap.ts';
 import type { LogFault } from '../records.ts';
 import type { Rule, RuleFamily } from './rule.ts';
 
@@ -27,7 +28,8 @@ const LOG_FAULTS: Record<LogFault, Rule> = {
 export const sourceFaults: RuleFamily = (source) => ({
   studioEvent(record) {
     if (record.event === 'log_fault') source.report(record, 'log', LOG_FAULTS[record.fault], record.detail);
-    if (record.event === 'intervention') source.isDisturbed = true;
+    if (record.event === 'intervention')
+      source.calmFromNs = record.action === ALL_CLEAR ? record.timeNs : Infinity;
     // A broken chain may mean that lines were taken out.
     const lacksLines =
       (record.event === 'log_fault' && record.fault !== 'payload') ||

@@ -16,8 +16,8 @@ export interface FoldFacts {
 /** What a source can show. A rule asks before it draws on the absence of a record, or on time. */
 export class Source {
   readonly fold: FoldFacts;
-  /** Set once the studio has interfered. Its events do not say when that ends. */
-  isDisturbed = false;
+  /** When the studio last ceased to interfere; infinite while it does. */
+  calmFromNs = -Infinity;
   /** The open stream connections. */
   readonly streams = new Map<number, { isTapped: boolean }>();
   #messagesFromNs: number;
@@ -47,17 +47,21 @@ export class Source {
     this.#framesFromNs = Math.max(this.#framesFromNs, timeNs);
   }
 
+  isCalmSince(timeNs: number): boolean {
+    return timeNs >= this.calmFromNs;
+  }
+
   hasMessagesSince(timeNs: number): boolean {
     return timeNs >= this.#messagesFromNs;
   }
 
   hasFramesSince(timeNs: number): boolean {
-    return timeNs >= this.#framesFromNs && !this.isDisturbed;
+    return timeNs >= this.#framesFromNs && this.isCalmSince(timeNs);
   }
 
   /** Whether `timeNs` measures real time. A trace has no clock, and a lockstep log's is simulated. */
   hasClock(terms: SessionTerms | undefined): boolean {
-    return !this.isDisturbed && (!this.fold.log || (this.isAuditLog && terms?.mode === 'streaming'));
+    return !this.fold.log || (this.isAuditLog && terms?.mode === 'streaming');
   }
 
   /** Judges a manifest, which is then the one that new sessions are held to. A repeat is not compiled again. */

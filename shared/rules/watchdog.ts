@@ -44,7 +44,7 @@ export const watchdog: RuleFamily = (source) => {
       // A replayed status tells of a time when the connection was down.
       if (status.status_seq <= Math.max(terms.statusSeq, terms.ready?.replay_to_status_seq ?? 0)) return;
       const quiet = quietOf(terms);
-      if (source.isDisturbed || !source.hasMessagesSince(quiet.spokeNs)) return;
+      if (!source.isCalmSince(quiet.spokeNs) || !source.hasMessagesSince(quiet.spokeNs)) return;
       const watchdogNs = watchdogMs * NS_PER_MS;
       const quietNs = source.hasClock(terms) ? record.timeNs - quiet.spokeNs : Infinity;
 

@@ -2,13 +2,7 @@
 import { DepotWorld } from '#main/demo/depot-world.ts';
 import { DEFAULT_TIMINGS } from '#main/demo/timings.ts';
 import { Host } from '#main/host/host.ts';
-import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
-
-export const AGENT_MANIFEST = {
-  protocol_versions: ['0.1'],
-  agent: { name: 'test', version: '1', vendor: 'test' },
-  consumes_modalities: STANDARD_MODALITIES,
-};
+import { AGENT_MANIFEST } from './agent-manifest.ts';
 
 export const poseAt = (x, y, yaw = 0) => ({
   frame: 'world',

@@ -3,7 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { Redactor } from '#main/engine/redactor.ts';
 import { Tap } from '#main/tap/tap.ts';
-import { AGENT_MANIFEST } from './depot-bench.ts';
+import { AGENT_MANIFEST } from './agent-manifest.ts';
 import { eventually } from './links.ts';
 import { smallManifest, smallReady, startSmallWorld } from './small-world.ts';
 
@@ -37,7 +37,10 @@ export async function tapForTest(url, address = {}) {
     statuses,
     ofKind,
     messages: () => ofKind('message').map((entry) => ({ ...entry, ...JSON.parse(entry.text) })),
-    interventions: () => entries.filter(({ event }) => event === 'intervention').map(({ action }) => action),
+    interventions: () =>
+      entries
+        .filter(({ event, action }) => event === 'intervention' && action !== 'all_clear')
+        .map(({ action }) => action),
   };
 }
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
-import { AGENT_MANIFEST } from './depot-bench.ts';
+import { AGENT_MANIFEST } from './agent-manifest.ts';
 
 const PING_MS = 300;
 
