@@ -27,6 +27,8 @@ export class ConnectionLog extends Journal {
   readonly #options: LogOptions;
   readonly #opening: Entry[] = [];
   readonly #callOffWait: () => void;
+  /** Until it asks for a session, the connection may yet prove to be another agent's. */
+  #isProvisional = true;
 
   constructor(options: LogOptions) {
     super((entry) => this.#add(entry));
@@ -45,6 +47,11 @@ export class ConnectionLog extends Journal {
 
   /** A connection that proves to be another agent's brings its opening along, which holds the manifest. */
   assign(agent: AgentState): void {
+    this.#isProvisional = false;
+    this.#moveTo(agent);
+  }
+
+  #moveTo(agent: AgentState): void {
     const previous = this.agent;
     if (agent === previous) return;
     this.#callOffWait();
@@ -53,6 +60,7 @@ export class ConnectionLog extends Journal {
     if (agent.sink.record !== previous?.sink.record)
       for (const entry of this.#opening) agent.sink.record(entry);
     previous?.connectionChanged(this.id, false);
+    previous?.sink.handedOver?.();
     if (this.#options.carries === 'control' && !this.#hasEnded) agent.connectionChanged(this.id, true);
   }
 
@@ -61,11 +69,13 @@ export class ConnectionLog extends Journal {
   }
 
   #add(entry: Entry): void {
+    // Past the first few only the newest is kept, which may be the request for a session.
+    if (this.#isProvisional) this.#opening[Math.min(this.#opening.length, MAX_WAITING_ENTRIES)] = entry;
     if (this.agent) this.agent.sink.record(entry);
-    else if (this.#opening.push(entry) >= MAX_WAITING_ENTRIES) this.#stopWaiting();
+    else if (this.#opening.length >= MAX_WAITING_ENTRIES) this.#stopWaiting();
   }
 
   #stopWaiting(): void {
-    if (!this.agent) this.assign(this.#options.adopt(this.agentName));
+    if (!this.agent) this.#moveTo(this.#options.adopt(this.agentName));
   }
 }

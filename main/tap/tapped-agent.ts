@@ -7,6 +7,8 @@ export interface AgentSink {
   record: (entry: Entry) => void;
   /** Gets each credential that the agent presents, before any record that a peer could repeat it in. */
   protect: (secret: string) => void;
+  /** A connection that was recorded here has turned out to be another agent's, and is recorded there. */
+  handedOver?: () => void;
 }
 
 /** An agent on the tap. Its interventions outlast its connections and sessions. Failures are `ProblemError`s. */
