@@ -5,6 +5,7 @@ import { PRODUCT } from '#shared/product.ts';
 import { registerCheck } from './commands/check.ts';
 import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
 import { registerDesktop } from './commands/desktop.ts';
+import { registerDiff } from './commands/diff.ts';
 import { registerExport } from './commands/export.ts';
 import { registerInfo } from './commands/info.ts';
 import { registerRecord } from './commands/record.ts';
@@ -22,6 +23,7 @@ const COMMANDS = [
   registerTap,
   registerInfo,
   registerCheck,
+  registerDiff,
   registerExport,
 ];
 

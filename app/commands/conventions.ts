@@ -13,14 +13,15 @@ export const caOption = () =>
 export const cleartextOption = () =>
   new Option('--allow-cleartext-token', 'send the token over ws:// even to another machine');
 
+export function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is 0 to 65535.');
+  return Number(text);
+}
+
 export const portOption = (defaultPort: number) =>
   new Option('--port <port>', 'port on 127.0.0.1; 0 picks a free one')
     .default(defaultPort)
-    .argParser((text) => {
-      if (!/^\d+$/.test(text) || Number(text) > 65535)
-        throw new InvalidArgumentError('A port is 0 to 65535.');
-      return Number(text);
-    });
+    .argParser(parsePort);
 
 export const secondsOption = (flags: string, description: string) =>
   new Option(flags, description).argParser((text) => {
@@ -28,6 +29,9 @@ export const secondsOption = (flags: string, description: string) =>
       throw new InvalidArgumentError('Give seconds, such as 12.5.');
     return Number(text);
   });
+
+/** Control characters in a peer's text would otherwise drive the terminal. */
+export const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
 
 /** Resolves at the first SIGINT or SIGTERM; a second one ends the process at once. */
 export function interrupted(): Promise<void> {

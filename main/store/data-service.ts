@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Comparison } from '#shared/api/comparison.ts';
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import {
   DEFAULT_BUDGET_BYTES,
@@ -15,6 +16,7 @@ import { FlightRecording } from '../library/flight-recording.ts';
 import { Library } from '../library/library.ts';
 import { readBatch } from './batch.ts';
 import { OpenSource, type Backing } from './open-source.ts';
+import { compareSources } from './queries/compare.ts';
 import { Source } from './source.ts';
 
 const FLUSH_INTERVAL_MS = 400;
@@ -45,6 +47,7 @@ export function createDataService(events: DataEvents) {
   const sources = new Map<string, OpenSource>();
   const followers = new Map<string, FileFollower>();
   const jobs = new Map<string, AbortController>();
+  const comparisons = new Map<string, AbortController>();
   let home: { scratch: string; library: Library } | undefined;
 
   const find = (id: string) => {
@@ -167,6 +170,18 @@ export function createDataService(events: DataEvents) {
       cursor: Cursor,
     ): QueryResult<Name> => find(id).query(name, args, cursor),
 
+    compare(aId: string, bId: string): Promise<Comparison> {
+      const [a, b] = [find(aId), find(bId)];
+      const job = new AbortController();
+      comparisons.get(aId)?.abort();
+      comparisons.set(aId, job);
+      return compareSources(
+        a.source,
+        b.source,
+        AbortSignal.any([job.signal, a.closing.signal, b.closing.signal]),
+      );
+    },
+
     /** Resolves with notes on what was left out. */
     async export(jobId: string, id: string, request: ExportRequest, markers: Marker[]): Promise<string[]> {
       const open = find(id);
@@ -197,6 +212,7 @@ export function createDataService(events: DataEvents) {
     async close(id: string): Promise<Problem | undefined> {
       const { backing, source, closing } = find(id);
       sources.delete(id);
+      comparisons.delete(id);
       closing.abort();
       await backing.close();
       reviseBorrowers();

@@ -1,0 +1,104 @@
+import type { Command } from 'commander';
+import { compareSources } from '#main/store/queries/compare.ts';
+import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
+import { formatCount, formatTime } from '#shared/format.ts';
+import { describeDuration, describeLag } from '#shared/model/action-differences.ts';
+import { ProblemError } from '#shared/problem.ts';
+import { EXIT_AT_FAULT, printable } from './conventions.ts';
+import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
+
+const MAX_TIMINGS = 5;
+
+const actionJson = (action: ComparedAction | undefined) =>
+  action
+    ? {
+        id: action.id,
+        state: action.state,
+        reason: action.reason,
+        submitted_s: action.submittedNs / 1e9,
+        duration_s: action.durationNs && action.durationNs / 1e9,
+        ticks: action.ticks,
+      }
+    : null;
+
+/** What `diff --json` prints. Programs rely on these keys. */
+function toJson({ first, rows, channels, notes }: Comparison) {
+  const { at, ...divergence } = first ?? {};
+  return {
+    same: !first,
+    first_divergence: at ? { ...divergence, a_s: at[0] / 1e9, b_s: at[1] / 1e9 } : null,
+    actions: rows.map(({ type, a, b, differences }) => ({
+      type,
+      a: actionJson(a),
+      b: actionJson(b),
+      differences,
+    })),
+    channels,
+    notes,
+  };
+}
+
+const lagSize = ({ a, b }: ActionRow) =>
+  Math.abs((b?.ticks ?? b?.durationNs ?? 0) - (a?.ticks ?? a?.durationNs ?? 0));
+
+function toLines({ first, rows, channels, notes }: Comparison): string[] {
+  const numbered = rows.map((row, index) => ({ ...row, label: `action ${index + 1}, ${row.type}` }));
+  const timings = numbered
+    .filter(describeLag)
+    .sort((x, y) => lagSize(y) - lagSize(x))
+    .slice(0, MAX_TIMINGS);
+  return [
+    first
+      ? `First divergence (${first.kind}), at ${formatTime(first.at[0])} in A and ${formatTime(first.at[1])} in B: ${first.subject}: ${first.detail}`
+      : `The runs are the same in ${formatCount(rows.length, 'action')}.`,
+    ...numbered.flatMap(({ label, differences }) => differences.map(({ detail }) => `${label}: ${detail}`)),
+    ...channels.map(
+      ({ channel, compared, differing, unmatched }) =>
+        `channel ${channel}: ${differing} of ${compared} differ${unmatched > 0 ? `; ${unmatched} more in one run only` : ''}`,
+    ),
+    ...timings.map((row) => {
+      const [inA, inB] = [row.a, row.b].map((action) => action && describeDuration(action));
+      return `timing of ${row.label}: ${inA} in A, ${inB} in B (${describeLag(row)})`;
+    }),
+    ...notes,
+  ];
+}
+
+async function diff(
+  pathA: string,
+  pathB: string,
+  { json, ignoreChannel }: { json?: boolean; ignoreChannel?: string[] },
+): Promise<void> {
+  const comparison = await withFile(pathA, (a) =>
+    withFile(pathB, (b) => {
+      for (const [path, { source, status }] of [
+        [pathA, a],
+        [pathB, b],
+      ] as const) {
+        for (const loss of status.losses) console.error(printable(`${path}: ${loss}`));
+        // Two files with nothing in them must not pass for the same run.
+        if (!source.fold.sessions.at())
+          throw new ProblemError({ kind: 'invalid-input', title: `${path} holds no session` });
+      }
+      return compareSources(a.source, b.source, new AbortController().signal, ignoreChannel);
+    }),
+  );
+  if (comparison.first) process.exitCode = EXIT_AT_FAULT;
+  if (json) printJson(toJson(comparison));
+  else printLines(toLines(comparison));
+}
+
+export function registerDiff(program: Command): void {
+  program
+    .command('diff')
+    .description('compare two runs; exit 1 if they differ in an action or a frame')
+    .argument('<a>', FILE_ARGUMENT)
+    .argument('<b>', 'the run to compare it with')
+    .option(
+      '--ignore-channel <name>',
+      'leave a channel’s frames out; may be repeated',
+      (name, names: string[] = []) => [...names, name],
+    )
+    .option('--json', 'print JSON')
+    .action(diff);
+}

@@ -1,0 +1,58 @@
+// How two runs, A and B, differ. Each time is a time of the run that it belongs to.
+import type { ActionPhase } from './queries.ts';
+
+export type TimePair = [aNs: number, bNs: number];
+
+export interface ComparedAction {
+  id: string;
+  submittedNs: number;
+  endedNs?: number;
+  state: ActionPhase;
+  reason?: string;
+  /** From submission to end: real time in streaming, ticks in lockstep. A wire trace has no real time. */
+  durationNs?: number;
+  ticks?: number;
+}
+
+export interface Difference {
+  kind: 'missing' | 'params' | 'outcome' | 'frame';
+  detail: string;
+}
+
+/** An action of both runs, or of one. */
+export interface ActionRow {
+  type: string;
+  a?: ComparedAction;
+  b?: ComparedAction;
+  differences: Difference[];
+}
+
+export interface Divergence extends Difference {
+  /** The action's type, or the channel. */
+  subject: string;
+  at: TimePair;
+  /** The index of its row, or its channel and tick. */
+  row?: number;
+  channel?: string;
+  tick?: number;
+}
+
+export interface ChannelComparison {
+  channel: string;
+  /** The ticks, or frames of one session, that both runs hold, and how many of those differ. */
+  compared: number;
+  differing: number;
+  /** Those that only one run holds. */
+  unmatched: number;
+}
+
+export interface Comparison {
+  /** Absent if the runs are the same. Timing alone never makes them differ. */
+  first?: Divergence;
+  rows: ActionRow[];
+  channels: ChannelComparison[];
+  /** What could not be compared, a sentence each. */
+  notes: string[];
+  /** Moments that correspond, rising in both runs. */
+  anchors: TimePair[];
+}

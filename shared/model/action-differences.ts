@@ -1,0 +1,88 @@
+import diff from 'microdiff';
+import type { ActionRow, ComparedAction, Difference } from '../api/comparison.ts';
+import { hasEnded, type ActionView } from '../api/queries.ts';
+import { formatCount, formatDuration, words } from '../format.ts';
+import { isObject } from '../json.ts';
+import { holdsRedaction } from '../redaction.ts';
+import type { Alignable } from './action-alignment.ts';
+import { reasonOf } from './outcome.ts';
+
+const MAX_LISTED_PARAMS = 3;
+const MAX_VALUE_CHARACTERS = 60;
+
+export interface RunAction extends Alignable {
+  asked: Record<string, unknown>;
+  facts: ComparedAction;
+}
+
+const sortKeys = (_: string, value: unknown) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** Ids and stamps differ in any two runs, so they are left out. */
+export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefined): RunAction {
+  const { submit, submittedNs, steps, latest } = view;
+  const { type, params, embodiment_id, preempt, deadline_ms } = submit;
+  const key = JSON.stringify({ params, embodiment_id, preempt, deadline_ms }, sortKeys);
+  const endedNs = hasEnded(latest) ? latest.timeNs : undefined;
+  const ticks = (latest.tick ?? NaN) - (steps[0]?.tick ?? NaN);
+  return {
+    type,
+    key,
+    asked: JSON.parse(key) as RunAction['asked'],
+    facts: {
+      id: submit.action_id,
+      submittedNs,
+      endedNs,
+      state: latest.state,
+      reason: reasonOf(view),
+      durationNs: measure === 'time' && endedNs !== undefined ? endedNs - submittedNs : undefined,
+      ticks: measure === 'ticks' && endedNs !== undefined && ticks >= 0 ? ticks : undefined,
+    },
+  };
+}
+
+function quote(value: unknown): string {
+  const text = value === undefined ? 'absent' : JSON.stringify(value);
+  return text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
+}
+
+/** A redacted value is unknown, and so differs from nothing. */
+function paramsDifference(a: RunAction, b: RunAction): Difference[] {
+  const changes = (a.key === b.key ? [] : diff(a.asked, b.asked, { cyclesFix: false }))
+    .map((change) => ({
+      path: change.path.join('.'),
+      inA: change.type === 'CREATE' ? undefined : (change.oldValue as unknown),
+      inB: change.type === 'REMOVE' ? undefined : (change.value as unknown),
+    }))
+    .filter(({ inA, inB }) => inA === undefined || inB === undefined || !holdsRedaction({ inA, inB }))
+    .map(({ path, inA, inB }) => `${path} is ${quote(inA)} in A and ${quote(inB)} in B`);
+  if (changes.length === 0) return [];
+  const rest = changes.length > MAX_LISTED_PARAMS ? `; and ${changes.length - MAX_LISTED_PARAMS} more` : '';
+  return [{ kind: 'params', detail: changes.slice(0, MAX_LISTED_PARAMS).join('; ') + rest }];
+}
+
+const outcome = ({ state, reason }: ComparedAction) => words(state) + (reason ? ` (${reason})` : '');
+
+export function compareActions(a: RunAction | undefined, b: RunAction | undefined): ActionRow {
+  const row = { type: (a ?? b)?.type ?? '', a: a?.facts, b: b?.facts };
+  if (!a || !b) return { ...row, differences: [{ kind: 'missing', detail: `only in ${a ? 'A' : 'B'}` }] };
+  const differences = paramsDifference(a, b);
+  const [inA, inB] = [outcome(a.facts), outcome(b.facts)];
+  if (inA !== inB) differences.push({ kind: 'outcome', detail: `${inA} in A, ${inB} in B` });
+  return { ...row, differences };
+}
+
+export function describeDuration({ ticks, durationNs }: ComparedAction): string | undefined {
+  if (ticks !== undefined) return formatCount(ticks, 'tick');
+  return durationNs === undefined ? undefined : formatDuration(durationNs);
+}
+
+/** How much longer the action took in B, if the two are measured alike and it is not the same. */
+export function describeLag({ a, b }: ActionRow): string | undefined {
+  const signed = (lag: number, format: (size: number) => string) =>
+    lag ? `${lag > 0 ? '+' : '−'}${format(Math.abs(lag))}` : undefined;
+  return (
+    signed((b?.ticks ?? NaN) - (a?.ticks ?? NaN), (size) => formatCount(size, 'tick')) ??
+    signed((b?.durationNs ?? NaN) - (a?.durationNs ?? NaN), formatDuration)
+  );
+}

@@ -1,0 +1,81 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { moveTo, simForTest } from '../support/links.ts';
+import { runStudio, scratchFolder } from '../support/processes.ts';
+
+const [NEAR, BACK] = [moveTo([0.05, 0, 0.4]), moveTo([0, 0, 0.4])];
+
+/** Plays actions against a fresh awp-sim. Returns our recording, and the world's log, which has only hashes. */
+async function play(mode, submits) {
+  const sim = await simForTest('--mode', mode);
+  const [script, recording] = ['script.json', 'run.mcap'].map((name) => join(scratchFolder(), name));
+  writeFileSync(
+    script,
+    JSON.stringify({ embodiment: 'arm_01', steps: submits.map((submit) => ({ submit })) }),
+  );
+  await runStudio(['run', sim.url, '--script', script, '--out', recording]);
+  await sim.stop();
+  return { recording, log: join(sim.auditDir, readdirSync(sim.auditDir)[0]) };
+}
+
+async function diff(...args) {
+  const { code, stdout } = await runStudio(['diff', ...args, '--json']);
+  return { code, ...JSON.parse(stdout) };
+}
+
+test(
+  'compares lockstep runs by action and by frame, hashes against payloads',
+  { timeout: 90_000 },
+  async () => {
+    const [one, again, other] = await Promise.all(
+      [
+        [NEAR, BACK],
+        [NEAR, BACK],
+        [NEAR, moveTo([0, 0.05, 0.4])],
+      ].map((submits) => play('lockstep', submits)),
+    );
+    const same = await diff(one.recording, again.log);
+    expect(same).toMatchObject({ code: 0, same: true, first_divergence: null, notes: [] });
+    expect(same.actions).toHaveLength(2);
+    expect(same.channels[0].compared).toBeGreaterThan(5);
+
+    // awp-sim quotes action ids in arm_state, and only a payload can be read under the other run's ids.
+    expect(await diff(one.log, again.log)).toMatchObject({
+      code: 1,
+      first_divergence: { channel: 'arm_state' },
+    });
+    expect(await diff(one.log, again.log, '--ignore-channel', 'arm_state')).toMatchObject({ code: 0 });
+
+    const changed = await diff(one.log, other.recording);
+    expect(changed).toMatchObject({ code: 1, first_divergence: { kind: 'params', row: 1 } });
+    expect(changed.first_divergence.detail).toBe('params.pose.p_m.1 is 0 in A and 0.05 in B');
+    const { compared, differing } = changed.channels.find(({ channel }) => channel === 'proprio');
+    expect(differing).toBeGreaterThan(0);
+    expect(differing).toBeLessThan(compared);
+  },
+);
+
+test(
+  'compares streaming runs by action alone, unless they are one session',
+  { timeout: 90_000 },
+  async () => {
+    const [one, longer] = await Promise.all([
+      play('streaming', [NEAR, BACK]),
+      play('streaming', [NEAR, moveTo([0.05, 0.05, 0.4]), BACK]),
+    ]);
+    const inserted = await diff(one.log, longer.log);
+    expect(inserted).toMatchObject({
+      code: 1,
+      first_divergence: { kind: 'missing', row: 1 },
+      channels: [],
+    });
+    expect(inserted.actions.map(({ differences }) => differences.length)).toEqual([0, 1, 0]);
+    expect(inserted.notes[0]).toMatch(/^Frames were not compared/);
+
+    const bothEnds = await diff(one.recording, one.log);
+    expect(bothEnds).toMatchObject({ code: 0, notes: [] });
+    expect(bothEnds.channels.find(({ channel }) => channel === 'proprio').compared).toBeGreaterThan(5);
+    expect(await runStudio(['diff', one.log, `${one.log}.absent`])).toMatchObject({ code: 2, stdout: '' });
+  },
+);
