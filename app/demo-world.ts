@@ -7,12 +7,12 @@ let depot: Awaited<ReturnType<typeof startDepot>> | undefined;
 
 const api: DemoProcessApi = {
   async start({ mode, token }) {
-    depot = await startDepot({ mode, token, port: 0, agent: true });
+    depot = await startDepot({ mode, token, port: 0 });
     return depot.url;
   },
-  control({ isEStopEngaged, isAgentRunning }) {
+  control({ isEStopEngaged, isAgentRunning }, agentUrl) {
     depot?.setEStop(isEStopEngaged);
-    depot?.setAgent(isAgentRunning);
+    depot?.setAgent(isAgentRunning, agentUrl);
   },
 };
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { app, dialog } from 'electron';
 import { EngineProcess } from '#main/desktop/engine-process.ts';
 import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
+import { guardQuit } from '#main/desktop/quit-guard.ts';
 import { openWindow } from '#main/desktop/window.ts';
 import type { Launch } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
@@ -22,6 +23,7 @@ void app.whenReady().then(() => {
   servePage(ENTRIES.page);
   let engine = new EngineProcess(ENTRIES, launch, restart);
   const window = openWindow(ENTRIES.preload, () => engine.connectWindow());
+  guardQuit(window, () => engine.tappedAgents());
 
   function restart(): void {
     const message = 'The studio’s engine stopped unexpectedly.';

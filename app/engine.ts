@@ -7,7 +7,11 @@ import type { Platform } from '#main/engine/platform.ts';
 import { connectRpc } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';
 
-const api: EngineProcessApi = { launch: (launch) => engine.launch(launch), close: () => engine.close() };
+const api: EngineProcessApi = {
+  launch: (launch) => engine.launch(launch),
+  tappedAgents: () => engine.taps.connectedAgents,
+  close: () => engine.close(),
+};
 
 const platform = connectRpc<Platform>(api, {
   post: (message) => process.parentPort.postMessage(message),

@@ -4,12 +4,9 @@ import { formatStepResult, playScript } from '#main/script/play-script.ts';
 import { readScript } from '#main/script/read-script.ts';
 import { TimeModel } from '#shared/awp/schemas/common.ts';
 import { formatProblem } from '#shared/problem.ts';
-import type { Entry } from '#shared/records.ts';
 import { ENTRIES } from '../entries.ts';
 import { caOption, cleartextOption, EXIT_AT_FAULT, interrupted, tokenOption } from './conventions.ts';
-
-/** A world can commit one fault in every frame. */
-const MAX_NOTICES = 20;
+import { noticePrinter } from './notice-printer.ts';
 
 interface RunOptions {
   script: string;
@@ -32,17 +29,6 @@ export function registerRun(program: Command): void {
     .addOption(caOption())
     .addOption(cleartextOption())
     .action((url: string, options: RunOptions) => run(url, options));
-}
-
-/** Prints each distinct thing that the link noticed and the wire does not show. */
-function noticePrinter(): (entry: Entry) => void {
-  const printed = new Set<string>();
-  return (entry) => {
-    if (entry.kind !== 'studio' || entry.event !== 'notice' || printed.size === MAX_NOTICES) return;
-    const text = formatProblem(entry.problem);
-    if (!printed.has(text)) console.error(text);
-    printed.add(text);
-  };
 }
 
 async function run(url: string, options: RunOptions): Promise<void> {

@@ -7,7 +7,7 @@ import { nodePlatform } from '#main/web/node-platform.ts';
 import { serveStudio } from '#main/web/server.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { ENTRIES } from '../entries.ts';
-import { interrupted, portOption } from './conventions.ts';
+import { interrupted, portOption, printable } from './conventions.ts';
 import { demoModeOption, launchOf, withWorldArgument, type WorldOptions } from './studio-options.ts';
 
 const DEFAULT_PORT = 8730;
@@ -17,13 +17,17 @@ export async function serve(launch: Launch, port: number): Promise<void> {
   const stopped = interrupted();
   const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), nodePlatform(ENTRIES.demo));
   try {
+    // A tap that cannot start must end the command, since no window may be there to show why.
+    const tap = launch?.tap && (await engine.taps.start(launch.tap));
     const server = await serveStudio(engine, fileURLToPath(ENTRIES.page), port);
-    await engine.launch(launch);
-    console.log(server.url);
+    await engine.launch({ ...launch, tap: undefined });
+    console.log(tap ? `${server.url}\n${tap.url}` : server.url);
     console.error(
       'Open that address in a browser. It holds this launch’s token, so keep it private. Ctrl+C stops.',
     );
+    if (tap) console.error('Give your agent the second address in place of the world’s.');
     await stopped;
+    for (const agent of engine.taps.connectedAgents) console.error(`Cutting off ${printable(agent)}.`);
     server.close();
   } finally {
     await engine.close();
@@ -45,7 +49,7 @@ export function registerServe(program: Command): void {
         if (options.demo && targets.length > 0)
           command.error('error: give a URL, files or --demo, and only one of them');
         return serve(
-          options.demo ? { demo: options.mode } : launchOf(targets, options, command),
+          { ...launchOf(targets, options, command), demo: options.demo ? options.mode : undefined },
           options.port,
         );
       },

@@ -3,13 +3,16 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { Launch } from '#main/engine/engine.ts';
+import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import { caOption, cleartextOption, tokenOption } from './conventions.ts';
+import { caOption, cleartextOption, parsePort, tokenOption } from './conventions.ts';
 
 export interface WorldOptions {
   token?: string;
   ca?: string;
   allowCleartextToken?: boolean;
+  tap?: string;
+  tapPort?: number;
 }
 
 export const withWorldArgument = (command: Command): Command =>
@@ -19,6 +22,12 @@ export const withWorldArgument = (command: Command): Command =>
       'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together',
     )
     .addOption(tokenOption('bearer token for that world'))
+    .option('--tap <url>', 'start a tap that relays agents to this world')
+    .option(
+      '--tap-port <port>',
+      `the tap’s port on 127.0.0.1 (default: ${DEFAULT_TAP_PORT}, or a free one)`,
+      parsePort,
+    )
     .addOption(caOption())
     .addOption(cleartextOption());
 
@@ -27,7 +36,15 @@ const MODES: TimeModel[] = ['streaming', 'lockstep'];
 export const demoModeOption = () =>
   new Option('--mode <mode>', 'time model of the demo world').choices(MODES).default(MODES[0]);
 
-export function launchOf(
+export function launchOf(targets: string[], options: WorldOptions, command: Command): Launch {
+  const { tap: url, tapPort: port, ca, allowCleartextToken } = options;
+  if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
+  const tap =
+    url === undefined ? undefined : { world: { url, caFile: ca && resolve(ca), allowCleartextToken }, port };
+  return { ...targetsOf(targets, options, command), tap };
+}
+
+function targetsOf(
   targets: string[],
   { token, ca, allowCleartextToken }: WorldOptions,
   command: Command,

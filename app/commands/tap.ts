@@ -3,13 +3,12 @@ import type { Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
 import { Tap } from '#main/tap/tap.ts';
 import type { AgentSink, TappedAgent } from '#main/tap/tapped-agent.ts';
-import type { TappedAgentStatus } from '#shared/api/tap.ts';
+import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
-import { caOption, cleartextOption, interrupted, portOption } from './conventions.ts';
+import { caOption, cleartextOption, interrupted, portOption, printable } from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
 
-const DEFAULT_PORT = 8740;
 const DISK_CHECK_MS = 1000;
 
 interface TapOptions {
@@ -25,14 +24,12 @@ export function registerTap(program: Command): void {
     .description('relay agents to a world and record them; give an agent the printed address')
     .argument('<url>', 'the world’s ws:// or wss:// address')
     .requiredOption('--out <file>', 'record to this MCAP file')
-    .addOption(portOption(DEFAULT_PORT))
+    .addOption(portOption(DEFAULT_TAP_PORT))
     .addOption(caOption())
     .addOption(cleartextOption())
     .action((url: string, options: TapOptions) => relay(url, options));
 }
 
-/** Control characters in a peer's text would otherwise drive the terminal. */
-const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
 const label = ({ id, name = 'unnamed' }: TappedAgentStatus) => `agent ${id} (${printable(name)})`;
 
 function sessionPrinter(): (agent: TappedAgent) => void {

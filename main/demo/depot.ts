@@ -20,7 +20,8 @@ export interface DepotOptions extends ListenOptions, Partial<Timings> {
 export interface RunningDepot {
   url: string;
   setEStop(engaged: boolean): void;
-  setAgent(running: boolean): void;
+  /** `url` is what the agent dials in place of the world, such as a tap. */
+  setAgent(running: boolean, url?: string): void;
   close(): Promise<void>;
 }
 
@@ -75,7 +76,7 @@ export async function startDepot(given: DepotOptions): Promise<RunningDepot> {
   return {
     url: listener.url,
     setEStop: (engaged) => host.setEStop(engaged),
-    setAgent: (running) => agent.set(running),
+    setAgent: (running, url) => agent.set(running, url),
     async close() {
       await agent.close();
       await listener.close();

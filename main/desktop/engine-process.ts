@@ -9,10 +9,12 @@ import { keychain } from './keychain.ts';
 /** What the engine's process offers Electron's main process. A message that carries a port is a new window. */
 export interface EngineProcessApi {
   launch(launch: Launch): Promise<void>;
+  tappedAgents(): string[];
   close(): Promise<void>;
 }
 
 const LONGEST_CLOSE_MS = 15_000;
+const LONGEST_ANSWER_MS = 3000;
 
 const carrierOf = (child: UtilityProcess): Carrier => ({
   post: (message) => child.postMessage(message),
@@ -55,6 +57,11 @@ export class EngineProcess {
     const { port1, port2 } = new MessageChannelMain();
     this.#child.postMessage(null, [port1]);
     return port2;
+  }
+
+  /** The agents that quitting would cut off. An engine that is dead or stuck relays none. */
+  tappedAgents(): Promise<string[]> {
+    return Promise.race([this.#engine.tappedAgents().catch(() => []), setTimeout(LONGEST_ANSWER_MS, [])]);
   }
 
   async close(): Promise<void> {

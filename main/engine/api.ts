@@ -6,7 +6,7 @@ import type { Engine } from './engine.ts';
 
 /** The engine as one window sees it. `commander` stands for that window in matters of the lease. */
 export function createApi(engine: Engine, commander: object): EngineApi {
-  const { sources, files, exports } = engine;
+  const { sources, files, exports, taps } = engine;
   const { service } = engine.data;
   const link = (id: string) => engine.live(id).link;
   const command = (id: string) => Object.assign(engine.live(id), { commander });
@@ -51,6 +51,16 @@ export function createApi(engine: Engine, commander: object): EngineApi {
     restore: (id, handle) => link(id).restore(handle),
     reset: (id, params) => link(id).reset(params),
 
+    setProbe: (id, isOn) => engine.setProbe(engine.live(id), isOn),
+    sendRaw: (id, text) => command(id).link.sendRaw(text),
+
+    startTap: (request) => taps.start(request),
+    stopTap: (tapId) => engine.endTap(tapId, 'stop'),
+    removeTap: (tapId) => engine.endTap(tapId, 'remove'),
+    intervene: (id, intervention) => engine.tapped(id).intervene(intervention),
+
+    compare: (a, b) => service.compare(a, b),
+
     openFiles: (paths, beside) => files.open(paths, beside),
     upload: (uploadId, name, piece) => files.upload(uploadId, name, piece),
     stopReading: async (id) => void (await service.stopReading(id)),
@@ -80,14 +90,7 @@ export function createApi(engine: Engine, commander: object): EngineApi {
     deleteRecording: (recordingId) => service.deleteRecording(recordingId),
 
     openDemo: (mode) => engine.openDemo(mode),
-    async controlDemo(id, change) {
-      const source = engine.live(id);
-      if (!source.demo) return;
-      const controls = { ...source.demo, ...change };
-      await engine.platform.controlDemo(source.request.address.url, controls);
-      source.demo = controls;
-      engine.changed();
-    },
+    controlDemo: (id, change) => engine.controlDemo(engine.live(id), change),
 
     setTheme: (theme) => updateSettings(() => ({ theme })),
     forgetWorld: (url) => announce(() => engine.savedWorlds.forget(url)),

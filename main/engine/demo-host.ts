@@ -5,7 +5,7 @@ import type { DemoHost } from './platform.ts';
 /** What the demo's process offers its parent. These are the world's switches; AWP is the only way into it. */
 export interface DemoProcessApi {
   start(options: Parameters<DemoHost['startDemo']>[0]): Promise<string>;
-  control(controls: DemoControls): void;
+  control(controls: DemoControls, agentUrl: string): void;
 }
 
 interface Child extends Carrier {
@@ -24,8 +24,8 @@ export function createDemoHost(fork: () => Child): DemoHost {
       running.set(url, { child, demo });
       return url;
     },
-    async controlDemo(url, controls) {
-      await running.get(url)?.demo.control(controls);
+    async controlDemo(url, controls, agentUrl) {
+      await running.get(url)?.demo.control(controls, agentUrl);
     },
     stopDemo(url) {
       running.get(url)?.child.kill();

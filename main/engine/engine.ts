@@ -2,9 +2,10 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
-import type { ConnectRequest, EngineState, WindowApi } from '#shared/api/engine.ts';
+import type { ConnectRequest, DemoControls, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices } from '#shared/api/link.ts';
 import { connectRpc, type Carrier } from '#shared/api/rpc.ts';
+import type { TapRequest } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { defaultChoices } from '#shared/choices.ts';
@@ -20,13 +21,16 @@ import { Recorder } from './recorder.ts';
 import { SavedWorlds } from './saved-worlds.ts';
 import { SettingsStore } from './settings-store.ts';
 import { Sources } from './sources.ts';
+import { TappedSource } from './tapped-source.ts';
+import { Taps } from './taps.ts';
 import { WindowFeed } from './window-feed.ts';
 
 /** Ages grow even when nothing arrives, so windows hear of every source this often. */
 const IDLE_NOTICE_MS = 250;
 
 /** What to open at launch. */
-export type Launch = { demo: TimeModel } | { observe: ConnectRequest } | { files: string[] } | undefined;
+export type Launch =
+  { demo?: TimeModel; observe?: ConnectRequest; files?: string[]; tap?: TapRequest } | undefined;
 
 /** Holds the open sources and the settings, and serves any number of windows. */
 export class Engine {
@@ -36,6 +40,7 @@ export class Engine {
   readonly data: DataClient;
   readonly sources: Sources;
   readonly files: Files;
+  readonly taps: Taps;
   readonly exports: ExportJobs;
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
@@ -52,6 +57,7 @@ export class Engine {
     this.exports = new ExportJobs(data, this.changed);
     const { sources, settings, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });
+    this.taps = new Taps({ sources, changed, record: (id) => this.record(id) });
     data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
     data.service.settle(home, settings.current.budgetBytes).catch((error: unknown) => {
       this.#launchProblem = { ...toProblem(error), title: 'The library could not be tidied' };
@@ -65,6 +71,7 @@ export class Engine {
   get state(): EngineState {
     return {
       sources: this.sources.infos,
+      taps: this.taps.infos,
       theme: this.settings.current.theme,
       savedWorlds: this.savedWorlds.list(),
       canKeepTokens: this.#canKeepTokens,
@@ -79,9 +86,10 @@ export class Engine {
   async launch(launch: Launch): Promise<void> {
     this.#canKeepTokens = await this.platform.isAvailable();
     try {
-      if (launch && 'demo' in launch) await this.openDemo(launch.demo);
-      else if (launch && 'files' in launch) await this.files.open(launch.files);
-      else if (launch) await this.#observe(launch.observe);
+      if (launch?.tap) await this.taps.start(launch.tap);
+      if (launch?.demo) await this.openDemo(launch.demo);
+      if (launch?.files) await this.files.open(launch.files);
+      if (launch?.observe) await this.#observe(launch.observe);
     } catch (error) {
       this.#launchProblem = toProblem(error);
     }
@@ -122,6 +130,12 @@ export class Engine {
     throw new ProblemError({ kind: 'invalid-input', title: 'The studio has no session of its own there' });
   }
 
+  tapped(id: string): TappedSource {
+    const source = this.sources.get(id);
+    if (source instanceof TappedSource) return source;
+    throw new ProblemError({ kind: 'invalid-input', title: 'That source is not an agent on a tap' });
+  }
+
   /** Starts a flight recording. */
   record(id: string): Recorder {
     return new Recorder({
@@ -154,26 +168,55 @@ export class Engine {
     if (reopens) this.#openAtOnce(source, dialled, (manifest) => source.choicesUnder(manifest));
   }
 
+  setProbe(source: LiveSource, isOn: boolean): void {
+    if (['failed', 'closed'].includes(source.link.status.phase)) void source.redial(undefined, isOn);
+    else source.link.setProbe(isOn);
+  }
+
   async openDemo(mode: TimeModel): Promise<string> {
     const token = randomBytes(24).toString('base64url');
     const url = await this.platform.startDemo({ mode, token });
     const source = await this.add({ address: { url }, token });
-    source.demo = { isEStopEngaged: false, isAgentRunning: true };
+    source.demo = { isEStopEngaged: false, isAgentRunning: false };
     this.#openAtOnce(source, source.dial(), (manifest) => defaultChoices(manifest, 'agent'));
+    await this.taps.start({ world: { url }, port: 0 }, source.id);
+    await this.controlDemo(source, { isAgentRunning: true });
     return source.id;
   }
 
+  async controlDemo(source: LiveSource, change: Partial<DemoControls>): Promise<void> {
+    if (!source.demo) return;
+    const controls = { ...source.demo, ...change };
+    const { url } = source.request.address;
+    const tap = this.taps.ofDemo(source.id);
+    await this.platform.controlDemo(url, controls, tap?.isListening ? tap.url : url);
+    source.demo = controls;
+    this.changed();
+  }
+
+  /** The demo agent is switched off with its tap, or it would dial it for ever. */
+  async endTap(tapId: string, how: 'stop' | 'remove'): Promise<void> {
+    const demo = this.sources.find(this.taps.demoOf(tapId) ?? '');
+    if (demo instanceof LiveSource) await this.controlDemo(demo, { isAgentRunning: false });
+    await this.taps[how](tapId);
+  }
+
   async remove(source: EngineSource): Promise<void> {
+    if (source instanceof TappedSource) return this.taps.removeSource(source);
     this.sources.delete(source.id);
     this.changed();
     await source.close();
     if (source instanceof LiveSource && source.demo) await this.platform.stopDemo(source.request.address.url);
+    const tap = this.taps.ofDemo(source.id);
+    if (tap) await this.taps.remove(tap.id);
   }
 
   /** Closes every session, which stops what it was doing. */
   async close(): Promise<void> {
     clearInterval(this.#idleTimer);
-    await Promise.all(this.sources.all.map((source) => this.remove(source)));
+    const own = this.sources.all.filter((source) => !(source instanceof TappedSource));
+    await Promise.all(own.map((source) => this.remove(source)));
+    await this.taps.close();
     for (const feed of this.#feeds) feed.close();
     await this.exports.settled();
     await this.data.stop();
@@ -210,6 +253,8 @@ export class Engine {
 
   /** A world's refusal may quote a credential. */
   #scrub(problem: Problem): Problem {
-    return this.#liveSources.reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
+    return this.sources.all
+      .filter((source) => source instanceof LiveSource || source instanceof TappedSource)
+      .reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
   }
 }

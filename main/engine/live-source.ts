@@ -29,7 +29,7 @@ export class LiveSource implements EngineSource {
     this.recorder = recorder;
     this.#request = request;
     this.#onChange = onChange;
-    this.#link = this.#createLink();
+    this.#link = this.#createLink(false);
   }
 
   get link(): Link {
@@ -71,10 +71,14 @@ export class LiveSource implements EngineSource {
     return manifest;
   }
 
-  async redial(request: ConnectRequest = this.#request) {
+  /** Probe mode lasts as long as the address does. */
+  async redial(
+    request: ConnectRequest = this.#request,
+    probe = this.#link.status.probe !== undefined && request.address.url === this.#request.address.url,
+  ) {
     await this.#link.close();
     this.#request = request;
-    this.#link = this.#createLink();
+    this.#link = this.#createLink(probe);
     this.#onChange();
     return this.dial();
   }
@@ -102,12 +106,13 @@ export class LiveSource implements EngineSource {
     });
   }
 
-  #createLink(): Link {
+  #createLink(probe: boolean): Link {
     const { address, token } = this.#request;
     this.recorder.redactor.protect(token);
     return new Link({
       address,
       token,
+      probe,
       record: this.recorder.record,
       onStatus: this.#onChange,
       nextConnection: () => ++this.#connections,

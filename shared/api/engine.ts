@@ -3,10 +3,12 @@ import type { Params } from '../awp/methods.ts';
 import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
 import type { Problem, Violation } from '../problem.ts';
+import type { Comparison } from './comparison.ts';
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
 import type { ExportJob, ExportRequest, FileStatus, LibraryView, Marker, TimeRange } from './recordings.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
+import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
 
 export type SourceId = string;
 
@@ -21,6 +23,8 @@ export interface SourceInfo {
   address?: WorldAddress;
   /** Set for a recording or a log. */
   file?: FileStatus;
+  /** Set for another program's agent, with the tap that relays it. */
+  tap?: { id: string; agent: TappedAgentStatus };
   status: LinkStatus;
   /** The choices of the last session that opened. */
   choices?: SessionChoices;
@@ -37,6 +41,7 @@ export interface DemoControls {
 
 export interface EngineState {
   sources: SourceInfo[];
+  taps: TapInfo[];
   theme: Theme;
   /** A window learns that a token is kept, and never the token. */
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
@@ -95,6 +100,19 @@ export interface EngineApi {
   snapshot(source: SourceId): Promise<number>;
   restore(source: SourceId, handle: number): Promise<unknown>;
   reset(source: SourceId, params: Params<'world.reset'>): Promise<unknown>;
+
+  /** On a link that has ended, this dials the world again. */
+  setProbe(source: SourceId, isOn: boolean): void;
+  sendRaw(source: SourceId, text: string): void;
+
+  startTap(request: TapRequest): Promise<TapInfo>;
+  /** Cuts its agents off, and keeps their sources open. */
+  stopTap(tapId: string): Promise<void>;
+  removeTap(tapId: string): Promise<void>;
+  intervene(source: SourceId, intervention: Intervention): Promise<void>;
+
+  /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */
+  compare(a: SourceId, b: SourceId): Promise<Comparison>;
 
   /** Opens recordings and logs on one timeline: that of `beside`, or a new one. */
   openFiles(paths: string[], beside?: SourceId): Promise<SourceId[]>;

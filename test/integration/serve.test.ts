@@ -7,9 +7,11 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { WebSocket } from 'ws';
 import { connectRpc } from '#shared/api/rpc.ts';
 import { readWhole } from '../support/files.ts';
+import { AGENT_MANIFEST } from '../support/agent-manifest.ts';
 import { eventually } from '../support/links.ts';
 import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
 import { SESSION_TOKEN, smallManifest, startSmallWorld } from '../support/small-world.ts';
+import { connectPeer } from '../support/wire-peer.ts';
 
 const OPEN_AS_AGENT = { mode: 'streaming', embodiments: ['arm_01'], subscribe: [] };
 
@@ -175,4 +177,82 @@ it.each([
   );
   lose(commander);
   await eventually(() => expect(cancels(world)).toMatchObject([{ params: { action_id: actionId } }]));
+});
+
+describe('with --tap', () => {
+  async function tapForTest() {
+    const world = await startStudio(['world', '--port', '0', '--token', 'the-agents-own-token']);
+    onTestFinished(() => world.stop());
+    const server = await serveForTest(['--tap', world.url, '--tap-port', '0']);
+    const [pageUrl, tapUrl] = server.output.stdout.split('\n');
+    expect(pageUrl).toBe(server.url);
+    return { server, tapUrl, dial: () => connectPeer(tapUrl, 'the-agents-own-token') };
+  }
+
+  it('keeps an agent and its interventions while windows come and go, and names it at the end', async () => {
+    const { server, dial } = await tapForTest();
+    const agent = await dial();
+    await agent.call('session.open', { mode: 'streaming', embodiment: 'robot_01', subscribe: [] });
+    const first = await attach(server);
+    const [{ id, name }] = (await first.engine.state()).sources;
+    await first.engine.intervene(id, { kind: 'breakpoints', breakpoints: [{ method: 'action.submit' }] });
+    first.socket.terminate();
+
+    const answer = agent.call('action.submit', { action_id: 'held', type: 'stop', params: {} });
+    const { engine, heard } = await attach(server);
+    const held = async () => (await engine.state()).sources[0].tap.agent.held;
+    await eventually(async () => expect(await held()).toHaveLength(1));
+    await engine.intervene(id, { kind: 'clear' });
+    await engine.intervene(id, { kind: 'release', handle: (await held())[0].handle });
+    expect(await answer).toHaveProperty('result.action_id', 'held');
+    await eventually(async () =>
+      expect((await engine.query(id, 'events', { limit: 1 }, 'live'))[0].detail.action).toBe('all_clear'),
+    );
+    expect(Buffer.concat(heard).includes('the-agents-own-token')).toBe(false);
+    expect((await server.stop()).stderr).toContain(`Cutting off ${name} (robot_01).`);
+  });
+
+  it('gives an agent that is slow to name itself one source, with its manifest and its session', async () => {
+    const { server, tapUrl } = await tapForTest();
+    const { engine } = await attach(server);
+    const socket = new WebSocket(tapUrl, 'awp', {
+      headers: { Authorization: 'Bearer the-agents-own-token' },
+    });
+    await eventually(async () => expect((await engine.state()).sources).toHaveLength(1));
+    const opening = { mode: 'streaming', embodiment: 'robot_01', subscribe: [] };
+    for (const [method, params] of [
+      ['initialize', AGENT_MANIFEST],
+      ['session.open', opening],
+    ]) {
+      socket.send(JSON.stringify({ jsonrpc: '2.0', id: method, method, params }));
+      await once(socket, 'message');
+    }
+    const { sources } = await engine.state();
+    expect(sources.map(({ name }) => name)).toEqual(['test']);
+    expect(await engine.query(sources[0].id, 'moment', {}, 'live')).toMatchObject({
+      manifestNs: expect.any(Number),
+      session: { embodiments: ['robot_01'] },
+    });
+  });
+
+  it('keeps only the last few of the agents that have left, on one timeline', async () => {
+    const { server, tapUrl } = await tapForTest();
+    const { engine } = await attach(server);
+    const sources = async () => (await engine.state()).sources;
+    for (const name of 'abcdefga') {
+      const socket = new WebSocket(tapUrl, 'awp', {
+        headers: { Authorization: 'Bearer the-agents-own-token' },
+      });
+      await once(socket, 'open');
+      const params = { ...AGENT_MANIFEST, agent: { ...AGENT_MANIFEST.agent, name } };
+      socket.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params }));
+      await once(socket, 'message');
+      socket.close();
+      await eventually(async () =>
+        expect((await sources()).at(-1)).toMatchObject({ name, tap: { agent: { isConnected: false } } }),
+      );
+    }
+    expect((await sources()).map(({ name }) => name).join('')).toBe('defga');
+    expect(new Set((await sources()).map(({ timeline }) => timeline)).size).toBe(1);
+  });
 });

@@ -17,13 +17,13 @@ export class AgentSwitch {
     this.#onError = onError;
   }
 
-  set(running: boolean): void {
+  set(running: boolean, url = this.#access.url): void {
     if (!running) {
       this.#stop?.abort();
       this.#stop = undefined;
     } else if (!this.#stop && !this.#isClosed) {
       const { signal } = (this.#stop = new AbortController());
-      this.#finished = this.#finished.then(() => this.#run(signal));
+      this.#finished = this.#finished.then(() => this.#run(url, signal));
     }
   }
 
@@ -34,10 +34,10 @@ export class AgentSwitch {
     return this.#finished;
   }
 
-  async #run(stop: AbortSignal): Promise<void> {
+  async #run(url: string, stop: AbortSignal): Promise<void> {
     while (!stop.aborted) {
       try {
-        await new Shift(this.#access).work(stop);
+        await new Shift({ ...this.#access, url }).work(stop);
       } catch (error) {
         // A refusal means that someone else has the robot, and only asking again shows when they let go.
         if (!(error instanceof ProblemError && error.problem.kind === 'refused')) this.#onError(error);
