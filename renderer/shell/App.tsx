@@ -11,6 +11,8 @@ import { FileDrop } from './FileDrop.tsx';
 import { QuestionDialog } from './QuestionDialog.tsx';
 import { SourceView } from './SourceView.tsx';
 import { StartScreen } from './start/StartScreen.tsx';
+import { InterventionBanners } from './tap/InterventionBanners.tsx';
+import { TapScreen } from './tap/TapScreen.tsx';
 import { TitleBar } from './TitleBar.tsx';
 import { Toasts } from './Toasts.tsx';
 
@@ -19,6 +21,7 @@ export function App() {
   const activeId = useStudio((studio) => studio.activeId);
   const isEngineLost = useStudio((studio) => studio.isEngineLost);
   const source = engine?.sources.find(({ id }) => id === activeId);
+  const tap = engine?.taps.find(({ id }) => id === activeId);
 
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = engine?.theme ?? 'system';
@@ -37,7 +40,16 @@ export function App() {
     <SourceContext value={source}>
       <div className="app">
         <TitleBar engine={engine} source={source} />
-        <Boundary key={source?.id}>{source ? <SourceView /> : <StartScreen engine={engine} />}</Boundary>
+        <InterventionBanners sources={engine.sources} taps={engine.taps} />
+        <Boundary key={activeId}>
+          {source ? (
+            <SourceView />
+          ) : tap ? (
+            <TapScreen tap={tap} sources={engine.sources} />
+          ) : (
+            <StartScreen engine={engine} />
+          )}
+        </Boundary>
       </div>
       <CommandSurfaces />
       <QuestionDialog />

@@ -14,6 +14,7 @@ import { useQuery } from '../state/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
 import { Button } from '../ui/Button.tsx';
+import { ProbeOffer } from '../ui/Probe.tsx';
 import { Banner, inOneLine } from './Banner.tsx';
 import { FileBanners } from './FileBanners.tsx';
 
@@ -50,7 +51,17 @@ function LinkBanner() {
   return (
     phase === 'failed' &&
     problem && (
-      <Banner tone="fault" icon={CircleAlert} title={`${problem.title}.`} actions={actions}>
+      <Banner
+        tone="fault"
+        icon={CircleAlert}
+        title={`${problem.title}.`}
+        actions={
+          <>
+            {actions}
+            <ProbeOffer problem={problem} />
+          </>
+        }
+      >
         {inOneLine(problem)}
       </Banner>
     )

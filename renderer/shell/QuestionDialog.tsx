@@ -1,5 +1,5 @@
 import { AlertDialog } from 'radix-ui';
-import { useQuestion } from '../state/sessions.ts';
+import { useQuestion } from '../state/question.ts';
 import { Button } from '../ui/Button.tsx';
 
 export function QuestionDialog() {
@@ -13,7 +13,7 @@ export function QuestionDialog() {
         <AlertDialog.Description>{question.consequence}</AlertDialog.Description>
         <div className="row">
           <AlertDialog.Cancel asChild>
-            <Button>Keep the session</Button>
+            <Button>{question.refusal}</Button>
           </AlertDialog.Cancel>
           <AlertDialog.Action asChild>
             <Button look="primary" onClick={question.proceed}>

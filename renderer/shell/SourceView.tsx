@@ -8,6 +8,7 @@ import { Banners } from './Banners.tsx';
 import { ReadingBanner } from './FileBanners.tsx';
 import { Workspace } from './dock/Workspace.tsx';
 import { SetupScreen } from './start/SetupScreen.tsx';
+import { SessionlessAgent } from './tap/SessionlessAgent.tsx';
 import { Timeline } from './timeline/Timeline.tsx';
 import { useFirstPlace } from './use-first-place.ts';
 
@@ -75,8 +76,17 @@ function WorldView() {
   return isReady ? <Workbench /> : <Loading>Opening…</Loading>;
 }
 
+/** Another program's agent. Its world's manifest may be invalid, so the panels do not wait for one. */
+function TappedView() {
+  const isReady = useSource(({ moment, cursor }) => moment?.session !== undefined || cursor !== 'live');
+  const isKnown = useSource(({ moment }) => moment !== undefined);
+  if (isReady) return <Workbench />;
+  return isKnown ? <SessionlessAgent /> : <Loading>Opening…</Loading>;
+}
+
 export function SourceView() {
   useMomentSync();
-  const { file } = useSourceInfo();
+  const { file, tap } = useSourceInfo();
+  if (tap) return <TappedView />;
   return file ? <FileView file={file} /> : <WorldView />;
 }

@@ -1,4 +1,14 @@
-import { Eye, FileClock, Gamepad2, Menu as MenuIcon, OctagonX, Plus, Search, X } from 'lucide-react';
+import {
+  Eye,
+  FileClock,
+  FlaskConical,
+  Gamepad2,
+  Menu as MenuIcon,
+  OctagonX,
+  Plus,
+  Search,
+  X,
+} from 'lucide-react';
 import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import type { FileStatus } from '#shared/api/recordings.ts';
@@ -9,6 +19,7 @@ import { desktop } from '../state/carrier.ts';
 import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
 import { patchSource, useSession, useSource, workspaceOf, type WorkspaceName } from '../state/source.ts';
 import { showSource, useStudio } from '../state/studio.ts';
+import { isTapped } from '../state/taps.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Segmented } from '../ui/inputs.tsx';
@@ -18,8 +29,10 @@ import { useCommands } from './commands.ts';
 import { WORKSPACES } from './dock/workspaces.ts';
 import { PHASE_LOOK } from './phase-look.ts';
 import { shortcutLabel, SHORTCUTS } from './shortcuts.ts';
+import { TappedStatus, TapTab } from './tap/TapTitle.tsx';
 
 export function TitleBar({ engine, source }: { engine: EngineState; source: SourceInfo | undefined }) {
+  const isAtStart = useStudio(({ activeId }) => activeId === undefined);
   return (
     <header className="title-bar">
       <img src={iconUrl} alt="AWP Studio" width={18} height={18} />
@@ -29,16 +42,23 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
         </Menu>
       )}
       <nav className="world-tabs" aria-label="Open worlds">
-        {engine.sources.map((each) => (
-          <WorldTab key={each.id} source={each} isCurrent={each.id === source?.id} />
+        {engine.sources
+          .filter(({ tap }) => !tap)
+          .map((each) => (
+            <WorldTab key={each.id} source={each} isCurrent={each.id === source?.id} />
+          ))}
+        {engine.taps.map((tap) => (
+          <TapTab key={tap.id} tap={tap} sources={engine.sources} />
         ))}
-        {source && (
+        {!isAtStart && (
           <IconButton icon={Plus} label="Connect to another world" onClick={() => showSource(undefined)} />
         )}
       </nav>
       {source && <WorkspaceSwitch source={source} />}
       {source?.file ? (
         <FileFacts file={source.file} />
+      ) : source && isTapped(source) ? (
+        <TappedStatus source={source} sources={engine.sources} />
       ) : source ? (
         <SessionStatus source={source} />
       ) : (
@@ -69,6 +89,15 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
       >
         {file ? <FileClock /> : <span className="dot" data-tone={tone} />}
         <span className="clip">{source.name}</span>
+        {status.probe && (
+          <Badge
+            tone="warn"
+            icon={FlaskConical}
+            title="Probe mode is on: the studio is not a conformant agent here."
+          >
+            Probe
+          </Badge>
+        )}
         {running > 0 && !isCurrent && !file && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
       </button>
       <IconButton icon={X} label={`Close ${source.name}`} onClick={() => closeWorld(source)} />

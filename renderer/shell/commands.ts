@@ -22,6 +22,7 @@ import { PANELS } from './dock/panel-registry.ts';
 import { WORKSPACES } from './dock/workspaces.ts';
 import { fileCommands, timeCommands } from './replay-commands.ts';
 import { SHORTCUTS } from './shortcuts.ts';
+import { tapCommands } from './tap/tap-commands.ts';
 
 type Command = CommandFacts & MenuCommand & { run: () => void };
 
@@ -55,7 +56,7 @@ const MENUS: Record<string, CommandList> = {
     },
     {
       id: 'close',
-      title: source?.file ? 'Close this file' : 'Close this world',
+      title: source?.file ? 'Close this file' : source?.tap ? 'Close this agent' : 'Close this world',
       run: source && (() => closeWorld(source)),
     },
   ],
@@ -89,6 +90,7 @@ const MENUS: Record<string, CommandList> = {
       run: source?.address && dock && (() => composeAction(source.id, type)),
     })),
   ],
+  Debug: tapCommands,
   Time: timeCommands,
   View: ({ studio, source, dock, workspace }) => [
     {

@@ -3,7 +3,9 @@ import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import { engine, onActivity } from './engine.ts';
 import { query } from './query.ts';
+import { useQuestion } from './question.ts';
 import { attempt, useStudio } from './studio.ts';
+import { closeTap } from './taps.ts';
 
 /** How many actions of each world have not ended, now rather than at the cursor. */
 export const useRunningCounts = create<Record<SourceId, number | undefined>>(() => ({}));
@@ -17,7 +19,7 @@ onActivity(({ source, hasControl }) => {
 });
 
 /** Whether records are still arriving. */
-export const isOnline = ({ status }: SourceInfo) => status.phase === 'open';
+export const isOnline = ({ status, tap }: SourceInfo) => tap?.agent.isConnected ?? status.phase === 'open';
 
 /** Whether the studio holds an embodiment there. */
 export const isBound = ({ status, choices }: SourceInfo) =>
@@ -29,15 +31,6 @@ export function cancelEverywhere(): void {
   for (const { id } of useStudio.getState().engine?.sources.filter(isBound) ?? [])
     attempt(engine.cancelAll(id));
 }
-
-interface Question {
-  title: string;
-  consequence: string;
-  verb: string;
-  proceed: () => void;
-}
-
-export const useQuestion = create<{ question?: Question }>(() => ({}));
 
 /** Asks first if the session has actions running, or `alsoIf`. */
 function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, alsoIf = false): void {
@@ -51,12 +44,21 @@ function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, 
     running === 0 ? '' : `cancel ${running === 1 ? 'the running action' : `${running} actions`} and `;
   const consequence = `The world will ${cancelled}release ${source.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
   useQuestion.setState({
-    question: { title: `End the session with ${source.name}?`, consequence, verb, proceed },
+    question: {
+      title: `End the session with ${source.name}?`,
+      consequence,
+      verb,
+      refusal: 'Keep the session',
+      proceed,
+    },
   });
 }
 
+/** An agent that is connected can only be closed with its tap. */
 export const closeWorld = (source: SourceInfo) =>
-  endSession(source, 'Close the world', () => engine.remove(source.id));
+  source.tap?.agent.isConnected
+    ? closeTap(source.tap.id)
+    : endSession(source, 'Close the world', () => engine.remove(source.id));
 
 export const disconnect = (source: SourceInfo) =>
   endSession(source, 'Disconnect', () => engine.disconnect(source.id));

@@ -6,7 +6,7 @@ interface StudioState {
   /** Absent until the engine has answered. */
   engine?: EngineState;
   isEngineLost: boolean;
-  /** The world on screen; none shows the start screen. */
+  /** The source or the tap on screen; none shows the start screen. */
   activeId?: SourceId;
   isPaletteOpen: boolean;
   areLanesOpen: boolean;
@@ -23,14 +23,32 @@ export const useStudio = create<StudioState>(() => ({
   toasts: [],
 }));
 
-export const showSource = (activeId: SourceId | undefined) => useStudio.setState({ activeId });
+/** A tap gives way to one of its agents as soon as any has had a session. */
+function shownFor(engine: EngineState | undefined, id: string | undefined): string | undefined {
+  const agents = engine?.sources.filter(({ tap }) => tap?.agent.session && tap.id === id) ?? [];
+  return (agents.find(({ tap }) => tap?.agent.isConnected) ?? agents.at(-1))?.id ?? id;
+}
 
-/** A world that has just been opened comes to the front; one that is closed gives way to its neighbour. */
+export const showSource = (id: string | undefined) =>
+  useStudio.setState(({ engine }) => ({ activeId: shownFor(engine, id) }));
+
+/** What the user opened. Agents come and go by themselves, so they are not among these. */
+const openedIn = (engine: EngineState | undefined) =>
+  engine
+    ? [...engine.sources.filter(({ tap }) => !tap), ...engine.taps.filter(({ isDemo }) => !isDemo)].map(
+        ({ id }) => id,
+      )
+    : [];
+
+/** A world or a tap that has just been opened comes to the front; one that is closed gives way to its neighbour. */
 export function receiveEngineState(engine: EngineState): void {
   useStudio.setState(({ engine: before, activeId }) => {
-    const added = engine.sources.find(({ id }) => !before?.sources.some((source) => source.id === id));
-    const isGone = activeId !== undefined && !engine.sources.some(({ id }) => id === activeId);
-    return { engine, activeId: added?.id ?? (isGone ? engine.sources.at(-1)?.id : activeId) };
+    const [opened, known] = [openedIn(engine), openedIn(before)];
+    const isOpen = (id: string | undefined) =>
+      [...engine.sources, ...engine.taps].some((each) => each.id === id);
+    const itsTap = before?.sources.find(({ id }) => id === activeId)?.tap?.id;
+    const kept = activeId && ([activeId, itsTap].find(isOpen) ?? opened.at(-1));
+    return { engine, activeId: shownFor(engine, opened.find((id) => !known.includes(id)) ?? kept) };
   });
 }
 

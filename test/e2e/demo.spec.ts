@@ -96,9 +96,9 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
 
   // Were past pictures held in memory, emptying the file would not matter.
-  const spool = join(home, 'spool');
-  const files = readdirSync(spool, { recursive: true }).filter((name) => name.endsWith('.mcap'));
-  for (const file of files) truncateSync(join(spool, file));
+  const recordings = join(home, 'recordings');
+  const files = readdirSync(recordings, { recursive: true }).filter((name) => name.endsWith('.mcap'));
+  for (const file of files) truncateSync(join(recordings, file));
   await cursor.fill(String(Number(atStart) + 5));
   await expect(panel(page, 'camera')).toContainText('This view stopped working');
 });
@@ -119,4 +119,9 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   await expect(newestAction(page)).toContainText('AWP_ESTOP_ACTIVE (3005)');
   await toggleEStop();
   await expect(page.getByText('The world’s e-stop is engaged.')).toBeHidden();
+
+  await expect(page.locator('.companion')).toContainText('aligned by');
+  await page.getByRole('button', { name: /^Tap: / }).click();
+  await expect(page.getByText(/controls robot_02$/)).toBeVisible();
+  await expect(newestAction(page)).toBeVisible();
 });

@@ -98,7 +98,7 @@ interface DraftEditorProps extends ComposerProps {
 }
 
 function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnreadable }: DraftEditorProps) {
-  const { id } = useSourceInfo();
+  const { id, status } = useSourceInfo();
   const lock = useMotionLock();
   const { type, params } = draft;
   const declared = findActionType(manifest, type);
@@ -178,6 +178,7 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
             hasBasis={hasBasis}
             onChange={setHasBasis}
           />
+          {status.probe && <p className="muted">Probe mode: params are sent unchecked.</p>}
           {blocker && <p className="muted">{blocker}</p>}
           <Button type="submit" look="primary" icon={Send} disabled={blocker !== undefined}>
             Send {type}

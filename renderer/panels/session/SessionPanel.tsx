@@ -13,6 +13,7 @@ import { Button } from '../../ui/Button.tsx';
 import { NumberInput, Select, type Typed } from '../../ui/inputs.tsx';
 import { Facts, Loading } from '../../ui/messages.tsx';
 import { Popover, PopoverClose } from '../../ui/overlays.tsx';
+import { ProbeControls } from '../../ui/Probe.tsx';
 
 interface PartProps {
   manifest: WorldManifest;
@@ -59,6 +60,7 @@ export default function SessionPanel() {
       )}
       {address && capabilities.snapshot && <Snapshots session={session} />}
       {address && manifest.initial_states && <Reset manifest={manifest} session={session} />}
+      {address && <ProbeControls />}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { useEffect, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import { EmbeddedViewerContext } from '../../state/panel.ts';
 import { savePreferences } from '../../state/preferences.ts';
-import { patchSource, sourceState, useSourceInfo, type WorkspaceName } from '../../state/source.ts';
+import { infoOf, patchSource, sourceState, useSourceInfo, type WorkspaceName } from '../../state/source.ts';
 import { reportProblem } from '../../state/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
@@ -13,7 +13,7 @@ import { applyLayout, currentLayout, PANEL_COMPONENT } from './dockview-layout.t
 import { EmbeddedViewer } from './EmbeddedViewer.tsx';
 import { readLayout, toLayoutFile } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
-import { WORKSPACES } from './workspaces.ts';
+import { planFor } from './workspaces.ts';
 
 const SAVE_DELAY_MS = 400;
 const COMPONENTS = { [PANEL_COMPONENT]: Panel };
@@ -21,22 +21,23 @@ const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 }
 
 /** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
 function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi): () => void {
+  const { savedAs, plan } = planFor(name, infoOf(id)?.tap !== undefined);
   const store = (layout: Record<string, unknown> | undefined) => {
-    const { [name]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
-    savePreferences(id, { layouts: { ...others, ...(layout && { [name]: layout }) } });
+    const { [savedAs]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
+    savePreferences(id, { layouts: { ...others, ...(layout && { [savedAs]: layout }) } });
   };
   const layOutAfresh = () => {
     const { world, moment } = sourceState(id);
     const granted = world?.manifest.observation_channels.filter(
       (channel) => moment?.session?.channels.some((grant) => grant.channel === channel.id) ?? true,
     );
-    applyLayout(api, defaultLayout(WORKSPACES[name], granted ?? [], api.width));
+    applyLayout(api, defaultLayout(plan, granted ?? [], api.width));
   };
 
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   try {
-    const saved = sourceState(id).preferences?.layouts?.[name];
+    const saved = sourceState(id).preferences?.layouts?.[savedAs];
     if (saved) applyLayout(api, readLayout(saved));
     else layOutAfresh();
   } catch (error) {

@@ -16,6 +16,8 @@ import {
   Flag,
   ScanEye,
   ShieldAlert,
+  CirclePause,
+  GitCompareArrows,
 } from 'lucide-react';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -75,11 +77,23 @@ export const PANELS: Record<string, PanelKind> = {
     home: 'below',
     load: () => import('../../panels/basis/BasisPanel.tsx'),
   },
+  compare: {
+    title: 'Compare',
+    icon: GitCompareArrows,
+    home: 'below',
+    load: () => import('../../panels/compare/ComparePanel.tsx'),
+  },
   actions: {
     title: 'Actions',
     icon: Zap,
     home: 'right',
     load: () => import('../../panels/actions/ActionsPanel.tsx'),
+  },
+  interventions: {
+    title: 'Interventions',
+    icon: CirclePause,
+    home: 'right',
+    load: () => import('../../panels/interventions/InterventionsPanel.tsx'),
   },
   session: {
     title: 'Session',

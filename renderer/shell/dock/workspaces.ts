@@ -21,8 +21,19 @@ export const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   replay: {
     title: 'Replay',
     left: ['explorer'],
-    below: ['basis', 'plot', 'wire', 'findings'],
+    below: ['basis', 'plot', 'wire', 'findings', 'compare'],
     belowShare: 46,
     right: ['actions', 'source', 'markers'],
   },
 };
+
+/** A workspace's plan for one source, and the name that its layout is saved under. */
+export function planFor(name: WorkspaceName, isTapped: boolean): { savedAs: string; plan: WorkspacePlan } {
+  const plan = WORKSPACES[name];
+  return isTapped && name === 'inspect'
+    ? {
+        savedAs: 'inspect-tapped',
+        plan: { ...plan, left: ['explorer', 'session'], right: ['actions', 'interventions'] },
+      }
+    : { savedAs: name, plan };
+}

@@ -4,6 +4,7 @@ import { useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Loading, ProblemNote } from '../../ui/messages.tsx';
+import { ProbeControls, ProbeOffer } from '../../ui/Probe.tsx';
 import { Boundary } from '../Boundary.tsx';
 import { PanelContent } from '../dock/PanelContent.tsx';
 import { AddressForm } from './AddressForm.tsx';
@@ -13,7 +14,6 @@ import { SessionForm } from './SessionForm.tsx';
 export function SetupScreen() {
   const { id, address, status } = useSourceInfo();
   const world = useSource((state) => state.world);
-  const [wireParams, setWireParams] = useState({});
   const { phase, problem } = status;
 
   const hasFailed = phase === 'failed' || phase === 'closed';
@@ -24,7 +24,13 @@ export function SetupScreen() {
         {hasFailed && (
           <>
             <h2 className="clip">Could not connect to {address?.url}</h2>
-            {problem && <ProblemNote problem={problem} />}
+            {problem && (
+              <ProblemNote problem={problem}>
+                <div className="row">
+                  <ProbeOffer problem={problem} />
+                </div>
+              </ProblemNote>
+            )}
             <AddressForm
               initial={address}
               asksConsent={problem?.kind === 'needs-consent'}
@@ -34,6 +40,7 @@ export function SetupScreen() {
           </>
         )}
         {isChoosing && <SessionForm key={JSON.stringify(world.manifest)} {...world} />}
+        {status.probe && (hasFailed || isChoosing) && <ProbeControls />}
         {!hasFailed && !isChoosing && (
           <>
             <Loading>Reading the manifest of {address?.url}…</Loading>
@@ -41,16 +48,23 @@ export function SetupScreen() {
           </>
         )}
       </div>
-      <section className="card panel setup-wire" aria-label="Wire">
-        <h2>Wire</h2>
-        <Boundary>
-          <PanelContent
-            kind="wire"
-            params={wireParams}
-            setParams={(change) => setWireParams({ ...wireParams, ...change })}
-          />
-        </Boundary>
-      </section>
+      <SetupWire />
     </main>
+  );
+}
+
+export function SetupWire() {
+  const [wireParams, setWireParams] = useState({});
+  return (
+    <section className="card panel setup-wire" aria-label="Wire">
+      <h2>Wire</h2>
+      <Boundary>
+        <PanelContent
+          kind="wire"
+          params={wireParams}
+          setParams={(change) => setWireParams({ ...wireParams, ...change })}
+        />
+      </Boundary>
+    </section>
   );
 }

@@ -10,6 +10,7 @@ import { Badge, ProblemNote } from '../../ui/messages.tsx';
 import { AddressForm } from './AddressForm.tsx';
 import { Library } from './Library.tsx';
 import { RecentFiles } from './RecentFiles.tsx';
+import { TapForm } from './TapForm.tsx';
 
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 const formatDay = (iso: string) => (Number.isNaN(Date.parse(iso)) ? '' : day.format(new Date(iso)));
@@ -78,6 +79,7 @@ export function StartScreen({ engine }: { engine: EngineState }) {
           )}
         </div>
         <div className="start-column">
+          <TapForm />
           <RecentFiles files={engine.recentFiles} />
           <Library />
         </div>

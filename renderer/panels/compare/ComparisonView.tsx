@@ -1,0 +1,108 @@
+import { Crosshair, Equal, EqualNot } from 'lucide-react';
+import { useState } from 'react';
+import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/api/comparison.ts';
+import type { SourceInfo } from '#shared/api/engine.ts';
+import { formatCount, words } from '#shared/format.ts';
+import { describeDuration, describeLag } from '#shared/model/action-differences.ts';
+import { goTo } from '../../state/cursor.ts';
+import { useSourceInfo } from '../../state/source.ts';
+import { ACTION_LOOK } from '../../ui/action-look.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { Note } from '../../ui/messages.tsx';
+import { VirtualList } from '../../ui/VirtualList.tsx';
+import { LinkedViewers } from './LinkedViewers.tsx';
+
+function Side({ action }: { action: ComparedAction | undefined }) {
+  if (!action) return <span className="muted">absent</span>;
+  const { tone, icon: Icon } = ACTION_LOOK[action.state];
+  return (
+    <span className="row" title={[words(action.state), action.reason].filter(Boolean).join(': ')}>
+      <Icon className="toned" data-tone={tone} role="img" aria-label={words(action.state)} />
+      <span className="clip">{describeDuration(action) ?? words(action.state)}</span>
+    </span>
+  );
+}
+
+function Row({ row, isChosen, onClick }: { row: ActionRow; isChosen: boolean; onClick: () => void }) {
+  return (
+    <div className="list-row compare-row" data-selected={isChosen} onClick={onClick}>
+      {row.differences.length > 0 ? (
+        <EqualNot className="toned" data-tone="warn" role="img" aria-label="differs" />
+      ) : (
+        <Equal className="muted" />
+      )}
+      <span className="clip">{row.type}</span>
+      <Side action={row.a} />
+      <Side action={row.b} />
+      <span className="muted">{describeLag(row)}</span>
+    </div>
+  );
+}
+
+export function ComparisonView({ comparison, other }: { comparison: Comparison; other: SourceInfo }) {
+  const { id } = useSourceInfo();
+  const { first, rows, channels, notes, anchors } = comparison;
+  const [index, setIndex] = useState(first?.row);
+  const [exact, setExact] = useState<TimePair>();
+  const go = (at: TimePair, { a }: Partial<ActionRow> = {}) => {
+    setExact(at);
+    goTo(id, { timeNs: at[0], action: a && { submittedNs: a.submittedNs, id: a.id } });
+  };
+  const choose = (next: number) => {
+    const row = rows[next];
+    setIndex(next);
+    if (row?.a && row.b) go([row.a.endedNs ?? row.a.submittedNs, row.b.endedNs ?? row.b.submittedNs], row);
+    else if (row?.a) goTo(id, { timeNs: row.a.submittedNs });
+  };
+  const goToFirst = () => {
+    setIndex(first?.row);
+    if (first) go(first.at, rows[first.row ?? -1]);
+  };
+  const chosen = rows[index ?? -1];
+  const compared = channels.filter((channel) => channel.compared > 0);
+  return (
+    <div className="fill compare">
+      <div className="panel">
+        <div className="stack compare-summary">
+          <Note tone={first ? 'warn' : 'good'}>
+            {first ? (
+              <div className="row">
+                <p className="grow">
+                  <strong>First divergence: {first.subject}.</strong> {first.detail}
+                </p>
+                <IconButton icon={Crosshair} label="Go to the first divergence" onClick={goToFirst} />
+              </div>
+            ) : (
+              <strong>The runs are the same in {formatCount(rows.length, 'action')}.</strong>
+            )}
+          </Note>
+          {chosen?.differences.map(
+            ({ kind, detail }) =>
+              detail !== first?.detail && (
+                <p key={kind}>
+                  {chosen.type}: {detail}
+                </p>
+              ),
+          )}
+          <p className="muted">
+            {compared.map(
+              ({ channel, differing, compared: count }) => `${channel}: ${differing} of ${count} differ. `,
+            )}
+            {notes.join(' ')}
+          </p>
+        </div>
+        <div className="list-row compare-row heading">
+          <span />
+          <span>Action</span>
+          <span>A</span>
+          <span>B</span>
+          <span>B − A</span>
+        </div>
+        <VirtualList label="Aligned actions" count={rows.length} activeIndex={index} onActiveIndex={choose}>
+          {(at) => rows[at] && <Row row={rows[at]} isChosen={at === index} onClick={() => choose(at)} />}
+        </VirtualList>
+      </div>
+      <LinkedViewers {...{ other, anchors, exact }} preferred={first?.channel} />
+    </div>
+  );
+}

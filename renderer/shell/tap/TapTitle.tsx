@@ -1,0 +1,86 @@
+// A tap in the title bar: one tab however many agents it has, and the facts of the one on screen.
+import { Bot, Eye, Hand, Waypoints, X } from 'lucide-react';
+import type { SourceInfo } from '#shared/api/engine.ts';
+import { agentWithEmbodiments, type TapInfo, type TappedAgentStatus } from '#shared/api/tap.ts';
+import { useSession } from '../../state/source.ts';
+import { showSource, useStudio } from '../../state/studio.ts';
+import { agentsOn, closeTap, intervene, type TappedSourceInfo } from '../../state/taps.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Select } from '../../ui/inputs.tsx';
+import { Badge, type Tone } from '../../ui/messages.tsx';
+
+export function TapTab({ tap, sources }: { tap: TapInfo; sources: SourceInfo[] }) {
+  const activeId = useStudio((studio) => studio.activeId);
+  const agents = agentsOn(tap.id, sources);
+  const current = agents.find(({ id }) => id === activeId);
+  const isCurrent = current !== undefined || activeId === tap.id;
+  const named = current ?? agents.findLast((each) => each.tap.agent.session);
+  return (
+    <div className="world-tab" data-current={isCurrent}>
+      <button
+        type="button"
+        className="row"
+        aria-current={isCurrent}
+        title={`A tap at ${tap.url}, to ${tap.worldUrl}${tap.isListening ? '' : ' · stopped'}`}
+        onClick={() => isCurrent || showSource(tap.id)}
+      >
+        <Waypoints className="toned" data-tone={tap.isListening ? 'good' : 'muted'} />
+        <span className="clip">{named ? `Tap: ${named.name}` : 'Tap'}</span>
+        {agents.length > 1 && <Badge>+{agents.length - 1}</Badge>}
+      </button>
+      <IconButton icon={X} label={`Close the tap at ${tap.url}`} onClick={() => closeTap(tap.id)} />
+    </div>
+  );
+}
+
+function presence({ isConnected, session }: TappedAgentStatus): { label: string; tone: Tone } {
+  if (session?.state === 'suspended') return { label: 'Suspended', tone: 'warn' };
+  if (session?.state === 'open') return { label: 'Relaying', tone: 'good' };
+  return { label: isConnected ? 'No session' : 'Disconnected', tone: 'muted' };
+}
+
+export function TappedStatus({ source, sources }: { source: TappedSourceInfo; sources: SourceInfo[] }) {
+  const { id, name, tap } = source;
+  const mode = useSession()?.mode;
+  const { session, isStopped } = tap.agent;
+  const { label, tone } = presence(tap.agent);
+  const agents = agentsOn(tap.id, sources);
+  const held = session?.state === 'ended' ? undefined : session?.embodiments;
+  return (
+    <>
+      {agents.length > 1 && (
+        <Select
+          className="tap-agents"
+          label="Agent on this tap"
+          value={id}
+          options={agents.map((each) => ({ value: each.id, label: agentWithEmbodiments(each.tap.agent) }))}
+          onChange={showSource}
+        />
+      )}
+      <span className="row grow" data-testid="session-status">
+        <span className="toned" data-tone={tone} role="status">
+          {label}
+        </span>
+        <span className="muted clip">
+          {[session && `${name}’s session`, mode].filter(Boolean).join(' · ')}
+        </span>
+      </span>
+      {held?.length === 0 && <Badge icon={Eye}>{name} is observing</Badge>}
+      {held && held.length > 0 && (
+        <>
+          <Badge tone="violet" icon={Bot}>
+            {name} controls {held.join(', ')}
+          </Badge>
+          <Button
+            look="stop"
+            icon={Hand}
+            title={`Cancels the actions of ${name} and refuses new ones. It reaches no other session.`}
+            onClick={() => intervene(id, { kind: 'stop' })}
+          >
+            {isStopped ? 'Stop again' : 'Stop this agent'}
+          </Button>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import type { Intervention } from '#shared/api/tap.ts';
+import { engine } from '../../state/engine.ts';
+import { stopTap } from '../../state/taps.ts';
+import type { CommandList } from '../command-list.ts';
+import { beginTap } from '../start/TapForm.tsx';
+
+export const tapCommands: CommandList = ({ studio, source, isLive }) => {
+  const agent = source?.tap?.agent;
+  const send = (intervention: Intervention) => source && (() => engine.intervene(source.id, intervention));
+  const [oldest] = agent?.held ?? [];
+  const isProbing = source?.status.probe !== undefined;
+  return [
+    { id: 'start-tap', title: 'Start a tap…', keywords: 'debug agent relay proxy', run: beginTap },
+    ...(studio?.taps ?? [])
+      .filter(({ isListening }) => isListening)
+      .map((tap) => ({
+        id: `stop-tap-${tap.id}`,
+        title: `Stop the tap at ${tap.url}`,
+        run: () => stopTap(tap),
+      })),
+    {
+      id: 'stop-agent',
+      title: 'Stop this agent',
+      keywords: 'halt cancel',
+      run: agent && send({ kind: 'stop' }),
+    },
+    {
+      id: 'release-held',
+      title: 'Release the oldest held request',
+      shortcut: 'F8',
+      keywords: 'breakpoint step continue',
+      run: isLive && oldest && send({ kind: 'release', handle: oldest.handle }),
+    },
+    {
+      id: 'clear-interventions',
+      title: 'Clear breakpoints and faults',
+      run: agent && send({ kind: 'clear' }),
+    },
+    {
+      id: 'probe',
+      title: 'Probe mode',
+      isChecked: isProbing,
+      run: source?.address && (() => engine.setProbe(source.id, !isProbing)),
+    },
+  ];
+};
