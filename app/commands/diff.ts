@@ -97,7 +97,7 @@ export function registerDiff(program: Command): void {
     .option(
       '--ignore-channel <name>',
       'leave a channel’s frames out; may be repeated',
-      (name, names: string[] = []) => [...names, name],
+      (name, names?: string[]) => [...(names ?? []), name],
     )
     .option('--json', 'print JSON')
     .action(diff);

@@ -63,7 +63,9 @@ export function createApi(engine: Engine, commander: object): EngineApi {
 
     openFiles: (paths, beside) => files.open(paths, beside),
     upload: (uploadId, name, piece) => files.upload(uploadId, name, piece),
-    stopReading: async (id) => void (await service.stopReading(id)),
+    async stopReading(id) {
+      await service.stopReading(id);
+    },
     forgetFile: (path) => files.forget(path),
     shareTimeline: (id, withId) => announce(() => sources.shareTimeline(id, withId)),
     setMarker: (id, marker) => announce(() => sources.changeMarkers(id, (markers) => markers.set(marker))),

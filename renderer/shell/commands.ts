@@ -113,7 +113,7 @@ const MENUS: Record<string, CommandList> = {
       run: () => engine.setTheme(theme),
     })),
   ],
-  Panels: ({ source, dock, manifest }) => [
+  Panels: ({ dock, manifest }) => [
     ...Object.entries(PANELS).flatMap(([kind, { title, home }]) =>
       home === 'side'
         ? []
