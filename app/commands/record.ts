@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { setInterval, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
 import { ScriptedAgent } from '#main/script/scripted-agent.ts';
@@ -35,7 +35,7 @@ async function record(url: string, options: WorldOptions & { out: string; second
     },
   });
   const diskFails = async () => {
-    for await (const _ of setInterval(1000, undefined, { signal })) if (await recording.problem()) return;
+    while (!(await recording.problem())) await setTimeout(1000, undefined, { signal });
   };
 
   try {

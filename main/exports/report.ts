@@ -35,10 +35,10 @@ function limited<Item>(
   items: Item[],
   limit: number,
   what: string,
-  isNeeded = (_: Item) => false,
+  isNeeded?: (item: Item) => boolean,
 ): Item[] {
   return items.filter((item, index) => {
-    const isKept = index < limit || isNeeded(item);
+    const isKept = index < limit || isNeeded?.(item);
     if (!isKept) run.omit(`${what} past the first ${limit}`);
     return isKept;
   });

@@ -11,6 +11,9 @@ import { notOurs } from './file-kind.ts';
 const CHUNK_PREFIX_BYTES = RECORD_PREFIX_BYTES + 40;
 const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
 const MAX_CHUNK_BYTES = 1024 * 1024 * 1024;
+const OPCODES = new Map<unknown, Opcode>(
+  [Opcode.CHANNEL, Opcode.CHUNK, Opcode.FOOTER].map((opcode) => [opcode, opcode]),
+);
 
 export interface FoundChunk {
   startNs: number;
@@ -77,12 +80,12 @@ export class McapScan {
   }
 
   /** The next record, if all of it is in the file. Zeros are what a power cut leaves. */
-  #peek(): { opcode: Opcode; end: number; prefix: Buffer } | undefined {
+  #peek(): { opcode: Opcode | undefined; end: number; prefix: Buffer } | undefined {
     const length = Math.min(CHUNK_PREFIX_BYTES, this.#size - this.#at);
     if (length < RECORD_PREFIX_BYTES) return undefined;
     const prefix = this.#bytes.read(this.#at, length);
     const end = this.#at + RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
-    return prefix[0] === 0 || end > this.#size ? undefined : { opcode: prefix.readUInt8(0), end, prefix };
+    return prefix[0] === 0 || end > this.#size ? undefined : { opcode: OPCODES.get(prefix[0]), end, prefix };
   }
 
   #nextSmall() {

@@ -50,11 +50,10 @@ export function perform(session, list, after = () => {}) {
     progress: () => report('executing', { progress: (status_seq % 10) / 10 }),
     complete: () => end('completed'),
     fail: () => end('failed', { reason: 'world_error' }),
-    'e-stop': () =>
-      session.notify(
-        'world.event',
-        stamped({ event: (isStopped = !isStopped) ? 'e_stop_engaged' : 'e_stop_released' }),
-      ),
+    'e-stop'() {
+      isStopped = !isStopped;
+      session.notify('world.event', stamped({ event: isStopped ? 'e_stop_engaged' : 'e_stop_released' }));
+    },
     ping: () =>
       session.call(
         'ping',

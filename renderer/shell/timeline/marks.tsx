@@ -64,7 +64,7 @@ export function Density({
   for (let column = 0; column < columns; column++) {
     const level = Math.max(...levels.map((each) => each[column] ?? 0));
     const missing = channels.reduce((sum, channel) => sum + (channel.gaps[column] ?? 0), 0);
-    if (level > 0) bars += `M${column} 1v${-(0.25 + 0.75 * level).toFixed(2)}h1V1z`;
+    if (level > 0) bars += `M${column} 1v-${(0.25 + 0.75 * level).toFixed(2)}h1V1z`;
     if (missing > 0) gaps += `M${column} 0h1v1h-1z`;
     lost += missing;
   }
