@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActionIntent } from '#shared/api/link.ts';
 import type { Frame } from '#shared/awp/frames.ts';
+import { conforms } from '#shared/awp/validation.ts';
 import { isObject } from '#shared/json.ts';
 import { readMessage } from '#shared/model/read-message.ts';
 import { ProblemError } from '#shared/problem.ts';
@@ -16,7 +17,8 @@ export interface WorldAccess {
 const TASK =
   'Keep the racks in order: move crates between free shelf slots, and stay clear of the other robot.';
 const LOOP_MS = 100;
-const SCENE_HZ = 5;
+/** It decides on the scene alone. The others give whoever taps it a pose to plot and frames to place. */
+const RATES_HZ = { scene: 5, 'awp.tf': 10, [`${ROBOT_ID}.proprio`]: 10 };
 /** One of Depot's advances is 50 ms, so this is real time. */
 const TICKS_PER_SECOND = 20;
 const CHORES_BETWEEN_REQUESTS = { approved: 4, otherwise: 6 };
@@ -28,6 +30,7 @@ export class Shift {
   readonly #link: Link;
   /** The newest scene. It is dropped when a chore ends, since it may predate the outcome. */
   #scene: Frame | undefined;
+  #sceneId: number | undefined;
   #hasRobot = true;
   #choresUntilRequest = 0;
   readonly #running = new Set<string>();
@@ -45,7 +48,9 @@ export class Shift {
       await link.open({
         mode,
         embodiments: [ROBOT_ID],
-        subscribe: [mode === 'streaming' ? { channel: 'scene', rate_hz: SCENE_HZ } : { channel: 'scene' }],
+        subscribe: Object.entries(RATES_HZ).map(([channel, rate_hz]) =>
+          mode === 'streaming' ? { channel, rate_hz } : { channel },
+        ),
         task: { content: [{ type: 'text', text: TASK }] },
       });
       while (!stop.aborted && this.#hasRobot && ['open', 'resuming'].includes(link.status.phase)) {
@@ -60,9 +65,11 @@ export class Shift {
   }
 
   #observe(entry: Entry): void {
-    if (entry.kind === 'frame') this.#scene = entry.frame;
-    if (entry.kind !== 'message' || !entry.text.includes('embodiment_transferred')) return;
+    if (entry.kind === 'frame' && entry.frame.channel_id === this.#sceneId) this.#scene = entry.frame;
+    if (entry.kind !== 'message' || !/embodiment_transferred|granted/.test(entry.text)) return;
     const message = readMessage(entry.text);
+    if (message.type === 'result' && conforms('session-ready', message.result))
+      this.#sceneId = message.result.granted.channels.find(({ channel }) => channel === 'scene')?.channel_id;
     if (
       message.type === 'notification' &&
       isObject(message.params) &&
