@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { compareSources } from '#main/store/queries/compare.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
 import { formatCount, formatTime } from '#shared/format.ts';
-import { describeDuration, describeLag } from '#shared/model/action-differences.ts';
+import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { EXIT_AT_FAULT, printable } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';

@@ -1,7 +1,7 @@
 import diff from 'microdiff';
 import type { ActionRow, ComparedAction, Difference } from '../api/comparison.ts';
 import { hasEnded, type ActionView } from '../api/queries.ts';
-import { formatCount, formatDuration, words } from '../format.ts';
+import { words } from '../format.ts';
 import { isObject } from '../json.ts';
 import { holdsRedaction } from '../redaction.ts';
 import type { Alignable } from './action-alignment.ts';
@@ -70,19 +70,4 @@ export function compareActions(a: RunAction | undefined, b: RunAction | undefine
   const [inA, inB] = [outcome(a.facts), outcome(b.facts)];
   if (inA !== inB) differences.push({ kind: 'outcome', detail: `${inA} in A, ${inB} in B` });
   return { ...row, differences };
-}
-
-export function describeDuration({ ticks, durationNs }: ComparedAction): string | undefined {
-  if (ticks !== undefined) return formatCount(ticks, 'tick');
-  return durationNs === undefined ? undefined : formatDuration(durationNs);
-}
-
-/** How much longer the action took in B, if the two are measured alike and it is not the same. */
-export function describeLag({ a, b }: ActionRow): string | undefined {
-  const signed = (lag: number, format: (size: number) => string) =>
-    lag ? `${lag > 0 ? '+' : '−'}${format(Math.abs(lag))}` : undefined;
-  return (
-    signed((b?.ticks ?? NaN) - (a?.ticks ?? NaN), (size) => formatCount(size, 'tick')) ??
-    signed((b?.durationNs ?? NaN) - (a?.durationNs ?? NaN), formatDuration)
-  );
 }

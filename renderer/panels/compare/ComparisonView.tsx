@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/api/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { formatCount, words } from '#shared/format.ts';
-import { describeDuration, describeLag } from '#shared/model/action-differences.ts';
+import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { goTo } from '../../state/cursor.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';

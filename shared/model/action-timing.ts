@@ -1,0 +1,17 @@
+import type { ActionRow, ComparedAction } from '../api/comparison.ts';
+import { formatCount, formatDuration } from '../format.ts';
+
+export function describeDuration({ ticks, durationNs }: ComparedAction): string | undefined {
+  if (ticks !== undefined) return formatCount(ticks, 'tick');
+  return durationNs === undefined ? undefined : formatDuration(durationNs);
+}
+
+/** How much longer the action took in B, if the two are measured alike and it is not the same. */
+export function describeLag({ a, b }: ActionRow): string | undefined {
+  const signed = (lag: number, format: (size: number) => string) =>
+    lag ? `${lag > 0 ? '+' : '−'}${format(Math.abs(lag))}` : undefined;
+  return (
+    signed((b?.ticks ?? NaN) - (a?.ticks ?? NaN), (size) => formatCount(size, 'tick')) ??
+    signed((b?.durationNs ?? NaN) - (a?.durationNs ?? NaN), formatDuration)
+  );
+}
