@@ -1,6 +1,7 @@
 // Electron's main process.
 import { join } from 'node:path';
 import { app, dialog } from 'electron';
+import { serveAttention } from '#main/desktop/attention.ts';
 import { EngineProcess } from '#main/desktop/engine-process.ts';
 import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
 import { guardQuit } from '#main/desktop/quit-guard.ts';
@@ -23,6 +24,7 @@ void app.whenReady().then(() => {
   servePage(ENTRIES.page);
   let engine = new EngineProcess(ENTRIES, launch, restart);
   const window = openWindow(ENTRIES.preload, () => engine.connectWindow());
+  serveAttention(window);
   guardQuit(window, () => engine.tappedAgents());
 
   function restart(): void {

@@ -14,6 +14,8 @@ const bridge: DesktopBridge = {
   onMenuCommand: (run) => void ipcRenderer.on(DESKTOP_CHANNELS.menuCommand, (_, id: string) => run(id)),
   choosePaths: (purpose, suggestion) => ipcRenderer.invoke(DESKTOP_CHANNELS.choosePaths, purpose, suggestion),
   pathOf: (file) => webUtils.getPathForFile(file as File),
+  showDuty: (signs) => ipcRenderer.send(DESKTOP_CHANNELS.showDuty, signs),
+  notify: (title, body) => ipcRenderer.send(DESKTOP_CHANNELS.notify, title, body),
   showInFolder: (path) => ipcRenderer.send(DESKTOP_CHANNELS.showInFolder, path),
 };
 contextBridge.exposeInMainWorld('desktop', bridge);

@@ -37,7 +37,7 @@ async function openStudio(launch: Launch): Promise<void> {
   // Chromium refuses to start its sandbox as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const extraFlags = process.env.AWP_STUDIO_ELECTRON_FLAGS?.split(' ') ?? [];
-  const { AWP_TOKEN, ELECTRON_RUN_AS_NODE, ...env } = process.env;
+  const { AWP_TOKEN, AWP_APPROVER_TOKEN, ELECTRON_RUN_AS_NODE, ...env } = process.env;
   const child = spawn(electron, [...flags, ...extraFlags, fileURLToPath(ENTRIES.desktop)], {
     env: { ...env, [LAUNCH_VARIABLE]: JSON.stringify(launch ?? null) },
     stdio: ['ignore', 'inherit', 'inherit'],

@@ -5,7 +5,7 @@ import { versionedFile } from '../library/versioned-file.ts';
 
 const KEPT_RECORDS = 500;
 
-const file = versionedFile('awp-studio-approvals', 1, Type.Object({ records: Type.Array(ApprovalRecord) }));
+const file = versionedFile('awp-studio.approvals', 1, Type.Object({ records: Type.Array(ApprovalRecord) }));
 
 /** An unconfirmed grant counts, since it may have arrived. */
 export const mayStand = ({ standing, result }: ApprovalRecord, nowMs: number) =>

@@ -73,6 +73,10 @@ export class Inbox {
     };
   }
 
+  get isEmpty(): boolean {
+    return this.#open.size === 0;
+  }
+
   /** Connects, and keeps doing so until the world is removed. */
   add(world: string, access: ApproverAccess): void {
     if (this.#approvers.has(world)) throw declined('This world already has an approver connection');
@@ -175,6 +179,15 @@ export class Inbox {
     const affected = this.#openOf(world, session).filter(({ request }) => request.action_id === actionId);
     for (const open of affected) open.facts = facts;
     if (isAmended || affected.length > 0) this.#review();
+  }
+
+  /** Takes how actions ended from a log, which may be of a world that the inbox is no longer connected to. */
+  learnOutcomes(outcomeOf: (record: ApprovalRecord) => ActionFacts['outcome']): void {
+    const isAmended = this.#history.amend((record) => {
+      const outcome = outcomeOf(record);
+      return outcome && outcome.state !== record.outcome?.state ? { ...record, outcome } : undefined;
+    });
+    if (isAmended) this.#review();
   }
 
   /** Takes a reading of a tapped requester's clock, without which a lockstep countdown stands still. */

@@ -48,6 +48,9 @@ const STEPS = {
   channel: 'text',
   setpoint: 'text',
   action_ids: 'text',
+  episode: 'integer',
+  success: 'flag',
+  intervention: 'flag',
 } as const;
 
 type Seen = { channel: string; record: RecordOf<'frame'> }[];
@@ -70,14 +73,15 @@ class Part {
       .filter(({ sessionId }) => sessionId === session.id);
   }
 
-  /** A session's id is a world's text, so only harmless characters of it reach a path. */
+  /** A session's id is a world's text, so only harmless characters of it reach a path. Its episodes may come as clips. */
   get fileName(): string {
     const { id, clockAnchor } = this.#session.facts;
     const digest = hash(
       'sha256',
       JSON.stringify([this.#world, id, clockAnchor ?? this.#run.subject.evidenceId]),
     );
-    return `session-${id.replace(/[^\w-]/g, '_').slice(0, 60)}-${digest.slice(0, 8)}.parquet`;
+    const start = this.#fromNs > this.#session.facts.openedNs ? `-from-${this.#fromNs}` : '';
+    return `session-${id.replace(/[^\w-]/g, '_').slice(0, 60)}-${digest.slice(0, 8)}${start}.parquet`;
   }
 
   *actions(): Generator<{ timeNs: number; row: Row<typeof ACTIONS> }> {
@@ -106,6 +110,7 @@ class Part {
   }
 
   *steps(): Generator<{ timeNs: number; row: Row<typeof STEPS> }> {
+    const { operator, actions } = this.#run.source.fold;
     let step = 0;
     let open: ActionView[] = [];
     let next = 0;
@@ -113,9 +118,15 @@ class Part {
       for (let action; (action = this.#actions[next]) && action.submittedNs <= timeNs; next++)
         open.push(action);
       open = open.filter(({ latest }) => !hasEnded(latest) || latest.timeNs > timeNs);
+      const episode = operator.savedEpisodeAt(timeNs);
       const row = {
         ...this.#common(timeNs, this.#seenAt(timeNs)),
-        clamped: open.some(({ clamped }) => clamped),
+        clamped: open.some(({ clamped, submittedNs }) =>
+          what.seq === undefined ? clamped : actions.wasClampedAround(submittedNs, what.seq),
+        ),
+        episode: episode?.number,
+        success: episode && episode.ending === 'success',
+        intervention: operator.isDrivenAt(timeNs),
         step: step++,
         kind: what.channel === undefined ? 'tick' : 'setpoint',
         channel: what.channel,
@@ -130,7 +141,7 @@ class Part {
     return this.#run.source.fold.manifests.at(this.#session.facts.openedNs)?.manifest.world.name;
   }
 
-  *#ticks(): Generator<{ timeNs: number; channel?: string; setpoint?: string }> {
+  *#ticks(): Generator<{ timeNs: number; channel?: string; setpoint?: string; seq?: number }> {
     const session = this.#session;
     for (let row = 0; session.facts.mode === 'lockstep' && row < session.ticks.length; row++) {
       const timeNs = tickPlace(this.#run.source, session, row)?.timeNs ?? -1;
@@ -143,7 +154,12 @@ class Part {
     return this.#run.source.store.channels.map(function* ({ channel, track }) {
       for (const record of track.read(track.countUpTo(fromNs - 1), track.countUpTo(toNs))) {
         if (record.kind !== 'frame' || record.author === 'world') return;
-        yield { timeNs: record.timeNs, channel, setpoint: observations.text(channel, record) };
+        yield {
+          timeNs: record.timeNs,
+          channel,
+          setpoint: observations.text(channel, record),
+          seq: record.frame.seq,
+        };
       }
     });
   }

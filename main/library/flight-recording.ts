@@ -7,12 +7,13 @@ import { SUMMARY_INTERVAL_MS, type Hold, type Shelf } from './shelf.ts';
 const AROUND_INCIDENT_NS = 120e9;
 /** Incidents that follow each other share a recording, up to this length. */
 const LONGEST_HOLD_NS = 900e9;
+const RECENT_EPISODES = 16;
 
-/** A live source's place in the library: it keeps the summary current, the budget met, and incidents kept. */
+/** A live source's place in the library: it keeps the summary current, the budget met, and incidents and episodes kept. */
 export class FlightRecording {
   readonly source: Source;
   readonly shelf: Shelf;
-  /** Why an incident could not be kept, if one could not. */
+  /** Why a range could not be kept, if one could not. */
   problem: Problem | undefined;
   readonly #library: Library;
   readonly #holds: (Hold & { copied?: Promise<void> })[] = [];
@@ -37,11 +38,21 @@ export class FlightRecording {
   tend(): void {
     const { fold, store, endNs } = this.source;
     const incidents = fold.incidents.between(this.#noticedNs, endNs);
+    const episodes = fold.operator.episodes
+      .upTo(endNs, RECENT_EPISODES)
+      .filter(({ ending, toNs }) => ending && ending !== 'discard' && toNs > this.#noticedNs);
     this.#noticedNs = endNs;
+    for (const { fromNs, toNs, number, ending = '' } of episodes) {
+      const hold = { fromNs, toNs, name: `Episode ${number}: ${ending}` };
+      this.#holds.unshift(Object.assign(hold, { copied: this.#copy(hold) }));
+    }
     for (const { timeNs, kind } of incidents) this.#hold(timeNs, kind);
     for (const hold of this.#holds) if (endNs > hold.toNs) hold.copied ??= this.#copy(hold);
 
-    if (incidents.length > 0 || performance.now() - this.#summarizedMs > SUMMARY_INTERVAL_MS)
+    if (
+      incidents.length + episodes.length > 0 ||
+      performance.now() - this.#summarizedMs > SUMMARY_INTERVAL_MS
+    )
       this.#summarize();
     if (store.segments.newestNumber === this.#newestSegment) return;
     this.#newestSegment = store.segments.newestNumber;
@@ -78,7 +89,7 @@ export class FlightRecording {
       this.#holds.splice(this.#holds.indexOf(hold), 1);
       this.#summarize();
     } catch (error) {
-      this.problem = { ...toProblem(error), title: 'An incident could not be kept' };
+      this.problem = { ...toProblem(error), title: `“${name}” could not be kept` };
     }
   }
 

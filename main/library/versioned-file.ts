@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import Type, { type Static, type TObject } from 'typebox';
 import writeFileAtomic from 'write-file-atomic';
 import { violations } from '#shared/awp/validation.ts';
@@ -35,6 +36,8 @@ export function versionedFile<Schema extends TObject>(format: string, version: n
       mkdirSync(dirname(path), { recursive: true });
       writeFileAtomic.sync(path, `${JSON.stringify({ format, version, ...value }, null, 2)}\n`, {
         mode: 0o600,
+        // The main thread also answers heartbeats and sends setpoints, so it never waits for the medium.
+        fsync: !isMainThread,
       });
     },
   };

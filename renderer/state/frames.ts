@@ -71,7 +71,7 @@ export function useChannel(channelId: string | undefined): Channel | undefined {
 /** Whether a frame of this age must not pass for current. */
 export function useIsStale(channel: Channel | undefined, ageNs: number | undefined): boolean {
   const session = useSession();
-  const isPinned = use(PinnedCursorContext) !== undefined;
+  const isPinned = typeof use(PinnedCursorContext) === 'number';
   if (!channel || ageNs === undefined || isPinned) return false;
   const grant = session?.channels.find((granted) => granted.channel === channel.id);
   if (!grant || (session?.state !== 'ready' && session?.state !== 'active')) return true;

@@ -2,6 +2,7 @@
 import type { LucideIcon } from 'lucide-react';
 import { createContext, type ComponentType, type ReactNode } from 'react';
 import type { Cursor, SignalRef } from '#shared/api/queries.ts';
+import type { Preset } from '#shared/api/settings.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 
 /** A panel's own settings. They are saved with the layout, so they must stay readable by later releases. */
@@ -48,6 +49,11 @@ export const PanelVisibleContext = createContext(true);
 
 /** Set within a view that is held at a time of its own, and so does not follow the cursor. */
 export const PinnedCursorContext = createContext<Cursor | undefined>(undefined);
+
+/** An action that a view is to draw the target of, whatever is selected: one that awaits approval. */
+export const AimContext = createContext<Pick<Preset, 'type' | 'params' | 'embodiment_id'> | undefined>(
+  undefined,
+);
 
 /** Lets a panel show a channel in the panel that suits it, without knowing that one. */
 export const EmbeddedViewerContext = createContext<(channel: string) => ReactNode>(() => null);

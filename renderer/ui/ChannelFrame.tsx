@@ -39,7 +39,7 @@ export function ChannelFrame({
   const { isKnown, stats, isStale } = useChannelHealth(channel);
   const isLockstep = useSession()?.mode === 'lockstep';
   const age = formatDuration(stats?.ageNs ?? 0);
-  const isPinned = use(PinnedCursorContext) !== undefined;
+  const isPinned = typeof use(PinnedCursorContext) === 'number';
   return (
     <div className="panel">
       <div className="toolbar" style={isPinned ? { display: 'none' } : undefined}>

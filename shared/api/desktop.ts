@@ -12,6 +12,12 @@ export interface MenuCommand {
 
 export type PathPurpose = 'ca' | 'logs' | 'export-file' | 'export-folder';
 
+export interface DutySigns {
+  isOnDuty: boolean;
+  /** How many requests wait for a decision. */
+  waiting: number;
+}
+
 export interface DesktopBridge {
   /** Asks for a port to the engine, which arrives as a window message of `ENGINE_PORT_MESSAGE`. */
   requestEnginePort(): void;
@@ -22,6 +28,8 @@ export interface DesktopBridge {
   /** The path of a dropped file; empty if it has none. */
   pathOf(file: unknown): string;
   showInFolder(path: string): void;
+  showDuty(signs: DutySigns): void;
+  notify(title: string, body: string): void;
 }
 
 export const ENGINE_PORT_MESSAGE = 'awp-studio:engine-port';
@@ -32,4 +40,6 @@ export const DESKTOP_CHANNELS = {
   menuCommand: 'menu-command',
   choosePaths: 'choose-paths',
   showInFolder: 'show-in-folder',
+  showDuty: 'show-duty',
+  notify: 'notify',
 } as const;

@@ -1,8 +1,11 @@
 // What the timeline and the replay panels ask of a source.
 import type { TimeModel } from '../awp/schemas/common.ts';
 import type { Finding } from '../rules/findings.ts';
+import type { DecisionEvent } from './approvals.ts';
 import type { ActionPhase } from './queries.ts';
 import type { TimeRange } from './recordings.ts';
+
+export const isAlarm = (event: string) => event === 'e_stop_engaged' || event === 'safe_state_entered';
 
 /** Names an action well enough to select it. */
 export interface ActionRef {
@@ -47,10 +50,18 @@ export interface Lanes extends TimeRange {
     outcome: 'pending' | 'approved' | 'refused';
     reason?: string;
   })[];
-  events: { timeNs: number; event: string }[];
+  decisions: ({ timeNs: number } & Pick<
+    DecisionEvent,
+    'decision' | 'type' | 'operator' | 'note' | 'result'
+  >)[];
+  /** `detail` is set for what the studio itself did. */
+  events: { timeNs: number; event: string; detail?: string }[];
   findings: (Pick<Finding, 'rule' | 'severity' | 'title'> & { timeNs: number })[];
   /** Who held which embodiments. */
   control: (TimeRange & { agent?: string; embodiments: string[] })[];
+  /** When a person drove, and the episodes that they demonstrated. */
+  drives: (TimeRange & { embodiment: string; cause?: string })[];
+  episodes: (TimeRange & { number: number; ending?: 'success' | 'failure' | 'discard' })[];
 }
 
 export type StepUnit = 'record' | 'tick' | 'action' | { channel: string };

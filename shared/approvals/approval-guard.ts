@@ -1,5 +1,5 @@
 /** Longer than it takes to notice a change and hold back a click that is already on its way. */
-const SETTLING_MS = 700;
+export const SETTLING_MS = 700;
 
 /** Keeps a card that has just arrived or moved from being approved by a click or key meant for another. */
 export class ApprovalGuard {

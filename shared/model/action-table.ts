@@ -14,6 +14,9 @@ interface Action {
   steps: History<ActionStep>;
   progress?: Table<'timeNs' | 'progress'>;
   clampedNs: number;
+  /** Each report in which a streaming action's count of clamped setpoints rose, with the setpoints that it covers. */
+  clamps?: Table<'afterSeq' | 'lastSeq' | 'count'>;
+  reportedSeq?: number;
   endedNs: number;
   statusSeq: number;
 }
@@ -73,6 +76,13 @@ export class ActionTable {
     const progress = report.aborted_at_progress ?? report.progress;
     if (progress !== undefined)
       (action.progress ??= new Table('timeNs', 'progress')).append({ timeNs, progress });
+    if (report.stream) {
+      const { last_seq: lastSeq, clamped_count: count } = report.stream;
+      const clamps = (action.clamps ??= new Table('afterSeq', 'lastSeq', 'count'));
+      if (count > (clamps.row(clamps.length - 1)?.count ?? 0))
+        clamps.append({ afterSeq: action.reportedSeq ?? -1, lastSeq, count });
+      action.reportedSeq = lastSeq;
+    }
     if (clamped) action.clampedNs = Math.min(action.clampedNs, timeNs);
     if (state !== action.steps.at()?.state)
       this.#step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
@@ -90,6 +100,12 @@ export class ActionTable {
 
   openCountAt(cursorNs: number): number {
     return this.#openCounts.latest('timeNs', cursorNs)?.count ?? 0;
+  }
+
+  /** Whether the world reported clamping for the stretch of an action's setpoints that holds `seq`. It never says which. */
+  wasClampedAround(submittedNs: number, seq: number): boolean {
+    const clamps = this.#actions.at(submittedNs)?.clamps;
+    return seq <= (clamps?.latest('afterSeq', seq - 1)?.lastSeq ?? -1);
   }
 
   /** The nearest submission after (1) or before (−1) a time. */

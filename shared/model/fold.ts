@@ -7,7 +7,7 @@ import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
-import { valueAt } from '../json.ts';
+import { isObject, valueAt } from '../json.ts';
 import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../records.ts';
 import { Checker } from '../rules/checker.ts';
 import { Findings } from '../rules/findings.ts';
@@ -15,6 +15,7 @@ import { ActionTable } from './action-table.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
 import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
+import { OperatorLog } from './operator-log.ts';
 import { parseMessage, readSubmit } from './parse-message.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
@@ -41,6 +42,7 @@ export class Fold {
   readonly exchanges = new Exchanges();
   readonly health = new LinkHealth();
   readonly findings = new Findings();
+  readonly operator = new OperatorLog();
   /** Each e-stop and each takeover. */
   readonly incidents = new History<{ timeNs: number; kind: 'e-stop' | 'takeover' }>();
   /** Set if the records come from a log. */
@@ -53,6 +55,7 @@ export class Fold {
   readonly #checker: Checker;
   /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
   #probeNs: number | undefined;
+  #isTapped = false;
 
   constructor(fromNs = 0) {
     this.fromNs = fromNs;
@@ -68,6 +71,7 @@ export class Fold {
         return isHeartbeatMethod(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
       case 'connection':
         this.#checker.connection(record);
+        this.#isTapped ||= record.tapped === true;
         if (record.event === 'closed') this.#closed(record);
         else if (record.parent !== undefined) this.#controlOfStream.set(record.connection, record.parent);
         return CONTROL_TOPIC;
@@ -109,6 +113,7 @@ export class Fold {
         ...session.evidenceAt(timeNs),
       ]),
       ...this.actions.evidenceAt(timeNs),
+      ...this.operator.evidenceAt(timeNs),
       ...this.exchanges.unansweredAt(timeNs),
     ].flatMap((time) => (time === undefined ? [] : [time, this.exchanges.pairOf(time, timeNs) ?? time]));
     return [...new Set(times)].filter((time) => time <= timeNs);
@@ -212,7 +217,8 @@ export class Fold {
 
   #manifest(timeNs: number, manifest: unknown): void {
     if (conforms('world-manifest', manifest)) this.manifests.append(timeNs, { timeNs, manifest });
-    else if (this.#probeNs !== undefined)
+    // Only the studio's own link refuses an invalid manifest; other agents and logs are shown as far as can be.
+    else if (isObject(manifest) && (this.#probeNs !== undefined || this.log || this.#isTapped))
       this.manifests.append(timeNs, { timeNs, manifest: salvageManifest(manifest).manifest });
   }
 
@@ -304,6 +310,7 @@ export class Fold {
     const { timeNs } = record;
     const session = this.sessions.at();
     this.#checker.studioEvent(record);
+    this.operator.apply(record);
     if (record.event === 'log_header') {
       this.log = { timeNs, format: record.format, agent: record.agent };
       this.#manifest(timeNs, record.manifest);

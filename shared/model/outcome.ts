@@ -1,6 +1,6 @@
 import type { ActionView } from '../api/queries.ts';
 import type { Outcome, TimeRange } from '../api/recordings.ts';
-import type { Place } from '../api/timeline.ts';
+import { isAlarm, type Place } from '../api/timeline.ts';
 import type { Fold } from './fold.ts';
 
 export const hasFailed = ({ latest }: ActionView) => latest.state === 'failed' || latest.state === 'rejected';
@@ -9,8 +9,6 @@ export const hasFailed = ({ latest }: ActionView) => latest.state === 'failed' |
 export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.error?.message;
 
 export const refOf = ({ submittedNs, submit }: ActionView) => ({ submittedNs, id: submit.action_id });
-
-export const isAlarm = (event: string) => event === 'e_stop_engaged' || event === 'safe_state_entered';
 
 export function outcomeOf({ actions, incidents }: Fold, { fromNs, toNs }: TimeRange): Outcome {
   const views = actions.viewsDuring(fromNs, toNs, toNs);

@@ -1,7 +1,8 @@
 import { hasEnded, type ActionView, type QueryArgs } from '#shared/api/queries.ts';
-import type { Lanes } from '#shared/api/timeline.ts';
+import type { TimeRange } from '#shared/api/recordings.ts';
+import { isAlarm, type Lanes } from '#shared/api/timeline.ts';
 import type { Fold } from '#shared/model/fold.ts';
-import { hasFailed, isAlarm, refOf } from '#shared/model/outcome.ts';
+import { hasFailed, refOf } from '#shared/model/outcome.ts';
 import type { Source } from '../source.ts';
 
 const MAX_COLUMNS = 2048;
@@ -73,7 +74,14 @@ export function lanesOf(
     return found;
   });
   const actions = fold.actions.viewsDuring(fromNs, toNs, atNs);
-  const events = fold.events.between(fromNs - 1, endNs).map(({ timeNs, event }) => ({ timeNs, event }));
+  const events = fold.events
+    .between(fromNs - 1, endNs)
+    .map(({ timeNs, event, detail }) => ({
+      timeNs,
+      event,
+      detail: event === 'intervention' ? String(detail?.detail) : undefined,
+    }));
+  const isInView = (span: TimeRange) => span.fromNs <= toNs && span.toNs >= fromNs;
   return {
     fromNs,
     toNs,
@@ -103,6 +111,9 @@ export function lanesOf(
       ({ timeNs }) => timeNs,
       ({ severity }) => severity === 'error',
     ),
-    control: controlSpans(fold, atNs).filter((span) => span.fromNs <= toNs && span.toNs >= fromNs),
+    decisions: fold.operator.decisions.between(fromNs - 1, endNs),
+    control: controlSpans(fold, atNs).filter(isInView),
+    drives: fold.operator.drives.upTo(atNs).filter(isInView),
+    episodes: fold.operator.episodes.upTo(atNs).filter(isInView),
   };
 }

@@ -17,17 +17,9 @@ import {
 import { useStudio } from '../../state/studio.ts';
 import { useSize } from '../../ui/use-size.ts';
 import { Companion } from './Companion.tsx';
+import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';
 import { Lane } from './Lane.tsx';
-import {
-  ActionMarks,
-  ApprovalMarks,
-  ControlMarks,
-  Density,
-  EventMarks,
-  FindingMarks,
-  MarkerMarks,
-  type Axis,
-} from './marks.tsx';
+import { ActionMarks, Density, EventMarks, FindingMarks, MarkerMarks, type Axis } from './marks.tsx';
 import { placeIn, rulerTicks, shifted, spanOf } from './scale.ts';
 import { useLaneGestures } from './use-lane-gestures.ts';
 import { useLanes } from './use-lanes.ts';
@@ -99,6 +91,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
     findings = [],
     control = [],
   } = lanes ?? {};
+  const { decisions = [], drives = [], episodes = [] } = lanes ?? {};
   const channelsToggle = (
     <button
       type="button"
@@ -146,6 +139,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
         </Lane>
         <Lane name="Approvals">
           <ApprovalMarks {...{ axis, approvals }} />
+          <DecisionMarks {...{ axis, decisions }} />
         </Lane>
         <Lane name="Events">
           <EventMarks {...{ axis, events }} />
@@ -155,7 +149,13 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
         </Lane>
         <Lane name="Control">
           <ControlMarks {...{ axis, control }} />
+          <DriveMarks {...{ axis, drives }} />
         </Lane>
+        {episodes.length > 0 && (
+          <Lane name="Episodes">
+            <EpisodeMarks {...{ axis, episodes }} />
+          </Lane>
+        )}
         <Lane name="Markers">
           <MarkerMarks {...{ axis, markers }} />
         </Lane>

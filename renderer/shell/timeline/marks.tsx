@@ -2,15 +2,13 @@
 import { Flag } from 'lucide-react';
 import { useMemo, type ComponentProps } from 'react';
 import type { Marker, TimeRange } from '#shared/api/recordings.ts';
-import type { ActionSpan, Lanes, Place } from '#shared/api/timeline.ts';
+import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/api/timeline.ts';
 import { formatCount, formatTime, words } from '#shared/format.ts';
-import { isAlarm } from '#shared/model/outcome.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import type { Tone } from '../../ui/messages.tsx';
 import { placeIn, spanOf } from './scale.ts';
 
 const MAX_ACTION_ROWS = 3;
-const APPROVAL_TONES = { pending: 'warn', approved: 'good', refused: 'fault' } as const;
 
 export interface Axis {
   view: TimeRange;
@@ -19,11 +17,21 @@ export interface Axis {
   go: (place: Pick<Place, 'timeNs' | 'action'>) => void;
 }
 
-function Mark({ label, tone, ...props }: ComponentProps<'button'> & { label: string; tone: Tone }) {
+export function Mark({ label, tone, ...props }: ComponentProps<'button'> & { label: string; tone: Tone }) {
   return <button type="button" tabIndex={-1} title={label} aria-label={label} data-tone={tone} {...props} />;
 }
 
-function Pin({ axis, timeNs, label, tone }: { axis: Axis; timeNs: number; label: string; tone: Tone }) {
+export function Pin({
+  axis,
+  timeNs,
+  label,
+  tone,
+}: {
+  axis: Axis;
+  timeNs: number;
+  label: string;
+  tone: Tone;
+}) {
   const { left } = placeIn(axis.view, timeNs);
   return (
     <Mark
@@ -137,35 +145,14 @@ export function ActionMarks({
   });
 }
 
-export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lanes['approvals'] }) =>
-  approvals.map(({ fromNs, toNs, action, type, outcome, reason }) => (
-    <Mark
-      key={fromNs}
-      className="lane-span"
-      style={placeIn(axis.view, fromNs, Math.min(axis.endNs, toNs))}
-      label={`Approval of ${type}: ${words(reason ?? outcome)}`}
-      tone={APPROVAL_TONES[outcome]}
-      onClick={() => axis.go({ timeNs: fromNs, action })}
-    >
-      {words(reason ?? outcome)}
-    </Mark>
-  ));
-
-export const ControlMarks = ({ axis, control }: { axis: Axis; control: Lanes['control'] }) =>
-  control.map(({ fromNs, toNs, agent = 'An agent', embodiments }) => (
-    <span
-      key={fromNs}
-      className="lane-span"
-      data-tone="violet"
-      style={placeIn(axis.view, Math.max(axis.view.fromNs, fromNs), Math.min(axis.endNs, toNs))}
-    >
-      {agent} controls {embodiments.join(', ')}
-    </span>
-  ));
-
 export const EventMarks = ({ axis, events }: { axis: Axis; events: Lanes['events'] }) =>
-  events.map(({ timeNs, event }) => (
-    <Pin key={timeNs} {...{ axis, timeNs }} label={words(event)} tone={isAlarm(event) ? 'fault' : 'teal'} />
+  events.map(({ timeNs, event, detail }) => (
+    <Pin
+      key={timeNs}
+      {...{ axis, timeNs }}
+      label={detail === undefined ? words(event) : `The studio: ${detail}`}
+      tone={isAlarm(event) ? 'fault' : detail === undefined ? 'teal' : 'warn'}
+    />
   ));
 
 export const FindingMarks = ({ axis, findings }: { axis: Axis; findings: Lanes['findings'] }) =>

@@ -1,8 +1,9 @@
-import { useCallback, useState } from 'react';
+import { use, useCallback, useState } from 'react';
 import type { ActionView } from '#shared/api/queries.ts';
 import { words } from '#shared/format.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
 import { defaultFrame } from '../../../state/draft.ts';
+import { AimContext } from '../../../state/panel.ts';
 import { query, useWatch } from '../../../state/query.ts';
 import { useSource, useSourceInfo, type Draft } from '../../../state/source.ts';
 import { ACTION_LOOK } from '../../../ui/action-look.ts';
@@ -66,8 +67,14 @@ export function TargetsLayer() {
   const draft = useSource((state) => state.draft);
   const actionFrame = useSource((state) => defaultFrame(state, action?.submit.embodiment_id));
   const draftFrame = useSource((state) => defaultFrame(state, draft?.embodiment_id));
+  const asked = use(AimContext);
+  const askedFrame = useSource((state) => defaultFrame(state, asked?.embodiment_id));
   const painter = useCallback(
     (sketch: Sketch) => {
+      if (asked) {
+        paintAim(sketch, { ...asked, frame: askedFrame, note: 'requested', tone: 'warn', rank: 'key' });
+        return;
+      }
       // The form still holds what it has just sent, and would draw over it.
       if (draft && JSON.stringify(draft.params) !== JSON.stringify(action?.submit.params))
         paintAim(sketch, { ...draft, frame: draftFrame, note: 'draft', tone: 'muted', rank: 'optional' });
@@ -81,7 +88,7 @@ export function TargetsLayer() {
         rank: 'key',
       });
     },
-    [action, actionFrame, draft, draftFrame],
+    [action, actionFrame, asked, askedFrame, draft, draftFrame],
   );
   return <Sketched name="Action targets" painter={painter} />;
 }

@@ -1,0 +1,73 @@
+// The marks for approvals, and for who had control.
+import { RESULT_WORDS } from '#shared/api/approvals.ts';
+import type { Lanes } from '#shared/api/timeline.ts';
+import { words } from '#shared/format.ts';
+import { Mark, Pin, type Axis } from './marks.tsx';
+import { placeIn } from './scale.ts';
+
+const APPROVAL_TONES = { pending: 'warn', approved: 'good', refused: 'fault' } as const;
+const EPISODE_TONES = { success: 'good', failure: 'warn', discard: 'muted', open: 'accent' } as const;
+
+export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lanes['approvals'] }) =>
+  approvals.map(({ fromNs, toNs, action, type, outcome, reason }) => (
+    <Mark
+      key={fromNs}
+      className="lane-span"
+      style={placeIn(axis.view, fromNs, Math.min(axis.endNs, toNs))}
+      label={`Approval of ${type}: ${words(reason ?? outcome)}`}
+      tone={APPROVAL_TONES[outcome]}
+      onClick={() => axis.go({ timeNs: fromNs, action })}
+    >
+      {words(reason ?? outcome)}
+    </Mark>
+  ));
+
+export const ControlMarks = ({ axis, control }: { axis: Axis; control: Lanes['control'] }) =>
+  control.map(({ fromNs, toNs, agent = 'An agent', embodiments }) => (
+    <span
+      key={fromNs}
+      className="lane-span"
+      data-tone="violet"
+      style={placeIn(axis.view, Math.max(axis.view.fromNs, fromNs), Math.min(axis.endNs, toNs))}
+    >
+      {agent} controls {embodiments.join(', ')}
+    </span>
+  ));
+
+export const DecisionMarks = ({ axis, decisions }: { axis: Axis; decisions: Lanes['decisions'] }) =>
+  decisions.map(({ timeNs, decision, type, operator, note, result }) => (
+    <Pin
+      key={timeNs}
+      {...{ axis, timeNs }}
+      label={`${operator} ${decision === 'approve' ? 'approved' : 'denied'} ${type}${note ? `: “${note}”` : ''}${result === 'accepted' ? '' : ` (${RESULT_WORDS[result]})`}`}
+      tone={decision === 'approve' ? 'good' : 'warn'}
+    />
+  ));
+
+export const DriveMarks = ({ axis, drives }: { axis: Axis; drives: Lanes['drives'] }) =>
+  drives.map(({ fromNs, toNs, embodiment, cause }) => (
+    <Mark
+      key={fromNs}
+      className="lane-span"
+      style={placeIn(axis.view, fromNs, Math.min(axis.endNs, toNs))}
+      label={`A person drove ${embodiment}${cause ? `, until: ${cause.replaceAll('-', ' ')}` : ''}`}
+      tone="accent"
+      onClick={() => axis.go({ timeNs: fromNs })}
+    >
+      driven by hand
+    </Mark>
+  ));
+
+export const EpisodeMarks = ({ axis, episodes }: { axis: Axis; episodes: Lanes['episodes'] }) =>
+  episodes.map(({ fromNs, toNs, number, ending = 'open' as const }) => (
+    <Mark
+      key={fromNs}
+      className="lane-span"
+      style={placeIn(axis.view, fromNs, Math.min(axis.endNs, toNs))}
+      label={`Episode ${number}: ${ending}`}
+      tone={EPISODE_TONES[ending]}
+      onClick={() => axis.go({ timeNs: fromNs })}
+    >
+      {number} {ending}
+    </Mark>
+  ));
