@@ -42,14 +42,15 @@ export class Files {
     const refusals: ProblemError[] = [];
     for (const path of paths.map((each) => resolve(each))) {
       try {
-        ids.push(await this.#openOne(path));
+        const id = await this.#openOne(path);
+        ids.push(id);
+        this.#around.sources.shareTimeline(id, besideId ?? ids[0] ?? id);
       } catch (error) {
         const problem = toProblem(error);
         const title = problem.title.includes(path) ? problem.title : `${basename(path)}: ${problem.title}`;
         refusals.push(new ProblemError({ ...problem, title }));
       }
     }
-    for (const id of ids) this.#around.sources.shareTimeline(id, besideId ?? ids[0] ?? id);
     this.#around.changed();
     if (refusals[0]) throw refusals[0];
     return ids;

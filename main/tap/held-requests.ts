@@ -1,7 +1,10 @@
 import type { Breakpoint, HeldRequest } from '#shared/api/tap.ts';
+import { valueAt } from '#shared/json.ts';
 import type { ErrorName } from '#shared/awp/errors.ts';
 import { declined } from '../link/failures.ts';
 import { numberAt, textAt } from './tapped-session.ts';
+
+const MAX_PARAMS_CHARACTERS = 2000;
 
 /** An agent that does not wait for answers must not fill the memory. */
 const MAX_HELD = 256;
@@ -61,7 +64,12 @@ export class HeldRequests {
     const particulars =
       method === 'world.tick'
         ? { count: numberAt(params, 'count') ?? 1 }
-        : { actionId: textAt(params, 'action_id'), type: textAt(params, 'type'), staleAtMs };
+        : {
+            actionId: textAt(params, 'action_id'),
+            type: textAt(params, 'type'),
+            params: JSON.stringify(valueAt(params, ['params']) ?? {}).slice(0, MAX_PARAMS_CHARACTERS),
+            staleAtMs,
+          };
     this.#held.set(handle, { intent, view: { handle, method, heldAtMs: Date.now(), ...particulars } });
     this.#note('hold', describeIntent(intent), intent.connection);
   }

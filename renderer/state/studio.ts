@@ -8,6 +8,8 @@ interface StudioState {
   isEngineLost: boolean;
   /** The source or the tap on screen; none shows the start screen. */
   activeId?: SourceId;
+  /** The Approve workspace is in front of whatever is active. */
+  isApproving: boolean;
   isPaletteOpen: boolean;
   areLanesOpen: boolean;
   toasts: { id: number; news: Problem | string }[];
@@ -18,6 +20,7 @@ let toastCount = 0;
 
 export const useStudio = create<StudioState>(() => ({
   isEngineLost: false,
+  isApproving: false,
   isPaletteOpen: false,
   areLanesOpen: true,
   toasts: [],
@@ -30,7 +33,9 @@ function shownFor(engine: EngineState | undefined, id: string | undefined): stri
 }
 
 export const showSource = (id: string | undefined) =>
-  useStudio.setState(({ engine }) => ({ activeId: shownFor(engine, id) }));
+  useStudio.setState(({ engine }) => ({ activeId: shownFor(engine, id), isApproving: false }));
+
+export const showApprovals = () => useStudio.setState({ isApproving: true });
 
 /** What the user opened. Agents come and go by themselves, so they are not among these. */
 const openedIn = (engine: EngineState | undefined) =>
@@ -48,7 +53,15 @@ export function receiveEngineState(engine: EngineState): void {
       [...engine.sources, ...engine.taps].some((each) => each.id === id);
     const itsTap = before?.sources.find(({ id }) => id === activeId)?.tap?.id;
     const kept = activeId && ([activeId, itsTap].find(isOpen) ?? opened.at(-1));
-    return { engine, activeId: shownFor(engine, opened.find((id) => !known.includes(id)) ?? kept) };
+    // A file that joins the timeline on screen does not take its place.
+    const timelineOf = (id: string | undefined) =>
+      engine.sources.find((each) => each.id === id)?.timeline ?? id;
+    const added = opened.find(
+      (id) =>
+        !known.includes(id) &&
+        !(engine.sources.some((each) => each.id === id && each.file) && timelineOf(id) === timelineOf(kept)),
+    );
+    return { engine, activeId: shownFor(engine, added ?? kept) };
   });
 }
 

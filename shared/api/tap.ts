@@ -26,6 +26,8 @@ export interface HeldRequest {
   /** Of a submission. Its params are left out, since the manifest may want them redacted. */
   actionId?: string;
   type?: string;
+  /** As JSON, cut short if they are long. */
+  params?: string;
   /** Of a tick: how many advances it asks for. */
   count?: number;
   /** Both times are milliseconds since the epoch. */

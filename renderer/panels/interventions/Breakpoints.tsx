@@ -68,7 +68,7 @@ function HeldList({ held, isPast }: { held: HeldRequest[]; isPast: boolean }) {
   }, []);
   return (
     <ul className="stack" aria-label="Held requests">
-      {held.map(({ handle, method, type, actionId, count = 1, heldAtMs, staleAtMs }, index) => {
+      {held.map(({ handle, method, type, actionId, params, count = 1, heldAtMs, staleAtMs }, index) => {
         const isTick = method === 'world.tick';
         // Each step's tick takes the place of the last, which keeps the keyboard on the button.
         return (
@@ -78,6 +78,7 @@ function HeldList({ held, isPast }: { held: HeldRequest[]; isPast: boolean }) {
               <span className="muted clip grow">{isTick ? formatCount(count, 'tick') : actionId}</span>
               <span className="muted">{seconds(nowMs - heldAtMs)}</span>
             </div>
+            {params !== undefined && <code style={{ overflowWrap: 'anywhere' }}>{params}</code>}
             {staleAtMs !== undefined && (
               <Note tone="warn">
                 {nowMs < staleAtMs
