@@ -1,3 +1,4 @@
+import type { DrivingApi } from '#shared/api/driving.ts';
 import type { EngineApi } from '#shared/api/engine.ts';
 import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
 import { formatBytes } from '#shared/format.ts';
@@ -5,7 +6,7 @@ import { ProblemError } from '#shared/problem.ts';
 import type { Engine } from './engine.ts';
 
 /** The engine as one window sees it. `commander` stands for that window in matters of the lease. */
-export function createApi(engine: Engine, commander: object): EngineApi {
+export function createApi(engine: Engine, commander: object, driving: DrivingApi): EngineApi {
   const { sources, files, exports, taps } = engine;
   const { service } = engine.data;
   const link = (id: string) => engine.live(id).link;
@@ -18,6 +19,7 @@ export function createApi(engine: Engine, commander: object): EngineApi {
     announce(() => engine.settings.update(change));
 
   return {
+    ...driving,
     state: () => engine.state,
     query: (id, name, args, cursor) => sources.get(id).query(name, args, cursor),
 
@@ -35,13 +37,16 @@ export function createApi(engine: Engine, commander: object): EngineApi {
       engine.redial(source, corrected, reopen);
     },
     open: (id, choices) => engine.open(command(id), choices),
-    disconnect: (id) => link(id).close(),
+    disconnect: (id) => engine.live(id).disconnect(),
     remove: (id) => engine.remove(sources.get(id)),
 
     checkParams: (id, type, params) => link(id).checkParams(type, params),
     submit: (id, intent) => command(id).submit(intent),
     cancel: (id, actionId) => link(id).cancel(actionId),
-    cancelAll: (id) => link(id).cancelAll(),
+    cancelAll(id) {
+      engine.live(id).teleop.disarm();
+      return link(id).cancelAll();
+    },
     advance: (id, plan) => command(id).link.advance(plan),
     stopTicking: (id) => link(id).stopTicking(),
     subscribe: (id, channels) => link(id).subscribe(channels),

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import type { ConnectRequest, DemoControls, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices } from '#shared/api/link.ts';
-import { connectRpc, type Carrier } from '#shared/api/rpc.ts';
+import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
 import type { TapRequest } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -12,6 +12,7 @@ import { defaultChoices } from '#shared/choices.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import { createApi } from './api.ts';
 import type { DataClient } from './data-client.ts';
+import { createDrivingApi } from './driving.ts';
 import type { EngineSource } from './engine-source.ts';
 import { ExportJobs } from './export-jobs.ts';
 import { Files } from './files.ts';
@@ -34,6 +35,7 @@ export type Launch =
 
 /** Holds the open sources and the settings, and serves any number of windows. */
 export class Engine {
+  readonly home: string;
   readonly settings: SettingsStore;
   readonly savedWorlds: SavedWorlds;
   readonly platform: Platform;
@@ -49,6 +51,7 @@ export class Engine {
   #launchProblem: Problem | undefined;
 
   constructor(home: string, data: DataClient, platform: Platform) {
+    this.home = home;
     this.settings = new SettingsStore(join(home, 'settings.json'));
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
@@ -98,7 +101,8 @@ export class Engine {
   /** Serves a window; call the result when it has gone. */
   attach(carrier: Carrier): () => void {
     const commander = {};
-    const window = connectRpc<WindowApi>(createApi(this, commander), carrier, (problem) =>
+    const driving = createDrivingApi(this, commander, (id) => window.sampleInput(id));
+    const window: Remote<WindowApi> = connectRpc(createApi(this, commander, driving), carrier, (problem) =>
       this.#scrub(problem),
     );
     const feed = new WindowFeed(

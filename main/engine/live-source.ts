@@ -6,6 +6,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { holdsRedaction } from '#shared/redaction.ts';
 import { Link } from '../link/link.ts';
+import { Teleop } from '../teleop/teleop.ts';
 import type { EngineSource } from './engine-source.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -13,10 +14,13 @@ import type { Recorder } from './recorder.ts';
 export class LiveSource implements EngineSource {
   readonly id: string;
   readonly recorder: Recorder;
+  readonly teleop: Teleop;
   /** The window whose lease covers this source's actions: the last that started any. */
   commander: object | undefined;
   demo: DemoControls | undefined;
   opensAtOnce = false;
+  /** Tells it from another source of the same world. */
+  qualifier: string | undefined;
   readonly #onChange: () => void;
   #request: ConnectRequest;
   #link: Link;
@@ -29,6 +33,7 @@ export class LiveSource implements EngineSource {
     this.recorder = recorder;
     this.#request = request;
     this.#onChange = onChange;
+    this.teleop = new Teleop({ record: recorder.record, onChange });
     this.#link = this.#createLink(false);
   }
 
@@ -44,10 +49,12 @@ export class LiveSource implements EngineSource {
     const { demo, opensAtOnce, recorder } = this;
     const { address } = this.#request;
     const { status } = this.#link;
+    const { drive, ...teleop } = this.teleop.status;
     return recorder.redactor.scrub({
-      name: this.#worldName ?? address.url,
+      name: [this.#worldName ?? address.url, this.qualifier].filter(Boolean).join(' · '),
       address,
       status,
+      teleop,
       choices: this.#opened?.choices,
       opensAtOnce,
       demo,
@@ -58,7 +65,14 @@ export class LiveSource implements EngineSource {
     return this.recorder.query(name, args, cursor);
   }
 
+  /** Neutral goes out before the session ends. */
+  disconnect(): Promise<void> {
+    this.teleop.disarm();
+    return this.#link.close();
+  }
+
   async close(): Promise<void> {
+    this.teleop.close();
     await this.#link.close();
     await this.recorder.close();
   }
@@ -76,15 +90,15 @@ export class LiveSource implements EngineSource {
     request: ConnectRequest = this.#request,
     probe = this.#link.status.probe !== undefined && request.address.url === this.#request.address.url,
   ) {
-    await this.#link.close();
+    await this.disconnect();
     this.#request = request;
     this.#link = this.#createLink(probe);
     this.#onChange();
     return this.dial();
   }
 
-  async open(choices: SessionChoices): Promise<void> {
-    await this.#link.open(choices);
+  async open(choices: SessionChoices, transferToken?: string): Promise<void> {
+    await this.#link.open(choices, transferToken);
     this.#opened = { choices, manifest: this.#link.manifest };
     this.#onChange();
   }

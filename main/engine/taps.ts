@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { WorldAddress } from '#shared/api/link.ts';
 import { agentWithEmbodiments, DEFAULT_TAP_PORT, type TapInfo, type TapRequest } from '#shared/api/tap.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
@@ -23,6 +24,7 @@ interface TapsOptions {
 interface Running {
   tap: Tap;
   info: TapInfo;
+  world: WorldAddress;
   demoId: string | undefined;
 }
 
@@ -51,6 +53,10 @@ export class Taps {
     return [...this.#running.values()].find((running) => running.demoId === demoId)?.info;
   }
 
+  worldOf(id: string): WorldAddress | undefined {
+    return this.#running.get(id)?.world;
+  }
+
   demoOf(id: string): string | undefined {
     return this.#running.get(id)?.demoId;
   }
@@ -63,7 +69,7 @@ export class Taps {
     // Any other reason for the first failure comes again in the second.
     const tap = await (port === undefined ? listen(DEFAULT_TAP_PORT).catch(() => listen(0)) : listen(port));
     const info = { id, url: tap.url, worldUrl: world.url, isListening: true, isDemo: demoId !== undefined };
-    this.#running.set(id, { tap, info, demoId });
+    this.#running.set(id, { tap, info, world, demoId });
     this.#options.changed();
     return info;
   }

@@ -8,6 +8,10 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 const KEPT_CHARACTERS = 4000;
 const LAST_OUTPUT_MS = 100;
 
+/** Words are parted by spaces, and quotes keep one together. Nothing is expanded. */
+export const splitCommand = (text: string): string[] =>
+  (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+
 /** The token goes in `$AWP_TRANSFER_TOKEN`, since any user of the machine can read a command line. */
 export async function runHandBack(
   { argv: [program, ...args], timeoutMs = DEFAULT_TIMEOUT_MS }: HandBackCommand,

@@ -1,4 +1,10 @@
-import { STOP_CAUSES, type EpisodeMark, type StopCause, type TeleopStatus } from '#shared/api/teleop.ts';
+import {
+  STOP_CAUSES,
+  type DisarmCause,
+  type EpisodeMark,
+  type StopCause,
+  type TeleopStatus,
+} from '#shared/api/teleop.ts';
 import { ProblemError, type Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { confirmationOf } from '#shared/teleop/mapping.ts';
@@ -91,7 +97,7 @@ export class Teleop {
     return armed;
   }
 
-  disarm(cause: 'operator' | 'focus-lost' | 'pad-unplugged' | 'window-lost' = 'operator'): void {
+  disarm(cause: DisarmCause = 'operator'): void {
     this.#asking?.reject(cannotArm(cause));
     this.#asking = undefined;
     this.#pump?.stop(cause);

@@ -1,14 +1,4 @@
-import {
-  Eye,
-  FileClock,
-  FlaskConical,
-  Gamepad2,
-  Menu as MenuIcon,
-  OctagonX,
-  Plus,
-  Search,
-  X,
-} from 'lucide-react';
+import { Eye, FileClock, FlaskConical, Menu as MenuIcon, OctagonX, Plus, Search, X } from 'lucide-react';
 import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import type { FileStatus } from '#shared/api/recordings.ts';
@@ -26,6 +16,7 @@ import { Segmented } from '../ui/inputs.tsx';
 import { Badge } from '../ui/messages.tsx';
 import { Menu, MenuItem } from '../ui/overlays.tsx';
 import { useCommands } from './commands.ts';
+import { ControlStatus } from './control/ControlStatus.tsx';
 import { WORKSPACES } from './dock/workspaces.ts';
 import { PHASE_LOOK } from './phase-look.ts';
 import { shortcutLabel, SHORTCUTS } from './shortcuts.ts';
@@ -64,6 +55,7 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
       ) : (
         <span className="grow" />
       )}
+      {source && <ControlStatus />}
       <CancelButton bound={engine.sources.filter(isBound)} current={source} />
       <IconButton
         icon={Search}
@@ -176,7 +168,7 @@ function SessionStatus({ source }: { source: SourceInfo }) {
   const session = useSession();
   const rtt = useSource(({ moment }) => moment?.rttNs && formatDuration(moment.rttNs));
   const { phase } = source.status;
-  const isAgent = session !== undefined && session.embodiments.length > 0;
+  const isAgent = isBound(source);
   const isOpen = phase === 'open' || phase === 'resuming';
   const facts =
     session && isOpen
@@ -190,17 +182,11 @@ function SessionStatus({ source }: { source: SourceInfo }) {
         </span>
         <span className="muted clip">{facts.filter(Boolean).join(' · ')}</span>
       </span>
-      {session &&
-        isOpen &&
-        (isAgent ? (
-          <Badge tone="accent" icon={Gamepad2}>
-            You control {session.embodiments.join(', ')}
-          </Badge>
-        ) : (
-          <Badge icon={Eye} title="AWP does not tell an observer who has control, and lets it stop nothing.">
-            Observing: this world cannot be stopped from here
-          </Badge>
-        ))}
+      {session && isOpen && !isAgent && (
+        <Badge icon={Eye} title="AWP lets an observer stop nothing.">
+          Observing: this world cannot be stopped from here
+        </Badge>
+      )}
     </>
   );
 }

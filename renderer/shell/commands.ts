@@ -17,6 +17,7 @@ import {
 import { attempt, showSource, useStudio } from '../state/studio.ts';
 import { chooseFiles, saveFile } from '../ui/files.ts';
 import type { CommandFacts, CommandList } from './command-list.ts';
+import { controlCommands } from './control/control-commands.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
 import { PANELS } from './dock/panel-registry.ts';
 import { WORKSPACES } from './dock/workspaces.ts';
@@ -90,6 +91,7 @@ const MENUS: Record<string, CommandList> = {
       run: source?.address && dock && (() => composeAction(source.id, type)),
     })),
   ],
+  Control: controlCommands,
   Debug: tapCommands,
   Time: timeCommands,
   View: ({ studio, source, dock, workspace }) => [

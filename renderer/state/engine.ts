@@ -10,10 +10,20 @@ export function onActivity(listener: (activity: Activity) => void): () => void {
   return () => listeners.delete(listener);
 }
 
+let readSample: WindowApi['sampleInput'] | undefined;
+
+export function answerSamples(read: WindowApi['sampleInput']): void {
+  readSample = read;
+}
+
 const windowApi: WindowApi = {
   onState: receiveEngineState,
   onActivity: (activity) => listeners.forEach((listener) => listener(activity)),
   renewLease: () => undefined,
+  sampleInput(source) {
+    if (!readSample) throw new Error('This window has armed nothing');
+    return readSample(source);
+  },
 };
 
 const carrier = openCarrier(() => useStudio.setState({ isEngineLost: true }));

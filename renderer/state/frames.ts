@@ -12,12 +12,24 @@ import { useManifest, useSession, useSource, useSourceInfo } from './source.ts';
 const MIN_SHOWN_STALE_MS = 250;
 
 const drawn = new Map<SourceId, FrameStamp>();
+const drawnByChannel = new Map<string, FrameStamp>();
 
 /** Every view calls this for what it has put on screen; the newest becomes the basis of the next action. */
 export function markDrawn(id: SourceId, { channel, sessionId, ts_mono_ns, captureNs }: FrameStamp): void {
+  drawnByChannel.set(`${id} ${channel}`, { channel, sessionId, ts_mono_ns, captureNs });
   const newest = drawn.get(id);
   if (newest?.sessionId !== sessionId || ts_mono_ns > newest.ts_mono_ns)
     drawn.set(id, { channel, sessionId, ts_mono_ns, captureNs });
+}
+
+/** The frame of one channel that was last put on screen. */
+export function drawnOn(
+  id: SourceId,
+  channel: string,
+  sessionId: string | undefined,
+): FrameStamp | undefined {
+  const last = drawnByChannel.get(`${id} ${channel}`);
+  return last?.sessionId === sessionId ? last : undefined;
 }
 
 export function newestDrawn(id: SourceId, sessionId: string | undefined): FrameStamp | undefined {

@@ -1,6 +1,7 @@
 // Stopping and ending sessions, in whichever world: one that is not on screen may be moving too.
 import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
+import { heldBy } from '#shared/teleop/route.ts';
 import { engine, onActivity } from './engine.ts';
 import { query } from './query.ts';
 import { useQuestion } from './question.ts';
@@ -22,10 +23,7 @@ onActivity(({ source, hasControl }) => {
 export const isOnline = ({ status, tap }: SourceInfo) => tap?.agent.isConnected ?? status.phase === 'open';
 
 /** Whether the studio holds an embodiment there. */
-export const isBound = ({ status, choices }: SourceInfo) =>
-  (status.phase === 'open' || status.phase === 'resuming') &&
-  choices !== undefined &&
-  choices.embodiments.length > 0;
+export const isBound = (source: SourceInfo) => heldBy(source).length > 0;
 
 export function cancelEverywhere(): void {
   for (const { id } of useStudio.getState().engine?.sources.filter(isBound) ?? [])

@@ -14,7 +14,7 @@ import { useStudio } from './studio.ts';
 /** The action being written in the console. */
 export type Draft = Omit<Preset, 'name'>;
 
-export type WorkspaceName = 'inspect' | 'replay';
+export type WorkspaceName = 'inspect' | 'teleop' | 'replay';
 
 export interface SourceState {
   cursor: Cursor;

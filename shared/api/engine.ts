@@ -4,11 +4,13 @@ import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
 import type { Problem, Violation } from '../problem.ts';
 import type { Comparison } from './comparison.ts';
+import type { DrivingApi } from './driving.ts';
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
 import type { ExportJob, ExportRequest, FileStatus, LibraryView, Marker, TimeRange } from './recordings.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
+import type { InputSample, TeleopStatus } from './teleop.ts';
 
 export type SourceId = string;
 
@@ -26,6 +28,8 @@ export interface SourceInfo {
   /** Set for another program's agent, with the tap that relays it. */
   tap?: { id: string; agent: TappedAgentStatus };
   status: LinkStatus;
+  /** Set with `address`. */
+  teleop?: Omit<TeleopStatus, 'drive'>;
   /** The choices of the last session that opened. */
   choices?: SessionChoices;
   /** The engine is about to open a session by itself, so the user is not asked to choose one. */
@@ -70,7 +74,7 @@ export interface Activity {
   isRevised: boolean;
 }
 
-export interface EngineApi {
+export interface EngineApi extends DrivingApi {
   state(): EngineState;
   query<Name extends QueryName>(
     source: SourceId,
@@ -152,4 +156,6 @@ export interface WindowApi {
    * because browsers slow the timers of hidden pages and not their messages.
    */
   renewLease(): void;
+  /** Reads the devices now, for a source that this window has armed. */
+  sampleInput(source: SourceId): InputSample;
 }

@@ -47,6 +47,8 @@ const WorldPreferences = Type.Object({
   layouts: Optional(byName<Record<string, unknown>>(AnyObject)),
   /** By channel: keys laid over its `schema`, where the protocol leaves the payload's layout open. */
   channelLayouts: Optional(byName<Record<string, unknown>>(AnyObject)),
+  /** A program and its arguments, which pass a transfer token to an agent. */
+  handBackCommand: Optional(Type.String()),
 });
 export type WorldPreferences = Static<typeof WorldPreferences>;
 

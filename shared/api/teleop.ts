@@ -26,6 +26,7 @@ export const STOP_CAUSES = {
   'session-ended': { isFault: false, text: 'The session ended.' },
   'world-reset': { isFault: false, text: 'The world was reset or restored.' },
   'focus-lost': { isFault: false, text: 'The window lost focus.' },
+  'view-left': { isFault: false, text: 'The live driving view was no longer on screen.' },
   'pad-unplugged': { isFault: true, text: 'The gamepad was unplugged.' },
   'stale-input': { isFault: true, text: 'The controls were not read in time.' },
   'window-lost': { isFault: true, text: 'The window stopped responding.' },
@@ -37,6 +38,9 @@ export const STOP_CAUSES = {
   'action-ended': { isFault: true, text: 'The world refused or ended the drive.' },
 } as const;
 export type StopCause = keyof typeof STOP_CAUSES;
+
+/** The causes that a window reports. The engine finds the others itself. */
+export type DisarmCause = 'operator' | 'focus-lost' | 'view-left';
 
 export type EpisodeMark = 'start' | 'success' | 'failure' | 'discard';
 

@@ -88,6 +88,17 @@ function proposeFields(manifest: WorldManifest, embodiment: Embodiment, channel:
   }));
 }
 
+/** A field that the user adds. As a position it cannot be armed until it is measured, or made a velocity. */
+export const blankField = (field: string): FieldMapping => ({
+  field,
+  kind: RESTS_AT_ZERO.includes(unitAt([field]) ?? '') ? 'velocity' : 'position',
+  invert: false,
+  positive: [],
+  negative: [],
+  scale: CAUTIOUS_SCALE,
+  ...RESPONSE,
+});
+
 function controlAt(at: number) {
   const control = CONTROLS[at];
   return control && { axis: control.axis, positive: [...control.positive], negative: [...control.negative] };
@@ -124,7 +135,7 @@ export function proposeMappings(
   const embodiment = manifest.embodiments.find(({ id }) => id === embodimentId);
   const views = manifest.observation_channels.filter(({ id }) => embodiment?.channels.includes(id));
   const view = ['image/', 'proprio/', ''].flatMap((kind) =>
-    views.filter(({ modality }) => modality.startsWith(kind)),
+    views.filter(({ id, modality }) => modality.startsWith(kind) && (kind === '' || !id.startsWith('awp.'))),
   )[0];
   if (!embodiment || !view) return [];
   const propose = (type: string, fields: FieldMapping[]): Mapping => ({

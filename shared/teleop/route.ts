@@ -1,4 +1,5 @@
 // The ways to take control of an embodiment and to give it back, in the words that the user is shown.
+import type { LinkStatus, SessionChoices } from '../api/link.ts';
 import type { TappedAgentStatus } from '../api/tap.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 
@@ -16,13 +17,17 @@ interface Situation {
 }
 
 export type ControlRoute = { title: string; detail: string } & (
-  | { route: 'held'; releaseWarning: string }
-  | { route: 'free' | 'shared' | 'token' | 'none' }
-  | { route: 'tap'; agent: number }
+  { route: 'held' | 'free' | 'shared' | 'token' | 'none' } | { route: 'tap'; agent: TappedAgentStatus }
 );
 
 const NEEDS_NEW_SESSION = 'will need a new session to regain control.';
-const RELEASE_WARNING = 'An agent may take the embodiment and move it at once.';
+export const RELEASE_WARNING = 'An agent may take the embodiment and move it at once.';
+
+/** What a source's own session holds now. */
+export const heldBy = ({ status, choices }: { status: LinkStatus; choices?: SessionChoices }): string[] =>
+  status.phase === 'open' || status.phase === 'resuming'
+    ? (choices?.embodiments ?? []).filter((id) => !status.transferred?.includes(id))
+    : [];
 
 const holderAmong = (tapped: TappedAgentStatus[], embodiment: string) =>
   tapped.find(({ session }) => session?.state !== 'ended' && session?.embodiments.includes(embodiment));
@@ -43,7 +48,6 @@ export function controlRoute({
   if (held.includes(embodiment))
     return {
       route: 'held',
-      releaseWarning: RELEASE_WARNING,
       title: 'You have control',
       detail: `Your session holds ${embodiment}.`,
     };
@@ -81,18 +85,16 @@ export function controlRoute({
       `${name} holds ${embodiment} and is disconnected. Wait until it resumes, or until its reconnect window has passed.`,
     );
   const detail = `The tap asks for a transfer on the agent’s connection. Its actions end, and it ${NEEDS_NEW_SESSION}`;
-  return { route: 'tap', agent: holder.id, title: `Take over from ${name}`, detail };
+  return { route: 'tap', agent: holder, title: `Take over from ${name}`, detail };
 }
 
 /** Who has an embodiment, as far as the studio can tell: AWP shows no other session but through a tap. */
-export function controllerOf({ embodiment, held = [], tapped = [], isTaken }: Situation): {
+export function controllerOf({ embodiment, held = [], tapped = [], isTaken }: Omit<Situation, 'manifest'>): {
   who: 'you' | 'agent' | 'other' | 'nobody-known';
-  text: string;
+  name?: string;
 } {
   const holder = holderAmong(tapped, embodiment);
-  if (held.includes(embodiment)) return { who: 'you', text: 'You have control' };
-  if (holder) return { who: 'agent', text: `${holder.name ?? 'A tapped agent'} has control` };
-  return isTaken
-    ? { who: 'other', text: 'Another session has control' }
-    : { who: 'nobody-known', text: 'Nobody is known to have control' };
+  if (held.includes(embodiment)) return { who: 'you', name: 'You' };
+  if (holder) return { who: 'agent', name: holder.name ?? 'A tapped agent' };
+  return isTaken ? { who: 'other', name: 'Another session' } : { who: 'nobody-known' };
 }

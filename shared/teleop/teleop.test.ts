@@ -123,7 +123,10 @@ test.each([
     { route: 'shared' },
   ],
   [{ isTaken: true, hasTransferToken: true }, { route: 'token' }],
-  [{ tapped: holder('open') }, { route: 'tap', agent: 4, detail: expect.stringContaining('new session') }],
+  [
+    { tapped: holder('open') },
+    { route: 'tap', agent: { id: 4 }, detail: expect.stringContaining('new session') },
+  ],
   [{ tapped: holder('ended') }, { route: 'free' }],
   [
     { tapped: holder('suspended', false) },

@@ -4,13 +4,21 @@ import { showDialog, useDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { SourceContext } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
+import { HandBackDialog } from '../control/HandBackDialog.tsx';
+import { TakeControlDialog } from '../control/TakeControlDialog.tsx';
 import { ExportDialog } from './ExportDialog.tsx';
 import { FindDialog } from './FindDialog.tsx';
 import { KeepDialog } from './KeepDialog.tsx';
 import { MarkerDialog } from './MarkerDialog.tsx';
 import { Sheet } from './Sheet.tsx';
 
-const OF_A_SOURCE = { export: ExportDialog, keep: KeepDialog, find: FindDialog };
+const OF_A_SOURCE = {
+  export: ExportDialog,
+  keep: KeepDialog,
+  find: FindDialog,
+  'take-control': TakeControlDialog,
+  'hand-back': HandBackDialog,
+};
 
 /** The open dialog. It belongs to what was on screen when it opened, and goes with that. */
 export function Dialogs() {

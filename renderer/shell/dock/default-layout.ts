@@ -15,11 +15,9 @@ const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
 const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
 
 /** A workspace for a world that has never been seen: pictures beside the 3D view, other channels under them. */
-export function defaultLayout(
-  { left, below, belowShare, right }: WorkspacePlan,
-  channels: Channel[],
-  widthPx: number,
-): LayoutNode {
+export function defaultLayout(plan: WorkspacePlan, channels: Channel[], widthPx: number): LayoutNode {
+  if ('layOut' in plan) return plan.layOut(channels, widthPx);
+  const { left, below, belowShare, right } = plan;
   const order = Object.keys(PANELS);
   const viewers = channels
     .flatMap((channel) =>

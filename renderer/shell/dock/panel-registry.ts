@@ -18,6 +18,10 @@ import {
   ShieldAlert,
   CirclePause,
   GitCompareArrows,
+  Gamepad2,
+  Joystick,
+  SlidersHorizontal,
+  Video,
 } from 'lucide-react';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -94,6 +98,30 @@ export const PANELS: Record<string, PanelKind> = {
     icon: CirclePause,
     home: 'right',
     load: () => import('../../panels/interventions/InterventionsPanel.tsx'),
+  },
+  drive: {
+    title: 'Drive',
+    icon: Gamepad2,
+    home: 'right',
+    load: () => import('../../panels/drive/DrivePanel.tsx'),
+  },
+  'driving-view': {
+    title: 'Driving view',
+    icon: Video,
+    home: 'stage',
+    load: () => import('../../panels/driving-view/DrivingViewPanel.tsx'),
+  },
+  sticks: {
+    title: 'Sticks',
+    icon: Joystick,
+    home: 'below',
+    load: () => import('../../panels/sticks/SticksPanel.tsx'),
+  },
+  mapping: {
+    title: 'Mapping',
+    icon: SlidersHorizontal,
+    home: 'below',
+    load: () => import('../../panels/mapping/MappingPanel.tsx'),
   },
   session: {
     title: 'Session',

@@ -1,7 +1,10 @@
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { WorkspaceName } from '../../state/source.ts';
+import type { LayoutNode } from './layout.ts';
+import { teleopLayout } from './teleop-layout.ts';
 
 /** The panels that a workspace starts with, by where they stand. The viewers of its channels are added. */
-export interface WorkspacePlan {
+interface ColumnPlan {
   title: string;
   left: string[];
   below: string[];
@@ -9,6 +12,10 @@ export interface WorkspacePlan {
   belowShare: number;
   right: string[];
 }
+
+/** A workspace is three columns, or has a shape of its own. */
+export type WorkspacePlan =
+  ColumnPlan | { title: string; layOut: (channels: Channel[], widthPx: number) => LayoutNode };
 
 export const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   inspect: {
@@ -18,6 +25,7 @@ export const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
     belowShare: 34,
     right: ['actions', 'session'],
   },
+  teleop: { title: 'Teleop', layOut: teleopLayout },
   replay: {
     title: 'Replay',
     left: ['explorer'],

@@ -1,5 +1,5 @@
 // A tap in the title bar: one tab however many agents it has, and the facts of the one on screen.
-import { Bot, Eye, Hand, Waypoints, X } from 'lucide-react';
+import { Eye, Hand, Waypoints, X } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments, type TapInfo, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { useSession } from '../../state/source.ts';
@@ -67,19 +67,14 @@ export function TappedStatus({ source, sources }: { source: TappedSourceInfo; so
       </span>
       {held?.length === 0 && <Badge icon={Eye}>{name} is observing</Badge>}
       {held && held.length > 0 && (
-        <>
-          <Badge tone="violet" icon={Bot}>
-            {name} controls {held.join(', ')}
-          </Badge>
-          <Button
-            look="stop"
-            icon={Hand}
-            title={`Cancels the actions of ${name} and refuses new ones. It reaches no other session.`}
-            onClick={() => intervene(id, { kind: 'stop' })}
-          >
-            {isStopped ? 'Stop again' : 'Stop this agent'}
-          </Button>
-        </>
+        <Button
+          look="stop"
+          icon={Hand}
+          title={`Cancels the actions of ${name} and refuses new ones. It reaches no other session.`}
+          onClick={() => intervene(id, { kind: 'stop' })}
+        >
+          {isStopped ? 'Stop again' : 'Stop this agent'}
+        </Button>
       )}
     </>
   );

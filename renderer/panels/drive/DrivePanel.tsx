@@ -1,0 +1,120 @@
+import './drive.css';
+import { Gamepad2, Hand, Power } from 'lucide-react';
+import { useState } from 'react';
+import { STOP_CAUSES } from '#shared/api/teleop.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { toProblem, type Problem } from '#shared/problem.ts';
+import { confirmationOf, type Mapping } from '#shared/teleop/mapping.ts';
+import { heldBy } from '#shared/teleop/route.ts';
+import { showDialog } from '../../state/dialog.ts';
+import { useMappings } from '../../state/mappings.ts';
+import { useManifest, useMotionLock, useSource, useSourceInfo } from '../../state/source.ts';
+import { arm, disarm, useDrivingView } from '../../state/teleop.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Badge, Note, ProblemNote } from '../../ui/messages.tsx';
+import { buttonLabel, NothingToDrive } from '../../ui/teleop-look.tsx';
+import { Episodes } from './Episodes.tsx';
+import { Readings } from './Readings.tsx';
+
+const PHASES = {
+  disarmed: { tone: 'muted', label: 'Disarmed' },
+  arming: { tone: 'warn', label: 'Arming…' },
+  armed: { tone: 'accent', label: 'Armed' },
+} as const;
+
+/** The one thing to do next: take control, confirm the mapping, arm or disarm. */
+function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldManifest }) {
+  const source = useSourceInfo();
+  const { id, teleop, file } = source;
+  const dock = useSource((state) => state.dock);
+  const lock = useMotionLock();
+  const isViewShown = useDrivingView(({ shownFor }) => shownFor === id);
+  const [refusal, setRefusal] = useState<Problem>();
+  const confirmation = confirmationOf(mapping, manifest);
+  const step = (text: string, label: string, run: () => void) => (
+    <>
+      <Button look="primary" className="drive-step" icon={Gamepad2} onClick={run}>
+        {label}
+      </Button>
+      <p className="muted">{text}</p>
+    </>
+  );
+  const problem = refusal ?? teleop?.problem;
+  const problemNote = problem && <ProblemNote problem={problem} />;
+
+  if (file) return <p className="muted">A recording cannot be driven.</p>;
+  if (teleop && teleop.phase !== 'disarmed')
+    return (
+      <>
+        <Button look="stop" className="drive-step" icon={Hand} onClick={() => disarm(id)}>
+          Disarm <kbd>Esc</kbd>
+        </Button>
+        <p className="muted">To move, hold a dead-man: {mapping.deadman.map(buttonLabel).join(', ')}.</p>
+        {problemNote}
+      </>
+    );
+  if (!heldBy(source).includes(mapping.embodiment))
+    return step(`You do not hold ${mapping.embodiment} here.`, 'Take control…', () =>
+      showDialog({ kind: 'take-control' }),
+    );
+  if (confirmation !== 'confirmed')
+    return step(
+      confirmation === 'new'
+        ? 'AWP does not say what a field means. Check what each control sends before you drive.'
+        : 'The world’s schemas have changed since you confirmed the mapping.',
+      'Check the mapping',
+      () => dock?.open('mapping'),
+    );
+  if (!isViewShown)
+    return step('Driving needs its view on screen.', 'Show the driving view', () =>
+      dock?.open('driving-view'),
+    );
+  const tryArming = () => {
+    setRefusal(undefined);
+    arm(id, mapping).catch((error: unknown) => setRefusal(toProblem(error)));
+  };
+  return (
+    <>
+      <Button
+        look="primary"
+        className="drive-step"
+        icon={Power}
+        disabled={lock !== undefined}
+        onClick={tryArming}
+      >
+        Arm
+      </Button>
+      <p className="muted">{lock ?? 'Centre the sticks first. Disarming keeps the embodiment.'}</p>
+      {problemNote}
+    </>
+  );
+}
+
+export default function DrivePanel() {
+  const { teleop } = useSourceInfo();
+  const manifest = useManifest();
+  const [mapping] = useMappings().mappings;
+  if (!manifest || !mapping) return <NothingToDrive />;
+  const { tone, label } = PHASES[teleop?.phase ?? 'disarmed'];
+  const stop = teleop?.phase === 'disarmed' && teleop.cause && STOP_CAUSES[teleop.cause];
+  return (
+    <div className="panel">
+      <div className="toolbar">
+        <span role="status" data-testid="drive-phase">
+          <Badge tone={tone}>{label}</Badge>
+        </span>
+        <span className="muted clip">
+          {mapping.embodiment} · {mapping.type}
+        </span>
+      </div>
+      <div className="fill scroll drive">
+        <section className="stack">
+          <NextStep mapping={mapping} manifest={manifest} />
+          {stop && <Note tone={stop.isFault ? 'fault' : 'muted'}>Last stop: {stop.text}</Note>}
+        </section>
+        <Readings mapping={mapping} />
+        {teleop && <Episodes mapping={mapping} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+import './driving-view.css';
+import { Gamepad2 } from 'lucide-react';
+import { use, useEffect } from 'react';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { splitUnit } from '#shared/awp/units.ts';
+import { isObject } from '#shared/json.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { useChannel, useFrame } from '../../state/frames.ts';
+import { useMappings } from '../../state/mappings.ts';
+import { EmbeddedViewerContext, PanelVisibleContext } from '../../state/panel.ts';
+import { useSourceInfo } from '../../state/source.ts';
+import { useStudio } from '../../state/studio.ts';
+import { useDrivingView } from '../../state/teleop.ts';
+import { ChannelFrame } from '../../ui/ChannelFrame.tsx';
+import { Empty } from '../../ui/messages.tsx';
+
+/** The JSON viewer's pace would use up much of the 250 ms after which a view is stale. */
+const NUMBERS_MS = 33;
+const MAX_SHOWN = 16;
+
+const inFigures = (value: unknown) =>
+  typeof value === 'number' ? value.toFixed(3) : JSON.stringify(value).slice(0, 80);
+
+/** Nested values are named by their path. A list of numbers stays one row. */
+function rowsOf(value: unknown, path: string): [string, unknown[]][] {
+  const parts: unknown[] = Array.isArray(value) ? value.slice(0, MAX_SHOWN) : [value];
+  if (!parts.some(isObject)) return [[path, parts]];
+  return Object.entries(isObject(value) ? value : parts)
+    .slice(0, MAX_SHOWN)
+    .flatMap(([key, each]) => rowsOf(each, path ? `${path}.${key}` : key));
+}
+
+function Numbers({ channel }: { channel: Channel }) {
+  const view = useFrame(channel.id, NUMBERS_MS);
+  const value = view && tryDecodeJson(view.frame.payload);
+  return (
+    <dl className="facts driving-numbers scroll">
+      {(value === undefined ? [] : rowsOf(value, '')).slice(0, MAX_SHOWN).map(([key, parts]) => {
+        const { name, unit } = splitUnit(key);
+        return [
+          <dt key={`name ${key}`}>{unit ? `${name} (${unit})` : name}</dt>,
+          <dd key={key}>
+            {parts.map((part, at) => (
+              <span key={at}>{inFigures(part)}</span>
+            ))}
+          </dd>,
+        ];
+      })}
+    </dl>
+  );
+}
+
+/** The channel that the mapping drives by. Driving is armed only while this is on screen. */
+export default function DrivingViewPanel() {
+  const { id, teleop } = useSourceInfo();
+  const channel = useChannel(useMappings().mappings[0]?.viewChannel);
+  const viewerOf = use(EmbeddedViewerContext);
+  const isShown = use(PanelVisibleContext) && channel !== undefined;
+  useEffect(() => {
+    if (!isShown) return undefined;
+    useDrivingView.setState({ shownFor: id });
+    return () => useDrivingView.setState({ shownFor: undefined });
+  }, [id, isShown, channel?.id]);
+
+  // The picture gets the room of the timeline's lanes, and the window is spared drawing them.
+  useEffect(() => {
+    if (!isShown || !useStudio.getState().areLanesOpen) return undefined;
+    useStudio.setState({ areLanesOpen: false });
+    return () => useStudio.setState({ areLanesOpen: true });
+  }, [isShown]);
+
+  if (!channel)
+    return (
+      <Empty icon={Gamepad2} title="Nothing to drive by">
+        The channel that the mapping names is shown here.
+      </Empty>
+    );
+  return (
+    <div className="panel driving-view" key={channel.id} data-phase={teleop?.phase}>
+      {channel.modality === 'proprio/json' ? (
+        <ChannelFrame channel={channel} tools={<span className="muted">{channel.id}</span>}>
+          <Numbers channel={channel} />
+        </ChannelFrame>
+      ) : (
+        viewerOf(channel.id)
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import { Copy, Play } from 'lucide-react';
+import { useState, useTransition } from 'react';
+import { formatDuration } from '#shared/format.ts';
+import { heldBy, RELEASE_WARNING } from '#shared/teleop/route.ts';
+import { showDialog } from '../../state/dialog.ts';
+import { engine } from '../../state/engine.ts';
+import { savePreferences, worldKey } from '../../state/preferences.ts';
+import { useManifest, useSource, useSourceInfo } from '../../state/source.ts';
+import { announce, reportProblem } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { TextInput } from '../../ui/inputs.tsx';
+import { Note } from '../../ui/messages.tsx';
+import { Sheet } from '../dialogs/Sheet.tsx';
+
+export function HandBackDialog() {
+  const source = useSourceInfo();
+  const { id } = source;
+  const manifest = useManifest();
+  const [command, setCommand] = useState(useSource(({ preferences }) => preferences?.handBackCommand) ?? '');
+  const [isBusy, start] = useTransition();
+  const held = heldBy(source).join(' and ');
+  if (!manifest || (!held && !isBusy)) return null;
+
+  const finish = (work: () => Promise<string>) => () =>
+    start(() =>
+      work().then((news) => {
+        showDialog();
+        announce(news);
+      }, reportProblem),
+    );
+  const copy = finish(async () => {
+    const { token, expiresInMs } = await engine.mintTransfer(id);
+    await navigator.clipboard.writeText(token);
+    return `The token is copied, and lasts ${formatDuration(expiresInMs * 1e6)}. You have control until it is used.`;
+  });
+  const run = finish(async () => {
+    savePreferences(id, { handBackCommand: command.trim() });
+    await engine.runHandBack(id, worldKey(manifest));
+    return 'The command has the token. You have control until it is used.';
+  });
+  const release = finish(() => engine.releaseControl(id).then(() => `You have released ${held}.`));
+
+  return (
+    <Sheet
+      title={`Hand back ${held}`}
+      verb="Release"
+      dismissal="Keep control"
+      isReady={!isBusy}
+      onSubmit={release}
+    >
+      <h3 className="heading">To one agent, by token</h3>
+      <div className="row">
+        <span className="grow muted">Only the session that presents it can take over.</span>
+        <Button icon={Copy} disabled={isBusy} onClick={copy}>
+          Copy a token
+        </Button>
+      </div>
+      <div className="row">
+        <TextInput
+          className="grow"
+          aria-label="Hand-back command"
+          placeholder="Command; gets $AWP_TRANSFER_TOKEN"
+          value={command}
+          onChange={setCommand}
+          // Enter would otherwise submit the form, which releases.
+          onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+        />
+        <Button icon={Play} disabled={isBusy || command.trim() === ''} onClick={run}>
+          Run with a token
+        </Button>
+      </div>
+      <h3 className="heading">To anyone, by releasing</h3>
+      <Note tone="warn">Your session ends, and its actions with it. {RELEASE_WARNING}</Note>
+    </Sheet>
+  );
+}

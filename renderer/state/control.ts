@@ -1,0 +1,65 @@
+// Who has each embodiment of a world, from all that the studio has open there.
+import { create } from 'zustand';
+import type { ControlRequest } from '#shared/api/driving.ts';
+import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
+import { toProblem } from '#shared/problem.ts';
+import { heldBy } from '#shared/teleop/route.ts';
+import { showDialog } from './dialog.ts';
+import { engine } from './engine.ts';
+import { patchSource, useSourceInfo } from './source.ts';
+import { reportProblem, showSource, useStudio } from './studio.ts';
+import { isTapped } from './taps.ts';
+
+/** What a refusal has shown, which AWP offers no way to ask. */
+const useRefusals = create<Record<string, { taken?: string; lacksTransfer?: boolean } | undefined>>(
+  () => ({}),
+);
+
+const worldUrlOf = ({ address, tap }: SourceInfo, studio: EngineState | undefined) =>
+  address?.url ?? studio?.taps.find(({ id }) => id === tap?.id)?.worldUrl ?? '';
+
+export function useControlFacts() {
+  const studio = useStudio((state) => state.engine);
+  const url = worldUrlOf(useSourceInfo(), studio);
+  const refusals = useRefusals((all) => all[url]);
+  const there = (studio?.sources ?? []).filter((each) => worldUrlOf(each, studio) === url);
+  const agents = there.filter(isTapped);
+  const own = there.filter(({ address }) => address);
+  return {
+    url,
+    own,
+    agents,
+    situationOf: (embodiment: string) => ({
+      embodiment,
+      held: own.flatMap(heldBy),
+      tapped: agents.map(({ name, tap }) => ({ ...tap.agent, name })),
+      isTaken: refusals?.taken === embodiment,
+      lacksTransfer: refusals?.lacksTransfer,
+    }),
+  };
+}
+
+/** A refusal is news only for a while: the holder may let go, and nobody is told. */
+const REFUSAL_HOLDS_MS = 30_000;
+
+export const forgetRefusal = (url: string) =>
+  useRefusals.setState((all) => ({ [url]: { ...all[url], taken: undefined } }));
+
+export async function takeControl(from: SourceInfo, url: string, request: ControlRequest): Promise<void> {
+  try {
+    const id = await engine.takeControl(from.id, request);
+    forgetRefusal(url);
+    showDialog();
+    patchSource(id, { workspace: 'teleop', cursor: 'live', isPlaying: false });
+    showSource(id);
+  } catch (error) {
+    const { code = '' } = toProblem(error);
+    if (code.includes('(-32601)')) useRefusals.setState({ [url]: { lacksTransfer: true } });
+    if (code.includes('(2001)') && !request.takeover) {
+      useRefusals.setState((all) => ({ [url]: { ...all[url], taken: request.embodiment } }));
+      setTimeout(forgetRefusal, REFUSAL_HOLDS_MS, url);
+    }
+    showSource(from.id);
+    reportProblem(error);
+  }
+}

@@ -1,0 +1,109 @@
+// Arming from this window, and everything in the window that disarms.
+import { use, useEffect, useEffectEvent, useState } from 'react';
+import { create } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { DisarmCause, InputSample, TeleopStatus } from '#shared/api/teleop.ts';
+import { ProblemError } from '#shared/problem.ts';
+import type { Mapping } from '#shared/teleop/mapping.ts';
+import { needsOf } from '#shared/teleop/review.ts';
+import { answerSamples, engine } from './engine.ts';
+import { drawnOn } from './frames.ts';
+import { PanelVisibleContext } from './panel.ts';
+import { infoOf, sourceState, useSourceInfo, useSources } from './source.ts';
+import { attempt } from './studio.ts';
+import { isShortcut, isTyping, readInput } from './teleop-input.ts';
+
+const READINGS_MS = 100;
+const INPUT_SHOWN_MS = 50;
+
+/** What this window last armed. The engine may have disarmed it since. */
+let seat: { id: SourceId; viewChannel: string; sessionId: string | undefined } | undefined;
+
+/** The source whose driving view is on screen. */
+export const useDrivingView = create<{ shownFor?: SourceId }>(() => ({}));
+
+export function disarm(id: SourceId, cause: DisarmCause = 'operator'): void {
+  if (seat?.id === id) seat = undefined;
+  attempt(engine.disarm(id, cause));
+}
+
+const leaveSeat = (cause: DisarmCause) => seat && disarm(seat.id, cause);
+
+export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
+  const session = sourceState(id).moment?.session;
+  const { viewChannel } = mapping;
+  const missing = needsOf(mapping).channels.filter(
+    (name) => !session?.channels.some(({ channel }) => channel === name),
+  );
+  if (missing.length > 0)
+    await engine.subscribe(
+      id,
+      missing.map((channel) => ({ channel })),
+    );
+  if (!isWatched(id) || !drawnOn(id, viewChannel, session?.id))
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: 'The driving view shows nothing yet',
+      advice: `Arm once it shows ${viewChannel}.`,
+    });
+  seat = { id, viewChannel, sessionId: session?.id };
+  await engine.arm(id, mapping);
+}
+
+const isWatched = (id: SourceId) =>
+  useDrivingView.getState().shownFor === id && sourceState(id).cursor === 'live';
+
+answerSamples((id) => {
+  const shown = seat?.id === id ? drawnOn(id, seat.viewChannel, seat.sessionId) : undefined;
+  if (!shown) throw new Error('This window is not driving there');
+  return readInput(shown.ts_mono_ns);
+});
+
+// Another source or workspace takes the driving view off the screen.
+for (const store of [useSources, useDrivingView])
+  store.subscribe(() => seat && !isWatched(seat.id) && leaveSeat('view-left'));
+addEventListener('blur', () => leaveSeat('focus-lost'));
+
+/** While armed, keys drive and do nothing else: Space must not press the button that has the focus. */
+function claimKey(event: KeyboardEvent): void {
+  if (!seat || (infoOf(seat.id)?.teleop?.phase ?? 'disarmed') === 'disarmed') return;
+  if (event.code === 'Escape') leaveSeat('operator');
+  if (isTyping(event) || isShortcut(event) || /^(Escape|Tab|Enter|F\d+)$/.test(event.code)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener('keydown', claimKey, true);
+addEventListener('keyup', claimKey, true);
+
+/** Asks at an interval, one question at a time, while the panel is on screen. It renders only for a change. */
+function usePolled<Value>(read: () => Promise<Value> | Value, intervalMs: number, isOn = true) {
+  const [value, setValue] = useState<Value>();
+  const isAsked = use(PanelVisibleContext) && isOn;
+  const onRead = useEffectEvent(read);
+  useEffect(() => {
+    if (!isAsked) return undefined;
+    let isCurrent = true;
+    let known: string | undefined;
+    const poll = async () => {
+      const next = await onRead();
+      if (!isCurrent) return;
+      const text = JSON.stringify([next]);
+      if (text !== known) setValue(next);
+      known = text;
+      setTimeout(() => isCurrent && attempt(poll()), intervalMs);
+    };
+    attempt(poll());
+    return () => {
+      isCurrent = false;
+    };
+  }, [isAsked, intervalMs]);
+  return isAsked ? value : undefined;
+}
+
+export const useInput = (): InputSample | undefined => usePolled(readInput, INPUT_SHOWN_MS);
+
+export function useDriveReadings(): TeleopStatus['drive'] {
+  const { id, teleop } = useSourceInfo();
+  const read = () => engine.driveReadings(id).catch(() => undefined); // The world was closed meanwhile.
+  return usePolled(read, READINGS_MS, teleop?.phase === 'armed');
+}

@@ -1,0 +1,38 @@
+// The part of the engine's API that takes control, drives and hands back.
+import type { TimeModel } from '../awp/schemas/common.ts';
+import type { Mapping } from '../teleop/mapping.ts';
+import type { TransferOffer } from './link.ts';
+import type { DisarmCause, EpisodeMark, TeleopStatus } from './teleop.ts';
+
+export interface ControlRequest {
+  embodiment: string;
+  /** Bound as well where the world allows it, as a gripper is with its arm. A takeover binds none of these. */
+  companions: string[];
+  mode: TimeModel;
+  /** The user's own bearer. Absent: the one in use or kept for this address, if there is one. */
+  token?: string;
+  /** Absent for a free or shared embodiment. `agent` is a tapped source. */
+  takeover?: { transferToken: string } | { agent: string };
+}
+
+export interface DrivingApi {
+  /** Opens a session in the world that `source` shows, disarmed. Returns the source that holds it. */
+  takeControl(source: string, request: ControlRequest): Promise<string>;
+  /** The one token that a window gets to see, for the user to copy. */
+  mintTransfer(source: string): Promise<TransferOffer>;
+  /** Gives a token to the command in this world's preferences. */
+  runHandBack(source: string, worldKey: string): Promise<void>;
+  /** Ends the session, and goes on as an observer where that cannot change the run. */
+  releaseControl(source: string): Promise<void>;
+
+  mappings(worldKey: string): Mapping[];
+  keepMapping(worldKey: string, mapping: Mapping): void;
+  importMapping(text: string): Mapping;
+
+  /** From here until it disarms, the engine asks this window for its input. */
+  arm(source: string, mapping: Mapping): Promise<void>;
+  disarm(source: string, cause: DisarmCause): void;
+  markEpisode(source: string, mark: EpisodeMark): void;
+  /** These change all the time, so they are asked for and are no part of the state. */
+  driveReadings(source: string): TeleopStatus['drive'];
+}
