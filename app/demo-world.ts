@@ -6,8 +6,8 @@ import { connectRpc, type Carrier } from '#shared/api/rpc.ts';
 let depot: Awaited<ReturnType<typeof startDepot>> | undefined;
 
 const api: DemoProcessApi = {
-  async start({ mode, token }) {
-    depot = await startDepot({ mode, token, port: 0 });
+  async start({ mode, token, approverToken }) {
+    depot = await startDepot({ mode, token, approverToken, port: 0 });
     return depot.url;
   },
   control({ isEStopEngaged, isAgentRunning }, agentUrl) {

@@ -9,6 +9,7 @@ import { caOption, cleartextOption, parsePort, tokenOption } from './conventions
 
 export interface WorldOptions {
   token?: string;
+  approverToken?: string;
   ca?: string;
   allowCleartextToken?: boolean;
   tap?: string;
@@ -22,6 +23,12 @@ export const withWorldArgument = (command: Command): Command =>
       'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together',
     )
     .addOption(tokenOption('bearer token for that world'))
+    .addOption(
+      new Option(
+        '--approver-token <token>',
+        'answer the approval requests of that world, or of the tapped one',
+      ).env('AWP_APPROVER_TOKEN'),
+    )
     .option('--tap <url>', 'start a tap that relays agents to this world')
     .option(
       '--tap-port <port>',
@@ -41,7 +48,12 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
   if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
   const tap =
     url === undefined ? undefined : { world: { url, caFile: ca && resolve(ca), allowCleartextToken }, port };
-  return { ...targetsOf(targets, options, command), tap };
+  const opened = targetsOf(targets, options, command);
+  const { approverToken, token } = options;
+  const address = opened?.observe?.address ?? tap?.world;
+  if (!address && command.getOptionValueSource('approverToken') === 'cli')
+    command.error('error: --approver-token needs a URL or --tap');
+  return { ...opened, tap, duty: address && approverToken ? { address, approverToken, token } : undefined };
 }
 
 function targetsOf(

@@ -20,6 +20,7 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
 
   return {
     ...driving,
+    ...engine.duties.api,
     state: () => engine.state,
     query: (id, name, args, cursor) => sources.get(id).query(name, args, cursor),
 

@@ -1,11 +1,14 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { LinkStatus } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { Recorder } from './recorder.ts';
 
 /** Anything that a window can show. */
 export interface EngineSource {
   readonly id: string;
   readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
+  /** Absent for a file. */
+  readonly recorder?: Recorder;
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown>;
   close(): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
+import type { DutyRequest } from '#shared/api/duty.ts';
 import type { ConnectRequest, DemoControls, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices } from '#shared/api/link.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
@@ -9,10 +10,12 @@ import type { TapRequest } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { defaultChoices } from '#shared/choices.ts';
+import { CONTROL_TOPIC } from '#shared/model/topics.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import { createApi } from './api.ts';
 import type { DataClient } from './data-client.ts';
 import { createDrivingApi } from './driving.ts';
+import { Duties } from './duties.ts';
 import type { EngineSource } from './engine-source.ts';
 import { ExportJobs } from './export-jobs.ts';
 import { Files } from './files.ts';
@@ -31,7 +34,8 @@ const IDLE_NOTICE_MS = 250;
 
 /** What to open at launch. */
 export type Launch =
-  { demo?: TimeModel; observe?: ConnectRequest; files?: string[]; tap?: TapRequest } | undefined;
+  | { demo?: TimeModel; observe?: ConnectRequest; files?: string[]; tap?: TapRequest; duty?: DutyRequest }
+  | undefined;
 
 /** Holds the open sources and the settings, and serves any number of windows. */
 export class Engine {
@@ -43,6 +47,7 @@ export class Engine {
   readonly sources: Sources;
   readonly files: Files;
   readonly taps: Taps;
+  readonly duties: Duties;
   readonly exports: ExportJobs;
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
@@ -61,6 +66,7 @@ export class Engine {
     const { sources, settings, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });
     this.taps = new Taps({ sources, changed, record: (id) => this.record(id) });
+    this.duties = new Duties(this);
     data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
     data.service.settle(home, settings.current.budgetBytes).catch((error: unknown) => {
       this.#launchProblem = { ...toProblem(error), title: 'The library could not be tidied' };
@@ -75,6 +81,7 @@ export class Engine {
     return {
       sources: this.sources.infos,
       taps: this.taps.infos,
+      duty: this.duties.state,
       theme: this.settings.current.theme,
       savedWorlds: this.savedWorlds.list(),
       canKeepTokens: this.#canKeepTokens,
@@ -92,7 +99,8 @@ export class Engine {
       if (launch?.tap) await this.taps.start(launch.tap);
       if (launch?.demo) await this.openDemo(launch.demo);
       if (launch?.files) await this.files.open(launch.files);
-      if (launch?.observe) await this.#observe(launch.observe);
+      if (launch?.observe) await this.observe(launch.observe);
+      if (launch?.duty) await this.duties.start(launch.duty);
     } catch (error) {
       this.#launchProblem = toProblem(error);
     }
@@ -126,6 +134,7 @@ export class Engine {
 
   readonly grew = (id: string, topics: string[]): void => {
     for (const feed of this.#feeds) feed.sourceGrew(id, topics);
+    this.duties.notice(id, topics.includes(CONTROL_TOPIC));
   };
 
   live(id: string): LiveSource {
@@ -160,6 +169,14 @@ export class Engine {
     return source;
   }
 
+  /** Observing can change a run that is meant to be replayed, so unless the user named the world they are asked first. */
+  async observe(request: ConnectRequest, when?: 'unless-replayable'): Promise<void> {
+    const source = await this.add(request);
+    this.#openAtOnce(source, source.dial(), (manifest) =>
+      when && manifest.capabilities?.replay ? undefined : defaultChoices(manifest, 'observer'),
+    );
+  }
+
   async open(source: LiveSource, choices: SessionChoices): Promise<void> {
     await source.open(choices);
     if (!source.demo) await this.savedWorlds.remember(source.request, source.info.name, choices);
@@ -178,12 +195,14 @@ export class Engine {
   }
 
   async openDemo(mode: TimeModel): Promise<string> {
-    const token = randomBytes(24).toString('base64url');
-    const url = await this.platform.startDemo({ mode, token });
+    const newToken = () => randomBytes(24).toString('base64url');
+    const [token, approverToken] = [newToken(), newToken()];
+    const url = await this.platform.startDemo({ mode, token, approverToken });
     const source = await this.add({ address: { url }, token });
     source.demo = { isEStopEngaged: false, isAgentRunning: false };
     this.#openAtOnce(source, source.dial(), (manifest) => defaultChoices(manifest, 'agent'));
     await this.taps.start({ world: { url }, port: 0 }, source.id);
+    await this.duties.start({ address: { url }, approverToken }, source.id);
     await this.controlDemo(source, { isAgentRunning: true });
     return source.id;
   }
@@ -209,7 +228,7 @@ export class Engine {
     if (source instanceof TappedSource) return this.taps.removeSource(source);
     this.sources.delete(source.id);
     this.changed();
-    await source.close();
+    await Promise.all([source.close(), this.duties.endForDemo(source.id)]);
     if (source instanceof LiveSource && source.demo) await this.platform.stopDemo(source.request.address.url);
     const tap = this.taps.ofDemo(source.id);
     if (tap) await this.taps.remove(tap.id);
@@ -220,7 +239,7 @@ export class Engine {
     clearInterval(this.#idleTimer);
     const own = this.sources.all.filter((source) => !(source instanceof TappedSource));
     await Promise.all(own.map((source) => this.remove(source)));
-    await this.taps.close();
+    await Promise.all([this.taps.close(), this.duties.close()]);
     for (const feed of this.#feeds) feed.close();
     await this.exports.settled();
     await this.data.stop();
@@ -229,11 +248,6 @@ export class Engine {
 
   get #liveSources(): LiveSource[] {
     return this.sources.all.filter((source) => source instanceof LiveSource);
-  }
-
-  async #observe(request: ConnectRequest): Promise<void> {
-    const source = await this.add(request);
-    this.#openAtOnce(source, source.dial(), (manifest) => defaultChoices(manifest, 'observer'));
   }
 
   /** Opens a session once the manifest is in, if `choose` has one for it; otherwise the user is asked. */
@@ -257,8 +271,10 @@ export class Engine {
 
   /** A world's refusal may quote a credential. */
   #scrub(problem: Problem): Problem {
-    return this.sources.all
-      .filter((source) => source instanceof LiveSource || source instanceof TappedSource)
-      .reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
+    const recorders = [
+      ...this.sources.all.flatMap(({ recorder }) => recorder ?? []),
+      ...this.duties.recorders,
+    ];
+    return recorders.reduce((rest, { redactor }) => redactor.scrub(rest), problem);
   }
 }

@@ -9,7 +9,7 @@ export interface Keychain {
 
 /** Runs bundled worlds, each in a process of its own and named by its URL. */
 export interface DemoHost {
-  startDemo(options: { mode: TimeModel; token: string }): Promise<string>;
+  startDemo(options: { mode: TimeModel; token: string; approverToken: string }): Promise<string>;
   /** `agentUrl` is what the demo agent dials when it next starts. */
   controlDemo(url: string, controls: DemoControls, agentUrl: string): Promise<void>;
   stopDemo(url: string): Promise<void>;

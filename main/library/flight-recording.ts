@@ -60,13 +60,13 @@ export class FlightRecording {
     store.segments.dropDeleted();
   }
 
-  /** A world that never answered leaves nothing behind. */
+  /** A world that was never reached leaves nothing behind, nor does a shift without a decision. */
   async close(): Promise<void> {
     this.tend();
     await Promise.all(this.#holds.map((hold) => hold.copied ?? this.#copy(hold)));
     this.source.store.close();
-    const hasMessages = this.source.store.tracks.length > 1 || this.source.fold.manifests.at() !== undefined;
-    if (hasMessages || this.shelf.isKept) this.#summarize(false);
+    if (this.source.hasAgent || this.source.fold.operator.decisions.at() || this.shelf.isKept)
+      this.#summarize(false);
     else this.#attempt(() => this.shelf.delete());
   }
 

@@ -129,7 +129,7 @@ it('lists world, length, size and outcome, and keeps a range under a name', asyn
   expect(() => service.deleteRecording('..')).toThrow('no such recording');
 });
 
-it('leaves nothing of a world that never answered', async () => {
+it('leaves nothing of a world that was never reached', async () => {
   const { home, service } = await studio();
   const session = recordedSession({ service, place: 'library' });
   session.hangUp();

@@ -13,6 +13,7 @@ export class Source {
   endNs: number;
   /** Whether any frame has come without its payload. */
   lacksPayloads = false;
+  hasAgent = false;
   /** Finds a payload by its SHA-256 in the other open sources. */
   borrow: (sha256: string) => Uint8Array | undefined = () => undefined;
 
@@ -31,6 +32,7 @@ export class Source {
   apply(record: StudioRecord): string {
     this.endNs = Math.max(this.endNs, record.timeNs);
     this.lacksPayloads ||= record.kind === 'frame' && record.sha256 !== undefined;
+    this.hasAgent ||= record.author === 'agent';
     return this.fold.apply(record);
   }
 

@@ -4,6 +4,7 @@ import { useLayoutEffect } from 'react';
 import { SourceContext } from '../state/source.ts';
 import { useStudio } from '../state/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
+import { ApproveScreen } from './approve/ApproveScreen.tsx';
 import { Boundary } from './Boundary.tsx';
 import { CommandSurfaces } from './CommandSurfaces.tsx';
 import { Dialogs } from './dialogs/Dialogs.tsx';
@@ -19,6 +20,7 @@ import { Toasts } from './Toasts.tsx';
 export function App() {
   const engine = useStudio((studio) => studio.engine);
   const activeId = useStudio((studio) => studio.activeId);
+  const isApproving = useStudio((studio) => studio.isApproving);
   const isEngineLost = useStudio((studio) => studio.isEngineLost);
   const source = engine?.sources.find(({ id }) => id === activeId);
   const tap = engine?.taps.find(({ id }) => id === activeId);
@@ -41,8 +43,10 @@ export function App() {
       <div className="app">
         <TitleBar engine={engine} source={source} />
         <InterventionBanners sources={engine.sources} taps={engine.taps} />
-        <Boundary key={activeId}>
-          {source ? (
+        <Boundary key={isApproving ? 'approve' : activeId}>
+          {isApproving ? (
+            <ApproveScreen studio={engine} />
+          ) : source ? (
             <SourceView />
           ) : tap ? (
             <TapScreen tap={tap} sources={engine.sources} />

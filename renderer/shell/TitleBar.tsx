@@ -7,20 +7,20 @@ import { describeChain, FILE_CLASSES } from '#shared/model/integrity-words.ts';
 import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../state/carrier.ts';
 import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
-import { patchSource, useSession, useSource, workspaceOf, type WorkspaceName } from '../state/source.ts';
+import { useSession, useSource } from '../state/source.ts';
 import { showSource, useStudio } from '../state/studio.ts';
 import { isTapped } from '../state/taps.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Segmented } from '../ui/inputs.tsx';
 import { Badge } from '../ui/messages.tsx';
 import { Menu, MenuItem } from '../ui/overlays.tsx';
+import { ApprovalsButton } from './approve/ApprovalsButton.tsx';
 import { useCommands } from './commands.ts';
 import { ControlStatus } from './control/ControlStatus.tsx';
-import { WORKSPACES } from './dock/workspaces.ts';
 import { PHASE_LOOK } from './phase-look.ts';
 import { shortcutLabel, SHORTCUTS } from './shortcuts.ts';
 import { TappedStatus, TapTab } from './tap/TapTitle.tsx';
+import { WorkspaceSwitch } from './WorkspaceSwitch.tsx';
 
 export function TitleBar({ engine, source }: { engine: EngineState; source: SourceInfo | undefined }) {
   const isAtStart = useStudio(({ activeId }) => activeId === undefined);
@@ -45,7 +45,7 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
           <IconButton icon={Plus} label="Connect to another world" onClick={() => showSource(undefined)} />
         )}
       </nav>
-      {source && <WorkspaceSwitch source={source} />}
+      <WorkspaceSwitch source={source} />
       {source?.file ? (
         <FileFacts file={source.file} />
       ) : source && isTapped(source) ? (
@@ -56,6 +56,7 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
         <span className="grow" />
       )}
       {source && <ControlStatus />}
+      <ApprovalsButton duty={engine.duty} />
       <CancelButton bound={engine.sources.filter(isBound)} current={source} />
       <IconButton
         icon={Search}
@@ -94,25 +95,6 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
       </button>
       <IconButton icon={X} label={`Close ${source.name}`} onClick={() => closeWorld(source)} />
     </div>
-  );
-}
-
-const WORKSPACE_OPTIONS = Object.entries(WORKSPACES).map(([value, { title }]) => ({
-  value: value as WorkspaceName,
-  label: title,
-}));
-
-function WorkspaceSwitch({ source }: { source: SourceInfo }) {
-  const workspace = useSource((state) => (state.preferences ?? state.extent) && workspaceOf(source, state));
-  return (
-    workspace && (
-      <Segmented
-        label="Workspace"
-        options={WORKSPACE_OPTIONS}
-        value={workspace}
-        onChange={(next) => patchSource(source.id, { workspace: next })}
-      />
-    )
   );
 }
 

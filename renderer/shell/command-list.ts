@@ -11,7 +11,7 @@ interface Context {
   dock?: Dock;
   manifest?: WorldManifest;
   session?: SessionFacts;
-  workspace?: WorkspaceName;
+  workspace?: WorkspaceName | 'approve';
   isLive: boolean;
   isLocked: boolean;
 }

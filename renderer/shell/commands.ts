@@ -6,21 +6,14 @@ import { composeAction } from '../state/draft.ts';
 import { engine } from '../state/engine.ts';
 import type { Dock } from '../state/panel.ts';
 import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../state/sessions.ts';
-import {
-  motionLock,
-  patchSource,
-  SourceContext,
-  useSources,
-  workspaceOf,
-  type WorkspaceName,
-} from '../state/source.ts';
+import { motionLock, SourceContext, useSources, workspaceOf } from '../state/source.ts';
 import { attempt, showSource, useStudio } from '../state/studio.ts';
 import { chooseFiles, saveFile } from '../ui/files.ts';
 import type { CommandFacts, CommandList } from './command-list.ts';
 import { controlCommands } from './control/control-commands.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
 import { PANELS } from './dock/panel-registry.ts';
-import { WORKSPACES } from './dock/workspaces.ts';
+import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
 import { fileCommands, timeCommands } from './replay-commands.ts';
 import { SHORTCUTS } from './shortcuts.ts';
 import { tapCommands } from './tap/tap-commands.ts';
@@ -94,19 +87,19 @@ const MENUS: Record<string, CommandList> = {
   Control: controlCommands,
   Debug: tapCommands,
   Time: timeCommands,
-  View: ({ studio, source, dock, workspace }) => [
+  View: ({ studio, source, workspace }) => [
     {
       id: 'palette',
       title: 'Command palette',
       shortcut: SHORTCUTS.palette,
       run: () => useStudio.setState({ isPaletteOpen: true }),
     },
-    ...Object.entries(WORKSPACES).map(([name, { title }], index) => ({
-      id: `workspace-${name}`,
-      title: `${title} workspace`,
+    ...WORKSPACE_CHOICES.map(({ value, label }, index) => ({
+      id: `workspace-${value}`,
+      title: `${label} workspace`,
       shortcut: `CmdOrCtrl+${index + 1}`,
-      isChecked: name === workspace,
-      run: source && dock && (() => patchSource(source.id, { workspace: name as WorkspaceName })),
+      isChecked: value === workspace,
+      run: (source ?? value === 'approve') && (() => showWorkspace(source?.id, value)),
     })),
     ...(['system', 'dark', 'light'] as const).map((theme) => ({
       id: `theme-${theme}`,
@@ -173,6 +166,7 @@ async function importLayout(dock: Dock): Promise<void> {
 
 export function useCommands(): Command[] {
   const studio = useStudio((state) => state.engine);
+  const isApproving = useStudio((state) => state.isApproving);
   const source = use(SourceContext);
   const view = useSources(
     useShallow((sources) => {
@@ -181,7 +175,7 @@ export function useCommands(): Command[] {
         dock: state?.dock,
         manifest: state?.world?.manifest,
         session: state?.moment?.session,
-        workspace: source && workspaceOf(source, state),
+        workspace: isApproving ? ('approve' as const) : source && workspaceOf(source, state),
         isLive: (state?.cursor ?? 'live') === 'live',
         isLocked: !source || !state || motionLock(source, state) !== undefined,
       };

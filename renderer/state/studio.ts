@@ -47,7 +47,7 @@ const openedIn = (engine: EngineState | undefined) =>
 
 /** A world or a tap that has just been opened comes to the front; one that is closed gives way to its neighbour. */
 export function receiveEngineState(engine: EngineState): void {
-  useStudio.setState(({ engine: before, activeId }) => {
+  useStudio.setState(({ engine: before, activeId, isApproving }) => {
     const [opened, known] = [openedIn(engine), openedIn(before)];
     const isOpen = (id: string | undefined) =>
       [...engine.sources, ...engine.taps].some((each) => each.id === id);
@@ -61,7 +61,8 @@ export function receiveEngineState(engine: EngineState): void {
         !known.includes(id) &&
         !(engine.sources.some((each) => each.id === id && each.file) && timelineOf(id) === timelineOf(kept)),
     );
-    return { engine, activeId: shownFor(engine, added ?? kept) };
+    const beginsOnDuty = !before && engine.duty.worlds.some(({ isDemo }) => !isDemo);
+    return { engine, activeId: shownFor(engine, added ?? kept), isApproving: isApproving || beginsOnDuty };
   });
 }
 

@@ -5,6 +5,7 @@ import type { Subscription } from '../awp/schemas/session.ts';
 import type { Problem, Violation } from '../problem.ts';
 import type { Comparison } from './comparison.ts';
 import type { DrivingApi } from './driving.ts';
+import type { DutyApi, DutyState } from './duty.ts';
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
 import type { ExportJob, ExportRequest, FileStatus, LibraryView, Marker, TimeRange } from './recordings.ts';
@@ -46,6 +47,7 @@ export interface DemoControls {
 export interface EngineState {
   sources: SourceInfo[];
   taps: TapInfo[];
+  duty: DutyState;
   theme: Theme;
   /** A window learns that a token is kept, and never the token. */
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
@@ -74,7 +76,7 @@ export interface Activity {
   isRevised: boolean;
 }
 
-export interface EngineApi extends DrivingApi {
+export interface EngineApi extends DrivingApi, DutyApi {
   state(): EngineState;
   query<Name extends QueryName>(
     source: SourceId,

@@ -55,6 +55,7 @@ export const Outcome = Type.Object({
   failed: Type.Integer(),
   eStops: Type.Integer(),
   takeovers: Type.Integer(),
+  decisions: Type.Optional(Type.Integer()),
 });
 export type Outcome = Static<typeof Outcome>;
 

@@ -62,6 +62,11 @@ export const SettingsFile = Type.Object({
   recentFiles: Optional(Type.Array(RecentFile)),
   /** The disk space that unkept recordings may take. */
   budgetBytes: Optional(Type.Number({ minimum: MIN_BUDGET_BYTES })),
+  /** The name that decisions are recorded under. */
+  operator: Optional(Type.String()),
+  hasSound: Optional(Type.Boolean()),
+  /** By URL, encrypted by the operating system's keychain. */
+  approverTokens: Optional(byName<string>(Type.String())),
   /** By `worldKey`. */
   preferences: byName<WorldPreferences>(WorldPreferences),
 });

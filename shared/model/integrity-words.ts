@@ -41,14 +41,15 @@ export function describeChain({ status, line = 0 }: ChainStatus): { title: strin
   };
 }
 
-export function describeOutcome({ actions, failed, eStops, takeovers }: Outcome): string {
+export function describeOutcome({ actions, failed, eStops, takeovers, decisions = 0 }: Outcome): string {
   const parts = [
-    actions === 0 ? 'no actions' : formatCount(actions, 'action'),
+    actions > 0 && formatCount(actions, 'action'),
     failed > 0 && `${failed} failed`,
     eStops > 0 && formatCount(eStops, 'e-stop'),
     takeovers > 0 && formatCount(takeovers, 'takeover'),
+    decisions > 0 && formatCount(decisions, 'decision'),
   ];
-  return parts.filter(Boolean).join(', ');
+  return parts.filter(Boolean).join(', ') || 'no actions';
 }
 
 export const STANDINGS = {

@@ -10,7 +10,7 @@ export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.erro
 
 export const refOf = ({ submittedNs, submit }: ActionView) => ({ submittedNs, id: submit.action_id });
 
-export function outcomeOf({ actions, incidents }: Fold, { fromNs, toNs }: TimeRange): Outcome {
+export function outcomeOf({ actions, incidents, operator }: Fold, { fromNs, toNs }: TimeRange): Outcome {
   const views = actions.viewsDuring(fromNs, toNs, toNs);
   const count = (kind: string) =>
     incidents.between(fromNs - 1, toNs).filter((each) => each.kind === kind).length;
@@ -19,6 +19,7 @@ export function outcomeOf({ actions, incidents }: Fold, { fromNs, toNs }: TimeRa
     failed: views.filter(hasFailed).length,
     eStops: count('e-stop'),
     takeovers: count('takeover'),
+    decisions: operator.decisions.between(fromNs - 1, toNs).length,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import type { WorkspaceName } from '../../state/source.ts';
+import { patchSource, type WorkspaceName } from '../../state/source.ts';
+import { useStudio } from '../../state/studio.ts';
 import type { LayoutNode } from './layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
 
@@ -44,4 +45,15 @@ export function planFor(name: WorkspaceName, isTapped: boolean): { savedAs: stri
         plan: { ...plan, left: ['explorer', 'session'], right: ['actions', 'interventions'] },
       }
     : { savedAs: name, plan };
+}
+
+/** Approve has no dock, and belongs to no one source. */
+export const WORKSPACE_CHOICES = (['inspect', 'approve', 'teleop', 'replay'] as const).map((value) => ({
+  value,
+  label: value === 'approve' ? 'Approve' : WORKSPACES[value].title,
+}));
+
+export function showWorkspace(id: string | undefined, name: WorkspaceName | 'approve'): void {
+  useStudio.setState({ isApproving: name === 'approve' });
+  if (id !== undefined && name !== 'approve') patchSource(id, { workspace: name });
 }

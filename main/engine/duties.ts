@@ -1,0 +1,210 @@
+import { randomUUID } from 'node:crypto';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { Alert, DutyApi, DutyRequest, DutyState } from '#shared/api/duty.ts';
+import { ProblemError } from '#shared/problem.ts';
+import type { Entry } from '#shared/records.ts';
+import { Inbox } from '../approvals/inbox.ts';
+import { addressProblem } from '../link/address.ts';
+import { DutyNews } from './duty-news.ts';
+import type { EngineSource } from './engine-source.ts';
+import type { Engine } from './engine.ts';
+import type { Recorder } from './recorder.ts';
+
+const RECENT_DECISIONS = 20;
+const RECENT_ALERTS = 10;
+
+interface Duty {
+  url: string;
+  recorder: Recorder;
+  /** The source of the demo world, if it is that. */
+  demoId?: string;
+}
+
+const isSameWorld = (a: string, b: string | undefined) =>
+  b !== undefined && URL.canParse(b) && new URL(a).href === new URL(b).href;
+
+function accountName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return 'operator'; // A container's user may have no name.
+  }
+}
+
+/** The worlds whose approval requests the studio answers. Each has a recording of its own in the library. */
+export class Duties {
+  readonly #engine: Engine;
+  readonly #inbox: Inbox;
+  readonly #duties = new Map<string, Duty>();
+  readonly #news = new WeakMap<EngineSource, { news: DutyNews; isBusy: boolean; isStale: boolean }>();
+  readonly #account = accountName();
+  #alerts: Alert[] = [];
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    const onAlert = (alert: Omit<Alert, 'number'>) => this.#alert(alert);
+    this.#inbox = new Inbox({
+      historyPath: join(engine.home, 'approvals.json'),
+      onChange: engine.changed,
+      onAlert,
+    });
+  }
+
+  get state(): DutyState {
+    const { worlds, history, ...inbox } = this.#inbox.state;
+    const { operator = this.#account, hasSound = false, approverTokens = {} } = this.#engine.settings.current;
+    return {
+      ...inbox,
+      worlds: worlds.flatMap((status) => {
+        const { url, demoId } = this.#duties.get(status.world) ?? {};
+        return url
+          ? [
+              {
+                ...status,
+                url,
+                isDemo: demoId !== undefined,
+                sources: this.#sourcesAt(url).map(({ id }) => id),
+              },
+            ]
+          : [];
+      }),
+      recent: history.slice(0, RECENT_DECISIONS),
+      alerts: this.#alerts,
+      operator,
+      hasSound,
+      keptUrls: Object.keys(approverTokens),
+    };
+  }
+
+  get recorders(): Recorder[] {
+    return [...this.#duties.values()].map(({ recorder }) => recorder);
+  }
+
+  get api(): DutyApi {
+    const { settings, changed } = this.#engine;
+    const update: typeof settings.update = (change) => {
+      settings.update(change);
+      changed();
+    };
+    return {
+      startDuty: (request) => this.start(request),
+      endDuty: (world) => this.#end(world),
+      forgetApproverToken: (url) =>
+        update(({ approverTokens: { [url]: forgotten, ...others } = {} }) => ({ approverTokens: others })),
+      decide: (key, decision) => this.#inbox.decide(key, { ...decision, operator: this.state.operator }),
+      dismissRequest: (key) => this.#inbox.dismiss(key),
+      approvalHistory: () => this.#inbox.state.history,
+      setOperator: (change) => update(() => change),
+    };
+  }
+
+  /** A world that nothing shows yet is also observed, so that a request comes with a picture. */
+  async start(request: DutyRequest, demoId?: string): Promise<void> {
+    const { address, token: bearer } = request;
+    const token = await this.#tokenFor(request);
+    const refusal = addressProblem(address, token);
+    if (refusal) throw new ProblemError(refusal);
+    // Starting again is how a wrong token is corrected.
+    await Promise.all(
+      [...this.#duties]
+        .filter(([, { url }]) => isSameWorld(url, address.url))
+        .map(([world]) => this.#end(world)),
+    );
+
+    const world = randomUUID();
+    const recorder = this.#engine.record(world);
+    recorder.redactor.protect(token);
+    this.#duties.set(world, { url: address.url, recorder, demoId });
+    let connections = 0;
+    const record = (entry: Entry) => {
+      recorder.record(entry);
+      if (entry.kind !== 'studio' || entry.event !== 'approval_decision') return;
+      for (const source of this.#sourcesAt(address.url)) source.recorder?.record({ ...entry, connection: 0 });
+    };
+    this.#inbox.add(world, { address, token, record, nextConnection: () => ++connections });
+
+    const isTapped = this.#engine.taps.infos.some(
+      ({ worldUrl, isListening }) => isListening && isSameWorld(worldUrl, address.url),
+    );
+    if (!isTapped && this.#sourcesAt(address.url).length === 0)
+      await this.#engine.observe({ address, token: bearer }, 'unless-replayable');
+  }
+
+  /** Call it when a source has grown, or time has passed. */
+  notice(id: string, hasControl: boolean): void {
+    const source = this.#engine.sources.find(id);
+    if (!source || (!hasControl && this.#inbox.isEmpty)) return;
+    const [world] = [...this.#duties].find(([, { url }]) => this.#sourcesAt(url).includes(source)) ?? [];
+    if (world === undefined && (source.info.file?.phase ?? 'reading') === 'reading') return;
+
+    const reading = this.#news.get(source) ?? { news: new DutyNews(source), isBusy: false, isStale: false };
+    this.#news.set(source, reading);
+    reading.isStale = reading.isBusy;
+    if (reading.isBusy) return;
+    reading.isBusy = true;
+    const told =
+      world === undefined ? reading.news.tellOutcomes(this.#inbox) : this.#tell(reading.news, world);
+    // A source that was closed meanwhile has no more to tell.
+    void told
+      .catch(() => undefined)
+      .then(() => {
+        reading.isBusy = false;
+        if (reading.isStale) this.notice(id, true);
+      });
+  }
+
+  async endForDemo(demoId: string): Promise<void> {
+    for (const [world, duty] of this.#duties) if (duty.demoId === demoId) await this.#end(world);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#duties.keys()].map((world) => this.#end(world)));
+    await this.#inbox.close();
+  }
+
+  async #tell(news: DutyNews, world: string): Promise<void> {
+    for (const title of await news.tell(this.#inbox, world))
+      this.#alert({ world, title, body: this.state.worlds.find((each) => each.world === world)?.name ?? '' });
+  }
+
+  async #end(world: string): Promise<void> {
+    const duty = this.#duties.get(world);
+    this.#duties.delete(world);
+    await this.#inbox.remove(world);
+    await duty?.recorder.close();
+  }
+
+  #sourcesAt(url: string): EngineSource[] {
+    const { sources, taps } = this.#engine;
+    return sources.all.filter(({ info: { address, tap } }) =>
+      isSameWorld(url, address?.url ?? taps.infos.find(({ id }) => id === tap?.id)?.worldUrl),
+    );
+  }
+
+  /** A kept token goes only to the exact address that it was kept for. */
+  async #tokenFor({ address: { url }, approverToken, keepToken }: DutyRequest): Promise<string> {
+    const { settings, platform } = this.#engine;
+    if (approverToken) {
+      const sealed = keepToken && (await platform.seal(approverToken));
+      if (sealed)
+        settings.update(({ approverTokens }) => ({ approverTokens: { ...approverTokens, [url]: sealed } }));
+      return approverToken;
+    }
+    const kept = Object.entries(settings.current.approverTokens ?? {}).find(
+      ([keptUrl]) => keptUrl === url,
+    )?.[1];
+    if (kept !== undefined) return platform.unseal(kept);
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: 'An approver needs a token of its own',
+      advice: 'Ask whoever runs the world for it.',
+    });
+  }
+
+  #alert({ world, title, body }: Omit<Alert, 'number'>): void {
+    const number = (this.#alerts.at(-1)?.number ?? 0) + 1;
+    this.#alerts = [...this.#alerts, { world, title, body, number }].slice(-RECENT_ALERTS);
+    this.#engine.changed();
+  }
+}

@@ -1,0 +1,25 @@
+import type { SourceInfo } from '#shared/api/engine.ts';
+import { useSources, workspaceOf } from '../state/source.ts';
+import { useStudio } from '../state/studio.ts';
+import { Segmented } from '../ui/inputs.tsx';
+import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
+
+/** Approve is over all worlds, so it is offered with no source too. */
+export function WorkspaceSwitch({ source }: { source: SourceInfo | undefined }) {
+  const isApproving = useStudio((studio) => studio.isApproving);
+  const own = useSources((sources) => source && workspaceOf(source, sources[source.id]));
+  const options = source
+    ? WORKSPACE_CHOICES
+    : [
+        { value: 'inspect' as const, label: 'Start' },
+        ...WORKSPACE_CHOICES.filter(({ value }) => value === 'approve'),
+      ];
+  return (
+    <Segmented
+      label="Workspace"
+      options={options}
+      value={isApproving ? 'approve' : (own ?? 'inspect')}
+      onChange={(next) => showWorkspace(source?.id, next)}
+    />
+  );
+}

@@ -1,0 +1,42 @@
+import { useEffect, useState } from 'react';
+import type { Deadline } from '#shared/api/approvals.ts';
+import { formatDuration } from '#shared/format.ts';
+
+const URGENT_MS = 10_000;
+const CAUSES: Record<Deadline['cause'], string> = {
+  'approval-timeout': 'the world’s approval timeout',
+  'max-duration': 'the action’s longest duration',
+  'action-deadline': 'the action’s own deadline',
+};
+const CLOCKS: Record<Deadline['clock'], string> = {
+  wall: '',
+  simulated: ' of simulated time',
+  unknown: ', or longer in lockstep',
+};
+
+function useLeftMs({ endsAtMs, leftMs }: Deadline): number {
+  const [nowMs, setNowMs] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNowMs(Date.now()), 250);
+    return () => clearInterval(timer);
+  }, []);
+  return Math.max(0, endsAtMs === undefined ? leftMs : endsAtMs - nowMs);
+}
+
+/** Always an estimate: a request does not say when it was made. */
+export function Countdown({ deadline, isBrief = false }: { deadline: Deadline; isBrief?: boolean }) {
+  const leftMs = useLeftMs(deadline);
+  const left = `about ${formatDuration(Math.ceil(leftMs / 1000) * 1e9)}`;
+  const tone = leftMs < URGENT_MS && deadline.clock !== 'simulated' ? 'warn' : 'accent';
+  return (
+    <span className="countdown" data-tone={tone}>
+      <progress value={leftMs} max={deadline.totalMs} aria-label="Time left" />
+      <span className={isBrief ? 'muted' : undefined}>
+        {left}
+        {isBrief
+          ? deadline.clock === 'simulated' && ' simulated'
+          : `${CLOCKS[deadline.clock]} until ${CAUSES[deadline.cause]} (an estimate)`}
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,115 @@
+import { useEffect, useState, type KeyboardEvent } from 'react';
+import type { ApprovalRecord } from '#shared/api/approvals.ts';
+import type { DutyState } from '#shared/api/duty.ts';
+import { engine } from '../../state/engine.ts';
+import { attempt } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
+import { ProblemNote } from '../../ui/messages.tsx';
+import { Countdown } from './Countdown.tsx';
+import { SettledRow } from './Settled.tsx';
+
+export interface Choice {
+  key: string;
+  /** For one that is older than those that the engine sends by itself. */
+  record?: ApprovalRecord;
+}
+
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>('.inbox-row')];
+  const next = offset && rows[rows.indexOf(event.target as HTMLElement) + offset];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+  next.click();
+}
+
+function Operator({ operator, hasSound }: DutyState) {
+  const [name, setName] = useState(operator);
+  const save = () =>
+    name.trim() === '' ? setName(operator) : attempt(engine.setOperator({ operator: name.trim() }));
+  return (
+    <footer className="stack">
+      <Labelled label="Deciding as">
+        <TextInput value={name} maxLength={80} onChange={setName} onBlur={save} />
+      </Labelled>
+      <Checkbox checked={hasSound} onChange={(isOn) => attempt(engine.setOperator({ hasSound: isOn }))}>
+        Play a sound with each alert
+      </Checkbox>
+    </footer>
+  );
+}
+
+/** The requests of every world, most urgent first, over those that are settled. A row only chooses; it decides nothing. */
+export function InboxList({
+  duty,
+  chosenKey,
+  onChoose,
+}: {
+  duty: DutyState;
+  chosenKey?: string;
+  onChoose: (choice: Choice) => void;
+}) {
+  const { cards, standing, recent, problem } = duty;
+  const [showsAll, setShowsAll] = useState(false);
+  const [all, setAll] = useState<ApprovalRecord[]>();
+  const newest = JSON.stringify(recent);
+  useEffect(() => {
+    if (showsAll) attempt(engine.approvalHistory().then(setAll));
+  }, [showsAll, newest]);
+
+  const rows = (label: string, records: ApprovalRecord[]) =>
+    records.length > 0 && (
+      <>
+        <h2 className="heading">{label}</h2>
+        <ul aria-label={label}>
+          {records.map((record) => (
+            <SettledRow
+              key={record.key}
+              record={record}
+              isChosen={record.key === chosenKey}
+              onClick={() => onChoose({ key: record.key, record })}
+            />
+          ))}
+        </ul>
+      </>
+    );
+  return (
+    <section className="panel inbox" aria-label="Inbox">
+      <div className="fill scroll" onKeyDown={moveFocus}>
+        <h2 className="heading">Waiting</h2>
+        {cards.length === 0 && <p className="muted">Nothing is waiting.</p>}
+        <ul aria-label="Waiting">
+          {cards.map(({ key, type, worldName, requester, deadline }) => (
+            <li key={key}>
+              <button
+                type="button"
+                className="inbox-row"
+                aria-pressed={key === chosenKey}
+                onClick={() => onChoose({ key })}
+              >
+                <span className="row">
+                  <strong className="clip">{type}</strong>
+                  <span className="muted clip">
+                    {[requester.embodiment, worldName].filter(Boolean).join(' in ')}
+                  </span>
+                </span>
+                <Countdown deadline={deadline} isBrief />
+              </button>
+            </li>
+          ))}
+        </ul>
+        {rows('Standing approvals', standing)}
+        {rows('History', all ?? recent)}
+        {!showsAll && recent.length > 0 && (
+          <Button look="quiet" onClick={() => setShowsAll(true)}>
+            Show the whole history
+          </Button>
+        )}
+        {problem && <ProblemNote problem={problem} />}
+      </div>
+      <Operator key={duty.operator} {...duty} />
+    </section>
+  );
+}

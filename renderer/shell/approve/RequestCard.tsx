@@ -1,0 +1,186 @@
+import { Check, X } from 'lucide-react';
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type MouseEvent } from 'react';
+import { tinykeys } from 'tinykeys';
+import type { ApprovalCard, ApprovalRecord, Decision, ParamRow } from '#shared/api/approvals.ts';
+import { ApprovalGuard, SETTLING_MS } from '#shared/approvals/approval-guard.ts';
+import { engine } from '../../state/engine.ts';
+import { attempt, reportProblem } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { TextInput } from '../../ui/inputs.tsx';
+import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
+import { shortcutLabel } from '../shortcuts.ts';
+import { Countdown } from './Countdown.tsx';
+import { readStanding, StandingForm, type StandingDraft } from './StandingForm.tsx';
+
+const VERDICT_TONES = { inside: 'good', outside: 'fault', unknown: 'muted' } as const;
+const MAX_ROWS = 200;
+
+/** Characters that reorder or hide text would make a value look like another. */
+const revealed = (text: string) =>
+  text.replace(/\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`);
+
+export function Params({ rows }: { rows: ParamRow[] }) {
+  if (rows.length === 0) return <p className="muted">It has no params.</p>;
+  return (
+    <dl className="facts request-params" aria-label="Params">
+      {rows.slice(0, MAX_ROWS).map(({ path, text, unit }, index) => (
+        <div key={index}>
+          <dt>
+            <code>{revealed(path)}</code>
+          </dt>
+          <dd>
+            <code>{revealed(text)}</code> {unit && <span className="muted">{unit}</span>}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** One request, and the decision on it. It must be keyed by the request, so that nothing typed or pressed carries over. */
+export function RequestCard({
+  card,
+  onDecided,
+}: {
+  card: ApprovalCard;
+  onDecided: (record: ApprovalRecord) => void;
+}) {
+  const { key, type, description, requester, task, params, envelope, warnings, state, problem } = card;
+  const [note, setNote] = useState('');
+  const [draft, setDraft] = useState<StandingDraft>();
+  const [guard] = useState(() => new ApprovalGuard());
+  const [isSettled, setSettled] = useState(false);
+  const pressedMs = useRef(Infinity);
+  const isSent = useRef(false);
+  useLayoutEffect(() => {
+    guard.laidOut([[key, 0]], performance.now());
+    const timer = setTimeout(() => setSettled(true), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [guard, key]);
+
+  const standing = draft && readStanding(draft);
+  const mayDecide = isSettled && state === 'open';
+  const mayApprove = mayDecide && (!draft || standing !== undefined);
+  const decide = (decision: Decision['decision'], atMs: number, isRepeat: boolean) => {
+    if (
+      isSent.current ||
+      !(decision === 'approve' ? mayApprove : mayDecide) ||
+      !guard.allows(key, atMs, isRepeat)
+    )
+      return;
+    isSent.current = true;
+    engine
+      .decide(key, {
+        decision,
+        note: note.trim() || undefined,
+        standing: decision === 'approve' ? standing : undefined,
+      })
+      .then(onDecided, (error: unknown) => {
+        isSent.current = false;
+        reportProblem(error);
+      });
+  };
+  const onKey = useEffectEvent((decision: Decision['decision'], event: KeyboardEvent) => {
+    event.preventDefault();
+    decide(decision, event.timeStamp, event.repeat);
+  });
+  useEffect(
+    () =>
+      tinykeys(window, {
+        '$mod+Enter': (event) => onKey('approve', event),
+        '$mod+D': (event) => onKey('deny', event),
+      }),
+    [],
+  );
+  // A click counts from when the button went down; one by keyboard has no such time.
+  const onClick = (decision: Decision['decision']) => (event: MouseEvent) =>
+    decide(decision, event.detail === 0 ? event.timeStamp : pressedMs.current, event.detail > 1);
+
+  return (
+    <section
+      className="panel request"
+      aria-label="Request"
+      onPointerDown={({ timeStamp }) => (pressedMs.current = timeStamp)}
+    >
+      <div className="fill scroll stack" tabIndex={0}>
+        <header>
+          <h2>{type}</h2>
+          {description && <p className="muted">{description}</p>}
+        </header>
+        <Countdown deadline={card.deadline} />
+        {warnings.map((warning) => (
+          <Note key={warning} tone="warn">
+            {warning}
+          </Note>
+        ))}
+        {state === 'offline' && (
+          <Note tone="warn">
+            The inbox is offline. This can be decided once it has reconnected; nothing is queued.
+          </Note>
+        )}
+        {problem && <ProblemNote problem={problem} />}
+        <Facts
+          facts={{
+            World: card.worldName,
+            Requester: requester.agent ?? 'not named to an approver',
+            Session: <code>{requester.session}</code>,
+            Embodiment: requester.embodiment,
+            Task: task,
+          }}
+        />
+        <h3 className="heading">Params</h3>
+        <Params rows={params} />
+        {params.length > MAX_ROWS && (
+          <Note tone="warn">
+            There are {params.length} values. In full: <code>{revealed(card.paramsText)}</code>
+          </Note>
+        )}
+        {envelope.map(({ path, verdict, text }, index) => (
+          <Note key={index} tone={VERDICT_TONES[verdict]}>
+            <p>
+              <code>{path}</code>: {text}
+            </p>
+          </Note>
+        ))}
+        {card.standingWarning && <StandingForm card={card} draft={draft} onChange={setDraft} />}
+      </div>
+      <footer className="stack">
+        <TextInput
+          aria-label="Note"
+          placeholder="A note, for the world’s log"
+          maxLength={500}
+          value={note}
+          onChange={setNote}
+        />
+        <div className="row">
+          <Button
+            look="quiet"
+            title="Take it off the list without answering"
+            onClick={() => attempt(engine.dismissRequest(key))}
+          >
+            Dismiss
+          </Button>
+          <Button
+            className="grow"
+            icon={X}
+            disabled={!mayDecide}
+            title={shortcutLabel('CmdOrCtrl+D')}
+            onClick={onClick('deny')}
+          >
+            Deny
+          </Button>
+          <Button
+            className="grow"
+            look="primary"
+            icon={Check}
+            disabled={!mayApprove}
+            title={shortcutLabel('CmdOrCtrl+Enter')}
+            onClick={onClick('approve')}
+          >
+            {draft ? 'Approve, standing' : 'Approve'}
+          </Button>
+        </div>
+      </footer>
+    </section>
+  );
+}

@@ -1,0 +1,100 @@
+// Requests that have left the inbox.
+import { RESULT_WORDS, type ApprovalRecord } from '#shared/api/approvals.ts';
+import { formatDuration, words } from '#shared/format.ts';
+import { ACTION_LOOK } from '../../ui/action-look.ts';
+import { JsonTree } from '../../ui/JsonTree.tsx';
+import { Badge, Facts } from '../../ui/messages.tsx';
+import { Params } from './RequestCard.tsx';
+
+const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' });
+const DECISIONS = { approve: 'approved', deny: 'denied' };
+
+/** A decision is only called made if the world took it. */
+const verdictOf = ({ result, decision }: ApprovalRecord) =>
+  result === 'accepted' && decision ? DECISIONS[decision] : RESULT_WORDS[result];
+
+function Outcome({ outcome }: Pick<ApprovalRecord, 'outcome'>) {
+  if (!outcome)
+    return (
+      <Badge title="AWP does not tell an approver what became of an action. A tap or the world’s log does.">
+        outcome unknown
+      </Badge>
+    );
+  return (
+    <Badge {...ACTION_LOOK[outcome.state]} title={outcome.reason}>
+      {words(outcome.state)}
+    </Badge>
+  );
+}
+
+const standsUntil = ({ expiresAtMs, durationMs }: NonNullable<ApprovalRecord['standing']>) =>
+  expiresAtMs === undefined
+    ? `for ${formatDuration(durationMs * 1e6)} of the session’s time`
+    : `until about ${when.format(expiresAtMs)}`;
+
+export function SettledRow({
+  record,
+  isChosen,
+  onClick,
+}: {
+  record: ApprovalRecord;
+  isChosen: boolean;
+  onClick: () => void;
+}) {
+  return (
+    <li>
+      <button type="button" className="inbox-row" aria-pressed={isChosen} onClick={onClick}>
+        <span className="row">
+          <span className="clip grow">{record.type}</span>
+          <Outcome outcome={record.outcome} />
+        </span>
+        <span className="muted">
+          {verdictOf(record)}
+          {record.standing && `, standing ${standsUntil(record.standing)}`}
+        </span>
+      </button>
+    </li>
+  );
+}
+
+export function SettledCard({ record }: { record: ApprovalRecord }) {
+  const { type, worldName, embodiment, session, settledAtMs, operator, note, standing, outcome, params } =
+    record;
+  return (
+    <section className="panel request" aria-label="Settled request">
+      <div className="fill scroll stack" tabIndex={0}>
+        <header>
+          <h2>{type}</h2>
+          <p role="status">{verdictOf(record)}</p>
+        </header>
+        <Facts
+          facts={{
+            Outcome: <Outcome outcome={outcome} />,
+            Reason: outcome?.reason && words(outcome.reason),
+            When: when.format(settledAtMs),
+            Operator: operator,
+            Note: note,
+            World: worldName,
+            Session: <code>{session}</code>,
+            Embodiment: embodiment,
+            Standing:
+              standing &&
+              (standing.hasSessionEnded
+                ? 'ended with its session'
+                : `${standsUntil(standing)}; it cannot be revoked`),
+          }}
+        />
+        <h3 className="heading">Params</h3>
+        <Params rows={params} />
+        {standing?.predicate && (
+          <>
+            <h3 className="heading">What it covers</h3>
+            <div className="panel" style={{ minHeight: 200 }}>
+              <JsonTree label="The predicate" value={standing.predicate} />
+            </div>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

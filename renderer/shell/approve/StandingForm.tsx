@@ -1,0 +1,117 @@
+import type { ApprovalCard, Decision, Latitude, ParamRow } from '#shared/api/approvals.ts';
+import { Checkbox, Labelled, NumberInput, Select } from '../../ui/inputs.tsx';
+import { Note } from '../../ui/messages.tsx';
+
+type Typed = number | string | undefined;
+
+export interface StandingDraft {
+  minutes: Typed;
+  latitude: Record<string, 'any' | { min: Typed; max: Typed } | undefined>;
+}
+
+const MAX_LISTED_PARAMS = 40;
+
+/** Nothing while something in it is not a number, or a range is back to front. */
+export function readStanding({ minutes, latitude }: StandingDraft): Decision['standing'] {
+  const given: Latitude = {};
+  for (const [path, room] of Object.entries(latitude)) {
+    if (room === 'any') given[path] = room;
+    else if (typeof room?.min === 'number' && typeof room.max === 'number' && room.min <= room.max)
+      given[path] = { min: room.min, max: room.max };
+    else if (room) return undefined;
+  }
+  return typeof minutes === 'number' && minutes > 0
+    ? { latitude: given, durationMs: minutes * 60_000 }
+    : undefined;
+}
+
+function Room({
+  row: { path, text, unit },
+  room,
+  onChange,
+}: {
+  row: ParamRow;
+  room: StandingDraft['latitude'][string];
+  onChange: (room: StandingDraft['latitude'][string]) => void;
+}) {
+  const value = Number(text);
+  const rooms = { exact: undefined, range: { min: value, max: value }, any: 'any' } as const;
+  const options = [
+    { value: 'exact' as const, label: `exactly ${text.slice(0, 24)}` },
+    ...(Number.isNaN(value) ? [] : [{ value: 'range' as const, label: 'between' }]),
+    { value: 'any' as const, label: 'anything' },
+  ];
+  return (
+    <li>
+      <code className="clip">{path}</code>
+      <Select
+        label={`${path} may be`}
+        options={options}
+        value={typeof room === 'object' ? 'range' : (room ?? 'exact')}
+        onChange={(kind) => onChange(rooms[kind])}
+      />
+      {typeof room === 'object' && (
+        <span className="row">
+          <NumberInput
+            aria-label={`${path} at least`}
+            unit={unit}
+            value={room.min}
+            onChange={(min) => onChange({ ...room, min })}
+          />
+          <NumberInput
+            aria-label={`${path} at most`}
+            unit={unit}
+            value={room.max}
+            onChange={(max) => onChange({ ...room, max })}
+          />
+        </span>
+      )}
+    </li>
+  );
+}
+
+/** Builds a standing approval from this request's own params. */
+export function StandingForm({
+  card,
+  draft,
+  onChange,
+}: {
+  card: ApprovalCard;
+  draft?: StandingDraft;
+  onChange: (draft?: StandingDraft) => void;
+}) {
+  return (
+    <>
+      <Checkbox
+        checked={draft !== undefined}
+        onChange={(isOn) => onChange(isOn ? { minutes: 10, latitude: {} } : undefined)}
+      >
+        Also approve later requests like this one
+      </Checkbox>
+      {draft && (
+        <>
+          <Note tone="warn">{card.standingWarning}</Note>
+          <ul className="standing-rooms">
+            {card.params.slice(0, MAX_LISTED_PARAMS).map((row, index) => (
+              <Room
+                key={index}
+                row={row}
+                room={draft.latitude[row.path]}
+                onChange={(room) => onChange({ ...draft, latitude: { ...draft.latitude, [row.path]: room } })}
+              />
+            ))}
+          </ul>
+          <Labelled
+            label={card.deadline.clock === 'simulated' ? 'Expires after, in simulated time' : 'Expires after'}
+          >
+            <NumberInput
+              unit="min"
+              value={draft.minutes}
+              onChange={(minutes) => onChange({ ...draft, minutes })}
+            />
+          </Labelled>
+        </>
+      )}
+    </>
+  );
+}
