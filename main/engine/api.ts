@@ -63,6 +63,7 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
     startTap: (request) => taps.start(request),
     stopTap: (tapId) => engine.endTap(tapId, 'stop'),
     removeTap: (tapId) => engine.endTap(tapId, 'remove'),
+    holdNewAgents: (tapId, isOn) => taps.holdNewAgents(tapId, isOn),
     intervene: (id, intervention) => engine.tapped(id).intervene(intervention),
 
     compare: (a, b) => service.compare(a, b),

@@ -1,5 +1,6 @@
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { FileStatus } from '#shared/api/recordings.ts';
+import { Shelf } from '../library/shelf.ts';
 import type { DataClient } from './data-client.ts';
 import { NO_LINK, type EngineSource } from './engine-source.ts';
 
@@ -7,14 +8,18 @@ import { NO_LINK, type EngineSource } from './engine-source.ts';
 export class FileSource implements EngineSource {
   readonly id: string;
   status: FileStatus;
+  /** A recording of the library is a folder with no name worth showing. */
+  readonly #name: string | undefined;
   readonly #service: DataClient['service'];
 
   constructor(id: string, status: FileStatus, service: DataClient['service']) {
     [this.id, this.status, this.#service] = [id, status, service];
+    const entry = new Shelf(status.path).describe();
+    this.#name = entry?.keptAs ?? entry?.world;
   }
 
   get info(): EngineSource['info'] {
-    return { name: this.status.name, file: this.status, status: NO_LINK, opensAtOnce: false };
+    return { name: this.#name ?? this.status.name, file: this.status, status: NO_LINK, opensAtOnce: false };
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {

@@ -55,13 +55,18 @@ export class Recorder {
     else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
   };
 
-  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {
+  query<Name extends QueryName>(
+    name: Name,
+    args: QueryArgs<Name>,
+    cursor: Cursor,
+    isTimePassing = true,
+  ): Promise<unknown> {
     this.#send();
     return this.#options.service.query(
       this.#options.id,
       name,
       args,
-      cursor === 'live' ? this.#stamp() : cursor,
+      cursor === 'live' && isTimePassing ? this.#stamp() : cursor,
     );
   }
 

@@ -37,7 +37,9 @@ export class TappedSource implements EngineSource {
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {
-    return this.recorder.query(name, args, cursor);
+    // Time stops with an agent that has finished, which leaves its session in view.
+    const { isConnected, session } = this.agent.status;
+    return this.recorder.query(name, args, cursor, isConnected || session?.state !== 'ended');
   }
 
   async intervene(intervention: Intervention): Promise<void> {

@@ -74,6 +74,12 @@ export class Taps {
     return info;
   }
 
+  holdNewAgents(id: string, isOn: boolean): void {
+    const running = this.#running.get(id);
+    if (running) running.info.holdsNewAgents = isOn;
+    this.#options.changed();
+  }
+
   /** Cuts its agents off. What it recorded stays open. */
   async stop(id: string): Promise<void> {
     const running = this.#running.get(id);
@@ -149,6 +155,9 @@ export class Taps {
     sources.identify(id, id);
     const beside = sources.find(siblings[0]?.id ?? this.demoOf(tapId) ?? '');
     if (beside) sources.shareTimeline(id, beside.id);
+    // Setting a breakpoint is recorded, and the record that made this source is still on its way.
+    if (this.#running.get(tapId)?.info.holdsNewAgents)
+      queueMicrotask(() => agent.setBreakpoints([{ method: 'action.submit' }]));
 
     // Those that never had a session go first.
     const rank = ({ agent: { status } }: TappedSource) => (status.session ? 1 : 0);

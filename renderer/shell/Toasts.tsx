@@ -64,7 +64,7 @@ export function Toasts() {
       {jobs?.map((job) => (
         <Item
           key={job.id}
-          duration={Infinity}
+          duration={job.outcome && 'notes' in job.outcome ? undefined : Infinity}
           dismissal={job.outcome ? 'Dismiss' : 'Cancel the export'}
           onDismiss={() => attempt(engine.dismissExport(job.id))}
         >

@@ -6,6 +6,7 @@ export const SHORTCUTS = {
   stepBack: 'F7',
   play: 'F8',
   stepForward: 'F9',
+  release: 'F10',
   find: 'CmdOrCtrl+F',
   marker: 'CmdOrCtrl+B',
   export: 'CmdOrCtrl+E',

@@ -115,6 +115,7 @@ export interface EngineApi extends DrivingApi, DutyApi {
   /** Cuts its agents off, and keeps their sources open. */
   stopTap(tapId: string): Promise<void>;
   removeTap(tapId: string): Promise<void>;
+  holdNewAgents(tapId: string, isOn: boolean): void;
   intervene(source: SourceId, intervention: Intervention): Promise<void>;
 
   /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */

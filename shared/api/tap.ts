@@ -66,6 +66,8 @@ export interface TapInfo {
   url: string;
   worldUrl: string;
   isListening: boolean;
+  /** Each agent that connects starts with a breakpoint on every submission. */
+  holdsNewAgents?: boolean;
   /** It carries the bundled agent, which ends with the studio in any case. */
   isDemo: boolean;
 }

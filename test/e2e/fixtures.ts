@@ -38,6 +38,13 @@ async function launchStudio({
   return { app, page, home };
 }
 
+/** Agrees to cut off whatever is still on a tap. The test may have closed the app already. */
+async function quit(app) {
+  const agree = ({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 }));
+  await app.evaluate(agree).catch(() => undefined);
+  await app.close();
+}
+
 /** Each fixture starts something real and ends it with the test. An uncaught error in the page fails the test. */
 export const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -52,7 +59,7 @@ export const test = base.extend({
     await use(async (options) => {
       const studio = await launchStudio(options);
       pages.push(studio.page.on('pageerror', (error) => errors.push(error)));
-      later(() => studio.app.close());
+      later(() => quit(studio.app));
       return studio;
     });
     const page = pages.findLast((candidate) => !candidate.isClosed());

@@ -168,6 +168,7 @@ test('records a session by itself, keeps it and its marker across a restart, and
   await again.getByRole('button', { name: 'Set the budget' }).click();
   await expect(library).toContainText(/0 B of 2\.5 GB, and .* kept/);
   await library.getByRole('button', { name: /^First reach awp-sim.*1 action/ }).click();
+  await expect(again.getByRole('button', { name: 'Close First reach' })).toBeVisible();
   await expect(lane(again, 'Markers')).toContainText('Reached');
   await expect(
     lane(again, 'Actions').getByRole('button', { name: /^move_to_pose, completed/ }),

@@ -20,6 +20,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await page.getByLabel('World to tap').fill(world.url);
   await page.getByLabel('Listen on port').fill('0');
   await page.getByRole('button', { name: 'Start a tap' }).click();
+  await page.getByLabel('Start each agent with a breakpoint').click();
   await page.getByRole('button', { name: 'Copy' }).click();
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
   const agent = await connectPeer(await app.evaluate(({ clipboard }) => clipboard.readText()));
@@ -33,7 +34,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
 
   const controls = await showPanel(page, 'Interventions');
   const press = (name) => controls.getByRole('button', { name, exact: true }).click();
-  await controls.getByLabel('Hold every submission').click();
+  await expect(controls.getByLabel('Hold every submission')).toBeChecked();
   await controls.getByLabel('Hold every tick').click();
   await expect(page.getByText('2 breakpoints')).toBeVisible();
   const refused = submit('refused');
@@ -41,7 +42,8 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await press('Refuse');
   expect((await refused).error.message).toBe('AWP_BUSY');
   const released = submit('released');
-  await press('Release');
+  await expect(controls).toContainText('[0.3,0,0.4]');
+  await page.keyboard.press('F10');
   expect(await released).toHaveProperty('result.action_id', 'released');
   const ticked = agent.call('world.tick', { expected_tick: 0 });
   await press('Step');

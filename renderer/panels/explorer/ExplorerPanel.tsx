@@ -98,7 +98,7 @@ function SafetyPolicy({
             ) : (
               (session?.eStop ?? 'unknown')
             ),
-          'Safe state': policy.safe_state && words(policy.safe_state.behavior),
+          'On a fault': policy.safe_state && words(policy.safe_state.behavior),
           Watchdog: milliseconds(policy.safe_state?.watchdog_ms),
           'Oldest basis': milliseconds(policy.max_basis_age_ms),
           'Approval wait': milliseconds(policy.approval_timeout_ms),

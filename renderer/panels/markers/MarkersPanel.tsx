@@ -9,11 +9,10 @@ import { Button, IconButton } from '../../ui/Button.tsx';
 import { Empty, ProblemNote } from '../../ui/messages.tsx';
 
 export default function MarkersPanel() {
-  const { id, markers, markersProblem, file } = useSourceInfo();
+  const { id, markers, markersProblem } = useSourceInfo();
   const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
-  const toNs = useSource(({ extent }) => (file && extent?.toNs) ?? Infinity);
   // A clip shares its markers with the recording that it was cut from.
-  const held = markers.filter(({ timeNs }) => timeNs >= fromNs && timeNs <= toNs);
+  const held = markers.filter(({ timeNs }) => timeNs >= fromNs);
   const add = (
     <Button icon={Flag} onClick={() => attempt(beginMarker(id))}>
       Add a marker here

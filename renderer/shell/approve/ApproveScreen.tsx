@@ -31,6 +31,7 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
   const { duty } = studio;
   const { card, record, key, setChoice } = useChoice(duty);
   const [isAdding, setAdding] = useState(false);
+  const itsWorld = duty.worlds.find(({ world }) => world === card?.world);
   const isOnDuty = duty.worlds.length > 0;
   return (
     <main className="fill approve" data-deciding={card !== undefined}>
@@ -39,6 +40,7 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
         <RequestCard
           key={card.key}
           card={card}
+          url={itsWorld?.url}
           onDecided={(made) =>
             setChoice((now) => (now?.key === made.key ? { key: made.key, yields: true } : now))
           }
@@ -61,7 +63,7 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
       {card && (
         <div className="panel">
           <Boundary key={card.world}>
-            <Evidence card={card} duty={duty.worlds.find(({ world }) => world === card.world)} />
+            <Evidence card={card} duty={itsWorld} />
           </Boundary>
         </div>
       )}

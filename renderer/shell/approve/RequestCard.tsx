@@ -40,9 +40,11 @@ export function Params({ rows }: { rows: ParamRow[] }) {
 /** One request, and the decision on it. It must be keyed by the request, so that nothing typed or pressed carries over. */
 export function RequestCard({
   card,
+  url,
   onDecided,
 }: {
   card: ApprovalCard;
+  url: string | undefined;
   onDecided: (record: ApprovalRecord) => void;
 }) {
   const { key, type, description, requester, task, params, envelope, warnings, state, problem } = card;
@@ -121,7 +123,11 @@ export function RequestCard({
         {problem && <ProblemNote problem={problem} />}
         <Facts
           facts={{
-            World: card.worldName,
+            World: (
+              <>
+                {card.worldName} <code className="muted">{url}</code>
+              </>
+            ),
             Requester: requester.agent ?? 'not named to an approver',
             Session: <code>{requester.session}</code>,
             Embodiment: requester.embodiment,

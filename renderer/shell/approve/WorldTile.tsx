@@ -96,9 +96,7 @@ export function WorldTile({ duty }: { duty: DutyInfo }) {
   return (
     <li className="card stack tile" aria-label={name}>
       <div className="row">
-        <strong className="clip" title={url}>
-          {name}
-        </strong>
+        <strong className="clip">{name}</strong>
         <Badge tone={PHASES[phase].tone}>{PHASES[phase].word}</Badge>
         <span className="grow" />
         <IconButton
@@ -107,6 +105,7 @@ export function WorldTile({ duty }: { duty: DutyInfo }) {
           onClick={() => attempt(engine.endDuty(world))}
         />
       </div>
+      <code className="muted clip">{url}</code>
       {source ? (
         <InSource source={source}>
           <Sight />

@@ -2,10 +2,12 @@ import './tap.css';
 import { ArrowLeftRight, Bot, Globe, LoaderCircle, Waypoints } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
-import { showSource } from '../../state/studio.ts';
+import { engine } from '../../state/engine.ts';
+import { attempt, showSource } from '../../state/studio.ts';
 import { agentsOn, stopTap } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { CopyField } from '../../ui/CopyField.tsx';
+import { Checkbox } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
 
 const withoutScheme = (url: string) => url.replace(/^\w+:\/\//, '');
@@ -43,6 +45,14 @@ export function TapScreen({ tap, sources }: { tap: TapInfo; sources: SourceInfo[
             <code className="muted clip">{withoutScheme(tap.worldUrl)}</code>
           </div>
         </div>
+        {tap.isListening && (
+          <Checkbox
+            checked={tap.holdsNewAgents ?? false}
+            onChange={(isOn) => attempt(engine.holdNewAgents(tap.id, isOn))}
+          >
+            Start each agent with a breakpoint on every submission
+          </Checkbox>
+        )}
         {sessionless.map(({ id, name }) => (
           <Note key={id} tone="warn">
             <div className="row">

@@ -2,6 +2,7 @@ import type { Intervention } from '#shared/api/tap.ts';
 import { engine } from '../../state/engine.ts';
 import { stopTap } from '../../state/taps.ts';
 import type { CommandList } from '../command-list.ts';
+import { SHORTCUTS } from '../shortcuts.ts';
 import { beginTap } from '../start/TapForm.tsx';
 
 export const tapCommands: CommandList = ({ studio, source, isLive }) => {
@@ -27,7 +28,7 @@ export const tapCommands: CommandList = ({ studio, source, isLive }) => {
     {
       id: 'release-held',
       title: 'Release the oldest held request',
-      shortcut: 'F8',
+      shortcut: SHORTCUTS.release,
       keywords: 'breakpoint step continue',
       run: isLive && oldest && send({ kind: 'release', handle: oldest.handle }),
     },

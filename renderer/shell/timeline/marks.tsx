@@ -48,7 +48,9 @@ export function Pin({
 function levelsOf(frames: Float32Array): number[] {
   const columnsPerFrame = frames.length / frames.reduce((sum, count) => sum + count, 0);
   const radius = columnsPerFrame > 8 ? 0 : Math.min(6, Math.ceil(3 * columnsPerFrame));
+  const [first, last] = [frames.findIndex(Boolean), frames.findLastIndex(Boolean)];
   const sums = Array.from(frames, (_, column) => {
+    if (column < first || column > last) return 0;
     const near = frames.subarray(Math.max(0, column - radius), column + radius + 1);
     return near.reduce((sum, count) => sum + count, 0) / near.length;
   });

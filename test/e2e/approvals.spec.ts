@@ -1,0 +1,192 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import AxeBuilder from '@axe-core/playwright';
+import { startStudio } from '../support/processes.ts';
+import { connectPeer } from '../support/wire-peer.ts';
+import { expect, test } from './fixtures.ts';
+
+const TOKEN = 'the-approver-token';
+const APPROVAL = [
+  '--features',
+  'approval',
+  '--approver-token',
+  TOKEN,
+  '--watchdog-ms',
+  '20000',
+  '--max-duration-ms',
+  '60000',
+];
+
+const request = (page) => page.getByRole('region', { name: 'Request', exact: true });
+const settled = (page) => page.getByRole('region', { name: 'Settled request' });
+const approve = (page) => request(page).getByRole('button', { name: /^Approve/ });
+const auditOf = ({ auditDir }) =>
+  readdirSync(auditDir).flatMap((name) =>
+    readFileSync(join(auditDir, name), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).body),
+  );
+const endingIn = (world, id) => {
+  const { state, reason = state } =
+    auditOf(world).findLast(({ params }) => params?.action_id === id && params.state)?.params ?? {};
+  return reason;
+};
+
+async function parker({ url }) {
+  const agent = await connectPeer(url);
+  await agent.call('session.open', { mode: 'streaming', embodiment: 'arm_01' });
+  return async (action_id) =>
+    (await agent.call('action.submit', { action_id, type: 'park', params: {} })).result;
+}
+
+test('park is approved, denied, left to time out and covered by a standing approval, as the audit log confirms', async ({
+  studio,
+  sim,
+}) => {
+  const [world, hasty] = await Promise.all([
+    sim(...APPROVAL),
+    sim(...APPROVAL, '--approval-timeout-ms', '1500'),
+  ]);
+  const { app, page, home } = await studio({
+    launch: { duty: { address: { url: world.url }, approverToken: TOKEN } },
+  });
+  await app.evaluate(({ Notification, powerSaveBlocker }) => {
+    globalThis.shown = [];
+    Notification.prototype.show = function () {
+      globalThis.shown.push(this.title);
+    };
+    globalThis.isAwake = () => powerSaveBlocker.isStarted(0);
+  });
+  await expect(page.getByText(/^Approver status unverified/)).toBeVisible();
+  await page.getByLabel('Deciding as').fill('Night shift');
+  await page.getByLabel('Deciding as').blur();
+  const park = await parker(world);
+
+  await park('approved');
+  await expect(page.getByRole('button', { name: 'Approvals (1)' })).toBeVisible();
+  await request(page).getByLabel('Note').fill('Clear');
+  await expect(approve(page)).toBeEnabled();
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().include('.approve').analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+  await approve(page).dblclick();
+  await expect(settled(page)).toContainText(/approved.*outcome unknown.*Night shift.*Clear/);
+  await expect.poll(() => endingIn(world, 'approved')).toBe('completed');
+  expect(await app.evaluate(() => [globalThis.shown, globalThis.isAwake()])).toEqual([
+    ['park needs approval'],
+    true,
+  ]);
+
+  // A key that goes down in the instant that a card appears was meant for something else.
+  await page.evaluate(() =>
+    new MutationObserver((_, observer) => {
+      if (!document.querySelector('[aria-label="Request"]')) return;
+      observer.disconnect();
+      setTimeout(() => window.dispatchEvent(early));
+      const early = new KeyboardEvent('keydown', { key: 'Enter', code: 'Enter', ctrlKey: true });
+    }).observe(document.body, { childList: true, subtree: true }),
+  );
+  await park('denied');
+  await expect(approve(page)).toBeEnabled();
+  await page.keyboard.press('Control+d');
+  await expect.poll(() => endingIn(world, 'denied')).toBe('approval_denied');
+
+  await page.getByRole('button', { name: 'Another world', exact: true }).click();
+  await page.getByLabel('World', { exact: true }).fill(hasty.url);
+  await page.getByLabel('Approver token').fill(TOKEN);
+  await page.getByRole('button', { name: 'Go on duty' }).click();
+  await expect(page.getByText('online', { exact: true })).toHaveCount(2);
+  await (
+    await parker(hasty)
+  )('late');
+  await expect(page.getByRole('list', { name: 'History' })).toContainText('expired undecided');
+  await expect.poll(() => endingIn(hasty, 'late')).toBe('approval_timeout');
+
+  await park('standing');
+  await request(page).getByLabel('Also approve later requests like this one').check();
+  await expect(request(page)).toContainText('AWP cannot revoke a standing approval');
+  await approve(page).click();
+  await expect(page.getByRole('list', { name: 'Standing approvals' })).toContainText('park');
+  await expect.poll(() => endingIn(world, 'standing')).toBe('completed');
+  expect((await park('covered')).state).not.toBe('pending_approval');
+  await expect.poll(() => endingIn(world, 'covered')).toBe('completed');
+  expect(
+    auditOf(world)
+      .filter(({ method }) => method === 'safety.approval.respond')
+      .map(({ params }) => params),
+  ).toMatchObject([
+    { decision: 'approve', note: 'Clear', 'x-awpstudio.operator': 'Night shift' },
+    { decision: 'deny' },
+    { standing: { scope: { type: 'park' } } },
+  ]);
+
+  await hasty.stop();
+  await expect(page.getByRole('button', { name: 'Inbox offline' })).toBeVisible();
+  await expect(page.getByText(/^Requests may have been missed/)).toBeVisible();
+  await app.close();
+
+  const files = readdirSync(home, { recursive: true }).filter((name) => /\.(json|mcap)$/.test(name));
+  expect(files.filter((name) => readFileSync(join(home, name)).includes(TOKEN))).toEqual([]);
+  const { page: again } = await studio({
+    home,
+    launch: {
+      files: [
+        join(
+          world.auditDir,
+          readdirSync(world.auditDir).find((name) =>
+            readFileSync(join(world.auditDir, name), 'utf8').includes('"covered"'),
+          ),
+        ),
+      ],
+    },
+  });
+  await again.getByRole('radio', { name: 'Approve' }).click();
+  await expect(again.getByRole('list', { name: 'History' }).getByRole('button')).toContainText([
+    /completed.*approved/,
+    /unknown.*expired/,
+    /rejected.*denied/,
+    /completed.*approved/,
+  ]);
+});
+
+test('a tapped agent’s request comes with what it saw, and its decision is on that timeline', async ({
+  studio,
+  later,
+}) => {
+  const world = await startStudio(['world', '--port', '0', '--mode', 'lockstep', '--approver-token', TOKEN]);
+  later(() => world.stop());
+  const address = { url: world.url };
+  const { page } = await studio({
+    launch: { tap: { world: address, port: 0 }, duty: { address, approverToken: TOKEN } },
+  });
+  await expect(page.getByText('online', { exact: true })).toBeVisible();
+  const tapUrl = await page.evaluate(
+    () => /ws:[^\s,]+/.exec(document.querySelector('.world-tab [title*="ws://"]').title)[0],
+  );
+  const agent = await connectPeer(tapUrl);
+  await agent.call('session.open', {
+    mode: 'lockstep',
+    embodiment: 'robot_01',
+    subscribe: ['camera', 'scene', 'awp.tf'].map((channel) => ({ channel })),
+  });
+  await expect.poll(() => agent.notices('obs.frame').length).toBe(3);
+  const params = { pose: { frame: 'world', p_m: [3, 0, 0], q: [0, 0, 0, 1] }, speed_mps: 1.5 };
+  await agent.call('action.submit', {
+    action_id: 'rush',
+    type: 'rush_to',
+    params,
+    basis_ts_mono_ns: agent.notices('obs.frame')[0].ts_mono_ns,
+  });
+
+  await expect(request(page)).toContainText(/of simulated time.*speed_mps1\.5 m\/s.*75% of the limit/);
+  await expect(
+    page.getByRole('region', { name: /^Camera, at its basis · declared basis/ }).locator('canvas'),
+  ).toBeVisible();
+  await expect(page.getByRole('region', { name: '3D, now' }).getByText('requested')).toBeVisible();
+  await approve(page).click();
+  await expect(settled(page)).toContainText(/approved.*accepted/);
+  await page.getByRole('radio', { name: 'Inspect' }).click();
+  await expect(
+    page.getByRole('group', { name: 'Approvals lane' }).getByRole('button', { name: / approved rush_to/ }),
+  ).toBeVisible();
+});
