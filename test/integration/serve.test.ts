@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { decode, encode } from 'cborg/extended';
@@ -117,6 +117,43 @@ it('observes a URL at once, and on SIGTERM closes the session and finishes its r
   const [recording] = readdirSync(join(home, 'recordings'));
   const { info } = await readWhole(join(home, 'recordings', recording));
   expect(info).toMatchObject({ complete: true, sessions: [{ state: 'closed' }] });
+});
+
+it('says that it cannot record, and lets the session go on', async () => {
+  const [world, home] = [await startSmallWorld(), scratchFolder()];
+  writeFileSync(join(home, 'recordings'), '');
+  const window = await attach(await serveForTest([], { AWP_STUDIO_HOME: home }));
+  const id = await openAgent(window, { address: { url: world.url } });
+  await window.engine.submit(id, { type: 'wave', params: {} });
+  expect(await window.engine.query(id, 'moment', {}, 'live')).toMatchObject({
+    openActions: 1,
+    storeProblem: { title: 'Recording to disk has stopped' },
+  });
+});
+
+it('goes on duty with the approver’s own token, and observes no replayable world unasked', async () => {
+  const replayable = () => ({
+    ...smallManifest(),
+    capabilities: { seed: true, snapshot: true, replay: true },
+  });
+  const [named, other] = [await startSmallWorld(), await startSmallWorld({ initialize: replayable })];
+  const window = await attach(
+    await serveForTest([named.url, '--approver-token', 'first-approver'], { AWP_TOKEN: 'the-observer' }),
+  );
+  await window.engine.startDuty({ address: { url: other.url }, approverToken: 'second-approver' });
+  await eventually(async () =>
+    expect(await window.engine.state()).toMatchObject({
+      duty: { worlds: [{ phase: 'online' }, { phase: 'online' }] },
+      sources: [{ status: { phase: 'open' } }, { status: { phase: 'negotiated' }, opensAtOnce: false }],
+    }),
+  );
+  const bearers = ({ controls }) => controls.map(({ request }) => request.headers.authorization).sort();
+  expect([bearers(named), bearers(other)]).toEqual([
+    ['Bearer first-approver', 'Bearer the-observer'],
+    ['Bearer second-approver', undefined],
+  ]);
+  expect(other.received.map(({ method }) => method)).not.toContain('session.open');
+  expect(Buffer.concat(window.heard).toString()).not.toMatch(/first-approver|second-approver/);
 });
 
 it('tells a window no credential', async () => {
