@@ -6,12 +6,14 @@ const KEYFRAME = 1;
 /**
  * A real AWP server that sends exactly the frames that a test gives it, faulty ones too. `channels` are partial
  * channel declarations; `paramsSchemas` maps action types to their schemas; `manifest` and `ready` override the rest.
+ * `results` adds or replaces methods, given the function that stamps a status.
  */
 export async function startScriptedWorld({
   channels = [{ id: 'state' }],
   paramsSchemas = { wave: {} },
   manifest = {},
   ready = {},
+  results: ownResults = () => ({}),
 } = {}) {
   const declared = channels.map((channel) => ({
     modality: 'proprio/json',
@@ -78,10 +80,12 @@ export async function startScriptedWorld({
         ts_mono_ns: nowNs(),
       };
     },
+    ...ownResults(() => ({ status_seq: ++status_seq, ts_mono_ns: nowNs() })),
   };
   server.on('connection', (socket) =>
     socket.on('message', (text) => {
       const { id, method, params } = JSON.parse(text);
+      if (id === undefined) results[method]?.(params, socket);
       if (id !== undefined && method)
         socket.send(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params, socket) ?? {} }));
     }),

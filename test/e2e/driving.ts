@@ -1,0 +1,64 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratchFolder } from '../support/processes.ts';
+import { expect, panel } from './fixtures.ts';
+
+export const [LEFT_BUMPER, RIGHT_BUMPER, START, WEST] = [4, 5, 9, 2];
+
+/** A home whose layouts have no 3D view: software WebGL stalls the window for longer than driving allows. */
+export function homeWithout3d(worldKey) {
+  const tabs = (share, ...kinds) => ({ share, tabs: kinds.map((kind) => ({ kind })), active: 0 });
+  const layout = (...children) => ({ format: 'awp-studio.layout', version: 1, root: { share: 1, children } });
+  const plain = layout(tabs(1, 'actions'));
+  const teleop = layout(
+    { share: 3, children: [tabs(1, 'driving-view'), tabs(1, 'sticks', 'mapping')] },
+    tabs(1, 'drive'),
+  );
+  const preferences = { [worldKey]: { layouts: { inspect: plain, 'inspect-tapped': plain, teleop } } };
+  const home = scratchFolder();
+  writeFileSync(
+    join(home, 'settings.json'),
+    JSON.stringify({ version: 1, theme: 'dark', savedWorlds: [], preferences }),
+  );
+  return home;
+}
+
+/** Plugs in a standard pad with these sticks and buttons; `null` unplugs it. */
+export const setPad = (page, state = {}) =>
+  page.evaluate((pad) => {
+    const buttons = Array.from({ length: 17 }, (_, at) => ({
+      pressed: pad?.held?.includes(at) ?? false,
+      value: 0,
+    }));
+    const axes = pad?.axes ?? [0, 0, 0, 0];
+    navigator.getGamepads = () => [
+      pad && { id: 'Scripted pad', index: 0, connected: true, mapping: 'standard', axes, buttons },
+    ];
+  }, state);
+
+export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
+export const phaseOf = (page) => page.getByTestId('drive-phase');
+export const controlOf = (page) => page.getByTestId('control-status');
+
+export async function confirmMapping(page) {
+  await press(page, 'Check the mapping');
+  await press(page, 'Confirm');
+  await expect(page.getByText('Confirmed', { exact: true })).toBeVisible();
+  await page.getByRole('tab', { name: 'Sticks' }).click();
+}
+
+/** Arms from rest and runs `drive`. A busy machine may rightly disarm at any time, so a failed try is repeated. */
+export function whileArmed(page, drive) {
+  return expect(async () => {
+    await page.keyboard.press('Escape');
+    for (const key of ['Space', 'KeyW']) await page.keyboard.up(key);
+    await page.mouse.up();
+    await setPad(page);
+    await press(panel(page, 'Drive'), 'Arm');
+    await expect(phaseOf(page)).toHaveText('Armed', { timeout: 1500 });
+    await drive();
+  }).toPass({ timeout: 40_000, intervals: [100] });
+}
+
+/** Within one try of `whileArmed`. */
+export const soon = (read) => expect.poll(read, { timeout: 2000, intervals: [25] });

@@ -1,0 +1,228 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  confirmMapping,
+  homeWithout3d,
+  LEFT_BUMPER,
+  phaseOf,
+  press,
+  setPad,
+  soon,
+  START,
+  WEST,
+  whileArmed,
+} from './driving.ts';
+import { expect, observing, panel, test } from './fixtures.ts';
+
+const NEUTRAL = { v_mps: 0 };
+const FORWARD = { axes: [0, -1, 0, 0], held: [LEFT_BUMPER] };
+
+/** A cart with one speed, which notes every setpoint, submission and cancel in the order that it gets them. */
+async function cartUnderControl({ studio, scriptedWorld, later }) {
+  const heard = [];
+  const state = {
+    id: 'state',
+    modality: 'proprio/json',
+    rate_hz: 30,
+    loss_class: 'latest-wins',
+    stale_after_ms: 400,
+    schema: {},
+  };
+  const command = {
+    ...state,
+    id: 'command',
+    modality: 'servo/json',
+    rate_hz: 50,
+    schema: { properties: { v_mps: { type: 'number', maximum: 1 } } },
+  };
+  const world = await scriptedWorld({
+    channels: [state],
+    manifest: {
+      capabilities: { command_channels: true },
+      embodiments: [
+        { id: 'cart', kind: 'mobile_base', action_types: ['roll'], channels: ['state', 'command'] },
+      ],
+      command_channels: [command],
+      action_schemas: [
+        {
+          type: 'roll',
+          params_schema: { type: 'object' },
+          duration: 'streaming',
+          preemption: 'replace',
+          command_channel: 'command',
+          watchdog_ms: 300,
+        },
+      ],
+    },
+    ready: {
+      granted: {
+        channels: [state, command].map(({ id, rate_hz }, at) => ({
+          channel: id,
+          rate_hz,
+          channel_id: at + 1,
+        })),
+        action_types: ['roll'],
+        envelopes: [],
+      },
+    },
+    results: (stamp) => ({
+      'cmd.frame': ({ payload_b64 }) => heard.push(JSON.parse(Buffer.from(payload_b64, 'base64'))),
+      'action.submit'({ action_id }) {
+        heard.push('submit');
+        return { action_id, state: 'executing', received_ts_mono_ns: 0, ...stamp() };
+      },
+      'action.cancel'({ action_id }) {
+        heard.push('cancel');
+        return { action_id, state: 'cancelled', status_seq: stamp().status_seq };
+      },
+    }),
+  });
+  const opened = await studio({ ...observing(world.url), home: homeWithout3d('test/Scripted') });
+  const { page } = opened;
+  const cart = { ...opened, heard, isReporting: true };
+  await world.opened;
+  const reports = setInterval(() => cart.isReporting && world.send('state', { x_m: 0 }), 33);
+  later(() => clearInterval(reports));
+
+  await expect(page.getByText('Nobody is known to have control')).toBeVisible();
+  await press(page, 'Take control…');
+  await press(page.getByRole('dialog'), 'Take control');
+  await expect(page.getByText('You control cart')).toBeVisible();
+  await confirmMapping(page);
+  return cart;
+}
+
+test('everything that the window can lose gives neutral, then cancel, and needs re-arming', async ({
+  studio,
+  scriptedWorld,
+  later,
+}) => {
+  const cart = await cartUnderControl({ studio, scriptedWorld, later });
+  const { app, page, heard } = cart;
+  const byPad = () => setPad(page, FORWARD);
+  const byKeys = async () => {
+    await page.keyboard.down('Space');
+    await page.keyboard.down('KeyW');
+  };
+  const showWorkspace = (name) => page.getByRole('radio', { name }).click();
+
+  /** `restore` undoes the cause with the controls still held, which must not bring motion back. */
+  const stops = (text, { drive = byPad, cause, restore }) =>
+    test.step(text, () =>
+      whileArmed(page, async () => {
+        await drive();
+        await soon(() => heard.at(-1).v_mps).toBeGreaterThan(0);
+        try {
+          await cause();
+          await soon(() => heard.at(-1)).toBe('cancel');
+        } finally {
+          await restore?.();
+        }
+        const count = heard.length;
+        expect(heard.slice(-3)).toEqual([{ v_mps: 0.4 }, NEUTRAL, 'cancel']);
+        await expect(panel(page, 'Drive')).toContainText(`Last stop: ${text}`, { timeout: 1500 });
+        await page.waitForTimeout(200);
+        await expect(phaseOf(page)).toHaveText('Disarmed');
+        expect(heard).toHaveLength(count);
+      }),
+    );
+
+  await stops('The gamepad was unplugged', { cause: () => setPad(page, null), restore: byPad });
+  await stops('The window lost focus', {
+    drive: byKeys,
+    // Playwright makes a page believe that it always has the focus, so the event is all that can be had.
+    cause: () => page.evaluate(() => dispatchEvent(new Event('blur'))),
+    restore: () => page.evaluate(() => dispatchEvent(new Event('focus'))),
+  });
+  await stops('The controls were not read in time', {
+    async cause() {
+      const thawed = page.evaluate(() => {
+        for (const endMs = Date.now() + 800; Date.now() < endMs;);
+        return Date.now();
+      });
+      await soon(() => heard.at(-1)).toBe('cancel');
+      expect(Date.now()).toBeLessThan(await thawed);
+    },
+  });
+  await stops('The driving view went stale', {
+    cause: () => (cart.isReporting = false),
+    restore: () => (cart.isReporting = true),
+  });
+  await stops('The live driving view was no longer on screen', {
+    cause: () => page.keyboard.press('ControlOrMeta+p'),
+    restore: () => page.keyboard.press('ControlOrMeta+p'),
+  });
+  await stops('The operator disarmed', { drive: byKeys, cause: () => page.keyboard.press('Escape') });
+  await stops('The live driving view was no longer on screen', {
+    cause: () => showWorkspace('Inspect'),
+    restore: () => showWorkspace('Teleop'),
+  });
+
+  await whileArmed(page, async () => {
+    await byPad();
+    await soon(() => heard.at(-1).v_mps).toBeGreaterThan(0);
+  });
+  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.reload());
+  await expect.poll(() => heard.slice(-2)).toEqual([NEUTRAL, 'cancel']);
+});
+
+test('keys and on-screen sticks drive under the dead-man, by a mapping that is edited and kept', async ({
+  studio,
+  scriptedWorld,
+  later,
+}) => {
+  const { page, home, heard } = await cartUnderControl({ studio, scriptedWorld, later });
+  await page.getByRole('tab', { name: 'Mapping' }).click();
+  await page.getByLabel('v scale').fill('0.5');
+  await expect(page.getByRole('button', { name: 'Arm', exact: true })).toBeHidden();
+  await setPad(page, { axes: [0, 1, 0, 0] });
+  await expect(panel(page, 'Mapping')).toContainText('-0.200 m/s');
+  await confirmMapping(page);
+  await press(page, 'Arm');
+  await expect(page.getByText(/not centred|could not be armed/)).toBeVisible();
+  expect(heard).toEqual([]);
+  const { mapping } = JSON.parse(readFileSync(join(home, 'mappings.json'), 'utf8')).kept[0];
+  expect(mapping.fields[0].scale).toBe(0.5);
+
+  await whileArmed(page, async () => {
+    const { x, y, width, height } = await page.getByLabel('On-screen left stick').boundingBox();
+    await page.mouse.move(x + width / 2, y + height / 2);
+    await page.mouse.down();
+    await page.mouse.move(x + width / 2, y + 2 * height);
+    heard.length = 0;
+    await soon(() => heard.length).toBeGreaterThan(5);
+    expect(heard.slice(0, 5)).toEqual(Array(5).fill(NEUTRAL));
+    await page.keyboard.down('Space');
+    await soon(() => heard.at(-1)).toEqual({ v_mps: -0.2 });
+    await page.mouse.up();
+    await page.keyboard.down('KeyW');
+    await soon(() => heard.at(-1)).toEqual({ v_mps: 0.2 });
+    await page.keyboard.up('Space');
+    await soon(() => heard.at(-1)).toEqual(NEUTRAL);
+    await page.keyboard.up('KeyW');
+
+    await page.keyboard.press('ControlOrMeta+k');
+    await page.getByPlaceholder('Type a command…').focus();
+    heard.length = 0;
+    await page.keyboard.down('Space');
+    await page.keyboard.down('KeyW');
+    await soon(() => heard.length).toBeGreaterThan(10);
+    expect(heard.slice(0, 10)).toEqual(Array(10).fill(NEUTRAL));
+    await expect(page.getByPlaceholder('Type a command…')).toHaveValue(' w');
+  });
+  await whileArmed(page, async () => {
+    await setPad(page, { held: [START] });
+    await expect(page.getByText(/^Recording episode/)).toBeVisible({ timeout: 1500 });
+    await setPad(page, { held: [WEST] });
+    await expect(page.getByText(/^Recording episode/)).toBeHidden({ timeout: 1500 });
+  });
+
+  await page.keyboard.press('Escape');
+  await page.getByRole('tab', { name: 'Mapping' }).click();
+  const path = join(home, 'shared.json');
+  writeFileSync(path, JSON.stringify({ ...mapping, slowFactor: 0.25 }));
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(page, 'Import a mapping')]);
+  await chooser.setFiles(path);
+  await expect(page.getByLabel('Slow factor')).toHaveValue('0.25');
+  await expect(page.getByText('Not confirmed')).toBeVisible();
+});
