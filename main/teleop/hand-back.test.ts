@@ -3,10 +3,20 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { problemOf } from '#test/support/links.ts';
 import { scratchFolder } from '#test/support/processes.ts';
-import { runHandBack } from './hand-back.ts';
+import { runHandBack, splitCommand } from './hand-back.ts';
 
 const OFFER = { token: 'tt_a_transfer_token', url: 'ws://127.0.0.1:1', embodiment: 'arm_01' };
 const node = (script, ...args) => [process.execPath, '-e', script, ...args];
+
+test('splits a command at spaces outside quotes, and expands nothing', () => {
+  expect(splitCommand(` "my agent" --name='a "b"' C:\\x $HOME "" `)).toEqual([
+    'my agent',
+    '--name=a "b"',
+    'C:\\x',
+    '$HOME',
+    '',
+  ]);
+});
 
 test('passes the token by environment, arguments as they are, and none of the operator’s tokens', async () => {
   vi.stubEnv('AWP_APPROVER_TOKEN', 'mine');

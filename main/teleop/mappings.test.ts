@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { confirmMapping, exportMapping } from '#shared/teleop/mapping.ts';
 import { proposeMappings } from '#shared/teleop/proposal.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
+import { ROOT } from '#test/support/environment.ts';
 import { problemOf } from '#test/support/links.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { importMapping, keepMapping, keptMappings } from './mappings.ts';
@@ -22,6 +23,15 @@ test.each([
   [JSON.stringify({ ...servo, deadman: [] }), { violations: [{ path: '/deadman' }] }],
 ])('says what is wrong with a file: %#', async (text, problem) => {
   expect(await problemOf(Promise.resolve(text).then(importMapping))).toMatchObject(problem);
+});
+
+test('opens the mappings of version 1', () => {
+  const [kept] = keptMappings(join(ROOT, 'test/formats/mappings-v1.json'), 'hyperduality/awp-sim');
+  expect(importMapping(exportMapping(kept))).toMatchObject({
+    embodiment: 'arm_01',
+    fields: [0, 1, 2].map((index) => ({ field: 'v_mps', index })),
+    actions: [{ params: { width_m: 0 } }, { params: { width_m: 0.08 } }],
+  });
 });
 
 test('keeps one mapping for each world, embodiment and type', () => {

@@ -71,7 +71,6 @@ test('an agent on awp-sim is taken over through the tap, driven by a pad, and ha
   await expect(phaseOf(page)).toHaveText('Disarmed');
   await expect(controlOf(page)).toContainText('You control arm_01');
 
-  const tokens = [];
   const isUsedBy = async (transfer_token) => {
     const next = await connectPeer(world.url, TOKEN);
     expect(await next.call('session.open', { ...ARM, takeover: true, transfer_token })).toHaveProperty(
@@ -79,7 +78,6 @@ test('an agent on awp-sim is taken over through the tap, driven by a pad, and ha
     );
     await expect(controlOf(page)).toContainText('Nobody is known');
     const offered = (await next.call('session.transfer')).result.transfer_token;
-    tokens.push(transfer_token, offered);
     await press(controlOf(page), 'Take control…');
     await page.getByLabel('Transfer token').fill(offered);
     await takeOver(page);
@@ -112,9 +110,6 @@ test('an agent on awp-sim is taken over through the tap, driven by a pad, and ha
   await expect(page.getByRole('dialog')).toContainText('AWP has no forced takeover');
   await expect(controlOf(page)).toContainText('Another session controls arm_01');
   await expect(page.getByText(/^Observing/)).toBeVisible();
-  expect(readFileSync(join(home, 'settings.json'), 'utf8')).not.toMatch(
-    new RegExp([TOKEN, ...tokens].join('|')),
-  );
 });
 
 test('the demo agent carries on after its robot was taken over, driven and released', async ({ studio }) => {

@@ -174,6 +174,8 @@ test('keys and on-screen sticks drive under the dead-man, by a mapping that is e
   const { page, home, heard } = await cartUnderControl({ studio, scriptedWorld, later });
   await page.getByRole('tab', { name: 'Mapping' }).click();
   await page.getByLabel('v scale').fill('0.5');
+  await press(page, 'Add a key or button: Fast mode');
+  await page.keyboard.press('KeyF');
   await expect(page.getByRole('button', { name: 'Arm', exact: true })).toBeHidden();
   await setPad(page, { axes: [0, 1, 0, 0] });
   await expect(panel(page, 'Mapping')).toContainText('-0.200 m/s');
@@ -182,7 +184,7 @@ test('keys and on-screen sticks drive under the dead-man, by a mapping that is e
   await expect(page.getByText(/not centred|could not be armed/)).toBeVisible();
   expect(heard).toEqual([]);
   const { mapping } = JSON.parse(readFileSync(join(home, 'mappings.json'), 'utf8')).kept[0];
-  expect(mapping.fields[0].scale).toBe(0.5);
+  expect(mapping).toMatchObject({ fields: [{ scale: 0.5 }], fast: expect.arrayContaining(['KeyF']) });
 
   await whileArmed(page, async () => {
     const { x, y, width, height } = await page.getByLabel('On-screen left stick').boundingBox();

@@ -10,30 +10,28 @@ const EPISODE_BUTTONS: [EpisodeMark, string][] = [
 
 export function StudioButtons({ mapping, edit }: Omit<Editing, 'manifest'>) {
   const { deadman, fast, slowFactor, episodes } = mapping;
+  const bound = (label: string, buttons: string[], onChange: (buttons: string[]) => void, least = 0) => (
+    <div className="row" key={label}>
+      <span className="muted">{label}</span>
+      <Binding {...{ label, buttons, onChange, least }} />
+    </div>
+  );
   return (
     <div className="mapping-buttons">
-      <span className="muted">Dead-man</span>
-      <Binding label="Dead-man" least={1} buttons={deadman} onChange={(next) => edit({ deadman: next })} />
-      <span className="muted">Fast mode</span>
-      <Binding label="Fast mode" buttons={fast} onChange={(next) => edit({ fast: next })} />
-      <span className="muted">Slow factor</span>
-      <Bounded
-        label="Slow factor"
-        range={[0.01, 1]}
-        value={slowFactor}
-        onChange={(next) => edit({ slowFactor: next })}
-      />
-      {EPISODE_BUTTONS.map(([mark, label]) => [
-        <span key={label} className="muted">
-          {label}
-        </span>,
-        <Binding
-          key={mark}
-          label={label}
-          buttons={episodes[mark]}
-          onChange={(next) => edit({ episodes: { ...episodes, [mark]: next } })}
-        />,
-      ])}
+      {bound('Dead-man', deadman, (next) => edit({ deadman: next }), 1)}
+      {bound('Fast mode', fast, (next) => edit({ fast: next }))}
+      <div className="row">
+        <span className="muted">Slow factor</span>
+        <Bounded
+          label="Slow factor"
+          range={[0.01, 1]}
+          value={slowFactor}
+          onChange={(next) => edit({ slowFactor: next })}
+        />
+      </div>
+      {EPISODE_BUTTONS.map(([mark, label]) =>
+        bound(label, episodes[mark], (next) => edit({ episodes: { ...episodes, [mark]: next } })),
+      )}
     </div>
   );
 }

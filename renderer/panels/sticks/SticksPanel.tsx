@@ -79,7 +79,7 @@ export default function SticksPanel() {
           title={input?.pad}
         >
           <span className="clip">
-            {input?.pad?.replace(/^\d+:/, '') ?? 'No gamepad: press one of its buttons'}
+            {input?.pad?.replace(/^\d+:/, '') ?? 'No gamepad. One shows once a button is pressed.'}
           </span>
         </Badge>
         <div
