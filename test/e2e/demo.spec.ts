@@ -122,6 +122,6 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
 
   await expect(page.locator('.companion')).toContainText('aligned by');
   await page.getByRole('button', { name: /^Tap: / }).click();
-  await expect(page.getByText(/controls robot_02$/)).toBeVisible();
+  await expect(page.getByTestId('control-status').getByText(/controls robot_02$/)).toBeVisible();
   await expect(newestAction(page)).toBeVisible();
 });

@@ -30,7 +30,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
     subscribe: [{ channel: 'proprio' }],
   });
   const submit = (action_id) => agent.call('action.submit', { action_id, ...moveTo([0.3, 0, 0.4]) });
-  await expect(page.getByText(/controls arm_01$/)).toBeVisible();
+  await expect(page.getByTestId('control-status').getByText(/controls arm_01$/)).toBeVisible();
 
   const controls = await showPanel(page, 'Interventions');
   const press = (name) => controls.getByRole('button', { name, exact: true }).click();
