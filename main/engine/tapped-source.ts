@@ -10,22 +10,13 @@ export class TappedSource implements EngineSource {
   readonly tapId: string;
   readonly agent: TappedAgent;
   readonly recorder: Recorder;
-  readonly #aliases: ReadonlyMap<string, string>;
 
-  constructor(
-    id: string,
-    tapId: string,
-    agent: TappedAgent,
-    recorder: Recorder,
-    aliases: ReadonlyMap<string, string>,
-  ) {
-    this.#aliases = aliases;
+  constructor(id: string, tapId: string, agent: TappedAgent, recorder: Recorder) {
     [this.id, this.tapId, this.agent, this.recorder] = [id, tapId, agent, recorder];
   }
 
   get info(): EngineSource['info'] {
-    const status = this.recorder.redactor.scrub(this.agent.status);
-    const agent = { ...status, name: this.#aliases.get(status.name ?? '') ?? status.name };
+    const agent = this.recorder.redactor.scrub(this.agent.status);
     return { name: agentName(agent), tap: { id: this.tapId, agent }, status: NO_LINK, opensAtOnce: false };
   }
 

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { agentWithEmbodiments, DEFAULT_TAP_PORT, type TapInfo, type TapRequest } from '#shared/api/tap.ts';
 import { ProblemError } from '#shared/problem.ts';
-import { PRODUCT } from '#shared/product.ts';
 import { Tap } from '../tap/tap.ts';
 import type { AgentSink, TappedAgent } from '../tap/tapped-agent.ts';
 import type { Recorder } from './recorder.ts';
@@ -11,9 +10,6 @@ import { TappedSource } from './tapped-source.ts';
 
 /** Of the agents that have left a tap, this many stay open. The others are in the library. */
 const MAX_DEPARTED = 4;
-
-/** The demo agent runs on the studio's own link, and so gives the studio's name. */
-const DEMO_NAMES = new Map([[PRODUCT.name, 'Demo agent']]);
 
 interface TapsOptions {
   sources: Sources;
@@ -144,13 +140,7 @@ export class Taps {
     const { sources, record, changed } = this.#options;
     const siblings = this.#sourcesOf(tapId);
     const id = randomUUID();
-    const source = new TappedSource(
-      id,
-      tapId,
-      agent,
-      record(id),
-      this.demoOf(tapId) === undefined ? new Map() : DEMO_NAMES,
-    );
+    const source = new TappedSource(id, tapId, agent, record(id));
     sources.add(source);
     sources.identify(id, id);
     const beside = sources.find(siblings[0]?.id ?? this.demoOf(tapId) ?? '');

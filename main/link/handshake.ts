@@ -27,6 +27,8 @@ export interface WorldAccess {
   clock: Clock;
   /** Whether probe mode is on now. */
   isProbing: () => boolean;
+  /** What the agent calls itself, if not the studio. */
+  name?: string;
 }
 
 export interface Negotiation extends CheckedManifest {
@@ -39,7 +41,7 @@ export interface Negotiation extends CheckedManifest {
 
 /** Dials and initializes. The connection is closed again if that fails, or if `signal` aborts meanwhile. */
 export async function initialize(
-  { address, token, dial, journal, clock, isProbing }: WorldAccess,
+  { address, token, dial, journal, clock, isProbing, name = PRODUCT.name }: WorldAccess,
   modalities: string[],
   signal: AbortSignal,
 ): Promise<{ connection: ControlConnection; result: unknown }> {
@@ -51,7 +53,11 @@ export async function initialize(
   const close = () => void connection.close();
   signal.addEventListener('abort', close);
   try {
-    const params = { protocol_versions: [PROTOCOL_VERSION], agent: PRODUCT, consumes_modalities: modalities };
+    const params = {
+      protocol_versions: [PROTOCOL_VERSION],
+      agent: { ...PRODUCT, name },
+      consumes_modalities: modalities,
+    };
     return { connection, result: await connection.requestUnchecked('initialize', params, ANSWER_TIMEOUT_MS) };
   } catch (error) {
     await connection.close();

@@ -39,6 +39,7 @@ interface LinkOptions {
   clock?: Clock;
   /** Starts in probe mode, as it must to get past an invalid manifest. */
   probe?: boolean;
+  name?: string;
 }
 
 /** The agent side of AWP: one world, and at most one session. Every failure is a `ProblemError`. */
@@ -55,13 +56,30 @@ export class Link {
   #opening: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor({ address, token, record, onStatus, nextConnection, clock = systemClock, probe }: LinkOptions) {
+  constructor({
+    address,
+    token,
+    record,
+    onStatus,
+    nextConnection,
+    clock = systemClock,
+    probe,
+    name,
+  }: LinkOptions) {
     let connections = 0;
     nextConnection ??= () => ++connections;
     const journal = new Journal(record);
     const dial = createDialler({ caFile: address.caFile, journal, clock, nextConnection });
     const isProbing = () => this.status.probe !== undefined;
-    this.#access = { address, token: token === '' ? undefined : token, dial, journal, clock, isProbing };
+    this.#access = {
+      address,
+      token: token === '' ? undefined : token,
+      dial,
+      journal,
+      clock,
+      isProbing,
+      name,
+    };
     if (probe) this.setProbe(true);
     this.#onStatus = onStatus;
   }

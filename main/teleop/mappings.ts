@@ -29,7 +29,7 @@ export function importMapping(text: string): Mapping {
 }
 
 const file = versionedFile(
-  'awp-studio-mappings',
+  'awp-studio.mappings',
   1,
   Type.Object({ kept: Type.Array(Type.Object({ world: Type.String(), mapping: Mapping })) }),
 );

@@ -10,7 +10,7 @@ const { Optional } = Type;
 const exact = <Properties extends TProperties>(properties: Properties) =>
   Type.Object(properties, { additionalProperties: false });
 
-export const MAPPING_FORMAT = 'awp-studio-mapping';
+export const MAPPING_FORMAT = 'awp-studio.mapping';
 export const MAPPING_VERSION = 1;
 export const MAX_VECTOR_LENGTH = 64;
 

@@ -37,7 +37,12 @@ export class Shift {
   #fault: { error: unknown } | undefined;
 
   constructor({ url, token }: WorldAccess) {
-    this.#link = new Link({ address: { url }, token, record: (entry) => this.#observe(entry) });
+    this.#link = new Link({
+      address: { url },
+      token,
+      name: 'Demo agent',
+      record: (entry) => this.#observe(entry),
+    });
   }
 
   async work(stop: AbortSignal): Promise<void> {
