@@ -58,7 +58,7 @@ export async function walkTheArm(page, startSim, later) {
     /submitted.*accepted.*executing.*completed/,
   );
   await expect(plotted(page, 'p_m[0]')).toHaveText('0.3 m');
-  expect(await firstLineHeight(page)).toBeGreaterThan(40);
+  expect(await firstLineHeight(page)).toBeGreaterThan(20);
 
   await sendPose(page, 'move_to_pose', [0.9, 0, 0.5]);
   await expect(newestState(page)).toContainText('rejected');

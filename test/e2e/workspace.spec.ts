@@ -25,6 +25,7 @@ const DEFAULT_TABS = [
   'proprio',
   'Plot',
   'Wire',
+  'Findings',
   'Health',
   'Actions',
   'Session',
