@@ -18,7 +18,7 @@ interface ColumnPlan {
 export type WorkspacePlan =
   ColumnPlan | { title: string; layOut: (channels: Channel[], widthPx: number) => LayoutNode };
 
-export const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
+const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   inspect: {
     title: 'Inspect',
     left: ['explorer'],
