@@ -36,6 +36,10 @@ export interface Integrity {
   payloads: { checked: number; mismatchedLines: number[] };
   /** What else is missing, a sentence each, with its place. */
   losses: string[];
+  /** What else a reader must know and is no fault, a sentence each. */
+  notes: string[];
+  /** Set on a clip of a log: that log's class, and what its chain was if the clip says. */
+  clipOf?: { format: LogFormat; chain?: ChainStatus };
 }
 
 export interface FileStatus extends Integrity {
@@ -112,6 +116,8 @@ export interface ExportRequest {
   path: string;
   /** Absent: all of it. */
   range?: Partial<TimeRange>;
+  /** The id of the one session to write. Absent: all of them. */
+  session?: string;
   /** For `csv`. It may be left out where there is only one JSON channel. */
   channel?: string;
   /** The user has agreed to replace what is at `path`. */

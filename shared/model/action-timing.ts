@@ -1,6 +1,9 @@
 import type { ActionRow, ComparedAction } from '../api/comparison.ts';
 import { formatCount, formatDuration } from '../format.ts';
 
+/** A log's records that share a stamp are set a microsecond apart, so a smaller lag may be only that. */
+const LEAST_LAG_NS = 1e6;
+
 export function describeDuration({ ticks, durationNs }: ComparedAction): string | undefined {
   if (ticks !== undefined) return formatCount(ticks, 'tick');
   return durationNs === undefined ? undefined : formatDuration(durationNs);
@@ -8,10 +11,10 @@ export function describeDuration({ ticks, durationNs }: ComparedAction): string 
 
 /** How much longer the action took in B, if the two are measured alike and it is not the same. */
 export function describeLag({ a, b }: ActionRow): string | undefined {
-  const signed = (lag: number, format: (size: number) => string) =>
-    lag ? `${lag > 0 ? '+' : '−'}${format(Math.abs(lag))}` : undefined;
+  const signed = (lag: number, least: number, format: (size: number) => string) =>
+    Math.abs(lag) >= least ? `${lag > 0 ? '+' : '−'}${format(Math.abs(lag))}` : undefined;
   return (
-    signed((b?.ticks ?? NaN) - (a?.ticks ?? NaN), (size) => formatCount(size, 'tick')) ??
-    signed((b?.durationNs ?? NaN) - (a?.durationNs ?? NaN), formatDuration)
+    signed((b?.ticks ?? NaN) - (a?.ticks ?? NaN), 1, (size) => formatCount(size, 'tick')) ??
+    signed((b?.durationNs ?? NaN) - (a?.durationNs ?? NaN), LEAST_LAG_NS, formatDuration)
   );
 }

@@ -1,4 +1,5 @@
 import type { EventView, Moment } from '../api/queries.ts';
+import type { TimeRange } from '../api/recordings.ts';
 import { ERRORS } from '../awp/errors.ts';
 import type { RpcMessage } from '../awp/json-rpc.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
@@ -18,6 +19,7 @@ import { LinkHealth } from './link-health.ts';
 import { OperatorLog } from './operator-log.ts';
 import { parseMessage, readSubmit } from './parse-message.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
+import { SessionOwners } from './session-owners.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
 
 /** Stands in for the session of a log that begins in the middle of one. */
@@ -37,6 +39,7 @@ const agentName = (params: unknown) => {
 export class Fold {
   readonly manifests = new History<{ timeNs: number; manifest: WorldManifest }>();
   readonly sessions = new History<SessionFold>();
+  readonly owners = new SessionOwners();
   readonly events = new History<EventView>();
   readonly actions = new ActionTable();
   readonly exchanges = new Exchanges();
@@ -47,11 +50,15 @@ export class Fold {
   readonly incidents = new History<{ timeNs: number; kind: 'e-stop' | 'takeover' }>();
   /** Set if the records come from a log. */
   log: { timeNs: number; format: LogFormat; agent?: string } | undefined;
+  /** The time of each log's header, since a file may join several. */
+  readonly logHeaders = new History<number>();
+  /** The stretches in which records of a damaged recording may be missing. */
+  readonly gaps: TimeRange[] = [];
   /** The records before this time are a selection, which gives those after it their context. */
   readonly fromNs: number;
   readonly #sessionByConnection = new Map<number, SessionFold>();
   readonly #controlOfStream = new Map<number, number>();
-  readonly #agents = new Map<number, string | undefined>();
+  readonly #greetings = new Map<number, { agent: string | undefined; timeNs: number }>();
   readonly #checker: Checker;
   /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
   #probeNs: number | undefined;
@@ -62,8 +69,15 @@ export class Fold {
     this.#checker = new Checker(this);
   }
 
+  /** Call it before the first record of that stretch is applied. */
+  lack(gap: TimeRange): void {
+    this.gaps.push(gap);
+    this.#checker.lack(gap);
+  }
+
   /** Returns the topic that the record belongs to. */
   apply(record: StudioRecord): string {
+    this.#checker.reach(record.timeNs);
     switch (record.kind) {
       case 'frame':
         return channelTopic(this.#frame(record));
@@ -73,7 +87,10 @@ export class Fold {
         this.#checker.connection(record);
         this.#isTapped ||= record.tapped === true;
         if (record.event === 'closed') this.#closed(record);
-        else if (record.parent !== undefined) this.#controlOfStream.set(record.connection, record.parent);
+        else if (record.parent !== undefined) {
+          this.#controlOfStream.set(record.connection, record.parent);
+          this.owners.attachStream(record.connection, record.timeNs, record.parent);
+        }
         return CONTROL_TOPIC;
       case 'studio':
         this.#studioEvent(record);
@@ -112,6 +129,8 @@ export class Fold {
         this.manifests.at(session.facts.openedNs)?.timeNs,
         ...session.evidenceAt(timeNs),
       ]),
+      // Among several sessions, only its stream says whose a frame is.
+      ...(sessions.length > 1 ? this.owners.streamEvidence(sessions) : []),
       ...this.actions.evidenceAt(timeNs),
       ...this.operator.evidenceAt(timeNs),
       ...this.exchanges.unansweredAt(timeNs),
@@ -124,6 +143,7 @@ export class Fold {
     const { connection, timeNs, frame, author } = record;
     const own = this.sessionOf(connection);
     const session = own ?? this.sessions.at();
+    session?.hear(timeNs);
     if (session && (own || this.log)) this.#checker.frame(record, session);
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
     if (session && author === 'world') {
@@ -143,6 +163,7 @@ export class Fold {
     if (this.log && !this.sessions.at() && 'method' in message && message.method.startsWith('action.'))
       this.#open(record, UNSEEN_OPENING);
     const session = this.#sessionByConnection.get(connection);
+    session?.hear(timeNs);
     const request = this.#pair(record, message);
     this.#checker.message(record, parsed, request, session);
 
@@ -180,7 +201,7 @@ export class Fold {
     const session = this.#sessionByConnection.get(connection);
     switch (request.method) {
       case 'initialize':
-        this.#agents.set(connection, agentName(request.params));
+        this.#greetings.set(connection, { agent: agentName(request.params), timeNs });
         this.#manifest(timeNs, result);
         break;
       case 'session.open':
@@ -229,24 +250,30 @@ export class Fold {
       this.sessions.upTo(timeNs).findLast(({ id }) => id === ready.session_id);
     if (resumed) {
       resumed.ready(timeNs, ready);
+      resumed.hear(timeNs);
       this.#sessionByConnection.set(connection, resumed);
+      this.owners.serve(connection, request?.timeNs ?? timeNs, resumed);
       this.#checker.ready(record, request, ready, resumed);
       return;
     }
     if (valueAt(request?.params, ['takeover']) === true)
       this.incidents.append(timeNs, { timeNs, kind: 'takeover' });
-    const session = this.#open(record, {
+    const greeting = this.#greetings.get(connection);
+    const opening = {
       request: request?.method === 'session.open' ? request.params : undefined,
       ready,
-      agent: this.#agents.get(connection) ?? this.log?.agent,
-    });
+      agent: greeting?.agent ?? this.log?.agent,
+      greetedNs: greeting?.timeNs,
+    };
+    const session = this.#open(record, opening, request?.timeNs);
     this.#checker.ready(record, request, ready, session);
   }
 
-  #open({ connection, timeNs }: StudioRecord, opening: Opening): SessionFold {
+  #open({ connection, timeNs }: StudioRecord, opening: Opening, askedNs = timeNs): SessionFold {
     const session = new SessionFold(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0, opening);
     this.sessions.append(timeNs, session);
     this.#sessionByConnection.set(connection, session);
+    this.owners.serve(connection, askedNs, session);
     return session;
   }
 
@@ -300,7 +327,7 @@ export class Fold {
     const session = this.#sessionByConnection.get(connection);
     this.#sessionByConnection.delete(connection);
     this.#controlOfStream.delete(connection);
-    this.#agents.delete(connection);
+    this.#greetings.delete(connection);
     this.exchanges.connectionClosed(connection);
     const isReplaced = [...this.#sessionByConnection.values()].some((other) => other === session);
     if (session?.isOpen && !isReplaced) session.change(timeNs, { state: 'suspended' });
@@ -313,6 +340,7 @@ export class Fold {
     this.operator.apply(record);
     if (record.event === 'log_header') {
       this.log = { timeNs, format: record.format, agent: record.agent };
+      this.logHeaders.append(timeNs, timeNs);
       this.#manifest(timeNs, record.manifest);
     }
     if (record.event === 'intervention' && record.action === 'probe') this.#probeNs ??= timeNs;

@@ -1,6 +1,8 @@
 // What each class of file can and cannot show, in the words that the window, the report and `info` share.
 import type { ChainStatus, FileStatus, Outcome } from '../api/recordings.ts';
 import { formatCount } from '../format.ts';
+import type { SessionFold } from './session-fold.ts';
+import { overlapping } from './session-owners.ts';
 
 export const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: string; limits: string }> = {
   mcap: {
@@ -28,6 +30,12 @@ export const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: st
 export function describeChain({ status, line = 0 }: ChainStatus): { title: string; meaning: string } {
   if (status === 'absent')
     return { title: 'No hash chain', meaning: 'Nothing in the file would reveal an edit.' };
+  if (status === 'broken' && line === 1) {
+    return {
+      title: 'The start of the log is missing',
+      meaning: 'Line 1 continues a hash chain whose earlier lines are not in the file.',
+    };
+  }
   if (status === 'broken') {
     return {
       title: `Hash chain broken at line ${line}`,
@@ -39,6 +47,65 @@ export function describeChain({ status, line = 0 }: ChainStatus): { title: strin
     meaning:
       'That does not prove the log genuine. The chain is unsigned: whoever edits a line can hash the later ones again, and a changed last line or a removed end leaves no trace.',
   };
+}
+
+type FileKind = Pick<FileStatus, 'format' | 'chain' | 'clipOf'>;
+
+const CLIP_TITLES = {
+  audit_record: 'Clip of an audit record',
+  replay_bundle: 'Clip of a replay bundle',
+  trace: 'Clip of a wire trace',
+};
+const CLIP_OF_BUNDLE_LIMITS =
+  'It has the payloads that the world produced, though not whether each was delivered. It is not a replay bundle, and cannot be run again.';
+const CLIP_IS_UNCHAINED = 'The clip has no chain of its own, so nothing in it would reveal an edit.';
+
+/** A clip of a log has that log's limits. */
+export function describeClass({ format = 'mcap', clipOf }: Omit<FileKind, 'chain'>) {
+  if (!clipOf) return FILE_CLASSES[format];
+  const limits =
+    clipOf.format === 'replay_bundle' ? CLIP_OF_BUNDLE_LIMITS : FILE_CLASSES[clipOf.format].limits;
+  return { title: CLIP_TITLES[clipOf.format], limits };
+}
+
+/** The file's chain, or for a clip what its original's was. A clip vouches for nothing, so it is never `intact`. */
+export function describeFileChain({ chain, clipOf }: FileKind) {
+  if (!clipOf) return { status: chain.status, ...describeChain(chain) };
+  const { status = 'unknown', line = 0 } = clipOf.chain ?? {};
+  const titles = {
+    unknown: 'The original’s hash chain is not known',
+    absent: 'The original had no hash chain',
+    intact: 'The original’s hash chain was intact',
+    broken:
+      line === 1
+        ? 'The start of the original was missing'
+        : `The original’s hash chain was broken at line ${line}`,
+  };
+  return {
+    status: status === 'broken' ? status : ('absent' as const),
+    title: titles[status],
+    meaning: CLIP_IS_UNCHAINED,
+  };
+}
+
+export const listLines = (lines: number[]) => `${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}`;
+
+export const describeSkipped = (lines: number[]) =>
+  lines.length > 0 ? [`Could not be read: ${listLines(lines)}.`] : [];
+
+export const describeMismatches = (lines: number[]) =>
+  lines.length > 0 ? [`The payload does not match its hash in ${listLines(lines)}.`] : [];
+
+export const nameSessions = (sessions: SessionFold[]) =>
+  sessions.map(({ id, facts: { agent } }) => (agent ? `${id} (${agent})` : id)).join(', ');
+
+/** A sentence, if some of the sessions run at the same time. */
+export function describeOverlap(sessions: SessionFold[]): string[] {
+  const mixed = overlapping(sessions);
+  if (mixed.length === 0) return [];
+  return [
+    `${mixed.length} sessions run at the same time, so their frames and actions are shown mixed: ${nameSessions(mixed)}. Cut one out with: awp-studio export FILE --format mcap --session ID --out one.mcap`,
+  ];
 }
 
 export function describeOutcome({ actions, failed, eStops, takeovers, decisions = 0 }: Outcome): string {

@@ -27,12 +27,15 @@ export interface Opening {
   ready: Ready;
   /** The name that the agent gave in `initialize`. */
   agent?: string;
+  /** When that `initialize` was answered. */
+  greetedNs?: number;
 }
 
 /** One session through time: its grants, its state, its clock and its tick. */
 export class SessionFold {
   readonly id: string;
   readonly clock: SessionClock;
+  readonly greetedNs: number | undefined;
   readonly #history = new History<SessionFacts>();
   /** A row for each change of the tick. */
   readonly ticks = new Table('timeNs', 'tick');
@@ -40,9 +43,10 @@ export class SessionFold {
   readonly #channelNames = new Map<number, string>();
   #noticeSeq = 0;
   #endedNs = Infinity;
+  #heardNs: number;
 
   /** Some logs begin with the result of `session.open`; that then has to stand in for the request. */
-  constructor(timeNs: number, plottedNs: number, { request, ready, agent }: Opening) {
+  constructor(timeNs: number, plottedNs: number, { request, ready, agent, greetedNs }: Opening) {
     const implied: Record<string, unknown> = {
       mode: ready.tick === undefined ? 'streaming' : 'lockstep',
       embodiments: [...new Set(ready.granted.envelopes.map(({ embodiment }) => embodiment))],
@@ -55,6 +59,8 @@ export class SessionFold {
     } = isObject(request) ? request : implied;
     const mode: TimeModel = asked === 'lockstep' ? asked : 'streaming';
     this.id = ready.session_id;
+    this.greetedNs = greetedNs;
+    this.#heardNs = timeNs;
     this.clock = new SessionClock(mode, timeNs, plottedNs);
     this.#facts = {
       id: this.id,
@@ -86,6 +92,15 @@ export class SessionFold {
   /** Infinity while it is open. */
   get endedNs(): number {
     return this.#endedNs;
+  }
+
+  /** Its end, or else its latest message or frame: a session whose agent vanished is never seen to end. */
+  get lastNs(): number {
+    return this.isOpen ? this.#heardNs : this.#endedNs;
+  }
+
+  hear(timeNs: number): void {
+    this.#heardNs = timeNs;
   }
 
   /** Each time that its facts changed, with what they then were. */

@@ -1,3 +1,4 @@
+import type { TimeRange } from '../api/recordings.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
 import { readSubmit, type ParsedMessage } from '../model/parse-message.ts';
@@ -16,11 +17,28 @@ export class Checker {
   readonly #frameFamilies: ReturnType<RuleFamily>[];
   readonly #termsOf = stateFor((session: SessionFold) => new SessionTerms(session, this.#source.world));
   #newest: SessionTerms | undefined;
+  #gapsAhead: TimeRange[] = [];
 
   constructor(fold: FoldFacts) {
     this.#source = new Source(fold);
     this.#families = RULE_FAMILIES.map((family) => family(this.#source));
     this.#frameFamilies = this.#families.filter((family) => 'frame' in family);
+  }
+
+  lack(gap: TimeRange): void {
+    this.#gapsAhead.push(gap);
+  }
+
+  /** Call it before each record. Within a gap, something may be missing between any two. */
+  reach(timeNs: number): void {
+    if (this.#gapsAhead.length === 0) return;
+    for (const { fromNs, toNs } of this.#gapsAhead) {
+      if (fromNs > timeNs) continue;
+      const place = { timeNs: Math.min(timeNs, toNs) };
+      this.#source.missMessage(place);
+      this.#source.missFrame(place);
+    }
+    this.#gapsAhead = this.#gapsAhead.filter(({ toNs }) => toNs > timeNs);
   }
 
   /** Call it before the message changes its session. */

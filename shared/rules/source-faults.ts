@@ -25,9 +25,19 @@ const LOG_FAULTS: Record<LogFault, Rule> = {
   },
 };
 
+/** The first line has none before it, so its link fails only if the file does not begin where the log did. */
+const START_MISSING: Rule = {
+  ...LOG_FAULTS.chain,
+  title: 'The start of the log is missing',
+  advice: 'Get the whole log from the world.',
+};
+
 export const sourceFaults: RuleFamily = (source) => ({
   studioEvent(record) {
-    if (record.event === 'log_fault') source.report(record, 'log', LOG_FAULTS[record.fault], record.detail);
+    if (record.event === 'log_fault') {
+      const rule = record.fault === 'chain' && record.line === 1 ? START_MISSING : LOG_FAULTS[record.fault];
+      source.report(record, 'log', rule, record.detail);
+    }
     if (record.event === 'intervention')
       source.calmFromNs = record.action === ALL_CLEAR ? record.timeNs : Infinity;
     // A broken chain may mean that lines were taken out.
