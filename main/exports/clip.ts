@@ -8,9 +8,18 @@ const LONGEST_CHUNK_NS = 5e9;
 /** A recording of the range, byte for byte, after the few earlier records that it cannot be understood without. */
 export const writeClip: Exporter = async (run, path) => {
   const { source, range, markers } = run;
-  const { epochNs } = source.store.header;
+  const { epochNs, toNs, originalChain } = source.store.header;
+  const { file } = run.subject;
   const clip = new Store(
-    { id: run.subject.evidenceId, epochNs, fromNs: range.fromNs, markers },
+    {
+      id: run.subject.evidenceId,
+      epochNs,
+      fromNs: range.fromNs,
+      markers,
+      toNs: range.toNs < source.endNs ? range.toNs : toNs,
+      originalChain: file && file.format !== 'mcap' ? file.chain : originalChain,
+      gaps: source.fold.gaps,
+    },
     { file: path },
   );
   try {

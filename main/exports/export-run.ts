@@ -13,7 +13,7 @@ export interface ExportSubject {
   markers: Marker[];
   /** The files that hold the source, and what reading them showed. */
   paths: string[];
-  file?: Pick<FileStatus, 'format' | 'chain' | 'skippedLines' | 'payloads' | 'losses'>;
+  file?: Pick<FileStatus, 'format' | 'chain' | 'skippedLines' | 'payloads' | 'losses' | 'notes' | 'clipOf'>;
 }
 
 /** Writes one format to `path`, which does not exist yet. */
@@ -25,6 +25,9 @@ export class ExportRun {
   readonly source: Source;
   readonly range: TimeRange;
   readonly channel: string | undefined;
+  readonly signal: AbortSignal;
+  /** For a dataset: what each part holds, by its file's name. */
+  readonly parts = new Map<string, string>();
   /** The wall time of time 0, or 0 if that is not known. */
   readonly epochNs: bigint;
   readonly #omissions = new Map<string, number>();
@@ -39,6 +42,7 @@ export class ExportRun {
     const { fold, store } = (this.source = subject.source);
     this.range = options.range;
     this.channel = options.channel;
+    this.signal = options.signal;
     this.epochNs =
       store.header.epochNs || BigInt(Math.round((wallZero(fold, 0n)?.zeroMs ?? 0) * 1000)) * 1000n;
     this.#pace = pacer(options.signal, () => options.onProgress(this.#progress));
@@ -49,9 +53,10 @@ export class ExportRun {
   }
 
   get markers(): Marker[] {
-    return this.subject.markers.filter(
-      ({ timeNs }) => timeNs >= this.range.fromNs && timeNs <= this.range.toNs,
-    );
+    const { source, range } = this;
+    // A note may be added after the last record. A clip shares its markers with its source, and has its own end.
+    const toNs = range.toNs < source.endNs ? range.toNs : (source.store.header.toNs ?? Infinity);
+    return this.subject.markers.filter(({ timeNs }) => timeNs >= range.fromNs && timeNs <= toNs);
   }
 
   /** A sentence for each kind of thing that was left out. */

@@ -3,6 +3,7 @@ import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import type { ExportFormat, ExportRequest, TimeRange } from '#shared/api/recordings.ts';
 import { messageOf, ProblemError } from '#shared/problem.ts';
+import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
 import { ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 
 /** Each brings large libraries, so it is loaded when it is first used. */
@@ -14,6 +15,9 @@ const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
   parquet: async () => (await import('./parquet.ts')).writeParquet,
   report: async () => (await import('./report.ts')).writeReport,
 };
+
+/** These have no way to say whose a message or a frame is. */
+const ONE_AT_A_TIME = new Set<ExportFormat>(['trace', 'csv', 'foxglove']);
 
 const refusal = (title: string, detail: string, advice?: string) =>
   new ProblemError({ kind: 'invalid-input', title, detail, advice });
@@ -28,15 +32,27 @@ function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> = {}): 
   );
 }
 
-async function checkTarget({ paths }: ExportSubject, path: string, mayReplace = false): Promise<void> {
+/** Returns whether something would be replaced. `part` says what a dataset's file holds. */
+async function checkTarget(
+  { paths }: ExportSubject,
+  path: string,
+  mayReplace = false,
+  part?: string,
+): Promise<boolean> {
   const existing = await stat(path).catch(() => undefined);
-  if (!existing) return;
+  if (!existing) return false;
   const own = await Promise.all(paths.map((each) => realpath(each).catch(() => each)));
   if (own.includes(await realpath(path)))
     throw refusal(`Cannot export to ${path}`, 'It is the file that is being read.');
   if (!existing.isFile()) throw refusal(`Cannot export to ${path}`, 'It is not a file.');
-  if (existing.size > 0 && !mayReplace)
+  if (existing.size === 0 || mayReplace) return existing.size > 0;
+  if (part === undefined)
     throw refusal(`${path} exists`, 'It was left as it is.', 'Choose another name, or have it replaced.');
+  throw refusal(
+    `A part for ${part} exists in the dataset`,
+    `It is ${path}, and nothing was written.`,
+    '--force replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.',
+  );
 }
 
 /** Where each file of a finished export belongs. A dataset's files join those that its folder has. */
@@ -49,8 +65,8 @@ async function placements(draft: string, path: string): Promise<{ from: string; 
   return files.map((from) => ({ from, to: join(path, relative(draft, from)) }));
 }
 
-/** Writes beside the target and then renames, so a failed or cancelled export leaves nothing. Returns its notes. */
-export async function exportSource(
+/** Writes beside the target and then renames, so a failed or cancelled export leaves nothing. */
+async function writeExport(
   subject: ExportSubject,
   { format, path, range: asked, channel, mayReplace }: ExportRequest,
   signal: AbortSignal,
@@ -58,6 +74,10 @@ export async function exportSource(
 ): Promise<string[]> {
   const isDataset = format === 'parquet';
   const range = clampRange(subject, asked);
+  if (ONE_AT_A_TIME.has(format)) {
+    const advice = 'Name one with `awp-studio export --session ID`.';
+    refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
+  }
   // What is read from a written chunk stays valid while the source goes on growing.
   subject.source.store.flush();
   const run = new ExportRun(subject, { range, channel, signal, onProgress });
@@ -76,17 +96,35 @@ export async function exportSource(
       );
 
     const moves = await placements(draft, path);
-    for (const { to } of moves)
-      if (isDataset && to.endsWith('.parquet')) await checkTarget(subject, to, mayReplace);
+    const replaced = new Set<string>();
+    for (const { to } of moves) {
+      const part = run.parts.get(basename(to));
+      if (part !== undefined && (await checkTarget(subject, to, mayReplace, part)))
+        replaced.add(`Replaced the dataset’s part for ${part}.`);
+    }
     for (const { from, to } of moves) {
       await mkdir(dirname(to), { recursive: true });
       await rename(from, to);
     }
-    return run.notes;
+    return [...run.notes, ...replaced];
   } catch (error) {
-    if (signal.aborted) throw refusal('The export was cancelled', 'Nothing was written.');
     throw error instanceof ProblemError ? error : refusal(`Cannot export to ${path}`, messageOf(error));
   } finally {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);
   }
+}
+
+/** Returns notes on what was left out or replaced. */
+export async function exportSource(
+  subject: ExportSubject,
+  request: ExportRequest,
+  signal: AbortSignal,
+  onProgress: (share: number) => void,
+): Promise<string[]> {
+  const session = request.session === undefined ? undefined : findSession(subject.source, request.session);
+  return withSession(subject.source, session, signal, (source) =>
+    writeExport({ ...subject, source }, request, signal, onProgress),
+  ).catch((error: unknown) => {
+    throw signal.aborted ? refusal('The export was cancelled', 'Nothing was written.') : error;
+  });
 }

@@ -140,3 +140,41 @@ it('replaces a file only when told to, and never the one that it reads', async (
     'Cannot export',
   );
 });
+
+it('says of a clip of a log, and of a clip of that, what the original and its chain were', async () => {
+  const log = await readWhole(asLog(chained(smallAudit()).toSpliced(3, 1)));
+  const clip = await readWhole((await log.export('mcap', { range: { fromNs: 240e6 } })).path);
+  const again = await readWhole((await clip.export('mcap')).path);
+  expect(again.info).toMatchObject({
+    format: 'mcap',
+    chain: { status: 'absent' },
+    clip_of: { format: 'audit_record', chain: { status: 'broken', line: 4 } },
+  });
+  expect(await textOf(again.export('report'))).toMatch(
+    /Clip of an audit record.*hashes only[^]*original’s hash chain was broken at line 4/,
+  );
+});
+
+it('keeps a marker from after the last record, unless the export ends earlier', async () => {
+  const source = await performed('frame', 'frame', 'frame');
+  const markers = [{ id: 'm', timeNs: 60e9, note: 'Afterthought', createdAt: '' }];
+  const whole = await readWhole((await source.export('mcap', { markers })).path);
+  expect(whole.source.store.header.markers).toEqual(markers);
+  const start = await readWhole((await source.export('mcap', { markers, range: { toNs: 150e6 } })).path);
+  expect(await textOf(whole.export('report', { markers }))).toContain('Afterthought');
+  expect(await textOf(start.export('report', { markers }))).not.toContain('Afterthought');
+});
+
+it('never lets a range replace a whole session in a dataset, and names the part that is in the way', async () => {
+  const source = await performed('frame', 'submit', 'frame', 'complete');
+  const { path } = await source.export('parquet');
+  const range = { toNs: 250e6 };
+  expect((await source.export('parquet', { path, range, mayReplace: true })).notes).toEqual([]);
+  await (await readWhole((await source.export('mcap', { range })).path)).export('parquet', { path });
+  expect(readdirSync(join(path, 'actions')).filter((name) => name.includes('-to-'))).toHaveLength(2);
+
+  const session = `session ${source.info.sessions[0].id}`;
+  await expect(source.export('parquet', { path })).rejects.toThrow(`A part for ${session} exists`);
+  const { notes } = await source.export('parquet', { path, mayReplace: true });
+  expect(notes).toEqual([`Replaced the dataset’s part for ${session}.`]);
+});

@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { reasonOf } from '#shared/model/outcome.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
+import { overlapping } from '#shared/model/session-owners.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { RecordOf } from '#shared/records.ts';
 import { decodeRecord } from '../store/entry-codec.ts';
+import { withSession } from '../store/one-session.ts';
 import { basisFrames } from '../store/queries/basis.ts';
 import { tickPlace } from '../store/queries/steps.ts';
+import type { Source } from '../store/source.ts';
 import { mergeByTime } from '../store/store.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { jsonObject, Observations } from './observations.ts';
@@ -58,18 +61,19 @@ type Seen = { channel: string; record: RecordOf<'frame'> }[];
 /** One session's rows. */
 class Part {
   readonly #run: ExportRun;
+  readonly #source: Source;
   readonly #session: SessionFold;
   readonly #observations: Observations;
   readonly #fromNs: number;
   readonly #toNs: number;
   readonly #actions: ActionView[];
 
-  constructor(run: ExportRun, session: SessionFold, observations: Observations) {
-    [this.#run, this.#session, this.#observations] = [run, session, observations];
+  constructor(run: ExportRun, source: Source, session: SessionFold, observations: Observations) {
+    [this.#run, this.#source, this.#session, this.#observations] = [run, source, session, observations];
     this.#fromNs = Math.max(run.range.fromNs, session.facts.openedNs);
-    this.#toNs = Math.min(run.range.toNs, session.endedNs);
-    this.#actions = run.source.fold.actions
-      .viewsDuring(this.#fromNs, this.#toNs, run.source.endNs)
+    this.#toNs = Math.min(run.range.toNs, session.lastNs);
+    this.#actions = source.fold.actions
+      .viewsDuring(this.#fromNs, this.#toNs, source.endNs)
       .filter(({ sessionId }) => sessionId === session.id);
   }
 
@@ -80,14 +84,26 @@ class Part {
       'sha256',
       JSON.stringify([this.#world, id, clockAnchor ?? this.#run.subject.evidenceId]),
     );
-    const start = this.#fromNs > this.#session.facts.openedNs ? `-from-${this.#fromNs}` : '';
-    return `session-${id.replace(/[^\w-]/g, '_').slice(0, 60)}-${digest.slice(0, 8)}${start}.parquet`;
+    return `session-${id.replace(/[^\w-]/g, '_').slice(0, 60)}-${digest.slice(0, 8)}${this.#rangeSuffix}.parquet`;
+  }
+
+  get title(): string {
+    return `${this.#rangeSuffix ? 'this range of ' : ''}session ${this.#session.id}`;
+  }
+
+  /** Empty for a whole session, so that a range never takes the place of the whole. */
+  get #rangeSuffix(): string {
+    const { facts, lastNs, isOpen } = this.#session;
+    const endsEarly = this.#toNs < lastNs || (isOpen && this.#source.store.header.toNs !== undefined);
+    return (
+      (this.#fromNs > facts.openedNs ? `-from-${this.#fromNs}` : '') + (endsEarly ? `-to-${this.#toNs}` : '')
+    );
   }
 
   *actions(): Generator<{ timeNs: number; row: Row<typeof ACTIONS> }> {
     for (const action of this.#actions.filter(({ submittedNs }) => submittedNs >= this.#fromNs)) {
       const { submittedNs, submit, latest, progress, clamped } = action;
-      const basis = basisFrames(this.#run.source, action);
+      const basis = basisFrames(this.#source, action);
       const common = this.#common(submittedNs, basis);
       const row = {
         ...common,
@@ -110,7 +126,7 @@ class Part {
   }
 
   *steps(): Generator<{ timeNs: number; row: Row<typeof STEPS> }> {
-    const { operator, actions } = this.#run.source.fold;
+    const { operator, actions } = this.#source.fold;
     let step = 0;
     let open: ActionView[] = [];
     let next = 0;
@@ -138,20 +154,20 @@ class Part {
   }
 
   get #world(): string | undefined {
-    return this.#run.source.fold.manifests.at(this.#session.facts.openedNs)?.manifest.world.name;
+    return this.#source.fold.manifests.at(this.#session.facts.openedNs)?.manifest.world.name;
   }
 
   *#ticks(): Generator<{ timeNs: number; channel?: string; setpoint?: string; seq?: number }> {
     const session = this.#session;
     for (let row = 0; session.facts.mode === 'lockstep' && row < session.ticks.length; row++) {
-      const timeNs = tickPlace(this.#run.source, session, row)?.timeNs ?? -1;
+      const timeNs = tickPlace(this.#source, session, row)?.timeNs ?? -1;
       if (timeNs >= this.#fromNs && timeNs <= this.#toNs) yield { timeNs };
     }
   }
 
   #setpoints() {
     const [fromNs, toNs, observations] = [this.#fromNs, this.#toNs, this.#observations];
-    return this.#run.source.store.channels.map(function* ({ channel, track }) {
+    return this.#source.store.channels.map(function* ({ channel, track }) {
       for (const record of track.read(track.countUpTo(fromNs - 1), track.countUpTo(toNs))) {
         if (record.kind !== 'frame' || record.author === 'world') return;
         yield {
@@ -165,7 +181,7 @@ class Part {
   }
 
   #seenAt(timeNs: number): Seen {
-    const { store } = this.#run.source;
+    const { store } = this.#source;
     return store.channels.flatMap(({ channel, track }) => {
       const raw = store.latestRaw(track.topic, timeNs);
       const record = raw && raw.timeNs > this.#session.facts.openedNs ? decodeRecord(raw) : undefined;
@@ -199,27 +215,35 @@ class Part {
   }
 }
 
+async function writePart(run: ExportRun, part: Part, folder: string): Promise<void> {
+  run.parts.set(part.fileName, part.title);
+  const actions = new ParquetTable(join(folder, 'actions', part.fileName), ACTIONS);
+  for (const { row } of part.actions()) {
+    await actions.add(row);
+    await run.reach(run.range.fromNs);
+  }
+  await actions.finish();
+
+  const steps = new ParquetTable(join(folder, 'steps', part.fileName), STEPS);
+  for (const { timeNs, row } of part.steps()) {
+    await steps.add(row);
+    await run.reach(timeNs);
+  }
+  await steps.finish();
+}
+
 export const writeParquet: Exporter = async (run, folder) => {
-  const sessions = run.source.fold.sessions
-    .upTo(run.range.toNs)
-    .filter(({ endedNs }) => endedNs >= run.range.fromNs);
+  const all = run.source.fold.sessions.upTo(run.range.toNs);
+  const sessions = all.filter(({ lastNs }) => lastNs >= run.range.fromNs);
   if (sessions.length === 0)
     throw new ProblemError({ kind: 'invalid-input', title: 'There is no session in that range' });
   const observations = new Observations(run, folder);
+  const mixed = overlapping(all);
   for (const session of sessions) {
-    const part = new Part(run, session, observations);
-    const actions = new ParquetTable(join(folder, 'actions', part.fileName), ACTIONS);
-    for (const { row } of part.actions()) {
-      await actions.add(row);
-      await run.reach(session.facts.openedNs);
-    }
-    await actions.finish();
-
-    const steps = new ParquetTable(join(folder, 'steps', part.fileName), STEPS);
-    for (const { timeNs, row } of part.steps()) {
-      await steps.add(row);
-      await run.reach(timeNs);
-    }
-    await steps.finish();
+    // A channel's track holds every session's frames, so one that ran beside another is read from its own copy.
+    await withSession(run.source, mixed.includes(session) ? session : undefined, run.signal, (source) => {
+      const own = source === run.source ? session : (source.fold.sessions.at() ?? session);
+      return writePart(run, new Part(run, source, own, observations), folder);
+    });
   }
 };

@@ -25,9 +25,9 @@ ${body}
 `.text;
 
 // prettier-ignore
-export const section = (title: string, heads: string[], rows: Content[][], ifNone: string) => html`
+export const section = (title: string, heads: string[], rows: Content[][]) => html`
 <h2>${title}</h2>
-${rows.length === 0 ? html`<p class="muted">${ifNone}</p>` : html`<table>
+<table>
 <tr>${heads.map((head) => html`<th>${head}</th>`)}</tr>
 ${rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>
-`)}</table>`}`;
+`)}</table>`;

@@ -7,8 +7,18 @@ import type { ActionView } from '#shared/api/queries.ts';
 import type { Place } from '#shared/api/timeline.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, words } from '#shared/format.ts';
-import { describeChain, describeOutcome, FILE_CLASSES, STANDINGS } from '#shared/model/integrity-words.ts';
+import {
+  describeClass,
+  describeFileChain,
+  describeMismatches,
+  describeOutcome,
+  describeOverlap,
+  describeSkipped,
+  STANDINGS,
+} from '#shared/model/integrity-words.ts';
 import { failuresOf, hasFailed, outcomeOf, reasonOf } from '#shared/model/outcome.ts';
+import { overlapping } from '#shared/model/session-owners.ts';
+import { valueAt } from '#shared/json.ts';
 import { PRODUCT } from '#shared/product.ts';
 import { basisOf } from '../store/queries/basis.ts';
 import { latestFrame } from '../store/queries/frames.ts';
@@ -61,38 +71,48 @@ async function evidence(run: ExportRun): Promise<Content> {
       code(digest.digest('hex')),
     ]);
   }
-  const {
-    format = 'mcap',
-    chain = { status: 'absent' } as const,
-    skippedLines = [],
-    losses = [],
-    payloads,
-  } = file ?? {};
-  const { title, meaning } = describeChain(chain);
-  const faults = [
-    ...losses,
-    skippedLines.length > 0 && `Lines that could not be read: ${skippedLines.join(', ')}.`,
-    payloads?.mismatchedLines.length &&
-      `Payloads that do not match their hashes, by line: ${payloads.mismatchedLines.join(', ')}.`,
-  ].filter((fault) => typeof fault === 'string');
+  const kind = file ?? ({ format: 'mcap', chain: { status: 'absent' } } as const);
+  const [fileClass, chain] = [describeClass(kind), describeFileChain(kind)];
+  const faults = file
+    ? [
+        ...file.losses,
+        ...describeSkipped(file.skippedLines),
+        ...describeMismatches(file.payloads.mismatchedLines),
+      ]
+    : [];
+  const notes = new Set([
+    ...(file?.notes ?? []),
+    ...describeOverlap(run.source.fold.sessions.upTo(Infinity)),
+  ]);
   return [
-    section('Evidence', ['File', 'Size', 'SHA-256'], rows, 'Nothing reached the disk.'),
+    rows.length > 0
+      ? section('Evidence', ['File', 'Size', 'SHA-256'], rows)
+      : muted('Nothing reached the disk.'),
     !file && muted('The recording was still being written, so its last file has grown since it was hashed.'),
-    html`<p><strong>${FILE_CLASSES[format].title}.</strong> ${FILE_CLASSES[format].limits}</p>`,
-    html`<p><strong>${toned(title, chain.status === 'broken')}.</strong> ${meaning}</p>`,
+    html`<p><strong>${fileClass.title}.</strong> ${fileClass.limits}</p>`,
+    html`<p><strong>${toned(chain.title, chain.status === 'broken')}.</strong> ${chain.meaning}</p>`,
     faults.map((fault) => html`<p class="fault">${fault}</p>`),
+    [...notes].map((note) => html`<p>${note}</p>`),
   ];
 }
 
-function actionRow(action: ActionView): Content[] {
-  const { submittedNs, submit, latest } = action;
+/** A refusal's message is its reason already; what the world said besides is in its data. */
+function refusalDetail({ latest: { error } }: ActionView): Content {
+  if (!error) return undefined;
+  const detail = valueAt(error.data, ['detail']);
+  return typeof detail === 'string' ? `: ${detail}` : error.data !== undefined && [' ', code(error.data)];
+}
+
+function actionRow(action: ActionView, namesSession: boolean): Content[] {
+  const { submittedNs, submit, latest, sessionId } = action;
   return [
     formatTime(submittedNs),
+    ...(namesSession ? [code(sessionId)] : []),
     [submit.type, muted(code(submit.action_id))],
     code(submit.params),
     [
       toned(words(latest.state), hasFailed(action)),
-      muted([reasonOf(action), latest.detail && `: ${latest.detail}`]),
+      muted([reasonOf(action), latest.detail && `: ${latest.detail}`, refusalDetail(action)]),
     ],
     formatDuration(latest.timeNs - submittedNs),
   ];
@@ -114,7 +134,7 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
 }
 
 /** Each failure and each note; without any, the two ends of the range. */
-async function stills(run: ExportRun): Promise<Content> {
+async function stills(run: ExportRun): Promise<Content[]> {
   const { source, range, manifest, markers } = run;
   const cameras = (manifest?.observation_channels ?? [])
     .filter(({ modality }) => modality.startsWith('image/'))
@@ -129,6 +149,11 @@ async function stills(run: ExportRun): Promise<Content> {
   ];
   const moments: Place[] = notable.length > 0 ? notable.sort((a, b) => a.timeNs - b.timeNs) : ends;
   const groups: Content[] = [];
+  // Of sessions that run at once, the newest frame may be any one's.
+  if (cameras.length > 0 && overlapping(source.fold.sessions.upTo(Infinity), range).length > 0) {
+    run.omit('stills, since sessions run at the same time; export one with --session');
+    return groups;
+  }
   for (const { timeNs, label, action } of limited(
     run,
     cameras.length > 0 ? moments : [],
@@ -157,11 +182,7 @@ async function stills(run: ExportRun): Promise<Content> {
       );
     await run.reach(timeNs);
   }
-  const why = source.lacksPayloads
-    ? 'The source holds only the hashes of its frames.'
-    : 'The source has no pictures in this range.';
-  return html`<h2>Stills</h2>
-    ${groups.length > 0 ? groups : muted(why)}`;
+  return groups;
 }
 
 export const writeReport: Exporter = async (run, path) => {
@@ -200,6 +221,49 @@ export const writeReport: Exporter = async (run, path) => {
         : [];
     });
 
+  const sessions = fold.sessions.upTo(toNs).filter(({ lastNs }) => lastNs >= fromNs);
+  const hasSeveral = sessions.length > 1;
+  const tables: [title: string, heads: string[], rows: Content[][]][] = [
+    [
+      'Sessions',
+      ['Opened', 'Session', 'Agent', 'Embodiments', 'Mode', 'State'],
+      limited(run, sessions, MAX_ROWS, 'sessions').map((session) => {
+        const { id, openedNs, agent, mode, state } = session.factsAt(toNs) ?? session.facts;
+        return [
+          formatTime(openedNs),
+          code(id),
+          agent,
+          session.factsAt(openedNs)?.embodiments.join(', '),
+          mode,
+          state,
+        ];
+      }),
+    ],
+    [
+      'Notes',
+      ['Time', 'Note'],
+      markers.map(({ timeNs, note }) => [formatTime(timeNs), html`<p>${note}</p>`]),
+    ],
+    [
+      'Actions',
+      ['Sent', ...(hasSeveral ? ['Session'] : []), 'Action', 'Params', 'Outcome', 'Took'],
+      actions.map((action) => actionRow(action, hasSeveral)),
+    ],
+    [
+      'Events',
+      ['Time', 'Event', 'Detail'],
+      events.map(({ timeNs, event, detail }) => [formatTime(timeNs), words(event), detail && code(detail)]),
+    ],
+    ['Findings', ['First', 'Rule', 'At fault', 'Finding', 'Count'], findings],
+  ];
+  const pictures = await stills(run);
+  const absent = [
+    ...tables.filter(([, , rows]) => rows.length === 0).map(([title]) => title.toLowerCase()),
+    ...(pictures.length > 0
+      ? []
+      : [source.lacksPayloads ? 'stills (it holds only the hashes of its frames)' : 'stills']),
+  ];
+
   const body = [
     muted([
       `${formatTime(fromNs)} to ${formatTime(toNs)}`,
@@ -207,26 +271,10 @@ export const writeReport: Exporter = async (run, path) => {
       ` · ${describeOutcome(outcomeOf(fold, range))}`,
     ]),
     await evidence(run),
-    section(
-      'Notes',
-      ['Time', 'Note'],
-      markers.map(({ timeNs, note }) => [formatTime(timeNs), html`<p>${note}</p>`]),
-      'There are none.',
-    ),
-    section(
-      'Actions',
-      ['Sent', 'Action', 'Params', 'Outcome', 'Took'],
-      actions.map(actionRow),
-      'The source shows none in this range.',
-    ),
-    section(
-      'Events',
-      ['Time', 'Event', 'Detail'],
-      events.map(({ timeNs, event, detail }) => [formatTime(timeNs), words(event), detail && code(detail)]),
-      'There are none.',
-    ),
-    section('Findings', ['First', 'Rule', 'At fault', 'Finding', 'Count'], findings, 'There are none.'),
-    await stills(run),
+    tables.map(([title, heads, rows]) => rows.length > 0 && section(title, heads, rows)),
+    pictures.length > 0 && [html`<h2>Stills</h2>`, pictures],
+    absent.length > 0 &&
+      muted(`This range has no ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(absent)}.`),
     html`<h2>About this page</h2>`,
     muted([
       `Made by ${PRODUCT.name} ${PRODUCT.version} at ${new Date().toISOString()}. `,

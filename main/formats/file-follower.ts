@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { FileStatus } from '#shared/api/recordings.ts';
+import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
 import type { FileReading } from './file-reading.ts';
 
@@ -25,9 +26,10 @@ export class FileFollower {
 
   get status(): FileStatus {
     const [path, phase] = [this.#path, this.#phase];
-    const { status } = this.#reading;
+    const { status, source } = this.#reading;
+    const notes = [...status.notes, ...describeOverlap(source.fold.sessions.upTo(Infinity))];
     const isComplete = status.isComplete && (phase === 'read' || phase === 'following');
-    return { ...status, isComplete, path, name: basename(path), phase, problem: this.#problem };
+    return { ...status, isComplete, notes, path, name: basename(path), phase, problem: this.#problem };
   }
 
   /** What has been read stays. */

@@ -1,10 +1,11 @@
 import { findChannel } from '#shared/awp/manifest.ts';
+import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { reasonOf } from '#shared/model/outcome.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import type { FileReading } from './file-reading.ts';
 
 /** What `info --json` prints. Programs rely on these keys. */
-export function summarizeFile({ source, status }: FileReading) {
+export function summarizeFile({ source, status }: Pick<FileReading, 'source' | 'status'>) {
   const { store, fold, fromNs, endNs } = source;
   const manifest = fold.manifests.at()?.manifest;
   const wall = wallZero(fold, store.header.epochNs);
@@ -38,5 +39,7 @@ export function summarizeFile({ source, status }: FileReading) {
     skipped_lines: status.skippedLines,
     payloads: { checked: status.payloads.checked, mismatched_lines: status.payloads.mismatchedLines },
     losses: status.losses,
+    notes: [...status.notes, ...describeOverlap(sessions)],
+    clip_of: status.clipOf ?? null,
   };
 }

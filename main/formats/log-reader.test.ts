@@ -74,6 +74,24 @@ describe('the hash chain', () => {
     expect((await infoOf(LINES.toSpliced(4, 1).join('\n'))).chain).toEqual({ status: 'broken', line: 5 });
   });
 
+  it('begins anew with each log of several that were joined', async () => {
+    const log = await readWhole(fileWith(TEXT + TEXT));
+    expect(log.info).toMatchObject({
+      chain: { status: 'intact' },
+      notes: [expect.stringMatching(/joins 2 logs.*line 11.*nothing ties/)],
+    });
+    expect(log.query('findings')).toEqual([]);
+    const tampered = await infoOf(TEXT + LINES.toSpliced(4, 1).join('\n'));
+    expect(tampered.chain).toEqual({ status: 'broken', line: 15 });
+    const unchained = smallAudit().map((record) => JSON.stringify(record));
+    expect((await infoOf(TEXT + unchained.join('\n'))).chain).toEqual({ status: 'absent' });
+  });
+
+  it('tells a missing start from a changed line', async () => {
+    const log = await readWhole(asLog(LINES.slice(4)));
+    expect(log.query('findings')).toMatchObject([{ title: 'The start of the log is missing', line: 1 }]);
+  });
+
   it('is absent from a log that has none', async () => {
     const text = smallAudit()
       .map((record) => JSON.stringify(record))

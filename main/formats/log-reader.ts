@@ -63,6 +63,7 @@ export class LogReader {
       skippedLines,
       payloads: this.#payloads,
       losses: half.map((line) => `The file ends in the middle of line ${line}.`),
+      notes: this.#chain.notes,
     };
   }
 
@@ -114,7 +115,13 @@ export class LogReader {
       dialect.isChained &&
       !this.#chain.link(bytes, line, record.prev_hash, 'class' in record)
     )
-      this.#fault(line, 'chain', `The prev_hash of line ${line} is not the hash of the line before it.`);
+      this.#fault(
+        line,
+        'chain',
+        line === 1
+          ? 'Line 1 has the prev_hash of a line that is not in the file.'
+          : `The prev_hash of line ${line} is not the hash of the line before it.`,
+      );
     this.#convert(dialect, record, text, line);
   }
 
@@ -141,7 +148,11 @@ export class LogReader {
     // A bundle's header has this token in clear.
     if (entry.kind === 'studio') this.#redactor.protect(valueAt(record, ['body', 'snapshot_token']));
     // Logs do not show connections, and request ids start afresh with each.
-    if (method === 'initialize' && this.#hasSpoken) this.#connection += 1;
+    const isHeader = entry.kind === 'studio' && entry.event === 'log_header';
+    if ((isHeader || method === 'initialize') && this.#hasSpoken) {
+      this.#connection += 1;
+      this.#hasSpoken = false;
+    }
     this.#hasSpoken ||= entry.kind === 'message';
     this.#add(entry, line);
 

@@ -12,7 +12,7 @@ const CHUNK_PREFIX_BYTES = RECORD_PREFIX_BYTES + 40;
 const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
 const MAX_CHUNK_BYTES = 1024 * 1024 * 1024;
 const OPCODES = new Map<unknown, Opcode>(
-  [Opcode.CHANNEL, Opcode.CHUNK, Opcode.FOOTER].map((opcode) => [opcode, opcode]),
+  [Opcode.CHANNEL, Opcode.CHUNK, Opcode.DATA_END, Opcode.FOOTER].map((opcode) => [opcode, opcode]),
 );
 
 export interface FoundChunk {
@@ -37,6 +37,8 @@ export class McapScan {
   readonly channels = new Map<number, Channel>();
   /** Where the walk stopped early, if it did. */
   cutAt: number | undefined;
+  /** Whether the walk got past the last chunk that was written. */
+  hasAllChunks = false;
   readonly #bytes: Bytes;
   readonly #size: number;
   readonly #parser = new McapStreamReader({ noMagicPrefix: true });
@@ -61,6 +63,7 @@ export class McapScan {
     for (let record; (record = this.#peek());) {
       const { opcode, end, prefix } = record;
       if (opcode === Opcode.FOOTER && end + MCAP_MAGIC.length <= this.#size) return;
+      this.hasAllChunks ||= opcode === Opcode.DATA_END;
       if (opcode === Opcode.CHANNEL) {
         const channel = this.#nextSmall();
         if (channel?.type !== 'Channel') break;

@@ -2,7 +2,7 @@ import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { McapIndexedReader, McapWriter, TempBuffer } from '@mcap/core';
 import fc from 'fast-check';
-import { expect, it, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
 import { fileWith, readWhole } from '#test/support/files.ts';
 import { happenings, perform } from '#test/support/random-session.ts';
@@ -138,6 +138,44 @@ it('loses only the damaged chunk, and nothing to the zeros that a power cut leav
   const damaged = await readWhole(fileWith(bytes));
   expect(recordCount(damaged)).toBe(total - chunks[2].count);
   expect(damaged.info.losses).toEqual([expect.stringMatching(/chunk at byte \d+ .* checksum/)]);
+});
+
+describe('rules', () => {
+  const STATUS_GAP = 'status_seq skips a number';
+  const titles = (file) => file.query('findings').map(({ title }) => title);
+
+  /** An event in each chunk. The world really does skip a number before the last. */
+  async function eventful() {
+    vi.useFakeTimers();
+    const session = recordedSession().open();
+    for (const status_seq of [1, 2, 3, 4, 6]) {
+      vi.advanceTimersByTime(500);
+      session.wait(500);
+      session.notify('world.event', { event: 'collision', status_seq, ts_mono_ns: session.timeNs });
+    }
+    vi.useRealTimers();
+    await session.close();
+    return readFileSync(session.place.file);
+  }
+
+  it('blame nobody for what a damaged chunk held, in a clip either, and go on after it', async () => {
+    const bytes = await eventful();
+    bytes[(await chunksOf(bytes))[2].end - 1] ^= 1;
+    const damaged = await readWhole(fileWith(bytes));
+    for (const file of [damaged, await readWhole((await damaged.export('mcap')).path)])
+      expect(file.query('findings').filter(({ title }) => title === STATUS_GAP)).toMatchObject([
+        { detail: '6 follows 4.', count: 1 },
+      ]);
+  });
+
+  it('are silent just before a cut, unless only the summary was cut', async () => {
+    const bytes = await eventful();
+    const last = (await chunksOf(bytes)).at(-1);
+    const cut = await readWhole(fileWith(bytes.subarray(0, last.end)));
+    expect(cut.info.losses).toEqual([expect.stringContaining('its end is missing')]);
+    expect(titles(cut)).not.toContain(STATUS_GAP);
+    expect(titles(await readWhole(fileWith(bytes.subarray(0, -20))))).toContain(STATUS_GAP);
+  });
 });
 
 it('refuses a newer format version, and another tool’s MCAP, by name', async () => {

@@ -10,6 +10,25 @@ import { checkChunk } from './mcap-chunk.ts';
 import { McapScan, type FoundChunk } from './mcap-scan.ts';
 
 const MAX_LISTED_LOSSES = 20;
+const LEAST_DOUBT_NS = 1e9;
+const FOR_GOOD_NS = Number.MAX_SAFE_INTEGER;
+
+const hasSoundTimes = ({ startNs, endNs }: FoundChunk) => startNs >= 0 && startNs <= endNs;
+
+/** Topics are written in turn, so a cut takes chunks that reach back among those that are left. */
+function doubtBeforeCutNs(chunks: FoundChunk[]): number {
+  let [lastNs, longestNs] = [0, 0];
+  for (const { startNs, endNs } of chunks.filter(hasSoundTimes))
+    [lastNs, longestNs] = [Math.max(lastNs, endNs), Math.max(longestNs, endNs - startNs)];
+  return lastNs - Math.max(LEAST_DOUBT_NS, 2 * longestNs);
+}
+
+function describeCut(name: string, size: number, { cutAt = size, hasAllChunks }: McapScan): string {
+  if (hasAllChunks) return `${name} lacks the end of its summary; no record is missing.`;
+  return cutAt < size
+    ? `${name} was not finished: nothing after byte ${cutAt} of ${size} is whole.`
+    : `${name} was not finished: all that it holds is whole, but its end is missing.`;
+}
 
 function openSegment(path: string) {
   const bytes = fileBytes(path);
@@ -29,6 +48,8 @@ export class RecordingFile implements FileReading {
   readonly paths: string[];
   readonly #segments: ReturnType<typeof openSegment>[] = [];
   readonly #losses: string[] = [];
+  /** The numbers of the segments that are followed by one that could not be read. */
+  readonly #beforeUnread = new Set<number>();
   /** The chunks that have been checked and not yet wholly folded. Those of different topics overlap in time. */
   #waiting: { records: StudioRecord[]; next: number }[] = [];
   #readBytes = 0;
@@ -41,6 +62,7 @@ export class RecordingFile implements FileReading {
         this.#segments.push(openSegment(path));
       } catch (error) {
         refusals.push(error);
+        this.#beforeUnread.add(this.#segments.length - 1);
         this.#lose(`${basename(path)} could not be read: ${messageOf(error)}.`);
       }
     }
@@ -55,6 +77,7 @@ export class RecordingFile implements FileReading {
   }
 
   get status(): FileReading['status'] {
+    const { fold, store } = this.source;
     return {
       format: 'mcap',
       isComplete: this.#losses.length === 0,
@@ -62,6 +85,8 @@ export class RecordingFile implements FileReading {
       skippedLines: [],
       payloads: { checked: 0, mismatchedLines: [] },
       losses: this.#losses,
+      notes: [],
+      clipOf: fold.log && { format: fold.log.format, chain: store.header.originalChain },
       readBytes: this.#readBytes,
       totalBytes: this.#segments.reduce((sum, { size }) => sum + size, 0),
     };
@@ -82,8 +107,13 @@ export class RecordingFile implements FileReading {
         if (number === 0 || chunk.startNs >= scan.header.fromNs) found.push(chunk);
         if (pace.isDue()) await pace.rest();
       }
-      if (scan.cutAt !== undefined)
-        this.#lose(`${name} was not finished: nothing after byte ${scan.cutAt} of ${size} is whole.`);
+      const { fold } = this.source;
+      const nextNs = this.#segments[number + 1]?.scan.header.fromNs ?? FOR_GOOD_NS;
+      if (scan.cutAt !== undefined) this.#lose(describeCut(name, size, scan));
+      if (!scan.hasAllChunks || this.#beforeUnread.has(number))
+        fold.lack({ fromNs: doubtBeforeCutNs(found), toNs: nextNs });
+      // No checksum covers a chunk's times, and without them its loss could be anywhere.
+      if (!found.every(hasSoundTimes)) fold.lack({ fromNs: scan.header.fromNs, toNs: nextNs });
 
       for (const chunk of found.sort((a, b) => a.startNs - b.startNs)) {
         this.#foldBefore(chunk.startNs);
@@ -91,6 +121,7 @@ export class RecordingFile implements FileReading {
           this.#adopt(number, segment, chunk);
         } catch (error) {
           this.#lose(`The chunk at byte ${chunk.recordsOffset} of ${name} was skipped: ${messageOf(error)}.`);
+          fold.lack({ fromNs: chunk.startNs, toNs: chunk.endNs });
         }
         this.#readBytes += chunk.indexOffset - chunk.recordsOffset;
         if (pace.isDue()) await pace.rest();

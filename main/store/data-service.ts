@@ -16,7 +16,7 @@ import { FlightRecording } from '../library/flight-recording.ts';
 import { Library } from '../library/library.ts';
 import { readBatch } from './batch.ts';
 import { OpenSource, type Backing } from './open-source.ts';
-import { compareSources } from './queries/compare.ts';
+import { compareRuns } from './queries/compare-runs.ts';
 import { Source } from './source.ts';
 
 const FLUSH_INTERVAL_MS = 400;
@@ -175,7 +175,7 @@ export function createDataService(events: DataEvents) {
       const job = new AbortController();
       comparisons.get(aId)?.abort();
       comparisons.set(aId, job);
-      return compareSources(
+      return compareRuns(
         a.source,
         b.source,
         AbortSignal.any([job.signal, a.closing.signal, b.closing.signal]),

@@ -1,10 +1,20 @@
 // What a recording says of itself, in its MCAP metadata.
-import type { Marker } from '#shared/api/recordings.ts';
+import Type, { type Static, type TSchema } from 'typebox';
+import type { ChainStatus, Marker, TimeRange } from '#shared/api/recordings.ts';
+import { violations } from '#shared/awp/validation.ts';
+import { parseJson } from '#shared/json.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import { readMarkerList } from '../library/markers.ts';
 
 const FORMAT_VERSION = 1;
+
+const Time = Type.Number();
+const Gaps = Type.Array(Type.Object({ fromNs: Time, toNs: Time }));
+const Chain = Type.Object({
+  status: Type.Enum(['intact', 'broken', 'absent']),
+  line: Type.Optional(Type.Integer()),
+});
 
 export interface RecordingHeader {
   /** Shared by a recording's segments and clips. Markers are filed under it. */
@@ -14,16 +24,40 @@ export interface RecordingHeader {
   /** Records before this time are only context for those after it. */
   fromNs: number;
   markers?: Marker[];
+  /** In a clip that ends before its source did: where. */
+  toNs?: number;
+  /** In a clip of a log: what that log's chain was. */
+  originalChain?: ChainStatus;
+  /** In a clip of a damaged recording: where records may be missing. */
+  gaps?: TimeRange[];
 }
 
-export const toMetadata = ({ id, epochNs, fromNs, markers = [] }: RecordingHeader) => ({
+const jsonEntry = (key: string, value: unknown) =>
+  value === undefined || (Array.isArray(value) && value.length === 0)
+    ? []
+    : [[key, JSON.stringify(value)] as const];
+
+/** Nothing if it cannot be read, since the records stand without it. */
+function readJson<Schema extends TSchema>(schema: Schema, text: string | undefined) {
+  try {
+    const value = parseJson(text ?? '');
+    return violations(schema, value).length === 0 ? (value as Static<Schema>) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const toMetadata = ({ id, epochNs, fromNs, markers, toNs, originalChain, gaps }: RecordingHeader) => ({
   name: PRODUCT.name,
   metadata: new Map([
     ['format_version', String(FORMAT_VERSION)],
     ['epoch_ns', String(epochNs)],
     ['recording_id', id],
     ['from_ns', String(fromNs)],
-    ...(markers.length > 0 ? [['markers', JSON.stringify(markers)] as const] : []),
+    ...jsonEntry('markers', markers),
+    ...jsonEntry('to_ns', toNs),
+    ...jsonEntry('original_chain', originalChain),
+    ...jsonEntry('gaps', gaps),
   ]),
 });
 
@@ -50,5 +84,8 @@ export function fromMetadata(metadata: Map<string, string>): RecordingHeader {
     epochNs: BigInt(epoch_ns),
     fromNs: Number(from_ns),
     markers: markers === undefined ? undefined : readMarkerList(markers),
+    toNs: readJson(Time, metadata.get('to_ns')),
+    originalChain: readJson(Chain, metadata.get('original_chain')),
+    gaps: readJson(Gaps, metadata.get('gaps')),
   };
 }

@@ -20,6 +20,7 @@ export class Source {
   constructor(header: RecordingHeader, destination?: Destination) {
     this.store = new Store(header, destination);
     this.fold = new Fold(header.fromNs);
+    for (const gap of header.gaps ?? []) this.fold.lack(gap);
     this.endNs = header.fromNs;
   }
 
