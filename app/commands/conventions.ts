@@ -1,5 +1,6 @@
 // What every command shares: exit codes, common options and how it is stopped.
 import { InvalidArgumentError, Option } from 'commander';
+import { parseTime } from '#shared/format.ts';
 
 export const EXIT_AT_FAULT = 1;
 export const EXIT_COULD_NOT_RUN = 2;
@@ -25,9 +26,11 @@ export const portOption = (defaultPort: number) =>
 
 export const secondsOption = (flags: string, description: string) =>
   new Option(flags, description).argParser((text) => {
-    if (!/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/.test(text))
-      throw new InvalidArgumentError('Give seconds, such as 12.5.');
-    return Number(text);
+    if (/^(\d+\.?\d*|\.\d+)(e-?\d+)?$/.test(text)) return Number(text);
+    const timeNs = parseTime(text);
+    if (timeNs === undefined)
+      throw new InvalidArgumentError('Give seconds, such as 12.5, or a time, such as 01:04.593.');
+    return timeNs / 1e9;
   });
 
 /** Control characters in a peer's text would otherwise drive the terminal. */

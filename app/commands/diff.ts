@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { compareSources } from '#main/store/queries/compare.ts';
+import { compareRuns } from '#main/store/queries/compare-runs.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
 import { formatCount, formatTime } from '#shared/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
@@ -64,10 +64,17 @@ function toLines({ first, rows, channels, notes }: Comparison): string[] {
   ];
 }
 
+interface DiffOptions {
+  json?: boolean;
+  ignoreChannel?: string[];
+  sessionA?: string;
+  sessionB?: string;
+}
+
 async function diff(
   pathA: string,
   pathB: string,
-  { json, ignoreChannel }: { json?: boolean; ignoreChannel?: string[] },
+  { json, ignoreChannel, sessionA, sessionB }: DiffOptions,
 ): Promise<void> {
   const comparison = await withFile(pathA, (a) =>
     withFile(pathB, (b) => {
@@ -80,7 +87,11 @@ async function diff(
         if (!source.fold.sessions.at())
           throw new ProblemError({ kind: 'invalid-input', title: `${path} holds no session` });
       }
-      return compareSources(a.source, b.source, new AbortController().signal, ignoreChannel);
+      return compareRuns(a.source, b.source, new AbortController().signal, {
+        sessionA,
+        sessionB,
+        ignoredChannels: ignoreChannel,
+      });
     }),
   );
   if (comparison.first) process.exitCode = EXIT_AT_FAULT;
@@ -99,6 +110,8 @@ export function registerDiff(program: Command): void {
       'leave a channel’s frames out; may be repeated',
       (name, names?: string[]) => [...(names ?? []), name],
     )
+    .option('--session-a <id>', 'the session of A to compare; by default the one that both files hold')
+    .option('--session-b <id>', 'the same for B')
     .option('--json', 'print JSON')
     .action(diff);
 }

@@ -4,6 +4,7 @@ import { studioHome } from '#main/engine/home.ts';
 import { exportSource } from '#main/exports/export-source.ts';
 import { Markers } from '#main/library/markers.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
+import { describeSkipped } from '#shared/model/integrity-words.ts';
 import { interrupted, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 
@@ -12,11 +13,15 @@ interface ExportOptions {
   out: string;
   from?: number;
   to?: number;
+  session?: string;
   channel?: string;
   force?: boolean;
 }
 
-const exportFile = (path: string, { format, out, from = 0, to = Infinity, channel, force }: ExportOptions) =>
+const exportFile = (
+  path: string,
+  { format, out, from = 0, to = Infinity, session, channel, force }: ExportOptions,
+) =>
   withFile(path, async ({ source, evidenceId, paths, status }) => {
     const interruption = new AbortController();
     void interrupted().then(() => interruption.abort());
@@ -24,15 +29,12 @@ const exportFile = (path: string, { format, out, from = 0, to = Infinity, channe
     const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
     const notes = await exportSource(
       { source, evidenceId, markers, paths, file: status },
-      { format, path: resolve(out), range, channel, mayReplace: force },
+      { format, path: resolve(out), range, session, channel, mayReplace: force },
       interruption.signal,
       (share) => showProgress('Exporting', share),
     );
     showProgress();
-    const skipped =
-      status.skippedLines.length > 0
-        ? [`Lines that could not be read: ${status.skippedLines.join(', ')}.`]
-        : [];
+    const skipped = describeSkipped(status.skippedLines);
     for (const note of [...status.losses, ...skipped, ...notes]) console.error(note.replace(/\p{Cc}/gu, ' '));
     console.log(out);
   });
@@ -48,8 +50,9 @@ export function registerExport(program: Command): void {
         .makeOptionMandatory(),
     )
     .requiredOption('--out <path>', 'the file to write; for parquet, the dataset’s folder')
-    .addOption(secondsOption('--from <seconds>', 'the start of the range, on the file’s own timeline'))
-    .addOption(secondsOption('--to <seconds>', 'the end of the range'))
+    .addOption(secondsOption('--from <time>', 'the start of the range, in seconds or as `info` prints it'))
+    .addOption(secondsOption('--to <time>', 'the end of the range'))
+    .option('--session <id>', 'only this session, of a file that holds several')
     .option('--channel <id>', 'for csv: the JSON channel, if there are several')
     .option('--force', 'replace what is there')
     .action(exportFile);

@@ -1,23 +1,32 @@
 import type { Command } from 'commander';
 import { summarizeFile } from '#main/formats/file-summary.ts';
+import { findSession, withSession } from '#main/store/one-session.ts';
 import { formatCount, formatTime } from '#shared/format.ts';
-import { describeChain, FILE_CLASSES } from '#shared/model/integrity-words.ts';
+import {
+  describeClass,
+  describeFileChain,
+  describeMismatches,
+  describeSkipped,
+} from '#shared/model/integrity-words.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
 function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] {
   const { format, world, started_at, from_s, to_s, sessions, channels, actions, skipped_lines, payloads } =
     summary;
-  const chain = describeChain(summary.chain);
+  const kind = { format, chain: summary.chain, clipOf: summary.clip_of ?? undefined };
+  const [{ title, limits }, chain] = [describeClass(kind), describeFileChain(kind)];
   return [
-    `${FILE_CLASSES[format].title} of ${world ?? 'an unknown world'}`,
-    `  ${FILE_CLASSES[format].limits}`,
+    `${title} of ${world ?? 'an unknown world'}`,
+    `  ${limits}`,
     `  ${formatTime(from_s * 1e9)} to ${formatTime(to_s * 1e9)}${started_at ? `, beginning at ${started_at}` : ''}`,
-    format !== 'mcap' && `  ${chain.title}. ${chain.meaning}`,
+    (format !== 'mcap' || kind.clipOf !== undefined) && `  ${chain.title}. ${chain.meaning}`,
     payloads.checked > 0 && `  ${formatCount(payloads.checked, 'payload')} checked against their hashes.`,
-    payloads.mismatched_lines.length > 0 &&
-      `  Payloads that do not match, by line: ${payloads.mismatched_lines.join(', ')}`,
-    skipped_lines.length > 0 && `  Lines that could not be read: ${skipped_lines.join(', ')}`,
-    ...summary.losses.map((loss) => `  ${loss}`),
+    ...[
+      ...describeMismatches(payloads.mismatched_lines),
+      ...describeSkipped(skipped_lines),
+      ...summary.losses,
+      ...summary.notes,
+    ].map((sentence) => `  ${sentence}`),
     formatCount(sessions.length, 'session'),
     ...sessions.map(
       ({ id, agent, mode, state }) => `  ${[id, agent, mode, state].filter(Boolean).join('  ')}`,
@@ -29,8 +38,8 @@ function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] 
     ),
     formatCount(actions.length, 'action'),
     ...actions.map(
-      ({ id, type, state, reason, submitted_s }) =>
-        `  ${formatTime(submitted_s * 1e9)}  ${type.padEnd(16)} ${[state, reason && `(${reason})`].filter(Boolean).join(' ')}  ${id}`,
+      ({ id, type, state, reason, session, submitted_s }) =>
+        `  ${formatTime(submitted_s * 1e9)}  ${type.padEnd(16)} ${[state, reason && `(${reason})`].filter(Boolean).join(' ')}  ${id}${sessions.length > 1 ? `  ${session}` : ''}`,
     ),
   ];
 }
@@ -40,9 +49,17 @@ export function registerInfo(program: Command): void {
     .command('info')
     .description('summarize a recording or a log')
     .argument('<file>', FILE_ARGUMENT)
+    .option('--session <id>', 'only this session, of a file that holds several')
     .option('--json', 'print JSON')
-    .action(async (path: string, { json }: { json?: boolean }) => {
-      const summary = await withFile(path, summarizeFile);
+    .action(async (path: string, { json, session }: { json?: boolean; session?: string }) => {
+      const summary = await withFile(path, ({ source: whole, status }) =>
+        withSession(
+          whole,
+          session === undefined ? undefined : findSession(whole, session),
+          new AbortController().signal,
+          (source) => summarizeFile({ source, status }),
+        ),
+      );
       if (json) printJson(summary);
       else printLines(inWords(summary));
     });

@@ -1,7 +1,7 @@
-import { CircleAlert, Hash, Link2Off, LoaderCircle, TriangleAlert } from 'lucide-react';
+import { CircleAlert, Hash, Info, Link2Off, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { FileStatus } from '#shared/api/recordings.ts';
 import { formatBytes, formatCount } from '#shared/format.ts';
-import { describeChain } from '#shared/model/integrity-words.ts';
+import { describeFileChain } from '#shared/model/integrity-words.ts';
 import { engine } from '../state/engine.ts';
 import { openPaths } from '../state/open-files.ts';
 import { useSource, useSourceInfo } from '../state/source.ts';
@@ -47,7 +47,8 @@ export function ReadingBanner({
 
 /** What must be known before anything in a file is believed. The Source panel has the rest. */
 export function FileBanners({ file }: { file: FileStatus }) {
-  const { format, chain, skippedLines, payloads, losses, phase } = file;
+  const { format, clipOf, skippedLines, payloads, losses, notes, phase } = file;
+  const chain = describeFileChain(file);
   const dock = useSource((state) => state.dock);
   const details = <Button onClick={() => dock?.open('source')}>Details</Button>;
   const [mismatch] = payloads.mismatchedLines;
@@ -58,14 +59,8 @@ export function FileBanners({ file }: { file: FileStatus }) {
     <>
       <ReadingBanner file={file} />
       {chain.status === 'broken' && (
-        <Banner
-          tone="fault"
-          icon={Link2Off}
-          title={`${describeChain(chain).title}.`}
-          actions={details}
-          isDismissible
-        >
-          {describeChain(chain).meaning}
+        <Banner tone="fault" icon={Link2Off} title={`${chain.title}.`} actions={details} isDismissible>
+          {chain.meaning}
         </Banner>
       )}
       {mismatch !== undefined && (
@@ -89,7 +84,18 @@ export function FileBanners({ file }: { file: FileStatus }) {
           is shown.
         </Banner>
       )}
-      {format === 'audit_record' && (
+      {notes.length > 0 && (
+        <Banner
+          tone="warn"
+          icon={Info}
+          title="This file holds more than one run."
+          actions={details}
+          isDismissible
+        >
+          {notes.join(' ')}
+        </Banner>
+      )}
+      {(clipOf?.format ?? format) === 'audit_record' && (
         <Banner tone="muted" icon={Hash} title="This audit record has no pictures of its own." isDismissible>
           It holds each frame’s hash. A frame is shown only if another open source has a payload with that
           hash.

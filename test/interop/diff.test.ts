@@ -47,6 +47,12 @@ test(
     });
     expect(await diff(one.log, again.log, '--ignore-channel', 'arm_state')).toMatchObject({ code: 0 });
 
+    const checked = await runStudio(['check', `${one.log}.absent`, one.log, again.log]);
+    expect(checked).toMatchObject({ code: 2, stdout: expect.stringContaining('in 2 files') });
+    const out = join(scratchFolder(), 'late.mcap');
+    const late = await runStudio(['export', one.log, '--format', 'mcap', '--out', out, '--from', '59:00.5']);
+    expect(late.stderr).toContain('nothing in that range');
+
     const changed = await diff(one.log, other.recording);
     expect(changed).toMatchObject({ code: 1, first_divergence: { kind: 'params', row: 1 } });
     expect(changed.first_divergence.detail).toBe('params.pose.p_m.1 is 0 in A and 0.05 in B');

@@ -1,6 +1,6 @@
 import type { FileStatus } from '#shared/api/recordings.ts';
 import { formatBytes, formatCount, formatDuration } from '#shared/format.ts';
-import { describeChain, FILE_CLASSES } from '#shared/model/integrity-words.ts';
+import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../state/cursor.ts';
 import { query } from '../../state/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
@@ -30,13 +30,14 @@ function Lines({ lines }: { lines: number[] }) {
   );
 }
 
-function Soundness({ file: { format, phase, chain, payloads, skippedLines, losses } }: { file: FileStatus }) {
-  const { title, meaning } = describeChain(chain);
+function Soundness({ file }: { file: FileStatus }) {
+  const { format, clipOf, phase, chain, payloads, skippedLines, losses, notes } = file;
+  const { status, title, meaning } = describeFileChain(file);
   const isPartial = phase !== 'read' && phase !== 'following';
   return (
     <>
-      {format !== 'mcap' && (
-        <Note tone={CHAIN_TONES[chain.status]}>
+      {(format !== 'mcap' || clipOf) && (
+        <Note tone={CHAIN_TONES[status]}>
           <strong>
             {title}
             {isPartial && chain.status === 'intact' && ', as far as it was read'}
@@ -61,9 +62,9 @@ function Soundness({ file: { format, phase, chain, payloads, skippedLines, losse
           <Lines lines={skippedLines} />
         </Note>
       )}
-      {losses.map((loss) => (
-        <Note key={loss} tone="warn">
-          {loss}
+      {[...losses, ...notes].map((sentence) => (
+        <Note key={sentence} tone="warn">
+          {sentence}
         </Note>
       ))}
     </>
@@ -76,7 +77,7 @@ export default function SourcePanel() {
   const world = useManifest()?.world;
   const session = useSession();
   const { fromNs = 0, toNs = 0, wall } = useSource(({ extent }) => extent) ?? {};
-  const { title, limits } = FILE_CLASSES[file?.format ?? 'mcap'];
+  const { title, limits } = describeClass(file ?? {});
   return (
     <div className="fill scroll stack" style={{ padding: 12, overflowWrap: 'anywhere' }} tabIndex={0}>
       <strong>{title}</strong>
