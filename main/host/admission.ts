@@ -1,4 +1,5 @@
 import { findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
+import { SUBMISSION_CONTENT } from '#shared/awp/lifecycle.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
@@ -9,23 +10,12 @@ import type { Approvals } from './approvals.ts';
 import { Refusal, refuseViolations } from './refusal.ts';
 import type { Session } from './session.ts';
 
-/** What two submissions must share to be the same (AWP-ACT-009). */
-const CONTENT = [
-  'type',
-  'params',
-  'embodiment_id',
-  'preempt',
-  'deadline_ms',
-  'basis_ts_mono_ns',
-  'valid_until_ns',
-] as const;
-
 const sortKeys = (_key: string, value: unknown) =>
   isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 const contentOf = (submission: ActionSubmit) =>
   JSON.stringify(
-    CONTENT.map((field) => submission[field]),
+    SUBMISSION_CONTENT.map((field) => submission[field]),
     sortKeys,
   );
 

@@ -3,7 +3,7 @@ import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import type { FileStatus } from '#shared/api/recordings.ts';
 import { formatDuration } from '#shared/format.ts';
-import { describeChain, FILE_CLASSES } from '#shared/model/integrity-words.ts';
+import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../state/carrier.ts';
 import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
@@ -98,21 +98,22 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
   );
 }
 
-function FileFacts({ file: { format, chain, phase } }: { file: FileStatus }) {
+function FileFacts({ file }: { file: FileStatus }) {
+  const { format, phase } = file;
   const world = useSource((state) => state.world?.manifest.world.name);
   const mode = useSession()?.mode;
-  const { title, meaning } = describeChain(chain);
+  const [kind, chain] = [describeClass(file), describeFileChain(file)];
   const isJudged =
     chain.status === 'broken' || (chain.status === 'intact' && (phase === 'read' || phase === 'following'));
   return (
     <>
       <span className="row grow" data-testid="session-status">
-        {format && <span title={FILE_CLASSES[format].limits}>{FILE_CLASSES[format].title}</span>}
+        {format && <span title={kind.limits}>{kind.title}</span>}
         <span className="muted clip">{[world, mode].filter(Boolean).join(' · ')}</span>
       </span>
       {isJudged && (
-        <Badge tone={chain.status === 'intact' ? 'good' : 'fault'} title={meaning}>
-          {title}
+        <Badge tone={chain.status === 'intact' ? 'good' : 'fault'} title={chain.meaning}>
+          {chain.title}
         </Badge>
       )}
     </>

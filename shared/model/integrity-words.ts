@@ -4,7 +4,7 @@ import { formatCount } from '../format.ts';
 import type { SessionFold } from './session-fold.ts';
 import { overlapping } from './session-owners.ts';
 
-export const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: string; limits: string }> = {
+const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: string; limits: string }> = {
   mcap: {
     title: 'Studio recording',
     limits:
@@ -27,7 +27,7 @@ export const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: st
   },
 };
 
-export function describeChain({ status, line = 0 }: ChainStatus): { title: string; meaning: string } {
+function describeChain({ status, line = 0 }: ChainStatus): { title: string; meaning: string } {
   if (status === 'absent')
     return { title: 'No hash chain', meaning: 'Nothing in the file would reveal an edit.' };
   if (status === 'broken' && line === 1) {

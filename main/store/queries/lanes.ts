@@ -74,13 +74,11 @@ export function lanesOf(
     return found;
   });
   const actions = fold.actions.viewsDuring(fromNs, toNs, atNs);
-  const events = fold.events
-    .between(fromNs - 1, endNs)
-    .map(({ timeNs, event, detail }) => ({
-      timeNs,
-      event,
-      detail: event === 'intervention' ? String(detail?.detail) : undefined,
-    }));
+  const events = fold.events.between(fromNs - 1, endNs).map(({ timeNs, event, detail }) => ({
+    timeNs,
+    event,
+    detail: event === 'intervention' ? String(detail?.detail) : undefined,
+  }));
   const isInView = (span: TimeRange) => span.fromNs <= toNs && span.toNs >= fromNs;
   return {
     fromNs,

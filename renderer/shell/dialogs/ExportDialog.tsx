@@ -4,7 +4,7 @@ import { isJsonModality } from '#shared/awp/modalities.ts';
 import { desktop } from '../../state/carrier.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
-import { useManifest, useSourceInfo } from '../../state/source.ts';
+import { useManifest, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { harmlessName } from '../../ui/files.ts';
@@ -29,6 +29,8 @@ export function ExportDialog() {
   );
   const [format, setFormat] = useState<ExportFormat>('mcap');
   const [channel, setChannel] = useState(channels[0]);
+  const sessions = useSource(({ extent }) => extent?.sessions) ?? [];
+  const [session, setSession] = useState('');
   const [typedPath, setPath] = useState<string>();
   const [mayReplace, setMayReplace] = useState(false);
   const [range, rangeControl] = useRangeChoice();
@@ -48,7 +50,9 @@ export function ExportDialog() {
     setMayReplace(false);
   };
   const start = () => {
-    attempt(engine.startExport(id, { format, path, range, channel, mayReplace }));
+    attempt(
+      engine.startExport(id, { format, path, range, channel, mayReplace, session: session || undefined }),
+    );
     showDialog();
   };
   return (
@@ -57,6 +61,17 @@ export function ExportDialog() {
       <p className="muted">{EXPORT_FORMATS[format].about}</p>
       {format === 'csv' && channel !== undefined && (
         <Select label="Channel" options={channels} value={channel} onChange={setChannel} />
+      )}
+      {sessions.length > 1 && (
+        <Select
+          label="Session"
+          options={[
+            { value: '', label: 'Every session' },
+            ...sessions.map((each) => ({ value: each.id, label: `Only ${each.id}` })),
+          ]}
+          value={session}
+          onChange={setSession}
+        />
       )}
       {rangeControl}
       <Labelled
