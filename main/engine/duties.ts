@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Alert, DutyApi, DutyRequest, DutyState } from '#shared/api/duty.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
@@ -13,10 +14,12 @@ import type { Recorder } from './recorder.ts';
 
 const RECENT_DECISIONS = 20;
 const RECENT_ALERTS = 10;
+const LAST_DECISION_MS = 1000;
 
 interface Duty {
   url: string;
   recorder: Recorder;
+  sinceMs: number;
   /** The source of the demo world, if it is that. */
   demoId?: string;
 }
@@ -40,6 +43,8 @@ export class Duties {
   readonly #news = new WeakMap<EngineSource, { news: DutyNews; isBusy: boolean; isStale: boolean }>();
   readonly #account = accountName();
   #alerts: Alert[] = [];
+  /** Resolves once every decision that was on its way has been recorded. */
+  #decided = Promise.resolve();
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -57,13 +62,14 @@ export class Duties {
     return {
       ...inbox,
       worlds: worlds.flatMap((status) => {
-        const { url, demoId } = this.#duties.get(status.world) ?? {};
+        const { url, demoId, sinceMs = 0 } = this.#duties.get(status.world) ?? {};
         return url
           ? [
               {
                 ...status,
                 url,
                 isDemo: demoId !== undefined,
+                sinceMs,
                 sources: this.#sourcesAt(url).map(({ id }) => id),
               },
             ]
@@ -92,7 +98,11 @@ export class Duties {
       endDuty: (world) => this.#end(world),
       forgetApproverToken: (url) =>
         update(({ approverTokens: { [url]: forgotten, ...others } = {} }) => ({ approverTokens: others })),
-      decide: (key, decision) => this.#inbox.decide(key, { ...decision, operator: this.state.operator }),
+      decide: (key, decision) => {
+        const deciding = this.#inbox.decide(key, { ...decision, operator: this.state.operator });
+        this.#decided = Promise.allSettled([this.#decided, deciding]).then(() => undefined);
+        return deciding;
+      },
       dismissRequest: (key) => this.#inbox.dismiss(key),
       approvalHistory: () => this.#inbox.state.history,
       setOperator: (change) => update(() => change),
@@ -115,7 +125,7 @@ export class Duties {
     const world = randomUUID();
     const recorder = this.#engine.record(world);
     recorder.redactor.protect(token);
-    this.#duties.set(world, { url: address.url, recorder, demoId });
+    this.#duties.set(world, { url: address.url, recorder, demoId, sinceMs: Date.now() });
     let connections = 0;
     const record = (entry: Entry) => {
       recorder.record(entry);
@@ -171,7 +181,11 @@ export class Duties {
   async #end(world: string): Promise<void> {
     const duty = this.#duties.get(world);
     this.#duties.delete(world);
+    // The demo's world ends with its duty, and so do its standing approvals.
+    for (const { url, session } of duty?.demoId === undefined ? [] : this.#inbox.state.standing)
+      if (url === duty?.url) this.#inbox.sessionEnded(world, session);
     await this.#inbox.remove(world);
+    await Promise.race([this.#decided, setTimeout(LAST_DECISION_MS, undefined, { ref: false })]);
     await duty?.recorder.close();
   }
 

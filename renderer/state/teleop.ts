@@ -64,11 +64,19 @@ for (const store of [useSources, useDrivingView])
   store.subscribe(() => seat && !isWatched(seat.id) && leaveSeat('view-left'));
 addEventListener('blur', () => leaveSeat('focus-lost'));
 
+/** A key that went down while armed stays claimed until it is let go, also past a stop. */
+const claimed = new Set<string>();
+
 /** While armed, keys drive and do nothing else: Space must not press the button that has the focus. */
 function claimKey(event: KeyboardEvent): void {
-  if (!seat || (infoOf(seat.id)?.teleop?.phase ?? 'disarmed') === 'disarmed') return;
-  if (event.code === 'Escape') leaveSeat('operator');
-  if (isTyping(event) || isShortcut(event) || /^(Escape|Tab|Enter|F\d+)$/.test(event.code)) return;
+  const { code, type, repeat } = event;
+  const isArmed = seat !== undefined && (infoOf(seat.id)?.teleop?.phase ?? 'disarmed') !== 'disarmed';
+  if (isArmed && code === 'Escape') leaveSeat('operator');
+  const drives = isArmed && !isTyping(event) && !isShortcut(event) && !/^(Escape|Tab|Enter|F\d+)$/.test(code);
+  const isClaimed = drives || (claimed.has(code) && (repeat || type === 'keyup'));
+  if (isClaimed && type === 'keydown') claimed.add(code);
+  else claimed.delete(code);
+  if (!isClaimed) return;
   event.preventDefault();
   event.stopPropagation();
 }

@@ -14,6 +14,7 @@ export interface DutyRequest {
 export interface DutyInfo extends ApproverStatus {
   url: string;
   isDemo: boolean;
+  sinceMs: number;
   /** The open sources that show this world. */
   sources: string[];
 }

@@ -28,7 +28,10 @@ export const STOP_CAUSES = {
   'focus-lost': { isFault: false, text: 'The window lost focus.' },
   'view-left': { isFault: false, text: 'The live driving view was no longer on screen.' },
   'pad-unplugged': { isFault: true, text: 'The gamepad was unplugged.' },
-  'stale-input': { isFault: true, text: 'The controls were not read in time.' },
+  'stale-input': {
+    isFault: true,
+    text: 'The controls were not read in time. If the window is slow, close the 3D view.',
+  },
   'window-lost': { isFault: true, text: 'The window stopped responding.' },
   'stale-view': { isFault: true, text: 'The driving view went stale.' },
   'e-stop': { isFault: true, text: 'The world’s e-stop is engaged.' },

@@ -60,7 +60,6 @@ test('park is approved, denied, left to time out and covered by a standing appro
   });
   await expect(page.getByText(/^Approver status unverified/)).toBeVisible();
   await page.getByLabel('Deciding as').fill('Night shift');
-  await page.getByLabel('Deciding as').blur();
   const park = await parker(world);
 
   await park('approved');
@@ -88,6 +87,11 @@ test('park is approved, denied, left to time out and covered by a standing appro
   );
   await park('denied');
   await expect(approve(page)).toBeEnabled();
+  await page.keyboard.press('Control+k');
+  await page.getByPlaceholder('Type a command…').fill('no such command');
+  await page.keyboard.press('Control+Enter');
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toBeHidden();
   await page.keyboard.press('Control+d');
   await expect.poll(() => endingIn(world, 'denied')).toBe('approval_denied');
 
@@ -178,7 +182,7 @@ test('a tapped agent’s request comes with what it saw, and its decision is on 
     basis_ts_mono_ns: agent.notices('obs.frame')[0].ts_mono_ns,
   });
 
-  await expect(request(page)).toContainText(/of simulated time.*speed_mps1\.5 m\/s.*75% of the limit/);
+  await expect(request(page)).toContainText(/of simulated time.*75% of the limit.*speed_mps1\.5 m\/s/);
   await expect(
     page.getByRole('region', { name: /^Camera, at its basis · declared basis/ }).locator('canvas'),
   ).toBeVisible();

@@ -145,8 +145,16 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
     },
   });
   await stops('The driving view went stale', {
+    drive: byKeys,
     cause: () => (cart.isReporting = false),
-    restore: () => (cart.isReporting = true),
+    // The dead-man repeats and is then let go, which must not press Arm.
+    async restore() {
+      cart.isReporting = true;
+      await page.getByRole('button', { name: 'Arm', exact: true }).focus({ timeout: 1500 });
+      await page.keyboard.up('KeyW');
+      await page.keyboard.down('Space');
+      await page.keyboard.up('Space');
+    },
   });
   await stops('The live driving view was no longer on screen', {
     cause: () => page.keyboard.press('ControlOrMeta+p'),

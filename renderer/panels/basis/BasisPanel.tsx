@@ -24,7 +24,7 @@ function Pane({ title, channel, at }: { title: string; channel: string; at: Curs
     <section className="panel basis-pane" aria-label={title}>
       <header className="toolbar">
         <strong className="clip">{title}</strong>
-        <span className="grow muted">{at !== 'live' && formatTime(at)}</span>
+        <span className="grow muted clip">{at !== 'live' && formatTime(at)}</span>
         {at !== 'live' && (
           <IconButton
             icon={Crosshair}

@@ -1,6 +1,6 @@
 import './drive.css';
 import { Gamepad2, Hand, Power } from 'lucide-react';
-import { useState } from 'react';
+import { useState, type MouseEvent } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
@@ -46,7 +46,7 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
   if (teleop && teleop.phase !== 'disarmed')
     return (
       <>
-        <Button look="stop" className="drive-step" icon={Hand} onClick={() => disarm(id)}>
+        <Button key="disarm" look="stop" className="drive-step" icon={Hand} onClick={() => disarm(id)}>
           Disarm <kbd>Esc</kbd>
         </Button>
         <p className="muted">To move, hold a dead-man: {mapping.deadman.map(buttonLabel).join(', ')}.</p>
@@ -69,13 +69,16 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
     return step('Driving needs its view on screen.', 'Show the driving view', () =>
       dock?.open('driving-view'),
     );
-  const tryArming = () => {
+  // Arm takes the place of Disarm, so neither its focus nor the second half of a double click may carry over.
+  const tryArming = ({ detail }: MouseEvent) => {
+    if (detail > 1) return;
     setRefusal(undefined);
     arm(id, mapping).catch((error: unknown) => setRefusal(toProblem(error)));
   };
   return (
     <>
       <Button
+        key="arm"
         look="primary"
         className="drive-step"
         icon={Power}

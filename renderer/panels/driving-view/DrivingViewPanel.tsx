@@ -1,6 +1,7 @@
 import './driving-view.css';
 import { Gamepad2 } from 'lucide-react';
 import { use, useEffect } from 'react';
+import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/json.ts';
@@ -12,7 +13,7 @@ import { useSourceInfo } from '../../state/source.ts';
 import { useStudio } from '../../state/studio.ts';
 import { useDrivingView } from '../../state/teleop.ts';
 import { ChannelFrame } from '../../ui/ChannelFrame.tsx';
-import { Empty } from '../../ui/messages.tsx';
+import { Empty, Note } from '../../ui/messages.tsx';
 
 /** The JSON viewer's pace would use up much of the 250 ms after which a view is stale. */
 const NUMBERS_MS = 33;
@@ -75,6 +76,7 @@ export default function DrivingViewPanel() {
         The channel that the mapping names is shown here.
       </Empty>
     );
+  const stop = teleop?.phase === 'disarmed' && teleop.cause ? STOP_CAUSES[teleop.cause] : undefined;
   return (
     <div className="panel driving-view" key={channel.id} data-phase={teleop?.phase}>
       {channel.modality === 'proprio/json' ? (
@@ -83,6 +85,11 @@ export default function DrivingViewPanel() {
         </ChannelFrame>
       ) : (
         viewerOf(channel.id)
+      )}
+      {stop?.isFault && (
+        <div className="driving-stop">
+          <Note tone="fault">Stopped. {stop.text}</Note>
+        </div>
       )}
     </div>
   );

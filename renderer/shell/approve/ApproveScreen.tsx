@@ -30,7 +30,7 @@ function useChoice({ cards, recent }: EngineState['duty']) {
 export function ApproveScreen({ studio }: { studio: EngineState }) {
   const { duty } = studio;
   const { card, record, key, setChoice } = useChoice(duty);
-  const [isAdding, setAdding] = useState(false);
+  const [form, setForm] = useState<{ url?: string }>();
   const itsWorld = duty.worlds.find(({ world }) => world === card?.world);
   const isOnDuty = duty.worlds.length > 0;
   return (
@@ -69,15 +69,20 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
       )}
       <ul className="scroll tiles" aria-label="Worlds on duty">
         {duty.worlds.map((world) => (
-          <WorldTile key={world.world} duty={world} />
+          <WorldTile key={world.world} duty={world} onChangeToken={() => setForm({ url: world.url })} />
         ))}
-        {isAdding || !isOnDuty ? (
+        {form !== undefined || !isOnDuty ? (
           <li className="card tile">
-            <DutyForm studio={studio} onStarted={() => setAdding(false)} />
+            <DutyForm
+              key={form?.url}
+              studio={studio}
+              initialUrl={form?.url}
+              onStarted={() => setForm(undefined)}
+            />
           </li>
         ) : (
           <li>
-            <Button icon={Plus} onClick={() => setAdding(true)}>
+            <Button icon={Plus} onClick={() => setForm({})}>
               Another world
             </Button>
           </li>

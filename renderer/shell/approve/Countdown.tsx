@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { Deadline } from '#shared/api/approvals.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatTimeTo } from '#shared/format.ts';
 
 const URGENT_MS = 10_000;
 const CAUSES: Record<Deadline['cause'], string> = {
@@ -26,7 +26,7 @@ function useLeftMs({ endsAtMs, leftMs }: Deadline): number {
 /** Always an estimate: a request does not say when it was made. */
 export function Countdown({ deadline, isBrief = false }: { deadline: Deadline; isBrief?: boolean }) {
   const leftMs = useLeftMs(deadline);
-  const left = `about ${formatDuration(Math.ceil(leftMs / 1000) * 1e9)}`;
+  const left = `about ${formatTimeTo(Math.ceil(leftMs / 1000) * 1e9, 1e9)}`;
   const tone = leftMs < URGENT_MS && deadline.clock !== 'simulated' ? 'warn' : 'accent';
   return (
     <span className="countdown" data-tone={tone}>

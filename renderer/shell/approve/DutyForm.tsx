@@ -8,7 +8,15 @@ import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
 import { askToNotify } from './use-attention.ts';
 
-export function DutyForm({ studio, onStarted }: { studio: EngineState; onStarted?: () => void }) {
+export function DutyForm({
+  studio,
+  initialUrl,
+  onStarted,
+}: {
+  studio: EngineState;
+  initialUrl?: string;
+  onStarted: () => void;
+}) {
   const { sources, taps, savedWorlds, canKeepTokens, duty } = studio;
   const addresses = [...sources.flatMap(({ address }) => address ?? []), ...savedWorlds];
   const urls = [
@@ -18,7 +26,7 @@ export function DutyForm({ studio, onStarted }: { studio: EngineState; onStarted
       ...duty.keptUrls,
     ]),
   ].filter((known) => !duty.worlds.some((world) => world.url === known));
-  const [typedUrl, setUrl] = useState(urls[0] ?? '');
+  const [typedUrl, setUrl] = useState(initialUrl ?? urls[0] ?? '');
   const [approverToken, setApproverToken] = useState('');
   const [token, setToken] = useState('');
   const [keepToken, setKeepToken] = useState(false);

@@ -2,6 +2,7 @@ import { EyeOff } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ApprovalCard } from '#shared/api/approvals.ts';
 import type { DutyInfo } from '#shared/api/duty.ts';
+import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Cursor } from '#shared/api/queries.ts';
 import type { Basis } from '#shared/api/timeline.ts';
 import { formatDuration } from '#shared/format.ts';
@@ -51,10 +52,56 @@ function useRequestTime({ requester, actionId, receivedAtMs }: ApprovalCard) {
   return found?.actionId === actionId ? found : undefined;
 }
 
-function Views({ card }: { card: ApprovalCard }) {
-  const { type, paramsText, requester } = card;
-  const camera = useCamera(requester.embodiment);
+function useThen(card: ApprovalCard) {
   const then = useRequestTime(card);
+  const frames = then?.basis?.frames ?? [];
+  const declared = frames.filter(({ standing }) => standing === 'declared').map(({ timeNs }) => timeNs);
+  return (
+    then && {
+      frames,
+      timeNs: declared.length > 0 ? Math.max(...declared) : then.timeNs,
+      when: declared.length > 0 ? 'at its basis' : 'at the request',
+    }
+  );
+}
+
+/** Where the requester gets no picture, `fallback` may have one of the same world. */
+function Cameras({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }) {
+  const { embodiment } = card.requester;
+  const camera = useCamera(embodiment);
+  const isItsOwn = useManifest()?.embodiments.some(
+    ({ id, channels }) => id === embodiment && channels.includes(camera ?? ''),
+  );
+  const then = useThen(card);
+  if (camera === undefined)
+    return (
+      fallback && (
+        <InSource source={fallback}>
+          <Cameras card={card} />
+        </InSource>
+      )
+    );
+  if (!then) return null;
+  const picture = then.frames.find(({ channel }) => channel === camera);
+  const name = isItsOwn ? 'Camera' : 'Not its own camera';
+  return (
+    <>
+      <Pane title={`${name}, now`} at="live">
+        <EmbeddedViewer channel={camera} />
+      </Pane>
+      <Pane
+        title={`${name}, ${then.when}${picture ? ` · ${STANDINGS[picture.standing].title}, ${formatDuration(picture.ageNs)} old` : ''}`}
+        at={picture?.timeNs ?? then.timeNs}
+      >
+        <EmbeddedViewer channel={camera} />
+      </Pane>
+    </>
+  );
+}
+
+function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }) {
+  const { type, paramsText, requester } = card;
+  const then = useThen(card);
   const isReady = [useManifest(), useSession()].every(Boolean);
   const aim = useMemo(
     () => ({
@@ -66,31 +113,14 @@ function Views({ card }: { card: ApprovalCard }) {
   );
   if (!isReady) return <NoView />;
   if (!then) return <Loading />;
-
-  const frames = then.basis?.frames ?? [];
-  const picture = frames.find(({ channel }) => channel === camera);
-  const declared = frames.filter(({ standing }) => standing === 'declared').map(({ timeNs }) => timeNs);
-  const when = declared.length > 0 ? 'at its basis' : 'at the request';
   return (
     <AimContext value={aim}>
       <div className="evidence">
-        {camera !== undefined && (
-          <>
-            <Pane title="Camera, now" at="live">
-              <EmbeddedViewer channel={camera} />
-            </Pane>
-            <Pane
-              title={`Camera, ${when}${picture ? ` · ${STANDINGS[picture.standing].title}, ${formatDuration(picture.ageNs)} old` : ''}`}
-              at={picture?.timeNs ?? then.timeNs}
-            >
-              <EmbeddedViewer channel={camera} />
-            </Pane>
-          </>
-        )}
+        <Cameras card={card} fallback={fallback} />
         <Pane title="3D, now" at="live">
           <EmbeddedPanel kind="scene3d" />
         </Pane>
-        <Pane title={`3D, ${when}`} at={declared.length > 0 ? Math.max(...declared) : then.timeNs}>
+        <Pane title={`3D, ${then.when}`} at={then.timeNs}>
           <EmbeddedPanel kind="scene3d" />
         </Pane>
       </div>
@@ -106,11 +136,12 @@ const NoView = () => (
 
 /** What the requester is about to act on: now, and when it asked. */
 export function Evidence({ card, duty }: { card: ApprovalCard; duty: DutyInfo | undefined }) {
-  const source = bestView(useSourcesOf(duty), card.requester.session);
+  const sources = useSourcesOf(duty);
+  const source = bestView(sources, card.requester.session);
   if (!source) return <NoView />;
   return (
     <InSource source={source}>
-      <Views card={card} />
+      <Views card={card} fallback={bestView(sources.filter((other) => other !== source))} />
     </InSource>
   );
 }

@@ -27,12 +27,20 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 
 function Operator({ operator, hasSound }: DutyState) {
   const [name, setName] = useState(operator);
-  const save = () =>
-    name.trim() === '' ? setName(operator) : attempt(engine.setOperator({ operator: name.trim() }));
+  // A decision by keyboard can follow the last letter, with the focus still here.
+  const rename = (text: string) => {
+    setName(text);
+    if (text.trim() !== '') attempt(engine.setOperator({ operator: text.trim() }));
+  };
   return (
     <footer className="stack">
       <Labelled label="Deciding as">
-        <TextInput value={name} maxLength={80} onChange={setName} onBlur={save} />
+        <TextInput
+          value={name}
+          maxLength={80}
+          onChange={rename}
+          onBlur={() => setName(name.trim() || operator)}
+        />
       </Labelled>
       <Checkbox checked={hasSound} onChange={(isOn) => attempt(engine.setOperator({ hasSound: isOn }))}>
         Play a sound with each alert
@@ -109,7 +117,7 @@ export function InboxList({
         )}
         {problem && <ProblemNote problem={problem} />}
       </div>
-      <Operator key={duty.operator} {...duty} />
+      <Operator {...duty} />
     </section>
   );
 }

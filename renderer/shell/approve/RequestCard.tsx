@@ -1,9 +1,18 @@
 import { Check, X } from 'lucide-react';
-import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type MouseEvent } from 'react';
+import {
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useReducer,
+  useRef,
+  useState,
+  type MouseEvent,
+} from 'react';
 import { tinykeys } from 'tinykeys';
 import type { ApprovalCard, ApprovalRecord, Decision, ParamRow } from '#shared/api/approvals.ts';
 import { ApprovalGuard, SETTLING_MS } from '#shared/approvals/approval-guard.ts';
 import { engine } from '../../state/engine.ts';
+import { useQuestion } from '../../state/question.ts';
 import { attempt, reportProblem } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
@@ -37,6 +46,30 @@ export function Params({ rows }: { rows: ParamRow[] }) {
   );
 }
 
+/** The card has to stand still again whenever it comes back into reach, or its buttons may have moved. */
+function useGuard(key: string, state: ApprovalCard['state']) {
+  const [guard] = useState(() => new ApprovalGuard());
+  const [upsets, upset] = useReducer((count: number) => count + 1, 0);
+  const [settledPlace, setSettledPlace] = useState<string>();
+  const place = `${upsets}/${state}`;
+  useLayoutEffect(() => {
+    guard.laidOut([[key, place]], performance.now());
+    const timer = setTimeout(() => setSettledPlace(place), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [guard, key, place]);
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const type of ['focus', 'resize'])
+      window.addEventListener(type, upset, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+  return { guard, isSettled: settledPlace === place };
+}
+
+const isElsewhere = ({ target }: KeyboardEvent) =>
+  document.querySelector('[role="dialog"], [role="alertdialog"]') !== null ||
+  (target instanceof Element && target.closest('form') !== null);
+
 /** One request, and the decision on it. It must be keyed by the request, so that nothing typed or pressed carries over. */
 export function RequestCard({
   card,
@@ -50,15 +83,9 @@ export function RequestCard({
   const { key, type, description, requester, task, params, envelope, warnings, state, problem } = card;
   const [note, setNote] = useState('');
   const [draft, setDraft] = useState<StandingDraft>();
-  const [guard] = useState(() => new ApprovalGuard());
-  const [isSettled, setSettled] = useState(false);
+  const { guard, isSettled } = useGuard(key, state);
   const pressedMs = useRef(Infinity);
   const isSent = useRef(false);
-  useLayoutEffect(() => {
-    guard.laidOut([[key, 0]], performance.now());
-    const timer = setTimeout(() => setSettled(true), SETTLING_MS);
-    return () => clearTimeout(timer);
-  }, [guard, key]);
 
   const standing = draft && readStanding(draft);
   const mayDecide = isSettled && state === 'open';
@@ -83,6 +110,7 @@ export function RequestCard({
       });
   };
   const onKey = useEffectEvent((decision: Decision['decision'], event: KeyboardEvent) => {
+    if (isElsewhere(event)) return;
     event.preventDefault();
     decide(decision, event.timeStamp, event.repeat);
   });
@@ -94,6 +122,17 @@ export function RequestCard({
       }),
     [],
   );
+  const dismiss = () =>
+    useQuestion.setState({
+      question: {
+        title: `Dismiss ${type} without answering?`,
+        consequence:
+          'Its agent waits until another approver answers or the time runs out. The card does not come back.',
+        verb: 'Dismiss',
+        refusal: 'Keep it',
+        proceed: () => attempt(engine.dismissRequest(key)),
+      },
+    });
   // A click counts from when the button went down; one by keyboard has no such time.
   const onClick = (decision: Decision['decision']) => (event: MouseEvent) =>
     decide(decision, event.detail === 0 ? event.timeStamp : pressedMs.current, event.detail > 1);
@@ -110,6 +149,13 @@ export function RequestCard({
           {description && <p className="muted">{description}</p>}
         </header>
         <Countdown deadline={card.deadline} />
+        {envelope.map(({ path, verdict, text }, index) => (
+          <Note key={index} tone={VERDICT_TONES[verdict]}>
+            <p>
+              <code>{path}</code>: {text}
+            </p>
+          </Note>
+        ))}
         {warnings.map((warning) => (
           <Note key={warning} tone="warn">
             {warning}
@@ -141,13 +187,6 @@ export function RequestCard({
             There are {params.length} values. In full: <code>{revealed(card.paramsText)}</code>
           </Note>
         )}
-        {envelope.map(({ path, verdict, text }, index) => (
-          <Note key={index} tone={VERDICT_TONES[verdict]}>
-            <p>
-              <code>{path}</code>: {text}
-            </p>
-          </Note>
-        ))}
         {card.standingWarning && <StandingForm card={card} draft={draft} onChange={setDraft} />}
       </div>
       <footer className="stack">
@@ -162,7 +201,8 @@ export function RequestCard({
           <Button
             look="quiet"
             title="Take it off the list without answering"
-            onClick={() => attempt(engine.dismissRequest(key))}
+            disabled={!isSettled}
+            onClick={dismiss}
           >
             Dismiss
           </Button>

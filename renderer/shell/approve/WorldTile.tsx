@@ -1,4 +1,4 @@
-import { Eye, X } from 'lucide-react';
+import { Eye, KeyRound, X } from 'lucide-react';
 import type { DutyInfo } from '#shared/api/duty.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments } from '#shared/api/tap.ts';
@@ -89,16 +89,21 @@ function Sight() {
 }
 
 /** One world that the studio is on duty for. */
-export function WorldTile({ duty }: { duty: DutyInfo }) {
-  const { world, name, url, phase, problem, isVerified, offline, unreadable } = duty;
+export function WorldTile({ duty, onChangeToken }: { duty: DutyInfo; onChangeToken: () => void }) {
+  const { world, name, url, phase, problem, isVerified, offline, unreadable, sinceMs } = duty;
   const sources = useSourcesOf(duty);
   const source = bestView(sources);
   return (
     <li className="card stack tile" aria-label={name}>
       <div className="row">
         <strong className="clip">{name}</strong>
-        <Badge tone={PHASES[phase].tone}>{PHASES[phase].word}</Badge>
+        <Badge tone={phase === 'online' && !isVerified ? 'muted' : PHASES[phase].tone}>
+          {PHASES[phase].word}
+        </Badge>
         <span className="grow" />
+        {!duty.isDemo && (
+          <IconButton icon={KeyRound} label={`Change the token for ${name}`} onClick={onChangeToken} />
+        )}
         <IconButton
           icon={X}
           label={`End the duty for ${name}`}
@@ -116,6 +121,9 @@ export function WorldTile({ duty }: { duty: DutyInfo }) {
         </div>
       )}
       <p className="muted">{controllers(sources)}</p>
+      <p className="muted">
+        On duty since {clock.format(sinceMs)}. Requests from before then may not be shown.
+      </p>
       {phase === 'offline' && problem && (
         <Note tone="fault">
           {[problem.title, problem.advice ?? problem.detail].filter(Boolean).join('. ')}
