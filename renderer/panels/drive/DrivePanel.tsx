@@ -1,6 +1,6 @@
 import './drive.css';
 import { Gamepad2, Hand, Power } from 'lucide-react';
-import { useState, type MouseEvent } from 'react';
+import { useState, type KeyboardEvent, type MouseEvent } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
@@ -39,7 +39,9 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
       <p className="muted">{text}</p>
     </>
   );
-  const problem = refusal ?? teleop?.problem;
+  // The last stop has a note of its own.
+  const isRepeat = teleop?.cause !== undefined && refusal?.detail === STOP_CAUSES[teleop.cause].text;
+  const problem = isRepeat ? undefined : (refusal ?? teleop?.problem);
   const problemNote = problem && <ProblemNote problem={problem} />;
 
   if (file) return <p className="muted">A recording cannot be driven.</p>;
@@ -69,6 +71,9 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
     return step('Driving needs its view on screen.', 'Show the driving view', () =>
       dock?.open('driving-view'),
     );
+  const ignoreDeadman = (event: KeyboardEvent) => {
+    if (event.code === 'Space') event.preventDefault();
+  };
   // Arm takes the place of Disarm, so neither its focus nor the second half of a double click may carry over.
   const tryArming = ({ detail }: MouseEvent) => {
     if (detail > 1) return;
@@ -84,6 +89,7 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
         icon={Power}
         disabled={lock !== undefined}
         onClick={tryArming}
+        onKeyUp={ignoreDeadman}
       >
         Arm
       </Button>

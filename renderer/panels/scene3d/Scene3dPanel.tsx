@@ -5,6 +5,8 @@ import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
 import type { PanelProps } from '../../state/panel.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+import { useDrivingView } from '../../state/teleop.ts';
+import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/messages.tsx';
 import { frameNamedBy } from './catalogue.ts';
 import { useFrameTree } from './frames/use-frame-tree.ts';
@@ -12,6 +14,7 @@ import { Layers } from './layers/Layers.tsx';
 import { SelectionLayer } from './layers/SelectionLayer.tsx';
 import { Legend, Notices, SelectedEntity } from './Overlays.tsx';
 import { readSettings } from './settings.ts';
+import { useSoftwareDrawing } from './software-drawing.ts';
 import { Sketched } from './stage/Sketched.tsx';
 import { Stage } from './stage/stage.ts';
 import { StageContext, useStage } from './stage/use-stage.ts';
@@ -35,6 +38,23 @@ function NoWebGl({ error }: FallbackProps) {
 }
 
 export default function Scene3dPanel(props: PanelProps) {
+  const isSoftware = useSoftwareDrawing((drawing) => drawing.isSoftware);
+  const isDriving = useDrivingView(({ shownFor }) => shownFor !== undefined);
+  const [isWanted, setWanted] = useState(false);
+  if (!isSoftware || !isDriving || isWanted) return <Scene {...props} />;
+  return (
+    <Empty
+      icon={Box}
+      title="Paused for driving"
+      action={<Button onClick={() => setWanted(true)}>Show it anyway</Button>}
+    >
+      This computer draws 3D without a graphics card. That can stall the window for long enough to stop the
+      drive.
+    </Empty>
+  );
+}
+
+function Scene(props: PanelProps) {
   const { id } = useSourceInfo();
   const [stage] = useState(() => new Stage(id));
   return (

@@ -8,6 +8,7 @@ import {
   type PointerEvent,
   type ReactNode,
 } from 'react';
+import { noteRenderer } from './software-drawing.ts';
 import { PacedRenderer } from './stage/PacedRenderer.tsx';
 import { useStage } from './stage/use-stage.ts';
 import type { Pointer, Tool } from './tools/tool.ts';
@@ -79,7 +80,16 @@ export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }
       onKeyDown={onKeyDown}
     >
       {/* Without colour management, a theme token is the same colour here as on the page. */}
-      <Canvas frameloop="demand" camera={stage.rig.camera} gl={CONTEXT} dpr={[1, 2]} flat linear legacy>
+      <Canvas
+        frameloop="demand"
+        camera={stage.rig.camera}
+        gl={CONTEXT}
+        dpr={[1, 2]}
+        onCreated={({ gl }) => noteRenderer(gl)}
+        flat
+        linear
+        legacy
+      >
         <ambientLight intensity={0.5 * Math.PI} />
         <directionalLight intensity={0.6 * Math.PI} position={[-0.2, -0.5, 0.84]} />
         <PacedRenderer />
