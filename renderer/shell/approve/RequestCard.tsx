@@ -134,7 +134,7 @@ export function RequestCard({
       },
     });
   // A click counts from when the button went down; one by keyboard has no such time.
-  const onClick = (decision: Decision['decision']) => (event: MouseEvent) =>
+  const onClick = (decision: Decision['decision'], event: MouseEvent) =>
     decide(decision, event.detail === 0 ? event.timeStamp : pressedMs.current, event.detail > 1);
 
   return (
@@ -211,7 +211,7 @@ export function RequestCard({
             icon={X}
             disabled={!mayDecide}
             title={shortcutLabel('CmdOrCtrl+D')}
-            onClick={onClick('deny')}
+            onClick={(event) => onClick('deny', event)}
           >
             Deny
           </Button>
@@ -221,7 +221,7 @@ export function RequestCard({
             icon={Check}
             disabled={!mayApprove}
             title={shortcutLabel('CmdOrCtrl+Enter')}
-            onClick={onClick('approve')}
+            onClick={(event) => onClick('approve', event)}
           >
             {draft ? 'Approve, standing' : 'Approve'}
           </Button>
