@@ -3,7 +3,8 @@ import { create } from 'zustand';
 import type { SourceId } from '#shared/api/engine.ts';
 import { align, type Alignment } from '#shared/model/alignment.ts';
 import { cursorNs, seek } from './cursor.ts';
-import { sourceState } from './source.ts';
+import { query } from './query.ts';
+import { infoOf, sourceState } from './source.ts';
 import { showSource } from './studio.ts';
 
 /** By `own/other`, in both directions. */
@@ -20,9 +21,14 @@ export function alignmentOf(id: SourceId, otherId: SourceId): Alignment | undefi
 }
 
 /** Shows another source, at the same moment if the two are aligned. */
-export function switchTo(id: SourceId, otherId: SourceId): void {
+export async function switchTo(id: SourceId, otherId: SourceId): Promise<void> {
   const alignment = alignmentOf(id, otherId);
-  const endNs = sourceState(otherId).extent?.toNs ?? Infinity;
-  if (alignment) seek(otherId, Math.min(endNs, cursorNs(sourceState(id)) - alignment.offsetNs));
+  if (alignment) {
+    const timeNs = cursorNs(sourceState(id)) - alignment.offsetNs;
+    // The extent that the timeline holds may lag, and a file that is still being read has no end yet.
+    const isReading = infoOf(otherId)?.file?.phase === 'reading';
+    const endNs = isReading ? Infinity : (await query(otherId, 'extent', {}, 'live')).toNs;
+    seek(otherId, Math.min(endNs, timeNs));
+  }
   showSource(otherId);
 }

@@ -8,7 +8,7 @@ import { alignmentOf, setManualOffset, switchTo, useManualOffsets } from '../../
 import { goTo } from '../../state/cursor.ts';
 import { closeWorld } from '../../state/sessions.ts';
 import { useSource, useSourceInfo, useSources } from '../../state/source.ts';
-import { showSource } from '../../state/studio.ts';
+import { attempt, showSource } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Labelled, NumberInput } from '../../ui/inputs.tsx';
 import { Popover } from '../../ui/overlays.tsx';
@@ -71,7 +71,7 @@ export function Companion({ ownId, view, widthPx }: { ownId: SourceId; view: Tim
           type="button"
           className="companion-name clip"
           title={`Show ${name}`}
-          onClick={() => switchTo(ownId, id)}
+          onClick={() => attempt(switchTo(ownId, id))}
         >
           {name}
         </button>
