@@ -42,6 +42,10 @@ export class ProblemError extends Error {
   }
 }
 
+/** The studio declines to do something, or cannot read what it was given. */
+export const declined = (title: string, more: Omit<Problem, 'kind' | 'title'> = {}) =>
+  new ProblemError({ kind: 'invalid-input', title, ...more });
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export function toProblem(error: unknown): Problem {

@@ -10,8 +10,8 @@ import type {
 } from '#shared/api/approvals.ts';
 import { deadlineOf } from '#shared/approvals/deadline.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
-import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
-import { declined, Refusal } from '../link/failures.ts';
+import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { Refusal } from '../link/failures.ts';
 import { systemClock, type Clock } from '../link/timing.ts';
 import { Approver, type ApproverAccess, type Arrival } from './approver.ts';
 import { History, mayStand } from './history.ts';

@@ -13,9 +13,8 @@ import { STANDING_WARNING, standingPredicate } from '#shared/approvals/standing.
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import { taskText } from '#shared/model/session-fold.ts';
-import type { Problem } from '#shared/problem.ts';
+import { declined, type Problem } from '#shared/problem.ts';
 import { redactMessage } from '#shared/redaction.ts';
-import { declined } from '../link/failures.ts';
 import { NS_PER_MS } from '../link/timing.ts';
 import { redactionTag } from '../redaction-tag.ts';
 import type { Approver, Arrival } from './approver.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { DrivingApi } from '#shared/api/driving.ts';
 import type { InputSample } from '#shared/api/teleop.ts';
-import { declined } from '../link/failures.ts';
+import { declined } from '#shared/problem.ts';
 import { runHandBack, splitCommand } from '../teleop/hand-back.ts';
 import { importMapping, keepMapping, keptMappings } from '../teleop/mappings.ts';
 import type { Engine } from './engine.ts';

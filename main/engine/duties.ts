@@ -190,10 +190,7 @@ export class Duties {
   }
 
   #sourcesAt(url: string): EngineSource[] {
-    const { sources, taps } = this.#engine;
-    return sources.all.filter(({ info: { address, tap } }) =>
-      isSameWorld(url, address?.url ?? taps.infos.find(({ id }) => id === tap?.id)?.worldUrl),
-    );
+    return this.#engine.sources.all.filter((source) => isSameWorld(url, this.#engine.worldOf(source)?.url));
   }
 
   /** A kept token goes only to the exact address that it was kept for. */

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import type { DutyRequest } from '#shared/api/duty.ts';
 import type { ConnectRequest, DemoControls, EngineState, WindowApi } from '#shared/api/engine.ts';
-import type { SessionChoices } from '#shared/api/link.ts';
+import type { SessionChoices, WorldAddress } from '#shared/api/link.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
 import type { TapRequest } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
@@ -134,7 +134,8 @@ export class Engine {
 
   readonly grew = (id: string, topics: string[]): void => {
     for (const feed of this.#feeds) feed.sourceGrew(id, topics);
-    this.duties.notice(id, topics.includes(CONTROL_TOPIC));
+    // Frames tell an approver nothing, and a notice without topics keeps its clocks current.
+    if (topics.length === 0 || topics.includes(CONTROL_TOPIC)) this.duties.notice(id, topics.length > 0);
   };
 
   live(id: string): LiveSource {
@@ -147,6 +148,11 @@ export class Engine {
     const source = this.sources.get(id);
     if (source instanceof TappedSource) return source;
     throw new ProblemError({ kind: 'invalid-input', title: 'That source is not an agent on a tap' });
+  }
+
+  /** The world that a source's own link, or its tap, leads to. */
+  worldOf(source: EngineSource): WorldAddress | undefined {
+    return source instanceof TappedSource ? this.taps.worldOf(source.tapId) : source.info.address;
   }
 
   /** Starts a flight recording. */

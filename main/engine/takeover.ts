@@ -3,16 +3,14 @@ import type { ControlRequest } from '#shared/api/driving.ts';
 import type { SessionChoices, WorldAddress } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { readableChannels } from '#shared/choices.ts';
-import { ProblemError, toProblem } from '#shared/problem.ts';
+import { declined, ProblemError, toProblem } from '#shared/problem.ts';
 import { heldBy } from '#shared/teleop/route.ts';
-import { declined, notNow } from '../link/failures.ts';
+import { notNow } from '../link/failures.ts';
 import type { Engine } from './engine.ts';
 import { LiveSource } from './live-source.ts';
-import { TappedSource } from './tapped-source.ts';
 
 function addressOf(engine: Engine, id: string): WorldAddress {
-  const source = engine.sources.get(id);
-  const address = source instanceof TappedSource ? engine.taps.worldOf(source.tapId) : source.info.address;
+  const address = engine.worldOf(engine.sources.get(id));
   if (!address) throw declined('A recording cannot be controlled');
   return address;
 }

@@ -5,16 +5,13 @@ import { isLosslessNumber, parse } from 'lossless-json';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { declined } from '#shared/problem.ts';
 import { decodeRecord } from '../store/entry-codec.ts';
 import { viewFrame } from '../store/queries/frames.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 
 const STAMP_COLUMNS = ['time_s', 'ts_mono_ns', 'seq', 'tick'];
 const MAX_COLUMNS = 4096;
-
-const refusal = (title: string, detail: string, advice?: string) =>
-  new ProblemError({ kind: 'invalid-input', title, detail, advice });
 
 /** A spreadsheet would run such text as a formula. Numbers do not come through here, so `-1` stays a number. */
 const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${text}` : text);
@@ -30,11 +27,10 @@ function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
       : choices.find(({ channel }) => channel === asked);
   if (chosen) return chosen;
   const names = choices.map(({ channel }) => channel).join(', ');
-  throw refusal(
-    asked === undefined ? 'A CSV holds one channel' : `There are no JSON frames on “${asked}”`,
-    names ? `The JSON channels with frames are: ${names}.` : 'This source has no JSON frames.',
-    names && 'Name one of them with --channel.',
-  );
+  throw declined(asked === undefined ? 'A CSV holds one channel' : `There are no JSON frames on “${asked}”`, {
+    detail: names ? `The JSON channels with frames are: ${names}.` : 'This source has no JSON frames.',
+    advice: names && 'Name one of them with --channel.',
+  });
 }
 
 /** Adds a cell for each leaf, under a name such as `pose.p_m[0]`. */
@@ -70,13 +66,14 @@ export const writeCsv: Exporter = async (run, path) => {
   for await (const { cells } of frames(0)) {
     for (const name of cells.keys()) columns.add(name);
     if (columns.size > MAX_COLUMNS)
-      throw refusal(`“${channel}” is too wide for a CSV`, `It has more than ${MAX_COLUMNS} values.`);
+      throw declined(`“${channel}” is too wide for a CSV`, {
+        detail: `It has more than ${MAX_COLUMNS} values.`,
+      });
   }
   if (columns.size === 0)
-    throw refusal(
-      `“${channel}” has no values to export`,
-      run.notes.join(' ') || 'It has no frames in that range.',
-    );
+    throw declined(`“${channel}” has no values to export`, {
+      detail: run.notes.join(' ') || 'It has no frames in that range.',
+    });
 
   async function* rows() {
     yield [...STAMP_COLUMNS, ...[...columns].map(asText)];

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import type { ExportFormat, ExportRequest, TimeRange } from '#shared/api/recordings.ts';
-import { messageOf, ProblemError } from '#shared/problem.ts';
+import { declined, messageOf, ProblemError } from '#shared/problem.ts';
 import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
 import { ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 
@@ -19,17 +19,13 @@ const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
 /** These have no way to say whose a message or a frame is. */
 const ONE_AT_A_TIME = new Set<ExportFormat>(['trace', 'csv', 'foxglove']);
 
-const refusal = (title: string, detail: string, advice?: string) =>
-  new ProblemError({ kind: 'invalid-input', title, detail, advice });
-
 function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> = {}): TimeRange {
   const fromNs = Math.max(source.fromNs, Math.ceil(asked.fromNs ?? 0));
   const toNs = Math.min(source.endNs, Math.floor(asked.toNs ?? Infinity));
   if (fromNs <= toNs) return { fromNs, toNs };
-  throw refusal(
-    'There is nothing in that range',
-    `The source runs from ${source.fromNs / 1e9} s to ${source.endNs / 1e9} s.`,
-  );
+  throw declined('There is nothing in that range', {
+    detail: `The source runs from ${source.fromNs / 1e9} s to ${source.endNs / 1e9} s.`,
+  });
 }
 
 /** Returns whether something would be replaced. `part` says what a dataset's file holds. */
@@ -43,16 +39,19 @@ async function checkTarget(
   if (!existing) return false;
   const own = await Promise.all(paths.map((each) => realpath(each).catch(() => each)));
   if (own.includes(await realpath(path)))
-    throw refusal(`Cannot export to ${path}`, 'It is the file that is being read.');
-  if (!existing.isFile()) throw refusal(`Cannot export to ${path}`, 'It is not a file.');
+    throw declined(`Cannot export to ${path}`, { detail: 'It is the file that is being read.' });
+  if (!existing.isFile()) throw declined(`Cannot export to ${path}`, { detail: 'It is not a file.' });
   if (existing.size === 0 || mayReplace) return existing.size > 0;
   if (part === undefined)
-    throw refusal(`${path} exists`, 'It was left as it is.', 'Choose another name, or have it replaced.');
-  throw refusal(
-    `A part for ${part} exists in the dataset`,
-    `It is ${path}, and nothing was written.`,
-    '--force replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.',
-  );
+    throw declined(`${path} exists`, {
+      detail: 'It was left as it is.',
+      advice: 'Choose another name, or have it replaced.',
+    });
+  throw declined(`A part for ${part} exists in the dataset`, {
+    detail: `It is ${path}, and nothing was written.`,
+    advice:
+      '--force replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.',
+  });
 }
 
 /** Where each file of a finished export belongs. A dataset's files join those that its folder has. */
@@ -89,11 +88,10 @@ async function writeExport(
     await write(run, draft);
     signal.throwIfAborted();
     if (subject.source.fromNs > range.fromNs)
-      throw refusal(
-        'The start of that range was dropped during the export',
-        'The recorder needed its space.',
-        'Keep the recording first.',
-      );
+      throw declined('The start of that range was dropped during the export', {
+        detail: 'The recorder needed its space.',
+        advice: 'Keep the recording first.',
+      });
 
     const moves = await placements(draft, path);
     const replaced = new Set<string>();
@@ -108,7 +106,9 @@ async function writeExport(
     }
     return [...run.notes, ...replaced];
   } catch (error) {
-    throw error instanceof ProblemError ? error : refusal(`Cannot export to ${path}`, messageOf(error));
+    throw error instanceof ProblemError
+      ? error
+      : declined(`Cannot export to ${path}`, { detail: messageOf(error) });
   } finally {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);
   }
@@ -125,6 +125,6 @@ export async function exportSource(
   return withSession(subject.source, session, signal, (source) =>
     writeExport({ ...subject, source }, request, signal, onProgress),
   ).catch((error: unknown) => {
-    throw signal.aborted ? refusal('The export was cancelled', 'Nothing was written.') : error;
+    throw signal.aborted ? declined('The export was cancelled', { detail: 'Nothing was written.' }) : error;
   });
 }

@@ -1,6 +1,7 @@
 // The specification's wire trace. It has no streams, so every frame is written in the inline form.
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import { HAS_EXTENSIONS } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/json.ts';
 import { readMessage } from '#shared/model/read-message.ts';
@@ -32,7 +33,7 @@ function lineOf(run: ExportRun, topic: string, record: StudioRecord): string {
       return '';
     }
     const [from, method] = record.author === 'world' ? ['world', 'obs.frame'] : ['agent', 'cmd.frame'];
-    const params = toInline({ ...record.frame, flags: record.frame.flags & ~0x04 });
+    const params = toInline({ ...record.frame, flags: record.frame.flags & ~HAS_EXTENSIONS });
     return messageLine(from, method, JSON.stringify({ jsonrpc: '2.0', method, params }), record.undelivered);
   }
   if (record.kind === 'studio' && record.event === 'log_header') return '';

@@ -4,9 +4,9 @@ import { isTerminal, type ActionState, type TerminalState } from '#shared/awp/li
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { valueAt } from '#shared/json.ts';
-import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import type { Request } from './control-connection.ts';
-import { declined, Disconnected, Refusal } from './failures.ts';
+import { Disconnected, Refusal } from './failures.ts';
 import type { StatusSequence } from './status-sequence.ts';
 import { deferred, type Deferred } from './waiting.ts';
 

@@ -2,7 +2,7 @@
 import type { SessionChoices } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionOpen } from '#shared/awp/schemas/session.ts';
-import { declined } from './failures.ts';
+import { declined } from '#shared/problem.ts';
 
 export function requireOffered(what: string, names: string[], offered: string[]): void {
   const unknown = names.find((name) => !offered.includes(name));

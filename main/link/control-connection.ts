@@ -14,10 +14,10 @@ import {
 } from '#shared/awp/methods.ts';
 import { conforms, violations } from '#shared/awp/validation.ts';
 import { isObject, MAX_JSON_DEPTH, parseJson } from '#shared/json.ts';
-import { ProblemError, type Problem, type Violation } from '#shared/problem.ts';
+import { declined, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { readInlineFrame } from '../inline-frames.ts';
 import { notAwp } from './dial-problems.ts';
-import { declined, Disconnected, INTEGER_RANGE } from './failures.ts';
+import { Disconnected, INTEGER_RANGE } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { PendingRequests } from './pending-requests.ts';
 import { clampIntegers, INTEGER_TOLERATED } from './probe.ts';

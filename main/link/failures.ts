@@ -1,7 +1,7 @@
 import type { LinkStatus } from '#shared/api/link.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import type { RpcError } from '#shared/awp/schemas/world.ts';
-import { ProblemError, type Problem } from '#shared/problem.ts';
+import { declined, ProblemError, type Problem } from '#shared/problem.ts';
 
 /** The world answered a request with an error. */
 export class Refusal extends ProblemError {
@@ -24,10 +24,6 @@ export class Disconnected extends ProblemError {
     });
   }
 }
-
-/** The link will not send this. */
-export const declined = (title: string, more: Omit<Problem, 'kind' | 'title'> = {}) =>
-  new ProblemError({ kind: 'invalid-input', title, ...more });
 
 export const sessionLost = (detail: string, code?: string): Problem => ({
   kind: 'session-lost',

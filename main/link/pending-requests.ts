@@ -1,10 +1,10 @@
 import type { RequestId } from '#shared/awp/json-rpc.ts';
 import type { RpcError } from '#shared/awp/schemas/world.ts';
 import { valueAt } from '#shared/json.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { declined, ProblemError } from '#shared/problem.ts';
 import { mentions } from './address.ts';
 import { timedOut } from './dial-problems.ts';
-import { declined, Refusal } from './failures.ts';
+import { Refusal } from './failures.ts';
 import type { Clock } from './timing.ts';
 import { deferred, type Deferred } from './waiting.ts';
 

@@ -4,8 +4,9 @@ import { rpcError } from '#shared/awp/errors.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import type { AdminOperation, Task } from '#shared/awp/schemas/common.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
+import { declined } from '#shared/problem.ts';
 import { requireCapability, requireChannels, requireOffered } from './choices.ts';
-import { declined, Refusal } from './failures.ts';
+import { Refusal } from './failures.ts';
 import { ANSWER_TIMEOUT_MS } from './handshake.ts';
 import type { Session } from './session.ts';
 

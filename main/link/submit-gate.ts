@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ActionIntent } from '#shared/api/link.ts';
 import type { CheckedManifest } from '#shared/awp/manifest-check.ts';
 import { findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
-import type { Problem } from '#shared/problem.ts';
-import { declined, type Refusal } from './failures.ts';
+import { declined, type Problem } from '#shared/problem.ts';
+import { type Refusal } from './failures.ts';
 
 /** What makes two submissions the same request, whatever their ids (AWP-ERR-001), as JSON values. */
 const identity = ({ type, params, embodiment_id }: ActionIntent): unknown =>

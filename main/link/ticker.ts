@@ -1,8 +1,8 @@
 import type { LinkStatus, TickPlan, TickWait } from '#shared/api/link.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
-import { ProblemError, type Problem } from '#shared/problem.ts';
+import { declined, ProblemError, type Problem } from '#shared/problem.ts';
 import type { Request } from './control-connection.ts';
-import { declined, Disconnected, Refusal } from './failures.ts';
+import { Disconnected, Refusal } from './failures.ts';
 import type { TickTracker } from './tick-tracker.ts';
 import { NS_PER_MS, sleep, type Clock } from './timing.ts';
 import type { Condition } from './waiting.ts';

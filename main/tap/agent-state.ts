@@ -10,8 +10,8 @@ import {
 import { ERRORS } from '#shared/awp/errors.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { conforms } from '#shared/awp/validation.ts';
-import { ProblemError, toProblem } from '#shared/problem.ts';
-import { declined, Refusal } from '../link/failures.ts';
+import { declined, ProblemError, toProblem } from '#shared/problem.ts';
+import { Refusal } from '../link/failures.ts';
 import { Journal } from '../link/journal.ts';
 import { systemClock } from '../link/timing.ts';
 import { AllClear } from './all-clear.ts';

@@ -1,7 +1,7 @@
 import type { Breakpoint, HeldRequest } from '#shared/api/tap.ts';
 import { valueAt } from '#shared/json.ts';
 import type { ErrorName } from '#shared/awp/errors.ts';
-import { declined } from '../link/failures.ts';
+import { declined } from '#shared/problem.ts';
 import { numberAt, textAt } from './tapped-session.ts';
 
 const MAX_PARAMS_CHARACTERS = 2000;

@@ -1,9 +1,10 @@
 import type { DriveReadings, InputSample } from '#shared/api/teleop.ts';
 import { isTerminal } from '#shared/awp/lifecycle.ts';
+import { declined } from '#shared/problem.ts';
 import { INPUT_CHUNK } from '#shared/teleop/mapping.ts';
 import { chunkLimits, toSlot, type ChunkLimits } from '#shared/teleop/mixing.ts';
 import type { Transition } from '../link/actions.ts';
-import { declined, Refusal } from '../link/failures.ts';
+import { Refusal } from '../link/failures.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, causeOfRefusal, OwnActions } from './own-actions.ts';
 

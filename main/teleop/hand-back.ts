@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import type { HandBackCommand } from '#shared/api/teleop.ts';
-import { declined } from '../link/failures.ts';
+import { declined } from '#shared/problem.ts';
 
 /** A transfer token's default life. */
 const DEFAULT_TIMEOUT_MS = 30_000;

@@ -1,10 +1,9 @@
 import Type from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson, valueAt } from '#shared/json.ts';
-import { messageOf } from '#shared/problem.ts';
+import { declined, messageOf } from '#shared/problem.ts';
 import { Mapping, MAPPING_FORMAT, MAPPING_VERSION } from '#shared/teleop/mapping.ts';
 import { versionedFile } from '../library/versioned-file.ts';
-import { declined } from '../link/failures.ts';
 
 export function requireMapping(value: unknown): Mapping {
   if (valueAt(value, ['format']) !== MAPPING_FORMAT)

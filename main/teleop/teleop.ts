@@ -5,12 +5,11 @@ import {
   type StopCause,
   type TeleopStatus,
 } from '#shared/api/teleop.ts';
-import { ProblemError, type Problem } from '#shared/problem.ts';
+import { declined, ProblemError, type Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { confirmationOf } from '#shared/teleop/mapping.ts';
 import { isCentred } from '#shared/teleop/mixing.ts';
 import { mappingFaults } from '#shared/teleop/review.ts';
-import { declined } from '../link/failures.ts';
 import { Journal } from '../link/journal.ts';
 import { systemClock, type Clock } from '../link/timing.ts';
 import { deferred, type Deferred } from '../link/waiting.ts';

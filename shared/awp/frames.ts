@@ -1,6 +1,6 @@
 export const KEYFRAME = 0x01;
 export const END_OF_BURST = 0x02;
-const HAS_EXTENSIONS = 0x04;
+export const HAS_EXTENSIONS = 0x04;
 export const RESYNC = 0x08;
 const DEFINED_FLAGS = 0x0f;
 
