@@ -1,0 +1,43 @@
+// What the studio takes from a world or a file. docs/limits.md says what happens past each.
+
+export const MIB = 1024 * 1024;
+
+export const LIMITS = {
+  /** Room for a frame of `frameBytes` in base64. */
+  messageBytes: 32 * MIB,
+  /** Parsing takes time by the value, and a message is parsed on the thread that sends heartbeats. */
+  messageValues: 200_000,
+  /** Unless the stream's endpoint declares more. */
+  frameBytes: 16 * MIB,
+  declaredFrameBytes: 1024 * MIB,
+  /** Every recursive reader of a deeper value would overflow its stack. */
+  jsonDepth: 128,
+  /** In a payload or a script, which are parsed away from heartbeats. */
+  documentValues: 5_000_000,
+  /** In a payload that teleoperation reads a position from, between two setpoints. */
+  measuredValues: 20_000,
+  measuredBytes: MIB,
+
+  logLineBytes: 64 * MIB,
+  /** A chunk of a recording. They are never compressed, so this is also its size in memory. */
+  chunkBytes: 1024 * MIB,
+
+  imageSide: 16_384,
+  imagePixels: 64 * 1024 * 1024,
+  channels: 4096,
+
+  /** One schema, with the manifest's `$defs`. */
+  schemaValues: 20_000,
+  /** What one schema compiles to: its keywords, subschemas and patterns. */
+  schemaParts: 2000,
+  manifestSchemaParts: 100_000,
+  /** Checking one value against one schema. */
+  validationSteps: 1_000_000,
+  listedViolations: 100,
+} as const;
+
+/** The input may be sound, and is more than the studio takes. */
+export class LimitError extends RangeError {}
+
+/** A limit as a message states it, such as `200,000`. */
+export const inFigures = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
