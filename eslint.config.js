@@ -25,5 +25,18 @@ export default defineConfig(
     },
   },
   { files: ['renderer/**'], extends: [reactHooks.configs.flat.recommended] },
+  {
+    // An index saves these classes field by field (main/store/snapshot.ts), and would miss a `#` member.
+    files: [
+      'shared/model/*.ts',
+      'shared/rules/findings.ts',
+      'shared/awp/clock-offset.ts',
+      'main/store/signal*.ts',
+    ],
+    ignores: ['shared/model/fold.ts'],
+    rules: {
+      'no-restricted-syntax': ['error', { selector: 'PrivateIdentifier', message: 'Use `private`.' }],
+    },
+  },
   { files: untyped, extends: [typescript.configs.disableTypeChecked] },
 );

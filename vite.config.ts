@@ -42,7 +42,7 @@ export default defineConfig({
         assetsInlineLimit: 0,
       },
     },
-    node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker', 'demo-world'], 'es'),
+    node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker', 'log-worker', 'demo-world'], 'es'),
     // A sandboxed preload script must be one CommonJS file.
     preload: nodeBundle('preload', ['preload'], 'cjs'),
   },

@@ -1,13 +1,23 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import { createDataService, type DataEvents } from '#main/store/data-service.ts';
+import { threadCarrier } from '#main/thread-carrier.ts';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
+import { ENTRIES } from './entries.ts';
 
-const service = createDataService({
-  onFile: (...args) => void engine.onFile(...args),
-  onRevised: (...args) => void engine.onRevised(...args),
-  onExportProgress: (...args) => void engine.onExportProgress(...args),
-});
-const engine: Remote<DataEvents> = connectRpc<DataEvents>(service, {
-  post: (message) => parentPort?.postMessage(message),
-  listen: (receive) => parentPort?.on('message', receive),
-});
+if (!parentPort) throw new Error('This runs only as a worker');
+// The bundle names each chunk that it imports by that chunk's content.
+const build = hash(
+  'sha256',
+  [ENTRIES.dataWorker, ENTRIES.logWorker].map((entry) => readFileSync(entry)).join(),
+);
+const service = createDataService(
+  {
+    onFile: (...args) => void engine.onFile(...args),
+    onRevised: (...args) => void engine.onRevised(...args),
+    onExportProgress: (...args) => void engine.onExportProgress(...args),
+  },
+  { indexes: { build }, logWorker: ENTRIES.logWorker },
+);
+const engine: Remote<DataEvents> = connectRpc<DataEvents>(service, threadCarrier(parentPort));

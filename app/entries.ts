@@ -5,6 +5,7 @@ export const ENTRIES = {
   desktop: beside('desktop.js'),
   engine: beside('engine.js'),
   dataWorker: beside('data-worker.js'),
+  logWorker: beside('log-worker.js'),
   demo: beside('demo-world.js'),
   preload: beside('../preload/preload.cjs'),
   page: beside('../renderer/'),

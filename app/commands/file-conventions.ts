@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import type { FileReading } from '#main/formats/file-reading.ts';
 import { openFile } from '#main/formats/open-file.ts';
+import { ENTRIES } from '../entries.ts';
 
 export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';
 
@@ -26,7 +27,8 @@ export async function withFile<Result>(
   path: string,
   use: (reading: FileReading) => Result | Promise<Result>,
 ): Promise<Result> {
-  const reading = openFile(path, tmpdir());
+  const reading = openFile(path, tmpdir(), { logWorker: ENTRIES.logWorker });
+  reading.source.summaries = undefined;
   const onProgress = () => showProgress('Reading', reading.status.readBytes / reading.status.totalBytes);
   try {
     await reading.read({ signal: new AbortController().signal, isFinal: true, onProgress });
@@ -34,6 +36,6 @@ export async function withFile<Result>(
     return await use(reading);
   } finally {
     showProgress();
-    reading.source.store.close();
+    reading.close();
   }
 }

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
-import { valueAt } from '#shared/json.ts';
 import type { DataEvents, DataService } from '../store/data-service.ts';
+import { threadCarrier } from '../thread-carrier.ts';
 
 export interface DataClient {
   service: Remote<DataService>;
@@ -19,13 +19,6 @@ export function startDataWorker(entry: URL): DataClient {
     onRevised: (...args) => void events.emit('onRevised', ...args),
     onExportProgress: (...args) => void events.emit('onExportProgress', ...args),
   };
-  const service = connectRpc<DataService>(local, {
-    post(message) {
-      // A batch is handed over, not copied.
-      const batch = valueAt(message, ['a', 1]);
-      worker.postMessage(message, batch instanceof Uint8Array ? [batch.buffer as ArrayBuffer] : []);
-    },
-    listen: (receive) => worker.on('message', receive),
-  });
+  const service = connectRpc<DataService>(local, threadCarrier(worker));
   return { service, events, stop: () => worker.terminate() };
 }

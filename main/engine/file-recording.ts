@@ -3,11 +3,13 @@ import { resolve } from 'node:path';
 import type { Moment } from '#shared/api/queries.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { startDataWorker } from './data-client.ts';
+import { studioHome } from './home.ts';
 import { Recorder } from './recorder.ts';
 
 /** Records a command's link into one new file, through the same recorder and store as a window's. */
 export async function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
   const data = startDataWorker(dataWorker);
+  void data.service.keepIndexes(studioHome());
   const recorder = new Recorder({ id: randomUUID(), service: data.service, place: { file: resolve(path) } });
   recorder.redactor.protect(token);
 

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { FileStatus } from '#shared/api/recordings.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
-import type { FileReading } from './file-reading.ts';
+import type { OpenedFile } from './open-file.ts';
 
 const REPORT_INTERVAL_MS = 150;
 const POLL_MS = 250;
@@ -11,16 +11,17 @@ const POLL_MS = 250;
 /** Reads a file to its end, and then whatever is added to it, until it is stopped. */
 export class FileFollower {
   readonly #path: string;
-  readonly #reading: FileReading;
+  readonly #reading: OpenedFile;
   readonly #onChange: () => void;
+  readonly #onOutgrown: () => void;
   readonly #stopping = new AbortController();
   readonly #ended: Promise<void>;
   #phase: FileStatus['phase'] = 'reading';
   #problem: Problem | undefined;
   #reportedMs = 0;
 
-  constructor(path: string, reading: FileReading, onChange: () => void) {
-    [this.#path, this.#reading, this.#onChange] = [path, reading, onChange];
+  constructor(path: string, reading: OpenedFile, onChange: () => void, onOutgrown: () => void) {
+    [this.#path, this.#reading, this.#onChange, this.#onOutgrown] = [path, reading, onChange, onOutgrown];
     this.#ended = this.#follow();
   }
 
@@ -48,15 +49,30 @@ export class FileFollower {
     try {
       await setTimeout(0);
       await read('read');
+      await this.#saveIndex(signal);
       for (;;) {
         await setTimeout(POLL_MS, undefined, { signal, ref: false });
-        if (this.#reading.hasGrown()) await read('following');
+        if (!this.#reading.hasGrown()) continue;
+        if (this.#reading.isFixed) {
+          this.#onOutgrown();
+          return;
+        }
+        await read('following');
       }
     } catch (error) {
       if (!signal.aborted) [this.#phase, this.#problem] = ['failed', toProblem(error)];
       else this.#phase = this.#phase === 'reading' ? 'stopped' : 'read';
       this.#onChange();
     }
+  }
+
+  /** The first questions about the file come first. */
+  async #saveIndex(signal: AbortSignal): Promise<void> {
+    const { index, source, paths, status, evidenceId } = this.#reading;
+    if (!index) return;
+    await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
+    const saved = source.save();
+    if (saved?.startsNs.length === paths.length) await index.save({ source: saved, status, evidenceId });
   }
 
   #reportSometimes(): void {

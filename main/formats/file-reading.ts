@@ -1,5 +1,11 @@
 import type { FileStatus, Integrity } from '#shared/api/recordings.ts';
-import type { Source } from '../store/source.ts';
+import type { SavedSource, Source } from '../store/source.ts';
+
+export interface ReadOptions {
+  signal: AbortSignal;
+  isFinal: boolean;
+  onProgress: () => void;
+}
 
 /** One file being read into a source, which can be queried meanwhile. */
 export interface FileReading {
@@ -10,7 +16,13 @@ export interface FileReading {
   /** The files that it reads. */
   readonly paths: string[];
   /** Reads to the end. Unless `isFinal`, it may be called again to read what has been added. */
-  read(options: { signal: AbortSignal; isFinal: boolean; onProgress: () => void }): Promise<void>;
+  read(options: ReadOptions): Promise<void>;
   /** Whether there is something new to read. */
   hasGrown(): boolean;
+  /** Set if what is new cannot be added to this reading, and takes another. */
+  readonly isFixed?: true;
+  close(): void;
 }
+
+/** All that a whole reading came to. */
+export type FileIndex = Pick<FileReading, 'evidenceId' | 'status'> & { source: SavedSource };

@@ -9,7 +9,9 @@ import {
   MESSAGE_PREFIX_BYTES,
   readChunkIndex,
   RECORD_PREFIX_BYTES,
+  viewOf,
   type ChunkIndex,
+  type Epoch,
 } from '../store/mcap-layout.ts';
 import type { Bytes } from '../store/sink.ts';
 import type { FoundChunk } from './mcap-scan.ts';
@@ -26,7 +28,7 @@ export interface CheckedChunk {
 interface ChunkFile {
   bytes: Bytes;
   size: number;
-  epochNs: bigint;
+  epoch: Epoch;
   channels: Map<number, Channel>;
 }
 
@@ -36,7 +38,7 @@ const isWellFormed = (record: StudioRecord) =>
     : record.kind === 'frame' || typeof record.event === 'string';
 
 /** Reads a chunk of a recording. Throws, with the reason, if it cannot be trusted. */
-export function checkChunk({ bytes, size, epochNs, channels }: ChunkFile, found: FoundChunk): CheckedChunk {
+export function checkChunk({ bytes, size, epoch, channels }: ChunkFile, found: FoundChunk): CheckedChunk {
   const { recordsOffset, indexOffset, crc, startNs } = found;
   const data = bytes.read(recordsOffset, indexOffset - recordsOffset);
   if (crc32(data) !== crc) throw new Error('its checksum is wrong');
@@ -46,10 +48,13 @@ export function checkChunk({ bytes, size, epochNs, channels }: ChunkFile, found:
 
   const records: StudioRecord[] = [];
   const offsets = [0];
+  const view = viewOf(data);
   for (let at = 0; at < data.length;) {
-    const end = at + RECORD_PREFIX_BYTES + Number(data.readBigUInt64LE(at + 1));
-    const timeNs = Number(data.readBigUInt64LE(at + RECORD_PREFIX_BYTES + 6) - epochNs);
-    const isOurs = data[at] === Opcode.MESSAGE && data.readUInt16LE(at + RECORD_PREFIX_BYTES) === channel.id;
+    const end =
+      at + RECORD_PREFIX_BYTES + view.getUint32(at + 1, true) + 2 ** 32 * view.getUint32(at + 5, true);
+    const timeNs = epoch.read(view, at + RECORD_PREFIX_BYTES + 6);
+    const isOurs =
+      data[at] === Opcode.MESSAGE && view.getUint16(at + RECORD_PREFIX_BYTES, true) === channel.id;
     const isInOrder =
       timeNs > (records.at(-1)?.timeNs ?? Math.max(0, startNs) - 1) && Number.isSafeInteger(timeNs);
     if (!isOurs || !isInOrder || end > data.length)
@@ -61,12 +66,12 @@ export function checkChunk({ bytes, size, epochNs, channels }: ChunkFile, found:
   }
 
   const index = {
-    timesNs: Float64Array.from(records, ({ timeNs }) => timeNs),
-    offsets: Uint32Array.from(offsets),
+    timesNs: new Float64Array(records.map(({ timeNs }) => timeNs)),
+    offsets: new Uint32Array(offsets),
   };
   const [entriesAt, entriesBytes] = [indexOffset + INDEX_PREFIX_BYTES, records.length * INDEX_ENTRY_BYTES];
   const isIndexStored =
     entriesAt + entriesBytes <= size &&
-    isDeepStrictEqual(index, readChunkIndex(bytes.read(entriesAt, entriesBytes), data.length, epochNs));
+    isDeepStrictEqual(index, readChunkIndex(bytes.read(entriesAt, entriesBytes), data.length, epoch));
   return { topic: channel.topic, encoding, records, index, isIndexStored };
 }

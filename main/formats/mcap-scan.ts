@@ -2,13 +2,11 @@
 import { MCAP_MAGIC, McapStreamReader, Opcode, type Channel } from '@mcap/core';
 import { ProblemError } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
-import { RECORD_PREFIX_BYTES } from '../store/mcap-layout.ts';
+import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES } from '../store/mcap-layout.ts';
 import { fromMetadata, type RecordingHeader } from '../store/recording-header.ts';
 import type { Bytes } from '../store/sink.ts';
 import { notOurs } from './file-kind.ts';
 
-/** An uncompressed chunk's own fields: two times, a size, a CRC, an empty name and the size again. */
-const CHUNK_PREFIX_BYTES = RECORD_PREFIX_BYTES + 40;
 const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
 const MAX_CHUNK_BYTES = 1024 * 1024 * 1024;
 const OPCODES = new Map<unknown, Opcode>(

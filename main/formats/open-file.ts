@@ -1,37 +1,60 @@
+import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { MCAP_MAGIC } from '@mcap/core';
 import { messageOf, ProblemError } from '#shared/problem.ts';
 import { listSegments } from '../library/shelf.ts';
+import type { IndexCache, IndexEntry } from '../store/index-cache.ts';
 import { notOurs } from './file-kind.ts';
-import type { FileReading } from './file-reading.ts';
+import type { FileIndex, FileReading } from './file-reading.ts';
+import { IndexedFile } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
 import { RecordingFile } from './recording-file.ts';
 
 const GZIP_MAGIC = [0x1f, 0x8b];
 
-function open(path: string, scratchFolder: string): FileReading {
+export interface OpenOptions {
+  /** Where a large file's index is looked for, and kept. Without it every byte is read and checked. */
+  indexes?: IndexCache;
+  /** Lets a large log be parsed in a thread of its own. */
+  logWorker?: URL;
+}
+
+export type OpenedFile = FileReading & { index?: IndexEntry<FileIndex> };
+
+function pathsOf(path: string): [string, ...string[]] {
   const stats = statSync(path);
-  if (stats.isDirectory()) {
-    const [first, ...others] = listSegments(path).map((segment) => segment.path);
-    if (first === undefined) throw notOurs('a folder; open the files in it');
-    return new RecordingFile([first, ...others]);
-  }
-  if (!stats.isFile()) throw notOurs('a pipe or a device');
+  if (stats.isFile()) return [path];
+  if (!stats.isDirectory()) throw notOurs('a pipe or a device');
+  const [first, ...others] = listSegments(path).map((segment) => segment.path);
+  if (first === undefined) throw notOurs('a folder; open the files in it');
+  return [first, ...others];
+}
+
+function open(path: string, scratchFolder: string, { indexes, logWorker }: OpenOptions): OpenedFile {
+  const paths = pathsOf(path);
+  const index = indexes?.entryFor<FileIndex>(paths);
+  const saved = index?.load();
+  if (saved) return new IndexedFile(paths, saved.state, saved.recordsPath);
+  if (paths[0] !== path) return Object.assign(new RecordingFile(paths), { index });
 
   const head = Buffer.alloc(MCAP_MAGIC.length);
   const file = openSync(path, 'r');
   readSync(file, head);
   closeSync(file);
   const beginsWith = (magic: readonly number[]) => magic.every((byte, index) => head[index] === byte);
-  return beginsWith(MCAP_MAGIC)
-    ? new RecordingFile([path])
-    : new LogFile(path, beginsWith(GZIP_MAGIC), scratchFolder);
+  if (beginsWith(MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
+
+  const kept = index?.claimRecords();
+  const destination = kept ? { file: kept } : { scratch: join(scratchFolder, `${randomUUID()}.mcap`) };
+  const log = new LogFile({ path, isGzipped: beginsWith(GZIP_MAGIC) }, destination, logWorker);
+  return Object.assign(log, { index: kept ? index : undefined });
 }
 
 /** Tells a file's kind by its content, never by its name. Nothing is read until `read` is called. */
-export function openFile(path: string, scratchFolder: string): FileReading {
+export function openFile(path: string, scratchFolder: string, options: OpenOptions = {}): OpenedFile {
   try {
-    return open(path, scratchFolder);
+    return open(path, scratchFolder, options);
   } catch (error) {
     if (error instanceof ProblemError) throw error;
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';

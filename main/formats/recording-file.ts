@@ -2,10 +2,11 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
+import { Epoch } from '../store/mcap-layout.ts';
 import { fileBytes } from '../store/sink.ts';
 import { Source } from '../store/source.ts';
 import { pacer } from '../store/time-slice.ts';
-import type { FileReading } from './file-reading.ts';
+import type { FileReading, ReadOptions } from './file-reading.ts';
 import { checkChunk } from './mcap-chunk.ts';
 import { McapScan, type FoundChunk } from './mcap-scan.ts';
 
@@ -30,12 +31,32 @@ function describeCut(name: string, size: number, { cutAt = size, hasAllChunks }:
     : `${name} was not finished: all that it holds is whole, but its end is missing.`;
 }
 
+/** The status of a recording that has been read to its end and lacks nothing. */
+export const wholeRecording = (totalBytes: number): FileReading['status'] => ({
+  format: 'mcap',
+  isComplete: true,
+  chain: { status: 'absent' },
+  skippedLines: [],
+  payloads: { checked: 0, mismatchedLines: [] },
+  losses: [],
+  notes: [],
+  readBytes: totalBytes,
+  totalBytes,
+});
+
 function openSegment(path: string) {
   const bytes = fileBytes(path);
   try {
     const { size } = statSync(path);
     const scan = new McapScan(bytes, size);
-    return { name: basename(path), bytes, size, scan, epochNs: scan.header.epochNs, channels: scan.channels };
+    return {
+      name: basename(path),
+      bytes,
+      size,
+      scan,
+      epoch: new Epoch(scan.header.epochNs),
+      channels: scan.channels,
+    };
   } catch (error) {
     bytes.close();
     throw error;
@@ -79,16 +100,11 @@ export class RecordingFile implements FileReading {
   get status(): FileReading['status'] {
     const { fold, store } = this.source;
     return {
-      format: 'mcap',
+      ...wholeRecording(this.#segments.reduce((sum, { size }) => sum + size, 0)),
       isComplete: this.#losses.length === 0,
-      chain: { status: 'absent' },
-      skippedLines: [],
-      payloads: { checked: 0, mismatchedLines: [] },
       losses: this.#losses,
-      notes: [],
       clipOf: fold.log && { format: fold.log.format, chain: store.header.originalChain },
       readBytes: this.#readBytes,
-      totalBytes: this.#segments.reduce((sum, { size }) => sum + size, 0),
     };
   }
 
@@ -96,7 +112,7 @@ export class RecordingFile implements FileReading {
     return false;
   }
 
-  async read({ signal, onProgress }: Parameters<FileReading['read']>[0]): Promise<void> {
+  async read({ signal, onProgress }: ReadOptions): Promise<void> {
     const pace = pacer(signal, onProgress);
     for (const [number, segment] of this.#segments.entries()) {
       const { scan, name, size } = segment;
@@ -129,6 +145,10 @@ export class RecordingFile implements FileReading {
       this.#foldBefore(Infinity);
       this.#readBytes = readBefore + size;
     }
+  }
+
+  close(): void {
+    this.source.store.close();
   }
 
   #adopt(number: number, segment: ReturnType<typeof openSegment>, chunk: FoundChunk): void {

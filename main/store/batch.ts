@@ -1,6 +1,7 @@
 // Records packed into one buffer, which moves between threads without a copy.
 import type { Entry } from '#shared/records.ts';
-import { encodeEntry, type Encoding } from './entry-codec.ts';
+import { encodeEntry, type RawRecord } from './entry-codec.ts';
+import { viewOf } from './mcap-layout.ts';
 
 /** Each record is its time (f64), its length (u32) and whether it is JSON (u8), then its bytes. */
 const PREFIX_BYTES = 13;
@@ -42,18 +43,15 @@ export class BatchBuilder {
   }
 }
 
-export function* readBatch(
-  batch: Uint8Array,
-): Generator<{ timeNs: number; encoding: Encoding; bytes: Buffer }> {
-  const buffer = Buffer.from(batch.buffer, batch.byteOffset, batch.length);
-  for (let at = 0; at < buffer.length;) {
-    const start = at + PREFIX_BYTES;
-    const end = start + buffer.readUInt32LE(at + 8);
-    yield {
-      timeNs: buffer.readDoubleLE(at),
-      encoding: buffer[at + 12] ? 'json' : 'awp-studio.frame',
-      bytes: buffer.subarray(start, end),
-    };
-    at = end;
+export function readBatch(batch: Uint8Array, take: (record: Omit<RawRecord, 'topic'>) => void): void {
+  const view = viewOf(batch);
+  for (let at = 0; at < batch.length;) {
+    const length = view.getUint32(at + 8, true);
+    take({
+      timeNs: view.getFloat64(at, true),
+      encoding: batch[at + 12] ? 'json' : 'awp-studio.frame',
+      bytes: Buffer.from(batch.buffer, batch.byteOffset + at + PREFIX_BYTES, length),
+    });
+    at += PREFIX_BYTES + length;
   }
 }

@@ -12,9 +12,11 @@ import { ProblemError, type Problem } from '#shared/problem.ts';
 import { exportSource } from '../exports/export-source.ts';
 import { FileFollower } from '../formats/file-follower.ts';
 import { openFile } from '../formats/open-file.ts';
+import { indexRecording } from '../formats/recording-index.ts';
 import { FlightRecording } from '../library/flight-recording.ts';
 import { Library } from '../library/library.ts';
 import { readBatch } from './batch.ts';
+import { IndexCache, type IndexOptions } from './index-cache.ts';
 import { OpenSource, type Backing } from './open-source.ts';
 import { compareRuns } from './queries/compare-runs.ts';
 import { Source } from './source.ts';
@@ -43,12 +45,16 @@ export interface DataEvents {
 export type DataService = ReturnType<typeof createDataService>;
 
 /** What the data worker does: it stores, reads, folds, answers and exports, for any number of sources. */
-export function createDataService(events: DataEvents) {
+export function createDataService(
+  events: DataEvents,
+  options: { indexes?: IndexOptions; logWorker?: URL } = {},
+) {
   const sources = new Map<string, OpenSource>();
   const followers = new Map<string, FileFollower>();
   const jobs = new Map<string, AbortController>();
   const comparisons = new Map<string, AbortController>();
   let home: { scratch: string; library: Library } | undefined;
+  let indexes: IndexCache | undefined;
 
   const find = (id: string) => {
     const open = sources.get(id);
@@ -97,15 +103,58 @@ export function createDataService(events: DataEvents) {
     if (!isLending) lend();
   }, FLUSH_INTERVAL_MS).unref();
 
+  function read(id: string, path: string): FileStatus {
+    const reading = openFile(path, atHome().scratch, { indexes, logWorker: options.logWorker });
+    const { source, paths } = reading;
+    const tell = () => {
+      const { status } = follower;
+      const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
+      const identity = isSettled && {
+        evidenceId: reading.evidenceId,
+        markers: source.store.header.markers,
+      };
+      events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
+    };
+    const readAnew = () => {
+      const outgrown = find(id);
+      read(id, path);
+      outgrown.closing.abort();
+      reading.close();
+      events.onRevised(id);
+    };
+    const follower = new FileFollower(path, reading, tell, readAnew);
+    followers.set(id, follower);
+    add(id, {
+      source,
+      describe: () => ({ evidenceId: reading.evidenceId, paths, file: follower.status }),
+      async close() {
+        followers.delete(id);
+        await follower.stop();
+        reading.close();
+        await reading.index?.close();
+      },
+    });
+    return follower.status;
+  }
+
+  const keepIndexes = (homeFolder: string) => {
+    indexes = options.indexes && new IndexCache(join(homeFolder, 'indexes'), options.indexes);
+  };
+
   return {
+    /** From now on, large files are indexed as they are recorded or read. */
+    keepIndexes,
+
     /** Gives the worker a library, and finishes what a studio that died left undone there. */
     async settle(folder: string, budgetBytes = DEFAULT_BUDGET_BYTES): Promise<void> {
       home = {
         scratch: join(folder, 'scratch'),
         library: new Library(join(folder, 'recordings'), budgetBytes),
       };
+      keepIndexes(folder);
       await home.library.settleHolds();
       home.library.enforceBudget();
+      await indexes?.prune();
     },
 
     /** Returns why the place cannot be written, if it cannot. */
@@ -131,36 +180,13 @@ export function createDataService(events: DataEvents) {
     append(id: string, batch: Uint8Array): string[] {
       const { source, backing } = find(id);
       const topics = new Set<string>();
-      for (const record of readBatch(batch)) topics.add(source.append(record));
+      readBatch(batch, (record) => topics.add(source.append(record)));
       backing.tend?.();
       return [...topics];
     },
 
     /** Starts reading a file. Throws if it plainly cannot be; the rest is told by `onFile`. */
-    read(id: string, path: string): FileStatus {
-      const reading = openFile(path, atHome().scratch);
-      const { source, paths } = reading;
-      const follower = new FileFollower(path, reading, () => {
-        const { status } = follower;
-        const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
-        const identity = isSettled && {
-          evidenceId: reading.evidenceId,
-          markers: source.store.header.markers,
-        };
-        events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
-      });
-      followers.set(id, follower);
-      add(id, {
-        source,
-        describe: () => ({ evidenceId: reading.evidenceId, paths, file: follower.status }),
-        async close() {
-          followers.delete(id);
-          await follower.stop();
-          source.store.close();
-        },
-      });
-      return follower.status;
-    },
+    read,
     stopReading: (id: string) => followers.get(id)?.stop(),
 
     query: <Name extends QueryName>(
@@ -206,7 +232,10 @@ export function createDataService(events: DataEvents) {
       atHome().library.shelf(recordingId).keepAs(name),
     keepRange: (id: string, name: string, range: Partial<TimeRange>, markers: Marker[]) =>
       atHome().library.keepRange(find(id).subject(markers), { name, fromNs: 0, toNs: Infinity, ...range }),
-    deleteRecording: (recordingId: string) => atHome().library.delete(recordingId),
+    deleteRecording(recordingId: string): void {
+      atHome().library.delete(recordingId);
+      void indexes?.prune();
+    },
 
     /** Resolves with why the recording is incomplete, if it is. */
     async close(id: string): Promise<Problem | undefined> {
@@ -214,8 +243,11 @@ export function createDataService(events: DataEvents) {
       sources.delete(id);
       comparisons.delete(id);
       closing.abort();
+      const written = backing.tend && indexes && source.save();
       await backing.close();
       reviseBorrowers();
+      if (written && indexes && !source.store.problem)
+        await indexRecording(indexes, backing.describe().paths, written);
       return source.store.problem;
     },
   };

@@ -2,6 +2,8 @@
 
 /** Every record begins with its opcode and its length. */
 export const RECORD_PREFIX_BYTES = 9;
+/** An uncompressed chunk's own fields: two times, a size, a CRC, an empty name and the size again. */
+export const CHUNK_PREFIX_BYTES = RECORD_PREFIX_BYTES + 40;
 /** What precedes a message's data, and what precedes the entries of a message index. */
 export const MESSAGE_PREFIX_BYTES = 31;
 export const INDEX_PREFIX_BYTES = 15;
@@ -13,13 +15,41 @@ export interface ChunkIndex {
   offsets: ArrayLike<number>;
 }
 
+const TWO_TO_32 = 2 ** 32;
+
+/** Converts between a source's times and MCAP's 64-bit ones, in halves, since a bigint for each message is slow. */
+export class Epoch {
+  readonly #high: number;
+  readonly #low: number;
+
+  constructor(epochNs: bigint) {
+    this.#high = Number(epochNs >> 32n);
+    this.#low = Number(BigInt.asUintN(32, epochNs));
+  }
+
+  write(view: DataView, at: number, timeNs: number): void {
+    const high = Math.floor(timeNs / TWO_TO_32);
+    const low = timeNs - high * TWO_TO_32 + this.#low;
+    view.setUint32(at, low, true);
+    view.setUint32(at + 4, this.#high + high + Number(low >= TWO_TO_32), true);
+  }
+
+  read(view: DataView, at: number): number {
+    return (view.getUint32(at + 4, true) - this.#high) * TWO_TO_32 + (view.getUint32(at, true) - this.#low);
+  }
+}
+
+export const viewOf = ({ buffer, byteOffset, length }: Uint8Array) =>
+  new DataView(buffer, byteOffset, length);
+
 /** Reads the entries of a message index. */
-export function readChunkIndex(entries: Buffer, recordsBytes: number, epochNs: bigint): ChunkIndex {
+export function readChunkIndex(entries: Uint8Array, recordsBytes: number, epoch: Epoch): ChunkIndex {
+  const view = viewOf(entries);
   const count = Math.floor(entries.length / INDEX_ENTRY_BYTES);
   const [timesNs, offsets] = [new Float64Array(count), new Uint32Array(count + 1)];
   for (let entry = 0; entry < count; entry++) {
-    timesNs[entry] = Number(entries.readBigUInt64LE(entry * INDEX_ENTRY_BYTES) - epochNs);
-    offsets[entry] = entries.readUInt32LE(entry * INDEX_ENTRY_BYTES + 8);
+    timesNs[entry] = epoch.read(view, entry * INDEX_ENTRY_BYTES);
+    offsets[entry] = view.getUint32(entry * INDEX_ENTRY_BYTES + 8, true);
   }
   offsets[count] = recordsBytes;
   return { timesNs, offsets };

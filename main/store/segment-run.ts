@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { McapChunkBuilder, type Channel } from '@mcap/core';
+import type { Channel } from '@mcap/core';
 import { messageOf, type Problem } from '#shared/problem.ts';
+import { ChunkBuilder } from './chunk-builder.ts';
 import type { RawRecord } from './entry-codec.ts';
-import { MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
+import { Epoch, MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import { Segment, type ChunkPlace } from './segment.ts';
 import type { Carried, SegmentSet } from './segment-set.ts';
@@ -51,7 +52,7 @@ export class SegmentRun {
     return segment.size - contextBytes >= (this.#problem ? MEMORY_SEGMENT_BYTES : onDisk);
   }
 
-  write(channel: Channel, chunk: McapChunkBuilder): ChunkPlace & { segment: number } {
+  write(channel: Channel, chunk: ChunkBuilder): ChunkPlace & { segment: number } {
     try {
       return { ...this.#current.segment.writeChunk(channel, chunk), segment: this.#segments.newestNumber };
     } catch (error) {
@@ -68,9 +69,8 @@ export class SegmentRun {
     this.#current = this.#start(fromNs);
     for (const { channel, record } of context) {
       const { topic, encoding, timeNs, bytes } = record;
-      const logTime = this.#header.epochNs + BigInt(timeNs);
-      const chunk = new McapChunkBuilder({ useMessageIndex: true });
-      chunk.addMessage({ channelId: channel.id, sequence: 0, logTime, publishTime: logTime, data: bytes });
+      const chunk = new ChunkBuilder(channel.id, new Epoch(this.#header.epochNs));
+      chunk.add(0, timeNs, bytes);
       const offset = this.write(channel, chunk).recordsOffset + MESSAGE_PREFIX_BYTES;
       this.#current.carried.push({ topic, encoding, timeNs, offset, length: bytes.length });
     }

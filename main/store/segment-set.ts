@@ -35,6 +35,10 @@ export class SegmentSet {
     return this.#held[0]?.fromNs ?? 0;
   }
 
+  get startsNs(): number[] {
+    return this.#held.map(({ fromNs }) => fromNs);
+  }
+
   /** Returns the list to note its carried records in. */
   add(bytes: Bytes, fromNs: number): Carried[] {
     const carried: Carried[] = [];

@@ -1,6 +1,8 @@
 import { crc32 } from 'node:zlib';
-import { McapRecordBuilder, type Channel, type McapChunkBuilder } from '@mcap/core';
+import { McapRecordBuilder, Opcode, type Channel } from '@mcap/core';
 import { PRODUCT } from '#shared/product.ts';
+import type { ChunkBuilder } from './chunk-builder.ts';
+import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES } from './mcap-layout.ts';
 import { toMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Sink } from './sink.ts';
 
@@ -13,6 +15,7 @@ export interface ChunkPlace {
 /** One MCAP file. Each chunk is whole once written, so a file that was never finished can still be read. */
 export class Segment {
   readonly sink: Sink;
+  readonly #epochNs: bigint;
   readonly #out = new McapRecordBuilder();
   readonly #chunkIndexes = new McapRecordBuilder();
   readonly #metadataIndex = new McapRecordBuilder();
@@ -23,6 +26,7 @@ export class Segment {
 
   constructor(sink: Sink, header: RecordingHeader) {
     this.sink = sink;
+    this.#epochNs = header.epochNs;
     this.#out.writeMagic();
     this.#out.writeHeader({ profile: PRODUCT.name, library: `${PRODUCT.name} ${PRODUCT.version}` });
     const offset = BigInt(this.#position);
@@ -36,23 +40,41 @@ export class Segment {
   }
 
   /** Writes a chunk that holds messages of one channel only. */
-  writeChunk(channel: Channel, chunk: McapChunkBuilder): ChunkPlace {
-    const out = this.#out;
-    if (!this.#channels.has(channel)) out.writeChannel(channel);
-
-    const { messageStartTime, messageEndTime, buffer: records } = chunk;
+  writeChunk(channel: Channel, chunk: ChunkBuilder): ChunkPlace {
+    if (!this.#channels.has(channel)) {
+      this.#out.writeChannel(channel);
+      this.#flush();
+    }
+    const { pieces, timesNs, offsets } = chunk;
+    const recordsBytes = offsets.at(-1) ?? 0;
+    const messageStartTime = this.#epochNs + BigInt(timesNs[0] ?? 0);
+    const messageEndTime = this.#epochNs + BigInt(timesNs.at(-1) ?? 0);
     const facts = {
       messageStartTime,
       messageEndTime,
       compression: '',
-      uncompressedSize: BigInt(records.length),
+      uncompressedSize: BigInt(recordsBytes),
     };
-    const chunkStartOffset = BigInt(this.#position);
-    const chunkLength = out.writeChunk({ ...facts, uncompressedCrc: crc32(records), records });
-    const indexOffset = this.#position;
-    for (const index of chunk.indices) out.writeMessageIndex(index);
-    const messageIndexLength = BigInt(this.#position - indexOffset);
-    this.#flush();
+    const chunkStartOffset = BigInt(this.#size);
+    const chunkLength = BigInt(CHUNK_PREFIX_BYTES + recordsBytes);
+
+    // MCAP's builder would copy the records behind this.
+    const prefix = Buffer.alloc(CHUNK_PREFIX_BYTES);
+    let at = prefix.writeUInt8(Opcode.CHUNK);
+    const rest = chunkLength - BigInt(RECORD_PREFIX_BYTES);
+    for (const field of [rest, messageStartTime, messageEndTime, facts.uncompressedSize])
+      at = prefix.writeBigUInt64LE(field, at);
+    prefix.writeUInt32LE(
+      pieces.reduce((crc, piece) => crc32(piece, crc), 0),
+      at,
+    );
+    prefix.writeBigUInt64LE(facts.uncompressedSize, CHUNK_PREFIX_BYTES - 8);
+
+    const index = chunk.index();
+    const indexOffset = this.#size + CHUNK_PREFIX_BYTES + recordsBytes;
+    const messageIndexLength = BigInt(index.length);
+    this.sink.append([prefix, ...pieces, index]);
+    this.#size = indexOffset + index.length;
 
     this.#chunkIndexes.writeChunkIndex({
       ...facts,
@@ -63,13 +85,13 @@ export class Segment {
       messageIndexLength,
     });
     this.#chunkCount += 1;
-    this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(chunk.numMessages));
+    this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(timesNs.length));
     const { start = messageStartTime, end = messageEndTime } = this.#span ?? {};
     this.#span = {
       start: start < messageStartTime ? start : messageStartTime,
       end: end > messageEndTime ? end : messageEndTime,
     };
-    return { recordsOffset: indexOffset - records.length, indexOffset };
+    return { recordsOffset: indexOffset - recordsBytes, indexOffset };
   }
 
   /** Writes the summary and the footer. The sink stays open for reading. */
@@ -102,7 +124,7 @@ export class Segment {
   }
 
   #flush(builder = this.#out): void {
-    this.sink.append(builder.buffer);
+    this.sink.append([builder.buffer]);
     this.#size += builder.length;
     builder.reset();
   }

@@ -11,7 +11,7 @@ export interface Bytes {
 }
 
 export interface Sink extends Bytes {
-  append(bytes: Uint8Array): void;
+  append(pieces: Uint8Array[]): void;
   /** Starts pushing what was appended through to the medium. A failure is thrown by the next `append`. */
   sync(): void;
 }
@@ -54,9 +54,9 @@ export function fileSink(path: string): Sink {
     });
   return {
     path,
-    append(bytes) {
+    append(pieces) {
       if (failure) throw failure;
-      writeFileSync(file, bytes);
+      for (const piece of pieces) writeFileSync(file, piece);
       isDirty = true;
     },
     sync: () => void (synced = synced.then(syncIfDirty)),
@@ -70,7 +70,7 @@ export function scratchSink(path: string): Sink {
   const file = createFile(path);
   rmSync(path);
   return {
-    append: (bytes) => writeFileSync(file, bytes),
+    append: (pieces) => pieces.forEach((piece) => writeFileSync(file, piece)),
     sync: () => undefined,
     read: readerOf(file, path),
     close: () => closeSync(file),
@@ -82,8 +82,9 @@ export function memorySink(): Sink {
   const pieces: { offset: number; bytes: Buffer }[] = [];
   let size = 0;
   return {
-    append(bytes) {
-      pieces.push({ offset: size, bytes: Buffer.from(bytes) });
+    append(added) {
+      const bytes = Buffer.concat(added);
+      pieces.push({ offset: size, bytes });
       size += bytes.length;
     },
     sync: () => undefined,

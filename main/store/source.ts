@@ -3,12 +3,25 @@ import type { StudioRecord } from '#shared/records.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import type { Destination } from './segment-run.ts';
+import { SignalSummaries } from './signal-summaries.ts';
+import type { Bytes } from './sink.ts';
 import { Store } from './store.ts';
+import type { Track } from './track.ts';
+
+/** All that was derived from a source's records. It can be queried, but no record can be added to it. */
+export interface SavedSource extends Pick<Source, 'summaries' | 'endNs' | 'lacksPayloads' | 'hasAgent'> {
+  header: RecordingHeader;
+  startsNs: number[];
+  tracks: Track['saved'][];
+  fold: Partial<Fold>;
+}
 
 /** One source as the data worker holds it: its records, and what they mean. */
 export class Source {
   readonly store: Store;
   readonly fold: Fold;
+  /** Can be taken away before the first record, by a reader that will not plot. */
+  summaries: SignalSummaries | undefined = new SignalSummaries();
   /** The time of the last record that has been folded. A file's store may be ahead of it. */
   endNs: number;
   /** Whether any frame has come without its payload. */
@@ -24,6 +37,27 @@ export class Source {
     this.endNs = header.fromNs;
   }
 
+  static restore({ header, startsNs, tracks, fold, ...facts }: SavedSource, segments: Bytes[]): Source {
+    const source = Object.assign(new Source(header), facts);
+    Object.assign(source.fold, fold);
+    segments.forEach((bytes, number) => source.store.segments.add(bytes, startsNs[number] ?? 0));
+    for (const track of tracks) source.store.openTrack(track.topic, track.encoding).restore(track);
+    return source;
+  }
+
+  /** Nothing, unless all of it is on disk. */
+  save(): SavedSource | undefined {
+    const { store, fold, summaries, endNs, lacksPayloads, hasAgent } = this;
+    store.flush();
+    if (store.problem || store.generation > 0) return undefined;
+    const stored = {
+      header: store.header,
+      startsNs: store.segments.startsNs,
+      tracks: store.tracks.map(({ saved }) => saved),
+    };
+    return { ...stored, fold: Object.assign({}, fold), summaries, endNs, lacksPayloads, hasAgent };
+  }
+
   /** Where the history that is still held begins. */
   get fromNs(): number {
     return this.store.segments.fromNs;
@@ -34,14 +68,16 @@ export class Source {
     this.endNs = Math.max(this.endNs, record.timeNs);
     this.lacksPayloads ||= record.kind === 'frame' && record.sha256 !== undefined;
     this.hasAgent ||= record.author === 'agent';
-    return this.fold.apply(record);
+    const topic = this.fold.apply(record);
+    if (record.kind === 'frame') this.summaries?.add(topic, record, this.fold);
+    return topic;
   }
 
   /** Folds and stores a new record. Returns its topic. */
   append(encoded: Omit<RawRecord, 'topic'>): string {
     const { encoding, timeNs, bytes } = encoded;
     const topic = this.apply(decodeRecord(encoded));
-    this.store.append({ topic, encoding, timeNs, bytes });
+    this.store.openTrack(topic, encoding).append(timeNs, bytes);
     if (this.store.isSegmentFull) {
       this.store.flush();
       this.store.rotate(timeNs + 1, this.contextAt(timeNs));

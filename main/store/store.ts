@@ -3,7 +3,7 @@ import { channelOfTopic } from '#shared/model/topics.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
 import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
-import type { ChunkIndex } from './mcap-layout.ts';
+import { Epoch, type ChunkIndex } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import { SegmentRun, type Destination } from './segment-run.ts';
 import { SegmentSet } from './segment-set.ts';
@@ -25,7 +25,7 @@ export class Store {
     const run = (this.#run = destination && new SegmentRun(destination, header, this.segments));
     this.#context = {
       segments: this.segments,
-      epochNs: header.epochNs,
+      epoch: new Epoch(header.epochNs),
       indexCache: new LRUCache<string, ChunkIndex>({
         maxSize: INDEX_CACHE_BYTES,
         sizeCalculation: ({ timesNs }) => 400 + 12 * timesNs.length,

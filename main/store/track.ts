@@ -1,7 +1,8 @@
-import { McapChunkBuilder, type Channel } from '@mcap/core';
+import type { Channel } from '@mcap/core';
 import type { LRUCache } from 'lru-cache';
 import { countAtMost, Table } from '#shared/model/table.ts';
 import type { StudioRecord } from '#shared/records.ts';
+import { ChunkBuilder } from './chunk-builder.ts';
 import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
 import {
   INDEX_ENTRY_BYTES,
@@ -9,11 +10,10 @@ import {
   MESSAGE_PREFIX_BYTES,
   readChunkIndex,
   type ChunkIndex,
+  type Epoch,
 } from './mcap-layout.ts';
 import type { ChunkPlace } from './segment.ts';
 import type { SegmentSet } from './segment-set.ts';
-
-const CHUNK_BYTES = 1024 * 1024;
 
 interface Chunk extends ChunkIndex {
   firstIndex: number;
@@ -24,8 +24,8 @@ export type StoredChunk = ChunkPlace & { segment: number };
 
 export interface TrackContext {
   segments: SegmentSet;
-  write(channel: Channel, chunk: McapChunkBuilder): StoredChunk;
-  epochNs: bigint;
+  write(channel: Channel, chunk: ChunkBuilder): StoredChunk;
+  epoch: Epoch;
   indexCache: LRUCache<string, ChunkIndex>;
 }
 
@@ -34,24 +34,33 @@ export class Track {
   readonly channel: Channel;
   readonly #context: TrackContext;
   readonly #encoding: Encoding;
-  readonly #chunks = new Table(
-    'timeNs',
-    'endNs',
-    'firstIndex',
-    'count',
-    'segment',
-    'recordsOffset',
-    'indexOffset',
-  );
-  readonly #builder = new McapChunkBuilder({ useMessageIndex: true });
+  readonly #open: ChunkBuilder;
+  #chunks = new Table('timeNs', 'endNs', 'firstIndex', 'count', 'segment', 'recordsOffset', 'indexOffset');
   /** By chunk: the indexes that the file lacks or has wrong. */
-  readonly #repaired = new Map<number, ChunkIndex>();
-  #open = { firstIndex: 0, timesNs: [] as number[], offsets: [0] };
+  #repaired = new Map<number, ChunkIndex>();
+  #storedCount = 0;
 
   constructor(context: TrackContext, id: number, topic: string, encoding: Encoding) {
     this.#context = context;
     this.#encoding = encoding;
+    this.#open = new ChunkBuilder(id, context.epoch);
     this.channel = { id, topic, schemaId: 0, messageEncoding: encoding, metadata: new Map() };
+  }
+
+  /** Where its written chunks are, which spares finding them again. */
+  get saved() {
+    const { topic } = this;
+    return {
+      topic,
+      encoding: this.#encoding,
+      chunks: this.#chunks,
+      repaired: this.#repaired,
+      count: this.#storedCount,
+    };
+  }
+
+  restore({ chunks, repaired, count }: Track['saved']): void {
+    [this.#chunks, this.#repaired, this.#storedCount] = [chunks, repaired, count];
   }
 
   get topic(): string {
@@ -59,43 +68,33 @@ export class Track {
   }
 
   get length(): number {
-    return this.#open.firstIndex + this.#open.timesNs.length;
+    return this.#storedCount + this.#open.timesNs.length;
   }
 
   /** The oldest record that has not been dropped with its segment. */
   get firstIndex(): number {
     const chunk = this.#chunks.countUpTo('segment', this.#context.segments.oldestNumber - 1);
-    return chunk < this.#chunks.length ? this.#chunks.get(chunk, 'firstIndex') : this.#open.firstIndex;
+    return chunk < this.#chunks.length ? this.#chunks.get(chunk, 'firstIndex') : this.#storedCount;
   }
 
   append(timeNs: number, data: Uint8Array): void {
-    const logTime = this.#context.epochNs + BigInt(timeNs);
-    this.#builder.addMessage({
-      channelId: this.channel.id,
-      sequence: this.length >>> 0,
-      logTime,
-      publishTime: logTime,
-      data,
-    });
-    this.#open.timesNs.push(timeNs);
-    this.#open.offsets.push(this.#builder.byteLength);
-    if (this.#builder.byteLength >= CHUNK_BYTES) this.flush();
+    this.#open.add(this.length, timeNs, data);
+    if (this.#open.isFull) this.flush();
   }
 
   flush(): void {
     if (this.#open.timesNs.length === 0) return;
-    this.adopt(this.#context.write(this.channel, this.#builder), this.#open, true);
-    this.#builder.reset();
+    this.adopt(this.#context.write(this.channel, this.#open), this.#open, true);
+    this.#open.reset();
   }
 
   /** Takes on a chunk that is in a segment already. */
   adopt(place: StoredChunk, index: ChunkIndex, isIndexStored: boolean): void {
-    const { firstIndex } = this.#open;
     const count = index.timesNs.length;
     if (!isIndexStored) this.#repaired.set(this.#chunks.length, index);
     const [timeNs = 0, endNs = 0] = [index.timesNs[0], index.timesNs[count - 1]];
-    this.#chunks.append({ ...place, timeNs, endNs, firstIndex, count });
-    this.#open = { firstIndex: firstIndex + count, timesNs: [], offsets: [0] };
+    this.#chunks.append({ ...place, timeNs, endNs, firstIndex: this.#storedCount, count });
+    this.#storedCount += count;
   }
 
   /**
@@ -157,17 +156,23 @@ export class Track {
 
   #chunkOf(index: number): Chunk | undefined {
     return this.#chunk(
-      index >= this.#open.firstIndex ? this.#chunks.length : this.#chunks.countUpTo('firstIndex', index) - 1,
+      index >= this.#storedCount ? this.#chunks.length : this.#chunks.countUpTo('firstIndex', index) - 1,
     );
   }
 
   /** The chunk after the last written one is the open one. */
   #chunk(number: number): Chunk | undefined {
     if (number === this.#chunks.length) {
-      const { buffer, byteOffset } = this.#builder.buffer;
-      return { ...this.#open, read: (offset, length) => Buffer.from(buffer, byteOffset + offset, length) };
+      const open = this.#open;
+      const { timesNs, offsets } = open;
+      return {
+        timesNs,
+        offsets,
+        firstIndex: this.#storedCount,
+        read: (offset, length) => open.read(offset, length),
+      };
     }
-    const { segments, epochNs, indexCache } = this.#context;
+    const { segments, epoch, indexCache } = this.#context;
     const row = this.#chunks.row(number);
     if (!row || row.segment < segments.oldestNumber) return undefined;
 
@@ -179,7 +184,7 @@ export class Track {
         row.indexOffset + INDEX_PREFIX_BYTES,
         row.count * INDEX_ENTRY_BYTES,
       );
-      indexCache.set(key, (index = readChunkIndex(entries, row.indexOffset - row.recordsOffset, epochNs)));
+      indexCache.set(key, (index = readChunkIndex(entries, row.indexOffset - row.recordsOffset, epoch)));
     }
     return {
       ...index,

@@ -140,7 +140,9 @@ export interface SignalView {
   values: Float64Array;
   /** Where the path holds text or a boolean: each value, from the plot time at which it began. */
   states: { plotNs: number; label: string }[];
+  /** The last frame in view that had come by the cursor, and the number in it. */
   newest?: FrameStamp;
+  newestValue?: number;
 }
 
 export type WireShow = 'all' | 'control' | 'actions' | 'errors' | 'frames' | 'heartbeats';
@@ -198,8 +200,17 @@ interface Queries {
   frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];
   /** A 3-vector of a JSON channel over the last `spanNs` of plot time, as packed x, y, z. */
   trail(args: SignalRef & { spanNs: number }): Float32Array;
-  /** Signals over `spanNs` of plot time up to `toNs`; without one, up to the cursor but not from before 0. */
-  signals(args: { signals: SignalRef[]; spanNs: number; toNs?: number; columns: number }): {
+  /**
+   * Signals over `spanNs` of plot time up to `toNs`; without that, up to the cursor but not from before 0. Without
+   * a span it is the whole source. What came after the cursor is left out unless it `looksAhead`.
+   */
+  signals(args: {
+    signals: SignalRef[];
+    spanNs?: number;
+    toNs?: number;
+    columns: number;
+    looksAhead?: boolean;
+  }): {
     fromNs: number;
     toNs: number;
     cursorNs: number;

@@ -21,20 +21,15 @@ export function clockSample(
 
 /** The estimate of AWP-CLK-008: the exchange with the lowest round trip among the last eight. */
 export class ClockOffset {
-  #samples: ClockSample[] = [];
+  best: ClockSample | undefined;
+  private samples: ClockSample[] = [];
 
   add(sample: ClockSample): void {
-    this.#samples = [...this.#samples, sample].slice(-WINDOW_SAMPLES);
+    this.samples = [...this.samples, sample].slice(-WINDOW_SAMPLES);
+    this.best = this.samples.reduce((best, other) => (best.rttNs < other.rttNs ? best : other));
   }
 
   get sampleCount(): number {
-    return this.#samples.length;
-  }
-
-  get best(): ClockSample | undefined {
-    return this.#samples.reduce<ClockSample | undefined>(
-      (best, sample) => (best && best.rttNs < sample.rttNs ? best : sample),
-      undefined,
-    );
+    return this.samples.length;
   }
 }

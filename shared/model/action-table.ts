@@ -28,15 +28,15 @@ const keyOf = (session: SessionFold, actionId: string) => `${session.facts.opene
 
 /** Every action of a source with its lifecycle, whichever session it belongs to. */
 export class ActionTable {
-  readonly #actions = new History<Action>();
-  readonly #open = new Map<string, Action>();
-  readonly #admitted = new Set<string>();
-  readonly #openCounts = new Table('timeNs', 'count');
+  private readonly actions = new History<Action>();
+  private readonly open = new Map<string, Action>();
+  private readonly admitted = new Set<string>();
+  private readonly openCounts = new Table('timeNs', 'count');
 
   submitted(session: SessionFold, timeNs: number, submit: ActionSubmit): void {
     const key = keyOf(session, submit.action_id);
     // The same id again is a retry, unless the first was refused (AWP-ACT-010).
-    if (this.#open.has(key) || this.#admitted.has(key)) return;
+    if (this.open.has(key) || this.admitted.has(key)) return;
     const first: ActionStep = {
       state: 'submitted',
       timeNs,
@@ -54,23 +54,23 @@ export class ActionTable {
       statusSeq: 0,
     };
     action.steps.append(timeNs, first);
-    this.#actions.append(timeNs, action);
-    this.#open.set(key, action);
-    this.#openCounts.append({ timeNs, count: this.#open.size });
+    this.actions.append(timeNs, action);
+    this.open.set(key, action);
+    this.openCounts.append({ timeNs, count: this.open.size });
   }
 
   refused(session: SessionFold, timeNs: number, actionId: string, error: RpcError): void {
     const key = keyOf(session, actionId);
-    const action = this.#open.get(key);
-    if (action && !this.#admitted.has(key)) this.#step(action, { state: 'rejected', timeNs, error });
+    const action = this.open.get(key);
+    if (action && !this.admitted.has(key)) this.step(action, { state: 'rejected', timeNs, error });
   }
 
   reported(session: SessionFold, timeNs: number, report: Report): void {
     const key = keyOf(session, report.action_id);
-    const action = this.#open.get(key);
+    const action = this.open.get(key);
     if (!action || report.status_seq <= action.statusSeq) return;
     action.statusSeq = report.status_seq;
-    this.#admitted.add(key);
+    this.admitted.add(key);
 
     const { state, reason, detail, tick, ts_mono_ns, clamped } = report;
     const progress = report.aborted_at_progress ?? report.progress;
@@ -85,52 +85,52 @@ export class ActionTable {
     }
     if (clamped) action.clampedNs = Math.min(action.clampedNs, timeNs);
     if (state !== action.steps.at()?.state)
-      this.#step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
+      this.step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
   }
 
   /** Nothing more will be heard of the actions that a session still had. */
   sessionEnded(session: SessionFold, timeNs: number): void {
-    for (const action of this.#open.values())
-      if (action.session === session) this.#step(action, { state: 'unknown', timeNs });
+    for (const action of this.open.values())
+      if (action.session === session) this.step(action, { state: 'unknown', timeNs });
   }
 
   countAt(cursorNs: number): number {
-    return this.#actions.countUpTo(cursorNs);
+    return this.actions.countUpTo(cursorNs);
   }
 
   openCountAt(cursorNs: number): number {
-    return this.#openCounts.latest('timeNs', cursorNs)?.count ?? 0;
+    return this.openCounts.latest('timeNs', cursorNs)?.count ?? 0;
   }
 
   /** Whether the world reported clamping for the stretch of an action's setpoints that holds `seq`. It never says which. */
   wasClampedAround(submittedNs: number, seq: number): boolean {
-    const clamps = this.#actions.at(submittedNs)?.clamps;
+    const clamps = this.actions.at(submittedNs)?.clamps;
     return seq <= (clamps?.latest('afterSeq', seq - 1)?.lastSeq ?? -1);
   }
 
   /** The nearest submission after (1) or before (−1) a time. */
   neighbour(timeNs: number, direction: 1 | -1): number | undefined {
-    return this.#actions.neighbour(timeNs, direction);
+    return this.actions.neighbour(timeNs, direction);
   }
 
   /** The last `limit` actions submitted by `submittedByNs`, as they stood at the cursor. */
   viewsAt(cursorNs: number, limit: number, submittedByNs = cursorNs): ActionView[] {
-    return this.#actions
+    return this.actions
       .upTo(Math.min(cursorNs, submittedByNs), limit)
-      .map((action) => this.#view(action, cursorNs));
+      .map((action) => this.view(action, cursorNs));
   }
 
   /** The actions that were open at any time from `fromNs` to `toNs`, as they stood at the cursor. */
   viewsDuring(fromNs: number, toNs: number, cursorNs: number): ActionView[] {
-    return this.#actions
+    return this.actions
       .upTo(Math.min(toNs, cursorNs))
       .filter(({ endedNs }) => endedNs >= fromNs)
-      .map((action) => this.#view(action, cursorNs));
+      .map((action) => this.view(action, cursorNs));
   }
 
   /** The times of the records that tell of the actions open at `timeNs`. */
   evidenceAt(timeNs: number): (number | undefined)[] {
-    return this.#actions
+    return this.actions
       .upTo(timeNs)
       .filter(({ endedNs }) => endedNs > timeNs)
       .flatMap(({ steps, progress, clampedNs }) => [
@@ -140,7 +140,7 @@ export class ActionTable {
       ]);
   }
 
-  #view(action: Action, cursorNs: number): ActionView {
+  private view(action: Action, cursorNs: number): ActionView {
     const { submittedNs, session, submit, steps } = action;
     const basis = session.facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
     return {
@@ -155,7 +155,7 @@ export class ActionTable {
     };
   }
 
-  #step(action: Action, partial: Omit<ActionStep, 'plotNs'>, stampNs?: number): void {
+  private step(action: Action, partial: Omit<ActionStep, 'plotNs'>, stampNs?: number): void {
     const { session, steps, submit } = action;
     const { timeNs } = partial;
     const step = {
@@ -166,7 +166,7 @@ export class ActionTable {
     steps.append(timeNs, step);
     if (!hasEnded(step)) return;
     action.endedNs = timeNs;
-    this.#open.delete(keyOf(session, submit.action_id));
-    this.#openCounts.append({ timeNs, count: this.#open.size });
+    this.open.delete(keyOf(session, submit.action_id));
+    this.openCounts.append({ timeNs, count: this.open.size });
   }
 }

@@ -18,13 +18,13 @@ const RECENT_MESSAGES = 4096;
 
 /** Pairs requests with replies. Ids are unique only per sender and connection (AWP-CTL-001). */
 export class Exchanges {
-  readonly #pending = new Map<number, Map<string, PendingRequest & { row: number }>>();
-  readonly #pairs = new Table('timeNs', 'pairNs');
+  private readonly pending = new Map<number, Map<string, PendingRequest & { row: number }>>();
+  private readonly pairs = new Table('timeNs', 'pairNs');
 
   request(record: RecordOf<'message'>, id: RequestId, method: string, params: unknown): PendingRequest {
     const { connection, timeNs, line, undelivered } = record;
-    const pending = this.#pending.get(connection) ?? new Map<string, PendingRequest & { row: number }>();
-    this.#pending.set(connection, pending);
+    const pending = this.pending.get(connection) ?? new Map<string, PendingRequest & { row: number }>();
+    this.pending.set(connection, pending);
     const isFromWorld = senderOf(record) === 'world';
     const key = JSON.stringify([isFromWorld, id]);
     const earlier = pending.get(key);
@@ -38,11 +38,11 @@ export class Exchanges {
       isFromWorld,
       undelivered,
       isAmbiguous,
-      row: this.#pairs.length,
+      row: this.pairs.length,
     };
     pending.delete(key);
     pending.set(key, request);
-    this.#pairs.append({ timeNs, pairNs: Infinity });
+    this.pairs.append({ timeNs, pairNs: Infinity });
     return request;
   }
 
@@ -50,36 +50,36 @@ export class Exchanges {
   reply(record: RecordOf<'message'>, id: RequestId | null): PendingRequest | undefined {
     const { connection, timeNs } = record;
     const key = JSON.stringify([senderOf(record) !== 'world', id]);
-    const pending = this.#pending.get(connection);
+    const pending = this.pending.get(connection);
     const request = pending?.get(key);
     if (!request) return undefined;
     pending?.delete(key);
-    this.#pairs.set(request.row, 'pairNs', timeNs);
-    this.#pairs.append({ timeNs, pairNs: request.timeNs });
+    this.pairs.set(request.row, 'pairNs', timeNs);
+    this.pairs.append({ timeNs, pairNs: request.timeNs });
     return request;
   }
 
   /** A connection's unanswered requests, oldest first. */
   pendingOn(connection: number): Iterable<PendingRequest> {
-    return this.#pending.get(connection)?.values() ?? [];
+    return this.pending.get(connection)?.values() ?? [];
   }
 
   connectionClosed(connection: number): void {
-    this.#pending.delete(connection);
+    this.pending.delete(connection);
   }
 
   /** The recent requests that were still unanswered at a time. */
   unansweredAt(timeNs: number): number[] {
-    const end = this.#pairs.countUpTo('timeNs', timeNs);
+    const end = this.pairs.countUpTo('timeNs', timeNs);
     const times: number[] = [];
     for (let row = Math.max(0, end - RECENT_MESSAGES); row < end; row++)
-      if (this.#pairs.get(row, 'pairNs') > timeNs) times.push(this.#pairs.get(row, 'timeNs'));
+      if (this.pairs.get(row, 'pairNs') > timeNs) times.push(this.pairs.get(row, 'timeNs'));
     return times;
   }
 
   /** The time of the other half of the message at `timeNs`, if it had come by `cursorNs`. */
   pairOf(timeNs: number, cursorNs: number): number | undefined {
-    const row = this.#pairs.latest('timeNs', timeNs);
+    const row = this.pairs.latest('timeNs', timeNs);
     return row?.timeNs === timeNs && row.pairNs <= cursorNs ? row.pairNs : undefined;
   }
 }

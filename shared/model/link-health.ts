@@ -14,27 +14,27 @@ const TELEMETRY_FIELDS = [
 ] as const;
 
 /** One channel's deliveries: its losses exactly, and the rest summed by the second. */
-class ChannelHealth {
+export class ChannelHealth {
   readonly gaps = new Table('timeNs', 'total');
   readonly seconds = new Table('second', 'frames', 'bytes', 'gaps', 'stalenessNs', 'jitterNs');
   /** Each session counts `seq` for itself, and several may be open at once. */
-  readonly #latest = new WeakMap<
+  private readonly latest = new Map<
     SessionFold,
     { channelId: number; connection: number; seq: number; transitNs: number }
   >();
-  #lostTotal = 0;
+  private lostTotal = 0;
 
   add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>): void {
-    const latest = this.#latest.get(session);
+    const latest = this.latest.get(session);
     // `seq` starts afresh with a new grant.
     const previous = latest?.channelId === frame.channel_id ? latest : undefined;
     const lost = framesLost(previous?.seq, frame);
-    if (lost > 0) this.gaps.append({ timeNs, total: (this.#lostTotal += lost) });
+    if (lost > 0) this.gaps.append({ timeNs, total: (this.lostTotal += lost) });
 
     const transitNs = timeNs - (frame.ts_send_ns ?? NaN);
     // A frame that another connection has overtaken leaves no gap behind it (AWP-TRN-012).
     if (!previous || previous.connection === connection || frame.seq > previous.seq)
-      this.#latest.set(session, { channelId: frame.channel_id, connection, seq: frame.seq, transitNs });
+      this.latest.set(session, { channelId: frame.channel_id, connection, seq: frame.seq, transitNs });
 
     const { seconds } = this;
     const second = Math.floor(timeNs / SECOND_NS);
@@ -42,65 +42,63 @@ class ChannelHealth {
       seconds.append({ second, frames: 0, bytes: 0, gaps: 0, stalenessNs: 0, jitterNs: 0 });
     }
     const row = seconds.length - 1;
-    const sum = (column: Parameters<typeof seconds.get>[1], amount: number) =>
-      seconds.set(row, column, seconds.get(row, column) + amount);
-    sum('frames', 1);
-    sum('bytes', frame.payload.length);
-    sum('gaps', lost);
-    sum('stalenessNs', timeNs - session.clock.captureNs(timeNs, frame.ts_mono_ns));
-    sum('jitterNs', Math.abs(transitNs - (previous?.transitNs ?? NaN)) || 0);
+    seconds.add(row, 'frames', 1);
+    seconds.add(row, 'bytes', frame.payload.length);
+    seconds.add(row, 'gaps', lost);
+    seconds.add(row, 'stalenessNs', timeNs - session.clock.captureNs(timeNs, frame.ts_mono_ns));
+    seconds.add(row, 'jitterNs', Math.abs(transitNs - (previous?.transitNs ?? NaN)) || 0);
   }
 }
 
 /** How well a source's links work: round trips, the agent's silences, telemetry and deliveries. */
 export class LinkHealth {
-  readonly #channels = new Map<string, ChannelHealth>();
-  readonly #pongs = new Table('timeNs', 'rttNs', 'offsetNs');
-  readonly #telemetry = new Table('timeNs', ...TELEMETRY_FIELDS);
-  readonly #agentMessages = new Table('timeNs');
+  private readonly channels = new Map<string, ChannelHealth>();
+  private readonly pongs = new Table('timeNs', 'rttNs', 'offsetNs');
+  private readonly reports = new Table('timeNs', ...TELEMETRY_FIELDS);
+  private readonly agentMessages = new Table('timeNs');
 
   frame(channel: string, session: SessionFold, record: RecordOf<'frame'>): void {
-    let health = this.#channels.get(channel);
-    if (!health) this.#channels.set(channel, (health = new ChannelHealth()));
+    let health = this.channels.get(channel);
+    if (!health) this.channels.set(channel, (health = new ChannelHealth()));
     health.add(session, record);
   }
 
   pong(timeNs: number, { rttNs, offsetNs = NaN }: { rttNs: number; offsetNs?: number }): void {
-    this.#pongs.append({ timeNs, rttNs, offsetNs });
+    this.pongs.append({ timeNs, rttNs, offsetNs });
   }
 
   telemetry(timeNs: number, report: Notice<'session.telemetry'>): void {
     const p95 = Object.fromEntries(TELEMETRY_FIELDS.map((field) => [field, report[field]?.p95 ?? NaN]));
-    this.#telemetry.append({ timeNs, ...(p95 as Record<(typeof TELEMETRY_FIELDS)[number], number>) });
+    this.reports.append({ timeNs, ...(p95 as Record<(typeof TELEMETRY_FIELDS)[number], number>) });
   }
 
   /** Notes a request or a notification of the agent's. Pongs do not feed the watchdog (AWP-SAF-003). */
   agentSpoke(timeNs: number): void {
-    this.#agentMessages.append({ timeNs });
+    this.agentMessages.append({ timeNs });
   }
 
   rttAt(cursorNs: number): number | undefined {
-    return this.#pongs.latest('timeNs', cursorNs)?.rttNs;
+    return this.pongs.latest('timeNs', cursorNs)?.rttNs;
   }
 
   gapsAt(channel: string, cursorNs: number): number {
-    return this.#channels.get(channel)?.gaps.latest('timeNs', cursorNs)?.total ?? 0;
+    return this.channels.get(channel)?.gaps.latest('timeNs', cursorNs)?.total ?? 0;
   }
 
   /** The last `count` whole seconds before the cursor. */
   secondsAt(cursorNs: number, count: number): HealthSecond[] {
     const end = Math.floor(cursorNs / SECOND_NS);
     const start = Math.max(0, end - count);
-    return Array.from({ length: end - start }, (_, index) => this.#second(start + index));
+    return Array.from({ length: end - start }, (_, index) => this.second(start + index));
   }
 
-  #second(second: number): HealthSecond {
+  private second(second: number): HealthSecond {
     const timeNs = (second + 1) * SECOND_NS;
     const ifWithin = <Row extends { timeNs: number }>(row: Row | undefined) =>
       row && row.timeNs > timeNs - SECOND_NS ? row : undefined;
-    const pong = ifWithin(this.#pongs.latest('timeNs', timeNs));
-    const telemetry = Object.entries(ifWithin(this.#telemetry.latest('timeNs', timeNs)) ?? {});
-    const channels = [...this.#channels].flatMap(([channel, { seconds }]) => {
+    const pong = ifWithin(this.pongs.latest('timeNs', timeNs));
+    const telemetry = Object.entries(ifWithin(this.reports.latest('timeNs', timeNs)) ?? {});
+    const channels = [...this.channels].flatMap(([channel, { seconds }]) => {
       const row = seconds.latest('second', second);
       if (row?.second !== second) return [];
       const { frames, bytes, gaps } = row;
@@ -115,7 +113,7 @@ export class LinkHealth {
       timeNs,
       rttNs: pong?.rttNs,
       offsetNs: Number.isNaN(pong?.offsetNs) ? undefined : pong?.offsetNs,
-      quietNs: this.#longestQuietNs(timeNs - SECOND_NS, timeNs),
+      quietNs: this.longestQuietNs(timeNs - SECOND_NS, timeNs),
       telemetry: Object.fromEntries(
         telemetry.filter(([field, value]) => field !== 'timeNs' && !Number.isNaN(value)),
       ),
@@ -123,8 +121,8 @@ export class LinkHealth {
     };
   }
 
-  #longestQuietNs(fromNs: number, toNs: number): number | undefined {
-    const messages = this.#agentMessages;
+  private longestQuietNs(fromNs: number, toNs: number): number | undefined {
+    const messages = this.agentMessages;
     const end = messages.countUpTo('timeNs', toNs);
     if (end === 0) return undefined;
     let longestNs = toNs - messages.get(end - 1, 'timeNs');

@@ -5,20 +5,20 @@ import { Table } from './table.ts';
 
 /** Relates one session's clock to the time of its source. */
 export class SessionClock {
-  readonly #isLockstep: boolean;
-  readonly #openedNs: number;
-  readonly #plottedNs: number;
-  readonly #estimate = new ClockOffset();
+  private readonly isLockstep: boolean;
+  private readonly openedNs: number;
+  private readonly plottedNs: number;
+  private readonly estimate = new ClockOffset();
   /** Session clock = source time + offset. In lockstep there is one row for each value of the clock. */
-  readonly #offsets = new Table('timeNs', 'offsetNs');
-  #firstStampNs: number | undefined;
-  #lastStampNs = -1;
+  private readonly offsets = new Table('timeNs', 'offsetNs');
+  private firstStampNs: number | undefined;
+  private lastStampNs = -1;
 
   /** Plot time never goes back, so it is shifted if it would begin before `plottedNs`, where the last session's ended. */
   constructor(mode: TimeModel, openedNs: number, plottedNs: number) {
-    this.#isLockstep = mode === 'lockstep';
-    this.#openedNs = openedNs;
-    this.#plottedNs = plottedNs;
+    this.isLockstep = mode === 'lockstep';
+    this.openedNs = openedNs;
+    this.plottedNs = plottedNs;
   }
 
   /**
@@ -26,60 +26,60 @@ export class SessionClock {
    * first stands in for a ping.
    */
   stamp(timeNs: number, stampNs: number): boolean {
-    const isNews = this.#isLockstep ? stampNs > this.#lastStampNs : this.#offsets.length === 0;
-    if (isNews) this.#offsets.append({ timeNs, offsetNs: stampNs - timeNs });
-    this.#firstStampNs ??= stampNs;
-    this.#lastStampNs = Math.max(this.#lastStampNs, stampNs);
-    return stampNs === this.#lastStampNs;
+    const isNews = this.isLockstep ? stampNs > this.lastStampNs : this.offsets.length === 0;
+    if (isNews) this.offsets.append({ timeNs, offsetNs: stampNs - timeNs });
+    this.firstStampNs ??= stampNs;
+    this.lastStampNs = Math.max(this.lastStampNs, stampNs);
+    return stampNs === this.lastStampNs;
   }
 
   /** Notes one of the agent's pings and returns what it measured. Only its round trip means anything in lockstep. */
   pong(sentNs: number, arrivedNs: number, pong: PingResult): { rttNs: number; offsetNs?: number } {
     const sample = clockSample({ ...pong, origin_ns: sentNs }, arrivedNs);
-    if (this.#isLockstep) return { rttNs: sample.rttNs };
+    if (this.isLockstep) return { rttNs: sample.rttNs };
 
-    this.#estimate.add(sample);
-    const best = this.#estimate.best ?? sample;
+    this.estimate.add(sample);
+    const best = this.estimate.best ?? sample;
     // Following changes within the estimate's own error would only put kinks in plots.
-    const current = this.#offsets.get(this.#offsets.length - 1, 'offsetNs');
+    const current = this.offsets.get(this.offsets.length - 1, 'offsetNs');
     if (!(Math.abs(best.offsetNs - current) <= best.rttNs / 2)) {
-      this.#offsets.append({ timeNs: arrivedNs, offsetNs: best.offsetNs });
+      this.offsets.append({ timeNs: arrivedNs, offsetNs: best.offsetNs });
     }
     return { rttNs: sample.rttNs, offsetNs: best.offsetNs };
   }
 
   /** When something that arrived at `timeNs` with this stamp happened, as a time of the source. */
   captureNs(timeNs: number, stampNs: number): number {
-    if (this.#isLockstep) return timeNs;
-    const offsetNs = this.#offsets.get(this.#offsets.countUpTo('timeNs', timeNs) - 1, 'offsetNs');
+    if (this.isLockstep) return timeNs;
+    const offsetNs = this.offsets.get(this.offsets.countUpTo('timeNs', timeNs) - 1, 'offsetNs');
     return Number.isNaN(offsetNs) ? timeNs : Math.min(timeNs, stampNs - offsetNs);
   }
 
   /** Session clock = source time + this, by the newest estimate. Lockstep has no such relation. */
   get offsetNs(): number | undefined {
-    return this.#isLockstep ? undefined : this.#offsets.latest('timeNs', Infinity)?.offsetNs;
+    return this.isLockstep ? undefined : this.offsets.latest('timeNs', Infinity)?.offsetNs;
   }
 
   /** The session clock at a time of the source, once anything has told of it. */
   readingAt(timeNs: number): number | undefined {
-    const known = this.#offsets.latest('timeNs', timeNs);
-    return known && (this.#isLockstep ? known.timeNs : timeNs) + known.offsetNs;
+    const known = this.offsets.latest('timeNs', timeNs);
+    return known && (this.isLockstep ? known.timeNs : timeNs) + known.offsetNs;
   }
 
   /** The time of the record that the clock's relation at `timeNs` rests on. */
   evidenceAt(timeNs: number): number | undefined {
-    return this.#offsets.latest('timeNs', timeNs)?.timeNs;
+    return this.offsets.latest('timeNs', timeNs)?.timeNs;
   }
 
   /** The place on the plot axis of a time of the source, or of a stamp that arrived then. */
   plotNs(timeNs: number, stampNs?: number): number {
-    if (!this.#isLockstep) {
+    if (!this.isLockstep) {
       const happenedNs = stampNs === undefined ? timeNs : this.captureNs(timeNs, stampNs);
-      return happenedNs + Math.max(0, this.#plottedNs - this.#openedNs);
+      return happenedNs + Math.max(0, this.plottedNs - this.openedNs);
     }
     const clockNs = stampNs ?? this.readingAt(timeNs);
     return clockNs === undefined
-      ? this.#plottedNs
-      : clockNs + Math.max(0, this.#plottedNs - (this.#firstStampNs ?? clockNs));
+      ? this.plottedNs
+      : clockNs + Math.max(0, this.plottedNs - (this.firstStampNs ?? clockNs));
   }
 }

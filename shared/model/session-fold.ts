@@ -36,14 +36,14 @@ export class SessionFold {
   readonly id: string;
   readonly clock: SessionClock;
   readonly greetedNs: number | undefined;
-  readonly #history = new History<SessionFacts>();
+  private readonly history = new History<SessionFacts>();
   /** A row for each change of the tick. */
   readonly ticks = new Table('timeNs', 'tick');
-  #facts: SessionFacts;
-  readonly #channelNames = new Map<number, string>();
-  #noticeSeq = 0;
-  #endedNs = Infinity;
-  #heardNs: number;
+  private newestFacts: SessionFacts;
+  private readonly channelNames = new Map<number, string>();
+  private noticeSeq = 0;
+  private closedNs = Infinity;
+  private heardNs: number;
 
   /** Some logs begin with the result of `session.open`; that then has to stand in for the request. */
   constructor(timeNs: number, plottedNs: number, { request, ready, agent, greetedNs }: Opening) {
@@ -60,9 +60,9 @@ export class SessionFold {
     const mode: TimeModel = asked === 'lockstep' ? asked : 'streaming';
     this.id = ready.session_id;
     this.greetedNs = greetedNs;
-    this.#heardNs = timeNs;
+    this.heardNs = timeNs;
     this.clock = new SessionClock(mode, timeNs, plottedNs);
-    this.#facts = {
+    this.newestFacts = {
       id: this.id,
       openedNs: timeNs,
       agent,
@@ -82,39 +82,39 @@ export class SessionFold {
   }
 
   get facts(): SessionFacts {
-    return this.#facts;
+    return this.newestFacts;
   }
 
   get isOpen(): boolean {
-    return this.#endedNs === Infinity;
+    return this.closedNs === Infinity;
   }
 
   /** Infinity while it is open. */
   get endedNs(): number {
-    return this.#endedNs;
+    return this.closedNs;
   }
 
   /** Its end, or else its latest message or frame: a session whose agent vanished is never seen to end. */
   get lastNs(): number {
-    return this.isOpen ? this.#heardNs : this.#endedNs;
+    return this.isOpen ? this.heardNs : this.closedNs;
   }
 
   hear(timeNs: number): void {
-    this.#heardNs = timeNs;
+    this.heardNs = timeNs;
   }
 
   /** Each time that its facts changed, with what they then were. */
   get changes(): { timeNs: number; facts: SessionFacts }[] {
-    const all = this.#history.upTo(Infinity);
-    return this.#history
+    const all = this.history.upTo(Infinity);
+    return this.history
       .timesUpTo(Infinity)
-      .map((timeNs, index) => ({ timeNs, facts: all[index] ?? this.#facts }));
+      .map((timeNs, index) => ({ timeNs, facts: all[index] ?? this.newestFacts }));
   }
 
   /** The times of the records that its state at `timeNs` rests on. */
   evidenceAt(timeNs: number): (number | undefined)[] {
     return [
-      ...this.#history.timesUpTo(timeNs),
+      ...this.history.timesUpTo(timeNs),
       this.ticks.latest('timeNs', timeNs)?.timeNs,
       this.clock.evidenceAt(timeNs),
     ];
@@ -122,16 +122,16 @@ export class SessionFold {
 
   /** Plot time stops with the session, which leaves its last moments in view. */
   plotNsAt(timeNs: number): number {
-    return this.clock.plotNs(Math.min(timeNs, this.#endedNs));
+    return this.clock.plotNs(Math.min(timeNs, this.closedNs));
   }
 
   end(timeNs: number, state: 'closed' | 'lost'): void {
-    this.#endedNs = timeNs;
+    this.closedNs = timeNs;
     this.change(timeNs, { state });
   }
 
   factsAt(timeNs: number): SessionFacts | undefined {
-    return this.#history.at(timeNs);
+    return this.history.at(timeNs);
   }
 
   tickAt(timeNs: number): number | undefined {
@@ -139,12 +139,12 @@ export class SessionFold {
   }
 
   channelName(channelId: number): string | undefined {
-    return this.#channelNames.get(channelId);
+    return this.channelNames.get(channelId);
   }
 
   change(timeNs: number, change: Partial<SessionFacts>): void {
-    this.#facts = { ...this.#facts, ...change };
-    this.#history.append(timeNs, this.#facts);
+    this.newestFacts = { ...this.newestFacts, ...change };
+    this.history.append(timeNs, this.newestFacts);
   }
 
   /** Applies the result of an open or a resume. */
@@ -154,8 +154,8 @@ export class SessionFold {
       actionTypes: granted.action_types,
       envelopes: granted.envelopes,
       admin: granted.admin ?? [],
-      frameTree: frame_tree ?? this.#facts.frameTree,
-      inSafeState: safe_state ? this.#facts.embodiments : this.#facts.inSafeState,
+      frameTree: frame_tree ?? this.newestFacts.frameTree,
+      inSafeState: safe_state ? this.newestFacts.embodiments : this.newestFacts.inSafeState,
     });
     this.grant(timeNs, granted.channels);
     this.reach(timeNs, tick);
@@ -163,7 +163,7 @@ export class SessionFold {
 
   grant(timeNs: number, channels: ChannelGrant[]): void {
     // Old ids stay, since frames on a stream may trail the result of an unsubscribe.
-    for (const { channel_id, channel } of channels) this.#channelNames.set(channel_id, channel);
+    for (const { channel_id, channel } of channels) this.channelNames.set(channel_id, channel);
     this.change(timeNs, { channels });
   }
 
@@ -174,13 +174,13 @@ export class SessionFold {
 
   /** Whether an event or a state change is new, and not delivered again (AWP-LIF-009). */
   isNews(statusSeq: number): boolean {
-    if (statusSeq <= this.#noticeSeq) return false;
-    this.#noticeSeq = statusSeq;
+    if (statusSeq <= this.noticeSeq) return false;
+    this.noticeSeq = statusSeq;
     return true;
   }
 
   worldEvent(timeNs: number, { event, detail }: WorldEvent): void {
-    const { embodiments, inSafeState } = this.#facts;
+    const { embodiments, inSafeState } = this.newestFacts;
     const concerned = typeof detail?.embodiment === 'string' ? [detail.embodiment] : embodiments;
     const others = (ids: string[]) => ids.filter((id) => !concerned.includes(id));
     const changes: Record<string, Partial<SessionFacts>> = {

@@ -13,47 +13,57 @@ type Row<Column extends string> = Record<Column, number>;
 
 /** Append-only rows of numbers in one typed array: there is no object per row. */
 export class Table<Column extends string> {
-  readonly #columns: readonly Column[];
-  #cells = new Float64Array(64);
-  #length = 0;
+  private readonly columns: readonly Column[];
+  private cells = new Float64Array(8);
+  private rows = 0;
 
   constructor(...columns: Column[]) {
-    this.#columns = columns;
+    this.columns = columns;
   }
 
   get length(): number {
-    return this.#length;
+    return this.rows;
   }
 
   append(row: Row<Column>): void {
-    let at = this.#length++ * this.#columns.length;
-    if (at + this.#columns.length > this.#cells.length) {
-      const grown = new Float64Array(this.#cells.length * 2);
-      grown.set(this.#cells);
-      this.#cells = grown;
+    let at = this.rows++ * this.columns.length;
+    if (at + this.columns.length > this.cells.length) {
+      const grown = new Float64Array(this.cells.length * 2 + this.columns.length);
+      grown.set(this.cells);
+      this.cells = grown;
     }
-    for (const column of this.#columns) this.#cells[at++] = row[column];
+    for (const column of this.columns) this.cells[at++] = row[column];
   }
 
   /** NaN outside the table. */
   get(index: number, column: Column): number {
-    return index < this.#length ? (this.#cells[this.#cell(index, column)] ?? NaN) : NaN;
+    return index < this.rows ? (this.cells[this.cell(index, column)] ?? NaN) : NaN;
   }
 
   set(index: number, column: Column, value: number): void {
-    this.#cells[this.#cell(index, column)] = value;
+    this.cells[this.cell(index, column)] = value;
+  }
+
+  add(index: number, column: Column, amount: number): void {
+    const at = this.cell(index, column);
+    this.cells[at] = (this.cells[at] ?? 0) + amount;
   }
 
   row(index: number): Row<Column> | undefined {
-    if (index < 0 || index >= this.#length) return undefined;
-    return Object.fromEntries(
-      this.#columns.map((column) => [column, this.get(index, column)]),
-    ) as Row<Column>;
+    if (index < 0 || index >= this.rows) return undefined;
+    const row = {} as Row<Column>;
+    let at = index * this.columns.length;
+    for (const column of this.columns) row[column] = this.cells[at++] ?? NaN;
+    return row;
   }
 
   /** How many rows have at most `limit` in an ascending column. */
   countUpTo(column: Column, limit: number): number {
-    return countAtMost(this.#length, (index) => this.get(index, column), limit);
+    const { cells, rows } = this;
+    const [stride, first] = [this.columns.length, this.columns.indexOf(column)];
+    // The fold nearly always asks about the present.
+    if ((cells[(rows - 1) * stride + first] ?? Infinity) <= limit) return rows;
+    return countAtMost(rows, (index) => cells[index * stride + first] ?? NaN, limit);
   }
 
   /** The last row that has at most `limit` in an ascending column. */
@@ -61,7 +71,7 @@ export class Table<Column extends string> {
     return this.row(this.countUpTo(column, limit) - 1);
   }
 
-  #cell(index: number, column: Column): number {
-    return index * this.#columns.length + this.#columns.indexOf(column);
+  private cell(index: number, column: Column): number {
+    return index * this.columns.length + this.columns.indexOf(column);
   }
 }

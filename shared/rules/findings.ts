@@ -29,14 +29,14 @@ export interface FindingGroup extends Finding {
 
 /** A source's findings, grouped. A repeat costs a row of numbers. */
 export class Findings {
-  readonly #groups = new Map<string, { first: FindingGroup; repeats: Table<'timeNs'> }>();
+  private readonly groups = new Map<string, { first: FindingGroup; repeats: Table<'timeNs'> }>();
 
   add({ timeNs, line }: Place, finding: Finding): void {
     const key = [finding.rule, finding.side, finding.title].join('\n');
-    let group = this.#groups.get(key);
+    let group = this.groups.get(key);
     if (!group) {
-      const first = { ...finding, id: this.#groups.size, timeNs, line, count: 1 };
-      this.#groups.set(key, (group = { first, repeats: new Table('timeNs') }));
+      const first = { ...finding, id: this.groups.size, timeNs, line, count: 1 };
+      this.groups.set(key, (group = { first, repeats: new Table('timeNs') }));
     }
     // A request may be found at fault only later, so this is not always the last in time.
     const { repeats } = group;
@@ -50,14 +50,14 @@ export class Findings {
 
   /** In order of their first occurrence. */
   groupsAt(cursorNs: number): FindingGroup[] {
-    return [...this.#groups.values()]
+    return [...this.groups.values()]
       .map(({ first, repeats }) => ({ ...first, count: repeats.countUpTo('timeNs', cursorNs) }))
       .filter(({ count }) => count > 0);
   }
 
   /** The first occurrence of a group after a time. */
   occurrenceAfter(id: number, afterNs: number): number | undefined {
-    const repeats = [...this.#groups.values()][id]?.repeats;
+    const repeats = [...this.groups.values()][id]?.repeats;
     return repeats?.row(repeats.countUpTo('timeNs', afterNs))?.timeNs;
   }
 }

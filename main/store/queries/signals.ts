@@ -4,143 +4,169 @@ import { pointerKeys, valueAt } from '#shared/json.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import type { Track } from '../track.ts';
+import { numberOf, Signal, type Emit } from '../signal.ts';
 import type { Source } from '../source.ts';
 import { startTimeSlice } from '../time-slice.ts';
+import type { Track } from '../track.ts';
+import { columnThinner } from './column-thinner.ts';
 import { viewFrame } from './frames.ts';
-import { columnThinner, numberOf, Signal } from './signal.ts';
 
-const BLOCK_SAMPLES = 1024;
-const CACHED_BLOCKS = 1024; // 16 MiB
+const BLOCK_SAMPLES = 128;
+const CACHED_BLOCK_BYTES = 16 * 1024 * 1024;
 const CACHED_SIGNALS = 256;
+/** A source that is still too short to fill a plot is shown on this much of the axis. */
+const LEAST_WHOLE_SPAN_NS = 1e9;
 const NO_SAMPLES: SignalView = { plotNs: new Float64Array(), values: new Float64Array(), states: [] };
 
-interface Plotted extends SignalRef {
-  keys: string[];
+/** The signals of one channel in a plot. A frame is parsed once for them all. */
+interface Group {
+  channel: string;
   track: Track;
-  signal: Signal;
+  paths: string[];
+  signals: Signal[];
 }
 
-/** Raw samples of one signal; those before `end` are filled. */
+/** Raw samples: a row of the plot time and each signal's value. Those before `end` are filled. */
 interface Block {
-  plotNs: Float64Array;
-  values: Float64Array;
+  rows: Float64Array;
   end: number;
 }
 
-/** Answers plot queries. A signal is read from the store when first asked for, and kept up from then on. */
+type PlotRange = Record<'fromNs' | 'toNs' | 'columns' | 'gapNs', number>;
+
+/** Answers plot queries. A signal that has no summary is read from the store when first asked for. */
 export class Signals {
   readonly #data: Source;
-  readonly #plotted = new LRUCache<string, Plotted>({ max: CACHED_SIGNALS });
-  readonly #blocks = new LRUCache<string, Block>({ max: CACHED_BLOCKS });
+  readonly #unsummarized = new LRUCache<string, Signal>({ max: CACHED_SIGNALS });
+  readonly #blocks = new LRUCache<string, Block>({
+    maxSize: CACHED_BLOCK_BYTES,
+    sizeCalculation: ({ rows }, key) => 200 + key.length + rows.byteLength,
+  });
 
   constructor(data: Source) {
     this.#data = data;
   }
 
   query(
-    { signals, spanNs, toNs: askedToNs, columns }: QueryArgs<'signals'>,
+    { signals: refs, spanNs, toNs: askedToNs, columns, looksAhead }: QueryArgs<'signals'>,
     atNs: number,
   ): QueryResult<'signals'> {
-    const { plotNs, session } = this.#data.fold.momentAt(atNs);
-    const toNs = askedToNs ?? Math.max(plotNs, spanNs);
-    const fromNs = toNs - spanNs;
-    const plotted = signals.map((ref) => this.#find(ref));
-    const isComplete = this.#catchUp(plotted.filter((found) => found !== undefined));
-    const views = plotted.map((found) => {
-      if (!found) return NO_SAMPLES;
-      const rateHz = session?.channels.find(({ channel }) => channel === found.channel)?.rate_hz;
-      const gapNs = Math.max(rateHz ? 5e9 / rateHz : 0, (4 * spanNs) / columns, 5e8);
-      return this.#view(found, atNs, { fromNs, toNs, columns, gapNs });
+    const { fold, endNs } = this.#data;
+    const { plotNs, session } = fold.momentAt(atNs);
+    const shownNs = looksAhead ? Math.max(atNs, endNs) : atNs;
+    const rightNs = askedToNs ?? Math.max(plotNs, spanNs ?? 0);
+    const [fromNs, toNs] = spanNs === undefined ? this.#wholeAxis(shownNs) : [rightNs - spanNs, rightNs];
+    const groups = this.#groupsOf(refs);
+    const isComplete = this.#catchUp(groups);
+    const views = new Map(
+      groups.map((group) => {
+        const rateHz = session?.channels.find(({ channel }) => channel === group.channel)?.rate_hz;
+        const gapNs = Math.max(rateHz ? 5e9 / rateHz : 0, 5e8);
+        return [group.channel, this.#views(group, atNs, shownNs, { fromNs, toNs, columns, gapNs })];
+      }),
+    );
+    const signals = refs.map(({ channel }) => views.get(channel)?.shift() ?? NO_SAMPLES);
+    return { fromNs, toNs, cursorNs: plotNs, signals, isComplete };
+  }
+
+  #wholeAxis(shownNs: number): [fromNs: number, toNs: number] {
+    const { fold, fromNs: heldFromNs } = this.#data;
+    const firstNs = Math.max(heldFromNs, fold.sessions.neighbour(-1, 1) ?? 0);
+    const fromNs = fold.momentAt(firstNs).plotNs;
+    return [fromNs, Math.max(fromNs + LEAST_WHOLE_SPAN_NS, fold.momentAt(shownNs).plotNs)];
+  }
+
+  #groupsOf(refs: SignalRef[]): Group[] {
+    return [...new Set(refs.map(({ channel }) => channel))].flatMap((channel) => {
+      const track = this.#data.store.track(channelTopic(channel));
+      const paths = refs.filter((ref) => ref.channel === channel).map(({ path }) => path);
+      return track ? { channel, track, paths, signals: paths.map((path) => this.#find(track, path)) } : [];
     });
-    return { fromNs, toNs, cursorNs: plotNs, signals: views, isComplete };
   }
 
-  #find({ channel, path }: SignalRef): Plotted | undefined {
-    const key = channel + path;
-    const track = this.#data.store.track(channelTopic(channel));
-    if (track && !this.#plotted.has(key)) {
-      this.#plotted.set(key, {
-        channel,
-        path,
-        keys: pointerKeys(path),
-        track,
-        signal: new Signal(track.firstIndex),
-      });
-    }
-    return this.#plotted.get(key);
+  #find({ topic, firstIndex }: Track, path: string): Signal {
+    const key = JSON.stringify([topic, path]);
+    let signal = this.#data.summaries?.find(topic, path) ?? this.#unsummarized.get(key);
+    if (!signal || signal.end < firstIndex)
+      this.#unsummarized.set(key, (signal = new Signal(pointerKeys(path), firstIndex)));
+    return signal;
   }
 
-  /** Parses each new frame once for all of its channel's signals. */
-  #catchUp(all: Plotted[]): boolean {
+  #catchUp(groups: Group[]): boolean {
     const hasTime = startTimeSlice();
-    for (const track of new Set(all.map((plotted) => plotted.track))) {
-      const group = all.filter((plotted) => plotted.track === track);
-      for (const plotted of group)
-        if (plotted.signal.end < track.firstIndex) plotted.signal = new Signal(track.firstIndex);
-      let index = Math.min(...group.map(({ signal }) => signal.end));
+    for (const { track, signals } of groups) {
+      let index = Math.min(...signals.map(({ end }) => end));
       for (const { plotNs, json } of this.#samples(track, index, track.countUpTo(this.#data.endNs))) {
-        for (const { signal, keys } of group)
-          if (signal.end === index) signal.add(plotNs, valueAt(json, keys));
+        for (const signal of signals)
+          if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys));
         if (++index % 256 === 0 && !hasTime()) return false;
       }
     }
     return true;
   }
 
-  #view(
-    plotted: Plotted,
-    atNs: number,
-    range: Record<'fromNs' | 'toNs' | 'columns' | 'gapNs', number>,
-  ): SignalView {
-    const { channel, track, signal } = plotted;
+  #views(group: Group, atNs: number, shownNs: number, range: PlotRange): SignalView[] {
+    const { channel, track, signals } = group;
     const viewAt = (index: number) => viewFrame(this.#data, channel, track.at(index));
-    const first = Math.max(signal.start, track.firstIndex);
-    const end = Math.max(first, Math.min(signal.end, track.countUpTo(atNs)));
+    const first = track.firstIndex;
+    const end = Math.max(first, track.countUpTo(shownNs));
     const countUpTo = (plotNs: number) =>
       first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs);
     // One sample past each edge lets the line reach it.
     const from = Math.max(first, countUpTo(range.fromNs) - 1);
-    const to = Math.min(end, countUpTo(range.toNs) + 1);
+    const edge = Math.min(end, countUpTo(range.toNs) + 1);
 
-    const thinner = columnThinner((range.toNs - range.fromNs) / range.columns, range.gapNs);
-    let reachedNs = -Infinity;
-    const emitRaw = (start: number, stop: number, emit: typeof thinner.add) => {
-      for (let index = start; index < stop;) {
-        const block = this.#block(plotted, index, stop);
-        do emit(block.plotNs[index % BLOCK_SAMPLES] ?? NaN, block.values[index % BLOCK_SAMPLES] ?? NaN);
-        while (++index < stop && index % BLOCK_SAMPLES > 0);
-      }
-    };
-    // A corrected clock offset can put a sample slightly before the one it follows.
-    signal.sample(from, to, range.columns, emitRaw, (plotNs, value) =>
-      thinner.add((reachedNs = Math.max(reachedNs, plotNs)), value),
-    );
-
-    const last = viewAt(to - 1);
+    const last = viewAt(Math.min(edge, track.countUpTo(atNs)) - 1);
     const newest = last && {
       channel,
       sessionId: last.sessionId,
       ts_mono_ns: last.ts_mono_ns,
       captureNs: last.captureNs,
     };
-    return { ...thinner.finish(), states: signal.statesIn(from, to), newest };
+    const newestJson = last && tryDecodeJson(last.frame.payload);
+
+    return signals.map((signal, column) => {
+      const to = Math.min(edge, signal.end);
+      const columns = signal.columnsFor(to - from, range.columns);
+      const columnNs = (range.toNs - range.fromNs) / columns;
+      const thinner = columnThinner(columnNs, Math.max(range.gapNs, 4 * columnNs));
+      let reachedNs = -Infinity;
+      signal.sample(
+        from,
+        to,
+        columns,
+        (start, stop, emit) => this.#emitRaw(group, column, start, stop, emit),
+        // A corrected clock offset can put a sample slightly before the one it follows.
+        (plotNs, value) => thinner.add((reachedNs = Math.max(reachedNs, plotNs)), value),
+      );
+      const newestValue = last && numberOf(valueAt(newestJson, signal.keys));
+      return { ...thinner.finish(), states: signal.statesIn(from, to), newest, newestValue };
+    });
+  }
+
+  #emitRaw(group: Group, column: number, from: number, to: number, emit: Emit): void {
+    const width = 1 + group.signals.length;
+    for (let index = from; index < to;) {
+      const { rows } = this.#block(group, index, to);
+      do {
+        const at = (index % BLOCK_SAMPLES) * width;
+        emit(rows[at] ?? NaN, rows[at + 1 + column] ?? NaN);
+      } while (++index < to && index % BLOCK_SAMPLES > 0);
+    }
   }
 
   /** The block that holds sample `index`, filled at least up to `stop` or its end. */
-  #block({ channel, path, keys, track }: Plotted, index: number, stop: number): Block {
+  #block({ track, paths, signals }: Group, index: number, stop: number): Block {
     const start = index - (index % BLOCK_SAMPLES);
-    const key = `${start}/${channel}${path}`;
-    const block = this.#blocks.get(key) ?? {
-      plotNs: new Float64Array(BLOCK_SAMPLES),
-      values: new Float64Array(BLOCK_SAMPLES),
-      end: start,
-    };
+    const width = 1 + signals.length;
+    const key = [start, track.topic, ...paths].join('\n');
+    const block = this.#blocks.get(key) ?? { rows: new Float64Array(BLOCK_SAMPLES * width), end: start };
     this.#blocks.set(key, block);
     block.end = Math.max(block.end, track.firstIndex);
     for (const { plotNs, json } of this.#samples(track, block.end, Math.min(stop, start + BLOCK_SAMPLES))) {
-      block.plotNs[block.end - start] = plotNs;
-      block.values[block.end++ - start] = numberOf(valueAt(json, keys));
+      let at = (block.end++ - start) * width;
+      block.rows[at++] = plotNs;
+      for (const { keys } of signals) block.rows[at++] = numberOf(valueAt(json, keys));
     }
     return block;
   }

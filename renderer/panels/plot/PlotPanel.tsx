@@ -17,10 +17,20 @@ import { signalLabel, useSuggestedSignals } from './signals.ts';
 
 const SPANS_NS = [1e9, 5e9, 15e9, 60e9, 300e9, 1800e9];
 const DEFAULT_SPAN_NS = 15e9;
+const WHOLE = 'whole';
 const SHOWN_ACTIONS = 100;
 const READOUT_INTERVAL_MS = 100;
 
+type Span = number | typeof WHOLE;
+
+/** A file is shown whole until the user chooses, and a live source by its last moments. */
+function spanOf(chosen: unknown, isFile: boolean): Span {
+  if (chosen === WHOLE || (typeof chosen === 'number' && chosen > 0)) return chosen;
+  return isFile ? WHOLE : DEFAULT_SPAN_NS;
+}
+
 export default function PlotPanel({ params, setParams }: PanelProps) {
+  const { file } = useSourceInfo();
   const suggested = useSuggestedSignals(params.signals === undefined);
   const signals = params.signals ?? suggested;
   const drop = (event: DragEvent) => {
@@ -39,7 +49,7 @@ export default function PlotPanel({ params, setParams }: PanelProps) {
       ) : (
         <Plot
           signals={signals}
-          spanNs={typeof params.spanNs === 'number' && params.spanNs > 0 ? params.spanNs : DEFAULT_SPAN_NS}
+          span={spanOf(params.spanNs, file !== undefined)}
           onSpan={(spanNs) => setParams({ spanNs })}
           onRemove={(index) => setParams({ signals: signals.toSpliced(index, 1) })}
         />
@@ -62,12 +72,12 @@ function StaleBadge({ channelId }: { channelId: string }) {
 
 interface PlotProps {
   signals: SignalRef[];
-  spanNs: number;
-  onSpan: (spanNs: number) => void;
+  span: Span;
+  onSpan: (span: Span) => void;
   onRemove: (index: number) => void;
 }
 
-function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
+function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
   const { id } = useSourceInfo();
   const isLockstep = useSession()?.mode === 'lockstep';
   const selectedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
@@ -79,7 +89,8 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
   const [chart] = useState(() => new Chart(setZoom, setReadout));
   const mount = useCallback((host: HTMLElement | null) => chart.mount(host), [chart]);
 
-  const args = { signals, spanNs, ...zoom, columns: Math.max(50, size.width) };
+  const reach = span === WHOLE ? { looksAhead: true } : { spanNs: span };
+  const args = { signals, ...reach, ...zoom, columns: Math.max(50, size.width) };
   useWatch(
     [args, size, scheme, selectedNs],
     { on: 'anything', intervalMs: 50 },
@@ -89,7 +100,7 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
         query(id, 'actions', { limit: SHOWN_ACTIONS }, cursor),
       ]);
       if (!isCurrent() || size.width === 0) return false;
-      chart.draw({ ...result, refs: signals, actions, selectedNs, size, scheme });
+      chart.draw({ ...result, refs: signals, actions, selectedNs, size, scheme, looksAhead: span === WHOLE });
       for (const { newest } of result.signals) if (newest) markDrawn(id, newest);
 
       // Numbers that change with every frame cannot be read; a skipped one is made up for by asking again.
@@ -103,9 +114,9 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
   );
 
   const isOneChannel = signals.every(({ channel }) => channel === signals[0]?.channel);
-  const spanOptions = [...new Set([...SPANS_NS, spanNs])].map((ns) => ({
-    value: String(ns),
-    label: `Last ${formatDuration(ns)}`,
+  const spanOptions = [...new Set<Span>([...SPANS_NS, span, WHOLE])].map((option) => ({
+    value: String(option),
+    label: option === WHOLE ? 'Whole length' : `Last ${formatDuration(option)}`,
   }));
   return (
     <>
@@ -129,9 +140,9 @@ function Plot({ signals, spanNs, onSpan, onRemove }: PlotProps) {
         ) : (
           <Select
             label="Time span"
-            value={String(spanNs)}
+            value={String(span)}
             options={spanOptions}
-            onChange={(ns) => onSpan(Number(ns))}
+            onChange={(option) => onSpan(option === WHOLE ? WHOLE : Number(option))}
           />
         )}
       </div>

@@ -1,4 +1,4 @@
-// What a plot draws beside its lines: actions behind them, and text or booleans as bands above them.
+// What a plot draws beside its lines: actions behind them, text or booleans as bands above them, and the cursor.
 import uPlot from 'uplot';
 import { hasEnded } from '#shared/api/queries.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
@@ -62,7 +62,7 @@ const tokenOfLabel = (label: string) =>
     ? 'muted'
     : seriesToken(new TextEncoder().encode(label).reduce((hash, byte) => (hash * 31 + byte) % 9973, 0));
 
-export function drawStateBands(plot: uPlot, { signals, cursorNs }: Picture): void {
+export function drawStateBands(plot: uPlot, { signals, cursorNs, toNs, looksAhead }: Picture): void {
   const banded = signals.filter(({ states }) => states.some(({ label }) => label !== ''));
   banded.forEach(({ states }, band) => {
     const [top, height] = [(4 + band * BAND_PX) * uPlot.pxRatio, (BAND_PX - 2) * uPlot.pxRatio];
@@ -70,7 +70,7 @@ export function drawStateBands(plot: uPlot, { signals, cursorNs }: Picture): voi
       if (label !== '')
         drawBox(plot, {
           fromNs: plotNs,
-          toNs: states[index + 1]?.plotNs ?? cursorNs,
+          toNs: states[index + 1]?.plotNs ?? (looksAhead ? toNs : cursorNs),
           top,
           height,
           token: tokenOfLabel(label),
@@ -79,4 +79,10 @@ export function drawStateBands(plot: uPlot, { signals, cursorNs }: Picture): voi
         });
     });
   });
+}
+
+export function drawCursor(plot: uPlot, { cursorNs, looksAhead }: Picture): void {
+  if (!looksAhead) return;
+  const { top, height } = plot.bbox;
+  drawBox(plot, { fromNs: cursorNs, toNs: cursorNs, top, height, token: 'text', opacity: 0.9, label: '' });
 }

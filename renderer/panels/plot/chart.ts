@@ -4,7 +4,7 @@ import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api
 import { formatNumber } from '#shared/format.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
-import { BAND_PX, drawActionSpans, drawStateBands } from './backdrop.ts';
+import { BAND_PX, drawActionSpans, drawCursor, drawStateBands } from './backdrop.ts';
 import { signalUnit } from './signals.ts';
 
 /** A part of the plot axis. Without `toNs` it ends at the cursor and moves with it. */
@@ -25,6 +25,8 @@ export interface Picture extends QueryResult<'signals'> {
   selectedNs?: number;
   size: { width: number; height: number };
   scheme: string;
+  /** Whether it goes on past the cursor, which is then a line in it. */
+  looksAhead: boolean;
 }
 
 const FONT = '11px "Inter Variable", sans-serif';
@@ -97,9 +99,11 @@ export class Chart {
   readout(): Readout {
     const left = this.#plot?.cursor.left ?? -1;
     const atNs = left >= 0 ? (this.#plot?.posToVal(left, 'x') ?? 0) * 1e9 : undefined;
-    const limitNs = atNs ?? this.#picture?.toNs ?? 0;
-    const values = this.#picture?.signals.map(({ plotNs, values: numbers, states }, index) => {
-      const value = numbers[countAtMost(plotNs.length, (at) => plotNs[at] ?? Infinity, limitNs) - 1];
+    const limitNs = atNs ?? Math.min(this.#picture?.toNs ?? 0, this.#picture?.cursorNs ?? 0);
+    const values = this.#picture?.signals.map(({ plotNs, values: numbers, states, newestValue }, index) => {
+      const drawn = numbers[countAtMost(plotNs.length, (at) => plotNs[at] ?? Infinity, limitNs) - 1];
+      // A column keeps only its extremes, and the sample at the cursor is seldom one of them.
+      const value = atNs === undefined && limitNs === this.#picture?.cursorNs ? newestValue : drawn;
       const ref = this.#picture?.refs[index];
       if (value !== undefined && !Number.isNaN(value))
         return `${formatNumber(value)} ${(ref && signalUnit(ref)) ?? ''}`.trim();
@@ -172,7 +176,7 @@ export class Chart {
         ],
         hooks: {
           drawClear: withPicture(drawActionSpans),
-          draw: withPicture(drawStateBands),
+          draw: [...withPicture(drawStateBands), ...withPicture(drawCursor)],
           setCursor: [({ cursor }) => cursor.event && this.#onReadout(this.readout())],
           setSelect: [(selected) => this.#zoomToSelection(selected)],
         },
@@ -205,7 +209,10 @@ export class Chart {
     const pointerNs = plot.posToVal(event.offsetX, 'x') * 1e9;
     this.#onZoom({
       spanNs,
-      toNs: this.#isPinned ? pointerNs + ((toNs - pointerNs) * spanNs) / (toNs - fromNs) : undefined,
+      toNs:
+        this.#isPinned || this.#picture?.looksAhead
+          ? pointerNs + ((toNs - pointerNs) * spanNs) / (toNs - fromNs)
+          : undefined,
     });
   }
 }

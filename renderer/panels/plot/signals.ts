@@ -3,14 +3,13 @@ import type { SignalRef } from '#shared/api/queries.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import { unitAt } from '#shared/awp/units.ts';
 import { pointerKeys, toPointer } from '#shared/json.ts';
+import { numberPaths } from '#shared/number-paths.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 
 const SUGGESTED_SIGNALS = 6;
 const SUGGESTED_UNITS = 2;
-const SEARCHED_DEPTH = 3;
-const SEARCHED_CHILDREN = 32;
 
 export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
 
@@ -20,18 +19,9 @@ export const signalLabel = ({ path }: SignalRef) =>
     '',
   ) || 'value';
 
-function numberPaths(value: unknown, keys: string[]): string[][] {
-  if (typeof value === 'number') return [keys];
-  if (typeof value !== 'object' || value === null || keys.length >= SEARCHED_DEPTH) return [];
-  const children: [string, unknown][] = Object.entries(
-    Array.isArray(value) ? value.slice(0, SEARCHED_CHILDREN) : value,
-  );
-  return children.slice(0, SEARCHED_CHILDREN).flatMap(([key, child]) => numberPaths(child, [...keys, key]));
-}
-
 /** The first few numbers of a payload, keeping to two units so that each has an axis. Those with a unit come first. */
 function suggest(channel: string, payload: unknown): SignalRef[] {
-  const all = numberPaths(payload, []);
+  const all = numberPaths(payload);
   const units = [...new Set(all.map(unitAt))].filter((unit) => unit !== undefined).slice(0, SUGGESTED_UNITS);
   const chosen = units.length > 0 ? all.filter((keys) => units.includes(unitAt(keys) ?? '')) : all;
   return chosen.slice(0, SUGGESTED_SIGNALS).map((keys) => ({ channel, path: toPointer(keys) }));

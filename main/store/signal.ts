@@ -2,26 +2,36 @@ import type { SignalView } from '#shared/api/queries.ts';
 import { Table } from '#shared/model/table.ts';
 
 /** Samples per bucket at each level of the pyramid. */
-const LEVEL_SAMPLES = [64, 2048, 65_536];
+const LEVEL_SAMPLES = [64, 256, 1024, 4096, 16_384, 65_536, 262_144];
+/** A level that outgrows this is given up, so that a signal takes about 1 MiB however long it runs. */
+const MAX_BUCKETS = 32_000;
+/** More frames than this are not parsed for one picture. */
+const MAX_RAW_SAMPLES = 131_072;
 const MAX_STATES = 500;
 const MAX_LABEL_CHARACTERS = 80;
 
-type Emit = (plotNs: number, value: number) => void;
+export type Emit = (plotNs: number, value: number) => void;
 
 /** The lowest and the highest of some samples, which is all that a plot can show of them in one column. */
-class Extremes {
+export class Extremes {
   minNs = NaN;
   min = NaN;
   maxNs = NaN;
   max = NaN;
 
   add(plotNs: number, value: number): void {
-    if (value < this.min || Number.isNaN(this.min)) [this.minNs, this.min] = [plotNs, value];
-    if (value >= this.max || Number.isNaN(this.max)) [this.maxNs, this.max] = [plotNs, value];
+    if (value < this.min || Number.isNaN(this.min)) {
+      this.minNs = plotNs;
+      this.min = value;
+    }
+    if (value >= this.max || Number.isNaN(this.max)) {
+      this.maxNs = plotNs;
+      this.max = value;
+    }
   }
 }
 
-function emitExtremes({ minNs, min, maxNs, max }: Omit<Extremes, 'add'>, emit: Emit): void {
+export function emitExtremes({ minNs, min, maxNs, max }: Omit<Extremes, 'add'>, emit: Emit): void {
   if (Number.isNaN(minNs)) return;
   if (maxNs < minNs) emit(maxNs, max);
   emit(minNs, min);
@@ -30,24 +40,22 @@ function emitExtremes({ minNs, min, maxNs, max }: Omit<Extremes, 'add'>, emit: E
 
 /** One path of a JSON channel: a min/max pyramid of its numbers, and the changes of its text or booleans. */
 export class Signal {
+  readonly keys: string[];
   /** The channel's frames from `start` up to `end` have been added. */
   readonly start: number;
-  #end: number;
-  readonly #levels = LEVEL_SAMPLES.map((samples) => ({
+  end: number;
+  private readonly levels = LEVEL_SAMPLES.map((samples) => ({
     samples,
     filling: new Extremes(),
     buckets: new Table('minNs', 'min', 'maxNs', 'max'),
   }));
-  readonly #states = new Table('index', 'plotNs', 'label');
-  readonly #labels: string[] = [];
-  #label = '';
+  private readonly states = new Table('index', 'plotNs', 'label');
+  private readonly labels: string[] = [];
+  private label = '';
 
-  constructor(start: number) {
-    this.start = this.#end = start;
-  }
-
-  get end(): number {
-    return this.#end;
+  constructor(keys: string[], start: number) {
+    this.keys = keys;
+    this.start = this.end = start;
   }
 
   add(plotNs: number, value: unknown): void {
@@ -55,16 +63,24 @@ export class Signal {
       typeof value === 'string' || typeof value === 'boolean'
         ? String(value).slice(0, MAX_LABEL_CHARACTERS)
         : '';
-    if (label !== this.#label)
-      this.#states.append({ index: this.#end, plotNs, label: this.#labels.push((this.#label = label)) - 1 });
+    if (label !== this.label)
+      this.states.append({ index: this.end, plotNs, label: this.labels.push((this.label = label)) - 1 });
 
-    const added = ++this.#end - this.start;
-    for (const level of this.#levels) {
-      level.filling.add(plotNs, numberOf(value));
-      if (added % level.samples > 0) continue;
+    const added = ++this.end - this.start;
+    this.levels[0]?.filling.add(plotNs, numberOf(value));
+    for (let number = 0, level; (level = this.levels[number]) && added % level.samples === 0; number++) {
+      const above = this.levels[number + 1]?.filling;
+      emitExtremes(level.filling, (atNs, extreme) => above?.add(atNs, extreme));
       level.buckets.append(level.filling);
       level.filling = new Extremes();
     }
+    if ((this.levels[0]?.buckets.length ?? 0) >= MAX_BUCKETS && this.levels.length > 1) this.levels.shift();
+  }
+
+  /** How many of `columns` it can fill from so many frames: fewer, where the level that they need is gone. */
+  columnsFor(frames: number, columns: number): number {
+    const buckets = Math.floor(frames / (this.levels[0]?.samples ?? 1));
+    return frames > MAX_RAW_SAMPLES ? Math.max(1, Math.min(columns, buckets)) : columns;
   }
 
   /** Emits frames `[from, to)` from the coarsest buckets that still give each column its own. */
@@ -75,7 +91,7 @@ export class Signal {
     emitRaw: (from: number, to: number, emit: Emit) => void,
     emit: Emit,
   ): void {
-    const usable = this.#levels.filter(({ samples }) => samples <= (to - from) / columns).reverse();
+    const usable = this.levels.filter(({ samples }) => samples <= (to - from) / columns).reverse();
     const finest = usable.at(-1)?.samples ?? Infinity;
     for (let index = from; index < to;) {
       const offset = index - this.start;
@@ -89,46 +105,16 @@ export class Signal {
   }
 
   statesIn(from: number, to: number): SignalView['states'] {
-    const states = this.#states;
+    const { states } = this;
     const end = states.countUpTo('index', to - 1);
     const start = Math.max(0, states.countUpTo('index', from) - 1);
     const stride = Math.ceil((end - start) / MAX_STATES);
     return Array.from({ length: Math.ceil((end - start) / stride) || 0 }, (_, step) => {
       const row = end - 1 - step * stride;
-      return { plotNs: states.get(row, 'plotNs'), label: this.#labels[states.get(row, 'label')] ?? '' };
+      return { plotNs: states.get(row, 'plotNs'), label: this.labels[states.get(row, 'label')] ?? '' };
     }).reverse();
   }
 }
 
 export const numberOf = (value: unknown): number =>
   typeof value === 'number' && Number.isFinite(value) ? value : NaN;
-
-/** Keeps the extremes of each column of a plot, so that a one-sample spike survives any zoom. */
-export function columnThinner(columnNs: number, gapNs: number) {
-  const plotNs: number[] = [];
-  const values: number[] = [];
-  const keep: Emit = (atNs, value) => {
-    plotNs.push(atNs);
-    values.push(value);
-  };
-  let column = NaN;
-  let extremes = new Extremes();
-  let previousNs = NaN;
-
-  const add: Emit = (atNs, value) => {
-    // Columns are fixed on the axis, so a scrolling plot does not shimmer.
-    if (Math.floor(atNs / columnNs) !== column) {
-      emitExtremes(extremes, keep);
-      if (atNs - previousNs > gapNs) keep((atNs + previousNs) / 2, NaN);
-      column = Math.floor(atNs / columnNs);
-      extremes = new Extremes();
-    }
-    extremes.add(atNs, value);
-    previousNs = atNs;
-  };
-  const finish = () => {
-    emitExtremes(extremes, keep);
-    return { plotNs: Float64Array.from(plotNs), values: Float64Array.from(values) };
-  };
-  return { add, finish };
-}

@@ -1,0 +1,11 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { LogConverter, type LogPlace, type StoreBatch } from '#main/formats/log-converter.ts';
+import { threadCarrier } from '#main/thread-carrier.ts';
+import { connectRpc, type Remote } from '#shared/api/rpc.ts';
+
+if (!parentPort) throw new Error('This runs only as a worker');
+const converter = new LogConverter(workerData as LogPlace, (...args) => file.store(...args));
+const file: Remote<{ store: StoreBatch }> = connectRpc(
+  { read: (isFinal: boolean) => converter.read(isFinal) },
+  threadCarrier(parentPort),
+);

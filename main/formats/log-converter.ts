@@ -1,0 +1,101 @@
+import { createReadStream } from 'node:fs';
+import { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import type { Integrity } from '#shared/api/recordings.ts';
+import { messageOf } from '#shared/problem.ts';
+import type { LogFormat } from '#shared/records.ts';
+import { BatchBuilder } from '../store/batch.ts';
+import { LogReader } from './log-reader.ts';
+
+const READ_BYTES = 256 * 1024;
+/** Gzip can expand a thousandfold. */
+const GZIP_READ_BYTES = 16 * 1024;
+const MAX_UNSTORED_BATCHES = 8;
+
+export interface LogPlace {
+  path: string;
+  isGzipped: boolean;
+}
+
+/** What is known of a log so far. */
+export interface LogProgress {
+  readBytes: number;
+  format: LogFormat | undefined;
+  fingerprint: string;
+  integrity: Integrity;
+}
+
+/** Takes the records of the lines read since the last call. If it rejects, so does the reading. */
+export type StoreBatch = (progress: LogProgress, batch: Uint8Array<ArrayBuffer>) => Promise<void>;
+
+/** Turns a log file into batches of records. It needs no store, so it can have a thread of its own. */
+export class LogConverter {
+  readonly #place: LogPlace;
+  readonly #store: StoreBatch;
+  readonly #batch = new BatchBuilder();
+  readonly #reader = new LogReader((timeNs, entry) => this.#batch.add(timeNs, entry));
+  readonly #unstored: Promise<void>[] = [];
+  readonly #losses: string[] = [];
+  #readBytes = 0;
+
+  constructor(place: LogPlace, store: StoreBatch) {
+    [this.#place, this.#store] = [place, store];
+  }
+
+  /** Reads to the end. Unless `isFinal`, it may be called again to read what has been added. */
+  async read(isFinal: boolean): Promise<void> {
+    const { path, isGzipped } = this.#place;
+    const highWaterMark = isGzipped ? GZIP_READ_BYTES : READ_BYTES;
+    const chunks = this.#paced(createReadStream(path, { start: this.#readBytes, highWaterMark }));
+    if (isGzipped) await this.#unzip(chunks);
+    else for await (const chunk of chunks) this.#reader.push(chunk);
+    this.#reader.reachEnd(isFinal || isGzipped);
+    this.#handOver();
+    await Promise.all(this.#unstored.splice(0));
+  }
+
+  async *#paced(file: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of file) {
+      yield chunk;
+      this.#readBytes += chunk.length;
+      this.#handOver();
+      await Promise.all(this.#unstored.splice(0, this.#unstored.length - MAX_UNSTORED_BATCHES));
+    }
+  }
+
+  #handOver(): void {
+    const { format, fingerprint, integrity } = this.#reader;
+    const losses = [...this.#losses, ...integrity.losses];
+    const isComplete = integrity.isComplete && this.#losses.length === 0;
+    const progress = {
+      readBytes: this.#readBytes,
+      format,
+      fingerprint,
+      integrity: { ...integrity, losses, isComplete },
+    };
+    const stored = this.#store(progress, this.#batch.take());
+    // Its failure is met when its turn comes.
+    stored.catch(() => undefined);
+    this.#unstored.push(stored);
+  }
+
+  /** Output is taken as it comes, since a stream that fails discards what it has buffered. */
+  async #unzip(chunks: AsyncIterable<Buffer>): Promise<void> {
+    const lines = new Writable({
+      highWaterMark: Number.MAX_SAFE_INTEGER,
+      write: (chunk: Buffer, _, done) => {
+        try {
+          this.#reader.push(chunk);
+          done();
+        } catch (error) {
+          done(error as Error);
+        }
+      },
+    });
+    await pipeline(chunks, createGunzip({ chunkSize: READ_BYTES }), lines).catch((error: unknown) => {
+      if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
+      this.#losses.push(`The gzip data is cut short or damaged (${messageOf(error)}).`);
+    });
+  }
+}
