@@ -1,16 +1,59 @@
-/** Deeper values are refused, since every recursive reader of them would overflow its stack. */
-export const MAX_JSON_DEPTH = 128;
+import { inFigures, LimitError, LIMITS } from './limits.ts';
+
+const [QUOTE, COMMA, BACKSLASH] = [0x22, 0x2c, 0x5c];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** `JSON.parse`, which also throws on a value nested deeper than `MAX_JSON_DEPTH`. */
-export function parseJson(text: string): unknown {
-  const value: unknown = JSON.parse(text);
-  if (text.length > 2 * MAX_JSON_DEPTH && nestsDeeperThan(value, MAX_JSON_DEPTH)) {
-    throw new RangeError(`JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
+const tooDeep = () => new LimitError(`JSON is nested more than ${LIMITS.jsonDepth} levels deep`);
+
+/** `JSON.parse`, which also throws a `LimitError` on JSON that is too deep or holds too many values. */
+export function parseJson(text: string, maxValues: number = LIMITS.messageValues): unknown {
+  if (text.length > maxValues) {
+    requireWithinLimits(text, maxValues);
+    return JSON.parse(text);
   }
+  const value: unknown = JSON.parse(text);
+  if (text.length > 2 * LIMITS.jsonDepth && nestsDeeperThan(value, LIMITS.jsonDepth)) throw tooDeep();
   return value;
+}
+
+/** Judges text before it is parsed, since parsing cannot be stopped and takes many times the text's memory. */
+function requireWithinLimits(text: string, maxValues: number): void {
+  let [values, depth] = [0, 0];
+  for (let at = 0; at < text.length && values <= maxValues; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      // An escaped quote costs a search of its own, and so counts as a value.
+      while ((at = text.indexOf('"', at + 1)) > 0 && isEscaped(text, at) && ++values <= maxValues);
+      if (at < 0) return;
+    } else if (code === COMMA) {
+      values++;
+    } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+      values++;
+      if (++depth > LIMITS.jsonDepth) throw tooDeep();
+    } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
+      depth--;
+    }
+  }
+  if (values > maxValues) throw new LimitError(`JSON holds more than ${inFigures(maxValues)} values`);
+}
+
+/** Whether the character at a place in JSON text follows a backslash that is not itself escaped. */
+export function isEscaped(text: string, at: number): boolean {
+  let before = at - 1;
+  while (text.charCodeAt(before) === BACKSLASH) before--;
+  return (at - before) % 2 === 0;
+}
+
+/** How many values a parsed one consists of, itself included. The count stops soon after `most`. */
+export function countValues(value: unknown, most: number): number {
+  let count = 1;
+  if (typeof value !== 'object' || value === null) return count;
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  for (const child of children) if ((count += countValues(child, most - count)) > most) break;
+  return count;
 }
 
 function nestsDeeperThan(value: unknown, levels: number): boolean {

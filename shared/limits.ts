@@ -5,6 +5,8 @@ export const MIB = 1024 * 1024;
 export const LIMITS = {
   /** Room for a frame of `frameBytes` in base64. */
   messageBytes: 32 * MIB,
+  /** A message other than a frame is also searched for secrets, and stored as text. */
+  nonFrameBytes: 8 * MIB,
   /** Parsing takes time by the value, and a message is parsed on the thread that sends heartbeats. */
   messageValues: 200_000,
   /** Unless the stream's endpoint declares more. */
@@ -21,6 +23,7 @@ export const LIMITS = {
   logLineBytes: 64 * MIB,
   /** A chunk of a recording. They are never compressed, so this is also its size in memory. */
   chunkBytes: 1024 * MIB,
+  scriptBytes: 8 * MIB,
 
   imageSide: 16_384,
   imagePixels: 64 * 1024 * 1024,
@@ -29,10 +32,12 @@ export const LIMITS = {
   /** One schema, with the manifest's `$defs`. */
   schemaValues: 20_000,
   /** What one schema compiles to: its keywords, subschemas and patterns. */
-  schemaParts: 2000,
+  schemaParts: 1000,
   manifestSchemaParts: 100_000,
   /** Checking one value against one schema. */
-  validationSteps: 1_000_000,
+  validationSteps: 250_000,
+  /** Checking one against the protocol's, which for a manifest takes in all of its schemas. */
+  protocolValidationSteps: 2_000_000,
   listedViolations: 100,
 } as const;
 

@@ -1,4 +1,5 @@
-import { isObject, pointerKeys, toPointer, valueAt } from './json.ts';
+import { pointerKeys, toPointer } from './json.ts';
+import { LIMITS } from './limits.ts';
 
 const TOKEN_KEYS = ['session_token', 'transfer_token', 'snapshot_token'];
 
@@ -6,6 +7,33 @@ const isRedacted = (value: unknown) => typeof value === 'string' && /^\[redacted
 
 /** A cheap test of raw text: false means that `redactMessage` would find no token in it. */
 export const mayHoldToken = (text: string) => text.includes('_token') || text.includes('\\u');
+
+/** Paths as a tree of their keys, so that a message costs the same however many a manifest lists. */
+interface PathTree {
+  isEnd?: boolean;
+  next: Map<string, PathTree>;
+}
+
+const trees = new WeakMap<readonly string[], PathTree>();
+
+/** A manifest's `redact_paths`, as they stand in a message. */
+function treeOf(redactPaths: readonly string[]): PathTree {
+  const known = trees.get(redactPaths);
+  if (known) return known;
+  const body: PathTree = { next: new Map() };
+  for (const path of redactPaths) {
+    let node = body;
+    for (const key of pointerKeys(path).slice(0, LIMITS.jsonDepth)) {
+      const child = node.next.get(key) ?? { next: new Map() };
+      node.next.set(key, child);
+      node = child;
+    }
+    node.isEnd = true;
+  }
+  const tree = { next: new Map(['params', 'result'].map((root) => [root, body])) };
+  trees.set(redactPaths, tree);
+  return tree;
+}
 
 /**
  * Replaces, in place, the tokens of a parsed message at any depth and the values at the manifest's
@@ -17,28 +45,25 @@ export function redactMessage(
   tag: (secret: unknown, isToken: boolean) => string,
 ): string[] {
   const redacted: string[] = [];
-  const replace = (keys: string[]) => {
-    const secret = valueAt(message, keys);
-    const [last] = keys.slice(-1);
-    if (secret === undefined || last === undefined || isRedacted(secret)) return;
-    (valueAt(message, keys.slice(0, -1)) as Record<string, unknown>)[last] = tag(
-      secret,
-      TOKEN_KEYS.includes(last),
-    );
-    redacted.push(toPointer(keys));
-  };
-  const visit = (value: unknown, keys: string[]) => {
-    if (!isObject(value) && !Array.isArray(value)) return;
-    for (const [key, child] of Object.entries(value)) {
+  const keys: string[] = [];
+  const visit = (value: unknown, node: PathTree | undefined) => {
+    if (typeof value !== 'object' || value === null) return;
+    const holder = value as Record<string, unknown>;
+    for (const key of Object.keys(holder)) {
+      const [child, childNode] = [holder[key], node?.next.get(key)];
+      const isTokenKey = TOKEN_KEYS.includes(key);
+      keys.push(key);
       // A schema may describe a field of such a name; only text is a token.
-      if (TOKEN_KEYS.includes(key) && typeof child === 'string') replace([...keys, key]);
-      else if (typeof child === 'object') visit(child, [...keys, key]);
+      if (!childNode?.isEnd && !(isTokenKey && typeof child === 'string')) {
+        visit(child, childNode);
+      } else if (!isRedacted(child)) {
+        holder[key] = tag(child, isTokenKey);
+        redacted.push(toPointer(keys));
+      }
+      keys.pop();
     }
   };
-
-  for (const path of redactPaths)
-    for (const root of ['params', 'result']) replace([root, ...pointerKeys(path)]);
-  visit(message, []);
+  visit(message, treeOf(redactPaths));
   return redacted;
 }
 

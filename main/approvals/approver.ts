@@ -1,6 +1,7 @@
 import type { ApproverStatus } from '#shared/api/approvals.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
-import { checkManifest } from '#shared/awp/manifest-check.ts';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { checkManifestInTurns } from '#shared/awp/manifest-check.ts';
 import type { Notice, Params } from '#shared/awp/methods.ts';
 import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -140,7 +141,7 @@ export class Approver {
   async #serve(access: WorldAccess): Promise<void> {
     const { clock, wallMs } = this.#options;
     const { connection, result } = await initialize(access, STANDARD_MODALITIES, this.#life.signal);
-    const checked = checkManifest(result);
+    const checked = await checkManifestInTurns(result, nextTurn);
     if (!('manifest' in checked) || this.#life.signal.aborted) {
       await connection.close();
       const violations = 'violations' in checked ? checked.violations : undefined;

@@ -1,20 +1,33 @@
 import { parseJson, valueAt } from '#shared/json.ts';
+import { LimitError } from '#shared/limits.ts';
 import type { Entry } from '#shared/records.ts';
 import { mayHoldToken, redactMessage } from '#shared/redaction.ts';
 import { redactionTag } from '../redaction-tag.ts';
 
 /** A shorter secret, such as `dev`, would match ordinary words. It is still redacted under a token's key. */
 const MIN_SEARCHED_CHARACTERS = 8;
+/** Every message is searched for each, so of a flood of tokens only the first and the newest are kept. */
+const FIRST_SECRETS = 32;
+const NEWEST_SECRETS = 96;
 const TOKEN_IN_BROKEN_JSON = /("(?:session|transfer|snapshot)_token"\s*:\s*")([^"]*)/g;
+
+function mentions(value: unknown, secret: string): boolean {
+  if (typeof value === 'string') return value.includes(secret);
+  return (
+    typeof value === 'object' && value !== null && Object.values(value).some((part) => mentions(part, secret))
+  );
+}
 
 /** Takes credentials out of entries before they are stored. */
 export class Redactor {
-  readonly #secrets = new Set<string>();
+  readonly #secrets: string[] = [];
   #paths: readonly string[] = [];
 
   /** A world may echo a credential anywhere, as in the detail of an error. */
   protect(secret: unknown): void {
-    if (typeof secret === 'string' && secret.length >= MIN_SEARCHED_CHARACTERS) this.#secrets.add(secret);
+    if (typeof secret !== 'string' || secret.length < MIN_SEARCHED_CHARACTERS) return;
+    if (this.#secrets.includes(secret)) return;
+    if (this.#secrets.push(secret) > FIRST_SECRETS + NEWEST_SECRETS) this.#secrets.splice(FIRST_SECRETS, 1);
   }
 
   redact(entry: Entry): Entry {
@@ -25,11 +38,11 @@ export class Redactor {
 
   /** Replaces known secrets in every string of a JSON value. */
   scrub<Value>(value: Value): Value {
-    const json = JSON.stringify(value);
-    const found = [...this.#secrets].filter((secret) => json.includes(JSON.stringify(secret).slice(1, -1)));
+    const found = this.#secrets.filter((secret) => mentions(value, secret));
     if (found.length === 0) return value;
     const clean = (text: string) =>
       found.reduce((rest, secret) => rest.replaceAll(secret, redactionTag(secret)), text);
+    const json = JSON.stringify(value);
     return JSON.parse(json, (_, part: unknown) => (typeof part === 'string' ? clean(part) : part)) as Value;
   }
 
@@ -38,7 +51,10 @@ export class Redactor {
     let message: unknown;
     try {
       message = parseJson(text);
-    } catch {
+    } catch (error) {
+      // Its paths cannot be found, so none of it is kept.
+      if (error instanceof LimitError && this.#paths.length > 0)
+        return { text: JSON.stringify(redactionTag(text)), redacted: [''] };
       return {
         text: text.replace(
           TOKEN_IN_BROKEN_JSON,

@@ -4,6 +4,7 @@ import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
 import { isObject } from '#shared/json.ts';
+import { LimitError } from '#shared/limits.ts';
 import type { Violation } from '#shared/problem.ts';
 import type { Action } from './action.ts';
 import type { Approvals } from './approvals.ts';
@@ -53,7 +54,7 @@ export class Admission {
       throw new Refusal('AWP_ESTOP_ACTIVE', 'Nothing is admitted until it is released.');
     if (preempt && !preemptionPolicies(type).includes(preempt))
       throw new Refusal('AWP_PARAMS_INVALID', `${type.type} does not offer the policy ${preempt}.`);
-    refuseViolations('AWP_PARAMS_INVALID', this.#checkParams.get(type.type)?.(params) ?? []);
+    refuseViolations('AWP_PARAMS_INVALID', this.#violationsOf(type.type, params));
     const staleness = session.actions.staleness(submission);
     if (staleness !== undefined) throw new Refusal('AWP_STALE_INTENT', staleness);
     const intent = { embodiment, type: type.type, params };
@@ -69,5 +70,14 @@ export class Admission {
     if (basis_ts_mono_ns !== undefined)
       session.telemetry?.add('observation_to_action_ns', receivedNs - basis_ts_mono_ns);
     return action;
+  }
+
+  #violationsOf(type: string, params: unknown): Violation[] {
+    try {
+      return this.#checkParams.get(type)?.(params) ?? [];
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      return [{ path: '', message: `is too large: ${error.message}` }];
+    }
   }
 }

@@ -111,7 +111,13 @@ export class Approvals {
     try {
       const check = foreignSchemaCompiler()(predicate);
       check(intent.params); // A schema that refers to itself without end compiles, and fails only here.
-      const covers = (params: unknown) => check(params).length === 0;
+      const covers = (params: unknown) => {
+        try {
+          return check(params).length === 0;
+        } catch {
+          return false; // What is too costly to check needs an approval of its own.
+        }
+      };
       return { approvalId: approval_id, type, expiresNs: standing.expires_at_ns, covers };
     } catch (error) {
       throw refusal(`The predicate is not a usable schema: ${messageOf(error)}`);

@@ -5,7 +5,8 @@ import type { SessionOpen } from '#shared/awp/schemas/session.ts';
 import { declined } from '#shared/problem.ts';
 
 export function requireOffered(what: string, names: string[], offered: string[]): void {
-  const unknown = names.find((name) => !offered.includes(name));
+  const known = new Set(offered);
+  const unknown = names.find((name) => !known.has(name));
   if (unknown === undefined) return;
   const advice = offered.length > 0 ? `Choose from: ${offered.join(', ')}.` : undefined;
   throw declined(`The world has no ${what} “${unknown}”`, { advice });

@@ -13,11 +13,12 @@ import {
   type Result,
 } from '#shared/awp/methods.ts';
 import { conforms, violations } from '#shared/awp/validation.ts';
-import { isObject, MAX_JSON_DEPTH, parseJson } from '#shared/json.ts';
+import { isObject, parseJson } from '#shared/json.ts';
+import { LimitError, LIMITS } from '#shared/limits.ts';
 import { declined, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
-import { readInlineFrame } from '../inline-frames.ts';
+import { readInlineFrame, splitInlineFrame } from '../inline-frames.ts';
 import { notAwp } from './dial-problems.ts';
-import { Disconnected, INTEGER_RANGE } from './failures.ts';
+import { Disconnected, INTEGER_RANGE, pastLimit, tooManyBytes } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { PendingRequests } from './pending-requests.ts';
 import { clampIntegers, INTEGER_TOLERATED } from './probe.ts';
@@ -42,15 +43,24 @@ const schemaFault = (what: string, found: Violation[]): Problem => ({
   advice: 'This is a fault in the world. Look at the message in the Wire view.',
 });
 
-function readMessage(text: string, isBinary: boolean): { message: RpcMessage; value?: unknown } {
+interface Reading {
+  message: RpcMessage;
+  value?: unknown;
+  /** The limit that kept it from being read. */
+  excess?: Problem;
+}
+
+function readMessage(text: string, isBinary: boolean): Reading {
   const invalid = (reason: string) => ({ message: { type: 'invalid', reason } as const });
   if (isBinary) return invalid('binary, where AWP requires text (AWP-TRN-001)');
   try {
     const value = parseJson(text);
     return { message: classifyMessage(value), value };
   } catch (error) {
+    if (error instanceof LimitError)
+      return { ...invalid('past a limit'), excess: pastLimit('message', `Its ${error.message}.`) };
     // The parser's own message quotes the text, which may hold a token.
-    return invalid(error instanceof RangeError ? `nested over ${MAX_JSON_DEPTH} levels deep` : 'not JSON');
+    return invalid('not JSON');
   }
 }
 
@@ -75,12 +85,15 @@ export class ControlConnection {
     this.#clock = clock;
     this.#pending = new PendingRequests(clock, bearer);
     this.lastHeardNs = clock.nowNs();
-    socket.listen((data, isBinary) => this.#receive(data.toString(), isBinary));
-    socket.signal.addEventListener('abort', () =>
-      this.#pending.failAll((method) =>
-        this.fault ? new ProblemError(this.fault) : new Disconnected(method),
-      ),
+    socket.listen((data, isBinary) =>
+      data.length > LIMITS.nonFrameBytes
+        ? this.#receiveLarge(data, isBinary)
+        : this.#receive(data.toString(), isBinary),
     );
+    socket.signal.addEventListener('abort', () => {
+      const problem = this.fault ?? (this.#hasAnswered ? undefined : socket.excess);
+      this.#pending.failAll((method) => (problem ? new ProblemError(problem) : new Disconnected(method)));
+    });
   }
 
   async request<Method extends RequestMethod>(
@@ -160,20 +173,31 @@ export class ControlConnection {
     if (isOpen) this.socket.send(text);
   }
 
-  #receive(text: string, isBinary: boolean): void {
+  /** Only a frame may be this large, and its payload is never parsed as JSON. */
+  #receiveLarge(data: Buffer, isBinary: boolean): void {
+    this.lastHeardNs = this.#clock.nowNs();
+    const parts = isBinary ? undefined : splitInlineFrame(data);
+    if (parts) this.#receive(parts.envelope, false, parts.payload);
+    else this.#noteExcess(pastLimit('message', tooManyBytes(data.length, LIMITS.nonFrameBytes)));
+  }
+
+  #receive(text: string, isBinary: boolean, payload?: Uint8Array): void {
     const receivedNs = (this.lastHeardNs = this.#clock.nowNs());
-    const { message, value } = readMessage(text, isBinary);
+    const { message, value, excess } = readMessage(text, isBinary);
     const isOutOfRange = exceedsIntegerRange(text, value);
     const inline = isOutOfRange ? undefined : readInlineFrame(message);
     const origin = { connection: this.socket.id, author: 'world' } as const;
 
     if (inline && 'frame' in inline) {
+      if (payload) inline.frame.payload = payload;
       if (this.listener) this.listener.frame(inline.frame, this.socket.id);
       else this.#journal.record({ kind: 'frame', binding: 'inline', frame: inline.frame, ...origin });
       return;
     }
     this.#journal.record({ kind: 'message', text, ...origin });
-    if (inline) {
+    if (excess) {
+      this.#noteExcess(excess);
+    } else if (inline) {
       this.#journal.malformedFrame(inline.malformed, this.socket.id);
     } else if (isOutOfRange && this.toleratesInteger()) {
       this.#dispatch(classifyMessage(clampIntegers(text)), receivedNs);
@@ -221,6 +245,11 @@ export class ControlConnection {
     if (wasAwaited || this.fault) return;
     const title = 'The world sent a response that no request was waiting for';
     this.#journal.notice({ kind: 'protocol-error', title }, this.socket.id);
+  }
+
+  #noteExcess(problem: Problem): void {
+    this.#journal.notice(problem, this.socket.id);
+    if (!this.#hasAnswered) this.#pending.failAll(() => new ProblemError(problem));
   }
 
   #noteInvalid(reason: string): void {

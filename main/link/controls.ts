@@ -17,13 +17,17 @@ export type News =
   | { kind: 'event'; event: string }
   | { kind: 'lost'; what: 'stream' | 'control' | 'lease' | 'session' };
 
+/** A frame on a stream may overtake the grant of its channel, so a few unknown ids are kept too. */
+const UNGRANTED_CHANNELS = 16;
+
 /** A session as one who drives it needs it. Nothing here renews the lease, or waits for a reconnect. */
 export class Controls {
   readonly #session: Session;
   readonly #access: WorldAccess;
   readonly #offsetNs: () => number | undefined;
   readonly #watchers = new Set<(news: News) => void>();
-  readonly #latest = new Map<number, Frame>();
+  readonly #latest = new Map<number, Frame | undefined>();
+  #latestRoom = 0;
   readonly #lastSent = new Map<number, { seq: number; stampNs: number; connection: number }>();
   #control: Socket | undefined;
   #stream: { socket: Socket; channels: number[] | undefined } | undefined;
@@ -134,7 +138,13 @@ export class Controls {
   }
 
   received(frame: Frame): void {
-    this.#latest.set(frame.channel_id, frame);
+    if (this.#latest.size < this.#latestRoom || this.#latest.has(frame.channel_id))
+      this.#latest.set(frame.channel_id, frame);
+  }
+
+  regrant(channels: ChannelGrant[]): void {
+    for (const { channel_id } of channels) this.#latest.set(channel_id, this.#latest.get(channel_id));
+    this.#latestRoom = channels.length + UNGRANTED_CHANNELS;
   }
 
   forget(channelId: number): void {

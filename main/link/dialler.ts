@@ -2,9 +2,10 @@ import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { WebSocket } from 'ws';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
+import { MIB } from '#shared/limits.ts';
 import { declined, messageOf, ProblemError, type Problem } from '#shared/problem.ts';
 import { httpProblem, socketProblem, timedOut } from './dial-problems.ts';
-import { LINK_CLOSED } from './failures.ts';
+import { LINK_CLOSED, pastLimit } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { wrapSocket, type ConnectionEvent, type Socket } from './socket.ts';
 import type { Clock } from './timing.ts';
@@ -88,7 +89,14 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
       ws.on('open', () => {
         settle();
         report({ event: 'opened', author: 'agent' });
-        resolve(wrapSocket(connection, ws, report));
+        const socket = wrapSocket(connection, ws, report);
+        ws.on('error', ({ code }: NodeJS.ErrnoException) => {
+          if (code !== 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') return;
+          const detail = `It is larger than ${Math.floor(maxMessageBytes / MIB)} MiB, so its connection was closed.`;
+          socket.excess = pastLimit(carries === 'stream' ? 'frame' : 'message', detail);
+          journal.notice(socket.excess, connection);
+        });
+        resolve(socket);
       });
     });
   };

@@ -1,6 +1,7 @@
 import type { LinkStatus } from '#shared/api/link.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import type { RpcError } from '#shared/awp/schemas/world.ts';
+import { inFigures, MIB } from '#shared/limits.ts';
 import { declined, ProblemError, type Problem } from '#shared/problem.ts';
 
 /** The world answered a request with an error. */
@@ -32,6 +33,17 @@ export const sessionLost = (detail: string, code?: string): Problem => ({
   detail,
   advice: 'Open a new session. No action or grant survived.',
 });
+
+/** The world may be within AWP, which sets no such limits. */
+export const pastLimit = (what: string, detail: string): Problem => ({
+  kind: 'protocol-error',
+  title: `The world’s ${what} is past the studio’s limits`,
+  detail,
+  advice: 'It was not read. The page “Limits” of the manual lists them.',
+});
+
+export const tooManyBytes = (bytes: number, limit: number) =>
+  `It has ${inFigures(bytes)} bytes, and one that is not a frame may have ${limit / MIB} MiB.`;
 
 export const LINK_CLOSED: Problem = { kind: 'session-lost', title: 'The link was closed' };
 

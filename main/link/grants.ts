@@ -1,5 +1,4 @@
 import type { SessionChoices } from '#shared/api/link.ts';
-import { findChannel } from '#shared/awp/manifest.ts';
 import type { AdminOperation, ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionReady, Subscription } from '#shared/awp/schemas/session.ts';
@@ -32,8 +31,8 @@ export class Grants {
 
   /** The grant list also has command channels (AWP-CMD-002), on which nothing is received. */
   get observed(): ChannelGrant[] {
-    const commands = this.#manifest.command_channels ?? [];
-    return this.granted.channels.filter(({ channel }) => !commands.some(({ id }) => id === channel));
+    const commands = new Set(this.#manifest.command_channels?.map(({ id }) => id));
+    return this.granted.channels.filter(({ channel }) => !commands.has(channel));
   }
 
   /** An open can succeed with less than was asked (AWP-NEG-001); this says what is missing. */
@@ -42,10 +41,11 @@ export class Grants {
     const offeredTypes = this.#manifest.embodiments
       .filter(({ id }) => embodiments.includes(id))
       .flatMap(({ action_types }) => action_types);
+    const grantedTypes = new Set(this.granted.action_types);
     return [
-      ...[...this.#wanted.values()].flatMap((subscription) => this.#channelShortfall(subscription) ?? []),
+      ...this.#channelShortfalls(),
       ...[...new Set(offeredTypes)]
-        .filter((type) => !this.granted.action_types.includes(type))
+        .filter((type) => !grantedTypes.has(type))
         .map((type) => `The action type ${type} was not granted.`),
       ...admin
         .filter((operation) => !this.allows(operation))
@@ -53,11 +53,18 @@ export class Grants {
     ];
   }
 
-  #channelShortfall({ channel, rate_hz }: Subscription): string | undefined {
-    const grant = this.granted.channels.find((candidate) => candidate.channel === channel);
-    if (!grant) return `The channel ${channel} was not granted.`;
-    const askedHz = rate_hz ?? findChannel(this.#manifest, channel)?.rate_hz ?? 0;
-    if (grant.rate_hz === null || grant.rate_hz >= askedHz) return undefined;
-    return `The channel ${channel} was granted at ${grant.rate_hz} Hz, not ${askedHz} Hz.`;
+  #channelShortfalls(): string[] {
+    const { observation_channels, command_channels = [] } = this.#manifest;
+    const declaredHz = new Map(
+      [...observation_channels, ...command_channels].map(({ id, rate_hz }) => [id, rate_hz]),
+    );
+    const grants = new Map(this.granted.channels.map((grant) => [grant.channel, grant]));
+    return [...this.#wanted.values()].flatMap(({ channel, rate_hz }) => {
+      const grant = grants.get(channel);
+      if (!grant) return `The channel ${channel} was not granted.`;
+      const askedHz = rate_hz ?? declaredHz.get(channel) ?? 0;
+      if (grant.rate_hz === null || grant.rate_hz >= askedHz) return [];
+      return `The channel ${channel} was granted at ${grant.rate_hz} Hz, not ${askedHz} Hz.`;
+    });
   }
 }

@@ -1,21 +1,22 @@
-import { DEFAULT_MAX_FRAME_BYTES } from '#shared/awp/frames.ts';
-import { checkManifest, type CheckedManifest } from '#shared/awp/manifest-check.ts';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { checkManifestInTurns, type CheckedManifest } from '#shared/awp/manifest-check.ts';
 import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
 import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
+import { valueAt } from '#shared/json.ts';
+import { inFigures, LIMITS } from '#shared/limits.ts';
 import { ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { ControlConnection } from './control-connection.ts';
 import { notAwp } from './dial-problems.ts';
 import type { Dial } from './dialler.ts';
-import { Disconnected, Refusal } from './failures.ts';
+import { Disconnected, IDLE_LOSS, pastLimit, Refusal } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { salvageManifest } from '#shared/awp/salvage-manifest.ts';
 import type { Clock } from './timing.ts';
 
 export const ANSWER_TIMEOUT_MS = 10_000;
-/** Room for the largest frame in base64. */
-const MAX_CONTROL_MESSAGE_BYTES = 2 * DEFAULT_MAX_FRAME_BYTES;
+const LISTED_SCHEMAS = 3;
 const METHOD_NOT_FOUND = -32601;
 
 /** What every connection to one world needs. */
@@ -46,7 +47,7 @@ export async function initialize(
   signal: AbortSignal,
 ): Promise<{ connection: ControlConnection; result: unknown }> {
   const socket = await dial(
-    { url: address.url, carries: 'control', bearer: token, maxMessageBytes: MAX_CONTROL_MESSAGE_BYTES },
+    { url: address.url, carries: 'control', bearer: token, maxMessageBytes: LIMITS.messageBytes },
     signal,
   );
   const connection = new ControlConnection(socket, journal, clock, token, isProbing);
@@ -75,14 +76,49 @@ export async function initialize(
   }
 }
 
+function channelExcess(manifest: unknown): Problem | undefined {
+  const lists = ['observation_channels', 'command_channels'].map((key) => valueAt(manifest, [key]));
+  const count = lists.filter(Array.isArray).flat().length;
+  if (count <= LIMITS.channels) return undefined;
+  const detail = `It declares ${inFigures(count)} channels, and the limit is ${inFigures(LIMITS.channels)}.`;
+  return { ...pastLimit('manifest', detail), kind: 'invalid-manifest' };
+}
+
+/** One notice, however many schemas there are. */
+const uncheckedSchemas = (unchecked: CheckedManifest['unchecked']): Problem => ({
+  kind: 'protocol-error',
+  title: 'A schema of the world is past the studio’s limits',
+  detail: [...unchecked]
+    .slice(0, LISTED_SCHEMAS)
+    .map(([type, why]) => `The params of ${type} are not checked: ${why}.`)
+    .concat(
+      unchecked.size > LISTED_SCHEMAS ? [`Nor are those of ${unchecked.size - LISTED_SCHEMAS} more.`] : [],
+    )
+    .join(' '),
+  advice: 'Such actions can still be sent, and the world judges them.',
+});
+
 async function readManifest(
   access: WorldAccess,
   modalities: string[],
   signal: AbortSignal,
 ): Promise<Negotiation> {
   const { connection, result } = await initialize(access, modalities, signal);
-  const checked = checkManifest(result);
-  if ('manifest' in checked) return { ...checked, connection, modalities, violations: [] };
+  const excess = channelExcess(result);
+  if (excess) {
+    await connection.close();
+    throw new ProblemError(excess);
+  }
+  const checked = await checkManifestInTurns(result, nextTurn);
+  if (signal.aborted || ('manifest' in checked && connection.socket.signal.aborted)) {
+    await connection.close();
+    throw new ProblemError(connection.fault ?? IDLE_LOSS);
+  }
+  if ('manifest' in checked) {
+    if (checked.unchecked.size > 0)
+      access.journal.notice(uncheckedSchemas(checked.unchecked), connection.socket.id);
+    return { ...checked, connection, modalities, violations: [] };
+  }
   const { violations } = checked;
   const problem: Problem = { kind: 'invalid-manifest', title: 'The world’s manifest is invalid', violations };
   if (access.isProbing()) {

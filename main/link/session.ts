@@ -120,14 +120,15 @@ export class Session {
 
   /** Takes a new grant list; channel ids can change with it. */
   regrant(granted: SessionReady['granted']): void {
+    const kept = new Map(granted.channels.map(({ channel, channel_id }) => [channel_id, channel]));
     for (const { channel, channel_id } of this.grants.granted.channels) {
-      if (granted.channels.some((kept) => kept.channel === channel && kept.channel_id === channel_id))
-        continue;
+      if (kept.get(channel_id) === channel) continue;
       this.#reception.forget(channel_id);
       this.tracker.forget(channel_id);
       this.controls.forget(channel_id);
     }
     this.grants.granted = granted;
+    this.controls.regrant(granted.channels);
     this.tracker.regrant(this.grants.observed);
     this.#condition.changed();
   }

@@ -1,4 +1,5 @@
 import type { WebSocket } from 'ws';
+import type { Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { systemClock } from './timing.ts';
 import { deferred } from './waiting.ts';
@@ -18,6 +19,8 @@ export interface Socket {
   readonly id: number;
   /** Aborts when it has closed, whichever side did that. */
   readonly signal: AbortSignal;
+  /** Set if it was closed for a message past the size limit. */
+  excess?: Problem;
   /** Whether what is sent now can still leave. */
   isOpen(): boolean;
   listen(receive: (data: Buffer, isBinary: boolean) => void): void;

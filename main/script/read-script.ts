@@ -2,11 +2,10 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { violations } from '#shared/awp/validation.ts';
 import { isObject, parseJson } from '#shared/json.ts';
+import { LIMITS, MIB } from '#shared/limits.ts';
 import { messageOf, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { SCRIPT_VERSION, ScriptOutline, stepKindsIn, STEPS, type Script, type StepOf } from './format.ts';
 
-const MAX_SCRIPT_MIB = 8;
-const MAX_SCRIPT_BYTES = MAX_SCRIPT_MIB * 1024 * 1024;
 const MAX_LISTED_VIOLATIONS = 20;
 
 const unusable = (title: string, more: Omit<Problem, 'kind' | 'title'>) =>
@@ -14,15 +13,15 @@ const unusable = (title: string, more: Omit<Problem, 'kind' | 'title'>) =>
 
 export async function readScript(path: string): Promise<Script> {
   // `end` is inclusive, so a file over the limit yields one byte too many, and a pipe works too.
-  const bytes = await buffer(createReadStream(path, { end: MAX_SCRIPT_BYTES })).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(path, { end: LIMITS.scriptBytes })).catch((error: unknown) => {
     throw unusable('The script cannot be read', { detail: messageOf(error) });
   });
   return parseScript(bytes);
 }
 
 export function parseScript(bytes: Uint8Array): Script {
-  if (bytes.length > MAX_SCRIPT_BYTES) {
-    throw unusable('The script is too large', { detail: `The limit is ${MAX_SCRIPT_MIB} MiB.` });
+  if (bytes.length > LIMITS.scriptBytes) {
+    throw unusable('The script is too large', { detail: `The limit is ${LIMITS.scriptBytes / MIB} MiB.` });
   }
   const value = parseText(decode(bytes));
   if (isObject(value) && typeof value.version === 'number' && value.version > SCRIPT_VERSION) {
@@ -51,7 +50,7 @@ function decode(bytes: Uint8Array): string {
 
 function parseText(text: string): unknown {
   try {
-    return parseJson(text);
+    return parseJson(text, LIMITS.documentValues);
   } catch (error) {
     // Node 20 gives a position, and no line.
     const detail = messageOf(error).replace(

@@ -1,8 +1,11 @@
 import type { DriveReadings, InputSample } from '#shared/api/teleop.ts';
+import type { Frame } from '#shared/awp/frames.ts';
 import { isTerminal } from '#shared/awp/lifecycle.ts';
+import { unlessTooCostly } from '#shared/awp/manifest-check.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
 import { pointerKeys, valueAt } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined } from '#shared/problem.ts';
 import { clamp } from '#shared/teleop/input.ts';
@@ -20,6 +23,15 @@ const NEUTRAL_LEAD_MS = 20;
 /** A position never runs further ahead of a slow or blocked joint than it moves in this time. */
 const LONGEST_LEAD_S = 0.5;
 const REMEMBERED_GAPS = 50;
+
+const decoded = new WeakMap<Frame, unknown>();
+
+/** A frame is parsed once for all fields and steps, and not at all if that would delay a setpoint. */
+function measurementsIn(frame: Frame): unknown {
+  if (frame.payload.length > LIMITS.measuredBytes) return undefined;
+  if (!decoded.has(frame)) decoded.set(frame, tryDecodeJson(frame.payload, LIMITS.measuredValues));
+  return decoded.get(frame);
+}
 
 /** Drives by setpoints on a command channel (AWP-CMD-001..009). */
 export class SetpointDriver implements Driver {
@@ -59,8 +71,8 @@ export class SetpointDriver implements Driver {
       });
     });
     // A world would drop such a neutral, and carry on with the setpoint before it.
-    const violations =
-      'properties' in channel.schema ? foreignSchemaCompiler(manifest)(channel.schema)(this.#setpoint) : [];
+    const check = unlessTooCostly((setpoint) => foreignSchemaCompiler(manifest)(channel.schema)(setpoint));
+    const violations = 'properties' in channel.schema ? check(this.#setpoint) : [];
     if (violations.length > 0)
       throw declined('The mapping’s neutral does not fit the channel’s schema', { violations });
   }
@@ -157,7 +169,7 @@ export class SetpointDriver implements Driver {
     const latest = measured && controls.latest(measured.channel);
     if (!latest || controls.ageMs(latest.frame.ts_mono_ns) > Math.max(latest.staleAfterMs, LEAST_STALE_MS))
       return undefined;
-    const value = valueAt(tryDecodeJson(latest.frame.payload), pointerKeys(measured.path));
+    const value = valueAt(measurementsIn(latest.frame), pointerKeys(measured.path));
     return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
   }
 }

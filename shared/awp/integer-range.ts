@@ -1,4 +1,7 @@
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+import { isEscaped } from '../json.ts';
+
+/** Past this, one pass over the text is quicker than a walk of the value. */
+const LONGEST_WALKED_TEXT = 64 * 1024;
 
 function holdsHugeNumber(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
@@ -10,9 +13,19 @@ function holdsHugeNumber(value: unknown): boolean {
  * Only the text can tell such an integer from a large float like `1e30`, which is allowed.
  */
 export function exceedsIntegerRange(text: string, value: unknown): boolean {
-  if (!holdsHugeNumber(value)) return false;
-  for (const [token] of text.matchAll(STRING_OR_NUMBER)) {
-    if (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) return true;
+  if (value === undefined || (text.length <= LONGEST_WALKED_TEXT && !holdsHugeNumber(value))) return false;
+  const quoteOrNumber = /"|-?\d[\d.eE+-]*/g;
+  for (let match; (match = quoteOrNumber.exec(text));) {
+    const [token] = match;
+    if (token === '"') {
+      // A regular expression for a whole string would overflow its stack on one with millions of escapes.
+      let end = match.index;
+      while ((end = text.indexOf('"', end + 1)) > 0 && isEscaped(text, end));
+      if (end < 0) return false;
+      quoteOrNumber.lastIndex = end + 1;
+    } else if (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) {
+      return true;
+    }
   }
   return false;
 }

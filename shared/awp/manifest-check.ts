@@ -1,5 +1,6 @@
 // Compiles schemas, so it runs in the engine and never in the window.
 import { isObject, toPointer, valueAt } from '../json.ts';
+import { LimitError, LIMITS } from '../limits.ts';
 import { messageOf, type Violation } from '../problem.ts';
 import { PROTOCOL_VERSION } from './methods.ts';
 import type { WorldManifest } from './schemas/manifest.ts';
@@ -9,7 +10,11 @@ export interface CheckedManifest {
   manifest: WorldManifest;
   /** What is wrong with an action's params, by action type. */
   paramsChecks: Map<string, (params: unknown) => Violation[]>;
+  /** Why an action type's schema is past a limit. Its params are left to the world to judge. */
+  unchecked: Map<string, string>;
 }
+
+type Verdict = CheckedManifest | { violations: Violation[] };
 
 function itemsAt(root: unknown, ...keys: (string | number)[]): unknown[] {
   const items = valueAt(root, keys);
@@ -19,14 +24,15 @@ function itemsAt(root: unknown, ...keys: (string | number)[]): unknown[] {
 /** Names that are cited and not defined (AWP-MAN-001). */
 function danglingNames(manifest: unknown): Violation[] {
   const namesOf = (list: string, key: string) => itemsAt(manifest, list).map((item) => valueAt(item, [key]));
-  const actionTypes = namesOf('action_schemas', 'type');
-  const commandChannels = namesOf('command_channels', 'id');
-  const channels = [...namesOf('observation_channels', 'id'), ...commandChannels];
+  const actionTypes = new Set(namesOf('action_schemas', 'type'));
+  const commandChannels = new Set(namesOf('command_channels', 'id'));
+  const channels = new Set([...namesOf('observation_channels', 'id'), ...commandChannels]);
 
   const found: Violation[] = [];
-  const cite = (keys: (string | number)[], defined: unknown[], what: string) => {
+  const cite = (keys: (string | number)[], defined: Set<unknown>, what: string) => {
+    if (found.length >= LIMITS.listedViolations) return;
     const name = valueAt(manifest, keys);
-    if (typeof name !== 'string' || defined.includes(name)) return;
+    if (typeof name !== 'string' || defined.has(name)) return;
     found.push({ path: toPointer(keys), message: `names ${what} “${name}”, which is not defined` });
   };
   itemsAt(manifest, 'embodiments').forEach((embodiment, index) => {
@@ -37,14 +43,27 @@ function danglingNames(manifest: unknown): Violation[] {
       cite(['embodiments', index, 'channels', at], channels, 'the channel');
     }
   });
-  for (const index of actionTypes.keys()) {
+  for (const index of itemsAt(manifest, 'action_schemas').keys()) {
     cite(['action_schemas', index, 'command_channel'], commandChannels, 'the command channel');
   }
   return found;
 }
 
-/** Judges a world manifest (AWP-AGT-002). Each check reads what it can, so one fault hides no other. */
-export function checkManifest(value: unknown): CheckedManifest | { violations: Violation[] } {
+/** A check that gives up, on its budget or on the stack, objects to nothing: the world has the last word. */
+export const unlessTooCostly =
+  (check: (value: unknown) => Violation[]) =>
+  (value: unknown): Violation[] => {
+    try {
+      return check(value);
+    } catch (error) {
+      if (error instanceof RangeError) return [];
+      throw error;
+    }
+  };
+
+/** Each check reads what it can, so one fault hides no other. It yields where other work may have a turn. */
+function* judge(value: unknown): Generator<void, Verdict> {
+  yield;
   const found = [...violations('world-manifest', value), ...danglingNames(value)];
 
   const version = valueAt(value, ['protocol_version']);
@@ -55,21 +74,52 @@ export function checkManifest(value: unknown): CheckedManifest | { violations: V
   const $defs = valueAt(value, ['$defs']);
   const compile = foreignSchemaCompiler(isObject($defs) ? { $defs } : {});
   const paramsChecks: CheckedManifest['paramsChecks'] = new Map();
-  itemsAt(value, 'action_schemas').forEach((declared, index) => {
+  const unchecked: CheckedManifest['unchecked'] = new Map();
+  for (const [index, declared] of itemsAt(value, 'action_schemas').entries()) {
+    if (found.length >= LIMITS.listedViolations) break;
     const path = `/action_schemas/${index}/params_schema`;
     const schema = valueAt(declared, ['params_schema']);
+    const type = valueAt(declared, ['type']);
+    const name = typeof type === 'string' ? type : '';
     const isReported = found.some((violation) => violation.path.startsWith(path));
-    if (isReported || !(isObject(schema) || typeof schema === 'boolean')) return;
+    if (isReported || !(isObject(schema) || typeof schema === 'boolean')) continue;
+    yield;
     try {
       const check = compile(schema);
+      yield;
       check({}); // A schema that is only a reference to itself compiles, and fails when run.
-      paramsChecks.set(String(valueAt(declared, ['type'])), check);
+      paramsChecks.set(name, unlessTooCostly(check));
     } catch (error) {
-      found.push({ path, message: `cannot be compiled: ${messageOf(error)}` });
+      if (error instanceof LimitError) {
+        unchecked.set(name, error.message);
+        paramsChecks.set(name, () => []);
+      } else {
+        found.push({ path, message: `cannot be compiled: ${messageOf(error)}` });
+      }
     }
-  });
+  }
 
+  yield;
   return found.length === 0 && conforms('world-manifest', value)
-    ? { manifest: value, paramsChecks }
+    ? { manifest: value, paramsChecks, unchecked }
     : { violations: found };
+}
+
+/** Judges a world manifest (AWP-AGT-002). */
+export function checkManifest(value: unknown): Verdict {
+  const judging = judge(value);
+  for (;;) {
+    const step = judging.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** As `checkManifest`, for the thread that carries heartbeats: it awaits `pause` between schemas. */
+export async function checkManifestInTurns(value: unknown, pause: () => Promise<unknown>): Promise<Verdict> {
+  const judging = judge(value);
+  for (;;) {
+    const step = judging.next();
+    if (step.done) return step.value;
+    await pause();
+  }
 }

@@ -57,5 +57,6 @@ export function salvageManifest(value: unknown): CheckedManifest {
       },
     },
     paramsChecks: new Map(actions.map(({ name }) => [name, () => []])),
+    unchecked: new Map(),
   };
 }

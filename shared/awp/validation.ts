@@ -1,30 +1,23 @@
 // ajv compiles with `eval`, so this module runs in the engine and never in the window.
-import { Ajv2020, type CodeOptions, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
+import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { RE2JS } from 're2js';
-import { isObject, toPointer, valueAt } from '../json.ts';
+import { countValues, isObject, toPointer, valueAt } from '../json.ts';
+import { inFigures, LimitError, LIMITS } from '../limits.ts';
 import type { Violation } from '../problem.ts';
+import { linearRegExp } from './linear-pattern.ts';
+import { Budget, meterKeywords } from './schema-cost.ts';
 import type { JsonSchema } from './schemas/common.ts';
 import { canonicalId, SCHEMAS, type SchemaName, type Shape } from './schemas/registry.ts';
 
-function linearTest(pattern: string): (text: string) => boolean {
-  try {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return (text) => compiled.matcher(text).find();
-  } catch {
-    // This throws on a broken pattern. A sound one with lookaround or backreferences is left to the world.
-    new RegExp(pattern, 'u');
-    return () => true;
-  }
-}
+/** In our own schemas, only these take more than linear time in the value. */
+const SUPERLINEAR_KEYWORDS = ['uniqueItems', '$ref', '$dynamicRef'];
+/** ajv walks all of a schema before it compiles the parts in use, and this many values cost as much as a part. */
+const VALUES_PER_PART = 20;
 
-/** A world's `pattern` runs in linear time, so it cannot stall heartbeats. */
-const linearRegExp: NonNullable<CodeOptions['regExp']> = Object.assign(
-  (pattern: string) => ({ test: linearTest(pattern), toString: () => pattern }),
-  { code: 'linearRegExp' },
-);
+const tooManySteps = (most: string) => `checking it takes more than ${most} steps`;
+const protocolSteps = new Budget(LIMITS.protocolValidationSteps, tooManySteps);
 
-function createAjv(code: CodeOptions): Ajv2020 {
+function createAjv(options: Options = {}): Ajv2020 {
   const formats = { 'date-time': fullFormats['date-time'] };
   const ajv = new Ajv2020({
     strict: false,
@@ -32,7 +25,7 @@ function createAjv(code: CodeOptions): Ajv2020 {
     validateSchema: false,
     logger: false,
     formats,
-    code,
+    ...options,
   });
   for (const [name, schema] of Object.entries(SCHEMAS)) ajv.addSchema({ ...schema, $id: canonicalId(name) });
   return ajv;
@@ -43,18 +36,32 @@ const validators = new Map<object, ValidateFunction>();
 
 function validatorFor(schema: object): ValidateFunction {
   let validate = validators.get(schema);
-  if (!validate) validators.set(schema, (validate = (protocolAjv ??= createAjv({})).compile(schema)));
+  if (validate) return validate;
+  protocolAjv ??= meterKeywords(createAjv(), { steps: protocolSteps, only: SUPERLINEAR_KEYWORDS });
+  validators.set(schema, (validate = protocolAjv.compile(schema)));
   return validate;
 }
 
 /** Whether a value has a canonical shape, as a receiver judges it: unknown fields pass (AWP-VER-003). */
 export function conforms<Name extends SchemaName>(name: Name, value: unknown): value is Shape<Name> {
-  return validatorFor(SCHEMAS[name])(value);
+  protocolSteps.refill();
+  try {
+    return validatorFor(SCHEMAS[name])(value);
+  } catch (error) {
+    if (error instanceof LimitError) return false;
+    throw error;
+  }
 }
 
-/** Everything wrong with a value, against a canonical schema or another schema of our own. */
+/** What is wrong with a value, against a canonical schema or another schema of our own. */
 export function violations(schema: SchemaName | object, value: unknown): Violation[] {
-  return run(validatorFor(typeof schema === 'string' ? SCHEMAS[schema] : schema), value);
+  protocolSteps.refill();
+  try {
+    return run(validatorFor(typeof schema === 'string' ? SCHEMAS[schema] : schema), value);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    return [{ path: '', message: `is past the studio’s limits: ${error.message}` }];
+  }
 }
 
 /** The pointers of the keys that a receiver ignores and a sender must not use (AWP-VER-004). */
@@ -75,25 +82,47 @@ export const isVendorName = (name: string) => /^x-[a-z0-9]+\./.test(name);
 
 /**
  * Compiles schemas that came from a peer. `#/$defs/...` points into `root`, which for a `params_schema`
- * is the manifest (AWP-MAN-002). The returned function throws if a schema cannot be compiled.
+ * is the manifest (AWP-MAN-002). The returned function throws if a schema cannot be compiled. It and its
+ * checks throw a `LimitError` rather than take long.
  */
 export function foreignSchemaCompiler(root: { $defs?: object } = {}) {
-  const ajv = createAjv({ regExp: linearRegExp });
+  const steps = new Budget(LIMITS.validationSteps, tooManySteps);
+  const parts = new Budget(LIMITS.schemaParts, (most) => `it has more than ${most} parts`);
+  const allParts = new Budget(
+    LIMITS.manifestSchemaParts,
+    (most) => `it and the schemas before it have more than ${most} parts`,
+  );
+  const spendParts = (count: number) => {
+    allParts.spend(Math.min(count, LIMITS.schemaParts));
+    parts.spend(count);
+  };
+  const code = { regExp: linearRegExp(spendParts, steps), optimize: false };
+  const ajv = meterKeywords(createAjv({ code, inlineRefs: false }), { steps, spendParts });
+  const sharedValues = countValues(root.$defs, LIMITS.schemaValues);
+
   return (schema: JsonSchema): ((value: unknown) => Violation[]) => {
+    const values = sharedValues + countValues(schema, LIMITS.schemaValues);
+    if (values > LIMITS.schemaValues)
+      throw new LimitError(`with the $defs it holds more than ${inFigures(LIMITS.schemaValues)} values`);
+    allParts.spend(values / VALUES_PER_PART);
+    parts.refill();
     const ownDefs = typeof schema === 'object' ? (schema.$defs as object | undefined) : undefined;
     const validate = ajv.compile(
       typeof schema === 'boolean'
         ? schema
         : { ...schema, $async: false, $defs: { ...ownDefs, ...root.$defs } },
     );
-    return (value) => run(validate, value);
+    return (value) => {
+      steps.refill();
+      return run(validate, value);
+    };
   };
 }
 
 function run(validate: ValidateFunction, value: unknown): Violation[] {
   if (validate(value)) return [];
   const byPath = new Map<string, string[]>();
-  for (const error of validate.errors ?? []) {
+  for (const error of validate.errors?.slice(0, LIMITS.listedViolations) ?? []) {
     if (error.keyword === 'if') continue; // Its `then` reports the cause.
     const { path, message } = describe(error);
     const messages = byPath.get(path) ?? [];

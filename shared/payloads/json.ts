@@ -1,16 +1,18 @@
 import { parseJson } from '../json.ts';
+import { LIMITS } from '../limits.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** Throws on bytes that are not UTF-8 JSON. */
-export const decodeJson = (payload: Uint8Array): unknown => parseJson(utf8.decode(payload));
+/** Throws on bytes that are not UTF-8 JSON, or are past a limit. */
+export const decodeJson = (payload: Uint8Array, maxValues: number = LIMITS.documentValues): unknown =>
+  parseJson(utf8.decode(payload), maxValues);
 
 const LONG_INTEGER = /\d{16}/;
 
 /** For showing to a person: an integer that a double would round, such as epoch nanoseconds, becomes a `bigint`. */
 export function decodeJsonExactly(payload: Uint8Array): unknown {
   const text = utf8.decode(payload);
-  const value = parseJson(text);
+  const value = parseJson(text, LIMITS.documentValues);
   if (!LONG_INTEGER.test(text)) return value;
   return JSON.parse(text, (_, parsed: unknown, { source = '' }: { source?: string } = {}) =>
     typeof parsed === 'number' && !Number.isSafeInteger(parsed) && /^-?\d+$/.test(source)
@@ -20,9 +22,9 @@ export function decodeJsonExactly(payload: Uint8Array): unknown {
 }
 
 /** For readers that pass over a bad frame; the channel's own viewer says what is wrong with it. */
-export function tryDecodeJson(payload: Uint8Array): unknown {
+export function tryDecodeJson(payload: Uint8Array, maxValues?: number): unknown {
   try {
-    return decodeJson(payload);
+    return decodeJson(payload, maxValues);
   } catch {
     return undefined;
   }
