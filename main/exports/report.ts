@@ -7,6 +7,7 @@ import type { ActionView } from '#shared/api/queries.ts';
 import type { Place } from '#shared/api/timeline.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, words } from '#shared/format.ts';
+import { LimitError } from '#shared/limits.ts';
 import {
   describeClass,
   describeFileChain,
@@ -127,8 +128,10 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
       <img src="${stillUrl(channel, view.frame.payload)}" alt="${label}" />
       <figcaption>${label}</figcaption>
     </figure>`;
-  } catch {
-    run.omit('pictures that do not fit their layout');
+  } catch (error) {
+    run.omit(
+      error instanceof LimitError ? 'pictures past the size limit' : 'pictures that do not fit their layout',
+    );
     return undefined;
   }
 }

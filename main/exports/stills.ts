@@ -1,5 +1,6 @@
 import { encode } from 'fast-png';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { checkJpegSize } from '#shared/payloads/image-size.ts';
 import { readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
 
 function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
@@ -17,8 +18,9 @@ function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
   });
 }
 
-/** A picture as a `data:` URL. Throws on a payload that does not fit its layout. */
+/** A picture as a `data:` URL. Throws on a payload that does not fit its layout, or is too large to show. */
 export function stillUrl({ modality, schema }: Channel, payload: Uint8Array): string {
+  if (modality === 'image/jpeg') checkJpegSize(payload);
   const [type, bytes] =
     modality === 'image/jpeg' ? [modality, payload] : ['image/png', toPng(schema, payload)];
   return `data:${type};base64,${Buffer.from(bytes).toString('base64')}`;

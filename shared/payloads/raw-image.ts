@@ -1,10 +1,8 @@
 // `image/raw`: rows from the top left, no header, little-endian. AWP names the formats and leaves the rest open.
+import { checkImageSize } from './image-size.ts';
 
 export const RAW_FORMATS = { rgb8: 3, bgr8: 3, mono16: 2, depth32f: 4 } as const;
 type RawFormat = keyof typeof RAW_FORMATS;
-
-const MAX_IMAGE_SIDE = 16_384;
-const MAX_IMAGE_PIXELS = 64 * 1024 * 1024;
 
 export interface RawLayout {
   format: RawFormat;
@@ -18,14 +16,6 @@ export interface RawLayout {
 const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) > 0;
 const isRawFormat = (value: unknown): value is RawFormat =>
   typeof value === 'string' && Object.hasOwn(RAW_FORMATS, value);
-
-export function checkImageSize(width: number, height: number): void {
-  if (Math.max(width, height) > MAX_IMAGE_SIDE || width * height > MAX_IMAGE_PIXELS) {
-    throw new RangeError(
-      `${width}×${height} is past the limit of ${MAX_IMAGE_SIDE} pixels a side and 64 megapixels.`,
-    );
-  }
-}
 
 /** Reads a channel's `schema`, and checks a payload's length against it. Throws a sentence that says what is wrong. */
 export function readRawLayout(schema: Record<string, unknown>, payloadBytes: number): RawLayout {

@@ -1,5 +1,6 @@
 import { colorTable, type ColorMap } from '#shared/payloads/color-maps.ts';
-import { checkImageSize, readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
+import { checkJpegSize } from '#shared/payloads/image-size.ts';
+import { readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
 
 export interface DecodeRequest {
   modality: string;
@@ -24,12 +25,12 @@ export async function decodeImage({
   range,
 }: DecodeRequest): Promise<Decoded> {
   if (modality === 'image/jpeg') {
+    checkJpegSize(payload);
     const bitmap = await createImageBitmap(
       new Blob([payload as Uint8Array<ArrayBuffer>], { type: modality }),
     ).catch(() => {
       throw new Error('This frame is not a JPEG that can be decoded.');
     });
-    checkImageSize(bitmap.width, bitmap.height);
     return { bitmap };
   }
   const layout = readRawLayout(schema, payload.length);

@@ -1,0 +1,38 @@
+import { inFigures, LimitError, LIMITS, MIB } from '../limits.ts';
+
+const MARKER = 0xff;
+const START_OF_IMAGE = 0xd8;
+const START_OF_SCAN = 0xda;
+/** Among C0 to CF, these three are tables and not the start of a frame. */
+const TABLES = [0xc4, 0xc8, 0xcc];
+
+export function checkImageSize(width: number, height: number): void {
+  if (Math.max(width, height) <= LIMITS.imageSide && width * height <= LIMITS.imagePixels) return;
+  throw new LimitError(
+    `${width}×${height} is past the limit of ${inFigures(LIMITS.imageSide)} pixels a side and ${LIMITS.imagePixels / MIB} megapixels.`,
+  );
+}
+
+/** The size in the frame header. Like a decoder, it passes over stray bytes between segments. */
+function jpegSize(bytes: Uint8Array): [width: number, height: number] | undefined {
+  if (bytes[0] !== MARKER || bytes[1] !== START_OF_IMAGE) return undefined;
+  const u16 = (at: number) => (bytes[at] ?? 0) * 256 + (bytes[at + 1] ?? 0);
+  for (let at = 2; (at = bytes.indexOf(MARKER, at)) >= 0;) {
+    const code = bytes[at + 1] ?? START_OF_SCAN;
+    if (code === START_OF_SCAN) return undefined;
+    if (code >= 0xc0 && code <= 0xcf && !TABLES.includes(code)) return [u16(at + 7), u16(at + 5)];
+    const hasLength = code > 0x01 && code !== MARKER && (code < 0xd0 || code > 0xd9);
+    at += hasLength ? 2 + u16(at + 2) : 1;
+  }
+  return undefined;
+}
+
+/**
+ * Throws unless a payload is a JPEG that may be decoded. A few bytes can declare gigabytes of pixels, and a
+ * browser decodes a PNG or a WebP too, whatever type it is told.
+ */
+export function checkJpegSize(payload: Uint8Array): void {
+  const size = jpegSize(payload);
+  if (!size) throw new Error('This frame is not a JPEG that can be decoded.');
+  checkImageSize(...size);
+}
