@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '#test/fuzz/holds.ts';
+import { mutatedBytes } from '#test/fuzz/mutations.ts';
 import { decodeFrame, encodedFrameBytes, encodeFrame, FrameError } from './frames.ts';
 
-const SEEDED = { seed: 1, numRuns: 1000 };
 const HAS_EXTENSIONS = 0x04;
 const u53 = fc.maxSafeNat();
 const vendorEntry = fc.record({
@@ -31,7 +32,7 @@ test('a frame survives encoding, at any offset in a buffer', () => {
     const decoded = decodeFrame(encodeFrame(frame, bytes));
     expect({ ...decoded, flags: decoded.flags & ~HAS_EXTENSIONS }).toEqual(frame);
   });
-  fc.assert(roundTrips, SEEDED);
+  return holds(roundTrips, 1000);
 });
 
 test('a frame cut short, or with a byte more, is malformed', () => {
@@ -40,7 +41,7 @@ test('a frame cut short, or with a byte more, is malformed', () => {
     expect(() => decodeFrame(bytes.subarray(0, cut % bytes.length))).toThrow(FrameError);
     expect(() => decodeFrame(Uint8Array.of(...bytes, 0))).toThrow(FrameError);
   });
-  fc.assert(isRefused, SEEDED);
+  return holds(isRefused, 1000);
 });
 
 test('a damaged frame is decoded or refused, and never raises another error', () => {
@@ -53,5 +54,22 @@ test('a damaged frame is decoded or refused, and never raises another error', ()
       return error instanceof FrameError;
     }
   });
-  fc.assert(isContained, { ...SEEDED, numRuns: 5000 });
+  return holds(isContained, 5000);
+});
+
+test('whatever is decoded from mutated bytes encodes to a frame that reads the same', () => {
+  const readsTheSame = fc.property(mutatedBytes(frames.map((frame) => encodeFrame(frame))), (bytes) => {
+    let frame;
+    try {
+      frame = decodeFrame(new Uint8Array(bytes));
+    } catch (error) {
+      return error instanceof FrameError;
+    }
+    const again = decodeFrame(encodeFrame(frame));
+    expect({ ...again, flags: again.flags | HAS_EXTENSIONS }).toEqual({
+      ...frame,
+      flags: frame.flags | HAS_EXTENSIONS,
+    });
+  });
+  return holds(readsTheSame, 1000);
 });
