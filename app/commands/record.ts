@@ -15,6 +15,7 @@ import {
   secondsOption,
   tokenOption,
 } from './conventions.ts';
+import { noticePrinter } from './notice-printer.ts';
 import type { WorldOptions } from './studio-options.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -25,6 +26,7 @@ async function record(url: string, options: WorldOptions & { out: string; second
   const { signal } = ending;
   void interrupted().then(() => ending.abort());
   const recording = await recordToFile(out, ENTRIES.dataWorker, token);
+  const printNotice = noticePrinter();
   let frames = 0;
   const observer = new ScriptedAgent({
     address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
@@ -32,6 +34,7 @@ async function record(url: string, options: WorldOptions & { out: string; second
     record(entry) {
       if (entry.kind === 'frame') frames += 1;
       recording.record(entry);
+      if (entry.kind === 'studio') printNotice(recording.redactor.scrub(entry));
     },
   });
   const diskFails = async () => {

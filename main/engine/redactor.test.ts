@@ -54,3 +54,25 @@ it('applies the manifest’s redact_paths to what follows it', () => {
   });
   expect(redacted).toEqual(['/params/params/pin']);
 });
+
+const declaring = (...redact_paths) => {
+  const redactor = new Redactor();
+  redactor.redact(message({ result: { safety_policy: { audit: { redact_paths } } } }));
+  return redactor;
+};
+
+it('takes the length of a list for no path into it', () => {
+  const entry = message({ params: { list: [1] } });
+  expect(declaring('/list/length').redact(entry)).toEqual(entry);
+});
+
+it('keeps nothing of a message that is past a limit, if it may hold a redacted path', () => {
+  const text = `{"params":{"pin":4711,"deep":${'['.repeat(200)}${']'.repeat(200)}}}`;
+  expect(declaring('/pin').redact(message(text)).text).toMatch(/^"\[redacted:sha256:\w+\]"$/);
+});
+
+it('still knows the first and the newest credentials after a flood of them', () => {
+  const redactor = new Redactor();
+  for (let count = 0; count <= 1000; count++) redactor.protect(`secret-${count}-token`);
+  expect(redactor.scrub('secret-0-token secret-1000-token')).not.toContain('secret');
+});

@@ -8,7 +8,8 @@ import { versionedFile } from '../library/versioned-file.ts';
 export function requireMapping(value: unknown): Mapping {
   if (valueAt(value, ['format']) !== MAPPING_FORMAT)
     throw declined('This is not a mapping', { advice: 'Choose a file that the mapping editor exported.' });
-  if (Number(valueAt(value, ['version'])) > MAPPING_VERSION)
+  const version = valueAt(value, ['version']);
+  if (typeof version === 'number' && version > MAPPING_VERSION)
     throw declined('The mapping is from a newer AWP Studio');
   const found = violations(Mapping, value);
   if (found.length > 0) throw declined('The mapping is invalid', { violations: found });

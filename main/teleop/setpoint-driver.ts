@@ -5,7 +5,7 @@ import { unlessTooCostly } from '#shared/awp/manifest-check.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
 import { pointerKeys, valueAt } from '#shared/json.ts';
-import { LIMITS } from '#shared/limits.ts';
+import { inFigures, LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined } from '#shared/problem.ts';
 import { clamp } from '#shared/teleop/input.ts';
@@ -67,6 +67,7 @@ export class SetpointDriver implements Driver {
       const start = field.kind === 'velocity' ? 0 : this.#measure(field);
       if (start !== undefined) return start;
       throw declined(`The position of ${field.field} is not known`, {
+        detail: `It is read from fresh JSON frames of up to ${LIMITS.measuredBytes / MIB} MiB and ${inFigures(LIMITS.measuredValues)} values.`,
         advice: `Subscribe to ${field.measured?.channel ?? 'its channel'}, and check the mapping.`,
       });
     });

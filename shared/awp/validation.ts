@@ -4,6 +4,7 @@ import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { countValues, isObject, toPointer, valueAt } from '../json.ts';
 import { inFigures, LimitError, LIMITS } from '../limits.ts';
 import type { Violation } from '../problem.ts';
+import { compareAsJson } from './json-equal.ts';
 import { linearRegExp } from './linear-pattern.ts';
 import { Budget, meterKeywords } from './schema-cost.ts';
 import type { JsonSchema } from './schemas/common.ts';
@@ -27,6 +28,7 @@ function createAjv(options: Options = {}): Ajv2020 {
     formats,
     ...options,
   });
+  compareAsJson(ajv);
   for (const [name, schema] of Object.entries(SCHEMAS)) ajv.addSchema({ ...schema, $id: canonicalId(name) });
   return ajv;
 }

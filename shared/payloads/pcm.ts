@@ -23,9 +23,10 @@ export function decodePcm(
   { rate_hz, channels = 1, sample_format }: Record<string, unknown>,
   payload: Uint8Array,
 ): Sound {
+  const spelling = typeof sample_format === 'string' ? sample_format.toLowerCase() : '';
   // The usual spellings: s16le, pcm_s16le, S16_LE, int16, float32.
   const [, kind = '', bits = '', order] =
-    /^(?:pcm_?)?(s|i|int|u|uint|f|float)(\d+)_?(le|be)?$/.exec(String(sample_format).toLowerCase()) ?? [];
+    /^(?:pcm_?)?(s|i|int|u|uint|f|float)(\d+)_?(le|be)?$/.exec(spelling) ?? [];
   const sample = SAMPLES[kind.slice(0, 1).replace('i', 's') + bits];
   if (!sample) throw new Error(`The channel’s sample_format is not one of ${PCM_FORMATS.join(', ')}.`);
   if (typeof rate_hz !== 'number' || rate_hz <= 0)

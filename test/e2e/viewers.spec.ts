@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import jpeg from 'jpeg-js';
+import { jpegDeclaring } from '../support/pictures.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { plotted } from './arm-walk.ts';
 import { expect, observing, panel, runCommand, showChannel, showPanel, test } from './fixtures.ts';
@@ -110,6 +111,8 @@ test('a bad payload harms one panel only, and only until the next good one', asy
   await expect(panel(page, 'state').getByRole('alert')).toContainText('This frame is not JSON');
   world.send('photo', Buffer.from('no picture'));
   await expect((await showChannel(page, 'photo')).getByRole('alert')).toContainText('not a JPEG');
+  world.send('photo', jpegDeclaring(30_000, 30_000));
+  await expect(panel(page, 'photo').getByRole('alert')).toContainText('30000×30000 is past the limit');
 });
 
 test('reads a layout that the user sets, zooms, and saves a PNG', async ({ studio, scriptedWorld }) => {

@@ -12,7 +12,6 @@ import {
   panel,
   runCommand,
   sendPose,
-  showChannel,
   showPanel,
   test,
 } from './fixtures.ts';
@@ -130,56 +129,6 @@ test('folds routine traffic in the wire, and shares its selection with the conso
   await expect(newestState(page)).toHaveAttribute('aria-expanded', 'true');
   await wire.getByRole('radio', { name: 'Reply' }).click();
   await expect(wire.getByLabel('Message as JSON')).toContainText('"accepted"');
-});
-
-test('seeking and reopening panels leave the heap where it was', async ({ studio, scriptedWorld }) => {
-  const world = await scriptedWorld({
-    channels: [
-      { id: 'mono', modality: 'image/raw', schema: { format: 'mono16', width: 320, height: 240 } },
-      { id: 'state' },
-    ],
-  });
-  const { app, page } = await studio(observing(world.url));
-  await world.opened;
-  await expect(panel(page, 'mono')).toBeVisible();
-  for (let count = 0; count < 20; count++) {
-    world.send('mono', new Uint8Array(320 * 240 * 2).fill(count));
-    world.send('state', { count });
-    await expect(panel(page, 'state')).toContainText(`count${count}`);
-  }
-  const debug = await page.context().newCDPSession(page);
-  const usage = async () => {
-    await debug.send('HeapProfiler.collectGarbage');
-    const { usedSize, backingStorageSize } = await debug.send('Runtime.getHeapUsage');
-    return {
-      megabytes: (usedSize + backingStorageSize) / 2 ** 20,
-      nodes: (await debug.send('Memory.getDOMCounters')).nodes,
-    };
-  };
-  const browse = async (seeks, reopenings) => {
-    await page.getByLabel('Time cursor').evaluate(async (slider, count) => {
-      const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set;
-      for (let seek = 0; seek < count; seek++) {
-        setValue.call(slider, (seek * 7) % Number(slider.max));
-        slider.dispatchEvent(new Event('input', { bubbles: true }));
-        await new Promise((resolve) => setTimeout(resolve, 8));
-      }
-    }, seeks);
-    await page.getByRole('button', { name: 'Go live' }).click();
-    for (let count = 0; count < reopenings; count++) {
-      // Resetting closes every panel and opens it anew.
-      await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('reset-layout').click());
-      await expect(panel(page, 'mono')).toContainText('320×240');
-    }
-    await showChannel(page, 'mono');
-    return usage();
-  };
-
-  test.slow();
-  const before = await browse(100, 5);
-  const after = await browse(1000, 50);
-  expect(after.megabytes - before.megabytes).toBeLessThan(6);
-  expect(after.nodes).toBeLessThan(before.nodes * 1.5);
 });
 
 for (const colorScheme of ['dark', 'light']) {

@@ -1,7 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import jpeg from 'jpeg-js';
 import { expect, test } from 'vitest';
 import { Redactor } from '#main/engine/redactor.ts';
 import { SettingsStore } from '#main/engine/settings-store.ts';
@@ -26,6 +25,7 @@ import { ProblemError } from '#shared/problem.ts';
 import { proposeMappings } from '#shared/teleop/proposal.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
 import { ROOT } from '#test/support/environment.ts';
+import { jpegDeclaring } from '#test/support/pictures.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { parseLayout } from '../../renderer/shell/dock/layout.ts';
 import { holds, PATIENT } from './holds.ts';
@@ -147,9 +147,7 @@ test('pixels, sound and points are read within their payload, whatever the layou
 });
 
 test('a JPEG that declares too many pixels is refused, whatever stands before its frame header', () => {
-  const picture = jpeg.encode({ width: 8, height: 8, data: Buffer.alloc(256) }).data;
-  const headerAt = picture.indexOf(Buffer.of(0xff, 0xc0));
-  picture.fill(0xf0, headerAt + 5, headerAt + 9);
+  const picture = jpegDeclaring(61_680, 61_680);
   const comments = fc.uint8Array({ maxLength: 200 }).map((text) => [0xff, 0xfe, 0, text.length + 2, ...text]);
   const decoy = [0xff, 0xe1, 0, 11, 0xff, 0xc0, 0, 17, 8, 0, 8, 0, 8];
   const before = fc.array(fc.oneof(comments, fc.constantFrom(decoy, [0xff], [0xff, 0x00], [0xff, 0xd0])));

@@ -91,6 +91,13 @@ test('starts a position from what is measured, holds it, and never sends zero', 
   expect(bench.setpoints().at(-1)).toEqual({ q_target_rad: [0.49, -1] });
 });
 
+test('reads no position from a payload that would take long to parse', async () => {
+  const bench = await drivenWorld(JOINTS);
+  bench.observed = { q_rad: [0.5, -1], map: Array(20_000).fill(0) };
+  await bench.run(10);
+  expect((await problemOf(bench.arm())).title).toBe('The position of q_target_rad is not known');
+});
+
 test('does not arm a position that is not measured', async () => {
   const bench = await drivenWorld(JOINTS);
   bench.observed = {};

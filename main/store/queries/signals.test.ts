@@ -9,7 +9,7 @@ const plot = (session, path, args, atNs = undefined) =>
     atNs,
   ).signals[0];
 
-it('draws a 1 kHz ramp that came in bursts as a straight line', () => {
+it('draws a 1 kHz ramp that came in bursts as a straight line, and steps through each sample', () => {
   const session = recordedSession().open();
   session.notify('session.state', { state: 'ready', status_seq: 1, ts_mono_ns: 0 });
   for (let sample = 0; sample < 500; sample++) {
@@ -19,6 +19,12 @@ it('draws a 1 kHz ramp that came in bursts as a straight line', () => {
   const { plotNs, values } = plot(session, '/q', { spanNs: 600 * MS, columns: 1200 });
   expect([...values]).toEqual(Array.from({ length: 500 }, (_, sample) => sample));
   expect([...plotNs].map((ns) => (ns - plotNs[0]) / MS)).toEqual([...values]);
+
+  const visited = [];
+  const next = (fromNs) => session.query('step', { by: { channel: 'joints' }, direction: 1, fromNs });
+  for (let place = next(0); place; place = next(place.timeNs))
+    visited.push(session.query('frame', { channel: 'joints' }, place.timeNs).frame.ts_mono_ns / MS);
+  expect(visited).toEqual([...values]);
 });
 
 it('keeps a one-sample spike at any zoom, and shows nothing after the cursor', () => {
