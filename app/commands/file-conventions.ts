@@ -28,7 +28,6 @@ export async function withFile<Result>(
   use: (reading: FileReading) => Result | Promise<Result>,
 ): Promise<Result> {
   const reading = openFile(path, tmpdir(), { logWorker: ENTRIES.logWorker });
-  reading.source.summaries = undefined;
   const onProgress = () => showProgress('Reading', reading.status.readBytes / reading.status.totalBytes);
   try {
     await reading.read({ signal: new AbortController().signal, isFinal: true, onProgress });

@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { FileStatus } from '#shared/api/recordings.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
+import { startTimeSlice } from '../store/time-slice.ts';
 import type { OpenedFile } from './open-file.ts';
 
 const REPORT_INTERVAL_MS = 150;
@@ -66,11 +67,12 @@ export class FileFollower {
     }
   }
 
-  /** The first questions about the file come first. */
+  /** The window's first questions go before this. Summaries that it has no time for are finished by a plot. */
   async #saveIndex(signal: AbortSignal): Promise<void> {
     const { index, source, paths, status, evidenceId } = this.#reading;
     if (!index) return;
     await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
+    while (!signal.aborted && !source.summaries.catchUp(source, startTimeSlice())) await setImmediate();
     const saved = source.save();
     if (saved?.startsNs.length === paths.length) await index.save({ source: saved, status, evidenceId });
   }

@@ -33,8 +33,9 @@ export class ScriptedAgent {
       record: (entry) => {
         record(entry);
         if (entry.kind !== 'frame') return;
+        const isFirst = this.#newestFrameNs === undefined;
         this.#newestFrameNs = Math.max(this.#newestFrameNs ?? 0, entry.frame.ts_mono_ns);
-        this.#changes.changed();
+        if (isFirst) this.#changes.changed();
       },
       onStatus: () => this.#changes.changed(),
     });

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { performance } from 'node:perf_hooks';
 import type { Comparison } from '#shared/api/comparison.ts';
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import {
@@ -20,8 +21,12 @@ import { IndexCache, type IndexOptions } from './index-cache.ts';
 import { OpenSource, type Backing } from './open-source.ts';
 import { compareRuns } from './queries/compare-runs.ts';
 import { Source } from './source.ts';
+import { startTimeSlice } from './time-slice.ts';
 
 const FLUSH_INTERVAL_MS = 400;
+/** Signals are summarized in time that the records leave over, and for this long at the end of a recording. */
+const BUSY_SHARE = 0.5;
+const LAST_SUMMARIES_MS = 2000;
 
 /** A file of the user's, or the flight recorder. */
 export type RecordingPlace = { file: string } | 'library';
@@ -94,9 +99,14 @@ export function createDataService(
     if (isLending) setImmediate(lend, isNews);
     else if (isNews) reviseBorrowers();
   };
+  let loopUse = performance.eventLoopUtilization();
   setInterval(() => {
+    const isBusy = performance.eventLoopUtilization(loopUse).utilization > BUSY_SHARE;
+    loopUse = performance.eventLoopUtilization();
+    const hasTime = startTimeSlice();
     for (const { backing, source } of sources.values()) {
       if (!backing.tend) continue;
+      if (!isBusy) source.summaries.catchUp(source, hasTime);
       source.store.flush();
       backing.tend();
     }
@@ -243,7 +253,9 @@ export function createDataService(
       sources.delete(id);
       comparisons.delete(id);
       closing.abort();
-      const written = backing.tend && indexes && source.save();
+      const isIndexed = backing.tend && indexes?.folderFor(backing.describe().paths) !== undefined;
+      if (isIndexed) source.summaries.catchUp(source, startTimeSlice(LAST_SUMMARIES_MS));
+      const written = isIndexed && source.save();
       await backing.close();
       reviseBorrowers();
       if (written && indexes && !source.store.problem)

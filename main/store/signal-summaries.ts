@@ -1,44 +1,85 @@
 import { findChannel } from '#shared/awp/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
-import { toPointer, valueAt } from '#shared/json.ts';
+import { pointerKeys, toPointer, valueAt } from '#shared/json.ts';
 import type { Fold } from '#shared/model/fold.ts';
-import { channelOfTopic } from '#shared/model/topics.ts';
 import { numberPaths } from '#shared/number-paths.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import type { RecordOf } from '#shared/records.ts';
 import { Signal } from './signal.ts';
+import type { Store } from './store.ts';
+import type { Track } from './track.ts';
 
 /** A larger payload is a document, such as a scene graph, and comes seldom enough to be read when it is plotted. */
 const LARGEST_PAYLOAD_BYTES = 4096;
-const MAX_SIGNALS_PER_CHANNEL = 64;
+const MAX_CHOSEN_PER_CHANNEL = 64;
 const MAX_SIGNALS = 512;
 
-/** Summarizes frames as they are folded, for the numbers in each JSON channel's first payload. */
+interface Summarized {
+  store: Store;
+  fold: Fold;
+  endNs: number;
+}
+
+/** A track's frames in `[from, to)`, each parsed and with its place on the plot axis. */
+export function* samplesOf({ sessions }: Fold, track: Track, from: number, to: number) {
+  for (const record of track.read(from, to)) {
+    if (record.kind !== 'frame') continue;
+    const { timeNs, frame } = record;
+    const plotNs = sessions.at(timeNs)?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs;
+    yield { plotNs, json: tryDecodeJson(frame.payload) };
+  }
+}
+
+/** Adds a track's newer frames to some of its signals, parsing each once. Returns whether it got to the end in time. */
+export function extendSignals(
+  { fold, endNs }: Summarized,
+  track: Track,
+  signals: Signal[],
+  hasTime: () => boolean,
+): boolean {
+  let index = Math.min(...signals.map(({ end }) => end));
+  for (const { plotNs, json } of samplesOf(fold, track, index, track.countUpTo(endNs))) {
+    for (const signal of signals) if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys));
+    if (++index % 256 === 0 && !hasTime()) return false;
+  }
+  return true;
+}
+
+/** The signals of a source: those that have been plotted, and the numbers in each JSON channel's first payload. */
 export class SignalSummaries {
-  private readonly byTopic = new Map<string, Signal[]>();
-  private count = 0;
+  /** The least recently plotted come first. */
+  private readonly signals = new Map<string, { topic: string; signal: Signal }>();
+  private readonly surveyedTopics = new Set<string>();
 
-  add(topic: string, { timeNs, frame }: RecordOf<'frame'>, fold: Fold): void {
-    const signals = this.byTopic.get(topic) ?? this.choose(topic, frame.payload, fold);
-    if (signals.length === 0) return;
-    const json = tryDecodeJson(frame.payload);
-    const plotNs = fold.sessions.at()?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs;
-    for (const signal of signals) signal.add(plotNs, valueAt(json, signal.keys));
+  find({ topic, firstIndex }: Track, path: string): Signal {
+    const key = JSON.stringify([topic, path]);
+    const held = this.signals.get(key)?.signal;
+    const signal = held && held.end >= firstIndex ? held : new Signal(pointerKeys(path), firstIndex);
+    this.signals.delete(key);
+    this.signals.set(key, { topic, signal });
+    const [oldest] = this.signals.keys();
+    if (this.signals.size > MAX_SIGNALS && oldest) this.signals.delete(oldest);
+    return signal;
   }
 
-  find(topic: string, path: string): Signal | undefined {
-    return this.byTopic.get(topic)?.find(({ keys }) => toPointer(keys) === path);
+  /** Works ahead of any plot for as long as `hasTime`. Returns whether every summary is up to date. */
+  catchUp(source: Summarized, hasTime: () => boolean): boolean {
+    return source.store.channels.every(({ channel, track }) => {
+      if (!this.surveyedTopics.has(track.topic)) this.survey(source.fold, channel, track);
+      const signals = [...this.signals.values()]
+        .filter(({ topic, signal }) => topic === track.topic && signal.end >= track.firstIndex)
+        .map(({ signal }) => signal);
+      return signals.length === 0 || extendSignals(source, track, signals, hasTime);
+    });
   }
 
-  private choose(topic: string, payload: Uint8Array, fold: Fold): Signal[] {
+  private survey(fold: Fold, channel: string, track: Track): void {
+    this.surveyedTopics.add(track.topic);
     const manifest = fold.manifests.at()?.manifest;
-    const modality = (manifest && findChannel(manifest, channelOfTopic(topic) ?? '')?.modality) ?? '';
-    const isSummarized = isJsonModality(modality) && payload.length <= LARGEST_PAYLOAD_BYTES;
-    const signals = numberPaths(isSummarized ? tryDecodeJson(payload) : undefined)
-      .slice(0, Math.min(MAX_SIGNALS_PER_CHANNEL, MAX_SIGNALS - this.count))
-      .map((keys) => new Signal(keys, 0));
-    this.count += signals.length;
-    this.byTopic.set(topic, signals);
-    return signals;
+    if (!isJsonModality((manifest && findChannel(manifest, channel)?.modality) ?? '')) return;
+    const first = track.at(track.firstIndex);
+    if (first?.kind !== 'frame' || first.frame.payload.length > LARGEST_PAYLOAD_BYTES) return;
+    const room = Math.min(MAX_CHOSEN_PER_CHANNEL, MAX_SIGNALS - this.signals.size);
+    for (const keys of numberPaths(tryDecodeJson(first.frame.payload)).slice(0, room))
+      this.find(track, toPointer(keys));
   }
 }

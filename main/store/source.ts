@@ -20,8 +20,7 @@ export interface SavedSource extends Pick<Source, 'summaries' | 'endNs' | 'lacks
 export class Source {
   readonly store: Store;
   readonly fold: Fold;
-  /** Can be taken away before the first record, by a reader that will not plot. */
-  summaries: SignalSummaries | undefined = new SignalSummaries();
+  readonly summaries = new SignalSummaries();
   /** The time of the last record that has been folded. A file's store may be ahead of it. */
   endNs: number;
   /** Whether any frame has come without its payload. */
@@ -68,9 +67,7 @@ export class Source {
     this.endNs = Math.max(this.endNs, record.timeNs);
     this.lacksPayloads ||= record.kind === 'frame' && record.sha256 !== undefined;
     this.hasAgent ||= record.author === 'agent';
-    const topic = this.fold.apply(record);
-    if (record.kind === 'frame') this.summaries?.add(topic, record, this.fold);
-    return topic;
+    return this.fold.apply(record);
   }
 
   /** Folds and stores a new record. Returns its topic. */

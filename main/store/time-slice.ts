@@ -3,8 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 /** Work that has much to read stops after this long, which lets the store keep up. */
 const SLICE_MS = 25;
 
-export function startTimeSlice(): () => boolean {
-  const endMs = performance.now() + SLICE_MS;
+export function startTimeSlice(lengthMs = SLICE_MS): () => boolean {
+  const endMs = performance.now() + lengthMs;
   return () => performance.now() < endMs;
 }
 

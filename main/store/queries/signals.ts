@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
-import { pointerKeys, valueAt } from '#shared/json.ts';
+import { valueAt } from '#shared/json.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { numberOf, Signal, type Emit } from '../signal.ts';
+import { numberOf, type Emit, type Signal } from '../signal.ts';
+import { extendSignals, samplesOf } from '../signal-summaries.ts';
 import type { Source } from '../source.ts';
 import { startTimeSlice } from '../time-slice.ts';
 import type { Track } from '../track.ts';
@@ -13,7 +14,6 @@ import { viewFrame } from './frames.ts';
 
 const BLOCK_SAMPLES = 128;
 const CACHED_BLOCK_BYTES = 16 * 1024 * 1024;
-const CACHED_SIGNALS = 256;
 /** A source that is still too short to fill a plot is shown on this much of the axis. */
 const LEAST_WHOLE_SPAN_NS = 1e9;
 const NO_SAMPLES: SignalView = { plotNs: new Float64Array(), values: new Float64Array(), states: [] };
@@ -34,10 +34,9 @@ interface Block {
 
 type PlotRange = Record<'fromNs' | 'toNs' | 'columns' | 'gapNs', number>;
 
-/** Answers plot queries. A signal that has no summary is read from the store when first asked for. */
+/** Answers plot queries. What a signal's summary still lacks is read from the store first. */
 export class Signals {
   readonly #data: Source;
-  readonly #unsummarized = new LRUCache<string, Signal>({ max: CACHED_SIGNALS });
   readonly #blocks = new LRUCache<string, Block>({
     maxSize: CACHED_BLOCK_BYTES,
     sizeCalculation: ({ rows }, key) => 200 + key.length + rows.byteLength,
@@ -57,7 +56,10 @@ export class Signals {
     const rightNs = askedToNs ?? Math.max(plotNs, spanNs ?? 0);
     const [fromNs, toNs] = spanNs === undefined ? this.#wholeAxis(shownNs) : [rightNs - spanNs, rightNs];
     const groups = this.#groupsOf(refs);
-    const isComplete = this.#catchUp(groups);
+    const hasTime = startTimeSlice();
+    const isComplete = groups.every(({ track, signals }) =>
+      extendSignals(this.#data, track, signals, hasTime),
+    );
     const views = new Map(
       groups.map((group) => {
         const rateHz = session?.channels.find(({ channel }) => channel === group.channel)?.rate_hz;
@@ -80,29 +82,10 @@ export class Signals {
     return [...new Set(refs.map(({ channel }) => channel))].flatMap((channel) => {
       const track = this.#data.store.track(channelTopic(channel));
       const paths = refs.filter((ref) => ref.channel === channel).map(({ path }) => path);
-      return track ? { channel, track, paths, signals: paths.map((path) => this.#find(track, path)) } : [];
+      return track
+        ? { channel, track, paths, signals: paths.map((path) => this.#data.summaries.find(track, path)) }
+        : [];
     });
-  }
-
-  #find({ topic, firstIndex }: Track, path: string): Signal {
-    const key = JSON.stringify([topic, path]);
-    let signal = this.#data.summaries?.find(topic, path) ?? this.#unsummarized.get(key);
-    if (!signal || signal.end < firstIndex)
-      this.#unsummarized.set(key, (signal = new Signal(pointerKeys(path), firstIndex)));
-    return signal;
-  }
-
-  #catchUp(groups: Group[]): boolean {
-    const hasTime = startTimeSlice();
-    for (const { track, signals } of groups) {
-      let index = Math.min(...signals.map(({ end }) => end));
-      for (const { plotNs, json } of this.#samples(track, index, track.countUpTo(this.#data.endNs))) {
-        for (const signal of signals)
-          if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys));
-        if (++index % 256 === 0 && !hasTime()) return false;
-      }
-    }
-    return true;
   }
 
   #views(group: Group, atNs: number, shownNs: number, range: PlotRange): SignalView[] {
@@ -163,18 +146,16 @@ export class Signals {
     const block = this.#blocks.get(key) ?? { rows: new Float64Array(BLOCK_SAMPLES * width), end: start };
     this.#blocks.set(key, block);
     block.end = Math.max(block.end, track.firstIndex);
-    for (const { plotNs, json } of this.#samples(track, block.end, Math.min(stop, start + BLOCK_SAMPLES))) {
+    for (const { plotNs, json } of samplesOf(
+      this.#data.fold,
+      track,
+      block.end,
+      Math.min(stop, start + BLOCK_SAMPLES),
+    )) {
       let at = (block.end++ - start) * width;
       block.rows[at++] = plotNs;
       for (const { keys } of signals) block.rows[at++] = numberOf(valueAt(json, keys));
     }
     return block;
-  }
-
-  *#samples(track: Track, from: number, to: number): Generator<{ plotNs: number; json: unknown }> {
-    for (const record of track.read(from, to)) {
-      const view = viewFrame(this.#data, track.topic, record);
-      if (view) yield { plotNs: view.plotNs, json: tryDecodeJson(view.frame.payload) };
-    }
   }
 }
