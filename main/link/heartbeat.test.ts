@@ -37,3 +37,10 @@ test('cuts the connection three intervals after the last message, and pings no m
   expect(connection.socket.signal.aborted).toBe(true);
   expect(pingsMs.at(-1)).toBeLessThan(5502);
 });
+
+test('cuts a silent connection within a second of waking from a sleep', async () => {
+  const { clock, connection } = start(5000);
+  clock.sleepThrough(60_000);
+  await clock.advance(1001);
+  expect(connection.socket.signal.aborted).toBe(true);
+});

@@ -52,7 +52,8 @@ async function ping(connection: ControlConnection, clock: Clock, options: Heartb
 
 async function cutWhenSilent(connection: ControlConnection, clock: Clock, limitMs: number) {
   const leftMs = () => limitMs - (clock.nowNs() - connection.lastHeardNs) / NS_PER_MS;
-  while (await sleep(clock, leftMs(), connection.socket.signal)) {
+  // Timers may stand still while the machine sleeps, so none is set for long.
+  while (await sleep(clock, Math.min(leftMs(), LONGEST_PERIOD_MS), connection.socket.signal)) {
     // After a stall of this process, timers run before waiting messages are read; let those come first.
     if (leftMs() <= 0 && (await sleep(clock, 1, connection.socket.signal)) && leftMs() <= 0) {
       connection.socket.cut(`The world was silent for ${limitMs} ms (AWP-SAF-002)`);

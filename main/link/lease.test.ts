@@ -34,3 +34,12 @@ test('lapses once for each silence, and not after it has ended', async () => {
   await clock.advance(10_000);
   expect(onLapse).toHaveBeenCalledTimes(2);
 });
+
+test('is not saved by a renewal that comes after a sleep', async () => {
+  const { clock, lease, onLapse } = start(300);
+  clock.sleepThrough(5000);
+  lease.renew();
+  expect(onLapse).toHaveBeenCalledOnce();
+  await clock.advance(299);
+  expect(onLapse).toHaveBeenCalledOnce();
+});

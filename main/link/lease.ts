@@ -22,6 +22,11 @@ export class Lease {
   }
 
   renew(): void {
+    // After a sleep, a renewal can come before the timer that would have found the lease lapsed.
+    if (this.#callOff && !this.#isEnded && this.#leftMs <= 0) {
+      this.#callOff();
+      this.#check();
+    }
     this.#renewedNs = this.#clock.nowNs();
     if (!this.#callOff && !this.#isEnded) this.#check();
   }
@@ -31,8 +36,12 @@ export class Lease {
     this.#callOff?.();
   }
 
+  get #leftMs(): number {
+    return this.#termMs - (this.#clock.nowNs() - this.#renewedNs) / NS_PER_MS;
+  }
+
   #check(): void {
-    const leftMs = this.#termMs - (this.#clock.nowNs() - this.#renewedNs) / NS_PER_MS;
+    const leftMs = this.#leftMs;
     this.#callOff = leftMs > 0 ? this.#clock.after(leftMs, () => this.#check()) : undefined;
     if (leftMs <= 0) this.#onLapse();
   }

@@ -15,6 +15,12 @@ export class ManualClock {
     return () => this.#timers.delete(timer);
   }
 
+  /** Time passes, and timers stand still. */
+  sleepThrough(byMs) {
+    this.#nowMs += byMs;
+    for (const timer of this.#timers) timer.dueMs += byMs;
+  }
+
   /** Fires the timers that fall due, in order, letting promises settle around each. */
   async advance(byMs = 0) {
     const endMs = this.#nowMs + byMs;
