@@ -14,12 +14,16 @@ export const mayStand = ({ standing, result }: ApprovalRecord, nowMs: number) =>
   !standing.hasSessionEnded &&
   (standing.expiresAtMs ?? Infinity) > nowMs;
 
+type Change = (records: ApprovalRecord[]) => ApprovalRecord[];
+
 /** Settled requests, newest first. Trouble with the file never gets in the way of a decision. */
 export class History {
   records: ApprovalRecord[] = [];
   problem: Problem | undefined;
   /** Nothing if the file could not be read, so that it is not overwritten. */
   readonly #path: string | undefined;
+  /** Changes that the disk has not taken yet. */
+  #unsaved: Change[] = [];
 
   constructor(path: string) {
     try {
@@ -37,22 +41,26 @@ export class History {
     // A grant that is in force stays in view for longer than the rest.
     const keeps = (each: ApprovalRecord, at: number) =>
       at < KEPT_RECORDS || (at < 2 * KEPT_RECORDS && mayStand(each, record.settledAtMs));
-    this.#save([record, ...this.records].filter(keeps));
+    this.#apply((records) => [record, ...records].filter(keeps));
   }
 
   /** `change` returns nothing for a record that stays as it is. */
   amend(change: (record: ApprovalRecord) => ApprovalRecord | undefined): boolean {
-    const records = this.records.map((record) => change(record) ?? record);
-    const isChanged = records.some((record, at) => record !== this.records[at]);
-    if (isChanged) this.#save(records);
+    const isChanged = this.records.some((record) => change(record) !== undefined);
+    if (isChanged) this.#apply((records) => records.map((record) => change(record) ?? record));
     return isChanged;
   }
 
-  #save(records: ApprovalRecord[]): void {
-    this.records = records;
+  /** Changes the file as it is now, since another studio may have added to it. */
+  #apply(change: Change): void {
+    this.records = change(this.records);
     if (this.#path === undefined) return;
+    this.#unsaved.push(change);
     try {
-      file.write(this.#path, { records });
+      this.records = file.update(this.#path, (saved) => ({
+        records: saved ? this.#unsaved.reduce((records, each) => each(records), saved.records) : this.records,
+      })).records;
+      this.#unsaved = [];
       this.problem = undefined;
     } catch (error) {
       this.problem = { ...toProblem(error), title: 'The approval history cannot be written' };

@@ -1,4 +1,12 @@
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
@@ -54,4 +62,26 @@ it('leaves a newer version’s file alone', () => {
   store.update(() => ({ theme: 'light' }));
   expect(store.problem.title).toContain('newer');
   expect([store.current.theme, readFileSync(path, 'utf8')]).toEqual(['light', '{"version": 2}']);
+});
+
+it('saves what it could not before, once it can', () => {
+  const inTheWay = fileWith('');
+  const path = join(inTheWay, 'settings.json');
+  const store = new SettingsStore(path);
+  store.update(() => ({ theme: 'light' }));
+  expect([store.current.theme, store.problem.title]).toEqual(['light', 'Settings could not be saved']);
+
+  rmSync(inTheWay);
+  new SettingsStore(path).update(() => ({ hasSound: true }));
+  store.update(() => ({ operator: 'Ada' }));
+  expect(store.problem).toBeUndefined();
+  expect(new SettingsStore(path).current).toMatchObject({ theme: 'light', hasSound: true, operator: 'Ada' });
+});
+
+it('is not held up by the lock of a studio that died', () => {
+  const path = join(scratchFolder(), 'settings.json');
+  mkdirSync(`${path}.lock`);
+  utimesSync(`${path}.lock`, 0, 0);
+  new SettingsStore(path).update(() => ({ theme: 'light' }));
+  expect(readdirSync(dirname(path))).toEqual(['settings.json']);
 });

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, readFileSync, renameSync, unwatchFile, watchFile } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { SETTINGS_VERSION, SettingsFile } from '#shared/api/settings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson, valueAt } from '#shared/json.ts';
 import { messageOf, type Problem } from '#shared/problem.ts';
+import { withLock } from '../library/file-lock.ts';
 
 const DEFAULTS: SettingsFile = {
   version: SETTINGS_VERSION,
@@ -12,12 +12,20 @@ const DEFAULTS: SettingsFile = {
   savedWorlds: [],
   preferences: {},
 };
+const WATCH_INTERVAL_MS = 1000;
+
+type Change = (settings: SettingsFile) => Partial<SettingsFile>;
+
+const applied = (settings: SettingsFile, change: Change) => ({ ...settings, ...change(settings) });
 
 /** The settings file. One that cannot be understood is never overwritten. */
 export class SettingsStore {
   readonly #path: string;
   #current = DEFAULTS;
-  #problem: Problem | undefined;
+  /** Changes that the disk has not taken yet. They are in `#current`, and are laid over whatever is read. */
+  #unsaved: Change[] = [];
+  #readProblem: Problem | undefined;
+  #saveProblem: Problem | undefined;
   #isWritable = true;
 
   constructor(path: string) {
@@ -30,34 +38,68 @@ export class SettingsStore {
   }
 
   get problem(): Problem | undefined {
-    return this.#problem;
+    return this.#saveProblem ?? this.#readProblem;
   }
 
   /** Starts from the file as it is now, since another studio may share it. */
-  update(change: (settings: SettingsFile) => Partial<SettingsFile>): void {
-    if (this.#isWritable) this.#load();
-    this.#current = { ...this.#current, ...change(this.#current) };
-    if (this.#isWritable) this.#save();
+  update(change: Change): void {
+    this.#current = applied(this.#current, change);
+    if (!this.#isWritable) return;
+    this.#unsaved.push(change);
+    try {
+      withLock(this.#path, () => {
+        this.#load();
+        if (this.#isWritable) this.#save();
+      });
+    } catch (error) {
+      this.#saveProblem = {
+        kind: 'internal',
+        title: 'Settings could not be saved',
+        detail: `${messageOf(error)}.`,
+        advice: 'They are tried again with the next change.',
+      };
+    }
+  }
+
+  /** Takes up what another studio saves, until the result is called. */
+  watch(onChange: () => void): () => void {
+    const look = () => {
+      try {
+        const value = this.#read();
+        if (!this.#isWritable || violations(SettingsFile, value).length > 0) return;
+        this.#adopt(value as SettingsFile);
+      } catch {
+        return; // Someone may be editing it. The next change sets it aside if it is still unreadable.
+      }
+      onChange();
+    };
+    watchFile(this.#path, { interval: WATCH_INTERVAL_MS, persistent: false }, look);
+    return () => unwatchFile(this.#path, look);
   }
 
   #save(): void {
-    try {
-      mkdirSync(dirname(this.#path), { recursive: true });
-      // No fsync: this thread also answers heartbeats.
-      writeFileAtomic.sync(this.#path, `${JSON.stringify(this.#current, null, 2)}\n`, {
-        mode: 0o600,
-        fsync: false,
-      });
-    } catch (error) {
-      this.#stopWriting('Settings could not be saved', messageOf(error));
-    }
+    // No fsync: this thread also answers heartbeats.
+    writeFileAtomic.sync(this.#path, `${JSON.stringify(this.#current, null, 2)}\n`, {
+      mode: 0o600,
+      fsync: false,
+    });
+    this.#unsaved = [];
+    this.#saveProblem = undefined;
+  }
+
+  #read(): unknown {
+    return parseJson(new TextDecoder().decode(readFileSync(this.#path)));
+  }
+
+  #adopt(saved: SettingsFile): void {
+    this.#current = this.#unsaved.reduce(applied, saved);
   }
 
   #load(): void {
     if (!existsSync(this.#path)) return;
     let value: unknown;
     try {
-      value = parseJson(new TextDecoder().decode(readFileSync(this.#path)));
+      value = this.#read();
     } catch (error) {
       this.#setAside({ detail: messageOf(error) });
       return;
@@ -72,7 +114,7 @@ export class SettingsStore {
     } else if (faults.length > 0) {
       this.#setAside({ violations: faults });
     } else {
-      this.#current = value as SettingsFile;
+      this.#adopt(value as SettingsFile);
     }
   }
 
@@ -80,7 +122,7 @@ export class SettingsStore {
     const aside = `${this.#path}.unreadable-${Date.now()}`;
     try {
       renameSync(this.#path, aside);
-      this.#problem = {
+      this.#readProblem = {
         kind: 'invalid-input',
         title: 'The settings could not be read',
         ...cause,
@@ -93,6 +135,7 @@ export class SettingsStore {
 
   #stopWriting(title: string, detail: string): void {
     this.#isWritable = false;
-    this.#problem = { kind: 'internal', title, detail, advice: 'Changes last only until the studio closes.' };
+    const advice = 'Changes last only until the studio closes.';
+    this.#readProblem = { kind: 'internal', title, detail, advice };
   }
 }

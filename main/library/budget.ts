@@ -3,6 +3,8 @@ import type { Shelf } from './shelf.ts';
 
 const SEGMENTS_PER_BUDGET = 16;
 const MAX_SEGMENT_BYTES = 256 * 1024 * 1024;
+/** A segment outgrows its size by its context, its last chunks and its index. */
+const FULLEST = 1.5;
 
 export const segmentBytesFor = (budgetBytes: number) =>
   Math.min(MAX_SEGMENT_BYTES, budgetBytes / SEGMENTS_PER_BUDGET);
@@ -18,7 +20,7 @@ export function enforceBudget(shelves: Shelf[], budgetBytes: number): void {
     .flatMap((shelf) => {
       const { segments, summary, isBeingWritten } = shelf;
       const open = isBeingWritten ? segments.pop() : undefined;
-      if (open) usedBytes += Math.max(open.bytes, segmentBytesFor(budgetBytes));
+      if (open) usedBytes += Math.max(open.bytes, FULLEST * segmentBytesFor(budgetBytes));
       for (const { bytes } of segments) usedBytes += bytes;
 
       const heldFromNs = Math.min(...(summary?.holds.map(({ fromNs }) => fromNs) ?? []));

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -7,6 +8,7 @@ import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { dataService, recordedSession } from '#test/support/recorded-session.ts';
 import { Markers } from './markers.ts';
+import { Shelf } from './shelf.ts';
 
 const MIB = 2 ** 20;
 const BUDGET = 16 * MIB;
@@ -105,11 +107,31 @@ describe('the minutes around an e-stop', () => {
   it('are kept at the next launch if the studio died first', async () => {
     const { home, begin } = await studio();
     fill(begin('dead', 'e-stop'), 2);
-    vi.setSystemTime(Date.now() + 3600_000);
-    onTestFinished(() => void vi.useRealTimers());
+    const shelf = new Shelf(join(home, 'recordings', 'dead'));
+    const { pid } = spawnSync(process.execPath, ['--version']);
+    shelf.writeSummary({ ...shelf.summary, writer: { ...shelf.summary.writer, pid } });
     const { entry } = await studio(home);
     expect(entry('dead').state).toBe('interrupted');
     expect((await readWhole(entry('Around an e-stop').path)).query('moment').session.eStop).toBe('engaged');
+  });
+});
+
+describe.runIf(process.platform === 'linux')('a recording’s writer', () => {
+  it('is still alive after the wall clock has jumped', async () => {
+    const { service, begin, entry } = await studio();
+    fill(begin('live'), 1);
+    vi.setSystemTime(Date.now() + 3600_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect(entry('live').state).toBe('recording');
+    expect(() => service.deleteRecording('live')).toThrow('still being made');
+  });
+
+  it('is not another program that has been given its process id', async () => {
+    const { home, begin, entry } = await studio();
+    fill(begin('dead'), 1);
+    const shelf = new Shelf(join(home, 'recordings', 'dead'));
+    shelf.writeSummary({ ...shelf.summary, writer: { ...shelf.summary.writer, pid: process.ppid } });
+    expect(entry('dead').state).toBe('interrupted');
   });
 });
 

@@ -15,6 +15,7 @@ const MARKERS = versionedFile(
   1,
   Type.Object({ markers: MarkerList, removed: Type.Array(Type.String()) }),
 );
+const NONE: { markers: Marker[]; removed: string[] } = { markers: [], removed: [] };
 
 /** The markers that a clip carries; none if they cannot be read, since the evidence stands without them. */
 export function readMarkerList(text: string): Marker[] {
@@ -37,7 +38,7 @@ export class Markers {
   }
 
   list(): Marker[] {
-    const { markers, removed } = this.#read();
+    const { markers, removed } = MARKERS.read(this.#path) ?? NONE;
     const byId = new Map([...this.#embedded, ...markers].map((marker) => [marker.id, marker]));
     return [...byId.values()].filter(({ id }) => !removed.includes(id)).sort((a, b) => a.timeNs - b.timeNs);
   }
@@ -51,22 +52,16 @@ export class Markers {
         title: 'The marker was not saved',
         violations: faults,
       });
-    const { markers, removed } = this.#read();
-    MARKERS.write(this.#path, {
+    MARKERS.update(this.#path, ({ markers, removed } = NONE) => ({
       markers: [...markers.filter(({ id }) => id !== marker.id), marker],
       removed,
-    });
+    }));
   }
 
   remove(markerId: string): void {
-    const { markers, removed } = this.#read();
-    MARKERS.write(this.#path, {
+    MARKERS.update(this.#path, ({ markers, removed } = NONE) => ({
       markers: markers.filter(({ id }) => id !== markerId),
       removed: [...removed, markerId],
-    });
-  }
-
-  #read() {
-    return MARKERS.read(this.#path) ?? { markers: [], removed: [] };
+    }));
   }
 }

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import Type, { type Static } from 'typebox';
 import { Outcome, type LibraryEntry } from '#shared/api/recordings.ts';
 import { segmentStart } from '../store/segment-run.ts';
+import { birthOf, isRunning } from './process-identity.ts';
 import { versionedFile } from './versioned-file.ts';
 
 /** A writer renews its summary this often, which shows others that it is alive. */
@@ -20,13 +21,21 @@ const Summary = Type.Object({
   toNs: Type.Number(),
   outcome: Outcome,
   /** The process that is writing it, until that has finished, and when it last said so. */
-  writer: Type.Optional(Type.Object({ pid: Type.Integer({ minimum: 1 }), seenMs: Type.Number() })),
+  writer: Type.Optional(
+    Type.Object({
+      pid: Type.Integer({ minimum: 1 }),
+      seenMs: Type.Number(),
+      birth: Type.Optional(Type.String()),
+    }),
+  ),
   holds: Type.Array(Hold),
 });
 export type Summary = Static<typeof Summary>;
 
 const SUMMARY = versionedFile('awp-studio.summary', 1, Summary);
 const KEPT = versionedFile('awp-studio.kept', 1, Type.Object({ name: Type.String() }));
+
+const OWN_BIRTH = birthOf(process.pid);
 
 export function listSegments(folder: string) {
   return readdirSync(folder)
@@ -38,14 +47,6 @@ export function listSegments(folder: string) {
         ? []
         : [{ path, fromNs, bytes: stats.size, writtenMs: stats.mtimeMs }];
     });
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
-  }
 }
 
 /** The segments are the evidence; a description that cannot be read must not hide them. */
@@ -81,12 +82,15 @@ export class Shelf {
     return existsSync(this.#keptPath);
   }
 
-  /** A process id may have been given to another program since, so the summary must be fresh too. */
+  /**
+   * A process id may have been given to another program since. Where the system cannot tell, the summary must be
+   * fresh; that is the lesser test, since a sleep or a full disk ages the summary of a writer that is alive.
+   */
   get isBeingWritten(): boolean {
     const writer = this.summary?.writer;
-    return (
-      writer !== undefined && isRunning(writer.pid) && Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS
-    );
+    if (!writer || !isRunning(writer.pid)) return false;
+    const birth = writer.birth && birthOf(writer.pid);
+    return birth ? birth === writer.birth : Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS;
   }
 
   describe(): LibraryEntry | undefined {
@@ -108,7 +112,9 @@ export class Shelf {
   }
 
   writeSummary(summary: Summary): void {
-    SUMMARY.write(this.#summaryPath, summary);
+    const { writer } = summary;
+    const signed = writer?.pid === process.pid ? { birth: OWN_BIRTH, ...writer } : writer;
+    SUMMARY.write(this.#summaryPath, { ...summary, writer: signed });
   }
 
   /** Without a name it is no longer kept. */

@@ -6,6 +6,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson, valueAt } from '#shared/json.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/problem.ts';
+import { withLock } from './file-lock.ts';
 
 /** A small JSON file of ours, which names its format and version. */
 export function versionedFile<Schema extends TObject>(format: string, version: number, content: Schema) {
@@ -14,7 +15,7 @@ export function versionedFile<Schema extends TObject>(format: string, version: n
     format: Type.Literal(format),
     version: Type.Literal(version),
   });
-  return {
+  const file = {
     /** Nothing if there is no such file. Throws if it cannot be understood, so that it is not overwritten. */
     read(path: string): Static<Schema> | undefined {
       const refusal = (cause: Partial<Problem>) =>
@@ -40,5 +41,14 @@ export function versionedFile<Schema extends TObject>(format: string, version: n
         fsync: !isMainThread,
       });
     },
+    /** Changes the file as it is now, since another studio may share it. */
+    update(path: string, change: (value: Static<Schema> | undefined) => Static<Schema>): Static<Schema> {
+      return withLock(path, () => {
+        const value = change(file.read(path));
+        file.write(path, value);
+        return value;
+      });
+    },
   };
+  return file;
 }

@@ -41,8 +41,11 @@ export const keptMappings = (path: string, worldKey: string): Mapping[] =>
 /** Replaces the world's mapping for the same embodiment and action type. */
 export function keepMapping(path: string, worldKey: string, mapping: Mapping): void {
   const { embodiment, type } = requireMapping(mapping);
-  const others = (file.read(path)?.kept ?? []).filter(
-    (each) => each.world !== worldKey || each.mapping.embodiment !== embodiment || each.mapping.type !== type,
-  );
-  file.write(path, { kept: [{ world: worldKey, mapping }, ...others] });
+  file.update(path, (saved) => {
+    const others = (saved?.kept ?? []).filter(
+      (each) =>
+        each.world !== worldKey || each.mapping.embodiment !== embodiment || each.mapping.type !== type,
+    );
+    return { kept: [{ world: worldKey, mapping }, ...others] };
+  });
 }
