@@ -1,10 +1,12 @@
 // Electron's main process.
-import { join } from 'node:path';
-import { app, dialog } from 'electron';
+import { app, session } from 'electron';
 import { serveAttention } from '#main/desktop/attention.ts';
+import { confineContents, confineSession } from '#main/desktop/confinement.ts';
 import { EngineProcess } from '#main/desktop/engine-process.ts';
 import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
+import { claimProfile } from '#main/desktop/profile.ts';
 import { guardQuit } from '#main/desktop/quit-guard.ts';
+import { reloadAfterCrash, restartAfterCrash } from '#main/desktop/restarts.ts';
 import { openWindow } from '#main/desktop/window.ts';
 import type { Launch } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
@@ -15,32 +17,23 @@ const launch = (JSON.parse(process.env[LAUNCH_VARIABLE] ?? 'null') ?? undefined)
 Reflect.deleteProperty(process.env, LAUNCH_VARIABLE);
 
 app.setName('AWP Studio');
-app.setPath('userData', join(studioHome(), 'electron'));
+app.setPath('userData', claimProfile(studioHome()));
 // With no usable GPU, WebGL then runs in software. Chromium calls that unsafe for shaders from strangers; ours are our own.
 app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 declarePageScheme();
+confineContents();
 
 void app.whenReady().then(() => {
+  const startEngine = (opens: Launch) => new EngineProcess(ENTRIES, opens, (open) => void restart(open));
+  let engine = startEngine(launch);
+
+  confineSession(session.defaultSession);
   servePage(ENTRIES.page);
-  let engine = new EngineProcess(ENTRIES, launch, restart);
   const window = openWindow(ENTRIES.preload, () => engine.connectWindow());
+  const restart = restartAfterCrash(window, (opens) => (engine = startEngine(opens)));
+  reloadAfterCrash(window);
   serveAttention(window);
   guardQuit(window, () => engine.tappedAgents());
-
-  function restart(): void {
-    const message = 'The studio’s engine stopped unexpectedly.';
-    const detail = 'Its sessions have ended; each world stops its machines by its own watchdog.';
-    void dialog
-      .showMessageBox(window, { type: 'error', message, detail, buttons: ['Restart', 'Quit'] })
-      .then(({ response }) => {
-        if (response === 1) {
-          app.exit(1);
-          return;
-        }
-        engine = new EngineProcess(ENTRIES, undefined, restart);
-        window.reload();
-      });
-  }
 
   app.on('window-all-closed', () => app.quit());
   app.once('will-quit', (event) => {

@@ -1,16 +1,17 @@
 import { app, Notification, powerSaveBlocker, type BrowserWindow } from 'electron';
-import { DESKTOP_CHANNELS, type DutySigns } from '#shared/api/desktop.ts';
+import { DESKTOP_CHANNELS } from '#shared/api/desktop.ts';
+import { servePageCall } from './ipc.ts';
 
 /** Lets the page reach an operator who is looking elsewhere, and keeps the machine awake while one is on duty. */
 export function serveAttention(window: BrowserWindow): void {
   const page = window.webContents;
   let blocker: number | undefined;
-  page.ipc.on(DESKTOP_CHANNELS.showDuty, (_, { isOnDuty, waiting }: DutySigns) => {
+  servePageCall(page, 'showDuty', ({ isOnDuty, waiting }) => {
     app.setBadgeCount(waiting);
     if (isOnDuty) blocker ??= powerSaveBlocker.start('prevent-display-sleep');
     else if (blocker !== undefined && powerSaveBlocker.stop(blocker)) blocker = undefined;
   });
-  page.ipc.on(DESKTOP_CHANNELS.notify, (_, title: string, body: string) => {
+  servePageCall(page, 'notify', (title, body) => {
     if (!window.isFocused()) window.flashFrame(true);
     // Linux reads a body as markup, and this one has a world's text in it.
     const notification = new Notification({ title, body: body.replace(/[<>&]/g, ' '), silent: true });

@@ -4,6 +4,7 @@ import { MessageChannelMain, utilityProcess, type MessagePortMain, type UtilityP
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
 import { createDemoHost } from '../engine/demo-host.ts';
 import type { Launch } from '../engine/engine.ts';
+import type { OpenPaths } from '../engine/recovery.ts';
 import { keychain } from './keychain.ts';
 
 /** What the engine's process offers Electron's main process. A message that carries a port is a new window. */
@@ -28,7 +29,7 @@ export class EngineProcess {
   readonly #launched: Promise<void>;
   #isClosing = false;
 
-  constructor(entries: { engine: URL; demo: URL }, launch: Launch, onCrash: () => void) {
+  constructor(entries: { engine: URL; demo: URL }, launch: Launch, onCrash: (open: OpenPaths) => void) {
     const demos = new Set<UtilityProcess>();
     const demoHost = createDemoHost(() => {
       const demo = utilityProcess.fork(fileURLToPath(entries.demo), [], {
@@ -41,13 +42,18 @@ export class EngineProcess {
     this.#child = utilityProcess.fork(fileURLToPath(entries.engine), [], {
       serviceName: 'AWP Studio engine',
     });
-    this.#engine = connectRpc<EngineProcessApi>({ ...keychain, ...demoHost }, carrierOf(this.#child));
+    let open: OpenPaths = [];
+    const noteOpen = (paths: OpenPaths) => void (open = paths);
+    this.#engine = connectRpc<EngineProcessApi>(
+      { ...keychain, ...demoHost, noteOpen },
+      carrierOf(this.#child),
+    );
     // If the engine dies meanwhile, that is reported once, by its exit.
     this.#launched = this.#engine.launch(launch).catch(() => undefined);
     this.#child.on('exit', () => {
       this.#engine.$close(new Error('The engine has stopped.'));
       for (const demo of demos) demo.kill();
-      if (!this.#isClosing) onCrash();
+      if (!this.#isClosing) onCrash(open);
     });
   }
 

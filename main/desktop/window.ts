@@ -1,11 +1,12 @@
 import { fileURLToPath } from 'node:url';
-import { BrowserWindow, nativeTheme, shell, type MessagePortMain } from 'electron';
-import { DESKTOP_CHANNELS, type MenuCommand, type PathPurpose } from '#shared/api/desktop.ts';
+import { app, BrowserWindow, nativeTheme, shell, type MessagePortMain } from 'electron';
+import { DESKTOP_CHANNELS } from '#shared/api/desktop.ts';
 import { choosePaths } from './dialogs.ts';
+import { servePageCall } from './ipc.ts';
 import { setMenu } from './menu.ts';
 import { PAGE_URL } from './page-protocol.ts';
 
-/** Opens the studio's window. It can show our page and nothing else, so whatever it sends comes from that page. */
+/** Opens the studio's window. */
 export function openWindow(preload: URL, connectEngine: () => Promise<MessagePortMain>): BrowserWindow {
   const window = new BrowserWindow({
     title: 'AWP Studio',
@@ -16,31 +17,23 @@ export function openWindow(preload: URL, connectEngine: () => Promise<MessagePor
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e1013' : '#eceef1',
     webPreferences: {
       preload: fileURLToPath(preload),
+      devTools: !app.isPackaged,
       sandbox: true,
       contextIsolation: true,
       spellcheck: false,
     },
   });
   const page = window.webContents;
-  page.setWindowOpenHandler(() => ({ action: 'deny' }));
-  page.on('will-navigate', (event) => event.preventDefault());
-  page.session.setPermissionRequestHandler((_, permission, grant) =>
-    grant(permission === 'clipboard-sanitized-write'),
+  servePageCall(page, 'enginePort', () => {
+    void connectEngine().then((port) => {
+      if (!page.isDestroyed()) page.postMessage(DESKTOP_CHANNELS.enginePort, null, [port]);
+    });
+  });
+  servePageCall(page, 'setMenu', (commands) =>
+    setMenu(commands, (id) => page.send(DESKTOP_CHANNELS.menuCommand, id)),
   );
-  page.on('render-process-gone', (_, { reason }) => {
-    if (reason !== 'clean-exit') page.reload();
-  });
-
-  page.ipc.on(DESKTOP_CHANNELS.enginePort, () => {
-    void connectEngine().then((port) => page.postMessage(DESKTOP_CHANNELS.enginePort, null, [port]));
-  });
-  page.ipc.on(DESKTOP_CHANNELS.setMenu, (_, commands: MenuCommand[]) => {
-    setMenu(commands, (id) => page.send(DESKTOP_CHANNELS.menuCommand, id));
-  });
-  page.ipc.handle(DESKTOP_CHANNELS.choosePaths, (_, purpose: PathPurpose, suggestion?: string) =>
-    choosePaths(window, purpose, suggestion),
-  );
-  page.ipc.on(DESKTOP_CHANNELS.showInFolder, (_, path: string) => shell.showItemInFolder(path));
+  servePageCall(page, 'choosePaths', (purpose, suggestion) => choosePaths(window, purpose, suggestion));
+  servePageCall(page, 'showInFolder', (path) => shell.showItemInFolder(path));
 
   void window.loadURL(PAGE_URL);
   return window;

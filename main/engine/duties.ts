@@ -83,8 +83,8 @@ export class Duties {
     };
   }
 
-  get recorders(): Recorder[] {
-    return [...this.#duties.values()].map(({ recorder }) => recorder);
+  get recordings(): { name: string; recorder: Recorder }[] {
+    return [...this.#duties.values()].map(({ url, recorder }) => ({ name: `Approvals of ${url}`, recorder }));
   }
 
   get api(): DutyApi {
@@ -115,6 +115,7 @@ export class Duties {
     const token = await this.#tokenFor(request);
     const refusal = addressProblem(address, token);
     if (refusal) throw new ProblemError(refusal);
+    if (request.approverToken && request.keepToken) await this.#keepToken(address.url, token);
     // Starting again is how a wrong token is corrected.
     await Promise.all(
       [...this.#duties]
@@ -193,15 +194,16 @@ export class Duties {
     return this.#engine.sources.all.filter((source) => isSameWorld(url, this.#engine.worldOf(source)?.url));
   }
 
-  /** A kept token goes only to the exact address that it was kept for. */
-  async #tokenFor({ address: { url }, approverToken, keepToken }: DutyRequest): Promise<string> {
+  async #keepToken(url: string, token: string): Promise<void> {
     const { settings, platform } = this.#engine;
-    if (approverToken) {
-      const sealed = keepToken && (await platform.seal(approverToken));
-      if (sealed)
-        settings.update(({ approverTokens }) => ({ approverTokens: { ...approverTokens, [url]: sealed } }));
-      return approverToken;
-    }
+    const sealed = await platform.seal(token);
+    settings.update(({ approverTokens }) => ({ approverTokens: { ...approverTokens, [url]: sealed } }));
+  }
+
+  /** A kept token goes only to the exact address that it was kept for. */
+  async #tokenFor({ address: { url }, approverToken }: DutyRequest): Promise<string> {
+    const { settings, platform } = this.#engine;
+    if (approverToken) return approverToken;
     const kept = Object.entries(settings.current.approverTokens ?? {}).find(
       ([keptUrl]) => keptUrl === url,
     )?.[1];

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import type { DutyRequest } from '#shared/api/duty.ts';
-import type { ConnectRequest, DemoControls, EngineState, WindowApi } from '#shared/api/engine.ts';
+import type { ConnectRequest, DemoControls, EngineState, Recovery, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices, WorldAddress } from '#shared/api/link.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
 import type { TapRequest } from '#shared/api/tap.ts';
@@ -22,6 +22,8 @@ import { Files } from './files.ts';
 import { LiveSource } from './live-source.ts';
 import type { Platform } from './platform.ts';
 import { Recorder } from './recorder.ts';
+import { RecordingWatch } from './recording-watch.ts';
+import { openPathsOf, recover, type Crash } from './recovery.ts';
 import { SavedWorlds } from './saved-worlds.ts';
 import { SettingsStore } from './settings-store.ts';
 import { Sources } from './sources.ts';
@@ -34,7 +36,14 @@ const IDLE_NOTICE_MS = 250;
 
 /** What to open at launch. */
 export type Launch =
-  | { demo?: TimeModel; observe?: ConnectRequest; files?: string[]; tap?: TapRequest; duty?: DutyRequest }
+  | {
+      demo?: TimeModel;
+      observe?: ConnectRequest;
+      files?: string[];
+      tap?: TapRequest;
+      duty?: DutyRequest;
+      crash?: Crash;
+    }
   | undefined;
 
 /** Holds the open sources and the settings, and serves any number of windows. */
@@ -52,6 +61,9 @@ export class Engine {
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
   readonly #idleTimer: NodeJS.Timeout;
+  readonly #recordingWatch: RecordingWatch;
+  readonly #unwatchSettings: () => void;
+  #recovery: Recovery | undefined;
   #canKeepTokens = false;
   #launchProblem: Problem | undefined;
 
@@ -61,7 +73,7 @@ export class Engine {
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
     this.data = data;
-    this.sources = new Sources(home);
+    this.sources = new Sources(home, () => void platform.noteOpen?.(openPathsOf(home, this.sources.infos)));
     this.exports = new ExportJobs(data, this.changed);
     const { sources, settings, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });
@@ -72,6 +84,8 @@ export class Engine {
       this.#launchProblem = { ...toProblem(error), title: 'The library could not be tidied' };
       changed();
     });
+    this.#unwatchSettings = this.#followSettings();
+    this.#recordingWatch = new RecordingWatch(() => this.#recordings, changed);
     this.#idleTimer = setInterval(() => {
       for (const { id, info } of sources.all) if (!info.file) grew(id, []);
     }, IDLE_NOTICE_MS);
@@ -89,20 +103,24 @@ export class Engine {
       exports: this.exports.list,
       exportFolder: this.#exportFolder + sep,
       problem: this.#launchProblem ?? this.settings.problem,
+      recordingFaults: this.#recordingWatch.faults,
+      recovery: this.#recovery,
     };
   }
 
   /** Resolves as soon as windows may attach; a world goes on connecting after that. */
   async launch(launch: Launch): Promise<void> {
     this.#canKeepTokens = await this.platform.isAvailable();
+    const report = (error: unknown) => void (this.#launchProblem = toProblem(error));
     try {
+      if (launch?.crash) this.#recovery = await recover(launch.crash, this.files, report);
       if (launch?.tap) await this.taps.start(launch.tap);
       if (launch?.demo) await this.openDemo(launch.demo);
       if (launch?.files) await this.files.open(launch.files);
       if (launch?.observe) await this.observe(launch.observe);
       if (launch?.duty) await this.duties.start(launch.duty);
     } catch (error) {
-      this.#launchProblem = toProblem(error);
+      report(error);
     }
   }
 
@@ -243,6 +261,8 @@ export class Engine {
   /** Closes every session, which stops what it was doing. */
   async close(): Promise<void> {
     clearInterval(this.#idleTimer);
+    this.#recordingWatch.close();
+    this.#unwatchSettings();
     const own = this.sources.all.filter((source) => !(source instanceof TappedSource));
     await Promise.all(own.map((source) => this.remove(source)));
     await Promise.all([this.taps.close(), this.duties.close()]);
@@ -254,6 +274,26 @@ export class Engine {
 
   get #liveSources(): LiveSource[] {
     return this.sources.all.filter((source) => source instanceof LiveSource);
+  }
+
+  get #recordings(): { name: string; recorder: Recorder }[] {
+    const ofSources = this.sources.all.flatMap(({ recorder, info }) =>
+      recorder ? { name: info.name, recorder } : [],
+    );
+    return [...ofSources, ...this.duties.recordings];
+  }
+
+  /** Studios on one home share its library, so one with an outdated budget would delete what the other may keep. */
+  #followSettings(): () => void {
+    let { budgetBytes } = this.settings.current;
+    return this.settings.watch(() => {
+      const saved = this.settings.current.budgetBytes;
+      // A library that cannot be tidied fails its recordings too, which is reported.
+      if (saved !== undefined && saved !== budgetBytes)
+        this.data.service.setBudget(saved).catch(() => undefined);
+      budgetBytes = saved;
+      this.changed();
+    });
   }
 
   /** Opens a session once the manifest is in, if `choose` has one for it; otherwise the user is asked. */
@@ -277,10 +317,6 @@ export class Engine {
 
   /** A world's refusal may quote a credential. */
   #scrub(problem: Problem): Problem {
-    const recorders = [
-      ...this.sources.all.flatMap(({ recorder }) => recorder ?? []),
-      ...this.duties.recorders,
-    ];
-    return recorders.reduce((rest, { redactor }) => redactor.scrub(rest), problem);
+    return this.#recordings.reduce((rest, { recorder }) => recorder.redactor.scrub(rest), problem);
   }
 }

@@ -1,5 +1,6 @@
 import type { DemoControls } from '#shared/api/engine.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
+import type { OpenPaths } from './recovery.ts';
 
 export interface Keychain {
   isAvailable(): Promise<boolean>;
@@ -16,7 +17,10 @@ export interface DemoHost {
 }
 
 /** What the engine needs from around it: Electron's main process gives it on the desktop, Node elsewhere. */
-export interface Platform extends Keychain, DemoHost {}
+export interface Platform extends Keychain, DemoHost {
+  /** Where a dead engine is restarted, the next one is given what this was last told. */
+  noteOpen?(open: OpenPaths): Promise<void>;
+}
 
 const refuse = () => Promise.reject(new Error('Only the desktop app can use the system keychain.'));
 

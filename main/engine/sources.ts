@@ -14,10 +14,13 @@ interface Opened {
 /** The open sources in the order of their tabs, each with its timeline and its markers. */
 export class Sources {
   readonly #home: string;
+  readonly #onRearranged: () => void;
   readonly #opened = new Map<string, Opened>();
 
-  constructor(home: string) {
+  /** `onRearranged` is called when a source comes, goes or changes its timeline. */
+  constructor(home: string, onRearranged: () => void) {
     this.#home = home;
+    this.#onRearranged = onRearranged;
   }
 
   get all(): EngineSource[] {
@@ -44,14 +47,17 @@ export class Sources {
 
   add(source: EngineSource): void {
     this.#opened.set(source.id, { source, timeline: source.id });
+    this.#onRearranged();
   }
 
   delete(id: string): void {
     this.#opened.delete(id);
+    this.#onRearranged();
   }
 
   shareTimeline(id: string, withId: string): void {
     this.#get(id).timeline = this.#get(withId).timeline;
+    this.#onRearranged();
   }
 
   identify(id: string, evidenceId: string, embedded?: Marker[]): void {

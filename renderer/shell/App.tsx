@@ -12,6 +12,7 @@ import { FileDrop } from './FileDrop.tsx';
 import { QuestionDialog } from './QuestionDialog.tsx';
 import { SourceView } from './SourceView.tsx';
 import { StartScreen } from './start/StartScreen.tsx';
+import { StudioBanners } from './StudioBanners.tsx';
 import { InterventionBanners } from './tap/InterventionBanners.tsx';
 import { TapScreen } from './tap/TapScreen.tsx';
 import { TitleBar } from './TitleBar.tsx';
@@ -42,6 +43,7 @@ export function App() {
     <SourceContext value={source}>
       <div className="app">
         <TitleBar engine={engine} source={source} />
+        <StudioBanners engine={engine} isAtStart={!isApproving && !source && !tap} />
         <InterventionBanners sources={engine.sources} taps={engine.taps} />
         <Boundary key={isApproving ? 'approve' : activeId}>
           {isApproving ? (

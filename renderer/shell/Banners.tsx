@@ -7,7 +7,6 @@ import {
   TriangleAlert,
   Unplug,
 } from 'lucide-react';
-import { useShallow } from 'zustand/shallow';
 import { formatTime, words } from '#shared/format.ts';
 import { engine } from '../state/engine.ts';
 import { useQuery } from '../state/query.ts';
@@ -73,7 +72,6 @@ export function Banners() {
   const session = useSession();
   const behavior = useManifest()?.safety_policy.safe_state?.behavior;
   const isPast = useSource(({ cursor }) => cursor !== 'live');
-  const storeProblem = useSource(useShallow(({ moment }) => moment?.storeProblem));
   const lapse = useQuery('events', { limit: 20 }, { on: 'control' })?.findLast(
     ({ event }) => event === 'lease_lapsed',
   );
@@ -96,12 +94,6 @@ export function Banners() {
       {isPast && !file && (
         <Banner tone="warn" icon={History} title="You are looking at the past.">
           The world goes on. Nothing can be started until you go live; cancelling still works.
-        </Banner>
-      )}
-      {storeProblem && !file && (
-        <Banner tone="fault" icon={CircleAlert} title={`${storeProblem.title}.`} isLoud>
-          {storeProblem.detail}. The session goes on, and only its last moments can be looked through. Free
-          some space and open the world again to record it.
         </Banner>
       )}
       {lapse && !file && (

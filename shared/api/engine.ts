@@ -44,6 +44,21 @@ export interface DemoControls {
   isAgentRunning: boolean;
 }
 
+/** Why a recording that is being made does not reach the disk. */
+export interface RecordingFault {
+  name: string;
+  problem: Problem;
+}
+
+/** This engine has taken the place of one that died. */
+export interface Recovery {
+  atMs: number;
+  /** How many recordings the dead one left. */
+  recordings: number;
+  /** Nothing was opened again, since the engine before that had died too. */
+  isRepeat: boolean;
+}
+
 export interface EngineState {
   sources: SourceInfo[];
   taps: TapInfo[];
@@ -58,6 +73,8 @@ export interface EngineState {
   exportFolder: string;
   /** What went wrong outside any source, such as unreadable settings. */
   problem?: Problem;
+  recordingFaults: RecordingFault[];
+  recovery?: Recovery;
 }
 
 export interface ConnectRequest {
