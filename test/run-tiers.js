@@ -29,6 +29,7 @@ const NEEDS = {
     isMet: ['awp-conformance', 'awp-conformance.exe'].some((name) => existsSync(join(peersBin, name))),
     enable: `python3 -m venv .venv && ${join(peersBin, 'pip')} install -r test/peers.txt`,
   },
+  linux: { isMet: isLinux, enable: 'it reads /proc, so run it on Linux' },
   openssl: { isMet: onPath('openssl', 'openssl.exe'), enable: 'sudo apt-get install openssl' },
   electron: {
     isMet: existsSync(electron),
@@ -56,6 +57,10 @@ const TIERS = {
   desktop: { needs: ['peers', 'openssl', 'electron', 'display'], command: onScreen(playwright('desktop')) },
   keychain: { needs: ['peers', 'electron', 'display', 'keyring'], command: onScreen(playwright('keychain')) },
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
+  soak: {
+    needs: ['linux', 'electron', 'display'],
+    command: onScreen([process.execPath, join(root, 'test/soak/run.js'), '--minutes', '0.25']),
+  },
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TIERS);

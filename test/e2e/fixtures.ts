@@ -1,20 +1,12 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { _electron, test as base, expect } from '@playwright/test';
+import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { scratchFolder, startSim } from '../support/processes.ts';
 import { startScriptedWorld } from './scripted-world.ts';
 
 export { expect };
-
-/** With no GPU, Mesa is fastest for WebGL and slowest for the rest of the page. As root, Chromium has no sandbox. */
-const MESA_FOR_WEBGL_ONLY = [
-  '--use-angle=gl',
-  '--ignore-gpu-blocklist',
-  '--disable-gpu-rasterization',
-  '--disable-gpu-compositing',
-];
-const FLAGS = process.platform === 'linux' ? ['--no-sandbox', ...MESA_FOR_WEBGL_ONLY] : [];
 
 async function launchStudio({
   launch = null,
@@ -25,7 +17,7 @@ async function launchStudio({
 } = {}) {
   const app = await _electron.launch({
     executablePath: createRequire(import.meta.url)('electron'),
-    args: [...FLAGS, ...flags, join(DIST, 'node/desktop.js')],
+    args: [...ELECTRON_FLAGS, ...flags, join(DIST, 'node/desktop.js')],
     env: { ...process.env, AWP_STUDIO_HOME: home, AWP_STUDIO_LAUNCH: JSON.stringify(launch), ...env },
     colorScheme: 'dark',
   });

@@ -2,41 +2,17 @@ import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
-import { decode, encode } from 'cborg/extended';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { connectRpc } from '#shared/api/rpc.ts';
 import { readWhole } from '../support/files.ts';
 import { AGENT_MANIFEST } from '../support/agent-manifest.ts';
 import { eventually } from '../support/links.ts';
 import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
+import { attach, serveForTest } from '../support/served-studio.ts';
 import { SESSION_TOKEN, smallManifest, startSmallWorld } from '../support/small-world.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 
 const OPEN_AS_AGENT = { mode: 'streaming', embodiments: ['arm_01'], subscribe: [] };
-
-async function serveForTest(args = [], env = {}) {
-  const server = await startStudio(['serve', '--port', '0', ...args], env);
-  onTestFinished(() => server.stop());
-  return server;
-}
-
-/** A window without a page. It answers for its lease unless told to freeze. */
-async function attach({ url }) {
-  const socket = new WebSocket(`${url.replace('http', 'ws')}engine`);
-  await once(socket, 'open');
-  const window = { isFrozen: false, heard: [], socket };
-  const handlers = {
-    onState: () => undefined,
-    onActivity: () => undefined,
-    renewLease: () => window.isFrozen && new Promise(() => undefined),
-  };
-  const listen = (receive) =>
-    socket.on('message', (data) => (window.heard.push(data), receive(decode(data))));
-  return Object.assign(window, {
-    engine: connectRpc(handlers, { post: (message) => socket.send(encode(message)), listen }),
-  });
-}
 
 async function openAgent({ engine }, request) {
   const id = await engine.connect(request);

@@ -1,5 +1,5 @@
 // What a process and all its descendants use, from Linux's /proc.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 
 /** /proc counts in hundredths of a second, whatever the kernel's own tick is. */
 const MS_PER_TICK = 10;
@@ -41,3 +41,20 @@ export const treePssBytes = (pid: number): number =>
 /** User and system time, with that of children that have ended and been waited for. */
 export const treeCpuMs = (pid: number): number =>
   MS_PER_TICK * sum(treePids(pid).flatMap((each) => statOf(each).slice(11, 15)));
+
+/** What the tree has open. The path of a file that has been deleted ends in ` (deleted)`. */
+export const openFiles = (pid: number): { path: string; bytes: number }[] =>
+  treePids(pid).flatMap((each) =>
+    unlessGone(() => readdirSync(`/proc/${each}/fd`)).flatMap((fd) => {
+      const link = `/proc/${each}/fd/${fd}`;
+      return unlessGone(() => [{ path: readlinkSync(link), bytes: statSync(link).size }]);
+    }),
+  );
+
+function unlessGone<Item>(list: () => Item[]): Item[] {
+  try {
+    return list();
+  } catch {
+    return [];
+  }
+}
