@@ -12,7 +12,7 @@ export interface MenuCommand {
 
 export type PathPurpose = 'ca' | 'logs' | 'export-file' | 'export-folder';
 
-export interface DutySigns {
+interface DutySigns {
   isOnDuty: boolean;
   /** How many requests wait for a decision. */
   waiting: number;

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
-import { treePssBytes } from '../support/process-memory.ts';
+import { treeCpuMs, treePssBytes } from '../support/process-memory.ts';
 import { scratchFolder, startStudio } from '../support/processes.ts';
 import { compareAccounts } from './accounts.ts';
 import { startDesktop } from './desktop.ts';
@@ -57,7 +57,7 @@ async function watch(studio, minutes, measureDisk) {
   const samples = [];
   const hiding = { wasHidden: false, liveAgainMs: Infinity };
   let peakDiskBytes = 0;
-  const startMs = performance.now();
+  const [startMs, startCpuMs] = [performance.now(), treeCpuMs(studio.pid)];
   const share = () => (performance.now() - startMs) / (minutes * 60_000);
   const sampleUntil = async (endShare) => {
     // However late a stage begins, it is sampled at its end.
@@ -74,10 +74,11 @@ async function watch(studio, minutes, measureDisk) {
   hiding.wasHidden = await studio.inPage(() => document.hidden);
   hiding.liveAgainMs = await show(studio);
   await sampleUntil(1);
-  return { samples, hiding, peakDiskBytes };
+  const cores = (treeCpuMs(studio.pid) - startCpuMs) / (performance.now() - startMs);
+  return { samples, hiding, peakDiskBytes, cores };
 }
 
-function print(rows, samples, { sent, seconds, grantedHz }) {
+function print(rows, { samples, cores }, { sent, seconds, grantedHz }) {
   const lines = [
     ['Check', 'Measured', 'Limit', ''],
     ...rows.map(({ check, measured, limit, holds }) => [check, measured, limit, holds ? 'ok' : 'BREACH']),
@@ -93,6 +94,7 @@ function print(rows, samples, { sent, seconds, grantedHz }) {
   console.log(
     `Depot sent ${Math.round(sent / seconds)} of the ${grantedHz} frames a second that it granted.`,
   );
+  console.log(`The studio used ${cores.toFixed(2)} cores on average.`);
   const tenths = Array.from({ length: 10 }, (_, index) =>
     samples.find(({ share }) => share >= (index + 1) / 10),
   );
@@ -127,6 +129,6 @@ export async function soak(minutes) {
 
   const account = await compareAccounts(auditDir, archive);
   const rows = judge({ minutes, budgetBytes, ...watched, account });
-  print(rows, watched.samples, account);
+  print(rows, watched, account);
   return rows.every(({ holds }) => holds);
 }

@@ -24,7 +24,7 @@ function statOf(pid: number): number[] {
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
-export function treePids(pid: number): number[] {
+function treePids(pid: number): number[] {
   const parents = readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .map((name) => [Number(name), statOf(Number(name))[1]]);
