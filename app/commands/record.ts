@@ -31,6 +31,7 @@ async function record(url: string, options: WorldOptions & { out: string; second
   const observer = new ScriptedAgent({
     address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
     token,
+    room: recording.room,
     record(entry) {
       if (entry.kind === 'frame') frames += 1;
       recording.record(entry);

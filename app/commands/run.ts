@@ -45,6 +45,7 @@ async function run(url: string, options: RunOptions): Promise<void> {
       address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
       token: options.token,
       mode: options.mode,
+      room: recording?.room,
       record(entry) {
         printNotice(entry);
         recording?.record(entry);

@@ -26,6 +26,7 @@ export async function recordToFile(path: string, dataWorker: URL, token: string 
   }
   return {
     record: recorder.record,
+    room: recorder.room,
     redactor: recorder.redactor,
     /** Why the file is no longer being written, if that is so. */
     problem: async () => ((await recorder.query('moment', {}, 'live')) as Moment).storeProblem,

@@ -128,6 +128,7 @@ export class LiveSource implements EngineSource {
       token,
       probe,
       record: this.recorder.record,
+      room: this.recorder.room,
       onStatus: this.#onChange,
       nextConnection: () => ++this.#connections,
     });

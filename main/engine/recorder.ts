@@ -2,6 +2,8 @@ import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { nowNs } from '../clock.ts';
+import type { Room } from '../link/journal.ts';
+import { deferred, type Deferred } from '../link/waiting.ts';
 import { BatchBuilder } from '../store/batch.ts';
 import type { RecordingPlace } from '../store/data-service.ts';
 import type { DataClient } from './data-client.ts';
@@ -9,6 +11,8 @@ import { Redactor } from './redactor.ts';
 
 const BATCH_BYTES = 256 * 1024;
 const BATCH_DELAY_MS = 4;
+/** With this much waiting for the store, streams are asked to wait; with the most, frames are dropped. */
+const ROOMY_BYTES = 16 * 1024 * 1024;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 
 interface RecorderOptions {
@@ -34,6 +38,7 @@ export class Recorder {
   readonly #lost = { frames: 0, bytes: 0 };
   #lastNs = -1;
   #queuedBytes = 0;
+  #room: Deferred<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
 
@@ -54,6 +59,9 @@ export class Recorder {
     if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
     else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
   };
+
+  readonly room: Room = () =>
+    this.#queuedBytes > ROOMY_BYTES ? (this.#room ??= deferred()).promise : undefined;
 
   query<Name extends QueryName>(
     name: Name,
@@ -104,6 +112,10 @@ export class Recorder {
     const { service, id, onStored } = this.#options;
     void service.append(id, this.#batch.take()).then((topics) => {
       this.#queuedBytes -= bytes;
+      if (this.#queuedBytes <= ROOMY_BYTES) {
+        this.#room?.resolve();
+        this.#room = undefined;
+      }
       onStored?.(topics);
     });
   }

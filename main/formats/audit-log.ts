@@ -32,6 +32,16 @@ const LoggedFrame = Type.Object({
   payload_sha256: Optional(Type.String({ pattern: '^[0-9a-fA-F]{64}$' })),
 });
 
+const WHOLE = String.raw`(0|[1-9]\d{0,14})`;
+/** Nine lines in ten are a world's frame with its hash, in the reference world's order of keys. */
+const PLAIN_FRAME = new RegExp(
+  String.raw`^\{"ts_mono_ns":${WHOLE},"direction":"world","kind":"frame","body":\{"channel_id":(0|[1-9]\d{0,3}),` +
+    String.raw`"seq":${WHOLE},"ts_mono_ns":${WHOLE},"flags":([0139])(?:,"tick":${WHOLE})?(?:,"ts_sim_ns":${WHOLE})?` +
+    String.raw`(?:,"ts_send_ns":${WHOLE})?,"method":"obs\.frame","payload_sha256":"([0-9a-f]+)"\},"prev_hash":"(.*)"\}$`,
+);
+const NO_PAYLOAD = new Uint8Array();
+const optional = (digits: string | undefined) => (digits === undefined ? undefined : Number(digits));
+
 const formatOf = (record: Record<string, unknown>): LogFormat =>
   record.class === 'replay_bundle' ? record.class : 'audit_record';
 
@@ -66,6 +76,25 @@ export const AUDIT_LOG: LogDialect = {
   isChained: true,
   recognize: (record) =>
     'ts_mono_ns' in record && 'direction' in record && 'body' in record ? formatOf(record) : undefined,
+
+  readQuickly(text, clock, previousHash) {
+    const found = PLAIN_FRAME.exec(text);
+    if (!found) return undefined;
+    const [, loggedNs, channelId, seq, stampNs, flags, tick, simNs, sentNs, sha256, claimed] = found;
+    if (sha256?.length !== 64 || claimed !== previousHash) return undefined;
+    if (loggedNs !== '0') clock.read(Number(loggedNs));
+    const frame = {
+      channel_id: Number(channelId),
+      seq: Number(seq),
+      ts_mono_ns: Number(stampNs),
+      flags: Number(flags),
+      tick: optional(tick),
+      ts_sim_ns: optional(simNs),
+      ts_send_ns: optional(sentNs),
+      payload: NO_PAYLOAD,
+    };
+    return { kind: 'frame', author: 'world', binding: 'logged', frame, sha256 };
+  },
 
   read(record, text, clock) {
     const { ts_mono_ns, direction, kind, body } = record;

@@ -1,11 +1,17 @@
+import { LIMITS } from '#shared/limits.ts';
+
 const [LF, CR] = [0x0a, 0x0d];
 const BOM = Buffer.from('\ufeff');
 
-/** A 16 MiB frame takes 22 MiB in base64. */
-export const MAX_LINE_BYTES = 64 * 1024 * 1024;
-
 /** `bytes` is without its terminator, and absent for a line over the limit. Lines count from 1. */
 type OnLine = (bytes: Buffer | undefined, line: number) => void;
+
+function trimmed(line: Buffer): Buffer {
+  const bytes = line[line.length - 1] === CR ? line.subarray(0, -1) : line;
+  return bytes[0] === BOM[0] && bytes.subarray(0, BOM.length).equals(BOM)
+    ? bytes.subarray(BOM.length)
+    : bytes;
+}
 
 /** Splits bytes at LF only, and leaves them bytes: a hash chain is over lines as they were written. */
 export class LineSplitter {
@@ -20,19 +26,23 @@ export class LineSplitter {
 
   /** What has come since the last LF. */
   get rest(): { bytes: Buffer | undefined; line: number } {
-    if (this.#heldBytes > MAX_LINE_BYTES) return { bytes: undefined, line: this.#line };
+    if (this.#heldBytes > LIMITS.logLineBytes) return { bytes: undefined, line: this.#line };
     const [only] = this.#pieces;
-    let bytes = only && this.#pieces.length === 1 ? only : Buffer.concat(this.#pieces);
-    if (bytes.at(-1) === CR) bytes = bytes.subarray(0, -1);
-    if (bytes[0] === BOM[0] && bytes.subarray(0, BOM.length).equals(BOM)) bytes = bytes.subarray(BOM.length);
-    return { bytes, line: this.#line };
+    return {
+      bytes: trimmed(only && this.#pieces.length === 1 ? only : Buffer.concat(this.#pieces)),
+      line: this.#line,
+    };
   }
 
   push(chunk: Buffer): void {
     let start = 0;
     for (let end; (end = chunk.indexOf(LF, start)) >= 0; start = end + 1) {
-      this.#hold(chunk.subarray(start, end));
-      this.takeRest();
+      if (this.#heldBytes === 0 && end - start <= LIMITS.logLineBytes) {
+        this.#onLine(trimmed(chunk.subarray(start, end)), this.#line);
+      } else {
+        this.#hold(chunk.subarray(start, end));
+        this.takeRest();
+      }
       this.#line += 1;
     }
     if (start < chunk.length) this.#hold(chunk.subarray(start));
@@ -48,7 +58,7 @@ export class LineSplitter {
 
   #hold(piece: Buffer): void {
     this.#heldBytes += piece.length;
-    if (this.#heldBytes > MAX_LINE_BYTES) this.#pieces = [];
+    if (this.#heldBytes > LIMITS.logLineBytes) this.#pieces = [];
     else this.#pieces.push(piece);
   }
 }

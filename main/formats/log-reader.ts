@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import type { Integrity } from '#shared/api/recordings.ts';
 import { isObject, parseJson, valueAt } from '#shared/json.ts';
+import { LIMITS, MIB } from '#shared/limits.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { Entry, LogFault, LogFormat } from '#shared/records.ts';
 import { Redactor } from '../engine/redactor.ts';
 import { AUDIT_LOG } from './audit-log.ts';
 import { likelyKind, notOurs, signedKind } from './file-kind.ts';
 import { HashChain } from './hash-chain.ts';
-import { LineSplitter, MAX_LINE_BYTES } from './line-splitter.ts';
+import { LineSplitter } from './line-splitter.ts';
 import { LogClock } from './log-clock.ts';
 import { studioEntry, type LineEntry, type LogDialect } from './log-dialect.ts';
 import { WIRE_TRACE } from './wire-trace.ts';
@@ -17,9 +18,8 @@ const HEAD_BYTES = 4096;
 const MAX_LINES_BEFORE_A_RECORD = 20;
 const MAX_LISTED_LINES = 1000;
 
-function readObject(bytes: Buffer | undefined): { text: string; record: Record<string, unknown> } {
-  if (!bytes) throw new Error(`it is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB`);
-  const text = bytes.toString();
+function readObject(text: string | undefined): { text: string; record: Record<string, unknown> } {
+  if (text === undefined) throw new Error(`it is longer than ${LIMITS.logLineBytes / MIB} MiB`);
   const record = parseJson(text);
   if (!isObject(record)) throw new Error('it is not a JSON object');
   return { text, record };
@@ -83,7 +83,7 @@ export class LogReader {
     const { bytes, line } = this.#lines.rest;
     if (!isBlank(bytes)) {
       try {
-        readObject(bytes);
+        readObject(bytes?.toString());
       } catch {
         this.#halfLine = line;
       }
@@ -93,11 +93,19 @@ export class LogReader {
   }
 
   #read(bytes: Buffer | undefined, line: number): void {
+    const lineText = bytes?.toString();
+    const { lastHash } = this.#chain;
+    const quick = this.#dialect?.readQuickly?.(lineText ?? '', this.#clock, lastHash);
+    if (bytes && quick) {
+      this.#link(bytes, line, lastHash, false);
+      this.#add(quick, line);
+      return;
+    }
     if (isBlank(bytes)) return;
     let parsed: ReturnType<typeof readObject>;
     let dialect: LogDialect;
     try {
-      parsed = readObject(bytes);
+      parsed = readObject(lineText);
       dialect = this.#dialect ?? this.#recognize(parsed.record, parsed.text);
     } catch (error) {
       this.#chain.skip(bytes);
@@ -110,19 +118,17 @@ export class LogReader {
     const { record, text } = parsed;
     const isRecord = dialect.recognize(record) !== undefined || 'prev_hash' in record;
     if (!isRecord) this.#chain.skip(bytes);
-    else if (
-      bytes &&
-      dialect.isChained &&
-      !this.#chain.link(bytes, line, record.prev_hash, 'class' in record)
-    )
-      this.#fault(
-        line,
-        'chain',
-        line === 1
-          ? 'Line 1 has the prev_hash of a line that is not in the file.'
-          : `The prev_hash of line ${line} is not the hash of the line before it.`,
-      );
+    else if (bytes && dialect.isChained) this.#link(bytes, line, record.prev_hash, 'class' in record);
     this.#convert(dialect, record, text, line);
+  }
+
+  #link(bytes: Buffer, line: number, claimed: unknown, isHeader: boolean): void {
+    if (this.#chain.link(bytes, line, claimed, isHeader)) return;
+    const detail =
+      line === 1
+        ? 'Line 1 has the prev_hash of a line that is not in the file.'
+        : `The prev_hash of line ${line} is not the hash of the line before it.`;
+    this.#fault(line, 'chain', detail);
   }
 
   #recognize(record: Record<string, unknown>, text: string): LogDialect {
@@ -177,6 +183,9 @@ export class LogReader {
 
   #add(entry: LineEntry, line?: number): void {
     const connection = entry.author === 'approver' ? 0 : this.#connection;
-    this.#emit(this.#clock.next(), this.#redactor.redact(Object.assign(entry, { connection, line })));
+    const whole = entry as Entry;
+    whole.connection = connection;
+    whole.line = line;
+    this.#emit(this.#clock.next(), this.#redactor.redact(whole));
   }
 }

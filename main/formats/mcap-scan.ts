@@ -1,5 +1,6 @@
 // Finds the chunks of a recording without its summary, which a file that was cut short lacks.
 import { MCAP_MAGIC, McapStreamReader, Opcode, type Channel } from '@mcap/core';
+import { LIMITS } from '#shared/limits.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES } from '../store/mcap-layout.ts';
@@ -8,7 +9,6 @@ import type { Bytes } from '../store/sink.ts';
 import { notOurs } from './file-kind.ts';
 
 const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
-const MAX_CHUNK_BYTES = 1024 * 1024 * 1024;
 const OPCODES = new Map<unknown, Opcode>(
   [Opcode.CHANNEL, Opcode.CHUNK, Opcode.DATA_END, Opcode.FOOTER].map((opcode) => [opcode, opcode]),
 );
@@ -68,7 +68,7 @@ export class McapScan {
         this.channels.set(channel.id, channel);
       } else if (opcode === Opcode.CHUNK) {
         const recordsOffset = this.#at + CHUNK_PREFIX_BYTES;
-        if (end < recordsOffset || end - recordsOffset > MAX_CHUNK_BYTES) break;
+        if (end < recordsOffset || end - recordsOffset > LIMITS.chunkBytes) break;
         if (/^(zstd|lz4)/.test(prefix.toString('latin1', RECORD_PREFIX_BYTES + 32))) throw rewritten();
         const timeAt = (at: number) =>
           Number(prefix.readBigUInt64LE(RECORD_PREFIX_BYTES + at) - this.header.epochNs);

@@ -57,8 +57,8 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
       headers: bearer === undefined ? {} : { Authorization: `Bearer ${bearer}` },
       ca,
       maxPayload: maxMessageBytes,
-      // A flood cannot starve timers, and whatever awaits one message has run before the next comes.
-      allowSynchronousEvents: false,
+      // Whatever awaits one control message has run before the next comes. A stream paces itself, more cheaply.
+      allowSynchronousEvents: carries === 'stream',
       perMessageDeflate: false,
       followRedirects: false,
     });
@@ -88,6 +88,8 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
       );
       ws.on('open', () => {
         settle();
+        // Its first frames may have come with the handshake, and wait for a listener.
+        if (carries === 'stream') ws.pause();
         report({ event: 'opened', author: 'agent' });
         const socket = wrapSocket(connection, ws, report);
         ws.on('error', ({ code }: NodeJS.ErrnoException) => {

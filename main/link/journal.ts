@@ -1,12 +1,17 @@
 import type { Problem } from '#shared/problem.ts';
 import type { Entry, StudioEvent } from '#shared/records.ts';
 
+/** While what has been recorded is far from stored, something to wait for before taking in more frames. */
+export type Room = () => Promise<void> | undefined;
+
 /** Where the link writes what happened. */
 export class Journal {
   readonly record: (entry: Entry) => void;
+  readonly room: Room;
 
-  constructor(record: (entry: Entry) => void) {
+  constructor(record: (entry: Entry) => void, room: Room = () => undefined) {
     this.record = record;
+    this.room = room;
   }
 
   event(event: StudioEvent, connection = 0): void {

@@ -20,7 +20,7 @@ import { createDialler } from './dialler.ts';
 import { IDLE_LOSS, LINK_CLOSED, notNow } from './failures.ts';
 import { ANSWER_TIMEOUT_MS, negotiate, type Negotiation, type WorldAccess } from './handshake.ts';
 import { pingWhileIdle } from './heartbeat.ts';
-import { Journal } from './journal.ts';
+import { Journal, type Room } from './journal.ts';
 import { sendSessionless } from './raw-messages.ts';
 import * as requests from './session-requests.ts';
 import { Session } from './session.ts';
@@ -33,6 +33,7 @@ interface LinkOptions {
   token?: string;
   /** Gets everything, unredacted and in wire order, before the link acts on it. */
   record: (entry: Entry) => void;
+  room?: Room;
   onStatus?: (status: LinkStatus) => void;
   /** Numbers the sockets, for a source that holds several links. */
   nextConnection?: () => number;
@@ -60,6 +61,7 @@ export class Link {
     address,
     token,
     record,
+    room,
     onStatus,
     nextConnection,
     clock = systemClock,
@@ -68,7 +70,7 @@ export class Link {
   }: LinkOptions) {
     let connections = 0;
     nextConnection ??= () => ++connections;
-    const journal = new Journal(record);
+    const journal = new Journal(record, room);
     const dial = createDialler({ caFile: address.caFile, journal, clock, nextConnection });
     const isProbing = () => this.status.probe !== undefined;
     this.#access = {

@@ -24,6 +24,8 @@ export interface Socket {
   /** Whether what is sent now can still leave. */
   isOpen(): boolean;
   listen(receive: (data: Buffer, isBinary: boolean) => void): void;
+  /** Reads no more until then, so that the sender feels a slow receiver. What was read already still comes. */
+  holdUntil(end: Promise<unknown>): void;
   send(data: string | Uint8Array): void;
   /** Resolves once closed, which a peer cannot put off for long. */
   close(code: number, reason?: string): Promise<void>;
@@ -41,6 +43,7 @@ export function wrapSocket(id: number, ws: WebSocket, report: (event: Connection
     if (ws.readyState === ws.OPEN) {
       ourClose = { code, reason };
       ws.close(code, reason);
+      ws.resume();
     }
     if (!life.signal.aborted) callOffCut ??= systemClock.after(CLOSE_HANDSHAKE_MS, () => ws.terminate());
     return closed.promise;
@@ -62,7 +65,12 @@ export function wrapSocket(id: number, ws: WebSocket, report: (event: Connection
     id,
     signal: life.signal,
     isOpen: () => ws.readyState === ws.OPEN,
-    listen: (receive) => void ws.on('message', receive),
+    listen: (receive) => ws.on('message', receive).resume(),
+    holdUntil(end) {
+      if (ws.isPaused || ourClose) return;
+      ws.pause();
+      void end.then(() => ws.resume());
+    },
     send: (data) => ws.send(data),
     close,
     cut(reason) {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { decodeFrame, DEFAULT_MAX_FRAME_BYTES, FrameError, type Frame } from '#shared/awp/frames.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
 import { toProblem } from '#shared/problem.ts';
@@ -14,6 +15,8 @@ const FIRST_DIAL_ATTEMPTS = 3;
 /** A stream that is lost sooner than this counts as one more failure for the back-off. */
 const STABLE_MS = 2000;
 const LARGEST_FRAME_BYTES = 2 ** 30;
+/** In a flood, timers and the control connection get their turn after this many. */
+const FRAMES_PER_TURN = 1024;
 const STAYS_INLINE = 'Frames come on the control connection instead.';
 
 interface StreamListener {
@@ -98,7 +101,13 @@ export async function holdStream(
       const socket = await dial(target, signal);
       const openedNs = clock.nowNs();
       hasBeenUp = true;
-      socket.listen((data, isBinary) => receive(socket, journal, listener, data, isBinary));
+      let count = 0;
+      socket.listen((data, isBinary) => {
+        receive(socket, journal, listener, data, isBinary);
+        const room = journal.room();
+        if (room) socket.holdUntil(room);
+        else if (++count % FRAMES_PER_TURN === 0) socket.holdUntil(setImmediate());
+      });
       listener.opened(socket, target.channels);
       await untilClosed(socket, signal);
       if (clock.nowNs() - openedNs >= STABLE_MS * NS_PER_MS) failures = 0;

@@ -3,6 +3,7 @@ import { findActionType } from '#shared/awp/manifest.ts';
 import type { Entry } from '#shared/records.ts';
 import type { ActionEnding } from '../link/actions.ts';
 import { Refusal } from '../link/failures.ts';
+import type { Room } from '../link/journal.ts';
 import { Link } from '../link/link.ts';
 import { NS_PER_MS, settleWithin, sleep, systemClock } from '../link/timing.ts';
 import { Condition } from '../link/waiting.ts';
@@ -15,6 +16,7 @@ export interface AgentOptions {
   address: WorldAddress;
   token: string | undefined;
   record: (entry: Entry) => void;
+  room?: Room;
 }
 
 /** A link with the habits of an unattended agent: it sits out resumes and rate limits, and states its basis. */
@@ -26,10 +28,11 @@ export class ScriptedAgent {
   #newestFrameNs: number | undefined;
   #renewals: NodeJS.Timeout | undefined;
 
-  constructor({ address, token, record }: AgentOptions) {
+  constructor({ address, token, record, room }: AgentOptions) {
     this.link = new Link({
       address,
       token,
+      room,
       record: (entry) => {
         record(entry);
         if (entry.kind !== 'frame') return;

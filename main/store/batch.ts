@@ -1,56 +1,64 @@
 // Records packed into one buffer, which moves between threads without a copy.
 import type { Entry } from '#shared/records.ts';
-import { encodeEntry, type RawRecord } from './entry-codec.ts';
+import { encodeEntry, type Encoding, type RawRecord, type Space } from './entry-codec.ts';
 import { viewOf } from './mcap-layout.ts';
 
 /** Each record is its time (f64), its length (u32) and whether it is JSON (u8), then its bytes. */
 const PREFIX_BYTES = 13;
-const INITIAL_BYTES = 32 * 1024;
+const SPARE_BYTES = 8 * 1024;
+const LARGEST_EXPECTED_BYTES = 512 * 1024;
 
-export class BatchBuilder {
-  #buffer = Buffer.alloc(0);
+export class BatchBuilder implements Space {
+  buffer = Buffer.alloc(0);
   #length = 0;
+  #lastLength = 0;
+  #timeNs = 0;
 
   get byteLength(): number {
     return this.#length;
   }
 
   add(timeNs: number, entry: Entry): void {
-    encodeEntry(entry, (encoding, bytes) => {
-      const start = this.#length + PREFIX_BYTES;
-      this.#reserve(start + bytes);
-      this.#buffer.writeDoubleLE(timeNs, this.#length);
-      this.#buffer.writeUInt32LE(bytes, this.#length + 8);
-      this.#buffer.writeUInt8(Number(encoding === 'json'), this.#length + 12);
-      this.#length = start + bytes;
-      return this.#buffer.subarray(start, this.#length);
-    });
+    this.#timeNs = timeNs;
+    encodeEntry(entry, this);
+  }
+
+  reserve(encoding: Encoding, bytes: number): number {
+    const at = this.#length;
+    const end = at + PREFIX_BYTES + bytes;
+    if (end > this.buffer.length) this.#grow(end);
+    this.buffer.writeDoubleLE(this.#timeNs, at);
+    this.buffer.writeUInt32LE(bytes, at + 8);
+    this.buffer[at + 12] = Number(encoding === 'json');
+    this.#length = end;
+    return at + PREFIX_BYTES;
   }
 
   /** Hands over what has been added, in memory of its own, and starts again. */
   take(): Uint8Array<ArrayBuffer> {
-    const batch = new Uint8Array(this.#buffer.buffer, 0, this.#length);
-    this.#buffer = Buffer.alloc(0);
-    this.#length = 0;
+    const batch = new Uint8Array(this.buffer.buffer, 0, this.#length);
+    [this.buffer, this.#lastLength, this.#length] = [Buffer.alloc(0), this.#length, 0];
     return batch;
   }
 
-  #reserve(bytes: number): void {
-    if (bytes <= this.#buffer.length) return;
-    const grown = Buffer.allocUnsafeSlow(Math.max(bytes, INITIAL_BYTES, this.#buffer.length * 2));
-    this.#buffer.copy(grown, 0, 0, this.#length);
-    this.#buffer = grown;
+  /** In a flood each batch is as long as the one before, so it is given that much at once. */
+  #grow(bytes: number): void {
+    const expected = Math.min(this.#lastLength, LARGEST_EXPECTED_BYTES) + SPARE_BYTES;
+    const grown = Buffer.allocUnsafeSlow(Math.max(bytes, expected, this.buffer.length * 2));
+    this.buffer.copy(grown, 0, 0, this.#length);
+    this.buffer = grown;
   }
 }
 
 export function readBatch(batch: Uint8Array, take: (record: Omit<RawRecord, 'topic'>) => void): void {
+  const { buffer, byteOffset } = batch;
   const view = viewOf(batch);
   for (let at = 0; at < batch.length;) {
     const length = view.getUint32(at + 8, true);
     take({
       timeNs: view.getFloat64(at, true),
       encoding: batch[at + 12] ? 'json' : 'awp-studio.frame',
-      bytes: Buffer.from(batch.buffer, batch.byteOffset + at + PREFIX_BYTES, length),
+      bytes: Buffer.from(buffer, byteOffset + at + PREFIX_BYTES, length),
     });
     at += PREFIX_BYTES + length;
   }

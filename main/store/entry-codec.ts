@@ -23,35 +23,43 @@ const LOGGED = 0x04;
 const HASH_ONLY = 0x08;
 const BINDING_FLAGS = { inline: 0, stream: ON_STREAM, logged: LOGGED };
 const NO_PAYLOAD = new Uint8Array();
+const HASH = Buffer.alloc(32);
 
-/** Encodes into the space that `allocate` gives, so that a payload is copied once. */
-export function encodeEntry(entry: Entry, allocate: (encoding: Encoding, bytes: number) => Buffer): void {
+/** Where records are encoded to, so that a payload is copied once. */
+export interface Space {
+  readonly buffer: Buffer;
+  /** Returns where in `buffer`, as that then is, so many bytes may be written. */
+  reserve(encoding: Encoding, bytes: number): number;
+}
+
+export function encodeEntry(entry: Entry, space: Space): void {
   if (entry.kind !== 'frame') {
     const text = JSON.stringify(entry);
-    allocate('json', Buffer.byteLength(text)).write(text);
+    const at = space.reserve('json', Buffer.byteLength(text));
+    space.buffer.write(text, at);
     return;
   }
   const { sha256 } = entry;
-  const frame = sha256 === undefined ? entry.frame : { ...entry.frame, payload: Buffer.from(sha256, 'hex') };
-  const bytes = allocate('awp-studio.frame', ORIGIN_BYTES + encodedFrameBytes(frame));
-  bytes.writeUInt32LE(entry.connection, 0);
-  bytes.writeUInt32LE(entry.line ?? 0, 4);
-  bytes.writeUInt8(AUTHORS.indexOf(entry.author), 8);
-  bytes.writeUInt8(
+  if (sha256 !== undefined) HASH.write(sha256, 'hex');
+  const frame = sha256 === undefined ? entry.frame : { ...entry.frame, payload: HASH };
+  const at = space.reserve('awp-studio.frame', ORIGIN_BYTES + encodedFrameBytes(frame));
+  const { buffer } = space;
+  buffer.writeUInt32LE(entry.connection, at);
+  buffer.writeUInt32LE(entry.line ?? 0, at + 4);
+  buffer[at + 8] = AUTHORS.indexOf(entry.author);
+  buffer[at + 9] =
     BINDING_FLAGS[entry.binding] |
-      (entry.undelivered ? UNDELIVERED : 0) |
-      (sha256 === undefined ? 0 : HASH_ONLY),
-    9,
-  );
-  encodeFrame(frame, bytes.subarray(ORIGIN_BYTES));
+    (entry.undelivered ? UNDELIVERED : 0) |
+    (sha256 === undefined ? 0 : HASH_ONLY);
+  encodeFrame(frame, buffer, at + ORIGIN_BYTES);
 }
 
 /** A frame's payload is a view of `bytes`. */
 export function decodeRecord({ encoding, timeNs, bytes }: Omit<RawRecord, 'topic'>): StudioRecord {
-  if (encoding === 'json') return { ...(JSON.parse(bytes.toString()) as Entry), timeNs };
+  if (encoding === 'json') return Object.assign(JSON.parse(bytes.toString()) as Entry, { timeNs });
   const flags = bytes.readUInt8(9);
-  const frame = decodeFrame(bytes.subarray(ORIGIN_BYTES));
-  const sha256 = flags & HASH_ONLY ? Buffer.from(frame.payload).toString('hex') : undefined;
+  const frame = decodeFrame(bytes, ORIGIN_BYTES);
+  const sha256 = flags & HASH_ONLY ? bytes.toString('hex', bytes.length - frame.payload.length) : undefined;
   if (sha256 !== undefined) frame.payload = NO_PAYLOAD;
   return {
     kind: 'frame',

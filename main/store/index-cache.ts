@@ -61,7 +61,9 @@ export class IndexEntry<State> {
     if (this.#cache.folderFor(this.#paths) !== this.#folder) return;
     const recordsPath = this.#unsavedRecords;
     try {
-      const records = recordsPath && { name: basename(recordsPath), size: statSync(recordsPath).size };
+      const records = recordsPath
+        ? { name: basename(recordsPath), size: statSync(recordsPath).size }
+        : undefined;
       const snapshot = toSnapshot([state, records]);
       const checksum = Buffer.alloc(4);
       checksum.writeUInt32LE(crc32(snapshot));
@@ -72,6 +74,9 @@ export class IndexEntry<State> {
       this.#create();
       await writeFileAtomic(join(this.#folder, STATE), Buffer.concat([checksum, snapshot]), { mode: 0o600 });
       this.#unsavedRecords = undefined;
+      // What an earlier reading left, if it was cut short or its index was damaged.
+      for (const name of await readdir(this.#folder))
+        if (name.endsWith('.mcap') && name !== records?.name) await remove(join(this.#folder, name));
     } catch (error) {
       if (!(error as NodeJS.ErrnoException).code) throw error;
     }

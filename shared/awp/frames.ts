@@ -45,52 +45,61 @@ export function readFlags(flags: number): number {
   return flags & DEFINED_FLAGS;
 }
 
-/** Decodes the binary form. The payload is a view of `bytes`. */
-export function decodeFrame(bytes: Uint8Array): Frame {
-  if (bytes.length < HEADER_BYTES) throw new FrameError(`${bytes.length} bytes are too few for a header`);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (view.getUint32(0, true) !== MAGIC) throw new FrameError('the magic is not AWPF');
-  if (view.getUint8(4) !== VERSION)
-    throw new FrameError(`the version is ${view.getUint8(4)}, not ${VERSION}`);
+/** Frames come in runs from one buffer and go to another, and making a view costs as much as reading a header. */
+function lastView(): (buffer: ArrayBufferLike) => DataView {
+  let last: { buffer: ArrayBufferLike; view: DataView } | undefined;
+  return (buffer) => (last?.buffer === buffer ? last : (last = { buffer, view: new DataView(buffer) })).view;
+}
+const [viewToRead, viewToWrite] = [lastView(), lastView()];
 
-  const flags = readFlags(view.getUint8(5));
+/** Decodes the binary form, which fills `bytes` from `start` on. The payload is a view of `bytes`. */
+export function decodeFrame(bytes: Uint8Array, start = 0): Frame {
+  const { buffer } = bytes;
+  const [base, length] = [bytes.byteOffset + start, bytes.length - start];
+  if (length < HEADER_BYTES) throw new FrameError(`${length} bytes are too few for a header`);
+  const view = viewToRead(buffer);
+  if (view.getUint32(base, true) !== MAGIC) throw new FrameError('the magic is not AWPF');
+  if (view.getUint8(base + 4) !== VERSION)
+    throw new FrameError(`the version is ${view.getUint8(base + 4)}, not ${VERSION}`);
+
+  const flags = readFlags(view.getUint8(base + 5));
   let payloadAt = HEADER_BYTES;
   if (flags & HAS_EXTENSIONS) {
-    payloadAt += 2 + (bytes.length >= HEADER_BYTES + 2 ? view.getUint16(HEADER_BYTES, true) : 0);
+    payloadAt += 2 + (length >= HEADER_BYTES + 2 ? view.getUint16(base + HEADER_BYTES, true) : 0);
   }
-  const declaredBytes = payloadAt + view.getUint32(24, true);
-  if (bytes.length !== declaredBytes) {
-    throw new FrameError(`it has ${bytes.length} bytes, and its header declares ${declaredBytes}`);
+  const declaredBytes = payloadAt + view.getUint32(base + 24, true);
+  if (length !== declaredBytes) {
+    throw new FrameError(`it has ${length} bytes, and its header declares ${declaredBytes}`);
   }
 
   const frame: Frame = {
-    channel_id: view.getUint16(6, true),
-    seq: readInteger(view, 8, 'seq'),
-    ts_mono_ns: readInteger(view, 16, 'ts_mono_ns'),
+    channel_id: view.getUint16(base + 6, true),
+    seq: readInteger(view, base + 8, 'seq'),
+    ts_mono_ns: readInteger(view, base + 16, 'ts_mono_ns'),
     flags,
-    payload: bytes.subarray(payloadAt),
+    payload: new Uint8Array(buffer, base + payloadAt, length - payloadAt),
   };
-  if (flags & HAS_EXTENSIONS) readExtensions(bytes, view, payloadAt, frame);
+  if (flags & HAS_EXTENSIONS) readExtensions(view, base + HEADER_BYTES + 2, base + payloadAt, frame);
   return frame;
 }
 
-function readExtensions(bytes: Uint8Array, view: DataView, end: number, frame: Frame): void {
+function readExtensions(view: DataView, start: number, end: number, frame: Frame): void {
   const seen: number[] = [];
-  for (let at = HEADER_BYTES + 2; at < end;) {
+  for (let at = start; at < end;) {
     const type = view.getUint8(at);
     const length = at + 1 < end ? view.getUint8(at + 1) : Infinity;
     const valueAt = at + 2;
     at = valueAt + length;
     if (at > end) throw new FrameError('an extension runs past the extension block');
     if (seen.includes(type)) throw new FrameError(`extension ${type} appears twice`);
-    seen.push(type);
+    if (at < end) seen.push(type);
 
     const name = REGISTERED_EXTENSIONS[type - 1];
     if (name) {
       if (length !== 8) throw new FrameError(`${name} has ${length} bytes, not 8`);
       frame[name] = readInteger(view, valueAt, name);
     } else if (type >= FIRST_VENDOR_EXTENSION) {
-      (frame.vendor ??= []).push({ type, value: bytes.subarray(valueAt, at) });
+      (frame.vendor ??= []).push({ type, value: new Uint8Array(view.buffer, valueAt, length) });
     }
   }
 }
@@ -107,11 +116,19 @@ function writeInteger(view: DataView, at: number, value: number): void {
   view.setInt32(at + 4, Math.floor(value / TWO_TO_32), true);
 }
 
-function extensionBytes(frame: FrameHeader): number {
-  let total = 0;
-  for (const name of REGISTERED_EXTENSIONS) if (frame[name] !== undefined) total += 10;
-  for (const { value } of frame.vendor ?? []) total += 2 + value.length;
-  return total;
+/** Returns where the next extension goes. */
+function writeExtension(view: DataView, at: number, type: number, value: number | undefined): number {
+  if (value === undefined) return at;
+  view.setUint8(at, type);
+  view.setUint8(at + 1, 8);
+  writeInteger(view, at + 2, value);
+  return at + 10;
+}
+
+function extensionBytes({ tick, ts_sim_ns, ts_send_ns, vendor }: FrameHeader): number {
+  const registered =
+    Number(tick !== undefined) + Number(ts_sim_ns !== undefined) + Number(ts_send_ns !== undefined);
+  return 10 * registered + (vendor?.reduce((total, { value }) => total + 2 + value.length, 0) ?? 0);
 }
 
 export function encodedFrameBytes(frame: Frame): number {
@@ -119,39 +136,36 @@ export function encodedFrameBytes(frame: Frame): number {
   return HEADER_BYTES + (extensions && 2 + extensions) + frame.payload.length;
 }
 
-/** Encodes the binary form, into `bytes` if given, which must hold `encodedFrameBytes(frame)`. */
+/** Encodes the binary form, into `bytes` if given, which must hold `encodedFrameBytes(frame)` from `start` on. */
 export function encodeFrame(
   frame: Frame,
   bytes: Uint8Array = new Uint8Array(encodedFrameBytes(frame)),
+  start = 0,
 ): Uint8Array {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewToWrite(bytes.buffer);
+  const { byteOffset } = bytes;
+  const base = byteOffset + start;
   const extensions = extensionBytes(frame);
-  view.setUint32(0, MAGIC, true);
-  view.setUint8(4, VERSION);
-  view.setUint8(5, (frame.flags & DEFINED_FLAGS & ~HAS_EXTENSIONS) | (extensions && HAS_EXTENSIONS));
-  view.setUint16(6, frame.channel_id, true);
-  writeInteger(view, 8, frame.seq);
-  writeInteger(view, 16, frame.ts_mono_ns);
-  view.setUint32(24, frame.payload.length, true);
+  view.setUint32(base, MAGIC, true);
+  view.setUint8(base + 4, VERSION);
+  view.setUint8(base + 5, (frame.flags & DEFINED_FLAGS & ~HAS_EXTENSIONS) | (extensions && HAS_EXTENSIONS));
+  view.setUint16(base + 6, frame.channel_id, true);
+  writeInteger(view, base + 8, frame.seq);
+  writeInteger(view, base + 16, frame.ts_mono_ns);
+  view.setUint32(base + 24, frame.payload.length, true);
 
-  let at = HEADER_BYTES;
+  let at = base + HEADER_BYTES;
   if (extensions) {
     view.setUint16(at, extensions, true);
-    at += 2;
+    at = writeExtension(view, at + 2, 1, frame.tick);
+    at = writeExtension(view, at, 2, frame.ts_sim_ns);
+    at = writeExtension(view, at, 3, frame.ts_send_ns);
+    for (const { type, value } of frame.vendor ?? []) {
+      bytes.set([type, value.length, ...value], at - byteOffset);
+      at += 2 + value.length;
+    }
   }
-  REGISTERED_EXTENSIONS.forEach((name, index) => {
-    const value = frame[name];
-    if (value === undefined) return;
-    bytes[at] = index + 1;
-    bytes[at + 1] = 8;
-    writeInteger(view, at + 2, value);
-    at += 10;
-  });
-  for (const { type, value } of frame.vendor ?? []) {
-    bytes.set([type, value.length, ...value], at);
-    at += 2 + value.length;
-  }
-  bytes.set(frame.payload, at);
+  bytes.set(frame.payload, at - byteOffset);
   return bytes;
 }
 

@@ -59,6 +59,7 @@ export class Fold {
   readonly #sessionByConnection = new Map<number, SessionFold>();
   readonly #controlOfStream = new Map<number, number>();
   readonly #greetings = new Map<number, { agent: string | undefined; timeNs: number }>();
+  readonly #topics = new Map<string, string>();
   readonly #checker: Checker;
   /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
   #probeNs: number | undefined;
@@ -80,7 +81,7 @@ export class Fold {
     this.#checker.reach(record.timeNs);
     switch (record.kind) {
       case 'frame':
-        return channelTopic(this.#frame(record));
+        return this.#topicOf(this.#frame(record));
       case 'message':
         return isHeartbeatMethod(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
       case 'connection':
@@ -136,6 +137,13 @@ export class Fold {
       ...this.exchanges.unansweredAt(timeNs),
     ].flatMap((time) => (time === undefined ? [] : [time, this.exchanges.pairOf(time, timeNs) ?? time]));
     return [...new Set(times)].filter((time) => time <= timeNs);
+  }
+
+  /** The same string each time, since a new one would be hashed anew by every look-up. */
+  #topicOf(channel: string): string {
+    let topic = this.#topics.get(channel);
+    if (topic === undefined) this.#topics.set(channel, (topic = channelTopic(channel)));
+    return topic;
   }
 
   /** Returns the frame's channel, or its id where no grant names it. */

@@ -15,10 +15,10 @@ export const MS = 1e6;
 export const EPOCH_NS = 1790000000123456789n;
 
 /** The data worker's service, in this thread. What it announces about files is collected in `news`. */
-export function dataService() {
+export function dataService(options = undefined) {
   const news = new Map();
   const events = { onFile: (id, file) => news.set(id, file), onRevised() {}, onExportProgress() {} };
-  return Object.assign(createDataService(events), { news });
+  return Object.assign(createDataService(events, options), { news });
 }
 
 /** Writes a conversation into a real store and fold, with a clock that the test moves. */

@@ -89,3 +89,12 @@ it('traces a position over the span asked for, ending at the cursor', () => {
   expect(trail[0]).toBeLessThan(1010);
   expect(trail.length / 3).toBeLessThanOrEqual(257);
 });
+
+it('shows the whole length when it looks ahead, with the value at the cursor', () => {
+  const session = recordedSession().open();
+  const times = Array.from({ length: 9000 }, (_, q) => (session.wait(1), session.frame({ q })));
+  const whole = { spanNs: undefined, columns: 20 };
+  const ahead = plot(session, '/q', { ...whole, looksAhead: true }, times[4321]);
+  expect([ahead.values[0], ahead.values.at(-1), ahead.newestValue]).toEqual([0, 8999, 4321]);
+  expect(plot(session, '/q', whole, times[4321]).values.at(-1)).toBe(4321);
+});

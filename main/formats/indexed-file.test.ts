@@ -1,0 +1,180 @@
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { asLog, chained, readWhole, smallAudit } from '#test/support/files.ts';
+import { scratchFolder } from '#test/support/processes.ts';
+import { happenings, perform } from '#test/support/random-session.ts';
+import { dataService, recordedSession } from '#test/support/recorded-session.ts';
+
+const signals = [{ channel: 'joints', path: '/q' }];
+const VIEWS = {
+  moment: {},
+  manifest: {},
+  channels: {},
+  frame: { channel: 'joints' },
+  actions: { limit: 10 },
+  events: { limit: 10 },
+  findings: {},
+  health: { seconds: 3 },
+  extent: { withFailure: true },
+  lanes: { fromNs: 0, toNs: 2e10, columns: 30 },
+  places: { text: 'wave' },
+  signals: { signals, columns: 50, looksAhead: true },
+  wire: { show: 'all', search: '', expanded: [], start: 'end', count: 20 },
+};
+
+/** A studio in which even the smallest file is indexed. */
+async function studioAt(home, options = {}) {
+  const service = dataService({ indexes: { build: 'a', leastFileBytes: 1, ...options } });
+  await service.settle(home);
+  let count = 0;
+  return Object.assign(service, {
+    /** `isIndexed` says whether all was known of the file before any of it was read. */
+    async open(path) {
+      const id = `file-${++count}`;
+      const first = service.read(id, path);
+      const status = () => service.news.get(id)?.status;
+      await vi.waitFor(() => expect(status()?.phase).toBe('read'), { timeout: 5000, interval: 5 });
+      const query = (name, args = {}, atNs = 'live') => service.query(id, name, args, atNs);
+      return {
+        isIndexed: first.readBytes === first.totalBytes,
+        status,
+        query,
+        close: () => service.close(id),
+      };
+    },
+    async look(path) {
+      const file = await this.open(path);
+      await file.close();
+      return file;
+    },
+  });
+}
+
+const indexesIn = (home) => readdirSync(join(home, 'indexes')).map((name) => join(home, 'indexes', name));
+const auditLog = () => asLog(chained(smallAudit({ isBundle: true })));
+
+function expectSameViews(file, whole, share) {
+  // Lanes are estimated within a written chunk, and counted within an open one.
+  whole.source.store.flush();
+  for (const atNs of [Math.round(share * whole.source.endNs), whole.source.endNs])
+    for (const [name, args] of Object.entries(VIEWS))
+      expect(file.query(name, args, atNs), name).toEqual(whole.query(name, args, atNs));
+}
+
+it('shows from the index that recording left what a full reading shows', async () => {
+  await fc.assert(
+    fc.asyncProperty(happenings, fc.double({ min: 0, max: 1, noNaN: true }), async (list, share) => {
+      const home = scratchFolder();
+      const session = perform(recordedSession({ service: await studioAt(home) }), list);
+      await session.close();
+      const file = await (await studioAt(home)).open(session.place.file);
+      expect(file.isIndexed).toBe(true);
+      expectSameViews(file, await readWhole(session.place.file), share);
+      await file.close();
+    }),
+    { seed: 5, numRuns: 15 },
+  );
+});
+
+it('indexes a flight recording, and forgets it when it is deleted', async () => {
+  const home = scratchFolder();
+  const studio = await studioAt(home);
+  const session = recordedSession({ service: studio, place: 'library' }).open();
+  session.frame({ q: 1 });
+  await session.close();
+  expect((await studio.look(join(home, 'recordings', 'source'))).isIndexed).toBe(true);
+  studio.deleteRecording('source');
+  await vi.waitFor(() => expect(indexesIn(home)).toEqual([]));
+});
+
+it('opens a log the second time from its index, with the same verdict and views', async () => {
+  const [home, lines] = [scratchFolder(), chained(smallAudit({ isBundle: true }))];
+  const path = asLog(lines.with(4, 'not a record'));
+  const first = await (await studioAt(home)).look(path);
+  const second = await (await studioAt(home)).open(path);
+  onTestFinished(second.close);
+  expect([first.isIndexed, second.isIndexed]).toEqual([false, true]);
+  expect(second.status()).toEqual(first.status());
+  expect(second.status()).toMatchObject({ chain: { status: 'broken' }, skippedLines: [5] });
+  expectSameViews(second, await readWhole(path), 0.6);
+});
+
+it('reads a log again that was edited, though its size and its modification time are the same', async () => {
+  const [studio, path] = [await studioAt(scratchFolder()), auditLog()];
+  utimesSync(path, 1e9, 1e9);
+  expect((await studio.look(path)).status().chain.status).toBe('intact');
+  writeFileSync(path, readFileSync(path, 'utf8').replace('"times":2', '"times":9'));
+  utimesSync(path, 1e9, 1e9);
+  expect((await studio.look(path)).status().chain).toEqual({ status: 'broken', line: 7 });
+});
+
+it('follows a log that grows after it was opened from its index', async () => {
+  const lines = chained(smallAudit());
+  const [studio, path] = [await studioAt(scratchFolder()), asLog(lines.slice(0, -1))];
+  await studio.look(path);
+  const file = await studio.open(path);
+  onTestFinished(file.close);
+  const state = () => file.query('actions', { limit: 1 }).actions[0]?.latest.state;
+  expect([file.isIndexed, state()]).toEqual([true, 'executing']);
+  appendFileSync(path, `${lines.at(-1)}\n`);
+  await vi.waitFor(() => expect(state()).toBe('completed'), 5000);
+});
+
+it.for([
+  ['a changed byte', 'state.bin', (path) => writeFileSync(path, readFileSync(path).fill(7, 900, 901))],
+  ['no state', 'state.bin', rmSync],
+  ['its records cut short', '.mcap', (path) => writeFileSync(path, '')],
+])('reads the log again if its index has %s', async ([, suffix, damage]) => {
+  const [home, path] = [scratchFolder(), auditLog()];
+  const studio = await studioAt(home);
+  await studio.look(path);
+  const [folder] = indexesIn(home);
+  damage(
+    join(
+      folder,
+      readdirSync(folder).find((name) => name.endsWith(suffix)),
+    ),
+  );
+  const again = await studio.look(path);
+  expect([again.isIndexed, again.status().isComplete]).toEqual([false, true]);
+  expect((await studio.look(path)).isIndexed).toBe(true);
+  expect(readdirSync(folder).filter((name) => name.endsWith('.mcap'))).toHaveLength(1);
+});
+
+it('trusts no index of another build', async () => {
+  const [home, path] = [scratchFolder(), auditLog()];
+  await (await studioAt(home)).look(path);
+  const later = await studioAt(home, { build: 'b' });
+  expect(indexesIn(home)).toEqual([]);
+  expect((await later.look(path)).isIndexed).toBe(false);
+});
+
+it('keeps the most recently used indexes within its budget', async () => {
+  const [home, paths] = [scratchFolder(), [auditLog(), auditLog(), auditLog()]];
+  await (await studioAt(home)).look(paths[0]);
+  const [first] = indexesIn(home);
+  const bytes = readdirSync(first).reduce((sum, name) => sum + statSync(join(first, name)).size, 0);
+  const studio = await studioAt(home, { budgetBytes: 2.5 * bytes });
+  await studio.look(paths[1]);
+  const second = indexesIn(home).find((folder) => folder !== first);
+  utimesSync(second, 1, 1);
+  await studio.look(paths[2]);
+  expect([existsSync(first), existsSync(second), indexesIn(home).length]).toEqual([true, false, 2]);
+});
+
+it('opens a log all the same where no index can be kept', async () => {
+  const home = scratchFolder();
+  writeFileSync(join(home, 'indexes'), '');
+  expect((await (await studioAt(home)).look(auditLog())).status()).toMatchObject({ isComplete: true });
+});

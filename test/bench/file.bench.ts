@@ -1,0 +1,163 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { expect, FLAGS } from '../e2e/fixtures.ts';
+import { DIST, peer } from '../support/environment.ts';
+import { treeCpuMs, treePssBytes } from '../support/process-memory.ts';
+import { scratchFolder } from '../support/processes.ts';
+import { atMost, inTurns, median, percentile, report, under } from './figures.ts';
+import { homeShowing, pane, script, test, until } from './fixtures.ts';
+import { end } from './load/start-world.ts';
+import { PLOTTED } from './load/reference-recording.ts';
+import { HEIGHT, WIDTH } from './screen.ts';
+import { watchPage } from './watch-page.ts';
+
+const ELECTRON = createRequire(import.meta.url)('electron');
+/** Rows of the screen that lie in the 3D view and in the plot, in both programs. */
+const BANDS = [
+  [130, 430],
+  [580, 720],
+];
+const SETTLED_MS = 3000;
+const IDLE_MS = 10_000;
+const SEEKS = 100;
+
+const cloudAndPlot = (spanNs, home) =>
+  homeShowing([pane(3, 'scene3d'), pane(2, 'plot', { signals: PLOTTED, spanNs })], home);
+
+const startStudio = (file, home) => {
+  const env = {
+    ...process.env,
+    AWP_STUDIO_HOME: cloudAndPlot('whole', home),
+    AWP_STUDIO_LAUNCH: JSON.stringify({ files: [file] }),
+  };
+  return spawn(ELECTRON, [...FLAGS, join(DIST, 'node/desktop.js')], { env, stdio: 'ignore' });
+};
+
+/** Converts a recording, and returns what starts the native viewer on it, without Python's wrapper. */
+function rerunOn(recording, folder) {
+  const rrd = join(folder, 'reference.rrd');
+  const env = { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder };
+  const find = 'import rerun_cli, os; print(os.path.dirname(rerun_cli.__file__))';
+  const viewer = join(execFileSync(peer('python'), ['-c', find], { encoding: 'utf8' }).trim(), 'rerun');
+  execFileSync(viewer, ['analytics', 'disable'], { env });
+  execFileSync(peer('python'), [script('baselines/to_rerun.py'), recording, rrd], { env });
+  const flags = ['--bind', '127.0.0.1', '--port', 'auto', '--window-size', `${WIDTH}x${HEIGHT}`];
+  return () => spawn(viewer, [...flags, rrd], { env, stdio: 'ignore' });
+}
+
+test('open the reference recording', async ({
+  reference: { once, tenfold, home, folder },
+  display: screen,
+}, info) => {
+  /** Lets a program come to rest on a file, and returns a measurement of how long that picture takes to return. */
+  async function launches(name, start, startTimed = start) {
+    const first = start();
+    for (let usedMs = -Infinity; treeCpuMs(first.pid) - usedMs > 500; await setTimeout(SETTLED_MS))
+      usedMs = treeCpuMs(first.pid);
+    screen.save(info.outputPath(`${name}.png`));
+    const isShown = await Promise.resolve(BANDS)
+      .then(screen.remember)
+      .finally(() => end(first));
+    return async () => {
+      await until(() => !isShown(), 50);
+      const startMs = performance.now();
+      const child = startTimed();
+      try {
+        await until(isShown, 50);
+        const tookMs = performance.now() - startMs;
+        await setTimeout(SETTLED_MS);
+        return { tookMs, megabytes: treePssBytes(child.pid) / 1e6 };
+      } finally {
+        await end(child);
+      }
+    };
+  }
+  async function pausedCpu(start) {
+    const child = start();
+    await setTimeout(2 * IDLE_MS);
+    const beforeMs = treeCpuMs(child.pid);
+    await setTimeout(IDLE_MS);
+    const percent = (100 * (treeCpuMs(child.pid) - beforeMs)) / IDLE_MS;
+    await end(child);
+    return percent;
+  }
+
+  const [startRerun, startOurs] = [rerunOn(once, folder), () => startStudio(once, home)];
+  const cold = (file) => () => (
+    rmSync(join(coldHome, 'indexes'), { recursive: true, force: true }),
+    startStudio(file, coldHome)
+  );
+  const coldHome = scratchFolder();
+  const runs = await inTurns(3, {
+    rerun: await launches('rerun', startRerun),
+    ours: await launches('studio', startOurs),
+    tenfold: await launches('studio-10x', () => startStudio(tenfold, home)),
+    cold: await launches('studio-cold', cold(once)),
+  });
+  const coldTenfold = await (await launches('studio-10x', () => startStudio(tenfold, home), cold(tenfold)))();
+
+  const compare = (work, ours, against, baseline, [time, memory] = []) => {
+    const both = (key) => [ours, baseline].map((list) => median(list.map((run) => run[key])));
+    const [[tookMs, baselineMs], [megabytes, baselineMegabytes]] = [both('tookMs'), both('megabytes')];
+    report(work, 's', tookMs / 1000, { baseline: baselineMs / 1000, against, target: time && atMost(time) });
+    report('… memory', 'MB', megabytes, {
+      baseline: baselineMegabytes,
+      against,
+      target: memory && atMost(memory),
+    });
+  };
+  compare('Launch to cloud and whole-length plot', runs.ours, 'Rerun', runs.rerun, [0.5, 0.5]);
+  compare('The same at 10× the length', runs.tenfold, 'our 1×', runs.ours, [1.5, 1.2]);
+  compare('The same at 1×, with no index', runs.cold, 'Rerun', runs.rerun);
+  compare('The same at 10×, with no index', [coldTenfold], 'our 1×', runs.cold);
+  const baseline = await pausedCpu(startRerun);
+  report('CPU when paused on a file', '%', await pausedCpu(startOurs), {
+    baseline,
+    against: 'Rerun',
+    target: atMost(1),
+  });
+});
+
+test('seek in the reference recording', async ({ reference: { once, tenfold, home }, studio }) => {
+  async function seeksIn(file) {
+    const { app, page } = await studio({ launch: { files: [file] }, home: cloudAndPlot(15e9, home) });
+    await expect(page.getByText(/100,000 points/)).toBeVisible();
+    await page.evaluate(watchPage);
+    const seeksMs = await page.getByLabel('Time cursor').evaluate(async (slider, count) => {
+      const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+      const { watched } = globalThis;
+      const times = [];
+      for (let seek = 1; seek <= count; seek++) {
+        await pause(300);
+        const startMs = performance.now();
+        // The golden ratio scatters them, and never twice in a row on one cloud.
+        const value = Math.round(slider.max * ((seek * 0.618_034) % 1));
+        Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(slider, value);
+        slider.dispatchEvent(new Event('input', { bubbles: true }));
+        const drawnMs = () =>
+          [watched.cloudsMs, watched.plotsMs].map((list) => list.find((ms) => ms > startMs));
+        while (drawnMs().includes(undefined)) await pause(10);
+        times.push(Math.max(...drawnMs()) - startMs);
+      }
+      await pause(1000);
+      return times;
+    }, SEEKS);
+    const callsSoFar = () => page.evaluate(() => globalThis.watched.canvasCalls);
+    const before = await callsSoFar();
+    await setTimeout(SETTLED_MS);
+    const pausedDraws = (await callsSoFar()) - before;
+    await app.close();
+    return { p95: percentile(seeksMs, 0.95), pausedDraws };
+  }
+
+  const [short, long] = [await seeksIn(once), await seeksIn(tenfold)];
+  report('… canvas calls while paused', '', short.pausedDraws + long.pausedDraws, { target: under(0) });
+  report('Random seek to drawn at 10×, p95', 'ms', long.p95, {
+    baseline: short.p95,
+    against: 'our 1×',
+    target: atMost(1.3),
+  });
+});

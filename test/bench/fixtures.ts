@@ -1,0 +1,63 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { test as base } from '../e2e/fixtures.ts';
+import { scratchFolder } from '../support/processes.ts';
+import { REFERENCE_S, writeReferenceRecording } from './load/reference-recording.ts';
+import { startLoadWorld } from './load/start-world.ts';
+import { WORLD_KEY } from './load/terms.js';
+import { HEIGHT, startScreen, WIDTH } from './screen.ts';
+
+export const script = (name) => join(import.meta.dirname, name);
+
+export async function until(holds, everyMs, limitMs = 120_000) {
+  for (const endMs = performance.now() + limitMs; !holds(); await setTimeout(everyMs))
+    if (performance.now() > endMs) throw new Error(`Waited in vain for ${holds}`);
+}
+
+export const pane = (share, kind, params = undefined) => ({ share, tabs: [{ kind, params }], active: 0 });
+
+/** Makes every workspace of the load world show these panes, one above another. */
+export function homeShowing(panes, home = scratchFolder()) {
+  const root = { share: 1, children: [{ share: 1, children: panes }] };
+  const layout = { format: 'awp-studio.layout', version: 1, root };
+  const preferences = { [WORLD_KEY]: { layouts: { inspect: layout, replay: layout } } };
+  mkdirSync(home, { recursive: true });
+  writeFileSync(
+    join(home, 'settings.json'),
+    JSON.stringify({ version: 1, theme: 'dark', savedWorlds: [], preferences }),
+  );
+  return home;
+}
+
+export const test = base.extend({
+  display: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const screen = await startScreen(scratchFolder());
+      process.env.DISPLAY = screen.display;
+      await use(screen);
+      screen.stop();
+    },
+    { scope: 'worker', auto: true },
+  ],
+  /** The reference recording, at its own length and at ten times that, and the home that they were recorded in. */
+  reference: [
+    // eslint-disable-next-line no-empty-pattern -- as above
+    async ({}, use) => {
+      const [folder, home] = [scratchFolder(), scratchFolder()];
+      const [once, tenfold] = [join(folder, '1x.mcap'), join(folder, '10x.mcap')];
+      await writeReferenceRecording(once, home, REFERENCE_S);
+      await writeReferenceRecording(tenfold, home, 10 * REFERENCE_S);
+      await use({ folder, home, once, tenfold });
+    },
+    { scope: 'worker', timeout: 600_000 },
+  ],
+  studio: ({ studio }, use) => use((options) => studio({ size: [WIDTH, HEIGHT - 30], ...options })),
+  loadWorld: ({ later }, use) =>
+    use(async (channels) => {
+      const world = await startLoadWorld(channels);
+      later(world.stop);
+      return world;
+    }),
+});

@@ -1,0 +1,85 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { observing } from '../e2e/fixtures.ts';
+import { runStudio, scratchFolder, spawnStudio } from '../support/processes.ts';
+import { atLeast, inTurns, median, report, under } from './figures.ts';
+import { homeShowing, pane, script, test, until } from './fixtures.ts';
+import { end } from './load/start-world.ts';
+import { cloudChannel, signalChannel } from './load/terms.js';
+
+const LOADS = [
+  { name: '200 B', channel: signalChannel(1e6), payloadBytes: 200, count: 1_500_000, ratio: 1 },
+  { name: '1 MB', channel: cloudChannel(1e4), payloadBytes: 999_996, count: 2000, ratio: 0.7 },
+];
+/** What a file holds for each frame beside its payload. */
+const OVERHEAD_BYTES = { bare: 40, recording: 40 + 10 + 31 + 16 };
+/** The last chunk waits for a timer, which says nothing of the rate. */
+const TIMED_SHARE = 0.99;
+
+const bytesIn = (folder) =>
+  readdirSync(folder, { recursive: true }).reduce(
+    (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
+
+for (const { name, channel, payloadBytes, count, ratio } of LOADS) {
+  test(`record ${name} frames`, async ({ loadWorld, studio }) => {
+    /** `start` begins a recorder that writes under `folder`, and returns what ends it and names its recording. */
+    const timed = (overheadBytes, start) => async () => {
+      const [world, home] = [await loadWorld([channel]), scratchFolder()];
+      const folder = join(home, 'recordings');
+      const stop = await start(world.url, home, folder);
+      await world.streaming();
+      await setTimeout(1000);
+      const startMs = performance.now();
+      const flooded = world.flood(count, payloadBytes);
+      await until(() => bytesIn(folder) >= TIMED_SHARE * count * (payloadBytes + overheadBytes), 20);
+      const rate = (1000 * TIMED_SHARE * count) / (performance.now() - startMs);
+      await flooded;
+      await setTimeout(500);
+      const { longestPingMs } = await world.heard();
+      const recording = await stop();
+      const kept =
+        recording && JSON.parse((await runStudio(['info', recording, '--json'])).stdout).channels[0].frames;
+      await world.stop();
+      rmSync(home, { recursive: true });
+      execFileSync('sync');
+      return { rate, longestPingMs, lost: count - kept };
+    };
+
+    const { bare, command, desktop } = await inTurns(3, {
+      bare: timed(OVERHEAD_BYTES.bare, (url, _, folder) => {
+        mkdirSync(folder);
+        const child = spawn(process.execPath, [script('baselines/record.js'), url, join(folder, 'frames')]);
+        return () => end(child);
+      }),
+      command: timed(OVERHEAD_BYTES.recording, (url, home, folder) => {
+        const file = join(folder, 'run.mcap');
+        const { child } = spawnStudio(['record', url, '--out', file], { AWP_STUDIO_HOME: home });
+        return () => end(child, 'SIGINT').then(() => file);
+      }),
+      desktop: timed(OVERHEAD_BYTES.recording, async (url, home, folder) => {
+        const { app } = await studio({ ...observing(url), home: homeShowing([pane(1, 'explorer')], home) });
+        return () => app.close().then(() => join(folder, readdirSync(folder)[0]));
+      }),
+    });
+
+    const baseline = median(bare.map(({ rate }) => rate));
+    for (const [work, runs] of [
+      [`\`record\`, ${name} frames`, command],
+      [`Recording in Electron, ${name} frames`, desktop],
+    ]) {
+      const target = runs === command ? atLeast(ratio) : undefined;
+      report(work, 'frames/s', median(runs.map(({ rate }) => rate)), {
+        baseline,
+        against: 'bare `ws`',
+        target,
+      });
+      report('… frames lost', '', Math.max(...runs.map(({ lost }) => lost)), { target: under(0) });
+      const stallMs = Math.max(...runs.map(({ longestPingMs }) => longestPingMs));
+      report('… longest wire-thread stall', 'ms', stallMs, { target: under(50, 'ms') });
+    }
+  });
+}
