@@ -95,8 +95,9 @@ function print(rows, { samples, cores }, { sent, seconds, grantedHz }) {
     `Depot sent ${Math.round(sent / seconds)} of the ${grantedHz} frames a second that it granted.`,
   );
   console.log(`The studio used ${cores.toFixed(2)} cores on average.`);
-  const tenths = Array.from({ length: 10 }, (_, index) =>
-    samples.find(({ share }) => share >= (index + 1) / 10),
+  const tenths = Array.from(
+    { length: 10 },
+    (_, index) => samples.findLast(({ share }) => share <= (index + 1) / 10) ?? samples[0],
   );
   console.log(
     `PSS after each tenth of the run, in MB: ${tenths.map(({ pssBytes }) => Math.round(pssBytes / 1e6)).join(' ')}`,
