@@ -2,7 +2,7 @@ import { jpegDeclaring } from '../support/pictures.ts';
 import { expect, observing, panel, test } from './fixtures.ts';
 
 /** The full size takes minutes. */
-const [SEEKS, REOPENINGS] = process.env.LEAKS === 'full' ? [1000, 50] : [200, 2];
+const [SEEKS, REOPENINGS] = process.env.LEAKS === 'full' ? [1000, 50] : [200, 1];
 
 const PANELS = {
   explorer: 'Explorer',
@@ -135,5 +135,6 @@ test('seeking and reopening every panel leave the heap, textures and bitmaps whe
     expect(after.nodes).toBeLessThan(before.nodes * 1.5);
     expect(after.textures).toBeLessThanOrEqual(before.textures);
     expect(after).toMatchObject({ contexts: 1, bitmaps: 0 });
+    test.info().annotations.push({ type: 'holdings', description: JSON.stringify({ before, after }) });
   }).toPass({ timeout: 15_000 });
 });

@@ -12,6 +12,7 @@ import {
   panel,
   runCommand,
   sendPose,
+  showChannel,
   showPanel,
   test,
 } from './fixtures.ts';
@@ -129,6 +130,19 @@ test('folds routine traffic in the wire, and shares its selection with the conso
   await expect(newestState(page)).toHaveAttribute('aria-expanded', 'true');
   await wire.getByRole('radio', { name: 'Reply' }).click();
   await expect(wire.getByLabel('Message as JSON')).toContainText('"accepted"');
+});
+
+test('opens a world of 4,096 channels, and finds the last by name', async ({ studio, scriptedWorld }) => {
+  const world = await scriptedWorld({
+    channels: Array.from({ length: 4096 }, (_, at) => ({ id: `c${at}` })),
+  });
+  const { page } = await studio(observing(world.url));
+  const explorer = panel(page, 'Explorer');
+  await expect(explorer).toContainText('The first 100 of 4,096 channels');
+  await explorer.getByLabel('Find a channel').fill('4095');
+  await world.opened;
+  world.send('c4095', { found: true });
+  await expect(await showChannel(page, 'c4095')).toContainText('foundtrue');
 });
 
 for (const colorScheme of ['dark', 'light']) {

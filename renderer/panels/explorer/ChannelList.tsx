@@ -10,9 +10,12 @@ import { useQuery } from '../../state/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { Checkbox, NumberInput, type Typed } from '../../ui/inputs.tsx';
+import { Checkbox, NumberInput, SearchInput, type Typed } from '../../ui/inputs.tsx';
 import { Facts } from '../../ui/messages.tsx';
 import { Popover, PopoverClose } from '../../ui/overlays.tsx';
+
+/** Every row is redrawn twice a second. */
+const MAX_ROWS = 100;
 
 interface RowProps {
   channel: Channel;
@@ -24,19 +27,34 @@ interface RowProps {
 export function ChannelList({ manifest }: { manifest: WorldManifest }) {
   const grants = useSession()?.channels;
   const stats = useQuery('channels', {}, { on: 'anything', intervalMs: 500 });
+  const [search, setSearch] = useState('');
   const { observation_channels: observations, command_channels: commands = [] } = manifest;
+  const all = [...observations, ...commands];
+  const isLong = all.length > MAX_ROWS;
+  const found = isLong ? all.filter(({ id }) => id.toLowerCase().includes(search.toLowerCase())) : all;
   return (
-    <ul>
-      {[...observations, ...commands].map((channel) => (
-        <ChannelRow
-          key={channel.id}
-          channel={channel}
-          grant={grants?.find((grant) => grant.channel === channel.id)}
-          stats={stats?.find((candidate) => candidate.channel === channel.id)}
-          isCommand={commands.includes(channel)}
-        />
-      ))}
-    </ul>
+    <>
+      {isLong && (
+        <div className="explorer-search">
+          <SearchInput label="Find a channel" value={search} onChange={setSearch} />
+          <small className="muted" role="status">
+            {found.length > MAX_ROWS && `The first ${MAX_ROWS} of `}
+            {formatCount(found.length, 'channel')}
+          </small>
+        </div>
+      )}
+      <ul>
+        {found.slice(0, MAX_ROWS).map((channel) => (
+          <ChannelRow
+            key={channel.id}
+            channel={channel}
+            grant={grants?.find((grant) => grant.channel === channel.id)}
+            stats={stats?.find((candidate) => candidate.channel === channel.id)}
+            isCommand={commands.includes(channel)}
+          />
+        ))}
+      </ul>
+    </>
   );
 }
 

@@ -11,7 +11,12 @@ import { Badge, Facts, Loading } from '../../ui/messages.tsx';
 import { ChannelList } from './ChannelList.tsx';
 
 const milliseconds = (ms: number | undefined) => (ms === undefined ? undefined : formatDuration(ms * 1e6));
-const listed = (names: string[]) => names.join(', ') || 'none';
+const MAX_LISTED = 100;
+
+function listed(names: string[]): string {
+  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
+  return (names.slice(0, MAX_LISTED).join(', ') || 'none') + more;
+}
 
 function Section({ title, children }: { title: string; children: ReactNode }) {
   return (
