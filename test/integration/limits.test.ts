@@ -1,10 +1,13 @@
 // Each case runs the built command under a heap that the input would overflow if it were taken whole.
+import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { MCAP_MAGIC, Opcode } from '@mcap/core';
 import { expect, test } from 'vitest';
 import { encodeFrame } from '#shared/awp/frames.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
 import { COSTLY_SCHEMAS } from '#test/support/costly-schemas.ts';
+import { ROOT } from '#test/support/environment.ts';
 import { chained, fileWith, readWhole, smallAudit } from '#test/support/files.ts';
 import { eventually } from '#test/support/links.ts';
 import { runStudio, scratchFolder, spawnStudio } from '#test/support/processes.ts';
@@ -106,4 +109,22 @@ test('skips the lines of a gzipped log that are too long, too deep or too many v
   const path = fileWith(Buffer.concat([...lines.slice(0, 4), ...long, ...others, ...lines.slice(4)]));
   const info = JSON.parse((await runStudio(['info', path, '--json'], CAPPED)).stdout);
   expect(info).toMatchObject({ skipped_lines: [5, 6, 7], actions: [{ state: 'completed' }] });
+});
+
+test.for([
+  [
+    'is over 1 GiB',
+    (chunk) => chunk.writeBigUInt64LE(BigInt(2 * LIMITS.chunkBytes), 1),
+    /"complete": ?false/,
+  ],
+  ['is compressed', (chunk) => chunk.write('zstd', 41), /Its chunks are compressed/],
+])('reads no chunk of a recording that %s', async ([, forge, outcome]) => {
+  const bytes = readFileSync(join(ROOT, 'test/formats/recording-v1.mcap'));
+  let at = MCAP_MAGIC.length;
+  while (bytes[at] !== Opcode.CHUNK) at += 9 + Number(bytes.readBigUInt64LE(at + 1));
+  forge(bytes.subarray(at));
+  const path = fileWith(bytes, 'forged.mcap');
+  truncateSync(path, 3 * LIMITS.chunkBytes); // Sparse, so it takes no room.
+  const { stdout, stderr } = await runStudio(['info', path, '--json'], CAPPED);
+  expect(stdout + stderr).toMatch(outcome);
 });
