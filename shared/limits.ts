@@ -38,6 +38,7 @@ export const LIMITS = {
   validationSteps: 250_000,
   /** Checking one against the protocol's, which for a manifest takes in all of its schemas. */
   protocolValidationSteps: 2_000_000,
+  formRows: 1000,
   listedViolations: 100,
 } as const;
 

@@ -50,6 +50,12 @@ it('ends on a schema that requires itself', () => {
   });
 });
 
+it('fills in nothing where required groups multiply', () => {
+  const keys = Array.from({ length: 200 }, (_, at) => `k${at}`);
+  const node = object(Object.fromEntries(keys.map((key) => [key, { $ref: '#' }])), keys);
+  expect(initialParams(fieldFor(node, {}), {})).toEqual({});
+});
+
 it('invents nothing for optional fields, defaults included', () => {
   const schema = object({
     n: { type: 'number', default: 2 },

@@ -1,6 +1,7 @@
 import type { Pose } from '../awp/schemas/common.ts';
 import { isObject } from '../json.ts';
 import type { Field } from './field.ts';
+import { isTooLargeForForm } from './form-size.ts';
 
 /** The scene entity that an action is aimed at. */
 export interface Subject {
@@ -13,7 +14,6 @@ export interface FormContext {
   subject?: Subject;
 }
 
-/** A schema whose required parts multiply could otherwise fill memory. */
 const MAX_FILLED_DEPTH = 3;
 const SUBJECT_KEY = /entity|target|object|item|(^|_)id$/;
 
@@ -31,6 +31,7 @@ export function initialValue(field: Field, context: FormContext, depth = 0): unk
     case 'list':
       return [];
     case 'object': {
+      if (depth === 0 && isTooLargeForForm(field)) return {};
       const required =
         depth < MAX_FILLED_DEPTH ? field.properties().filter(({ isRequired }) => isRequired) : [];
       const entries = required.map(

@@ -78,12 +78,16 @@ test('has a usable field for anyOf with null, a tuple, a recursive $ref and the 
   const $defs = {
     node: object({ name: { type: 'string' }, next: { $ref: '#/$defs/node' } }),
     gear: { enum: ['low', 'high'] },
+    tangle: object(Object.fromEntries([...'abcde'].map((key) => [key, { $ref: '#/$defs/tangle' }])), [
+      ...'abcde',
+    ]),
   };
   const schema = object({
     maybe: { anyOf: [NUMBER, { type: 'null' }] },
     pair: { type: 'array', prefixItems: [{ type: 'string' }, NUMBER] },
     chain: { $ref: '#/$defs/node' },
     gear: { $ref: '#/$defs/gear' },
+    tangle: { $ref: '#/$defs/tangle' },
     either: { anyOf: [NUMBER, { type: 'array' }] },
   });
   const { send, field } = await consoleFor({ studio, scriptedWorld }, schema, $defs);
@@ -95,6 +99,10 @@ test('has a usable field for anyOf with null, a tuple, a recursive $ref and the 
   await field('Add chain.next').click();
   await field('chain.next.name').fill('tail');
   await field('gear').selectOption('high');
+  // Its required groups multiply, so it is edited as JSON.
+  await field('Add tangle').click();
+  await expect(field('tangle')).toHaveText('{}');
+  await field('Remove tangle').click();
   await field('either').fill('[1, 2]');
   expect(await send()).toEqual({
     maybe: null,

@@ -2,7 +2,8 @@ import { jpegDeclaring } from '../support/pictures.ts';
 import { expect, observing, panel, test } from './fixtures.ts';
 
 /** The full size takes minutes. */
-const [SEEKS, REOPENINGS] = process.env.LEAKS === 'full' ? [1000, 50] : [200, 1];
+const IS_FULL = process.env.LEAKS === 'full';
+const [SEEKS, REOPENINGS] = IS_FULL ? [1000, 50] : [200, 1];
 
 const PANELS = {
   explorer: 'Explorer',
@@ -131,7 +132,8 @@ test('seeking and reopening every panel leave the heap, textures and bitmaps whe
   await browse(SEEKS, REOPENINGS);
   await expect(async () => {
     const after = await holdings(debug);
-    expect(after.megabytes - before.megabytes).toBeLessThan(6);
+    // Compiled code goes on growing for a while, and the world's pings add rows.
+    expect(after.megabytes - before.megabytes).toBeLessThan(IS_FULL ? 8 : 4);
     expect(after.nodes).toBeLessThan(before.nodes * 1.5);
     expect(after.textures).toBeLessThanOrEqual(before.textures);
     expect(after).toMatchObject({ contexts: 1, bitmaps: 0 });

@@ -2,6 +2,7 @@ import { Plus, X } from 'lucide-react';
 import { lazy, Suspense, use, type ReactNode } from 'react';
 import { splitUnit, unitAt } from '#shared/awp/units.ts';
 import { words } from '#shared/format.ts';
+import { isTooLargeForForm } from '#shared/forms/form-size.ts';
 import { initialValue } from '#shared/forms/initial-value.ts';
 import { isObject, toPointer } from '#shared/json.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
@@ -55,9 +56,9 @@ export function FieldEditor(props: EditorProps) {
     case 'pose':
       return <PoseEditor {...props} />;
     case 'object':
-      return <ObjectEditor {...props} field={field} />;
+      return isTooLargeForForm(field) ? json : <ObjectEditor {...props} field={field} />;
     case 'tuple':
-      return <TupleEditor {...props} field={field} />;
+      return isTooLargeForForm(field) ? json : <TupleEditor {...props} field={field} />;
     case 'list':
       return asArray(value).length > MAX_LIST_ROWS ? json : <ListEditor {...props} field={field} />;
     case 'json':
