@@ -3,7 +3,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Redactor } from '#main/engine/redactor.ts';
 import { Link } from '#main/link/link.ts';
-import { encodeEntry } from '#main/store/entry-codec.ts';
+import { BatchBuilder } from '#main/store/batch.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { COSTLY_SCHEMAS, keyed } from '#test/support/costly-schemas.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
@@ -39,7 +39,7 @@ async function drive(shape = {}) {
   });
   const redactor = new Redactor();
   const record = (entry) => {
-    encodeEntry(redactor.redact(entry), (_, bytes) => Buffer.allocUnsafe(bytes));
+    new BatchBuilder().add(0, redactor.redact(entry));
     if (entry.event === 'notice') notices.push(entry.problem);
     if (entry.frame?.payload.length > 1000) payloadBytes.push(entry.frame.payload.length);
   };
