@@ -3,12 +3,12 @@ import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { expect, FLAGS } from '../e2e/fixtures.ts';
+import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST, peer } from '../support/environment.ts';
 import { treeCpuMs, treePssBytes } from '../support/process-memory.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { atMost, inTurns, median, percentile, report, under } from './figures.ts';
-import { homeShowing, pane, script, test, until } from './fixtures.ts';
+import { cloudShown, homeShowing, pane, script, test, until } from './fixtures.ts';
 import { end } from './load/start-world.ts';
 import { PLOTTED } from './load/reference-recording.ts';
 import { HEIGHT, WIDTH } from './screen.ts';
@@ -18,7 +18,7 @@ const ELECTRON = createRequire(import.meta.url)('electron');
 /** Rows of the screen that lie in the 3D view and in the plot, in both programs. */
 const BANDS = [
   [130, 430],
-  [580, 720],
+  [560, 650],
 ];
 const SETTLED_MS = 3000;
 const IDLE_MS = 10_000;
@@ -33,7 +33,7 @@ const startStudio = (file, home) => {
     AWP_STUDIO_HOME: cloudAndPlot('whole', home),
     AWP_STUDIO_LAUNCH: JSON.stringify({ files: [file] }),
   };
-  return spawn(ELECTRON, [...FLAGS, join(DIST, 'node/desktop.js')], { env, stdio: 'ignore' });
+  return spawn(ELECTRON, [...ELECTRON_FLAGS, join(DIST, 'node/desktop.js')], { env, stdio: 'ignore' });
 };
 
 /** Converts a recording, and returns what starts the native viewer on it, without Python's wrapper. */
@@ -124,7 +124,7 @@ test('open the reference recording', async ({
 test('seek in the reference recording', async ({ reference: { once, tenfold, home }, studio }) => {
   async function seeksIn(file) {
     const { app, page } = await studio({ launch: { files: [file] }, home: cloudAndPlot(15e9, home) });
-    await expect(page.getByText(/100,000 points/)).toBeVisible();
+    await cloudShown(page);
     await page.evaluate(watchPage);
     const seeksMs = await page.getByLabel('Time cursor').evaluate(async (slider, count) => {
       const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

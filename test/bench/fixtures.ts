@@ -15,6 +15,9 @@ export async function until(holds, everyMs, limitMs = 120_000) {
     if (performance.now() > endMs) throw new Error(`Waited in vain for ${holds}`);
 }
 
+/** The legend of its colours comes with a cloud. */
+export const cloudShown = (page) => page.getByText(/^height/).waitFor();
+
 export const pane = (share, kind, params = undefined) => ({ share, tabs: [{ kind, params }], active: 0 });
 
 /** Makes every workspace of the load world show these panes, one above another. */

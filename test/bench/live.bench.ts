@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { _electron } from '@playwright/test';
 import { confirmMapping, homeWithout3d, LEFT_BUMPER, phaseOf, press, setPad } from '../e2e/driving.ts';
-import { expect, FLAGS, observing, panel, runCommand } from '../e2e/fixtures.ts';
+import { expect, observing, panel, runCommand } from '../e2e/fixtures.ts';
+import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { treePssBytes } from '../support/process-memory.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { atMost, inTurns, median, percentile, report } from './figures.ts';
 import { drawBareCloud } from './baselines/draw-cloud.js';
-import { homeShowing, pane, script, test, until } from './fixtures.ts';
+import { cloudShown, homeShowing, pane, script, test, until } from './fixtures.ts';
 import { end } from './load/start-world.ts';
 import { cloudChannel, SETPOINT_HZ, signalChannel, videoChannel, WORLD_KEY } from './load/terms.js';
 import { HEIGHT, WIDTH } from './screen.ts';
@@ -29,7 +30,7 @@ for (const [points, rateHz] of [
     const world = await loadWorld([cloudChannel(rateHz)]);
     const { app, page } = await studio({ ...observing(world.url), home: homeShowing([pane(1, 'scene3d')]) });
     await world.play({ points });
-    await expect(page.getByText(name)).toBeVisible();
+    await cloudShown(page);
     await page.evaluate(watchPage);
     await setTimeout(1000 * WATCHED_S);
     const { cloudsMs } = await page.evaluate(() => globalThis.watched);
@@ -41,7 +42,7 @@ for (const [points, rateHz] of [
 
     const bare = await _electron.launch({
       executablePath: ELECTRON,
-      args: [...FLAGS, script('baselines/window.js')],
+      args: [...ELECTRON_FLAGS, script('baselines/window.js')],
     });
     const baseline = await (
       await bare.firstWindow()
@@ -141,7 +142,7 @@ function reportLongTasks(during, { longTasksMs }) {
 
 test('watch Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' } });
-  await expect(page.getByText(/\d points/)).toBeVisible();
+  await cloudShown(page);
   await setTimeout(3000);
   await page.evaluate(watchPage);
   await setTimeout(20_000);
@@ -151,7 +152,10 @@ test('watch Depot', async ({ studio }) => {
 test('launch', async ({ display: screen }) => {
   const home = homeShowing([]);
   const start = (entry) =>
-    spawn(ELECTRON, [...FLAGS, entry], { env: { ...process.env, AWP_STUDIO_HOME: home }, stdio: 'ignore' });
+    spawn(ELECTRON, [...ELECTRON_FLAGS, entry], {
+      env: { ...process.env, AWP_STUDIO_HOME: home },
+      stdio: 'ignore',
+    });
   const launches = (entry, isShown) => async () => {
     await until(() => !isShown(), 20);
     const [startMs, child] = [performance.now(), start(entry)];

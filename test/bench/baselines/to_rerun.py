@@ -15,7 +15,7 @@ layout = rrb.Blueprint(
     rrb.Vertical(rrb.Spatial3DView(origin="cloud"), rrb.TimeSeriesView(origin="signals"), row_shares=[3, 2]),
     rrb.BlueprintPanel(state="collapsed"),
     rrb.SelectionPanel(state="collapsed"),
-    rrb.TimePanel(state="collapsed", timeline="time", play_state="paused"),
+    rrb.TimePanel(state="collapsed", timeline="time"),
 )
 rr.init("reference")
 rr.save(target)

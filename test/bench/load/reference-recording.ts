@@ -32,9 +32,9 @@ export async function writeReferenceRecording(file, home, lengthS) {
       author,
       text: JSON.stringify({ jsonrpc: '2.0', ...message }),
     });
-  const call = (method, params, result) => {
-    say('agent', { id: ++id, method, params });
-    say('world', { id, result });
+  const call = (method, params, result, [caller, callee] = ['agent', 'world']) => {
+    say(caller, { id: ++id, method, params });
+    say(callee, { id, result });
   };
   const send = (channel_id, seq, payload) => {
     const frame = {
@@ -56,7 +56,9 @@ export async function writeReferenceRecording(file, home, lengthS) {
   let stored;
   for (let second = 0; second < lengthS; second++) {
     timeNs = 1e6 + second * 1e9;
-    call('ping', { origin_ns: timeNs }, { origin_ns: timeNs, receive_ns: timeNs, transmit_ns: timeNs });
+    const pong = { origin_ns: timeNs, receive_ns: timeNs, transmit_ns: timeNs };
+    call('ping', { origin_ns: timeNs }, pong);
+    call('ping', { origin_ns: timeNs }, pong, ['world', 'agent']);
     if (second % CLOUD_EVERY_S === 0) send(2, second / CLOUD_EVERY_S + 1, cloudPayload(POINTS, second / 7));
     for (let sample = 0; sample < SIGNAL_HZ; sample++) {
       timeNs = 1.5e6 + second * 1e9 + (sample * 1e9) / SIGNAL_HZ;
