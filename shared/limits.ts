@@ -21,6 +21,10 @@ export const LIMITS = {
   measuredBytes: MIB,
 
   logLineBytes: 64 * MIB,
+  /** A gzipped log that expands more than this many times is read only so far. */
+  gzipRatio: 200,
+  gzipBombBytes: 256 * MIB,
+  gzipBombLines: 100_000,
   /** A chunk of a recording. They are never compressed, so this is also its size in memory. */
   chunkBytes: 1024 * MIB,
   scriptBytes: 8 * MIB,

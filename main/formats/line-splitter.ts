@@ -24,6 +24,11 @@ export class LineSplitter {
     this.#onLine = onLine;
   }
 
+  /** The line that is being read. */
+  get line(): number {
+    return this.#line;
+  }
+
   /** What has come since the last LF. */
   get rest(): { bytes: Buffer | undefined; line: number } {
     if (this.#heldBytes > LIMITS.logLineBytes) return { bytes: undefined, line: this.#line };

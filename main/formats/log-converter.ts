@@ -3,6 +3,7 @@ import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { Integrity } from '#shared/api/recordings.ts';
+import { LimitError, LIMITS } from '#shared/limits.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { LogFormat } from '#shared/records.ts';
 import { BatchBuilder } from '../store/batch.ts';
@@ -80,20 +81,36 @@ export class LogConverter {
     this.#unstored.push(stored);
   }
 
+  #requireNoBomb(zippedBytes: number, unzippedBytes: number): void {
+    const { line } = this.#reader;
+    const isLarge = unzippedBytes > LIMITS.gzipBombBytes || line > LIMITS.gzipBombLines;
+    if (!isLarge || unzippedBytes <= LIMITS.gzipRatio * zippedBytes) return;
+    throw new LimitError(
+      `Reading stopped at line ${line}: the gzip data expands more than ${LIMITS.gzipRatio} times. Unpack it to read the rest.`,
+    );
+  }
+
   /** Output is taken as it comes, since a stream that fails discards what it has buffered. */
   async #unzip(chunks: AsyncIterable<Buffer>): Promise<void> {
+    const gunzip = createGunzip({ chunkSize: READ_BYTES });
+    let unzippedBytes = 0;
     const lines = new Writable({
       highWaterMark: Number.MAX_SAFE_INTEGER,
       write: (chunk: Buffer, _, done) => {
         try {
           this.#reader.push(chunk);
+          this.#requireNoBomb(gunzip.bytesWritten, (unzippedBytes += chunk.length));
           done();
         } catch (error) {
           done(error as Error);
         }
       },
     });
-    await pipeline(chunks, createGunzip({ chunkSize: READ_BYTES }), lines).catch((error: unknown) => {
+    await pipeline(chunks, gunzip, lines).catch((error: unknown) => {
+      if (error instanceof LimitError) {
+        this.#losses.push(error.message);
+        return;
+      }
       if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
       this.#losses.push(`The gzip data is cut short or damaged (${messageOf(error)}).`);
     });

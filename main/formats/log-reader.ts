@@ -54,6 +54,10 @@ export class LogReader {
     this.#emit = emit;
   }
 
+  get line(): number {
+    return this.#lines.line;
+  }
+
   get integrity(): Integrity {
     const half = this.#halfLine === undefined ? [] : [this.#halfLine];
     const skippedLines = [...new Set([...this.#skippedLines, ...half])];

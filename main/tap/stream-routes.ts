@@ -25,7 +25,8 @@ export class StreamRoutes {
    * `bypasses` says why each remaining endpoint was left as it is.
    */
   rewrite(text: string, ready: unknown, tapHost: string): { text: string; bypasses: string[] } {
-    const token = String(valueAt(ready, ['session_token']));
+    const given = valueAt(ready, ['session_token']);
+    const token = typeof given === 'string' ? given : JSON.stringify([given]);
     const replacements = new Map<unknown, string>();
     const bypasses: string[] = [];
     for (const { binding, url } of [valueAt(ready, ['stream_endpoints'])].flat().filter(isObject)) {

@@ -128,3 +128,14 @@ test.for([
   const { stdout, stderr } = await runStudio(['info', path, '--json'], CAPPED);
   expect(stdout + stderr).toMatch(outcome);
 });
+
+test.for([
+  ['zeros', '\0'],
+  ['empty lines', '\n'],
+])('stops reading a log that unpacks to 16 GiB of %s, and keeps what came before', async ([, filler]) => {
+  const bomb = Array(1024).fill(gzipSync(Buffer.alloc(16 * MIB, filler)));
+  const path = fileWith(Buffer.concat([gzipSync(`${chained(smallAudit()).join('\n')}\n`), ...bomb]));
+  const info = JSON.parse((await runStudio(['info', path, '--json'], CAPPED)).stdout);
+  expect(info).toMatchObject({ complete: false, actions: [{ state: 'completed' }] });
+  expect(info.losses[0]).toContain('expands more than 200 times');
+});

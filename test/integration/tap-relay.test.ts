@@ -124,6 +124,12 @@ test('changes only the stream address in a session’s opening, and records the 
   );
 });
 
+test('relays an opening whose session token is not text', async () => {
+  const session_token = { toString: 0 };
+  const { agent } = await tappedSession({ 'session.open': () => smallReady({ session_token }) });
+  expect(agent.ready.session_token).toEqual(session_token);
+});
+
 test('leaves an endpoint that the session token must not go to, and says so', async () => {
   const stream_endpoints = [{ binding: 'ws', url: 'wss://elsewhere.invalid/stream' }, { binding: 'inline' }];
   const { agent, ofKind } = await tappedSession({ 'session.open': () => smallReady({ stream_endpoints }) });

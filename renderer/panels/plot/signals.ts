@@ -30,14 +30,11 @@ function suggest(channel: string, payload: unknown): SignalRef[] {
 /** What a plot shows until the user chooses: the manifest gives no types, so it comes from a first frame. */
 export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
   const { id } = useSourceInfo();
-  const grants = useSession()?.channels;
+  const granted = new Set(useSession()?.channels.map(({ channel }) => channel));
   const [suggested, setSuggested] = useState<SignalRef[]>([]);
   const candidates = (useManifest()?.observation_channels ?? [])
     .filter(
-      ({ id: name, modality }) =>
-        isJsonModality(modality) &&
-        !name.startsWith('awp.') &&
-        grants?.some(({ channel }) => channel === name),
+      ({ id: name, modality }) => isJsonModality(modality) && !name.startsWith('awp.') && granted.has(name),
     )
     .sort((a, b) => Number(b.modality === 'proprio/json') - Number(a.modality === 'proprio/json'))
     .map((channel) => channel.id);
