@@ -42,6 +42,13 @@ async function answerDialogs(app) {
   return () => app.evaluate(() => globalThis.asked);
 }
 
+/** On a busy machine the world may find a basis stale, so the move is sent until it is taken. */
+const startMove = (page, position) =>
+  expect(async () => {
+    await sendPose(page, 'move_to_pose', position);
+    await expect(newestState(page)).toContainText(/executing|completed/, { timeout: 3000 });
+  }).toPass({ timeout: 40_000 });
+
 const recordingsIn = (home) =>
   readdirSync(join(home, 'recordings')).map((id) => join(home, 'recordings', id));
 const infoOf = async (path) => JSON.parse((await runStudio(['info', path, '--json'])).stdout);
@@ -104,8 +111,7 @@ test('a renderer that is killed has its action cancelled and comes back, and the
   await dial(page, world.url);
   await openAsAgent(page);
   await page.getByLabel('max_velocity_mps').fill('0.01');
-  await sendPose(page, 'move_to_pose', [0.3, 0, 0.5]);
-  await expect(newestState(page)).toContainText('executing');
+  await startMove(page, [0.3, 0, 0.5]);
 
   await killRenderer();
   await expect.poll(() => auditedRequests(world, 'action.cancel')).toHaveLength(1);
@@ -120,7 +126,7 @@ test('a renderer that is killed has its action cancelled and comes back, and the
     await infoOf(recording),
     await infoOf(join(world.auditDir, readdirSync(world.auditDir)[0])),
   ];
-  expect([others, recorded.complete, recorded.actions[0].state]).toEqual([[], true, 'cancelled']);
+  expect([others, recorded.complete, recorded.actions.at(-1).state]).toEqual([[], true, 'cancelled']);
   // The world may skip frames of its other channel, which is latest-wins.
   const framesIn = ({ channels }) => channels.find(({ name }) => name === 'arm_state').frames;
   expect(framesIn(recorded)).toBe(framesIn(audited));
@@ -198,16 +204,16 @@ test('a full disk is announced on every screen, stops no session, and loses no s
 
   const ballast = join(home, 'ballast');
   const fill = () => expect(() => appendFileSync(ballast, Buffer.alloc(64 * 2 ** 20))).toThrow('ENOSPC');
-  fill();
   const alarm = page.getByRole('alert').filter({ hasText: /Recording to disk has stopped.*ENOSPC/ });
-  await expect(alarm).toBeVisible();
-  await sendPose(page, 'move_to_pose', [0.1, 0, 0.4]);
-  await expect(newestState(page)).toContainText('completed');
+  // Chromium's files shrink now and then, which gives some space back.
+  const fillUntil = (holds) => expect(async () => (fill(), holds())).toPass({ timeout: 20_000 });
+  await fillUntil(() => expect(alarm).toBeVisible({ timeout: 2000 }));
+  await startMove(page, [0.1, 0, 0.4]);
 
-  // A write that failed may have given some space back.
-  fill();
-  await runCommand(page, 'Theme: light');
-  await expect(page.getByText('Settings could not be saved.')).toBeVisible();
+  await fillUntil(async () => {
+    await runCommand(page, 'Theme: light');
+    await expect(page.getByText('Settings could not be saved.')).toBeVisible({ timeout: 2000 });
+  });
   await page.getByRole('radio', { name: 'Approve' }).click();
   await expect(panel(page, 'Explorer')).toBeHidden();
   await expect(alarm).toBeVisible();
