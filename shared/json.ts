@@ -60,7 +60,9 @@ function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
   const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  return children.some((child) => nestsDeeperThan(child, levels - 1));
+  for (const child of children)
+    if (typeof child === 'object' && nestsDeeperThan(child, levels - 1)) return true;
+  return false;
 }
 
 /** The keys of a JSON pointer (RFC 6901). */

@@ -110,7 +110,8 @@ export class Recorder {
     if (bytes === 0) return;
     this.#queuedBytes += bytes;
     const { service, id, onStored } = this.#options;
-    void service.append(id, this.#batch.take()).then((topics) => {
+    void service.append(id, this.#batch.take()).then(({ topics, batch }) => {
+      this.#batch.recycle(batch);
       this.#queuedBytes -= bytes;
       if (this.#queuedBytes <= ROOMY_BYTES) {
         this.#room?.resolve();

@@ -1,3 +1,4 @@
+import type { SessionFold } from '#shared/model/session-fold.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
 import { Source } from '../store/source.ts';
 import { summarize, type Library } from './library.ts';
@@ -19,6 +20,7 @@ export class FlightRecording {
   readonly #holds: (Hold & { copied?: Promise<void> })[] = [];
   #noticedNs = -1;
   #summarizedMs = -Infinity;
+  #summarizedSession: SessionFold | undefined;
   #newestSegment = -1;
 
   constructor(library: Library, id: string, epochNs: bigint) {
@@ -49,11 +51,12 @@ export class FlightRecording {
     for (const { timeNs, kind } of incidents) this.#hold(timeNs, kind);
     for (const hold of this.#holds) if (endNs > hold.toNs) hold.copied ??= this.#copy(hold);
 
-    if (
-      incidents.length + episodes.length > 0 ||
-      performance.now() - this.#summarizedMs > SUMMARY_INTERVAL_MS
-    )
+    // After a crash, the summary is what names the recording.
+    const isNews = incidents.length + episodes.length > 0 || this.#summarizedSession !== fold.sessions.at();
+    if (isNews || performance.now() - this.#summarizedMs > SUMMARY_INTERVAL_MS) {
       this.#summarize();
+      store.segments.dropDeleted();
+    }
     if (store.segments.newestNumber === this.#newestSegment) return;
     this.#newestSegment = store.segments.newestNumber;
     this.#attempt(() => this.#library.enforceBudget());
@@ -97,6 +100,7 @@ export class FlightRecording {
     const writer = isWriting ? { pid: process.pid, seenMs: Date.now() } : undefined;
     const { source } = this;
     this.#summarizedMs = performance.now();
+    this.#summarizedSession = source.fold.sessions.at();
     const holds = this.#holds.map(({ fromNs, toNs, name }) => ({ fromNs, toNs, name }));
     const summary = summarize(source, { fromNs: source.fromNs, toNs: source.endNs });
     this.#attempt(() => this.shelf.writeSummary({ ...summary, writer, holds }));

@@ -12,7 +12,8 @@ const MAX_SAMPLES = 20_000;
 interface LastFrame {
   seq: number;
   connection: number;
-  transitNs: number | undefined;
+  /** NaN for a frame without a send time. */
+  transitNs: number;
 }
 
 interface Window {
@@ -50,28 +51,30 @@ export class Reception {
   /** False for a frame that another connection has overtaken, which is dropped silently (AWP-TRN-012). */
   accept(frame: FrameHeader, connection: number): boolean {
     const { channel_id, seq, ts_mono_ns, ts_send_ns } = frame;
-    const last = this.#last.get(channel_id);
+    let last = this.#last.get(channel_id);
     if (last && last.connection !== connection && seq <= last.seq) return false;
 
     const nowNs = this.#clock.nowNs();
-    const transitNs = ts_send_ns === undefined ? undefined : nowNs - ts_send_ns;
-    this.#last.set(channel_id, { seq, connection, transitNs });
     const slot = this.#frameCount++ % RECENT_FRAMES;
     this.#recentCapturedNs[slot] = ts_mono_ns;
     this.#recentReceivedNs[slot] = nowNs;
-
     const window = this.#windowOf(channel_id);
     window.frames++;
     window.gaps += framesLost(last?.seq, frame);
-    if (transitNs === undefined) return true;
-    if (last?.transitNs !== undefined) {
-      window.jitterSumNs += Math.abs(transitNs - last.transitNs);
+
+    const transitNs = nowNs - (ts_send_ns ?? NaN);
+    if (!last) this.#last.set(channel_id, (last = { seq, connection, transitNs: NaN }));
+    const jitterNs = Math.abs(transitNs - last.transitNs);
+    last.seq = seq;
+    last.connection = connection;
+    last.transitNs = transitNs;
+    if (!Number.isNaN(jitterNs)) {
+      window.jitterSumNs += jitterNs;
       window.jitterSamples++;
     }
     const sync = this.offset.best;
-    if (sync && window.stalenessNs.length < MAX_SAMPLES) {
+    if (sync && ts_send_ns !== undefined && window.stalenessNs.length < MAX_SAMPLES)
       window.stalenessNs.push(nowNs + sync.offsetNs - ts_mono_ns);
-    }
     return true;
   }
 

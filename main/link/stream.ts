@@ -16,7 +16,7 @@ const FIRST_DIAL_ATTEMPTS = 3;
 const STABLE_MS = 2000;
 const LARGEST_FRAME_BYTES = 2 ** 30;
 /** In a flood, timers and the control connection get their turn after this many. */
-const FRAMES_PER_TURN = 1024;
+const FRAMES_PER_TURN = 512;
 const STAYS_INLINE = 'Frames come on the control connection instead.';
 
 interface StreamListener {

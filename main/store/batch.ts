@@ -5,11 +5,15 @@ import { viewOf } from './mcap-layout.ts';
 
 /** Each record is its time (f64), its length (u32) and whether it is JSON (u8), then its bytes. */
 const PREFIX_BYTES = 13;
-const SPARE_BYTES = 8 * 1024;
+const MARGIN_BYTES = 8 * 1024;
+const MAX_SPARES = 8;
+const LARGEST_SPARE_BYTES = 16 * 1024 * 1024;
+/** In a flood each batch is as long as the one before, so it is given up to this much at once. */
 const LARGEST_EXPECTED_BYTES = 512 * 1024;
 
 export class BatchBuilder implements Space {
   buffer = Buffer.alloc(0);
+  readonly #spares: ArrayBuffer[] = [];
   #length = 0;
   #lastLength = 0;
   #timeNs = 0;
@@ -41,10 +45,19 @@ export class BatchBuilder implements Space {
     return batch;
   }
 
-  /** In a flood each batch is as long as the one before, so it is given that much at once. */
+  /** Takes back the memory of a batch that has been stored. Fresh memory costs more than filling it does. */
+  recycle({ buffer }: Uint8Array<ArrayBuffer>): void {
+    if (buffer.byteLength > LARGEST_SPARE_BYTES) return;
+    if (this.#spares.push(buffer) > MAX_SPARES) this.#spares.shift();
+  }
+
   #grow(bytes: number): void {
-    const expected = Math.min(this.#lastLength, LARGEST_EXPECTED_BYTES) + SPARE_BYTES;
-    const grown = Buffer.allocUnsafeSlow(Math.max(bytes, expected, this.buffer.length * 2));
+    const wanted = Math.max(bytes, Math.min(this.#lastLength, LARGEST_EXPECTED_BYTES));
+    const at = this.#spares.findIndex(({ byteLength }) => byteLength >= wanted);
+    const [spare] = at < 0 ? [] : this.#spares.splice(at, 1);
+    const grown = spare
+      ? Buffer.from(spare)
+      : Buffer.allocUnsafeSlow(Math.max(wanted + MARGIN_BYTES, this.buffer.length * 2));
     this.buffer.copy(grown, 0, 0, this.#length);
     this.buffer = grown;
   }

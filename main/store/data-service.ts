@@ -186,13 +186,13 @@ export function createDataService(
       return find(id).source.store.problem;
     },
 
-    /** Returns the topics that grew. */
-    append(id: string, batch: Uint8Array): string[] {
+    /** Returns the topics that grew, and the batch for its memory to be used again. */
+    append(id: string, batch: Uint8Array<ArrayBuffer>) {
       const { source, backing } = find(id);
       const topics = new Set<string>();
       readBatch(batch, (record) => topics.add(source.append(record)));
       backing.tend?.();
-      return [...topics];
+      return { topics: [...topics], batch };
     },
 
     /** Starts reading a file. Throws if it plainly cannot be; the rest is told by `onFile`. */

@@ -15,10 +15,14 @@ import { HEIGHT, WIDTH } from './screen.ts';
 import { watchPage } from './watch-page.ts';
 
 const ELECTRON = createRequire(import.meta.url)('electron');
-/** Rows of the screen that lie in the 3D view and in the plot, in both programs. */
-const BANDS = [
-  [130, 430],
-  [560, 650],
+/** The rows of the screen that lie in each program's 3D view and in its plot. */
+const STUDIO_BANDS = [
+  [140, 430],
+  [540, 660],
+];
+const RERUN_BANDS = [
+  [140, 430],
+  [590, 860],
 ];
 const SETTLED_MS = 3000;
 const IDLE_MS = 10_000;
@@ -48,6 +52,26 @@ function rerunOn(recording, folder) {
   return () => spawn(viewer, [...flags, rrd], { env, stdio: 'ignore' });
 }
 
+/** Rerun begins to play by itself; the studio does not. */
+async function pause({ spawnfile }) {
+  if (spawnfile === ELECTRON) return;
+  await setTimeout(IDLE_MS);
+  execFileSync('xdotool', [
+    'mousemove',
+    '28',
+    String(HEIGHT - 16),
+    'sleep',
+    '2',
+    'click',
+    '1',
+    'sleep',
+    '2',
+    'mousemove',
+    '0',
+    '0',
+  ]);
+}
+
 test('open the reference recording', async ({
   reference: { once, tenfold, home, folder },
   display: screen,
@@ -55,10 +79,11 @@ test('open the reference recording', async ({
   /** Lets a program come to rest on a file, and returns a measurement of how long that picture takes to return. */
   async function launches(name, start, startTimed = start) {
     const first = start();
+    await pause(first);
     for (let usedMs = -Infinity; treeCpuMs(first.pid) - usedMs > 500; await setTimeout(SETTLED_MS))
       usedMs = treeCpuMs(first.pid);
     screen.save(info.outputPath(`${name}.png`));
-    const isShown = await Promise.resolve(BANDS)
+    const isShown = await Promise.resolve(first.spawnfile === ELECTRON ? STUDIO_BANDS : RERUN_BANDS)
       .then(screen.remember)
       .finally(() => end(first));
     return async () => {
@@ -77,7 +102,8 @@ test('open the reference recording', async ({
   }
   async function pausedCpu(start) {
     const child = start();
-    await setTimeout(2 * IDLE_MS);
+    await pause(child);
+    await setTimeout(IDLE_MS);
     const beforeMs = treeCpuMs(child.pid);
     await setTimeout(IDLE_MS);
     const percent = (100 * (treeCpuMs(child.pid) - beforeMs)) / IDLE_MS;
@@ -127,11 +153,11 @@ test('seek in the reference recording', async ({ reference: { once, tenfold, hom
     await cloudShown(page);
     await page.evaluate(watchPage);
     const seeksMs = await page.getByLabel('Time cursor').evaluate(async (slider, count) => {
-      const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+      const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
       const { watched } = globalThis;
       const times = [];
       for (let seek = 1; seek <= count; seek++) {
-        await pause(300);
+        await wait(300);
         const startMs = performance.now();
         // The golden ratio scatters them, and never twice in a row on one cloud.
         const value = Math.round(slider.max * ((seek * 0.618_034) % 1));
@@ -139,10 +165,10 @@ test('seek in the reference recording', async ({ reference: { once, tenfold, hom
         slider.dispatchEvent(new Event('input', { bubbles: true }));
         const drawnMs = () =>
           [watched.cloudsMs, watched.plotsMs].map((list) => list.find((ms) => ms > startMs));
-        while (drawnMs().includes(undefined)) await pause(10);
+        while (drawnMs().includes(undefined)) await wait(10);
         times.push(Math.max(...drawnMs()) - startMs);
       }
-      await pause(1000);
+      await wait(1000);
       return times;
     }, SEEKS);
     const callsSoFar = () => page.evaluate(() => globalThis.watched.canvasCalls);

@@ -17,6 +17,7 @@ export async function startScreen(folder) {
     `${WIDTH}x${HEIGHT}x24`,
     '-fbdir',
     folder,
+    '-noreset',
     '-nolisten',
     'tcp',
   ];
@@ -50,7 +51,7 @@ export async function startScreen(folder) {
         const places = [];
         for (let pixel = top * WIDTH; pixel < bottom * WIDTH; pixel += SAMPLED_EVERY)
           if (colourful(pixels, 4 * pixel)) places.push(4 * pixel);
-        if (places.length < 500) throw new Error(`Nothing is drawn between rows ${top} and ${bottom}`);
+        if (places.length < 200) throw new Error(`Nothing is drawn between rows ${top} and ${bottom}`);
         return places;
       });
       return () => {

@@ -5,4 +5,4 @@ import { createInterface } from 'node:readline';
 
 const startMs = performance.now();
 await once(createInterface({ input: createReadStream(process.argv[2]) }).on('line', JSON.parse), 'close');
-console.log(performance.now() - startMs);
+console.log(String(performance.now() - startMs));

@@ -1,4 +1,4 @@
-"""Logs the reference recording's samples to Rerun: in columns, interleaved in time, and paused on the first cloud."""
+"""Logs the reference recording's samples to Rerun: in columns, interleaved in time, and held on the first cloud."""
 
 import json
 import sys
@@ -11,11 +11,13 @@ from mcap.reader import make_reader
 PAYLOAD_AT = 10 + 40
 
 source, target = sys.argv[1:]
+whole = rr.TimeRange(start=rrb.TimeRangeBoundary.infinite(), end=rrb.TimeRangeBoundary.infinite())
+plot = rrb.TimeSeriesView(origin="signals", axis_x=rrb.TimeAxis(view_range=whole))
 layout = rrb.Blueprint(
-    rrb.Vertical(rrb.Spatial3DView(origin="cloud"), rrb.TimeSeriesView(origin="signals"), row_shares=[3, 2]),
+    rrb.Vertical(rrb.Spatial3DView(origin="cloud"), plot, row_shares=[3, 2]),
     rrb.BlueprintPanel(state="collapsed"),
     rrb.SelectionPanel(state="collapsed"),
-    rrb.TimePanel(state="collapsed", timeline="time"),
+    rrb.TimePanel(state="collapsed", timeline="time", playback_speed=0.0),
 )
 rr.init("reference")
 rr.save(target)

@@ -57,8 +57,8 @@ export async function writeReferenceRecording(file, home, lengthS) {
   for (let second = 0; second < lengthS; second++) {
     timeNs = 1e6 + second * 1e9;
     const pong = { origin_ns: timeNs, receive_ns: timeNs, transmit_ns: timeNs };
-    call('ping', { origin_ns: timeNs }, pong);
-    call('ping', { origin_ns: timeNs }, pong, ['world', 'agent']);
+    call('ping', { origin_ns: pong.origin_ns }, pong);
+    call('ping', { origin_ns: pong.origin_ns }, pong, ['world', 'agent']);
     if (second % CLOUD_EVERY_S === 0) send(2, second / CLOUD_EVERY_S + 1, cloudPayload(POINTS, second / 7));
     for (let sample = 0; sample < SIGNAL_HZ; sample++) {
       timeNs = 1.5e6 + second * 1e9 + (sample * 1e9) / SIGNAL_HZ;
