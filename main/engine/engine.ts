@@ -12,12 +12,14 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { defaultChoices } from '#shared/choices.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { PausableInterval } from '../pausable-interval.ts';
 import { createApi } from './api.ts';
 import type { DataClient } from './data-client.ts';
 import { createDrivingApi } from './driving.ts';
 import { Duties } from './duties.ts';
 import type { EngineSource } from './engine-source.ts';
 import { ExportJobs } from './export-jobs.ts';
+import { FileSource } from './file-source.ts';
 import { Files } from './files.ts';
 import { LiveSource } from './live-source.ts';
 import type { Platform } from './platform.ts';
@@ -60,7 +62,10 @@ export class Engine {
   readonly exports: ExportJobs;
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
-  readonly #idleTimer: NodeJS.Timeout;
+  /** Time passes for a live source even when nothing comes. */
+  readonly #idleNotices = new PausableInterval(IDLE_NOTICE_MS, () => {
+    for (const { id, info } of this.sources.all) if (!info.file) this.grew(id, []);
+  });
   readonly #recordingWatch: RecordingWatch;
   readonly #unwatchSettings: () => void;
   #recovery: Recovery | undefined;
@@ -86,9 +91,6 @@ export class Engine {
     });
     this.#unwatchSettings = this.#followSettings();
     this.#recordingWatch = new RecordingWatch(() => this.#recordings, changed);
-    this.#idleTimer = setInterval(() => {
-      for (const { id, info } of sources.all) if (!info.file) grew(id, []);
-    }, IDLE_NOTICE_MS);
   }
 
   get state(): EngineState {
@@ -131,14 +133,13 @@ export class Engine {
     const window: Remote<WindowApi> = connectRpc(createApi(this, commander, driving), carrier, (problem) =>
       this.#scrub(problem),
     );
-    const feed = new WindowFeed(
-      window,
-      () => this.state,
-      () => {
+    const feed = new WindowFeed(window, () => this.state, {
+      isNeeded: () => this.#liveSources.length > 0,
+      renew: () => {
         for (const source of this.#liveSources)
           if ((source.commander ?? commander) === commander) source.link.renewLease();
       },
-    );
+    });
     this.#feeds.add(feed);
     return () => {
       this.#feeds.delete(feed);
@@ -147,6 +148,8 @@ export class Engine {
   }
 
   readonly changed = (): void => {
+    this.#idleNotices.runIf(this.sources.all.some((source) => !(source instanceof FileSource)));
+    this.#recordingWatch.wake();
     for (const feed of this.#feeds) feed.stateChanged();
   };
 
@@ -260,7 +263,7 @@ export class Engine {
 
   /** Closes every session, which stops what it was doing. */
   async close(): Promise<void> {
-    clearInterval(this.#idleTimer);
+    this.#idleNotices.runIf(false);
     this.#recordingWatch.close();
     this.#unwatchSettings();
     const own = this.sources.all.filter((source) => !(source instanceof TappedSource));

@@ -1,8 +1,15 @@
 import type { Activity, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { Remote } from '#shared/api/rpc.ts';
 import { channelOfTopic, CONTROL_TOPIC } from '#shared/model/topics.ts';
+import { PausableInterval } from '../pausable-interval.ts';
 
 const LEASE_POLL_MS = 100;
+
+interface Lease {
+  /** Whether any world is open. While none is, the window is left in peace. */
+  isNeeded(): boolean;
+  renew(): void;
+}
 
 /** Sends to one window, a message at a time. What piles up meanwhile is merged, so a slow window costs nothing. */
 export class WindowFeed {
@@ -10,26 +17,22 @@ export class WindowFeed {
   readonly #activity = new Map<string, Set<string>>();
   readonly #revised = new Set<string>();
   readonly #readState: () => EngineState;
-  readonly #timer: NodeJS.Timeout;
+  readonly #lease: Lease;
+  readonly #leasePoll = new PausableInterval(LEASE_POLL_MS, () => this.#askForLease());
+  #isAsking = false;
   #isStateStale = false;
   #isSending = false;
 
-  constructor(window: Remote<WindowApi>, readState: () => EngineState, onAlive: () => void) {
+  constructor(window: Remote<WindowApi>, readState: () => EngineState, lease: Lease) {
     this.#window = window;
     this.#readState = readState;
-    let isAsking = false;
-    this.#timer = setInterval(() => {
-      if (isAsking) return;
-      isAsking = true;
-      window.renewLease().then(() => {
-        isAsking = false;
-        onAlive();
-      }, ignoreGoneWindow);
-    }, LEASE_POLL_MS);
+    this.#lease = lease;
+    this.#leasePoll.runIf(lease.isNeeded());
   }
 
   stateChanged(): void {
     this.#isStateStale = true;
+    this.#leasePoll.runIf(this.#lease.isNeeded());
     this.#drain();
   }
 
@@ -44,8 +47,17 @@ export class WindowFeed {
   }
 
   close(): void {
-    clearInterval(this.#timer);
+    this.#leasePoll.runIf(false);
     this.#window.$close();
+  }
+
+  #askForLease(): void {
+    if (this.#isAsking) return;
+    this.#isAsking = true;
+    this.#window.renewLease().then(() => {
+      this.#isAsking = false;
+      this.#lease.renew();
+    }, ignoreGoneWindow);
   }
 
   #drain(): void {

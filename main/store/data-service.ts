@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { performance } from 'node:perf_hooks';
 import type { Comparison } from '#shared/api/comparison.ts';
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import {
@@ -22,10 +21,9 @@ import { OpenSource, type Backing } from './open-source.ts';
 import { compareRuns } from './queries/compare-runs.ts';
 import { Source } from './source.ts';
 import { startTimeSlice } from './time-slice.ts';
+import { Upkeep } from './upkeep.ts';
 
-const FLUSH_INTERVAL_MS = 400;
-/** Signals are summarized in time that the records leave over, and for this long at the end of a recording. */
-const BUSY_SHARE = 0.5;
+/** How long the end of a recording waits for its signals to be summarized. */
 const LAST_SUMMARIES_MS = 2000;
 
 /** A file of the user's, or the flight recorder. */
@@ -61,6 +59,7 @@ export function createDataService(
   let home: { scratch: string; library: Library } | undefined;
   let indexes: IndexCache | undefined;
 
+  const upkeep = new Upkeep(sources, (id) => events.onRevised(id));
   const find = (id: string) => {
     const open = sources.get(id);
     if (!open) throw new ProblemError({ kind: 'invalid-input', title: 'That source has been closed' });
@@ -72,51 +71,15 @@ export function createDataService(
   };
   const add = (id: string, backing: Backing) => {
     sources.set(id, new OpenSource(backing));
-    backing.source.borrow = (sha256) => {
-      for (const { lender } of sources.values()) {
-        const payload = lender.find(sha256);
-        if (payload) return payload;
-      }
-      return undefined;
-    };
+    backing.source.borrow = (sha256) => upkeep.borrow(sha256);
+    upkeep.wake();
   };
-  const borrowers = () => [...sources].filter(([, { source }]) => source.lacksPayloads);
-  const reviseBorrowers = () => {
-    for (const [id, open] of borrowers()) {
-      open.forgetAnswers();
-      events.onRevised(id);
-    }
-  };
-
-  let isLending = false;
-  /** Hashing is only worth its cost while some source lacks its payloads. */
-  const lend = (hasGrown = false) => {
-    const lenders =
-      borrowers().length > 0 ? [...sources.values()].filter(({ source }) => !source.lacksPayloads) : [];
-    const results = lenders.map(({ lender }) => lender.catchUp());
-    const isNews = hasGrown || results.some((result) => result.hasGrown);
-    isLending = results.some(({ isDone }) => !isDone);
-    if (isLending) setImmediate(lend, isNews);
-    else if (isNews) reviseBorrowers();
-  };
-  let loopUse = performance.eventLoopUtilization();
-  setInterval(() => {
-    const isBusy = performance.eventLoopUtilization(loopUse).utilization > BUSY_SHARE;
-    loopUse = performance.eventLoopUtilization();
-    const hasTime = startTimeSlice();
-    for (const { backing, source } of sources.values()) {
-      if (!backing.tend) continue;
-      if (!isBusy) source.summaries.catchUp(source, hasTime);
-      source.store.flush();
-      backing.tend();
-    }
-    if (!isLending) lend();
-  }, FLUSH_INTERVAL_MS).unref();
 
   function read(id: string, path: string): FileStatus {
     const reading = openFile(path, atHome().scratch, { indexes, logWorker: options.logWorker });
     const { source, paths } = reading;
     const tell = () => {
+      upkeep.wake();
       const { status } = follower;
       const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
       const identity = isSettled && {
@@ -257,7 +220,7 @@ export function createDataService(
       if (isIndexed) source.summaries.catchUp(source, startTimeSlice(LAST_SUMMARIES_MS));
       const written = isIndexed && source.save();
       await backing.close();
-      reviseBorrowers();
+      upkeep.reviseBorrowers();
       if (written && indexes && !source.store.problem)
         await indexRecording(indexes, backing.describe().paths, written);
       return source.store.problem;

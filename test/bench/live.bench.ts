@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -67,7 +68,8 @@ test('drive while recording video and exporting', async ({ loadWorld, studio }) 
   // Enough to keep exports going for as long as the drive lasts.
   await setTimeout(45_000);
   const folder = scratchFolder();
-  for (const format of ['foxglove', 'parquet', 'trace']) {
+  const formats = ['foxglove', 'parquet', 'trace'];
+  for (const format of formats) {
     await runCommand(page, 'Export…');
     await page.getByLabel('Format').selectOption(format);
     await page.getByRole('dialog').getByRole('textbox').fill(join(folder, format));
@@ -90,7 +92,7 @@ test('drive while recording video and exporting', async ({ loadWorld, studio }) 
     return times;
   }, LEFT_BUMPER);
   await expect(phaseOf(page)).toHaveText('Armed');
-  await expect(page.getByText(/: exported$/)).toHaveCount(3);
+  expect(readdirSync(folder).sort()).toEqual(formats);
 
   const setpoints = (await world.heard()).setpoints;
   const during = setpoints.filter(({ atMs }) => atMs > changes[0].atMs && atMs < changes.at(-1).atMs);
@@ -115,7 +117,10 @@ test('show video', async ({ loadWorld, studio, display: screen }) => {
     home: homeShowing([pane(1, 'image', { channel: 'video' })]),
   });
   await world.play();
-  const isRed = () => screen.pixel(WIDTH / 2, HEIGHT / 2)[2] > 128;
+  const isRed = () => {
+    const [blue, , red] = screen.pixel(WIDTH / 4, HEIGHT / 2);
+    return red - blue > 128;
+  };
   await until(isRed, 5);
   await page.evaluate(watchPage);
   const seen = [];

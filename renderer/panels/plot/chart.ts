@@ -34,6 +34,13 @@ const [RIGHT, LEFT] = [1, 3];
 const MIN_SPAN_NS = 1e4;
 const MAX_SPAN_NS = 86_400e9;
 
+/** Decimal below a second, and then the steps of a clock. */
+const AXIS_STEPS_S = [
+  ...[1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1].flatMap((unit) => [unit, 2 * unit, 5 * unit]),
+  ...[1, 60].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
+  ...[1, 2, 6, 12, 24, 168].map((hours) => hours * 3600),
+];
+
 const hasStates = ({ states }: SignalView) => states.some(({ label }) => label !== '');
 
 /** A constant signal gets a range around its value, and none at all gets one around zero. */
@@ -151,6 +158,7 @@ export class Chart {
             ...axis,
             size: 24,
             space: 72,
+            incrs: AXIS_STEPS_S,
             values: (_, splits, __, ___, step) => splits.map((seconds) => axisTime(seconds, step)),
           },
           ...scales.map((scale, index): uPlot.Axis => ({

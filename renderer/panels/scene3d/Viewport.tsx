@@ -8,19 +8,21 @@ import {
   type PointerEvent,
   type ReactNode,
 } from 'react';
-import { noteRenderer } from './software-drawing.ts';
+import { noteRenderer, useSoftwareDrawing } from './software-drawing.ts';
 import { PacedRenderer } from './stage/PacedRenderer.tsx';
-import { useStage } from './stage/use-stage.ts';
+import { useStage, useStageFact } from './stage/use-stage.ts';
 import type { Pointer, Tool } from './tools/tool.ts';
 
 const DRAG_PX = 4;
 const HIT_PX = 4;
 const ZOOM_KEYS: Record<string, number> = { '+': 0.8, '=': 0.8, '-': 1.25 };
-const CONTEXT = { antialias: true, alpha: true, stencil: false };
 
 /** The canvas, with the pointer and the keys that work on it. `children` are the layers. */
 export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }) {
   const stage = useStage();
+  // In software, multisampling doubles the cost of each point. It is fixed for the life of a canvas.
+  const isSoftware = useSoftwareDrawing((drawing) => drawing.isSoftware);
+  const antialias = !(useStageFact((facts) => facts.isCrowded) && isSoftware);
   const press = useRef<{ x: number; y: number; isDragging: boolean }>(undefined);
   const attach = useCallback((element: HTMLDivElement) => stage.rig.attach(element), [stage]);
   const mountLabels = useCallback((element: HTMLElement | null) => stage.labelSheet.mount(element), [stage]);
@@ -81,9 +83,10 @@ export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }
     >
       {/* Without colour management, a theme token is the same colour here as on the page. */}
       <Canvas
+        key={String(antialias)}
         frameloop="demand"
         camera={stage.rig.camera}
-        gl={CONTEXT}
+        gl={{ antialias, alpha: true, stencil: false }}
         dpr={[1, 2]}
         onCreated={({ gl }) => noteRenderer(gl)}
         flat

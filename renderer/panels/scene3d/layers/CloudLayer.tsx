@@ -1,5 +1,5 @@
 import { useThree } from '@react-three/fiber';
-import { use, useEffect } from 'react';
+import { use, useEffect, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -27,6 +27,9 @@ const TRANSFORM_WAIT_MS = 40;
 /** A depth image is far denser than a scan, and at the same size and strength would cover all behind it. */
 const DEPTH_SHARE = 0.55;
 const STALE_OPACITY = 0.35;
+/** That is 50,000 points. */
+const LARGE_CLOUD_BYTES = 600_000;
+const CROWDING_CLOUDS = 3;
 
 /** All clouds share one range, so that a colour means the same in each. */
 export function sharedRange({ colorRanges }: StageFacts): Range | undefined {
@@ -43,6 +46,7 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
   const history = useTransformHistory();
   const cloud = useLayer(() => new Cloud(channel.id));
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const largeClouds = useRef(0);
   const { colorBy } = settings;
   const isDepth = channel.modality === 'image/raw';
 
@@ -78,7 +82,13 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
     } catch (error) {
       cloud.show(undefined, messageOf(error), report);
     }
-    stage.redraw();
+    if ((view?.frame.payload.length ?? 0) < LARGE_CLOUD_BYTES) {
+      stage.redraw();
+      return;
+    }
+    if (!isDepth && ++largeClouds.current === CROWDING_CLOUDS) stage.report({ isCrowded: true });
+    // Fetching clouds that will never be drawn would take the time that drawing needs.
+    await stage.drawn();
   };
   useFrameWatch(channel.id, 50, show, [channel.schema, session?.id, fixedFrame, colorBy]);
 

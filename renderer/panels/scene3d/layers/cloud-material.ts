@@ -1,4 +1,4 @@
-import { Box3, DataTexture, LinearFilter, ShaderMaterial, Vector2, Vector3 } from 'three';
+import { Box3, NoBlending, NormalBlending, ShaderMaterial, Vector2, Vector3 } from 'three';
 import { colorTable } from '#shared/payloads/color-maps.ts';
 import { diagonalOf } from '../stage/framing.ts';
 import type { Surroundings } from '../stage/layer.ts';
@@ -17,20 +17,27 @@ export interface CloudLook {
   scheme: 'dark' | 'light';
 }
 
+/** Five colours with straight blends between them cost less for each point than a look-up does. */
+function rampStops(scheme: CloudLook['scheme']) {
+  const [from, to] = RAMP_SPAN[scheme];
+  return [0, 0.25, 0.5, 0.75, 1].map((share) => {
+    const at = 4 * Math.round(255 * (from + share * (to - from)));
+    return RAMP.subarray(at, at + 3);
+  });
+}
+
 /** The colours of the points, for a legend. */
 export function rampGradient(scheme: CloudLook['scheme']): string {
-  const [from, to] = RAMP_SPAN[scheme];
-  const stops = [0, 0.25, 0.5, 0.75, 1].map((share) => {
-    const at = 4 * Math.round(255 * (from + share * (to - from)));
-    return `rgb(${RAMP.subarray(at, at + 3).join(' ')})`;
-  });
+  const stops = rampStops(scheme).map((colour) => `rgb(${colour.join(' ')})`);
   return `linear-gradient(to right, ${stops.join(', ')})`;
 }
 
+const stopVectors = (scheme: CloudLook['scheme']) =>
+  rampStops(scheme).map((colour) => new Vector3().fromArray(colour).divideScalar(255));
+
 const vertexShader = /* glsl */ `
-  uniform sampler2D ramp;
-  uniform vec2 range, rampSpan;
-  uniform vec3 outer[2], inner[2];
+  uniform vec2 range;
+  uniform vec3 stops[5], outer[2], inner[2];
   uniform float pointPx, byDistance, opacity, liftM;
   varying vec4 tint;
 
@@ -41,8 +48,9 @@ const vertexShader = /* glsl */ `
   void main() {
     vec3 placed = (modelMatrix * vec4(position, 1.0)).xyz;
     float value = mix(placed.z, length(position), byDistance);
-    float share = clamp((value - range.x) / (range.y - range.x), 0.0, 1.0);
-    tint = vec4(texture2D(ramp, vec2(mix(rampSpan.x, rampSpan.y, share), 0.5)).rgb, opacity);
+    vec4 passed = clamp(4.0 * (value - range.x) / (range.y - range.x) - vec4(0.0, 1.0, 2.0, 3.0), 0.0, 1.0);
+    vec3 lower = mix(mix(stops[0], stops[1], passed.x), stops[2], passed.y);
+    tint = vec4(mix(mix(lower, stops[3], passed.z), stops[4], passed.w), opacity);
     // Points on the walls and the ceiling of a room would hide its inside.
     if (isWithin(placed, outer[0], outer[1]) && !isWithin(placed, inner[0], inner[1])) tint.a *= 0.3;
 
@@ -61,9 +69,8 @@ const fragmentShader = /* glsl */ `
 /** Colours points on the GPU, so that a change of range or theme uploads nothing. */
 export class CloudMaterial extends ShaderMaterial {
   override uniforms = {
-    ramp: { value: new DataTexture(RAMP, RAMP.length / 4, 1) },
+    stops: { value: stopVectors('dark') },
     range: { value: new Vector2(0, 1) },
-    rampSpan: { value: new Vector2(0, 1) },
     outer: { value: [NOWHERE.min, NOWHERE.max] },
     inner: { value: [NOWHERE.min, NOWHERE.max] },
     pointPx: { value: 2 },
@@ -75,14 +82,12 @@ export class CloudMaterial extends ShaderMaterial {
 
   constructor() {
     super({ vertexShader, fragmentShader, transparent: true });
-    Object.assign(this.uniforms.ramp.value, { magFilter: LinearFilter, needsUpdate: true });
   }
 
   setLook({ colorBy, range, pointPx, opacity, scheme }: CloudLook): void {
     const { uniforms } = this;
     uniforms.range.value.fromArray(range);
-    uniforms.rampSpan.value.fromArray(RAMP_SPAN[scheme]);
-
+    uniforms.stops.value = stopVectors(scheme);
     uniforms.pointPx.value = pointPx;
     uniforms.byDistance.value = Number(colorBy === 'distance');
     uniforms.opacity.value = opacity;
@@ -93,10 +98,6 @@ export class CloudMaterial extends ShaderMaterial {
     this.uniforms.outer.value = [outer.min, outer.max];
     this.uniforms.inner.value = [inner.min, inner.max];
     this.uniforms.liftM.value = diagonalOf(extent) / 300;
-  }
-
-  override dispose(): void {
-    this.uniforms.ramp.value.dispose();
-    super.dispose();
+    this.blending = room || this.uniforms.opacity.value < 1 ? NormalBlending : NoBlending;
   }
 }

@@ -25,6 +25,8 @@ export interface StageFacts {
   pointCounts: Record<string, number | undefined>;
   colorRanges: Record<string, Range | undefined>;
   gridStepM?: number;
+  /** Set once large clouds have been following one another. */
+  isCrowded?: true;
   hoveredEntity?: string;
 }
 
@@ -57,6 +59,7 @@ export class Stage {
   #undrawn: FrameStamp[] = [];
   #wanted?: 'soon' | 'now' = 'now';
   #wake?: () => void;
+  readonly #awaitingDraw: (() => void)[] = [];
 
   constructor(source: SourceId) {
     this.#source = source;
@@ -78,6 +81,12 @@ export class Stage {
   redraw(when: 'soon' | 'now' = 'soon'): void {
     if (this.#wanted !== 'now') this.#wanted = when;
     this.#wake?.();
+  }
+
+  /** Resolves once what the layers now hold has gone to the GPU. */
+  drawn(): Promise<void> {
+    this.redraw();
+    return new Promise((resolve) => this.#awaitingDraw.push(resolve));
   }
 
   /** Adds a layer, and returns the function that removes and disposes of it. */
@@ -137,6 +146,7 @@ export class Stage {
 
   draw(size: { width: number; height: number }, render: () => void): void {
     this.#wanted = undefined;
+    for (const resolve of this.#awaitingDraw.splice(0)) resolve();
     // Until the first tree has come, every frame would be reported missing.
     if (this.#surroundings.fixedFrame === '') return;
     const layers = [...this.layers];
