@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, renameSync, unwatchFile, watchFile } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { SETTINGS_VERSION, SettingsFile } from '#shared/api/settings.ts';
 import { violations } from '#shared/awp/validation.ts';
@@ -12,7 +13,6 @@ const DEFAULTS: SettingsFile = {
   savedWorlds: [],
   preferences: {},
 };
-const WATCH_INTERVAL_MS = 1000;
 
 type Change = (settings: SettingsFile) => Partial<SettingsFile>;
 
@@ -73,8 +73,16 @@ export class SettingsStore {
       }
       onChange();
     };
-    watchFile(this.#path, { interval: WATCH_INTERVAL_MS, persistent: false }, look);
-    return () => unwatchFile(this.#path, look);
+    const [folder, name] = [dirname(this.#path), basename(this.#path)];
+    try {
+      mkdirSync(folder, { recursive: true });
+      // The folder is watched, since each save replaces the file.
+      const watcher = watch(folder, { persistent: false }, (_, changed) => changed === name && look());
+      watcher.on('error', () => watcher.close());
+      return () => watcher.close();
+    } catch {
+      return () => undefined; // What another studio saves is then taken up with the next change.
+    }
   }
 
   #save(): void {

@@ -358,7 +358,10 @@ export class Fold {
         event: record.event,
         detail: { action: record.action, detail: record.detail },
       });
-    if (record.event === 'session_lost' && session) this.#end(session, timeNs, 'lost');
+    if (record.event === 'session_lost' && session) {
+      if (session.isOpen) this.events.append(timeNs, { timeNs, event: record.event });
+      this.#end(session, timeNs, 'lost');
+    }
     // A lapse with nothing to cancel is of no consequence.
     if (record.event === 'lease_lapsed' && this.actions.openCountAt(timeNs) > 0)
       this.events.append(timeNs, { timeNs, event: record.event });

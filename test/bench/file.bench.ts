@@ -26,6 +26,8 @@ const RERUN_BANDS = [
 ];
 const SETTLED_MS = 3000;
 const IDLE_MS = 10_000;
+/** By then V8 has done the collections that it saves for idle time. */
+const COLLECTED_MS = 45_000;
 const SEEKS = 100;
 
 const cloudAndPlot = (spanNs, home) =>
@@ -102,8 +104,7 @@ test('open the reference recording', async ({
   }
   async function pausedCpu(start) {
     const child = start();
-    await pause(child);
-    await setTimeout(IDLE_MS);
+    await Promise.all([pause(child), setTimeout(COLLECTED_MS)]);
     const beforeMs = treeCpuMs(child.pid);
     await setTimeout(IDLE_MS);
     const percent = (100 * (treeCpuMs(child.pid) - beforeMs)) / IDLE_MS;
