@@ -70,8 +70,8 @@ export class FileFollower {
 
   /** The window's first questions go before this. Summaries that it has no time for are finished by a plot. */
   async #saveIndex(signal: AbortSignal): Promise<void> {
-    const { index, source, paths, status, evidenceId } = this.#reading;
-    if (!index) return;
+    const { index, source, paths, status, evidenceId, isInDoubt } = this.#reading;
+    if (!index || isInDoubt) return;
     await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
     while (!signal.aborted && !source.summaries.catchUp(source, startTimeSlice())) await setImmediate();
     const saved = source.save();

@@ -21,6 +21,8 @@ export interface FileReading {
   hasGrown(): boolean;
   /** Set if what is new cannot be added to this reading, and takes another. */
   readonly isFixed?: true;
+  /** Set if the system failed to read a part, which another reading may well get. */
+  readonly isInDoubt?: boolean;
   close(): void;
 }
 

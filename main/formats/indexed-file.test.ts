@@ -131,6 +131,50 @@ it('follows a log that grows after it was opened from its index', async () => {
   await vi.waitFor(() => expect(state()).toBe('completed'), 5000);
 });
 
+it('keeps showing a log that is cut back after it was opened from its index', async () => {
+  const [studio, path] = [await studioAt(scratchFolder()), auditLog()];
+  await studio.look(path);
+  const file = await studio.open(path);
+  onTestFinished(file.close);
+  writeFileSync(path, '');
+  await vi.waitFor(() => expect(file.status().problem?.title).toContain('shortened'), 5000);
+  expect(file.query('channels')).toMatchObject([{ frames: 3 }]);
+});
+
+it('plots a log of hashes from the payloads of another source, only while that is open', async () => {
+  const studio = await studioAt(scratchFolder());
+  const log = await studio.open(asLog(chained(smallAudit())));
+  onTestFinished(log.close);
+  const plotted = () => [...log.query('signals', VIEWS.signals).signals[0].values].filter(Number.isFinite);
+  expect(plotted()).toEqual([]);
+  const bundle = await studio.open(auditLog());
+  await vi.waitFor(() => expect(plotted()).toEqual([1, 2, 3]), 5000);
+  await bundle.close();
+  expect(plotted()).toEqual([]);
+});
+
+it('files no index under a recording that has taken the place of the one that ends', async () => {
+  const studio = await studioAt(scratchFolder());
+  const first = recordedSession({ service: studio, sourceId: 'first' }).open();
+  rmSync(first.place.file);
+  const second = recordedSession({ service: studio, sourceId: 'second', place: first.place }).open();
+  second.frame({ q: 1 });
+  await second.close();
+  await first.close();
+  const file = await studio.open(first.place.file);
+  onTestFinished(file.close);
+  expect(file.query('channels')).toMatchObject([{ frames: 1 }]);
+});
+
+it('gives up summarizing what can no longer be read, and throws nothing at the worker’s timer', async () => {
+  const session = recordedSession().open();
+  session.frame({ q: 1 });
+  await session.close();
+  const { source } = await readWhole(session.place.file);
+  writeFileSync(session.place.file, '');
+  expect(source.summaries.catchUp(source, () => true)).toBe(true);
+});
+
 it.for([
   ['a changed byte', 'state.bin', (path) => writeFileSync(path, readFileSync(path).fill(7, 900, 901))],
   ['no state', 'state.bin', rmSync],

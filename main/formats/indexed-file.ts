@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { fileBytes } from '../store/sink.ts';
 import { Source } from '../store/source.ts';
 import type { FileIndex, FileReading } from './file-reading.ts';
+import { hasGrownPast } from './log-file.ts';
 
 /** A recording or a log that was read or written before, and is shown from its index at once. */
 export class IndexedFile implements FileReading {
@@ -20,7 +20,7 @@ export class IndexedFile implements FileReading {
 
   hasGrown(): boolean {
     const [path = ''] = this.paths;
-    return this.status.format !== 'mcap' && statSync(path).size !== this.status.totalBytes;
+    return this.status.format !== 'mcap' && hasGrownPast(path, this.status.totalBytes);
   }
 
   read(): Promise<void> {

@@ -11,6 +11,17 @@ import { startLogThread } from './log-thread.ts';
 /** A smaller log is read before a thread would have started. */
 const LEAST_BYTES_FOR_A_THREAD = 8 * 1024 * 1024;
 
+/** Throws if the log has become shorter. */
+export function hasGrownPast(path: string, readBytes: number): boolean {
+  const { size } = statSync(path);
+  if (size >= readBytes) return size > readBytes;
+  throw new ProblemError({
+    kind: 'invalid-input',
+    title: 'The log was shortened or replaced while it was open',
+    advice: 'What was read before is still shown. Open it again to see what it holds now.',
+  });
+}
+
 /** A log, converted into a recording at `destination` so that it is queried like any other. */
 export class LogFile implements FileReading {
   readonly source: Source;
@@ -47,20 +58,19 @@ export class LogFile implements FileReading {
 
   hasGrown(): boolean {
     if (this.#isGzipped) return false;
-    const { size } = statSync(this.paths[0]);
-    const { readBytes } = this.#progress;
-    if (size >= readBytes) return size > readBytes;
-    throw new ProblemError({
-      kind: 'invalid-input',
-      title: 'The log was shortened or replaced while it was open',
-      advice: 'What was read before is still shown. Open it again to see what it holds now.',
-    });
+    return hasGrownPast(this.paths[0], this.#progress.readBytes);
   }
 
   async read(options: ReadOptions): Promise<void> {
     this.#options = options;
     this.#totalBytes = statSync(this.paths[0]).size;
-    await this.#converter.read(options.isFinal);
+    let mayGoOn = false;
+    try {
+      await this.#converter.read(options.isFinal);
+      mayGoOn = !options.isFinal && !this.#isGzipped;
+    } finally {
+      if (!mayGoOn) this.#converter.close?.();
+    }
   }
 
   close(): void {

@@ -67,6 +67,7 @@ function openSegment(path: string) {
 export class RecordingFile implements FileReading {
   readonly source: Source;
   readonly paths: string[];
+  isInDoubt = false;
   readonly #segments: ReturnType<typeof openSegment>[] = [];
   readonly #losses: string[] = [];
   /** The numbers of the segments that are followed by one that could not be read. */
@@ -136,6 +137,7 @@ export class RecordingFile implements FileReading {
         try {
           this.#adopt(number, segment, chunk);
         } catch (error) {
+          this.isInDoubt ||= (error as NodeJS.ErrnoException).syscall !== undefined;
           this.#lose(`The chunk at byte ${chunk.recordsOffset} of ${name} was skipped: ${messageOf(error)}.`);
           fold.lack({ fromNs: chunk.startNs, toNs: chunk.endNs });
         }

@@ -218,7 +218,7 @@ export function createDataService(
       closing.abort();
       const isIndexed = backing.tend && indexes?.folderFor(backing.describe().paths) !== undefined;
       if (isIndexed) source.summaries.catchUp(source, startTimeSlice(LAST_SUMMARIES_MS));
-      const written = isIndexed && source.save();
+      const written = isIndexed && source.store.segments.isInPlace && source.save();
       await backing.close();
       upkeep.reviseBorrowers();
       if (written && indexes && !source.store.problem)

@@ -4,6 +4,7 @@ import type { Problem } from '#shared/problem.ts';
 import type { ExportSubject } from '../exports/export-run.ts';
 import { PayloadLender } from './payload-lender.ts';
 import { createAnswers, type Answers } from './queries/answers.ts';
+import { SignalSummaries } from './signal-summaries.ts';
 import type { Source } from './source.ts';
 
 /** What differs between a source that is being recorded and one that is read from a file. */
@@ -11,7 +12,7 @@ export interface Backing {
   source: Source;
   describe(): Pick<ExportSubject, 'evidenceId' | 'paths' | 'file'>;
   /** Called when records have been added, and twice a second. */
-  tend?(): void;
+  tend?: () => void;
   problem?(): Problem | undefined;
   close(): Promise<void> | void;
 }
@@ -44,6 +45,7 @@ export class OpenSource {
 
   /** What was answered before may no longer hold, since other payloads can be borrowed now. */
   forgetAnswers(): void {
+    this.source.summaries = new SignalSummaries();
     this.#answers = this.#createAnswers();
   }
 

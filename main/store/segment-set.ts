@@ -35,6 +35,11 @@ export class SegmentSet {
     return this.#held[0]?.fromNs ?? 0;
   }
 
+  /** Whether every file that was written is still where it was. */
+  get isInPlace(): boolean {
+    return this.#held.every(({ bytes }) => bytes.isInPlace?.());
+  }
+
   get startsNs(): number[] {
     return this.#held.map(({ fromNs }) => fromNs);
   }

@@ -17,27 +17,34 @@ interface Summarized {
   store: Store;
   fold: Fold;
   endNs: number;
+  borrow: (sha256: string) => Uint8Array | undefined;
 }
 
 /** A track's frames in `[from, to)`, each parsed and with its place on the plot axis. */
-export function* samplesOf({ sessions }: Fold, track: Track, from: number, to: number) {
+export function* samplesOf(
+  { fold: { sessions }, borrow }: Summarized,
+  track: Track,
+  from: number,
+  to: number,
+) {
   for (const record of track.read(from, to)) {
     if (record.kind !== 'frame') continue;
-    const { timeNs, frame } = record;
+    const { timeNs, frame, sha256 } = record;
+    const payload = sha256 === undefined ? frame.payload : borrow(sha256);
     const plotNs = sessions.at(timeNs)?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs;
-    yield { plotNs, json: tryDecodeJson(frame.payload) };
+    yield { plotNs, json: payload && tryDecodeJson(payload) };
   }
 }
 
 /** Adds a track's newer frames to some of its signals, parsing each once. Returns whether it got to the end in time. */
 export function extendSignals(
-  { fold, endNs }: Summarized,
+  source: Summarized,
   track: Track,
   signals: Signal[],
   hasTime: () => boolean,
 ): boolean {
   let index = Math.min(...signals.map(({ end }) => end));
-  for (const { plotNs, json } of samplesOf(fold, track, index, track.countUpTo(endNs))) {
+  for (const { plotNs, json } of samplesOf(source, track, index, track.countUpTo(source.endNs))) {
     for (const signal of signals) if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys));
     if (++index % 256 === 0 && !hasTime()) return false;
   }
@@ -61,8 +68,16 @@ export class SignalSummaries {
     return signal;
   }
 
-  /** Works ahead of any plot for as long as `hasTime`. Returns whether every summary is up to date. */
+  /** Works ahead of any plot for as long as `hasTime`. Returns whether there is no more to do. */
   catchUp(source: Summarized, hasTime: () => boolean): boolean {
+    try {
+      return this.extendAll(source, hasTime);
+    } catch {
+      return true; // The file cannot be read back. A plot of it meets the same failure, and shows it.
+    }
+  }
+
+  private extendAll(source: Summarized, hasTime: () => boolean): boolean {
     return source.store.channels.every(({ channel, track }) => {
       if (!this.surveyedTopics.has(track.topic)) this.survey(source.fold, channel, track);
       const signals = [...this.signals.values()]

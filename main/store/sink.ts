@@ -1,4 +1,15 @@
-import { close, closeSync, fdatasync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  close,
+  closeSync,
+  fdatasync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { countAtMost } from '#shared/model/table.ts';
 
@@ -6,6 +17,8 @@ import { countAtMost } from '#shared/model/table.ts';
 export interface Bytes {
   /** Absent for what has no name on disk. */
   readonly path?: string;
+  /** Whether `path` still names this very file. */
+  isInPlace?(): boolean;
   read(offset: number, length: number): Buffer;
   close(): void;
 }
@@ -54,6 +67,10 @@ export function fileSink(path: string): Sink {
     });
   return {
     path,
+    isInPlace() {
+      const [held, named] = [fstatSync(file), statSync(path, { throwIfNoEntry: false })];
+      return held.dev === named?.dev && held.ino === named.ino;
+    },
     append(pieces) {
       if (failure) throw failure;
       for (const piece of pieces) writeFileSync(file, piece);

@@ -38,8 +38,10 @@ function instancesIn(root: unknown): Set<object>[] {
   const instances = PROTOTYPES.map(() => new Set<object>());
   const visit = (value: unknown): void => {
     if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return;
-    if (Array.isArray(value) || value instanceof Set) return value.forEach(visit);
-    if (value instanceof Map) return [...value].forEach(visit);
+    if (Array.isArray(value) || value instanceof Set || value instanceof Map) {
+      for (const member of value) visit(member);
+      return;
+    }
     const prototype = Object.getPrototypeOf(value) as object | null;
     if (prototype && prototype !== Object.prototype) {
       const ofClass = instances[PROTOTYPES.indexOf(prototype)];

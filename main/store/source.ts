@@ -20,7 +20,7 @@ export interface SavedSource extends Pick<Source, 'summaries' | 'endNs' | 'lacks
 export class Source {
   readonly store: Store;
   readonly fold: Fold;
-  readonly summaries = new SignalSummaries();
+  summaries = new SignalSummaries();
   /** The time of the last record that has been folded. A file's store may be ahead of it. */
   endNs: number;
   /** Whether any frame has come without its payload. */
@@ -46,7 +46,9 @@ export class Source {
 
   /** Nothing, unless all of it is on disk. */
   save(): SavedSource | undefined {
-    const { store, fold, summaries, endNs, lacksPayloads, hasAgent } = this;
+    const { store, fold, endNs, lacksPayloads, hasAgent } = this;
+    // What was made of borrowed payloads holds only while their source is open.
+    const summaries = lacksPayloads ? new SignalSummaries() : this.summaries;
     store.flush();
     if (store.problem || store.generation > 0) return undefined;
     const stored = {

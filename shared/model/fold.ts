@@ -56,13 +56,14 @@ export class Fold {
   readonly gaps: TimeRange[] = [];
   /** The records before this time are a selection, which gives those after it their context. */
   readonly fromNs: number;
+  // An index leaves out the `#` members, so they may serve only `apply`.
   readonly #sessionByConnection = new Map<number, SessionFold>();
   readonly #controlOfStream = new Map<number, number>();
   readonly #greetings = new Map<number, { agent: string | undefined; timeNs: number }>();
   readonly #topics = new Map<string, string>();
   readonly #checker: Checker;
   /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
-  #probeNs: number | undefined;
+  private probeNs: number | undefined;
   #isTapped = false;
 
   constructor(fromNs = 0) {
@@ -124,7 +125,7 @@ export class Fold {
     const sessions = this.sessions.upTo(timeNs).filter((each) => each === newest || each.endedNs > timeNs);
     const times = [
       this.log?.timeNs,
-      this.#probeNs,
+      this.probeNs,
       this.manifests.at(timeNs)?.timeNs,
       ...sessions.flatMap((session) => [
         this.manifests.at(session.facts.openedNs)?.timeNs,
@@ -247,7 +248,7 @@ export class Fold {
   #manifest(timeNs: number, manifest: unknown): void {
     if (conforms('world-manifest', manifest)) this.manifests.append(timeNs, { timeNs, manifest });
     // Only the studio's own link refuses an invalid manifest; other agents and logs are shown as far as can be.
-    else if (isObject(manifest) && (this.#probeNs !== undefined || this.log || this.#isTapped))
+    else if (isObject(manifest) && (this.probeNs !== undefined || this.log || this.#isTapped))
       this.manifests.append(timeNs, { timeNs, manifest: salvageManifest(manifest).manifest });
   }
 
@@ -351,7 +352,7 @@ export class Fold {
       this.logHeaders.append(timeNs, timeNs);
       this.#manifest(timeNs, record.manifest);
     }
-    if (record.event === 'intervention' && record.action === 'probe') this.#probeNs ??= timeNs;
+    if (record.event === 'intervention' && record.action === 'probe') this.probeNs ??= timeNs;
     if (record.event === 'intervention')
       this.events.append(timeNs, {
         timeNs,

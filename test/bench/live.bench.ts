@@ -32,12 +32,14 @@ for (const [points, rateHz] of [
     const { app, page } = await studio({ ...observing(world.url), home: homeShowing([pane(1, 'scene3d')]) });
     await world.play({ points });
     await cloudShown(page);
+    await setTimeout(5000);
     await page.evaluate(watchPage);
     await setTimeout(1000 * WATCHED_S);
     const { cloudsMs } = await page.evaluate(() => globalThis.watched);
-    const size = await page
-      .locator('.scene-viewport canvas')
-      .evaluate(({ width, height }) => ({ width, height }));
+    const surface = await page.locator('.scene-viewport canvas').evaluate((canvas) => {
+      const { antialias } = canvas.getContext('webgl2').getContextAttributes();
+      return { width: canvas.width, height: canvas.height, antialias };
+    });
     await world.stop();
     await app.close();
 
@@ -47,7 +49,7 @@ for (const [points, rateHz] of [
     });
     const baseline = await (
       await bare.firstWindow()
-    ).evaluate(drawBareCloud, { points, ...size, seconds: WATCHED_S });
+    ).evaluate(drawBareCloud, { points, ...surface, seconds: WATCHED_S });
     await bare.close();
     const frameMs = (cloudsMs.at(-1) - cloudsMs[0]) / (cloudsMs.length - 1);
     report(`A changing cloud of ${name}, frame time`, 'ms', frameMs, {

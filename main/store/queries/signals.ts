@@ -146,12 +146,8 @@ export class Signals {
     const block = this.#blocks.get(key) ?? { rows: new Float64Array(BLOCK_SAMPLES * width), end: start };
     this.#blocks.set(key, block);
     block.end = Math.max(block.end, track.firstIndex);
-    for (const { plotNs, json } of samplesOf(
-      this.#data.fold,
-      track,
-      block.end,
-      Math.min(stop, start + BLOCK_SAMPLES),
-    )) {
+    const end = Math.min(stop, start + BLOCK_SAMPLES);
+    for (const { plotNs, json } of samplesOf(this.#data, track, block.end, end)) {
       let at = (block.end++ - start) * width;
       block.rows[at++] = plotNs;
       for (const { keys } of signals) block.rows[at++] = numberOf(valueAt(json, keys));

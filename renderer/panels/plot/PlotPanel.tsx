@@ -19,6 +19,7 @@ const SPANS_NS = [1e9, 5e9, 15e9, 60e9, 300e9, 1800e9];
 const DEFAULT_SPAN_NS = 15e9;
 const WHOLE = 'whole';
 const SHOWN_ACTIONS = 100;
+const SHOWN_ACTIONS_IN_WHOLE = 500;
 const READOUT_INTERVAL_MS = 100;
 
 type Span = number | typeof WHOLE;
@@ -97,7 +98,9 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
     async (cursor, isCurrent) => {
       const [result, { actions }] = await Promise.all([
         query(id, 'signals', args, cursor),
-        query(id, 'actions', { limit: SHOWN_ACTIONS }, cursor),
+        span === WHOLE
+          ? query(id, 'actions', { limit: SHOWN_ACTIONS_IN_WHOLE }, 'live')
+          : query(id, 'actions', { limit: SHOWN_ACTIONS }, cursor),
       ]);
       if (!isCurrent() || size.width === 0) return false;
       chart.draw({ ...result, refs: signals, actions, selectedNs, size, scheme, looksAhead: span === WHOLE });

@@ -39,10 +39,13 @@ function drawBox(plot: uPlot, { fromNs, toNs, top, height, token, opacity, label
   ctx.restore();
 }
 
-export function drawActionSpans(plot: uPlot, { actions, selectedNs, cursorNs }: Picture): void {
+const knownUntilNs = ({ looksAhead, toNs, cursorNs }: Picture) => (looksAhead ? toNs : cursorNs);
+
+export function drawActionSpans(plot: uPlot, picture: Picture): void {
+  const { actions, selectedNs } = picture;
   const { top, height } = plot.bbox;
   for (const { submittedNs, submit, steps, latest } of actions) {
-    const [fromNs, endNs] = [steps[0]?.plotNs ?? 0, hasEnded(latest) ? latest.plotNs : cursorNs];
+    const [fromNs, endNs] = [steps[0]?.plotNs ?? 0, hasEnded(latest) ? latest.plotNs : knownUntilNs(picture)];
     const opacity = submittedNs === selectedNs ? 0.16 : 0.07;
     drawBox(plot, {
       fromNs,
@@ -62,15 +65,15 @@ const tokenOfLabel = (label: string) =>
     ? 'muted'
     : seriesToken(new TextEncoder().encode(label).reduce((hash, byte) => (hash * 31 + byte) % 9973, 0));
 
-export function drawStateBands(plot: uPlot, { signals, cursorNs, toNs, looksAhead }: Picture): void {
-  const banded = signals.filter(({ states }) => states.some(({ label }) => label !== ''));
+export function drawStateBands(plot: uPlot, picture: Picture): void {
+  const banded = picture.signals.filter(({ states }) => states.some(({ label }) => label !== ''));
   banded.forEach(({ states }, band) => {
     const [top, height] = [(4 + band * BAND_PX) * uPlot.pxRatio, (BAND_PX - 2) * uPlot.pxRatio];
     states.forEach(({ plotNs, label }, index) => {
       if (label !== '')
         drawBox(plot, {
           fromNs: plotNs,
-          toNs: states[index + 1]?.plotNs ?? (looksAhead ? toNs : cursorNs),
+          toNs: states[index + 1]?.plotNs ?? knownUntilNs(picture),
           top,
           height,
           token: tokenOfLabel(label),

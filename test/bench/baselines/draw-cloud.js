@@ -1,9 +1,9 @@
 /** Runs in an empty page: uploads and draws a changing cloud with bare WebGL, and returns the mean frame time. */
-export async function drawBareCloud({ points, width, height, seconds }) {
+export async function drawBareCloud({ points, width, height, antialias, seconds }) {
   const canvas = document.body.appendChild(
     Object.assign(document.createElement('canvas'), { width, height }),
   );
-  const gl = canvas.getContext('webgl2');
+  const gl = canvas.getContext('webgl2', { antialias });
   const program = gl.createProgram();
   const sources = {
     [gl.VERTEX_SHADER]: `attribute vec3 p; varying float z;

@@ -90,7 +90,8 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
     // Fetching clouds that will never be drawn would take the time that drawing needs.
     await stage.drawn();
   };
-  useFrameWatch(channel.id, 50, show, [channel.schema, session?.id, fixedFrame, colorBy]);
+  const isCrowded = useStageFact((facts) => facts.isCrowded);
+  useFrameWatch(channel.id, isCrowded ? 0 : 50, show, [channel.schema, session?.id, fixedFrame, colorBy]);
 
   const range = useStageFact(useShallow(sharedRange));
   const isStale = useStaleAgeNs(channel) !== undefined;

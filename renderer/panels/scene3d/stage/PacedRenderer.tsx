@@ -3,7 +3,7 @@ import { useEffect, useState } from 'react';
 import { useColorScheme } from '../../../ui/colors.ts';
 import { useStage } from './use-stage.ts';
 
-/** New data is drawn at most this often. The user's own moves wait only for the GPU. */
+/** New data is drawn at most this often. The user's own moves, and large clouds, wait only for the GPU. */
 const DATA_INTERVAL_MS = 50;
 
 /** Keeps one frame in flight. More would queue behind a slow GPU until a GL call blocked the UI thread. */
@@ -49,7 +49,8 @@ export function PacedRenderer() {
   useFrame(({ gl: renderer, scene, camera, size: view }) => {
     const gl = renderer.getContext() as WebGL2RenderingContext;
     if (!stage.wanted || gl.isContextLost()) return;
-    if (pacer.isReady(gl, stage.wanted === 'now' ? 0 : DATA_INTERVAL_MS)) {
+    const isUrgent = stage.wanted === 'now' || stage.facts.getState().isCrowded;
+    if (pacer.isReady(gl, isUrgent ? 0 : DATA_INTERVAL_MS)) {
       stage.draw(view, () => renderer.render(scene, camera));
       pacer.submitted(gl);
     } else {
