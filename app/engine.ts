@@ -4,6 +4,7 @@ import { startDataWorker } from '#main/engine/data-client.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
 import type { Platform } from '#main/engine/platform.ts';
+import { outrankDrawing } from '#main/thread-priority.ts';
 import { connectRpc } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';
 
@@ -22,6 +23,8 @@ const platform = connectRpc<Platform>(api, {
     }),
 });
 const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), platform);
+// The data worker has started by now, and so does not inherit this.
+outrankDrawing();
 
 function attachWindow(port: Electron.MessagePortMain): void {
   const detach = engine.attach({

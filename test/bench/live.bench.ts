@@ -105,9 +105,12 @@ test('drive while recording video and exporting', async ({ loadWorld, studio }) 
     against: 'nominal',
     target: atMost(1.5),
   });
-  const latencies = changes.map(
-    ({ isHeld, atMs }) => setpoints.find((each) => each.atMs > atMs && each.v_mps > 0 === isHeld).atMs - atMs,
-  );
+  const latencies = changes
+    .slice(0, -1)
+    .map(
+      ({ isHeld, atMs }) =>
+        setpoints.find((each) => each.atMs > atMs && each.v_mps > 0 === isHeld).atMs - atMs,
+    );
   for (const share of [0.5, 0.95])
     report(`… input to wire, p${100 * share}`, 'ms', percentile(latencies, share));
 });

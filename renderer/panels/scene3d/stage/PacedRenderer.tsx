@@ -1,25 +1,35 @@
 import { useFrame, useThree } from '@react-three/fiber';
 import { useEffect, useState } from 'react';
 import { useColorScheme } from '../../../ui/colors.ts';
+import type { Stage } from './stage.ts';
 import { useStage } from './use-stage.ts';
 
 /** New data is drawn at most this often. The user's own moves, and large clouds, wait only for the GPU. */
 const DATA_INTERVAL_MS = 50;
+/** Among large clouds, a lesser change waits this long to be drawn with the next one. */
+const CROWDED_REST_MS = 250;
 
 /** Keeps one frame in flight. More would queue behind a slow GPU until a GL call blocked the UI thread. */
 class Pacer {
   #fence: WebGLSync | null = null;
   #drawnMs = -Infinity;
+  #idleSinceMs: number | undefined;
 
-  isReady(gl: WebGL2RenderingContext, intervalMs: number): boolean {
+  isReady(gl: WebGL2RenderingContext, stage: Stage): boolean {
     if (this.#fence && gl.getSyncParameter(this.#fence, gl.SYNC_STATUS) === gl.UNSIGNALED) return false;
-    return performance.now() - this.#drawnMs >= intervalMs;
+    const nowMs = performance.now();
+    this.#idleSinceMs ??= nowMs;
+    if (stage.wanted === 'now') return true;
+    return stage.facts.getState().isCrowded
+      ? stage.isAwaited || nowMs - this.#idleSinceMs >= CROWDED_REST_MS
+      : nowMs - this.#drawnMs >= DATA_INTERVAL_MS;
   }
 
   submitted(gl: WebGL2RenderingContext): void {
     gl.deleteSync(this.#fence);
     this.#fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
     this.#drawnMs = performance.now();
+    this.#idleSinceMs = undefined;
     gl.flush();
   }
 }
@@ -49,8 +59,7 @@ export function PacedRenderer() {
   useFrame(({ gl: renderer, scene, camera, size: view }) => {
     const gl = renderer.getContext() as WebGL2RenderingContext;
     if (!stage.wanted || gl.isContextLost()) return;
-    const isUrgent = stage.wanted === 'now' || stage.facts.getState().isCrowded;
-    if (pacer.isReady(gl, isUrgent ? 0 : DATA_INTERVAL_MS)) {
+    if (pacer.isReady(gl, stage)) {
       stage.draw(view, () => renderer.render(scene, camera));
       pacer.submitted(gl);
     } else {

@@ -74,6 +74,10 @@ export class Stage {
     return this.#wanted;
   }
 
+  get isAwaited(): boolean {
+    return this.#awaitingDraw.length > 0;
+  }
+
   onRedraw(wake: (() => void) | undefined): void {
     this.#wake = wake;
   }
