@@ -52,7 +52,9 @@ function valueRange(_: uPlot, min: number | null, max: number | null): uPlot.Ran
 function axisTime(seconds: number, stepSeconds: number): string {
   if (seconds < 0) return '';
   const digits = stepSeconds.toFixed(9).replace(/0+$/, '').split('.')[1]?.length ?? 0;
-  return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(digits).padStart(digits > 0 ? digits + 3 : 2, '0')}`;
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const lead = hours > 0 ? `${hours}:${String(minutes).padStart(2, '0')}` : minutes;
+  return `${lead}:${(seconds % 60).toFixed(digits).padStart(digits > 0 ? digits + 3 : 2, '0')}`;
 }
 
 /** The canvas of one plot. It is rebuilt when its series or theme change, and otherwise only given new data. */
@@ -138,7 +140,7 @@ export class Chart {
         ...size,
         padding: [
           8 + BAND_PX * signals.filter(hasStates).length,
-          scales.length > 1 ? 0 : 16,
+          scales.length > 1 ? 0 : 24,
           0,
           scales.length > 0 ? 0 : 16,
         ],
