@@ -2,13 +2,16 @@
 import { Command, CommanderError } from 'commander';
 import { formatProblem, toProblem } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
+import { registerA2g } from './commands/a2g.ts';
 import { registerCheck } from './commands/check.ts';
 import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
 import { registerDesktop } from './commands/desktop.ts';
 import { registerDiff } from './commands/diff.ts';
 import { registerExport } from './commands/export.ts';
 import { registerInfo } from './commands/info.ts';
+import { registerMcp } from './commands/mcp.ts';
 import { registerRecord } from './commands/record.ts';
+import { registerReview } from './commands/review.ts';
 import { registerRun } from './commands/run.ts';
 import { registerServe } from './commands/serve.ts';
 import { registerTap } from './commands/tap.ts';
@@ -25,6 +28,9 @@ const COMMANDS = [
   registerCheck,
   registerDiff,
   registerExport,
+  registerMcp,
+  registerA2g,
+  registerReview,
 ];
 
 const program = new Command(PRODUCT.name)
