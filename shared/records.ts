@@ -32,6 +32,8 @@ interface FrameEntry extends Origin {
   sha256?: string;
 }
 
+export const NO_PAYLOAD = new Uint8Array();
+
 interface ConnectionEntry extends Origin {
   kind: 'connection';
   carries: 'control' | 'stream';

@@ -8,7 +8,7 @@ interface Opened {
   source: EngineSource;
   timeline: string;
   /** Absent until it is known what the source's markers are filed under. */
-  marks?: { file: Markers; list: Marker[]; problem?: Problem };
+  marks?: { evidenceId: string; file: Markers; list: Marker[]; problem?: Problem };
 }
 
 /** The open sources in the order of their tabs, each with its timeline and its markers. */
@@ -62,8 +62,8 @@ export class Sources {
 
   identify(id: string, evidenceId: string, embedded?: Marker[]): void {
     const opened = this.#get(id);
-    if (opened.marks) return;
-    opened.marks = { file: new Markers(this.#home, evidenceId, embedded), list: [] };
+    if (opened.marks?.evidenceId === evidenceId) return;
+    opened.marks = { evidenceId, file: new Markers(this.#home, evidenceId, embedded), list: [] };
     readAgain(opened);
   }
 

@@ -5,7 +5,7 @@ import { readFlags } from '#shared/awp/frames.ts';
 import { U53 } from '#shared/awp/schemas/common.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { isObject, valueAt } from '#shared/json.ts';
-import type { Entry, LogFormat } from '#shared/records.ts';
+import { NO_PAYLOAD, type Entry, type LogFormat } from '#shared/records.ts';
 import { studioEntry, type LogDialect, type ReadLine } from './log-dialect.ts';
 import { rawMember } from './raw-member.ts';
 
@@ -39,7 +39,6 @@ const PLAIN_FRAME = new RegExp(
     String.raw`"seq":${WHOLE},"ts_mono_ns":${WHOLE},"flags":([0139])(?:,"tick":${WHOLE})?(?:,"ts_sim_ns":${WHOLE})?` +
     String.raw`(?:,"ts_send_ns":${WHOLE})?,"method":"obs\.frame","payload_sha256":"([0-9a-f]+)"\},"prev_hash":"(.*)"\}$`,
 );
-const NO_PAYLOAD = new Uint8Array();
 const optional = (digits: string | undefined) => (digits === undefined ? undefined : Number(digits));
 
 const formatOf = (record: Record<string, unknown>): LogFormat =>

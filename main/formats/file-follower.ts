@@ -51,8 +51,7 @@ export class FileFollower {
       await setTimeout(0);
       await read('read');
       await this.#saveIndex(signal);
-      // A recording does not grow, and nothing need wake for it.
-      while (this.#reading.status.format !== 'mcap') {
+      while (this.#reading.hasGrown) {
         await setTimeout(POLL_MS, undefined, { signal, ref: false });
         if (!this.#reading.hasGrown()) continue;
         if (this.#reading.isFixed) {

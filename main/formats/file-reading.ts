@@ -1,6 +1,15 @@
 import type { FileStatus, Integrity } from '#shared/api/recordings.ts';
 import type { SavedSource, Source } from '../store/source.ts';
 
+export const FAULTLESS: Integrity = {
+  isComplete: true,
+  chain: { status: 'absent' },
+  skippedLines: [],
+  payloads: { checked: 0, mismatchedLines: [] },
+  losses: [],
+  notes: [],
+};
+
 export interface ReadOptions {
   signal: AbortSignal;
   isFinal: boolean;
@@ -17,8 +26,8 @@ export interface FileReading {
   readonly paths: string[];
   /** Reads to the end. Unless `isFinal`, it may be called again to read what has been added. */
   read(options: ReadOptions): Promise<void>;
-  /** Whether there is something new to read. */
-  hasGrown(): boolean;
+  /** Whether there is something new to read. Absent for a recording, which does not grow. */
+  readonly hasGrown?: () => boolean;
   /** Set if what is new cannot be added to this reading, and takes another. */
   readonly isFixed?: true;
   /** Set if the system failed to read a part, which another reading may well get. */

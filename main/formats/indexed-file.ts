@@ -11,16 +11,13 @@ export class IndexedFile implements FileReading {
   readonly status: FileReading['status'];
   /** An index lacks the state of the rules. */
   readonly isFixed = true;
+  readonly hasGrown: FileReading['hasGrown'];
 
   /** A log's records are in `recordsPath`. */
   constructor(paths: string[], { source, status, evidenceId }: FileIndex, recordsPath: string | undefined) {
     [this.paths, this.status, this.evidenceId] = [paths, status, evidenceId];
     this.source = Source.restore(source, (recordsPath === undefined ? paths : [recordsPath]).map(fileBytes));
-  }
-
-  hasGrown(): boolean {
-    const [path = ''] = this.paths;
-    return this.status.format !== 'mcap' && hasGrownPast(path, this.status.totalBytes);
+    if (recordsPath !== undefined) this.hasGrown = () => hasGrownPast(paths[0] ?? '', status.totalBytes);
   }
 
   read(): Promise<void> {

@@ -27,8 +27,11 @@ export interface LogProgress {
   integrity: Integrity;
 }
 
-/** Takes the records of the lines read since the last call. If it rejects, so does the reading. */
-export type StoreBatch = (progress: LogProgress, batch: Uint8Array<ArrayBuffer>) => Promise<void>;
+/** Takes the records of the lines read since the last call, and gives their memory back. If it rejects, so does the reading. */
+export type StoreBatch = (
+  progress: LogProgress,
+  batch: Uint8Array<ArrayBuffer>,
+) => Promise<{ batch: Uint8Array<ArrayBuffer> }>;
 
 /** Turns a log file into batches of records. It needs no store, so it can have a thread of its own. */
 export class LogConverter {
@@ -75,7 +78,7 @@ export class LogConverter {
       fingerprint,
       integrity: { ...integrity, losses, isComplete },
     };
-    const stored = this.#store(progress, this.#batch.take());
+    const stored = this.#store(progress, this.#batch.take()).then(({ batch }) => this.#batch.recycle(batch));
     // Its failure is met when its turn comes.
     stored.catch(() => undefined);
     this.#unstored.push(stored);

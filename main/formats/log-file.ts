@@ -3,9 +3,8 @@ import { ProblemError } from '#shared/problem.ts';
 import { readBatch } from '../store/batch.ts';
 import type { Destination } from '../store/segment-run.ts';
 import { Source } from '../store/source.ts';
-import type { FileReading, ReadOptions } from './file-reading.ts';
+import { FAULTLESS, type FileReading, type ReadOptions } from './file-reading.ts';
 import { LogConverter, type LogPlace, type LogProgress, type StoreBatch } from './log-converter.ts';
-import { LogReader } from './log-reader.ts';
 import { startLogThread } from './log-thread.ts';
 
 /** A smaller log is read before a thread would have started. */
@@ -28,7 +27,7 @@ export class LogFile implements FileReading {
   readonly paths: [string];
   readonly #isGzipped: boolean;
   readonly #converter: Pick<LogConverter, 'read'> & { close?(): void };
-  #progress: LogProgress;
+  #progress: LogProgress = { readBytes: 0, format: undefined, fingerprint: '', integrity: FAULTLESS };
   #options: ReadOptions | undefined;
   #totalBytes: number;
 
@@ -37,8 +36,6 @@ export class LogFile implements FileReading {
     this.#isGzipped = place.isGzipped;
     this.#totalBytes = statSync(place.path).size;
     this.source = new Source({ id: '', epochNs: 0n, fromNs: 0 }, destination);
-    const { format, fingerprint, integrity } = new LogReader(() => undefined);
-    this.#progress = { readBytes: 0, format, fingerprint, integrity };
     const store: StoreBatch = (progress, batch) => Promise.resolve().then(() => this.#store(progress, batch));
     this.#converter =
       logWorker && this.#totalBytes >= LEAST_BYTES_FOR_A_THREAD
@@ -56,10 +53,7 @@ export class LogFile implements FileReading {
     return { ...integrity, format, readBytes, totalBytes: Math.max(this.#totalBytes, readBytes) };
   }
 
-  hasGrown(): boolean {
-    if (this.#isGzipped) return false;
-    return hasGrownPast(this.paths[0], this.#progress.readBytes);
-  }
+  readonly hasGrown = () => !this.#isGzipped && hasGrownPast(this.paths[0], this.#progress.readBytes);
 
   async read(options: ReadOptions): Promise<void> {
     this.#options = options;
@@ -78,7 +72,7 @@ export class LogFile implements FileReading {
     this.source.store.close();
   }
 
-  #store(progress: LogProgress, batch: Uint8Array): void {
+  #store(progress: LogProgress, batch: Uint8Array<ArrayBuffer>) {
     const { source } = this;
     this.#options?.signal.throwIfAborted();
     readBatch(batch, (record) => source.append(record));
@@ -86,5 +80,6 @@ export class LogFile implements FileReading {
     this.#options?.onProgress();
     const { problem } = source.store;
     if (problem) throw new ProblemError({ ...problem, title: 'There is no room to index this log' });
+    return { batch };
   }
 }

@@ -31,19 +31,23 @@ function pathsOf(path: string): [string, ...string[]] {
   return [first, ...others];
 }
 
+function headOf(path: string): Buffer {
+  const head = Buffer.alloc(MCAP_MAGIC.length);
+  const file = openSync(path, 'r');
+  readSync(file, head);
+  closeSync(file);
+  return head;
+}
+
 function open(path: string, scratchFolder: string, { indexes, logWorker }: OpenOptions): OpenedFile {
   const paths = pathsOf(path);
   const index = indexes?.entryFor<FileIndex>(paths);
   const saved = index?.load();
   if (saved) return new IndexedFile(paths, saved.state, saved.recordsPath);
-  if (paths[0] !== path) return Object.assign(new RecordingFile(paths), { index });
 
-  const head = Buffer.alloc(MCAP_MAGIC.length);
-  const file = openSync(path, 'r');
-  readSync(file, head);
-  closeSync(file);
-  const beginsWith = (magic: readonly number[]) => magic.every((byte, index) => head[index] === byte);
-  if (beginsWith(MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
+  const isFolder = paths[0] !== path;
+  const beginsWith = (magic: readonly number[]) => headOf(path).indexOf(Buffer.from(magic)) === 0;
+  if (isFolder || beginsWith(MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
 
   const kept = index?.claimRecords();
   const destination = kept ? { file: kept } : { scratch: join(scratchFolder, `${randomUUID()}.mcap`) };

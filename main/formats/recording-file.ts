@@ -3,10 +3,11 @@ import { basename } from 'node:path';
 import { messageOf } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
 import { Epoch } from '../store/mcap-layout.ts';
+import { segmentStart } from '../store/segment-run.ts';
 import { fileBytes } from '../store/sink.ts';
 import { Source } from '../store/source.ts';
 import { pacer } from '../store/time-slice.ts';
-import type { FileReading, ReadOptions } from './file-reading.ts';
+import { FAULTLESS, type FileReading, type ReadOptions } from './file-reading.ts';
 import { checkChunk } from './mcap-chunk.ts';
 import { McapScan, type FoundChunk } from './mcap-scan.ts';
 
@@ -34,12 +35,7 @@ function describeCut(name: string, size: number, { cutAt = size, hasAllChunks }:
 /** The status of a recording that has been read to its end and lacks nothing. */
 export const wholeRecording = (totalBytes: number): FileReading['status'] => ({
   format: 'mcap',
-  isComplete: true,
-  chain: { status: 'absent' },
-  skippedLines: [],
-  payloads: { checked: 0, mismatchedLines: [] },
-  losses: [],
-  notes: [],
+  ...FAULTLESS,
   readBytes: totalBytes,
   totalBytes,
 });
@@ -109,10 +105,6 @@ export class RecordingFile implements FileReading {
     };
   }
 
-  hasGrown(): boolean {
-    return false;
-  }
-
   async read({ signal, onProgress }: ReadOptions): Promise<void> {
     const pace = pacer(signal, onProgress);
     for (const [number, segment] of this.#segments.entries()) {
@@ -126,7 +118,8 @@ export class RecordingFile implements FileReading {
       }
       const { fold } = this.source;
       const nextNs = this.#segments[number + 1]?.scan.header.fromNs ?? FOR_GOOD_NS;
-      if (scan.cutAt !== undefined) this.#lose(describeCut(name, size, scan));
+      if (scan.cutAt !== undefined)
+        this.#lose(describeCut(this.#isLoneSegment(name) ? 'The recording' : name, size, scan));
       if (!scan.hasAllChunks || this.#beforeUnread.has(number))
         fold.lack({ fromNs: doubtBeforeCutNs(found), toNs: nextNs });
       // No checksum covers a chunk's times, and without them its loss could be anywhere.
@@ -151,6 +144,11 @@ export class RecordingFile implements FileReading {
 
   close(): void {
     this.source.store.close();
+  }
+
+  /** Its name is then only a row of digits. */
+  #isLoneSegment(name: string): boolean {
+    return this.paths.length === 1 && segmentStart(name) !== undefined;
   }
 
   #adopt(number: number, segment: ReturnType<typeof openSegment>, chunk: FoundChunk): void {

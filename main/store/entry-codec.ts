@@ -1,6 +1,6 @@
 // The bytes of one record, as they cross to the data worker and as they stand in a recording.
 import { decodeFrame, encodedFrameBytes, encodeFrame } from '#shared/awp/frames.ts';
-import type { Entry, StudioRecord } from '#shared/records.ts';
+import { NO_PAYLOAD, type Entry, type StudioRecord } from '#shared/records.ts';
 
 /** The MCAP message encoding: `awp-studio.frame` is a 10-byte origin, then the frame in AWP's binary form. */
 export type Encoding = 'json' | 'awp-studio.frame';
@@ -22,7 +22,6 @@ const UNDELIVERED = 0x02;
 const LOGGED = 0x04;
 const HASH_ONLY = 0x08;
 const BINDING_FLAGS = { inline: 0, stream: ON_STREAM, logged: LOGGED };
-const NO_PAYLOAD = new Uint8Array();
 const HASH = Buffer.alloc(32);
 
 /** Where records are encoded to, so that a payload is copied once. */

@@ -5,7 +5,8 @@ import type { DecisionEvent } from './approvals.ts';
 import type { ActionPhase } from './queries.ts';
 import type { TimeRange } from './recordings.ts';
 
-export const isAlarm = (event: string) => event === 'e_stop_engaged' || event === 'safe_state_entered';
+export const isAlarm = (event: string) =>
+  ['e_stop_engaged', 'safe_state_entered', 'session_lost'].includes(event);
 
 /** Names an action well enough to select it. */
 export interface ActionRef {

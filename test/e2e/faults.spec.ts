@@ -182,6 +182,9 @@ test('views recover from a world that comes back with new channel ids and a new 
 
   await expectShown('after');
   await expect(page.getByText('awp-studio controls body')).toHaveCount(2);
+  await expect(page.getByRole('group', { name: 'Events lane' }).getByRole('button')).toHaveAccessibleName(
+    /lost/i,
+  );
   await expect(panel(page, 'right')).not.toContainText('left');
   expect(world.submitted).toHaveLength(1);
 });
