@@ -3,6 +3,7 @@ import { app, session } from 'electron';
 import { serveAttention } from '#main/desktop/attention.ts';
 import { confineContents, confineSession } from '#main/desktop/confinement.ts';
 import { EngineProcess } from '#main/desktop/engine-process.ts';
+import { mcpArguments } from '#main/desktop/own-command.ts';
 import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
 import { claimProfile } from '#main/desktop/profile.ts';
 import { guardQuit } from '#main/desktop/quit-guard.ts';
@@ -11,6 +12,10 @@ import { openWindow } from '#main/desktop/window.ts';
 import type { Launch } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
 import { ENTRIES, LAUNCH_VARIABLE } from './entries.ts';
+
+const mcp = mcpArguments();
+// Electron waits for this module before it starts Chromium, so the bridge needs no display and takes no profile.
+if (mcp) process.exit(await (await import('./commands/desktop-mcp.ts')).runMcp(mcp));
 
 const launch = (JSON.parse(process.env[LAUNCH_VARIABLE] ?? 'null') ?? undefined) as Launch;
 // It may hold a token, which no child process needs.

@@ -9,7 +9,10 @@ import { connectRpc } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';
 
 const api: EngineProcessApi = {
-  launch: (launch) => engine.launch(launch),
+  launch(launch, ownCommand) {
+    engine.taps.ownCommand = ownCommand;
+    return engine.launch(launch);
+  },
   tappedAgents: () => engine.taps.connectedAgents,
   close: () => engine.close(),
 };

@@ -2,6 +2,7 @@
 const beside = (path: string) => new URL(path, import.meta.url);
 
 export const ENTRIES = {
+  cli: beside('cli.js'),
   desktop: beside('desktop.js'),
   engine: beside('engine.js'),
   dataWorker: beside('data-worker.js'),

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { reportFinding } from '#main/formats/finding-report.ts';
 import { formatCount, formatTime } from '#shared/format.ts';
 import { toProblem } from '#shared/problem.ts';
 import type { FindingGroup } from '#shared/rules/findings.ts';
@@ -29,20 +30,7 @@ async function check(paths: string[], { json }: { json?: boolean }): Promise<voi
   else if (errors > 0) process.exitCode = EXIT_AT_FAULT;
 
   if (json) {
-    const findings = groups.map(
-      ({ file, rule, severity, side, title, detail, advice, line, timeNs, count }) => ({
-        file,
-        rule,
-        severity,
-        side,
-        title,
-        message: `${title}. ${detail}`,
-        advice,
-        line,
-        time_s: timeNs / 1e9,
-        count,
-      }),
-    );
+    const findings = groups.map((group) => ({ file: group.file, ...reportFinding(group) }));
     printJson({ findings });
     return;
   }

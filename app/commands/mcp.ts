@@ -1,5 +1,57 @@
-import type { Command } from 'commander';
+import { resolve } from 'node:path';
+import { Option, type Command } from 'commander';
+import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
+import { ENTRIES } from '../entries.ts';
+import { caOption, cleartextOption, printable, secondsOption } from './conventions.ts';
+
+const DEFAULT_IDLE_S = 120;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+interface McpOptions extends CatalogueFlags {
+  idle: number;
+  outDir?: string;
+}
+
+const repeatable = (flags: string, description: string) =>
+  new Option(flags, `${description}; repeatable`).argParser((value, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
+    value,
+  ]);
+
+async function mcp({ idle, outDir, ...flags }: McpOptions, command: Command): Promise<void> {
+  if (!(idle >= 1 && Number.isFinite(idle))) command.error('error: --idle is 1 second or more');
+  const catalogue = readCatalogue(flags, process.env);
+  // A host repeats its signal while the sessions are closing, so a second one is no reason to hurry.
+  const stopped = new Promise((resolve) => SIGNALS.forEach((signal) => process.on(signal, resolve)));
+  // A host that was killed has taken stderr with it, and the sessions are still to be closed.
+  process.stderr.on('error', () => undefined);
+  const { serveMcp } = await import('#main/bridges/mcp/serve.ts');
+  await serveMcp({
+    catalogue,
+    idleS: idle,
+    outFolder: outDir && resolve(outDir),
+    dataWorker: ENTRIES.dataWorker,
+    logWorker: ENTRIES.logWorker,
+    stopped,
+    log: (line) => console.error(printable(line)),
+  });
+}
 
 export function registerMcp(program: Command): void {
-  program.command('mcp', { hidden: true });
+  program
+    .command('mcp')
+    .description('let an assistant drive worlds and read recordings, as an MCP server on stdio')
+    .addOption(repeatable('--world <name=url>', 'a world, or a tap, that the assistant may drive'))
+    .addOption(repeatable('--recording <name=file>', 'a recording or a log that it may read'))
+    .addOption(repeatable('--token <name=token>', 'a world’s bearer token (env: AWP_TOKEN_<NAME>)'))
+    .addOption(repeatable('--token-file <name=file>', 'a file that holds a world’s token'))
+    .addOption(
+      secondsOption('--idle <seconds>', 'close sessions after this long without a tool call').default(
+        DEFAULT_IDLE_S,
+      ),
+    )
+    .option('--out-dir <folder>', 'record each session to a file there, and not to the flight recorder')
+    .addOption(caOption())
+    .addOption(cleartextOption())
+    .action(mcp);
 }

@@ -16,6 +16,7 @@ const DEFAULT_PORT = 8730;
 export async function serve(launch: Launch, port: number): Promise<void> {
   const stopped = interrupted();
   const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), nodePlatform(ENTRIES.demo));
+  engine.taps.ownCommand = { command: process.execPath, args: [fileURLToPath(ENTRIES.cli)] };
   try {
     // A tap that cannot start must end the command, since no window may be there to show why.
     const tap = launch?.tap && (await engine.taps.start(launch.tap));

@@ -2,14 +2,16 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { MessageChannelMain, utilityProcess, type MessagePortMain, type UtilityProcess } from 'electron';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
+import type { OwnCommand } from '../bridges/mcp/tap-offer.ts';
 import { createDemoHost } from '../engine/demo-host.ts';
 import type { Launch } from '../engine/engine.ts';
 import type { OpenPaths } from '../engine/recovery.ts';
 import { keychain } from './keychain.ts';
+import { ownCommand } from './own-command.ts';
 
 /** What the engine's process offers Electron's main process. A message that carries a port is a new window. */
 export interface EngineProcessApi {
-  launch(launch: Launch): Promise<void>;
+  launch(launch: Launch, ownCommand: OwnCommand): Promise<void>;
   tappedAgents(): string[];
   close(): Promise<void>;
 }
@@ -29,7 +31,11 @@ export class EngineProcess {
   readonly #launched: Promise<void>;
   #isClosing = false;
 
-  constructor(entries: { engine: URL; demo: URL }, launch: Launch, onCrash: (open: OpenPaths) => void) {
+  constructor(
+    entries: { desktop: URL; engine: URL; demo: URL },
+    launch: Launch,
+    onCrash: (open: OpenPaths) => void,
+  ) {
     const demos = new Set<UtilityProcess>();
     const demoHost = createDemoHost(() => {
       const demo = utilityProcess.fork(fileURLToPath(entries.demo), [], {
@@ -49,7 +55,7 @@ export class EngineProcess {
       carrierOf(this.#child),
     );
     // If the engine dies meanwhile, that is reported once, by its exit.
-    this.#launched = this.#engine.launch(launch).catch(() => undefined);
+    this.#launched = this.#engine.launch(launch, ownCommand(entries.desktop)).catch(() => undefined);
     this.#child.on('exit', () => {
       this.#engine.$close(new Error('The engine has stopped.'));
       for (const demo of demos) demo.kill();

@@ -1,40 +1,66 @@
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Moment } from '#shared/api/queries.ts';
-import { ProblemError } from '#shared/problem.ts';
-import { startDataWorker } from './data-client.ts';
+import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import type { RecordingPlace } from '../store/data-service.ts';
+import { startDataWorker, type DataClient } from './data-client.ts';
 import { studioHome } from './home.ts';
 import { Recorder } from './recorder.ts';
+import { SettingsStore } from './settings-store.ts';
 
-/** Records a command's link into one new file, through the same recorder and store as a window's. */
-export async function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
-  const data = startDataWorker(dataWorker);
-  void data.service.keepIndexes(studioHome());
-  const recorder = new Recorder({ id: randomUUID(), service: data.service, place: { file: resolve(path) } });
+export type CommandRecording = Awaited<ReturnType<typeof startRecording>>;
+
+async function startRecording(
+  data: DataClient,
+  place: RecordingPlace,
+  token: string | undefined,
+  refused: Pick<Problem, 'title' | 'advice'>,
+) {
+  const id = randomUUID();
+  const recorder = new Recorder({ id, service: data.service, place });
   recorder.redactor.protect(token);
 
-  const refusal = await recorder.created;
+  const refusal = await recorder.created.catch(toProblem);
   if (refusal) {
     await data.stop();
-    const advice = 'Name a new file in a folder that you can write to; a recording is never overwritten.';
-    throw new ProblemError({
-      kind: 'invalid-input',
-      title: `Cannot record to ${path}`,
-      detail: refusal.detail,
-      advice,
-    });
+    throw new ProblemError({ kind: 'invalid-input', ...refused, detail: refusal.detail });
   }
   return {
+    /** The file, or the folder of its segments. */
+    place: place === 'library' ? join(studioHome(), 'recordings', id) : place.file,
     record: recorder.record,
     room: recorder.room,
     redactor: recorder.redactor,
+    query: recorder.query.bind(recorder),
     /** Why the file is no longer being written, if that is so. */
     problem: async () => ((await recorder.query('moment', {}, 'live')) as Moment).storeProblem,
     /** Throws if the file lacks anything that was recorded. */
     async close(): Promise<void> {
-      const problem = await recorder.close();
-      await data.stop();
+      const problem = await recorder.close().finally(() => data.stop());
+      data.service.$close(new ProblemError({ kind: 'session-lost', title: 'The recording has ended' }));
       if (problem) throw new ProblemError(problem);
     },
   };
+}
+
+/** Records a command's link into one new file, through the same recorder and store as a window's. */
+export function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
+  const data = startDataWorker(dataWorker);
+  void data.service.keepIndexes(studioHome());
+  return startRecording(data, { file: resolve(path) }, token, {
+    title: `Cannot record to ${path}`,
+    advice: 'Name a new file in a folder that you can write to; a recording is never overwritten.',
+  });
+}
+
+/** The same into the flight recorder, under the budget that the user has set. */
+export async function recordToLibrary(dataWorker: URL, token: string | undefined) {
+  const [data, home] = [startDataWorker(dataWorker), studioHome()];
+  const { budgetBytes } = new SettingsStore(join(home, 'settings.json')).current;
+  // A library that cannot be tidied fails the recording too, which is reported.
+  await data.service.settle(home, budgetBytes).catch(() => undefined);
+  return startRecording(data, 'library', token, {
+    title: `Cannot record in ${home}`,
+    advice: 'Set AWP_STUDIO_HOME to a folder that you can write to.',
+  });
 }

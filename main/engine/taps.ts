@@ -2,14 +2,18 @@ import { randomUUID } from 'node:crypto';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { agentWithEmbodiments, DEFAULT_TAP_PORT, type TapInfo, type TapRequest } from '#shared/api/tap.ts';
 import { ProblemError } from '#shared/problem.ts';
+import { offerTap, withdrawDemoToken, type OwnCommand } from '../bridges/mcp/tap-offer.ts';
 import { Tap } from '../tap/tap.ts';
 import type { AgentSink, TappedAgent } from '../tap/tapped-agent.ts';
+import { LiveSource } from './live-source.ts';
 import type { Recorder } from './recorder.ts';
 import type { Sources } from './sources.ts';
 import { TappedSource } from './tapped-source.ts';
 
 /** Of the agents that have left a tap, this many stay open. The others are in the library. */
 const MAX_DEPARTED = 4;
+/** The same from launch to launch where it is free, so that an MCP host's settings stay good. */
+const DEMO_TAP_PORT = 8739;
 
 interface TapsOptions {
   sources: Sources;
@@ -26,6 +30,8 @@ interface Running {
 
 /** The engine's taps. Each agent on one is a source, and they share a timeline. */
 export class Taps {
+  /** Once it is set, each new tap says how an MCP host can reach it. */
+  ownCommand: OwnCommand | undefined;
   readonly #options: TapsOptions;
   readonly #running = new Map<string, Running>();
 
@@ -63,9 +69,18 @@ export class Taps {
     const onAgent = (agent: TappedAgent) => this.#sinkFor(id, agent);
     const listen = (on: number) => Tap.start({ world, port: on, onAgent, onChange: this.#options.changed });
     // Any other reason for the first failure comes again in the second.
-    const tap = await (port === undefined ? listen(DEFAULT_TAP_PORT).catch(() => listen(0)) : listen(port));
-    const info = { id, url: tap.url, worldUrl: world.url, isListening: true, isDemo: demoId !== undefined };
+    const prefer = (on: number) => listen(on).catch(() => listen(0));
+    const isDemo = demoId !== undefined;
+    const tap = await (isDemo
+      ? prefer(DEMO_TAP_PORT)
+      : port === undefined
+        ? prefer(DEFAULT_TAP_PORT)
+        : listen(port));
+    const info: TapInfo = { id, url: tap.url, worldUrl: world.url, isListening: true, isDemo };
     this.#running.set(id, { tap, info, world, demoId });
+    const demo = this.#options.sources.find(demoId ?? '');
+    const demoToken = demo instanceof LiveSource ? demo.request.token : undefined;
+    info.mcp = this.ownCommand && offerTap(this.ownCommand, tap.url, demoToken);
     this.#options.changed();
     return info;
   }
@@ -80,6 +95,8 @@ export class Taps {
   async stop(id: string): Promise<void> {
     const running = this.#running.get(id);
     if (!running) return;
+    // Once the port is free, the file may be another studio's.
+    if (running.info.isDemo && running.info.isListening) withdrawDemoToken(running.info.url);
     running.info.isListening = false;
     await running.tap.close();
     this.#forgetIfEmpty(id);

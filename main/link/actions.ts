@@ -23,6 +23,9 @@ export interface Transition {
   state: ActionState;
   status_seq: number;
   reason?: unknown;
+  detail?: unknown;
+  progress?: unknown;
+  clamped?: unknown;
   stream?: unknown;
 }
 
@@ -32,7 +35,7 @@ interface Action {
   stage: 'sent' | 'in-doubt' | 'admitted';
   admission: Deferred<void>;
   ending: Deferred<ActionEnding>;
-  cancel?: { isSent: boolean; delivery: Deferred<void> };
+  cancel?: { isSent: boolean; overtakes: boolean; delivery: Deferred<void> };
 }
 
 /** A session's actions: each runs at most once, and each cancel is delivered, across any resume. */
@@ -92,11 +95,14 @@ export class Actions {
     return this.#endings.get(id) ?? this.#require(id).ending.promise;
   }
 
-  /** Resolves once the world has the cancel, or there is nothing left to cancel. */
-  async cancel(id: string): Promise<void> {
+  /**
+   * Resolves once the world has the cancel, or there is nothing left to cancel. One that `overtakes` leaves without
+   * waiting for the submission's answer, and again after it if the world did not know the action yet.
+   */
+  async cancel(id: string, { overtakes = false } = {}): Promise<void> {
     const action = this.#find(id);
     if (!action) return;
-    const { delivery } = (action.cancel ??= { isSent: false, delivery: deferred() });
+    const { delivery } = (action.cancel ??= { isSent: false, overtakes, delivery: deferred() });
     void this.#sendCancel(action);
     return delivery.promise;
   }
@@ -199,7 +205,8 @@ export class Actions {
 
   async #sendCancel(action: Action): Promise<void> {
     const { cancel, submission, stage } = action;
-    if (!cancel || cancel.isSent || stage !== 'admitted' || !this.#request) return;
+    const isEarly = stage === 'sent' && cancel?.overtakes;
+    if (!cancel || cancel.isSent || (stage !== 'admitted' && !isEarly) || !this.#request) return;
     cancel.isSent = true;
     try {
       const result = await this.#request('action.cancel', { action_id: submission.action_id });
@@ -210,6 +217,10 @@ export class Actions {
     } catch (error) {
       cancel.isSent = false;
       if (error instanceof Disconnected) return;
+      if (isEarly) {
+        cancel.overtakes = false;
+        return this.#sendCancel(action);
+      }
       action.cancel = undefined;
       cancel.delivery.reject(error);
     }

@@ -48,6 +48,10 @@ export class Controls {
     return { manifest, granted: grants.granted, embodiments, isLockstep };
   }
 
+  get tickNow(): number {
+    return this.#session.tracker.tick;
+  }
+
   get isStreamLost(): boolean {
     return this.#stream?.socket.isOpen() === false;
   }
@@ -78,8 +82,8 @@ export class Controls {
     await this.#session.submit(intent, onId);
   }
 
-  cancel(actionId: string): Promise<void> {
-    return this.#session.actions.cancel(actionId);
+  cancel(actionId: string, options?: { overtakes: boolean }): Promise<void> {
+    return this.#session.actions.cancel(actionId, options);
   }
 
   tick(): Promise<void> {

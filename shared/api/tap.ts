@@ -60,6 +60,13 @@ export interface TapRequest {
   port?: number;
 }
 
+/** A server as MCP hosts list them in their settings. */
+export interface McpServerEntry {
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
 export interface TapInfo {
   id: string;
   /** What an agent dials in place of the world's address. */
@@ -70,6 +77,8 @@ export interface TapInfo {
   holdsNewAgents?: boolean;
   /** It carries the bundled agent, which ends with the studio in any case. */
   isDemo: boolean;
+  /** Starts the MCP bridge on this tap. It holds no token. */
+  mcp?: McpServerEntry;
 }
 
 /** What a window may do to a tapped agent. */

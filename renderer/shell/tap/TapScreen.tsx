@@ -9,6 +9,7 @@ import { Button } from '../../ui/Button.tsx';
 import { CopyField } from '../../ui/CopyField.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
+import { AssistantButton } from './AssistantButton.tsx';
 
 const withoutScheme = (url: string) => url.replace(/^\w+:\/\//, '');
 
@@ -26,6 +27,12 @@ export function TapScreen({ tap, sources }: { tap: TapInfo; sources: SourceInfo[
           </p>
         </div>
         {tap.isListening && <CopyField label="The tap’s address" text={tap.url} />}
+        {tap.isListening && tap.mcp && (
+          <div className="row">
+            <span className="grow muted">No agent of your own? An assistant can drive, over MCP.</span>
+            <AssistantButton tap={tap} />
+          </div>
+        )}
         <div className="tap-route">
           <div>
             <Bot />

@@ -8,6 +8,7 @@ import { agentsOn, closeTap, intervene, type TappedSourceInfo } from '../../stat
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
 import { Badge, type Tone } from '../../ui/messages.tsx';
+import { AssistantButton } from './AssistantButton.tsx';
 
 export function TapTab({ tap, sources }: { tap: TapInfo; sources: SourceInfo[] }) {
   const activeId = useStudio((studio) => studio.activeId);
@@ -28,6 +29,7 @@ export function TapTab({ tap, sources }: { tap: TapInfo; sources: SourceInfo[] }
         <span className="clip">{named ? `Tap: ${named.name}` : 'Tap'}</span>
         {agents.length > 1 && <Badge>+{agents.length - 1}</Badge>}
       </button>
+      <AssistantButton tap={tap} isCompact />
       <IconButton icon={X} label={`Close the tap at ${tap.url}`} onClick={() => closeTap(tap.id)} />
     </div>
   );

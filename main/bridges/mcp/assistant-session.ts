@@ -1,0 +1,197 @@
+import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
+import { findActionType } from '#shared/awp/manifest.ts';
+import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import type { CommandRecording } from '../../engine/file-recording.ts';
+import type { Controls } from '../../link/controls.ts';
+import { LINK_CLOSED, notNow, Refusal } from '../../link/failures.ts';
+import { Link } from '../../link/link.ts';
+import { settleWithin, systemClock } from '../../link/timing.ts';
+import { Condition } from '../../link/waiting.ts';
+import { ActionLog } from './action-log.ts';
+import { basisObjection } from './basis.ts';
+import type { World } from './catalogue.ts';
+import type { BasisReport } from './shapes.ts';
+
+const FIRST_FRAMES_MS = 1500;
+
+interface SessionOptions {
+  world: World;
+  token: string | undefined;
+  agentName: string;
+  recording: CommandRecording;
+  onFailed: (problem: Problem) => void;
+}
+
+/** An assistant's session in one world, with its recording. */
+export class AssistantSession {
+  readonly link: Link;
+  readonly recording: CommandRecording;
+  readonly actions = new ActionLog();
+  /** Changes with the link's status and with any action. */
+  readonly changes = new Condition();
+  /** Why it is over, or about to be. */
+  ending: Problem | undefined;
+  /** For each observation that was handed out, the capture time of its newest frame. */
+  readonly #observations: (number | undefined)[] = [];
+  readonly #heardChannels = new Set<number>();
+  readonly #onFailed: SessionOptions['onFailed'];
+  #controls: Controls | undefined;
+  #closing: Promise<string[]> | undefined;
+
+  constructor({ world, token, agentName, recording, onFailed }: SessionOptions) {
+    this.recording = recording;
+    this.#onFailed = onFailed;
+    this.link = new Link({
+      address: world.address,
+      token,
+      name: agentName,
+      room: recording.room,
+      record: (entry) => {
+        recording.record(entry);
+        if (entry.kind !== 'frame' || this.#controls) return;
+        this.#heardChannels.add(entry.frame.channel_id);
+        this.changes.changed();
+      },
+      onStatus: ({ phase, problem = LINK_CLOSED }) => {
+        if (phase === 'failed') queueMicrotask(() => onFailed(problem));
+        this.changes.changed();
+      },
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.#controls !== undefined && !this.ending;
+  }
+
+  get terms(): Controls['terms'] {
+    return this.#opened.terms;
+  }
+
+  /** What the assistant would otherwise take for granted. */
+  get warnings(): string[] {
+    const { phase, transferred = [] } = this.link.status;
+    return [
+      phase === 'resuming' && 'The connection was lost and is being restored.',
+      transferred.length > 0 && `Control of ${transferred.join(', ')} was taken over. You can only watch it.`,
+    ].filter((warning) => warning !== false);
+  }
+
+  /** Tries each in turn, since a world may offer two time models and run in only one. */
+  async open(
+    [choices, ...others]: [SessionChoices, ...SessionChoices[]],
+    signal: AbortSignal,
+  ): Promise<void> {
+    try {
+      await this.link.open(choices);
+    } catch (error) {
+      const [next, ...rest] = others;
+      if (next && error instanceof Refusal && error.error.message === 'AWP_TIME_MODEL_UNSUPPORTED')
+        return this.open([next, ...rest], signal);
+      throw error;
+    }
+    const controls = this.link.controls();
+    const { manifest, granted } = controls.terms;
+    // A reliable channel may be one of events, and so stay silent.
+    const awaited = granted.channels.filter(({ channel }) =>
+      manifest.observation_channels.some(({ id, loss_class }) => id === channel && loss_class !== 'reliable'),
+    );
+    const hasFrames = () => awaited.every(({ channel_id }) => this.#heardChannels.has(channel_id));
+    await settleWithin(systemClock, FIRST_FRAMES_MS, this.changes.until(hasFrames, signal));
+    if (this.ending) throw new ProblemError(this.ending);
+    this.#controls = controls;
+    controls.watch((news) => {
+      if (news.kind !== 'action') return;
+      this.actions.apply(news);
+      this.changes.changed();
+    });
+  }
+
+  /** Returns the number by which an action can cite it. */
+  noteObservation(newestNs: number | undefined): number {
+    return this.#observations.push(newestNs);
+  }
+
+  /** Returns as soon as the action has an id. `refusal` gives the world's, once there is one. */
+  async submit(intent: ActionIntent, observation: number | undefined) {
+    const { manifest, embodiments } = this.terms;
+    const { phase, transferred = [] } = this.link.status;
+    if (phase !== 'open') throw notNow(this.link.status);
+    if (
+      transferred.length > 0 &&
+      (embodiments.length === 0 || transferred.includes(intent.embodiment_id ?? ''))
+    )
+      throw declined('Control was taken over', { advice: 'Ask the user before you try to regain it.' });
+    if (findActionType(manifest, intent.type)?.duration === 'streaming')
+      throw declined('That action type follows a stream of setpoints, which no tool sends', {
+        advice: 'Choose an instant or an extended one.',
+      });
+    const { stampNs, ...basis } = this.#basisFor(intent, observation);
+    let id = undefined as string | undefined;
+    const answered = this.#opened.submit({ ...intent, basis_ts_mono_ns: stampNs }, (given) =>
+      this.actions.add((id = given), intent.type),
+    );
+    // Without an id it was declined here, and never sent.
+    if (id === undefined) await answered;
+    const actionId = id ?? '';
+    let refusal: Problem | undefined;
+    answered.catch((error: unknown) => {
+      const problem = toProblem(error);
+      if (problem.kind === 'refused' || problem.kind === 'invalid-input') refusal = problem;
+      // An answer that cannot be read may still mean that it runs.
+      else void this.cancel(actionId);
+      this.actions.end(actionId, refusal ? 'rejected' : 'unknown', problem);
+      this.changes.changed();
+    });
+    return { id: actionId, basis, refusal: () => refusal };
+  }
+
+  /** It does not wait for the submission's answer, which a tap may be holding. If it fails, the session is closed. */
+  async cancel(id: string): Promise<void> {
+    if (this.ending || this.actions.get(id).finished) return;
+    await this.#opened.cancel(id, { overtakes: true }).catch((error: unknown) => {
+      const { title: detail, code } = toProblem(error);
+      const title = 'The session was closed, since the world did not take a cancel';
+      if (!this.actions.get(id).finished) this.#onFailed({ kind: 'session-lost', title, code, detail });
+    });
+  }
+
+  /** Resolves with what went less than well. */
+  close(why: Problem): Promise<string[]> {
+    this.ending ??= why;
+    return (this.#closing ??= this.#close(why));
+  }
+
+  get #opened(): Controls {
+    if (!this.#controls) throw notNow(this.link.status);
+    return this.#controls;
+  }
+
+  #basisFor(intent: ActionIntent, cited: number | undefined): BasisReport & { stampNs?: number } {
+    const count = this.#observations.length;
+    if (cited !== undefined && cited > count)
+      throw declined(`This session has had no observation ${cited}`, { advice: 'Call observe first.' });
+    const observation = cited ?? count;
+    const stampNs = this.#observations[observation - 1];
+    if (stampNs === undefined) return { sent: false, why_not: 'No frame had been observed.' };
+    const { manifest, isLockstep } = this.terms;
+    const ageMs = this.#opened.ageMs(stampNs);
+    const isBusy = this.actions.unfinished.length > 0;
+    const why_not = isLockstep ? undefined : basisObjection(manifest, intent, { ageMs, isBusy });
+    const age_ms = !isLockstep && Number.isFinite(ageMs) ? Math.max(0, Math.round(ageMs)) : undefined;
+    return { observation, age_ms, ...(why_not ? { sent: false, why_not } : { sent: true, stampNs }) };
+  }
+
+  async #close(why: Problem): Promise<string[]> {
+    // The cancels leave first. If one fails, the close that follows ends its action all the same (AWP-SES-011).
+    this.link.cancelAll().catch(() => undefined);
+    await this.link.close();
+    const open = this.actions.unfinished;
+    for (const { action_id } of open) this.actions.end(action_id, 'unknown', why);
+    this.changes.changed();
+    const notes = open.length > 0 ? ['The world did not confirm that every action has stopped.'] : [];
+    await this.recording.close().catch((error: unknown) => {
+      notes.push(`The recording is incomplete. ${toProblem(error).title}.`);
+    });
+    return notes;
+  }
+}

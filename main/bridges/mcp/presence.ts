@@ -1,0 +1,48 @@
+import { NS_PER_MS, type Clock } from '../../link/timing.ts';
+
+const RENEWAL_MS = 100;
+
+interface PresenceOptions {
+  clock: Clock;
+  idleMs: number;
+  renew: () => void;
+  /** Called once for each spell of idleness. */
+  onIdle: () => void;
+}
+
+/** Holds the lease for an MCP host: during a tool call, and for the idle time after the last. No timer runs otherwise. */
+export class Presence {
+  readonly #options: PresenceOptions;
+  #calls = 0;
+  #heardNs = 0;
+  #callOff: (() => void) | undefined;
+  #isEnded = false;
+
+  constructor(options: PresenceOptions) {
+    this.#options = options;
+  }
+
+  async during<Result>(call: () => Promise<Result>): Promise<Result> {
+    this.#calls++;
+    if (!this.#callOff && !this.#isEnded) this.#beat();
+    try {
+      return await call();
+    } finally {
+      this.#calls--;
+      this.#heardNs = this.#options.clock.nowNs();
+    }
+  }
+
+  end(): void {
+    this.#isEnded = true;
+    this.#callOff?.();
+  }
+
+  #beat(): void {
+    const { clock, idleMs, renew, onIdle } = this.#options;
+    const isPresent = this.#calls > 0 || clock.nowNs() - this.#heardNs < idleMs * NS_PER_MS;
+    this.#callOff = isPresent ? clock.after(RENEWAL_MS, () => this.#beat()) : undefined;
+    if (isPresent) renew();
+    else onIdle();
+  }
+}

@@ -1,0 +1,188 @@
+import { z } from 'zod';
+import { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
+import { declined, ProblemError } from '#shared/problem.ts';
+import type { AssistantSession } from '../assistant-session.ts';
+import { choose } from '../catalogue.ts';
+import { BasisReport, LiveAction, Notes } from '../shapes.ts';
+import { advance } from '../ticking.ts';
+import { within } from '../within.ts';
+import { defineTool, LONGEST_WAIT_S, MOVES, Name, READS, STOPS, WorldName, type Call } from './tool.ts';
+
+const LISTED_ACTIONS = 20;
+const MAX_TICKS = 10_000;
+const LONGEST_CANCEL_S = 10;
+
+const WaitS = z
+  .number()
+  .min(0.1)
+  .max(LONGEST_WAIT_S)
+  .default(LONGEST_WAIT_S)
+  .describe('After this many seconds it is returned unfinished, and goes on.');
+
+const WAITS_FOR: Partial<Record<LiveAction['state'], string>> = {
+  submitted: 'waiting for the world to answer',
+  pending_approval: 'waiting for a person to approve it',
+  queued: 'waiting for an earlier action to end',
+};
+
+function inWords({ state, progress, finished }: LiveAction): string {
+  const more = WAITS_FOR[state] ?? (progress !== undefined && !finished && `${Math.round(progress * 100)}%`);
+  return more ? `${state}: ${more}` : state;
+}
+
+/** In lockstep, only the world's answer and a person's decision come without a tick. */
+const needsTicks = ({ terms }: AssistantSession, { state, finished }: LiveAction) =>
+  terms.isLockstep && !finished && state !== 'submitted' && state !== 'pending_approval';
+
+function reportOf(session: AssistantSession, id: string): LiveAction {
+  const action = session.actions.get(id);
+  if (action.finished) return action;
+  const step = needsTicks(session, action) ? 'tick to advance it' : 'wait_for_action to go on waiting';
+  const reminder = action.state === 'pending_approval' ? 'Only a person can approve it. ' : '';
+  return { ...action, next: `${reminder}Call ${step}, or cancel_action.` };
+}
+
+/** Reports each change of an action until it ends or the time is up. If the call is cancelled, so is the action. */
+async function follow(session: AssistantSession, id: string, waitS: number, call: Call): Promise<LiveAction> {
+  const isOver = () => {
+    const action = session.actions.get(id);
+    call.report(inWords(action));
+    return action.finished || needsTicks(session, action);
+  };
+  await within(waitS, call.signal, (signal) => session.changes.until(isOver, signal));
+  if (call.signal.aborted) void session.cancel(id);
+  return reportOf(session, id);
+}
+
+const act = defineTool({
+  name: 'act',
+  title: 'Act',
+  description:
+    'Submits an action, which may move a real machine, and waits for it to end, with its lifecycle as progress. Some types first wait for a person’s approval. Cancelling this call cancels the action. In lockstep it returns once the action is admitted: call tick.',
+  annotations: MOVES,
+  input: z.strictObject({
+    world: WorldName,
+    type: Name.describe('An action type from describe_world.'),
+    params: z.record(z.string(), z.unknown()).default({}).describe('As the type’s params_schema says.'),
+    embodiment: Name.optional().describe('Needed only if several of yours have this type.'),
+    preempt: z.enum(PreemptionPolicy.enum).optional().describe('What to do about an action that is running.'),
+    deadline_ms: z.int().min(1).optional().describe('The world ends it if it has not finished by then.'),
+    observation: z.int().min(1).optional().describe('The observation that it rests on; by default the last.'),
+    wait_s: WaitS,
+  }),
+  output: LiveAction.extend({ basis: BasisReport }),
+  async run({ world, embodiment, observation, wait_s, ...intent }, { catalogue, sessions }, call) {
+    const session = sessions.current(choose('world', catalogue.worlds, world));
+    call.signal.throwIfAborted();
+    const { id, basis, refusal } = await session.submit(
+      { ...intent, embodiment_id: embodiment },
+      observation,
+    );
+    const action = await follow(session, id, wait_s, call);
+    const problem = refusal();
+    if (!problem) return { ...action, basis };
+    const isForBasis = problem.code?.startsWith('AWP_STALE_INTENT') && basis.why_not;
+    throw new ProblemError(isForBasis ? { ...problem, advice: `${basis.why_not} None was sent.` } : problem);
+  },
+});
+
+const waitForAction = defineTool({
+  name: 'wait_for_action',
+  title: 'Wait for an action',
+  description:
+    'Goes on waiting for an action that act returned unfinished, with progress. Cancelling this call cancels the action.',
+  annotations: STOPS,
+  input: z.strictObject({ world: WorldName, action_id: Name, wait_s: WaitS }),
+  output: LiveAction,
+  run({ world, action_id, wait_s }, { catalogue, sessions }, call) {
+    const session = sessions.latest(choose('world', catalogue.worlds, world));
+    return follow(session, session.actions.get(action_id).action_id, wait_s, call);
+  },
+});
+
+const actionStatus = defineTool({
+  name: 'action_status',
+  title: 'Action status',
+  description: `How an action stands, at once. Without an id: every unfinished one, and the last ${LISTED_ACTIONS}. It still answers after the session has ended.`,
+  annotations: READS,
+  input: z.strictObject({ world: WorldName, action_id: Name.optional() }),
+  output: z.object({ actions: z.array(LiveAction).describe('Oldest first.'), notes: Notes }),
+  run({ world, action_id }, { catalogue, sessions }) {
+    const session = sessions.latest(choose('world', catalogue.worlds, world));
+    const { all } = session.actions;
+    const listed = all.filter(({ finished }, index) => !finished || index >= all.length - LISTED_ACTIONS);
+    const ids = action_id === undefined ? listed.map((action) => action.action_id) : [action_id];
+    return {
+      actions: ids.map((id) => reportOf(session, id)),
+      notes: session.ending ? [`${session.ending.title}.`] : session.warnings,
+    };
+  },
+});
+
+const cancelAction = defineTool({
+  name: 'cancel_action',
+  title: 'Cancel an action',
+  description:
+    'Cancels an action of yours, or without an id all of them, and waits briefly for them to stop. It is not an e-stop, and reaches no other session.',
+  annotations: STOPS,
+  input: z.strictObject({ world: WorldName, action_id: Name.optional() }),
+  output: z.object({ actions: z.array(LiveAction) }),
+  async run({ world, action_id }, { catalogue, sessions }, { signal }) {
+    const session = sessions.latest(choose('world', catalogue.worlds, world));
+    const { actions } = session;
+    const chosen = action_id === undefined ? actions.unfinished : [actions.get(action_id)];
+    const ids = chosen.map((action) => action.action_id);
+    // Newest first, so that cancelling a running action does not start one that is queued behind it.
+    for (const id of ids.toReversed()) void session.cancel(id);
+    const hasStopped = ({ finished, state }: LiveAction) =>
+      finished || (session.terms.isLockstep && state === 'cancelling');
+    const haveStopped = () => ids.every((id) => hasStopped(actions.get(id)));
+    await within(LONGEST_CANCEL_S, signal, (limit) => session.changes.until(haveStopped, limit));
+    return { actions: ids.map((id) => reportOf(session, id)) };
+  },
+});
+
+const tick = defineTool({
+  name: 'tick',
+  title: 'Advance a lockstep world',
+  description: `Advances a lockstep world by some ticks, or until an action ends. It stops after ${LONGEST_WAIT_S} s, or when this call is cancelled.`,
+  annotations: MOVES,
+  input: z.strictObject({
+    world: WorldName,
+    count: z
+      .int()
+      .min(1)
+      .max(MAX_TICKS)
+      .optional()
+      .describe(`How many; 1 by default. With until_action it is the most, ${MAX_TICKS} by default.`),
+    until_action: Name.optional().describe('Stop once the action with this id has ended.'),
+    wait_s: WaitS.describe('Stop after this many seconds.'),
+  }),
+  output: z.object({
+    tick: z.number().describe('The world’s tick now.'),
+    advanced: z.number(),
+    actions: z.array(LiveAction).describe('Those that had not finished before.'),
+    notes: Notes,
+  }),
+  async run({ world, count, until_action, wait_s }, { catalogue, sessions }, call) {
+    const session = sessions.current(choose('world', catalogue.worlds, world));
+    const { actions } = session;
+    const awaited = () => (until_action === undefined ? undefined : actions.get(until_action));
+    if (awaited()?.state === 'pending_approval')
+      throw declined('That action is waiting for approval', {
+        detail: 'Ticks would only use up the time that the approver has.',
+        advice: 'Call wait_for_action first.',
+      });
+    const ids = new Set([...actions.unfinished, awaited()].flatMap((action) => action?.action_id ?? []));
+    const most = count ?? (until_action === undefined ? 1 : MAX_TICKS);
+    const isDone = (advanced: number) => {
+      const action = awaited();
+      call.report(action ? inWords(action) : `advancing: ${Math.floor((100 * advanced) / most)}%`);
+      return advanced === most || action?.finished === true;
+    };
+    const outcome = await within(wait_s, call.signal, (signal) => advance(session, isDone, signal));
+    return { ...outcome, actions: [...ids].map((id) => reportOf(session, id)) };
+  },
+});
+
+export const ACTION_TOOLS = [act, waitForAction, actionStatus, cancelAction, tick];

@@ -1,0 +1,246 @@
+import { z } from 'zod';
+import { hasEnded, type ActionView } from '#shared/api/queries.ts';
+import { explainError } from '#shared/awp/errors.ts';
+import { explainReason } from '#shared/awp/lifecycle.ts';
+import { describeMismatches, describeSkipped } from '#shared/model/integrity-words.ts';
+import { hasFailed, reasonOf } from '#shared/model/outcome.ts';
+import { declined } from '#shared/problem.ts';
+import { reportFinding } from '../../../formats/finding-report.ts';
+import { settleWithin, systemClock } from '../../../link/timing.ts';
+import { DETAIL_CHARACTERS } from '../action-log.ts';
+import { choose } from '../catalogue.ts';
+import { fit, shorten } from '../fit.ts';
+import { ActionReport, Mode, Notes, Phase, View } from '../shapes.ts';
+import { toMs, viewAt, type Ask } from '../view.ts';
+import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type Bridge } from './tool.ts';
+
+const LISTED = 50;
+const LISTED_CHANNELS = 128;
+const PARAMS_CHARACTERS = 1000;
+/** How far back the view at a time looks for actions that had not ended. */
+const RECENT_ACTIONS = 200;
+
+const RecordingName = Name.optional().describe('A name from list_recordings. The only recording needs none.');
+const PAGE = {
+  offset: z.int().min(0).default(0).describe('How many to skip.'),
+  limit: z.int().min(1).max(LISTED).default(20),
+};
+
+const RecordedAction = ActionReport.extend({
+  session: z.string(),
+  params: z.unknown(),
+  submitted_s: z.number(),
+  basis_age_ms: z.number().optional().describe('How old the frame that it cited was when it was sent.'),
+  steps: z.array(z.object({ state: Phase, time_s: z.number(), tick: z.number().optional() })),
+});
+
+const toSeconds = (ns: number) => ns / 1e9;
+
+function reportAction(action: ActionView): z.infer<typeof RecordedAction> {
+  const { submit, latest, steps, basisAgeNs } = action;
+  const [reason, refusal] = [reasonOf(action), latest.error && explainError(latest.error)];
+  const detail = latest.detail ?? refusal?.detail;
+  return {
+    action_id: submit.action_id,
+    type: submit.type,
+    state: latest.state,
+    finished: hasEnded(latest),
+    progress: action.progress,
+    reason,
+    explanation: refusal ? `${refusal.title}.` : reason && explainReason(reason),
+    detail: detail && shorten(detail, DETAIL_CHARACTERS),
+    clamped: action.clamped || undefined,
+    session: action.sessionId,
+    params: fit(submit.params, PARAMS_CHARACTERS).value ?? null,
+    submitted_s: toSeconds(action.submittedNs),
+    basis_age_ms: basisAgeNs === undefined ? undefined : toMs(basisAgeNs),
+    steps: steps
+      .slice(-LISTED)
+      .map(({ state, timeNs, tick }) => ({ state, time_s: toSeconds(timeNs), tick })),
+  };
+}
+
+/** A file that takes longer than a host waits goes on being read, for the next call. */
+async function load({ catalogue, readers }: Bridge, wanted: string | undefined) {
+  const { name, path } = choose('recording', catalogue.recordings, wanted);
+  const reader = readers.recordings;
+  let isSettled = false as boolean;
+  const loading = reader.call((service) => service.load(path)).finally(() => (isSettled = true));
+  await settleWithin(systemClock, LONGEST_WAIT_S * 1000, loading);
+  if (!isSettled) throw declined('The recording is still being read', { advice: 'Call again.' });
+  await loading;
+  const ask = ((query, args, cursor) =>
+    reader.call((service) => service.query(path, query, args, cursor))) as Ask;
+  return { name, path, reader, ask };
+}
+
+const listRecordings = defineTool({
+  name: 'list_recordings',
+  title: 'List recordings',
+  description: 'The recordings and logs that the user named.',
+  annotations: READS,
+  input: z.strictObject({}),
+  output: z.object({ recordings: z.array(z.object({ name: z.string() })) }),
+  run: (_, { catalogue }) => ({ recordings: catalogue.recordings.map(({ name }) => ({ name })) }),
+});
+
+const summary = defineTool({
+  name: 'recording_summary',
+  title: 'Summarize a recording',
+  description:
+    'What a recording holds, whether it is whole, and what went wrong in it and when. Start here to explain a failure.',
+  annotations: READS,
+  input: z.strictObject({ recording: RecordingName }),
+  output: z.object({
+    recording: z.string(),
+    format: z.string(),
+    complete: z.boolean(),
+    world: z.string().nullable(),
+    started_at: z.string().nullable(),
+    from_s: z.number(),
+    to_s: z.number(),
+    has_payloads: z.boolean().describe('False for a log that has only the hashes of frames.'),
+    chain: z
+      .object({ status: z.string(), line: z.number().optional() })
+      .describe('An audit log’s hash chain.'),
+    sessions: z.array(
+      z.object({ id: z.string(), agent: z.string().optional(), mode: Mode, state: z.string() }),
+    ),
+    channels: z.array(z.object({ name: z.string(), modality: z.string().nullable(), frames: z.number() })),
+    actions: z.record(z.string(), z.number()).describe('How many ended in each state.'),
+    findings: z.object({ errors: z.number(), warnings: z.number() }),
+    failure_count: z.number(),
+    failures: z
+      .array(z.object({ time_s: z.number(), what: z.string(), action_id: z.string().optional() }))
+      .describe(`The first ${LISTED} failed actions, e-stops, safe states and protocol errors.`),
+    notes: Notes,
+  }),
+  async run(input, bridge) {
+    const { name, path, reader, ask } = await load(bridge, input.recording);
+    const whole = await reader.call((service) => service.summary(path));
+    const findings = await ask('findings', {}, 'live');
+    const errors = findings.filter(({ severity }) => severity === 'error').length;
+    const actions: Record<string, number> = {};
+    for (const { state } of whole.actions) actions[state] = (actions[state] ?? 0) + 1;
+    const { format, complete, world, started_at, from_s, to_s, has_payloads, chain, skipped_lines } = whole;
+    return {
+      recording: name,
+      ...{ format, complete, world, started_at, from_s, to_s, has_payloads },
+      chain: { status: chain.status, line: chain.line },
+      sessions: whole.sessions.slice(0, LISTED),
+      channels: whole.channels.slice(0, LISTED_CHANNELS),
+      actions,
+      findings: { errors, warnings: findings.length - errors },
+      failure_count: whole.failures.length,
+      failures: whole.failures.slice(0, LISTED).map(({ timeNs, label, action }) => ({
+        time_s: toSeconds(timeNs),
+        what: shorten(label, DETAIL_CHARACTERS),
+        action_id: action?.id,
+      })),
+      notes: [
+        ...describeMismatches(whole.payloads.mismatched_lines),
+        ...describeSkipped(skipped_lines),
+        ...whole.losses,
+        ...whole.notes,
+      ].slice(0, LISTED),
+    };
+  },
+});
+
+const findings = defineTool({
+  name: 'recording_findings',
+  title: 'A recording’s findings',
+  description:
+    'Where the agent, the world or the log broke the protocol’s rules, in order of first occurrence.',
+  annotations: READS,
+  input: z.strictObject({ recording: RecordingName, ...PAGE }),
+  output: z.object({
+    total: z.number(),
+    findings: z.array(
+      z.object({
+        rule: z.string().describe('The requirement, such as AWP-LIF-001.'),
+        severity: z.enum(['error', 'warning']),
+        side: z.enum(['agent', 'world', 'log']),
+        title: z.string(),
+        message: z.string(),
+        advice: z.string(),
+        line: z.number().optional(),
+        time_s: z.number(),
+        count: z.number(),
+      }),
+    ),
+  }),
+  async run({ recording, offset, limit }, bridge) {
+    const groups = await (await load(bridge, recording)).ask('findings', {}, 'live');
+    const page = groups.slice(offset, offset + limit);
+    return {
+      total: groups.length,
+      findings: page.map((group) =>
+        reportFinding({ ...group, detail: shorten(group.detail, DETAIL_CHARACTERS) }),
+      ),
+    };
+  },
+});
+
+const actions = defineTool({
+  name: 'recording_actions',
+  title: 'A recording’s actions',
+  description:
+    'The actions of a recording, oldest first, each with its params, its lifecycle and why it ended.',
+  annotations: READS,
+  input: z.strictObject({
+    recording: RecordingName,
+    only_failed: z.boolean().default(false).describe('Only those that failed or were rejected.'),
+    action_id: Name.optional(),
+    ...PAGE,
+  }),
+  output: z.object({ total: z.number(), actions: z.array(RecordedAction) }),
+  async run({ recording, only_failed, action_id, offset, limit }, bridge) {
+    const { ask } = await load(bridge, recording);
+    const { total } = await ask('actions', { limit: 1 }, 'live');
+    const matching = (await ask('actions', { limit: total }, 'live')).actions
+      .filter((action) => !only_failed || hasFailed(action))
+      .filter(({ submit }) => action_id === undefined || submit.action_id === action_id);
+    return { total: matching.length, actions: matching.slice(offset, offset + limit).map(reportAction) };
+  },
+});
+
+const view = defineTool({
+  name: 'recording_view',
+  title: 'A recording at a time',
+  description:
+    'What observe would have shown at a time in a recording: a picture, state and events with their age, and the actions under way.',
+  annotations: READS,
+  input: z.strictObject({
+    recording: RecordingName,
+    time_s: z.number().min(0).describe('Seconds, as the other recording tools give them.'),
+    ...VIEW_INPUT,
+  }),
+  output: z.object({
+    time_s: z.number(),
+    session: z.string().optional(),
+    ...View.shape,
+    unfinished_actions: z.array(RecordedAction),
+  }),
+  async run(input, bridge, call) {
+    const { ask, reader } = await load(bridge, input.recording);
+    const { fromNs, toNs } = await ask('extent', {}, 'live');
+    const atNs = Math.round(input.time_s * 1e9);
+    if (atNs < fromNs || atNs > toNs)
+      throw declined('That time is outside the recording', {
+        advice: `It runs from ${toSeconds(fromNs)} to ${toSeconds(toNs)} s.`,
+      });
+    const sight = await viewAt(ask, reader, atNs, input);
+    sight.pictures.forEach(call.attach);
+    const recent = await ask('actions', { limit: RECENT_ACTIONS }, atNs);
+    const unfinished = recent.actions.filter(({ latest }) => !hasEnded(latest)).slice(-LISTED);
+    return {
+      time_s: input.time_s,
+      session: sight.moment.session?.id,
+      ...sight.view,
+      unfinished_actions: unfinished.map(reportAction),
+    };
+  },
+});
+
+export const RECORDING_TOOLS = [listRecordings, summary, findings, actions, view];

@@ -1,0 +1,148 @@
+// What a source shows at a cursor, bounded for a language model. A live session and a recording differ only in `ask`.
+import type { Cursor, FrameView, Moment, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
+import { declined } from '#shared/problem.ts';
+import { NS_PER_MS } from '../../link/timing.ts';
+import { fit } from './fit.ts';
+import type { DigestRequest } from './reader/digest.ts';
+import type { Reader } from './reader/reader.ts';
+import type { ChannelView, View } from './shapes.ts';
+
+export const MAX_CHANNELS = 32;
+const MAX_PICTURES = 4;
+/** All the pictures of one result; in base64 that is 1 MB. */
+const PICTURE_BYTES = 750_000;
+const STATE_CHARACTERS = 32_000;
+const EARLIER_FRAMES = 7;
+const EVENTS = 8;
+const EVENT_CHARACTERS = 500;
+
+export type Ask = <Name extends QueryName>(
+  name: Name,
+  args: QueryArgs<Name>,
+  cursor: Cursor,
+) => Promise<QueryResult<Name>>;
+
+export interface ViewRequest {
+  channels?: string[] | undefined;
+  pointer?: string | undefined;
+  max_side: number;
+}
+
+export interface Sight {
+  view: View;
+  moment: Moment;
+  /** JPEGs in base64. */
+  pictures: string[];
+  /** The capture time of the newest frame that was shown, on the session's clock. */
+  newestNs: number | undefined;
+}
+
+interface Shown {
+  view: ChannelView;
+  base64?: string | undefined;
+  stampNs?: number;
+}
+
+export const toMs = (ns: number) => Math.max(0, Math.round(ns / NS_PER_MS));
+
+const isImage = ({ modality }: Channel) => modality === 'image/jpeg' || modality === 'image/raw';
+const isColor = ({ schema }: Channel) => schema.format !== 'depth32f' && schema.format !== 'mono16';
+const holdsState = (channel: Channel) => channel.modality.endsWith('json');
+
+/** Its newest frame alone does not say how things stand. */
+const needsHistory = (channel: Channel) =>
+  holdsState(channel) &&
+  ((channel.keyframe_interval ?? 1) > 1 ||
+    (channel.modality === 'text/event+json' &&
+      channel.loss_class === 'reliable' &&
+      !isSceneChannel(channel)));
+
+function chooseChannels(granted: Channel[], names: string[] | undefined) {
+  const chosen = [...new Set(names)].map((name) => {
+    const channel = granted.find(({ id }) => id === name);
+    if (channel) return channel;
+    const known = granted.slice(0, 4 * MAX_CHANNELS).map(({ id }) => id);
+    throw declined(`The session has no channel “${name}”`, { advice: `Choose from: ${known.join(', ')}.` });
+  });
+  if (names) return { chosen, pictured: chosen.filter(isImage).slice(0, MAX_PICTURES) };
+  const first = granted.slice(0, MAX_CHANNELS);
+  const images = first.filter(isImage);
+  return { chosen: first, pictured: [...images.filter(isColor), ...images].slice(0, 1) };
+}
+
+export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: ViewRequest): Promise<Sight> {
+  const moment = await ask('moment', {}, cursor);
+  const { atNs, session } = moment;
+  const manifest = (await ask('manifest', {}, atNs))?.manifest;
+  if (!session || !manifest)
+    throw declined('No session with a known manifest had opened by then', {
+      advice: 'Ask for a later time.',
+    });
+  const rates = new Map(session.channels.map(({ channel, rate_hz }) => [channel, rate_hz]));
+  const granted = [...rates.keys()].flatMap((name) => findChannel(manifest, name) ?? []);
+  const observed = granted.filter((channel) => manifest.observation_channels.includes(channel));
+  const { chosen, pictured } = chooseChannels(request.channels ? granted : observed, request.channels);
+  const characters = STATE_CHARACTERS / Math.max(1, chosen.filter(holdsState).length);
+  const picture = { side: request.max_side, bytes: PICTURE_BYTES / Math.max(1, pictured.length) };
+  const ageOf = (frame: FrameView) => toMs(moment.plotNs - frame.plotNs);
+
+  async function show(channel: Channel): Promise<Shown> {
+    const named = { channel: channel.id, modality: channel.modality };
+    const limit = needsHistory(channel) ? EARLIER_FRAMES + 1 : 1;
+    const frames = await ask('frames', { channel: channel.id, afterNs: session?.openedNs, limit }, atNs);
+    const newest = frames.pop();
+    if (!newest) return { view: { ...named, note: 'No frame had come, or only its hash was recorded.' } };
+    const age_ms = ageOf(newest);
+    const stale =
+      session?.mode === 'streaming' && age_ms > staleAfterMs(channel, rates.get(channel.id) ?? null);
+    const dated = { ...named, age_ms, stale };
+    if (isImage(channel) && !pictured.includes(channel))
+      return {
+        view: { ...dated, note: `Name it in \`channels\` to see it, up to ${MAX_PICTURES} at a time.` },
+      };
+
+    const read = ({ frame: { payload } }: FrameView, more: Pick<DigestRequest, 'characters' | 'picture'>) =>
+      reader.call((service) => service.digest({ channel, payload, pointer: request.pointer, ...more }));
+    const share = frames.length > 0 ? characters / 2 : characters;
+    const { base64, ...content } = await read(newest, {
+      characters: share,
+      picture: isImage(channel) ? picture : undefined,
+    });
+    const earlier = await Promise.all(
+      frames.map(async (frame) => {
+        const { state } = await read(frame, { characters: share / frames.length });
+        return { age_ms: ageOf(frame), state };
+      }),
+    );
+    const view = { ...dated, ...content, earlier: earlier.length > 0 ? earlier : undefined };
+    const isSeen = content.picture !== undefined || content.state !== undefined;
+    return { view, base64, stampNs: isSeen ? newest.ts_mono_ns : undefined };
+  }
+
+  const [shown, events] = await Promise.all([
+    Promise.all(chosen.map(show)),
+    ask('events', { limit: EVENTS }, atNs),
+  ]);
+  const stamps = shown.flatMap(({ stampNs }) => stampNs ?? []);
+  const unlisted = request.channels ? 0 : observed.length - chosen.length;
+  return {
+    moment,
+    pictures: shown.flatMap(({ base64 }) => base64 ?? []),
+    newestNs: stamps.length > 0 ? Math.max(...stamps) : undefined,
+    view: {
+      tick: session.mode === 'lockstep' ? moment.tick : undefined,
+      e_stop: session.eStop,
+      in_safe_state: session.inSafeState,
+      channels: shown.map(({ view }) => view),
+      events: events.map(({ event, timeNs, detail }) => ({
+        event,
+        age_ms: toMs(atNs - timeNs),
+        detail: fit(detail, EVENT_CHARACTERS).value,
+      })),
+      notes: unlisted > 0 ? [`${unlisted} more channels are shown only when named in \`channels\`.`] : [],
+    },
+  };
+}

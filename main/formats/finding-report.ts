@@ -1,0 +1,26 @@
+import type { FindingGroup } from '#shared/rules/findings.ts';
+
+/** A finding as `check --json` prints it. Programs rely on these keys. */
+export function reportFinding({
+  rule,
+  severity,
+  side,
+  title,
+  detail,
+  advice,
+  line,
+  timeNs,
+  count,
+}: FindingGroup) {
+  return {
+    rule,
+    severity,
+    side,
+    title,
+    message: `${title}. ${detail}`,
+    advice,
+    line,
+    time_s: timeNs / 1e9,
+    count,
+  };
+}
