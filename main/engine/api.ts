@@ -21,6 +21,7 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
   return {
     ...driving,
     ...engine.duties.api,
+    ...engine.gameBridge.api,
     state: () => engine.state,
     query: (id, name, args, cursor) => sources.get(id).query(name, args, cursor),
 

@@ -21,6 +21,7 @@ import type { EngineSource } from './engine-source.ts';
 import { ExportJobs } from './export-jobs.ts';
 import { FileSource } from './file-source.ts';
 import { Files } from './files.ts';
+import { GameBridge } from './game-bridge.ts';
 import { LiveSource } from './live-source.ts';
 import type { Platform } from './platform.ts';
 import { Recorder } from './recorder.ts';
@@ -60,6 +61,7 @@ export class Engine {
   readonly taps: Taps;
   readonly duties: Duties;
   readonly exports: ExportJobs;
+  readonly gameBridge = new GameBridge(this);
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
   /** Time passes for a live source even when nothing comes. */
@@ -98,6 +100,7 @@ export class Engine {
       sources: this.sources.infos,
       taps: this.taps.infos,
       duty: this.duties.state,
+      gameBridge: this.gameBridge.info,
       theme: this.settings.current.theme,
       savedWorlds: this.savedWorlds.list(),
       canKeepTokens: this.#canKeepTokens,
@@ -255,7 +258,11 @@ export class Engine {
     if (source instanceof TappedSource) return this.taps.removeSource(source);
     this.sources.delete(source.id);
     this.changed();
-    await Promise.all([source.close(), this.duties.endForDemo(source.id)]);
+    await Promise.all([
+      source.close(),
+      this.duties.endForDemo(source.id),
+      this.gameBridge.stopWith(source.id),
+    ]);
     if (source instanceof LiveSource && source.demo) await this.platform.stopDemo(source.request.address.url);
     const tap = this.taps.ofDemo(source.id);
     if (tap) await this.taps.remove(tap.id);
@@ -266,6 +273,7 @@ export class Engine {
     this.#idleNotices.runIf(false);
     this.#recordingWatch.close();
     this.#unwatchSettings();
+    await this.gameBridge.stop();
     const own = this.sources.all.filter((source) => !(source instanceof TappedSource));
     await Promise.all(own.map((source) => this.remove(source)));
     await Promise.all([this.taps.close(), this.duties.close()]);

@@ -27,6 +27,8 @@ export class Action {
 
   readonly #session: Session;
   #activity?: Activity;
+  /** Outlives the activity, since it is asked after an abort. */
+  #isSettled?: () => boolean;
   #lastStep: StepReport = {};
   #stream?: ActionStatus['stream'];
   #commandedNs = 0;
@@ -81,7 +83,21 @@ export class Action {
     this.#commandedNs = this.#clockNs;
     this.#session.leaveSafeState();
     this.move({ state: 'executing' });
-    this.#contain(() => (this.#activity = this.#session.simulation.world.start(this.intent)));
+    this.#contain(() => {
+      this.#activity = this.#session.simulation.world.start(this.intent);
+      this.#isSettled = this.#activity.isSettled?.bind(this.#activity);
+    });
+  }
+
+  /** Whether the world will take it now. One that it will never take is rejected. */
+  checkDue(): boolean {
+    try {
+      return this.#session.simulation.world.isDue?.(this.intent) ?? true;
+    } catch (error) {
+      if (!(error instanceof ActionFailure)) throw error;
+      this.move({ state: 'rejected', reason: error.reason, detail: error.message });
+      return false;
+    }
   }
 
   /** Lets the activity command the coming step. */
@@ -89,8 +105,9 @@ export class Action {
     this.#contain(() => {
       const next = this.#activity?.steps.next();
       if (!next) return;
-      if (next.done) this.#endWith({ state: 'completed' });
-      else this.#lastStep = next.value;
+      if (!next.done) this.#lastStep = next.value;
+      else if (typeof next.value === 'string') this.#endWith({ state: 'completed', detail: next.value });
+      else this.#endWith({ state: 'completed' });
     });
   }
 
@@ -138,11 +155,11 @@ export class Action {
     const { world, isLockstep } = this.#session.simulation;
     if (!this.#ending) {
       const isDue = isLockstep || this.#clockNs - this.status.ts_mono_ns >= PROGRESS_PERIOD_NS;
-      if (isDue) this.move({ state: 'executing' });
+      if (isDue) this.move({ state: 'executing', detail: this.#lastStep.detail });
       return;
     }
     const { change, abortedNs } = this.#ending;
-    if (abortedNs === undefined || world.isSettled(this.intent.embodiment)) {
+    if (abortedNs === undefined || (this.#isSettled?.() ?? world.isSettled(this.intent.embodiment))) {
       this.move(change);
     } else if (this.#hasElapsed(abortedNs, this.type.max_abort_ms)) {
       // Only `cancelling` has an edge for this reason (AWP-LIF-010).

@@ -2,7 +2,6 @@ import { isRunning, isTerminal, isWaiting, type ActionState } from '#shared/awp/
 import type { Frame } from '#shared/awp/frames.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
-import type { ActionType } from '#shared/awp/schemas/manifest.ts';
 import { Action, policyOf, type Change } from './action.ts';
 import { Refusal } from './refusal.ts';
 import type { Session } from './session.ts';
@@ -51,7 +50,7 @@ export class Actions {
   admit(candidate: Candidate, needsApproval: boolean): Action {
     const { submission, type } = candidate;
     const policy = policyOf(submission, type);
-    const group = this.#groupOf(type);
+    const group = this.#groupOf(candidate);
     if (policy === 'reject' && group.length > 0)
       throw new Refusal('AWP_BUSY', 'Another action of its group is running or waiting.');
     const { max_queue = DEFAULT_MAX_QUEUE } = type;
@@ -69,7 +68,7 @@ export class Actions {
 
   approve(action: Action): void {
     if (this.#rejectIfStale(action)) return;
-    const others = this.#groupOf(action.type).filter((other) => other !== action);
+    const others = this.#groupOf(action).filter((other) => other !== action);
     action.move({ state: this.#makeRoom(action.policy, others) });
     this.#open = [...this.#open.filter((other) => other !== action), action];
   }
@@ -79,12 +78,14 @@ export class Actions {
     for (const action of this.#open) {
       if (!this.#session.simulation.isLockstep && !isTerminal(action.state)) action.enforceLimits();
       if (action.state !== 'queued' && action.state !== 'accepted') continue;
-      const group = this.#groupOf(action.type);
+      if (action.state === 'accepted' && !action.checkDue()) continue;
+      const group = this.#groupOf(action);
       const running = group.find(({ state }) => isRunning(state));
       if (action.state === 'queued') {
         if (running || group.some(({ state }) => state === 'accepted') || this.#rejectIfStale(action))
           continue;
         action.move({ state: 'accepted' });
+        if (!action.checkDue()) continue;
       }
       if ((running && !running.isReplaceable) || this.#rejectIfStale(action)) continue;
       running?.move({ state: 'preempted' });
@@ -131,8 +132,12 @@ export class Actions {
     return this.#open.filter(({ state }) => !isTerminal(state));
   }
 
-  #groupOf({ concurrency_group }: ActionType): Action[] {
-    return this.#unfinished.filter(({ type }) => type.concurrency_group === concurrency_group);
+  #groupOf({ type: { concurrency_group }, intent }: Candidate): Action[] {
+    const { world } = this.#session.simulation;
+    const lane = world.laneOf?.(intent);
+    return this.#unfinished.filter(
+      (other) => other.type.concurrency_group === concurrency_group && world.laneOf?.(other.intent) === lane,
+    );
   }
 
   #makeRoom(policy: PreemptionPolicy, group: Action[]): ActionState {

@@ -1,6 +1,7 @@
 import { findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
 import { SUBMISSION_CONTENT } from '#shared/awp/lifecycle.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
+import type { JsonSchema } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
 import { isObject } from '#shared/json.ts';
@@ -26,13 +27,15 @@ export class Admission {
 
   readonly #manifest: WorldManifest;
   readonly #approvals: Approvals;
-  readonly #checkParams: Map<string, (params: unknown) => Violation[]>;
+  /** By schema, since many types may share one. */
+  readonly #checkParams: Map<JsonSchema, (params: unknown) => Violation[]>;
 
   constructor(manifest: WorldManifest, approvals: Approvals) {
     const compile = foreignSchemaCompiler(manifest);
     this.#manifest = manifest;
     this.#approvals = approvals;
-    this.#checkParams = new Map(manifest.action_schemas.map((it) => [it.type, compile(it.params_schema)]));
+    const schemas = new Set(manifest.action_schemas.map(({ params_schema }) => params_schema));
+    this.#checkParams = new Map([...schemas].map((schema) => [schema, compile(schema)]));
   }
 
   submit(session: Session, submission: ActionSubmit, receivedNs: number): Action {
@@ -54,7 +57,7 @@ export class Admission {
       throw new Refusal('AWP_ESTOP_ACTIVE', 'Nothing is admitted until it is released.');
     if (preempt && !preemptionPolicies(type).includes(preempt))
       throw new Refusal('AWP_PARAMS_INVALID', `${type.type} does not offer the policy ${preempt}.`);
-    refuseViolations('AWP_PARAMS_INVALID', this.#violationsOf(type.type, params));
+    refuseViolations('AWP_PARAMS_INVALID', this.#violationsOf(type.params_schema, params));
     const staleness = session.actions.staleness(submission);
     if (staleness !== undefined) throw new Refusal('AWP_STALE_INTENT', staleness);
     const intent = { embodiment, type: type.type, params };
@@ -72,9 +75,9 @@ export class Admission {
     return action;
   }
 
-  #violationsOf(type: string, params: unknown): Violation[] {
+  #violationsOf(schema: JsonSchema, params: unknown): Violation[] {
     try {
-      return this.#checkParams.get(type)?.(params) ?? [];
+      return this.#checkParams.get(schema)?.(params) ?? [];
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       return [{ path: '', message: `is too large: ${error.message}` }];

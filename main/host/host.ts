@@ -86,6 +86,17 @@ export class Host {
     return Math.max(0, simulation.untilStepNs() / NS_PER_MS);
   }
 
+  /** For a world whose moment to act comes between two steps: ends what is over, and starts what is due. */
+  beginDueActions(): void {
+    this.#contain(() => {
+      for (const { actions } of this.sessions.all) {
+        actions.resume();
+        actions.conclude();
+        actions.begin();
+      }
+    });
+  }
+
   /** AWP has no method for this: it comes from the world's own operator (AWP-EVT-002). */
   setEStop(engaged: boolean): void {
     if (engaged === this.admission.isEStopEngaged) return;

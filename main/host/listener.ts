@@ -20,6 +20,11 @@ export interface Listener {
   close(): Promise<void>;
 }
 
+export interface WorldPort extends Listener {
+  /** Shuts down the host before it, since a manifest cannot change under a session. */
+  serve(host: Host): void;
+}
+
 const ADDRESS = '127.0.0.1';
 const STREAM_PATH = '/stream';
 const MOST_MESSAGE_BYTES = 1 << 20;
@@ -71,21 +76,29 @@ function startPolling(host: Host) {
   return { wake, stop };
 }
 
-/** Serves a host over WebSockets, to this machine only. */
-export async function listen(host: Host, options: ListenOptions): Promise<Listener> {
+/** Opens a port to this machine only. It answers 503 until it is given a host. */
+export async function openPort(
+  options: ListenOptions,
+  onError: (error: unknown) => void,
+): Promise<WorldPort> {
   const server = createServer((request, response) =>
     response.writeHead(isForeign(request) ? 403 : 426).end(),
   );
   await once(server.listen(options.port, ADDRESS), 'listening');
-  server.on('error', host.settings.onError);
+  server.on('error', onError);
 
-  const polling = startPolling(host);
+  let served: { host: Host; polling: ReturnType<typeof startPolling> } | undefined;
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: MOST_MESSAGE_BYTES,
     handleProtocols: () => SUBPROTOCOL,
   });
   server.on('upgrade', (request, socket, head) => {
+    if (!served) {
+      refuseUpgrade(socket, isForeign(request) ? 403 : 503, []);
+      return;
+    }
+    const { host, polling } = served;
     const connect = route(host, options, request);
     if (typeof connect === 'number') {
       refuseUpgrade(socket, connect, connect === 401 ? [['WWW-Authenticate', 'Bearer']] : []);
@@ -102,9 +115,13 @@ export async function listen(host: Host, options: ListenOptions): Promise<Listen
     });
   });
 
+  const serve = (host: Host | undefined) => {
+    served?.polling.stop();
+    served?.host.shutDown();
+    served = host && { host, polling: startPolling(host) };
+  };
   const close = async () => {
-    polling.stop();
-    host.shutDown();
+    serve(undefined);
     const cutOff = setTimeout(() => {
       for (const ws of sockets.clients) ws.terminate();
     }, CLOSE_GRACE_MS);
@@ -113,5 +130,12 @@ export async function listen(host: Host, options: ListenOptions): Promise<Listen
     await closed;
     clearTimeout(cutOff);
   };
-  return { url: `ws://${ADDRESS}:${(server.address() as AddressInfo).port}`, close };
+  return { url: `ws://${ADDRESS}:${(server.address() as AddressInfo).port}`, serve, close };
+}
+
+/** Serves one host over WebSockets, to this machine only. */
+export async function listen(host: Host, options: ListenOptions): Promise<Listener> {
+  const port = await openPort(options, host.settings.onError);
+  port.serve(host);
+  return port;
 }

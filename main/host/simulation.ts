@@ -73,26 +73,26 @@ export class Simulation {
 
   setHeld(embodiment: string, isHeld: boolean): void {
     this.#samples.clear();
-    this.world.setHeld(embodiment, isHeld);
+    this.world.setHeld?.(embodiment, isHeld);
   }
 
   seed(seed: number): void {
     this.#samples.clear();
-    this.world.seed(seed);
+    this.world.seed?.(seed);
   }
 
   reset(initialState: string | undefined): void {
     this.#samples.clear();
     this.#tick = 0;
-    this.world.reset(initialState);
+    this.world.reset?.(initialState);
   }
 
   snapshot(): string {
-    const [token, tick, restoreWorld] = [newToken('snap'), this.#tick, this.world.snapshot()];
+    const [token, tick, restoreWorld] = [newToken('snap'), this.#tick, this.world.snapshot?.()];
     this.#snapshots.set(token, () => {
       this.#samples.clear();
       this.#tick = tick;
-      restoreWorld();
+      restoreWorld?.();
     });
     return token;
   }

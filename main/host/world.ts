@@ -11,14 +11,20 @@ export interface Intent {
 
 export interface StepReport {
   progress?: number;
+  detail?: string;
   /** A replacement has to wait for a later step, such as the end of an input slot (AWP-GAM-003). */
   committed?: boolean;
 }
 
 /** One running action. It moves its embodiment only in the steps for which the host resumes it. */
 export interface Activity {
-  /** Resumed before each step of the world. It returns to complete, and throws an `ActionFailure` to fail. */
-  steps: Iterator<StepReport, void>;
+  /**
+   * Resumed before each step of the world. It returns to complete, perhaps with a sentence for the last status,
+   * and throws an `ActionFailure` to fail.
+   */
+  steps: Iterator<StepReport, unknown>;
+  /** Whether what it left behind is over, where that is not a matter of the whole embodiment. */
+  isSettled?(): boolean;
   /** Takes the payload of a command frame. A dropped one does not feed the action's watchdog. */
   command?(payload: Uint8Array): 'applied' | 'clamped' | 'dropped';
 }
@@ -34,8 +40,8 @@ export class ActionFailure extends Error {
 }
 
 export type Sensor =
-  /** A view of the present state, read once per state for all sessions. */
-  | { sample: () => Uint8Array }
+  /** A view of the present state, read once per state for all sessions. Without one, the channel goes stale. */
+  | { sample: () => Uint8Array | undefined }
   /** What happened in the last `steps` steps, such as sound or log lines. */
   | { recall: (steps: number) => Uint8Array };
 
@@ -59,6 +65,10 @@ export interface World {
 
   /** Enforces the envelope (AWP-ENV-001) and whatever a schema cannot say, by throwing a `Refusal`. */
   vet(intent: Intent): void;
+  /** Actions of one concurrency group give way to each other only within a lane. By default there is one. */
+  laneOf?(intent: Intent): string;
+  /** An action stays `accepted` until it is due, and is rejected if this throws an `ActionFailure`. */
+  isDue?(intent: Intent): boolean;
   start(intent: Intent): Activity;
   /** An embodiment that no activity commanded for this step follows its safe-state behaviour. */
   step(): Happening[];
@@ -67,10 +77,11 @@ export interface World {
   /** Ends all motion now, without a step. */
   halt(embodiment: string): void;
   /** Told when a session takes or releases an embodiment, for a scene's `controlled_by` (AWP-MA-002). */
-  setHeld(embodiment: string, isHeld: boolean): void;
+  setHeld?(embodiment: string, isHeld: boolean): void;
 
-  seed(seed: number): void;
-  reset(initialState: string | undefined): void;
+  /** A world has these three where its manifest offers them. */
+  seed?(seed: number): void;
+  reset?(initialState: string | undefined): void;
   /** Returns the function that brings the present state back, any number of times. */
-  snapshot(): () => void;
+  snapshot?(): () => void;
 }

@@ -3,6 +3,7 @@ import type { Params } from '../awp/methods.ts';
 import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
 import type { Problem, Violation } from '../problem.ts';
+import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
 import type { Comparison } from './comparison.ts';
 import type { DrivingApi } from './driving.ts';
 import type { DutyApi, DutyState } from './duty.ts';
@@ -63,6 +64,7 @@ export interface EngineState {
   sources: SourceInfo[];
   taps: TapInfo[];
   duty: DutyState;
+  gameBridge?: GameBridgeInfo;
   theme: Theme;
   /** A window learns that a token is kept, and never the token. */
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
@@ -93,7 +95,7 @@ export interface Activity {
   isRevised: boolean;
 }
 
-export interface EngineApi extends DrivingApi, DutyApi {
+export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi {
   state(): EngineState;
   query<Name extends QueryName>(
     source: SourceId,

@@ -4,10 +4,11 @@ import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
 import { formatDuration, formatTime, words } from '#shared/format.ts';
+import { GAME_EXTENSION } from '#shared/payloads/game.ts';
 import { editDraft } from '../../state/draft.ts';
 import { engine } from '../../state/engine.ts';
 import { useRunningCounts } from '../../state/sessions.ts';
-import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
+import { patchSource, useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -15,6 +16,21 @@ import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
 import { Badge, Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 
 const MAX_PARAMS_CHARACTERS = 2000;
+
+/** Nothing can be pushed to a game, which is why these two states last. */
+const ORDER_STATES: Partial<Record<ActionView['latest']['state'], string>> = {
+  accepted: 'takes effect when the game next asks',
+  cancelling: 'goes on until the game next asks',
+};
+
+/** Which entity of a game an action is an order to, and what it waits for. */
+function OrderState({ action: { submit, latest } }: { action: ActionView }) {
+  const isOrder = useManifest()?.extensions?.[GAME_EXTENSION] !== undefined;
+  const { entity, hold } = submit.params;
+  if (!isOrder || typeof entity !== 'string') return null;
+  const facts = [entity, hold === true && 'held', ORDER_STATES[latest.state]];
+  return <p className="muted order-state">{facts.filter(Boolean).join(' · ')}</p>;
+}
 
 export function ActionCard({ action }: { action: ActionView }) {
   const { id, address } = useSourceInfo();
@@ -66,6 +82,7 @@ export function ActionCard({ action }: { action: ActionView }) {
           </Button>
         )}
       </div>
+      <OrderState action={action} />
       {!isOver && progress !== undefined && <progress value={progress} aria-label="Progress" />}
       {isSelected && <ActionDetail action={action} />}
     </li>

@@ -2,14 +2,16 @@ import { useState } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import { unitAt } from '#shared/awp/units.ts';
-import { pointerKeys, toPointer } from '#shared/json.ts';
+import { pointerKeys, toPointer, valueAt } from '#shared/json.ts';
 import { numberPaths } from '#shared/number-paths.ts';
+import { GAME_CHANNELS, GAME_EXTENSION } from '#shared/payloads/game.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { query, useWatch } from '../../state/query.ts';
-import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 
 const SUGGESTED_SIGNALS = 6;
 const SUGGESTED_UNITS = 2;
+const NONE: SignalRef[] = [];
 
 export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
 
@@ -20,36 +22,43 @@ export const signalLabel = ({ path }: SignalRef) =>
   ) || 'value';
 
 /** The first few numbers of a payload, keeping to two units so that each has an axis. Those with a unit come first. */
-function suggest(channel: string, payload: unknown): SignalRef[] {
-  const all = numberPaths(payload);
+function suggest(channel: string, payload: unknown, under: string[]): SignalRef[] {
+  const all = numberPaths(valueAt(payload, under)).map((keys) => [...under, ...keys]);
   const units = [...new Set(all.map(unitAt))].filter((unit) => unit !== undefined).slice(0, SUGGESTED_UNITS);
   const chosen = units.length > 0 ? all.filter((keys) => units.includes(unitAt(keys) ?? '')) : all;
   return chosen.slice(0, SUGGESTED_SIGNALS).map((keys) => ({ channel, path: toPointer(keys) }));
 }
 
-/** What a plot shows until the user chooses: the manifest gives no types, so it comes from a first frame. */
+/**
+ * What a plot shows until the user chooses: the manifest gives no types, so it comes from a first frame. In a
+ * game it is the fields of the selected entity.
+ */
 export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
   const { id } = useSourceInfo();
   const granted = new Set(useSession()?.channels.map(({ channel }) => channel));
-  const [suggested, setSuggested] = useState<SignalRef[]>([]);
-  const candidates = (useManifest()?.observation_channels ?? [])
+  const manifest = useManifest();
+  const isGame = manifest?.extensions?.[GAME_EXTENSION] !== undefined;
+  const entity = useSource(({ selectedEntity }) => (isGame ? selectedEntity : undefined));
+  const [suggested, setSuggested] = useState<{ entity?: string; signals: SignalRef[] }>();
+  const candidates = (manifest?.observation_channels ?? [])
+    .filter(({ id: name }) => !isGame || name === GAME_CHANNELS.fields)
     .filter(
       ({ id: name, modality }) => isJsonModality(modality) && !name.startsWith('awp.') && granted.has(name),
     )
     .sort((a, b) => Number(b.modality === 'proprio/json') - Number(a.modality === 'proprio/json'))
     .map((channel) => channel.id);
 
-  const awaited = isWanted && suggested.length === 0 ? candidates : [];
-  useWatch('suggestion', { on: awaited }, async (cursor) => {
+  const awaited = isWanted && (!suggested || suggested.entity !== entity) ? candidates : [];
+  useWatch(['suggestion', entity], { on: awaited }, async (cursor) => {
     for (const channel of awaited) {
       const view = await query(id, 'frame', { channel }, cursor);
       if (typeof view !== 'object') return;
-      const signals = suggest(channel, tryDecodeJson(view.frame.payload));
+      const signals = suggest(channel, tryDecodeJson(view.frame.payload), entity ? ['entities', entity] : []);
       if (signals.length > 0) {
-        setSuggested(signals);
+        setSuggested({ entity, signals });
         return;
       }
     }
   });
-  return suggested;
+  return suggested?.signals ?? NONE;
 }

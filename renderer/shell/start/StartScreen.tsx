@@ -8,6 +8,7 @@ import { attempt, reportProblem } from '../../state/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { Badge, ProblemNote } from '../../ui/messages.tsx';
 import { AddressForm } from './AddressForm.tsx';
+import { GameBridgeCard } from './GameBridgeCard.tsx';
 import { Library } from './Library.tsx';
 import { RecentFiles } from './RecentFiles.tsx';
 import { TapForm } from './TapForm.tsx';
@@ -48,6 +49,8 @@ export function StartScreen({ engine }: { engine: EngineState }) {
             <h2>Connect to a world</h2>
             <AddressForm action="Connect" onSubmit={(request) => attempt(engineApi.connect(request))} />
           </section>
+
+          <GameBridgeCard bridge={engine.gameBridge} />
 
           {engine.savedWorlds.length > 0 && (
             <section className="card stack" aria-label="Saved worlds">

@@ -1,0 +1,48 @@
+// A game's entities as the payloads of `scene` and `fields`.
+import type { GameAxes } from '#shared/api/a2g.ts';
+import type { OrderKind } from '#shared/payloads/game.ts';
+import { legalIn } from './game-manifest.ts';
+import type { GameEntity } from './population.ts';
+import { FRAME } from './world-manifest.ts';
+
+/** AWP is right-handed with z up. Godot's 2D y points down the screen, and Unity is left-handed. */
+const TO_AWP: Record<GameAxes, (position: number[]) => number[]> = {
+  godot: ([x = 0, y = 0, z]) => (z === undefined ? [x, -y, 0] : [x, -z, y]),
+  unity: ([x = 0, y = 0, z]) => (z === undefined ? [x, y, 0] : [x, z, y]),
+  awp: ([x = 0, y = 0, z = 0]) => [x, y, z],
+};
+
+interface SceneTerms {
+  axes: GameAxes;
+  /** By entity type, each with its action type. */
+  kinds: Map<string, [string, OrderKind][]>;
+  steered: Set<GameEntity>;
+}
+
+export function sceneGraph(entities: GameEntity[], { axes, kinds, steered }: SceneTerms) {
+  const ids = new Set(entities.map(({ id }) => id));
+  return {
+    entities: entities.map((entity) => {
+      const { id, type, name, state, decision, profile, position, fields, legal = [] } = entity;
+      return {
+        id,
+        class: type,
+        pose: position && { frame: FRAME, p_m: TO_AWP[axes](position), q: [0, 0, 0, 1] },
+        affordances: (kinds.get(type) ?? [])
+          .filter(([, { slot, action }]) => legalIn(legal, slot).includes(action))
+          .map(([actionType]) => actionType),
+        state: { name: name === id ? undefined : name, doing: state, decision, profile, ...fields },
+        controlled_by: steered.has(entity) ? 'session' : null,
+      };
+    }),
+    relations: entities.flatMap(({ id, parent }) =>
+      parent !== undefined && ids.has(parent) ? { type: 'part_of', subject: id, object: parent } : [],
+    ),
+  };
+}
+
+/** Keyed by id, so that a plotted path stays with its entity while others come and go. */
+export const fieldsById = (entities: GameEntity[]) =>
+  Object.fromEntries(
+    entities.map(({ id, fields, position }) => [id, { ...fields, position: fields.position ?? position }]),
+  );
