@@ -44,6 +44,15 @@ export const LIMITS = {
   protocolValidationSteps: 2_000_000,
   formRows: 1000,
   listedViolations: 100,
+
+  /** What is sent for review, before it is zipped. */
+  excerptBytes: 16 * MIB,
+  /** One answer of an executor, which holds the excerpt again, in base64. */
+  resultBytes: 32 * MIB,
+  resultEntries: 10_000,
+  resultEntryBytes: 64 * MIB,
+  annotationsBytes: MIB,
+  annotations: 200,
 } as const;
 
 /** The input may be sound, and is more than the studio takes. */

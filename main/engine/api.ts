@@ -22,6 +22,7 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
     ...driving,
     ...engine.duties.api,
     ...engine.gameBridge.api,
+    ...engine.reviews.api,
     state: () => engine.state,
     query: (id, name, args, cursor) => sources.get(id).query(name, args, cursor),
 

@@ -12,6 +12,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { defaultChoices } from '#shared/choices.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { Reviews } from '../bridges/awcp/reviews.ts';
 import { PausableInterval } from '../pausable-interval.ts';
 import { createApi } from './api.ts';
 import type { DataClient } from './data-client.ts';
@@ -62,6 +63,7 @@ export class Engine {
   readonly duties: Duties;
   readonly exports: ExportJobs;
   readonly gameBridge = new GameBridge(this);
+  readonly reviews: Reviews;
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #feeds = new Set<WindowFeed>();
   /** Time passes for a live source even when nothing comes. */
@@ -80,11 +82,15 @@ export class Engine {
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
     this.data = data;
-    this.sources = new Sources(home, () => void platform.noteOpen?.(openPathsOf(home, this.sources.infos)));
+    this.sources = new Sources(home, () => {
+      void platform.noteOpen?.(openPathsOf(home, this.sources.infos));
+      this.reviews.prune();
+    });
     this.exports = new ExportJobs(data, this.changed);
     const { sources, settings, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });
     this.taps = new Taps({ sources, changed, record: (id) => this.record(id) });
+    this.reviews = new Reviews({ data, sources, settings, changed });
     this.duties = new Duties(this);
     data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
     data.service.settle(home, settings.current.budgetBytes).catch((error: unknown) => {
@@ -106,6 +112,8 @@ export class Engine {
       canKeepTokens: this.#canKeepTokens,
       recentFiles: this.settings.current.recentFiles ?? [],
       exports: this.exports.list,
+      reviews: this.reviews.list,
+      reviewExecutor: this.settings.current.reviewExecutor,
       exportFolder: this.#exportFolder + sep,
       problem: this.#launchProblem ?? this.settings.problem,
       recordingFaults: this.#recordingWatch.faults,
@@ -276,7 +284,7 @@ export class Engine {
     await this.gameBridge.stop();
     const own = this.sources.all.filter((source) => !(source instanceof TappedSource));
     await Promise.all(own.map((source) => this.remove(source)));
-    await Promise.all([this.taps.close(), this.duties.close()]);
+    await Promise.all([this.taps.close(), this.duties.close(), this.reviews.close()]);
     for (const feed of this.#feeds) feed.close();
     await this.exports.settled();
     await this.data.stop();

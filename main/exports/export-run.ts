@@ -1,6 +1,7 @@
 import type { FileStatus, Marker, TimeRange } from '#shared/api/recordings.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
+import { declined } from '#shared/problem.ts';
 import type { RawRecord } from '../store/entry-codec.ts';
 import type { Source } from '../store/source.ts';
 import { mergeRaw } from '../store/store.ts';
@@ -14,6 +15,15 @@ export interface ExportSubject {
   /** The files that hold the source, and what reading them showed. */
   paths: string[];
   file?: Pick<FileStatus, 'format' | 'chain' | 'skippedLines' | 'payloads' | 'losses' | 'notes' | 'clipOf'>;
+}
+
+export function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> = {}): TimeRange {
+  const fromNs = Math.max(source.fromNs, Math.ceil(asked.fromNs ?? 0));
+  const toNs = Math.min(source.endNs, Math.floor(asked.toNs ?? Infinity));
+  if (fromNs <= toNs) return { fromNs, toNs };
+  throw declined('There is nothing in that range', {
+    detail: `The source runs from ${source.fromNs / 1e9} s to ${source.endNs / 1e9} s.`,
+  });
 }
 
 /** Writes one format to `path`, which does not exist yet. */
@@ -40,6 +50,8 @@ export class ExportRun {
   ) {
     this.subject = subject;
     const { fold, store } = (this.source = subject.source);
+    // What is read from a written chunk stays valid while the source goes on growing.
+    store.flush();
     this.range = options.range;
     this.channel = options.channel;
     this.signal = options.signal;

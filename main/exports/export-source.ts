@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import type { ExportFormat, ExportRequest, TimeRange } from '#shared/api/recordings.ts';
+import type { ExportFormat, ExportRequest } from '#shared/api/recordings.ts';
 import { declined, messageOf, ProblemError } from '#shared/problem.ts';
 import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
-import { ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
+import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 
 /** Each brings large libraries, so it is loaded when it is first used. */
 const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
@@ -18,15 +18,6 @@ const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
 
 /** These have no way to say whose a message or a frame is. */
 const ONE_AT_A_TIME = new Set<ExportFormat>(['trace', 'csv', 'foxglove']);
-
-function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> = {}): TimeRange {
-  const fromNs = Math.max(source.fromNs, Math.ceil(asked.fromNs ?? 0));
-  const toNs = Math.min(source.endNs, Math.floor(asked.toNs ?? Infinity));
-  if (fromNs <= toNs) return { fromNs, toNs };
-  throw declined('There is nothing in that range', {
-    detail: `The source runs from ${source.fromNs / 1e9} s to ${source.endNs / 1e9} s.`,
-  });
-}
 
 /** Returns whether something would be replaced. `part` says what a dataset's file holds. */
 async function checkTarget(
@@ -77,8 +68,6 @@ async function writeExport(
     const advice = 'Name one with `awp-studio export --session ID`.';
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
-  // What is read from a written chunk stays valid while the source goes on growing.
-  subject.source.store.flush();
   const run = new ExportRun(subject, { range, channel, signal, onProgress });
   const draft = join(dirname(path), `.${basename(path).slice(0, 80)}.${randomUUID()}.partial`);
   try {

@@ -4,6 +4,7 @@ import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { ActionView } from '#shared/api/queries.ts';
+import { signedNote } from '#shared/api/recordings.ts';
 import type { Place } from '#shared/api/timeline.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, words } from '#shared/format.ts';
@@ -144,7 +145,7 @@ async function stills(run: ExportRun): Promise<Content[]> {
     .slice(0, MAX_CAMERAS);
   const notable: Place[] = [
     ...failuresOf(source.fold, range),
-    ...markers.map(({ timeNs, note }) => ({ timeNs, label: note })),
+    ...markers.map((marker) => ({ timeNs: marker.timeNs, label: signedNote(marker) })),
   ];
   const ends = [
     { timeNs: range.fromNs, label: 'Start' },
@@ -245,7 +246,7 @@ export const writeReport: Exporter = async (run, path) => {
     [
       'Notes',
       ['Time', 'Note'],
-      markers.map(({ timeNs, note }) => [formatTime(timeNs), html`<p>${note}</p>`]),
+      markers.map((marker) => [formatTime(marker.timeNs), html`<p>${signedNote(marker)}</p>`]),
     ],
     [
       'Actions',

@@ -5,7 +5,7 @@ import Type from 'typebox';
 import { Marker } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson } from '#shared/json.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { declined } from '#shared/problem.ts';
 import { versionedFile } from './versioned-file.ts';
 
 const MarkerList = Type.Array(Marker);
@@ -43,18 +43,14 @@ export class Markers {
     return [...byId.values()].filter(({ id }) => !removed.includes(id)).sort((a, b) => a.timeNs - b.timeNs);
   }
 
-  /** Adds a marker, or replaces the one with its id. */
-  set(marker: Marker): void {
-    const faults = violations(Marker, marker);
-    if (faults.length > 0)
-      throw new ProblemError({
-        kind: 'invalid-input',
-        title: 'The marker was not saved',
-        violations: faults,
-      });
+  /** Adds markers, or replaces those with their ids. */
+  set(...added: Marker[]): void {
+    const faults = added.flatMap((marker) => violations(Marker, marker));
+    if (faults.length > 0) throw declined('The marker was not saved', { violations: faults });
+    const ids = new Set(added.map(({ id }) => id));
     MARKERS.update(this.#path, ({ markers, removed } = NONE) => ({
-      markers: [...markers.filter(({ id }) => id !== marker.id), marker],
-      removed,
+      markers: [...markers.filter(({ id }) => !ids.has(id)), ...added],
+      removed: removed.filter((id) => !ids.has(id)),
     }));
   }
 

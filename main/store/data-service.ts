@@ -8,6 +8,7 @@ import {
   type Marker,
   type TimeRange,
 } from '#shared/api/recordings.ts';
+import type { ExcerptChoices } from '#shared/api/review.ts';
 import { ProblemError, type Problem } from '#shared/problem.ts';
 import { exportSource } from '../exports/export-source.ts';
 import { FileFollower } from '../formats/file-follower.ts';
@@ -191,6 +192,12 @@ export function createDataService(
         events.onExportProgress(jobId, share),
       ).finally(() => jobs.delete(jobId));
     },
+    async excerpt(id: string, choices: ExcerptChoices) {
+      const { makeExcerpt } = await import('../bridges/awcp/excerpt.ts');
+      const open = find(id);
+      return makeExcerpt(open.subject([]), choices, open.closing.signal);
+    },
+
     cancelExport: (jobId: string) => jobs.get(jobId)?.abort(),
 
     library: () => atHome().library.view,

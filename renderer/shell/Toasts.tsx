@@ -2,11 +2,13 @@ import { X } from 'lucide-react';
 import { Toast } from 'radix-ui';
 import type { ReactNode } from 'react';
 import type { ExportJob } from '#shared/api/recordings.ts';
+import { useDialog } from '../state/dialog.ts';
 import { desktop } from '../state/carrier.ts';
 import { engine } from '../state/engine.ts';
 import { attempt, dismissToast, useStudio } from '../state/studio.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Note, ProblemNote } from '../ui/messages.tsx';
+import { ReviewNote } from './review/ReviewNote.tsx';
 
 function Item({
   dismissal = 'Dismiss',
@@ -59,6 +61,9 @@ function ExportNote({ job: { title, path, progress, outcome } }: { job: ExportJo
 export function Toasts() {
   const toasts = useStudio((studio) => studio.toasts);
   const jobs = useStudio((studio) => studio.engine?.exports);
+  const reviews = useStudio((studio) => studio.engine?.reviews);
+  const activeId = useStudio((studio) => studio.activeId);
+  const isReviewOpen = useDialog(({ dialog }) => dialog?.kind === 'review');
   return (
     <Toast.Provider duration={10_000}>
       {jobs?.map((job) => (
@@ -69,6 +74,12 @@ export function Toasts() {
           onDismiss={() => attempt(engine.dismissExport(job.id))}
         >
           <ExportNote job={job} />
+        </Item>
+      ))}
+      {reviews?.filter(({ source }) => !isReviewOpen || source !== activeId).map((review) => (
+        <Item key={review.source} duration={Infinity} dismissal={review.outcome ? 'Discard the review' : 'Cancel the review'}
+          onDismiss={() => attempt(engine.dismissReview(review.source))}>
+          <ReviewNote review={review} />
         </Item>
       ))}
       {toasts.map(({ id, news }) => (

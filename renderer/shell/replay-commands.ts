@@ -47,6 +47,12 @@ export const fileCommands: CommandList = ({ studio, source, dock }) => [
     keywords: 'mcap foxglove rerun trace csv parquet report',
     run: dock && (() => showDialog({ kind: 'export' })),
   },
+  {
+    id: 'review',
+    title: 'Ask for a review…',
+    keywords: 'awcp delegate agent annotate range',
+    run: dock && (() => showDialog({ kind: 'review' })),
+  },
 ];
 
 export const timeCommands: CommandList = ({ source, dock, isLive }) => {

@@ -6,7 +6,7 @@ import { query } from './query.ts';
 import { sourceState } from './source.ts';
 
 export type OpenDialog =
-  | { kind: 'export' | 'keep' | 'find' | 'take-control' | 'hand-back' }
+  | { kind: 'export' | 'keep' | 'find' | 'review' | 'take-control' | 'hand-back' }
   | { kind: 'marker'; marker: Marker }
   | { kind: 'delete'; entry: LibraryEntry; onDeleted: () => void };
 

@@ -10,6 +10,7 @@ import type { DutyApi, DutyState } from './duty.ts';
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
 import type { ExportJob, ExportRequest, FileStatus, LibraryView, Marker, TimeRange } from './recordings.ts';
+import type { Review, ReviewApi } from './review.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
 import type { InputSample, TeleopStatus } from './teleop.ts';
@@ -71,6 +72,9 @@ export interface EngineState {
   canKeepTokens: boolean;
   recentFiles: RecentFile[];
   exports: ExportJob[];
+  reviews: Review[];
+  /** Where the last review was sent. */
+  reviewExecutor?: string;
   /** Where an export goes unless the user says otherwise, ending in a separator. */
   exportFolder: string;
   /** What went wrong outside any source, such as unreadable settings. */
@@ -95,7 +99,7 @@ export interface Activity {
   isRevised: boolean;
 }
 
-export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi {
+export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi {
   state(): EngineState;
   query<Name extends QueryName>(
     source: SourceId,

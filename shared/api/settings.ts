@@ -67,6 +67,8 @@ export const SettingsFile = Type.Object({
   hasSound: Optional(Type.Boolean()),
   /** By URL, encrypted by the operating system's keychain. */
   approverTokens: Optional(byName<string>(Type.String())),
+  /** The AWCP executor that was last sent a review. */
+  reviewExecutor: Optional(Type.String()),
   /** By `worldKey`. */
   preferences: byName<WorldPreferences>(WorldPreferences),
 });

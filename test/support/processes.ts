@@ -30,7 +30,7 @@ export const spawnStudio = (args, env = {}) => start(process.execPath, [CLI, ...
 export const runStudio = (args, env = {}) => runToEnd(process.execPath, [CLI, ...args], env);
 
 /** Starts a server and resolves once it has printed its URL. */
-async function startServer(command, args, env) {
+export async function startServer(command, args, env) {
   const { child, output, ended } = start(command, args, env);
   const url = await new Promise((resolve, reject) => {
     const look = () => {

@@ -6,6 +6,7 @@ import { SourceContext } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { HandBackDialog } from '../control/HandBackDialog.tsx';
 import { TakeControlDialog } from '../control/TakeControlDialog.tsx';
+import { ReviewDialog } from '../review/ReviewDialog.tsx';
 import { ExportDialog } from './ExportDialog.tsx';
 import { FindDialog } from './FindDialog.tsx';
 import { KeepDialog } from './KeepDialog.tsx';
@@ -16,6 +17,7 @@ const OF_A_SOURCE = {
   export: ExportDialog,
   keep: KeepDialog,
   find: FindDialog,
+  review: ReviewDialog,
   'take-control': TakeControlDialog,
   'hand-back': HandBackDialog,
 };

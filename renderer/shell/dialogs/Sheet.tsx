@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { Dialog } from 'radix-ui';
 import type { ReactNode, SubmitEvent } from 'react';
 import { showDialog } from '../../state/dialog.ts';
@@ -5,18 +6,21 @@ import { Button } from '../../ui/Button.tsx';
 
 interface SheetProps {
   title: string;
-  verb: string;
+  className?: string;
+  /** Without it there is nothing to submit. */
+  verb?: string;
   dismissal?: string;
   isReady?: boolean;
   /** What else stands beside the buttons. */
   aside?: ReactNode;
-  onSubmit: () => void;
+  onSubmit?: () => void;
   children: ReactNode;
 }
 
 /** A small form over the workspace. It is not modal, so that a stop control is never behind it. */
 export function Sheet({
   title,
+  className,
   verb,
   dismissal = 'Cancel',
   isReady = true,
@@ -26,7 +30,7 @@ export function Sheet({
 }: SheetProps) {
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    if (isReady) onSubmit();
+    if (isReady) onSubmit?.();
   };
   return (
     <Dialog.Root open modal={false} onOpenChange={() => showDialog()}>
@@ -35,7 +39,7 @@ export function Sheet({
         aria-describedby={undefined}
         onInteractOutside={(event) => event.preventDefault()}
       >
-        <form className="floating stack question sheet" onSubmit={submit}>
+        <form className={clsx('floating stack question sheet', className)} onSubmit={submit}>
           <Dialog.Title>{title}</Dialog.Title>
           {children}
           <div className="row">
@@ -44,9 +48,8 @@ export function Sheet({
             <Dialog.Close asChild>
               <Button>{dismissal}</Button>
             </Dialog.Close>
-            <Button look="primary" type="submit" disabled={!isReady}>
-              {verb}
-            </Button>
+            {verb && <Button look="primary" type="submit" disabled={!isReady}>
+{verb}</Button>}
           </div>
         </form>
       </Dialog.Content>

@@ -1,5 +1,5 @@
 import './timeline.css';
-import { ChevronsDownUp, ChevronsUpDown, Download, Flag, Pin, Repeat, TextSearch, X } from 'lucide-react';
+import { ChevronsDownUp, ChevronsUpDown, Download, Flag, MessageSquareShare, Pin, Repeat, TextSearch, X } from 'lucide-react';
 import { formatDuration, formatTime } from '#shared/format.ts';
 import { cursorNs, goTo } from '../../state/cursor.ts';
 import { beginMarker, showDialog } from '../../state/dialog.ts';
@@ -53,6 +53,7 @@ function RangeTools() {
         aria-pressed={isLooping}
         onClick={() => patchSource(id, { isLooping: !isLooping })}
       />
+      <IconButton icon={MessageSquareShare} label="Ask for a review of the range…" onClick={() => showDialog({ kind: 'review' })} />
       <IconButton
         icon={X}
         label="Clear the range"

@@ -1,7 +1,7 @@
 // What stands in the lanes. Each mark is a button that takes the cursor to it.
-import { Flag } from 'lucide-react';
+import { Flag, MessageSquare } from 'lucide-react';
 import { useMemo, type ComponentProps } from 'react';
-import type { Marker, TimeRange } from '#shared/api/recordings.ts';
+import { signedNote, type Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/api/timeline.ts';
 import { formatCount, formatTime, words } from '#shared/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
@@ -170,16 +170,16 @@ export const FindingMarks = ({ axis, findings }: { axis: Axis; findings: Lanes['
 export const MarkerMarks = ({ axis, markers }: { axis: Axis; markers: Marker[] }) =>
   markers
     .filter(({ timeNs }) => timeNs >= axis.view.fromNs && timeNs <= axis.view.toNs)
-    .map(({ id, timeNs, note }) => (
+    .map(({ id, timeNs, note, author }) => (
       <Mark
         key={id}
         className="lane-marker"
         style={{ left: placeIn(axis.view, timeNs).left }}
-        label={`Marker: ${note}`}
+        label={`Marker: ${signedNote({ note, author })}`}
         tone="accent"
         onClick={() => axis.go({ timeNs })}
       >
-        <Flag />
+{author === undefined ? <Flag /> : <MessageSquare />}
         <span className="clip">{note}</span>
       </Mark>
     ));

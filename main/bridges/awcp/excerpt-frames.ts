@@ -1,0 +1,30 @@
+// Chooses the few frames that go with an excerpt.
+import { hasFailed } from '#shared/model/outcome.ts';
+import type { RecordOf } from '#shared/records.ts';
+import type { ExportRun } from '../../exports/export-run.ts';
+import { basisFrames } from '../../store/queries/basis.ts';
+import type { Track } from '../../store/track.ts';
+
+export const JSON_SAMPLE = { spread: 40, actions: 20 };
+export const PICTURE_SAMPLE = { spread: 2, actions: 4 };
+
+/** Frames at even steps to the end of the range, and the bases of the last actions, failed ones first. */
+export function sampleFrames(
+  { source, range: { fromNs, toNs } }: ExportRun,
+  { channel, track }: { channel: string; track: Track },
+  { spread, actions }: typeof JSON_SAMPLE,
+): RecordOf<'frame'>[] {
+  const [first, end] = [track.countUpTo(fromNs - 1), track.countUpTo(toNs)];
+  const evenly = Array.from({ length: end > first ? spread : 0 }, (_, step) =>
+    track.at(first + Math.ceil(((step + 1) * (end - first)) / spread) - 1),
+  );
+  const bases = source.fold.actions
+    .viewsDuring(fromNs, toNs, toNs)
+    .sort((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)))
+    .slice(-actions)
+    .map((action) => basisFrames(source, action).find((basis) => basis.channel === channel)?.record);
+  const byTime = new Map<number, RecordOf<'frame'>>();
+  for (const record of [...evenly, ...bases])
+    if (record?.kind === 'frame' && record.timeNs >= fromNs) byTime.set(record.timeNs, record);
+  return [...byTime.values()].sort((a, b) => a.timeNs - b.timeNs);
+}

@@ -1,0 +1,98 @@
+// A range of a source as JSON for a reader who has none of our tools.
+import { parseJson } from '#shared/json.ts';
+import { reasonOf } from '#shared/model/outcome.ts';
+import { CONTROL_TOPIC } from '#shared/model/topics.ts';
+import type { StudioRecord } from '#shared/records.ts';
+import type { ExportRun } from '../../exports/export-run.ts';
+import { jsonObject } from '../../exports/observations.ts';
+import { decodeRecord } from '../../store/entry-codec.ts';
+
+export const seconds = (timeNs: number) => timeNs / 1e9;
+
+export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest }: ExportRun) {
+  const happensInRange = (id: number) => {
+    const timeNs = fold.findings.occurrenceAfter(id, fromNs - 1) ?? Infinity;
+    return timeNs <= toNs ? [timeNs] : [];
+  };
+  return {
+    format: 'awp-studio.excerpt',
+    version: 1,
+    world: manifest?.world.name,
+    from_s: seconds(fromNs),
+    to_s: seconds(toNs),
+    sessions: fold.sessions
+      .upTo(toNs)
+      .filter(({ lastNs, isOpen }) => isOpen || lastNs >= fromNs)
+      .map(({ facts: { id, agent, mode, embodiments } }) => ({ id, agent, mode, embodiments })),
+    actions: fold.actions.viewsDuring(fromNs, toNs, toNs).map((action) => ({
+      id: action.submit.action_id,
+      session: action.sessionId,
+      type: action.submit.type,
+      params: action.submit.params,
+      state: action.latest.state,
+      reason: reasonOf(action),
+      detail: action.latest.detail,
+      steps: action.steps.map(({ timeNs, state }) => ({ time_s: seconds(timeNs), state })),
+    })),
+    events: fold.events
+      .between(fromNs - 1, toNs)
+      .map(({ timeNs, ...event }) => ({ time_s: seconds(timeNs), ...event })),
+    findings: fold.findings
+      .groupsAt(toNs)
+      .flatMap(({ id, timeNs: firstNs, rule, severity, side, title, detail }) =>
+        // The particulars are those of the first time, which may be outside what the user chose to share.
+        happensInRange(id).map((timeNs) => ({
+          time_s: seconds(timeNs),
+          rule,
+          severity,
+          side,
+          title,
+          detail: timeNs === firstNs ? detail : undefined,
+        })),
+      ),
+  };
+}
+
+function isJson(text: string): boolean {
+  try {
+    parseJson(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** What names the user's machines or people is left out: a problem's particulars, and an operator's name. */
+function noteOf(record: Exclude<StudioRecord, { kind: 'message' | 'frame' }>): object {
+  if (record.kind === 'connection') return { event: `${record.carries}_${record.event}`, code: record.code };
+  if ('problem' in record) return { event: record.event, title: record.problem.title };
+  const { kind, timeNs, connection, author, line, ...event } = record;
+  return { ...event, operator: undefined };
+}
+
+/** A message keeps its own text, since parsing it would round its longest integers. */
+function lineOf(record: StudioRecord): string {
+  if (record.kind === 'frame') return '';
+  const { timeNs, connection, author, undelivered } = record;
+  const origin = { time_s: seconds(timeNs), connection, from: author, undelivered };
+  if (record.kind !== 'message') return `${JSON.stringify({ ...origin, ...noteOf(record) })}\n`;
+  return isJson(record.text)
+    ? lineWith(origin, 'message', record.text)
+    : `${JSON.stringify({ ...origin, text: record.text })}\n`;
+}
+
+/** A line of `fields`, and of one more whose value is JSON text already. */
+export function lineWith(fields: object, key: string, json: string): string {
+  const members = Object.entries(fields).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, JSON.stringify(value)] as const],
+  );
+  return `${jsonObject([...members, [key, json.replace(/[\r\n]/g, ' ')]])}\n`;
+}
+
+export async function* messageLines(run: ExportRun): AsyncGenerator<string> {
+  const { source, range } = run;
+  for (const raw of source.contextAt(range.fromNs - 1))
+    if (raw.topic === CONTROL_TOPIC) yield lineOf(decodeRecord(raw));
+  const control = source.store.track(CONTROL_TOPIC);
+  for await (const raw of run.records(control ? [control] : [])) yield lineOf(decodeRecord(raw));
+}

@@ -1,0 +1,130 @@
+// The archive that a reviewer is sent.
+import { hash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import { ZipFile } from 'yazl';
+import type { ExcerptChoices, ExcerptListing } from '#shared/api/review.ts';
+import { findChannel } from '#shared/awp/manifest.ts';
+import { isJsonModality } from '#shared/awp/modalities.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { LIMITS, MIB } from '#shared/limits.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { declined } from '#shared/problem.ts';
+import type { RecordOf } from '#shared/records.ts';
+import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../exports/export-run.ts';
+import { stillUrl } from '../../exports/stills.ts';
+const stillOf = (c: Channel, p: Uint8Array) => { const [, type, b = ''] = /^data:(.*);base64,(.*)$/.exec(stillUrl(c, p)) ?? []; return { type, bytes: Buffer.from(b, 'base64') }; };
+import { JSON_SAMPLE, PICTURE_SAMPLE, sampleFrames } from './excerpt-frames.ts';
+import { EXCERPT_FOLDER, GUIDE, INSTRUCTIONS, REVIEW_FOLDER } from './excerpt-guide.ts';
+import { lineWith, messageLines, seconds, summaryOf } from './excerpt-records.ts';
+
+/** A world names its stream endpoints, and JSON may escape their slashes. */
+const ADDRESS = /\bwss?:(\\?\/){2}([^\s"\\]|\\\/)+/g;
+/** ZIP dates are local, and would give away the time zone. */
+const NO_DATE = { mtime: new Date(1980, 0, 1), forceDosTimestamp: true };
+
+export interface Excerpt {
+  listing: ExcerptListing;
+  files: Map<string, Uint8Array>;
+  archive: Uint8Array;
+}
+
+/** The files so far. Adding to them throws once they are past the limit. */
+class Draft {
+  readonly #pieces = new Map<string, Uint8Array[]>();
+  #bytes = 0;
+
+  get files(): Map<string, Buffer> {
+    return new Map(
+      [...this.#pieces].map(([name, pieces]) => [`${EXCERPT_FOLDER}/${name}`, Buffer.concat(pieces)]),
+    );
+  }
+
+  append(name: string, content: string | Uint8Array): void {
+    const piece = Buffer.from(
+      typeof content === 'string' ? content.replace(ADDRESS, '[redacted:address]') : content,
+    );
+    if ((this.#bytes += piece.length) > LIMITS.excerptBytes)
+      throw declined(`The excerpt would be larger than ${LIMITS.excerptBytes / MIB} MiB`, {
+        advice: 'Choose a shorter range, or leave out the pictures.',
+      });
+    if (!this.#pieces.get(name)?.push(piece)) this.#pieces.set(name, [piece]);
+  }
+}
+
+function addFrame(
+  run: ExportRun,
+  draft: Draft,
+  channel: Channel,
+  { timeNs, frame, sha256 }: RecordOf<'frame'>,
+): void {
+  const payload = sha256 === undefined ? frame.payload : run.source.borrow(sha256);
+  const fields = { time_s: seconds(timeNs), channel: channel.id, seq: frame.seq };
+  const add = (key: string, json: string) => draft.append('observations.jsonl', lineWith(fields, key, json));
+  if (!payload) {
+    run.omit(HASH_ONLY);
+  } else if (isJsonModality(channel.modality)) {
+    if (tryDecodeJson(payload) === undefined) run.omit('frames that are not valid JSON');
+    else add('payload', new TextDecoder().decode(payload));
+  } else {
+    let still;
+    try {
+      still = stillOf(channel, payload);
+    } catch {
+      run.omit('pictures that cannot be decoded');
+      return;
+    }
+    // A channel's id is the world's text, and no file is named after it.
+    const name = `pictures/${seconds(timeNs).toFixed(9)}.${still.type === 'image/png' ? 'png' : 'jpg'}`;
+    draft.append(name, still.bytes);
+    add('picture', JSON.stringify(name));
+  }
+}
+
+async function addFrames(run: ExportRun, draft: Draft, { hasObservations, hasPictures }: ExcerptChoices) {
+  for (const each of run.source.store.channels) {
+    const channel = run.manifest && findChannel(run.manifest, each.channel);
+    if (!channel) continue;
+    const sample = isJsonModality(channel.modality)
+      ? hasObservations && JSON_SAMPLE
+      : hasPictures && channel.modality.startsWith('image/') && PICTURE_SAMPLE;
+    for (const record of sample ? sampleFrames(run, each, sample) : []) {
+      addFrame(run, draft, channel, record);
+      await run.reach(record.timeNs);
+    }
+  }
+}
+
+function zipped(files: Map<string, Buffer>): Promise<Buffer> {
+  const zip = new ZipFile();
+  for (const [name, bytes] of files) zip.addBuffer(bytes, name, { ...NO_DATE, compressionLevel: 9 });
+  zip.addEmptyDirectory(REVIEW_FOLDER, NO_DATE);
+  zip.end();
+  return buffer(zip.outputStream);
+}
+
+/** Records are redacted before they are stored, so nothing here has held a credential. */
+export async function makeExcerpt(
+  subject: ExportSubject,
+  choices: ExcerptChoices,
+  signal: AbortSignal,
+): Promise<Excerpt> {
+  const range = clampRange(subject, choices.range);
+  const run = new ExportRun(subject, { range, signal, onProgress: () => undefined });
+  const draft = new Draft();
+  draft.append('README.md', GUIDE);
+  draft.append('summary.json', `${JSON.stringify(summaryOf(run), null, 1)}\n`);
+  for await (const line of messageLines(run)) draft.append('messages.jsonl', line);
+  await addFrames(run, draft, choices);
+
+  const { files } = draft;
+  const archive = await zipped(files);
+  const listing = {
+    range,
+    files: [...files].map(([name, { length }]) => ({ name, bytes: length })),
+    archiveBytes: archive.length,
+    checksum: hash('sha256', archive),
+    instructions: INSTRUCTIONS,
+    notes: run.notes,
+  };
+  return { listing, files, archive };
+}

@@ -1,0 +1,116 @@
+import type { ExcerptChoices, Review, ReviewApi, ReviewRequest } from '#shared/api/review.ts';
+import { declined, toProblem } from '#shared/problem.ts';
+import type { DataClient } from '../../engine/data-client.ts';
+import type { SettingsStore } from '../../engine/settings-store.ts';
+import type { Sources } from '../../engine/sources.ts';
+import { checkRequest, Delegation } from './delegation.ts';
+import type { Excerpt } from './excerpt.ts';
+
+interface Surroundings {
+  data: DataClient;
+  sources: Sources;
+  settings: SettingsStore;
+  changed: () => void;
+}
+
+/** The engine's reviews, by source. They outlast a window, and end with their source. */
+export class Reviews {
+  readonly #around: Surroundings;
+  readonly #reviews = new Map<string, { review: Review; cancellation: AbortController }>();
+  readonly #running = new Set<Promise<void>>();
+  /** Only the last that was asked for, which is the one on screen. */
+  #prepared: { source: string; excerpt?: Excerpt } | undefined;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  get list(): Review[] {
+    return [...this.#reviews.values()].map(({ review }) => review);
+  }
+
+  get api(): ReviewApi {
+    return {
+      prepareExcerpt: (source, choices) => this.#prepare(source, choices),
+      excerptFile: (source, name) => {
+        const { archive, files } = this.#excerptOf(source);
+const bytes = name === undefined ? archive : files.get(name);
+        if (!bytes) throw declined('The excerpt has no such file');
+        return new Uint8Array(bytes);
+      },
+      sendReview: (source, checksum, request) => this.#send(source, checksum, request),
+      acceptReview: (source, markerIds) => this.#accept(source, markerIds),
+      cancelReview: (source) => this.#reviews.get(source)?.cancellation.abort(),
+      dismissReview: (source) => this.#dismiss(source),
+    };
+  }
+
+  /** Call it when a source may have been closed. */
+  prune(): void {
+    for (const source of this.#reviews.keys()) if (!this.#around.sources.find(source)) this.#dismiss(source);
+  }
+
+  /** Resolves once every executor has been told. */
+  async close(): Promise<void> {
+    for (const source of this.#reviews.keys()) this.#dismiss(source);
+    await Promise.all(this.#running);
+  }
+
+  async #prepare(source: string, choices: ExcerptChoices) {
+    const prepared: { source: string; excerpt?: Excerpt } = (this.#prepared = { source });
+    prepared.excerpt = await this.#around.data.service.excerpt(source, choices);
+    return prepared.excerpt.listing;
+  }
+
+  #excerptOf(source: string, checksum?: string): Excerpt {
+    const excerpt = this.#prepared?.source === source ? this.#prepared.excerpt : undefined;
+    if (excerpt && (checksum ?? excerpt.listing.checksum) === excerpt.listing.checksum) return excerpt;
+    throw declined('Another excerpt has been made since this one was shown', {
+      advice: 'Open the review again.',
+    });
+  }
+
+  #send(source: string, checksum: string, request: ReviewRequest): void {
+    const { settings, changed } = this.#around;
+    const review: Review = {
+      source,
+      reviewer: checkRequest(request),
+      question: request.question,
+      progress: { message: '' },
+    };
+    const delegation = new Delegation(this.#excerptOf(source, checksum), request, (progress) => {
+      review.progress = progress;
+      changed();
+    });
+    const cancellation = new AbortController();
+    this.#dismiss(source);
+    this.#reviews.set(source, { review, cancellation });
+    settings.update(() => ({ reviewExecutor: request.executor }));
+    const ended = delegation
+      .run(cancellation.signal)
+      .then(
+        (answer) => ({ answer }),
+        (error: unknown) => ({ problem: toProblem(error) }),
+      )
+      .then((outcome) => {
+        review.outcome = outcome;
+        this.#running.delete(ended);
+        changed();
+      });
+    this.#running.add(ended);
+  }
+
+  #accept(source: string, markerIds: string[]): void {
+    const outcome = this.#reviews.get(source)?.review.outcome;
+    if (!outcome || !('answer' in outcome)) throw declined('That review has no answer');
+    const chosen = outcome.answer.markers.filter(({ id }) => markerIds.includes(id));
+    this.#around.sources.changeMarkers(source, (markers) => markers.set(...chosen));
+    this.#dismiss(source);
+  }
+
+  #dismiss(source: string): void {
+    this.#reviews.get(source)?.cancellation.abort();
+    this.#reviews.delete(source);
+    this.#around.changed();
+  }
+}
