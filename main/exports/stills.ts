@@ -18,10 +18,14 @@ function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
   });
 }
 
-/** A picture as a `data:` URL. Throws on a payload that does not fit its layout, or is too large to show. */
-export function stillUrl({ modality, schema }: Channel, payload: Uint8Array): string {
-  if (modality === 'image/jpeg') checkJpegSize(payload);
-  const [type, bytes] =
-    modality === 'image/jpeg' ? [modality, payload] : ['image/png', toPng(schema, payload)];
+/** A picture in a format that anything opens. Throws on a payload that does not fit its layout, or is too large. */
+export function stillOf({ modality, schema }: Channel, payload: Uint8Array) {
+  if (modality !== 'image/jpeg') return { type: 'image/png', bytes: toPng(schema, payload) };
+  checkJpegSize(payload);
+  return { type: modality, bytes: payload };
+}
+
+export function stillUrl(channel: Channel, payload: Uint8Array): string {
+  const { type, bytes } = stillOf(channel, payload);
   return `data:${type};base64,${Buffer.from(bytes).toString('base64')}`;
 }

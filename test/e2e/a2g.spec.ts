@@ -6,19 +6,14 @@ test('one duck of a game is steered from the console while the rest stay native,
   later,
 }) => {
   const { page } = await studio();
-  const shot = (name) => page.screenshot({ path: `/tmp/a2g-${name}.png` }); // SHOT
-  await page.getByText('Browser games').click(); // SHOT
-  await shot('start'); // SHOT
   await page.getByLabel('Port for the game').fill('0');
   await page.getByRole('button', { name: 'Start the bridge' }).click();
   await expect(page.getByText('Waiting for a game.')).toBeVisible();
-  await shot('wait'); // SHOT
   const pond = startPond(await page.getByLabel('The decision service’s URL').inputValue());
   later(pond.stop);
 
   await expect(page.getByText(/^You control/)).toBeVisible();
   const [tree, orders] = [panel(page, 'scene'), page.getByRole('radiogroup', { name: 'Legal actions' })];
-  await page.waitForTimeout(2000); await shot('open'); // SHOT
   await tree.getByLabel('Find an entity').fill('duck-2');
   await tree.getByRole('treeitem', { name: /duck-2/ }).click();
   await expect(page.getByLabel('Entity', { exact: true })).toHaveValue('duck-2');
@@ -31,7 +26,6 @@ test('one duck of a game is steered from the console while the rest stay native,
   const card = page.getByRole('region', { name: 'Entity duck-2' }).first();
   await expect(card).toContainText('hide (order)');
   await expect.poll(() => pond.reports().length).toBeGreaterThan(2);
-  await page.waitForTimeout(3000); await shot('steer'); // SHOT
   await newestAction(page).getByRole('button', { name: 'Cancel duck.hide' }).click();
   await expect(newestState(page)).toContainText('cancelled');
   expect(new Set(pond.reports())).toEqual(new Set(['duck-2 hide executed']));
@@ -42,13 +36,11 @@ test('one duck of a game is steered from the console while the rest stay native,
   await page.getByRole('button', { name: 'Send croak to heron' }).click();
   await expect(newestState(page)).toContainText('completed');
   expect(pond.reports().at(-1)).toBe('heron croak executed');
-  await shot('heron'); // SHOT
 
   await page.getByRole('button', { name: 'Close Pond' }).click();
   await expect(page.getByRole('button', { name: 'Start the bridge' })).toBeVisible();
   await page.locator('.library-entry').first().getByRole('button').first().click();
   const actions = panel(page, 'Actions');
-  await page.waitForTimeout(2000); await shot('replay'); // SHOT
   await page.keyboard.press('End');
   await expect(actions.locator('.action-card')).toHaveText([/heron.voice.croak.*completed/, /duck.hide.*cancelled/]);
   await expect(await showPanel(page, 'Findings')).toContainText('No findings');

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { parseJson } from '#shared/json.ts';
 import { messageOf } from '#shared/problem.ts';
 import { isLoopbackHost } from '../../loopback-guard.ts';
+import { readWithin } from '../body.ts';
 import { A2G_VERSION, MOST_BODY_BYTES, REQUESTS, type Request, type Route } from './messages.ts';
 import { GameRefusal, invalid, misfitOf } from './refusal.ts';
 
@@ -45,16 +46,12 @@ async function readBody(request: IncomingMessage): Promise<unknown> {
   if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? ''))
     throw new GameRefusal('forbidden', 'The Content-Type must be application/json.');
   if (Number(request.headers['content-length']) > MOST_BODY_BYTES) throw tooLarge();
-  const bytes = await new Promise<Buffer>((resolve, reject) => {
-    const pieces: Buffer[] = [];
-    let length = 0;
-    request.on('data', (piece: Buffer) => {
-      if ((length += piece.length) > MOST_BODY_BYTES) reject(tooLarge());
-      else pieces.push(piece);
-    });
-    request.on('end', () => resolve(Buffer.concat(pieces)));
-    request.on('error', () => reject(invalid('The body was cut short.')));
+  // The socket has to outlive a body that is too long, for the refusal to be sent.
+  const pieces = request.iterator({ destroyOnReturn: false });
+  const bytes = await readWithin(pieces, MOST_BODY_BYTES).catch(() => {
+    throw invalid('The body was cut short.');
   });
+  if (!bytes) throw tooLarge();
   try {
     return parseJson(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {

@@ -1,5 +1,7 @@
-import { isObject, parseJson } from '#shared/json.ts';
+import { isObject } from '#shared/json.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { messageOf } from '#shared/problem.ts';
+import { readWithin } from '../body.ts';
 import { legalIn } from './game-manifest.ts';
 import { Chosen, Fallback, MOST_BODY_BYTES } from './messages.ts';
 import type { AskedEntity, Decision, Request, Route } from './messages.ts';
@@ -30,18 +32,9 @@ export interface UpstreamAnswer {
 }
 
 async function readReply({ body }: Response): Promise<unknown> {
-  const pieces: Uint8Array[] = [];
-  let length = 0;
-  for await (const piece of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((length += piece.length) > MOST_BODY_BYTES)
-      throw new UpstreamFault('unavailable', `sent more than ${MOST_BODY_BYTES / 1024} KiB.`);
-    pieces.push(piece);
-  }
-  try {
-    return parseJson(Buffer.concat(pieces).toString());
-  } catch {
-    return undefined;
-  }
+  const bytes = await readWithin(body, MOST_BODY_BYTES);
+  if (!bytes) throw new UpstreamFault('unavailable', `sent more than ${MOST_BODY_BYTES / 1024} KiB.`);
+  return tryDecodeJson(bytes);
 }
 
 /** Why a decision cannot be passed on, if so. */

@@ -4,9 +4,11 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Static, TSchema } from 'typebox';
 import { isCleartext, type ReviewRequest } from '#shared/api/review.ts';
 import { violations } from '#shared/awp/validation.ts';
-import { parseJson, valueAt } from '#shared/json.ts';
+import { valueAt } from '#shared/json.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined, messageOf, ProblemError } from '#shared/problem.ts';
+import { readWithin } from '../body.ts';
 import { clipped, TaskEvent, TaskResult, WIRE_VERSION } from './messages.ts';
 
 const FAREWELL_MS = 3000;
@@ -51,22 +53,9 @@ export function endpointOf({ executor, token }: Pick<ReviewRequest, 'executor' |
 }
 
 async function readJson({ body }: Response): Promise<unknown> {
-  const pieces: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const piece of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += piece.length) > LIMITS.resultBytes)
-      throw declined(`The executor’s answer is larger than ${LIMITS.resultBytes / MIB} MiB`);
-    pieces.push(piece);
-  }
-  return tryParse(new TextDecoder().decode(Buffer.concat(pieces)));
-}
-
-function tryParse(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
+  const bytes = await readWithin(body, LIMITS.resultBytes);
+  if (!bytes) throw declined(`The executor’s answer is larger than ${LIMITS.resultBytes / MIB} MiB`);
+  return tryDecodeJson(bytes);
 }
 
 export class Executor {
@@ -97,7 +86,7 @@ export class Executor {
     const messages = body?.pipeThrough(new TextDecoderStream()).pipeThrough(parser) ?? [];
     return (async function* () {
       for await (const { data } of messages) {
-        const event = tryParse(data);
+        const event = tryDecodeJson(Buffer.from(data));
         if (violations(TaskEvent, event).length === 0) yield event as TaskEvent;
       }
     })();
