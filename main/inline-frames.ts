@@ -1,10 +1,9 @@
 import { readFlags, type Frame } from '#shared/awp/frames.ts';
-import type { RpcMessage } from '#shared/awp/json-rpc.ts';
+import { readMessage, type RpcMessage } from '#shared/awp/json-rpc.ts';
 import type { InlineFrame } from '#shared/awp/schemas/session.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { valueAt } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { readMessage } from '#shared/model/read-message.ts';
 import { messageOf } from '#shared/problem.ts';
 
 const PAYLOAD_KEY = '"payload_b64"';

@@ -57,3 +57,10 @@ export function parseTime(text: string): number | undefined {
   const [, hours = 0, minutes = 0, seconds] = match;
   return Math.round(((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1e9);
 }
+
+/** At most so many characters, of which the last says if there were more. */
+export const truncate = (text: string, characters: number) =>
+  text.length > characters ? `${text.slice(0, characters - 1)}…` : text;
+
+/** One line, in which a world's text cannot drive a terminal. */
+export const printable = (text: string) => text.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');

@@ -84,3 +84,19 @@ export function valueAt(root: unknown, keys: readonly (string | number)[]): unkn
   }
   return value;
 }
+
+export function numberAt(root: unknown, ...keys: string[]): number | undefined {
+  const value = valueAt(root, keys);
+  return typeof value === 'number' ? value : undefined;
+}
+
+export function textAt(root: unknown, ...keys: string[]): string | undefined {
+  const value = valueAt(root, keys);
+  return typeof value === 'string' ? value : undefined;
+}
+
+const sortKeys = (_: string, value: unknown) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** The same text for equal JSON values, whatever the order of their keys. */
+export const stableJson = (value: object) => JSON.stringify(value, sortKeys);

@@ -1,3 +1,5 @@
+import { printable } from './format.ts';
+
 /** One thing wrong in a JSON value; `path` is a JSON pointer. */
 export interface Violation {
   path: string;
@@ -57,7 +59,6 @@ export function toProblem(error: unknown): Problem {
 export function formatProblem({ title, code, detail, violations = [], advice }: Problem): string {
   const headline = [title, code && `[${code}]`].filter(Boolean).join(' ');
   const faults = violations.map(({ path, message }) => `${path || '/'} ${message}`);
-  // Control characters in a world's text would otherwise drive the terminal.
-  const lines = [headline, detail, ...faults, advice].map((line) => line?.replace(/\p{Cc}/gu, ' '));
+  const lines = [headline, detail, ...faults, advice].map((line) => line && printable(line));
   return lines.filter(Boolean).join('\n  ');
 }

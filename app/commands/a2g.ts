@@ -8,9 +8,10 @@ import {
   type GameAxes,
   type GameBridgeStatus,
 } from '#shared/api/a2g.ts';
+import { printable } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
-import { interrupted, parsePort, portOption, printable, tokenOption } from './conventions.ts';
+import { interrupted, parsePort, portOption, tokenOption } from './conventions.ts';
 
 interface Options {
   port: number;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { reportFinding } from '#main/formats/finding-report.ts';
-import { formatCount, formatTime } from '#shared/format.ts';
+import { formatCount, formatTime, printable } from '#shared/format.ts';
 import { toProblem } from '#shared/problem.ts';
 import type { FindingGroup } from '#shared/rules/findings.ts';
-import { EXIT_AT_FAULT, EXIT_COULD_NOT_RUN, printable } from './conventions.ts';
+import { EXIT_AT_FAULT, EXIT_COULD_NOT_RUN } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
 async function check(paths: string[], { json }: { json?: boolean }): Promise<void> {

@@ -33,9 +33,6 @@ export const secondsOption = (flags: string, description: string) =>
     return timeNs / 1e9;
   });
 
-/** Control characters in a peer's text would otherwise drive the terminal. */
-export const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
-
 /** Resolves at the first SIGINT or SIGTERM; a second one ends the process at once. */
 export function interrupted(): Promise<void> {
   return new Promise((resolve) => {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { compareRuns } from '#main/store/queries/compare-runs.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
-import { formatCount, formatTime } from '#shared/format.ts';
+import { formatCount, formatTime, printable } from '#shared/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { ProblemError } from '#shared/problem.ts';
-import { EXIT_AT_FAULT, printable } from './conventions.ts';
+import { EXIT_AT_FAULT } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
 const MAX_TIMINGS = 5;

@@ -4,6 +4,7 @@ import { studioHome } from '#main/engine/home.ts';
 import { exportSource } from '#main/exports/export-source.ts';
 import { Markers } from '#main/library/markers.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
+import { printable } from '#shared/format.ts';
 import { describeSkipped } from '#shared/model/integrity-words.ts';
 import { interrupted, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
@@ -35,7 +36,7 @@ const exportFile = (
     );
     showProgress();
     const skipped = describeSkipped(status.skippedLines);
-    for (const note of [...status.losses, ...skipped, ...notes]) console.error(note.replace(/\p{Cc}/gu, ' '));
+    for (const note of [...status.losses, ...skipped, ...notes]) console.error(printable(note));
     console.log(out);
   });
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import type { FileReading } from '#main/formats/file-reading.ts';
 import { openFile } from '#main/formats/open-file.ts';
+import { printable } from '#shared/format.ts';
 import { ENTRIES } from '../entries.ts';
 
 export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';
@@ -15,10 +16,7 @@ export function showProgress(label?: string, share = 0): void {
 
 /** Control characters in a file's text would otherwise drive the terminal. */
 export const printLines = (lines: (string | false | undefined)[]) =>
-  lines.forEach(
-    (line) =>
-      typeof line === 'string' && console.log(stripVTControlCharacters(line).replace(/\p{Cc}/gu, ' ')),
-  );
+  lines.forEach((line) => typeof line === 'string' && console.log(printable(stripVTControlCharacters(line))));
 
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
 

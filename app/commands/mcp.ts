@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
+import { printable } from '#shared/format.ts';
 import { ENTRIES } from '../entries.ts';
-import { caOption, cleartextOption, printable, secondsOption } from './conventions.ts';
+import { caOption, cleartextOption, secondsOption } from './conventions.ts';
 
 const DEFAULT_IDLE_S = 120;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

@@ -12,9 +12,9 @@ import {
   type ReviewAnswer,
   type ReviewRequest,
 } from '#shared/api/review.ts';
-import { formatBytes, formatCount, formatTime } from '#shared/format.ts';
+import { formatBytes, formatCount, formatTime, printable } from '#shared/format.ts';
 import { declined, messageOf } from '#shared/problem.ts';
-import { interrupted, printable, secondsOption } from './conventions.ts';
+import { interrupted, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
 interface ReviewOptions {

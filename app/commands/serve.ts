@@ -6,8 +6,9 @@ import { studioHome } from '#main/engine/home.ts';
 import { nodePlatform } from '#main/web/node-platform.ts';
 import { serveStudio } from '#main/web/server.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
+import { printable } from '#shared/format.ts';
 import { ENTRIES } from '../entries.ts';
-import { interrupted, portOption, printable } from './conventions.ts';
+import { interrupted, portOption } from './conventions.ts';
 import { demoModeOption, launchOf, withWorldArgument, type WorldOptions } from './studio-options.ts';
 
 const DEFAULT_PORT = 8730;

@@ -4,9 +4,10 @@ import { recordToFile } from '#main/engine/file-recording.ts';
 import { Tap } from '#main/tap/tap.ts';
 import type { AgentSink, TappedAgent } from '#main/tap/tapped-agent.ts';
 import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
+import { printable } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
-import { caOption, cleartextOption, interrupted, portOption, printable } from './conventions.ts';
+import { caOption, cleartextOption, interrupted, portOption } from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
 
 const DISK_CHECK_MS = 1000;

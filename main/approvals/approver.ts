@@ -1,13 +1,14 @@
 import type { ApproverStatus } from '#shared/api/approvals.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { readMessage } from '#shared/awp/json-rpc.ts';
 import { checkManifestInTurns } from '#shared/awp/manifest-check.ts';
 import type { Notice, Params } from '#shared/awp/methods.ts';
 import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { isObject, valueAt } from '#shared/json.ts';
-import { readMessage } from '#shared/model/read-message.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { Redactor } from '../engine/redactor.ts';
@@ -19,8 +20,8 @@ import { Disconnected, Refusal } from '../link/failures.ts';
 import { ANSWER_TIMEOUT_MS, initialize, type WorldAccess } from '../link/handshake.ts';
 import { Journal } from '../link/journal.ts';
 import { INTEGER_TOLERATED } from '../link/probe.ts';
-import { backoffMs, NS_PER_MS, sleep, type Clock } from '../link/timing.ts';
-import { redactionTag } from '../redaction-tag.ts';
+import { redactionTag } from '../secrets.ts';
+import { backoffMs, sleep, type Clock } from '../timing.ts';
 
 /** Within the 5 s that AWP-SES-012 asks for. */
 const PING_PERIOD_MS = 3000;

@@ -12,7 +12,7 @@ import { deadlineOf } from '#shared/approvals/deadline.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import { Refusal } from '../link/failures.ts';
-import { systemClock, type Clock } from '../link/timing.ts';
+import { systemClock, type Clock } from '../timing.ts';
 import { Approver, type ApproverAccess, type Arrival } from './approver.ts';
 import { History, mayStand } from './history.ts';
 import { OpenRequest } from './open-request.ts';

@@ -12,20 +12,18 @@ import { envelopeChecks, paramRows } from '#shared/approvals/params.ts';
 import { STANDING_WARNING, standingPredicate } from '#shared/approvals/standing.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { Params } from '#shared/awp/methods.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { truncate } from '#shared/format.ts';
 import { taskText } from '#shared/model/session-fold.ts';
 import { declined, type Problem } from '#shared/problem.ts';
 import { redactMessage } from '#shared/redaction.ts';
-import { NS_PER_MS } from '../link/timing.ts';
-import { redactionTag } from '../redaction-tag.ts';
+import { redactionTag } from '../secrets.ts';
 import type { Approver, Arrival } from './approver.ts';
 
 const KEPT_ROWS = 40;
 const KEPT_CHARACTERS = 200;
 const KEPT_NOTE_CHARACTERS = 2000;
 const PARAMS = '/params/params';
-
-const shorten = (text: string, most = KEPT_CHARACTERS) =>
-  text.length > most ? `${text.slice(0, most)}…` : text;
 
 /** A request that awaits a decision. It is unredacted, and lives only in memory. */
 export class OpenRequest implements Timing {
@@ -119,7 +117,11 @@ export class OpenRequest implements Timing {
     const rows = approver.redactor.scrub([...hidden.map((path) => ({ path, text: '[redacted]' })), ...shown]);
     const params = rows
       .slice(0, KEPT_ROWS)
-      .map((row) => ({ ...row, path: shorten(row.path), text: shorten(row.text) }));
+      .map((row) => ({
+        ...row,
+        path: truncate(row.path, KEPT_CHARACTERS),
+        text: truncate(row.text, KEPT_CHARACTERS),
+      }));
     if (rows.length > KEPT_ROWS) params.push({ path: '', text: `… and ${rows.length - KEPT_ROWS} more` });
 
     const isWhole = hidden.length === 0 && this.paramsText.length <= KEPT_ROWS * KEPT_CHARACTERS;
@@ -146,7 +148,7 @@ export class OpenRequest implements Timing {
       result,
       decision: made?.decision,
       operator: made?.operator,
-      note: note && shorten(approver.redactor.scrub(note), KEPT_NOTE_CHARACTERS),
+      note: note && truncate(approver.redactor.scrub(note), KEPT_NOTE_CHARACTERS),
       standing,
       outcome: this.facts.outcome,
     };

@@ -63,13 +63,7 @@ export async function startDepot(given: DepotOptions): Promise<RunningDepot> {
   const openAuditLog =
     auditDir === undefined ? undefined : (id: string) => new AuditLog(auditDir, id, world.manifest, onError);
   const host = new Host(world, { nowNs, heartbeatMs, reconnectWindowMs, openAuditLog, onError });
-  const listener = await listen(host, options).catch((error: unknown) => {
-    throw cannotStart(
-      `Depot cannot listen on port ${options.port}`,
-      'Choose another port.',
-      messageOf(error),
-    );
-  });
+  const listener = await listen(host, options);
 
   const agent = new AgentSwitch({ url: listener.url, token: options.token }, onError);
   agent.set(options.agent === true);

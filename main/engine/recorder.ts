@@ -3,9 +3,9 @@ import type { Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { nowNs } from '../clock.ts';
 import type { Room } from '../link/journal.ts';
-import { deferred, type Deferred } from '../link/waiting.ts';
 import { BatchBuilder } from '../store/batch.ts';
 import type { RecordingPlace } from '../store/data-service.ts';
+import { deferred, type Deferred } from '../waiting.ts';
 import type { DataClient } from './data-client.ts';
 import { Redactor } from './redactor.ts';
 

@@ -2,10 +2,8 @@ import { parseJson, valueAt } from '#shared/json.ts';
 import { LimitError } from '#shared/limits.ts';
 import type { Entry } from '#shared/records.ts';
 import { mayHoldToken, redactMessage } from '#shared/redaction.ts';
-import { redactionTag } from '../redaction-tag.ts';
+import { isSearchable, redactionTag } from '../secrets.ts';
 
-/** A shorter secret, such as `dev`, would match ordinary words. It is still redacted under a token's key. */
-const MIN_SEARCHED_CHARACTERS = 8;
 /** Every message is searched for each, so of a flood of tokens only the first and the newest are kept. */
 const FIRST_SECRETS = 32;
 const NEWEST_SECRETS = 96;
@@ -25,8 +23,8 @@ export class Redactor {
 
   /** A world may echo a credential anywhere, as in the detail of an error. */
   protect(secret: unknown): void {
-    if (typeof secret !== 'string' || secret.length < MIN_SEARCHED_CHARACTERS) return;
-    if (this.#secrets.includes(secret)) return;
+    // One that is too short to search for is still redacted under a token's key.
+    if (!isSearchable(secret) || this.#secrets.includes(secret)) return;
     if (this.#secrets.push(secret) > FIRST_SECRETS + NEWEST_SECRETS) this.#secrets.splice(FIRST_SECRETS, 1);
   }
 

@@ -1,4 +1,5 @@
 // AWP's payloads as Foxglove's messages.
+import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Transform } from '#shared/awp/schemas/common.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
@@ -30,7 +31,7 @@ const frameOf = ({ id, schema }: Channel) => (typeof schema.frame === 'string' ?
 
 function lensOf({ modality, schema }: Channel) {
   try {
-    return modality.startsWith('image/') ? readLens(schema) : undefined;
+    return isImageModality(modality) ? readLens(schema) : undefined;
   } catch {
     return undefined; // A picture without a field of view is still a picture.
   }

@@ -6,8 +6,9 @@ import { basename } from 'node:path';
 import type { ActionView } from '#shared/api/queries.ts';
 import { signedNote } from '#shared/api/recordings.ts';
 import type { Place } from '#shared/api/timeline.ts';
+import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { formatBytes, formatDuration, formatTime, words } from '#shared/format.ts';
+import { formatBytes, formatDuration, formatTime, truncate, words } from '#shared/format.ts';
 import { LimitError } from '#shared/limits.ts';
 import {
   describeClass,
@@ -36,7 +37,7 @@ const MAX_JSON_CHARACTERS = 1000;
 
 const code = (value: unknown) => {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
-  return html`<code>${text.slice(0, MAX_JSON_CHARACTERS)}${text.length > MAX_JSON_CHARACTERS && '…'}</code>`;
+  return html`<code>${truncate(text, MAX_JSON_CHARACTERS)}</code>`;
 };
 const toned = (text: string, isFault: boolean) => (isFault ? html`<span class="fault">${text}</span>` : text);
 const muted = (text: Content) => html`<p class="muted">${text}</p>`;
@@ -141,7 +142,7 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
 async function stills(run: ExportRun): Promise<Content[]> {
   const { source, range, manifest, markers } = run;
   const cameras = (manifest?.observation_channels ?? [])
-    .filter(({ modality }) => modality.startsWith('image/'))
+    .filter(({ modality }) => isImageModality(modality))
     .slice(0, MAX_CAMERAS);
   const notable: Place[] = [
     ...failuresOf(source.fold, range),

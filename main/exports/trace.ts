@@ -2,9 +2,9 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { HAS_EXTENSIONS } from '#shared/awp/frames.ts';
+import { readMessage } from '#shared/awp/json-rpc.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/json.ts';
-import { readMessage } from '#shared/model/read-message.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
 import { senderOf, type StudioRecord } from '#shared/records.ts';
 import { toInline } from '../inline-frames.ts';

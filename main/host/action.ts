@@ -4,9 +4,9 @@ import type { Frame } from '#shared/awp/frames.ts';
 import type { ActionStatus, ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
 import type { ActionType } from '#shared/awp/schemas/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { Session } from './session.ts';
-import { NS_PER_MS } from './settings.ts';
 import { ActionFailure, type Activity, type Intent, type StepReport } from './world.ts';
 
 export type Change = Pick<ActionStatus, 'state' | 'reason' | 'detail'>;

@@ -2,10 +2,10 @@ import { isRunning, isTerminal, isWaiting, type ActionState } from '#shared/awp/
 import type { Frame } from '#shared/awp/frames.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { Action, policyOf, type Change } from './action.ts';
 import { Refusal } from './refusal.ts';
 import type { Session } from './session.ts';
-import { NS_PER_MS } from './settings.ts';
 
 type Candidate = ConstructorParameters<typeof Action>[1];
 

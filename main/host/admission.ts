@@ -4,7 +4,7 @@ import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { JsonSchema } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
-import { isObject } from '#shared/json.ts';
+import { stableJson } from '#shared/json.ts';
 import { LimitError } from '#shared/limits.ts';
 import type { Violation } from '#shared/problem.ts';
 import type { Action } from './action.ts';
@@ -12,14 +12,8 @@ import type { Approvals } from './approvals.ts';
 import { Refusal, refuseViolations } from './refusal.ts';
 import type { Session } from './session.ts';
 
-const sortKeys = (_key: string, value: unknown) =>
-  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-
 const contentOf = (submission: ActionSubmit) =>
-  JSON.stringify(
-    SUBMISSION_CONTENT.map((field) => submission[field]),
-    sortKeys,
-  );
+  stableJson(SUBMISSION_CONTENT.map((field) => submission[field]));
 
 /** Decides on submissions. A refused one leaves no trace (AWP-ACT-010). */
 export class Admission {

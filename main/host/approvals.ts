@@ -1,14 +1,15 @@
+import { approvalTimeoutMs } from '#shared/awp/manifest.ts';
 import type { Notice, Params } from '#shared/awp/methods.ts';
 import { JsonSchema } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { foreignSchemaCompiler, violations } from '#shared/awp/validation.ts';
 import { messageOf } from '#shared/problem.ts';
+import { newId } from '../secrets.ts';
 import type { Action } from './action.ts';
 import type { Connection } from './connection.ts';
 import { Refusal, refuseViolations } from './refusal.ts';
-import { newId } from './secrets.ts';
 import type { Session } from './session.ts';
-import { NS_PER_MS } from './settings.ts';
 import type { Intent } from './world.ts';
 
 type Response = Params<'safety.approval.respond'>;
@@ -26,18 +27,17 @@ interface Standing {
   covers: (params: unknown) => boolean;
 }
 
-const DEFAULT_TIMEOUT_MS = 60_000;
 const METHOD = 'safety.approval_requested';
 
 /** Requests that await a person, and the standing approvals that people have given (AWP-APR-001..007). */
 export class Approvals {
-  readonly #policy: WorldManifest['safety_policy'];
+  readonly #manifest: WorldManifest;
   readonly #approvers = new Set<Connection>();
   readonly #requests = new Map<string, Request>();
   readonly #standing = new WeakMap<Session, Standing[]>();
 
   constructor(manifest: WorldManifest) {
-    this.#policy = manifest.safety_policy;
+    this.#manifest = manifest;
   }
 
   /** AWP has no way to list requests, so a newcomer is sent those still open. */
@@ -60,7 +60,7 @@ export class Approvals {
       type,
       params,
       requester: { session: session.id, embodiment },
-      expires_at_ns: action.receivedNs + (this.#policy.approval_timeout_ms ?? DEFAULT_TIMEOUT_MS) * NS_PER_MS,
+      expires_at_ns: action.receivedNs + approvalTimeoutMs(this.#manifest) * NS_PER_MS,
       task: session.task,
     };
     this.#requests.set(notice.approval_id, { session, action, notice });
@@ -104,7 +104,8 @@ export class Approvals {
     if (!standing) return undefined;
     const refusal = (detail: string) => new Refusal('AWP_PARAMS_INVALID', detail);
     const { type, predicate = {} } = standing.scope;
-    if (!this.#policy.standing_approvals) throw refusal('This world has no standing approvals.');
+    if (!this.#manifest.safety_policy.standing_approvals)
+      throw refusal('This world has no standing approvals.');
     if (decision === 'deny') throw refusal('A denial cannot stand.');
     if (type !== intent.type) throw refusal(`The scope must be the request’s own type, ${intent.type}.`);
     refuseViolations('AWP_PARAMS_INVALID', violations(JsonSchema, predicate));

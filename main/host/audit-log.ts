@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Frame } from '#shared/awp/frames.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { redactMessage } from '#shared/redaction.ts';
-import { redactionTag } from '../redaction-tag.ts';
+import { redactionTag } from '../secrets.ts';
 
 export type Sender = 'agent' | 'world' | 'approver';
 

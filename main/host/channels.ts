@@ -4,11 +4,11 @@ import type { Params } from '#shared/awp/methods.ts';
 import type { ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toInline } from '../inline-frames.ts';
 import type { Socket } from './connection.ts';
 import { Refusal } from './refusal.ts';
 import type { Session } from './session.ts';
-import { NS_PER_MS } from './settings.ts';
 
 interface Feed {
   channel: Channel;

@@ -1,4 +1,5 @@
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { messageOf } from '#shared/problem.ts';
 import { Admission } from './admission.ts';
 import { Approvals } from './approvals.ts';
@@ -8,7 +9,7 @@ import { receiveControl, receiveStream } from './inbound.ts';
 import { Refusal } from './refusal.ts';
 import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
-import { NS_PER_MS, type HostSettings } from './settings.ts';
+import { type HostSettings } from './settings.ts';
 import { Simulation } from './simulation.ts';
 import type { World } from './world.ts';
 

@@ -1,6 +1,6 @@
 // Reads what a peer sent, and hands it to the method or action that it is for.
 import { rpcError } from '#shared/awp/errors.ts';
-import { decodeFrame, FrameError, type Frame } from '#shared/awp/frames.ts';
+import { decodeFrame, FrameError, frameOrError, type Frame } from '#shared/awp/frames.ts';
 import { exceedsIntegerRange } from '#shared/awp/integer-range.ts';
 import { classifyMessage, type RequestId } from '#shared/awp/json-rpc.ts';
 import { isRequestMethod, REQUESTS } from '#shared/awp/methods.ts';
@@ -79,13 +79,14 @@ function serve(
 /** A malformed inline frame is dropped, and its connection stays (AWP-DAT-010). */
 function receiveInlineFrame(session: Session, params: unknown): void {
   if (!conforms('frame-inline', params)) return;
-  const frame = attempt(() => fromInline(params));
+  const frame = frameOrError(() => fromInline(params));
   if (!(frame instanceof FrameError)) applyCommand(session, frame);
 }
 
 export function receiveStream(host: Host, session: Session, socket: Socket, data: Uint8Array | string): void {
   if (!session.channels.isStream(socket)) return;
-  const frame = typeof data === 'string' ? new FrameError('it is text') : attempt(() => decodeFrame(data));
+  const frame =
+    typeof data === 'string' ? new FrameError('it is text') : frameOrError(() => decodeFrame(data));
   if (!(frame instanceof FrameError)) {
     applyCommand(session, frame);
     return;
@@ -93,15 +94,6 @@ export function receiveStream(host: Host, session: Session, socket: Socket, data
   session.channels.loseStream(socket);
   socket.close(PROTOCOL_ERROR, frame.fault);
   if (frame.fault === 'AWP_INTEGER_RANGE' && session.connection) endForIntegerRange(host, session.connection);
-}
-
-function attempt(decode: () => Frame): Frame | FrameError {
-  try {
-    return decode();
-  } catch (error) {
-    if (error instanceof FrameError) return error;
-    throw error;
-  }
 }
 
 function applyCommand(session: Session, frame: Frame): void {

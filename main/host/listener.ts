@@ -1,12 +1,10 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
-import { isForeign } from '../loopback-guard.ts';
+import { isForeign, listenOnLoopback, LOOPBACK } from '../loopback.ts';
+import { isSameSecret } from '../secrets.ts';
 import { bearersOf, refuseUpgrade, subprotocolsOf } from '../upgrade-request.ts';
 import type { Endpoint, Host } from './host.ts';
-import { isSameSecret } from './secrets.ts';
 
 export interface ListenOptions {
   port: number;
@@ -25,7 +23,6 @@ export interface WorldPort extends Listener {
   serve(host: Host): void;
 }
 
-const ADDRESS = '127.0.0.1';
 const STREAM_PATH = '/stream';
 const MOST_MESSAGE_BYTES = 1 << 20;
 const CLOSE_GRACE_MS = 500;
@@ -48,7 +45,8 @@ function route(
   if (url !== '/') return 404;
   const isApprover = isSameSecret(bearer, options.approverToken);
   if (options.token !== undefined && !isApprover && !isSameSecret(bearer, options.token)) return 401;
-  return (ws) => host.connect(ws, { isApprover, streamUrl: `ws://${headers.host ?? ADDRESS}${STREAM_PATH}` });
+  return (ws) =>
+    host.connect(ws, { isApprover, streamUrl: `ws://${headers.host ?? LOOPBACK}${STREAM_PATH}` });
 }
 
 /** Polls a host whenever it asks, and soon after each `wake`. */
@@ -84,7 +82,7 @@ export async function openPort(
   const server = createServer((request, response) =>
     response.writeHead(isForeign(request) ? 403 : 426).end(),
   );
-  await once(server.listen(options.port, ADDRESS), 'listening');
+  const url = `ws://${await listenOnLoopback(server, options.port)}`;
   server.on('error', onError);
 
   let served: { host: Host; polling: ReturnType<typeof startPolling> } | undefined;
@@ -95,7 +93,7 @@ export async function openPort(
   });
   server.on('upgrade', (request, socket, head) => {
     if (!served) {
-      refuseUpgrade(socket, isForeign(request) ? 403 : 503, []);
+      refuseUpgrade(socket, isForeign(request) ? 403 : 503);
       return;
     }
     const { host, polling } = served;
@@ -130,7 +128,7 @@ export async function openPort(
     await closed;
     clearTimeout(cutOff);
   };
-  return { url: `ws://${ADDRESS}:${(server.address() as AddressInfo).port}`, serve, close };
+  return { url, serve, close };
 }
 
 /** Serves one host over WebSockets, to this machine only. */

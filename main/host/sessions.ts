@@ -2,13 +2,14 @@ import type { Params, Result } from '#shared/awp/methods.ts';
 import type { AdminOperation, Task } from '#shared/awp/schemas/common.ts';
 import type { Embodiment } from '#shared/awp/schemas/manifest.ts';
 import type { SessionOpen, SessionReady } from '#shared/awp/schemas/session.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { isSameSecret, newToken } from '../secrets.ts';
 import type { Barrier } from './barrier.ts';
 import { declaredChannel } from './channels.ts';
 import type { Connection } from './connection.ts';
 import { Refusal } from './refusal.ts';
-import { isSameSecret, newToken } from './secrets.ts';
 import { Session } from './session.ts';
-import { NS_PER_MS, type HostSettings } from './settings.ts';
+import { type HostSettings } from './settings.ts';
 import type { Simulation } from './simulation.ts';
 
 type CloseReason = NonNullable<Session['closing']>['reason'];

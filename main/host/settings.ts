@@ -1,7 +1,5 @@
 import type { AuditLog } from './audit-log.ts';
 
-export const NS_PER_MS = 1e6;
-
 export interface HostSettings {
   /** Monotonic real time. It governs connections in both time models, and the world in streaming. */
   nowNs: () => number;

@@ -1,5 +1,5 @@
+import { newToken } from '../secrets.ts';
 import { Refusal } from './refusal.ts';
-import { newToken } from './secrets.ts';
 import type { HostSettings } from './settings.ts';
 import type { Happening, World } from './world.ts';
 

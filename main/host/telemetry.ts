@@ -1,17 +1,12 @@
+import { latencyStats } from '#shared/awp/latency.ts';
 import type { Notice } from '#shared/awp/methods.ts';
 import type { LatencyStats } from '#shared/awp/schemas/common.ts';
-import { NS_PER_MS } from './settings.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 
 type Quantity = Exclude<keyof Notice<'session.telemetry'>, 'window_ms' | 'channels'>;
 
 /** Under a second, so that a late timer still keeps the 1 Hz of AWP-TIM-006. */
 const WINDOW_NS = 800 * NS_PER_MS;
-
-function summarize(samples: number[]): LatencyStats {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const at = (fraction: number) => Math.max(0, sorted[Math.ceil(fraction * sorted.length) - 1] ?? 0);
-  return { count: sorted.length, p50: at(0.5), p95: at(0.95), max: at(1) };
-}
 
 class Samples<Key extends string | number> {
   readonly #byKey = new Map<Key, number[]>();
@@ -23,7 +18,7 @@ class Samples<Key extends string | number> {
   }
 
   drain(): Record<string, LatencyStats> {
-    const stats = [...this.#byKey].map(([key, samples]) => [key, summarize(samples)] as const);
+    const stats = [...this.#byKey].map(([key, samples]) => [key, latencyStats(samples)] as const);
     this.#byKey.clear();
     return Object.fromEntries(stats);
   }

@@ -1,9 +1,9 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { deferred } from '../waiting.ts';
 import { Actions } from './actions.ts';
 import { Disconnected } from './failures.ts';
 import { StatusSequence } from './status-sequence.ts';
-import { deferred } from './waiting.ts';
 
 const WAVE = { type: 'wave', params: { times: 1 } };
 

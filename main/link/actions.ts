@@ -5,10 +5,10 @@ import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { valueAt } from '#shared/json.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { deferred, type Deferred } from '../waiting.ts';
 import type { Request } from './control-connection.ts';
 import { Disconnected, Refusal } from './failures.ts';
 import type { StatusSequence } from './status-sequence.ts';
-import { deferred, type Deferred } from './waiting.ts';
 
 const REMEMBERED_ENDINGS = 10_000;
 const ID_PREFIX_LENGTH = 5;

@@ -2,13 +2,12 @@
 import { isIPv4 } from 'node:net';
 import type { WorldAddress } from '#shared/api/link.ts';
 import type { Problem } from '#shared/problem.ts';
+import { isSearchable } from '../secrets.ts';
 
 const CREDENTIAL_KEY = /token|secret|passw|credential|bearer|^auth(orization)?$|^(api[-_]?)?key$/i;
-/** A shorter token, such as `dev`, turns up in ordinary text by chance. */
-const SHORTEST_RECOGNISABLE_TOKEN = 8;
 
 export const mentions = (text: string, token: string | undefined): token is string =>
-  token !== undefined && token.length >= SHORTEST_RECOGNISABLE_TOKEN && text.includes(token);
+  isSearchable(token) && text.includes(token);
 
 const isLoopback = ({ hostname }: URL) =>
   hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));

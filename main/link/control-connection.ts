@@ -17,13 +17,13 @@ import { isObject, parseJson } from '#shared/json.ts';
 import { LimitError, LIMITS } from '#shared/limits.ts';
 import { declined, ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { readInlineFrame, splitInlineFrame } from '../inline-frames.ts';
+import { type Clock } from '../timing.ts';
 import { notAwp } from './dial-problems.ts';
 import { Disconnected, INTEGER_RANGE, pastLimit, tooManyBytes } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { PendingRequests } from './pending-requests.ts';
 import { clampIntegers, INTEGER_TOLERATED } from './probe.ts';
 import { CLOSE_NORMAL, CLOSE_PROTOCOL_ERROR, type Socket } from './socket.ts';
-import type { Clock } from './timing.ts';
 
 /** Whoever holds the session on a connection. */
 export interface ControlListener {
@@ -50,7 +50,7 @@ interface Reading {
   excess?: Problem;
 }
 
-function readMessage(text: string, isBinary: boolean): Reading {
+function readControl(text: string, isBinary: boolean): Reading {
   const invalid = (reason: string) => ({ message: { type: 'invalid', reason } as const });
   if (isBinary) return invalid('binary, where AWP requires text (AWP-TRN-001)');
   try {
@@ -133,7 +133,7 @@ export class ControlConnection {
 
   /** Sends any text. `answer` is there if the text is a request. */
   sendRaw(text: string): { message: RpcMessage; answer?: Promise<unknown> } {
-    const { message } = readMessage(text, false);
+    const { message } = readControl(text, false);
     const answer =
       message.type === 'request'
         ? this.#pending.addRaw(message.id, message.method, message.params)
@@ -183,7 +183,7 @@ export class ControlConnection {
 
   #receive(text: string, isBinary: boolean, payload?: Uint8Array): void {
     const receivedNs = (this.lastHeardNs = this.#clock.nowNs());
-    const { message, value, excess } = readMessage(text, isBinary);
+    const { message, value, excess } = readControl(text, isBinary);
     const isOutOfRange = exceedsIntegerRange(text, value);
     const inline = isOutOfRange ? undefined : readInlineFrame(message);
     const origin = { connection: this.socket.id, author: 'world' } as const;

@@ -4,13 +4,13 @@ import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toInline } from '../inline-frames.ts';
 import type { Transition } from './actions.ts';
 import { Disconnected } from './failures.ts';
 import type { WorldAccess } from './handshake.ts';
 import type { Session } from './session.ts';
 import type { Socket } from './socket.ts';
-import { NS_PER_MS } from './timing.ts';
 
 export type News =
   | ({ kind: 'action' } & Transition)

@@ -4,11 +4,11 @@ import { WebSocket } from 'ws';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
 import { MIB } from '#shared/limits.ts';
 import { declined, messageOf, ProblemError, type Problem } from '#shared/problem.ts';
+import { type Clock } from '../timing.ts';
 import { httpProblem, socketProblem, timedOut } from './dial-problems.ts';
 import { LINK_CLOSED, pastLimit } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { wrapSocket, type ConnectionEvent, type Socket } from './socket.ts';
-import type { Clock } from './timing.ts';
 
 export const DIAL_TIMEOUT_MS = 10_000;
 

@@ -7,13 +7,13 @@ import { inFigures, LIMITS } from '#shared/limits.ts';
 import { ProblemError, type Problem, type Violation } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
+import { type Clock } from '../timing.ts';
 import { ControlConnection } from './control-connection.ts';
 import { notAwp } from './dial-problems.ts';
 import type { Dial } from './dialler.ts';
 import { Disconnected, IDLE_LOSS, pastLimit, Refusal } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { salvageManifest } from '#shared/awp/salvage-manifest.ts';
-import type { Clock } from './timing.ts';
 
 export const ANSWER_TIMEOUT_MS = 10_000;
 const LISTED_SCHEMAS = 3;

@@ -1,6 +1,7 @@
 import { clockSample, type ClockSample } from '#shared/awp/clock-offset.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { sleep, type Clock } from '../timing.ts';
 import type { ControlConnection } from './control-connection.ts';
-import { NS_PER_MS, sleep, type Clock } from './timing.ts';
 
 /** Within the 5 s that AWP-SES-012 asks of a connection with no session. */
 const IDLE_PERIOD_MS = 4000;

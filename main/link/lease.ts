@@ -1,4 +1,5 @@
-import { NS_PER_MS, type Clock } from './timing.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { type Clock } from '../timing.ts';
 
 const LONGEST_TERM_MS = 1000;
 

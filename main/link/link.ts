@@ -12,6 +12,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
 import { declined, ProblemError, toProblem, type Problem, type Violation } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
+import { settleWithin, systemClock, type Clock } from '../timing.ts';
 import type { ActionEnding } from './actions.ts';
 import { addressProblem } from './address.ts';
 import { requireChoices, toSessionOpen } from './choices.ts';
@@ -24,7 +25,6 @@ import { Journal, type Room } from './journal.ts';
 import { sendSessionless } from './raw-messages.ts';
 import * as requests from './session-requests.ts';
 import { Session } from './session.ts';
-import { settleWithin, systemClock, type Clock } from './timing.ts';
 
 const LAST_ANSWER_MS = 2000;
 

@@ -2,11 +2,11 @@ import type { RequestId } from '#shared/awp/json-rpc.ts';
 import type { RpcError } from '#shared/awp/schemas/world.ts';
 import { valueAt } from '#shared/json.ts';
 import { declined, ProblemError } from '#shared/problem.ts';
+import { type Clock } from '../timing.ts';
+import { deferred, type Deferred } from '../waiting.ts';
 import { mentions } from './address.ts';
 import { timedOut } from './dial-problems.ts';
 import { Refusal } from './failures.ts';
-import type { Clock } from './timing.ts';
-import { deferred, type Deferred } from './waiting.ts';
 
 const TOKEN_PARAMS = ['session_token', 'snapshot_token', 'transfer_token'];
 

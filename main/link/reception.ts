@@ -1,8 +1,9 @@
 import { ClockOffset } from '#shared/awp/clock-offset.ts';
 import { framesLost, type FrameHeader } from '#shared/awp/frames.ts';
+import { latencyStats } from '#shared/awp/latency.ts';
 import type { Notice } from '#shared/awp/methods.ts';
-import type { LatencyStats } from '#shared/awp/schemas/common.ts';
-import { NS_PER_MS, type Clock } from './timing.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { type Clock } from '../timing.ts';
 
 /** How many frames back a basis can be found, for its decision latency. */
 const RECENT_FRAMES = 1024;
@@ -24,12 +25,7 @@ interface Window {
   stalenessNs: number[];
 }
 
-function latencyStats(samplesNs: number[]): LatencyStats | undefined {
-  if (samplesNs.length === 0) return undefined;
-  const sorted = Float64Array.from(samplesNs).sort();
-  const rank = (share: number) => Math.max(0, Math.round(sorted[Math.ceil(share * sorted.length) - 1] ?? 0));
-  return { count: sorted.length, p50: rank(0.5), p95: rank(0.95), max: rank(1) };
-}
+const statsIfAny = (samplesNs: number[]) => (samplesNs.length > 0 ? latencyStats(samplesNs) : undefined);
 
 /** What a session has received on its channels, for telling duplicates and for `obs.report`. */
 export class Reception {
@@ -99,13 +95,13 @@ export class Reception {
     const channels = channelIds.map((id) => {
       const { frames, gaps, jitterSumNs, jitterSamples, stalenessNs } = this.#windowOf(id);
       const jitter_ns = jitterSamples > 0 ? Math.round(jitterSumNs / jitterSamples) : undefined;
-      return [id, { frames, gaps, jitter_ns, staleness_ns: latencyStats(stalenessNs) }] as const;
+      return [id, { frames, gaps, jitter_ns, staleness_ns: statsIfAny(stalenessNs) }] as const;
     });
     const report = {
       window_ms: Math.max(1, Math.round((nowNs - this.#windowStartNs) / NS_PER_MS)),
       sync: { offset_ns: sync.offsetNs, rtt_ns: sync.rttNs, samples: this.offset.sampleCount },
       channels: Object.fromEntries(channels),
-      decision_latency_ns: latencyStats(this.#decisionsNs),
+      decision_latency_ns: statsIfAny(this.#decisionsNs),
     };
     this.#windows.clear();
     this.#decisionsNs = [];

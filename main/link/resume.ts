@@ -1,10 +1,11 @@
 import type { Params } from '#shared/awp/methods.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { backoffMs, sleep } from '../timing.ts';
 import type { ControlConnection } from './control-connection.ts';
 import { LINK_CLOSED, Refusal, sessionLost } from './failures.ts';
 import { ANSWER_TIMEOUT_MS, initialize, type WorldAccess } from './handshake.ts';
-import { backoffMs, NS_PER_MS, sleep } from './timing.ts';
 
 interface ResumeOptions {
   modalities: string[];

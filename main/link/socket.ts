@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
 import type { Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
-import { systemClock } from './timing.ts';
-import { deferred } from './waiting.ts';
+import { systemClock } from '../timing.ts';
+import { deferred } from '../waiting.ts';
 
 export const CLOSE_NORMAL = 1000;
 export const CLOSE_PROTOCOL_ERROR = 1002;

@@ -1,20 +1,21 @@
 import { setImmediate } from 'node:timers/promises';
-import { decodeFrame, DEFAULT_MAX_FRAME_BYTES, FrameError, type Frame } from '#shared/awp/frames.ts';
+import { decodeFrame, FrameError, type Frame } from '#shared/awp/frames.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { LIMITS } from '#shared/limits.ts';
 import { toProblem } from '#shared/problem.ts';
+import { backoffMs, sleep } from '../timing.ts';
+import { deferred } from '../waiting.ts';
 import { streamObjection } from './address.ts';
 import type { DialTarget } from './dialler.ts';
 import type { WorldAccess } from './handshake.ts';
 import type { Journal } from './journal.ts';
 import { CLOSE_NORMAL, CLOSE_PROTOCOL_ERROR, type Socket } from './socket.ts';
-import { backoffMs, NS_PER_MS, sleep } from './timing.ts';
-import { deferred } from './waiting.ts';
 
 /** Until a stream has been up, frames still come inline, so there is no need to try for ever. */
 const FIRST_DIAL_ATTEMPTS = 3;
 /** A stream that is lost sooner than this counts as one more failure for the back-off. */
 const STABLE_MS = 2000;
-const LARGEST_FRAME_BYTES = 2 ** 30;
 /** In a flood, timers and the control connection get their turn after this many. */
 const FRAMES_PER_TURN = 512;
 const STAYS_INLINE = 'Frames come on the control connection instead.';
@@ -37,7 +38,7 @@ function chooseEndpoint(
     if (binding !== 'ws') continue;
     const detail = streamObjection(address, url, ready.session_token);
     if (detail === undefined) {
-      const bytes = Math.min(Math.max(max_frame_bytes, DEFAULT_MAX_FRAME_BYTES), LARGEST_FRAME_BYTES);
+      const bytes = Math.min(Math.max(max_frame_bytes, LIMITS.frameBytes), LIMITS.declaredFrameBytes);
       return { url, carries: 'stream', bearer: ready.session_token, maxMessageBytes: bytes, channels };
     }
     const title = 'A stream endpoint was declined';

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { rpcError } from '#shared/awp/errors.ts';
 import { ManualClock } from '#test/support/manual-clock.ts';
+import { Condition, deferred } from '../waiting.ts';
 import { Refusal } from './failures.ts';
 import { TickTracker } from './tick-tracker.ts';
 import { Ticker } from './ticker.ts';
-import { Condition, deferred } from './waiting.ts';
 
 /** `answer` plays the world; without it, the test settles each call itself. */
 function start(channels, answer) {

@@ -1,11 +1,12 @@
 import type { LinkStatus, TickPlan, TickWait } from '#shared/api/link.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { declined, ProblemError, type Problem } from '#shared/problem.ts';
+import { sleep, type Clock } from '../timing.ts';
+import { type Condition } from '../waiting.ts';
 import type { Request } from './control-connection.ts';
 import { Disconnected, Refusal } from './failures.ts';
 import type { TickTracker } from './tick-tracker.ts';
-import { NS_PER_MS, sleep, type Clock } from './timing.ts';
-import type { Condition } from './waiting.ts';
 
 const STALL_MS = 500;
 /** A world that moves this often between our learning its tick and our call cannot be followed. */

@@ -1,6 +1,7 @@
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
+import { printable } from '#shared/format.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
-import { sleep, systemClock } from '../link/timing.ts';
+import { sleep, systemClock } from '../timing.ts';
 import type { Script, Step } from './format.ts';
 import { ScriptedAgent, type AgentOptions } from './scripted-agent.ts';
 import { sessionChoices } from './session-choices.ts';
@@ -31,7 +32,7 @@ const INTERRUPTED: Problem = { kind: 'invalid-input', title: 'The script was int
 /** One line of output. A world's words cannot break it in two, or drive the terminal. */
 export function formatStepResult({ verdict, number, label, outcome, expected }: StepResult): string {
   const line = `${verdict} ${number} ${label}: ${outcome}${expected ? `, expected ${expected}` : ''}`;
-  return line.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
+  return printable(line);
 }
 
 function timeoutProblem({ link }: ScriptedAgent, timeoutMs: number): Problem {

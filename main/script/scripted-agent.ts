@@ -1,12 +1,13 @@
 import type { ActionIntent, SessionChoices, WorldAddress } from '#shared/api/link.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import type { Entry } from '#shared/records.ts';
 import type { ActionEnding } from '../link/actions.ts';
 import { Refusal } from '../link/failures.ts';
 import type { Room } from '../link/journal.ts';
 import { Link } from '../link/link.ts';
-import { NS_PER_MS, settleWithin, sleep, systemClock } from '../link/timing.ts';
-import { Condition } from '../link/waiting.ts';
+import { settleWithin, sleep, systemClock } from '../timing.ts';
+import { Condition } from '../waiting.ts';
 
 const LEASE_RENEWAL_MS = 100;
 const FIRST_FRAME_MS = 2000;

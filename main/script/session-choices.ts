@@ -2,6 +2,7 @@ import type { SessionChoices } from '#shared/api/link.ts';
 import type { Task, TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
+import { readableChannels } from '#shared/choices.ts';
 import type { Script, ScriptChannel } from './format.ts';
 
 export const toSubscription = (channel: ScriptChannel): Subscription =>
@@ -12,10 +13,7 @@ export const toTask = (text: string): Task => ({ content: [{ type: 'text', text 
 /** The session that a script asks for, with what it leaves out taken from the manifest. */
 export function sessionChoices(script: Script, manifest: WorldManifest, mode?: TimeModel): SessionChoices {
   const embodiments = script.embodiment ? [script.embodiment] : (script.embodiments ?? []);
-  const bound = manifest.embodiments.filter(({ id }) => embodiments.includes(id));
-  const readable = manifest.observation_channels
-    .map(({ id }) => id)
-    .filter((id) => embodiments.length === 0 || bound.some(({ channels }) => channels.includes(id)));
+  const readable = readableChannels(manifest, embodiments).map(({ id }) => id);
   return {
     mode: mode ?? script.mode ?? manifest.time_models[0] ?? 'streaming',
     embodiments,

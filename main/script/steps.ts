@@ -1,7 +1,7 @@
 import type { Problem } from '#shared/problem.ts';
 import type { ActionEnding } from '../link/actions.ts';
 import { Refusal } from '../link/failures.ts';
-import { sleep, systemClock } from '../link/timing.ts';
+import { sleep, systemClock } from '../timing.ts';
 import { stepKindsIn, type Step, type StepOf } from './format.ts';
 import type { ScriptedAgent } from './scripted-agent.ts';
 import { toSubscription, toTask } from './session-choices.ts';

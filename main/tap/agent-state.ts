@@ -10,16 +10,17 @@ import {
 import { ERRORS } from '#shared/awp/errors.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { conforms } from '#shared/awp/validation.ts';
+import { numberAt } from '#shared/json.ts';
 import { declined, ProblemError, toProblem } from '#shared/problem.ts';
 import { Refusal } from '../link/failures.ts';
 import { Journal } from '../link/journal.ts';
-import { systemClock } from '../link/timing.ts';
+import { systemClock } from '../timing.ts';
 import { AllClear } from './all-clear.ts';
 import type { ControlRelay } from './control-relay.ts';
 import { busy, HeldRequests, type Intent } from './held-requests.ts';
 import type { Relay } from './relay.ts';
 import type { AgentSink, TappedAgent } from './tapped-agent.ts';
-import { numberAt, type TappedSession } from './tapped-session.ts';
+import { type TappedSession } from './tapped-session.ts';
 
 const STOPPED = busy('The studio has stopped this agent.');
 const LONGEST_DELAY_MS = 60_000;

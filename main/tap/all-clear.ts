@@ -1,4 +1,4 @@
-import { systemClock } from '../link/timing.ts';
+import { systemClock } from '../timing.ts';
 
 /** Leaves time for what an intervention held up to be delivered and answered. */
 const SETTLE_MS = 2000;

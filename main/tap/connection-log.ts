@@ -1,7 +1,7 @@
 import type { Entry } from '#shared/records.ts';
 import { Journal } from '../link/journal.ts';
 import type { ConnectionEvent } from '../link/socket.ts';
-import { systemClock } from '../link/timing.ts';
+import { systemClock } from '../timing.ts';
 import type { AgentState } from './agent-state.ts';
 
 const MAX_WAITING_ENTRIES = 32;

@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { rpcError } from '#shared/awp/errors.ts';
 import type { RequestId, RpcMessage } from '#shared/awp/json-rpc.ts';
-import { valueAt } from '#shared/json.ts';
+import { textAt, valueAt } from '#shared/json.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { timedOut } from '../link/dial-problems.ts';
 import { Disconnected, Refusal } from '../link/failures.ts';
 import { ANSWER_TIMEOUT_MS } from '../link/handshake.ts';
-import { systemClock } from '../link/timing.ts';
+import { systemClock } from '../timing.ts';
 import type { ConnectionLog } from './connection-log.ts';
 import { Relay, type Legs } from './relay.ts';
 import type { Roster } from './roster.ts';
 import { SessionFollower } from './session-follower.ts';
 import type { StreamRoutes } from './stream-routes.ts';
-import { textAt } from './tapped-session.ts';
 import { controlEntry, delivery, readWireMessage, type WireMessage } from './wire-message.ts';
 
 type Reply = Extract<RpcMessage, { type: 'result' | 'error' }>;

@@ -5,7 +5,7 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { formatProblem, type Problem } from '#shared/problem.ts';
 import { httpProblem, socketProblem, timedOut } from '../link/dial-problems.ts';
 import { DIAL_TIMEOUT_MS } from '../link/dialler.ts';
-import { systemClock } from '../link/timing.ts';
+import { systemClock } from '../timing.ts';
 import { bearersOf, refuseUpgrade, subprotocolsOf } from '../upgrade-request.ts';
 import type { ConnectionLog } from './connection-log.ts';
 import type { Legs } from './relay.ts';

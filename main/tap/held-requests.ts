@@ -1,22 +1,21 @@
 import type { Breakpoint, HeldRequest } from '#shared/api/tap.ts';
-import { valueAt } from '#shared/json.ts';
+import { numberAt, textAt, valueAt } from '#shared/json.ts';
 import type { ErrorName } from '#shared/awp/errors.ts';
 import { declined } from '#shared/problem.ts';
-import { numberAt, textAt } from './tapped-session.ts';
 
 const MAX_PARAMS_CHARACTERS = 2000;
 
 /** An agent that does not wait for answers must not fill the memory. */
 const MAX_HELD = 256;
 
-export interface Refusal {
+export interface Rebuff {
   error: ErrorName;
   /** A sentence, which the agent is told too. */
   why: string;
 }
 
 /** A retryable refusal, since the world has not judged the request (AWP-ERR-001). */
-export const busy = (why: string): Refusal => ({ error: 'AWP_BUSY', why });
+export const busy = (why: string): Rebuff => ({ error: 'AWP_BUSY', why });
 
 /** A request on its way to the world. */
 export interface Intent {
@@ -24,7 +23,7 @@ export interface Intent {
   params: unknown;
   connection: number;
   forward(): void;
-  refuse(refusal: Refusal): void;
+  refuse(refusal: Rebuff): void;
 }
 
 type Note = (action: string, detail: string, connection: number) => void;
@@ -80,19 +79,19 @@ export class HeldRequests {
     this.#note('release', describeIntent(intent), intent.connection);
   }
 
-  refuse(handle: number, refusal: Refusal): void {
+  refuse(handle: number, refusal: Rebuff): void {
     this.turnAway(this.#take(handle), refusal);
   }
 
-  refuseAll(refusal: Refusal, which: (intent: Intent) => boolean): void {
+  refuseAll(refusal: Rebuff, which: (intent: Intent) => boolean): void {
     for (const [handle, { intent }] of this.#held) if (which(intent)) this.refuse(handle, refusal);
   }
 
-  refuseSubmits(refusal: Refusal): void {
+  refuseSubmits(refusal: Rebuff): void {
     this.refuseAll(refusal, ({ method }) => method === 'action.submit');
   }
 
-  turnAway(intent: Intent, refusal: Refusal): void {
+  turnAway(intent: Intent, refusal: Rebuff): void {
     intent.refuse(refusal);
     this.#note('refuse', `${describeIntent(intent)}: ${refusal.why}`, intent.connection);
   }

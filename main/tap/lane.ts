@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { systemClock } from '../link/timing.ts';
+import { systemClock } from '../timing.ts';
 
 /** With this much unsent, the tap stops reading, so the sender feels a slow receiver. */
 const MAX_UNSENT_BYTES = 1024 * 1024;

@@ -1,6 +1,6 @@
 import type { WebSocket } from 'ws';
 import type { ConnectionEvent } from '../link/socket.ts';
-import { settleWithin, systemClock } from '../link/timing.ts';
+import { settleWithin, systemClock } from '../timing.ts';
 import type { ConnectionLog } from './connection-log.ts';
 import { Lane } from './lane.ts';
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isSameSecret } from '../host/secrets.ts';
+import { isSameSecret } from '../secrets.ts';
 import { AgentState, type AgentOwner } from './agent-state.ts';
 
 const isBetweenSessions = ({ session }: AgentState) => !session || session.state === 'ended';

@@ -1,7 +1,11 @@
-import { FrameError, type Frame } from '#shared/awp/frames.ts';
+import { decodeFrame, FrameError, frameOrError, type Frame } from '#shared/awp/frames.ts';
 import type { ConnectionLog } from './connection-log.ts';
 import { Relay, type Legs } from './relay.ts';
-import { delivery, readBinaryFrame } from './wire-message.ts';
+import { delivery } from './wire-message.ts';
+
+/** A frame's payload is a view of `data`, so this costs little. */
+const read = (data: Buffer, opcode: 'text' | 'binary') =>
+  opcode === 'text' ? data.toString() : frameOrError(() => decodeFrame(data));
 
 /** Relays a stream connection. */
 export class StreamRelay extends Relay {
@@ -14,13 +18,13 @@ export class StreamRelay extends Relay {
     this.toWorld.enqueue(data.length, () => {
       const isDelivered = this.toWorld.delivers && !this.log.agent?.isStopped;
       if (isDelivered) this.toWorld.send(data, opcode);
-      this.#record(opcode === 'text' ? data.toString() : readBinaryFrame(data), 'agent', isDelivered);
+      this.#record(read(data, opcode), 'agent', isDelivered);
     });
   }
 
   protected fromWorld(data: Buffer, opcode: 'text' | 'binary'): void {
     const { agent } = this.log;
-    const content = opcode === 'text' ? data.toString() : readBinaryFrame(data);
+    const content = read(data, opcode);
     const frame = typeof content === 'string' || content instanceof FrameError ? undefined : content;
     const isDelivered = !agent?.dropsFrame(frame) && this.toAgent.carry(data, opcode);
     this.#record(content, 'world', isDelivered);

@@ -1,11 +1,10 @@
 import { once, setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import type { WorldAddress } from '#shared/api/link.ts';
-import { declined, messageOf, ProblemError } from '#shared/problem.ts';
+import { declined, ProblemError } from '#shared/problem.ts';
 import { addressProblem, cleartextProblem } from '../link/address.ts';
 import { readAuthorities } from '../link/dialler.ts';
-import { isForeign } from '../loopback-guard.ts';
+import { isForeign, listenOnLoopback, LOOPBACK } from '../loopback.ts';
 import { bearersOf, refuseUpgrade } from '../upgrade-request.ts';
 import type { AgentOwner } from './agent-state.ts';
 import { ConnectionLog } from './connection-log.ts';
@@ -16,8 +15,6 @@ import { Roster } from './roster.ts';
 import { StreamRelay } from './stream-relay.ts';
 import { StreamRoutes } from './stream-routes.ts';
 import type { TappedAgent } from './tapped-agent.ts';
-
-const ADDRESS = '127.0.0.1';
 
 interface TapOptions extends AgentOwner {
   world: WorldAddress;
@@ -81,16 +78,10 @@ export class Tap {
   }
 
   async #listen(port: number): Promise<void> {
-    await once(this.#server.listen(port, ADDRESS), 'listening').catch((error: unknown) => {
-      throw declined(`Cannot listen on port ${port}`, {
-        detail: messageOf(error),
-        advice: 'Choose another port.',
-      });
-    });
-    const address = this.#server.address() as AddressInfo;
-    this.#url = `ws://${ADDRESS}:${address.port}`;
+    this.#url = `ws://${await listenOnLoopback(this.#server, port)}`;
     const { hostname, port: worldPort } = new URL(this.#world.url);
-    if (Number(worldPort) !== address.port || ![ADDRESS, 'localhost', '0.0.0.0'].includes(hostname)) return;
+    if (worldPort !== new URL(this.#url).port || ![LOOPBACK, 'localhost', '0.0.0.0'].includes(hostname))
+      return;
     await this.close();
     throw declined('The tap would relay to itself', { advice: 'Give it a port other than the world’s.' });
   }
@@ -123,7 +114,7 @@ export class Tap {
     };
     const objection = secrets.length > 0 ? cleartextProblem({ ...this.#world, url: target }) : undefined;
     joinLegs(upgrade, { url, ca: this.#ca, startLog, objection, signal: this.#life.signal }, (legs, log) => {
-      const tapHost = request.headers.host ?? ADDRESS;
+      const tapHost = request.headers.host ?? LOOPBACK;
       const relay = isControl
         ? new ControlRelay(legs, log, { roster, routes: this.#routes, tapHost })
         : new StreamRelay(legs, log);

@@ -1,17 +1,7 @@
 import { isTerminal } from '#shared/awp/lifecycle.ts';
-import { isObject, valueAt } from '#shared/json.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { isObject, numberAt, textAt, valueAt } from '#shared/json.ts';
 import { nowNs } from '../clock.ts';
-import { NS_PER_MS } from '../link/timing.ts';
-
-export function numberAt(root: unknown, ...keys: string[]): number | undefined {
-  const value = valueAt(root, keys);
-  return typeof value === 'number' ? value : undefined;
-}
-
-export function textAt(root: unknown, ...keys: string[]): string | undefined {
-  const value = valueAt(root, keys);
-  return typeof value === 'string' ? value : undefined;
-}
 
 const objectsIn = (list: unknown) => [list].flat().filter(isObject);
 

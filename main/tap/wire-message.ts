@@ -1,7 +1,5 @@
-import { decodeFrame, FrameError, type Frame } from '#shared/awp/frames.ts';
 import { exceedsIntegerRange } from '#shared/awp/integer-range.ts';
-import type { RpcMessage } from '#shared/awp/json-rpc.ts';
-import { readMessage } from '#shared/model/read-message.ts';
+import { readMessage, type RpcMessage } from '#shared/awp/json-rpc.ts';
 import type { Entry } from '#shared/records.ts';
 import { readInlineFrame } from '../inline-frames.ts';
 
@@ -31,14 +29,4 @@ export function controlEntry(
   return inline && 'frame' in inline && !exceedsIntegerRange(text, rpc)
     ? { kind: 'frame', binding: 'inline', frame: inline.frame, ...origin }
     : { kind: 'message', text, ...origin };
-}
-
-/** The payload is a view of `data`, so this costs little. */
-export function readBinaryFrame(data: Buffer): Frame | FrameError {
-  try {
-    return decodeFrame(data);
-  } catch (error) {
-    if (error instanceof FrameError) return error;
-    throw error;
-  }
 }

@@ -3,7 +3,7 @@ import type { DriveReadings, InputSample, StopCause } from '#shared/api/teleop.t
 import type { Problem } from '#shared/problem.ts';
 import type { Mapping } from '#shared/teleop/mapping.ts';
 import type { Controls } from '../link/controls.ts';
-import type { Clock } from '../link/timing.ts';
+import { type Clock } from '../timing.ts';
 
 export interface DriveContext {
   controls: Controls;

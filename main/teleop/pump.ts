@@ -1,10 +1,11 @@
 import type { EpisodeMark, InputSample, StopCause, TeleopStatus } from '#shared/api/teleop.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
 import { holdsAny } from '#shared/teleop/input.ts';
 import { INPUT_CHUNK, type Mapping } from '#shared/teleop/mapping.ts';
 import { isCentred } from '#shared/teleop/mixing.ts';
 import type { Controls, News } from '../link/controls.ts';
-import { NS_PER_MS, type Clock } from '../link/timing.ts';
+import { type Clock } from '../timing.ts';
 import { ChunkDriver } from './chunk-driver.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, OwnActions } from './own-actions.ts';

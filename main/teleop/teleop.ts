@@ -11,8 +11,8 @@ import { confirmationOf } from '#shared/teleop/mapping.ts';
 import { isCentred } from '#shared/teleop/mixing.ts';
 import { mappingFaults } from '#shared/teleop/review.ts';
 import { Journal } from '../link/journal.ts';
-import { systemClock, type Clock } from '../link/timing.ts';
-import { deferred, type Deferred } from '../link/waiting.ts';
+import { systemClock, type Clock } from '../timing.ts';
+import { deferred, type Deferred } from '../waiting.ts';
 import { requireMapping } from './mappings.ts';
 import { OLDEST_INPUT_MS, Pump, type DatedSample, type DriveRequest } from './pump.ts';
 

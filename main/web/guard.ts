@@ -1,8 +1,6 @@
-import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { isLoopbackHost } from '../loopback-guard.ts';
-
-const digest = (text: string) => hash('sha256', text, 'buffer');
+import { isLoopbackHost } from '../loopback.ts';
+import { isSameSecret } from '../secrets.ts';
 
 /**
  * Returns the path that a request asks for below the token, or nothing if it must be refused. The token is
@@ -15,5 +13,5 @@ export function admit(
   // A foreign Host is a page that has pointed its own name at this machine.
   if (!isLoopbackHost(host) || (origin !== undefined && origin !== `http://${host}`)) return undefined;
   const [, presented = '', path] = /^\/([^/]*)(\/.*)$/.exec(url) ?? [];
-  return timingSafeEqual(digest(presented), digest(token)) ? path : undefined;
+  return isSameSecret(presented, token) ? path : undefined;
 }

@@ -1,16 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { decode, encode } from 'cborg/extended';
 import sirv from 'sirv';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { ENGINE_SOCKET_PATH, PAGE_HEADERS } from '#shared/api/page.ts';
-import { messageOf, ProblemError } from '#shared/problem.ts';
 import type { Engine } from '../engine/engine.ts';
+import { listenOnLoopback } from '../loopback.ts';
+import { refuseUpgrade } from '../upgrade-request.ts';
 import { admit } from './guard.ts';
 
-const HOST = '127.0.0.1';
 const REFUSAL = 'Refused. Open the address that `awp-studio serve` printed.\n';
 const UNSUPPORTED_DATA = 1003;
 
@@ -48,21 +46,12 @@ export async function serveStudio(
   server.on('upgrade', (request, socket, head) => {
     if (admit(request, token) === `/${ENGINE_SOCKET_PATH}`)
       sockets.handleUpgrade(request, socket, head, (opened) => attach(engine, opened));
-    else
-      socket.on('error', () => socket.destroy()).end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n');
+    else refuseUpgrade(socket, 403);
   });
 
-  await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
-    const advice = 'Choose another with --port, or pass --port 0.';
-    throw new ProblemError({
-      kind: 'invalid-input',
-      title: `Cannot listen on port ${port}`,
-      detail: messageOf(error),
-      advice,
-    });
-  });
+  const host = await listenOnLoopback(server, port);
   return {
-    url: `http://${HOST}:${(server.address() as AddressInfo).port}/${token}/`,
+    url: `http://${host}/${token}/`,
     close() {
       for (const socket of sockets.clients) socket.terminate();
       server.close().closeAllConnections();

@@ -76,12 +76,18 @@ export function Toasts() {
           <ExportNote job={job} />
         </Item>
       ))}
-      {reviews?.filter(({ source }) => !isReviewOpen || source !== activeId).map((review) => (
-        <Item key={review.source} duration={Infinity} dismissal={review.outcome ? 'Discard the review' : 'Cancel the review'}
-          onDismiss={() => attempt(engine.dismissReview(review.source))}>
-          <ReviewNote review={review} />
-        </Item>
-      ))}
+      {reviews
+        ?.filter(({ source }) => !isReviewOpen || source !== activeId)
+        .map((review) => (
+          <Item
+            key={review.source}
+            duration={Infinity}
+            dismissal={review.outcome ? 'Discard the review' : 'Cancel the review'}
+            onDismiss={() => attempt(engine.dismissReview(review.source))}
+          >
+            <ReviewNote review={review} />
+          </Item>
+        ))}
       {toasts.map(({ id, news }) => (
         <Item key={id} onDismiss={() => dismissToast(id)}>
           {typeof news === 'string' ? <Note tone="good">{news}</Note> : <ProblemNote problem={news} />}

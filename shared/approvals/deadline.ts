@@ -1,10 +1,8 @@
 import type { ActionFacts, Deadline } from '../api/approvals.ts';
-import { findActionType } from '../awp/manifest.ts';
+import { approvalTimeoutMs, findActionType } from '../awp/manifest.ts';
 import type { Notice } from '../awp/methods.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
-
-const DEFAULT_TIMEOUT_MS = 60_000;
-const NS_PER_MS = 1e6;
+import { NS_PER_MS } from '../awp/units.ts';
 
 /** All that is known of when a request was made and how its time passes. */
 export interface Timing {
@@ -16,12 +14,9 @@ export interface Timing {
   reading?: { sessionNs: number; atMs: number };
 }
 
-const timeoutOf = ({ safety_policy }: WorldManifest) =>
-  safety_policy.approval_timeout_ms ?? DEFAULT_TIMEOUT_MS;
-
 /** An inference: both reference worlds set the expiry one timeout after the request. */
 const issuedNs = ({ manifest, request }: Timing) =>
-  Math.max(0, request.expires_at_ns - timeoutOf(manifest) * NS_PER_MS);
+  Math.max(0, request.expires_at_ns - approvalTimeoutMs(manifest) * NS_PER_MS);
 
 function clockOf({ manifest, facts }: Timing): Deadline['clock'] {
   const modes = facts.mode ? [facts.mode] : manifest.time_models;
@@ -40,7 +35,7 @@ export function deadlineOf(timing: Timing, nowMs: number): Deadline {
   const { manifest, request, facts } = timing;
   const clock = clockOf(timing);
   const isSimulated = clock === 'simulated';
-  let [cause, totalMs]: [Deadline['cause'], number] = ['approval-timeout', timeoutOf(manifest)];
+  let [cause, totalMs]: [Deadline['cause'], number] = ['approval-timeout', approvalTimeoutMs(manifest)];
   const others = [
     ['max-duration', findActionType(manifest, request.type)?.max_duration_ms],
     ['action-deadline', facts.submission?.deadline_ms],

@@ -11,8 +11,6 @@ const REGISTERED_EXTENSIONS = ['tick', 'ts_sim_ns', 'ts_send_ns'] as const; // t
 const FIRST_VENDOR_EXTENSION = 0x80;
 const TWO_TO_32 = 2 ** 32;
 
-export const DEFAULT_MAX_FRAME_BYTES = 16 * 1024 * 1024;
-
 export interface FrameHeader {
   channel_id: number;
   seq: number;
@@ -36,6 +34,16 @@ export class FrameError extends Error {
   constructor(message: string, fault: FrameError['fault'] = 'AWP_MALFORMED') {
     super(message);
     this.fault = fault;
+  }
+}
+
+/** For a reader that passes a malformed frame on, or answers it. */
+export function frameOrError(read: () => Frame): Frame | FrameError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof FrameError) return error;
+    throw error;
   }
 }
 

@@ -1,4 +1,5 @@
-import { isObject } from '../json.ts';
+import { isObject, parseJson } from '../json.ts';
+import { messageOf } from '../problem.ts';
 import type { RpcError } from './schemas/world.ts';
 
 export type RequestId = string | number;
@@ -42,3 +43,26 @@ function readError(code: number, { message, data }: Record<string, unknown>): Rp
     },
   };
 }
+
+export interface ParsedMessage {
+  message: RpcMessage;
+  /** The JSON as it was sent, where `message` has tidied it. */
+  value?: unknown;
+  /** Set if it is JSON that nests deeper than the studio reads, which AWP does not forbid. */
+  isTooDeep?: boolean;
+}
+
+/** Reads text that may be anything that a peer sent. */
+export function parseMessage(text: string): ParsedMessage {
+  try {
+    const value = parseJson(text);
+    return { message: classifyMessage(value), value };
+  } catch (error) {
+    return {
+      message: { type: 'invalid', reason: `not JSON: ${messageOf(error)}` },
+      isTooDeep: error instanceof RangeError,
+    };
+  }
+}
+
+export const readMessage = (text: string) => parseMessage(text).message;

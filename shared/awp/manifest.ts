@@ -22,3 +22,7 @@ export function staleAfterMs(channel: Channel, grantedHz: number | null): number
     ? Math.max(channel.stale_after_ms, twoPeriodsMs)
     : channel.stale_after_ms;
 }
+
+/** How long a world waits for an approver (AWP-APR-003). */
+export const approvalTimeoutMs = ({ safety_policy }: WorldManifest) =>
+  safety_policy.approval_timeout_ms ?? 60_000;

@@ -13,3 +13,5 @@ const PAYLOADS: Record<string, 'json' | 'binary'> = {
 export const STANDARD_MODALITIES = Object.keys(PAYLOADS);
 
 export const isJsonModality = (modality: string) => PAYLOADS[modality] === 'json';
+
+export const isImageModality = (modality: string) => modality === 'image/jpeg' || modality === 'image/raw';

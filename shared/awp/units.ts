@@ -28,3 +28,5 @@ export function unitAt(keys: readonly (string | number)[]): string | undefined {
   const named = keys.findLast((key) => !/^\d+$/.test(String(key)));
   return named === undefined ? undefined : splitUnit(String(named)).unit;
 }
+
+export const NS_PER_MS = 1e6;

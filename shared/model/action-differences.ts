@@ -1,8 +1,8 @@
 import diff from 'microdiff';
 import type { ActionRow, ComparedAction, Difference } from '../api/comparison.ts';
 import { hasEnded, type ActionView } from '../api/queries.ts';
-import { words } from '../format.ts';
-import { isObject } from '../json.ts';
+import { truncate, words } from '../format.ts';
+import { stableJson } from '../json.ts';
 import { holdsRedaction } from '../redaction.ts';
 import type { Alignable } from './action-alignment.ts';
 import { reasonOf } from './outcome.ts';
@@ -15,14 +15,11 @@ export interface RunAction extends Alignable {
   facts: ComparedAction;
 }
 
-const sortKeys = (_: string, value: unknown) =>
-  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-
 /** Ids and stamps differ in any two runs, so they are left out. */
 export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefined): RunAction {
   const { submit, submittedNs, steps, latest } = view;
   const { type, params, embodiment_id, preempt, deadline_ms } = submit;
-  const key = JSON.stringify({ params, embodiment_id, preempt, deadline_ms }, sortKeys);
+  const key = stableJson({ params, embodiment_id, preempt, deadline_ms });
   const endedNs = hasEnded(latest) ? latest.timeNs : undefined;
   const ticks = (latest.tick ?? NaN) - (steps[0]?.tick ?? NaN);
   return {
@@ -41,10 +38,8 @@ export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefi
   };
 }
 
-function quote(value: unknown): string {
-  const text = value === undefined ? 'absent' : JSON.stringify(value);
-  return text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
-}
+const quote = (value: unknown) =>
+  value === undefined ? 'absent' : truncate(JSON.stringify(value), MAX_VALUE_CHARACTERS);
 
 /** A redacted value is unknown, and so differs from nothing. */
 function paramsDifference(a: RunAction, b: RunAction): Difference[] {

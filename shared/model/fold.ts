@@ -1,14 +1,14 @@
 import type { EventView, Moment } from '../api/queries.ts';
 import type { TimeRange } from '../api/recordings.ts';
 import { ERRORS } from '../awp/errors.ts';
-import type { RpcMessage } from '../awp/json-rpc.ts';
+import { parseMessage, type RpcMessage } from '../awp/json-rpc.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
 import { salvageManifest } from '../awp/salvage-manifest.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
-import { isObject, valueAt } from '../json.ts';
+import { isObject, textAt, valueAt } from '../json.ts';
 import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../records.ts';
 import { Checker } from '../rules/checker.ts';
 import { Findings } from '../rules/findings.ts';
@@ -17,7 +17,7 @@ import { Exchanges, type PendingRequest } from './exchanges.ts';
 import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
 import { OperatorLog } from './operator-log.ts';
-import { parseMessage, readSubmit } from './parse-message.ts';
+import { readSubmit } from './read-submit.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
 import { SessionOwners } from './session-owners.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
@@ -25,11 +25,6 @@ import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
 /** Stands in for the session of a log that begins in the middle of one. */
 const UNSEEN_OPENING: Opening = {
   ready: { session_id: '', granted: { channels: [], action_types: [], envelopes: [] } },
-};
-
-const agentName = (params: unknown) => {
-  const name = valueAt(params, ['agent', 'name']);
-  return typeof name === 'string' ? name : undefined;
 };
 
 /**
@@ -210,7 +205,7 @@ export class Fold {
     const session = this.#sessionByConnection.get(connection);
     switch (request.method) {
       case 'initialize':
-        this.#greetings.set(connection, { agent: agentName(request.params), timeNs });
+        this.#greetings.set(connection, { agent: textAt(request.params, 'agent', 'name'), timeNs });
         this.#manifest(timeNs, result);
         break;
       case 'session.open':

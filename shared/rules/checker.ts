@@ -1,7 +1,8 @@
 import type { TimeRange } from '../api/recordings.ts';
+import { type ParsedMessage } from '../awp/json-rpc.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
-import { readSubmit, type ParsedMessage } from '../model/parse-message.ts';
+import { readSubmit } from '../model/read-submit.ts';
 import type { SessionFold } from '../model/session-fold.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../records.ts';
 import { RULE_FAMILIES } from './registry.ts';

@@ -1,14 +1,6 @@
+import { NS_PER_MS } from '../awp/units.ts';
 import { conforms } from '../awp/validation.ts';
-import {
-  error,
-  inMs,
-  NS_PER_MS,
-  stateFor,
-  warning,
-  type RuleFamily,
-  type SeenMessage,
-  type Side,
-} from './rule.ts';
+import { error, inMs, stateFor, warning, type RuleFamily, type SeenMessage, type Side } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 
 const RARE_PINGS = warning(

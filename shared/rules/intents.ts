@@ -2,9 +2,10 @@ import { ERRORS } from '../awp/errors.ts';
 import { isWaiting } from '../awp/lifecycle.ts';
 import { findActionType, preemptionPolicies, staleAfterMs } from '../awp/manifest.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
+import { NS_PER_MS } from '../awp/units.ts';
 import { holdsRedaction } from '../redaction.ts';
 import type { Place } from './findings.ts';
-import { error, inMs, NS_PER_MS, warning, type RuleFamily, type SeenMessage } from './rule.ts';
+import { error, inMs, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 import { describeViolations } from './violations.ts';
 

@@ -1,15 +1,14 @@
-import type { RpcMessage } from '../awp/json-rpc.ts';
+import { type ParsedMessage, type RpcMessage } from '../awp/json-rpc.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
+import { NS_PER_MS } from '../awp/units.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
-import type { ParsedMessage } from '../model/parse-message.ts';
 import type { RecordOf, StudioRecord } from '../records.ts';
 import type { Finding } from './findings.ts';
 import type { Sequenced } from './sequenced.ts';
 import type { KnownAction, ChannelTerms, SessionTerms } from './session-terms.ts';
 import type { Source } from './source.ts';
 
-export const NS_PER_MS = 1e6;
 export const inMs = (ns: number) => `${Math.round(ns / NS_PER_MS)} ms`;
 
 export type Side = 'agent' | 'world';

@@ -1,4 +1,5 @@
-import { error, inMs, NS_PER_MS, stateFor, warning, type RuleFamily } from './rule.ts';
+import { NS_PER_MS } from '../awp/units.ts';
+import { error, inMs, stateFor, warning, type RuleFamily } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 
 const NOT_FIRED = error(

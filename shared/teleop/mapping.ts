@@ -4,7 +4,7 @@ import { AXES } from '../api/teleop.ts';
 import { findActionType, findChannel } from '../awp/manifest.ts';
 import { AnyObject, Identifier, Text } from '../awp/schemas/common.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import { isObject } from '../json.ts';
+import { stableJson } from '../json.ts';
 
 const { Optional } = Type;
 const exact = <Properties extends TProperties>(properties: Properties) =>
@@ -77,9 +77,6 @@ export function commandChannelOf(manifest: WorldManifest, type: string) {
   return name === undefined ? undefined : findChannel(manifest, name);
 }
 
-const sortKeys = (_: string, value: unknown) =>
-  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-
 /** FNV-1a over every schema that gives the mapping its meaning. */
 function fingerprint(mapping: Mapping, manifest: WorldManifest): string {
   const types = [mapping, ...mapping.actions].map(
@@ -87,7 +84,7 @@ function fingerprint(mapping: Mapping, manifest: WorldManifest): string {
   );
   const schemas = [commandChannelOf(manifest, mapping.type)?.schema, types, manifest.$defs];
   let hash = 0xcbf29ce484222325n;
-  for (const byte of new TextEncoder().encode(JSON.stringify(schemas, sortKeys)))
+  for (const byte of new TextEncoder().encode(stableJson(schemas)))
     hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return hash.toString(16);
 }

@@ -3,7 +3,7 @@ import type { Axis } from '../api/teleop.ts';
 import { findActionType } from '../awp/manifest.ts';
 import type { Channel, Embodiment, WorldManifest } from '../awp/schemas/manifest.ts';
 import { unitAt } from '../awp/units.ts';
-import { isObject, toPointer, valueAt } from '../json.ts';
+import { isObject, numberAt, toPointer, valueAt } from '../json.ts';
 import { SCREEN_DEADMAN } from './input.ts';
 import {
   commandChannelOf,
@@ -28,9 +28,6 @@ const CONTROLS: { axis: Axis; positive: string[]; negative: string[] }[] = [
   { axis: 'right_y', positive: ['KeyE'], negative: ['KeyQ'] },
   { axis: 'right_x', positive: ['KeyJ'], negative: ['KeyL'] },
 ];
-
-const numberAt = (root: unknown, ...keys: string[]) =>
-  [valueAt(root, keys)].find((value) => typeof value === 'number');
 
 /** The top-level keys of a channel's payload, in either style of schema. */
 export function fieldNames({ schema: { fields, properties } }: Channel): string[] {

@@ -42,6 +42,9 @@ test('one duck of a game is steered from the console while the rest stay native,
   await page.locator('.library-entry').first().getByRole('button').first().click();
   const actions = panel(page, 'Actions');
   await page.keyboard.press('End');
-  await expect(actions.locator('.action-card')).toHaveText([/heron.voice.croak.*completed/, /duck.hide.*cancelled/]);
+  await expect(actions.locator('.action-card')).toHaveText([
+    /heron.voice.croak.*completed/,
+    /duck.hide.*cancelled/,
+  ]);
   await expect(await showPanel(page, 'Findings')).toContainText('No findings');
 });

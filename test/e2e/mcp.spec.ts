@@ -3,7 +3,10 @@ import { expect, newestState, test } from './fixtures.ts';
 
 const pose = (x) => ({ frame: 'world', p_m: [x, 0, 0], q: [0, 0, 0, 1] });
 
-test('an assistant on the demo’s snippet is live in the window, waits on the inbox, and can be stopped', async ({ studio, later }) => {
+test('an assistant on the demo’s snippet is live in the window, waits on the inbox, and can be stopped', async ({
+  studio,
+  later,
+}) => {
   const { app, page } = await studio({ launch: { demo: 'streaming' } });
   await expect(page.getByText('You control robot_01')).toBeVisible();
   await page.getByRole('button', { name: /^Connect an assistant/ }).click();
@@ -16,18 +19,27 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   const host = await connectHost('new', snippet.mcpServers['awp-studio']);
   later(() => host.client.close());
 
-  await expect(() => host.call('open_session', { embodiments: ['robot_01'], channels: ['proprio'] })).toPass();
+  await expect(() =>
+    host.call('open_session', { embodiments: ['robot_01'], channels: ['proprio'] }),
+  ).toPass();
   const rush = host.begin('act', { type: 'rush_to', params: { pose: pose(0.5), speed_mps: 1.5 } });
   await expect.poll(() => rush.progress.join()).toContain('waiting for a person');
   await page.screenshot({ path: '/tmp/s/m2.png' }); // SHOT
   await page.getByRole('button', { name: /^Approvals \(\d\)/ }).click();
   await page.screenshot({ path: '/tmp/s/m3.png' }); // SHOT
-  await page.getByRole('region', { name: 'Request', exact: true }).filter({ hasText: 'robot_01' }).getByRole('button', { name: /^Approve/ }).click();
+  await page
+    .getByRole('region', { name: 'Request', exact: true })
+    .filter({ hasText: 'robot_01' })
+    .getByRole('button', { name: /^Approve/ })
+    .click();
   expect(await rush.result).toMatchObject({ state: 'completed' });
 
   const crawl = host.begin('act', { type: 'drive_to', params: { pose: pose(3), max_speed_mps: 0.1 } });
   await page.getByRole('radio', { name: 'Inspect' }).click();
-  await page.getByRole('button', { name: /test-host \(MCP\)/ }).first().click();
+  await page
+    .getByRole('button', { name: /test-host \(MCP\)/ })
+    .first()
+    .click();
   await expect(newestState(page)).toContainText('executing');
   await page.screenshot({ path: '/tmp/s/m4.png' }); // SHOT
   await page.getByRole('button', { name: 'Stop this agent' }).first().click();

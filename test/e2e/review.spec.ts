@@ -9,14 +9,20 @@ const REVIEWER = `
   fs.writeFileSync('review/annotations.json', JSON.stringify({ annotations }));
   console.log('I read ' + from_s + ' to ' + to_s + '.');`;
 
-test('a range of the timeline goes for review, and the annotations that are accepted become markers', async ({ studio, later }) => {
+test('a range of the timeline goes for review, and the annotations that are accepted become markers', async ({
+  studio,
+  later,
+}) => {
   const [executor, { page }] = await Promise.all([
     startExampleExecutor(REVIEWER),
     studio({ launch: { files: [asLog(chained(smallAudit({ isBundle: true })))] } }),
   ]);
   later(executor.stop);
   const lanes = page.getByRole('group', { name: 'Timeline lanes' });
-  for (const [time, key] of [['0.2s', '['], ['0.35s', ']']]) {
+  for (const [time, key] of [
+    ['0.2s', '['],
+    ['0.35s', ']'],
+  ]) {
     await page.getByRole('button', { name: /^Search and jump/ }).click();
     await page.getByRole('combobox', { name: 'Search and jump' }).fill(time);
     await page.getByRole('option', { name: /Go to this time/ }).click();

@@ -15,7 +15,12 @@ const DUCK = { fields: { hunger: 'number' }, actions: { rest: 'Float', dive: 'Lo
 const SESSION = { a2g: '0.1', game: 'Lake', manifest: { entity_types: { duck: DUCK } } };
 const NATIVE = { source: 'FALLBACK', code: 'unavailable' };
 
-const duck = (id, legal_actions = ['dive', 'rest']) => ({ id, type: 'duck', observation: { hunger: 0.5 }, legal_actions });
+const duck = (id, legal_actions = ['dive', 'rest']) => ({
+  id,
+  type: 'duck',
+  observation: { hunger: 0.5 },
+  legal_actions,
+});
 
 /** The command, and a game that says what the test tells it to. */
 async function startBridge(...flags) {
@@ -31,10 +36,14 @@ async function startBridge(...flags) {
         .on('error', reject)
         .end(body);
     });
-  const post = (route, body, headers) => send(`/v1/${route}`, { headers, body: JSON.stringify({ client_id: 'lake', ...body }) });
-  const ask = async (entities, epoch = 1) => (await post('decide', { epoch, world: {}, entities })).body.decisions;
-  const list = (...ids) => post('telemetry', { mode: 'ai', paused: false, entities: ids.map((id) => ({ id, type: 'duck' })) });
-  const report = ({ id, decision_id, action }, status, outcome) => post('report', { entity_id: id, decision_id, action, status, outcome });
+  const post = (route, body, headers) =>
+    send(`/v1/${route}`, { headers, body: JSON.stringify({ client_id: 'lake', ...body }) });
+  const ask = async (entities, epoch = 1) =>
+    (await post('decide', { epoch, world: {}, entities })).body.decisions;
+  const list = (...ids) =>
+    post('telemetry', { mode: 'ai', paused: false, entities: ids.map((id) => ({ id, type: 'duck' })) });
+  const report = ({ id, decision_id, action }, status, outcome) =>
+    post('report', { entity_id: id, decision_id, action, status, outcome });
   return { ...bridge, worldUrl: bridge.output.stdout.split('\n')[1], send, post, ask, list, report };
 }
 
@@ -47,7 +56,8 @@ async function direct(game) {
   const statusOf = (id) => agent.notices('action.status').findLast(({ action_id }) => action_id === id);
   return {
     ...agent,
-    order: (action_id, params = {}) => agent.call('action.submit', { action_id, type: 'duck.dive', params: { entity: 'd1', ...params } }),
+    order: (action_id, params = {}) =>
+      agent.call('action.submit', { action_id, type: 'duck.dive', params: { entity: 'd1', ...params } }),
     reaches: (id, status) => eventually(() => expect(statusOf(id)).toMatchObject(status)),
   };
 }
@@ -58,25 +68,51 @@ test('answers all six endpoints, and refuses what A2G 0.1 does not allow', async
     const { status, body } = await post(...request);
     return `${status} ${body.code}: ${body.error}`;
   };
-  expect((await send('/health', { method: 'GET' })).body).toMatchObject({ service: 'a2g', a2g: '0.1', key_configured: true });
+  expect((await send('/health', { method: 'GET' })).body).toMatchObject({
+    service: 'a2g',
+    a2g: '0.1',
+    key_configured: true,
+  });
   expect((await list('d1')).body).toEqual({ ok: true });
   const decide = { epoch: 7, world: {}, entities: [duck('d1')] };
   expect(await refusal('decide', decide)).toMatch(/^409 unknown_session/);
 
-  const sorted = '{"entity_types":{"duck":{"actions":{"dive":"Look for food","rest":"Float"},"fields":{"hunger":"number"}}}}';
+  const sorted =
+    '{"entity_types":{"duck":{"actions":{"dive":"Look for food","rest":"Float"},"fields":{"hunger":"number"}}}}';
   const manifest = { ...SESSION.manifest, profiles: { shy: { text: 'Keeps away' } } };
-  expect((await post('session', { ...SESSION, manifest })).body).toEqual({ a2g: '0.1', ok: true, manifest_hash: `sha256:${hash('sha256', sorted)}` });
-  expect((await post('decide', decide)).body).toMatchObject({ a2g: '0.1', epoch: 7, decisions: [{ id: 'd1', ...NATIVE }] });
+  expect((await post('session', { ...SESSION, manifest })).body).toEqual({
+    a2g: '0.1',
+    ok: true,
+    manifest_hash: `sha256:${hash('sha256', sorted)}`,
+  });
+  expect((await post('decide', decide)).body).toMatchObject({
+    a2g: '0.1',
+    epoch: 7,
+    decisions: [{ id: 'd1', ...NATIVE }],
+  });
 
   const bold = { bold: { text: 'Comes close' } };
-  expect(await refusal('context', { profiles: bold, scopes: { bay: { text: '', parent: 'bay' } } })).toMatch(/^400.*own ancestor/);
-  expect(await refusal('decide', { ...decide, entities: [{ ...duck('d1'), profile: 'bold' }] })).toMatch(/^400.*bold is not declared/);
-  expect((await post('context', { profiles: { ...bold, shy: null } })).body).toEqual({ ok: true, scopes: 0, profiles: 1 });
+  expect(await refusal('context', { profiles: bold, scopes: { bay: { text: '', parent: 'bay' } } })).toMatch(
+    /^400.*own ancestor/,
+  );
+  expect(await refusal('decide', { ...decide, entities: [{ ...duck('d1'), profile: 'bold' }] })).toMatch(
+    /^400.*bold is not declared/,
+  );
+  expect((await post('context', { profiles: { ...bold, shy: null } })).body).toEqual({
+    ok: true,
+    scopes: 0,
+    profiles: 1,
+  });
   expect(await ask([{ ...duck('d1'), profile: 'bold' }])).toHaveLength(1);
-  expect((await post('report', { entity_id: 'd1', decision_id: 'foreign', action: 'dive', status: 'executed' })).body).toEqual({ ok: true });
+  expect(
+    (await post('report', { entity_id: 'd1', decision_id: 'foreign', action: 'dive', status: 'executed' }))
+      .body,
+  ).toEqual({ ok: true });
 
   expect(await refusal('decide', { ...decide, mood: 'sunny' })).toMatch(/^400 invalid.*mood/);
-  expect(await refusal('decide', { ...decide, entities: [duck('d1', ['fly'])] })).toMatch(/^400.*fly is not an action/);
+  expect(await refusal('decide', { ...decide, entities: [duck('d1', ['fly'])] })).toMatch(
+    /^400.*fly is not an action/,
+  );
   expect(await refusal('session', { ...SESSION, a2g: '0.2' })).toMatch(/^400.*a2g/);
   const large = { padding: ' '.repeat(257 * 1024) };
   expect(await refusal('session', large)).toMatch(/^400.*256 KiB/);
@@ -87,13 +123,31 @@ test('answers all six endpoints, and refuses what A2G 0.1 does not allow', async
 test('keeps to the local profile’s rules on hosts, origins and content types', async () => {
   const origin = 'http://localhost:5173';
   const { send, post } = await startBridge('--allow-origin', origin);
-  const foreign = [{ host: 'game.example' }, { origin: 'http://localhost:5174' }, { origin: 'null' }, { 'content-type': 'text/plain' }];
-  for (const headers of foreign) expect(await post('session', SESSION, headers)).toMatchObject({ status: 403, body: { code: 'forbidden' } });
+  const foreign = [
+    { host: 'game.example' },
+    { origin: 'http://localhost:5174' },
+    { origin: 'null' },
+    { 'content-type': 'text/plain' },
+  ];
+  for (const headers of foreign)
+    expect(await post('session', SESSION, headers)).toMatchObject({
+      status: 403,
+      body: { code: 'forbidden' },
+    });
   const allowed = { headers: { 'access-control-allow-origin': origin } };
-  expect(await post('session', SESSION, { origin, host: 'localhost:1' })).toMatchObject({ status: 200, ...allowed });
-  expect(await send('/v1/decide', { method: 'OPTIONS', headers: { origin } })).toMatchObject({ status: 204, ...allowed });
+  expect(await post('session', SESSION, { origin, host: 'localhost:1' })).toMatchObject({
+    status: 200,
+    ...allowed,
+  });
+  expect(await send('/v1/decide', { method: 'OPTIONS', headers: { origin } })).toMatchObject({
+    status: 204,
+    ...allowed,
+  });
   expect((await send('/console', { method: 'OPTIONS', headers: { origin } })).status).toBe(404);
-  expect(await runStudio(['a2g', '--port', '0', '--allow-origin', '*'])).toMatchObject({ code: 2, stderr: expect.stringContaining('a page on this machine') });
+  expect(await runStudio(['a2g', '--port', '0', '--allow-origin', '*'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('a page on this machine'),
+  });
 });
 
 test('an order is given at the next ask if it is still legal, and ends as the game reports', async () => {
@@ -161,7 +215,16 @@ test('a held order stands until a cancel, a new epoch or the end of its session'
 
 test('an upstream service decides for the rest and is recorded, and its faults never reach the game', async () => {
   const heard = [];
-  let answer = (entities) => [200, entities.map(({ id }) => ({ id, source: 'AI', action: 'rest', decision_id: `theirs-${id}`, ttl_ms: 2000 }))];
+  let answer = (entities) => [
+    200,
+    entities.map(({ id }) => ({
+      id,
+      source: 'AI',
+      action: 'rest',
+      decision_id: `theirs-${id}`,
+      ttl_ms: 2000,
+    })),
+  ];
   const upstream = createServer(async (request, response) => {
     const body = await json(request);
     heard.push({ path: request.url, ...body });
@@ -186,7 +249,9 @@ test('an upstream service decides for the rest and is recorded, and its faults n
   ];
   for (const [faulty, reason] of faults) {
     answer = faulty;
-    expect(await game.ask([duck('d2')])).toMatchObject([{ source: 'FALLBACK', reason: expect.stringMatching(reason) }]);
+    expect(await game.ask([duck('d2')])).toMatchObject([
+      { source: 'FALLBACK', reason: expect.stringMatching(reason) },
+    ]);
   }
 
   expect((await game.stop()).code).toBe(0);
@@ -205,9 +270,14 @@ test('a script steers one duck of the example game, and both recordings keep to 
   const pond = startPond(bridge.url);
   onTestFinished(pond.stop);
   await eventually(() => expect(bridge.output.stderr).toContain('Pond has opened a session'));
-  const steps = [{ wait_ms: 500 }, { submit: { type: 'duck.hide', params: { entity: 'duck-2' } }, expect: 'completed' }];
+  const steps = [
+    { wait_ms: 500 },
+    { submit: { type: 'duck.hide', params: { entity: 'duck-2' } }, expect: 'completed' },
+  ];
   writeFileSync(script, JSON.stringify({ embodiment: 'director', steps }));
-  expect(await runStudio(['run', bridge.worldUrl, '--script', script, '--out', run])).toMatchObject({ code: 0 });
+  expect(await runStudio(['run', bridge.worldUrl, '--script', script, '--out', run])).toMatchObject({
+    code: 0,
+  });
   expect(pond.reports()).toEqual(['duck-2 hide executed']);
   await bridge.stop();
   expect(JSON.parse((await runStudio(['check', '--json', world, run])).stdout)).toEqual({ findings: [] });

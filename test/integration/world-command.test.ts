@@ -73,7 +73,7 @@ describe('the listener', () => {
 
   test('exits 2 when its port is taken', async () => {
     const second = await runStudio(['world', '--port', new URL(depot.url).port, '--agent']);
-    expect(second).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('cannot listen') });
+    expect(second).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('Cannot listen') });
   });
 });
 

@@ -10,7 +10,11 @@ const EXAMPLE = join(import.meta.dirname, '../../examples/awcp-executor/executor
 
 /** The example executor. `script` is JavaScript to run as its command, in place of the default one. */
 export const startExampleExecutor = (script, env = {}) =>
-  startServer(process.execPath, [EXAMPLE, '--port', '0', ...(script ? ['--', process.execPath, '-e', script] : [])], env);
+  startServer(
+    process.execPath,
+    [EXAMPLE, '--port', '0', ...(script ? ['--', process.execPath, '-e', script] : [])],
+    env,
+  );
 
 /** `..` is written as `__` and then put back, since no ZIP writer makes such a path. */
 export async function zipOf(files) {
@@ -22,7 +26,8 @@ export async function zipOf(files) {
 
 export async function unzipped(archive) {
   const [zip, files] = [await fromBufferPromise(archive), {}];
-  for await (const entry of zip.eachEntry()) files[entry.fileName] = await buffer(await zip.openReadStreamPromise(entry));
+  for await (const entry of zip.eachEntry())
+    files[entry.fileName] = await buffer(await zip.openReadStreamPromise(entry));
   return files;
 }
 
@@ -30,11 +35,16 @@ export async function unzipped(archive) {
  * An executor that does what a test says. Like AWCP's reference one, it refuses a body over 100 KiB.
  * `onStart` is given `emit` and `drop` for its stream; `result` gives the status and the body of each poll.
  */
-export async function startScriptedExecutor({ invite = { type: 'ACCEPT' }, onStart = () => {}, result = () => [200, { status: 'running' }] } = {}) {
+export async function startScriptedExecutor({
+  invite = { type: 'ACCEPT' },
+  onStart = () => {},
+  result = () => [200, { status: 'running' }],
+} = {}) {
   const [requests, messages] = [[], {}];
   let stream;
   const server = createServer(async (request, response) => {
-    const answer = (status, body) => response.writeHead(status, { location: '/elsewhere' }).end(JSON.stringify(body));
+    const answer = (status, body) =>
+      response.writeHead(status, { location: '/elsewhere' }).end(JSON.stringify(body));
     const body = await text(request);
     const message = body && JSON.parse(body);
     const name = message.type ?? /events|result|ack|cancel|$/.exec(request.url.replace(/dlg_\w+/, ''))[0];
@@ -45,7 +55,11 @@ export async function startScriptedExecutor({ invite = { type: 'ACCEPT' }, onSta
     if (name === 'events') return (stream = response).flushHeaders();
     if (name === 'result') return answer(...result());
     answer(200, { ok: true });
-    if (name === 'START') await onStart({ emit: (event) => stream.write(`data: ${JSON.stringify(event)}\n\n`), drop: () => stream.destroy() });
+    if (name === 'START')
+      await onStart({
+        emit: (event) => stream.write(`data: ${JSON.stringify(event)}\n\n`),
+        drop: () => stream.destroy(),
+      });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const stop = () => server.close().closeAllConnections();

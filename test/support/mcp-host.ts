@@ -28,7 +28,9 @@ export async function connectHost(kind, entry) {
 
   const raw = async (name, args = {}, options = {}) => {
     const params = { name, arguments: args };
-    const result = await (isOld ? client.callTool(params, undefined, options) : client.callTool(params, options));
+    const result = await (isOld
+      ? client.callTool(params, undefined, options)
+      : client.callTool(params, options));
     output.results.push(result);
     return result;
   };

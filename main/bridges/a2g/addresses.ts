@@ -1,6 +1,6 @@
 // The addresses that a user gives the bridge.
 import { declined } from '#shared/problem.ts';
-import { isLoopbackHost } from '../../loopback-guard.ts';
+import { isLoopbackHost } from '../../loopback.ts';
 
 const parse = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
 const isWeb = (url: URL | undefined): url is URL => url?.protocol === 'http:' || url?.protocol === 'https:';

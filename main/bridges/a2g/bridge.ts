@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GAME_BRIDGE_DEFAULTS, type GameBridgeRequest, type GameBridgeStatus } from '#shared/api/a2g.ts';
-import { declined, messageOf, type Problem } from '#shared/problem.ts';
+import { declined, type Problem } from '#shared/problem.ts';
 import { nowNs } from '../../clock.ts';
 import { openPort } from '../../host/listener.ts';
 import { readOrigin, readUpstream } from './addresses.ts';
@@ -33,14 +33,7 @@ const LAST_FRAMES_MS = 2000 / RATE_HZ;
 
 const onError = (error: unknown) => console.error('The A2G bridge contained an error:', error);
 
-const cannotListen = (port: number) => (error: unknown) => {
-  throw declined(`The bridge cannot listen on port ${port}`, {
-    detail: messageOf(error),
-    advice: 'Choose another port. A decision service that is there already can be the bridge’s upstream.',
-  });
-};
-
-const toProblem = (path: string, { status, code, message }: GameRefusal): Problem => ({
+const describeRefusal = (path: string, { status, code, message }: GameRefusal): Problem => ({
   kind: 'invalid-input',
   title: `A request to ${path} was refused`,
   code: `${status} ${code}`,
@@ -57,7 +50,7 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
   const origins = (options.origins ?? []).map(readOrigin);
   const upstream = options.upstream === undefined ? undefined : readUpstream(options.upstream, options.port);
 
-  const port = await openPort({ port: worldPort, token }, onError).catch(cannotListen(worldPort));
+  const port = await openPort({ port: worldPort, token }, onError);
   const status: GameBridgeStatus = { url: '', worldUrl: port.url, upstream };
   const update = (change: Partial<GameBridgeStatus>) => {
     Object.assign(status, change);
@@ -87,7 +80,7 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
   const onRefusal = (path: string, refusal: GameRefusal) => {
     // A 409 is how a game that was already running learns to open a session.
     if (refusal.code === 'unknown_session') return;
-    const problem = toProblem(path, refusal);
+    const problem = describeRefusal(path, refusal);
     stage.world?.log.add(`${problem.title}: ${refusal.message}`, { status: refusal.status });
     if (problem.detail !== status.refusal?.detail) update({ refusal: problem });
   };
@@ -97,7 +90,10 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
     answers: service,
     onRefusal,
     onError,
-  }).catch((error: unknown) => port.close().then(() => cannotListen(options.port)(error)));
+  }).catch(async (error: unknown) => {
+    await port.close();
+    throw error;
+  });
   status.url = endpoint.url;
 
   return {

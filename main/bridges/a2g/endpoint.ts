@@ -1,10 +1,8 @@
 // The HTTP side of a decision service in A2G's local profile.
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { parseJson } from '#shared/json.ts';
 import { messageOf } from '#shared/problem.ts';
-import { isLoopbackHost } from '../../loopback-guard.ts';
+import { isLoopbackHost, listenOnLoopback } from '../../loopback.ts';
 import { readWithin } from '../body.ts';
 import { A2G_VERSION, MOST_BODY_BYTES, REQUESTS, type Request, type Route } from './messages.ts';
 import { GameRefusal, invalid, misfitOf } from './refusal.ts';
@@ -19,7 +17,6 @@ interface EndpointOptions {
   onError: (error: unknown) => void;
 }
 
-const ADDRESS = '127.0.0.1';
 const REQUEST_TIMEOUT_MS = 5000;
 
 /** The SDKs drop their session unless `service` is this, and show a warning without `key_configured`. */
@@ -108,10 +105,10 @@ export async function openEndpoint(options: EndpointOptions) {
       },
     );
   });
-  await once(server.listen(options.port, ADDRESS), 'listening');
+  const url = `http://${await listenOnLoopback(server, options.port)}`;
   server.on('error', options.onError);
   return {
-    url: `http://${ADDRESS}:${(server.address() as AddressInfo).port}`,
+    url,
     async close(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();

@@ -1,7 +1,7 @@
 import type { GameAxes } from '#shared/api/a2g.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { GAME_CHANNELS, orderKindsOf, type GameStatus, type OrderKind } from '#shared/payloads/game.ts';
 import { Refusal } from '../../host/refusal.ts';
-import { NS_PER_MS } from '../../host/settings.ts';
 import type { Happening, Intent, World } from '../../host/world.ts';
 import { ExchangeLog } from './exchange-log.ts';
 import { legalIn, own } from './game-manifest.ts';

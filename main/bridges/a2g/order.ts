@@ -1,6 +1,6 @@
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { formatNumber } from '#shared/format.ts';
 import type { OrderKind } from '#shared/payloads/game.ts';
-import { NS_PER_MS } from '../../host/settings.ts';
 import { ActionFailure, type Activity, type StepReport } from '../../host/world.ts';
 import { legalIn, own } from './game-manifest.ts';
 import type { AskedEntity, Request } from './messages.ts';

@@ -1,4 +1,5 @@
 import { violations } from '#shared/awp/validation.ts';
+import { truncate } from '#shared/format.ts';
 
 const STATUSES = {
   invalid: 400,
@@ -12,8 +13,7 @@ const LONGEST_TEXT = 200;
 const MOST_VIOLATIONS_NAMED = 3;
 
 /** As much of a sentence as an `error` or a `reason` may hold. */
-export const clipped = (text: string) =>
-  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT - 1)}…` : text;
+export const clipped = (text: string) => truncate(text, LONGEST_TEXT);
 
 /** Thrown to answer a game with an error, on which it goes native. */
 export class GameRefusal extends Error {

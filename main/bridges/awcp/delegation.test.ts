@@ -7,7 +7,9 @@ import { POLLING } from './task-watch.ts';
 
 const TOKEN = 'executor-token-1234';
 const resultWith = async (note) =>
-  (await zipOf([['review/annotations.json', JSON.stringify({ annotations: [{ time_s: 1, note }] })]])).toString('base64');
+  (
+    await zipOf([['review/annotations.json', JSON.stringify({ annotations: [{ time_s: 1, note }] })]])
+  ).toString('base64');
 const snapshotBase64 = await resultWith('Here');
 const COMPLETED = { status: 'completed', summary: 'Polled', snapshotBase64 };
 const RUNNING = { type: 'status', status: 'running' };
@@ -19,7 +21,12 @@ async function delegate(script, { archiveBytes = 100, ...request } = {}) {
   const executor = await startScriptedExecutor(script);
   onTestFinished(executor.stop);
   const archive = randomBytes(archiveBytes);
-  const listing = { range: { fromNs: 0, toNs: 2e9 }, archiveBytes, checksum: hash('sha256', archive), instructions: 'Read.' };
+  const listing = {
+    range: { fromNs: 0, toNs: 2e9 },
+    archiveBytes,
+    checksum: hash('sha256', archive),
+    instructions: 'Read.',
+  };
   const [progress, cancellation] = [[], new AbortController()];
   const asked = { executor: executor.url, token: TOKEN, question: 'Why?', leaseS: 60, ...request };
   const outcome = new Delegation({ archive, listing }, asked, (news) => progress.push(news))
@@ -49,15 +56,31 @@ it('invites, opens the stream, starts, takes the recommended snapshot and acknow
     delegationId: expect.stringMatching(/^dlg_[0-9a-f]{32}$/),
     task: { prompt: 'Why?\n\nRead.' },
     lease: { ttlSeconds: 60, accessMode: 'rw' },
-    environment: { resources: [{ name: 'recording', type: 'fs', mode: 'ro' }, { name: 'review', type: 'fs', mode: 'rw' }] },
+    environment: {
+      resources: [
+        { name: 'recording', type: 'fs', mode: 'ro' },
+        { name: 'review', type: 'fs', mode: 'rw' },
+      ],
+    },
     auth: { type: 'bearer', credential: TOKEN },
   });
-  expect(messages.START.transportHandle).toEqual({ transport: 'archive', workspaceBase64: archive.toString('base64'), checksum: hash('sha256', archive) });
+  expect(messages.START.transportHandle).toEqual({
+    transport: 'archive',
+    workspaceBase64: archive.toString('base64'),
+    checksum: hash('sha256', archive),
+  });
 });
 
 it('asks for the result when the stream drops, through an outage, and says so', async () => {
-  const answers = [[502, {}], [200, { status: 'running' }], [200, COMPLETED]];
-  const { outcome, said, requests } = await delegate({ onStart: ({ drop }) => drop(), result: () => answers.shift() });
+  const answers = [
+    [502, {}],
+    [200, { status: 'running' }],
+    [200, COMPLETED],
+  ];
+  const { outcome, said, requests } = await delegate({
+    onStart: ({ drop }) => drop(),
+    result: () => answers.shift(),
+  });
   expect(await outcome).toMatchObject({ summary: 'Polled', markers: [{ note: 'Here' }] });
   expect(said()).toMatch(/stream has dropped[^]*asks again/);
   expect(requests.at(-1)).toBe('ack');
@@ -73,7 +96,10 @@ it('asks for the files when the stream ends without them, or goes quiet', async 
 });
 
 it('says that an executor has forgotten the review', async () => {
-  const { outcome } = await delegate({ onStart: ({ drop }) => drop(), result: () => [404, { status: 'not_found' }] });
+  const { outcome } = await delegate({
+    onStart: ({ drop }) => drop(),
+    result: () => [404, { status: 'not_found' }],
+  });
   expect(await outcome).toContain('no longer knows');
 });
 
@@ -87,20 +113,30 @@ it('tells the executor of a cancel', async () => {
 });
 
 it('ends a lease itself, at the length that the executor granted', async () => {
-  const { outcome, requests } = await delegate({ invite: { type: 'ACCEPT', executorConstraints: { maxTtlSeconds: 0.2 } } });
+  const { outcome, requests } = await delegate({
+    invite: { type: 'ACCEPT', executorConstraints: { maxTtlSeconds: 0.2 } },
+  });
   expect(await outcome).toMatch(/lease of 200 ms ran out[^]*grants no longer/);
   expect(requests).toContain('cancel');
 });
 
 it('explains the reference executor’s 413, and withdraws the invitation', async () => {
   const { outcome, requests } = await delegate({}, { archiveBytes: 80_000 });
-  expect(await outcome).toMatch(/too large for the executor \[HTTP 413\]\s+It is 80 kB.*75 kB\.\s+Choose a shorter range/);
+  expect(await outcome).toMatch(
+    /too large for the executor \[HTTP 413\]\s+It is 80 kB.*75 kB\.\s+Choose a shorter range/,
+  );
   expect(requests).toContain('cancel');
 });
 
 it.each([
-  [{ type: 'ERROR', code: 'DECLINED', message: 'Lease too long', hint: 'Ask for less' }, /declined.*Lease too long.*Ask for less/s],
-  [{ type: 'ERROR', code: 'AUTH_FAILED', message: `${TOKEN} is wrong` }, /token \[AUTH_FAILED\]\s+\[redacted:\S+ is wrong/],
+  [
+    { type: 'ERROR', code: 'DECLINED', message: 'Lease too long', hint: 'Ask for less' },
+    /declined.*Lease too long.*Ask for less/s,
+  ],
+  [
+    { type: 'ERROR', code: 'AUTH_FAILED', message: `${TOKEN} is wrong` },
+    /token \[AUTH_FAILED\]\s+\[redacted:\S+ is wrong/,
+  ],
   [{ type: 'ACCEPT', executorConstraints: { acceptedAccessMode: 'ro' } }, /only read/],
   [{ status: 307 }, /points to another address/],
   [{ hello: 'world' }, /does not answer as an AWCP executor/],
@@ -111,12 +147,21 @@ it.each([
 });
 
 it('reports the executor’s own failure', async () => {
-  const { outcome } = await delegate({ onStart: ({ emit }) => emit({ type: 'error', code: 'TASK_FAILED', message: 'No model' }) });
+  const { outcome } = await delegate({
+    onStart: ({ emit }) => emit({ type: 'error', code: 'TASK_FAILED', message: 'No model' }),
+  });
   expect(await outcome).toMatch(/failed \[TASK_FAILED\]\s+No model/);
 });
 
 it('checks a request before anything is sent', () => {
-  const check = (change) => () => checkRequest({ executor: 'https://review.example/awcp/', token: TOKEN, question: 'Why?', leaseS: 60, ...change });
+  const check = (change) => () =>
+    checkRequest({
+      executor: 'https://review.example/awcp/',
+      token: TOKEN,
+      question: 'Why?',
+      leaseS: 60,
+      ...change,
+    });
   expect(check()()).toBe('review.example');
   expect(check({ executor: 'http://review.example' })).toThrow('unencrypted');
   expect(check({ executor: 'https://me:secret@review.example' })).toThrow('no password');

@@ -129,7 +129,9 @@ export class Delegation {
       });
     const poll = (periodMs: number) =>
       started.then(() => pollResult(executor, periodMs, signal, this.#onProgress));
-    const streamed = events.then((opened) => followStream(opened, (progress) => signal.aborted || this.#onProgress(progress)));
+    const streamed = events.then((opened) =>
+      followStream(opened, (progress) => signal.aborted || this.#onProgress(progress)),
+    );
     return Promise.race([
       streamed.then((finished) => finished ?? poll(POLLING.aloneMs)),
       poll(POLLING.besideStreamMs),

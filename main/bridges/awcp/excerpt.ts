@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { ZipFile } from 'yazl';
 import type { ExcerptChoices, ExcerptListing } from '#shared/api/review.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
+import { isImageModality, isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
@@ -85,7 +85,7 @@ async function addFrames(run: ExportRun, draft: Draft, { hasObservations, hasPic
     if (!channel) continue;
     const sample = isJsonModality(channel.modality)
       ? hasObservations && JSON_SAMPLE
-      : hasPictures && channel.modality.startsWith('image/') && PICTURE_SAMPLE;
+      : hasPictures && isImageModality(channel.modality) && PICTURE_SAMPLE;
     for (const record of sample ? sampleFrames(run, each, sample) : []) {
       addFrame(run, draft, channel, record);
       await run.reach(record.timeNs);

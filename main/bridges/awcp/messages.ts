@@ -1,5 +1,6 @@
 // What an AWCP executor says, as far as a delegator reads it.
 import Type, { type Static } from 'typebox';
+import { truncate } from '#shared/format.ts';
 import { ProblemError } from '#shared/problem.ts';
 
 const { Literal, Optional } = Type;
@@ -48,8 +49,7 @@ export const TaskResult = Type.Object({
 export type TaskResult = Static<typeof TaskResult>;
 
 const MAX_QUOTED_CHARACTERS = 4000;
-export const clipped = (text: string) =>
-  text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}…` : text;
+export const clipped = (text: string) => truncate(text, MAX_QUOTED_CHARACTERS);
 
 const TITLES = new Map([
   ['DECLINED', 'The executor declined the review'],

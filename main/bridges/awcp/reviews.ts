@@ -34,7 +34,7 @@ export class Reviews {
       prepareExcerpt: (source, choices) => this.#prepare(source, choices),
       excerptFile: (source, name) => {
         const { archive, files } = this.#excerptOf(source);
-const bytes = name === undefined ? archive : files.get(name);
+        const bytes = name === undefined ? archive : files.get(name);
         if (!bytes) throw declined('The excerpt has no such file');
         return new Uint8Array(bytes);
       },

@@ -1,9 +1,9 @@
 import type { ActionIntent } from '#shared/api/link.ts';
-import { findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
+import { approvalTimeoutMs, findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 
-/** A world's default for an approval (AWP-APR-003), and as good a guess as any for a queue. */
-const LONG_WAIT_MS = 60_000;
+/** As good a guess as any. */
+const QUEUE_WAIT_MS = 60_000;
 const TRANSIT_MS = 1000;
 
 /**
@@ -15,14 +15,14 @@ export function basisObjection(
   { type, preempt }: ActionIntent,
   { ageMs, isBusy }: { ageMs: number; isBusy: boolean },
 ): string | undefined {
-  const { max_basis_age_ms: limitMs, approval_timeout_ms = LONG_WAIT_MS } = manifest.safety_policy;
+  const { max_basis_age_ms: limitMs } = manifest.safety_policy;
   const declared = findActionType(manifest, type);
   if (limitMs === undefined || !declared) return undefined;
   const leftMs = limitMs - Math.min(TRANSIT_MS, limitMs / 2) - ageMs;
   const rule = `The world takes no basis older than ${limitMs} ms`;
   if (leftMs < 0) return `${rule}, and this one is too old to be sure of arriving in time.`;
-  if (declared.requires_approval && leftMs < approval_timeout_ms)
+  if (declared.requires_approval && leftMs < approvalTimeoutMs(manifest))
     return `${rule}, and an approval may take longer.`;
   const mayQueue = isBusy && (preempt ?? preemptionPolicies(declared)[0]) === 'queue';
-  return mayQueue && leftMs < LONG_WAIT_MS ? `${rule}, and the action may queue for longer.` : undefined;
+  return mayQueue && leftMs < QUEUE_WAIT_MS ? `${rule}, and the action may queue for longer.` : undefined;
 }

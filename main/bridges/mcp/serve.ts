@@ -1,6 +1,6 @@
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { systemClock } from '../../link/timing.ts';
-import { deferred } from '../../link/waiting.ts';
+import { systemClock } from '../../timing.ts';
+import { deferred } from '../../waiting.ts';
 import type { Catalogue } from './catalogue.ts';
 import { Presence } from './presence.ts';
 import { Reader } from './reader/reader.ts';

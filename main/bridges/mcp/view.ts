@@ -1,10 +1,11 @@
 // What a source shows at a cursor, bounded for a language model. A live session and a recording differ only in `ask`.
 import type { Cursor, FrameView, Moment, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
+import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
 import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
 import { declined } from '#shared/problem.ts';
-import { NS_PER_MS } from '../../link/timing.ts';
 import { fit } from './fit.ts';
 import type { DigestRequest } from './reader/digest.ts';
 import type { Reader } from './reader/reader.ts';
@@ -48,7 +49,7 @@ interface Shown {
 
 export const toMs = (ns: number) => Math.max(0, Math.round(ns / NS_PER_MS));
 
-const isImage = ({ modality }: Channel) => modality === 'image/jpeg' || modality === 'image/raw';
+const isImage = ({ modality }: Channel) => isImageModality(modality);
 const isColor = ({ schema }: Channel) => schema.format !== 'depth32f' && schema.format !== 'mono16';
 const holdsState = (channel: Channel) => channel.modality.endsWith('json');
 

@@ -1,4 +1,4 @@
-import { systemClock } from '../../link/timing.ts';
+import { systemClock } from '../../timing.ts';
 
 /** Lends `work` a signal that aborts with the call, or when the time is up. */
 export async function within<Result>(

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActionIntent } from '#shared/api/link.ts';
 import type { Frame } from '#shared/awp/frames.ts';
+import { readMessage } from '#shared/awp/json-rpc.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { isObject } from '#shared/json.ts';
-import { readMessage } from '#shared/model/read-message.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { Link } from '../../link/link.ts';

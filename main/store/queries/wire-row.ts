@@ -1,8 +1,8 @@
 import type { WireRecordRow } from '#shared/api/queries.ts';
 import { RESULT_WORDS } from '#shared/api/approvals.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
+import { readMessage } from '#shared/awp/json-rpc.ts';
 import { isObject, valueAt } from '#shared/json.ts';
-import { readMessage } from '#shared/model/read-message.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { RecordOf, StudioRecord } from '#shared/records.ts';

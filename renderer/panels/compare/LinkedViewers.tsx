@@ -1,6 +1,7 @@
 import { use, useEffect, useState, type ReactNode } from 'react';
 import type { TimePair } from '#shared/api/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
+import { isImageModality } from '#shared/awp/modalities.ts';
 import { formatTime } from '#shared/format.ts';
 import { timeInB } from '#shared/model/linked-time.ts';
 import { goLive, seek } from '../../state/cursor.ts';
@@ -50,7 +51,7 @@ export function LinkedViewers({ other, anchors, exact, preferred }: LinkedViewer
   const isVisible = use(PanelVisibleContext);
   const [chosen, choose] = useState(preferred);
   const channel =
-    chosen ?? (declared.find(({ modality }) => modality.startsWith('image/')) ?? declared[0])?.id ?? '';
+    chosen ?? (declared.find(({ modality }) => isImageModality(modality)) ?? declared[0])?.id ?? '';
 
   const [otherId, isOtherLive] = [other.id, !other.file];
   const linked = cursor === 'live' ? cursor : cursor === exact?.[0] ? exact[1] : timeInB(anchors, cursor);

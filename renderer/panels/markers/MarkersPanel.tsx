@@ -33,7 +33,7 @@ export default function MarkersPanel() {
           <li key={marker.id} className="row marker">
             <button type="button" className="grow" onClick={() => goTo(id, marker)}>
               <span className="mono muted">{formatTime(marker.timeNs)}</span> {marker.note}
-{marker.author && <span className="muted marker-author">Reviewer at {marker.author}</span>}
+              {marker.author && <span className="muted marker-author">Reviewer at {marker.author}</span>}
             </button>
             <IconButton
               icon={Pencil}

@@ -1,4 +1,5 @@
 // Which layers a world has.
+import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { toPointer } from '#shared/json.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
@@ -32,7 +33,7 @@ export type LayerEntry = Kind & {
 export const frameNamedBy = ({ frame }: Record<string, unknown>) =>
   typeof frame === 'string' ? frame : undefined;
 
-const isImage = ({ modality }: Channel) => modality === 'image/raw' || modality === 'image/jpeg';
+const isImage = ({ modality }: Channel) => isImageModality(modality);
 const isDepth = ({ modality, schema }: Channel) => modality === 'image/raw' && schema.format === 'depth32f';
 
 export const trailFieldsOf = (channel: string, payload: unknown): TrailField[] =>

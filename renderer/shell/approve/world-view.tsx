@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { DutyInfo } from '#shared/api/duty.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
+import { isImageModality } from '#shared/awp/modalities.ts';
 import { useMomentSync } from '../../state/moment.ts';
 import { isOnline } from '../../state/sessions.ts';
 import { SourceContext, useManifest, useSession } from '../../state/source.ts';
@@ -40,8 +41,6 @@ export function useCamera(embodiment?: string): string | undefined {
   const rank = (id: string, modality: string) =>
     (own?.includes(id) ? 0 : 2) + (modality === 'image/jpeg' ? 0 : 1);
   return manifest?.observation_channels
-    .filter(
-      ({ id, modality }) => modality.startsWith('image/') && grants?.some(({ channel }) => channel === id),
-    )
+    .filter(({ id, modality }) => isImageModality(modality) && grants?.some(({ channel }) => channel === id))
     .sort((a, b) => rank(a.id, a.modality) - rank(b.id, b.modality))[0]?.id;
 }

@@ -48,8 +48,11 @@ export function Sheet({
             <Dialog.Close asChild>
               <Button>{dismissal}</Button>
             </Dialog.Close>
-            {verb && <Button look="primary" type="submit" disabled={!isReady}>
-{verb}</Button>}
+            {verb && (
+              <Button look="primary" type="submit" disabled={!isReady}>
+                {verb}
+              </Button>
+            )}
           </div>
         </form>
       </Dialog.Content>

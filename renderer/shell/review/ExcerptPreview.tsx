@@ -10,10 +10,13 @@ import { attempt } from '../../state/studio.ts';
 const SHOWN_BYTES = 200_000;
 
 function Picture({ name, bytes }: { name: string; bytes: Uint8Array<ArrayBuffer> }) {
-  const show = useCallback((image: HTMLImageElement) => {
-    const url = (image.src = URL.createObjectURL(new Blob([bytes])));
-    return () => URL.revokeObjectURL(url);
-  }, [bytes]);
+  const show = useCallback(
+    (image: HTMLImageElement) => {
+      const url = (image.src = URL.createObjectURL(new Blob([bytes])));
+      return () => URL.revokeObjectURL(url);
+    },
+    [bytes],
+  );
   return <img ref={show} alt={name} />;
 }
 

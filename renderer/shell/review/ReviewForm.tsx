@@ -2,7 +2,8 @@ import { Download } from 'lucide-react';
 import { useState } from 'react';
 import {
   DEFAULT_LEASE_S,
-  type ExcerptChoices, type ReviewRequest,
+  type ExcerptChoices,
+  type ReviewRequest,
   MAX_QUESTION_CHARACTERS,
   reviewWarnings,
 } from '#shared/api/review.ts';
@@ -73,14 +74,28 @@ export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
       <div className="review-columns">
         <div className="stack">
           <Labelled label="AWCP executor">
-            <TextInput value={executor} placeholder="http://127.0.0.1:10200" onChange={(text) => onChange({ executor: text })} />
+            <TextInput
+              value={executor}
+              placeholder="http://127.0.0.1:10200"
+              onChange={(text) => onChange({ executor: text })}
+            />
           </Labelled>
           <div className="row">
             <Labelled label="Its token">
-              <TextInput type="password" value={token} placeholder="if it needs one" onChange={(text) => onChange({ token: text })} />
+              <TextInput
+                type="password"
+                value={token}
+                placeholder="if it needs one"
+                onChange={(text) => onChange({ token: text })}
+              />
             </Labelled>
             <Labelled label="Wait at most">
-              <Select label="Wait at most" options={LEASES} value={String(leaseS)} onChange={(value) => onChange({ leaseS: Number(value) })} />
+              <Select
+                label="Wait at most"
+                options={LEASES}
+                value={String(leaseS)}
+                onChange={(value) => onChange({ leaseS: Number(value) })}
+              />
             </Labelled>
           </div>
           <Labelled label="Question">

@@ -1,5 +1,15 @@
 import './timeline.css';
-import { ChevronsDownUp, ChevronsUpDown, Download, Flag, MessageSquareShare, Pin, Repeat, TextSearch, X } from 'lucide-react';
+import {
+  ChevronsDownUp,
+  ChevronsUpDown,
+  Download,
+  Flag,
+  MessageSquareShare,
+  Pin,
+  Repeat,
+  TextSearch,
+  X,
+} from 'lucide-react';
 import { formatDuration, formatTime } from '#shared/format.ts';
 import { cursorNs, goTo } from '../../state/cursor.ts';
 import { beginMarker, showDialog } from '../../state/dialog.ts';
@@ -53,7 +63,11 @@ function RangeTools() {
         aria-pressed={isLooping}
         onClick={() => patchSource(id, { isLooping: !isLooping })}
       />
-      <IconButton icon={MessageSquareShare} label="Ask for a review of the range…" onClick={() => showDialog({ kind: 'review' })} />
+      <IconButton
+        icon={MessageSquareShare}
+        label="Ask for a review of the range…"
+        onClick={() => showDialog({ kind: 'review' })}
+      />
       <IconButton
         icon={X}
         label="Clear the range"

@@ -179,7 +179,7 @@ export const MarkerMarks = ({ axis, markers }: { axis: Axis; markers: Marker[] }
         tone="accent"
         onClick={() => axis.go({ timeNs })}
       >
-{author === undefined ? <Flag /> : <MessageSquare />}
+        {author === undefined ? <Flag /> : <MessageSquare />}
         <span className="clip">{note}</span>
       </Mark>
     ));

@@ -6,7 +6,7 @@ import { describeMismatches, describeSkipped } from '#shared/model/integrity-wor
 import { hasFailed, reasonOf } from '#shared/model/outcome.ts';
 import { declined } from '#shared/problem.ts';
 import { reportFinding } from '../../../formats/finding-report.ts';
-import { settleWithin, systemClock } from '../../../link/timing.ts';
+import { settleWithin, systemClock } from '../../../timing.ts';
 import { DETAIL_CHARACTERS } from '../action-log.ts';
 import { choose } from '../catalogue.ts';
 import { fit, shorten } from '../fit.ts';

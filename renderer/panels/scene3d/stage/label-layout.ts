@@ -1,4 +1,5 @@
 import { Vector3, type PerspectiveCamera } from 'three';
+import { truncate } from '#shared/format.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 
 const HEIGHT_PX = 18;
@@ -33,7 +34,7 @@ export interface PlacedLabel extends Label {
 }
 
 const RANKS: Label['rank'][] = ['pointed', 'key', 'optional'];
-const shorten = (text: string) => (text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text);
+const shorten = (text: string) => truncate(text, MAX_CHARACTERS);
 
 /** Chooses the labels that fit. A label that matters moves up out of the way; an optional one is left out. */
 export function layOutLabels(

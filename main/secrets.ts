@@ -11,3 +11,13 @@ export function isSameSecret(offered: string | undefined, secret: string | undef
   if (offered === undefined || secret === undefined) return false;
   return timingSafeEqual(hash('sha256', offered, 'buffer'), hash('sha256', secret, 'buffer'));
 }
+
+/** What stands in for a secret in a log (AWP-AUD-006). */
+export function redactionTag(secret: unknown): string {
+  const text = typeof secret === 'string' ? secret : JSON.stringify(secret);
+  return `[redacted:sha256:${hash('sha256', text).slice(0, 8)}]`;
+}
+
+/** A shorter secret, such as `dev`, turns up in ordinary text by chance. */
+export const isSearchable = (secret: unknown): secret is string =>
+  typeof secret === 'string' && secret.length >= 8;

@@ -1,8 +1,6 @@
-import { nowNs } from '../clock.ts';
+import { nowNs } from './clock.ts';
 
-export const NS_PER_MS = 1e6;
-
-/** All the time that the link knows of, so that a test can supply its own. */
+/** All that protocol code knows of time, so that a test can supply its own. */
 export interface Clock {
   nowNs(): number;
   /** Calls back once after a delay; the returned function calls that off. */
