@@ -11,7 +11,8 @@ import {
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { asLog, chained, readWhole, smallAudit } from '#test/support/files.ts';
+import { readWhole } from '#test/support/files.ts';
+import { asLog, chained, smallAudit } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { happenings, perform } from '#test/support/random-session.ts';
 import { dataService, recordedSession } from '#test/support/recorded-session.ts';

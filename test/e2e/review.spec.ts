@@ -1,5 +1,5 @@
 import { startExampleExecutor } from '../support/executors.ts';
-import { asLog, chained, smallAudit } from '../support/files.ts';
+import { asLog, chained, smallAudit } from '../support/logs.ts';
 import { expect, showPanel, test } from './fixtures.ts';
 
 /** It says which range it was given. */

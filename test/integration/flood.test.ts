@@ -1,11 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { chained, asLog, readWhole, smallAudit } from '#test/support/files.ts';
+import { readWhole } from '#test/support/files.ts';
 import { treePssBytes } from '#test/support/process-memory.ts';
 import { runStudio, scratchFolder, spawnStudio } from '#test/support/processes.ts';
 import { end, startLoadWorld } from '../bench/load/start-world.ts';
 import { cloudChannel, signalChannel } from '../bench/load/terms.js';
+import { asLog, chained, smallAudit } from '../support/logs.ts';
 
 const MB = 1e6;
 

@@ -8,10 +8,11 @@ import { encodeFrame } from '#shared/awp/frames.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
 import { COSTLY_SCHEMAS } from '#test/support/costly-schemas.ts';
 import { ROOT } from '#test/support/environment.ts';
-import { chained, fileWith, readWhole, smallAudit } from '#test/support/files.ts';
+import { readWhole } from '#test/support/files.ts';
 import { eventually } from '#test/support/links.ts';
 import { runStudio, scratchFolder, spawnStudio } from '#test/support/processes.ts';
 import { smallManifest, smallReady, startSmallWorld } from '#test/support/small-world.ts';
+import { chained, fileWith, smallAudit } from '../support/logs.ts';
 
 const CAPPED = { NODE_OPTIONS: '--max-old-space-size=256' };
 const newFile = () => join(scratchFolder(), 'run.mcap');

@@ -2,8 +2,9 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { CLI } from '../support/environment.ts';
-import { fileWith, readWhole } from '../support/files.ts';
+import { readWhole } from '../support/files.ts';
 import { eventually } from '../support/links.ts';
+import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder, spawnStudio } from '../support/processes.ts';
 import { SESSION_TOKEN, smallReady, startSmallWorld } from '../support/small-world.ts';
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startExampleExecutor, startScriptedExecutor, unzipped, zipOf } from '../support/executors.ts';
-import { asLog, chained, smallAudit } from '../support/files.ts';
 import { eventually } from '../support/links.ts';
+import { asLog, chained, smallAudit } from '../support/logs.ts';
 import { runStudio, scratchFolder, spawnStudio } from '../support/processes.ts';
 import { SESSION_TOKEN, startSmallWorld } from '../support/small-world.ts';
 

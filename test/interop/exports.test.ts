@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { peer } from '../support/environment.ts';
-import { fileWith } from '../support/files.ts';
 import { moveTo, simForTest } from '../support/links.ts';
+import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
 
 const inScratch = (name) => join(scratchFolder(), name);

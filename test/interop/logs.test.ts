@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { peer } from '../support/environment.ts';
-import { fileWith, readWhole } from '../support/files.ts';
+import { readWhole } from '../support/files.ts';
 import { moveTo, simForTest } from '../support/links.ts';
+import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder } from '../support/processes.ts';
 
 const logsIn = (folder) =>

@@ -32,7 +32,8 @@ describe.each(['old', 'new'])('the %s official client', (kind) => {
     const arm = { world: 'arm' };
 
     const { actions, definitions } = await host.call('describe_world', arm);
-    const { pose } = actions.find(({ type }) => type === 'move_to_pose').params_schema.properties;
+    const { $ref } = actions.find(({ type }) => type === 'move_to_pose').params_schema;
+    const { pose } = definitions[$ref].properties;
     expect(definitions[pose.$ref].required).toEqual(['frame', 'p_m', 'q']);
     const opened = await host.call('open_session', { ...arm, task: 'Tidy up' });
     expect(opened).toMatchObject({ mode: 'streaming', embodiments: ['arm_01'] });

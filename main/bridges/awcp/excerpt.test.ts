@@ -13,15 +13,15 @@ function record() {
   const manifest = smallManifest();
   manifest.observation_channels.push({
     ...manifest.observation_channels[0],
-    id: '../eye',
+    id: 'eye',
     modality: 'image/jpeg',
   });
   const { granted } = smallReady();
-  granted.channels.push({ channel: '../eye', rate_hz: 10, channel_id: 2 });
+  granted.channels.push({ channel: 'eye', rate_hz: 10, channel_id: 2 });
   const session = recordedSession().open({
     manifest,
     granted,
-    stream_endpoints: [{ binding: 'ws', url: 'ws://robot.lab:9/stream' }],
+    stream_endpoints: [{ binding: 'ws', url: 'ws://robot.lab:9/stream' }, { binding: 'inline' }],
   });
   for (let second = 1; second <= 10; second++) {
     session.wait(1000);
@@ -31,7 +31,6 @@ function record() {
     if (second === 2 || second === 9)
       session.call('action.submit', { action_id: `at-${second}`, type: 'wave', params: {} }, { error });
   }
-  session.hangUp();
   return session;
 }
 
@@ -58,7 +57,9 @@ it('lists exactly what its archive holds', async () => {
 });
 
 it('holds nothing of what happened outside its range, and no address', async () => {
-  const { files, lines, text } = await excerptOf(record(), { range: { fromNs: 7500 * MS } });
+  const session = record();
+  session.hangUp();
+  const { files, lines, text } = await excerptOf(session, { range: { fromNs: 7500 * MS } });
   expect(JSON.parse(files['recording/summary.json']).actions).toMatchObject([
     { id: 'at-9', state: 'rejected', reason: 'AWP_BUSY' },
   ]);

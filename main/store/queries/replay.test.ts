@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { asLog, chained, readWhole, smallAudit } from '#test/support/files.ts';
+import { readWhole } from '#test/support/files.ts';
+import { asLog, chained, smallAudit } from '#test/support/logs.ts';
 import { perform } from '#test/support/random-session.ts';
 import { MS, recordedSession } from '#test/support/recorded-session.ts';
 
