@@ -98,8 +98,11 @@ export function useWatch(
     if (!isVisible) return undefined;
     let isCurrent = true;
     const stop = watch(id, currentRefresh(), pinned, (cursor) =>
-      onPull(cursor, () => isCurrent).catch((error: unknown) => {
-        if (isCurrent) setFailure(error instanceof Error ? error : new Error(String(error)));
+      onPull(cursor, () => isCurrent).catch(async (error: unknown) => {
+        // A source that was closed refuses queries a moment before the window hears of it.
+        const { sources } = await engine.state();
+        if (isCurrent && sources.some((source) => source.id === id))
+          setFailure(error instanceof Error ? error : new Error(String(error)));
       }),
     );
     return () => {

@@ -15,9 +15,9 @@ test('one duck of a game is steered from the console while the rest stay native,
   await expect(page.getByText(/^You control/)).toBeVisible();
   const [tree, orders] = [panel(page, 'scene'), page.getByRole('radiogroup', { name: 'Legal actions' })];
   await tree.getByLabel('Find an entity').fill('duck-2');
-  await tree.getByRole('treeitem', { name: /duck-2/ }).click();
+  await tree.getByText('duck-2', { exact: true }).click();
   await expect(page.getByLabel('Entity', { exact: true })).toHaveValue('duck-2');
-  await expect(page.getByRole('list', { name: 'Signals' })).toContainText('entities.duck-2.hunger');
+  await expect(page.getByRole('list', { name: 'Signals' })).toContainText('duck-2.hunger');
 
   await orders.getByRole('radio', { name: /^hide/ }).check();
   await page.getByLabel('Hold it until I cancel').check();
@@ -41,7 +41,7 @@ test('one duck of a game is steered from the console while the rest stay native,
   await expect(page.getByRole('button', { name: 'Start the bridge' })).toBeVisible();
   await page.locator('.library-entry').first().getByRole('button').first().click();
   const actions = panel(page, 'Actions');
-  await page.keyboard.press('End');
+  await page.getByRole('group', { name: 'Timeline lanes' }).press('End');
   await expect(actions.locator('.action-card')).toHaveText([
     /heron.voice.croak.*completed/,
     /duck.hide.*cancelled/,

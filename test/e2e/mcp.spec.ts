@@ -10,7 +10,6 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   const { app, page } = await studio({ launch: { demo: 'streaming' } });
   await expect(page.getByText('You control robot_01')).toBeVisible();
   await page.getByRole('button', { name: /^Connect an assistant/ }).click();
-  await page.screenshot({ path: '/tmp/s/m1.png' }); // SHOT
   await page.getByRole('button', { name: 'Release robot_01' }).click();
   await page.getByRole('button', { name: 'Copy', exact: true }).click();
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
@@ -24,24 +23,18 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   ).toPass();
   const rush = host.begin('act', { type: 'rush_to', params: { pose: pose(0.5), speed_mps: 1.5 } });
   await expect.poll(() => rush.progress.join()).toContain('waiting for a person');
-  await page.screenshot({ path: '/tmp/s/m2.png' }); // SHOT
   await page.getByRole('button', { name: /^Approvals \(\d\)/ }).click();
-  await page.screenshot({ path: '/tmp/s/m3.png' }); // SHOT
-  await page
-    .getByRole('region', { name: 'Request', exact: true })
-    .filter({ hasText: 'robot_01' })
-    .getByRole('button', { name: /^Approve/ })
-    .click();
+  await page.getByText('robot_01 in Depot').click();
+  const request = page.getByRole('region', { name: 'Request', exact: true });
+  await expect(request).toContainText('test-host (MCP)');
+  await request.getByRole('button', { name: /^Approve/ }).click();
   expect(await rush.result).toMatchObject({ state: 'completed' });
 
-  const crawl = host.begin('act', { type: 'drive_to', params: { pose: pose(3), max_speed_mps: 0.1 } });
+  const crawl = host.begin('act', { type: 'drive_to', params: { pose: pose(6), max_speed_mps: 0.1 } });
   await page.getByRole('radio', { name: 'Inspect' }).click();
-  await page
-    .getByRole('button', { name: /test-host \(MCP\)/ })
-    .first()
-    .click();
-  await expect(newestState(page)).toContainText('executing');
-  await page.screenshot({ path: '/tmp/s/m4.png' }); // SHOT
+  await page.getByRole('button', { name: /^Tap: / }).click();
+  await page.getByLabel('Agent on this tap').selectOption({ label: 'test-host (MCP) (robot_01)' });
+  await expect(newestState(page)).toContainText(/drive_to.*executing/);
   await page.getByRole('button', { name: 'Stop this agent' }).first().click();
   expect(await crawl.result).toMatchObject({ state: 'cancelled' });
 });

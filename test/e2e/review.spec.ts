@@ -34,16 +34,13 @@ test('a range of the timeline goes for review, and the annotations that are acce
   await leaving.getByRole('button', { name: /messages.jsonl/ }).click();
   await expect(leaving).toContainText('"action.submit"');
   await page.getByLabel('AWCP executor').fill(executor.url);
-  await page.screenshot({ path: '/tmp/s/r1.png' }); // SHOT
   await page.getByRole('button', { name: /^Send \S+ kB/ }).click();
 
   await expect(page.getByText('I read 0.2 to 0.35.')).toBeVisible();
   const markers = page.getByRole('group', { name: 'Markers lane' });
   await expect(markers.getByRole('button')).toHaveCount(0);
   await page.getByLabel('Nothing to see').uncheck();
-  await page.screenshot({ path: '/tmp/s/r2.png' }); // SHOT
   await page.getByRole('button', { name: 'Add 1 marker' }).click();
   await expect(markers.getByRole('button')).toHaveText([/<b>Sent too early<\/b>/]);
   await expect(await showPanel(page, 'Markers')).toContainText(new URL(executor.url).host);
-  await page.screenshot({ path: '/tmp/s/r3.png' }); // SHOT
 });

@@ -11,12 +11,14 @@ import { useManifest, useSession, useSource, useSourceInfo } from '../../state/s
 
 const SUGGESTED_SIGNALS = 6;
 const SUGGESTED_UNITS = 2;
+/** An entity's own name says enough, and legends are narrow. */
+const NAMED_ENTITY = /^\/entities(?=\/\D)/;
 const NONE: SignalRef[] = [];
 
 export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
 
 export const signalLabel = ({ path }: SignalRef) =>
-  pointerKeys(path).reduce(
+  pointerKeys(path.replace(NAMED_ENTITY, '')).reduce(
     (label, key) => (/^\d+$/.test(key) ? `${label}[${key}]` : label ? `${label}.${key}` : key),
     '',
   ) || 'value';
