@@ -1,4 +1,4 @@
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { declined, ProblemError } from '#shared/problem.ts';

@@ -85,6 +85,7 @@ export function worldManifest({ game, manifest }: Request<'session'>): WorldMani
     protocol_version: PROTOCOL_VERSION,
     world: { name: name || 'A2G game', version: PRODUCT.version, vendor: PRODUCT.vendor },
     time_models: ['streaming'],
+    capabilities: {},
     embodiments: [
       {
         id: EMBODIMENT,

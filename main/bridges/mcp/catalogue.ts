@@ -13,7 +13,7 @@ export interface World {
   tokenFile?: string;
 }
 
-export interface Recording {
+interface Recording {
   name: string;
   path: string;
 }
