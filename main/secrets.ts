@@ -1,4 +1,8 @@
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+
+/** Each credential that this thread redacts, for the desktop app to keep out of its log too. */
+export const learnedSecrets = new EventEmitter<{ secret: [string] }>();
 
 /** Unguessable, and made of characters that a WebSocket subprotocol allows (AWP-SEC-003). */
 export const newToken = (prefix: string) => `${prefix}_${randomBytes(24).toString('base64url')}`;

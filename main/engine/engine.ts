@@ -124,6 +124,8 @@ export class Engine {
   /** Resolves as soon as windows may attach; a world goes on connecting after that. */
   async launch(launch: Launch): Promise<void> {
     this.#canKeepTokens = await this.platform.isAvailable();
+    // A later launch is not to be blamed for an earlier one's failure.
+    if (this.#feeds.size > 0) this.#launchProblem = undefined;
     const report = (error: unknown) => void (this.#launchProblem = toProblem(error));
     try {
       if (launch?.crash) this.#recovery = await recover(launch.crash, this.files, report);
@@ -135,6 +137,7 @@ export class Engine {
     } catch (error) {
       report(error);
     }
+    this.changed();
   }
 
   /** Serves a window; call the result when it has gone. */

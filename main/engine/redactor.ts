@@ -2,7 +2,7 @@ import { parseJson, valueAt } from '#shared/json.ts';
 import { LimitError } from '#shared/limits.ts';
 import type { Entry } from '#shared/records.ts';
 import { mayHoldToken, redactMessage } from '#shared/redaction.ts';
-import { isSearchable, redactionTag } from '../secrets.ts';
+import { isSearchable, learnedSecrets, redactionTag } from '../secrets.ts';
 
 /** Every message is searched for each, so of a flood of tokens only the first and the newest are kept. */
 const FIRST_SECRETS = 32;
@@ -23,6 +23,7 @@ export class Redactor {
 
   /** A world may echo a credential anywhere, as in the detail of an error. */
   protect(secret: unknown): void {
+    if (typeof secret === 'string') learnedSecrets.emit('secret', secret);
     // One that is too short to search for is still redacted under a token's key.
     if (!isSearchable(secret) || this.#secrets.includes(secret)) return;
     if (this.#secrets.push(secret) > FIRST_SECRETS + NEWEST_SECRETS) this.#secrets.splice(FIRST_SECRETS, 1);
