@@ -4,6 +4,9 @@ import { defineConfig, type EnvironmentOptions } from 'vite';
 const fromRoot = (path: string) => `${import.meta.dirname}/${path}`;
 const outDir = fromRoot('dist');
 
+/** The notices of the libraries and fonts that a bundle holds. */
+const license = { fileName: 'LICENSES.md' };
+
 /** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
 function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): EnvironmentOptions {
   return {
@@ -13,6 +16,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
       outDir: `${outDir}/${folder}`,
       emptyOutDir: true,
       target: 'node20',
+      license: folder === 'node' && license,
       rolldownOptions: {
         input: Object.fromEntries(entries.map((name) => [name, fromRoot(`app/${name}.ts`)])),
         output: {
@@ -29,6 +33,8 @@ export default defineConfig({
   root: fromRoot('renderer'),
   base: './',
   plugins: [react()],
+  // Only app/dev.js gives it a value.
+  define: { DEV_SERVER: 'undefined' },
   logLevel: 'warn',
   worker: { format: 'es' },
   builder: {},
@@ -40,6 +46,7 @@ export default defineConfig({
         emptyOutDir: true,
         chunkSizeWarningLimit: 2000,
         assetsInlineLimit: 0,
+        license,
       },
     },
     node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker', 'log-worker', 'demo-world'], 'es'),

@@ -1,15 +1,12 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { formatProblem, toProblem } from '#shared/problem.ts';
-import { PRODUCT } from '#shared/product.ts';
 import { registerA2g } from './commands/a2g.ts';
 import { registerCheck } from './commands/check.ts';
-import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
 import { registerDesktop } from './commands/desktop.ts';
 import { registerDiff } from './commands/diff.ts';
 import { registerExport } from './commands/export.ts';
 import { registerInfo } from './commands/info.ts';
 import { registerMcp } from './commands/mcp.ts';
+import { createProgram, runProgram } from './commands/program.ts';
 import { registerRecord } from './commands/record.ts';
 import { registerReview } from './commands/review.ts';
 import { registerRun } from './commands/run.ts';
@@ -33,17 +30,6 @@ const COMMANDS = [
   registerReview,
 ];
 
-const program = new Command(PRODUCT.name)
-  .description('A studio for the Agent World Protocol.')
-  .version(PRODUCT.version)
-  .enablePositionalOptions()
-  .exitOverride();
+const program = createProgram();
 for (const register of COMMANDS) register(program);
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  // Commander has already printed its own message.
-  if (!(error instanceof CommanderError)) console.error(formatProblem(toProblem(error)));
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_COULD_NOT_RUN;
-}
+await runProgram(program, process.argv.slice(2));

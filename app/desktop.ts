@@ -1,48 +1,90 @@
 // Electron's main process.
-import { app, session } from 'electron';
+import { app, dialog, session } from 'electron';
+import { AppLog } from '#main/desktop/app-log.ts';
 import { serveAttention } from '#main/desktop/attention.ts';
 import { confineContents, confineSession } from '#main/desktop/confinement.ts';
+import { serveDevPage } from '#main/desktop/dev-page.ts';
+import { logFaults, serveDiagnostics } from '#main/desktop/diagnostics.ts';
 import { EngineProcess } from '#main/desktop/engine-process.ts';
-import { mcpArguments } from '#main/desktop/own-command.ts';
+import { claimHome, ownArguments, queueLaterOpens } from '#main/desktop/instance.ts';
+import { serveMenu } from '#main/desktop/menu.ts';
 import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
-import { claimProfile } from '#main/desktop/profile.ts';
 import { guardQuit } from '#main/desktop/quit-guard.ts';
 import { reloadAfterCrash, restartAfterCrash } from '#main/desktop/restarts.ts';
-import { openWindow } from '#main/desktop/window.ts';
+import { openWindow, raise } from '#main/desktop/window.ts';
 import type { Launch } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
+import { messageOf } from '#shared/problem.ts';
+import { PRODUCT_TITLE } from '#shared/product.ts';
+import icon from '../assets/icon.png?inline';
+import { runAppArguments } from './commands/app-arguments.ts';
+import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
 import { ENTRIES, LAUNCH_VARIABLE } from './entries.ts';
 
-const mcp = mcpArguments();
-// Electron waits for this module before it starts Chromium, so the bridge needs no display and takes no profile.
-if (mcp) process.exit(await (await import('./commands/desktop-mcp.ts')).runMcp(mcp));
+/** Set when building, and only by `npm run dev`: no other build holds the code that it guards. */
+declare const DEV_SERVER: string | undefined;
 
-const launch = (JSON.parse(process.env[LAUNCH_VARIABLE] ?? 'null') ?? undefined) as Launch;
-// It may hold a token, which no child process needs.
-Reflect.deleteProperty(process.env, LAUNCH_VARIABLE);
+const onLaterOpen = queueLaterOpens();
+const handed = process.env[LAUNCH_VARIABLE];
+// Electron waits for this module before it starts Chromium, so `mcp` needs no display and takes no lock.
+const launch = handed ? { ...(JSON.parse(handed) as Launch) } : await runAppArguments(ownArguments());
+if (!launch) process.exit(process.exitCode);
+// These may hold a token, which no child process needs.
+for (const name of [LAUNCH_VARIABLE, 'AWP_TOKEN', 'AWP_APPROVER_TOKEN'])
+  Reflect.deleteProperty(process.env, name);
 
-app.setName('AWP Studio');
-app.setPath('userData', claimProfile(studioHome()));
+const home = studioHome();
+app.setName(PRODUCT_TITLE);
+try {
+  if (!claimHome(home, launch)) {
+    console.error('Handed to the studio that is already running.');
+    process.exit();
+  }
+} catch (error) {
+  console.error(messageOf(error));
+  process.exit(EXIT_COULD_NOT_RUN);
+}
+
+const log = new AppLog(home);
+logFaults(log);
 // With no usable GPU, WebGL then runs in software. Chromium calls that unsafe for shaders from strangers; ours are our own.
 app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 declarePageScheme();
 confineContents();
 
-void app.whenReady().then(() => {
-  const startEngine = (opens: Launch) => new EngineProcess(ENTRIES, opens, (open) => void restart(open));
+function start(): void {
+  const startEngine = (opens: Launch) => new EngineProcess(ENTRIES, opens, log, (open) => void restart(open));
   let engine = startEngine(launch);
 
   confineSession(session.defaultSession);
-  servePage(ENTRIES.page);
-  const window = openWindow(ENTRIES.preload, () => engine.connectWindow());
+  if (DEV_SERVER) serveDevPage(DEV_SERVER);
+  else servePage(ENTRIES.page);
+  const window = openWindow({ home, icon, preload: ENTRIES.preload }, () => engine.connectWindow());
   const restart = restartAfterCrash(window, (opens) => (engine = startEngine(opens)));
   reloadAfterCrash(window);
+  serveMenu(window, log.path);
+  serveDiagnostics(window, log);
   serveAttention(window);
   guardQuit(window, () => engine.tappedAgents());
+  onLaterOpen((opens) => {
+    raise(window);
+    void engine.open(opens).then((source) => source && raise(window, `show-${source}`));
+  });
 
   app.on('window-all-closed', () => app.quit());
   app.once('will-quit', (event) => {
     event.preventDefault();
+    // Closing sessions takes a while, and what is opened meanwhile needs a studio of its own.
+    app.releaseSingleInstanceLock();
     void engine.close().finally(() => app.exit());
   });
-});
+}
+
+app
+  .whenReady()
+  .then(start)
+  .catch((error: unknown) => {
+    log.error('Could not start:', error);
+    dialog.showErrorBox(`${PRODUCT_TITLE} could not start`, messageOf(error));
+    app.exit(EXIT_COULD_NOT_RUN);
+  });

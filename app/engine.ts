@@ -1,23 +1,29 @@
 // The engine as an Electron utility process.
-import type { EngineProcessApi } from '#main/desktop/engine-process.ts';
+import { setTimeout } from 'node:timers/promises';
+import { inspect } from 'node:util';
+import type { EngineLogApi, EngineProcessApi } from '#main/desktop/engine-process.ts';
 import { startDataWorker } from '#main/engine/data-client.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
 import type { Platform } from '#main/engine/platform.ts';
+import { learnedSecrets } from '#main/secrets.ts';
 import { outrankDrawing } from '#main/thread-priority.ts';
 import { connectRpc } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';
 
+const LONGEST_LAST_WORDS_MS = 200;
+
 const api: EngineProcessApi = {
-  launch(launch, ownCommand) {
+  async launch(launch, ownCommand) {
     engine.taps.ownCommand = ownCommand;
-    return engine.launch(launch);
+    await engine.launch(launch);
+    return engine.sources.infos.find(({ file }) => file && file.path === launch?.files?.[0])?.id;
   },
   tappedAgents: () => engine.taps.connectedAgents,
   close: () => engine.close(),
 };
 
-const platform = connectRpc<Platform>(api, {
+const platform = connectRpc<Platform & EngineLogApi>(api, {
   post: (message) => process.parentPort.postMessage(message),
   listen: (receive) =>
     process.parentPort.on('message', ({ data, ports: [port] }) => {
@@ -25,6 +31,13 @@ const platform = connectRpc<Platform>(api, {
       else receive(data);
     }),
 });
+learnedSecrets.on('secret', (secret) => void platform.protect(secret));
+// On stderr, an error could overtake the news of a secret that it quotes.
+process.on('uncaughtException', (error) => {
+  const logged = platform.logFatal(inspect(error));
+  void Promise.race([logged, setTimeout(LONGEST_LAST_WORDS_MS)]).finally(() => process.exit(1));
+});
+
 const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), platform);
 // The data worker has started by now, and so does not inherit this.
 outrankDrawing();

@@ -16,6 +16,7 @@ const bridge: DesktopBridge = {
   pathOf: (file) => webUtils.getPathForFile(file as File),
   showDuty: (signs) => ipcRenderer.send(DESKTOP_CHANNELS.showDuty, signs),
   notify: (title, body) => ipcRenderer.send(DESKTOP_CHANNELS.notify, title, body),
+  copyDiagnostics: (report) => ipcRenderer.invoke(DESKTOP_CHANNELS.copyDiagnostics, report),
   showInFolder: (path) => ipcRenderer.send(DESKTOP_CHANNELS.showInFolder, path),
 };
 contextBridge.exposeInMainWorld('desktop', bridge);

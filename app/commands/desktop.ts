@@ -5,11 +5,10 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import type { Launch } from '#main/engine/engine.ts';
-import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { ENTRIES, LAUNCH_VARIABLE } from '../entries.ts';
 import { EXIT_COULD_NOT_RUN, interrupted } from './conventions.ts';
 import { serve } from './serve.ts';
-import { demoModeOption, launchOf, withWorldArgument, type WorldOptions } from './studio-options.ts';
+import { registerOpening } from './studio-options.ts';
 
 const hasDisplay = () =>
   process.platform !== 'linux' || Boolean(process.env.DISPLAY) || Boolean(process.env.WAYLAND_DISPLAY);
@@ -36,7 +35,7 @@ async function openStudio(launch: Launch): Promise<void> {
 
   // Chromium refuses to start its sandbox as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  const extraFlags = process.env.AWP_STUDIO_ELECTRON_FLAGS?.split(' ') ?? [];
+  const extraFlags = process.env.AWP_STUDIO_ELECTRON_FLAGS?.match(/\S+/g) ?? [];
   const { AWP_TOKEN, AWP_APPROVER_TOKEN, ELECTRON_RUN_AS_NODE, ...env } = process.env;
   const child = spawn(electron, [...flags, ...extraFlags, fileURLToPath(ENTRIES.desktop)], {
     env: { ...env, [LAUNCH_VARIABLE]: JSON.stringify(launch ?? null) },
@@ -52,13 +51,4 @@ async function openStudio(launch: Launch): Promise<void> {
   }
 }
 
-export function registerDesktop(program: Command): void {
-  withWorldArgument(program).action((targets: string[], options: WorldOptions) =>
-    openStudio(launchOf(targets, options, program)),
-  );
-  program
-    .command('demo')
-    .description('open the studio on the bundled demo world')
-    .addOption(demoModeOption())
-    .action(({ mode }: { mode: TimeModel }) => openStudio({ demo: mode }));
-}
+export const registerDesktop = (program: Command): void => registerOpening(program, openStudio);

@@ -1,6 +1,7 @@
 // The options shared by the commands that open the studio itself.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Option, type Command } from 'commander';
 import type { Launch } from '#main/engine/engine.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
@@ -43,12 +44,26 @@ const MODES: TimeModel[] = ['streaming', 'lockstep'];
 export const demoModeOption = () =>
   new Option('--mode <mode>', 'time model of the demo world').choices(MODES).default(MODES[0]);
 
+/** The two commands that open the desktop app. */
+export function registerOpening(program: Command, open: (launch: Launch) => void | Promise<void>): void {
+  withWorldArgument(program).action((targets: string[], options: WorldOptions) =>
+    open(launchOf(targets, options, program)),
+  );
+  program
+    .command('demo')
+    .description('open the studio on the bundled demo world')
+    .addOption(demoModeOption())
+    .action(({ mode }: { mode: TimeModel }) => open({ demo: mode }));
+}
+
 export function launchOf(targets: string[], options: WorldOptions, command: Command): Launch {
   const { tap: url, tapPort: port, ca, allowCleartextToken } = options;
   if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
   const tap =
     url === undefined ? undefined : { world: { url, caFile: ca && resolve(ca), allowCleartextToken }, port };
-  const opened = targetsOf(targets, options, command);
+  // A Linux file manager may name files by URL.
+  const named = targets.map((target) => (target.startsWith('file://') ? fileURLToPath(target) : target));
+  const opened = targetsOf(named, options, command);
   const { approverToken, token } = options;
   const address = opened?.observe?.address ?? tap?.world;
   if (!address && command.getOptionValueSource('approverToken') === 'cli')

@@ -1,6 +1,6 @@
 import { app, Notification, powerSaveBlocker, type BrowserWindow } from 'electron';
-import { DESKTOP_CHANNELS } from '#shared/api/desktop.ts';
 import { servePageCall } from './ipc.ts';
+import { raise } from './window.ts';
 
 /** Lets the page reach an operator who is looking elsewhere, and keeps the machine awake while one is on duty. */
 export function serveAttention(window: BrowserWindow): void {
@@ -15,10 +15,7 @@ export function serveAttention(window: BrowserWindow): void {
     if (!window.isFocused()) window.flashFrame(true);
     // Linux reads a body as markup, and this one has a world's text in it.
     const notification = new Notification({ title, body: body.replace(/[<>&]/g, ' '), silent: true });
-    notification.on('click', () => {
-      window.show();
-      page.send(DESKTOP_CHANNELS.menuCommand, 'workspace-approve');
-    });
+    notification.on('click', () => raise(window, 'workspace-approve'));
     notification.show();
   });
   window.on('focus', () => window.flashFrame(false));

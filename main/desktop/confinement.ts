@@ -2,7 +2,7 @@
 import { app, type Session } from 'electron';
 import { isPageUrl } from './page-protocol.ts';
 
-const OUTSIDE = ['http', 'https', 'ws', 'wss', 'file'].map((scheme) => `${scheme}://*/*`);
+export const OUTSIDE = ['http', 'https', 'ws', 'wss', 'file'].map((scheme) => `${scheme}://*/*`);
 
 const isPermitted = (permission: string, url = '') =>
   permission === 'clipboard-sanitized-write' && isPageUrl(url);

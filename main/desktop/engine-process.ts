@@ -1,19 +1,29 @@
+import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { MessageChannelMain, utilityProcess, type MessagePortMain, type UtilityProcess } from 'electron';
+import type { SourceId } from '#shared/api/engine.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
 import type { OwnCommand } from '../bridges/mcp/tap-offer.ts';
 import { createDemoHost } from '../engine/demo-host.ts';
 import type { Launch } from '../engine/engine.ts';
 import type { OpenPaths } from '../engine/recovery.ts';
+import type { AppLog } from './app-log.ts';
 import { keychain } from './keychain.ts';
 import { ownCommand } from './own-command.ts';
 
 /** What the engine's process offers Electron's main process. A message that carries a port is a new window. */
 export interface EngineProcessApi {
-  launch(launch: Launch, ownCommand: OwnCommand): Promise<void>;
+  /** Resolves with the source of the first file, which may have been open already. */
+  launch(launch: Launch, ownCommand: OwnCommand): Promise<SourceId | undefined>;
   tappedAgents(): string[];
   close(): Promise<void>;
+}
+
+/** What the engine's process tells the app's log. */
+export interface EngineLogApi {
+  protect(secret: string): void;
+  logFatal(error: string): void;
 }
 
 const LONGEST_CLOSE_MS = 15_000;
@@ -24,43 +34,68 @@ const carrierOf = (child: UtilityProcess): Carrier => ({
   listen: (receive) => child.on('message', receive),
 });
 
+function fork(entry: URL, name: string, log: AppLog): UtilityProcess {
+  const child = utilityProcess.fork(fileURLToPath(entry), [], {
+    serviceName: `AWP Studio ${name}`,
+    stdio: ['ignore', 'inherit', 'pipe'],
+  });
+  if (child.stderr) createInterface(child.stderr).on('line', (line) => log.error(`${name}: ${line}`));
+  return child;
+}
+
 /** The engine's utility process, with the demo worlds that it has asked for. */
 export class EngineProcess {
   readonly #child: UtilityProcess;
   readonly #engine: Remote<EngineProcessApi>;
-  readonly #launched: Promise<void>;
+  readonly #log: AppLog;
+  readonly #ownCommand: OwnCommand;
+  #launched: Promise<SourceId | undefined> = Promise.resolve(undefined);
   #isClosing = false;
 
   constructor(
     entries: { desktop: URL; engine: URL; demo: URL },
     launch: Launch,
+    log: AppLog,
     onCrash: (open: OpenPaths) => void,
   ) {
     const demos = new Set<UtilityProcess>();
     const demoHost = createDemoHost(() => {
-      const demo = utilityProcess.fork(fileURLToPath(entries.demo), [], {
-        serviceName: 'AWP Studio demo world',
-      });
+      const demo = fork(entries.demo, 'demo world', log);
       demos.add(demo.on('exit', () => demos.delete(demo)));
       return { ...carrierOf(demo), kill: () => demo.kill(), onExit: (listener) => demo.on('exit', listener) };
     });
 
-    this.#child = utilityProcess.fork(fileURLToPath(entries.engine), [], {
-      serviceName: 'AWP Studio engine',
-    });
+    this.#log = log;
+    this.#ownCommand = ownCommand(entries.desktop);
+    this.#child = fork(entries.engine, 'engine', log);
     let open: OpenPaths = [];
     const noteOpen = (paths: OpenPaths) => void (open = paths);
+    const logApi: EngineLogApi = {
+      protect: (secret) => log.protect(secret),
+      logFatal: (error) => log.error('engine:', error),
+    };
     this.#engine = connectRpc<EngineProcessApi>(
-      { ...keychain, ...demoHost, noteOpen },
+      { ...keychain, ...demoHost, ...logApi, noteOpen },
       carrierOf(this.#child),
     );
-    // If the engine dies meanwhile, that is reported once, by its exit.
-    this.#launched = this.#engine.launch(launch, ownCommand(entries.desktop)).catch(() => undefined);
-    this.#child.on('exit', () => {
+    void this.open(launch);
+    this.#child.on('exit', (code) => {
       this.#engine.$close(new Error('The engine has stopped.'));
       for (const demo of demos) demo.kill();
-      if (!this.#isClosing) onCrash(open);
+      if (this.#isClosing) return;
+      log.error(`The engine ended with code ${code}`);
+      onCrash(open);
     });
+  }
+
+  /** Opens things in the order in which they were asked for. */
+  open(launch: Launch): Promise<SourceId | undefined> {
+    for (const token of [launch?.observe?.token, launch?.duty?.token, launch?.duty?.approverToken])
+      this.#log.protect(token ?? '');
+    return (this.#launched = this.#launched
+      .then(() => this.#engine.launch(launch, this.#ownCommand))
+      // If the engine dies meanwhile, that is reported once, by its exit.
+      .catch(() => undefined));
   }
 
   /** A port straight to the engine, so that no frame passes through the main process. */

@@ -12,6 +12,7 @@ const Flag = Type.Boolean();
 const MenuCommand = Type.Object({
   id: Text,
   menu: Text,
+  submenu: Optional(Text),
   title: Text,
   shortcut: Optional(Text),
   isEnabled: Flag,
@@ -30,6 +31,7 @@ const ARGUMENTS = {
     Type.Object({ isOnDuty: Flag, waiting: Type.Integer({ minimum: 0, maximum: 2 ** 31 - 1 }) }),
   ]),
   notify: Tuple([Text, Text]),
+  copyDiagnostics: Tuple([Text]),
 };
 
 type Arguments = { [Name in keyof typeof ARGUMENTS]: Static<(typeof ARGUMENTS)[Name]> };
@@ -46,12 +48,5 @@ export function servePageCall<Name extends keyof Arguments>(
     return serve(...(args as Arguments[Name]));
   };
   page.ipc.handle(DESKTOP_CHANNELS[name], (event, ...args: unknown[]) => call(event, args));
-  page.ipc.on(DESKTOP_CHANNELS[name], (event, ...args: unknown[]) => {
-    try {
-      call(event, args);
-    } catch (error) {
-      // Uncaught, it would put up a dialog that blocks this process.
-      console.error(String(error));
-    }
-  });
+  page.ipc.on(DESKTOP_CHANNELS[name], (event, ...args: unknown[]) => call(event, args));
 }

@@ -3,7 +3,7 @@ import { protocol } from 'electron';
 import { lookup } from 'mrmime';
 import { PAGE_HEADERS } from '#shared/api/page.ts';
 
-const SCHEME = 'studio';
+export const SCHEME = 'studio';
 const ROOT_URL = `${SCHEME}://app/`;
 export const PAGE_URL = `${ROOT_URL}index.html`;
 
@@ -16,6 +16,7 @@ export function declarePageScheme(): void {
   ]);
 }
 
+/** Electron’s `readFile` may throw at once, where Node’s would reject. */
 async function readIfThere(file: URL) {
   try {
     return await readFile(file);

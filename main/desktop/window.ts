@@ -1,17 +1,36 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { app, BrowserWindow, nativeTheme, shell, type MessagePortMain } from 'electron';
+import { app, BrowserWindow, nativeImage, nativeTheme, screen, shell, type MessagePortMain } from 'electron';
 import { DESKTOP_CHANNELS } from '#shared/api/desktop.ts';
+import { PRODUCT_TITLE } from '#shared/product.ts';
 import { choosePaths } from './dialogs.ts';
 import { servePageCall } from './ipc.ts';
-import { setMenu } from './menu.ts';
 import { PAGE_URL } from './page-protocol.ts';
+import { fitInto, readPlace, savePlace } from './window-place.ts';
 
-/** Opens the studio's window. */
-export function openWindow(preload: URL, connectEngine: () => Promise<MessagePortMain>): BrowserWindow {
+const FIRST_SIZE = { width: 1480, height: 920 };
+
+/** The monitor that the window was left on may have gone, or shrunk. */
+function boundsOnScreen(saved: Electron.Rectangle | undefined): Electron.Rectangle {
+  if (saved) return fitInto(screen.getDisplayMatching(saved).workArea, saved);
+  const area = screen.getPrimaryDisplay().workArea;
+  const x = area.x + Math.round((area.width - FIRST_SIZE.width) / 2);
+  const y = area.y + Math.round((area.height - FIRST_SIZE.height) / 2);
+  return fitInto(area, { x, y, ...FIRST_SIZE });
+}
+
+/** Opens the studio's window where it was left. `icon` is a data URL. */
+export function openWindow(
+  { home, icon, preload }: { home: string; icon: string; preload: URL },
+  connectEngine: () => Promise<MessagePortMain>,
+): BrowserWindow {
+  const placeFile = join(home, 'window.json');
+  const place = readPlace(placeFile);
   const window = new BrowserWindow({
-    title: 'AWP Studio',
-    width: 1480,
-    height: 920,
+    ...boundsOnScreen(place?.bounds),
+    title: PRODUCT_TITLE,
+    // X11 drops a large icon.
+    icon: nativeImage.createFromDataURL(icon).resize({ width: 128 }),
     minWidth: 960,
     minHeight: 600,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e1013' : '#eceef1',
@@ -23,18 +42,32 @@ export function openWindow(preload: URL, connectEngine: () => Promise<MessagePor
       spellcheck: false,
     },
   });
+  if (place?.isMaximized) window.maximize();
+  window.on('close', () => {
+    try {
+      savePlace(placeFile, { bounds: window.getNormalBounds(), isMaximized: window.isMaximized() });
+    } catch {
+      // A full disk must not keep the window from closing.
+    }
+  });
+
   const page = window.webContents;
   servePageCall(page, 'enginePort', () => {
     void connectEngine().then((port) => {
       if (!page.isDestroyed()) page.postMessage(DESKTOP_CHANNELS.enginePort, null, [port]);
     });
   });
-  servePageCall(page, 'setMenu', (commands) =>
-    setMenu(commands, (id) => page.send(DESKTOP_CHANNELS.menuCommand, id)),
-  );
   servePageCall(page, 'choosePaths', (purpose, suggestion) => choosePaths(window, purpose, suggestion));
   servePageCall(page, 'showInFolder', (path) => shell.showItemInFolder(path));
 
   void window.loadURL(PAGE_URL);
   return window;
+}
+
+/** Brings the window to the front, and runs one of the page's commands if given. */
+export function raise(window: BrowserWindow, command?: string): void {
+  if (window.isDestroyed()) return;
+  if (window.isMinimized()) window.restore();
+  window.show();
+  if (command) window.webContents.send(DESKTOP_CHANNELS.menuCommand, command);
 }

@@ -11,6 +11,7 @@ import { attempt, showSource, useStudio } from '../state/studio.ts';
 import { chooseFiles, saveFile } from '../ui/files.ts';
 import type { CommandFacts, CommandList } from './command-list.ts';
 import { controlCommands } from './control/control-commands.ts';
+import { diagnosticsCommands } from './diagnostics-commands.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
 import { PANELS } from './dock/panel-registry.ts';
 import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
@@ -156,6 +157,7 @@ const MENUS: Record<string, CommandList> = {
       },
     ];
   },
+  Help: diagnosticsCommands,
 };
 
 async function importLayout(dock: Dock): Promise<void> {

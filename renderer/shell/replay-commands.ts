@@ -2,7 +2,7 @@
 import { markRangeEnd, step, togglePause, togglePlay } from '../state/cursor.ts';
 import { beginMarker, showDialog } from '../state/dialog.ts';
 import { engine } from '../state/engine.ts';
-import { chooseAndOpen } from '../state/open-files.ts';
+import { chooseAndOpen, openPaths } from '../state/open-files.ts';
 import { patchSource, sourceState } from '../state/source.ts';
 import { showSource } from '../state/studio.ts';
 import type { CommandList } from './command-list.ts';
@@ -16,6 +16,13 @@ export const fileCommands: CommandList = ({ studio, source, dock }) => [
     shortcut: 'CmdOrCtrl+Shift+O',
     run: () => chooseAndOpen(),
   },
+  ...(studio?.recentFiles ?? []).map(({ path }) => ({
+    id: `recent-${path}`,
+    submenu: 'Open recent',
+    title: path,
+    keywords: `open recent ${path.replace(/[\\/]/g, ' ')}`,
+    run: () => openPaths([path]),
+  })),
   {
     id: 'add-file',
     title: 'Add a recording or log to this timeline…',

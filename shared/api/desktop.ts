@@ -3,6 +3,8 @@
 export interface MenuCommand {
   id: string;
   menu: string;
+  /** Gathers commands under one item of the native menu. */
+  submenu?: string;
   title: string;
   /** In Electron's spelling, such as `CmdOrCtrl+K`. */
   shortcut?: string;
@@ -30,6 +32,8 @@ export interface DesktopBridge {
   showInFolder(path: string): void;
   showDuty(signs: DutySigns): void;
   notify(title: string, body: string): void;
+  /** Copies the page's report, with the system's versions and the end of the log. */
+  copyDiagnostics(report: string): Promise<void>;
 }
 
 export const ENGINE_PORT_MESSAGE = 'awp-studio:engine-port';
@@ -42,4 +46,5 @@ export const DESKTOP_CHANNELS = {
   showInFolder: 'show-in-folder',
   showDuty: 'show-duty',
   notify: 'notify',
+  copyDiagnostics: 'copy-diagnostics',
 } as const;

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';
-import { openFiles } from '../support/process-memory.ts';
-import { runStudio, scratchFolder } from '../support/processes.ts';
+import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
+import { attach } from '../support/served-studio.ts';
 import { auditedRequests } from './arm-walk.ts';
 import {
   dial,
@@ -229,23 +229,20 @@ test('a full disk is announced on every screen, stops no session, and loses no s
   expect((await infoOf(recording)).channels[0].frames).toBeGreaterThan(0);
 });
 
-test('a second desktop studio on one home shares its library and settings, and no file of Chromium’s', async ({
+test('the desktop app and `serve` on one home share its library and settings', async ({
   studio,
   sim,
+  later,
 }) => {
-  test.skip(process.platform !== 'linux', 'Open files are read from /proc.');
-  const first = await studio(observing((await sim()).url));
-  await expect(first.page.getByText('LIVE', { exact: true })).toBeVisible();
-  const second = await studio({ home: first.home });
-  await expect(second.page.getByText(/^recording$/i)).toBeVisible();
-  await runCommand(second.page, 'Theme: light');
-  await expect(first.page.locator('html')).toHaveAttribute('data-theme', 'light');
+  const home = scratchFolder();
+  const served = await startStudio(['serve', (await sim()).url, '--port', '0'], { AWP_STUDIO_HOME: home });
+  later(() => served.stop());
+  const { page } = await studio({ home });
+  await expect(page.getByText(/^recording$/i)).toBeVisible();
 
-  const inProfile = ({ app }) =>
-    openFiles(app.process().pid)
-      .map(({ path }) => path)
-      .filter((path) => path.startsWith(join(first.home, 'electron')));
-  expect(inProfile(first)).not.toEqual([]);
-  expect(inProfile(second)).not.toEqual([]);
-  expect(inProfile(second).filter((path) => inProfile(first).includes(path))).toEqual([]);
+  await runCommand(page, 'Theme: light');
+  const { engine } = await attach(served);
+  await expect.poll(async () => (await engine.state()).theme).toBe('light');
+  await engine.setTheme('dark');
+  await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark');
 });

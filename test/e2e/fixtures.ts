@@ -23,10 +23,11 @@ async function launchStudio({
   });
   const page = await app.firstWindow();
   page.setDefaultTimeout(20_000);
-  await app.evaluate(
-    ({ BrowserWindow }, [width, height]) => BrowserWindow.getAllWindows()[0].setContentSize(width, height),
-    size,
-  );
+  if (size)
+    await app.evaluate(
+      ({ BrowserWindow }, [width, height]) => BrowserWindow.getAllWindows()[0].setContentSize(width, height),
+      size,
+    );
   return { app, page, home };
 }
 

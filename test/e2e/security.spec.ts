@@ -37,7 +37,7 @@ test('the window meets Electron’s security checklist', async ({ studio, later 
       Array(3).fill('undefined'),
     );
     expect(await page.evaluate(() => Object.keys(globalThis.desktop).sort().join(' '))).toBe(
-      'choosePaths notify onMenuCommand pathOf requestEnginePort setMenu showDuty showInFolder',
+      'choosePaths copyDiagnostics notify onMenuCommand pathOf requestEnginePort setMenu showDuty showInFolder',
     );
   });
 

@@ -16,8 +16,11 @@ export function scratchFolder() {
   return mkdtempSync(join(scratchRoot, 'case-'));
 }
 
-function start(command, args, env) {
-  const child = spawn(command, args, { env: { ...process.env, AWP_STUDIO_HOME: scratchFolder(), ...env } });
+export function start(command, args, env, cwd = undefined) {
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...process.env, AWP_STUDIO_HOME: scratchFolder(), ...env },
+  });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].on('data', (text) => (output[name] += text));
   const ended = once(child, 'close').then(([code]) => ({ code, ...output }));
@@ -25,7 +28,7 @@ function start(command, args, env) {
 }
 
 /** Runs a program to its end; resolves with `{ code, stdout, stderr }`. */
-export const runToEnd = (command, args, env = {}) => start(command, args, env).ended;
+export const runToEnd = (command, args, env = {}, cwd = undefined) => start(command, args, env, cwd).ended;
 export const spawnStudio = (args, env = {}) => start(process.execPath, [CLI, ...args], env);
 export const runStudio = (args, env = {}) => runToEnd(process.execPath, [CLI, ...args], env);
 
