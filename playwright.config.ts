@@ -9,7 +9,8 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [
-    { name: 'desktop', testIgnore: ['**/browser-mode.spec.ts', '**/keychain.spec.ts'] },
+    { name: 'desktop', testIgnore: '**/{browser-mode,keychain,packaged,installed}.spec.ts' },
+    { name: 'install', testMatch: '**/{packaged,installed}.spec.ts', timeout: 300_000 },
     { name: 'keychain', testMatch: '**/keychain.spec.ts' },
     { name: 'screenshots', testMatch: '**/screenshots.ts' },
     { name: 'browser', testMatch: '**/browser-mode.spec.ts' },

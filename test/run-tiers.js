@@ -30,6 +30,7 @@ const NEEDS = {
     enable: `python3 -m venv .venv && ${join(peersBin, 'pip')} install -r test/peers.txt`,
   },
   linux: { isMet: isLinux, enable: 'it reads /proc, so run it on Linux' },
+  git: { isMet: onPath('git') && existsSync(join(root, '.git')), enable: 'run it in a git clone' },
   openssl: { isMet: onPath('openssl', 'openssl.exe'), enable: 'sudo apt-get install openssl' },
   electron: {
     isMet: existsSync(electron),
@@ -57,6 +58,7 @@ const TIERS = {
   desktop: { needs: ['peers', 'openssl', 'electron', 'display'], command: onScreen(playwright('desktop')) },
   keychain: { needs: ['peers', 'electron', 'display', 'keyring'], command: onScreen(playwright('keychain')) },
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
+  install: { needs: ['linux', 'git', 'electron', 'display'], command: onScreen(playwright('install')) },
   soak: {
     needs: ['linux', 'electron', 'display'],
     command: onScreen([process.execPath, join(root, 'test/soak/run.js'), '--minutes', '0.25']),

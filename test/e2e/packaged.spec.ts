@@ -1,14 +1,13 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
-import { chromium } from '@playwright/test';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { ROOT } from '../support/environment.ts';
-import { runToEnd, scratchFolder } from '../support/processes.ts';
-import { expect, panel, test } from './fixtures.ts';
+import { connectHost } from '../support/mcp-host.ts';
+import { runToEnd, start } from '../support/processes.ts';
+import { expect, test } from './fixtures.ts';
+import { awkwardFolder, demoWindowOf, folderWithRecording, inFront, RECORDING } from './outside.ts';
 
 const FUSES = {
   RunAsNode: false,
@@ -20,46 +19,71 @@ const FUSES = {
   GrantFileProtocolExtraPrivileges: false,
 };
 
-test('the packaged app has its fuses set, cannot be run as Node, and shows the demo', async ({ later }) => {
-  test.skip(process.platform !== 'linux', 'Only a Linux package is configured.');
-  const folder = scratchFolder();
+test('the unpacked Linux app runs outside the checkout', async ({ later }) => {
+  const [folder, files] = [awkwardFolder(), folderWithRecording()];
+  const env = { AWP_STUDIO_HOME: awkwardFolder() };
   const { code, stdout } = await runToEnd(process.execPath, [
     join(ROOT, 'node_modules/electron-builder/cli.js'),
+    '--dir',
     `--projectDir=${ROOT}`,
     `--config.directories.output=${folder}`,
     `--config.electronDist=${dirname(createRequire(import.meta.url)('electron'))}`,
   ]);
   expect(code, stdout).toBe(0);
-  const unpacked = readdirSync(folder).find((name) => name.endsWith('unpacked'));
-  const program = join(folder, unpacked, 'awp-studio');
+  const unpacked = join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith('unpacked')),
+  );
+  const program = join(unpacked, 'awp-studio');
+  const run = (...args) => runToEnd(program, [...ELECTRON_FLAGS, ...args], env, files);
 
-  const wire = await getCurrentFuseWire(program);
-  const isOn = (name) => String.fromCharCode(wire[FuseV1Options[name]]) === '1';
-  expect(Object.fromEntries(Object.keys(FUSES).map((name) => [name, isOn(name)]))).toEqual(FUSES);
+  await test.step('it has its fuses and licences, and no door for a development server', async () => {
+    const wire = await getCurrentFuseWire(program);
+    const isOn = (name) => String.fromCharCode(wire[FuseV1Options[name]]) === '1';
+    expect(Object.fromEntries(Object.keys(FUSES).map((name) => [name, isOn(name)]))).toEqual(FUSES);
+    const resource = (path) => readFileSync(join(unpacked, 'resources', path), 'utf8');
+    expect(resource('licenses/window.md')).toContain('SIL OPEN FONT LICENSE');
+    expect(resource('licenses/engine.md')).toContain('## ws ');
+    expect(/DEV_SERVER|serveDevPage/.exec(resource('app.asar'))?.[0]).toBeUndefined();
+  });
 
   const [script, proof] = [join(folder, 'script.cjs'), join(folder, 'it-ran')];
   writeFileSync(script, `require('fs').writeFileSync(${JSON.stringify(proof)}, '')`);
-  const app = spawn(program, [script, ...ELECTRON_FLAGS, '--inspect=0', '--remote-debugging-port=0'], {
-    env: {
-      ...process.env,
-      ELECTRON_RUN_AS_NODE: '1',
-      NODE_OPTIONS: `--require ${script}`,
-      AWP_STUDIO_HOME: scratchFolder(),
-      AWP_STUDIO_LAUNCH: JSON.stringify({ demo: 'streaming' }),
-    },
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const ended = once(app, 'exit');
-  later(() => (app.kill(), ended));
-  let log = '';
-  app.stderr.on('data', (text) => (log += text));
-  await expect.poll(() => log).toMatch(/DevTools listening on \S+\n/);
-  const browser = await chromium.connectOverCDP(/DevTools listening on (\S+)/.exec(log)[1]);
-  later(() => browser.close());
-  const [context] = browser.contexts();
-  const page = context.pages()[0] ?? (await context.waitForEvent('page'));
+  const asNode = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: `--require "${script}"` };
+  const flags = [...ELECTRON_FLAGS, '--inspect=0', '--remote-debugging-port=0'];
+  const app = start(program, [...flags, 'demo'], { ...env, ...asNode }, folder);
+  const page = await demoWindowOf(app, later);
 
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/, { timeout: 30_000 });
-  expect(log).not.toContain('Debugger listening');
-  expect(existsSync(proof)).toBe(false);
+  await test.step('it shows the demo, and cannot be run as Node', () => {
+    expect(app.output.stderr).not.toContain('Debugger listening');
+    expect(existsSync(proof)).toBe(false);
+  });
+
+  await test.step('it is handed a later open, relative to that command’s folder', async () => {
+    expect(await run(RECORDING)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('already running'),
+    });
+    await expect(inFront(page)).toContainText(RECORDING);
+  });
+
+  await test.step('it refuses a missing file, and a token among its arguments', async () => {
+    expect(await run('missing.mcap')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('missing.mcap'),
+    });
+    expect(await run('--token', 'in-plain-sight')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('set AWP_TOKEN'),
+    });
+  });
+
+  await test.step('it serves MCP with no display, beside the running app', async () => {
+    const args = ['--no-sandbox', '--', 'mcp', '--recording', `run=${join(files, RECORDING)}`];
+    const host = await connectHost('old', { command: program, args, env });
+    later(() => host.client.close());
+    expect(readFileSync(`/proc/${host.pid}/environ`, 'utf8')).not.toContain('DISPLAY');
+    expect(JSON.stringify(await host.call('recording_actions', {}))).toContain('completed');
+    expect(host.output.errors).toEqual([]);
+  });
 });
