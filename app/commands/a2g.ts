@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
 import {
   A2G_PORT,
@@ -11,7 +11,7 @@ import {
 import { printable } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
-import { interrupted, parsePort, portOption, tokenOption } from './conventions.ts';
+import { interrupted, parseMilliseconds, parsePort, portOption, tokenOption } from './conventions.ts';
 
 interface Options {
   port: number;
@@ -23,14 +23,6 @@ interface Options {
   axes: GameAxes;
   silenceMs: number;
   out?: string;
-}
-
-const SHORTEST_MS = 100;
-
-function milliseconds(text: string): number {
-  if (!/^\d{1,9}$/.test(text) || Number(text) < SHORTEST_MS)
-    throw new InvalidArgumentError(`It is a whole number, ${SHORTEST_MS} or more.`);
-  return Number(text);
 }
 
 function printChange({ game, caller, refusal }: Partial<GameBridgeStatus>): void {
@@ -80,11 +72,11 @@ export function registerA2g(program: Command): void {
     .addOption(tokenOption('bearer token that AWP agents must present'))
     .option('--out <file>', 'record the world to this MCAP file; it must not exist')
     .option('--upstream <url>', 'a real decision service, for whatever has no order')
-    .option('--upstream-timeout-ms <ms>', 'how long it has to answer', milliseconds, upstreamTimeoutMs)
+    .option('--upstream-timeout-ms <ms>', 'how long it has to answer', parseMilliseconds, upstreamTimeoutMs)
     .option('--allow-origin <origin...>', 'pages that may call, such as http://localhost:5173')
     .addOption(
       new Option('--axes <axes>', 'the convention of the game’s positions').choices(GAME_AXES).default(axes),
     )
-    .option('--silence-ms <ms>', 'silence after which a game loses its orders', milliseconds, silenceMs)
+    .option('--silence-ms <ms>', 'silence after which a game loses its orders', parseMilliseconds, silenceMs)
     .action(serveGames);
 }

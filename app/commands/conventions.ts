@@ -1,5 +1,8 @@
 // What every command shares: exit codes, common options and how it is stopped.
+import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
+import type { WorldAddress } from '#shared/api/link.ts';
+import { TimeModel } from '#shared/awp/schemas/common.ts';
 import { parseTime } from '#shared/format.ts';
 
 export const EXIT_AT_FAULT = 1;
@@ -8,11 +11,42 @@ export const EXIT_COULD_NOT_RUN = 2;
 export const tokenOption = (description: string) =>
   new Option('--token <token>', description).env('AWP_TOKEN');
 
+export const approverTokenOption = (description: string) =>
+  new Option('--approver-token <token>', description).env('AWP_APPROVER_TOKEN');
+
+export const modeOption = (description: string) =>
+  new Option('--mode <mode>', description).choices(TimeModel.enum);
+
+export const repeatableOption = (flags: string, description: string) =>
+  new Option(flags, `${description}; repeatable`).argParser((value, earlier?: string[]) => [
+    ...(earlier ?? []),
+    value,
+  ]);
+
 export const caOption = () =>
   new Option('--ca <file>', 'PEM file of certificate authorities to trust for wss://');
 
 export const cleartextOption = () =>
   new Option('--allow-cleartext-token', 'send the token over ws:// even to another machine');
+
+export interface AddressOptions {
+  ca?: string;
+  allowCleartextToken?: boolean;
+}
+
+export const addressOf = (url: string, { ca, allowCleartextToken }: AddressOptions): WorldAddress => ({
+  url,
+  caFile: ca && resolve(ca),
+  allowCleartextToken,
+});
+
+export const wholeNumberFrom = (least: number) => (text: string) => {
+  if (!/^\d{1,9}$/.test(text) || Number(text) < least)
+    throw new InvalidArgumentError(`It is a whole number, ${least} or more.`);
+  return Number(text);
+};
+
+export const parseMilliseconds = wholeNumberFrom(100);
 
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is 0 to 65535.');
@@ -42,4 +76,11 @@ export function interrupted(): Promise<void> {
     };
     process.on('SIGINT', stop).on('SIGTERM', stop);
   });
+}
+
+/** Aborts when `interrupted` would resolve. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  void interrupted().then(() => controller.abort());
+  return controller.signal;
 }

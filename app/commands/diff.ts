@@ -4,7 +4,7 @@ import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparis
 import { formatCount, formatTime, printable } from '#shared/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { ProblemError } from '#shared/problem.ts';
-import { EXIT_AT_FAULT } from './conventions.ts';
+import { EXIT_AT_FAULT, repeatableOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
 const MAX_TIMINGS = 5;
@@ -105,11 +105,7 @@ export function registerDiff(program: Command): void {
     .description('compare two runs; exit 1 if they differ in an action or a frame')
     .argument('<a>', FILE_ARGUMENT)
     .argument('<b>', 'the run to compare it with')
-    .option(
-      '--ignore-channel <name>',
-      'leave a channel’s frames out; may be repeated',
-      (name, names?: string[]) => [...(names ?? []), name],
-    )
+    .addOption(repeatableOption('--ignore-channel <name>', 'leave a channel’s frames out'))
     .option('--session-a <id>', 'the session of A to compare; by default the one that both files hold')
     .option('--session-b <id>', 'the same for B')
     .option('--json', 'print JSON')

@@ -6,7 +6,7 @@ import { Markers } from '#main/library/markers.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { printable } from '#shared/format.ts';
 import { describeSkipped } from '#shared/model/integrity-words.ts';
-import { interrupted, secondsOption } from './conventions.ts';
+import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 
 interface ExportOptions {
@@ -24,14 +24,12 @@ const exportFile = (
   { format, out, from = 0, to = Infinity, session, channel, force }: ExportOptions,
 ) =>
   withFile(path, async ({ source, evidenceId, paths, status }) => {
-    const interruption = new AbortController();
-    void interrupted().then(() => interruption.abort());
     const markers = new Markers(studioHome(), evidenceId, source.store.header.markers).list();
     const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
     const notes = await exportSource(
       { source, evidenceId, markers, paths, file: status },
       { format, path: resolve(out), range, session, channel, mayReplace: force },
-      interruption.signal,
+      interruption(),
       (share) => showProgress('Exporting', share),
     );
     showProgress();

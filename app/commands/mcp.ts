@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
 import { printable } from '#shared/format.ts';
 import { ENTRIES } from '../entries.ts';
-import { caOption, cleartextOption, secondsOption } from './conventions.ts';
+import { caOption, cleartextOption, repeatableOption, secondsOption } from './conventions.ts';
 
 const DEFAULT_IDLE_S = 120;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -12,12 +12,6 @@ interface McpOptions extends CatalogueFlags {
   idle: number;
   outDir?: string;
 }
-
-const repeatable = (flags: string, description: string) =>
-  new Option(flags, `${description}; repeatable`).argParser((value, earlier: string[] | undefined) => [
-    ...(earlier ?? []),
-    value,
-  ]);
 
 async function mcp({ idle, outDir, ...flags }: McpOptions, command: Command): Promise<void> {
   if (!(idle >= 1 && Number.isFinite(idle))) command.error('error: --idle is 1 second or more');
@@ -42,10 +36,10 @@ export function registerMcp(program: Command): void {
   program
     .command('mcp')
     .description('let an assistant drive worlds and read recordings, as an MCP server on stdio')
-    .addOption(repeatable('--world <name=url>', 'a world, or a tap, that the assistant may drive'))
-    .addOption(repeatable('--recording <name=file>', 'a recording or a log that it may read'))
-    .addOption(repeatable('--token <name=token>', 'a world’s bearer token (env: AWP_TOKEN_<NAME>)'))
-    .addOption(repeatable('--token-file <name=file>', 'a file that holds a world’s token'))
+    .addOption(repeatableOption('--world <name=url>', 'a world, or a tap, that the assistant may drive'))
+    .addOption(repeatableOption('--recording <name=file>', 'a recording or a log that it may read'))
+    .addOption(repeatableOption('--token <name=token>', 'a world’s bearer token (env: AWP_TOKEN_<NAME>)'))
+    .addOption(repeatableOption('--token-file <name=file>', 'a file that holds a world’s token'))
     .addOption(
       secondsOption('--idle <seconds>', 'close sessions after this long without a tool call').default(
         DEFAULT_IDLE_S,

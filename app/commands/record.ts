@@ -8,6 +8,7 @@ import { formatCount } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
 import {
+  addressOf,
   caOption,
   cleartextOption,
   EXIT_AT_FAULT,
@@ -29,7 +30,7 @@ async function record(url: string, options: WorldOptions & { out: string; second
   const printNotice = noticePrinter();
   let frames = 0;
   const observer = new ScriptedAgent({
-    address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+    address: addressOf(url, options),
     token,
     room: recording.room,
     record(entry) {

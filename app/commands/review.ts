@@ -14,7 +14,7 @@ import {
 } from '#shared/api/review.ts';
 import { formatBytes, formatCount, formatTime, printable } from '#shared/format.ts';
 import { declined, messageOf } from '#shared/problem.ts';
-import { interrupted, secondsOption } from './conventions.ts';
+import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
 interface ReviewOptions {
@@ -137,9 +137,7 @@ export function registerReview(program: Command): void {
     .action((path: string, options: ReviewOptions) =>
       withFile(path, (reading) => {
         const { executor, token, question, lease } = options;
-        const interruption = new AbortController();
-        void interrupted().then(() => interruption.abort());
-        return review(reading, options, { executor, token, question, leaseS: lease }, interruption.signal);
+        return review(reading, options, { executor, token, question, leaseS: lease }, interruption());
       }),
     );
 }

@@ -1,19 +1,26 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
 import { formatStepResult, playScript } from '#main/script/play-script.ts';
 import { readScript } from '#main/script/read-script.ts';
-import { TimeModel } from '#shared/awp/schemas/common.ts';
+import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
-import { caOption, cleartextOption, EXIT_AT_FAULT, interrupted, tokenOption } from './conventions.ts';
+import {
+  addressOf,
+  caOption,
+  cleartextOption,
+  EXIT_AT_FAULT,
+  interruption,
+  modeOption,
+  tokenOption,
+  type AddressOptions,
+} from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
 
-interface RunOptions {
+interface RunOptions extends AddressOptions {
   script: string;
   out?: string;
   token?: string;
-  ca?: string;
-  allowCleartextToken?: boolean;
   mode?: TimeModel;
 }
 
@@ -24,7 +31,7 @@ export function registerRun(program: Command): void {
     .argument('<url>', 'the world’s ws:// or wss:// address')
     .requiredOption('--script <file>', 'the JSON script to play')
     .option('--out <file>', 'record the run to this MCAP file')
-    .addOption(new Option('--mode <mode>', 'time model, instead of the script’s').choices(TimeModel.enum))
+    .addOption(modeOption('time model, instead of the script’s'))
     .addOption(tokenOption('bearer token for the world'))
     .addOption(caOption())
     .addOption(cleartextOption())
@@ -33,8 +40,7 @@ export function registerRun(program: Command): void {
 
 async function run(url: string, options: RunOptions): Promise<void> {
   const script = await readScript(options.script);
-  const interruption = new AbortController();
-  void interrupted().then(() => interruption.abort());
+  const signal = interruption();
   const printNotice = noticePrinter();
   const recording =
     options.out === undefined
@@ -42,7 +48,7 @@ async function run(url: string, options: RunOptions): Promise<void> {
       : await recordToFile(options.out, ENTRIES.dataWorker, options.token);
   try {
     const isAsExpected = await playScript(script, {
-      address: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+      address: addressOf(url, options),
       token: options.token,
       mode: options.mode,
       room: recording?.room,
@@ -50,11 +56,11 @@ async function run(url: string, options: RunOptions): Promise<void> {
         printNotice(entry);
         recording?.record(entry);
       },
-      signal: interruption.signal,
+      signal,
       onWarning: (sentence) => console.error(sentence),
       onStep(result) {
         console.log(formatStepResult(result));
-        if (result.problem && !interruption.signal.aborted) console.error(formatProblem(result.problem));
+        if (result.problem && !signal.aborted) console.error(formatProblem(result.problem));
       },
     });
     if (!isAsExpected) process.exitCode = EXIT_AT_FAULT;

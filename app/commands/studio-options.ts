@@ -2,17 +2,24 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { Launch } from '#main/engine/engine.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import { caOption, cleartextOption, parsePort, tokenOption } from './conventions.ts';
+import {
+  addressOf,
+  approverTokenOption,
+  caOption,
+  cleartextOption,
+  modeOption,
+  parsePort,
+  tokenOption,
+  type AddressOptions,
+} from './conventions.ts';
 
-export interface WorldOptions {
+export interface WorldOptions extends AddressOptions {
   token?: string;
   approverToken?: string;
-  ca?: string;
-  allowCleartextToken?: boolean;
   tap?: string;
   tapPort?: number;
 }
@@ -24,12 +31,7 @@ export const withWorldArgument = (command: Command): Command =>
       'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together',
     )
     .addOption(tokenOption('bearer token for that world'))
-    .addOption(
-      new Option(
-        '--approver-token <token>',
-        'answer the approval requests of that world, or of the tapped one',
-      ).env('AWP_APPROVER_TOKEN'),
-    )
+    .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))
     .option('--tap <url>', 'start a tap that relays agents to this world')
     .option(
       '--tap-port <port>',
@@ -39,10 +41,7 @@ export const withWorldArgument = (command: Command): Command =>
     .addOption(caOption())
     .addOption(cleartextOption());
 
-const MODES: TimeModel[] = ['streaming', 'lockstep'];
-
-export const demoModeOption = () =>
-  new Option('--mode <mode>', 'time model of the demo world').choices(MODES).default(MODES[0]);
+export const demoModeOption = () => modeOption('time model of the demo world').default('streaming');
 
 /** The two commands that open the desktop app. */
 export function registerOpening(program: Command, open: (launch: Launch) => void | Promise<void>): void {
@@ -57,10 +56,9 @@ export function registerOpening(program: Command, open: (launch: Launch) => void
 }
 
 export function launchOf(targets: string[], options: WorldOptions, command: Command): Launch {
-  const { tap: url, tapPort: port, ca, allowCleartextToken } = options;
+  const { tap: url, tapPort: port } = options;
   if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
-  const tap =
-    url === undefined ? undefined : { world: { url, caFile: ca && resolve(ca), allowCleartextToken }, port };
+  const tap = url === undefined ? undefined : { world: addressOf(url, options), port };
   // A Linux file manager may name files by URL.
   const named = targets.map((target) => (target.startsWith('file://') ? fileURLToPath(target) : target));
   const opened = targetsOf(named, options, command);
@@ -71,15 +69,11 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
   return { ...opened, tap, duty: address && approverToken ? { address, approverToken, token } : undefined };
 }
 
-function targetsOf(
-  targets: string[],
-  { token, ca, allowCleartextToken }: WorldOptions,
-  command: Command,
-): Launch {
+function targetsOf(targets: string[], options: WorldOptions, command: Command): Launch {
   const [url] = targets;
   if (url === undefined) return undefined;
   if (targets.length === 1 && url.includes('://'))
-    return { observe: { address: { url, caFile: ca && resolve(ca), allowCleartextToken }, token } };
+    return { observe: { address: addressOf(url, options), token: options.token } };
   // Most likely it is a mistyped command.
   const missing = targets.find((path) => !existsSync(path));
   if (missing !== undefined)

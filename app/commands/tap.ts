@@ -7,16 +7,21 @@ import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { printable } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
-import { caOption, cleartextOption, interrupted, portOption } from './conventions.ts';
+import {
+  addressOf,
+  caOption,
+  cleartextOption,
+  interrupted,
+  portOption,
+  type AddressOptions,
+} from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
 
 const DISK_CHECK_MS = 1000;
 
-interface TapOptions {
+interface TapOptions extends AddressOptions {
   out: string;
   port: number;
-  ca?: string;
-  allowCleartextToken?: boolean;
 }
 
 export function registerTap(program: Command): void {
@@ -55,7 +60,7 @@ async function relay(url: string, options: TapOptions): Promise<void> {
     },
   };
   const tap = await Tap.start({
-    world: { url, caFile: options.ca, allowCleartextToken: options.allowCleartextToken },
+    world: addressOf(url, options),
     port: options.port,
     onAgent: () => sink,
     onChange: sessionPrinter(),

@@ -1,16 +1,17 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { DepotOptions } from '#main/demo/depot.ts';
 import { DEFAULT_TIMINGS, type Timings } from '#main/demo/timings.ts';
-import { interrupted, portOption, tokenOption } from './conventions.ts';
+import {
+  approverTokenOption,
+  interrupted,
+  modeOption,
+  parseMilliseconds,
+  portOption,
+  tokenOption,
+  wholeNumberFrom,
+} from './conventions.ts';
 
 const DEFAULT_PORT = 8720;
-const SHORTEST_MS = 100;
-
-const wholeNumberFrom = (least: number) => (text: string) => {
-  if (!/^\d{1,9}$/.test(text) || Number(text) < least)
-    throw new InvalidArgumentError(`It is a whole number, ${least} or more.`);
-  return Number(text);
-};
 
 const DURATION_FLAGS: [keyof Timings, flag: string, description: string][] = [
   ['heartbeatMs', '--heartbeat-ms', 'heartbeat interval'],
@@ -42,17 +43,11 @@ async function serveDepot(options: DepotOptions): Promise<void> {
 export function registerWorld(program: Command): void {
   const world = program
     .command('world')
-    .description('Run Depot, the demo world, by itself.')
-    .addOption(
-      new Option('--mode <mode>', 'time model').choices(['streaming', 'lockstep']).default('streaming'),
-    )
+    .description('run Depot, the demo world, by itself')
+    .addOption(modeOption('time model').default('streaming'))
     .addOption(portOption(DEFAULT_PORT))
     .addOption(tokenOption('bearer token that agents must present'))
-    .addOption(
-      new Option('--approver-token <token>', 'bearer token that makes a connection an approver').env(
-        'AWP_APPROVER_TOKEN',
-      ),
-    )
+    .addOption(approverTokenOption('bearer token that makes a connection an approver'))
     .option('--audit-dir <folder>', 'write a hash-chained log of each session there')
     .option('--agent', 'let the demo agent work with robot_02')
     .option(
@@ -63,5 +58,5 @@ export function registerWorld(program: Command): void {
     )
     .action(serveDepot);
   for (const [name, flag, description] of DURATION_FLAGS)
-    world.option(`${flag} <ms>`, description, wholeNumberFrom(SHORTEST_MS), DEFAULT_TIMINGS[name]);
+    world.option(`${flag} <ms>`, description, parseMilliseconds, DEFAULT_TIMINGS[name]);
 }

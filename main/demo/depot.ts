@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import { messageOf, ProblemError } from '#shared/problem.ts';
+import { declined, messageOf } from '#shared/problem.ts';
 import { nowNs } from '../clock.ts';
 import { AuditLog } from '../host/audit-log.ts';
 import { Host } from '../host/host.ts';
@@ -25,8 +25,7 @@ export interface RunningDepot {
   close(): Promise<void>;
 }
 
-const cannotStart = (title: string, advice: string, detail?: string) =>
-  new ProblemError({ kind: 'invalid-input', title, advice, detail });
+const cannotStart = (title: string, advice: string, detail?: string) => declined(title, { advice, detail });
 
 function checkOptions({ token, approverToken, watchdogMs, reconnectWindowMs }: DepotOptions & Timings): void {
   if (token === '' || approverToken === '')
