@@ -1,3 +1,4 @@
+extends: file:app/electron-dist.js
 appId: dev.awpstudio.app
 productName: AWP Studio
 copyright: Licensed under Apache-2.0
@@ -33,7 +34,6 @@ linux:
   target: [AppImage, deb]
   icon: assets/icon.svg
   category: Development
-  synopsis: Desktop studio for the Agent World Protocol
   syncDesktopName: true
   # A type of our own for .jsonl would take those files from text editors, so the usual types are only named.
   mimeTypes: [application/jsonl, application/x-ndjson]

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { ROOT } from '../support/environment.ts';
@@ -22,13 +21,12 @@ const FUSES = {
 test('the unpacked Linux app runs outside the checkout', async ({ later }) => {
   const [folder, files] = [awkwardFolder(), folderWithRecording()];
   const env = { AWP_STUDIO_HOME: awkwardFolder() };
-  const { code, stdout } = await runToEnd(process.execPath, [
+  const builder = [
     join(ROOT, 'node_modules/electron-builder/cli.js'),
     '--dir',
-    `--projectDir=${ROOT}`,
-    `--config.directories.output=${folder}`,
-    `--config.electronDist=${dirname(createRequire(import.meta.url)('electron'))}`,
-  ]);
+    `-c.directories.output=${folder}`,
+  ];
+  const { code, stdout } = await runToEnd(process.execPath, builder, {}, ROOT);
   expect(code, stdout).toBe(0);
   const unpacked = join(
     folder,
