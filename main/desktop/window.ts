@@ -9,6 +9,7 @@ import { PAGE_URL } from './page-protocol.ts';
 import { fitInto, readPlace, savePlace } from './window-place.ts';
 
 const FIRST_SIZE = { width: 1480, height: 920 };
+const SETTLE_MS = 300;
 
 /** The monitor that the window was left on may have gone, or shrunk. */
 function boundsOnScreen(saved: Electron.Rectangle | undefined): Electron.Rectangle {
@@ -19,6 +20,23 @@ function boundsOnScreen(saved: Electron.Rectangle | undefined): Electron.Rectang
   return fitInto(area, { x, y, ...FIRST_SIZE });
 }
 
+/** `getNormalBounds` is wrong once an X11 window manager has maximized the window, so its moves are followed. */
+function rememberPlace(window: BrowserWindow, file: string, bounds: Electron.Rectangle): void {
+  const noteBounds = () => {
+    if (!window.isDestroyed() && window.isNormal()) bounds = window.getBounds();
+  };
+  const settling = setTimeout(noteBounds, SETTLE_MS);
+  window.on('move', () => settling.refresh()).on('resize', () => settling.refresh());
+  window.on('close', () => {
+    noteBounds();
+    try {
+      savePlace(file, { bounds, isMaximized: window.isMaximized() });
+    } catch {
+      // A full disk must not keep the window from closing.
+    }
+  });
+}
+
 /** Opens the studio's window where it was left. `icon` is a data URL. */
 export function openWindow(
   { home, icon, preload }: { home: string; icon: string; preload: URL },
@@ -26,8 +44,9 @@ export function openWindow(
 ): BrowserWindow {
   const placeFile = join(home, 'window.json');
   const place = readPlace(placeFile);
+  const bounds = boundsOnScreen(place?.bounds);
   const window = new BrowserWindow({
-    ...boundsOnScreen(place?.bounds),
+    ...bounds,
     title: PRODUCT_TITLE,
     // X11 drops a large icon.
     icon: nativeImage.createFromDataURL(icon).resize({ width: 128 }),
@@ -43,13 +62,7 @@ export function openWindow(
     },
   });
   if (place?.isMaximized) window.maximize();
-  window.on('close', () => {
-    try {
-      savePlace(placeFile, { bounds: window.getNormalBounds(), isMaximized: window.isMaximized() });
-    } catch {
-      // A full disk must not keep the window from closing.
-    }
-  });
+  rememberPlace(window, placeFile, bounds);
 
   const page = window.webContents;
   servePageCall(page, 'enginePort', () => {
