@@ -3,8 +3,9 @@ import { useEffect, useEffectEvent } from 'react';
 import { tinykeys } from 'tinykeys';
 import { desktop } from '../state/carrier.ts';
 import { useStudio } from '../state/studio.ts';
+import { isTyping } from '../state/teleop-input.ts';
 import { useCommands } from './commands.ts';
-import { shortcutLabel } from './shortcuts.ts';
+import { bindingOf, shortcutLabel } from './shortcuts.ts';
 
 const setOpen = (isPaletteOpen: boolean) => useStudio.setState({ isPaletteOpen });
 
@@ -32,11 +33,19 @@ export function CommandSurfaces() {
         event.preventDefault();
         run();
       };
-      return shortcut ? [[shortcut.replace('CmdOrCtrl', '$mod'), press] as const] : [];
+      return shortcut ? [[bindingOf(shortcut), press] as const] : [];
     });
     // Captured, so that no editor can swallow the shortcut that stops things.
     return tinykeys(window, Object.fromEntries(bindings), { capture: true });
   }, [commands]);
+  useEffect(() => {
+    // A key that drives has been claimed by now.
+    const ask = (event: KeyboardEvent) => {
+      if (event.key === '?' && !isTyping(event) && !event.defaultPrevented) runById('shortcuts');
+    };
+    window.addEventListener('keydown', ask);
+    return () => window.removeEventListener('keydown', ask);
+  }, []);
 
   const choose = (run: () => void) => {
     setOpen(false);

@@ -1,13 +1,21 @@
-import { Eye, FileClock, FlaskConical, Menu as MenuIcon, OctagonX, Plus, Search, X } from 'lucide-react';
+import {
+  FileClock,
+  FlaskConical,
+  Keyboard,
+  Menu as MenuIcon,
+  OctagonX,
+  Plus,
+  Search,
+  Settings,
+  Unplug,
+} from 'lucide-react';
 import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
-import type { FileStatus } from '#shared/api/recordings.ts';
-import { formatDuration } from '#shared/format.ts';
-import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../state/carrier.ts';
+import { showDialog } from '../state/dialog.ts';
 import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
-import { useSession, useSource } from '../state/source.ts';
+import { showStart } from '../state/start.ts';
 import { showSource, useStudio } from '../state/studio.ts';
 import { isTapped } from '../state/taps.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
@@ -19,7 +27,9 @@ import { useCommands } from './commands.ts';
 import { ControlStatus } from './control/ControlStatus.tsx';
 import { PHASE_LOOK } from './phase-look.ts';
 import { shortcutLabel, SHORTCUTS } from './shortcuts.ts';
+import { FileFacts, SessionStatus } from './SourceStatus.tsx';
 import { TappedStatus, TapTab } from './tap/TapTitle.tsx';
+import { TitleTab } from './TitleTab.tsx';
 import { WorkspaceSwitch } from './WorkspaceSwitch.tsx';
 
 export function TitleBar({ engine, source }: { engine: EngineState; source: SourceInfo | undefined }) {
@@ -42,7 +52,7 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
           <TapTab key={tap.id} tap={tap} sources={engine.sources} />
         ))}
         {!isAtStart && (
-          <IconButton icon={Plus} label="Connect to another world" onClick={() => showSource(undefined)} />
+          <IconButton icon={Plus} label="Connect to another world" onClick={() => showStart('connect')} />
         )}
       </nav>
       <WorkspaceSwitch source={source} />
@@ -58,6 +68,20 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
       {source && <ControlStatus />}
       <ApprovalsButton duty={engine.duty} />
       <CancelButton bound={engine.sources.filter(isBound)} current={source} />
+      {!source && (
+        <>
+          <IconButton
+            icon={Keyboard}
+            label="Keyboard shortcuts (?)"
+            onClick={() => showDialog({ kind: 'shortcuts' })}
+          />
+          <IconButton
+            icon={Settings}
+            label={`Settings (${shortcutLabel(SHORTCUTS.settings)})`}
+            onClick={() => showDialog({ kind: 'settings' })}
+          />
+        </>
+      )}
       <IconButton
         icon={Search}
         label={`Commands (${shortcutLabel(SHORTCUTS.palette)})`}
@@ -72,51 +96,32 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
   const { label, tone } = PHASE_LOOK[status.phase];
   const running = useRunningCounts((counts) => counts[id] ?? 0);
   return (
-    <div className="world-tab" data-current={isCurrent}>
-      <button
-        type="button"
-        className="row"
-        aria-current={isCurrent}
-        title={file?.path ?? `${address?.url ?? ''} · ${label}`}
-        onClick={() => showSource(id)}
-      >
-        {file ? <FileClock /> : <span className="dot" data-tone={tone} />}
-        <span className="clip">{source.name}</span>
-        {status.probe && (
-          <Badge
-            tone="warn"
-            icon={FlaskConical}
-            title="Probe mode is on: the studio is not a conformant agent here."
-          >
-            Probe
-          </Badge>
-        )}
-        {running > 0 && !isCurrent && !file && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
-      </button>
-      <IconButton icon={X} label={`Close ${source.name}`} onClick={() => closeWorld(source)} />
-    </div>
-  );
-}
-
-function FileFacts({ file }: { file: FileStatus }) {
-  const { format, phase } = file;
-  const world = useSource((state) => state.world?.manifest.world.name);
-  const mode = useSession()?.mode;
-  const [kind, chain] = [describeClass(file), describeFileChain(file)];
-  const isJudged =
-    chain.status === 'broken' || (chain.status === 'intact' && (phase === 'read' || phase === 'following'));
-  return (
-    <>
-      <span className="row grow" data-testid="session-status">
-        {format && <span title={kind.limits}>{kind.title}</span>}
-        <span className="muted clip">{[world, mode].filter(Boolean).join(' · ')}</span>
-      </span>
-      {isJudged && (
-        <Badge tone={chain.status === 'intact' ? 'good' : 'fault'} title={chain.meaning}>
-          {chain.title}
+    <TitleTab
+      title={file?.path ?? `${address?.url ?? ''} · ${label}`}
+      isCurrent={isCurrent}
+      closeLabel={`Close ${source.name}`}
+      onShow={() => showSource(id)}
+      onClose={() => closeWorld(source)}
+    >
+      {file ? (
+        <FileClock />
+      ) : status.phase === 'open' ? (
+        <span className="dot" data-tone={tone} />
+      ) : (
+        <Unplug className="toned" data-tone={tone} />
+      )}
+      <span className="clip">{source.name}</span>
+      {status.probe && (
+        <Badge
+          tone="warn"
+          icon={FlaskConical}
+          title="Probe mode is on: the studio is not a conformant agent here."
+        >
+          Probe
         </Badge>
       )}
-    </>
+      {running > 0 && !isCurrent && !file && <Badge {...ACTION_LOOK.executing}>{running} running</Badge>}
+    </TitleTab>
   );
 }
 
@@ -145,31 +150,4 @@ function PageMenu() {
       </MenuItem>
     </Fragment>
   ));
-}
-
-function SessionStatus({ source }: { source: SourceInfo }) {
-  const session = useSession();
-  const rtt = useSource(({ moment }) => moment?.rttNs && formatDuration(moment.rttNs));
-  const { phase } = source.status;
-  const isAgent = isBound(source);
-  const isOpen = phase === 'open' || phase === 'resuming';
-  const facts =
-    session && isOpen
-      ? [isAgent ? 'Agent' : 'Observer', session.mode, session.state, phase === 'open' && rtt && `RTT ${rtt}`]
-      : [];
-  return (
-    <>
-      <span className="row grow" data-testid="session-status">
-        <span className="toned" data-tone={PHASE_LOOK[phase].tone} role="status">
-          {PHASE_LOOK[phase].label}
-        </span>
-        <span className="muted clip">{facts.filter(Boolean).join(' · ')}</span>
-      </span>
-      {session && isOpen && !isAgent && (
-        <Badge icon={Eye} title="AWP lets an observer stop nothing.">
-          Observing: this world cannot be stopped from here
-        </Badge>
-      )}
-    </>
-  );
 }

@@ -2,11 +2,13 @@
 import { use, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { MenuCommand } from '#shared/api/desktop.ts';
+import { showDialog } from '../state/dialog.ts';
 import { composeAction } from '../state/draft.ts';
 import { engine } from '../state/engine.ts';
 import type { Dock } from '../state/panel.ts';
 import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../state/sessions.ts';
 import { motionLock, SourceContext, useSources, workspaceOf } from '../state/source.ts';
+import { showStart } from '../state/start.ts';
 import { attempt, showSource, useStudio } from '../state/studio.ts';
 import { chooseFiles, saveFile } from '../ui/files.ts';
 import type { CommandFacts, CommandList } from './command-list.ts';
@@ -30,7 +32,7 @@ const MENUS: Record<string, CommandList> = {
       id: 'connect',
       title: 'Connect to a world…',
       shortcut: 'CmdOrCtrl+O',
-      run: () => showSource(undefined),
+      run: () => showStart('connect'),
     },
     ...(studio?.sources ?? []).map((each, index) => ({
       id: `show-${each.id}`,
@@ -95,6 +97,7 @@ const MENUS: Record<string, CommandList> = {
       shortcut: SHORTCUTS.palette,
       run: () => useStudio.setState({ isPaletteOpen: true }),
     },
+
     ...WORKSPACE_CHOICES.map(({ value, label }, index) => ({
       id: `workspace-${value}`,
       title: `${label} workspace`,
@@ -157,7 +160,16 @@ const MENUS: Record<string, CommandList> = {
       },
     ];
   },
-  Help: diagnosticsCommands,
+  Help: (context) => [
+    {
+      id: 'shortcuts',
+      title: 'Keyboard shortcuts',
+      shortcut: SHORTCUTS.shortcuts,
+      keywords: 'help keys',
+      run: () => showDialog({ kind: 'shortcuts' }),
+    },
+    ...diagnosticsCommands(context),
+  ],
 };
 
 async function importLayout(dock: Dock): Promise<void> {

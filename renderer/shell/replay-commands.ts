@@ -7,7 +7,7 @@ import { patchSource, sourceState } from '../state/source.ts';
 import { showSource } from '../state/studio.ts';
 import type { CommandList } from './command-list.ts';
 import { SHORTCUTS } from './shortcuts.ts';
-import { zoomAtCursor } from './timeline/use-lane-gestures.ts';
+import { zoomAtCursor } from './timeline/lane-keys.ts';
 
 export const fileCommands: CommandList = ({ studio, source, dock }) => [
   {
@@ -38,7 +38,7 @@ export const fileCommands: CommandList = ({ studio, source, dock }) => [
   {
     id: 'library',
     title: 'Library',
-    keywords: 'recordings disk budget recent',
+    keywords: 'recordings recent',
     run: () => showSource(undefined),
   },
   {
@@ -59,6 +59,13 @@ export const fileCommands: CommandList = ({ studio, source, dock }) => [
     title: 'Ask for a review…',
     keywords: 'awcp delegate agent annotate range',
     run: dock && (() => showDialog({ kind: 'review' })),
+  },
+  {
+    id: 'settings',
+    title: 'Settings…',
+    shortcut: SHORTCUTS.settings,
+    keywords: 'preferences operator name sound disk budget',
+    run: () => showDialog({ kind: 'settings' }),
   },
 ];
 

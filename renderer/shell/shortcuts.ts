@@ -10,7 +10,23 @@ export const SHORTCUTS = {
   find: 'CmdOrCtrl+F',
   marker: 'CmdOrCtrl+B',
   export: 'CmdOrCtrl+E',
+  settings: 'CmdOrCtrl+,',
+  shortcuts: 'CmdOrCtrl+/',
+  approve: 'CmdOrCtrl+Enter',
+  deny: 'CmdOrCtrl+D',
+};
+
+const KEY_NAMES: Record<string, string> = {
+  ' ': 'Space',
+  Escape: 'Esc',
+  ArrowUp: '↑',
+  ArrowDown: '↓',
+  ArrowLeft: '←',
+  ArrowRight: '→',
 };
 
 export const shortcutLabel = (shortcut: string) =>
-  shortcut.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+');
+  KEY_NAMES[shortcut] ?? shortcut.replace('CmdOrCtrl+', navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+');
+
+/** In the spelling of tinykeys. */
+export const bindingOf = (shortcut: string) => shortcut.replace('CmdOrCtrl', '$mod');

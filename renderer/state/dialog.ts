@@ -7,8 +7,10 @@ import { sourceState } from './source.ts';
 
 export type OpenDialog =
   | { kind: 'export' | 'keep' | 'find' | 'review' | 'take-control' | 'hand-back' }
+  | { kind: 'settings' }
+  | { kind: 'shortcuts' }
   | { kind: 'marker'; marker: Marker }
-  | { kind: 'delete'; entry: LibraryEntry; onDeleted: () => void };
+  | { kind: 'delete'; entry: LibraryEntry };
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
 

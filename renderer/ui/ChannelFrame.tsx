@@ -11,8 +11,6 @@ import { attempt } from '../state/studio.ts';
 import { Button } from './Button.tsx';
 import { Badge, Empty } from './messages.tsx';
 
-const COVER = { position: 'absolute', inset: 0 } as const;
-
 /** Makes a panel of a viewer that needs its channel to exist. */
 export function channelViewer(Viewer: (props: PanelProps & { channel: Channel }) => ReactNode) {
   return function ChannelViewer(props: PanelProps) {
@@ -42,14 +40,14 @@ export function ChannelFrame({
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   return (
     <div className="panel">
-      <div className="toolbar" style={isPinned ? { display: 'none' } : undefined}>
+      <div className={clsx('toolbar', isPinned && 'pinned')}>
         {isStale ? (
           <Badge tone="warn" icon={Clock}>
             Stale · {age} old
           </Badge>
         ) : (
           <span className="muted clip">
-            {stats && (isLockstep ? 'per tick' : `${formatRate(stats.measuredHz)} · ${age} old`)}
+            {stats && !isPinned && (isLockstep ? 'per tick' : `${formatRate(stats.measuredHz)} · ${age} old`)}
           </span>
         )}
         <span className="grow" />
@@ -59,7 +57,7 @@ export function ChannelFrame({
         <div className="panel">{children}</div>
         {isKnown && !stats && <NoFrames channel={channel} />}
         {stats?.missingSha256 !== undefined && (
-          <div className="panel" style={COVER}>
+          <div className="panel cover">
             <Empty icon={Hash} title="Only this frame’s hash was logged">
               <code title={stats.missingSha256}>SHA-256 {stats.missingSha256.slice(0, 16)}…</code>
               <br />
@@ -74,7 +72,8 @@ export function ChannelFrame({
 
 function NoFrames({ channel }: { channel: Channel }) {
   const { id, status, address } = useSourceInfo();
-  const isGranted = useSession()?.channels.some((grant) => grant.channel === channel.id);
+  // Before a session has opened, nothing is subscribed and nothing could be.
+  const isAwaited = useSession()?.channels.some((grant) => grant.channel === channel.id) ?? true;
   const subscribe = (
     <Button
       disabled={status.phase !== 'open'}
@@ -84,8 +83,8 @@ function NoFrames({ channel }: { channel: Channel }) {
     </Button>
   );
   return (
-    <div className="panel" style={COVER}>
-      {isGranted ? (
+    <div className="panel cover">
+      {isAwaited ? (
         <Empty icon={Hourglass} title="No frame yet">
           The world has sent nothing on {channel.id} up to this time.
         </Empty>

@@ -1,18 +1,7 @@
-import { Check, Copy } from 'lucide-react';
-import { useState } from 'react';
-import { attempt } from '../state/studio.ts';
-import { Button } from './Button.tsx';
-
-const COPIED_MS = 1500;
+import { CopyButton } from './CopyButton.tsx';
 
 /** A value to be pasted elsewhere. */
 export function CopyField({ label, text }: { label: string; text: string }) {
-  const [isCopied, setCopied] = useState(false);
-  const copy = async () => {
-    await navigator.clipboard.writeText(text);
-    setCopied(true);
-    setTimeout(() => setCopied(false), COPIED_MS);
-  };
   return (
     <div className="row copy-field">
       <span className="input grow">
@@ -24,9 +13,7 @@ export function CopyField({ label, text }: { label: string; text: string }) {
           onFocus={({ target }) => target.select()}
         />
       </span>
-      <Button icon={isCopied ? Check : Copy} onClick={() => attempt(copy())}>
-        {isCopied ? 'Copied' : 'Copy'}
-      </Button>
+      <CopyButton text={text} />
     </div>
   );
 }

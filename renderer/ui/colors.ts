@@ -4,7 +4,10 @@ import { useSyncExternalStore } from 'react';
 const SERIES_COLOR_COUNT = 8;
 export const seriesToken = (index: number) => `series-${(index % SERIES_COLOR_COUNT) + 1}`;
 
-const systemDark = matchMedia('(prefers-color-scheme: dark)');
+const DARK = '(prefers-color-scheme: dark)';
+const systemDark = matchMedia(DARK);
+/** Chromium tells a list of no change that has already been read from it, so this one is never read. */
+const systemChanges = matchMedia(DARK);
 const scheme = () => {
   const { theme = 'system' } = document.documentElement.dataset;
   return theme === 'dark' || (theme === 'system' && systemDark.matches) ? 'dark' : 'light';
@@ -13,10 +16,10 @@ const scheme = () => {
 function subscribe(onChange: () => void): () => void {
   const observer = new MutationObserver(onChange);
   observer.observe(document.documentElement, { attributeFilter: ['data-theme'] });
-  systemDark.addEventListener('change', onChange);
+  systemChanges.addEventListener('change', onChange);
   return () => {
     observer.disconnect();
-    systemDark.removeEventListener('change', onChange);
+    systemChanges.removeEventListener('change', onChange);
   };
 }
 

@@ -1,7 +1,10 @@
-import { useMemo } from 'react';
+import { use, useMemo } from 'react';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import type { Entity } from '#shared/payloads/scene-graph.ts';
-import { useSession, useSourceInfo } from '../state/source.ts';
+import { heldBy } from '#shared/teleop/route.ts';
+import { useControlFacts } from '../state/control.ts';
+import { PinnedCursorContext } from '../state/panel.ts';
+import { useSession, useSource, useSourceInfo } from '../state/source.ts';
 import { seriesToken, tokenColor } from './colors.ts';
 import type { Tone } from './messages.tsx';
 
@@ -17,12 +20,18 @@ export function entityColor(entity: Entity): string {
 export interface OwnEmbodiments {
   ids: readonly string[];
   word: string;
+  /** In another agent’s source, what the studio holds in the same world. That is known only of the present. */
+  yours: readonly string[];
 }
 
 export function useOwnEmbodiments(): OwnEmbodiments {
   const ids = useSession()?.embodiments;
   const word = useSourceInfo().address ? 'you' : 'this agent';
-  return useMemo(() => ({ ids: ids ?? [], word }), [ids, word]);
+  const isPinned = typeof use(PinnedCursorContext) === 'number';
+  const isPresent = useSource(({ cursor }) => cursor === 'live') && !isPinned;
+  const { own } = useControlFacts();
+  const held = JSON.stringify(isPresent ? own.flatMap(heldBy) : []);
+  return useMemo(() => ({ ids: ids ?? [], word, yours: JSON.parse(held) as string[] }), [ids, word, held]);
 }
 
 /** Who drives an entity. AWP says only "session" (AWP-MA-002), so ours are told apart by embodiment id. */
@@ -32,7 +41,10 @@ export function controllerOf(
 ): { word: string; tone: Tone } | undefined {
   if (controlled_by === undefined) return undefined;
   if (own.ids.includes(id)) return { word: own.word, tone: 'accent' };
-  return { word: controlled_by === 'session' ? 'agent' : controlled_by, tone: 'violet' };
+  if (own.yours.includes(id)) return { word: 'you', tone: 'teal' };
+  // Seen from another agent's session, the other one may have been the user's.
+  const other = own.word === 'you' ? 'agent' : 'other session';
+  return { word: controlled_by === 'session' ? other : controlled_by, tone: 'violet' };
 }
 
 /** To the millimetre, with a fixed number of digits so that it stays still as it changes. */

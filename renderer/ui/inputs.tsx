@@ -30,6 +30,22 @@ export function TextInput({
   );
 }
 
+export function TokenField({
+  label,
+  ...props
+}: {
+  label: string;
+  placeholder: string;
+  value: string;
+  onChange: (token: string) => void;
+}) {
+  return (
+    <Labelled label={label}>
+      <TextInput type="password" {...props} />
+    </Labelled>
+  );
+}
+
 export function SearchInput({
   label,
   ...props

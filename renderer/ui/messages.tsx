@@ -1,4 +1,4 @@
-import { CircleAlert, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
+import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import type { Problem } from '#shared/problem.ts';
 
@@ -23,8 +23,14 @@ export function Badge({
   );
 }
 
+const NOTE_ICONS: Partial<Record<Tone, LucideIcon>> = {
+  fault: CircleAlert,
+  warn: TriangleAlert,
+  good: CircleCheck,
+};
+
 export function Note({ tone = 'muted', children }: { tone?: Tone; children: ReactNode }) {
-  const Icon = tone === 'fault' ? CircleAlert : tone === 'warn' ? TriangleAlert : Info;
+  const Icon = NOTE_ICONS[tone] ?? Info;
   return (
     <div className="note" data-tone={tone} role={tone === 'fault' ? 'alert' : 'note'}>
       <Icon />

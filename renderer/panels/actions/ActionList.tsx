@@ -1,8 +1,8 @@
 import { ListChecks } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { formatCount } from '#shared/format.ts';
 import { useQuery } from '../../state/query.ts';
-import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
+import { patchSource, sourceState, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/messages.tsx';
 import { ActionCard } from './ActionCard.tsx';
@@ -15,13 +15,17 @@ export function ActionList({ isOwn, isObserver }: { isOwn: boolean; isObserver?:
   const { total = 0, actions = [] } = useQuery('actions', { limit }, { on: 'control' }) ?? {};
   const isLive = useSource(({ cursor }) => cursor === 'live');
 
-  // What has just been sent is what the user wants to see, here and in every other panel.
+  // What has just been sent is what the user wants to see, but an agent must not take away what they have picked.
   const newest = isLive ? actions.at(-1) : undefined;
   const [submittedNs, actionId] = [newest?.submittedNs, newest?.submit.action_id];
+  const followedNs = useRef<number>(undefined);
   useEffect(() => {
-    if (submittedNs !== undefined && actionId !== undefined)
-      patchSource(id, { selectedAction: { submittedNs, id: actionId } });
-  }, [id, submittedNs, actionId]);
+    if (submittedNs === undefined || actionId === undefined) return;
+    const selectedNs = sourceState(id).selectedAction?.submittedNs;
+    if (!isOwn && selectedNs !== undefined && selectedNs !== followedNs.current) return;
+    followedNs.current = submittedNs;
+    patchSource(id, { selectedAction: { submittedNs, id: actionId } });
+  }, [id, isOwn, submittedNs, actionId]);
 
   if (total === 0) {
     return (

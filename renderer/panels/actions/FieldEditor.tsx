@@ -27,6 +27,12 @@ export function FieldEditor(props: EditorProps) {
     </Suspense>
   );
 
+  const tooLarge = (
+    <>
+      <small className="muted">This is too large for a form, so it is written as JSON.</small>
+      {json}
+    </>
+  );
   switch (field.kind) {
     case 'number':
       return (
@@ -56,11 +62,11 @@ export function FieldEditor(props: EditorProps) {
     case 'pose':
       return <PoseEditor {...props} />;
     case 'object':
-      return isTooLargeForForm(field) ? json : <ObjectEditor {...props} field={field} />;
+      return isTooLargeForForm(field) ? tooLarge : <ObjectEditor {...props} field={field} />;
     case 'tuple':
-      return isTooLargeForForm(field) ? json : <TupleEditor {...props} field={field} />;
+      return isTooLargeForForm(field) ? tooLarge : <TupleEditor {...props} field={field} />;
     case 'list':
-      return asArray(value).length > MAX_LIST_ROWS ? json : <ListEditor {...props} field={field} />;
+      return asArray(value).length > MAX_LIST_ROWS ? tooLarge : <ListEditor {...props} field={field} />;
     case 'json':
       return json;
   }

@@ -61,7 +61,10 @@ function FrameRow({
         onClick={onClick}
       >
         <span className="clip grow">{channel}</span>
-        <span className="muted">{formatDuration(ageNs)} old</span>
+        <span className="muted clip" title="Its age when the action was sent">
+          {formatDuration(ageNs)}
+          <span className="basis-old"> old</span>
+        </span>
         <Badge tone={STANDING_TONES[standing]}>{STANDINGS[standing].title}</Badge>
       </button>
     </li>

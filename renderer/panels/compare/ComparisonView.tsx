@@ -7,8 +7,9 @@ import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { goTo } from '../../state/cursor.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
-import { IconButton } from '../../ui/Button.tsx';
-import { Note } from '../../ui/messages.tsx';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Facts, Note } from '../../ui/messages.tsx';
+import { Popover } from '../../ui/overlays.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';
 import { LinkedViewers } from './LinkedViewers.tsx';
 
@@ -62,20 +63,32 @@ export function ComparisonView({ comparison, other }: { comparison: Comparison; 
   const compared = channels.filter((channel) => channel.compared > 0);
   return (
     <div className="fill compare">
-      <div className="panel">
-        <div className="stack compare-summary">
-          <Note tone={first ? 'warn' : 'good'}>
-            {first ? (
-              <div className="row">
-                <p className="grow">
+      <div className="compare-summary">
+        <Note tone={first ? 'warn' : 'good'}>
+          <div className="row">
+            <p className="grow">
+              {first ? (
+                <>
                   <strong>First divergence: {first.subject}.</strong> {first.detail}
-                </p>
-                <IconButton icon={Crosshair} label="Go to the first divergence" onClick={goToFirst} />
-              </div>
-            ) : (
-              <strong>The runs are the same in {formatCount(rows.length, 'action')}.</strong>
+                </>
+              ) : (
+                <strong>The runs are the same in {formatCount(rows.length, 'action')}.</strong>
+              )}
+            </p>
+            {compared.length > 0 && (
+              <Popover label="Frames that differ" trigger={<Button look="quiet">Frames</Button>}>
+                <Facts
+                  facts={Object.fromEntries(
+                    compared.map(({ channel, differing, compared: count }) => [
+                      channel,
+                      `${differing} of ${count} differ`,
+                    ]),
+                  )}
+                />
+              </Popover>
             )}
-          </Note>
+            {first && <IconButton icon={Crosshair} label="Go to the first divergence" onClick={goToFirst} />}
+          </div>
           {chosen?.differences.map(
             ({ kind, detail }) =>
               detail !== first?.detail && (
@@ -84,13 +97,10 @@ export function ComparisonView({ comparison, other }: { comparison: Comparison; 
                 </p>
               ),
           )}
-          <p className="muted">
-            {compared.map(
-              ({ channel, differing, compared: count }) => `${channel}: ${differing} of ${count} differ. `,
-            )}
-            {notes.join(' ')}
-          </p>
-        </div>
+          {notes.length > 0 && <p className="muted">{notes.join(' ')}</p>}
+        </Note>
+      </div>
+      <div className="panel">
         <div className="list-row compare-row heading">
           <span />
           <span>Action</span>

@@ -67,6 +67,7 @@ function rateText({ grant, stats, isCommand }: RowProps): string {
 
 function ChannelRow(props: RowProps) {
   const { channel, grant, stats } = props;
+  const hasSession = useSession() !== undefined;
   const dock = useSource((state) => state.dock);
   const isStale = useIsStale(channel, stats?.ageNs);
   const open = () => dock?.open(dock.viewersOf(channel)[0]?.kind ?? '', { channel: channel.id });
@@ -78,7 +79,7 @@ function ChannelRow(props: RowProps) {
         <span className="muted clip">{channel.modality}</span>
         <small className="muted">
           <span className="clip grow" title="Measured rate / granted rate">
-            {rateText(props)}
+            {hasSession ? rateText(props) : 'no session yet'}
           </span>
           {stats && grant?.rate_hz !== null && (
             <span className="toned" data-tone={isStale ? 'warn' : 'muted'} title="Age of the newest frame">

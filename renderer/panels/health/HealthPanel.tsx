@@ -23,6 +23,9 @@ const TOOLTIP_STYLE = {
 };
 
 const colorOf = (index: number) => `var(--${seriesToken(index)})`;
+const DASHES = ['none', '6 2', '2 2', '8 2 2 2', '3 5', '10 4', '1 4', '6 2 1 2 1 2'];
+/** The ninth line has the first one's colour, and so takes another dash. */
+const dashOf = (index: number) => DASHES[(index + Math.floor(index / DASHES.length)) % DASHES.length];
 const clock = (timeNs: number) => formatTime(timeNs).slice(0, -4);
 
 export default function HealthPanel() {
@@ -63,7 +66,9 @@ function Legend({ names }: { names: string[] }) {
     <ul className="muted health-legend">
       {names.map((name, index) => (
         <li key={name}>
-          <span className="dot" style={{ background: colorOf(index) }} />
+          <svg width={20} height={2} aria-hidden>
+            <path d="M0 1h20" stroke={colorOf(index)} strokeWidth={2} strokeDasharray={dashOf(index)} />
+          </svg>
           {name}
         </li>
       ))}
@@ -136,6 +141,7 @@ function MetricChart({
             dataKey={({ values }: (typeof rows)[number]) => values[name]}
             stroke={colorOf(index)}
             strokeWidth={1.5}
+            strokeDasharray={dashOf(index)}
             dot={false}
             connectNulls={!isPerChannel}
             isAnimationActive={false}

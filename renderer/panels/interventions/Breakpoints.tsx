@@ -1,4 +1,3 @@
-import { useEffect, useState } from 'react';
 import type { Breakpoint, HeldRequest, TappedAgentStatus } from '#shared/api/tap.ts';
 import { formatCount } from '#shared/format.ts';
 import { useSession, useSourceInfo } from '../../state/source.ts';
@@ -6,6 +5,7 @@ import { intervene } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
+import { useNowMs } from '../../ui/use-now.ts';
 
 const CLOCK_MS = 100;
 
@@ -61,11 +61,7 @@ export function Breakpoints({
 
 function HeldList({ held, isPast }: { held: HeldRequest[]; isPast: boolean }) {
   const { id } = useSourceInfo();
-  const [nowMs, setNowMs] = useState(() => Date.now());
-  useEffect(() => {
-    const timer = setInterval(() => setNowMs(Date.now()), CLOCK_MS);
-    return () => clearInterval(timer);
-  }, []);
+  const nowMs = useNowMs(CLOCK_MS);
   return (
     <ul className="stack" aria-label="Held requests">
       {held.map(({ handle, method, type, actionId, params, count = 1, heldAtMs, staleAtMs }, index) => {

@@ -42,7 +42,7 @@ export default function PlotPanel({ params, setParams }: PanelProps) {
     if (event.dataTransfer.types.includes(SIGNAL_DRAG_TYPE)) event.preventDefault();
   };
   return (
-    <div className="panel" onDragOver={allowDrop} onDrop={drop}>
+    <div className="panel plot" onDragOver={allowDrop} onDrop={drop}>
       {signals.length === 0 ? (
         <Empty icon={ChartLine} title="Nothing is plotted">
           Open a JSON channel, then drag a value here or use the plot button on its row.
@@ -122,7 +122,7 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
     label: option === WHOLE ? 'Whole length' : `Last ${formatDuration(option)}`,
   }));
   return (
-    <>
+    <div className="fill plot-parts">
       <div className="toolbar">
         <span className="muted clip grow">
           {[
@@ -155,7 +155,11 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
       <ul className="plot-legend" aria-label="Signals">
         {signals.map((signal, index) => (
           <li key={signal.channel + signal.path} className="row">
-            <span className="plot-swatch" style={{ background: `var(--${seriesToken(index)})` }} />
+            <span
+              className="plot-swatch"
+              style={{ background: `var(--${seriesToken(index)})` }}
+              data-number={index + 1}
+            />
             <span className="muted clip">
               {isOneChannel ? '' : `${signal.channel} `}
               {signalLabel(signal)}
@@ -167,6 +171,6 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
           </li>
         ))}
       </ul>
-    </>
+    </div>
   );
 }

@@ -32,11 +32,7 @@ function Stick({ side, mapping, input }: { side: 'left' | 'right'; mapping: Mapp
     const along = (offset: number, size: number) => clamp((2 * offset) / size - 1, -1, 1);
     moveScreenAxes({ [x]: along(clientX - left, width), [y]: along(clientY - top, height) });
   };
-  const drives = [y, x].flatMap((axis) =>
-    mapping.fields
-      .filter((field) => field.axis === axis)
-      .map((field) => `${axis === x ? '↔' : '↕'} ${fieldLabel(field).label}`),
-  );
+  const drives = [y, x].flatMap((axis) => mapping.fields.filter((field) => field.axis === axis));
   const [across = 0, down = 0] = [input?.axes[x], input?.axes[y]];
   const reach = 36 / Math.max(1, Math.hypot(across, down));
   return (
@@ -49,7 +45,22 @@ function Stick({ side, mapping, input }: { side: 'left' | 'right'; mapping: Mapp
       >
         <span style={{ left: `${50 + across * reach}%`, top: `${50 + down * reach}%` }} />
       </div>
-      <figcaption className="muted clip">{drives.join('   ') || `${side} stick`}</figcaption>
+      <figcaption className="row muted">
+        {drives.length === 0 && `${side} stick`}
+        {drives.map((field, index) => (
+          <span key={index} className="row">
+            {field.axis === x ? '↔' : '↕'} {fieldLabel(field).label}
+            {[field.positive[0], field.negative[0]].map(
+              (name, at) =>
+                name && (
+                  <kbd key={at} className="key">
+                    {buttonLabel(name)}
+                  </kbd>
+                ),
+            )}
+          </span>
+        ))}
+      </figcaption>
     </figure>
   );
 }
@@ -96,8 +107,8 @@ export default function SticksPanel() {
           </span>
         </div>
         <span className="muted clip">
-          {isHeld(mapping.fast) ? 'Fast' : `Slow, ${Math.round(mapping.slowFactor * 100)}%`}
-          {mapping.fast.length > 0 && ` · fast: ${mapping.fast.map(buttonLabel).join(', ')}`}
+          {isHeld(mapping.fast) ? 'Full speed' : `${Math.round(mapping.slowFactor * 100)}% speed`}
+          {mapping.fast.length > 0 && ` · for full, hold ${mapping.fast.map(buttonLabel).join(' or ')}`}
         </span>
       </div>
       <Stick side="right" mapping={mapping} input={input} />

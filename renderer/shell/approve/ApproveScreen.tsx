@@ -47,17 +47,18 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
         />
       ) : record ? (
         <SettledCard record={record} />
-      ) : (
+      ) : isOnDuty ? (
         <div className="panel">
-          {isOnDuty ? (
-            <Empty icon={Inbox} title="No request is waiting">
-              The next one appears here, beside what its agent saw.
-            </Empty>
-          ) : (
-            <Empty icon={Hand} title="You are not on duty">
-              Give a world’s approver token, and its requests come here.
-            </Empty>
-          )}
+          <Empty icon={Inbox} title="No request is waiting">
+            The next one appears here, beside what its agent saw.
+          </Empty>
+        </div>
+      ) : (
+        <div className="panel off-duty">
+          <Empty icon={Hand} title="You are not on duty">
+            Give a world’s approver token, and its requests come here.
+          </Empty>
+          <DutyForm studio={studio} onStarted={() => setForm(undefined)} />
         </div>
       )}
       {card && (
@@ -71,19 +72,19 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
         {duty.worlds.map((world) => (
           <WorldTile key={world.world} duty={world} onChangeToken={() => setForm({ url: world.url })} />
         ))}
-        {form !== undefined || !isOnDuty ? (
+        {form ? (
           <li className="card tile">
             <DutyForm
-              key={form?.url}
+              key={form.url}
               studio={studio}
-              initialUrl={form?.url}
+              initialUrl={form.url}
               onStarted={() => setForm(undefined)}
             />
           </li>
         ) : (
           <li>
             <Button icon={Plus} onClick={() => setForm({})}>
-              Another world
+              {isOnDuty ? 'Another world' : 'Go on duty…'}
             </Button>
           </li>
         )}

@@ -1,6 +1,6 @@
-import { useEffect, useState } from 'react';
 import type { Deadline } from '#shared/api/approvals.ts';
 import { formatTimeTo } from '#shared/format.ts';
+import { useNowMs } from '../../ui/use-now.ts';
 
 const URGENT_MS = 10_000;
 const CAUSES: Record<Deadline['cause'], string> = {
@@ -15,11 +15,7 @@ const CLOCKS: Record<Deadline['clock'], string> = {
 };
 
 function useLeftMs({ endsAtMs, leftMs }: Deadline): number {
-  const [nowMs, setNowMs] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNowMs(Date.now()), 250);
-    return () => clearInterval(timer);
-  }, []);
+  const nowMs = useNowMs(250);
   return Math.max(0, endsAtMs === undefined ? leftMs : endsAtMs - nowMs);
 }
 

@@ -4,7 +4,7 @@ import { toProblem, type Problem } from '#shared/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
+import { Checkbox, Labelled, TextInput, TokenField } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
 import { askToNotify } from './use-attention.ts';
 
@@ -55,24 +55,31 @@ export function DutyForm({
   return (
     <form className="stack" aria-label="Go on duty" onSubmit={submit}>
       <Labelled label="World">
-        <TextInput list="duty-urls" placeholder="ws://127.0.0.1:8710" value={typedUrl} onChange={setUrl} />
+        <TextInput
+          autoFocus={!initialUrl}
+          list="duty-urls"
+          placeholder="ws://127.0.0.1:8710"
+          value={typedUrl}
+          onChange={setUrl}
+        />
       </Labelled>
       <datalist id="duty-urls">
         {urls.map((known) => (
           <option key={known} value={known} />
         ))}
       </datalist>
-      <Labelled label="Approver token">
-        <TextInput
-          type="password"
-          placeholder={isKept ? 'kept in the keychain' : ''}
-          value={approverToken}
-          onChange={setApproverToken}
-        />
-      </Labelled>
-      <Labelled label="Token for observing">
-        <TextInput type="password" placeholder="if the world needs one" value={token} onChange={setToken} />
-      </Labelled>
+      <TokenField
+        label="Approver token"
+        placeholder={isKept ? 'kept in the keychain' : ''}
+        value={approverToken}
+        onChange={setApproverToken}
+      />
+      <TokenField
+        label="Token for observing"
+        placeholder="if the world needs one"
+        value={token}
+        onChange={setToken}
+      />
       {canKeepTokens && !isKept && (
         <Checkbox checked={keepToken} onChange={setKeepToken}>
           Keep the approver token in the keychain

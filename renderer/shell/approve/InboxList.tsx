@@ -4,9 +4,9 @@ import type { DutyState } from '#shared/api/duty.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
 import { Countdown } from './Countdown.tsx';
+import { OperatorFields } from './OperatorFields.tsx';
 import { SettledRow } from './Settled.tsx';
 
 export interface Choice {
@@ -23,30 +23,6 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   event.preventDefault();
   next.focus();
   next.click();
-}
-
-function Operator({ operator, hasSound }: DutyState) {
-  const [name, setName] = useState(operator);
-  // A decision by keyboard can follow the last letter, with the focus still here.
-  const rename = (text: string) => {
-    setName(text);
-    if (text.trim() !== '') attempt(engine.setOperator({ operator: text.trim() }));
-  };
-  return (
-    <footer className="stack">
-      <Labelled label="Deciding as">
-        <TextInput
-          value={name}
-          maxLength={80}
-          onChange={rename}
-          onBlur={() => setName(name.trim() || operator)}
-        />
-      </Labelled>
-      <Checkbox checked={hasSound} onChange={(isOn) => attempt(engine.setOperator({ hasSound: isOn }))}>
-        Play a sound with each alert
-      </Checkbox>
-    </footer>
-  );
 }
 
 /** The requests of every world, most urgent first, over those that are settled. A row only chooses; it decides nothing. */
@@ -86,7 +62,7 @@ export function InboxList({
   return (
     <section className="panel inbox" aria-label="Inbox">
       <div className="fill scroll" onKeyDown={moveFocus}>
-        <h2 className="heading">Waiting</h2>
+        <h2 className="heading">Waiting{cards.length > 0 && ` · ${cards.length}`}</h2>
         {cards.length === 0 && <p className="muted">Nothing is waiting.</p>}
         <ul aria-label="Waiting">
           {cards.map(({ key, type, worldName, requester, deadline }) => (
@@ -117,7 +93,9 @@ export function InboxList({
         )}
         {problem && <ProblemNote problem={problem} />}
       </div>
-      <Operator {...duty} />
+      <footer className="stack">
+        <OperatorFields {...duty} />
+      </footer>
     </section>
   );
 }

@@ -1,70 +1,20 @@
 import { Check, X } from 'lucide-react';
-import {
-  useEffect,
-  useEffectEvent,
-  useLayoutEffect,
-  useReducer,
-  useRef,
-  useState,
-  type MouseEvent,
-} from 'react';
+import { useEffect, useEffectEvent, useRef, useState, type MouseEvent } from 'react';
 import { tinykeys } from 'tinykeys';
-import type { ApprovalCard, ApprovalRecord, Decision, ParamRow } from '#shared/api/approvals.ts';
-import { ApprovalGuard, SETTLING_MS } from '#shared/approvals/approval-guard.ts';
+import type { ApprovalCard, ApprovalRecord, Decision } from '#shared/api/approvals.ts';
 import { engine } from '../../state/engine.ts';
 import { useQuestion } from '../../state/question.ts';
 import { attempt, reportProblem } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
 import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
-import { shortcutLabel } from '../shortcuts.ts';
+import { bindingOf, shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
 import { Countdown } from './Countdown.tsx';
+import { Params } from './Params.tsx';
 import { readStanding, StandingForm, type StandingDraft } from './StandingForm.tsx';
+import { useGuard } from './use-guard.ts';
 
 const VERDICT_TONES = { inside: 'good', outside: 'fault', unknown: 'muted' } as const;
-const MAX_ROWS = 200;
-
-/** Characters that reorder or hide text would make a value look like another. */
-const revealed = (text: string) =>
-  text.replace(/\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`);
-
-export function Params({ rows }: { rows: ParamRow[] }) {
-  if (rows.length === 0) return <p className="muted">It has no params.</p>;
-  return (
-    <dl className="facts request-params" aria-label="Params">
-      {rows.slice(0, MAX_ROWS).map(({ path, text, unit }, index) => (
-        <div key={index}>
-          <dt>
-            <code>{revealed(path)}</code>
-          </dt>
-          <dd>
-            <code>{revealed(text)}</code> {unit && <span className="muted">{unit}</span>}
-          </dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
-
-/** The card has to stand still again whenever it comes back into reach, or its buttons may have moved. */
-function useGuard(key: string, state: ApprovalCard['state']) {
-  const [guard] = useState(() => new ApprovalGuard());
-  const [upsets, upset] = useReducer((count: number) => count + 1, 0);
-  const [settledPlace, setSettledPlace] = useState<string>();
-  const place = `${upsets}/${state}`;
-  useLayoutEffect(() => {
-    guard.laidOut([[key, place]], performance.now());
-    const timer = setTimeout(() => setSettledPlace(place), SETTLING_MS);
-    return () => clearTimeout(timer);
-  }, [guard, key, place]);
-  useEffect(() => {
-    const listening = new AbortController();
-    for (const type of ['focus', 'resize'])
-      window.addEventListener(type, upset, { signal: listening.signal });
-    return () => listening.abort();
-  }, []);
-  return { guard, isSettled: settledPlace === place };
-}
 
 const isElsewhere = ({ target }: KeyboardEvent) =>
   document.querySelector('[role="dialog"], [role="alertdialog"]') !== null ||
@@ -117,8 +67,8 @@ export function RequestCard({
   useEffect(
     () =>
       tinykeys(window, {
-        '$mod+Enter': (event) => onKey('approve', event),
-        '$mod+D': (event) => onKey('deny', event),
+        [bindingOf(SHORTCUTS.approve)]: (event) => onKey('approve', event),
+        [bindingOf(SHORTCUTS.deny)]: (event) => onKey('deny', event),
       }),
     [],
   );
@@ -145,7 +95,9 @@ export function RequestCard({
     >
       <div className="fill scroll stack" tabIndex={0}>
         <header>
-          <h2>{type}</h2>
+          <h2>
+            {type} {requester.embodiment && <small className="muted">on {requester.embodiment}</small>}
+          </h2>
           {description && <p className="muted">{description}</p>}
         </header>
         <Countdown deadline={card.deadline} />
@@ -167,6 +119,11 @@ export function RequestCard({
           </Note>
         )}
         {problem && <ProblemNote problem={problem} />}
+
+        <h3 className="heading">Params</h3>
+        <Params rows={params} text={card.paramsText} />
+
+        <h3 className="heading">Asked by</h3>
         <Facts
           facts={{
             World: (
@@ -176,28 +133,22 @@ export function RequestCard({
             ),
             Requester: requester.agent ?? 'not named to an approver',
             Session: <code>{requester.session}</code>,
-            Embodiment: requester.embodiment,
+
             Task: task,
           }}
         />
-        <h3 className="heading">Params</h3>
-        <Params rows={params} />
-        {params.length > MAX_ROWS && (
-          <Note tone="warn">
-            There are {params.length} values. In full: <code>{revealed(card.paramsText)}</code>
-          </Note>
-        )}
         {card.standingWarning && <StandingForm card={card} draft={draft} onChange={setDraft} />}
       </div>
       <footer className="stack">
-        <TextInput
-          aria-label="Note"
-          placeholder="A note, for the world’s log"
-          maxLength={500}
-          value={note}
-          onChange={setNote}
-        />
         <div className="row">
+          <TextInput
+            className="grow"
+            aria-label="Note"
+            placeholder="A note, for the world’s log"
+            maxLength={500}
+            value={note}
+            onChange={setNote}
+          />
           <Button
             look="quiet"
             title="Take it off the list without answering"
@@ -206,24 +157,32 @@ export function RequestCard({
           >
             Dismiss
           </Button>
+        </div>
+        <div className="row">
           <Button
             className="grow"
             icon={X}
             disabled={!mayDecide}
-            title={shortcutLabel('CmdOrCtrl+D')}
+
             onClick={(event) => onClick('deny', event)}
           >
-            Deny
+            Deny <kbd>{shortcutLabel(SHORTCUTS.deny)}</kbd>
           </Button>
           <Button
             className="grow"
             look="primary"
             icon={Check}
             disabled={!mayApprove}
-            title={shortcutLabel('CmdOrCtrl+Enter')}
+
             onClick={(event) => onClick('approve', event)}
           >
-            {draft ? 'Approve, standing' : 'Approve'}
+            {draft ? (
+              'Approve, standing'
+            ) : (
+              <>
+                Approve <kbd>{shortcutLabel(SHORTCUTS.approve)}</kbd>
+              </>
+            )}
           </Button>
         </div>
       </footer>

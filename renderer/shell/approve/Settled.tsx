@@ -4,7 +4,7 @@ import { formatDuration, words } from '#shared/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { JsonTree } from '../../ui/JsonTree.tsx';
 import { Badge, Facts } from '../../ui/messages.tsx';
-import { Params } from './RequestCard.tsx';
+import { Params } from './Params.tsx';
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' });
 const DECISIONS = { approve: 'approved', deny: 'denied' };

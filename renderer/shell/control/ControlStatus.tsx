@@ -28,24 +28,26 @@ export function ControlStatus() {
   const isArmed = (source.teleop?.phase ?? 'disarmed') !== 'disarmed';
   return (
     <span className="row control-status" data-testid="control-status">
-      {holders.size === 0 && (
-        <Badge icon={CircleHelp} title={UNKNOWN}>
-          <span className="clip">Nobody is known to have control</span>
-        </Badge>
-      )}
-      {[...holders].map(([name, { who, embodiments }]) => {
-        const text = `${name} ${who === 'you' ? 'control' : 'controls'} ${embodiments.join(', ')}`;
-        return (
-          <Badge
-            key={name}
-            tone={who === 'you' ? 'accent' : 'violet'}
-            icon={who === 'you' ? Gamepad2 : Bot}
-            title={text}
-          >
-            <span className="clip">{text}</span>
+      <span className="holders">
+        {holders.size === 0 && (
+          <Badge icon={CircleHelp} title={UNKNOWN}>
+            <span className="clip">Nobody is known to have control</span>
           </Badge>
-        );
-      })}
+        )}
+        {[...holders].map(([name, { who, embodiments }]) => {
+          const text = `${name} ${who === 'you' ? 'control' : 'controls'} ${embodiments.join(', ')}`;
+          return (
+            <Badge
+              key={name}
+              tone={who === 'you' ? 'accent' : 'violet'}
+              icon={who === 'you' ? Gamepad2 : Bot}
+              title={text}
+            >
+              <span className="clip">{text}</span>
+            </Badge>
+          );
+        })}
+      </span>
       {isArmed ? (
         <Button look="stop" title="Neutral, then cancel (Esc)" onClick={() => disarm(source.id)}>
           Disarm

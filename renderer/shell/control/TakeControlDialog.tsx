@@ -6,7 +6,7 @@ import { controllerOf, controlRoute } from '#shared/teleop/route.ts';
 import { forgetRefusal, takeControl, useControlFacts } from '../../state/control.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Labelled, Select, TextInput } from '../../ui/inputs.tsx';
+import { Labelled, Select, TokenField } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
 import { Sheet } from '../dialogs/Sheet.tsx';
 
@@ -68,24 +68,20 @@ function Form({ manifest }: { manifest: WorldManifest }) {
         )}
       </Note>
       {own.length === 0 && (
-        <Labelled label="Your own token for this world">
-          <TextInput
-            type="password"
-            placeholder="Empty for the kept one, or none. The agent’s is never used."
-            value={token}
-            onChange={setToken}
-          />
-        </Labelled>
+        <TokenField
+          label="Your own token for this world"
+          placeholder="Empty for the kept one, or none. The agent’s is never used."
+          value={token}
+          onChange={setToken}
+        />
       )}
       {!['tap', 'held', 'shared'].includes(way.route) && !situation.lacksTransfer && (
-        <Labelled label="Transfer token">
-          <TextInput
-            type="password"
-            placeholder="Only if its holder gave you one"
-            value={transferToken}
-            onChange={setTransferToken}
-          />
-        </Labelled>
+        <TokenField
+          label="Transfer token"
+          placeholder="Only if its holder gave you one"
+          value={transferToken}
+          onChange={setTransferToken}
+        />
       )}
       <p className="muted">You start disarmed: nothing moves until you arm and hold the dead-man.</p>
     </Sheet>

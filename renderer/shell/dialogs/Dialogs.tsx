@@ -11,7 +11,9 @@ import { ExportDialog } from './ExportDialog.tsx';
 import { FindDialog } from './FindDialog.tsx';
 import { KeepDialog } from './KeepDialog.tsx';
 import { MarkerDialog } from './MarkerDialog.tsx';
+import { SettingsDialog } from './SettingsDialog.tsx';
 import { Sheet } from './Sheet.tsx';
+import { ShortcutsDialog } from './ShortcutsDialog.tsx';
 
 const OF_A_SOURCE = {
   export: ExportDialog,
@@ -28,9 +30,11 @@ export function Dialogs() {
   const id = use(SourceContext)?.id;
   useEffect(() => () => showDialog(), [id]);
 
+  if (dialog?.kind === 'settings') return <SettingsDialog />;
+  if (dialog?.kind === 'shortcuts') return <ShortcutsDialog />;
   if (dialog?.kind === 'delete') {
-    const { entry, onDeleted } = dialog;
-    const remove = () => attempt(engine.deleteRecording(entry.id).then(onDeleted).finally(showDialog));
+    const { entry } = dialog;
+    const remove = () => attempt(engine.deleteRecording(entry.id).finally(showDialog));
     return (
       <Sheet
         title={`Delete ${entry.keptAs ?? entry.world ?? 'this recording'}?`}

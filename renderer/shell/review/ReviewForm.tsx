@@ -14,7 +14,7 @@ import { useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { saveFile } from '../../ui/files.ts';
-import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs.tsx';
+import { Checkbox, Labelled, Select, TextInput, TokenField } from '../../ui/inputs.tsx';
 import { Loading, Note, ProblemNote } from '../../ui/messages.tsx';
 import { Sheet } from '../dialogs/Sheet.tsx';
 import { useRangeChoice } from '../dialogs/use-range-choice.tsx';
@@ -81,14 +81,12 @@ export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
             />
           </Labelled>
           <div className="row">
-            <Labelled label="Its token">
-              <TextInput
-                type="password"
-                value={token}
-                placeholder="if it needs one"
-                onChange={(text) => onChange({ token: text })}
-              />
-            </Labelled>
+            <TokenField
+              label="Its token"
+              value={token}
+              placeholder="if it needs one"
+              onChange={(text) => onChange({ token: text })}
+            />
             <Labelled label="Wait at most">
               <Select
                 label="Wait at most"

@@ -4,7 +4,8 @@ import type { WorldAddress } from '#shared/api/link.ts';
 import { desktop } from '../../state/carrier.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
+import { Checkbox, Labelled, TextInput, TokenField } from '../../ui/inputs.tsx';
+import { readAddress } from './address.ts';
 
 interface AddressFormProps {
   initial?: WorldAddress;
@@ -22,8 +23,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
   const [caFile, setCaFile] = useState(initial?.caFile ?? '');
   const [hasConsent, setConsent] = useState(initial?.allowCleartextToken ?? false);
 
-  const url = typedUrl.includes('://') ? typedUrl.trim() : `ws://${typedUrl.trim()}`;
-  const isTls = url.toLowerCase().startsWith('wss:');
+  const { url, isTls } = readAddress(typedUrl);
   const isSameAddress = url === initial?.url;
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
@@ -52,14 +52,12 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
             onChange={setUrl}
           />
         </Labelled>
-        <Labelled label="Token">
-          <TextInput
-            type="password"
-            placeholder={initial ? 'unchanged if left empty' : 'if the world needs one'}
-            value={token}
-            onChange={setToken}
-          />
-        </Labelled>
+        <TokenField
+          label="Token"
+          placeholder={initial ? 'unchanged if left empty' : 'if the world needs one'}
+          value={token}
+          onChange={setToken}
+        />
       </div>
       {isTls && (
         <Labelled label="CA file">

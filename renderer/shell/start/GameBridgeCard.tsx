@@ -14,6 +14,7 @@ import { Button } from '../../ui/Button.tsx';
 import { CopyField } from '../../ui/CopyField.tsx';
 import { Labelled, NumberInput, Select, TextInput, type Typed } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
+import { isPort } from './address.ts';
 
 const TITLE = 'Steer a game';
 const AXES_LABELS: Record<GameAxes, string> = {
@@ -31,12 +32,10 @@ function BridgeForm() {
   const [problem, setProblem] = useState<Problem>();
   const [isStarting, start] = useTransition();
 
-  const isPort =
-    port === undefined || (typeof port === 'number' && Number.isInteger(port) && port >= 0 && port < 2 ** 16);
   const isSilence = typeof silenceS === 'number' && silenceS > 0;
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    if (!isPort || !isSilence) return;
+    if (!isPort(port) || !isSilence) return;
     const request = {
       port: port ?? 0,
       upstream: upstream.trim() || undefined,
@@ -49,11 +48,8 @@ function BridgeForm() {
   };
 
   return (
-    <form className="card stack address-form game-bridge" aria-label={TITLE} onSubmit={submit}>
-      <div>
-        <h2>{TITLE}</h2>
-        <p className="muted">Be an Agent2Game game’s decision service, and give its entities orders.</p>
-      </div>
+    <form className="stack address-form game-bridge" aria-label={TITLE} onSubmit={submit}>
+      <p className="muted">Be an Agent2Game game’s decision service, and give its entities orders.</p>
       <div className="tap-fields">
         <Labelled label="Upstream service">
           <TextInput
@@ -63,9 +59,9 @@ function BridgeForm() {
           />
         </Labelled>
         <Labelled label="Port for the game">
-          <NumberInput placeholder="automatic" aria-invalid={!isPort} value={port} onChange={setPort} />
+          <NumberInput placeholder="automatic" aria-invalid={!isPort(port)} value={port} onChange={setPort} />
         </Labelled>
-        <Button type="submit" disabled={!isPort || !isSilence || isStarting}>
+        <Button type="submit" look="primary" disabled={!isPort(port) || !isSilence || isStarting}>
           Start the bridge
         </Button>
       </div>
@@ -99,7 +95,7 @@ function RunningBridge({ bridge }: { bridge: GameBridgeInfo }) {
     ? `${caller} is running. Turn on its AI mode to open it.`
     : 'Waiting for a game. It opens here when it connects.';
   return (
-    <section className="card stack address-form game-bridge" data-running aria-label={TITLE}>
+    <section className="stack address-form game-bridge" aria-label={TITLE}>
       <div>
         <h2>Give your game this address</h2>
         <p className="muted">

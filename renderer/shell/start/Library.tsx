@@ -1,6 +1,6 @@
 import { Pin, PinOff, Trash2 } from 'lucide-react';
-import { useCallback, useEffect, useState } from 'react';
-import type { LibraryEntry, LibraryView } from '#shared/api/recordings.ts';
+import { useState } from 'react';
+import type { LibraryEntry } from '#shared/api/recordings.ts';
 import { formatBytes, formatDuration } from '#shared/format.ts';
 import { describeOutcome } from '#shared/model/integrity-words.ts';
 import { showDialog } from '../../state/dialog.ts';
@@ -9,38 +9,13 @@ import { openPaths } from '../../state/open-files.ts';
 import { infoOf } from '../../state/source.ts';
 import { attempt, showSource } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { Labelled, NumberInput, SearchInput, TextInput } from '../../ui/inputs.tsx';
+import { Labelled, SearchInput, TextInput } from '../../ui/inputs.tsx';
 import { Badge } from '../../ui/messages.tsx';
 import { Popover, PopoverClose } from '../../ui/overlays.tsx';
+import { useLibrary } from './use-library.ts';
 
-const REFRESH_MS = 3000;
 const LISTED_ENTRIES = 100;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-
-function BudgetForm({ budgetBytes, unkeptBytes, onDone }: LibraryView & { onDone: () => void }) {
-  const [gigabytes, setGigabytes] = useState<number | string | undefined>(budgetBytes / 1e9);
-  const bytes = Number(gigabytes) * 1e9;
-  return (
-    <>
-      <Labelled label="Disk budget">
-        <NumberInput unit="GB" value={gigabytes} onChange={setGigabytes} />
-      </Labelled>
-      <p className="muted">
-        Every session is recorded. Past the budget the oldest history goes first; kept recordings never do.
-        {bytes < unkeptBytes && ` This deletes about ${formatBytes(unkeptBytes - bytes)} now.`}
-      </p>
-      <PopoverClose asChild>
-        <Button
-          look="primary"
-          disabled={Number.isNaN(bytes)}
-          onClick={() => attempt(engine.setBudget(bytes).then(onDone))}
-        >
-          Set the budget
-        </Button>
-      </PopoverClose>
-    </>
-  );
-}
 
 function KeepForm({ entry: { id, keptAs, world }, onDone }: { entry: LibraryEntry; onDone: () => void }) {
   const [name, setName] = useState(keptAs ?? world ?? '');
@@ -103,7 +78,7 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
         icon={Trash2}
         label={`Delete ${name}`}
         disabled={state === 'recording'}
-        onClick={() => showDialog({ kind: 'delete', entry, onDeleted: onChange })}
+        onClick={() => showDialog({ kind: 'delete', entry })}
       />
     </li>
   );
@@ -111,14 +86,9 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
 
 /** What the flight recorder holds, and how much room it has. */
 export function Library() {
-  const [view, setView] = useState<LibraryView>();
+  const { view, refresh } = useLibrary();
   const [search, setSearch] = useState('');
-  const refresh = useCallback(() => attempt(engine.library().then(setView)), []);
-  useEffect(() => {
-    refresh();
-    const timer = setInterval(refresh, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [refresh]);
+
   if (!view) return null;
 
   const { entries, budgetBytes, unkeptBytes, keptBytes } = view;
@@ -137,9 +107,7 @@ export function Library() {
           {formatBytes(unkeptBytes)} of {formatBytes(budgetBytes)}
           {keptBytes > 0 && `, and ${formatBytes(keptBytes)} kept`}
         </span>
-        <Popover label="Disk budget" trigger={<Button>Budget…</Button>}>
-          <BudgetForm {...view} onDone={refresh} />
-        </Popover>
+        <Button onClick={() => showDialog({ kind: 'settings' })}>Budget…</Button>
       </div>
       <meter value={unkeptBytes} max={budgetBytes} aria-label="Share of the budget in use" />
       {entries.length > 6 && (

@@ -1,12 +1,10 @@
-import { useState } from 'react';
 import { engine } from '../../state/engine.ts';
 import { useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Loading, ProblemNote } from '../../ui/messages.tsx';
 import { ProbeControls, ProbeOffer } from '../../ui/Probe.tsx';
-import { Boundary } from '../Boundary.tsx';
-import { PanelContent } from '../dock/PanelContent.tsx';
+import { EmbeddedPanel } from '../dock/EmbeddedViewer.tsx';
 import { AddressForm } from './AddressForm.tsx';
 import { SessionForm } from './SessionForm.tsx';
 
@@ -54,17 +52,10 @@ export function SetupScreen() {
 }
 
 export function SetupWire() {
-  const [wireParams, setWireParams] = useState({});
   return (
     <section className="card panel setup-wire" aria-label="Wire">
       <h2>Wire</h2>
-      <Boundary>
-        <PanelContent
-          kind="wire"
-          params={wireParams}
-          setParams={(change) => setWireParams({ ...wireParams, ...change })}
-        />
-      </Boundary>
+      <EmbeddedPanel kind="wire" />
     </section>
   );
 }

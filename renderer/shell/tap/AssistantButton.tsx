@@ -1,16 +1,16 @@
 import './tap.css';
-import { Check, Copy, Sparkles } from 'lucide-react';
-import { useState, type ReactElement } from 'react';
+import { Sparkles } from 'lucide-react';
+import { type ReactElement } from 'react';
 import type { McpServerEntry, TapInfo } from '#shared/api/tap.ts';
 import { heldBy } from '#shared/teleop/route.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
+import { CopyButton } from '../../ui/CopyButton.tsx';
 import { Note } from '../../ui/messages.tsx';
 import { Popover } from '../../ui/overlays.tsx';
 
 const TITLE = 'Connect an assistant';
-const COPIED_MS = 1500;
 
 /** Each flag shares a line with its value. */
 const snippetOf = (entry: McpServerEntry) =>
@@ -37,20 +37,12 @@ function DemoRobot({ tap }: { tap: TapInfo }) {
 }
 
 function Snippet({ tap, entry }: { tap: TapInfo; entry: McpServerEntry }) {
-  const [isCopied, setCopied] = useState(false);
   const snippet = snippetOf(entry);
-  const copy = async () => {
-    await navigator.clipboard.writeText(snippet);
-    setCopied(true);
-    setTimeout(() => setCopied(false), COPIED_MS);
-  };
   return (
     <div className="stack mcp-snippet">
       <div className="row">
         <h2 className="grow">{TITLE}</h2>
-        <Button look="primary" icon={isCopied ? Check : Copy} onClick={() => attempt(copy())}>
-          {isCopied ? 'Copied' : 'Copy'}
-        </Button>
+        <CopyButton look="primary" text={snippet} />
       </div>
       <p className="muted">
         Paste this into the settings of an MCP host on the studio’s machine. The assistant’s session then

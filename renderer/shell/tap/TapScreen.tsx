@@ -29,7 +29,7 @@ export function TapScreen({ tap, sources }: { tap: TapInfo; sources: SourceInfo[
         {tap.isListening && <CopyField label="The tap’s address" text={tap.url} />}
         {tap.isListening && tap.mcp && (
           <div className="row">
-            <span className="grow muted">No agent of your own? An assistant can drive, over MCP.</span>
+            <span className="grow muted">No agent? An assistant can drive, over MCP.</span>
             <AssistantButton tap={tap} />
           </div>
         )}

@@ -1,13 +1,14 @@
 // A tap in the title bar: one tab however many agents it has, and the facts of the one on screen.
-import { Eye, Hand, Waypoints, X } from 'lucide-react';
+import { Eye, Hand, Waypoints } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments, type TapInfo, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { useSession } from '../../state/source.ts';
 import { showSource, useStudio } from '../../state/studio.ts';
 import { agentsOn, closeTap, intervene, type TappedSourceInfo } from '../../state/taps.ts';
-import { Button, IconButton } from '../../ui/Button.tsx';
+import { Button } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
 import { Badge, type Tone } from '../../ui/messages.tsx';
+import { TitleTab } from '../TitleTab.tsx';
 import { AssistantButton } from './AssistantButton.tsx';
 
 export function TapTab({ tap, sources }: { tap: TapInfo; sources: SourceInfo[] }) {
@@ -17,21 +18,18 @@ export function TapTab({ tap, sources }: { tap: TapInfo; sources: SourceInfo[] }
   const isCurrent = current !== undefined || activeId === tap.id;
   const named = current ?? agents.findLast((each) => each.tap.agent.session);
   return (
-    <div className="world-tab" data-current={isCurrent}>
-      <button
-        type="button"
-        className="row"
-        aria-current={isCurrent}
-        title={`A tap at ${tap.url}, to ${tap.worldUrl}${tap.isListening ? '' : ' · stopped'}`}
-        onClick={() => isCurrent || showSource(tap.id)}
-      >
-        <Waypoints className="toned" data-tone={tap.isListening ? 'good' : 'muted'} />
-        <span className="clip">{named ? `Tap: ${named.name}` : 'Tap'}</span>
-        {agents.length > 1 && <Badge>+{agents.length - 1}</Badge>}
-      </button>
-      <AssistantButton tap={tap} isCompact />
-      <IconButton icon={X} label={`Close the tap at ${tap.url}`} onClick={() => closeTap(tap.id)} />
-    </div>
+    <TitleTab
+      isCurrent={isCurrent}
+      title={`A tap at ${tap.url}, to ${tap.worldUrl}${tap.isListening ? '' : ' · stopped'}`}
+      tools={<AssistantButton tap={tap} isCompact />}
+      closeLabel={`Close the tap at ${tap.url}`}
+      onShow={() => isCurrent || showSource(tap.id)}
+      onClose={() => closeTap(tap.id)}
+    >
+      <Waypoints className="toned" data-tone={tap.isListening ? 'good' : 'muted'} />
+      <span className="clip">{named ? `Tap: ${named.name}` : 'Tap'}</span>
+      {agents.length > 1 && <Badge>+{agents.length - 1}</Badge>}
+    </TitleTab>
   );
 }
 

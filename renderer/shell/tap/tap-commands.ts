@@ -1,9 +1,9 @@
 import type { Intervention } from '#shared/api/tap.ts';
 import { engine } from '../../state/engine.ts';
+import { showStart } from '../../state/start.ts';
 import { stopTap } from '../../state/taps.ts';
 import type { CommandList } from '../command-list.ts';
 import { SHORTCUTS } from '../shortcuts.ts';
-import { beginTap } from '../start/TapForm.tsx';
 
 export const tapCommands: CommandList = ({ studio, source, isLive }) => {
   const agent = source?.tap?.agent;
@@ -11,7 +11,12 @@ export const tapCommands: CommandList = ({ studio, source, isLive }) => {
   const [oldest] = agent?.held ?? [];
   const isProbing = source?.status.probe !== undefined;
   return [
-    { id: 'start-tap', title: 'Start a tap…', keywords: 'debug agent relay proxy', run: beginTap },
+    {
+      id: 'start-tap',
+      title: 'Start a tap…',
+      keywords: 'debug agent relay proxy',
+      run: () => showStart('tap'),
+    },
     ...(studio?.taps ?? [])
       .filter(({ isListening }) => isListening)
       .map((tap) => ({

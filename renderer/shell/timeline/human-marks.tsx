@@ -22,15 +22,23 @@ export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lane
     </Mark>
   ));
 
-export const ControlMarks = ({ axis, control }: { axis: Axis; control: Lanes['control'] }) =>
-  control.map(({ fromNs, toNs, agent = 'An agent', embodiments }) => (
+export const ControlMarks = ({
+  axis,
+  control,
+  isOwn,
+}: {
+  axis: Axis;
+  control: Lanes['control'];
+  isOwn: boolean;
+}) =>
+  control.map(({ fromNs, toNs, agent = 'an agent', embodiments }) => (
     <span
       key={fromNs}
       className="lane-span"
       data-tone="violet"
       style={placeIn(axis.view, Math.max(axis.view.fromNs, fromNs), Math.min(axis.endNs, toNs))}
     >
-      {agent} controls {embodiments.join(', ')}
+      {embodiments.join(', ')}, held by {isOwn ? 'you' : agent}
     </span>
   ));
 

@@ -1,6 +1,6 @@
 // What stands in the lanes. Each mark is a button that takes the cursor to it.
 import { Flag, MessageSquare } from 'lucide-react';
-import { useMemo, type ComponentProps } from 'react';
+import { useMemo, type ComponentProps, type CSSProperties } from 'react';
 import { signedNote, type Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/api/timeline.ts';
 import { formatCount, formatTime, words } from '#shared/format.ts';
@@ -74,7 +74,7 @@ export function Density({
   for (let column = 0; column < columns; column++) {
     const level = Math.max(...levels.map((each) => each[column] ?? 0));
     const missing = channels.reduce((sum, channel) => sum + (channel.gaps[column] ?? 0), 0);
-    if (level > 0) bars += `M${column} 1v-${(0.25 + 0.75 * level).toFixed(2)}h1V1z`;
+    if (level > 0) bars += `M${column} 1v-${(0.2 + 0.5 * level).toFixed(2)}h1V1z`;
     if (missing > 0) gaps += `M${column} 0h1v1h-1z`;
     lost += missing;
   }
@@ -116,10 +116,14 @@ export function ActionMarks({
   const rowCount = 1 + Math.max(0, ...rows);
   return actions.map(({ submittedNs, id, type, steps, endNs }, index) => {
     const state = steps.at(-1)?.state ?? 'submitted';
+    const { tone, icon: Icon } = ACTION_LOOK[state];
+    // A failure is shown with its cause, which is known only at its end.
+    const timeNs = tone === 'fault' ? (steps.at(-1)?.timeNs ?? submittedNs) : submittedNs;
     const shown = {
       fromNs: Math.max(axis.view.fromNs, submittedNs),
       toNs: Math.min(axis.view.toNs, axis.endNs, endNs),
     };
+    const { left, width } = placeIn(axis.view, shown.fromNs, shown.toNs);
     const band = { top: `${(100 * (rows[index] ?? 0)) / rowCount}%`, height: `${100 / rowCount}%` };
     return (
       shown.fromNs <= shown.toNs && (
@@ -128,10 +132,10 @@ export function ActionMarks({
           className="lane-action"
           data-selected={submittedNs === selectedNs}
           data-ended={endNs <= axis.view.toNs}
-          style={{ ...placeIn(axis.view, shown.fromNs, shown.toNs), ...band }}
+          style={{ width, '--left': left, ...band } as CSSProperties}
           label={`${type}, ${words(state)}, sent at ${formatTime(submittedNs)}`}
-          tone={ACTION_LOOK[state].tone}
-          onClick={() => axis.go({ timeNs: submittedNs, action: { submittedNs, id } })}
+          tone={tone}
+          onClick={() => axis.go({ timeNs, action: { submittedNs, id } })}
         >
           {steps.map((step, at) => (
             <i
@@ -140,7 +144,10 @@ export function ActionMarks({
               style={placeIn(shown, step.timeNs, steps[at + 1]?.timeNs ?? shown.toNs)}
             />
           ))}
-          <span>{type}</span>
+          <span>
+            <Icon />
+            <span className="clip">{type}</span>
+          </span>
         </Mark>
       )
     );

@@ -1,18 +1,12 @@
 import { useRef, type KeyboardEvent, type PointerEvent, type WheelEvent } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
-import { cursorNs, goTo, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
+import { goTo } from '../../state/cursor.ts';
 import { patchSource, sourceState } from '../../state/source.ts';
-import { attempt } from '../../state/studio.ts';
+import { LANE_KEYS } from './lane-keys.ts';
 import { spanOf, zoomed } from './scale.ts';
 
 const ZOOM_PER_WHEEL_PX = 0.003;
-
-export function zoomAtCursor(id: SourceId, factor: number): void {
-  const state = sourceState(id);
-  const whole = state.extent;
-  if (whole) patchSource(id, { view: zoomed(state.view ?? whole, whole, cursorNs(state), factor) });
-}
 
 /** Dragging scrubs, and with Shift chooses a range. The wheel zooms, and sideways pans. `box` is where the view is drawn. */
 export function useLaneGestures(
@@ -38,21 +32,6 @@ export function useLaneGestures(
       patchSource(id, {
         range: { fromNs: Math.min(timeNs, rangeFromNs), toNs: Math.max(timeNs, rangeFromNs) },
       });
-  };
-
-  const keys: Record<string, () => void> = {
-    ' ': () => togglePlay(id),
-    ArrowLeft: () => attempt(step(id, -1)),
-    ArrowRight: () => attempt(step(id, 1)),
-    Home: () => goTo(id, { timeNs: 0 }),
-    End: () => goTo(id, { timeNs: sourceState(id).extent?.toNs ?? 0 }),
-    '+': () => zoomAtCursor(id, 1 / 4),
-    '=': () => zoomAtCursor(id, 1 / 4),
-    '-': () => zoomAtCursor(id, 4),
-    '0': () => patchSource(id, { view: undefined }),
-    '[': () => markRangeEnd(id, 'fromNs'),
-    ']': () => markRangeEnd(id, 'toNs'),
-    Escape: () => patchSource(id, { range: undefined, isLooping: false }),
   };
 
   return {
@@ -81,9 +60,10 @@ export function useLaneGestures(
         !event.ctrlKey &&
         !event.metaKey &&
         !(event.target as Element).closest('input, header, [role="dialog"], .lane-label');
-      const run = isPlain && Object.hasOwn(keys, event.key) ? keys[event.key] : undefined;
-      if (run) event.preventDefault();
-      run?.();
+      const binding = isPlain && LANE_KEYS.find(({ keys }) => keys.includes(event.key));
+      if (!binding) return;
+      event.preventDefault();
+      binding.run(id, event.key);
     },
   };
 }

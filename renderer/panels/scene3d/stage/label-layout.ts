@@ -70,7 +70,7 @@ export function layOutLabels(
         note,
         width,
         x: Math.max(width / 2, Math.min(view.width - width / 2, ((1 + x) * view.width) / 2)),
-        y: ((1 - y) * view.height) / 2 - liftPx - row * (HEIGHT_PX + 3),
+        y: Math.max(HEIGHT_PX, ((1 - y) * view.height) / 2 - liftPx - row * (HEIGHT_PX + 3)),
       }))
       .find((candidate) => !collides(candidate, isOptional ? CLEARANCE_PX : 2));
     if (spot) placed.set(label.id, spot);

@@ -1,0 +1,74 @@
+import { useState } from 'react';
+import { MIN_BUDGET_BYTES, type LibraryView } from '#shared/api/recordings.ts';
+import { formatBytes } from '#shared/format.ts';
+import { engine } from '../../state/engine.ts';
+import { attempt, useStudio } from '../../state/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Labelled, NumberInput, Segmented, type Typed } from '../../ui/inputs.tsx';
+import { Note } from '../../ui/messages.tsx';
+import { OperatorFields } from '../approve/OperatorFields.tsx';
+import { useLibrary } from '../start/use-library.ts';
+import { Sheet } from './Sheet.tsx';
+
+const THEMES = [
+  { value: 'system', label: 'System' },
+  { value: 'dark', label: 'Dark' },
+  { value: 'light', label: 'Light' },
+] as const;
+
+/** It waits for its button, since a half-typed budget would delete history. */
+function Budget({ budgetBytes, unkeptBytes, onSet }: LibraryView & { onSet: () => void }) {
+  const [gigabytes, setGigabytes] = useState<Typed>(budgetBytes / 1e9);
+  const bytes = Math.round(Number(gigabytes) * 1e9);
+  const isValid = bytes >= MIN_BUDGET_BYTES;
+  return (
+    <>
+      <div className="row settings-budget">
+        <Labelled label="Disk budget">
+          <NumberInput unit="GB" aria-invalid={!isValid} value={gigabytes} onChange={setGigabytes} />
+        </Labelled>
+        <Button
+          disabled={!isValid || bytes === budgetBytes}
+          onClick={() => attempt(engine.setBudget(bytes).then(onSet))}
+        >
+          Set the budget
+        </Button>
+      </div>
+      <p className="muted">
+        At least {formatBytes(MIN_BUDGET_BYTES)}; {formatBytes(unkeptBytes)} is in use. Past the budget the
+        oldest history goes first. Kept recordings never do.
+      </p>
+      {isValid && bytes < unkeptBytes && (
+        <Note tone="warn">This deletes about {formatBytes(unkeptBytes - bytes)} now.</Note>
+      )}
+    </>
+  );
+}
+
+export function SettingsDialog() {
+  const studio = useStudio((state) => state.engine);
+  const { view, refresh } = useLibrary();
+  if (!studio) return null;
+  const { theme, duty } = studio;
+  return (
+    <Sheet title="Settings" className="settings" dismissal="Close">
+      <h3 className="heading">Theme</h3>
+      <Segmented
+        label="Theme"
+        options={THEMES}
+        value={theme}
+        onChange={(next) => attempt(engine.setTheme(next))}
+      />
+      <h3 className="heading">Approvals</h3>
+      <OperatorFields {...duty} />
+      {duty.keptUrls.map((url) => (
+        <div key={url} className="row">
+          <code className="clip grow">{url}</code>
+          <Button onClick={() => attempt(engine.forgetApproverToken(url))}>Forget its approver token</Button>
+        </div>
+      ))}
+      <h3 className="heading">Recordings</h3>
+      {view && <Budget {...view} onSet={refresh} />}
+    </Sheet>
+  );
+}

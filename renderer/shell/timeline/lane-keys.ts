@@ -1,0 +1,42 @@
+import type { SourceId } from '#shared/api/engine.ts';
+import { cursorNs, goTo, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
+import { patchSource, sourceState } from '../../state/source.ts';
+import { attempt } from '../../state/studio.ts';
+import { zoomed } from './scale.ts';
+
+export function zoomAtCursor(id: SourceId, factor: number): void {
+  const state = sourceState(id);
+  const whole = state.extent;
+  if (whole) patchSource(id, { view: zoomed(state.view ?? whole, whole, cursorNs(state), factor) });
+}
+
+/** What the keys do while the lanes have the focus. The shortcut sheet lists these. */
+export const LANE_KEYS: { does: string; keys: string[]; run: (id: SourceId, key: string) => void }[] = [
+  { does: 'Play or pause', keys: [' '], run: togglePlay },
+  {
+    does: 'Step back or forward',
+    keys: ['ArrowLeft', 'ArrowRight'],
+    run: (id, key) => attempt(step(id, key === 'ArrowLeft' ? -1 : 1)),
+  },
+  {
+    does: 'Go to the start or the end',
+    keys: ['Home', 'End'],
+    run: (id, key) => goTo(id, { timeNs: key === 'Home' ? 0 : (sourceState(id).extent?.toNs ?? 0) }),
+  },
+  {
+    does: 'Zoom in or out',
+    keys: ['+', '=', '-'],
+    run: (id, key) => zoomAtCursor(id, key === '-' ? 4 : 1 / 4),
+  },
+  { does: 'Show it all', keys: ['0'], run: (id) => patchSource(id, { view: undefined }) },
+  {
+    does: 'Start or end the range',
+    keys: ['[', ']'],
+    run: (id, key) => markRangeEnd(id, key === '[' ? 'fromNs' : 'toNs'),
+  },
+  {
+    does: 'Clear the range',
+    keys: ['Escape'],
+    run: (id) => patchSource(id, { range: undefined, isLooping: false }),
+  },
+];
