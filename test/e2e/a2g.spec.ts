@@ -6,6 +6,7 @@ test('one duck of a game is steered from the console while the rest stay native,
   later,
 }) => {
   const { page } = await studio();
+  await page.getByRole('tab', { name: 'Steer a game' }).click();
   await page.getByLabel('Port for the game').fill('0');
   await page.getByRole('button', { name: 'Start the bridge' }).click();
   await expect(page.getByText('Waiting for a game.')).toBeVisible();

@@ -51,7 +51,7 @@ export async function confirmMapping(page) {
 export function whileArmed(page, drive) {
   return expect(async () => {
     await page.keyboard.press('Escape');
-    for (const key of ['Space', 'KeyW']) await page.keyboard.up(key);
+    for (const key of ['Space', 'KeyW', 'KeyA']) await page.keyboard.up(key);
     await page.mouse.up();
     await setPad(page);
     await press(panel(page, 'Drive'), 'Arm');

@@ -181,7 +181,7 @@ test('views recover from a world that comes back with new channel ids and a new 
   await expect(page.getByText('LIVE', { exact: true })).toBeVisible();
 
   await expectShown('after');
-  await expect(page.getByText('awp-studio controls body')).toHaveCount(2);
+  await expect(page.getByText('body, held by you')).toHaveCount(2);
   await expect(page.getByRole('group', { name: 'Events lane' }).getByRole('button')).toHaveAccessibleName(
     /lost/i,
   );

@@ -1,10 +1,10 @@
-// Makes the pictures in the docs: `npm run screenshots`.
-import { join } from 'node:path';
-import { ROOT } from '../support/environment.ts';
+// With the walks, makes the pictures in the docs: `npm run screenshots`.
+import { confirmMapping, LEFT_BUMPER, setPad, soon, whileArmed } from './driving.ts';
 import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
+import { saveDocPicture } from './walks/doc-picture.ts';
 
 test('the studio on Depot', async ({ studio }) => {
-  const { page } = await studio({ launch: { demo: 'streaming' }, size: [1600, 960] });
+  const { page } = await studio({ launch: { demo: 'streaming' }, size: [1480, 880] });
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
   await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
   await expect(newestState(page)).toContainText('completed');
@@ -12,5 +12,20 @@ test('the studio on Depot', async ({ studio }) => {
   await sendPose(page, 'drive_to', [3, 0, 0]);
   await expect(newestState(page)).toContainText(/ [67]\d%/);
   await page.mouse.move(800, 10);
-  await page.screenshot({ path: join(ROOT, 'docs/studio.png') });
+  await saveDocPicture(page, 'studio.png');
+});
+
+test('driving in Depot', async ({ studio }) => {
+  const { page } = await studio({ launch: { demo: 'streaming' }, size: [1280, 720] });
+  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await page.getByRole('radio', { name: 'Teleop' }).click();
+  // Software WebGL would stall the drive, so the camera has the stage.
+  await page.getByRole('tab', { name: '3D', exact: true }).press('Delete');
+  await confirmMapping(page);
+  const measured = panel(page, 'Drive').getByRole('row', { name: /^v / }).getByRole('cell').last();
+  await whileArmed(page, async () => {
+    await setPad(page, { axes: [0.25, -0.9, 0, 0], held: [LEFT_BUMPER] });
+    await soon(async () => Number(await measured.textContent())).toBeGreaterThan(0.3);
+  });
+  await saveDocPicture(page, 'teleop.png');
 });

@@ -1,19 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectPeer } from '../support/wire-peer.ts';
-import {
-  confirmMapping,
-  controlOf,
-  homeWithout3d,
-  LEFT_BUMPER,
-  phaseOf,
-  press,
-  RIGHT_BUMPER,
-  setPad,
-  soon,
-  whileArmed,
-} from './driving.ts';
-import { expect, panel, test } from './fixtures.ts';
+import { controlOf, homeWithout3d, phaseOf, press } from './driving.ts';
+import { expect, test } from './fixtures.ts';
 
 const TOKEN = 'the-operators-own-token';
 const ARM = { mode: 'streaming', embodiment: 'arm_01', subscribe: [] };
@@ -23,20 +12,16 @@ async function takeOver(page, token) {
   await press(page.getByRole('dialog'), 'Take over');
 }
 
-test('an agent on awp-sim is taken over through the tap, driven by a pad, and handed back each way', async ({
+test('an agent on awp-sim is taken over only with the user’s own token, and handed back each way', async ({
   studio,
   sim,
 }) => {
   const world = await sim('--features', 'transfer,servo', '--token', TOKEN);
-  const watcher = await connectPeer(world.url, TOKEN);
-  const { vendor, name } = watcher.manifest.world;
+  const { vendor, name } = (await connectPeer(world.url, TOKEN)).manifest.world;
   const home = homeWithout3d(`${vendor}/${name}`);
   const { app, page } = await studio({ home, launch: { tap: { world: { url: world.url }, port: 0 } } });
   // Quitting asks first while an agent is on the tap.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
-  await watcher.call('session.open', { mode: 'streaming', subscribe: [{ channel: 'proprio', rate_hz: 20 }] });
-  const position = () =>
-    JSON.parse(Buffer.from(watcher.notices('obs.frame').at(-1).payload_b64, 'base64')).p_m;
   const copied = () => app.evaluate(({ clipboard }) => clipboard.readText());
   await press(page, 'Copy');
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
@@ -60,16 +45,6 @@ test('an agent on awp-sim is taken over through the tap, driven by a pad, and ha
   await expect(controlOf(page)).toContainText('You control arm_01');
   await expect(phaseOf(page)).toHaveText('Disarmed');
   await expect.poll(eventsOfAgent).toContain('embodiment_transferred');
-  await confirmMapping(page);
-  const [x, y, z] = position();
-  await whileArmed(page, async () => {
-    // Forward, right and down.
-    await setPad(page, { axes: [1, -1, 0, 1], held: [LEFT_BUMPER, RIGHT_BUMPER] });
-    await soon(() => Math.min(position()[0] - x, y - position()[1], z - position()[2])).toBeGreaterThan(0.02);
-  });
-  await page.keyboard.press('Escape');
-  await expect(phaseOf(page)).toHaveText('Disarmed');
-  await expect(controlOf(page)).toContainText('You control arm_01');
 
   const isUsedBy = async (transfer_token) => {
     const next = await connectPeer(world.url, TOKEN);
@@ -110,31 +85,4 @@ test('an agent on awp-sim is taken over through the tap, driven by a pad, and ha
   await expect(page.getByRole('dialog')).toContainText('AWP has no forced takeover');
   await expect(controlOf(page)).toContainText('Another session controls arm_01');
   await expect(page.getByText(/^Observing/)).toBeVisible();
-});
-
-test('the demo agent carries on after its robot was taken over, driven and released', async ({ studio }) => {
-  const { page } = await studio({
-    home: homeWithout3d('awp-studio/Depot'),
-    launch: { demo: 'streaming' },
-  });
-  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
-  await press(page, 'Take over…');
-  await takeOver(page);
-  await expect(controlOf(page)).toContainText('You control robot_01, robot_02');
-  await confirmMapping(page);
-  const turnRate = panel(page, 'Drive')
-    .getByRole('row', { name: /yaw_rate/ })
-    .getByRole('cell')
-    .last();
-  await whileArmed(page, async () => {
-    await setPad(page, { axes: [-1, 0, 0, 0], held: [LEFT_BUMPER] });
-    await soon(async () => Number(await turnRate.textContent())).toBeGreaterThan(0.3);
-  });
-  await page.keyboard.press('Escape');
-  await press(page, 'Hand back…');
-  await press(page, 'Release');
-
-  await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
-  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
-  await expect(page.locator('.action-summary').filter({ hasText: 'executing' })).not.toHaveCount(0);
 });

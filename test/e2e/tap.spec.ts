@@ -17,6 +17,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   sim,
 }) => {
   const [world, { app, page }] = await Promise.all([sim('--mode', 'lockstep'), studio()]);
+  await page.getByRole('tab', { name: 'Debug your agent' }).click();
   await page.getByLabel('World to tap').fill(world.url);
   await page.getByLabel('Listen on port').fill('0');
   await page.getByRole('button', { name: 'Start a tap' }).click();
@@ -68,7 +69,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await page.getByRole('button', { name: /^Close the tap/ }).click();
   await expect(page.getByRole('alertdialog')).toContainText('(arm_01)');
   await page.getByRole('alertdialog').getByRole('button', { name: 'Close the tap' }).click();
-  await expect(page.getByLabel('World to tap')).toBeVisible();
+  await expect(page.getByLabel('Address')).toBeVisible();
 });
 
 test('probe mode carries on past an invalid manifest, and sends invalid params and raw text', async ({

@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { ROOT } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 import {
@@ -144,29 +143,3 @@ test('opens a world of 4,096 channels, and finds the last by name', async ({ stu
   world.send('c4095', { found: true });
   await expect(await showChannel(page, 'c4095')).toContainText('foundtrue');
 });
-
-for (const colorScheme of ['dark', 'light']) {
-  test(`has nothing serious for axe in the ${colorScheme} theme`, async ({ studio, sim }) => {
-    const { page } = await studio();
-    await page.emulateMedia({ colorScheme });
-    const audit = async () => {
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(
-        serious.flatMap(({ id, nodes }) =>
-          nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-        ),
-      ).toEqual([]);
-    };
-    await expect(page.getByLabel('Address')).toBeVisible();
-    await audit();
-    await dial(page, (await sim()).url);
-    await expect(page.getByText('initialize result')).toBeVisible();
-    await audit();
-    await openAsAgent(page);
-    await sendPose(page, 'move_to_pose', [2, 0, 0]);
-    await expect(newestState(page)).toContainText('rejected');
-    await page.keyboard.press('ControlOrMeta+P');
-    await audit();
-  });
-}

@@ -5,7 +5,7 @@ import { AGENT_MANIFEST } from './agent-manifest.ts';
 const PING_MS = 300;
 
 /** A bare, initialized AWP connection that keeps itself alive. A call resolves with the whole response. */
-export async function connectPeer(url, token) {
+export async function connectPeer(url, token, name = AGENT_MANIFEST.agent.name) {
   const socket = new WebSocket(url, 'awp', { headers: token ? { Authorization: `Bearer ${token}` } : {} });
   const notifications = [];
   const waiting = new Map();
@@ -23,7 +23,10 @@ export async function connectPeer(url, token) {
   await once(socket, 'open');
   const pings = setInterval(() => call('ping', { origin_ns: 0 }), PING_MS);
   const closed = once(socket, 'close').finally(() => clearInterval(pings));
-  const { result: manifest } = await call('initialize', AGENT_MANIFEST);
+  const { result: manifest } = await call('initialize', {
+    ...AGENT_MANIFEST,
+    agent: { ...AGENT_MANIFEST.agent, name },
+  });
   const notices = (method) => notifications.filter((it) => it.method === method).map(({ params }) => params);
   return { manifest, call, notices, closed };
 }

@@ -1,0 +1,108 @@
+import { connectPeer } from '../../support/wire-peer.ts';
+import { audited } from '../audit-log.ts';
+import {
+  controlOf,
+  LEFT_BUMPER,
+  phaseOf,
+  press,
+  RIGHT_BUMPER,
+  setPad,
+  soon,
+  whileArmed,
+} from '../driving.ts';
+import { expect, panel, showPanel } from '../fixtures.ts';
+import { startTap, test, WORLDS } from './walk.ts';
+
+const ARM = { mode: 'streaming', embodiment: 'arm_01', subscribe: [{ channel: 'proprio' }] };
+
+/** From an agent on screen to a confirmed mapping, by the one button that each screen offers. */
+async function takeOver({ page, look }) {
+  await press(page, 'Take over…');
+  await expect(page.getByRole('dialog')).toContainText('will need a new session');
+  await look('taking over');
+  await press(page.getByRole('dialog'), 'Take over');
+  await expect(phaseOf(page)).toHaveText('Disarmed');
+  await press(page, 'Check the mapping');
+  await expect(page.getByText('Not confirmed')).toBeVisible();
+  await look('the mapping');
+  await press(page, 'Confirm');
+  await expect(page.getByText('Confirmed', { exact: true })).toBeVisible();
+  await showPanel(page, 'Sticks');
+}
+
+test('taking over on Depot', async ({ walk }) => {
+  const { page, look, picture } = walk;
+  await page.getByRole('button', { name: /^Open the demo world/ }).click();
+  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
+  await look('the demo');
+  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
+  await expect(panel(page, 'scene').getByTitle('Controlled by you')).toBeVisible();
+  await takeOver(walk);
+  await expect(controlOf(page)).toContainText('You control robot_01, robot_02');
+
+  const measuredTurn = panel(page, 'Drive')
+    .getByRole('row', { name: /yaw_rate/ })
+    .getByRole('cell')
+    .last();
+  const drive = () =>
+    whileArmed(page, async () => {
+      for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
+      await soon(async () => Number(await measuredTurn.textContent())).toBeGreaterThan(0.3);
+    });
+  await drive();
+  await picture('driving', { pose: drive });
+  await page.keyboard.press('Escape');
+  for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
+  await press(page, 'Hand back…');
+  await look('handing back');
+  await press(page, 'Release');
+
+  await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
+  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
+  await expect(page.locator('.action-summary').filter({ hasText: 'executing' })).not.toHaveCount(0);
+});
+
+test('taking over on awp-sim', async ({ walk, later }) => {
+  const { app, page, picture } = walk;
+  const world = await WORLDS['awp-sim']('--features', 'transfer,servo');
+  later(() => world.stop());
+  const watcher = await connectPeer(world.url);
+  await watcher.call('session.open', { mode: 'streaming', subscribe: [{ channel: 'proprio', rate_hz: 20 }] });
+  const position = () =>
+    JSON.parse(Buffer.from(watcher.notices('obs.frame').at(-1).payload_b64, 'base64')).p_m;
+  const address = await startTap(page, world);
+  await (await connectPeer(address)).call('session.open', ARM);
+  await expect(panel(page, '3D').getByText('proprio p_m')).toBeVisible();
+  await takeOver(walk);
+
+  const [x, y, z] = position();
+  // Forward, right and down.
+  const drive = (axes) =>
+    whileArmed(page, async () => {
+      await setPad(page, { axes, held: [LEFT_BUMPER, RIGHT_BUMPER] });
+      await soon(() => Math.min(position()[0] - x, y - position()[1], z - position()[2])).toBeGreaterThan(
+        0.02,
+      );
+    });
+  await drive([1, -1, 0, 1]);
+  await picture('driving', { pose: () => drive([0.3, -0.3, 0, 0.3]) });
+  await page.keyboard.press('Escape');
+  await expect(phaseOf(page)).toHaveText('Disarmed');
+  await expect(controlOf(page)).toContainText('You control arm_01');
+
+  await press(page, 'Hand back…');
+  await press(page, 'Copy a token');
+  await expect(page.getByText(/^The token is copied/)).toBeVisible();
+  const transfer_token = await app.evaluate(({ clipboard }) => clipboard.readText());
+  const next = await connectPeer(address);
+  expect(await next.call('session.open', { ...ARM, takeover: true, transfer_token })).toHaveProperty(
+    'result',
+  );
+  await expect(controlOf(page)).toContainText(/controls arm_01/);
+  await walk.look('handed back');
+
+  const logged = audited(world);
+  expect(logged.filter(({ method, params }) => method === 'session.open' && params.takeover)).toHaveLength(2);
+  expect(logged.some(({ method }) => method === 'action.cancel')).toBe(true);
+});

@@ -1,0 +1,109 @@
+// What the walks share: the two worlds, and what is checked and pictured at each step.
+import { join } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import { ROOT } from '../../support/environment.ts';
+import { scratchFolder, startSim, startStudio } from '../../support/processes.ts';
+import { expect, test as base } from '../fixtures.ts';
+import { saveDocPicture } from './doc-picture.ts';
+
+const SMALL = [1280, 720];
+const SIZES = [[1920, 1080], SMALL];
+/** A picture is taken of what has been drawn by then. Nothing is asserted after this wait. */
+const REDRAW_MS = 900;
+
+export const poseIn = (frame, p_m) => ({ pose: { frame, p_m, q: [0, 0, 0, 1] } });
+
+export async function startDepot(...args) {
+  const auditDir = scratchFolder();
+  return { ...(await startStudio(['world', '--port', '0', '--audit-dir', auditDir, ...args])), auditDir };
+}
+
+/** A patient watchdog, since the test's own agent shares its process with the test. */
+export const WORLDS = {
+  Depot: (...args) => startDepot('--watchdog-ms', '20000', '--max-rate-hz', '10', ...args),
+  'awp-sim': (...args) => startSim('--watchdog-ms', '20000', ...args),
+};
+
+/** Only colours differ between the themes, so the second is checked for contrast alone. */
+async function expectAccessible(page) {
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    // Sending axe to the page takes as long as running it, so that is done once.
+    const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
+    const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
+    const { violations } = await (colorScheme === 'light' ? axe.withRules('color-contrast') : axe).analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) =>
+        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+      );
+    expect.soft(serious, `axe, ${colorScheme}`).toEqual([]);
+  }
+}
+
+export const test = base.extend({
+  /**
+   * Opens the studio on a clean home. `look(name)` runs axe on the whole page; in the `screenshots` project it saves
+   * the page in both themes and sizes instead, and `doc` names its picture in the docs. `picture` alone is for
+   * a drive, which axe would stall to a stop; `pose` sets it up again after each resize.
+   */
+  walk: async ({ studio }, use, info) => {
+    const { app, page, home } = await studio({ size: SMALL });
+    const resize = (size) =>
+      app.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setContentSize(...to), size);
+    let steps = 0;
+    const isPictured = info.project.name === 'screenshots';
+    const picture = async (name, { doc, pose } = {}) => {
+      if (!isPictured) return;
+      const stem = `${info.titlePath.at(-1)} ${++steps} ${name}`.replace(/\W+/g, '-');
+      for (const size of SIZES)
+        for (const colorScheme of ['light', 'dark']) {
+          await resize(size);
+          await page.emulateMedia({ colorScheme });
+          await page.waitForTimeout(REDRAW_MS);
+          await pose?.();
+          await page.screenshot({
+            path: join(
+              process.env.WALK_SHOTS ?? join(ROOT, 'test-results/walks'),
+              `${stem}-${size[0]}-${colorScheme}.png`,
+            ),
+          });
+          if (size === SMALL && doc && colorScheme === 'dark') await saveDocPicture(page, doc);
+        }
+    };
+    const look = (name, options) =>
+      base.step(name, () => (isPictured ? picture(name, options) : expectAccessible(page)));
+    await use({ app, page, home, look, picture });
+  },
+});
+
+/** Presses Tab until the focus is on `target`, and expects every stop on the way to show that it has the focus. */
+export async function tabTo(page, target) {
+  for (let stops = 0; stops < 200; stops++) {
+    await page.keyboard.press('Tab');
+    const { isThere, unmarked } = await target.evaluate((wanted) => {
+      const focused = document.activeElement;
+      const isRinged = (element) => element && getComputedStyle(element).outlineStyle !== 'none';
+      const isShown =
+        focused.checkVisibility({ opacityProperty: true }) &&
+        [focused, focused.closest('.input, .cm-editor')].some(isRinged);
+      return {
+        isThere: focused === wanted,
+        unmarked: isShown || focused === document.body ? '' : focused.outerHTML.slice(0, 200),
+      };
+    });
+    expect.soft(unmarked, 'a stop of the focus that does not show it').toBe('');
+    if (isThere) return;
+  }
+  throw new Error('Tab never reaches it');
+}
+
+/** Starts a tap from the start screen, and returns its address. */
+export async function startTap(page, { url }) {
+  await page.getByRole('button', { name: 'Tap an agent' }).click();
+  await expect(page.getByLabel('World to tap')).toBeFocused();
+  await page.keyboard.insertText(url);
+  await page.getByLabel('Listen on port').fill('0');
+  await page.keyboard.press('Enter');
+  return page.getByLabel('The tap’s address').inputValue();
+}
