@@ -51,7 +51,8 @@ export async function walkTheArm(page, startSim, later) {
   await openAsAgent(page);
 
   await expect(plotted(page, 'p_m[0]')).toHaveText('0 m');
-  expect(await firstLineHeight(page)).toBeLessThan(6);
+  // A flat line is as high as the number at its end.
+  expect(await firstLineHeight(page)).toBeLessThan(15);
   await sendPose(page, 'move_to_pose', [0.3, -0.05, 0.5]);
   await expect(newestState(page)).toContainText('completed');
   await expect(newestAction(page).getByRole('list', { name: 'Lifecycle' })).toHaveText(

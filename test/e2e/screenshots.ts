@@ -4,7 +4,7 @@ import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
 
 test('the studio on Depot', async ({ studio }) => {
-  const { page } = await studio({ launch: { demo: 'streaming' }, size: [1480, 880] });
+  const { page } = await studio({ launch: { demo: 'streaming' }, size: [1600, 960] });
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
   await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
   await expect(newestState(page)).toContainText('completed');

@@ -156,6 +156,9 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
       >
         <div className="stack scroll composer-fields">
           {declared?.description && <p className="muted">{declared.description}</p>}
+          {!isJson && field.kind === 'json' && (
+            <small className="muted">Its schema does not fit a form, so it is written as JSON.</small>
+          )}
           {usesEditor ? (
             <Suspense>
               <JsonEditor label="Params as JSON" path="" value={params} onChange={setParams} />

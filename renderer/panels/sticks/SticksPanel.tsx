@@ -107,8 +107,8 @@ export default function SticksPanel() {
           </span>
         </div>
         <span className="muted clip">
-          {isHeld(mapping.fast) ? 'Full speed' : `${Math.round(mapping.slowFactor * 100)}% speed`}
-          {mapping.fast.length > 0 && ` · for full, hold ${mapping.fast.map(buttonLabel).join(' or ')}`}
+          {isHeld(mapping.fast) ? 100 : Math.round(mapping.slowFactor * 100)}% speed
+          {mapping.fast.length > 0 && ` · fast: ${mapping.fast.map(buttonLabel).join(' or ')}`}
         </span>
       </div>
       <Stick side="right" mapping={mapping} input={input} />

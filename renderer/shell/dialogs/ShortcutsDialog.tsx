@@ -35,28 +35,26 @@ export function ShortcutsDialog() {
     if (shortcut) (menus[menu] ??= []).push([title.replace('…', ''), shortcut]);
   return (
     <Sheet title="Keyboard shortcuts" className="shortcuts" dismissal="Close">
-      <div className="scroll" role="group" aria-label="Shortcuts" tabIndex={0}>
-        <div className="shortcut-columns">
-          {Object.entries({ ...menus, ...LOCAL_KEYS }).map(([place, rows]) => (
-            <section key={place}>
-              <h3 className="heading">{place}</h3>
-              <dl>
-                {rows.map(([does, ...keys], index) => (
-                  <Fragment key={index}>
-                    <dt className="clip">{does}</dt>
-                    <dd>
-                      {keys.map((key) => (
-                        <kbd key={key} className="key">
-                          {shortcutLabel(key)}
-                        </kbd>
-                      ))}
-                    </dd>
-                  </Fragment>
-                ))}
-              </dl>
-            </section>
-          ))}
-        </div>
+      <div className="shortcut-columns">
+        {Object.entries({ ...menus, ...LOCAL_KEYS }).map(([place, rows]) => (
+          <section key={place}>
+            <h3 className="heading">{place}</h3>
+            <dl>
+              {rows.map(([does, ...keys], index) => (
+                <Fragment key={index}>
+                  <dt className="clip">{does}</dt>
+                  <dd>
+                    {keys.map((key) => (
+                      <kbd key={key} className="key">
+                        {shortcutLabel(key)}
+                      </kbd>
+                    ))}
+                  </dd>
+                </Fragment>
+              ))}
+            </dl>
+          </section>
+        ))}
       </div>
     </Sheet>
   );
