@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
 import { goTo } from '../state/cursor.ts';
+import { loadWorld } from '../state/moment.ts';
 import { query } from '../state/query.ts';
 import { patchSource, sourceState, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
@@ -12,10 +13,12 @@ export function useFirstPlace(): void {
     const isSettled = () => sourceState(id).hasFirstPlace === true || sourceState(id).cursor !== 'live';
     if (!phase || isSettled()) return;
     const place = async () => {
-      const [extent, { session }] = await Promise.all([
+      const [extent, { session, manifestNs }] = await Promise.all([
         query(id, 'extent', { withFailure: true }, 'live'),
         query(id, 'moment', {}, 'live'),
       ]);
+      // The panels are laid out as soon as there is a place, and need the manifest for that.
+      if (manifestNs !== undefined && !sourceState(id).world) await loadWorld(id, manifestNs);
       const { firstFailure, firstViewNs } = extent;
       if (isSettled() || (!firstFailure && phase === 'reading')) return;
       patchSource(id, { extent, hasFirstPlace: true });

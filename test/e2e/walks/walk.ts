@@ -13,7 +13,7 @@ const REDRAW_MS = 900;
 
 export const poseIn = (frame, p_m) => ({ pose: { frame, p_m, q: [0, 0, 0, 1] } });
 
-export async function startDepot(...args) {
+async function startDepot(...args) {
   const auditDir = scratchFolder();
   return { ...(await startStudio(['world', '--port', '0', '--audit-dir', auditDir, ...args])), auditDir };
 }
