@@ -1,6 +1,7 @@
 // The actions by which a person drives: setpoints on a command channel, and chunks of device input.
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { ActionFailure, type Activity, type StepReport } from '../../host/world.ts';
 import { clamp } from '../sim/geometry.ts';
 import { LIMITS } from '../sim/physics.ts';
@@ -17,12 +18,8 @@ export const Setpoint = Type.Object({
 });
 
 function readSetpoint(payload: Uint8Array): Static<typeof Setpoint> | undefined {
-  try {
-    const value: unknown = JSON.parse(new TextDecoder().decode(payload));
-    return violations(Setpoint, value).length === 0 ? (value as Static<typeof Setpoint>) : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryDecodeJson(payload);
+  return violations(Setpoint, value).length === 0 ? (value as Static<typeof Setpoint>) : undefined;
 }
 
 export function followSetpoints(robot: Robot): Activity {

@@ -3,7 +3,8 @@ import type { ActionIntent } from '#shared/api/link.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import { readMessage } from '#shared/awp/json-rpc.ts';
 import { conforms } from '#shared/awp/validation.ts';
-import { isObject } from '#shared/json.ts';
+import { textTask } from '#shared/choices.ts';
+import { textAt } from '#shared/json.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { Link } from '../../link/link.ts';
@@ -56,7 +57,7 @@ export class Shift {
         subscribe: Object.entries(RATES_HZ).map(([channel, rate_hz]) =>
           mode === 'streaming' ? { channel, rate_hz } : { channel },
         ),
-        task: { content: [{ type: 'text', text: TASK }] },
+        task: textTask(TASK),
       });
       while (!stop.aborted && this.#hasRobot && ['open', 'resuming'].includes(link.status.phase)) {
         if (this.#fault) throw this.#fault.error;
@@ -75,12 +76,7 @@ export class Shift {
     const message = readMessage(entry.text);
     if (message.type === 'result' && conforms('session-ready', message.result))
       this.#sceneId = message.result.granted.channels.find(({ channel }) => channel === 'scene')?.channel_id;
-    if (
-      message.type === 'notification' &&
-      isObject(message.params) &&
-      message.params.event === 'embodiment_transferred'
-    )
-      this.#hasRobot = false;
+    if (textAt(message, 'params', 'event') === 'embodiment_transferred') this.#hasRobot = false;
   }
 
   /** A request for approval holds nothing up, so the agent works on whether or not anybody answers. */
