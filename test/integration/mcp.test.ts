@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { startCuttableProxy } from '../support/cuttable-proxy.ts';
 import { CLI } from '../support/environment.ts';
 import { eventually } from '../support/links.ts';
 import { bridgeEntry, connectHost } from '../support/mcp-host.ts';
@@ -141,6 +142,33 @@ test('an unfinished action is waited for, and a cancel overtakes a submission th
   await eventually(async () => expect(await lastState()).toBe('rejected'));
   expect(agent.status.held).toEqual([]);
   expect(requestsTo(world).filter((method) => method === 'action.submit')).toHaveLength(1);
+});
+
+test('an assistant is told of a person’s stop and of a lost connection, and its failed tries leave no file', async () => {
+  const proxy = await startCuttableProxy((await startPatientWorld()).url);
+  onTestFinished(() => proxy.stop());
+  const [{ tap }, folder] = [await tapForTest(proxy.url), scratchFolder()];
+  const host = await hostFor(['--world', tap.url, '--out-dir', folder]);
+  await host.refusal('open_session', { embodiments: ['nobody'] });
+  expect(readdirSync(folder)).toEqual([]);
+  await host.call('open_session');
+  const wave = async () => ({ action_id: (await host.call('act', { ...WAVE, wait_s: 0.1 })).action_id });
+
+  expect((await host.call('cancel_action', await wave())).actions).toMatchObject([
+    { explanation: 'This session cancelled it.' },
+  ]);
+  const stopped = host.begin('act', WAVE);
+  await eventually(() => expect(stopped.progress).toContain('accepted'));
+  await tap.agents.at(-1).stop();
+  expect((await stopped.result).explanation).toContain('A person who is watching may have stopped you');
+  tap.agents.at(-1).releaseStop();
+
+  const running = await wave();
+  proxy.down();
+  await eventually(async () =>
+    expect((await host.call('wait_for_action', { ...running, wait_s: 0.1 })).next).toContain('is lost'),
+  );
+  proxy.up();
 });
 
 test('a cancel that the world refuses closes the session', async () => {

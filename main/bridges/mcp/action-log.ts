@@ -9,12 +9,16 @@ const REMEMBERED = 1000;
 const MAX_STATES = 16;
 export const DETAIL_CHARACTERS = 1000;
 
+/** A tap cancels in the agent's name, and an assistant that took that for its own doing would send it again. */
+const STOPPED_BY_OTHERS =
+  'You did not cancel it. A person who is watching may have stopped you, so ask the user before you send it again.';
+
 const textOf = (value: unknown) =>
   typeof value === 'string' ? shorten(value, DETAIL_CHARACTERS) : undefined;
 
 /** What became of a session's actions. It follows the link and not the store, which a full disk can stop. */
 export class ActionLog {
-  readonly #actions = new Map<string, { action: LiveAction; statusSeq: number }>();
+  readonly #actions = new Map<string, { action: LiveAction; statusSeq: number; isCancelAsked?: true }>();
 
   /** Oldest first. */
   get all(): LiveAction[] {
@@ -44,11 +48,17 @@ export class ActionLog {
     if (oldest) this.#actions.delete(oldest.action_id);
   }
 
+  noteCancel(id: string): void {
+    const known = this.#actions.get(id);
+    if (known) known.isCancelAsked = true;
+  }
+
   apply({ action_id, state, status_seq, progress, clamped, ...words }: Transition): void {
     const known = this.#actions.get(action_id);
     if (!known || status_seq < known.statusSeq) return;
     known.statusSeq = status_seq;
     const reason = textOf(words.reason);
+    const isStopped = reason === 'cancelled_by_agent' && !known.isCancelAsked;
     const reported =
       typeof progress === 'number' ? Math.min(1, Math.max(0, progress)) : known.action.progress;
     this.#change(action_id, {
@@ -56,7 +66,7 @@ export class ActionLog {
       finished: isTerminal(state),
       progress: state === 'completed' ? 1 : reported,
       reason,
-      explanation: reason && explainReason(reason),
+      explanation: isStopped ? STOPPED_BY_OTHERS : reason && explainReason(reason),
       detail: textOf(words.detail),
       clamped: clamped === true || known.action.clamped,
     });

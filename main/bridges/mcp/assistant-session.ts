@@ -31,6 +31,8 @@ export class AssistantSession {
   readonly changes = new Condition();
   /** Why it is over, or about to be. */
   ending: Problem | undefined;
+  /** Whether `session.open` was sent. */
+  hasAskedToOpen = false;
   /** For each observation that was handed out, the capture time of its newest frame. */
   readonly #observations: (number | undefined)[] = [];
   readonly #heardChannels = new Set<number>();
@@ -63,15 +65,20 @@ export class AssistantSession {
     return this.#controls !== undefined && !this.ending;
   }
 
+  /** The connection is lost, and the world may still be holding the session. */
+  get isCutOff(): boolean {
+    return this.link.status.phase === 'resuming';
+  }
+
   get terms(): Controls['terms'] {
     return this.#opened.terms;
   }
 
   /** What the assistant would otherwise take for granted. */
   get warnings(): string[] {
-    const { phase, transferred = [] } = this.link.status;
+    const { transferred = [] } = this.link.status;
     return [
-      phase === 'resuming' && 'The connection was lost and is being restored.',
+      this.isCutOff && 'The connection was lost and is being restored.',
       transferred.length > 0 && `Control of ${transferred.join(', ')} was taken over. You can only watch it.`,
     ].filter((warning) => warning !== false);
   }
@@ -83,7 +90,10 @@ export class AssistantSession {
   ): Promise<void> {
     try {
       await this.link.open(choices);
+      this.hasAskedToOpen = true;
     } catch (error) {
+      // Choices that do not fit the manifest are declined here, and never sent.
+      this.hasAskedToOpen ||= toProblem(error).kind !== 'invalid-input';
       const [next, ...rest] = others;
       if (next && error instanceof Refusal && error.error.message === 'AWP_TIME_MODEL_UNSUPPORTED')
         return this.open([next, ...rest], signal);
@@ -120,7 +130,9 @@ export class AssistantSession {
       transferred.length > 0 &&
       (embodiments.length === 0 || transferred.includes(intent.embodiment_id ?? ''))
     )
-      throw declined('Control was taken over', { advice: 'Ask the user before you try to regain it.' });
+      throw declined('Control was taken over', {
+        advice: 'Ask the user. Once they have released it, call close_session and then open_session.',
+      });
     if (findActionType(manifest, intent.type)?.duration === 'streaming')
       throw declined('That action type follows a stream of setpoints, which no tool sends', {
         advice: 'Choose an instant or an extended one.',
@@ -148,6 +160,7 @@ export class AssistantSession {
   /** It does not wait for the submission's answer, which a tap may be holding. If it fails, the session is closed. */
   async cancel(id: string): Promise<void> {
     if (this.ending || this.actions.get(id).finished) return;
+    this.actions.noteCancel(id);
     await this.#opened.cancel(id, { overtakes: true }).catch((error: unknown) => {
       const { title: detail, code } = toProblem(error);
       const title = 'The session was closed, since the world did not take a cancel';
@@ -182,6 +195,7 @@ export class AssistantSession {
   }
 
   async #close(why: Problem): Promise<string[]> {
+    for (const { action_id } of this.actions.unfinished) this.actions.noteCancel(action_id);
     // The cancels leave first. If one fails, the close that follows ends its action all the same (AWP-SES-011).
     this.link.cancelAll().catch(() => undefined);
     await this.link.close();

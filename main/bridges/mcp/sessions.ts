@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SessionChoices } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -155,6 +155,11 @@ export class Sessions {
       const problem = this.scrub(toProblem(error));
       await session.close(problem);
       this.#sessions.delete(world);
+      // An assistant tries again and again, and an attempt that the world never had to answer is evidence of nothing.
+      if (!session.hasAskedToOpen)
+        await rm(recording.place, { recursive: true, force: true }).catch((cause: unknown) =>
+          this.#options.log(messageOf(cause)),
+        );
       throw new ProblemError(problem);
     } finally {
       signal.removeEventListener('abort', callOff);

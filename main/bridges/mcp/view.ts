@@ -6,6 +6,7 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
 import { declined } from '#shared/problem.ts';
+import { nowNs } from '../../clock.ts';
 import { fit } from './fit.ts';
 import type { DigestRequest } from './reader/digest.ts';
 import type { Reader } from './reader/reader.ts';
@@ -45,6 +46,7 @@ interface Shown {
   view: ChannelView;
   base64?: string | undefined;
   stampNs?: number;
+  freshForMs?: number;
 }
 
 export const toMs = (ns: number) => Math.max(0, Math.round(ns / NS_PER_MS));
@@ -74,7 +76,15 @@ function chooseChannels(granted: Channel[], names: string[] | undefined) {
   return { chosen: first, pictured: [...images.filter(isColor), ...images].slice(0, 1) };
 }
 
+function aged({ view, freshForMs = Infinity }: Shown, lateMs: number): ChannelView {
+  if (view.age_ms === undefined) return view;
+  const age_ms = view.age_ms + lateMs;
+  const earlier = view.earlier?.map((frame) => ({ ...frame, age_ms: frame.age_ms + lateMs }));
+  return { ...view, age_ms, stale: age_ms > freshForMs, earlier };
+}
+
 export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: ViewRequest): Promise<Sight> {
+  const startNs = nowNs();
   const moment = await ask('moment', {}, cursor);
   const { atNs, session } = moment;
   const manifest = (await ask('manifest', {}, atNs))?.manifest;
@@ -88,6 +98,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
   const { chosen, pictured } = chooseChannels(request.channels ? granted : observed, request.channels);
   const characters = STATE_CHARACTERS / Math.max(1, chosen.filter(holdsState).length);
   const picture = { side: request.max_side, bytes: PICTURE_BYTES / Math.max(1, pictured.length) };
+  const isStreaming = session.mode === 'streaming';
   const ageOf = (frame: FrameView) => toMs(moment.plotNs - frame.plotNs);
 
   async function show(channel: Channel): Promise<Shown> {
@@ -96,13 +107,12 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
     const frames = await ask('frames', { channel: channel.id, afterNs: session?.openedNs, limit }, atNs);
     const newest = frames.pop();
     if (!newest) return { view: { ...named, note: 'No frame had come, or only its hash was recorded.' } };
-    const age_ms = ageOf(newest);
-    const stale =
-      session?.mode === 'streaming' && age_ms > staleAfterMs(channel, rates.get(channel.id) ?? null);
-    const dated = { ...named, age_ms, stale };
+    const dated = { ...named, age_ms: ageOf(newest) };
+    const freshForMs = isStreaming ? staleAfterMs(channel, rates.get(channel.id) ?? null) : Infinity;
     if (isImage(channel) && !pictured.includes(channel))
       return {
         view: { ...dated, note: `Name it in \`channels\` to see it, up to ${MAX_PICTURES} at a time.` },
+        freshForMs,
       };
 
     const read = ({ frame: { payload } }: FrameView, more: Pick<DigestRequest, 'characters' | 'picture'>) =>
@@ -120,13 +130,15 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
     );
     const view = { ...dated, ...content, earlier: earlier.length > 0 ? earlier : undefined };
     const isSeen = content.picture !== undefined || content.state !== undefined;
-    return { view, base64, stampNs: isSeen ? newest.ts_mono_ns : undefined };
+    return { view, base64, freshForMs, stampNs: isSeen ? newest.ts_mono_ns : undefined };
   }
 
   const [shown, events] = await Promise.all([
     Promise.all(chosen.map(show)),
     ask('events', { limit: EVENTS }, atNs),
   ]);
+  // Live frames have grown older while they were decoded.
+  const lateMs = cursor === 'live' && isStreaming ? toMs(nowNs() - startNs) : 0;
   const stamps = shown.flatMap(({ stampNs }) => stampNs ?? []);
   const unlisted = request.channels ? 0 : observed.length - chosen.length;
   return {
@@ -137,7 +149,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
       tick: session.mode === 'lockstep' ? moment.tick : undefined,
       e_stop: session.eStop,
       in_safe_state: session.inSafeState,
-      channels: shown.map(({ view }) => view),
+      channels: shown.map((each) => aged(each, lateMs)),
       events: events.map(({ event, timeNs, detail }) => ({
         event,
         age_ms: toMs(atNs - timeNs),

@@ -19,6 +19,11 @@ export class Reader {
     return use((await (this.#running ??= this.#start())).service);
   }
 
+  /** Starts the thread ahead of its first use, which reports any failure. */
+  warmUp(): Promise<void> {
+    return this.call((service) => service.ready()).catch(() => undefined);
+  }
+
   async close(): Promise<void> {
     const running = await this.#running;
     if (!running) return;

@@ -52,6 +52,9 @@ export function createReaderService(logWorker: URL) {
   return {
     digest,
 
+    /** It is answered once the thread has loaded. */
+    ready: () => undefined,
+
     /** Resolves once the file has been read to its end; anew, if it has changed since the last call. */
     async load(path: string): Promise<void> {
       const open = recordings.get(path);

@@ -25,6 +25,9 @@ const WAITS_FOR: Partial<Record<LiveAction['state'], string>> = {
   queued: 'waiting for an earlier action to end',
 };
 
+const CUT_OFF =
+  'The connection to the world is lost, so this is only how it last stood, and a cancel arrives only if that is restored. Tell the user, and call wait_for_action to learn how it ends.';
+
 function inWords({ state, progress, finished }: LiveAction): string {
   const more = WAITS_FOR[state] ?? (progress !== undefined && !finished && `${Math.round(progress * 100)}%`);
   return more ? `${state}: ${more}` : state;
@@ -37,6 +40,7 @@ const needsTicks = ({ terms }: AssistantSession, { state, finished }: LiveAction
 function reportOf(session: AssistantSession, id: string): LiveAction {
   const action = session.actions.get(id);
   if (action.finished) return action;
+  if (session.isCutOff) return { ...action, next: CUT_OFF };
   const step = needsTicks(session, action) ? 'tick to advance it' : 'wait_for_action to go on waiting';
   const reminder = action.state === 'pending_approval' ? 'Only a person can approve it. ' : '';
   return { ...action, next: `${reminder}Call ${step}, or cancel_action.` };
@@ -46,7 +50,7 @@ function reportOf(session: AssistantSession, id: string): LiveAction {
 async function follow(session: AssistantSession, id: string, waitS: number, call: Call): Promise<LiveAction> {
   const isOver = () => {
     const action = session.actions.get(id);
-    call.report(inWords(action));
+    call.report(session.isCutOff ? 'the connection to the world is lost' : inWords(action));
     return action.finished || needsTicks(session, action);
   };
   await within(waitS, call.signal, (signal) => session.changes.until(isOver, signal));

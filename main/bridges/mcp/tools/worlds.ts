@@ -3,11 +3,10 @@ import type { SessionChoices } from '#shared/api/link.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { defaultChoices, offeredAdmin, readableChannels, textTask } from '#shared/choices.ts';
-import { nowNs } from '../../../clock.ts';
 import { choose } from '../catalogue.ts';
 import { describeWorld } from '../description.ts';
 import { LiveAction, Mode, Names, Notes, View } from '../shapes.ts';
-import { toMs, viewAt, type Ask } from '../view.ts';
+import { viewAt, type Ask } from '../view.ts';
 import { defineTool, MOVES, Name, READS, STOPS, VIEW_INPUT, WorldName } from './tool.ts';
 
 const listWorlds = defineTool({
@@ -117,12 +116,15 @@ const openSession = defineTool({
     idle_timeout_s: z.number(),
     notes: Notes,
   }),
-  async run(input, { catalogue, sessions, idleS }, call) {
+  async run(input, { catalogue, sessions, readers, idleS }, call) {
     const world = choose('world', catalogue.worlds, input.world);
+    // Left to the first observation, the thread's start would make that one too old to act on.
+    const warmed = readers.live.warmUp();
     const session = await sessions.open(world, call, (manifest) => {
       const [first = 'streaming', ...others] = input.mode ? [input.mode] : manifest.time_models;
       return [choicesFor(manifest, input, first), ...others.map((mode) => choicesFor(manifest, input, mode))];
     });
+    await warmed;
     const { manifest, granted, embodiments, isLockstep } = session.terms;
     const observed = new Set(manifest.observation_channels.map(({ id }) => id));
     return {
@@ -134,7 +136,9 @@ const openSession = defineTool({
       idle_timeout_s: idleS,
       notes: [
         ...session.link.status.shortfalls,
-        ...(isLockstep ? ['Time passes only when you call tick.'] : []),
+        ...(isLockstep
+          ? [`Time passes only when ${embodiments.length > 0 ? 'you call tick' : 'an agent ticks'}.`]
+          : []),
         ...(input.task && !manifest.capabilities?.task
           ? ['This world takes no task, so none was sent.']
           : []),
@@ -186,14 +190,8 @@ const observe = defineTool({
   async run(input, { catalogue, sessions, readers }, call) {
     const world = choose('world', catalogue.worlds, input.world);
     const session = sessions.current(world);
-    const { isLockstep } = session.terms;
-    const startNs = nowNs();
     const sight = await viewAt(session.recording.query as Ask, readers.live, 'live', input);
     const { view, moment, pictures, newestNs } = sight;
-    // The frames have grown older while they were decoded.
-    const lateMs = isLockstep ? 0 : toMs(nowNs() - startNs);
-    for (const dated of view.channels.flatMap((channel) => [channel, ...(channel.earlier ?? [])]))
-      if (dated.age_ms !== undefined) dated.age_ms += lateMs;
     pictures.forEach(call.attach);
     const fault = moment.storeProblem ? [`${moment.storeProblem.title}. Tell the user.`] : [];
     return {
