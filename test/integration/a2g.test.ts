@@ -213,6 +213,18 @@ test('a held order stands until a cancel, a new epoch or the end of its session'
   expect(await next(2)).toMatchObject(NATIVE);
 });
 
+test('a new manifest voids the orders under the old one, with that as their cause', async () => {
+  const game = await startBridge();
+  const { order, reaches } = await direct(game);
+  await order('given', { hold: true });
+  await game.ask([duck('d1')]);
+  await order('waiting', { entity: 'd2' });
+  await game.post('session', { ...SESSION, manifest: { entity_types: { goose: DUCK } } });
+  const voided = { reason: 'x-awpstudio.voided', detail: expect.stringContaining('another manifest') };
+  await reaches('given', { state: 'failed', ...voided });
+  await reaches('waiting', { state: 'rejected', ...voided });
+});
+
 test('an upstream service decides for the rest and is recorded, and its faults never reach the game', async () => {
   const heard = [];
   let answer = (entities) => [

@@ -65,7 +65,7 @@ export class GameWorld implements World {
         return sceneGraph(this.population.all, { axes: options.axes, kinds, steered });
       }),
       [GAME_CHANNELS.fields]: whileHeard(() => ({
-        entities: fieldsById(this.population.all),
+        ...fieldsById(this.population.all),
         world: this.#fields,
       })),
       [GAME_CHANNELS.status]: { sample: () => json(this.status) },

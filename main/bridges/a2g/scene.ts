@@ -41,8 +41,18 @@ export function sceneGraph(entities: GameEntity[], { axes, kinds, steered }: Sce
   };
 }
 
-/** Keyed by id, so that a plotted path stays with its entity while others come and go. */
-export const fieldsById = (entities: GameEntity[]) =>
-  Object.fromEntries(
-    entities.map(({ id, fields, position }) => [id, { ...fields, position: fields.position ?? position }]),
-  );
+const holdsNumbers = (value: unknown) => typeof value === 'number' || Array.isArray(value);
+
+/**
+ * Keyed by id, so that a plotted path stays with its entity while others come and go. An entity's numbers share an
+ * axis, on which a position in pixels would flatten the rest, so it is among them only if there are no others.
+ */
+export const fieldsById = (entities: GameEntity[]) => ({
+  entities: Object.fromEntries(
+    entities.map(({ id, fields, position }) => [
+      id,
+      Object.values(fields).some(holdsNumbers) ? fields : { position, ...fields },
+    ]),
+  ),
+  positions: Object.fromEntries(entities.map(({ id, position }) => [id, position])),
+});

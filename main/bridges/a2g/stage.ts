@@ -51,6 +51,9 @@ export class Stage {
 
   #replace(world: GameWorld): GameWorld {
     const { port, nowNs, onError } = this.#options;
+    // Left to the shutdown, an order would end with no word of why.
+    this.#current?.world.voidOrders('a game opened a session with another manifest');
+    this.#current?.host.beginDueActions();
     const host = new Host(world, {
       nowNs,
       heartbeatMs: HEARTBEAT_MS,

@@ -96,7 +96,7 @@ export function OrderComposer({ manifest, session, kinds }: OrderComposerProps) 
         )}
         {typeof status.upstream_error === 'string' && <Note tone="warn">{status.upstream_error}</Note>}
         {!obstacle && legal.length === 0 && <p className="muted">{whyNone()}</p>}
-        {entity && legal.length > 0 && (
+        {!obstacle && entity && legal.length > 0 && (
           <div className="orders" role="radiogroup" aria-label="Legal actions">
             {legal.map(([type, { slot, action }], index) => (
               <Fragment key={type}>
