@@ -77,6 +77,7 @@ async function review(
     import('#main/bridges/awcp/delegation.ts'),
   ]);
   const { from = 0, to = Infinity, observations, pictures = false, save } = options;
+  if (from > to) throw declined('--from is later than --to');
   const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
   const excerpt = await makeExcerpt(
     { source, evidenceId, paths, markers: [] },

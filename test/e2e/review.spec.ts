@@ -1,4 +1,4 @@
-import { startExampleExecutor } from '../support/executors.ts';
+import { startExampleExecutor, startScriptedExecutor } from '../support/executors.ts';
 import { asLog, chained, smallAudit } from '../support/logs.ts';
 import { expect, showPanel, test } from './fixtures.ts';
 
@@ -33,6 +33,19 @@ test('a range of the timeline goes for review, and the annotations that are acce
   await expect(leaving).toContainText(/00:00.200 to 00:00.350.*in a ZIP of \S+ kB/);
   await leaving.getByRole('button', { name: /messages.jsonl/ }).click();
   await expect(leaving).toContainText('"action.submit"');
+
+  await test.step('a second try keeps the choices of the first', async () => {
+    const unwilling = await startScriptedExecutor({ invite: { status: 503 } });
+    later(unwilling.stop);
+    await page.getByLabel('AWCP executor').fill(unwilling.url);
+    await page.getByLabel('A sample of each JSON channel').uncheck();
+    await page.getByRole('button', { name: /^Send \S+ kB/ }).click();
+    await expect(page.getByRole('dialog')).toContainText('503');
+    await page.getByRole('dialog').getByRole('button', { name: 'Cancel', exact: true }).click();
+    await page.getByRole('button', { name: 'Try again…' }).click();
+    await expect(page.getByLabel('A sample of each JSON channel')).not.toBeChecked();
+  });
+
   await page.getByLabel('AWCP executor').fill(executor.url);
   await page.getByRole('button', { name: /^Send \S+ kB/ }).click();
 

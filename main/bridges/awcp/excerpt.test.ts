@@ -74,6 +74,7 @@ it('holds pictures and observations only if they are asked for', async () => {
   const pictures = lines('observations.jsonl').map(({ picture }) => picture);
   expect(pictures).toEqual(pictures.map(() => expect.stringMatching(/^pictures\/[\d.]+\.jpg$/)));
   expect(files[`recording/${pictures[0]}`]).toEqual(PICTURE);
+  expect(Object.keys(files)[3]).toBe('recording/observations.jsonl');
   expect(Object.keys((await excerptOf(session, { hasObservations: false })).files).join()).not.toMatch(
     /pictures|observations/,
   );

@@ -32,9 +32,13 @@ class Draft {
   readonly #pieces = new Map<string, Uint8Array[]>();
   #bytes = 0;
 
+  /** The pictures come last, so that no long list of them hides another file. */
   get files(): Map<string, Buffer> {
+    const isPicture = (name: string) => Number(name.startsWith('pictures/'));
     return new Map(
-      [...this.#pieces].map(([name, pieces]) => [`${EXCERPT_FOLDER}/${name}`, Buffer.concat(pieces)]),
+      [...this.#pieces]
+        .sort(([a], [b]) => isPicture(a) - isPicture(b))
+        .map(([name, pieces]) => [`${EXCERPT_FOLDER}/${name}`, Buffer.concat(pieces)]),
     );
   }
 

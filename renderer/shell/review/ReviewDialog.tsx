@@ -1,5 +1,5 @@
 import './review.css';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { DEFAULT_LEASE_S, DEFAULT_QUESTION } from '#shared/api/review.ts';
 import { engine } from '../../state/engine.ts';
 import { useSourceInfo } from '../../state/source.ts';
@@ -9,6 +9,9 @@ import { Sheet } from '../dialogs/Sheet.tsx';
 import { ReviewAnswerSheet } from './ReviewAnswerSheet.tsx';
 import { ReviewForm, type ReviewDraft } from './ReviewForm.tsx';
 import { ReviewProgress } from './ReviewNote.tsx';
+
+/** By source. A second try must not quietly send what the first left out, though the dialog was closed between. */
+const lastDrafts = new Map<string, ReviewDraft>();
 
 /** The source's review, at whichever step it stands. */
 export function ReviewDialog() {
@@ -22,7 +25,9 @@ export function ReviewDialog() {
     leaseS: DEFAULT_LEASE_S,
     hasObservations: true,
     hasPictures: false,
+    ...(review && lastDrafts.get(id)),
   });
+  useEffect(() => void lastDrafts.set(id, { ...draft, token: '' }), [id, draft]);
   const form = { draft, onChange: (change: Partial<ReviewDraft>) => setDraft({ ...draft, ...change }) };
   if (!review) return <ReviewForm {...form} />;
   const { outcome, question, reviewer } = review;

@@ -119,6 +119,11 @@ export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
           {!problem && !listing && <Loading>Making the excerpt…</Loading>}
           {listing && (
             <>
+              {reviewWarnings(listing, executor.trim()).map((warning) => (
+                <Note key={warning} tone="warn">
+                  {warning}
+                </Note>
+              ))}
               <p>
                 {formatTime(listing.range.fromNs)} to {formatTime(listing.range.toNs)}, with credentials and
                 addresses taken out, in a ZIP of <strong>{formatBytes(listing.archiveBytes)}</strong>:
@@ -129,11 +134,6 @@ export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
                 <p key={note} className="muted">
                   {note}
                 </p>
-              ))}
-              {reviewWarnings(listing, executor.trim()).map((warning) => (
-                <Note key={warning} tone="warn">
-                  {warning}
-                </Note>
               ))}
             </>
           )}
