@@ -118,13 +118,13 @@ const openSession = defineTool({
   }),
   async run(input, { catalogue, sessions, readers, idleS }, call) {
     const world = choose('world', catalogue.worlds, input.world);
-    // Left to the first observation, the thread's start would make that one too old to act on.
+    // Left to the first observation, starting the reader and the store's queries would make it too old to act on.
     const warmed = readers.live.warmUp();
     const session = await sessions.open(world, call, (manifest) => {
       const [first = 'streaming', ...others] = input.mode ? [input.mode] : manifest.time_models;
       return [choicesFor(manifest, input, first), ...others.map((mode) => choicesFor(manifest, input, mode))];
     });
-    await warmed;
+    await Promise.allSettled([warmed, session.recording.query('moment', {}, 'live')]);
     const { manifest, granted, embodiments, isLockstep } = session.terms;
     const observed = new Set(manifest.observation_channels.map(({ id }) => id));
     return {
