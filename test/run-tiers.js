@@ -1,5 +1,6 @@
 // Runs every tier of tests that this machine can, and says how to enable the others. Under CI none may be skipped.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 
@@ -54,6 +55,8 @@ const onScreen = (command) => (xvfb ? [xvfb, '-a', '-s', '-screen 0 1920x1200x24
 const TIERS = {
   unit: { needs: [], command: vitest('unit') },
   integration: { needs: [], command: vitest('integration') },
+  // It spends minutes waiting out the world's timeouts, so the next tier runs meanwhile.
+  conformance: { needs: ['peers'], command: vitest('conformance'), sharesTime: true },
   interop: { needs: ['peers', 'openssl'], command: vitest('interop') },
   desktop: { needs: ['peers', 'openssl', 'electron', 'display'], command: onScreen(playwright('desktop')) },
   keychain: { needs: ['peers', 'electron', 'display', 'keyring'], command: onScreen(playwright('keychain')) },
@@ -65,8 +68,7 @@ const TIERS = {
   },
 };
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TIERS);
-const outcomes = chosen.map((tier) => {
+async function run(tier) {
   if (!TIERS[tier])
     return { isFine: false, line: `${tier}: no such tier; there are ${Object.keys(TIERS).join(', ')}` };
   const unmet = TIERS[tier].needs.filter((need) => !NEEDS[need].isMet);
@@ -76,14 +78,24 @@ const outcomes = chosen.map((tier) => {
       ? { isFine: false, line: `${tier}: FAILED, since CI may skip nothing${hints}` }
       : { isFine: true, line: `${tier}: skipped${hints}` };
   }
+  const startMs = Date.now();
   const [program, ...args] = TIERS[tier].command;
-  const { status } = spawnSync(program, args, {
+  const child = spawn(program, args, {
     cwd: root,
     stdio: 'inherit',
     env: { ...process.env, CHROMIUM_PATH: chromium },
   });
-  return { isFine: status === 0, line: `${tier}: ${status === 0 ? 'passed' : 'FAILED'}` };
-});
+  const [status] = await once(child, 'exit');
+  const tookS = Math.round((Date.now() - startMs) / 1000);
+  return { isFine: status === 0, line: `${tier}: ${status === 0 ? 'passed' : 'FAILED'} in ${tookS} s` };
+}
+
+const runs = [];
+for (const tier of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TIERS)) {
+  runs.push(run(tier));
+  if (!TIERS[tier]?.sharesTime) await Promise.all(runs);
+}
+const outcomes = await Promise.all(runs);
 
 console.log(`\nTest tiers\n${outcomes.map(({ line }) => `  ${line}`).join('\n')}`);
 process.exitCode = outcomes.every(({ isFine }) => isFine) ? 0 : 1;

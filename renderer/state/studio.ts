@@ -27,7 +27,7 @@ export const useStudio = create<StudioState>(() => ({
 }));
 
 /** A tap gives way to one of its agents as soon as any has had a session. */
-function shownFor(engine: EngineState | undefined, id: string | undefined): string | undefined {
+export function shownFor(engine: EngineState | undefined, id: string | undefined): string | undefined {
   const agents = engine?.sources.filter(({ tap }) => tap?.agent.session && tap.id === id) ?? [];
   return (agents.find(({ tap }) => tap?.agent.isConnected) ?? agents.at(-1))?.id ?? id;
 }

@@ -40,7 +40,7 @@ export function controllerOf(
   own: OwnEmbodiments,
 ): { word: string; tone: Tone } | undefined {
   if (controlled_by === undefined) return undefined;
-  if (own.ids.includes(id)) return { word: own.word, tone: 'accent' };
+  if (own.ids.includes(id) || own.ids.includes(controlled_by)) return { word: own.word, tone: 'accent' };
   if (own.yours.includes(id)) return { word: 'you', tone: 'teal' };
   // Seen from another agent's session, the other one may have been the user's.
   const other = own.word === 'you' ? 'agent' : 'other session';

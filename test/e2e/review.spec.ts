@@ -1,6 +1,7 @@
 import { startExampleExecutor, startScriptedExecutor } from '../support/executors.ts';
 import { asLog, chained, smallAudit } from '../support/logs.ts';
 import { expect, showPanel, test } from './fixtures.ts';
+import { expectAccessible } from './walks/walk.ts';
 
 /** It says which range it was given. */
 const REVIEWER = `
@@ -47,6 +48,7 @@ test('a range of the timeline goes for review, and the annotations that are acce
   });
 
   await page.getByLabel('AWCP executor').fill(executor.url);
+  await expectAccessible(page);
   await page.getByRole('button', { name: /^Send \S+ kB/ }).click();
 
   await expect(page.getByText('I read 0.2 to 0.35.')).toBeVisible();

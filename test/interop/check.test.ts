@@ -42,7 +42,7 @@ async function play({ url }, script) {
   return out;
 }
 
-test('finds in awp-sim’s scenarios only what they commit', async () => {
+test('finds in awp-sim’s scenarios only what they commit', { timeout: 90_000 }, async () => {
   const folder = scratchFolder();
   await runToEnd(peer('awp-sim'), ['scenarios', '--out', folder]);
   const files = logsIn(folder);

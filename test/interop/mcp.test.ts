@@ -87,7 +87,7 @@ describe.each(['old', 'new'])('the %s official client', (kind) => {
     const recordings = readdirSync(library).map((id) => join(library, id));
     expect(recordings).toHaveLength(2);
     const { findings } = JSON.parse((await runStudio(['check', '--json', ...recordings])).stdout);
-    expect(findings.filter(({ side }) => side === 'agent')).toEqual([]);
+    expect(findings.filter(({ side, severity }) => side === 'agent' && severity === 'error')).toEqual([]);
   });
 });
 

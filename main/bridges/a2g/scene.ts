@@ -3,7 +3,7 @@ import type { GameAxes } from '#shared/api/a2g.ts';
 import type { OrderKind } from '#shared/payloads/game.ts';
 import { legalIn } from './game-manifest.ts';
 import type { GameEntity } from './population.ts';
-import { FRAME } from './world-manifest.ts';
+import { EMBODIMENT, FRAME } from './world-manifest.ts';
 
 /** AWP is right-handed with z up. Godot's 2D y points down the screen, and Unity is left-handed. */
 const TO_AWP: Record<GameAxes, (position: number[]) => number[]> = {
@@ -32,7 +32,7 @@ export function sceneGraph(entities: GameEntity[], { axes, kinds, steered }: Sce
           .filter(([, { slot, action }]) => legalIn(legal, slot).includes(action))
           .map(([actionType]) => actionType),
         state: { name: name === id ? undefined : name, doing: state, decision, profile, ...fields },
-        controlled_by: steered.has(entity) ? 'session' : null,
+        controlled_by: steered.has(entity) ? EMBODIMENT : null,
       };
     }),
     relations: entities.flatMap(({ id, parent }) =>

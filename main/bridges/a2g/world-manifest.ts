@@ -8,7 +8,7 @@ import { DEFAULT_TTL_MS, Identifier, type Request } from './messages.ts';
 
 export const RATE_HZ = 5;
 export const FRAME = 'world';
-const EMBODIMENT = 'director';
+export const EMBODIMENT = 'director';
 const WATCHDOG_MS = 3000;
 const ABORT_MARGIN_MS = 1000;
 

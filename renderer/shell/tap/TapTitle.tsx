@@ -3,7 +3,7 @@ import { Eye, Hand, Waypoints } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments, type TapInfo, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { useSession } from '../../state/source.ts';
-import { showSource, useStudio } from '../../state/studio.ts';
+import { shownFor, showSource, useStudio } from '../../state/studio.ts';
 import { agentsOn, closeTap, intervene, type TappedSourceInfo } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
@@ -16,7 +16,8 @@ export function TapTab({ tap, sources }: { tap: TapInfo; sources: SourceInfo[] }
   const agents = agentsOn(tap.id, sources);
   const current = agents.find(({ id }) => id === activeId);
   const isCurrent = current !== undefined || activeId === tap.id;
-  const named = current ?? agents.findLast((each) => each.tap.agent.session);
+  const shownId = useStudio(({ engine }) => shownFor(engine, tap.id));
+  const named = current ?? agents.find(({ id }) => id === shownId);
   return (
     <TitleTab
       isCurrent={isCurrent}

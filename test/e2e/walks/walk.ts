@@ -25,7 +25,7 @@ export const WORLDS = {
 };
 
 /** Only colours differ between the themes, so the second is checked for contrast alone. */
-async function expectAccessible(page) {
+export async function expectAccessible(page) {
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     // Sending axe to the page takes as long as running it, so that is done once.
