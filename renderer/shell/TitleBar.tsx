@@ -130,7 +130,7 @@ function CancelButton({ bound, current }: { bound: SourceInfo[]; current: Source
   const [first] = bound;
   if (!first) return null;
   const where =
-    bound.length > 1 ? ` in ${bound.length} worlds` : first.id === current?.id ? '' : ` in ${first.name}`;
+    bound.length > 1 ? ` in ${bound.length} sessions` : first.id === current?.id ? '' : ` in ${first.name}`;
   const title = `Cancels what the studio started in ${bound.map(({ name }) => name).join(', ')}, and nothing else (${shortcutLabel(SHORTCUTS.cancelAll)})`;
   return (
     <Button look="stop" className="cancel-all" icon={OctagonX} title={title} onClick={cancelEverywhere}>

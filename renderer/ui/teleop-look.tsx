@@ -11,7 +11,15 @@ export function buttonLabel(name: string): string {
   return name
     .replace(/^(Key|Digit)/, '')
     .replace(/^Gamepad/, 'Pad')
+    .replace(/^(Shift|Control|Alt|Meta)(Left|Right)$/, '$2 $1')
     .replace(/(?<=[a-z])[A-Z\d]/g, (letter) => ` ${letter.toLowerCase()}`);
+}
+
+const alternatives = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/** Buttons of which any one will do, for a sentence that calls the on-screen dead-man `onScreen`. */
+export function anyButtonOf(names: string[], onScreen = buttonLabel(SCREEN_DEADMAN)): string {
+  return alternatives.format(names.map((name) => (name === SCREEN_DEADMAN ? onScreen : buttonLabel(name))));
 }
 
 export function fieldLabel({ field, index }: FieldMapping): { label: string; unit?: string } {

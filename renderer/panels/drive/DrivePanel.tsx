@@ -12,7 +12,7 @@ import { useManifest, useMotionLock, useSource, useSourceInfo } from '../../stat
 import { arm, disarm, useDrivingView } from '../../state/teleop.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Note, ProblemNote } from '../../ui/messages.tsx';
-import { buttonLabel, NothingToDrive } from '../../ui/teleop-look.tsx';
+import { anyButtonOf, NothingToDrive } from '../../ui/teleop-look.tsx';
 import { Episodes } from './Episodes.tsx';
 import { Readings } from './Readings.tsx';
 
@@ -51,7 +51,9 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
         <Button key="disarm" look="stop" className="drive-step" icon={Hand} onClick={() => disarm(id)}>
           Disarm <kbd>Esc</kbd>
         </Button>
-        <p className="muted">To move, hold a dead-man: {mapping.deadman.map(buttonLabel).join(', ')}.</p>
+        <p className="muted">
+          To move, hold a dead-man: {anyButtonOf(mapping.deadman, 'the one in Sticks')}.
+        </p>
         {problemNote}
       </>
     );

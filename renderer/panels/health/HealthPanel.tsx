@@ -96,7 +96,9 @@ function MetricChart({
       <figcaption className="row">
         <span className="clip grow">{title}</span>
         <span className="muted">
-          {latest ? `${latest.length > 1 ? 'up to ' : ''}${format(Math.max(...latest))} now` : 'no samples'}
+          {latest
+            ? `${new Set(latest).size > 1 ? 'up to ' : ''}${format(Math.max(...latest))} now`
+            : 'no samples'}
         </span>
       </figcaption>
       <LineChart

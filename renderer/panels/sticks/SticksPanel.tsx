@@ -8,7 +8,7 @@ import { useMappings } from '../../state/mappings.ts';
 import { holdScreenButton, moveScreenAxes } from '../../state/teleop-input.ts';
 import { useInput } from '../../state/teleop.ts';
 import { Badge } from '../../ui/messages.tsx';
-import { buttonLabel, fieldLabel, NothingToDrive } from '../../ui/teleop-look.tsx';
+import { anyButtonOf, buttonLabel, fieldLabel, NothingToDrive } from '../../ui/teleop-look.tsx';
 
 /** Holds for as long as a pointer is down on it, wherever that pointer goes. */
 function whilePressed(hold: (event: PointerEvent<HTMLElement>) => void, letGo: () => void) {
@@ -79,7 +79,6 @@ export default function SticksPanel() {
   useEffect(() => letGoOfAll, [mapping, isShown]);
   if (!mapping) return <NothingToDrive />;
   const isHeld = (buttons: string[]) => input !== undefined && holdsAny(input, buttons);
-  const others = mapping.deadman.filter((name) => name !== SCREEN_DEADMAN).map(buttonLabel);
   return (
     <div className="panel sticks">
       <Stick side="left" mapping={mapping} input={input} />
@@ -102,13 +101,11 @@ export default function SticksPanel() {
           )}
         >
           <strong>{isHeld(mapping.deadman) ? 'Dead-man held' : 'Dead-man'}</strong>
-          <span>
-            Hold {[...(mapping.deadman.includes(SCREEN_DEADMAN) ? ['this'] : []), ...others].join(' · ')}
-          </span>
+          <span>Hold {anyButtonOf(mapping.deadman, 'this')}</span>
         </div>
         <span className="muted clip">
           {isHeld(mapping.fast) ? 100 : Math.round(mapping.slowFactor * 100)}% speed
-          {mapping.fast.length > 0 && ` · fast: ${mapping.fast.map(buttonLabel).join(' or ')}`}
+          {mapping.fast.length > 0 && ` · fast: ${anyButtonOf(mapping.fast)}`}
         </span>
       </div>
       <Stick side="right" mapping={mapping} input={input} />

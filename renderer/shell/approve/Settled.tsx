@@ -1,4 +1,5 @@
 // Requests that have left the inbox.
+import { Check, X } from 'lucide-react';
 import { RESULT_WORDS, type ApprovalRecord } from '#shared/api/approvals.ts';
 import { formatDuration, words } from '#shared/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
@@ -48,7 +49,10 @@ export function SettledRow({
           <span className="clip grow">{record.type}</span>
           <Outcome outcome={record.outcome} />
         </span>
-        <span className="muted">
+        <span className="row">
+          {record.result === 'accepted' &&
+            record.decision &&
+            (record.decision === 'approve' ? <Check /> : <X />)}
           {verdictOf(record)}
           {record.standing && `, standing ${standsUntil(record.standing)}`}
         </span>

@@ -57,10 +57,14 @@ export function ExportDialog() {
   };
   return (
     <Sheet title={`Export ${name}`} verb="Export" isReady={path.trim() !== ''} onSubmit={start}>
-      <Select label="Format" options={FORMAT_OPTIONS} value={format} onChange={chooseFormat} />
+      <Labelled label="Format">
+        <Select label="Format" options={FORMAT_OPTIONS} value={format} onChange={chooseFormat} />
+      </Labelled>
       <p className="muted">{EXPORT_FORMATS[format].about}</p>
       {format === 'csv' && channel !== undefined && (
-        <Select label="Channel" options={channels} value={channel} onChange={setChannel} />
+        <Labelled label="Channel">
+          <Select label="Channel" options={channels} value={channel} onChange={setChannel} />
+        </Labelled>
       )}
       {sessions.length > 1 && (
         <Select

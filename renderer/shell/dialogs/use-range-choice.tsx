@@ -20,7 +20,7 @@ export function useRangeChoice() {
       />
     </div>
   ) : (
-    <p className="muted">All of it. For a part, hold Shift and drag across the timeline.</p>
+    <p className="muted">It takes the whole timeline. For a part, hold Shift and drag across it.</p>
   );
   return [part === 'range' ? range : undefined, control] as const;
 }
