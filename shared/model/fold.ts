@@ -184,7 +184,8 @@ export class Fold {
     }
 
     if (sender === 'agent' || sender === 'studio') {
-      this.health.agentSpoke(timeNs);
+      // No watchdog runs before there is a session.
+      if (session) this.health.agentSpoke(timeNs);
       const submit = message.method === 'action.submit' && readSubmit(message.params);
       if (session && submit) this.actions.submitted(session, timeNs, submit);
     } else if (session && sender === 'world' && message.type === 'notification') {

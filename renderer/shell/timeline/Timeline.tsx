@@ -10,7 +10,7 @@ import {
   TextSearch,
   X,
 } from 'lucide-react';
-import { formatDuration, formatTime } from '#shared/format.ts';
+import { formatDuration, formatTime, formatTimeTo } from '#shared/format.ts';
 import { cursorNs, goTo } from '../../state/cursor.ts';
 import { beginMarker, showDialog } from '../../state/dialog.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
@@ -30,7 +30,9 @@ function Overview() {
   const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
   const toNs = useSource(({ extent }) => extent?.toNs ?? 0);
   const value = useSource((state) =>
-    state.cursor === 'live' ? Math.ceil(toNs / SLIDER_STEP_NS) : Math.round(cursorNs(state) / SLIDER_STEP_NS),
+    state.cursor === 'live' || cursorNs(state) >= toNs
+      ? Math.ceil(toNs / SLIDER_STEP_NS)
+      : Math.round(cursorNs(state) / SLIDER_STEP_NS),
   );
   return (
     <>
@@ -44,7 +46,7 @@ function Overview() {
         value={value}
         onChange={({ target }) => goTo(id, { timeNs: Math.min(toNs, target.valueAsNumber * SLIDER_STEP_NS) })}
       />
-      <span className="mono muted">{formatTime(toNs).slice(0, -4)}</span>
+      <span className="mono muted">{formatTimeTo(toNs, toNs < 10e9 ? 1e8 : 1e9)}</span>
     </>
   );
 }
