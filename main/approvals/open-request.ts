@@ -115,13 +115,11 @@ export class OpenRequest implements Timing {
       .map((path) => path.slice(PARAMS.length));
     const shown = this.#rows.filter(({ path }) => !hidden.some((root) => `${path}/`.startsWith(`${root}/`)));
     const rows = approver.redactor.scrub([...hidden.map((path) => ({ path, text: '[redacted]' })), ...shown]);
-    const params = rows
-      .slice(0, KEPT_ROWS)
-      .map((row) => ({
-        ...row,
-        path: truncate(row.path, KEPT_CHARACTERS),
-        text: truncate(row.text, KEPT_CHARACTERS),
-      }));
+    const params = rows.slice(0, KEPT_ROWS).map((row) => ({
+      ...row,
+      path: truncate(row.path, KEPT_CHARACTERS),
+      text: truncate(row.text, KEPT_CHARACTERS),
+    }));
     if (rows.length > KEPT_ROWS) params.push({ path: '', text: `… and ${rows.length - KEPT_ROWS} more` });
 
     const isWhole = hidden.length === 0 && this.paramsText.length <= KEPT_ROWS * KEPT_CHARACTERS;
