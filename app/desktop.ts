@@ -35,24 +35,8 @@ for (const name of [LAUNCH_VARIABLE, 'AWP_TOKEN', 'AWP_APPROVER_TOKEN'])
 
 const home = studioHome();
 app.setName(PRODUCT_TITLE);
-try {
-  if (!claimHome(home, launch)) {
-    console.error('Handed to the studio that is already running.');
-    process.exit();
-  }
-} catch (error) {
-  console.error(messageOf(error));
-  process.exit(EXIT_COULD_NOT_RUN);
-}
 
-const log = new AppLog(home);
-logFaults(log);
-// With no usable GPU, WebGL then runs in software. Chromium calls that unsafe for shaders from strangers; ours are our own.
-app.commandLine.appendSwitch('enable-unsafe-swiftshader');
-declarePageScheme();
-confineContents();
-
-function start(): void {
+function start(log: AppLog): void {
   const startEngine = (opens: Launch) => new EngineProcess(ENTRIES, opens, log, (open) => void restart(open));
   let engine = startEngine(launch);
 
@@ -80,11 +64,33 @@ function start(): void {
   });
 }
 
-app
-  .whenReady()
-  .then(start)
-  .catch((error: unknown) => {
-    log.error('Could not start:', error);
-    dialog.showErrorBox(`${PRODUCT_TITLE} could not start`, messageOf(error));
-    app.exit(EXIT_COULD_NOT_RUN);
-  });
+function becomeTheStudio(): void {
+  const log = new AppLog(home);
+  logFaults(log);
+  // With no usable GPU, WebGL then runs in software. Chromium calls that unsafe for shaders from strangers; ours are our own.
+  app.commandLine.appendSwitch('enable-unsafe-swiftshader');
+  declarePageScheme();
+  confineContents();
+
+  app
+    .whenReady()
+    .then(() => start(log))
+    .catch((error: unknown) => {
+      log.error('Could not start:', error);
+      dialog.showErrorBox(`${PRODUCT_TITLE} could not start`, messageOf(error));
+      app.exit(EXIT_COULD_NOT_RUN);
+    });
+}
+
+try {
+  if (claimHome(home, launch)) {
+    becomeTheStudio();
+  } else {
+    console.error('Handed to the studio that is already running.');
+    // Chromium is starting its threads by now, and an exit that does not wait for them can abort.
+    app.quit();
+  }
+} catch (error) {
+  console.error(messageOf(error));
+  void app.whenReady().then(() => app.exit(EXIT_COULD_NOT_RUN));
+}
