@@ -39,11 +39,13 @@ interface ReviewFormProps {
 export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
   const { id, name } = useSourceInfo();
   const { executor, token, question, leaseS, hasObservations, hasPictures } = draft;
-  const [refusal, setRefusal] = useState(failure);
+  const [refusal, setRefusal] = useState<Problem>();
+  const obstacle = refusal ?? failure;
   const [range, rangeControl] = useRangeChoice();
   const { listing, problem } = useExcerpt({ range, hasObservations, hasPictures });
 
   const send = () => {
+    setRefusal(undefined);
     const request = {
       executor: executor.trim(),
       token: token.trim() || undefined,
@@ -70,7 +72,7 @@ export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
       }
       onSubmit={send}
     >
-      {refusal && <ProblemNote problem={refusal} />}
+      {obstacle && <ProblemNote problem={obstacle} />}
       <div className="review-columns">
         <div className="stack">
           <Labelled label="AWCP executor">
