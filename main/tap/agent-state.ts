@@ -38,7 +38,10 @@ export class AgentState implements TappedAgent {
   readonly name: string | undefined;
   readonly sink: AgentSink;
   readonly streams = new Set<Relay>();
-  readonly held = new HeldRequests((action, detail, connection) => this.#note(action, detail, connection));
+  readonly held = new HeldRequests(
+    (action, detail, connection) => this.#note(action, detail, connection),
+    (text) => this.sink.scrub(text),
+  );
   session: TappedSession | undefined;
   /** The connection that holds its session, or has asked for one. */
   control: ControlRelay | undefined;

@@ -36,10 +36,12 @@ export class HeldRequests {
   breakpoints: Breakpoint[] = [];
   readonly #held = new Map<number, { intent: Intent; view: HeldRequest }>();
   readonly #note: Note;
+  readonly #scrub: (text: string) => string;
   #lastHandle = 0;
 
-  constructor(note: Note) {
+  constructor(note: Note, scrub: (text: string) => string) {
     this.#note = note;
+    this.#scrub = scrub;
   }
 
   get views(): HeldRequest[] {
@@ -66,7 +68,11 @@ export class HeldRequests {
         : {
             actionId: textAt(params, 'action_id'),
             type: textAt(params, 'type'),
-            params: JSON.stringify(valueAt(params, ['params']) ?? {}).slice(0, MAX_PARAMS_CHARACTERS),
+            // Scrubbed first, or the cut could leave the front of a token.
+            params: this.#scrub(JSON.stringify(valueAt(params, ['params']) ?? {})).slice(
+              0,
+              MAX_PARAMS_CHARACTERS,
+            ),
             staleAtMs,
           };
     this.#held.set(handle, { intent, view: { handle, method, heldAtMs: Date.now(), ...particulars } });

@@ -1,12 +1,14 @@
 import type { Breakpoint, Faults, Silence, TappedAgentStatus } from '#shared/api/tap.ts';
 import type { Entry } from '#shared/records.ts';
 
-/** Where one agent's records go. Neither function may wait or throw. */
+/** Where one agent's records go. No function may wait or throw. */
 export interface AgentSink {
   /** Gets everything unredacted, as the link's `record` does. */
   record: (entry: Entry) => void;
   /** Gets each credential that the agent presents, before any record that a peer could repeat it in. */
   protect: (secret: string) => void;
+  /** Takes the credentials that it knows out of a text. */
+  scrub: (text: string) => string;
   /** A connection that was recorded here has turned out to be another agent's, and is recorded there. */
   handedOver?: () => void;
 }

@@ -23,7 +23,7 @@ export interface HeldRequest {
   /** Names it to `release` and `refuse`. */
   handle: number;
   method: Breakpoint['method'];
-  /** Of a submission. Its params are left out, since the manifest may want them redacted. */
+  /** Of a submission. */
   actionId?: string;
   type?: string;
   /** As JSON, cut short if they are long. */

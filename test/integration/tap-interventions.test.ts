@@ -46,6 +46,14 @@ test('a breakpoint holds its type while all else flows, and the record follows t
   expect(interventions()).toEqual(['breakpoints', 'hold', 'hold', 'release', 'refuse']);
 });
 
+test('leaves no part of a token where it cuts the params of a held request short', async () => {
+  const { agent, handle, held } = await tappedSession();
+  handle.setBreakpoints(SUBMITS);
+  void agent.submit('a1', { params: { say: '.'.repeat(1982) + agent.ready.session_token } });
+  const [{ params }] = await held(1);
+  expect(params.slice(-11)).toBe('.[redacted:');
+});
+
 test('says when a held intent goes stale, by its basis or its validity', async () => {
   const ping = ({ origin_ns }) => ({ origin_ns, receive_ns: 500e9, transmit_ns: 500e9 });
   const { agent, handle, held } = await tappedSession({ ping });

@@ -20,6 +20,7 @@ export async function tapForTest(url, address = {}) {
       byAgent.push(own);
       return {
         protect: (secret) => redactor.protect(secret),
+        scrub: (text) => redactor.scrub(text),
         record(entry) {
           own.push(redactor.redact(entry));
           entries.push(own.at(-1));

@@ -55,7 +55,9 @@ function parse(bytes: Buffer): Static<typeof Annotations> {
   try {
     value = parseJson(new TextDecoder().decode(bytes));
   } catch (error) {
-    throw refused({ detail: `${ANNOTATIONS_FILE} is not JSON in UTF-8: ${messageOf(error)}.` });
+    // The parser's message quotes a part of the text, which could be a part of a token.
+    const cause = error instanceof SyntaxError ? '' : `: ${messageOf(error)}`;
+    throw refused({ detail: `${ANNOTATIONS_FILE} is not JSON in UTF-8${cause}.` });
   }
   if (Number(valueAt(value, ['version'])) > VERSION)
     throw refused({ detail: 'Its annotations are for a newer AWP Studio.' });

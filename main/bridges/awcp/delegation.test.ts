@@ -153,6 +153,30 @@ it('reports the executor’s own failure', async () => {
   expect(await outcome).toMatch(/failed \[TASK_FAILED\]\s+No model/);
 });
 
+/** The limit on what is quoted falls inside its token. */
+const LONG = `${'.'.repeat(3985)}${TOKEN} and more`;
+const saying = (...events) => ({ onStart: ({ emit }) => events.forEach(emit) });
+const snapshotOf = (archive) => ({ type: 'snapshot', snapshotId: 'a', snapshotBase64: archive });
+
+it.each([
+  ['a failure', { invite: { type: 'ERROR', code: LONG, message: LONG, hint: LONG } }],
+  ['an HTTP refusal', { invite: { status: 401, error: LONG } }],
+  ['its progress', saying({ type: 'status', message: LONG }, { type: 'error' })],
+  ['its summary', saying(snapshotOf(snapshotBase64), { type: 'done', summary: LONG })],
+])('leaves no part of the token where it cuts %s short', async (_, script) => {
+  const { outcome, said } = await delegate(script);
+  const shown = JSON.stringify(await outcome) + said();
+  expect(shown).toMatch(/\.\[redacted:sha2…/);
+  expect(shown).not.toContain(TOKEN.slice(0, 9));
+});
+
+it('does not quote annotations that are no JSON, of which the parser shows only a part', async () => {
+  const archive = await zipOf([['review/annotations.json', `{"annotations": ${TOKEN}, "version": 1}`]]);
+  const { outcome } = await delegate(saying(snapshotOf(archive.toString('base64')), { type: 'done' }));
+  expect(await outcome).toContain('is not JSON');
+  expect(await outcome).not.toContain(TOKEN.slice(0, 9));
+});
+
 it('checks a request before anything is sent', () => {
   const check = (change) => () =>
     checkRequest({

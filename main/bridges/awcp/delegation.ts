@@ -7,7 +7,7 @@ import {
   type ReviewProgress,
   type ReviewRequest,
 } from '#shared/api/review.ts';
-import { formatBytes, formatDuration } from '#shared/format.ts';
+import { formatBytes, formatDuration, truncate } from '#shared/format.ts';
 import { inFigures } from '#shared/limits.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import { Redactor } from '../../engine/redactor.ts';
@@ -15,11 +15,12 @@ import { readAnnotations } from './annotations.ts';
 import { EXCERPT_FOLDER, REVIEW_FOLDER } from './excerpt-guide.ts';
 import type { Excerpt } from './excerpt.ts';
 import { endpointOf, Executor, HttpRefusal } from './executor.ts';
-import { clipped, executorFailure, InviteReply, StartReply } from './messages.ts';
+import { executorFailure, InviteReply, StartReply } from './messages.ts';
 import { followStream, POLLING, pollResult, type Finished } from './task-watch.ts';
 
 const REPLY_MS = 30_000;
 const STREAM_OPENING_MS = 5000;
+const MAX_QUOTED_CHARACTERS = 4000;
 const LONGEST_LEASE_S = 86_400;
 /** How long the executor is asked to hold a result that has not been fetched. */
 const RETENTION_MS = 3_600_000;
@@ -81,7 +82,7 @@ export class Delegation {
     this.#executor = new Executor(endpointOf(request));
     this.#redactor.protect(request.token);
     this.#onProgress = (progress) => {
-      if (!this.#ending.signal.aborted) onProgress(this.#redactor.scrub(progress));
+      if (!this.#ending.signal.aborted) onProgress({ ...progress, message: this.#quote(progress.message) });
     };
   }
 
@@ -96,10 +97,20 @@ export class Delegation {
       await this.#executor.acknowledge();
       const archive = snapshotBase64 ? Buffer.from(snapshotBase64, 'base64') : undefined;
       const annotations = await readAnnotations(archive, this.#excerpt.listing.range, this.#reviewer);
-      return this.#redactor.scrub({ summary: clipped(summary), ...annotations });
+      return { summary: this.#quote(summary), ...this.#redactor.scrub(annotations) };
     } catch (error) {
-      throw new ProblemError(this.#redactor.scrub(toProblem(error)));
+      const problem = this.#redactor.scrub(toProblem(error));
+      for (const key of ['code', 'detail', 'advice'] as const) {
+        const text = problem[key];
+        if (text) problem[key] = this.#quote(text);
+      }
+      throw new ProblemError(problem);
     }
+  }
+
+  /** It is cut after it is scrubbed, or the front of a token could be left. */
+  #quote(text: string): string {
+    return truncate(this.#redactor.scrub(text), MAX_QUOTED_CHARACTERS);
   }
 
   async #work(cancellation: AbortSignal): Promise<Finished> {

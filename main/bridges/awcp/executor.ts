@@ -9,7 +9,7 @@ import { LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined, messageOf, ProblemError } from '#shared/problem.ts';
 import { readWithin } from '../body.ts';
-import { clipped, TaskEvent, TaskResult, WIRE_VERSION } from './messages.ts';
+import { TaskEvent, TaskResult, WIRE_VERSION } from './messages.ts';
 
 const FAREWELL_MS = 3000;
 
@@ -23,7 +23,7 @@ export class HttpRefusal extends ProblemError {
       kind: 'refused',
       title: isRedirect ? 'The executor points to another address' : 'The executor refused the request',
       code: `HTTP ${status}`,
-      detail: typeof reason === 'string' ? clipped(reason) : undefined,
+      detail: typeof reason === 'string' ? reason : undefined,
       advice: isRedirect
         ? 'An excerpt goes only where you send it. Give that address instead, if you trust it.'
         : status === 404

@@ -1,6 +1,5 @@
 // What an AWCP executor says, as far as a delegator reads it.
 import Type, { type Static } from 'typebox';
-import { truncate } from '#shared/format.ts';
 import { ProblemError } from '#shared/problem.ts';
 
 const { Literal, Optional } = Type;
@@ -48,9 +47,6 @@ export const TaskResult = Type.Object({
 });
 export type TaskResult = Static<typeof TaskResult>;
 
-const MAX_QUOTED_CHARACTERS = 4000;
-export const clipped = (text: string) => truncate(text, MAX_QUOTED_CHARACTERS);
-
 const TITLES = new Map([
   ['DECLINED', 'The executor declined the review'],
   ['AUTH_FAILED', 'The executor did not accept the token'],
@@ -64,7 +60,7 @@ export const executorFailure = ({ code = '', message, hint }: Failure) =>
   new ProblemError({
     kind: 'refused',
     title: TITLES.get(code) ?? 'The executor failed',
-    code: clipped(code) || undefined,
-    detail: message && clipped(message),
-    advice: hint && clipped(hint),
+    code: code || undefined,
+    detail: message,
+    advice: hint,
   });

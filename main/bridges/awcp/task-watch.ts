@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { ReviewProgress } from '#shared/api/review.ts';
 import { declined, toProblem } from '#shared/problem.ts';
 import { HttpRefusal, type Executor } from './executor.ts';
-import { clipped, executorFailure, type TaskEvent } from './messages.ts';
+import { executorFailure, type TaskEvent } from './messages.ts';
 
 export const POLLING = { besideStreamMs: 15_000, aloneMs: 1000 };
 
@@ -31,10 +31,7 @@ export async function followStream(
         if (last.recommended || !snapshot?.recommended) snapshot = last;
       } else {
         const { message = 'The executor is working.', progress } = last;
-        onProgress({
-          message: clipped(message),
-          share: progress === undefined ? undefined : shareOf(progress),
-        });
+        onProgress({ message, share: progress === undefined ? undefined : shareOf(progress) });
       }
     }
   } catch {
