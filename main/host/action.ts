@@ -65,26 +65,30 @@ export class Action {
   move(change: Change, via: Via = 'notification'): void {
     const { progress } = this.#lastStep;
     const wasAborted = isRunning(this.state) && ABORTED_STATES.includes(change.state);
+    // A cancel must name a fraction even if none is known (AWP-LIF-005).
+    const abortedAt = change.state === 'cancelled' ? (progress ?? 0) : progress;
     if (isTerminal(change.state)) this.#abandon();
     const fields = {
       action_id: this.submission.action_id,
       ...change,
       progress: change.state === 'completed' ? 1 : change.state === 'executing' ? progress : undefined,
-      aborted_at_progress: wasAborted ? (progress ?? 0) : undefined,
+      aborted_at_progress: wasAborted ? abortedAt : undefined,
       stream: this.#stream && { ...this.#stream },
     };
     this.status = this.#session.report(fields, via);
   }
 
   start(): void {
-    if (this.type.duration === 'extended') this.#lastStep = { progress: 0 };
+    const { world } = this.#session.simulation;
+    if (this.type.duration === 'extended' && (world.hasProgress?.(this.intent) ?? true))
+      this.#lastStep = { progress: 0 };
     if (this.type.duration === 'streaming')
       this.#stream = { frames_applied: 0, last_seq: 0, clamped_count: 0 };
     this.#commandedNs = this.#clockNs;
     this.#session.leaveSafeState();
     this.move({ state: 'executing' });
     this.#contain(() => {
-      this.#activity = this.#session.simulation.world.start(this.intent);
+      this.#activity = world.start(this.intent);
       this.#isSettled = this.#activity.isSettled?.bind(this.#activity);
     });
   }

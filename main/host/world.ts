@@ -69,6 +69,8 @@ export interface World {
   laneOf?(intent: Intent): string;
   /** An action stays `accepted` until it is due, and is rejected if this throws an `ActionFailure`. */
   isDue?(intent: Intent): boolean;
+  /** Whether an extended action can tell how much of it is done. By default it can, and so starts at 0. */
+  hasProgress?(intent: Intent): boolean;
   start(intent: Intent): Activity;
   /** An embodiment that no activity commanded for this step follows its safe-state behaviour. */
   step(): Happening[];

@@ -13,6 +13,8 @@ interface Action {
   first: ActionStep;
   steps: History<ActionStep>;
   progress?: Table<'timeNs' | 'progress'>;
+  /** Each new detail that came while a state lasted. */
+  updates?: History<{ step: ActionStep; detail: string }>;
   clampedNs: number;
   /** Each report in which a streaming action's count of clamped setpoints rose, with the setpoints that it covers. */
   clamps?: Table<'afterSeq' | 'lastSeq' | 'count'>;
@@ -25,6 +27,12 @@ interface Action {
 export type Report = Partial<ActionStatus> & { action_id: string; state: ActionState; status_seq: number };
 
 const keyOf = (session: SessionFold, actionId: string) => `${session.facts.openedNs}/${actionId}`;
+
+/** The state at a time, with the newest detail that had come of it. */
+function latestOf({ steps, first, updates }: Action, timeNs: number): ActionStep {
+  const [step, update] = [steps.at(timeNs) ?? first, updates?.at(timeNs)];
+  return update?.step === step ? { ...step, detail: update.detail } : step;
+}
 
 /** Every action of a source with its lifecycle, whichever session it belongs to. */
 export class ActionTable {
@@ -84,8 +92,10 @@ export class ActionTable {
       action.reportedSeq = lastSeq;
     }
     if (clamped) action.clampedNs = Math.min(action.clampedNs, timeNs);
-    if (state !== action.steps.at()?.state)
-      this.step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
+    const step = action.steps.at();
+    if (state !== step?.state) this.step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
+    else if (detail !== undefined && detail !== latestOf(action, Infinity).detail)
+      (action.updates ??= new History()).append(timeNs, { step, detail });
   }
 
   /** Nothing more will be heard of the actions that a session still had. */
@@ -133,9 +143,10 @@ export class ActionTable {
     return this.actions
       .upTo(timeNs)
       .filter(({ endedNs }) => endedNs > timeNs)
-      .flatMap(({ steps, progress, clampedNs }) => [
+      .flatMap(({ steps, progress, updates, clampedNs }) => [
         ...steps.timesUpTo(timeNs),
         progress?.latest('timeNs', timeNs)?.timeNs,
+        updates?.timesUpTo(timeNs).at(-1),
         clampedNs <= timeNs ? clampedNs : undefined,
       ]);
   }
@@ -149,7 +160,7 @@ export class ActionTable {
       submit,
       basisAgeNs: basis === undefined ? undefined : submittedNs - session.clock.captureNs(submittedNs, basis),
       steps: steps.upTo(cursorNs),
-      latest: steps.at(cursorNs) ?? action.first,
+      latest: latestOf(action, cursorNs),
       progress: action.progress?.latest('timeNs', cursorNs)?.progress,
       clamped: action.clampedNs <= cursorNs,
     };

@@ -33,6 +33,20 @@ describe('actions', () => {
     expect(session.query('moment').openActions).toBe(0);
   });
 
+  it('shows the newest detail of a state that lasts, and not after it', () => {
+    const session = recordedSession().open();
+    session.call('action.submit', wave('a'), admitted('a', 1));
+    const times = [
+      status(session, 'a', 'executing', 2, { detail: 'Starting' }),
+      status(session, 'a', 'executing', 3, { detail: 'Once' }),
+      status(session, 'a', 'executing', 4),
+      status(session, 'a', 'executing', 5, { detail: 'Twice' }),
+      status(session, 'a', 'completed', 6),
+    ];
+    const details = times.map((timeNs) => actionsOf(session, timeNs)[0].latest.detail);
+    expect(details).toEqual(['Starting', 'Once', 'Once', 'Twice', undefined]);
+  });
+
   it('takes the effect of a cancel from its result', () => {
     const session = recordedSession().open();
     session.call('action.submit', wave('a'), admitted('a', 1));

@@ -192,19 +192,24 @@ test('entities come and go under one manifest, and an order never passes to anot
 
 test('a held order stands until a cancel, a new epoch or the end of its session', async () => {
   const game = await startBridge();
-  const { order, reaches, call } = await direct(game);
+  const { order, reaches, call, notices } = await direct(game);
   const next = async (epoch) => (await game.ask([duck('d1')], epoch))[0];
   await order('cancelled', { hold: true });
   const [first, second] = [await next(), await next()];
   expect([first.action, second.action]).toEqual(['dive', 'dive']);
   expect(second.decision_id).not.toBe(first.decision_id);
+  await reaches('cancelled', { state: 'executing', detail: 'Held for 2 decisions so far.' });
   expect((await call('action.cancel', { action_id: 'cancelled' })).result.state).toBe('cancelling');
   expect(await next()).toMatchObject(NATIVE);
-  await reaches('cancelled', { state: 'cancelled' });
+  await reaches('cancelled', { state: 'cancelled', aborted_at_progress: 0 });
 
   await order('voided', { hold: true });
   expect([await next(), await next(2)]).toMatchObject([{ action: 'dive' }, NATIVE]);
   await reaches('voided', { state: 'failed', reason: 'x-awpstudio.voided' });
+  const withFraction = notices('action.status').filter(
+    (status) => (status.progress ?? status.aborted_at_progress) !== undefined,
+  );
+  expect(withFraction).toMatchObject([{ state: 'cancelled' }]);
 
   await order('abandoned', { hold: true });
   expect(await next(2)).toMatchObject({ action: 'dive' });

@@ -157,6 +157,11 @@ export class GameWorld implements World {
     return asked !== undefined;
   }
 
+  /** A held order has no end to be a fraction of. */
+  hasProgress({ params }: Intent): boolean {
+    return params.hold !== true;
+  }
+
   start(intent: Intent): Order {
     const { entity, kind } = this.#termsOf(intent);
     const order = new Order(entity, kind, intent.params.hold === true, this.#options.nowNs);

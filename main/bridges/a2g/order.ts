@@ -113,7 +113,7 @@ export class Order implements Activity {
     const given = this.#given;
     if (!given) {
       if (this.#lapse) throw failure('not_legal', `It was never given, since ${this.#lapse}.`);
-      return { value: { progress: 0 } };
+      return { value: this.#holds ? {} : { progress: 0 } };
     }
     const held = `Held for ${this.#count} ${this.#count === 1 ? 'decision' : 'decisions'}`;
     if (this.isToBeGiven) return { value: { detail: `${held} so far.` } };
