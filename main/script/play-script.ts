@@ -18,13 +18,12 @@ interface StepResult extends StepOutcome {
 }
 
 interface PlayOptions extends AgentOptions {
+  onWarning: NonNullable<AgentOptions['onWarning']>;
   /** Overrides the script's. */
   mode: TimeModel | undefined;
   /** Interrupts the script; the session is still closed. */
   signal: AbortSignal;
   onStep: (result: StepResult) => void;
-  /** For what the user should know, and does not stop the script. */
-  onWarning: (sentence: string) => void;
 }
 
 const INTERRUPTED: Problem = { kind: 'invalid-input', title: 'The script was interrupted' };

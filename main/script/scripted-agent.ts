@@ -1,4 +1,5 @@
 import type { ActionIntent, SessionChoices, WorldAddress } from '#shared/api/link.ts';
+import { ERRORS } from '#shared/awp/errors.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import type { Entry } from '#shared/records.ts';
@@ -10,26 +11,39 @@ import { settleWithin, sleep, systemClock } from '../timing.ts';
 import { Condition } from '../waiting.ts';
 
 const LEASE_RENEWAL_MS = 100;
-const FIRST_FRAME_MS = 2000;
+const FRAME_WAIT_MS = 2000;
 const RATE_LIMIT_RETRIES = 10;
+const STALE_RETRIES = 3;
+/** Times the number of the retry. Frames that had piled up behind a stall are as stale as the last. */
+const CATCH_UP_MS = 100;
 
 export interface AgentOptions {
   address: WorldAddress;
   token: string | undefined;
   record: (entry: Entry) => void;
   room?: Room;
+  /** For what the user should know, and does not stop the script. */
+  onWarning?: (sentence: string) => void;
 }
 
-/** A link with the habits of an unattended agent: it sits out resumes and rate limits, and states its basis. */
+interface Retrying {
+  /** If not, a rate limit in lockstep is a refusal like any other, since only ticks lift it. */
+  mayTick: boolean;
+  /** Whether a submission that is refused as stale may be sent again on a newer basis. */
+  mayRefresh: boolean;
+}
+
+/** A link with the habits of an unattended agent: it sits out resumes and rate limits, and keeps its basis fresh. */
 export class ScriptedAgent {
   readonly link: Link;
   isLockstep = false;
   readonly #changes = new Condition();
-  #isWatching = false;
+  readonly #onWarning: AgentOptions['onWarning'];
   #newestFrameNs: number | undefined;
   #renewals: NodeJS.Timeout | undefined;
 
-  constructor({ address, token, record, room }: AgentOptions) {
+  constructor({ address, token, record, room, onWarning }: AgentOptions) {
+    this.#onWarning = onWarning;
     this.link = new Link({
       address,
       token,
@@ -37,9 +51,8 @@ export class ScriptedAgent {
       record: (entry) => {
         record(entry);
         if (entry.kind !== 'frame') return;
-        const isFirst = this.#newestFrameNs === undefined;
         this.#newestFrameNs = Math.max(this.#newestFrameNs ?? 0, entry.frame.ts_mono_ns);
-        if (isFirst) this.#changes.changed();
+        this.#changes.changed();
       },
       onStatus: () => this.#changes.changed(),
     });
@@ -47,14 +60,9 @@ export class ScriptedAgent {
 
   async open(choices: SessionChoices, signal: AbortSignal): Promise<void> {
     this.isLockstep = choices.mode === 'lockstep';
-    this.#isWatching = choices.subscribe.length > 0;
     this.#renewals = setInterval(() => this.link.renewLease(), LEASE_RENEWAL_MS);
     await this.link.open(choices);
-    const hasFrame = this.#changes.until(
-      () => !this.#isWatching || this.#newestFrameNs !== undefined,
-      signal,
-    );
-    await settleWithin(systemClock, FIRST_FRAME_MS, Promise.race([hasFrame, this.failed(signal)]));
+    if (choices.subscribe.length > 0) await this.#awaitFrameAfter(-Infinity, signal);
   }
 
   async close(): Promise<void> {
@@ -74,20 +82,31 @@ export class ScriptedAgent {
     return this.link;
   }
 
-  /** With `mayTick` false, a rate limit in lockstep is a refusal like any other, since only ticks lift it. */
   async submit(
     intent: ActionIntent,
-    { mayTick }: { mayTick: boolean },
+    { mayTick, mayRefresh }: Retrying,
     signal: AbortSignal,
   ): Promise<string> {
-    for (let retries = 0; ; retries++) {
+    let [waits, refreshes] = [0, 0];
+    for (;;) {
       const link = await this.ready(signal);
+      const basisNs = this.#basisFor(intent.type);
       try {
-        return await link.submit({ ...intent, basis_ts_mono_ns: this.#basisFor(intent.type) });
+        return await link.submit({ ...intent, basis_ts_mono_ns: basisNs });
       } catch (error) {
-        const data = error instanceof Refusal ? error.error.data : undefined;
-        const waitMs = data?.retryable ? data.retry_after_ms : undefined;
-        if (waitMs === undefined || retries === RATE_LIMIT_RETRIES) throw error;
+        if (!(error instanceof Refusal) || !error.error.data?.retryable) throw error;
+        if (error.error.code === ERRORS.AWP_STALE_INTENT.code) {
+          if (!mayRefresh || this.isLockstep || basisNs === undefined || ++refreshes > STALE_RETRIES)
+            throw error;
+          await sleep(systemClock, error.error.data.retry_after_ms ?? refreshes * CATCH_UP_MS, signal);
+          if (!(await this.#awaitFrameAfter(basisNs, signal))) throw error;
+          this.#onWarning?.(
+            `The basis of ${intent.type} was stale, so it is sent again on a newer frame (${refreshes} of ${STALE_RETRIES}).`,
+          );
+          continue;
+        }
+        const waitMs = error.error.data.retry_after_ms;
+        if (waitMs === undefined || ++waits > RATE_LIMIT_RETRIES) throw error;
         if (!this.isLockstep) await sleep(systemClock, waitMs, signal);
         else if (mayTick) await this.#tickFor(waitMs, signal);
         else throw error;
@@ -101,6 +120,14 @@ export class ScriptedAgent {
     const tick = async () => (await this.ready(signal)).advance({ untilEnded: actionId });
     const [ended] = await Promise.all([ending, this.isLockstep && tick()]);
     return ended;
+  }
+
+  /** Resolves with whether one came in time. */
+  async #awaitFrameAfter(stampNs: number, signal: AbortSignal): Promise<boolean> {
+    const hasCome = () => (this.#newestFrameNs ?? -Infinity) > stampNs;
+    const settled = this.#changes.until(() => hasCome() || this.link.status.phase === 'failed', signal);
+    await settleWithin(systemClock, FRAME_WAIT_MS, settled);
+    return hasCome() && !signal.aborted;
   }
 
   /** A basis is checked again at approval, which a person cannot give before it is stale (AWP-SAF-013). */

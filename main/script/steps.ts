@@ -74,15 +74,17 @@ export class Steps {
     const { submit, expect = 'completed', error: expectedError } = step;
     const expected = withDetail(expect, expectedError ?? step.reason);
     const awaitsEnd = expect !== 'admitted' && expect !== 'refused';
+    const expectsRefusal = (name: string) => expect === 'refused' && (expectedError ?? name) === name;
+    // The basis is the studio's choice, but a validity is the script's, and a retry would extend it.
+    const mayRefresh = submit.valid_for_ms === undefined && !expectsRefusal('AWP_STALE_INTENT');
     let id: string;
     try {
-      id = await this.#agent.submit({ params: {}, ...submit }, { mayTick: awaitsEnd }, signal);
+      id = await this.#agent.submit({ params: {}, ...submit }, { mayTick: awaitsEnd, mayRefresh }, signal);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const name = error.error.message;
       const outcome = withDetail('refused', name);
-      const isExpected = expect === 'refused' && (expectedError ?? name) === name;
-      return isExpected ? { outcome } : { outcome, expected, problem: error.problem };
+      return expectsRefusal(name) ? { outcome } : { outcome, expected, problem: error.problem };
     }
     if (step.as) this.#actionIds.set(step.as, id);
     if (awaitsEnd) return judgeEnding(await this.#agent.runToEnd(id, signal), step);
