@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { Option, type Command } from 'commander';
 import { studioHome } from '#main/engine/home.ts';
+import { whyNotCreated } from '#main/file-faults.ts';
 import type { FileReading } from '#main/formats/file-reading.ts';
 import { Markers } from '#main/library/markers.ts';
 import {
@@ -13,7 +14,7 @@ import {
   type ReviewRequest,
 } from '#shared/api/review.ts';
 import { formatBytes, formatCount, formatTime, printable } from '#shared/format.ts';
-import { declined, messageOf } from '#shared/problem.ts';
+import { declined } from '#shared/problem.ts';
 import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
@@ -91,7 +92,7 @@ async function review(
   tell(describeExcerpt(excerpt.listing, request));
   if (save !== undefined)
     await writeFile(save, excerpt.archive, { flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
-      throw declined(`Cannot save the excerpt as ${save}`, { detail: messageOf(error) });
+      throw declined(`Cannot save the excerpt as ${save}`, { detail: whyNotCreated(error) });
     });
 
   const user = startAsking(signal);

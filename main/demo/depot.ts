@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import { declined, messageOf } from '#shared/problem.ts';
+import { declined } from '#shared/problem.ts';
+import { whyNotCreated } from '../file-faults.ts';
 import { nowNs } from '../clock.ts';
 import { AuditLog } from '../host/audit-log.ts';
 import { Host } from '../host/host.ts';
@@ -46,7 +47,7 @@ function makeAuditFolder(folder: string): void {
   try {
     mkdirSync(folder, { recursive: true });
   } catch (error) {
-    throw cannotStart('The audit folder cannot be made', 'Choose another folder.', messageOf(error));
+    throw cannotStart('The audit folder cannot be made', 'Choose another folder.', whyNotCreated(error));
   }
 }
 

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import type { ExportFormat, ExportRequest } from '#shared/api/recordings.ts';
-import { declined, messageOf, ProblemError } from '#shared/problem.ts';
+import { declined, ProblemError } from '#shared/problem.ts';
+import { whyNotCreated } from '../file-faults.ts';
 import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
 import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 
@@ -97,7 +98,7 @@ async function writeExport(
   } catch (error) {
     throw error instanceof ProblemError
       ? error
-      : declined(`Cannot export to ${path}`, { detail: messageOf(error) });
+      : declined(`Cannot export to ${path}`, { detail: whyNotCreated(error) });
   } finally {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);
   }

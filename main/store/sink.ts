@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { countAtMost } from '#shared/model/table.ts';
+import { whyNotCreated } from '../file-faults.ts';
 
 /** Where a segment's bytes are. Calls block, so this belongs on the data worker. */
 export interface Bytes {
@@ -43,8 +44,12 @@ export function fileBytes(path: string): Bytes {
 }
 
 function createFile(path: string): number {
-  mkdirSync(dirname(path), { recursive: true });
-  return openSync(path, 'wx+', 0o600);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    return openSync(path, 'wx+', 0o600);
+  } catch (error) {
+    throw new Error(whyNotCreated(error), { cause: error });
+  }
 }
 
 /** Refuses to replace a file, which may be an earlier recording. */

@@ -77,7 +77,13 @@ it.runIf(process.platform !== 'win32')(
 
 it('overwrites no file, and leaves none if the world cannot be reached', async () => {
   const [world, mine, out] = [await startSmallWorld({ initialize: () => ({}) }), fileWith('mine'), newFile()];
-  expect((await runStudio(['record', world.url, '--out', mine])).code).toBe(2);
+  expect(await runStudio(['record', world.url, '--out', mine])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`Cannot record to ${mine}\n  It exists already.\n`),
+  });
+  expect((await runStudio(['record', world.url, '--out', join(mine, 'a.mcap')])).stderr).toContain(
+    'a file where its path needs a folder',
+  );
   expect((await runStudio(['record', world.url, '--out', out])).code).toBe(2);
   expect([statSync(mine).size, existsSync(out)]).toEqual([4, false]);
 });
