@@ -2,7 +2,7 @@ import type { GameBridgeApi, GameBridgeInfo, GameBridgeRequest } from '#shared/a
 import type { ConnectRequest } from '#shared/api/engine.ts';
 import { defaultChoices } from '#shared/choices.ts';
 import { declined } from '#shared/problem.ts';
-import { startBridge, type Bridge } from '../bridges/a2g/bridge.ts';
+import type { Bridge } from '../bridges/a2g/bridge.ts';
 import type { LiveSource } from './live-source.ts';
 
 interface Studio {
@@ -53,6 +53,7 @@ export class GameBridge {
 
   async #start({ port, upstream, origins, axes, silenceMs }: GameBridgeRequest): Promise<void> {
     if (this.#bridge) throw declined('A game bridge is already running', { advice: 'Stop it first.' });
+    const { startBridge } = await import('../bridges/a2g/bridge.ts');
     this.#bridge = await startBridge({
       ...{ port, upstream, origins, axes, silenceMs },
       onWorld: (url) => this.#inTurn(() => this.#open(url)),
