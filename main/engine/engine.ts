@@ -242,7 +242,7 @@ export class Engine {
     const source = await this.add({ address: { url }, token });
     source.demo = { isEStopEngaged: false, isAgentRunning: false };
     this.#openAtOnce(source, source.dial(), (manifest) => defaultChoices(manifest, 'agent'));
-    await this.taps.start({ world: { url }, port: 0 }, source.id);
+    await this.taps.start({ world: { url } }, source.id);
     await this.duties.start({ address: { url }, approverToken }, source.id);
     await this.controlDemo(source, { isAgentRunning: true });
     return source.id;

@@ -68,14 +68,10 @@ export class Taps {
     const id = randomUUID();
     const onAgent = (agent: TappedAgent) => this.#sinkFor(id, agent);
     const listen = (on: number) => Tap.start({ world, port: on, onAgent, onChange: this.#options.changed });
-    // Any other reason for the first failure comes again in the second.
-    const prefer = (on: number) => listen(on).catch(() => listen(0));
     const isDemo = demoId !== undefined;
-    const tap = await (isDemo
-      ? prefer(DEMO_TAP_PORT)
-      : port === undefined
-        ? prefer(DEFAULT_TAP_PORT)
-        : listen(port));
+    const usualPort = isDemo ? DEMO_TAP_PORT : DEFAULT_TAP_PORT;
+    // Any other reason for the first failure comes again in the second.
+    const tap = await (port === undefined ? listen(usualPort).catch(() => listen(0)) : listen(port));
     const info: TapInfo = { id, url: tap.url, worldUrl: world.url, isListening: true, isDemo };
     this.#running.set(id, { tap, info, world, demoId });
     const demo = this.#options.sources.find(demoId ?? '');
