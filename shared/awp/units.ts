@@ -30,3 +30,5 @@ export function unitAt(keys: readonly (string | number)[]): string | undefined {
 }
 
 export const NS_PER_MS = 1e6;
+
+export const toSeconds = (ns: number) => ns / 1e9;

@@ -1,4 +1,5 @@
 // A range of a source as JSON for a reader who has none of our tools.
+import { toSeconds } from '#shared/awp/units.ts';
 import { parseJson } from '#shared/json.ts';
 import { reasonOf } from '#shared/model/outcome.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
@@ -6,8 +7,6 @@ import type { StudioRecord } from '#shared/records.ts';
 import type { ExportRun } from '../../exports/export-run.ts';
 import { jsonObject } from '../../exports/observations.ts';
 import { decodeRecord } from '../../store/entry-codec.ts';
-
-export const seconds = (timeNs: number) => timeNs / 1e9;
 
 export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest }: ExportRun) {
   const happensInRange = (id: number) => {
@@ -18,8 +17,8 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest 
     format: 'awp-studio.excerpt',
     version: 1,
     world: manifest?.world.name,
-    from_s: seconds(fromNs),
-    to_s: seconds(toNs),
+    from_s: toSeconds(fromNs),
+    to_s: toSeconds(toNs),
     sessions: fold.sessions
       .upTo(toNs)
       .filter(({ lastNs, isOpen }) => isOpen || lastNs >= fromNs)
@@ -32,17 +31,17 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest 
       state: action.latest.state,
       reason: reasonOf(action),
       detail: action.latest.detail,
-      steps: action.steps.map(({ timeNs, state }) => ({ time_s: seconds(timeNs), state })),
+      steps: action.steps.map(({ timeNs, state }) => ({ time_s: toSeconds(timeNs), state })),
     })),
     events: fold.events
       .between(fromNs - 1, toNs)
-      .map(({ timeNs, ...event }) => ({ time_s: seconds(timeNs), ...event })),
+      .map(({ timeNs, ...event }) => ({ time_s: toSeconds(timeNs), ...event })),
     findings: fold.findings
       .groupsAt(toNs)
       .flatMap(({ id, timeNs: firstNs, rule, severity, side, title, detail }) =>
         // The particulars are those of the first time, which may be outside what the user chose to share.
         happensInRange(id).map((timeNs) => ({
-          time_s: seconds(timeNs),
+          time_s: toSeconds(timeNs),
           rule,
           severity,
           side,
@@ -74,7 +73,7 @@ function noteOf(record: Exclude<StudioRecord, { kind: 'message' | 'frame' }>): o
 function lineOf(record: StudioRecord): string {
   if (record.kind === 'frame') return '';
   const { timeNs, connection, author, undelivered } = record;
-  const origin = { time_s: seconds(timeNs), connection, from: author, undelivered };
+  const origin = { time_s: toSeconds(timeNs), connection, from: author, undelivered };
   if (record.kind !== 'message') return `${JSON.stringify({ ...origin, ...noteOf(record) })}\n`;
   return isJson(record.text)
     ? lineWith(origin, 'message', record.text)

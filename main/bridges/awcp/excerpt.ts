@@ -6,6 +6,7 @@ import type { ExcerptChoices, ExcerptListing } from '#shared/api/review.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { isImageModality, isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { toSeconds } from '#shared/awp/units.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined } from '#shared/problem.ts';
@@ -14,7 +15,7 @@ import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../expo
 import { stillOf } from '../../exports/stills.ts';
 import { JSON_SAMPLE, PICTURE_SAMPLE, sampleFrames } from './excerpt-frames.ts';
 import { EXCERPT_FOLDER, GUIDE, INSTRUCTIONS, REVIEW_FOLDER } from './excerpt-guide.ts';
-import { lineWith, messageLines, seconds, summaryOf } from './excerpt-records.ts';
+import { lineWith, messageLines, summaryOf } from './excerpt-records.ts';
 
 /** A world names its stream endpoints, and JSON may escape their slashes. */
 const ADDRESS = /\bwss?:(\\?\/){2}([^\s"\\]|\\\/)+/g;
@@ -61,7 +62,7 @@ function addFrame(
   { timeNs, frame, sha256 }: RecordOf<'frame'>,
 ): void {
   const payload = sha256 === undefined ? frame.payload : run.source.borrow(sha256);
-  const fields = { time_s: seconds(timeNs), channel: channel.id, seq: frame.seq };
+  const fields = { time_s: toSeconds(timeNs), channel: channel.id, seq: frame.seq };
   const add = (key: string, json: string) => draft.append('observations.jsonl', lineWith(fields, key, json));
   if (!payload) {
     run.omit(HASH_ONLY);
@@ -77,7 +78,7 @@ function addFrame(
       return;
     }
     // A channel's id is the world's text, and no file is named after it.
-    const name = `pictures/${seconds(timeNs).toFixed(9)}.${still.type === 'image/png' ? 'png' : 'jpg'}`;
+    const name = `pictures/${toSeconds(timeNs).toFixed(9)}.${still.type === 'image/png' ? 'png' : 'jpg'}`;
     draft.append(name, still.bytes);
     add('picture', JSON.stringify(name));
   }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
+import { toSeconds } from '#shared/awp/units.ts';
 import { describeMismatches, describeSkipped } from '#shared/model/integrity-words.ts';
 import { hasFailed, reasonOf } from '#shared/model/outcome.ts';
 import { declined } from '#shared/problem.ts';
@@ -33,8 +34,6 @@ const RecordedAction = ActionReport.extend({
   basis_age_ms: z.number().optional().describe('How old the frame that it cited was when it was sent.'),
   steps: z.array(z.object({ state: Phase, time_s: z.number(), tick: z.number().optional() })),
 });
-
-const toSeconds = (ns: number) => ns / 1e9;
 
 function reportAction(action: ActionView): z.infer<typeof RecordedAction> {
   const { submit, latest, steps, basisAgeNs } = action;
