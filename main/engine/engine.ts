@@ -82,10 +82,14 @@ export class Engine {
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
     this.data = data;
-    this.sources = new Sources(home, () => {
-      void platform.noteOpen?.(openPathsOf(home, this.sources.infos));
-      this.reviews.prune();
-    });
+    this.sources = new Sources(
+      home,
+      () => void platform.noteOpen?.(openPathsOf(home, this.sources.infos)),
+      () => {
+        this.reviews.prune();
+        for (const feed of this.#feeds) feed.sourceClosed();
+      },
+    );
     this.exports = new ExportJobs(data, this.changed);
     const { sources, settings, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });

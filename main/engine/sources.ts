@@ -15,12 +15,14 @@ interface Opened {
 export class Sources {
   readonly #home: string;
   readonly #onRearranged: () => void;
+  readonly #onClosed: () => void;
   readonly #opened = new Map<string, Opened>();
 
-  /** `onRearranged` is called when a source comes, goes or changes its timeline. */
-  constructor(home: string, onRearranged: () => void) {
+  /** `onRearranged` is called when a source comes, goes or changes its timeline, and `onClosed` too when it goes. */
+  constructor(home: string, onRearranged: () => void, onClosed: () => void) {
     this.#home = home;
     this.#onRearranged = onRearranged;
+    this.#onClosed = onClosed;
   }
 
   get all(): EngineSource[] {
@@ -53,6 +55,7 @@ export class Sources {
   delete(id: string): void {
     this.#opened.delete(id);
     this.#onRearranged();
+    this.#onClosed();
   }
 
   shareTimeline(id: string, withId: string): void {

@@ -36,6 +36,11 @@ export class WindowFeed {
     this.#drain();
   }
 
+  /** This does not wait its turn, since the window must hear of it before its queries are refused. */
+  sourceClosed(): void {
+    this.#window.onState(this.#readState()).catch(ignoreGoneWindow);
+  }
+
   sourceGrew(source: string, topics: string[]): void {
     this.#activity.set(source, new Set([...(this.#activity.get(source) ?? []), ...topics]));
     this.#drain();

@@ -4,7 +4,7 @@ import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/quer
 import { valueAt } from '#shared/json.ts';
 import { engine, onActivity } from './engine.ts';
 import { PanelVisibleContext, PinnedCursorContext } from './panel.ts';
-import { sourceState, useSourceInfo, useSources } from './source.ts';
+import { infoOf, sourceState, useSourceInfo, useSources } from './source.ts';
 
 /** When a live query is asked again. Moving the cursor always asks again. */
 export interface Refresh {
@@ -98,11 +98,9 @@ export function useWatch(
     if (!isVisible) return undefined;
     let isCurrent = true;
     const stop = watch(id, currentRefresh(), pinned, (cursor) =>
-      onPull(cursor, () => isCurrent).catch(async (error: unknown) => {
-        // A source that was closed refuses queries a moment before the window hears of it.
-        const { sources } = await engine.state();
-        if (isCurrent && sources.some((source) => source.id === id))
-          setFailure(error instanceof Error ? error : new Error(String(error)));
+      onPull(cursor, () => isCurrent).catch((error: unknown) => {
+        // A closed source refuses the queries that were on their way.
+        if (isCurrent && infoOf(id)) setFailure(error instanceof Error ? error : new Error(String(error)));
       }),
     );
     return () => {

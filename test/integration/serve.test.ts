@@ -95,6 +95,17 @@ it('observes a URL at once, and on SIGTERM closes the session and finishes its r
   expect(info).toMatchObject({ complete: true, sessions: [{ state: 'closed' }] });
 });
 
+it('tells even a slow window of a closed source before it refuses a query on it', async () => {
+  const window = await attach(await serveForTest([(await startSmallWorld()).url]));
+  const { engine, states } = window;
+  const [{ id }] = (await engine.state()).sources;
+  window.isSlow = true;
+  await engine.setTheme('dark');
+  void engine.remove(id);
+  const known = await engine.query(id, 'moment', {}, 'live').catch(() => states.at(-1));
+  expect(known.sources).toEqual([]);
+});
+
 it('says that it cannot record, and lets the session go on', async () => {
   const [world, home] = [await startSmallWorld(), scratchFolder()];
   writeFileSync(join(home, 'recordings'), '');

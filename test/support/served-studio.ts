@@ -11,13 +11,16 @@ export async function serveForTest(args = [], env = {}) {
   return server;
 }
 
-/** A window without a page. It answers for its lease unless told to freeze. */
+/** A window without a page. It answers for its lease unless told to freeze, and for each state unless it is slow. */
 export async function attach({ url }) {
   const socket = new WebSocket(`${url.replace('http', 'ws')}engine`);
   await once(socket, 'open');
-  const window = { isFrozen: false, heard: [], socket };
+  const window = { isFrozen: false, isSlow: false, heard: [], states: [], socket };
   const handlers = {
-    onState: () => undefined,
+    onState(state) {
+      window.states.push(state);
+      return window.isSlow && new Promise(() => undefined);
+    },
     onActivity: () => undefined,
     renewLease: () => window.isFrozen && new Promise(() => undefined),
   };
