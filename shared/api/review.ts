@@ -57,6 +57,8 @@ export interface Review {
   reviewer: string;
   question: string;
   progress: ReviewProgress;
+  /** It was cancelled with its source, and cannot be tried again. */
+  isSourceClosed?: boolean;
   outcome?: { answer: ReviewAnswer } | { problem: Problem };
 }
 

@@ -1,6 +1,6 @@
 import { startExampleExecutor, startScriptedExecutor } from '../support/executors.ts';
 import { asLog, chained, smallAudit } from '../support/logs.ts';
-import { expect, showPanel, test } from './fixtures.ts';
+import { expect, runCommand, showPanel, test } from './fixtures.ts';
 import { expectAccessible } from './walks/walk.ts';
 
 /** It says which range it was given. */
@@ -58,4 +58,18 @@ test('a range of the timeline goes for review, and the annotations that are acce
   await page.getByRole('button', { name: 'Add 1 marker' }).click();
   await expect(markers.getByRole('button')).toHaveText([/<b>Sent too early<\/b>/]);
   await expect(await showPanel(page, 'Markers')).toContainText(new URL(executor.url).host);
+
+  await test.step('closing the file cancels its review, and says so', async () => {
+    const slow = await startScriptedExecutor();
+    later(slow.stop);
+    await page.getByRole('button', { name: /^Ask for a review of the range/ }).click();
+    await page.getByLabel('AWCP executor').fill(slow.url);
+    await page.getByRole('button', { name: /^Send \S+ kB/ }).click();
+    await expect.poll(() => slow.requests).toContain('START');
+    await page.getByRole('button', { name: 'Hide', exact: true }).click();
+    await runCommand(page, 'Close this file');
+    const notice = page.locator('.toast', { hasText: /review was cancelled, since .* was closed/ });
+    await expect(notice).toContainText('The executor has confirmed the cancel');
+    await expect(notice.getByRole('button', { name: 'Try again…' })).toBeHidden();
+  });
 });

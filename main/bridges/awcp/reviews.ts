@@ -1,5 +1,5 @@
 import type { ExcerptChoices, Review, ReviewApi, ReviewRequest } from '#shared/api/review.ts';
-import { declined, toProblem } from '#shared/problem.ts';
+import { declined, toProblem, type Problem } from '#shared/problem.ts';
 import type { DataClient } from '../../engine/data-client.ts';
 import type { SettingsStore } from '../../engine/settings-store.ts';
 import type { Sources } from '../../engine/sources.ts';
@@ -13,7 +13,14 @@ interface Surroundings {
   changed: () => void;
 }
 
-/** The engine's reviews, by source. They outlast a window, and end with their source. */
+/** An answer may have crossed the cancel, and has nothing left to mark. */
+const cancelledWith = (name: string, outcome: NonNullable<Review['outcome']>): Problem => ({
+  kind: 'refused',
+  title: `The review was cancelled, since ${name} was closed`,
+  detail: 'problem' in outcome ? outcome.problem.detail : 'Its answer came too late, and was dropped.',
+});
+
+/** The engine's reviews, by source. They outlast a window, and are cancelled with their source. */
 export class Reviews {
   readonly #around: Surroundings;
   readonly #reviews = new Map<string, { review: Review; cancellation: AbortController }>();
@@ -45,9 +52,17 @@ export class Reviews {
     };
   }
 
-  /** Call it when a source may have been closed. */
+  /** Call it when a source has been closed. A review that this cancels stays, to say so. */
   prune(): void {
-    for (const source of this.#reviews.keys()) if (!this.#around.sources.find(source)) this.#dismiss(source);
+    for (const [source, { review, cancellation }] of this.#reviews) {
+      if (review.isSourceClosed || this.#around.sources.find(source)) continue;
+      review.isSourceClosed = true;
+      if (review.outcome) this.#dismiss(source);
+      else {
+        review.progress = { message: 'Cancelling the review.' };
+        cancellation.abort();
+      }
+    }
   }
 
   /** Resolves once every executor has been told. */
@@ -71,7 +86,8 @@ export class Reviews {
   }
 
   #send(source: string, checksum: string, request: ReviewRequest): void {
-    const { settings, changed } = this.#around;
+    const { sources, settings, changed } = this.#around;
+    const { name } = sources.get(source).info;
     const review: Review = {
       source,
       reviewer: checkRequest(request),
@@ -93,7 +109,7 @@ export class Reviews {
         (error: unknown) => ({ problem: toProblem(error) }),
       )
       .then((outcome) => {
-        review.outcome = outcome;
+        review.outcome = review.isSourceClosed ? { problem: cancelledWith(name, outcome) } : outcome;
         this.#running.delete(ended);
         changed();
       });

@@ -14,7 +14,11 @@ export const ReviewProgress = ({ progress: { message, share } }: Pick<Review, 'p
 );
 
 /** A review whose dialog is closed. */
-export function ReviewNote({ review: { source, reviewer, progress, outcome } }: { review: Review }) {
+export function ReviewNote({
+  review: { source, reviewer, progress, outcome, isSourceClosed },
+}: {
+  review: Review;
+}) {
   const show = () => {
     // A change of source closes the dialog that is open, so that has to come first.
     flushSync(() => showSource(source));
@@ -26,7 +30,7 @@ export function ReviewNote({ review: { source, reviewer, progress, outcome } }: 
     </div>
   );
   if (outcome && 'problem' in outcome)
-    return <ProblemNote problem={outcome.problem}>{button('Try again…')}</ProblemNote>;
+    return <ProblemNote problem={outcome.problem}>{!isSourceClosed && button('Try again…')}</ProblemNote>;
   return (
     <Note tone={outcome ? 'good' : 'accent'}>
       <strong>
