@@ -10,7 +10,7 @@ import { claimHome, ownArguments, queueLaterOpens } from '#main/desktop/instance
 import { serveMenu } from '#main/desktop/menu.ts';
 import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
 import { guardQuit } from '#main/desktop/quit-guard.ts';
-import { reloadAfterCrash, restartAfterCrash } from '#main/desktop/restarts.ts';
+import { offerRestartAfterHang, reloadAfterCrash, restartAfterCrash } from '#main/desktop/restarts.ts';
 import { openWindow, raise } from '#main/desktop/window.ts';
 import type { Launch } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
@@ -45,6 +45,7 @@ function start(log: AppLog): void {
   else servePage(ENTRIES.page);
   const window = openWindow({ home, icon, preload: ENTRIES.preload }, () => engine.connectWindow());
   const restart = restartAfterCrash(window, (opens) => (engine = startEngine(opens)));
+  offerRestartAfterHang(window, () => engine);
   reloadAfterCrash(window);
   serveMenu(window, log.path);
   serveDiagnostics(window, log);

@@ -19,6 +19,7 @@ const api: EngineProcessApi = {
     await engine.launch(launch);
     return engine.sources.infos.find(({ file }) => file && file.path === launch?.files?.[0])?.id;
   },
+  ping: () => undefined,
   tappedAgents: () => engine.taps.connectedAgents,
   close: () => engine.close(),
 };

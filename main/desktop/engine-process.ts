@@ -16,6 +16,7 @@ import { ownCommand } from './own-command.ts';
 export interface EngineProcessApi {
   /** Resolves with the source of the first file, which may have been open already. */
   launch(launch: Launch, ownCommand: OwnCommand): Promise<SourceId | undefined>;
+  ping(): void;
   tappedAgents(): string[];
   close(): Promise<void>;
 }
@@ -104,6 +105,17 @@ export class EngineProcess {
     const { port1, port2 } = new MessageChannelMain();
     this.#child.postMessage(null, [port1]);
     return port2;
+  }
+
+  ping(): Promise<void> {
+    return this.#engine.ping();
+  }
+
+  /** It then counts as crashed. A process that hangs may not act on a gentler signal. */
+  kill(): void {
+    const { pid } = this.#child;
+    this.#log.error('The engine did not answer, and is ended');
+    if (pid !== undefined) process.kill(pid, 'SIGKILL');
   }
 
   /** The agents that quitting would cut off. An engine that is dead or stuck relays none. */

@@ -1,8 +1,10 @@
-// Brings back a dead engine or page.
+// Brings back a dead or hung engine, or a dead page.
 import { app, dialog, type BrowserWindow } from 'electron';
 import type { Launch } from '../engine/engine.ts';
 import type { OpenPaths } from '../engine/recovery.ts';
 import { countCrashes, CRASH_LOOP } from './crash-count.ts';
+import type { EngineProcess } from './engine-process.ts';
+import { watchForHang } from './hang-watch.ts';
 
 async function askToRetry(window: BrowserWindow, message: string, detail: string): Promise<boolean> {
   const buttons = ['Try again', 'Quit'];
@@ -39,4 +41,27 @@ export function restartAfterCrash(window: BrowserWindow, start: (launch: Launch)
     // An approver who is looking elsewhere would believe that they are still on duty.
     if (!window.isFocused()) window.flashFrame(true);
   };
+}
+
+/** It looks only when someone is at the window to be asked, so that an idle studio runs no timer. */
+export function offerRestartAfterHang(window: BrowserWindow, engine: () => EngineProcess): void {
+  const check = watchForHang({
+    ping: () => engine().ping(),
+    kill: () => engine().kill(),
+    async ask(signal) {
+      if (window.isDestroyed()) return false;
+      const { response } = await dialog.showMessageBox(window, {
+        type: 'warning',
+        message: 'The studio’s engine is not answering.',
+        detail:
+          'Nothing can be sent or cancelled meanwhile, and each world stops its machines by its own watchdog. A restart ends all sessions, taps and approval duty.',
+        buttons: ['Wait', 'Restart the engine'],
+        defaultId: 0,
+        cancelId: 0,
+        signal,
+      });
+      return response === 1;
+    },
+  });
+  window.webContents.on('input-event', () => void check());
 }
