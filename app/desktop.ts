@@ -1,6 +1,6 @@
 // Electron's main process.
 import { app, dialog, session } from 'electron';
-import { AppLog } from '#main/desktop/app-log.ts';
+import type { AppLog } from '#main/desktop/app-log.ts';
 import { serveAttention } from '#main/desktop/attention.ts';
 import { confineContents, confineSession } from '#main/desktop/confinement.ts';
 import { serveDevPage } from '#main/desktop/dev-page.ts';
@@ -28,6 +28,7 @@ const onLaterOpen = queueLaterOpens();
 const handed = process.env[LAUNCH_VARIABLE];
 // Electron waits for this module before it starts Chromium, so `mcp` needs no display and takes no lock.
 const launch = handed ? { ...(JSON.parse(handed) as Launch) } : await runAppArguments(ownArguments());
+// Quitting in order would start Chromium, which crashes if there is no display.
 if (!launch) process.exit(process.exitCode);
 // These may hold a token, which no child process needs.
 for (const name of [LAUNCH_VARIABLE, 'AWP_TOKEN', 'AWP_APPROVER_TOKEN'])
@@ -65,7 +66,9 @@ function start(log: AppLog): void {
   });
 }
 
-function becomeTheStudio(): void {
+async function becomeTheStudio(): Promise<void> {
+  // Its library loads `tls`, which reads certificates on a thread that can abort an early exit.
+  const { AppLog } = await import('#main/desktop/app-log.ts');
   const log = new AppLog(home);
   logFaults(log);
   // With no usable GPU, WebGL then runs in software. Chromium calls that unsafe for shaders from strangers; ours are our own.
@@ -85,10 +88,10 @@ function becomeTheStudio(): void {
 
 try {
   if (claimHome(home, launch)) {
-    becomeTheStudio();
+    await becomeTheStudio();
   } else {
     console.error('Handed to the studio that is already running.');
-    // Chromium is starting its threads by now, and an exit that does not wait for them can abort.
+    // An exit that does not wait for the threads that are starting can abort.
     app.quit();
   }
 } catch (error) {
