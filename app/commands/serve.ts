@@ -15,7 +15,8 @@ const DEFAULT_PORT = 8730;
 
 /** Serves the studio to a browser until interrupted. */
 export async function serve(launch: Launch, port: number): Promise<void> {
-  const stopped = interrupted();
+  // An SSH connection that drops hangs up, and may do so more than once.
+  const stopped = Promise.race([interrupted(), new Promise((resolve) => process.on('SIGHUP', resolve))]);
   const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), nodePlatform(ENTRIES.demo));
   engine.taps.ownCommand = { command: process.execPath, args: [fileURLToPath(ENTRIES.cli)] };
   try {

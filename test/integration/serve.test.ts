@@ -76,24 +76,27 @@ describe('the listener', () => {
   });
 });
 
-it('observes a URL at once, and on SIGTERM closes the session and finishes its recording', async () => {
-  const world = await startSmallWorld();
-  const home = scratchFolder();
-  const server = await serveForTest([world.url], {
-    AWP_STUDIO_HOME: home,
-    AWP_TOKEN: 'from-the-environment',
-  });
-  const { engine } = await attach(server);
-  await eventually(async () => expect((await engine.state()).sources[0].status.phase).toBe('open'));
-  expect(world.controls[0].request.headers.authorization).toBe('Bearer from-the-environment');
-  expect(world.received.find(({ method }) => method === 'session.open').params.embodiment).toBeUndefined();
+it.for(['SIGTERM', 'SIGHUP'])(
+  'observes a URL at once, and on %s closes its session and recording',
+  async (signal) => {
+    const world = await startSmallWorld();
+    const home = scratchFolder();
+    const server = await serveForTest([world.url], {
+      AWP_STUDIO_HOME: home,
+      AWP_TOKEN: 'from-the-environment',
+    });
+    const { engine } = await attach(server);
+    await eventually(async () => expect((await engine.state()).sources[0].status.phase).toBe('open'));
+    expect(world.controls[0].request.headers.authorization).toBe('Bearer from-the-environment');
+    expect(world.received.find(({ method }) => method === 'session.open').params.embodiment).toBeUndefined();
 
-  expect((await server.stop()).code).toBe(0);
-  expect(world.received.map(({ method }) => method)).toContain('session.close');
-  const [recording] = readdirSync(join(home, 'recordings'));
-  const { info } = await readWhole(join(home, 'recordings', recording));
-  expect(info).toMatchObject({ complete: true, sessions: [{ state: 'closed' }] });
-});
+    expect((await server.stop(signal)).code).toBe(0);
+    expect(world.received.map(({ method }) => method)).toContain('session.close');
+    const [recording] = readdirSync(join(home, 'recordings'));
+    const { info } = await readWhole(join(home, 'recordings', recording));
+    expect(info).toMatchObject({ complete: true, sessions: [{ state: 'closed' }] });
+  },
+);
 
 it('tells even a slow window of a closed source before it refuses a query on it', async () => {
   const window = await attach(await serveForTest([(await startSmallWorld()).url]));
