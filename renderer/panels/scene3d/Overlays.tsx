@@ -9,6 +9,7 @@ import { useChannel, useFrame } from '../../state/frames.ts';
 import { useSource } from '../../state/source.ts';
 import { useColorScheme } from '../../ui/colors.ts';
 import { EntityCard } from '../../ui/EntityCard.tsx';
+import { Checkbox } from '../../ui/inputs.tsx';
 import { Badge, Note } from '../../ui/messages.tsx';
 import type { LayerEntry } from './catalogue.ts';
 import { rampGradient } from './layers/cloud-material.ts';
@@ -78,7 +79,28 @@ export function SelectedEntity({ layers }: { layers: LayerEntry[] }) {
   ));
 }
 
-export function Legend({ colorBy, hasGrid }: { colorBy: string; hasGrid: boolean }) {
+export function SimplifySwitch({ isOn, onToggle }: { isOn: boolean; onToggle: () => void }) {
+  return (
+    <span
+      className="scene-simplify"
+      title="This computer draws 3D without a graphics card, which in full can stall the window and stop the drive. Simplified, it has no point clouds."
+    >
+      <Checkbox checked={isOn} onChange={onToggle}>
+        Simplified for driving
+      </Checkbox>
+    </span>
+  );
+}
+
+export function Legend({
+  colorBy,
+  hasGrid,
+  children,
+}: {
+  colorBy: string;
+  hasGrid: boolean;
+  children: ReactNode;
+}) {
   const range = useStageFact(useShallow(sharedRange));
   const gridStepM = useStageFact((facts) => facts.gridStepM);
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
@@ -96,6 +118,7 @@ export function Legend({ colorBy, hasGrid }: { colorBy: string; hasGrid: boolean
           {formatNumber(range[1])} m
         </span>
       )}
+      {children}
     </div>
   );
 }

@@ -5,16 +5,14 @@ import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
 import type { PanelProps } from '../../state/panel.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
-import { useDrivingView } from '../../state/teleop.ts';
-import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/messages.tsx';
 import { frameNamedBy } from './catalogue.ts';
 import { useFrameTree } from './frames/use-frame-tree.ts';
 import { Layers } from './layers/Layers.tsx';
 import { SelectionLayer } from './layers/SelectionLayer.tsx';
-import { Legend, Notices, SelectedEntity } from './Overlays.tsx';
+import { Legend, Notices, SelectedEntity, SimplifySwitch } from './Overlays.tsx';
 import { readSettings } from './settings.ts';
-import { useSoftwareDrawing } from './software-drawing.ts';
+import { useSimplifying } from './software-drawing.ts';
 import { Sketched } from './stage/Sketched.tsx';
 import { Stage } from './stage/stage.ts';
 import { StageContext, useStage } from './stage/use-stage.ts';
@@ -38,23 +36,6 @@ function NoWebGl({ error }: FallbackProps) {
 }
 
 export default function Scene3dPanel(props: PanelProps) {
-  const isSoftware = useSoftwareDrawing((drawing) => drawing.isSoftware);
-  const isDriving = useDrivingView(({ shownFor }) => shownFor !== undefined);
-  const [isWanted, setWanted] = useState(false);
-  if (!isSoftware || !isDriving || isWanted) return <Scene {...props} />;
-  return (
-    <Empty
-      icon={Box}
-      title="Paused for driving"
-      action={<Button onClick={() => setWanted(true)}>Show it anyway</Button>}
-    >
-      This computer draws 3D without a graphics card. That can stall the window for long enough to stop the
-      drive.
-    </Empty>
-  );
-}
-
-function Scene(props: PanelProps) {
   const { id } = useSourceInfo();
   const [stage] = useState(() => new Stage(id));
   return (
@@ -71,6 +52,7 @@ function View({ params, setParams }: PanelProps) {
   const stage = useStage();
   const settings = readSettings(params);
   const { channels, layers } = useCatalogue(settings.layers);
+  const simplified = useSimplifying();
   const envelopeFrame = useManifest()?.safety_policy.envelopes.find(({ spatial }) => spatial)?.spatial?.frame;
   const hasFrames = useSession()?.frameTree !== undefined;
 
@@ -94,6 +76,7 @@ function View({ params, setParams }: PanelProps) {
   const tool = usePoseTool() ?? (isMeasuring ? measureTool : selectTool);
 
   const isSpatial = hasFrames || envelopeFrame !== undefined || layers.some((layer) => 'channelId' in layer);
+  const drawn = simplified.isOn ? layers.filter(({ kind }) => kind !== 'cloud') : layers;
   if (!isSpatial)
     return (
       <Empty icon={Box} title="Nothing here has a place in space">
@@ -104,18 +87,20 @@ function View({ params, setParams }: PanelProps) {
     <div className="panel">
       <Toolbar {...{ layers, settings, setParams, isMeasuring }} onMeasuring={setMeasuring} />
       <div className="fill scene">
-        <Viewport tool={tool}>
-          <Layers layers={layers} channels={channels} settings={settings} />
+        <Viewport tool={tool} isFlat={simplified.isOn}>
+          <Layers layers={drawn} channels={channels} settings={settings} />
           <SelectionLayer />
           {tool.painter && <Sketched name="Pointer" painter={tool.painter} />}
         </Viewport>
         <div className="scene-overlays">
-          <Notices layers={layers} hint={tool.hint} />
+          <Notices layers={drawn} hint={tool.hint} />
           {tool === selectTool && <SelectedEntity layers={layers} />}
           <Legend
             colorBy={settings.colorBy}
             hasGrid={layers.some(({ kind, isOn }) => kind === 'grid' && isOn)}
-          />
+          >
+            {simplified.isOffered && <SimplifySwitch isOn={simplified.isOn} onToggle={simplified.toggle} />}
+          </Legend>
         </div>
       </div>
     </div>

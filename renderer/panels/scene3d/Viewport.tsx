@@ -1,4 +1,3 @@
-import { Canvas } from '@react-three/fiber';
 import {
   useCallback,
   useEffect,
@@ -8,9 +7,8 @@ import {
   type PointerEvent,
   type ReactNode,
 } from 'react';
-import { noteRenderer, useSoftwareDrawing } from './software-drawing.ts';
-import { PacedRenderer } from './stage/PacedRenderer.tsx';
-import { useStage, useStageFact } from './stage/use-stage.ts';
+import { FlatCanvas, WebGlCanvas } from './Canvases.tsx';
+import { useStage } from './stage/use-stage.ts';
 import type { Pointer, Tool } from './tools/tool.ts';
 
 const DRAG_PX = 4;
@@ -18,11 +16,9 @@ const HIT_PX = 4;
 const ZOOM_KEYS: Record<string, number> = { '+': 0.8, '=': 0.8, '-': 1.25 };
 
 /** The canvas, with the pointer and the keys that work on it. `children` are the layers. */
-export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }) {
+export function Viewport({ tool, isFlat, children }: { tool: Tool; isFlat: boolean; children: ReactNode }) {
   const stage = useStage();
-  // In software, multisampling doubles the cost of each point. It is fixed for the life of a canvas.
-  const isSoftware = useSoftwareDrawing((drawing) => drawing.isSoftware);
-  const antialias = !(useStageFact((facts) => facts.isCrowded) && isSoftware);
+  const Drawing = isFlat ? FlatCanvas : WebGlCanvas;
   const press = useRef<{ x: number; y: number; isDragging: boolean }>(undefined);
   const attach = useCallback((element: HTMLDivElement) => stage.rig.attach(element), [stage]);
   const mountLabels = useCallback((element: HTMLElement | null) => stage.labelSheet.mount(element), [stage]);
@@ -81,23 +77,7 @@ export function Viewport({ tool, children }: { tool: Tool; children: ReactNode }
       onPointerLeave={() => tool.move(undefined)}
       onKeyDown={onKeyDown}
     >
-      {/* Without colour management, a theme token is the same colour here as on the page. */}
-      <Canvas
-        key={String(antialias)}
-        frameloop="demand"
-        camera={stage.rig.camera}
-        gl={{ antialias, alpha: true, stencil: false }}
-        dpr={[1, 2]}
-        onCreated={({ gl }) => noteRenderer(gl)}
-        flat
-        linear
-        legacy
-      >
-        <ambientLight intensity={0.5 * Math.PI} />
-        <directionalLight intensity={0.6 * Math.PI} position={[-0.2, -0.5, 0.84]} />
-        <PacedRenderer />
-        {children}
-      </Canvas>
+      <Drawing>{children}</Drawing>
       <div className="scene-labels" ref={mountLabels} />
     </div>
   );

@@ -1,5 +1,5 @@
 import { useFrame, useThree } from '@react-three/fiber';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { useColorScheme } from '../../../ui/colors.ts';
 import type { Stage } from './stage.ts';
 import { useStage } from './use-stage.ts';
@@ -8,6 +8,9 @@ import { useStage } from './use-stage.ts';
 const DATA_INTERVAL_MS = 50;
 /** Among large clouds, a lesser change waits this long to be drawn with the next one. */
 const CROWDED_REST_MS = 250;
+
+/** A flat drawing is for driving, which needs the window's time more. */
+const FLAT_INTERVAL_MS = 100;
 
 /** Keeps one frame in flight. More would queue behind a slow GPU until a GL call blocked the UI thread. */
 class Pacer {
@@ -34,15 +37,12 @@ class Pacer {
   }
 }
 
-/** Takes drawing over from fiber, which would draw at every request. */
-export function PacedRenderer() {
-  const stage = useStage();
+function useRedraws(stage: Stage): void {
   const invalidate = useThree((state) => state.invalidate);
   const canvas = useThree((state) => state.gl.domElement);
   const size = useThree((state) => state.size);
   const dpr = useThree((state) => state.viewport.dpr);
   const scheme = useColorScheme();
-  const [pacer] = useState(() => new Pacer());
 
   useEffect(() => {
     const redraw = () => stage.redraw('now');
@@ -55,13 +55,38 @@ export function PacedRenderer() {
   }, [stage, invalidate, canvas]);
   useEffect(() => stage.change({ scheme }), [stage, scheme]);
   useEffect(() => stage.redraw('now'), [stage, size, dpr]);
+}
 
-  useFrame(({ gl: renderer, scene, camera, size: view }) => {
+/** Takes drawing over from fiber, which would draw at every request. */
+export function PacedRenderer() {
+  const stage = useStage();
+  const [pacer] = useState(() => new Pacer());
+  useRedraws(stage);
+
+  useFrame(({ gl: renderer, scene, camera, size, invalidate }) => {
     const gl = renderer.getContext() as WebGL2RenderingContext;
     if (!stage.wanted || gl.isContextLost()) return;
     if (pacer.isReady(gl, stage)) {
-      stage.draw(view, () => renderer.render(scene, camera));
+      stage.draw(size, () => renderer.render(scene, camera));
       pacer.submitted(gl);
+    } else {
+      invalidate();
+    }
+  }, 1);
+  return null;
+}
+
+/** The same for a flat canvas, which has no GPU to wait for. */
+export function PacedFlatRenderer() {
+  const stage = useStage();
+  const drawnMs = useRef(-Infinity);
+  useRedraws(stage);
+
+  useFrame(({ gl: renderer, scene, camera, size, invalidate }) => {
+    if (!stage.wanted) return;
+    if (stage.wanted === 'now' || performance.now() - drawnMs.current >= FLAT_INTERVAL_MS) {
+      stage.draw(size, () => renderer.render(scene, camera));
+      drawnMs.current = performance.now();
     } else {
       invalidate();
     }

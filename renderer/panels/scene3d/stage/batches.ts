@@ -1,22 +1,25 @@
 // Many lines or solids in one draw call each. GPU buffers are kept, and replaced only when outgrown.
 import {
+  Color,
   DynamicDrawUsage,
   Group,
   InstancedInterleavedBuffer,
   InstancedMesh,
   InterleavedBufferAttribute,
   MathUtils,
+  Vector3,
   type BufferGeometry,
-  type Color,
   type Material,
   type Matrix4,
-  type Vector3,
 } from 'three';
 import { LineMaterial, type LineMaterialParameters } from 'three/addons/lines/LineMaterial.js';
 import { LineSegments2 } from 'three/addons/lines/LineSegments2.js';
 import { LineSegmentsGeometry } from 'three/addons/lines/LineSegmentsGeometry.js';
 
 const SEGMENT_FLOATS = 9;
+
+export type Line = [from: Vector3, to: Vector3, color: Color];
+export type Solid = [fixedFromUnit: Matrix4, color: Color];
 
 export const capacityFor = (count: number) => MathUtils.ceilPowerOfTwo(Math.max(16, count));
 
@@ -46,6 +49,16 @@ export class Strokes {
     this.#pending = [];
   }
 
+  *shown(): Generator<Line> {
+    const floats = this.#buffer?.array ?? [];
+    for (let at = 0; at < this.object.geometry.instanceCount * SEGMENT_FLOATS; at += SEGMENT_FLOATS)
+      yield [
+        new Vector3().fromArray(floats, at),
+        new Vector3().fromArray(floats, at + 3),
+        new Color().fromArray(floats, at + 6),
+      ];
+  }
+
   dispose(): void {
     this.object.geometry.dispose();
     this.object.material.dispose();
@@ -67,7 +80,8 @@ export class Solids {
   readonly object = new Group();
   readonly #geometry: BufferGeometry;
   readonly #material: Material;
-  #pending: [Matrix4, Color][] = [];
+  shown: Solid[] = [];
+  #pending: Solid[] = [];
   #mesh?: InstancedMesh;
 
   constructor(geometry: BufferGeometry, material: Material, order = 0) {
@@ -91,7 +105,7 @@ export class Solids {
     mesh.visible = count > 0;
     mesh.instanceMatrix.needsUpdate = true;
     if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
-    this.#pending = [];
+    [this.shown, this.#pending] = [this.#pending, []];
   }
 
   dispose(): void {

@@ -13,7 +13,7 @@ import {
 } from 'three';
 import { messageOf } from '#shared/problem.ts';
 import { tokenColor } from '../../../ui/colors.ts';
-import { Solids, Strokes } from './batches.ts';
+import { Solids, Strokes, type Line, type Solid } from './batches.ts';
 import { diagonalOf, UNIT_BOX } from './framing.ts';
 import type { Label } from './label-layout.ts';
 import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type Surroundings } from './layer.ts';
@@ -21,7 +21,7 @@ import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type Surroun
 const STALE_FADE = 0.65;
 export const BACKGROUND_TOKEN = 'sunken';
 
-const PENS = {
+export const PENS = {
   ground: { linewidth: 1, transparent: false, order: -1 },
   faint: { linewidth: 1, opacity: 0.22, order: 1 },
   thin: { linewidth: 1, opacity: 0.75, order: 2 },
@@ -112,6 +112,14 @@ export class Sketch implements Layer {
   solid(form: Form, fixedFromUnit: Matrix4, color: Color): void {
     const solids = this.#solids.get(form) ?? this.#adopt(this.#solids, form, FORMS[form]());
     solids.add(fixedFromUnit, this.#faded(color));
+  }
+
+  linesOf(pen: Pen): Iterable<Line> {
+    return this.#strokes.get(pen)?.shown() ?? [];
+  }
+
+  solidsOf(form: Form): Solid[] {
+    return this.#solids.get(form)?.shown ?? [];
   }
 
   /** Makes a box something that the pointer can hit. */
