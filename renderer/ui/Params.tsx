@@ -1,5 +1,6 @@
 import type { ParamRow } from '#shared/api/approvals.ts';
-import { Note } from '../../ui/messages.tsx';
+import { joinVectors } from '#shared/approvals/params.ts';
+import { Note } from './messages.tsx';
 
 const MAX_ROWS = 200;
 
@@ -8,11 +9,12 @@ const revealed = (text: string) =>
   text.replace(/\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`);
 
 /** `text` is all of them as the world sent them, for when there are too many to list. */
-export function Params({ rows, text }: { rows: ParamRow[]; text?: string }) {
-  if (rows.length === 0) return <p className="muted">It has no params.</p>;
+export function Params({ rows: values, text }: { rows: ParamRow[]; text?: string }) {
+  const rows = joinVectors(values);
+  if (rows.length === 0) return <p className="muted">None.</p>;
   return (
     <>
-      <dl className="facts request-params" aria-label="Params">
+      <dl className="facts params" aria-label="Params">
         {rows.slice(0, MAX_ROWS).map(({ path, text: value, unit }, index) => (
           <div key={index}>
             <dt>
@@ -26,9 +28,21 @@ export function Params({ rows, text }: { rows: ParamRow[]; text?: string }) {
       </dl>
       {text !== undefined && rows.length > MAX_ROWS && (
         <Note tone="warn">
-          There are {rows.length} values. In full: <code>{revealed(text)}</code>
+          There are {values.length} values. In full: <code>{revealed(text)}</code>
         </Note>
       )}
     </>
   );
+}
+
+const BRIEF_VALUES = 3;
+
+/** Enough of them, on one line, to tell a request from its neighbours. Measures say the most. */
+export function briefParams(values: ParamRow[]): string {
+  const rows = joinVectors(values.slice(0, MAX_ROWS));
+  const measures = rows.filter(({ unit }) => unit);
+  return (measures.length > 0 ? measures : rows)
+    .slice(0, BRIEF_VALUES)
+    .map(({ text, unit = '' }) => `${revealed(text.slice(0, 80))} ${unit}`.trim())
+    .join(' · ');
 }

@@ -5,8 +5,8 @@ import { foreignSchemaCompiler } from '../awp/validation.ts';
 import { pointerKeys, valueAt } from '../json.ts';
 import { ApprovalGuard } from './approval-guard.ts';
 import { deadlineOf, stalenessWarnings } from './deadline.ts';
-import { envelopeChecks, paramRows } from './params.ts';
-import { standingPredicate } from './standing.ts';
+import { envelopeChecks, joinVectors, paramRows } from './params.ts';
+import { predicateRows, standingPredicate } from './standing.ts';
 
 test('lists every param as it was written, with its unit', () => {
   expect(paramRows('{ "p_m": [1.0, -0], "__proto__": {"a/b": "x,]"}, "none": [ ], "p_m": 1e400 }')).toEqual([
@@ -125,4 +125,27 @@ test('guards a card that has just arrived or moved, and against a held key', () 
     false,
   ]);
   expect([guard.allows('b', 5700), guard.allows('b', 5700, true)]).toEqual([true, false]);
+});
+
+test('joins a short list of numbers into one row, and no other list', () => {
+  const params = { p_m: [1, -2.5], mixed: [1, 'a'], nested: [1, [2]], long: Array(9).fill(0), n: 3 };
+  const rows = joinVectors(paramRows(JSON.stringify(params)));
+  expect(rows[0]).toEqual({ path: '/p_m', text: '[1, -2.5]', unit: 'm' });
+  expect(rows.slice(1).map(({ path, text }) => `${path} ${text}`)).toEqual([
+    '/mixed/0 1',
+    '/mixed/1 "a"',
+    '/nested/0 1',
+    '/nested/1 [2]',
+    ...params.long.map((_, index) => `/long/${index} 0`),
+    '/n 3',
+  ]);
+});
+
+test('says in rows what a standing approval covers', () => {
+  const latitude = { '/p_m/1': { min: -1, max: 2 }, '/note': 'any' };
+  expect(predicateRows(standingPredicate({ p_m: [3, 0], note: 'a' }, latitude))).toEqual([
+    { path: '/p_m/0', text: '3', unit: 'm' },
+    { path: '/p_m/1', text: 'between -1 and 2', unit: 'm' },
+    { path: '/note', text: 'anything' },
+  ]);
 });

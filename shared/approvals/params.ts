@@ -25,6 +25,26 @@ export function paramRows(json: string): ParamRow[] {
   return rows;
 }
 
+const MAX_VECTOR_ROWS = 8;
+
+/** For reading: the rows of a short list that holds only numbers become one. */
+export function joinVectors(rows: ParamRow[]): ParamRow[] {
+  const joined: ParamRow[] = [];
+  for (let at = 0, row = rows[0]; row; row = rows[at]) {
+    const path = row.path.replace(/\/0$/, '');
+    const next = rows.slice(at, at + MAX_VECTOR_ROWS + 1);
+    const outside = next.findIndex((each) => !each.path.startsWith(`${path}/`));
+    const items = outside < 0 ? next : next.slice(0, outside);
+    const isVector =
+      items.length > 0 &&
+      items.length <= MAX_VECTOR_ROWS &&
+      items.every((item, index) => item.path === `${path}/${index}` && /^[-\d]/.test(item.text));
+    joined.push(isVector ? { ...row, path, text: `[${items.map(({ text }) => text).join(', ')}]` } : row);
+    at += isVector ? items.length : 1;
+  }
+  return joined;
+}
+
 const metres = (value: number) => `${Number(value.toPrecision(3))} m`;
 
 function checkPosition(

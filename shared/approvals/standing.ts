@@ -1,4 +1,5 @@
-import type { Latitude } from '../api/approvals.ts';
+import type { Latitude, ParamRow } from '../api/approvals.ts';
+import { unitAt } from '../awp/units.ts';
 import { isObject, toPointer } from '../json.ts';
 
 /** To be shown before one is granted. */
@@ -21,4 +22,19 @@ export function standingPredicate(
   if (!isObject(value)) return { const: value };
   const properties = Object.fromEntries(Object.entries(value).map(([key, each]) => [key, child(each, key)]));
   return { type: 'object', properties, required: Object.keys(value), additionalProperties: false };
+}
+
+/** What a `standingPredicate` admits, a row for each value. */
+export function predicateRows(predicate: unknown, keys: (string | number)[] = []): ParamRow[] {
+  if (!isObject(predicate)) return [];
+  const { prefixItems, properties, minimum, maximum } = predicate;
+  if (Array.isArray(prefixItems))
+    return prefixItems.flatMap((item, at) => predicateRows(item, [...keys, at]));
+  if (isObject(properties))
+    return Object.entries(properties).flatMap(([key, each]) => predicateRows(each, [...keys, key]));
+  const row = (text: string, unit?: string) => [{ path: toPointer(keys), text, unit }];
+  if ('const' in predicate) return row(JSON.stringify(predicate.const), unitAt(keys));
+  return minimum === undefined
+    ? row('anything')
+    : row(`between ${JSON.stringify(minimum)} and ${JSON.stringify(maximum)}`, unitAt(keys));
 }

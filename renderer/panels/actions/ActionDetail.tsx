@@ -1,16 +1,20 @@
 import { Pencil, ScanEye } from 'lucide-react';
 import { hasEnded, type ActionView } from '#shared/api/queries.ts';
+import { paramRows } from '#shared/approvals/params.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
 import { formatDuration, formatTime, words } from '#shared/format.ts';
 import { editDraft } from '../../state/draft.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
+import { Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { Button } from '../../ui/Button.tsx';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
 import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 
 const MAX_PARAMS_CHARACTERS = 2000;
+/** More than this, as in a chunk of input, is shorter as JSON. */
+const MAX_LISTED_VALUES = 24;
 
 function Outcome({ action: { latest, submit } }: { action: ActionView }) {
   const session = useSession();
@@ -45,6 +49,8 @@ export function ActionDetail({ action }: { action: ActionView }) {
   const dock = useSource((state) => state.dock);
   const isGranted = useSession()?.actionTypes.includes(type);
   const paramsText = JSON.stringify(params);
+  const rows = paramsText.length <= MAX_PARAMS_CHARACTERS ? paramRows(paramsText) : undefined;
+  const isListed = rows !== undefined && rows.length <= MAX_LISTED_VALUES;
   const basisText =
     basisAgeNs === undefined
       ? `the frame at ${formatTime(basis_ts_mono_ns ?? 0)} of simulated time`
@@ -69,7 +75,9 @@ export function ActionDetail({ action }: { action: ActionView }) {
       </ol>
       <Facts
         facts={{
-          Params: (
+          Params: isListed ? (
+            <Params rows={rows} />
+          ) : (
             <code>
               {paramsText.slice(0, MAX_PARAMS_CHARACTERS)}
               {paramsText.length > MAX_PARAMS_CHARACTERS && '…'}

@@ -40,7 +40,7 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
         <RequestCard
           key={card.key}
           card={card}
-          url={itsWorld?.url}
+          duty={itsWorld}
           onDecided={(made) =>
             setChoice((now) => (now?.key === made.key ? { key: made.key, yields: true } : now))
           }

@@ -4,14 +4,14 @@ import { useNowMs } from '../../ui/use-now.ts';
 
 const URGENT_MS = 10_000;
 const CAUSES: Record<Deadline['cause'], string> = {
-  'approval-timeout': 'the world’s approval timeout',
+  'approval-timeout': 'the approval timeout',
   'max-duration': 'the action’s longest duration',
   'action-deadline': 'the action’s own deadline',
 };
 const CLOCKS: Record<Deadline['clock'], string> = {
   wall: '',
   simulated: ' of simulated time',
-  unknown: ', or longer in lockstep',
+  unknown: ', or longer in lockstep,',
 };
 
 function useLeftMs({ endsAtMs, leftMs }: Deadline): number {
@@ -22,16 +22,15 @@ function useLeftMs({ endsAtMs, leftMs }: Deadline): number {
 /** Always an estimate: a request does not say when it was made. */
 export function Countdown({ deadline, isBrief = false }: { deadline: Deadline; isBrief?: boolean }) {
   const leftMs = useLeftMs(deadline);
-  const left = `about ${formatTimeTo(Math.ceil(leftMs / 1000) * 1e9, 1e9)}`;
+  const left = formatTimeTo(Math.ceil(leftMs / 1000) * 1e9, 1e9);
   const tone = leftMs < URGENT_MS && deadline.clock !== 'simulated' ? 'warn' : 'accent';
   return (
     <span className="countdown" data-tone={tone}>
       <progress value={leftMs} max={deadline.totalMs} aria-label="Time left" />
       <span className={isBrief ? 'muted' : undefined}>
-        {left}
         {isBrief
-          ? deadline.clock === 'simulated' && ' simulated'
-          : `${CLOCKS[deadline.clock]} until ${CAUSES[deadline.cause]} (an estimate)`}
+          ? `about ${left} ${deadline.clock === 'simulated' ? 'simulated' : 'left'}`
+          : `An estimated ${left}${CLOCKS[deadline.clock]} until ${CAUSES[deadline.cause]}`}
       </span>
     </span>
   );

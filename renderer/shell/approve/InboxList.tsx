@@ -4,6 +4,7 @@ import type { DutyState } from '#shared/api/duty.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
+import { briefParams } from '../../ui/Params.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
 import { Countdown } from './Countdown.tsx';
 import { OperatorFields } from './OperatorFields.tsx';
@@ -65,7 +66,7 @@ export function InboxList({
         <h2 className="heading">Waiting{cards.length > 0 && ` · ${cards.length}`}</h2>
         {cards.length === 0 && <p className="muted">Nothing is waiting.</p>}
         <ul aria-label="Waiting">
-          {cards.map(({ key, type, worldName, requester, deadline }) => (
+          {cards.map(({ key, type, worldName, requester, params, deadline }) => (
             <li key={key}>
               <button
                 type="button"
@@ -79,6 +80,7 @@ export function InboxList({
                     {[requester.embodiment, worldName].filter(Boolean).join(' in ')}
                   </span>
                 </span>
+                {params.length > 0 && <span className="clip">{briefParams(params)}</span>}
                 <Countdown deadline={deadline} isBrief />
               </button>
             </li>

@@ -1,18 +1,21 @@
 import { Check, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState, type MouseEvent } from 'react';
 import { tinykeys } from 'tinykeys';
-import type { ApprovalCard, ApprovalRecord, Decision } from '#shared/api/approvals.ts';
+import { type ApprovalCard, type ApprovalRecord, type Decision } from '#shared/api/approvals.ts';
+import type { DutyInfo } from '#shared/api/duty.ts';
 import { engine } from '../../state/engine.ts';
 import { useQuestion } from '../../state/question.ts';
 import { attempt, reportProblem } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
+import { Params } from '../../ui/Params.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
 import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 import { bindingOf, shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
 import { Countdown } from './Countdown.tsx';
-import { Params } from './Params.tsx';
 import { readStanding, StandingForm, type StandingDraft } from './StandingForm.tsx';
+import { SafetyNote } from './WorldSafety.tsx';
 import { useGuard } from './use-guard.ts';
+import { bestView, InSource, useSourcesOf } from './world-view.tsx';
 
 const VERDICT_TONES = { inside: 'good', outside: 'fault', unknown: 'muted' } as const;
 
@@ -23,14 +26,15 @@ const isElsewhere = ({ target }: KeyboardEvent) =>
 /** One request, and the decision on it. It must be keyed by the request, so that nothing typed or pressed carries over. */
 export function RequestCard({
   card,
-  url,
+  duty,
   onDecided,
 }: {
   card: ApprovalCard;
-  url: string | undefined;
+  duty: DutyInfo | undefined;
   onDecided: (record: ApprovalRecord) => void;
 }) {
   const { key, type, description, requester, task, params, envelope, warnings, state, problem } = card;
+  const source = bestView(useSourcesOf(duty), requester.session);
   const [note, setNote] = useState('');
   const [draft, setDraft] = useState<StandingDraft>();
   const { guard, isSettled } = useGuard(key, state);
@@ -101,6 +105,11 @@ export function RequestCard({
           {description && <p className="muted">{description}</p>}
         </header>
         <Countdown deadline={card.deadline} />
+        {source && (
+          <InSource source={source}>
+            <SafetyNote />
+          </InSource>
+        )}
         {envelope.map(({ path, verdict, text }, index) => (
           <Note key={index} tone={VERDICT_TONES[verdict]}>
             <p>
@@ -128,7 +137,7 @@ export function RequestCard({
           facts={{
             World: (
               <>
-                {card.worldName} <code className="muted">{url}</code>
+                {card.worldName} <code className="muted">{duty?.url}</code>
               </>
             ),
             Requester: requester.agent ?? 'not named to an approver',

@@ -1,11 +1,11 @@
 // Requests that have left the inbox.
 import { Check, X } from 'lucide-react';
 import { RESULT_WORDS, type ApprovalRecord } from '#shared/api/approvals.ts';
+import { predicateRows } from '#shared/approvals/standing.ts';
 import { formatDuration, words } from '#shared/format.ts';
+import { briefParams, Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
-import { JsonTree } from '../../ui/JsonTree.tsx';
 import { Badge, Facts } from '../../ui/messages.tsx';
-import { Params } from './Params.tsx';
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' });
 const DECISIONS = { approve: 'approved', deny: 'denied' };
@@ -17,9 +17,12 @@ const verdictOf = ({ result, decision }: ApprovalRecord) =>
 function Outcome({ outcome }: Pick<ApprovalRecord, 'outcome'>) {
   if (!outcome)
     return (
-      <Badge title="AWP does not tell an approver what became of an action. A tap or the world’s log does.">
+      <span
+        className="muted"
+        title="AWP does not tell an approver what became of an action. A tap or the world’s log does."
+      >
         outcome unknown
-      </Badge>
+      </span>
     );
   return (
     <Badge {...ACTION_LOOK[outcome.state]} title={outcome.reason}>
@@ -46,15 +49,18 @@ export function SettledRow({
     <li>
       <button type="button" className="inbox-row" aria-pressed={isChosen} onClick={onClick}>
         <span className="row">
-          <span className="clip grow">{record.type}</span>
-          <Outcome outcome={record.outcome} />
+          <span className="inbox-type clip">{record.type}</span>
+          <span className="muted clip">{briefParams(record.params)}</span>
         </span>
         <span className="row">
           {record.result === 'accepted' &&
             record.decision &&
             (record.decision === 'approve' ? <Check /> : <X />)}
-          {verdictOf(record)}
-          {record.standing && `, standing ${standsUntil(record.standing)}`}
+          <span className="grow">
+            {verdictOf(record)}
+            {record.standing && `, standing ${standsUntil(record.standing)}`}
+          </span>
+          <Outcome outcome={record.outcome} />
         </span>
       </button>
     </li>
@@ -93,9 +99,7 @@ export function SettledCard({ record }: { record: ApprovalRecord }) {
         {standing?.predicate && (
           <>
             <h3 className="heading">What it covers</h3>
-            <div className="panel" style={{ minHeight: 200 }}>
-              <JsonTree label="The predicate" value={standing.predicate} />
-            </div>
+            <Params rows={predicateRows(standing.predicate)} />
           </>
         )}
       </div>

@@ -5,7 +5,6 @@ import { agentWithEmbodiments } from '#shared/api/tap.ts';
 import { defaultChoices } from '#shared/choices.ts';
 import { engine } from '../../state/engine.ts';
 import { PinnedCursorContext } from '../../state/panel.ts';
-import { useQuery } from '../../state/query.ts';
 import { useQuestion } from '../../state/question.ts';
 import { isBound } from '../../state/sessions.ts';
 import { useManifest, useSourceInfo } from '../../state/source.ts';
@@ -13,6 +12,7 @@ import { attempt } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Badge, Note } from '../../ui/messages.tsx';
 import { EmbeddedViewer } from '../dock/EmbeddedViewer.tsx';
+import { SafetyBadges } from './WorldSafety.tsx';
 import { bestView, InSource, useCamera, useSourcesOf } from './world-view.tsx';
 
 const LISTED_OUTAGES = 3;
@@ -39,9 +39,6 @@ function Sight() {
   const { id, name, status } = useSourceInfo();
   const manifest = useManifest();
   const camera = useCamera();
-  const session = useQuery('moment', {}, { on: 'control', ignoresCursor: true })?.session;
-  const isCurrent = session?.state === 'ready' || session?.state === 'active';
-  const eStop = isCurrent ? session.eStop : 'unknown';
   const observe = () =>
     useQuestion.setState({
       question: {
@@ -63,13 +60,7 @@ function Sight() {
         </div>
       )}
       <div className="row">
-        <Badge
-          tone={eStop === 'engaged' ? 'fault' : 'muted'}
-          title="AWP tells of the e-stop only when it changes."
-        >
-          e-stop {eStop}
-        </Badge>
-        {isCurrent && session.inSafeState.length > 0 && <Badge tone="fault">safe state</Badge>}
+        <SafetyBadges />
         {status.phase === 'negotiated' && manifest && (
           <Button
             icon={Eye}

@@ -75,4 +75,11 @@ for (const [name, { flags, embodiment, request, doc }] of Object.entries(CASES))
     await expect.poll(decided).toEqual(DECISIONS);
     const denied = audited(world).filter(({ params }) => params?.reason === 'approval_denied');
     expect(denied.map(({ params }) => params.action_id)).toEqual(['asked-1', 'asked-4', 'asked-7']);
+
+    // The world's tile has no room beside a request, and an approver is not told that this one has ended.
+    if (!doc) return;
+    await agent.call('action.submit', { action_id: 'late', ...request(0) });
+    await expect(card).toBeVisible();
+    world.child.kill('SIGUSR1');
+    await expect(card).toContainText('The world’s e-stop is engaged.');
   });
