@@ -26,6 +26,8 @@ export interface PanelKind {
   views?: (channel: Channel) => boolean;
   /** Where it opens when the layout has no panel of its kind to put it beside. */
   home: 'left' | 'stage' | 'side' | 'below' | 'right';
+  /** The height that it needs to be of use. Opening it makes that much room. */
+  roomPx?: number;
 }
 
 export interface Dock {

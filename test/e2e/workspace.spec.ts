@@ -80,8 +80,26 @@ test('keeps a layout per world, and imports, exports and resets it', async ({
   await expect(page.getByRole('tab')).toHaveText(DEFAULT_TABS);
 });
 
-test('splits by dragging a tab, maximizes, and closes by keyboard', async ({ studio, sim }) => {
-  const { page } = await studio(observing((await sim()).url));
+test('gives a wider window to the viewers, splits by dragging a tab, maximizes, and closes by keyboard', async ({
+  studio,
+  sim,
+}) => {
+  const { app, page } = await studio(observing((await sim()).url));
+  const widths = () =>
+    Promise.all(
+      ['Explorer', 'Plot', 'Actions'].map(async (title) => (await panel(page, title).boundingBox()).width),
+    );
+  const [left, middle, right] = await widths();
+  for (const gain of [400, 137, -200, 0]) {
+    await app.evaluate(
+      ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setContentSize(to, 920),
+      1480 + gain,
+    );
+    await expect
+      .poll(widths)
+      .toEqual([left, middle + gain, right].map((width) => expect.closeTo(width, -0.5)));
+  }
+
   const area = await panel(page, 'Plot').boundingBox();
   await page.getByRole('tab', { name: 'Wire' }).hover();
   await page.mouse.down();

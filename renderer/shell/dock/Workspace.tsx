@@ -1,7 +1,7 @@
 import 'dockview-react/dist/styles/dockview.css';
 import './dock.css';
 import { DockviewReact, type DockviewApi, type DockviewTheme } from 'dockview-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import { EmbeddedViewerContext } from '../../state/panel.ts';
 import { savePreferences } from '../../state/preferences.ts';
@@ -11,6 +11,7 @@ import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
 import { applyLayout, currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
 import { EmbeddedViewer } from './EmbeddedViewer.tsx';
+import { resizeKeepingSidebars } from './keep-sidebars.ts';
 import { readLayout, toLayoutFile } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
 import { planFor } from './workspaces.ts';
@@ -20,7 +21,7 @@ const COMPONENTS = { [PANEL_COMPONENT]: Panel };
 const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 };
 
 /** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
-function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi): () => void {
+function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame: HTMLElement): () => void {
   const { savedAs, plan } = planFor(name, infoOf(id)?.tap !== undefined);
   const store = (layout: Record<string, unknown> | undefined) => {
     const { [savedAs]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
@@ -61,6 +62,15 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi): () =
     };
     pending = { timer: setTimeout(save, SAVE_DELAY_MS), save };
   });
+  const resizes = new ResizeObserver(() => {
+    const { clientWidth: width, clientHeight: height } = frame;
+    if (width === 0 || (width === api.width && height === api.height)) return;
+    resizeKeepingSidebars(api, width, height);
+    // That is no change of the user's.
+    if (!api.hasMaximizedGroup()) known = JSON.stringify(currentLayout(api));
+  });
+  resizes.observe(frame);
+
   const reset = () => {
     clearTimeout(pending?.timer);
     pending = undefined;
@@ -73,6 +83,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi): () =
   patchSource(id, { dock: createDock(api, reset) });
   return () => {
     changes.dispose();
+    resizes.disconnect();
     clearTimeout(pending?.timer);
     pending?.save();
     patchSource(id, { dock: undefined, posePick: undefined });
@@ -84,18 +95,25 @@ const renderViewer = (channel: string) => <EmbeddedViewer channel={channel} />;
 export function Workspace({ name }: { name: WorkspaceName }) {
   const { id } = useSourceInfo();
   const [api, setApi] = useState<DockviewApi>();
-  useEffect(() => api && runWorkspace(id, name, api), [id, name, api]);
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(
+    () => (api && frame.current ? runWorkspace(id, name, api, frame.current) : undefined),
+    [id, name, api],
+  );
   return (
     <EmbeddedViewerContext value={renderViewer}>
-      <DockviewReact
-        theme={THEME}
-        components={COMPONENTS}
-        defaultTabComponent={Tab}
-        rightHeaderActionsComponent={GroupActions}
-        watermarkComponent={NoPanels}
-        disableFloatingGroups
-        onReady={(event) => setApi(event.api)}
-      />
+      <div ref={frame} className="dock-frame">
+        <DockviewReact
+          theme={THEME}
+          components={COMPONENTS}
+          defaultTabComponent={Tab}
+          rightHeaderActionsComponent={GroupActions}
+          watermarkComponent={NoPanels}
+          disableFloatingGroups
+          disableAutoResizing
+          onReady={(event) => setApi(event.api)}
+        />
+      </div>
     </EmbeddedViewerContext>
   );
 }

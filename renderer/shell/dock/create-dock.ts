@@ -14,6 +14,8 @@ const EDGES: Record<PanelKind['home'], Exclude<Direction, 'within'>> = {
 
 const FIRST_FIELD = 'form :is(input, select, button):enabled';
 const FOCUS_DELAY_MS = 50;
+/** The most of the dock's height that a panel takes when it asks for room. */
+const ROOMY_SHARE = 0.55;
 
 const specOf = (panel: IDockviewPanel) => panel.params as PanelSpec;
 
@@ -43,8 +45,9 @@ export function createDock(api: DockviewApi, reset: () => void): Dock {
     const existing = api.panels.find(
       (panel) => specOf(panel).kind === kind && specOf(panel).params?.channel === own?.channel,
     );
-    if (existing) show(existing);
-    else add({ kind, params: own });
+    const { group } = existing ? show(existing) : add({ kind, params: own });
+    const heightPx = Math.min(panelKind(kind)?.roomPx ?? 0, Math.round(ROOMY_SHARE * api.height));
+    if (group.height < heightPx) group.api.setSize({ height: heightPx });
   };
 
   return {

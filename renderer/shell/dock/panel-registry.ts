@@ -78,6 +78,7 @@ export const PANELS: Record<string, PanelKind> = {
   basis: {
     title: 'Basis',
     icon: ScanEye,
+    roomPx: 240,
     home: 'below',
     load: () => import('../../panels/basis/BasisPanel.tsx'),
   },
