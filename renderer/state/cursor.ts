@@ -55,6 +55,12 @@ export function isGrowing(id: SourceId): boolean {
   return phase === undefined || phase === 'reading' || phase === 'following';
 }
 
+/** The end is followed, since a file may still be loading. It then no longer opens on a place of its own. */
+export function goToEnd(id: SourceId): void {
+  patchSource(id, { hasFirstPlace: true });
+  goLive(id);
+}
+
 const players = new Map<SourceId, number>();
 
 function advance(id: SourceId, elapsedMs: number): void {

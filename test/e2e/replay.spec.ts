@@ -103,10 +103,13 @@ test('follows a growing audit log, borrows its pictures from a recording, and al
   writeFileSync(growing, text.slice(0, cut));
   const { app, page } = await studio({ launch: { files: [growing] } });
   await expect(panel(page, 'camera').getByText('Only this frame’s hash was logged')).toBeVisible();
+  const lanes = page.getByRole('group', { name: 'Timeline lanes' });
+  for (const key of ['Home', 'End']) await lanes.press(key);
 
   appendFileSync(growing, text.slice(cut).replace('[150,', '[151,'));
   const line = text.slice(0, text.indexOf('[150,')).split('\n').length + 1;
   await expect(page.getByRole('alert').getByText(`Hash chain broken at line ${line}.`)).toBeVisible();
+  await expect(page.locator('.action-card').first()).toContainText('rejected');
   await expect(await showPanel(page, 'Source')).toContainText('Frames are hashes only');
 
   await runStudio(['export', made.recording, '--format', 'trace', '--out', trace]);

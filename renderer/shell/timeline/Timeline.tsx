@@ -22,17 +22,18 @@ import { Readouts } from './Readouts.tsx';
 import { spanOf } from './scale.ts';
 import { Transport } from './Transport.tsx';
 
-const SLIDER_STEP_NS = 1e8;
+const SHORT_NS = 10e9;
 
 /** The cursor over the whole source, however far the lanes are zoomed in. */
 function Overview() {
-  const { id } = useSourceInfo();
+  const { id, file } = useSourceInfo();
   const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
   const toNs = useSource(({ extent }) => extent?.toNs ?? 0);
+  const stepNs = file && toNs < SHORT_NS ? 1e7 : 1e8;
   const value = useSource((state) =>
     state.cursor === 'live' || cursorNs(state) >= toNs
-      ? Math.ceil(toNs / SLIDER_STEP_NS)
-      : Math.round(cursorNs(state) / SLIDER_STEP_NS),
+      ? Math.ceil(toNs / stepNs)
+      : Math.round(cursorNs(state) / stepNs),
   );
   return (
     <>
@@ -40,13 +41,13 @@ function Overview() {
         type="range"
         className="overview"
         aria-label="Time cursor"
-        aria-valuetext={formatTime(value * SLIDER_STEP_NS)}
-        min={Math.floor(fromNs / SLIDER_STEP_NS)}
-        max={Math.ceil(toNs / SLIDER_STEP_NS)}
+        aria-valuetext={formatTime(value * stepNs)}
+        min={Math.floor(fromNs / stepNs)}
+        max={Math.ceil(toNs / stepNs)}
         value={value}
-        onChange={({ target }) => goTo(id, { timeNs: Math.min(toNs, target.valueAsNumber * SLIDER_STEP_NS) })}
+        onChange={({ target }) => goTo(id, { timeNs: Math.min(toNs, target.valueAsNumber * stepNs) })}
       />
-      <span className="mono muted">{formatTimeTo(toNs, toNs < 10e9 ? 1e8 : 1e9)}</span>
+      <span className="mono muted">{formatTimeTo(toNs, toNs < SHORT_NS ? 1e8 : 1e9)}</span>
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { SourceId } from '#shared/api/engine.ts';
-import { cursorNs, goTo, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
+import { cursorNs, goTo, goToEnd, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
 import { patchSource, sourceState } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { zoomed } from './scale.ts';
@@ -21,7 +21,7 @@ export const LANE_KEYS: { does: string; keys: string[]; run: (id: SourceId, key:
   {
     does: 'Go to the start or the end',
     keys: ['Home', 'End'],
-    run: (id, key) => goTo(id, { timeNs: key === 'Home' ? 0 : (sourceState(id).extent?.toNs ?? 0) }),
+    run: (id, key) => (key === 'Home' ? goTo(id, { timeNs: 0 }) : goToEnd(id)),
   },
   {
     does: 'Zoom in or out',
