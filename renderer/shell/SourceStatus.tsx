@@ -14,17 +14,15 @@ export function SessionStatus({ source }: { source: SourceInfo }) {
   const { phase } = source.status;
   const isAgent = isBound(source);
   const isOpen = phase === 'open' || phase === 'resuming';
-  const facts =
-    session && isOpen
-      ? [isAgent ? 'Agent' : 'Observer', session.mode, session.state, phase === 'open' && rtt && `RTT ${rtt}`]
-      : [];
+  const facts = session && isOpen ? [isAgent ? 'Agent' : 'Observer', session.mode, session.state] : [];
   return (
     <>
       <span className="row grow" data-testid="session-status">
         <span className="toned" data-tone={PHASE_LOOK[phase].tone} role="status">
           {PHASE_LOOK[phase].label}
         </span>
-        <span className="muted clip">{facts.filter(Boolean).join(' · ')}</span>
+        <span className="muted clip">{facts.join(' · ')}</span>
+        {session && phase === 'open' && rtt && <span className="muted round-trip">RTT {rtt}</span>}
       </span>
       {session && isOpen && !isAgent && (
         <Badge icon={Eye} title="AWP lets an observer stop nothing.">

@@ -7,11 +7,12 @@ import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
 /** Approve is over all worlds, so it is offered with no source too. */
 export function WorkspaceSwitch({ source }: { source: SourceInfo | undefined }) {
   const isApproving = useStudio((studio) => studio.isApproving);
+  const isAtStart = useStudio((studio) => studio.activeId === undefined);
   const own = useSources((sources) => source && workspaceOf(source, sources[source.id]));
   const options = source
     ? WORKSPACE_CHOICES
     : [
-        { value: 'inspect' as const, label: 'Start' },
+        { value: 'inspect' as const, label: isAtStart ? 'Start' : 'Inspect' },
         ...WORKSPACE_CHOICES.filter(({ value }) => value === 'approve'),
       ];
   return (

@@ -1,13 +1,13 @@
 // Who has each embodiment of a world, from all that the studio has open there.
 import { create } from 'zustand';
 import type { ControlRequest } from '#shared/api/driving.ts';
-import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
+import { type EngineState, type SourceId, type SourceInfo } from '#shared/api/engine.ts';
 import { toProblem } from '#shared/problem.ts';
 import { heldBy } from '#shared/teleop/route.ts';
 import { showDialog } from './dialog.ts';
 import { engine } from './engine.ts';
-import { patchSource, useSourceInfo } from './source.ts';
-import { reportProblem, showSource, useStudio } from './studio.ts';
+import { infoOf, patchSource, useSourceInfo } from './source.ts';
+import { announce, dismissToast, reportProblem, showSource, useStudio } from './studio.ts';
 import { isTapped } from './taps.ts';
 
 /** What a refusal has shown, which AWP offers no way to ask. */
@@ -62,4 +62,19 @@ export async function takeControl(from: SourceInfo, url: string, request: Contro
     showSource(from.id);
     reportProblem(error);
   }
+}
+
+/** For news that holds only while the source has control. It goes when control does. */
+export function announceWhileHeld(id: SourceId, news: string): void {
+  const isHeld = () => {
+    const source = infoOf(id);
+    return source !== undefined && heldBy(source).length > 0;
+  };
+  if (!isHeld()) return;
+  const toast = announce(news);
+  const stop = useStudio.subscribe(() => {
+    if (isHeld()) return;
+    stop();
+    dismissToast(toast);
+  });
 }

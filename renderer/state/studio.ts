@@ -66,12 +66,14 @@ export function receiveEngineState(engine: EngineState): void {
   });
 }
 
-export function announce(news: Problem | string): void {
+/** Returns the toast's id. */
+export function announce(news: Problem | string): number {
   const toast = { id: ++toastCount, news };
   useStudio.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MAX_TOASTS) }));
+  return toast.id;
 }
 
-export const reportProblem = (error: unknown) => announce(toProblem(error));
+export const reportProblem = (error: unknown): void => void announce(toProblem(error));
 
 export const dismissToast = (id: number) =>
   useStudio.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.id !== id) }));

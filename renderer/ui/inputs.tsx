@@ -51,6 +51,7 @@ export function SearchInput({
   ...props
 }: {
   label: string;
+  placeholder?: string;
   value: string;
   onChange: (text: string) => void;
 }) {

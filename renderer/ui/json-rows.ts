@@ -1,5 +1,6 @@
 import { formatCount, formatNumber } from '#shared/format.ts';
 import { toPointer } from '#shared/json.ts';
+import { clamp } from '#shared/teleop/input.ts';
 
 const PAGE_CHILDREN = 200;
 const MAX_ROWS = 20_000;
@@ -59,12 +60,20 @@ export function jsonRows(root: unknown, unfolded: Unfolded, openLevels: number):
   return rows;
 }
 
+/** Four digits of a vector's largest part, and the rest to the same place, so that noise takes no room. */
+function roundedAlike(vector: number[]): number[] {
+  const largest = Math.max(...vector.map(Math.abs));
+  const decimals = clamp(3 - Math.floor(Math.log10(largest)), 3, 100);
+  return vector.map((part) => Number(part.toFixed(decimals)));
+}
+
 /** A value in one line. `isExact` keeps every digit, for messages; live data reads better rounded. */
 export function previewJson(value: unknown, isExact: boolean): string {
   const number = isExact ? String : formatNumber;
   if (typeof value === 'number') return number(value);
   if (typeof value === 'bigint') return String(value);
-  if (isShortTuple(value)) return `[${value.map((item) => number(item)).join(', ')}]`;
+  if (isShortTuple(value))
+    return `[${(isExact ? value : roundedAlike(value)).map((item) => number(item)).join(', ')}]`;
   if (Array.isArray(value)) return formatCount(value.length, 'item');
   if (isContainer(value))
     return typeof value.id === 'string'

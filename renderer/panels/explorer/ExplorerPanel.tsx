@@ -45,7 +45,7 @@ export default function ExplorerPanel() {
             <span className="muted clip grow">{words(kind)}</span>
             {shared_control && <Badge title={arbitration}>shared</Badge>}
             {session?.embodiments.includes(name) && (
-              <Badge tone="accent">{address ? 'yours' : 'this agent’s'}</Badge>
+              <Badge tone="accent">{address ? 'yours' : 'this agent'}</Badge>
             )}
           </div>
         ))}

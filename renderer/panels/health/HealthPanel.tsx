@@ -115,7 +115,8 @@ function MetricChart({
           tickFormatter={clock}
           tick={TICK}
           minTickGap={40}
-          height={18}
+          height={22}
+          tickMargin={6}
           axisLine={false}
           tickLine={false}
         />

@@ -15,7 +15,8 @@ const within = (value: number, min: number, max: number) => Math.min(max, Math.m
 /** Zoom and pan of an image within a box, by pointer and by keyboard. */
 export function useViewport(box: Size, image: Size) {
   const [view, setView] = useState(FITTED);
-  const fit = Math.min(box.width / image.width, box.height / image.height) || 1;
+  // Until the first frame, the image has no size.
+  const fit = (image.width && Math.min(box.width / image.width, box.height / image.height)) || 1;
   const scale = fit * view.zoom;
   const [width, height] = [image.width * scale, image.height * scale];
   const [left, top] = [box.width / 2 - view.x * width, box.height / 2 - view.y * height];

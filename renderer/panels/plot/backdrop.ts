@@ -6,6 +6,7 @@ import { seriesToken, tokenColor } from '../../ui/colors.ts';
 import type { Picture } from './chart.ts';
 
 export const BAND_PX = 18;
+const ROW_PX = 13;
 
 interface Box {
   fromNs: number;
@@ -19,42 +20,61 @@ interface Box {
   row?: number;
 }
 
-function drawBox(plot: uPlot, { fromNs, toNs, top, height, token, opacity, label, row = 0 }: Box): void {
-  const { ctx, bbox } = plot;
-  const left = Math.max(bbox.left, plot.valToPos(fromNs / 1e9, 'x', true));
-  const right = Math.min(bbox.left + bbox.width, plot.valToPos(toNs / 1e9, 'x', true));
+function edgesOf(plot: uPlot, { fromNs, toNs }: Box): [left: number, right: number] {
+  const { left, width } = plot.bbox;
+  return [
+    Math.max(left, plot.valToPos(fromNs / 1e9, 'x', true)),
+    Math.min(left + width, plot.valToPos(toNs / 1e9, 'x', true)),
+  ];
+}
+
+function fillBox(plot: uPlot, box: Box): void {
+  const { ctx } = plot;
+  const [left, right] = edgesOf(plot, box);
   if (right < left) return;
-  const scale = uPlot.pxRatio;
   ctx.save();
-  ctx.beginPath();
-  ctx.rect(left, top, Math.max(scale, right - left), height);
-  ctx.clip();
-  ctx.fillStyle = tokenColor(token);
-  ctx.globalAlpha = opacity;
-  ctx.fill();
-  ctx.globalAlpha = 1;
+  ctx.fillStyle = tokenColor(box.token);
+  ctx.globalAlpha = box.opacity;
+  ctx.fillRect(left, box.top, Math.max(uPlot.pxRatio, right - left), box.height);
+  ctx.restore();
+}
+
+/** A `backed` name hides the lines behind it. */
+function nameBox(plot: uPlot, box: Box, look: 'plain' | 'backed'): void {
+  const { ctx } = plot;
+  const { top, height, token, label, row = 0 } = box;
+  const [left, right] = edgesOf(plot, box);
+  const scale = uPlot.pxRatio;
+  const [x, y] = [left + 4 * scale, top + (3 + ROW_PX * row) * scale];
+  if (right - left < 6 * scale || y + ROW_PX * scale > top + height) return;
+  ctx.save();
   ctx.font = `${10.5 * scale}px "Inter Variable", sans-serif`;
   ctx.textAlign = 'left';
   ctx.textBaseline = 'top';
-  if (ctx.measureText(label).width + 6 * scale < right - left)
-    ctx.fillText(label, left + 4 * scale, top + (3 + 13 * row) * scale);
+  const { width } = ctx.measureText(label);
+  if (width + 6 * scale < right - left) {
+    ctx.fillStyle = tokenColor('panel');
+    if (look === 'backed') ctx.fillRect(x - 2 * scale, y - scale, width + 4 * scale, ROW_PX * scale);
+    ctx.fillStyle = tokenColor(token);
+    ctx.fillText(label, x, y);
+  }
   ctx.restore();
 }
 
 const knownUntilNs = ({ looksAhead, toNs, cursorNs }: Picture) => (looksAhead ? toNs : cursorNs);
 
-export function drawActionSpans(plot: uPlot, picture: Picture): void {
+function actionBoxes(plot: uPlot, picture: Picture): Box[] {
   const { actions, selectedNs } = picture;
   const { top, height } = plot.bbox;
   // Actions that overlap are named on rows of their own.
   const endsNs: number[] = [];
-  for (const { submittedNs, submit, steps, latest } of actions) {
+  return actions.map(({ submittedNs, submit, steps, latest }) => {
     const [fromNs, endNs] = [steps[0]?.plotNs ?? 0, hasEnded(latest) ? latest.plotNs : knownUntilNs(picture)];
     const free = endsNs.findIndex((timeNs) => timeNs <= fromNs);
     const row = free >= 0 ? free : endsNs.length;
     endsNs[row] = endNs;
     const opacity = submittedNs === selectedNs ? 0.16 : 0.07;
-    drawBox(plot, {
+    return {
       fromNs,
       toNs: endNs,
       row,
@@ -63,8 +83,16 @@ export function drawActionSpans(plot: uPlot, picture: Picture): void {
       token: ACTION_LOOK[latest.state].tone,
       opacity,
       label: ACTION_LOOK[latest.state].tone === 'fault' ? `${submit.type}, ${latest.state}` : submit.type,
-    });
-  }
+    };
+  });
+}
+
+export function drawActionSpans(plot: uPlot, picture: Picture): void {
+  for (const box of actionBoxes(plot, picture)) fillBox(plot, box);
+}
+
+export function drawActionNames(plot: uPlot, picture: Picture): void {
+  for (const box of actionBoxes(plot, picture)) nameBox(plot, box, 'backed');
 }
 
 /** The same text has the same colour wherever it appears. */
@@ -78,16 +106,11 @@ export function drawStateBands(plot: uPlot, picture: Picture): void {
   banded.forEach(({ states }, band) => {
     const [top, height] = [(4 + band * BAND_PX) * uPlot.pxRatio, (BAND_PX - 2) * uPlot.pxRatio];
     states.forEach(({ plotNs, label }, index) => {
-      if (label !== '')
-        drawBox(plot, {
-          fromNs: plotNs,
-          toNs: states[index + 1]?.plotNs ?? knownUntilNs(picture),
-          top,
-          height,
-          token: tokenOfLabel(label),
-          opacity: 0.22,
-          label,
-        });
+      if (label === '') return;
+      const toNs = states[index + 1]?.plotNs ?? knownUntilNs(picture);
+      const box = { fromNs: plotNs, toNs, top, height, token: tokenOfLabel(label), opacity: 0.22, label };
+      fillBox(plot, box);
+      nameBox(plot, box, 'plain');
     });
   });
 }
@@ -95,7 +118,7 @@ export function drawStateBands(plot: uPlot, picture: Picture): void {
 export function drawCursor(plot: uPlot, { cursorNs, looksAhead }: Picture): void {
   if (!looksAhead) return;
   const { top, height } = plot.bbox;
-  drawBox(plot, { fromNs: cursorNs, toNs: cursorNs, top, height, token: 'text', opacity: 0.9, label: '' });
+  fillBox(plot, { fromNs: cursorNs, toNs: cursorNs, top, height, token: 'text', opacity: 0.9, label: '' });
 }
 
 const TAG_PX = 12;

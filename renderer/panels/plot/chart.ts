@@ -4,7 +4,14 @@ import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api
 import { formatNumber } from '#shared/format.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
-import { BAND_PX, drawActionSpans, drawCursor, drawLineNumbers, drawStateBands } from './backdrop.ts';
+import {
+  BAND_PX,
+  drawActionNames,
+  drawActionSpans,
+  drawCursor,
+  drawLineNumbers,
+  drawStateBands,
+} from './backdrop.ts';
 import { signalUnit } from './signals.ts';
 
 /** A part of the plot axis. Without `toNs` it ends at the cursor and moves with it. */
@@ -186,7 +193,7 @@ export class Chart {
         ],
         hooks: {
           drawClear: withPicture(drawActionSpans),
-          draw: [...withPicture(drawStateBands), ...withPicture(drawCursor), drawLineNumbers],
+          draw: [...[drawStateBands, drawActionNames, drawCursor].flatMap(withPicture), drawLineNumbers],
           setCursor: [({ cursor }) => cursor.event && this.#onReadout(this.readout())],
           setSelect: [(selected) => this.#zoomToSelection(selected)],
         },

@@ -14,7 +14,7 @@ export default channelViewer(function SceneTreePanel({ channel }) {
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
   const tools = (
     <span className="row scene-tree-search">
-      <SearchInput label="Find an entity" value={search} onChange={setSearch} />
+      <SearchInput label="Find an entity" placeholder="Find" value={search} onChange={setSearch} />
     </span>
   );
   return (

@@ -5,6 +5,7 @@ import type { InputSample } from '#shared/api/teleop.ts';
 import { clamp, holdsAny, SCREEN_DEADMAN } from '#shared/teleop/input.ts';
 import type { Mapping } from '#shared/teleop/mapping.ts';
 import { useMappings } from '../../state/mappings.ts';
+import { useSourceInfo } from '../../state/source.ts';
 import { holdScreenButton, moveScreenAxes } from '../../state/teleop-input.ts';
 import { useInput } from '../../state/teleop.ts';
 import { Badge } from '../../ui/messages.tsx';
@@ -74,11 +75,13 @@ function letGoOfAll(): void {
 export default function SticksPanel() {
   const [mapping] = useMappings().mappings;
   const input = useInput();
+  const isArmed = useSourceInfo().teleop?.phase === 'armed';
   const isShown = input !== undefined;
   // An element that is removed under a pointer is never told that the pointer was lifted.
   useEffect(() => letGoOfAll, [mapping, isShown]);
   if (!mapping) return <NothingToDrive />;
   const isHeld = (buttons: string[]) => input !== undefined && holdsAny(input, buttons);
+  const isInVain = isHeld(mapping.deadman) && !isArmed;
   return (
     <div className="panel sticks">
       <Stick side="left" mapping={mapping} input={input} />
@@ -94,14 +97,16 @@ export default function SticksPanel() {
         </Badge>
         <div
           className="deadman"
-          data-held={isHeld(mapping.deadman)}
+          data-held={isHeld(mapping.deadman) && isArmed}
           {...whilePressed(
             () => holdScreenButton(SCREEN_DEADMAN, true),
             () => holdScreenButton(SCREEN_DEADMAN, false),
           )}
         >
           <strong>{isHeld(mapping.deadman) ? 'Dead-man held' : 'Dead-man'}</strong>
-          <span>Hold {anyButtonOf(mapping.deadman, 'this')}</span>
+          <span>
+            {isInVain ? 'Disarmed, so nothing is sent' : `Hold ${anyButtonOf(mapping.deadman, 'this')}`}
+          </span>
         </div>
         <span className="muted clip">
           {isHeld(mapping.fast) ? 100 : Math.round(mapping.slowFactor * 100)}% speed

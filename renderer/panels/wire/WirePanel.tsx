@@ -80,72 +80,74 @@ export default function WirePanel() {
 
   return (
     <div className="panel wire">
-      <div className="toolbar">
-        <Select
-          label="Show"
-          value={filter.show}
-          options={SHOW_OPTIONS}
-          onChange={(show) => refilter({ show })}
-        />
-        <SearchInput
-          label="Search messages"
-          value={filter.search}
-          onChange={(search) => refilter({ search })}
-        />
-        <span className="muted wire-count">
-          {isComplete ? formatCount(total, 'row') : 'Searching…'}
-          {base > 0 && ', the last of them shown'}
-        </span>
-        <IconButton
-          icon={ArrowDownToLine}
-          label="Follow the newest"
-          aria-pressed={followsEnd}
-          onClick={() => setFollowsEnd(!followsEnd)}
-        />
-      </div>
       <div className="fill wire-body">
-        {result && total === 0 && isComplete ? (
-          <div className="fill">
-            <Empty icon={SearchX} title="No messages">
-              {filter.show === 'all' && !filter.search
-                ? 'Nothing has crossed the wire.'
-                : 'None matches this filter.'}
-            </Empty>
+        <div className="panel wire-list">
+          <div className="toolbar">
+            <Select
+              label="Show"
+              value={filter.show}
+              options={SHOW_OPTIONS}
+              onChange={(show) => refilter({ show })}
+            />
+            <SearchInput
+              label="Search messages"
+              value={filter.search}
+              onChange={(search) => refilter({ search })}
+            />
+            <span className="muted wire-count">
+              {isComplete ? formatCount(total, 'row') : 'Searching…'}
+              {base > 0 && ', the last of them shown'}
+            </span>
+            <IconButton
+              icon={ArrowDownToLine}
+              label="Follow the newest"
+              aria-pressed={followsEnd}
+              onClick={() => setFollowsEnd(!followsEnd)}
+            />
           </div>
-        ) : (
-          <VirtualList
-            label="Messages"
-            count={Math.min(total - base, MAX_SCROLLED_ROWS)}
-            activeIndex={activeIndex}
-            onActiveIndex={select}
-            onKey={(key) =>
-              key === 'Escape'
-                ? setSelected(undefined)
-                : key === 'Enter' && toggleRun(rowAt(activeIndex ?? -1))
-            }
-            followsEnd={followsEnd}
-            onFollowsEnd={(isAtEnd) => setFollowsEnd(isAtEnd && !selected)}
-            onRange={onRange}
-          >
-            {(index) => {
-              const row = rowAt(index);
-              const click = () => {
-                select(index);
-                toggleRun(row);
-              };
-              return (
-                row && (
-                  <WireLine
-                    row={row}
-                    selected={selected}
-                    selectedActionId={selectedActionId}
-                    onClick={click}
-                  />
-                )
-              );
-            }}
-          </VirtualList>
-        )}
+          {result && total === 0 && isComplete ? (
+            <div className="fill">
+              <Empty icon={SearchX} title="No messages">
+                {filter.show === 'all' && !filter.search
+                  ? 'Nothing has crossed the wire.'
+                  : 'None matches this filter.'}
+              </Empty>
+            </div>
+          ) : (
+            <VirtualList
+              label="Messages"
+              count={Math.min(total - base, MAX_SCROLLED_ROWS)}
+              activeIndex={activeIndex}
+              onActiveIndex={select}
+              onKey={(key) =>
+                key === 'Escape'
+                  ? setSelected(undefined)
+                  : key === 'Enter' && toggleRun(rowAt(activeIndex ?? -1))
+              }
+              followsEnd={followsEnd}
+              onFollowsEnd={(isAtEnd) => setFollowsEnd(isAtEnd && !selected)}
+              onRange={onRange}
+            >
+              {(index) => {
+                const row = rowAt(index);
+                const click = () => {
+                  select(index);
+                  toggleRun(row);
+                };
+                return (
+                  row && (
+                    <WireLine
+                      row={row}
+                      selected={selected}
+                      selectedActionId={selectedActionId}
+                      onClick={click}
+                    />
+                  )
+                );
+              }}
+            </VirtualList>
+          )}
+        </div>
         {selected && (
           <WireDetail
             key={selected.timeNs}

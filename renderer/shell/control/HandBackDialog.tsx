@@ -2,6 +2,7 @@ import { Copy, Play } from 'lucide-react';
 import { useState, useTransition } from 'react';
 import { formatDuration } from '#shared/format.ts';
 import { heldBy, RELEASE_WARNING } from '#shared/teleop/route.ts';
+import { announceWhileHeld } from '../../state/control.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { savePreferences, worldKey } from '../../state/preferences.ts';
@@ -21,24 +22,22 @@ export function HandBackDialog() {
   const held = heldBy(source).join(' and ');
   if (!manifest || (!held && !isBusy)) return null;
 
-  const finish = (work: () => Promise<string>) => () =>
-    start(() =>
-      work().then((news) => {
-        showDialog();
-        announce(news);
-      }, reportProblem),
-    );
+  const finish = (work: () => Promise<unknown>) => () =>
+    start(() => work().then(() => showDialog(), reportProblem));
   const copy = finish(async () => {
     const { token, expiresInMs } = await engine.mintTransfer(id);
     await navigator.clipboard.writeText(token);
-    return `The token is copied, and lasts ${formatDuration(expiresInMs * 1e6)}. You have control until it is used.`;
+    announceWhileHeld(
+      id,
+      `The token is copied, and lasts ${formatDuration(expiresInMs * 1e6)}. You have control until it is used.`,
+    );
   });
   const run = finish(async () => {
     savePreferences(id, { handBackCommand: command.trim() });
     await engine.runHandBack(id, worldKey(manifest));
-    return 'The command has the token. You have control until it is used.';
+    announceWhileHeld(id, 'The command has the token. You have control until it is used.');
   });
-  const release = finish(() => engine.releaseControl(id).then(() => `You have released ${held}.`));
+  const release = finish(() => engine.releaseControl(id).then(() => announce(`You have released ${held}.`)));
 
   return (
     <Sheet

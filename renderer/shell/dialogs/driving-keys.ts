@@ -1,0 +1,43 @@
+import { SCREEN_DEADMAN } from '#shared/teleop/input.ts';
+import type { Mapping } from '#shared/teleop/mapping.ts';
+import { buttonLabel, fieldLabel } from '../../ui/teleop-look.tsx';
+
+export type KeyRow = [does: string, ...keys: string[]];
+
+/** What a new mapping proposes, for when no world is open. */
+const PROPOSED: KeyRow[] = [
+  ['Dead-man: hold to move', 'Space'],
+  ['Left stick', 'W', 'A', 'S', 'D'],
+  ['Right stick', 'E', 'J', 'Q', 'L'],
+  ['Fast', 'Left Shift'],
+  ['Close or open the gripper', 'C', 'O'],
+];
+const DISARM: KeyRow = ['Disarm', 'Escape'];
+
+const firstKey = (buttons: string[]) =>
+  buttons
+    .filter((name) => name !== SCREEN_DEADMAN && !name.startsWith('Gamepad'))
+    .slice(0, 1)
+    .map(buttonLabel);
+
+/** The keys of the mapping in use, under their heading. */
+export function drivingKeys(mapping: Mapping | undefined): Record<string, KeyRow[]> {
+  if (!mapping) return { 'Driving, until you change the mapping': [...PROPOSED, DISARM] };
+  const rows: KeyRow[] = [
+    ['Dead-man: hold to move', ...firstKey(mapping.deadman)],
+    ...mapping.fields.map((field): KeyRow => [
+      `${fieldLabel(field).label}, + and −`,
+      ...[field.positive, field.negative].flatMap(firstKey),
+    ]),
+    ['Fast', ...firstKey(mapping.fast)],
+    ...mapping.actions.map(({ type, params, buttons }): KeyRow => [
+      `${type} ${JSON.stringify(params)}`,
+      ...firstKey(buttons),
+    ]),
+    ...Object.entries(mapping.episodes).map(([mark, buttons]): KeyRow => [
+      `Episode: ${mark}`,
+      ...firstKey(buttons),
+    ]),
+  ];
+  return { [`Driving ${mapping.embodiment}`]: [...rows.filter((row) => row.length > 1), DISARM] };
+}
