@@ -48,16 +48,25 @@ export async function confirmMapping(page) {
 }
 
 /** Arms from rest and runs `drive`. A busy machine may rightly disarm at any time, so a failed try is repeated. */
-export function whileArmed(page, drive) {
-  return expect(async () => {
+export async function whileArmed(page, drive) {
+  let result;
+  await expect(async () => {
     await page.keyboard.press('Escape');
     for (const key of ['Space', 'KeyW', 'KeyA']) await page.keyboard.up(key);
     await page.mouse.up();
     await setPad(page);
     await press(panel(page, 'Drive'), 'Arm');
     await expect(phaseOf(page)).toHaveText('Armed', { timeout: 1500 });
-    await drive();
+    result = await drive();
   }).toPass({ timeout: 40_000, intervals: [100] });
+  return result;
+}
+
+/** Does `take` within one try of `whileArmed`, which fails unless the drive outlasts it. */
+export async function stillArmed(page, take) {
+  const taken = await take();
+  expect(await phaseOf(page).textContent()).toBe('Armed');
+  return taken;
 }
 
 /** Within one try of `whileArmed`. */

@@ -1,5 +1,5 @@
 // With the walks, makes the pictures in the docs: `npm run screenshots`.
-import { confirmMapping, LEFT_BUMPER, setPad, soon, whileArmed } from './driving.ts';
+import { confirmMapping, LEFT_BUMPER, setPad, soon, stillArmed, whileArmed } from './driving.ts';
 import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
 
@@ -19,13 +19,11 @@ test('driving in Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' }, size: [1280, 720] });
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
   await page.getByRole('radio', { name: 'Teleop' }).click();
-  // Software WebGL would stall the drive, so the camera has the stage.
-  await page.getByRole('tab', { name: '3D', exact: true }).press('Delete');
   await confirmMapping(page);
   const measured = panel(page, 'Drive').getByRole('row', { name: /^v / }).getByRole('cell').last();
   await whileArmed(page, async () => {
     await setPad(page, { axes: [0.25, -0.9, 0, 0], held: [LEFT_BUMPER] });
     await soon(async () => Number(await measured.textContent())).toBeGreaterThan(0.3);
+    await stillArmed(page, () => saveDocPicture(page, 'teleop.png'));
   });
-  await saveDocPicture(page, 'teleop.png');
 });

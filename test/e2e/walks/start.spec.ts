@@ -14,7 +14,7 @@ test('the start screen, its settings and its shortcuts', async ({ walk: { page, 
   await tabTo(page, page.getByRole('button', { name: /^Open the demo world/ }));
   await page.keyboard.press('Shift+?');
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText(
-    /Cancel my actions(Ctrl\+|⌘)\..*Deny(Ctrl\+|⌘)D.*Dead-man.*Clear the rangeEsc/,
+    /Cancel my actions(Ctrl\+|⌘)\..*Dead-man.*Deny(Ctrl\+|⌘)D.*Clear the rangeEsc/,
   );
   await look('shortcuts');
   await page.keyboard.press('Escape');
@@ -54,4 +54,24 @@ test('the start screen, its settings and its shortcuts', async ({ walk: { page, 
   await page.keyboard.press('ControlOrMeta+E');
   await expect(page.getByRole('dialog', { name: /^Export/ })).toBeVisible();
   await look('export');
+  await page.keyboard.press('Escape');
+
+  await page.keyboard.press('ControlOrMeta+B');
+  await page
+    .getByRole('dialog', { name: /^Marker at/ })
+    .getByLabel('Note')
+    .fill('It was refused here');
+  await look('marker');
+  await page.keyboard.press('Enter');
+  await runCommand(page, 'Keep…');
+  await page.getByLabel('Name', { exact: true }).fill('Refused pose');
+  await look('keep');
+  await page.keyboard.press('Enter');
+  await runCommand(page, 'Change role or grants…');
+  await expect(page.getByRole('alertdialog')).toContainText('release arm_01');
+  await look('confirmation');
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Close awp-sim' }).click();
+  await page.getByRole('button', { name: 'Delete Refused pose' }).click();
+  await look('delete');
 });

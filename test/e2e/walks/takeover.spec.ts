@@ -8,6 +8,7 @@ import {
   RIGHT_BUMPER,
   setPad,
   soon,
+  stillArmed,
   whileArmed,
 } from '../driving.ts';
 import { expect, panel, showPanel } from '../fixtures.ts';
@@ -31,7 +32,7 @@ async function takeOver({ page, look }) {
 }
 
 test('taking over on Depot', async ({ walk }) => {
-  const { page, look, picture } = walk;
+  const { page, look } = walk;
   await page.getByRole('button', { name: /^Open the demo world/ }).click();
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
   await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
@@ -45,13 +46,13 @@ test('taking over on Depot', async ({ walk }) => {
     .getByRole('row', { name: /yaw_rate/ })
     .getByRole('cell')
     .last();
-  const drive = () =>
+  const pose = (take) =>
     whileArmed(page, async () => {
       for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
       await soon(async () => Number(await measuredTurn.textContent())).toBeGreaterThan(0.3);
+      return stillArmed(page, take);
     });
-  await drive();
-  await picture('driving', { pose: drive });
+  await look('driving', { pose });
   await page.keyboard.press('Escape');
   for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
   await press(page, 'Hand back…');
@@ -64,7 +65,7 @@ test('taking over on Depot', async ({ walk }) => {
 });
 
 test('taking over on awp-sim', async ({ walk, later }) => {
-  const { app, page, picture } = walk;
+  const { app, page, look } = walk;
   const world = await WORLDS['awp-sim']('--features', 'transfer,servo');
   later(() => world.stop());
   const watcher = await connectPeer(world.url);
@@ -78,18 +79,36 @@ test('taking over on awp-sim', async ({ walk, later }) => {
 
   const [x, y, z] = position();
   // Forward, right and down.
-  const drive = (axes) =>
+  const drive = (axes, take) =>
     whileArmed(page, async () => {
       await setPad(page, { axes, held: [LEFT_BUMPER, RIGHT_BUMPER] });
       await soon(() => Math.min(position()[0] - x, y - position()[1], z - position()[2])).toBeGreaterThan(
         0.02,
       );
+      return take && stillArmed(page, take);
     });
+  // With no graphics card, the arm is still seen to move.
+  const scene = panel(page, '3D');
+  await expect(scene.getByLabel('Simplified for driving')).toBeChecked();
+  const tipPixels = () =>
+    scene.locator('canvas').evaluate((canvas) => {
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+      // The tip and its trail are all that is orange.
+      return data.filter((red, at) => at % 4 === 0 && red > data[at + 1] && data[at + 1] > data[at + 2] + 40)
+        .length;
+    });
+  await expect.poll(tipPixels).toBeGreaterThan(20);
+  const atRest = await tipPixels();
   await drive([1, -1, 0, 1]);
-  await picture('driving', { pose: () => drive([0.3, -0.3, 0, 0.3]) });
+  await expect.poll(tipPixels).not.toBe(atRest);
+  await look('driving', { pose: (take) => drive([0.3, -0.3, 0, 0.3], take) });
   await page.keyboard.press('Escape');
   await expect(phaseOf(page)).toHaveText('Disarmed');
   await expect(controlOf(page)).toContainText('You control arm_01');
+  await expect(panel(page, 'Sticks')).toContainText('Disarmed, so nothing is sent');
+  await page.keyboard.press('ControlOrMeta+/');
+  await expect(page.getByRole('dialog')).toContainText(/Driving arm_01.*v\[2\], \+ and −EQ/);
+  await page.keyboard.press('Escape');
 
   await press(page, 'Hand back…');
   await press(page, 'Copy a token');
@@ -100,7 +119,8 @@ test('taking over on awp-sim', async ({ walk, later }) => {
     'result',
   );
   await expect(controlOf(page)).toContainText(/controls arm_01/);
-  await walk.look('handed back');
+  await expect(page.getByRole('listitem').getByText(/^The token is copied/)).toBeHidden({ timeout: 2000 });
+  await look('handed back');
 
   const logged = audited(world);
   expect(logged.filter(({ method, params }) => method === 'session.open' && params.takeover)).toHaveLength(2);

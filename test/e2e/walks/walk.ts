@@ -25,12 +25,15 @@ export const WORLDS = {
 };
 
 /** Only colours differ between the themes, so the second is checked for contrast alone. */
-export async function expectAccessible(page) {
+export async function expectAccessible(page, within = 'html') {
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     // Sending axe to the page takes as long as running it, so that is done once.
     const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
-    const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
+    const axe = new AxeBuilder({ page, axeSource })
+      .setLegacyMode()
+      .include(within)
+      .options({ resultTypes: ['violations'] });
     const { violations } = await (colorScheme === 'light' ? axe.withRules('color-contrast') : axe).analyze();
     const serious = violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
@@ -41,39 +44,50 @@ export async function expectAccessible(page) {
   }
 }
 
+/** axe would stall a drive to a stop, so it is given a copy of the page from while it was armed. */
+async function expectCopyAccessible(page, pose) {
+  const copy = await pose(() => page.evaluateHandle(() => document.querySelector('.app').cloneNode(true)));
+  await copy.evaluate((app) => {
+    Object.assign(app, {
+      id: 'copy',
+      style: 'position: fixed; inset: 0; z-index: 9999; background: var(--app)',
+    });
+    document.body.prepend(app);
+  });
+  await expect(page.locator('#copy').getByTestId('drive-phase')).toHaveText('Armed');
+  await expectAccessible(page, '#copy');
+  await copy.evaluate((app) => app.remove());
+}
+
 export const test = base.extend({
   /**
    * Opens the studio on a clean home. `look(name)` runs axe on the whole page; in the `screenshots` project it saves
-   * the page in both themes and sizes instead, and `doc` names its picture in the docs. `picture` alone is for
-   * a drive, which axe would stall to a stop; `pose` sets it up again after each resize.
+   * the page in both themes and sizes instead, and `doc` names its picture in the docs. A drive comes with
+   * `pose(take)`, which arms, moves, and returns what `take` gives meanwhile.
    */
   walk: async ({ studio }, use, info) => {
     const { app, page, home } = await studio({ size: SMALL });
     const resize = (size) =>
       app.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setContentSize(...to), size);
     let steps = 0;
-    const isPictured = info.project.name === 'screenshots';
-    const picture = async (name, { doc, pose } = {}) => {
-      if (!isPictured) return;
+    const picture = async (name, { doc, pose = (take) => take() }) => {
       const stem = `${info.titlePath.at(-1)} ${++steps} ${name}`.replace(/\W+/g, '-');
+      const folder = process.env.WALK_SHOTS ?? join(ROOT, 'test-results/walks');
       for (const size of SIZES)
         for (const colorScheme of ['light', 'dark']) {
           await resize(size);
           await page.emulateMedia({ colorScheme });
           await page.waitForTimeout(REDRAW_MS);
-          await pose?.();
-          await page.screenshot({
-            path: join(
-              process.env.WALK_SHOTS ?? join(ROOT, 'test-results/walks'),
-              `${stem}-${size[0]}-${colorScheme}.png`,
-            ),
-          });
+          await pose(() => page.screenshot({ path: join(folder, `${stem}-${size[0]}-${colorScheme}.png`) }));
           if (size === SMALL && doc && colorScheme === 'dark') await saveDocPicture(page, doc);
         }
     };
-    const look = (name, options) =>
-      base.step(name, () => (isPictured ? picture(name, options) : expectAccessible(page)));
-    await use({ app, page, home, look, picture });
+    const look = (name, options = {}) =>
+      base.step(name, () => {
+        if (info.project.name === 'screenshots') return picture(name, options);
+        return options.pose ? expectCopyAccessible(page, options.pose) : expectAccessible(page);
+      });
+    await use({ app, page, home, look });
   },
 });
 
