@@ -27,6 +27,8 @@ test('one duck of a game is steered from the console while the rest stay native,
   const card = page.getByRole('region', { name: 'Entity duck-2' }).first();
   await expect(card).toContainText('hide (order)');
   await expect.poll(() => pond.reports().length).toBeGreaterThan(2);
+  await expect(newestAction(page)).toContainText(/Held for \d+ decisions so far/);
+  await expect(newestAction(page)).not.toContainText('%');
   await newestAction(page).getByRole('button', { name: 'Cancel duck.hide' }).click();
   await expect(newestState(page)).toContainText('cancelled');
   expect(new Set(pond.reports())).toEqual(new Set(['duck-2 hide executed']));
