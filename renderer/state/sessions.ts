@@ -31,7 +31,12 @@ export function cancelEverywhere(): void {
 }
 
 /** Asks first if the session has actions running, or `alsoIf`. */
-function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, alsoIf = false): void {
+function endSession(
+  source: SourceInfo,
+  verb: string,
+  end: () => Promise<void>,
+  { alsoIf = false, endsBridge = false } = {},
+): void {
   const running = source.address ? (useRunningCounts.getState()[source.id] ?? 0) : 0;
   const proceed = () => attempt(end());
   if (running === 0 && !alsoIf) {
@@ -40,7 +45,9 @@ function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, 
   }
   const cancelled =
     running === 0 ? '' : `cancel ${running === 1 ? 'the running action' : `${running} actions`} and `;
-  const consequence = `The world will ${cancelled}release ${source.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
+  const consequence = endsBridge
+    ? 'The bridge stops too, which ends every order.'
+    : `The world will ${cancelled}release ${source.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
   useQuestion.setState({
     question: {
       title: `End the session with ${source.name}?`,
@@ -56,16 +63,15 @@ function endSession(source: SourceInfo, verb: string, end: () => Promise<void>, 
 export const closeWorld = (source: SourceInfo) =>
   source.tap?.agent.isConnected
     ? closeTap(source.tap.id)
-    : endSession(source, 'Close the world', () => engine.remove(source.id));
+    : endSession(source, 'Close the world', () => engine.remove(source.id), {
+        endsBridge: useStudio.getState().engine?.gameBridge?.source === source.id,
+      });
 
 export const disconnect = (source: SourceInfo) =>
   endSession(source, 'Disconnect', () => engine.disconnect(source.id));
 
 /** Grants are fixed, so other ones need another session. */
 export const chooseAgain = (source: SourceInfo) =>
-  endSession(
-    source,
-    'End it and choose again',
-    () => engine.reconnect(source.id, { reopen: false }),
-    isBound(source),
-  );
+  endSession(source, 'End it and choose again', () => engine.reconnect(source.id, { reopen: false }), {
+    alsoIf: isBound(source),
+  });

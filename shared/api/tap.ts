@@ -26,7 +26,7 @@ export interface HeldRequest {
   /** Of a submission. */
   actionId?: string;
   type?: string;
-  /** As JSON, cut short if they are long. They are not redacted, so they are only shown and never stored. */
+  /** As JSON, cut short if they are long. Only credentials are taken out, so they are shown and never stored. */
   params?: string;
   /** Of a tick: how many advances it asks for. */
   count?: number;

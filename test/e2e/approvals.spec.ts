@@ -137,10 +137,10 @@ test('park is approved, denied, left to time out and covered by a standing appro
   });
   await again.getByRole('radio', { name: 'Approve' }).click();
   await expect(again.getByRole('list', { name: 'History' }).getByRole('button')).toContainText([
-    /completed.*approved/,
-    /unknown.*expired/,
-    /rejected.*denied/,
-    /completed.*approved/,
+    /approved.*completed/,
+    /expired.*unknown/,
+    /denied.*rejected/,
+    /approved.*completed/,
   ]);
 });
 

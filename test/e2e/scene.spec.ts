@@ -92,7 +92,7 @@ test('the tree, the 3D view and the console work on one selection', async ({ stu
   await test.step('an affordance writes the action, whose target is then shown', async () => {
     await card('crate_01').getByRole('button', { name: 'pick' }).click();
     await page.getByRole('button', { name: 'Send pick' }).click();
-    await expect(panel(page, 'Actions').locator('.action-card')).toContainText('{"entity":"crate_01"}');
+    await expect(panel(page, 'Actions').locator('.action-card')).toContainText('/entity"crate_01"');
     await expect(scene.label('pick crate_01')).toHaveText(/accepted|executing/);
   });
 });
