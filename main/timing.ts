@@ -1,3 +1,4 @@
+import { clamp } from '#shared/clamp.ts';
 import { nowNs } from './clock.ts';
 
 /** All that protocol code knows of time, so that a test can supply its own. */
@@ -13,7 +14,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export const systemClock: Clock = {
   nowNs,
   after(delayMs, callback) {
-    const timer = setTimeout(callback, Math.min(Math.max(0, delayMs), LONGEST_TIMER_MS));
+    const timer = setTimeout(callback, clamp(delayMs, 0, LONGEST_TIMER_MS));
     return () => clearTimeout(timer);
   },
 };

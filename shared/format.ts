@@ -1,3 +1,5 @@
+import { clamp } from './clamp.ts';
+
 const threeFigures = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 const whole = new Intl.NumberFormat('en');
 
@@ -42,7 +44,7 @@ export const words = (name: string) => name.replaceAll('_', ' ');
 
 /** As `formatTime`, with as many decimals as tell apart times that are `resolutionNs` apart. */
 export function formatTimeTo(ns: number, resolutionNs: number): string {
-  const decimals = Math.min(9, Math.max(0, 9 - Math.floor(Math.log10(resolutionNs))));
+  const decimals = clamp(9 - Math.floor(Math.log10(resolutionNs)), 0, 9);
   const rounded = Math.max(0, Math.round(ns));
   const fraction = String(rounded % 1e9)
     .padStart(9, '0')

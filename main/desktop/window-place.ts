@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import Type, { type Static } from 'typebox';
 import { Check } from 'typebox/schema';
 import writeFileAtomic from 'write-file-atomic';
+import { clamp } from '#shared/clamp.ts';
 import { valueAt } from '#shared/json.ts';
 
 const HEADER = { format: 'awp-studio.window', version: 1 };
@@ -38,8 +39,8 @@ export function savePlace(path: string, place: Place): void {
 export function fitInto(area: Bounds, bounds: Bounds): Bounds {
   const [width, height] = [Math.min(bounds.width, area.width), Math.min(bounds.height, area.height)];
   return {
-    x: Math.max(area.x, Math.min(bounds.x, area.x + area.width - width)),
-    y: Math.max(area.y, Math.min(bounds.y, area.y + area.height - height)),
+    x: clamp(bounds.x, area.x, area.x + area.width - width),
+    y: clamp(bounds.y, area.y, area.y + area.height - height),
     width,
     height,
   };

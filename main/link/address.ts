@@ -1,6 +1,6 @@
 // Which addresses may be dialled, and which may be shown a credential.
-import { isIPv4 } from 'node:net';
 import type { WorldAddress } from '#shared/api/link.ts';
+import { isCleartext, isLoopback } from '#shared/cleartext.ts';
 import type { Problem } from '#shared/problem.ts';
 import { isSearchable } from '../secrets.ts';
 
@@ -8,11 +8,6 @@ const CREDENTIAL_KEY = /token|secret|passw|credential|bearer|^auth(orization)?$|
 
 export const mentions = (text: string, token: string | undefined): token is string =>
   isSearchable(token) && text.includes(token);
-
-const isLoopback = ({ hostname }: URL) =>
-  hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));
-
-const isExposed = (url: URL) => url.protocol === 'ws:' && !isLoopback(url);
 
 const holdsCredential = (url: URL, token: string | undefined) =>
   url.username !== '' ||
@@ -58,7 +53,7 @@ export function addressProblem(address: WorldAddress, token: string | undefined)
 /** Why no credential may be sent to a valid address. */
 export function cleartextProblem(address: WorldAddress): Problem | undefined {
   const url = new URL(address.url);
-  if (!isExposed(url) || address.allowCleartextToken) return undefined;
+  if (!isCleartext(url.href) || address.allowCleartextToken) return undefined;
   return {
     kind: 'needs-consent',
     title: 'The token would cross the network unencrypted',
@@ -85,7 +80,7 @@ export function streamObjection(
   if (control.protocol === 'wss:' && stream.protocol === 'ws:') {
     return 'It would downgrade from wss:// to ws://.';
   }
-  if (isExposed(stream) && !address.allowCleartextToken) {
+  if (isCleartext(stream.href) && !address.allowCleartextToken) {
     return 'The session token would cross the network unencrypted.';
   }
   return undefined;

@@ -1,4 +1,5 @@
 // How probe mode reads what a conformant link would give up on.
+import { clamp } from '#shared/clamp.ts';
 import type { Problem } from '#shared/problem.ts';
 import { INTEGER_RANGE } from './failures.ts';
 
@@ -10,7 +11,5 @@ export const INTEGER_TOLERATED: Problem = {
 /** Parses JSON with each number brought within ±(2^53 − 1), so that the rest of the message can be used. */
 export const clampIntegers = (text: string): unknown =>
   JSON.parse(text, (_, value: unknown) =>
-    typeof value === 'number'
-      ? Math.min(Math.max(value, Number.MIN_SAFE_INTEGER), Number.MAX_SAFE_INTEGER)
-      : value,
+    typeof value === 'number' ? clamp(value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER) : value,
   );

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { decodeFrame, FrameError, type Frame } from '#shared/awp/frames.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
+import { clamp } from '#shared/clamp.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { toProblem } from '#shared/problem.ts';
 import { backoffMs, sleep } from '../timing.ts';
@@ -38,7 +39,7 @@ function chooseEndpoint(
     if (binding !== 'ws') continue;
     const detail = streamObjection(address, url, ready.session_token);
     if (detail === undefined) {
-      const bytes = Math.min(Math.max(max_frame_bytes, LIMITS.frameBytes), LIMITS.declaredFrameBytes);
+      const bytes = clamp(max_frame_bytes, LIMITS.frameBytes, LIMITS.declaredFrameBytes);
       return { url, carries: 'stream', bearer: ready.session_token, maxMessageBytes: bytes, channels };
     }
     const title = 'A stream endpoint was declined';

@@ -1,4 +1,5 @@
 // Sending an excerpt to a remote agent over AWCP, and what comes back.
+import { isCleartext } from '../cleartext.ts';
 import { formatBytes } from '../format.ts';
 import type { Problem } from '../problem.ts';
 import type { Marker, TimeRange } from './recordings.ts';
@@ -75,12 +76,6 @@ export interface ReviewApi {
   /** Cancels it if it is still running. */
   dismissReview(source: string): void;
 }
-
-/** Whether others on the network could read what is sent to an executor's address. */
-export const isCleartext = (executor: string) =>
-  /^http:/i.test(executor) &&
-  URL.canParse(executor) &&
-  !/^(localhost|\[::1\]|127(\.\d+){3})$/.test(new URL(executor).hostname);
 
 /** What a person should know before an excerpt goes. */
 export const reviewWarnings = ({ archiveBytes }: ExcerptListing, executor: string): string[] =>

@@ -1,5 +1,6 @@
 // Turns what devices report into one sample, and a stick's position into a command.
 import { AXES, STICK_AXES, type Axis, type InputSample } from '../api/teleop.ts';
+import { clamp } from '../clamp.ts';
 
 /** What is used of a browser's `Gamepad`. */
 export interface RawPad {
@@ -24,7 +25,6 @@ const RAW_BUTTONS =
   'South East West North LeftBumper RightBumper Select Start Home LeftStick RightStick'.split(' ');
 const RAW_AXES = ['left_x', 'left_y', 'left_trigger', 'right_x', 'right_y', 'right_trigger'] as const;
 
-export const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 const bounded = (value = 0) => (Number.isFinite(value) ? clamp(value, -1, 1) : 0);
 
 interface Devices {

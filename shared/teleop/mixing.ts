@@ -3,8 +3,9 @@ import { STICK_AXES, type InputSample } from '../api/teleop.ts';
 import { findActionType } from '../awp/manifest.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import { unitAt } from '../awp/units.ts';
+import { clamp } from '../clamp.ts';
 import { fieldFor, type Field } from '../forms/field.ts';
-import { clamp, holdsAny, shape } from './input.ts';
+import { holdsAny, shape } from './input.ts';
 import { INPUT_CHUNK, type FieldMapping, type Mapping } from './mapping.ts';
 
 /** Keeps a limited speed below the limit after the world's own rounding. */

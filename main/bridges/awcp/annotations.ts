@@ -6,6 +6,7 @@ import { fromBufferPromise, type Entry } from 'yauzl';
 import { MAX_NOTE_CHARACTERS, type Marker, type TimeRange } from '#shared/api/recordings.ts';
 import type { ReviewAnswer } from '#shared/api/review.ts';
 import { violations } from '#shared/awp/validation.ts';
+import { clamp } from '#shared/clamp.ts';
 import { formatBytes, formatCount } from '#shared/format.ts';
 import { parseJson, valueAt } from '#shared/json.ts';
 import { inFigures, LIMITS, MIB } from '#shared/limits.ts';
@@ -84,7 +85,7 @@ export async function readAnnotations(
   const markers = new Map<string, Marker>();
   let outside = 0;
   for (const { time_s, note } of parse(bytes).annotations) {
-    const timeNs = Math.round(Math.max(fromNs, Math.min(toNs, time_s * 1e9)));
+    const timeNs = Math.round(clamp(time_s * 1e9, fromNs, toNs));
     const id = hash('sha256', JSON.stringify([author, timeNs, note])).slice(0, 32);
     if (Math.abs(timeNs - time_s * 1e9) > ROUNDING_NS) outside += 1;
     else markers.set(id, { id, timeNs, note, createdAt, author });

@@ -2,8 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Static, TSchema } from 'typebox';
-import { isCleartext, type ReviewRequest } from '#shared/api/review.ts';
+import { type ReviewRequest } from '#shared/api/review.ts';
 import { violations } from '#shared/awp/validation.ts';
+import { isCleartext } from '#shared/cleartext.ts';
 import { valueAt } from '#shared/json.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';

@@ -1,6 +1,7 @@
 // Waits for an executor's result. Its stream may drop, and its reference implementation can also go quiet for good.
 import { setTimeout } from 'node:timers/promises';
 import type { ReviewProgress } from '#shared/api/review.ts';
+import { clamp } from '#shared/clamp.ts';
 import { declined, toProblem } from '#shared/problem.ts';
 import { HttpRefusal, type Executor } from './executor.ts';
 import { executorFailure, type TaskEvent } from './messages.ts';
@@ -15,7 +16,7 @@ export interface Finished {
 type OnProgress = (progress: ReviewProgress) => void;
 
 /** AWCP gives progress no unit. */
-const shareOf = (progress: number) => Math.max(0, Math.min(1, progress > 1 ? progress / 100 : progress));
+const shareOf = (progress: number) => clamp(progress > 1 ? progress / 100 : progress, 0, 1);
 
 /** Resolves with nothing if the stream ends without the result, which must then be asked for. */
 export async function followStream(

@@ -1,4 +1,5 @@
 import { explainReason, isTerminal } from '#shared/awp/lifecycle.ts';
+import { clamp } from '#shared/clamp.ts';
 import { declined, type Problem } from '#shared/problem.ts';
 import type { Transition } from '../../link/actions.ts';
 import { shorten } from './fit.ts';
@@ -59,8 +60,7 @@ export class ActionLog {
     known.statusSeq = status_seq;
     const reason = textOf(words.reason);
     const isStopped = reason === 'cancelled_by_agent' && !known.isCancelAsked;
-    const reported =
-      typeof progress === 'number' ? Math.min(1, Math.max(0, progress)) : known.action.progress;
+    const reported = typeof progress === 'number' ? clamp(progress, 0, 1) : known.action.progress;
     this.#change(action_id, {
       state,
       finished: isTerminal(state),

@@ -1,6 +1,7 @@
 import { hasEnded, type ActionView, type QueryArgs } from '#shared/api/queries.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
 import { isAlarm, type Lanes } from '#shared/api/timeline.ts';
+import { clamp } from '#shared/clamp.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { hasFailed, refOf } from '#shared/model/outcome.ts';
 import type { Source } from '../source.ts';
@@ -38,7 +39,7 @@ export function lanesOf(
   { fromNs, toNs, columns: asked }: QueryArgs<'lanes'>,
   atNs: number,
 ): Lanes {
-  const columns = Math.min(MAX_COLUMNS, Math.max(1, Math.round(asked)));
+  const columns = clamp(Math.round(asked), 1, MAX_COLUMNS);
   const columnNs = Math.max(1, toNs - fromNs) / columns;
   const endNs = Math.min(toNs, atNs);
   const columnOf = (timeNs: number) => Math.floor((timeNs - fromNs) / columnNs);

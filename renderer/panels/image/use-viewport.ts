@@ -1,4 +1,5 @@
 import { useState, type KeyboardEvent, type PointerEvent, type WheelEvent } from 'react';
+import { clamp } from '#shared/clamp.ts';
 
 interface Size {
   width: number;
@@ -9,8 +10,6 @@ interface Size {
 const FITTED = { zoom: 1, x: 0.5, y: 0.5 };
 const MAX_PIXEL_PX = 96;
 const KEY_PAN_PX = 40;
-
-const within = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
 
 /** Zoom and pan of an image within a box, by pointer and by keyboard. */
 export function useViewport(box: Size, image: Size) {
@@ -23,19 +22,19 @@ export function useViewport(box: Size, image: Size) {
 
   const panBy = (dx: number, dy: number) => {
     if (view.zoom > 1)
-      setView({ ...view, x: within(view.x - dx / width, 0, 1), y: within(view.y - dy / height, 0, 1) });
+      setView({ ...view, x: clamp(view.x - dx / width, 0, 1), y: clamp(view.y - dy / height, 0, 1) });
   };
   /** Keeps the point that is `dx`, `dy` from the centre where it is. */
   const zoomBy = (factor: number, dx = 0, dy = 0) => {
-    const zoom = within(view.zoom * factor, 1, Math.max(1, MAX_PIXEL_PX / fit));
+    const zoom = clamp(view.zoom * factor, 1, Math.max(1, MAX_PIXEL_PX / fit));
     const shift = 1 - view.zoom / zoom;
     setView(
       zoom === 1
         ? FITTED
         : {
             zoom,
-            x: within(view.x + (dx / width) * shift, 0, 1),
-            y: within(view.y + (dy / height) * shift, 0, 1),
+            x: clamp(view.x + (dx / width) * shift, 0, 1),
+            y: clamp(view.y + (dy / height) * shift, 0, 1),
           },
     );
   };

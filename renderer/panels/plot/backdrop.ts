@@ -3,6 +3,7 @@ import uPlot from 'uplot';
 import { hasEnded } from '#shared/api/queries.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
+import { packRows } from '../../ui/pack-rows.ts';
 import type { Picture } from './chart.ts';
 
 export const BAND_PX = 18;
@@ -66,18 +67,18 @@ const knownUntilNs = ({ looksAhead, toNs, cursorNs }: Picture) => (looksAhead ? 
 function actionBoxes(plot: uPlot, picture: Picture): Box[] {
   const { actions, selectedNs } = picture;
   const { top, height } = plot.bbox;
-  // Actions that overlap are named on rows of their own.
-  const endsNs: number[] = [];
-  return actions.map(({ submittedNs, submit, steps, latest }) => {
-    const [fromNs, endNs] = [steps[0]?.plotNs ?? 0, hasEnded(latest) ? latest.plotNs : knownUntilNs(picture)];
-    const free = endsNs.findIndex((timeNs) => timeNs <= fromNs);
-    const row = free >= 0 ? free : endsNs.length;
-    endsNs[row] = endNs;
+  const spans = actions.map(({ steps, latest }): [number, number] => [
+    steps[0]?.plotNs ?? 0,
+    hasEnded(latest) ? latest.plotNs : knownUntilNs(picture),
+  ]);
+  const rows = packRows(spans);
+  return actions.map(({ submittedNs, submit, latest }, index) => {
+    const [fromNs = 0, toNs = 0] = spans[index] ?? [];
     const opacity = submittedNs === selectedNs ? 0.16 : 0.07;
     return {
       fromNs,
-      toNs: endNs,
-      row,
+      toNs,
+      row: rows[index],
       top,
       height,
       token: ACTION_LOOK[latest.state].tone,

@@ -1,6 +1,7 @@
 import 'uplot/dist/uPlot.min.css';
 import uPlot from 'uplot';
 import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import { clamp } from '#shared/clamp.ts';
 import { formatNumber } from '#shared/format.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
@@ -222,7 +223,7 @@ export class Chart {
       this.#onZoom({ spanNs: toNs - fromNs, toNs: toNs + ((toNs - fromNs) * delta) / 1000 });
       return;
     }
-    const spanNs = Math.min(MAX_SPAN_NS, Math.max(MIN_SPAN_NS, (toNs - fromNs) * 2 ** (delta / 300)));
+    const spanNs = clamp((toNs - fromNs) * 2 ** (delta / 300), MIN_SPAN_NS, MAX_SPAN_NS);
     const pointerNs = plot.posToVal(event.offsetX, 'x') * 1e9;
     this.#onZoom({
       spanNs,

@@ -6,12 +6,12 @@ import { Badge, Note } from '../../ui/messages.tsx';
 function useSafety() {
   const session = useQuery('moment', {}, { on: 'control', ignoresCursor: true })?.session;
   return session?.state === 'ready' || session?.state === 'active'
-    ? { eStop: session.eStop, isInSafeState: session.inSafeState.length > 0 }
-    : { eStop: 'unknown', isInSafeState: false };
+    ? { eStop: session.eStop, inSafeState: session.inSafeState }
+    : { eStop: 'unknown', inSafeState: [] };
 }
 
 export function SafetyBadges() {
-  const { eStop, isInSafeState } = useSafety();
+  const { eStop, inSafeState } = useSafety();
   return (
     <>
       <Badge
@@ -20,14 +20,14 @@ export function SafetyBadges() {
       >
         e-stop {eStop}
       </Badge>
-      {isInSafeState && <Badge tone="fault">safe state</Badge>}
+      {inSafeState.length > 0 && <Badge tone="fault">safe state</Badge>}
     </>
   );
 }
 
 /** For a request's card, beside which there may be no room for its world's tile. */
 export function SafetyNote() {
-  const { eStop, isInSafeState } = useSafety();
+  const { eStop, inSafeState } = useSafety();
   if (eStop === 'engaged') return <Note tone="fault">The world’s e-stop is engaged.</Note>;
-  return isInSafeState && <Note tone="fault">The world is in its safe state.</Note>;
+  return inSafeState.length > 0 && <Note tone="fault">Safe state: {inSafeState.join(', ')}.</Note>;
 }

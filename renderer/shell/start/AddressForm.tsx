@@ -1,10 +1,10 @@
 import { useState, type SubmitEvent } from 'react';
 import type { ConnectRequest } from '#shared/api/engine.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
-import { desktop } from '../../state/carrier.ts';
-import { attempt, useStudio } from '../../state/studio.ts';
+import { useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, TextInput, TokenField } from '../../ui/inputs.tsx';
+import { CaField } from './CaField.tsx';
 import { readAddress } from './address.ts';
 
 interface AddressFormProps {
@@ -38,7 +38,6 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
       keepToken: keepToken || (token.trim() ? false : undefined),
     });
   };
-  const browse = async () => setCaFile((await desktop?.choosePaths('ca'))?.[0] ?? caFile);
 
   return (
     <form className="stack address-form" onSubmit={submit}>
@@ -59,19 +58,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
           onChange={setToken}
         />
       </div>
-      {isTls && (
-        <Labelled label="CA file">
-          <span className="row">
-            <TextInput
-              className="grow"
-              placeholder="a PEM file, if the system does not trust the world’s certificate"
-              value={caFile}
-              onChange={setCaFile}
-            />
-            {desktop && <Button onClick={() => attempt(browse())}>Browse…</Button>}
-          </span>
-        </Labelled>
-      )}
+      {isTls && <CaField value={caFile} onChange={setCaFile} />}
       {asksConsent && isSameAddress && (
         <Checkbox checked={hasConsent} onChange={setConsent}>
           Send the token unencrypted. Anyone on the network can read it.

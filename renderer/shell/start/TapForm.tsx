@@ -1,12 +1,12 @@
 import { useState, type SubmitEvent } from 'react';
+import { isCleartext } from '#shared/cleartext.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, NumberInput, TextInput, type Typed } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
+import { CaField } from './CaField.tsx';
 import { isPort, readAddress } from './address.ts';
-
-const ON_THIS_MACHINE = /^ws:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/i;
 
 export function TapForm() {
   const [typedUrl, setUrl] = useState('');
@@ -16,7 +16,8 @@ export function TapForm() {
   const [problem, setProblem] = useState<Problem>();
 
   const { url, isTls } = readAddress(typedUrl);
-  const isCleartext = !isTls && /:\d+(\/|$)/.test(url) && !ON_THIS_MACHINE.test(url);
+  // Until a port is typed, “local” may yet become “localhost”.
+  const asksConsent = /:\d+(\/|$)/.test(url) && isCleartext(url);
 
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
@@ -24,7 +25,7 @@ export function TapForm() {
     const world = {
       url,
       caFile: (isTls && caFile.trim()) || undefined,
-      allowCleartextToken: (isCleartext && hasConsent) || undefined,
+      allowCleartextToken: (asksConsent && hasConsent) || undefined,
     };
     engine.startTap({ world, port }).catch((error: unknown) => setProblem(toProblem(error)));
   };
@@ -48,16 +49,8 @@ export function TapForm() {
           Start a tap
         </Button>
       </div>
-      {isTls && (
-        <Labelled label="Authorities to trust">
-          <TextInput
-            placeholder="a PEM file, if the system does not trust the world’s certificate"
-            value={caFile}
-            onChange={setCaFile}
-          />
-        </Labelled>
-      )}
-      {isCleartext && (
+      {isTls && <CaField value={caFile} onChange={setCaFile} />}
+      {asksConsent && (
         <Checkbox checked={hasConsent} onChange={setConsent}>
           Pass on credentials unencrypted. Anyone on the network can read them.
         </Checkbox>

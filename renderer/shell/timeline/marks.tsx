@@ -6,6 +6,7 @@ import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/api/ti
 import { formatCount, formatTime, words } from '#shared/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import type { Tone } from '../../ui/messages.tsx';
+import { packRows } from '../../ui/pack-rows.ts';
 import { placeIn, spanOf } from './scale.ts';
 
 const MAX_ACTION_ROWS = 3;
@@ -92,17 +93,6 @@ export function Density({
   );
 }
 
-/** Actions that overlap go on rows of their own. */
-function packRows(actions: ActionSpan[]): number[] {
-  const endsNs: number[] = [];
-  return actions.map(({ submittedNs, endNs }) => {
-    const free = endsNs.findIndex((timeNs) => timeNs <= submittedNs);
-    const row = free >= 0 ? free : Math.min(endsNs.length, MAX_ACTION_ROWS - 1);
-    endsNs[row] = Math.max(endsNs[row] ?? 0, endNs);
-    return row;
-  });
-}
-
 export function ActionMarks({
   axis,
   actions,
@@ -112,7 +102,10 @@ export function ActionMarks({
   actions: ActionSpan[];
   selectedNs?: number;
 }) {
-  const rows = packRows(actions);
+  const rows = packRows(
+    actions.map(({ submittedNs, endNs }) => [submittedNs, endNs]),
+    MAX_ACTION_ROWS,
+  );
   const rowCount = 1 + Math.max(0, ...rows);
   return actions.map(({ submittedNs, id, type, steps, endNs }, index) => {
     const state = steps.at(-1)?.state ?? 'submitted';

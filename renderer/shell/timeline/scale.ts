@@ -1,4 +1,5 @@
 import type { TimeRange } from '#shared/api/recordings.ts';
+import { clamp } from '#shared/clamp.ts';
 
 const MIN_SPAN_NS = 2000;
 const TICK_STEPS_NS = [
@@ -15,8 +16,7 @@ export const shifted = ({ fromNs, toNs }: TimeRange, byNs: number) => ({
 
 /** Where a stretch of time stands in a lane. What reaches far outside is cut, since layout has limits. */
 export function placeIn(view: TimeRange, fromNs: number, toNs = fromNs) {
-  const percent = (timeNs: number) =>
-    Math.max(-2, Math.min(102, (100 * (timeNs - view.fromNs)) / spanOf(view)));
+  const percent = (timeNs: number) => clamp((100 * (timeNs - view.fromNs)) / spanOf(view), -2, 102);
   return { left: `${percent(fromNs)}%`, width: `${percent(toNs) - percent(fromNs)}%` };
 }
 
