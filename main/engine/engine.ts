@@ -65,6 +65,7 @@ export class Engine {
   readonly gameBridge = new GameBridge(this);
   readonly reviews: Reviews;
   readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
+  readonly #demoUrls = new Set<string>();
   readonly #feeds = new Set<WindowFeed>();
   /** Time passes for a live source even when nothing comes. */
   readonly #idleNotices = new PausableInterval(IDLE_NOTICE_MS, () => {
@@ -93,7 +94,7 @@ export class Engine {
     this.exports = new ExportJobs(data, this.changed);
     const { sources, settings, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });
-    this.taps = new Taps({ sources, changed, record: (id) => this.record(id) });
+    this.taps = new Taps({ sources, changed, record: (id, worldUrl) => this.record(id, worldUrl) });
     this.reviews = new Reviews({ data, sources, settings, changed });
     this.duties = new Duties(this);
     data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
@@ -195,11 +196,12 @@ export class Engine {
   }
 
   /** Starts a flight recording. */
-  record(id: string): Recorder {
+  record(id: string, worldUrl?: string): Recorder {
     return new Recorder({
       id,
       service: this.data.service,
       place: 'library',
+      isDemo: worldUrl !== undefined && this.#demoUrls.has(worldUrl),
       onStored: (topics) => this.grew(id, topics),
     });
   }
@@ -207,7 +209,7 @@ export class Engine {
   async add(request: ConnectRequest): Promise<LiveSource> {
     const completed = await this.savedWorlds.complete(request);
     const id = randomUUID();
-    const source = new LiveSource(id, this.record(id), completed, this.changed);
+    const source = new LiveSource(id, this.record(id, completed.address.url), completed, this.changed);
     this.sources.add(source);
     this.sources.identify(id, id);
     this.changed();
@@ -243,6 +245,7 @@ export class Engine {
     const newToken = () => randomBytes(24).toString('base64url');
     const [token, approverToken] = [newToken(), newToken()];
     const url = await this.platform.startDemo({ mode, token, approverToken });
+    this.#demoUrls.add(url);
     const source = await this.add({ address: { url }, token });
     source.demo = { isEStopEngaged: false, isAgentRunning: false };
     this.#openAtOnce(source, source.dial(), (manifest) => defaultChoices(manifest, 'agent'));
@@ -278,7 +281,11 @@ export class Engine {
       this.duties.endForDemo(source.id),
       this.gameBridge.stopWith(source.id),
     ]);
-    if (source instanceof LiveSource && source.demo) await this.platform.stopDemo(source.request.address.url);
+    if (source instanceof LiveSource && source.demo) {
+      const { url } = source.request.address;
+      this.#demoUrls.delete(url);
+      await this.platform.stopDemo(url);
+    }
     const tap = this.taps.ofDemo(source.id);
     if (tap) await this.taps.remove(tap.id);
   }

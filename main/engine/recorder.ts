@@ -19,6 +19,7 @@ interface RecorderOptions {
   id: string;
   service: DataClient['service'];
   place: RecordingPlace;
+  isDemo?: boolean;
   /** Called once records can be queried, with the topics that grew. */
   onStored?: (topics: string[]) => void;
   maxQueuedBytes?: number;
@@ -44,7 +45,8 @@ export class Recorder {
 
   constructor(options: RecorderOptions) {
     this.#options = options;
-    this.created = options.service.create(options.id, options.place, BigInt(Date.now()) * 1_000_000n);
+    const { service, id, place, isDemo } = options;
+    this.created = service.create(id, place, BigInt(Date.now()) * 1_000_000n, isDemo);
   }
 
   readonly record = (entry: Entry): void => {

@@ -17,7 +17,7 @@ const DEMO_TAP_PORT = 8739;
 
 interface TapsOptions {
   sources: Sources;
-  record: (id: string) => Recorder;
+  record: (id: string, worldUrl: string | undefined) => Recorder;
   changed: () => void;
 }
 
@@ -154,7 +154,7 @@ export class Taps {
     const { sources, record, changed } = this.#options;
     const siblings = this.#sourcesOf(tapId);
     const id = randomUUID();
-    const source = new TappedSource(id, tapId, agent, record(id));
+    const source = new TappedSource(id, tapId, agent, record(id, this.worldOf(tapId)?.url));
     sources.add(source);
     sources.identify(id, id);
     const beside = sources.find(siblings[0]?.id ?? this.demoOf(tapId) ?? '');

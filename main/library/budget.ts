@@ -10,8 +10,8 @@ export const segmentBytesFor = (budgetBytes: number) =>
   Math.min(MAX_SEGMENT_BYTES, budgetBytes / SEGMENTS_PER_BUDGET);
 
 /**
- * Deletes the oldest unkept segments until the rest fit the budget. A segment that is being written counts as
- * full, so the budget holds until the next call.
+ * Deletes unkept segments until the rest fit the budget: the demo's before any other, and the oldest first. A segment
+ * that is being written counts as full, so the budget holds until the next call.
  */
 export function enforceBudget(shelves: Shelf[], budgetBytes: number): void {
   let usedBytes = 0;
@@ -32,11 +32,13 @@ export function enforceBudget(shelves: Shelf[], budgetBytes: number): void {
         .map((segment) => ({
           ...segment,
           shelf,
+          rank: summary?.isDemo ? 0 : 1,
           writtenMs: (writtenMs = Math.max(writtenMs, segment.writtenMs)),
         }));
     });
 
-  for (const { path, bytes, shelf } of droppable.sort((a, b) => a.writtenMs - b.writtenMs)) {
+  droppable.sort((a, b) => a.rank - b.rank || a.writtenMs - b.writtenMs);
+  for (const { path, bytes, shelf } of droppable) {
     if (usedBytes <= budgetBytes) return;
     rmSync(path, { force: true });
     usedBytes -= bytes;

@@ -17,14 +17,16 @@ export class FlightRecording {
   /** Why a range could not be kept, if one could not. */
   problem: Problem | undefined;
   readonly #library: Library;
+  readonly #isDemo: boolean | undefined;
   readonly #holds: (Hold & { copied?: Promise<void> })[] = [];
   #noticedNs = -1;
   #summarizedMs = -Infinity;
   #summarizedSession: SessionFold | undefined;
   #newestSegment = -1;
 
-  constructor(library: Library, id: string, epochNs: bigint) {
+  constructor(library: Library, id: string, epochNs: bigint, isDemo?: boolean) {
     this.#library = library;
+    this.#isDemo = isDemo;
     this.shelf = library.shelf(id);
     const destination = {
       folder: this.shelf.folder,
@@ -103,7 +105,7 @@ export class FlightRecording {
     this.#summarizedSession = source.fold.sessions.at();
     const holds = this.#holds.map(({ fromNs, toNs, name }) => ({ fromNs, toNs, name }));
     const summary = summarize(source, { fromNs: source.fromNs, toNs: source.endNs });
-    this.#attempt(() => this.shelf.writeSummary({ ...summary, writer, holds }));
+    this.#attempt(() => this.shelf.writeSummary({ ...summary, writer, holds, isDemo: this.#isDemo }));
   }
 
   /** A disk that fails here fails the store's next write too, which is reported. The session must go on. */

@@ -18,7 +18,7 @@ async function studio(home = scratchFolder()) {
   await service.settle(home, BUDGET);
   const begin = (sourceId, ...whats) =>
     perform(
-      recordedSession({ service, sourceId, place: 'library' }),
+      recordedSession({ service, sourceId, place: 'library', isDemo: sourceId === 'demo' }),
       whats.map((what) => ({ what, waitMs: 10 })),
     );
   const entry = (id) => service.library().entries.find((each) => each.id === id || each.keptAs === id);
@@ -51,6 +51,18 @@ describe('the budget', () => {
       state: 'recording',
       bytes: expect.toSatisfy((size) => size > 8 * MIB),
     });
+  });
+
+  it('drops the demo’s history before any that is older', async () => {
+    const { service, begin, entry } = await studio();
+    const real = begin('real');
+    fill(real, 8);
+    await real.close();
+    const { bytes } = entry('real');
+    fill(begin('demo'), 30);
+
+    expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+    expect(entry('real').bytes).toBe(bytes);
   });
 
   it('leaves a session that has lost its start readable, with its grants, open action and slow channel', async () => {

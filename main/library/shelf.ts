@@ -29,6 +29,8 @@ const Summary = Type.Object({
     }),
   ),
   holds: Type.Array(Hold),
+  /** It is of the built-in demo, and is the first to go for room. */
+  isDemo: Type.Optional(Type.Boolean()),
 });
 export type Summary = Static<typeof Summary>;
 

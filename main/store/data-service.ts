@@ -132,9 +132,9 @@ export function createDataService(
     },
 
     /** Returns why the place cannot be written, if it cannot. */
-    create(id: string, place: RecordingPlace, epochNs: bigint): Problem | undefined {
+    create(id: string, place: RecordingPlace, epochNs: bigint, isDemo?: boolean): Problem | undefined {
       if (place === 'library') {
-        const flight = new FlightRecording(atHome().library, id, epochNs);
+        const flight = new FlightRecording(atHome().library, id, epochNs, isDemo);
         add(id, {
           source: flight.source,
           describe: () => ({ evidenceId: id, paths: flight.shelf.segments.map(({ path }) => path) }),

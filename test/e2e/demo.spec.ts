@@ -1,4 +1,4 @@
-import { readdirSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, startStudio } from '../support/processes.ts';
 import { auditedRequests, plotted } from './arm-walk.ts';
@@ -88,6 +88,9 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
   await expect(page.getByRole('button', { name: 'Cancel my actions' })).toBeEnabled();
   await page.getByRole('button', { name: 'Go live' }).click();
   await expect(plotted(page, 'pose.p_m[0]')).toHaveText(/^(3|2\.9\d*) m/);
+  await cursor.fill(atStart);
+  await cursor.press('End');
+  await expect(page.getByRole('button', { name: 'Send drive_to' })).toBeEnabled();
 
   // The 3D library reports even an error that a boundary has caught, which would fail this test.
   await page.getByRole('tab', { name: '3D', exact: true }).press('Delete');
@@ -124,4 +127,11 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   await page.getByRole('button', { name: /^Tap: / }).click();
   await expect(page.getByTestId('control-status').getByText(/controls robot_02$/)).toBeVisible();
   await expect(newestAction(page)).toBeVisible();
+
+  // Both sessions are marked, so that the demo left running costs no real history.
+  const recordings = join(opened.home, 'recordings');
+  const summaries = readdirSync(recordings).map((id) =>
+    JSON.parse(readFileSync(join(recordings, id, 'summary.json'), 'utf8')),
+  );
+  expect(summaries.filter(({ isDemo }) => isDemo)).toHaveLength(2);
 });

@@ -26,8 +26,9 @@ export function recordedSession({
   service = dataService(),
   sourceId = 'source',
   place = { file: join(scratchFolder(), 'run.mcap') },
+  isDemo = undefined,
 } = {}) {
-  service.create(sourceId, place, EPOCH_NS);
+  service.create(sourceId, place, EPOCH_NS, isDemo);
   let isOpen = true;
   let requestId = 0;
   const seqs = {};

@@ -11,7 +11,7 @@ import {
   X,
 } from 'lucide-react';
 import { formatDuration, formatTime, formatTimeTo } from '#shared/format.ts';
-import { cursorNs, goTo } from '../../state/cursor.ts';
+import { cursorNs, goTo, goToEnd } from '../../state/cursor.ts';
 import { beginMarker, showDialog } from '../../state/dialog.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
@@ -30,10 +30,9 @@ function Overview() {
   const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
   const toNs = useSource(({ extent }) => extent?.toNs ?? 0);
   const stepNs = file && toNs < SHORT_NS ? 1e7 : 1e8;
+  const max = Math.ceil(toNs / stepNs);
   const value = useSource((state) =>
-    state.cursor === 'live' || cursorNs(state) >= toNs
-      ? Math.ceil(toNs / stepNs)
-      : Math.round(cursorNs(state) / stepNs),
+    state.cursor === 'live' || cursorNs(state) >= toNs ? max : Math.round(cursorNs(state) / stepNs),
   );
   return (
     <>
@@ -43,9 +42,11 @@ function Overview() {
         aria-label="Time cursor"
         aria-valuetext={formatTime(value * stepNs)}
         min={Math.floor(fromNs / stepNs)}
-        max={Math.ceil(toNs / stepNs)}
+        max={max}
         value={value}
-        onChange={({ target }) => goTo(id, { timeNs: Math.min(toNs, target.valueAsNumber * stepNs) })}
+        onChange={({ target: { valueAsNumber: steps } }) =>
+          steps < max ? goTo(id, { timeNs: steps * stepNs }) : goToEnd(id)
+        }
       />
       <span className="mono muted">{formatTimeTo(toNs, toNs < SHORT_NS ? 1e8 : 1e9)}</span>
     </>
