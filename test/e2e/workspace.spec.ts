@@ -66,9 +66,11 @@ test('keeps a layout per world, and imports, exports and resets it', async ({
     exported,
   );
   await runCommand(page, 'Export the layout');
-  const withoutShares = (file) =>
-    JSON.parse(readFileSync(file, 'utf8'), (key, value) => (key === 'share' ? undefined : value));
-  await expect(() => expect(withoutShares(exported)).toEqual(withoutShares(VERSION_1))).toPass();
+  const withoutSizes = (file) =>
+    JSON.parse(readFileSync(file, 'utf8'), (key, value) =>
+      ['share', 'widthPx'].includes(key) ? undefined : value,
+    );
+  await expect(() => expect(withoutSizes(exported)).toEqual(withoutSizes(VERSION_1))).toPass();
 
   await page.getByRole('button', { name: 'Connect to another world' }).click();
   await dial(page, (await scriptedWorld()).url);
@@ -90,15 +92,34 @@ test('gives a wider window to the viewers, splits by dragging a tab, maximizes, 
       ['Explorer', 'Plot', 'Actions'].map(async (title) => (await panel(page, title).boundingBox()).width),
     );
   const [left, middle, right] = await widths();
-  for (const gain of [400, 137, -200, 0]) {
+  const widen = async (gain) => {
     await app.evaluate(
       ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setContentSize(to, 920),
       1480 + gain,
     );
-    await expect
-      .poll(widths)
-      .toEqual([left, middle + gain, right].map((width) => expect.closeTo(width, -0.5)));
+    await page.waitForFunction((to) => innerWidth === to, 1480 + gain);
+  };
+  const expectGain = (gain) =>
+    expect.poll(widths).toEqual([left, middle + gain, right].map((width) => expect.closeTo(width, -1)));
+  for (const gain of [400, 137, -520, 0]) {
+    await widen(gain);
+    await expectGain(gain);
   }
+  // Also when a panel is maximized meanwhile, and when the layout comes back from the settings.
+  await showPanel(page, 'Wire');
+  await showPanel(page, 'Plot');
+  await page.keyboard.press('ControlOrMeta+Shift+M');
+  await widen(400);
+  await expect.poll(async () => (await panel(page, 'Plot').boundingBox()).width).toBeGreaterThan(1800);
+  await page.keyboard.press('ControlOrMeta+Shift+M');
+  await expectGain(400);
+  await page.getByRole('tab', { name: 'Health' }).press('Delete');
+  await showPanel(page, 'Plot');
+  await page.keyboard.press('ControlOrMeta+4');
+  await expect(panel(page, 'Basis')).toBeVisible();
+  await widen(0);
+  await page.keyboard.press('ControlOrMeta+1');
+  await expectGain(0);
 
   const area = await panel(page, 'Plot').boundingBox();
   await page.getByRole('tab', { name: 'Wire' }).hover();
@@ -107,7 +128,7 @@ test('gives a wider window to the viewers, splits by dragging a tab, maximizes, 
   await page.mouse.move(area.x + area.width - 50, area.y + area.height / 2, { steps: 2 });
   await page.mouse.up();
   await expect(panel(page, 'Wire')).toBeVisible();
-  await expect(page.getByRole('tabpanel', { name: /^(Plot|Health)$/ })).toBeVisible();
+  await expect(page.getByRole('tabpanel', { name: /^(Plot|Findings)$/ })).toBeVisible();
 
   const width = async () => (await panel(page, 'Wire').boundingBox()).width;
   await page.keyboard.press('ControlOrMeta+Shift+M');

@@ -11,7 +11,7 @@ import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
 import { applyLayout, currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
 import { EmbeddedViewer } from './EmbeddedViewer.tsx';
-import { resizeKeepingSidebars } from './keep-sidebars.ts';
+import { resizeKeepingSidebars, restoreLayout } from './keep-sidebars.ts';
 import { readLayout, toLayoutFile } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
 import { planFor } from './workspaces.ts';
@@ -39,7 +39,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   let maySave = true;
   try {
     const saved = sourceState(id).preferences?.layouts?.[savedAs];
-    if (saved) applyLayout(api, readLayout(saved));
+    if (saved) restoreLayout(api, readLayout(saved));
     else layOutAfresh();
   } catch (error) {
     maySave = false;
@@ -52,9 +52,9 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   let pending: { timer: number; save: () => void } | undefined;
   const changes = api.onDidLayoutChange(() => {
     if (!maySave || api.hasMaximizedGroup()) return;
-    const layout = currentLayout(api);
-    if (known === JSON.stringify(layout)) return;
-    known = JSON.stringify(layout);
+    const layout = { root: currentLayout(api), widthPx: api.width };
+    if (known === JSON.stringify(layout.root)) return;
+    known = JSON.stringify(layout.root);
     clearTimeout(pending?.timer);
     const save = () => {
       pending = undefined;
@@ -67,7 +67,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     if (width === 0 || (width === api.width && height === api.height)) return;
     resizeKeepingSidebars(api, width, height);
     // That is no change of the user's.
-    if (!api.hasMaximizedGroup()) known = JSON.stringify(currentLayout(api));
+    known = JSON.stringify(currentLayout(api));
   });
   resizes.observe(frame);
 

@@ -1,6 +1,7 @@
 import type { Direction, DockviewApi, IDockviewPanel } from 'dockview-react';
 import { withSignals, type Dock, type PanelKind } from '../../state/panel.ts';
-import { applyLayout, currentLayout, PANEL_COMPONENT, panelTitle } from './dockview-layout.ts';
+import { currentLayout, PANEL_COMPONENT, panelTitle } from './dockview-layout.ts';
+import { restoreLayout } from './keep-sidebars.ts';
 import { parseLayout, toLayoutFile, type PanelSpec } from './layout.ts';
 import { panelKind, viewersOf } from './panel-registry.ts';
 
@@ -73,7 +74,8 @@ export function createDock(api: DockviewApi, reset: () => void): Dock {
     toggleMaximized: () =>
       api.hasMaximizedGroup() ? api.exitMaximizedGroup() : api.activePanel?.api.maximize(),
     reset,
-    exportLayout: () => `${JSON.stringify(toLayoutFile(currentLayout(api)), null, 2)}\n`,
-    importLayout: (text) => applyLayout(api, parseLayout(text)),
+    exportLayout: () =>
+      `${JSON.stringify(toLayoutFile({ root: currentLayout(api), widthPx: api.width }), null, 2)}\n`,
+    importLayout: (text) => restoreLayout(api, parseLayout(text)),
   };
 }

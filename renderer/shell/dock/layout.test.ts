@@ -23,10 +23,11 @@ it.each([
   ['another kind of file', '{"version": 1}', 'not a layout'],
   ['a newer version', VERSION_1.replace('"version": 1', '"version": 2'), 'version 2'],
   ['a wrong value', VERSION_1.replace('"share": 250', '"share": "wide"'), '/root/children/0/share'],
+  ['a width of nothing', VERSION_1.replace('"root"', '"widthPx": 0, "root"'), '/widthPx'],
   ['a file past the limit', VERSION_1 + ' '.repeat(MAX_LAYOUT_BYTES), '1 MiB'],
   [
     'too many panels',
-    JSON.stringify(toLayoutFile({ share: 1, active: 0, tabs: Array(201).fill({ kind: 'wire' }) })),
+    JSON.stringify(toLayoutFile({ root: { share: 1, active: 0, tabs: Array(201).fill({ kind: 'wire' }) } })),
     '200 panels',
   ],
 ])('refuses %s, and says why', (_, text, cause) => {

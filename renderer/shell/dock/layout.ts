@@ -1,5 +1,5 @@
 // A layout as it is saved and exported. It is our own format, so that it outlives the docking library.
-import Type from 'typebox';
+import Type, { type TSchema } from 'typebox';
 import { Errors } from 'typebox/value';
 import { parseJson, valueAt } from '#shared/json.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/problem.ts';
@@ -20,6 +20,13 @@ export type LayoutNode = { share: number } & (
   { children: LayoutNode[] } | { tabs: PanelSpec[]; active: number }
 );
 
+export interface Layout {
+  root: LayoutNode;
+  /** The width that the shares were taken at. */
+  widthPx?: number;
+}
+
+const Sized = Type.Object({ widthPx: Type.Optional(Type.Integer({ minimum: 100, maximum: 100_000 })) });
 const Params = Type.Object({
   channel: Type.Optional(Type.String()),
   signals: Type.Optional(
@@ -44,14 +51,18 @@ const refusal = (cause: Pick<Problem, 'detail' | 'violations'>) =>
     advice: 'The present layout stays as it is.',
   });
 
-/** Returns how many panels there are at and below a node. */
-function checkNode(node: unknown, path: string): number {
-  const children = valueAt(node, ['children']);
-  const errors = Errors(children === undefined ? Tabs : Split, node);
+function check(schema: TSchema, value: unknown, path: string): void {
+  const errors = Errors(schema, value);
   if (errors.length > 0)
     throw refusal({
       violations: errors.map(({ instancePath, message }) => ({ path: path + instancePath, message })),
     });
+}
+
+/** Returns how many panels there are at and below a node. */
+function checkNode(node: unknown, path: string): number {
+  const children = valueAt(node, ['children']);
+  check(children === undefined ? Tabs : Split, node, path);
   if (!Array.isArray(children)) return (valueAt(node, ['tabs']) as unknown[]).length;
   return children.reduce<number>(
     (count, child, index) => count + checkNode(child, `${path}/children/${index}`),
@@ -59,10 +70,15 @@ function checkNode(node: unknown, path: string): number {
   );
 }
 
-export const toLayoutFile = (root: LayoutNode) => ({ format: FORMAT, version: VERSION, root });
+export const toLayoutFile = ({ root, widthPx }: Layout) => ({
+  format: FORMAT,
+  version: VERSION,
+  widthPx,
+  root,
+});
 
 /** Throws a `ProblemError` that names what is wrong. */
-export function readLayout(file: unknown): LayoutNode {
+export function readLayout(file: unknown): Layout {
   const [format, version, root] = ['format', 'version', 'root'].map((key) => valueAt(file, [key]));
   if (format !== FORMAT) throw refusal({ detail: 'It is not a layout exported by AWP Studio.' });
   if (version !== VERSION)
@@ -71,10 +87,11 @@ export function readLayout(file: unknown): LayoutNode {
     });
   if (checkNode(root, '/root') > MAX_PANELS)
     throw refusal({ detail: `It has more than ${MAX_PANELS} panels.` });
-  return root as LayoutNode;
+  check(Sized, file, '');
+  return file as Layout;
 }
 
-export function parseLayout(text: string): LayoutNode {
+export function parseLayout(text: string): Layout {
   if (new Blob([text]).size > MAX_LAYOUT_BYTES) throw refusal({ detail: 'It is larger than 1 MiB.' });
   let file: unknown;
   try {
