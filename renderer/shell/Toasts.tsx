@@ -9,6 +9,7 @@ import { attempt, dismissToast, useStudio } from '../state/studio.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Note, ProblemNote } from '../ui/messages.tsx';
 import { ReviewNote } from './review/ReviewNote.tsx';
+import { SHORTCUTS } from './shortcuts.ts';
 
 function Item({
   dismissal = 'Dismiss',
@@ -93,7 +94,7 @@ export function Toasts() {
           {typeof news === 'string' ? <Note tone="good">{news}</Note> : <ProblemNote problem={news} />}
         </Item>
       ))}
-      <Toast.Viewport className="toasts stack" />
+      <Toast.Viewport className="toasts stack" hotkey={[SHORTCUTS.notices]} />
     </Toast.Provider>
   );
 }

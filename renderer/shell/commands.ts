@@ -2,6 +2,7 @@
 import { use, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { MenuCommand } from '#shared/api/desktop.ts';
+import type { SourceInfo } from '#shared/api/engine.ts';
 import { showDialog } from '../state/dialog.ts';
 import { composeAction } from '../state/draft.ts';
 import { engine } from '../state/engine.ts';
@@ -25,6 +26,9 @@ type Command = CommandFacts & MenuCommand & { run: () => void };
 
 const MAX_LISTED = 24;
 
+/** The title bar shows the taps after the rest. */
+const inTabOrder = (sources: SourceInfo[]) => sources.toSorted((a, b) => Number(!!a.tap) - Number(!!b.tap));
+
 const MENUS: Record<string, CommandList> = {
   File: fileCommands,
   World: ({ studio, source }) => [
@@ -34,7 +38,7 @@ const MENUS: Record<string, CommandList> = {
       shortcut: 'CmdOrCtrl+O',
       run: () => showStart('connect'),
     },
-    ...(studio?.sources ?? []).map((each, index) => ({
+    ...inTabOrder(studio?.sources ?? []).map((each, index) => ({
       id: `show-${each.id}`,
       title: `Show ${each.name}`,
       shortcut: index < 9 ? `Alt+${index + 1}` : undefined,

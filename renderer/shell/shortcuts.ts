@@ -3,6 +3,7 @@ export const SHORTCUTS = {
   cancelAll: 'CmdOrCtrl+.',
   step: 'CmdOrCtrl+]',
   pause: 'CmdOrCtrl+P',
+  notices: 'F6',
   stepBack: 'F7',
   play: 'F8',
   stepForward: 'F9',

@@ -50,7 +50,12 @@ export async function takeControl(from: SourceInfo, url: string, request: Contro
     const id = await engine.takeControl(from.id, request);
     forgetRefusal(url);
     showDialog();
-    patchSource(id, { workspace: 'teleop', cursor: 'live', isPlaying: false });
+    patchSource(id, {
+      workspace: 'teleop',
+      cursor: 'live',
+      isPlaying: false,
+      takenEmbodiment: request.embodiment,
+    });
     showSource(id);
   } catch (error) {
     const { code = '' } = toProblem(error);

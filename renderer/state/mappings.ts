@@ -6,7 +6,7 @@ import { proposeMappings } from '#shared/teleop/proposal.ts';
 import { heldBy } from '#shared/teleop/route.ts';
 import { engine } from './engine.ts';
 import { worldKey } from './preferences.ts';
-import { useManifest, useSession, useSourceInfo } from './source.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from './source.ts';
 import { attempt } from './studio.ts';
 
 /** By world: the kept mappings with the edits made since, the one last touched first. */
@@ -33,13 +33,16 @@ export function useMappings(): { mappings: Mapping[]; proposals: Mapping[] } {
   const manifest = useManifest();
   const session = useSession();
   const held = heldBy(useSourceInfo());
+  const taken = useSource(({ takenEmbodiment }) => takenEmbodiment);
   const key = manifest && worldKey(manifest);
   const own = useOwnMappings((all) => all[key ?? '']);
   useEffect(() => {
     if (key !== undefined) load(key);
   }, [key]);
 
-  const preferred = JSON.stringify(held.length > 0 ? held : (session?.embodiments ?? []));
+  const preferred = JSON.stringify(
+    [held, session?.embodiments ?? [], taken ? [taken] : []].find((ids) => ids.length > 0) ?? [],
+  );
   const isLockstep = session?.mode === 'lockstep';
   return useMemo(() => {
     const ids = JSON.parse(preferred) as string[];

@@ -27,6 +27,8 @@ export interface SourceState {
   /** What is looped, kept or exported. */
   range?: TimeRange;
   isLooping?: boolean;
+  /** What control was last taken of here. Its mapping stays on screen after it is handed back. */
+  takenEmbodiment?: string;
   /** A file's cursor has been put where it opens. */
   hasFirstPlace?: boolean;
   workspace?: WorkspaceName;

@@ -99,7 +99,7 @@ test('park is approved, denied, left to time out and covered by a standing appro
 
   await park('standing');
   await request(page).getByLabel('Also approve later requests like this one').check();
-  await expect(request(page)).toContainText('AWP cannot revoke a standing approval');
+  await expect(request(page).getByText('AWP cannot revoke a standing approval')).toBeInViewport({ ratio: 1 });
   await approve(page).click();
   await expect(page.getByRole('list', { name: 'Standing approvals' })).toContainText('park');
   await expect.poll(() => reasonIn(world, 'standing')).toBe('completed');

@@ -47,7 +47,10 @@ export function ActionCard({ action }: { action: ActionView }) {
   );
   const card = useRef<HTMLLIElement>(null);
   useEffect(() => {
-    if (isSelected) card.current?.scrollIntoView({ block: 'nearest' });
+    if (!isSelected) return;
+    // Of a card that is taller than the list, the top is shown, with the reason.
+    for (const part of [card.current, card.current?.firstElementChild])
+      part?.scrollIntoView({ block: 'nearest' });
   }, [isSelected]);
 
   const { tone, icon } = ACTION_LOOK[latest.state];

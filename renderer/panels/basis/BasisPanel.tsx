@@ -127,7 +127,7 @@ export default function BasisPanel() {
       </div>
       {shown ? (
         <>
-          <Pane title="When it was sent" channel={shown.channel} at={shown.timeNs} />
+          <Pane title="What it saw" channel={shown.channel} at={shown.timeNs} />
           <Pane
             title={hasEnded(latest) ? 'At its end' : 'Latest, as it has not ended'}
             channel={shown.channel}

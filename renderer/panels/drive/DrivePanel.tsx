@@ -11,6 +11,7 @@ import { useMappings } from '../../state/mappings.ts';
 import { useManifest, useMotionLock, useSource, useSourceInfo } from '../../state/source.ts';
 import { arm, disarm, useDrivingView } from '../../state/teleop.ts';
 import { Button } from '../../ui/Button.tsx';
+import { catchFocus } from '../../ui/catch-focus.ts';
 import { Badge, Note, ProblemNote } from '../../ui/messages.tsx';
 import { anyButtonOf, NothingToDrive } from '../../ui/teleop-look.tsx';
 import { Episodes } from './Episodes.tsx';
@@ -67,7 +68,7 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
         ? 'AWP does not say what a field means. Check what each control sends before you drive.'
         : 'The world’s schemas have changed since you confirmed the mapping.',
       'Check the mapping',
-      () => dock?.open('mapping'),
+      () => dock?.focus('mapping'),
     );
   if (!isViewShown)
     return step('Driving needs its view on screen.', 'Show the driving view', () =>
@@ -109,7 +110,7 @@ export default function DrivePanel() {
   const { tone, label } = PHASES[teleop?.phase ?? 'disarmed'];
   const stop = teleop?.phase === 'disarmed' && teleop.cause && STOP_CAUSES[teleop.cause];
   return (
-    <div className="panel">
+    <div ref={catchFocus} className="panel" tabIndex={-1}>
       <div className="toolbar">
         <span role="status" data-testid="drive-phase">
           <Badge tone={tone}>{label}</Badge>

@@ -75,6 +75,11 @@ export function WireDetail({ row, onClose }: { row: WireRecordRow; onClose: () =
       {record?.kind === 'message' && record.redacted && (
         <p className="muted wire-remark">Redacted before storing: {record.redacted.join(', ')}</p>
       )}
+      {row.isFault && !content?.fault && half === ownHalf && (
+        <p className="toned wire-remark" data-tone="fault">
+          {row.summary}
+        </p>
+      )}
       {content?.fault && (
         <p className="toned wire-remark" data-tone="fault">
           {content.fault}

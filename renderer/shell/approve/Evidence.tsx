@@ -83,7 +83,7 @@ function Cameras({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo
     );
   if (!then) return null;
   const picture = then.frames.find(({ channel }) => channel === camera);
-  const name = isItsOwn ? 'Camera' : 'Not its own camera';
+  const name = isItsOwn ? 'Camera' : 'Another camera';
   return (
     <>
       <Pane title={`${name}, now`} at="live">

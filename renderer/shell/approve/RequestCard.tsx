@@ -7,6 +7,7 @@ import { engine } from '../../state/engine.ts';
 import { useQuestion } from '../../state/question.ts';
 import { attempt, reportProblem } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
+import { catchFocus } from '../../ui/catch-focus.ts';
 import { Params } from '../../ui/Params.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
 import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
@@ -97,7 +98,7 @@ export function RequestCard({
       aria-label="Request"
       onPointerDown={({ timeStamp }) => (pressedMs.current = timeStamp)}
     >
-      <div className="fill scroll stack" tabIndex={0}>
+      <div ref={catchFocus} className="fill scroll stack" tabIndex={0}>
         <header>
           <h2>
             {type} {requester.embodiment && <small className="muted">on {requester.embodiment}</small>}

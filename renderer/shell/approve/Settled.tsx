@@ -3,6 +3,7 @@ import { Check, X } from 'lucide-react';
 import { RESULT_WORDS, type ApprovalRecord } from '#shared/api/approvals.ts';
 import { predicateRows } from '#shared/approvals/standing.ts';
 import { formatDuration, words } from '#shared/format.ts';
+import { catchFocus } from '../../ui/catch-focus.ts';
 import { briefParams, Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { Badge, Facts } from '../../ui/messages.tsx';
@@ -72,7 +73,7 @@ export function SettledCard({ record }: { record: ApprovalRecord }) {
     record;
   return (
     <section className="panel request" aria-label="Settled request">
-      <div className="fill scroll stack" tabIndex={0}>
+      <div ref={catchFocus} className="fill scroll stack" tabIndex={0}>
         <header>
           <h2>{type}</h2>
           <p role="status">{verdictOf(record)}</p>

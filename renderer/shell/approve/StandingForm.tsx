@@ -70,6 +70,9 @@ function Room({
   );
 }
 
+/** The form opens at the foot of the card, and its warning must be seen before it is approved. */
+const reveal = (form: HTMLElement | null) => form?.scrollIntoView({ block: 'start' });
+
 /** Builds a standing approval from this request's own params. */
 export function StandingForm({
   card,
@@ -89,7 +92,7 @@ export function StandingForm({
         Also approve later requests like this one
       </Checkbox>
       {draft && (
-        <>
+        <div ref={reveal} className="stack standing-form">
           <Note tone="warn">{card.standingWarning}</Note>
           <ul className="standing-rooms">
             {card.params.slice(0, MAX_LISTED_PARAMS).map((row, index) => (
@@ -110,7 +113,7 @@ export function StandingForm({
               onChange={(minutes) => onChange({ ...draft, minutes })}
             />
           </Labelled>
-        </>
+        </div>
       )}
     </>
   );

@@ -20,6 +20,7 @@ const LOCAL_KEYS: Record<string, KeyRow[]> = {
     ['Send the action', 'CmdOrCtrl+Enter'],
     ['Zoom a picture or the 3D view', '+', '-'],
     ['Close the focused tab', 'Delete'],
+    ['Go to the notices', SHORTCUTS.notices],
   ],
 };
 

@@ -14,29 +14,29 @@ const PROPOSED: KeyRow[] = [
 ];
 const DISARM: KeyRow = ['Disarm', 'Escape'];
 
-const firstKey = (buttons: string[]) =>
-  buttons
-    .filter((name) => name !== SCREEN_DEADMAN && !name.startsWith('Gamepad'))
-    .slice(0, 1)
-    .map(buttonLabel);
+/** All the keys that do one thing, on one cap. */
+function keysOf(buttons: string[]): string[] {
+  const keys = buttons.filter((name) => name !== SCREEN_DEADMAN && !name.startsWith('Gamepad'));
+  return keys.length > 0 ? [keys.map(buttonLabel).join(' or ')] : [];
+}
 
 /** The keys of the mapping in use, under their heading. */
 export function drivingKeys(mapping: Mapping | undefined): Record<string, KeyRow[]> {
   if (!mapping) return { 'Driving, until you change the mapping': [...PROPOSED, DISARM] };
   const rows: KeyRow[] = [
-    ['Dead-man: hold to move', ...firstKey(mapping.deadman)],
+    ['Dead-man: hold to move', ...keysOf(mapping.deadman)],
     ...mapping.fields.map((field): KeyRow => [
       `${fieldLabel(field).label}, + and −`,
-      ...[field.positive, field.negative].flatMap(firstKey),
+      ...[field.positive, field.negative].flatMap(keysOf),
     ]),
-    ['Fast', ...firstKey(mapping.fast)],
+    ['Fast', ...keysOf(mapping.fast)],
     ...mapping.actions.map(({ type, params, buttons }): KeyRow => [
       `${type} ${JSON.stringify(params)}`,
-      ...firstKey(buttons),
+      ...keysOf(buttons),
     ]),
     ...Object.entries(mapping.episodes).map(([mark, buttons]): KeyRow => [
       `Episode: ${mark}`,
-      ...firstKey(buttons),
+      ...keysOf(buttons),
     ]),
   ];
   return { [`Driving ${mapping.embodiment}`]: [...rows.filter((row) => row.length > 1), DISARM] };

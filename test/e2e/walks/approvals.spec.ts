@@ -66,6 +66,7 @@ for (const [name, { flags, embodiment, request, doc }] of Object.entries(CASES))
     }
     await asked;
     await expect(history).toHaveCount(10);
+    await expect(page.getByRole('region', { name: 'Settled request' }).locator(':focus')).toBeVisible();
     await look('all are cleared');
 
     const decided = () =>

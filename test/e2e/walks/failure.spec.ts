@@ -72,6 +72,6 @@ for (const [name, { embodiment, channels, sound, doomed, reason, doc }] of Objec
     await look('its message');
 
     await failed.getByRole('button', { name: 'What did it see?' }).click();
-    await expect(panel(page, 'Basis').getByRole('region', { name: 'When it was sent' })).toBeVisible();
+    await expect(panel(page, 'Basis').getByRole('region', { name: 'What it saw' })).toBeVisible();
     await look('what it saw');
   });

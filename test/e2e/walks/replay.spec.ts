@@ -65,7 +65,7 @@ for (const [name, run] of Object.entries(CASES))
     await page.keyboard.press('Enter');
     await expect(selected).toContainText(second.action_id);
     const basis = panel(page, 'Basis');
-    const [before, after] = ['When it was sent', 'At its end'].map((title) =>
+    const [before, after] = ['What it saw', 'At its end'].map((title) =>
       basis.getByRole('region', { name: title }),
     );
     if (doc) await expect(before.getByRole('img', { name: /^Picture from camera/ })).toBeVisible();

@@ -60,6 +60,7 @@ test('taking over on Depot', async ({ walk }) => {
   await press(page, 'Release');
 
   await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
+  await expect(panel(page, 'Drive')).toContainText('You do not hold robot_02 here');
   await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
   await expect(page.locator('.action-summary').filter({ hasText: 'executing' })).not.toHaveCount(0);
 });
