@@ -65,7 +65,9 @@ export function JsonTree({ label, value, openLevels = 2, isExact = false, rowAct
             <span>{keys.at(-1)?.slice(0, 80)}</span>
             <span
               className="clip"
-              title={typeof row.value === 'string' ? row.value.slice(0, 1000) : undefined}
+              title={
+                typeof row.value === 'string' ? row.value.slice(0, 1000) : previewJson(row.value, isExact)
+              }
               data-type={typeof (isOpen === false && Array.isArray(row.value) ? row.value[0] : row.value)}
             >
               {previewJson(row.value, isExact)}

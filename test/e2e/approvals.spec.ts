@@ -60,7 +60,7 @@ test('park is approved, denied, left to time out and covered by a standing appro
   await expect(approve(page)).toBeEnabled();
 
   await approve(page).dblclick();
-  await expect(settled(page)).toContainText(/approved.*outcome unknown.*Night shift.*Clear/);
+  await expect(settled(page)).toContainText(/approved.*not told to an approver.*Night shift.*Clear/);
   await expect.poll(() => reasonIn(world, 'approved')).toBe('completed');
   expect(await app.evaluate(() => [globalThis.shown, globalThis.isAwake()])).toEqual([
     ['park needs approval'],

@@ -52,11 +52,11 @@ function Stick({ side, mapping, input }: { side: 'left' | 'right'; mapping: Mapp
         {drives.map((field, index) => (
           <span key={index} className="row">
             {field.axis === x ? '↔' : '↕'} {fieldLabel(field).label}
-            {[field.positive[0], field.negative[0]].map(
-              (name, at) =>
-                name && (
-                  <kbd key={at} className="key">
-                    {buttonLabel(name)}
+            {[field.positive, field.negative].map(
+              (names, at) =>
+                names[0] && (
+                  <kbd key={at} className="key" data-held={input && holdsAny(input, names)}>
+                    {buttonLabel(names[0])}
                   </kbd>
                 ),
             )}

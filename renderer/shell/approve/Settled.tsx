@@ -15,14 +15,17 @@ const DECISIONS = { approve: 'approved', deny: 'denied' };
 const verdictOf = ({ result, decision }: ApprovalRecord) =>
   result === 'accepted' && decision ? DECISIONS[decision] : RESULT_WORDS[result];
 
-function Outcome({ outcome }: Pick<ApprovalRecord, 'outcome'>) {
+function Outcome({
+  outcome,
+  unknown = 'outcome unknown',
+}: Pick<ApprovalRecord, 'outcome'> & { unknown?: string }) {
   if (!outcome)
     return (
       <span
         className="muted"
         title="AWP does not tell an approver what became of an action. A tap or the world’s log does."
       >
-        outcome unknown
+        {unknown}
       </span>
     );
   return (
@@ -80,7 +83,7 @@ export function SettledCard({ record }: { record: ApprovalRecord }) {
         </header>
         <Facts
           facts={{
-            Outcome: <Outcome outcome={outcome} />,
+            Outcome: <Outcome outcome={outcome} unknown="not told to an approver" />,
             Reason: outcome?.reason && words(outcome.reason),
             When: when.format(settledAtMs),
             Operator: operator,

@@ -37,8 +37,13 @@ export function Dialogs() {
     const remove = () => attempt(engine.deleteRecording(entry.id).finally(showDialog));
     return (
       <Sheet
-        title={`Delete ${entry.keptAs ?? entry.world ?? 'this recording'}?`}
+        title={
+          entry.keptAs === undefined
+            ? `Delete this recording${entry.world ? ` of ${entry.world}` : ''}?`
+            : `Delete “${entry.keptAs}”?`
+        }
         verb="Delete"
+        isFinal
         onSubmit={remove}
       >
         <p>That frees {formatBytes(entry.bytes)}, and cannot be undone.</p>

@@ -29,7 +29,7 @@ export function KeepDialog() {
       </Labelled>
       {rangeControl}
       <p className="muted">
-        {!range && !file && 'That includes what is still to come. '}A kept recording is never deleted to make
+        {!range && !file && 'What is still to come is kept too. '}A kept recording is never deleted to make
         room.
       </p>
     </Sheet>

@@ -36,7 +36,7 @@ function Budget({ budgetBytes, unkeptBytes, onSet }: LibraryView & { onSet: () =
       </div>
       <p className="muted">
         At least {formatBytes(MIN_BUDGET_BYTES)}; {formatBytes(unkeptBytes)} is in use. Past the budget the
-        oldest history goes first. Kept recordings never do.
+        demo’s history goes first, then the oldest. Kept recordings never do.
       </p>
       {isValid && bytes < unkeptBytes && (
         <Note tone="warn">This deletes about {formatBytes(unkeptBytes - bytes)} now.</Note>

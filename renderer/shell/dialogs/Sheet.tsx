@@ -9,6 +9,8 @@ interface SheetProps {
   className?: string;
   /** Without it there is nothing to submit. */
   verb?: string;
+  /** The verb cannot be undone. */
+  isFinal?: boolean;
   dismissal?: string;
   isReady?: boolean;
   /** What else stands beside the buttons. */
@@ -22,6 +24,7 @@ export function Sheet({
   title,
   className,
   verb,
+  isFinal,
   dismissal = 'Cancel',
   isReady = true,
   aside,
@@ -49,7 +52,7 @@ export function Sheet({
               <Button>{dismissal}</Button>
             </Dialog.Close>
             {verb && (
-              <Button look="primary" type="submit" disabled={!isReady}>
+              <Button look={isFinal ? 'stop' : 'primary'} type="submit" disabled={!isReady}>
                 {verb}
               </Button>
             )}

@@ -1,4 +1,4 @@
-import type { DockviewApi, DockviewGroupPanel } from 'dockview-react';
+import type { DockviewApi, DockviewGroupPanel, IDockviewPanel } from 'dockview-react';
 import { applyLayout } from './dockview-layout.ts';
 import type { Layout, PanelSpec } from './layout.ts';
 import { panelKind } from './panel-registry.ts';
@@ -9,18 +9,20 @@ const LEAST_STAGE_PX = 344;
 /** Sidebars that have given way. One that the user has dragged since has another width than it was given. */
 const squeezed = new WeakMap<DockviewGroupPanel, { wantedPx: number; givenPx: number }>();
 
+const belongsAside = ({ params }: IDockviewPanel) =>
+  ['left', 'right'].includes(panelKind((params as PanelSpec).kind)?.home ?? '');
+
 function sidebarsOf(api: DockviewApi) {
-  return ['left', 'right'].flatMap((home) =>
-    api.groups
-      .filter((group) => group.height >= api.height && group.width < api.width / 2)
-      .filter(({ panels }) =>
-        panels.every(({ params }) => panelKind((params as PanelSpec).kind)?.home === home),
-      )
-      .map((group) => {
-        const known = squeezed.get(group);
-        return { group, wantedPx: known?.givenPx === group.width ? known.wantedPx : group.width };
-      }),
-  );
+  return api.groups
+    .filter(
+      ({ height, width, panels }) =>
+        height >= api.height && width < api.width / 2 && panels.every(belongsAside),
+    )
+    .map((group) => {
+      const known = squeezed.get(group);
+      return { group, wantedPx: known?.givenPx === group.width ? known.wantedPx : group.width };
+    })
+    .sort((a, b) => a.group.element.getBoundingClientRect().x - b.group.element.getBoundingClientRect().x);
 }
 
 /** Resizes the dock. What a wider window gains goes to the viewers, and the sidebars keep their widths. */

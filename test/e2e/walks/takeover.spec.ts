@@ -50,6 +50,7 @@ test('taking over on Depot', async ({ walk }) => {
     whileArmed(page, async () => {
       for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
       await soon(async () => Number(await measuredTurn.textContent())).toBeGreaterThan(0.3);
+      await soon(() => panel(page, 'Sticks').locator('kbd[data-held=true]').allTextContents()).toEqual(['A']);
       return stillArmed(page, take);
     });
   await look('driving', { pose });
@@ -79,6 +80,10 @@ test('taking over on awp-sim', async ({ walk, later }) => {
   await takeOver(walk);
 
   const [x, y, z] = position();
+  const sentForward = panel(page, 'Drive')
+    .getByRole('row', { name: /v\[0\]/ })
+    .getByRole('cell')
+    .nth(-2);
   // Forward, right and down.
   const drive = (axes, take) =>
     whileArmed(page, async () => {
@@ -86,6 +91,7 @@ test('taking over on awp-sim', async ({ walk, later }) => {
       await soon(() => Math.min(position()[0] - x, y - position()[1], z - position()[2])).toBeGreaterThan(
         0.02,
       );
+      await soon(async () => Number(await sentForward.textContent())).toBeGreaterThan(0);
       return take && stillArmed(page, take);
     });
   // With no graphics card, the arm is still seen to move.
