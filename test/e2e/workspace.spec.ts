@@ -101,10 +101,19 @@ test('gives a wider window to the viewers, splits by dragging a tab, maximizes, 
   };
   const expectGain = (gain) =>
     expect.poll(widths).toEqual([left, middle + gain, right].map((width) => expect.closeTo(width, -1)));
-  for (const gain of [400, 137, -520, 0]) {
+  for (const gain of [400, 137, -300, 0]) {
     await widen(gain);
     await expectGain(gain);
   }
+  await widen(-520);
+  await expect.poll(async () => (await widths())[0]).toBeLessThan(left - 20);
+  await widen(0);
+  await expectGain(0);
+  await page.getByRole('tab', { name: 'Explorer' }).press('Delete');
+  await expect(panel(page, 'Explorer')).toBeHidden();
+  expect((await panel(page, 'Actions').boundingBox()).width).toBeCloseTo(right, -1);
+  await runCommand(page, 'Open Explorer');
+  await expectGain(0);
   // Also when a panel is maximized meanwhile, and when the layout comes back from the settings.
   await showPanel(page, 'Wire');
   await showPanel(page, 'Plot');

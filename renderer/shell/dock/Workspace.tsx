@@ -9,11 +9,11 @@ import { infoOf, patchSource, sourceState, useSourceInfo, type WorkspaceName } f
 import { reportProblem } from '../../state/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
-import { applyLayout, currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
+import { currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
 import { EmbeddedViewer } from './EmbeddedViewer.tsx';
-import { resizeKeepingSidebars, restoreLayout } from './keep-sidebars.ts';
 import { readLayout, toLayoutFile } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
+import { Sidebars } from './sidebars.ts';
 import { planFor } from './workspaces.ts';
 
 const SAVE_DELAY_MS = 400;
@@ -23,6 +23,7 @@ const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 }
 /** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
 function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame: HTMLElement): () => void {
   const { savedAs, plan } = planFor(name, infoOf(id)?.tap !== undefined);
+  const sidebars = new Sidebars(api);
   const store = (layout: Record<string, unknown> | undefined) => {
     const { [savedAs]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
     savePreferences(id, { layouts: { ...others, ...(layout && { [savedAs]: layout }) } });
@@ -32,14 +33,14 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     const granted = world?.manifest.observation_channels.filter(
       (channel) => moment?.session?.channels.some((grant) => grant.channel === channel.id) ?? true,
     );
-    applyLayout(api, defaultLayout(plan, granted ?? [], api.width));
+    sidebars.restore(defaultLayout(plan, granted ?? []));
   };
 
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   try {
     const saved = sourceState(id).preferences?.layouts?.[savedAs];
-    if (saved) restoreLayout(api, readLayout(saved));
+    if (saved) sidebars.restore(readLayout(saved));
     else layOutAfresh();
   } catch (error) {
     maySave = false;
@@ -65,11 +66,12 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   const resizes = new ResizeObserver(() => {
     const { clientWidth: width, clientHeight: height } = frame;
     if (width === 0 || (width === api.width && height === api.height)) return;
-    resizeKeepingSidebars(api, width, height);
+    sidebars.resize(width, height);
     // That is no change of the user's.
     known = JSON.stringify(currentLayout(api));
   });
   resizes.observe(frame);
+  const stopFollowing = sidebars.followPanels();
 
   const reset = () => {
     clearTimeout(pending?.timer);
@@ -80,10 +82,11 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     store(undefined);
   };
 
-  patchSource(id, { dock: createDock(api, reset) });
+  patchSource(id, { dock: createDock(api, sidebars, reset) });
   return () => {
     changes.dispose();
     resizes.disconnect();
+    stopFollowing();
     clearTimeout(pending?.timer);
     pending?.save();
     patchSource(id, { dock: undefined, posePick: undefined });

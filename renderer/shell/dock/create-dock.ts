@@ -1,9 +1,9 @@
 import type { Direction, DockviewApi, IDockviewPanel } from 'dockview-react';
 import { withSignals, type Dock, type PanelKind } from '../../state/panel.ts';
 import { currentLayout, PANEL_COMPONENT, panelTitle } from './dockview-layout.ts';
-import { restoreLayout } from './keep-sidebars.ts';
 import { parseLayout, toLayoutFile, type PanelSpec } from './layout.ts';
 import { panelKind, viewersOf } from './panel-registry.ts';
+import type { Sidebars } from './sidebars.ts';
 
 const EDGES: Record<PanelKind['home'], Exclude<Direction, 'within'>> = {
   left: 'left',
@@ -20,7 +20,7 @@ const ROOMY_SHARE = 0.55;
 
 const specOf = (panel: IDockviewPanel) => panel.params as PanelSpec;
 
-export function createDock(api: DockviewApi, reset: () => void): Dock {
+export function createDock(api: DockviewApi, sidebars: Sidebars, reset: () => void): Dock {
   const show = (panel: IDockviewPanel) => {
     if (api.hasMaximizedGroup() && !panel.api.isMaximized()) api.exitMaximizedGroup();
     panel.api.setActive();
@@ -76,6 +76,6 @@ export function createDock(api: DockviewApi, reset: () => void): Dock {
     reset,
     exportLayout: () =>
       `${JSON.stringify(toLayoutFile({ root: currentLayout(api), widthPx: api.width }), null, 2)}\n`,
-    importLayout: (text) => restoreLayout(api, parseLayout(text)),
+    importLayout: (text) => sidebars.restore(parseLayout(text)),
   };
 }

@@ -1,11 +1,12 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import type { LayoutNode, PanelSpec } from './layout.ts';
+import type { Layout, LayoutNode, PanelSpec } from './layout.ts';
 import { panelKind, PANELS, viewersOf } from './panel-registry.ts';
+import { SIDEBAR_PX } from './sidebars.ts';
 import type { WorkspacePlan } from './workspaces.ts';
 
 const MAX_VIEWERS = 7;
-const EXPLORER_PX = 256;
-const CONSOLE_PX = 344;
+/** Default layouts are drawn up for this width, with shares in pixels. */
+const WIDTH_PX = 1280;
 
 const tabs = (share: number, specs: PanelSpec[]): LayoutNode[] =>
   specs.length > 0 ? [{ share, tabs: specs, active: 0 }] : [];
@@ -15,8 +16,8 @@ const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
 const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
 
 /** A workspace for a world that has never been seen: pictures beside the 3D view, other channels under them. */
-export function defaultLayout(plan: WorkspacePlan, channels: Channel[], widthPx: number): LayoutNode {
-  if ('layOut' in plan) return plan.layOut(channels, widthPx);
+export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout {
+  if ('layOut' in plan) return { root: plan.layOut(channels, WIDTH_PX), widthPx: WIDTH_PX };
   const { left, below, belowShare, right } = plan;
   const order = Object.keys(PANELS);
   const viewers = channels
@@ -36,13 +37,10 @@ export function defaultLayout(plan: WorkspacePlan, channels: Channel[], widthPx:
     ...split(100 - belowShare, [...tabs(59, specsOf(['scene3d'])), ...split(41, side)]),
     ...tabs(belowShare, specsOf(below)),
   ];
-  const middlePx = Math.max(CONSOLE_PX, widthPx - EXPLORER_PX - CONSOLE_PX);
-  return {
-    share: 1,
-    children: [
-      ...tabs(EXPLORER_PX, specsOf(left)),
-      ...split(middlePx, middle),
-      ...tabs(CONSOLE_PX, specsOf(right)),
-    ],
-  };
+  const children = [
+    ...tabs(SIDEBAR_PX.left, specsOf(left)),
+    ...split(WIDTH_PX - SIDEBAR_PX.left - SIDEBAR_PX.right, middle),
+    ...tabs(SIDEBAR_PX.right, specsOf(right)),
+  ];
+  return { root: { share: 1, children }, widthPx: WIDTH_PX };
 }

@@ -3,7 +3,7 @@ import { Orientation, type DockviewApi, type SerializedDockview } from 'dockview
 import type { LayoutNode, PanelSpec } from './layout.ts';
 import { panelKind } from './panel-registry.ts';
 
-type GridNode = SerializedDockview['grid']['root'];
+export type GridNode = SerializedDockview['grid']['root'];
 
 export const PANEL_COMPONENT = 'panel';
 

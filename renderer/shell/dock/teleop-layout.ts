@@ -18,7 +18,7 @@ export function teleopLayout(channels: Channel[], widthPx: number): LayoutNode {
     share: 1,
     children: [
       {
-        share: Math.max(DRIVE_PX, widthPx - DRIVE_PX),
+        share: widthPx - DRIVE_PX,
         children: [stage, tabs(32, 'sticks', 'mapping', 'plot')],
       },
       tabs(DRIVE_PX, 'drive', 'actions'),
