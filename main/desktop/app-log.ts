@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, stripVTControlCharacters } from 'node:util';
 import logging from 'electron-log/node.js';
+import { PRODUCT } from '#shared/product.ts';
 import { isSearchable } from '../secrets.ts';
 
 const MAX_FILE_BYTES = 2 ** 20;
@@ -39,6 +40,8 @@ export class AppLog {
     this.path = join(home, 'logs', 'studio.log');
     this.#logger = logging.create({ logId: this.path });
     const { file, console } = this.#logger.transports;
+    // Without a name it looks for a package.json, and writes nothing where it finds none.
+    file.setAppName(PRODUCT.name);
     file.resolvePathFn = () => this.path;
     file.maxSize = MAX_FILE_BYTES;
     file.writeOptions = { flag: 'a', mode: 0o600, encoding: 'utf8' };

@@ -79,6 +79,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
       expect((await demoWindowOf(demo, later)).url()).toBe('studio://app/index.html');
       demo.child.kill();
       expect((await demo.ended).code).toBe(0);
+      expect(readFileSync(join(env.AWP_STUDIO_HOME, 'logs/studio.log'), 'utf8')).toContain('Quitting');
     });
   });
 }
