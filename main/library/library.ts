@@ -13,11 +13,17 @@ import type { Source } from '../store/source.ts';
 import { enforceBudget, segmentBytesFor } from './budget.ts';
 import { Shelf, type Hold, type Summary } from './shelf.ts';
 
+const RECENT_SESSIONS = 16;
 const NEVER = new AbortController().signal;
 
 export function summarize({ fold, store }: Source, range: TimeRange): Summary {
+  const held = fold.sessions
+    .upTo(range.toNs, RECENT_SESSIONS)
+    .flatMap(({ changes }) => changes)
+    .findLast(({ facts }) => facts.embodiments.length > 0)?.facts;
   return {
     world: fold.manifests.at(range.toNs)?.manifest.world.name,
+    holder: held && { agent: held.agent, embodiments: held.embodiments },
     epochMs: wallZero(fold, store.header.epochNs)?.zeroMs ?? 0,
     toNs: range.toNs,
     outcome: outcomeOf(fold, range),

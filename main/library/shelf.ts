@@ -16,6 +16,9 @@ export type Hold = Static<typeof Hold>;
 
 const Summary = Type.Object({
   world: Type.Optional(Type.String()),
+  holder: Type.Optional(
+    Type.Object({ agent: Type.Optional(Type.String()), embodiments: Type.Array(Type.String()) }),
+  ),
   /** The wall time of time 0. */
   epochMs: Type.Number(),
   toNs: Type.Number(),
@@ -104,6 +107,7 @@ export class Shelf {
       id: basename(this.folder),
       path: this.folder,
       world: summary?.world,
+      holder: summary?.holder,
       startedMs: summary?.epochMs ? summary.epochMs + first.fromNs / 1e6 : first.writtenMs,
       durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),
       bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),

@@ -16,7 +16,11 @@ function describeWebGl(): string {
 /** Only the studio's own words: a name, an address or a world's error could hold a credential. */
 function describeSource({ demo, file, tap, status, choices }: SourceInfo): string {
   if (file) return `file (${file.phase})`;
-  const kind = demo ? 'demo' : tap ? 'tapped agent' : 'world';
+  if (tap) {
+    const { isConnected, session } = tap.agent;
+    return `tapped agent (${isConnected ? 'connected' : 'disconnected'}, session ${session?.state ?? 'not opened'})`;
+  }
+  const kind = demo ? 'demo' : 'world';
   const role = choices && (choices.embodiments.length > 0 ? 'agent' : 'observer');
   return `${kind} (${[status.phase, status.problem?.kind, role, choices?.mode].filter(Boolean).join(', ')})`;
 }

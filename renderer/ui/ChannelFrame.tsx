@@ -35,7 +35,8 @@ export function ChannelFrame({
   children: ReactNode;
 }) {
   const { isKnown, stats, isStale } = useChannelHealth(channel);
-  const isLockstep = useSession()?.mode === 'lockstep';
+  const session = useSession();
+  const isLockstep = session?.mode === 'lockstep';
   const age = formatDuration(stats?.ageNs ?? 0);
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   return (
@@ -43,7 +44,7 @@ export function ChannelFrame({
       <div className={clsx('toolbar', isPinned && 'pinned')}>
         {isStale ? (
           <Badge tone="warn" icon={Clock}>
-            Stale · {age} old
+            Stale · {session?.state === 'closed' ? 'session closed' : `${age} old`}
           </Badge>
         ) : (
           <span className="muted clip">

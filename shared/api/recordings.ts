@@ -74,6 +74,8 @@ export interface LibraryEntry {
   /** The folder that holds it, which opens like a file. */
   path: string;
   world?: string;
+  /** The last to hold anything in it. */
+  holder?: { agent?: string; embodiments: string[] };
   startedMs: number;
   durationNs: number;
   bytes: number;

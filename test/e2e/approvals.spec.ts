@@ -144,6 +144,41 @@ test('park is approved, denied, left to time out and covered by a standing appro
   ]);
 });
 
+test('a request with long and many params stays readable, and says which are not listed', async ({
+  studio,
+  scriptedWorld,
+}) => {
+  const world = await scriptedWorld({
+    manifest: {
+      safety_policy: {
+        envelopes: [],
+        safe_state: { behavior: 'hold', watchdog_ms: 2000 },
+        standing_approvals: true,
+      },
+    },
+  });
+  const { page } = await studio({
+    size: [1280, 720],
+    launch: { duty: { address: { url: world.url }, approverToken: TOKEN } },
+  });
+  await expect(page.getByText('online', { exact: true })).toBeVisible();
+  world.tellAll('safety.approval_requested', {
+    approval_id: 'first',
+    action_id: 'asked',
+    type: 'wave',
+    params: {
+      motion: { constraints: { end_effector: { max_velocity_mps: 0.25 } } },
+      ...Object.fromEntries(Array.from({ length: 45 }, (_, index) => [`joint_${index}`, 'north shelf'])),
+    },
+    requester: { session: 'another', embodiment: 'body' },
+    expires_at_ns: world.nowNs() + 60e9,
+  });
+  const value = request(page).getByLabel('Params').getByText('0.25');
+  expect((await value.boundingBox()).height).toBeLessThan(24);
+  await request(page).getByLabel('Also approve later requests like this one').check();
+  await expect(request(page)).toContainText('The other 6 values must be exactly the same');
+});
+
 test('a tapped agent’s request comes with what it saw, and its decision is on that timeline', async ({
   studio,
   later,

@@ -134,4 +134,7 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
     JSON.parse(readFileSync(join(recordings, id, 'summary.json'), 'utf8')),
   );
   expect(summaries.filter(({ isDemo }) => isDemo)).toHaveLength(2);
+  await page.getByRole('button', { name: 'Connect to another world' }).click();
+  for (const holder of ['robot_01, by the studio', 'robot_02, by Demo agent'])
+    await expect(page.getByRole('region', { name: 'Library' })).toContainText(holder);
 });

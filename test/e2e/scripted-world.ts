@@ -91,7 +91,8 @@ export async function startScriptedWorld({
     }),
   );
 
-  const notify = (method, params) => session.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
+  const notify = (method, params, socket = session) =>
+    socket.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
   return {
     url: `ws://127.0.0.1:${server.address().port}`,
     /** The params of every `action.submit`. */
@@ -117,6 +118,8 @@ export async function startScriptedWorld({
     },
     event: (event, detail = {}) =>
       notify('world.event', { event, detail, status_seq: ++status_seq, ts_mono_ns: nowNs() }),
+    /** An approver has no session. */
+    tellAll: (method, params) => server.clients.forEach((socket) => notify(method, params, socket)),
     stop() {
       for (const socket of server.clients) socket.terminate();
       server.close();

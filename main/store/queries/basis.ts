@@ -58,8 +58,13 @@ export function basisFrames(
   });
 }
 
+/** In the manifest's order, since the store's is that of arrival and differs in a clip. */
 export function basisOf(source: Source, action: ActionView): Basis {
-  const frames = basisFrames(source, action).map(({ record, ...frame }) => frame);
+  const declared = source.fold.manifests.at(action.submittedNs)?.manifest.observation_channels ?? [];
+  const rank = ({ channel }: BasisFrame) => declared.findIndex(({ id }) => id === channel);
+  const frames = basisFrames(source, action)
+    .map(({ record, ...frame }) => frame)
+    .sort((a, b) => rank(a) - rank(b));
   const isDeclared = action.submit.basis_ts_mono_ns !== undefined;
   return { frames, isDeclaredMissing: isDeclared && !frames.some(({ standing }) => standing === 'declared') };
 }

@@ -23,10 +23,13 @@ function tickPlaces(source: Source, tick: number, atNs: number): Place[] {
   });
 }
 
+/** So that `e-stop` finds `e_stop` and `ESTOP`. A minus sign stays. */
+const plain = (text: string) => text.toLowerCase().replace(/_|(?<=[a-z])-/g, '');
+
 function textPlaces({ fold, fromNs }: Source, text: string, atNs: number): Place[] {
-  const words = text.toLowerCase().split(/\s+/);
+  const words = plain(text).split(/\s+/);
   const matches = (...parts: unknown[]) => {
-    const all = JSON.stringify(parts).toLowerCase();
+    const all = plain(JSON.stringify(parts));
     return words.every((word) => all.includes(word));
   };
   return [

@@ -83,6 +83,10 @@ describe('stepping', () => {
   });
 });
 
+it.each(['e-stop', 'E_STOP', 'estop', 'e stop'])('finds an e-stop by “%s”', (text) => {
+  expect(live('frame', 'e-stop').query('places', { text })).toMatchObject([{ label: 'e_stop_engaged' }]);
+});
+
 it('fills the lanes with frames, gaps, lifecycles, events and control', () => {
   const session = live('frame', 'submit', 'gap', 'fail', 'e-stop');
   const lanes = session.query('lanes', { fromNs: 0, toNs: 600 * MS, columns: 6 });

@@ -60,12 +60,10 @@ export function SettledRow({
           {record.result === 'accepted' &&
             record.decision &&
             (record.decision === 'approve' ? <Check /> : <X />)}
-          <span className="grow">
-            {verdictOf(record)}
-            {record.standing && `, standing ${standsUntil(record.standing)}`}
-          </span>
+          <span className="grow">{verdictOf(record)}</span>
           <Outcome outcome={record.outcome} />
         </span>
+        {record.standing && <span className="muted">Standing {standsUntil(record.standing)}</span>}
       </button>
     </li>
   );

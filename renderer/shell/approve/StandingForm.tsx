@@ -1,4 +1,5 @@
 import type { ApprovalCard, Decision, Latitude, ParamRow } from '#shared/api/approvals.ts';
+import { formatCount } from '#shared/format.ts';
 import { Checkbox, Labelled, NumberInput, Select } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
 
@@ -10,6 +11,7 @@ export interface StandingDraft {
 }
 
 const MAX_LISTED_PARAMS = 40;
+const MAX_VALUE_LENGTH = 12;
 
 /** Nothing while something in it is not a number, or a range is back to front. */
 export function readStanding({ minutes, latitude }: StandingDraft): Decision['standing'] {
@@ -37,13 +39,16 @@ function Room({
   const value = Number(text);
   const rooms = { exact: undefined, range: { min: value, max: value }, any: 'any' } as const;
   const options = [
-    { value: 'exact' as const, label: `exactly ${text.slice(0, 24)}` },
+    {
+      value: 'exact' as const,
+      label: `exactly ${text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH - 1)}…` : text}`,
+    },
     ...(Number.isNaN(value) ? [] : [{ value: 'range' as const, label: 'between' }]),
     { value: 'any' as const, label: 'anything' },
   ];
   return (
     <li>
-      <code className="clip">{path}</code>
+      <code>{path}</code>
       <Select
         label={`${path} may be`}
         options={options}
@@ -104,6 +109,12 @@ export function StandingForm({
               />
             ))}
           </ul>
+          {card.params.length > MAX_LISTED_PARAMS && (
+            <p className="muted">
+              The other {formatCount(card.params.length - MAX_LISTED_PARAMS, 'value')} must be exactly the
+              same.
+            </p>
+          )}
           <Labelled
             label={card.deadline.clock === 'simulated' ? 'Expires after, in simulated time' : 'Expires after'}
           >

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import { formatBytes, formatDuration } from '#shared/format.ts';
 import { describeOutcome } from '#shared/model/integrity-words.ts';
+import { PRODUCT } from '#shared/product.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { openPaths } from '../../state/open-files.ts';
@@ -16,6 +17,11 @@ import { useLibrary } from './use-library.ts';
 
 const LISTED_ENTRIES = 100;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+/** What tells apart the sessions of one world. */
+const holderOf = ({ holder }: LibraryEntry) =>
+  holder &&
+  `${holder.embodiments.join(', ')}, by ${holder.agent === PRODUCT.name ? 'the studio' : (holder.agent ?? 'an agent')}`;
 
 function KeepForm({ entry: { id, keptAs, world }, onDone }: { entry: LibraryEntry; onDone: () => void }) {
   const [name, setName] = useState(keptAs ?? world ?? '');
@@ -56,7 +62,9 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
       >
         <span className="row">
           <strong className="clip">{name}</strong>
-          {name !== world && <span className="muted clip">{world}</span>}
+          <span className="muted clip">
+            {[name !== world && world, holderOf(entry)].filter(Boolean).join(' · ')}
+          </span>
           {state !== 'closed' && <Badge tone={state === 'recording' ? 'good' : 'warn'}>{state}</Badge>}
           <span className="grow" />
           <span className="muted">{when.format(startedMs)}</span>
@@ -92,8 +100,14 @@ export function Library() {
   if (!view) return null;
 
   const { entries, budgetBytes, unkeptBytes, keptBytes } = view;
-  const matching = entries.filter(({ keptAs = '', world = '', outcome, startedMs }) =>
-    [keptAs, world, outcome && describeOutcome(outcome), when.format(startedMs)]
+  const matching = entries.filter((entry) =>
+    [
+      entry.keptAs,
+      entry.world,
+      holderOf(entry),
+      entry.outcome && describeOutcome(entry.outcome),
+      when.format(entry.startedMs),
+    ]
       .join(' ')
       .toLowerCase()
       .includes(search.toLowerCase()),

@@ -16,6 +16,7 @@ import { beginMarker, showDialog } from '../../state/dialog.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
+import { Boundary } from '../Boundary.tsx';
 import { shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
 import { LaneArea } from './LaneArea.tsx';
 import { Readouts } from './Readouts.tsx';
@@ -116,7 +117,9 @@ export function Timeline() {
           />
         </div>
       </div>
-      <LaneArea isOpen={areLanesOpen} />
+      <Boundary>
+        <LaneArea isOpen={areLanesOpen} />
+      </Boundary>
     </footer>
   );
 }

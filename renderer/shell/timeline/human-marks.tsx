@@ -18,6 +18,7 @@ export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lane
       tone={APPROVAL_TONES[outcome]}
       onClick={() => axis.go({ timeNs: fromNs, action })}
     >
+      {outcome === 'refused' && 'waited, then '}
       {words(reason ?? outcome)}
     </Mark>
   ));
