@@ -10,6 +10,7 @@ function scaled(value: number, units: readonly (readonly [size: number, name: st
 }
 
 const DURATION_UNITS = [
+  [1, 'ns'],
   [1e3, 'µs'],
   [1e6, 'ms'],
   [1e9, 's'],

@@ -112,7 +112,7 @@ async function chunksOf(bytes) {
   }));
 }
 
-it('yields every complete chunk of a recording that is cut at any byte', { timeout: 30_000 }, async () => {
+it('yields every complete chunk of a recording that is cut at any byte', async () => {
   const bytes = await shortRecording();
   const chunks = await chunksOf(bytes);
   expect(chunks.length).toBeGreaterThan(4);

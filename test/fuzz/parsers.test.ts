@@ -27,7 +27,7 @@ import { drivenManifest } from '#test/support/driven-world.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { jpegDeclaring } from '#test/support/pictures.ts';
 import { scratchFolder } from '#test/support/processes.ts';
-import { parseLayout } from '../../renderer/shell/dock/layout.ts';
+import { parseLayout, toLayoutFile } from '../../renderer/shell/dock/layout.ts';
 import { holds, PATIENT } from './holds.ts';
 import { mutatedBytes, mutatedJson, mutatedValue, place } from './mutations.ts';
 import { traces } from './sessions.ts';
@@ -175,7 +175,7 @@ test.for([
   ['layout', sample('layout-v1.json'), (bytes) => parseLayout(bytes.toString())],
   ['mapping', sample('mappings-v1.json').kept[0].mapping, (bytes) => importMapping(bytes.toString())],
 ])('a %s is refused in words, or reads the same when it is written again', PATIENT, ([, valid, parse]) => {
-  const rewritten = (value) => Buffer.from(JSON.stringify(valid.root ? { ...valid, root: value } : value));
+  const rewritten = (value) => Buffer.from(JSON.stringify(valid.root ? toLayoutFile(value) : value));
   expect(parse(Buffer.from(JSON.stringify(valid)))).toBeDefined();
   const isStable = fc.property(mutatedJson(fc.constant(valid)), (bytes) => {
     const value = unlessRefused(() => parse(bytes), isProblem);

@@ -68,7 +68,7 @@ function expectAgreement(view) {
   expect(view.lidarPoints.filter(view.isOnIt).length).toBeGreaterThan(20);
 }
 
-describe('camera, depth, lidar and scene graph', { timeout: 30_000 }, () => {
+describe('camera, depth, lidar and scene graph', () => {
   test('agree on a crate in its bay, and on the bay being empty once it has been moved', () => {
     const bench = depotBench();
     const before = lookFrom(bench, 'crate_02');

@@ -1,10 +1,20 @@
-import type { Extent } from '#shared/api/timeline.ts';
-import { failuresOf } from '#shared/model/outcome.ts';
+import type { TimeRange } from '#shared/api/recordings.ts';
+import type { Extent, Place } from '#shared/api/timeline.ts';
+import type { Fold } from '#shared/model/fold.ts';
+import { failuresOf, refOf } from '#shared/model/outcome.ts';
 import { timeKind, wallZero } from '#shared/model/wall-time.ts';
 import type { Source } from '../source.ts';
 
 const LISTED_SESSIONS = 16;
 const FIRST_VIEW_WITHIN_NS = 2e9;
+
+/** An alarm or a finding is no action's own, so it comes with the one that was under way. */
+function firstFailureOf(fold: Fold, range: TimeRange): Place | undefined {
+  const [place] = failuresOf(fold, range);
+  if (!place || place.action) return place;
+  const underWay = fold.actions.viewsDuring(place.timeNs, place.timeNs, place.timeNs).at(-1);
+  return { ...place, action: underWay && refOf(underWay) };
+}
 
 export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFailure = false): Extent {
   const firstTimes = store.channels.map(({ track }) => track.timeAt(track.firstIndex) ?? Infinity);
@@ -19,6 +29,6 @@ export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFail
       .upTo(toNs, LISTED_SESSIONS)
       .map(({ id, facts, clock }) => ({ id, mode: facts.mode, offsetNs: clock.offsetNs })),
     firstViewNs: Math.min(toNs, Math.max(openedNs, ...promptTimes)),
-    firstFailure: withFailure ? failuresOf(fold, { fromNs, toNs })[0] : undefined,
+    firstFailure: withFailure ? firstFailureOf(fold, { fromNs, toNs }) : undefined,
   };
 }

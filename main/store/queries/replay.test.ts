@@ -125,3 +125,9 @@ it('names the first failure, and finds actions by any of their words', () => {
   });
   expect(session.query('places', { text: 'WAVE world_error' })).toMatchObject([{ action: { id: 'a2' } }]);
 });
+
+it('gives a first e-stop the action that was under way, and none that had ended', () => {
+  const failureOf = (...whats) => live(...whats).query('extent', { withFailure: true }).firstFailure;
+  expect(failureOf('submit', 'e-stop')).toMatchObject({ label: 'e_stop_engaged', action: { id: 'a1' } });
+  expect(failureOf('submit', 'complete', 'e-stop').action).toBeUndefined();
+});

@@ -52,6 +52,7 @@ function KeepForm({ entry: { id, keptAs, world }, onDone }: { entry: LibraryEntr
 function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void }) {
   const { id, path, world = 'Unknown world', startedMs, durationNs, bytes, outcome, state, keptAs } = entry;
   const name = keptAs ?? world;
+  const about = [name !== world && world, holderOf(entry)].filter(Boolean).join(' · ');
   const hasFaults = outcome && outcome.failed + outcome.eStops > 0;
   return (
     <li className="row saved-world library-entry">
@@ -62,9 +63,7 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
       >
         <span className="row">
           <strong className="clip">{name}</strong>
-          <span className="muted clip">
-            {[name !== world && world, holderOf(entry)].filter(Boolean).join(' · ')}
-          </span>
+          {about && <span className="muted clip">{about}</span>}
           {state !== 'closed' && <Badge tone={state === 'recording' ? 'good' : 'warn'}>{state}</Badge>}
           <span className="grow" />
           <span className="muted">{when.format(startedMs)}</span>
