@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
@@ -53,15 +54,19 @@ const playwright = (project) =>
 const onScreen = (command) => (xvfb ? [xvfb, '-a', '-s', '-screen 0 1920x1200x24', ...command] : command);
 
 const TIERS = {
-  unit: { needs: [], command: vitest('unit') },
-  integration: { needs: [], command: vitest('integration') },
-  // It spends minutes waiting out the world's timeouts, so the next tier runs meanwhile.
+  // It spends minutes waiting out the world's timeouts, so the one tier with no deadline to meet runs meanwhile.
   conformance: { needs: ['peers'], command: vitest('conformance'), sharesTime: true },
+  unit: { needs: [], command: vitest('unit'), givesWay: true },
+  integration: { needs: [], command: vitest('integration') },
   interop: { needs: ['peers', 'openssl'], command: vitest('interop') },
   desktop: { needs: ['peers', 'openssl', 'electron', 'display'], command: onScreen(playwright('desktop')) },
   keychain: { needs: ['peers', 'electron', 'display', 'keyring'], command: onScreen(playwright('keychain')) },
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
-  install: { needs: ['linux', 'git', 'electron', 'display'], command: onScreen(playwright('install')) },
+  install: {
+    needs: ['linux', 'git', 'electron', 'display'],
+    command: onScreen(playwright('install')),
+    usesRegistry: true,
+  },
   soak: {
     needs: ['linux', 'electron', 'display'],
     command: onScreen([process.execPath, join(root, 'test/soak/run.js'), '--minutes', '0.25']),
@@ -80,11 +85,11 @@ async function run(tier) {
   }
   const startMs = Date.now();
   const [program, ...args] = TIERS[tier].command;
-  const child = spawn(program, args, {
-    cwd: root,
-    stdio: 'inherit',
-    env: { ...process.env, CHROMIUM_PATH: chromium },
-  });
+  const env = { ...process.env, CHROMIUM_PATH: chromium };
+  // With it, each of the hundreds of Node processes that a tier starts parses every root certificate first.
+  if (!TIERS[tier].usesRegistry) delete env.NODE_EXTRA_CA_CERTS;
+  const child = spawn(program, args, { cwd: root, stdio: 'inherit', env });
+  if (TIERS[tier].givesWay) setPriority(child.pid, constants.priority.PRIORITY_LOW);
   const [status] = await once(child, 'exit');
   const tookS = Math.round((Date.now() - startMs) / 1000);
   return { isFine: status === 0, line: `${tier}: ${status === 0 ? 'passed' : 'FAILED'} in ${tookS} s` };

@@ -7,14 +7,14 @@ import { runToEnd, scratchFolder, startStudio } from '#test/support/processes.ts
 const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
 
 /**
- * The suite waits out each of these, yet they must outlast its own stalls: it spends half a second of
- * CPU on each manifest that it reads, and sends no ping meanwhile.
+ * The suite waits out each of these, yet they must outlast its own stalls: it spends up to a second and a half
+ * of CPU on each manifest that it reads, and sends no ping meanwhile.
  */
 const TIMINGS = {
-  '--heartbeat-ms': 2500,
-  '--watchdog-ms': 2500,
+  '--heartbeat-ms': 3000,
+  '--watchdog-ms': 3000,
   '--command-watchdog-ms': 600,
-  '--reconnect-window-ms': 8000,
+  '--reconnect-window-ms': 10_000,
   '--approval-timeout-ms': 4000,
   '--max-basis-age-ms': 5000,
   // At full rates the suite needs half a core to validate one session's frames, and falls behind without it.
@@ -26,10 +26,13 @@ const pose = (x, degrees) => {
   return { frame: 'world', p_m: [x, 0, 0], q: [0, 0, Math.sin(half), Math.cos(half)] };
 };
 
-const fixtureFor = (pid, auditDir) => ({
+const fixtureFor = (mode, pid, auditDir) => ({
   embodiment: 'robot_01',
-  // Short hops that each end in a quarter turn, so a move outlasts the watchdog wherever an abort left the robot.
-  moves: [1, 2, 3, 4, 5, 6].map((hop) => ({ type: 'drive_to', params: { pose: pose(hop / 10, 90) } })),
+  // Short hops that each end in a quarter turn, at a crawl where there is a watchdog for them to outlast.
+  moves: [1, 2, 3, 4, 5, 6].map((hop) => ({
+    type: 'drive_to',
+    params: { pose: pose(hop * 0.15, 90), ...(mode === 'streaming' && { max_speed_mps: 0.1 }) },
+  })),
   extended_min_ms: 1000,
   extended_min_ticks: 20,
   invalid: { type: 'pick', params: { entity: 'no_such_crate' } },
@@ -86,7 +89,7 @@ test.concurrent.for(CASES)(
       AWP_APPROVER_TOKEN: APPROVER_TOKEN,
     });
     onTestFinished(() => depot.stop());
-    writeFileSync(fixture, JSON.stringify(fixtureFor(depot.child.pid, auditDir)));
+    writeFileSync(fixture, JSON.stringify(fixtureFor(mode, depot.child.pid, auditDir)));
 
     const suite = await runToEnd(
       peer('awp-conformance'),
