@@ -77,15 +77,17 @@ export function Composer({ manifest, session }: ComposerProps) {
           onChange={setView}
         />
       </div>
-      <DraftEditor
-        key={`${draft.type}/${view}`}
-        manifest={manifest}
-        session={session}
-        draft={draft}
-        isJson={view === 'json'}
-        isUnreadable={unreadable.size > 0}
-        markUnreadable={markUnreadable}
-      />
+      {/* The form waits for its editor, so Send neither shows without the params nor moves under a click. */}
+      <Suspense key={`${draft.type}/${view}`}>
+        <DraftEditor
+          manifest={manifest}
+          session={session}
+          draft={draft}
+          isJson={view === 'json'}
+          isUnreadable={unreadable.size > 0}
+          markUnreadable={markUnreadable}
+        />
+      </Suspense>
     </>
   );
 }
@@ -160,9 +162,7 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
             <small className="muted">Its schema does not fit a form, so it is written as JSON.</small>
           )}
           {usesEditor ? (
-            <Suspense>
-              <JsonEditor label="Params as JSON" path="" value={params} onChange={setParams} />
-            </Suspense>
+            <JsonEditor label="Params as JSON" path="" value={params} onChange={setParams} />
           ) : (
             <FieldEditor field={field} keys={[]} value={params} isRequired onChange={setParams} />
           )}

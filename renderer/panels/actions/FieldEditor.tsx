@@ -1,5 +1,5 @@
 import { Plus, X } from 'lucide-react';
-import { lazy, Suspense, use, type ReactNode } from 'react';
+import { lazy, use, type ReactNode } from 'react';
 import { splitUnit, unitAt } from '#shared/awp/units.ts';
 import { words } from '#shared/format.ts';
 import { isTooLargeForForm } from '#shared/forms/form-size.ts';
@@ -21,11 +21,7 @@ export function FieldEditor(props: EditorProps) {
   const { field, keys, value, onChange } = props;
   const label = keys.join('.');
   const placeholder = field.fallback === undefined ? undefined : JSON.stringify(field.fallback);
-  const json = (
-    <Suspense>
-      <JsonEditor label={label} path={toPointer(keys)} value={value} onChange={onChange} />
-    </Suspense>
-  );
+  const json = <JsonEditor label={label} path={toPointer(keys)} value={value} onChange={onChange} />;
 
   const tooLarge = (
     <>

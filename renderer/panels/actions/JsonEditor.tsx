@@ -3,7 +3,7 @@ import { json } from '@codemirror/lang-json';
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { EditorView, keymap } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import { use, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { use, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { isObject, parseJson } from '#shared/json.ts';
 import { messageOf } from '#shared/problem.ts';
 import { FormContext, useUnreadable } from './form-context.ts';
@@ -52,7 +52,7 @@ export default function JsonEditor({ label, path, value, onChange }: JsonEditorP
     }
   });
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     shown.current = '';
     const view = (editor.current = new EditorView({
       parent: host.current ?? undefined,
@@ -71,7 +71,7 @@ export default function JsonEditor({ label, path, value, onChange }: JsonEditorP
     return () => view.destroy();
   }, [label]);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const text = print(value);
     if (text === shown.current) return;
     shown.current = text;
