@@ -1,4 +1,5 @@
 import { FileQuestion } from 'lucide-react';
+import { useState } from 'react';
 import type { FileStatus } from '#shared/api/recordings.ts';
 import type { Problem } from '#shared/problem.ts';
 import { useMomentSync } from '../state/moment.ts';
@@ -46,13 +47,16 @@ function FileView({ file }: { file: FileStatus }) {
     ({ hasFirstPlace, cursor, moment }) =>
       moment !== undefined && (hasFirstPlace === true || cursor !== 'live'),
   );
+  // The reading may end before a place is chosen, and panels that left meanwhile would drop the user's keys.
+  const [wasShownEarly, setShownEarly] = useState(false);
+  if (phase === 'reading' && hasSession && !wasShownEarly) setShownEarly(true);
   if (problem && !format)
     return (
       <Empty icon={FileQuestion} title={problem.title}>
         {problem.detail} {problem.advice}
       </Empty>
     );
-  if ((phase === 'reading' && hasSession) || isPlaced) return <Workbench />;
+  if (wasShownEarly || isPlaced) return <Workbench />;
   return (
     <>
       <ReadingBanner file={file} />
