@@ -13,8 +13,10 @@ const MAX_SUMMARY_CHARACTERS = 4000;
 /** @typedef {{ code: string, message: string }} Failure */
 /** @typedef {{ status: 'running' } | { status: 'completed', summary: string, snapshotBase64: string } | { status: 'error', error: Failure }} Result */
 
-/** @extends {EventEmitter<{ event: [{ type: string } & Record<string, unknown>] }>} */
-export class Task extends EventEmitter {
+/** @type {new () => EventEmitter<{ event: [{ type: string } & Record<string, unknown>] }>} */
+const TaskEvents = EventEmitter;
+
+export class Task extends TaskEvents {
   /** @type {Result} */
   result = { status: 'running' };
   /** @type {Promise<void> | undefined} Set by START, and resolved once the folder is gone. */

@@ -1,4 +1,4 @@
-/* eslint-disable @typescript-eslint/no-deprecated -- Electron 41, which CI runs, has only the synchronous calls */
+/* oxlint-disable typescript/no-deprecated -- Electron 41, which CI runs, has only the synchronous calls */
 import { safeStorage } from 'electron';
 import type { Keychain } from '../engine/platform.ts';
 

@@ -15,7 +15,7 @@ import { Findings } from '#shared/rules/findings.ts';
 import { Extremes, Signal } from './signal.ts';
 import { SignalSummaries } from './signal-summaries.ts';
 
-const PROTOTYPES: object[] = [
+export const SAVED_CLASSES = [
   Table,
   History,
   ActionTable,
@@ -31,7 +31,8 @@ const PROTOTYPES: object[] = [
   SessionOwners,
   Signal,
   SignalSummaries,
-].map(({ prototype }) => prototype);
+];
+const PROTOTYPES: object[] = SAVED_CLASSES.map(({ prototype }) => prototype);
 
 /** The objects of each class that can be reached from `root`. Only through those can a path lead back. */
 function instancesIn(root: unknown): Set<object>[] {

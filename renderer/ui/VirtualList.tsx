@@ -37,7 +37,7 @@ export function VirtualList({
 }: VirtualListProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
-  // eslint-disable-next-line react-hooks/incompatible-library -- nothing that it returns is memoized here
+  // oxlint-disable-next-line react/incompatible-library -- nothing that it returns is memoized here
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,

@@ -17,7 +17,8 @@ interface Situation {
 }
 
 export type ControlRoute = { title: string; detail: string } & (
-  { route: 'held' | 'free' | 'shared' | 'token' | 'none' } | { route: 'tap'; agent: TappedAgentStatus }
+  | { route: 'held' | 'free' | 'shared' | 'token' | 'none' }
+  | { route: 'tap'; agent: TappedAgentStatus }
 );
 
 const NEEDS_NEW_SESSION = 'will need a new session to regain control.';

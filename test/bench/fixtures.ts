@@ -35,7 +35,7 @@ export function homeShowing(panes, home = scratchFolder()) {
 
 export const test = base.extend({
   display: [
-    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
       const screen = await startScreen(scratchFolder());
       process.env.DISPLAY = screen.display;
@@ -46,7 +46,7 @@ export const test = base.extend({
   ],
   /** The reference recording, at its own length and at ten times that, and the home that they were recorded in. */
   reference: [
-    // eslint-disable-next-line no-empty-pattern -- as above
+    // oxlint-disable-next-line no-empty-pattern -- as above
     async ({}, use) => {
       const [folder, home] = [scratchFolder(), scratchFolder()];
       const [once, tenfold] = [join(folder, '1x.mcap'), join(folder, '10x.mcap')];

@@ -40,7 +40,7 @@ async function quit(app) {
 
 /** Each fixture starts something real and ends it with the test. An uncaught error in the page fails the test. */
 export const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   later: async ({}, use) => {
     const cleanups = [];
     await use((cleanup) => cleanups.unshift(cleanup));

@@ -32,7 +32,7 @@ const instructions = ({ idleS }: Bridge) =>
 
 /** What the world, and a person at a tap, see as the agent's name. */
 function agentNameOf(server: McpServer, { mcpReq }: ServerContext): string {
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- An older host names itself nowhere else.
+  // oxlint-disable-next-line typescript/no-deprecated -- An older host names itself nowhere else.
   const client = valueAt(mcpReq.envelope, [CLIENT_INFO_META_KEY]) ?? server.server.getClientVersion();
   const name = valueAt(client, ['name']);
   const host = typeof name === 'string' ? name.replace(/\p{C}/gu, '').slice(0, NAME_CHARACTERS).trim() : '';

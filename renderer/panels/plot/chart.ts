@@ -174,7 +174,6 @@ export class Chart {
           ...scales.map((scale, index): uPlot.Axis => ({
             ...axis,
             scale,
-            // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- uPlot’s enum exists only in its types
             side: index % 2 === 0 ? LEFT : RIGHT,
             size: 64,
             space: 28,

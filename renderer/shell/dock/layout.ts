@@ -17,7 +17,8 @@ export interface PanelSpec {
 
 /** The root's children stand side by side, theirs one above another, and so on. `share` is relative to siblings. */
 export type LayoutNode = { share: number } & (
-  { children: LayoutNode[] } | { tabs: PanelSpec[]; active: number }
+  | { children: LayoutNode[] }
+  | { tabs: PanelSpec[]; active: number }
 );
 
 export interface Layout {

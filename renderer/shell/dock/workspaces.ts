@@ -16,7 +16,8 @@ interface ColumnPlan {
 
 /** A workspace is three columns, or has a shape of its own. */
 export type WorkspacePlan =
-  ColumnPlan | { title: string; layOut: (channels: Channel[], widthPx: number) => LayoutNode };
+  | ColumnPlan
+  | { title: string; layOut: (channels: Channel[], widthPx: number) => LayoutNode };
 
 const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   inspect: {
