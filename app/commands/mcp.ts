@@ -41,7 +41,13 @@ export function registerMcp(program: Command): void {
     .addOption(repeatableOption('--token <name=token>', 'a world’s bearer token (env: AWP_TOKEN_<NAME>)'))
     .addOption(repeatableOption('--token-file <name=file>', 'a file that holds a world’s token'))
     .addOption(
-      secondsOption('--idle <seconds>', 'close sessions after this long without a tool call').default(
+      repeatableOption(
+        '--omit-stale-basis <name>',
+        'in that world, act without a basis that it would refuse as too old',
+      ),
+    )
+    .addOption(
+      secondsOption('--idle <seconds>', 'close a session after this long without a tool call').default(
         DEFAULT_IDLE_S,
       ),
     )

@@ -29,14 +29,23 @@ export interface Transition {
   stream?: unknown;
 }
 
-interface Action {
+export interface SubmitOptions {
+  /** Gets the id before anything is sent, so that the action can be cancelled from the start. */
+  onId?: (id: string) => void;
+  /** If it returns a pause, the refused submission is sent again after it, under the same id (AWP-ACT-010). */
+  pauseAfter?: (refusal: Refusal) => Promise<unknown> | undefined;
+}
+
+interface Action extends Pick<SubmitOptions, 'pauseAfter'> {
   submission: ActionSubmit;
   /** `in-doubt`: the connection ended before the answer, so only the replay can tell. */
-  stage: 'sent' | 'in-doubt' | 'admitted';
+  stage: 'sent' | 'paused' | 'in-doubt' | 'admitted';
   admission: Deferred<void>;
   ending: Deferred<ActionEnding>;
   cancel?: { isSent: boolean; overtakes: boolean; delivery: Deferred<void> };
 }
+
+const cancelledUnsent = () => declined('The action was cancelled before it reached the world');
 
 /** A session's actions: each runs at most once, and each cancel is delivered, across any resume. */
 export class Actions {
@@ -53,12 +62,21 @@ export class Actions {
     this.#onTransition = onTransition;
   }
 
-  /** Resolves with the action's id once the world has admitted it. `onId` gets it at once, for cancelling. */
-  async submit(content: Omit<ActionSubmit, 'action_id'>, onId?: (id: string) => void): Promise<string> {
+  /** Resolves with the action's id once the world has admitted it. */
+  async submit(
+    content: Omit<ActionSubmit, 'action_id'>,
+    { onId, pauseAfter }: SubmitOptions = {},
+  ): Promise<string> {
     const action_id = `${this.#idPrefix}-${++this.#submitted}`;
     // A resend must be identical (AWP-ACT-009), whatever the caller does with its object meanwhile.
     const submission = { action_id, ...structuredClone(content) };
-    const action: Action = { submission, stage: 'sent', admission: deferred(), ending: deferred() };
+    const action: Action = {
+      submission,
+      pauseAfter,
+      stage: 'sent',
+      admission: deferred(),
+      ending: deferred(),
+    };
     this.#live.set(action_id, action);
     onId?.(action_id);
     void this.#send(action);
@@ -102,6 +120,10 @@ export class Actions {
   async cancel(id: string, { overtakes = false } = {}): Promise<void> {
     const action = this.#find(id);
     if (!action) return;
+    if (action.stage === 'paused') {
+      this.#drop(action, cancelledUnsent());
+      return;
+    }
     const { delivery } = (action.cancel ??= { isSent: false, overtakes, delivery: deferred() });
     void this.#sendCancel(action);
     return delivery.promise;
@@ -146,7 +168,7 @@ export class Actions {
   settleDoubts(): void {
     for (const action of this.#live.values()) {
       if (action.stage !== 'in-doubt') continue;
-      if (action.cancel) this.#drop(action, declined('The action was cancelled before it reached the world'));
+      if (action.cancel) this.#drop(action, cancelledUnsent());
       else void this.#send(action);
     }
   }
@@ -190,7 +212,12 @@ export class Actions {
     try {
       this.#applyResult(await this.#request('action.submit', action.submission));
     } catch (error) {
-      if (error instanceof Disconnected) {
+      const pause = error instanceof Refusal && !action.cancel ? action.pauseAfter?.(error) : undefined;
+      if (pause) {
+        action.stage = 'paused';
+        await pause;
+        if (this.#live.has(action.submission.action_id)) await this.#send(action);
+      } else if (error instanceof Disconnected) {
         if (action.stage === 'sent') action.stage = 'in-doubt';
       } else if (error instanceof Refusal || toProblem(error).kind === 'invalid-input') {
         this.#drop(action, error); // No action exists (AWP-ACT-010).

@@ -6,7 +6,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toInline } from '../inline-frames.ts';
-import type { Transition } from './actions.ts';
+import type { SubmitOptions, Transition } from './actions.ts';
 import { Disconnected } from './failures.ts';
 import type { WorldAccess } from './handshake.ts';
 import type { Session } from './session.ts';
@@ -76,10 +76,9 @@ export class Controls {
     return ((this.#sessionNs() ?? Infinity) - capturedNs) / NS_PER_MS;
   }
 
-  /** `onId` is called before anything is sent, so that a cancel can keep it from being sent again. */
-  async submit(intent: ActionIntent, onId: (id: string) => void): Promise<void> {
+  async submit(intent: ActionIntent, options: SubmitOptions): Promise<void> {
     if (!this.#control?.isOpen()) throw new Disconnected('action.submit');
-    await this.#session.submit(intent, onId);
+    await this.#session.submit(intent, options);
   }
 
   cancel(actionId: string, options?: { overtakes: boolean }): Promise<void> {

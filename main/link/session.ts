@@ -9,7 +9,7 @@ import { valueAt } from '#shared/json.ts';
 import { declined, toProblem, type Problem } from '#shared/problem.ts';
 import { settleWithin, sleep } from '../timing.ts';
 import { Condition } from '../waiting.ts';
-import { Actions } from './actions.ts';
+import { Actions, type SubmitOptions } from './actions.ts';
 import type { ControlConnection, Request } from './control-connection.ts';
 import { Controls } from './controls.ts';
 import { closedByWorld, LINK_CLOSED, Refusal, UNCONFIRMED_CLOSE } from './failures.ts';
@@ -99,7 +99,7 @@ export class Session {
     await this.#waitFor(() => this.isLockstep || this.#reception.offset.sampleCount > 0, FIRST_PONG_MS);
   }
 
-  async submit(intent: ActionIntent, onId?: (id: string) => void): Promise<string> {
+  async submit(intent: ActionIntent, options?: SubmitOptions): Promise<string> {
     const passed = this.#options.access.isProbing()
       ? this.#gate.passUnchecked(intent)
       : this.#gate.pass(intent, this.grants.granted.action_types);
@@ -107,7 +107,7 @@ export class Session {
     const valid_until_ns = this.#validUntilNs(valid_for_ms);
     if (content.basis_ts_mono_ns !== undefined) this.#reception.decided(content.basis_ts_mono_ns);
     try {
-      return await this.actions.submit({ ...content, valid_until_ns }, onId);
+      return await this.actions.submit({ ...content, valid_until_ns }, options);
     } catch (error) {
       if (error instanceof Refusal) this.#gate.noteRefusal(passed, error);
       throw error;

@@ -7,12 +7,12 @@ import type { ActionEnding } from '../link/actions.ts';
 import { Refusal } from '../link/failures.ts';
 import type { Room } from '../link/journal.ts';
 import { Link } from '../link/link.ts';
+import { RetryBudget } from '../link/rate-limit.ts';
 import { settleWithin, sleep, systemClock } from '../timing.ts';
 import { Condition } from '../waiting.ts';
 
 const LEASE_RENEWAL_MS = 100;
 const FRAME_WAIT_MS = 2000;
-const RATE_LIMIT_RETRIES = 10;
 const STALE_RETRIES = 3;
 /** Times the number of the retry. Frames that had piled up behind a stall are as stale as the last. */
 const CATCH_UP_MS = 100;
@@ -87,7 +87,8 @@ export class ScriptedAgent {
     { mayTick, mayRefresh }: Retrying,
     signal: AbortSignal,
   ): Promise<string> {
-    let [waits, refreshes] = [0, 0];
+    const retries = new RetryBudget();
+    let refreshes = 0;
     for (;;) {
       const link = await this.ready(signal);
       const basisNs = this.#basisFor(intent.type);
@@ -105,8 +106,8 @@ export class ScriptedAgent {
           );
           continue;
         }
-        const waitMs = error.error.data.retry_after_ms;
-        if (waitMs === undefined || ++waits > RATE_LIMIT_RETRIES) throw error;
+        const waitMs = retries.take(error);
+        if (waitMs === undefined) throw error;
         if (!this.isLockstep) await sleep(systemClock, waitMs, signal);
         else if (mayTick) await this.#tickFor(waitMs, signal);
         else throw error;

@@ -60,8 +60,9 @@ export class OwnActions {
   async submit(intent: ActionIntent): Promise<void> {
     let own = '';
     try {
-      await this.#context.controls.submit({ ...this.#context.grounds(), ...intent }, (id) =>
-        this.#open.add((own = id)),
+      await this.#context.controls.submit(
+        { ...this.#context.grounds(), ...intent },
+        { onId: (id) => this.#open.add((own = id)) },
       );
     } catch (error) {
       // After any other failure the action may be running all the same.

@@ -141,9 +141,11 @@ export function rpcError(name: ErrorName, data: Partial<RpcError['data']> = {}):
 export function explainError({ code, message, data }: RpcError): Problem {
   const known = Object.values(ERRORS).find((error) => error.code === code);
   const waitMs = data?.retry_after_ms;
+  // A rate limit shares its code with the envelope's other bounds (AWP-ENV-004).
+  const isRateLimit = known === ERRORS.AWP_ENVELOPE_EXCEEDED && data?.retryable && waitMs !== undefined;
   return {
     kind: 'refused',
-    title: known?.title ?? 'The world refused the request',
+    title: isRateLimit ? 'Over the world’s rate limit' : (known?.title ?? 'The world refused the request'),
     code: `${message} (${code})`,
     detail: data?.detail,
     advice: waitMs === undefined ? known?.advice : `Send again in ${waitMs} ms of the world’s time.`,

@@ -30,6 +30,7 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   await request.getByRole('button', { name: /^Approve/ }).click();
   expect(await rush.result).toMatchObject({ state: 'completed' });
 
+  await host.call('observe');
   const crawl = host.begin('act', { type: 'drive_to', params: { pose: pose(6), max_speed_mps: 0.1 } });
   await page.getByRole('radio', { name: 'Inspect' }).click();
   await page.getByRole('button', { name: /^Tap: / }).click();

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import jpeg from 'jpeg-js';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { auditLines, eventually, moveTo, simForTest } from '../support/links.ts';
@@ -27,7 +28,7 @@ describe.each(['old', 'new'])('the %s official client', (kind) => {
     ]);
     onTestFinished(() => depot.stop());
     const worlds = ['--world', `arm=${sim.url}`, '--world', `depot=${depot.url}`];
-    const host = await hostFor(kind, worlds, { AWP_TOKEN_ARM: TOKEN });
+    const host = await hostFor(kind, [...worlds, '--omit-stale-basis', 'arm'], { AWP_TOKEN_ARM: TOKEN });
     if (kind === 'new') expect(host.client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
     const arm = { world: 'arm' };
 
@@ -88,6 +89,32 @@ describe.each(['old', 'new'])('the %s official client', (kind) => {
     expect(recordings).toHaveLength(2);
     const { findings } = JSON.parse((await runStudio(['check', '--json', ...recordings])).stdout);
     expect(findings.filter(({ side, severity }) => side === 'agent' && severity === 'error')).toEqual([]);
+  });
+});
+
+test('an arm does not move on an old observation, or on none, unless its operator says so', async () => {
+  const sim = await simForTest();
+  const worlds = ['--world', `guarded=${sim.url}`, '--world', `lifted=${sim.url}`];
+  const host = await hostFor('old', [...worlds, '--omit-stale-basis', 'lifted']);
+  const move = moveTo([0.01, 0, 0.4]);
+  async function observeAndDither(world) {
+    await host.call('observe', { world });
+    await delay(600); // awp-sim allows 500 ms.
+    return { world, ...move };
+  }
+  await host.call('open_session', { world: 'guarded' });
+  expect((await host.refusal('act', { world: 'guarded', ...move })).advice).toBe('Call observe first.');
+  expect(await host.refusal('act', await observeAndDither('guarded'))).toMatchObject({
+    code: expect.stringContaining('AWP_STALE_INTENT'),
+    advice: expect.stringContaining('--omit-stale-basis guarded'),
+  });
+  expect(stateOf(await host.call('observe', { world: 'guarded' }), 'proprio').p_m[0]).toBe(0);
+  await host.call('close_session', { world: 'guarded' });
+
+  await host.call('open_session', { world: 'lifted' });
+  expect(await host.call('act', await observeAndDither('lifted'))).toMatchObject({
+    state: 'completed',
+    basis: { sent: false },
   });
 });
 

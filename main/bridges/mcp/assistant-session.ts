@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
@@ -5,25 +6,35 @@ import type { CommandRecording } from '../../engine/file-recording.ts';
 import type { Controls } from '../../link/controls.ts';
 import { LINK_CLOSED, notNow, Refusal } from '../../link/failures.ts';
 import { Link } from '../../link/link.ts';
-import { settleWithin, systemClock } from '../../timing.ts';
+import { RetryBudget } from '../../link/rate-limit.ts';
+import { settleWithin, sleep, systemClock } from '../../timing.ts';
 import { Condition } from '../../waiting.ts';
 import { ActionLog } from './action-log.ts';
-import { basisObjection } from './basis.ts';
+import { basisObjection, mayOmitBasis } from './basis.ts';
 import type { World } from './catalogue.ts';
+import { Presence } from './presence.ts';
 import type { BasisReport } from './shapes.ts';
 
 const FIRST_FRAMES_MS = 1500;
+/** After a longer pause the assistant should look again, and decide anew. */
+const RATE_LIMIT_WAIT_MS = 1000;
 
 interface SessionOptions {
   world: World;
   token: string | undefined;
   agentName: string;
   recording: CommandRecording;
+  idleS: number;
+  /** It must be closed, for this reason. */
   onFailed: (problem: Problem) => void;
 }
 
 /** An assistant's session in one world, with its recording. */
 export class AssistantSession {
+  /** Names it to the assistant. Conversations may share this process, so one cannot guess another's. */
+  readonly handle = `s-${randomUUID().slice(0, 8)}`;
+  readonly world: World;
+  readonly presence: Presence;
   readonly link: Link;
   readonly recording: CommandRecording;
   readonly actions = new ActionLog();
@@ -37,10 +48,22 @@ export class AssistantSession {
   readonly #observations: (number | undefined)[] = [];
   readonly #heardChannels = new Set<number>();
   readonly #onFailed: SessionOptions['onFailed'];
+  readonly #life = new AbortController();
   #controls: Controls | undefined;
   #closing: Promise<string[]> | undefined;
 
-  constructor({ world, token, agentName, recording, onFailed }: SessionOptions) {
+  constructor({ world, token, agentName, recording, idleS, onFailed }: SessionOptions) {
+    this.world = world;
+    this.presence = new Presence({
+      clock: systemClock,
+      idleMs: idleS * 1000,
+      renew: () => this.link.renewLease(),
+      onIdle: () =>
+        onFailed({
+          kind: 'session-lost',
+          title: `The session was closed after ${idleS} s without a tool call`,
+        }),
+    });
     this.recording = recording;
     this.#onFailed = onFailed;
     this.link = new Link({
@@ -123,7 +146,7 @@ export class AssistantSession {
 
   /** Returns as soon as the action has an id. `refusal` gives the world's, once there is one. */
   async submit(intent: ActionIntent, observation: number | undefined) {
-    const { manifest, embodiments } = this.terms;
+    const { manifest, embodiments, isLockstep } = this.terms;
     const { phase, transferred = [] } = this.link.status;
     if (phase !== 'open') throw notNow(this.link.status);
     if (
@@ -138,9 +161,18 @@ export class AssistantSession {
         advice: 'Choose an instant or an extended one.',
       });
     const { stampNs, ...basis } = this.#basisFor(intent, observation);
+    const retries = new RetryBudget(RATE_LIMIT_WAIT_MS);
     let id = undefined as string | undefined;
-    const answered = this.#opened.submit({ ...intent, basis_ts_mono_ns: stampNs }, (given) =>
-      this.actions.add((id = given), intent.type),
+    const answered = this.#opened.submit(
+      { ...intent, basis_ts_mono_ns: stampNs },
+      {
+        onId: (given) => this.actions.add((id = given), intent.type),
+        pauseAfter: (refused) => {
+          // In lockstep only ticks lift a rate limit, and those are the assistant's to give.
+          const waitMs = isLockstep ? undefined : retries.take(refused);
+          return waitMs === undefined ? undefined : sleep(systemClock, waitMs, this.#life.signal);
+        },
+      },
     );
     // Without an id it was declined here, and never sent.
     if (id === undefined) await answered;
@@ -185,11 +217,20 @@ export class AssistantSession {
       throw declined(`This session has had no observation ${cited}`, { advice: 'Call observe first.' });
     const observation = cited ?? count;
     const stampNs = this.#observations[observation - 1];
-    if (stampNs === undefined) return { sent: false, why_not: 'No frame had been observed.' };
     const { manifest, isLockstep } = this.terms;
+    const mayOmit = mayOmitBasis(manifest, intent.type, this.world);
+    if (stampNs === undefined) {
+      const { max_basis_age_ms: limitMs } = manifest.safety_policy;
+      if (isLockstep || mayOmit || limitMs === undefined)
+        return { sent: false, why_not: 'No frame had been observed.' };
+      throw declined('The action rests on no observation', {
+        detail: `This world wants each action to rest on a frame of the last ${limitMs} ms.`,
+        advice: 'Call observe first.',
+      });
+    }
     const ageMs = this.#opened.ageMs(stampNs);
     const isBusy = this.actions.unfinished.length > 0;
-    const why_not = isLockstep ? undefined : basisObjection(manifest, intent, { ageMs, isBusy });
+    const why_not = isLockstep || !mayOmit ? undefined : basisObjection(manifest, intent, { ageMs, isBusy });
     const age_ms = !isLockstep && Number.isFinite(ageMs) ? Math.max(0, Math.round(ageMs)) : undefined;
     return { observation, age_ms, ...(why_not ? { sent: false, why_not } : { sent: true, stampNs }) };
   }
@@ -198,7 +239,9 @@ export class AssistantSession {
     for (const { action_id } of this.actions.unfinished) this.actions.noteCancel(action_id);
     // The cancels leave first. If one fails, the close that follows ends its action all the same (AWP-SES-011).
     this.link.cancelAll().catch(() => undefined);
+    this.#life.abort();
     await this.link.close();
+    this.presence.end();
     const open = this.actions.unfinished;
     for (const { action_id } of open) this.actions.end(action_id, 'unknown', why);
     this.changes.changed();

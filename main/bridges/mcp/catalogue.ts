@@ -11,6 +11,8 @@ export interface World {
   address: WorldAddress;
   token?: string;
   tokenFile?: string;
+  /** The operator lets an assistant act here on an observation that the world would refuse as too old. */
+  omitsStaleBasis: boolean;
 }
 
 interface Recording {
@@ -29,6 +31,7 @@ export interface CatalogueFlags {
   recording?: string[];
   token?: string[];
   tokenFile?: string[];
+  omitStaleBasis?: string[];
   ca?: string;
   allowCleartextToken?: boolean;
 }
@@ -76,6 +79,11 @@ function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): World[] {
   requireDistinct('world', names);
   const tokens = byWorld('--token', flags.token ?? [], names);
   const files = byWorld('--token-file', flags.tokenFile ?? [], names);
+  const unguarded = flags.omitStaleBasis ?? [];
+  if (unguarded.some((name) => !names.includes(name)))
+    throw declined('An --omit-stale-basis names none of the worlds', {
+      advice: `Choose from: ${names.join(', ')}.`,
+    });
   return named.map(({ name, url }) => {
     const { ca, allowCleartextToken } = flags;
     const address = { url, caFile: ca && resolve(ca), allowCleartextToken };
@@ -88,7 +96,13 @@ function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): World[] {
     const token = given === '' ? undefined : given;
     const problem = addressProblem(address, token);
     if (problem) throw new ProblemError({ ...problem, title: `World “${name}”: ${problem.title}` });
-    return { name, address, token, tokenFile: file && resolve(file) };
+    return {
+      name,
+      address,
+      token,
+      tokenFile: file && resolve(file),
+      omitsStaleBasis: unguarded.includes(name),
+    };
   });
 }
 

@@ -11,7 +11,7 @@ interface PresenceOptions {
   onIdle: () => void;
 }
 
-/** Holds the lease for an MCP host: during a tool call, and for the idle time after the last. No timer runs otherwise. */
+/** Holds a session's lease: during a tool call, and for the idle time after the last. No timer runs otherwise. */
 export class Presence {
   readonly #options: PresenceOptions;
   #calls = 0;
@@ -23,15 +23,14 @@ export class Presence {
     this.#options = options;
   }
 
-  async during<Result>(call: () => Promise<Result>): Promise<Result> {
+  /** A call has begun. Call the result when it is over. */
+  enter(): () => void {
     this.#calls++;
     if (!this.#callOff && !this.#isEnded) this.#beat();
-    try {
-      return await call();
-    } finally {
+    return () => {
       this.#calls--;
       this.#heardNs = this.#options.clock.nowNs();
-    }
+    };
   }
 
   end(): void {

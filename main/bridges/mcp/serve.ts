@@ -1,15 +1,12 @@
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { systemClock } from '../../timing.ts';
 import { deferred } from '../../waiting.ts';
 import type { Catalogue } from './catalogue.ts';
-import { Presence } from './presence.ts';
 import { Reader } from './reader/reader.ts';
 import { createServer } from './server.ts';
 import { Sessions, type SessionsOptions } from './sessions.ts';
 
 interface ServeOptions extends SessionsOptions {
   catalogue: Catalogue;
-  idleS: number;
   logWorker: URL;
   stopped: Promise<unknown>;
 }
@@ -25,30 +22,20 @@ class WatchedTransport extends StdioServerTransport {
 }
 
 /** Serves MCP on stdio until the host goes away. Before a tool asks, it dials nothing and writes nothing. */
-export async function serveMcp({
-  catalogue,
-  idleS,
-  logWorker,
-  stopped,
-  ...options
-}: ServeOptions): Promise<void> {
+export async function serveMcp({ catalogue, logWorker, stopped, ...options }: ServeOptions): Promise<void> {
   const sessions = new Sessions(catalogue.worlds, options);
-  const closeAll = (title: string) => sessions.closeAll({ kind: 'session-lost', title });
+  const { idleS } = options;
   const readers = { live: new Reader(logWorker), recordings: new Reader(logWorker) };
-  const presence = new Presence({
-    clock: systemClock,
-    idleMs: idleS * 1000,
-    renew: () => sessions.renewLeases(),
-    onIdle: () => void closeAll(`The session was closed after ${idleS} s without a tool call`),
-  });
   const transport = new WatchedTransport();
-  const connection = serveStdio(() => createServer({ catalogue, sessions, readers, idleS }, presence), {
+  const connection = serveStdio(() => createServer({ catalogue, sessions, readers, idleS }), {
     transport,
     onerror: ({ message }) => options.log(sessions.scrub(message)),
   });
 
   await Promise.race([transport.closed.promise, stopped]);
-  presence.end();
-  await Promise.all([closeAll('The MCP host has gone'), connection.close()]);
+  await Promise.all([
+    sessions.closeAll({ kind: 'session-lost', title: 'The MCP host has gone' }),
+    connection.close(),
+  ]);
   await Promise.all([readers.live.close(), readers.recordings.close()]);
 }

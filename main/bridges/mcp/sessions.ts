@@ -8,10 +8,11 @@ import { recordToFile, recordToLibrary, type CommandRecording } from '../../engi
 import { Redactor } from '../../engine/redactor.ts';
 import { Link } from '../../link/link.ts';
 import { AssistantSession } from './assistant-session.ts';
-import { tokenOf, type World } from './catalogue.ts';
+import { choose, tokenOf, type World } from './catalogue.ts';
 
 export interface SessionsOptions {
   dataWorker: URL;
+  idleS: number;
   /** Where each session gets a file. Without it, sessions go to the flight recorder. */
   outFolder: string | undefined;
   /** For the person who reads the host's log. */
@@ -26,40 +27,82 @@ export interface Caller {
 
 const CALLED_OFF: Problem = { kind: 'session-lost', title: 'The call that opened the session was cancelled' };
 
-/** At most one session for each world. The last one stays, to say what became of it and of its actions. */
+/** Each has a thread that records it. */
+const MAX_OPEN = 16;
+const REMEMBERED_ENDED = 16;
+
+/** How a call says which session it means. */
+export interface SessionAddress {
+  world?: string;
+  session?: string;
+}
+
+type Plan = (manifest: WorldManifest) => [SessionChoices, ...SessionChoices[]];
+
+/** The sessions of every conversation that shares this process. Ended ones stay a while, to say what became of them. */
 export class Sessions {
+  readonly #worlds: World[];
   readonly #options: SessionsOptions;
-  readonly #sessions = new Map<World, AssistantSession>();
-  readonly #openings = new Map<World, Promise<unknown>>();
+  /** Oldest first. */
+  readonly #sessions = new Set<AssistantSession>();
+  /** Those whose `open_session` has not returned, so that nobody has their handle. */
+  readonly #unopened = new Set<AssistantSession>();
+  readonly #openings = new Set<Promise<unknown>>();
   readonly #bearers = new Redactor();
 
   constructor(worlds: World[], options: SessionsOptions) {
+    this.#worlds = worlds;
     this.#options = options;
     for (const { token } of worlds) this.#bearers.protect(token);
   }
 
-  find(world: World): AssistantSession | undefined {
-    return this.#sessions.get(world);
+  openIn(world: World): AssistantSession[] {
+    return [...this.#sessions].filter((session) => session.world === world && session.isOpen);
   }
 
-  /** The open session, or the one that was. */
-  latest(world: World): AssistantSession {
-    const session = this.#sessions.get(world);
-    if (session && !this.#openings.has(world)) return session;
-    throw declined(`No session is open in “${world.name}”`, { advice: 'Call open_session first.' });
+  /** The session that a handle names. Without one: the world's only open session, or else its last. */
+  find({ world: name, session: handle }: SessionAddress): AssistantSession | undefined {
+    if (handle !== undefined) return this.#byHandle(handle, name);
+    const world = choose('world', this.#worlds, name);
+    const [only, another] = this.openIn(world);
+    if (!another) return only ?? [...this.#sessions].findLast((session) => session.world === world);
+    throw declined(`Several sessions are open in “${world.name}”`, {
+      advice: 'Pass the `session` that your open_session returned.',
+    });
   }
 
-  current(world: World): AssistantSession {
-    const session = this.latest(world);
+  /** It may have ended. */
+  latest(address: SessionAddress): AssistantSession {
+    const session = this.find(address);
+    if (session) return session;
+    throw declined(`No session is open in “${choose('world', this.#worlds, address.world).name}”`, {
+      advice: 'Call open_session first.',
+    });
+  }
+
+  current(address: SessionAddress): AssistantSession {
+    const session = this.latest(address);
     if (session.ending)
       throw new ProblemError({ ...session.ending, advice: 'Call open_session for a new one.' });
     return session;
   }
 
+  /** A call shows that its session's assistant is still there. One with no handle may be anyone's. */
+  async attend<Result>(handle: unknown, call: () => Promise<Result>): Promise<Result> {
+    const leaves = [...this.#sessions]
+      .filter((session) => handle === undefined || session.handle === handle)
+      .map(({ presence }) => presence.enter());
+    try {
+      return await call();
+    } finally {
+      for (const leave of leaves) leave();
+    }
+  }
+
   /** Without a session, it dials the world for the manifest and hangs up. */
   async manifest(world: World, { agentName }: Caller): Promise<WorldManifest> {
-    const session = this.#sessions.get(world);
-    if (session?.isOpen) return session.terms.manifest;
+    const [session] = this.openIn(world);
+    if (session) return session.terms.manifest;
     const token = await this.#tokenOf(world);
     const link = new Link({ address: world.address, token, name: agentName, record: () => undefined });
     try {
@@ -69,48 +112,45 @@ export class Sessions {
     }
   }
 
-  async open(
-    world: World,
-    caller: Caller,
-    choose: (manifest: WorldManifest) => [SessionChoices, ...SessionChoices[]],
-  ): Promise<AssistantSession> {
-    if (this.#openings.has(world) || this.#sessions.get(world)?.isOpen)
-      throw declined(`A session is already open in “${world.name}”`, {
-        advice: 'Use it, or call close_session first.',
-      });
-    const opening = this.#open(world, caller, choose);
-    this.#openings.set(world, opening);
-    return opening.finally(() => this.#openings.delete(world));
+  async open(world: World, caller: Caller, plan: Plan): Promise<AssistantSession> {
+    if (this.#openings.size + [...this.#sessions].filter(({ isOpen }) => isOpen).length >= MAX_OPEN)
+      throw declined(`${MAX_OPEN} sessions are open already`, { advice: 'Call close_session first.' });
+    const opening = this.#open(world, caller, plan);
+    this.#openings.add(opening);
+    return opening.finally(() => this.#openings.delete(opening));
   }
 
-  async close(world: World, why: Problem): Promise<string[]> {
-    const session = this.#sessions.get(world);
-    if (session?.isOpen) this.#options.log(this.scrub(`Closing the session in ${world.name}. ${why.title}.`));
-    return (await session?.close(why)) ?? [];
+  /** Resolves with what went less than well. */
+  async close(session: AssistantSession, why: Problem): Promise<string[]> {
+    const { isOpen, world } = session;
+    if (isOpen) this.#options.log(this.scrub(`Closing the session in ${world.name}. ${why.title}.`));
+    const notes = await session.close(why);
+    if (isOpen) notes.forEach(this.#options.log);
+    return notes;
   }
 
   /** A session that is still being opened is closed by the abort of its call. */
   async closeAll(why: Problem): Promise<void> {
-    const closed = [...this.#sessions.keys()].map(async (world) => {
-      const wasOpen = this.#sessions.get(world)?.isOpen;
-      const notes = await this.close(world, why);
-      if (wasOpen) notes.forEach(this.#options.log);
-    });
-    await Promise.allSettled([...closed, ...this.#openings.values()]);
-  }
-
-  renewLeases(): void {
-    for (const { link } of this.#sessions.values()) link.renewLease();
+    const closed = [...this.#sessions, ...this.#unopened].map((session) => this.close(session, why));
+    await Promise.allSettled([...closed, ...this.#openings]);
   }
 
   /** Takes every token that is known, of any world or session, out of a JSON value. */
   scrub<Value>(value: Value): Value {
-    const redactors = [this.#bearers, ...[...this.#sessions.values()].map((each) => each.recording.redactor)];
+    const sessions = [...this.#sessions, ...this.#unopened];
+    const redactors = [this.#bearers, ...sessions.map(({ recording }) => recording.redactor)];
     // As text, its keys are searched too.
     return redactors.reduce(
       (rest, redactor) => JSON.parse(redactor.scrub(JSON.stringify(redactor.scrub(rest)))) as Value,
       value,
     );
+  }
+
+  #byHandle(handle: string, worldName: string | undefined): AssistantSession {
+    const session = [...this.#sessions].find((each) => each.handle === handle);
+    if (!session) throw declined('There is no such session', { advice: 'Call open_session for a new one.' });
+    if (worldName === undefined || worldName === session.world.name) return session;
+    throw declined(`That session is in “${session.world.name}”`, { advice: 'Leave `world` out.' });
   }
 
   async #tokenOf(world: World): Promise<string | undefined> {
@@ -130,31 +170,29 @@ export class Sessions {
     return recordToFile(join(outFolder, name), dataWorker, token);
   }
 
-  async #open(
-    world: World,
-    { agentName, signal }: Caller,
-    choose: (manifest: WorldManifest) => [SessionChoices, ...SessionChoices[]],
-  ): Promise<AssistantSession> {
-    // The last session may still hold the embodiment.
-    await this.close(world, CALLED_OFF);
+  async #open(world: World, { agentName, signal }: Caller, plan: Plan): Promise<AssistantSession> {
+    const ended = [...this.#sessions].filter(({ ending }) => ending);
+    // One that is closing may still hold the embodiment.
+    await Promise.all(ended.filter((each) => each.world === world).map((each) => each.close(CALLED_OFF)));
+    for (const forgotten of ended.slice(0, -REMEMBERED_ENDED)) this.#sessions.delete(forgotten);
     const token = await this.#tokenOf(world);
     const recording = await this.#record(world, token);
-    const onFailed = (problem: Problem) => {
-      if (this.#sessions.get(world) === session) void this.close(world, problem);
-    };
-    const session = new AssistantSession({ world, token, agentName, recording, onFailed });
-    this.#sessions.set(world, session);
+    const { idleS } = this.#options;
+    const onFailed = (problem: Problem): void => void this.close(session, problem);
+    const session = new AssistantSession({ world, token, agentName, recording, idleS, onFailed });
+    this.#unopened.add(session);
+    const leave = session.presence.enter();
     const callOff = () => void session.close(CALLED_OFF);
     signal.addEventListener('abort', callOff);
     try {
       if (signal.aborted) throw new ProblemError(CALLED_OFF);
-      await session.open(choose(await session.link.connect()), signal);
+      await session.open(plan(await session.link.connect()), signal);
+      this.#sessions.add(session);
       this.#options.log(`Opened a session in ${world.name}, recorded in ${recording.place}.`);
       return session;
     } catch (error) {
       const problem = this.scrub(toProblem(error));
       await session.close(problem);
-      this.#sessions.delete(world);
       // An assistant tries again and again, and an attempt that the world never had to answer is evidence of nothing.
       if (!session.hasAskedToOpen)
         await rm(recording.place, { recursive: true, force: true }).catch((cause: unknown) =>
@@ -162,6 +200,8 @@ export class Sessions {
         );
       throw new ProblemError(problem);
     } finally {
+      leave();
+      this.#unopened.delete(session);
       signal.removeEventListener('abort', callOff);
     }
   }

@@ -55,7 +55,9 @@ function Snippet({ tap, entry }: { tap: TapInfo; entry: McpServerEntry }) {
         <DemoRobot tap={tap} />
       ) : (
         <p className="muted">
-          It holds no token. If the world needs one, set <code>AWP_TOKEN</code> under <code>env</code>.
+          It holds no token. If the world needs one, set <code>AWP_TOKEN</code> under <code>env</code>. A
+          world that limits the age of an action’s basis refuses an assistant that thinks for longer, unless
+          you add <code>--omit-stale-basis world</code>.
         </p>
       )}
     </div>

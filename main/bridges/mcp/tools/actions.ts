@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
 import { declined, ProblemError } from '#shared/problem.ts';
 import type { AssistantSession } from '../assistant-session.ts';
-import { choose } from '../catalogue.ts';
+import { staleAdvice } from '../basis.ts';
 import { BasisReport, LiveAction, Notes } from '../shapes.ts';
 import { advance } from '../ticking.ts';
 import { within } from '../within.ts';
-import { defineTool, LONGEST_WAIT_S, MOVES, Name, READS, STOPS, WorldName, type Call } from './tool.ts';
+import { defineTool, LONGEST_WAIT_S, MOVES, Name, READS, SESSION_INPUT, STOPS, type Call } from './tool.ts';
 
 const LISTED_ACTIONS = 20;
 const MAX_TICKS = 10_000;
@@ -62,10 +62,10 @@ const act = defineTool({
   name: 'act',
   title: 'Act',
   description:
-    'Submits an action, which may move a real machine, and waits for it to end, with its lifecycle as progress. Some types first wait for a person’s approval. Cancelling this call cancels the action. In lockstep it returns once the action is admitted: call tick.',
+    'Submits an action, which may move a real machine, and waits for it to end, with its lifecycle as progress. Call observe first: the world may refuse an action whose observation is too old. Some types first wait for a person’s approval. Cancelling this call cancels the action. In lockstep it returns once the action is admitted: call tick.',
   annotations: MOVES,
   input: z.strictObject({
-    world: WorldName,
+    ...SESSION_INPUT,
     type: Name.describe('An action type from describe_world.'),
     params: z.record(z.string(), z.unknown()).default({}).describe('As the type’s params_schema says.'),
     embodiment: Name.optional().describe('Needed only if several of yours have this type.'),
@@ -75,8 +75,8 @@ const act = defineTool({
     wait_s: WaitS,
   }),
   output: LiveAction.extend({ basis: BasisReport }),
-  async run({ world, embodiment, observation, wait_s, ...intent }, { catalogue, sessions }, call) {
-    const session = sessions.current(choose('world', catalogue.worlds, world));
+  async run({ world, session: handle, embodiment, observation, wait_s, ...intent }, { sessions }, call) {
+    const session = sessions.current({ world, session: handle });
     call.signal.throwIfAborted();
     const { id, basis, refusal } = await session.submit(
       { ...intent, embodiment_id: embodiment },
@@ -85,8 +85,9 @@ const act = defineTool({
     const action = await follow(session, id, wait_s, call);
     const problem = refusal();
     if (!problem) return { ...action, basis };
-    const isForBasis = problem.code?.startsWith('AWP_STALE_INTENT') && basis.why_not;
-    throw new ProblemError(isForBasis ? { ...problem, advice: `${basis.why_not} None was sent.` } : problem);
+    if (!problem.code?.startsWith('AWP_STALE_INTENT')) throw new ProblemError(problem);
+    const advice = basis.why_not ? `${basis.why_not} None was sent.` : staleAdvice(session.world);
+    throw new ProblemError({ ...problem, advice });
   },
 });
 
@@ -96,10 +97,10 @@ const waitForAction = defineTool({
   description:
     'Goes on waiting for an action that act returned unfinished, with progress. Cancelling this call cancels the action.',
   annotations: STOPS,
-  input: z.strictObject({ world: WorldName, action_id: Name, wait_s: WaitS }),
+  input: z.strictObject({ ...SESSION_INPUT, action_id: Name, wait_s: WaitS }),
   output: LiveAction,
-  run({ world, action_id, wait_s }, { catalogue, sessions }, call) {
-    const session = sessions.latest(choose('world', catalogue.worlds, world));
+  run({ action_id, wait_s, ...address }, { sessions }, call) {
+    const session = sessions.latest(address);
     return follow(session, session.actions.get(action_id).action_id, wait_s, call);
   },
 });
@@ -109,10 +110,10 @@ const actionStatus = defineTool({
   title: 'Action status',
   description: `How an action stands, at once. Without an id: every unfinished one, and the last ${LISTED_ACTIONS}. It still answers after the session has ended.`,
   annotations: READS,
-  input: z.strictObject({ world: WorldName, action_id: Name.optional() }),
+  input: z.strictObject({ ...SESSION_INPUT, action_id: Name.optional() }),
   output: z.object({ actions: z.array(LiveAction).describe('Oldest first.'), notes: Notes }),
-  run({ world, action_id }, { catalogue, sessions }) {
-    const session = sessions.latest(choose('world', catalogue.worlds, world));
+  run({ action_id, ...address }, { sessions }) {
+    const session = sessions.latest(address);
     const { all } = session.actions;
     const listed = all.filter(({ finished }, index) => !finished || index >= all.length - LISTED_ACTIONS);
     const ids = action_id === undefined ? listed.map((action) => action.action_id) : [action_id];
@@ -129,10 +130,10 @@ const cancelAction = defineTool({
   description:
     'Cancels an action of yours, or without an id all of them, and waits briefly for them to stop. It is not an e-stop, and reaches no other session.',
   annotations: STOPS,
-  input: z.strictObject({ world: WorldName, action_id: Name.optional() }),
+  input: z.strictObject({ ...SESSION_INPUT, action_id: Name.optional() }),
   output: z.object({ actions: z.array(LiveAction) }),
-  async run({ world, action_id }, { catalogue, sessions }, { signal }) {
-    const session = sessions.latest(choose('world', catalogue.worlds, world));
+  async run({ action_id, ...address }, { sessions }, { signal }) {
+    const session = sessions.latest(address);
     const { actions } = session;
     const chosen = action_id === undefined ? actions.unfinished : [actions.get(action_id)];
     const ids = chosen.map((action) => action.action_id);
@@ -152,7 +153,7 @@ const tick = defineTool({
   description: `Advances a lockstep world by some ticks, or until an action ends. It stops after ${LONGEST_WAIT_S} s, or when this call is cancelled.`,
   annotations: MOVES,
   input: z.strictObject({
-    world: WorldName,
+    ...SESSION_INPUT,
     count: z
       .int()
       .min(1)
@@ -168,8 +169,8 @@ const tick = defineTool({
     actions: z.array(LiveAction).describe('Those that had not finished before.'),
     notes: Notes,
   }),
-  async run({ world, count, until_action, wait_s }, { catalogue, sessions }, call) {
-    const session = sessions.current(choose('world', catalogue.worlds, world));
+  async run({ count, until_action, wait_s, ...address }, { sessions }, call) {
+    const session = sessions.current(address);
     const { actions } = session;
     const awaited = () => (until_action === undefined ? undefined : actions.get(until_action));
     if (awaited()?.state === 'pending_approval')

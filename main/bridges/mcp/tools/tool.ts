@@ -45,6 +45,11 @@ export const STOPS: ToolAnnotations = { ...MOVES, destructiveHint: false, idempo
 export const Name = z.string().min(1).max(256);
 export const WorldName = Name.optional().describe('A name from list_worlds. The only world needs none.');
 
+export const SESSION_INPUT = {
+  session: Name.optional().describe('From open_session. It can be left out while its world has only one.'),
+  world: WorldName,
+};
+
 export const VIEW_INPUT = {
   channels: z
     .array(Name)

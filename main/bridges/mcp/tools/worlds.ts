@@ -7,19 +7,19 @@ import { choose } from '../catalogue.ts';
 import { describeWorld } from '../description.ts';
 import { LiveAction, Mode, Names, Notes, View } from '../shapes.ts';
 import { viewAt, type Ask } from '../view.ts';
-import { defineTool, MOVES, Name, READS, STOPS, VIEW_INPUT, WorldName } from './tool.ts';
+import { defineTool, MOVES, Name, READS, SESSION_INPUT, STOPS, VIEW_INPUT, WorldName } from './tool.ts';
 
 const listWorlds = defineTool({
   name: 'list_worlds',
   title: 'List worlds',
-  description: 'The worlds that the user configured, and whether you have a session in each. It dials none.',
+  description: 'The worlds that the user configured, and whether a session is open in each. It dials none.',
   annotations: READS,
   input: z.strictObject({}),
   output: z.object({ worlds: z.array(z.object({ name: z.string(), has_session: z.boolean() })) }),
   run: (_, { catalogue, sessions }) => ({
     worlds: catalogue.worlds.map((world) => ({
       name: world.name,
-      has_session: sessions.find(world)?.isOpen ?? false,
+      has_session: sessions.openIn(world).length > 0,
     })),
   }),
 });
@@ -108,6 +108,7 @@ const openSession = defineTool({
   annotations: { ...MOVES, destructiveHint: false },
   input: OpenInput,
   output: z.object({
+    session: z.string().describe('Pass it to each later call about this session.'),
     world: z.string(),
     mode: Mode,
     embodiments: Names,
@@ -128,6 +129,7 @@ const openSession = defineTool({
     const { manifest, granted, embodiments, isLockstep } = session.terms;
     const observed = new Set(manifest.observation_channels.map(({ id }) => id));
     return {
+      session: session.handle,
       world: world.name,
       mode: isLockstep ? ('lockstep' as const) : ('streaming' as const),
       embodiments,
@@ -152,7 +154,7 @@ const closeSession = defineTool({
   title: 'Close a session',
   description: 'Cancels what is still running, releases the embodiment and finishes the recording.',
   annotations: STOPS,
-  input: z.strictObject({ world: WorldName }),
+  input: z.strictObject(SESSION_INPUT),
   output: z.object({
     world: z.string(),
     was_open: z.boolean(),
@@ -160,15 +162,16 @@ const closeSession = defineTool({
     notes: Notes,
   }),
   async run(input, { catalogue, sessions }) {
-    const world = choose('world', catalogue.worlds, input.world);
-    const session = sessions.find(world);
-    const was_open = session !== undefined && !session.ending;
-    const unfinished = session?.actions.unfinished ?? [];
-    const notes = await sessions.close(world, {
+    const session = sessions.find(input);
+    const world = session?.world ?? choose('world', catalogue.worlds, input.world);
+    if (!session) return { world: world.name, was_open: false, actions: [], notes: [] };
+    const was_open = session.isOpen;
+    const { unfinished } = session.actions;
+    const notes = await sessions.close(session, {
       kind: 'session-lost',
       title: 'The assistant closed the session',
     });
-    const actions = unfinished.flatMap(({ action_id }) => session?.actions.get(action_id) ?? []);
+    const actions = unfinished.map(({ action_id }) => session.actions.get(action_id));
     return { world: world.name, was_open, actions, notes };
   },
 });
@@ -179,7 +182,7 @@ const observe = defineTool({
   description:
     'The newest frame of each channel, with its age: a downscaled picture, and structured state. Observe before you act.',
   annotations: READS,
-  input: z.strictObject({ world: WorldName, ...VIEW_INPUT }),
+  input: z.strictObject({ ...SESSION_INPUT, ...VIEW_INPUT }),
   output: z.object({
     world: z.string(),
     observation: z.number().describe('Names this observation to act.'),
@@ -187,15 +190,14 @@ const observe = defineTool({
     ...View.shape,
     unfinished_actions: z.array(LiveAction),
   }),
-  async run(input, { catalogue, sessions, readers }, call) {
-    const world = choose('world', catalogue.worlds, input.world);
-    const session = sessions.current(world);
+  async run(input, { sessions, readers }, call) {
+    const session = sessions.current(input);
     const sight = await viewAt(session.recording.query as Ask, readers.live, 'live', input);
     const { view, moment, pictures, newestNs } = sight;
     pictures.forEach(call.attach);
     const fault = moment.storeProblem ? [`${moment.storeProblem.title}. Tell the user.`] : [];
     return {
-      world: world.name,
+      world: session.world.name,
       observation: session.noteObservation(newestNs),
       embodiments: session.terms.embodiments,
       ...view,
