@@ -54,7 +54,7 @@ async function relay(url: string, options: TapOptions): Promise<void> {
   const printNotice = noticePrinter();
   const sink: AgentSink = {
     protect: (secret) => recording.redactor.protect(secret),
-    scrub: (text) => recording.redactor.scrub(text),
+    redact: (entry) => recording.redactor.redact(entry),
     record(entry) {
       recording.record(entry);
       if (entry.kind === 'studio') printNotice(recording.redactor.redact(entry));

@@ -141,7 +141,7 @@ export class Taps {
     return {
       record: (entry) => recorder().record(entry),
       protect: (secret) => recorder().redactor.protect(secret),
-      scrub: (text) => recorder().redactor.scrub(text),
+      redact: (entry) => recorder().redactor.redact(entry),
       // A connection that is slow to name itself must not leave a nameless source behind.
       handedOver: () => {
         if (source && agent.status.name === undefined && !agent.status.session && !source.isInUse)

@@ -35,10 +35,12 @@ test('a token that cannot go in a header is refused without being repeated', () 
 
 test.for([
   ['wss://robot.example', 'wss://robot.example:9000/stream', undefined],
-  ['ws://localhost:1', 'ws://127.0.0.1:2/stream', undefined],
+  ['ws://localhost:1', 'ws://127.0.0.1:1/stream', undefined],
+  ['ws://localhost:1', 'ws://127.0.0.1:2/stream', /need not be the world/],
+  ['ws://127.0.0.2:1', 'ws://127.0.0.1:1/stream', /need not be the world/],
   ['wss://robot.example', 'wss://other.example/stream', /other\.example/],
   ['wss://robot.example', 'wss://127.0.0.1/stream', /goes only to robot/],
-  ['wss://localhost', 'ws://localhost/stream', /downgrade/],
+  ['wss://localhost:1', 'ws://localhost:1/stream', /downgrade/],
   ['ws://robot.example', 'ws://robot.example/stream', /unencrypted/],
   ['ws://localhost', '/stream', /not a WebSocket URL/],
 ])('from %s, the stream %s meets %s', ([url, stream, objection]) => {

@@ -62,6 +62,15 @@ export function cleartextProblem(address: WorldAddress): Problem | undefined {
   };
 }
 
+const LOCALHOST = ['localhost', '127.0.0.1', '[::1]'];
+const portOf = ({ port, protocol }: URL) => port || (protocol === 'wss:' ? '443' : '80');
+
+function isSameListener(a: URL, b: URL): boolean {
+  const names = [a.hostname, b.hostname];
+  const isAlias = names.includes('localhost') && names.every((name) => LOCALHOST.includes(name));
+  return portOf(a) === portOf(b) && (a.hostname === b.hostname || isAlias);
+}
+
 /** Why the session token must not go to a stream endpoint that the world named. */
 export function streamObjection(
   address: WorldAddress,
@@ -76,6 +85,10 @@ export function streamObjection(
   }
   if (stream.hostname !== control.hostname && !(isLoopback(stream) && isLoopback(control))) {
     return `It is on ${stream.hostname}, and the session token goes only to ${control.hostname}.`;
+  }
+  // Through a tunnel, the world's loopback is not this machine's, where anything may listen on that port.
+  if (isLoopback(stream) && !isSameListener(stream, control)) {
+    return `It is on ${stream.host}, which need not be the world that answers on ${control.host}.`;
   }
   if (control.protocol === 'wss:' && stream.protocol === 'ws:') {
     return 'It would downgrade from wss:// to ws://.';

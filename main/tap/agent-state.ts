@@ -40,7 +40,7 @@ export class AgentState implements TappedAgent {
   readonly streams = new Set<Relay>();
   readonly held = new HeldRequests(
     (action, detail, connection) => this.#note(action, detail, connection),
-    (text) => this.sink.scrub(text),
+    (entry) => this.sink.redact(entry),
   );
   session: TappedSession | undefined;
   /** The connection that holds its session, or has asked for one. */

@@ -110,9 +110,9 @@ export class ControlRelay extends Relay {
     const isDropped =
       rpc.type === 'notification' && rpc.method === 'obs.frame' && this.log.agent?.dropsFrame(rpc.params);
     this.#record(message, 'world', !isDropped && this.toAgent.carry(onward, opcode));
-    for (const detail of ready?.bypasses ?? []) {
-      const title = 'A stream endpoint bypasses the tap';
-      const advice = 'If the agent uses it, those frames are not recorded.';
+    for (const detail of ready?.withheld ?? []) {
+      const title = 'A stream endpoint was kept from the agent';
+      const advice = 'Its frames come on another endpoint, or on the control connection.';
       this.log.notice({ kind: 'bad-address', title, detail, advice }, this.log.id);
     }
     this.#follower.worldSaid(rpc);

@@ -2,6 +2,7 @@ import type { Breakpoint, HeldRequest } from '#shared/api/tap.ts';
 import { numberAt, textAt, valueAt } from '#shared/json.ts';
 import type { ErrorName } from '#shared/awp/errors.ts';
 import { declined } from '#shared/problem.ts';
+import type { AgentSink } from './tapped-agent.ts';
 
 const MAX_PARAMS_CHARACTERS = 2000;
 
@@ -36,12 +37,12 @@ export class HeldRequests {
   breakpoints: Breakpoint[] = [];
   readonly #held = new Map<number, { intent: Intent; view: HeldRequest }>();
   readonly #note: Note;
-  readonly #scrub: (text: string) => string;
+  readonly #redact: AgentSink['redact'];
   #lastHandle = 0;
 
-  constructor(note: Note, scrub: (text: string) => string) {
+  constructor(note: Note, redact: AgentSink['redact']) {
     this.#note = note;
-    this.#scrub = scrub;
+    this.#redact = redact;
   }
 
   get views(): HeldRequest[] {
@@ -60,7 +61,8 @@ export class HeldRequests {
       this.turnAway(intent, busy('The studio holds too many requests already.'));
       return;
     }
-    const { method, params } = intent;
+    const { method } = intent;
+    const params = this.#redacted(intent);
     const handle = ++this.#lastHandle;
     const particulars =
       method === 'world.tick'
@@ -68,11 +70,7 @@ export class HeldRequests {
         : {
             actionId: textAt(params, 'action_id'),
             type: textAt(params, 'type'),
-            // Scrubbed first, or the cut could leave the front of a token.
-            params: this.#scrub(JSON.stringify(valueAt(params, ['params']) ?? {})).slice(
-              0,
-              MAX_PARAMS_CHARACTERS,
-            ),
+            params: JSON.stringify(valueAt(params, ['params']) ?? {}).slice(0, MAX_PARAMS_CHARACTERS),
             staleAtMs,
           };
     this.#held.set(handle, { intent, view: { handle, method, heldAtMs: Date.now(), ...particulars } });
@@ -100,6 +98,13 @@ export class HeldRequests {
   turnAway(intent: Intent, refusal: Rebuff): void {
     intent.refuse(refusal);
     this.#note('refuse', `${describeIntent(intent)}: ${refusal.why}`, intent.connection);
+  }
+
+  /** The request's params as the recording will have them. */
+  #redacted({ params, connection }: Intent): unknown {
+    const text = JSON.stringify({ params });
+    const entry = this.#redact({ kind: 'message', author: 'agent', connection, text });
+    return entry.kind === 'message' ? valueAt(JSON.parse(entry.text), ['params']) : undefined;
   }
 
   #take(handle: number): Intent {

@@ -7,8 +7,8 @@ export interface AgentSink {
   record: (entry: Entry) => void;
   /** Gets each credential that the agent presents, before any record that a peer could repeat it in. */
   protect: (secret: string) => void;
-  /** Takes the credentials that it knows out of a text. */
-  scrub: (text: string) => string;
+  /** An entry as `record` would store it. */
+  redact: (entry: Entry) => Entry;
   /** A connection that was recorded here has turned out to be another agent's, and is recorded there. */
   handedOver?: () => void;
 }

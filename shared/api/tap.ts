@@ -26,7 +26,7 @@ export interface HeldRequest {
   /** Of a submission. */
   actionId?: string;
   type?: string;
-  /** As JSON, cut short if they are long. Only credentials are taken out, so they are shown and never stored. */
+  /** As JSON, redacted as in the recording, and cut short if they are long. */
   params?: string;
   /** Of a tick: how many advances it asks for. */
   count?: number;

@@ -120,6 +120,13 @@ test('a stream address that holds the session token is declined, and not repeate
   expect(JSON.stringify(notices())).not.toContain(SESSION_TOKEN);
 });
 
+test('through a tunnel, whatever listens here on the world’s stream port is not dialled', async () => {
+  const stranger = await startSmallWorld();
+  const { connections, notices } = await openIn(offeringStream(() => `${stranger.url}/stream`));
+  expect(connections('stream')).toEqual([]);
+  expect(notices()).toMatchObject([{ title: 'A stream endpoint was declined' }]);
+});
+
 test('a stream that never opens is given up, with a notice', async () => {
   const { link, notices } = await openIn(offeringStream(({ url }) => `${url.replace('ws:', 'wss:')}/stream`));
   await eventually(() => expect(notices()).toMatchObject([{ title: 'The stream cannot be opened' }]));

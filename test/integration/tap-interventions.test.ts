@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { decodeFrame, encodeFrame, KEYFRAME, RESYNC } from '#shared/awp/frames.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { eventually, problemOf } from '../support/links.ts';
+import { smallManifest } from '../support/small-world.ts';
 import { dialStream, openAgent, resumeAgent, tappedSession } from '../support/taps.ts';
 
 const SUBMITS = [{ method: 'action.submit' }];
@@ -52,6 +53,19 @@ test('leaves no part of a token where it cuts the params of a held request short
   void agent.submit('a1', { params: { say: '.'.repeat(1982) + agent.ready.session_token } });
   const [{ params }] = await held(1);
   expect(params.slice(-11)).toBe('.[redacted:');
+});
+
+test('shows a held request without what the manifest has redacted, and passes it on whole', async () => {
+  const manifest = smallManifest();
+  manifest.safety_policy.audit = { redact_paths: ['/params/pin'] };
+  const { agent, handle, held, arrived } = await tappedSession({ initialize: () => manifest });
+  handle.setBreakpoints(SUBMITS);
+  const submitted = agent.submit('a1', { params: { pin: 4711, times: 2 } });
+  const [request] = await held(1);
+  expect(JSON.parse(request.params)).toEqual({ pin: expect.stringMatching(/^\[redacted/), times: 2 });
+  handle.release(request.handle);
+  await submitted;
+  expect(arrived('action.submit')).toMatchObject([{ params: { pin: 4711 } }]);
 });
 
 test('says when a held intent goes stale, by its basis or its validity', async () => {

@@ -130,11 +130,17 @@ test('relays an opening whose session token is not text', async () => {
   expect(agent.ready.session_token).toEqual(session_token);
 });
 
-test('leaves an endpoint that the session token must not go to, and says so', async () => {
-  const stream_endpoints = [{ binding: 'ws', url: 'wss://elsewhere.invalid/stream' }, { binding: 'inline' }];
-  const { agent, ofKind } = await tappedSession({ 'session.open': () => smallReady({ stream_endpoints }) });
-  expect(agent.ready.stream_endpoints).toEqual(stream_endpoints);
-  expect(ofKind('studio')).toMatchObject([{ problem: { title: 'A stream endpoint bypasses the tap' } }]);
+test.for([
+  ['is on another host', { binding: 'ws', url: 'wss://elsewhere.invalid/stream' }],
+  ['is on another loopback port, as through a tunnel', { binding: 'ws', url: 'ws://127.0.0.1:1/stream' }],
+  ['it cannot relay', { binding: 'webrtc', url: 'wss://elsewhere.invalid/signal' }],
+])('keeps an endpoint that %s from the agent, and says so', async ([, endpoint]) => {
+  const ready = smallReady({ stream_endpoints: [endpoint, { binding: 'inline' }] });
+  const { agent, ofKind } = await tappedSession({ 'session.open': () => ready });
+  expect(agent.ready).toEqual(smallReady());
+  expect(ofKind('studio')).toMatchObject([
+    { problem: { title: 'A stream endpoint was kept from the agent' } },
+  ]);
 });
 
 test('relays and records frames both ways, inline and on a stream', async () => {

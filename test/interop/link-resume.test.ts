@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';
 import { auditLines, eventually, moveTo, openLink, problemOf, simForTest } from '../support/links.ts';
+import { tapForTest } from '../support/taps.ts';
 
 const SHORT_MOVE = moveTo([0.05, 0, 0.4]);
 const LONG_MOVE = moveTo([0.45, 0, 0.4], { max_velocity_mps: 0.05 });
@@ -8,7 +9,9 @@ const LONG_MOVE = moveTo([0.45, 0, 0.4], { max_velocity_mps: 0.05 });
 /** The watchdog is long, so that it is never the world that stops an action here. */
 async function openThroughProxy(choices = {}, flags = ['--watchdog-ms', '20000']) {
   const sim = await simForTest(...flags);
-  const proxy = await startCuttableProxy(sim.url);
+  // awp-sim names its own port for a stream, which is not dialled through a proxy. A tap names the proxy's.
+  const far = flags.includes('--stream-binding') ? (await tapForTest(sim.url)).tap : sim;
+  const proxy = await startCuttableProxy(far.url);
   onTestFinished(() => proxy.stop());
   const watched = await openLink(proxy.url, { subscribe: [{ channel: 'proprio' }], ...choices });
   const inPhase = (phase) => eventually(() => expect(watched.link.status.phase).toBe(phase));

@@ -20,7 +20,7 @@ export async function tapForTest(url, address = {}) {
       byAgent.push(own);
       return {
         protect: (secret) => redactor.protect(secret),
-        scrub: (text) => redactor.scrub(text),
+        redact: (entry) => redactor.redact(entry),
         record(entry) {
           own.push(redactor.redact(entry));
           entries.push(own.at(-1));
