@@ -62,6 +62,34 @@ async function direct(game) {
   };
 }
 
+test('clips or drops what does not fit in telemetry and in an outcome, and keeps the rest', async () => {
+  const game = await startBridge();
+  const director = await direct(game);
+  await director.call('obs.subscribe', { channels: [{ channel: 'fields' }] });
+  const d1 = {
+    id: 'd1',
+    type: 'duck',
+    fields: { hunger: 0.25, heading: [1, 0], mood: '🦆'.repeat(97) },
+    decision: { label: 'x'.repeat(97), confidence: null },
+    colour: 'brown',
+  };
+  const snapshot = { mode: 'ai', paused: false, fps: 60, entities: [d1, { id: 'no id!', type: 'duck' }] };
+  expect(await game.post('telemetry', snapshot)).toMatchObject({ status: 200 });
+  await eventually(() => {
+    const { payload_b64 } = director.notices('obs.frame').at(-1);
+    expect(JSON.parse(Buffer.from(payload_b64, 'base64')).entities.d1).toEqual({
+      hunger: 0.25,
+      mood: '🦆'.repeat(80),
+    });
+  });
+  expect((await game.post('telemetry', { ...snapshot, mode: 'other' })).body.error).toContain('/mode');
+
+  await director.order('dive');
+  const [decision] = await game.ask([duck('d1')]);
+  await game.report(decision, 'executed', { seconds: 2, moved: [1, 0] });
+  await director.reaches('dive', { state: 'completed' });
+});
+
 test('answers all six endpoints, and refuses what A2G 0.1 does not allow', async () => {
   const { send, post, ask, list } = await startBridge();
   const refusal = async (...request) => {

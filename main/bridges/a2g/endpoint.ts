@@ -6,6 +6,7 @@ import { isLoopbackHost, listenOnLoopback } from '../../loopback.ts';
 import { readWithin } from '../body.ts';
 import { A2G_VERSION, MOST_BODY_BYTES, REQUESTS, type Request, type Route } from './messages.ts';
 import { GameRefusal, invalid, misfitOf } from './refusal.ts';
+import { tolerated } from './tolerance.ts';
 
 export type Answers = { [Of in Route]: (request: Request<Of>) => object | Promise<object> };
 
@@ -85,7 +86,7 @@ async function answer(
     response.setHeader('Allow', method);
     throw new GameRefusal('method_not_allowed', `This route takes ${method}.`);
   }
-  return route ? dispatch(options.answers, route, await readBody(request)) : HEALTH;
+  return route ? dispatch(options.answers, route, tolerated(route, await readBody(request))) : HEALTH;
 }
 
 export async function openEndpoint(options: EndpointOptions) {
