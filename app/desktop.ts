@@ -45,6 +45,8 @@ function start(log: AppLog): void {
   if (DEV_SERVER) serveDevPage(DEV_SERVER);
   else servePage(ENTRIES.page);
   const window = openWindow({ home, icon, preload: ENTRIES.preload }, () => engine.connectWindow());
+  // The command that started the app serves a browser instead if this never comes.
+  window.webContents.once('did-finish-load', () => process.send?.('shown', () => undefined));
   const restart = restartAfterCrash(window, (opens) => (engine = startEngine(opens)));
   offerRestartAfterHang(window, () => engine);
   reloadAfterCrash(window);

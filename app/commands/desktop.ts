@@ -5,10 +5,14 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import type { Launch } from '#main/engine/engine.ts';
+import { declined } from '#shared/problem.ts';
 import { ENTRIES, LAUNCH_VARIABLE } from '../entries.ts';
 import { EXIT_COULD_NOT_RUN, interrupted } from './conventions.ts';
 import { serve } from './serve.ts';
 import { registerOpening } from './studio-options.ts';
+
+/** Set when building, and only by `npm run dev`, whose build has no page to serve. */
+declare const DEV_SERVER: string | undefined;
 
 const hasDisplay = () =>
   process.platform !== 'linux' || Boolean(process.env.DISPLAY) || Boolean(process.env.WAYLAND_DISPLAY);
@@ -24,31 +28,45 @@ async function findElectron(): Promise<string | undefined> {
   return path && existsSync(path) ? path : undefined;
 }
 
-async function openStudio(launch: Launch): Promise<void> {
-  const electron = hasDisplay() ? await findElectron() : undefined;
-  if (!electron) {
-    console.error(
-      `${hasDisplay() ? 'No Electron binary could be had' : 'There is no display'}, so the studio is served to a browser instead.`,
-    );
-    return serve(launch, 0);
-  }
+/** Resolves when the app has ended, with why it never showed a window if it did not. */
+async function runDesktop(launch: Launch): Promise<string | undefined> {
+  if (!hasDisplay()) return 'There is no display';
+  const electron = await findElectron();
+  if (!electron) return 'No Electron binary could be had';
+  const flags: string[] = process.env.AWP_STUDIO_ELECTRON_FLAGS?.match(/\S+/g) ?? [];
+  // The page shows what strangers send, so only the user may turn its sandbox off.
+  if (process.getuid?.() === 0 && !flags.includes('--no-sandbox'))
+    return 'Electron has no sandbox as root (AWP_STUDIO_ELECTRON_FLAGS=--no-sandbox runs it without)';
 
-  // Chromium refuses to start its sandbox as root.
-  const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  const extraFlags = process.env.AWP_STUDIO_ELECTRON_FLAGS?.match(/\S+/g) ?? [];
   const { AWP_TOKEN, AWP_APPROVER_TOKEN, ELECTRON_RUN_AS_NODE, ...env } = process.env;
-  const child = spawn(electron, [...flags, ...extraFlags, fileURLToPath(ENTRIES.desktop)], {
+  const child = spawn(electron, [...flags, fileURLToPath(ENTRIES.desktop)], {
     env: { ...env, [LAUNCH_VARIABLE]: JSON.stringify(launch ?? null) },
-    stdio: ['ignore', 'inherit', 'inherit'],
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     // In a group of its own, the engine does not die of Ctrl+C before it has closed its sessions.
     detached: process.platform !== 'win32',
   });
-  void interrupted().then(() => child.kill('SIGTERM'));
-  const [code] = (await once(child, 'exit')) as [number | null];
-  if (code !== 0) {
-    console.error('The desktop app failed. `awp-studio serve` runs the same studio in a browser.');
-    process.exitCode = EXIT_COULD_NOT_RUN;
-  }
+  const run = { hasWindow: false, isInterrupted: false };
+  child.once('message', () => (run.hasWindow = true));
+  void interrupted().then(() => {
+    run.isInterrupted = true;
+    // On Windows a signal is a hard kill. Sending fails only if the app has ended already.
+    child.send('quit', () => undefined);
+  });
+  const [code] = (await once(child, 'exit').catch(() => [null])) as [number | null];
+  if (code === 0) return undefined;
+  if (!run.hasWindow && !run.isInterrupted) return 'Electron could not start (see docs/install.md)';
+  console.error('The desktop app failed. `awp-studio serve` runs the same studio in a browser.');
+  process.exitCode = EXIT_COULD_NOT_RUN;
+  return undefined;
+}
+
+async function openStudio(launch: Launch): Promise<void> {
+  const obstacle = await runDesktop(launch);
+  if (obstacle === undefined) return;
+  if (DEV_SERVER)
+    throw declined(obstacle, { advice: '`npm start` can serve the studio to a browser instead.' });
+  console.error(`${obstacle}, so the studio is served to a browser instead.`);
+  await serve(launch, 0);
 }
 
 export const registerDesktop = (program: Command): void => registerOpening(program, openStudio);

@@ -1,4 +1,5 @@
-import { dialog, type BrowserWindow, type OpenDialogOptions } from 'electron';
+import { dirname } from 'node:path';
+import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electron';
 import type { PathPurpose } from '#shared/api/desktop.ts';
 
 const ALL_FILES = { name: 'All files', extensions: ['*'] };
@@ -20,13 +21,22 @@ const OPEN_DIALOGS: Record<Exclude<PathPurpose, 'export-file'>, OpenDialogOption
   'export-folder': { title: 'The dataset’s folder', properties: ['openDirectory', 'createDirectory'] },
 };
 
+/** From Electron 43 on, a dialog that is given no place opens in Downloads each time. */
+const lastFolders = new Map<PathPurpose, string>();
+
 export async function choosePaths(
   window: BrowserWindow,
   purpose: PathPurpose,
   defaultPath?: string,
 ): Promise<string[]> {
-  if (purpose !== 'export-file')
-    return (await dialog.showOpenDialog(window, { ...OPEN_DIALOGS[purpose], defaultPath })).filePaths;
+  if (purpose !== 'export-file') {
+    const { filePaths } = await dialog.showOpenDialog(window, {
+      ...OPEN_DIALOGS[purpose],
+      defaultPath: defaultPath ?? lastFolders.get(purpose) ?? app.getPath('home'),
+    });
+    if (filePaths[0] !== undefined) lastFolders.set(purpose, dirname(filePaths[0]));
+    return filePaths;
+  }
   const { canceled, filePath } = await dialog.showSaveDialog(window, { title: 'Export', defaultPath });
   return canceled ? [] : [filePath];
 }

@@ -32,4 +32,6 @@ export function guardQuit(window: BrowserWindow, tappedAgents: () => Promise<str
     });
   });
   process.once('SIGTERM', quit).once('SIGINT', quit);
+  // The command that started the app asks this way.
+  process.once('message', quit);
 }

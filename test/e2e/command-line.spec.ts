@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { runToEnd, scratchFolder, spawnStudio } from '../support/processes.ts';
 import { auditedRequests } from './arm-walk.ts';
@@ -12,7 +13,10 @@ test('awp-studio URL opens the desktop app as an observer, and SIGINT closes its
   later,
 }) => {
   const world = await sim('--token', 'dev');
-  const { child, ended } = spawnStudio([world.url], { AWP_TOKEN: 'dev' });
+  const { child, ended } = spawnStudio([world.url], {
+    AWP_TOKEN: 'dev',
+    AWP_STUDIO_ELECTRON_FLAGS: ELECTRON_FLAGS.join(' '),
+  });
   later(() => child.kill());
   await expect.poll(() => auditedRequests(world, 'obs.report').length).toBeGreaterThan(0);
 

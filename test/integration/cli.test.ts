@@ -4,9 +4,21 @@ import { expect, it } from 'vitest';
 import { readMcap } from '../support/mcap.ts';
 import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
 
+/** An Electron that aborts at once, as it does where user namespaces are blocked. */
+const aborting = scratchFolder();
+writeFileSync(join(aborting, 'electron'), '#!/bin/sh\nkill -KILL $$\n', { mode: 0o755 });
+const asUser = (uid) => ({
+  DISPLAY: ':99',
+  ELECTRON_OVERRIDE_DIST_PATH: aborting,
+  AWP_STUDIO_ELECTRON_FLAGS: '',
+  NODE_OPTIONS: `--import=data:text/javascript,process.getuid=()=>${uid}`,
+});
+
 it.runIf(process.platform === 'linux').each([
   ['There is no display', { DISPLAY: '', WAYLAND_DISPLAY: '' }],
   ['No Electron binary could be had', { DISPLAY: ':99', ELECTRON_OVERRIDE_DIST_PATH: scratchFolder() }],
+  ['Electron could not start (see docs/install.md)', asUser(1000)],
+  ['Electron has no sandbox as root (AWP_STUDIO_ELECTRON_FLAGS=--no-sandbox runs it without)', asUser(0)],
 ])('says “%s” and serves the demo to a browser', async (reason, env) => {
   const studio = await startStudio(['demo'], env);
   const page = await fetch(studio.url).then((response) => response.text());

@@ -72,6 +72,14 @@ test('start-up touches nothing, and the tools reach only what was configured', a
   expect(bearers).toEqual([`Bearer ${TOKEN}`, undefined]);
 });
 
+test('it is heard where Electron has ended process.stdin, as on Windows', async () => {
+  const world = await startSmallWorld();
+  const replace = `Object.defineProperty(process, 'stdin', { value: process.getBuiltinModule('stream').Readable.from([]) })`;
+  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(replace)}`;
+  const host = await hostFor(['--world', world.url], { NODE_OPTIONS });
+  expect((await host.call('list_worlds')).worlds).toHaveLength(1);
+});
+
 test('bad flags end it with their cause, and quote no token', async () => {
   const world = ['--world', 'a=ws://127.0.0.1:1'];
   const cases = [

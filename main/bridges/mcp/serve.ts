@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { deferred } from '../../waiting.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -21,12 +22,16 @@ class WatchedTransport extends StdioServerTransport {
   }
 }
 
+/** On Windows, Electron puts a stream that has ended in the place of `process.stdin`. The host's pipe is still there. */
+const hostInput = () =>
+  Object.hasOwn(process.stdin, 'fd') ? process.stdin : new Socket({ fd: 0, readable: true, writable: false });
+
 /** Serves MCP on stdio until the host goes away. Before a tool asks, it dials nothing and writes nothing. */
 export async function serveMcp({ catalogue, logWorker, stopped, ...options }: ServeOptions): Promise<void> {
   const sessions = new Sessions(catalogue.worlds, options);
   const { idleS } = options;
   const readers = { live: new Reader(logWorker), recordings: new Reader(logWorker) };
-  const transport = new WatchedTransport();
+  const transport = new WatchedTransport(hostInput());
   const connection = serveStdio(() => createServer({ catalogue, sessions, readers, idleS }), {
     transport,
     onerror: ({ message }) => options.log(sessions.scrub(message)),
