@@ -1,4 +1,5 @@
 // The engine as an Electron utility process.
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import type { EngineLogApi, EngineProcessApi } from '#main/desktop/engine-process.ts';
@@ -6,12 +7,16 @@ import { startDataWorker } from '#main/engine/data-client.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
 import type { Platform } from '#main/engine/platform.ts';
+import { SettingsStore } from '#main/engine/settings-store.ts';
 import { learnedSecrets } from '#main/secrets.ts';
 import { outrankDrawing } from '#main/thread-priority.ts';
 import { connectRpc } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';
 
 const LONGEST_LAST_WORDS_MS = 200;
+
+const [home, data] = [studioHome(), startDataWorker(ENTRIES.dataWorker)];
+const settings = await SettingsStore.open(join(home, 'settings.json'));
 
 const api: EngineProcessApi = {
   async launch(launch, ownCommand) {
@@ -27,9 +32,9 @@ const api: EngineProcessApi = {
 const platform = connectRpc<Platform & EngineLogApi>(api, {
   post: (message) => process.parentPort.postMessage(message),
   listen: (receive) =>
-    process.parentPort.on('message', ({ data, ports: [port] }) => {
+    process.parentPort.on('message', ({ data: message, ports: [port] }) => {
       if (port) attachWindow(port);
-      else receive(data);
+      else receive(message);
     }),
 });
 learnedSecrets.on('secret', (secret) => void platform.protect(secret));
@@ -39,14 +44,14 @@ process.on('uncaughtException', (error) => {
   void Promise.race([logged, setTimeout(LONGEST_LAST_WORDS_MS)]).finally(() => process.exit(1));
 });
 
-const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), platform);
+const engine = new Engine(home, settings, data, platform);
 // The data worker has started by now, and so does not inherit this.
 outrankDrawing();
 
 function attachWindow(port: Electron.MessagePortMain): void {
   const detach = engine.attach({
     post: (message) => port.postMessage(message),
-    listen: (receive) => port.on('message', ({ data }) => receive(data)),
+    listen: (receive) => port.on('message', (event) => receive(event.data)),
   });
   port.on('close', detach).start();
 }

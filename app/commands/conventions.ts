@@ -67,14 +67,15 @@ export const secondsOption = (flags: string, description: string) =>
     return timeNs / 1e9;
   });
 
-/** Resolves at the first SIGINT or SIGTERM; a second one ends the process at once. */
+/** Resolves at the first SIGINT, SIGTERM or SIGHUP. A second of the first two ends the process at once. */
 export function interrupted(): Promise<void> {
   return new Promise((resolve) => {
     const stop = () => {
       process.off('SIGINT', stop).off('SIGTERM', stop);
       resolve();
     };
-    process.on('SIGINT', stop).on('SIGTERM', stop);
+    // An SSH connection that drops hangs up, and may do so more than once.
+    process.on('SIGINT', stop).on('SIGTERM', stop).on('SIGHUP', stop);
   });
 }
 

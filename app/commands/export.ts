@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { studioHome } from '#main/engine/home.ts';
 import { exportSource } from '#main/exports/export-source.ts';
-import { Markers } from '#main/library/markers.ts';
+import { clipOf, Markers } from '#main/library/markers.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { printable } from '#shared/format.ts';
 import { describeSkipped } from '#shared/model/integrity-words.ts';
@@ -24,7 +24,7 @@ const exportFile = (
   { format, out, from = 0, to = Infinity, session, channel, force }: ExportOptions,
 ) =>
   withFile(path, async ({ source, evidenceId, paths, status }) => {
-    const markers = new Markers(studioHome(), evidenceId, source.store.header.markers).list();
+    const markers = await new Markers(studioHome(), evidenceId, clipOf(source, path)).list();
     const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
     const notes = await exportSource(
       { source, evidenceId, markers, paths, file: status },

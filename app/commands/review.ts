@@ -109,7 +109,7 @@ async function review(
     const count = formatCount(markers.length, 'marker');
     const isAccepted =
       markers.length > 0 && (options.accept ?? (await user.agrees(`Add ${count} to the timeline?`)));
-    if (isAccepted) new Markers(studioHome(), evidenceId).set(...markers);
+    if (isAccepted) await new Markers(studioHome(), evidenceId).set(...markers);
     tell([isAccepted ? `Added ${count}.` : 'No marker was added.']);
     const annotations = markers.map(({ timeNs, note }) => ({ time_s: timeNs / 1e9, note }));
     if (options.json) printJson({ summary, annotations, accepted: isAccepted, notes });

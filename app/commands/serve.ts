@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { startDataWorker } from '#main/engine/data-client.ts';
 import { Engine, type Launch } from '#main/engine/engine.ts';
 import { studioHome } from '#main/engine/home.ts';
+import { SettingsStore } from '#main/engine/settings-store.ts';
 import { nodePlatform } from '#main/web/node-platform.ts';
 import { serveStudio } from '#main/web/server.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
@@ -15,9 +17,10 @@ const DEFAULT_PORT = 8730;
 
 /** Serves the studio to a browser until interrupted. */
 export async function serve(launch: Launch, port: number): Promise<void> {
-  // An SSH connection that drops hangs up, and may do so more than once.
-  const stopped = Promise.race([interrupted(), new Promise((resolve) => process.on('SIGHUP', resolve))]);
-  const engine = new Engine(studioHome(), startDataWorker(ENTRIES.dataWorker), nodePlatform(ENTRIES.demo));
+  const stopped = interrupted();
+  const [home, data] = [studioHome(), startDataWorker(ENTRIES.dataWorker)];
+  const settings = await SettingsStore.open(join(home, 'settings.json'));
+  const engine = new Engine(home, settings, data, nodePlatform(ENTRIES.demo));
   engine.taps.ownCommand = { command: process.execPath, args: [fileURLToPath(ENTRIES.cli)] };
   try {
     // A tap that cannot start must end the command, since no window may be there to show why.

@@ -1,7 +1,9 @@
 import Type from 'typebox';
 import { ApprovalRecord } from '#shared/api/approvals.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
+import { isOwnerRunning, OWNER } from '../library/process-identity.ts';
 import { versionedFile } from '../library/versioned-file.ts';
+import { WriteBehind } from '../library/write-behind.ts';
 
 const KEPT_RECORDS = 500;
 
@@ -14,56 +16,51 @@ export const mayStand = ({ standing, result }: ApprovalRecord, nowMs: number) =>
   !standing.hasSessionEnded &&
   (standing.expiresAtMs ?? Infinity) > nowMs;
 
-type Change = (records: ApprovalRecord[]) => ApprovalRecord[];
-
 /** Settled requests, newest first. Trouble with the file never gets in the way of a decision. */
-export class History {
-  records: ApprovalRecord[] = [];
+export class ApprovalHistory {
   problem: Problem | undefined;
-  /** Nothing if the file could not be read, so that it is not overwritten. */
-  readonly #path: string | undefined;
-  /** Changes that the disk has not taken yet. */
-  #unsaved: Change[] = [];
+  readonly #file: WriteBehind<ApprovalRecord[]>;
 
-  constructor(path: string) {
-    try {
-      this.records = file.read(path)?.records ?? [];
-      this.#path = path;
-    } catch (error) {
-      this.problem = {
-        ...toProblem(error),
-        advice: 'Until it is moved away, new decisions are not kept for the next launch.',
-      };
-    }
+  constructor(path: string, onChange: () => void) {
+    const read = async () => (await file.read(path))?.records;
+    const report = (error?: unknown) => {
+      const advice = 'New decisions are kept only until the studio closes, unless that is mended.';
+      const title = 'The approval history cannot be kept';
+      const cause = error === undefined ? undefined : toProblem(error);
+      this.problem = cause && { ...cause, advice, ...(cause.kind === 'internal' && { title }) };
+      onChange();
+    };
+    const write = (records: ApprovalRecord[]) => file.write(path, { records });
+    this.#file = new WriteBehind<ApprovalRecord[]>([], { path, read, write, onSaved: report });
+    this.#file.refresh(read).then(onChange, report);
+  }
+
+  get records(): ApprovalRecord[] {
+    return this.#file.current.filter(({ waitingIn }) => !waitingIn || !isOwnerRunning(waitingIn));
+  }
+
+  get saved(): Promise<void> {
+    return this.#file.saved;
+  }
+
+  /** Stores the row that a waiting request is to have if the studio dies before it is settled. */
+  addWaiting(record: ApprovalRecord): void {
+    this.add({ ...record, waitingIn: OWNER });
   }
 
   add(record: ApprovalRecord): void {
     // A grant that is in force stays in view for longer than the rest.
     const keeps = (each: ApprovalRecord, at: number) =>
       at < KEPT_RECORDS || (at < 2 * KEPT_RECORDS && mayStand(each, record.settledAtMs));
-    this.#apply((records) => [record, ...records].filter(keeps));
+    this.#file.change((records) =>
+      [record, ...records.filter(({ key }) => key !== record.key)].filter(keeps),
+    );
   }
 
   /** `change` returns nothing for a record that stays as it is. */
   amend(change: (record: ApprovalRecord) => ApprovalRecord | undefined): boolean {
     const isChanged = this.records.some((record) => change(record) !== undefined);
-    if (isChanged) this.#apply((records) => records.map((record) => change(record) ?? record));
+    if (isChanged) this.#file.change((records) => records.map((record) => change(record) ?? record));
     return isChanged;
-  }
-
-  /** Changes the file as it is now, since another studio may have added to it. */
-  #apply(change: Change): void {
-    this.records = change(this.records);
-    if (this.#path === undefined) return;
-    this.#unsaved.push(change);
-    try {
-      this.records = file.update(this.#path, (saved) => ({
-        records: saved ? this.#unsaved.reduce((records, each) => each(records), saved.records) : this.records,
-      })).records;
-      this.#unsaved = [];
-      this.problem = undefined;
-    } catch (error) {
-      this.problem = { ...toProblem(error), title: 'The approval history cannot be written' };
-    }
   }
 }

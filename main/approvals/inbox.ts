@@ -14,7 +14,7 @@ import { declined, ProblemError, toProblem, type Problem } from '#shared/problem
 import { Refusal } from '../link/failures.ts';
 import { systemClock, type Clock } from '../timing.ts';
 import { Approver, type ApproverAccess, type Arrival } from './approver.ts';
-import { History, mayStand } from './history.ts';
+import { ApprovalHistory, mayStand } from './history.ts';
 import { OpenRequest } from './open-request.ts';
 
 const REMEMBERED_ACTIONS = 1000;
@@ -39,7 +39,7 @@ export class Inbox {
   readonly #options: InboxOptions;
   readonly #clock: Clock;
   readonly #wallMs: () => number;
-  readonly #history: History;
+  readonly #history: ApprovalHistory;
   readonly #approvers = new Map<string, Approver>();
   readonly #open = new Map<string, OpenRequest>();
   /** A tap sees a submission before the approver hears of it. */
@@ -50,7 +50,7 @@ export class Inbox {
     this.#options = options;
     this.#clock = options.clock ?? systemClock;
     this.#wallMs = options.wallMs ?? Date.now;
-    this.#history = new History(options.historyPath);
+    this.#history = new ApprovalHistory(options.historyPath, () => options.onChange?.());
   }
 
   get state(): InboxState {
@@ -71,6 +71,11 @@ export class Inbox {
       history: records,
       problem,
     };
+  }
+
+  /** Resolves once the history has been read, and each change so far saved. */
+  get saved(): Promise<void> {
+    return this.#history.saved;
   }
 
   get isEmpty(): boolean {
@@ -113,6 +118,7 @@ export class Inbox {
   async close(): Promise<void> {
     await Promise.all([...this.#approvers.keys()].map((world) => this.remove(world)));
     this.#callOffReview?.();
+    await this.saved;
   }
 
   /** Sends a decision once, and never again by itself. If it throws, the request is as it was. */
@@ -153,6 +159,7 @@ export class Inbox {
       ...made,
     });
     this.#review();
+    await this.saved;
     return record;
   }
 
@@ -235,6 +242,7 @@ export class Inbox {
     const open = new OpenRequest(world, approver, arrival, this.#wallMs());
     open.facts = this.#facts.get(actionKey(world, request.requester.session, request.action_id)) ?? {};
     this.#open.set(open.key, open);
+    this.#history.addWaiting(open.record('abandoned', this.#wallMs()));
     const body = [request.requester.embodiment, manifest.world.name].filter(Boolean).join(' in ');
     this.#options.onAlert?.({ kind: 'request', world, title: `${request.type} needs approval`, body });
     this.#review();

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { DrivingApi } from '#shared/api/driving.ts';
 import type { EngineApi } from '#shared/api/engine.ts';
 import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
@@ -77,13 +78,14 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
     },
     forgetFile: (path) => files.forget(path),
     shareTimeline: (id, withId) => announce(() => sources.shareTimeline(id, withId)),
-    setMarker: (id, marker) => announce(() => sources.changeMarkers(id, (markers) => markers.set(marker))),
-    removeMarker: (id, markerId) =>
-      announce(() => sources.changeMarkers(id, (markers) => markers.remove(markerId))),
+    setMarker: (id, marker) => sources.changeMarkers(id, (markers) => markers.set(marker)),
+    removeMarker: (id, markerId) => sources.changeMarkers(id, (markers) => markers.remove(markerId)),
     startExport: (id, request) => exports.start(id, request, sources.markersOf(id)),
     dismissExport: (jobId) => exports.dismiss(jobId),
 
     library: () => service.library(),
+    previewDeletion: (change) => service.previewDeletion(change),
+    chooseRange: (id, range) => service.chooseRange(id, range),
     setBudget(budgetBytes) {
       if (!(budgetBytes >= MIN_BUDGET_BYTES && Number.isFinite(budgetBytes)))
         throw new ProblemError({
@@ -98,7 +100,12 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
         ? service.keepRange(id, name, range ?? {}, sources.markersOf(id))
         : service.keepRecording(id, name),
     keepRecording: (recordingId, name) => service.keepRecording(recordingId, name),
-    deleteRecording: (recordingId) => service.deleteRecording(recordingId),
+    unkeepRecording: (recordingId) => service.unkeepRecording(recordingId),
+    async deleteRecording(recordingId) {
+      const path = join(engine.home, 'recordings', recordingId);
+      for (const source of sources.all) if (source.info.file?.path === path) await engine.remove(source);
+      await service.deleteRecording(recordingId);
+    },
 
     openDemo: (mode) => engine.openDemo(mode),
     controlDemo: (id, change) => engine.controlDemo(engine.live(id), change),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import type { InboxAlert } from '#shared/api/approvals.ts';
 import type { Alert, DutyApi, DutyRequest, DutyState } from '#shared/api/duty.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
@@ -48,7 +49,10 @@ export class Duties {
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    const onAlert = (alert: Omit<Alert, 'number'>) => this.#alert(alert);
+    const onAlert = (alert: InboxAlert) => {
+      if (alert.kind === 'request') void engine.data.service.retain(alert.world);
+      this.#alert(alert);
+    };
     this.#inbox = new Inbox({
       historyPath: join(engine.home, 'approvals.json'),
       onChange: engine.changed,
@@ -124,7 +128,7 @@ export class Duties {
     );
 
     const world = randomUUID();
-    const recorder = this.#engine.record(world);
+    const recorder = this.#engine.record(world, address.url);
     recorder.redactor.protect(token);
     this.#duties.set(world, { url: address.url, recorder, demoId, sinceMs: Date.now() });
     let connections = 0;

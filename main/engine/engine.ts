@@ -24,12 +24,13 @@ import { FileSource } from './file-source.ts';
 import { Files } from './files.ts';
 import { GameBridge } from './game-bridge.ts';
 import { LiveSource } from './live-source.ts';
+import { openLibrary } from './open-library.ts';
 import type { Platform } from './platform.ts';
 import { Recorder } from './recorder.ts';
 import { RecordingWatch } from './recording-watch.ts';
 import { openPathsOf, recover, type Crash } from './recovery.ts';
 import { SavedWorlds } from './saved-worlds.ts';
-import { SettingsStore } from './settings-store.ts';
+import type { SettingsStore } from './settings-store.ts';
 import { Sources } from './sources.ts';
 import { TappedSource } from './tapped-source.ts';
 import { Taps } from './taps.ts';
@@ -72,14 +73,14 @@ export class Engine {
     for (const { id, info } of this.sources.all) if (!info.file) this.grew(id, []);
   });
   readonly #recordingWatch: RecordingWatch;
-  readonly #unwatchSettings: () => void;
+  readonly #closing = new AbortController();
   #recovery: Recovery | undefined;
   #canKeepTokens = false;
   #launchProblem: Problem | undefined;
 
-  constructor(home: string, data: DataClient, platform: Platform) {
+  constructor(home: string, settings: SettingsStore, data: DataClient, platform: Platform) {
     this.home = home;
-    this.settings = new SettingsStore(join(home, 'settings.json'));
+    this.settings = settings;
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
     this.data = data;
@@ -90,19 +91,20 @@ export class Engine {
         this.reviews.prune();
         for (const feed of this.#feeds) feed.sourceClosed();
       },
+      this.changed,
     );
     this.exports = new ExportJobs(data, this.changed);
-    const { sources, settings, changed, grew } = this;
+    const { sources, changed, grew } = this;
     this.files = new Files({ home, data, sources, settings, changed, grew });
-    this.taps = new Taps({ sources, changed, record: (id, worldUrl) => this.record(id, worldUrl) });
+    this.taps = new Taps({ sources, changed, record: (id, worldUrl) => this.record(id, worldUrl, 'tapped') });
     this.reviews = new Reviews({ data, sources, settings, changed });
     this.duties = new Duties(this);
     data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
-    data.service.settle(home, settings.current.budgetBytes).catch((error: unknown) => {
+    openLibrary(home, settings, data).catch((error: unknown) => {
       this.#launchProblem = { ...toProblem(error), title: 'The library could not be tidied' };
       changed();
     });
-    this.#unwatchSettings = this.#followSettings();
+    this.#followSettings();
     this.#recordingWatch = new RecordingWatch(() => this.#recordings, changed);
   }
 
@@ -196,12 +198,13 @@ export class Engine {
   }
 
   /** Starts a flight recording. */
-  record(id: string, worldUrl?: string): Recorder {
+  record(id: string, worldUrl: string | undefined, kind?: 'tapped'): Recorder {
     return new Recorder({
       id,
       service: this.data.service,
       place: 'library',
       isDemo: worldUrl !== undefined && this.#demoUrls.has(worldUrl),
+      worldUrl: kind && worldUrl,
       onStored: (topics) => this.grew(id, topics),
     });
   }
@@ -281,6 +284,7 @@ export class Engine {
       this.duties.endForDemo(source.id),
       this.gameBridge.stopWith(source.id),
     ]);
+    if (source.info.file) await this.files.discardUpload(source.info.file.path);
     if (source instanceof LiveSource && source.demo) {
       const { url } = source.request.address;
       this.#demoUrls.delete(url);
@@ -294,13 +298,13 @@ export class Engine {
   async close(): Promise<void> {
     this.#idleNotices.runIf(false);
     this.#recordingWatch.close();
-    this.#unwatchSettings();
+    this.#closing.abort();
     await this.gameBridge.stop();
     const own = this.sources.all.filter((source) => !(source instanceof TappedSource));
     await Promise.all(own.map((source) => this.remove(source)));
     await Promise.all([this.taps.close(), this.duties.close(), this.reviews.close()]);
     for (const feed of this.#feeds) feed.close();
-    await this.exports.settled();
+    await Promise.all([this.exports.settled(), this.settings.saved, this.sources.markersSaved]);
     await this.data.stop();
     await this.files.close();
   }
@@ -317,16 +321,16 @@ export class Engine {
   }
 
   /** Studios on one home share its library, so one with an outdated budget would delete what the other may keep. */
-  #followSettings(): () => void {
+  #followSettings(): void {
     let { budgetBytes } = this.settings.current;
-    return this.settings.watch(() => {
+    void this.settings.watch(() => {
       const saved = this.settings.current.budgetBytes;
       // A library that cannot be tidied fails its recordings too, which is reported.
       if (saved !== undefined && saved !== budgetBytes)
         this.data.service.setBudget(saved).catch(() => undefined);
       budgetBytes = saved;
       this.changed();
-    });
+    }, this.#closing.signal);
   }
 
   /** Opens a session once the manifest is in, if `choose` has one for it; otherwise the user is asked. */

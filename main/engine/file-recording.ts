@@ -5,6 +5,7 @@ import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import type { RecordingPlace } from '../store/data-service.ts';
 import { startDataWorker, type DataClient } from './data-client.ts';
 import { studioHome } from './home.ts';
+import { openLibrary } from './open-library.ts';
 import { Recorder } from './recorder.ts';
 import { SettingsStore } from './settings-store.ts';
 
@@ -56,9 +57,9 @@ export function recordToFile(path: string, dataWorker: URL, token: string | unde
 /** The same into the flight recorder, under the budget that the user has set. */
 export async function recordToLibrary(dataWorker: URL, token: string | undefined) {
   const [data, home] = [startDataWorker(dataWorker), studioHome()];
-  const { budgetBytes } = new SettingsStore(join(home, 'settings.json')).current;
+  const settings = await SettingsStore.open(join(home, 'settings.json'));
   // A library that cannot be tidied fails the recording too, which is reported.
-  await data.service.settle(home, budgetBytes).catch(() => undefined);
+  await openLibrary(home, settings, data).catch(() => undefined);
   return startRecording(data, 'library', token, {
     title: `Cannot record in ${home}`,
     advice: 'Set AWP_STUDIO_HOME to a folder that you can write to.',

@@ -1,6 +1,5 @@
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { FileStatus } from '#shared/api/recordings.ts';
-import { Shelf } from '../library/shelf.ts';
 import type { DataClient } from './data-client.ts';
 import { NO_LINK, type EngineSource } from './engine-source.ts';
 
@@ -12,10 +11,9 @@ export class FileSource implements EngineSource {
   readonly #name: string | undefined;
   readonly #service: DataClient['service'];
 
-  constructor(id: string, status: FileStatus, service: DataClient['service']) {
+  constructor(id: string, status: FileStatus, name: string | undefined, service: DataClient['service']) {
     [this.id, this.status, this.#service] = [id, status, service];
-    const entry = new Shelf(status.path).describe();
-    this.#name = entry?.keptAs ?? entry?.world;
+    this.#name = name;
   }
 
   get info(): EngineSource['info'] {

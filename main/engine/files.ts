@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { appendFile, mkdir, rm } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { ProblemError, toProblem } from '#shared/problem.ts';
+import { ownedName } from '../library/process-identity.ts';
+import { scratchOf } from '../library/scratch.ts';
 import type { FileNews } from '../store/data-service.ts';
 import type { DataClient } from './data-client.ts';
 import { FileSource } from './file-source.ts';
@@ -27,7 +29,7 @@ export class Files {
 
   constructor(around: Surroundings) {
     this.#around = around;
-    this.#uploads = join(around.home, 'scratch', randomUUID());
+    this.#uploads = join(scratchOf(around.home), ownedName());
     around.data.events.on('onFile', (id, news) => this.#receive(id, news));
   }
 
@@ -46,6 +48,7 @@ export class Files {
         ids.push(id);
         this.#around.sources.shareTimeline(id, besideId ?? ids[0] ?? id);
       } catch (error) {
+        await this.discardUpload(path);
         const problem = toProblem(error);
         const title = problem.title.includes(path) ? problem.title : `${basename(path)}: ${problem.title}`;
         refusals.push(new ProblemError({ ...problem, title }));
@@ -73,6 +76,11 @@ export class Files {
     this.#around.changed();
   }
 
+  /** An upload is not redacted, so it goes as soon as nothing shows it. Any other file is left alone. */
+  async discardUpload(path: string): Promise<void> {
+    if (dirname(dirname(path)) === this.#uploads) await rm(dirname(path), { recursive: true, force: true });
+  }
+
   close(): Promise<void> {
     return rm(this.#uploads, { recursive: true, force: true });
   }
@@ -87,17 +95,18 @@ export class Files {
       return same.id;
     }
     const id = randomUUID();
-    sources.add(new FileSource(id, await data.service.read(id, path), data.service));
+    const name = await data.service.recordingName(path);
+    sources.add(new FileSource(id, await data.service.read(id, path), name, data.service));
     return id;
   }
 
-  #receive(id: string, { status, topics, evidenceId, markers }: FileNews): void {
+  #receive(id: string, { status, topics, evidenceId, clip }: FileNews): void {
     const around = this.#around;
     const source = around.sources.find(id);
     if (!(source instanceof FileSource)) return;
     if (source.status.phase === 'reading' && status.phase === 'read') this.#remember(status.path);
     source.status = status;
-    if (evidenceId !== undefined) around.sources.identify(id, evidenceId, markers);
+    if (evidenceId !== undefined) around.sources.identify(id, evidenceId, clip);
     around.changed();
     around.grew(id, topics);
   }

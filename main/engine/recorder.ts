@@ -2,6 +2,7 @@ import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { nowNs } from '../clock.ts';
+import type { FlightOptions } from '../library/flight-recording.ts';
 import type { Room } from '../link/journal.ts';
 import { BatchBuilder } from '../store/batch.ts';
 import type { RecordingPlace } from '../store/data-service.ts';
@@ -15,11 +16,10 @@ const BATCH_DELAY_MS = 4;
 const ROOMY_BYTES = 16 * 1024 * 1024;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 
-interface RecorderOptions {
+interface RecorderOptions extends FlightOptions {
   id: string;
   service: DataClient['service'];
   place: RecordingPlace;
-  isDemo?: boolean;
   /** Called once records can be queried, with the topics that grew. */
   onStored?: (topics: string[]) => void;
   maxQueuedBytes?: number;
@@ -45,8 +45,8 @@ export class Recorder {
 
   constructor(options: RecorderOptions) {
     this.#options = options;
-    const { service, id, place, isDemo } = options;
-    this.created = service.create(id, place, BigInt(Date.now()) * 1_000_000n, isDemo);
+    const { service, id, place, isDemo, worldUrl } = options;
+    this.created = service.create(id, place, BigInt(Date.now()) * 1_000_000n, { isDemo, worldUrl });
   }
 
   readonly record = (entry: Entry): void => {

@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
+import { mkdir, readFile, rename, watch } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { SETTINGS_VERSION, SettingsFile } from '#shared/api/settings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson, valueAt } from '#shared/json.ts';
-import { messageOf, type Problem } from '#shared/problem.ts';
-import { withLock } from '../library/file-lock.ts';
+import { declined, messageOf, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
+import { writeJson } from '../library/versioned-file.ts';
+import { WriteBehind } from '../library/write-behind.ts';
 
 const DEFAULTS: SettingsFile = {
   version: SETTINGS_VERSION,
@@ -14,136 +14,111 @@ const DEFAULTS: SettingsFile = {
   preferences: {},
 };
 
-type Change = (settings: SettingsFile) => Partial<SettingsFile>;
-
-const applied = (settings: SettingsFile, change: Change) => ({ ...settings, ...change(settings) });
+const UNREADABLE = 'The settings could not be read';
+const NOT_SAVED = 'Changes last only until the studio closes.';
 
 /** The settings file. One that cannot be understood is never overwritten. */
 export class SettingsStore {
   readonly #path: string;
-  #current = DEFAULTS;
-  /** Changes that the disk has not taken yet. They are in `#current`, and are laid over whatever is read. */
-  #unsaved: Change[] = [];
+  readonly #file: WriteBehind<SettingsFile>;
   #readProblem: Problem | undefined;
   #saveProblem: Problem | undefined;
-  #isWritable = true;
+  #onChange: () => void = () => undefined;
 
-  constructor(path: string) {
+  private constructor(path: string) {
     this.#path = path;
-    this.#load();
+    this.#file = new WriteBehind(DEFAULTS, {
+      path,
+      read: () => this.#load(),
+      write: (settings) => writeJson(path, settings),
+      onSaved: (error) => this.#onSaved(error),
+    });
+  }
+
+  static async open(path: string): Promise<SettingsStore> {
+    const store = new SettingsStore(path);
+    await store.#file.refresh(() => store.#load()).catch((error: unknown) => store.#onSaved(error));
+    return store;
   }
 
   get current(): SettingsFile {
-    return this.#current;
+    return this.#file.current;
   }
 
   get problem(): Problem | undefined {
     return this.#saveProblem ?? this.#readProblem;
   }
 
-  /** Starts from the file as it is now, since another studio may share it. */
-  update(change: Change): void {
-    this.#current = applied(this.#current, change);
-    if (!this.#isWritable) return;
-    this.#unsaved.push(change);
-    try {
-      withLock(this.#path, () => {
-        this.#load();
-        if (this.#isWritable) this.#save();
-      });
-    } catch (error) {
-      this.#saveProblem = {
-        kind: 'internal',
-        title: 'Settings could not be saved',
-        detail: `${messageOf(error)}.`,
-        advice: 'They are tried again with the next change.',
-      };
-    }
+  get saved(): Promise<void> {
+    return this.#file.saved;
   }
 
-  /** Takes up what another studio saves, until the result is called. */
-  watch(onChange: () => void): () => void {
-    const look = () => {
-      try {
-        const value = this.#read();
-        if (!this.#isWritable || violations(SettingsFile, value).length > 0) return;
-        this.#adopt(value as SettingsFile);
-      } catch {
-        return; // Someone may be editing it. The next change sets it aside if it is still unreadable.
-      }
-      onChange();
-    };
+  update(change: (settings: SettingsFile) => Partial<SettingsFile>): void {
+    this.#file.change((settings) => ({ ...settings, ...change(settings) }));
+  }
+
+  /** Takes up what another studio saves, and tells of that and of each save, until `signal` aborts. */
+  async watch(onChange: () => void, signal: AbortSignal): Promise<void> {
+    this.#onChange = onChange;
     const [folder, name] = [dirname(this.#path), basename(this.#path)];
     try {
-      mkdirSync(folder, { recursive: true });
+      await mkdir(folder, { recursive: true });
       // The folder is watched, since each save replaces the file.
-      const watcher = watch(folder, { persistent: false }, (_, changed) => changed === name && look());
-      watcher.on('error', () => watcher.close());
-      return () => watcher.close();
+      for await (const { filename } of watch(folder, { persistent: false, signal }))
+        // Someone may be editing it. The next change sets it aside if it is still unreadable.
+        if (filename === name) this.#file.refresh(() => this.#read()).then(onChange, () => undefined);
     } catch {
-      return () => undefined; // What another studio saves is then taken up with the next change.
+      // What another studio saves is then taken up with the next change.
     }
   }
 
-  #save(): void {
-    // No fsync: this thread also answers heartbeats.
-    writeFileAtomic.sync(this.#path, `${JSON.stringify(this.#current, null, 2)}\n`, {
-      mode: 0o600,
-      fsync: false,
+  #onSaved(error: unknown): void {
+    const failure = (): Problem => ({
+      kind: 'internal',
+      title: 'Settings could not be saved',
+      detail: `${messageOf(error)}.`,
+      advice: 'They are tried again with the next change.',
     });
-    this.#unsaved = [];
-    this.#saveProblem = undefined;
+    if (error === undefined) this.#saveProblem = undefined;
+    else this.#saveProblem = error instanceof ProblemError ? error.problem : failure();
+    this.#onChange();
   }
 
-  #read(): unknown {
-    return parseJson(new TextDecoder().decode(readFileSync(this.#path)));
-  }
-
-  #adopt(saved: SettingsFile): void {
-    this.#current = this.#unsaved.reduce(applied, saved);
-  }
-
-  #load(): void {
-    if (!existsSync(this.#path)) return;
+  /** Throws `invalid-input` for a damaged file, and `internal` for one that must stay as it is. */
+  async #read(): Promise<SettingsFile | undefined> {
     let value: unknown;
     try {
-      value = this.#read();
+      value = parseJson(new TextDecoder().decode(await readFile(this.#path)));
     } catch (error) {
-      this.#setAside({ detail: messageOf(error) });
-      return;
+      if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+      throw declined(UNREADABLE, { detail: messageOf(error) });
     }
     const version = valueAt(value, ['version']);
+    if (typeof version === 'number' && version > SETTINGS_VERSION)
+      throw new ProblemError({
+        kind: 'internal',
+        title: 'The settings are from a newer AWP Studio',
+        detail: `${this.#path} has version ${version}; this one reads up to ${SETTINGS_VERSION}.`,
+        advice: NOT_SAVED,
+      });
     const faults = violations(SettingsFile, value);
-    if (typeof version === 'number' && version > SETTINGS_VERSION) {
-      this.#stopWriting(
-        'The settings are from a newer AWP Studio',
-        `${this.#path} has version ${version}; this one reads up to ${SETTINGS_VERSION}.`,
-      );
-    } else if (faults.length > 0) {
-      this.#setAside({ violations: faults });
-    } else {
-      this.#adopt(value as SettingsFile);
-    }
+    if (faults.length > 0) throw declined(UNREADABLE, { violations: faults });
+    return value as SettingsFile;
   }
 
-  #setAside(cause: Pick<Problem, 'detail' | 'violations'>): void {
-    const aside = `${this.#path}.unreadable-${Date.now()}`;
+  /** Sets a damaged file aside. */
+  async #load(): Promise<SettingsFile | undefined> {
     try {
-      renameSync(this.#path, aside);
-      this.#readProblem = {
-        kind: 'invalid-input',
-        title: 'The settings could not be read',
-        ...cause,
-        advice: `The file was kept as ${aside}.`,
-      };
+      return await this.#read();
     } catch (error) {
-      this.#stopWriting('The settings could not be read', messageOf(error));
+      const problem = toProblem(error);
+      if (problem.kind !== 'invalid-input') throw error;
+      const aside = `${this.#path}.unreadable-${Date.now()}`;
+      await rename(this.#path, aside).catch((failure: unknown) => {
+        throw new ProblemError({ ...problem, detail: messageOf(failure), advice: NOT_SAVED });
+      });
+      this.#readProblem = { ...problem, advice: `The file was kept as ${aside}.` };
+      return undefined;
     }
-  }
-
-  #stopWriting(title: string, detail: string): void {
-    this.#isWritable = false;
-    const advice = 'Changes last only until the studio closes.';
-    this.#readProblem = { kind: 'internal', title, detail, advice };
   }
 }

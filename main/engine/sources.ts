@@ -1,14 +1,14 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Marker } from '#shared/api/recordings.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
-import { Markers } from '../library/markers.ts';
+import { Markers, type Clip } from '../library/markers.ts';
 import type { EngineSource } from './engine-source.ts';
 
 interface Opened {
   source: EngineSource;
   timeline: string;
   /** Absent until it is known what the source's markers are filed under. */
-  marks?: { evidenceId: string; file: Markers; list: Marker[]; problem?: Problem };
+  marks?: { key: string; file: Markers; list: Marker[]; problem?: Problem };
 }
 
 /** The open sources in the order of their tabs, each with its timeline and its markers. */
@@ -16,13 +16,16 @@ export class Sources {
   readonly #home: string;
   readonly #onRearranged: () => void;
   readonly #onClosed: () => void;
+  readonly #onMarkers: () => void;
   readonly #opened = new Map<string, Opened>();
+  #changed = Promise.resolve();
 
   /** `onRearranged` is called when a source comes, goes or changes its timeline, and `onClosed` too when it goes. */
-  constructor(home: string, onRearranged: () => void, onClosed: () => void) {
+  constructor(home: string, onRearranged: () => void, onClosed: () => void, onMarkers: () => void) {
     this.#home = home;
     this.#onRearranged = onRearranged;
     this.#onClosed = onClosed;
+    this.#onMarkers = onMarkers;
   }
 
   get all(): EngineSource[] {
@@ -63,27 +66,42 @@ export class Sources {
     this.#onRearranged();
   }
 
-  identify(id: string, evidenceId: string, embedded?: Marker[]): void {
+  identify(id: string, evidenceId: string, clip?: Clip): void {
     const opened = this.#get(id);
-    if (opened.marks?.evidenceId === evidenceId) return;
-    opened.marks = { evidenceId, file: new Markers(this.#home, evidenceId, embedded), list: [] };
-    readAgain(opened);
+    const key = `${evidenceId}/${clip?.toNs ?? ''}`;
+    if (opened.marks?.key === key) return;
+    opened.marks = { key, file: new Markers(this.#home, evidenceId, clip), list: opened.marks?.list ?? [] };
+    void this.#readMarkers([opened]);
   }
 
   markersOf(id: string): Marker[] {
     return this.#get(id).marks?.list ?? [];
   }
 
-  /** Clips of one recording share their markers, so every source reads its own again. */
-  changeMarkers(id: string, change: (markers: Markers) => void): void {
+  /** Clips of one recording share a file of markers, so every source reads its own again. */
+  async changeMarkers(id: string, change: (markers: Markers) => Promise<void>): Promise<void> {
     const { marks } = this.#get(id);
     if (!marks)
       throw new ProblemError({
         kind: 'invalid-input',
         title: 'Too little of the file has been read to mark it',
       });
-    change(marks.file);
-    this.#opened.forEach(readAgain);
+    // Changes keep their order, which waiting for the lock would not ensure.
+    const changed = this.#changed
+      .then(() => change(marks.file))
+      .then(() => this.#readMarkers([...this.#opened.values()]));
+    this.#changed = changed.catch(() => undefined);
+    await changed;
+  }
+
+  /** Resolves once every change of markers so far has ended. */
+  get markersSaved(): Promise<void> {
+    return this.#changed;
+  }
+
+  async #readMarkers(opened: Opened[]): Promise<void> {
+    await Promise.all(opened.map(readAgain));
+    this.#onMarkers();
   }
 
   #get(id: string): Opened {
@@ -93,10 +111,10 @@ export class Sources {
   }
 }
 
-function readAgain({ marks }: Opened): void {
+async function readAgain({ marks }: Opened): Promise<void> {
   if (!marks) return;
   try {
-    marks.list = marks.file.list();
+    marks.list = await marks.file.list();
   } catch (error) {
     marks.problem = toProblem(error);
   }

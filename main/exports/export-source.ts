@@ -1,9 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import type { ExportFormat, ExportRequest } from '#shared/api/recordings.ts';
 import { declined, ProblemError } from '#shared/problem.ts';
+import { studioHome } from '../engine/home.ts';
 import { whyNotCreated } from '../file-faults.ts';
+import { startDraft, sweepScratch } from '../library/scratch.ts';
 import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
 import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 
@@ -70,7 +71,8 @@ async function writeExport(
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
   const run = new ExportRun(subject, { range, channel, signal, onProgress });
-  const draft = join(dirname(path), `.${basename(path).slice(0, 80)}.${randomUUID()}.partial`);
+  await sweepScratch(studioHome());
+  const { path: draft, discard } = await startDraft(studioHome(), path);
   try {
     if (!isDataset) await checkTarget(subject, path, mayReplace);
     await mkdir(dirname(path), { recursive: true });
@@ -100,7 +102,7 @@ async function writeExport(
       ? error
       : declined(`Cannot export to ${path}`, { detail: whyNotCreated(error) });
   } finally {
-    await rm(draft, { recursive: true, force: true }).catch(() => undefined);
+    await discard();
   }
 }
 

@@ -1,37 +1,32 @@
-// The usual lock libraries either wait asynchronously or not at all, and these files are changed in one step.
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 
-/** A change takes about a millisecond, so a lock this old was left by a studio that died or froze. */
-const ABANDONED_MS = 1000;
-const RETRY_MS = 1;
-const NEVER_SIGNALLED = new Int32Array(new SharedArrayBuffer(4));
+/** A change takes milliseconds, so a lock this old was left by a studio that died or froze. */
+const STALE_MS = 2000;
+const RETRY_MS = 10;
+const MOST_TRIES = 1000;
 
-/** False where no lock can be made, as on a full disk. The write then fails too, and says why. */
-function acquire(lock: string): boolean {
-  for (;;) {
+/** The library's own retries would also wait out a full disk. */
+async function acquire(path: string): Promise<() => Promise<void>> {
+  const { lock } = await import('proper-lockfile');
+  for (let tries = 1; ; tries++) {
     try {
-      mkdirSync(lock);
-      return true;
+      return await lock(path, { realpath: false, stale: STALE_MS, onCompromised: () => undefined });
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') return false;
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED' || tries === MOST_TRIES) throw error;
     }
-    const held = statSync(lock, { throwIfNoEntry: false });
-    if (held && Math.abs(Date.now() - held.mtimeMs) > ABANDONED_MS) release(lock);
-    else Atomics.wait(NEVER_SIGNALLED, 0, 0, RETRY_MS);
+    await setTimeout(RETRY_MS);
   }
 }
 
-const release = (lock: string) => rmSync(lock, { recursive: true, force: true });
-
 /** Keeps other studios from changing a file between the read and the write in `work`. */
-export function withLock<Result>(path: string, work: () => Result): Result {
-  const lock = `${path}.lock`;
-  mkdirSync(dirname(path), { recursive: true });
-  const isHeld = acquire(lock);
+export async function withLock<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
+  await mkdir(dirname(path), { recursive: true });
+  const release = await acquire(path);
   try {
-    return work();
+    return await work();
   } finally {
-    if (isHeld) release(lock);
+    await release().catch(() => undefined); // It was taken over as stale.
   }
 }

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
@@ -87,6 +88,67 @@ describe('the budget', () => {
     expect(query('frame', { channel: 'joints' }).frame.seq).toBe(1);
   });
 
+  it('deletes nothing while there is room, however many recordings are being made', async () => {
+    const { begin, entry } = await studio();
+    const earlier = begin('earlier');
+    fill(earlier, 1);
+    await earlier.close();
+    for (let agent = 0; agent < 25; agent++) begin(`agent-${agent}`, 'frame');
+    expect(entry('earlier').bytes).toBeGreaterThan(MIB);
+  });
+
+  it('says what a smaller one would delete, with its markers, and spares a recording that is open', async () => {
+    const { home, service, begin, entry } = await studio();
+    for (const id of ['open', 'marked', 'newest']) {
+      const session = begin(id);
+      fill(session, 3);
+      await session.close();
+    }
+    await new Markers(home, 'marked').set({ id: 'm', timeNs: 1e9, note: '', createdAt: '' });
+    service.read('tab', entry('open').path);
+    const before = service.library().unkeptBytes;
+    const deletion = await service.previewDeletion({ kind: 'budget', bytes: 3 * MIB });
+    service.setBudget(3 * MIB);
+    expect(deletion).toEqual({
+      bytes: before - service.library().unkeptBytes,
+      whole: 1,
+      shortened: 1,
+      markers: 1,
+    });
+    expect(entry('open').bytes).toBeGreaterThan(3 * MIB);
+    await service.close('tab');
+  });
+
+  it('spares a range from the moment that it is chosen, and keeps none whose start has gone', async () => {
+    const { service, begin, entry } = await studio();
+    const session = begin('live');
+    const times = fill(session, 8);
+    const range = { fromNs: times[8], toNs: times[20] };
+    service.chooseRange('live', range);
+    fill(session, 6);
+    await service.keepRange('live', 'Chosen', range, []);
+    const { info } = await readWhole(entry('Chosen').path);
+    expect(info.channels.find(({ name }) => name === '#2').frames).toBe(13);
+
+    service.chooseRange('live', undefined);
+    fill(session, 8);
+    await expect(service.keepRange('live', 'Late', range, [])).rejects.toThrow('no longer held');
+    expect(entry('Late')).toBeUndefined();
+  });
+
+  it('keeps a chosen range that has been forgotten, and then comes back within its size', async () => {
+    const { service, begin, entry } = await studio();
+    const session = begin('live');
+    const times = fill(session, 2);
+    service.chooseRange('live', { fromNs: times[0], toNs: times[4] });
+    fill(session, 24);
+    await vi.waitFor(() => expect(entry('The chosen range').durationNs).toBe(times[4] - times[0]), 5000);
+    await vi.waitFor(() => {
+      fill(session, 1);
+      expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+    });
+  });
+
   it('takes effect as soon as it is lowered', async () => {
     const { service, begin } = await studio();
     fill(begin('live'), 12);
@@ -114,6 +176,36 @@ describe('the minutes around an e-stop', () => {
     expect(info.channels.find(({ name }) => name === '#2').frames).toBe(
       times.filter((timeNs) => timeNs <= stopNs + 120e9).length,
     );
+  });
+
+  async function stopOften(session, count) {
+    for (let stop = 0; stop < count; stop++) {
+      for (const [at, event] of ['e_stop_engaged', 'e_stop_released'].entries())
+        session.notify('world.event', { event, status_seq: 2 * stop + at + 1, ts_mono_ns: session.timeNs });
+      fill(session, 2, 25_000);
+      await setTimeout(50);
+    }
+    await session.close();
+  }
+
+  it('are kept without overlap, until they fill their quota', async () => {
+    const { service, begin } = await studio();
+    const session = begin('live');
+    await stopOften(session, 12);
+    const { entries, incidentBytes, incidentQuotaBytes, keptBytes } = service.library();
+    const kept = entries.filter(({ isAutomatic }) => isAutomatic).reverse();
+    expect([incidentQuotaBytes, keptBytes]).toEqual([BUDGET / 2, 0]);
+    expect(incidentBytes).toSatisfy((bytes) => bytes >= BUDGET / 2 && bytes < BUDGET / 2 + 3 * MIB);
+    for (const [at, { startedMs }] of kept.slice(1).entries())
+      expect(startedMs).toBeGreaterThanOrEqual(kept[at].startedMs + kept[at].durationNs / 1e6 - 0.01);
+  });
+
+  it.for(['demo', 'kept'])('are not copied out of the %s recording', async (id) => {
+    const { service, begin } = await studio();
+    const session = begin(id);
+    if (id === 'kept') service.keepRecording(id, 'Mine');
+    await stopOften(session, 1);
+    expect(service.library().entries).toMatchObject([{ id }]);
   });
 
   it('are kept at the next launch if the studio died first', async () => {
@@ -180,30 +272,53 @@ it('opens the samples of version 1 of its own files', async () => {
     world: 'awp-sim',
     outcome: { actions: 2 },
   });
-  expect(new Markers(home, 'sample').list()).toMatchObject([{ timeNs: 5e8, note: 'Look here' }]);
+  expect(await new Markers(home, 'sample').list()).toMatchObject([{ timeNs: 5e8, note: 'Look here' }]);
 });
 
 describe('markers', () => {
   const marker = (id, timeNs, note = '') => ({ id, timeNs, note, createdAt: '2026-01-01T00:00:00Z' });
 
-  it('are filed by evidence, and lie over those that a clip carries', () => {
+  it('are filed by evidence, and lie over those that a clip carries', async () => {
     const home = scratchFolder();
-    const markers = new Markers(home, '../a', [marker('x', 2), marker('y', 3)]);
-    markers.set(marker('z', 1));
-    markers.set(marker('x', 2, 'edited'));
-    markers.remove('y');
-    expect(markers.list()).toEqual([marker('z', 1), marker('x', 2, 'edited')]);
-    expect(new Markers(home, 'b').list()).toEqual([]);
+    const markers = new Markers(home, '../a', {
+      fromNs: 0,
+      toNs: 9,
+      markers: [marker('x', 2), marker('y', 3)],
+    });
+    await markers.set(marker('z', 1));
+    await markers.set(marker('x', 2, 'edited'));
+    await markers.remove('y');
+    expect(await markers.list()).toEqual([marker('z', 1), marker('x', 2, 'edited')]);
+    expect(await new Markers(home, 'b').list()).toEqual([]);
     expect(existsSync(join(home, 'a.json'))).toBe(false);
   });
 
-  it('of a newer studio are refused and left as they are', () => {
+  it('are listed by the clips that they lie in, and each clip removes and restores its own', async () => {
+    const home = scratchFolder();
+    const [whole, early, late] = [
+      undefined,
+      { fromNs: 0, toNs: 5 },
+      { fromNs: 4, toNs: 9, markers: [marker('y', 5)] },
+    ].map((clip) => new Markers(home, 'a', clip));
+    const lists = () =>
+      Promise.all([whole, early, late].map(async (each) => (await each.list()).map(({ id }) => id).join('')));
+    await whole.set(marker('x', 1), marker('y', 5), marker('z', 8));
+    expect(await lists()).toEqual(['xyz', 'xy', 'yz']);
+    await early.remove('y');
+    expect(await lists()).toEqual(['xyz', 'x', 'yz']);
+    await early.set(marker('y', 5));
+    expect(await lists()).toEqual(['xyz', 'xy', 'yz']);
+    await whole.remove('y');
+    expect(await lists()).toEqual(['xz', 'x', 'yz']);
+  });
+
+  it('of a newer studio are refused and left as they are', async () => {
     const home = scratchFolder();
     const markers = new Markers(home, 'a');
-    markers.set(marker('x', 1));
+    await markers.set(marker('x', 1));
     const path = join(home, 'markers', readdirSync(join(home, 'markers'))[0]);
     writeFileSync(path, '{"version":2}');
-    expect(() => markers.set(marker('y', 2))).toThrow('Cannot read');
+    await expect(markers.set(marker('y', 2))).rejects.toThrow('Cannot read');
     expect(readFileSync(path, 'utf8')).toBe('{"version":2}');
   });
 });

@@ -1,20 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import type { LibraryView, TimeRange } from '#shared/api/recordings.ts';
+import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Deletion, LibraryChange, LibraryView, TimeRange } from '#shared/api/recordings.ts';
+import { formatBytes, formatTime } from '#shared/format.ts';
 import { outcomeOf } from '#shared/model/outcome.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
-import { ProblemError } from '#shared/problem.ts';
-import type { ExportSubject } from '../exports/export-run.ts';
-import { exportSource } from '../exports/export-source.ts';
+import { declined, ProblemError } from '#shared/problem.ts';
+import { writeClip } from '../exports/clip.ts';
+import { clampRange, ExportRun, type ExportSubject } from '../exports/export-run.ts';
 import { RecordingFile } from '../formats/recording-file.ts';
 import { segmentName } from '../store/segment-run.ts';
 import type { Source } from '../store/source.ts';
-import { enforceBudget, segmentBytesFor } from './budget.ts';
+import { bytesOf, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
+import { describeDeletion } from './deletion.ts';
+import { startDraft } from './scratch.ts';
 import { Shelf, type Hold, type Summary } from './shelf.ts';
 
 const RECENT_SESSIONS = 16;
-const NEVER = new AbortController().signal;
+const ID = /^[\w-]+$/;
+const UNWATCHED = { signal: new AbortController().signal, onProgress: () => undefined };
+
+/** Trying again later would not help. */
+export class QuotaFull extends ProblemError {}
 
 export function summarize({ fold, store }: Source, range: TimeRange): Summary {
   const held = fold.sessions
@@ -31,14 +38,21 @@ export function summarize({ fold, store }: Source, range: TimeRange): Summary {
   };
 }
 
-/** The recordings in the studio's home. Several studios may share it, so it holds nothing in memory. */
+/** The recordings in the studio's home. Several studios may share it, so every decision is made from the disk. */
 export class Library {
   budgetBytes: number;
+  readonly #home: string;
   readonly #folder: string;
+  readonly #onDeleted: () => void;
+  /** How much may be written before the disk is looked at again. */
+  #roomBytes = 0;
+  #overdue: { shelf: Shelf; bytes: number }[] = [];
 
-  constructor(folder: string, budgetBytes: number) {
-    this.#folder = folder;
+  constructor(home: string, budgetBytes: number, onDeleted: () => void) {
+    this.#home = home;
+    this.#folder = join(home, 'recordings');
     this.budgetBytes = budgetBytes;
+    this.#onDeleted = onDeleted;
   }
 
   get segmentBytes(): number {
@@ -46,60 +60,120 @@ export class Library {
   }
 
   get view(): LibraryView {
+    const { budgetBytes } = this;
     const entries = this.#shelves
       .flatMap((shelf) => shelf.describe() ?? [])
       .sort((a, b) => b.startedMs - a.startedMs);
-    const bytesOf = (isKept: boolean) =>
-      entries.reduce((sum, { keptAs, bytes }) => sum + ((keptAs !== undefined) === isKept ? bytes : 0), 0);
-    return { entries, budgetBytes: this.budgetBytes, unkeptBytes: bytesOf(false), keptBytes: bytesOf(true) };
+    return {
+      entries,
+      budgetBytes,
+      unkeptBytes: bytesOf(entries.filter(({ keptAs }) => keptAs === undefined)),
+      keptBytes: bytesOf(entries.filter(({ keptAs, isAutomatic }) => keptAs !== undefined && !isAutomatic)),
+      incidentBytes: bytesOf(entries.filter(({ isAutomatic }) => isAutomatic)),
+      incidentQuotaBytes: incidentQuotaFor(budgetBytes),
+    };
   }
 
   shelf(id: string): Shelf {
-    if (!/^[\w-]+$/.test(id))
-      throw new ProblemError({ kind: 'invalid-input', title: 'There is no such recording' });
+    if (!ID.test(id)) throw declined('There is no such recording');
     return new Shelf(join(this.#folder, id));
+  }
+
+  /** The recording that a segment belongs to, if it is one of the library's. */
+  shelfOf(segmentPath: string | undefined): Shelf | undefined {
+    if (segmentPath === undefined || !existsSync(segmentPath) || !existsSync(this.#folder)) return undefined;
+    const folder = dirname(realpathSync(segmentPath));
+    return dirname(folder) === realpathSync(this.#folder) ? new Shelf(folder) : undefined;
+  }
+
+  keep(id: string, name: string): void {
+    const shelf = this.shelf(id);
+    if (shelf.segments.length === 0) throw declined('That recording is no longer in the library');
+    shelf.keep({ name });
+  }
+
+  unkeep(id: string): void {
+    this.shelf(id).unkeep();
+    this.enforceBudget();
   }
 
   delete(id: string): void {
     const shelf = this.shelf(id);
     if (shelf.isBeingWritten)
-      throw new ProblemError({
-        kind: 'invalid-input',
-        title: 'That recording is still being made',
-        advice: 'Close its world first.',
-      });
+      throw declined('That recording is still being made', { advice: 'Close its world first.' });
+    if (shelf.pinnedFromNs < Infinity)
+      throw declined('That recording is open', { advice: 'Close it first, in every studio that shows it.' });
     shelf.delete();
   }
 
-  enforceBudget(): void {
-    enforceBudget(this.#shelves, this.budgetBytes);
+  /** What a change would delete at once. */
+  preview(change: LibraryChange): Promise<Deletion> {
+    if (change.kind === 'delete') {
+      const shelf = this.shelf(change.recordingId);
+      const segments = shelf.segments.map((segment) => ({ ...segment, shelf, untilNs: Infinity }));
+      return describeDeletion(this.#home, segments);
+    }
+    const plan =
+      change.kind === 'budget'
+        ? planDeletions(this.#unkept, change.bytes)
+        : planDeletions([...this.#unkept, this.shelf(change.recordingId)], this.budgetBytes);
+    return describeDeletion(this.#home, plan.deletions);
   }
 
-  /** Copies a range into a kept recording of its own. */
-  async keepRange(subject: ExportSubject, { name, ...asked }: Hold): Promise<void> {
+  /** Call it before each write to a recording. Nothing is deleted unless that write would pass the budget. */
+  makeRoom(shelf: Shelf, bytes: number): void {
+    this.#roomBytes -= bytes;
+    if (this.#roomBytes < 0) this.enforceBudget(shelf.isKept ? 0 : bytes);
+  }
+
+  enforceBudget(incomingBytes = 0): void {
+    const { deletions, overdue, roomBytes } = planDeletions(this.#unkept, this.budgetBytes - incomingBytes);
+    // Other studios take room too. With nothing left to delete, looking again at each write would gain nothing.
+    this.#roomBytes = roomBytes < 0 ? this.segmentBytes / 4 : Math.min(roomBytes, this.segmentBytes);
+    this.#overdue = overdue;
+    for (const { path, shelf, untilNs } of deletions) {
+      if (untilNs === Infinity) shelf.delete();
+      else rmSync(path, { force: true });
+    }
+    if (deletions.length > 0) this.#onDeleted();
+  }
+
+  /** How much of a recording the budget would have taken by now, were it not shielded. */
+  overdueBytes({ id }: Shelf): number {
+    return bytesOf(this.#overdue.filter(({ shelf }) => shelf.id === id));
+  }
+
+  /** Copies a range into a kept recording of its own. It is listed only once it is whole. */
+  async keepRange(subject: ExportSubject, { fromNs, toNs, ...kept }: Hold): Promise<void> {
     const { source } = subject;
-    const range = {
-      fromNs: Math.max(source.fromNs, Math.ceil(asked.fromNs)),
-      toNs: Math.min(source.endNs, asked.toNs),
-    };
-    const shelf = this.shelf(randomUUID());
+    if (fromNs < source.fromNs)
+      throw declined('The start of that range is no longer held', {
+        detail: `The recording now begins at ${formatTime(source.fromNs)}.`,
+        advice: 'Choose a range from there on.',
+      });
+    if (kept.isAutomatic) this.#requireQuota();
+    const range = { fromNs: Math.ceil(fromNs), toNs: Math.min(source.endNs, toNs) };
+    const { folder } = this.shelf(randomUUID());
+    const draft = await startDraft(this.#home, folder);
     try {
-      shelf.keepAs(name);
+      const shelf = new Shelf(draft.path);
+      shelf.keep(kept);
       shelf.writeSummary(summarize(source, range));
       const path = join(shelf.folder, segmentName(range.fromNs));
-      await exportSource(subject, { format: 'mcap', path, range }, NEVER, () => undefined);
-    } catch (error) {
-      shelf.delete();
-      throw error;
+      await writeClip(new ExportRun(subject, { range: clampRange(subject, range), ...UNWATCHED }), path);
+      renameSync(draft.path, folder);
+    } finally {
+      await draft.discard();
     }
   }
 
-  /** Keeps the ranges that a studio meant to keep when it died. */
-  async settleHolds(): Promise<void> {
+  /** Tidies up after studios that died, and keeps the ranges that they meant to keep. */
+  async recover(): Promise<void> {
+    for (const shelf of this.#shelves) shelf.sweep();
     for (const shelf of this.#shelves) {
       const { summary, segments } = shelf;
       if (!summary?.holds.length || shelf.isBeingWritten) continue;
-      for (const hold of summary.holds) {
+      for (const [done, hold] of summary.holds.entries()) {
         const [first, ...others] = segments
           .filter(
             ({ fromNs }, index) =>
@@ -107,24 +181,45 @@ export class Library {
           )
           .map(({ path }) => path);
         if (first !== undefined) await this.#keepFromFiles([first, ...others], hold);
+        shelf.writeSummary({ ...summary, holds: summary.holds.slice(done + 1) });
       }
-      shelf.writeSummary({ ...summary, holds: [] });
     }
   }
 
   get #shelves(): Shelf[] {
     const entries = existsSync(this.#folder) ? readdirSync(this.#folder, { withFileTypes: true }) : [];
     return entries
-      .filter((entry) => entry.isDirectory())
+      .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
       .map(({ name }) => new Shelf(join(this.#folder, name)));
+  }
+
+  get #unkept(): Shelf[] {
+    return this.#shelves.filter(({ isKept }) => !isKept);
+  }
+
+  #requireQuota(): void {
+    const { incidentBytes, incidentQuotaBytes } = this.view;
+    if (incidentBytes >= incidentQuotaBytes)
+      throw new QuotaFull({
+        kind: 'invalid-input',
+        title: 'An incident was not kept by itself',
+        detail: `Those kept so far fill their quota of ${formatBytes(incidentQuotaBytes)}`,
+        advice:
+          'It is still in the session’s recording, where you can keep it. To make room, delete or keep earlier incidents in the library.',
+      });
   }
 
   async #keepFromFiles(paths: [string, ...string[]], hold: Hold): Promise<void> {
     const file = new RecordingFile(paths);
     const { source, evidenceId } = file;
     try {
-      await file.read({ signal: NEVER, isFinal: true, onProgress: () => undefined });
-      await this.keepRange({ source, evidenceId, paths, markers: [] }, hold);
+      await file.read({ ...UNWATCHED, isFinal: true });
+      const fromNs = Math.max(hold.fromNs, source.fromNs);
+      // The studio may have died before any of it reached the disk.
+      if (fromNs <= source.endNs)
+        await this.keepRange({ source, evidenceId, paths, markers: [] }, { ...hold, fromNs });
+    } catch (error) {
+      if (!(error instanceof QuotaFull)) throw error;
     } finally {
       source.store.close();
     }

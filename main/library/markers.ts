@@ -1,15 +1,16 @@
 // Markers are filed beside the evidence, never in it.
 import { hash } from 'node:crypto';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import Type from 'typebox';
-import { Marker } from '#shared/api/recordings.ts';
+import { Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson } from '#shared/json.ts';
 import { declined } from '#shared/problem.ts';
+import type { Source } from '../store/source.ts';
 import { versionedFile } from './versioned-file.ts';
 
 const MarkerList = Type.Array(Marker);
-/** `removed` names markers that came inside a clip, which is never written to. */
+/** A clip is never written to, so `removed` names the markers that one has lost, or by a bare id that all have. */
 const MARKERS = versionedFile(
   'awp-studio.markers',
   1,
@@ -27,37 +28,61 @@ export function readMarkerList(text: string): Marker[] {
   }
 }
 
-/** The markers of one recording or log, whichever copy or clip of it is open. */
+/** A part of a recording that has been cut out, with the markers that it carries. */
+export interface Clip extends TimeRange {
+  markers?: Marker[];
+}
+
+/** Nothing for a whole recording or log, nor for a flight recording that has only lost its start. */
+export function clipOf({ store, endNs }: Source, path: string): Clip | undefined {
+  const { id, fromNs, toNs, markers } = store.header;
+  const isClip = toNs !== undefined || markers !== undefined || (fromNs > 0 && basename(path) !== id);
+  return isClip ? { fromNs, toNs: toNs ?? endNs, markers } : undefined;
+}
+
+/** The markers of one recording or log, or those of a clip of it. */
 export class Markers {
   readonly #path: string;
-  readonly #embedded: Marker[];
+  readonly #clip: Clip | undefined;
 
-  constructor(home: string, evidenceId: string, embedded: Marker[] = []) {
+  constructor(home: string, evidenceId: string, clip?: Clip) {
     this.#path = join(home, 'markers', `${hash('sha256', evidenceId).slice(0, 32)}.json`);
-    this.#embedded = embedded;
+    this.#clip = clip;
   }
 
-  list(): Marker[] {
-    const { markers, removed } = MARKERS.read(this.#path) ?? NONE;
-    const byId = new Map([...this.#embedded, ...markers].map((marker) => [marker.id, marker]));
-    return [...byId.values()].filter(({ id }) => !removed.includes(id)).sort((a, b) => a.timeNs - b.timeNs);
+  async list(): Promise<Marker[]> {
+    const { markers, removed } = (await MARKERS.read(this.#path)) ?? NONE;
+    const { fromNs = 0, toNs = Infinity, markers: carried = [] } = this.#clip ?? {};
+    const byId = new Map(carried.map((marker) => [marker.id, marker]));
+    for (const marker of markers)
+      if (byId.has(marker.id) || (marker.timeNs >= fromNs && marker.timeNs <= toNs))
+        byId.set(marker.id, marker);
+    return [...byId.values()]
+      .filter(({ id }) => !removed.includes(id) && !removed.includes(this.#removalOf(id)))
+      .sort((a, b) => a.timeNs - b.timeNs);
   }
 
   /** Adds markers, or replaces those with their ids. */
-  set(...added: Marker[]): void {
+  async set(...added: Marker[]): Promise<void> {
     const faults = added.flatMap((marker) => violations(Marker, marker));
     if (faults.length > 0) throw declined('The marker was not saved', { violations: faults });
-    const ids = new Set(added.map(({ id }) => id));
-    MARKERS.update(this.#path, ({ markers, removed } = NONE) => ({
+    const ids = new Set(added.flatMap(({ id }) => [id, this.#removalOf(id)]));
+    await MARKERS.update(this.#path, ({ markers, removed } = NONE) => ({
       markers: [...markers.filter(({ id }) => !ids.has(id)), ...added],
       removed: removed.filter((id) => !ids.has(id)),
     }));
   }
 
-  remove(markerId: string): void {
-    MARKERS.update(this.#path, ({ markers, removed } = NONE) => ({
-      markers: markers.filter(({ id }) => id !== markerId),
-      removed: [...removed, markerId],
-    }));
+  /** A clip loses it alone. When the recording loses it, the clips that carry it still have it. */
+  remove(markerId: string): Promise<void> {
+    return MARKERS.update(this.#path, ({ markers, removed } = NONE) =>
+      this.#clip
+        ? { markers, removed: [...removed, this.#removalOf(markerId)] }
+        : { markers: markers.filter(({ id }) => id !== markerId), removed },
+    );
+  }
+
+  #removalOf(markerId: string): string {
+    return this.#clip ? `${markerId}@${this.#clip.fromNs}-${this.#clip.toNs}` : markerId;
   }
 }

@@ -1,4 +1,5 @@
 // Whether the studio that left its name in a file is still running.
+import { hash, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 
 export function isRunning(pid: number): boolean {
@@ -22,3 +23,21 @@ export function birthOf(pid: number): string | undefined {
     return undefined;
   }
 }
+
+const shortened = (birth: string | undefined) => (birth ? hash('sha256', birth).slice(0, 8) : '');
+
+/** Names this process in a file's name or content. */
+export const OWNER = `${process.pid}_${shortened(birthOf(process.pid))}`;
+
+export function isOwnerRunning(owner: string): boolean {
+  if (owner === OWNER) return true;
+  const [, pid, birth] = /^([1-9]\d*)_(\w*)$/.exec(owner) ?? [];
+  if (!pid || !isRunning(Number(pid))) return false;
+  const actual = shortened(birthOf(Number(pid)));
+  return !birth || !actual || birth === actual;
+}
+
+/** A name for something that is of no use once this process has ended. */
+export const ownedName = () => `${OWNER}.${randomUUID()}`;
+
+export const isAbandoned = (name: string) => !isOwnerRunning(name.split('.')[0] ?? '');

@@ -1,17 +1,23 @@
 // One recording of the library on disk: a folder of segments, with small files that describe it.
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import Type, { type Static } from 'typebox';
 import { Outcome, type LibraryEntry } from '#shared/api/recordings.ts';
 import { segmentStart } from '../store/segment-run.ts';
-import { birthOf, isRunning } from './process-identity.ts';
+import { birthOf, isAbandoned, isRunning, ownedName } from './process-identity.ts';
 import { versionedFile } from './versioned-file.ts';
 
 /** A writer renews its summary this often, which shows others that it is alive. */
 export const SUMMARY_INTERVAL_MS = 5000;
 
 /** A range that is to be kept, and has not been copied out yet. */
-const Hold = Type.Object({ fromNs: Type.Number(), toNs: Type.Number(), name: Type.String() });
+const Hold = Type.Object({
+  fromNs: Type.Number(),
+  toNs: Type.Number(),
+  name: Type.String(),
+  /** The studio chose it, and it counts against the quota for incidents. */
+  isAutomatic: Type.Optional(Type.Boolean()),
+});
 export type Hold = Static<typeof Hold>;
 
 const Summary = Type.Object({
@@ -34,11 +40,16 @@ const Summary = Type.Object({
   holds: Type.Array(Hold),
   /** It is of the built-in demo, and is the first to go for room. */
   isDemo: Type.Optional(Type.Boolean()),
+  /** No world has been reached, or no approval asked for. It is not listed, and goes when it ends. */
+  isEmpty: Type.Optional(Type.Boolean()),
 });
 export type Summary = Static<typeof Summary>;
 
 const SUMMARY = versionedFile('awp-studio.summary', 1, Summary);
-const KEPT = versionedFile('awp-studio.kept', 1, Type.Object({ name: Type.String() }));
+const KEPT = versionedFile('awp-studio.kept', 1, Type.Pick(Hold, ['name', 'isAutomatic']));
+
+/** An empty file whose name says which process needs the recording, and from what time on. */
+const PIN = /\.from-(\d+)\.pin$/;
 
 const OWN_BIRTH = birthOf(process.pid);
 
@@ -74,12 +85,16 @@ export class Shelf {
     this.#keptPath = join(folder, 'kept.json');
   }
 
+  get id(): string {
+    return basename(this.folder);
+  }
+
   get segments() {
     return unlessUnreadable(() => listSegments(this.folder)) ?? [];
   }
 
   get summary(): Summary | undefined {
-    return unlessUnreadable(() => SUMMARY.read(this.#summaryPath));
+    return unlessUnreadable(() => SUMMARY.readSync(this.#summaryPath));
   }
 
   /** It is kept as long as the file is there, whatever that says. */
@@ -98,13 +113,40 @@ export class Shelf {
     return birth ? birth === writer.birth : Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS;
   }
 
+  /** The earliest time that a running studio has pinned. */
+  get pinnedFromNs(): number {
+    const names = unlessUnreadable(() => readdirSync(this.folder)) ?? [];
+    const pins = names.filter((name) => PIN.test(name) && !isAbandoned(name));
+    return Math.min(...pins.map((name) => Number(PIN.exec(name)?.[1])));
+  }
+
+  /** Shields the recording from `fromNs` on from every studio's budget, until the result is called. */
+  pin(fromNs: number): () => void {
+    const path = join(this.folder, `${ownedName()}.from-${Math.max(0, Math.floor(fromNs))}.pin`);
+    // A library that cannot be written can still be read.
+    unlessUnreadable(() => writeFileSync(path, ''));
+    return () => unlessUnreadable(() => rmSync(path));
+  }
+
+  /** Removes what a studio that died left here: pins, a half-made copy, or a recording of nothing. */
+  sweep(): void {
+    const { isKept, isBeingWritten, segments, summary } = this;
+    if (!isBeingWritten && (summary?.isEmpty ? !isKept : summary && segments.length === 0)) this.delete();
+    else
+      for (const name of unlessUnreadable(() => readdirSync(this.folder)) ?? [])
+        if (PIN.test(name) && isAbandoned(name)) rmSync(join(this.folder, name), { force: true });
+  }
+
   describe(): LibraryEntry | undefined {
     const { summary, segments } = this;
     const [first] = segments;
-    if (!first) return undefined;
+    const kept = this.isKept
+      ? (unlessUnreadable(() => KEPT.readSync(this.#keptPath)) ?? { name: 'Kept' })
+      : undefined;
+    if (!first || (summary?.isEmpty && !kept)) return undefined;
     const ending = summary?.writer === undefined ? 'closed' : 'interrupted';
     return {
-      id: basename(this.folder),
+      id: this.id,
       path: this.folder,
       world: summary?.world,
       holder: summary?.holder,
@@ -113,20 +155,23 @@ export class Shelf {
       bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),
       outcome: summary?.outcome,
       state: this.isBeingWritten ? 'recording' : ending,
-      keptAs: this.isKept ? (unlessUnreadable(() => KEPT.read(this.#keptPath))?.name ?? 'Kept') : undefined,
+      keptAs: kept?.name,
+      isAutomatic: kept?.isAutomatic,
     };
   }
 
   writeSummary(summary: Summary): void {
     const { writer } = summary;
     const signed = writer?.pid === process.pid ? { birth: OWN_BIRTH, ...writer } : writer;
-    SUMMARY.write(this.#summaryPath, { ...summary, writer: signed });
+    SUMMARY.writeSync(this.#summaryPath, { ...summary, writer: signed });
   }
 
-  /** Without a name it is no longer kept. */
-  keepAs(name: string | undefined): void {
-    if (name === undefined) rmSync(this.#keptPath, { force: true });
-    else KEPT.write(this.#keptPath, { name });
+  keep({ name, isAutomatic }: Pick<Hold, 'name' | 'isAutomatic'>): void {
+    KEPT.writeSync(this.#keptPath, { name, isAutomatic });
+  }
+
+  unkeep(): void {
+    rmSync(this.#keptPath, { force: true });
   }
 
   delete(): void {

@@ -5,6 +5,7 @@ import {
   DEFAULT_BUDGET_BYTES,
   type ExportRequest,
   type FileStatus,
+  type LibraryChange,
   type Marker,
   type TimeRange,
 } from '#shared/api/recordings.ts';
@@ -14,8 +15,11 @@ import { exportSource } from '../exports/export-source.ts';
 import { FileFollower } from '../formats/file-follower.ts';
 import { openFile } from '../formats/open-file.ts';
 import { indexRecording } from '../formats/recording-index.ts';
-import { FlightRecording } from '../library/flight-recording.ts';
+import { FlightRecording, type FlightOptions } from '../library/flight-recording.ts';
 import { Library } from '../library/library.ts';
+import { clipOf, type Clip } from '../library/markers.ts';
+import { scratchOf, sweepScratch } from '../library/scratch.ts';
+import { Shelf } from '../library/shelf.ts';
 import { readBatch } from './batch.ts';
 import { IndexCache, type IndexOptions } from './index-cache.ts';
 import { OpenSource, type Backing } from './open-source.ts';
@@ -35,7 +39,7 @@ export interface FileNews {
   topics: string[];
   /** Both come once it is settled what the file's markers are filed under. */
   evidenceId?: string;
-  markers?: Marker[];
+  clip?: Clip;
 }
 
 /** What the data worker tells without being asked. */
@@ -55,6 +59,7 @@ export function createDataService(
 ) {
   const sources = new Map<string, OpenSource>();
   const followers = new Map<string, FileFollower>();
+  const flights = new Map<string, FlightRecording>();
   const jobs = new Map<string, AbortController>();
   const comparisons = new Map<string, AbortController>();
   let home: { scratch: string; library: Library } | undefined;
@@ -76,16 +81,27 @@ export function createDataService(
     upkeep.wake();
   };
 
+  /** Shields a live source from the budget from `fromNs` on, while `work` reads it. */
+  async function whilePinned<Result>(id: string, fromNs: number | undefined, work: () => Promise<Result>) {
+    const unpin = flights.get(id)?.shelf.pin(fromNs ?? 0);
+    try {
+      return await work();
+    } finally {
+      unpin?.();
+    }
+  }
+
   function read(id: string, path: string): FileStatus {
     const reading = openFile(path, atHome().scratch, { indexes, logWorker: options.logWorker });
     const { source, paths } = reading;
+    const unpin = atHome().library.shelfOf(paths[0])?.pin(0);
     const tell = () => {
       upkeep.wake();
       const { status } = follower;
       const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
       const identity = isSettled && {
         evidenceId: reading.evidenceId,
-        markers: source.store.header.markers,
+        clip: clipOf(source, path),
       };
       events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
     };
@@ -94,6 +110,7 @@ export function createDataService(
       read(id, path);
       outgrown.closing.abort();
       reading.close();
+      unpin?.();
       events.onRevised(id);
     };
     const follower = new FileFollower(path, reading, tell, readAnew);
@@ -105,6 +122,7 @@ export function createDataService(
         followers.delete(id);
         await follower.stop();
         reading.close();
+        unpin?.();
         await reading.index?.close();
       },
     });
@@ -121,20 +139,27 @@ export function createDataService(
 
     /** Gives the worker a library, and finishes what a studio that died left undone there. */
     async settle(folder: string, budgetBytes = DEFAULT_BUDGET_BYTES): Promise<void> {
-      home = {
-        scratch: join(folder, 'scratch'),
-        library: new Library(join(folder, 'recordings'), budgetBytes),
-      };
+      const library = new Library(folder, budgetBytes, () => {
+        for (const { source } of flights.values()) source.store.segments.dropDeleted();
+      });
+      home = { scratch: scratchOf(folder), library };
       keepIndexes(folder);
-      await home.library.settleHolds();
-      home.library.enforceBudget();
+      await sweepScratch(folder);
+      await library.recover();
+      library.enforceBudget();
       await indexes?.prune();
     },
 
     /** Returns why the place cannot be written, if it cannot. */
-    create(id: string, place: RecordingPlace, epochNs: bigint, isDemo?: boolean): Problem | undefined {
+    create(
+      id: string,
+      place: RecordingPlace,
+      epochNs: bigint,
+      flightOptions?: FlightOptions,
+    ): Problem | undefined {
       if (place === 'library') {
-        const flight = new FlightRecording(atHome().library, id, epochNs, isDemo);
+        const flight = new FlightRecording(atHome().library, id, epochNs, flightOptions);
+        flights.set(id, flight);
         add(id, {
           source: flight.source,
           describe: () => ({ evidenceId: id, paths: flight.shelf.segments.map(({ path }) => path) }),
@@ -188,30 +213,41 @@ export function createDataService(
       const job = new AbortController();
       jobs.set(jobId, job);
       const signal = AbortSignal.any([job.signal, open.closing.signal]);
-      return exportSource(open.subject(markers), request, signal, (share) =>
-        events.onExportProgress(jobId, share),
+      return whilePinned(id, request.range?.fromNs, () =>
+        exportSource(open.subject(markers), request, signal, (share) =>
+          events.onExportProgress(jobId, share),
+        ),
       ).finally(() => jobs.delete(jobId));
     },
     async excerpt(id: string, choices: ExcerptChoices) {
       const { makeExcerpt } = await import('../bridges/awcp/excerpt.ts');
       const open = find(id);
-      return makeExcerpt(open.subject([]), choices, open.closing.signal);
+      return whilePinned(id, 0, () => makeExcerpt(open.subject([]), choices, open.closing.signal));
     },
 
     cancelExport: (jobId: string) => jobs.get(jobId)?.abort(),
 
     library: () => atHome().library.view,
+    /** What the library calls the recording in that folder. */
+    recordingName(path: string): string | undefined {
+      const entry = new Shelf(path).describe();
+      return entry?.keptAs ?? entry?.world;
+    },
+    previewDeletion: (change: LibraryChange) => atHome().library.preview(change),
     setBudget(budgetBytes: number): void {
       const { library } = atHome();
       library.budgetBytes = budgetBytes;
       library.enforceBudget();
-      for (const { source } of sources.values()) source.store.segments.dropDeleted();
     },
-    /** Without a name it is no longer kept. */
-    keepRecording: (recordingId: string, name: string | undefined) =>
-      atHome().library.shelf(recordingId).keepAs(name),
-    keepRange: (id: string, name: string, range: Partial<TimeRange>, markers: Marker[]) =>
-      atHome().library.keepRange(find(id).subject(markers), { name, fromNs: 0, toNs: Infinity, ...range }),
+    retain: (id: string) => flights.get(id)?.retain(),
+    chooseRange: (id: string, range: TimeRange | undefined) => flights.get(id)?.choose(range),
+    keepRecording: (recordingId: string, name: string) => atHome().library.keep(recordingId, name),
+    unkeepRecording: (recordingId: string) => atHome().library.unkeep(recordingId),
+    keepRange(id: string, name: string, range: Partial<TimeRange>, markers: Marker[]): Promise<void> {
+      const subject = find(id).subject(markers);
+      const hold = { name, fromNs: subject.source.fromNs, toNs: Infinity, ...range };
+      return whilePinned(id, hold.fromNs, () => atHome().library.keepRange(subject, hold));
+    },
     deleteRecording(recordingId: string): void {
       atHome().library.delete(recordingId);
       void indexes?.prune();
@@ -221,6 +257,7 @@ export function createDataService(
     async close(id: string): Promise<Problem | undefined> {
       const { backing, source, closing } = find(id);
       sources.delete(id);
+      flights.delete(id);
       comparisons.delete(id);
       closing.abort();
       const isIndexed = backing.tend && indexes?.folderFor(backing.describe().paths) !== undefined;

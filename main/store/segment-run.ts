@@ -10,7 +10,10 @@ import type { Carried, SegmentSet } from './segment-set.ts';
 import { fileSink, memorySink, scratchSink, type Sink } from './sink.ts';
 
 /** One file, a file that lasts until it is closed, or a folder of segments of about `segmentBytes` each. */
-export type Destination = { file: string } | { scratch: string } | { folder: string; segmentBytes: number };
+export type Destination =
+  | { file: string }
+  | { scratch: string }
+  | { folder: string; segmentBytes: number; beforeWrite?: (bytes: number) => void };
 
 const MEMORY_SEGMENTS = 8;
 const MEMORY_SEGMENT_BYTES = 8 * 1024 * 1024;
@@ -22,7 +25,8 @@ export const segmentStart = (name: string) =>
 
 function openSink(destination: Destination, fromNs: number): Sink {
   if ('scratch' in destination) return scratchSink(destination.scratch);
-  return fileSink('file' in destination ? destination.file : join(destination.folder, segmentName(fromNs)));
+  if ('file' in destination) return fileSink(destination.file);
+  return fileSink(join(destination.folder, segmentName(fromNs)), destination.beforeWrite);
 }
 
 /** Writes one source's segments. If the disk fails it goes on in memory, with only the newest of them. */
@@ -108,6 +112,10 @@ export class SegmentRun {
   }
 
   #fail(error: unknown): void {
-    this.#problem ??= { kind: 'internal', title: 'Recording to disk has stopped', detail: messageOf(error) };
+    this.#problem ??= {
+      kind: 'internal',
+      title: 'Recording to disk has stopped',
+      detail: messageOf(error),
+    };
   }
 }

@@ -53,7 +53,7 @@ function createFile(path: string): number {
 }
 
 /** Refuses to replace a file, which may be an earlier recording. */
-export function fileSink(path: string): Sink {
+export function fileSink(path: string, beforeWrite?: (bytes: number) => void): Sink {
   const file = createFile(path);
   let synced = Promise.resolve();
   let isDirty = false;
@@ -78,6 +78,7 @@ export function fileSink(path: string): Sink {
     },
     append(pieces) {
       if (failure) throw failure;
+      beforeWrite?.(pieces.reduce((sum, { length }) => sum + length, 0));
       for (const piece of pieces) writeFileSync(file, piece);
       isDirty = true;
     },
@@ -90,7 +91,7 @@ export function fileSink(path: string): Sink {
 /** A file that has no name once it is open, so that not even a crash leaves it behind. */
 export function scratchSink(path: string): Sink {
   const file = createFile(path);
-  rmSync(path);
+  rmSync(path, { force: true });
   return {
     append: (pieces) => pieces.forEach((piece) => writeFileSync(file, piece)),
     sync: () => undefined,

@@ -25,8 +25,8 @@ test.each([
   expect(await problemOf(Promise.resolve(text).then(importMapping))).toMatchObject(problem);
 });
 
-test('opens the mappings of version 1', () => {
-  const [kept] = keptMappings(join(ROOT, 'test/formats/mappings-v1.json'), 'hyperduality/awp-sim');
+test('opens the mappings of version 1', async () => {
+  const [kept] = await keptMappings(join(ROOT, 'test/formats/mappings-v1.json'), 'hyperduality/awp-sim');
   expect(importMapping(exportMapping(kept))).toMatchObject({
     embodiment: 'arm_01',
     fields: [0, 1, 2].map((index) => ({ field: 'v_mps', index })),
@@ -34,9 +34,9 @@ test('opens the mappings of version 1', () => {
   });
 });
 
-test('keeps one mapping for each world, embodiment and type', () => {
+test('keeps one mapping for each world, embodiment and type', async () => {
   const path = join(scratchFolder(), 'mappings.json');
-  for (const mapping of [servo, chunks, confirmed]) keepMapping(path, 'one', mapping);
-  keepMapping(path, 'two', servo);
-  expect(keptMappings(path, 'one')).toEqual([confirmed, chunks]);
+  for (const mapping of [servo, chunks, confirmed]) await keepMapping(path, 'one', mapping);
+  await keepMapping(path, 'two', servo);
+  expect(await keptMappings(path, 'one')).toEqual([confirmed, chunks]);
 });

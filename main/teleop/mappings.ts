@@ -35,13 +35,15 @@ const file = versionedFile(
 );
 
 /** A world's mappings, the last kept first. */
-export const keptMappings = (path: string, worldKey: string): Mapping[] =>
-  (file.read(path)?.kept ?? []).filter(({ world }) => world === worldKey).map(({ mapping }) => mapping);
+export const keptMappings = async (path: string, worldKey: string): Promise<Mapping[]> =>
+  ((await file.read(path))?.kept ?? [])
+    .filter(({ world }) => world === worldKey)
+    .map(({ mapping }) => mapping);
 
 /** Replaces the world's mapping for the same embodiment and action type. */
-export function keepMapping(path: string, worldKey: string, mapping: Mapping): void {
+export async function keepMapping(path: string, worldKey: string, mapping: Mapping): Promise<void> {
   const { embodiment, type } = requireMapping(mapping);
-  file.update(path, (saved) => {
+  await file.update(path, (saved) => {
     const others = (saved?.kept ?? []).filter(
       (each) =>
         each.world !== worldKey || each.mapping.embodiment !== embodiment || each.mapping.type !== type,

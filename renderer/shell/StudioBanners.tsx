@@ -23,15 +23,17 @@ function RecoveryBanner({ atMs, recordings, isRepeat }: Recovery) {
   );
 }
 
+const DISK_ADVICE =
+  'Sessions go on, and only their last moments can be looked through. Free some space and open the world again to record it.';
+
 /** One failed disk stops every recording, which is said once. */
 function RecordingBanners({ faults }: { faults: RecordingFault[] }) {
   const byTitle = new Map(faults.map(({ problem }) => [problem.title, problem]));
   const namesWith = (title: string) =>
     faults.flatMap(({ name, problem }) => (problem.title === title ? name : []));
-  return [...byTitle.values()].map(({ title, detail }) => (
+  return [...byTitle.values()].map(({ title, detail, advice = DISK_ADVICE }) => (
     <Banner key={title} tone="fault" icon={CircleAlert} title={`${title}.`} isLoud>
-      {namesWith(title).join(', ')}: {detail}. Sessions go on, and only their last moments can be looked
-      through. Free some space and open the world again to record it.
+      {namesWith(title).join(', ')}: {detail}. {advice}
     </Banner>
   ));
 }

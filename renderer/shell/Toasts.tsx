@@ -89,9 +89,22 @@ export function Toasts() {
             <ReviewNote review={review} />
           </Item>
         ))}
-      {toasts.map(({ id, news }) => (
+      {toasts.map(({ id, news, undo }) => (
         <Item key={id} onDismiss={() => dismissToast(id)}>
-          {typeof news === 'string' ? <Note tone="good">{news}</Note> : <ProblemNote problem={news} />}
+          {typeof news === 'string' ? (
+            <Note tone="good">
+              {news}
+              {undo && (
+                <div className="row">
+                  <Toast.Action asChild altText="Undo">
+                    <Button onClick={undo}>Undo</Button>
+                  </Toast.Action>
+                </div>
+              )}
+            </Note>
+          ) : (
+            <ProblemNote problem={news} />
+          )}
         </Item>
       ))}
       <Toast.Viewport className="toasts stack" hotkey={[SHORTCUTS.notices]} />

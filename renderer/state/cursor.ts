@@ -4,7 +4,7 @@ import type { TimeRange } from '#shared/api/recordings.ts';
 import type { Place } from '#shared/api/timeline.ts';
 import { engine } from './engine.ts';
 import { query } from './query.ts';
-import { infoOf, patchSource, sourceState, type SourceState } from './source.ts';
+import { infoOf, patchSource, sourceState, useSources, type SourceState } from './source.ts';
 import { attempt } from './studio.ts';
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
@@ -103,3 +103,10 @@ export function markRangeEnd(id: SourceId, end: keyof TimeRange): void {
   const { fromNs, toNs } = range;
   patchSource(id, { range: { fromNs: Math.min(fromNs, toNs), toNs: Math.max(fromNs, toNs) } });
 }
+
+// The budget must not take a range between its choosing and its keeping.
+useSources.subscribe((now, before) => {
+  for (const [id, { range }] of Object.entries(now))
+    if (range?.fromNs !== before[id]?.range?.fromNs || range?.toNs !== before[id]?.range?.toNs)
+      if (infoOf(id) && !infoOf(id)?.file) attempt(engine.chooseRange(id, range));
+});

@@ -12,7 +12,7 @@ interface StudioState {
   isApproving: boolean;
   isPaletteOpen: boolean;
   areLanesOpen: boolean;
-  toasts: { id: number; news: Problem | string }[];
+  toasts: { id: number; news: Problem | string; undo?: () => void }[];
 }
 
 const MAX_TOASTS = 3;
@@ -67,8 +67,8 @@ export function receiveEngineState(engine: EngineState): void {
 }
 
 /** Returns the toast's id. */
-export function announce(news: Problem | string): number {
-  const toast = { id: ++toastCount, news };
+export function announce(news: Problem | string, undo?: () => void): number {
+  const toast = { id: ++toastCount, news, undo };
   useStudio.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MAX_TOASTS) }));
   return toast.id;
 }

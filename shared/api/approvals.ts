@@ -52,6 +52,8 @@ export const ApprovalRecord = Type.Object({
   ),
   /** The action's last known state. Absent means “outcome unknown”. */
   outcome: Optional(Outcome),
+  /** The process in whose inbox it waits. The row counts only once that has died. */
+  waitingIn: Optional(Type.String()),
 });
 export type ApprovalRecord = Static<typeof ApprovalRecord>;
 

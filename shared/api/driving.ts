@@ -25,8 +25,8 @@ export interface DrivingApi {
   /** Ends the session, and goes on as an observer where that cannot change the run. */
   releaseControl(source: string): Promise<void>;
 
-  mappings(worldKey: string): Mapping[];
-  keepMapping(worldKey: string, mapping: Mapping): void;
+  mappings(worldKey: string): Promise<Mapping[]>;
+  keepMapping(worldKey: string, mapping: Mapping): Promise<void>;
   importMapping(text: string): Mapping;
 
   /** From here until it disarms, the engine asks this window for its input. */

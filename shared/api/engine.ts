@@ -9,7 +9,16 @@ import type { DrivingApi } from './driving.ts';
 import type { DutyApi, DutyState } from './duty.ts';
 import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
-import type { ExportJob, ExportRequest, FileStatus, LibraryView, Marker, TimeRange } from './recordings.ts';
+import type {
+  Deletion,
+  ExportJob,
+  ExportRequest,
+  FileStatus,
+  LibraryChange,
+  LibraryView,
+  Marker,
+  TimeRange,
+} from './recordings.ts';
 import type { Review, ReviewApi } from './review.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
@@ -151,18 +160,22 @@ export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi
   stopReading(source: SourceId): Promise<void>;
   forgetFile(path: string): void;
   shareTimeline(source: SourceId, withSource: SourceId): void;
-  setMarker(source: SourceId, marker: Marker): void;
-  removeMarker(source: SourceId, markerId: string): void;
+  setMarker(source: SourceId, marker: Marker): Promise<void>;
+  removeMarker(source: SourceId, markerId: string): Promise<void>;
   /** Returns the job, whose progress and outcome come with the state. */
   startExport(source: SourceId, request: ExportRequest): string;
   dismissExport(jobId: string): void;
 
   library(): Promise<LibraryView>;
+  previewDeletion(change: LibraryChange): Promise<Deletion>;
   setBudget(bytes: number): Promise<void>;
+  /** Shields the range that is chosen on a source's timeline from the budget, in place of the one before. */
+  chooseRange(source: SourceId, range: TimeRange | undefined): Promise<void>;
   /** Keeps a range as a recording of its own. Without one, a live source is kept whole, with all that is still to come. */
   keep(source: SourceId, name: string, range?: TimeRange): Promise<void>;
-  /** Without a name it is no longer kept. */
-  keepRecording(recordingId: string, name: string | undefined): Promise<void>;
+  keepRecording(recordingId: string, name: string): Promise<void>;
+  unkeepRecording(recordingId: string): Promise<void>;
+  /** Closes the tabs that show it first. */
   deleteRecording(recordingId: string): Promise<void>;
 
   openDemo(mode: TimeModel): Promise<SourceId>;

@@ -84,14 +84,32 @@ export interface LibraryEntry {
   state: 'recording' | 'closed' | 'interrupted';
   /** The name that it is kept under. */
   keptAs?: string;
+  /** The studio kept it by itself, around an incident. */
+  isAutomatic?: boolean;
 }
 
 export interface LibraryView {
   entries: LibraryEntry[];
   budgetBytes: number;
-  /** What counts against the budget, and what does not. */
+  /** What counts against the budget, what the user has kept, and what the studio has kept within its quota. */
   unkeptBytes: number;
   keptBytes: number;
+  incidentBytes: number;
+  incidentQuotaBytes: number;
+}
+
+/** A change that may delete history. */
+export type LibraryChange =
+  | { kind: 'budget'; bytes: number }
+  | { kind: 'unkeep' | 'delete'; recordingId: string };
+
+export interface Deletion {
+  bytes: number;
+  /** How many recordings go, and how many lose their start. */
+  whole: number;
+  shortened: number;
+  /** How many markers point into what goes. */
+  markers: number;
 }
 
 export const DEFAULT_BUDGET_BYTES = 10e9;

@@ -70,7 +70,7 @@ export interface ReviewApi {
   excerptFile(source: string, name?: string): Uint8Array<ArrayBuffer>;
   /** Progress and the outcome come with the state. */
   sendReview(source: string, checksum: string, request: ReviewRequest): void;
-  acceptReview(source: string, markerIds: string[]): void;
+  acceptReview(source: string, markerIds: string[]): Promise<void>;
   /** Its outcome then says whether the executor confirmed that. */
   cancelReview(source: string): void;
   /** Cancels it if it is still running. */

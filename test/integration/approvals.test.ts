@@ -135,8 +135,11 @@ test('keeps the token and redacted params out of records and history, which surv
   expect(JSON.stringify(world.responses())).toContain('hunter2');
   expect(JSON.stringify(entries)).not.toContain(TOKEN);
   expect(JSON.stringify(entries.filter(({ author }) => author !== 'world'))).not.toContain('hunter2');
+  await inbox.saved;
   expect(readFileSync(historyPath, 'utf8')).not.toMatch(new RegExp(`hunter2|${TOKEN}`));
-  const { history } = watchedInbox({ historyPath }).inbox.state;
+  const next = watchedInbox({ historyPath }).inbox;
+  await next.saved;
+  const { history } = next.state;
   expect(history).toMatchObject([{ ...APPROVE, outcome: { state: 'completed' } }]);
   expect(history[0].params).toContainEqual({ path: '/times', text: '3' });
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { History } from '#main/approvals/history.ts';
+import { ApprovalHistory } from '#main/approvals/history.ts';
 import { Duties } from '#main/engine/duties.ts';
 import { SettingsStore } from '#main/engine/settings-store.ts';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';
@@ -99,6 +99,7 @@ describe('two studios on one home', () => {
     );
     const [a, b] = [(await attach(first)).engine, (await attach(second)).engine];
     await inPhase(a, 'open');
+    await eventually(async () => expect((await b.library()).entries).toHaveLength(1));
     const [{ id, path, state }] = (await b.library()).entries;
     expect(state).toBe('recording');
     expect((await problemOf(b.deleteRecording(id))).title).toContain('still being made');
@@ -123,7 +124,7 @@ describe('two studios on one home', () => {
 
     const all = [...names(0), ...names(1)].sort();
     const saved = (name) => JSON.parse(readFileSync(join(home, name), 'utf8'));
-    expect(Object.keys(saved('settings.json').preferences).sort()).toEqual(all);
+    await eventually(() => expect(Object.keys(saved('settings.json').preferences).sort()).toEqual(all));
     expect(
       saved('mappings.json')
         .kept.map(({ world }) => world)
@@ -143,21 +144,27 @@ describe('two studios on one home', () => {
     expect((await b.library()).entries).toMatchObject([{ path, state: 'interrupted' }]);
   });
 
-  it('keep each other’s approvals', () => {
+  it('keep each other’s approvals', async () => {
     const path = join(scratchFolder(), 'approvals.json');
     const [record] = sample('home-v1/approvals.json').records;
-    const [first, second] = [new History(path), new History(path)];
+    const [first, second] = [new ApprovalHistory(path, () => {}), new ApprovalHistory(path, () => {})];
     first.add({ ...record, key: 'first' });
+    await first.saved;
     second.add({ ...record, key: 'second' });
+    await second.saved;
     first.amend((each) => (each.key === 'first' ? { ...each, note: 'amended' } : undefined));
-    expect(new History(path).records).toMatchObject([{ key: 'second' }, { key: 'first', note: 'amended' }]);
+    await first.saved;
+    expect(JSON.parse(readFileSync(path, 'utf8')).records).toMatchObject([
+      { key: 'second' },
+      { key: 'first', note: 'amended' },
+    ]);
   });
 });
 
 it('keeps no approver token for an address that it refuses', async () => {
   const home = scratchFolder();
-  const settings = new SettingsStore(join(home, 'settings.json'));
-  const duties = new Duties({ home, settings, platform: { seal: async () => 'sealed' } });
+  const settings = await SettingsStore.open(join(home, 'settings.json'));
+  const duties = new Duties({ home, settings, changed() {}, platform: { seal: async () => 'sealed' } });
   const address = { url: 'ws://operator:secret@127.0.0.1:1' };
   const problem = await problemOf(duties.start({ address, approverToken: 'the-token', keepToken: true }));
   expect([problem.kind, settings.current.approverTokens]).toEqual(['bad-address', undefined]);

@@ -37,6 +37,8 @@ export function measureLibrary(library, archive, studioPid) {
     for (const { path, bytes } of openFiles(studioPid))
       if (path.startsWith(library) && path.endsWith(`.mcap${DELETED}`))
         sizes.set(path.slice(0, -DELETED.length), bytes);
+    // One that went in mid-count would be added to what was written in its place.
+    for (const path of segments) statSync(path);
     return [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
   } catch (error) {
     if (error.code !== 'ENOENT') throw error;

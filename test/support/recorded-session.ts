@@ -28,7 +28,7 @@ export function recordedSession({
   place = { file: join(scratchFolder(), 'run.mcap') },
   isDemo = undefined,
 } = {}) {
-  service.create(sourceId, place, EPOCH_NS, isDemo);
+  service.create(sourceId, place, EPOCH_NS, { isDemo });
   let isOpen = true;
   let requestId = 0;
   const seqs = {};

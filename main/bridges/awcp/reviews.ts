@@ -116,11 +116,11 @@ export class Reviews {
     this.#running.add(ended);
   }
 
-  #accept(source: string, markerIds: string[]): void {
+  async #accept(source: string, markerIds: string[]): Promise<void> {
     const outcome = this.#reviews.get(source)?.review.outcome;
     if (!outcome || !('answer' in outcome)) throw declined('That review has no answer');
     const chosen = outcome.answer.markers.filter(({ id }) => markerIds.includes(id));
-    this.#around.sources.changeMarkers(source, (markers) => markers.set(...chosen));
+    await this.#around.sources.changeMarkers(source, (markers) => markers.set(...chosen));
     this.#dismiss(source);
   }
 

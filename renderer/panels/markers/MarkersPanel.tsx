@@ -11,7 +11,7 @@ import { Empty, ProblemNote } from '../../ui/messages.tsx';
 export default function MarkersPanel() {
   const { id, markers, markersProblem } = useSourceInfo();
   const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
-  // A clip shares its markers with the recording that it was cut from.
+  // A flight recording may have lost its start.
   const held = markers.filter(({ timeNs }) => timeNs >= fromNs);
   const add = (
     <Button icon={Flag} onClick={() => attempt(beginMarker(id))}>

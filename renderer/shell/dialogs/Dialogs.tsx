@@ -1,18 +1,15 @@
 import { use, useEffect } from 'react';
-import { formatBytes } from '#shared/format.ts';
 import { showDialog, useDialog } from '../../state/dialog.ts';
-import { engine } from '../../state/engine.ts';
 import { SourceContext } from '../../state/source.ts';
-import { attempt } from '../../state/studio.ts';
 import { HandBackDialog } from '../control/HandBackDialog.tsx';
 import { TakeControlDialog } from '../control/TakeControlDialog.tsx';
 import { ReviewDialog } from '../review/ReviewDialog.tsx';
+import { DeleteDialog } from './DeleteDialog.tsx';
 import { ExportDialog } from './ExportDialog.tsx';
 import { FindDialog } from './FindDialog.tsx';
 import { KeepDialog } from './KeepDialog.tsx';
 import { MarkerDialog } from './MarkerDialog.tsx';
 import { SettingsDialog } from './SettingsDialog.tsx';
-import { Sheet } from './Sheet.tsx';
 import { ShortcutsDialog } from './ShortcutsDialog.tsx';
 
 const OF_A_SOURCE = {
@@ -32,24 +29,7 @@ export function Dialogs() {
 
   if (dialog?.kind === 'settings') return <SettingsDialog />;
   if (dialog?.kind === 'shortcuts') return <ShortcutsDialog />;
-  if (dialog?.kind === 'delete') {
-    const { entry } = dialog;
-    const remove = () => attempt(engine.deleteRecording(entry.id).finally(showDialog));
-    return (
-      <Sheet
-        title={
-          entry.keptAs === undefined
-            ? `Delete this recording${entry.world ? ` of ${entry.world}` : ''}?`
-            : `Delete “${entry.keptAs}”?`
-        }
-        verb="Delete"
-        isFinal
-        onSubmit={remove}
-      >
-        <p>That frees {formatBytes(entry.bytes)}, and cannot be undone.</p>
-      </Sheet>
-    );
-  }
+  if (dialog?.kind === 'delete') return <DeleteDialog entry={dialog.entry} />;
   if (!dialog || id === undefined) return null;
   if (dialog.kind === 'marker') return <MarkerDialog key={dialog.marker.id} marker={dialog.marker} />;
   const Dialog = OF_A_SOURCE[dialog.kind];

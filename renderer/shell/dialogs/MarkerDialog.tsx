@@ -1,27 +1,48 @@
-import { useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { MAX_NOTE_CHARACTERS, type Marker } from '#shared/api/recordings.ts';
 import { formatTime } from '#shared/format.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
-import { useSourceInfo } from '../../state/source.ts';
-import { attempt } from '../../state/studio.ts';
+import { infoOf, useSourceInfo } from '../../state/source.ts';
+import { announce, attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Labelled, TextInput } from '../../ui/inputs.tsx';
 import { Sheet } from './Sheet.tsx';
 
+const TYPING_PAUSE_MS = 400;
+
+/** The note is saved as it is typed, however the dialog ends. */
 export function MarkerDialog({ marker }: { marker: Marker }) {
   const { id } = useSourceInfo();
   const [note, setNote] = useState(marker.note);
-  const closeAfter = (change: Promise<void>) => attempt(change.then(() => showDialog()));
+  const savedNote = useRef<string | undefined>(marker.note);
+  const save = () => {
+    if (savedNote.current === undefined || savedNote.current === note || !infoOf(id))
+      return Promise.resolve();
+    savedNote.current = note;
+    return engine.setMarker(id, { ...marker, note });
+  };
+  const saveUnasked = useEffectEvent(() => attempt(save()));
+  useEffect(() => {
+    const timer = setTimeout(saveUnasked, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [note]);
+  useEffect(() => () => saveUnasked(), []);
+  const remove = async () => {
+    savedNote.current = undefined;
+    showDialog();
+    await engine.removeMarker(id, marker.id);
+    announce(`Removed the marker at ${formatTime(marker.timeNs)}.`, () =>
+      attempt(engine.setMarker(id, { ...marker, note })),
+    );
+  };
   return (
     <Sheet
       title={`Marker at ${formatTime(marker.timeNs)}`}
       verb="Save the note"
       dismissal="Close"
-      aside={
-        <Button onClick={() => closeAfter(engine.removeMarker(id, marker.id))}>Remove the marker</Button>
-      }
-      onSubmit={() => closeAfter(engine.setMarker(id, { ...marker, note }))}
+      aside={<Button onClick={() => attempt(remove())}>Remove the marker</Button>}
+      onSubmit={() => attempt(save().then(() => showDialog()))}
     >
       <Labelled label="Note">
         <TextInput value={note} maxLength={MAX_NOTE_CHARACTERS} onChange={setNote} />

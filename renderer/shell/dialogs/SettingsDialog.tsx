@@ -5,8 +5,8 @@ import { engine } from '../../state/engine.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Labelled, NumberInput, Segmented, type Typed } from '../../ui/inputs.tsx';
-import { Note } from '../../ui/messages.tsx';
 import { OperatorFields } from '../approve/OperatorFields.tsx';
+import { DeletionNote, useDeletion } from '../start/DeletionNote.tsx';
 import { useLibrary } from '../start/use-library.ts';
 import { Sheet } from './Sheet.tsx';
 
@@ -21,26 +21,26 @@ function Budget({ budgetBytes, unkeptBytes, onSet }: LibraryView & { onSet: () =
   const [gigabytes, setGigabytes] = useState<Typed>(budgetBytes / 1e9);
   const bytes = Math.round(Number(gigabytes) * 1e9);
   const isValid = bytes >= MIN_BUDGET_BYTES;
+  const deletion = useDeletion(
+    isValid && bytes !== budgetBytes ? { kind: 'budget', bytes } : undefined,
+    unkeptBytes,
+  );
   return (
     <>
       <div className="row settings-budget">
         <Labelled label="Disk budget">
           <NumberInput unit="GB" aria-invalid={!isValid} value={gigabytes} onChange={setGigabytes} />
         </Labelled>
-        <Button
-          disabled={!isValid || bytes === budgetBytes}
-          onClick={() => attempt(engine.setBudget(bytes).then(onSet))}
-        >
+        <Button disabled={!deletion} onClick={() => attempt(engine.setBudget(bytes).then(onSet))}>
           Set the budget
         </Button>
       </div>
       <p className="muted">
         At least {formatBytes(MIN_BUDGET_BYTES)}; {formatBytes(unkeptBytes)} is in use. Past the budget the
-        demo’s history goes first, then the oldest. Kept recordings never do.
+        demo’s history goes first, then the oldest. What is kept or open never does. Incidents that the studio
+        keeps by itself get half as much again.
       </p>
-      {isValid && bytes < unkeptBytes && (
-        <Note tone="warn">This deletes about {formatBytes(unkeptBytes - bytes)} now.</Note>
-      )}
+      <DeletionNote subject="This" deletion={deletion} />
     </>
   );
 }

@@ -11,8 +11,9 @@ import { infoOf } from '../../state/source.ts';
 import { attempt, showSource } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Labelled, SearchInput, TextInput } from '../../ui/inputs.tsx';
-import { Badge } from '../../ui/messages.tsx';
+import { Badge, Note } from '../../ui/messages.tsx';
 import { Popover, PopoverClose } from '../../ui/overlays.tsx';
+import { DeletionNote, useDeletion } from './DeletionNote.tsx';
 import { useLibrary } from './use-library.ts';
 
 const LISTED_ENTRIES = 100;
@@ -23,23 +24,42 @@ const holderOf = ({ holder }: LibraryEntry) =>
   holder &&
   `${holder.embodiments.join(', ')}, by ${holder.agent === PRODUCT.name ? 'the studio' : (holder.agent ?? 'an agent')}`;
 
-function KeepForm({ entry: { id, keptAs, world }, onDone }: { entry: LibraryEntry; onDone: () => void }) {
+const wordsOf = (entry: LibraryEntry) =>
+  [
+    entry.keptAs,
+    entry.world,
+    holderOf(entry),
+    entry.outcome && describeOutcome(entry.outcome),
+    when.format(entry.startedMs),
+  ]
+    .join(' ')
+    .toLowerCase();
+
+function KeepForm({ entry, onDone }: { entry: LibraryEntry; onDone: () => void }) {
+  const { id, keptAs, isAutomatic, world } = entry;
   const [name, setName] = useState(keptAs ?? world ?? '');
-  const keepAs = (next?: string) => () => attempt(engine.keepRecording(id, next).then(onDone));
+  const deletion = useDeletion(keptAs === undefined ? undefined : { kind: 'unkeep', recordingId: id });
+  const keep = () => attempt(engine.keepRecording(id, name.trim()).then(onDone));
   return (
     <>
       <Labelled label="Name">
         <TextInput value={name} maxLength={200} onChange={setName} />
       </Labelled>
+      {isAutomatic && <p className="muted">The studio kept this. Keep it yourself to free its quota.</p>}
+      <DeletionNote subject="To stop keeping it" deletion={deletion} />
       <div className="row">
         <PopoverClose asChild>
-          <Button look="primary" disabled={name.trim() === ''} onClick={keepAs(name.trim())}>
-            {keptAs === undefined ? 'Keep' : 'Rename'}
+          <Button look="primary" disabled={name.trim() === ''} onClick={keep}>
+            {keptAs === undefined || isAutomatic ? 'Keep' : 'Rename'}
           </Button>
         </PopoverClose>
         {keptAs !== undefined && (
           <PopoverClose asChild>
-            <Button icon={PinOff} onClick={keepAs()}>
+            <Button
+              icon={PinOff}
+              disabled={!deletion}
+              onClick={() => attempt(engine.unkeepRecording(id).then(onDone))}
+            >
               Stop keeping
             </Button>
           </PopoverClose>
@@ -94,23 +114,14 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
 /** What the flight recorder holds, and how much room it has. */
 export function Library() {
   const { view, refresh } = useLibrary();
-  const [search, setSearch] = useState('');
+  const [search, setSearch] = useState({ text: '', entries: 0 });
 
   if (!view) return null;
 
-  const { entries, budgetBytes, unkeptBytes, keptBytes } = view;
-  const matching = entries.filter((entry) =>
-    [
-      entry.keptAs,
-      entry.world,
-      holderOf(entry),
-      entry.outcome && describeOutcome(entry.outcome),
-      when.format(entry.startedMs),
-    ]
-      .join(' ')
-      .toLowerCase()
-      .includes(search.toLowerCase()),
-  );
+  const { entries, budgetBytes, unkeptBytes, keptBytes, incidentBytes, incidentQuotaBytes } = view;
+  const found = entries.filter((entry) => wordsOf(entry).includes(search.text.toLowerCase()));
+  // Deleting the last result ends the search.
+  if (found.length === 0 && entries.length < search.entries) setSearch({ text: '', entries: 0 });
   return (
     <section className="card stack" aria-label="Library">
       <div className="row">
@@ -123,22 +134,38 @@ export function Library() {
         <Button onClick={() => showDialog({ kind: 'settings' })}>Budget…</Button>
       </div>
       <meter value={unkeptBytes} max={budgetBytes} aria-label="Share of the budget in use" />
-      {entries.length > 6 && (
+      {incidentBytes > 0 && (
+        <p className="muted">
+          Incidents kept by the studio: {formatBytes(incidentBytes)} of {formatBytes(incidentQuotaBytes)}
+        </p>
+      )}
+      {incidentBytes >= incidentQuotaBytes && (
+        <Note tone="warn">
+          New incidents are not kept by themselves. Delete earlier ones, keep them yourself, or raise the
+          budget.
+        </Note>
+      )}
+      {(entries.length > 6 || search.text !== '') && (
         <div className="row">
-          <SearchInput label="Search the library" value={search} onChange={setSearch} />
+          <SearchInput
+            label="Search the library"
+            value={search.text}
+            onChange={(text) => setSearch({ text, entries: entries.length })}
+          />
         </div>
       )}
       {entries.length === 0 ? (
         <p className="muted">Every session is recorded here, so you can go back to it.</p>
       ) : (
         <ul className="library-list">
-          {matching.slice(0, LISTED_ENTRIES).map((entry) => (
+          {found.slice(0, LISTED_ENTRIES).map((entry) => (
             <Entry key={entry.id} entry={entry} onChange={refresh} />
           ))}
         </ul>
       )}
-      {matching.length > LISTED_ENTRIES && (
-        <p className="muted">Search to find the {matching.length - LISTED_ENTRIES} older ones.</p>
+      {entries.length > 0 && found.length === 0 && <p className="muted">No recording matches.</p>}
+      {found.length > LISTED_ENTRIES && (
+        <p className="muted">Search to find the {found.length - LISTED_ENTRIES} older ones.</p>
       )}
     </section>
   );

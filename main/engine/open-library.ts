@@ -1,0 +1,18 @@
+import { DEFAULT_BUDGET_BYTES } from '#shared/api/recordings.ts';
+import type { DataClient } from './data-client.ts';
+import type { SettingsStore } from './settings-store.ts';
+
+const GIGABYTE = 1e9;
+
+/** Settings that cannot be read may have held a larger budget, so it is then set to hold what the library has. */
+export async function openLibrary(
+  home: string,
+  settings: SettingsStore,
+  { service }: DataClient,
+): Promise<void> {
+  if (!settings.problem) return service.settle(home, settings.current.budgetBytes);
+  const [, { unkeptBytes }] = await Promise.all([service.settle(home, Infinity), service.library()]);
+  const budgetBytes = Math.max(DEFAULT_BUDGET_BYTES, Math.ceil(unkeptBytes / GIGABYTE) * GIGABYTE);
+  if (budgetBytes > DEFAULT_BUDGET_BYTES) settings.update(() => ({ budgetBytes }));
+  await Promise.all([service.setBudget(budgetBytes), settings.saved]);
+}
