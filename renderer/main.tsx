@@ -3,6 +3,8 @@ import '@fontsource-variable/jetbrains-mono/index.css';
 import './ui/theme.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './shell/App.tsx';
+import { pressOnce } from './shell/press-once.ts';
 
+pressOnce(window);
 const root = document.getElementById('root');
 if (root) createRoot(root).render(<App />);

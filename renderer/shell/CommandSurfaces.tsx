@@ -1,11 +1,10 @@
 import { Command as Palette } from 'cmdk';
 import { useEffect, useEffectEvent } from 'react';
-import { tinykeys } from 'tinykeys';
 import { desktop } from '../state/carrier.ts';
 import { useStudio } from '../state/studio.ts';
 import { isTyping } from '../state/teleop-input.ts';
 import { useCommands } from './commands.ts';
-import { bindingOf, shortcutLabel } from './shortcuts.ts';
+import { isPressed, isRepeatable, shortcutLabel } from './shortcuts.ts';
 
 const setOpen = (isPaletteOpen: boolean) => useStudio.setState({ isPaletteOpen });
 
@@ -22,22 +21,24 @@ export function CommandSurfaces() {
   const isOpen = useStudio((studio) => studio.isPaletteOpen);
   const runById = useEffectEvent((id: string) => commands.find((command) => command.id === id)?.run());
   const publishMenu = useEffectEvent(() => desktop?.setMenu(commands.map(({ run, ...command }) => command)));
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    const command = commands.find(({ shortcut }) => shortcut && isPressed(shortcut, event));
+    if (!command?.shortcut) return;
+    event.preventDefault();
+    if (!event.repeat || isRepeatable(command.shortcut)) command.run();
+  });
   const menuContent = JSON.stringify(commands);
 
   useEffect(() => desktop?.onMenuCommand((id) => runById(id)), []);
   // Replacing a native menu closes it, so that is done only when it would read differently.
   useEffect(() => publishMenu(), [menuContent]);
   useEffect(() => {
-    const bindings = commands.flatMap(({ shortcut, run }) => {
-      const press = (event: KeyboardEvent) => {
-        event.preventDefault();
-        run();
-      };
-      return shortcut ? [[bindingOf(shortcut), press] as const] : [];
-    });
+    // A browser's autofill sends a keydown that has no key.
+    const listen = (event: Event) => event instanceof KeyboardEvent && onKeyDown(event);
     // Captured, so that no editor can swallow the shortcut that stops things.
-    return tinykeys(window, Object.fromEntries(bindings), { capture: true });
-  }, [commands]);
+    window.addEventListener('keydown', listen, true);
+    return () => window.removeEventListener('keydown', listen, true);
+  }, []);
   useEffect(() => {
     // A key that drives has been claimed by now.
     const ask = (event: KeyboardEvent) => {

@@ -20,7 +20,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await page.getByRole('tab', { name: 'Debug your agent' }).click();
   await page.getByLabel('World to tap').fill(world.url);
   await page.getByLabel('Listen on port').fill('0');
-  await page.getByRole('button', { name: 'Start a tap' }).click();
+  await page.getByRole('button', { name: 'Start a tap' }).dblclick({ delay: 100 });
   await page.getByLabel('Start each agent with a breakpoint').click();
   await page.getByRole('button', { name: 'Copy' }).click();
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
@@ -43,9 +43,20 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await press('Refuse');
   expect((await refused).error.message).toBe('AWP_BUSY');
   const released = submit('released');
-  await expect(controls).toContainText('[0.3,0,0.4]');
-  await page.keyboard.press('F10');
+  const next = submit('next');
+  // The refused request had the same params, and is on screen until the window hears that it has gone.
+  const held = controls.getByRole('list', { name: 'Held requests' }).getByRole('listitem');
+  await expect(held).toHaveText([/released.*\[0.3,0,0.4]/, /next/]);
+  await page.keyboard.down('F10');
   expect(await released).toHaveProperty('result.action_id', 'released');
+  await expect(held).toHaveText([/next/]);
+  // The key repeats, which must not release the next one.
+  await page.keyboard.down('F10');
+  await page.keyboard.up('F10');
+  await press('Refuse');
+  expect((await next).error.message).toBe('AWP_BUSY');
+  await controls.getByLabel('Start each agent with a breakpoint').click();
+  await expect(controls.getByLabel('Start each agent with a breakpoint')).not.toBeChecked();
   const ticked = agent.call('world.tick', { expected_tick: 0 });
   await press('Step');
   expect(await ticked).toHaveProperty('result.tick', 1);
@@ -56,7 +67,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await expect(controls).toContainText('Stopped');
   expect((await submit('stopped')).error.message).toBe('AWP_BUSY');
   await showPanel(page, 'Actions');
-  await expect(page.locator('.action-summary')).toContainText([/rejected/, /cancel/, /rejected/]);
+  await expect(page.locator('.action-summary')).toContainText([/rejected/, /rejected/, /cancel/, /rejected/]);
 
   const asked = await app.evaluate(
     ({ app, dialog }) =>
@@ -70,6 +81,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await expect(page.getByRole('alertdialog')).toContainText('(arm_01)');
   await page.getByRole('alertdialog').getByRole('button', { name: 'Close the tap' }).click();
   await expect(page.getByLabel('Address')).toBeVisible();
+  await expect(page.getByRole('button', { name: /^Close the tap/ })).toHaveCount(0);
 });
 
 test('probe mode carries on past an invalid manifest, and sends invalid params and raw text', async ({

@@ -165,6 +165,7 @@ function ListEditor({ field, keys, value, onChange }: EditorProps<'list'>) {
       {values.length < field.maxItems && (
         <Button
           look="quiet"
+          data-repeats
           icon={Plus}
           aria-label={`Add to ${keys.join('.')}`}
           onClick={() => onChange([...values, initialValue(item, { frame: defaultFrame })])}

@@ -42,7 +42,7 @@ export function TickControls({ manifest }: { manifest: WorldManifest }) {
         <strong className="grow" data-testid="tick">
           Tick {tick}
         </strong>
-        <Button icon={StepForward} disabled={isLocked} onClick={advance({ count: 1 })}>
+        <Button data-repeats icon={StepForward} disabled={isLocked} onClick={advance({ count: 1 })}>
           Step
         </Button>
         <Button

@@ -1,6 +1,7 @@
 import type { Breakpoint, HeldRequest, TappedAgentStatus } from '#shared/api/tap.ts';
-import { formatCount } from '#shared/format.ts';
-import { useSession, useSourceInfo } from '../../state/source.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { formatCount, formatDuration } from '#shared/format.ts';
+import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 import { intervene } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
@@ -28,6 +29,8 @@ export function Breakpoints({
     ...breakpoints.flatMap((each) => typeOf(each) ?? []),
   ]);
   const hasTicks = session?.mode === 'lockstep' || breakpoints.some(({ method }) => method === 'world.tick');
+  const maxAgeMs = useManifest()?.safety_policy.max_basis_age_ms;
+  const mayGoStale = session?.mode === 'streaming' && maxAgeMs !== undefined && breakpoints.length > 0;
   const toggle = (label: string, breakpoint: Breakpoint) => {
     const others = breakpoints.filter((each) => !isSame(each, breakpoint));
     return (
@@ -51,6 +54,12 @@ export function Breakpoints({
         {types.size > 0 && <span className="muted">Hold one type:</span>}
         {[...types].map((type) => toggle(type, { method: 'action.submit', type }))}
       </div>
+      {mayGoStale && held.length === 0 && (
+        <Note tone="warn">
+          This world runs on while a request is held, and refuses one whose basis is older than{' '}
+          {formatDuration(maxAgeMs * NS_PER_MS)}.
+        </Note>
+      )}
       {held.length > 0 && <HeldList held={held} isPast={isPast} />}
       {held.length === 0 && breakpoints.length > 0 && (
         <p className="muted">Nothing is held yet. Heartbeats and cancels always pass.</p>
@@ -85,6 +94,7 @@ function HeldList({ held, isPast }: { held: HeldRequest[]; isPast: boolean }) {
             <div className="row">
               <Button
                 look="primary"
+                data-repeats={isTick || undefined}
                 disabled={isPast}
                 onClick={() => intervene(id, { kind: 'release', handle })}
               >

@@ -5,6 +5,7 @@ import { useSource, useSourceInfo } from '../../state/source.ts';
 import { intervene, stopTap, useTap } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { CopyField } from '../../ui/CopyField.tsx';
+import { HoldNewAgents } from '../../ui/HoldNewAgents.tsx';
 import { Empty, Note } from '../../ui/messages.tsx';
 import { Breakpoints } from './Breakpoints.tsx';
 import { FaultControls } from './FaultControls.tsx';
@@ -34,6 +35,7 @@ export default function InterventionsPanel() {
       <section className="stack">
         <h3 className="heading">Tap</h3>
         <CopyField label="The tap’s address" text={tap.url} />
+        <HoldNewAgents tap={tap} />
         <div className="row">
           <span className="muted grow clip">Relays to {tap.worldUrl}</span>
           <Button onClick={() => stopTap(tap)}>Stop the tap</Button>

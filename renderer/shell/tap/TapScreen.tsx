@@ -2,12 +2,11 @@ import './tap.css';
 import { ArrowLeftRight, Bot, Globe, LoaderCircle, Waypoints } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
-import { engine } from '../../state/engine.ts';
-import { attempt, showSource } from '../../state/studio.ts';
+import { showSource } from '../../state/studio.ts';
 import { agentsOn, stopTap } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { CopyField } from '../../ui/CopyField.tsx';
-import { Checkbox } from '../../ui/inputs.tsx';
+import { HoldNewAgents } from '../../ui/HoldNewAgents.tsx';
 import { Note } from '../../ui/messages.tsx';
 import { AssistantButton } from './AssistantButton.tsx';
 
@@ -52,13 +51,11 @@ export function TapScreen({ tap, sources }: { tap: TapInfo; sources: SourceInfo[
             <code className="muted clip">{withoutScheme(tap.worldUrl)}</code>
           </div>
         </div>
-        {tap.isListening && (
-          <Checkbox
-            checked={tap.holdsNewAgents ?? false}
-            onChange={(isOn) => attempt(engine.holdNewAgents(tap.id, isOn))}
-          >
-            Start each agent with a breakpoint on every submission
-          </Checkbox>
+        {tap.isListening && <HoldNewAgents tap={tap} />}
+        {tap.isListening && tap.holdsNewAgents && (
+          <Note tone="warn">
+            A streaming world runs on while an action is held, and may then refuse it as stale.
+          </Note>
         )}
         {sessionless.map(({ id, name }) => (
           <Note key={id} tone="warn">

@@ -36,6 +36,7 @@ export function Transport() {
     <div className="row transport">
       <IconButton
         icon={StepBack}
+        data-repeats
         label={`Step back (${SHORTCUTS.stepBack})`}
         onClick={() => attempt(step(id, -1))}
       />
@@ -46,6 +47,7 @@ export function Transport() {
       />
       <IconButton
         icon={StepForward}
+        data-repeats
         label={`Step forward (${SHORTCUTS.stepForward})`}
         onClick={() => attempt(step(id, 1))}
       />
