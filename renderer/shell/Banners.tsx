@@ -8,6 +8,7 @@ import {
   Unplug,
 } from 'lucide-react';
 import { formatTime, words } from '#shared/format.ts';
+import { leaseOutcome } from '#shared/lease-outcome.ts';
 import { engine } from '../state/engine.ts';
 import { useQuery } from '../state/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';
@@ -16,6 +17,8 @@ import { Button } from '../ui/Button.tsx';
 import { ProbeOffer } from '../ui/Probe.tsx';
 import { Banner, inOneLine } from './Banner.tsx';
 import { FileBanners } from './FileBanners.tsx';
+
+const RECENT_ACTIONS = 50;
 
 function LinkBanner() {
   const { id, status } = useSourceInfo();
@@ -37,7 +40,8 @@ function LinkBanner() {
         title="The connection was lost."
         actions={<Button onClick={() => attempt(engine.disconnect(id))}>Stop trying</Button>}
       >
-        Resuming the session. Nothing will be sent twice, and what you see is old until then.
+        Resuming the session. Until then what you see is old, and a cancel cannot be delivered. Nothing will
+        be sent twice.
       </Banner>
     );
   }
@@ -64,6 +68,23 @@ function LinkBanner() {
         {inOneLine(problem)}
       </Banner>
     )
+  );
+}
+
+function LapseBanner({ timeNs }: { timeNs: number }) {
+  const { phase } = useSourceInfo().status;
+  const recent = useQuery('actions', { limit: RECENT_ACTIONS }, { on: 'control' });
+  if (!recent) return null;
+  const { text, mayMove } = leaseOutcome(recent.actions, timeNs, phase !== 'open');
+  return (
+    <Banner
+      tone={mayMove ? 'fault' : 'warn'}
+      icon={TriangleAlert}
+      title={`This window stopped responding at ${formatTime(timeNs)}.`}
+      isDismissible={!mayMove}
+    >
+      {text}
+    </Banner>
   );
 }
 
@@ -96,17 +117,7 @@ export function Banners() {
           The world goes on. Nothing can be started until you go live; cancelling still works.
         </Banner>
       )}
-      {lapse && !file && (
-        <Banner
-          key={lapse.timeNs}
-          tone="warn"
-          icon={TriangleAlert}
-          title={`This window stopped responding at ${formatTime(lapse.timeNs)}.`}
-          isDismissible
-        >
-          The studio cancelled its actions, so that nothing moves unwatched.
-        </Banner>
-      )}
+      {lapse && !file && <LapseBanner key={lapse.timeNs} timeNs={lapse.timeNs} />}
       {status.shortfalls.length > 0 && (
         <Banner
           key={status.shortfalls.join()}

@@ -1,10 +1,9 @@
 import type { ActionIntent } from '#shared/api/link.ts';
-import { approvalTimeoutMs, findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
+import { QUEUE_WAIT_MS, waitOf } from '#shared/awp/basis-wait.ts';
+import { approvalTimeoutMs, findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { World } from './catalogue.ts';
 
-/** As good a guess as any. */
-const QUEUE_WAIT_MS = 60_000;
 const TRANSIT_MS = 1000;
 
 /** Whether something other than the basis's age guards the action: a person's approval, or the operator's flag. */
@@ -17,18 +16,18 @@ export const mayOmitBasis = (manifest: WorldManifest, type: string, world: World
  */
 export function basisObjection(
   manifest: WorldManifest,
-  { type, preempt }: ActionIntent,
+  intent: ActionIntent,
   { ageMs, isBusy }: { ageMs: number; isBusy: boolean },
 ): string | undefined {
   const { max_basis_age_ms: limitMs } = manifest.safety_policy;
-  const declared = findActionType(manifest, type);
-  if (limitMs === undefined || !declared) return undefined;
+  if (limitMs === undefined) return undefined;
+  const wait = waitOf(manifest, intent);
   const leftMs = limitMs - Math.min(TRANSIT_MS, limitMs / 2) - ageMs;
   const rule = `The world takes no basis older than ${limitMs} ms`;
   if (leftMs < 0) return `${rule}, and this one is too old to be sure of arriving in time.`;
-  if (declared.requires_approval && leftMs < approvalTimeoutMs(manifest))
+  if (wait === 'approval' && leftMs < approvalTimeoutMs(manifest))
     return `${rule}, and an approval may take longer.`;
-  const mayQueue = isBusy && (preempt ?? preemptionPolicies(declared)[0]) === 'queue';
+  const mayQueue = isBusy && wait === 'queue';
   return mayQueue && leftMs < QUEUE_WAIT_MS ? `${rule}, and the action may queue for longer.` : undefined;
 }
 

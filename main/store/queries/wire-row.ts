@@ -97,7 +97,7 @@ function summarize(body: unknown): string {
 function studioSummary(record: RecordOf<'studio'>): string {
   switch (record.event) {
     case 'lease_lapsed':
-      return 'The window stopped responding, so whatever it had running was cancelled.';
+      return 'The window stopped responding, so the studio tries to cancel whatever it had running.';
     case 'loss':
       return `${record.frames} frames (${record.bytes} bytes) came faster than they could be stored.`;
     case 'log_header':

@@ -21,7 +21,7 @@ import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Segmented, Select } from '../../ui/inputs.tsx';
 import { Note, ProblemNote } from '../../ui/messages.tsx';
-import { BasisChoice } from './BasisChoice.tsx';
+import { BasisChoice, riskyWait } from './BasisChoice.tsx';
 import { FieldEditor } from './FieldEditor.tsx';
 import { FormContext } from './form-context.ts';
 import { Presets } from './Presets.tsx';
@@ -107,7 +107,9 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
   const field = useMemo(() => fieldFor(declared?.params_schema, manifest), [declared, manifest]);
   const [violations, setViolations] = useState<Violation[]>([]);
   const [hasTried, setTried] = useState(false);
-  const [hasBasis, setHasBasis] = useState(true);
+  const [keepsBasis, setKeepsBasis] = useState(true);
+  const wait = riskyWait(manifest, session, draft);
+  const hasBasis = keepsBasis || !wait;
   const [declined, setDeclined] = useState<{ draft: Draft; problem: Problem }>();
 
   useEffect(() => attempt(engine.checkParams(id, type, params).then(setViolations)), [id, type, params]);
@@ -176,11 +178,7 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
         </div>
         <div className="stack composer-send">
           {declined?.draft === draft && <ProblemNote problem={declined.problem} />}
-          <BasisChoice
-            needsApproval={declared?.requires_approval ?? false}
-            hasBasis={hasBasis}
-            onChange={setHasBasis}
-          />
+          <BasisChoice wait={wait} hasBasis={hasBasis} onChange={setKeepsBasis} />
           {status.probe && <p className="muted">Probe mode: params are sent unchecked.</p>}
           {blocker && <p className="muted">{blocker}</p>}
           <Button type="submit" look="primary" icon={Send} disabled={blocker !== undefined}>

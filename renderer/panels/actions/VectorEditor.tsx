@@ -29,14 +29,15 @@ export function VectorEditor({ keys, length, value, limits, onChange }: VectorPr
   return (
     <div className="vector" style={{ gridTemplateColumns: `repeat(${Math.min(length, 4)}, minmax(0, 1fr))` }}>
       {values.map((item, index) => {
-        const name = (isSpatial && COMPONENTS[index]) || String(index);
+        const component = isSpatial ? COMPONENTS[index] : undefined;
         const [min, max] = limits?.[index] ?? [];
         const isOutside = typeof item === 'number' && (item < (min ?? item) || item > (max ?? item));
         return (
           <div key={index}>
             <NumberInput
-              aria-label={`${keys.join('.')} ${name}`}
-              prefix={name}
+              aria-label={`${keys.join('.')} ${component ?? index}`}
+              // A bare index would pass for the value.
+              prefix={component ?? `[${index}]`}
               unit={unitAt(keys)}
               value={asTyped(item ?? undefined)}
               onChange={(next) => set(index, next)}
