@@ -1,5 +1,5 @@
 import type { DecisionEvent } from './api/approvals.ts';
-import type { EpisodeMark, StopCause } from './api/teleop.ts';
+import type { EpisodeEnding, StopCause } from './api/teleop.ts';
 import type { Frame } from './awp/frames.ts';
 import type { Problem } from './problem.ts';
 
@@ -75,7 +75,7 @@ export type StudioEvent =
   | { event: 'armed'; embodiment: string; type: string }
   | { event: 'disarmed'; embodiment: string; cause: StopCause }
   /** Each `start` is followed by one other mark. Episodes count from 1 within a source. */
-  | { event: 'episode'; episode: number; mark: EpisodeMark };
+  | { event: 'episode'; episode: number; mark: 'start' | EpisodeEnding };
 
 type StudioEntry = Origin & { kind: 'studio' } & StudioEvent;
 

@@ -49,7 +49,10 @@ export function createDrivingApi(
     disarm(id, cause) {
       if (engine.sources.find(id)) engine.live(id).teleop.disarm(cause);
     },
-    markEpisode: (id, mark) => engine.live(id).teleop.markEpisode(mark),
+    markEpisode(id, mark) {
+      const { teleop, link } = engine.live(id);
+      teleop.markEpisode(mark, link.controls());
+    },
     driveReadings: (id) => engine.live(id).teleop.status.drive,
   };
 }

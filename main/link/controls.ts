@@ -15,6 +15,8 @@ import type { Socket } from './socket.ts';
 export type News =
   | ({ kind: 'action' } & Transition)
   | { kind: 'event'; event: string }
+  | { kind: 'submitted' }
+  | { kind: 'restored'; what: 'stream' | 'control' }
   | { kind: 'lost'; what: 'stream' | 'control' | 'lease' | 'session' };
 
 /** A frame on a stream may overtake the grant of its channel, so a few unknown ids are kept too. */
@@ -134,6 +136,7 @@ export class Controls {
 
   attachStream(socket: Socket, channels: number[] | undefined): void {
     this.#stream = { socket, channels };
+    this.tell({ kind: 'restored', what: 'stream' });
     socket.signal.addEventListener('abort', () => {
       if (this.#stream?.socket === socket)
         this.tell({ kind: 'lost', what: this.#control?.isOpen() ? 'stream' : 'control' });

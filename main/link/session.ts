@@ -106,6 +106,7 @@ export class Session {
     const { valid_for_ms, ...content } = passed;
     const valid_until_ns = this.#validUntilNs(valid_for_ms);
     if (content.basis_ts_mono_ns !== undefined) this.#reception.decided(content.basis_ts_mono_ns);
+    this.controls.tell({ kind: 'submitted' });
     try {
       return await this.actions.submit({ ...content, valid_until_ns }, options);
     } catch (error) {
@@ -296,6 +297,7 @@ export class Session {
     if (this.#isClosing) return;
     this.#isCaughtUp = true;
     this.actions.settleDoubts();
+    this.controls.tell({ kind: 'restored', what: 'control' });
     this.#options.publish({ phase: 'open', shortfalls: this.grants.shortfalls });
     this.#condition.changed();
   }

@@ -1,6 +1,7 @@
 import {
   STOP_CAUSES,
   type DisarmCause,
+  type EpisodeEnding,
   type EpisodeMark,
   type StopCause,
   type TeleopStatus,
@@ -10,6 +11,7 @@ import type { Entry } from '#shared/records.ts';
 import { confirmationOf } from '#shared/teleop/mapping.ts';
 import { isCentred } from '#shared/teleop/mixing.ts';
 import { mappingFaults } from '#shared/teleop/review.ts';
+import type { Controls, News } from '../link/controls.ts';
 import { Journal } from '../link/journal.ts';
 import { systemClock, type Clock } from '../timing.ts';
 import { deferred, type Deferred } from '../waiting.ts';
@@ -43,6 +45,18 @@ function requireUsable({ controls, mapping }: DriveRequest): void {
     throw declined('The driving view is not subscribed', { advice: `Subscribe to ${mapping.viewChannel}.` });
 }
 
+const isEvent = (news: News, event: string) => news.kind === 'event' && news.event === event;
+
+const endsControl = (news: News) =>
+  (news.kind === 'lost' && news.what === 'session') || isEvent(news, 'embodiment_transferred');
+
+const PASSES_WITH: Partial<Record<StopCause, (news: News) => boolean>> = {
+  'e-stop': (news) => isEvent(news, 'e_stop_released'),
+  'safe-state': (news) => isEvent(news, 'safe_state_exited'),
+  'stream-lost': ({ kind }) => kind === 'restored',
+  'control-lost': ({ kind }) => kind === 'restored',
+};
+
 /** Driving and demonstrations for one source, across its sessions. Disarming never releases an embodiment. */
 export class Teleop {
   readonly #journal: Journal;
@@ -51,9 +65,10 @@ export class Teleop {
   /** Set while the first sample is awaited. */
   #asking: Deferred<DatedSample> | undefined;
   #pump: Pump | undefined;
-  #last: Pick<TeleopStatus, 'cause' | 'problem'> = {};
+  #last: Pick<TeleopStatus, 'cause' | 'problem' | 'isStopCurrent'> = {};
   #episodes = 0;
-  #isInEpisode = false;
+  #lastMark: 'start' | EpisodeEnding | undefined;
+  readonly #followed = new WeakSet<Controls>();
 
   constructor({ record, onChange, clock = systemClock }: TeleopOptions) {
     this.#journal = new Journal(record);
@@ -66,7 +81,8 @@ export class Teleop {
     return {
       phase,
       ...this.#last,
-      episode: this.#isInEpisode ? this.#episodes : undefined,
+      episode: this.#lastMark === 'start' ? this.#episodes : undefined,
+      interruptedEpisode: this.#lastMark === 'interrupted' ? this.#episodes : undefined,
       drive: this.#pump?.readings,
     };
   }
@@ -103,18 +119,37 @@ export class Teleop {
   }
 
   /** A mark that does not apply, such as a second `start`, is ignored. An episode outlasts a disarming. */
-  markEpisode(mark: EpisodeMark): void {
-    if ((mark === 'start') === this.#isInEpisode) return;
-    this.#isInEpisode = mark === 'start';
-    if (this.#isInEpisode) this.#episodes++;
+  markEpisode(mark: EpisodeMark, controls: Controls): void {
+    this.#follow(controls);
+    this.#mark(mark);
+  }
+
+  /** Call it before the source's recording closes. */
+  close(): void {
+    this.disarm();
+    this.#mark('interrupted');
+  }
+
+  #mark(mark: 'start' | EpisodeEnding): void {
+    if ((mark === 'start') === (this.#lastMark === 'start')) return;
+    this.#lastMark = mark;
+    if (mark === 'start') this.#episodes++;
     this.#journal.event({ event: 'episode', episode: this.#episodes, mark });
     this.#onChange?.();
   }
 
-  /** Call it before the source's recording closes. An episode that nobody saved is discarded. */
-  close(): void {
-    this.disarm();
-    this.markEpisode('discard');
+  /** Neither an episode nor a stop outlasts the session's control. */
+  #follow(controls: Controls): void {
+    if (this.#followed.has(controls)) return;
+    this.#followed.add(controls);
+    controls.watch((news) => {
+      if (endsControl(news) || isEvent(news, 'world_resetting')) this.#mark('interrupted');
+      const { cause, isStopCurrent } = this.#last;
+      if (!cause || !isStopCurrent) return;
+      if (!endsControl(news) && news.kind !== 'submitted' && !PASSES_WITH[cause]?.(news)) return;
+      this.#last = { cause };
+      this.#onChange?.();
+    });
   }
 
   #start(request: DriveRequest, input: DatedSample): Promise<void> {
@@ -135,7 +170,7 @@ export class Teleop {
       },
       onStopped: (cause, problem) => {
         this.#pump = undefined;
-        this.#last = { cause, problem };
+        this.#last = { cause, problem, isStopCurrent: STOP_CAUSES[cause].isFault };
         if (wasArmed) this.#journal.event({ event: 'disarmed', embodiment, cause });
         armed.reject(problem ? new ProblemError(problem) : cannotArm(cause));
         this.#onChange?.();
@@ -144,12 +179,13 @@ export class Teleop {
         this.#last = { ...this.#last, problem };
         this.#onChange?.();
       },
-      onEpisode: (mark) => this.markEpisode(mark),
+      onEpisode: (mark) => this.markEpisode(mark, controls),
     });
     if (pump.hazard) throw cannotArm(pump.hazard);
     this.#last = {};
     this.#asking = undefined;
     this.#pump = pump;
+    this.#follow(controls);
     pump.start();
     return armed.promise;
   }

@@ -10,7 +10,7 @@ import { answerSamples, engine } from './engine.ts';
 import { drawnOn } from './frames.ts';
 import { PanelVisibleContext } from './panel.ts';
 import { infoOf, sourceState, useSourceInfo, useSources } from './source.ts';
-import { attempt } from './studio.ts';
+import { attempt, useStudio } from './studio.ts';
 import { isShortcut, isTyping, readInput } from './teleop-input.ts';
 
 const READINGS_MS = 100;
@@ -19,8 +19,8 @@ const INPUT_SHOWN_MS = 50;
 /** What this window last armed. The engine may have disarmed it since. */
 let seat: { id: SourceId; viewChannel: string; sessionId: string | undefined } | undefined;
 
-/** The source whose driving view is on screen. */
-export const useDrivingView = create<{ shownFor?: SourceId }>(() => ({}));
+/** The source whose driving view is on screen, and whether that shows only bytes. */
+export const useDrivingView = create<{ shownFor?: SourceId; isUndecodable?: boolean }>(() => ({}));
 
 export function disarm(id: SourceId, cause: DisarmCause = 'operator'): void {
   if (seat?.id === id) seat = undefined;
@@ -40,7 +40,7 @@ export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
       id,
       missing.map((channel) => ({ channel })),
     );
-  if (!isWatched(id) || !drawnOn(id, viewChannel, session?.id))
+  if (!isWatched(id) || useDrivingView.getState().isUndecodable || !drawnOn(id, viewChannel, session?.id))
     throw new ProblemError({
       kind: 'invalid-input',
       title: 'The driving view shows nothing yet',
@@ -62,7 +62,15 @@ answerSamples((id) => {
 // Another source or workspace takes the driving view off the screen.
 for (const store of [useSources, useDrivingView])
   store.subscribe(() => seat && !isWatched(seat.id) && leaveSeat('view-left'));
+useDrivingView.subscribe(({ isUndecodable }) => isUndecodable && leaveSeat('undecodable-view'));
 addEventListener('blur', () => leaveSeat('focus-lost'));
+
+/** Another window of the same studio may be the one that drives. */
+function disarmEverywhere(): void {
+  leaveSeat('operator');
+  for (const { id, teleop } of useStudio.getState().engine?.sources ?? [])
+    if (teleop && teleop.phase !== 'disarmed') disarm(id);
+}
 
 /** A key that went down while armed stays claimed until it is let go, also past a stop. */
 const claimed = new Set<string>();
@@ -71,7 +79,7 @@ const claimed = new Set<string>();
 function claimKey(event: KeyboardEvent): void {
   const { code, type, repeat } = event;
   const isArmed = seat !== undefined && (infoOf(seat.id)?.teleop?.phase ?? 'disarmed') !== 'disarmed';
-  if (isArmed && code === 'Escape') leaveSeat('operator');
+  if (code === 'Escape' && type === 'keydown') disarmEverywhere();
   const drives = isArmed && !isTyping(event) && !isShortcut(event) && !/^(Escape|Tab|Enter|F\d+)$/.test(code);
   const isClaimed = drives || (claimed.has(code) && (repeat || type === 'keyup'));
   if (isClaimed && type === 'keydown') claimed.add(code);

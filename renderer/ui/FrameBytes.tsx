@@ -1,3 +1,4 @@
+import { createContext, use, useLayoutEffect } from 'react';
 import { END_OF_BURST, KEYFRAME, RESYNC, type Frame } from '#shared/awp/frames.ts';
 import { formatBytes } from '#shared/format.ts';
 import { HexView } from './HexView.tsx';
@@ -8,6 +9,9 @@ const WIDE_PX = 560;
 
 export const DELTA_REASON =
   'This frame is a delta, and AWP defines no encoding for deltas. Only keyframes can be decoded.';
+
+/** Called when a viewer falls back to bytes, and its result when that is over. */
+export const UndecodedContext = createContext<(() => () => void) | undefined>(undefined);
 
 export function FrameHeaderLine({ frame }: { frame: Frame }) {
   const { channel_id, seq, ts_mono_ns, tick, ts_sim_ns, ts_send_ns, flags, payload, vendor = [] } = frame;
@@ -30,6 +34,8 @@ export function FrameHeaderLine({ frame }: { frame: Frame }) {
 /** A frame that cannot be shown as anything else: why not, its header and its bytes. */
 export function FrameBytes({ frame, reason, tone }: { frame: Frame; reason?: string; tone?: Tone }) {
   const [ref, { width }] = useSize();
+  const onUndecoded = use(UndecodedContext);
+  useLayoutEffect(() => onUndecoded?.(), [onUndecoded]);
   return (
     <div className="panel" ref={ref}>
       {reason && (

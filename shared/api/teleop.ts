@@ -34,6 +34,7 @@ export const STOP_CAUSES = {
   },
   'window-lost': { isFault: true, text: 'The window stopped responding.' },
   'stale-view': { isFault: true, text: 'The driving view went stale.' },
+  'undecodable-view': { isFault: true, text: 'The driving view could not be decoded.' },
   'e-stop': { isFault: true, text: 'The world’s e-stop is engaged.' },
   'safe-state': { isFault: true, text: 'The world entered its safe state.' },
   'stream-lost': { isFault: true, text: 'The stream connection was lost.' },
@@ -43,9 +44,11 @@ export const STOP_CAUSES = {
 export type StopCause = keyof typeof STOP_CAUSES;
 
 /** The causes that a window reports. The engine finds the others itself. */
-export type DisarmCause = 'operator' | 'focus-lost' | 'view-left';
+export type DisarmCause = 'operator' | 'focus-lost' | 'view-left' | 'undecodable-view';
 
 export type EpisodeMark = 'start' | 'success' | 'failure' | 'discard';
+/** `interrupted`: the studio ended it, since control was lost or the world was reset. It is not a demonstration. */
+export type EpisodeEnding = Exclude<EpisodeMark, 'start'> | 'interrupted';
 
 export interface DriveReadings {
   /** The last setpoint or input slot that left. */
@@ -63,10 +66,14 @@ export interface TeleopStatus {
   phase: 'disarmed' | 'arming' | 'armed';
   /** Why it last disarmed. */
   cause?: StopCause;
+  /** That stop is still news: its cause has not passed, and neither has control, and nothing was sent since. */
+  isStopCurrent?: boolean;
   /** What the world last refused or failed, be it the drive or a button's action. */
   problem?: Problem;
   /** The number of the episode being recorded. */
   episode?: number;
+  /** The number of the last episode, if it was interrupted. */
+  interruptedEpisode?: number;
   /** Present unless disarmed. */
   drive?: DriveReadings & {
     embodiment: string;

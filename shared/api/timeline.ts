@@ -4,6 +4,7 @@ import type { Finding } from '../rules/findings.ts';
 import type { DecisionEvent } from './approvals.ts';
 import type { ActionPhase } from './queries.ts';
 import type { TimeRange } from './recordings.ts';
+import type { EpisodeEnding } from './teleop.ts';
 
 export const isAlarm = (event: string) =>
   ['e_stop_engaged', 'safe_state_entered', 'session_lost'].includes(event);
@@ -62,7 +63,7 @@ export interface Lanes extends TimeRange {
   control: (TimeRange & { agent?: string; embodiments: string[] })[];
   /** When a person drove, and the episodes that they demonstrated. */
   drives: (TimeRange & { embodiment: string; cause?: string })[];
-  episodes: (TimeRange & { number: number; ending?: 'success' | 'failure' | 'discard' })[];
+  episodes: (TimeRange & { number: number; ending?: EpisodeEnding })[];
 }
 
 export type StepUnit = 'record' | 'tick' | 'action' | { channel: string };

@@ -1,3 +1,4 @@
+import type { EpisodeEnding } from '../api/teleop.ts';
 import type { Lanes } from '../api/timeline.ts';
 import type { RecordOf } from '../records.ts';
 import { History } from './history.ts';
@@ -7,7 +8,7 @@ export interface Episode {
   fromNs: number;
   /** Infinity until it is ended. */
   toNs: number;
-  ending?: 'success' | 'failure' | 'discard';
+  ending?: EpisodeEnding;
 }
 
 /** What people did: their decisions, when they drove, and the episodes that they demonstrated. */
@@ -40,7 +41,8 @@ export class OperatorLog {
   /** The episode that a time lies in, if that was saved. */
   savedEpisodeAt(timeNs: number): Episode | undefined {
     const episode = this.episodes.at(timeNs);
-    return episode?.ending && episode.ending !== 'discard' && episode.toNs >= timeNs ? episode : undefined;
+    const isSaved = episode?.ending === 'success' || episode?.ending === 'failure';
+    return isSaved && episode.toNs >= timeNs ? episode : undefined;
   }
 
   /** The times of the records that began what is under way at `timeNs`. */

@@ -12,6 +12,14 @@ import {
 import { reservedButtons } from './mixing.ts';
 import { fieldNames } from './proposal.ts';
 
+/** Held with a driving key, a modifier makes a shortcut, and Control with Q quits. macOS reports Caps Lock as held while it is on. */
+const UNUSABLE_KEY = /^(Control|Alt|Meta)(Left|Right)$|^CapsLock$/;
+
+export const keyObjection = (name: string): string | undefined =>
+  UNUSABLE_KEY.test(name)
+    ? 'Control, Alt, Command and Caps Lock cannot drive, since the system has its own uses for them. Shift can.'
+    : undefined;
+
 function fieldFault(
   { field, index, kind, measured, min, max }: FieldMapping,
   all: FieldMapping[],
@@ -57,6 +65,7 @@ export function mappingFaults(mapping: Mapping, manifest: WorldManifest): Violat
   ];
   for (const button of new Set(reserved))
     add('', used.indexOf(button) !== used.lastIndexOf(button) && `${button} has two jobs`);
+  add('', used.map(keyObjection).find(Boolean));
   return faults;
 }
 

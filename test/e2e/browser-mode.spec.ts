@@ -1,5 +1,7 @@
 import { startStudio } from '../support/processes.ts';
 import { walkTheArm } from './arm-walk.ts';
+import { cartUnderControl } from './cart.ts';
+import { phaseOf, whileArmed } from './driving.ts';
 import { expect, panel, runCommand, test } from './fixtures.ts';
 
 const OFFLINE_FLAGS = [
@@ -21,6 +23,26 @@ test('moves awp-sim’s arm from a browser', async ({ page, sim, later }) => {
   await page.goto(studio.url);
   await expect(page.getByText('Tokens are not kept')).toBeVisible();
   await walkTheArm(page, sim, later);
+});
+
+test('Esc in a second tab disarms the first', async ({ page, context, scriptedWorld, later }) => {
+  async function studio({ launch, home }) {
+    const served = await startStudio(['serve', '--port', '0', launch.observe.address.url], {
+      AWP_STUDIO_HOME: home,
+    });
+    later(() => served.stop());
+    await page.goto(served.url);
+    return { page };
+  }
+  await cartUnderControl({ studio, scriptedWorld, later });
+  const second = await context.newPage();
+  await second.goto(page.url());
+  await second.getByRole('radio', { name: 'Teleop' }).click();
+  await whileArmed(page, async () => {
+    await expect(phaseOf(second)).toHaveText('Armed', { timeout: 2000 });
+    await second.keyboard.press('Escape');
+    await expect(panel(page, 'Drive')).toContainText('Last stop: The operator disarmed', { timeout: 2000 });
+  });
 });
 
 test('shows the demo’s camera, copies diagnostics without its token, and says so when the studio has gone', async ({

@@ -47,19 +47,42 @@ export async function confirmMapping(page) {
   await page.getByRole('tab', { name: 'Sticks' }).click();
 }
 
-/** Arms from rest and runs `drive`. A busy machine may rightly disarm at any time, so a failed try is repeated. */
-export async function whileArmed(page, drive) {
-  let result;
-  await expect(async () => {
+/** The stops that a busy machine may rightly cause at any time. */
+const STALLS = [
+  'The controls were not read in time',
+  'The driving view went stale',
+  'The window stopped responding',
+];
+const MAX_TRIES = 10;
+
+/** Arming is refused while the machine stalls, and nothing is asserted of that. */
+const armFromRest = (page) =>
+  expect(async () => {
     await page.keyboard.press('Escape');
     for (const key of ['Space', 'KeyW', 'KeyA']) await page.keyboard.up(key);
     await page.mouse.up();
     await setPad(page);
     await press(panel(page, 'Drive'), 'Arm');
     await expect(phaseOf(page)).toHaveText('Armed', { timeout: 1500 });
-    result = await drive();
   }).toPass({ timeout: 40_000, intervals: [100] });
-  return result;
+
+/**
+ * Arms from rest and runs `drive`, whose failure stands unless a stall disarmed it. Before it causes a stop itself,
+ * `drive` passes that stop's text to its argument, so that the stop is not taken for a stall.
+ */
+export async function whileArmed(page, drive) {
+  for (let tries = 1; ; tries++) {
+    await armFromRest(page);
+    let provoked;
+    try {
+      return await drive((text) => (provoked = text));
+    } catch (error) {
+      const lastStop = panel(page, 'Drive').getByText(/^Last stop/);
+      const said = await lastStop.textContent({ timeout: 500 }).catch(() => '');
+      if (tries === MAX_TRIES || !STALLS.some((text) => text !== provoked && said.includes(text)))
+        throw error;
+    }
+  }
 }
 
 /** Does `take` within one try of `whileArmed`, which fails unless the drive outlasts it. */

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { cartUnderControl } from './cart.ts';
 import {
   confirmMapping,
-  homeWithout3d,
   LEFT_BUMPER,
   phaseOf,
   press,
@@ -12,85 +12,10 @@ import {
   WEST,
   whileArmed,
 } from './driving.ts';
-import { expect, observing, panel, test } from './fixtures.ts';
+import { expect, panel, test } from './fixtures.ts';
 
 const NEUTRAL = { v_mps: 0 };
 const FORWARD = { axes: [0, -1, 0, 0], held: [LEFT_BUMPER] };
-
-/** A cart with one speed, which notes every setpoint, submission and cancel in the order that it gets them. */
-async function cartUnderControl({ studio, scriptedWorld, later }) {
-  const heard = [];
-  const state = {
-    id: 'state',
-    modality: 'proprio/json',
-    rate_hz: 30,
-    loss_class: 'latest-wins',
-    stale_after_ms: 400,
-    schema: {},
-  };
-  const command = {
-    ...state,
-    id: 'command',
-    modality: 'servo/json',
-    rate_hz: 50,
-    schema: { properties: { v_mps: { type: 'number', maximum: 1 } } },
-  };
-  const world = await scriptedWorld({
-    channels: [state],
-    manifest: {
-      capabilities: { command_channels: true },
-      embodiments: [
-        { id: 'cart', kind: 'mobile_base', action_types: ['roll'], channels: ['state', 'command'] },
-      ],
-      command_channels: [command],
-      action_schemas: [
-        {
-          type: 'roll',
-          params_schema: { type: 'object' },
-          duration: 'streaming',
-          preemption: 'replace',
-          command_channel: 'command',
-          watchdog_ms: 300,
-        },
-      ],
-    },
-    ready: {
-      granted: {
-        channels: [state, command].map(({ id, rate_hz }, at) => ({
-          channel: id,
-          rate_hz,
-          channel_id: at + 1,
-        })),
-        action_types: ['roll'],
-        envelopes: [],
-      },
-    },
-    results: (stamp) => ({
-      'cmd.frame': ({ payload_b64 }) => heard.push(JSON.parse(Buffer.from(payload_b64, 'base64'))),
-      'action.submit'({ action_id }) {
-        heard.push('submit');
-        return { action_id, state: 'executing', received_ts_mono_ns: 0, ...stamp() };
-      },
-      'action.cancel'({ action_id }) {
-        heard.push('cancel');
-        return { action_id, state: 'cancelled', status_seq: stamp().status_seq };
-      },
-    }),
-  });
-  const opened = await studio({ ...observing(world.url), home: homeWithout3d('test/Scripted') });
-  const { page } = opened;
-  const cart = { ...opened, heard, isReporting: true };
-  await world.opened;
-  const reports = setInterval(() => cart.isReporting && world.send('state', { x_m: 0 }), 33);
-  later(() => clearInterval(reports));
-
-  await expect(page.getByText('Nobody is known to have control')).toBeVisible();
-  await press(page, 'Take control…');
-  await press(page.getByRole('dialog'), 'Take control');
-  await expect(page.getByText('You control cart')).toBeVisible();
-  await confirmMapping(page);
-  return cart;
-}
 
 test('everything that the window can lose gives neutral, then cancel, and needs re-arming', async ({
   studio,
@@ -109,9 +34,10 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
   /** `restore` undoes the cause with the controls still held, which must not bring motion back. */
   const stops = (text, { drive = byPad, cause, restore }) =>
     test.step(text, () =>
-      whileArmed(page, async () => {
+      whileArmed(page, async (provoke) => {
         await drive();
         await soon(() => heard.at(-1).v_mps).toBeGreaterThan(0);
+        provoke(text);
         try {
           await cause();
           await soon(() => heard.at(-1)).toBe('cancel');
@@ -146,10 +72,10 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
   });
   await stops('The driving view went stale', {
     drive: byKeys,
-    cause: () => (cart.isReporting = false),
+    cause: () => (cart.report = undefined),
     // The dead-man repeats and is then let go, which must not press Arm.
     async restore() {
-      cart.isReporting = true;
+      cart.report = { x_m: 0 };
       await page.getByRole('button', { name: 'Arm', exact: true }).focus({ timeout: 1500 });
       await page.keyboard.up('KeyW');
       await page.keyboard.down('Space');
@@ -160,10 +86,28 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
     cause: () => page.keyboard.press('ControlOrMeta+p'),
     restore: () => page.keyboard.press('ControlOrMeta+p'),
   });
+  await stops('The driving view could not be decoded', {
+    cause: () => (cart.report = Buffer.from('not JSON')),
+    async restore() {
+      await expect(page.getByRole('button', { name: 'Choose another view' })).toBeVisible();
+      await expect(page.getByRole('button', { name: 'Arm', exact: true })).toBeHidden();
+      cart.report = { x_m: 0 };
+    },
+  });
   await stops('The operator disarmed', { drive: byKeys, cause: () => page.keyboard.press('Escape') });
   await stops('The live driving view was no longer on screen', {
     cause: () => showWorkspace('Inspect'),
     restore: () => showWorkspace('Teleop'),
+  });
+
+  await test.step('an assertion that fails is not tried again', async () => {
+    let tries = 0;
+    const wrongOnce = async () => {
+      await page.keyboard.press('Escape');
+      await expect(panel(page, 'Drive')).toContainText('Last stop: The operator disarmed');
+      expect(++tries).toBe(2);
+    };
+    await expect(whileArmed(page, wrongOnce)).rejects.toThrow();
   });
 
   await whileArmed(page, async () => {
@@ -182,6 +126,9 @@ test('keys and on-screen sticks drive under the dead-man, by a mapping that is e
   const { page, home, heard } = await cartUnderControl({ studio, scriptedWorld, later });
   await page.getByRole('tab', { name: 'Mapping' }).click();
   await page.getByLabel('v scale').fill('0.5');
+  await press(page, 'Add a key or button: Fast mode');
+  await page.keyboard.press('ControlLeft');
+  await expect(page.locator('.toast')).toContainText('Left Control cannot be used');
   await press(page, 'Add a key or button: Fast mode');
   await page.keyboard.press('KeyF');
   await expect(page.getByRole('button', { name: 'Arm', exact: true })).toBeHidden();
@@ -228,6 +175,11 @@ test('keys and on-screen sticks drive under the dead-man, by a mapping that is e
   });
 
   await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Start an episode' }).dblclick({ delay: 150 });
+  await expect(page.getByText(/^Recording episode/)).toBeVisible();
+  await page.getByRole('button', { name: 'Success' }).dblclick({ delay: 150 });
+  await expect(page.getByRole('button', { name: 'Start an episode' })).toBeVisible();
+
   await page.getByRole('tab', { name: 'Mapping' }).click();
   const path = join(home, 'shared.json');
   writeFileSync(path, JSON.stringify({ ...mapping, slowFactor: 0.25 }));

@@ -139,7 +139,7 @@ test('watches over a button’s action that preempts the drive, then disarms', a
   expect(bench.teleop.status.cause).toBe('preempted');
 });
 
-test('records episodes from pad buttons, and discards one that is left open', async () => {
+test('records episodes from pad buttons, and interrupts one that is left open', async () => {
   const bench = await drivenWorld();
   await bench.arm();
   await hold(
@@ -154,7 +154,46 @@ test('records episodes from pad buttons, and discards one that is left open', as
       .events('episode')
       .map(({ episode, mark }) => `${episode} ${mark}`)
       .join(),
-  ).toBe('1 start,1 success,2 start,2 failure,3 start,3 discard,4 start,4 discard');
+  ).toBe('1 start,1 success,2 start,2 failure,3 start,3 discard,4 start,4 interrupted');
+});
+
+test.for([
+  ['a release', ({ link }) => link.close()],
+  ['the world’s shutdown', ({ world }) => world.notify('session.state', { state: 'closed', status_seq: 99 })],
+  ['a takeover', ({ event }) => event('embodiment_transferred')],
+  ['a reset', ({ event }) => event('world_resetting')],
+])('an episode ends at %s, and cannot be saved afterwards', async ([, happen]) => {
+  const bench = await drivenWorld();
+  const controls = bench.link.controls();
+  bench.teleop.markEpisode('start', controls);
+  await happen(bench);
+  await eventually(() => expect(bench.teleop.status.episode).toBeUndefined());
+  bench.teleop.markEpisode('success', controls);
+  expect(bench.events('episode').map(({ mark }) => mark)).toEqual(['start', 'interrupted']);
+  expect(bench.teleop.status).toMatchObject({ episode: undefined, interruptedEpisode: 1 });
+});
+
+test.for([
+  ['its cause passes', ({ event }) => event('e_stop_released')],
+  ['control is released', ({ link }) => link.close()],
+  ['another action is sent', ({ link }) => link.submit({ type: 'wave', params: {} })],
+])('a fault stop is news until %s', async ([, happen]) => {
+  const bench = await drivenWorld();
+  await bench.arm();
+  bench.event('e_stop_engaged');
+  await bench.run(30);
+  expect(bench.teleop.status).toMatchObject({ cause: 'e-stop', isStopCurrent: true });
+  await happen(bench);
+  await bench.flush();
+  expect(bench.teleop.status.cause).toBe('e-stop');
+  expect(bench.teleop.status.isStopCurrent).toBeUndefined();
+});
+
+test('a dead-man that the window can never report says so, instead of arming', async () => {
+  const bench = await drivenWorld({ changes: { deadman: ['ControlLeft'] } });
+  await expect(bench.arm()).rejects.toMatchObject({
+    problem: { violations: [{ message: expect.stringContaining('cannot drive') }] },
+  });
 });
 
 test('covers 150 ms with a chunk, keeps its own buttons out, and releases once', async () => {

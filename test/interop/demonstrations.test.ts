@@ -33,10 +33,10 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
   session.call('action.submit', { action_id: 'a', type: 'wave', params: {} }, { result });
   setpoint();
   studio({ event: 'armed', embodiment: 'arm_01', type: 'wave' });
-  ['success', 'discard', 'failure'].forEach((mark, index) => {
+  ['success', 'discard', 'failure', 'interrupted'].forEach((mark, index) => {
     studio({ event: 'episode', episode: index + 1, mark: 'start' });
     setpoint();
-    report(mark === 'failure' ? 1 : 0);
+    report(index >= 2 ? 1 : 0);
     studio({ event: 'episode', episode: index + 1, mark });
   });
   await session.close();
@@ -44,6 +44,7 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
   expect(entries.map(({ keptAs }) => keptAs).sort()).toEqual([
     'Episode 1: success',
     'Episode 3: failure',
+    'Episode 4: interrupted',
     undefined,
   ]);
 
@@ -65,6 +66,7 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
     ['{"v":2}', 1, true, true, false],
     ['{"v":3}', null, null, true, false],
     ['{"v":4}', 3, false, true, true],
+    ['{"v":5}', null, null, true, false],
   ]);
   expect(await stepsOf('Episode 3: failure')).toEqual([['{"v":4}', 3, false, true, true]]);
 });

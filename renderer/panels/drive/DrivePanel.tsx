@@ -1,6 +1,6 @@
 import './drive.css';
 import { Gamepad2, Hand, Power } from 'lucide-react';
-import { useState, type KeyboardEvent, type MouseEvent } from 'react';
+import { useState, type KeyboardEvent } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
@@ -30,6 +30,7 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
   const dock = useSource((state) => state.dock);
   const lock = useMotionLock();
   const isViewShown = useDrivingView(({ shownFor }) => shownFor === id);
+  const isUndecodable = useDrivingView((view) => view.isUndecodable);
   const [refusal, setRefusal] = useState<Problem>();
   const confirmation = confirmationOf(mapping, manifest);
   const step = (text: string, label: string, run: () => void) => (
@@ -74,12 +75,17 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
     return step('Driving needs its view on screen.', 'Show the driving view', () =>
       dock?.open('driving-view'),
     );
+  if (isUndecodable)
+    return step(
+      `${mapping.viewChannel} cannot be decoded, and bytes are nothing to drive by.`,
+      'Choose another view',
+      () => dock?.focus('mapping'),
+    );
+  // Arm takes the place of Disarm, and may get its focus while the dead-man is held.
   const ignoreDeadman = (event: KeyboardEvent) => {
     if (event.code === 'Space') event.preventDefault();
   };
-  // Arm takes the place of Disarm, so neither its focus nor the second half of a double click may carry over.
-  const tryArming = ({ detail }: MouseEvent) => {
-    if (detail > 1) return;
+  const tryArming = () => {
     setRefusal(undefined);
     arm(id, mapping).catch((error: unknown) => setRefusal(toProblem(error)));
   };
@@ -122,7 +128,7 @@ export default function DrivePanel() {
       <div className="fill scroll drive">
         <section className="stack">
           <NextStep mapping={mapping} manifest={manifest} />
-          {stop && <Note tone={stop.isFault ? 'fault' : 'muted'}>Last stop: {stop.text}</Note>}
+          {stop && <Note tone={teleop.isStopCurrent ? 'fault' : 'muted'}>Last stop: {stop.text}</Note>}
         </section>
         <Readings mapping={mapping} />
         {teleop && <Episodes mapping={mapping} />}

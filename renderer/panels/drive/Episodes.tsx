@@ -6,12 +6,12 @@ import { engine } from '../../state/engine.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Badge } from '../../ui/messages.tsx';
+import { Badge, Note } from '../../ui/messages.tsx';
 import { buttonLabel } from '../../ui/teleop-look.tsx';
 
 export function Episodes({ mapping }: { mapping: Mapping }) {
   const source = useSourceInfo();
-  const episode = source.teleop?.episode;
+  const { episode, interruptedEpisode: interrupted } = source.teleop ?? {};
   const button = (mark: EpisodeMark, label: string) => (
     <Button
       className="grow"
@@ -43,6 +43,12 @@ export function Episodes({ mapping }: { mapping: Mapping }) {
           </>
         )}
       </div>
+      {interrupted !== undefined && (
+        <Note tone="warn">
+          Episode {interrupted} was interrupted by a reset or the end of your control, and is not labelled in
+          exports.
+        </Note>
+      )}
     </section>
   );
 }

@@ -2,17 +2,18 @@ import './driving-view.css';
 import { Gamepad2 } from 'lucide-react';
 import { use, useEffect } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
-import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/json.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { useChannel, useFrame } from '../../state/frames.ts';
+import { decodeJson } from '#shared/payloads/json.ts';
+import { useChannel } from '../../state/frames.ts';
 import { useMappings } from '../../state/mappings.ts';
 import { EmbeddedViewerContext, PanelVisibleContext } from '../../state/panel.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { useStudio } from '../../state/studio.ts';
 import { useDrivingView } from '../../state/teleop.ts';
 import { ChannelFrame } from '../../ui/ChannelFrame.tsx';
+import { DecodedFrame } from '../../ui/DecodedFrame.tsx';
+import { UndecodedContext } from '../../ui/FrameBytes.tsx';
 import { Empty, Note } from '../../ui/messages.tsx';
 
 /** The JSON viewer's pace would use up much of the 250 ms after which a view is stale. */
@@ -31,22 +32,27 @@ function rowsOf(value: unknown, path: string): [string, unknown[]][] {
     .flatMap(([key, each]) => rowsOf(each, path ? `${path}.${key}` : key));
 }
 
-function Numbers({ channel }: { channel: Channel }) {
-  const view = useFrame(channel.id, NUMBERS_MS);
-  const value = view && tryDecodeJson(view.frame.payload);
+function noteUndecodable(): () => void {
+  useDrivingView.setState({ isUndecodable: true });
+  return () => useDrivingView.setState({ isUndecodable: false });
+}
+
+function Numbers({ value }: { value: unknown }) {
   return (
     <dl className="facts driving-numbers scroll">
-      {(value === undefined ? [] : rowsOf(value, '')).slice(0, MAX_SHOWN).map(([key, parts]) => {
-        const { name, unit } = splitUnit(key);
-        return [
-          <dt key={`name ${key}`}>{unit ? `${name} (${unit})` : name}</dt>,
-          <dd key={key}>
-            {parts.map((part, at) => (
-              <span key={at}>{inFigures(part)}</span>
-            ))}
-          </dd>,
-        ];
-      })}
+      {rowsOf(value, '')
+        .slice(0, MAX_SHOWN)
+        .map(([key, parts]) => {
+          const { name, unit } = splitUnit(key);
+          return [
+            <dt key={`name ${key}`}>{unit ? `${name} (${unit})` : name}</dt>,
+            <dd key={key}>
+              {parts.map((part, at) => (
+                <span key={at}>{inFigures(part)}</span>
+              ))}
+            </dd>,
+          ];
+        })}
     </dl>
   );
 }
@@ -76,19 +82,23 @@ export default function DrivingViewPanel() {
         The channel that the mapping names is shown here.
       </Empty>
     );
-  const stop = teleop?.phase === 'disarmed' && teleop.cause ? STOP_CAUSES[teleop.cause] : undefined;
+  const stop = teleop?.isStopCurrent && teleop.cause ? STOP_CAUSES[teleop.cause] : undefined;
   return (
     <div className="panel driving-view" key={channel.id} data-phase={teleop?.phase}>
-      {channel.modality === 'proprio/json' ? (
-        <ChannelFrame channel={channel} tools={<span className="muted">{channel.id}</span>}>
-          <Numbers channel={channel} />
-        </ChannelFrame>
-      ) : (
-        viewerOf(channel.id)
-      )}
-      {stop?.isFault && (
+      <UndecodedContext value={noteUndecodable}>
+        {channel.modality === 'proprio/json' ? (
+          <ChannelFrame channel={channel} tools={<span className="muted">{channel.id}</span>}>
+            <DecodedFrame channel={channel} intervalMs={NUMBERS_MS} expected="JSON" decode={decodeJson}>
+              {(value) => <Numbers value={value} />}
+            </DecodedFrame>
+          </ChannelFrame>
+        ) : (
+          viewerOf(channel.id)
+        )}
+      </UndecodedContext>
+      {stop && (
         <div className="driving-stop">
-          <Note tone="fault">Stopped. {stop.text}</Note>
+          <Note tone="fault">Driving stopped. {stop.text}</Note>
         </div>
       )}
     </div>

@@ -2,6 +2,8 @@ import { Plus, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Mapping } from '#shared/teleop/mapping.ts';
+import { keyObjection } from '#shared/teleop/review.ts';
+import { announce } from '../../state/studio.ts';
 import { readInput } from '../../state/teleop-input.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { NumberInput, type Typed } from '../../ui/inputs.tsx';
@@ -60,7 +62,9 @@ export function Binding({ label, buttons, least = 0, onChange }: BindingProps) {
   const bind = (name: string | undefined) => {
     if (name === undefined) return;
     setListening(false);
-    if (name !== 'Escape' && !buttons.includes(name)) onChange([...buttons, name]);
+    const detail = keyObjection(name);
+    if (detail) announce({ kind: 'invalid-input', title: `${buttonLabel(name)} cannot be used`, detail });
+    else if (name !== 'Escape' && !buttons.includes(name)) onChange([...buttons, name]);
   };
   const onPadButton = useEffectEvent(bind);
   useEffect(() => {

@@ -6,7 +6,13 @@ import { Mark, Pin, type Axis } from './marks.tsx';
 import { placeIn } from './scale.ts';
 
 const APPROVAL_TONES = { pending: 'warn', approved: 'good', refused: 'fault' } as const;
-const EPISODE_TONES = { success: 'good', failure: 'warn', discard: 'muted', open: 'accent' } as const;
+const EPISODE_TONES = {
+  success: 'good',
+  failure: 'warn',
+  discard: 'muted',
+  interrupted: 'muted',
+  open: 'accent',
+} as const;
 
 export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lanes['approvals'] }) =>
   approvals.map(({ fromNs, toNs, action, type, outcome, reason }) => (
