@@ -23,5 +23,80 @@ export function redactionTag(secret: unknown): string {
 }
 
 /** A shorter secret, such as `dev`, turns up in ordinary text by chance. */
+const SHORTEST_SEARCHABLE = 8;
+
 export const isSearchable = (secret: unknown): secret is string =>
-  typeof secret === 'string' && secret.length >= 8;
+  typeof secret === 'string' && secret.length >= SHORTEST_SEARCHABLE;
+
+const CREDENTIAL_NAME =
+  /token|secret|passw|credential|bearer|cookie|signature|apikey|(^|[-_.])(auth(orization)?|key|jwt|sig|hmac|sas|pwd|pass|otp|ticket|code|sid|session)$/i;
+const JWT = /eyJ[\w-]{8,}\.[\w-]{8,}\./;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** A JWT, or a long run of letters and digits, such as no name has. */
+const looksRandom = (text: string) =>
+  JWT.test(text) ||
+  (!UUID.test(text) && text.split(/[-_. ]/).some(({ length }) => length >= 16) && /\d\D+\d/.test(text));
+
+/** Whether a header, a cookie or a member of a query is one, by its name or by the look of its value. */
+export const isCredential = (name: string, value: string) =>
+  CREDENTIAL_NAME.test(name) || looksRandom(value) || looksRandom(name);
+
+export const holdsCredential = ({ username, password, searchParams, pathname }: URL) =>
+  username !== '' ||
+  password !== '' ||
+  JWT.test(pathname) ||
+  [...searchParams].some(([name, value]) => isCredential(name, value));
+
+const eitherCase = (hex: string) => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+
+function spellingsOf(character: string): string {
+  if (/\w/.test(character)) return character;
+  const units = Array.from({ length: character.length }, (_, at) =>
+    character.charCodeAt(at).toString(16).padStart(4, '0'),
+  );
+  const plain = units.map((unit) => `\\u${unit}`).join('');
+  const inJson = units.map((unit) => `\\\\u${eitherCase(unit)}`).join('');
+  const inUrl = eitherCase(Buffer.from(character).toString('hex').replace(/../g, '%(?:25)?$&'));
+  const escapes = { ' ': '\\+', '\n': '\\\\n', '"': '\\\\"', '/': '\\\\/', '\\': '\\\\\\\\' }[character];
+  return `(?:${[escapes, inJson, inUrl, plain].filter(Boolean).join('|')})`;
+}
+
+/** A longer pattern might not compile, so the rest of a longer secret is taken up to the end of its word. */
+const LONGEST_SPELLED = 2048;
+
+/** Finds a secret as it is, inside JSON, and percent-encoded. A short one counts only as a word of its own. */
+export function patternOf(secret: string): RegExp {
+  const rest = secret.length > LONGEST_SPELLED ? '[^\\s"]*' : '';
+  const source = Array.from(secret.slice(0, LONGEST_SPELLED), spellingsOf).join('') + rest;
+  return new RegExp(secret.length >= SHORTEST_SEARCHABLE ? source : `(?<!\\w)${source}(?!\\w)`, 'g');
+}
+
+/** Every text is searched for each secret, so of a flood of them only the first and the newest are kept. */
+export class SecretList {
+  readonly #first: number;
+  readonly #most: number;
+  readonly #known: { secret: string; pattern: RegExp }[] = [];
+
+  constructor(first: number, newest: number) {
+    [this.#first, this.#most] = [first, first + newest];
+  }
+
+  get isEmpty(): boolean {
+    return this.#known.length === 0;
+  }
+
+  add(secret: string): void {
+    if (secret === '' || this.#known.some((each) => each.secret === secret)) return;
+    if (this.#known.push({ secret, pattern: patternOf(secret) }) > this.#most)
+      this.#known.splice(this.#first, 1);
+  }
+
+  /** The longest first, since one secret may be part of another. */
+  replace(text: string, mask: (secret: string) => string): string {
+    return this.#known
+      .filter(({ secret, pattern }) => text.length >= secret.length && text.search(pattern) >= 0)
+      .sort((a, b) => b.secret.length - a.secret.length)
+      .reduce((rest, { secret, pattern }) => rest.replace(pattern, () => mask(secret)), text);
+  }
+}

@@ -16,4 +16,5 @@ declare class URL {
   readonly username: string;
   readonly password: string;
   readonly search: string;
+  readonly pathname: string;
 }

@@ -1,4 +1,5 @@
 // What every command shares: exit codes, common options and how it is stopped.
+import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import type { WorldAddress } from '#shared/api/link.ts';
@@ -69,13 +70,16 @@ export const secondsOption = (flags: string, description: string) =>
 
 /** Resolves at the first SIGINT, SIGTERM or SIGHUP. A second of the first two ends the process at once. */
 export function interrupted(): Promise<void> {
+  let isStopping = false;
   return new Promise((resolve) => {
-    const stop = () => {
-      process.off('SIGINT', stop).off('SIGTERM', stop);
-      resolve();
-    };
-    // An SSH connection that drops hangs up, and may do so more than once.
-    process.on('SIGINT', stop).on('SIGTERM', stop).on('SIGHUP', stop);
+    // The listeners stay: the libraries that tidy up lock files end a process that has none but theirs.
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+      process.on(signal, () => {
+        // An SSH connection that drops may hang up more than once.
+        if (isStopping && signal !== 'SIGHUP') process.exit(128 + constants.signals[signal]);
+        isStopping = true;
+        resolve();
+      });
   });
 }
 

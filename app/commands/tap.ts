@@ -53,7 +53,7 @@ async function relay(url: string, options: TapOptions): Promise<void> {
   const recording = await recordToFile(options.out, ENTRIES.dataWorker, undefined);
   const printNotice = noticePrinter();
   const sink: AgentSink = {
-    protect: (secret) => recording.redactor.protect(secret),
+    protect: (secret, isCertain) => recording.redactor.protect(secret, isCertain),
     redact: (entry) => recording.redactor.redact(entry),
     record(entry) {
       recording.record(entry);

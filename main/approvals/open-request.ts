@@ -9,7 +9,7 @@ import type {
 } from '#shared/api/approvals.ts';
 import { deadlineOf, requesterNowNs, stalenessWarnings, type Timing } from '#shared/approvals/deadline.ts';
 import { envelopeChecks, paramRows } from '#shared/approvals/params.ts';
-import { STANDING_WARNING, standingPredicate } from '#shared/approvals/standing.ts';
+import { STANDING_WARNING, standingObjection, standingPredicate } from '#shared/approvals/standing.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
@@ -96,13 +96,18 @@ export class OpenRequest implements Timing {
     if (!this.manifest.safety_policy.standing_approvals)
       throw declined('This world has no standing approvals');
     if (decision === 'deny') throw declined('A denial cannot stand');
-    if (!(standing.durationMs > 0 && Number.isFinite(standing.durationMs)))
-      throw declined('A standing approval needs an expiry');
+    const objection = standingObjection(standing);
+    if (objection) throw declined('That standing approval cannot be given', { detail: objection });
     const scope = {
       type: this.request.type,
       predicate: standingPredicate(this.request.params, standing.latitude),
     };
     const expires_at_ns = requesterNowNs(this, nowMs) + Math.round(standing.durationMs * NS_PER_MS);
+    if (!Number.isSafeInteger(expires_at_ns))
+      throw declined('That standing approval cannot be given', {
+        detail: 'It would end after the session’s clock does.',
+        advice: 'Choose a shorter time.',
+      });
     return { ...response, standing: { scope, expires_at_ns } };
   }
 

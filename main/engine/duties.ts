@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { InboxAlert } from '#shared/api/approvals.ts';
 import type { Alert, DutyApi, DutyRequest, DutyState } from '#shared/api/duty.ts';
+import { addressQualifiers, distinguish } from '#shared/distinguish.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
 import { Inbox } from '../approvals/inbox.ts';
@@ -11,6 +12,7 @@ import { addressProblem } from '../link/address.ts';
 import { DutyNews } from './duty-news.ts';
 import type { EngineSource } from './engine-source.ts';
 import type { Engine } from './engine.ts';
+import { LiveSource } from './live-source.ts';
 import type { Recorder } from './recorder.ts';
 
 const RECENT_DECISIONS = 20;
@@ -23,6 +25,8 @@ interface Duty {
   sinceMs: number;
   /** The source of the demo world, if it is that. */
   demoId?: string;
+  /** The source that was opened for it. */
+  observerId?: string;
 }
 
 const isSameWorld = (a: string, b: string | undefined) =>
@@ -42,6 +46,8 @@ export class Duties {
   readonly #inbox: Inbox;
   readonly #duties = new Map<string, Duty>();
   readonly #news = new WeakMap<EngineSource, { news: DutyNews; isBusy: boolean; isStale: boolean }>();
+  /** For each observer: when the inbox had last come back, as of its last dial. */
+  readonly #redialled = new WeakMap<LiveSource, number | undefined>();
   readonly #account = accountName();
   #alerts: Alert[] = [];
   /** Resolves once every decision that was on its way has been recorded. */
@@ -63,22 +69,21 @@ export class Duties {
   get state(): DutyState {
     const { worlds, history, ...inbox } = this.#inbox.state;
     const { operator = this.#account, hasSound = false, approverTokens = {} } = this.#engine.settings.current;
+    const onDuty = worlds.flatMap((status) => {
+      const { url, demoId, sinceMs = 0 } = this.#duties.get(status.world) ?? {};
+      if (!url) return [];
+      const sources = this.#sourcesAt(url).map(({ id }) => id);
+      return { ...status, url, isDemo: demoId !== undefined, sinceMs, sources };
+    });
+    const names = distinguish(onDuty.map(({ name, url }) => ({ name, qualifiers: addressQualifiers(url) })));
+    const named = onDuty.map((world, at) => ({ ...world, name: names[at] ?? world.name }));
     return {
       ...inbox,
-      worlds: worlds.flatMap((status) => {
-        const { url, demoId, sinceMs = 0 } = this.#duties.get(status.world) ?? {};
-        return url
-          ? [
-              {
-                ...status,
-                url,
-                isDemo: demoId !== undefined,
-                sinceMs,
-                sources: this.#sourcesAt(url).map(({ id }) => id),
-              },
-            ]
-          : [];
-      }),
+      worlds: named,
+      cards: inbox.cards.map((card) => ({
+        ...card,
+        worldName: named.find(({ world }) => world === card.world)?.name ?? card.worldName,
+      })),
       recent: history.slice(0, RECENT_DECISIONS),
       alerts: this.#alerts,
       operator,
@@ -130,7 +135,8 @@ export class Duties {
     const world = randomUUID();
     const recorder = this.#engine.record(world, address.url);
     recorder.redactor.protect(token);
-    this.#duties.set(world, { url: address.url, recorder, demoId, sinceMs: Date.now() });
+    const duty: Duty = { url: address.url, recorder, demoId, sinceMs: Date.now() };
+    this.#duties.set(world, duty);
     let connections = 0;
     const record = (entry: Entry) => {
       recorder.record(entry);
@@ -143,12 +149,13 @@ export class Duties {
       ({ worldUrl, isListening }) => isListening && isSameWorld(worldUrl, address.url),
     );
     if (!isTapped && this.#sourcesAt(address.url).length === 0)
-      await this.#engine.observe({ address, token: bearer }, 'unless-replayable');
+      duty.observerId = await this.#engine.observe({ address, token: bearer }, 'unless-replayable');
   }
 
   /** Call it when a source has grown, or time has passed. */
   notice(id: string, hasControl: boolean): void {
     const source = this.#engine.sources.find(id);
+    if (source instanceof LiveSource && source.link.status.phase === 'failed') this.#observeAgain(source);
     if (!source || (!hasControl && this.#inbox.isEmpty)) return;
     const [world] = [...this.#duties].find(([, { url }]) => this.#sourcesAt(url).includes(source)) ?? [];
     if (world === undefined && (source.info.file?.phase ?? 'reading') === 'reading') return;
@@ -176,6 +183,19 @@ export class Duties {
   async close(): Promise<void> {
     await Promise.all([...this.#duties.keys()].map((world) => this.#end(world)));
     await this.#inbox.close();
+  }
+
+  /** An observer that has lost its world comes back with the inbox: once for each time that the inbox does. */
+  #observeAgain(source: LiveSource): void {
+    const [world, duty] =
+      [...this.#duties].find(([, { url }]) => this.#sourcesAt(url).includes(source)) ?? [];
+    const inbox = duty && this.#inbox.state.worlds.find((status) => status.world === world);
+    const { choices } = source.info;
+    const isObserver = choices ? choices.embodiments.length === 0 : duty?.observerId === source.id;
+    const sinceMs = inbox?.offline.at(-1)?.toAtMs;
+    if (!isObserver || inbox?.phase !== 'online' || this.#redialled.get(source) === sinceMs) return;
+    this.#redialled.set(source, sinceMs);
+    this.#engine.observeAgain(source);
   }
 
   async #tell(news: DutyNews, world: string): Promise<void> {

@@ -7,6 +7,8 @@ import type { Recorder } from './recorder.ts';
 export interface EngineSource {
   readonly id: string;
   readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
+  /** What may tell it from another source of its name, the shorter first. */
+  readonly qualifiers?: string[];
   /** Absent for a file. */
   readonly recorder?: Recorder;
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown>;

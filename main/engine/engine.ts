@@ -220,10 +220,20 @@ export class Engine {
   }
 
   /** Observing can change a run that is meant to be replayed, so unless the user named the world they are asked first. */
-  async observe(request: ConnectRequest, when?: 'unless-replayable'): Promise<void> {
+  async observe(request: ConnectRequest, when?: 'unless-replayable'): Promise<string> {
     const source = await this.add(request);
     this.#openAtOnce(source, source.dial(), (manifest) =>
       when && manifest.capabilities?.replay ? undefined : defaultChoices(manifest, 'observer'),
+    );
+    return source.id;
+  }
+
+  /** A world that has restarted is in a new run, so one that can replay its runs waits for the user again. */
+  observeAgain(source: LiveSource): void {
+    this.#openAtOnce(source, source.redial(), (manifest) =>
+      manifest.capabilities?.replay
+        ? undefined
+        : (source.choicesUnder(manifest) ?? defaultChoices(manifest, 'observer')),
     );
   }
 

@@ -2,10 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ConnectRequest, DemoControls } from '#shared/api/engine.ts';
 import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { Task } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { addressQualifiers } from '#shared/distinguish.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { holdsRedaction } from '#shared/redaction.ts';
-import { Link } from '../link/link.ts';
+import { Link, type Snapshot } from '../link/link.ts';
 import { Teleop } from '../teleop/teleop.ts';
 import type { EngineSource } from './engine-source.ts';
 import type { Recorder } from './recorder.ts';
@@ -27,6 +29,9 @@ export class LiveSource implements EngineSource {
   #opened: { choices: SessionChoices; manifest: WorldManifest | undefined } | undefined;
   #worldName: string | undefined;
   #connections = 0;
+  /** These last as long as the address does, through any change of role or grants. */
+  #snapshots: Snapshot[] = [];
+  #task: Task | undefined;
 
   constructor(id: string, recorder: Recorder, request: ConnectRequest, onChange: () => void) {
     this.id = id;
@@ -45,6 +50,10 @@ export class LiveSource implements EngineSource {
     return this.#request;
   }
 
+  get qualifiers(): string[] {
+    return addressQualifiers(this.#request.address.url);
+  }
+
   get info(): EngineSource['info'] {
     const { demo, opensAtOnce, recorder } = this;
     const { address } = this.#request;
@@ -55,7 +64,7 @@ export class LiveSource implements EngineSource {
       address,
       status,
       teleop,
-      choices: this.#opened?.choices,
+      choices: this.#opened && { ...this.#opened.choices, task: this.#task },
       opensAtOnce,
       demo,
     });
@@ -91,6 +100,7 @@ export class LiveSource implements EngineSource {
     probe = this.#link.status.probe !== undefined && request.address.url === this.#request.address.url,
   ) {
     await this.disconnect();
+    if (request.address.url !== this.#request.address.url) [this.#snapshots, this.#task] = [[], undefined];
     this.#request = request;
     this.#link = this.#createLink(probe);
     this.#onChange();
@@ -99,7 +109,15 @@ export class LiveSource implements EngineSource {
 
   async open(choices: SessionChoices, transferToken?: string): Promise<void> {
     await this.#link.open(choices, transferToken);
+    if (choices.embodiments.length > 0) this.#task = choices.task;
     this.#opened = { choices, manifest: this.#link.manifest };
+    this.#onChange();
+  }
+
+  async updateTask(task: Task): Promise<void> {
+    await this.#link.updateTask(task);
+    this.#task = task;
+    if (this.#opened) this.#opened.choices = { ...this.#opened.choices, task };
     this.#onChange();
   }
 
@@ -127,6 +145,7 @@ export class LiveSource implements EngineSource {
       address,
       token,
       probe,
+      snapshots: this.#snapshots,
       record: this.recorder.record,
       room: this.recorder.room,
       onStatus: this.#onChange,

@@ -76,3 +76,40 @@ it('still knows the first and the newest credentials after a flood of them', () 
   for (let count = 0; count <= 1000; count++) redactor.protect(`secret-${count}-token`);
   expect(redactor.scrub('secret-0-token secret-1000-token')).not.toContain('secret');
 });
+
+it.each([
+  ['percent-encoded', encodeURIComponent],
+  ['percent-encoded in lower case', (text) => encodeURIComponent(text).toLowerCase()],
+  ['percent-encoded twice', (text) => encodeURIComponent(encodeURIComponent(text))],
+  ['with escaped slashes', (text) => text.replaceAll('/', '\\/').replaceAll('+', '\\u002B')],
+])('removes a credential that a world quotes %s', (_, spell) => {
+  const redactor = new Redactor();
+  redactor.protect('hush/hush+hush=');
+  const { text } = redactor.redact(message(`{"params":{"note":"refused ${spell('hush/hush+hush=')}."}}`));
+  expect(JSON.parse(text).params.note).toMatch(/^refused \[redacted:sha256:\w+\]\.$/);
+});
+
+it('removes a redacted value and a short token from an error, and leaves a name that equals one', () => {
+  const redactor = declaring('/params/login');
+  redactor.protect('dev');
+  redactor.redact(message({ params: { params: { login: { pin: 4711, door: 'wave' } } } }));
+  const { text } = redactor.redact(
+    message({ error: { data: { detail: 'pin 4711 does not open wave for dev on this device' } } }),
+  );
+  expect(text.replace(/\[redacted:.*?\]/g, '_')).toContain('pin _ does not open _ for _ on this device');
+  const named = message({ params: { type: 'wave', detail: 'fine' } });
+  expect(redactor.redact(named)).toEqual(named);
+});
+
+it('removes the credential in the address of a stream, and any long value from a connection’s', () => {
+  const redactor = new Redactor();
+  const ready = message({
+    result: { stream_endpoints: [{ url: 'wss://robot.example/s?v=2&sig=hush-hush' }] },
+  });
+  const dialled = { kind: 'connection', url: 'wss://robot.example/?v=2&q=whisper-whisper' };
+  const texts = [redactor.redact(ready).text, redactor.redact(dialled).url];
+  expect(texts).toEqual([
+    expect.stringContaining('v=2&sig=[redacted'),
+    expect.stringContaining('v=2&q=[redacted'),
+  ]);
+});

@@ -1,52 +1,90 @@
-import { parseJson, valueAt } from '#shared/json.ts';
+import { isObject, parseJson, valueAt } from '#shared/json.ts';
 import { LimitError } from '#shared/limits.ts';
 import type { Entry } from '#shared/records.ts';
 import { mayHoldToken, redactMessage } from '#shared/redaction.ts';
-import { isSearchable, learnedSecrets, redactionTag } from '../secrets.ts';
+import { isCredential, isSearchable, learnedSecrets, redactionTag, SecretList } from '../secrets.ts';
 
-/** Every message is searched for each, so of a flood of tokens only the first and the newest are kept. */
-const FIRST_SECRETS = 32;
-const NEWEST_SECRETS = 96;
 const TOKEN_IN_BROKEN_JSON = /("(?:session|transfer|snapshot)_token"\s*:\s*")([^"]*)/g;
+/** The members under which a world or the studio explains something in words of its own. */
+const PROSE_KEYS = new Set(['error', 'detail', 'violations']);
+const MAY_HOLD_PROSE = /"(?:error|detail)"/;
+const ADDRESS = /\bwss?:[^\s"]{1,4096}/g;
+const MOST_ADDRESSES = 8;
+/** Of one address or one redacted value. */
+const MOST_PARTS = 16;
+const QUERY_MEMBER = /(?<=[?&]|\\u0026)([^=?&\s"\\]+)=([^&\s"\\]+)/g;
+/** Shorter values, such as `1` or `on`, say nothing and stand in every sentence. */
+const SHORTEST_VALUE = 3;
 
-function mentions(value: unknown, secret: string): boolean {
-  if (typeof value === 'string') return value.includes(secret);
-  return (
-    typeof value === 'object' && value !== null && Object.values(value).some((part) => mentions(part, secret))
-  );
+/** Returns `value` itself if `change` alters none of its strings. */
+function mapStrings(
+  value: unknown,
+  change: (text: string, isProse: boolean) => string,
+  isProse = false,
+): unknown {
+  if (typeof value === 'string') return change(value, isProse);
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
+  let copy: Record<string, unknown> | undefined;
+  for (const [key, part] of Object.entries(value)) {
+    const changed = mapStrings(part, change, isProse || PROSE_KEYS.has(key));
+    if (changed !== part)
+      (copy ??= Object.assign(Array.isArray(value) ? [] : {}, value) as Record<string, unknown>)[key] =
+        changed;
+  }
+  return copy ?? value;
 }
+
+const leavesOf = (value: unknown): unknown[] =>
+  isObject(value) || Array.isArray(value) ? Object.values(value).flatMap(leavesOf) : [value];
 
 /** Takes credentials out of entries before they are stored. */
 export class Redactor {
-  readonly #secrets: string[] = [];
+  readonly #secrets = new SecretList(32, 96);
+  readonly #proseSecrets = new SecretList(32, 96);
   #paths: readonly string[] = [];
 
-  /** A world may echo a credential anywhere, as in the detail of an error. */
-  protect(secret: unknown): void {
-    if (typeof secret === 'string') learnedSecrets.emit('secret', secret);
-    // One that is too short to search for is still redacted under a token's key.
-    if (!isSearchable(secret) || this.#secrets.includes(secret)) return;
-    if (this.#secrets.push(secret) > FIRST_SECRETS + NEWEST_SECRETS) this.#secrets.splice(FIRST_SECRETS, 1);
+  /**
+   * A world may echo a credential anywhere. What could also be a name, being short or only perhaps a credential, is
+   * looked for in errors and details alone, since replacing a name would falsify the record.
+   */
+  protect(secret: unknown, isCertain = true): void {
+    if (typeof secret !== 'string') return;
+    if (isCertain) learnedSecrets.emit('secret', secret);
+    if (isCertain && isSearchable(secret)) this.#secrets.add(secret);
+    else if (secret.length >= SHORTEST_VALUE) this.#proseSecrets.add(secret);
   }
 
   redact(entry: Entry): Entry {
     if (entry.kind === 'frame') return entry;
-    const keyed = entry.kind === 'message' ? { ...entry, ...this.#redactFields(entry.text) } : entry;
-    return this.scrub(keyed);
+    if (entry.kind === 'message') return this.scrub({ ...entry, ...this.#redactFields(entry.text) });
+    if (entry.kind !== 'connection') return this.scrub(entry);
+    const url =
+      entry.url &&
+      entry.url.replace(QUERY_MEMBER, (member, name: string, value: string) =>
+        isSearchable(value) || isCredential(name, value) ? `${name}=${redactionTag(value)}` : member,
+      );
+    const reason = entry.reason && this.#proseSecrets.replace(entry.reason, redactionTag);
+    return this.scrub({ ...entry, url, ...(reason && { reason }) });
   }
 
-  /** Replaces known secrets in every string of a JSON value. */
+  /** Replaces known secrets in the strings of a JSON value. */
   scrub<Value>(value: Value): Value {
-    const found = this.#secrets.filter((secret) => mentions(value, secret));
-    if (found.length === 0) return value;
-    const clean = (text: string) =>
-      found.reduce((rest, secret) => rest.replaceAll(secret, redactionTag(secret)), text);
-    const json = JSON.stringify(value);
-    return JSON.parse(json, (_, part: unknown) => (typeof part === 'string' ? clean(part) : part)) as Value;
+    if (this.#secrets.isEmpty && this.#proseSecrets.isEmpty) return value;
+    return mapStrings(value, (text, isProse) => {
+      const clean = this.#secrets.replace(text, redactionTag);
+      return isProse ? this.#proseSecrets.replace(clean, redactionTag) : clean;
+    }) as Value;
   }
 
   #redactFields(text: string): { text: string; redacted?: string[] } {
-    if (this.#paths.length === 0 && !mayHoldToken(text) && !text.includes('redact_paths')) return { text };
+    // A world may name a stream, or quote an address, whose query holds a credential.
+    if (text.includes('?'))
+      for (const url of text.match(ADDRESS)?.slice(0, MOST_ADDRESSES) ?? [])
+        for (const [, name = '', value = ''] of [...url.matchAll(QUERY_MEMBER)].slice(0, MOST_PARTS))
+          if (isCredential(name, value)) this.protect(value);
+    const mayQuote = !this.#proseSecrets.isEmpty && MAY_HOLD_PROSE.test(text);
+    if (this.#paths.length === 0 && !mayQuote && !mayHoldToken(text) && !text.includes('redact_paths'))
+      return { text };
     let message: unknown;
     try {
       message = parseJson(text);
@@ -65,9 +103,12 @@ export class Redactor {
     const declared = valueAt(message, ['result', 'safety_policy', 'audit', 'redact_paths']);
     if (Array.isArray(declared)) this.#paths = declared.filter((path) => typeof path === 'string');
     const redacted = redactMessage(message, this.#paths, (secret, isToken) => {
-      if (isToken) this.protect(secret);
+      for (const leaf of leavesOf(secret).slice(0, MOST_PARTS))
+        this.protect(typeof leaf === 'number' ? String(leaf) : leaf, isToken);
       return redactionTag(secret);
     });
-    return redacted.length > 0 ? { text: JSON.stringify(message), redacted } : { text };
+    const clean = MAY_HOLD_PROSE.test(text) ? this.scrub(message) : message;
+    if (redacted.length > 0) return { text: JSON.stringify(clean), redacted };
+    return { text: clean === message ? text : JSON.stringify(clean) };
   }
 }

@@ -1,5 +1,6 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Marker } from '#shared/api/recordings.ts';
+import { distinguish } from '#shared/distinguish.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import { Markers, type Clip } from '../library/markers.ts';
 import type { EngineSource } from './engine-source.ts';
@@ -32,14 +33,21 @@ export class Sources {
     return [...this.#opened.values()].map(({ source }) => source);
   }
 
+  /** Tabs of one name are told apart. A tap's agents have their own chooser. */
   get infos(): SourceInfo[] {
-    return [...this.#opened].map(([id, { source, timeline, marks }]) => ({
+    const infos = [...this.#opened].map(([id, { source, timeline, marks }]) => ({
       ...source.info,
       id,
       timeline,
       markers: marks?.list ?? [],
       markersProblem: marks?.problem,
     }));
+    const tabs = infos.filter(({ tap }) => !tap);
+    const names = distinguish(
+      tabs.map(({ id, name }) => ({ name, qualifiers: this.get(id).qualifiers ?? [] })),
+    );
+    for (const [at, tab] of tabs.entries()) tab.name = names[at] ?? tab.name;
+    return infos;
   }
 
   find(id: string): EngineSource | undefined {

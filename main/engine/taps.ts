@@ -140,7 +140,7 @@ export class Taps {
     };
     return {
       record: (entry) => recorder().record(entry),
-      protect: (secret) => recorder().redactor.protect(secret),
+      protect: (secret, isCertain) => recorder().redactor.protect(secret, isCertain),
       redact: (entry) => recorder().redactor.redact(entry),
       // A connection that is slow to name itself must not leave a nameless source behind.
       handedOver: () => {

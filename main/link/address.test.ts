@@ -17,6 +17,15 @@ test.for([
   ['ws://127.0.0.1#part', 'bad-address'],
   ['wss://me:secret@robot.example', 'bad-address'],
   ['wss://robot.example/?Token=x', 'bad-address'],
+  ['wss://robot.example/?jwt=x', 'bad-address'],
+  ['wss://robot.example/?se=2027&sig=x', 'bad-address'],
+  ['wss://robot.example/?X-Amz-Signature=x', 'bad-address'],
+  ['wss://robot.example/?q=Zm9vYmFy7QmF6cXV4K3lk9w', 'bad-address'],
+  ['wss://robot.example/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln', 'bad-address'],
+  [
+    'wss://robot.example/?robot=550e8400-e29b-41d4-a716-446655440000&design=warehouse_2027_north_hall',
+    undefined,
+  ],
   [`wss://robot.example/?t=${TOKEN}`, 'bad-address'],
 ])('with a token, %s gives %s', ([url, kind]) => {
   expect(addressProblem({ url }, TOKEN)?.kind).toBe(kind);

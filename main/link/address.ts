@@ -2,18 +2,10 @@
 import type { WorldAddress } from '#shared/api/link.ts';
 import { isCleartext, isLoopback } from '#shared/cleartext.ts';
 import type { Problem } from '#shared/problem.ts';
-import { isSearchable } from '../secrets.ts';
+import { holdsCredential, isSearchable, patternOf } from '../secrets.ts';
 
-const CREDENTIAL_KEY = /token|secret|passw|credential|bearer|^auth(orization)?$|^(api[-_]?)?key$/i;
-
-export const mentions = (text: string, token: string | undefined): token is string =>
-  isSearchable(token) && text.includes(token);
-
-const holdsCredential = (url: URL, token: string | undefined) =>
-  url.username !== '' ||
-  url.password !== '' ||
-  [...url.searchParams.keys()].some((key) => CREDENTIAL_KEY.test(key)) ||
-  mentions(url.search, token);
+const mentions = (text: string, token: string | undefined) =>
+  isSearchable(token) && patternOf(token).test(text);
 
 function parseWebSocketUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -30,7 +22,7 @@ export function addressProblem(address: WorldAddress, token: string | undefined)
       advice: 'Give one such as ws://127.0.0.1:8710 or wss://robot.example, with no #fragment.',
     };
   }
-  if (holdsCredential(url, token)) {
+  if (holdsCredential(url) || mentions(url.pathname + url.search, token)) {
     return {
       kind: 'bad-address',
       title: 'The address holds a credential',
@@ -80,7 +72,7 @@ export function streamObjection(
   const control = new URL(address.url);
   const stream = parseWebSocketUrl(streamUrl);
   if (!stream) return 'Its address is not a WebSocket URL.';
-  if (holdsCredential(stream, sessionToken) || mentions(streamUrl, sessionToken)) {
+  if (holdsCredential(stream) || mentions(streamUrl, sessionToken)) {
     return 'Its address holds a credential (AWP-SEC-006).';
   }
   if (stream.hostname !== control.hostname && !(isLoopback(stream) && isLoopback(control))) {

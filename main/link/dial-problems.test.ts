@@ -15,3 +15,8 @@ test.for([
 test('takes a gateway error for a world that is down, and a missing page for the wrong server', () => {
   expect([httpProblem(502, true).kind, httpProblem(404, true).kind]).toEqual(['unreachable', 'not-awp']);
 });
+
+test('a server without the subprotocol is not put down to the port', () => {
+  const { advice } = socketProblem(new Error('Server sent no subprotocol'), new URL('ws://127.0.0.1:8710'));
+  expect(advice).toContain('Sec-WebSocket-Protocol');
+});

@@ -54,13 +54,17 @@ export function socketProblem(error: NodeJS.ErrnoException, url: URL): Problem {
     advice,
   });
   // `ws` gives no code to a fault in the handshake.
-  if (code === undefined) {
-    return notAwp(
-      message.includes('subprotocol')
-        ? 'It is a WebSocket server, but does not speak the “awp” subprotocol.'
-        : `Its WebSocket handshake is broken: ${message}.`,
-    );
-  }
+  if (code === undefined && message.includes('subprotocol'))
+    return {
+      ...notAwp('It is a WebSocket server, but does not speak the “awp” subprotocol.'),
+      advice:
+        'If this is the world, have it accept “awp” in Sec-WebSocket-Protocol, and any proxy pass that header on.',
+    };
+  if (code === undefined)
+    return {
+      ...notAwp(`Its WebSocket handshake is broken: ${message}.`),
+      advice: 'Look at the world’s WebSocket server, and at any proxy in front of it.',
+    };
   if (code.startsWith('HPE_')) return notAwp('It does not speak HTTP, so it cannot open a WebSocket.');
   if (/CERT|SIGNATURE|INVALID_CA/.test(code)) {
     const title = 'The world’s certificate is not trusted';

@@ -28,6 +28,13 @@ import { Session } from './session.ts';
 
 const LAST_ANSWER_MS = 2000;
 
+export interface Snapshot extends Omit<LinkStatus['snapshots'][number], 'handle'> {
+  token: string;
+}
+
+const listed = (snapshots: Snapshot[]) =>
+  snapshots.map(({ token, ...rest }, at) => ({ ...rest, handle: at + 1 }));
+
 interface LinkOptions {
   address: WorldAddress;
   token?: string;
@@ -41,6 +48,8 @@ interface LinkOptions {
   /** Starts in probe mode, as it must to get past an invalid manifest. */
   probe?: boolean;
   name?: string;
+  /** The snapshots of earlier links to this world, which this one adds to. */
+  snapshots?: Snapshot[];
 }
 
 /** The agent side of AWP: one world, and at most one session. Every failure is a `ProblemError`. */
@@ -49,7 +58,7 @@ export class Link {
   readonly #access: WorldAccess;
   readonly #onStatus: LinkOptions['onStatus'];
   readonly #life = new AbortController();
-  readonly #snapshotTokens: string[] = [];
+  readonly #snapshots: Snapshot[];
   #idle: AbortController | undefined;
   #world: Negotiation | undefined;
   #session: Session | undefined;
@@ -67,7 +76,10 @@ export class Link {
     clock = systemClock,
     probe,
     name,
+    snapshots = [],
   }: LinkOptions) {
+    this.#snapshots = snapshots;
+    this.status.snapshots = listed(snapshots);
     let connections = 0;
     nextConnection ??= () => ++connections;
     const journal = new Journal(record, room);
@@ -171,15 +183,15 @@ export class Link {
   /** Resolves with a handle for `restore`. The token is a credential, and stays here. */
   async snapshot(): Promise<number> {
     const session = this.#openSession();
-    const handle = this.#snapshotTokens.push(await requests.snapshot(session));
+    const token = await requests.snapshot(session);
     const tick = session.isLockstep ? session.tracker.tick : undefined;
-    const takenAt = new Date().toISOString();
-    this.#publish({ snapshots: [...this.status.snapshots, { handle, tick, takenAt }] });
+    const handle = this.#snapshots.push({ token, tick, takenAt: new Date().toISOString() });
+    this.#publish({ snapshots: listed(this.#snapshots) });
     return handle;
   }
 
   async restore(handle: number): Promise<void> {
-    const token = this.#snapshotTokens[handle - 1];
+    const token = this.#snapshots[handle - 1]?.token;
     if (token === undefined) throw declined(`This link has taken no snapshot ${handle}`);
     await requests.restore(this.#openSession(), token);
   }

@@ -4,7 +4,7 @@ import { valueAt } from '#shared/json.ts';
 import { declined, ProblemError } from '#shared/problem.ts';
 import { type Clock } from '../timing.ts';
 import { deferred, type Deferred } from '../waiting.ts';
-import { mentions } from './address.ts';
+import { patternOf } from '../secrets.ts';
 import { timedOut } from './dial-problems.ts';
 import { Refusal } from './failures.ts';
 
@@ -79,9 +79,11 @@ export class PendingRequests {
   #withoutTokens(error: RpcError, params: unknown): RpcError {
     const tokens = [this.#bearer, ...TOKEN_PARAMS.map((key) => valueAt(params, [key]))];
     const scrub = (text: string) =>
-      tokens
-        .filter((token) => typeof token === 'string')
-        .reduce((rest, token) => (mentions(rest, token) ? rest.replaceAll(token, '[token]') : rest), text);
+      tokens.reduce<string>(
+        (rest, token) =>
+          token && typeof token === 'string' ? rest.replace(patternOf(token), '[token]') : rest,
+        text,
+      );
     const { data } = error;
     return {
       ...error,

@@ -105,7 +105,7 @@ export class AgentState implements TappedAgent {
     if (
       ![delayMs / LONGEST_DELAY_MS, jitterMs / LONGEST_DELAY_MS, dropShare].every((it) => it >= 0 && it <= 1)
     ) {
-      const advice = `Delay and jitter are 0 to ${LONGEST_DELAY_MS} ms, and the share to drop is 0 to 1.`;
+      const advice = `Delay and jitter are 0 to ${LONGEST_DELAY_MS} ms, and the frames to drop 0 to 100%.`;
       throw declined('That fault is out of range', { advice });
     }
     const isShorter = delayMs + jitterMs < this.#faults.delayMs + this.#faults.jitterMs;

@@ -2,6 +2,7 @@ import type { Entry } from '#shared/records.ts';
 import { Journal } from '../link/journal.ts';
 import type { ConnectionEvent } from '../link/socket.ts';
 import { systemClock } from '../timing.ts';
+import type { AgentSecret } from './agent-secrets.ts';
 import type { AgentState } from './agent-state.ts';
 
 const MAX_WAITING_ENTRIES = 32;
@@ -13,7 +14,7 @@ interface LogOptions {
   /** Without the agent's query, which may hold a credential. */
   url: string;
   parent?: number;
-  secrets: string[];
+  secrets: AgentSecret[];
   /** Finds an agent for a connection that has shown no session in time. */
   adopt: (name: string | undefined) => AgentState;
 }
@@ -56,7 +57,7 @@ export class ConnectionLog extends Journal {
     if (agent === previous) return;
     this.#callOffWait();
     this.agent = agent;
-    for (const secret of this.#options.secrets) agent.sink.protect(secret);
+    for (const { text, isCertain } of this.#options.secrets) agent.sink.protect(text, isCertain);
     if (agent.sink.record !== previous?.sink.record)
       for (const entry of this.#opening) agent.sink.record(entry);
     previous?.connectionChanged(this.id, false);

@@ -1,11 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import { createServer, type IncomingMessage } from 'node:http';
+import { createServer } from 'node:http';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { declined, ProblemError } from '#shared/problem.ts';
 import { addressProblem, cleartextProblem } from '../link/address.ts';
 import { readAuthorities } from '../link/dialler.ts';
 import { isForeign, listenOnLoopback, LOOPBACK } from '../loopback.ts';
 import { bearersOf, refuseUpgrade } from '../upgrade-request.ts';
+import { secretsOf } from './agent-secrets.ts';
 import type { AgentOwner } from './agent-state.ts';
 import { ConnectionLog } from './connection-log.ts';
 import { ControlRelay } from './control-relay.ts';
@@ -20,13 +21,6 @@ interface TapOptions extends AgentOwner {
   world: WorldAddress;
   /** 0 picks a free one. */
   port: number;
-}
-
-/** Any value in a query may be a credential, although AWP forbids that (AWP-SEC-006). */
-function credentialsOf(request: IncomingMessage, query: string): string[] {
-  const { authorization, cookie } = request.headers;
-  const inQuery = [...new URLSearchParams(query)].map(([key, value]) => value || key);
-  return [...bearersOf(request), authorization, cookie, ...inQuery].filter((text) => text !== undefined);
 }
 
 /** Listens on loopback, and relays each agent that connects to one world. */
@@ -97,7 +91,7 @@ export class Tap {
     }
     const url = new URL(target);
     if (query) url.search = url.search ? `${url.search}&${query}` : query;
-    const secrets = credentialsOf(request, query);
+    const secrets = secretsOf(request, query);
     const roster = this.#roster;
     const startLog = () => {
       const holder = isControl ? undefined : roster.holderOf(bearersOf(request)[0]);
@@ -112,7 +106,8 @@ export class Tap {
       if (holder) log.assign(holder);
       return log;
     };
-    const objection = secrets.length > 0 ? cleartextProblem({ ...this.#world, url: target }) : undefined;
+    const mayLeak = query !== '' || secrets.some(({ isCertain }) => isCertain);
+    const objection = mayLeak ? cleartextProblem({ ...this.#world, url: target }) : undefined;
     joinLegs(upgrade, { url, ca: this.#ca, startLog, objection, signal: this.#life.signal }, (legs, log) => {
       const tapHost = request.headers.host ?? LOOPBACK;
       const relay = isControl

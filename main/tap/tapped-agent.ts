@@ -6,7 +6,7 @@ export interface AgentSink {
   /** Gets everything unredacted, as the link's `record` does. */
   record: (entry: Entry) => void;
   /** Gets each credential that the agent presents, before any record that a peer could repeat it in. */
-  protect: (secret: string) => void;
+  protect: (secret: string, isCertain: boolean) => void;
   /** An entry as `record` would store it. */
   redact: (entry: Entry) => Entry;
   /** A connection that was recorded here has turned out to be another agent's, and is recorded there. */

@@ -1,6 +1,7 @@
 import './shell.css';
 import { Unplug } from 'lucide-react';
 import { useLayoutEffect } from 'react';
+import { rememberPlace } from '../state/place-memory.ts';
 import { SourceContext } from '../state/source.ts';
 import { useStudio } from '../state/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
@@ -17,6 +18,8 @@ import { InterventionBanners } from './tap/InterventionBanners.tsx';
 import { TapScreen } from './tap/TapScreen.tsx';
 import { TitleBar } from './TitleBar.tsx';
 import { Toasts } from './Toasts.tsx';
+
+rememberPlace();
 
 export function App() {
   const engine = useStudio((studio) => studio.engine);

@@ -56,12 +56,15 @@ export function receiveEngineState(engine: EngineState): void {
     // A file that joins the timeline on screen does not take its place.
     const timelineOf = (id: string | undefined) =>
       engine.sources.find((each) => each.id === id)?.timeline ?? id;
+    // After a reload, what was in front stays there.
+    const isRestored = !before && isOpen(activeId);
     const added = opened.find(
       (id) =>
+        !isRestored &&
         !known.includes(id) &&
         !(engine.sources.some((each) => each.id === id && each.file) && timelineOf(id) === timelineOf(kept)),
     );
-    const beginsOnDuty = !before && engine.duty.worlds.some(({ isDemo }) => !isDemo);
+    const beginsOnDuty = !before && !isRestored && engine.duty.worlds.some(({ isDemo }) => !isDemo);
     return { engine, activeId: shownFor(engine, added ?? kept), isApproving: isApproving || beginsOnDuty };
   });
 }

@@ -6,7 +6,7 @@ import { pointerKeys, valueAt } from '../json.ts';
 import { ApprovalGuard } from './approval-guard.ts';
 import { deadlineOf, stalenessWarnings } from './deadline.ts';
 import { envelopeChecks, joinVectors, paramRows } from './params.ts';
-import { predicateRows, standingPredicate } from './standing.ts';
+import { predicateRows, standingObjection, standingPredicate } from './standing.ts';
 
 test('lists every param as it was written, with its unit', () => {
   expect(paramRows('{ "p_m": [1.0, -0], "__proto__": {"a/b": "x,]"}, "none": [ ], "p_m": 1e400 }')).toEqual([
@@ -148,4 +148,12 @@ test('says in rows what a standing approval covers', () => {
     { path: '/p_m/1', text: 'between -1 and 2', unit: 'm' },
     { path: '/note', text: 'anything' },
   ]);
+});
+
+test.each([
+  [{ '/times': { min: 5, max: 1 } }, 60_000, 'back to front'],
+  [{ '/times': { min: NaN, max: 1 } }, 60_000, 'a number at each end'],
+  [{}, 365 * 86_400_000, '100 days at most'],
+])('says why a standing approval cannot be given: %#', (latitude, durationMs, words) => {
+  expect(standingObjection({ latitude, durationMs })).toContain(words);
 });

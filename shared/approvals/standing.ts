@@ -1,10 +1,31 @@
-import type { Latitude, ParamRow } from '../api/approvals.ts';
+import type { Decision, Latitude, ParamRow } from '../api/approvals.ts';
 import { unitAt } from '../awp/units.ts';
 import { isObject, toPointer } from '../json.ts';
 
 /** To be shown before one is granted. */
 export const STANDING_WARNING =
   'AWP cannot revoke a standing approval. It lasts until it expires or the requester’s session ends, and you will not be told when it is used.';
+
+/** A session's clock counts nanoseconds up to 2^53 − 1, which is 104 days. */
+const LONGEST_DAYS = 100;
+
+/** Why it cannot be given, if it cannot. */
+export function standingObjection({
+  latitude,
+  durationMs,
+}: NonNullable<Decision['standing']>): string | undefined {
+  for (const [path, room] of Object.entries(latitude)) {
+    if (room === 'any') continue;
+    if (![room.min, room.max].every(Number.isFinite))
+      return `The range of ${path} needs a number at each end.`;
+    if (room.min > room.max)
+      return `The range of ${path} is back to front: ${room.min} is above ${room.max}.`;
+  }
+  if (!(durationMs > 0)) return 'It needs an expiry, above 0 minutes.';
+  return durationMs > LONGEST_DAYS * 86_400_000
+    ? `It can last ${LONGEST_DAYS} days at most, since a session’s clock counts little further.`
+    : undefined;
+}
 
 /** A JSON Schema that takes these params, and others only as far as `latitude` says. It admits no further key. */
 export function standingPredicate(

@@ -16,6 +16,7 @@ import { eventually } from '../support/links.ts';
 import { scratchFolder, spawnStudio } from '../support/processes.ts';
 import { recordedSession } from '../support/recorded-session.ts';
 import { attach, serveForTest } from '../support/served-studio.ts';
+import { startSmallWorld } from '../support/small-world.ts';
 
 const SAMPLE = join(ROOT, 'test/formats/recording-v1.mcap');
 const filesIn = (folder) =>
@@ -107,4 +108,43 @@ it('closes the tab of a recording that is deleted, and refuses if another studio
   await expect(a.engine.deleteRecording('sample')).rejects.toThrow('is open');
   await b.engine.deleteRecording('sample');
   expect([(await b.engine.state()).sources, (await b.engine.library()).entries]).toEqual([[], []]);
+});
+
+it('keeps a shift whose requests nobody answered, and the row of one that waited at a crash', async () => {
+  const home = scratchFolder();
+  const world = await startSmallWorld();
+  const ask = async (approval_id) => {
+    const { server, engine } = await studioAt(home);
+    await engine.startDuty({ address: { url: world.url }, approverToken: 'the-approver-token' });
+    await eventually(async () => expect((await engine.state()).duty.worlds[0].phase).toBe('online'));
+    const approver = world.controls.findLast(({ request }) => request.headers.authorization);
+    const params = {
+      approval_id,
+      action_id: 'a',
+      type: 'wave',
+      params: {},
+      requester: { session: 's' },
+      expires_at_ns: 9e15,
+    };
+    approver.socket.send(JSON.stringify({ jsonrpc: '2.0', method: 'safety.approval_requested', params }));
+    await eventually(() => expect(readFileSync(join(home, 'approvals.json'), 'utf8')).toContain(approval_id));
+    expect((await engine.approvalHistory()).map(({ approvalId }) => approvalId)).not.toContain(approval_id);
+    return server;
+  };
+  await (await ask('at-quit')).stop();
+  const recordings = readdirSync(join(home, 'recordings'), { recursive: true }).filter((name) =>
+    name.endsWith('.mcap'),
+  );
+  expect(
+    recordings.filter((name) => readFileSync(join(home, 'recordings', name)).includes('at-quit')),
+  ).toHaveLength(1);
+
+  await (await ask('at-crash')).stop('SIGKILL');
+  const { engine } = await studioAt(home);
+  await eventually(async () =>
+    expect(await engine.approvalHistory()).toMatchObject([
+      { approvalId: 'at-crash', result: 'abandoned' },
+      { approvalId: 'at-quit', result: 'abandoned' },
+    ]),
+  );
 });

@@ -64,6 +64,33 @@ test('forwards each form of an agent’s credential, adds none, and records none
   expect(JSON.stringify(entries)).not.toContain(BEARER);
 });
 
+test('records no header, cookie or encoded value that a world quotes, and every name as it was', async () => {
+  const quoted = [
+    'k3y-in-a-header',
+    'crumb+crumb',
+    'open sesame',
+    'plain-custom',
+    encodeURIComponent('a/b+c=d/e'),
+  ];
+  const world = await startTappableWorld({
+    ping: () => {
+      throw { code: 4001, message: 'AWP_FORBIDDEN', data: { detail: `not ${quoted.join(', not ')}` } };
+    },
+  });
+  const { tap, entries } = await tapForTest(world.url);
+  const headers = {
+    'X-Api-Key': quoted[0],
+    Cookie: 'theme=dark; session=crumb%2Bcrumb',
+    Authorization: `Basic ${Buffer.from('me:open sesame').toString('base64')}`,
+    'X-Custom': quoted[3],
+    'X-Mode': 'streaming',
+  };
+  const agent = await openAgent(`${tap.url}/?sig=${quoted[4]}`, { headers });
+  expect((await agent.ping()).error.data.detail).toContain(quoted[1]);
+  for (const secret of quoted) expect(JSON.stringify(entries)).not.toContain(secret);
+  expect(entries.some(({ text }) => text?.includes('"mode":"streaming"'))).toBe(true);
+});
+
 test.for([
   ['an Origin', '/', { origin: 'http://127.0.0.1' }, 403],
   ['a foreign Host', '/', { headers: { Host: 'rebound.example' } }, 403],

@@ -19,7 +19,7 @@ export async function tapForTest(url, address = {}) {
       const [redactor, own] = [new Redactor(), []];
       byAgent.push(own);
       return {
-        protect: (secret) => redactor.protect(secret),
+        protect: (secret, isCertain) => redactor.protect(secret, isCertain),
         redact: (entry) => redactor.redact(entry),
         record(entry) {
           own.push(redactor.redact(entry));

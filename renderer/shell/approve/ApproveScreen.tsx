@@ -34,7 +34,7 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
   const itsWorld = duty.worlds.find(({ world }) => world === card?.world);
   const isOnDuty = duty.worlds.length > 0;
   return (
-    <main className="fill approve" data-deciding={card !== undefined}>
+    <main className="fill approve" data-deciding={card !== undefined} data-has-form={form !== undefined}>
       <InboxList duty={duty} chosenKey={key} onChoose={setChoice} />
       {card ? (
         <RequestCard
@@ -70,14 +70,20 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
       )}
       <ul className="scroll tiles" aria-label="Worlds on duty">
         {duty.worlds.map((world) => (
-          <WorldTile key={world.world} duty={world} onChangeToken={() => setForm({ url: world.url })} />
+          <WorldTile
+            key={world.world}
+            duty={world}
+            waiting={duty.cards.filter((each) => each.world === world.world).length}
+            onChangeToken={() => setForm({ url: world.url })}
+          />
         ))}
         {form ? (
-          <li className="card tile">
+          <li className="card tile duty-form">
             <DutyForm
               key={form.url}
               studio={studio}
               initialUrl={form.url}
+              onCancel={() => setForm(undefined)}
               onStarted={() => setForm(undefined)}
             />
           </li>

@@ -5,17 +5,19 @@ import { engine } from '../../state/engine.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, TextInput, TokenField } from '../../ui/inputs.tsx';
-import { ProblemNote } from '../../ui/messages.tsx';
+import { Note, ProblemNote } from '../../ui/messages.tsx';
 import { askToNotify } from './use-attention.ts';
 
 export function DutyForm({
   studio,
   initialUrl,
   onStarted,
+  onCancel,
 }: {
   studio: EngineState;
   initialUrl?: string;
   onStarted: () => void;
+  onCancel?: () => void;
 }) {
   const { sources, taps, savedWorlds, canKeepTokens, duty } = studio;
   const addresses = [...sources.flatMap(({ address }) => address ?? []), ...savedWorlds];
@@ -85,6 +87,9 @@ export function DutyForm({
           Keep the approver token in the keychain
         </Checkbox>
       )}
+      {duty.cards.some((card) => duty.worlds.find(({ world }) => world === card.world)?.url === url) && (
+        <Note tone="warn">This world’s waiting requests leave the inbox, unless it repeats them.</Note>
+      )}
       {current && (
         <ProblemNote problem={current.problem}>
           {current.problem.kind === 'needs-consent' && (
@@ -102,6 +107,7 @@ export function DutyForm({
           Go on duty
         </Button>
         {isKept && <Button onClick={() => attempt(engine.forgetApproverToken(url))}>Forget the token</Button>}
+        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
       </div>
     </form>
   );

@@ -8,18 +8,57 @@ import type { Basis } from '#shared/api/timeline.ts';
 import { formatDuration } from '#shared/format.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { AimContext, PinnedCursorContext } from '../../state/panel.ts';
-import { query, useWatch } from '../../state/query.ts';
+import { query, useQuery, useWatch } from '../../state/query.ts';
+import { isOnline } from '../../state/sessions.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 import { Empty, Loading } from '../../ui/messages.tsx';
 import { EmbeddedPanel, EmbeddedViewer } from '../dock/EmbeddedViewer.tsx';
 import { bestView, InSource, useCamera, useSourcesOf } from './world-view.tsx';
 
 const RECENT_ACTIONS = 64;
+const OLD_NS = 2e9;
 
-function Pane({ title, at, children }: { title: string; at: Cursor; children: ReactNode }) {
+/** How old the newest frame is at a cursor: one channel's, or that of any. */
+function Age({ channel, knownNs }: { channel?: string; knownNs?: number }) {
+  const all = useQuery('channels', {}, { on: 'anything', intervalMs: 500 });
+  const agesNs = all?.flatMap((each) =>
+    each.channel === (channel ?? each.channel) ? (each.ageNs ?? []) : [],
+  );
+  if (!agesNs) return null;
+  if (agesNs.length === 0) return <span className="muted">no frame</span>;
+  const ageNs = knownNs ?? Math.min(...agesNs);
+  return (
+    <span className="toned" data-tone={ageNs > OLD_NS ? 'warn' : 'muted'}>
+      {formatDuration(ageNs)} old
+    </span>
+  );
+}
+
+interface PaneProps {
+  title: string;
+  at: Cursor;
+  /** How old it was when the action was sent, if the source shows that. */
+  ageNs?: number;
+  channel?: string;
+  children: ReactNode;
+}
+
+function Pane({ title, at, ageNs, channel, children }: PaneProps) {
+  const isLockstep = useSession()?.mode === 'lockstep';
+  const isRunning = isOnline(useSourceInfo());
   return (
     <section className="panel evidence-pane" aria-label={title}>
-      <h3 className="toolbar">{title}</h3>
+      <h3 className="toolbar">
+        <span className="clip grow">{title}</span>
+        {/* A lockstep world stands still until it is ticked, so its last frame is its present. */}
+        {at === 'live' && isLockstep && isRunning ? (
+          <span className="muted">this tick</span>
+        ) : (
+          <PinnedCursorContext value={at}>
+            <Age channel={channel} knownNs={ageNs} />
+          </PinnedCursorContext>
+        )}
+      </h3>
       <div className="fill">
         <div className="panel" key={at}>
           <PinnedCursorContext value={at}>{children}</PinnedCursorContext>
@@ -86,11 +125,13 @@ function Cameras({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo
   const name = isItsOwn ? 'Camera' : 'Another camera';
   return (
     <>
-      <Pane title={`${name}, now`} at="live">
+      <Pane title={`${name}, now`} at="live" channel={camera}>
         <EmbeddedViewer channel={camera} />
       </Pane>
       <Pane
-        title={`${name}, ${then.when}${picture ? ` · ${STANDINGS[picture.standing].title}, ${formatDuration(picture.ageNs)} old` : ''}`}
+        title={`${name}, ${then.when}${picture ? ` · ${STANDINGS[picture.standing].title}` : ''}`}
+        ageNs={picture?.ageNs}
+        channel={camera}
         at={picture?.timeNs ?? then.timeNs}
       >
         <EmbeddedViewer channel={camera} />

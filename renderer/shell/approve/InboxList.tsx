@@ -1,4 +1,4 @@
-import { useEffect, useState, type KeyboardEvent } from 'react';
+import { useEffect, useRef, useState, type RefObject } from 'react';
 import type { ApprovalRecord } from '#shared/api/approvals.ts';
 import type { DutyState } from '#shared/api/duty.ts';
 import { engine } from '../../state/engine.ts';
@@ -16,14 +16,32 @@ export interface Choice {
   record?: ApprovalRecord;
 }
 
-function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>('.inbox-row')];
-  const next = offset && rows[rows.indexOf(event.target as HTMLElement) + offset];
-  if (!next) return;
-  event.preventDefault();
-  next.focus();
-  next.click();
+/** These have their own use for the arrows. */
+const TAKES_ARROWS =
+  'input, select, textarea, canvas, [role="dialog"], [role="alertdialog"], [role="menu"], [role="radiogroup"]';
+
+/** Up and Down choose a request from wherever the focus is. From one that has left the inbox they go to the most urgent. */
+function useArrows(list: RefObject<HTMLElement | null>): void {
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      const target = event.target as HTMLElement;
+      if (!offset || event.defaultPrevented || target.closest(TAKES_ARROWS)) return;
+      const rowsOf = (selector: string) => [...(list.current?.querySelectorAll<HTMLElement>(selector) ?? [])];
+      const waiting = rowsOf('[aria-label="Waiting"] .inbox-row');
+      const rows = target.matches('.inbox-row') || waiting.length === 0 ? rowsOf('.inbox-row') : waiting;
+      const at = rows.includes(target)
+        ? rows.indexOf(target)
+        : rows.findIndex((row) => row.ariaPressed === 'true');
+      const next = rows[at < 0 ? 0 : at + offset];
+      if (!next) return;
+      event.preventDefault();
+      next.focus();
+      next.click();
+    };
+    window.addEventListener('keydown', onKeyDown);
+    return () => window.removeEventListener('keydown', onKeyDown);
+  }, [list]);
 }
 
 /** The requests of every world, most urgent first, over those that are settled. A row only chooses; it decides nothing. */
@@ -39,6 +57,8 @@ export function InboxList({
   const { cards, standing, recent, problem } = duty;
   const [showsAll, setShowsAll] = useState(false);
   const [all, setAll] = useState<ApprovalRecord[]>();
+  const list = useRef<HTMLDivElement>(null);
+  useArrows(list);
   const newest = JSON.stringify(recent);
   useEffect(() => {
     if (showsAll) attempt(engine.approvalHistory().then(setAll));
@@ -62,7 +82,7 @@ export function InboxList({
     );
   return (
     <section className="panel inbox" aria-label="Inbox">
-      <div className="fill scroll" onKeyDown={moveFocus}>
+      <div ref={list} className="fill scroll">
         <h2 className="heading">Waiting{cards.length > 0 && ` · ${cards.length}`}</h2>
         {cards.length === 0 && <p className="muted">Nothing is waiting.</p>}
         <ul aria-label="Waiting">

@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useRef, useState, type MouseEvent } from 're
 import { tinykeys } from 'tinykeys';
 import { type ApprovalCard, type ApprovalRecord, type Decision } from '#shared/api/approvals.ts';
 import type { DutyInfo } from '#shared/api/duty.ts';
+import { standingObjection } from '#shared/approvals/standing.ts';
 import { engine } from '../../state/engine.ts';
 import { useQuestion } from '../../state/question.ts';
 import { attempt, reportProblem } from '../../state/studio.ts';
@@ -44,7 +45,8 @@ export function RequestCard({
 
   const standing = draft && readStanding(draft);
   const mayDecide = isSettled && state === 'open';
-  const mayApprove = mayDecide && (!draft || standing !== undefined);
+  const objection = standing && standingObjection(standing);
+  const mayApprove = mayDecide && !objection;
   const decide = (decision: Decision['decision'], atMs: number, isRepeat: boolean) => {
     if (
       isSent.current ||
@@ -150,6 +152,7 @@ export function RequestCard({
         {card.standingWarning && <StandingForm card={card} draft={draft} onChange={setDraft} />}
       </div>
       <footer className="stack">
+        {objection && <Note tone="fault">{objection}</Note>}
         <div className="row">
           <TextInput
             className="grow"

@@ -86,7 +86,11 @@ export function SettledCard({ record }: { record: ApprovalRecord }) {
             When: when.format(settledAtMs),
             Operator: operator,
             Note: note,
-            World: worldName,
+            World: (
+              <>
+                {worldName} <code className="muted">{record.url}</code>
+              </>
+            ),
             Session: <code>{session}</code>,
             Embodiment: embodiment,
             Standing:

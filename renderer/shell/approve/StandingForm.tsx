@@ -13,18 +13,13 @@ export interface StandingDraft {
 const MAX_LISTED_PARAMS = 40;
 const MAX_VALUE_LENGTH = 12;
 
-/** Nothing while something in it is not a number, or a range is back to front. */
-export function readStanding({ minutes, latitude }: StandingDraft): Decision['standing'] {
+const numberOf = (typed: Typed) => (typeof typed === 'number' ? typed : NaN);
+
+export function readStanding({ minutes, latitude }: StandingDraft): NonNullable<Decision['standing']> {
   const given: Latitude = {};
-  for (const [path, room] of Object.entries(latitude)) {
-    if (room === 'any') given[path] = room;
-    else if (typeof room?.min === 'number' && typeof room.max === 'number' && room.min <= room.max)
-      given[path] = { min: room.min, max: room.max };
-    else if (room) return undefined;
-  }
-  return typeof minutes === 'number' && minutes > 0
-    ? { latitude: given, durationMs: minutes * 60_000 }
-    : undefined;
+  for (const [path, room] of Object.entries(latitude))
+    if (room) given[path] = room === 'any' ? room : { min: numberOf(room.min), max: numberOf(room.max) };
+  return { latitude: given, durationMs: numberOf(minutes) * 60_000 };
 }
 
 function Room({

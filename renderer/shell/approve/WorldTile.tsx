@@ -3,6 +3,7 @@ import type { DutyInfo } from '#shared/api/duty.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments } from '#shared/api/tap.ts';
 import { defaultChoices } from '#shared/choices.ts';
+import { formatCount } from '#shared/format.ts';
 import { engine } from '../../state/engine.ts';
 import { PinnedCursorContext } from '../../state/panel.ts';
 import { useQuestion } from '../../state/question.ts';
@@ -80,10 +81,29 @@ function Sight() {
 }
 
 /** One world that the studio is on duty for. */
-export function WorldTile({ duty, onChangeToken }: { duty: DutyInfo; onChangeToken: () => void }) {
+export function WorldTile({
+  duty,
+  waiting,
+  onChangeToken,
+}: {
+  duty: DutyInfo;
+  waiting: number;
+  onChangeToken: () => void;
+}) {
   const { world, name, url, phase, problem, isVerified, offline, unreadable, sinceMs } = duty;
   const sources = useSourcesOf(duty);
   const source = bestView(sources);
+  const endDuty = () => attempt(engine.endDuty(world));
+  const askFirst = () =>
+    useQuestion.setState({
+      question: {
+        title: `End the duty for ${name}?`,
+        consequence: `${formatCount(waiting, 'request')} will go unanswered, unless another approver decides in time.`,
+        verb: 'End the duty',
+        refusal: 'Stay on duty',
+        proceed: endDuty,
+      },
+    });
   return (
     <li className="card stack tile" aria-label={name}>
       <div className="row">
@@ -95,11 +115,7 @@ export function WorldTile({ duty, onChangeToken }: { duty: DutyInfo; onChangeTok
         {!duty.isDemo && (
           <IconButton icon={KeyRound} label={`Change the token for ${name}`} onClick={onChangeToken} />
         )}
-        <IconButton
-          icon={X}
-          label={`End the duty for ${name}`}
-          onClick={() => attempt(engine.endDuty(world))}
-        />
+        <IconButton icon={X} label={`End the duty for ${name}`} onClick={waiting > 0 ? askFirst : endDuty} />
       </div>
       <code className="muted clip">{url}</code>
       {source ? (

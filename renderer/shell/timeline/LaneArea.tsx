@@ -20,9 +20,9 @@ import { Companion } from './Companion.tsx';
 import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';
 import { Lane } from './Lane.tsx';
 import { ActionMarks, Density, EventMarks, FindingMarks, MarkerMarks, type Axis } from './marks.tsx';
-import { placeIn, rulerTicks, shifted, spanOf } from './scale.ts';
+import { isAtEnd, placeIn, rulerTicks, shifted, spanOf } from './scale.ts';
 import { useLaneGestures } from './use-lane-gestures.ts';
-import { useLanes } from './use-lanes.ts';
+import { useLanes, viewAt } from './use-lanes.ts';
 
 const TICK_PX = 120;
 
@@ -60,9 +60,10 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
   const otherIds = companions.map((each) => each.id);
   useManualOffsets();
   const whole = useSources(useShallow(() => wholeOf(id, otherIds)));
-  const { zoom, range, endNs, selectedNs } = useSource(
+  const { zoom, isFollowing, range, endNs, selectedNs } = useSource(
     useShallow((state) => ({
       zoom: state.view,
+      isFollowing: state.cursor === 'live' && state.view && state.extent && isAtEnd(state.view, state.extent),
       range: state.range,
       endNs: state.extent?.toNs ?? 0,
       selectedNs: state.selectedAction?.submittedNs,
@@ -74,8 +75,9 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
   const overlay = useRef<HTMLDivElement>(null);
   const lanes = useLanes(
     width,
-    [zoom, otherIds.length > 0 && isFile && whole],
-    (extent) => zoom ?? wholeOf(id, otherIds, extent),
+    // A view that follows the present is asked for at the usual pace, not anew with each of its moves.
+    [isFollowing ? zoom && spanOf(zoom) : zoom, otherIds.length > 0 && isFile && whole],
+    (extent) => viewAt(sourceState(id), extent) ?? wholeOf(id, otherIds, extent),
   );
   const gestures = useLaneGestures(id, view, whole, () => overlay.current?.getBoundingClientRect());
   if (!isOpen) return null;

@@ -1,5 +1,5 @@
 import type { SourceId } from '#shared/api/engine.ts';
-import { cursorNs, goTo, goToEnd, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
+import { goTo, goToEnd, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
 import { patchSource, sourceState } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { zoomed } from './scale.ts';
@@ -7,7 +7,9 @@ import { zoomed } from './scale.ts';
 export function zoomAtCursor(id: SourceId, factor: number): void {
   const state = sourceState(id);
   const whole = state.extent;
-  if (whole) patchSource(id, { view: zoomed(state.view ?? whole, whole, cursorNs(state), factor) });
+  if (!whole) return;
+  const aboutNs = state.cursor === 'live' ? whole.toNs : state.cursor;
+  patchSource(id, { view: zoomed(state.view ?? whole, whole, aboutNs, factor) });
 }
 
 /** What the keys do while the lanes have the focus. The shortcut sheet lists these. */

@@ -43,3 +43,6 @@ export function rulerTicks(view: TimeRange, count: number): { stepNs: number; ti
   const length = Math.max(0, Math.floor(view.toNs / stepNs) - first + 1);
   return { stepNs, timesNs: Array.from({ length }, (_, index) => (first + index) * stepNs) };
 }
+
+/** Whether a view reaches the end of what there is, and so moves on with it while the cursor is live. */
+export const isAtEnd = (view: TimeRange, { toNs }: TimeRange) => view.toNs >= toNs - 1;

@@ -2,9 +2,9 @@ import { useRef, type KeyboardEvent, type PointerEvent, type WheelEvent } from '
 import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
 import { goTo } from '../../state/cursor.ts';
-import { patchSource, sourceState } from '../../state/source.ts';
+import { infoOf, patchSource, sourceState } from '../../state/source.ts';
 import { LANE_KEYS } from './lane-keys.ts';
-import { spanOf, zoomed } from './scale.ts';
+import { isAtEnd, spanOf, zoomed } from './scale.ts';
 
 const ZOOM_PER_WHEEL_PX = 0.003;
 
@@ -53,7 +53,11 @@ export function useLaneGestures(
       const isSideways = shiftKey || Math.abs(deltaX) > Math.abs(deltaY);
       const panNs = isSideways ? timeAt(clientX + (deltaX || deltaY)) - timeAt(clientX) : 0;
       const factor = isSideways ? 1 : Math.exp(deltaY * ZOOM_PER_WHEEL_PX);
-      patchSource(id, { view: zoomed(sourceState(id).view ?? whole, whole, timeAt(clientX), factor, panNs) });
+      const { view: shown = whole, cursor, extent } = sourceState(id);
+      // The present stays in view, so that the lanes go on following it.
+      const isFollowing = cursor === 'live' && !infoOf(id)?.file && extent && isAtEnd(shown, extent);
+      const aboutNs = isFollowing ? shown.toNs : timeAt(clientX);
+      patchSource(id, { view: zoomed(shown, whole, aboutNs, factor, panNs) });
     },
     onKeyDown(event: KeyboardEvent) {
       const isPlain =

@@ -2,9 +2,19 @@ import { useState } from 'react';
 import type { TimeRange } from '#shared/api/recordings.ts';
 import type { Extent, Lanes } from '#shared/api/timeline.ts';
 import { query, useWatch } from '../../state/query.ts';
-import { patchSource, sourceState, useSourceInfo } from '../../state/source.ts';
+import { patchSource, sourceState, useSourceInfo, type SourceState } from '../../state/source.ts';
+import { isAtEnd, shifted } from './scale.ts';
 
 const COLUMN_PX = 3;
+
+/** What the lanes are zoomed to once the source has grown to `extent`. */
+export function viewAt(
+  { view, cursor, extent: before }: SourceState,
+  extent: TimeRange,
+): TimeRange | undefined {
+  const isFollowing = view && cursor === 'live' && (!before || isAtEnd(view, before));
+  return isFollowing ? shifted(view, Math.max(0, extent.toNs - view.toNs)) : view;
+}
 
 /**
  * Keeps the source's extent current, and returns its lanes over the range that `viewOf` picks from that.
@@ -24,7 +34,9 @@ export function useLanes(
       const extent = await query(id, 'extent', {}, 'live');
       const { fromNs, toNs } = viewOf(extent) ?? extent;
       const answer = await query(id, 'lanes', { fromNs, toNs, columns: widthPx / COLUMN_PX }, 'live');
-      if (JSON.stringify(extent) !== JSON.stringify(sourceState(id).extent)) patchSource(id, { extent });
+      const state = sourceState(id);
+      if (JSON.stringify(extent) !== JSON.stringify(state.extent))
+        patchSource(id, { extent, view: viewAt(state, extent) });
       if (isCurrent()) setLanes(answer);
     },
   );

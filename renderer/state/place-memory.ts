@@ -1,0 +1,37 @@
+// Where the user is in each source, kept for as long as this window or browser tab lasts, so that a reload loses none of it.
+import { useSources, type SourceState } from './source.ts';
+import { useStudio } from './studio.ts';
+
+const KEY = 'place';
+const SAVE_DELAY_MS = 250;
+
+function place() {
+  const { activeId, isApproving, areLanesOpen } = useStudio.getState();
+  const sources = Object.entries(useSources.getState()).map(([id, state]): [string, SourceState] => {
+    const { cursor, speed, stepBy, view, range, isLooping, workspace, hasFirstPlace } = state;
+    const { selectedAction, selectedEntity, takenEmbodiment } = state;
+    const selection = { selectedAction, selectedEntity, takenEmbodiment };
+    return [id, { cursor, speed, stepBy, view, range, isLooping, workspace, hasFirstPlace, ...selection }];
+  });
+  return { studio: { activeId, isApproving, areLanesOpen }, sources: Object.fromEntries(sources) };
+}
+
+/** Call it before the engine has answered. Sources that have closed meanwhile are then dropped as usual. */
+export function rememberPlace(): void {
+  const saved = sessionStorage.getItem(KEY);
+  if (saved !== null) {
+    const { studio, sources } = JSON.parse(saved) as ReturnType<typeof place>;
+    useStudio.setState(studio);
+    useSources.setState(sources);
+  }
+  let timer: number | undefined;
+  const save = () => {
+    timer = undefined;
+    sessionStorage.setItem(KEY, JSON.stringify(place()));
+  };
+  // A page that crashes is not told so.
+  const saveSoon = () => void (timer ??= setTimeout(save, SAVE_DELAY_MS));
+  useSources.subscribe(saveSoon);
+  useStudio.subscribe(saveSoon);
+  window.addEventListener('pagehide', save);
+}
