@@ -76,14 +76,9 @@ export class Duties {
       return { ...status, url, isDemo: demoId !== undefined, sinceMs, sources };
     });
     const names = distinguish(onDuty.map(({ name, url }) => ({ name, qualifiers: addressQualifiers(url) })));
-    const named = onDuty.map((world, at) => ({ ...world, name: names[at] ?? world.name }));
     return {
       ...inbox,
-      worlds: named,
-      cards: inbox.cards.map((card) => ({
-        ...card,
-        worldName: named.find(({ world }) => world === card.world)?.name ?? card.worldName,
-      })),
+      worlds: onDuty.map((world, at) => ({ ...world, name: names[at] ?? world.name })),
       recent: history.slice(0, RECENT_DECISIONS),
       alerts: this.#alerts,
       operator,

@@ -66,7 +66,7 @@ test('two worlds of one name are told apart, and no request costs a form, a key 
 
   await request(page).getByLabel('Also approve later requests like this one').check();
   await request(page).getByLabel('Expires after').fill('525600');
-  await expect(request(page).getByRole('alert')).toContainText('100 days at most');
+  await expect(request(page)).toContainText('100 days at most');
   await expect(request(page).getByRole('button', { name: /^Approve/ })).toBeDisabled();
   await page.screenshot({ path: info.outputPath('standing.png') });
 

@@ -10,7 +10,7 @@ import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { AimContext, PinnedCursorContext } from '../../state/panel.ts';
 import { query, useQuery, useWatch } from '../../state/query.ts';
 import { isOnline } from '../../state/sessions.ts';
-import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { Empty, Loading } from '../../ui/messages.tsx';
 import { EmbeddedPanel, EmbeddedViewer } from '../dock/EmbeddedViewer.tsx';
 import { bestView, InSource, useCamera, useSourcesOf } from './world-view.tsx';
@@ -144,6 +144,7 @@ function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }
   const { type, paramsText, requester } = card;
   const then = useThen(card);
   const isReady = [useManifest(), useSession()].every(Boolean);
+  const isKnown = useSource(({ moment }) => moment !== undefined);
   const aim = useMemo(
     () => ({
       type,
@@ -152,7 +153,7 @@ function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }
     }),
     [type, paramsText, requester.embodiment],
   );
-  if (!isReady) return <NoView />;
+  if (!isReady) return isKnown ? <NoView /> : <Loading />;
   if (!then) return <Loading />;
   return (
     <AimContext value={aim}>

@@ -54,7 +54,7 @@ export function InboxList({
   chosenKey?: string;
   onChoose: (choice: Choice) => void;
 }) {
-  const { cards, standing, recent, problem } = duty;
+  const { worlds, cards, standing, recent, problem } = duty;
   const [showsAll, setShowsAll] = useState(false);
   const [all, setAll] = useState<ApprovalRecord[]>();
   const list = useRef<HTMLDivElement>(null);
@@ -73,6 +73,11 @@ export function InboxList({
             <SettledRow
               key={record.key}
               record={record}
+              worldName={
+                worlds.length > 1
+                  ? (worlds.find(({ url }) => url === record.url)?.name ?? record.worldName)
+                  : undefined
+              }
               isChosen={record.key === chosenKey}
               onClick={() => onChoose({ key: record.key, record })}
             />
@@ -86,7 +91,7 @@ export function InboxList({
         <h2 className="heading">Waiting{cards.length > 0 && ` · ${cards.length}`}</h2>
         {cards.length === 0 && <p className="muted">Nothing is waiting.</p>}
         <ul aria-label="Waiting">
-          {cards.map(({ key, type, worldName, requester, params, deadline }) => (
+          {cards.map(({ key, type, world, worldName, requester, params, deadline }) => (
             <li key={key}>
               <button
                 type="button"
@@ -96,9 +101,10 @@ export function InboxList({
               >
                 <span className="row">
                   <strong className="clip">{type}</strong>
-                  <span className="muted clip">
-                    {[requester.embodiment, worldName].filter(Boolean).join(' in ')}
-                  </span>
+                  <span className="muted clip">{requester.embodiment && `on ${requester.embodiment}`}</span>
+                </span>
+                <span className="muted inbox-world">
+                  {worlds.find((each) => each.world === world)?.name ?? worldName}
                 </span>
                 {params.length > 0 && <span className="clip">{briefParams(params)}</span>}
                 <Countdown deadline={deadline} isBrief />

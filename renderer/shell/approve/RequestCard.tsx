@@ -152,7 +152,7 @@ export function RequestCard({
         {card.standingWarning && <StandingForm card={card} draft={draft} onChange={setDraft} />}
       </div>
       <footer className="stack">
-        {objection && <Note tone="fault">{objection}</Note>}
+        {objection && <Note tone="warn">{objection}</Note>}
         <div className="row">
           <TextInput
             className="grow"

@@ -42,10 +42,13 @@ const standsUntil = ({ expiresAtMs, durationMs }: NonNullable<ApprovalRecord['st
 
 export function SettledRow({
   record,
+  worldName,
   isChosen,
   onClick,
 }: {
   record: ApprovalRecord;
+  /** Given where there are several. */
+  worldName?: string;
   isChosen: boolean;
   onClick: () => void;
 }) {
@@ -56,6 +59,7 @@ export function SettledRow({
           <span className="inbox-type clip">{record.type}</span>
           <span className="muted clip">{briefParams(record.params)}</span>
         </span>
+        {worldName && <span className="muted inbox-world">{worldName}</span>}
         <span className="row">
           {record.result === 'accepted' &&
             record.decision &&
