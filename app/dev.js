@@ -36,7 +36,8 @@ async function stopStudio() {
   if (!studio) return;
   const running = studio.removeAllListeners('exit');
   studio = undefined;
-  running.kill();
+  // On Windows a signal would end it before it had closed its sessions.
+  running.send('quit', () => undefined);
   await once(running, 'exit');
 }
 
@@ -46,7 +47,7 @@ async function restartStudio() {
   studio = spawn(process.execPath, [join(outDir, 'node/cli.js'), ...process.argv.slice(2)], {
     // With a home of its own, it does not hand itself to an installed studio.
     env: { AWP_STUDIO_HOME: join(outDir, 'home'), ...process.env },
-    stdio: 'inherit',
+    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
   }).on('exit', (code) => {
     if (code === 0) process.exit();
     studio = undefined;

@@ -80,6 +80,8 @@ export function interrupted(): Promise<void> {
         isStopping = true;
         resolve();
       });
+    // Windows has no gentle signal, so `npm run dev` sends a message instead.
+    process.on('message', (message) => message === 'quit' && resolve()).channel?.unref();
   });
 }
 
