@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { problemOf } from '#test/support/links.ts';
+import { eventually, problemOf } from '#test/support/links.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { runHandBack, splitCommand } from './hand-back.ts';
 
@@ -19,22 +19,34 @@ test('splits a command at spaces outside quotes, and expands nothing', () => {
 });
 
 test('passes the token by environment, arguments as they are, and none of the operator’s tokens', async () => {
-  vi.stubEnv('AWP_APPROVER_TOKEN', 'mine');
+  for (const name of ['AWP_APPROVER_TOKEN', 'AWP_TOKEN_ARM']) vi.stubEnv(name, 'mine');
   onTestFinished(() => void vi.unstubAllEnvs());
   const out = join(scratchFolder(), 'seen.json');
   const script =
-    'const { argv, env } = process; fs.writeFileSync(argv[1], JSON.stringify([argv[2], env.AWP_TRANSFER_TOKEN, env.AWP_APPROVER_TOKEN]))';
-  await runHandBack({ argv: node(script, out, '$AWP_TRANSFER_TOKEN; *') }, OFFER);
+    'const { argv, env } = process; fs.writeFileSync(argv[1], JSON.stringify([argv[2], env.AWP_TRANSFER_TOKEN, env.AWP_APPROVER_TOKEN ?? env.AWP_TOKEN_ARM]))';
+  await runHandBack(node(script, out, '$AWP_TRANSFER_TOKEN; *'), OFFER, vi.fn());
   expect(JSON.parse(readFileSync(out, 'utf8'))).toEqual(['$AWP_TRANSFER_TOKEN; *', OFFER.token, null]);
 });
 
 test.each([
   [
-    { argv: node('console.error("bad", process.env.AWP_TRANSFER_TOKEN); process.exit(3)') },
+    node('console.error("bad", process.env.AWP_TRANSFER_TOKEN); process.exit(3)'),
     'It ended with code 3. bad [token]',
   ],
-  [{ argv: node('setInterval(() => {}, 1000)'), timeoutMs: 100 }, 'It was stopped after 0.1 s.'],
-  [{ argv: [join(scratchFolder(), 'absent')] }, 'It could not be started'],
+  [[join(scratchFolder(), 'absent')], 'It could not be started'],
 ])('says why a command failed: %#', async (command, words) => {
-  expect((await problemOf(runHandBack(command, OFFER))).detail).toContain(words);
+  expect((await problemOf(runHandBack(command, OFFER, vi.fn()))).detail).toContain(words);
+});
+
+test('leaves an agent that runs in the foreground running, and tells of its failure when that comes', async () => {
+  const fail = join(scratchFolder(), 'fail');
+  const agent = `setInterval(() => fs.existsSync(process.argv[1]) && (console.error('lost'), process.exit(4)), 20);
+    setTimeout(process.exit, 60_000)`;
+  const onLateFailure = vi.fn();
+  await runHandBack(node(agent, fail), OFFER, onLateFailure);
+  expect(onLateFailure).not.toHaveBeenCalled();
+  writeFileSync(fail, '');
+  await eventually(() =>
+    expect(onLateFailure.mock.lastCall).toMatchObject([{ detail: 'It ended with code 4. lost' }]),
+  );
 });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { confirmMapping, exportMapping } from '#shared/teleop/mapping.ts';
+import { confirmationOf, confirmMapping, exportMapping, offeredAt } from '#shared/teleop/mapping.ts';
 import { proposeMappings } from '#shared/teleop/proposal.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
 import { ROOT } from '#test/support/environment.ts';
@@ -9,7 +9,7 @@ import { scratchFolder } from '#test/support/processes.ts';
 import { importMapping, keepMapping, keptMappings } from './mappings.ts';
 
 const [servo, chunks] = proposeMappings(drivenManifest(), 'arm_01', false);
-const confirmed = confirmMapping(servo, drivenManifest());
+const confirmed = confirmMapping(servo, drivenManifest(), 'ws://sim');
 
 test('imports what it exported, unconfirmed whatever the file says', () => {
   expect(importMapping(exportMapping(confirmed))).toEqual(servo);
@@ -25,8 +25,9 @@ test.each([
   expect(await problemOf(Promise.resolve(text).then(importMapping))).toMatchObject(problem);
 });
 
-test('opens the mappings of version 1', async () => {
+test('opens the mappings of version 1, of which one confirmed with no address counts nowhere', async () => {
   const [kept] = await keptMappings(join(ROOT, 'test/formats/mappings-v1.json'), 'hyperduality/awp-sim');
+  expect(confirmationOf(kept, drivenManifest(), 'ws://127.0.0.1:8710')).toBe('other-address');
   expect(importMapping(exportMapping(kept))).toMatchObject({
     embodiment: 'arm_01',
     fields: [0, 1, 2].map((index) => ({ field: 'v_mps', index })),
@@ -34,9 +35,14 @@ test('opens the mappings of version 1', async () => {
   });
 });
 
-test('keeps one mapping for each world, embodiment and type', async () => {
+test('keeps one mapping for each world, address, embodiment and type, and offers another address’s', async () => {
   const path = join(scratchFolder(), 'mappings.json');
-  for (const mapping of [servo, chunks, confirmed]) await keepMapping(path, 'one', mapping);
-  await keepMapping(path, 'two', servo);
-  expect(await keptMappings(path, 'one')).toEqual([confirmed, chunks]);
+  const at = (address, mapping) => confirmMapping(mapping, drivenManifest(), address);
+  const [slow, simChunks] = [at('ws://robot', { ...servo, slowFactor: 0.1 }), at('ws://sim', chunks)];
+  for (const mapping of [at('ws://robot', servo), slow, simChunks, confirmed])
+    await keepMapping(path, 'one', mapping);
+  await keepMapping(path, 'two', confirmed);
+  const kept = await keptMappings(path, 'one');
+  expect(kept).toEqual([confirmed, simChunks, slow]);
+  expect(offeredAt(kept, 'ws://robot')).toEqual([slow, simChunks]);
 });

@@ -2,7 +2,13 @@ import Type from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson, valueAt } from '#shared/json.ts';
 import { declined, messageOf } from '#shared/problem.ts';
-import { Mapping, MAPPING_FORMAT, MAPPING_VERSION } from '#shared/teleop/mapping.ts';
+import {
+  confirmedAddress,
+  isSameDrive,
+  Mapping,
+  MAPPING_FORMAT,
+  MAPPING_VERSION,
+} from '#shared/teleop/mapping.ts';
 import { versionedFile } from '../library/versioned-file.ts';
 
 export function requireMapping(value: unknown): Mapping {
@@ -40,13 +46,15 @@ export const keptMappings = async (path: string, worldKey: string): Promise<Mapp
     .filter(({ world }) => world === worldKey)
     .map(({ mapping }) => mapping);
 
-/** Replaces the world's mapping for the same embodiment and action type. */
+/** Replaces the world's mapping for the same embodiment, action type and address. */
 export async function keepMapping(path: string, worldKey: string, mapping: Mapping): Promise<void> {
-  const { embodiment, type } = requireMapping(mapping);
+  const address = confirmedAddress(requireMapping(mapping));
   await file.update(path, (saved) => {
     const others = (saved?.kept ?? []).filter(
       (each) =>
-        each.world !== worldKey || each.mapping.embodiment !== embodiment || each.mapping.type !== type,
+        each.world !== worldKey ||
+        !isSameDrive(each.mapping, mapping) ||
+        confirmedAddress(each.mapping) !== address,
     );
     return { kept: [{ world: worldKey, mapping }, ...others] };
   });

@@ -33,6 +33,8 @@ const CAUSE_OF_EVENT = new Map<string, StopCause>([
 export interface DriveRequest {
   controls: Controls;
   mapping: Mapping;
+  /** Where the mapping must have been confirmed. */
+  address: string;
   /** Asks the window to read its devices now. It rejects if the window has gone. */
   sample: () => Promise<InputSample>;
 }
@@ -104,6 +106,7 @@ export class Pump {
   get hazard(): StopCause | undefined {
     if (this.#inputAgeMs > this.#oldestInputMs) return 'stale-input';
     if (!this.#input.sample.hasFocus) return 'focus-lost';
+    if (this.#input.sample.isPadUncalibrated) return 'pad-uncalibrated';
     if (this.#request.controls.isStreamLost) return 'stream-lost';
     return this.#view.isStale ? 'stale-view' : undefined;
   }

@@ -8,7 +8,7 @@ import {
 } from '#shared/api/teleop.ts';
 import { declined, ProblemError, type Problem } from '#shared/problem.ts';
 import type { Entry } from '#shared/records.ts';
-import { confirmationOf } from '#shared/teleop/mapping.ts';
+import { confirmationOf, WHY_UNCONFIRMED } from '#shared/teleop/mapping.ts';
 import { isCentred } from '#shared/teleop/mixing.ts';
 import { mappingFaults } from '#shared/teleop/review.ts';
 import type { Controls, News } from '../link/controls.ts';
@@ -28,13 +28,13 @@ interface TeleopOptions {
 const cannotArm = (cause: StopCause) =>
   declined('Driving could not be armed', { detail: STOP_CAUSES[cause].text });
 
-function requireUsable({ controls, mapping }: DriveRequest): void {
+function requireUsable({ controls, mapping, address }: DriveRequest): void {
   const { manifest, embodiments, granted } = controls.terms;
   const violations = mappingFaults(requireMapping(mapping), manifest);
   if (violations.length > 0) throw declined('The mapping does not fit this world', { violations });
-  const confirmation = confirmationOf(mapping, manifest);
+  const confirmation = confirmationOf(mapping, manifest, address);
   if (confirmation !== 'confirmed') {
-    const detail = confirmation === 'new' ? undefined : 'The world’s schemas have changed since it was.';
+    const detail = WHY_UNCONFIRMED[confirmation];
     throw declined('The mapping is not confirmed', { detail, advice: 'Check it in the mapping editor.' });
   }
   if (!embodiments.includes(mapping.embodiment))
@@ -50,6 +50,8 @@ const isEvent = (news: News, event: string) => news.kind === 'event' && news.eve
 const endsControl = (news: News) =>
   (news.kind === 'lost' && news.what === 'session') || isEvent(news, 'embodiment_transferred');
 
+/** Of the other causes nobody says when they have passed. */
+const STOP_SHOWN_MS = 8000;
 const PASSES_WITH: Partial<Record<StopCause, (news: News) => boolean>> = {
   'e-stop': (news) => isEvent(news, 'e_stop_released'),
   'safe-state': (news) => isEvent(news, 'safe_state_exited'),
@@ -66,6 +68,7 @@ export class Teleop {
   #asking: Deferred<DatedSample> | undefined;
   #pump: Pump | undefined;
   #last: Pick<TeleopStatus, 'cause' | 'problem' | 'isStopCurrent'> = {};
+  #callOffExpiry: (() => void) | undefined;
   #episodes = 0;
   #lastMark: 'start' | EpisodeEnding | undefined;
   readonly #followed = new WeakSet<Controls>();
@@ -124,10 +127,25 @@ export class Teleop {
     this.#mark(mark);
   }
 
+  /** Shows and records a failure that nobody is waiting for. */
+  report(problem: Problem): void {
+    this.#journal.notice(problem);
+    this.#last = { ...this.#last, problem };
+    this.#onChange?.();
+  }
+
   /** Call it before the source's recording closes. */
   close(): void {
     this.disarm();
     this.#mark('interrupted');
+    this.#callOffExpiry?.();
+  }
+
+  #expireStop(): void {
+    this.#callOffExpiry = this.#clock.after(STOP_SHOWN_MS, () => {
+      this.#last = { ...this.#last, isStopCurrent: undefined };
+      this.#onChange?.();
+    });
   }
 
   #mark(mark: 'start' | EpisodeEnding): void {
@@ -171,6 +189,7 @@ export class Teleop {
       onStopped: (cause, problem) => {
         this.#pump = undefined;
         this.#last = { cause, problem, isStopCurrent: STOP_CAUSES[cause].isFault };
+        if (STOP_CAUSES[cause].isFault && !PASSES_WITH[cause]) this.#expireStop();
         if (wasArmed) this.#journal.event({ event: 'disarmed', embodiment, cause });
         armed.reject(problem ? new ProblemError(problem) : cannotArm(cause));
         this.#onChange?.();
@@ -182,6 +201,7 @@ export class Teleop {
       onEpisode: (mark) => this.markEpisode(mark, controls),
     });
     if (pump.hazard) throw cannotArm(pump.hazard);
+    this.#callOffExpiry?.();
     this.#last = {};
     this.#asking = undefined;
     this.#pump = pump;

@@ -15,7 +15,7 @@ const useRefusals = create<Record<string, { taken?: string; lacksTransfer?: bool
   () => ({}),
 );
 
-const worldUrlOf = ({ address, tap }: SourceInfo, studio: EngineState | undefined) =>
+export const worldUrlOf = ({ address, tap }: SourceInfo, studio: EngineState | undefined) =>
   address?.url ?? studio?.taps.find(({ id }) => id === tap?.id)?.worldUrl ?? '';
 
 export function useControlFacts() {

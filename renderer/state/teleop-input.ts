@@ -1,8 +1,12 @@
 // The operator's devices. They are read when asked, so a sample is never older than its question.
 import type { Axis, InputSample } from '#shared/api/teleop.ts';
 import { InputReader } from '#shared/teleop/input.ts';
+import type { PadLayout } from '#shared/teleop/pad-layout.ts';
+import { engine } from './engine.ts';
+import { attempt } from './studio.ts';
 
 const reader = new InputReader();
+const padLayouts = new Map<string, PadLayout>();
 const keys = new Set<string>();
 const screenButtons = new Set<string>();
 let screenAxes: Partial<Record<Axis, number>> = {};
@@ -23,17 +27,31 @@ export function holdScreenButton(name: string, isHeld: boolean): void {
 }
 
 /** Browser mode may be served where the Gamepad API is withheld. */
-const firstPad = () =>
+export const firstPad = () =>
   'getGamepads' in navigator ? navigator.getGamepads().find((pad) => pad?.connected) : undefined;
 
-export const readInput = (shownNs?: number): InputSample =>
-  reader.read({
-    pad: firstPad(),
+export function readInput(shownNs?: number): InputSample {
+  const pad = firstPad();
+  return reader.read({
+    pad,
+    layout: padLayouts.get(pad?.id ?? ''),
     keys: [...keys, ...screenButtons],
     screen: screenAxes,
     hasFocus: document.hasFocus() && !document.hidden,
     shownNs,
   });
+}
+
+export async function keepPadLayout(padName: string, layout: PadLayout): Promise<void> {
+  await engine.keepPadLayout(padName, layout);
+  padLayouts.set(padName, layout);
+}
+
+attempt(
+  engine
+    .padLayouts()
+    .then((kept) => Object.entries(kept).forEach(([name, layout]) => padLayouts.set(name, layout))),
+);
 
 // macOS sends no keyup for a key that is let go under Command, so a shortcut lets go of them all.
 addEventListener(

@@ -11,7 +11,7 @@ import { drawnOn } from './frames.ts';
 import { PanelVisibleContext } from './panel.ts';
 import { infoOf, sourceState, useSourceInfo, useSources } from './source.ts';
 import { attempt, useStudio } from './studio.ts';
-import { isShortcut, isTyping, readInput } from './teleop-input.ts';
+import { firstPad, isShortcut, isTyping, readInput } from './teleop-input.ts';
 
 const READINGS_MS = 100;
 const INPUT_SHOWN_MS = 50;
@@ -117,6 +117,15 @@ function usePolled<Value>(read: () => Promise<Value> | Value, intervalMs: number
 }
 
 export const useInput = (): InputSample | undefined => usePolled(readInput, INPUT_SHOWN_MS);
+
+/** The connected gamepad, if the browser does not know its layout. */
+export const useUnknownPad = () =>
+  usePolled(() => {
+    const pad = firstPad();
+    return pad && pad.mapping !== 'standard'
+      ? { name: pad.id, isCalibrated: !readInput().isPadUncalibrated }
+      : undefined;
+  }, READINGS_MS);
 
 export function useDriveReadings(): TeleopStatus['drive'] {
   const { id, teleop } = useSourceInfo();

@@ -1,6 +1,7 @@
 // The part of the engine's API that takes control, drives and hands back.
 import type { TimeModel } from '../awp/schemas/common.ts';
 import type { Mapping } from '../teleop/mapping.ts';
+import type { PadLayout } from '../teleop/pad-layout.ts';
 import type { TransferOffer } from './link.ts';
 import type { DisarmCause, EpisodeMark, TeleopStatus } from './teleop.ts';
 
@@ -20,14 +21,18 @@ export interface DrivingApi {
   takeControl(source: string, request: ControlRequest): Promise<string>;
   /** The one token that a window gets to see, for the user to copy. */
   mintTransfer(source: string): Promise<TransferOffer>;
-  /** Gives a token to the command in this world's preferences. */
-  runHandBack(source: string, worldKey: string): Promise<void>;
+  /** The command that was run at this source's address, and else one that was run at another. */
+  handBackCommand(source: string, worldKey: string): { own?: string; offered?: string };
+  /** Gives a token to a command, which is kept for this address. One that goes on running is left to. */
+  runHandBack(source: string, worldKey: string, command: string): Promise<void>;
   /** Ends the session, and goes on as an observer where that cannot change the run. */
   releaseControl(source: string): Promise<void>;
 
   mappings(worldKey: string): Promise<Mapping[]>;
   keepMapping(worldKey: string, mapping: Mapping): Promise<void>;
   importMapping(text: string): Mapping;
+  padLayouts(): Record<string, PadLayout>;
+  keepPadLayout(padName: string, layout: PadLayout): void;
 
   /** From here until it disarms, the engine asks this window for its input. */
   arm(source: string, mapping: Mapping): Promise<void>;

@@ -2,6 +2,7 @@
 import Type, { type Static } from 'typebox';
 import { AnyObject, Count, PreemptionPolicy, TimeModel } from '../awp/schemas/common.ts';
 import { Subscription } from '../awp/schemas/session.ts';
+import { PadLayout } from '../teleop/pad-layout.ts';
 import { MIN_BUDGET_BYTES } from './recordings.ts';
 
 const { Optional } = Type;
@@ -47,7 +48,9 @@ const WorldPreferences = Type.Object({
   layouts: Optional(byName<Record<string, unknown>>(AnyObject)),
   /** By channel: keys laid over its `schema`, where the protocol leaves the payload's layout open. */
   channelLayouts: Optional(byName<Record<string, unknown>>(AnyObject)),
-  /** A program and its arguments, which pass a transfer token to an agent. */
+  /** By address: a program and its arguments, which pass a transfer token to an agent. */
+  handBackCommands: Optional(byName<string>(Type.String())),
+  /** The one last run at any address. Elsewhere it is only offered. */
   handBackCommand: Optional(Type.String()),
 });
 export type WorldPreferences = Static<typeof WorldPreferences>;
@@ -69,6 +72,8 @@ export const SettingsFile = Type.Object({
   approverTokens: Optional(byName<string>(Type.String())),
   /** The AWCP executor that was last sent a review. */
   reviewExecutor: Optional(Type.String()),
+  /** By the gamepad's name. */
+  padLayouts: Optional(byName<PadLayout>(PadLayout)),
   /** By `worldKey`. */
   preferences: byName<WorldPreferences>(WorldPreferences),
 });

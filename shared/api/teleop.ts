@@ -13,6 +13,8 @@ export interface InputSample {
   held: string[];
   /** Names the connected gamepad. */
   pad?: string;
+  /** The browser does not know its layout and the user has not shown it, so nothing of it is read. */
+  isPadUncalibrated?: boolean;
   hasFocus: boolean;
   /** The `ts_mono_ns` of the driving view's frame on screen, which may be older than the engine's newest. */
   shownNs?: number;
@@ -28,6 +30,7 @@ export const STOP_CAUSES = {
   'focus-lost': { isFault: false, text: 'The window lost focus.' },
   'view-left': { isFault: false, text: 'The live driving view was no longer on screen.' },
   'pad-unplugged': { isFault: true, text: 'The gamepad was unplugged.' },
+  'pad-uncalibrated': { isFault: true, text: 'A gamepad is not calibrated.' },
   'stale-input': {
     isFault: true,
     text: 'The controls were not read in time. If the window is slow, close the 3D view.',
@@ -82,10 +85,4 @@ export interface TeleopStatus {
     inputAgeMs: number;
     viewAgeMs: number;
   };
-}
-
-/** A program that passes a transfer token to an agent. It is run as it is, with no shell. */
-export interface HandBackCommand {
-  argv: string[];
-  timeoutMs?: number;
 }

@@ -1,16 +1,8 @@
 // Turns what devices report into one sample, and a stick's position into a command.
 import { AXES, STICK_AXES, type Axis, type InputSample } from '../api/teleop.ts';
 import { clamp } from '../clamp.ts';
-
-/** What is used of a browser's `Gamepad`. */
-export interface RawPad {
-  id: string;
-  index: number;
-  connected: boolean;
-  mapping: string;
-  axes: readonly number[];
-  buttons: readonly { pressed: boolean; value: number }[];
-}
+import { SAME_READING } from './calibration.ts';
+import { readingOf, type PadInput, type PadLayout, type RawPad } from './pad-layout.ts';
 
 /** The on-screen dead-man, as a held button. */
 export const SCREEN_DEADMAN = 'ScreenDeadman';
@@ -20,15 +12,13 @@ const STANDARD_BUTTONS =
   'South East West North LeftBumper RightBumper LeftTrigger RightTrigger Select Start LeftStick RightStick DpadUp DpadDown DpadLeft DpadRight Home'.split(
     ' ',
   );
-/** A pad that the browser does not know is read as Linux reports an Xbox pad. */
-const RAW_BUTTONS =
-  'South East West North LeftBumper RightBumper Select Start Home LeftStick RightStick'.split(' ');
-const RAW_AXES = ['left_x', 'left_y', 'left_trigger', 'right_x', 'right_y', 'right_trigger'] as const;
 
 const bounded = (value = 0) => (Number.isFinite(value) ? clamp(value, -1, 1) : 0);
 
 interface Devices {
   pad?: RawPad | null;
+  /** The user's calibration of that pad. A pad with the standard layout needs none. */
+  layout?: PadLayout;
   /** `KeyboardEvent.code`s that are down, and on-screen buttons. Empty it when the window loses focus. */
   keys?: Iterable<string>;
   screen?: Partial<Record<Axis, number>>;
@@ -36,42 +26,61 @@ interface Devices {
   shownNs?: number;
 }
 
+function isDown(pad: RawPad, input: PadInput): boolean {
+  const reading = readingOf(pad, input);
+  if (reading === undefined) return false;
+  // A hat has one reading for each direction, all on one axis.
+  return (
+    Math.abs(reading - input.full) <
+    (input.from === 'axis' ? SAME_READING : Math.abs(input.full - input.rest) / 2)
+  );
+}
+
+function pressedOn(pad: RawPad, layout: PadLayout): string[] {
+  if (pad.mapping === 'standard')
+    return pad.buttons.flatMap(({ pressed }, at) => (pressed ? `Gamepad${STANDARD_BUTTONS[at] ?? at}` : []));
+  return Object.entries(layout).flatMap(([name, input]) =>
+    name.startsWith('Gamepad') && isDown(pad, input) ? name : [],
+  );
+}
+
 /** Keep one for the life of the window: it remembers which triggers have been touched. */
 export class InputReader {
   readonly #touched = new Set<Axis>();
   #pad: string | undefined;
 
-  read({ pad: given, keys = [], screen = {}, hasFocus, shownNs }: Devices): InputSample {
+  read({ pad: given, layout, keys = [], screen = {}, hasFocus, shownNs }: Devices): InputSample {
     const pad = given?.connected ? given : undefined;
     const name = pad && `${pad.index}:${pad.id}`;
     if (name !== this.#pad) this.#touched.clear();
     this.#pad = name;
-    const buttons = pad?.mapping === 'standard' ? STANDARD_BUTTONS : RAW_BUTTONS;
-    const pressed = (pad?.buttons ?? []).flatMap(({ pressed }, at) =>
-      pressed ? `Gamepad${buttons[at] ?? at}` : [],
-    );
     const axes = AXES.map((axis) => {
-      const [ofPad, ofScreen] = [pad ? this.#axis(pad, axis) : 0, bounded(screen[axis])];
+      const [ofPad, ofScreen] = [pad ? this.#axis(pad, axis, layout?.[axis]) : 0, bounded(screen[axis])];
       return [axis, Math.abs(ofScreen) > Math.abs(ofPad) ? ofScreen : ofPad];
     });
     return {
       axes: Object.fromEntries(axes) as InputSample['axes'],
-      held: [...keys, ...pressed],
+      held: [...keys, ...(pad ? pressedOn(pad, layout ?? {}) : [])],
       pad: name,
+      isPadUncalibrated: pad !== undefined && pad.mapping !== 'standard' && !layout,
       hasFocus,
       shownNs,
     };
   }
 
-  #axis({ mapping, axes, buttons }: RawPad, axis: Axis): number {
+  #axis(pad: RawPad, axis: Axis, input: PadInput | undefined): number {
     const stick = STICK_AXES.findIndex((name) => name === axis);
-    if (mapping === 'standard')
-      return bounded(stick >= 0 ? axes[stick] : buttons[axis === 'left_trigger' ? 6 : 7]?.value);
-    const value = bounded(axes[RAW_AXES.indexOf(axis)]);
-    if (stick >= 0) return value;
-    // Such a trigger rests at −1, but reads 0, which is half pulled, until it is first touched.
-    if (value !== 0) this.#touched.add(axis);
-    return this.#touched.has(axis) ? (value + 1) / 2 : 0;
+    if (pad.mapping === 'standard')
+      return bounded(stick >= 0 ? pad.axes[stick] : pad.buttons[axis === 'left_trigger' ? 6 : 7]?.value);
+    const reading = input && readingOf(pad, input);
+    if (!input || reading === undefined) return 0;
+    // An axis reads 0 until it is first touched, which for a trigger that rests at −1 is half pulled.
+    if (reading !== 0) this.#touched.add(axis);
+    const { rest, full } = input;
+    // A push that stopped short must not make the control more sensitive.
+    const travel = Math.sign(full - rest) * Math.max(1, Math.abs(full - rest));
+    const share = this.#touched.has(axis) ? bounded((reading - rest) / travel) : 0;
+    return stick >= 0 ? share : Math.max(0, share);
   }
 }
 

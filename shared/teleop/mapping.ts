@@ -65,7 +65,7 @@ export const Mapping = exact({
   slowFactor: Type.Number({ exclusiveMinimum: 0, maximum: 1 }),
   actions: Type.Array(ActionButton),
   episodes: exact({ start: Buttons, success: Buttons, failure: Buttons, discard: Buttons }),
-  /** The fingerprint of the schemas under which the user confirmed it. */
+  /** The fingerprint of the schemas under which the user confirmed it, then a space and the world's address. */
   confirmed: Optional(Type.String()),
 });
 export type Mapping = Static<typeof Mapping>;
@@ -89,17 +89,41 @@ function fingerprint(mapping: Mapping, manifest: WorldManifest): string {
   return hash.toString(16);
 }
 
-export const confirmMapping = (mapping: Mapping, manifest: WorldManifest): Mapping => ({
+export const confirmMapping = (mapping: Mapping, manifest: WorldManifest, address: string): Mapping => ({
   ...mapping,
-  confirmed: fingerprint(mapping, manifest),
+  confirmed: `${fingerprint(mapping, manifest)} ${address}`,
 });
 
+export const confirmedAddress = ({ confirmed = '' }: Mapping): string | undefined =>
+  / (.+)/.exec(confirmed)?.[1];
+
+/** A simulator and its robot have one name and the same schemas, so only the address tells them apart. */
 export function confirmationOf(
   mapping: Mapping,
   manifest: WorldManifest,
-): 'confirmed' | 'new' | 'schema-changed' {
+  address: string,
+): 'confirmed' | 'new' | 'other-address' | 'schema-changed' {
   if (mapping.confirmed === undefined) return 'new';
-  return mapping.confirmed === fingerprint(mapping, manifest) ? 'confirmed' : 'schema-changed';
+  if (confirmedAddress(mapping) !== address) return 'other-address';
+  return mapping.confirmed === confirmMapping(mapping, manifest, address).confirmed
+    ? 'confirmed'
+    : 'schema-changed';
+}
+
+export const WHY_UNCONFIRMED = {
+  new: 'AWP does not say what a field means. Check what each control sends before you drive.',
+  'other-address':
+    'This mapping was not confirmed at this address. A world of the same name may be another machine.',
+  'schema-changed': 'The world’s schemas have changed since you confirmed the mapping.',
+};
+
+export const isSameDrive = (a: Mapping, b: Mapping) => a.embodiment === b.embodiment && a.type === b.type;
+
+/** One mapping for each drive: the one confirmed at this address, or else the first. */
+export function offeredAt(kept: Mapping[], address: string): Mapping[] {
+  const isHere = (mapping: Mapping) => Number(confirmedAddress(mapping) === address);
+  const ranked = kept.toSorted((a, b) => isHere(b) - isHere(a));
+  return ranked.filter((mapping) => ranked.find((other) => isSameDrive(other, mapping)) === mapping);
 }
 
 /** Whoever imports it confirms it for themselves. */

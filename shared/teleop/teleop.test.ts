@@ -34,8 +34,10 @@ describe('input', () => {
 
   test('reads a trigger as released until it is first touched, and again after a replug', () => {
     const reader = new InputReader();
+    const layout = { left_trigger: { from: 'axis', index: 2, rest: -1, full: 1 } };
     const read = (value) =>
-      reader.read({ pad: value === undefined ? null : pad([0, 0, value]), hasFocus: true }).axes.left_trigger;
+      reader.read({ pad: value === undefined ? null : pad([0, 0, value]), layout, hasFocus: true }).axes
+        .left_trigger;
     expect([0, -1, 0, 1, undefined, 0].map(read)).toEqual([0, 0, 0.5, 1, 0, 0]);
   });
 
@@ -77,10 +79,11 @@ describe('input', () => {
 });
 
 describe('a mapping', () => {
-  test('needs confirming at first and when a schema changes, but not when its keys are reordered', () => {
-    const confirmed = confirmMapping(mapping, manifest);
-    const under = (schema) => confirmationOf(confirmed, drivenManifest({ schema }));
-    expect(confirmationOf(mapping, manifest)).toBe('new');
+  test('needs confirming at first, at each address and when a schema changes, but not when its keys are reordered', () => {
+    const confirmed = confirmMapping(mapping, manifest, 'ws://sim');
+    const under = (schema) => confirmationOf(confirmed, drivenManifest({ schema }), 'ws://sim');
+    expect(confirmationOf(confirmed, manifest, 'ws://robot')).toBe('other-address');
+    expect(confirmationOf(mapping, manifest, 'ws://sim')).toBe('new');
     expect(under({ frame: 'base', fields: ['v_mps'] })).toBe('confirmed');
     expect(under({ frame: 'tool', fields: ['v_mps'] })).toBe('schema-changed');
   });

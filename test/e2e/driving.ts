@@ -23,7 +23,7 @@ export function homeWithout3d(worldKey) {
   return home;
 }
 
-/** Plugs in a standard pad with these sticks and buttons; `null` unplugs it. */
+/** Plugs in a pad, standard unless it has a `mapping`, with these sticks and buttons; `null` unplugs it. */
 export const setPad = (page, state = {}) =>
   page.evaluate((pad) => {
     const buttons = Array.from({ length: 17 }, (_, at) => ({
@@ -32,7 +32,14 @@ export const setPad = (page, state = {}) =>
     }));
     const axes = pad?.axes ?? [0, 0, 0, 0];
     navigator.getGamepads = () => [
-      pad && { id: 'Scripted pad', index: 0, connected: true, mapping: 'standard', axes, buttons },
+      pad && {
+        id: 'Scripted pad',
+        index: 0,
+        connected: true,
+        mapping: pad.mapping ?? 'standard',
+        axes,
+        buttons,
+      },
     ];
   }, state);
 
@@ -56,12 +63,12 @@ const STALLS = [
 const MAX_TRIES = 10;
 
 /** Arming is refused while the machine stalls, and nothing is asserted of that. */
-const armFromRest = (page) =>
+const armFromRest = (page, pad) =>
   expect(async () => {
     await page.keyboard.press('Escape');
     for (const key of ['Space', 'KeyW', 'KeyA']) await page.keyboard.up(key);
     await page.mouse.up();
-    await setPad(page);
+    await setPad(page, pad);
     await press(panel(page, 'Drive'), 'Arm');
     await expect(phaseOf(page)).toHaveText('Armed', { timeout: 1500 });
   }).toPass({ timeout: 40_000, intervals: [100] });
@@ -70,9 +77,9 @@ const armFromRest = (page) =>
  * Arms from rest and runs `drive`, whose failure stands unless a stall disarmed it. Before it causes a stop itself,
  * `drive` passes that stop's text to its argument, so that the stop is not taken for a stall.
  */
-export async function whileArmed(page, drive) {
+export async function whileArmed(page, drive, pad = {}) {
   for (let tries = 1; ; tries++) {
-    await armFromRest(page);
+    await armFromRest(page, pad);
     let provoked;
     try {
       return await drive((text) => (provoked = text));

@@ -118,6 +118,43 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
   await expect.poll(() => heard.slice(-2)).toEqual([NEUTRAL, 'cancel']);
 });
 
+test('a pad with no standard layout drives only once it is calibrated, and as it was', async ({
+  studio,
+  scriptedWorld,
+  later,
+}) => {
+  const { page, heard } = await cartUnderControl({ studio, scriptedWorld, later });
+  const setOddPad = (state) => setPad(page, { mapping: '', ...state });
+  const calibration = page.getByRole('region', { name: 'Gamepad calibration' });
+  async function show(request, state) {
+    await expect(calibration).toContainText(request);
+    await setOddPad(state);
+    await expect(calibration).toContainText('Now let go');
+    await setOddPad();
+    await expect(calibration).not.toContainText(request);
+  }
+  await setOddPad();
+  await expect(page.getByRole('button', { name: 'Arm', exact: true })).toBeHidden();
+  await press(page, 'Calibrate the gamepad');
+  await press(calibration, 'Start');
+  await press(calibration, 'Skip');
+  await show('left stick down', { axes: [0, 0, 0, -1] });
+  for (let skips = 0; skips < 4; skips++) await press(calibration, 'Skip');
+  await show('left bumper', { held: [0] });
+  await press(calibration, 'Save');
+  await page.reload();
+  await page.getByRole('radio', { name: 'Teleop' }).click();
+
+  await whileArmed(
+    page,
+    async () => {
+      await setOddPad({ axes: [0, 1, 0, 1], held: [0] });
+      await soon(() => heard.at(-1)).toEqual({ v_mps: 0.4 });
+    },
+    { mapping: '' },
+  );
+});
+
 test('keys and on-screen sticks drive under the dead-man, by a mapping that is edited and kept', async ({
   studio,
   scriptedWorld,

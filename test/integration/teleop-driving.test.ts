@@ -189,6 +189,28 @@ test.for([
   expect(bench.teleop.status.isStopCurrent).toBeUndefined();
 });
 
+test('a fault stop whose cause passes untold is news only for a while', async () => {
+  const bench = await drivenWorld();
+  await bench.arm();
+  bench.input = input({}, [], { pad: undefined });
+  await bench.run(40);
+  expect(bench.teleop.status).toMatchObject({ cause: 'pad-unplugged', isStopCurrent: true });
+  await bench.clock.advance(8000);
+  expect(bench.teleop.status).toMatchObject({ cause: 'pad-unplugged', isStopCurrent: undefined });
+});
+
+test('a pad that is not calibrated cannot arm, and stops a drive when it appears', async () => {
+  const bench = await drivenWorld();
+  const unknown = input({}, [], { isPadUncalibrated: true });
+  bench.input = unknown;
+  expect((await problemOf(bench.arm())).detail).toBe('A gamepad is not calibrated.');
+  bench.input = input({}, [], { pad: undefined });
+  await bench.arm();
+  bench.input = unknown;
+  await bench.run(40);
+  expect(bench.teleop.status).toMatchObject({ phase: 'disarmed', cause: 'pad-uncalibrated' });
+});
+
 test('a dead-man that the window can never report says so, instead of arming', async () => {
   const bench = await drivenWorld({ changes: { deadman: ['ControlLeft'] } });
   await expect(bench.arm()).rejects.toMatchObject({

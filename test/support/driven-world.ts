@@ -104,7 +104,7 @@ export async function drivenWorld({
     teleop,
     clock,
     entries,
-    mapping: confirmMapping({ ...proposal, ...changes }, manifest),
+    mapping: confirmMapping({ ...proposal, ...changes }, manifest, world.url),
     /** Setpoints, submissions and cancels, in the order in which the world got them. */
     heard: [],
     input: input(),
@@ -118,7 +118,12 @@ export async function drivenWorld({
     event: (event) => world.notify('world.event', { event, detail: { embodiment: 'arm_01' }, ...stamped() }),
     status: (action_id, change) => world.notify('action.status', { action_id, ...change, ...stamped() }),
     arm: () =>
-      teleop.arm({ controls: link.controls(), mapping: bench.mapping, sample: () => bench.sample() }),
+      teleop.arm({
+        controls: link.controls(),
+        mapping: bench.mapping,
+        address: world.url,
+        sample: () => bench.sample(),
+      }),
     /** A ping from the world and its answer: each side has then read all that the other had sent. */
     async flush() {
       const { socket } = world.controls.at(-1);

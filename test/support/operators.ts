@@ -30,8 +30,9 @@ export function findingsIn(entries) {
 export function operatorOf({ link, entries }, embodiment, type, changes = {}) {
   const teleop = new Teleop({ record: (entry) => entries.push(entry) });
   onTestFinished(() => teleop.close());
+  const address = 'ws://the-world';
   const proposal = proposeMappings(link.manifest, embodiment, false).find((each) => each.type === type);
-  const mapping = confirmMapping({ ...proposal, ...changes }, link.manifest);
+  const mapping = confirmMapping({ ...proposal, ...changes }, link.manifest, address);
   let now = input();
   return {
     teleop,
@@ -40,7 +41,7 @@ export function operatorOf({ link, entries }, embodiment, type, changes = {}) {
       eventually(async () => {
         if (teleop.status.phase === 'disarmed') {
           now = input();
-          await teleop.arm({ controls: link.controls(), mapping, sample: async () => now });
+          await teleop.arm({ controls: link.controls(), mapping, address, sample: async () => now });
         }
         now = sample;
         expect(teleop.status.phase).toBe('armed');

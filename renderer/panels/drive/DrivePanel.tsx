@@ -4,17 +4,18 @@ import { useState, type KeyboardEvent } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { toProblem, type Problem } from '#shared/problem.ts';
-import { confirmationOf, type Mapping } from '#shared/teleop/mapping.ts';
+import { confirmationOf, WHY_UNCONFIRMED, type Mapping } from '#shared/teleop/mapping.ts';
 import { heldBy } from '#shared/teleop/route.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { useMappings } from '../../state/mappings.ts';
 import { useManifest, useMotionLock, useSource, useSourceInfo } from '../../state/source.ts';
-import { arm, disarm, useDrivingView } from '../../state/teleop.ts';
+import { arm, disarm, useDrivingView, useUnknownPad } from '../../state/teleop.ts';
 import { Button } from '../../ui/Button.tsx';
 import { catchFocus } from '../../ui/catch-focus.ts';
 import { Badge, Note, ProblemNote } from '../../ui/messages.tsx';
 import { anyButtonOf, NothingToDrive } from '../../ui/teleop-look.tsx';
 import { Episodes } from './Episodes.tsx';
+import { PadCalibration } from './PadCalibration.tsx';
 import { Readings } from './Readings.tsx';
 
 const PHASES = {
@@ -23,8 +24,16 @@ const PHASES = {
   armed: { tone: 'accent', label: 'Armed' },
 } as const;
 
-/** The one thing to do next: take control, confirm the mapping, arm or disarm. */
-function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldManifest }) {
+interface NextStepProps {
+  mapping: Mapping;
+  manifest: WorldManifest;
+  address: string;
+  /** Present while a gamepad needs it. */
+  calibrate: (() => void) | undefined;
+}
+
+/** The one thing to do next: take control, calibrate, confirm the mapping, arm or disarm. */
+function NextStep({ mapping, manifest, address, calibrate }: NextStepProps) {
   const source = useSourceInfo();
   const { id, teleop, file } = source;
   const dock = useSource((state) => state.dock);
@@ -32,7 +41,7 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
   const isViewShown = useDrivingView(({ shownFor }) => shownFor === id);
   const isUndecodable = useDrivingView((view) => view.isUndecodable);
   const [refusal, setRefusal] = useState<Problem>();
-  const confirmation = confirmationOf(mapping, manifest);
+  const confirmation = confirmationOf(mapping, manifest, address);
   const step = (text: string, label: string, run: () => void) => (
     <>
       <Button look="primary" className="drive-step" icon={Gamepad2} onClick={run}>
@@ -60,24 +69,29 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
       </>
     );
   if (!heldBy(source).includes(mapping.embodiment))
-    return step(`You do not hold ${mapping.embodiment} here.`, 'Take control…', () =>
-      showDialog({ kind: 'take-control' }),
+    return (
+      <>
+        {step(`You do not hold ${mapping.embodiment} here.`, 'Take control…', () =>
+          showDialog({ kind: 'take-control' }),
+        )}
+        {teleop?.problem && <ProblemNote problem={teleop.problem} />}
+      </>
+    );
+  if (calibrate)
+    return step(
+      'The layout of this gamepad is unknown. Show which control is which, or unplug it.',
+      'Calibrate the gamepad',
+      calibrate,
     );
   if (confirmation !== 'confirmed')
-    return step(
-      confirmation === 'new'
-        ? 'AWP does not say what a field means. Check what each control sends before you drive.'
-        : 'The world’s schemas have changed since you confirmed the mapping.',
-      'Check the mapping',
-      () => dock?.focus('mapping'),
-    );
+    return step(WHY_UNCONFIRMED[confirmation], 'Check the mapping', () => dock?.focus('mapping'));
   if (!isViewShown)
     return step('Driving needs its view on screen.', 'Show the driving view', () =>
       dock?.open('driving-view'),
     );
   if (isUndecodable)
     return step(
-      `${mapping.viewChannel} cannot be decoded, and bytes are nothing to drive by.`,
+      `The channel ${mapping.viewChannel} cannot be decoded, so you cannot drive by it.`,
       'Choose another view',
       () => dock?.focus('mapping'),
     );
@@ -111,9 +125,16 @@ function NextStep({ mapping, manifest }: { mapping: Mapping; manifest: WorldMani
 export default function DrivePanel() {
   const { teleop } = useSourceInfo();
   const manifest = useManifest();
-  const [mapping] = useMappings().mappings;
+  const {
+    mappings: [mapping],
+    address,
+  } = useMappings();
+  const pad = useUnknownPad();
+  const [calibrating, setCalibrating] = useState<string>();
   if (!manifest || !mapping) return <NothingToDrive />;
   const { tone, label } = PHASES[teleop?.phase ?? 'disarmed'];
+  const isDisarmed = (teleop?.phase ?? 'disarmed') === 'disarmed';
+  const calibrate = () => setCalibrating(pad?.name);
   const stop = teleop?.phase === 'disarmed' && teleop.cause && STOP_CAUSES[teleop.cause];
   return (
     <div ref={catchFocus} className="panel" tabIndex={-1}>
@@ -126,10 +147,22 @@ export default function DrivePanel() {
         </span>
       </div>
       <div className="fill scroll drive">
-        <section className="stack">
-          <NextStep mapping={mapping} manifest={manifest} />
-          {stop && <Note tone={teleop.isStopCurrent ? 'fault' : 'muted'}>Last stop: {stop.text}</Note>}
-        </section>
+        {pad && isDisarmed && calibrating === pad.name ? (
+          <PadCalibration padName={pad.name} onClose={() => setCalibrating(undefined)} />
+        ) : (
+          <section className="stack">
+            <NextStep
+              {...{ mapping, manifest, address }}
+              calibrate={pad?.isCalibrated === false ? calibrate : undefined}
+            />
+            {stop && <Note tone={teleop.isStopCurrent ? 'fault' : 'muted'}>Last stop: {stop.text}</Note>}
+            {pad?.isCalibrated && isDisarmed && (
+              <Button look="quiet" onClick={calibrate}>
+                Calibrate the gamepad again
+              </Button>
+            )}
+          </section>
+        )}
         <Readings mapping={mapping} />
         {teleop && <Episodes mapping={mapping} />}
       </div>

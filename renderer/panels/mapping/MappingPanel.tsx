@@ -8,11 +8,12 @@ import {
   confirmMapping,
   exportMapping,
   INPUT_CHUNK,
+  isSameDrive,
   type Mapping,
 } from '#shared/teleop/mapping.ts';
 import { mappingFaults } from '#shared/teleop/review.ts';
 import { engine } from '../../state/engine.ts';
-import { chooseMapping, isSameDrive, useMappings } from '../../state/mappings.ts';
+import { chooseMapping, useMappings } from '../../state/mappings.ts';
 import { worldKey } from '../../state/preferences.ts';
 import { useManifest, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
@@ -29,12 +30,13 @@ const MAX_FILE_BYTES = 1024 * 1024;
 const CONFIRMATIONS = {
   confirmed: { tone: 'good', label: 'Confirmed' },
   new: { tone: 'warn', label: 'Not confirmed' },
+  'other-address': { tone: 'warn', label: 'Not confirmed here' },
   'schema-changed': { tone: 'warn', label: 'The schema has changed' },
 } as const;
 
 const nameOf = ({ embodiment, type }: Mapping) => `${embodiment} · ${type}`;
 
-async function importInto(manifest: WorldManifest, proposals: Mapping[]): Promise<void> {
+async function importInto(manifest: WorldManifest, address: string, proposals: Mapping[]): Promise<void> {
   const [file] = await chooseFiles({ accept: '.json' });
   if (!file) return;
   const refusal = (title: string, detail?: string) =>
@@ -46,25 +48,25 @@ async function importInto(manifest: WorldManifest, proposals: Mapping[]): Promis
       `The mapping is for ${nameOf(mapping)}`,
       `Here there is ${proposals.map(nameOf).join(', ')}.`,
     );
-  chooseMapping(manifest, mapping);
+  chooseMapping(manifest, address, mapping);
 }
 
 export default function MappingPanel() {
   const manifest = useManifest();
   const isArmed = (useSourceInfo().teleop?.phase ?? 'disarmed') !== 'disarmed';
-  const { mappings, proposals } = useMappings();
+  const { mappings, proposals, address } = useMappings();
   const [mapping] = mappings;
   if (!manifest || !mapping) return <NothingToDrive />;
 
-  const choose = (chosen: Mapping | undefined) => chosen && chooseMapping(manifest, chosen);
+  const choose = (chosen: Mapping | undefined) => chosen && chooseMapping(manifest, address, chosen);
   const { confirmed, ...unconfirmed } = mapping;
   const editing = { mapping, edit: (change: Partial<Mapping>) => choose({ ...unconfirmed, ...change }) };
   const confirm = async () => {
-    const kept = confirmMapping(mapping, manifest);
+    const kept = confirmMapping(mapping, manifest, address);
     await engine.keepMapping(worldKey(manifest), kept);
     choose(kept);
   };
-  const confirmation = confirmationOf(mapping, manifest);
+  const confirmation = confirmationOf(mapping, manifest, address);
   const violations = mappingFaults(mapping, manifest);
   const views = readableChannels(manifest, [mapping.embodiment]).map(({ id }) => id);
   const { tone, label } = CONFIRMATIONS[confirmation];
@@ -96,7 +98,7 @@ export default function MappingPanel() {
         <IconButton
           icon={Upload}
           label="Import a mapping"
-          onClick={() => attempt(importInto(manifest, proposals))}
+          onClick={() => attempt(importInto(manifest, address, proposals))}
         />
         <IconButton
           icon={Download}

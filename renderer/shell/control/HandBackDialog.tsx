@@ -1,13 +1,13 @@
 import { Copy, Play } from 'lucide-react';
-import { useState, useTransition } from 'react';
+import { useEffect, useState, useTransition } from 'react';
 import { formatDuration } from '#shared/format.ts';
 import { heldBy, RELEASE_WARNING } from '#shared/teleop/route.ts';
 import { announceWhileHeld } from '../../state/control.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
-import { savePreferences, worldKey } from '../../state/preferences.ts';
-import { useManifest, useSource, useSourceInfo } from '../../state/source.ts';
-import { announce, reportProblem } from '../../state/studio.ts';
+import { worldKey } from '../../state/preferences.ts';
+import { useManifest, useSourceInfo } from '../../state/source.ts';
+import { announce, attempt, reportProblem } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
@@ -17,7 +17,18 @@ export function HandBackDialog() {
   const source = useSourceInfo();
   const { id } = source;
   const manifest = useManifest();
-  const [command, setCommand] = useState(useSource(({ preferences }) => preferences?.handBackCommand) ?? '');
+  const [command, setCommand] = useState('');
+  const [offered, setOffered] = useState<string>();
+  const world = manifest && worldKey(manifest);
+  useEffect(() => {
+    if (world === undefined) return;
+    const load = async () => {
+      const kept = await engine.handBackCommand(id, world);
+      setCommand((typed) => typed || (kept.own ?? ''));
+      setOffered(kept.offered);
+    };
+    attempt(load());
+  }, [id, world]);
   const [isBusy, start] = useTransition();
   const held = heldBy(source).join(' and ');
   if (!manifest || (!held && !isBusy)) return null;
@@ -33,8 +44,7 @@ export function HandBackDialog() {
     );
   });
   const run = finish(async () => {
-    savePreferences(id, { handBackCommand: command.trim() });
-    await engine.runHandBack(id, worldKey(manifest));
+    await engine.runHandBack(id, worldKey(manifest), command.trim());
     announceWhileHeld(id, 'The command has the token. You have control until it is used.');
   });
   const release = finish(() => engine.releaseControl(id).then(() => announce(`You have released ${held}.`)));
@@ -68,6 +78,16 @@ export function HandBackDialog() {
           Run with a token
         </Button>
       </div>
+      {offered && command === '' && (
+        <Note>
+          <div className="row">
+            <span className="grow" style={{ overflowWrap: 'anywhere' }}>
+              Not yet run at this address: <code>{offered}</code>
+            </span>
+            <Button onClick={() => setCommand(offered)}>Use it here</Button>
+          </div>
+        </Note>
+      )}
       <h3 className="heading">To anyone, by releasing</h3>
       <Note tone="warn">Your session ends, and its actions with it. {RELEASE_WARNING}</Note>
     </Sheet>

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { CALIBRATION_STEPS, observePad, skipStep, startCalibration } from './calibration.ts';
+import { InputReader } from './input.ts';
+
+/** Its left stick is on axes 3 (inverted) and 0, its left trigger rests at 1 on axis 1, and its hat is axis 2. */
+const REST = [0.02, 1, 1.286, 0];
+const pad = (axes = {}, held = []) => ({
+  id: 'Odd pad',
+  index: 0,
+  connected: true,
+  mapping: '',
+  axes: Object.assign([...REST], axes),
+  buttons: [0, 1, 2, 3, 4, 5, 6].map((at) => ({ pressed: held.includes(at), value: 0 })),
+});
+const PUSHES = {
+  left_x: [pad({ 3: -0.6, 0: 0.55 }), pad({ 3: -1, 0: 0.3 })],
+  left_y: [pad({ 0: 1 })],
+  left_trigger: [pad({ 1: 0 }), pad({ 1: -1 })],
+  GamepadLeftBumper: [pad({}, [6])],
+  GamepadDpadUp: [pad({ 2: -1 })],
+  GamepadDpadLeft: [pad({ 2: 0.714 })],
+};
+const push = (calibration, readings) => [...readings, pad()].reduce(observePad, calibration);
+
+test('reads nothing of an unknown pad, and says that it is not calibrated', () => {
+  const sample = new InputReader().read({ pad: pad({ 0: 1 }, [4]), hasFocus: true });
+  expect(sample).toMatchObject({ isPadUncalibrated: true, held: [] });
+  expect(new Set(Object.values(sample.axes))).toEqual(new Set([0]));
+});
+
+test('learns where each control is and which way it goes, and reads only those', () => {
+  const { layout } = CALIBRATION_STEPS.reduce(
+    (calibration, [name]) => (PUSHES[name] ? push(calibration, PUSHES[name]) : skipStep(calibration)),
+    startCalibration(pad()),
+  );
+  const read = (...state) => new InputReader().read({ pad: pad(...state), layout, hasFocus: true });
+  expect(read()).toMatchObject({ isPadUncalibrated: false, axes: { left_y: 0, left_trigger: 0 }, held: [] });
+  expect(read({ 3: 0.5, 0: -1, 1: -0.5, 2: 0.714 }, [4, 6])).toMatchObject({
+    axes: { left_x: -0.5, left_y: -1, left_trigger: 0.75, right_x: 0 },
+    held: ['GamepadLeftBumper', 'GamepadDpadLeft'],
+  });
+});
+
+test('gives no stick’s axis a second job, and takes no nudge for a push', () => {
+  const first = push(startCalibration(pad()), PUSHES.left_x);
+  expect(push(first, [pad({ 3: 1 })])).toMatchObject({ step: 1, wasTaken: true });
+  expect(push(first, [pad({ 0: 0.4 })])).toBe(first);
+});

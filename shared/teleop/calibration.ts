@@ -1,0 +1,91 @@
+// Learns a pad's layout from a person who pushes each control in turn.
+import { STICK_AXES } from '../api/teleop.ts';
+import { readingOf, type PadInput, type PadLayout, type RawPad } from './pad-layout.ts';
+
+/** A hat reports its directions on one axis, and the nearest to rest is 0.57 away. */
+const PUSHED = 0.5;
+const RESTING = 0.25;
+/** The most by which two readings of one direction of a hat differ. */
+export const SAME_READING = 0.1;
+
+export const CALIBRATION_STEPS = [
+  ['left_x', 'Push the left stick right'],
+  ['left_y', 'Pull the left stick down'],
+  ['right_x', 'Push the right stick right'],
+  ['right_y', 'Pull the right stick down'],
+  ['left_trigger', 'Pull the left trigger'],
+  ['right_trigger', 'Pull the right trigger'],
+  ['GamepadLeftBumper', 'Press the left bumper'],
+  ['GamepadRightBumper', 'Press the right bumper'],
+  ['GamepadSouth', 'Press the bottom face button'],
+  ['GamepadEast', 'Press the right face button'],
+  ['GamepadWest', 'Press the left face button'],
+  ['GamepadNorth', 'Press the top face button'],
+  ['GamepadSelect', 'Press Select'],
+  ['GamepadStart', 'Press Start'],
+  ['GamepadDpadUp', 'Press up on the D-pad'],
+  ['GamepadDpadDown', 'Press down on the D-pad'],
+  ['GamepadDpadLeft', 'Press left on the D-pad'],
+  ['GamepadDpadRight', 'Press right on the D-pad'],
+] as const;
+
+export interface Calibration {
+  /** Every input of the pad, with its reading at rest. */
+  inputs: Omit<PadInput, 'full'>[];
+  /** An index into `CALIBRATION_STEPS`; past the last, it is complete. */
+  step: number;
+  layout: PadLayout;
+  /** The input that has gone furthest in the push that is under way. */
+  pushed?: PadInput;
+  /** The last push was of a control that has a job already. */
+  wasTaken?: boolean;
+}
+
+const isStick = (name: string) => STICK_AXES.some((axis) => axis === name);
+const travelOf = ({ rest, full }: PadInput) => Math.abs(full - rest);
+
+/** The pad must be at rest. */
+export function startCalibration(pad: RawPad): Calibration {
+  const sources = [
+    ...pad.axes.map((_, index) => ({ from: 'axis' as const, index })),
+    ...pad.buttons.map((_, index) => ({ from: 'button' as const, index })),
+  ];
+  return {
+    inputs: sources.map((each) => ({ ...each, rest: readingOf(pad, each) ?? 0 })),
+    step: 0,
+    layout: {},
+  };
+}
+
+export const skipStep = ({ inputs, step, layout }: Calibration): Calibration => ({
+  inputs,
+  step: step + 1,
+  layout,
+});
+
+/** A stick has its axis to itself. Triggers and a hat's directions may share one. */
+const isTaken = (layout: PadLayout, name: string, { from, index, full }: PadInput) =>
+  Object.entries(layout).some(
+    ([otherName, other]) =>
+      other.from === from &&
+      other.index === index &&
+      (from === 'button' ||
+        isStick(name) ||
+        isStick(otherName) ||
+        Math.abs(other.full - full) < 2 * SAME_READING),
+  );
+
+/** Takes one reading. A step is done when a control has been pushed and everything is at rest again. */
+export function observePad(calibration: Calibration, pad: RawPad): Calibration {
+  const { inputs, step, layout, pushed } = calibration;
+  const [name] = CALIBRATION_STEPS[step] ?? [];
+  const [furthest] = inputs
+    .map((input) => ({ ...input, full: readingOf(pad, input) ?? input.rest }))
+    .sort((a, b) => travelOf(b) - travelOf(a));
+  if (name === undefined || !furthest) return calibration;
+  if (travelOf(furthest) > (pushed ? travelOf(pushed) : PUSHED))
+    return { inputs, step, layout, pushed: furthest };
+  if (!pushed || travelOf(furthest) > RESTING) return calibration;
+  if (isTaken(layout, name, pushed)) return { inputs, step, layout, wasTaken: true };
+  return { inputs, step: step + 1, layout: { ...layout, [name]: pushed } };
+}
