@@ -6,6 +6,6 @@ import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 if (!parentPort) throw new Error('This runs only as a worker');
 const converter = new LogConverter(workerData as LogPlace, (...args) => file.store(...args));
 const file: Remote<{ store: StoreBatch }> = connectRpc(
-  { read: (isFinal: boolean) => converter.read(isFinal) },
+  { read: () => converter.read() },
   threadCarrier(parentPort),
 );

@@ -30,9 +30,11 @@ export const formatRate = (hz: number) => `${threeFigures.format(hz)} Hz`;
 export const formatCount = (count: number, noun: string) =>
   `${whole.format(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** A measured value, to five significant figures; integers stay exact. */
+/** A measured value, to five significant figures; integers stay exact as far as a double holds them. */
 export const formatNumber = (value: number) =>
-  String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
+  Math.abs(value) > Number.MAX_SAFE_INTEGER && Number.isFinite(value)
+    ? Number(value.toPrecision(5)).toExponential()
+    : String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
 
 /** A time of a source, as `mm:ss.mmm`, with hours once there are any. */
 export function formatTime(ns: number): string {

@@ -1,6 +1,8 @@
 import type { DecisionEvent } from './api/approvals.ts';
 import type { EpisodeEnding, StopCause } from './api/teleop.ts';
 import type { Frame } from './awp/frames.ts';
+import type { ActionState } from './awp/lifecycle.ts';
+import type { ActionSubmit } from './awp/schemas/action.ts';
 import type { Problem } from './problem.ts';
 
 interface Origin {
@@ -21,6 +23,8 @@ interface MessageEntry extends Origin {
   redacted?: string[];
   /** Set on what the studio itself put on a tapped connection: the side that it spoke in place of. */
   speaksFor?: 'agent' | 'world';
+  /** The session clock at which a world logged it. */
+  loggedNs?: number;
 }
 
 interface FrameEntry extends Origin {
@@ -50,8 +54,8 @@ interface ConnectionEntry extends Origin {
 
 export type LogFormat = 'audit_record' | 'replay_bundle' | 'trace';
 
-/** What can be wrong with a log as a file: its hash chain, a payload against its hash, or a line as such. */
-export type LogFault = 'chain' | 'payload' | 'unreadable';
+/** What can be wrong with a file: its hash chain, a payload against its hash, a line, a whole stretch, or its end. */
+export type LogFault = 'chain' | 'payload' | 'unreadable' | 'damaged' | 'cut';
 
 export type StudioEvent =
   /** Something that the studio saw or decided and the wire does not show, such as a dropped frame. */
@@ -62,11 +66,19 @@ export type StudioEvent =
   | { event: 'session_lost'; problem: Problem }
   /** Frames that arrived and could not be stored. */
   | { event: 'loss'; frames: number; bytes: number }
-  /** The first record of a source that was read from a log, with what the log's header says. */
-  | { event: 'log_header'; format: LogFormat; manifest?: unknown; agent?: string }
+  /** A message that arrived and was too large to store. */
+  | { event: 'unrecorded'; detail: string }
+  /** The first record of a log, with what its header says. `origin` is the log that a trace was exported from. */
+  | { event: 'log_header'; format: LogFormat; origin?: LogFormat; manifest?: unknown; agent?: string }
   | { event: 'log_fault'; fault: LogFault; detail: string }
   /** A wire trace's remark about its transport. `given` is the state that the trace continues from. */
   | { event: 'trace_marker'; text: string; given?: unknown }
+  /** An action of that state. */
+  | {
+      event: 'given_action';
+      submit: ActionSubmit;
+      status: { action_id: string; state: ActionState; status_seq: number };
+    }
   /** What the studio did to a tapped connection, or to its own link in probe mode. */
   | { event: 'intervention'; action: string; detail: string }
   /** An operator's answer to an approval request, and what the world made of it. */

@@ -1,53 +1,88 @@
 import type { Command } from 'commander';
 import { reportFinding } from '#main/formats/finding-report.ts';
 import { formatCount, formatTime, printable } from '#shared/format.ts';
-import { toProblem } from '#shared/problem.ts';
+import { formatProblem, toProblem, type Problem } from '#shared/problem.ts';
 import type { FindingGroup } from '#shared/rules/findings.ts';
 import { EXIT_AT_FAULT, EXIT_COULD_NOT_RUN } from './conventions.ts';
-import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
+import { FILE_ARGUMENT, printJson, printLines, requireTraffic, withFile } from './file-conventions.ts';
+
+interface FileFinding extends Omit<FindingGroup, 'id'> {
+  file: string;
+  /** Whether its file has several sessions, so that its own has to be named. */
+  namesSession?: boolean;
+}
+
+const UNREADABLE = 'FILE-UNREADABLE';
+
+const unreadable = (file: string, { title, detail = '', advice = '' }: Problem): FileFinding => ({
+  file,
+  rule: UNREADABLE,
+  severity: 'error',
+  side: 'log',
+  title,
+  detail,
+  advice,
+  timeNs: 0,
+  count: 1,
+});
+
+const findingsOf = (file: string, prefix: string): Promise<FileFinding[]> =>
+  withFile(file, (reading) => {
+    const { fold, endNs } = reading.source;
+    requireTraffic(reading);
+    for (const note of reading.status.notes) console.error(printable(prefix + note));
+    const namesSession = fold.sessions.countUpTo(endNs) > 1;
+    return fold.findings.groupsAt(endNs).map((group) => ({ ...group, file, namesSession }));
+  });
+
+function describeFinding(finding: FileFinding, prefix: string): string[] {
+  const { rule, severity, side, title, detail, advice, line, timeNs, count, session, namesSession } = finding;
+  const place = line === undefined ? formatTime(timeNs) : `line ${line}`;
+  const who = namesSession && session ? `${side}, session ${session.id}` : side;
+  return [
+    `${prefix}${place}: ${severity} ${rule} (${who}): ${title}${count > 1 ? `, ${count} times` : ''}`,
+    `  ${detail}`,
+    `  ${advice}`,
+  ];
+}
 
 async function check(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const prefixOf = (file: string) => (paths.length > 1 ? `${file}: ` : '');
-  const groups: (FindingGroup & { file: string })[] = [];
-  let unread = 0;
+  const byFile: FileFinding[][] = [];
   for (const file of paths) {
-    try {
-      await withFile(file, ({ source, status }) => {
-        groups.push(...source.fold.findings.groupsAt(source.endNs).map((group) => ({ ...group, file })));
-        for (const note of [...status.losses, ...status.notes])
-          console.error(printable(prefixOf(file) + note));
-      });
-    } catch (error) {
-      // One file that cannot be read must not hide the findings of the others.
-      if (paths.length === 1) throw error;
-      const { title, detail = '' } = toProblem(error);
-      console.error(printable(`${file}: ${title}. ${detail}`));
-      unread += 1;
-    }
+    // One file that cannot be read must not hide the findings of the others.
+    const found = await findingsOf(file, prefixOf(file)).catch((error: unknown) => {
+      const problem = toProblem(error);
+      console.error(printable(prefixOf(file)) + formatProblem(problem));
+      return [unreadable(file, problem)];
+    });
+    byFile.push(found);
   }
-  const errors = groups.filter(({ severity }) => severity === 'error').length;
+  const findings = byFile.flat();
+  const ofReadFiles = findings.filter(({ rule }) => rule !== UNREADABLE);
+  const unread = findings.length - ofReadFiles.length;
+  const errors = ofReadFiles.filter(({ severity }) => severity === 'error').length;
   if (unread > 0) process.exitCode = EXIT_COULD_NOT_RUN;
   else if (errors > 0) process.exitCode = EXIT_AT_FAULT;
 
   if (json) {
-    const findings = groups.map((group) => ({ file: group.file, ...reportFinding(group) }));
-    printJson({ findings });
-    return;
+    printJson({ findings: findings.map((finding) => ({ file: finding.file, ...reportFinding(finding) })) });
+  } else if (unread < paths.length) {
+    const counts = `${formatCount(errors, 'error')}, ${formatCount(ofReadFiles.length - errors, 'warning')}`;
+    const files = paths.length > 1 ? ` in ${formatCount(paths.length - unread, 'file')}` : '';
+    printLines([
+      ...ofReadFiles.flatMap((finding) => describeFinding(finding, prefixOf(finding.file))),
+      counts + files + (unread > 0 ? `; ${formatCount(unread, 'file')} could not be read` : ''),
+    ]);
   }
-  printLines([
-    ...groups.flatMap(({ file, rule, severity, side, title, detail, advice, line, timeNs, count }) => [
-      `${prefixOf(file)}${line === undefined ? formatTime(timeNs) : `line ${line}`}: ${severity} ${rule} (${side}): ${title}${count > 1 ? `, ${count} times` : ''}`,
-      `  ${detail}`,
-      `  ${advice}`,
-    ]),
-    `${formatCount(errors, 'error')}, ${formatCount(groups.length - errors, 'warning')}${paths.length > 1 ? ` in ${formatCount(paths.length - unread, 'file')}` : ''}`,
-  ]);
 }
 
 export function registerCheck(program: Command): void {
   program
     .command('check')
-    .description('list the protocol findings in recordings or logs; exit 1 if any is an error')
+    .description(
+      'list the protocol findings in recordings or logs; exit 1 if any is an error, as a skipped record is',
+    )
     .argument('<files...>', `each ${FILE_ARGUMENT}`)
     .option('--json', 'print JSON')
     .action(check);

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { compareRuns } from '#main/store/queries/compare-runs.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
-import { formatCount, formatTime, printable } from '#shared/format.ts';
+import { formatTime, printable } from '#shared/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
+import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { EXIT_AT_FAULT, repeatableOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
@@ -15,6 +16,7 @@ const actionJson = (action: ComparedAction | undefined) =>
         id: action.id,
         state: action.state,
         reason: action.reason,
+        detail: action.detail,
         submitted_s: action.submittedNs / 1e9,
         duration_s: action.durationNs && action.durationNs / 1e9,
         ticks: action.ticks,
@@ -22,10 +24,13 @@ const actionJson = (action: ComparedAction | undefined) =>
     : null;
 
 /** What `diff --json` prints. Programs rely on these keys. */
-function toJson({ first, rows, channels, notes }: Comparison) {
+function toJson(comparison: Comparison) {
+  const { first, losses, rows, channels, notes } = comparison;
   const { at, ...divergence } = first ?? {};
   return {
-    same: !first,
+    same: areSame(comparison),
+    complete: losses.length === 0,
+    losses: losses.map(({ run, detail }) => ({ run: run.toLowerCase(), detail })),
     first_divergence: at ? { ...divergence, a_s: at[0] / 1e9, b_s: at[1] / 1e9 } : null,
     actions: rows.map(({ type, a, b, differences }) => ({
       type,
@@ -41,7 +46,8 @@ function toJson({ first, rows, channels, notes }: Comparison) {
 const lagSize = ({ a, b }: ActionRow) =>
   Math.abs((b?.ticks ?? b?.durationNs ?? 0) - (a?.ticks ?? a?.durationNs ?? 0));
 
-function toLines({ first, rows, channels, notes }: Comparison): string[] {
+function toLines(comparison: Comparison): string[] {
+  const { first, rows, channels, notes } = comparison;
   const numbered = rows.map((row, index) => ({ ...row, label: `action ${index + 1}, ${row.type}` }));
   const timings = numbered
     .filter(describeLag)
@@ -50,11 +56,11 @@ function toLines({ first, rows, channels, notes }: Comparison): string[] {
   return [
     first
       ? `First divergence (${first.kind}), at ${formatTime(first.at[0])} in A and ${formatTime(first.at[1])} in B: ${first.subject}: ${first.detail}`
-      : `The runs are the same in ${formatCount(rows.length, 'action')}.`,
+      : describeAgreement(comparison),
     ...numbered.flatMap(({ label, differences }) => differences.map(({ detail }) => `${label}: ${detail}`)),
     ...channels.map(
-      ({ channel, compared, differing, unmatched }) =>
-        `channel ${channel}: ${differing} of ${compared} differ${unmatched > 0 ? `; ${unmatched} more in one run only` : ''}`,
+      ({ channel, compared, differing, unmatched, inconclusive }) =>
+        `channel ${channel}: ${differing} of ${compared - inconclusive} differ${unmatched > 0 ? `; ${unmatched} more in one run only` : ''}`,
     ),
     ...timings.map((row) => {
       const [inA, inB] = [row.a, row.b].map((action) => action && describeDuration(action));
@@ -82,10 +88,13 @@ async function diff(
         [pathA, a],
         [pathB, b],
       ] as const) {
-        for (const loss of status.losses) console.error(printable(`${path}: ${loss}`));
         // Two files with nothing in them must not pass for the same run.
         if (!source.fold.sessions.at())
-          throw new ProblemError({ kind: 'invalid-input', title: `${path} holds no session` });
+          throw new ProblemError({
+            kind: 'invalid-input',
+            title: `${path} holds no session`,
+            detail: status.losses.join(' ') || undefined,
+          });
       }
       return compareRuns(a.source, b.source, new AbortController().signal, {
         sessionA,
@@ -94,7 +103,9 @@ async function diff(
       });
     }),
   );
-  if (comparison.first) process.exitCode = EXIT_AT_FAULT;
+  for (const { run, detail } of comparison.losses)
+    console.error(printable(`${run === 'A' ? pathA : pathB}: ${detail}`));
+  if (!areSame(comparison)) process.exitCode = EXIT_AT_FAULT;
   if (json) printJson(toJson(comparison));
   else printLines(toLines(comparison));
 }
@@ -102,7 +113,7 @@ async function diff(
 export function registerDiff(program: Command): void {
   program
     .command('diff')
-    .description('compare two runs; exit 1 if they differ in an action or a frame')
+    .description('compare two runs; exit 1 if they differ in an action or a frame, or either is damaged')
     .argument('<a>', FILE_ARGUMENT)
     .argument('<b>', 'the run to compare it with')
     .addOption(repeatableOption('--ignore-channel <name>', 'leave a channel’s frames out'))

@@ -1,11 +1,10 @@
-import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { studioHome } from '#main/engine/home.ts';
 import { exportSource } from '#main/exports/export-source.ts';
 import { clipOf, Markers } from '#main/library/markers.ts';
+import { resolveTyped } from '#main/typed-path.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { printable } from '#shared/format.ts';
-import { describeSkipped } from '#shared/model/integrity-words.ts';
 import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 
@@ -28,13 +27,12 @@ const exportFile = (
     const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
     const notes = await exportSource(
       { source, evidenceId, markers, paths, file: status },
-      { format, path: resolve(out), range, session, channel, mayReplace: force },
+      { format, path: resolveTyped(out), range, session, channel, mayReplace: force },
       interruption(),
       (share) => showProgress('Exporting', share),
     );
     showProgress();
-    const skipped = describeSkipped(status.skippedLines);
-    for (const note of [...status.losses, ...skipped, ...notes]) console.error(printable(note));
+    for (const note of notes) console.error(printable(note));
     console.log(out);
   });
 

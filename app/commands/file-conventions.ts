@@ -4,6 +4,8 @@ import { stripVTControlCharacters } from 'node:util';
 import type { FileReading } from '#main/formats/file-reading.ts';
 import { openFile } from '#main/formats/open-file.ts';
 import { printable } from '#shared/format.ts';
+import { ALL_TIME } from '#shared/model/losses.ts';
+import { declined } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
 
 export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';
@@ -19,6 +21,16 @@ export const printLines = (lines: (string | false | undefined)[]) =>
   lines.forEach((line) => typeof line === 'string' && console.log(printable(stripVTControlCharacters(line))));
 
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
+
+/** A file with nothing in it must not pass for a faultless one. */
+export function requireTraffic({ source: { fold } }: FileReading): void {
+  if (fold.hasTraffic) return;
+  const detail = fold.losses
+    .within(ALL_TIME)
+    .map((loss) => loss.detail)
+    .join(' ');
+  throw declined('No message or frame could be read from the file', { detail: detail || 'It holds none.' });
+}
 
 /** Reads a file to its end and lends it to `use`. */
 export async function withFile<Result>(

@@ -10,6 +10,11 @@ import {
 } from '#shared/model/integrity-words.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 
+function outcomeInWords(state: string, ...why: (string | undefined)[]): string {
+  const given = why.filter(Boolean).join(': ');
+  return given ? `${state} (${given})` : state;
+}
+
 function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] {
   const { format, world, started_at, from_s, to_s, sessions, channels, actions, skipped_lines, payloads } =
     summary;
@@ -18,6 +23,7 @@ function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] 
   return [
     `${title} of ${world ?? 'an unknown world'}`,
     `  ${limits}`,
+    !summary.complete && '  It is not complete.',
     `  ${formatTime(from_s * 1e9)} to ${formatTime(to_s * 1e9)}${started_at ? `, beginning at ${started_at}` : ''}`,
     (format !== 'mcap' || kind.clipOf !== undefined) && `  ${chain.title}. ${chain.meaning}`,
     payloads.checked > 0 && `  ${formatCount(payloads.checked, 'payload')} checked against their hashes.`,
@@ -38,8 +44,8 @@ function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] 
     ),
     formatCount(actions.length, 'action'),
     ...actions.map(
-      ({ id, type, state, reason, session, submitted_s }) =>
-        `  ${formatTime(submitted_s * 1e9)}  ${type.padEnd(16)} ${[state, reason && `(${reason})`].filter(Boolean).join(' ')}  ${id}${sessions.length > 1 ? `  ${session}` : ''}`,
+      ({ id, type, state, reason, detail, session, submitted_s }) =>
+        `  ${formatTime(submitted_s * 1e9)}  ${type.padEnd(16)} ${outcomeInWords(state, reason, detail)}  ${id}${sessions.length > 1 ? `  ${session}` : ''}`,
     ),
   ];
 }

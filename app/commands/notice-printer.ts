@@ -12,5 +12,7 @@ export function noticePrinter(): (entry: Entry) => void {
     const text = formatProblem(entry.problem);
     if (!printed.has(text)) console.error(text);
     printed.add(text);
+    if (printed.size === MAX_NOTICES)
+      console.error('Further notices are not printed. A recording holds them all.');
   };
 }

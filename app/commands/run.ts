@@ -3,6 +3,7 @@ import { recordToFile } from '#main/engine/file-recording.ts';
 import { formatStepResult, playScript } from '#main/script/play-script.ts';
 import { readScript } from '#main/script/read-script.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
+import { printable } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
 import {
@@ -60,6 +61,8 @@ async function run(url: string, options: RunOptions): Promise<void> {
       onWarning: (sentence) => console.error(sentence),
       onStep(result) {
         console.log(formatStepResult(result));
+        if (result.detail)
+          console.error(printable(`The world says of step ${result.number}: ${result.detail}`));
         if (result.problem && !signal.aborted) console.error(formatProblem(result.problem));
       },
     });

@@ -69,7 +69,7 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
     holdNewAgents: (tapId, isOn) => taps.holdNewAgents(tapId, isOn),
     intervene: (id, intervention) => engine.tapped(id).intervene(intervention),
 
-    compare: (a, b) => service.compare(a, b),
+    compare: (a, b, ignoredChannels) => service.compare(a, b, ignoredChannels),
 
     openFiles: (paths, beside) => files.open(paths, beside),
     upload: (uploadId, name, piece) => files.upload(uploadId, name, piece),

@@ -1,7 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, sep } from 'node:path';
+import { sep } from 'node:path';
 import type { DutyRequest } from '#shared/api/duty.ts';
 import type { ConnectRequest, DemoControls, EngineState, Recovery, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices, WorldAddress } from '#shared/api/link.ts';
@@ -65,7 +63,6 @@ export class Engine {
   readonly exports: ExportJobs;
   readonly gameBridge = new GameBridge(this);
   readonly reviews: Reviews;
-  readonly #exportFolder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #demoUrls = new Set<string>();
   readonly #feeds = new Set<WindowFeed>();
   /** Time passes for a live source even when nothing comes. */
@@ -121,7 +118,7 @@ export class Engine {
       exports: this.exports.list,
       reviews: this.reviews.list,
       reviewExecutor: this.settings.current.reviewExecutor,
-      exportFolder: this.#exportFolder + sep,
+      exportFolder: this.exports.folder + sep,
       problem: this.#launchProblem ?? this.settings.problem,
       recordingFaults: this.#recordingWatch.faults,
       recovery: this.#recovery,

@@ -1,11 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { EXPORT_FORMATS, type ExportJob, type ExportRequest, type Marker } from '#shared/api/recordings.ts';
 import { toProblem } from '#shared/problem.ts';
+import { resolveTyped } from '../typed-path.ts';
 import type { DataClient } from './data-client.ts';
 
 /** The exports under way and just finished. They belong to the engine, so they outlast a window. */
 export class ExportJobs {
+  /** Where an export goes unless its path says otherwise. */
+  readonly folder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #data: DataClient;
   readonly #onChange: () => void;
   readonly #jobs = new Map<string, ExportJob>();
@@ -21,7 +26,7 @@ export class ExportJobs {
   }
 
   start(sourceId: string, request: ExportRequest, markers: Marker[]): string {
-    const [id, path] = [randomUUID(), resolve(request.path)];
+    const [id, path] = [randomUUID(), resolveTyped(request.path.trim(), this.folder)];
     this.#jobs.set(id, { id, title: EXPORT_FORMATS[request.format].title, path, progress: 0 });
     this.#onChange();
     const ended = this.#data.service

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Moment } from '#shared/api/queries.ts';
+import { describeDrop } from '#shared/model/losses.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import type { RecordingPlace } from '../store/data-service.ts';
 import { startDataWorker, type DataClient } from './data-client.ts';
@@ -8,6 +9,8 @@ import { studioHome } from './home.ts';
 import { openLibrary } from './open-library.ts';
 import { Recorder } from './recorder.ts';
 import { SettingsStore } from './settings-store.ts';
+
+const onDrop = () => console.error('The disk cannot keep up, so frames are being left out of the recording.');
 
 export type CommandRecording = Awaited<ReturnType<typeof startRecording>>;
 
@@ -18,7 +21,7 @@ async function startRecording(
   refused: Pick<Problem, 'title' | 'advice'>,
 ) {
   const id = randomUUID();
-  const recorder = new Recorder({ id, service: data.service, place });
+  const recorder = new Recorder({ id, service: data.service, place, onDrop });
   recorder.redactor.protect(token);
 
   const refusal = await recorder.created.catch(toProblem);
@@ -40,6 +43,13 @@ async function startRecording(
       const problem = await recorder.close().finally(() => data.stop());
       data.service.$close(new ProblemError({ kind: 'session-lost', title: 'The recording has ended' }));
       if (problem) throw new ProblemError(problem);
+      if (recorder.dropped.frames > 0)
+        throw new ProblemError({
+          kind: 'internal',
+          title: 'The recording is not complete',
+          detail: describeDrop(recorder.dropped),
+          advice: 'The rest of it can be read. Record to a faster disk, or subscribe to less.',
+        });
     },
   };
 }

@@ -22,6 +22,8 @@ interface RecorderOptions extends FlightOptions {
   place: RecordingPlace;
   /** Called once records can be queried, with the topics that grew. */
   onStored?: (topics: string[]) => void;
+  /** Called at the first frame that is dropped. */
+  onDrop?: () => void;
   maxQueuedBytes?: number;
 }
 
@@ -33,6 +35,8 @@ export class Recorder {
   readonly redactor = new Redactor();
   /** Resolves with the reason if the place cannot be written. */
   readonly created: Promise<Problem | undefined>;
+  /** All that could not be stored. */
+  readonly dropped = { frames: 0, bytes: 0 };
   readonly #options: RecorderOptions;
   readonly #originNs = nowNs();
   readonly #batch = new BatchBuilder();
@@ -52,8 +56,11 @@ export class Recorder {
   readonly record = (entry: Entry): void => {
     if (this.#isClosed) return;
     if (entry.kind === 'frame' && this.#queuedBytes > (this.#options.maxQueuedBytes ?? MAX_QUEUED_BYTES)) {
-      this.#lost.frames += 1;
-      this.#lost.bytes += entry.frame.payload.length;
+      for (const tally of [this.#lost, this.dropped]) {
+        tally.frames += 1;
+        tally.bytes += entry.frame.payload.length;
+      }
+      if (this.dropped.frames === 1) this.#options.onDrop?.();
       return;
     }
     this.#admitLoss();

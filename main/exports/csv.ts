@@ -5,6 +5,7 @@ import { isLosslessNumber, parse } from 'lossless-json';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { distinctLabels, plainLabel, type ValuePath } from '#shared/path-labels.ts';
 import { declined } from '#shared/problem.ts';
 import { decodeRecord } from '../store/entry-codec.ts';
 import { viewFrame } from '../store/queries/frames.ts';
@@ -33,16 +34,23 @@ function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
   });
 }
 
-/** Adds a cell for each leaf, under a name such as `pose.p_m[0]`. */
-function flatten(value: unknown, name: string, cells: Map<string, string>): Map<string, string> {
-  const column = name === '' ? 'value' : STAMP_COLUMNS.includes(name) ? `payload.${name}` : name;
-  if (isLosslessNumber(value) || typeof value === 'boolean') return cells.set(column, String(value));
-  if (typeof value === 'string') return cells.set(column, asText(value));
-  if (Array.isArray(value)) value.forEach((item, index) => flatten(item, `${name}[${index}]`, cells));
+type Cells = Map<string, string>;
+
+/** Adds a cell for each leaf. Its key is the leaf's path as JSON, less the closing bracket. */
+function flatten(value: unknown, key: string, cells: Cells): Cells {
+  if (isLosslessNumber(value) || typeof value === 'boolean') return cells.set(key, String(value));
+  if (typeof value === 'string') return cells.set(key, asText(value));
+  const prefix = key === '[' ? key : `${key},`;
+  if (Array.isArray(value)) value.forEach((item, index) => flatten(item, `${prefix}${index}`, cells));
   else
-    for (const [key, item] of Object.entries(value ?? {}))
-      flatten(item, name ? `${name}.${key}` : key, cells);
+    for (const [name, item] of Object.entries(value ?? {}))
+      flatten(item, prefix + JSON.stringify(name), cells);
   return cells;
+}
+
+function headingOf(path: ValuePath): string {
+  const label = plainLabel(path);
+  return asText(STAMP_COLUMNS.includes(label) ? `payload.${label}` : label);
 }
 
 /** A row a frame. The first pass finds the columns, since a later frame may have values that the first lacks. */
@@ -50,21 +58,23 @@ export const writeCsv: Exporter = async (run, path) => {
   const { channel, track } = chooseChannel(run);
   async function* frames(number: number) {
     for await (const raw of run.records([track], { number, of: 2 })) {
-      const view = viewFrame(run.source, channel, decodeRecord(raw));
-      if (view && tryDecodeJson(view.frame.payload) !== undefined) {
-        const value = parse(Buffer.from(view.frame.payload).toString(), null, {
+      const record = decodeRecord(raw);
+      const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
+      const view = viewFrame(run.source, channel, record);
+      if (view && !unusable && tryDecodeJson(view.frame.payload) !== undefined) {
+        const value = parse(new TextDecoder().decode(view.frame.payload), null, {
           onDuplicateKey: ({ newValue }) => newValue,
         });
-        yield { view, cells: flatten(value, '', new Map()) };
+        yield { view, cells: flatten(value, '[', new Map()) };
       } else if (number === 0) {
-        run.omit(view?.missingSha256 ? HASH_ONLY : 'frames that are not JSON');
+        run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : 'frames that are not JSON'));
       }
     }
   }
 
   const columns = new Set<string>();
   for await (const { cells } of frames(0)) {
-    for (const name of cells.keys()) columns.add(name);
+    for (const key of cells.keys()) columns.add(key);
     if (columns.size > MAX_COLUMNS)
       throw declined(`“${channel}” is too wide for a CSV`, {
         detail: `It has more than ${MAX_COLUMNS} values.`,
@@ -76,7 +86,8 @@ export const writeCsv: Exporter = async (run, path) => {
     });
 
   async function* rows() {
-    yield [...STAMP_COLUMNS, ...[...columns].map(asText)];
+    const paths = [...columns].map((key) => JSON.parse(`${key}]`) as ValuePath);
+    yield [...STAMP_COLUMNS, ...distinctLabels(paths, headingOf).map(asText)];
     for await (const { view, cells } of frames(1)) {
       const { ts_mono_ns, seq, tick } = view.frame;
       yield [
@@ -84,7 +95,7 @@ export const writeCsv: Exporter = async (run, path) => {
         ts_mono_ns,
         seq,
         tick,
-        ...[...columns].map((name) => cells.get(name)),
+        ...[...columns].map((key) => cells.get(key)),
       ];
     }
   }

@@ -1,7 +1,10 @@
-import type { FileStatus, Marker, TimeRange } from '#shared/api/recordings.ts';
-import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { ExportRequest, FileStatus, Marker, TimeRange } from '#shared/api/recordings.ts';
+import { findChannel } from '#shared/awp/manifest.ts';
+import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { formatBytes } from '#shared/format.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import { declined } from '#shared/problem.ts';
+import type { RecordOf } from '#shared/records.ts';
 import type { RawRecord } from '../store/entry-codec.ts';
 import type { Source } from '../store/source.ts';
 import { mergeRaw } from '../store/store.ts';
@@ -14,7 +17,18 @@ export interface ExportSubject {
   markers: Marker[];
   /** The files that hold the source, and what reading them showed. */
   paths: string[];
-  file?: Pick<FileStatus, 'format' | 'chain' | 'skippedLines' | 'payloads' | 'losses' | 'notes' | 'clipOf'>;
+  file?: Pick<
+    FileStatus,
+    | 'format'
+    | 'chain'
+    | 'skippedLines'
+    | 'payloads'
+    | 'losses'
+    | 'notes'
+    | 'clipOf'
+    | 'readBytes'
+    | 'totalBytes'
+  >;
 }
 
 export function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> = {}): TimeRange {
@@ -24,6 +38,12 @@ export function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> 
   throw declined('There is nothing in that range', {
     detail: `The source runs from ${source.fromNs / 1e9} s to ${source.endNs / 1e9} s.`,
   });
+}
+
+/** A recording is read in place, so one that has been written over would give another file's bytes. */
+export async function requireReadable({ files }: Source): Promise<void> {
+  for (const file of files)
+    if (!file.isCopied && (await file.state()) === 'overwritten') await file.requireUnchanged();
 }
 
 /** Writes one format to `path`, which does not exist yet. */
@@ -42,11 +62,16 @@ export class ExportRun {
   readonly epochNs: bigint;
   readonly #omissions = new Map<string, number>();
   readonly #pace: ReturnType<typeof pacer>;
+  readonly #layouts: ExportRequest['channelLayouts'];
   #progress = 0;
 
   constructor(
     subject: ExportSubject,
-    options: { range: TimeRange; channel?: string; signal: AbortSignal; onProgress: (share: number) => void },
+    options: Pick<ExportRequest, 'channel' | 'channelLayouts'> & {
+      range: TimeRange;
+      signal: AbortSignal;
+      onProgress: (share: number) => void;
+    },
   ) {
     this.subject = subject;
     const { fold, store } = (this.source = subject.source);
@@ -54,6 +79,7 @@ export class ExportRun {
     store.flush();
     this.range = options.range;
     this.channel = options.channel;
+    this.#layouts = options.channelLayouts;
     this.signal = options.signal;
     this.epochNs =
       store.header.epochNs || BigInt(Math.round((wallZero(fold, 0n)?.zeroMs ?? 0) * 1000)) * 1000n;
@@ -62,6 +88,34 @@ export class ExportRun {
 
   get manifest(): WorldManifest | undefined {
     return this.source.fold.manifests.at(this.range.toNs)?.manifest;
+  }
+
+  /** A channel as it was declared at a time, with the user's own layout keys laid over its `schema`. */
+  declaredAt(id: string, timeNs: number): Channel | undefined {
+    const manifest = this.source.fold.manifests.at(timeNs)?.manifest ?? this.manifest;
+    const [channel, layout] = [manifest && findChannel(manifest, id), this.#layouts?.[id]];
+    return channel && layout ? { ...channel, schema: { ...channel.schema, ...layout } } : channel;
+  }
+
+  /** Why a frame is no observation or setpoint that an export may hold, if it is not. */
+  whyUnusable(channel: string, record: RecordOf<'frame'>): string | undefined {
+    if (record.undelivered) return 'frames that were never delivered';
+    return this.source.fold.isDelta(channel, record)
+      ? 'delta frames, which have no standard encoding'
+      : undefined;
+  }
+
+  /** A sentence for each thing that the source lacks in the range. */
+  get losses(): string[] {
+    const { source, range, subject } = this;
+    const { readBytes = 0, totalBytes = 0 } = subject.file ?? {};
+    const isPartlyRead = readBytes < totalBytes && range.toNs >= source.endNs;
+    return [
+      ...(isPartlyRead
+        ? [`Only ${formatBytes(readBytes)} of the file’s ${formatBytes(totalBytes)} had been read.`]
+        : []),
+      ...source.fold.losses.within(range).map(({ detail }) => detail),
+    ];
   }
 
   get markers(): Marker[] {

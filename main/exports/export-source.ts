@@ -1,4 +1,4 @@
-import { mkdir, readdir, realpath, rename, stat } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import type { ExportFormat, ExportRequest } from '#shared/api/recordings.ts';
 import { declined, ProblemError } from '#shared/problem.ts';
@@ -6,7 +6,8 @@ import { studioHome } from '../engine/home.ts';
 import { whyNotCreated } from '../file-faults.ts';
 import { startDraft, sweepScratch } from '../library/scratch.ts';
 import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
-import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
+import { supersededParts } from './dataset-parts.ts';
+import { clampRange, ExportRun, requireReadable, type Exporter, type ExportSubject } from './export-run.ts';
 
 /** Each brings large libraries, so it is loaded when it is first used. */
 const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
@@ -60,17 +61,17 @@ async function placements(draft: string, path: string): Promise<{ from: string; 
 /** Writes beside the target and then renames, so a failed or cancelled export leaves nothing. */
 async function writeExport(
   subject: ExportSubject,
-  { format, path, range: asked, channel, mayReplace }: ExportRequest,
+  { format, path, range: asked, channel, channelLayouts, mayReplace = false }: ExportRequest,
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string[]> {
   const isDataset = format === 'parquet';
   const range = clampRange(subject, asked);
   if (ONE_AT_A_TIME.has(format)) {
-    const advice = 'Name one with `awp-studio export --session ID`.';
+    const advice = 'Choose one session to export.';
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
-  const run = new ExportRun(subject, { range, channel, signal, onProgress });
+  const run = new ExportRun(subject, { range, channel, channelLayouts, signal, onProgress });
   await sweepScratch(studioHome());
   const { path: draft, discard } = await startDraft(studioHome(), path);
   try {
@@ -79,6 +80,7 @@ async function writeExport(
     const write = await EXPORTERS[format]();
     await write(run, draft);
     signal.throwIfAborted();
+    await requireReadable(subject.source);
     if (subject.source.fromNs > range.fromNs)
       throw declined('The start of that range was dropped during the export', {
         detail: 'The recorder needed its space.',
@@ -87,16 +89,21 @@ async function writeExport(
 
     const moves = await placements(draft, path);
     const replaced = new Set<string>();
+    const superseded: string[] = [];
     for (const { to } of moves) {
       const part = run.parts.get(basename(to));
-      if (part !== undefined && (await checkTarget(subject, to, mayReplace, part)))
+      if (part === undefined) continue;
+      const narrower = await supersededParts(to, part, mayReplace);
+      superseded.push(...narrower);
+      if ((await checkTarget(subject, to, mayReplace, part)) || narrower.length > 0)
         replaced.add(`Replaced the dataset’s part for ${part}.`);
     }
     for (const { from, to } of moves) {
       await mkdir(dirname(to), { recursive: true });
       await rename(from, to);
     }
-    return [...run.notes, ...replaced];
+    await Promise.all(superseded.map((part) => rm(part)));
+    return [...run.losses, ...run.notes, ...replaced];
   } catch (error) {
     throw error instanceof ProblemError
       ? error
@@ -113,6 +120,7 @@ export async function exportSource(
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string[]> {
+  await requireReadable(subject.source);
   const session = request.session === undefined ? undefined : findSession(subject.source, request.session);
   return withSession(subject.source, session, signal, (source) =>
     writeExport({ ...subject, source }, request, signal, onProgress),

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { EXPORT_FORMATS } from '#shared/api/recordings.ts';
+import { caseFile } from '#test/support/file-commands.ts';
 import { readWhole } from '#test/support/files.ts';
 import { asLog, chained, fileWith, smallAudit } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
@@ -41,6 +42,14 @@ describe('csv', () => {
     expect(notes).toEqual(['Left out: frames that are not JSON (1).']);
   });
 
+  it('has a column for each of the keys that read alike', async () => {
+    const [heads, row] = (await textOf((await readWhole(caseFile('colliding-keys'))).export('csv'))).split(
+      '\n',
+    );
+    expect(row.split(',').slice(4)).toEqual(['1', '2', '3.1', '4', '5', '6', '7', '801', '901', '8']);
+    expect(heads).toContain('tick,"[""a.b""]",a.b,shoulder_pan.pos,"[""v[0]""]",v[0],V/s,');
+  });
+
   it('says why a hash-only log gives none', async () => {
     const log = await readWhole(asLog(chained(smallAudit())));
     await expect(log.export('csv')).rejects.toMatchObject({
@@ -77,7 +86,13 @@ describe('a trace', () => {
     ]);
     expect(lines[4].given).toEqual({
       status_seq: 2,
-      actions: { a1: { state: 'executing', status_seq: 2 } },
+      actions: {
+        a1: {
+          state: 'executing',
+          status_seq: 2,
+          content: { action_id: 'a1', type: 'wave', params: { times: 1 } },
+        },
+      },
       channels: { 1: 'reliable' },
       watchdog_ms: 2000,
     });
@@ -166,16 +181,58 @@ it('keeps a marker from after the last record, unless the export ends earlier', 
   expect(await textOf(start.export('report', { markers }))).not.toContain('Afterthought');
 });
 
-it('never lets a range replace a whole session in a dataset, and names the part that is in the way', async () => {
+it('never lets a dataset repeat rows or a range replace a whole session, and names the part in the way', async () => {
   const source = await performed('frame', 'submit', 'frame', 'complete');
-  const { path } = await source.export('parquet');
   const range = { toNs: 250e6 };
-  expect((await source.export('parquet', { path, range, mayReplace: true })).notes).toEqual([]);
-  await (await readWhole((await source.export('mcap', { range })).path)).export('parquet', { path });
-  expect(readdirSync(join(path, 'actions')).filter((name) => name.includes('-to-'))).toHaveLength(2);
+  const { path } = await source.export('parquet', { range });
+  await source.export('parquet', { path, range: { fromNs: 250e6 } });
+  await expect(source.export('parquet', { path })).rejects.toThrow('has rows of session sess_1 already');
+  await source.export('parquet', { path, mayReplace: true });
+
+  const clip = await readWhole((await source.export('mcap', { range })).path);
+  await expect(clip.export('parquet', { path, mayReplace: true })).rejects.toThrow('has rows of this range');
+  for (const table of ['actions', 'steps'])
+    expect(readdirSync(join(path, table))).toEqual([expect.stringMatching(/-[0-9a-f]{8}\.parquet$/)]);
 
   const session = `session ${source.info.sessions[0].id}`;
   await expect(source.export('parquet', { path })).rejects.toThrow(`A part for ${session} exists`);
   const { notes } = await source.export('parquet', { path, mayReplace: true });
   expect(notes).toEqual([`Replaced the dataset’s part for ${session}.`]);
+});
+
+it('says in a report of a range that ends in mid-action that it is still running', async () => {
+  const source = await performed('submit', 'progress', 'frame', 'complete');
+  expect(await textOf(source.export('report', { range: { toNs: 350e6 } }))).toContain(
+    '<td>Still running</td>',
+  );
+  expect(await textOf(source.export('report'))).toContain('<td>302 ms</td>');
+});
+
+it('types a JSON channel for Foxglove by all of its values', async () => {
+  const source = await recorded((session) => {
+    session.open().frame({ target_m: null, hits: [], never: null });
+    session.frame({ target_m: [0.5], hits: [{ id: null }, { id: 7 }], late: true });
+  });
+  const text = await textOf(source.export('foxglove'));
+  const number = { type: 'number' };
+  const properties = {
+    target_m: { type: 'array', items: number },
+    hits: { type: 'array', items: { type: 'object', properties: { id: number } } },
+    late: { type: 'boolean' },
+  };
+  expect(text.match(/\{"type":"object".*?"boolean"\}\}\}/)?.[0]).toBe(
+    JSON.stringify({ type: 'object', properties }),
+  );
+});
+
+it('gives the world’s detail of a failure in the summary and as a place', async () => {
+  const source = await recorded((session) => {
+    perform(session, [{ what: 'submit', waitMs: 0 }]);
+    const status = { action_id: 'a1', state: 'failed', reason: 'world_error', detail: 'Jaw jammed' };
+    session.notify('action.status', { ...status, status_seq: 3, ts_mono_ns: session.timeNs });
+  });
+  expect(source.info.actions).toMatchObject([{ reason: 'world_error', detail: 'Jaw jammed' }]);
+  expect(source.query('places', { text: 'jammed' })).toMatchObject([
+    { label: 'wave · failed · world_error: Jaw jammed' },
+  ]);
 });

@@ -1,29 +1,40 @@
 import { open } from 'node:fs/promises';
 import { McapWriter, type Schema } from '@mcap/core';
-import { findChannel } from '#shared/awp/manifest.ts';
 import { isObject } from '#shared/json.ts';
 import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { PRODUCT } from '#shared/product.ts';
+import type { RecordOf } from '#shared/records.ts';
 import { decodeRecord, type RawRecord } from '../store/entry-codec.ts';
 import { viewFrame } from '../store/queries/frames.ts';
 import { describeRecord } from '../store/queries/wire-row.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 import { frameMessage, sessionMessages, type FoxgloveMessage, type Timestamp } from './foxglove-messages.ts';
 import { foxgloveCodec, type FoxgloveName } from './foxglove-protobuf.ts';
+import { toJsonSchema, widen, type Shape } from './json-shape.ts';
 
 const [INFO, ERROR] = [2, 4];
 const SECOND_NS = 1_000_000_000n;
 
-/** Foxglove offers for plotting only the fields that a schema names. */
-function schemaOf(value: unknown): object {
-  if (Array.isArray(value)) return { type: 'array', items: schemaOf(value[0]) };
-  if (!isObject(value))
-    return { type: typeof value === 'number' || typeof value === 'boolean' ? typeof value : 'string' };
-  return {
-    type: 'object',
-    properties: Object.fromEntries(Object.entries(value).map(([key, item]) => [key, schemaOf(item)])),
+/** Foxglove offers for plotting only the fields that a schema names, and any frame may be the first to show one. */
+async function shapesOf(run: ExportRun, context: RawRecord[]): Promise<Map<string, Shape>> {
+  const { source, range } = run;
+  const shapes = new Map<string, Shape>();
+  const tracks = source.store.channels
+    .filter(
+      ({ channel }) =>
+        !/^(image|audio|pointcloud)\//.test(run.declaredAt(channel, range.toNs)?.modality ?? ''),
+    )
+    .map(({ track }) => track);
+  const learn = (raw: RawRecord) => {
+    const channel = channelOfTopic(raw.topic) ?? '';
+    const view = viewFrame(source, channel, decodeRecord(raw));
+    const value = view && !view.isDelta ? tryDecodeJson(view.frame.payload) : undefined;
+    if (isObject(value)) shapes.set(channel, widen(shapes.get(channel) ?? {}, value));
   };
+  context.forEach(learn);
+  for await (const raw of run.records(tracks, { number: 0, of: 2 })) learn(raw);
+  return shapes;
 }
 
 class FoxgloveFile {
@@ -31,28 +42,29 @@ class FoxgloveFile {
   readonly #writer: McapWriter;
   readonly #codecs = new Map<FoxgloveName, ReturnType<typeof foxgloveCodec>>();
   readonly #channelIds = new Map<string, number>();
+  readonly #shapes: Map<string, Shape>;
   #describedSession: unknown;
 
-  constructor(run: ExportRun, writer: McapWriter) {
-    [this.#run, this.#writer] = [run, writer];
+  constructor(run: ExportRun, writer: McapWriter, shapes: Map<string, Shape>) {
+    [this.#run, this.#writer, this.#shapes] = [run, writer, shapes];
   }
 
   async add(raw: RawRecord): Promise<void> {
-    const { source, manifest, range } = this.#run;
+    const { source, range } = this.#run;
     const timeNs = Math.max(range.fromNs, raw.timeNs);
     const session = source.fold.sessions.at(timeNs);
     if (session && session !== this.#describedSession) {
       this.#describedSession = session;
-      const channels = manifest?.observation_channels.filter(({ id }) =>
-        source.store.channels.some(({ channel }) => channel === id),
+      const channels = source.store.channels.flatMap(
+        ({ channel }) => this.#run.declaredAt(channel, timeNs) ?? [],
       );
-      for (const message of sessionMessages(session.facts.frameTree, channels ?? [], this.#stamp(timeNs)))
+      for (const message of sessionMessages(session.facts.frameTree, channels, this.#stamp(timeNs)))
         await this.#write(timeNs, message);
     }
 
     const record = decodeRecord(raw);
     const channel = channelOfTopic(raw.topic);
-    if (channel !== undefined) return this.#addFrame(timeNs, channel, viewFrame(source, channel, record));
+    if (channel !== undefined && record.kind === 'frame') return this.#addFrame(timeNs, channel, record);
     const { title, summary, isFault } = describeRecord(source, raw.topic, record, Infinity);
     const fields = {
       timestamp: this.#stamp(timeNs),
@@ -63,14 +75,15 @@ class FoxgloveFile {
     await this.#write(timeNs, { topic: '/awp/control', type: 'Log', fields });
   }
 
-  async #addFrame(timeNs: number, channel: string, view: ReturnType<typeof viewFrame>): Promise<void> {
+  async #addFrame(timeNs: number, channel: string, record: RecordOf<'frame'>): Promise<void> {
     const run = this.#run;
-    if (!view || view.missingSha256 !== undefined) {
-      run.omit(HASH_ONLY);
+    const [view, unusable] = [viewFrame(run.source, channel, record), run.whyUnusable(channel, record)];
+    if (!view || view.missingSha256 !== undefined || unusable) {
+      run.omit(unusable ?? HASH_ONLY);
       return;
     }
     const { payload } = view.frame;
-    const declared = run.manifest && findChannel(run.manifest, channel);
+    const declared = run.declaredAt(channel, timeNs);
     let message: FoxgloveMessage | undefined;
     try {
       message =
@@ -85,7 +98,7 @@ class FoxgloveFile {
     const schema = () => ({
       name: `awp.${channel}`,
       encoding: 'jsonschema',
-      data: Buffer.from(JSON.stringify(schemaOf(value))),
+      data: Buffer.from(JSON.stringify(toJsonSchema(this.#shapes.get(channel) ?? widen({}, value)))),
     });
     if (isObject(value)) await this.#writeBytes(timeNs, `/${channel}`, 'json', schema, payload);
     else run.omit(`frames of “${channel}”, for which Foxglove has no schema`);
@@ -140,11 +153,12 @@ export const writeFoxglove: Exporter = async (run, path) => {
   try {
     const writer = new McapWriter({ writable });
     await writer.start({ profile: '', library: `${PRODUCT.name} ${PRODUCT.version}` });
-    const file = new FoxgloveFile(run, writer);
     const { source, range } = run;
-    for (const raw of source.contextAt(range.fromNs - 1)) if (raw.encoding !== 'json') await file.add(raw);
-    for await (const raw of run.records(source.store.tracks.filter(({ topic }) => topic !== HEARTBEAT_TOPIC)))
-      await file.add(raw);
+    const context = source.contextAt(range.fromNs - 1).filter(({ encoding }) => encoding !== 'json');
+    const file = new FoxgloveFile(run, writer, await shapesOf(run, context));
+    for (const raw of context) await file.add(raw);
+    const tracks = source.store.tracks.filter(({ topic }) => topic !== HEARTBEAT_TOPIC);
+    for await (const raw of run.records(tracks, { number: 1, of: 2 })) await file.add(raw);
     await writer.end();
   } finally {
     await handle.close();

@@ -2,17 +2,17 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { hasEnded, type ActionView } from '#shared/api/queries.ts';
-import { reasonOf } from '#shared/model/outcome.ts';
+import { findActionType } from '#shared/awp/manifest.ts';
+import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { overlapping } from '#shared/model/session-owners.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { RecordOf } from '#shared/records.ts';
-import { decodeRecord } from '../store/entry-codec.ts';
 import { withSession } from '../store/one-session.ts';
-import { basisFrames } from '../store/queries/basis.ts';
-import { tickPlace } from '../store/queries/steps.ts';
+import { basisFrames, seenFrame } from '../store/queries/basis.ts';
 import type { Source } from '../store/source.ts';
 import { mergeByTime } from '../store/store.ts';
+import { stepRuns, type Step } from './dataset-steps.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { jsonObject, Observations } from './observations.ts';
 import { ParquetTable, type Row } from './parquet-table.ts';
@@ -31,6 +31,8 @@ const COMMON = {
   clamped: 'flag',
 } as const;
 
+const LABELS = { episode: 'integer', success: 'flag', intervention: 'flag' } as const;
+
 const ACTIONS = {
   ...COMMON,
   action_id: 'text',
@@ -42,6 +44,8 @@ const ACTIONS = {
   reason: 'text',
   ended_ts_mono_ns: 'integer',
   progress: 'real',
+  detail: 'text',
+  ...LABELS,
 } as const;
 
 const STEPS = {
@@ -51,12 +55,16 @@ const STEPS = {
   channel: 'text',
   setpoint: 'text',
   action_ids: 'text',
-  episode: 'integer',
-  success: 'flag',
-  intervention: 'flag',
+  ...LABELS,
 } as const;
 
 type Seen = { channel: string; record: RecordOf<'frame'> }[];
+
+/** The one value that there is, apart from those that are not known. */
+function only(values: (string | undefined)[]): string | undefined {
+  const [first, second] = new Set(values.filter((value) => value !== undefined));
+  return second === undefined ? first : undefined;
+}
 
 /** One session's rows. */
 class Part {
@@ -101,13 +109,13 @@ class Part {
   }
 
   *actions(): Generator<{ timeNs: number; row: Row<typeof ACTIONS> }> {
+    const { clock } = this.#session;
     for (const action of this.#actions.filter(({ submittedNs }) => submittedNs >= this.#fromNs)) {
-      const { submittedNs, submit, latest, progress, clamped } = action;
-      const basis = basisFrames(this.#source, action);
-      const common = this.#common(submittedNs, basis);
+      const { submittedNs, submit, steps, latest, progress, clamped } = action;
+      const basis = this.#basisOf(action);
       const row = {
-        ...common,
-        embodiment: submit.embodiment_id ?? common.embodiment,
+        ...this.#common(submittedNs, basis, steps[0]?.stampNs),
+        embodiment: this.#embodimentOf(action),
         clamped,
         action_id: submit.action_id,
         type: submit.type,
@@ -118,82 +126,117 @@ class Part {
         ),
         state: latest.state,
         reason: reasonOf(action),
-        ended_ts_mono_ns: hasEnded(latest) ? this.#session.clock.readingAt(latest.timeNs) : undefined,
+        ended_ts_mono_ns: hasEnded(latest) ? (latest.stampNs ?? clock.readingAt(latest.timeNs)) : undefined,
         progress,
+        detail: detailOf(action),
       };
       yield { timeNs: submittedNs, row };
     }
   }
 
   *steps(): Generator<{ timeNs: number; row: Row<typeof STEPS> }> {
-    const { operator, actions } = this.#source.fold;
-    let step = 0;
+    const range = { fromNs: this.#fromNs, toNs: this.#toNs };
+    let number = 0;
     let open: ActionView[] = [];
     let next = 0;
-    for (const { timeNs, ...what } of mergeByTime([this.#ticks(), ...this.#setpoints()])) {
+    for (const step of mergeByTime(stepRuns(this.#source, this.#session, range, this.#actions))) {
+      const { timeNs, kind } = step;
+      if (timeNs < range.fromNs || timeNs > range.toNs) continue;
+      if (kind === 'setpoint' && step.record.undelivered) {
+        this.#run.omit('setpoints that were never delivered');
+        continue;
+      }
       for (let action; (action = this.#actions[next]) && action.submittedNs <= timeNs; next++)
         open.push(action);
       open = open.filter(({ latest }) => !hasEnded(latest) || latest.timeNs > timeNs);
-      const episode = operator.savedEpisodeAt(timeNs);
+      const { stampNs, ...cells } = this.#cellsOf(step, open);
       const row = {
-        ...this.#common(timeNs, this.#seenAt(timeNs)),
-        clamped: open.some(({ clamped, submittedNs }) =>
-          what.seq === undefined ? clamped : actions.wasClampedAround(submittedNs, what.seq),
-        ),
-        episode: episode?.number,
-        success: episode && episode.ending === 'success',
-        intervention: operator.isDrivenAt(timeNs),
-        step: step++,
-        kind: what.channel === undefined ? 'tick' : 'setpoint',
-        channel: what.channel,
-        setpoint: what.setpoint,
+        ...this.#common(timeNs, this.#seenAt(timeNs), stampNs),
+        ...cells,
+        step: number++,
+        kind,
         action_ids: JSON.stringify(open.map(({ submit }) => submit.action_id)),
       };
       yield { timeNs, row };
     }
   }
 
+  #cellsOf(step: Step, open: ActionView[]) {
+    const { actions, operator } = this.#source.fold;
+    const { timeNs } = step;
+    const driven = operator.isDrivenAt(timeNs) ? operator.drives.at(timeNs)?.embodiment : undefined;
+    const moved = (movers: ActionView[]) =>
+      only(movers.map((action) => this.#embodimentOf(action))) ?? driven ?? only(this.#heldAt(timeNs));
+    const none = { channel: undefined, setpoint: undefined, stampNs: undefined };
+    if (step.kind === 'tick')
+      return { ...none, embodiment: moved(open), clamped: open.some(({ clamped }) => clamped) };
+    if (step.kind === 'input') {
+      const { action, slot } = step;
+      return {
+        ...none,
+        setpoint: JSON.stringify(slot),
+        embodiment: moved([action]),
+        clamped: action.clamped,
+      };
+    }
+    const { channel, record } = step;
+    const manifest = this.#source.fold.manifests.at(timeNs)?.manifest;
+    const fed = open.filter(
+      ({ submit }) => manifest && findActionType(manifest, submit.type)?.command_channel === channel,
+    );
+    return {
+      channel,
+      setpoint: this.#observations.text(channel, record),
+      stampNs: record.binding === 'logged' ? record.frame.ts_mono_ns : undefined,
+      embodiment: moved(fed),
+      clamped: open.some(({ submittedNs }) => actions.wasClampedAround(submittedNs, record.frame.seq)),
+    };
+  }
+
+  #heldAt(timeNs: number): string[] {
+    return this.#session.factsAt(timeNs)?.embodiments ?? [];
+  }
+
+  /** A submission need not name its embodiment where only one that the session holds offers its type. */
+  #embodimentOf({ submit, submittedNs }: ActionView): string | undefined {
+    const held = this.#heldAt(submittedNs);
+    const offering = this.#source.fold.manifests
+      .at(submittedNs)
+      ?.manifest.embodiments.filter(
+        ({ id, action_types }) => held.includes(id) && action_types.includes(submit.type),
+      );
+    return submit.embodiment_id ?? only(held) ?? only(offering?.map(({ id }) => id) ?? []);
+  }
+
+  /** A delta that an action cites cannot be decoded, so the keyframe before it stands in. */
+  #basisOf(action: ActionView) {
+    return basisFrames(this.#source, action).flatMap(({ channel, record, standing }) => {
+      if (!this.#run.whyUnusable(channel, record)) return [{ channel, record, standing }];
+      const held = seenFrame(this.#source, channel, this.#session.facts.openedNs, record.timeNs);
+      return held
+        ? [{ channel, record: held, standing: held.binding === 'logged' ? 'produced' : 'delivered' }]
+        : [];
+    });
+  }
+
   get #world(): string | undefined {
     return this.#source.fold.manifests.at(this.#session.facts.openedNs)?.manifest.world.name;
   }
 
-  *#ticks(): Generator<{ timeNs: number; channel?: string; setpoint?: string; seq?: number }> {
-    const session = this.#session;
-    for (let row = 0; session.facts.mode === 'lockstep' && row < session.ticks.length; row++) {
-      const timeNs = tickPlace(this.#source, session, row)?.timeNs ?? -1;
-      if (timeNs >= this.#fromNs && timeNs <= this.#toNs) yield { timeNs };
-    }
-  }
-
-  #setpoints() {
-    const [fromNs, toNs, observations] = [this.#fromNs, this.#toNs, this.#observations];
-    return this.#source.store.channels.map(function* ({ channel, track }) {
-      for (const record of track.read(track.countUpTo(fromNs - 1), track.countUpTo(toNs))) {
-        if (record.kind !== 'frame' || record.author === 'world') return;
-        yield {
-          timeNs: record.timeNs,
-          channel,
-          setpoint: observations.text(channel, record),
-          seq: record.frame.seq,
-        };
-      }
-    });
-  }
-
   #seenAt(timeNs: number): Seen {
-    const { store } = this.#source;
-    return store.channels.flatMap(({ channel, track }) => {
-      const raw = store.latestRaw(track.topic, timeNs);
-      const record = raw && raw.timeNs > this.#session.facts.openedNs ? decodeRecord(raw) : undefined;
-      return record?.kind === 'frame' && record.author === 'world' ? [{ channel, record }] : [];
+    return this.#source.store.channels.flatMap(({ channel }) => {
+      const record = seenFrame(this.#source, channel, this.#session.facts.openedNs, timeNs);
+      return record ? [{ channel, record }] : [];
     });
   }
 
-  #common(timeNs: number, seen: Seen): Omit<Row<typeof COMMON>, 'clamped'> {
+  #common(timeNs: number, seen: Seen, stampNs: number | undefined) {
     const { epochNs } = this.#run;
     const session = this.#session;
+    const { operator } = this.#source.fold;
     const { task, agent, embodiments = [] } = session.factsAt(timeNs) ?? {};
-    const clockNs = session.clock.readingAt(timeNs);
+    const episode = operator.savedEpisodeAt(timeNs);
+    const clockNs = stampNs ?? session.clock.readingAt(timeNs);
     const ages = seen.map(
       ({ channel, record }) =>
         [channel, clockNs && Math.max(0, Math.round(clockNs - record.frame.ts_mono_ns))] as const,
@@ -206,11 +249,13 @@ class Part {
       tick: session.tickAt(timeNs),
       task,
       controller: embodiments.length > 0 ? agent : undefined,
-      embodiment: embodiments.length === 1 ? embodiments[0] : undefined,
       observations: jsonObject(
         seen.map(({ channel, record }) => [channel, this.#observations.text(channel, record)]),
       ),
       ages_ns: JSON.stringify(Object.fromEntries(ages)),
+      episode: episode?.number,
+      success: episode && episode.ending === 'success',
+      intervention: operator.isDrivenAt(timeNs),
     };
   }
 }

@@ -1,11 +1,10 @@
 // One self-contained page about an incident.
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { ActionView } from '#shared/api/queries.ts';
+import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { signedNote } from '#shared/api/recordings.ts';
 import type { Place } from '#shared/api/timeline.ts';
+import { isRunning } from '#shared/awp/lifecycle.ts';
 import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, truncate, words } from '#shared/format.ts';
@@ -13,16 +12,16 @@ import { LimitError } from '#shared/limits.ts';
 import {
   describeClass,
   describeFileChain,
-  describeMismatches,
   describeOutcome,
   describeOverlap,
-  describeSkipped,
   STANDINGS,
 } from '#shared/model/integrity-words.ts';
-import { failuresOf, hasFailed, outcomeOf, reasonOf } from '#shared/model/outcome.ts';
+import { ALL_TIME } from '#shared/model/losses.ts';
+import { detailOf, failuresOf, hasFailed, outcomeOf, reasonInFull } from '#shared/model/outcome.ts';
 import { overlapping } from '#shared/model/session-owners.ts';
-import { valueAt } from '#shared/json.ts';
+import { channelTopic } from '#shared/model/topics.ts';
 import { PRODUCT } from '#shared/product.ts';
+import { DiskFile } from '../store/disk-file.ts';
 import { basisOf } from '../store/queries/basis.ts';
 import { latestFrame } from '../store/queries/frames.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
@@ -57,32 +56,34 @@ function limited<Item>(
   });
 }
 
-async function evidence(run: ExportRun): Promise<Content> {
-  const { paths, file } = run.subject;
+/** A live recording is hashed as it stands on the disk. */
+async function evidenceRows({ source, subject, signal }: ExportRun): Promise<Content[][]> {
+  const isLive = source.files.length === 0;
   const rows: Content[][] = [];
-  for (const path of paths) {
-    const digest = createHash('sha256');
-    let bytes = 0;
-    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-      bytes += chunk.length;
-      digest.update(chunk);
-      await run.reach(0);
-    }
+  for (const file of isLive ? subject.paths.map((path) => new DiskFile(path)) : source.files) {
+    const { path, bytes } = file;
+    const sha256 = await file.sha256(signal);
+    const state = await file.state();
+    const since =
+      state === 'grown'
+        ? `It has grown; the hash is of its first ${bytes} bytes.`
+        : 'It has changed since it was read.';
     rows.push([
       basename(path),
       html`<span title="${bytes} bytes">${formatBytes(bytes)}</span>`,
-      code(digest.digest('hex')),
+      [code(sha256), state !== 'same' && muted(since)],
     ]);
   }
+  return rows;
+}
+
+async function evidence(run: ExportRun): Promise<Content> {
+  const { file } = run.subject;
+  const rows = await evidenceRows(run);
   const kind = file ?? ({ format: 'mcap', chain: { status: 'absent' } } as const);
   const [fileClass, chain] = [describeClass(kind), describeFileChain(kind)];
-  const faults = file
-    ? [
-        ...file.losses,
-        ...describeSkipped(file.skippedLines),
-        ...describeMismatches(file.payloads.mismatchedLines),
-      ]
-    : [];
+  const { losses } = run;
+  const isLossyElsewhere = losses.length === 0 && run.source.fold.losses.within(ALL_TIME).length > 0;
   const notes = new Set([
     ...(file?.notes ?? []),
     ...describeOverlap(run.source.fold.sessions.upTo(Infinity)),
@@ -94,16 +95,27 @@ async function evidence(run: ExportRun): Promise<Content> {
     !file && muted('The recording was still being written, so its last file has grown since it was hashed.'),
     html`<p><strong>${fileClass.title}.</strong> ${fileClass.limits}</p>`,
     html`<p><strong>${toned(chain.title, chain.status === 'broken')}.</strong> ${chain.meaning}</p>`,
-    faults.map((fault) => html`<p class="fault">${fault}</p>`),
+    losses.length > 0 && html`<p class="fault">This evidence is not complete. ${losses.join(' ')}</p>`,
+    isLossyElsewhere && html`<p>The source is not complete outside this range.</p>`,
+    run.source.fold.findings.unsampledPayloads > 0 &&
+      html`<p>Only a sample of the JSON payloads was checked, since they were checked as they arrived.</p>`,
     [...notes].map((note) => html`<p>${note}</p>`),
   ];
 }
 
 /** A refusal's message is its reason already; what the world said besides is in its data. */
-function refusalDetail({ latest: { error } }: ActionView): Content {
-  if (!error) return undefined;
-  const detail = valueAt(error.data, ['detail']);
-  return typeof detail === 'string' ? `: ${detail}` : error.data !== undefined && [' ', code(error.data)];
+function reasonCell(action: ActionView): Content {
+  const data = action.latest.error?.data;
+  return muted([
+    reasonInFull(action),
+    detailOf(action) === undefined && data !== undefined && [' ', code(data)],
+  ]);
+}
+
+function timeTaken({ submittedNs, latest }: ActionView): string {
+  if (latest.state === 'unknown') return 'Not known';
+  if (hasEnded(latest)) return formatDuration(latest.timeNs - submittedNs);
+  return isRunning(latest.state) ? 'Still running' : 'Still waiting';
 }
 
 function actionRow(action: ActionView, namesSession: boolean): Content[] {
@@ -113,21 +125,22 @@ function actionRow(action: ActionView, namesSession: boolean): Content[] {
     ...(namesSession ? [code(sessionId)] : []),
     [submit.type, muted(code(submit.action_id))],
     code(submit.params),
-    [
-      toned(words(latest.state), hasFailed(action)),
-      muted([reasonOf(action), latest.detail && `: ${latest.detail}`, refusalDetail(action)]),
-    ],
-    formatDuration(latest.timeNs - submittedNs),
+    [toned(words(latest.state), hasFailed(action)), reasonCell(action)],
+    timeTaken(action),
   ];
 }
 
 function still(run: ExportRun, channel: Channel, timeNs: number, caption: string): Content {
   const view = latestFrame(run.source, { channel: channel.id }, timeNs);
-  if (typeof view !== 'object') return undefined;
+  const openedNs = run.source.fold.sessions.at(timeNs)?.facts.openedNs ?? 0;
+  if (typeof view !== 'object' || view.isDelta || view.timeNs < openedNs) return undefined;
   try {
     const label = `${channel.id}, ${formatTime(view.timeNs)}${caption}`;
     return html`<figure>
-      <img src="${stillUrl(channel, view.frame.payload)}" alt="${label}" />
+      <img
+        src="${stillUrl(run.declaredAt(channel.id, timeNs) ?? channel, view.frame.payload)}"
+        alt="${label}"
+      />
       <figcaption>${label}</figcaption>
     </figure>`;
   } catch (error) {
@@ -141,9 +154,10 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
 /** Each failure and each note; without any, the two ends of the range. */
 async function stills(run: ExportRun): Promise<Content[]> {
   const { source, range, manifest, markers } = run;
-  const cameras = (manifest?.observation_channels ?? [])
-    .filter(({ modality }) => isImageModality(modality))
-    .slice(0, MAX_CAMERAS);
+  const pictured = (manifest?.observation_channels ?? []).filter(
+    ({ id, modality }) => isImageModality(modality) && source.store.track(channelTopic(id)),
+  );
+  const cameras = limited(run, pictured, MAX_CAMERAS, 'cameras');
   const notable: Place[] = [
     ...failuresOf(source.fold, range),
     ...markers.map((marker) => ({ timeNs: marker.timeNs, label: signedNote(marker) })),
@@ -204,10 +218,12 @@ export const writeReport: Exporter = async (run, path) => {
     hasFailed,
   );
   const events = limited(run, fold.events.between(fromNs - 1, toNs), MAX_ROWS, 'events');
+  const sessions = fold.sessions.upTo(toNs).filter(({ lastNs }) => lastNs >= fromNs);
+  const hasSeveral = sessions.length > 1;
   const before = new Map(fold.findings.groupsAt(fromNs - 1).map(({ id, count }) => [id, count]));
   const findings = fold.findings
     .groupsAt(toNs)
-    .flatMap(({ id, count, rule, severity, side, title, detail, advice, line }) => {
+    .flatMap(({ id, count, rule, severity, side, title, detail, advice, line, session }) => {
       const [timeNs = 0, repeats] = [
         fold.findings.occurrenceAfter(id, fromNs - 1),
         count - (before.get(id) ?? 0),
@@ -218,7 +234,7 @@ export const writeReport: Exporter = async (run, path) => {
             [
               formatTime(timeNs),
               toned(rule, severity === 'error'),
-              side,
+              [side, hasSeveral && session && muted(code(session.id))],
               [title, muted(first + advice)],
               repeats,
             ],
@@ -226,8 +242,6 @@ export const writeReport: Exporter = async (run, path) => {
         : [];
     });
 
-  const sessions = fold.sessions.upTo(toNs).filter(({ lastNs }) => lastNs >= fromNs);
-  const hasSeveral = sessions.length > 1;
   const tables: [title: string, heads: string[], rows: Content[][]][] = [
     [
       'Sessions',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { BatchBuilder } from '../store/batch.ts';
-import { AUDIT_LOG } from './audit-log.ts';
+import { auditLog } from './audit-log.ts';
 import { LogClock } from './log-clock.ts';
 
 const PREVIOUS = 'ab'.repeat(32);
@@ -59,11 +59,11 @@ it('stores the same from a frame’s line whether it is matched or parsed', () =
   fc.assert(
     fc.property(lines, typo, (line, change) => {
       const text = change ? line.slice(0, change[0]) + change[1] + line.slice(change[0] + 1) : line;
-      const quick = stored((clock) => AUDIT_LOG.readQuickly(text, clock, PREVIOUS));
+      const quick = stored((clock) => auditLog().readQuickly(text, clock, PREVIOUS));
       if (!quick) return;
       matched += 1;
       expect(JSON.parse(text).prev_hash).toBe(PREVIOUS);
-      expect(quick).toEqual(stored((clock) => AUDIT_LOG.read(JSON.parse(text), text, clock).entry));
+      expect(quick).toEqual(stored((clock) => auditLog().read(JSON.parse(text), text, clock).entry));
     }),
     { seed: 3, numRuns: 3000 },
   );

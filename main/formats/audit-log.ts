@@ -8,17 +8,9 @@ import { isObject, valueAt } from '#shared/json.ts';
 import { NO_PAYLOAD, type Entry, type LogFormat } from '#shared/records.ts';
 import { studioEntry, type LogDialect, type ReadLine } from './log-dialect.ts';
 import { rawMember } from './raw-member.ts';
+import { Senders } from './senders.ts';
 
 const { Optional } = Type;
-
-const SENDERS = new Map<unknown, Entry['author']>([
-  ['agent', 'agent'],
-  ['in', 'agent'],
-  ['world', 'world'],
-  ['out', 'world'],
-  ['internal', 'world'],
-  ['approver', 'approver'],
-]);
 
 const LoggedFrame = Type.Object({
   channel_id: Type.Integer({ minimum: 0, maximum: 65_535 }),
@@ -71,7 +63,10 @@ function readFrame(body: Record<string, unknown>, author: Entry['author']): Read
   };
 }
 
-export const AUDIT_LOG: LogDialect = {
+const holdsFrame = (value: unknown): value is Record<string, unknown> =>
+  isObject(value) && ('payload_sha256' in value || 'payload_b64' in value);
+
+export const auditLog = (senders = new Senders()): LogDialect => ({
   isChained: true,
   recognize: (record) =>
     'ts_mono_ns' in record && 'direction' in record && 'body' in record ? formatOf(record) : undefined,
@@ -114,15 +109,16 @@ export const AUDIT_LOG: LogDialect = {
       return { entry: studioEntry({ event: 'log_header', ...header }) };
     }
 
-    const author =
-      body.method === 'safety.approval.respond' && direction === 'in' ? 'approver' : SENDERS.get(direction);
-    if (!author) throw new Error('its `direction` names no known sender');
-    if ('payload_sha256' in body || 'payload_b64' in body) return readFrame(body, author);
-    if (kind === 'frame') throw new Error('the frame has neither a payload nor a hash');
+    const { method, params } = body;
+    const frame = (method === 'obs.frame' || method === 'cmd.frame') && holdsFrame(params) ? params : body;
+    if (holdsFrame(frame)) return readFrame(frame, senders.of(direction, body));
+    if (kind === 'frame' || ('channel_id' in body && 'seq' in body && 'ts_mono_ns' in body))
+      throw new Error('the frame has neither a payload nor a hash');
     const message = rawMember(text, 'body') ?? JSON.stringify(body);
     // A world may log things of its own, which were never on the wire.
     if (!('jsonrpc' in body) && kind !== 'message' && kind !== 'control')
       return { entry: studioEntry({ event: 'trace_marker', text: `${String(kind)}: ${message}` }) };
-    return { entry: { kind: 'message', author, text: message }, method: body.method };
+    const author = senders.of(direction, body);
+    return { entry: { kind: 'message', author, text: message, loggedNs: ts_mono_ns }, method };
   },
-};
+});

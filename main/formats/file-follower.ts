@@ -8,6 +8,8 @@ import type { OpenedFile } from './open-file.ts';
 
 const REPORT_INTERVAL_MS = 150;
 const POLL_MS = 250;
+/** A recording is only watched for a change. */
+const WATCH_MS = 1000;
 
 /** Reads a file to its end, and then whatever is added to it, until it is stopped. */
 export class FileFollower {
@@ -51,9 +53,12 @@ export class FileFollower {
       await setTimeout(0);
       await read('read');
       await this.#saveIndex(signal);
-      while (this.#reading.hasGrown) {
-        await setTimeout(POLL_MS, undefined, { signal, ref: false });
-        if (!this.#reading.hasGrown()) continue;
+      const { isFollowed, source } = this.#reading;
+      for (;;) {
+        await setTimeout(isFollowed ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });
+        const grown = await Promise.all(source.files.map((file) => file.requireUnchanged()));
+        signal.throwIfAborted();
+        if (!isFollowed || !grown.includes(true)) continue;
         if (this.#reading.isFixed) {
           this.#onOutgrown();
           return;
@@ -69,12 +74,13 @@ export class FileFollower {
 
   /** The window's first questions go before this. Summaries that it has no time for are finished by a plot. */
   async #saveIndex(signal: AbortSignal): Promise<void> {
-    const { index, source, paths, status, evidenceId, isInDoubt } = this.#reading;
+    const { index, source, paths, status, evidenceId, copied, isInDoubt } = this.#reading;
     if (!index || isInDoubt) return;
     await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
     while (!signal.aborted && !source.summaries.catchUp(source, startTimeSlice())) await setImmediate();
     const saved = source.save();
-    if (saved?.startsNs.length === paths.length) await index.save({ source: saved, status, evidenceId });
+    if (saved?.startsNs.length === paths.length)
+      await index.save({ source: saved, status, evidenceId, copied });
   }
 
   #reportSometimes(): void {

@@ -1,14 +1,24 @@
 import type { FileStatus, Integrity } from '#shared/api/recordings.ts';
+import { ALL_TIME, isDamage, type Loss, type Losses } from '#shared/model/losses.ts';
 import type { SavedSource, Source } from '../store/source.ts';
+import type { LogProgress } from './log-converter.ts';
 
-export const FAULTLESS: Integrity = {
-  isComplete: true,
+export const FAULTLESS = {
   chain: { status: 'absent' },
   skippedLines: [],
   payloads: { checked: 0, mismatchedLines: [] },
-  losses: [],
   notes: [],
-};
+} satisfies Partial<Integrity>;
+
+/** Only the losses that `isListed` takes are put in words, but every one counts. */
+export function wholenessOf(losses: Losses | undefined, isListed: (loss: Loss) => boolean = () => true) {
+  const all = losses?.within(ALL_TIME) ?? [];
+  return {
+    isComplete: all.length === 0,
+    isDamaged: all.some(isDamage),
+    losses: all.filter(isListed).map(({ detail }) => detail),
+  };
+}
 
 export interface ReadOptions {
   signal: AbortSignal;
@@ -26,8 +36,10 @@ export interface FileReading {
   readonly paths: string[];
   /** Reads to the end. Unless `isFinal`, it may be called again to read what has been added. */
   read(options: ReadOptions): Promise<void>;
-  /** Whether there is something new to read. Absent for a recording, which does not grow. */
-  readonly hasGrown?: () => boolean;
+  /** Whether what is added to the file is to be read too. */
+  readonly isFollowed: boolean;
+  /** For a log: what its index keeps of the bytes that were read. */
+  readonly copied?: Pick<LogProgress, 'readBytes' | 'sha256' | 'tail'>;
   /** Set if what is new cannot be added to this reading, and takes another. */
   readonly isFixed?: true;
   /** Set if the system failed to read a part, which another reading may well get. */
@@ -36,4 +48,4 @@ export interface FileReading {
 }
 
 /** All that a whole reading came to. */
-export type FileIndex = Pick<FileReading, 'evidenceId' | 'status'> & { source: SavedSource };
+export type FileIndex = Pick<FileReading, 'evidenceId' | 'status' | 'copied'> & { source: SavedSource };

@@ -1,6 +1,6 @@
 import { findChannel } from '#shared/awp/manifest.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
-import { reasonOf } from '#shared/model/outcome.ts';
+import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import type { FileReading } from './file-reading.ts';
 
@@ -32,6 +32,7 @@ export function summarizeFile({ source, status }: Pick<FileReading, 'source' | '
       type: action.submit.type,
       state: action.latest.state,
       reason: reasonOf(action),
+      detail: detailOf(action),
       session: action.sessionId,
       submitted_s: action.submittedNs / 1e9,
     })),

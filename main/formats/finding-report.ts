@@ -11,7 +11,8 @@ export function reportFinding({
   line,
   timeNs,
   count,
-}: FindingGroup) {
+  session,
+}: Omit<FindingGroup, 'id'>) {
   return {
     rule,
     severity,
@@ -22,5 +23,6 @@ export function reportFinding({
     line,
     time_s: timeNs / 1e9,
     count,
+    session: session?.id,
   };
 }

@@ -122,13 +122,13 @@ it('reads a log again that was edited, though its size and its modification time
 
 it('follows a log that grows after it was opened from its index', async () => {
   const lines = chained(smallAudit());
-  const [studio, path] = [await studioAt(scratchFolder()), asLog(lines.slice(0, -1))];
+  const [studio, path] = [await studioAt(scratchFolder()), asLog(lines.slice(0, -3))];
   await studio.look(path);
   const file = await studio.open(path);
   onTestFinished(file.close);
   const state = () => file.query('actions', { limit: 1 }).actions[0]?.latest.state;
   expect([file.isIndexed, state()]).toEqual([true, 'executing']);
-  appendFileSync(path, `${lines.at(-1)}\n`);
+  appendFileSync(path, `${lines.slice(-3).join('\n')}\n`);
   await vi.waitFor(() => expect(state()).toBe('completed'), 5000);
 });
 

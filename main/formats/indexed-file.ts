@@ -1,7 +1,7 @@
+import { DiskFile } from '../store/disk-file.ts';
 import { fileBytes } from '../store/sink.ts';
 import { Source } from '../store/source.ts';
 import type { FileIndex, FileReading } from './file-reading.ts';
-import { hasGrownPast } from './log-file.ts';
 
 /** A recording or a log that was read or written before, and is shown from its index at once. */
 export class IndexedFile implements FileReading {
@@ -11,13 +11,23 @@ export class IndexedFile implements FileReading {
   readonly status: FileReading['status'];
   /** An index lacks the state of the rules. */
   readonly isFixed = true;
-  readonly hasGrown: FileReading['hasGrown'];
+  readonly isFollowed: boolean;
 
   /** A log's records are in `recordsPath`. */
-  constructor(paths: string[], { source, status, evidenceId }: FileIndex, recordsPath: string | undefined) {
+  constructor(
+    paths: string[],
+    { source, status, evidenceId, copied }: FileIndex,
+    recordsPath: string | undefined,
+  ) {
     [this.paths, this.status, this.evidenceId] = [paths, status, evidenceId];
-    this.source = Source.restore(source, (recordsPath === undefined ? paths : [recordsPath]).map(fileBytes));
-    if (recordsPath !== undefined) this.hasGrown = () => hasGrownPast(paths[0] ?? '', status.totalBytes);
+    const files = paths.map((path) => new DiskFile(path));
+    if (copied) files[0]?.noteCopied(copied.readBytes, copied.sha256, copied.tail);
+    this.source = Source.restore(
+      source,
+      (recordsPath === undefined ? paths : [recordsPath]).map(fileBytes),
+      files,
+    );
+    this.isFollowed = copied !== undefined;
   }
 
   read(): Promise<void> {

@@ -1,13 +1,14 @@
+import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import type { Integrity } from '#shared/api/recordings.ts';
 import { LimitError, LIMITS } from '#shared/limits.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { LogFormat } from '#shared/records.ts';
 import { BatchBuilder } from '../store/batch.ts';
-import { LogReader } from './log-reader.ts';
+import { TAIL_BYTES } from '../store/disk-file.ts';
+import { LogReader, type LogVerdict } from './log-reader.ts';
 
 const READ_BYTES = 256 * 1024;
 /** Gzip can expand a thousandfold. */
@@ -22,9 +23,12 @@ export interface LogPlace {
 /** What is known of a log so far. */
 export interface LogProgress {
   readBytes: number;
+  /** The hash of the bytes that have been read, and the last of them. */
+  sha256: string;
+  tail: Uint8Array;
   format: LogFormat | undefined;
   fingerprint: string;
-  integrity: Integrity;
+  verdict: LogVerdict;
 }
 
 /** Takes the records of the lines read since the last call, and gives their memory back. If it rejects, so does the reading. */
@@ -40,43 +44,47 @@ export class LogConverter {
   readonly #batch = new BatchBuilder();
   readonly #reader = new LogReader((timeNs, entry) => this.#batch.add(timeNs, entry));
   readonly #unstored: Promise<void>[] = [];
-  readonly #losses: string[] = [];
+  readonly #digest = createHash('sha256');
+  readonly #cuts: string[] = [];
+  #tail = new Uint8Array();
   #readBytes = 0;
 
   constructor(place: LogPlace, store: StoreBatch) {
     [this.#place, this.#store] = [place, store];
   }
 
-  /** Reads to the end. Unless `isFinal`, it may be called again to read what has been added. */
-  async read(isFinal: boolean): Promise<void> {
+  /** Reads to the end. Unless the file is gzipped, it may be called again to read what has been added. */
+  async read(): Promise<void> {
     const { path, isGzipped } = this.#place;
     const highWaterMark = isGzipped ? GZIP_READ_BYTES : READ_BYTES;
     const chunks = this.#paced(createReadStream(path, { start: this.#readBytes, highWaterMark }));
     if (isGzipped) await this.#unzip(chunks);
     else for await (const chunk of chunks) this.#reader.push(chunk);
-    this.#reader.reachEnd(isFinal || isGzipped);
+    this.#reader.reachEnd();
     this.#handOver();
     await Promise.all(this.#unstored.splice(0));
   }
 
   async *#paced(file: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of file) {
-      yield chunk;
       this.#readBytes += chunk.length;
+      this.#digest.update(chunk);
+      this.#tail = new Uint8Array(chunk.subarray(-TAIL_BYTES));
+      yield chunk;
       this.#handOver();
       await Promise.all(this.#unstored.splice(0, this.#unstored.length - MAX_UNSTORED_BATCHES));
     }
   }
 
   #handOver(): void {
-    const { format, fingerprint, integrity } = this.#reader;
-    const losses = [...this.#losses, ...integrity.losses];
-    const isComplete = integrity.isComplete && this.#losses.length === 0;
+    const { format, fingerprint, verdict } = this.#reader;
     const progress = {
       readBytes: this.#readBytes,
+      sha256: this.#digest.copy().digest('hex'),
+      tail: this.#tail,
       format,
       fingerprint,
-      integrity: { ...integrity, losses, isComplete },
+      verdict: { ...verdict, cuts: [...this.#cuts, ...verdict.cuts] },
     };
     const stored = this.#store(progress, this.#batch.take()).then(({ batch }) => this.#batch.recycle(batch));
     // Its failure is met when its turn comes.
@@ -110,12 +118,12 @@ export class LogConverter {
       },
     });
     await pipeline(chunks, gunzip, lines).catch((error: unknown) => {
-      if (error instanceof LimitError) {
-        this.#losses.push(error.message);
-        return;
-      }
-      if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
-      this.#losses.push(`The gzip data is cut short or damaged (${messageOf(error)}).`);
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (error instanceof LimitError) this.#reader.breakOff(error.message);
+      else if (code === 'Z_BUF_ERROR') this.#cuts.push('The gzip data is cut short.');
+      else if (code.startsWith('Z_'))
+        this.#reader.breakOff(`The gzip data is damaged (${messageOf(error)}).`);
+      else throw error;
     });
   }
 }

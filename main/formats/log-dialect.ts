@@ -10,6 +10,8 @@ export type LineEntry = Entry extends infer Each
 
 export interface ReadLine {
   entry: LineEntry;
+  /** What else the line stands for. */
+  more?: LineEntry[];
   /** The JSON-RPC method, if the line holds a request or a notification. */
   method?: unknown;
   /** Whether the payload matches its hash, where the line has both. */

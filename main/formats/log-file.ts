@@ -1,41 +1,55 @@
 import { statSync } from 'node:fs';
+import { formatCount } from '#shared/format.ts';
+import { isLineFault } from '#shared/model/losses.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { readBatch } from '../store/batch.ts';
+import { DiskFile } from '../store/disk-file.ts';
 import type { Destination } from '../store/segment-run.ts';
 import { Source } from '../store/source.ts';
-import { FAULTLESS, type FileReading, type ReadOptions } from './file-reading.ts';
+import { FAULTLESS, wholenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
 import { LogConverter, type LogPlace, type LogProgress, type StoreBatch } from './log-converter.ts';
 import { startLogThread } from './log-thread.ts';
 
 /** A smaller log is read before a thread would have started. */
 const LEAST_BYTES_FOR_A_THREAD = 8 * 1024 * 1024;
 
-/** Throws if the log has become shorter. */
-export function hasGrownPast(path: string, readBytes: number): boolean {
-  const { size } = statSync(path);
-  if (size >= readBytes) return size > readBytes;
-  throw new ProblemError({
-    kind: 'invalid-input',
-    title: 'The log was shortened or replaced while it was open',
-    advice: 'What was read before is still shown. Open it again to see what it holds now.',
-  });
+/** A world logs every session to its close, so a log that lacks one has lost its end, even at a line's end. */
+function missingCloses({ fold: { log, sessions, exchanges } }: Source): string[] {
+  if (!log || log.format === 'trace') return [];
+  if (log.timeNs > (sessions.at()?.facts.openedNs ?? -1))
+    return ['The log ends before its session has opened.'];
+  const open = sessions.upTo(Infinity).filter(({ isOpen }) => isOpen);
+  if (open.length > 0)
+    return [
+      `The log ends before the close of ${open.length > 1 ? formatCount(open.length, 'session') : 'its session'}.`,
+    ];
+  return exchanges.isAwaiting('session.close') ? ['The log ends before the answer to session.close.'] : [];
 }
 
 /** A log, converted into a recording at `destination` so that it is queried like any other. */
 export class LogFile implements FileReading {
   readonly source: Source;
   readonly paths: [string];
-  readonly #isGzipped: boolean;
+  readonly isFollowed: boolean;
+  readonly #file: DiskFile;
   readonly #converter: Pick<LogConverter, 'read'> & { close?(): void };
-  #progress: LogProgress = { readBytes: 0, format: undefined, fingerprint: '', integrity: FAULTLESS };
+  #progress: LogProgress = {
+    readBytes: 0,
+    sha256: '',
+    tail: new Uint8Array(),
+    format: undefined,
+    fingerprint: '',
+    verdict: { ...FAULTLESS, cuts: [] },
+  };
   #options: ReadOptions | undefined;
   #totalBytes: number;
 
   constructor(place: LogPlace, destination: Destination, logWorker: URL | undefined) {
     this.paths = [place.path];
-    this.#isGzipped = place.isGzipped;
-    this.#totalBytes = statSync(place.path).size;
-    this.source = new Source({ id: '', epochNs: 0n, fromNs: 0 }, destination);
+    this.isFollowed = !place.isGzipped;
+    this.#file = new DiskFile(place.path);
+    this.#totalBytes = this.#file.bytes;
+    this.source = new Source({ id: '', epochNs: 0n, fromNs: 0 }, destination, [this.#file]);
     const store: StoreBatch = (progress, batch) => Promise.resolve().then(() => this.#store(progress, batch));
     this.#converter =
       logWorker && this.#totalBytes >= LEAST_BYTES_FOR_A_THREAD
@@ -49,19 +63,27 @@ export class LogFile implements FileReading {
   }
 
   get status(): FileReading['status'] {
-    const { integrity, format, readBytes } = this.#progress;
-    return { ...integrity, format, readBytes, totalBytes: Math.max(this.#totalBytes, readBytes) };
+    const { format, readBytes } = this.#progress;
+    const { cuts, ...verdict } = this.#progress.verdict;
+    const wholeness = wholenessOf(this.source.fold.losses, ({ kind }) => !isLineFault(kind));
+    return { ...verdict, ...wholeness, format, readBytes, totalBytes: Math.max(this.#totalBytes, readBytes) };
   }
 
-  readonly hasGrown = () => !this.#isGzipped && hasGrownPast(this.paths[0], this.#progress.readBytes);
+  get copied(): FileReading['copied'] {
+    const { readBytes, sha256, tail } = this.#progress;
+    return { readBytes, sha256, tail };
+  }
 
   async read(options: ReadOptions): Promise<void> {
     this.#options = options;
     this.#totalBytes = statSync(this.paths[0]).size;
     let mayGoOn = false;
     try {
-      await this.#converter.read(options.isFinal);
-      mayGoOn = !options.isFinal && !this.#isGzipped;
+      await this.#converter.read();
+      const { source } = this;
+      const { cuts } = this.#progress.verdict;
+      source.fold.reachEnd(source.endNs, cuts.length > 0 ? cuts : missingCloses(source));
+      mayGoOn = !options.isFinal && this.isFollowed;
     } finally {
       if (!mayGoOn) this.#converter.close?.();
     }
@@ -77,6 +99,7 @@ export class LogFile implements FileReading {
     this.#options?.signal.throwIfAborted();
     readBatch(batch, (record) => source.append(record));
     this.#progress = progress;
+    this.#file.noteCopied(progress.readBytes, progress.sha256, progress.tail);
     this.#options?.onProgress();
     const { problem } = source.store;
     if (problem) throw new ProblemError({ ...problem, title: 'There is no room to index this log' });

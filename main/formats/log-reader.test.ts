@@ -11,6 +11,8 @@ import { HashChain } from './hash-chain.ts';
 
 const LINES = chained(smallAudit());
 const TEXT = `${LINES.join('\n')}\n`;
+/** It ends within line 10, the action's completion. */
+const CUT = LINES.slice(0, 10).join('\n').slice(0, -30);
 const WHOLE = {
   channels: [{ name: 'joints', modality: 'proprio/json', frames: 3 }],
   actions: [{ id: 'a', type: 'wave', state: 'completed' }],
@@ -79,11 +81,11 @@ describe('the hash chain', () => {
     const log = await readWhole(fileWith(TEXT + TEXT));
     expect(log.info).toMatchObject({
       chain: { status: 'intact' },
-      notes: [expect.stringMatching(/joins 2 logs.*line 11.*nothing ties/)],
+      notes: [expect.stringMatching(/joins 2 logs.*line 13.*nothing ties/)],
     });
     expect(log.query('findings')).toEqual([]);
     const tampered = await infoOf(TEXT + LINES.toSpliced(4, 1).join('\n'));
-    expect(tampered.chain).toEqual({ status: 'broken', line: 15 });
+    expect(tampered.chain).toEqual({ status: 'broken', line: 17 });
     const unchained = smallAudit().map((record) => JSON.stringify(record));
     expect((await infoOf(TEXT + unchained.join('\n'))).chain).toEqual({ status: 'absent' });
   });
@@ -108,7 +110,7 @@ describe('a fault costs only itself', () => {
   });
 
   it('half a last line', async () => {
-    const info = await infoOf(TEXT.slice(0, -30));
+    const info = await infoOf(CUT);
     expect(info).toMatchObject({
       complete: false,
       skipped_lines: [10],
@@ -204,10 +206,10 @@ describe('in the data worker', () => {
   }
 
   it('follows a log as it grows, and says so if it is cut back', async () => {
-    const path = fileWith(TEXT.slice(0, -30));
+    const path = fileWith(CUT);
     const { service, until } = await opened(path);
     await until(path, { phase: 'read', skippedLines: [10] });
-    appendFileSync(path, TEXT.slice(-30));
+    appendFileSync(path, TEXT.slice(CUT.length));
     await until(path, { phase: 'following', isComplete: true, chain: { status: 'intact' } });
     expect(service.query(path, 'actions', { limit: 1 }, 'live').actions[0].latest.state).toBe('completed');
     truncateSync(path, 10);

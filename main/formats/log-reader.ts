@@ -2,21 +2,22 @@ import { hash } from 'node:crypto';
 import type { Integrity } from '#shared/api/recordings.ts';
 import { isObject, parseJson, valueAt } from '#shared/json.ts';
 import { LIMITS, MIB } from '#shared/limits.ts';
+import { MAX_LISTED_LINES } from '#shared/model/integrity-words.ts';
+import { findNonFinite } from '#shared/payloads/json.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { Entry, LogFault, LogFormat } from '#shared/records.ts';
 import { Redactor } from '../engine/redactor.ts';
-import { AUDIT_LOG } from './audit-log.ts';
+import { auditLog } from './audit-log.ts';
 import { likelyKind, notOurs, signedKind } from './file-kind.ts';
 import { HashChain } from './hash-chain.ts';
 import { LineSplitter } from './line-splitter.ts';
 import { LogClock } from './log-clock.ts';
 import { studioEntry, type LineEntry, type LogDialect } from './log-dialect.ts';
-import { WIRE_TRACE } from './wire-trace.ts';
+import { wireTrace } from './wire-trace.ts';
 
-const DIALECTS = [AUDIT_LOG, WIRE_TRACE];
+const DIALECTS = [auditLog, wireTrace];
 const HEAD_BYTES = 4096;
 const MAX_LINES_BEFORE_A_RECORD = 20;
-const MAX_LISTED_LINES = 1000;
 
 function readObject(text: string | undefined): { text: string; record: Record<string, unknown> } {
   if (text === undefined) throw new Error(`it is longer than ${LIMITS.logLineBytes / MIB} MiB`);
@@ -26,9 +27,17 @@ function readObject(text: string | undefined): { text: string; record: Record<st
 }
 
 /** V8's message quotes the line, which may hold a credential. */
-const explain = (error: unknown) =>
-  error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
+function explain(error: unknown, text = ''): string {
+  if (!(error instanceof SyntaxError)) return messageOf(error);
+  const word = findNonFinite(text);
+  return word ? `it holds ${word}, which JSON does not have` : 'it is not valid JSON';
+}
 const isBlank = (bytes: Buffer | undefined) => bytes?.every((byte) => byte <= 0x20) ?? false;
+
+/** What the lines have shown. `cuts` say how the file ends in mid-air. */
+export type LogVerdict = Pick<Integrity, 'chain' | 'skippedLines' | 'payloads' | 'notes'> & {
+  cuts: string[];
+};
 
 /** Turns the bytes of a log into entries, and checks it on the way. A bad line costs only itself. */
 export class LogReader {
@@ -58,15 +67,14 @@ export class LogReader {
     return this.#lines.line;
   }
 
-  get integrity(): Integrity {
+  get verdict(): LogVerdict {
     const half = this.#halfLine === undefined ? [] : [this.#halfLine];
     const skippedLines = [...new Set([...this.#skippedLines, ...half])];
     return {
-      isComplete: skippedLines.length === 0,
       chain: this.#chain.status,
       skippedLines,
       payloads: this.#payloads,
-      losses: half.map((line) => `The file ends in the middle of line ${line}.`),
+      cuts: half.map((line) => `The file ends in the middle of line ${line}.`),
       notes: this.#chain.notes,
     };
   }
@@ -82,8 +90,13 @@ export class LogReader {
     this.#lines.push(chunk);
   }
 
-  /** There is no more for now. Half a last line is held back, unless nothing will be added to it. */
-  reachEnd(isFinal: boolean): void {
+  /** Notes that the rest of the file cannot be read. */
+  breakOff(detail: string): void {
+    if (this.#dialect) this.#fault(this.line, 'damaged', detail);
+  }
+
+  /** There is no more for now. Half a last line is held back, since the rest of it may come. */
+  reachEnd(): void {
     const { bytes, line } = this.#lines.rest;
     if (!isBlank(bytes)) {
       try {
@@ -91,7 +104,7 @@ export class LogReader {
       } catch {
         this.#halfLine = line;
       }
-      if (isFinal || this.#halfLine === undefined) this.#lines.takeRest();
+      if (this.#halfLine === undefined) this.#lines.takeRest();
     }
     if (!this.#dialect) throw notOurs(likelyKind(this.#head));
   }
@@ -113,8 +126,9 @@ export class LogReader {
       dialect = this.#dialect ?? this.#recognize(parsed.record, parsed.text);
     } catch (error) {
       this.#chain.skip(bytes);
-      if (this.#dialect) this.#skip(line, error);
-      else if (this.#early.push(() => this.#skip(line, error)) > MAX_LINES_BEFORE_A_RECORD)
+      const reason = explain(error, lineText);
+      if (this.#dialect) this.#skip(line, reason);
+      else if (this.#early.push(() => this.#skip(line, reason)) > MAX_LINES_BEFORE_A_RECORD)
         throw notOurs(likelyKind(this.#head));
       return;
     }
@@ -136,7 +150,7 @@ export class LogReader {
   }
 
   #recognize(record: Record<string, unknown>, text: string): LogDialect {
-    const dialect = DIALECTS.find((candidate) => candidate.recognize(record));
+    const dialect = DIALECTS.map((create) => create()).find((candidate) => candidate.recognize(record));
     const format = dialect?.recognize(record);
     if (!dialect || !format) throw new Error('it is not a record of this log');
     [this.#dialect, this.format, this.fingerprint] = [dialect, format, hash('sha256', text)];
@@ -151,10 +165,10 @@ export class LogReader {
     try {
       read = dialect.read(record, text, this.#clock);
     } catch (error) {
-      this.#skip(line, error);
+      this.#skip(line, explain(error));
       return;
     }
-    const { entry, method, isPayloadSound } = read;
+    const { entry, more = [], method, isPayloadSound } = read;
     // A bundle's header has this token in clear.
     if (entry.kind === 'studio') this.#redactor.protect(valueAt(record, ['body', 'snapshot_token']));
     // Logs do not show connections, and request ids start afresh with each.
@@ -164,7 +178,7 @@ export class LogReader {
       this.#hasSpoken = false;
     }
     this.#hasSpoken ||= entry.kind === 'message';
-    this.#add(entry, line);
+    for (const each of [entry, ...more]) this.#add(each, line);
 
     if (isPayloadSound !== undefined) this.#payloads.checked += 1;
     if (isPayloadSound !== false) return;
@@ -176,9 +190,9 @@ export class LogReader {
     );
   }
 
-  #skip(line: number, error: unknown): void {
+  #skip(line: number, reason: string): void {
     if (this.#skippedLines.length < MAX_LISTED_LINES) this.#skippedLines.push(line);
-    this.#fault(line, 'unreadable', `Line ${line} was skipped: ${explain(error)}.`);
+    this.#fault(line, 'unreadable', `Line ${line} was skipped: ${reason}.`);
   }
 
   #fault(line: number, fault: LogFault, detail: string): void {

@@ -8,5 +8,5 @@ export function startLogThread(entry: URL, place: LogPlace, store: StoreBatch) {
   const worker = new Worker(entry, { workerData: place });
   const converter = connectRpc<Pick<LogConverter, 'read'>>({ store }, threadCarrier(worker));
   worker.on('error', (error) => converter.$close(error));
-  return { read: (isFinal: boolean) => converter.read(isFinal), close: () => void worker.terminate() };
+  return { read: () => converter.read(), close: () => void worker.terminate() };
 }

@@ -21,6 +21,8 @@ export interface CheckedChunk {
   encoding: Encoding;
   records: StudioRecord[];
   index: ChunkIndex;
+  /** How many records of its topic were written before it. */
+  sequence: number;
   /** Whether the file's own index of it, which no checksum covers, is there and right. */
   isIndexStored: boolean;
 }
@@ -73,5 +75,7 @@ export function checkChunk({ bytes, size, epoch, channels }: ChunkFile, found: F
   const isIndexStored =
     entriesAt + entriesBytes <= size &&
     isDeepStrictEqual(index, readChunkIndex(bytes.read(entriesAt, entriesBytes), data.length, epoch));
-  return { topic: channel.topic, encoding, records, index, isIndexStored };
+  if (index.timesNs[0] !== startNs) throw new Error('its start is not that of its first record');
+  const sequence = view.getUint32(RECORD_PREFIX_BYTES + 2, true);
+  return { topic: channel.topic, encoding, records, index, sequence, isIndexStored };
 }

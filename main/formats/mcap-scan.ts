@@ -1,17 +1,32 @@
 // Finds the chunks of a recording without its summary, which a file that was cut short lacks.
+import { isDeepStrictEqual } from 'node:util';
 import { MCAP_MAGIC, McapStreamReader, Opcode, type Channel } from '@mcap/core';
 import { LIMITS } from '#shared/limits.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
-import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES } from '../store/mcap-layout.ts';
+import {
+  CHUNK_PREFIX_BYTES,
+  INDEX_ENTRY_BYTES,
+  INDEX_PREFIX_BYTES,
+  RECORD_PREFIX_BYTES,
+} from '../store/mcap-layout.ts';
 import { fromMetadata, type RecordingHeader } from '../store/recording-header.ts';
 import type { Bytes } from '../store/sink.ts';
 import { notOurs } from './file-kind.ts';
 
 const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
 const OPCODES = new Map<unknown, Opcode>(
-  [Opcode.CHANNEL, Opcode.CHUNK, Opcode.DATA_END, Opcode.FOOTER].map((opcode) => [opcode, opcode]),
+  [Opcode.CHANNEL, Opcode.CHUNK, Opcode.MESSAGE_INDEX, Opcode.DATA_END].map((opcode) => [opcode, opcode]),
 );
+const DATA_END_BYTES = RECORD_PREFIX_BYTES + 4;
+/** A chunk's prefix gives the size of its records in these places, besides its own length. */
+const CHUNK_SIZES_AT = [RECORD_PREFIX_BYTES + 16, CHUNK_PREFIX_BYTES - 8];
+
+/** Why a walk did not reach the file's end. After `damage` there is more, which cannot be found. */
+export interface Stop {
+  cause: 'cut' | 'damage';
+  atByte: number;
+}
 
 export interface FoundChunk {
   startNs: number;
@@ -33,8 +48,9 @@ const rewritten = () =>
 export class McapScan {
   readonly header: RecordingHeader;
   readonly channels = new Map<number, Channel>();
-  /** Where the walk stopped early, if it did. */
-  cutAt: number | undefined;
+  stop: Stop | undefined;
+  /** How the file's summary disagrees with what the walk found. No checksum covers either. */
+  mismatch: string | undefined;
   /** Whether the walk got past the last chunk that was written. */
   hasAllChunks = false;
   readonly #bytes: Bytes;
@@ -51,40 +67,95 @@ export class McapScan {
         `an MCAP file from another tool${first.profile && `, with profile “${first.profile.slice(0, 40)}”`}`,
       );
     const second = first && this.#nextSmall();
-    if (!second)
-      throw new ProblemError({ kind: 'invalid-input', title: 'This recording ends before its first record' });
+    if (!second) {
+      const title = this.#hasEnding
+        ? 'This recording’s header is damaged'
+        : 'This recording ends before its first record';
+      throw new ProblemError({ kind: 'invalid-input', title });
+    }
     if (second.type !== 'Metadata' || second.name !== PRODUCT.name) throw rewritten();
     this.header = fromMetadata(second.metadata);
   }
 
   *chunks(): Generator<FoundChunk> {
-    for (let record; (record = this.#peek());) {
+    let count = 0;
+    for (let record; (record = this.#peek()) && !this.hasAllChunks;) {
       const { opcode, end, prefix } = record;
-      if (opcode === Opcode.FOOTER && end + MCAP_MAGIC.length <= this.#size) return;
-      this.hasAllChunks ||= opcode === Opcode.DATA_END;
+      if (!this.#isPlausible(prefix)) break;
       if (opcode === Opcode.CHANNEL) {
         const channel = this.#nextSmall();
         if (channel?.type !== 'Channel') break;
         this.channels.set(channel.id, channel);
       } else if (opcode === Opcode.CHUNK) {
-        const recordsOffset = this.#at + CHUNK_PREFIX_BYTES;
-        if (end < recordsOffset || end - recordsOffset > LIMITS.chunkBytes) break;
-        if (/^(zstd|lz4)/.test(prefix.toString('latin1', RECORD_PREFIX_BYTES + 32))) throw rewritten();
         const timeAt = (at: number) =>
           Number(prefix.readBigUInt64LE(RECORD_PREFIX_BYTES + at) - this.header.epochNs);
         const crc = prefix.readUInt32LE(RECORD_PREFIX_BYTES + 24);
+        const recordsOffset = this.#at + CHUNK_PREFIX_BYTES;
+        count += 1;
         yield { startNs: timeAt(0), endNs: timeAt(8), crc, recordsOffset, indexOffset: end };
       }
+      this.hasAllChunks = opcode === Opcode.DATA_END;
       this.#at = end;
     }
-    this.cutAt = this.#at;
+    if (this.hasAllChunks) this.#compareSummary(count);
+    if (!this.hasAllChunks || !this.#hasEnding)
+      this.stop = { cause: this.#isCutHere ? 'cut' : 'damage', atByte: this.#at };
+  }
+
+  get #hasEnding(): boolean {
+    const at = this.#size - MCAP_MAGIC.length;
+    return at > 0 && this.#bytes.read(at, MCAP_MAGIC.length).equals(Buffer.from(MCAP_MAGIC));
+  }
+
+  /** A cut leaves the start of a sound record, or the zeros of a power cut. */
+  get #isCutHere(): boolean {
+    if (this.hasAllChunks) return true;
+    if (this.#hasEnding) return false;
+    const prefix = this.#prefix();
+    const isZeroed = this.#bytes.read(this.#size - 1, 1)[0] === 0 && prefix.at(-1) === 0;
+    return prefix.length < RECORD_PREFIX_BYTES || isZeroed || (!this.#peek() && this.#isPlausible(prefix));
+  }
+
+  /** Whether the studio could have begun a record so, as far as the prefix goes. */
+  #isPlausible(prefix: Buffer): boolean {
+    const bytes = RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
+    const opcode = OPCODES.get(prefix[0]);
+    if (opcode === Opcode.DATA_END) return bytes === DATA_END_BYTES;
+    if (opcode === Opcode.CHANNEL) return bytes <= MAX_SMALL_RECORD_BYTES;
+    if (opcode === Opcode.MESSAGE_INDEX) {
+      if (prefix.length < INDEX_PREFIX_BYTES) return true;
+      const entriesBytes = prefix.readUInt32LE(INDEX_PREFIX_BYTES - 4);
+      return bytes === INDEX_PREFIX_BYTES + entriesBytes && entriesBytes % INDEX_ENTRY_BYTES === 0;
+    }
+    const recordsBytes = bytes - CHUNK_PREFIX_BYTES;
+    if (opcode !== Opcode.CHUNK || recordsBytes < 0 || recordsBytes > LIMITS.chunkBytes) return false;
+    if (/^(zstd|lz4)/.test(prefix.toString('latin1', RECORD_PREFIX_BYTES + 32))) throw rewritten();
+    const sizes = CHUNK_SIZES_AT.filter((at) => at + 8 <= prefix.length).map((at) =>
+      Number(prefix.readBigUInt64LE(at)),
+    );
+    return sizes.length === 0 || sizes.includes(recordsBytes);
+  }
+
+  /** The summary begins with a copy of each topic, and then counts the chunks. */
+  #compareSummary(chunkCount: number): void {
+    for (;;) {
+      const record = this.#peek()?.opcode === Opcode.CHUNK ? undefined : this.#nextSmall();
+      if (record?.type === 'Statistics' && record.chunkCount !== chunkCount)
+        this.mismatch = `its summary counts ${record.chunkCount} chunks, and ${chunkCount} were found`;
+      if (record?.type !== 'Channel') return;
+      if (!isDeepStrictEqual(record, this.channels.get(record.id)))
+        this.mismatch = 'its summary names a topic otherwise than its chunks do';
+    }
+  }
+
+  #prefix(): Buffer {
+    return this.#bytes.read(this.#at, Math.min(CHUNK_PREFIX_BYTES, this.#size - this.#at));
   }
 
   /** The next record, if all of it is in the file. Zeros are what a power cut leaves. */
   #peek(): { opcode: Opcode | undefined; end: number; prefix: Buffer } | undefined {
-    const length = Math.min(CHUNK_PREFIX_BYTES, this.#size - this.#at);
-    if (length < RECORD_PREFIX_BYTES) return undefined;
-    const prefix = this.#bytes.read(this.#at, length);
+    const prefix = this.#prefix();
+    if (prefix.length < RECORD_PREFIX_BYTES) return undefined;
     const end = this.#at + RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
     return prefix[0] === 0 || end > this.#size ? undefined : { opcode: OPCODES.get(prefix[0]), end, prefix };
   }

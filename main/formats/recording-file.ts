@@ -1,17 +1,19 @@
-import { statSync } from 'node:fs';
 import { basename } from 'node:path';
+import type { TimeRange } from '#shared/api/recordings.ts';
+import { formatCount, formatTime } from '#shared/format.ts';
+import type { Losses } from '#shared/model/losses.ts';
 import { messageOf } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
+import { DiskFile } from '../store/disk-file.ts';
 import { Epoch } from '../store/mcap-layout.ts';
 import { segmentStart } from '../store/segment-run.ts';
 import { fileBytes } from '../store/sink.ts';
 import { Source } from '../store/source.ts';
 import { pacer } from '../store/time-slice.ts';
-import { FAULTLESS, type FileReading, type ReadOptions } from './file-reading.ts';
+import { FAULTLESS, wholenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
 import { checkChunk } from './mcap-chunk.ts';
-import { McapScan, type FoundChunk } from './mcap-scan.ts';
+import { McapScan, type FoundChunk, type Stop } from './mcap-scan.ts';
 
-const MAX_LISTED_LOSSES = 20;
 const LEAST_DOUBT_NS = 1e9;
 const FOR_GOOD_NS = Number.MAX_SAFE_INTEGER;
 
@@ -25,17 +27,19 @@ function doubtBeforeCutNs(chunks: FoundChunk[]): number {
   return lastNs - Math.max(LEAST_DOUBT_NS, 2 * longestNs);
 }
 
-function describeCut(name: string, size: number, { cutAt = size, hasAllChunks }: McapScan): string {
-  if (hasAllChunks) return `${name} lacks the end of its summary; no record is missing.`;
-  return cutAt < size
-    ? `${name} was not finished: nothing after byte ${cutAt} of ${size} is whole.`
+function describeStop(name: string, size: number, { cause, atByte }: Stop): string {
+  if (cause === 'damage')
+    return `${name} is damaged at byte ${atByte} of ${size}, and nothing after that could be read.`;
+  return atByte < size
+    ? `${name} was not finished: nothing after byte ${atByte} of ${size} is whole.`
     : `${name} was not finished: all that it holds is whole, but its end is missing.`;
 }
 
-/** The status of a recording that has been read to its end and lacks nothing. */
-export const wholeRecording = (totalBytes: number): FileReading['status'] => ({
+/** The status of a recording that has been read to its end. */
+export const recordingStatus = (losses: Losses | undefined, totalBytes: number): FileReading['status'] => ({
   format: 'mcap',
   ...FAULTLESS,
+  ...wholenessOf(losses),
   readBytes: totalBytes,
   totalBytes,
 });
@@ -43,10 +47,12 @@ export const wholeRecording = (totalBytes: number): FileReading['status'] => ({
 function openSegment(path: string) {
   const bytes = fileBytes(path);
   try {
-    const { size } = statSync(path);
+    const file = new DiskFile(path);
+    const size = file.bytes;
     const scan = new McapScan(bytes, size);
     return {
       name: basename(path),
+      file,
       bytes,
       size,
       scan,
@@ -59,17 +65,20 @@ function openSegment(path: string) {
   }
 }
 
+type Segment = ReturnType<typeof openSegment>;
+
 /** One of our MCAP files, or the segments of a flight recording. It is read where it is, never copied. */
 export class RecordingFile implements FileReading {
   readonly source: Source;
   readonly paths: string[];
   isInDoubt = false;
-  readonly #segments: ReturnType<typeof openSegment>[] = [];
-  readonly #losses: string[] = [];
-  /** The numbers of the segments that are followed by one that could not be read. */
-  readonly #beforeUnread = new Set<number>();
+  readonly isFollowed = false;
+  readonly #segments: Segment[] = [];
   /** The chunks that have been checked and not yet wholly folded. Those of different topics overlap in time. */
   #waiting: { records: StudioRecord[]; next: number }[] = [];
+  /** Why each segment could not be read, by the number of the one before it. */
+  readonly #unread: { after: number; detail: string }[] = [];
+  readonly #lastChunks = new Map<string, { endNs: number; next: number }>();
   #readBytes = 0;
 
   constructor(paths: [string, ...string[]]) {
@@ -80,14 +89,20 @@ export class RecordingFile implements FileReading {
         this.#segments.push(openSegment(path));
       } catch (error) {
         refusals.push(error);
-        this.#beforeUnread.add(this.#segments.length - 1);
-        this.#lose(`${basename(path)} could not be read: ${messageOf(error)}.`);
+        const detail = `${basename(path)} could not be read: ${messageOf(error)}.`;
+        this.#unread.push({ after: this.#segments.length - 1, detail });
       }
     }
     const [first] = this.#segments;
     if (!first) throw refusals[0];
-    this.source = new Source(first.scan.header);
+    this.source = new Source(
+      first.scan.header,
+      undefined,
+      this.#segments.map(({ file }) => file),
+    );
     for (const { bytes, scan } of this.#segments) this.source.store.segments.add(bytes, scan.header.fromNs);
+    for (const { after, detail } of this.#unread)
+      if (after < 0) this.#markDamage({ fromNs: 0, toNs: first.scan.header.fromNs }, detail);
   }
 
   get evidenceId(): string {
@@ -97,9 +112,10 @@ export class RecordingFile implements FileReading {
   get status(): FileReading['status'] {
     const { fold, store } = this.source;
     return {
-      ...wholeRecording(this.#segments.reduce((sum, { size }) => sum + size, 0)),
-      isComplete: this.#losses.length === 0,
-      losses: this.#losses,
+      ...recordingStatus(
+        fold.losses,
+        this.#segments.reduce((sum, { size }) => sum + size, 0),
+      ),
       clipOf: fold.log && { format: fold.log.format, chain: store.header.originalChain },
       readBytes: this.#readBytes,
     };
@@ -107,23 +123,25 @@ export class RecordingFile implements FileReading {
 
   async read({ signal, onProgress }: ReadOptions): Promise<void> {
     const pace = pacer(signal, onProgress);
+    const cuts: string[] = [];
     for (const [number, segment] of this.#segments.entries()) {
       const { scan, name, size } = segment;
       const readBefore = this.#readBytes;
       const found: FoundChunk[] = [];
       for (const chunk of scan.chunks()) {
         // A later segment's context repeats what the earlier ones hold.
-        if (number === 0 || chunk.startNs >= scan.header.fromNs) found.push(chunk);
+        const isContext = number > 0 && chunk.startNs === chunk.endNs && chunk.endNs < scan.header.fromNs;
+        if (!isContext) found.push(chunk);
         if (pace.isDue()) await pace.rest();
       }
-      const { fold } = this.source;
-      const nextNs = this.#segments[number + 1]?.scan.header.fromNs ?? FOR_GOOD_NS;
-      if (scan.cutAt !== undefined)
-        this.#lose(describeCut(this.#isLoneSegment(name) ? 'The recording' : name, size, scan));
-      if (!scan.hasAllChunks || this.#beforeUnread.has(number))
-        fold.lack({ fromNs: doubtBeforeCutNs(found), toNs: nextNs });
-      // No checksum covers a chunk's times, and without them its loss could be anywhere.
-      if (!found.every(hasSoundTimes)) fold.lack({ fromNs: scan.header.fromNs, toNs: nextNs });
+      const span = {
+        fromNs: scan.header.fromNs,
+        toNs: this.#segments[number + 1]?.scan.header.fromNs ?? FOR_GOOD_NS,
+      };
+      this.#markEnding(number, segment, { fromNs: doubtBeforeCutNs(found), toNs: span.toNs });
+      if (scan.mismatch) this.#markDamage(span, `${this.#nameOf(segment)} is damaged: ${scan.mismatch}.`);
+      if (scan.stop && scan.hasAllChunks)
+        cuts.push(`${this.#nameOf(segment)} lacks the end of its summary; no record is missing.`);
 
       for (const chunk of found.sort((a, b) => a.startNs - b.startNs)) {
         this.#foldBefore(chunk.startNs);
@@ -131,8 +149,12 @@ export class RecordingFile implements FileReading {
           this.#adopt(number, segment, chunk);
         } catch (error) {
           this.isInDoubt ||= (error as NodeJS.ErrnoException).syscall !== undefined;
-          this.#lose(`The chunk at byte ${chunk.recordsOffset} of ${name} was skipped: ${messageOf(error)}.`);
-          fold.lack({ fromNs: chunk.startNs, toNs: chunk.endNs });
+          // No checksum covers a chunk's times, and without them its loss could be anywhere.
+          const gap = hasSoundTimes(chunk) ? { fromNs: chunk.startNs, toNs: chunk.endNs } : span;
+          this.#markDamage(
+            gap,
+            `The chunk at byte ${chunk.recordsOffset} of ${name} was skipped: ${messageOf(error)}.`,
+          );
         }
         this.#readBytes += chunk.indexOffset - chunk.recordsOffset;
         if (pace.isDue()) await pace.rest();
@@ -140,23 +162,58 @@ export class RecordingFile implements FileReading {
       this.#foldBefore(Infinity);
       this.#readBytes = readBefore + size;
     }
+    this.source.fold.reachEnd(this.source.endNs, cuts);
   }
 
   close(): void {
     this.source.store.close();
   }
 
-  /** Its name is then only a row of digits. */
-  #isLoneSegment(name: string): boolean {
-    return this.paths.length === 1 && segmentStart(name) !== undefined;
+  /** The name of a lone segment is only a row of digits. */
+  #nameOf({ name }: Segment): string {
+    return this.paths.length === 1 && segmentStart(name) !== undefined ? 'The recording' : name;
   }
 
-  #adopt(number: number, segment: ReturnType<typeof openSegment>, chunk: FoundChunk): void {
-    const { topic, encoding, records, index, isIndexStored } = checkChunk(segment, chunk);
+  #markDamage(range: TimeRange, detail: string): void {
+    this.source.fold.markGap({ ...range, detail, isCut: false });
+  }
+
+  #markEnding(number: number, segment: Segment, range: TimeRange): void {
+    const { stop, hasAllChunks } = segment.scan;
+    if (stop && !hasAllChunks) {
+      const isCut = stop.cause === 'cut' && number === this.#segments.length - 1;
+      this.source.fold.markGap({
+        ...range,
+        isCut,
+        detail: describeStop(this.#nameOf(segment), segment.size, stop),
+      });
+    }
+    for (const { after, detail } of this.#unread) if (after === number) this.#markDamage(range, detail);
+  }
+
+  #adopt(number: number, segment: Segment, chunk: FoundChunk): void {
+    const { topic, encoding, records, index, sequence, isIndexStored } = checkChunk(segment, chunk);
     const track = this.source.store.openTrack(topic, encoding);
     if (track.countUpTo(chunk.startNs - 1) < track.length) throw new Error('it overlaps an earlier one');
+    this.#checkSequence(topic, sequence, records, segment.scan.header.fromNs);
     track.adopt({ ...chunk, segment: number }, index, isIndexStored);
     this.#waiting.push({ records, next: 0 });
+  }
+
+  /** A topic's records are numbered, which shows a chunk or a whole segment that has gone without a trace. */
+  #checkSequence(topic: string, sequence: number, records: StudioRecord[], fromNs: number): void {
+    const [startNs = 0, endNs = 0] = [records[0]?.timeNs, records.at(-1)?.timeNs];
+    // Copies that give a segment its context are not numbered.
+    if (endNs < fromNs) return;
+    const last = this.#lastChunks.get(topic);
+    this.#lastChunks.set(topic, { endNs, next: sequence + records.length });
+    if (!last || sequence <= last.next) return;
+    const range = { fromNs: last.endNs, toNs: startNs };
+    if (this.source.fold.losses.gapsIn(range).length === 0)
+      this.#markDamage(
+        range,
+        `The recording lacks ${formatCount(sequence - last.next, 'record')} from ${formatTime(last.endNs)} on.`,
+      );
   }
 
   #foldBefore(limitNs: number): void {
@@ -172,9 +229,5 @@ export class RecordingFile implements FileReading {
       this.source.apply(record);
     }
     this.#waiting = this.#waiting.filter(({ records, next }) => next < records.length);
-  }
-
-  #lose(sentence: string): void {
-    if (this.#losses.length < MAX_LISTED_LOSSES) this.#losses.push(sentence);
   }
 }

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { IndexCache } from '../store/index-cache.ts';
 import type { SavedSource } from '../store/source.ts';
 import type { FileIndex } from './file-reading.ts';
-import { wholeRecording } from './recording-file.ts';
+import { recordingStatus } from './recording-file.ts';
 
 /** Keeps what was derived while recording as the index of the finished files, so that they open at once. */
 export async function indexRecording(
@@ -12,6 +12,9 @@ export async function indexRecording(
 ): Promise<void> {
   const entry = paths.length === source.startsNs.length ? indexes.entryFor<FileIndex>(paths) : undefined;
   if (!entry) return;
-  const status = wholeRecording(paths.reduce((sum, path) => sum + statSync(path).size, 0));
+  const status = recordingStatus(
+    source.fold.losses,
+    paths.reduce((sum, path) => sum + statSync(path).size, 0),
+  );
   await entry.save({ source, status, evidenceId: source.header.id });
 }

@@ -16,6 +16,7 @@ const ID_PREFIX_LENGTH = 5;
 export interface ActionEnding {
   state: TerminalState;
   reason?: string;
+  detail?: string;
 }
 
 export interface Transition {
@@ -140,14 +141,18 @@ export class Actions {
     this.#onTransition?.(transition);
   }
 
-  #advance({ action_id, state, reason }: Transition): void {
+  #advance({ action_id, state, reason, detail }: Transition): void {
     const action = this.#live.get(action_id);
     if (!action) return;
     action.stage = 'admitted';
     action.admission.resolve();
     if (!isTerminal(state)) return void this.#sendCancel(action);
 
-    const ending = typeof reason === 'string' ? { state, reason } : { state };
+    const ending = {
+      state,
+      ...(typeof reason === 'string' && { reason }),
+      ...(typeof detail === 'string' && { detail }),
+    };
     this.#live.delete(action_id);
     this.#endings.set(action_id, ending);
     action.ending.resolve(ending);

@@ -177,8 +177,13 @@ export class ControlConnection {
   #receiveLarge(data: Buffer, isBinary: boolean): void {
     this.lastHeardNs = this.#clock.nowNs();
     const parts = isBinary ? undefined : splitInlineFrame(data);
-    if (parts) this.#receive(parts.envelope, false, parts.payload);
-    else this.#noteExcess(pastLimit('message', tooManyBytes(data.length, LIMITS.nonFrameBytes)));
+    if (parts) {
+      this.#receive(parts.envelope, false, parts.payload);
+      return;
+    }
+    const detail = `A message of ${data.length} bytes from the world was past the studio’s limits.`;
+    this.#journal.event({ event: 'unrecorded', detail }, this.socket.id);
+    this.#noteExcess(pastLimit('message', tooManyBytes(data.length, LIMITS.nonFrameBytes)));
   }
 
   #receive(text: string, isBinary: boolean, payload?: Uint8Array): void {

@@ -10,6 +10,8 @@ import { toSubscription, toTask } from './session-choices.ts';
 export interface StepOutcome {
   outcome: string;
   expected?: string;
+  /** The world's own words on how an action ended. A refusal's are in its problem. */
+  detail?: string;
   problem?: Problem;
 }
 
@@ -31,12 +33,12 @@ function subjectOf(step: Step): string | number | undefined {
 export const stepLabel = (step: Step): string => [...stepKindsIn(step), subjectOf(step)].join(' ').trim();
 
 function judgeEnding(
-  { state, reason }: ActionEnding,
+  { state, reason, detail }: ActionEnding,
   { expect = 'completed', reason: expectedReason }: { expect?: string; reason?: string },
 ): StepOutcome {
   const isExpected = state === expect && (expectedReason === undefined || expectedReason === reason);
   const outcome = withDetail(state, reason);
-  return isExpected ? { outcome } : { outcome, expected: withDetail(expect, expectedReason) };
+  return isExpected ? { outcome, detail } : { outcome, detail, expected: withDetail(expect, expectedReason) };
 }
 
 /** Carries out a script's steps, and remembers the names that they give to actions and snapshots. */

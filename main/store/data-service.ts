@@ -195,7 +195,7 @@ export function createDataService(
       cursor: Cursor,
     ): QueryResult<Name> => find(id).query(name, args, cursor),
 
-    compare(aId: string, bId: string): Promise<Comparison> {
+    compare(aId: string, bId: string, ignoredChannels?: string[]): Promise<Comparison> {
       const [a, b] = [find(aId), find(bId)];
       const job = new AbortController();
       comparisons.get(aId)?.abort();
@@ -204,6 +204,7 @@ export function createDataService(
         a.source,
         b.source,
         AbortSignal.any([job.signal, a.closing.signal, b.closing.signal]),
+        { ignoredChannels },
       );
     },
 

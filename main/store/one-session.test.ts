@@ -109,3 +109,22 @@ it('takes sessions one after another as no mixture, even if the first was never 
   expect(both.info.notes).toEqual([]);
   expect((await textOf(both.export('csv'))).match(/seen-by/g)).toHaveLength(4);
 });
+
+it('lists every session of a source, and begins a clip of a late one where that does', async () => {
+  const session = recordedSession();
+  for (let number = 1; number <= 22; number++) {
+    session.wait(60_000);
+    session.connection = number;
+    session.open({ session_id: `s${number}` }).frame({ q: number });
+  }
+  await session.close();
+  const file = await readWhole(session.place.file);
+  expect(file.query('extent').sessions).toHaveLength(22);
+  const clip = await readWhole((await file.export('mcap', { session: 's22' })).path);
+  expect(clip.info).toMatchObject({
+    world: 'small',
+    sessions: [{ id: 's22', agent: 'tester' }],
+    channels: [{ frames: 1 }],
+  });
+  expect([clip.info.from_s, clip.info.to_s].map(Math.round)).toEqual([1320, 1320]);
+});

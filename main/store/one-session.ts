@@ -59,8 +59,9 @@ export async function withSession<Result>(
 ): Promise<Result> {
   const { store, fold, fromNs, endNs } = whole;
   if (!session || fold.sessions.countUpTo(Infinity) === 1) return use(whole);
-  const header = { ...store.header, fromNs, gaps: fold.gaps };
-  const cut = new Source(header, { scratch: join(tmpdir(), `${randomUUID()}.mcap`) });
+  const range = { fromNs: Math.max(fromNs, session.beganNs), toNs: session.endedNs };
+  const header = { ...store.header, fromNs: range.fromNs, gaps: fold.losses.gapsIn(range) };
+  const cut = new Source(header, { scratch: join(tmpdir(), `${randomUUID()}.mcap`) }, whole.files);
   cut.borrow = (sha256) => whole.borrow(sha256);
   try {
     // What is read from a written chunk stays valid while the source goes on growing.
@@ -73,6 +74,7 @@ export async function withSession<Result>(
       }
     }
     cut.store.flush();
+    cut.fold.reachEnd(cut.endNs);
     if (cut.store.problem)
       throw new ProblemError({ ...cut.store.problem, title: 'There is no room to cut the session out' });
     return await use(cut);

@@ -1,8 +1,10 @@
 // What a recording says of itself, in its MCAP metadata.
+import { crc32 } from 'node:zlib';
 import Type, { type Static, type TSchema } from 'typebox';
-import type { ChainStatus, Marker, TimeRange } from '#shared/api/recordings.ts';
+import type { ChainStatus, Marker } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson } from '#shared/json.ts';
+import type { Gap } from '#shared/model/losses.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { PRODUCT } from '#shared/product.ts';
 import { readMarkerList } from '../library/markers.ts';
@@ -10,7 +12,15 @@ import { readMarkerList } from '../library/markers.ts';
 const FORMAT_VERSION = 1;
 
 const Time = Type.Number();
-const Gaps = Type.Array(Type.Object({ fromNs: Time, toNs: Time }));
+const Gaps = Type.Array(
+  Type.Object({
+    fromNs: Time,
+    toNs: Time,
+    detail: Type.Optional(Type.String()),
+    isCut: Type.Optional(Type.Boolean()),
+  }),
+);
+const UNEXPLAINED_GAP = { detail: 'Records of the original are missing.', isCut: false };
 const Chain = Type.Object({
   status: Type.Enum(['intact', 'broken', 'absent']),
   line: Type.Optional(Type.Integer()),
@@ -29,7 +39,7 @@ export interface RecordingHeader {
   /** In a clip of a log: what that log's chain was. */
   originalChain?: ChainStatus;
   /** In a clip of a damaged recording: where records may be missing. */
-  gaps?: TimeRange[];
+  gaps?: Gap[];
 }
 
 const jsonEntry = (key: string, value: unknown) =>
@@ -47,9 +57,14 @@ function readJson<Schema extends TSchema>(schema: Schema, text: string | undefin
   }
 }
 
-export const toMetadata = ({ id, epochNs, fromNs, markers, toNs, originalChain, gaps }: RecordingHeader) => ({
-  name: PRODUCT.name,
-  metadata: new Map([
+const CHECKSUM = 'crc32';
+
+/** MCAP gives a metadata record no checksum, and a changed digit here would move or hide every record. */
+const checksumOf = (entries: (readonly [string, string])[]) =>
+  String(crc32(JSON.stringify(entries.filter(([key]) => key !== CHECKSUM))));
+
+export function toMetadata({ id, epochNs, fromNs, markers, toNs, originalChain, gaps }: RecordingHeader) {
+  const entries: (readonly [string, string])[] = [
     ['format_version', String(FORMAT_VERSION)],
     ['epoch_ns', String(epochNs)],
     ['recording_id', id],
@@ -58,8 +73,9 @@ export const toMetadata = ({ id, epochNs, fromNs, markers, toNs, originalChain, 
     ...jsonEntry('to_ns', toNs),
     ...jsonEntry('original_chain', originalChain),
     ...jsonEntry('gaps', gaps),
-  ]),
-});
+  ];
+  return { name: PRODUCT.name, metadata: new Map([...entries, [CHECKSUM, checksumOf(entries)]]) };
+}
 
 export function fromMetadata(metadata: Map<string, string>): RecordingHeader {
   const {
@@ -77,7 +93,8 @@ export function fromMetadata(metadata: Map<string, string>): RecordingHeader {
       advice: 'Update the studio to open it.',
     });
   }
-  if (![format_version, epoch_ns, from_ns].every((number) => /^\d{1,20}$/.test(number)))
+  const isNumeric = [format_version, epoch_ns, from_ns].every((number) => /^\d{1,20}$/.test(number));
+  if (!isNumeric || (metadata.has(CHECKSUM) && metadata.get(CHECKSUM) !== checksumOf([...metadata])))
     throw new ProblemError({ kind: 'invalid-input', title: 'This recording’s header is damaged' });
   return {
     id: recording_id ?? epoch_ns,
@@ -86,6 +103,6 @@ export function fromMetadata(metadata: Map<string, string>): RecordingHeader {
     markers: markers === undefined ? undefined : readMarkerList(markers),
     toNs: readJson(Time, metadata.get('to_ns')),
     originalChain: readJson(Chain, metadata.get('original_chain')),
-    gaps: readJson(Gaps, metadata.get('gaps')),
+    gaps: readJson(Gaps, metadata.get('gaps'))?.map((gap) => ({ ...UNEXPLAINED_GAP, ...gap })),
   };
 }

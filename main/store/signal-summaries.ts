@@ -2,6 +2,7 @@ import { findChannel } from '#shared/awp/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/json.ts';
 import type { Fold } from '#shared/model/fold.ts';
+import { channelOfTopic } from '#shared/model/topics.ts';
 import { numberPaths } from '#shared/number-paths.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { Signal } from './signal.ts';
@@ -20,19 +21,17 @@ interface Summarized {
   borrow: (sha256: string) => Uint8Array | undefined;
 }
 
-/** A track's frames in `[from, to)`, each parsed and with its place on the plot axis. */
-export function* samplesOf(
-  { fold: { sessions }, borrow }: Summarized,
-  track: Track,
-  from: number,
-  to: number,
-) {
+/** A track's frames in `[from, to)`, each parsed and with its place on the plot axis. A delta has no place. */
+export function* samplesOf({ fold, borrow }: Summarized, track: Track, from: number, to: number) {
+  const channel = channelOfTopic(track.topic) ?? '';
   for (const record of track.read(from, to)) {
     if (record.kind !== 'frame') continue;
     const { timeNs, frame, sha256 } = record;
     const payload = sha256 === undefined ? frame.payload : borrow(sha256);
-    const plotNs = sessions.at(timeNs)?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs;
-    yield { plotNs, json: payload && tryDecodeJson(payload) };
+    const stampNs = frame.ts_mono_ns;
+    const plotNs = fold.sessions.at(timeNs)?.clock.plotNs(timeNs, stampNs) ?? timeNs;
+    if (fold.isDelta(channel, record)) yield { plotNs: NaN, stampNs, json: undefined };
+    else yield { plotNs, stampNs, json: payload && tryDecodeJson(payload) };
   }
 }
 
@@ -44,8 +43,9 @@ export function extendSignals(
   hasTime: () => boolean,
 ): boolean {
   let index = Math.min(...signals.map(({ end }) => end));
-  for (const { plotNs, json } of samplesOf(source, track, index, track.countUpTo(source.endNs))) {
-    for (const signal of signals) if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys));
+  for (const { plotNs, stampNs, json } of samplesOf(source, track, index, track.countUpTo(source.endNs))) {
+    for (const signal of signals)
+      if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys), stampNs);
     if (++index % 256 === 0 && !hasTime()) return false;
   }
   return true;

@@ -52,22 +52,24 @@ export class Signal {
   private readonly states = new Table('index', 'plotNs', 'label');
   private readonly labels: string[] = [];
   private label = '';
+  /** Samples that are stamped before an earlier one. They stay out of the pyramid, which is in order. */
+  private readonly strays = new Table('index', 'plotNs', 'value', 'reachedNs');
+  private reachedNs = -Infinity;
+  private reachedStampNs = -Infinity;
 
   constructor(keys: string[], start: number) {
     this.keys = keys;
     this.start = this.end = start;
   }
 
-  add(plotNs: number, value: unknown): void {
-    const label =
-      typeof value === 'string' || typeof value === 'boolean'
-        ? String(value).slice(0, MAX_LABEL_CHARACTERS)
-        : '';
-    if (label !== this.label)
-      this.states.append({ index: this.end, plotNs, label: this.labels.push((this.label = label)) - 1 });
+  /** A frame whose `plotNs` is NaN is only counted. */
+  add(plotNs: number, value: unknown, stampNs = plotNs): void {
+    const { reachedNs } = this;
+    if (plotNs < reachedNs && stampNs < this.reachedStampNs)
+      this.strays.append({ index: this.end, plotNs, value: numberOf(value), reachedNs });
+    else if (!Number.isNaN(plotNs)) this.addInOrder(plotNs, value, stampNs);
 
     const added = ++this.end - this.start;
-    this.levels[0]?.filling.add(plotNs, numberOf(value));
     for (let number = 0, level; (level = this.levels[number]) && added % level.samples === 0; number++) {
       const above = this.levels[number + 1]?.filling;
       emitExtremes(level.filling, (atNs, extreme) => above?.add(atNs, extreme));
@@ -75,6 +77,23 @@ export class Signal {
       level.filling = new Extremes();
     }
     if ((this.levels[0]?.buckets.length ?? 0) >= MAX_BUCKETS && this.levels.length > 1) this.levels.shift();
+  }
+
+  /** How far the axis had got when a frame came, if that frame is stamped earlier. */
+  reachedBeforeStray(index: number): number | undefined {
+    const stray = this.strays.length > 0 ? this.strays.latest('index', index) : undefined;
+    return stray?.index === index ? stray.reachedNs : undefined;
+  }
+
+  /** The strays among the first `end` frames that belong in a part of the axis, in its order. */
+  straysIn(fromNs: number, toNs: number, end: number): { plotNs: number; value: number }[] {
+    const found = [];
+    for (let row = this.strays.countUpTo('index', end - 1) - 1; row >= 0; row--) {
+      const stray = this.strays.row(row);
+      if (!stray || stray.reachedNs < fromNs) break;
+      if (stray.plotNs >= fromNs && stray.plotNs <= toNs) found.push(stray);
+    }
+    return found.sort((a, b) => a.plotNs - b.plotNs);
   }
 
   /** How many of `columns` it can fill from so many frames: fewer, where the level that they need is gone. */
@@ -113,6 +132,18 @@ export class Signal {
       const row = end - 1 - step * stride;
       return { plotNs: states.get(row, 'plotNs'), label: this.labels[states.get(row, 'label')] ?? '' };
     }).reverse();
+  }
+
+  private addInOrder(plotNs: number, value: unknown, stampNs: number): void {
+    this.reachedNs = Math.max(this.reachedNs, plotNs);
+    this.reachedStampNs = stampNs;
+    const label =
+      typeof value === 'string' || typeof value === 'boolean'
+        ? String(value).slice(0, MAX_LABEL_CHARACTERS)
+        : '';
+    if (label !== this.label)
+      this.states.append({ index: this.end, plotNs, label: this.labels.push((this.label = label)) - 1 });
+    this.levels[0]?.filling.add(plotNs, numberOf(value));
   }
 }
 

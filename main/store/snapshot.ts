@@ -6,11 +6,13 @@ import { ActionTable } from '#shared/model/action-table.ts';
 import { Exchanges } from '#shared/model/exchanges.ts';
 import { History } from '#shared/model/history.ts';
 import { ChannelHealth, LinkHealth } from '#shared/model/link-health.ts';
+import { Losses } from '#shared/model/losses.ts';
 import { OperatorLog } from '#shared/model/operator-log.ts';
 import { SessionClock } from '#shared/model/session-clock.ts';
 import { SessionFold } from '#shared/model/session-fold.ts';
 import { SessionOwners } from '#shared/model/session-owners.ts';
 import { Table } from '#shared/model/table.ts';
+import { UsableFrames } from '#shared/model/usable-frames.ts';
 import { Findings } from '#shared/rules/findings.ts';
 import { Extremes, Signal } from './signal.ts';
 import { SignalSummaries } from './signal-summaries.ts';
@@ -25,12 +27,14 @@ export const SAVED_CLASSES = [
   Extremes,
   Findings,
   LinkHealth,
+  Losses,
   OperatorLog,
   SessionClock,
   SessionFold,
   SessionOwners,
   Signal,
   SignalSummaries,
+  UsableFrames,
 ];
 const PROTOTYPES: object[] = SAVED_CLASSES.map(({ prototype }) => prototype);
 

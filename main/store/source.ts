@@ -1,5 +1,7 @@
 import { Fold } from '#shared/model/fold.ts';
+import { overlaps } from '#shared/model/losses.ts';
 import type { StudioRecord } from '#shared/records.ts';
+import type { DiskFile } from './disk-file.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import type { Destination } from './segment-run.ts';
@@ -20,6 +22,8 @@ export interface SavedSource extends Pick<Source, 'summaries' | 'endNs' | 'lacks
 export class Source {
   readonly store: Store;
   readonly fold: Fold;
+  /** What it was read from. Empty while it is being recorded. */
+  readonly files: DiskFile[];
   summaries = new SignalSummaries();
   /** The time of the last record that has been folded. A file's store may be ahead of it. */
   endNs: number;
@@ -29,15 +33,22 @@ export class Source {
   /** Finds a payload by its SHA-256 in the other open sources. */
   borrow: (sha256: string) => Uint8Array | undefined = () => undefined;
 
-  constructor(header: RecordingHeader, destination?: Destination) {
+  /** A source that is read from `files` has no wire to keep up with, so its rules check every payload. */
+  constructor(header: RecordingHeader, destination?: Destination, files: DiskFile[] = []) {
+    const { fromNs, toNs = Infinity, gaps = [] } = header;
     this.store = new Store(header, destination);
-    this.fold = new Fold(header.fromNs);
-    for (const gap of header.gaps ?? []) this.fold.lack(gap);
-    this.endNs = header.fromNs;
+    this.fold = new Fold(fromNs, files.length > 0);
+    this.files = files;
+    for (const gap of gaps) if (overlaps(gap, { fromNs, toNs })) this.fold.markGap(gap);
+    this.endNs = fromNs;
   }
 
-  static restore({ header, startsNs, tracks, fold, ...facts }: SavedSource, segments: Bytes[]): Source {
-    const source = Object.assign(new Source(header), facts);
+  static restore(
+    { header, startsNs, tracks, fold, ...facts }: SavedSource,
+    segments: Bytes[],
+    files: DiskFile[],
+  ): Source {
+    const source = Object.assign(new Source(header, undefined, files), facts);
     Object.assign(source.fold, fold);
     segments.forEach((bytes, number) => source.store.segments.add(bytes, startsNs[number] ?? 0));
     for (const track of tracks) source.store.openTrack(track.topic, track.encoding).restore(track);

@@ -63,6 +63,7 @@ it('makes a file that MCAP’s own reader gives back in order, to the nanosecond
   expect(messages.slice(3, 6).map(({ topic }) => topic)).toEqual(['control', 'channels/joints', 'heartbeat']);
   expect(statistics.messageCount).toBe(14n);
   expect(Object.fromEntries(metadata[0].metadata)).toEqual({
+    crc32: expect.stringMatching(/^\d+$/),
     format_version: '1',
     epoch_ns: String(EPOCH_NS),
     recording_id: 'source',

@@ -1,7 +1,7 @@
 import { CircleAlert, Hash, Info, Link2Off, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { FileStatus } from '#shared/api/recordings.ts';
-import { formatBytes, formatCount } from '#shared/format.ts';
-import { describeFileChain } from '#shared/model/integrity-words.ts';
+import { formatBytes } from '#shared/format.ts';
+import { fileWarnings } from '#shared/model/file-warnings.ts';
 import { engine } from '../state/engine.ts';
 import { openPaths } from '../state/open-files.ts';
 import { useSource, useSourceInfo } from '../state/source.ts';
@@ -45,56 +45,26 @@ export function ReadingBanner({
   );
 }
 
-/** What must be known before anything in a file is believed. The Source panel has the rest. */
+const WARNING_LOOKS = {
+  chain: { tone: 'fault', icon: Link2Off },
+  payload: { tone: 'fault', icon: CircleAlert },
+  loss: { tone: 'warn', icon: TriangleAlert },
+  runs: { tone: 'warn', icon: Info },
+} as const;
+
+/** The Source panel has the rest. */
 export function FileBanners({ file }: { file: FileStatus }) {
-  const { format, clipOf, skippedLines, payloads, losses, notes, phase } = file;
-  const chain = describeFileChain(file);
+  const { format, clipOf } = file;
   const dock = useSource((state) => state.dock);
   const details = <Button onClick={() => dock?.open('source')}>Details</Button>;
-  const [mismatch] = payloads.mismatchedLines;
-  const [skipped] = skippedLines;
-  // A line that is still being written is no loss.
-  const isLossy = phase !== 'following' && (skipped !== undefined || losses.length > 0);
   return (
     <>
       <ReadingBanner file={file} />
-      {chain.status === 'broken' && (
-        <Banner tone="fault" icon={Link2Off} title={`${chain.title}.`} actions={details} isDismissible>
-          {chain.meaning}
+      {fileWarnings(file).map(({ kind, title, text }) => (
+        <Banner key={title} {...WARNING_LOOKS[kind]} title={title} actions={details} isDismissible>
+          {text}
         </Banner>
-      )}
-      {mismatch !== undefined && (
-        <Banner
-          tone="fault"
-          icon={CircleAlert}
-          title={`The payload in line ${mismatch} does not match its hash.`}
-          actions={details}
-          isDismissible
-        />
-      )}
-      {isLossy && (
-        <Banner
-          tone="warn"
-          icon={TriangleAlert}
-          title="Part of this file could not be read."
-          actions={details}
-          isDismissible
-        >
-          {losses[0] ?? `${formatCount(skippedLines.length, 'line')}, first line ${skipped ?? ''}.`} The rest
-          is shown.
-        </Banner>
-      )}
-      {notes.length > 0 && (
-        <Banner
-          tone="warn"
-          icon={Info}
-          title="This file holds more than one run."
-          actions={details}
-          isDismissible
-        >
-          {notes.join(' ')}
-        </Banner>
-      )}
+      ))}
       {(clipOf?.format ?? format) === 'audit_record' && (
         <Banner tone="muted" icon={Hash} title="This audit record has no pictures of its own." isDismissible>
           It holds each frame’s hash. A frame is shown only if another open source has a payload with that

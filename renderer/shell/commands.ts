@@ -26,6 +26,19 @@ type Command = CommandFacts & MenuCommand & { run: () => void };
 
 const MAX_LISTED = 24;
 
+/** Stands for the names past the first few, and is found by any of them. */
+const moreCommand = (id: string, title: string, names: string[], run: (() => void) | undefined) =>
+  names.length > MAX_LISTED
+    ? [
+        {
+          id,
+          title: `${names.length - MAX_LISTED} more ${title}`,
+          keywords: names.slice(MAX_LISTED).join(' '),
+          run,
+        },
+      ]
+    : [];
+
 /** The title bar shows the taps after the rest. */
 const inTabOrder = (sources: SourceInfo[]) => sources.toSorted((a, b) => Number(!!a.tap) - Number(!!b.tap));
 
@@ -90,6 +103,12 @@ const MENUS: Record<string, CommandList> = {
       keywords: 'action send',
       run: source?.address && dock && (() => composeAction(source.id, type)),
     })),
+    ...moreCommand(
+      'more-actions',
+      'action types, in the Explorer',
+      session?.actionTypes ?? [],
+      dock && (() => dock.focus('explorer')),
+    ),
   ],
   Control: controlCommands,
   Debug: tapCommands,
@@ -127,6 +146,12 @@ const MENUS: Record<string, CommandList> = {
       title: `Open channel ${channel.id}`,
       run: dock && (() => dock.focus(dock.viewersOf(channel)[0]?.kind ?? '', { channel: channel.id })),
     })),
+    ...moreCommand(
+      'more-channels',
+      'channels, in the Explorer',
+      manifest?.observation_channels.map(({ id }) => id) ?? [],
+      dock && (() => dock.focus('explorer')),
+    ),
     { id: 'new-plot', title: 'New plot', run: dock && (() => dock.addPlot()) },
     {
       id: 'maximize',

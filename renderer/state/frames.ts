@@ -1,7 +1,6 @@
 import { use, useMemo, useRef, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { FrameStamp, FrameView } from '#shared/api/queries.ts';
-import { KEYFRAME } from '#shared/awp/frames.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { PinnedCursorContext } from './panel.ts';
@@ -46,13 +45,14 @@ export function useFrameWatch(
   intervalMs: number,
   show: (view: FrameView | undefined) => unknown,
   key?: unknown,
+  withDeltas = false,
 ): void {
   const { id } = useSourceInfo();
   const held = useRef({ identity: '', timeNs: -1 });
   const identity = JSON.stringify([channel, key]);
   useWatch(identity, { on: [channel], intervalMs }, async (cursor, isCurrent) => {
     const heldNs = held.current.identity === identity ? held.current.timeNs : undefined;
-    const view = await query(id, 'frame', { channel, heldNs }, cursor);
+    const view = await query(id, 'frame', { channel, heldNs, withDeltas }, cursor);
     if (view === 'held' || !isCurrent()) return;
     held.current = { identity, timeNs: view?.timeNs ?? -1 };
     await show(view);
@@ -60,13 +60,14 @@ export function useFrameWatch(
 }
 
 /** The channel's frame at the cursor, for a view that React draws. */
-export function useFrame(channel: string, intervalMs = 100): FrameView | undefined {
+export function useFrame(channel: string, intervalMs = 100, withDeltas = false): FrameView | undefined {
   const { id } = useSourceInfo();
   const [view, setView] = useState<FrameView>();
-  useFrameWatch(channel, intervalMs, (next) => {
+  const show = (next: FrameView | undefined) => {
     setView(next);
     if (next) markDrawn(id, next);
-  });
+  };
+  useFrameWatch(channel, intervalMs, show, undefined, withDeltas);
   return view?.channel === channel ? view : undefined;
 }
 
@@ -96,7 +97,3 @@ export function useChannelHealth(channel: Channel | undefined) {
   const stats = all?.find((candidate) => candidate.channel === channel?.id);
   return { isKnown: all !== undefined, stats, isStale: useIsStale(channel, stats?.ageNs) };
 }
-
-/** AWP defines no delta encoding. Where a channel declares no keyframes, the flag is not to be relied on. */
-export const isUndecodableDelta = (channel: Channel, { frame }: FrameView) =>
-  channel.keyframe_interval !== undefined && !(frame.flags & KEYFRAME);

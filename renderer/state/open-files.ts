@@ -6,10 +6,11 @@ import { showSource } from './studio.ts';
 
 const UPLOAD_PIECE_BYTES = 4 * 1024 * 1024;
 
-export async function openPaths(paths: string[], beside?: SourceId): Promise<void> {
-  if (paths.length === 0) return;
-  const [first] = await engine.openFiles(paths, beside);
-  showSource(beside ?? first);
+export async function openPaths(paths: string[], beside?: SourceId): Promise<SourceId[]> {
+  if (paths.length === 0) return [];
+  const ids = await engine.openFiles(paths, beside);
+  showSource(beside ?? ids[0]);
+  return ids;
 }
 
 /** A browser tells no path, and the engine may be on another machine, so there the file is sent to it. */

@@ -68,5 +68,5 @@ export const MAX_PLOTTED_SIGNALS = 32;
 /** A plot's signals with more added, each once. */
 export function withSignals(present: SignalRef[] = [], added: SignalRef[]): SignalRef[] {
   const byName = new Map([...present, ...added].map((signal) => [signal.channel + signal.path, signal]));
-  return [...byName.values()].slice(-MAX_PLOTTED_SIGNALS);
+  return [...byName.values()].slice(0, MAX_PLOTTED_SIGNALS);
 }

@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { BellOff, Clock, Hash, Hourglass, Unplug } from 'lucide-react';
+import { BellOff, Clock, Hash, History, Hourglass, Unplug } from 'lucide-react';
 import { use, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, formatRate } from '#shared/format.ts';
@@ -28,10 +28,13 @@ export function channelViewer(Viewer: (props: PanelProps & { channel: Channel })
 export function ChannelFrame({
   channel,
   tools,
+  showsDeltas,
   children,
 }: {
   channel: Channel;
   tools?: ReactNode;
+  /** Otherwise the viewer holds the last keyframe while deltas come. */
+  showsDeltas?: boolean;
   children: ReactNode;
 }) {
   const { isKnown, stats, isStale } = useChannelHealth(channel);
@@ -50,6 +53,11 @@ export function ChannelFrame({
           <span className="muted clip">
             {stats && !isPinned && (isLockstep ? 'per tick' : `${formatRate(stats.measuredHz)} · ${age} old`)}
           </span>
+        )}
+        {stats?.keyframeAgeNs !== undefined && !showsDeltas && (
+          <Badge icon={History} title="The frames since are deltas, for which AWP defines no encoding.">
+            Keyframe{!isLockstep && ` · ${formatDuration(stats.keyframeAgeNs)} old`}
+          </Badge>
         )}
         <span className="grow" />
         {tools}

@@ -1,7 +1,7 @@
 import { useMemo, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { messageOf } from '#shared/problem.ts';
-import { isUndecodableDelta, useFrame } from '../state/frames.ts';
+import { useFrame } from '../state/frames.ts';
 import { DELTA_REASON, FrameBytes } from './FrameBytes.tsx';
 
 interface DecodedFrameProps<Value> {
@@ -30,7 +30,7 @@ export function DecodedFrame<Value>({
     }
   }, [view, decode, expected]);
   if (!view || !decoded) return null;
-  if (isUndecodableDelta(channel, view)) return <FrameBytes frame={view.frame} reason={DELTA_REASON} />;
+  if (view.isDelta) return <FrameBytes frame={view.frame} reason={DELTA_REASON} />;
   if (decoded.fault !== undefined)
     return <FrameBytes frame={view.frame} reason={decoded.fault} tone="fault" />;
   return children(decoded.value);

@@ -39,6 +39,7 @@ export function EntityCard({
     ({ subject, object }) => subject === entity.id || object === entity.id,
   );
 
+  const unlisted = Object.keys(state).length - MAX_LISTED;
   const facts = [
     ['controlled by', controller?.word],
     ['position', pose && formatPosition(pose.p_m)],
@@ -50,6 +51,7 @@ export function EntityCard({
         const { name, unit = '' } = splitUnit(key);
         return [words(name), `${previewJson(value, false)} ${unit}`];
       }),
+    ['and', unlisted > 0 ? `${unlisted} more` : undefined],
   ].filter(([, value]) => value !== undefined);
 
   const link = (other: string) => (
@@ -97,6 +99,9 @@ export function EntityCard({
               </Button>
             );
           })}
+          {affordances.length > MAX_LISTED && (
+            <span className="muted">and {affordances.length - MAX_LISTED} more</span>
+          )}
         </div>
       )}
       <dl className="facts">

@@ -9,6 +9,7 @@ export interface ComparedAction {
   endedNs?: number;
   state: ActionPhase;
   reason?: string;
+  detail?: string;
   /** From submission to end: real time in streaming, ticks in lockstep. A wire trace has no real time. */
   durationNs?: number;
   ticks?: number;
@@ -44,11 +45,15 @@ export interface ChannelComparison {
   differing: number;
   /** Those that only one run holds. */
   unmatched: number;
+  /** Of those compared: where only hashes are known, and they may differ by an action's id alone. */
+  inconclusive: number;
 }
 
 export interface Comparison {
-  /** Absent if the runs are the same. Timing alone never makes them differ. */
+  /** Absent if what could be read of the runs is the same. Timing alone never makes them differ. */
   first?: Divergence;
+  /** What either run lacks. Without `isDamage` it only ends early. */
+  losses: { run: 'A' | 'B'; detail: string; isDamage: boolean }[];
   rows: ActionRow[];
   channels: ChannelComparison[];
   /** What could not be compared, a sentence each. */

@@ -151,7 +151,7 @@ export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi
   intervene(source: SourceId, intervention: Intervention): Promise<void>;
 
   /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */
-  compare(a: SourceId, b: SourceId): Promise<Comparison>;
+  compare(a: SourceId, b: SourceId, ignoredChannels?: string[]): Promise<Comparison>;
 
   /** Opens recordings and logs on one timeline: that of `beside`, or a new one. */
   openFiles(paths: string[], beside?: SourceId): Promise<SourceId[]>;

@@ -72,6 +72,8 @@ export interface ChannelStats {
   measuredHz: number;
   /** Since the newest frame was captured. */
   ageNs?: number;
+  /** Set while that frame is a delta: the age of the keyframe that viewers hold in its place. */
+  keyframeAgeNs?: number;
   /** Set if only this hash is known of the newest frame's payload. */
   missingSha256?: string;
 }
@@ -91,6 +93,8 @@ export interface FrameView extends FrameStamp {
   frame: Frame;
   /** Set if only this hash is known of the payload. Viewers are never given such a frame. */
   missingSha256?: string;
+  /** AWP defines no encoding for deltas, so such a frame cannot be decoded. */
+  isDelta?: true;
 }
 
 /** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
@@ -99,6 +103,8 @@ export type ActionPhase = ActionState | 'submitted' | 'unknown';
 export interface ActionStep {
   state: ActionPhase;
   timeNs: number;
+  /** The session clock, where the world or its log gave it. */
+  stampNs?: number;
   plotNs: number;
   tick?: number;
   reason?: string;
@@ -194,8 +200,11 @@ interface Queries {
   /** The manifest in force, and how it differs from that of the session before. */
   manifest(args: object): { manifest: WorldManifest; changes: ManifestChange[] } | undefined;
   channels(args: object): ChannelStats[];
-  /** The newest frame of a channel, or `held` if that is still the one at `heldNs`. */
-  frame(args: { channel: string; heldNs?: number }): FrameView | 'held' | undefined;
+  /**
+   * The newest frame of a channel, or `held` if that is still the one at `heldNs`. Unless `withDeltas`, the last
+   * keyframe stands in for a delta, where there is one.
+   */
+  frame(args: { channel: string; heldNs?: number; withDeltas?: boolean }): FrameView | 'held' | undefined;
   /** The last `limit` frames that arrived after `afterNs`, oldest first. */
   frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];
   /** A 3-vector of a JSON channel over the last `spanNs` of plot time, as packed x, y, z. */
@@ -218,8 +227,8 @@ interface Queries {
     /** False while older frames are still being read; ask again. */
     isComplete: boolean;
   };
-  /** The last `limit` actions, oldest first, and how many there are. */
-  actions(args: { limit: number }): { total: number; actions: ActionView[] };
+  /** The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended. */
+  actions(args: { limit: number; onlyOpen?: boolean }): { total: number; actions: ActionView[] };
   action(args: { submittedNs: number }): ActionView | undefined;
   events(args: { limit: number }): EventView[];
   health(args: { seconds: number }): HealthSecond[];
@@ -237,7 +246,7 @@ interface Queries {
   extent(args: { withFailure?: boolean }): Extent;
   lanes(args: TimeRange & { columns: number }): Lanes;
   step(args: { by: StepUnit; direction: 1 | -1; fromNs: number }): Place | undefined;
-  places(args: { text: string }): Place[];
+  places(args: { text: string; limit?: number }): Place[];
   basis(args: { submittedNs: number }): (Basis & { action: ActionView }) | undefined;
 }
 

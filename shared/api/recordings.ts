@@ -35,6 +35,8 @@ export interface ChainStatus {
 export interface Integrity {
   /** The file ends where its writer ended it, and all of it could be read. */
   isComplete: boolean;
+  /** Whether it lacks more than its end. */
+  isDamaged: boolean;
   chain: ChainStatus;
   /** The first thousand of the lines that could not be read. */
   skippedLines: number[];
@@ -146,6 +148,8 @@ export interface ExportRequest {
   session?: string;
   /** For `csv`. It may be left out where there is only one JSON channel. */
   channel?: string;
+  /** By channel: the user's own layout keys, which go over the channel's `schema`. */
+  channelLayouts?: Record<string, Record<string, unknown>>;
   /** The user has agreed to replace what is at `path`. */
   mayReplace?: boolean;
 }

@@ -28,8 +28,10 @@ export interface Extent extends TimeRange {
   wall?: { zeroMs: number; from: 'recorder' | 'world' };
   /** `simulated` is the session clock of a lockstep log; a trace's time is `synthetic`. */
   time: 'arrival' | 'session' | 'simulated' | 'synthetic';
-  /** The last few sessions. Session clock = source time + `offsetNs`. */
-  sessions: { id: string; mode: TimeModel; offsetNs?: number }[];
+  /** Session clock = source time + `offsetNs`. */
+  sessions: { id: string; openedNs: number; agent?: string; mode: TimeModel; offsetNs?: number }[];
+  /** Whether the rules have passed over any payload, as they do to keep up with a live source. */
+  samplesPayloads: boolean;
   /** By when every channel has shown a frame. */
   firstViewNs: number;
   firstFailure?: Place;

@@ -5,10 +5,11 @@ import { truncate, words } from '../format.ts';
 import { stableJson } from '../json.ts';
 import { holdsRedaction } from '../redaction.ts';
 import type { Alignable } from './action-alignment.ts';
-import { reasonOf } from './outcome.ts';
+import { detailOf, reasonOf } from './outcome.ts';
 
 const MAX_LISTED_PARAMS = 3;
 const MAX_VALUE_CHARACTERS = 60;
+const MAX_DETAIL_CHARACTERS = 200;
 
 export interface RunAction extends Alignable {
   asked: Record<string, unknown>;
@@ -32,6 +33,7 @@ export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefi
       endedNs,
       state: latest.state,
       reason: reasonOf(view),
+      detail: detailOf(view),
       durationNs: measure === 'time' && endedNs !== undefined ? endedNs - submittedNs : undefined,
       ticks: measure === 'ticks' && endedNs !== undefined && ticks >= 0 ? ticks : undefined,
     },
@@ -56,13 +58,16 @@ function paramsDifference(a: RunAction, b: RunAction): Difference[] {
   return [{ kind: 'params', detail: changes.slice(0, MAX_LISTED_PARAMS).join('; ') + rest }];
 }
 
-const outcome = ({ state, reason }: ComparedAction) => words(state) + (reason ? ` (${reason})` : '');
+function outcome({ state, reason, detail }: ComparedAction): string {
+  const why = [reason, detail && truncate(detail, MAX_DETAIL_CHARACTERS)].filter(Boolean).join(': ');
+  return words(state) + (why && ` (${why})`);
+}
 
 export function compareActions(a: RunAction | undefined, b: RunAction | undefined): ActionRow {
   const row = { type: (a ?? b)?.type ?? '', a: a?.facts, b: b?.facts };
   if (!a || !b) return { ...row, differences: [{ kind: 'missing', detail: `only in ${a ? 'A' : 'B'}` }] };
   const differences = paramsDifference(a, b);
-  const [inA, inB] = [outcome(a.facts), outcome(b.facts)];
-  if (inA !== inB) differences.push({ kind: 'outcome', detail: `${inA} in A, ${inB} in B` });
+  if (a.facts.state !== b.facts.state || a.facts.reason !== b.facts.reason)
+    differences.push({ kind: 'outcome', detail: `${outcome(a.facts)} in A, ${outcome(b.facts)} in B` });
   return { ...row, differences };
 }

@@ -26,6 +26,12 @@ interface Action {
 /** A transition as a notification or a result reports it. */
 export type Report = Partial<ActionStatus> & { action_id: string; state: ActionState; status_seq: number };
 
+/** When a record came. A log also gives the session clock. */
+interface Arrival {
+  timeNs: number;
+  loggedNs?: number;
+}
+
 const keyOf = (session: SessionFold, actionId: string) => `${session.facts.openedNs}/${actionId}`;
 
 /** The state at a time, with the newest detail that had come of it. */
@@ -41,13 +47,14 @@ export class ActionTable {
   private readonly admitted = new Set<string>();
   private readonly openCounts = new Table('timeNs', 'count');
 
-  submitted(session: SessionFold, timeNs: number, submit: ActionSubmit): void {
+  submitted(session: SessionFold, { timeNs, loggedNs }: Arrival, submit: ActionSubmit): void {
     const key = keyOf(session, submit.action_id);
     // The same id again is a retry, unless the first was refused (AWP-ACT-010).
     if (this.open.has(key) || this.admitted.has(key)) return;
     const first: ActionStep = {
       state: 'submitted',
       timeNs,
+      stampNs: loggedNs,
       plotNs: session.clock.plotNs(timeNs),
       tick: session.tickAt(timeNs),
     };
@@ -67,20 +74,21 @@ export class ActionTable {
     this.openCounts.append({ timeNs, count: this.open.size });
   }
 
-  refused(session: SessionFold, timeNs: number, actionId: string, error: RpcError): void {
+  refused(session: SessionFold, { timeNs, loggedNs }: Arrival, actionId: string, error: RpcError): void {
     const key = keyOf(session, actionId);
     const action = this.open.get(key);
-    if (action && !this.admitted.has(key)) this.step(action, { state: 'rejected', timeNs, error });
+    if (action && !this.admitted.has(key))
+      this.step(action, { state: 'rejected', timeNs, stampNs: loggedNs, error });
   }
 
-  reported(session: SessionFold, timeNs: number, report: Report): void {
+  reported(session: SessionFold, { timeNs, loggedNs }: Arrival, report: Report): void {
     const key = keyOf(session, report.action_id);
     const action = this.open.get(key);
     if (!action || report.status_seq <= action.statusSeq) return;
     action.statusSeq = report.status_seq;
     this.admitted.add(key);
 
-    const { state, reason, detail, tick, ts_mono_ns, clamped } = report;
+    const { state, reason, detail, tick, ts_mono_ns: stampNs = loggedNs, clamped } = report;
     const progress = report.aborted_at_progress ?? report.progress;
     if (progress !== undefined)
       (action.progress ??= new Table('timeNs', 'progress')).append({ timeNs, progress });
@@ -93,7 +101,7 @@ export class ActionTable {
     }
     if (clamped) action.clampedNs = Math.min(action.clampedNs, timeNs);
     const step = action.steps.at();
-    if (state !== step?.state) this.step(action, { state, timeNs, reason, detail, tick }, ts_mono_ns);
+    if (state !== step?.state) this.step(action, { state, timeNs, stampNs, reason, detail, tick });
     else if (detail !== undefined && detail !== latestOf(action, Infinity).detail)
       (action.updates ??= new History()).append(timeNs, { step, detail });
   }
@@ -152,13 +160,17 @@ export class ActionTable {
   }
 
   private view(action: Action, cursorNs: number): ActionView {
-    const { submittedNs, session, submit, steps } = action;
+    const { submittedNs, session, submit, first, steps } = action;
     const basis = session.facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
+    const ageNs = (basisNs: number) =>
+      first.stampNs === undefined
+        ? submittedNs - session.clock.captureNs(submittedNs, basisNs)
+        : Math.max(0, first.stampNs - basisNs);
     return {
       submittedNs,
       sessionId: session.id,
       submit,
-      basisAgeNs: basis === undefined ? undefined : submittedNs - session.clock.captureNs(submittedNs, basis),
+      basisAgeNs: basis === undefined ? undefined : ageNs(basis),
       steps: steps.upTo(cursorNs),
       latest: latestOf(action, cursorNs),
       progress: action.progress?.latest('timeNs', cursorNs)?.progress,
@@ -166,9 +178,9 @@ export class ActionTable {
     };
   }
 
-  private step(action: Action, partial: Omit<ActionStep, 'plotNs'>, stampNs?: number): void {
+  private step(action: Action, partial: Omit<ActionStep, 'plotNs'>): void {
     const { session, steps, submit } = action;
-    const { timeNs } = partial;
+    const { timeNs, stampNs } = partial;
     const step = {
       ...partial,
       tick: partial.tick ?? session.tickAt(timeNs),

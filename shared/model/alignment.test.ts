@@ -1,9 +1,11 @@
 import { expect, it } from 'vitest';
 import { align } from './alignment.ts';
 
-const extent = (time, id, offsetNs, zeroMs = undefined) => ({
+const extent = (time, id, offsetNs, zeroMs = undefined, openedNs = 0) => ({
   time,
-  sessions: [{ id, offsetNs }],
+  fromNs: 0,
+  toNs: 10e9,
+  sessions: [{ id, offsetNs, openedNs }],
   wall: zeroMs && { zeroMs },
 });
 
@@ -19,6 +21,12 @@ it.each([
     extent('arrival', 'a', 0, 1000),
     extent('session', 'b', 0, 3000),
     { by: 'wall', offsetNs: 2e9 },
+  ],
+  [
+    'their starts, for runs made minutes apart',
+    extent('arrival', 'a', 0, 1000, 3e9),
+    extent('arrival', 'b', 0, 300_000, 1e9),
+    { by: 'start', offsetNs: 2e9 },
   ],
   [
     'simulated time, for two logs of one lockstep session',

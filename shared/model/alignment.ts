@@ -1,4 +1,5 @@
 import type { Extent } from '../api/timeline.ts';
+import { overlaps } from './losses.ts';
 
 /** How another source's time relates to this one's: this time = other time + `offsetNs`. */
 export interface Alignment {
@@ -13,8 +14,15 @@ export const ALIGNMENTS = {
     meaning:
       'Each says when it began. They agree only as well as the clocks of the machines that wrote them.',
   },
+  start: {
+    title: 'their starts',
+    meaning:
+      'They were made at different times, so they are drawn from a common start. No order between them is implied.',
+  },
   manual: { title: 'manual offset', meaning: 'You set the offset; nothing in the sources supports it.' },
 };
+
+const startOf = ({ fromNs, sessions }: Extent) => Math.max(fromNs, sessions[0]?.openedNs ?? 0);
 
 /** Nothing where the two have no clock in common. No order between their records may then be implied. */
 export function align(own: Extent, other: Extent): Alignment | undefined {
@@ -27,8 +35,10 @@ export function align(own: Extent, other: Extent): Alignment | undefined {
     // Two logs of one lockstep session count the same simulated time from its start.
     if (own.time === 'simulated' && other.time === 'simulated') return { by: 'session', offsetNs: 0 };
   }
-  return (
-    own.wall &&
-    other.wall && { by: 'wall', offsetNs: Math.round((other.wall.zeroMs - own.wall.zeroMs) * 1e6) }
-  );
+  if (!own.wall || !other.wall) return undefined;
+  const offsetNs = Math.round((other.wall.zeroMs - own.wall.zeroMs) * 1e6);
+  // On one wall clock, runs that never met would be slivers at the two ends of the timeline.
+  return overlaps(own, { fromNs: other.fromNs + offsetNs, toNs: other.toNs + offsetNs })
+    ? { by: 'wall', offsetNs }
+    : { by: 'start', offsetNs: startOf(own) - startOf(other) };
 }

@@ -64,6 +64,12 @@ export class Exchanges {
     return this.pending.get(connection)?.values() ?? [];
   }
 
+  isAwaiting(method: string): boolean {
+    return [...this.pending.values()].some((requests) =>
+      [...requests.values()].some((each) => each.method === method),
+    );
+  }
+
   connectionClosed(connection: number): void {
     this.pending.delete(connection);
   }

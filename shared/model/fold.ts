@@ -1,26 +1,42 @@
 import type { EventView, Moment } from '../api/queries.ts';
-import type { TimeRange } from '../api/recordings.ts';
-import { ERRORS } from '../awp/errors.ts';
+import { KEYFRAME } from '../awp/frames.ts';
 import { parseMessage, type RpcMessage } from '../awp/json-rpc.ts';
+import { findChannel } from '../awp/manifest.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
 import { salvageManifest } from '../awp/salvage-manifest.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
-import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject, textAt, valueAt } from '../json.ts';
 import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../records.ts';
 import { Checker } from '../rules/checker.ts';
-import { Findings } from '../rules/findings.ts';
+import { Findings, type Scope } from '../rules/findings.ts';
+import { FILE_FAULTS } from '../rules/source-faults.ts';
 import { ActionTable } from './action-table.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
 import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
+import { ALL_TIME, Losses, type Gap } from './losses.ts';
 import { OperatorLog } from './operator-log.ts';
 import { readSubmit } from './read-submit.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
 import { SessionOwners } from './session-owners.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
+import { UsableFrames } from './usable-frames.ts';
+import {
+  applyActionResult,
+  applyNotification,
+  applyRefusal,
+  endSession,
+  type Incident,
+} from './world-messages.ts';
+
+interface Greeting {
+  agent: string | undefined;
+  timeNs: number;
+  /** When it was asked for, until a session has begun with it. */
+  askedNs?: number;
+}
 
 /** Stands in for the session of a log that begins in the middle of one. */
 const UNSEEN_OPENING: Opening = {
@@ -41,40 +57,55 @@ export class Fold {
   readonly health = new LinkHealth();
   readonly findings = new Findings();
   readonly operator = new OperatorLog();
-  /** Each e-stop and each takeover. */
-  readonly incidents = new History<{ timeNs: number; kind: 'e-stop' | 'takeover' }>();
+  readonly losses = new Losses();
+  readonly usableFrames = new UsableFrames();
+  readonly incidents = new History<Incident>();
   /** Set if the records come from a log. */
-  log: { timeNs: number; format: LogFormat; agent?: string } | undefined;
+  log: { timeNs: number; format: LogFormat; origin?: LogFormat; agent?: string } | undefined;
   /** The time of each log's header, since a file may join several. */
   readonly logHeaders = new History<number>();
-  /** The stretches in which records of a damaged recording may be missing. */
-  readonly gaps: TimeRange[] = [];
+  /** Whether any message or frame has come. */
+  hasTraffic = false;
+  readonly checksEveryPayload: boolean;
   /** The records before this time are a selection, which gives those after it their context. */
   readonly fromNs: number;
   // An index leaves out the `#` members, so they may serve only `apply`.
   readonly #sessionByConnection = new Map<number, SessionFold>();
   readonly #controlOfStream = new Map<number, number>();
-  readonly #greetings = new Map<number, { agent: string | undefined; timeNs: number }>();
+  readonly #greetings = new Map<number, Greeting>();
   readonly #topics = new Map<string, string>();
   readonly #checker: Checker;
   /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
   private probeNs: number | undefined;
   #isTapped = false;
 
-  constructor(fromNs = 0) {
+  constructor(fromNs = 0, checksEveryPayload = false) {
     this.fromNs = fromNs;
+    this.checksEveryPayload = checksEveryPayload;
     this.#checker = new Checker(this);
   }
 
   /** Call it before the first record of that stretch is applied. */
-  lack(gap: TimeRange): void {
-    this.gaps.push(gap);
-    this.#checker.lack(gap);
+  markGap(gap: Gap): void {
+    this.losses.addGap(gap);
+    this.#checker.markGap(gap);
+  }
+
+  /** Makes findings of a file's gaps, once it has been read to its end. `cuts` say how that end is not its writer's. */
+  reachEnd(endNs: number, cuts: string[] = []): void {
+    const scope = { isProvisional: true } as const;
+    this.losses.reachEnd({ fromNs: this.fromNs, toNs: endNs }, cuts);
+    this.findings.remove(scope);
+    for (const { fromNs, isCut, detail } of this.losses.gapsIn(ALL_TIME)) {
+      const finding = { ...FILE_FAULTS[isCut ? 'cut' : 'damaged'], side: 'log', detail } as const;
+      this.findings.add({ timeNs: isCut ? endNs : Math.max(this.fromNs, fromNs) }, finding, scope);
+    }
   }
 
   /** Returns the topic that the record belongs to. */
   apply(record: StudioRecord): string {
-    this.#checker.reach(record.timeNs);
+    this.#checker.reach(record);
+    this.hasTraffic ||= record.kind === 'frame' || record.kind === 'message';
     switch (record.kind) {
       case 'frame':
         return this.#topicOf(this.#frame(record));
@@ -109,9 +140,21 @@ export class Fold {
     };
   }
 
+  /** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas. */
+  isDelta(channel: string, { frame, timeNs, author }: RecordOf<'frame'>): boolean {
+    const manifest = author === 'world' && !(frame.flags & KEYFRAME) && this.manifests.at(timeNs)?.manifest;
+    return manifest ? findChannel(manifest, channel)?.keyframe_interval !== undefined : false;
+  }
+
   /** The session that a connection serves, or last served. */
   sessionOf(connection: number): SessionFold | undefined {
     return this.#sessionByConnection.get(this.#controlOfStream.get(connection) ?? connection);
+  }
+
+  scopeOf(connection: number): Scope {
+    const facts = this.sessionOf(connection)?.facts;
+    if (facts) return { session: { id: facts.id, openedNs: facts.openedNs } };
+    return connection > 0 ? { connection } : {};
   }
 
   /** The times of the records that a new fold needs, to go on from `timeNs` as this one does. */
@@ -130,6 +173,7 @@ export class Fold {
       ...(sessions.length > 1 ? this.owners.streamEvidence(sessions) : []),
       ...this.actions.evidenceAt(timeNs),
       ...this.operator.evidenceAt(timeNs),
+      ...this.usableFrames.evidenceAt(timeNs).filter((heldNs) => heldNs > (newest?.facts.openedNs ?? 0)),
       ...this.exchanges.unansweredAt(timeNs),
     ].flatMap((time) => (time === undefined ? [] : [time, this.exchanges.pairOf(time, timeNs) ?? time]));
     return [...new Set(times)].filter((time) => time <= timeNs);
@@ -155,6 +199,7 @@ export class Fold {
       if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
       this.health.frame(channel, session, record);
     }
+    this.usableFrames.add(channel, record, !this.isDelta(channel, record));
     return channel;
   }
 
@@ -175,7 +220,7 @@ export class Fold {
     if (message.type === 'result' || message.type === 'error') {
       if (request && sender === 'world') {
         if (message.type === 'result') this.#result(record, request, message.result);
-        else if (session) this.#refusal(session, timeNs, request, message.error);
+        else if (session) applyRefusal(this.actions, session, record, request, message.error);
       } else if (this.log && message.type === 'result' && conforms('session-ready', message.result)) {
         this.#ready(record, undefined, message.result);
       }
@@ -187,9 +232,9 @@ export class Fold {
       // No watchdog runs before there is a session.
       if (session) this.health.agentSpoke(timeNs);
       const submit = message.method === 'action.submit' && readSubmit(message.params);
-      if (session && submit) this.actions.submitted(session, timeNs, submit);
+      if (session && submit) this.actions.submitted(session, record, submit);
     } else if (session && sender === 'world' && message.type === 'notification') {
-      this.#notification(session, timeNs, message.method, message.params);
+      applyNotification(this, session, record, message.method, message.params);
     }
     return message.method;
   }
@@ -206,7 +251,11 @@ export class Fold {
     const session = this.#sessionByConnection.get(connection);
     switch (request.method) {
       case 'initialize':
-        this.#greetings.set(connection, { agent: textAt(request.params, 'agent', 'name'), timeNs });
+        this.#greetings.set(connection, {
+          agent: textAt(request.params, 'agent', 'name'),
+          timeNs,
+          askedNs: request.timeNs,
+        });
         this.#manifest(timeNs, result);
         break;
       case 'session.open':
@@ -225,7 +274,7 @@ export class Fold {
       case 'action.submit':
       case 'action.cancel':
       case 'action.status':
-        if (session) this.#actionResult(session, timeNs, request.method, result);
+        if (session) applyActionResult(this.actions, session, record, request.method, result);
         break;
       case 'world.tick':
       case 'world.reset':
@@ -236,7 +285,7 @@ export class Fold {
         session?.change(timeNs, { task: taskText(valueAt(request.params, ['task'])) });
         break;
       case 'session.close':
-        if (session) this.#end(session, timeNs, 'closed');
+        if (session) endSession(this.actions, session, timeNs, 'closed');
         break;
     }
   }
@@ -256,8 +305,7 @@ export class Fold {
     if (resumed) {
       resumed.ready(timeNs, ready);
       resumed.hear(timeNs);
-      this.#sessionByConnection.set(connection, resumed);
-      this.owners.serve(connection, request?.timeNs ?? timeNs, resumed);
+      this.#serve(connection, request?.timeNs ?? timeNs, resumed);
       this.#checker.ready(record, request, ready, resumed);
       return;
     }
@@ -269,7 +317,9 @@ export class Fold {
       ready,
       agent: greeting?.agent ?? this.log?.agent,
       greetedNs: greeting?.timeNs,
+      beganNs: greeting?.askedNs ?? request?.timeNs,
     };
+    if (greeting) greeting.askedNs = undefined;
     const session = this.#open(record, opening, request?.timeNs);
     this.#checker.ready(record, request, ready, session);
   }
@@ -277,55 +327,14 @@ export class Fold {
   #open({ connection, timeNs }: StudioRecord, opening: Opening, askedNs = timeNs): SessionFold {
     const session = new SessionFold(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0, opening);
     this.sessions.append(timeNs, session);
-    this.#sessionByConnection.set(connection, session);
-    this.owners.serve(connection, askedNs, session);
+    this.#serve(connection, askedNs, session);
     return session;
   }
 
-  #actionResult(session: SessionFold, timeNs: number, method: string, result: unknown): void {
-    if (conforms('action-status', result)) {
-      this.actions.reported(session, timeNs, result);
-    } else if (conforms('action-cancel-result', result)) {
-      const { action_id, state, status_seq } = result;
-      // The reason is implicit in a cancel's result.
-      const reason =
-        method === 'action.cancel' && state.startsWith('cancel') ? 'cancelled_by_agent' : undefined;
-      this.actions.reported(session, timeNs, { action_id, state, status_seq, reason });
-    }
-  }
-
-  #refusal(session: SessionFold, timeNs: number, { method, params }: PendingRequest, error: RpcError): void {
-    const submit = method === 'action.submit' && readSubmit(params);
-    if (submit) this.actions.refused(session, timeNs, submit.action_id, error);
-    // A late joiner learns of an e-stop only this way.
-    if (error.code === ERRORS.AWP_ESTOP_ACTIVE.code) session.change(timeNs, { eStop: 'engaged' });
-  }
-
-  #notification(session: SessionFold, timeNs: number, method: string, params: unknown): void {
-    if (method === 'action.status' && conforms('action-status', params)) {
-      session.clock.stamp(timeNs, params.ts_mono_ns);
-      this.actions.reported(session, timeNs, params);
-    } else if (
-      method === 'world.event' &&
-      conforms('world-event', params) &&
-      session.isNews(params.status_seq)
-    ) {
-      this.events.append(timeNs, { timeNs, event: params.event, detail: params.detail });
-      session.worldEvent(timeNs, params);
-      if (params.event === 'e_stop_engaged') this.incidents.append(timeNs, { timeNs, kind: 'e-stop' });
-      if (params.event === 'embodiment_transferred')
-        this.incidents.append(timeNs, { timeNs, kind: 'takeover' });
-    } else if (
-      method === 'session.state' &&
-      conforms('session-state', params) &&
-      session.isNews(params.status_seq)
-    ) {
-      session.clock.stamp(timeNs, params.ts_mono_ns);
-      if (params.state === 'closed') this.#end(session, timeNs, 'closed');
-      else session.change(timeNs, { state: params.state });
-    } else if (method === 'session.telemetry' && conforms('session-telemetry', params)) {
-      this.health.telemetry(timeNs, params);
-    }
+  #serve(connection: number, askedNs: number, session: SessionFold): void {
+    this.#sessionByConnection.set(connection, session);
+    this.owners.serve(connection, askedNs, session);
+    this.findings.move({ connection }, this.scopeOf(connection));
   }
 
   #closed({ connection, timeNs }: RecordOf<'connection'>): void {
@@ -343,8 +352,14 @@ export class Fold {
     const session = this.sessions.at();
     this.#checker.studioEvent(record);
     this.operator.apply(record);
+    this.losses.apply(record);
+    if (record.event === 'given_action') {
+      const owner = session ?? this.#open(record, UNSEEN_OPENING);
+      this.actions.submitted(owner, record, record.submit);
+      this.actions.reported(owner, record, record.status);
+    }
     if (record.event === 'log_header') {
-      this.log = { timeNs, format: record.format, agent: record.agent };
+      this.log = { timeNs, format: record.format, origin: record.origin, agent: record.agent };
       this.logHeaders.append(timeNs, timeNs);
       this.#manifest(timeNs, record.manifest);
     }
@@ -357,16 +372,10 @@ export class Fold {
       });
     if (record.event === 'session_lost' && session) {
       if (session.isOpen) this.events.append(timeNs, { timeNs, event: record.event });
-      this.#end(session, timeNs, 'lost');
+      endSession(this.actions, session, timeNs, 'lost');
     }
     // A lapse with nothing to cancel is of no consequence.
     if (record.event === 'lease_lapsed' && this.actions.openCountAt(timeNs) > 0)
       this.events.append(timeNs, { timeNs, event: record.event });
-  }
-
-  #end(session: SessionFold, timeNs: number, state: 'closed' | 'lost'): void {
-    if (!session.isOpen) return;
-    session.end(timeNs, state);
-    this.actions.sessionEnded(session, timeNs);
   }
 }

@@ -23,7 +23,7 @@ const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: string; l
   trace: {
     title: 'Wire trace',
     limits:
-      'It has no clock, so times are made from the stamps in its messages. Frames that went by a stream are missing.',
+      'It has no clock, so times are made from the stamps in its messages. Frames that went by a stream are missing, and nothing marks its end or a removed line.',
   },
 };
 
@@ -90,11 +90,17 @@ export function describeFileChain({ chain, clipOf }: FileKind) {
 
 export const listLines = (lines: number[]) => `${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}`;
 
+/** A file's status names only so many of its faulty lines. */
+export const MAX_LISTED_LINES = 1000;
+
+const listFaultyLines = (lines: number[]) =>
+  listLines(lines) + (lines.length >= MAX_LISTED_LINES ? ', and maybe more' : '');
+
 export const describeSkipped = (lines: number[]) =>
-  lines.length > 0 ? [`Could not be read: ${listLines(lines)}.`] : [];
+  lines.length > 0 ? [`Could not be read: ${listFaultyLines(lines)}.`] : [];
 
 export const describeMismatches = (lines: number[]) =>
-  lines.length > 0 ? [`The payload does not match its hash in ${listLines(lines)}.`] : [];
+  lines.length > 0 ? [`The payload does not match its hash in ${listFaultyLines(lines)}.`] : [];
 
 export const nameSessions = (sessions: SessionFold[]) =>
   sessions.map(({ id, facts: { agent } }) => (agent ? `${id} (${agent})` : id)).join(', ');

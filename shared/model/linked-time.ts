@@ -1,4 +1,4 @@
-import type { TimePair } from '../api/comparison.ts';
+import type { ActionRow, TimePair } from '../api/comparison.ts';
 import { countAtMost } from './table.ts';
 
 /** Sorts pairs of moments, and leaves out those that would take either run backwards. */
@@ -18,4 +18,19 @@ export function timeInB(anchors: TimePair[], aNs: number): number {
   const [fromA, fromB] = before ?? after ?? [0, 0];
   const pace = before && after ? (after[1] - fromB) / (after[0] - fromA) : 1;
   return Math.max(0, Math.round(fromB + (aNs - fromA) * pace));
+}
+
+/** The time in A for one in B. */
+const timeInA = (anchors: TimePair[], bNs: number) =>
+  timeInB(
+    anchors.map(([inA, inB]): TimePair => [inB, inA]),
+    bNs,
+  );
+
+/** Where to show a row in each run: at the action's end, or where the run that lacks it stood when it was sent. */
+export function momentsOf({ a, b }: ActionRow, anchors: TimePair[]): TimePair {
+  if (a && b) return [a.endedNs ?? a.submittedNs, b.endedNs ?? b.submittedNs];
+  if (a) return [a.submittedNs, timeInB(anchors, a.submittedNs)];
+  const bNs = b?.submittedNs ?? 0;
+  return [timeInA(anchors, bNs), bNs];
 }

@@ -1,12 +1,23 @@
 import type { ActionView } from '../api/queries.ts';
 import type { Outcome, TimeRange } from '../api/recordings.ts';
 import { isAlarm, type Place } from '../api/timeline.ts';
+import { truncate } from '../format.ts';
+import { textAt } from '../json.ts';
 import type { Fold } from './fold.ts';
+
+const LABEL_CHARACTERS = 200;
 
 export const hasFailed = ({ latest }: ActionView) => latest.state === 'failed' || latest.state === 'rejected';
 
 /** Why an action ended as it did. A refusal has no reason of its own, so its error's name stands in. */
 export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.error?.message;
+
+/** What the world said besides the reason. */
+export const detailOf = ({ latest }: ActionView) => latest.detail ?? textAt(latest.error?.data, 'detail');
+
+/** As in `world_error: The gripper jammed`. */
+export const reasonInFull = (action: ActionView) =>
+  [reasonOf(action), detailOf(action)].filter(Boolean).join(': ');
 
 export const refOf = ({ submittedNs, submit }: ActionView) => ({ submittedNs, id: submit.action_id });
 
@@ -31,7 +42,7 @@ export function failuresOf({ actions, events, findings }: Fold, { fromNs, toNs }
       .filter(hasFailed)
       .map((action) => ({
         timeNs: action.latest.timeNs,
-        label: `${action.submit.type} ${action.latest.state}${reasonOf(action) ? ` (${reasonOf(action)})` : ''}`,
+        label: `${action.submit.type} ${action.latest.state}${reasonInFull(action) && ` (${truncate(reasonInFull(action), LABEL_CHARACTERS)})`}`,
         action: refOf(action),
       })),
     ...events

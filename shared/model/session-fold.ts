@@ -29,6 +29,8 @@ export interface Opening {
   agent?: string;
   /** When that `initialize` was answered. */
   greetedNs?: number;
+  /** When its handshake began. */
+  beganNs?: number;
 }
 
 /** One session through time: its grants, its state, its clock and its tick. */
@@ -36,6 +38,7 @@ export class SessionFold {
   readonly id: string;
   readonly clock: SessionClock;
   readonly greetedNs: number | undefined;
+  readonly beganNs: number;
   private readonly history = new History<SessionFacts>();
   /** A row for each change of the tick. */
   readonly ticks = new Table('timeNs', 'tick');
@@ -46,7 +49,7 @@ export class SessionFold {
   private heardNs: number;
 
   /** Some logs begin with the result of `session.open`; that then has to stand in for the request. */
-  constructor(timeNs: number, plottedNs: number, { request, ready, agent, greetedNs }: Opening) {
+  constructor(timeNs: number, plottedNs: number, { request, ready, agent, greetedNs, beganNs }: Opening) {
     const implied: Record<string, unknown> = {
       mode: ready.tick === undefined ? 'streaming' : 'lockstep',
       embodiments: [...new Set(ready.granted.envelopes.map(({ embodiment }) => embodiment))],
@@ -60,6 +63,7 @@ export class SessionFold {
     const mode: TimeModel = asked === 'lockstep' ? asked : 'streaming';
     this.id = ready.session_id;
     this.greetedNs = greetedNs;
+    this.beganNs = beganNs ?? timeNs;
     this.heardNs = timeNs;
     this.clock = new SessionClock(mode, timeNs, plottedNs);
     this.newestFacts = {

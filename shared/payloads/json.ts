@@ -30,5 +30,14 @@ export function tryDecodeJson(payload: Uint8Array, maxValues?: number): unknown 
   }
 }
 
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\b(?:nan|inf|infinity)\b)/gi;
+
+/** The first `NaN` or `Infinity` outside a string, which some encoders write although JSON has neither. */
+export function findNonFinite(text: string): string | undefined {
+  if (!/^\s*([{[]|-?\w+\s*$)/.test(text)) return undefined;
+  for (const [, word] of text.matchAll(STRING_OR_NON_FINITE)) if (word) return word;
+  return undefined;
+}
+
 export const isNumbers = <Tuple extends number[]>(value: unknown, length: Tuple['length']): value is Tuple =>
   Array.isArray(value) && value.length === length && value.every(Number.isFinite);

@@ -18,16 +18,17 @@ export interface Sound {
   channels: Float32Array<ArrayBuffer>[];
 }
 
-/** Throws a sentence that says what is wrong. */
-export function decodePcm(
+/** Reads a channel's `schema`, and checks a payload's length against it. Throws a sentence that says what is wrong. */
+export function readPcmLayout(
   { rate_hz, channels = 1, sample_format }: Record<string, unknown>,
-  payload: Uint8Array,
-): Sound {
+  payloadBytes: number,
+) {
   const spelling = typeof sample_format === 'string' ? sample_format.toLowerCase() : '';
   // The usual spellings: s16le, pcm_s16le, S16_LE, int16, float32.
   const [, kind = '', bits = '', order] =
     /^(?:pcm_?)?(s|i|int|u|uint|f|float)(\d+)_?(le|be)?$/.exec(spelling) ?? [];
-  const sample = SAMPLES[kind.slice(0, 1).replace('i', 's') + bits];
+  const type = kind.slice(0, 1).replace('i', 's') + bits;
+  const sample = SAMPLES[type];
   if (!sample) throw new Error(`The channel’s sample_format is not one of ${PCM_FORMATS.join(', ')}.`);
   if (typeof rate_hz !== 'number' || rate_hz <= 0)
     throw new Error('The channel does not declare its sample rate.');
@@ -40,15 +41,20 @@ export function decodePcm(
     throw new Error(`The number of audio channels must be 1 to ${MAX_CHANNELS}.`);
   }
   const [bytes, read] = sample;
-  const length = payload.length / (bytes * channels);
+  const length = payloadBytes / (bytes * channels);
   if (!Number.isInteger(length))
-    throw new Error(`${payload.length} bytes are not a whole number of ${bytes * channels}-byte samples.`);
+    throw new Error(`${payloadBytes} bytes are not a whole number of ${bytes * channels}-byte samples.`);
+  const format = bytes > 1 ? type + (order ?? 'le') : type;
+  return { format, rateHz: rate_hz, channels, length, bytes, read, isLittleEndian: order !== 'be' };
+}
 
+export function decodePcm(schema: Record<string, unknown>, payload: Uint8Array): Sound {
+  const { rateHz, channels, length, bytes, read, isLittleEndian } = readPcmLayout(schema, payload.length);
   const view = new DataView(payload.buffer, payload.byteOffset, payload.length);
   const sampleAt = (index: number) =>
-    Math.max(-1, Math.min(1, read(view, index * bytes, order !== 'be'))) || 0;
+    Math.max(-1, Math.min(1, read(view, index * bytes, isLittleEndian))) || 0;
   return {
-    rateHz: rate_hz,
+    rateHz,
     channels: Array.from({ length: channels }, (_, channel) =>
       new Float32Array(length).map((__, index) => sampleAt(index * channels + channel)),
     ),

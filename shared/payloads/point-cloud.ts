@@ -10,20 +10,24 @@ export interface PointCloud {
 }
 
 /** Throws a sentence if the payload is not whole points. */
+export function countPoints({ length }: Uint8Array): number {
+  if (length % POINT_BYTES === 0) return length / POINT_BYTES;
+  throw new Error(`The frame has ${length} bytes, and a point takes ${POINT_BYTES}.`);
+}
+
 export function readPointCloud(payload: Uint8Array, schema: Record<string, unknown>): PointCloud {
-  if (payload.length % POINT_BYTES !== 0)
-    throw new Error(`The frame has ${payload.length} bytes, and a point takes ${POINT_BYTES}.`);
+  const count = countPoints(payload);
   const isLittleEndian = schema.byte_order !== 'big';
   if (isLittleEndian && payload.byteOffset % 4 === 0) {
     // A sound cloud, which is the usual one, is used where it lies.
-    const points = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
+    const points = new Float32Array(payload.buffer, payload.byteOffset, 3 * count);
     let sum = 0;
     for (let at = 0; at < points.length; at += 3)
       sum += (points[at] ?? 0) + (points[at + 1] ?? 0) + (points[at + 2] ?? 0);
     if (Number.isFinite(sum)) return { points, invalid: 0 };
   }
   const view = new DataView(payload.buffer, payload.byteOffset, payload.length);
-  const points = new Float32Array(payload.length / 4);
+  const points = new Float32Array(3 * count);
   let length = 0;
   for (let at = 0; at < payload.length; at += POINT_BYTES) {
     const x = view.getFloat32(at, isLittleEndian);

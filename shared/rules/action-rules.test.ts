@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { conversation, openConversation, refusal, wave } from '#test/support/conversation.ts';
+import { conversation, openConversation, refusal, richManifest, wave } from '#test/support/conversation.ts';
 
 const MS = 1e6;
 const FORBIDDEN = refusal(4001, 'AWP_FORBIDDEN');
@@ -143,14 +143,6 @@ it.for([
   [
     'AWP-LIF-002 world: 500 ms',
     (talk) => after(talk, 600).submit('a', {}, { received_ts_mono_ns: 0 }).answeredNs,
-  ],
-  [
-    'AWP-SAF-013 world: stale intent',
-    (talk) => after(talk, 1100).submit('a', { basis_ts_mono_ns: 0 }).answeredNs,
-  ],
-  [
-    'AWP-SAF-013 world: stale intent',
-    (talk) => after(talk, 100).submit('a', { valid_until_ns: 0 }).answeredNs,
   ],
   ['AWP-SAF-010 agent: stale frame', (talk) => after(talk, 900).submit('a', { basis_ts_mono_ns: 0 }).askedNs],
   [
@@ -318,4 +310,34 @@ it('finds in a clip only what the clip itself shows', () => {
   talk.status('b', 'executing');
   talk.frame('joints', { seq: 50 });
   talk.expectOnly('AWP-LIF-001 world: after its end', talk.status('a', 'executing'));
+});
+
+describe('where the world limits the age of a basis', () => {
+  const limited = (request = undefined, change = {}) =>
+    openConversation({ manifest: { ...richManifest({ max_basis_age_ms: 1000 }), ...change }, request });
+
+  it('finds a stale intent that was admitted', () => {
+    const [old, lapsed] = [after(limited(), 1100), after(limited(), 100)];
+    old.expectOnly('AWP-SAF-013 world: stale intent', old.submit('a', { basis_ts_mono_ns: 0 }).answeredNs);
+    const { answeredNs } = lapsed.submit('a', { basis_ts_mono_ns: lapsed.timeNs, valid_until_ns: 0 });
+    lapsed.expectOnly('AWP-SAF-013 world: stale intent', answeredNs);
+  });
+
+  it('warns of an action without one, unless it is in lockstep or needs approval', () => {
+    const talk = limited();
+    talk.expectOnly('AWP-SAF-010 agent: no basis', talk.submit('a').askedNs);
+    expect(talk.findings()[0].severity).toBe('warning');
+
+    const action_schemas = richManifest().action_schemas.map((type) => ({
+      ...type,
+      requires_approval: true,
+    }));
+    for (const exempt of [
+      limited({ mode: 'lockstep', embodiment: 'arm_01' }),
+      limited(undefined, { action_schemas }),
+    ]) {
+      exempt.ask('action.submit', wave('a'));
+      exempt.expectNone();
+    }
+  });
 });

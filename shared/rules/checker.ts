@@ -26,18 +26,16 @@ export class Checker {
     this.#frameFamilies = this.#families.filter((family) => 'frame' in family);
   }
 
-  lack(gap: TimeRange): void {
+  markGap(gap: TimeRange): void {
     this.#gapsAhead.push(gap);
   }
 
   /** Call it before each record. Within a gap, something may be missing between any two. */
-  reach(timeNs: number): void {
+  reach({ timeNs, connection }: StudioRecord): void {
+    this.#source.connection = connection;
     if (this.#gapsAhead.length === 0) return;
     for (const { fromNs, toNs } of this.#gapsAhead) {
-      if (fromNs > timeNs) continue;
-      const place = { timeNs: Math.min(timeNs, toNs) };
-      this.#source.missMessage(place);
-      this.#source.missFrame(place);
+      if (fromNs <= timeNs) this.#source.missRecords({ timeNs: Math.min(timeNs, toNs) });
     }
     this.#gapsAhead = this.#gapsAhead.filter(({ toNs }) => toNs > timeNs);
   }

@@ -121,9 +121,9 @@ describe('stays silent', () => {
     const talk = openConversation();
     frames(talk, 'state', [{}, { seq: 9 }]);
     frames(talk, 'joints', [{}, { seq: 9, flags: 9 }]);
-    talk.studio({ event: 'loss', frames: 5, bytes: 50 });
+    const timeNs = talk.studio({ event: 'loss', frames: 5, bytes: 50 });
     talk.frame('joints', { seq: 15 });
-    talk.expectNone();
+    talk.expectOnly('FILE-DROPPED log: not recorded', timeNs);
   });
 
   it('on an inline frame that the stream has overtaken', () => {

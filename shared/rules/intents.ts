@@ -29,6 +29,11 @@ const STALE_BASIS = warning(
   'An action was based on a stale frame',
   'Take the basis from the newest frame, just before submitting.',
 );
+const NO_BASIS = warning(
+  'AWP-SAF-010',
+  'An action has no basis, although the world limits its age',
+  'Send basis_ts_mono_ns from the frame that the action rests on. Without it the world cannot refuse a stale one.',
+);
 const FUTURE_BASIS = error(
   'AWP-ACT-007',
   'A basis is later than its submission',
@@ -64,6 +69,15 @@ function misfit({ world }: SessionTerms, submit: ActionSubmit): string {
   }
 }
 
+/** The limit is advisory in lockstep, and a basis would be stale by the time that a person has approved. */
+function unusedBasisLimitMs({ world, mode }: SessionTerms, submit: ActionSubmit): number | undefined {
+  if (!world || mode !== 'streaming' || submit.basis_ts_mono_ns !== undefined) return undefined;
+  const { manifest } = world;
+  return findActionType(manifest, submit.type)?.requires_approval
+    ? undefined
+    : manifest.safety_policy.max_basis_age_ms;
+}
+
 /** A submission does not say which channel its basis is from, so the most patient one counts. */
 function staleAfterNs({ channels }: SessionTerms): number {
   const limitsMs = [...channels.values()].flatMap(({ declared, sender, rateHz }) =>
@@ -88,7 +102,8 @@ export const intents: RuleFamily = (source) => {
     if (terms.mode !== 'streaming') return;
 
     // Only a world's own log times the reply without the network in between.
-    const tookNs = Math.max(stampNs - receivedNs, source.isAuditLog ? record.timeNs - request.timeNs : 0);
+    const isTimedByWorld = source.isAuditLog && source.hasClock(terms);
+    const tookNs = Math.max(stampNs - receivedNs, isTimedByWorld ? record.timeNs - request.timeNs : 0);
     if (tookNs > ADMISSION_NS) source.report(record, 'world', SLOW_ADMISSION, `${id} took ${inMs(tookNs)}.`);
 
     const ageNs = receivedNs - (submit.basis_ts_mono_ns ?? NaN);
@@ -126,6 +141,14 @@ export const intents: RuleFamily = (source) => {
       if (message.type === 'request') {
         const detail = misfit(terms, submit);
         if (detail) source.report(record, 'agent', INVALID_PARAMS, `${detail}.`);
+        const limitMs = unusedBasisLimitMs(terms, submit);
+        if (limitMs !== undefined)
+          source.report(
+            record,
+            'agent',
+            NO_BASIS,
+            `It is “${submit.action_id}”, and max_basis_age_ms is ${limitMs}.`,
+          );
       } else if (message.type === 'error') {
         const { basis_ts_mono_ns, valid_until_ns } = submit;
         // The same error stands for a missing basis and for a lapsed validity.

@@ -192,8 +192,17 @@ describe('stays silent', () => {
   it('on a vendor’s method, and on JSON that is only too deep for the studio', () => {
     const talk = openConversation();
     talk.call('x-acme.probe', {}, { error: { code: -32601, message: 'no such method: x-acme.probe' } });
-    text(talk, 'world', `${'['.repeat(500)}${']'.repeat(500)}`);
-    talk.expectNone();
+    const timeNs = text(talk, 'world', `${'['.repeat(500)}${']'.repeat(500)}`);
+    talk.expectOnly('FILE-UNCHECKED log: not checked', timeNs);
+  });
+
+  it('on what follows from a message that was too large to record', () => {
+    const talk = openConversation();
+    talk.event();
+    const timeNs = talk.studio({ event: 'unrecorded', detail: '' });
+    talk.statusSeq++;
+    talk.event();
+    talk.expectOnly('FILE-DROPPED log: not recorded', timeNs);
   });
 
   it('on a submission that the tap refused', () => {

@@ -15,6 +15,7 @@ import { conforms, isVendorName, undeclaredKeys, violations } from '../awp/valid
 import { valueAt } from '../json.ts';
 import type { Place } from './findings.ts';
 import { bodyOf, error, warning, type RuleFamily, type SeenMessage } from './rule.ts';
+import { UNCHECKED } from './source-faults.ts';
 import { describeViolations } from './violations.ts';
 
 const NOT_RPC = error(
@@ -117,10 +118,16 @@ export const messageSchemas: RuleFamily = (source) => {
       if (source.streams.has(record.connection)) {
         source.report(record, side, TEXT_ON_STREAM, `Connection ${record.connection} is a stream.`);
       } else if (message.type === 'invalid') {
-        source.missMessage(record);
-        source.missFrame(record);
-        if (!seen.isTooDeep)
-          source.report(record, side, Array.isArray(value) ? BATCH : NOT_RPC, `It is ${message.reason}.`);
+        source.missRecords(record);
+        // Where its secrets could not be found, all of it was redacted.
+        if (seen.isTooDeep || record.redacted?.includes(''))
+          source.report(
+            record,
+            'log',
+            UNCHECKED,
+            `A message of the ${side}’s is too large or too deep to read.`,
+          );
+        else source.report(record, side, Array.isArray(value) ? BATCH : NOT_RPC, `It is ${message.reason}.`);
       } else if (exceedsIntegerRange(record.text, value)) {
         source.missMessage(record);
         source.report(record, side, INTEGER_RANGE, `It is in the ${method ?? 'unpaired'} ${message.type}.`);

@@ -3,21 +3,28 @@ import { isJsonModality } from '../awp/modalities.ts';
 import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
 import { foreignSchemaCompiler } from '../awp/validation.ts';
 import { isObject } from '../json.ts';
-import { decodeJson } from '../payloads/json.ts';
-import { decodePcm } from '../payloads/pcm.ts';
-import { readPointCloud } from '../payloads/point-cloud.ts';
+import { LimitError } from '../limits.ts';
+import { decodeJson, findNonFinite } from '../payloads/json.ts';
+import { readPcmLayout } from '../payloads/pcm.ts';
+import { countPoints } from '../payloads/point-cloud.ts';
 import { readRawLayout } from '../payloads/raw-image.ts';
 import { TF_CHANNEL } from '../payloads/transforms.ts';
 import { messageOf, type Violation } from '../problem.ts';
 import { poseFaults } from './pose-faults.ts';
 import { error, stateFor, type RuleFamily, type SeenFrame } from './rule.ts';
 import type { ChannelTerms } from './session-terms.ts';
+import { UNCHECKED } from './source-faults.ts';
 import { describeViolations } from './violations.ts';
 
 const WRONG_MODALITY = error(
   'AWP-MOD-001',
   'A payload is not of its channel’s modality',
   'Send exactly the modality’s encoding, in the layout that the channel declares.',
+);
+const NOT_FINITE = error(
+  'AWP-MOD-001',
+  'A payload holds NaN or Infinity, which JSON does not have',
+  'Send null for a value that is not known. Python’s json.dumps refuses these with allow_nan=False.',
 );
 const WRONG_SHAPE = error(
   'AWP-MOD-001',
@@ -30,7 +37,7 @@ const HEADER_IN_PAYLOAD = error(
   'Put tick, ts_sim_ns and ts_send_ns in the header only.',
 );
 
-/** Decoding every payload would cost more than all the rest of the fold. */
+/** Parsing every JSON payload costs more than all the rest of the fold, and a live source has to keep up. */
 const FIRST_SAMPLED = 16;
 const SAMPLE_EVERY = 64;
 const HEADER_FIELDS = ['tick', 'ts_sim_ns', 'ts_send_ns'];
@@ -47,19 +54,19 @@ function objection(read: () => unknown): string | undefined {
 
 /** AWP leaves layouts open, so a payload is judged only by a `schema` that can be read without it. */
 function binaryFault({ modality, schema }: Channel, payload: Uint8Array): string | undefined {
+  const layoutFault = (read: (schema: Channel['schema'], bytes: number) => unknown, soundBytes: number) => {
+    const fault = objection(() => read(schema, payload.length));
+    return fault && !objection(() => read(schema, soundBytes)) ? fault : undefined;
+  };
   switch (modality) {
     case 'image/jpeg':
       return payload[0] === 0xff && payload[1] === 0xd8 ? undefined : 'It does not begin as a JPEG does.';
     case 'image/raw':
-      return objection(() => readRawLayout(schema, Infinity))
-        ? undefined
-        : objection(() => readRawLayout(schema, payload.length));
+      return layoutFault(readRawLayout, Infinity);
     case 'audio/pcm':
-      return objection(() => decodePcm(schema, new Uint8Array()))
-        ? undefined
-        : objection(() => decodePcm(schema, payload));
+      return layoutFault(readPcmLayout, 0);
     case 'pointcloud/xyz32':
-      return objection(() => readPointCloud(payload, schema));
+      return objection(() => countPoints(payload));
     default:
       return undefined;
   }
@@ -68,7 +75,7 @@ function binaryFault({ modality, schema }: Channel, payload: Uint8Array): string
 /** A channel's `schema` may be any object, so one that does not work as a JSON Schema judges nothing. */
 function shapeChecks({ $defs }: WorldManifest) {
   const compile = foreignSchemaCompiler({ $defs });
-  return stateFor(({ schema }: Channel): ((value: unknown) => Violation[]) => {
+  return stateFor(({ schema }: Channel): ((value: unknown) => Violation[] | LimitError) => {
     const { fields } = schema;
     if (!('type' in schema || 'properties' in schema)) {
       const names = Array.isArray(fields) ? fields.filter((name) => typeof name === 'string') : [];
@@ -77,44 +84,66 @@ function shapeChecks({ $defs }: WorldManifest) {
           .filter((name) => isObject(value) && !(name in value))
           .map((name) => ({ path: `/${name}`, message: 'is required' }));
     }
-    let check: ((value: unknown) => Violation[]) | undefined;
-    objection(() => (check = compile(schema)));
+    let check: (value: unknown) => Violation[] | LimitError;
+    const giveUp = (thrown: unknown) => (check = () => (thrown instanceof LimitError ? thrown : []));
+    try {
+      check = compile(schema);
+    } catch (thrown) {
+      giveUp(thrown);
+    }
     return (value) => {
       try {
-        return check?.(value) ?? [];
-      } catch {
-        check = undefined;
-        return [];
+        return check(value);
+      } catch (thrown) {
+        return giveUp(thrown)();
       }
     };
   });
 }
 
-/** A sample of each channel's payloads against its modality and its schema. */
+/** Each channel's payloads against its modality and its schema. */
 export const payloads: RuleFamily = (source) => {
   const countOf = stateFor<ChannelTerms, { frames: number }>(() => ({ frames: 0 }));
   const checksOf = stateFor(shapeChecks);
 
+  function isPassedOver(channel: ChannelTerms): boolean {
+    const index = countOf(channel).frames++;
+    if (source.fold.checksEveryPayload || index < FIRST_SAMPLED || index % SAMPLE_EVERY === 0) return false;
+    source.fold.findings.unsampledPayloads += 1;
+    return true;
+  }
+
   function checkJson({ record, side, terms }: SeenFrame, declared: Channel, manifest: WorldManifest) {
-    const where = `frame ${record.frame.seq} of ${declared.id}`;
+    const { payload, seq } = record.frame;
+    const where = `frame ${seq} of ${declared.id}`;
     let value: unknown;
     try {
-      value = decodeJson(record.frame.payload);
+      value = decodeJson(payload);
     } catch (thrown) {
-      // Deep nesting is past the studio's limit, not AWP's.
-      if (!(thrown instanceof RangeError))
-        source.report(record, side, WRONG_MODALITY, `The payload of ${where} is not UTF-8 JSON.`);
+      const word = findNonFinite(new TextDecoder().decode(payload));
+      if (thrown instanceof RangeError)
+        source.report(record, 'log', UNCHECKED, `In ${where}, ${thrown.message}.`);
+      else if (word) source.report(record, side, NOT_FINITE, `The payload of ${where} has ${word}.`);
+      else source.report(record, side, WRONG_MODALITY, `The payload of ${where} is not UTF-8 JSON.`);
       return;
     }
-    const misfit = describeViolations(checksOf(manifest)(declared)(value), value);
-    if (misfit) source.report(record, side, WRONG_SHAPE, `In ${where}, ${misfit}.`);
+    const found = checksOf(manifest)(declared)(value);
+    if (found instanceof LimitError)
+      source.report(
+        record,
+        'log',
+        UNCHECKED,
+        `The schema of ${declared.id} is too costly to check ${where} by.`,
+      );
+    else if (found.length > 0) {
+      const misfit = describeViolations(found, value);
+      if (misfit) source.report(record, side, WRONG_SHAPE, `In ${where}, ${misfit}.`);
+    }
     const field = HEADER_FIELDS.find((name) => isObject(value) && name in value);
     if (field) source.report(record, side, HEADER_IN_PAYLOAD, `The payload of ${where} has ${field}.`);
     // AWP does not say what `frame` means on the channel of transforms.
-    for (const [rule, detail] of poseFaults(
-      value,
-      declared.id === TF_CHANNEL ? undefined : terms.session.facts.frameTree,
-    ))
+    const tree = declared.id === TF_CHANNEL ? undefined : terms.session.facts.frameTree;
+    for (const [rule, detail] of poseFaults(value, tree))
       source.report(record, side, rule, `In ${where}, ${detail}.`);
   }
 
@@ -125,11 +154,8 @@ export const payloads: RuleFamily = (source) => {
       // No modality defines its deltas. Commands have none, and need not be flagged.
       const isWhole = record.sha256 === undefined && (side === 'agent' || (flags & KEYFRAME) !== 0);
       if (!isWhole || !channel?.declared || !terms.world) return;
-      const index = countOf(channel).frames++;
-      if (index >= FIRST_SAMPLED && index % SAMPLE_EVERY !== 0) return;
-
       if (isJsonModality(channel.declared.modality)) {
-        checkJson(seen, channel.declared, terms.world.manifest);
+        if (!isPassedOver(channel)) checkJson(seen, channel.declared, terms.world.manifest);
         return;
       }
       const fault = binaryFault(channel.declared, payload);

@@ -1,7 +1,7 @@
 import { checkManifest } from '../awp/manifest-check.ts';
 import type { Exchanges } from '../model/exchanges.ts';
 import type { LogFormat } from '../records.ts';
-import type { Finding, Findings, Place } from './findings.ts';
+import type { Finding, Findings, Place, Scope } from './findings.ts';
 import type { Rule } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 
@@ -10,7 +10,9 @@ export interface FoldFacts {
   readonly findings: Findings;
   readonly exchanges: Exchanges;
   readonly fromNs: number;
-  readonly log: { format: LogFormat } | undefined;
+  readonly log: { format: LogFormat; origin?: LogFormat } | undefined;
+  readonly checksEveryPayload: boolean;
+  scopeOf(connection: number): Scope;
 }
 
 /** What a source can show. A rule asks before it draws on the absence of a record, or on time. */
@@ -20,6 +22,8 @@ export class Source {
   calmFromNs = -Infinity;
   /** The open stream connections. */
   readonly streams = new Map<number, { isTapped: boolean }>();
+  /** The connection of the record that is being checked. */
+  connection = 0;
   #messagesFromNs: number;
   #framesFromNs: number;
   #manifest: { text: string; verdict: ReturnType<typeof checkManifest> } | undefined;
@@ -29,13 +33,20 @@ export class Source {
     this.#messagesFromNs = this.#framesFromNs = fold.fromNs;
   }
 
-  /** Whether it was written by the world, as it produced things, and not as they crossed the wire. */
+  /** Whether it was first written by the world, as it produced things, and not as they crossed the wire. */
   get isAuditLog(): boolean {
-    return this.fold.log !== undefined && this.fold.log.format !== 'trace';
+    const { log } = this.fold;
+    return log !== undefined && (log.origin ?? log.format) !== 'trace';
   }
 
   report(place: Place, side: Finding['side'], rule: Rule, detail: string): void {
-    if (place.timeNs >= this.fold.fromNs) this.fold.findings.add(place, { ...rule, side, detail });
+    const { fold } = this;
+    if (place.timeNs >= fold.fromNs)
+      fold.findings.add(
+        place,
+        { ...rule, side, detail },
+        side === 'log' ? {} : fold.scopeOf(this.connection),
+      );
   }
 
   /** Notes that a message is missing or unusable here, so that one fault does not show as many. */
@@ -45,6 +56,11 @@ export class Source {
 
   missFrame({ timeNs }: Place): void {
     this.#framesFromNs = Math.max(this.#framesFromNs, timeNs);
+  }
+
+  missRecords(place: Place): void {
+    this.missMessage(place);
+    this.missFrame(place);
   }
 
   isCalmSince(timeNs: number): boolean {
@@ -61,7 +77,8 @@ export class Source {
 
   /** Whether `timeNs` measures real time. A trace has no clock, and a lockstep log's is simulated. */
   hasClock(terms: SessionTerms | undefined): boolean {
-    return !this.fold.log || (this.isAuditLog && terms?.mode === 'streaming');
+    const { log } = this.fold;
+    return !log || (log.format !== 'trace' && terms?.mode === 'streaming');
   }
 
   /** Judges a manifest, which is then the one that new sessions are held to. A repeat is not compiled again. */

@@ -256,7 +256,11 @@ test('decides a request that Depot held for it, with no finding beside the agent
     { text: '75% of the limit of 2 m/s.' },
   ]);
   await inbox.decide(card.key, { ...DENY, note: 'Someone is in the aisle' });
-  expect(await link.ended(id)).toEqual({ state: 'rejected', reason: 'approval_denied' });
+  expect(await link.ended(id)).toEqual({
+    state: 'rejected',
+    reason: 'approval_denied',
+    detail: 'Someone is in the aisle',
+  });
   await inbox.remove('depot');
   await link.close();
   expect(findingsIn(shared)).toEqual([]);

@@ -21,16 +21,19 @@ function argumentsFor({ url }, ...steps) {
 const methodsSentTo = ({ received }) =>
   received.map(({ method }) => method).filter((name) => name !== 'ping');
 const answering =
-  (state, reason) =>
+  (state, reason, detail = undefined) =>
   ({ action_id }) => ({
-    ...{ action_id, state, reason },
+    ...{ action_id, state, reason, detail },
     ...{ status_seq: 1, received_ts_mono_ns: 0, ts_mono_ns: 0 },
   });
 
 test('exits 1 at the first step that ends otherwise than expected, and skips the rest', async () => {
-  const world = await startSmallWorld({ 'action.submit': answering('failed', 'world_error') });
-  const { code, stdout } = await runStudio(argumentsFor(world, { ...WAVE, expect: 'failed' }, WAVE, WAVE));
+  const world = await startSmallWorld({ 'action.submit': answering('failed', 'world_error', 'Jaw jammed') });
+  const { code, stdout, stderr } = await runStudio(
+    argumentsFor(world, { ...WAVE, expect: 'failed' }, WAVE, WAVE),
+  );
   expect(code).toBe(1);
+  expect(stderr).toContain('step 2: Jaw jammed');
   expect(stdout.trim().split('\n')).toEqual([
     'ok 1 submit wave: failed (world_error)',
     'failed 2 submit wave: failed (world_error), expected completed',

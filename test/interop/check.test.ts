@@ -48,15 +48,20 @@ test('finds in awp-sim’s scenarios only what they commit', { timeout: 90_000 }
   const files = logsIn(folder);
   expect(new Set(files.map((file) => basename(file).split('--')[0])).size).toBe(12);
   const found = {};
+  const withoutBasis = [];
   const checkRest = async () => {
     for (let file; (file = files.pop());) {
-      const findings = await check(file);
+      const all = await check(file);
+      const findings = all.filter(({ title }) => !title.startsWith('An action has no basis'));
+      if (findings.length < all.length) withoutBasis.push(basename(file));
       if (findings.length > 0)
         found[basename(file)] = findings.map(({ severity, side, rule }) => `${severity} ${side} ${rule}`);
     }
   };
   await Promise.all([checkRest(), checkRest()]);
   expect(found).toEqual(SCRIPTED_FAULTS);
+  // The scenarios' agent seldom sends a basis, although awp-sim limits its age.
+  expect(withoutBasis).toHaveLength(10);
 });
 
 test('finds no error in a streaming session on a stream, as the world and as the agent saw it', async () => {

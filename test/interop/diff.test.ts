@@ -42,10 +42,17 @@ test(
 
     // awp-sim quotes action ids in arm_state, and only a payload can be read under the other run's ids.
     expect(await diff(one.log, again.log)).toMatchObject({
-      code: 1,
-      first_divergence: { channel: 'arm_state' },
+      code: 0,
+      notes: [expect.stringMatching(/frames of arm_state could not be compared/)],
     });
-    expect(await diff(one.log, again.log, '--ignore-channel', 'arm_state')).toMatchObject({ code: 0 });
+    expect(await diff(one.log, other.log)).toMatchObject({
+      code: 1,
+      first_divergence: { kind: 'params', row: 1 },
+    });
+    expect(await diff(one.log, again.log, '--ignore-channel', 'arm_state')).toMatchObject({
+      code: 0,
+      notes: [],
+    });
 
     const checked = await runStudio(['check', `${one.log}.absent`, one.log, again.log]);
     expect(checked).toMatchObject({ code: 2, stdout: expect.stringContaining('in 2 files') });

@@ -23,7 +23,7 @@ const OBSERVED = [
 const COMMANDED = [channel('servo', 'servo/json', {})];
 const NAMES = [...OBSERVED, ...COMMANDED].map(({ id }) => id);
 
-export function richManifest() {
+export function richManifest(policy = {}) {
   const small = smallManifest();
   return {
     ...small,
@@ -33,7 +33,7 @@ export function richManifest() {
     capabilities: { command_channels: true },
     observation_channels: structuredClone(OBSERVED),
     command_channels: COMMANDED,
-    safety_policy: { ...small.safety_policy, max_basis_age_ms: 1000 },
+    safety_policy: { ...small.safety_policy, ...policy },
   };
 }
 

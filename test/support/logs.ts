@@ -22,7 +22,7 @@ export function chained(records) {
 
 export const payloadOf = (seq) => Buffer.from(JSON.stringify({ q: seq }));
 
-/** The records of a short audit log: three frames, and one action that completes. */
+/** The records of a short audit log: three frames, one action that completes, and the session's close. */
 export function smallAudit({ isBundle = false } = {}) {
   const message = (ms, direction, body) => ({
     ts_mono_ns: ms * 1e6,
@@ -65,6 +65,8 @@ export function smallAudit({ isBundle = false } = {}) {
     message(260, 'world', { method: 'action.status', params: status(260, 'executing', 2) }),
     frame(300, 3),
     message(400, 'world', { method: 'action.status', params: status(400, 'completed', 3) }),
+    message(400, 'agent', { id: 3, method: 'session.close', params: {} }),
+    message(400, 'world', { id: 3, result: {} }),
   ];
 }
 

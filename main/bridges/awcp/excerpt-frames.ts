@@ -3,6 +3,7 @@ import { hasFailed } from '#shared/model/outcome.ts';
 import type { RecordOf } from '#shared/records.ts';
 import type { ExportRun } from '../../exports/export-run.ts';
 import { basisFrames } from '../../store/queries/basis.ts';
+import { usableFrame } from '../../store/queries/frames.ts';
 import type { Track } from '../../store/track.ts';
 
 export const JSON_SAMPLE = { spread: 40, actions: 20 };
@@ -24,7 +25,10 @@ export function sampleFrames(
     .slice(-actions)
     .map((action) => basisFrames(source, action).find((basis) => basis.channel === channel)?.record);
   const byTime = new Map<number, RecordOf<'frame'>>();
-  for (const record of [...evenly, ...bases])
-    if (record?.kind === 'frame' && record.timeNs >= fromNs) byTime.set(record.timeNs, record);
+  for (const chosen of [...evenly, ...bases]) {
+    // A reviewer can read no delta, and must not take a lost frame for one that was seen.
+    const record = chosen && usableFrame(source, channel, 'delivered', chosen.timeNs);
+    if (record && record.timeNs >= fromNs) byTime.set(record.timeNs, record);
+  }
   return [...byTime.values()].sort((a, b) => a.timeNs - b.timeNs);
 }

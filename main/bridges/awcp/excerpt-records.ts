@@ -1,14 +1,14 @@
 // A range of a source as JSON for a reader who has none of our tools.
 import { toSeconds } from '#shared/awp/units.ts';
 import { parseJson } from '#shared/json.ts';
-import { reasonOf } from '#shared/model/outcome.ts';
+import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
 import type { StudioRecord } from '#shared/records.ts';
 import type { ExportRun } from '../../exports/export-run.ts';
 import { jsonObject } from '../../exports/observations.ts';
 import { decodeRecord } from '../../store/entry-codec.ts';
 
-export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest }: ExportRun) {
+export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest, losses }: ExportRun) {
   const happensInRange = (id: number) => {
     const timeNs = fold.findings.occurrenceAfter(id, fromNs - 1) ?? Infinity;
     return timeNs <= toNs ? [timeNs] : [];
@@ -19,6 +19,7 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest 
     world: manifest?.world.name,
     from_s: toSeconds(fromNs),
     to_s: toSeconds(toNs),
+    complete: losses.length === 0,
     sessions: fold.sessions
       .upTo(toNs)
       .filter(({ lastNs, isOpen }) => isOpen || lastNs >= fromNs)
@@ -30,7 +31,7 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest 
       params: action.submit.params,
       state: action.latest.state,
       reason: reasonOf(action),
-      detail: action.latest.detail,
+      detail: detailOf(action),
       steps: action.steps.map(({ timeNs, state }) => ({ time_s: toSeconds(timeNs), state })),
     })),
     events: fold.events
@@ -38,7 +39,7 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest 
       .map(({ timeNs, ...event }) => ({ time_s: toSeconds(timeNs), ...event })),
     findings: fold.findings
       .groupsAt(toNs)
-      .flatMap(({ id, timeNs: firstNs, rule, severity, side, title, detail }) =>
+      .flatMap(({ id, timeNs: firstNs, rule, severity, side, title, detail, session, isProvisional }) =>
         // The particulars are those of the first time, which may be outside what the user chose to share.
         happensInRange(id).map((timeNs) => ({
           time_s: toSeconds(timeNs),
@@ -46,7 +47,9 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest 
           severity,
           side,
           title,
-          detail: timeNs === firstNs ? detail : undefined,
+          session: session?.id,
+          // A gap is described by the name of its file, which stays here.
+          detail: timeNs === firstNs && !isProvisional ? detail : undefined,
         })),
       ),
   };

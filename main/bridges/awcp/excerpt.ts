@@ -11,7 +11,13 @@ import { LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined } from '#shared/problem.ts';
 import type { RecordOf } from '#shared/records.ts';
-import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../exports/export-run.ts';
+import {
+  clampRange,
+  ExportRun,
+  HASH_ONLY,
+  requireReadable,
+  type ExportSubject,
+} from '../../exports/export-run.ts';
 import { stillOf } from '../../exports/stills.ts';
 import { JSON_SAMPLE, PICTURE_SAMPLE, sampleFrames } from './excerpt-frames.ts';
 import { EXCERPT_FOLDER, GUIDE, INSTRUCTIONS, REVIEW_FOLDER } from './excerpt-guide.ts';
@@ -113,6 +119,7 @@ export async function makeExcerpt(
   signal: AbortSignal,
 ): Promise<Excerpt> {
   const range = clampRange(subject, choices.range);
+  await requireReadable(subject.source);
   const run = new ExportRun(subject, { range, signal, onProgress: () => undefined });
   const draft = new Draft();
   draft.append('README.md', GUIDE);
@@ -128,7 +135,7 @@ export async function makeExcerpt(
     archiveBytes: archive.length,
     checksum: hash('sha256', archive),
     instructions: INSTRUCTIONS,
-    notes: run.notes,
+    notes: [...run.losses, ...run.notes],
   };
   return { listing, files, archive };
 }

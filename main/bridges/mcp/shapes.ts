@@ -27,9 +27,11 @@ export const ChannelView = z.object({
   state: z.unknown().optional().describe('A JSON payload, or a summary of a point cloud or of sound.'),
   truncated: z.boolean().optional().describe('Parts were cut, each marked with “…”. A pointer gets more.'),
   earlier: z
-    .array(z.object({ age_ms: z.number(), state: z.unknown().optional() }))
+    .array(z.object({ age_ms: z.number(), state: z.unknown().optional(), delta: z.boolean().optional() }))
     .optional()
-    .describe('For a channel of events or deltas: the frames just before, oldest first.'),
+    .describe(
+      'For a channel of events or deltas: its other recent frames, oldest first. `state` is never a delta.',
+    ),
   picture: PictureFacts.optional().describe('Image blocks follow the text, in the order of their channels.'),
   note: z.string().optional(),
 });

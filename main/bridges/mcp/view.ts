@@ -104,9 +104,16 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
   async function show(channel: Channel): Promise<Shown> {
     const named = { channel: channel.id, modality: channel.modality };
     const limit = needsHistory(channel) ? EARLIER_FRAMES + 1 : 1;
-    const frames = await ask('frames', { channel: channel.id, afterNs: session?.openedNs, limit }, atNs);
-    const newest = frames.pop();
-    if (!newest) return { view: { ...named, note: 'No frame had come, or only its hash was recorded.' } };
+    const recent = await ask('frames', { channel: channel.id, afterNs: session?.openedNs, limit }, atNs);
+    const newest = recent.at(-1)?.isDelta ? await ask('frame', { channel: channel.id }, atNs) : recent.at(-1);
+    if (typeof newest !== 'object' || newest.isDelta)
+      return {
+        view: {
+          ...named,
+          note: newest ? 'Only deltas had come.' : 'No frame had come, or only its hash was recorded.',
+        },
+      };
+    const frames = needsHistory(channel) ? recent.filter(({ timeNs }) => timeNs !== newest.timeNs) : [];
     const dated = { ...named, age_ms: ageOf(newest) };
     const freshForMs = isStreaming ? staleAfterMs(channel, rates.get(channel.id) ?? null) : Infinity;
     if (isImage(channel) && !pictured.includes(channel))
@@ -125,7 +132,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
     const earlier = await Promise.all(
       frames.map(async (frame) => {
         const { state } = await read(frame, { characters: share / frames.length });
-        return { age_ms: ageOf(frame), state };
+        return { age_ms: ageOf(frame), state, delta: frame.isDelta };
       }),
     );
     const view = { ...dated, ...content, earlier: earlier.length > 0 ? earlier : undefined };

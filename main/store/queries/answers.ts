@@ -40,10 +40,13 @@ export function createAnswers(data: Source): Answers {
     frames: (args, atNs) => recentFrames(data, args, atNs),
     trail: (args, atNs) => trail(data, args, atNs),
     signals: (args, atNs) => signals.query(args, atNs),
-    actions: ({ limit }, atNs) => ({
-      total: fold.actions.countAt(atNs),
-      actions: fold.actions.viewsAt(atNs, limit),
-    }),
+    actions: ({ limit, onlyOpen }, atNs) =>
+      onlyOpen
+        ? {
+            total: fold.actions.openCountAt(atNs),
+            actions: fold.actions.viewsDuring(atNs + 1, atNs, atNs).slice(-limit),
+          }
+        : { total: fold.actions.countAt(atNs), actions: fold.actions.viewsAt(atNs, limit) },
     action: findAction,
     events: ({ limit }, atNs) => fold.events.upTo(atNs, limit),
     health: ({ seconds }, atNs) => fold.health.secondsAt(atNs, seconds),
@@ -65,7 +68,7 @@ export function createAnswers(data: Source): Answers {
     extent: ({ withFailure }, atNs) => extentOf(data, atNs, withFailure),
     lanes: (args, atNs) => lanesOf(data, args, atNs),
     step: (args, atNs) => stepFrom(data, args, atNs),
-    places: ({ text }, atNs) => findPlaces(data, text, atNs),
+    places: ({ text, limit }, atNs) => findPlaces(data, text, atNs).slice(0, limit),
     basis(args, atNs) {
       const action = findAction(args, atNs);
       return action && { action, ...basisOf(data, action) };

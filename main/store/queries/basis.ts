@@ -4,51 +4,43 @@ import { countAtMost } from '#shared/model/table.ts';
 import type { RecordOf } from '#shared/records.ts';
 import type { Source } from '../source.ts';
 import type { Track } from '../track.ts';
+import { usableFrame } from './frames.ts';
 
 type FrameRecord = RecordOf<'frame'>;
-
-/** How far back to look for a frame that arrived, past those that a fault dropped. */
-const MAX_UNDELIVERED = 256;
 
 function observationAt(track: Track, index: number): FrameRecord | undefined {
   const record = track.at(index);
   return record?.kind === 'frame' && record.author === 'world' ? record : undefined;
 }
 
-/** Of the frames in `[first, end)`: the one that has the declared stamp, else the newest that was not lost. */
-function chooseFrame(
-  track: Track,
-  first: number,
-  end: number,
-  declaredNs: number | undefined,
-): FrameRecord | undefined {
-  if (declaredNs !== undefined) {
-    const count = countAtMost(
-      end - first,
-      (index) => observationAt(track, first + index)?.frame.ts_mono_ns ?? 0,
-      declaredNs,
-    );
-    const cited = count > 0 ? observationAt(track, first + count - 1) : undefined;
-    if (cited?.frame.ts_mono_ns === declaredNs && !cited.undelivered) return cited;
-  }
-  for (let index = end - 1; index >= Math.max(first, end - MAX_UNDELIVERED); index--) {
-    const record = observationAt(track, index);
-    if (!record?.undelivered) return record;
-  }
-  return end > first ? observationAt(track, end - 1) : undefined;
+/** Of the frames in `[first, end)`: the one that has the declared stamp, if it arrived. */
+function citedFrame(track: Track, first: number, end: number, declaredNs: number | undefined) {
+  if (declaredNs === undefined) return undefined;
+  const stampAt = (index: number) => observationAt(track, first + index)?.frame.ts_mono_ns ?? 0;
+  const count = countAtMost(end - first, stampAt, declaredNs);
+  const cited = count > 0 ? observationAt(track, first + count - 1) : undefined;
+  return cited?.frame.ts_mono_ns === declaredNs && !cited.undelivered ? cited : undefined;
+}
+
+/** The world's newest frame since `openedNs` that reached the agent and can be decoded by itself. */
+export function seenFrame(source: Source, channel: string, openedNs: number, atNs: number) {
+  const record = usableFrame(source, channel, 'delivered', atNs);
+  return record?.author === 'world' && record.timeNs > openedNs ? record : undefined;
 }
 
 /** For each channel, the frame that an action rests on. */
-export function basisFrames(
-  { store, fold }: Source,
-  action: ActionView,
-): (BasisFrame & { record: FrameRecord })[] {
-  const { submittedNs, submit, sessionId } = action;
+export function basisFrames(source: Source, action: ActionView): (BasisFrame & { record: FrameRecord })[] {
+  const { store, fold } = source;
+  const { submittedNs, submit, sessionId, steps } = action;
   const session = fold.sessions.upTo(submittedNs).findLast(({ id }) => id === sessionId);
-  const clockNs = session?.clock.readingAt(submittedNs);
+  const clockNs = steps[0]?.stampNs ?? session?.clock.readingAt(submittedNs);
+  const openedNs = session?.facts.openedNs ?? 0;
   return store.channels.flatMap(({ channel, track }) => {
-    const first = track.countUpTo(session?.facts.openedNs ?? 0);
-    const record = chooseFrame(track, first, track.countUpTo(submittedNs), submit.basis_ts_mono_ns);
+    const [first, end] = [track.countUpTo(openedNs), track.countUpTo(submittedNs)];
+    const record =
+      citedFrame(track, first, end, submit.basis_ts_mono_ns) ??
+      seenFrame(source, channel, openedNs, submittedNs) ??
+      (end > first ? observationAt(track, end - 1) : undefined);
     if (!record) return [];
     const { timeNs, frame, binding, undelivered } = record;
     const arrival = undelivered || binding === 'logged' ? 'produced' : 'delivered';

@@ -8,8 +8,7 @@ import type { Track } from '../track.ts';
 const BATCH_BYTES = 1024 * 1024;
 const BATCH_FRAMES = 256;
 const MAX_ANCHORS = 4096;
-const MAX_RENAMED_BYTES = 64 * 1024;
-const OPENING_BRACE = 0x7b;
+const [OPENING_BRACE, OPENING_BRACKET] = [0x7b, 0x5b];
 const SHOWN_HASH_CHARACTERS = 12;
 
 /** What pairs two frames: the tick in lockstep, or the number within one and the same session. */
@@ -24,12 +23,12 @@ export interface RunChannel {
 
 /** A world may quote an action's id in a JSON payload, and an agent may choose new ids on each run. */
 function hashWithOtherIds(payload: Uint8Array, otherIds: RunChannel['otherIds']): string | undefined {
-  if (otherIds.size === 0 || payload[0] !== OPENING_BRACE || payload.length > MAX_RENAMED_BYTES)
+  if (otherIds.size === 0 || (payload[0] !== OPENING_BRACE && payload[0] !== OPENING_BRACKET))
     return undefined;
   const text = new TextDecoder().decode(payload);
   return hash(
     'sha256',
-    text.replace(/"((?:[^"\\]|\\.)*)"/g, (_, id: string) => `"${otherIds.get(id) ?? id}"`),
+    text.replace(/"([^"\\]*(?:\\.[^"\\]*)*)"/g, (_, id: string) => `"${otherIds.get(id) ?? id}"`),
   );
 }
 
@@ -38,6 +37,7 @@ interface Group {
   lap: number;
   key: number;
   timeNs: number;
+  isHashOnly: boolean;
   /** Each payload's hash, with the one that it would have under the other run's action ids. */
   hashes: Map<string, string | undefined>;
 }
@@ -62,7 +62,13 @@ function* groupsOf(
       if (key === undefined) continue;
       if (open?.key !== key) {
         if (open) closed.push(open);
-        open = { lap: open ? open.lap + Number(key < open.key) : 0, key, timeNs, hashes: new Map() };
+        open = {
+          lap: open ? open.lap + Number(key < open.key) : 0,
+          key,
+          timeNs,
+          isHashOnly: sha256 !== undefined,
+          hashes: new Map(),
+        };
       }
       open.timeNs = timeNs;
       open.hashes.set(sha256 ?? hash('sha256', frame.payload), hashWithOtherIds(frame.payload, otherIds));
@@ -84,11 +90,15 @@ function unlike(own: Group, other: Group): string | undefined {
 
 const brief = (sha256: string | undefined) => sha256?.slice(0, SHOWN_HASH_CHARACTERS) ?? 'absent';
 
-/** Walks one channel of both runs by payload hash, so a log that has only hashes compares like any other. */
+/**
+ * Walks one channel of both runs by payload hash, so a log that has only hashes compares like any other. From
+ * `quotesIdsFromNs` in A, two hashes that differ show nothing, since the payloads may differ in an action's id alone.
+ */
 export async function compareChannel(
   channel: string,
   runs: [RunChannel, RunChannel],
   by: FrameKey,
+  quotesIdsFromNs: number,
   pace: ReturnType<typeof pacer>,
 ): Promise<{ summary: ChannelComparison; first?: Divergence; anchors: TimePair[] }> {
   const [inA, inB] = [groupsOf(runs[0], by), groupsOf(runs[1], by)];
@@ -99,7 +109,7 @@ export async function compareChannel(
       if (done || value) return value;
     }
   };
-  const summary = { channel, compared: 0, differing: 0, unmatched: 0 };
+  const summary = { channel, compared: 0, differing: 0, unmatched: 0, inconclusive: 0 };
   let first: Divergence | undefined;
   let anchors: TimePair[] = [];
   let stride = 1;
@@ -113,7 +123,9 @@ export async function compareChannel(
       if (anchors.length > MAX_ANCHORS)
         [anchors, stride] = [anchors.filter((_, i) => i % 2 === 0), stride * 2];
       const [onlyA, onlyB] = [unlike(a, b), unlike(b, a)];
-      if (onlyA ?? onlyB) {
+      if ((onlyA ?? onlyB) && a.isHashOnly && b.isHashOnly && a.timeNs >= quotesIdsFromNs) {
+        summary.inconclusive++;
+      } else if (onlyA ?? onlyB) {
         summary.differing++;
         const detail = `at ${by} ${a.key} the payload’s SHA-256 is ${brief(onlyA)} in A and ${brief(onlyB)} in B`;
         first ??= {

@@ -1,7 +1,10 @@
 import type { ActionRow, Comparison, Divergence, TimePair } from '#shared/api/comparison.ts';
+import { findChannel } from '#shared/awp/manifest.ts';
+import { formatCount } from '#shared/format.ts';
 import { alignActions } from '#shared/model/action-alignment.ts';
 import { compareActions, toRunAction, type RunAction } from '#shared/model/action-differences.ts';
 import { risingAnchors, timeInB } from '#shared/model/linked-time.ts';
+import { ALL_TIME, isDamage } from '#shared/model/losses.ts';
 import type { Source } from '../source.ts';
 import { pacer } from '../time-slice.ts';
 import { compareChannel, type FrameKey } from './compare-frames.ts';
@@ -13,10 +16,19 @@ const NOT_BY_FRAME =
   'Frames were not compared: in streaming, two sessions sample the world at different instants. Use lockstep to compare them.';
 
 const IDS_UNDER_HASHES =
-  'Both runs have only hashes, and their action ids differ, so a channel that quotes those ids differs for that alone.';
+  'Both runs have only hashes, and their action ids differ, so a channel that quotes those ids without declaring it differs for that alone.';
 
 const sessionsOf = ({ fold, endNs }: Source) => fold.sessions.upTo(endNs).map(({ facts }) => facts);
 const isLockstep = (source: Source) => sessionsOf(source).every(({ mode }) => mode === 'lockstep');
+
+/** Whether the channel's schema has a field for an action's id. */
+function quotesActionIds({ fold }: Source, channel: string): boolean {
+  const manifest = fold.manifests.at()?.manifest;
+  return /action_?ids?"/i.test(JSON.stringify((manifest && findChannel(manifest, channel)?.schema) ?? {}));
+}
+
+const lossesOf = (run: 'A' | 'B', { fold }: Source): Comparison['losses'] =>
+  fold.losses.within(ALL_TIME).map((loss) => ({ run, detail: loss.detail, isDamage: isDamage(loss) }));
 
 async function actionsOf(source: Source, pace: Pace): Promise<RunAction[]> {
   const { fold, endNs } = source;
@@ -83,6 +95,8 @@ export async function compareSources(
     rows.flatMap(({ a, b }) => (a && b && a.id !== b.id ? [[a.id, b.id] as const] : [])),
   );
   const idsInA = new Map([...idsInB].map(([inA, inB]) => [inB, inA]));
+  const renamedFromNs =
+    rows.find((row) => row.a && row.b && row.a.id !== row.b.id)?.a?.submittedNs ?? Infinity;
   const walks = [];
   const [inA, inB] = [a.store.channels, b.store.channels];
   for (const channel of new Set([...inA, ...inB].map((each) => each.channel))) {
@@ -97,6 +111,7 @@ export async function compareSources(
             { source: b, track: ofB, otherIds: idsInA },
           ],
           by,
+          quotesActionIds(a, channel) ? renamedFromNs : Infinity,
           pace,
         ),
       );
@@ -104,8 +119,11 @@ export async function compareSources(
   }
   if (by && walks.every(({ summary }) => summary.compared === 0))
     notes.push(`Frames were not compared: the runs have no ${by} of any channel in common.`);
-  if (a.lacksPayloads && b.lacksPayloads && idsInB.size > 0 && walks.some(({ first }) => first))
-    notes.push(IDS_UNDER_HASHES);
+  for (const { channel, inconclusive } of walks.map(({ summary }) => summary))
+    if (inconclusive > 0)
+      notes.push(
+        `${formatCount(inconclusive, 'frame')} of ${channel} could not be compared: it quotes action ids, which differ, and both runs have only hashes.`,
+      );
 
   // Ticks tie two runs more closely than actions do.
   const [densest = []] = walks.map((walk) => walk.anchors).sort((x, y) => y.length - x.length);
@@ -119,5 +137,8 @@ export async function compareSources(
     (earliest, each) => (earliest && earliest.at[0] <= each.at[0] ? earliest : each),
     undefined,
   );
-  return { first, rows, channels: walks.map(({ summary }) => summary), notes, anchors };
+  if (first?.kind === 'frame' && first.at[0] >= renamedFromNs && a.lacksPayloads && b.lacksPayloads)
+    notes.push(IDS_UNDER_HASHES);
+  const losses = [...lossesOf('A', a), ...lossesOf('B', b)];
+  return { first, losses, rows, channels: walks.map(({ summary }) => summary), notes, anchors };
 }

@@ -5,7 +5,6 @@ import { failuresOf, refOf } from '#shared/model/outcome.ts';
 import { timeKind, wallZero } from '#shared/model/wall-time.ts';
 import type { Source } from '../source.ts';
 
-const LISTED_SESSIONS = 16;
 const FIRST_VIEW_WITHIN_NS = 2e9;
 
 /** An alarm or a finding is no action's own, so it comes with the one that was under way. */
@@ -25,9 +24,14 @@ export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFail
     toNs,
     wall: wallZero(fold, store.header.epochNs),
     time: timeKind(fold),
-    sessions: fold.sessions
-      .upTo(toNs, LISTED_SESSIONS)
-      .map(({ id, facts, clock }) => ({ id, mode: facts.mode, offsetNs: clock.offsetNs })),
+    sessions: fold.sessions.upTo(toNs).map(({ id, facts, clock }) => ({
+      id,
+      openedNs: facts.openedNs,
+      agent: facts.agent,
+      mode: facts.mode,
+      offsetNs: clock.offsetNs,
+    })),
+    samplesPayloads: fold.findings.unsampledPayloads > 0,
     firstViewNs: Math.min(toNs, Math.max(openedNs, ...promptTimes)),
     firstFailure: withFailure ? firstFailureOf(fold, { fromNs, toNs }) : undefined,
   };

@@ -3,8 +3,9 @@ import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import { pointerKeys, valueAt } from '#shared/json.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
+import type { FrameQuality } from '#shared/model/usable-frames.ts';
 import { isNumbers, tryDecodeJson } from '#shared/payloads/json.ts';
-import type { StudioRecord } from '#shared/records.ts';
+import type { RecordOf, StudioRecord } from '#shared/records.ts';
 import { decodeRecord } from '../entry-codec.ts';
 import type { Track } from '../track.ts';
 import type { Source } from '../source.ts';
@@ -33,6 +34,7 @@ export function viewFrame(
     plotNs: session?.clock.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs,
     frame,
     missingSha256: payload ? undefined : sha256,
+    isDelta: source.fold.isDelta(channel, record) || undefined,
   };
 }
 
@@ -43,16 +45,31 @@ export function withOwnPayload<Holder extends Pick<FrameView, 'frame'>>(holder: 
   return { ...holder, frame: { ...holder.frame, payload: new Uint8Array(payload), vendor: ownVendor } };
 }
 
+/** A channel's newest frame of a quality, within the session that its newest frame of any is from. */
+export function usableFrame(
+  { store, fold }: Source,
+  channel: string,
+  quality: FrameQuality,
+  atNs: number,
+): RecordOf<'frame'> | undefined {
+  const heldNs = fold.usableFrames.latestNs(channel, quality, atNs);
+  if (heldNs < atNs && heldNs < (fold.sessions.at(atNs)?.facts.openedNs ?? 0)) return undefined;
+  const raw = store.latestRaw(channelTopic(channel), heldNs);
+  const record = raw && decodeRecord(raw);
+  return record?.kind === 'frame' ? record : undefined;
+}
+
 export function latestFrame(
   source: Source,
-  { channel, heldNs }: QueryArgs<'frame'>,
+  { channel, heldNs, withDeltas }: QueryArgs<'frame'>,
   atNs: number,
 ): QueryResult<'frame'> {
   const track = source.store.track(channelTopic(channel));
   if (!track) return undefined;
-  const index = track.countUpTo(atNs) - 1;
-  if (heldNs !== undefined && track.timeAt(index) === heldNs) return 'held';
-  const view = newestFrame(source, channel, atNs);
+  const untilNs = withDeltas ? atNs : source.fold.usableFrames.latestNs(channel, 'keyframe', atNs);
+  if (heldNs !== undefined && track.timeAt(track.countUpTo(untilNs) - 1) === heldNs) return 'held';
+  const keyframe = untilNs < atNs ? usableFrame(source, channel, 'keyframe', atNs) : undefined;
+  const view = viewFrame(source, channel, keyframe) ?? newestFrame(source, channel, atNs);
   return view && view.missingSha256 === undefined ? withOwnPayload(view) : undefined;
 }
 
@@ -99,8 +116,9 @@ export function trail(
   const keys = pointerKeys(path);
   const points: number[] = [];
   for (let index = start; index < end; index++) {
-    const payload = (index % stride === 0 || index === end - 1) && viewAt(index)?.frame.payload;
-    const point = payload && valueAt(tryDecodeJson(payload), keys);
+    const view = index % stride === 0 || index === end - 1 ? viewAt(index) : undefined;
+    const held = view?.isDelta ? usableFrame(source, channel, 'keyframe', view.timeNs) : view;
+    const point = held && valueAt(tryDecodeJson(held.frame.payload), keys);
     if (isNumbers<Vec3>(point, 3)) points.push(...point);
   }
   return Float32Array.from(points);
@@ -112,6 +130,8 @@ export function channelStats(source: Source, _: object, atNs: number): ChannelSt
     if (frames === 0) return [];
     const newest = newestFrame(source, channel, atNs);
     const ageNs = newest && atNs - newest.captureNs;
+    const keyframe =
+      newest?.isDelta && viewFrame(source, channel, usableFrame(source, channel, 'keyframe', atNs));
     return [
       {
         channel,
@@ -119,6 +139,7 @@ export function channelStats(source: Source, _: object, atNs: number): ChannelSt
         gaps: source.fold.health.gapsAt(channel, atNs),
         measuredHz: rateHz(track, frames, atNs),
         ageNs,
+        keyframeAgeNs: keyframe && atNs - keyframe.captureNs,
         missingSha256: newest?.missingSha256,
       },
     ];

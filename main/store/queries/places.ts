@@ -1,10 +1,8 @@
 import type { Place } from '#shared/api/timeline.ts';
-import { reasonOf, refOf } from '#shared/model/outcome.ts';
+import { reasonInFull, refOf } from '#shared/model/outcome.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import type { Source } from '../source.ts';
 import { tickPlace } from './steps.ts';
-
-const MAX_PLACES = 100;
 
 function linePlaces({ store }: Source, line: number): Place[] {
   return store.tracks.flatMap((track) => {
@@ -35,10 +33,10 @@ function textPlaces({ fold, fromNs }: Source, text: string, atNs: number): Place
   return [
     ...fold.actions
       .viewsDuring(fromNs, atNs, atNs)
-      .filter((action) => matches(action.submit, action.latest.state, reasonOf(action)))
+      .filter((action) => matches(action.submit, action.latest.state, reasonInFull(action)))
       .map((action) => ({
         timeNs: Math.max(fromNs, action.submittedNs),
-        label: [action.submit.type, action.latest.state, reasonOf(action)].filter(Boolean).join(' · '),
+        label: [action.submit.type, action.latest.state, reasonInFull(action)].filter(Boolean).join(' · '),
         action: refOf(action),
       })),
     ...fold.events
@@ -58,6 +56,5 @@ export function findPlaces(source: Source, text: string, atNs: number): Place[] 
   const numbered = unit?.toLowerCase() === 'line' ? linePlaces : tickPlaces;
   return (unit ? numbered(source, Number(number), atNs) : textPlaces(source, text, atNs))
     .filter(({ timeNs }) => timeNs >= source.fromNs && timeNs <= atNs)
-    .sort((a, b) => a.timeNs - b.timeNs)
-    .slice(0, MAX_PLACES);
+    .sort((a, b) => a.timeNs - b.timeNs);
 }

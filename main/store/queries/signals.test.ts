@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { caseFile } from '#test/support/file-commands.ts';
+import { readWhole } from '#test/support/files.ts';
 import { MS, recordedSession } from '#test/support/recorded-session.ts';
 
 const plot = (session, path, args, atNs = undefined) =>
@@ -97,4 +99,22 @@ it('shows the whole length when it looks ahead, with the value at the cursor', (
   const ahead = plot(session, '/q', { ...whole, looksAhead: true }, times[4321]);
   expect([ahead.values[0], ahead.values.at(-1), ahead.newestValue]).toEqual([0, 8999, 4321]);
   expect(plot(session, '/q', whole, times[4321]).values.at(-1)).toBe(4321);
+});
+
+it('plots a sample that is stamped before earlier ones at its stamp, at any zoom', async () => {
+  const log = await readWhole(caseFile('backward-stamp'));
+  const signals = [{ channel: log.info.channels[0].name, path: '/x_m' }];
+  const straysIn = (args) => {
+    const [{ plotNs, values }] = log.query('signals', {
+      signals,
+      columns: 400,
+      looksAhead: true,
+      ...args,
+    }).signals;
+    expect([...plotNs]).toEqual([...plotNs].sort((a, b) => a - b));
+    return [...plotNs].filter((_, index) => values[index] === -7).map((ns) => Math.round(ns / MS));
+  };
+  expect(straysIn({})).toEqual([1050]);
+  expect(straysIn({ spanNs: 200 * MS, toNs: 1150 * MS })).toEqual([1050]);
+  expect(straysIn({ spanNs: 300 * MS, toNs: 1750 * MS })).toEqual([]);
 });

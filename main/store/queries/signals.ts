@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/json.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
@@ -10,7 +11,7 @@ import type { Source } from '../source.ts';
 import { startTimeSlice } from '../time-slice.ts';
 import type { Track } from '../track.ts';
 import { columnThinner } from './column-thinner.ts';
-import { viewFrame } from './frames.ts';
+import { usableFrame, viewFrame } from './frames.ts';
 
 const BLOCK_SAMPLES = 128;
 const CACHED_BLOCK_BYTES = 16 * 1024 * 1024;
@@ -56,6 +57,7 @@ export class Signals {
     const rightNs = askedToNs ?? Math.max(plotNs, spanNs ?? 0);
     const [fromNs, toNs] = spanNs === undefined ? this.#wholeAxis(shownNs) : [rightNs - spanNs, rightNs];
     const groups = this.#groupsOf(refs);
+    const manifest = fold.manifests.at(atNs)?.manifest;
     const hasTime = startTimeSlice();
     const isComplete = groups.every(({ track, signals }) =>
       extendSignals(this.#data, track, signals, hasTime),
@@ -63,7 +65,8 @@ export class Signals {
     const views = new Map(
       groups.map((group) => {
         const rateHz = session?.channels.find(({ channel }) => channel === group.channel)?.rate_hz;
-        const gapNs = Math.max(rateHz ? 5e9 / rateHz : 0, 5e8);
+        const { keyframe_interval = 1 } = (manifest && findChannel(manifest, group.channel)) ?? {};
+        const gapNs = Math.max(rateHz ? ((4 + keyframe_interval) * 1e9) / rateHz : 0, 5e8);
         return [group.channel, this.#views(group, atNs, shownNs, { fromNs, toNs, columns, gapNs })];
       }),
     );
@@ -93,13 +96,17 @@ export class Signals {
     const viewAt = (index: number) => viewFrame(this.#data, channel, track.at(index));
     const first = track.firstIndex;
     const end = Math.max(first, track.countUpTo(shownNs));
+    const placeOf = (index: number) => signals[0]?.reachedBeforeStray(index) ?? viewAt(index)?.plotNs ?? 0;
     const countUpTo = (plotNs: number) =>
-      first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs);
+      first + countAtMost(end - first, (index) => placeOf(first + index), plotNs);
     // One sample past each edge lets the line reach it.
     const from = Math.max(first, countUpTo(range.fromNs) - 1);
     const edge = Math.min(end, countUpTo(range.toNs) + 1);
 
-    const last = viewAt(Math.min(edge, track.countUpTo(atNs)) - 1);
+    const arrived = viewAt(Math.min(edge, track.countUpTo(atNs)) - 1);
+    const last = arrived?.isDelta
+      ? viewFrame(this.#data, channel, usableFrame(this.#data, channel, 'keyframe', arrived.timeNs))
+      : arrived;
     const newest = last && {
       channel,
       sessionId: last.sessionId,
@@ -113,27 +120,38 @@ export class Signals {
       const columns = signal.columnsFor(to - from, range.columns);
       const columnNs = (range.toNs - range.fromNs) / columns;
       const thinner = columnThinner(columnNs, Math.max(range.gapNs, 4 * columnNs));
+      const strays = signal.straysIn(range.fromNs, range.toNs, end).reverse();
+      const addStraysUpTo = (plotNs: number) => {
+        for (let stray; (stray = strays.at(-1)) && stray.plotNs <= plotNs; strays.pop())
+          thinner.add(stray.plotNs, stray.value);
+      };
       let reachedNs = -Infinity;
       signal.sample(
         from,
         to,
         columns,
         (start, stop, emit) => this.#emitRaw(group, column, start, stop, emit),
-        // A corrected clock offset can put a sample slightly before the one it follows.
-        (plotNs, value) => thinner.add((reachedNs = Math.max(reachedNs, plotNs)), value),
+        (plotNs, value) => {
+          // A corrected clock offset can put a sample slightly before the one it follows.
+          addStraysUpTo((reachedNs = Math.max(reachedNs, plotNs)));
+          thinner.add(reachedNs, value);
+        },
       );
+      addStraysUpTo(Infinity);
       const newestValue = last && numberOf(valueAt(newestJson, signal.keys));
       return { ...thinner.finish(), states: signal.statesIn(from, to), newest, newestValue };
     });
   }
 
   #emitRaw(group: Group, column: number, from: number, to: number, emit: Emit): void {
-    const width = 1 + group.signals.length;
+    const [width, signal] = [1 + group.signals.length, group.signals[column]];
     for (let index = from; index < to;) {
       const { rows } = this.#block(group, index, to);
       do {
         const at = (index % BLOCK_SAMPLES) * width;
-        emit(rows[at] ?? NaN, rows[at + 1 + column] ?? NaN);
+        const plotNs = rows[at] ?? NaN;
+        if (!Number.isNaN(plotNs) && signal?.reachedBeforeStray(index) === undefined)
+          emit(plotNs, rows[at + 1 + column] ?? NaN);
       } while (++index < to && index % BLOCK_SAMPLES > 0);
     }
   }

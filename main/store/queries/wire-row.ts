@@ -15,6 +15,7 @@ const STAMP_FIELDS = ['status_seq', 'ts_mono_ns', 'received_ts_mono_ns'];
 const ROUTINE_EVENTS = [
   'log_header',
   'trace_marker',
+  'given_action',
   'intervention',
   'approval_decision',
   'armed',
@@ -100,6 +101,8 @@ function studioSummary(record: RecordOf<'studio'>): string {
       return 'The window stopped responding, so the studio tries to cancel whatever it had running.';
     case 'loss':
       return `${record.frames} frames (${record.bytes} bytes) came faster than they could be stored.`;
+    case 'given_action':
+      return `${record.submit.action_id} · ${record.submit.type} · ${record.status.state}`;
     case 'log_header':
       return record.format.replace('_', ' ');
     case 'trace_marker':
@@ -115,6 +118,7 @@ function studioSummary(record: RecordOf<'studio'>): string {
     case 'episode':
       return `${record.episode} · ${record.mark}`;
     case 'log_fault':
+    case 'unrecorded':
     case 'intervention':
       return record.detail;
     default:

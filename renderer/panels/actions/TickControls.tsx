@@ -30,7 +30,7 @@ export function TickControls({ manifest }: { manifest: WorldManifest }) {
   const [count, setCount] = useState<Typed>(10);
   const [rateHz, setRateHz] = useState<Typed>(50);
 
-  const unfinished = useQuery('actions', { limit: 20 }, { on: 'control' })?.actions.filter(
+  const unfinished = useQuery('actions', { limit: 20, onlyOpen: true }, { on: 'control' })?.actions.filter(
     ({ latest }) => isWaiting(latest.state) || isRunning(latest.state),
   );
   const awaited = (unfinished?.find(({ submittedNs }) => submittedNs === selectedNs) ?? unfinished?.at(-1))

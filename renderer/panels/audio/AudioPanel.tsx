@@ -10,7 +10,7 @@ import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';
 import { ChannelLayout, type LayoutKey } from '../../ui/ChannelLayout.tsx';
 import { useColorScheme } from '../../ui/colors.ts';
-import { FrameBytes } from '../../ui/FrameBytes.tsx';
+import { DELTA_REASON, FrameBytes } from '../../ui/FrameBytes.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { Player } from './player.ts';
 import { drawWaveform, WAVEFORM_SECONDS } from './waveform.ts';
@@ -35,7 +35,8 @@ export default channelViewer(function AudioPanel({ channel }) {
   const scheme = useColorScheme();
   useEffect(() => () => player?.close(), [player]);
 
-  const read = ({ frame }: FrameView): Heard => {
+  const read = ({ frame, isDelta }: FrameView): Heard => {
+    if (isDelta) return { frame, reason: DELTA_REASON };
     try {
       return { sound: decodePcm(channel.schema, frame.payload) };
     } catch (error) {
@@ -51,7 +52,9 @@ export default channelViewer(function AudioPanel({ channel }) {
     show(items, added) {
       if (canvas.current) drawWaveform(canvas.current, soundsOf(items));
       for (const sound of soundsOf(added)) player?.play(sound);
-      setNewest(items.at(-1));
+      setNewest(
+        items.findLast((item) => !('reason' in item) || item.reason !== DELTA_REASON) ?? items.at(-1),
+      );
     },
   });
 

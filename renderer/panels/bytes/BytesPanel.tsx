@@ -12,9 +12,9 @@ function whyOnlyBytes(modality: string): string | undefined {
 }
 
 export default channelViewer(function BytesPanel({ channel }) {
-  const view = useFrame(channel.id);
+  const view = useFrame(channel.id, undefined, true);
   return (
-    <ChannelFrame channel={channel}>
+    <ChannelFrame channel={channel} showsDeltas>
       {view && <FrameBytes frame={view.frame} reason={whyOnlyBytes(channel.modality)} />}
     </ChannelFrame>
   );

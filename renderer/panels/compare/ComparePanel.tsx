@@ -11,7 +11,10 @@ import { attempt, useStudio } from '../../state/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
 import { Empty, Loading, ProblemNote } from '../../ui/messages.tsx';
+import { ChannelChoice } from './ChannelChoice.tsx';
 import { ComparisonView } from './ComparisonView.tsx';
+
+const NONE: string[] = [];
 
 /** The source on screen is A. */
 export default function ComparePanel() {
@@ -19,6 +22,7 @@ export default function ComparePanel() {
   const sources = useStudio((studio) => studio.engine?.sources);
   const isVisible = use(PanelVisibleContext);
   const [chosenId, choose] = useState<string>();
+  const [ignoredByRun, setIgnored] = useState<Record<string, string[] | undefined>>({});
   const [round, setRound] = useState(0);
   const [answer, setAnswer] = useState<{ key: string; comparison?: Comparison; problem?: Problem }>();
 
@@ -26,19 +30,21 @@ export default function ComparePanel() {
   const other = others.find(({ id }) => id === chosenId) ?? others.findLast(({ file }) => file) ?? others[0];
   const isReading = [own, other].some((source) => source?.file?.phase === 'reading');
   const [ownId, otherId] = [own.id, other?.id];
-  const key = `${otherId}/${round}`;
+  const ignored = ignoredByRun[otherId ?? ''] ?? NONE;
+  const key = JSON.stringify([otherId, round, ignored]);
   const isWanted = isVisible && !isReading && answer?.key !== key;
   useEffect(() => {
     if (!isWanted || otherId === undefined) return undefined;
     let isCurrent = true;
-    engine.compare(ownId, otherId).then(
+    engine.compare(ownId, otherId, ignored).then(
       (comparison) => isCurrent && setAnswer({ key, comparison }),
       (error: unknown) => isCurrent && setAnswer({ key, problem: toProblem(error) }),
     );
     return () => void (isCurrent = false);
-  }, [isWanted, ownId, otherId, key]);
+  }, [isWanted, ownId, otherId, ignored, key]);
 
-  const openAnother = () => attempt(chooseAndOpen(ownId));
+  const openAnother = () =>
+    attempt(chooseAndOpen(ownId).then(([opened]) => opened !== undefined && choose(opened)));
   if (!other)
     return (
       <Empty
@@ -62,6 +68,11 @@ export default function ComparePanel() {
         />
         <IconButton icon={FolderOpen} label="Open another run" onClick={openAnother} />
         <IconButton icon={RefreshCw} label="Compare again" onClick={() => setRound(round + 1)} />
+        <ChannelChoice
+          channels={answer?.comparison?.channels ?? []}
+          ignored={ignored}
+          onChange={(names) => setIgnored({ ...ignoredByRun, [other.id]: names })}
+        />
         {!(own.file && other.file) && (
           <span className="muted clip">A live run is compared as it stood then.</span>
         )}

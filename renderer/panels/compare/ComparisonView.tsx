@@ -2,14 +2,15 @@ import { Crosshair, Equal, EqualNot } from 'lucide-react';
 import { useState } from 'react';
 import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/api/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { formatCount, words } from '#shared/format.ts';
+import { words } from '#shared/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
+import { describeAgreement } from '#shared/model/comparison-verdict.ts';
+import { momentsOf } from '#shared/model/linked-time.ts';
 import { goTo } from '../../state/cursor.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
-import { Button, IconButton } from '../../ui/Button.tsx';
-import { Facts, Note } from '../../ui/messages.tsx';
-import { Popover } from '../../ui/overlays.tsx';
+import { IconButton } from '../../ui/Button.tsx';
+import { Note } from '../../ui/messages.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';
 import { LinkedViewers } from './LinkedViewers.tsx';
 
@@ -17,7 +18,10 @@ function Side({ action }: { action: ComparedAction | undefined }) {
   if (!action) return <span className="muted">absent</span>;
   const { tone, icon: Icon } = ACTION_LOOK[action.state];
   return (
-    <span className="row" title={[words(action.state), action.reason].filter(Boolean).join(': ')}>
+    <span
+      className="row"
+      title={[words(action.state), action.reason, action.detail].filter(Boolean).join(': ')}
+    >
       <Icon className="toned" data-tone={tone} role="img" aria-label={words(action.state)} />
       <span className="clip">{describeDuration(action) ?? words(action.state)}</span>
     </span>
@@ -42,7 +46,7 @@ function Row({ row, isChosen, onClick }: { row: ActionRow; isChosen: boolean; on
 
 export function ComparisonView({ comparison, other }: { comparison: Comparison; other: SourceInfo }) {
   const { id } = useSourceInfo();
-  const { first, rows, channels, notes, anchors } = comparison;
+  const { first, losses, rows, notes, anchors } = comparison;
   const [index, setIndex] = useState(first?.row);
   const [exact, setExact] = useState<TimePair>();
   const go = (at: TimePair, { a }: Partial<ActionRow> = {}) => {
@@ -52,19 +56,17 @@ export function ComparisonView({ comparison, other }: { comparison: Comparison; 
   const choose = (next: number) => {
     const row = rows[next];
     setIndex(next);
-    if (row?.a && row.b) go([row.a.endedNs ?? row.a.submittedNs, row.b.endedNs ?? row.b.submittedNs], row);
-    else if (row?.a) goTo(id, { timeNs: row.a.submittedNs });
+    if (row) go(momentsOf(row, anchors), row);
   };
   const goToFirst = () => {
     setIndex(first?.row);
     if (first) go(first.at, rows[first.row ?? -1]);
   };
   const chosen = rows[index ?? -1];
-  const compared = channels.filter((channel) => channel.compared > 0);
   return (
     <div className="fill compare">
       <div className="compare-summary">
-        <Note tone={first ? 'warn' : 'good'}>
+        <Note tone={first || losses.length > 0 ? 'warn' : 'good'}>
           <div className="row">
             <p className="grow">
               {first ? (
@@ -72,21 +74,9 @@ export function ComparisonView({ comparison, other }: { comparison: Comparison; 
                   <strong>First divergence: {first.subject}.</strong> {first.detail}
                 </>
               ) : (
-                <strong>The runs are the same in {formatCount(rows.length, 'action')}.</strong>
+                <strong>{describeAgreement(comparison)}</strong>
               )}
             </p>
-            {compared.length > 0 && (
-              <Popover label="Frames that differ" trigger={<Button look="quiet">Frames</Button>}>
-                <Facts
-                  facts={Object.fromEntries(
-                    compared.map(({ channel, differing, compared: count }) => [
-                      channel,
-                      `${differing} of ${count} differ`,
-                    ]),
-                  )}
-                />
-              </Popover>
-            )}
             {first && <IconButton icon={Crosshair} label="Go to the first divergence" onClick={goToFirst} />}
           </div>
           {chosen?.differences.map(
@@ -97,6 +87,7 @@ export function ComparisonView({ comparison, other }: { comparison: Comparison; 
                 </p>
               ),
           )}
+          {losses.length > 0 && <p>{losses.map(({ run, detail }) => `In ${run}: ${detail}`).join(' ')}</p>}
           {notes.length > 0 && <p className="muted">{notes.join(' ')}</p>}
         </Note>
       </div>

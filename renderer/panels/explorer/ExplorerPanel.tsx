@@ -1,13 +1,13 @@
 import './explorer.css';
-import { Bot, ChevronRight, Hand, Zap } from 'lucide-react';
+import { Bot, ChevronRight, FileQuestion, Hand, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionFacts } from '#shared/api/queries.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, words } from '#shared/format.ts';
 import { composeAction } from '../../state/draft.ts';
-import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
-import { Badge, Facts, Loading } from '../../ui/messages.tsx';
+import { Badge, Empty, Facts, Loading } from '../../ui/messages.tsx';
 import { ChannelList } from './ChannelList.tsx';
 
 const milliseconds = (ms: number | undefined) => (ms === undefined ? undefined : formatDuration(ms * 1e6));
@@ -34,7 +34,15 @@ export default function ExplorerPanel() {
   const { id, address } = useSourceInfo();
   const manifest = useManifest();
   const session = useSession();
-  if (!manifest) return <Loading />;
+  const hasNoManifest = useSource(({ moment }) => moment !== undefined && moment.manifestNs === undefined);
+  if (!manifest)
+    return hasNoManifest ? (
+      <Empty icon={FileQuestion} title="No manifest">
+        Up to this time, the source does not say what the world offers.
+      </Empty>
+    ) : (
+      <Loading />
+    );
   return (
     <div className="fill scroll">
       <Section title="Embodiments">

@@ -9,10 +9,12 @@ import { sourceState, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Empty, Loading } from '../../ui/messages.tsx';
+import { findingSections } from './sections.ts';
 
-const SIDES = { agent: 'the agent', world: 'the world', log: 'the log' };
+const SIDES = { agent: 'the agent', world: 'the world', log: 'the file' };
+const SAMPLED = 'JSON payloads are sampled while they are recorded. The check command examines every one.';
 
-function FindingRow({ finding }: { finding: FindingGroup }) {
+function FindingRow({ finding, isPast }: { finding: FindingGroup; isPast: boolean }) {
   const { id } = useSourceInfo();
   const { rule, severity, side, title, detail, advice, timeNs, line, count } = finding;
   const isAhead = useSource(({ cursor }) => cursor !== 'live' && cursor < timeNs);
@@ -28,7 +30,11 @@ function FindingRow({ finding }: { finding: FindingGroup }) {
   };
   return (
     <li className="finding" data-ahead={isAhead}>
-      <Icon className="toned" data-tone={severity === 'error' ? 'fault' : 'warn'} aria-label={severity} />
+      <Icon
+        className="toned"
+        data-tone={isPast ? 'muted' : severity === 'error' ? 'fault' : 'warn'}
+        aria-label={severity}
+      />
       <div>
         <div className="row">
           <strong>{title}</strong>
@@ -54,7 +60,9 @@ function FindingRow({ finding }: { finding: FindingGroup }) {
 
 /** Every finding of the source, so that each can be gone to. Those after the cursor are set apart. */
 export default function FindingsPanel() {
-  const { id } = useSourceInfo();
+  const { id, file } = useSourceInfo();
+  const sessions = useSource(({ extent }) => extent?.sessions) ?? [];
+  const samplesPayloads = useSource(({ extent }) => extent?.samplesPayloads);
   const [findings, setFindings] = useState<FindingGroup[]>();
   useWatch('findings', { on: 'anything', intervalMs: 500, ignoresCursor: true }, async () =>
     setFindings(await query(id, 'findings', {}, 'live')),
@@ -63,16 +71,33 @@ export default function FindingsPanel() {
   if (findings.length === 0)
     return (
       <Empty icon={ShieldCheck} title="No findings">
-        No rule of the protocol was broken, as far as this source can show.
+        No rule of the protocol was broken, as far as this source can show. {samplesPayloads && SAMPLED}
       </Empty>
     );
+  const sections = findingSections(findings, sessions, !file);
+  const hasHeadings = sections.length > 1 || sessions.length > 1;
   return (
-    <ul className="fill scroll" aria-label="Findings">
-      {findings
-        .toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'))
-        .map((finding) => (
-          <FindingRow key={finding.id} finding={finding} />
-        ))}
-    </ul>
+    <div className="fill scroll" role="group" aria-label="Findings">
+      {sections.map(({ key, title, isPast, findings: listed }) => (
+        <section key={key}>
+          {hasHeadings && (
+            <div className="row heading finding-heading">
+              <span className="clip">{title}</span>
+              {isPast && <Badge>earlier</Badge>}
+            </div>
+          )}
+          {listed.length === 0 ? (
+            <p className="muted finding-note">No findings in this session.</p>
+          ) : (
+            <ul aria-label={title}>
+              {listed.map((finding) => (
+                <FindingRow key={finding.id} {...{ finding, isPast }} />
+              ))}
+            </ul>
+          )}
+        </section>
+      ))}
+      {samplesPayloads && <p className="muted finding-note">{SAMPLED}</p>}
+    </div>
   );
 }

@@ -43,13 +43,17 @@ export default function HealthPanel() {
   const isStreaming = session?.mode === 'streaming';
   const watchdogMs =
     isStreaming && session.embodiments.length > 0 ? policy?.safe_state?.watchdog_ms : undefined;
-  const channels = [...new Set(seconds.flatMap((second) => Object.keys(second.channels)))].slice(
-    0,
-    MAX_LINES,
-  );
+  const all = [...new Set(seconds.flatMap((second) => Object.keys(second.channels)))];
+  const channels = all.slice(0, MAX_LINES);
   return (
     <>
       <div className="fill scroll health" tabIndex={0}>
+        {all.length > MAX_LINES && (
+          <p className="muted" style={{ gridColumn: '1 / -1' }}>
+            The first {MAX_LINES} of {all.length} channels are charted. The Explorer has the rate and gaps of
+            each.
+          </p>
+        )}
         {listMetrics(seconds, channels, watchdogMs)
           .filter((metric) => isStreaming || !metric.isStreamingOnly)
           .map((metric, index) => (

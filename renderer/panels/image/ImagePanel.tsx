@@ -7,7 +7,7 @@ import { formatNumber } from '#shared/format.ts';
 import { COLOR_MAPS } from '#shared/payloads/color-maps.ts';
 import { RAW_FORMATS } from '#shared/payloads/raw-image.ts';
 import { toProblem } from '#shared/problem.ts';
-import { isUndecodableDelta, markDrawn, useFrameWatch } from '../../state/frames.ts';
+import { markDrawn, useFrameWatch } from '../../state/frames.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';
@@ -102,7 +102,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   const show = async (view: FrameView | undefined) => {
     if (!view) return;
     const { frame } = view;
-    if (isUndecodableDelta(channel, view)) {
+    if (view.isDelta) {
       setUndrawn({ frame, reason: DELTA_REASON });
       return;
     }

@@ -1,7 +1,7 @@
 import './log.css';
 import { ScrollText, SearchX, X } from 'lucide-react';
 import { useState } from 'react';
-import { formatTime } from '#shared/format.ts';
+import { formatCount, formatTime } from '#shared/format.ts';
 import { useRecentFrames } from '../../state/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';
@@ -15,6 +15,7 @@ const MAX_FRAMES = 5000;
 
 export default channelViewer(function LogPanel({ channel }) {
   const [lines, setLines] = useState<Line[]>([]);
+  const [isFull, setFull] = useState(false);
   const [filter, setFilter] = useState('');
   const [followsEnd, setFollowsEnd] = useState(true);
   const [selected, setSelected] = useState<Line>();
@@ -23,7 +24,10 @@ export default channelViewer(function LogPanel({ channel }) {
     limit: MAX_FRAMES,
     intervalMs: 200,
     read: readLines,
-    show: (items) => setLines(foldRepeats(items.flat())),
+    show(items) {
+      setLines(foldRepeats(items.flat()));
+      setFull(items.length >= MAX_FRAMES);
+    },
   });
 
   const shown = lines.filter(({ text }) => text.toLowerCase().includes(filter.toLowerCase()));
@@ -33,8 +37,14 @@ export default channelViewer(function LogPanel({ channel }) {
   };
   return (
     <ChannelFrame
+      showsDeltas
       channel={channel}
-      tools={<SearchInput label="Filter" value={filter} onChange={setFilter} />}
+      tools={
+        <>
+          {isFull && <span className="muted clip">the last {formatCount(MAX_FRAMES, 'frame')}</span>}
+          <SearchInput label="Filter" value={filter} onChange={setFilter} />
+        </>
+      }
     >
       {shown.length === 0 ? (
         <div className="fill">

@@ -43,11 +43,11 @@ function eventsOf(value: unknown): unknown[] {
   return isBatch ? batch : [value];
 }
 
-export function readLines({ timeNs, captureNs, frame }: FrameView): Line[] {
+export function readLines({ timeNs, captureNs, frame, isDelta }: FrameView): Line[] {
   const line = (index: number, text: string, value?: unknown) => ({
     key: `${timeNs}/${index}`,
     captureNs,
-    text: text.slice(0, LINE_CHARACTERS),
+    text: (isDelta ? 'Delta: ' : '') + text.slice(0, LINE_CHARACTERS),
     value,
     count: 1,
   });

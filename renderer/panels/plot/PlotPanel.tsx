@@ -1,10 +1,10 @@
 import './plot.css';
 import { ChartLine, Clock, X } from 'lucide-react';
-import { useCallback, useRef, useState, type DragEvent } from 'react';
+import { useCallback, useMemo, useRef, useState, type DragEvent } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
 import { formatDuration, formatTime } from '#shared/format.ts';
 import { markDrawn, useChannel, useChannelHealth } from '../../state/frames.ts';
-import { SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../state/panel.ts';
+import { MAX_PLOTTED_SIGNALS, SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../state/panel.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
@@ -13,7 +13,7 @@ import { Select } from '../../ui/inputs.tsx';
 import { Badge, Empty } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { Chart, type Readout, type Window } from './chart.ts';
-import { signalLabel, useSuggestedSignals } from './signals.ts';
+import { signalLabels, useSuggestedSignals } from './signals.ts';
 
 const SPANS_NS = [1e9, 5e9, 15e9, 60e9, 300e9, 1800e9];
 const DEFAULT_SPAN_NS = 15e9;
@@ -86,6 +86,7 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
   const [sizeRef, size] = useSize();
   const [zoom, setZoom] = useState<Window>();
   const [readout, setReadout] = useState<Readout>({ values: [] });
+  const [shadedActions, setShadedActions] = useState<number>();
   const lastReadoutMs = useRef(0);
   const [chart] = useState(() => new Chart(setZoom, setReadout));
   const mount = useCallback((host: HTMLElement | null) => chart.mount(host), [chart]);
@@ -96,7 +97,7 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
     [args, size, scheme, selectedNs],
     { on: 'anything', intervalMs: 50 },
     async (cursor, isCurrent) => {
-      const [result, { actions }] = await Promise.all([
+      const [result, { actions, total }] = await Promise.all([
         query(id, 'signals', args, cursor),
         span === WHOLE
           ? query(id, 'actions', { limit: SHOWN_ACTIONS_IN_WHOLE }, 'live')
@@ -104,6 +105,8 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
       ]);
       if (!isCurrent() || size.width === 0) return false;
       chart.draw({ ...result, refs: signals, actions, selectedNs, size, scheme, looksAhead: span === WHOLE });
+      const isOldestInView = (actions[0]?.steps[0]?.plotNs ?? 0) > result.fromNs;
+      setShadedActions(total > actions.length && isOldestInView ? actions.length : undefined);
       for (const { newest } of result.signals) if (newest) markDrawn(id, newest);
 
       // Numbers that change with every frame cannot be read; a skipped one is made up for by asking again.
@@ -116,6 +119,7 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
     },
   );
 
+  const labels = useMemo(() => signalLabels(signals), [signals]);
   const isOneChannel = signals.every(({ channel }) => channel === signals[0]?.channel);
   const spanOptions = [...new Set<Span>([...SPANS_NS, span, WHOLE])].map((option) => ({
     value: String(option),
@@ -128,6 +132,8 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
           {[
             isOneChannel && signals[0]?.channel,
             isLockstep && 'simulated time',
+            signals.length >= MAX_PLOTTED_SIGNALS && `full, at ${MAX_PLOTTED_SIGNALS} signals`,
+            shadedActions !== undefined && `the newest ${shadedActions} actions are shaded`,
             readout.atNs !== undefined && `at ${formatTime(readout.atNs)}`,
           ]
             .filter(Boolean)
@@ -162,12 +168,12 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
             />
             <span className="muted clip">
               {isOneChannel ? '' : `${signal.channel} `}
-              {signalLabel(signal)}
+              {labels[index]}
             </span>
             <output className="mono clip grow" aria-live="off">
               {readout.values[index] ?? '–'}
             </output>
-            <IconButton icon={X} label={`Remove ${signalLabel(signal)}`} onClick={() => onRemove(index)} />
+            <IconButton icon={X} label={`Remove ${labels[index] ?? ''}`} onClick={() => onRemove(index)} />
           </li>
         ))}
       </ul>

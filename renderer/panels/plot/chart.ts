@@ -14,6 +14,7 @@ import {
   drawStateBands,
 } from './backdrop.ts';
 import { signalUnit } from './signals.ts';
+import { axisExponent, axisLabel, constantRange } from './value-axis.ts';
 
 /** A part of the plot axis. Without `toNs` it ends at the cursor and moves with it. */
 export interface Window {
@@ -51,11 +52,10 @@ const AXIS_STEPS_S = [
 
 const hasStates = ({ states }: SignalView) => states.some(({ label }) => label !== '');
 
-/** A constant signal gets a range around its value, and none at all gets one around zero. */
-function valueRange(_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax {
-  if (min === null || max === null || min === max) return [(min ?? 0) - 1, (max ?? 0) + 1];
-  return uPlot.rangeNum(min, max, 0.1, true);
-}
+const valueRange = (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax =>
+  constantRange(min, max) ?? uPlot.rangeNum(min ?? 0, max ?? 0, 0.1, true);
+
+const scaleOf = (ref: SignalRef | undefined) => `unit:${(ref && signalUnit(ref)) ?? ''}`;
 
 function axisTime(seconds: number, stepSeconds: number): string {
   if (seconds < 0) return '';
@@ -74,6 +74,8 @@ export class Chart {
   #shape = '';
   #picture: Picture | undefined;
   #isPinned = false;
+  /** By scale: the power of ten that its values were divided by. */
+  #exponents = new Map<string, number>();
 
   constructor(onZoom: (window: Window | undefined) => void, onReadout: (readout: Readout) => void) {
     this.#onZoom = (window) => {
@@ -102,10 +104,18 @@ export class Chart {
       this.#shape = shape;
     }
     const plot = this.#plot;
-    const tables = signals.map(({ plotNs, values }): uPlot.AlignedData => [
-      Array.from(plotNs, (ns) => ns / 1e9),
-      Array.from(values, (value) => (Number.isNaN(value) ? null : value)),
-    ]);
+    const valuesOn = (scale: string) =>
+      signals.filter((_, index) => scaleOf(refs[index]) === scale).map(({ values }) => values);
+    this.#exponents = new Map(
+      [...new Set(refs.map(scaleOf))].map((scale) => [scale, axisExponent(valuesOn(scale))]),
+    );
+    const tables = signals.map(({ plotNs, values }, index): uPlot.AlignedData => {
+      const unit = 10 ** (this.#exponents.get(scaleOf(refs[index])) ?? 0);
+      return [
+        Array.from(plotNs, (ns) => ns / 1e9),
+        Array.from(values, (value) => (Number.isNaN(value) ? null : value / unit)),
+      ];
+    });
     plot.batch(() => {
       if (plot.width !== size.width || plot.height !== size.height) plot.setSize(size);
       plot.setData(uPlot.join(tables), false);
@@ -130,7 +140,6 @@ export class Chart {
   }
 
   #create({ refs, signals, size }: Picture): uPlot {
-    const scaleOf = (ref: SignalRef) => `unit:${signalUnit(ref) ?? ''}`;
     const lines = refs.filter((_, index) => !signals[index] || !hasStates(signals[index]));
     const scales = [...new Set(lines.map(scaleOf))];
     const axis = {
@@ -179,7 +188,9 @@ export class Chart {
             space: 28,
             grid: { ...axis.grid, show: index === 0 },
             values: (_, splits) =>
-              splits.map((value) => `${formatNumber(value)} ${scale.slice('unit:'.length)}`.trim()),
+              splits.map((value) =>
+                `${axisLabel(value, this.#exponents.get(scale) ?? 0)} ${scale.slice('unit:'.length)}`.trim(),
+              ),
           })),
         ],
         series: [

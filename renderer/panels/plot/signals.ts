@@ -4,6 +4,7 @@ import { isJsonModality } from '#shared/awp/modalities.ts';
 import { unitAt } from '#shared/awp/units.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/json.ts';
 import { numberPaths } from '#shared/number-paths.ts';
+import { distinctLabels, plainLabel, type ValuePath } from '#shared/path-labels.ts';
 import { GAME_CHANNELS, GAME_EXTENSION } from '#shared/payloads/game.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { query, useWatch } from '../../state/query.ts';
@@ -11,17 +12,22 @@ import { useManifest, useSession, useSource, useSourceInfo } from '../../state/s
 
 const SUGGESTED_SIGNALS = 6;
 const SUGGESTED_UNITS = 2;
-/** An entity's own name says enough, and legends are narrow. */
-const NAMED_ENTITY = /^\/entities(?=\/\D)/;
 const NONE: SignalRef[] = [];
 
 export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
 
-export const signalLabel = ({ path }: SignalRef) =>
-  pointerKeys(path.replace(NAMED_ENTITY, '')).reduce(
-    (label, key) => (/^\d+$/.test(key) ? `${label}[${key}]` : label ? `${label}.${key}` : key),
-    '',
-  ) || 'value';
+/** No two signals of a channel share a label. */
+export function signalLabels(signals: SignalRef[]): string[] {
+  const pathOf = ({ path }: SignalRef) =>
+    pointerKeys(path).map((key) => (/^(0|[1-9]\d{0,8})$/.test(key) ? Number(key) : key));
+  // An entity's own name says enough, and legends are narrow.
+  const brief = (path: ValuePath) =>
+    plainLabel(path[0] === 'entities' && typeof path[1] === 'string' ? path.slice(1) : path);
+  return signals.map((signal) => {
+    const siblings = signals.filter(({ channel }) => channel === signal.channel);
+    return distinctLabels(siblings.map(pathOf), brief)[siblings.indexOf(signal)] ?? '';
+  });
+}
 
 /** The first few numbers of a payload, keeping to two units so that each has an axis. Those with a unit come first. */
 function suggest(channel: string, payload: unknown, under: string[]): SignalRef[] {

@@ -9,8 +9,7 @@ import { Button } from '../../ui/Button.tsx';
 import { ChannelLayout, type LayoutKey } from '../../ui/ChannelLayout.tsx';
 import { seriesToken } from '../../ui/colors.ts';
 import { Checkbox, Labelled, Segmented, Select } from '../../ui/inputs.tsx';
-import type { LayerEntry } from './catalogue.ts';
-
+import { MAX_TRAILS, MAX_TRAILS_PER_CHANNEL, type LayerEntry } from './catalogue.ts';
 import { POINT_SIZES_PX, TRAIL_SPANS_S, type ViewSettings } from './settings.ts';
 import { useStageFact } from './stage/use-stage.ts';
 
@@ -77,9 +76,21 @@ export function LayerMenu({ layers, settings, setParams }: LayerMenuProps) {
             onSwitch={(isOn) => setParams({ layers: { ...settings.layers, [layer.key]: isOn } })}
           />
         ))}
+      {group === 'Trails' && mayLackTrails(layers) && (
+        <small className="muted">
+          At most {MAX_TRAILS_PER_CHANNEL} positions of a channel are listed, and {MAX_TRAILS} in all.
+        </small>
+      )}
       {options[group]}
     </section>
   ));
+}
+
+function mayLackTrails(layers: LayerEntry[]): boolean {
+  const channels = layers.flatMap((layer) => (layer.kind === 'trail' ? layer.channelId : []));
+  const isFull = (channel: string) =>
+    channels.filter((each) => each === channel).length >= MAX_TRAILS_PER_CHANNEL;
+  return channels.length >= MAX_TRAILS || channels.some(isFull);
 }
 
 /** The keys that place a layer's channel in space, which AWP leaves open. */

@@ -5,7 +5,8 @@ import { toPointer } from '#shared/json.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
 import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
 
-const MAX_TRAILS_PER_CHANNEL = 8;
+export const MAX_TRAILS_PER_CHANNEL = 8;
+export const MAX_TRAILS = 32;
 
 export interface TrailField {
   channel: string;

@@ -6,9 +6,8 @@ import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
 import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
 import { query, useWatch } from '../../state/query.ts';
 import { useManifest, useSource, useSourceInfo } from '../../state/source.ts';
-import { listLayers, trailFieldsOf, type TrailField } from './catalogue.ts';
+import { MAX_TRAILS, listLayers, trailFieldsOf, type TrailField } from './catalogue.ts';
 
-const MAX_TRAILS = 32;
 const SEARCHED_BYTES = 256 * 1024;
 
 /** A manifest gives no types, so position fields are found in the frames. One that has been seen stays listed. */

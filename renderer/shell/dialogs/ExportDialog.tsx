@@ -1,6 +1,8 @@
-import { useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
+import { formatTime } from '#shared/format.ts';
+import { toProblem, type Problem } from '#shared/problem.ts';
 import { desktop } from '../../state/carrier.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
@@ -9,6 +11,8 @@ import { attempt, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { harmlessName } from '../../ui/files.ts';
 import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs.tsx';
+import { ProblemNote } from '../../ui/messages.tsx';
+import { NEW_DRAFT, patchDraft, useExportDrafts } from './export-draft.ts';
 import { Sheet } from './Sheet.tsx';
 import { useRangeChoice } from './use-range-choice.tsx';
 
@@ -16,6 +20,27 @@ const FORMAT_OPTIONS = Object.entries(EXPORT_FORMATS).map(([value, { title }]) =
   value: value as ExportFormat,
   label: title,
 }));
+
+/** A path that ends as one format's files do is given the other's ending. */
+function withSuffixOf(path: string, from: ExportFormat, to: ExportFormat): string {
+  const { suffix } = EXPORT_FORMATS[from];
+  const isOfFormat = suffix === '' ? /(^|[/\\])[^./\\~]+$/.test(path) : path.endsWith(suffix);
+  return isOfFormat ? path.slice(0, path.length - suffix.length) + EXPORT_FORMATS[to].suffix : path;
+}
+
+/** Keeps the dialog open until its export is under way, so that a refusal is shown beside what caused it. */
+function useRefusal(jobId: string | undefined, onRefused: (problem: Problem) => void): void {
+  const job = useStudio((studio) => studio.engine?.exports.find((each) => each.id === jobId));
+  const onChange = useEffectEvent((changed: typeof job) => {
+    if (changed?.outcome && 'problem' in changed.outcome) {
+      onRefused(changed.outcome.problem);
+      attempt(engine.dismissExport(changed.id));
+    } else if (changed && changed.progress > 0) {
+      showDialog();
+    }
+  });
+  useEffect(() => onChange(job), [job]);
+}
 
 export function ExportDialog() {
   const { id, name } = useSourceInfo();
@@ -27,12 +52,15 @@ export function ExportDialog() {
   const [stem] = useState(() =>
     harmlessName(`${name.replace(/(\.\w{2,6})+$/, '')}-${new Date().toLocaleString('sv')}`),
   );
-  const [format, setFormat] = useState<ExportFormat>('mcap');
-  const [channel, setChannel] = useState(channels[0]);
+  const draft = useExportDrafts((drafts) => drafts[id]) ?? NEW_DRAFT;
+  const { format, path: typedPath, channel = channels[0], session = '' } = draft;
   const sessions = useSource(({ extent }) => extent?.sessions) ?? [];
-  const [session, setSession] = useState('');
-  const [typedPath, setPath] = useState<string>();
+  const channelLayouts = useSource(({ preferences }) => preferences?.channelLayouts);
   const [mayReplace, setMayReplace] = useState(false);
+  const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
+  useRefusal(sending?.jobId, (problem) => setSending({ problem }));
+  const isStarting = sending !== undefined && !sending.problem;
+  const setPath = (path: string) => patchDraft(id, { path });
   const [range, rangeControl] = useRangeChoice();
 
   const isDataset = format === 'parquet';
@@ -45,25 +73,47 @@ export function ExportDialog() {
     setMayReplace(!isDataset);
   };
   const chooseFormat = (next: ExportFormat) => {
-    setFormat(next);
-    setPath(undefined);
+    patchDraft(id, { format: next, path: typedPath && withSuffixOf(typedPath, format, next) });
     setMayReplace(false);
   };
-  const start = () => {
-    attempt(
-      engine.startExport(id, { format, path, range, channel, mayReplace, session: session || undefined }),
-    );
-    showDialog();
+  const start = async () => {
+    setSending({});
+    const request = {
+      format,
+      path,
+      range,
+      channel,
+      channelLayouts,
+      mayReplace,
+      session: session || undefined,
+    };
+    try {
+      const jobId = await engine.startExport(id, request);
+      patchDraft(id, { jobId });
+      setSending({ jobId });
+    } catch (error) {
+      setSending({ problem: toProblem(error) });
+    }
   };
   return (
-    <Sheet title={`Export ${name}`} verb="Export" isReady={path.trim() !== ''} onSubmit={start}>
+    <Sheet
+      title={`Export ${name}`}
+      verb="Export"
+      isReady={path.trim() !== '' && !isStarting}
+      onSubmit={() => void start()}
+    >
       <Labelled label="Format">
         <Select label="Format" options={FORMAT_OPTIONS} value={format} onChange={chooseFormat} />
       </Labelled>
       <p className="muted">{EXPORT_FORMATS[format].about}</p>
       {format === 'csv' && channel !== undefined && (
         <Labelled label="Channel">
-          <Select label="Channel" options={channels} value={channel} onChange={setChannel} />
+          <Select
+            label="Channel"
+            options={channels}
+            value={channel}
+            onChange={(next) => patchDraft(id, { channel: next })}
+          />
         </Labelled>
       )}
       {sessions.length > 1 && (
@@ -71,10 +121,13 @@ export function ExportDialog() {
           label="Session"
           options={[
             { value: '', label: 'Every session' },
-            ...sessions.map((each) => ({ value: each.id, label: `Only ${each.id}` })),
+            ...sessions.map((each) => ({
+              value: each.id,
+              label: `Only ${[each.id, each.agent, `from ${formatTime(each.openedNs)}`].filter(Boolean).join(', ')}`,
+            })),
           ]}
           value={session}
-          onChange={setSession}
+          onChange={(next) => patchDraft(id, { session: next })}
         />
       )}
       {rangeControl}
@@ -89,6 +142,7 @@ export function ExportDialog() {
       <Checkbox checked={mayReplace} onChange={setMayReplace}>
         {isDataset ? 'Replace an earlier export of the same session' : 'Replace it if it exists'}
       </Checkbox>
+      {sending?.problem && <ProblemNote problem={sending.problem} />}
     </Sheet>
   );
 }

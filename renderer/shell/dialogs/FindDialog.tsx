@@ -8,17 +8,18 @@ import { query, useWatch } from '../../state/query.ts';
 import { sourceState, useSourceInfo } from '../../state/source.ts';
 
 const LISTED_MESSAGES = 50;
+const LISTED_PLACES = 100;
 
 /** Searches the whole source, whatever the cursor. */
 export function FindDialog() {
   const { id, markers } = useSourceInfo();
   const [text, setText] = useState('');
-  const [found, setFound] = useState<{ text: string; groups: Record<string, Place[]> }>();
+  const [found, setFound] = useState<{ text: string; groups: Record<string, Place[]>; hasMore: boolean }>();
 
   useWatch(text, { on: [], ignoresCursor: true }, async (_, isCurrent) => {
     const search = { show: 'control' as const, search: text, expanded: [], start: 0, count: LISTED_MESSAGES };
     const [places, wire] = await Promise.all([
-      query(id, 'places', { text }, 'live'),
+      query(id, 'places', { text, limit: LISTED_PLACES + 1 }, 'live'),
       text.length > 1 ? query(id, 'wire', search, 'live') : undefined,
     ]);
     const timeNs = parseTime(text);
@@ -30,12 +31,13 @@ export function FindDialog() {
       Marker: markers
         .filter(({ note }) => note.toLowerCase().includes(text.toLowerCase()))
         .map((each) => ({ timeNs: each.timeNs, label: each.note })),
-      Found: places,
+      Found: places.slice(0, LISTED_PLACES),
       Wire: (wire?.rows ?? []).flatMap((row) =>
         row.kind === 'record' ? [{ timeNs: row.timeNs, label: `${row.title} · ${row.summary}` }] : [],
       ),
     };
-    if (isCurrent()) setFound({ text, groups });
+    const hasMore = places.length > LISTED_PLACES || (wire?.total ?? 0) > LISTED_MESSAGES;
+    if (isCurrent()) setFound({ text, groups, hasMore });
     return wire?.isComplete === false;
   });
 
@@ -76,6 +78,9 @@ export function FindDialog() {
           )),
         )}
       </Palette.List>
+      {groups && found?.hasMore && (
+        <p className="menu-item muted">Only the first matches are listed. Add a word to narrow them.</p>
+      )}
     </Palette.Dialog>
   );
 }

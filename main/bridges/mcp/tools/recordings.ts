@@ -18,8 +18,6 @@ import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type Bridge } from
 const LISTED = 50;
 const LISTED_CHANNELS = 128;
 const PARAMS_CHARACTERS = 1000;
-/** How far back the view at a time looks for actions that had not ended. */
-const RECENT_ACTIONS = 200;
 
 const RecordingName = Name.optional().describe('A name from list_recordings. The only recording needs none.');
 const PAGE = {
@@ -34,6 +32,9 @@ const RecordedAction = ActionReport.extend({
   basis_age_ms: z.number().optional().describe('How old the frame that it cited was when it was sent.'),
   steps: z.array(z.object({ state: Phase, time_s: z.number(), tick: z.number().optional() })),
 });
+
+const unlisted = (count: number, most: number, what: string) =>
+  count > most ? [`Only ${most} of the ${count} ${what} are listed.`] : [];
 
 function reportAction(action: ActionView): z.infer<typeof RecordedAction> {
   const { submit, latest, steps, basisAgeNs } = action;
@@ -137,11 +138,13 @@ const summary = defineTool({
         action_id: action?.id,
       })),
       notes: [
+        ...unlisted(whole.sessions.length, LISTED, 'sessions'),
+        ...unlisted(whole.channels.length, LISTED_CHANNELS, 'channels'),
         ...describeMismatches(whole.payloads.mismatched_lines),
         ...describeSkipped(skipped_lines),
         ...whole.losses,
         ...whole.notes,
-      ].slice(0, LISTED),
+      ],
     };
   },
 });
@@ -166,6 +169,7 @@ const findings = defineTool({
         line: z.number().optional(),
         time_s: z.number(),
         count: z.number(),
+        session: z.string().optional(),
       }),
     ),
   }),
@@ -231,13 +235,13 @@ const view = defineTool({
       });
     const sight = await viewAt(ask, reader, atNs, input);
     sight.pictures.forEach(call.attach);
-    const recent = await ask('actions', { limit: RECENT_ACTIONS }, atNs);
-    const unfinished = recent.actions.filter(({ latest }) => !hasEnded(latest)).slice(-LISTED);
+    const unfinished = await ask('actions', { limit: LISTED, onlyOpen: true }, atNs);
     return {
       time_s: input.time_s,
       session: sight.moment.session?.id,
       ...sight.view,
-      unfinished_actions: unfinished.map(reportAction),
+      notes: [...sight.view.notes, ...unlisted(unfinished.total, LISTED, 'unfinished actions')],
+      unfinished_actions: unfinished.actions.map(reportAction),
     };
   },
 });

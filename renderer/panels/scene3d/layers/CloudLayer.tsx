@@ -6,7 +6,7 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { backProject } from '#shared/payloads/back-projection.ts';
 import { readPointCloud } from '#shared/payloads/point-cloud.ts';
 import { messageOf } from '#shared/problem.ts';
-import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
+import { useFrameWatch } from '../../../state/frames.ts';
 import { PinnedCursorContext } from '../../../state/panel.ts';
 import { sourceState, useSession, useSourceInfo } from '../../../state/source.ts';
 import { useColorScheme } from '../../../ui/colors.ts';
@@ -72,7 +72,7 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
     };
     const tree = view && (await treeAtCapture(view));
     try {
-      if (view && isUndecodableDelta(channel, view)) throw new Error(DELTA_REASON);
+      if (view?.isDelta) throw new Error(DELTA_REASON);
       const points = view && (isDepth ? backProject : readPointCloud)(view.frame.payload, channel.schema);
       cloud.show(
         points && tree && { ...points, tree, frame: frameNamedBy(channel.schema) },

@@ -4,7 +4,7 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatCount } from '#shared/format.ts';
 import { readSceneGraph, type SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { messageOf } from '#shared/problem.ts';
-import { isUndecodableDelta, useFrameWatch } from '../../../state/frames.ts';
+import { useFrameWatch } from '../../../state/frames.ts';
 import { useManifest } from '../../../state/source.ts';
 import {
   controllerOf,
@@ -140,7 +140,7 @@ export function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit
       if (held.current.options !== key || !isSameNumbers(held.current.payload, payload)) {
         held.current = { payload, options: key };
         if (!view) paint(undefined);
-        stage.setGraph(channel.id, view && read(view.frame.payload, isUndecodableDelta(channel, view)));
+        stage.setGraph(channel.id, view && read(view.frame.payload, view.isDelta ?? false));
       }
       if (view && stage.surroundings.graphs.has(channel.id)) stage.present(view);
     },

@@ -1,0 +1,49 @@
+import type { RecordOf } from '../records.ts';
+import { Table } from './table.ts';
+
+/** A `keyframe` can be decoded by itself. A `delivered` one also reached the other side. */
+export type FrameQuality = 'keyframe' | 'delivered';
+
+interface Runs {
+  /** A row where a run of unusable frames begins, with the last frame before it, and one where it ends. */
+  changes: Table<'timeNs' | 'heldNs'>;
+  lastUsableNs: number;
+  isUsable: boolean;
+}
+
+const newRuns = (): Runs => ({ changes: new Table('timeNs', 'heldNs'), lastUsableNs: -1, isUsable: true });
+
+function extend(runs: Runs, timeNs: number, isUsable: boolean): void {
+  if (isUsable !== runs.isUsable)
+    runs.changes.append({ timeNs, heldNs: isUsable ? Infinity : runs.lastUsableNs });
+  runs.isUsable = isUsable;
+  if (isUsable) runs.lastUsableNs = timeNs;
+}
+
+/** Finds the frame that stands in for deltas and lost frames, however many come in a row. Other frames cost nothing. */
+export class UsableFrames {
+  private readonly channels = new Map<string, Record<FrameQuality, Runs>>();
+
+  add(channel: string, { timeNs, undelivered }: RecordOf<'frame'>, isKeyframe: boolean): void {
+    let runs = this.channels.get(channel);
+    if (!runs) this.channels.set(channel, (runs = { keyframe: newRuns(), delivered: newRuns() }));
+    extend(runs.keyframe, timeNs, isKeyframe);
+    extend(runs.delivered, timeNs, isKeyframe && !undelivered);
+  }
+
+  /** The time to look at in place of `atNs`, for a channel's newest frame of that quality. It is −1 if there is none. */
+  latestNs(channel: string, quality: FrameQuality, atNs: number): number {
+    const change = this.channels.get(channel)?.[quality].changes.latest('timeNs', atNs);
+    return Math.min(atNs, change?.heldNs ?? Infinity);
+  }
+
+  /** The times of the frames that stand in for newer ones at `timeNs`. */
+  evidenceAt(timeNs: number): number[] {
+    return [...this.channels.keys()]
+      .flatMap((channel) => [
+        this.latestNs(channel, 'keyframe', timeNs),
+        this.latestNs(channel, 'delivered', timeNs),
+      ])
+      .filter((heldNs) => heldNs >= 0 && heldNs < timeNs);
+  }
+}
