@@ -1,9 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { open, rm, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import spawn from 'cross-spawn';
 import { declined, messageOf, ProblemError, type Problem } from '#shared/problem.ts';
 import { settleWithin, systemClock } from '../timing.ts';
 
@@ -83,6 +84,7 @@ export async function runHandBack(
     AWP_EMBODIMENT: embodiment,
   };
   const output = await openOutput();
+  // Node alone cannot start a `.cmd` on Windows, which is what npm installs.
   const child = spawn(program, args, {
     env,
     stdio: ['ignore', 'ignore', output.fd],
