@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
 import { ScriptedAgent } from '#main/script/scripted-agent.ts';
+import { blockSleep } from '#main/sleep-blocker.ts';
 import { defaultChoices } from '#shared/choices.ts';
 import { formatCount } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
@@ -46,6 +47,7 @@ async function record(url: string, options: WorldOptions & { out: string; second
   try {
     const choices = defaultChoices(await observer.link.connect(), 'observer');
     await observer.open(choices, signal);
+    blockSleep(true);
     console.error(`Recording ${formatCount(choices.subscribe.length, 'channel')} to ${out}. Ctrl+C stops.`);
     const timeIsUp =
       seconds * 1000 > LONGEST_TIMER_MS ? [] : [setTimeout(seconds * 1000, undefined, { signal })];

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
 import { formatStepResult, playScript } from '#main/script/play-script.ts';
 import { readScript } from '#main/script/read-script.ts';
+import { blockSleep } from '#main/sleep-blocker.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { printable } from '#shared/format.ts';
 import { formatProblem } from '#shared/problem.ts';
@@ -42,6 +43,7 @@ export function registerRun(program: Command): void {
 async function run(url: string, options: RunOptions): Promise<void> {
   const script = await readScript(options.script);
   const signal = interruption();
+  blockSleep(true);
   const printNotice = noticePrinter();
   const recording =
     options.out === undefined

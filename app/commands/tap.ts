@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { recordToFile } from '#main/engine/file-recording.ts';
+import { blockSleep } from '#main/sleep-blocker.ts';
 import { Tap } from '#main/tap/tap.ts';
 import type { AgentSink, TappedAgent } from '#main/tap/tapped-agent.ts';
 import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
@@ -60,11 +61,17 @@ async function relay(url: string, options: TapOptions): Promise<void> {
       if (entry.kind === 'studio') printNotice(recording.redactor.redact(entry));
     },
   };
+  const printSession = sessionPrinter();
+  const connected = new Set<TappedAgent>();
   const tap = await Tap.start({
     world: addressOf(url, options),
     port: options.port,
     onAgent: () => sink,
-    onChange: sessionPrinter(),
+    onChange(agent) {
+      printSession(agent);
+      connected[agent.status.isConnected ? 'add' : 'delete'](agent);
+      blockSleep(connected.size > 0);
+    },
   }).catch(async (error: unknown) => {
     // An empty recording would stand in the way of the next try.
     await recording.close();

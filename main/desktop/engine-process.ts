@@ -11,6 +11,7 @@ import type { OpenPaths } from '../engine/recovery.ts';
 import type { AppLog } from './app-log.ts';
 import { keychain } from './keychain.ts';
 import { ownCommand } from './own-command.ts';
+import { stayAwake } from './stay-awake.ts';
 
 /** What the engine's process offers Electron's main process. A message that carries a port is a new window. */
 export interface EngineProcessApi {
@@ -76,13 +77,14 @@ export class EngineProcess {
       logFatal: (error) => log.error('engine:', error),
     };
     this.#engine = connectRpc<EngineProcessApi>(
-      { ...keychain, ...demoHost, ...logApi, noteOpen },
+      { ...keychain, ...demoHost, ...logApi, noteOpen, stayAwake },
       carrierOf(this.#child),
     );
     void this.open(launch);
     this.#child.on('exit', (code) => {
       this.#engine.$close(new Error('The engine has stopped.'));
       for (const demo of demos) demo.kill();
+      stayAwake('nothing');
       if (this.#isClosing) return;
       log.error(`The engine ended with code ${code}`);
       onCrash(open);

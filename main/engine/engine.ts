@@ -32,6 +32,7 @@ import type { SettingsStore } from './settings-store.ts';
 import { Sources } from './sources.ts';
 import { TappedSource } from './tapped-source.ts';
 import { Taps } from './taps.ts';
+import { wakeNeedOf, type WakeNeed } from './wake-need.ts';
 import { WindowFeed } from './window-feed.ts';
 
 /** Ages grow even when nothing arrives, so windows hear of every source this often. */
@@ -73,6 +74,7 @@ export class Engine {
   readonly #closing = new AbortController();
   #recovery: Recovery | undefined;
   #canKeepTokens = false;
+  #wakeNeed: WakeNeed = 'nothing';
   #launchProblem: Problem | undefined;
 
   constructor(home: string, settings: SettingsStore, data: DataClient, platform: Platform) {
@@ -168,6 +170,8 @@ export class Engine {
   readonly changed = (): void => {
     this.#idleNotices.runIf(this.sources.all.some((source) => !(source instanceof FileSource)));
     this.#recordingWatch.wake();
+    const need = wakeNeedOf(this.sources.infos, this.taps.infos);
+    if (need !== this.#wakeNeed) this.platform.stayAwake((this.#wakeNeed = need));
     for (const feed of this.#feeds) feed.stateChanged();
   };
 

@@ -1,6 +1,7 @@
 import type { DemoControls } from '#shared/api/engine.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { OpenPaths } from './recovery.ts';
+import type { WakeNeed } from './wake-need.ts';
 
 export interface Keychain {
   isAvailable(): Promise<boolean>;
@@ -20,6 +21,8 @@ export interface DemoHost {
 export interface Platform extends Keychain, DemoHost {
   /** Where a dead engine is restarted, the next one is given what this was last told. */
   noteOpen?(open: OpenPaths): Promise<void>;
+  /** Called when the need changes. */
+  stayAwake(need: WakeNeed): void;
 }
 
 const refuse = () => Promise.reject(new Error('Only the desktop app can use the system keychain.'));

@@ -1,6 +1,7 @@
 import { fork, type Serializable } from 'node:child_process';
 import { createDemoHost } from '../engine/demo-host.ts';
 import { NO_KEYCHAIN, type Platform } from '../engine/platform.ts';
+import { blockSleep } from '../sleep-blocker.ts';
 
 /** The engine's surroundings under plain Node, where tokens cannot be kept. */
 export function nodePlatform(demoEntry: URL): Platform {
@@ -13,5 +14,5 @@ export function nodePlatform(demoEntry: URL): Platform {
       onExit: (listener) => child.on('exit', listener),
     };
   });
-  return { ...NO_KEYCHAIN, ...demoHost };
+  return { ...NO_KEYCHAIN, ...demoHost, stayAwake: (need) => blockSleep(need !== 'nothing') };
 }

@@ -36,8 +36,9 @@ export function App() {
   if (isEngineLost) {
     return (
       <Empty icon={Unplug} title="The connection to the studio was lost">
-        Actions started from this page are being cancelled. Reload the page; if <code>awp-studio serve</code>{' '}
-        was restarted, open the new address that it printed.
+        If the studio still runs, it cancels the actions started from this page; if not, each world’s watchdog
+        stops them. Reload the page; if <code>awp-studio serve</code> was restarted, open the new address that
+        it printed.
       </Empty>
     );
   }

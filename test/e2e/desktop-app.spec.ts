@@ -94,3 +94,19 @@ test('the window opens where it was left, but never off the screen', async ({ st
   const { opened, area } = await visit();
   expect(opened).toEqual({ ...LEFT_AT, x: area.x + area.width - LEFT_AT.width });
 });
+
+test('a file dialog opens where the last one was left', async ({ studio }) => {
+  const { app, page } = await studio();
+  await app.evaluate(({ dialog }) => {
+    globalThis.places = [];
+    dialog.showOpenDialog = async (_, { defaultPath }) => {
+      globalThis.places.push(defaultPath);
+      return { filePaths: ['/runs/absent.mcap'] };
+    };
+  });
+  const open = page.getByRole('button', { name: 'Open a log…' });
+  await open.click();
+  await expect(page.locator('.toast')).toBeVisible();
+  await open.click();
+  await expect.poll(() => app.evaluate(() => globalThis.places[1])).toBe('/runs');
+});

@@ -33,6 +33,10 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   const submit = (action_id) => agent.call('action.submit', { action_id, ...moveTo([0.3, 0, 0.4]) });
   await expect(page.getByTestId('control-status').getByText(/controls arm_01$/)).toBeVisible();
 
+  const isKeptAwake = () =>
+    app.evaluate(({ powerSaveBlocker }) => [0, 1, 2].some((id) => powerSaveBlocker.isStarted(id)));
+  await expect.poll(isKeptAwake).toBe(true);
+
   const controls = await showPanel(page, 'Interventions');
   const press = (name) => controls.getByRole('button', { name, exact: true }).click();
   await expect(controls.getByLabel('Hold every submission')).toBeChecked();
@@ -82,6 +86,7 @@ test('an agent on a tap is held, released, refused and stopped, and quitting ask
   await page.getByRole('alertdialog').getByRole('button', { name: 'Close the tap' }).click();
   await expect(page.getByLabel('Address')).toBeVisible();
   await expect(page.getByRole('button', { name: /^Close the tap/ })).toHaveCount(0);
+  await expect.poll(isKeptAwake).toBe(false);
 });
 
 test('probe mode carries on past an invalid manifest, and sends invalid params and raw text', async ({

@@ -26,6 +26,9 @@ export function findingsIn(entries) {
   return fold.findings.groupsAt(Infinity).map(({ rule, title, detail }) => `${rule} ${title}: ${detail}`);
 }
 
+/** A stall of the world's watchdog ends the action. */
+const STALLS = ['stale-input', 'stale-view', 'window-lost', 'action-ended'];
+
 /** Someone who drives a watched link in real time, by the proposed mapping of an action type. */
 export function operatorOf({ link, entries }, embodiment, type, changes = {}) {
   const teleop = new Teleop({ record: (entry) => entries.push(entry) });
@@ -36,10 +39,11 @@ export function operatorOf({ link, entries }, embodiment, type, changes = {}) {
   let now = input();
   return {
     teleop,
-    /** Holds the controls until an assertion passes. A busy machine may rightly disarm, so it arms again. */
+    /** Holds the controls until an assertion passes. It arms again only after a stall, which may rightly disarm. */
     holdUntil: (sample, assertion) =>
       eventually(async () => {
-        if (teleop.status.phase === 'disarmed') {
+        const { phase, cause } = teleop.status;
+        if (phase === 'disarmed' && (cause === undefined || STALLS.includes(cause))) {
           now = input();
           await teleop.arm({ controls: link.controls(), mapping, address, sample: async () => now });
         }

@@ -7,6 +7,7 @@ import { declined, messageOf, ProblemError, toProblem, type Problem } from '#sha
 import { recordToFile, recordToLibrary, type CommandRecording } from '../../engine/file-recording.ts';
 import { Redactor } from '../../engine/redactor.ts';
 import { Link } from '../../link/link.ts';
+import { blockSleep } from '../../sleep-blocker.ts';
 import { AssistantSession } from './assistant-session.ts';
 import { choose, tokenOf, type World } from './catalogue.ts';
 
@@ -125,6 +126,7 @@ export class Sessions {
     const { isOpen, world } = session;
     if (isOpen) this.#options.log(this.scrub(`Closing the session in ${world.name}. ${why.title}.`));
     const notes = await session.close(why);
+    blockSleep([...this.#sessions].some((each) => each.isOpen));
     if (isOpen) notes.forEach(this.#options.log);
     return notes;
   }
@@ -188,6 +190,7 @@ export class Sessions {
       if (signal.aborted) throw new ProblemError(CALLED_OFF);
       await session.open(plan(await session.link.connect()), signal);
       this.#sessions.add(session);
+      blockSleep(true);
       this.#options.log(`Opened a session in ${world.name}, recorded in ${recording.place}.`);
       return session;
     } catch (error) {

@@ -1,0 +1,19 @@
+import type { SourceInfo } from '#shared/api/engine.ts';
+import type { TapInfo } from '#shared/api/tap.ts';
+import { heldBy } from '#shared/teleop/route.ts';
+
+/** What must stay on although nobody touches the machine. */
+export type WakeNeed = 'nothing' | 'system' | 'display';
+
+/** A sleep cuts off whatever can move a machine. The demo moves none, and would keep a forgotten laptop on for good. */
+export function wakeNeedOf(sources: SourceInfo[], taps: TapInfo[]): WakeNeed {
+  // A gamepad does not count as activity, so the screen would go dark in mid-drive.
+  if (sources.some(({ teleop }) => teleop?.phase === 'armed')) return 'display';
+  const demoUrls = sources.flatMap(({ demo, address }) => (demo && address ? address.url : []));
+  const isAtWork = (source: SourceInfo) => {
+    const { tap, address } = source;
+    if (!tap) return heldBy(source).length > 0 && !demoUrls.includes(address?.url ?? '');
+    return tap.agent.isConnected && taps.some(({ id, isDemo }) => id === tap.id && !isDemo);
+  };
+  return sources.some(isAtWork) ? 'system' : 'nothing';
+}
