@@ -1,5 +1,4 @@
 // Finds the chunks of a recording without its summary, which a file that was cut short lacks.
-import { isDeepStrictEqual } from 'node:util';
 import { MCAP_MAGIC, McapStreamReader, Opcode, type Channel } from '@mcap/core';
 import { LIMITS } from '#shared/limits.ts';
 import { ProblemError } from '#shared/problem.ts';
@@ -97,9 +96,8 @@ export class McapScan {
       this.hasAllChunks = opcode === Opcode.DATA_END;
       this.#at = end;
     }
-    if (this.hasAllChunks) this.#compareSummary(count);
-    if (!this.hasAllChunks || !this.#hasEnding)
-      this.stop = { cause: this.#isCutHere ? 'cut' : 'damage', atByte: this.#at };
+    if (this.hasAllChunks && this.#hasEnding) this.#compareSummary(count);
+    else this.stop = { cause: this.#isCutHere ? 'cut' : 'damage', atByte: this.#at };
   }
 
   get #hasEnding(): boolean {
@@ -138,14 +136,16 @@ export class McapScan {
 
   /** The summary begins with a copy of each topic, and then counts the chunks. */
   #compareSummary(chunkCount: number): void {
-    for (;;) {
-      const record = this.#peek()?.opcode === Opcode.CHUNK ? undefined : this.#nextSmall();
-      if (record?.type === 'Statistics' && record.chunkCount !== chunkCount)
-        this.mismatch = `its summary counts ${record.chunkCount} chunks, and ${chunkCount} were found`;
-      if (record?.type !== 'Channel') return;
-      if (!isDeepStrictEqual(record, this.channels.get(record.id)))
-        this.mismatch = 'its summary names a topic otherwise than its chunks do';
+    while (this.#peek()?.opcode === Opcode.CHANNEL) {
+      // The parser itself refuses a second copy that differs.
+      const copy = this.#nextSmall();
+      if (copy?.type === 'Channel' && this.channels.has(copy.id)) continue;
+      this.mismatch = 'its summary names a topic otherwise than its chunks do';
+      return;
     }
+    const counts = this.#peek()?.opcode === undefined ? this.#nextSmall() : undefined;
+    if (counts?.type === 'Statistics' && counts.chunkCount !== chunkCount)
+      this.mismatch = `its summary counts ${counts.chunkCount} chunks, and ${chunkCount} were found`;
   }
 
   #prefix(): Buffer {

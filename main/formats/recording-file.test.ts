@@ -1,4 +1,4 @@
-import { readFileSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { McapIndexedReader, McapWriter, TempBuffer } from '@mcap/core';
 import fc from 'fast-check';
@@ -6,8 +6,10 @@ import { describe, expect, it, vi } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
 import { fileWith } from '#test/support/logs.ts';
+import { scratchFolder } from '#test/support/processes.ts';
 import { happenings, perform } from '#test/support/random-session.ts';
 import { recordedSession } from '#test/support/recorded-session.ts';
+import { Source } from '../store/source.ts';
 import { RecordingFile } from './recording-file.ts';
 
 const VIEWS = {
@@ -203,4 +205,24 @@ it('opens the sample of format version 1 whole', async () => {
     2,
   );
   expect(source.store.header.markers).toMatchObject([{ note: 'The arm sets off' }]);
+});
+
+it('notices a segment that has gone from the middle of a folder, and a topic whose name was changed', async () => {
+  const folder = scratchFolder();
+  const source = new Source({ id: 'a', epochNs: 0n, fromNs: 0 }, { folder, segmentBytes: 1 });
+  for (let timeNs = 1; timeNs <= 4; timeNs++) {
+    const bytes = Buffer.from(
+      JSON.stringify({ kind: 'message', author: 'world', connection: 1, text: '{}' }),
+    );
+    source.append({ encoding: 'json', timeNs, bytes });
+    source.store.flush();
+  }
+  source.store.close();
+  expect((await readWhole(folder)).info.complete).toBe(true);
+  rmSync(join(folder, readdirSync(folder).sort()[1]));
+  expect((await readWhole(folder)).info.losses).toEqual([expect.stringMatching(/lacks \d records?/)]);
+
+  const bytes = await shortRecording();
+  bytes.write('k', bytes.indexOf('control'));
+  expect((await readWhole(fileWith(bytes))).info.losses).toEqual([expect.stringContaining('names a topic')]);
 });

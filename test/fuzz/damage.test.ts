@@ -98,7 +98,9 @@ async function windowOn(path, home) {
 async function expectLossShown(original, path, isOnlyCut) {
   const folder = scratchFolder();
   const check = await fileCommand('check', path, '--json');
-  expect(check.json.findings.map(({ side }) => side)).toContain('log');
+  const ofFile = check.json.findings.filter(({ side }) => side === 'log').map(({ severity }) => severity);
+  expect(ofFile).not.toEqual([]);
+  if (!isOnlyCut) expect(ofFile).toContain('error');
   if (!isOnlyCut) expect(check.code).toBeGreaterThan(0);
 
   const diff = await fileCommand('diff', original, path, '--json');

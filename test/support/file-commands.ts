@@ -7,6 +7,12 @@ import { registerInfo } from '../../app/commands/info.ts';
 import { createProgram, runProgram } from '../../app/commands/program.ts';
 import { ROOT } from './environment.ts';
 
+// A command listens for signals and lets go of its parent's channel, which here are the test runner's.
+vi.mock('../../app/commands/conventions.ts', async (original) => ({
+  ...(await original()),
+  interruption: () => new AbortController().signal,
+}));
+
 /** A small log that shows one awkward thing. */
 export const caseFile = (name) => join(ROOT, 'test/cases', `${name}.jsonl`);
 
