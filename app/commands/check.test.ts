@@ -51,6 +51,9 @@ describe('what was not read is a finding', () => {
     const lines = [LINES[0], ...LINES.slice(1).map((line) => line.slice(1))];
     for (const path of [asLog(lines), fileWith('<html>'), fileWith(readFileSync(SAMPLE).subarray(0, 400))])
       expect(await check(path)).toEqual([2, ['error FILE-UNREADABLE']]);
+    expect((await fileCommand('check', asLog(lines))).stderr).toContain(
+      'Line 2 was skipped: it is not valid JSON',
+    );
     expect(await check(caseFile('absent'), caseFile('clean-bundle'))).toEqual([2, ['error FILE-UNREADABLE']]);
   });
 

@@ -6,7 +6,7 @@ import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { ProblemError } from '#shared/problem.ts';
 import { EXIT_AT_FAULT, repeatableOption } from './conventions.ts';
-import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
+import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
 const MAX_TIMINGS = 5;
 
@@ -82,26 +82,33 @@ async function diff(
   pathB: string,
   { json, ignoreChannel, sessionA, sessionB }: DiffOptions,
 ): Promise<void> {
-  const comparison = await withFile(pathA, (a) =>
-    withFile(pathB, (b) => {
-      for (const [path, { source, status }] of [
-        [pathA, a],
-        [pathB, b],
-      ] as const) {
-        // Two files with nothing in them must not pass for the same run.
-        if (!source.fold.sessions.at())
-          throw new ProblemError({
-            kind: 'invalid-input',
-            title: `${path} holds no session`,
-            detail: status.losses.join(' ') || undefined,
+  const comparison = await withFile(
+    pathA,
+    (a) =>
+      withFile(
+        pathB,
+        (b) => {
+          for (const [path, { source, status }] of [
+            [pathA, a],
+            [pathB, b],
+          ] as const) {
+            // Two files with nothing in them must not pass for the same run.
+            if (!source.fold.sessions.at())
+              throw new ProblemError({
+                kind: 'invalid-input',
+                title: `${path} holds no session`,
+                detail: status.losses.join(' ') || undefined,
+              });
+          }
+          return compareRuns(a.source, b.source, new AbortController().signal, {
+            sessionA,
+            sessionB,
+            ignoredChannels: ignoreChannel,
           });
-      }
-      return compareRuns(a.source, b.source, new AbortController().signal, {
-        sessionA,
-        sessionB,
-        ignoredChannels: ignoreChannel,
-      });
-    }),
+        },
+        WITHOUT_FINDINGS,
+      ),
+    WITHOUT_FINDINGS,
   );
   for (const { run, detail } of comparison.losses)
     console.error(printable(`${run === 'A' ? pathA : pathB}: ${detail}`));

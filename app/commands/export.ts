@@ -22,19 +22,23 @@ const exportFile = (
   path: string,
   { format, out, from = 0, to = Infinity, session, channel, force }: ExportOptions,
 ) =>
-  withFile(path, async ({ source, evidenceId, paths, status }) => {
-    const markers = await new Markers(studioHome(), evidenceId, clipOf(source, path)).list();
-    const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
-    const notes = await exportSource(
-      { source, evidenceId, markers, paths, file: status },
-      { format, path: resolveTyped(out), range, session, channel, mayReplace: force },
-      interruption(),
-      (share) => showProgress('Exporting', share),
-    );
-    showProgress();
-    for (const note of notes) console.error(printable(note));
-    console.log(out);
-  });
+  withFile(
+    path,
+    async ({ source, evidenceId, paths, status }) => {
+      const markers = await new Markers(studioHome(), evidenceId, clipOf(source, path)).list();
+      const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
+      const notes = await exportSource(
+        { source, evidenceId, markers, paths, file: status },
+        { format, path: resolveTyped(out), range, session, channel, mayReplace: force },
+        interruption(),
+        (share) => showProgress('Exporting', share),
+      );
+      showProgress();
+      for (const note of notes) console.error(printable(note));
+      console.log(out);
+    },
+    { samplesPayloads: format !== 'report' },
+  );
 
 export function registerExport(program: Command): void {
   program

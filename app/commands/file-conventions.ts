@@ -4,7 +4,6 @@ import { stripVTControlCharacters } from 'node:util';
 import type { FileReading } from '#main/formats/file-reading.ts';
 import { openFile } from '#main/formats/open-file.ts';
 import { printable } from '#shared/format.ts';
-import { ALL_TIME } from '#shared/model/losses.ts';
 import { declined } from '#shared/problem.ts';
 import { ENTRIES } from '../entries.ts';
 
@@ -25,19 +24,22 @@ export const printJson = (value: unknown) => console.log(JSON.stringify(value, n
 /** A file with nothing in it must not pass for a faultless one. */
 export function requireTraffic({ source: { fold } }: FileReading): void {
   if (fold.hasTraffic) return;
-  const detail = fold.losses
-    .within(ALL_TIME)
-    .map((loss) => loss.detail)
+  const detail = fold.findings
+    .groupsAt(Infinity)
+    .map((finding) => finding.detail)
     .join(' ');
   throw declined('No message or frame could be read from the file', { detail: detail || 'It holds none.' });
 }
+
+export const WITHOUT_FINDINGS = { samplesPayloads: true };
 
 /** Reads a file to its end and lends it to `use`. */
 export async function withFile<Result>(
   path: string,
   use: (reading: FileReading) => Result | Promise<Result>,
+  { samplesPayloads = false } = {},
 ): Promise<Result> {
-  const reading = openFile(path, tmpdir(), { logWorker: ENTRIES.logWorker });
+  const reading = openFile(path, tmpdir(), { logWorker: ENTRIES.logWorker, samplesPayloads });
   const onProgress = () => showProgress('Reading', reading.status.readBytes / reading.status.totalBytes);
   try {
     await reading.read({ signal: new AbortController().signal, isFinal: true, onProgress });

@@ -8,7 +8,7 @@ import {
   describeMismatches,
   describeSkipped,
 } from '#shared/model/integrity-words.ts';
-import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
+import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
 function outcomeInWords(state: string, ...why: (string | undefined)[]): string {
   const given = why.filter(Boolean).join(': ');
@@ -58,13 +58,16 @@ export function registerInfo(program: Command): void {
     .option('--session <id>', 'only this session, of a file that holds several')
     .option('--json', 'print JSON')
     .action(async (path: string, { json, session }: { json?: boolean; session?: string }) => {
-      const summary = await withFile(path, ({ source: whole, status }) =>
-        withSession(
-          whole,
-          session === undefined ? undefined : findSession(whole, session),
-          new AbortController().signal,
-          (source) => summarizeFile({ source, status }),
-        ),
+      const summary = await withFile(
+        path,
+        ({ source: whole, status }) =>
+          withSession(
+            whole,
+            session === undefined ? undefined : findSession(whole, session),
+            new AbortController().signal,
+            (source) => summarizeFile({ source, status }),
+          ),
+        WITHOUT_FINDINGS,
       );
       if (json) printJson(summary);
       else printLines(inWords(summary));

@@ -18,6 +18,8 @@ export interface OpenOptions {
   indexes?: IndexCache;
   /** Lets a large log be parsed in a thread of its own. */
   logWorker?: URL;
+  /** Halves the time of a reading whose findings nobody will see. */
+  samplesPayloads?: boolean;
 }
 
 export type OpenedFile = FileReading & { index?: IndexEntry<FileIndex> };
@@ -58,7 +60,9 @@ function open(path: string, scratchFolder: string, { indexes, logWorker }: OpenO
 /** Tells a file's kind by its content, never by its name. Nothing is read until `read` is called. */
 export function openFile(path: string, scratchFolder: string, options: OpenOptions = {}): OpenedFile {
   try {
-    return open(path, scratchFolder, options);
+    const reading = open(path, scratchFolder, options);
+    reading.source.fold.checksEveryPayload = !options.samplesPayloads;
+    return reading;
   } catch (error) {
     if (error instanceof ProblemError) throw error;
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';

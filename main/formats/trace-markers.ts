@@ -40,11 +40,15 @@ export function markedEvent({ [EVENT_KEY]: event }: Record<string, unknown>): Ma
 /** The actions that a trace continues from. Their `content` is optional, and without it their type is not known. */
 export function givenActions(given: unknown): StudioEvent[] {
   const actions = valueAt(given, ['actions']);
-  return Object.entries(isObject(actions) ? actions : {}).flatMap(([action_id, action]) => {
-    const { state, status_seq, content } = isObject(action) ? action : ({} as Record<string, unknown>);
-    const status = { action_id, state, status_seq };
-    const stated = readSubmit({ ...(isObject(content) && content), action_id });
-    const submit = stated ?? { action_id, type: 'unknown', params: {} };
-    return conforms('action-cancel-result', status) ? [{ event: 'given_action', submit, status }] : [];
-  });
+  return Object.entries(isObject(actions) ? actions : {})
+    .filter(([, action]) => valueAt(action, ['state']) !== 'submitted')
+    .map(([action_id, action]) => {
+      const { state, status_seq, content } = isObject(action) ? action : ({} as Record<string, unknown>);
+      const status = { action_id, state, status_seq };
+      const stated = readSubmit({ ...(isObject(content) && content), action_id });
+      const submit = stated ?? { action_id, type: 'unknown', params: {} };
+      if (!conforms('action-cancel-result', status))
+        throw new Error('an action of its `given` has no valid `state` and `status_seq`');
+      return { event: 'given_action', submit, status };
+    });
 }

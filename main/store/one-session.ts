@@ -62,6 +62,7 @@ export async function withSession<Result>(
   const range = { fromNs: Math.max(fromNs, session.beganNs), toNs: session.endedNs };
   const header = { ...store.header, fromNs: range.fromNs, gaps: fold.losses.gapsIn(range) };
   const cut = new Source(header, { scratch: join(tmpdir(), `${randomUUID()}.mcap`) }, whole.files);
+  cut.fold.checksEveryPayload = fold.checksEveryPayload;
   cut.borrow = (sha256) => whole.borrow(sha256);
   try {
     // What is read from a written chunk stays valid while the source goes on growing.

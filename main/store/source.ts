@@ -33,11 +33,10 @@ export class Source {
   /** Finds a payload by its SHA-256 in the other open sources. */
   borrow: (sha256: string) => Uint8Array | undefined = () => undefined;
 
-  /** A source that is read from `files` has no wire to keep up with, so its rules check every payload. */
   constructor(header: RecordingHeader, destination?: Destination, files: DiskFile[] = []) {
     const { fromNs, toNs = Infinity, gaps = [] } = header;
     this.store = new Store(header, destination);
-    this.fold = new Fold(fromNs, files.length > 0);
+    this.fold = new Fold(fromNs);
     this.files = files;
     for (const gap of gaps) if (overlaps(gap, { fromNs, toNs })) this.fold.markGap(gap);
     this.endNs = fromNs;

@@ -66,7 +66,8 @@ export class Fold {
   readonly logHeaders = new History<number>();
   /** Whether any message or frame has come. */
   hasTraffic = false;
-  readonly checksEveryPayload: boolean;
+  /** Set it before the first record is applied. */
+  checksEveryPayload = false;
   /** The records before this time are a selection, which gives those after it their context. */
   readonly fromNs: number;
   // An index leaves out the `#` members, so they may serve only `apply`.
@@ -79,9 +80,8 @@ export class Fold {
   private probeNs: number | undefined;
   #isTapped = false;
 
-  constructor(fromNs = 0, checksEveryPayload = false) {
+  constructor(fromNs = 0) {
     this.fromNs = fromNs;
-    this.checksEveryPayload = checksEveryPayload;
     this.#checker = new Checker(this);
   }
 

@@ -1,7 +1,7 @@
-import type { Quaternion } from '../awp/schemas/common.ts';
+import type { Quaternion, Vec3 } from '../awp/schemas/common.ts';
 import type { FrameTree } from '../awp/schemas/session.ts';
-import { toPointer } from '../json.ts';
-import { findPositions } from '../payloads/positions.ts';
+import { isObject, toPointer } from '../json.ts';
+import { isNumbers } from '../payloads/json.ts';
 import { holdsRedaction } from '../redaction.ts';
 import { error, type Rule } from './rule.ts';
 
@@ -22,15 +22,41 @@ const LENGTH_TOLERANCE = 0.01;
 export const isUnit = (q: Quaternion) => Math.abs(Math.hypot(...q) - 1) <= LENGTH_TOLERANCE;
 
 /** The first fault of each kind among the poses in a JSON value. Without a tree, any frame passes. */
-export function poseFaults(value: unknown, tree: FrameTree | undefined): [rule: Rule, detail: string][] {
+export function poseFaults(
+  root: unknown,
+  tree: FrameTree | undefined,
+): Iterable<[rule: Rule, detail: string]> {
   const faults = new Map<Rule, string>();
-  for (const { keys, q, frame } of findPositions(value).positions) {
-    if (!q) continue;
-    const pose = `the pose at ${toPointer(keys.slice(0, -1)) || 'the top'}`;
-    if (!isUnit(q) && !faults.has(NOT_UNIT)) faults.set(NOT_UNIT, `${pose} has q ${JSON.stringify(q)}`);
-    const isUnknown =
-      tree && frame !== undefined && !tree.frames.some(({ id }) => id === frame) && !holdsRedaction(frame);
-    if (isUnknown && !faults.has(UNKNOWN_FRAME)) faults.set(UNKNOWN_FRAME, `${pose} is in “${frame}”`);
+  const keys: (string | number)[] = [];
+  const note = (rule: Rule, what: string) => {
+    if (!faults.has(rule)) faults.set(rule, `the pose at ${toPointer(keys) || 'the top'} ${what}`);
+  };
+  const enter = (key: string | number, child: unknown, frame: string | undefined) => {
+    if (typeof child !== 'object' || child === null) return;
+    keys.push(key);
+    visit(child, frame);
+    keys.pop();
+  };
+  // It sees every payload of a file, so it allocates nothing for a value that is no pose.
+  function visit(value: unknown, outerFrame: string | undefined): void {
+    if (Array.isArray(value)) {
+      for (let index = 0; index < value.length; index++) enter(index, value[index], outerFrame);
+    } else if (isObject(value)) {
+      const { p_m, q } = value;
+      const frame = typeof value.frame === 'string' ? value.frame : outerFrame;
+      if (isNumbers<Vec3>(p_m, 3) && isNumbers<Quaternion>(q, 4)) {
+        if (!isUnit(q)) note(NOT_UNIT, `has q ${JSON.stringify(q)}`);
+        if (
+          tree &&
+          frame !== undefined &&
+          !tree.frames.some(({ id }) => id === frame) &&
+          !holdsRedaction(frame)
+        )
+          note(UNKNOWN_FRAME, `is in “${frame}”`);
+      }
+      for (const key in value) enter(key, value[key], frame);
+    }
   }
-  return [...faults];
+  visit(root, undefined);
+  return faults;
 }
