@@ -3,6 +3,7 @@ import type { DrivingApi } from '#shared/api/driving.ts';
 import type { EngineApi } from '#shared/api/engine.ts';
 import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
 import { formatBytes } from '#shared/format.ts';
+import { patchPreferences } from '#shared/preferences.ts';
 import { ProblemError } from '#shared/problem.ts';
 import type { Engine } from './engine.ts';
 
@@ -55,7 +56,7 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
     stopTicking: (id) => link(id).stopTicking(),
     subscribe: (id, channels) => link(id).subscribe(channels),
     unsubscribe: (id, channels) => link(id).unsubscribe(channels),
-    updateTask: (id, task) => link(id).updateTask(task),
+    updateTask: (id, task) => engine.live(id).updateTask(task),
     snapshot: (id) => link(id).snapshot(),
     restore: (id, handle) => link(id).restore(handle),
     reset: (id, params) => link(id).reset(params),
@@ -113,9 +114,9 @@ export function createApi(engine: Engine, commander: object, driving: DrivingApi
     setTheme: (theme) => updateSettings(() => ({ theme })),
     forgetWorld: (url) => announce(() => engine.savedWorlds.forget(url)),
     preferences: (worldKey) => engine.settings.current.preferences[worldKey] ?? {},
-    setPreferences: (worldKey, change) =>
+    setPreferences: (worldKey, patch) =>
       updateSettings(({ preferences }) => ({
-        preferences: { ...preferences, [worldKey]: { ...preferences[worldKey], ...change } },
+        preferences: { ...preferences, [worldKey]: patchPreferences(preferences[worldKey], patch) },
       })),
   };
 }

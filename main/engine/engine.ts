@@ -114,6 +114,7 @@ export class Engine {
       duty: this.duties.state,
       gameBridge: this.gameBridge.info,
       theme: this.settings.current.theme,
+      settingsRevision: this.settings.revision,
       savedWorlds: this.savedWorlds.list(),
       canKeepTokens: this.#canKeepTokens,
       recentFiles: this.settings.current.recentFiles ?? [],

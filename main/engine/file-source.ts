@@ -1,19 +1,32 @@
+import { basename, dirname } from 'node:path';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
-import type { FileStatus } from '#shared/api/recordings.ts';
+import type { FileStatus, LibraryEntry } from '#shared/api/recordings.ts';
 import type { DataClient } from './data-client.ts';
 import { NO_LINK, type EngineSource } from './engine-source.ts';
+
+const MINUTE = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
+const START_STYLES = [MINUTE, { ...MINUTE, second: '2-digit' } as const];
 
 /** A recording or a log in the studio. The data worker reads it; this is the engine's handle on that. */
 export class FileSource implements EngineSource {
   readonly id: string;
+  readonly qualifiers: string[];
   status: FileStatus;
   /** A recording of the library is a folder with no name worth showing. */
   readonly #name: string | undefined;
   readonly #service: DataClient['service'];
 
-  constructor(id: string, status: FileStatus, name: string | undefined, service: DataClient['service']) {
+  constructor(
+    id: string,
+    status: FileStatus,
+    entry: LibraryEntry | undefined,
+    service: DataClient['service'],
+  ) {
     [this.id, this.status, this.#service] = [id, status, service];
-    this.#name = name;
+    this.#name = entry?.keptAs ?? entry?.world;
+    this.qualifiers = entry
+      ? START_STYLES.map((style) => new Date(entry.startedMs).toLocaleString(undefined, style))
+      : [basename(dirname(status.path))];
   }
 
   get info(): EngineSource['info'] {

@@ -95,8 +95,8 @@ export class Files {
       return same.id;
     }
     const id = randomUUID();
-    const name = await data.service.recordingName(path);
-    sources.add(new FileSource(id, await data.service.read(id, path), name, data.service));
+    const entry = await data.service.describeRecording(path);
+    sources.add(new FileSource(id, await data.service.read(id, path), entry, data.service));
     return id;
   }
 

@@ -45,6 +45,10 @@ export class SettingsStore {
     return this.#file.current;
   }
 
+  get revision(): number {
+    return this.#file.revision;
+  }
+
   get problem(): Problem | undefined {
     return this.#saveProblem ?? this.#readProblem;
   }

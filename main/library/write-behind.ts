@@ -14,6 +14,8 @@ interface Storage<Value> {
  * thread that sends heartbeats and setpoints never waits for it. Each is laid over the file as it is by then.
  */
 export class WriteBehind<Value> {
+  /** Rises whenever `current` may have changed. */
+  revision = 0;
   readonly #storage: Storage<Value>;
   #current: Value;
   #unsaved: ((value: Value) => Value)[] = [];
@@ -35,6 +37,7 @@ export class WriteBehind<Value> {
 
   change(change: (value: Value) => Value): void {
     this.#current = change(this.#current);
+    this.revision += 1;
     this.#unsaved.push(change);
     this.#queue = this.#queue.then(() => this.#save());
   }
@@ -47,6 +50,7 @@ export class WriteBehind<Value> {
   }
 
   #adopt(saved: Value | undefined): void {
+    this.revision += 1;
     if (saved) this.#current = this.#unsaved.reduce<Value>((value, change) => change(value), saved);
   }
 

@@ -229,11 +229,8 @@ export function createDataService(
     cancelExport: (jobId: string) => jobs.get(jobId)?.abort(),
 
     library: () => atHome().library.view,
-    /** What the library calls the recording in that folder. */
-    recordingName(path: string): string | undefined {
-      const entry = new Shelf(path).describe();
-      return entry?.keptAs ?? entry?.world;
-    },
+    /** What the library says of the recording in that folder. */
+    describeRecording: (path: string) => new Shelf(path).describe(),
     previewDeletion: (change: LibraryChange) => atHome().library.preview(change),
     setBudget(budgetBytes: number): void {
       const { library } = atHome();

@@ -95,6 +95,8 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
   const { id, address, status, file } = source;
   const { label, tone } = PHASE_LOOK[status.phase];
   const running = useRunningCounts((counts) => counts[id] ?? 0);
+  // What tells two tabs apart is the last thing to be cut off.
+  const [, name = source.name, qualifier] = /^(.*)( · [^·]{1,32})$/.exec(source.name) ?? [];
   return (
     <TitleTab
       title={file?.path ?? `${address?.url ?? ''} · ${label}`}
@@ -110,7 +112,10 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
       ) : (
         <Unplug className="toned" data-tone={tone} />
       )}
-      <span className="clip">{source.name}</span>
+      <span className="world-tab-name">
+        <span className="clip">{name}</span>
+        {qualifier && <span className="muted">{qualifier}</span>}
+      </span>
       {status.probe && (
         <Badge
           tone="warn"

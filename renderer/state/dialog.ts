@@ -3,7 +3,7 @@ import type { SourceId } from '#shared/api/engine.ts';
 import type { LibraryEntry, Marker } from '#shared/api/recordings.ts';
 import { engine } from './engine.ts';
 import { query } from './query.ts';
-import { sourceState } from './source.ts';
+import { infoOf, sourceState } from './source.ts';
 
 export type OpenDialog =
   | { kind: 'export' | 'keep' | 'find' | 'review' | 'take-control' | 'hand-back' }
@@ -19,7 +19,9 @@ export const showDialog = (dialog?: OpenDialog) => useDialog.setState({ dialog }
 /** The marker takes its place at once, so that the time spent on its note does not move it. */
 export async function beginMarker(id: SourceId): Promise<void> {
   const { atNs } = await query(id, 'moment', {}, sourceState(id).cursor);
-  const marker = { id: crypto.randomUUID(), timeNs: atNs, note: '', createdAt: new Date().toISOString() };
+  // A clip lists only the markers within it, and its cursor may stand past its end.
+  const timeNs = Math.min(atNs, (infoOf(id)?.file && sourceState(id).extent?.toNs) ?? Infinity);
+  const marker = { id: crypto.randomUUID(), timeNs, note: '', createdAt: new Date().toISOString() };
   await engine.setMarker(id, marker);
   showDialog({ kind: 'marker', marker });
 }

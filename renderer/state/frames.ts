@@ -81,13 +81,25 @@ export function useChannel(channelId: string | undefined): Channel | undefined {
   }, [manifest, channelId, layout]);
 }
 
-/** Whether a frame of this age must not pass for current. */
+const ENDINGS = { closed: 'Ended', lost: 'Session lost', suspended: 'Disconnected' } as const;
+
+/** Why no more frames are to be expected at the cursor, if none are. The studio's own link is waited for while it redials. */
+export function useEnding(): string | undefined {
+  const state = useSession()?.state;
+  const { phase } = useSourceInfo().status;
+  const isPinned = typeof use(PinnedCursorContext) === 'number';
+  const isRunning = isPinned || state === undefined || state === 'ready' || state === 'active';
+  return isRunning || (state === 'suspended' && phase === 'resuming') ? undefined : ENDINGS[state];
+}
+
+/** Whether a frame of this age is of a channel that should be running, and has fallen behind. */
 export function useIsStale(channel: Channel | undefined, ageNs: number | undefined): boolean {
   const session = useSession();
   const isPinned = typeof use(PinnedCursorContext) === 'number';
-  if (!channel || ageNs === undefined || isPinned) return false;
+  const hasEnded = useEnding() !== undefined;
+  if (!channel || ageNs === undefined || isPinned || hasEnded) return false;
   const grant = session?.channels.find((granted) => granted.channel === channel.id);
-  if (!grant || (session?.state !== 'ready' && session?.state !== 'active')) return true;
+  if (!grant || session?.state === 'suspended') return true;
   return ageNs / 1e6 > Math.max(MIN_SHOWN_STALE_MS, staleAfterMs(channel, grant.rate_hz));
 }
 

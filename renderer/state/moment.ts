@@ -21,9 +21,13 @@ export function useMomentSync(): void {
     const moment = await query(id, 'moment', {}, cursor);
     const before = sourceState(id);
     if (isSame(moment.session, before.moment?.session)) moment.session = before.moment?.session;
-    // Before the first manifest arrived there is nothing to lay panels out from, so that one stands.
+    // Before the first manifest arrived there is nothing to lay panels out from, so that one stands, or after a reload the newest.
     if (moment.manifestNs !== undefined && moment.manifestNs !== before.moment?.manifestNs)
       await loadWorld(id, moment.manifestNs);
+    else if (!before.world && cursor !== 'live') {
+      const { manifestNs } = await query(id, 'moment', {}, 'live');
+      if (manifestNs !== undefined) await loadWorld(id, manifestNs);
+    }
     patchSource(id, { moment });
   });
 }

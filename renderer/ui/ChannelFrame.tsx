@@ -4,11 +4,12 @@ import { use, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, formatRate } from '#shared/format.ts';
 import { engine } from '../state/engine.ts';
-import { useChannel, useChannelHealth } from '../state/frames.ts';
+import { useChannel, useChannelHealth, useEnding } from '../state/frames.ts';
 import { PinnedCursorContext, type PanelProps } from '../state/panel.ts';
 import { useSession, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';
 import { Button } from './Button.tsx';
+import { EndedBadge } from './EndedBadge.tsx';
 import { Badge, Empty } from './messages.tsx';
 
 /** Makes a panel of a viewer that needs its channel to exist. */
@@ -39,15 +40,18 @@ export function ChannelFrame({
 }) {
   const { isKnown, stats, isStale } = useChannelHealth(channel);
   const session = useSession();
+  const hasEnded = useEnding() !== undefined;
   const isLockstep = session?.mode === 'lockstep';
   const age = formatDuration(stats?.ageNs ?? 0);
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   return (
     <div className="panel">
       <div className={clsx('toolbar', isPinned && 'pinned')}>
-        {isStale ? (
+        {hasEnded ? (
+          <EndedBadge />
+        ) : isStale ? (
           <Badge tone="warn" icon={Clock}>
-            Stale · {session?.state === 'closed' ? 'session closed' : `${age} old`}
+            Stale · {age} old
           </Badge>
         ) : (
           <span className="muted clip">

@@ -2,6 +2,7 @@
 import type { Params } from '../awp/methods.ts';
 import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
+import type { PreferencesPatch } from '../preferences.ts';
 import type { Problem, Violation } from '../problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
 import type { Comparison } from './comparison.ts';
@@ -76,6 +77,8 @@ export interface EngineState {
   duty: DutyState;
   gameBridge?: GameBridgeInfo;
   theme: Theme;
+  /** Rises when the settings may have changed, in this studio or another. */
+  settingsRevision: number;
   /** A window learns that a token is kept, and never the token. */
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
   canKeepTokens: boolean;
@@ -184,7 +187,7 @@ export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi
   setTheme(theme: Theme): void;
   forgetWorld(url: string): void;
   preferences(worldKey: string): WorldPreferences;
-  setPreferences(worldKey: string, change: WorldPreferences): void;
+  setPreferences(worldKey: string, patch: PreferencesPatch): void;
 }
 
 export interface WindowApi {

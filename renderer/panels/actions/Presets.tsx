@@ -1,6 +1,5 @@
 import { Bookmark, Trash2 } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
-import type { Preset } from '#shared/api/settings.ts';
 import { editDraft } from '../../state/draft.ts';
 import { savePreferences } from '../../state/preferences.ts';
 import { useSession, useSource, useSourceInfo, type Draft } from '../../state/source.ts';
@@ -14,10 +13,9 @@ export function Presets({ draft }: { draft: Draft }) {
   const presets = useSource(({ preferences }) => preferences?.presets) ?? [];
   const granted = useSession()?.actionTypes ?? [];
   const [name, setName] = useState('');
-  const without = (unwanted: string): Preset[] => presets.filter((preset) => preset.name !== unwanted);
   const save = (event: SubmitEvent) => {
     event.preventDefault();
-    savePreferences(id, { presets: [...without(name.trim()), { ...draft, name: name.trim() }] });
+    savePreferences(id, { presets: [{ ...draft, name: name.trim() }] });
     setName('');
   };
   return (
@@ -31,7 +29,7 @@ export function Presets({ draft }: { draft: Draft }) {
           onChange={setName}
         />
         <Button type="submit" disabled={name.trim() === ''}>
-          {without(name.trim()).length < presets.length ? 'Replace' : 'Save'}
+          {presets.some((preset) => preset.name === name.trim()) ? 'Replace' : 'Save'}
         </Button>
       </form>
       {presets.length === 0 && <p className="muted">No preset has been saved for this world.</p>}
@@ -51,7 +49,7 @@ export function Presets({ draft }: { draft: Draft }) {
           <IconButton
             icon={Trash2}
             label={`Delete ${presetName}`}
-            onClick={() => savePreferences(id, { presets: without(presetName) })}
+            onClick={() => savePreferences(id, { removedPreset: presetName })}
           />
         </div>
       ))}

@@ -5,7 +5,7 @@ import type { ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatCount, formatDuration, formatRate } from '#shared/format.ts';
 import { engine } from '../../state/engine.ts';
-import { useIsStale } from '../../state/frames.ts';
+import { useEnding, useIsStale } from '../../state/frames.ts';
 import { useQuery } from '../../state/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';
@@ -70,18 +70,26 @@ function ChannelRow(props: RowProps) {
   const hasSession = useSession() !== undefined;
   const dock = useSource((state) => state.dock);
   const isStale = useIsStale(channel, stats?.ageNs);
+  const hasEnded = useEnding() !== undefined;
   const open = () => dock?.open(dock.viewersOf(channel)[0]?.kind ?? '', { channel: channel.id });
   return (
     <li className="explorer-channel" aria-label={channel.id}>
       <button type="button" className="explorer-row" title={`Open ${channel.id}`} onClick={open}>
-        <span className="dot" data-tone={grant && stats ? (isStale ? 'warn' : 'good') : 'muted'} />
+        <span
+          className="dot"
+          data-tone={grant && stats && !hasEnded ? (isStale ? 'warn' : 'good') : 'muted'}
+        />
         <span className="clip">{channel.id}</span>
         <span className="muted clip">{channel.modality}</span>
         <small className="muted">
           <span className="clip grow" title="Measured rate / granted rate">
-            {hasSession ? rateText(props) : 'no session yet'}
+            {hasEnded && stats
+              ? `ended · ${formatCount(stats.frames, 'frame')}`
+              : hasSession
+                ? rateText(props)
+                : 'no session yet'}
           </span>
-          {stats && grant?.rate_hz !== null && (
+          {stats && !hasEnded && grant?.rate_hz !== null && (
             <span className="toned" data-tone={isStale ? 'warn' : 'muted'} title="Age of the newest frame">
               {isStale && 'stale '}
               {formatDuration(stats.ageNs ?? 0)}

@@ -5,7 +5,14 @@ import { useEffect, useRef, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import { EmbeddedViewerContext } from '../../state/panel.ts';
 import { savePreferences } from '../../state/preferences.ts';
-import { infoOf, patchSource, sourceState, useSourceInfo, type WorkspaceName } from '../../state/source.ts';
+import {
+  infoOf,
+  patchSource,
+  sourceState,
+  useSourceInfo,
+  useSources,
+  type WorkspaceName,
+} from '../../state/source.ts';
 import { reportProblem } from '../../state/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
@@ -24,9 +31,12 @@ const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 }
 function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame: HTMLElement): () => void {
   const { savedAs, plan } = planFor(name, infoOf(id)?.tap !== undefined);
   const sidebars = new Sidebars(api);
+  const savedLayout = () => sourceState(id).preferences?.layouts?.[savedAs];
+  /** The saved layout that the panels last came from, or went to. */
+  let inStep = JSON.stringify(savedLayout());
   const store = (layout: Record<string, unknown> | undefined) => {
-    const { [savedAs]: replaced, ...others } = sourceState(id).preferences?.layouts ?? {};
-    savePreferences(id, { layouts: { ...others, ...(layout && { [savedAs]: layout }) } });
+    inStep = JSON.stringify(layout);
+    savePreferences(id, { layouts: { [savedAs]: layout ?? null } });
   };
   const layOutAfresh = () => {
     const { world, moment } = sourceState(id);
@@ -38,21 +48,28 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
 
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
-  try {
-    const saved = sourceState(id).preferences?.layouts?.[savedAs];
-    if (saved) sidebars.restore(readLayout(saved));
-    else layOutAfresh();
-  } catch (error) {
-    maySave = false;
-    reportProblem(error);
-    layOutAfresh();
-  }
+  const layOut = () => {
+    try {
+      const saved = savedLayout();
+      if (saved) sidebars.restore(readLayout(saved));
+      else layOutAfresh();
+    } catch (error) {
+      maySave = false;
+      reportProblem(error);
+      layOutAfresh();
+    }
+  };
+  layOut();
 
   // An untouched default is not saved, so that it goes on following the manifest.
   let known = JSON.stringify(currentLayout(api));
+  let knownPanels = '';
   let pending: { timer: number; save: () => void } | undefined;
   const changes = api.onDidLayoutChange(() => {
-    if (!maySave || api.hasMaximizedGroup()) return;
+    // Reading a maximized layout is itself announced as a change, so then it is read only if a panel has changed.
+    const panels = JSON.stringify(api.panels.map(({ params, api: { isVisible } }) => [params, isVisible]));
+    if (!maySave || (api.hasMaximizedGroup() && panels === knownPanels)) return;
+    knownPanels = panels;
     const layout = { root: currentLayout(api), widthPx: api.width };
     if (known === JSON.stringify(layout.root)) return;
     known = JSON.stringify(layout.root);
@@ -72,6 +89,19 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   });
   resizes.observe(frame);
   const stopFollowing = sidebars.followPanels();
+  // Another window's change is taken up, or this one's next click would undo it.
+  const stopWatching = useSources.subscribe((now, before) => {
+    if (now[id]?.preferences === before[id]?.preferences || !now[id]?.preferences) return;
+    if (pending || inStep === JSON.stringify(savedLayout())) return;
+    inStep = JSON.stringify(savedLayout());
+    layOut();
+    known = JSON.stringify(currentLayout(api));
+  });
+  const saveNow = () => {
+    clearTimeout(pending?.timer);
+    pending?.save();
+  };
+  window.addEventListener('pagehide', saveNow);
 
   const reset = () => {
     clearTimeout(pending?.timer);
@@ -87,8 +117,9 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     changes.dispose();
     resizes.disconnect();
     stopFollowing();
-    clearTimeout(pending?.timer);
-    pending?.save();
+    stopWatching();
+    window.removeEventListener('pagehide', saveNow);
+    saveNow();
     patchSource(id, { dock: undefined, posePick: undefined });
   };
 }
