@@ -55,6 +55,12 @@ export function conforms<Name extends SchemaName>(name: Name, value: unknown): v
   }
 }
 
+const PAST_LIMITS = 'is past the studio’s limits';
+
+/** Whether the check gave up, so that the value may well be sound. */
+export const isUnjudged = (found: Violation[]) =>
+  found.length > 0 && found.every(({ message }) => message.includes(PAST_LIMITS));
+
 /** What is wrong with a value, against a canonical schema or another schema of our own. */
 export function violations(schema: SchemaName | object, value: unknown): Violation[] {
   protocolSteps.refill();
@@ -62,7 +68,7 @@ export function violations(schema: SchemaName | object, value: unknown): Violati
     return run(validatorFor(typeof schema === 'string' ? SCHEMAS[schema] : schema), value);
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
-    return [{ path: '', message: `is past the studio’s limits: ${error.message}` }];
+    return [{ path: '', message: `${PAST_LIMITS}: ${error.message}` }];
   }
 }
 

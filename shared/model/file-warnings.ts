@@ -2,6 +2,8 @@ import type { FileStatus } from '../api/recordings.ts';
 import { formatCount } from '../format.ts';
 import { describeFileChain, MAX_LISTED_LINES } from './integrity-words.ts';
 
+const SHOWN_LOSSES = 2;
+
 export interface FileWarning {
   kind: 'chain' | 'payload' | 'loss' | 'runs';
   title: string;
@@ -15,15 +17,10 @@ function lossWarning({ skippedLines, losses, isDamaged, phase }: FileStatus): Fi
   if (!isDamaged) return [{ kind: 'loss', title: 'This file ends early.', text: losses.join(' ') }];
   const { length } = skippedLines;
   const lines = `${length < MAX_LISTED_LINES ? '' : 'At least '}${formatCount(length, 'line')} could not be read, from line ${skipped ?? 0}.`;
-  const [first, ...others] = [...(length > 0 ? [lines] : []), ...losses];
-  const more = others.length > 0 ? ` That is one of ${others.length + 1} losses.` : '';
-  return [
-    {
-      kind: 'loss',
-      title: 'Records are missing from this file.',
-      text: `${first ?? ''}${more} The rest is shown.`,
-    },
-  ];
+  const all = [...(length > 0 ? [lines] : []), ...losses];
+  const more = all.length > SHOWN_LOSSES ? [`The details list ${all.length - SHOWN_LOSSES} more.`] : [];
+  const text = [...all.slice(0, SHOWN_LOSSES), ...more, 'The rest is shown.'].join(' ');
+  return [{ kind: 'loss', title: 'Records are missing from this file.', text }];
 }
 
 /** What must be known before anything in a file is believed, in the words of the window's banners. */

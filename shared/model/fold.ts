@@ -195,6 +195,7 @@ export class Fold {
     if (session && (own || this.log)) this.#checker.frame(record, session);
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
     if (session && author === 'world') {
+      if (this.log) session.clock.refineFromLog(timeNs, frame.ts_mono_ns);
       // A frame of an earlier tick may trail on a stream; its clock gives it away.
       if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
       this.health.frame(channel, session, record);
@@ -213,6 +214,7 @@ export class Fold {
       this.#open(record, UNSEEN_OPENING);
     const session = this.#sessionByConnection.get(connection);
     session?.hear(timeNs);
+    if (record.loggedNs !== undefined) session?.clock.refineFromLog(timeNs, record.loggedNs);
     const request = this.#pair(record, message);
     this.#checker.message(record, parsed, request, session);
 

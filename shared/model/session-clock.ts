@@ -3,6 +3,9 @@ import type { TimeModel } from '../awp/schemas/common.ts';
 import type { PingResult } from '../awp/schemas/session.ts';
 import { Table } from './table.ts';
 
+/** A log's records that share a stamp are set a microsecond apart, which never adds up to this. */
+const LOG_SPREAD_NS = 1e6;
+
 /** Relates one session's clock to the time of its source. */
 export class SessionClock {
   private readonly isLockstep: boolean;
@@ -31,6 +34,13 @@ export class SessionClock {
     this.firstStampNs ??= stampNs;
     this.lastStampNs = Math.max(this.lastStampNs, stampNs);
     return stampNs === this.lastStampNs;
+  }
+
+  /** A log's time is the session clock, except in a record that was set apart from another, as the first stamped one is. */
+  refineFromLog(timeNs: number, stampNs: number): void {
+    if (this.isLockstep) return;
+    const gainNs = stampNs - timeNs - this.offsets.get(this.offsets.length - 1, 'offsetNs');
+    if (gainNs > 0 && gainNs < LOG_SPREAD_NS) this.offsets.append({ timeNs, offsetNs: stampNs - timeNs });
   }
 
   /** Notes one of the agent's pings and returns what it measured. Only its round trip means anything in lockstep. */

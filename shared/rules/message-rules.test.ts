@@ -196,6 +196,12 @@ describe('stays silent', () => {
     talk.expectOnly('FILE-UNCHECKED log: not checked', timeNs);
   });
 
+  it('on a manifest that is only too costly to check', () => {
+    const talk = conversation();
+    const manifest = { ...richManifest(), time_models: Array.from({ length: 100_000 }, (_, index) => index) };
+    talk.expectOnly('FILE-UNCHECKED log: not checked', talk.initialize(manifest));
+  });
+
   it('on what follows from a message that was too large to record', () => {
     const talk = openConversation();
     talk.event();

@@ -11,7 +11,7 @@ import {
   type RequestMethod,
 } from '../awp/methods.ts';
 import { SCHEMAS, type SchemaName } from '../awp/schemas/registry.ts';
-import { conforms, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
+import { conforms, isUnjudged, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
 import { valueAt } from '../json.ts';
 import type { Place } from './findings.ts';
 import { bodyOf, error, warning, type RuleFamily, type SeenMessage } from './rule.ts';
@@ -78,8 +78,12 @@ const SHAPED_BY: Partial<Record<RequestMethod | NotificationMethod, string>> = {
 export const messageSchemas: RuleFamily = (source) => {
   function checkManifest(place: Place, manifest: unknown) {
     const verdict = source.judgeManifest(manifest);
-    const detail = 'violations' in verdict && describeViolations(verdict.violations, manifest);
-    if (detail) source.report(place, 'world', MANIFEST, `${detail}.`);
+    if (!('violations' in verdict)) return;
+    const detail = describeViolations(verdict.violations, manifest);
+    if (!detail) return;
+    if (isUnjudged(verdict.violations))
+      source.report(place, 'log', UNCHECKED, 'The manifest is too costly to check.');
+    else source.report(place, 'world', MANIFEST, `${detail}.`);
   }
 
   function checkBody(
@@ -96,7 +100,9 @@ export const messageSchemas: RuleFamily = (source) => {
     else if (found.length > 0 && side === 'world' && !isHeartbeatMethod(method)) source.missMessage(record);
 
     const detail = describeViolations(found, body);
-    if (detail) {
+    if (isUnjudged(found)) {
+      source.report(record, 'log', UNCHECKED, `The ${name} is too costly to check.`);
+    } else if (detail) {
       const advice = `Make it valid against ${schema}.schema.json.`;
       source.report(
         record,

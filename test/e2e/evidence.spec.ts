@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/environment.ts';
 import { chained, fileWith, smallAudit } from '../support/logs.ts';
-import { expect, panel, showPanel, test } from './fixtures.ts';
+import { expect, panel, showChannel, showPanel, test } from './fixtures.ts';
 
 const caseFile = (name) => join(ROOT, 'test/cases', `${name}.jsonl`);
 
@@ -42,10 +42,19 @@ test('plots a huge constant, and keeps what was typed for an export', async ({ s
   await expect.poll(() => existsSync(taken) && readFileSync(taken, 'utf8')).toContain('range_m');
 });
 
-test('lists the action that a trace is given, and says that it has no manifest', async ({ studio }) => {
-  const { page } = await studio({ launch: { files: [caseFile('given-action')] } });
+test('lists a trace’s given action without a manifest, and gives keys that read alike a label each', async ({
+  studio,
+}) => {
+  const { page } = await studio({ launch: { files: ['given-action', 'colliding-keys'].map(caseFile) } });
   await expect(panel(page, 'Actions')).toContainText('swing');
   await expect(panel(page, 'Explorer')).toContainText('No manifest');
+
+  await page.getByRole('region', { name: 'colliding-keys.jsonl' }).getByTitle(/^Show/).click();
+  const buttons = (await showChannel(page, 'state')).locator('[aria-label="Plot a.b"]');
+  await expect(buttons).toHaveCount(2);
+  for (const button of await buttons.all()) await button.dispatchEvent('click');
+  const legend = (await showPanel(page, 'Plot')).getByRole('listitem');
+  await expect(legend).toContainText(['["a.b"]', /^a\.b/]);
 });
 
 /** A bundle of one streaming session. `change` edits its records. */

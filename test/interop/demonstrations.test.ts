@@ -1,8 +1,18 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { startDepot } from '#main/demo/depot.ts';
 import { peer } from '../support/environment.ts';
 import { readWhole } from '../support/files.ts';
+import { openLink, simForTest } from '../support/links.ts';
+import { DEADMAN, input, latestOf, operatorOf } from '../support/operators.ts';
 import { runToEnd, scratchFolder } from '../support/processes.ts';
 import { dataService, recordedSession } from '../support/recorded-session.ts';
+
+async function duckdb(sql) {
+  const program = 'import duckdb, json, sys; print(json.dumps(duckdb.sql(sys.argv[1]).fetchall()))';
+  const { stdout, stderr } = await runToEnd(peer('python'), ['-c', program, sql]);
+  expect(stderr).toBe('');
+  return JSON.parse(stdout);
+}
 
 test('keeps each saved episode, and its Parquet steps carry episode, success, intervention and clamping', async () => {
   const service = dataService();
@@ -53,13 +63,7 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
       await readWhole(entries.find(({ keptAs }) => keptAs === name).path)
     ).export('parquet');
     const sql = `select setpoint, episode, success, intervention, clamped from '${path}/steps/*.parquet' order by step`;
-    const { stdout, stderr } = await runToEnd(peer('python'), [
-      '-c',
-      'import duckdb, json, sys; print(json.dumps(duckdb.sql(sys.argv[1]).fetchall()))',
-      sql,
-    ]);
-    expect(stderr).toBe('');
-    return JSON.parse(stdout);
+    return duckdb(sql);
   };
   expect(await stepsOf(undefined)).toEqual([
     ['{"v":1}', null, null, false, false],
@@ -70,3 +74,63 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
   ]);
   expect(await stepsOf('Episode 3: failure')).toEqual([['{"v":4}', 3, false, true, true]]);
 });
+
+/** Drives forward for one episode until `hasMoved`. Returns how many steps of each kind, embodiment and label it gave. */
+async function demonstrate(watched, embodiment, type, hasMoved) {
+  const session = recordedSession();
+  const startMs = performance.now();
+  const record = (entry) => {
+    session.timeNs = Math.max(session.timeNs, Math.round((performance.now() - startMs) * 1e6));
+    session.add(entry);
+  };
+  watched.entries.forEach(record);
+  watched.entries.push = record;
+  const mark = (what) =>
+    record({ kind: 'studio', author: 'studio', event: 'episode', episode: 1, mark: what });
+  mark('start');
+  const { teleop, holdUntil } = operatorOf(watched, embodiment, type, { viewChannel: 'proprio' });
+  await holdUntil(input({ left_y: -1 }, [DEADMAN]), () => expect(hasMoved()).toBe(true));
+  await teleop.close();
+  await watched.link.close();
+  mark('success');
+  await session.close();
+  const { path } = await (await readWhole(session.place.file)).export('parquet');
+  return duckdb(
+    `select kind, embodiment, episode, success, count(*) from '${path}/steps/*.parquet' where kind != 'tick' group by all`,
+  );
+}
+
+test('a drive of awp-sim’s arm, with the gripper bound too, has steps of the arm', async () => {
+  const sim = await simForTest('--features', 'servo,gripper');
+  const watched = await openLink(sim.url, {
+    embodiments: ['arm_01', 'gripper_01'],
+    subscribe: [{ channel: 'proprio' }],
+  });
+  const rows = await demonstrate(
+    watched,
+    'arm_01',
+    'servo',
+    () => latestOf(watched, 'proprio').p_m[0] > 0.01,
+  );
+  expect(rows).toEqual([['setpoint', 'arm_01', 1, true, expect.any(Number)]]);
+});
+
+test.each(['streaming', 'lockstep'])(
+  'a drive of Depot by input_chunk in %s has steps with their episode',
+  async (mode) => {
+    const depot = await startDepot({ mode, port: 0 });
+    onTestFinished(() => depot.close());
+    const watched = await openLink(depot.url, {
+      mode,
+      embodiments: ['robot_01'],
+      subscribe: [{ channel: 'proprio' }],
+    });
+    const rows = await demonstrate(
+      watched,
+      'robot_01',
+      'input_chunk',
+      () => latestOf(watched, 'proprio').pose.p_m[0] > 0.05,
+    );
+    expect(rows).toEqual([['input', 'robot_01', 1, true, expect.any(Number)]]);
+  },
+);

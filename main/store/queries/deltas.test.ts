@@ -4,6 +4,8 @@ import { readWhole } from '#test/support/files.ts';
 import { readMcap } from '#test/support/mcap.ts';
 import { MS, recordedSession } from '#test/support/recorded-session.ts';
 import { smallManifest } from '#test/support/small-world.ts';
+import { digest } from '../../bridges/mcp/reader/digest.ts';
+import { viewAt } from '../../bridges/mcp/view.ts';
 
 /** Keyframes of 10 and 20, each followed by two deltas, 100 ms apart. */
 async function withDeltas() {
@@ -49,4 +51,12 @@ it('leaves deltas out of a CSV and of the Foxglove export, and says so', async (
   ]);
   for (const { notes } of [csv, foxglove])
     expect(notes).toEqual([expect.stringMatching(/delta frames.*\(4\)/)]);
+});
+
+it('shows an assistant the keyframe as the state, with its own age, and marks the deltas', async () => {
+  const { query, source } = await withDeltas();
+  const reader = { call: async (use) => use({ digest }) };
+  const { view } = await viewAt(async (...args) => query(...args), reader, source.endNs, { max_side: 32 });
+  expect(view.channels).toMatchObject([{ state: { q: 20 }, age_ms: 200 }]);
+  expect(view.channels[0].earlier.at(-1)).toEqual({ state: { q: 1 }, age_ms: 0, delta: true });
 });
