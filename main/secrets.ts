@@ -29,7 +29,8 @@ export const isSearchable = (secret: unknown): secret is string =>
   typeof secret === 'string' && secret.length >= SHORTEST_SEARCHABLE;
 
 const CREDENTIAL_NAME =
-  /token|secret|passw|credential|bearer|cookie|signature|apikey|(^|[-_.])(auth(orization)?|key|jwt|sig|hmac|sas|pwd|pass|otp|ticket|code|sid|session)$/i;
+  /token|secret|passw|credential|bearer|cookie|signature|(api|access|auth)key|(^|[-_.])(auth(orization)?|key|jwt|sig|hmac|sas|pwd|pass|otp|ticket|code|sid|session)$/i;
+const WORD_BREAK = /(?<=[a-z])(?=[A-Z])/g;
 const JWT = /eyJ[\w-]{8,}\.[\w-]{8,}\./;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -40,7 +41,9 @@ const looksRandom = (text: string) =>
 
 /** Whether a header, a cookie or a member of a query is one, by its name or by the look of its value. */
 export const isCredential = (name: string, value: string) =>
-  CREDENTIAL_NAME.test(name) || looksRandom(value) || looksRandom(name);
+  [name, name.replace(WORD_BREAK, '_')].some((spelling) => CREDENTIAL_NAME.test(spelling)) ||
+  looksRandom(value) ||
+  looksRandom(name);
 
 export const holdsCredential = ({ username, password, searchParams, pathname }: URL) =>
   username !== '' ||

@@ -18,6 +18,8 @@ test.for([
   ['wss://me:secret@robot.example', 'bad-address'],
   ['wss://robot.example/?Token=x', 'bad-address'],
   ['wss://robot.example/?jwt=x', 'bad-address'],
+  ['wss://robot.example/?accesskey=x', 'bad-address'],
+  ['wss://robot.example/?userPass=x', 'bad-address'],
   ['wss://robot.example/?se=2027&sig=x', 'bad-address'],
   ['wss://robot.example/?X-Amz-Signature=x', 'bad-address'],
   ['wss://robot.example/?q=Zm9vYmFy7QmF6cXV4K3lk9w', 'bad-address'],
