@@ -17,6 +17,7 @@ const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
 const OPCODES = new Map<unknown, Opcode>(
   [Opcode.CHANNEL, Opcode.CHUNK, Opcode.MESSAGE_INDEX, Opcode.DATA_END].map((opcode) => [opcode, opcode]),
 );
+const FOOTER: number = Opcode.FOOTER;
 const DATA_END_BYTES = RECORD_PREFIX_BYTES + 4;
 /** A chunk's prefix gives the size of its records in these places, besides its own length. */
 const CHUNK_SIZES_AT = [RECORD_PREFIX_BYTES + 16, CHUNK_PREFIX_BYTES - 8];
@@ -96,13 +97,28 @@ export class McapScan {
       this.hasAllChunks = opcode === Opcode.DATA_END;
       this.#at = end;
     }
-    if (this.hasAllChunks && this.#hasEnding) this.#compareSummary(count);
+    const extraBytes = this.hasAllChunks ? this.#bytesAfterEnding() : 0;
+    if (extraBytes > 0) this.mismatch = `${extraBytes} bytes follow its end, and were not read`;
+    else if (this.hasAllChunks && this.#hasEnding) this.#compareSummary(count);
     else this.stop = { cause: this.#isCutHere ? 'cut' : 'damage', atByte: this.#at };
   }
 
   get #hasEnding(): boolean {
     const at = this.#size - MCAP_MAGIC.length;
     return at > 0 && this.#bytes.read(at, MCAP_MAGIC.length).equals(Buffer.from(MCAP_MAGIC));
+  }
+
+  /** Two recordings joined with `cat` would otherwise pass for the first. Zeros hold nothing. */
+  #bytesAfterEnding(): number {
+    for (let at = this.#at; at + RECORD_PREFIX_BYTES <= this.#size;) {
+      const prefix = this.#bytes.read(at, RECORD_PREFIX_BYTES);
+      if (prefix[0] === 0) break;
+      at += RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
+      if (prefix[0] !== FOOTER) continue;
+      const end = at + MCAP_MAGIC.length;
+      return end < this.#size && this.#bytes.read(end, 1)[0] !== 0 ? this.#size - end : 0;
+    }
+    return 0;
   }
 
   /** A cut leaves the start of a sound record, or the zeros of a power cut. */

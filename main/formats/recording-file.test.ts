@@ -143,6 +143,15 @@ it('loses only the damaged chunk, and nothing to the zeros that a power cut leav
   expect(damaged.info.losses).toEqual([expect.stringMatching(/chunk at byte \d+ .* checksum/)]);
 });
 
+it('does not take two recordings that were joined for the first, whole', async () => {
+  const bytes = await shortRecording();
+  for (const second of [bytes, bytes.subarray(0, -100)]) {
+    const { info, query } = await readWhole(fileWith(Buffer.concat([bytes, second])));
+    expect(info.losses).toEqual([expect.stringContaining(`${second.length} bytes follow its end`)]);
+    expect(query('findings')).toMatchObject([{ rule: 'FILE-DAMAGED' }]);
+  }
+});
+
 describe('rules', () => {
   const STATUS_GAP = 'status_seq skips a number';
   const titles = (file) => file.query('findings').map(({ title }) => title);
