@@ -22,7 +22,7 @@ import { FileSource } from './file-source.ts';
 import { Files } from './files.ts';
 import { GameBridge } from './game-bridge.ts';
 import { LiveSource } from './live-source.ts';
-import { openLibrary } from './open-library.ts';
+import { followSettings, openLibrary } from './open-library.ts';
 import type { Platform } from './platform.ts';
 import { Recorder } from './recorder.ts';
 import { RecordingWatch } from './recording-watch.ts';
@@ -103,7 +103,7 @@ export class Engine {
       this.#launchProblem = { ...toProblem(error), title: 'The library could not be tidied' };
       changed();
     });
-    this.#followSettings();
+    followSettings(settings, data, this.#closing.signal, changed);
     this.#recordingWatch = new RecordingWatch(() => this.#recordings, changed);
   }
 
@@ -330,19 +330,6 @@ export class Engine {
       recorder ? { name: info.name, recorder } : [],
     );
     return [...ofSources, ...this.duties.recordings];
-  }
-
-  /** Studios on one home share its library, so one with an outdated budget would delete what the other may keep. */
-  #followSettings(): void {
-    let { budgetBytes } = this.settings.current;
-    void this.settings.watch(() => {
-      const saved = this.settings.current.budgetBytes;
-      // A library that cannot be tidied fails its recordings too, which is reported.
-      if (saved !== undefined && saved !== budgetBytes)
-        this.data.service.setBudget(saved).catch(() => undefined);
-      budgetBytes = saved;
-      this.changed();
-    }, this.#closing.signal);
   }
 
   /** Opens a session once the manifest is in, if `choose` has one for it; otherwise the user is asked. */

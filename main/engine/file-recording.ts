@@ -6,7 +6,7 @@ import { ProblemError, toProblem, type Problem } from '#shared/problem.ts';
 import type { RecordingPlace } from '../store/data-service.ts';
 import { startDataWorker, type DataClient } from './data-client.ts';
 import { studioHome } from './home.ts';
-import { openLibrary } from './open-library.ts';
+import { followSettings, openLibrary } from './open-library.ts';
 import { Recorder } from './recorder.ts';
 import { SettingsStore } from './settings-store.ts';
 
@@ -70,7 +70,10 @@ export async function recordToLibrary(dataWorker: URL, token: string | undefined
   const settings = await SettingsStore.open(join(home, 'settings.json'));
   // A library that cannot be tidied fails the recording too, which is reported.
   await openLibrary(home, settings, data).catch(() => undefined);
-  return startRecording(data, 'library', token, {
+  const ended = new AbortController();
+  followSettings(settings, data, ended.signal);
+  const stop = () => data.stop().finally(() => ended.abort());
+  return startRecording({ ...data, stop }, 'library', token, {
     title: `Cannot record in ${home}`,
     advice: 'Set AWP_STUDIO_HOME to a folder that you can write to.',
   });

@@ -16,3 +16,20 @@ export async function openLibrary(
   if (budgetBytes > DEFAULT_BUDGET_BYTES) settings.update(() => ({ budgetBytes }));
   await Promise.all([service.setBudget(budgetBytes), settings.saved]);
 }
+
+/** Processes on one home share its library, so one with an outdated budget would delete what the other may keep. */
+export function followSettings(
+  settings: SettingsStore,
+  { service }: DataClient,
+  signal: AbortSignal,
+  onChange?: () => void,
+): void {
+  let { budgetBytes } = settings.current;
+  void settings.watch(() => {
+    const saved = settings.current.budgetBytes;
+    // A library that cannot be tidied fails its recordings too, which is reported.
+    if (saved !== undefined && saved !== budgetBytes) service.setBudget(saved).catch(() => undefined);
+    budgetBytes = saved;
+    onChange?.();
+  }, signal);
+}

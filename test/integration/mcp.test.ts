@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { writeJson } from '#main/library/versioned-file.ts';
+import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
 import { rpcError } from '#shared/awp/errors.ts';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';
 import { CLI } from '../support/environment.ts';
@@ -278,4 +280,28 @@ test.each([
   leave(child);
   expect(await once(child, 'exit')).toEqual([0, null]);
   expect(requestsTo(world)).toEqual(STOPPED);
+});
+
+test('a budget that is raised during a session holds for its recording too', async () => {
+  const [world, home] = [await startSmallWorld(), scratchFolder()];
+  const earlier = join(home, 'recordings/earlier/0000000000000000.mcap');
+  mkdirSync(dirname(earlier), { recursive: true });
+  writeFileSync(earlier, '');
+  truncateSync(earlier, MIN_BUDGET_BYTES - 50_000);
+  const setBudget = (budgetBytes) =>
+    writeJson(join(home, 'settings.json'), {
+      version: 1,
+      theme: 'dark',
+      savedWorlds: [],
+      preferences: {},
+      budgetBytes,
+    });
+  await setBudget(MIN_BUDGET_BYTES);
+  const host = await hostFor(['--world', world.url], { AWP_STUDIO_HOME: home });
+  await host.client.callTool({ name: 'open_session', arguments: {} });
+  await setBudget(2 * MIN_BUDGET_BYTES);
+  await delay(1000);
+  sendFrame(world, 1, { text: 'x'.repeat(100_000) });
+  await host.client.callTool({ name: 'close_session', arguments: {} });
+  expect(existsSync(earlier)).toBe(true);
 });
