@@ -1,11 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
+import { HAS_XVFB } from './test/support/display.ts';
 
 export default defineConfig({
   testDir: 'test/e2e',
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  // Software WebGL takes all of a small machine.
-  workers: 1,
+  // A test keeps about one core busy.
+  workers: HAS_XVFB ? Math.min(4, availableParallelism()) : 1,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [

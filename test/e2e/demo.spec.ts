@@ -128,12 +128,12 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   await expect(page.getByTestId('control-status').getByText(/controls robot_02$/)).toBeVisible();
   await expect(newestAction(page)).toBeVisible();
 
-  // Both sessions are marked, so that the demo left running costs no real history.
+  // Both sessions and the approver's shift are marked, so that the demo left running costs no real history.
   const recordings = join(opened.home, 'recordings');
   const summaries = readdirSync(recordings).map((id) =>
     JSON.parse(readFileSync(join(recordings, id, 'summary.json'), 'utf8')),
   );
-  expect(summaries.filter(({ isDemo }) => isDemo)).toHaveLength(2);
+  expect(summaries.filter(({ isDemo }) => isDemo)).toHaveLength(3);
   await page.getByRole('button', { name: 'Connect to another world' }).click();
   for (const holder of ['robot_01, by the studio', 'robot_02, by Demo agent'])
     await expect(page.getByRole('region', { name: 'Library' })).toContainText(holder);

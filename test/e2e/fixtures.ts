@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { _electron, test as base, expect } from '@playwright/test';
+import { HAS_XVFB, startXvfb } from '../support/display.ts';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { scratchFolder, startSim } from '../support/processes.ts';
@@ -40,6 +41,17 @@ async function quit(app) {
 
 /** Each fixture starts something real and ends it with the test. An uncaught error in the page fails the test. */
 export const test = base.extend({
+  // A display has one focus, and driving stops without it, so each worker has its own where that can be had.
+  display: [
+    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const screen = HAS_XVFB ? await startXvfb('1920x1200') : undefined;
+      if (screen) process.env.DISPLAY = screen.display;
+      await use();
+      screen?.stop();
+    },
+    { scope: 'worker', auto: true },
+  ],
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   later: async ({}, use) => {
     const cleanups = [];
