@@ -32,6 +32,8 @@ export interface Problem {
   detail?: string;
   /** What to do next. */
   advice?: string;
+  /** The same for a terminal, where it differs: only there may it name a flag. */
+  commandAdvice?: string;
   violations?: Violation[];
 }
 
@@ -56,9 +58,16 @@ export function toProblem(error: unknown): Problem {
 }
 
 /** A problem as lines for a terminal. */
-export function formatProblem({ title, code, detail, violations = [], advice }: Problem): string {
+export function formatProblem({
+  title,
+  code,
+  detail,
+  violations = [],
+  advice,
+  commandAdvice = advice,
+}: Problem): string {
   const headline = [title, code && `[${code}]`].filter(Boolean).join(' ');
   const faults = violations.map(({ path, message }) => `${path || '/'} ${message}`);
-  const lines = [headline, detail, ...faults, advice].map((line) => line && printable(line));
+  const lines = [headline, detail, ...faults, commandAdvice].map((line) => line && printable(line));
   return lines.filter(Boolean).join('\n  ');
 }

@@ -76,7 +76,7 @@ export class Taps {
     this.#running.set(id, { tap, info, world, demoId });
     const demo = this.#options.sources.find(demoId ?? '');
     const demoToken = demo instanceof LiveSource ? demo.request.token : undefined;
-    info.mcp = this.ownCommand && offerTap(this.ownCommand, tap.url, demoToken);
+    info.mcp = this.ownCommand && (await offerTap(this.ownCommand, tap.url, demoToken));
     this.#options.changed();
     return info;
   }
@@ -92,8 +92,9 @@ export class Taps {
     const running = this.#running.get(id);
     if (!running) return;
     // Once the port is free, the file may be another studio's.
-    if (running.info.isDemo && running.info.isListening) withdrawDemoToken(running.info.url);
+    const hasToken = running.info.isDemo && running.info.isListening;
     running.info.isListening = false;
+    if (hasToken) await withdrawDemoToken(running.info.url);
     await running.tap.close();
     this.#forgetIfEmpty(id);
   }

@@ -30,7 +30,8 @@ function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
   const names = choices.map(({ channel }) => channel).join(', ');
   throw declined(asked === undefined ? 'A CSV holds one channel' : `There are no JSON frames on “${asked}”`, {
     detail: names ? `The JSON channels with frames are: ${names}.` : 'This source has no JSON frames.',
-    advice: names && 'Name one of them with --channel.',
+    advice: names && 'Choose one of them.',
+    commandAdvice: names && 'Name one of them with --channel.',
   });
 }
 

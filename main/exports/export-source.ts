@@ -22,6 +22,9 @@ const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
 /** These have no way to say whose a message or a frame is. */
 const ONE_AT_A_TIME = new Set<ExportFormat>(['trace', 'csv', 'foxglove']);
 
+const REPLACES_PART =
+  'replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.';
+
 /** Returns whether something would be replaced. `part` says what a dataset's file holds. */
 async function checkTarget(
   { paths }: ExportSubject,
@@ -40,11 +43,12 @@ async function checkTarget(
     throw declined(`${path} exists`, {
       detail: 'It was left as it is.',
       advice: 'Choose another name, or have it replaced.',
+      commandAdvice: 'Choose another name, or add --force to replace it.',
     });
   throw declined(`A part for ${part} exists in the dataset`, {
     detail: `It is ${path}, and nothing was written.`,
-    advice:
-      '--force replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.',
+    advice: `“Replace an earlier export of the same session” ${REPLACES_PART}`,
+    commandAdvice: `--force ${REPLACES_PART}`,
   });
 }
 
@@ -68,7 +72,7 @@ async function writeExport(
   const isDataset = format === 'parquet';
   const range = clampRange(subject, asked);
   if (ONE_AT_A_TIME.has(format)) {
-    const advice = 'Choose one session to export.';
+    const advice = { advice: 'Choose one session to export.', commandAdvice: 'Name one with --session ID.' };
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
   const run = new ExportRun(subject, { range, channel, channelLayouts, signal, onProgress });

@@ -170,7 +170,7 @@ async function stills(run: ExportRun): Promise<Content[]> {
   const groups: Content[] = [];
   // Of sessions that run at once, the newest frame may be any one's.
   if (cameras.length > 0 && overlapping(source.fold.sessions.upTo(Infinity), range).length > 0) {
-    run.omit('stills, since sessions run at the same time; export one with --session');
+    run.omit('stills, since sessions run at the same time; a report of one session has them');
     return groups;
   }
   for (const { timeNs, label, action } of limited(

@@ -40,7 +40,9 @@ const textOf = async (exported) => readFileSync((await exported).path, 'utf8');
 describe('of sessions that run at once', () => {
   it('a file says so, and a clip of one holds only that one', async () => {
     const both = await recordingOf(['ann', 'bob']);
-    expect(both.info.notes).toEqual([expect.stringMatching(/ann \(tester\), bob \(tester\).*--session/)]);
+    expect(both.info.notes).toEqual([
+      expect.stringMatching(/ann \(tester\), bob \(tester\).*export that session/),
+    ]);
     const { info } = await readWhole((await both.export('mcap', { session: 'ann' })).path);
     expect(info).toMatchObject({
       world: both.info.world,

@@ -7,7 +7,7 @@ import type { Fold } from '#shared/model/fold.ts';
 import { nameSessions } from '#shared/model/integrity-words.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { overlapping } from '#shared/model/session-owners.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { ProblemError, type Problem } from '#shared/problem.ts';
 import type { StudioRecord } from '#shared/records.ts';
 import { decodeRecord } from './entry-codec.ts';
 import { Source } from './source.ts';
@@ -44,10 +44,15 @@ export function findSession({ fold }: Source, id: string): SessionFold {
 }
 
 /** Throws if sessions run at the same time, for work that would mix them. */
-export function refuseOverlap({ fold }: Source, title: string, advice: string, range?: TimeRange): void {
+export function refuseOverlap(
+  { fold }: Source,
+  title: string,
+  advice: Pick<Problem, 'advice' | 'commandAdvice'>,
+  range?: TimeRange,
+): void {
   const mixed = overlapping(fold.sessions.upTo(Infinity), range);
   const detail = `These run at the same time: ${nameSessions(mixed)}.`;
-  if (mixed.length > 0) throw new ProblemError({ kind: 'invalid-input', title, detail, advice });
+  if (mixed.length > 0) throw new ProblemError({ kind: 'invalid-input', title, detail, ...advice });
 }
 
 /** Lends `use` a source with only that session's records, at their own times. Without a session it lends `whole`. */

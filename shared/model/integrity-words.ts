@@ -110,7 +110,7 @@ export function describeOverlap(sessions: SessionFold[]): string[] {
   const mixed = overlapping(sessions);
   if (mixed.length === 0) return [];
   return [
-    `${mixed.length} sessions run at the same time, so their frames and actions are shown mixed: ${nameSessions(mixed)}. Cut one out with: awp-studio export FILE --format mcap --session ID --out one.mcap`,
+    `${mixed.length} sessions run at the same time, so their frames and actions are shown mixed: ${nameSessions(mixed)}. To see one alone, export that session as a recording.`,
   ];
 }
 

@@ -172,7 +172,7 @@ test('views recover from a world that comes back with new channel ids and a new 
 
   proxy.down();
   await expect(newestState(page)).toContainText('unknown');
-  await expect(panel(page, 'right')).toContainText('Stale');
+  await expect(panel(page, 'right')).toContainText('Session lost');
   [bootNs, ids] = [world.nowNs(), { left: 2, right: 1 }];
   const channels = Object.entries(ids).map(([channel, channel_id]) => ({ channel, channel_id, rate_hz: 10 }));
   ready.granted = { channels, action_types: ['wave'], envelopes: [] };

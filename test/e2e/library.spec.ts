@@ -62,6 +62,7 @@ test('the library says what a deletion takes, and loses no note, marker or list'
     const viewer = await showChannel(page, 'proprio');
     await page.getByRole('group', { name: 'Timeline lanes' }).press('End');
     await expect(viewer.getByText('Ended', { exact: true })).toBeVisible();
+    await expect(panel(page, '3D').getByText('Ended', { exact: true })).toBeVisible();
     await expect(page.locator('.stale')).toHaveCount(0);
     await expect(panel(page, 'Explorer')).not.toContainText('stale');
   });

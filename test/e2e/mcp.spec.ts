@@ -24,7 +24,7 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   const rush = host.begin('act', { type: 'rush_to', params: { pose: pose(0.5), speed_mps: 1.5 } });
   await expect.poll(() => rush.progress.join()).toContain('waiting for a person');
   await page.getByRole('button', { name: /^Approvals \(\d\)/ }).click();
-  await page.getByText('robot_01 in Depot').click();
+  await page.getByRole('list', { name: 'Waiting' }).getByText('on robot_01').click();
   const request = page.getByRole('region', { name: 'Request', exact: true });
   await expect(request).toContainText('test-host (MCP)');
   await request.getByRole('button', { name: /^Approve/ }).click();

@@ -6,7 +6,9 @@ import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
 
 /** An Electron that aborts at once, as it does where user namespaces are blocked. */
 const aborting = scratchFolder();
-writeFileSync(join(aborting, 'electron'), '#!/bin/sh\nkill -KILL $$\n', { mode: 0o755 });
+writeFileSync(join(aborting, 'electron'), '#!/bin/sh\necho "$@" >> "$0.args"\nkill -KILL $$\n', {
+  mode: 0o755,
+});
 const asUser = (uid) => ({
   DISPLAY: ':99',
   ELECTRON_OVERRIDE_DIST_PATH: aborting,
@@ -18,13 +20,17 @@ it.runIf(process.platform === 'linux').each([
   ['There is no display', { DISPLAY: '', WAYLAND_DISPLAY: '' }],
   ['No Electron binary could be had', { DISPLAY: ':99', ELECTRON_OVERRIDE_DIST_PATH: scratchFolder() }],
   ['Electron could not start (see docs/install.md)', asUser(1000)],
-  ['Electron has no sandbox as root (AWP_STUDIO_ELECTRON_FLAGS=--no-sandbox runs it without)', asUser(0)],
 ])('says “%s” and serves the demo to a browser', async (reason, env) => {
   const studio = await startStudio(['demo'], env);
   const page = await fetch(studio.url).then((response) => response.text());
   const { code, stderr } = await studio.stop('SIGINT');
   expect(stderr.split('\n')[0]).toBe(`${reason}, so the studio is served to a browser instead.`);
   expect([code, page]).toEqual([0, expect.stringContaining('<title>AWP Studio</title>')]);
+});
+
+it.runIf(process.platform === 'linux')('never tries Electron again without its sandbox', async () => {
+  await (await startStudio(['demo'], asUser(1000))).stop();
+  expect(readFileSync(join(aborting, 'electron.args'), 'utf8')).toMatch(/^(\S+desktop\.js\n)+$/);
 });
 
 it.each([

@@ -137,6 +137,11 @@ test('delay and jitter keep order in both directions', async () => {
   const ids = Array.from({ length: 52 }, (_, index) => index + 1);
   expect([world.received, agent.received].map((all) => all.map(({ id }) => id))).toEqual([ids, ids]);
   expect(() => handle.setFaults({ delayMs: NaN })).toThrow('out of range');
+  expect(() => handle.setFaults({ dropShare: 1.5 })).toThrow(
+    expect.objectContaining({
+      problem: expect.objectContaining({ advice: expect.stringContaining('0 to 100%') }),
+    }),
+  );
 });
 
 test('a cancel is not delayed, and does not overtake its submission', async () => {

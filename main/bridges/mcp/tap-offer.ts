@@ -1,5 +1,5 @@
 // What an MCP host needs in order to reach a tap.
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { McpServerEntry } from '#shared/api/tap.ts';
@@ -11,18 +11,18 @@ export type OwnCommand = Pick<McpServerEntry, 'command' | 'args'>;
 const tokenFileOf = (tapUrl: string) => join(studioHome(), 'demo-tokens', new URL(tapUrl).port);
 
 /** Only the studio knows the demo's token. It goes in a file that only this user can read, and never in the entry. */
-export function offerTap(
+export async function offerTap(
   { command, args }: OwnCommand,
   tapUrl: string,
   demoToken: string | undefined,
-): McpServerEntry {
+): Promise<McpServerEntry> {
   const flags = ['--world', `${demoToken === undefined ? 'world' : 'depot'}=${tapUrl}`];
   if (demoToken !== undefined) {
     const file = tokenFileOf(tapUrl);
     flags.push('--token-file', `depot=${file}`);
     try {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(file, demoToken, { mode: 0o600, fsync: false });
+      await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+      await writeFileAtomic(file, demoToken, { mode: 0o600, fsync: false });
     } catch {
       // The demo must run in a home that cannot be written. The bridge then says which file it lacks.
     }
@@ -36,9 +36,9 @@ export function offerTap(
   };
 }
 
-export function withdrawDemoToken(tapUrl: string): void {
+export async function withdrawDemoToken(tapUrl: string): Promise<void> {
   try {
-    rmSync(tokenFileOf(tapUrl), { force: true });
+    await rm(tokenFileOf(tapUrl), { force: true });
   } catch {
     // The token is of no use once its demo has ended.
   }

@@ -42,7 +42,10 @@ export async function compareRuns(
     const shared = ids.filter((id) => id !== '' && others.includes(id));
     const id = asked ?? (shared.length === 1 ? shared[0] : undefined);
     if (id === undefined) {
-      const advice = `Name one with \`awp-studio diff --session-${name.toLowerCase()} ID\`.`;
+      const advice = {
+        advice: 'Export one of its sessions as a recording, and compare that.',
+        commandAdvice: `Name one with --session-${name.toLowerCase()} ID.`,
+      };
       refuseOverlap(source, `${name} holds more than one run`, advice);
       return undefined;
     }

@@ -10,6 +10,7 @@ import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { seriesToken, useColorScheme } from '../../ui/colors.ts';
 import { Select } from '../../ui/inputs.tsx';
+import { EndedBadge } from '../../ui/EndedBadge.tsx';
 import { Badge, Empty } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { Chart, type Readout, type Window } from './chart.ts';
@@ -139,6 +140,7 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
             .filter(Boolean)
             .join(' · ')}
         </span>
+        <EndedBadge />
         {[...new Set(signals.map(({ channel }) => channel))].map((channel) => (
           <StaleBadge key={channel} channelId={channel} />
         ))}

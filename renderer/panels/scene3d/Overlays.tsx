@@ -10,6 +10,7 @@ import { useSource } from '../../state/source.ts';
 import { useColorScheme } from '../../ui/colors.ts';
 import { EntityCard } from '../../ui/EntityCard.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
+import { EndedBadge } from '../../ui/EndedBadge.tsx';
 import { Badge, Note } from '../../ui/messages.tsx';
 import type { LayerEntry } from './catalogue.ts';
 import { rampGradient } from './layers/cloud-material.ts';
@@ -56,6 +57,7 @@ export function Notices({ layers, hint }: { layers: LayerEntry[]; hint: ReactNod
         </Note>
       )}
       <div className="scene-ages">
+        <EndedBadge />
         {[...channels].map((channelId) => (
           <StaleBadge key={channelId} channelId={channelId} />
         ))}
