@@ -18,7 +18,7 @@ export const writeClip: Exporter = async (run, path) => {
       markers,
       toNs: range.toNs < source.endNs ? range.toNs : toNs,
       originalChain: file && file.format !== 'mcap' ? file.chain : originalChain,
-      gaps: source.fold.losses.gapsIn(range),
+      gaps: run.gaps,
     },
     { file: path },
   );

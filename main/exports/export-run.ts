@@ -2,6 +2,7 @@ import type { ExportRequest, FileStatus, Marker, TimeRange } from '#shared/api/r
 import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes } from '#shared/format.ts';
+import type { Gap } from '#shared/model/losses.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import { declined } from '#shared/problem.ts';
 import type { RecordOf } from '#shared/records.ts';
@@ -46,6 +47,13 @@ export async function requireReadable({ files }: Source): Promise<void> {
     if (!file.isCopied && (await file.state()) === 'overwritten') await file.requireUnchanged();
 }
 
+/** A file can be exported while it is being read, and after its reading was stopped. */
+function unreadEnd({ source: { endNs }, file }: ExportSubject, range: TimeRange): Gap[] {
+  if (!file || file.readBytes >= file.totalBytes || range.toNs < endNs) return [];
+  const detail = `Only ${formatBytes(file.readBytes)} of the file’s ${formatBytes(file.totalBytes)} had been read.`;
+  return [{ fromNs: endNs, toNs: endNs, detail, isCut: true }];
+}
+
 /** Writes one format to `path`, which does not exist yet. */
 export type Exporter = (run: ExportRun, path: string) => Promise<void>;
 
@@ -62,6 +70,7 @@ export class ExportRun {
   readonly epochNs: bigint;
   readonly #omissions = new Map<string, number>();
   readonly #pace: ReturnType<typeof pacer>;
+  readonly #unreadEnd: Gap[];
   readonly #layouts: ExportRequest['channelLayouts'];
   #progress = 0;
 
@@ -80,6 +89,7 @@ export class ExportRun {
     this.range = options.range;
     this.channel = options.channel;
     this.#layouts = options.channelLayouts;
+    this.#unreadEnd = unreadEnd(subject, options.range);
     this.signal = options.signal;
     this.epochNs =
       store.header.epochNs || BigInt(Math.round((wallZero(fold, 0n)?.zeroMs ?? 0) * 1000)) * 1000n;
@@ -105,17 +115,14 @@ export class ExportRun {
       : undefined;
   }
 
+  /** Where the range may lack records. An export that is a source again has to carry these. */
+  get gaps(): Gap[] {
+    return [...this.source.fold.losses.gapsIn(this.range), ...this.#unreadEnd];
+  }
+
   /** A sentence for each thing that the source lacks in the range. */
   get losses(): string[] {
-    const { source, range, subject } = this;
-    const { readBytes = 0, totalBytes = 0 } = subject.file ?? {};
-    const isPartlyRead = readBytes < totalBytes && range.toNs >= source.endNs;
-    return [
-      ...(isPartlyRead
-        ? [`Only ${formatBytes(readBytes)} of the file’s ${formatBytes(totalBytes)} had been read.`]
-        : []),
-      ...source.fold.losses.within(range).map(({ detail }) => detail),
-    ];
+    return [...this.source.fold.losses.within(this.range), ...this.#unreadEnd].map(({ detail }) => detail);
   }
 
   get markers(): Marker[] {

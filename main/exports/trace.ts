@@ -142,7 +142,7 @@ async function* lines(run: ExportRun): AsyncGenerator<string> {
   if (given) yield markerLine('The trace continues later in the session.', given);
   yield* pending;
 
-  const gaps = source.fold.losses.gapsIn(range).sort((a, b) => b.fromNs - a.fromNs);
+  const gaps = run.gaps.sort((a, b) => b.fromNs - a.fromNs);
   function* gapsBefore(timeNs: number) {
     for (let gap; (gap = gaps.at(-1)) && gap.fromNs < timeNs; gaps.pop())
       yield faultLine(gap.detail, gap.isCut);

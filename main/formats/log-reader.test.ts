@@ -1,4 +1,5 @@
 import { appendFileSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -228,6 +229,11 @@ describe('in the data worker', () => {
       true,
     ]);
     expect(service.query(path, 'actions', { limit: 1 }, 'live').total).toBe(1);
+
+    const clip = join(scratchFolder(), 'clip.mcap');
+    const unread = expect.arrayContaining([expect.stringContaining('had been read')]);
+    expect(await service.export('job', path, { format: 'mcap', path: clip }, [])).toEqual(unread);
+    expect((await readWhole(clip)).info.losses).toEqual(unread);
   });
 
   it('shows a hashed frame only while another source holds its payload', async () => {

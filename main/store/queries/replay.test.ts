@@ -131,3 +131,17 @@ it('gives a first e-stop the action that was under way, and none that had ended'
   expect(failureOf('submit', 'e-stop')).toMatchObject({ label: 'e_stop_engaged', action: { id: 'a1' } });
   expect(failureOf('submit', 'complete', 'e-stop').action).toBeUndefined();
 });
+
+it('finds every match, and an action that is still open behind hundreds that have ended', () => {
+  const session = recordedSession().open();
+  const submit = (action_id, reply) =>
+    session.call('action.submit', { action_id, type: 'wave', params: {} }, reply);
+  submit('open');
+  for (let count = 0; count < 250; count++)
+    submit(`a${count}`, { error: { code: 3002, message: 'AWP_BUSY' } });
+  expect(session.query('places', { text: 'wave rejected' })).toHaveLength(250);
+  expect(session.query('actions', { limit: 20, onlyOpen: true })).toMatchObject({
+    total: 1,
+    actions: [{ submit: { action_id: 'open' } }],
+  });
+});
