@@ -41,12 +41,6 @@ export function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> 
   });
 }
 
-/** A recording is read in place, so one that has been written over would give another file's bytes. */
-export async function requireReadable({ files }: Source): Promise<void> {
-  for (const file of files)
-    if (!file.isCopied && (await file.state()) === 'overwritten') await file.requireUnchanged();
-}
-
 /** A file can be exported while it is being read, and after its reading was stopped. */
 function unreadEnd({ source: { endNs }, file }: ExportSubject, range: TimeRange): Gap[] {
   if (!file || file.readBytes >= file.totalBytes || range.toNs < endNs) return [];

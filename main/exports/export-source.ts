@@ -5,9 +5,10 @@ import { declined, ProblemError } from '#shared/problem.ts';
 import { studioHome } from '../engine/home.ts';
 import { whyNotCreated } from '../file-faults.ts';
 import { startDraft, sweepScratch } from '../library/scratch.ts';
+import { requireReadable } from '../store/disk-file.ts';
 import { findSession, refuseOverlap, withSession } from '../store/one-session.ts';
 import { supersededParts } from './dataset-parts.ts';
-import { clampRange, ExportRun, requireReadable, type Exporter, type ExportSubject } from './export-run.ts';
+import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 
 /** Each brings large libraries, so it is loaded when it is first used. */
 const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {

@@ -16,6 +16,7 @@ import { readWhole } from '#test/support/files.ts';
 import { fileWith } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { dataService } from '#test/support/recorded-session.ts';
+import { compareRuns } from './queries/compare-runs.ts';
 
 const LOG = readFileSync(caseFile('clean-bundle'));
 const LONGER_LOG = readFileSync(caseFile('nan-payloads'));
@@ -45,12 +46,14 @@ describe.each(Object.entries(CHANGES))('once an open file is %s', (_, change) =>
   });
 });
 
-it('exports nothing from a recording that was written over, and all of one that was only deleted', async () => {
+it('exports and compares nothing of a recording that was written over, and all of one that was only deleted', async () => {
   const [lost, deleted] = [fileWith(RECORDING), fileWith(RECORDING)];
   const [ofLost, ofDeleted] = [await readWhole(lost), await readWhole(deleted)];
   CHANGES.overwritten(lost);
   CHANGES.deleted(deleted);
   await expect(ofLost.export('mcap')).rejects.toThrow('while it was open');
+  const compared = compareRuns(ofDeleted.source, ofLost.source, new AbortController().signal);
+  await expect(compared).rejects.toThrow('while it was open');
   expect((await readWhole((await ofDeleted.export('mcap')).path)).info.actions).toEqual(
     ofDeleted.info.actions,
   );

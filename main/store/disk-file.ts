@@ -96,3 +96,9 @@ export class DiskFile {
     return digest.digest('hex');
   }
 }
+
+/** A recording is read in place, so one that has been written over would give another file's bytes. */
+export async function requireReadable({ files }: { files: DiskFile[] }): Promise<void> {
+  for (const file of files)
+    if (!file.isCopied && (await file.state()) === 'overwritten') await file.requireUnchanged();
+}

@@ -11,14 +11,9 @@ import { LIMITS, MIB } from '#shared/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { declined } from '#shared/problem.ts';
 import type { RecordOf } from '#shared/records.ts';
-import {
-  clampRange,
-  ExportRun,
-  HASH_ONLY,
-  requireReadable,
-  type ExportSubject,
-} from '../../exports/export-run.ts';
+import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../exports/export-run.ts';
 import { stillOf } from '../../exports/stills.ts';
+import { requireReadable } from '../../store/disk-file.ts';
 import { JSON_SAMPLE, PICTURE_SAMPLE, sampleFrames } from './excerpt-frames.ts';
 import { EXCERPT_FOLDER, GUIDE, INSTRUCTIONS, REVIEW_FOLDER } from './excerpt-guide.ts';
 import { lineWith, messageLines, summaryOf } from './excerpt-records.ts';

@@ -2,6 +2,7 @@
 import type { Comparison } from '#shared/api/comparison.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { ProblemError } from '#shared/problem.ts';
+import { requireReadable } from '../disk-file.ts';
 import { findSession, refuseOverlap, withSession } from '../one-session.ts';
 import type { Source } from '../source.ts';
 import { compareSources } from './compare.ts';
@@ -36,6 +37,7 @@ export async function compareRuns(
   { sessionA, sessionB, ignoredChannels = [] }: Choice = {},
 ): Promise<Comparison> {
   checkChannels([a, b], ignoredChannels);
+  await Promise.all([a, b].map(requireReadable));
   const notes: string[] = [];
   const choose = (name: 'A' | 'B', source: Source, asked: string | undefined, others: string[]) => {
     const ids = idsOf(source);
