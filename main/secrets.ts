@@ -29,27 +29,36 @@ export const isSearchable = (secret: unknown): secret is string =>
   typeof secret === 'string' && secret.length >= SHORTEST_SEARCHABLE;
 
 const CREDENTIAL_NAME =
-  /token|secret|passw|credential|bearer|cookie|signature|(api|access|auth)key|(^|[-_.])(auth(orization)?|key|jwt|sig|hmac|sas|pwd|pass|otp|ticket|code|sid|session)$/i;
+  /token|secret|passw|credential|bearer|cookie|signature|session[-_]?id|(api|access|auth)key|(^|[-_.])(auth(orization)?|key|jwt|sig|hmac|sas|pwd|pass|otp|ticket|code|sid|session)$/i;
 const WORD_BREAK = /(?<=[a-z])(?=[A-Z])/g;
 const JWT = /eyJ[\w-]{8,}\.[\w-]{8,}\./;
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** Names under which a long value is the id of a thing. */
+const NAME_OF_ID = /(^|[-_.])(id|uuid|name|serial)$/i;
 
-/** A JWT, or a long run of letters and digits, such as no name has. */
+/** A long run of base64 or of hex, such as no name has. */
 const looksRandom = (text: string) =>
-  JWT.test(text) ||
-  (!UUID.test(text) && text.split(/[-_. ]/).some(({ length }) => length >= 16) && /\d\D+\d/.test(text));
+  /[\da-f]{32}/i.test(text) ||
+  text
+    .split(/[-_. ]/)
+    .some((run) => run.length >= 20 && [/\d/, /[a-z]/, /[A-Z]/].every((kind) => kind.test(run)));
 
 /** Whether a header, a cookie or a member of a query is one, by its name or by the look of its value. */
-export const isCredential = (name: string, value: string) =>
-  [name, name.replace(WORD_BREAK, '_')].some((spelling) => CREDENTIAL_NAME.test(spelling)) ||
-  looksRandom(value) ||
-  looksRandom(name);
+export function isCredential(name: string, value: string): boolean {
+  const words = name.replace(WORD_BREAK, '_');
+  if (CREDENTIAL_NAME.test(name) || CREDENTIAL_NAME.test(words) || JWT.test(`${name} ${value}`)) return true;
+  return !NAME_OF_ID.test(words) && looksRandom(value || name);
+}
 
-export const holdsCredential = ({ username, password, searchParams, pathname }: URL) =>
-  username !== '' ||
-  password !== '' ||
-  JWT.test(pathname) ||
-  [...searchParams].some(([name, value]) => isCredential(name, value));
+export function holdsCredential({ username, password, searchParams, pathname }: URL): boolean {
+  const inPath = [...pathname.matchAll(/;([^=;/]+)=([^;/]*)/g)].map(
+    ([, name = '', value = '']) => [name, value] as const,
+  );
+  return (
+    username + password !== '' ||
+    JWT.test(pathname) ||
+    [...searchParams, ...inPath].some(([name, value]) => isCredential(name, value))
+  );
+}
 
 const eitherCase = (hex: string) => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 

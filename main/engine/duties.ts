@@ -56,7 +56,7 @@ export class Duties {
   constructor(engine: Engine) {
     this.#engine = engine;
     const onAlert = (alert: InboxAlert) => {
-      if (alert.kind === 'request') void engine.data.service.retain(alert.world);
+      if (alert.kind === 'request') void engine.data.service.noteApprovalRequest(alert.world);
       this.#alert(alert);
     };
     this.#inbox = new Inbox({

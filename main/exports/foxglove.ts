@@ -101,6 +101,8 @@ class FoxgloveFile {
       data: Buffer.from(JSON.stringify(toJsonSchema(this.#shapes.get(channel) ?? widen({}, value)))),
     });
     if (isObject(value)) await this.#writeBytes(timeNs, `/${channel}`, 'json', schema, payload);
+    else if (value === undefined && this.#shapes.has(channel))
+      run.omit(`frames of “${channel}” that are not JSON`);
     else run.omit(`frames of “${channel}”, for which Foxglove has no schema`);
   }
 

@@ -38,7 +38,7 @@ export class FlightRecording {
   readonly #options: FlightOptions;
   readonly #holds: (Hold & { copied?: Promise<void> })[] = [];
   #chosen: { range: TimeRange; unpin: () => void } | undefined;
-  #isRetained = false;
+  #isShift = false;
   #noticedNs = -1;
   /** Where the last range around an incident ends. The next begins after it, so that no byte is kept twice. */
   #incidentsToNs = -1;
@@ -60,9 +60,9 @@ export class FlightRecording {
     this.source = new Source({ id, epochNs, fromNs: 0 }, destination);
   }
 
-  /** Lists and keeps it though no agent has been heard. */
-  retain(): void {
-    this.#isRetained = true;
+  /** An approver's connection has had a request, so it is listed and kept though no agent has been heard. */
+  noteApprovalRequest(): void {
+    this.#isShift = true;
     this.tend();
   }
 
@@ -116,7 +116,7 @@ export class FlightRecording {
   get #isEmpty(): boolean {
     const { hasAgent, fold } = this.source;
     const isNamed = fold.manifests.at() !== undefined || this.#options.worldUrl !== undefined;
-    return !this.#isRetained && !(hasAgent && isNamed);
+    return !this.#isShift && !(hasAgent && isNamed);
   }
 
   #keepNow(hold: Hold): void {
@@ -168,6 +168,7 @@ export class FlightRecording {
         writer: isWriting ? ownWriter() : undefined,
         holds: this.#holds.map(({ copied, ...hold }) => hold),
         isDemo,
+        isShift: this.#isShift || undefined,
         isEmpty: isEmpty || undefined,
       }),
     );

@@ -40,6 +40,8 @@ const Summary = Type.Object({
   holds: Type.Array(Hold),
   /** It is of the built-in demo, and is the first to go for room. */
   isDemo: Type.Optional(Type.Boolean()),
+  /** It is of an approver's connection. */
+  isShift: Type.Optional(Type.Boolean()),
   /** No world has been reached, or no approval asked for. It is not listed, and goes when it ends. */
   isEmpty: Type.Optional(Type.Boolean()),
 });
@@ -150,6 +152,7 @@ export class Shelf {
       path: this.folder,
       world: summary?.world,
       holder: summary?.holder,
+      isShift: summary?.isShift,
       startedMs: summary?.epochMs ? summary.epochMs + first.fromNs / 1e6 : first.writtenMs,
       durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),
       bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),

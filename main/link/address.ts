@@ -27,7 +27,8 @@ export function addressProblem(address: WorldAddress, token: string | undefined)
       kind: 'bad-address',
       title: 'The address holds a credential',
       detail: 'AWP forbids that, because addresses end up in logs (AWP-SEC-006).',
-      advice: 'Take it out of the address and give it as the token.',
+      advice:
+        'Take it out of the address and give it as the token. A long value that is no secret passes under a name such as `id`.',
     };
   }
   if (token === undefined) return undefined;

@@ -5,6 +5,7 @@ import { SUBPROTOCOL } from '#shared/awp/methods.ts';
 import { MIB } from '#shared/limits.ts';
 import { declined, messageOf, ProblemError, type Problem } from '#shared/problem.ts';
 import { type Clock } from '../timing.ts';
+import { resolveTyped } from '../typed-path.ts';
 import { httpProblem, socketProblem, timedOut } from './dial-problems.ts';
 import { LINK_CLOSED, pastLimit } from './failures.ts';
 import type { Journal } from './journal.ts';
@@ -31,7 +32,7 @@ interface DiallerOptions {
 
 export async function readAuthorities(caFile: string): Promise<string> {
   const advice = 'Give a PEM file, with a line “-----BEGIN CERTIFICATE-----”.';
-  const pem = await readFile(caFile, 'utf8').catch((error: unknown) => {
+  const pem = await readFile(resolveTyped(caFile), 'utf8').catch((error: unknown) => {
     throw declined('The CA file cannot be read', { detail: messageOf(error), advice });
   });
   try {

@@ -237,7 +237,7 @@ export function createDataService(
       library.budgetBytes = budgetBytes;
       library.enforceBudget();
     },
-    retain: (id: string) => flights.get(id)?.retain(),
+    noteApprovalRequest: (id: string) => flights.get(id)?.noteApprovalRequest(),
     chooseRange: (id: string, range: TimeRange | undefined) => flights.get(id)?.choose(range),
     keepRecording: (recordingId: string, name: string) => atHome().library.keep(recordingId, name),
     unkeepRecording: (recordingId: string) => atHome().library.unkeep(recordingId),

@@ -78,6 +78,8 @@ export interface LibraryEntry {
   world?: string;
   /** The last to hold anything in it. */
   holder?: { agent?: string; embodiments: string[] };
+  /** It is of an approver's connection. */
+  isShift?: boolean;
   startedMs: number;
   durationNs: number;
   bytes: number;

@@ -185,12 +185,15 @@ test.for([
 });
 
 test('damaged settings are used as they are, or set aside with a reason', PATIENT, () => {
-  const isContained = fc.property(mutatedJson(fc.constant(sample('settings-v1.json'))), (bytes) => {
-    const folder = scratchFolder();
-    writeFileSync(join(folder, 'settings.json'), bytes);
-    const { current, problem } = new SettingsStore(join(folder, 'settings.json'));
-    rmSync(folder, { recursive: true });
-    expect(problem ? current.savedWorlds : current).toEqual(problem ? [] : JSON.parse(bytes.toString()));
-  });
+  const isContained = fc.asyncProperty(
+    mutatedJson(fc.constant(sample('settings-v1.json'))),
+    async (bytes) => {
+      const folder = scratchFolder();
+      writeFileSync(join(folder, 'settings.json'), bytes);
+      const { current, problem } = await SettingsStore.open(join(folder, 'settings.json'));
+      rmSync(folder, { recursive: true });
+      expect(problem ? current.savedWorlds : current).toEqual(problem ? [] : JSON.parse(bytes.toString()));
+    },
+  );
   return holds(isContained, 150);
 });

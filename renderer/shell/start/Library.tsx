@@ -20,9 +20,11 @@ const LISTED_ENTRIES = 100;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /** What tells apart the sessions of one world. */
-const holderOf = ({ holder }: LibraryEntry) =>
-  holder &&
-  `${holder.embodiments.join(', ')}, by ${holder.agent === PRODUCT.name ? 'the studio' : (holder.agent ?? 'an agent')}`;
+const holderOf = ({ holder, isShift }: LibraryEntry) =>
+  isShift
+    ? 'approvals'
+    : holder &&
+      `${holder.embodiments.join(', ')}, by ${holder.agent === PRODUCT.name ? 'the studio' : (holder.agent ?? 'an agent')}`;
 
 const wordsOf = (entry: LibraryEntry) =>
   [
