@@ -1,26 +1,37 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const WORLD_SUITE = 'test/interop/world-conformance.test.ts';
-/** A timeout only ends a test that hangs, so it leaves room for a slow and busy machine. */
-const patience = { testTimeout: 30_000, hookTimeout: 30_000 };
+/** These hold a real clock to the 150 ms of the dead-man, so nothing runs beside them. */
+const QUIET = ['test/integration/{limits-stalls,teleop-*}.test.ts'];
+
 // No test may reach the home of whoever runs it.
 process.env.AWP_STUDIO_HOME = join(import.meta.dirname, 'test-results/home');
+
+const project = (name: string, include: string[], more = {}) => ({
+  test: {
+    name,
+    include,
+    // Loading the modules anew for each file would take longer than most of the tests.
+    isolate: false,
+    maxWorkers: availableParallelism(),
+    // A timeout only ends a test that hangs, so it leaves room for a slow and busy machine.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    ...more,
+  },
+});
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['{app,main,renderer,shared,test/fuzz}/**/*.test.ts'], ...patience } },
-      { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...patience } },
-      {
-        test: {
-          name: 'interop',
-          include: ['test/interop/**/*.test.ts'],
-          exclude: [WORLD_SUITE],
-          ...patience,
-        },
-      },
-      { test: { name: 'conformance', include: [WORLD_SUITE], ...patience } },
+      project('unit', ['{app,main,renderer,shared,test/fuzz}/**/*.test.ts']),
+      project('integration', ['test/integration/**/*.test.ts'], { exclude: QUIET }),
+      project('interop', ['test/interop/**/*.test.ts'], { exclude: [WORLD_SUITE] }),
+      project('conformance', [WORLD_SUITE]),
+      project('quiet', QUIET, { maxWorkers: 1, sequence: { groupOrder: 1 } }),
+      project('heavy', ['test/heavy/**/*.test.ts']),
     ],
   },
 });

@@ -8,7 +8,10 @@ beforeEach(() => {
   vi.spyOn(Date, 'now').mockImplementation(() => machine.wallMs);
   vi.resetModules();
 });
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.resetModules();
+});
 
 it.each([
   ['a sleep that the monotonic clock misses', { uptimeMs: 60_000, wallMs: 60_000 }, 60_000],

@@ -39,7 +39,11 @@ const validators = new Map<object, ValidateFunction>();
 function validatorFor(schema: object): ValidateFunction {
   let validate = validators.get(schema);
   if (validate) return validate;
-  protocolAjv ??= meterKeywords(createAjv(), { steps: protocolSteps, only: SUPERLINEAR_KEYWORDS });
+  // Every process compiles these as it starts, and ajv's tidying of the code would be a third of that time.
+  protocolAjv ??= meterKeywords(createAjv({ code: { optimize: false } }), {
+    steps: protocolSteps,
+    only: SUPERLINEAR_KEYWORDS,
+  });
   validators.set(schema, (validate = protocolAjv.compile(schema)));
   return validate;
 }

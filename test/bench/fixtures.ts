@@ -34,6 +34,7 @@ export function homeShowing(panes, home = scratchFolder()) {
 }
 
 export const test = base.extend({
+  draws3d: true,
   display: [
     // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, use) => {

@@ -1,28 +1,14 @@
 // An X server whose framebuffer is a file, so that any program's window is judged by the same pixels.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { openSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encode } from 'fast-png';
+import { startXvfb } from '../support/display.ts';
 
 export const [WIDTH, HEIGHT] = [1480, 920];
 const SAMPLED_EVERY = 7;
 
 export async function startScreen(folder) {
-  const args = [
-    '-displayfd',
-    '1',
-    '-screen',
-    '0',
-    `${WIDTH}x${HEIGHT}x24`,
-    '-fbdir',
-    folder,
-    '-noreset',
-    '-nolisten',
-    'tcp',
-  ];
-  const server = spawn('Xvfb', args, { stdio: ['ignore', 'pipe', 'ignore'] });
-  const [number] = await once(server.stdout, 'data');
+  const server = await startXvfb(`${WIDTH}x${HEIGHT}`, '-fbdir', folder);
   const file = openSync(join(folder, 'Xvfb_screen0'), 'r');
   const read = (at, length) => {
     const bytes = Buffer.allocUnsafe(length);
@@ -39,8 +25,7 @@ export async function startScreen(folder) {
   const grab = () => read(pixelsAt, 4 * WIDTH * HEIGHT);
 
   return {
-    display: `:${String(number).trim()}`,
-    stop: () => server.kill(),
+    ...server,
     /** Blue, green and red. */
     pixel: (x, y) => read(pixelsAt + 4 * (y * WIDTH + x), 3),
 

@@ -5,6 +5,8 @@ import { connectPeer } from '../support/wire-peer.ts';
 import { audited, endingIn } from './audit-log.ts';
 import { expect, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 const TOKEN = 'the-approver-token';
 const APPROVAL = [
   '--features',

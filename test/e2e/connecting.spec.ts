@@ -3,6 +3,8 @@ import { createServer } from 'node:http';
 import { makeCertificates } from '../support/certificates.ts';
 import { dial, expect, observing, openAsAgent, panel, test } from './fixtures.ts';
 
+test.use({ sharesApp: true });
+
 test('gives each failure its own message, and keeps the wire in view', async ({
   studio,
   sim,

@@ -4,6 +4,8 @@ import { scratchFolder, startStudio } from '../support/processes.ts';
 import { auditedRequests, plotted } from './arm-walk.ts';
 import { dial, expect, newestAction, newestState, openAsAgent, panel, sendPose, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 /** With no demo agent, nothing moves unless the test moves it. */
 async function driveDepot({ studio, later }) {
   const auditDir = scratchFolder();

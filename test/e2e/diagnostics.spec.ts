@@ -5,6 +5,8 @@ import { WebSocketServer } from 'ws';
 import { scratchFolder, startStudio } from '../support/processes.ts';
 import { dial, expect, runCommand, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 const TOKENS = {
   bearer: 'b3ar3r-0001',
   approver: 'appr0ver-0002',

@@ -42,12 +42,10 @@ async function answerDialogs(app) {
   return () => app.evaluate(() => globalThis.asked);
 }
 
-/** On a busy machine the world may find a basis stale, so the move is sent until it is taken. */
-const startMove = (page, position) =>
-  expect(async () => {
-    await sendPose(page, 'move_to_pose', position);
-    await expect(newestState(page)).toContainText(/executing|completed/, { timeout: 3000 });
-  }).toPass({ timeout: 40_000 });
+async function startMove(page, position) {
+  await sendPose(page, 'move_to_pose', position);
+  await expect(newestState(page)).toContainText(/executing|completed/);
+}
 
 const recordingsIn = (home) =>
   readdirSync(join(home, 'recordings')).map((id) => join(home, 'recordings', id));

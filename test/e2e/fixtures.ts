@@ -1,43 +1,10 @@
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
-import { _electron, test as base, expect } from '@playwright/test';
+import { test as base, expect } from '@playwright/test';
 import { HAS_XVFB, startXvfb } from '../support/display.ts';
-import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
-import { DIST } from '../support/environment.ts';
-import { scratchFolder, startSim } from '../support/processes.ts';
+import { startSim } from '../support/processes.ts';
+import { launchStudio, quit, SharedStudio } from './desktop-studio.ts';
 import { startScriptedWorld } from './scripted-world.ts';
 
 export { expect };
-
-async function launchStudio({
-  launch = null,
-  home = scratchFolder(),
-  size = [1480, 920],
-  flags = [],
-  env = {},
-} = {}) {
-  const app = await _electron.launch({
-    executablePath: createRequire(import.meta.url)('electron'),
-    args: [...ELECTRON_FLAGS, ...flags, join(DIST, 'node/desktop.js')],
-    env: { ...process.env, AWP_STUDIO_HOME: home, AWP_STUDIO_LAUNCH: JSON.stringify(launch), ...env },
-    colorScheme: 'dark',
-  });
-  const page = await app.firstWindow();
-  page.setDefaultTimeout(20_000);
-  if (size)
-    await app.evaluate(
-      ({ BrowserWindow }, [width, height]) => BrowserWindow.getAllWindows()[0].setContentSize(width, height),
-      size,
-    );
-  return { app, page, home };
-}
-
-/** Agrees to cut off whatever is still on a tap. The test may have closed the app already. */
-async function quit(app) {
-  const agree = ({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 }));
-  await app.evaluate(agree).catch(() => undefined);
-  await app.close();
-}
 
 /** Each fixture starts something real and ends it with the test. An uncaught error in the page fails the test. */
 export const test = base.extend({
@@ -58,13 +25,30 @@ export const test = base.extend({
     await use((cleanup) => cleanups.unshift(cleanup));
     for (const cleanup of cleanups) await cleanup();
   },
-  studio: async ({ later }, use, info) => {
+  /** WebGL in software is costly, so it is there only for tests that look at the 3D view. */
+  draws3d: [false, { option: true }],
+  /** For a file whose tests leave the app as they found it, but for its tabs, settings and library. */
+  sharesApp: [false, { option: true }],
+  shared: [
+    async ({ display: _outlivesIt }, use) => {
+      const shared = new SharedStudio();
+      await use(shared);
+      await shared.close();
+    },
+    { scope: 'worker' },
+  ],
+  studio: async ({ later, draws3d, sharesApp, shared }, use, info) => {
     const errors = [];
     const pages = [];
-    await use(async (options) => {
-      const studio = await launchStudio(options);
-      pages.push(studio.page.on('pageerror', (error) => errors.push(error)));
-      later(() => quit(studio.app));
+    const noteError = (error) => errors.push(error);
+    await use(async ({ launch, ...own } = {}) => {
+      const isShared = sharesApp && Object.keys(own).length === 0;
+      if (!isShared) await shared.close();
+      const studio = await (isShared
+        ? shared.borrow(info.file, { launch, draws3d })
+        : launchStudio({ launch, draws3d, ...own }));
+      pages.push(studio.page.on('pageerror', noteError));
+      later(() => (isShared ? studio.page.off('pageerror', noteError) : quit(studio)));
       return studio;
     });
     const page = pages.findLast((candidate) => !candidate.isClosed());
@@ -74,7 +58,8 @@ export const test = base.extend({
   },
   sim: ({ later }, use) =>
     use(async (...args) => {
-      const sim = await startSim(...args);
+      // A busy window may draw nothing for longer than the 500 ms that awp-sim allows a basis.
+      const sim = await startSim('--max-basis-age-ms', '10000', ...args);
       later(() => sim.stop());
       return sim;
     }),
@@ -118,23 +103,7 @@ export async function openAsAgent(page) {
   await expect(page.getByText(/^You control/)).toBeVisible();
 }
 
-/**
- * Presses Send once the window has been drawing steadily. Software WebGL can stall it for longer than the 500 ms
- * that awp-sim allows a basis, and the world would then rightly refuse the action.
- */
-export async function send(page, type) {
-  const button = page.getByRole('button', { name: `Send ${type}` });
-  await expect(button).toBeEnabled();
-  await button.evaluate(async (element) => {
-    for (let steadyMs = 0; steadyMs < 300;) {
-      const startMs = performance.now();
-      await new Promise((resolve) => setTimeout(resolve, 20));
-      const tookMs = performance.now() - startMs;
-      steadyMs = tookMs < 150 ? steadyMs + tookMs : 0;
-    }
-    element.click();
-  });
-}
+export const send = (page, type) => page.getByRole('button', { name: `Send ${type}` }).click();
 
 export async function sendPose(page, type, [x, y, z]) {
   const chooser = page.getByLabel('Action type');

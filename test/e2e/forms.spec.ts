@@ -1,5 +1,7 @@
 import { dial, expect, openAsAgent, panel, test } from './fixtures.ts';
 
+test.use({ sharesApp: true });
+
 const object = (properties, required = []) => ({ type: 'object', properties, required });
 const NUMBER = { type: 'number' };
 

@@ -1,6 +1,8 @@
 import { jpegDeclaring } from '../support/pictures.ts';
 import { expect, observing, panel, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 /** The full size takes minutes. */
 const IS_FULL = process.env.LEAKS === 'full';
 const [SEEKS, REOPENINGS] = IS_FULL ? [1000, 50] : [200, 1];

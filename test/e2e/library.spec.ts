@@ -4,6 +4,8 @@ import { ROOT } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { expect, panel, showChannel, showPanel, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 const SEGMENT = '0000000000000000.mcap';
 
 /** Seven recordings of one world, an hour apart. The last is kept, and the one before it an incident. */

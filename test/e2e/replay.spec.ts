@@ -139,8 +139,7 @@ test('records a session by itself, keeps it and its marker across a restart, and
   await dial(page, (await sim()).url);
   await openAsAgent(page);
   await sendPose(page, 'move_to_pose', [0.05, 0, 0.4]);
-  // On a busy machine the world may find the basis stale, which does as well here.
-  await expect(newestState(page)).toContainText(/completed|rejected/);
+  await expect(newestState(page)).toContainText('completed');
   await page.getByRole('button', { name: 'What did it see?' }).click();
   await expect(panel(page, 'Basis').getByText('declared basis').first()).toBeVisible();
   await page.getByRole('button', { name: /^Add a marker/ }).click();

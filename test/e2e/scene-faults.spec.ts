@@ -1,6 +1,8 @@
 import { expect, observing, panel, runCommand, test } from './fixtures.ts';
 import { sceneView } from './scene-view.ts';
 
+test.use({ draws3d: true, sharesApp: true });
+
 const UPRIGHT = [0, 0, 0, 1];
 const WORLD = { id: 'world', parent: null };
 const TF = { id: 'awp.tf' };

@@ -1,6 +1,8 @@
 import { dial, expect, newestState, openAsAgent, panel, send, showPanel, test } from './fixtures.ts';
 import { numbersIn, sceneView } from './scene-view.ts';
 
+test.use({ draws3d: true });
+
 // In lockstep, Depot stands still until it is stepped.
 const DEPOT = { launch: { demo: 'lockstep' } };
 
@@ -119,11 +121,8 @@ test('awp-sim’s arm appears inside its envelope, and leaves a trail', async ({
   expect(await scene.chromaAt(midway)).toBeLessThan(30);
   for (const [axis, value] of Object.entries({ x: -0.3, y: -0.3, z: 0.4 }))
     await page.getByLabel(`pose.p_m ${axis}`).fill(String(value));
-  // On a busy machine the world may find the basis older than its 500 ms, and refuse.
-  await expect(async () => {
-    await send(page, 'move_to_pose');
-    await expect(newestState(page)).toContainText('completed', { timeout: 5000 });
-  }).toPass();
+  await send(page, 'move_to_pose');
+  await expect(newestState(page)).toContainText('completed');
   await expect.poll(() => scene.chromaAt(goal, 1)).toBeGreaterThan(80);
   expect(await scene.chromaAt(midway)).toBeGreaterThan(45);
   expect(await scene.chromaAt(at(0.3, -0.3))).toBeLessThan(30);

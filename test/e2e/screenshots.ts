@@ -3,6 +3,8 @@ import { confirmMapping, LEFT_BUMPER, setPad, soon, stillArmed, whileArmed } fro
 import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
 
+test.use({ draws3d: true });
+
 test('the studio on Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' }, size: [1600, 960] });
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);

@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 const PAGE_URL = 'studio://app/index.html';
 
 /** A web server that the studio has no business with. */

@@ -14,6 +14,8 @@ import {
   test,
 } from './fixtures.ts';
 
+test.use({ sharesApp: true });
+
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 
 test('moves the arm, explains a refusal and survives a cut', async ({ studio, sim, later }) => {
@@ -149,7 +151,14 @@ test('cancels one action or all, and sends one again', async ({ studio, sim }) =
 });
 
 test('warns that a basis ages during approval, and can leave it out', async ({ studio, sim }) => {
-  const world = await sim('--features', 'approval', '--approver-token', 'approver');
+  const world = await sim(
+    '--features',
+    'approval',
+    '--approver-token',
+    'approver',
+    '--max-basis-age-ms',
+    '500',
+  );
   const { page } = await studio();
   await dial(page, world.url);
   await openAsAgent(page);

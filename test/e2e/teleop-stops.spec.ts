@@ -14,6 +14,8 @@ import {
 } from './driving.ts';
 import { expect, panel, test } from './fixtures.ts';
 
+test.use({ draws3d: true });
+
 const NEUTRAL = { v_mps: 0 };
 const FORWARD = { axes: [0, -1, 0, 0], held: [LEFT_BUMPER] };
 

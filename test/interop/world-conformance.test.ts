@@ -11,8 +11,8 @@ const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
  * of CPU on each manifest that it reads, and sends no ping meanwhile.
  */
 const TIMINGS = {
-  '--heartbeat-ms': 3000,
-  '--watchdog-ms': 3000,
+  '--heartbeat-ms': 4000,
+  '--watchdog-ms': 4000,
   '--command-watchdog-ms': 600,
   '--reconnect-window-ms': 10_000,
   '--approval-timeout-ms': 4000,
@@ -67,12 +67,9 @@ const CASES = [
   { mode: 'lockstep', also: ['AWP-REP-001', 'AWP-REP-002', 'AWP-TIM-014'], skipped: [] },
 ];
 
-/** What the suite reports when a starved machine stretches one of its own stalls past the watchdog. */
-const SUITE_STALLED = /transfer\] the holder's action ended .*connection_lost|pong after/;
-
 test.concurrent.for(CASES)(
   'awp-conformance finds no failure in a $mode Depot',
-  { timeout: 600_000, retry: { count: 1, condition: SUITE_STALLED } },
+  { timeout: 600_000 },
   async ({ mode, also, skipped }, { expect, onTestFinished }) => {
     const [auditDir, fixture] = [scratchFolder(), join(scratchFolder(), 'fixture.json')];
     const flags = [

@@ -4,6 +4,9 @@ export const ROOT = join(import.meta.dirname, '../..');
 export const DIST = join(ROOT, 'dist');
 export const CLI = join(DIST, 'node/cli.js');
 
-/** The virtual environment that holds awp-sim and awp-conformance. */
-const PEERS = resolve(ROOT, process.env.AWP_PEERS ?? '.venv');
-export const peer = (command) => join(PEERS, process.platform === 'win32' ? 'Scripts' : 'bin', command);
+const programIn = (environment) => (command) =>
+  join(resolve(ROOT, environment), process.platform === 'win32' ? 'Scripts' : 'bin', command);
+
+/** A program of the virtual environment that holds awp-sim and awp-conformance, or of that of the heavy tier. */
+export const peer = programIn(process.env.AWP_PEERS ?? '.venv');
+export const heavyPeer = programIn('.venv-heavy');

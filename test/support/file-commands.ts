@@ -7,12 +7,6 @@ import { registerInfo } from '../../app/commands/info.ts';
 import { createProgram, runProgram } from '../../app/commands/program.ts';
 import { ROOT } from './environment.ts';
 
-// A command listens for signals and lets go of its parent's channel, which here are the test runner's.
-vi.mock('../../app/commands/conventions.ts', async (original) => ({
-  ...(await original()),
-  interruption: () => new AbortController().signal,
-}));
-
 /** A small log that shows one awkward thing. */
 export const caseFile = (name) => join(ROOT, 'test/cases', `${name}.jsonl`);
 
@@ -22,6 +16,8 @@ export async function fileCommand(...args) {
   const spies = Object.keys(printed).map((name) =>
     vi.spyOn(console, name).mockImplementation((line) => (printed[name] += `${line}\n`)),
   );
+  // A command listens for signals and lets go of its parent's channel, which here are the test runner's.
+  const listen = vi.spyOn(process, 'on').mockReturnValue({});
   const program = createProgram();
   for (const register of [registerCheck, registerDiff, registerExport, registerInfo]) register(program);
   try {
@@ -31,6 +27,6 @@ export async function fileCommand(...args) {
     return { code: process.exitCode ?? 0, stdout, stderr, json };
   } finally {
     process.exitCode = undefined;
-    for (const spy of spies) spy.mockRestore();
+    for (const spy of [...spies, listen]) spy.mockRestore();
   }
 }

@@ -53,13 +53,18 @@ export async function startServer(command, args, env) {
 
 export const startStudio = (args, env = {}) => startServer(process.execPath, [CLI, ...args], env);
 
+/** awp-sim as its own command starts it, with one setting for which that has no flag. */
+const SIM = `
+import argparse, functools, sys, awp_sim.cli as cli
+own = argparse.ArgumentParser(allow_abbrev=False)
+own.add_argument('--max-basis-age-ms', type=int, default=argparse.SUPPRESS)
+settings, rest = own.parse_known_args()
+cli.WorldConfig = functools.partial(cli.WorldConfig, **vars(settings))
+sys.exit(cli.main(rest))`;
+
 /** Starts the protocol authors' reference world, with its audit log in `auditDir`. */
 export async function startSim(...args) {
   const auditDir = scratchFolder();
-  const server = await startServer(
-    peer('awp-sim'),
-    ['serve', '--port', '0', '--audit-dir', auditDir, ...args],
-    {},
-  );
-  return { ...server, auditDir };
+  const serve = ['serve', '--port', '0', '--audit-dir', auditDir, ...args];
+  return { ...(await startServer(peer('python'), ['-c', SIM, ...serve], {})), auditDir };
 }

@@ -10,8 +10,7 @@ const PYTHONS = ['/usr/bin/python3', 'python3', 'python3.13', 'python3.12', 'pyt
 const IS_SUITABLE = 'import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))';
 
 async function findPython() {
-  for (const python of PYTHONS)
-    if (await run(python, ['-c', IS_SUITABLE]).catch(() => false)) return python;
+  for (const python of PYTHONS) if (await run(python, ['-c', IS_SUITABLE]).catch(() => false)) return python;
   return undefined;
 }
 

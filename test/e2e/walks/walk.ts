@@ -60,6 +60,7 @@ async function expectCopyAccessible(page, pose) {
 }
 
 export const test = base.extend({
+  draws3d: true,
   /**
    * Opens the studio on a clean home. `look(name)` runs axe on the whole page; in the `screenshots` project it saves
    * the page in both themes and sizes instead, and `doc` names its picture in the docs. A drive comes with

@@ -1,0 +1,52 @@
+// What a tier may need of the machine. Each resolves with nothing if it is met, and otherwise with how to meet it.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { installPeers } from './python-peers.js';
+
+export const ROOT = join(import.meta.dirname, '../..');
+const isLinux = process.platform === 'linux';
+
+const onPath = (...names) =>
+  process.env.PATH.split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+const unless = (isMet, advice) => (isMet ? undefined : advice);
+
+export const CHROMIUM = process.env.CHROMIUM_PATH ?? onPath('chromium', 'chromium-browser', 'google-chrome');
+export const XVFB_RUN = isLinux && onPath('xvfb-run');
+
+function hasElectron() {
+  const { stdout } = spawnSync(process.execPath, ['--print', 'require("electron")'], { cwd: ROOT });
+  return existsSync(String(stdout).trim().split('\n').at(-1));
+}
+
+const NEEDS = {
+  peers: () => installPeers(resolve(ROOT, process.env.AWP_PEERS ?? '.venv'), join(ROOT, 'test/peers.txt')),
+  'heavy peers': () => installPeers(join(ROOT, '.venv-heavy'), join(ROOT, 'test/heavy/peers.txt')),
+  linux: () => unless(isLinux, 'it reads /proc, so run it on Linux'),
+  git: () => unless(onPath('git') && existsSync(join(ROOT, '.git')), 'run it in a git clone'),
+  openssl: () => unless(onPath('openssl', 'openssl.exe'), 'sudo apt-get install openssl'),
+  java: () => unless(onPath('java', 'java.exe'), 'sudo apt-get install openjdk-17-jre-headless'),
+  electron: () =>
+    unless(
+      hasElectron(),
+      'npx install-electron, or on Debian 12 with no access to GitHub: export ELECTRON_OVERRIDE_DIST_PATH=$(.ci/electron-runtime)',
+    ),
+  display: () => unless(!isLinux || XVFB_RUN || process.env.DISPLAY, 'sudo apt-get install xvfb xauth'),
+  keyring: () =>
+    unless(
+      !isLinux || (onPath('gnome-keyring-daemon') && onPath('dbus-daemon')),
+      'sudo apt-get install gnome-keyring libsecret-1-0 dbus-daemon dbus-bin',
+    ),
+  chromium: () => unless(CHROMIUM, 'sudo apt-get install chromium, or set CHROMIUM_PATH'),
+};
+
+const asked = new Map();
+
+/** A line for each of these needs that is not met. Each is looked into once. */
+export async function unmet(names) {
+  for (const name of names) if (!asked.has(name)) asked.set(name, NEEDS[name]());
+  const advice = await Promise.all(names.map((name) => asked.get(name)));
+  return names.flatMap((name, at) => (advice[at] ? `needs ${name}: ${advice[at]}` : []));
+}
