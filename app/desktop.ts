@@ -98,5 +98,7 @@ try {
   }
 } catch (error) {
   console.error(messageOf(error));
+  // A browser would be no answer to that.
+  process.send?.('refused', () => undefined);
   void app.whenReady().then(() => app.exit(EXIT_COULD_NOT_RUN));
 }

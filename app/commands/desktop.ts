@@ -44,8 +44,8 @@ async function runDesktop(launch: Launch): Promise<string | undefined> {
     // In a group of its own, the engine does not die of Ctrl+C before it has closed its sessions.
     detached: process.platform !== 'win32',
   });
-  const run = { hasWindow: false, isInterrupted: false };
-  child.once('message', () => (run.hasWindow = true));
+  const run: { report?: unknown; isInterrupted: boolean } = { isInterrupted: false };
+  child.once('message', (report) => (run.report = report));
   void interrupted().then(() => {
     run.isInterrupted = true;
     // On Windows a signal is a hard kill. Sending fails only if the app has ended already.
@@ -53,8 +53,9 @@ async function runDesktop(launch: Launch): Promise<string | undefined> {
   });
   const [code] = (await once(child, 'exit').catch(() => [null])) as [number | null];
   if (code === 0) return undefined;
-  if (!run.hasWindow && !run.isInterrupted) return 'Electron could not start (see docs/install.md)';
-  console.error('The desktop app failed. `awp-studio serve` runs the same studio in a browser.');
+  if (run.report === undefined && !run.isInterrupted) return 'Electron could not start (see docs/install.md)';
+  if (run.report !== 'refused')
+    console.error('The desktop app failed. `awp-studio serve` runs the same studio in a browser.');
   process.exitCode = EXIT_COULD_NOT_RUN;
   return undefined;
 }
