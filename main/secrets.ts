@@ -88,7 +88,7 @@ export function patternOf(secret: string): RegExp {
 export class SecretList {
   readonly #first: number;
   readonly #most: number;
-  readonly #known: { secret: string; pattern: RegExp }[] = [];
+  readonly #known: { secret: string; bytes: Buffer; pattern: RegExp }[] = [];
 
   constructor(first: number, newest: number) {
     [this.#first, this.#most] = [first, first + newest];
@@ -100,8 +100,13 @@ export class SecretList {
 
   add(secret: string): void {
     if (secret === '' || this.#known.some((each) => each.secret === secret)) return;
-    if (this.#known.push({ secret, pattern: patternOf(secret) }) > this.#most)
+    if (this.#known.push({ secret, bytes: Buffer.from(secret), pattern: patternOf(secret) }) > this.#most)
       this.#known.splice(this.#first, 1);
+  }
+
+  /** Looks only for each as it is, which is quick enough for every frame. */
+  occursIn(bytes: Buffer): boolean {
+    return this.#known.some((known) => bytes.includes(known.bytes));
   }
 
   /** The longest first, since one secret may be part of another. */

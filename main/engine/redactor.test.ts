@@ -113,3 +113,13 @@ it('removes the credential in the address of a stream, and any long value from a
     expect.stringContaining('v=2&q=[redacted'),
   ]);
 });
+
+it('removes a token from a JSON payload, and leaves any other frame as it is', () => {
+  const redactor = new Redactor();
+  redactor.protect('the-bearer-token');
+  const frame = (text) => ({ kind: 'frame', frame: { payload: Buffer.from(text) } });
+  const { payload } = redactor.redact(frame('{"log":"größe the-bearer-token"}')).frame;
+  expect(JSON.parse(payload).log).toMatch(/^größe \[redacted:sha256:\w+\]$/);
+  const clean = frame('{"log":"größe"}');
+  expect(redactor.redact(clean)).toBe(clean);
+});

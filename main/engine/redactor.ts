@@ -7,6 +7,7 @@ import { isCredential, isSearchable, learnedSecrets, redactionTag, SecretList } 
 const TOKEN_IN_BROKEN_JSON = /("(?:session|transfer|snapshot)_token"\s*:\s*")([^"]*)/g;
 /** The members under which a world or the studio explains something in words of its own. */
 const PROSE_KEYS = new Set(['error', 'detail', 'violations']);
+const JSON_STARTS = [...Buffer.from('{["')];
 const MAY_HOLD_PROSE = /"(?:error|detail)"/;
 const ADDRESS = /\bwss?:[^\s"]{1,4096}/g;
 const MOST_ADDRESSES = 8;
@@ -55,7 +56,7 @@ export class Redactor {
   }
 
   redact(entry: Entry): Entry {
-    if (entry.kind === 'frame') return entry;
+    if (entry.kind === 'frame') return this.#redactFrame(entry);
     if (entry.kind === 'message') return this.scrub({ ...entry, ...this.#redactFields(entry.text) });
     if (entry.kind !== 'connection') return this.scrub(entry);
     const url =
@@ -74,6 +75,18 @@ export class Redactor {
       const clean = this.#secrets.replace(text, redactionTag);
       return isProse ? this.#proseSecrets.replace(clean, redactionTag) : clean;
     }) as Value;
+  }
+
+  /** A world's log channel may quote a token. No other payload is changed by a byte. */
+  #redactFrame(entry: Extract<Entry, { kind: 'frame' }>): Entry {
+    const { payload } = entry.frame;
+    if (this.#secrets.isEmpty || !JSON_STARTS.includes(payload[0] ?? 0)) return entry;
+    const bytes = Buffer.isBuffer(payload)
+      ? payload
+      : Buffer.from(payload.buffer, payload.byteOffset, payload.length);
+    if (!this.#secrets.occursIn(bytes)) return entry;
+    const clean = Buffer.from(this.#secrets.replace(bytes.toString('latin1'), redactionTag), 'latin1');
+    return { ...entry, frame: { ...entry.frame, payload: clean } };
   }
 
   #redactFields(text: string): { text: string; redacted?: string[] } {
