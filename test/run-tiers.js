@@ -38,12 +38,13 @@ const TIERS = {
 
 /** Stages follow one another. The queues of a stage run side by side, since each tier spends much of its time waiting. */
 const STAGES = [
-  // The conformance suite must not be starved past a watchdog, so what runs beside it gives way.
-  [['conformance'], ['unit', 'integration'], ['interop']],
+  // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs while
+  // the peers are installed, and beside no other Electron, which would change its share of their libraries' memory.
+  [['soak', 'conformance'], ['unit', 'integration'], ['interop']],
   // Windows that share a display take each other's focus.
-  XVFB_RUN ? [['desktop'], ['install', 'keychain']] : [['desktop', 'install', 'keychain']],
-  // Another Electron would change the soak's share of their libraries' memory.
-  [['soak'], ['browser']],
+  XVFB_RUN
+    ? [['desktop'], ['install', 'keychain', 'browser']]
+    : [['desktop', 'install', 'keychain', 'browser']],
   [['quiet']],
   [['heavy']],
 ];

@@ -5,7 +5,7 @@ import { connectPeer } from '../support/wire-peer.ts';
 import { audited, endingIn } from './audit-log.ts';
 import { expect, test } from './fixtures.ts';
 
-test.use({ draws3d: true });
+test.use({ draws3d: true, sharesApp: false });
 
 const TOKEN = 'the-approver-token';
 const APPROVAL = [

@@ -3,8 +3,6 @@ import { createServer } from 'node:http';
 import { makeCertificates } from '../support/certificates.ts';
 import { dial, expect, observing, openAsAgent, panel, test } from './fixtures.ts';
 
-test.use({ sharesApp: true });
-
 test('gives each failure its own message, and keeps the wire in view', async ({
   studio,
   sim,
@@ -49,7 +47,7 @@ test('gives each failure its own message, and keeps the wire in view', async ({
   await dial(page, secure.url, 'dev');
   await page.getByRole('button', { name: 'Open as observer' }).click();
   await expect(panel(page, 'Explorer').getByRole('listitem', { name: 'proprio' })).toContainText(
-    /\d \/ 100 Hz.*gaps?/,
+    /\d \/ 25 Hz.*gaps?/,
   );
 });
 

@@ -6,6 +6,8 @@ import { runStudio, runToEnd, scratchFolder } from '../support/processes.ts';
 import { expect, runCommand, test } from './fixtures.ts';
 import { folderWithRecording, inFront, RECORDING } from './outside.ts';
 
+test.use({ sharesApp: false });
+
 test('the running studio is handed whatever is opened later', async ({ studio, sim }) => {
   const [folder, world] = [folderWithRecording(), await sim('--token', 'handed-over-token')];
   const path = join(folder, RECORDING);

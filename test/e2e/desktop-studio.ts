@@ -1,37 +1,44 @@
 // Starts the desktop app for a test, or lends it one that an earlier test has finished with.
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { _electron, expect } from '@playwright/test';
+import { _electron } from '@playwright/test';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 
-const NO_WEBGL = ['--disable-gpu', '--disable-software-rasterizer'];
+const SIZE = [1480, 920];
+
+const resize = (app, size) =>
+  app.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setContentSize(...to), size);
 
 export async function launchStudio({
   launch = null,
   home = scratchFolder(),
-  size = [1480, 920],
+  size = SIZE,
   flags = [],
   env = {},
-  draws3d,
-}) {
+} = {}) {
   const app = await _electron.launch({
     executablePath: createRequire(import.meta.url)('electron'),
-    args: [...ELECTRON_FLAGS, ...(draws3d ? [] : NO_WEBGL), ...flags, join(DIST, 'node/desktop.js')],
+    args: [...ELECTRON_FLAGS, ...flags, join(DIST, 'node/desktop.js')],
     env: { ...process.env, AWP_STUDIO_HOME: home, AWP_STUDIO_LAUNCH: JSON.stringify(launch), ...env },
     colorScheme: 'dark',
   });
   const page = await app.firstWindow();
   page.setDefaultTimeout(20_000);
-  if (size)
-    await app.evaluate(
-      ({ BrowserWindow }, [width, height]) => BrowserWindow.getAllWindows()[0].setContentSize(width, height),
-      size,
-    );
+  if (size) await resize(app, size);
   return { app, page, home };
 }
+
+/** Until the page is loaded again, its 3D view says that it needs WebGL. */
+const denyWebGl = (page) =>
+  page.evaluate(() => {
+    const { getContext } = HTMLCanvasElement.prototype;
+    HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+      return kind === 'webgl2' ? null : getContext.call(this, kind, ...rest);
+    };
+  });
 
 /** Agrees to cut off whatever is still on a tap. The test may have closed the app already. */
 export async function quit({ app }) {
@@ -40,8 +47,11 @@ export async function quit({ app }) {
   await app.close();
 }
 
-/** Closes every tab, forgets the settings and the library, and loads the page afresh. */
+const DEFAULT_SETTINGS = { version: 1, theme: 'system', savedWorlds: [], preferences: {} };
+
+/** Closes every tab and empties the home. Resolves with false if the app holds more than that can undo. */
 async function reset({ page, home }) {
+  if (page.isClosed() || existsSync(join(home, 'approvals.json'))) return false;
   await page.evaluate(async () => {
     addEventListener('pagehide', () => sessionStorage.clear());
     for (let close; (close = document.querySelector('.world-tab > :last-child'));) {
@@ -49,28 +59,39 @@ async function reset({ page, home }) {
       await new Promise((resolve) => setTimeout(resolve, 50));
     }
   });
+  for (const key of ['Space', 'Shift', 'Control']) await page.keyboard.up(key);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  // The engine saves a closing tab's layout and ends its recording while the page loads.
   await page.reload();
-  await expect(page.getByRole('region', { name: 'Library' })).toBeVisible();
-  const settings = { version: 1, theme: 'system', savedWorlds: [], preferences: {} };
-  writeFileSync(join(home, 'settings.json'), JSON.stringify(settings));
-  for (const folder of ['recordings', 'markers'])
-    rmSync(join(home, folder), { recursive: true, force: true, maxRetries: 3 });
-  await expect(page.locator('.saved-world:not(.library-entry)')).toHaveCount(0);
+  for (const name of ['recordings', 'markers', 'mappings.json'])
+    rmSync(join(home, name), { recursive: true, force: true, maxRetries: 3 });
+  writeFileSync(join(home, 'settings.json'), JSON.stringify(DEFAULT_SETTINGS));
+  await page.getByLabel('Address').waitFor();
+  // Exports, reviews and approval duty belong to the engine, and outlast the page.
+  return page.evaluate(
+    () =>
+      !document.querySelector('.toast') &&
+      !/Approvals/.test(document.querySelector('.title-bar').textContent),
+  );
 }
 
-/** One app for the tests of a file, each of which finds it as if it had just started. */
+/** One app for the tests of a worker, each of which finds it as if it had just started. */
 export class SharedStudio {
   #held;
 
-  async borrow(file, { launch, draws3d }) {
-    if (this.#held?.file !== file) await this.close();
-    if (!this.#held) return (this.#held = { file, ...(await launchStudio({ launch, draws3d })) });
-    await reset(this.#held);
+  async borrow({ launch, size = SIZE, draws3d }) {
+    if (this.#held && !(await reset(this.#held))) await this.close();
+    const { app, page } = (this.#held ??= await launchStudio({ size: null }));
+    await resize(app, size);
+    await page.getByLabel('Address').waitFor();
+    if (!draws3d) await denyWebGl(page);
     // As a later start of the app would hand it over.
+    const handed = { launch: Buffer.from(JSON.stringify(launch ?? {})).toString('base64url') };
     if (launch)
-      await this.#held.app.evaluate(({ app }, data) => void app.emit('second-instance', {}, [], '', data), {
-        launch: Buffer.from(JSON.stringify(launch)).toString('base64url'),
-      });
+      await app.evaluate(
+        (electron, data) => void electron.app.emit('second-instance', {}, [], '', data),
+        handed,
+      );
     return this.#held;
   }
 

@@ -5,7 +5,7 @@ import { WebSocketServer } from 'ws';
 import { scratchFolder, startStudio } from '../support/processes.ts';
 import { dial, expect, runCommand, test } from './fixtures.ts';
 
-test.use({ draws3d: true });
+test.use({ draws3d: true, sharesApp: false });
 
 const TOKENS = {
   bearer: 'b3ar3r-0001',

@@ -4,8 +4,6 @@ import { ROOT } from '../support/environment.ts';
 import { chained, fileWith, smallAudit } from '../support/logs.ts';
 import { expect, panel, showChannel, showPanel, test } from './fixtures.ts';
 
-test.use({ sharesApp: true });
-
 const caseFile = (name) => join(ROOT, 'test/cases', `${name}.jsonl`);
 
 /** How many pixels of the plot's canvas have the colour of its first line. */

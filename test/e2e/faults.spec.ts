@@ -19,6 +19,8 @@ import {
   test,
 } from './fixtures.ts';
 
+test.use({ sharesApp: false });
+
 const pidOf = (app, name) =>
   app.evaluate(
     (electron, wanted) =>

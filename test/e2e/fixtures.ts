@@ -6,6 +6,8 @@ import { startScriptedWorld } from './scripted-world.ts';
 
 export { expect };
 
+const NO_WEBGL = ['--disable-gpu', '--disable-software-rasterizer'];
+
 /** Each fixture starts something real and ends it with the test. An uncaught error in the page fails the test. */
 export const test = base.extend({
   // A display has one focus, and driving stops without it, so each worker has its own where that can be had.
@@ -27,10 +29,11 @@ export const test = base.extend({
   },
   /** WebGL in software is costly, so it is there only for tests that look at the 3D view. */
   draws3d: [false, { option: true }],
-  /** For a file whose tests leave the app as they found it, but for its tabs, settings and library. */
-  sharesApp: [false, { option: true }],
+  /** Off for tests of how the app starts, and for those that break or replace a part of it. */
+  sharesApp: [true, { option: true }],
   shared: [
-    async ({ display: _outlivesIt }, use) => {
+    // oxlint-disable-next-line no-unused-vars -- naming the display makes it outlast the app
+    async ({ display }, use) => {
       const shared = new SharedStudio();
       await use(shared);
       await shared.close();
@@ -41,12 +44,11 @@ export const test = base.extend({
     const errors = [];
     const pages = [];
     const noteError = (error) => errors.push(error);
-    await use(async ({ launch, ...own } = {}) => {
-      const isShared = sharesApp && Object.keys(own).length === 0;
-      if (!isShared) await shared.close();
+    await use(async ({ launch, size, ...own } = {}) => {
+      const isShared = sharesApp && size !== null && Object.keys(own).length === 0;
       const studio = await (isShared
-        ? shared.borrow(info.file, { launch, draws3d })
-        : launchStudio({ launch, draws3d, ...own }));
+        ? shared.borrow({ launch, size, draws3d })
+        : launchStudio({ launch, size, flags: draws3d ? [] : NO_WEBGL, ...own }));
       pages.push(studio.page.on('pageerror', noteError));
       later(() => (isShared ? studio.page.off('pageerror', noteError) : quit(studio)));
       return studio;
@@ -58,8 +60,8 @@ export const test = base.extend({
   },
   sim: ({ later }, use) =>
     use(async (...args) => {
-      // A busy window may draw nothing for longer than the 500 ms that awp-sim allows a basis.
-      const sim = await startSim('--max-basis-age-ms', '10000', ...args);
+      // A busy window may draw nothing for longer than the 500 ms that awp-sim allows a basis. Its 100 Hz only cost time.
+      const sim = await startSim('--max-basis-age-ms', '10000', '--proprio-hz', '25', ...args);
       later(() => sim.stop());
       return sim;
     }),

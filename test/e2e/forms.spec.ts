@@ -1,7 +1,5 @@
 import { dial, expect, openAsAgent, panel, test } from './fixtures.ts';
 
-test.use({ sharesApp: true });
-
 const object = (properties, required = []) => ({ type: 'object', properties, required });
 const NUMBER = { type: 'number' };
 

@@ -1,6 +1,8 @@
 import { connectPeer } from '../support/wire-peer.ts';
 import { expect, test } from './fixtures.ts';
 
+test.use({ sharesApp: false });
+
 const TOKEN = 'the-approver-token';
 const APPROVAL = [
   '--features',

@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { runToEnd, scratchFolder } from '../support/processes.ts';
 import { dial, expect, test } from './fixtures.ts';
 
+test.use({ sharesApp: false });
+
 const TOKEN = 'a-token-worth-keeping';
 
 /** A real keyring on a bus of its own; other systems always have one. */

@@ -2,8 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dial, expect, observing, panel, showPanel, test } from './fixtures.ts';
 
-test.use({ sharesApp: true });
-
 const tab = (page, name) => page.getByRole('tab', { name, exact: true });
 
 test('no tab undoes another’s layout, and a change in a maximized panel is saved', async ({

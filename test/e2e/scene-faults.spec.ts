@@ -1,7 +1,7 @@
 import { expect, observing, panel, runCommand, test } from './fixtures.ts';
 import { sceneView } from './scene-view.ts';
 
-test.use({ draws3d: true, sharesApp: true });
+test.use({ draws3d: true });
 
 const UPRIGHT = [0, 0, 0, 1];
 const WORLD = { id: 'world', parent: null };

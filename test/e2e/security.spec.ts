@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, test } from './fixtures.ts';
 
-test.use({ draws3d: true });
+test.use({ draws3d: true, sharesApp: false });
 
 const PAGE_URL = 'studio://app/index.html';
 

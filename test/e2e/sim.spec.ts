@@ -14,8 +14,6 @@ import {
   test,
 } from './fixtures.ts';
 
-test.use({ sharesApp: true });
-
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 
 test('moves the arm, explains a refusal and survives a cut', async ({ studio, sim, later }) => {
@@ -108,7 +106,7 @@ test('binds two embodiments, changes a rate and the task, and keeps a preset', a
   ]);
 
   const proprio = panel(page, 'Explorer').getByRole('listitem', { name: 'proprio' });
-  await expect(proprio).toContainText('/ 100 Hz');
+  await expect(proprio).toContainText('/ 25 Hz');
   await proprio.getByLabel('Options for proprio').click();
   await page.getByLabel('Rate', { exact: true }).fill('20');
   await button(page, 'Set rate').click();

@@ -4,6 +4,8 @@ import { runStudio, scratchFolder } from '../support/processes.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 import { dial, expect, openAsAgent, showPanel, test } from './fixtures.ts';
 
+test.use({ sharesApp: false });
+
 const moveTo = (p_m) => ({ type: 'move_to_pose', params: { pose: { frame: 'base', p_m, q: [0, 0, 0, 1] } } });
 
 function scriptOf(steps) {

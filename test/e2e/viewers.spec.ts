@@ -6,8 +6,6 @@ import { scratchFolder } from '../support/processes.ts';
 import { plotted } from './arm-walk.ts';
 import { expect, observing, panel, runCommand, showChannel, showPanel, test } from './fixtures.ts';
 
-test.use({ sharesApp: true });
-
 const raw = (id, schema) => ({ id, modality: 'image/raw', schema: { width: 3, height: 2, ...schema } });
 const bytesOf = (array) => new Uint8Array(array.buffer);
 

@@ -18,7 +18,7 @@ const TIMINGS = {
   '--approval-timeout-ms': 4000,
   '--max-basis-age-ms': 5000,
   // At full rates the suite needs half a core to validate one session's frames, and falls behind without it.
-  '--max-rate-hz': 5,
+  '--max-rate-hz': 2,
 };
 
 const pose = (x, degrees) => {

@@ -53,11 +53,12 @@ export async function startServer(command, args, env) {
 
 export const startStudio = (args, env = {}) => startServer(process.execPath, [CLI, ...args], env);
 
-/** awp-sim as its own command starts it, with one setting for which that has no flag. */
+/** awp-sim as its own command starts it, with two settings for which that has no flag. */
 const SIM = `
 import argparse, functools, sys, awp_sim.cli as cli
 own = argparse.ArgumentParser(allow_abbrev=False)
 own.add_argument('--max-basis-age-ms', type=int, default=argparse.SUPPRESS)
+own.add_argument('--proprio-hz', type=float, default=argparse.SUPPRESS)
 settings, rest = own.parse_known_args()
 cli.WorldConfig = functools.partial(cli.WorldConfig, **vars(settings))
 sys.exit(cli.main(rest))`;

@@ -21,7 +21,7 @@ async function startDepot(...args) {
 /** A patient watchdog, since the test's own agent shares its process with the test. */
 export const WORLDS = {
   Depot: (...args) => startDepot('--watchdog-ms', '20000', '--max-rate-hz', '10', ...args),
-  'awp-sim': (...args) => startSim('--watchdog-ms', '20000', ...args),
+  'awp-sim': (...args) => startSim('--watchdog-ms', '20000', '--proprio-hz', '25', ...args),
 };
 
 /** Only colours differ between the themes, so the second is checked for contrast alone. */
