@@ -41,10 +41,10 @@ const STAGES = [
   // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs while
   // the peers are installed, and beside no other Electron, which would change its share of their libraries' memory.
   [['soak', 'conformance'], ['unit', 'integration'], ['interop']],
+  // Its own workers fill the machine.
+  [['desktop']],
   // Windows that share a display take each other's focus.
-  XVFB_RUN
-    ? [['desktop'], ['install', 'keychain', 'browser']]
-    : [['desktop', 'install', 'keychain', 'browser']],
+  XVFB_RUN ? [['install'], ['keychain', 'browser']] : [['install', 'keychain', 'browser']],
   [['quiet']],
   [['heavy']],
 ];
