@@ -3,23 +3,11 @@ import { join } from 'node:path';
 import { startStudio } from '../support/processes.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 import { audited, endingIn } from './audit-log.ts';
+import { APPROVAL, request, TOKEN } from './approving.ts';
 import { expect, test } from './fixtures.ts';
 
 test.use({ draws3d: true, sharesApp: false });
 
-const TOKEN = 'the-approver-token';
-const APPROVAL = [
-  '--features',
-  'approval',
-  '--approver-token',
-  TOKEN,
-  '--watchdog-ms',
-  '20000',
-  '--max-duration-ms',
-  '60000',
-];
-
-const request = (page) => page.getByRole('region', { name: 'Request', exact: true });
 const settled = (page) => page.getByRole('region', { name: 'Settled request' });
 const approve = (page) => request(page).getByRole('button', { name: /^Approve/ });
 const reasonIn = (world, id) => {

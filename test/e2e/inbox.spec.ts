@@ -1,22 +1,11 @@
 import { connectPeer } from '../support/wire-peer.ts';
+import { APPROVAL, request, TOKEN } from './approving.ts';
 import { expect, test } from './fixtures.ts';
 
 test.use({ sharesApp: false });
 
-const TOKEN = 'the-approver-token';
-const APPROVAL = [
-  '--features',
-  'approval',
-  '--approver-token',
-  TOKEN,
-  '--watchdog-ms',
-  '30000',
-  '--max-duration-ms',
-  '60000',
-];
 const onDuty = ({ url }) => ({ launch: { duty: { address: { url }, approverToken: TOKEN } } });
 
-const request = (page) => page.getByRole('region', { name: 'Request', exact: true });
 const hostOf = ({ url }) => new URL(url).host;
 
 async function park({ url }) {

@@ -50,9 +50,9 @@ function Pane({ title, at, ageNs, channel, children }: PaneProps) {
     <section className="panel evidence-pane" aria-label={title}>
       <h3 className="toolbar">
         <span className="clip grow">{title}</span>
-        {/* A lockstep world stands still until it is ticked, so its last frame is its present. */}
-        {at === 'live' && isLockstep && isRunning ? (
-          <span className="muted">this tick</span>
+        {/* A running camera gives its own age, and a lockstep world's last frame is its present. */}
+        {at === 'live' && isRunning && (channel !== undefined || isLockstep) ? (
+          <span className="muted">{channel === undefined && 'this tick'}</span>
         ) : (
           <PinnedCursorContext value={at}>
             <Age channel={channel} knownNs={ageNs} />
