@@ -16,6 +16,13 @@ export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
 
 export const showDialog = (dialog?: OpenDialog) => useDialog.setState({ dialog });
 
+/** Closes the open dialog once `work` has succeeded, and not one that has taken its place by then. */
+export async function closeDialogAfter(work: Promise<unknown>): Promise<void> {
+  const { dialog } = useDialog.getState();
+  await work;
+  if (useDialog.getState().dialog === dialog) showDialog();
+}
+
 /** The marker takes its place at once, so that the time spent on its note does not move it. */
 export async function beginMarker(id: SourceId): Promise<void> {
   const { atNs } = await query(id, 'moment', {}, sourceState(id).cursor);

@@ -1,6 +1,6 @@
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import { formatBytes } from '#shared/format.ts';
-import { showDialog } from '../../state/dialog.ts';
+import { closeDialogAfter } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { describeMarkers, useDeletion } from '../start/DeletionNote.tsx';
@@ -17,7 +17,7 @@ export function DeleteDialog({ entry: { id, path, keptAs, world, bytes } }: { en
       verb="Delete"
       isFinal
       isReady={deletion !== undefined}
-      onSubmit={() => attempt(engine.deleteRecording(id).finally(showDialog))}
+      onSubmit={() => attempt(closeDialogAfter(engine.deleteRecording(id)))}
     >
       <p>
         That frees {formatBytes(deletion?.bytes ?? bytes)}, and cannot be undone.{' '}

@@ -1,5 +1,5 @@
 import { useState, useTransition } from 'react';
-import { showDialog } from '../../state/dialog.ts';
+import { closeDialogAfter } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { announce, reportProblem } from '../../state/studio.ts';
@@ -13,10 +13,10 @@ export function KeepDialog() {
   const [range, rangeControl] = useRangeChoice();
   const [isKeeping, start] = useTransition();
   const done = () => {
-    showDialog();
     announce(`Kept in the library as “${name.trim()}”.`);
   };
-  const keep = () => start(() => engine.keep(id, name.trim(), range).then(done, reportProblem));
+  const keep = () =>
+    start(() => closeDialogAfter(engine.keep(id, name.trim(), range)).then(done, reportProblem));
   return (
     <Sheet
       title="Keep in the library"

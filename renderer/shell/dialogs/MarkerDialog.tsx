@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { MAX_NOTE_CHARACTERS, type Marker } from '#shared/api/recordings.ts';
 import { formatTime } from '#shared/format.ts';
-import { showDialog } from '../../state/dialog.ts';
+import { closeDialogAfter, showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { infoOf, useSourceInfo } from '../../state/source.ts';
 import { announce, attempt } from '../../state/studio.ts';
@@ -42,7 +42,7 @@ export function MarkerDialog({ marker }: { marker: Marker }) {
       verb="Save the note"
       dismissal="Close"
       aside={<Button onClick={() => attempt(remove())}>Remove the marker</Button>}
-      onSubmit={() => attempt(save().then(() => showDialog()))}
+      onSubmit={() => attempt(closeDialogAfter(save()))}
     >
       <Labelled label="Note">
         <TextInput value={note} maxLength={MAX_NOTE_CHARACTERS} onChange={setNote} />
