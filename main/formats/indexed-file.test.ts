@@ -46,7 +46,13 @@ async function studioAt(home, options = {}) {
       const first = service.read(id, path);
       const status = () => service.news.get(id)?.status;
       await vi.waitFor(() => expect(status()?.phase).toBe('read'), { timeout: 5000, interval: 5 });
-      const query = (name, args = {}, atNs = 'live') => service.query(id, name, args, atNs);
+      // An answer takes as many slices of time as the machine needs.
+      const query = (name, args = {}, atNs = 'live') => {
+        for (;;) {
+          const answer = service.query(id, name, args, atNs);
+          if (answer?.isComplete !== false) return answer;
+        }
+      };
       return {
         isIndexed: first.readBytes === first.totalBytes,
         status,
