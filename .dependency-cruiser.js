@@ -28,8 +28,8 @@ export default {
     forbid('ui-knows-no-feature', { path: '^renderer/ui/' }, { path: '^renderer/(panels|shell)/' }),
     forbid(
       'demo-has-no-private-door',
-      { path: '^main/(demo|host)/' },
-      { path: '^main/(engine|store|desktop|web)/' },
+      { path: '^main/(demo|awp/host)/' },
+      { path: '^main/(studio|recording|desktop|web)/' },
     ),
   ],
   options: {

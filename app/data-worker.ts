@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
-import { createDataService, type DataEvents } from '#main/store/data-service.ts';
-import { threadCarrier } from '#main/thread-carrier.ts';
+import { createDataService, type DataEvents } from '#main/studio/data/data-service.ts';
+import { threadCarrier } from '#main/system/thread-carrier.ts';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';
 

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { LogConverter, type LogPlace, type StoreBatch } from '#main/formats/log-converter.ts';
-import { threadCarrier } from '#main/thread-carrier.ts';
+import { LogConverter, type LogPlace, type StoreBatch } from '#main/sources/log/log-converter.ts';
+import { threadCarrier } from '#main/system/thread-carrier.ts';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 
 if (!parentPort) throw new Error('This runs only as a worker');

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { Option, type Command } from 'commander';
-import { recordToFile } from '#main/engine/file-recording.ts';
+import { recordToFile } from '#main/studio/file-recording.ts';
 import {
   A2G_PORT,
   GAME_AXES,
@@ -8,8 +8,8 @@ import {
   type GameAxes,
   type GameBridgeStatus,
 } from '#shared/api/a2g.ts';
-import { printable } from '#shared/format.ts';
-import { formatProblem } from '#shared/problem.ts';
+import { printable } from '#shared/base/format.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from '../entries.ts';
 import { interrupted, parseMilliseconds, parsePort, portOption, tokenOption } from './conventions.ts';
 

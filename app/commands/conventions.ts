@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { TimeModel } from '#shared/awp/schemas/common.ts';
-import { parseTime } from '#shared/format.ts';
+import { parseTime } from '#shared/base/format.ts';
 
 export const EXIT_AT_FAULT = 1;
 export const EXIT_COULD_NOT_RUN = 2;

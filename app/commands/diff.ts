@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { compareRuns } from '#main/store/queries/compare-runs.ts';
+import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
-import { formatTime, printable } from '#shared/format.ts';
+import { formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { ProblemError } from '#shared/base/problem.ts';
 import { EXIT_AT_FAULT, repeatableOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
-import { studioHome } from '#main/engine/home.ts';
-import { exportSource } from '#main/exports/export-source.ts';
+import { studioHome } from '#main/system/home.ts';
+import { exportSource } from '#main/analysis/exports/export-source.ts';
 import { clipOf, Markers } from '#main/library/markers.ts';
-import { resolveTyped } from '#main/typed-path.ts';
+import { resolveTyped } from '#main/system/typed-path.ts';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
-import { printable } from '#shared/format.ts';
+import { printable } from '#shared/base/format.ts';
 import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 

@@ -1,10 +1,10 @@
 // What the commands that read a file share.
 import { tmpdir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
-import type { FileReading } from '#main/formats/file-reading.ts';
-import { openFile } from '#main/formats/open-file.ts';
-import { printable } from '#shared/format.ts';
-import { declined } from '#shared/problem.ts';
+import type { FileReading } from '#main/sources/file/file-reading.ts';
+import { openFile } from '#main/sources/file/open-file.ts';
+import { printable } from '#shared/base/format.ts';
+import { declined } from '#shared/base/problem.ts';
 import { ENTRIES } from '../entries.ts';
 
 export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';

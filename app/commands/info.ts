@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { summarizeFile } from '#main/formats/file-summary.ts';
-import { findSession, withSession } from '#main/store/one-session.ts';
-import { formatCount, formatTime } from '#shared/format.ts';
+import { summarizeFile } from '#main/analysis/file-summary.ts';
+import { findSession, withSession } from '#main/analysis/one-session.ts';
+import { formatCount, formatTime } from '#shared/base/format.ts';
 import {
   describeClass,
   describeFileChain,

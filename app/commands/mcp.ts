@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
-import { printable } from '#shared/format.ts';
+import { printable } from '#shared/base/format.ts';
 import { ENTRIES } from '../entries.ts';
 import { caOption, cleartextOption, repeatableOption, secondsOption } from './conventions.ts';
 

@@ -1,5 +1,5 @@
-import { formatProblem } from '#shared/problem.ts';
-import type { Entry } from '#shared/records.ts';
+import { formatProblem } from '#shared/base/problem.ts';
+import type { Entry } from '#shared/data/records.ts';
 
 /** A world can commit one fault in every frame. */
 const MAX_NOTICES = 20;

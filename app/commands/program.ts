@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { formatProblem, toProblem } from '#shared/problem.ts';
-import { PRODUCT } from '#shared/product.ts';
+import { formatProblem, toProblem } from '#shared/base/problem.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import { EXIT_COULD_NOT_RUN } from './conventions.ts';
 
 export const createProgram = (): Command =>

@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { recordToFile } from '#main/engine/file-recording.ts';
-import { ScriptedAgent } from '#main/script/scripted-agent.ts';
-import { blockSleep } from '#main/sleep-blocker.ts';
-import { defaultChoices } from '#shared/choices.ts';
-import { formatCount } from '#shared/format.ts';
-import { formatProblem } from '#shared/problem.ts';
+import { recordToFile } from '#main/studio/file-recording.ts';
+import { ScriptedAgent } from '#main/control/script/scripted-agent.ts';
+import { blockSleep } from '#main/system/sleep-blocker.ts';
+import { defaultChoices } from '#shared/awp/choices.ts';
+import { formatCount } from '#shared/base/format.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from '../entries.ts';
 import {
   addressOf,

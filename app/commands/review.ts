@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { Option, type Command } from 'commander';
-import { studioHome } from '#main/engine/home.ts';
-import { whyNotCreated } from '#main/file-faults.ts';
-import type { FileReading } from '#main/formats/file-reading.ts';
+import { studioHome } from '#main/system/home.ts';
+import { whyNotCreated } from '#main/system/file-faults.ts';
+import type { FileReading } from '#main/sources/file/file-reading.ts';
 import { Markers } from '#main/library/markers.ts';
 import {
   DEFAULT_LEASE_S,
@@ -13,8 +13,8 @@ import {
   type ReviewAnswer,
   type ReviewRequest,
 } from '#shared/api/review.ts';
-import { formatBytes, formatCount, formatTime, printable } from '#shared/format.ts';
-import { declined } from '#shared/problem.ts';
+import { formatBytes, formatCount, formatTime, printable } from '#shared/base/format.ts';
+import { declined } from '#shared/base/problem.ts';
 import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile } from './file-conventions.ts';
 

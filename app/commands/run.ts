@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { recordToFile } from '#main/engine/file-recording.ts';
-import { formatStepResult, playScript } from '#main/script/play-script.ts';
-import { readScript } from '#main/script/read-script.ts';
-import { blockSleep } from '#main/sleep-blocker.ts';
+import { recordToFile } from '#main/studio/file-recording.ts';
+import { formatStepResult, playScript } from '#main/control/script/play-script.ts';
+import { readScript } from '#main/control/script/read-script.ts';
+import { blockSleep } from '#main/system/sleep-blocker.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import { printable } from '#shared/format.ts';
-import { formatProblem } from '#shared/problem.ts';
+import { printable } from '#shared/base/format.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from '../entries.ts';
 import {
   addressOf,

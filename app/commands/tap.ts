@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { recordToFile } from '#main/engine/file-recording.ts';
-import { blockSleep } from '#main/sleep-blocker.ts';
-import { Tap } from '#main/tap/tap.ts';
-import type { AgentSink, TappedAgent } from '#main/tap/tapped-agent.ts';
+import { recordToFile } from '#main/studio/file-recording.ts';
+import { blockSleep } from '#main/system/sleep-blocker.ts';
+import { Tap } from '#main/sources/tap/tap.ts';
+import type { AgentSink, TappedAgent } from '#main/sources/tap/tapped-agent.ts';
 import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
-import { printable } from '#shared/format.ts';
-import { formatProblem } from '#shared/problem.ts';
+import { printable } from '#shared/base/format.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from '../entries.ts';
 import {
   addressOf,

@@ -1,5 +1,5 @@
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import type { Activity, Happening, Intent, World } from '../host/world.ts';
+import type { Activity, Happening, Intent, World } from '../awp/host/world.ts';
 import { ACTIONS } from './actions/catalogue.ts';
 import { STEPS_PER_SLOT } from './actions/teleoperation.ts';
 import { depotManifest } from './manifest.ts';

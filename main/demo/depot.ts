@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import { declined } from '#shared/problem.ts';
-import { whyNotCreated } from '../file-faults.ts';
-import { nowNs } from '../clock.ts';
-import { AuditLog } from '../host/audit-log.ts';
-import { Host } from '../host/host.ts';
-import { listen, type ListenOptions } from '../host/listener.ts';
+import { declined } from '#shared/base/problem.ts';
+import { whyNotCreated } from '../system/file-faults.ts';
+import { nowNs } from '../system/clock.ts';
+import { AuditLog } from '../awp/host/audit-log.ts';
+import { Host } from '../awp/host/host.ts';
+import { listen, type ListenOptions } from '../awp/host/listener.ts';
 import { AgentSwitch } from './agent/agent.ts';
 import { DepotWorld } from './depot-world.ts';
 import { DEFAULT_TIMINGS, type Timings } from './timings.ts';

@@ -1,7 +1,7 @@
 import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { PRODUCT } from '#shared/product.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import { ACTIONS, BOUNDS } from './actions/catalogue.ts';
 import { Setpoint } from './actions/teleoperation.ts';
 import { LIMITS } from './sim/physics.ts';

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, stripVTControlCharacters } from 'node:util';
 import logging from 'electron-log/node.js';
-import { PRODUCT } from '#shared/product.ts';
-import { SecretList } from '../secrets.ts';
+import { PRODUCT } from '#shared/base/product.ts';
+import { SecretList } from '../system/secrets.ts';
 
 const MAX_FILE_BYTES = 2 ** 20;
 const MAX_ENTRY_LENGTH = 8000;

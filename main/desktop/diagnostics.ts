@@ -1,8 +1,8 @@
 // What the app says of itself when something has gone wrong.
 import { arch, availableParallelism, release, totalmem, type } from 'node:os';
 import { app, clipboard, type BrowserWindow } from 'electron';
-import { formatBytes } from '#shared/format.ts';
-import { PRODUCT, PRODUCT_TITLE } from '#shared/product.ts';
+import { formatBytes } from '#shared/base/format.ts';
+import { PRODUCT, PRODUCT_TITLE } from '#shared/base/product.ts';
 import type { AppLog } from './app-log.ts';
 import { servePageCall } from './ipc.ts';
 

@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { ManualClock } from '#test/support/manual-clock.ts';
-import { deferred } from '../waiting.ts';
+import { deferred } from '../system/waiting.ts';
 import { watchForHang } from './hang-watch.ts';
 
 function silentProcess() {

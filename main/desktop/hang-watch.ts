@@ -1,4 +1,4 @@
-import { sleep, systemClock, type Clock } from '../timing.ts';
+import { sleep, systemClock, type Clock } from '../system/timing.ts';
 
 /** Counted one at a time, so that a sleep of the machine, or a stall of this process, adds at most one. */
 const SILENT_SECONDS = 10;

@@ -2,8 +2,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
-import { declined } from '#shared/problem.ts';
-import type { Launch } from '../engine/engine.ts';
+import { declined } from '#shared/base/problem.ts';
+import type { Launch } from '../studio/engine.ts';
 
 const LOCK_FILE = process.platform === 'win32' ? 'lockfile' : 'SingletonLock';
 

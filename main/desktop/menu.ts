@@ -1,7 +1,7 @@
 // The native menu: the page's commands, and around them what each system's users expect.
 import { app, Menu, shell, type BrowserWindow, type MenuItemConstructorOptions as Item } from 'electron';
 import { DESKTOP_CHANNELS, type MenuCommand } from '#shared/api/desktop.ts';
-import { PRODUCT, PRODUCT_TITLE } from '#shared/product.ts';
+import { PRODUCT, PRODUCT_TITLE } from '#shared/base/product.ts';
 import { servePageCall } from './ipc.ts';
 
 const SEPARATOR = { type: 'separator' } as const;

@@ -1,6 +1,6 @@
 import { app, dialog, type BrowserWindow } from 'electron';
 import { CUT_OFF_CONSEQUENCE } from '#shared/api/tap.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 
 async function confirmCutOff(window: BrowserWindow, agents: string[]): Promise<boolean> {
   const { response } = await dialog.showMessageBox(window, {

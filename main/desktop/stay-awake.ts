@@ -1,5 +1,5 @@
 import { powerSaveBlocker } from 'electron';
-import type { WakeNeed } from '../engine/wake-need.ts';
+import type { WakeNeed } from '../studio/wake-need.ts';
 
 let blocker: number | undefined;
 

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import Type, { type Static } from 'typebox';
 import { Check } from 'typebox/schema';
 import writeFileAtomic from 'write-file-atomic';
-import { clamp } from '#shared/clamp.ts';
-import { valueAt } from '#shared/json.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { valueAt } from '#shared/base/json.ts';
 
 const HEADER = { format: 'awp-studio.window', version: 1 };
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { app, BrowserWindow, nativeImage, nativeTheme, screen, shell, type MessagePortMain } from 'electron';
 import { DESKTOP_CHANNELS } from '#shared/api/desktop.ts';
-import { PRODUCT_TITLE } from '#shared/product.ts';
+import { PRODUCT_TITLE } from '#shared/base/product.ts';
 import { choosePaths } from './dialogs.ts';
 import { servePageCall } from './ipc.ts';
 import { PAGE_URL } from './page-protocol.ts';

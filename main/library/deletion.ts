@@ -1,6 +1,6 @@
 // What a deletion would take, so that it can be said first.
 import type { Deletion } from '#shared/api/recordings.ts';
-import { RecordingFile } from '../formats/recording-file.ts';
+import { RecordingFile } from '../sources/file/recording-file.ts';
 import { bytesOf } from './budget.ts';
 import { Markers } from './markers.ts';
 import type { Shelf } from './shelf.ts';

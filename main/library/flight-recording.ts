@@ -1,7 +1,7 @@
 import type { TimeRange } from '#shared/api/recordings.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
-import { Source } from '../store/source.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
+import { Source } from '../recording/source.ts';
 import { QuotaFull, summarize, type Library } from './library.ts';
 import { SUMMARY_INTERVAL_MS, type Hold, type Shelf, type Summary } from './shelf.ts';
 

@@ -4,10 +4,10 @@ import { basename, join } from 'node:path';
 import Type from 'typebox';
 import { Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
-import { parseJson } from '#shared/json.ts';
-import { declined } from '#shared/problem.ts';
-import type { Source } from '../store/source.ts';
-import { versionedFile } from './versioned-file.ts';
+import { parseJson } from '#shared/base/json.ts';
+import { declined } from '#shared/base/problem.ts';
+import type { Source } from '../recording/source.ts';
+import { versionedFile } from '../system/versioned-file.ts';
 
 const MarkerList = Type.Array(Marker);
 /** A clip is never written to, so `removed` names the markers that one has lost, or by a bare id that all have. */

@@ -3,9 +3,9 @@ import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:f
 import { basename, join } from 'node:path';
 import Type, { type Static } from 'typebox';
 import { Outcome, type LibraryEntry } from '#shared/api/recordings.ts';
-import { segmentStart } from '../store/segment-run.ts';
-import { birthOf, isAbandoned, isRunning, ownedName } from './process-identity.ts';
-import { versionedFile } from './versioned-file.ts';
+import { segmentStart } from '../recording/segment-run.ts';
+import { birthOf, isAbandoned, isRunning, ownedName } from '../system/process-identity.ts';
+import { versionedFile } from '../system/versioned-file.ts';
 
 /** A writer renews its summary this often, which shows others that it is alive. */
 export const SUMMARY_INTERVAL_MS = 5000;

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { isLoopbackHost } from '../loopback.ts';
-import { isSameSecret } from '../secrets.ts';
+import { isLoopbackHost } from '../system/loopback.ts';
+import { isSameSecret } from '../system/secrets.ts';
 
 /**
  * Returns the path that a request asks for below the token, or nothing if it must be refused. The token is

@@ -1,7 +1,7 @@
 import { fork, type Serializable } from 'node:child_process';
-import { createDemoHost } from '../engine/demo-host.ts';
-import { NO_KEYCHAIN, type Platform } from '../engine/platform.ts';
-import { blockSleep } from '../sleep-blocker.ts';
+import { createDemoHost } from '../studio/demo-host.ts';
+import { NO_KEYCHAIN, type Platform } from '../studio/platform.ts';
+import { blockSleep } from '../system/sleep-blocker.ts';
 
 /** The engine's surroundings under plain Node, where tokens cannot be kept. */
 export function nodePlatform(demoEntry: URL): Platform {

@@ -4,9 +4,9 @@ import { decode, encode } from 'cborg/extended';
 import sirv from 'sirv';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { ENGINE_SOCKET_PATH, PAGE_HEADERS } from '#shared/api/page.ts';
-import type { Engine } from '../engine/engine.ts';
-import { listenOnLoopback } from '../loopback.ts';
-import { refuseUpgrade } from '../upgrade-request.ts';
+import type { Engine } from '../studio/engine.ts';
+import { listenOnLoopback } from '../system/loopback.ts';
+import { refuseUpgrade } from '../system/upgrade-request.ts';
 import { admit } from './guard.ts';
 
 const REFUSAL = 'Refused. Open the address that `awp-studio serve` printed.\n';

@@ -1,6 +1,6 @@
 import { X, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Problem } from '#shared/problem.ts';
+import type { Problem } from '#shared/base/problem.ts';
 import { IconButton } from '../ui/Button.tsx';
 import type { Tone } from '../ui/messages.tsx';
 

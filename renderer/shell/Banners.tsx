@@ -7,8 +7,8 @@ import {
   TriangleAlert,
   Unplug,
 } from 'lucide-react';
-import { formatTime, words } from '#shared/format.ts';
-import { leaseOutcome } from '#shared/lease-outcome.ts';
+import { formatTime, words } from '#shared/base/format.ts';
+import { leaseOutcome } from '#shared/model/lease-outcome.ts';
 import { engine } from '../state/engine.ts';
 import { useQuery } from '../state/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';

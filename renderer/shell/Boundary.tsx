@@ -1,7 +1,7 @@
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
-import { toProblem } from '#shared/problem.ts';
+import { toProblem } from '#shared/base/problem.ts';
 import { Button } from '../ui/Button.tsx';
 import { Empty } from '../ui/messages.tsx';
 

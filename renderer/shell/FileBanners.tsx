@@ -1,6 +1,6 @@
 import { CircleAlert, Hash, Info, Link2Off, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { FileStatus } from '#shared/api/recordings.ts';
-import { formatBytes } from '#shared/format.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { fileWarnings } from '#shared/model/file-warnings.ts';
 import { engine } from '../state/engine.ts';
 import { openPaths } from '../state/open-files.ts';

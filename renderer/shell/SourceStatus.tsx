@@ -1,7 +1,7 @@
 import { Eye } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { FileStatus } from '#shared/api/recordings.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { isBound } from '../state/sessions.ts';
 import { useSession, useSource } from '../state/source.ts';

@@ -1,7 +1,7 @@
 import { FileQuestion } from 'lucide-react';
 import { useState } from 'react';
 import type { FileStatus } from '#shared/api/recordings.ts';
-import type { Problem } from '#shared/problem.ts';
+import type { Problem } from '#shared/base/problem.ts';
 import { useMomentSync } from '../state/moment.ts';
 import { useSource, useSourceInfo, workspaceOf } from '../state/source.ts';
 import { Empty, Loading } from '../ui/messages.tsx';

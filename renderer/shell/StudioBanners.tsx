@@ -1,6 +1,6 @@
 import { CircleAlert, RotateCcw, TriangleAlert } from 'lucide-react';
 import type { EngineState, RecordingFault, Recovery } from '#shared/api/engine.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { showSource } from '../state/studio.ts';
 import { Button } from '../ui/Button.tsx';
 import { Banner, inOneLine } from './Banner.tsx';

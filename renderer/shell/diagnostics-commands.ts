@@ -1,5 +1,5 @@
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
-import { PRODUCT, PRODUCT_TITLE } from '#shared/product.ts';
+import { PRODUCT, PRODUCT_TITLE } from '#shared/base/product.ts';
 import { desktop } from '../state/carrier.ts';
 import { announce } from '../state/studio.ts';
 import type { CommandList } from './command-list.ts';

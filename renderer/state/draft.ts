@@ -3,7 +3,7 @@ import { findActionType } from '#shared/awp/manifest.ts';
 import type { Pose } from '#shared/awp/schemas/common.ts';
 import { fieldFor } from '#shared/forms/field.ts';
 import { initialParams, type Subject } from '#shared/forms/initial-value.ts';
-import { isObject, valueAt } from '#shared/json.ts';
+import { isObject, valueAt } from '#shared/base/json.ts';
 import { patchSource, sourceState, type Draft, type SourceState } from './source.ts';
 
 /** The bound embodiments that offer an action type. */

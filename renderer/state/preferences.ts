@@ -1,7 +1,7 @@
 import type { SourceId } from '#shared/api/engine.ts';
 import type { WorldPreferences } from '#shared/api/settings.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { patchPreferences, type PreferencesPatch } from '#shared/preferences.ts';
+import { patchPreferences, type PreferencesPatch } from '#shared/api/preferences.ts';
 import { engine } from './engine.ts';
 import { patchSource, sourceState, useSources } from './source.ts';
 import { attempt, useStudio } from './studio.ts';

@@ -1,7 +1,7 @@
 import { use, useEffect, useEffectEvent, useState } from 'react';
 import type { Activity, SourceId } from '#shared/api/engine.ts';
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
-import { valueAt } from '#shared/json.ts';
+import { valueAt } from '#shared/base/json.ts';
 import { engine, onActivity } from './engine.ts';
 import { PanelVisibleContext, PinnedCursorContext } from './panel.ts';
 import { infoOf, sourceState, useSourceInfo, useSources } from './source.ts';

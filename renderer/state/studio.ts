@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { EngineState, SourceId } from '#shared/api/engine.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 
 interface StudioState {
   /** Absent until the engine has answered. */

@@ -5,7 +5,7 @@ import {
   type Intervention,
   type TapInfo,
 } from '#shared/api/tap.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { engine } from './engine.ts';
 import { useQuestion } from './question.ts';
 import { sourceState, useSources } from './source.ts';

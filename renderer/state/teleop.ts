@@ -3,7 +3,7 @@ import { use, useEffect, useEffectEvent, useState } from 'react';
 import { create } from 'zustand';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { DisarmCause, InputSample, TeleopStatus } from '#shared/api/teleop.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { ProblemError } from '#shared/base/problem.ts';
 import type { Mapping } from '#shared/teleop/mapping.ts';
 import { needsOf } from '#shared/teleop/review.ts';
 import { answerSamples, engine } from './engine.ts';

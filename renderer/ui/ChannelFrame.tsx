@@ -2,7 +2,7 @@ import { clsx } from 'clsx';
 import { BellOff, Clock, Hash, History, Hourglass, Unplug } from 'lucide-react';
 import { use, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { formatDuration, formatRate } from '#shared/format.ts';
+import { formatDuration, formatRate } from '#shared/base/format.ts';
 import { engine } from '../state/engine.ts';
 import { useChannel, useChannelHealth, useEnding } from '../state/frames.ts';
 import { PinnedCursorContext, type PanelProps } from '../state/panel.ts';

@@ -1,6 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { useFrame } from '../state/frames.ts';
 import { DELTA_REASON, FrameBytes } from './FrameBytes.tsx';
 

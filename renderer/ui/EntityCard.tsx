@@ -3,7 +3,7 @@ import { clsx } from 'clsx';
 import { X, Zap } from 'lucide-react';
 import { Fragment } from 'react';
 import { splitUnit } from '#shared/awp/units.ts';
-import { formatNumber, words } from '#shared/format.ts';
+import { formatNumber, words } from '#shared/base/format.ts';
 import type { Entity, Relation, SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { composeAction } from '../state/draft.ts';
 import { patchSource, useSession, useSourceInfo } from '../state/source.ts';

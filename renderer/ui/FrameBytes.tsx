@@ -1,6 +1,6 @@
 import { createContext, use, useLayoutEffect } from 'react';
 import { END_OF_BURST, KEYFRAME, RESYNC, type Frame } from '#shared/awp/frames.ts';
-import { formatBytes } from '#shared/format.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { HexView } from './HexView.tsx';
 import { Note, type Tone } from './messages.tsx';
 import { useSize } from './use-size.ts';

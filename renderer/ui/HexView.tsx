@@ -1,4 +1,4 @@
-import { formatBytes } from '#shared/format.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { VirtualList } from './VirtualList.tsx';
 
 const MAX_SHOWN_BYTES = 1024 * 1024;

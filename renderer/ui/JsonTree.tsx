@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { useMemo, useState, type DragEvent, type ReactNode } from 'react';
 import { unitAt } from '#shared/awp/units.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { jsonRows, previewJson, type JsonRow, type Unfolded } from './json-rows.ts';
 import { VirtualList } from './VirtualList.tsx';
 

@@ -1,6 +1,6 @@
 import { FlaskConical, Send } from 'lucide-react';
 import { useState } from 'react';
-import type { Problem } from '#shared/problem.ts';
+import type { Problem } from '#shared/base/problem.ts';
 import { engine } from '../state/engine.ts';
 import { useSource, useSourceInfo } from '../state/source.ts';
 import { attempt } from '../state/studio.ts';

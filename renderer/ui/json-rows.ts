@@ -1,6 +1,6 @@
-import { clamp } from '#shared/clamp.ts';
-import { formatCount, formatNumber } from '#shared/format.ts';
-import { toPointer } from '#shared/json.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { formatCount, formatNumber } from '#shared/base/format.ts';
+import { toPointer } from '#shared/base/json.ts';
 
 const PAGE_CHILDREN = 200;
 const MAX_ROWS = 20_000;

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import type { Problem } from '#shared/problem.ts';
+import type { Problem } from '#shared/base/problem.ts';
 
 export type Tone = 'muted' | 'accent' | 'good' | 'warn' | 'fault' | 'violet' | 'teal';
 

@@ -1,7 +1,7 @@
 import './teleop.css';
 import { Gamepad2 } from 'lucide-react';
 import { splitUnit } from '#shared/awp/units.ts';
-import { clamp } from '#shared/clamp.ts';
+import { clamp } from '#shared/base/clamp.ts';
 import { SCREEN_DEADMAN } from '#shared/teleop/input.ts';
 import type { FieldMapping } from '#shared/teleop/mapping.ts';
 import { Empty } from './messages.tsx';

@@ -1,5 +1,5 @@
 // The Agent2Game bridge, as a window and the command line see it.
-import type { Problem } from '../problem.ts';
+import type { Problem } from '../base/problem.ts';
 
 /** The port that A2G's SDKs dial unless they are told otherwise. */
 export const A2G_PORT = 8787;

@@ -1,7 +1,7 @@
 // The approval inbox as plain data. Times ending in `AtMs` count from the epoch.
 import Type, { type Static } from 'typebox';
 import { ActionState, AnyObject, type TimeModel } from '../awp/schemas/common.ts';
-import type { Problem } from '../problem.ts';
+import type { Problem } from '../base/problem.ts';
 
 const { Optional } = Type;
 

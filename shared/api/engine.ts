@@ -2,8 +2,8 @@
 import type { Params } from '../awp/methods.ts';
 import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
-import type { PreferencesPatch } from '../preferences.ts';
-import type { Problem, Violation } from '../problem.ts';
+import type { PreferencesPatch } from './preferences.ts';
+import type { Problem, Violation } from '../base/problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
 import type { Comparison } from './comparison.ts';
 import type { DrivingApi } from './driving.ts';

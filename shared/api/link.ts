@@ -2,7 +2,7 @@
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { AdminOperation, Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
-import type { Problem, Violation } from '../problem.ts';
+import type { Problem, Violation } from '../base/problem.ts';
 
 export interface WorldAddress {
   url: string;

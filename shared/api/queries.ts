@@ -6,8 +6,8 @@ import type { AdminOperation, ChannelGrant, TimeModel } from '../awp/schemas/com
 import type { Envelope, WorldManifest } from '../awp/schemas/manifest.ts';
 import type { FrameTree } from '../awp/schemas/session.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
-import type { Problem } from '../problem.ts';
-import type { StudioRecord } from '../records.ts';
+import type { Problem } from '../base/problem.ts';
+import type { StudioRecord } from '../data/records.ts';
 import type { FindingGroup } from '../rules/findings.ts';
 import type { TimeRange } from './recordings.ts';
 import type { Basis, Extent, Lanes, Place, StepUnit } from './timeline.ts';

@@ -1,7 +1,7 @@
 // Files, the library, markers and exports, as they cross between processes.
 import Type, { type Static } from 'typebox';
-import type { Problem } from '../problem.ts';
-import type { LogFormat } from '../records.ts';
+import type { Problem } from '../base/problem.ts';
+import type { LogFormat } from '../data/records.ts';
 
 /** Both ends are included. */
 export interface TimeRange {

@@ -1,7 +1,7 @@
 // Sending an excerpt to a remote agent over AWCP, and what comes back.
-import { isCleartext } from '../cleartext.ts';
-import { formatBytes } from '../format.ts';
-import type { Problem } from '../problem.ts';
+import { isCleartext } from '../base/cleartext.ts';
+import { formatBytes } from '../base/format.ts';
+import type { Problem } from '../base/problem.ts';
 import type { Marker, TimeRange } from './recordings.ts';
 
 export const DEFAULT_QUESTION = 'What went wrong here, and why?';

@@ -1,6 +1,6 @@
 import { createBirpc, type BirpcOptions, type BirpcReturn } from 'birpc';
-import { isObject } from '../json.ts';
-import { ProblemError, toProblem, type Problem } from '../problem.ts';
+import { isObject } from '../base/json.ts';
+import { ProblemError, toProblem, type Problem } from '../base/problem.ts';
 
 /** Any two-way carrier of structured values. */
 export interface Carrier {

@@ -1,5 +1,5 @@
 // What a client tells the tap about one agent, and what the tap tells it back beyond the records.
-import { formatCount, formatNumber } from '../format.ts';
+import { formatCount, formatNumber } from '../base/format.ts';
 import type { WorldAddress } from './link.ts';
 
 /** Which requests to hold. Without a `type`, every submission is held. */

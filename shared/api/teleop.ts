@@ -1,5 +1,5 @@
 // What the window tells the engine about driving, and what it is told back beyond the records.
-import type { Problem } from '../problem.ts';
+import type { Problem } from '../base/problem.ts';
 
 export const STICK_AXES = ['left_x', 'left_y', 'right_x', 'right_y'] as const;
 export const AXES = [...STICK_AXES, 'left_trigger', 'right_trigger'] as const;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { smallManifest } from '#test/support/small-world.ts';
 import { foreignSchemaCompiler } from '../awp/validation.ts';
-import { pointerKeys, valueAt } from '../json.ts';
+import { pointerKeys, valueAt } from '../base/json.ts';
 import { ApprovalGuard } from './approval-guard.ts';
 import { deadlineOf, stalenessWarnings } from './deadline.ts';
 import { envelopeChecks, joinVectors, paramRows } from './params.ts';

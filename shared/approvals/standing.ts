@@ -1,6 +1,6 @@
 import type { Decision, Latitude, ParamRow } from '../api/approvals.ts';
 import { unitAt } from '../awp/units.ts';
-import { isObject, toPointer } from '../json.ts';
+import { isObject, toPointer } from '../base/json.ts';
 
 /** To be shown before one is granted. */
 export const STANDING_WARNING =

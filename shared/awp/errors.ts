@@ -1,4 +1,4 @@
-import type { Problem } from '../problem.ts';
+import type { Problem } from '../base/problem.ts';
 import type { RpcError } from './schemas/world.ts';
 
 const entry = (code: number, retry: 'retryable' | 'final', title: string, advice: string) => ({

@@ -1,4 +1,4 @@
-import { isEscaped } from '../json.ts';
+import { isEscaped } from '../base/json.ts';
 
 /** Past this, one pass over the text is quicker than a walk of the value. */
 const LONGEST_WALKED_TEXT = 64 * 1024;

@@ -1,6 +1,6 @@
 import type { Ajv2020 } from 'ajv/dist/2020.js';
 import ajvEqual from 'ajv/dist/runtime/equal.js';
-import { valueAt } from '../json.ts';
+import { valueAt } from '../base/json.ts';
 
 function jsonEqual(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;

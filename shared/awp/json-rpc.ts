@@ -1,5 +1,5 @@
-import { isObject, parseJson } from '../json.ts';
-import { messageOf } from '../problem.ts';
+import { isObject, parseJson } from '../base/json.ts';
+import { messageOf } from '../base/problem.ts';
 import type { RpcError } from './schemas/world.ts';
 
 export type RequestId = string | number;

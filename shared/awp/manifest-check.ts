@@ -1,7 +1,7 @@
 // Compiles schemas, so it runs in the engine and never in the window.
-import { isObject, toPointer, valueAt } from '../json.ts';
-import { LimitError, LIMITS } from '../limits.ts';
-import { messageOf, type Violation } from '../problem.ts';
+import { isObject, toPointer, valueAt } from '../base/json.ts';
+import { LimitError, LIMITS } from '../base/limits.ts';
+import { messageOf, type Violation } from '../base/problem.ts';
 import { PROTOCOL_VERSION } from './methods.ts';
 import type { WorldManifest } from './schemas/manifest.ts';
 import { conforms, foreignSchemaCompiler, violations } from './validation.ts';

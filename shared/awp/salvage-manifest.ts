@@ -1,7 +1,7 @@
 import type { CheckedManifest } from './manifest-check.ts';
 import { PROTOCOL_VERSION } from './methods.ts';
 import { TimeModel } from './schemas/common.ts';
-import { isObject, valueAt } from '../json.ts';
+import { isObject, valueAt } from '../base/json.ts';
 
 const listOf = (value: unknown): unknown[] => [value].flat();
 const namesOf = (value: unknown) => listOf(value).filter((name) => typeof name === 'string');

@@ -1,7 +1,7 @@
 // Makes ajv count its work as it compiles and as it checks, since neither can be interrupted from outside.
 import { _, type Ajv2020, type KeywordCxt } from 'ajv/dist/2020.js';
-import { countValues, isObject, valueAt } from '../json.ts';
-import { inFigures, LimitError, LIMITS } from '../limits.ts';
+import { countValues, isObject, valueAt } from '../base/json.ts';
+import { inFigures, LimitError, LIMITS } from '../base/limits.ts';
 
 /** An amount of work, past which spending throws. */
 export class Budget {

@@ -1,9 +1,9 @@
 // ajv compiles with `eval`, so this module runs in the engine and never in the window.
 import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { countValues, isObject, toPointer, valueAt } from '../json.ts';
-import { inFigures, LimitError, LIMITS } from '../limits.ts';
-import type { Violation } from '../problem.ts';
+import { countValues, isObject, toPointer, valueAt } from '../base/json.ts';
+import { inFigures, LimitError, LIMITS } from '../base/limits.ts';
+import type { Violation } from '../base/problem.ts';
 import { compareAsJson } from './json-equal.ts';
 import { linearRegExp } from './linear-pattern.ts';
 import { Budget, meterKeywords } from './schema-cost.ts';

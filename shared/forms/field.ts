@@ -1,7 +1,7 @@
 // Reads a JSON Schema as the form field that suits it. Whatever has no such field is edited as JSON.
 import { Common } from '../awp/schemas/common.ts';
 import { canonicalId } from '../awp/schemas/registry.ts';
-import { isObject, pointerKeys, valueAt } from '../json.ts';
+import { isObject, pointerKeys, valueAt } from '../base/json.ts';
 
 type Schema = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import { LIMITS } from '../limits.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { Field } from './field.ts';
 
 /** Whether a field's rows, with those of the groups that it requires, are too many for a form. They can multiply. */

@@ -1,5 +1,5 @@
 import type { Pose } from '../awp/schemas/common.ts';
-import { isObject } from '../json.ts';
+import { isObject } from '../base/json.ts';
 import type { Field } from './field.ts';
 import { isTooLargeForForm } from './form-size.ts';
 

@@ -1,9 +1,9 @@
 import diff from 'microdiff';
 import type { ActionRow, ComparedAction, Difference } from '../api/comparison.ts';
 import { hasEnded, type ActionView } from '../api/queries.ts';
-import { truncate, words } from '../format.ts';
-import { stableJson } from '../json.ts';
-import { holdsRedaction } from '../redaction.ts';
+import { truncate, words } from '../base/format.ts';
+import { stableJson } from '../base/json.ts';
+import { holdsRedaction } from '../data/redaction.ts';
 import type { Alignable } from './action-alignment.ts';
 import { detailOf, reasonOf } from './outcome.ts';
 

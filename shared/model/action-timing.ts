@@ -1,5 +1,5 @@
 import type { ActionRow, ComparedAction } from '../api/comparison.ts';
-import { formatCount, formatDuration } from '../format.ts';
+import { formatCount, formatDuration } from '../base/format.ts';
 
 /** A log's records that share a stamp are set a microsecond apart, so a smaller lag may be only that. */
 const LEAST_LAG_NS = 1e6;

@@ -1,5 +1,5 @@
 import type { Comparison } from '../api/comparison.ts';
-import { formatCount } from '../format.ts';
+import { formatCount } from '../base/format.ts';
 
 /** A damaged run may differ in what it has lost. */
 export const areSame = ({ first, losses }: Comparison) => !first && !losses.some(({ isDamage }) => isDamage);

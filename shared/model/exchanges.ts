@@ -1,5 +1,5 @@
 import type { RequestId } from '../awp/json-rpc.ts';
-import { senderOf, type RecordOf } from '../records.ts';
+import { senderOf, type RecordOf } from '../data/records.ts';
 import { Table } from './table.ts';
 
 export interface PendingRequest {

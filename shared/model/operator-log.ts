@@ -1,6 +1,6 @@
 import type { EpisodeEnding } from '../api/teleop.ts';
 import type { Lanes } from '../api/timeline.ts';
-import type { RecordOf } from '../records.ts';
+import type { RecordOf } from '../data/records.ts';
 import { History } from './history.ts';
 
 export interface Episode {

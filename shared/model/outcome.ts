@@ -1,8 +1,8 @@
 import type { ActionView } from '../api/queries.ts';
 import type { Outcome, TimeRange } from '../api/recordings.ts';
 import { isAlarm, type Place } from '../api/timeline.ts';
-import { truncate } from '../format.ts';
-import { textAt } from '../json.ts';
+import { truncate } from '../base/format.ts';
+import { textAt } from '../base/json.ts';
 import type { Fold } from './fold.ts';
 
 const LABEL_CHARACTERS = 200;

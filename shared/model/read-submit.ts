@@ -1,6 +1,6 @@
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import { conforms } from '../awp/validation.ts';
-import { isObject } from '../json.ts';
+import { isObject } from '../base/json.ts';
 
 /** Reads a submission whose `params` may have been redacted whole. */
 export function readSubmit(value: unknown): ActionSubmit | undefined {

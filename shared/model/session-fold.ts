@@ -2,7 +2,7 @@ import type { SessionFacts } from '../api/queries.ts';
 import type { ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { WorldEvent } from '../awp/schemas/world.ts';
-import { isObject, valueAt } from '../json.ts';
+import { isObject, valueAt } from '../base/json.ts';
 import { History } from './history.ts';
 import { SessionClock } from './session-clock.ts';
 import { Table } from './table.ts';

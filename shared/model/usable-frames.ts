@@ -1,4 +1,4 @@
-import type { RecordOf } from '../records.ts';
+import type { RecordOf } from '../data/records.ts';
 import { Table } from './table.ts';
 
 /** A `keyframe` can be decoded by itself. A `delivered` one also reached the other side. */

@@ -3,7 +3,7 @@ import type { EventView } from '../api/queries.ts';
 import { ERRORS } from '../awp/errors.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
-import type { RecordOf } from '../records.ts';
+import type { RecordOf } from '../data/records.ts';
 import type { ActionTable } from './action-table.ts';
 import type { PendingRequest } from './exchanges.ts';
 import type { History } from './history.ts';

@@ -1,6 +1,6 @@
 // What a world that stands for an Agent2Game game says about it, beyond plain AWP.
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import { isObject, valueAt } from '../json.ts';
+import { isObject, valueAt } from '../base/json.ts';
 
 export const GAME_EXTENSION = 'x-awpstudio.a2g';
 export const GAME_CHANNELS = { scene: 'scene', fields: 'fields', status: 'game', exchanges: 'exchanges' };

@@ -1,4 +1,4 @@
-import { inFigures, LimitError, LIMITS, MIB } from '../limits.ts';
+import { inFigures, LimitError, LIMITS, MIB } from '../base/limits.ts';
 
 const MARKER = 0xff;
 const START_OF_IMAGE = 0xd8;

@@ -1,5 +1,5 @@
-import { parseJson } from '../json.ts';
-import { LIMITS } from '../limits.ts';
+import { parseJson } from '../base/json.ts';
+import { LIMITS } from '../base/limits.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

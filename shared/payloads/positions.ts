@@ -1,6 +1,6 @@
 // Finds what has a place in space inside any JSON, going by AWP's unit suffixes (AWP-UNI-001).
 import type { Quaternion, Vec3 } from '../awp/schemas/common.ts';
-import { isObject } from '../json.ts';
+import { isObject } from '../base/json.ts';
 import { isNumbers } from './json.ts';
 
 const MAX_VISITED = 2000;

@@ -1,7 +1,7 @@
 // The scene graph. AWP gives it an example and no schema, so all but an entity's id is optional here.
 import type { Pose, Quaternion, Vec3 } from '../awp/schemas/common.ts';
 import type { Channel } from '../awp/schemas/manifest.ts';
-import { isObject, valueAt } from '../json.ts';
+import { isObject, valueAt } from '../base/json.ts';
 import { decodeJson, isNumbers } from './json.ts';
 
 const MAX_ENTITIES = 20_000;

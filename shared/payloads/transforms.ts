@@ -1,6 +1,6 @@
 // `awp.tf`, whose payload AWP leaves open: {transforms: [{frame, parent, p_m, q}]}, each a child in its parent.
 import type { Pose } from '../awp/schemas/common.ts';
-import { valueAt } from '../json.ts';
+import { valueAt } from '../base/json.ts';
 import { decodeJson } from './json.ts';
 import { readPose } from './scene-graph.ts';
 

@@ -4,7 +4,7 @@ import type { SessionReady } from '../awp/schemas/session.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
 import { readSubmit } from '../model/read-submit.ts';
 import type { SessionFold } from '../model/session-fold.ts';
-import { senderOf, type RecordOf, type StudioRecord } from '../records.ts';
+import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
 import { RULE_FAMILIES } from './registry.ts';
 import { stateFor, type RuleFamily, type SeenMessage } from './rule.ts';
 import { readSequenced } from './sequenced.ts';

@@ -1,5 +1,5 @@
 import { Table } from '../model/table.ts';
-import type { StudioRecord } from '../records.ts';
+import type { StudioRecord } from '../data/records.ts';
 
 /** What a finding needs of its record. */
 export type Place = Pick<StudioRecord, 'timeNs' | 'line'>;

@@ -2,7 +2,7 @@ import diff from 'microdiff';
 import { ERRORS } from '../awp/errors.ts';
 import { SUBMISSION_CONTENT } from '../awp/lifecycle.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
-import { holdsRedaction } from '../redaction.ts';
+import { holdsRedaction } from '../data/redaction.ts';
 import { error, stateFor, type RuleFamily } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 

@@ -3,7 +3,7 @@ import { isWaiting } from '../awp/lifecycle.ts';
 import { findActionType, preemptionPolicies, staleAfterMs } from '../awp/manifest.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import { NS_PER_MS } from '../awp/units.ts';
-import { holdsRedaction } from '../redaction.ts';
+import { holdsRedaction } from '../data/redaction.ts';
 import type { Place } from './findings.ts';
 import { error, inMs, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';

@@ -12,7 +12,7 @@ import {
 } from '../awp/methods.ts';
 import { SCHEMAS, type SchemaName } from '../awp/schemas/registry.ts';
 import { conforms, isUnjudged, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
-import { valueAt } from '../json.ts';
+import { valueAt } from '../base/json.ts';
 import type { Place } from './findings.ts';
 import { bodyOf, error, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import { UNCHECKED } from './source-faults.ts';

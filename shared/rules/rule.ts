@@ -3,7 +3,7 @@ import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import { NS_PER_MS } from '../awp/units.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
-import type { RecordOf, StudioRecord } from '../records.ts';
+import type { RecordOf, StudioRecord } from '../data/records.ts';
 import type { Finding } from './findings.ts';
 import type { Sequenced } from './sequenced.ts';
 import type { KnownAction, ChannelTerms, SessionTerms } from './session-terms.ts';

@@ -1,7 +1,7 @@
 // What a source says of itself: faults of its file, records that it lacks, and the studio's interference.
 import { ALL_CLEAR } from '../api/tap.ts';
 import { describeDrop } from '../model/losses.ts';
-import type { LogFault } from '../records.ts';
+import type { LogFault } from '../data/records.ts';
 import { error, warning, type Rule, type RuleFamily } from './rule.ts';
 
 export const FILE_FAULTS: Record<LogFault, Rule> = {

@@ -1,6 +1,6 @@
 import { checkManifest } from '../awp/manifest-check.ts';
 import type { Exchanges } from '../model/exchanges.ts';
-import type { LogFormat } from '../records.ts';
+import type { LogFormat } from '../data/records.ts';
 import type { Finding, Findings, Place, Scope } from './findings.ts';
 import type { Rule } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';

@@ -1,4 +1,4 @@
-import { valueAt } from '../json.ts';
+import { valueAt } from '../base/json.ts';
 import type { Place } from './findings.ts';
 import { error, inMs, stateFor, type RuleFamily } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';

@@ -1,6 +1,6 @@
-import { pointerKeys, valueAt } from '../json.ts';
-import type { Violation } from '../problem.ts';
-import { holdsRedaction } from '../redaction.ts';
+import { pointerKeys, valueAt } from '../base/json.ts';
+import type { Violation } from '../base/problem.ts';
+import { holdsRedaction } from '../data/redaction.ts';
 
 const NAMED = 3;
 

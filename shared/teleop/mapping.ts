@@ -4,7 +4,7 @@ import { AXES } from '../api/teleop.ts';
 import { findActionType, findChannel } from '../awp/manifest.ts';
 import { AnyObject, Identifier, Text } from '../awp/schemas/common.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import { stableJson } from '../json.ts';
+import { stableJson } from '../base/json.ts';
 
 const { Optional } = Type;
 const exact = <Properties extends TProperties>(properties: Properties) =>

@@ -3,7 +3,7 @@ import { STICK_AXES, type InputSample } from '../api/teleop.ts';
 import { findActionType } from '../awp/manifest.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import { unitAt } from '../awp/units.ts';
-import { clamp } from '../clamp.ts';
+import { clamp } from '../base/clamp.ts';
 import { fieldFor, type Field } from '../forms/field.ts';
 import { holdsAny, shape } from './input.ts';
 import { INPUT_CHUNK, type FieldMapping, type Mapping } from './mapping.ts';

@@ -3,7 +3,7 @@ import type { Axis } from '../api/teleop.ts';
 import { findActionType } from '../awp/manifest.ts';
 import type { Channel, Embodiment, WorldManifest } from '../awp/schemas/manifest.ts';
 import { unitAt } from '../awp/units.ts';
-import { isObject, numberAt, toPointer, valueAt } from '../json.ts';
+import { isObject, numberAt, toPointer, valueAt } from '../base/json.ts';
 import { SCREEN_DEADMAN } from './input.ts';
 import {
   commandChannelOf,

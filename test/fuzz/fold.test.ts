@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readInlineFrame } from '#main/inline-frames.ts';
+import { readInlineFrame } from '#main/awp/inline-frames.ts';
 import { classifyMessage } from '#shared/awp/json-rpc.ts';
 import { Fold } from '#shared/model/fold.ts';
 import { holds, PATIENT } from './holds.ts';

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { segmentStart } from '#main/store/segment-run.ts';
+import { segmentStart } from '#main/recording/segment-run.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { dataService, recordedSession } from '../support/recorded-session.ts';
 import { holds, PATIENT } from './holds.ts';

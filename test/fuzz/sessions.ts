@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { toInline } from '#main/inline-frames.ts';
+import { toInline } from '#main/awp/inline-frames.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
 import { happenings, perform } from '#test/support/random-session.ts';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { textTask } from '#shared/choices.ts';
+import { textTask } from '#shared/awp/choices.ts';
 import { eventually } from '../support/links.ts';
 import { attach, serveForTest } from '../support/served-studio.ts';
 import { smallManifest, smallReady, startSmallWorld } from '../support/small-world.ts';

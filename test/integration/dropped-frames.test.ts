@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { recordToFile } from '#main/engine/file-recording.ts';
+import { recordToFile } from '#main/studio/file-recording.ts';
 import { ROOT } from '../support/environment.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
 

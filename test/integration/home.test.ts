@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { segmentName } from '#main/store/segment-run.ts';
+import { segmentName } from '#main/recording/segment-run.ts';
 import { ROOT } from '../support/environment.ts';
 import { eventually } from '../support/links.ts';
 import { scratchFolder, spawnStudio } from '../support/processes.ts';

@@ -1,10 +1,10 @@
 // The world shares this thread, so a stall shows as a gap in what it receives. Each input here would take many
 // seconds if it were read whole, against the two that the watchdog allows.
 import { expect, onTestFinished, test } from 'vitest';
-import { Redactor } from '#main/engine/redactor.ts';
-import { Link } from '#main/link/link.ts';
-import { BatchBuilder } from '#main/store/batch.ts';
-import { LIMITS } from '#shared/limits.ts';
+import { Redactor } from '#main/sources/redactor.ts';
+import { Link } from '#main/awp/link/link.ts';
+import { BatchBuilder } from '#main/recording/batch.ts';
+import { LIMITS } from '#shared/base/limits.ts';
 import { COSTLY_SCHEMAS, keyed } from '#test/support/costly-schemas.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
 import { watchedLink } from '#test/support/links.ts';

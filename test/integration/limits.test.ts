@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { MCAP_MAGIC, Opcode } from '@mcap/core';
 import { expect, test } from 'vitest';
 import { encodeFrame } from '#shared/awp/frames.ts';
-import { LIMITS, MIB } from '#shared/limits.ts';
+import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { COSTLY_SCHEMAS } from '#test/support/costly-schemas.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';

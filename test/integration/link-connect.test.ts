@@ -5,7 +5,7 @@ import { createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { Link } from '#main/link/link.ts';
+import { Link } from '#main/awp/link/link.ts';
 import { rpcError } from '#shared/awp/errors.ts';
 import { eventually, problemOf, watchedLink } from '../support/links.ts';
 import { ManualClock } from '../support/manual-clock.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Link } from '#main/link/link.ts';
+import { Link } from '#main/awp/link/link.ts';
 import { encodeFrame } from '#shared/awp/frames.ts';
 import { eventually, openLink, problemOf, watchedLink } from '../support/links.ts';
 import { smallManifest, startSmallWorld } from '../support/small-world.ts';

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, truncateSync, writeFi
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { writeJson } from '#main/library/versioned-file.ts';
+import { writeJson } from '#main/system/versioned-file.ts';
 import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
 import { rpcError } from '#shared/awp/errors.ts';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { decodeRecord } from '#main/store/entry-codec.ts';
+import { decodeRecord } from '#main/recording/entry-codec.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { compareAccounts } from '../soak/accounts.ts';
 import { judge } from '../soak/verdicts.ts';

@@ -7,7 +7,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { NOTIFICATIONS, REQUESTS } from '#shared/awp/methods.ts';
 import { canonicalId, SCHEMAS } from '#shared/awp/schemas/registry.ts';
 import { conforms } from '#shared/awp/validation.ts';
-import { valueAt } from '#shared/json.ts';
+import { valueAt } from '#shared/base/json.ts';
 import { readSpec, SPEC } from '../support/canonical-spec.ts';
 import { peer } from '../support/environment.ts';
 import { runToEnd, scratchFolder } from '../support/processes.ts';

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { createReadStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { decodeRecord } from '#main/store/entry-codec.ts';
+import { decodeRecord } from '#main/recording/entry-codec.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { readMcap } from '../support/mcap.ts';
 

@@ -1,6 +1,6 @@
 import { linkSync, mkdirSync, readdirSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { segmentName } from '#main/store/segment-run.ts';
+import { segmentName } from '#main/recording/segment-run.ts';
 import { openFiles } from '../support/process-memory.ts';
 
 const EARLIER = 'earlier';

@@ -1,7 +1,7 @@
 // Depot behind its host, on a clock that only the test moves and with sockets that are arrays.
 import { DepotWorld } from '#main/demo/depot-world.ts';
 import { DEFAULT_TIMINGS } from '#main/demo/timings.ts';
-import { Host } from '#main/host/host.ts';
+import { Host } from '#main/awp/host/host.ts';
 import { AGENT_MANIFEST } from './agent-manifest.ts';
 
 export const poseAt = (x, y, yaw = 0) => ({

@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
-import { fromInline } from '#main/inline-frames.ts';
-import { Link } from '#main/link/link.ts';
-import { Teleop } from '#main/teleop/teleop.ts';
+import { fromInline } from '#main/awp/inline-frames.ts';
+import { Link } from '#main/awp/link/link.ts';
+import { Teleop } from '#main/control/teleop/teleop.ts';
 import { decodeFrame } from '#shared/awp/frames.ts';
 import { confirmMapping } from '#shared/teleop/mapping.ts';
 import { proposeMappings } from '#shared/teleop/proposal.ts';

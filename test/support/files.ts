@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { exportSource } from '#main/exports/export-source.ts';
-import { summarizeFile } from '#main/formats/file-summary.ts';
-import { openFile } from '#main/formats/open-file.ts';
-import { createAnswers } from '#main/store/queries/answers.ts';
+import { exportSource } from '#main/analysis/exports/export-source.ts';
+import { summarizeFile } from '#main/analysis/file-summary.ts';
+import { openFile } from '#main/sources/file/open-file.ts';
+import { createAnswers } from '#main/analysis/queries/answers.ts';
 import { scratchFolder } from './processes.ts';
 
 const NEVER = new AbortController().signal;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { Link } from '#main/link/link.ts';
+import { Link } from '#main/awp/link/link.ts';
 import { startSim } from './processes.ts';
 
 /** Retries an assertion, with patience enough for a busy machine. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { Inbox } from '#main/approvals/inbox.ts';
-import { Teleop } from '#main/teleop/teleop.ts';
+import { Inbox } from '#main/control/approvals/inbox.ts';
+import { Teleop } from '#main/control/teleop/teleop.ts';
 import { Fold } from '#shared/model/fold.ts';
 import { InputReader } from '#shared/teleop/input.ts';
 import { confirmMapping } from '#shared/teleop/mapping.ts';

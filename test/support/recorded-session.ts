@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { BatchBuilder } from '#main/store/batch.ts';
-import { createDataService } from '#main/store/data-service.ts';
+import { BatchBuilder } from '#main/recording/batch.ts';
+import { createDataService } from '#main/studio/data/data-service.ts';
 import { scratchFolder } from './processes.ts';
 import { smallManifest, smallReady } from './small-world.ts';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { Redactor } from '#main/engine/redactor.ts';
-import { Tap } from '#main/tap/tap.ts';
+import { Redactor } from '#main/sources/redactor.ts';
+import { Tap } from '#main/sources/tap/tap.ts';
 import { AGENT_MANIFEST } from './agent-manifest.ts';
 import { eventually } from './links.ts';
 import { smallManifest, smallReady, startSmallWorld } from './small-world.ts';

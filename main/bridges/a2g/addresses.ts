@@ -1,6 +1,6 @@
 // The addresses that a user gives the bridge.
-import { declined } from '#shared/problem.ts';
-import { isLoopbackHost } from '../../loopback.ts';
+import { declined } from '#shared/base/problem.ts';
+import { isLoopbackHost } from '../../system/loopback.ts';
 
 const parse = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
 const isWeb = (url: URL | undefined): url is URL => url?.protocol === 'http:' || url?.protocol === 'https:';

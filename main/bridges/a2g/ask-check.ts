@@ -1,5 +1,5 @@
 // Whether a decide request keeps to the game's own manifest.
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import { actionsOf, fieldsOfScope, own } from './game-manifest.ts';
 import type { AskedEntity, Fields, FieldType, GameManifest, Request } from './messages.ts';
 import { invalid } from './refusal.ts';

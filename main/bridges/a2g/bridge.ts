@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GAME_BRIDGE_DEFAULTS, type GameBridgeRequest, type GameBridgeStatus } from '#shared/api/a2g.ts';
-import { declined, type Problem } from '#shared/problem.ts';
-import { nowNs } from '../../clock.ts';
-import { openPort } from '../../host/listener.ts';
+import { declined, type Problem } from '#shared/base/problem.ts';
+import { nowNs } from '../../system/clock.ts';
+import { openPort } from '../../awp/host/listener.ts';
 import { readOrigin, readUpstream } from './addresses.ts';
 import { openEndpoint } from './endpoint.ts';
 import type { GameRefusal } from './refusal.ts';

@@ -1,6 +1,6 @@
 // Turning orders and an upstream service's answers into decisions, and reports back into both.
 import { LRUCache } from 'lru-cache';
-import { newId } from '../../secrets.ts';
+import { newId } from '../../system/secrets.ts';
 import { actionsOf, own } from './game-manifest.ts';
 import { DEFAULT_TTL_MS } from './messages.ts';
 import type { AskedEntity, Decision, EntityType, Request, SlotDecision } from './messages.ts';

@@ -1,9 +1,9 @@
 // The HTTP side of a decision service in A2G's local profile.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { parseJson } from '#shared/json.ts';
-import { messageOf } from '#shared/problem.ts';
-import { isLoopbackHost, listenOnLoopback } from '../../loopback.ts';
-import { readWithin } from '../body.ts';
+import { parseJson } from '#shared/base/json.ts';
+import { messageOf } from '#shared/base/problem.ts';
+import { isLoopbackHost, listenOnLoopback } from '../../system/loopback.ts';
+import { readWithin } from '../../system/http-body.ts';
 import { A2G_VERSION, MOST_BODY_BYTES, REQUESTS, type Request, type Route } from './messages.ts';
 import { GameRefusal, invalid, misfitOf } from './refusal.ts';
 import { tolerated } from './tolerance.ts';

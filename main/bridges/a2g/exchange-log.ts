@@ -1,4 +1,4 @@
-import { MIB } from '#shared/limits.ts';
+import { MIB } from '#shared/base/limits.ts';
 
 /** A frame has to hold all that is kept. */
 const MOST_KEPT_CHARACTERS = 4 * MIB;

@@ -1,7 +1,7 @@
 // Reading a game's manifest, and the rules on it that a schema cannot state.
 import { hash } from 'node:crypto';
-import { isObject } from '#shared/json.ts';
-import { inFigures } from '#shared/limits.ts';
+import { isObject } from '#shared/base/json.ts';
+import { inFigures } from '#shared/base/limits.ts';
 import type { AskedEntity, EntityType, Fields, GameManifest, Request } from './messages.ts';
 import { GameManifest as ManifestSchema } from './messages.ts';
 import { invalid, misfitOf } from './refusal.ts';

@@ -1,8 +1,8 @@
 import type { GameAxes } from '#shared/api/a2g.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { GAME_CHANNELS, orderKindsOf, type GameStatus, type OrderKind } from '#shared/payloads/game.ts';
-import { Refusal } from '../../host/refusal.ts';
-import type { Happening, Intent, World } from '../../host/world.ts';
+import { Refusal } from '../../awp/host/refusal.ts';
+import type { Happening, Intent, World } from '../../awp/host/world.ts';
 import { ExchangeLog } from './exchange-log.ts';
 import { legalIn, own } from './game-manifest.ts';
 import { DEFAULT_TTL_MS, type AskedEntity, type GameManifest, type Request } from './messages.ts';

@@ -1,7 +1,7 @@
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { formatNumber } from '#shared/format.ts';
+import { formatNumber } from '#shared/base/format.ts';
 import type { OrderKind } from '#shared/payloads/game.ts';
-import { ActionFailure, type Activity, type StepReport } from '../../host/world.ts';
+import { ActionFailure, type Activity, type StepReport } from '../../awp/host/world.ts';
 import { legalIn, own } from './game-manifest.ts';
 import type { AskedEntity, Request } from './messages.ts';
 import type { GameEntity } from './population.ts';

@@ -1,5 +1,5 @@
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import type { Happening } from '../../host/world.ts';
+import type { Happening } from '../../awp/host/world.ts';
 import { MOST_LISTED_ENTITIES, type AskedEntity, type Request } from './messages.ts';
 
 const MOST_ENTITIES = 1024;

@@ -1,5 +1,5 @@
 import { violations } from '#shared/awp/validation.ts';
-import { truncate } from '#shared/format.ts';
+import { truncate } from '#shared/base/format.ts';
 
 const STATUSES = {
   invalid: 400,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Host } from '../../host/host.ts';
-import type { WorldPort } from '../../host/listener.ts';
-import { settleWithin, systemClock } from '../../timing.ts';
+import { Host } from '../../awp/host/host.ts';
+import type { WorldPort } from '../../awp/host/listener.ts';
+import { settleWithin, systemClock } from '../../system/timing.ts';
 import { GameWorld, type GameWorldOptions } from './game-world.ts';
 import type { Request } from './messages.ts';
 import type { Order } from './order.ts';

@@ -1,6 +1,6 @@
 // A2G's prose has a service clip or drop what it cannot use of telemetry, and its SDKs send what the schema forbids.
 import { violations } from '#shared/awp/validation.ts';
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import { REQUESTS, type Route } from './messages.ts';
 
 /** The keywords of JSON Schema that say how a value can be cut to fit. */

@@ -1,7 +1,7 @@
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { messageOf } from '#shared/problem.ts';
-import { readWithin } from '../body.ts';
+import { messageOf } from '#shared/base/problem.ts';
+import { readWithin } from '../../system/http-body.ts';
 import { legalIn } from './game-manifest.ts';
 import { Chosen, Fallback, MOST_BODY_BYTES } from './messages.ts';
 import type { AskedEntity, Decision, Request, Route } from './messages.ts';

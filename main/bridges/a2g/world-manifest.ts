@@ -2,7 +2,7 @@
 import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
 import type { ActionType, Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { GAME_CHANNELS, GAME_EXTENSION, type OrderKind } from '#shared/payloads/game.ts';
-import { PRODUCT } from '#shared/product.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import { actionsOf } from './game-manifest.ts';
 import { DEFAULT_TTL_MS, Identifier, type Request } from './messages.ts';
 

@@ -1,7 +1,7 @@
-import { defaultChoices } from '#shared/choices.ts';
-import type { Entry } from '#shared/records.ts';
-import type { Room } from '../../link/journal.ts';
-import { Link } from '../../link/link.ts';
+import { defaultChoices } from '#shared/awp/choices.ts';
+import type { Entry } from '#shared/data/records.ts';
+import type { Room } from '../../awp/link/journal.ts';
+import { Link } from '../../awp/link/link.ts';
 
 interface Destination {
   record: (entry: Entry) => void;

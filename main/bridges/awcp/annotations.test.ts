@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { LIMITS } from '#shared/limits.ts';
-import { formatProblem } from '#shared/problem.ts';
+import { LIMITS } from '#shared/base/limits.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { zipOf } from '#test/support/executors.ts';
 import { readAnnotations } from './annotations.ts';
 

@@ -6,11 +6,11 @@ import { fromBufferPromise, type Entry } from 'yauzl';
 import { MAX_NOTE_CHARACTERS, type Marker, type TimeRange } from '#shared/api/recordings.ts';
 import type { ReviewAnswer } from '#shared/api/review.ts';
 import { violations } from '#shared/awp/validation.ts';
-import { clamp } from '#shared/clamp.ts';
-import { formatBytes, formatCount } from '#shared/format.ts';
-import { parseJson, valueAt } from '#shared/json.ts';
-import { inFigures, LIMITS, MIB } from '#shared/limits.ts';
-import { declined, messageOf, ProblemError, type Problem } from '#shared/problem.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { formatBytes, formatCount } from '#shared/base/format.ts';
+import { parseJson, valueAt } from '#shared/base/json.ts';
+import { inFigures, LIMITS, MIB } from '#shared/base/limits.ts';
+import { declined, messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
 import { ANNOTATIONS_FILE } from './excerpt-guide.ts';
 
 const VERSION = 1;

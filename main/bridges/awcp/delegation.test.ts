@@ -1,6 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
-import { formatProblem } from '#shared/problem.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { startScriptedExecutor, zipOf } from '#test/support/executors.ts';
 import { checkRequest, Delegation } from './delegation.ts';
 import { POLLING } from './task-watch.ts';

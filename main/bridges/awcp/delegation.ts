@@ -7,10 +7,10 @@ import {
   type ReviewProgress,
   type ReviewRequest,
 } from '#shared/api/review.ts';
-import { formatBytes, formatDuration, truncate } from '#shared/format.ts';
-import { inFigures } from '#shared/limits.ts';
-import { declined, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
-import { Redactor } from '../../engine/redactor.ts';
+import { formatBytes, formatDuration, truncate } from '#shared/base/format.ts';
+import { inFigures } from '#shared/base/limits.ts';
+import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
+import { Redactor } from '../../sources/redactor.ts';
 import { readAnnotations } from './annotations.ts';
 import { EXCERPT_FOLDER, REVIEW_FOLDER } from './excerpt-guide.ts';
 import type { Excerpt } from './excerpt.ts';

@@ -1,10 +1,10 @@
 // Chooses the few frames that go with an excerpt.
 import { hasFailed } from '#shared/model/outcome.ts';
-import type { RecordOf } from '#shared/records.ts';
-import type { ExportRun } from '../../exports/export-run.ts';
-import { basisFrames } from '../../store/queries/basis.ts';
-import { usableFrame } from '../../store/queries/frames.ts';
-import type { Track } from '../../store/track.ts';
+import type { RecordOf } from '#shared/data/records.ts';
+import type { ExportRun } from '../../analysis/exports/export-run.ts';
+import { basisFrames } from '../../analysis/queries/basis.ts';
+import { usableFrame } from '../../analysis/queries/frames.ts';
+import type { Track } from '../../recording/track.ts';
 
 export const JSON_SAMPLE = { spread: 40, actions: 20 };
 export const PICTURE_SAMPLE = { spread: 2, actions: 4 };

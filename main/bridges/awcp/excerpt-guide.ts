@@ -1,5 +1,5 @@
 // What a reviewer is told. It may be a model that has never heard of AWP.
-import { LIMITS } from '#shared/limits.ts';
+import { LIMITS } from '#shared/base/limits.ts';
 import { MAX_NOTE_CHARACTERS } from '#shared/api/recordings.ts';
 
 export const EXCERPT_FOLDER = 'recording';

@@ -1,12 +1,12 @@
 // A range of a source as JSON for a reader who has none of our tools.
 import { toSeconds } from '#shared/awp/units.ts';
-import { parseJson } from '#shared/json.ts';
+import { parseJson } from '#shared/base/json.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
-import type { StudioRecord } from '#shared/records.ts';
-import type { ExportRun } from '../../exports/export-run.ts';
-import { jsonObject } from '../../exports/observations.ts';
-import { decodeRecord } from '../../store/entry-codec.ts';
+import type { StudioRecord } from '#shared/data/records.ts';
+import type { ExportRun } from '../../analysis/exports/export-run.ts';
+import { jsonObject } from '../../analysis/exports/observations.ts';
+import { decodeRecord } from '../../recording/entry-codec.ts';
 
 export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest, losses }: ExportRun) {
   const happensInRange = (id: number) => {

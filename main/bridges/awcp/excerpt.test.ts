@@ -1,6 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { LIMITS } from '#shared/limits.ts';
+import { LIMITS } from '#shared/base/limits.ts';
 import { unzipped } from '#test/support/executors.ts';
 import { jpegDeclaring } from '#test/support/pictures.ts';
 import { MS, recordedSession } from '#test/support/recorded-session.ts';

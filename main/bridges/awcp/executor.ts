@@ -4,12 +4,12 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Static, TSchema } from 'typebox';
 import { type ReviewRequest } from '#shared/api/review.ts';
 import { violations } from '#shared/awp/validation.ts';
-import { isCleartext } from '#shared/cleartext.ts';
-import { valueAt } from '#shared/json.ts';
-import { LIMITS, MIB } from '#shared/limits.ts';
+import { isCleartext } from '#shared/base/cleartext.ts';
+import { valueAt } from '#shared/base/json.ts';
+import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { declined, messageOf, ProblemError } from '#shared/problem.ts';
-import { readWithin } from '../body.ts';
+import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
+import { readWithin } from '../../system/http-body.ts';
 import { TaskEvent, TaskResult, WIRE_VERSION } from './messages.ts';
 
 const FAREWELL_MS = 3000;

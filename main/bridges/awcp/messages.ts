@@ -1,6 +1,6 @@
 // What an AWCP executor says, as far as a delegator reads it.
 import Type, { type Static } from 'typebox';
-import { ProblemError } from '#shared/problem.ts';
+import { ProblemError } from '#shared/base/problem.ts';
 
 const { Literal, Optional } = Type;
 const Text = Type.String();

@@ -1,8 +1,8 @@
 import type { ExcerptChoices, Review, ReviewApi, ReviewRequest } from '#shared/api/review.ts';
-import { declined, toProblem, type Problem } from '#shared/problem.ts';
-import type { DataClient } from '../../engine/data-client.ts';
-import type { SettingsStore } from '../../engine/settings-store.ts';
-import type { Sources } from '../../engine/sources.ts';
+import { declined, toProblem, type Problem } from '#shared/base/problem.ts';
+import type { DataClient } from '../../studio/data-client.ts';
+import type { SettingsStore } from '../../studio/settings-store.ts';
+import type { Sources } from '../../studio/sources.ts';
 import { checkRequest, Delegation } from './delegation.ts';
 import type { Excerpt } from './excerpt.ts';
 

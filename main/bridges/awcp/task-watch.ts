@@ -1,8 +1,8 @@
 // Waits for an executor's result. Its stream may drop, and its reference implementation can also go quiet for good.
 import { setTimeout } from 'node:timers/promises';
 import type { ReviewProgress } from '#shared/api/review.ts';
-import { clamp } from '#shared/clamp.ts';
-import { declined, toProblem } from '#shared/problem.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { declined, toProblem } from '#shared/base/problem.ts';
 import { HttpRefusal, type Executor } from './executor.ts';
 import { executorFailure, type TaskEvent } from './messages.ts';
 

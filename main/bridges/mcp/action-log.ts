@@ -1,7 +1,7 @@
 import { explainReason, isTerminal } from '#shared/awp/lifecycle.ts';
-import { clamp } from '#shared/clamp.ts';
-import { declined, type Problem } from '#shared/problem.ts';
-import type { Transition } from '../../link/actions.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { declined, type Problem } from '#shared/base/problem.ts';
+import type { Transition } from '../../awp/link/actions.ts';
 import { shorten } from './fit.ts';
 import type { LiveAction } from './shapes.ts';
 

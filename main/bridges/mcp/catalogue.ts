@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, extname, resolve } from 'node:path';
 import type { WorldAddress } from '#shared/api/link.ts';
-import { declined, messageOf, ProblemError } from '#shared/problem.ts';
-import { addressProblem } from '../../link/address.ts';
+import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
+import { addressProblem } from '../../awp/link/address.ts';
 
 export interface World {
   name: string;

@@ -2,8 +2,8 @@ import { preemptionPolicies } from '#shared/awp/manifest.ts';
 import { Common } from '#shared/awp/schemas/common.ts';
 import type { ActionType, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { canonicalId } from '#shared/awp/schemas/registry.ts';
-import { pointerKeys, valueAt } from '#shared/json.ts';
-import { requireOffered } from '../../link/choices.ts';
+import { pointerKeys, valueAt } from '#shared/base/json.ts';
+import { requireOffered } from '../../awp/link/choices.ts';
 import { fit, shorten, sizeOf } from './fit.ts';
 
 const SCHEMA_CHARACTERS = 32_000;

@@ -1,5 +1,5 @@
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { type Clock } from '../../timing.ts';
+import { type Clock } from '../../system/timing.ts';
 
 const RENEWAL_MS = 100;
 

@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { deferred } from '../../waiting.ts';
+import { deferred } from '../../system/waiting.ts';
 import type { Catalogue } from './catalogue.ts';
 import { Reader } from './reader/reader.ts';
 import { createServer } from './server.ts';

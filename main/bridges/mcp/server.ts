@@ -4,9 +4,9 @@ import {
   type CallToolResult,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { valueAt } from '#shared/json.ts';
-import { declined, toProblem } from '#shared/problem.ts';
-import { PRODUCT } from '#shared/product.ts';
+import { valueAt } from '#shared/base/json.ts';
+import { declined, toProblem } from '#shared/base/problem.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import { fit } from './fit.ts';
 import { ACTION_TOOLS } from './tools/actions.ts';
 import { RECORDING_TOOLS } from './tools/recordings.ts';

@@ -3,11 +3,11 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SessionChoices } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { declined, messageOf, ProblemError, toProblem, type Problem } from '#shared/problem.ts';
-import { recordToFile, recordToLibrary, type CommandRecording } from '../../engine/file-recording.ts';
-import { Redactor } from '../../engine/redactor.ts';
-import { Link } from '../../link/link.ts';
-import { blockSleep } from '../../sleep-blocker.ts';
+import { declined, messageOf, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
+import { recordToFile, recordToLibrary, type CommandRecording } from '../../studio/file-recording.ts';
+import { Redactor } from '../../sources/redactor.ts';
+import { Link } from '../../awp/link/link.ts';
+import { blockSleep } from '../../system/sleep-blocker.ts';
 import { AssistantSession } from './assistant-session.ts';
 import { choose, tokenOf, type World } from './catalogue.ts';
 

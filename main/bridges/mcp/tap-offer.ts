@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { McpServerEntry } from '#shared/api/tap.ts';
-import { studioHome } from '../../engine/home.ts';
+import { studioHome } from '../../system/home.ts';
 
 /** How to start this very installation of the studio, up to the name of a command. */
 export type OwnCommand = Pick<McpServerEntry, 'command' | 'args'>;

@@ -1,5 +1,5 @@
 import type { TickWait } from '#shared/api/link.ts';
-import { declined } from '#shared/problem.ts';
+import { declined } from '#shared/base/problem.ts';
 import type { AssistantSession } from './assistant-session.ts';
 
 const describeStall = ({ tick, awaitsResult, awaitsChannels }: TickWait) =>

@@ -1,4 +1,4 @@
-import { systemClock } from '../../timing.ts';
+import { systemClock } from '../../system/timing.ts';
 
 /** Lends `work` a signal that aborts with the call, or when the time is up. */
 export async function within<Result>(

@@ -1,5 +1,5 @@
 // The actions that a robot carries out by itself.
-import { ActionFailure, type StepReport } from '../../host/world.ts';
+import { ActionFailure, type StepReport } from '../../awp/host/world.ts';
 import { ROBOT } from '../sim/bodies.ts';
 import { distance, offset, type Stance } from '../sim/geometry.ts';
 import { findPlace, type Place } from '../sim/layout.ts';

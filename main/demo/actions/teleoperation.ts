@@ -2,7 +2,7 @@
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { ActionFailure, type Activity, type StepReport } from '../../host/world.ts';
+import { ActionFailure, type Activity, type StepReport } from '../../awp/host/world.ts';
 import { clamp } from '../sim/geometry.ts';
 import { LIMITS } from '../sim/physics.ts';
 import { STEPS_PER_SECOND, type Command, type Robot } from '../sim/state.ts';

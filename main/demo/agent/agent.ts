@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ProblemError } from '#shared/problem.ts';
+import { ProblemError } from '#shared/base/problem.ts';
 import { Shift, type WorldAccess } from './shift.ts';
 
 const RETRY_MS = 500;

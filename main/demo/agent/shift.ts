@@ -3,11 +3,11 @@ import type { ActionIntent } from '#shared/api/link.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import { readMessage } from '#shared/awp/json-rpc.ts';
 import { conforms } from '#shared/awp/validation.ts';
-import { textTask } from '#shared/choices.ts';
-import { textAt } from '#shared/json.ts';
-import { ProblemError } from '#shared/problem.ts';
-import type { Entry } from '#shared/records.ts';
-import { Link } from '../../link/link.ts';
+import { textTask } from '#shared/awp/choices.ts';
+import { textAt } from '#shared/base/json.ts';
+import { ProblemError } from '#shared/base/problem.ts';
+import type { Entry } from '#shared/data/records.ts';
+import { Link } from '../../awp/link/link.ts';
 import { nextChore, readScene, ROBOT_ID, rush } from './chores.ts';
 
 export interface WorldAccess {

@@ -1,7 +1,7 @@
 // Each observation channel once: what the manifest says of it, and how it is read from the state.
 import Type from 'typebox';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import type { Sensor } from '../../host/world.ts';
+import type { Sensor } from '../../awp/host/world.ts';
 import { Camera, PICTURE } from '../camera/camera.ts';
 import { Rasteriser } from '../camera/rasteriser.ts';
 import { crateOn, type DepotState, type Robot } from '../sim/state.ts';

@@ -1,4 +1,4 @@
-import type { Happening } from '../../host/world.ts';
+import type { Happening } from '../../awp/host/world.ts';
 import { collision, ROBOT } from './bodies.ts';
 import { clamp, distance, offset, wrapAngle, type Stance } from './geometry.ts';
 import { recordSound } from './sound.ts';

@@ -2,7 +2,7 @@ import { useEffect, useRef } from 'react';
 import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
-import { formatDuration, words } from '#shared/format.ts';
+import { formatDuration, words } from '#shared/base/format.ts';
 import { GAME_EXTENSION } from '#shared/payloads/game.ts';
 import { engine } from '../../state/engine.ts';
 import { useRunningCounts } from '../../state/sessions.ts';

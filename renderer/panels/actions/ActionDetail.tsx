@@ -3,7 +3,7 @@ import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { paramRows } from '#shared/approvals/params.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
-import { formatDuration, formatTime, words } from '#shared/format.ts';
+import { formatDuration, formatTime, words } from '#shared/base/format.ts';
 import { editDraft } from '../../state/draft.ts';
 import { useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { Params } from '../../ui/Params.tsx';

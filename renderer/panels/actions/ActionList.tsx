@@ -1,6 +1,6 @@
 import { ListChecks } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { useQuery } from '../../state/query.ts';
 import { patchSource, sourceState, useSource, useSourceInfo } from '../../state/source.ts';
 import { Button } from '../../ui/Button.tsx';

@@ -1,7 +1,7 @@
 import type { SessionFacts } from '#shared/api/queries.ts';
 import { QUEUE_WAIT_MS, waitOf } from '#shared/awp/basis-wait.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { newestDrawn } from '../../state/frames.ts';
 import { useManifest, useSession, useSource, useSourceInfo, type Draft } from '../../state/source.ts';
 import { Checkbox } from '../../ui/inputs.tsx';

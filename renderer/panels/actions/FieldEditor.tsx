@@ -1,10 +1,10 @@
 import { Plus, X } from 'lucide-react';
 import { lazy, use, type ReactNode } from 'react';
 import { splitUnit, unitAt } from '#shared/awp/units.ts';
-import { words } from '#shared/format.ts';
+import { words } from '#shared/base/format.ts';
 import { isTooLargeForForm } from '#shared/forms/form-size.ts';
 import { initialValue } from '#shared/forms/initial-value.ts';
-import { isObject, toPointer } from '#shared/json.ts';
+import { isObject, toPointer } from '#shared/base/json.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Checkbox, NumberInput, Select, TextInput } from '../../ui/inputs.tsx';
 import { FormContext, type EditorProps } from './form-context.ts';

@@ -4,8 +4,8 @@ import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror
 import { EditorView, keymap } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { use, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
-import { isObject, parseJson } from '#shared/json.ts';
-import { messageOf } from '#shared/problem.ts';
+import { isObject, parseJson } from '#shared/base/json.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { FormContext, useUnreadable } from './form-context.ts';
 
 const HIGHLIGHT = HighlightStyle.define([

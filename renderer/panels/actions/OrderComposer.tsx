@@ -4,7 +4,7 @@ import type { SessionFacts } from '#shared/api/queries.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { OrderKind } from '#shared/payloads/game.ts';
-import { toProblem } from '#shared/problem.ts';
+import { toProblem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { newestDrawn } from '../../state/frames.ts';
 import { patchSource, useMotionLock, useSource, useSourceInfo } from '../../state/source.ts';

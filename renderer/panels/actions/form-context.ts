@@ -1,7 +1,7 @@
 import { createContext, use, useEffect, useEffectEvent } from 'react';
 import type { Envelope } from '#shared/awp/schemas/manifest.ts';
 import type { Field } from '#shared/forms/field.ts';
-import type { Violation } from '#shared/problem.ts';
+import type { Violation } from '#shared/base/problem.ts';
 
 interface Form {
   /** What the engine finds wrong with the params as they stand. */

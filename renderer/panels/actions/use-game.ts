@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import { GAME_CHANNELS, type GameStatus } from '#shared/payloads/game.ts';
 import { tryDecodeJson } from '#shared/payloads/json.ts';
 import { tryReadSceneGraph } from '#shared/payloads/scene-graph.ts';

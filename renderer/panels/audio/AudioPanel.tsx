@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from 'react';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import { decodePcm, levelDb, PCM_FORMATS, type Sound } from '#shared/payloads/pcm.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { useRecentFrames } from '../../state/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';

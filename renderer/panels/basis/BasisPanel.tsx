@@ -4,7 +4,7 @@ import { use, useState } from 'react';
 import { hasEnded, type Cursor, type QueryResult } from '#shared/api/queries.ts';
 import type { BasisFrame } from '#shared/api/timeline.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { formatDuration, formatTime, words } from '#shared/format.ts';
+import { formatDuration, formatTime, words } from '#shared/base/format.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../state/cursor.ts';
 import { EmbeddedViewerContext, PinnedCursorContext } from '../../state/panel.ts';

@@ -2,7 +2,7 @@ import './compare.css';
 import { FolderOpen, GitCompareArrows, RefreshCw } from 'lucide-react';
 import { use, useEffect, useState } from 'react';
 import type { Comparison } from '#shared/api/comparison.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { chooseAndOpen } from '../../state/open-files.ts';
 import { PanelVisibleContext } from '../../state/panel.ts';

@@ -2,7 +2,7 @@ import { Crosshair, Equal, EqualNot } from 'lucide-react';
 import { useState } from 'react';
 import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/api/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { words } from '#shared/format.ts';
+import { words } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { momentsOf } from '#shared/model/linked-time.ts';

@@ -2,7 +2,7 @@ import { use, useEffect, useState, type ReactNode } from 'react';
 import type { TimePair } from '#shared/api/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { isImageModality } from '#shared/awp/modalities.ts';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import { timeInB } from '#shared/model/linked-time.ts';
 import { goLive, seek } from '../../state/cursor.ts';
 import { useMomentSync } from '../../state/moment.ts';

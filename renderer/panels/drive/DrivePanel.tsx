@@ -3,7 +3,7 @@ import { Gamepad2, Hand, Power } from 'lucide-react';
 import { useState, type KeyboardEvent } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { confirmationOf, WHY_UNCONFIRMED, type Mapping } from '#shared/teleop/mapping.ts';
 import { heldBy } from '#shared/teleop/route.ts';
 import { showDialog } from '../../state/dialog.ts';

@@ -1,4 +1,4 @@
-import { formatDuration, formatRate } from '#shared/format.ts';
+import { formatDuration, formatRate } from '#shared/base/format.ts';
 import { INPUT_CHUNK, type FieldMapping, type Mapping } from '#shared/teleop/mapping.ts';
 import { useSource } from '../../state/source.ts';
 import { useDriveReadings } from '../../state/teleop.ts';

@@ -3,7 +3,7 @@ import { Gamepad2 } from 'lucide-react';
 import { use, useEffect } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import { splitUnit } from '#shared/awp/units.ts';
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import { decodeJson } from '#shared/payloads/json.ts';
 import { useChannel } from '../../state/frames.ts';
 import { useMappings } from '../../state/mappings.ts';

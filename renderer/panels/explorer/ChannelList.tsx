@@ -3,7 +3,7 @@ import { useState, type SubmitEvent } from 'react';
 import type { ChannelStats } from '#shared/api/queries.ts';
 import type { ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { formatCount, formatDuration, formatRate } from '#shared/format.ts';
+import { formatCount, formatDuration, formatRate } from '#shared/base/format.ts';
 import { engine } from '../../state/engine.ts';
 import { useEnding, useIsStale } from '../../state/frames.ts';
 import { useQuery } from '../../state/query.ts';

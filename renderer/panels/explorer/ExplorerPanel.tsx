@@ -3,7 +3,7 @@ import { Bot, ChevronRight, FileQuestion, Hand, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionFacts } from '#shared/api/queries.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { formatDuration, words } from '#shared/format.ts';
+import { formatDuration, words } from '#shared/base/format.ts';
 import { composeAction } from '../../state/draft.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../state/source.ts';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';

@@ -1,7 +1,7 @@
 import './findings.css';
 import { CircleAlert, ShieldCheck, SkipForward, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import type { FindingGroup } from '#shared/rules/findings.ts';
 import { cursorNs, goTo } from '../../state/cursor.ts';
 import { query, useWatch } from '../../state/query.ts';

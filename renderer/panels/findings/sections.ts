@@ -1,5 +1,5 @@
 import type { Extent } from '#shared/api/timeline.ts';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import { scopeKey, type FindingGroup } from '#shared/rules/findings.ts';
 
 export interface FindingSection {

@@ -2,7 +2,7 @@ import './health.css';
 import { Activity } from 'lucide-react';
 import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
 import type { HealthSecond } from '#shared/api/queries.ts';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import { useQuery } from '../../state/query.ts';
 import { useManifest, useSession } from '../../state/source.ts';
 import { seriesToken } from '../../ui/colors.ts';

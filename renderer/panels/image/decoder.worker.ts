@@ -1,5 +1,5 @@
 import { connectRpc } from '#shared/api/rpc.ts';
-import { valueAt } from '#shared/json.ts';
+import { valueAt } from '#shared/base/json.ts';
 import { decodeImage, type Decoded } from './decoding.ts';
 
 connectRpc(

@@ -1,5 +1,5 @@
 import { useState, type KeyboardEvent, type PointerEvent, type WheelEvent } from 'react';
-import { clamp } from '#shared/clamp.ts';
+import { clamp } from '#shared/base/clamp.ts';
 
 interface Size {
   width: number;

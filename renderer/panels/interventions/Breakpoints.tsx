@@ -1,6 +1,6 @@
 import type { Breakpoint, HeldRequest, TappedAgentStatus } from '#shared/api/tap.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { formatCount, formatDuration } from '#shared/format.ts';
+import { formatCount, formatDuration } from '#shared/base/format.ts';
 import { useManifest, useSession, useSourceInfo } from '../../state/source.ts';
 import { intervene } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';

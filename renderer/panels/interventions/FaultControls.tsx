@@ -1,7 +1,7 @@
 import { Scissors, VolumeX } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
 import { NO_FAULTS, type Faults, type TappedAgentStatus } from '#shared/api/tap.ts';
-import { formatNumber } from '#shared/format.ts';
+import { formatNumber } from '#shared/base/format.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { intervene } from '../../state/taps.ts';
 import { Button } from '../../ui/Button.tsx';

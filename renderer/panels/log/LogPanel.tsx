@@ -1,7 +1,7 @@
 import './log.css';
 import { ScrollText, SearchX, X } from 'lucide-react';
 import { useState } from 'react';
-import { formatCount, formatTime } from '#shared/format.ts';
+import { formatCount, formatTime } from '#shared/base/format.ts';
 import { useRecentFrames } from '../../state/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../ui/ChannelFrame.tsx';

@@ -1,7 +1,7 @@
 import type { FrameView } from '#shared/api/queries.ts';
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import { decodeJsonExactly } from '#shared/payloads/json.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 
 const LINE_CHARACTERS = 2000;
 const MAX_BATCH_LINES = 200;

@@ -1,8 +1,8 @@
 import { Ellipsis, Plus, Trash2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { AXES } from '#shared/api/teleop.ts';
-import { readableChannels } from '#shared/choices.ts';
-import { words } from '#shared/format.ts';
+import { readableChannels } from '#shared/awp/choices.ts';
+import { words } from '#shared/base/format.ts';
 import { commandChannelOf, MAX_VECTOR_LENGTH, type FieldMapping } from '#shared/teleop/mapping.ts';
 import { chunkLimits, ratesOf, toSlot } from '#shared/teleop/mixing.ts';
 import { blankField, fieldNames } from '#shared/teleop/proposal.ts';

@@ -1,8 +1,8 @@
 import './mapping.css';
 import { Check, Download, RotateCcw, Upload } from 'lucide-react';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { readableChannels } from '#shared/choices.ts';
-import { ProblemError } from '#shared/problem.ts';
+import { readableChannels } from '#shared/awp/choices.ts';
+import { ProblemError } from '#shared/base/problem.ts';
 import {
   confirmationOf,
   confirmMapping,

@@ -1,6 +1,6 @@
 import './markers.css';
 import { Flag, Pencil } from 'lucide-react';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import { goTo } from '../../state/cursor.ts';
 import { beginMarker, showDialog } from '../../state/dialog.ts';
 import { useSource, useSourceInfo } from '../../state/source.ts';

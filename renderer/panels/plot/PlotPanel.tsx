@@ -2,7 +2,7 @@ import './plot.css';
 import { ChartLine, Clock, X } from 'lucide-react';
 import { useCallback, useMemo, useRef, useState, type DragEvent } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
-import { formatDuration, formatTime } from '#shared/format.ts';
+import { formatDuration, formatTime } from '#shared/base/format.ts';
 import { markDrawn, useChannel, useChannelHealth } from '../../state/frames.ts';
 import { MAX_PLOTTED_SIGNALS, SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../state/panel.ts';
 import { query, useWatch } from '../../state/query.ts';

@@ -1,5 +1,5 @@
 // uPlot steps an axis in decimal digits, and loops for ever or draws nothing once a double has too few of them.
-import { formatNumber } from '#shared/format.ts';
+import { formatNumber } from '#shared/base/format.ts';
 
 const LARGEST_PLAIN = 1e7;
 const SMALLEST_PLAIN = 1e-6;

@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import { Boxes, ChevronDown, ChevronRight, SearchX } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo } from 'react';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
 import { controllerOf, useOwnEmbodiments } from '../../ui/entity-look.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { formatCount, formatDuration } from '#shared/format.ts';
+import { formatCount, formatDuration } from '#shared/base/format.ts';
 import { engine } from '../../state/engine.ts';
 import { useChannel } from '../../state/frames.ts';
 import type { PanelProps } from '../../state/panel.ts';

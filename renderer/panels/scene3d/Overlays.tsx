@@ -2,7 +2,7 @@
 import { Clock } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import { formatDuration, formatNumber } from '#shared/format.ts';
+import { formatDuration, formatNumber } from '#shared/base/format.ts';
 import { tryReadSceneGraph } from '#shared/payloads/scene-graph.ts';
 import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
 import { useChannel, useFrame } from '../../state/frames.ts';

@@ -1,7 +1,7 @@
 // Which layers a world has.
 import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { toPointer } from '#shared/json.ts';
+import { toPointer } from '#shared/base/json.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
 import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
 

@@ -1,4 +1,4 @@
-import { isObject } from '#shared/json.ts';
+import { isObject } from '#shared/base/json.ts';
 import type { PanelParams } from '../../state/panel.ts';
 
 export const POINT_SIZES_PX = [1, 2, 3, 5];

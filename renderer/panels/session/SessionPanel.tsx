@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import type { SessionFacts } from '#shared/api/queries.ts';
 import type { AdminOperation } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { isSeed, textTask } from '#shared/choices.ts';
+import { isSeed, textTask } from '#shared/awp/choices.ts';
 import { engine } from '../../state/engine.ts';
 import { chooseAgain, disconnect } from '../../state/sessions.ts';
 import { useManifest, useMotionLock, useSession, useSourceInfo } from '../../state/source.ts';

@@ -1,5 +1,5 @@
 import type { FileStatus } from '#shared/api/recordings.ts';
-import { formatBytes, formatCount, formatDuration } from '#shared/format.ts';
+import { formatBytes, formatCount, formatDuration } from '#shared/base/format.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../state/cursor.ts';
 import { query } from '../../state/query.ts';

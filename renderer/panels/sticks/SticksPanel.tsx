@@ -2,7 +2,7 @@ import './sticks.css';
 import { Gamepad2, Keyboard } from 'lucide-react';
 import { useEffect, type PointerEvent } from 'react';
 import type { InputSample } from '#shared/api/teleop.ts';
-import { clamp } from '#shared/clamp.ts';
+import { clamp } from '#shared/base/clamp.ts';
 import { holdsAny, SCREEN_DEADMAN } from '#shared/teleop/input.ts';
 import type { Mapping } from '#shared/teleop/mapping.ts';
 import { useMappings } from '../../state/mappings.ts';

@@ -1,10 +1,10 @@
 import { Copy, X } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { WireRecordRow } from '#shared/api/queries.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { decodeJsonExactly } from '#shared/payloads/json.ts';
-import { messageOf } from '#shared/problem.ts';
-import type { StudioRecord } from '#shared/records.ts';
+import { messageOf } from '#shared/base/problem.ts';
+import type { StudioRecord } from '#shared/data/records.ts';
 import { useQuery } from '../../state/query.ts';
 import { attempt } from '../../state/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';

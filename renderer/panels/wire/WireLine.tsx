@@ -1,6 +1,6 @@
 import { Hand, ArrowLeft, ArrowRight, ChevronDown, ChevronRight, Dot } from 'lucide-react';
 import type { WireRecordRow, WireRow } from '#shared/api/queries.ts';
-import { formatBytes, formatCount, formatDuration, formatTime } from '#shared/format.ts';
+import { formatBytes, formatCount, formatDuration, formatTime } from '#shared/base/format.ts';
 
 const DIRECTIONS = {
   agent: { icon: ArrowRight, label: 'to the world', tone: 'accent' },

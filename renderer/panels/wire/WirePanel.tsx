@@ -2,7 +2,7 @@ import './wire.css';
 import { ArrowDownToLine, SearchX } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { WireRecordRow, WireRow, WireShow } from '#shared/api/queries.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { query, useQuery } from '../../state/query.ts';
 import { patchSource, sourceState, useSource, useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';

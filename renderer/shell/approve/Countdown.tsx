@@ -1,5 +1,5 @@
 import type { Deadline } from '#shared/api/approvals.ts';
-import { formatTimeTo } from '#shared/format.ts';
+import { formatTimeTo } from '#shared/base/format.ts';
 import { useNowMs } from '../../ui/use-now.ts';
 
 const URGENT_MS = 10_000;

@@ -1,6 +1,6 @@
 import { useState, type SubmitEvent } from 'react';
 import type { EngineState } from '#shared/api/engine.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';

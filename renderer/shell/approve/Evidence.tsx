@@ -5,7 +5,7 @@ import type { DutyInfo } from '#shared/api/duty.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Cursor } from '#shared/api/queries.ts';
 import type { Basis } from '#shared/api/timeline.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { AimContext, PinnedCursorContext } from '../../state/panel.ts';
 import { query, useQuery, useWatch } from '../../state/query.ts';

@@ -2,7 +2,7 @@
 import { Check, X } from 'lucide-react';
 import { RESULT_WORDS, type ApprovalRecord } from '#shared/api/approvals.ts';
 import { predicateRows } from '#shared/approvals/standing.ts';
-import { formatDuration, words } from '#shared/format.ts';
+import { formatDuration, words } from '#shared/base/format.ts';
 import { catchFocus } from '../../ui/catch-focus.ts';
 import { briefParams, Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';

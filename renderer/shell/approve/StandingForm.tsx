@@ -1,5 +1,5 @@
 import type { ApprovalCard, Decision, Latitude, ParamRow } from '#shared/api/approvals.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { Checkbox, Labelled, NumberInput, Select } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
 

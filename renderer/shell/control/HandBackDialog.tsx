@@ -1,6 +1,6 @@
 import { Copy, Play } from 'lucide-react';
 import { useEffect, useState, useTransition } from 'react';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { heldBy, RELEASE_WARNING } from '#shared/teleop/route.ts';
 import { announceWhileHeld } from '../../state/control.ts';
 import { showDialog } from '../../state/dialog.ts';

@@ -1,5 +1,5 @@
 import type { LibraryEntry } from '#shared/api/recordings.ts';
-import { formatBytes } from '#shared/format.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { closeDialogAfter } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt, useStudio } from '../../state/studio.ts';

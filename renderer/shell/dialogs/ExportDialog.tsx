@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
-import { formatTime } from '#shared/format.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { formatTime } from '#shared/base/format.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { desktop } from '../../state/carrier.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';

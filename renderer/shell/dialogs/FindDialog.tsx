@@ -1,7 +1,7 @@
 import { Command as Palette } from 'cmdk';
 import { useState } from 'react';
 import type { Place } from '#shared/api/timeline.ts';
-import { formatTime, parseTime } from '#shared/format.ts';
+import { formatTime, parseTime } from '#shared/base/format.ts';
 import { goTo } from '../../state/cursor.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { query, useWatch } from '../../state/query.ts';

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { MAX_NOTE_CHARACTERS, type Marker } from '#shared/api/recordings.ts';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import { closeDialogAfter, showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { infoOf, useSourceInfo } from '../../state/source.ts';

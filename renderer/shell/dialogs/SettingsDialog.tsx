@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { MIN_BUDGET_BYTES, type LibraryView } from '#shared/api/recordings.ts';
-import { formatBytes } from '#shared/format.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt, useStudio } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';

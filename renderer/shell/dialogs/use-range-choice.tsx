@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { formatTime } from '#shared/format.ts';
+import { formatTime } from '#shared/base/format.ts';
 import { useSource } from '../../state/source.ts';
 import { Segmented } from '../../ui/inputs.tsx';
 

@@ -1,8 +1,8 @@
 // A layout as it is saved and exported. It is our own format, so that it outlives the docking library.
 import Type, { type TSchema } from 'typebox';
 import { Errors } from 'typebox/value';
-import { parseJson, valueAt } from '#shared/json.ts';
-import { messageOf, ProblemError, type Problem } from '#shared/problem.ts';
+import { parseJson, valueAt } from '#shared/base/json.ts';
+import { messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
 import { MAX_PLOTTED_SIGNALS, type PanelParams } from '../../state/panel.ts';
 
 const FORMAT = 'awp-studio.layout';

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { useCallback, useEffect, useState } from 'react';
 import type { ExcerptListing } from '#shared/api/review.ts';
-import { formatBytes } from '#shared/format.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { engine } from '../../state/engine.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';

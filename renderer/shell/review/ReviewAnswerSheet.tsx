@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Review, ReviewAnswer } from '#shared/api/review.ts';
-import { formatCount, formatTime } from '#shared/format.ts';
+import { formatCount, formatTime } from '#shared/base/format.ts';
 import { goTo } from '../../state/cursor.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';

@@ -7,8 +7,8 @@ import {
   MAX_QUESTION_CHARACTERS,
   reviewWarnings,
 } from '#shared/api/review.ts';
-import { formatBytes, formatDuration, formatTime } from '#shared/format.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { formatBytes, formatDuration, formatTime } from '#shared/base/format.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { useSourceInfo } from '../../state/source.ts';
 import { attempt } from '../../state/studio.ts';

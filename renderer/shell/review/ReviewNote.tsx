@@ -1,6 +1,6 @@
 import { flushSync } from 'react-dom';
 import type { Review } from '#shared/api/review.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { showSource } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { ExcerptChoices, ExcerptListing } from '#shared/api/review.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { useSourceInfo } from '../../state/source.ts';
 

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { Deletion, LibraryChange } from '#shared/api/recordings.ts';
-import { formatBytes, formatCount } from '#shared/format.ts';
+import { formatBytes, formatCount } from '#shared/base/format.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt } from '../../state/studio.ts';
 import { Note } from '../../ui/messages.tsx';

@@ -7,7 +7,7 @@ import {
   type GameAxes,
   type GameBridgeInfo,
 } from '#shared/api/a2g.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { attempt, showSource } from '../../state/studio.ts';
 import { Button } from '../../ui/Button.tsx';

@@ -1,9 +1,9 @@
 import { Pin, PinOff, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
-import { formatBytes, formatDuration } from '#shared/format.ts';
+import { formatBytes, formatDuration } from '#shared/base/format.ts';
 import { describeOutcome } from '#shared/model/integrity-words.ts';
-import { PRODUCT } from '#shared/product.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import { showDialog } from '../../state/dialog.ts';
 import { engine } from '../../state/engine.ts';
 import { openPaths } from '../../state/open-files.ts';

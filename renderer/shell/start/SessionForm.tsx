@@ -10,8 +10,8 @@ import {
   offeredAdmin,
   readableChannels,
   textTask,
-} from '#shared/choices.ts';
-import { formatRate } from '#shared/format.ts';
+} from '#shared/awp/choices.ts';
+import { formatRate } from '#shared/base/format.ts';
 import { engine } from '../../state/engine.ts';
 import { patchSource, useSourceInfo } from '../../state/source.ts';
 import { attemptUnlessRefused, useStudio } from '../../state/studio.ts';

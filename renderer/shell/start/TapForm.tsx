@@ -1,6 +1,6 @@
 import { useState, type SubmitEvent } from 'react';
-import { isCleartext } from '#shared/cleartext.ts';
-import { toProblem, type Problem } from '#shared/problem.ts';
+import { isCleartext } from '#shared/base/cleartext.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../state/engine.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, NumberInput, TextInput, type Typed } from '../../ui/inputs.tsx';

@@ -2,7 +2,7 @@ import { Link2, Unlink2, X } from 'lucide-react';
 import { useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { ALIGNMENTS, type Alignment } from '#shared/model/alignment.ts';
 import { alignmentOf, setManualOffset, switchTo, useManualOffsets } from '../../state/companions.ts';
 import { goTo } from '../../state/cursor.ts';

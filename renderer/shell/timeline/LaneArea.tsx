@@ -3,7 +3,7 @@ import { useRef, useState } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
-import { formatDuration, formatTimeTo } from '#shared/format.ts';
+import { formatDuration, formatTimeTo } from '#shared/base/format.ts';
 import { alignmentOf, useManualOffsets } from '../../state/companions.ts';
 import { cursorNs, goTo } from '../../state/cursor.ts';
 import {

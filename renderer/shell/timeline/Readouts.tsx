@@ -1,7 +1,7 @@
 import { History, Radio } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Extent } from '#shared/api/timeline.ts';
-import { formatTime, formatTimeTo } from '#shared/format.ts';
+import { formatTime, formatTimeTo } from '#shared/base/format.ts';
 import { isOnline } from '../../state/sessions.ts';
 import { useSource, useSourceInfo } from '../../state/source.ts';
 import { Badge } from '../../ui/messages.tsx';

@@ -10,7 +10,7 @@ import {
   TextSearch,
   X,
 } from 'lucide-react';
-import { formatDuration, formatTime, formatTimeTo } from '#shared/format.ts';
+import { formatDuration, formatTime, formatTimeTo } from '#shared/base/format.ts';
 import { cursorNs, goTo, goToEnd } from '../../state/cursor.ts';
 import { beginMarker, showDialog } from '../../state/dialog.ts';
 import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';

@@ -1,7 +1,7 @@
 // The marks for approvals, and for who had control.
 import { RESULT_WORDS } from '#shared/api/approvals.ts';
 import type { Lanes } from '#shared/api/timeline.ts';
-import { words } from '#shared/format.ts';
+import { words } from '#shared/base/format.ts';
 import { Mark, Pin, type Axis } from './marks.tsx';
 import { placeIn } from './scale.ts';
 

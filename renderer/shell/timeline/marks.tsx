@@ -3,7 +3,7 @@ import { Flag, MessageSquare } from 'lucide-react';
 import { useMemo, type ComponentProps, type CSSProperties } from 'react';
 import { signedNote, type Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/api/timeline.ts';
-import { formatCount, formatTime, words } from '#shared/format.ts';
+import { formatCount, formatTime, words } from '#shared/base/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import type { Tone } from '../../ui/messages.tsx';
 import { packRows } from '../../ui/pack-rows.ts';

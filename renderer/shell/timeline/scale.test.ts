@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { formatTimeTo, parseTime } from '#shared/format.ts';
+import { formatTimeTo, parseTime } from '#shared/base/format.ts';
 import { rulerTicks, spanOf, zoomed } from './scale.ts';
 
 it('zooms from ten hours to microseconds about one time, with distinct labels all the way', () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { startDataWorker } from '#main/engine/data-client.ts';
-import { BatchBuilder } from '#main/store/batch.ts';
+import { startDataWorker } from '#main/studio/data-client.ts';
+import { BatchBuilder } from '#main/recording/batch.ts';
 import { DIST } from '../../support/environment.ts';
 import { cloudPayload, signalPayload, SIGNALS } from './payloads.js';
 import { cloudChannel, HELLO, manifestOf, openingOf, readyOf, signalChannel } from './terms.js';

@@ -1,11 +1,11 @@
 // One frame as something that a language model can take in.
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
-import { pointerKeys, valueAt } from '#shared/json.ts';
+import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { decodeJson } from '#shared/payloads/json.ts';
 import { decodePcm, levelDb } from '#shared/payloads/pcm.ts';
 import { readPointCloud } from '#shared/payloads/point-cloud.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { fit } from '../fit.ts';
 import type { ChannelView } from '../shapes.ts';
 import { pictureOf, type PictureLimits } from './picture.ts';

@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
-import { threadCarrier } from '../../../thread-carrier.ts';
-import { settleWithin, systemClock } from '../../../timing.ts';
+import { threadCarrier } from '../../../system/thread-carrier.ts';
+import { settleWithin, systemClock } from '../../../system/timing.ts';
 import type { ReaderService } from './service.ts';
 
 const LONGEST_CLOSE_MS = 1000;

@@ -2,10 +2,10 @@ import { statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import { failuresOf } from '#shared/model/outcome.ts';
-import type { FileReading } from '../../../formats/file-reading.ts';
-import { summarizeFile } from '../../../formats/file-summary.ts';
-import { openFile } from '../../../formats/open-file.ts';
-import { createAnswers, type Answers } from '../../../store/queries/answers.ts';
+import type { FileReading } from '../../../sources/file/file-reading.ts';
+import { summarizeFile } from '../../../analysis/file-summary.ts';
+import { openFile } from '../../../sources/file/open-file.ts';
+import { createAnswers, type Answers } from '../../../analysis/queries/answers.ts';
 import { digest } from './digest.ts';
 
 interface OpenRecording {

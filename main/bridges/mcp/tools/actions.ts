@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
-import { declined, ProblemError } from '#shared/problem.ts';
+import { declined, ProblemError } from '#shared/base/problem.ts';
 import type { AssistantSession } from '../assistant-session.ts';
 import { staleAdvice } from '../basis.ts';
 import { BasisReport, LiveAction, Notes } from '../shapes.ts';

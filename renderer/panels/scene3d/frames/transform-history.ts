@@ -1,9 +1,9 @@
 import { Quaternion, Vector3 } from 'three';
 import type { Cursor, FrameView, SessionFacts } from '#shared/api/queries.ts';
 import type { Transform } from '#shared/awp/schemas/common.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { readTransforms, type FrameInParent } from '#shared/payloads/transforms.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import type { Edge } from './placed-frames.ts';
 
 const KEPT_SAMPLES = 128;

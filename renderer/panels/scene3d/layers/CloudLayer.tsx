@@ -5,7 +5,7 @@ import type { FrameView } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { backProject } from '#shared/payloads/back-projection.ts';
 import { readPointCloud } from '#shared/payloads/point-cloud.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { useFrameWatch } from '../../../state/frames.ts';
 import { PinnedCursorContext } from '../../../state/panel.ts';
 import { sourceState, useSession, useSourceInfo } from '../../../state/source.ts';

@@ -1,9 +1,9 @@
 import { useEffect, useRef } from 'react';
 import { Color, Matrix4, Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { readSceneGraph, type SceneGraph } from '#shared/payloads/scene-graph.ts';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { useFrameWatch } from '../../../state/frames.ts';
 import { useManifest } from '../../../state/source.ts';
 import {

@@ -1,5 +1,5 @@
 import { useCallback } from 'react';
-import { words } from '#shared/format.ts';
+import { words } from '#shared/base/format.ts';
 import { useSource } from '../../../state/source.ts';
 import { dashed, originOf, outline } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';

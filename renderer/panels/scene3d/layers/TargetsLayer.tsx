@@ -1,6 +1,6 @@
 import { use, useCallback, useState } from 'react';
 import type { ActionView } from '#shared/api/queries.ts';
-import { words } from '#shared/format.ts';
+import { words } from '#shared/base/format.ts';
 import { findPositions } from '#shared/payloads/positions.ts';
 import { defaultFrame } from '../../../state/draft.ts';
 import { AimContext } from '../../../state/panel.ts';

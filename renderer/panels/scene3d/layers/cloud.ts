@@ -1,5 +1,5 @@
 import { Box3, BufferAttribute, BufferGeometry, DynamicDrawUsage, Points, Vector3, type Ray } from 'three';
-import { formatCount } from '#shared/format.ts';
+import { formatCount } from '#shared/base/format.ts';
 import type { PointCloud } from '#shared/payloads/point-cloud.ts';
 import type { PlacedFrames } from '../frames/placed-frames.ts';
 import { capacityFor } from '../stage/batches.ts';

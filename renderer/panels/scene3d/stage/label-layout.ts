@@ -1,5 +1,5 @@
 import { Vector3, type PerspectiveCamera } from 'three';
-import { truncate } from '#shared/format.ts';
+import { truncate } from '#shared/base/format.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 
 const HEIGHT_PX = 18;

@@ -11,7 +11,7 @@ import {
   Vector3,
   type Ray,
 } from 'three';
-import { messageOf } from '#shared/problem.ts';
+import { messageOf } from '#shared/base/problem.ts';
 import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes, type Line, type Solid } from './batches.ts';
 import { diagonalOf, UNIT_BOX } from './framing.ts';

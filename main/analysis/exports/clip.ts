@@ -1,0 +1,40 @@
+import { ProblemError } from '#shared/base/problem.ts';
+import { Store } from '../../recording/store.ts';
+import type { Exporter } from './export-run.ts';
+
+/** A reader holds one chunk of each topic at a time, and can show nothing of a chunk before it has read it all. */
+const LONGEST_CHUNK_NS = 5e9;
+
+/** A recording of the range, byte for byte, after the few earlier records that it cannot be understood without. */
+export const writeClip: Exporter = async (run, path) => {
+  const { source, range, markers } = run;
+  const { epochNs, toNs, originalChain } = source.store.header;
+  const { file } = run.subject;
+  const clip = new Store(
+    {
+      id: run.subject.evidenceId,
+      epochNs,
+      fromNs: range.fromNs,
+      markers,
+      toNs: range.toNs < source.endNs ? range.toNs : toNs,
+      originalChain: file && file.format !== 'mcap' ? file.chain : originalChain,
+      gaps: run.gaps,
+    },
+    { file: path },
+  );
+  try {
+    for (const record of source.contextAt(range.fromNs - 1)) clip.append(record);
+    let flushedNs = -Infinity;
+    for await (const record of run.records(source.store.tracks)) {
+      if (clip.problem) break;
+      if (record.timeNs - flushedNs > LONGEST_CHUNK_NS) {
+        clip.flush();
+        flushedNs = record.timeNs;
+      }
+      clip.append(record);
+    }
+  } finally {
+    clip.close();
+  }
+  if (clip.problem) throw new ProblemError({ ...clip.problem, title: 'The clip could not be written' });
+};

@@ -1,0 +1,168 @@
+import { open } from 'node:fs/promises';
+import { McapWriter, type Schema } from '@mcap/core';
+import { isObject } from '#shared/base/json.ts';
+import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { PRODUCT } from '#shared/base/product.ts';
+import type { RecordOf } from '#shared/data/records.ts';
+import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
+import { viewFrame } from '../queries/frames.ts';
+import { describeRecord } from '../queries/wire-row.ts';
+import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
+import { frameMessage, sessionMessages, type FoxgloveMessage, type Timestamp } from './foxglove-messages.ts';
+import { foxgloveCodec, type FoxgloveName } from './foxglove-protobuf.ts';
+import { toJsonSchema, widen, type Shape } from './json-shape.ts';
+
+const [INFO, ERROR] = [2, 4];
+const SECOND_NS = 1_000_000_000n;
+
+/** Foxglove offers for plotting only the fields that a schema names, and any frame may be the first to show one. */
+async function shapesOf(run: ExportRun, context: RawRecord[]): Promise<Map<string, Shape>> {
+  const { source, range } = run;
+  const shapes = new Map<string, Shape>();
+  const tracks = source.store.channels
+    .filter(
+      ({ channel }) =>
+        !/^(image|audio|pointcloud)\//.test(run.declaredAt(channel, range.toNs)?.modality ?? ''),
+    )
+    .map(({ track }) => track);
+  const learn = (raw: RawRecord) => {
+    const channel = channelOfTopic(raw.topic) ?? '';
+    const view = viewFrame(source, channel, decodeRecord(raw));
+    const value = view && !view.isDelta ? tryDecodeJson(view.frame.payload) : undefined;
+    if (isObject(value)) shapes.set(channel, widen(shapes.get(channel) ?? {}, value));
+  };
+  context.forEach(learn);
+  for await (const raw of run.records(tracks, { number: 0, of: 2 })) learn(raw);
+  return shapes;
+}
+
+class FoxgloveFile {
+  readonly #run: ExportRun;
+  readonly #writer: McapWriter;
+  readonly #codecs = new Map<FoxgloveName, ReturnType<typeof foxgloveCodec>>();
+  readonly #channelIds = new Map<string, number>();
+  readonly #shapes: Map<string, Shape>;
+  #describedSession: unknown;
+
+  constructor(run: ExportRun, writer: McapWriter, shapes: Map<string, Shape>) {
+    [this.#run, this.#writer, this.#shapes] = [run, writer, shapes];
+  }
+
+  async add(raw: RawRecord): Promise<void> {
+    const { source, range } = this.#run;
+    const timeNs = Math.max(range.fromNs, raw.timeNs);
+    const session = source.fold.sessions.at(timeNs);
+    if (session && session !== this.#describedSession) {
+      this.#describedSession = session;
+      const channels = source.store.channels.flatMap(
+        ({ channel }) => this.#run.declaredAt(channel, timeNs) ?? [],
+      );
+      for (const message of sessionMessages(session.facts.frameTree, channels, this.#stamp(timeNs)))
+        await this.#write(timeNs, message);
+    }
+
+    const record = decodeRecord(raw);
+    const channel = channelOfTopic(raw.topic);
+    if (channel !== undefined && record.kind === 'frame') return this.#addFrame(timeNs, channel, record);
+    const { title, summary, isFault } = describeRecord(source, raw.topic, record, Infinity);
+    const fields = {
+      timestamp: this.#stamp(timeNs),
+      level: isFault ? ERROR : INFO,
+      name: record.author,
+      message: `${title} ${summary}`,
+    };
+    await this.#write(timeNs, { topic: '/awp/control', type: 'Log', fields });
+  }
+
+  async #addFrame(timeNs: number, channel: string, record: RecordOf<'frame'>): Promise<void> {
+    const run = this.#run;
+    const [view, unusable] = [viewFrame(run.source, channel, record), run.whyUnusable(channel, record)];
+    if (!view || view.missingSha256 !== undefined || unusable) {
+      run.omit(unusable ?? HASH_ONLY);
+      return;
+    }
+    const { payload } = view.frame;
+    const declared = run.declaredAt(channel, timeNs);
+    let message: FoxgloveMessage | undefined;
+    try {
+      message =
+        declared && frameMessage(declared, payload, this.#stamp(Math.max(run.range.fromNs, view.captureNs)));
+    } catch {
+      run.omit(`frames of “${channel}” that do not fit its layout`);
+      return;
+    }
+    if (message) return this.#write(timeNs, message);
+
+    const value = tryDecodeJson(payload);
+    const schema = () => ({
+      name: `awp.${channel}`,
+      encoding: 'jsonschema',
+      data: Buffer.from(JSON.stringify(toJsonSchema(this.#shapes.get(channel) ?? widen({}, value)))),
+    });
+    if (isObject(value)) await this.#writeBytes(timeNs, `/${channel}`, 'json', schema, payload);
+    else if (value === undefined && this.#shapes.has(channel))
+      run.omit(`frames of “${channel}” that are not JSON`);
+    else run.omit(`frames of “${channel}”, for which Foxglove has no schema`);
+  }
+
+  #stamp(timeNs: number): Timestamp {
+    const wallNs = this.#run.epochNs + BigInt(Math.round(timeNs));
+    return { seconds: wallNs / SECOND_NS, nanos: Number(wallNs % SECOND_NS) };
+  }
+
+  #write(timeNs: number, { topic, type, fields }: FoxgloveMessage): Promise<void> {
+    const codec = this.#codecs.get(type) ?? foxgloveCodec(type);
+    this.#codecs.set(type, codec);
+    return this.#writeBytes(timeNs, topic, 'protobuf', () => codec.schema, codec.encode(fields));
+  }
+
+  async #writeBytes(
+    timeNs: number,
+    topic: string,
+    messageEncoding: string,
+    schema: () => Omit<Schema, 'id'>,
+    data: Uint8Array,
+  ): Promise<void> {
+    const key = messageEncoding + topic;
+    let channelId = this.#channelIds.get(key);
+    if (channelId === undefined) {
+      const schemaId = await this.#writer.registerSchema(schema());
+      channelId = await this.#writer.registerChannel({
+        topic,
+        schemaId,
+        messageEncoding,
+        metadata: new Map(),
+      });
+      this.#channelIds.set(key, channelId);
+    }
+    const logTime = this.#run.epochNs + BigInt(timeNs);
+    await this.#writer.addMessage({ channelId, sequence: 0, logTime, publishTime: logTime, data });
+  }
+}
+
+/** MCAP in Foxglove's schemas. Each channel's frame from before the range is written at its start. */
+export const writeFoxglove: Exporter = async (run, path) => {
+  const handle = await open(path, 'wx');
+  let position = 0n;
+  const writable = {
+    position: () => position,
+    write(bytes: Uint8Array) {
+      position += BigInt(bytes.length);
+      return handle.writeFile(bytes);
+    },
+  };
+  try {
+    const writer = new McapWriter({ writable });
+    await writer.start({ profile: '', library: `${PRODUCT.name} ${PRODUCT.version}` });
+    const { source, range } = run;
+    const context = source.contextAt(range.fromNs - 1).filter(({ encoding }) => encoding !== 'json');
+    const file = new FoxgloveFile(run, writer, await shapesOf(run, context));
+    for (const raw of context) await file.add(raw);
+    const tracks = source.store.tracks.filter(({ topic }) => topic !== HEARTBEAT_TOPIC);
+    for await (const raw of run.records(tracks, { number: 1, of: 2 })) await file.add(raw);
+    await writer.end();
+  } finally {
+    await handle.close();
+  }
+};

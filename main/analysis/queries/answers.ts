@@ -1,0 +1,77 @@
+import { LRUCache } from 'lru-cache';
+import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import { manifestChanges } from '#shared/model/manifest-changes.ts';
+import type { Source } from '../../recording/source.ts';
+import { basisOf } from './basis.ts';
+import { extentOf } from './extent.ts';
+import { channelStats, latestFrame, recentFrames, trail, withOwnPayload } from './frames.ts';
+import { lanesOf } from './lanes.ts';
+import { findPlaces } from './places.ts';
+import { Signals } from './signals.ts';
+import { stepFrom } from './steps.ts';
+import { WireList } from './wire.ts';
+
+export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: number) => QueryResult<Name> };
+
+const CACHED_WIRE_LISTS = 6;
+
+/** How each query is answered from one source. */
+export function createAnswers(data: Source): Answers {
+  const { store, fold } = data;
+  const signals = new Signals(data);
+  const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
+  const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
+    fold.actions.viewsAt(atNs, 1, submittedNs).find((action) => action.submittedNs === submittedNs);
+
+  return {
+    moment: (_, atNs) => fold.momentAt(atNs),
+    manifest(_, atNs) {
+      const current = fold.manifests.at(atNs);
+      if (!current) return undefined;
+      const earlierSession = fold.sessions.at(current.timeNs);
+      const earlier = earlierSession && fold.manifests.at(earlierSession.facts.openedNs);
+      return {
+        manifest: current.manifest,
+        changes: earlier ? manifestChanges(earlier.manifest, current.manifest) : [],
+      };
+    },
+    channels: (args, atNs) => channelStats(data, args, atNs),
+    frame: (args, atNs) => latestFrame(data, args, atNs),
+    frames: (args, atNs) => recentFrames(data, args, atNs),
+    trail: (args, atNs) => trail(data, args, atNs),
+    signals: (args, atNs) => signals.query(args, atNs),
+    actions: ({ limit, onlyOpen }, atNs) =>
+      onlyOpen
+        ? {
+            total: fold.actions.openCountAt(atNs),
+            actions: fold.actions.viewsDuring(atNs + 1, atNs, atNs).slice(-limit),
+          }
+        : { total: fold.actions.countAt(atNs), actions: fold.actions.viewsAt(atNs, limit) },
+    action: findAction,
+    events: ({ limit }, atNs) => fold.events.upTo(atNs, limit),
+    health: ({ seconds }, atNs) => fold.health.secondsAt(atNs, seconds),
+    wire(args, atNs) {
+      const key = JSON.stringify([store.generation, args.show, args.search]);
+      const list = wireLists.get(key) ?? new WireList(data, args.show, args.search);
+      wireLists.set(key, list);
+      return list.query(args, atNs);
+    },
+    record({ timeNs }, atNs) {
+      const record = timeNs <= atNs ? store.find(timeNs)?.record : undefined;
+      return record?.kind === 'frame' ? withOwnPayload(record) : record;
+    },
+    findings: (_, atNs) => fold.findings.groupsAt(atNs),
+    occurrence({ id, afterNs }, atNs) {
+      const timeNs = fold.findings.occurrenceAfter(id, afterNs);
+      return timeNs !== undefined && timeNs <= atNs ? timeNs : undefined;
+    },
+    extent: ({ withFailure }, atNs) => extentOf(data, atNs, withFailure),
+    lanes: (args, atNs) => lanesOf(data, args, atNs),
+    step: (args, atNs) => stepFrom(data, args, atNs),
+    places: ({ text, limit }, atNs) => findPlaces(data, text, atNs).slice(0, limit),
+    basis(args, atNs) {
+      const action = findAction(args, atNs);
+      return action && { action, ...basisOf(data, action) };
+    },
+  };
+}

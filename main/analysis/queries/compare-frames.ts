@@ -1,0 +1,145 @@
+import { hash } from 'node:crypto';
+import type { ChannelComparison, Divergence, TimePair } from '#shared/api/comparison.ts';
+import { RESYNC } from '#shared/awp/frames.ts';
+import type { Source } from '../../recording/source.ts';
+import type { pacer } from '../../system/time-slice.ts';
+import type { Track } from '../../recording/track.ts';
+
+const BATCH_BYTES = 1024 * 1024;
+const BATCH_FRAMES = 256;
+const MAX_ANCHORS = 4096;
+const [OPENING_BRACE, OPENING_BRACKET] = [0x7b, 0x5b];
+const SHOWN_HASH_CHARACTERS = 12;
+
+/** What pairs two frames: the tick in lockstep, or the number within one and the same session. */
+export type FrameKey = 'tick' | 'seq';
+
+export interface RunChannel {
+  source: Source;
+  track: Track;
+  /** The other run's id for each action of this one, where the two differ. */
+  otherIds: ReadonlyMap<string, string>;
+}
+
+/** A world may quote an action's id in a JSON payload, and an agent may choose new ids on each run. */
+function hashWithOtherIds(payload: Uint8Array, otherIds: RunChannel['otherIds']): string | undefined {
+  if (otherIds.size === 0 || (payload[0] !== OPENING_BRACE && payload[0] !== OPENING_BRACKET))
+    return undefined;
+  const text = new TextDecoder().decode(payload);
+  return hash(
+    'sha256',
+    text.replace(/"([^"\\]*(?:\\.[^"\\]*)*)"/g, (_, id: string) => `"${otherIds.get(id) ?? id}"`),
+  );
+}
+
+/** A channel's frames with one key. `lap` rises when the key goes back, as after a reset. */
+interface Group {
+  lap: number;
+  key: number;
+  timeNs: number;
+  isHashOnly: boolean;
+  /** Each payload's hash, with the one that it would have under the other run's action ids. */
+  hashes: Map<string, string | undefined>;
+}
+
+/** Yields nothing after each batch, so that the reader may rest. No payload is held across a yield. */
+function* groupsOf(
+  { source: { fromNs, endNs }, track, otherIds }: RunChannel,
+  by: FrameKey,
+): Generator<Group | undefined, undefined> {
+  const end = track.countUpTo(endNs);
+  let open: Group | undefined;
+  for (let index = track.countUpTo(fromNs - 1); index < end;) {
+    const from = (index = Math.max(index, track.firstIndex));
+    const closed: Group[] = [];
+    let bytes = 0;
+    for (const record of track.read(from, Math.min(end, from + BATCH_FRAMES))) {
+      index++;
+      // A resync tells of a connection, and not of the world.
+      if (record.kind !== 'frame' || record.author !== 'world' || record.frame.flags & RESYNC) continue;
+      const { frame, timeNs, sha256 } = record;
+      const key = frame[by];
+      if (key === undefined) continue;
+      if (open?.key !== key) {
+        if (open) closed.push(open);
+        open = {
+          lap: open ? open.lap + Number(key < open.key) : 0,
+          key,
+          timeNs,
+          isHashOnly: sha256 !== undefined,
+          hashes: new Map(),
+        };
+      }
+      open.timeNs = timeNs;
+      open.hashes.set(sha256 ?? hash('sha256', frame.payload), hashWithOtherIds(frame.payload, otherIds));
+      if ((bytes += frame.payload.length) >= BATCH_BYTES) break;
+    }
+    yield* closed;
+    if (index === from) break;
+    yield undefined;
+  }
+  if (open) yield open;
+}
+
+function unlike(own: Group, other: Group): string | undefined {
+  const theirs = new Set([...other.hashes].flat());
+  return [...own.hashes].find(
+    ([plain, renamed]) => !theirs.has(plain) && !(renamed && other.hashes.has(renamed)),
+  )?.[0];
+}
+
+const brief = (sha256: string | undefined) => sha256?.slice(0, SHOWN_HASH_CHARACTERS) ?? 'absent';
+
+/**
+ * Walks one channel of both runs by payload hash, so a log that has only hashes compares like any other. From
+ * `quotesIdsFromNs` in A, two hashes that differ show nothing, since the payloads may differ in an action's id alone.
+ */
+export async function compareChannel(
+  channel: string,
+  runs: [RunChannel, RunChannel],
+  by: FrameKey,
+  quotesIdsFromNs: number,
+  pace: ReturnType<typeof pacer>,
+): Promise<{ summary: ChannelComparison; first?: Divergence; anchors: TimePair[] }> {
+  const [inA, inB] = [groupsOf(runs[0], by), groupsOf(runs[1], by)];
+  const next = async (groups: typeof inA) => {
+    for (;;) {
+      if (pace.isDue()) await pace.rest();
+      const { done, value } = groups.next();
+      if (done || value) return value;
+    }
+  };
+  const summary = { channel, compared: 0, differing: 0, unmatched: 0, inconclusive: 0 };
+  let first: Divergence | undefined;
+  let anchors: TimePair[] = [];
+  let stride = 1;
+
+  let [a, b] = [await next(inA), await next(inB)];
+  while (a ?? b) {
+    const order = a && b ? a.lap - b.lap || a.key - b.key : a ? -1 : 1;
+    if (a && b && order === 0) {
+      const at: TimePair = [a.timeNs, b.timeNs];
+      if (summary.compared++ % stride === 0) anchors.push(at);
+      if (anchors.length > MAX_ANCHORS)
+        [anchors, stride] = [anchors.filter((_, i) => i % 2 === 0), stride * 2];
+      const [onlyA, onlyB] = [unlike(a, b), unlike(b, a)];
+      if ((onlyA ?? onlyB) && a.isHashOnly && b.isHashOnly && a.timeNs >= quotesIdsFromNs) {
+        summary.inconclusive++;
+      } else if (onlyA ?? onlyB) {
+        summary.differing++;
+        const detail = `at ${by} ${a.key} the payload’s SHA-256 is ${brief(onlyA)} in A and ${brief(onlyB)} in B`;
+        first ??= {
+          kind: 'frame',
+          subject: channel,
+          channel,
+          tick: by === 'tick' ? a.key : undefined,
+          detail,
+          at,
+        };
+      }
+    } else summary.unmatched++;
+    if (order <= 0) a = await next(inA);
+    if (order >= 0) b = await next(inB);
+  }
+  return { summary, first, anchors };
+}

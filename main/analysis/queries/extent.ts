@@ -1,0 +1,38 @@
+import type { TimeRange } from '#shared/api/recordings.ts';
+import type { Extent, Place } from '#shared/api/timeline.ts';
+import type { Fold } from '#shared/model/fold.ts';
+import { failuresOf, refOf } from '#shared/model/outcome.ts';
+import { timeKind, wallZero } from '#shared/model/wall-time.ts';
+import type { Source } from '../../recording/source.ts';
+
+const FIRST_VIEW_WITHIN_NS = 2e9;
+
+/** An alarm or a finding is no action's own, so it comes with the one that was under way. */
+function firstFailureOf(fold: Fold, range: TimeRange): Place | undefined {
+  const [place] = failuresOf(fold, range);
+  if (!place || place.action) return place;
+  const underWay = fold.actions.viewsDuring(place.timeNs, place.timeNs, place.timeNs).at(-1);
+  return { ...place, action: underWay && refOf(underWay) };
+}
+
+export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFailure = false): Extent {
+  const firstTimes = store.channels.map(({ track }) => track.timeAt(track.firstIndex) ?? Infinity);
+  const openedNs = Math.max(fromNs, fold.sessions.neighbour(-1, 1) ?? 0);
+  const promptTimes = firstTimes.filter((timeNs) => timeNs < openedNs + FIRST_VIEW_WITHIN_NS);
+  return {
+    fromNs,
+    toNs,
+    wall: wallZero(fold, store.header.epochNs),
+    time: timeKind(fold),
+    sessions: fold.sessions.upTo(toNs).map(({ id, facts, clock }) => ({
+      id,
+      openedNs: facts.openedNs,
+      agent: facts.agent,
+      mode: facts.mode,
+      offsetNs: clock.offsetNs,
+    })),
+    samplesPayloads: fold.findings.unsampledPayloads > 0,
+    firstViewNs: Math.min(toNs, Math.max(openedNs, ...promptTimes)),
+    firstFailure: withFailure ? firstFailureOf(fold, { fromNs, toNs }) : undefined,
+  };
+}

@@ -1,0 +1,175 @@
+import { LRUCache } from 'lru-cache';
+import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import { findChannel } from '#shared/awp/manifest.ts';
+import { valueAt } from '#shared/base/json.ts';
+import { countAtMost } from '#shared/model/table.ts';
+import { channelTopic } from '#shared/model/topics.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
+import { extendSignals, samplesOf } from '../../recording/signal-summaries.ts';
+import type { Source } from '../../recording/source.ts';
+import { startTimeSlice } from '../../system/time-slice.ts';
+import type { Track } from '../../recording/track.ts';
+import { columnThinner } from './column-thinner.ts';
+import { usableFrame, viewFrame } from './frames.ts';
+
+const BLOCK_SAMPLES = 128;
+const CACHED_BLOCK_BYTES = 16 * 1024 * 1024;
+/** A source that is still too short to fill a plot is shown on this much of the axis. */
+const LEAST_WHOLE_SPAN_NS = 1e9;
+const NO_SAMPLES: SignalView = { plotNs: new Float64Array(), values: new Float64Array(), states: [] };
+
+/** The signals of one channel in a plot. A frame is parsed once for them all. */
+interface Group {
+  channel: string;
+  track: Track;
+  paths: string[];
+  signals: Signal[];
+}
+
+/** Raw samples: a row of the plot time and each signal's value. Those before `end` are filled. */
+interface Block {
+  rows: Float64Array;
+  end: number;
+}
+
+type PlotRange = Record<'fromNs' | 'toNs' | 'columns' | 'gapNs', number>;
+
+/** Answers plot queries. What a signal's summary still lacks is read from the store first. */
+export class Signals {
+  readonly #data: Source;
+  readonly #blocks = new LRUCache<string, Block>({
+    maxSize: CACHED_BLOCK_BYTES,
+    sizeCalculation: ({ rows }, key) => 200 + key.length + rows.byteLength,
+  });
+
+  constructor(data: Source) {
+    this.#data = data;
+  }
+
+  query(
+    { signals: refs, spanNs, toNs: askedToNs, columns, looksAhead }: QueryArgs<'signals'>,
+    atNs: number,
+  ): QueryResult<'signals'> {
+    const { fold, endNs } = this.#data;
+    const { plotNs, session } = fold.momentAt(atNs);
+    const shownNs = looksAhead ? Math.max(atNs, endNs) : atNs;
+    const rightNs = askedToNs ?? Math.max(plotNs, spanNs ?? 0);
+    const [fromNs, toNs] = spanNs === undefined ? this.#wholeAxis(shownNs) : [rightNs - spanNs, rightNs];
+    const groups = this.#groupsOf(refs);
+    const manifest = fold.manifests.at(atNs)?.manifest;
+    const hasTime = startTimeSlice();
+    const isComplete = groups.every(({ track, signals }) =>
+      extendSignals(this.#data, track, signals, hasTime),
+    );
+    const views = new Map(
+      groups.map((group) => {
+        const rateHz = session?.channels.find(({ channel }) => channel === group.channel)?.rate_hz;
+        const { keyframe_interval = 1 } = (manifest && findChannel(manifest, group.channel)) ?? {};
+        const gapNs = Math.max(rateHz ? ((4 + keyframe_interval) * 1e9) / rateHz : 0, 5e8);
+        return [group.channel, this.#views(group, atNs, shownNs, { fromNs, toNs, columns, gapNs })];
+      }),
+    );
+    const signals = refs.map(({ channel }) => views.get(channel)?.shift() ?? NO_SAMPLES);
+    return { fromNs, toNs, cursorNs: plotNs, signals, isComplete };
+  }
+
+  #wholeAxis(shownNs: number): [fromNs: number, toNs: number] {
+    const { fold, fromNs: heldFromNs } = this.#data;
+    const firstNs = Math.max(heldFromNs, fold.sessions.neighbour(-1, 1) ?? 0);
+    const fromNs = fold.momentAt(firstNs).plotNs;
+    return [fromNs, Math.max(fromNs + LEAST_WHOLE_SPAN_NS, fold.momentAt(shownNs).plotNs)];
+  }
+
+  #groupsOf(refs: SignalRef[]): Group[] {
+    return [...new Set(refs.map(({ channel }) => channel))].flatMap((channel) => {
+      const track = this.#data.store.track(channelTopic(channel));
+      const paths = refs.filter((ref) => ref.channel === channel).map(({ path }) => path);
+      return track
+        ? { channel, track, paths, signals: paths.map((path) => this.#data.summaries.find(track, path)) }
+        : [];
+    });
+  }
+
+  #views(group: Group, atNs: number, shownNs: number, range: PlotRange): SignalView[] {
+    const { channel, track, signals } = group;
+    const viewAt = (index: number) => viewFrame(this.#data, channel, track.at(index));
+    const first = track.firstIndex;
+    const end = Math.max(first, track.countUpTo(shownNs));
+    const placeOf = (index: number) => signals[0]?.reachedBeforeStray(index) ?? viewAt(index)?.plotNs ?? 0;
+    const countUpTo = (plotNs: number) =>
+      first + countAtMost(end - first, (index) => placeOf(first + index), plotNs);
+    // One sample past each edge lets the line reach it.
+    const from = Math.max(first, countUpTo(range.fromNs) - 1);
+    const edge = Math.min(end, countUpTo(range.toNs) + 1);
+
+    const arrived = viewAt(Math.min(edge, track.countUpTo(atNs)) - 1);
+    const last = arrived?.isDelta
+      ? viewFrame(this.#data, channel, usableFrame(this.#data, channel, 'keyframe', arrived.timeNs))
+      : arrived;
+    const newest = last && {
+      channel,
+      sessionId: last.sessionId,
+      ts_mono_ns: last.ts_mono_ns,
+      captureNs: last.captureNs,
+    };
+    const newestJson = last && tryDecodeJson(last.frame.payload);
+
+    return signals.map((signal, column) => {
+      const to = Math.min(edge, signal.end);
+      const columns = signal.columnsFor(to - from, range.columns);
+      const columnNs = (range.toNs - range.fromNs) / columns;
+      const thinner = columnThinner(columnNs, Math.max(range.gapNs, 4 * columnNs));
+      const strays = signal.straysIn(range.fromNs, range.toNs, end).reverse();
+      const addStraysUpTo = (plotNs: number) => {
+        for (let stray; (stray = strays.at(-1)) && stray.plotNs <= plotNs; strays.pop())
+          thinner.add(stray.plotNs, stray.value);
+      };
+      let reachedNs = -Infinity;
+      signal.sample(
+        from,
+        to,
+        columns,
+        (start, stop, emit) => this.#emitRaw(group, column, start, stop, emit),
+        (plotNs, value) => {
+          // A corrected clock offset can put a sample slightly before the one it follows.
+          addStraysUpTo((reachedNs = Math.max(reachedNs, plotNs)));
+          thinner.add(reachedNs, value);
+        },
+      );
+      addStraysUpTo(Infinity);
+      const newestValue = last && numberOf(valueAt(newestJson, signal.keys));
+      return { ...thinner.finish(), states: signal.statesIn(from, to), newest, newestValue };
+    });
+  }
+
+  #emitRaw(group: Group, column: number, from: number, to: number, emit: Emit): void {
+    const [width, signal] = [1 + group.signals.length, group.signals[column]];
+    for (let index = from; index < to;) {
+      const { rows } = this.#block(group, index, to);
+      do {
+        const at = (index % BLOCK_SAMPLES) * width;
+        const plotNs = rows[at] ?? NaN;
+        if (!Number.isNaN(plotNs) && signal?.reachedBeforeStray(index) === undefined)
+          emit(plotNs, rows[at + 1 + column] ?? NaN);
+      } while (++index < to && index % BLOCK_SAMPLES > 0);
+    }
+  }
+
+  /** The block that holds sample `index`, filled at least up to `stop` or its end. */
+  #block({ track, paths, signals }: Group, index: number, stop: number): Block {
+    const start = index - (index % BLOCK_SAMPLES);
+    const width = 1 + signals.length;
+    const key = [start, track.topic, ...paths].join('\n');
+    const block = this.#blocks.get(key) ?? { rows: new Float64Array(BLOCK_SAMPLES * width), end: start };
+    this.#blocks.set(key, block);
+    block.end = Math.max(block.end, track.firstIndex);
+    const end = Math.min(stop, start + BLOCK_SAMPLES);
+    for (const { plotNs, json } of samplesOf(this.#data, track, block.end, end)) {
+      let at = (block.end++ - start) * width;
+      block.rows[at++] = plotNs;
+      for (const { keys } of signals) block.rows[at++] = numberOf(valueAt(json, keys));
+    }
+    return block;
+  }
+}

@@ -1,0 +1,90 @@
+import type { ActionIntent } from '#shared/api/link.ts';
+import type { StopCause } from '#shared/api/teleop.ts';
+import { ERRORS } from '#shared/awp/errors.ts';
+import { explainReason, isTerminal } from '#shared/awp/lifecycle.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
+import type { Transition } from '../../awp/link/actions.ts';
+import { Disconnected, Refusal } from '../../awp/link/failures.ts';
+import type { DriveContext } from './driver.ts';
+
+const CAUSE_OF_REASON = new Map<unknown, StopCause>([
+  ['e_stop', 'e-stop'],
+  ['safe_state', 'safe-state'],
+  ['connection_lost', 'safe-state'],
+  ['transferred', 'transferred'],
+  ['world_reset', 'world-reset'],
+  ['session_closed', 'session-ended'],
+  ['cancelled_by_agent', 'operator'],
+  ['superseded', 'preempted'],
+]);
+
+export function causeOfEnding({ state, reason }: Transition): [StopCause, Problem?] {
+  const cause = CAUSE_OF_REASON.get(reason);
+  if (cause) return [cause];
+  if (state === 'preempted') return ['preempted'];
+  // The result of a cancel gives no reason.
+  if (state === 'cancelling' && reason === undefined) return ['operator'];
+  const code = typeof reason === 'string' ? reason : undefined;
+  return [
+    'action-ended',
+    { kind: 'refused', title: `The action ended as ${state}`, code, detail: code && explainReason(code) },
+  ];
+}
+
+export function causeOfRefusal(error: unknown): [StopCause, Problem?] {
+  if (error instanceof Disconnected) return ['control-lost'];
+  const isEStop = error instanceof Refusal && error.error.code === ERRORS.AWP_ESTOP_ACTIVE.code;
+  return [isEStop ? 'e-stop' : 'action-ended', toProblem(error)];
+}
+
+/** The unfinished actions of one part of a drive, from before they are sent, so that none escapes a cancel. */
+export class OwnActions {
+  readonly #context: DriveContext;
+  readonly #open = new Set<string>();
+  readonly #unwatch: () => void;
+
+  /** `onTransition` hears nothing of an action that has been cancelled from here. */
+  constructor(context: DriveContext, onTransition: (transition: Transition) => void) {
+    this.#context = context;
+    this.#unwatch = context.controls.watch((news) => {
+      if (news.kind !== 'action' || !this.#open.has(news.action_id)) return;
+      if (isTerminal(news.state)) this.#open.delete(news.action_id);
+      onTransition(news);
+    });
+  }
+
+  get isIdle(): boolean {
+    return this.#open.size === 0;
+  }
+
+  async submit(intent: ActionIntent): Promise<void> {
+    let own = '';
+    try {
+      await this.#context.controls.submit(
+        { ...this.#context.grounds(), ...intent },
+        { onId: (id) => this.#open.add((own = id)) },
+      );
+    } catch (error) {
+      // After any other failure the action may be running all the same.
+      if (error instanceof Refusal || toProblem(error).kind === 'invalid-input') this.#open.delete(own);
+      throw error;
+    }
+  }
+
+  /** Newest first, so that cancelling one does not start the next. */
+  cancelAll(): void {
+    const { controls, onProblem } = this.#context;
+    const ids = [...this.#open].reverse();
+    this.#open.clear();
+    for (const id of ids)
+      controls.cancel(id).catch((error: unknown) => {
+        // The others mean that there is no such action, or no session, any more.
+        if (error instanceof Refusal) onProblem(error.problem);
+      });
+  }
+
+  end(): void {
+    this.#unwatch();
+    this.cancelAll();
+  }
+}

@@ -1,0 +1,176 @@
+import type { DriveReadings, InputSample } from '#shared/api/teleop.ts';
+import type { Frame } from '#shared/awp/frames.ts';
+import { isTerminal } from '#shared/awp/lifecycle.ts';
+import { unlessTooCostly } from '#shared/awp/manifest-check.ts';
+import { findActionType } from '#shared/awp/manifest.ts';
+import { NS_PER_MS } from '#shared/awp/units.ts';
+import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { pointerKeys, valueAt } from '#shared/base/json.ts';
+import { inFigures, LIMITS, MIB } from '#shared/base/limits.ts';
+import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { declined } from '#shared/base/problem.ts';
+import { commandChannelOf, type FieldMapping } from '#shared/teleop/mapping.ts';
+import { ratesOf, toSetpoint } from '#shared/teleop/mixing.ts';
+import type { Transition } from '../../awp/link/actions.ts';
+import type { DriveContext, Driver } from './driver.ts';
+import { causeOfEnding, causeOfRefusal, OwnActions } from './own-actions.ts';
+import { LEAST_STALE_MS } from './view.ts';
+
+const PREFERRED_PERIOD_MS = 20;
+/** A cancel travels on another connection than a streamed frame, and would otherwise overtake it. */
+const NEUTRAL_LEAD_MS = 20;
+/** A position never runs further ahead of a slow or blocked joint than it moves in this time. */
+const LONGEST_LEAD_S = 0.5;
+const REMEMBERED_GAPS = 50;
+
+const decoded = new WeakMap<Frame, unknown>();
+
+/** A frame is parsed once for all fields and steps, and not at all if that would delay a setpoint. */
+function measurementsIn(frame: Frame): unknown {
+  if (frame.payload.length > LIMITS.measuredBytes) return undefined;
+  if (!decoded.has(frame)) decoded.set(frame, tryDecodeJson(frame.payload, LIMITS.measuredValues));
+  return decoded.get(frame);
+}
+
+/** Drives by setpoints on a command channel (AWP-CMD-001..009). */
+export class SetpointDriver implements Driver {
+  readonly periodMs: number;
+  readonly leastGapMs: number;
+  readonly watchdogMs: number;
+  readonly #context: DriveContext;
+  readonly #channel: string;
+  #actions: OwnActions | undefined;
+  #values: number[];
+  /** Which fields the last setpoint was moving. */
+  #wasMoving: boolean[] = [];
+  #isExecuting = false;
+  #sentNs: number | undefined;
+  #gapsMs: number[] = [];
+  #clampedCount = 0;
+
+  constructor(context: DriveContext) {
+    const { controls, mapping } = (this.#context = context);
+    const { manifest, granted } = controls.terms;
+    const channel = commandChannelOf(manifest, mapping.type);
+    const grant = granted.channels.find((each) => each.channel === channel?.id);
+    if (!channel || !grant)
+      throw declined(`This session was not granted the command channel of ${mapping.type}`);
+    this.#channel = channel.id;
+    this.watchdogMs = findActionType(manifest, mapping.type)?.watchdog_ms ?? Infinity;
+    this.leastGapMs = 1000 / (grant.rate_hz ?? Infinity);
+    this.periodMs = Math.max(this.leastGapMs, Math.min(PREFERRED_PERIOD_MS, this.watchdogMs / 3));
+    if (this.periodMs >= this.watchdogMs)
+      throw declined('The granted rate is too low for the action’s watchdog');
+
+    this.#values = mapping.fields.map((field) => {
+      const start = field.kind === 'velocity' ? 0 : this.#measure(field);
+      if (start !== undefined) return start;
+      throw declined(`The position of ${field.field} is not known`, {
+        detail: `It is read from fresh JSON frames of up to ${LIMITS.measuredBytes / MIB} MiB and ${inFigures(LIMITS.measuredValues)} values.`,
+        advice: `Subscribe to ${field.measured?.channel ?? 'its channel'}, and check the mapping.`,
+      });
+    });
+    // A world would drop such a neutral, and carry on with the setpoint before it.
+    const check = unlessTooCostly((setpoint) => foreignSchemaCompiler(manifest)(channel.schema)(setpoint));
+    const violations = 'properties' in channel.schema ? check(this.#setpoint) : [];
+    if (violations.length > 0)
+      throw declined('The mapping’s neutral does not fit the channel’s schema', { violations });
+  }
+
+  get readings(): DriveReadings {
+    const hasSent = this.#sentNs !== undefined;
+    return {
+      sent: hasSent ? this.#setpoint : undefined,
+      values: this.#context.mapping.fields.map((field, at) => ({
+        sent: hasSent ? this.#values[at] : undefined,
+        measured: this.#measure(field),
+      })),
+      clampedCount: this.#clampedCount,
+      watchdogHeadroomMs: this.watchdogMs - Math.max(this.#sinceSentMs, ...this.#gapsMs),
+      rateHz: 1000 / this.periodMs,
+    };
+  }
+
+  start(): void {
+    const { mapping, onEnded } = this.#context;
+    this.#actions = new OwnActions(this.#context, (transition) => this.#onTransition(transition));
+    this.#actions
+      .submit({ type: mapping.type, params: mapping.params })
+      .catch((error: unknown) => onEnded(...causeOfRefusal(error)));
+  }
+
+  step(sample: InputSample | undefined): void {
+    if (this.#isExecuting) this.#send(sample);
+  }
+
+  stop(canSendNeutral: boolean): void {
+    const binding = canSendNeutral && this.#isExecuting ? this.#send(undefined) : undefined;
+    this.#isExecuting = false;
+    const actions = this.#actions;
+    this.#actions = undefined;
+    if (binding === 'stream') this.#context.clock.after(NEUTRAL_LEAD_MS, () => actions?.end());
+    else actions?.end();
+  }
+
+  get #setpoint() {
+    return toSetpoint(this.#context.mapping.fields, this.#values);
+  }
+
+  get #sinceSentMs(): number {
+    return this.#sentNs === undefined ? 0 : (this.#context.clock.nowNs() - this.#sentNs) / NS_PER_MS;
+  }
+
+  #onTransition(transition: Transition): void {
+    const { mapping, onEnded, onReady } = this.#context;
+    const { state, stream } = transition;
+    const clamped = valueAt(stream, ['clamped_count']);
+    if (typeof clamped === 'number') this.#clampedCount = clamped;
+    if (!this.#actions) return;
+    if (isTerminal(state) || state === 'cancelling') {
+      onEnded(...causeOfEnding(transition));
+    } else if (state === 'executing' && !this.#isExecuting) {
+      // Whatever ran before may have moved the joints since arming began.
+      this.#wasMoving = mapping.fields.map(() => true);
+      this.#isExecuting = true;
+      onReady();
+    }
+  }
+
+  #send(sample: InputSample | undefined) {
+    const { controls, mapping, clock } = this.#context;
+    const envelope = controls.terms.granted.envelopes.find(
+      ({ embodiment }) => embodiment === mapping.embodiment,
+    );
+    const rates = sample ? ratesOf(mapping, sample, envelope?.max_velocity_mps) : [];
+    this.#values = mapping.fields.map((field, at) =>
+      field.kind === 'velocity' ? (rates[at] ?? 0) : this.#position(field, at, rates[at] ?? 0),
+    );
+    this.#wasMoving = rates.map((rate) => rate !== 0);
+    this.#gapsMs = [this.#sinceSentMs, ...this.#gapsMs].slice(0, REMEMBERED_GAPS);
+    this.#sentNs = clock.nowNs();
+    return controls.command(this.#channel, Buffer.from(JSON.stringify(this.#setpoint)));
+  }
+
+  #position(field: FieldMapping, at: number, rate: number): number {
+    const held = this.#values[at] ?? NaN;
+    if (rate === 0 && !this.#wasMoving[at]) return held;
+    const measured = this.#measure(field);
+    if (measured === undefined) return held;
+    const [least, most] = [Math.min(field.min ?? -Infinity, held), Math.max(field.max ?? Infinity, held)];
+    // The joint stops where it is, rather than catching up with a target that ran ahead.
+    if (rate === 0) return clamp(measured, least, most);
+    const lead = field.scale * LONGEST_LEAD_S;
+    return clamp(clamp(held + (rate * this.periodMs) / 1000, measured - lead, measured + lead), least, most);
+  }
+
+  /** Nothing unless it is fresh. */
+  #measure({ measured }: FieldMapping): number | undefined {
+    const { controls } = this.#context;
+    const latest = measured && controls.latest(measured.channel);
+    if (!latest || controls.ageMs(latest.frame.ts_mono_ns) > Math.max(latest.staleAfterMs, LEAST_STALE_MS))
+      return undefined;
+    const value = valueAt(measurementsIn(latest.frame), pointerKeys(measured.path));
+    return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
+  }
+}

@@ -1,0 +1,212 @@
+import {
+  STOP_CAUSES,
+  type DisarmCause,
+  type EpisodeEnding,
+  type EpisodeMark,
+  type StopCause,
+  type TeleopStatus,
+} from '#shared/api/teleop.ts';
+import { declined, ProblemError, type Problem } from '#shared/base/problem.ts';
+import type { Entry } from '#shared/data/records.ts';
+import { confirmationOf, WHY_UNCONFIRMED } from '#shared/teleop/mapping.ts';
+import { isCentred } from '#shared/teleop/mixing.ts';
+import { mappingFaults } from '#shared/teleop/review.ts';
+import type { Controls, News } from '../../awp/link/controls.ts';
+import { Journal } from '../../awp/link/journal.ts';
+import { systemClock, type Clock } from '../../system/timing.ts';
+import { deferred, type Deferred } from '../../system/waiting.ts';
+import { requireMapping } from './mappings.ts';
+import { OLDEST_INPUT_MS, Pump, type DatedSample, type DriveRequest } from './pump.ts';
+
+interface TeleopOptions {
+  record: (entry: Entry) => void;
+  /** The phase, the problem or the episode has changed. The readings change all the time, and are polled. */
+  onChange?: () => void;
+  clock?: Clock;
+}
+
+const cannotArm = (cause: StopCause) =>
+  declined('Driving could not be armed', { detail: STOP_CAUSES[cause].text });
+
+function requireUsable({ controls, mapping, address }: DriveRequest): void {
+  const { manifest, embodiments, granted } = controls.terms;
+  const violations = mappingFaults(requireMapping(mapping), manifest);
+  if (violations.length > 0) throw declined('The mapping does not fit this world', { violations });
+  const confirmation = confirmationOf(mapping, manifest, address);
+  if (confirmation !== 'confirmed') {
+    const detail = WHY_UNCONFIRMED[confirmation];
+    throw declined('The mapping is not confirmed', { detail, advice: 'Check it in the mapping editor.' });
+  }
+  if (!embodiments.includes(mapping.embodiment))
+    throw declined(`This session does not hold ${mapping.embodiment}`, { advice: 'Take control first.' });
+  if (!granted.action_types.includes(mapping.type))
+    throw declined(`This session was not granted ${mapping.type}`);
+  if (!granted.channels.some(({ channel }) => channel === mapping.viewChannel))
+    throw declined('The driving view is not subscribed', { advice: `Subscribe to ${mapping.viewChannel}.` });
+}
+
+const isEvent = (news: News, event: string) => news.kind === 'event' && news.event === event;
+
+const endsControl = (news: News) =>
+  (news.kind === 'lost' && news.what === 'session') || isEvent(news, 'embodiment_transferred');
+
+/** Of the other causes nobody says when they have passed. */
+const STOP_SHOWN_MS = 8000;
+const PASSES_WITH: Partial<Record<StopCause, (news: News) => boolean>> = {
+  'e-stop': (news) => isEvent(news, 'e_stop_released'),
+  'safe-state': (news) => isEvent(news, 'safe_state_exited'),
+  'stream-lost': ({ kind }) => kind === 'restored',
+  'control-lost': ({ kind }) => kind === 'restored',
+};
+
+/** Driving and demonstrations for one source, across its sessions. Disarming never releases an embodiment. */
+export class Teleop {
+  readonly #journal: Journal;
+  readonly #clock: Clock;
+  readonly #onChange: (() => void) | undefined;
+  /** Set while the first sample is awaited. */
+  #asking: Deferred<DatedSample> | undefined;
+  #pump: Pump | undefined;
+  #last: Pick<TeleopStatus, 'cause' | 'problem' | 'isStopCurrent'> = {};
+  #callOffExpiry: (() => void) | undefined;
+  #episodes = 0;
+  #lastMark: 'start' | EpisodeEnding | undefined;
+  readonly #followed = new WeakSet<Controls>();
+
+  constructor({ record, onChange, clock = systemClock }: TeleopOptions) {
+    this.#journal = new Journal(record);
+    this.#clock = clock;
+    this.#onChange = onChange;
+  }
+
+  get status(): TeleopStatus {
+    const phase = this.#pump?.phase ?? (this.#asking ? 'arming' : 'disarmed');
+    return {
+      phase,
+      ...this.#last,
+      episode: this.#lastMark === 'start' ? this.#episodes : undefined,
+      interruptedEpisode: this.#lastMark === 'interrupted' ? this.#episodes : undefined,
+      drive: this.#pump?.readings,
+    };
+  }
+
+  /** Resolves once the world follows the controls. */
+  async arm(given: DriveRequest): Promise<void> {
+    if (this.#pump ?? this.#asking) throw declined('Driving is already armed');
+    requireUsable(given);
+    const request = { ...given, mapping: structuredClone(given.mapping) };
+    const asking = (this.#asking = deferred<DatedSample>());
+    const callOff = this.#clock.after(OLDEST_INPUT_MS, () => asking.reject(cannotArm('stale-input')));
+    let armed: Promise<void>;
+    try {
+      const askedNs = this.#clock.nowNs();
+      request.sample().then(
+        (sample) => asking.resolve({ sample, askedNs }),
+        () => asking.reject(cannotArm('window-lost')),
+      );
+      const input = await asking.promise;
+      if (this.#asking !== asking) throw cannotArm('operator');
+      armed = this.#start(request, input);
+    } finally {
+      callOff();
+      if (this.#asking === asking) this.#asking = undefined;
+      this.#onChange?.();
+    }
+    return armed;
+  }
+
+  disarm(cause: DisarmCause = 'operator'): void {
+    this.#asking?.reject(cannotArm(cause));
+    this.#asking = undefined;
+    this.#pump?.stop(cause);
+  }
+
+  /** A mark that does not apply, such as a second `start`, is ignored. An episode outlasts a disarming. */
+  markEpisode(mark: EpisodeMark, controls: Controls): void {
+    this.#follow(controls);
+    this.#mark(mark);
+  }
+
+  /** Shows and records a failure that nobody is waiting for. */
+  report(problem: Problem): void {
+    this.#journal.notice(problem);
+    this.#last = { ...this.#last, problem };
+    this.#onChange?.();
+  }
+
+  /** Call it before the source's recording closes. */
+  close(): void {
+    this.disarm();
+    this.#mark('interrupted');
+    this.#callOffExpiry?.();
+  }
+
+  #expireStop(): void {
+    this.#callOffExpiry = this.#clock.after(STOP_SHOWN_MS, () => {
+      this.#last = { ...this.#last, isStopCurrent: undefined };
+      this.#onChange?.();
+    });
+  }
+
+  #mark(mark: 'start' | EpisodeEnding): void {
+    if ((mark === 'start') === (this.#lastMark === 'start')) return;
+    this.#lastMark = mark;
+    if (mark === 'start') this.#episodes++;
+    this.#journal.event({ event: 'episode', episode: this.#episodes, mark });
+    this.#onChange?.();
+  }
+
+  /** Neither an episode nor a stop outlasts the session's control. */
+  #follow(controls: Controls): void {
+    if (this.#followed.has(controls)) return;
+    this.#followed.add(controls);
+    controls.watch((news) => {
+      if (endsControl(news) || isEvent(news, 'world_resetting')) this.#mark('interrupted');
+      const { cause, isStopCurrent } = this.#last;
+      if (!cause || !isStopCurrent) return;
+      if (!endsControl(news) && news.kind !== 'submitted' && !PASSES_WITH[cause]?.(news)) return;
+      this.#last = { cause };
+      this.#onChange?.();
+    });
+  }
+
+  #start(request: DriveRequest, input: DatedSample): Promise<void> {
+    const { mapping, controls } = request;
+    const { embodiment, type } = mapping;
+    if (!isCentred(mapping, input.sample, controls.terms.manifest))
+      throw declined('The controls are not centred', {
+        advice: 'Let go of them. If a stick drifts, widen its dead zone.',
+      });
+    const armed = deferred();
+    let wasArmed = false;
+    const pump = new Pump(request, input, this.#clock, {
+      onArmed: () => {
+        wasArmed = true;
+        this.#journal.event({ event: 'armed', embodiment, type });
+        armed.resolve();
+        this.#onChange?.();
+      },
+      onStopped: (cause, problem) => {
+        this.#pump = undefined;
+        this.#last = { cause, problem, isStopCurrent: STOP_CAUSES[cause].isFault };
+        if (STOP_CAUSES[cause].isFault && !PASSES_WITH[cause]) this.#expireStop();
+        if (wasArmed) this.#journal.event({ event: 'disarmed', embodiment, cause });
+        armed.reject(problem ? new ProblemError(problem) : cannotArm(cause));
+        this.#onChange?.();
+      },
+      onProblem: (problem: Problem) => {
+        this.#last = { ...this.#last, problem };
+        this.#onChange?.();
+      },
+      onEpisode: (mark) => this.markEpisode(mark, controls),
+    });
+    if (pump.hazard) throw cannotArm(pump.hazard);
+    this.#callOffExpiry?.();
+    this.#last = {};
+    this.#asking = undefined;
+    this.#pump = pump;
+    this.#follow(controls);
+    pump.start();
+    return armed.promise;
+  }
+}

@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import type { Channel } from '@mcap/core';
+import { messageOf, type Problem } from '#shared/base/problem.ts';
+import { ChunkBuilder } from './chunk-builder.ts';
+import type { RawRecord } from './entry-codec.ts';
+import { Epoch, MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
+import type { RecordingHeader } from './recording-header.ts';
+import { Segment, type ChunkPlace } from './segment.ts';
+import type { Carried, SegmentSet } from './segment-set.ts';
+import { fileSink, memorySink, scratchSink, type Sink } from './sink.ts';
+
+/** One file, a file that lasts until it is closed, or a folder of segments of about `segmentBytes` each. */
+export type Destination =
+  | { file: string }
+  | { scratch: string }
+  | { folder: string; segmentBytes: number; beforeWrite?: (bytes: number) => void };
+
+const MEMORY_SEGMENTS = 8;
+const MEMORY_SEGMENT_BYTES = 8 * 1024 * 1024;
+
+/** A segment is named for the time that it begins at, so that names sort in order. */
+export const segmentName = (fromNs: number) => `${String(fromNs).padStart(16, '0')}.mcap`;
+export const segmentStart = (name: string) =>
+  /^\d{16}\.mcap$/.test(name) ? Number.parseInt(name) : undefined;
+
+function openSink(destination: Destination, fromNs: number): Sink {
+  if ('scratch' in destination) return scratchSink(destination.scratch);
+  if ('file' in destination) return fileSink(destination.file);
+  return fileSink(join(destination.folder, segmentName(fromNs)), destination.beforeWrite);
+}
+
+/** Writes one source's segments. If the disk fails it goes on in memory, with only the newest of them. */
+export class SegmentRun {
+  readonly #destination: Destination;
+  readonly #header: RecordingHeader;
+  readonly #segments: SegmentSet;
+  #current: { segment: Segment; carried: Carried[]; fromNs: number; contextBytes: number };
+  #problem: Problem | undefined;
+  #firstInMemory = Infinity;
+
+  constructor(destination: Destination, header: RecordingHeader, segments: SegmentSet) {
+    this.#destination = destination;
+    this.#header = header;
+    this.#segments = segments;
+    this.#current = this.#start(header.fromNs);
+  }
+
+  /** Set once the disk has failed. */
+  get problem(): Problem | undefined {
+    return this.#problem;
+  }
+
+  get isFull(): boolean {
+    const onDisk = 'folder' in this.#destination ? this.#destination.segmentBytes : Infinity;
+    const { segment, contextBytes } = this.#current;
+    return segment.size - contextBytes >= (this.#problem ? MEMORY_SEGMENT_BYTES : onDisk);
+  }
+
+  write(channel: Channel, chunk: ChunkBuilder): ChunkPlace & { segment: number } {
+    try {
+      return { ...this.#current.segment.writeChunk(channel, chunk), segment: this.#segments.newestNumber };
+    } catch (error) {
+      if (this.#problem) throw error;
+      this.#fail(error);
+      this.#current = this.#start(this.#current.fromNs);
+      return this.write(channel, chunk);
+    }
+  }
+
+  /** Begins a segment with copies of the earlier records that it cannot be understood without. */
+  rotate(fromNs: number, context: { channel: Channel; record: RawRecord }[]): void {
+    this.finish();
+    this.#current = this.#start(fromNs);
+    for (const { channel, record } of context) {
+      const { topic, encoding, timeNs, bytes } = record;
+      const chunk = new ChunkBuilder(channel.id, new Epoch(this.#header.epochNs));
+      chunk.add(0, timeNs, bytes);
+      const offset = this.write(channel, chunk).recordsOffset + MESSAGE_PREFIX_BYTES;
+      this.#current.carried.push({ topic, encoding, timeNs, offset, length: bytes.length });
+    }
+    this.#current.contextBytes = this.#current.segment.size;
+  }
+
+  sync(): void {
+    this.#current.segment.sink.sync();
+  }
+
+  finish(): void {
+    try {
+      this.#current.segment.finish();
+      this.sync();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #start(fromNs: number) {
+    const segments = this.#segments;
+    const header = { ...this.#header, fromNs };
+    let segment: Segment | undefined;
+    try {
+      if (!this.#problem) segment = new Segment(openSink(this.#destination, fromNs), header);
+    } catch (error) {
+      this.#fail(error);
+    }
+    segment ??= new Segment(memorySink(), header);
+    const carried = segments.add(segment.sink, fromNs);
+    if (this.#problem) this.#firstInMemory = Math.min(this.#firstInMemory, segments.newestNumber);
+    if (segments.newestNumber - this.#firstInMemory >= MEMORY_SEGMENTS)
+      segments.dropBefore(segments.newestNumber - MEMORY_SEGMENTS + 1);
+    return { segment, carried, fromNs, contextBytes: 0 };
+  }
+
+  #fail(error: unknown): void {
+    this.#problem ??= {
+      kind: 'internal',
+      title: 'Recording to disk has stopped',
+      detail: messageOf(error),
+    };
+  }
+}

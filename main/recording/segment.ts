@@ -1,0 +1,131 @@
+import { crc32 } from 'node:zlib';
+import { McapRecordBuilder, Opcode, type Channel } from '@mcap/core';
+import { PRODUCT } from '#shared/base/product.ts';
+import type { ChunkBuilder } from './chunk-builder.ts';
+import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES } from './mcap-layout.ts';
+import { toMetadata, type RecordingHeader } from './recording-header.ts';
+import type { Sink } from './sink.ts';
+
+export interface ChunkPlace {
+  /** Where the chunk's first message begins, and where its message index does. */
+  recordsOffset: number;
+  indexOffset: number;
+}
+
+/** One MCAP file. Each chunk is whole once written, so a file that was never finished can still be read. */
+export class Segment {
+  readonly sink: Sink;
+  readonly #epochNs: bigint;
+  readonly #out = new McapRecordBuilder();
+  readonly #chunkIndexes = new McapRecordBuilder();
+  readonly #metadataIndex = new McapRecordBuilder();
+  readonly #channels = new Map<Channel, bigint>();
+  #chunkCount = 0;
+  #span: { start: bigint; end: bigint } | undefined;
+  #size = 0;
+
+  constructor(sink: Sink, header: RecordingHeader) {
+    this.sink = sink;
+    this.#epochNs = header.epochNs;
+    this.#out.writeMagic();
+    this.#out.writeHeader({ profile: PRODUCT.name, library: `${PRODUCT.name} ${PRODUCT.version}` });
+    const offset = BigInt(this.#position);
+    const length = this.#out.writeMetadata(toMetadata(header));
+    this.#metadataIndex.writeMetadataIndex({ name: PRODUCT.name, offset, length });
+    this.#flush();
+  }
+
+  get size(): number {
+    return this.#size;
+  }
+
+  /** Writes a chunk that holds messages of one channel only. */
+  writeChunk(channel: Channel, chunk: ChunkBuilder): ChunkPlace {
+    if (!this.#channels.has(channel)) {
+      this.#out.writeChannel(channel);
+      this.#flush();
+    }
+    const { pieces, timesNs, offsets } = chunk;
+    const recordsBytes = offsets.at(-1) ?? 0;
+    const messageStartTime = this.#epochNs + BigInt(timesNs[0] ?? 0);
+    const messageEndTime = this.#epochNs + BigInt(timesNs.at(-1) ?? 0);
+    const facts = {
+      messageStartTime,
+      messageEndTime,
+      compression: '',
+      uncompressedSize: BigInt(recordsBytes),
+    };
+    const chunkStartOffset = BigInt(this.#size);
+    const chunkLength = BigInt(CHUNK_PREFIX_BYTES + recordsBytes);
+
+    // MCAP's builder would copy the records behind this.
+    const prefix = Buffer.alloc(CHUNK_PREFIX_BYTES);
+    let at = prefix.writeUInt8(Opcode.CHUNK);
+    const rest = chunkLength - BigInt(RECORD_PREFIX_BYTES);
+    for (const field of [rest, messageStartTime, messageEndTime, facts.uncompressedSize])
+      at = prefix.writeBigUInt64LE(field, at);
+    prefix.writeUInt32LE(
+      pieces.reduce((crc, piece) => crc32(piece, crc), 0),
+      at,
+    );
+    prefix.writeBigUInt64LE(facts.uncompressedSize, CHUNK_PREFIX_BYTES - 8);
+
+    const index = chunk.index();
+    const indexOffset = this.#size + CHUNK_PREFIX_BYTES + recordsBytes;
+    const messageIndexLength = BigInt(index.length);
+    this.sink.append([prefix, ...pieces, index]);
+    this.#size = indexOffset + index.length;
+
+    this.#chunkIndexes.writeChunkIndex({
+      ...facts,
+      chunkStartOffset,
+      chunkLength,
+      compressedSize: facts.uncompressedSize,
+      messageIndexOffsets: new Map([[channel.id, BigInt(indexOffset)]]),
+      messageIndexLength,
+    });
+    this.#chunkCount += 1;
+    this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(timesNs.length));
+    const { start = messageStartTime, end = messageEndTime } = this.#span ?? {};
+    this.#span = {
+      start: start < messageStartTime ? start : messageStartTime,
+      end: end > messageEndTime ? end : messageEndTime,
+    };
+    return { recordsOffset: indexOffset - recordsBytes, indexOffset };
+  }
+
+  /** Writes the summary and the footer. The sink stays open for reading. */
+  finish(): void {
+    const out = this.#out;
+    out.writeDataEnd({ dataSectionCrc: 0 });
+    const summaryStart = BigInt(this.#position);
+    for (const channel of this.#channels.keys()) out.writeChannel(channel);
+    out.writeStatistics({
+      messageCount: [...this.#channels.values()].reduce((sum, count) => sum + count, 0n),
+      schemaCount: 0,
+      channelCount: this.#channels.size,
+      attachmentCount: 0,
+      metadataCount: 1,
+      chunkCount: this.#chunkCount,
+      messageStartTime: this.#span?.start ?? 0n,
+      messageEndTime: this.#span?.end ?? 0n,
+      channelMessageCounts: new Map([...this.#channels].map(([{ id }, count]) => [id, count])),
+    });
+    this.#flush();
+    this.#flush(this.#metadataIndex);
+    this.#flush(this.#chunkIndexes);
+    out.writeFooter({ summaryStart, summaryOffsetStart: 0n, summaryCrc: 0 });
+    out.writeMagic();
+    this.#flush();
+  }
+
+  get #position(): number {
+    return this.#size + this.#out.length;
+  }
+
+  #flush(builder = this.#out): void {
+    this.sink.append([builder.buffer]);
+    this.#size += builder.length;
+    builder.reset();
+  }
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { MCAP_MAGIC } from '@mcap/core';
+import { messageOf, ProblemError } from '#shared/base/problem.ts';
+import { listSegments } from '../../library/shelf.ts';
+import type { IndexCache, IndexEntry } from '../../recording/index-cache.ts';
+import { notOurs } from '../../recording/file-kind.ts';
+import type { FileIndex, FileReading } from './file-reading.ts';
+import { IndexedFile } from './indexed-file.ts';
+import { LogFile } from './log-file.ts';
+import { RecordingFile } from './recording-file.ts';
+
+const GZIP_MAGIC = [0x1f, 0x8b];
+
+export interface OpenOptions {
+  /** Where a large file's index is looked for, and kept. Without it every byte is read and checked. */
+  indexes?: IndexCache;
+  /** Lets a large log be parsed in a thread of its own. */
+  logWorker?: URL;
+  /** Halves the time of a reading whose findings nobody will see. */
+  samplesPayloads?: boolean;
+}
+
+export type OpenedFile = FileReading & { index?: IndexEntry<FileIndex> };
+
+function pathsOf(path: string): [string, ...string[]] {
+  const stats = statSync(path);
+  if (stats.isFile()) return [path];
+  if (!stats.isDirectory()) throw notOurs('a pipe or a device');
+  const [first, ...others] = listSegments(path).map((segment) => segment.path);
+  if (first === undefined) throw notOurs('a folder; open the files in it');
+  return [first, ...others];
+}
+
+function headOf(path: string): Buffer {
+  const head = Buffer.alloc(MCAP_MAGIC.length);
+  const file = openSync(path, 'r');
+  readSync(file, head);
+  closeSync(file);
+  return head;
+}
+
+function open(path: string, scratchFolder: string, { indexes, logWorker }: OpenOptions): OpenedFile {
+  const paths = pathsOf(path);
+  const index = indexes?.entryFor<FileIndex>(paths);
+  const saved = index?.load();
+  if (saved) return new IndexedFile(paths, saved.state, saved.recordsPath);
+
+  const isFolder = paths[0] !== path;
+  const beginsWith = (magic: readonly number[]) => headOf(path).indexOf(Buffer.from(magic)) === 0;
+  if (isFolder || beginsWith(MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
+
+  const kept = index?.claimRecords();
+  const destination = kept ? { file: kept } : { scratch: join(scratchFolder, `${randomUUID()}.mcap`) };
+  const log = new LogFile({ path, isGzipped: beginsWith(GZIP_MAGIC) }, destination, logWorker);
+  return Object.assign(log, { index: kept ? index : undefined });
+}
+
+/** Tells a file's kind by its content, never by its name. Nothing is read until `read` is called. */
+export function openFile(path: string, scratchFolder: string, options: OpenOptions = {}): OpenedFile {
+  try {
+    const reading = open(path, scratchFolder, options);
+    reading.source.fold.checksEveryPayload = !options.samplesPayloads;
+    return reading;
+  } catch (error) {
+    if (error instanceof ProblemError) throw error;
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: `Cannot open ${path}`,
+      detail: isMissing ? 'There is no such file.' : messageOf(error),
+    });
+  }
+}

@@ -1,0 +1,132 @@
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { Problem } from '#shared/base/problem.ts';
+import type { Entry } from '#shared/data/records.ts';
+import { nowNs } from '../system/clock.ts';
+import type { FlightOptions } from '../library/flight-recording.ts';
+import type { Room } from '../awp/link/journal.ts';
+import { BatchBuilder } from '../recording/batch.ts';
+import type { RecordingPlace } from '../studio/data/data-service.ts';
+import { deferred, type Deferred } from '../system/waiting.ts';
+import type { DataClient } from '../studio/data-client.ts';
+import { Redactor } from './redactor.ts';
+
+const BATCH_BYTES = 256 * 1024;
+const BATCH_DELAY_MS = 4;
+/** With this much waiting for the store, streams are asked to wait; with the most, frames are dropped. */
+const ROOMY_BYTES = 16 * 1024 * 1024;
+const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
+
+interface RecorderOptions extends FlightOptions {
+  id: string;
+  service: DataClient['service'];
+  place: RecordingPlace;
+  /** Called once records can be queried, with the topics that grew. */
+  onStored?: (topics: string[]) => void;
+  /** Called at the first frame that is dropped. */
+  onDrop?: () => void;
+  maxQueuedBytes?: number;
+}
+
+/**
+ * The wire thread's end of a source's store. It never waits: when the store falls too far behind it drops
+ * frames, never control messages, and records exactly how much it dropped.
+ */
+export class Recorder {
+  readonly redactor = new Redactor();
+  /** Resolves with the reason if the place cannot be written. */
+  readonly created: Promise<Problem | undefined>;
+  /** All that could not be stored. */
+  readonly dropped = { frames: 0, bytes: 0 };
+  readonly #options: RecorderOptions;
+  readonly #originNs = nowNs();
+  readonly #batch = new BatchBuilder();
+  readonly #lost = { frames: 0, bytes: 0 };
+  #lastNs = -1;
+  #queuedBytes = 0;
+  #room: Deferred<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(options: RecorderOptions) {
+    this.#options = options;
+    const { service, id, place, isDemo, worldUrl } = options;
+    this.created = service.create(id, place, BigInt(Date.now()) * 1_000_000n, { isDemo, worldUrl });
+  }
+
+  readonly record = (entry: Entry): void => {
+    if (this.#isClosed) return;
+    if (entry.kind === 'frame' && this.#queuedBytes > (this.#options.maxQueuedBytes ?? MAX_QUEUED_BYTES)) {
+      for (const tally of [this.#lost, this.dropped]) {
+        tally.frames += 1;
+        tally.bytes += entry.frame.payload.length;
+      }
+      if (this.dropped.frames === 1) this.#options.onDrop?.();
+      return;
+    }
+    this.#admitLoss();
+    this.#batch.add(this.#stamp(), this.redactor.redact(entry));
+    if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
+    else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
+  };
+
+  readonly room: Room = () =>
+    this.#queuedBytes > ROOMY_BYTES ? (this.#room ??= deferred()).promise : undefined;
+
+  query<Name extends QueryName>(
+    name: Name,
+    args: QueryArgs<Name>,
+    cursor: Cursor,
+    isTimePassing = true,
+  ): Promise<unknown> {
+    this.#send();
+    return this.#options.service.query(
+      this.#options.id,
+      name,
+      args,
+      cursor === 'live' && isTimePassing ? this.#stamp() : cursor,
+    );
+  }
+
+  /** Resolves with the reason if the recording is incomplete. */
+  close(): Promise<Problem | undefined> {
+    this.#admitLoss();
+    this.#send();
+    this.#isClosed = true;
+    return this.#options.service.close(this.#options.id);
+  }
+
+  /** No two records share a time, which makes the time a position. */
+  #stamp(): number {
+    return (this.#lastNs = Math.max(this.#lastNs + 1, nowNs() - this.#originNs));
+  }
+
+  #admitLoss(): void {
+    if (this.#lost.frames === 0) return;
+    this.#batch.add(this.#stamp(), {
+      kind: 'studio',
+      author: 'studio',
+      connection: 0,
+      event: 'loss',
+      ...this.#lost,
+    });
+    this.#lost.frames = this.#lost.bytes = 0;
+  }
+
+  #send(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const bytes = this.#batch.byteLength;
+    if (bytes === 0) return;
+    this.#queuedBytes += bytes;
+    const { service, id, onStored } = this.#options;
+    void service.append(id, this.#batch.take()).then(({ topics, batch }) => {
+      this.#batch.recycle(batch);
+      this.#queuedBytes -= bytes;
+      if (this.#queuedBytes <= ROOMY_BYTES) {
+        this.#room?.resolve();
+        this.#room = undefined;
+      }
+      onStored?.(topics);
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isSameSecret } from '../../system/secrets.ts';
+import { AgentState, type AgentOwner } from './agent-state.ts';
+
+const isBetweenSessions = ({ session }: AgentState) => !session || session.state === 'ended';
+
+/** Decides which agent a connection belongs to. */
+export class Roster {
+  readonly agents: AgentState[] = [];
+  readonly #owner: AgentOwner;
+
+  constructor(owner: AgentOwner) {
+    this.#owner = owner;
+  }
+
+  holderOf(sessionToken: string | undefined): AgentState | undefined {
+    return this.agents.find(({ session }) => isSameSecret(sessionToken, session?.token));
+  }
+
+  forSessionless(name: string | undefined): AgentState {
+    return this.#unclaimed(name)[0] ?? this.#add(name);
+  }
+
+  /** One that asks afresh for what its suspended session holds has given that session up, as after a crash. */
+  forNewSession(
+    name: string | undefined,
+    embodiments: string[],
+    present: AgentState | undefined,
+  ): AgentState {
+    const unclaimed = this.#unclaimed(name);
+    const idle = unclaimed.filter(isBetweenSessions);
+    if (present?.session && idle.includes(present)) return present;
+    return (
+      unclaimed.find(({ session }) => session && isDeepStrictEqual(session.embodiments, embodiments)) ??
+      idle.find((agent) => agent === present) ??
+      idle[0] ??
+      this.#add(name)
+    );
+  }
+
+  #unclaimed(name: string | undefined): AgentState[] {
+    return this.agents.filter((agent) => agent.name === name && !agent.control);
+  }
+
+  #add(name: string | undefined): AgentState {
+    const agent = new AgentState(this.agents.length + 1, name, this.#owner);
+    this.agents.push(agent);
+    return agent;
+  }
+}

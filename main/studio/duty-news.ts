@@ -1,0 +1,68 @@
+import { hasEnded, type ActionView, type Moment, type QueryResult } from '#shared/api/queries.ts';
+import type { ActionFacts } from '#shared/api/approvals.ts';
+import type { Inbox } from '../control/approvals/inbox.ts';
+import type { EngineSource } from './engine-source.ts';
+
+const RECENT_ACTIONS = 64;
+const ACTIONS_OF_A_LOG = 2000;
+
+const outcomeOf = ({ latest: { state, reason } }: ActionView): ActionFacts['outcome'] =>
+  state === 'submitted' || state === 'unknown' ? undefined : { state, reason };
+
+const actionsOf = async (source: EngineSource, limit: number) =>
+  ((await source.query('actions', { limit }, 'live')) as QueryResult<'actions'>).actions;
+
+/** Tells the inbox what one source shows of a world, and AWP never tells an approver. */
+export class DutyNews {
+  readonly #source: EngineSource;
+  #toldNs = -1;
+  #session: Moment['session'];
+
+  constructor(source: EngineSource) {
+    this.#source = source;
+  }
+
+  /** Resolves with the faults that are new. */
+  async tell(inbox: Inbox, world: string): Promise<string[]> {
+    const [{ session, sessionNs }, actions] = await Promise.all([
+      this.#source.query('moment', {}, 'live') as Promise<Moment>,
+      actionsOf(this.#source, RECENT_ACTIONS),
+    ]);
+    const changed = actions.filter(({ latest }) => latest.timeNs > this.#toldNs);
+    for (const action of changed) {
+      const { sessionId, submit, latest } = action;
+      const { deadline_ms, basis_ts_mono_ns, valid_until_ns } = submit;
+      const own = session?.id === sessionId ? session : undefined;
+      inbox.learn(world, sessionId, submit.action_id, {
+        agent: this.#source.info.tap?.agent.name ?? own?.agent,
+        mode: own?.mode,
+        submission: { deadline_ms, basis_ts_mono_ns, valid_until_ns },
+        outcome: outcomeOf(action),
+      });
+      this.#toldNs = Math.max(this.#toldNs, latest.timeNs);
+    }
+
+    const before = this.#session;
+    this.#session = session;
+    if (!session) return [];
+    if (sessionNs !== undefined) inbox.readClock(world, session.id, sessionNs);
+    if (before && before.state !== 'closed' && (session.state === 'closed' || session.id !== before.id))
+      inbox.sessionEnded(world, before.id);
+    const faults = [
+      session.eStop === 'engaged' && before?.eStop !== 'engaged' && 'The e-stop is engaged',
+      session.inSafeState.length > (before?.inSafeState.length ?? 0) &&
+        `Safe state: ${session.inSafeState.join(', ')}`,
+      ...changed.map(({ submit, latest }) => before && latest.state === 'failed' && `${submit.type} failed`),
+    ];
+    return faults.filter((fault) => typeof fault === 'string');
+  }
+
+  /** A log may show how an action ended that was decided long ago. */
+  async tellOutcomes(inbox: Inbox): Promise<void> {
+    const ended = (await actionsOf(this.#source, ACTIONS_OF_A_LOG)).filter(({ latest }) => hasEnded(latest));
+    const outcomes = new Map(
+      ended.map((action) => [`${action.sessionId}/${action.submit.action_id}`, outcomeOf(action)]),
+    );
+    inbox.learnOutcomes(({ session, actionId }) => outcomes.get(`${session}/${actionId}`));
+  }
+}

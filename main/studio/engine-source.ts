@@ -1,0 +1,19 @@
+import type { SourceInfo } from '#shared/api/engine.ts';
+import type { LinkStatus } from '#shared/api/link.ts';
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { Recorder } from '../sources/recorder.ts';
+
+/** Anything that a window can show. */
+export interface EngineSource {
+  readonly id: string;
+  readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
+  /** What may tell it from another source of its name, the shorter first. */
+  readonly qualifiers?: string[];
+  /** Absent for a file. */
+  readonly recorder?: Recorder;
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** The status of a source through which the studio can send nothing. */
+export const NO_LINK: LinkStatus = { phase: 'closed', shortfalls: [], snapshots: [] };

@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { appendFile, mkdir, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { ProblemError, toProblem } from '#shared/base/problem.ts';
+import { ownedName } from '../system/process-identity.ts';
+import { scratchOf } from '../system/scratch.ts';
+import type { FileNews } from './data/data-service.ts';
+import type { DataClient } from './data-client.ts';
+import { FileSource } from './file-source.ts';
+import type { SettingsStore } from './settings-store.ts';
+import type { Sources } from './sources.ts';
+
+const MAX_RECENT_FILES = 12;
+const MAX_FILES_AT_ONCE = 32;
+
+interface Surroundings {
+  home: string;
+  data: DataClient;
+  sources: Sources;
+  settings: SettingsStore;
+  changed(): void;
+  grew(id: string, topics: string[]): void;
+}
+
+/** Opens recordings and logs as sources, and remembers which. */
+export class Files {
+  readonly #around: Surroundings;
+  readonly #uploads: string;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+    this.#uploads = join(scratchOf(around.home), ownedName());
+    around.data.events.on('onFile', (id, news) => this.#receive(id, news));
+  }
+
+  /** Files that are opened together share a timeline, which is that of `besideId` if given. One refusal costs no other file. */
+  async open(paths: string[], besideId?: string): Promise<string[]> {
+    if (paths.length > MAX_FILES_AT_ONCE)
+      throw new ProblemError({
+        kind: 'invalid-input',
+        title: `At most ${MAX_FILES_AT_ONCE} files can be opened at once`,
+      });
+    const ids: string[] = [];
+    const refusals: ProblemError[] = [];
+    for (const path of paths.map((each) => resolve(each))) {
+      try {
+        const id = await this.#openOne(path);
+        ids.push(id);
+        this.#around.sources.shareTimeline(id, besideId ?? ids[0] ?? id);
+      } catch (error) {
+        await this.discardUpload(path);
+        const problem = toProblem(error);
+        const title = problem.title.includes(path) ? problem.title : `${basename(path)}: ${problem.title}`;
+        refusals.push(new ProblemError({ ...problem, title }));
+      }
+    }
+    this.#around.changed();
+    if (refusals[0]) throw refusals[0];
+    return ids;
+  }
+
+  /** A browser cannot name a path, so it sends the file in pieces. Returns where the copy is. */
+  async upload(uploadId: string, name: string, piece: Uint8Array): Promise<string> {
+    const harmless = (text: string) => text.replace(/[^\p{L}\p{N}_ .-]|^\./gu, '_').slice(-60) || '_';
+    const folder = join(this.#uploads, harmless(uploadId));
+    await mkdir(folder, { recursive: true });
+    const path = join(folder, harmless(name));
+    await appendFile(path, piece, { mode: 0o600 });
+    return path;
+  }
+
+  forget(path: string): void {
+    this.#around.settings.update(({ recentFiles = [] }) => ({
+      recentFiles: recentFiles.filter((recent) => recent.path !== path),
+    }));
+    this.#around.changed();
+  }
+
+  /** An upload is not redacted, so it goes as soon as nothing shows it. Any other file is left alone. */
+  async discardUpload(path: string): Promise<void> {
+    if (dirname(dirname(path)) === this.#uploads) await rm(dirname(path), { recursive: true, force: true });
+  }
+
+  close(): Promise<void> {
+    return rm(this.#uploads, { recursive: true, force: true });
+  }
+
+  async #openOne(path: string): Promise<string> {
+    const { sources, data } = this.#around;
+    const same = sources.all.find((source) => source.info.file?.path === path);
+    if (same?.info.file?.phase === 'failed' || same?.info.file?.phase === 'stopped') {
+      sources.delete(same.id);
+      await same.close();
+    } else if (same) {
+      return same.id;
+    }
+    const id = randomUUID();
+    const entry = await data.service.describeRecording(path);
+    sources.add(new FileSource(id, await data.service.read(id, path), entry, data.service));
+    return id;
+  }
+
+  #receive(id: string, { status, topics, evidenceId, clip }: FileNews): void {
+    const around = this.#around;
+    const source = around.sources.find(id);
+    if (!(source instanceof FileSource)) return;
+    if (source.status.phase === 'reading' && status.phase === 'read') this.#remember(status.path);
+    source.status = status;
+    if (evidenceId !== undefined) around.sources.identify(id, evidenceId, clip);
+    around.changed();
+    around.grew(id, topics);
+  }
+
+  /** What is in the studio's home is listed by the library, or was uploaded. */
+  #remember(path: string): void {
+    if (['recordings', 'scratch'].some((folder) => path.startsWith(join(this.#around.home, folder)))) return;
+    this.#around.settings.update(({ recentFiles = [] }) => {
+      const others = recentFiles.filter((recent) => recent.path !== path);
+      return {
+        recentFiles: [{ path, openedAt: new Date().toISOString() }, ...others].slice(0, MAX_RECENT_FILES),
+      };
+    });
+  }
+}

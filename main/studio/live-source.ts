@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ConnectRequest, DemoControls } from '#shared/api/engine.ts';
+import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
+import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { Task } from '#shared/awp/schemas/common.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { addressQualifiers } from '#shared/base/distinguish.ts';
+import { ProblemError } from '#shared/base/problem.ts';
+import { holdsRedaction } from '#shared/data/redaction.ts';
+import { Link, type Snapshot } from '../awp/link/link.ts';
+import { Teleop } from '../control/teleop/teleop.ts';
+import type { EngineSource } from './engine-source.ts';
+import type { Recorder } from '../sources/recorder.ts';
+
+/** One world in the studio: one recording, fed by a link that is replaced each time the world is dialled anew. */
+export class LiveSource implements EngineSource {
+  readonly id: string;
+  readonly recorder: Recorder;
+  readonly teleop: Teleop;
+  /** The window whose lease covers this source's actions: the last that started any. */
+  commander: object | undefined;
+  demo: DemoControls | undefined;
+  opensAtOnce = false;
+  /** Tells it from another source of the same world. */
+  qualifier: string | undefined;
+  readonly #onChange: () => void;
+  #request: ConnectRequest;
+  #link: Link;
+  #opened: { choices: SessionChoices; manifest: WorldManifest | undefined } | undefined;
+  #worldName: string | undefined;
+  #connections = 0;
+  /** These last as long as the address does, through any change of role or grants. */
+  #snapshots: Snapshot[] = [];
+  #task: Task | undefined;
+
+  constructor(id: string, recorder: Recorder, request: ConnectRequest, onChange: () => void) {
+    this.id = id;
+    this.recorder = recorder;
+    this.#request = request;
+    this.#onChange = onChange;
+    this.teleop = new Teleop({ record: recorder.record, onChange });
+    this.#link = this.#createLink(false);
+  }
+
+  get link(): Link {
+    return this.#link;
+  }
+
+  get request(): ConnectRequest {
+    return this.#request;
+  }
+
+  get qualifiers(): string[] {
+    return addressQualifiers(this.#request.address.url);
+  }
+
+  get info(): EngineSource['info'] {
+    const { demo, opensAtOnce, recorder } = this;
+    const { address } = this.#request;
+    const { status } = this.#link;
+    const { drive, ...teleop } = this.teleop.status;
+    return recorder.redactor.scrub({
+      name: [this.#worldName ?? address.url, this.qualifier].filter(Boolean).join(' · '),
+      address,
+      status,
+      teleop,
+      choices: this.#opened && { ...this.#opened.choices, task: this.#task },
+      opensAtOnce,
+      demo,
+    });
+  }
+
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {
+    return this.recorder.query(name, args, cursor);
+  }
+
+  /** Neutral goes out before the session ends. */
+  disconnect(): Promise<void> {
+    this.teleop.disarm();
+    return this.#link.close();
+  }
+
+  async close(): Promise<void> {
+    this.teleop.close();
+    await this.#link.close();
+    await this.recorder.close();
+  }
+
+  /** A failure is reported by the link's status, so this resolves with the manifest or with nothing. */
+  async dial() {
+    const manifest = await this.#link.connect().catch(() => undefined);
+    this.#worldName = manifest?.world.name ?? this.#worldName;
+    this.#onChange();
+    return manifest;
+  }
+
+  /** Probe mode lasts as long as the address does. */
+  async redial(
+    request: ConnectRequest = this.#request,
+    probe = this.#link.status.probe !== undefined && request.address.url === this.#request.address.url,
+  ) {
+    await this.disconnect();
+    if (request.address.url !== this.#request.address.url) [this.#snapshots, this.#task] = [[], undefined];
+    this.#request = request;
+    this.#link = this.#createLink(probe);
+    this.#onChange();
+    return this.dial();
+  }
+
+  async open(choices: SessionChoices, transferToken?: string): Promise<void> {
+    await this.#link.open(choices, transferToken);
+    if (choices.embodiments.length > 0) this.#task = choices.task;
+    this.#opened = { choices, manifest: this.#link.manifest };
+    this.#onChange();
+  }
+
+  async updateTask(task: Task): Promise<void> {
+    await this.#link.updateTask(task);
+    this.#task = task;
+    if (this.#opened) this.#opened.choices = { ...this.#opened.choices, task };
+    this.#onChange();
+  }
+
+  /** The last session's choices, if they were made under this very manifest. */
+  choicesUnder(manifest: WorldManifest): SessionChoices | undefined {
+    return isDeepStrictEqual(manifest, this.#opened?.manifest) ? this.#opened?.choices : undefined;
+  }
+
+  submit(intent: ActionIntent): Promise<string> {
+    if (!holdsRedaction(intent.params)) return this.#link.submit(intent);
+    const detail =
+      'The world’s manifest has it redacted from recordings, so the studio does not know the real value.';
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: 'A param is a redacted value',
+      detail,
+      advice: 'Type it again.',
+    });
+  }
+
+  #createLink(probe: boolean): Link {
+    const { address, token } = this.#request;
+    this.recorder.redactor.protect(token);
+    return new Link({
+      address,
+      token,
+      probe,
+      snapshots: this.#snapshots,
+      record: this.recorder.record,
+      room: this.recorder.room,
+      onStatus: this.#onChange,
+      nextConnection: () => ++this.#connections,
+    });
+  }
+}

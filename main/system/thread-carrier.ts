@@ -1,0 +1,21 @@
+import type { MessagePort, Worker } from 'node:worker_threads';
+import type { Carrier } from '#shared/api/rpc.ts';
+import { valueAt } from '#shared/base/json.ts';
+
+/** In birpc's messages: a batch as a call's second argument, a batch given back, and the payload of a queried frame. */
+const HANDED_OVER = [
+  ['a', 1],
+  ['r', 'batch'],
+  ['r', 'frame', 'payload'],
+];
+
+/** Carries calls between threads. Large bytes are handed over and not copied, so they must own their memory. */
+export const threadCarrier = (other: Worker | MessagePort): Carrier => ({
+  post(message) {
+    const bytes = HANDED_OVER.map((keys) => valueAt(message, keys)).find(
+      (part) => part instanceof Uint8Array,
+    );
+    other.postMessage(message, bytes ? [bytes.buffer as ArrayBuffer] : []);
+  },
+  listen: (receive) => other.on('message', receive),
+});
