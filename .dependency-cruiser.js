@@ -22,8 +22,8 @@ export default {
     ),
     forbid(
       'panels-do-not-import-panels',
-      { path: '^renderer/panels/([^/]+)/' },
-      { path: '^renderer/panels/', pathNot: '^renderer/panels/$1/' },
+      { path: '^renderer/features/([^/]+)/' },
+      { path: '^renderer/features/', pathNot: '^renderer/features/$1/' },
     ),
     forbid('ui-knows-no-feature', { path: '^renderer/ui/' }, { path: '^renderer/(panels|shell)/' }),
     forbid(

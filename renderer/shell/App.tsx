@@ -1,21 +1,17 @@
 import './shell.css';
 import { Unplug } from 'lucide-react';
 import { useLayoutEffect } from 'react';
-import { rememberPlace } from '../state/place-memory.ts';
-import { SourceContext } from '../state/source.ts';
-import { useStudio } from '../state/studio.ts';
+import { rememberPlace } from '../sdk/place-memory.ts';
+import { Slot } from '../sdk/registry.tsx';
+import { SourceContext } from '../sdk/source.ts';
+import { useStudio } from '../sdk/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
-import { ApproveScreen } from './approve/ApproveScreen.tsx';
-import { Boundary } from './Boundary.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
 import { CommandSurfaces } from './CommandSurfaces.tsx';
-import { Dialogs } from './dialogs/Dialogs.tsx';
-import { FileDrop } from './FileDrop.tsx';
+import { OpenDialog } from './OpenDialog.tsx';
 import { QuestionDialog } from './QuestionDialog.tsx';
-import { SourceView } from './SourceView.tsx';
-import { StartScreen } from './start/StartScreen.tsx';
+import { Screen } from './Screen.tsx';
 import { StudioBanners } from './StudioBanners.tsx';
-import { InterventionBanners } from './tap/InterventionBanners.tsx';
-import { TapScreen } from './tap/TapScreen.tsx';
 import { TitleBar } from './TitleBar.tsx';
 import { Toasts } from './Toasts.tsx';
 
@@ -48,23 +44,15 @@ export function App() {
       <div className="app">
         <TitleBar engine={engine} source={source} />
         <StudioBanners engine={engine} isAtStart={!isApproving && !source && !tap} />
-        <InterventionBanners sources={engine.sources} taps={engine.taps} />
+        <Slot name="banners" />
         <Boundary key={isApproving ? 'approve' : activeId}>
-          {isApproving ? (
-            <ApproveScreen studio={engine} />
-          ) : source ? (
-            <SourceView />
-          ) : tap ? (
-            <TapScreen tap={tap} sources={engine.sources} />
-          ) : (
-            <StartScreen engine={engine} />
-          )}
+          <Screen engine={engine} source={source} tap={tap} isApproving={isApproving} />
         </Boundary>
       </div>
       <CommandSurfaces />
       <QuestionDialog />
-      <Dialogs />
-      <FileDrop />
+      <OpenDialog />
+      <Slot name="overlays" />
       <Toasts />
     </SourceContext>
   );

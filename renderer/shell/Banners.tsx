@@ -1,75 +1,12 @@
-import {
-  CircleAlert,
-  History,
-  OctagonAlert,
-  PlugZap,
-  ShieldAlert,
-  TriangleAlert,
-  Unplug,
-} from 'lucide-react';
+import { History, OctagonAlert, ShieldAlert, TriangleAlert } from 'lucide-react';
 import { formatTime, words } from '#shared/base/format.ts';
 import { leaseOutcome } from '#shared/model/lease-outcome.ts';
-import { engine } from '../state/engine.ts';
-import { useQuery } from '../state/query.ts';
-import { useManifest, useSession, useSource, useSourceInfo } from '../state/source.ts';
-import { attempt } from '../state/studio.ts';
-import { Button } from '../ui/Button.tsx';
-import { ProbeOffer } from '../ui/Probe.tsx';
-import { Banner, inOneLine } from './Banner.tsx';
-import { FileBanners } from './FileBanners.tsx';
+import { useQuery } from '../sdk/query.ts';
+import { Slot } from '../sdk/registry.tsx';
+import { useManifest, useSession, useSource, useSourceInfo } from '../sdk/source.ts';
+import { Banner } from '../ui/Banner.tsx';
 
 const RECENT_ACTIONS = 50;
-
-function LinkBanner() {
-  const { id, status } = useSourceInfo();
-  const { phase, problem } = status;
-  const redial = (reopen: boolean) => () => attempt(engine.reconnect(id, { reopen }));
-  const actions = (
-    <>
-      <Button look="primary" onClick={redial(true)}>
-        Reopen with the same choices
-      </Button>
-      <Button onClick={redial(false)}>Choose again…</Button>
-    </>
-  );
-  if (phase === 'resuming') {
-    return (
-      <Banner
-        tone="warn"
-        icon={PlugZap}
-        title="The connection was lost."
-        actions={<Button onClick={() => attempt(engine.disconnect(id))}>Stop trying</Button>}
-      >
-        Resuming the session. Until then what you see is old, and a cancel cannot be delivered. Nothing will
-        be sent twice.
-      </Banner>
-    );
-  }
-  if (phase === 'closed')
-    return (
-      <Banner tone="muted" icon={Unplug} title="Disconnected." actions={actions}>
-        What was received can still be looked through.
-      </Banner>
-    );
-  return (
-    phase === 'failed' &&
-    problem && (
-      <Banner
-        tone="fault"
-        icon={CircleAlert}
-        title={`${problem.title}.`}
-        actions={
-          <>
-            {actions}
-            <ProbeOffer problem={problem} />
-          </>
-        }
-      >
-        {inOneLine(problem)}
-      </Banner>
-    )
-  );
-}
 
 function LapseBanner({ timeNs }: { timeNs: number }) {
   const { phase } = useSourceInfo().status;
@@ -89,7 +26,7 @@ function LapseBanner({ timeNs }: { timeNs: number }) {
 }
 
 export function Banners() {
-  const { status, address, file } = useSourceInfo();
+  const { status, file } = useSourceInfo();
   const session = useSession();
   const behavior = useManifest()?.safety_policy.safe_state?.behavior;
   const isPast = useSource(({ cursor }) => cursor !== 'live');
@@ -110,8 +47,7 @@ export function Banners() {
           starts.
         </Banner>
       )}
-      {address && <LinkBanner />}
-      {file && <FileBanners file={file} />}
+      <Slot name="sourceBanners" />
       {isPast && !file && (
         <Banner tone="warn" icon={History} title="You are looking at the past.">
           The world goes on. Nothing can be started until you go live; cancelling still works.

@@ -1,10 +1,9 @@
 import { Command as Palette } from 'cmdk';
 import { useEffect, useEffectEvent } from 'react';
-import { desktop } from '../state/carrier.ts';
-import { useStudio } from '../state/studio.ts';
-import { isTyping } from '../state/teleop-input.ts';
+import { desktop } from '../sdk/carrier.ts';
+import { useStudio } from '../sdk/studio.ts';
 import { useCommands } from './commands.ts';
-import { isPressed, isRepeatable, shortcutLabel } from './shortcuts.ts';
+import { isPressed, isRepeatable, isTyping, shortcutLabel } from '../sdk/shortcuts.ts';
 
 const setOpen = (isPaletteOpen: boolean) => useStudio.setState({ isPaletteOpen });
 

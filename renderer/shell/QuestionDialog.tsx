@@ -1,5 +1,5 @@
 import { AlertDialog } from 'radix-ui';
-import { useQuestion } from '../state/question.ts';
+import { useQuestion } from '../sdk/question.ts';
 import { Button } from '../ui/Button.tsx';
 
 export function QuestionDialog() {

@@ -1,9 +1,9 @@
 import { CircleAlert, RotateCcw, TriangleAlert } from 'lucide-react';
 import type { EngineState, RecordingFault, Recovery } from '#shared/api/engine.ts';
 import { formatCount } from '#shared/base/format.ts';
-import { showSource } from '../state/studio.ts';
+import { showSource } from '../sdk/studio.ts';
 import { Button } from '../ui/Button.tsx';
-import { Banner, inOneLine } from './Banner.tsx';
+import { Banner, inOneLine } from '../ui/Banner.tsx';
 
 function RecoveryBanner({ atMs, recordings, isRepeat }: Recovery) {
   const recovered = `${formatCount(recordings, 'recording')} ${recordings === 1 ? 'was' : 'were'} recovered.`;

@@ -12,28 +12,29 @@ import {
 import { Fragment } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import iconUrl from '../../assets/icon.svg';
-import { desktop } from '../state/carrier.ts';
-import { showDialog } from '../state/dialog.ts';
-import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../state/sessions.ts';
-import { showStart } from '../state/start.ts';
-import { showSource, useStudio } from '../state/studio.ts';
-import { isTapped } from '../state/taps.ts';
+import { desktop } from '../sdk/carrier.ts';
+import { showDialog } from '../sdk/dialog.ts';
+import { features, Slot } from '../sdk/registry.tsx';
+import { cancelEverywhere, closeWorld, isBound, useRunningCounts } from '../sdk/sessions.ts';
+import { showStart } from '../sdk/start.ts';
+import { showSource, useStudio } from '../sdk/studio.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/messages.tsx';
 import { Menu, MenuItem } from '../ui/overlays.tsx';
-import { ApprovalsButton } from './approve/ApprovalsButton.tsx';
 import { useCommands } from './commands.ts';
-import { ControlStatus } from './control/ControlStatus.tsx';
-import { PHASE_LOOK } from './phase-look.ts';
-import { shortcutLabel, SHORTCUTS } from './shortcuts.ts';
-import { FileFacts, SessionStatus } from './SourceStatus.tsx';
-import { TappedStatus, TapTab } from './tap/TapTitle.tsx';
-import { TitleTab } from './TitleTab.tsx';
+import { PHASE_LOOK } from '../ui/phase-look.ts';
+import { shortcutLabel, SHORTCUTS } from '../sdk/shortcuts.ts';
+import { TitleTab } from '../ui/TitleTab.tsx';
 import { WorkspaceSwitch } from './WorkspaceSwitch.tsx';
 
 export function TitleBar({ engine, source }: { engine: EngineState; source: SourceInfo | undefined }) {
   const isAtStart = useStudio(({ activeId }) => activeId === undefined);
+  const status =
+    source &&
+    features()
+      .map((feature) => feature.sourceStatus?.(source, engine))
+      .find(Boolean);
   return (
     <header className="title-bar">
       <img src={iconUrl} alt="AWP Studio" width={18} height={18} />
@@ -48,25 +49,14 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
           .map((each) => (
             <WorldTab key={each.id} source={each} isCurrent={each.id === source?.id} />
           ))}
-        {engine.taps.map((tap) => (
-          <TapTab key={tap.id} tap={tap} sources={engine.sources} />
-        ))}
+        <Slot name="tabs" />
         {!isAtStart && (
           <IconButton icon={Plus} label="Connect to another world" onClick={() => showStart('connect')} />
         )}
       </nav>
       <WorkspaceSwitch source={source} />
-      {source?.file ? (
-        <FileFacts file={source.file} />
-      ) : source && isTapped(source) ? (
-        <TappedStatus source={source} sources={engine.sources} />
-      ) : source ? (
-        <SessionStatus source={source} />
-      ) : (
-        <span className="grow" />
-      )}
-      {source && <ControlStatus />}
-      <ApprovalsButton duty={engine.duty} />
+      {status ?? <span className="grow" />}
+      <Slot name="titleItems" />
       <CancelButton bound={engine.sources.filter(isBound)} current={source} />
       {!source && (
         <>

@@ -1,6 +1,6 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { useSources, workspaceOf } from '../state/source.ts';
-import { useStudio } from '../state/studio.ts';
+import { useSources, workspaceOf } from '../sdk/source.ts';
+import { useStudio } from '../sdk/studio.ts';
 import { Segmented } from '../ui/inputs.tsx';
 import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
 

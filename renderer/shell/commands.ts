@@ -1,50 +1,41 @@
-// The one registry behind the menu, the palette and the shortcuts.
+// The one list behind the menu, the palette and the shortcuts: the shell's own commands and every feature's.
 import { use, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { MenuCommand } from '#shared/api/desktop.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { showDialog } from '../state/dialog.ts';
-import { composeAction } from '../state/draft.ts';
-import { engine } from '../state/engine.ts';
-import type { Dock } from '../state/panel.ts';
-import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../state/sessions.ts';
-import { motionLock, SourceContext, useSources, workspaceOf } from '../state/source.ts';
-import { showStart } from '../state/start.ts';
-import { attempt, showSource, useStudio } from '../state/studio.ts';
+import { showDialog } from '../sdk/dialog.ts';
+import { engine } from '../sdk/engine.ts';
+import type { Dock } from '../sdk/panel.ts';
+import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../sdk/sessions.ts';
+import { motionLock, SourceContext, useSources, workspaceOf } from '../sdk/source.ts';
+import { showStart } from '../sdk/start.ts';
+import { attempt, showSource, useStudio } from '../sdk/studio.ts';
 import { chooseFiles, saveFile } from '../ui/files.ts';
-import type { CommandFacts, CommandList } from './command-list.ts';
-import { controlCommands } from './control/control-commands.ts';
-import { diagnosticsCommands } from './diagnostics-commands.ts';
+import { features, panelKinds } from '../sdk/registry.tsx';
+import { MENU_NAMES, type CommandContext, type CommandEntry, type MenuName } from '../sdk/commands.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
-import { PANELS } from './dock/panel-registry.ts';
 import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
-import { fileCommands, timeCommands } from './replay-commands.ts';
-import { SHORTCUTS } from './shortcuts.ts';
-import { tapCommands } from './tap/tap-commands.ts';
+import { timeCommands } from './timeline/time-commands.ts';
+import { SHORTCUTS } from '../sdk/shortcuts.ts';
 
-type Command = CommandFacts & MenuCommand & { run: () => void };
-
-const MAX_LISTED = 24;
-
-/** Stands for the names past the first few, and is found by any of them. */
-const moreCommand = (id: string, title: string, names: string[], run: (() => void) | undefined) =>
-  names.length > MAX_LISTED
-    ? [
-        {
-          id,
-          title: `${names.length - MAX_LISTED} more ${title}`,
-          keywords: names.slice(MAX_LISTED).join(' '),
-          run,
-        },
-      ]
-    : [];
+type Command = CommandEntry & MenuCommand & { run: () => void };
 
 /** The title bar shows the taps after the rest. */
 const inTabOrder = (sources: SourceInfo[]) => sources.toSorted((a, b) => Number(!!a.tap) - Number(!!b.tap));
 
-const MENUS: Record<string, CommandList> = {
-  File: fileCommands,
-  World: ({ studio, source }) => [
+/** `added` is what the features have for the menu. */
+const MENUS: Partial<Record<MenuName, (context: CommandContext, added: CommandEntry[]) => CommandEntry[]>> = {
+  File: (_, added) => [
+    ...added,
+    {
+      id: 'settings',
+      title: 'Settings…',
+      shortcut: SHORTCUTS.settings,
+      keywords: 'preferences operator name sound disk budget',
+      run: () => showDialog({ kind: 'settings' }),
+    },
+  ],
+  World: ({ studio, source }, added) => [
     {
       id: 'connect',
       title: 'Connect to a world…',
@@ -73,8 +64,9 @@ const MENUS: Record<string, CommandList> = {
       title: source?.file ? 'Close this file' : source?.tap ? 'Close this agent' : 'Close this world',
       run: source && (() => closeWorld(source)),
     },
+    ...added,
   ],
-  Act: ({ studio, source, dock, session, isLocked }) => [
+  Act: ({ studio }, added) => [
     {
       id: 'cancel-all',
       title: 'Cancel my actions',
@@ -82,38 +74,10 @@ const MENUS: Record<string, CommandList> = {
       keywords: 'stop halt abort',
       run: studio?.sources.some(isBound) && cancelEverywhere,
     },
-    {
-      id: 'step',
-      title: 'Step one tick',
-      shortcut: SHORTCUTS.step,
-      run:
-        source?.choices?.mode === 'lockstep' &&
-        !isLocked &&
-        !source.status.ticking &&
-        (() => engine.advance(source.id, { count: 1 })),
-    },
-    {
-      id: 'stop-ticking',
-      title: 'Stop ticking',
-      run: source?.status.ticking && (() => engine.stopTicking(source.id)),
-    },
-    ...(session?.actionTypes ?? []).slice(0, MAX_LISTED).map((type) => ({
-      id: `compose-${type}`,
-      title: `Write ${type}…`,
-      keywords: 'action send',
-      run: source?.address && dock && (() => composeAction(source.id, type)),
-    })),
-    ...moreCommand(
-      'more-actions',
-      'action types, in the Explorer',
-      session?.actionTypes ?? [],
-      dock && (() => dock.focus('explorer')),
-    ),
+    ...added,
   ],
-  Control: controlCommands,
-  Debug: tapCommands,
   Time: timeCommands,
-  View: ({ studio, source, workspace }) => [
+  View: ({ studio, source, workspace }, added) => [
     {
       id: 'palette',
       title: 'Command palette',
@@ -134,25 +98,15 @@ const MENUS: Record<string, CommandList> = {
       isChecked: studio?.theme === theme,
       run: () => engine.setTheme(theme),
     })),
+    ...added,
   ],
-  Panels: ({ dock, manifest }) => [
-    ...Object.entries(PANELS).flatMap(([kind, { title, home }]) =>
+  Panels: ({ dock, manifest }, added) => [
+    ...panelKinds().flatMap(([kind, { title, home }]) =>
       home === 'side'
         ? []
         : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.focus(kind)) }],
     ),
-    ...(manifest?.observation_channels ?? []).slice(0, MAX_LISTED).map((channel) => ({
-      id: `channel-${channel.id}`,
-      title: `Open channel ${channel.id}`,
-      run: dock && (() => dock.focus(dock.viewersOf(channel)[0]?.kind ?? '', { channel: channel.id })),
-    })),
-    ...moreCommand(
-      'more-channels',
-      'channels, in the Explorer',
-      manifest?.observation_channels.map(({ id }) => id) ?? [],
-      dock && (() => dock.focus('explorer')),
-    ),
-    { id: 'new-plot', title: 'New plot', run: dock && (() => dock.addPlot()) },
+    ...added,
     {
       id: 'maximize',
       title: 'Maximize or restore the panel',
@@ -169,27 +123,7 @@ const MENUS: Record<string, CommandList> = {
     },
     { id: 'import-layout', title: 'Import a layout…', run: dock && (() => importLayout(dock)) },
   ],
-  Demo: ({ source }) => {
-    const toggle = (control: 'isEStopEngaged' | 'isAgentRunning') => ({
-      isChecked: source?.demo?.[control] ?? false,
-      run: source?.demo && (() => engine.controlDemo(source.id, { [control]: !source.demo?.[control] })),
-    });
-    return [
-      { id: 'demo', title: 'Open the demo world', run: () => engine.openDemo('streaming') },
-      {
-        id: 'demo-lockstep',
-        title: 'Open the demo world in lockstep (its agent waits for your ticks)',
-        run: () => engine.openDemo('lockstep'),
-      },
-      { id: 'demo-agent', title: 'Demo agent', ...toggle('isAgentRunning') },
-      {
-        id: 'demo-e-stop',
-        title: `${source?.demo?.isEStopEngaged ? 'Release' : 'Engage'} Depot’s e-stop`,
-        run: toggle('isEStopEngaged').run,
-      },
-    ];
-  },
-  Help: (context) => [
+  Help: (_, added) => [
     {
       id: 'shortcuts',
       title: 'Keyboard shortcuts',
@@ -197,7 +131,7 @@ const MENUS: Record<string, CommandList> = {
       keywords: 'help keys',
       run: () => showDialog({ kind: 'shortcuts' }),
     },
-    ...diagnosticsCommands(context),
+    ...added,
   ],
 };
 
@@ -224,16 +158,16 @@ export function useCommands(): Command[] {
       };
     }),
   );
-  return useMemo(
-    () =>
-      Object.entries(MENUS).flatMap(([menu, list]) =>
-        list({ studio, source, ...view }).map(({ run, ...entry }) => ({
-          ...entry,
-          menu,
-          isEnabled: Boolean(run),
-          run: () => attempt(Promise.resolve().then(run || undefined)),
-        })),
-      ),
-    [studio, source, view],
-  );
+  return useMemo(() => {
+    const context = { studio, source, ...view };
+    return MENU_NAMES.flatMap((menu) => {
+      const added = features().flatMap(({ commands }) => commands?.[menu]?.(context) ?? []);
+      return (MENUS[menu]?.(context, added) ?? added).map(({ run, ...entry }) => ({
+        ...entry,
+        menu,
+        isEnabled: Boolean(run),
+        run: () => attempt(Promise.resolve().then(run || undefined)),
+      }));
+    });
+  }, [studio, source, view]);
 }

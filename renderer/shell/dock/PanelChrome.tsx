@@ -6,15 +6,15 @@ import type {
 } from 'dockview-react';
 import { LayoutDashboard, Maximize2, PackageX, X } from 'lucide-react';
 import { useCallback, useState, useSyncExternalStore } from 'react';
-import { PanelVisibleContext, type PanelParams } from '../../state/panel.ts';
-import { useSource } from '../../state/source.ts';
+import { PanelVisibleContext, type PanelParams } from '../../sdk/panel.ts';
+import { useSource } from '../../sdk/source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/messages.tsx';
-import { Boundary } from '../Boundary.tsx';
+import { Boundary } from '../../ui/Boundary.tsx';
 import { panelTitle } from './dockview-layout.ts';
 import type { PanelSpec } from './layout.ts';
-import { PanelContent } from './PanelContent.tsx';
-import { panelKind } from './panel-registry.ts';
+import { PanelContent } from '../../sdk/views/PanelContent.tsx';
+import { panelKind } from '../../sdk/registry.tsx';
 
 const NO_PARAMS: PanelParams = {};
 

@@ -3,8 +3,7 @@ import './dock.css';
 import { DockviewReact, type DockviewApi, type DockviewTheme } from 'dockview-react';
 import { useEffect, useRef, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
-import { EmbeddedViewerContext } from '../../state/panel.ts';
-import { savePreferences } from '../../state/preferences.ts';
+import { savePreferences } from '../../sdk/preferences.ts';
 import {
   infoOf,
   patchSource,
@@ -12,12 +11,11 @@ import {
   useSourceInfo,
   useSources,
   type WorkspaceName,
-} from '../../state/source.ts';
-import { reportProblem } from '../../state/studio.ts';
+} from '../../sdk/source.ts';
+import { reportProblem } from '../../sdk/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
 import { currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
-import { EmbeddedViewer } from './EmbeddedViewer.tsx';
 import { readLayout, toLayoutFile } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
 import { Sidebars } from './sidebars.ts';
@@ -33,12 +31,12 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   const sidebars = new Sidebars(api);
   const savedLayout = () => sourceState(id).preferences?.layouts?.[savedAs];
   /** The saved layout that the panels last came from, or went to. */
-  let inStep = JSON.stringify(savedLayout());
+  let lastSynced = JSON.stringify(savedLayout());
   const store = (layout: Record<string, unknown> | undefined) => {
-    inStep = JSON.stringify(layout);
+    lastSynced = JSON.stringify(layout);
     savePreferences(id, { layouts: { [savedAs]: layout ?? null } });
   };
-  const layOutAfresh = () => {
+  const layOutDefault = () => {
     const { world, moment } = sourceState(id);
     const granted = world?.manifest.observation_channels.filter(
       (channel) => moment?.session?.channels.some((grant) => grant.channel === channel.id) ?? true,
@@ -52,11 +50,11 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     try {
       const saved = savedLayout();
       if (saved) sidebars.restore(readLayout(saved));
-      else layOutAfresh();
+      else layOutDefault();
     } catch (error) {
       maySave = false;
       reportProblem(error);
-      layOutAfresh();
+      layOutDefault();
     }
   };
   layOut();
@@ -92,8 +90,8 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   // Another window's change is taken up, or this one's next click would undo it.
   const stopWatching = useSources.subscribe((now, before) => {
     if (now[id]?.preferences === before[id]?.preferences || !now[id]?.preferences) return;
-    if (pending || inStep === JSON.stringify(savedLayout())) return;
-    inStep = JSON.stringify(savedLayout());
+    if (pending || lastSynced === JSON.stringify(savedLayout())) return;
+    lastSynced = JSON.stringify(savedLayout());
     layOut();
     known = JSON.stringify(currentLayout(api));
   });
@@ -106,7 +104,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   const reset = () => {
     clearTimeout(pending?.timer);
     pending = undefined;
-    layOutAfresh();
+    layOutDefault();
     known = JSON.stringify(currentLayout(api));
     maySave = true;
     store(undefined);
@@ -124,8 +122,6 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   };
 }
 
-const renderViewer = (channel: string) => <EmbeddedViewer channel={channel} />;
-
 export function Workspace({ name }: { name: WorkspaceName }) {
   const { id } = useSourceInfo();
   const [api, setApi] = useState<DockviewApi>();
@@ -135,19 +131,17 @@ export function Workspace({ name }: { name: WorkspaceName }) {
     [id, name, api],
   );
   return (
-    <EmbeddedViewerContext value={renderViewer}>
-      <div ref={frame} className="dock-frame">
-        <DockviewReact
-          theme={THEME}
-          components={COMPONENTS}
-          defaultTabComponent={Tab}
-          rightHeaderActionsComponent={GroupActions}
-          watermarkComponent={NoPanels}
-          disableFloatingGroups
-          disableAutoResizing
-          onReady={(event) => setApi(event.api)}
-        />
-      </div>
-    </EmbeddedViewerContext>
+    <div ref={frame} className="dock-frame">
+      <DockviewReact
+        theme={THEME}
+        components={COMPONENTS}
+        defaultTabComponent={Tab}
+        rightHeaderActionsComponent={GroupActions}
+        watermarkComponent={NoPanels}
+        disableFloatingGroups
+        disableAutoResizing
+        onReady={(event) => setApi(event.api)}
+      />
+    </div>
   );
 }

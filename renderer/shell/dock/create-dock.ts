@@ -1,8 +1,8 @@
 import type { Direction, DockviewApi, IDockviewPanel } from 'dockview-react';
-import { withSignals, type Dock, type PanelKind } from '../../state/panel.ts';
+import type { Dock, PanelKind } from '../../sdk/panel.ts';
 import { currentLayout, PANEL_COMPONENT, panelTitle } from './dockview-layout.ts';
 import { parseLayout, toLayoutFile, type PanelSpec } from './layout.ts';
-import { panelKind, viewersOf } from './panel-registry.ts';
+import { panelKind } from '../../sdk/registry.tsx';
 import type { Sidebars } from './sidebars.ts';
 
 const EDGES: Record<PanelKind['home'], Exclude<Direction, 'within'>> = {
@@ -62,15 +62,13 @@ export function createDock(api: DockviewApi, sidebars: Sidebars, reset: () => vo
         FOCUS_DELAY_MS,
       );
     },
-    viewersOf: (channel) =>
-      viewersOf(channel).map((kind) => ({ kind, title: panelKind(kind)?.title ?? kind })),
-    plot(signals) {
-      const plots = api.panels.filter((panel) => specOf(panel).kind === 'plot');
-      const panel = plots.findLast((plot) => plot.api.isVisible) ?? plots.at(-1) ?? add({ kind: 'plot' });
-      const { params } = specOf(show(panel));
-      panel.api.updateParameters({ params: { ...params, signals: withSignals(params?.signals, signals) } });
+    add: (kind, params) => void add({ kind, params }),
+    update(kind, change) {
+      const ofKind = api.panels.filter((panel) => specOf(panel).kind === kind);
+      const panel = ofKind.findLast((each) => each.api.isVisible) ?? ofKind.at(-1) ?? add({ kind });
+      const { params = {} } = specOf(show(panel));
+      panel.api.updateParameters({ params: { ...params, ...change(params) } });
     },
-    addPlot: () => void add({ kind: 'plot', params: { signals: [] } }),
     toggleMaximized: () =>
       api.hasMaximizedGroup() ? api.exitMaximizedGroup() : api.activePanel?.api.maximize(),
     reset,

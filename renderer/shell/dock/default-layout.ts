@@ -1,6 +1,6 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { Layout, LayoutNode, PanelSpec } from './layout.ts';
-import { panelKind, PANELS, viewersOf } from './panel-registry.ts';
+import { panelKinds, viewersOf } from '../../sdk/registry.tsx';
 import { SIDEBAR_PX } from './sidebars.ts';
 import type { WorkspacePlan } from './workspaces.ts';
 
@@ -19,15 +19,15 @@ const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind })
 export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout {
   if ('layOut' in plan) return { root: plan.layOut(channels, WIDTH_PX), widthPx: WIDTH_PX };
   const { left, below, belowShare, right } = plan;
-  const order = Object.keys(PANELS);
+  const order = panelKinds().map(([kind]) => kind);
   const viewers = channels
-    .flatMap((channel) =>
-      viewersOf(channel)
-        .slice(0, 1)
-        .map((kind) => ({ kind, params: { channel: channel.id } })),
-    )
-    // What the 3D view draws needs no tab of its own.
-    .filter(({ kind, params }) => panelKind(kind)?.home === 'side' && !params.channel.startsWith('awp.'))
+    .flatMap((channel) => {
+      const [viewer] = viewersOf(channel);
+      // What the 3D view draws needs no tab of its own.
+      return viewer?.home === 'side' && !channel.id.startsWith('awp.')
+        ? [{ kind: viewer.kind, params: { channel: channel.id } }]
+        : [];
+    })
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind))
     .slice(0, MAX_VIEWERS);
 

@@ -1,7 +1,7 @@
 // Translates between our layouts and the docking library's.
 import { Orientation, type DockviewApi, type SerializedDockview } from 'dockview-react';
 import type { LayoutNode, PanelSpec } from './layout.ts';
-import { panelKind } from './panel-registry.ts';
+import { panelKind } from '../../sdk/registry.tsx';
 
 export type GridNode = SerializedDockview['grid']['root'];
 

@@ -3,7 +3,7 @@ import Type, { type TSchema } from 'typebox';
 import { Errors } from 'typebox/value';
 import { parseJson, valueAt } from '#shared/base/json.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
-import { MAX_PLOTTED_SIGNALS, type PanelParams } from '../../state/panel.ts';
+import { MAX_PLOTTED_SIGNALS, type PanelParams } from '../../sdk/panel.ts';
 
 const FORMAT = 'awp-studio.layout';
 const VERSION = 1;

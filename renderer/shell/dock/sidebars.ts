@@ -1,7 +1,7 @@
 import { Orientation, type DockviewApi, type DockviewGroupPanel } from 'dockview-react';
 import { applyLayout, type GridNode } from './dockview-layout.ts';
 import type { Layout, PanelSpec } from './layout.ts';
-import { panelKind } from './panel-registry.ts';
+import { panelKind } from '../../sdk/registry.tsx';
 
 const SIDES = ['left', 'right'] as const;
 type Side = (typeof SIDES)[number];

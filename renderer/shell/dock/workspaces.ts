@@ -1,6 +1,6 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { patchSource, type WorkspaceName } from '../../state/source.ts';
-import { useStudio } from '../../state/studio.ts';
+import { patchSource, type WorkspaceName } from '../../sdk/source.ts';
+import { useStudio } from '../../sdk/studio.ts';
 import type { LayoutNode } from './layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
 

@@ -4,8 +4,8 @@ import { useShallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
 import { formatDuration, formatTimeTo } from '#shared/base/format.ts';
-import { alignmentOf, useManualOffsets } from '../../state/companions.ts';
-import { cursorNs, goTo } from '../../state/cursor.ts';
+import { alignmentOf, useManualOffsets } from '../../sdk/companions.ts';
+import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import {
   patchSource,
   SourceContext,
@@ -13,8 +13,8 @@ import {
   useSource,
   useSourceInfo,
   useSources,
-} from '../../state/source.ts';
-import { useStudio } from '../../state/studio.ts';
+} from '../../sdk/source.ts';
+import { useStudio } from '../../sdk/studio.ts';
 import { useSize } from '../../ui/use-size.ts';
 import { Companion } from './Companion.tsx';
 import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';

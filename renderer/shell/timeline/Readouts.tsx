@@ -2,8 +2,8 @@ import { History, Radio } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Extent } from '#shared/api/timeline.ts';
 import { formatTime, formatTimeTo } from '#shared/base/format.ts';
-import { isOnline } from '../../state/sessions.ts';
-import { useSource, useSourceInfo } from '../../state/source.ts';
+import { isOnline } from '../../sdk/sessions.ts';
+import { useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Badge } from '../../ui/messages.tsx';
 import { spanOf } from './scale.ts';
 

@@ -1,23 +1,14 @@
 import './timeline.css';
-import {
-  ChevronsDownUp,
-  ChevronsUpDown,
-  Download,
-  Flag,
-  MessageSquareShare,
-  Pin,
-  Repeat,
-  TextSearch,
-  X,
-} from 'lucide-react';
+import { ChevronsDownUp, ChevronsUpDown, Repeat, TextSearch, X } from 'lucide-react';
 import { formatDuration, formatTime, formatTimeTo } from '#shared/base/format.ts';
-import { cursorNs, goTo, goToEnd } from '../../state/cursor.ts';
-import { beginMarker, showDialog } from '../../state/dialog.ts';
-import { patchSource, useSource, useSourceInfo } from '../../state/source.ts';
-import { attempt, useStudio } from '../../state/studio.ts';
+import { cursorNs, goTo, goToEnd } from '../../sdk/cursor.ts';
+import { showDialog } from '../../sdk/dialog.ts';
+import { Slot } from '../../sdk/registry.tsx';
+import { patchSource, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useStudio } from '../../sdk/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
-import { Boundary } from '../Boundary.tsx';
-import { shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
+import { Boundary } from '../../ui/Boundary.tsx';
+import { shortcutLabel, SHORTCUTS } from '../../sdk/shortcuts.ts';
 import { LaneArea } from './LaneArea.tsx';
 import { Readouts } from './Readouts.tsx';
 import { spanOf } from './scale.ts';
@@ -68,11 +59,7 @@ function RangeTools() {
         aria-pressed={isLooping}
         onClick={() => patchSource(id, { isLooping: !isLooping })}
       />
-      <IconButton
-        icon={MessageSquareShare}
-        label="Ask for a review of the range…"
-        onClick={() => showDialog({ kind: 'review' })}
-      />
+      <Slot name="rangeTools" />
       <IconButton
         icon={X}
         label="Clear the range"
@@ -84,7 +71,6 @@ function RangeTools() {
 
 /** One timeline for a live session, a recording or a log. */
 export function Timeline() {
-  const { id } = useSourceInfo();
   const areLanesOpen = useStudio((studio) => studio.areLanesOpen);
   return (
     <footer className="timeline">
@@ -99,17 +85,7 @@ export function Timeline() {
             label={`Search and jump (${shortcutLabel(SHORTCUTS.find)})`}
             onClick={() => showDialog({ kind: 'find' })}
           />
-          <IconButton
-            icon={Flag}
-            label={`Add a marker (${shortcutLabel(SHORTCUTS.marker)})`}
-            onClick={() => attempt(beginMarker(id))}
-          />
-          <IconButton icon={Pin} label="Keep…" onClick={() => showDialog({ kind: 'keep' })} />
-          <IconButton
-            icon={Download}
-            label={`Export… (${shortcutLabel(SHORTCUTS.export)})`}
-            onClick={() => showDialog({ kind: 'export' })}
-          />
+          <Slot name="timelineTools" />
           <IconButton
             icon={areLanesOpen ? ChevronsDownUp : ChevronsUpDown}
             label={areLanesOpen ? 'Hide the lanes' : 'Show the lanes'}

@@ -1,12 +1,12 @@
 import { Pause, Play, Radio, StepBack, StepForward } from 'lucide-react';
 import { useShallow } from 'zustand/shallow';
 import type { StepUnit } from '#shared/api/timeline.ts';
-import { goLive, isGrowing, SPEEDS, step, togglePlay } from '../../state/cursor.ts';
-import { patchSource, useSession, useSource, useSourceInfo } from '../../state/source.ts';
-import { attempt } from '../../state/studio.ts';
+import { goLive, isGrowing, SPEEDS, step, togglePlay } from '../../sdk/cursor.ts';
+import { patchSource, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { attempt } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
-import { shortcutLabel, SHORTCUTS } from '../shortcuts.ts';
+import { shortcutLabel, SHORTCUTS } from '../../sdk/shortcuts.ts';
 
 const SPEED_OPTIONS = SPEEDS.map((speed) => ({ value: String(speed), label: `${speed}×` }));
 

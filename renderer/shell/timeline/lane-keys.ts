@@ -1,7 +1,7 @@
 import type { SourceId } from '#shared/api/engine.ts';
-import { goTo, goToEnd, markRangeEnd, step, togglePlay } from '../../state/cursor.ts';
-import { patchSource, sourceState } from '../../state/source.ts';
-import { attempt } from '../../state/studio.ts';
+import { goTo, goToEnd, markRangeEnd, step, togglePlay } from '../../sdk/cursor.ts';
+import { patchSource, sourceState } from '../../sdk/source.ts';
+import { attempt } from '../../sdk/studio.ts';
 import { zoomed } from './scale.ts';
 
 export function zoomAtCursor(id: SourceId, factor: number): void {

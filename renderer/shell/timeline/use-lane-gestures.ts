@@ -1,8 +1,8 @@
 import { useRef, type KeyboardEvent, type PointerEvent, type WheelEvent } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/api/recordings.ts';
-import { goTo } from '../../state/cursor.ts';
-import { infoOf, patchSource, sourceState } from '../../state/source.ts';
+import { goTo } from '../../sdk/cursor.ts';
+import { infoOf, patchSource, sourceState } from '../../sdk/source.ts';
 import { LANE_KEYS } from './lane-keys.ts';
 import { isAtEnd, spanOf, zoomed } from './scale.ts';
 

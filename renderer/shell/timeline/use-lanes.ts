@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import type { TimeRange } from '#shared/api/recordings.ts';
 import type { Extent, Lanes } from '#shared/api/timeline.ts';
-import { query, useWatch } from '../../state/query.ts';
-import { patchSource, sourceState, useSourceInfo, type SourceState } from '../../state/source.ts';
+import { query, useWatch } from '../../sdk/query.ts';
+import { patchSource, sourceState, useSourceInfo, type SourceState } from '../../sdk/source.ts';
 import { isAtEnd, shifted } from './scale.ts';
 
 const COLUMN_PX = 3;

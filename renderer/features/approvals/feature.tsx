@@ -1,0 +1,22 @@
+import type { Feature } from '../../sdk/feature.ts';
+import { SHORTCUTS } from '../../sdk/shortcuts.ts';
+import { KeySection } from '../../sdk/views/KeySection.tsx';
+import { ApprovalSettings } from './ApprovalSettings.tsx';
+import { ApprovalsButton } from './ApprovalsButton.tsx';
+import { ApproveScreen } from './ApproveScreen.tsx';
+
+export const approvals: Feature = {
+  screen: ({ engine, isApproving }) => isApproving && <ApproveScreen studio={engine} />,
+  titleItems: ({ engine }) => <ApprovalsButton duty={engine.duty} />,
+  settings: ApprovalSettings,
+  shortcutSections: () => (
+    <KeySection
+      title="Inbox"
+      rows={[
+        ['Approve', SHORTCUTS.approve],
+        ['Deny', SHORTCUTS.deny],
+        ['Choose a request, in the list', 'ArrowUp', 'ArrowDown'],
+      ]}
+    />
+  ),
+};

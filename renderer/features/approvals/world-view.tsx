@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import type { DutyInfo } from '#shared/api/duty.ts';
+import type { SourceInfo } from '#shared/api/engine.ts';
+import { isImageModality } from '#shared/awp/modalities.ts';
+import { useMomentSync } from '../../sdk/moment.ts';
+import { isOnline } from '../../sdk/sessions.ts';
+import { SourceContext, useManifest, useSession } from '../../sdk/source.ts';
+import { useStudio } from '../../sdk/studio.ts';
+
+export function useSourcesOf(duty: DutyInfo | undefined): SourceInfo[] {
+  const sources = useStudio((studio) => studio.engine?.sources);
+  return sources?.filter(({ id }) => duty?.sources.includes(id)) ?? [];
+}
+
+/** The requester's own frames if it is tapped, else those of the studio's own session, else any agent's. */
+export const bestView = (sources: SourceInfo[], session?: string): SourceInfo | undefined =>
+  sources.find(({ tap }) => session !== undefined && tap?.agent.session?.id === session) ??
+  sources.find((source) => source.address && isOnline(source)) ??
+  sources.find(isOnline) ??
+  sources.at(-1);
+
+function Synced({ children }: { children: ReactNode }) {
+  useMomentSync();
+  return children;
+}
+
+/** Lets viewers show a source that is not the one in front. */
+export function InSource({ source, children }: { source: SourceInfo; children: ReactNode }) {
+  return (
+    <SourceContext value={source}>
+      <Synced key={source.id}>{children}</Synced>
+    </SourceContext>
+  );
+}
+
+/** A picture channel that the session receives: one of the embodiment's own if possible, and colour before depth. */
+export function useCamera(embodiment?: string): string | undefined {
+  const manifest = useManifest();
+  const grants = useSession()?.channels;
+  const own = manifest?.embodiments.find(({ id }) => id === embodiment)?.channels;
+  const rank = (id: string, modality: string) =>
+    (own?.includes(id) ? 0 : 2) + (modality === 'image/jpeg' ? 0 : 1);
+  return manifest?.observation_channels
+    .filter(({ id, modality }) => isImageModality(modality) && grants?.some(({ channel }) => channel === id))
+    .sort((a, b) => rank(a.id, a.modality) - rank(b.id, b.modality))[0]?.id;
+}

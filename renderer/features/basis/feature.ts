@@ -1,0 +1,14 @@
+import { ScanEye } from 'lucide-react';
+import type { Feature } from '../../sdk/feature.ts';
+
+export const basis: Feature = {
+  panels: {
+    basis: {
+      title: 'Basis',
+      icon: ScanEye,
+      roomPx: 240,
+      home: 'below',
+      load: () => import('./BasisPanel.tsx'),
+    },
+  },
+};

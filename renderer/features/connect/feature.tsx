@@ -1,0 +1,14 @@
+import type { Feature } from '../../sdk/feature.ts';
+import { LinkBanner } from './LinkBanner.tsx';
+import { SessionStatus } from './SessionStatus.tsx';
+import { StartScreen } from './StartScreen.tsx';
+import { WorldScreen } from './WorldScreen.tsx';
+
+export const connect: Feature = {
+  screen({ engine, source, tap, isApproving }, workbench) {
+    if (source) return !source.file && !source.tap && <WorldScreen>{workbench}</WorldScreen>;
+    return !tap && !isApproving && <StartScreen engine={engine} />;
+  },
+  sourceStatus: (source) => !source.file && !source.tap && <SessionStatus source={source} />,
+  sourceBanners: LinkBanner,
+};

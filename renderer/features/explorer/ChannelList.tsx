@@ -1,0 +1,164 @@
+import { Ellipsis } from 'lucide-react';
+import { useState, type SubmitEvent } from 'react';
+import type { ChannelStats } from '#shared/api/queries.ts';
+import type { ChannelGrant } from '#shared/awp/schemas/common.ts';
+import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { formatCount, formatDuration, formatRate } from '#shared/base/format.ts';
+import { engine } from '../../sdk/engine.ts';
+import { useEnding, useIsStale } from '../../sdk/frames.ts';
+import { useQuery } from '../../sdk/query.ts';
+import { viewersOf } from '../../sdk/registry.tsx';
+import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { attempt } from '../../sdk/studio.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Checkbox, NumberInput, SearchInput, type Typed } from '../../ui/inputs.tsx';
+import { Facts } from '../../ui/messages.tsx';
+import { Popover, PopoverClose } from '../../ui/overlays.tsx';
+
+/** Every row is redrawn twice a second. */
+const MAX_ROWS = 100;
+
+interface RowProps {
+  channel: Channel;
+  grant: ChannelGrant | undefined;
+  stats: ChannelStats | undefined;
+  isCommand: boolean;
+}
+
+export function ChannelList({ manifest }: { manifest: WorldManifest }) {
+  const grants = useSession()?.channels;
+  const stats = useQuery('channels', {}, { on: 'anything', intervalMs: 500 });
+  const [search, setSearch] = useState('');
+  const { observation_channels: observations, command_channels: commands = [] } = manifest;
+  const all = [...observations, ...commands];
+  const isLong = all.length > MAX_ROWS;
+  const found = isLong ? all.filter(({ id }) => id.toLowerCase().includes(search.toLowerCase())) : all;
+  return (
+    <>
+      {isLong && (
+        <div className="explorer-search">
+          <SearchInput label="Find a channel" value={search} onChange={setSearch} />
+          <small className="muted" role="status">
+            {found.length > MAX_ROWS && `The first ${MAX_ROWS} of `}
+            {formatCount(found.length, 'channel')}
+          </small>
+        </div>
+      )}
+      <ul>
+        {found.slice(0, MAX_ROWS).map((channel) => (
+          <ChannelRow
+            key={channel.id}
+            channel={channel}
+            grant={grants?.find((grant) => grant.channel === channel.id)}
+            stats={stats?.find((candidate) => candidate.channel === channel.id)}
+            isCommand={commands.includes(channel)}
+          />
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function rateText({ grant, stats, isCommand }: RowProps): string {
+  if (!grant) return isCommand ? 'command channel, not granted' : 'not subscribed';
+  if (grant.rate_hz === null) return `per tick · ${formatCount(stats?.frames ?? 0, 'frame')}`;
+  if (isCommand && !stats) return `commands, up to ${formatRate(grant.rate_hz)}`;
+  return `${formatRate(stats?.measuredHz ?? 0).replace(' Hz', '')} / ${formatRate(grant.rate_hz)}`;
+}
+
+function ChannelRow(props: RowProps) {
+  const { channel, grant, stats } = props;
+  const hasSession = useSession() !== undefined;
+  const dock = useSource((state) => state.dock);
+  const isStale = useIsStale(channel, stats?.ageNs);
+  const hasEnded = useEnding() !== undefined;
+  const open = () => dock?.open(viewersOf(channel)[0]?.kind ?? '', { channel: channel.id });
+  return (
+    <li className="explorer-channel" aria-label={channel.id}>
+      <button type="button" className="explorer-row" title={`Open ${channel.id}`} onClick={open}>
+        <span
+          className="dot"
+          data-tone={grant && stats && !hasEnded ? (isStale ? 'warn' : 'good') : 'muted'}
+        />
+        <span className="clip">{channel.id}</span>
+        <span className="muted clip">{channel.modality}</span>
+        <small className="muted">
+          <span className="clip grow" title="Measured rate / granted rate">
+            {hasEnded && stats
+              ? `ended · ${formatCount(stats.frames, 'frame')}`
+              : hasSession
+                ? rateText(props)
+                : 'no session yet'}
+          </span>
+          {stats && !hasEnded && grant?.rate_hz !== null && (
+            <span className="toned" data-tone={isStale ? 'warn' : 'muted'} title="Age of the newest frame">
+              {isStale && 'stale '}
+              {formatDuration(stats.ageNs ?? 0)}
+            </span>
+          )}
+          {stats && (!isStale || stats.gaps > 0) && (
+            <span
+              className="toned"
+              data-tone={stats.gaps > 0 && channel.loss_class === 'reliable' ? 'fault' : 'muted'}
+            >
+              {formatCount(stats.gaps, 'gap')}
+            </span>
+          )}
+        </small>
+      </button>
+      <Popover
+        label={channel.id}
+        trigger={<IconButton icon={Ellipsis} label={`Options for ${channel.id}`} />}
+      >
+        <ChannelOptions {...props} />
+      </Popover>
+    </li>
+  );
+}
+
+function ChannelOptions({ channel, grant, isCommand }: RowProps) {
+  const { id, status } = useSourceInfo();
+  const dock = useSource((state) => state.dock);
+  const [rateHz, setRateHz] = useState<Typed>(grant?.rate_hz ?? undefined);
+  const isOpen = status.phase === 'open';
+  const setSubscribed = (isOn: boolean) =>
+    attempt(isOn ? engine.subscribe(id, [{ channel: channel.id }]) : engine.unsubscribe(id, [channel.id]));
+  const changeRate = (event: SubmitEvent) => {
+    event.preventDefault();
+    attempt(engine.subscribe(id, [{ channel: channel.id, rate_hz: Number(rateHz) }]));
+  };
+  return (
+    <>
+      <Facts
+        facts={{
+          Modality: channel.modality,
+          'Loss class': channel.loss_class,
+          Declared: channel.rate_hz === null ? 'per tick' : formatRate(channel.rate_hz),
+          'Stale after': channel.stale_after_ms && `${channel.stale_after_ms} ms`,
+          About: typeof channel.schema.description === 'string' && channel.schema.description,
+        }}
+      />
+      {!isCommand && (
+        <Checkbox disabled={!isOpen} checked={grant !== undefined} onChange={setSubscribed}>
+          Subscribed
+        </Checkbox>
+      )}
+      {!isCommand && typeof grant?.rate_hz === 'number' && (
+        <form className="row" onSubmit={changeRate}>
+          <NumberInput className="grow" aria-label="Rate" unit="Hz" value={rateHz} onChange={setRateHz} />
+          <Button type="submit" disabled={!isOpen || !(Number(rateHz) > 0)}>
+            Set rate
+          </Button>
+        </form>
+      )}
+      <div className="row explorer-viewers">
+        <span className="muted">Open as</span>
+        {viewersOf(channel).map(({ kind, title }) => (
+          <PopoverClose key={kind} asChild>
+            <Button onClick={() => dock?.open(kind, { channel: channel.id })}>{title}</Button>
+          </PopoverClose>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,148 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
+import { isJsonModality } from '#shared/awp/modalities.ts';
+import { formatTime } from '#shared/base/format.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
+import { desktop } from '../../sdk/carrier.ts';
+import { showDialog } from '../../sdk/dialog.ts';
+import { engine } from '../../sdk/engine.ts';
+import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { attempt, useStudio } from '../../sdk/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { harmlessName } from '../../ui/files.ts';
+import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs.tsx';
+import { ProblemNote } from '../../ui/messages.tsx';
+import { NEW_DRAFT, patchDraft, useExportDrafts } from './export-draft.ts';
+import { Sheet } from '../../sdk/views/Sheet.tsx';
+import { useRangeChoice } from '../../sdk/views/use-range-choice.tsx';
+
+const FORMAT_OPTIONS = Object.entries(EXPORT_FORMATS).map(([value, { title }]) => ({
+  value: value as ExportFormat,
+  label: title,
+}));
+
+/** A path that ends as one format's files do is given the other's ending. */
+function withSuffixOf(path: string, from: ExportFormat, to: ExportFormat): string {
+  const { suffix } = EXPORT_FORMATS[from];
+  const isOfFormat = suffix === '' ? /(^|[/\\])[^./\\~]+$/.test(path) : path.endsWith(suffix);
+  return isOfFormat ? path.slice(0, path.length - suffix.length) + EXPORT_FORMATS[to].suffix : path;
+}
+
+/** Keeps the dialog open until its export is under way, so that a refusal is shown beside what caused it. */
+function useRefusal(jobId: string | undefined, onRefused: (problem: Problem) => void): void {
+  const job = useStudio((studio) => studio.engine?.exports.find((each) => each.id === jobId));
+  const onChange = useEffectEvent((changed: typeof job) => {
+    if (changed?.outcome && 'problem' in changed.outcome) {
+      onRefused(changed.outcome.problem);
+      attempt(engine.dismissExport(changed.id));
+    } else if (changed && changed.progress > 0) {
+      showDialog();
+    }
+  });
+  useEffect(() => onChange(job), [job]);
+}
+
+export function ExportDialog() {
+  const { id, name } = useSourceInfo();
+  const manifest = useManifest();
+  const channels = [...(manifest?.observation_channels ?? []), ...(manifest?.command_channels ?? [])]
+    .filter(({ modality }) => isJsonModality(modality))
+    .map((each) => each.id);
+  const folder = useStudio((studio) => studio.engine?.exportFolder ?? '');
+  const [stem] = useState(() =>
+    harmlessName(`${name.replace(/(\.\w{2,6})+$/, '')}-${new Date().toLocaleString('sv')}`),
+  );
+  const draft = useExportDrafts((drafts) => drafts[id]) ?? NEW_DRAFT;
+  const { format, path: typedPath, channel = channels[0], session = '' } = draft;
+  const sessions = useSource(({ extent }) => extent?.sessions) ?? [];
+  const channelLayouts = useSource(({ preferences }) => preferences?.channelLayouts);
+  const [mayReplace, setMayReplace] = useState(false);
+  const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
+  useRefusal(sending?.jobId, (problem) => setSending({ problem }));
+  const isStarting = sending !== undefined && !sending.problem;
+  const setPath = (path: string) => patchDraft(id, { path });
+  const [range, rangeControl] = useRangeChoice();
+
+  const isDataset = format === 'parquet';
+  const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + EXPORT_FORMATS[format].suffix);
+  const browse = async () => {
+    const [chosen] = (await desktop?.choosePaths(isDataset ? 'export-folder' : 'export-file', path)) ?? [];
+    if (chosen === undefined) return;
+    setPath(chosen);
+    // The system's dialog has asked already.
+    setMayReplace(!isDataset);
+  };
+  const chooseFormat = (next: ExportFormat) => {
+    patchDraft(id, { format: next, path: typedPath && withSuffixOf(typedPath, format, next) });
+    setMayReplace(false);
+  };
+  const start = async () => {
+    setSending({});
+    const request = {
+      format,
+      path,
+      range,
+      channel,
+      channelLayouts,
+      mayReplace,
+      session: session || undefined,
+    };
+    try {
+      const jobId = await engine.startExport(id, request);
+      patchDraft(id, { jobId });
+      setSending({ jobId });
+    } catch (error) {
+      setSending({ problem: toProblem(error) });
+    }
+  };
+  return (
+    <Sheet
+      title={`Export ${name}`}
+      verb="Export"
+      isReady={path.trim() !== '' && !isStarting}
+      onSubmit={() => void start()}
+    >
+      <Labelled label="Format">
+        <Select label="Format" options={FORMAT_OPTIONS} value={format} onChange={chooseFormat} />
+      </Labelled>
+      <p className="muted">{EXPORT_FORMATS[format].about}</p>
+      {format === 'csv' && channel !== undefined && (
+        <Labelled label="Channel">
+          <Select
+            label="Channel"
+            options={channels}
+            value={channel}
+            onChange={(next) => patchDraft(id, { channel: next })}
+          />
+        </Labelled>
+      )}
+      {sessions.length > 1 && (
+        <Select
+          label="Session"
+          options={[
+            { value: '', label: 'Every session' },
+            ...sessions.map((each) => ({
+              value: each.id,
+              label: `Only ${[each.id, each.agent, `from ${formatTime(each.openedNs)}`].filter(Boolean).join(', ')}`,
+            })),
+          ]}
+          value={session}
+          onChange={(next) => patchDraft(id, { session: next })}
+        />
+      )}
+      {rangeControl}
+      <Labelled
+        label={`${isDataset ? 'Folder' : 'File'}${desktop ? '' : ', on the machine that serves this page'}`}
+      >
+        <span className="row">
+          <TextInput className="grow" value={path} onChange={setPath} />
+          {desktop && <Button onClick={() => attempt(browse())}>Browse…</Button>}
+        </span>
+      </Labelled>
+      <Checkbox checked={mayReplace} onChange={setMayReplace}>
+        {isDataset ? 'Replace an earlier export of the same session' : 'Replace it if it exists'}
+      </Checkbox>
+      {sending?.problem && <ProblemNote problem={sending.problem} />}
+    </Sheet>
+  );
+}

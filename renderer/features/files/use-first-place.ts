@@ -1,0 +1,32 @@
+import { useEffect } from 'react';
+import { goTo } from '../../sdk/cursor.ts';
+import { loadWorld } from '../../sdk/moment.ts';
+import { query } from '../../sdk/query.ts';
+import { patchSource, sourceState, useSourceInfo } from '../../sdk/source.ts';
+import { attempt } from '../../sdk/studio.ts';
+
+/** Opens a file on its first failure, as soon as one is read, or else on its first frames. The user's own move wins. */
+export function useFirstPlace(): void {
+  const { id, file } = useSourceInfo();
+  const [phase, readBytes] = [file?.phase, file?.readBytes];
+  useEffect(() => {
+    const isSettled = () => sourceState(id).hasFirstPlace === true || sourceState(id).cursor !== 'live';
+    if (!phase || isSettled()) return;
+    const place = async () => {
+      const [extent, { session, manifestNs }] = await Promise.all([
+        query(id, 'extent', { withFailure: true }, 'live'),
+        query(id, 'moment', {}, 'live'),
+      ]);
+      // The panels are laid out as soon as there is a place, and need the manifest for that.
+      if (manifestNs !== undefined && !sourceState(id).world) await loadWorld(id, manifestNs);
+      const { firstFailure, firstViewNs } = extent;
+      if (isSettled() || (!firstFailure && phase === 'reading')) return;
+      patchSource(id, { extent, hasFirstPlace: true });
+      // A log whose session is still open may be growing, and is best followed at its end.
+      const mayGrow = extent.time !== 'arrival' && session?.state !== 'closed';
+      if (firstFailure) goTo(id, firstFailure);
+      else if (!mayGrow) goTo(id, { timeNs: firstViewNs });
+    };
+    attempt(place());
+  }, [id, phase, readBytes]);
+}

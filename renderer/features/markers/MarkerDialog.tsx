@@ -1,0 +1,53 @@
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { MAX_NOTE_CHARACTERS, type Marker } from '#shared/api/recordings.ts';
+import { formatTime } from '#shared/base/format.ts';
+import { closeDialogAfter, showDialog } from '../../sdk/dialog.ts';
+import { engine } from '../../sdk/engine.ts';
+import { infoOf, useSourceInfo } from '../../sdk/source.ts';
+import { announce, attempt } from '../../sdk/studio.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Labelled, TextInput } from '../../ui/inputs.tsx';
+import { Sheet } from '../../sdk/views/Sheet.tsx';
+
+const TYPING_PAUSE_MS = 400;
+
+/** The note is saved as it is typed, however the dialog ends. */
+export function MarkerDialog({ marker }: { marker: Marker }) {
+  const { id } = useSourceInfo();
+  const [note, setNote] = useState(marker.note);
+  const savedNote = useRef<string | undefined>(marker.note);
+  const save = () => {
+    if (savedNote.current === undefined || savedNote.current === note || !infoOf(id))
+      return Promise.resolve();
+    savedNote.current = note;
+    return engine.setMarker(id, { ...marker, note });
+  };
+  const saveUnasked = useEffectEvent(() => attempt(save()));
+  useEffect(() => {
+    const timer = setTimeout(saveUnasked, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [note]);
+  useEffect(() => () => saveUnasked(), []);
+  const remove = async () => {
+    savedNote.current = undefined;
+    showDialog();
+    await engine.removeMarker(id, marker.id);
+    announce(`Removed the marker at ${formatTime(marker.timeNs)}.`, () =>
+      attempt(engine.setMarker(id, { ...marker, note })),
+    );
+  };
+  return (
+    <Sheet
+      title={`Marker at ${formatTime(marker.timeNs)}`}
+      verb="Save the note"
+      dismissal="Close"
+      aside={<Button onClick={() => attempt(remove())}>Remove the marker</Button>}
+      onSubmit={() => attempt(closeDialogAfter(save()))}
+    >
+      <Labelled label="Note">
+        <TextInput value={note} maxLength={MAX_NOTE_CHARACTERS} onChange={setNote} />
+      </Labelled>
+      <p className="muted">Markers are kept beside the evidence, which is never changed.</p>
+    </Sheet>
+  );
+}

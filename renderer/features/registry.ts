@@ -1,0 +1,59 @@
+import type { Feature } from '../sdk/feature.ts';
+import { actions } from './actions/feature.ts';
+import { approvals } from './approvals/feature.tsx';
+import { audio } from './audio/feature.ts';
+import { basis } from './basis/feature.ts';
+import { bytes } from './bytes/feature.ts';
+import { compare } from './compare/feature.ts';
+import { connect } from './connect/feature.tsx';
+import { demo } from './demo/feature.ts';
+import { diagnostics } from './diagnostics/feature.ts';
+import { explorer } from './explorer/feature.ts';
+import { exporting } from './export/feature.tsx';
+import { files } from './files/feature.tsx';
+import { findings } from './findings/feature.ts';
+import { health } from './health/feature.ts';
+import { image } from './image/feature.ts';
+import { json } from './json/feature.ts';
+import { library } from './library/feature.tsx';
+import { log } from './log/feature.ts';
+import { markers } from './markers/feature.tsx';
+import { plot } from './plot/feature.ts';
+import { review } from './review/feature.tsx';
+import { sceneTree } from './scene-tree/feature.ts';
+import { scene3d } from './scene3d/feature.ts';
+import { session } from './session/feature.ts';
+import { tap } from './tap/feature.tsx';
+import { teleop } from './teleop/feature.ts';
+import { wire } from './wire/feature.ts';
+
+/** Menus and slots follow this order, and a channel opens in the first panel here that can show it. */
+export const FEATURES: Feature[] = [
+  explorer,
+  scene3d,
+  plot,
+  wire,
+  health,
+  findings,
+  basis,
+  compare,
+  actions,
+  tap,
+  teleop,
+  approvals,
+  connect,
+  session,
+  files,
+  markers,
+  library,
+  exporting,
+  review,
+  demo,
+  diagnostics,
+  image,
+  sceneTree,
+  log,
+  json,
+  audio,
+  bytes,
+];

@@ -1,0 +1,126 @@
+// What is shown over the canvas.
+import { Clock } from 'lucide-react';
+import { useMemo, type ReactNode } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { formatDuration, formatNumber } from '#shared/base/format.ts';
+import { tryReadSceneGraph } from '#shared/payloads/scene-graph.ts';
+import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { useChannel, useFrame } from '../../sdk/frames.ts';
+import { useSource } from '../../sdk/source.ts';
+import { useColorScheme } from '../../ui/colors.ts';
+import { EntityCard } from '../../sdk/views/EntityCard.tsx';
+import { Checkbox } from '../../ui/inputs.tsx';
+import { EndedBadge } from '../../sdk/views/EndedBadge.tsx';
+import { Badge, Note } from '../../ui/messages.tsx';
+import type { LayerEntry } from './catalogue.ts';
+import { rampGradient } from './layers/cloud-material.ts';
+import { sharedRange } from './layers/CloudLayer.tsx';
+import { useStageFact, useStaleAgeNs } from './stage/use-stage.ts';
+
+const MAX_WARNINGS = 4;
+const CARD_INTERVAL_MS = 250;
+
+const channelsDrawn = (layers: LayerEntry[], kinds: LayerEntry['kind'][]) =>
+  layers.flatMap((layer) =>
+    layer.isOn && 'channelId' in layer && kinds.includes(layer.kind) ? layer.channelId : [],
+  );
+
+function StaleBadge({ channelId }: { channelId: string }) {
+  const ageNs = useStaleAgeNs(useChannel(channelId));
+  if (ageNs === undefined) return null;
+  return (
+    <Badge tone="warn" icon={Clock}>
+      {channelId} · {formatDuration(ageNs)} old
+    </Badge>
+  );
+}
+
+/** The active tool's hint, what cannot be drawn and why, and what is old. */
+export function Notices({ layers, hint }: { layers: LayerEntry[]; hint: ReactNode }) {
+  const warnings = useStageFact((facts) => facts.warnings);
+  const channels = new Set([TF_CHANNEL, ...channelsDrawn(layers, ['entities', 'cloud', 'trail'])]);
+  return (
+    <div className="scene-notices">
+      {hint && (
+        <div className="scene-hint" role="status">
+          {hint}
+        </div>
+      )}
+      {warnings.length > 0 && (
+        <Note tone="warn">
+          {warnings.slice(0, MAX_WARNINGS).map((warning) => (
+            <p key={warning}>{warning}</p>
+          ))}
+          {warnings.length > MAX_WARNINGS && (
+            <p className="muted">And {warnings.length - MAX_WARNINGS} more.</p>
+          )}
+        </Note>
+      )}
+      <div className="scene-ages">
+        <EndedBadge />
+        {[...channels].map((channelId) => (
+          <StaleBadge key={channelId} channelId={channelId} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function CardFrom({ channelId, entityId }: { channelId: string; entityId: string }) {
+  const view = useFrame(channelId, CARD_INTERVAL_MS);
+  const graph = useMemo(() => view && tryReadSceneGraph(view.frame.payload), [view]);
+  const entity = graph?.entities.get(entityId);
+  return graph && entity && <EntityCard className="floating scene-card" entity={entity} graph={graph} />;
+}
+
+export function SelectedEntity({ layers }: { layers: LayerEntry[] }) {
+  const entityId = useSource(({ selectedEntity }) => selectedEntity);
+  if (entityId === undefined) return null;
+  return channelsDrawn(layers, ['entities']).map((channelId) => (
+    <CardFrom key={channelId} channelId={channelId} entityId={entityId} />
+  ));
+}
+
+export function SimplifySwitch({ isOn, onToggle }: { isOn: boolean; onToggle: () => void }) {
+  return (
+    <span
+      className="scene-simplify"
+      title="This computer draws 3D without a graphics card, which in full can stall the window and stop the drive. Simplified, it has no point clouds."
+    >
+      <Checkbox checked={isOn} onChange={onToggle}>
+        Simplified for driving
+      </Checkbox>
+    </span>
+  );
+}
+
+export function Legend({
+  colorBy,
+  hasGrid,
+  children,
+}: {
+  colorBy: string;
+  hasGrid: boolean;
+  children: ReactNode;
+}) {
+  const range = useStageFact(useShallow(sharedRange));
+  const gridStepM = useStageFact((facts) => facts.gridStepM);
+  const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const scheme = useColorScheme();
+  return (
+    <div className="scene-legend row muted">
+      <span className="clip">
+        {fixedFrame}
+        {hasGrid && gridStepM !== undefined && ` · grid ${formatNumber(gridStepM)} m`}
+      </span>
+      {range && (
+        <span className="row">
+          {colorBy} {formatNumber(range[0])}
+          <span className="scene-ramp" style={{ background: rampGradient(scheme) }} />
+          {formatNumber(range[1])} m
+        </span>
+      )}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import './scene3d.css';
+import { Box, MonitorX } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
+import type { PanelProps } from '../../sdk/panel.ts';
+import { query, useWatch } from '../../sdk/query.ts';
+import { useManifest, useSession, useSourceInfo } from '../../sdk/source.ts';
+import { Empty } from '../../ui/messages.tsx';
+import { frameNamedBy } from './catalogue.ts';
+import { useFrameTree } from './frames/use-frame-tree.ts';
+import { Layers } from './layers/Layers.tsx';
+import { SelectionLayer } from './layers/SelectionLayer.tsx';
+import { Legend, Notices, SelectedEntity, SimplifySwitch } from './Overlays.tsx';
+import { readSettings } from './settings.ts';
+import { useSimplifying } from './software-drawing.ts';
+import { Sketched } from './stage/Sketched.tsx';
+import { Stage } from './stage/stage.ts';
+import { StageContext, useStage } from './stage/use-stage.ts';
+import { Toolbar } from './Toolbar.tsx';
+import { useMeasureTool } from './tools/use-measure-tool.tsx';
+import { usePoseTool } from './tools/use-pose-tool.tsx';
+import { useSelectTool } from './tools/use-select-tool.ts';
+import { useCatalogue } from './use-catalogue.ts';
+import { Viewport } from './Viewport.tsx';
+
+/** WebGL is probed only after a failure, since making a context stalls the window on a software renderer. */
+function NoWebGl({ error }: FallbackProps) {
+  const gl = document.createElement('canvas').getContext('webgl2');
+  gl?.getExtension('WEBGL_lose_context')?.loseContext();
+  if (gl) throw error;
+  return (
+    <Empty icon={MonitorX} title="The 3D view needs WebGL 2">
+      This computer’s graphics driver does not offer it. Every other panel works without it.
+    </Empty>
+  );
+}
+
+export default function Scene3dPanel(props: PanelProps) {
+  const { id } = useSourceInfo();
+  const [stage] = useState(() => new Stage(id));
+  return (
+    <ErrorBoundary FallbackComponent={NoWebGl}>
+      <StageContext value={stage}>
+        <View {...props} />
+      </StageContext>
+    </ErrorBoundary>
+  );
+}
+
+function View({ params, setParams }: PanelProps) {
+  const { id } = useSourceInfo();
+  const stage = useStage();
+  const settings = readSettings(params);
+  const { channels, layers } = useCatalogue(settings.layers);
+  const simplified = useSimplifying();
+  const envelopeFrame = useManifest()?.safety_policy.envelopes.find(({ spatial }) => spatial)?.spatial?.frame;
+  const hasFrames = useSession()?.frameTree !== undefined;
+
+  const namedFrame = channels.map(({ schema }) => frameNamedBy(schema)).find(Boolean);
+  const trailFrame = layers.flatMap((layer) => ('field' in layer && layer.field.frame) || [])[0];
+  useFrameTree(stage, settings.fixedFrame, envelopeFrame ?? namedFrame ?? trailFrame ?? 'world');
+  useWatch('ages', { on: 'anything', intervalMs: 250 }, async (cursor) => {
+    const stats = await query(id, 'channels', {}, cursor);
+    stage.report({ agesNs: Object.fromEntries(stats.map(({ channel, ageNs }) => [channel, ageNs])) });
+  });
+  const { followedFrame, isTopView } = settings;
+  useEffect(() => stage.follow(followedFrame), [stage, followedFrame]);
+  useEffect(() => {
+    stage.rig.setView(isTopView ? 'top' : 'orbit');
+    stage.fit();
+  }, [stage, isTopView]);
+
+  const [isMeasuring, setMeasuring] = useState(false);
+  const selectTool = useSelectTool();
+  const measureTool = useMeasureTool(isMeasuring, () => setMeasuring(false));
+  const tool = usePoseTool() ?? (isMeasuring ? measureTool : selectTool);
+
+  const isSpatial = hasFrames || envelopeFrame !== undefined || layers.some((layer) => 'channelId' in layer);
+  const drawn = simplified.isOn ? layers.filter(({ kind }) => kind !== 'cloud') : layers;
+  if (!isSpatial)
+    return (
+      <Empty icon={Box} title="Nothing here has a place in space">
+        This view draws frames, point clouds, scene graphs, envelopes and positions in metres.
+      </Empty>
+    );
+  return (
+    <div className="panel">
+      <Toolbar {...{ layers, settings, setParams, isMeasuring }} onMeasuring={setMeasuring} />
+      <div className="fill scene">
+        <Viewport tool={tool} isFlat={simplified.isOn}>
+          <Layers layers={drawn} channels={channels} settings={settings} />
+          <SelectionLayer />
+          {tool.painter && <Sketched name="Pointer" painter={tool.painter} />}
+        </Viewport>
+        <div className="scene-overlays">
+          <Notices layers={drawn} hint={tool.hint} />
+          {tool === selectTool && <SelectedEntity layers={layers} />}
+          <Legend
+            colorBy={settings.colorBy}
+            hasGrid={layers.some(({ kind, isOn }) => kind === 'grid' && isOn)}
+          >
+            {simplified.isOffered && <SimplifySwitch isOn={simplified.isOn} onToggle={simplified.toggle} />}
+          </Legend>
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+import { useThree } from '@react-three/fiber';
+import { use, useEffect, useRef } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import type { FrameView } from '#shared/api/queries.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { backProject } from '#shared/payloads/back-projection.ts';
+import { readPointCloud } from '#shared/payloads/point-cloud.ts';
+import { messageOf } from '#shared/base/problem.ts';
+import { useFrameWatch } from '../../../sdk/frames.ts';
+import { PinnedCursorContext } from '../../../sdk/panel.ts';
+import { sourceState, useSession, useSourceInfo } from '../../../sdk/source.ts';
+import { useColorScheme } from '../../../ui/colors.ts';
+import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
+import { frameNamedBy } from '../catalogue.ts';
+import { PlacedFrames } from '../frames/placed-frames.ts';
+import { useTransformHistory } from '../frames/use-frame-tree.ts';
+import type { ViewSettings } from '../settings.ts';
+
+import type { Range, StageFacts } from '../stage/stage.ts';
+import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../stage/use-stage.ts';
+import { steadyRange } from './cloud-survey.ts';
+import { Cloud, type Survey } from './cloud.ts';
+
+/** A transform may arrive this long after the scan that it belongs to. */
+const LATE_TRANSFORM_NS = 250e6;
+const TRANSFORM_WAIT_MS = 40;
+/** A depth image is far denser than a scan, and at the same size and strength would cover all behind it. */
+const DEPTH_SHARE = 0.55;
+const STALE_OPACITY = 0.35;
+/** That is 50,000 points. */
+const LARGE_CLOUD_BYTES = 600_000;
+const CROWDING_CLOUDS = 3;
+
+/** All clouds share one range, so that a colour means the same in each. */
+export function sharedRange({ colorRanges }: StageFacts): Range | undefined {
+  const ends = Object.values(colorRanges).flatMap((range) => range ?? []);
+  return ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : undefined;
+}
+
+/** A point cloud, or a depth image projected back into space. */
+export function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSettings }) {
+  const { id } = useSourceInfo();
+  const pinned = use(PinnedCursorContext);
+  const stage = useStage();
+  const session = useSession();
+  const history = useTransformHistory();
+  const cloud = useLayer(() => new Cloud(channel.id));
+  const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const largeClouds = useRef(0);
+  const { colorBy } = settings;
+  const isDepth = channel.modality === 'image/raw';
+
+  const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView) => {
+    const cursor = pinned ?? sourceState(id).cursor;
+    const untilNs = Math.min(cursor === 'live' ? Infinity : cursor, timeNs + LATE_TRANSFORM_NS);
+    await history.moveTo(session, untilNs);
+    if (cursor === 'live' && history.newest && history.newest.ts_mono_ns < ts_mono_ns) {
+      await new Promise((resolve) => setTimeout(resolve, TRANSFORM_WAIT_MS));
+      await history.moveTo(session, untilNs);
+    }
+    return new PlacedFrames(history.edgesAt(ts_mono_ns), fixedFrame);
+  };
+  const show = async (view: FrameView | undefined) => {
+    const report = (survey: Survey | undefined) => {
+      const { pointCounts, colorRanges } = stage.facts.getState();
+      const range = survey && steadyRange(survey[colorBy], colorRanges[channel.id]);
+      stage.report({
+        pointCounts: { ...pointCounts, [channel.id]: survey?.count },
+        colorRanges: { ...colorRanges, [channel.id]: range },
+      });
+      if (survey && view) stage.present(view);
+    };
+    const tree = view && (await treeAtCapture(view));
+    try {
+      if (view?.isDelta) throw new Error(DELTA_REASON);
+      const points = view && (isDepth ? backProject : readPointCloud)(view.frame.payload, channel.schema);
+      cloud.show(
+        points && tree && { ...points, tree, frame: frameNamedBy(channel.schema) },
+        undefined,
+        report,
+      );
+    } catch (error) {
+      cloud.show(undefined, messageOf(error), report);
+    }
+    if ((view?.frame.payload.length ?? 0) < LARGE_CLOUD_BYTES) {
+      stage.redraw();
+      return;
+    }
+    if (!isDepth && ++largeClouds.current === CROWDING_CLOUDS) stage.report({ isCrowded: true });
+    // Fetching clouds that will never be drawn would take the time that drawing needs.
+    await stage.drawn();
+  };
+  const isCrowded = useStageFact((facts) => facts.isCrowded);
+  useFrameWatch(channel.id, isCrowded ? 0 : 50, show, [channel.schema, session?.id, fixedFrame, colorBy]);
+
+  const range = useStageFact(useShallow(sharedRange));
+  const isStale = useStaleAgeNs(channel) !== undefined;
+  const opacity = (isDepth ? DEPTH_SHARE : 1) * (isStale ? STALE_OPACITY : 1);
+  const scheme = useColorScheme();
+  const pointPx = useThree(({ viewport }) => viewport.dpr) * settings.pointPx * (isDepth ? DEPTH_SHARE : 1);
+  useEffect(() => {
+    cloud.object.material.setLook({ colorBy, range: range ?? [0, 1], pointPx, opacity, scheme });
+    stage.redraw();
+  }, [stage, cloud, colorBy, range, pointPx, opacity, scheme]);
+  return <primitive object={cloud.object} />;
+}

@@ -1,0 +1,151 @@
+import { useEffect, useRef } from 'react';
+import { Color, Matrix4, Vector3 } from 'three';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { formatCount } from '#shared/base/format.ts';
+import { readSceneGraph, type SceneGraph } from '#shared/payloads/scene-graph.ts';
+import { messageOf } from '#shared/base/problem.ts';
+import { useFrameWatch } from '../../../sdk/frames.ts';
+import { useManifest } from '../../../sdk/source.ts';
+import {
+  controllerOf,
+  entityColor,
+  useOwnEmbodiments,
+  type OwnEmbodiments,
+} from '../../../sdk/views/entity-look.ts';
+import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
+import { isSameNumbers } from '../same-numbers.ts';
+import { originOf, outline, polyline, ring } from '../stage/shapes.ts';
+import { themeColor, type Sketch } from '../stage/sketch.ts';
+import { useSketch, useStage } from '../stage/use-stage.ts';
+import { entityBox, findOccluders, findRoom, anchorOver, volumeOf, type EntityBox } from './entity-boxes.ts';
+
+/** A wall is cut away above this share of its height, as in an architect's model. */
+const WALL_SHARE = 0.04;
+const WALL_FOOT = new Matrix4().makeScale(1, 1, WALL_SHARE).setPosition(0, 0, (WALL_SHARE - 1) / 2);
+/** Beyond this many entities, edges cost more than they show. */
+const MAX_EDGED = 500;
+
+interface Options {
+  /** The embodiments of the world, and those of this session. */
+  bodies: string[];
+  own: OwnEmbodiments;
+  hasLabels: boolean;
+  hasRelations: boolean;
+}
+
+/** A ring on the ground around a body, with a point where it faces. */
+function paintStance(sketch: Sketch, { fixedFromUnit, bounds, size }: EntityBox, color: Color): void {
+  const centre = originOf(fixedFromUnit).setZ(bounds.min.z + size.z / 50);
+  const radius = 0.72 * Math.hypot(size.x, size.y);
+  const ahead = new Vector3(1, 0, 0).transformDirection(fixedFromUnit);
+  const at = (turn: number, reach: number) => {
+    const angle = Math.atan2(ahead.y, ahead.x) + turn;
+    return new Vector3(Math.cos(angle), Math.sin(angle), 0).multiplyScalar(radius * reach).add(centre);
+  };
+  ring(sketch, 'bold', centre, radius, color);
+  polyline(sketch, 'bold', [at(-0.3, 1), at(0, 1.35), at(0.3, 1)], color);
+}
+
+/** Above a body and the frames that are mounted on it, which its label would otherwise hide. */
+function overMounts(sketch: Sketch, box: EntityBox): Vector3 {
+  const { edges, fixedFrom } = sketch.read('tree');
+  const top = anchorOver(box).at;
+  for (const [frame, matrix] of fixedFrom)
+    if (edges.get(frame)?.parent === box.entity.id)
+      top.z = Math.max(top.z, originOf(matrix).z + sketch.markerM / 2);
+  return top;
+}
+
+function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): void {
+  const boxes = [...graph.entities.values()].flatMap((entity) => entityBox(sketch, entity) ?? []);
+  const occluders = findOccluders(boxes);
+  const isWall = (box: EntityBox) => occluders.get(box) === 'wall';
+  sketch.room = findRoom(
+    boxes.filter(isWall),
+    boxes.filter((box) => !isWall(box)),
+  );
+  const [muted, background] = [themeColor('muted'), themeColor('sunken')];
+  if (graph.skipped > 0) sketch.warn(`${formatCount(graph.skipped, 'item')} of the list could not be shown.`);
+
+  for (const box of boxes) {
+    const { entity, fixedFromUnit } = box;
+    const occluder = occluders.get(box);
+    const color = new Color(entityColor(entity));
+    const controller = controllerOf(entity, options.own);
+    const isBody = controller !== undefined || options.bodies.includes(entity.id);
+    sketch.bounds.union(box.bounds);
+    const drawn = occluder === 'wall' ? fixedFromUnit.clone().multiply(WALL_FOOT) : fixedFromUnit;
+    sketch.target(drawn, { name: entity.id, isEntity: true, isSeeThrough: occluder === 'container' });
+
+    if (occluder === 'wall') {
+      sketch.solid('box', drawn, color.lerp(muted, 0.5).lerp(background, 0.6));
+      continue;
+    }
+    if (occluder === 'container') {
+      outline(sketch, 'thin', fixedFromUnit, color.lerp(muted, 0.3));
+    } else {
+      // Shelves and floor markings step back, so that what stands on them is seen first.
+      const isFlat = box.size.z < Math.min(box.size.x, box.size.y) / 8;
+      if (isFlat) color.lerp(background, 0.55);
+      sketch.solid(entity.size_m ? 'box' : 'ball', fixedFromUnit, color);
+      if (entity.size_m && !isFlat && boxes.length <= MAX_EDGED)
+        outline(sketch, 'faint', fixedFromUnit, background);
+    }
+    if (isBody) paintStance(sketch, box, themeColor(controller?.tone ?? 'muted'));
+    if (!options.hasLabels) continue;
+    const label = { id: entity.id, text: entity.id, ...anchorOver(box) };
+    if (isBody)
+      sketch.label({
+        ...label,
+        at: overMounts(sketch, box),
+        rank: 'key',
+        note: controller?.word,
+        tone: controller?.tone,
+      });
+    else sketch.label({ ...label, rank: 'optional', sizeM: entity.size_m && Math.cbrt(volumeOf(box)) });
+  }
+
+  if (!options.hasRelations) return;
+  const centres = new Map(boxes.map((box) => [box.entity.id, originOf(box.fixedFromUnit)]));
+  for (const { subject, object } of graph.relations) {
+    const [from, to] = [centres.get(subject), centres.get(object)];
+    if (from && to) sketch.line('over', from, to, themeColor('violet'));
+  }
+}
+
+export function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit<Options, 'bodies' | 'own'>) {
+  const stage = useStage();
+  const { object, paint } = useSketch(channel.id, channel);
+  const bodies = useManifest()?.embodiments.map(({ id }) => id) ?? [];
+  const options = { ...shown, bodies, own: useOwnEmbodiments() };
+  const held = useRef<{ payload?: Uint8Array; options?: string }>({});
+  const key = JSON.stringify(options);
+
+  const read = (payload: Uint8Array, isDelta: boolean) => {
+    try {
+      if (isDelta) throw new Error(DELTA_REASON);
+      const graph = readSceneGraph(payload);
+      paint((sketch) => paintEntities(sketch, graph, options));
+      return graph;
+    } catch (error) {
+      paint((sketch) => sketch.warn(messageOf(error)));
+      return undefined;
+    }
+  };
+  useFrameWatch(
+    channel.id,
+    50,
+    (view) => {
+      const payload = view?.frame.payload;
+      if (held.current.options !== key || !isSameNumbers(held.current.payload, payload)) {
+        held.current = { payload, options: key };
+        if (!view) paint(undefined);
+        stage.setGraph(channel.id, view && read(view.frame.payload, view.isDelta ?? false));
+      }
+      if (view && stage.surroundings.graphs.has(channel.id)) stage.present(view);
+    },
+    key,
+  );
+  useEffect(() => () => stage.setGraph(channel.id, undefined), [stage, channel.id]);
+  return <primitive object={object} />;
+}

@@ -1,0 +1,30 @@
+import { useCallback } from 'react';
+import { Vector3 } from 'three';
+import { pointInView, readLens } from '#shared/payloads/back-projection.ts';
+import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { useChannel } from '../../../sdk/frames.ts';
+import { frameNamedBy } from '../catalogue.ts';
+import { originOf, polyline } from '../stage/shapes.ts';
+import { themeColor, type Sketch } from '../stage/sketch.ts';
+import { Sketched } from '../stage/Sketched.tsx';
+
+function paintFrustum(sketch: Sketch, schema: Record<string, unknown>): void {
+  const lens = readLens(schema);
+  const fixedFromCamera = sketch.place(frameNamedBy(schema));
+  if (!fixedFromCamera) return;
+  const depth = (1.1 * sketch.markerM) / Math.max(1, lens.halfWidth, lens.halfHeight);
+  const at = (right: number, down: number) =>
+    new Vector3(...pointInView(lens, right, down, depth)).applyMatrix4(fixedFromCamera);
+  const color = themeColor('text');
+  const corners = [at(-1, -1), at(1, -1), at(1, 1), at(-1, 1)];
+  for (const corner of corners) sketch.line('faint', originOf(fixedFromCamera), corner, color);
+  polyline(sketch, 'thin', [...corners, at(-1, -1)], color);
+  // The peak marks the top of the picture.
+  polyline(sketch, 'thin', [at(-0.25, -1), at(0, -1.35), at(0.25, -1)], color);
+}
+
+export function FrustumLayer({ channelId }: { channelId: string }) {
+  const schema = useChannel(channelId)?.schema;
+  const painter = useCallback((sketch: Sketch) => schema && paintFrustum(sketch, schema), [schema]);
+  return <Sketched name={channelId} channel={useChannel(TF_CHANNEL)} painter={painter} />;
+}

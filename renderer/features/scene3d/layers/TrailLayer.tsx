@@ -1,0 +1,74 @@
+import { useRef } from 'react';
+import { Vector3 } from 'three';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { query, useWatch } from '../../../sdk/query.ts';
+import { useSourceInfo } from '../../../sdk/source.ts';
+import { seriesToken } from '../../../ui/colors.ts';
+import { frameNamedBy, type TrailField } from '../catalogue.ts';
+import { isSameNumbers } from '../same-numbers.ts';
+import { ball, plumbLine } from '../stage/shapes.ts';
+import { BACKGROUND_TOKEN, themeColor, type Sketch } from '../stage/sketch.ts';
+import { useSketch, useStage } from '../stage/use-stage.ts';
+
+/** How far the oldest end has faded into the background. */
+const TAIL_FADE = 0.75;
+
+/** Leaves out each point that repeats the one before, as all do while a thing stands still. */
+const withoutRests = (packed: Float32Array) =>
+  packed.filter((_, at) => {
+    const start = at - (at % 3);
+    return [0, 1, 2].some((axis) => packed[start + axis] !== packed[start + axis - 3]);
+  });
+
+function paintTrail(sketch: Sketch, packed: Float32Array, field: TrailField, colorIndex: number): void {
+  const fixedFromFrame = packed.length > 0 && sketch.place(field.frame);
+  if (!fixedFromFrame) return;
+  const [color, background] = [themeColor(seriesToken(colorIndex)), themeColor(BACKGROUND_TOKEN)];
+  let head = new Vector3().fromArray(packed).applyMatrix4(fixedFromFrame);
+  sketch.bounds.expandByPoint(head);
+  for (let at = 3; at < packed.length; at += 3) {
+    const next = new Vector3().fromArray(packed, at).applyMatrix4(fixedFromFrame);
+    sketch.line('bold', head, next, color.clone().lerp(background, TAIL_FADE * (1 - at / packed.length)));
+    sketch.bounds.expandByPoint((head = next));
+  }
+  // Beside entities, which show the body itself, the head needs neither bulk nor a name.
+  const isAlone = sketch.read('graphs').size === 0;
+  ball(sketch, head, sketch.markerM * (isAlone ? 1.4 : 0.4), color);
+  plumbLine(sketch, head, color);
+  const at = head.clone().setZ(head.z + sketch.markerM);
+  if (isAlone)
+    sketch.label({ id: `trail/${field.title}`, text: field.title, at, radiusM: sketch.markerM, rank: 'key' });
+}
+
+interface TrailProps {
+  channel: Channel;
+  field: TrailField;
+  colorIndex: number;
+  spanS: number;
+}
+
+export function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
+  const { id } = useSourceInfo();
+  const stage = useStage();
+  const { object, paint } = useSketch(field.title, channel);
+  const held = useRef<{ key?: string; points?: Float32Array }>({});
+  const placed = { ...field, frame: field.frame ?? frameNamedBy(channel.schema) };
+  const key = JSON.stringify([placed, colorIndex, spanS]);
+
+  useWatch(key, { on: [channel.id], intervalMs: 80 }, async (cursor, isCurrent) => {
+    // The frame is asked for first, so that what is cited as seen is never newer than the trail.
+    const [view, packed] = await Promise.all([
+      query(id, 'frame', { channel: channel.id }, cursor),
+      query(id, 'trail', { channel: channel.id, path: field.path, spanNs: spanS * 1e9 }, cursor),
+    ]);
+    if (!isCurrent()) return;
+    const points = withoutRests(packed);
+    if (held.current.key !== key || !isSameNumbers(held.current.points, points)) {
+      held.current = { key, points };
+      paint((sketch) => paintTrail(sketch, points, placed, colorIndex));
+    }
+    const isPlaced = stage.surroundings.tree.fixedFrom.has(placed.frame ?? stage.surroundings.fixedFrame);
+    if (typeof view === 'object' && points.length > 0 && isPlaced) stage.present(view);
+  });
+  return <primitive object={object} />;
+}

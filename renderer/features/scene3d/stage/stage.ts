@@ -1,0 +1,189 @@
+import { Box3 } from 'three';
+import { createStore } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { FrameStamp } from '#shared/api/queries.ts';
+import type { SceneGraph } from '#shared/payloads/scene-graph.ts';
+import { markDrawn } from '../../../sdk/frames.ts';
+import { PlacedFrames } from '../frames/placed-frames.ts';
+import { CameraRig } from './camera-rig.ts';
+import { boundsOf, GrowingBox } from './framing.ts';
+import { layOutLabels } from './label-layout.ts';
+import { LabelSheet } from './label-sheet.ts';
+import type { Layer, Surroundings } from './layer.ts';
+import { originOf } from './shapes.ts';
+
+export type Range = [least: number, most: number];
+
+/** What the controls around the canvas show. Each field keeps its identity until its content changes. */
+export interface StageFacts {
+  frames: string[];
+  roots: string[];
+  fixedFrame: string;
+  warnings: string[];
+  /** By channel: how old its newest frame is, how many points it has drawn, and the values that colour them. */
+  agesNs: Record<string, number | undefined>;
+  pointCounts: Record<string, number | undefined>;
+  colorRanges: Record<string, Range | undefined>;
+  gridStepM?: number;
+  /** Set once large clouds have been following one another. */
+  isCrowded?: true;
+  hoveredEntity?: string;
+}
+
+/** Holds the layers of one 3D view, and takes them through each draw. */
+export class Stage {
+  readonly facts = createStore<StageFacts>(() => ({
+    frames: [],
+    roots: [],
+    fixedFrame: '',
+    warnings: [],
+    agesNs: {},
+    pointCounts: {},
+    colorRanges: {},
+  }));
+  readonly rig = new CameraRig(() => this.redraw('now'));
+  readonly labelSheet = new LabelSheet();
+  readonly layers = new Set<Layer>();
+  readonly #source: SourceId;
+  #surroundings: Surroundings = {
+    tree: new PlacedFrames(new Map()),
+    fixedFrame: '',
+    graphs: new Map(),
+    extent: new GrowingBox().box,
+    scheme: 'dark',
+  };
+  #treeFaults: string[] = [];
+  #followedFrame?: string;
+  #everything = new GrowingBox();
+  #contents = new GrowingBox();
+  #undrawn: FrameStamp[] = [];
+  #wanted?: 'soon' | 'now' = 'now';
+  #wake?: () => void;
+  readonly #awaitingDraw: (() => void)[] = [];
+
+  constructor(source: SourceId) {
+    this.#source = source;
+  }
+
+  get surroundings(): Surroundings {
+    return this.#surroundings;
+  }
+
+  /** Whether a draw is due: `now` answers the user's hand, and `soon` shows new data. */
+  get wanted(): 'soon' | 'now' | undefined {
+    return this.#wanted;
+  }
+
+  get isAwaited(): boolean {
+    return this.#awaitingDraw.length > 0;
+  }
+
+  onRedraw(wake: (() => void) | undefined): void {
+    this.#wake = wake;
+  }
+
+  redraw(when: 'soon' | 'now' = 'soon'): void {
+    if (this.#wanted !== 'now') this.#wanted = when;
+    this.#wake?.();
+  }
+
+  /** Resolves once what the layers now hold has gone to the GPU. */
+  drawn(): Promise<void> {
+    this.redraw();
+    return new Promise((resolve) => this.#awaitingDraw.push(resolve));
+  }
+
+  /** Adds a layer, and returns the function that removes and disposes of it. */
+  add(layer: Layer): () => void {
+    this.layers.add(layer);
+    this.redraw();
+    return () => {
+      this.layers.delete(layer);
+      layer.dispose();
+      this.redraw();
+    };
+  }
+
+  change(change: Partial<Surroundings>): void {
+    this.#surroundings = { ...this.#surroundings, ...change };
+    this.redraw();
+  }
+
+  setTree(tree: PlacedFrames, faults: string[]): void {
+    if (tree.fixed !== this.#surroundings.fixedFrame) this.fit();
+    this.#treeFaults = faults;
+    this.change({ tree, fixedFrame: tree.fixed });
+    this.report({ frames: [...tree.edges.keys()], roots: tree.roots, fixedFrame: tree.fixed });
+  }
+
+  setGraph(channel: string, graph: SceneGraph | undefined): void {
+    const graphs = new Map(this.#surroundings.graphs);
+    if (graph) graphs.set(channel, graph);
+    else graphs.delete(channel);
+    this.change({ graphs });
+  }
+
+  follow(frame: string | undefined): void {
+    this.#followedFrame = frame;
+    this.redraw('now');
+  }
+
+  fit(): void {
+    [this.#everything, this.#contents] = [new GrowingBox(), new GrowingBox()];
+    this.rig.fit();
+    this.redraw('now');
+  }
+
+  /** Says that a layer now holds this frame. It counts as seen once it has been drawn. */
+  present(stamp: FrameStamp): void {
+    if (!this.#wanted) markDrawn(this.#source, stamp);
+    else this.#undrawn = [...this.#undrawn.filter(({ channel }) => channel !== stamp.channel), stamp];
+  }
+
+  report(change: Partial<StageFacts>): void {
+    const facts = this.facts.getState();
+    const news = Object.entries(change).filter(
+      ([key, value]) => JSON.stringify(value) !== JSON.stringify(facts[key as keyof StageFacts]),
+    );
+    if (news.length > 0) this.facts.setState(Object.fromEntries(news));
+  }
+
+  draw(size: { width: number; height: number }, render: () => void): void {
+    this.#wanted = undefined;
+    for (const resolve of this.#awaitingDraw.splice(0)) resolve();
+    // Until the first tree has come, every frame would be reported missing.
+    if (this.#surroundings.fixedFrame === '') return;
+    const layers = [...this.layers];
+    for (const layer of layers) layer.refresh(this.#surroundings);
+    if (this.#survey(layers)) for (const layer of layers) layer.refresh(this.#surroundings);
+
+    const { tree, extent } = this.#surroundings;
+    const followed = tree.fixedFrom.get(this.#followedFrame ?? '');
+    this.rig.aim(
+      this.#contents.isEmpty ? extent : this.#contents.box,
+      extent,
+      followed && originOf(followed),
+    );
+    render();
+    const labels = layers.flatMap((layer) => layer.labels);
+    this.labelSheet.show(layOutLabels(labels, this.rig.camera, size));
+    for (const stamp of this.#undrawn.splice(0)) markDrawn(this.#source, stamp);
+
+    // A fault of the tree is said once: by the layer that it keeps from being drawn, if there is one.
+    const ofLayers = layers.flatMap((layer) => layer.warnings);
+    const ofTree = this.#treeFaults.filter((fault) => !ofLayers.some((warning) => warning.endsWith(fault)));
+    this.report({ warnings: [...new Set([...ofLayers, ...ofTree])] });
+  }
+
+  /** Takes the extent and the room from the layers, and says whether either has changed. */
+  #survey(layers: Layer[]): boolean {
+    const room = layers.find((layer) => layer.room)?.room;
+    this.#contents.include(room?.contents ?? new Box3());
+    const hasGrown = this.#everything.include(boundsOf(layers.map(({ bounds }) => bounds)));
+    const held = this.#surroundings;
+    const isSameRoom = room && held.room ? room.outer.equals(held.room.outer) : room === held.room;
+    if (!hasGrown && isSameRoom) return false;
+    this.#surroundings = { ...held, room, extent: this.#everything.box };
+    return true;
+  }
+}

@@ -1,0 +1,89 @@
+import { useState, useTransition } from 'react';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { needsOf } from '#shared/teleop/review.ts';
+import { controllerOf, controlRoute } from '#shared/teleop/route.ts';
+import { forgetRefusal, takeControl, useControlFacts } from '../../../sdk/control.ts';
+import { useManifest, useSession, useSourceInfo } from '../../../sdk/source.ts';
+import { Button } from '../../../ui/Button.tsx';
+import { Labelled, Select, TokenField } from '../../../ui/inputs.tsx';
+import { Note } from '../../../ui/messages.tsx';
+import { Sheet } from '../../../sdk/views/Sheet.tsx';
+
+export function TakeControlDialog() {
+  const manifest = useManifest();
+  return manifest && <Form manifest={manifest} />;
+}
+
+function Form({ manifest }: { manifest: WorldManifest }) {
+  const source = useSourceInfo();
+  const mode = useSession()?.mode ?? manifest.time_models[0] ?? 'streaming';
+  const { url, own, agents, situationOf } = useControlFacts();
+  const ids = manifest.embodiments.map(({ id }) => id);
+  const [embodiment, setEmbodiment] = useState(
+    source.tap?.agent.session?.embodiments[0] ??
+      ids.find((id) => controllerOf(situationOf(id)).who !== 'you') ??
+      ids[0] ??
+      '',
+  );
+  const [transferToken, setTransferToken] = useState('');
+  const [token, setToken] = useState('');
+  const [isTaking, start] = useTransition();
+
+  const situation = situationOf(embodiment);
+  const way = controlRoute({ ...situation, manifest, hasTransferToken: transferToken.trim() !== '' });
+  const isTakeover = way.route === 'tap' || way.route === 'token';
+  const [proposal] = proposeMappings(manifest, embodiment, mode === 'lockstep');
+  const companions = proposal ? needsOf(proposal).embodiments.slice(1) : [];
+  const holder =
+    way.route === 'tap' ? agents[situation.tapped.findIndex((each) => each === way.agent)] : undefined;
+  const take = () =>
+    start(() =>
+      takeControl(source, url, {
+        embodiment,
+        companions,
+        mode,
+        token: token.trim() || undefined,
+        takeover: holder ? { agent: holder.id } : way.route === 'token' ? { transferToken } : undefined,
+      }),
+    );
+
+  return (
+    <Sheet
+      title={way.title}
+      verb={isTaking ? 'Connecting…' : isTakeover ? 'Take over' : 'Take control'}
+      isReady={!isTaking && way.route !== 'none' && way.route !== 'held'}
+      aside={situation.isTaken && <Button onClick={() => forgetRefusal(url)}>It may be free now</Button>}
+      onSubmit={take}
+    >
+      {ids.length > 1 && (
+        <Labelled label="Embodiment">
+          <Select label="Embodiment" options={ids} value={embodiment} onChange={setEmbodiment} />
+        </Labelled>
+      )}
+      <Note tone={isTakeover || way.route === 'none' ? 'warn' : 'muted'}>
+        <p>{way.detail}</p>
+        {isTakeover && companions.length > 0 && (
+          <p>A takeover binds one embodiment, so you will not have {companions.join(' or ')}.</p>
+        )}
+      </Note>
+      {own.length === 0 && (
+        <TokenField
+          label="Your own token for this world"
+          placeholder="Empty for the kept one, or none. The agent’s is never used."
+          value={token}
+          onChange={setToken}
+        />
+      )}
+      {!['tap', 'held', 'shared'].includes(way.route) && !situation.lacksTransfer && (
+        <TokenField
+          label="Transfer token"
+          placeholder="Only if its holder gave you one"
+          value={transferToken}
+          onChange={setTransferToken}
+        />
+      )}
+      <p className="muted">You start disarmed: nothing moves until you arm and hold the dead-man.</p>
+    </Sheet>
+  );
+}

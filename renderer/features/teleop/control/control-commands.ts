@@ -1,0 +1,25 @@
+import { heldBy } from '#shared/teleop/route.ts';
+import { showDialog } from '../../../sdk/dialog.ts';
+import { disarm } from '../state/teleop.ts';
+import type { CommandList } from '../../../sdk/commands.ts';
+
+export const controlCommands: CommandList = ({ source, manifest }) => [
+  {
+    id: 'take-control',
+    title: 'Take control…',
+    keywords: 'over takeover drive teleop transfer',
+    run: source && !source.file && manifest && (() => showDialog({ kind: 'take-control' })),
+  },
+  {
+    id: 'hand-back',
+    title: 'Hand back control…',
+    keywords: 'release transfer',
+    run: source && heldBy(source).length > 0 && (() => showDialog({ kind: 'hand-back' })),
+  },
+  {
+    id: 'disarm',
+    title: 'Disarm',
+    keywords: 'stop driving',
+    run: source?.teleop && source.teleop.phase !== 'disarmed' && (() => disarm(source.id)),
+  },
+];

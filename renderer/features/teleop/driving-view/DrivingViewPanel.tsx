@@ -1,0 +1,106 @@
+import './driving-view.css';
+import { Gamepad2 } from 'lucide-react';
+import { use, useEffect } from 'react';
+import { STOP_CAUSES } from '#shared/api/teleop.ts';
+import { splitUnit } from '#shared/awp/units.ts';
+import { isObject } from '#shared/base/json.ts';
+import { decodeJson } from '#shared/payloads/json.ts';
+import { useChannel } from '../../../sdk/frames.ts';
+import { useMappings } from '../state/mappings.ts';
+import { PanelVisibleContext } from '../../../sdk/panel.ts';
+import { EmbeddedViewer } from '../../../sdk/views/EmbeddedViewer.tsx';
+import { useSourceInfo } from '../../../sdk/source.ts';
+import { useStudio } from '../../../sdk/studio.ts';
+import { useDrivingView } from '../../../sdk/driving-view.ts';
+import { ChannelFrame } from '../../../sdk/views/ChannelFrame.tsx';
+import { DecodedFrame } from '../../../sdk/views/DecodedFrame.tsx';
+import { UndecodedContext } from '../../../ui/FrameBytes.tsx';
+import { Empty, Note } from '../../../ui/messages.tsx';
+
+/** The JSON viewer's pace would use up much of the 250 ms after which a view is stale. */
+const NUMBERS_MS = 33;
+const MAX_SHOWN = 16;
+
+const inFigures = (value: unknown) =>
+  typeof value === 'number' ? value.toFixed(3) : JSON.stringify(value).slice(0, 80);
+
+/** Nested values are named by their path. A list of numbers stays one row. */
+function rowsOf(value: unknown, path: string): [string, unknown[]][] {
+  const parts: unknown[] = Array.isArray(value) ? value.slice(0, MAX_SHOWN) : [value];
+  if (!parts.some(isObject)) return [[path, parts]];
+  return Object.entries(isObject(value) ? value : parts)
+    .slice(0, MAX_SHOWN)
+    .flatMap(([key, each]) => rowsOf(each, path ? `${path}.${key}` : key));
+}
+
+function noteUndecodable(): () => void {
+  useDrivingView.setState({ isUndecodable: true });
+  return () => useDrivingView.setState({ isUndecodable: false });
+}
+
+function Numbers({ value }: { value: unknown }) {
+  return (
+    <dl className="facts driving-numbers scroll">
+      {rowsOf(value, '')
+        .slice(0, MAX_SHOWN)
+        .map(([key, parts]) => {
+          const { name, unit } = splitUnit(key);
+          return [
+            <dt key={`name ${key}`}>{unit ? `${name} (${unit})` : name}</dt>,
+            <dd key={key}>
+              {parts.map((part, at) => (
+                <span key={at}>{inFigures(part)}</span>
+              ))}
+            </dd>,
+          ];
+        })}
+    </dl>
+  );
+}
+
+/** The channel that the mapping drives by. Driving is armed only while this is on screen. */
+export default function DrivingViewPanel() {
+  const { id, teleop } = useSourceInfo();
+  const channel = useChannel(useMappings().mappings[0]?.viewChannel);
+  const isShown = use(PanelVisibleContext) && channel !== undefined;
+  useEffect(() => {
+    if (!isShown) return undefined;
+    useDrivingView.setState({ shownFor: id });
+    return () => useDrivingView.setState({ shownFor: undefined });
+  }, [id, isShown, channel?.id]);
+
+  // The picture gets the room of the timeline's lanes, and the window is spared drawing them.
+  useEffect(() => {
+    if (!isShown || !useStudio.getState().areLanesOpen) return undefined;
+    useStudio.setState({ areLanesOpen: false });
+    return () => useStudio.setState({ areLanesOpen: true });
+  }, [isShown]);
+
+  if (!channel)
+    return (
+      <Empty icon={Gamepad2} title="Nothing to drive by">
+        The channel that the mapping names is shown here.
+      </Empty>
+    );
+  const stop = teleop?.isStopCurrent && teleop.cause ? STOP_CAUSES[teleop.cause] : undefined;
+  return (
+    <div className="panel driving-view" key={channel.id} data-phase={teleop?.phase}>
+      <UndecodedContext value={noteUndecodable}>
+        {channel.modality === 'proprio/json' ? (
+          <ChannelFrame channel={channel} tools={<span className="muted">{channel.id}</span>}>
+            <DecodedFrame channel={channel} intervalMs={NUMBERS_MS} expected="JSON" decode={decodeJson}>
+              {(value) => <Numbers value={value} />}
+            </DecodedFrame>
+          </ChannelFrame>
+        ) : (
+          <EmbeddedViewer channel={channel.id} />
+        )}
+      </UndecodedContext>
+      {stop && (
+        <div className="driving-stop">
+          <Note tone="fault">Driving stopped. {stop.text}</Note>
+        </div>
+      )}
+    </div>
+  );
+}

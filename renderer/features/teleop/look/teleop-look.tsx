@@ -1,0 +1,48 @@
+import './teleop.css';
+import { Gamepad2 } from 'lucide-react';
+import { splitUnit } from '#shared/awp/units.ts';
+import { clamp } from '#shared/base/clamp.ts';
+import { SCREEN_DEADMAN } from '#shared/teleop/input.ts';
+import type { FieldMapping } from '#shared/teleop/mapping.ts';
+import { Empty } from '../../../ui/messages.tsx';
+
+/** `GamepadLeftBumper` is "Pad left bumper", and `KeyW` is "W". */
+export function buttonLabel(name: string): string {
+  if (name === SCREEN_DEADMAN) return 'On screen';
+  return name
+    .replace(/^(Key|Digit)/, '')
+    .replace(/^Gamepad/, 'Pad')
+    .replace(/^(Shift|Control|Alt|Meta)(Left|Right)$/, '$2 $1')
+    .replace(/(?<=[a-z])[A-Z\d]/g, (letter) => ` ${letter.toLowerCase()}`);
+}
+
+const alternatives = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/** Buttons of which any one will do, for a sentence that calls the on-screen dead-man `onScreen`. */
+export function anyButtonOf(names: string[], onScreen = buttonLabel(SCREEN_DEADMAN)): string {
+  return alternatives.format(names.map((name) => (name === SCREEN_DEADMAN ? onScreen : buttonLabel(name))));
+}
+
+export function fieldLabel({ field, index }: FieldMapping): { label: string; unit?: string } {
+  const { name, unit } = splitUnit(field);
+  return { label: index === undefined ? name : `${name}[${index}]`, unit };
+}
+
+/** A signed share of full scale, drawn from the middle. */
+export function Deflection({ share, tone = 'accent' }: { share: number; tone?: 'accent' | 'teal' }) {
+  const half = clamp(share || 0, -1, 1) * 50;
+  return (
+    <span className="deflection" data-tone={tone}>
+      <span style={{ left: `${50 + Math.min(0, half)}%`, width: `${Math.abs(half)}%` }} />
+    </span>
+  );
+}
+
+export function NothingToDrive() {
+  return (
+    <Empty icon={Gamepad2} title="Nothing here can be driven">
+      That needs an embodiment with a <code>servo/json</code> command channel, in streaming time, or with the{' '}
+      <code>input_chunk</code> action.
+    </Empty>
+  );
+}

@@ -1,0 +1,263 @@
+import { Ellipsis, Plus, Trash2 } from 'lucide-react';
+import { useMemo } from 'react';
+import { AXES } from '#shared/api/teleop.ts';
+import { readableChannels } from '#shared/awp/choices.ts';
+import { words } from '#shared/base/format.ts';
+import { commandChannelOf, MAX_VECTOR_LENGTH, type FieldMapping } from '#shared/teleop/mapping.ts';
+import { chunkLimits, ratesOf, toSlot } from '#shared/teleop/mixing.ts';
+import { blankField, fieldNames } from '#shared/teleop/proposal.ts';
+import { useSession } from '../../../sdk/source.ts';
+import { useInput } from '../state/teleop.ts';
+import { Button, IconButton } from '../../../ui/Button.tsx';
+import { Labelled, NumberInput, Segmented, Select, TextInput } from '../../../ui/inputs.tsx';
+import { Popover } from '../../../ui/overlays.tsx';
+import { Deflection, fieldLabel } from '../look/teleop-look.tsx';
+import { Binding, Bounded, replaced, type Editing } from './editors.tsx';
+
+const NONE = { value: '', label: 'none' } as const;
+const AXIS_OPTIONS = [NONE, ...AXES.map((value) => ({ value, label: words(value) }))];
+const HEADINGS = [
+  'Field',
+  'Axis',
+  'Invert',
+  'Scale',
+  'Dead zone',
+  'Curve',
+  'Keys +',
+  'Keys −',
+  'Input',
+  'Output',
+];
+
+/** What the engine would send with the dead-man held. It is a component of its own, as it changes all the time. */
+function Live({ mapping, at, unit }: Pick<Editing, 'mapping'> & { at: number; unit: string }) {
+  const input = useInput();
+  const envelope = useSession()?.envelopes.find(({ embodiment }) => embodiment === mapping.embodiment);
+  const axis = mapping.fields[at]?.axis;
+  const rate = (input && ratesOf(mapping, input, envelope?.max_velocity_mps)[at]) ?? 0;
+  return (
+    <>
+      <td>
+        <Deflection share={input && axis ? input.axes[axis] : 0} />
+      </td>
+      <td className="mapping-output">
+        {rate.toFixed(3)} <span className="muted">{unit}</span>
+      </td>
+    </>
+  );
+}
+
+interface DetailsProps extends Editing {
+  field: FieldMapping;
+  change: (change: Partial<FieldMapping>) => void;
+}
+
+function Details({ mapping, manifest, field, change }: DetailsProps) {
+  const channel = commandChannelOf(manifest, mapping.type);
+  const names = channel ? fieldNames(channel) : [];
+  const sources = readableChannels(manifest, [mapping.embodiment]).filter(({ modality }) =>
+    modality.endsWith('json'),
+  );
+  const { measured } = field;
+  const path = measured?.path ?? `/${field.field}${field.index === undefined ? '' : `/${field.index}`}`;
+  return (
+    <>
+      <Labelled label="Field">
+        {names.length > 0 ? (
+          <Select
+            label="Field"
+            options={[...new Set([...names, field.field])]}
+            value={field.field}
+            onChange={(name) => change({ field: name })}
+          />
+        ) : (
+          <TextInput value={field.field} onChange={(name) => change({ field: name })} />
+        )}
+      </Labelled>
+      <Labelled label="Index in a vector">
+        <NumberInput
+          placeholder="Not a vector"
+          value={field.index}
+          onChange={(index) => {
+            if (index === undefined) change({ index });
+            else if (
+              typeof index === 'number' &&
+              Number.isInteger(index) &&
+              index >= 0 &&
+              index < MAX_VECTOR_LENGTH
+            )
+              change({ index });
+          }}
+        />
+      </Labelled>
+      <Segmented
+        label="Kind"
+        options={['velocity', 'position']}
+        value={field.kind}
+        onChange={(kind) => change({ kind })}
+      />
+      <p className="muted">
+        {field.kind === 'velocity' ? 'It rests at zero.' : 'It starts from the measured value, and holds it.'}
+      </p>
+      <Labelled label="Measured on">
+        <Select<string>
+          label="Measured on"
+          options={[NONE, ...sources.map(({ id }) => id)]}
+          value={measured?.channel ?? ''}
+          onChange={(name) => change({ measured: name ? { channel: name, path } : undefined })}
+        />
+      </Labelled>
+      {measured && (
+        <Labelled label="At this JSON pointer">
+          <TextInput
+            value={path}
+            onChange={(text) => change({ measured: { ...measured, path: text.replace(/^\/?/, '/') } })}
+          />
+        </Labelled>
+      )}
+    </>
+  );
+}
+
+export function FieldTable(editing: Editing) {
+  const { mapping, manifest, edit } = editing;
+  const { fields } = mapping;
+  const add = () => {
+    const channel = commandChannelOf(manifest, mapping.type);
+    const unmapped =
+      channel && fieldNames(channel).find((name) => !fields.some(({ field }) => field === name));
+    edit({ fields: [...fields, blankField(unmapped ?? 'field')] });
+  };
+  return (
+    <table className="mapping-fields">
+      <thead>
+        <tr>
+          {HEADINGS.map((heading) => (
+            <th key={heading} className="heading">
+              {heading}
+            </th>
+          ))}
+          <td>
+            <IconButton icon={Plus} label="Map another field" onClick={add} />
+          </td>
+        </tr>
+      </thead>
+      <tbody>
+        {fields.map((field, at) => {
+          const change = (next: Partial<FieldMapping>) => edit({ fields: replaced(fields, at, next) });
+          const { label, unit = '' } = fieldLabel(field);
+          const rateUnit = field.kind === 'position' ? `${unit}/s` : unit;
+          return (
+            <tr key={at}>
+              <th title={field.field}>
+                {label} <span className="muted">{field.kind}</span>
+              </th>
+              <td>
+                <Select
+                  label={`${label} axis`}
+                  options={AXIS_OPTIONS}
+                  value={field.axis ?? ''}
+                  onChange={(axis) => change({ axis: axis || undefined })}
+                />
+              </td>
+              <td>
+                <input
+                  type="checkbox"
+                  aria-label={`${label} invert`}
+                  checked={field.invert}
+                  onChange={({ target }) => change({ invert: target.checked })}
+                />
+              </td>
+              <td>
+                <Bounded
+                  label={`${label} scale`}
+                  unit={rateUnit}
+                  range={[0, Infinity]}
+                  value={field.scale}
+                  onChange={(scale) => change({ scale })}
+                />
+              </td>
+              <td>
+                <Bounded
+                  label={`${label} dead zone`}
+                  range={[0, 0.9]}
+                  value={field.deadZone}
+                  onChange={(deadZone) => change({ deadZone })}
+                />
+              </td>
+              <td>
+                <Bounded
+                  label={`${label} curve`}
+                  range={[1, 5]}
+                  value={field.curve}
+                  onChange={(curve) => change({ curve })}
+                />
+              </td>
+              <td>
+                <Binding
+                  label={`${label} positive`}
+                  buttons={field.positive}
+                  onChange={(positive) => change({ positive })}
+                />
+              </td>
+              <td>
+                <Binding
+                  label={`${label} negative`}
+                  buttons={field.negative}
+                  onChange={(negative) => change({ negative })}
+                />
+              </td>
+              <Live mapping={mapping} at={at} unit={rateUnit} />
+              <td>
+                <Popover label={label} trigger={<IconButton icon={Ellipsis} label={`More about ${label}`} />}>
+                  <Details {...editing} field={field} change={change} />
+                  <Button
+                    icon={Trash2}
+                    onClick={() => edit({ fields: fields.filter((other) => other !== field) })}
+                  >
+                    Remove the field
+                  </Button>
+                </Popover>
+              </td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+/** `input_chunk` takes sticks and keys as they are, so there is only their response to set. */
+export function ChunkResponse({ mapping, manifest, edit }: Editing) {
+  const input = useInput();
+  const limits = useMemo(() => chunkLimits(manifest), [manifest]);
+  const { chunk } = mapping;
+  const change = (next: Partial<typeof chunk>) => edit({ chunk: { ...chunk, ...next } });
+  return (
+    <div className="row">
+      <span className="muted">Dead zone</span>
+      <Bounded
+        label="Dead zone"
+        range={[0, 0.9]}
+        value={chunk.deadZone}
+        onChange={(deadZone) => change({ deadZone })}
+      />
+      <span className="muted">Curve</span>
+      <Bounded label="Curve" range={[1, 5]} value={chunk.curve} onChange={(curve) => change({ curve })} />
+      <span className="muted">Slot</span>
+      {limits.slotMs === undefined ? (
+        <Bounded
+          label="Slot"
+          unit="ms"
+          range={[1, 150]}
+          value={chunk.slotMs}
+          onChange={(ms) => change({ slotMs: Math.round(ms) })}
+        />
+      ) : (
+        <span>{limits.slotMs} ms</span>
+      )}
+      <span className="muted">Output</span>
+      <code className="clip grow">{input && JSON.stringify(toSlot(mapping, input, limits))}</code>
+    </div>
+  );
+}

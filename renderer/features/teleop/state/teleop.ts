@@ -1,0 +1,132 @@
+// Arming from this window, and everything in the window that disarms.
+import { use, useEffect, useEffectEvent, useState } from 'react';
+import type { SourceId } from '#shared/api/engine.ts';
+import type { DisarmCause, InputSample, TeleopStatus } from '#shared/api/teleop.ts';
+import { ProblemError } from '#shared/base/problem.ts';
+import type { Mapping } from '#shared/teleop/mapping.ts';
+import { needsOf } from '#shared/teleop/review.ts';
+import { useDrivingView } from '../../../sdk/driving-view.ts';
+import { answerSamples, engine } from '../../../sdk/engine.ts';
+import { drawnOn } from '../../../sdk/frames.ts';
+import { PanelVisibleContext } from '../../../sdk/panel.ts';
+import { isTyping } from '../../../sdk/shortcuts.ts';
+import { infoOf, sourceState, useSourceInfo, useSources } from '../../../sdk/source.ts';
+import { attempt, useStudio } from '../../../sdk/studio.ts';
+import { firstPad, isShortcut, readInput } from './teleop-input.ts';
+
+const READINGS_MS = 100;
+const INPUT_SHOWN_MS = 50;
+
+/** What this window last armed. The engine may have disarmed it since. */
+let armed: { id: SourceId; viewChannel: string; sessionId: string | undefined } | undefined;
+
+export function disarm(id: SourceId, cause: DisarmCause = 'operator'): void {
+  if (armed?.id === id) armed = undefined;
+  attempt(engine.disarm(id, cause));
+}
+
+const disarmOwn = (cause: DisarmCause) => armed && disarm(armed.id, cause);
+
+export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
+  const session = sourceState(id).moment?.session;
+  const { viewChannel } = mapping;
+  const missing = needsOf(mapping).channels.filter(
+    (name) => !session?.channels.some(({ channel }) => channel === name),
+  );
+  if (missing.length > 0)
+    await engine.subscribe(
+      id,
+      missing.map((channel) => ({ channel })),
+    );
+  if (!isWatched(id) || useDrivingView.getState().isUndecodable || !drawnOn(id, viewChannel, session?.id))
+    throw new ProblemError({
+      kind: 'invalid-input',
+      title: 'The driving view shows nothing yet',
+      advice: `Arm once it shows ${viewChannel}.`,
+    });
+  armed = { id, viewChannel, sessionId: session?.id };
+  await engine.arm(id, mapping);
+}
+
+const isWatched = (id: SourceId) =>
+  useDrivingView.getState().shownFor === id && sourceState(id).cursor === 'live';
+
+answerSamples((id) => {
+  const shown = armed?.id === id ? drawnOn(id, armed.viewChannel, armed.sessionId) : undefined;
+  if (!shown) throw new Error('This window is not driving there');
+  return readInput(shown.ts_mono_ns);
+});
+
+// Another source or workspace takes the driving view off the screen.
+for (const store of [useSources, useDrivingView])
+  store.subscribe(() => armed && !isWatched(armed.id) && disarmOwn('view-left'));
+useDrivingView.subscribe(({ isUndecodable }) => isUndecodable && disarmOwn('undecodable-view'));
+addEventListener('blur', () => disarmOwn('focus-lost'));
+
+/** Another window of the same studio may be the one that drives. */
+function disarmEverywhere(): void {
+  disarmOwn('operator');
+  for (const { id, teleop } of useStudio.getState().engine?.sources ?? [])
+    if (teleop && teleop.phase !== 'disarmed') disarm(id);
+}
+
+/** A key that went down while armed stays claimed until it is let go, also past a stop. */
+const claimed = new Set<string>();
+
+/** While armed, keys drive and do nothing else: Space must not press the button that has the focus. */
+function claimKey(event: KeyboardEvent): void {
+  const { code, type, repeat } = event;
+  const isArmed = armed !== undefined && (infoOf(armed.id)?.teleop?.phase ?? 'disarmed') !== 'disarmed';
+  if (code === 'Escape' && type === 'keydown') disarmEverywhere();
+  const drives = isArmed && !isTyping(event) && !isShortcut(event) && !/^(Escape|Tab|Enter|F\d+)$/.test(code);
+  const isClaimed = drives || (claimed.has(code) && (repeat || type === 'keyup'));
+  if (isClaimed && type === 'keydown') claimed.add(code);
+  else claimed.delete(code);
+  if (!isClaimed) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener('keydown', claimKey, true);
+addEventListener('keyup', claimKey, true);
+
+/** Asks at an interval, one question at a time, while the panel is on screen. It renders only for a change. */
+function usePolled<Value>(read: () => Promise<Value> | Value, intervalMs: number, isOn = true) {
+  const [value, setValue] = useState<Value>();
+  const isAsked = use(PanelVisibleContext) && isOn;
+  const onRead = useEffectEvent(read);
+  useEffect(() => {
+    if (!isAsked) return undefined;
+    let isCurrent = true;
+    let known: string | undefined;
+    const poll = async () => {
+      const next = await onRead();
+      if (!isCurrent) return;
+      const text = JSON.stringify([next]);
+      if (text !== known) setValue(next);
+      known = text;
+      setTimeout(() => isCurrent && attempt(poll()), intervalMs);
+    };
+    attempt(poll());
+    return () => {
+      isCurrent = false;
+    };
+  }, [isAsked, intervalMs]);
+  return isAsked ? value : undefined;
+}
+
+export const useInput = (): InputSample | undefined => usePolled(readInput, INPUT_SHOWN_MS);
+
+/** The connected gamepad, if the browser does not know its layout. */
+export const useUnknownPad = () =>
+  usePolled(() => {
+    const pad = firstPad();
+    return pad && pad.mapping !== 'standard'
+      ? { name: pad.id, isCalibrated: !readInput().isPadUncalibrated }
+      : undefined;
+  }, READINGS_MS);
+
+export function useDriveReadings(): TeleopStatus['drive'] {
+  const { id, teleop } = useSourceInfo();
+  const read = () => engine.driveReadings(id).catch(() => undefined); // The world was closed meanwhile.
+  return usePolled(read, READINGS_MS, teleop?.phase === 'armed');
+}

@@ -1,0 +1,72 @@
+// What a panel and the dock know of each other.
+import type { LucideIcon } from 'lucide-react';
+import { createContext, type ComponentType } from 'react';
+import type { Cursor, SignalRef } from '#shared/api/queries.ts';
+import type { Preset } from '#shared/api/settings.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+
+/** A panel's own settings. They are saved with the layout, so they must stay readable by later releases. */
+export interface PanelParams {
+  channel?: string;
+  signals?: SignalRef[];
+  [setting: string]: unknown;
+}
+
+export interface PanelProps {
+  params: PanelParams;
+  /** Merges into `params`. */
+  setParams: (change: PanelParams) => void;
+}
+
+export interface PanelKind {
+  title: string;
+  icon: LucideIcon;
+  load: () => Promise<{ default: ComponentType<PanelProps> }>;
+  /** Which channels it can show. A panel whose home is `side` shows one, named by `params.channel`. */
+  views?: (channel: Channel) => boolean;
+  /** Where it opens when the layout has no panel of its kind to put it beside. */
+  home: 'left' | 'stage' | 'side' | 'below' | 'right';
+  /** The height that it needs to be of use. Opening it makes that much room. */
+  roomPx?: number;
+}
+
+export interface Dock {
+  /** Brings the panel of this kind (and channel) forward, adding it if need be. */
+  open(kind: string, params?: PanelParams): void;
+  /** Opens it, and moves the keyboard into it. */
+  focus(kind: string, params?: PanelParams): void;
+  /** Adds a panel, even if there is one of its kind. */
+  add(kind: string, params?: PanelParams): void;
+  /** Changes the params of the panel of this kind that is in view, or of a new one. */
+  update(kind: string, change: (params: PanelParams) => PanelParams): void;
+  toggleMaximized(): void;
+  reset(): void;
+  exportLayout(): string;
+  importLayout(text: string): void;
+}
+
+/** False within a panel that is behind another tab; its queries then rest. */
+export const PanelVisibleContext = createContext(true);
+
+/** Set within a view that is held at a time of its own, and so does not follow the cursor. */
+export const PinnedCursorContext = createContext<Cursor | undefined>(undefined);
+
+/** An action that a view is to draw the target of, whatever is selected: one that awaits approval. */
+export const AimContext = createContext<Pick<Preset, 'type' | 'params' | 'embodiment_id'> | undefined>(
+  undefined,
+);
+
+/** The drag-and-drop type of a list of `SignalRef`s as JSON. */
+export const SIGNAL_DRAG_TYPE = 'application/x-awp-signal';
+
+export const MAX_PLOTTED_SIGNALS = 32;
+
+/** A plot's signals with more added, each once. */
+export function withSignals(present: SignalRef[] = [], added: SignalRef[]): SignalRef[] {
+  const byName = new Map([...present, ...added].map((signal) => [signal.channel + signal.path, signal]));
+  return [...byName.values()].slice(0, MAX_PLOTTED_SIGNALS);
+}
+
+/** Adds signals to the plot that is in view, or to a new one. */
+export const plotSignals = (dock: Dock | undefined, added: SignalRef[]) =>
+  dock?.update('plot', ({ signals }) => ({ signals: withSignals(signals, added) }));

@@ -1,9 +1,0 @@
-import { CircleStop } from 'lucide-react';
-import { useEnding } from '../state/frames.ts';
-import { Badge } from './messages.tsx';
-
-/** Says that what a view shows is the last of its session. */
-export function EndedBadge() {
-  const ending = useEnding();
-  return ending && <Badge icon={CircleStop}>{ending}</Badge>;
-}
