@@ -20,12 +20,27 @@ export default {
       { path: '^renderer/main' },
       { path: 'node_modules/ajv/', reachable: true },
     ),
+    forbid('ui-is-the-bottom-of-the-window', { path: '^renderer/ui/' }, { path: '^renderer/(?!ui/)' }),
+    forbid('sdk-imports-only-ui', { path: '^renderer/sdk/' }, { path: '^renderer/(?!sdk/|ui/)' }),
     forbid(
-      'panels-do-not-import-panels',
-      { path: '^renderer/features/([^/]+)/' },
-      { path: '^renderer/features/', pathNot: '^renderer/features/$1/' },
+      'shell-imports-no-feature',
+      { path: '^renderer/shell/' },
+      { path: '^renderer/(?!shell/|sdk/|ui/)' },
     ),
-    forbid('ui-knows-no-feature', { path: '^renderer/ui/' }, { path: '^renderer/(panels|shell)/' }),
+    forbid(
+      'a-feature-imports-only-sdk-and-ui',
+      { path: '^renderer/features/([^/]+)/' },
+      { path: '^renderer/(?!features/$1/|sdk/|ui/)' },
+    ),
+    forbid(
+      'a-feature-is-known-by-its-registration',
+      { path: '^renderer/(main|features/registry)\\.' },
+      { path: '^renderer/features/[^/]+/(?!feature\\.tsx?$)' },
+    ),
+    {
+      ...forbid('no-loops-between-window-folders', { path: '^renderer/' }, { circular: true }),
+      scope: 'folder',
+    },
     forbid(
       'demo-has-no-private-door',
       { path: '^main/(demo|awp/host)/' },

@@ -7,7 +7,7 @@ import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSession, useSourceInfo } from '../../sdk/source.ts';
 import { Empty } from '../../ui/messages.tsx';
 import { frameNamedBy } from './catalogue.ts';
-import { useFrameTree } from './frames/use-frame-tree.ts';
+import { useFrameTree } from './stage/use-frame-tree.ts';
 import { Layers } from './layers/Layers.tsx';
 import { SelectionLayer } from './layers/SelectionLayer.tsx';
 import { Legend, Notices, SelectedEntity, SimplifySwitch } from './Overlays.tsx';

@@ -13,7 +13,7 @@ import { useColorScheme } from '../../../ui/colors.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
 import { frameNamedBy } from '../catalogue.ts';
 import { PlacedFrames } from '../frames/placed-frames.ts';
-import { useTransformHistory } from '../frames/use-frame-tree.ts';
+import { useTransformHistory } from '../stage/use-frame-tree.ts';
 import type { ViewSettings } from '../settings.ts';
 
 import type { Range, StageFacts } from '../stage/stage.ts';

@@ -2,9 +2,9 @@ import { useMemo, useRef } from 'react';
 import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSession, useSourceInfo } from '../../../sdk/source.ts';
-import type { Stage } from '../stage/stage.ts';
-import { PlacedFrames } from './placed-frames.ts';
-import { TransformHistory } from './transform-history.ts';
+import type { Stage } from './stage.ts';
+import { PlacedFrames } from '../frames/placed-frames.ts';
+import { TransformHistory } from '../frames/transform-history.ts';
 
 export function useTransformHistory(): TransformHistory {
   const { id } = useSourceInfo();
