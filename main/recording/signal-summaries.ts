@@ -4,7 +4,7 @@ import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { Signal } from './signal.ts';
 import type { Store } from './store.ts';
 import type { Track } from './track.ts';

@@ -1,7 +1,7 @@
 import type { Quaternion, Vec3 } from '../awp/schemas/common.ts';
 import type { FrameTree } from '../awp/schemas/session.ts';
 import { isObject, toPointer } from '../base/json.ts';
-import { isNumbers } from '../payloads/json.ts';
+import { isNumbers } from '../codecs/json.ts';
 import { holdsRedaction } from '../data/redaction.ts';
 import { error, type Rule } from './rule.ts';
 

@@ -1,4 +1,4 @@
-import { TF_CHANNEL } from '../payloads/transforms.ts';
+import { TF_CHANNEL } from '../codecs/transforms.ts';
 import { isUnit, NOT_UNIT, poseFaults, UNKNOWN_FRAME } from './pose-faults.ts';
 import { error, type RuleFamily } from './rule.ts';
 

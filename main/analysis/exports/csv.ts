@@ -4,7 +4,7 @@ import { stringify } from 'csv-stringify';
 import { isLosslessNumber, parse } from 'lossless-json';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { declined } from '#shared/base/problem.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';

@@ -3,10 +3,10 @@ import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Transform } from '#shared/awp/schemas/common.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
-import { readLens } from '#shared/payloads/back-projection.ts';
-import { readPointCloud } from '#shared/payloads/point-cloud.ts';
-import { readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
-import { readTransforms, TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { readLens } from '#shared/codecs/back-projection.ts';
+import { readPointCloud } from '#shared/codecs/point-cloud.ts';
+import { readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
+import { readTransforms, TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import type { FoxgloveName } from './foxglove-protobuf.ts';
 
 export interface FoxgloveMessage {

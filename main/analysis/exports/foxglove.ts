@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import { McapWriter, type Schema } from '@mcap/core';
 import { isObject } from '#shared/base/json.ts';
 import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';

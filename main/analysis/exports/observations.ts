@@ -3,10 +3,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { readPcmLayout } from '#shared/payloads/pcm.ts';
-import { countPoints } from '#shared/payloads/point-cloud.ts';
-import { readRawLayout } from '#shared/payloads/raw-image.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
+import { readPcmLayout } from '#shared/codecs/pcm.ts';
+import { countPoints } from '#shared/codecs/point-cloud.ts';
+import { readRawLayout } from '#shared/codecs/raw-image.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import type { ExportRun } from './export-run.ts';
 

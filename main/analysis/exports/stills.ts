@@ -1,7 +1,7 @@
 import { encode } from 'fast-png';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { checkJpegSize } from '#shared/payloads/image-size.ts';
-import { readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
+import { checkJpegSize } from '#shared/codecs/jpeg.ts';
+import { readColors, readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
 
 function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
   const layout = readRawLayout(schema, payload.length);

@@ -4,7 +4,7 @@ import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { FrameQuality } from '#shared/model/usable-frames.ts';
-import { isNumbers, tryDecodeJson } from '#shared/payloads/json.ts';
+import { isNumbers, tryDecodeJson } from '#shared/codecs/json.ts';
 import type { RecordOf, StudioRecord } from '#shared/data/records.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
 import type { Track } from '../../recording/track.ts';

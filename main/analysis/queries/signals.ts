@@ -4,7 +4,7 @@ import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
 import { extendSignals, samplesOf } from '../../recording/signal-summaries.ts';
 import type { Source } from '../../recording/source.ts';

@@ -1,6 +1,6 @@
 import type { GameAxes } from '#shared/api/a2g.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { GAME_CHANNELS, orderKindsOf, type GameStatus, type OrderKind } from '#shared/payloads/game.ts';
+import { GAME_CHANNELS, orderKindsOf, type GameStatus, type OrderKind } from '#shared/awp/game-extension.ts';
 import { Refusal } from '../../awp/host/refusal.ts';
 import type { Happening, Intent, World } from '../../awp/host/world.ts';
 import { ExchangeLog } from './exchange-log.ts';

@@ -1,6 +1,6 @@
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { formatNumber } from '#shared/base/format.ts';
-import type { OrderKind } from '#shared/payloads/game.ts';
+import type { OrderKind } from '#shared/awp/game-extension.ts';
 import { ActionFailure, type Activity, type StepReport } from '../../awp/host/world.ts';
 import { legalIn, own } from './game-manifest.ts';
 import type { AskedEntity, Request } from './messages.ts';

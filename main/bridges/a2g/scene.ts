@@ -1,6 +1,6 @@
 // A game's entities as the payloads of `scene` and `fields`.
 import type { GameAxes } from '#shared/api/a2g.ts';
-import type { OrderKind } from '#shared/payloads/game.ts';
+import type { OrderKind } from '#shared/awp/game-extension.ts';
 import { legalIn } from './game-manifest.ts';
 import type { GameEntity } from './population.ts';
 import { EMBODIMENT, FRAME } from './world-manifest.ts';

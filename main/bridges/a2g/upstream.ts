@@ -1,5 +1,5 @@
 import { isObject } from '#shared/base/json.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { readWithin } from '../../system/http-body.ts';
 import { legalIn } from './game-manifest.ts';

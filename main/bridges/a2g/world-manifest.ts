@@ -1,7 +1,7 @@
 // The AWP manifest for a game. It names the game's types and actions and no entity, so it outlasts them all.
 import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
 import type { ActionType, Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { GAME_CHANNELS, GAME_EXTENSION, type OrderKind } from '#shared/payloads/game.ts';
+import { GAME_CHANNELS, GAME_EXTENSION, type OrderKind } from '#shared/awp/game-extension.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import { actionsOf } from './game-manifest.ts';
 import { DEFAULT_TTL_MS, Identifier, type Request } from './messages.ts';

@@ -8,7 +8,7 @@ import { isImageModality, isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { toSeconds } from '#shared/awp/units.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { declined } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../analysis/exports/export-run.ts';

@@ -7,7 +7,7 @@ import { violations } from '#shared/awp/validation.ts';
 import { isCleartext } from '#shared/base/cleartext.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
 import { readWithin } from '../../system/http-body.ts';
 import { TaskEvent, TaskResult, WIRE_VERSION } from './messages.ts';

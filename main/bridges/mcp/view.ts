@@ -4,7 +4,7 @@ import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
+import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
 import { declined } from '#shared/base/problem.ts';
 import { nowNs } from '../../system/clock.ts';
 import { fit } from './fit.ts';

@@ -8,7 +8,7 @@ import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { inFigures, LIMITS, MIB } from '#shared/base/limits.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { declined } from '#shared/base/problem.ts';
 import { commandChannelOf, type FieldMapping } from '#shared/teleop/mapping.ts';
 import { ratesOf, toSetpoint } from '#shared/teleop/mixing.ts';

@@ -1,7 +1,7 @@
 // The actions by which a person drives: setpoints on a command channel, and chunks of device input.
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { ActionFailure, type Activity, type StepReport } from '../../awp/host/world.ts';
 import { clamp } from '../sim/geometry.ts';
 import { LIMITS } from '../sim/physics.ts';

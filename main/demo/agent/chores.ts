@@ -3,7 +3,7 @@ import Type, { type Static } from 'typebox';
 import type { ActionIntent } from '#shared/api/link.ts';
 import { Vec3 } from '#shared/awp/schemas/common.ts';
 import { violations } from '#shared/awp/validation.ts';
-import { decodeJson } from '#shared/payloads/json.ts';
+import { decodeJson } from '#shared/codecs/json.ts';
 
 export const ROBOT_ID = 'robot_02';
 

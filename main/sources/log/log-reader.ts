@@ -3,7 +3,7 @@ import type { Integrity } from '#shared/api/recordings.ts';
 import { isObject, parseJson, valueAt } from '#shared/base/json.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { MAX_LISTED_LINES } from '#shared/model/integrity-words.ts';
-import { findNonFinite } from '#shared/payloads/json.ts';
+import { findNonFinite } from '#shared/codecs/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { Entry, LogFault, LogFormat } from '#shared/data/records.ts';
 import { Redactor } from '../redactor.ts';

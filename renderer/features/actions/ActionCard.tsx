@@ -3,7 +3,7 @@ import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/lifecycle.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
-import { GAME_EXTENSION } from '#shared/payloads/game.ts';
+import { GAME_EXTENSION } from '#shared/awp/game-extension.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useRunningCounts } from '../../sdk/sessions.ts';
 import { patchSource, useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';

@@ -1,7 +1,7 @@
 import './actions.css';
 import { Eye, Lock } from 'lucide-react';
 import { useMemo } from 'react';
-import { GAME_CHANNELS, orderKindsOf } from '#shared/payloads/game.ts';
+import { GAME_CHANNELS, orderKindsOf } from '#shared/awp/game-extension.ts';
 import { chooseAgain } from '../../sdk/sessions.ts';
 import { useManifest, useSession, useSourceInfo } from '../../sdk/source.ts';
 import { Button } from '../../ui/Button.tsx';

@@ -3,7 +3,7 @@ import { Fragment, useEffect, useState, type KeyboardEvent, type SubmitEvent } f
 import type { SessionFacts } from '#shared/api/queries.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import type { OrderKind } from '#shared/payloads/game.ts';
+import type { OrderKind } from '#shared/awp/game-extension.ts';
 import { toProblem } from '#shared/base/problem.ts';
 import { engine } from '../../sdk/engine.ts';
 import { newestDrawn } from '../../sdk/frames.ts';

@@ -2,7 +2,7 @@ import { Crosshair } from 'lucide-react';
 import { use, useState } from 'react';
 import type { Pose, Quaternion, Vec3 } from '#shared/awp/schemas/common.ts';
 import { isObject, toPointer } from '#shared/base/json.ts';
-import { isNumbers } from '#shared/payloads/json.ts';
+import { isNumbers } from '#shared/codecs/json.ts';
 import { patchSource, sourceState, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Button } from '../../ui/Button.tsx';
 import { NumberInput, Select, TextInput, type Typed } from '../../ui/inputs.tsx';

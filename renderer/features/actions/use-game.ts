@@ -1,8 +1,8 @@
 import { useMemo } from 'react';
 import { isObject } from '#shared/base/json.ts';
-import { GAME_CHANNELS, type GameStatus } from '#shared/payloads/game.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { tryReadSceneGraph } from '#shared/payloads/scene-graph.ts';
+import { GAME_CHANNELS, type GameStatus } from '#shared/awp/game-extension.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
+import { tryReadSceneGraph } from '#shared/codecs/scene-graph.ts';
 import { useFrame } from '../../sdk/frames.ts';
 
 const INTERVAL_MS = 200;

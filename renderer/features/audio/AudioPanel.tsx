@@ -3,7 +3,7 @@ import { Volume2, VolumeX } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Frame } from '#shared/awp/frames.ts';
-import { decodePcm, levelDb, PCM_FORMATS, type Sound } from '#shared/payloads/pcm.ts';
+import { decodePcm, levelDb, PCM_FORMATS, type Sound } from '#shared/codecs/pcm.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { useRecentFrames } from '../../sdk/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';

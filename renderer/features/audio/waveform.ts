@@ -1,4 +1,4 @@
-import type { Sound } from '#shared/payloads/pcm.ts';
+import type { Sound } from '#shared/codecs/pcm.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 
 export const WAVEFORM_SECONDS = 3;

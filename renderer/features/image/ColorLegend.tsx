@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { COLOR_MAPS, cssGradient, type ColorMap } from '#shared/payloads/color-maps.ts';
+import { COLOR_MAPS, cssGradient, type ColorMap } from '../../ui/color-maps.ts';
 import type { PanelParams } from '../../sdk/panel.ts';
 import { NumberInput, Select, type Typed } from '../../ui/inputs.tsx';
 import type { DecodeRequest } from './decoding.ts';

@@ -1,6 +1,6 @@
-import { colorTable, type ColorMap } from '#shared/payloads/color-maps.ts';
-import { checkJpegSize } from '#shared/payloads/image-size.ts';
-import { readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
+import { colorTable, type ColorMap } from '../../ui/color-maps.ts';
+import { checkJpegSize } from '#shared/codecs/jpeg.ts';
+import { readColors, readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
 
 export interface DecodeRequest {
   modality: string;

@@ -1,6 +1,6 @@
 import { ChartLine } from 'lucide-react';
 import { type DragEvent } from 'react';
-import { decodeJsonExactly } from '#shared/payloads/json.ts';
+import { decodeJsonExactly } from '#shared/codecs/json.ts';
 import { plotSignals, SIGNAL_DRAG_TYPE } from '../../sdk/panel.ts';
 import { useSource } from '../../sdk/source.ts';
 import { IconButton } from '../../ui/Button.tsx';

@@ -1,6 +1,6 @@
 import type { FrameView } from '#shared/api/queries.ts';
 import { isObject } from '#shared/base/json.ts';
-import { decodeJsonExactly } from '#shared/payloads/json.ts';
+import { decodeJsonExactly } from '#shared/codecs/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 
 const LINE_CHARACTERS = 2000;

@@ -5,8 +5,8 @@ import { unitAt } from '#shared/awp/units.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
-import { GAME_CHANNELS, GAME_EXTENSION } from '#shared/payloads/game.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { GAME_CHANNELS, GAME_EXTENSION } from '#shared/awp/game-extension.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 

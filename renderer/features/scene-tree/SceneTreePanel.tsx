@@ -1,6 +1,6 @@
 import './scene-tree.css';
 import { useState } from 'react';
-import { readSceneGraph } from '#shared/payloads/scene-graph.ts';
+import { readSceneGraph } from '#shared/codecs/scene-graph.ts';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
 import { DecodedFrame } from '../../sdk/views/DecodedFrame.tsx';
 import { SearchInput } from '../../ui/inputs.tsx';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readSceneGraph } from '#shared/payloads/scene-graph.ts';
+import { readSceneGraph } from '#shared/codecs/scene-graph.ts';
 import { entityRows, findParents } from './entity-rows.ts';
 
 function outline(ids, sentences, { opened = ids, search = '' } = {}) {

@@ -1,5 +1,5 @@
 import { ListTree } from 'lucide-react';
-import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
+import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const sceneTree: Feature = {

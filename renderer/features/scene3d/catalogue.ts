@@ -2,8 +2,8 @@
 import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { toPointer } from '#shared/base/json.ts';
-import { findPositions } from '#shared/payloads/positions.ts';
-import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
+import { findPositions } from '#shared/codecs/positions.ts';
+import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
 
 export const MAX_TRAILS_PER_CHANNEL = 8;
 export const MAX_TRAILS = 32;

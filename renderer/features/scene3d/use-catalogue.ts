@@ -1,9 +1,9 @@
 import { useMemo, useState } from 'react';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
-import { isSceneChannel } from '#shared/payloads/scene-graph.ts';
-import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
+import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
+import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { MAX_TRAILS, listLayers, trailFieldsOf, type TrailField } from './catalogue.ts';

@@ -2,7 +2,7 @@ import { Copy, X } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { WireRecordRow } from '#shared/api/queries.ts';
 import { formatDuration } from '#shared/base/format.ts';
-import { decodeJsonExactly } from '#shared/payloads/json.ts';
+import { decodeJsonExactly } from '#shared/codecs/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { useQuery } from '../../sdk/query.ts';

@@ -2,9 +2,9 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isJsonModality } from '#shared/awp/modalities.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
-import { decodeJson } from '#shared/payloads/json.ts';
-import { decodePcm, levelDb } from '#shared/payloads/pcm.ts';
-import { readPointCloud } from '#shared/payloads/point-cloud.ts';
+import { decodeJson } from '#shared/codecs/json.ts';
+import { decodePcm, levelDb } from '#shared/codecs/pcm.ts';
+import { readPointCloud } from '#shared/codecs/point-cloud.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { fit } from '../fit.ts';
 import type { ChannelView } from '../shapes.ts';

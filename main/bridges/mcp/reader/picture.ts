@@ -1,7 +1,7 @@
 import jpeg from 'jpeg-js';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { checkJpegSize } from '#shared/payloads/image-size.ts';
-import { readColors, readRawLayout, readScalars } from '#shared/payloads/raw-image.ts';
+import { checkJpegSize } from '#shared/codecs/jpeg.ts';
+import { readColors, readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { PictureFacts } from '../shapes.ts';
 

@@ -2,7 +2,7 @@ import { useEffect, useRef } from 'react';
 import { Color, Matrix4, Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatCount } from '#shared/base/format.ts';
-import { readSceneGraph, type SceneGraph } from '#shared/payloads/scene-graph.ts';
+import { readSceneGraph, type SceneGraph } from '#shared/codecs/scene-graph.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { useFrameWatch } from '../../../sdk/frames.ts';
 import { useManifest } from '../../../sdk/source.ts';

@@ -1,6 +1,6 @@
 import { useCallback } from 'react';
 import { Vector3 } from 'three';
-import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { originOf } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';

@@ -1,7 +1,7 @@
 import { useCallback } from 'react';
 import { Vector3 } from 'three';
-import { pointInView, readLens } from '#shared/payloads/back-projection.ts';
-import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { pointInView, readLens } from '#shared/codecs/back-projection.ts';
+import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { frameNamedBy } from '../catalogue.ts';
 import { originOf, polyline } from '../stage/shapes.ts';

@@ -1,5 +1,5 @@
 import { Box3, NoBlending, NormalBlending, ShaderMaterial, Vector2, Vector3 } from 'three';
-import { colorTable } from '#shared/payloads/color-maps.ts';
+import { colorTable } from '../../../ui/color-maps.ts';
 import { diagonalOf } from '../stage/framing.ts';
 import type { Surroundings } from '../stage/layer.ts';
 import type { Range } from '../stage/stage.ts';

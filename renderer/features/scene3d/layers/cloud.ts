@@ -1,6 +1,6 @@
 import { Box3, BufferAttribute, BufferGeometry, DynamicDrawUsage, Points, Vector3, type Ray } from 'three';
 import { formatCount } from '#shared/base/format.ts';
-import type { PointCloud } from '#shared/payloads/point-cloud.ts';
+import type { PointCloud } from '#shared/codecs/point-cloud.ts';
 import type { PlacedFrames } from '../frames/placed-frames.ts';
 import { capacityFor } from '../stage/batches.ts';
 import {

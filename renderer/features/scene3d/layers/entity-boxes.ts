@@ -1,5 +1,5 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
-import type { Entity } from '#shared/payloads/scene-graph.ts';
+import type { Entity } from '#shared/codecs/scene-graph.ts';
 import { toMatrix } from '../frames/placed-frames.ts';
 import { boundsOf, UNIT_BOX } from '../stage/framing.ts';
 import type { Room } from '../stage/layer.ts';

@@ -1,5 +1,5 @@
 import { useMemo, useRef } from 'react';
-import { TF_CHANNEL } from '#shared/payloads/transforms.ts';
+import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSession, useSourceInfo } from '../../../sdk/source.ts';
 import type { Stage } from './stage.ts';

@@ -4,7 +4,7 @@ import { use, useEffect } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/base/json.ts';
-import { decodeJson } from '#shared/payloads/json.ts';
+import { decodeJson } from '#shared/codecs/json.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { useMappings } from '../state/mappings.ts';
 import { PanelVisibleContext } from '../../../sdk/panel.ts';

@@ -2,7 +2,7 @@ import { Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { isObject } from '#shared/base/json.ts';
-import { tryDecodeJson } from '#shared/payloads/json.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { INPUT_CHUNK, type ActionButton } from '#shared/teleop/mapping.ts';
 import { clashWithDrive } from '#shared/teleop/review.ts';
 import { heldBy } from '#shared/teleop/route.ts';

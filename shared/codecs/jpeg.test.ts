@@ -1,7 +1,7 @@
 import { encode } from 'fast-png';
 import { expect, test } from 'vitest';
 import { jpegDeclaring } from '#test/support/pictures.ts';
-import { checkJpegSize } from './image-size.ts';
+import { checkJpegSize } from './jpeg.ts';
 import { readRawLayout } from './raw-image.ts';
 
 test('takes a JPEG up to the limits, and refuses a larger one by its header', () => {

@@ -1,5 +1,5 @@
 // `image/raw`: rows from the top left, no header, little-endian. AWP names the formats and leaves the rest open.
-import { checkImageSize } from './image-size.ts';
+import { checkImageSize } from './jpeg.ts';
 
 export const RAW_FORMATS = { rgb8: 3, bgr8: 3, mono16: 2, depth32f: 4 } as const;
 type RawFormat = keyof typeof RAW_FORMATS;

@@ -1,5 +1,5 @@
 // What a world that stands for an Agent2Game game says about it, beyond plain AWP.
-import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import type { WorldManifest } from './schemas/manifest.ts';
 import { isObject, valueAt } from '../base/json.ts';
 
 export const GAME_EXTENSION = 'x-awpstudio.a2g';
