@@ -1,10 +1,8 @@
-import { findChannel } from '#shared/awp/manifest.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
+import { hasKind, tryDecodeValues } from '#shared/codecs/registry.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { Signal } from './signal.ts';
 import type { Store } from './store.ts';
 import type { Track } from './track.ts';
@@ -31,7 +29,8 @@ export function* samplesOf({ fold, borrow }: Summarized, track: Track, from: num
     const stampNs = frame.ts_mono_ns;
     const plotNs = fold.sessions.at(timeNs)?.clock.plotNs(timeNs, stampNs) ?? timeNs;
     if (fold.isDelta(channel, record)) yield { plotNs: NaN, stampNs, json: undefined };
-    else yield { plotNs, stampNs, json: payload && tryDecodeJson(payload) };
+    else
+      yield { plotNs, stampNs, json: payload && tryDecodeValues(fold.channelAt(channel, timeNs), payload) };
   }
 }
 
@@ -89,12 +88,12 @@ export class SignalSummaries {
 
   private survey(fold: Fold, channel: string, track: Track): void {
     this.surveyedTopics.add(track.topic);
-    const manifest = fold.manifests.at()?.manifest;
-    if (!isJsonModality((manifest && findChannel(manifest, channel)?.modality) ?? '')) return;
+    const declared = fold.channelAt(channel);
+    if (!hasKind(declared, 'values')) return;
     const first = track.at(track.firstIndex);
     if (first?.kind !== 'frame' || first.frame.payload.length > LARGEST_PAYLOAD_BYTES) return;
     const room = Math.min(MAX_CHOSEN_PER_CHANNEL, MAX_SIGNALS - this.signals.size);
-    for (const keys of numberPaths(tryDecodeJson(first.frame.payload)).slice(0, room))
+    for (const keys of numberPaths(tryDecodeValues(declared, first.frame.payload)).slice(0, room))
       this.find(track, toPointer(keys));
   }
 }

@@ -7,10 +7,17 @@ export const preemptionPolicies = ({ preemption }: ActionType): PreemptionPolicy
 export const findActionType = (manifest: WorldManifest, type: string): ActionType | undefined =>
   manifest.action_schemas.find((declared) => declared.type === type);
 
-export const findChannel = (manifest: WorldManifest, id: string): Channel | undefined =>
-  [...manifest.observation_channels, ...(manifest.command_channels ?? [])].find(
-    (channel) => channel.id === id,
-  );
+const channelsById = new WeakMap<WorldManifest, Map<string, Channel>>();
+
+/** It is asked for every frame. Of two channels with one id, the first counts. */
+export function findChannel(manifest: WorldManifest, id: string): Channel | undefined {
+  let byId = channelsById.get(manifest);
+  if (!byId) {
+    const channels = [...manifest.observation_channels, ...(manifest.command_channels ?? [])].reverse();
+    channelsById.set(manifest, (byId = new Map(channels.map((channel) => [channel.id, channel]))));
+  }
+  return byId.get(id);
+}
 
 /** The age past which a frame should not be acted on: two periods unless declared. Per-tick frames never age. */
 export function staleAfterMs(channel: Channel, grantedHz: number | null): number {

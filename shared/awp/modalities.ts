@@ -14,4 +14,15 @@ export const STANDARD_MODALITIES = Object.keys(PAYLOADS);
 
 export const isJsonModality = (modality: string) => PAYLOADS[modality] === 'json';
 
-export const isImageModality = (modality: string) => modality === 'image/jpeg' || modality === 'image/raw';
+/** The only kind of command channel whose payload AWP defines. */
+export const takesSetpoints = (channel: { modality: string } | undefined) =>
+  channel?.modality === 'servo/json';
+
+/** Why AWP lets nothing but the bytes of a modality be shown, if that is so. */
+export function whyOnlyBytes(modality: string): string | undefined {
+  if (modality === 'tensor/raw')
+    return 'AWP does not define how a tensor’s header is encoded, so only its bytes can be shown.';
+  return STANDARD_MODALITIES.includes(modality)
+    ? undefined
+    : `${modality} is a vendor’s modality, which the studio cannot decode.`;
+}

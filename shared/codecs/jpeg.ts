@@ -1,4 +1,5 @@
-import { inFigures, LimitError, LIMITS, MIB } from '../base/limits.ts';
+import { unlessFlaggedDelta, type Codec } from './codec.ts';
+import { checkImageSize } from './kinds/picture.ts';
 
 const MARKER = 0xff;
 const START_OF_IMAGE = 0xd8;
@@ -6,16 +7,11 @@ const START_OF_SCAN = 0xda;
 /** Among C0 to CF, these three are tables and not the start of a frame. */
 const TABLES = [0xc4, 0xc8, 0xcc];
 
-export function checkImageSize(width: number, height: number): void {
-  if (Math.max(width, height) <= LIMITS.imageSide && width * height <= LIMITS.imagePixels) return;
-  throw new LimitError(
-    `${width}×${height} is past the limit of ${inFigures(LIMITS.imageSide)} pixels a side and ${LIMITS.imagePixels / MIB} megapixels.`,
-  );
-}
+const beginsAsJpeg = (bytes: Uint8Array) => bytes[0] === MARKER && bytes[1] === START_OF_IMAGE;
 
 /** The size in the frame header. Like a decoder, it passes over stray bytes between segments. */
 function jpegSize(bytes: Uint8Array): [width: number, height: number] | undefined {
-  if (bytes[0] !== MARKER || bytes[1] !== START_OF_IMAGE) return undefined;
+  if (!beginsAsJpeg(bytes)) return undefined;
   const u16 = (at: number) => (bytes[at] ?? 0) * 256 + (bytes[at + 1] ?? 0);
   for (let at = 2; (at = bytes.indexOf(MARKER, at)) >= 0;) {
     const code = bytes[at + 1] ?? START_OF_SCAN;
@@ -36,3 +32,16 @@ export function checkJpegSize(payload: Uint8Array): void {
   if (!size) throw new Error('This frame is not a JPEG that can be decoded.');
   checkImageSize(...size);
 }
+
+export const jpeg: Codec<'picture'> = {
+  kind: 'picture',
+  matches: ({ encoding }) => encoding === 'image/jpeg',
+  isKeyframe: unlessFlaggedDelta,
+  decoder: () => (bytes) => {
+    checkJpegSize(bytes);
+    return { format: 'jpeg', bytes };
+  },
+  role: () => 'color',
+  check: (_, payload) => (beginsAsJpeg(payload) ? undefined : 'It does not begin as a JPEG does.'),
+  fileExtension: 'jpg',
+};

@@ -1,5 +1,7 @@
+import { isJsonModality } from '../awp/modalities.ts';
 import { parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
+import { unlessFlaggedDelta, type Codec, type Role } from './codec.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -41,3 +43,13 @@ export function findNonFinite(text: string): string | undefined {
 
 export const isNumbers = <Tuple extends number[]>(value: unknown, length: Tuple['length']): value is Tuple =>
   Array.isArray(value) && value.length === length && value.every(Number.isFinite);
+
+const ROLES: Record<string, Role> = { 'proprio/json': 'proprioception', 'text/event+json': 'events' };
+
+export const json: Codec<'values'> = {
+  kind: 'values',
+  matches: ({ encoding }) => isJsonModality(encoding),
+  isKeyframe: unlessFlaggedDelta,
+  decoder: () => (payload, options) => (options?.isExact ? decodeJsonExactly(payload) : decodeJson(payload)),
+  role: ({ encoding }) => ROLES[encoding],
+};

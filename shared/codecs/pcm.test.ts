@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { decodePcm, levelDb } from './pcm.ts';
+import { levelDb } from './kinds/sound.ts';
+import { decodePcm } from './pcm.ts';
 
 const decode = (sample_format, bytes, channels = 1) =>
   decodePcm({ rate_hz: 8000, channels, sample_format }, Uint8Array.from([0, ...bytes]).subarray(1));

@@ -1,4 +1,7 @@
 // `audio/pcm`. AWP names three keys and none of their values; channels are taken to be interleaved.
+import { unlessFlaggedDelta, type Codec } from './codec.ts';
+import type { Sound } from './kinds/sound.ts';
+import { lengthFault } from './layout.ts';
 
 type Reader = (view: DataView, at: number, isLittleEndian: boolean) => number;
 
@@ -9,17 +12,11 @@ const SAMPLES: Record<string, [bytes: number, read: Reader]> = {
   f32: [4, (view, at, isLittleEndian) => view.getFloat32(at, isLittleEndian)],
 };
 
-export const PCM_FORMATS = ['s16le', 's16be', 's32le', 's32be', 'f32le', 'f32be', 'u8'];
+const PCM_FORMATS = ['s16le', 's16be', 's32le', 's32be', 'f32le', 'f32be', 'u8'];
 const MAX_CHANNELS = 32;
 
-export interface Sound {
-  rateHz: number;
-  /** From −1 to 1, an array per channel. */
-  channels: Float32Array<ArrayBuffer>[];
-}
-
 /** Reads a channel's `schema`, and checks a payload's length against it. Throws a sentence that says what is wrong. */
-export function readPcmLayout(
+function readPcmLayout(
   { rate_hz, channels = 1, sample_format }: Record<string, unknown>,
   payloadBytes: number,
 ) {
@@ -61,11 +58,22 @@ export function decodePcm(schema: Record<string, unknown>, payload: Uint8Array):
   };
 }
 
-/** The RMS level in dB below full scale; silence is −∞. */
-export function levelDb({ channels }: Sound): number {
-  const squares = channels.reduce(
-    (total, samples) => samples.reduce((sum, sample) => sum + sample ** 2, total),
-    0,
-  );
-  return 10 * Math.log10(squares / Math.max(1, channels.length * (channels[0]?.length ?? 0)));
-}
+export const pcm: Codec<'audio'> = {
+  kind: 'audio',
+  matches: ({ encoding }) => encoding === 'audio/pcm',
+  isKeyframe: unlessFlaggedDelta,
+  decoder:
+    ({ schema }) =>
+    (payload) =>
+      decodePcm(schema, payload),
+  check: ({ schema }, { length }) => lengthFault((bytes) => readPcmLayout(schema, bytes), length, 0),
+  describe({ schema }, payload) {
+    const { format, rateHz, channels, length } = readPcmLayout(schema, payload.length);
+    return { sample_format: format, rate_hz: rateHz, channels, samples: length };
+  },
+  layoutKeys: [
+    { key: 'sample_format', label: 'Sample format', options: PCM_FORMATS },
+    { key: 'rate_hz', label: 'Sample rate', unit: 'Hz' },
+    { key: 'channels', label: 'Channels, interleaved' },
+  ],
+};

@@ -1,22 +1,18 @@
 // `pointcloud/xyz32`: float32 triples with no header, little-endian unless the layout says otherwise.
+import { unlessFlaggedDelta, type Codec } from './codec.ts';
+import type { PointCloud } from './kinds/cloud.ts';
+import { BYTE_ORDER, byteOrder, lengthFault } from './layout.ts';
 
 const POINT_BYTES = 12;
 
-export interface PointCloud {
-  /** Packed x, y, z, all finite. */
-  points: Float32Array;
-  /** Points left out for holding a NaN or an infinity. */
-  invalid: number;
-}
-
 /** Throws a sentence if the payload is not whole points. */
-export function countPoints({ length }: Uint8Array): number {
+function countPoints(length: number): number {
   if (length % POINT_BYTES === 0) return length / POINT_BYTES;
   throw new Error(`The frame has ${length} bytes, and a point takes ${POINT_BYTES}.`);
 }
 
 export function readPointCloud(payload: Uint8Array, schema: Record<string, unknown>): PointCloud {
-  const count = countPoints(payload);
+  const count = countPoints(payload.length);
   const isLittleEndian = schema.byte_order !== 'big';
   if (isLittleEndian && payload.byteOffset % 4 === 0) {
     // A sound cloud, which is the usual one, is used where it lies.
@@ -40,3 +36,19 @@ export function readPointCloud(payload: Uint8Array, schema: Record<string, unkno
   }
   return { points: points.subarray(0, length), invalid: (points.length - length) / 3 };
 }
+
+export const pointCloud: Codec<'cloud'> = {
+  kind: 'cloud',
+  matches: ({ encoding }) => encoding === 'pointcloud/xyz32',
+  isKeyframe: unlessFlaggedDelta,
+  decoder:
+    ({ schema }) =>
+    (payload) =>
+      readPointCloud(payload, schema),
+  check: (_, { length }) => lengthFault(countPoints, length, 0),
+  describe: ({ schema }, { length }) => ({
+    points: countPoints(length),
+    byte_order: byteOrder(schema.byte_order !== 'big'),
+  }),
+  layoutKeys: [BYTE_ORDER],
+};

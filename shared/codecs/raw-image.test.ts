@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { readColors, readRawLayout, readScalars } from './raw-image.ts';
+import { readColors, readScalars } from './kinds/picture.ts';
+import { readRawLayout } from './raw-image.ts';
 
 const MONO = { format: 'mono16', width: 3, height: 2, stride: 8 };
 const atOddOffset = (bytes) => Uint8Array.from([0xff, ...bytes]).subarray(1);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isSceneChannel, readSceneGraph } from './scene-graph.ts';
+import { readSceneGraph, sceneGraph } from './scene-graph.ts';
 
 const read = (value) => readSceneGraph(new TextEncoder().encode(JSON.stringify(value)));
 
@@ -10,7 +10,7 @@ test.each([
   ['things', { properties: { entities: {} } }, true],
   ['obscene', { properties: { events: {} } }, false],
 ])('%s with the schema %j is a scene: %s', (id, schema, isScene) => {
-  expect(isSceneChannel({ id, modality: 'text/event+json', schema })).toBe(isScene);
+  expect(sceneGraph.matches({ id, encoding: 'text/event+json', schema })).toBe(isScene);
 });
 
 test('keeps what it can of a faulty scene', () => {

@@ -1,43 +1,18 @@
 // The scene graph. AWP gives it an example and no schema, so all but an entity's id is optional here.
 import type { Pose, Quaternion, Vec3 } from '../awp/schemas/common.ts';
-import type { Channel } from '../awp/schemas/manifest.ts';
 import { isObject, valueAt } from '../base/json.ts';
+import { unlessFlaggedDelta, type Codec, type Topic } from './codec.ts';
 import { decodeJson, isNumbers } from './json.ts';
+import type { Entity, Relation, SceneGraph } from './kinds/scene.ts';
 
 const MAX_ENTITIES = 20_000;
 
-export interface Entity {
-  id: string;
-  class: string;
-  pose?: Pose;
-  /** A box in the entity's own frame, centred on its pose. */
-  size_m?: Vec3;
-  affordances: string[];
-  state: Record<string, unknown>;
-  controlled_by?: string;
-  /** `state.color`, where that is a hex colour. */
-  color?: string;
-}
-
-export interface Relation {
-  type: string;
-  subject: string;
-  object: string;
-}
-
-export interface SceneGraph {
-  entities: Map<string, Entity>;
-  relations: Relation[];
-  /** Entries with no id, with the id of an earlier one, or past `MAX_ENTITIES`. */
-  skipped: number;
-}
-
 /** By its conventional name, or because its schema lists `entities` in either style. */
-export function isSceneChannel({ id, modality, schema }: Channel): boolean {
+function isScene({ id, encoding, schema }: Topic): boolean {
   const listsEntities = Array.isArray(schema.fields)
     ? schema.fields.includes('entities')
     : valueAt(schema, ['properties', 'entities']) !== undefined;
-  return modality === 'text/event+json' && (listsEntities || /(^|[.:])scene(_graph)?$/.test(id));
+  return encoding === 'text/event+json' && (listsEntities || /(^|[.:])scene(_graph)?$/.test(id));
 }
 
 /** A pose, if the value is one. A missing rotation is taken as upright. */
@@ -86,11 +61,9 @@ export function readSceneGraph(payload: Uint8Array): SceneGraph {
   };
 }
 
-/** For readers that pass over a bad frame, where something else says what is wrong with it. */
-export function tryReadSceneGraph(payload: Uint8Array): SceneGraph | undefined {
-  try {
-    return readSceneGraph(payload);
-  } catch {
-    return undefined;
-  }
-}
+export const sceneGraph: Codec<'scene'> = {
+  kind: 'scene',
+  matches: isScene,
+  isKeyframe: unlessFlaggedDelta,
+  decoder: () => readSceneGraph,
+};

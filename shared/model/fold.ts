@@ -4,10 +4,11 @@ import { parseMessage, type RpcMessage } from '../awp/json-rpc.ts';
 import { findChannel } from '../awp/manifest.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
 import { salvageManifest } from '../awp/salvage-manifest.ts';
-import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject, textAt, valueAt } from '../base/json.ts';
+import { isKeyframe } from '../codecs/registry.ts';
 import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../data/records.ts';
 import { Checker } from '../rules/checker.ts';
 import { Findings, type Scope } from '../rules/findings.ts';
@@ -140,10 +141,17 @@ export class Fold {
     };
   }
 
+  /** A channel as the manifest in force declares it. */
+  channelAt(id: string, timeNs = Infinity): Channel | undefined {
+    const manifest = this.manifests.at(timeNs)?.manifest;
+    return manifest && findChannel(manifest, id);
+  }
+
   /** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas. */
-  isDelta(channel: string, { frame, timeNs, author }: RecordOf<'frame'>): boolean {
-    const manifest = author === 'world' && !(frame.flags & KEYFRAME) && this.manifests.at(timeNs)?.manifest;
-    return manifest ? findChannel(manifest, channel)?.keyframe_interval !== undefined : false;
+  isDelta(id: string, { frame: { flags, payload }, timeNs, author }: RecordOf<'frame'>): boolean {
+    const channel = this.channelAt(id, timeNs);
+    const isFlaggedDelta = !(flags & KEYFRAME) && channel?.keyframe_interval !== undefined;
+    return author === 'world' && !isKeyframe(channel, { payload, isFlaggedDelta });
   }
 
   /** The session that a connection serves, or last served. */

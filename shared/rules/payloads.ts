@@ -1,15 +1,11 @@
 import { KEYFRAME } from '../awp/frames.ts';
-import { isJsonModality } from '../awp/modalities.ts';
 import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
 import { foreignSchemaCompiler } from '../awp/validation.ts';
 import { isObject } from '../base/json.ts';
 import { LimitError } from '../base/limits.ts';
-import { decodeJson, findNonFinite } from '../codecs/json.ts';
-import { readPcmLayout } from '../codecs/pcm.ts';
-import { countPoints } from '../codecs/point-cloud.ts';
-import { readRawLayout } from '../codecs/raw-image.ts';
-import { TF_CHANNEL } from '../codecs/transforms.ts';
-import { messageOf, type Violation } from '../base/problem.ts';
+import { findNonFinite } from '../codecs/json.ts';
+import type { Violation } from '../base/problem.ts';
+import { decoderOf, hasKind, payloadFault } from '../codecs/registry.ts';
 import { poseFaults } from './pose-faults.ts';
 import { error, stateFor, type RuleFamily, type SeenFrame } from './rule.ts';
 import type { ChannelTerms } from './session-terms.ts';
@@ -41,36 +37,6 @@ const HEADER_IN_PAYLOAD = error(
 const FIRST_SAMPLED = 16;
 const SAMPLE_EVERY = 64;
 const HEADER_FIELDS = ['tick', 'ts_sim_ns', 'ts_send_ns'];
-
-/** What a reader says against its input, if anything. */
-function objection(read: () => unknown): string | undefined {
-  try {
-    read();
-    return undefined;
-  } catch (thrown) {
-    return messageOf(thrown);
-  }
-}
-
-/** AWP leaves layouts open, so a payload is judged only by a `schema` that can be read without it. */
-function binaryFault({ modality, schema }: Channel, payload: Uint8Array): string | undefined {
-  const layoutFault = (read: (schema: Channel['schema'], bytes: number) => unknown, soundBytes: number) => {
-    const fault = objection(() => read(schema, payload.length));
-    return fault && !objection(() => read(schema, soundBytes)) ? fault : undefined;
-  };
-  switch (modality) {
-    case 'image/jpeg':
-      return payload[0] === 0xff && payload[1] === 0xd8 ? undefined : 'It does not begin as a JPEG does.';
-    case 'image/raw':
-      return layoutFault(readRawLayout, Infinity);
-    case 'audio/pcm':
-      return layoutFault(readPcmLayout, 0);
-    case 'pointcloud/xyz32':
-      return objection(() => countPoints(payload));
-    default:
-      return undefined;
-  }
-}
 
 /** A channel's `schema` may be any object, so one that does not work as a JSON Schema judges nothing. */
 function shapeChecks({ $defs }: WorldManifest) {
@@ -118,7 +84,7 @@ export const payloads: RuleFamily = (source) => {
     const where = `frame ${seq} of ${declared.id}`;
     let value: unknown;
     try {
-      value = decodeJson(payload);
+      value = decoderOf(declared, 'values')(payload);
     } catch (thrown) {
       const word = findNonFinite(new TextDecoder().decode(payload));
       if (thrown instanceof RangeError)
@@ -142,7 +108,7 @@ export const payloads: RuleFamily = (source) => {
     const field = HEADER_FIELDS.find((name) => isObject(value) && name in value);
     if (field) source.report(record, side, HEADER_IN_PAYLOAD, `The payload of ${where} has ${field}.`);
     // AWP does not say what `frame` means on the channel of transforms.
-    const tree = declared.id === TF_CHANNEL ? undefined : terms.session.facts.frameTree;
+    const tree = hasKind(declared, 'transforms') ? undefined : terms.session.facts.frameTree;
     for (const [rule, detail] of poseFaults(value, tree))
       source.report(record, side, rule, `In ${where}, ${detail}.`);
   }
@@ -154,11 +120,11 @@ export const payloads: RuleFamily = (source) => {
       // No modality defines its deltas. Commands have none, and need not be flagged.
       const isWhole = record.sha256 === undefined && (side === 'agent' || (flags & KEYFRAME) !== 0);
       if (!isWhole || !channel?.declared || !terms.world) return;
-      if (isJsonModality(channel.declared.modality)) {
+      if (hasKind(channel.declared, 'values')) {
         if (!isPassedOver(channel)) checkJson(seen, channel.declared, terms.world.manifest);
         return;
       }
-      const fault = binaryFault(channel.declared, payload);
+      const fault = payloadFault(channel.declared, payload);
       if (fault) source.report(record, side, WRONG_MODALITY, `Frame ${seq} of ${channel.name}: ${fault}`);
     },
   };

@@ -1,9 +1,11 @@
 // A first mapping, guessed from a manifest. AWP does not say what a field means, so the user confirms it.
 import type { Axis } from '../api/teleop.ts';
 import { findActionType } from '../awp/manifest.ts';
+import { takesSetpoints } from '../awp/modalities.ts';
 import type { Channel, Embodiment, WorldManifest } from '../awp/schemas/manifest.ts';
 import { unitAt } from '../awp/units.ts';
 import { isObject, numberAt, toPointer, valueAt } from '../base/json.ts';
+import { isPicture, mayHaveValues, roleOf } from '../codecs/registry.ts';
 import { SCREEN_DEADMAN } from './input.ts';
 import {
   commandChannelOf,
@@ -48,7 +50,7 @@ function lengthOf({ schema }: Channel, name: string): number | undefined {
 function proposeFields(manifest: WorldManifest, embodiment: Embodiment, channel: Channel): FieldMapping[] {
   const envelope = manifest.safety_policy.envelopes.find((each) => each.embodiment === embodiment.id);
   const readable = manifest.observation_channels.filter(
-    ({ id, modality }) => embodiment.channels.includes(id) && modality.endsWith('json'),
+    (each) => embodiment.channels.includes(each.id) && mayHaveValues(each),
   );
   const fields = fieldNames(channel).flatMap((field) => {
     const declared = valueAt(channel.schema, ['properties', field]);
@@ -131,9 +133,10 @@ export function proposeMappings(
 ): Mapping[] {
   const embodiment = manifest.embodiments.find(({ id }) => id === embodimentId);
   const views = manifest.observation_channels.filter(({ id }) => embodiment?.channels.includes(id));
-  const view = ['image/', 'proprio/', ''].flatMap((kind) =>
-    views.filter(({ id, modality }) => modality.startsWith(kind) && (kind === '' || !id.startsWith('awp.'))),
-  )[0];
+  const view =
+    views.find(isPicture) ??
+    views.find((channel) => roleOf(channel) === 'proprioception') ??
+    views.find(({ id }) => !id.startsWith('awp.'));
   if (!embodiment || !view) return [];
   const propose = (type: string, fields: FieldMapping[]): Mapping => ({
     format: MAPPING_FORMAT,
@@ -157,7 +160,7 @@ export function proposeMappings(
   });
   const streamed = embodiment.action_types.flatMap((type) => {
     const channel = isLockstep ? undefined : commandChannelOf(manifest, type);
-    return channel?.modality === 'servo/json'
+    return channel && takesSetpoints(channel)
       ? [propose(type, proposeFields(manifest, embodiment, channel))]
       : [];
   });

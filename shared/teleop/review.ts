@@ -1,5 +1,6 @@
 // What is wrong with a mapping for a world. Paths point into the mapping, so an editor can mark the place.
 import { findActionType, preemptionPolicies } from '../awp/manifest.ts';
+import { takesSetpoints } from '../awp/modalities.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { Violation } from '../base/problem.ts';
 import {
@@ -53,7 +54,7 @@ export function mappingFaults(mapping: Mapping, manifest: WorldManifest): Violat
   for (const [at, action] of mapping.actions.entries()) add(`/actions/${at}`, lacks(action));
   if (mapping.type !== INPUT_CHUNK) {
     const channel = commandChannelOf(manifest, mapping.type);
-    add('/type', channel?.modality !== 'servo/json' && 'has no servo/json command channel');
+    add('/type', !takesSetpoints(channel) && 'has no servo/json command channel');
     add('/fields', mapping.fields.length === 0 && 'is empty');
     for (const [at, field] of mapping.fields.entries())
       add(`/fields/${at}`, fieldFault(field, mapping.fields, channel ? fieldNames(channel) : []));

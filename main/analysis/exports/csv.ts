@@ -3,10 +3,10 @@ import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify';
 import { isLosslessNumber, parse } from 'lossless-json';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
 import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { declined } from '#shared/base/problem.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
 import { viewFrame } from '../queries/frames.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
@@ -19,8 +19,8 @@ const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${te
 
 function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
   const choices = source.store.channels.filter(({ channel }) => {
-    const modality = manifest && findChannel(manifest, channel)?.modality;
-    return modality === undefined || isJsonModality(modality);
+    const declared = manifest && findChannel(manifest, channel);
+    return !declared || hasKind(declared, 'values');
   });
   const chosen =
     asked === undefined && choices.length === 1

@@ -1,12 +1,10 @@
 // AWP's payloads as Foxglove's messages.
-import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Transform } from '#shared/awp/schemas/common.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
-import { readLens } from '#shared/codecs/back-projection.ts';
-import { readPointCloud } from '#shared/codecs/point-cloud.ts';
-import { readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
-import { readTransforms, TF_CHANNEL } from '#shared/codecs/transforms.ts';
+import { readLens } from '#shared/codecs/kinds/lens.ts';
+import { readScalars, type RawLayout } from '#shared/codecs/kinds/picture.ts';
+import { decoderOf, describeLayout, isPicture, mainKindOf } from '#shared/codecs/registry.ts';
 import type { FoxgloveName } from './foxglove-protobuf.ts';
 
 export interface FoxgloveMessage {
@@ -29,9 +27,9 @@ const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) =>
   new Uint8Array(buffer, byteOffset, byteLength);
 const frameOf = ({ id, schema }: Channel) => (typeof schema.frame === 'string' ? schema.frame : id);
 
-function lensOf({ modality, schema }: Channel) {
+function lensOf(channel: Channel) {
   try {
-    return isImageModality(modality) ? readLens(schema) : undefined;
+    return isPicture(channel) ? readLens(channel.schema) : undefined;
   } catch {
     return undefined; // A picture without a field of view is still a picture.
   }
@@ -87,8 +85,7 @@ export function sessionMessages(
   return [...(edges.length > 0 ? [transformsMessage(timestamp, edges)] : []), ...calibrations];
 }
 
-function rawImage(schema: Channel['schema'], payload: Uint8Array) {
-  const layout = readRawLayout(schema, payload.length);
+function rawImage(payload: Uint8Array, layout: RawLayout) {
   const { format, width, height, stride } = layout;
   if (format === 'depth32f')
     return { width, height, encoding: '32FC1', step: 4 * width, data: bytesOf(readScalars(payload, layout)) };
@@ -112,34 +109,40 @@ export function frameMessage(
   payload: Uint8Array,
   timestamp: Timestamp,
 ): FoxgloveMessage | undefined {
-  const { id, modality, schema } = channel;
   const message = (type: FoxgloveName, fields: object) => ({
-    topic: `/${id}`,
+    topic: `/${channel.id}`,
     type,
     fields: { timestamp, ...fields },
   });
-  if (id === TF_CHANNEL) return transformsMessage(timestamp, readTransforms(payload).transforms);
-  switch (modality) {
-    case 'image/jpeg':
-      return message('CompressedImage', { frameId: imageFrameOf(channel), format: 'jpeg', data: payload });
-    case 'image/raw':
-      return message('RawImage', { frameId: imageFrameOf(channel), ...rawImage(schema, payload) });
-    case 'pointcloud/xyz32':
+  switch (mainKindOf(channel)) {
+    case 'transforms':
+      return transformsMessage(timestamp, decoderOf(channel, 'transforms')(payload).transforms);
+    case 'picture': {
+      const picture = decoderOf(channel, 'picture')(payload);
+      const frameId = imageFrameOf(channel);
+      return picture.format === 'jpeg'
+        ? message('CompressedImage', { frameId, format: 'jpeg', data: picture.bytes })
+        : message('RawImage', { frameId, ...rawImage(picture.bytes, picture) });
+    }
+    case 'cloud':
       return message('PointCloud', {
         frameId: frameOf(channel),
         pose: { position: {}, orientation: { w: 1 } },
         pointStride: 12,
         fields: ['x', 'y', 'z'].map((name, index) => ({ name, offset: 4 * index, type: FLOAT32 })),
-        data: bytesOf(readPointCloud(payload, schema).points),
+        data: bytesOf(decoderOf(channel, 'cloud')(payload).points),
       });
-    case 'audio/pcm':
-      if (!/^(pcm_?)?(s|i|int)16_?(le)?$/i.test(String(schema.sample_format))) return undefined;
+    case 'audio': {
+      // Foxglove has only this format of samples.
+      const { sample_format, rate_hz, channels = 1 } = describeLayout(channel, payload);
+      if (sample_format !== 's16le') return undefined;
       return message('RawAudio', {
         format: 'pcm-s16',
-        sampleRate: schema.rate_hz,
-        numberOfChannels: schema.channels ?? 1,
+        sampleRate: rate_hz,
+        numberOfChannels: channels,
         data: payload,
       });
+    }
     default:
       return undefined;
   }

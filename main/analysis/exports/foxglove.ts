@@ -1,6 +1,8 @@
 import { open } from 'node:fs/promises';
 import { McapWriter, type Schema } from '@mcap/core';
 import { isObject } from '#shared/base/json.ts';
+import type { Kind } from '#shared/codecs/codec.ts';
+import { mainKindOf } from '#shared/codecs/registry.ts';
 import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
 import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { PRODUCT } from '#shared/base/product.ts';
@@ -14,6 +16,7 @@ import { foxgloveCodec, type FoxgloveName } from './foxglove-protobuf.ts';
 import { toJsonSchema, widen, type Shape } from './json-shape.ts';
 
 const [INFO, ERROR] = [2, 4];
+const MEDIA: (Kind | undefined)[] = ['picture', 'audio', 'cloud'];
 const SECOND_NS = 1_000_000_000n;
 
 /** Foxglove offers for plotting only the fields that a schema names, and any frame may be the first to show one. */
@@ -21,10 +24,7 @@ async function shapesOf(run: ExportRun, context: RawRecord[]): Promise<Map<strin
   const { source, range } = run;
   const shapes = new Map<string, Shape>();
   const tracks = source.store.channels
-    .filter(
-      ({ channel }) =>
-        !/^(image|audio|pointcloud)\//.test(run.declaredAt(channel, range.toNs)?.modality ?? ''),
-    )
+    .filter(({ channel }) => !MEDIA.includes(mainKindOf(run.declaredAt(channel, range.toNs))))
     .map(({ track }) => track);
   const learn = (raw: RawRecord) => {
     const channel = channelOfTopic(raw.topic) ?? '';

@@ -5,10 +5,10 @@ import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { signedNote } from '#shared/api/recordings.ts';
 import type { Place } from '#shared/api/timeline.ts';
 import { isRunning } from '#shared/awp/lifecycle.ts';
-import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, truncate, words } from '#shared/base/format.ts';
 import { LimitError } from '#shared/base/limits.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
 import {
   describeClass,
   describeFileChain,
@@ -155,7 +155,7 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
 async function stills(run: ExportRun): Promise<Content[]> {
   const { source, range, manifest, markers } = run;
   const pictured = (manifest?.observation_channels ?? []).filter(
-    ({ id, modality }) => isImageModality(modality) && source.store.track(channelTopic(id)),
+    (channel) => isPicture(channel) && source.store.track(channelTopic(channel.id)),
   );
   const cameras = limited(run, pictured, MAX_CAMERAS, 'cameras');
   const notable: Place[] = [

@@ -1,10 +1,9 @@
 import { encode } from 'fast-png';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { checkJpegSize } from '#shared/codecs/jpeg.ts';
-import { readColors, readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
+import { readColors, readScalars, type RawLayout } from '#shared/codecs/kinds/picture.ts';
+import { decoderOf } from '#shared/codecs/registry.ts';
 
-function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
-  const layout = readRawLayout(schema, payload.length);
+function toPng(payload: Uint8Array, layout: RawLayout): Uint8Array {
   const { format, width, height } = layout;
   if (format === 'rgb8' || format === 'bgr8')
     return encode({ width, height, data: readColors(payload, layout) });
@@ -19,10 +18,11 @@ function toPng(schema: Channel['schema'], payload: Uint8Array): Uint8Array {
 }
 
 /** A picture in a format that anything opens. Throws on a payload that does not fit its layout, or is too large. */
-export function stillOf({ modality, schema }: Channel, payload: Uint8Array) {
-  if (modality !== 'image/jpeg') return { type: 'image/png', bytes: toPng(schema, payload) };
-  checkJpegSize(payload);
-  return { type: modality, bytes: payload };
+export function stillOf(channel: Channel, payload: Uint8Array) {
+  const picture = decoderOf(channel, 'picture')(payload);
+  return picture.format === 'jpeg'
+    ? { type: 'image/jpeg', bytes: picture.bytes }
+    : { type: 'image/png', bytes: toPng(picture.bytes, picture) };
 }
 
 export function stillUrl(channel: Channel, payload: Uint8Array): string {

@@ -1,10 +1,11 @@
 import type { ChannelStats, FrameView, QueryArgs, QueryResult } from '#shared/api/queries.ts';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
+import { tryDecodeValues } from '#shared/codecs/registry.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { FrameQuality } from '#shared/model/usable-frames.ts';
-import { isNumbers, tryDecodeJson } from '#shared/codecs/json.ts';
+import { isNumbers } from '#shared/codecs/json.ts';
 import type { RecordOf, StudioRecord } from '#shared/data/records.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
 import type { Track } from '../../recording/track.ts';
@@ -118,7 +119,8 @@ export function trail(
   for (let index = start; index < end; index++) {
     const view = index % stride === 0 || index === end - 1 ? viewAt(index) : undefined;
     const held = view?.isDelta ? usableFrame(source, channel, 'keyframe', view.timeNs) : view;
-    const point = held && valueAt(tryDecodeJson(held.frame.payload), keys);
+    const point =
+      held && valueAt(tryDecodeValues(source.fold.channelAt(channel, held.timeNs), held.frame.payload), keys);
     if (isNumbers<Vec3>(point, 3)) points.push(...point);
   }
   return Float32Array.from(points);

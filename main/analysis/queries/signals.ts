@@ -2,9 +2,9 @@ import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
+import { tryDecodeValues } from '#shared/codecs/registry.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
 import { extendSignals, samplesOf } from '../../recording/signal-summaries.ts';
 import type { Source } from '../../recording/source.ts';
@@ -113,7 +113,8 @@ export class Signals {
       ts_mono_ns: last.ts_mono_ns,
       captureNs: last.captureNs,
     };
-    const newestJson = last && tryDecodeJson(last.frame.payload);
+    const newestJson =
+      last && tryDecodeValues(this.#data.fold.channelAt(channel, last.timeNs), last.frame.payload);
 
     return signals.map((signal, column) => {
       const to = Math.min(edge, signal.end);

@@ -1,6 +1,5 @@
 import type { QueryArgs, QueryResult, WireRecordRow, WireRow, WireShow } from '#shared/api/queries.ts';
-import { findChannel } from '#shared/awp/manifest.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import { Table } from '#shared/model/table.ts';
 import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
@@ -98,13 +97,11 @@ export class WireList {
   /** A search reads all text, JSON payloads too; binary frames match by their channel's name alone. */
   #tracks(): { listed: Track[]; folded: Track[] } {
     const { store, fold } = this.#data;
-    const manifest = fold.manifests.at()?.manifest;
     const listed: Track[] = [];
     const folded: Track[] = [];
     for (const track of store.tracks.filter((candidate) => this.#shown.kinds.includes(kindOf(candidate)))) {
       const channel = channelOfTopic(track.topic);
-      const isText =
-        channel === undefined || isJsonModality((manifest && findChannel(manifest, channel)?.modality) ?? '');
+      const isText = channel === undefined || hasKind(fold.channelAt(channel), 'values');
       const isNamed = this.#search === '' || channel?.toLowerCase().includes(this.#search);
       if (kindOf(track) !== 'control' && isNamed) folded.push(track);
       else if (isText) listed.push(track);

@@ -4,12 +4,12 @@ import { buffer } from 'node:stream/consumers';
 import { ZipFile } from 'yazl';
 import type { ExcerptChoices, ExcerptListing } from '#shared/api/review.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { isImageModality, isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { toSeconds } from '#shared/awp/units.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { declined } from '#shared/base/problem.ts';
+import { hasKind, isPicture } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../analysis/exports/export-run.ts';
 import { stillOf } from '../../analysis/exports/stills.ts';
@@ -67,7 +67,7 @@ function addFrame(
   const add = (key: string, json: string) => draft.append('observations.jsonl', lineWith(fields, key, json));
   if (!payload) {
     run.omit(HASH_ONLY);
-  } else if (isJsonModality(channel.modality)) {
+  } else if (hasKind(channel, 'values')) {
     if (tryDecodeJson(payload) === undefined) run.omit('frames that are not valid JSON');
     else add('payload', new TextDecoder().decode(payload));
   } else {
@@ -89,9 +89,9 @@ async function addFrames(run: ExportRun, draft: Draft, { hasObservations, hasPic
   for (const each of run.source.store.channels) {
     const channel = run.manifest && findChannel(run.manifest, each.channel);
     if (!channel) continue;
-    const sample = isJsonModality(channel.modality)
+    const sample = hasKind(channel, 'values')
       ? hasObservations && JSON_SAMPLE
-      : hasPictures && isImageModality(channel.modality) && PICTURE_SAMPLE;
+      : hasPictures && isPicture(channel) && PICTURE_SAMPLE;
     for (const record of sample ? sampleFrames(run, each, sample) : []) {
       addFrame(run, draft, channel, record);
       await run.reach(record.timeNs);

@@ -1,11 +1,10 @@
 // What a source shows at a cursor, bounded for a language model. A live session and a recording differ only in `ask`.
 import type { Cursor, FrameView, Moment, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
-import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
 import { declined } from '#shared/base/problem.ts';
+import { hasKind, isPicture, mayHaveValues, roleOf } from '#shared/codecs/registry.ts';
 import { nowNs } from '../../system/clock.ts';
 import { fit } from './fit.ts';
 import type { DigestRequest } from './reader/digest.ts';
@@ -51,17 +50,11 @@ interface Shown {
 
 export const toMs = (ns: number) => Math.max(0, Math.round(ns / NS_PER_MS));
 
-const isImage = ({ modality }: Channel) => isImageModality(modality);
-const isColor = ({ schema }: Channel) => schema.format !== 'depth32f' && schema.format !== 'mono16';
-const holdsState = (channel: Channel) => channel.modality.endsWith('json');
-
 /** Its newest frame alone does not say how things stand. */
 const needsHistory = (channel: Channel) =>
-  holdsState(channel) &&
+  mayHaveValues(channel) &&
   ((channel.keyframe_interval ?? 1) > 1 ||
-    (channel.modality === 'text/event+json' &&
-      channel.loss_class === 'reliable' &&
-      !isSceneChannel(channel)));
+    (roleOf(channel) === 'events' && channel.loss_class === 'reliable' && !hasKind(channel, 'scene')));
 
 function chooseChannels(granted: Channel[], names: string[] | undefined) {
   const chosen = [...new Set(names)].map((name) => {
@@ -70,10 +63,13 @@ function chooseChannels(granted: Channel[], names: string[] | undefined) {
     const known = granted.slice(0, 4 * MAX_CHANNELS).map(({ id }) => id);
     throw declined(`The session has no channel “${name}”`, { advice: `Choose from: ${known.join(', ')}.` });
   });
-  if (names) return { chosen, pictured: chosen.filter(isImage).slice(0, MAX_PICTURES) };
+  if (names) return { chosen, pictured: chosen.filter(isPicture).slice(0, MAX_PICTURES) };
   const first = granted.slice(0, MAX_CHANNELS);
-  const images = first.filter(isImage);
-  return { chosen: first, pictured: [...images.filter(isColor), ...images].slice(0, 1) };
+  const images = first.filter(isPicture);
+  return {
+    chosen: first,
+    pictured: [...images.filter((image) => roleOf(image) === 'color'), ...images].slice(0, 1),
+  };
 }
 
 function aged({ view, freshForMs = Infinity }: Shown, lateMs: number): ChannelView {
@@ -96,7 +92,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
   const granted = [...rates.keys()].flatMap((name) => findChannel(manifest, name) ?? []);
   const observed = granted.filter((channel) => manifest.observation_channels.includes(channel));
   const { chosen, pictured } = chooseChannels(request.channels ? granted : observed, request.channels);
-  const characters = STATE_CHARACTERS / Math.max(1, chosen.filter(holdsState).length);
+  const characters = STATE_CHARACTERS / Math.max(1, chosen.filter(mayHaveValues).length);
   const picture = { side: request.max_side, bytes: PICTURE_BYTES / Math.max(1, pictured.length) };
   const isStreaming = session.mode === 'streaming';
   const ageOf = (frame: FrameView) => toMs(moment.plotNs - frame.plotNs);
@@ -116,7 +112,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
     const frames = needsHistory(channel) ? recent.filter(({ timeNs }) => timeNs !== newest.timeNs) : [];
     const dated = { ...named, age_ms: ageOf(newest) };
     const freshForMs = isStreaming ? staleAfterMs(channel, rates.get(channel.id) ?? null) : Infinity;
-    if (isImage(channel) && !pictured.includes(channel))
+    if (isPicture(channel) && !pictured.includes(channel))
       return {
         view: { ...dated, note: `Name it in \`channels\` to see it, up to ${MAX_PICTURES} at a time.` },
         freshForMs,
@@ -127,7 +123,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
     const share = frames.length > 0 ? characters / 2 : characters;
     const { base64, ...content } = await read(newest, {
       characters: share,
-      picture: isImage(channel) ? picture : undefined,
+      picture: isPicture(channel) ? picture : undefined,
     });
     const earlier = await Promise.all(
       frames.map(async (frame) => {

@@ -2,8 +2,8 @@ import { useMemo } from 'react';
 import { isObject } from '#shared/base/json.ts';
 import { GAME_CHANNELS, type GameStatus } from '#shared/awp/game-extension.ts';
 import { tryDecodeJson } from '#shared/codecs/json.ts';
-import { tryReadSceneGraph } from '#shared/codecs/scene-graph.ts';
-import { useFrame } from '../../sdk/frames.ts';
+import { tryDecode } from '#shared/codecs/registry.ts';
+import { useChannel, useFrame } from '../../sdk/frames.ts';
 
 const INTERVAL_MS = 200;
 
@@ -11,7 +11,11 @@ const INTERVAL_MS = 200;
 export function useGame() {
   const scene = useFrame(GAME_CHANNELS.scene, INTERVAL_MS);
   const frame = useFrame(GAME_CHANNELS.status, INTERVAL_MS)?.frame;
-  const entities = useMemo(() => scene && tryReadSceneGraph(scene.frame.payload)?.entities, [scene]);
+  const channel = useChannel(GAME_CHANNELS.scene);
+  const entities = useMemo(
+    () => channel && scene && tryDecode(channel, 'scene', scene.frame.payload)?.entities,
+    [channel, scene],
+  );
   const json = frame && tryDecodeJson(frame.payload);
   const status: Partial<Record<keyof GameStatus, unknown>> = isObject(json) ? json : {};
   return { entities, status };

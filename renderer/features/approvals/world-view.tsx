@@ -1,7 +1,8 @@
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { ReactNode } from 'react';
 import type { DutyInfo } from '#shared/api/duty.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { isImageModality } from '#shared/awp/modalities.ts';
+import { isPicture, roleOf } from '#shared/codecs/registry.ts';
 import { useMomentSync } from '../../sdk/moment.ts';
 import { isOnline } from '../../sdk/sessions.ts';
 import { SourceContext, useManifest, useSession } from '../../sdk/source.ts';
@@ -38,9 +39,9 @@ export function useCamera(embodiment?: string): string | undefined {
   const manifest = useManifest();
   const grants = useSession()?.channels;
   const own = manifest?.embodiments.find(({ id }) => id === embodiment)?.channels;
-  const rank = (id: string, modality: string) =>
-    (own?.includes(id) ? 0 : 2) + (modality === 'image/jpeg' ? 0 : 1);
+  const rank = (channel: Channel) =>
+    (own?.includes(channel.id) ? 0 : 2) + (roleOf(channel) === 'color' ? 0 : 1);
   return manifest?.observation_channels
-    .filter(({ id, modality }) => isImageModality(modality) && grants?.some(({ channel }) => channel === id))
-    .sort((a, b) => rank(a.id, a.modality) - rank(b.id, b.modality))[0]?.id;
+    .filter((each) => isPicture(each) && grants?.some(({ channel }) => channel === each.id))
+    .sort((a, b) => rank(a) - rank(b))[0]?.id;
 }

@@ -3,12 +3,13 @@ import { Volume2, VolumeX } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Frame } from '#shared/awp/frames.ts';
-import { decodePcm, levelDb, PCM_FORMATS, type Sound } from '#shared/codecs/pcm.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import { levelDb, type Sound } from '#shared/codecs/kinds/sound.ts';
+import { decoderOf, layoutKeysOf } from '#shared/codecs/registry.ts';
 import { useRecentFrames } from '../../sdk/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
-import { ChannelLayout, type LayoutKey } from '../../sdk/views/ChannelLayout.tsx';
+import { ChannelLayout } from '../../sdk/views/ChannelLayout.tsx';
 import { useColorScheme } from '../../ui/colors.ts';
 import { DELTA_REASON, FrameBytes } from '../../ui/FrameBytes.tsx';
 import { useSize } from '../../ui/use-size.ts';
@@ -17,11 +18,6 @@ import { drawWaveform, WAVEFORM_SECONDS } from './waveform.ts';
 
 const FLOOR_DB = -60;
 const MAX_FRAMES = 600;
-const LAYOUT_KEYS: LayoutKey[] = [
-  { key: 'sample_format', label: 'Sample format', options: PCM_FORMATS },
-  { key: 'rate_hz', label: 'Sample rate', unit: 'Hz' },
-  { key: 'channels', label: 'Channels, interleaved' },
-];
 
 type Heard = { sound: Sound } | { frame: Frame; reason: string };
 
@@ -38,7 +34,7 @@ export default channelViewer(function AudioPanel({ channel }) {
   const read = ({ frame, isDelta }: FrameView): Heard => {
     if (isDelta) return { frame, reason: DELTA_REASON };
     try {
-      return { sound: decodePcm(channel.schema, frame.payload) };
+      return { sound: decoderOf(channel, 'audio')(frame.payload) };
     } catch (error) {
       return { frame, reason: messageOf(error) };
     }
@@ -62,7 +58,7 @@ export default channelViewer(function AudioPanel({ channel }) {
   const level = newest && 'sound' in newest ? levelDb(newest.sound) : -Infinity;
   const tools = (
     <>
-      <ChannelLayout channel={channel} keys={LAYOUT_KEYS} />
+      <ChannelLayout channel={channel} keys={layoutKeysOf(channel, 'audio')} />
       <IconButton
         icon={player ? Volume2 : VolumeX}
         label="Play sound"

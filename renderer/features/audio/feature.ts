@@ -1,4 +1,5 @@
 import { AudioLines } from 'lucide-react';
+import { hasKind } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const audio: Feature = {
@@ -7,7 +8,7 @@ export const audio: Feature = {
       title: 'Audio',
       icon: AudioLines,
       home: 'side',
-      views: ({ modality }) => modality === 'audio/pcm',
+      views: (channel) => hasKind(channel, 'audio'),
       load: () => import('./AudioPanel.tsx'),
     },
   },

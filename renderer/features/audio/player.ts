@@ -1,4 +1,4 @@
-import type { Sound } from '#shared/codecs/pcm.ts';
+import type { Sound } from '#shared/codecs/kinds/sound.ts';
 
 const LEAD_SECONDS = 0.08;
 const MAX_BACKLOG_SECONDS = 0.6;

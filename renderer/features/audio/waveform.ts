@@ -1,4 +1,4 @@
-import type { Sound } from '#shared/codecs/pcm.ts';
+import type { Sound } from '#shared/codecs/kinds/sound.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 
 export const WAVEFORM_SECONDS = 3;

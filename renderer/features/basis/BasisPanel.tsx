@@ -5,6 +5,7 @@ import { hasEnded, type Cursor, type QueryResult } from '#shared/api/queries.ts'
 import type { BasisFrame } from '#shared/api/timeline.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { PinnedCursorContext } from '../../sdk/panel.ts';
@@ -94,11 +95,10 @@ export default function BasisPanel() {
   if (!basis) return <Loading />;
   const { action, frames, isDeclaredMissing } = basis;
   const { submit, latest } = action;
-  const isPicture = ({ channel }: BasisFrame) =>
-    manifest && findChannel(manifest, channel)?.modality.startsWith('image/');
+  const showsPicture = ({ channel }: BasisFrame) => manifest && isPicture(findChannel(manifest, channel));
   const shown =
     frames.find(({ channel }) => channel === chosen) ??
-    frames.find(isPicture) ??
+    frames.find(showsPicture) ??
     frames.find(({ standing }) => standing === 'declared') ??
     frames[0];
   return (

@@ -1,8 +1,8 @@
 import { use, useEffect, useState, type ReactNode } from 'react';
 import type { TimePair } from '#shared/api/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { isImageModality } from '#shared/awp/modalities.ts';
 import { formatTime } from '#shared/base/format.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
 import { timeInB } from '#shared/model/linked-time.ts';
 import { goLive, seek } from '../../sdk/cursor.ts';
 import { useMomentSync } from '../../sdk/moment.ts';
@@ -50,8 +50,7 @@ export function LinkedViewers({ other, anchors, exact, preferred }: LinkedViewer
   const cursor = useSource((state) => state.cursor);
   const isVisible = use(PanelVisibleContext);
   const [chosen, choose] = useState(preferred);
-  const channel =
-    chosen ?? (declared.find(({ modality }) => isImageModality(modality)) ?? declared[0])?.id ?? '';
+  const channel = chosen ?? (declared.find(isPicture) ?? declared[0])?.id ?? '';
 
   const [otherId, isOtherLive] = [other.id, !other.file];
   const linked = cursor === 'live' ? cursor : cursor === exact?.[0] ? exact[1] : timeInB(anchors, cursor);

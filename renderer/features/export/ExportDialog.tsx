@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
 import { formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import { desktop } from '../../sdk/carrier.ts';
 import { showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
@@ -46,7 +46,7 @@ export function ExportDialog() {
   const { id, name } = useSourceInfo();
   const manifest = useManifest();
   const channels = [...(manifest?.observation_channels ?? []), ...(manifest?.command_channels ?? [])]
-    .filter(({ modality }) => isJsonModality(modality))
+    .filter((each) => hasKind(each, 'values'))
     .map((each) => each.id);
   const folder = useStudio((studio) => studio.engine?.exportFolder ?? '');
   const [stem] = useState(() =>

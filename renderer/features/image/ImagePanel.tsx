@@ -4,32 +4,25 @@ import { useRef, useState } from 'react';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import { formatNumber } from '#shared/base/format.ts';
+import { layoutKeysOf, roleOf } from '#shared/codecs/registry.ts';
 import { COLOR_MAPS } from '../../ui/color-maps.ts';
-import { RAW_FORMATS } from '#shared/codecs/raw-image.ts';
 import { toProblem } from '#shared/base/problem.ts';
 import { markDrawn, useFrameWatch } from '../../sdk/frames.ts';
 import { useSourceInfo } from '../../sdk/source.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
-import { ChannelLayout, type LayoutKey } from '../../sdk/views/ChannelLayout.tsx';
+import { ChannelLayout } from '../../sdk/views/ChannelLayout.tsx';
 import { saveFile } from '../../ui/files.ts';
 import { DELTA_REASON, FrameBytes } from '../../ui/FrameBytes.tsx';
 import type { Tone } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { ColorLegend } from './ColorLegend.tsx';
 import { decoder } from './decoder.ts';
-import type { Decoded } from './decoding.ts';
+import type { DecodedImage } from './decoding.ts';
 import { useViewport } from './use-viewport.ts';
 
 const FRAME_INTERVAL_MS = 16;
 const CRISP_FROM_SCALE = 3;
-const LAYOUT_KEYS: LayoutKey[] = [
-  { key: 'format', label: 'Format', options: Object.keys(RAW_FORMATS) },
-  { key: 'width', label: 'Width', unit: 'px' },
-  { key: 'height', label: 'Height', unit: 'px' },
-  { key: 'stride', label: 'Stride', unit: 'bytes' },
-  { key: 'byte_order', label: 'Byte order', options: ['little', 'big'] },
-];
 
 const numberOrNone = (value: unknown) => (typeof value === 'number' ? value : undefined);
 
@@ -45,7 +38,7 @@ function paint(canvas: HTMLCanvasElement, bitmap: ImageBitmap): void {
 export default channelViewer(function ImagePanel({ channel, params, setParams }) {
   const { id } = useSourceInfo();
   const canvas = useRef<HTMLCanvasElement>(null);
-  const shown = useRef<{ seq: number; scalars: Decoded['scalars'] }>(undefined);
+  const shown = useRef<{ seq: number; scalars: DecodedImage['scalars'] }>(undefined);
   const hovered = useRef<{ column: number; row: number }>(undefined);
   const [image, setImage] = useState({ width: 0, height: 0, min: NaN, max: NaN });
   const [undrawn, setUndrawn] = useState<{ frame: Frame; reason: string; tone?: Tone }>();
@@ -53,9 +46,9 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   const [boxRef, box] = useSize();
   const viewport = useViewport(box, image);
 
-  const { modality, schema } = channel;
-  const isDepth = modality === 'image/raw' && schema.format === 'depth32f';
-  const isScalar = isDepth || (modality === 'image/raw' && schema.format === 'mono16');
+  const isDepth = roleOf(channel) === 'depth';
+  const isScalar = isDepth || roleOf(channel) === 'intensity';
+  const layoutKeys = layoutKeysOf(channel, 'picture');
   const unit = isDepth ? 'm' : undefined;
   const colorMap = COLOR_MAPS.find((name) => name === params.colorMap) ?? (isDepth ? 'dusk' : 'grey');
   const range = { min: numberOrNone(params.min), max: numberOrNone(params.max) };
@@ -79,8 +72,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   };
   const draw = async (view: FrameView) => {
     const { bitmap, scalars } = await decoder.decodeImage({
-      modality,
-      schema,
+      channel,
       payload: view.frame.payload,
       colorMap,
       range,
@@ -110,7 +102,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
       setUndrawn({ frame, reason: toProblem(error).detail ?? '', tone: 'fault' }),
     );
   };
-  useFrameWatch(channel.id, FRAME_INTERVAL_MS, show, [schema, colorMap, range]);
+  useFrameWatch(channel.id, FRAME_INTERVAL_MS, show, [channel.schema, colorMap, range]);
 
   const hover = (pixel: typeof hovered.current) => {
     hovered.current = pixel;
@@ -126,7 +118,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
         </span>
       )}
       {!viewport.isFitted && <IconButton icon={Shrink} label="Fit the image" onClick={viewport.reset} />}
-      {modality === 'image/raw' && <ChannelLayout channel={channel} keys={LAYOUT_KEYS} />}
+      {layoutKeys.length > 0 && <ChannelLayout channel={channel} keys={layoutKeys} />}
       <IconButton
         icon={Download}
         label="Save as PNG"

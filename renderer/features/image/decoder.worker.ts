@@ -1,12 +1,12 @@
 import { connectRpc } from '#shared/api/rpc.ts';
 import { valueAt } from '#shared/base/json.ts';
-import { decodeImage, type Decoded } from './decoding.ts';
+import { decodeImage, type DecodedImage } from './decoding.ts';
 
 connectRpc(
   { decodeImage },
   {
     post(message) {
-      const { bitmap, scalars } = (valueAt(message, ['r']) ?? {}) as Partial<Decoded>;
+      const { bitmap, scalars } = (valueAt(message, ['r']) ?? {}) as Partial<DecodedImage>;
       postMessage(message, {
         transfer: [bitmap, scalars?.values.buffer].filter((owned) => owned !== undefined),
       });

@@ -1,45 +1,43 @@
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { readColors, readScalars } from '#shared/codecs/kinds/picture.ts';
+import { decoderOf } from '#shared/codecs/registry.ts';
 import { colorTable, type ColorMap } from '../../ui/color-maps.ts';
-import { checkJpegSize } from '#shared/codecs/jpeg.ts';
-import { readColors, readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
 
 export interface DecodeRequest {
-  modality: string;
-  schema: Record<string, unknown>;
+  channel: Channel;
   payload: Uint8Array;
   colorMap: ColorMap;
   /** An end that is left out follows the frame's own values. */
   range: { min?: number; max?: number };
 }
 
-export interface Decoded {
+export interface DecodedImage {
   bitmap: ImageBitmap;
   /** For an image of one number per pixel: those numbers (NaN is no data), and the range that was coloured. */
   scalars?: { values: Float32Array; min: number; max: number };
 }
 
 export async function decodeImage({
-  modality,
-  schema,
+  channel,
   payload,
   colorMap,
   range,
-}: DecodeRequest): Promise<Decoded> {
-  if (modality === 'image/jpeg') {
-    checkJpegSize(payload);
+}: DecodeRequest): Promise<DecodedImage> {
+  const picture = decoderOf(channel, 'picture')(payload);
+  if (picture.format === 'jpeg') {
     const bitmap = await createImageBitmap(
-      new Blob([payload as Uint8Array<ArrayBuffer>], { type: modality }),
+      new Blob([picture.bytes as Uint8Array<ArrayBuffer>], { type: 'image/jpeg' }),
     ).catch(() => {
       throw new Error('This frame is not a JPEG that can be decoded.');
     });
     return { bitmap };
   }
-  const layout = readRawLayout(schema, payload.length);
   const toBitmap = (rgba: Uint8ClampedArray<ArrayBuffer>) =>
-    createImageBitmap(new ImageData(rgba, layout.width, layout.height));
-  if (layout.format === 'rgb8' || layout.format === 'bgr8')
-    return { bitmap: await toBitmap(readColors(payload, layout)) };
+    createImageBitmap(new ImageData(rgba, picture.width, picture.height));
+  if (picture.format === 'rgb8' || picture.format === 'bgr8')
+    return { bitmap: await toBitmap(readColors(picture.bytes, picture)) };
 
-  const values = readScalars(payload, layout);
+  const values = readScalars(picture.bytes, picture);
   let [lowest, highest] = [Infinity, -Infinity];
   for (const value of values) {
     if (value < lowest) lowest = value;

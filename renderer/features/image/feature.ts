@@ -1,4 +1,5 @@
 import { Image } from 'lucide-react';
+import { isPicture } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const image: Feature = {
@@ -7,7 +8,7 @@ export const image: Feature = {
       title: 'Image',
       icon: Image,
       home: 'side',
-      views: ({ modality }) => modality === 'image/jpeg' || modality === 'image/raw',
+      views: isPicture,
       load: () => import('./ImagePanel.tsx'),
     },
   },

@@ -1,6 +1,5 @@
 import { ChartLine } from 'lucide-react';
-import { type DragEvent } from 'react';
-import { decodeJsonExactly } from '#shared/codecs/json.ts';
+import type { DragEvent } from 'react';
 import { plotSignals, SIGNAL_DRAG_TYPE } from '../../sdk/panel.ts';
 import { useSource } from '../../sdk/source.ts';
 import { IconButton } from '../../ui/Button.tsx';
@@ -41,7 +40,7 @@ export default channelViewer(function JsonPanel({ channel }) {
 
   return (
     <ChannelFrame channel={channel}>
-      <DecodedFrame channel={channel} expected="JSON" decode={decodeJsonExactly}>
+      <DecodedFrame channel={channel} expected="JSON" kind="values" isExact>
         {(value) => <JsonTree label={`${channel.id} as JSON`} value={value} rowAction={rowAction} />}
       </DecodedFrame>
     </ChannelFrame>

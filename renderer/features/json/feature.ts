@@ -1,5 +1,5 @@
 import { Braces } from 'lucide-react';
-import { isJsonModality } from '#shared/awp/modalities.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const json: Feature = {
@@ -8,7 +8,7 @@ export const json: Feature = {
       title: 'JSON',
       icon: Braces,
       home: 'side',
-      views: ({ modality }) => isJsonModality(modality),
+      views: (channel) => hasKind(channel, 'values'),
       load: () => import('./JsonPanel.tsx'),
     },
   },

@@ -23,7 +23,7 @@ export default channelViewer(function LogPanel({ channel }) {
     channel: channel.id,
     limit: MAX_FRAMES,
     intervalMs: 200,
-    read: readLines,
+    read: (view) => readLines(channel, view),
     show(items) {
       setLines(foldRepeats(items.flat()));
       setFull(items.length >= MAX_FRAMES);

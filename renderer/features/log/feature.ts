@@ -1,4 +1,5 @@
 import { ScrollText } from 'lucide-react';
+import { roleOf } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const log: Feature = {
@@ -7,7 +8,7 @@ export const log: Feature = {
       title: 'Log',
       icon: ScrollText,
       home: 'side',
-      views: ({ modality }) => modality === 'text/event+json',
+      views: (channel) => roleOf(channel) === 'events',
       load: () => import('./LogPanel.tsx'),
     },
   },

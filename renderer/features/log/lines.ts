@@ -1,7 +1,8 @@
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { FrameView } from '#shared/api/queries.ts';
 import { isObject } from '#shared/base/json.ts';
-import { decodeJsonExactly } from '#shared/codecs/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import { decoderOf } from '#shared/codecs/registry.ts';
 
 const LINE_CHARACTERS = 2000;
 const MAX_BATCH_LINES = 200;
@@ -43,7 +44,7 @@ function eventsOf(value: unknown): unknown[] {
   return isBatch ? batch : [value];
 }
 
-export function readLines({ timeNs, captureNs, frame, isDelta }: FrameView): Line[] {
+export function readLines(channel: Channel, { timeNs, captureNs, frame, isDelta }: FrameView): Line[] {
   const line = (index: number, text: string, value?: unknown) => ({
     key: `${timeNs}/${index}`,
     captureNs,
@@ -52,7 +53,7 @@ export function readLines({ timeNs, captureNs, frame, isDelta }: FrameView): Lin
     count: 1,
   });
   try {
-    return eventsOf(decodeJsonExactly(frame.payload)).map((event, index) =>
+    return eventsOf(decoderOf(channel, 'values')(frame.payload, { isExact: true })).map((event, index) =>
       line(index, describe(event), event),
     );
   } catch (error) {

@@ -1,12 +1,11 @@
 import { useState } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
 import { unitAt } from '#shared/awp/units.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { GAME_CHANNELS, GAME_EXTENSION } from '#shared/awp/game-extension.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
+import { hasKind, roleOf, tryDecodeValues } from '#shared/codecs/registry.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 
@@ -51,17 +50,20 @@ export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
   const candidates = (manifest?.observation_channels ?? [])
     .filter(({ id: name }) => !isGame || name === GAME_CHANNELS.fields)
     .filter(
-      ({ id: name, modality }) => isJsonModality(modality) && !name.startsWith('awp.') && granted.has(name),
+      (channel) => hasKind(channel, 'values') && !channel.id.startsWith('awp.') && granted.has(channel.id),
     )
-    .sort((a, b) => Number(b.modality === 'proprio/json') - Number(a.modality === 'proprio/json'))
-    .map((channel) => channel.id);
+    .sort((a, b) => Number(roleOf(b) === 'proprioception') - Number(roleOf(a) === 'proprioception'));
 
   const awaited = isWanted && (!suggested || suggested.entity !== entity) ? candidates : [];
-  useWatch(['suggestion', entity], { on: awaited }, async (cursor) => {
+  useWatch(['suggestion', entity], { on: awaited.map((channel) => channel.id) }, async (cursor) => {
     for (const channel of awaited) {
-      const view = await query(id, 'frame', { channel }, cursor);
+      const view = await query(id, 'frame', { channel: channel.id }, cursor);
       if (typeof view !== 'object') return;
-      const signals = suggest(channel, tryDecodeJson(view.frame.payload), entity ? ['entities', entity] : []);
+      const signals = suggest(
+        channel.id,
+        tryDecodeValues(channel, view.frame.payload),
+        entity ? ['entities', entity] : [],
+      );
       if (signals.length > 0) {
         setSuggested({ entity, signals });
         return;

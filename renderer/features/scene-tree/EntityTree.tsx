@@ -2,7 +2,7 @@ import { clsx } from 'clsx';
 import { Boxes, ChevronDown, ChevronRight, SearchX } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo } from 'react';
 import { formatCount } from '#shared/base/format.ts';
-import type { SceneGraph } from '#shared/codecs/scene-graph.ts';
+import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
 import { patchSource, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { controllerOf, useOwnEmbodiments } from '../../sdk/views/entity-look.ts';
 import { EntityCard, EntitySwatch } from '../../sdk/views/EntityCard.tsx';

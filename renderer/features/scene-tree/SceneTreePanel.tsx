@@ -1,6 +1,5 @@
 import './scene-tree.css';
 import { useState } from 'react';
-import { readSceneGraph } from '#shared/codecs/scene-graph.ts';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
 import { DecodedFrame } from '../../sdk/views/DecodedFrame.tsx';
 import { SearchInput } from '../../ui/inputs.tsx';
@@ -19,12 +18,7 @@ export default channelViewer(function SceneTreePanel({ channel }) {
   );
   return (
     <ChannelFrame channel={channel} tools={tools}>
-      <DecodedFrame
-        channel={channel}
-        intervalMs={INTERVAL_MS}
-        expected="a scene graph"
-        decode={readSceneGraph}
-      >
+      <DecodedFrame channel={channel} intervalMs={INTERVAL_MS} expected="a scene graph" kind="scene">
         {(graph) => <EntityTree graph={graph} search={search} opened={opened} onOpened={setOpened} />}
       </DecodedFrame>
     </ChannelFrame>

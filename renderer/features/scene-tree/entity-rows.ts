@@ -1,4 +1,4 @@
-import type { Entity, SceneGraph } from '#shared/codecs/scene-graph.ts';
+import type { Entity, SceneGraph } from '#shared/codecs/kinds/scene.ts';
 
 /** Relation types are free text. These say that one entity is within another; any other nests nothing. */
 const SUBJECT_IS_CHILD =

@@ -1,5 +1,5 @@
 import { ListTree } from 'lucide-react';
-import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const sceneTree: Feature = {
@@ -8,7 +8,7 @@ export const sceneTree: Feature = {
       title: 'Scene tree',
       icon: ListTree,
       home: 'side',
-      views: isSceneChannel,
+      views: (channel) => hasKind(channel, 'scene'),
       load: () => import('./SceneTreePanel.tsx'),
     },
   },

@@ -2,8 +2,9 @@
 import { Clock } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, formatNumber } from '#shared/base/format.ts';
-import { tryReadSceneGraph } from '#shared/codecs/scene-graph.ts';
+import { hasKind, tryDecode } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { useChannel, useFrame } from '../../sdk/frames.ts';
 import { useSource } from '../../sdk/source.ts';
@@ -12,18 +13,16 @@ import { EntityCard } from '../../sdk/views/EntityCard.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
 import { EndedBadge } from '../../sdk/views/EndedBadge.tsx';
 import { Badge, Note } from '../../ui/messages.tsx';
-import type { LayerEntry } from './catalogue.ts';
-import { rampGradient } from './layers/cloud-material.ts';
-import { sharedRange } from './layers/CloudLayer.tsx';
+import { rampGradient } from './layers/cloud/cloud-material.ts';
+import { sharedRange } from './layers/cloud/CloudLayer.tsx';
+import type { LayerEntry } from './stage/layer-kind.ts';
 import { useStageFact, useStaleAgeNs } from './stage/use-stage.ts';
 
 const MAX_WARNINGS = 4;
 const CARD_INTERVAL_MS = 250;
 
-const channelsDrawn = (layers: LayerEntry[], kinds: LayerEntry['kind'][]) =>
-  layers.flatMap((layer) =>
-    layer.isOn && 'channelId' in layer && kinds.includes(layer.kind) ? layer.channelId : [],
-  );
+const channelsDrawn = (layers: LayerEntry[]) =>
+  layers.flatMap(({ isOn, drawsFrames, channel }) => (isOn && drawsFrames && channel) || []);
 
 function StaleBadge({ channelId }: { channelId: string }) {
   const ageNs = useStaleAgeNs(useChannel(channelId));
@@ -38,7 +37,7 @@ function StaleBadge({ channelId }: { channelId: string }) {
 /** The active tool's hint, what cannot be drawn and why, and what is old. */
 export function Notices({ layers, hint }: { layers: LayerEntry[]; hint: ReactNode }) {
   const warnings = useStageFact((facts) => facts.warnings);
-  const channels = new Set([TF_CHANNEL, ...channelsDrawn(layers, ['entities', 'cloud', 'trail'])]);
+  const channels = new Set([TF_CHANNEL, ...channelsDrawn(layers).map(({ id }) => id)]);
   return (
     <div className="scene-notices">
       {hint && (
@@ -66,9 +65,9 @@ export function Notices({ layers, hint }: { layers: LayerEntry[]; hint: ReactNod
   );
 }
 
-function CardFrom({ channelId, entityId }: { channelId: string; entityId: string }) {
-  const view = useFrame(channelId, CARD_INTERVAL_MS);
-  const graph = useMemo(() => view && tryReadSceneGraph(view.frame.payload), [view]);
+function CardFrom({ channel, entityId }: { channel: Channel; entityId: string }) {
+  const view = useFrame(channel.id, CARD_INTERVAL_MS);
+  const graph = useMemo(() => view && tryDecode(channel, 'scene', view.frame.payload), [channel, view]);
   const entity = graph?.entities.get(entityId);
   return graph && entity && <EntityCard className="floating scene-card" entity={entity} graph={graph} />;
 }
@@ -76,9 +75,9 @@ function CardFrom({ channelId, entityId }: { channelId: string; entityId: string
 export function SelectedEntity({ layers }: { layers: LayerEntry[] }) {
   const entityId = useSource(({ selectedEntity }) => selectedEntity);
   if (entityId === undefined) return null;
-  return channelsDrawn(layers, ['entities']).map((channelId) => (
-    <CardFrom key={channelId} channelId={channelId} entityId={entityId} />
-  ));
+  return channelsDrawn(layers)
+    .filter((channel) => hasKind(channel, 'scene'))
+    .map((channel) => <CardFrom key={channel.id} channel={channel} entityId={entityId} />);
 }
 
 export function SimplifySwitch({ isOn, onToggle }: { isOn: boolean; onToggle: () => void }) {

@@ -1,17 +1,16 @@
 import './scene3d.css';
 import { Box, MonitorX } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { Fragment, useEffect, useState } from 'react';
 import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
 import type { PanelProps } from '../../sdk/panel.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSession, useSourceInfo } from '../../sdk/source.ts';
 import { Empty } from '../../ui/messages.tsx';
-import { frameNamedBy } from './catalogue.ts';
+import { frameNamedBy } from './stage/layer-kind.ts';
 import { useFrameTree } from './stage/use-frame-tree.ts';
-import { Layers } from './layers/Layers.tsx';
 import { SelectionLayer } from './layers/SelectionLayer.tsx';
 import { Legend, Notices, SelectedEntity, SimplifySwitch } from './Overlays.tsx';
-import { readSettings } from './settings.ts';
+import { readSettings } from './stage/settings.ts';
 import { useSimplifying } from './software-drawing.ts';
 import { Sketched } from './stage/Sketched.tsx';
 import { Stage } from './stage/stage.ts';
@@ -57,7 +56,7 @@ function View({ params, setParams }: PanelProps) {
   const hasFrames = useSession()?.frameTree !== undefined;
 
   const namedFrame = channels.map(({ schema }) => frameNamedBy(schema)).find(Boolean);
-  const trailFrame = layers.flatMap((layer) => ('field' in layer && layer.field.frame) || [])[0];
+  const trailFrame = layers.find(({ frame }) => frame)?.frame;
   useFrameTree(stage, settings.fixedFrame, envelopeFrame ?? namedFrame ?? trailFrame ?? 'world');
   useWatch('ages', { on: 'anything', intervalMs: 250 }, async (cursor) => {
     const stats = await query(id, 'channels', {}, cursor);
@@ -75,8 +74,9 @@ function View({ params, setParams }: PanelProps) {
   const measureTool = useMeasureTool(isMeasuring, () => setMeasuring(false));
   const tool = usePoseTool() ?? (isMeasuring ? measureTool : selectTool);
 
-  const isSpatial = hasFrames || envelopeFrame !== undefined || layers.some((layer) => 'channelId' in layer);
-  const drawn = simplified.isOn ? layers.filter(({ kind }) => kind !== 'cloud') : layers;
+  const isSpatial = hasFrames || envelopeFrame !== undefined || layers.some(({ channel }) => channel);
+  const drawn = simplified.isOn ? layers.filter(({ isHeavy }) => !isHeavy) : layers;
+  const isOn = (key: string) => drawn.some((layer) => layer.key === key && layer.isOn);
   if (!isSpatial)
     return (
       <Empty icon={Box} title="Nothing here has a place in space">
@@ -88,17 +88,16 @@ function View({ params, setParams }: PanelProps) {
       <Toolbar {...{ layers, settings, setParams, isMeasuring }} onMeasuring={setMeasuring} />
       <div className="fill scene">
         <Viewport tool={tool} isFlat={simplified.isOn}>
-          <Layers layers={drawn} channels={channels} settings={settings} />
+          {drawn.map(
+            (layer) => layer.isOn && <Fragment key={layer.key}>{layer.render?.(settings, isOn)}</Fragment>,
+          )}
           <SelectionLayer />
           {tool.painter && <Sketched name="Pointer" painter={tool.painter} />}
         </Viewport>
         <div className="scene-overlays">
           <Notices layers={drawn} hint={tool.hint} />
           {tool === selectTool && <SelectedEntity layers={layers} />}
-          <Legend
-            colorBy={settings.colorBy}
-            hasGrid={layers.some(({ kind, isOn }) => kind === 'grid' && isOn)}
-          >
+          <Legend colorBy={settings.colorBy} hasGrid={isOn('grid')}>
             {simplified.isOffered && <SimplifySwitch isOn={simplified.isOn} onToggle={simplified.toggle} />}
           </Legend>
         </div>

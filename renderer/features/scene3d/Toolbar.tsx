@@ -2,7 +2,8 @@ import { Layers, Map, Ruler, Scan } from 'lucide-react';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
 import { Popover } from '../../ui/overlays.tsx';
-import { LayerMenu, type LayerMenuProps } from './LayerMenu.tsx';
+import { LayerMenu } from './LayerMenu.tsx';
+import type { LayerMenuProps } from './stage/layer-kind.ts';
 import { useStage, useStageFact } from './stage/use-stage.ts';
 
 interface ToolbarProps extends LayerMenuProps {

@@ -1,4 +1,5 @@
 import { Box } from 'lucide-react';
+import { hasKind, mainKindOf } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const scene3d: Feature = {
@@ -7,7 +8,7 @@ export const scene3d: Feature = {
       title: '3D',
       icon: Box,
       home: 'stage',
-      views: ({ id, modality }) => modality === 'pointcloud/xyz32' || id === 'awp.tf',
+      views: (channel) => mainKindOf(channel) === 'cloud' || hasKind(channel, 'transforms'),
       load: () => import('./Scene3dPanel.tsx'),
     },
   },

@@ -1,12 +1,10 @@
 import { useMemo, useState } from 'react';
-import { isJsonModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
-import { isSceneChannel } from '#shared/codecs/scene-graph.ts';
-import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
+import { mainKindOf, tryDecode } from '#shared/codecs/registry.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
-import { MAX_TRAILS, listLayers, trailFieldsOf, type TrailField } from './catalogue.ts';
+import { listLayers } from './layers/registry.ts';
+import { MAX_TRAILS, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
 
 const SEARCHED_BYTES = 256 * 1024;
 
@@ -14,23 +12,24 @@ const SEARCHED_BYTES = 256 * 1024;
 function useTrailFields(channels: Channel[]): TrailField[] {
   const { id } = useSourceInfo();
   const [fields, setFields] = useState<TrailField[]>([]);
-  const searched = channels
-    .filter(
-      (channel) => isJsonModality(channel.modality) && channel.id !== TF_CHANNEL && !isSceneChannel(channel),
-    )
-    .map((channel) => channel.id);
+  const searched = channels.filter((channel) => mainKindOf(channel) === 'values');
 
-  useWatch('trail fields', { on: searched, intervalMs: 500 }, async (cursor, isCurrent) => {
-    const views = await Promise.all(searched.map((channel) => query(id, 'frame', { channel }, cursor)));
-    const found = views.flatMap((view) =>
-      typeof view === 'object' && view.frame.payload.length <= SEARCHED_BYTES
-        ? trailFieldsOf(view.channel, tryDecodeJson(view.frame.payload))
-        : [],
-    );
-    const byTitle = new Map([...fields, ...found].map((field) => [field.title, field]));
-    const next = [...byTitle.values()].slice(0, MAX_TRAILS);
-    if (isCurrent() && JSON.stringify(next) !== JSON.stringify(fields)) setFields(next);
-  });
+  useWatch(
+    'trail fields',
+    { on: searched.map((channel) => channel.id), intervalMs: 500 },
+    async (cursor, isCurrent) => {
+      const search = async (channel: Channel) => {
+        const view = await query(id, 'frame', { channel: channel.id }, cursor);
+        return typeof view === 'object' && view.frame.payload.length <= SEARCHED_BYTES
+          ? trailFieldsOf(channel.id, tryDecode(channel, 'values', view.frame.payload))
+          : [];
+      };
+      const found = (await Promise.all(searched.map(search))).flat();
+      const byTitle = new Map([...fields, ...found].map((field) => [field.title, field]));
+      const next = [...byTitle.values()].slice(0, MAX_TRAILS);
+      if (isCurrent() && JSON.stringify(next) !== JSON.stringify(fields)) setFields(next);
+    },
+  );
   return fields;
 }
 
@@ -42,5 +41,5 @@ export function useCatalogue(switched: Record<string, unknown>) {
     () => declared?.map((it) => ({ ...it, schema: { ...it.schema, ...layouts?.[it.id] } })) ?? [],
     [declared, layouts],
   );
-  return { channels, layers: listLayers(channels, useTrailFields(channels), switched) };
+  return { channels, layers: listLayers({ channels, trails: useTrailFields(channels) }, switched) };
 }

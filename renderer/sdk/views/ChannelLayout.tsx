@@ -2,19 +2,12 @@ import { SlidersHorizontal } from 'lucide-react';
 import { useState } from 'react';
 import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import type { LayoutKey } from '#shared/codecs/codec.ts';
 import { saveChannelLayout } from '../preferences.ts';
 import { useManifest, useSource, useSourceInfo } from '../source.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { Labelled, NumberInput, Select, type Typed } from '../../ui/inputs.tsx';
 import { Popover } from '../../ui/overlays.tsx';
-
-/** A key of a channel's `schema` that the user may set: one of some options, or else a number. */
-export interface LayoutKey {
-  key: string;
-  label: string;
-  options?: readonly string[];
-  unit?: string;
-}
 
 /** Lets the user say how a payload is laid out, where the protocol does not and the manifest is silent or wrong. */
 export function ChannelLayout({ channel, keys }: { channel: Channel; keys: LayoutKey[] }) {

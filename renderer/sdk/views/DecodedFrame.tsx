@@ -1,34 +1,38 @@
 import { useMemo, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import type { Decoded, Kind } from '#shared/codecs/codec.ts';
+import { decoderOf } from '#shared/codecs/registry.ts';
 import { useFrame } from '../frames.ts';
 import { DELTA_REASON, FrameBytes } from '../../ui/FrameBytes.tsx';
 
-interface DecodedFrameProps<Value> {
+interface DecodedFrameProps<Of extends Kind> {
   channel: Channel;
   intervalMs?: number;
   /** What the payload should be, as in "This frame is not JSON". */
   expected: string;
-  decode: (payload: Uint8Array) => Value;
-  children: (value: Value) => ReactNode;
+  kind: Of;
+  isExact?: boolean;
+  children: (value: Decoded[Of]) => ReactNode;
 }
 
 /** The channel's frame at the cursor: decoded, or else as bytes with the reason. */
-export function DecodedFrame<Value>({
+export function DecodedFrame<Of extends Kind>({
   channel,
   intervalMs,
   expected,
-  decode,
+  kind,
+  isExact = false,
   children,
-}: DecodedFrameProps<Value>) {
+}: DecodedFrameProps<Of>) {
   const view = useFrame(channel.id, intervalMs);
   const decoded = useMemo(() => {
     try {
-      return view && { value: decode(view.frame.payload) };
+      return view && { value: decoderOf(channel, kind)(view.frame.payload, { isExact }) };
     } catch (error) {
       return { fault: `This frame is not ${expected}: ${messageOf(error)}` };
     }
-  }, [view, decode, expected]);
+  }, [view, channel, kind, isExact, expected]);
   if (!view || !decoded) return null;
   if (view.isDelta) return <FrameBytes frame={view.frame} reason={DELTA_REASON} />;
   if (decoded.fault !== undefined)

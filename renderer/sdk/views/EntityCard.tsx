@@ -4,7 +4,7 @@ import { X, Zap } from 'lucide-react';
 import { Fragment } from 'react';
 import { splitUnit } from '#shared/awp/units.ts';
 import { formatNumber, words } from '#shared/base/format.ts';
-import type { Entity, Relation, SceneGraph } from '#shared/codecs/scene-graph.ts';
+import type { Entity, Relation, SceneGraph } from '#shared/codecs/kinds/scene.ts';
 import { composeAction } from '../draft.ts';
 import { patchSource, useSession, useSourceInfo } from '../source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';

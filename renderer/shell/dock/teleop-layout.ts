@@ -1,5 +1,5 @@
-import { isImageModality } from '#shared/awp/modalities.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
 import type { LayoutNode } from './layout.ts';
 
 const DRIVE_PX = 320;
@@ -12,7 +12,7 @@ const tabs = (share: number, ...kinds: string[]): LayoutNode => ({
 
 /** What the operator drives by fills the window: the camera, or the 3D view where there is none. */
 export function teleopLayout(channels: Channel[], widthPx: number): LayoutNode {
-  const viewShare = channels.some(({ modality }) => isImageModality(modality)) ? 64 : 36;
+  const viewShare = channels.some(isPicture) ? 64 : 36;
   const stage = { share: 68, children: [tabs(viewShare, 'driving-view'), tabs(100 - viewShare, 'scene3d')] };
   return {
     share: 1,

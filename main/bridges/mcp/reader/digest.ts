@@ -1,11 +1,9 @@
 // One frame as something that a language model can take in.
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { isJsonModality } from '#shared/awp/modalities.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
-import { decodeJson } from '#shared/codecs/json.ts';
-import { decodePcm, levelDb } from '#shared/codecs/pcm.ts';
-import { readPointCloud } from '#shared/codecs/point-cloud.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import { levelDb } from '#shared/codecs/kinds/sound.ts';
+import { decoderOf, hasKind, mainKindOf, mayHaveValues } from '#shared/codecs/registry.ts';
 import { fit } from '../fit.ts';
 import type { ChannelView } from '../shapes.ts';
 import { pictureOf, type PictureLimits } from './picture.ts';
@@ -24,7 +22,7 @@ export type Digest = Pick<ChannelView, 'state' | 'truncated' | 'picture' | 'note
 const toMillimetre = (metres: number) => Math.round(metres * 1000) / 1000;
 
 function summarizeCloud({ channel, payload }: DigestRequest): object {
-  const { points } = readPointCloud(payload, channel.schema);
+  const { points } = decoderOf(channel, 'cloud')(payload);
   if (points.length === 0) return { points: 0 };
   const extreme = (pick: (a: number, b: number) => number) =>
     [0, 1, 2].map((axis) =>
@@ -36,7 +34,7 @@ function summarizeCloud({ channel, payload }: DigestRequest): object {
 }
 
 function summarizeSound({ channel, payload }: DigestRequest): object {
-  const sound = decodePcm(channel.schema, payload);
+  const sound = decoderOf(channel, 'audio')(payload);
   const level = levelDb(sound);
   return {
     duration_ms: Math.round((1000 * (sound.channels[0]?.length ?? 0)) / sound.rateHz),
@@ -44,8 +42,9 @@ function summarizeSound({ channel, payload }: DigestRequest): object {
   };
 }
 
-function digestJson({ payload, characters, pointer = '' }: DigestRequest): Digest {
-  const part = valueAt(decodeJson(payload), pointerKeys(pointer));
+function digestValues({ channel, payload, characters, pointer = '' }: DigestRequest): Digest {
+  const decode = decoderOf(channel, hasKind(channel, 'values') ? 'values' : 'vendor-values');
+  const part = valueAt(decode(payload), pointerKeys(pointer));
   if (part === undefined) return { note: 'The frame has nothing at that pointer.' };
   const { value, isCut } = fit(part, characters);
   return { state: value, truncated: isCut || undefined };
@@ -54,15 +53,14 @@ function digestJson({ payload, characters, pointer = '' }: DigestRequest): Diges
 /** A frame that cannot be read gives a note, and leaves the other channels to be shown. */
 export function digest(request: DigestRequest): Digest {
   const { channel, payload, picture } = request;
-  const { modality } = channel;
   try {
     if (picture) {
       const { facts, base64 } = pictureOf(channel, payload, picture);
       return { picture: facts, base64 };
     }
-    if (isJsonModality(modality) || /[/+]json$/.test(modality)) return digestJson(request);
-    if (modality === 'pointcloud/xyz32') return { state: summarizeCloud(request) };
-    if (modality === 'audio/pcm') return { state: summarizeSound(request) };
+    if (mayHaveValues(channel)) return digestValues(request);
+    if (mainKindOf(channel) === 'cloud') return { state: summarizeCloud(request) };
+    if (hasKind(channel, 'audio')) return { state: summarizeSound(request) };
     return { state: { bytes: payload.length }, note: 'The studio does not decode this modality.' };
   } catch (error) {
     // The parser's message quotes a part of the payload, which could be a part of a token.

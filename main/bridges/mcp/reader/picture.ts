@@ -1,8 +1,8 @@
 import jpeg from 'jpeg-js';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { checkJpegSize } from '#shared/codecs/jpeg.ts';
-import { readColors, readRawLayout, readScalars } from '#shared/codecs/raw-image.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import { readColors, readScalars, type RawLayout } from '#shared/codecs/kinds/picture.ts';
+import { decoderOf } from '#shared/codecs/registry.ts';
 import type { PictureFacts } from '../shapes.ts';
 
 const QUALITY = 80;
@@ -23,7 +23,6 @@ export interface PictureLimits {
 }
 
 function decodeJpeg(payload: Uint8Array): Bitmap {
-  checkJpegSize(payload);
   try {
     return jpeg.decode(payload, { useTArray: true, formatAsRGBA: true });
   } catch (error) {
@@ -31,8 +30,7 @@ function decodeJpeg(payload: Uint8Array): Bitmap {
   }
 }
 
-function decodeRaw(schema: Channel['schema'], payload: Uint8Array): Bitmap {
-  const layout = readRawLayout(schema, payload.length);
+function decodeRaw(payload: Uint8Array, layout: RawLayout): Bitmap {
   const { format, width, height } = layout;
   if (format === 'rgb8' || format === 'bgr8') return { width, height, data: readColors(payload, layout) };
   const values = readScalars(payload, layout);
@@ -72,11 +70,12 @@ function shrink(from: Bitmap, side: number): Bitmap {
 
 /** Any image frame as a JPEG within the limits. A world's own JPEG is encoded anew too, so a host gets no broken one. */
 export function pictureOf(
-  { modality, schema }: Channel,
+  channel: Channel,
   payload: Uint8Array,
   limits: PictureLimits,
 ): { facts: PictureFacts; base64: string } {
-  const source = modality === 'image/jpeg' ? decodeJpeg(payload) : decodeRaw(schema, payload);
+  const picture = decoderOf(channel, 'picture')(payload);
+  const source = picture.format === 'jpeg' ? decodeJpeg(picture.bytes) : decodeRaw(picture.bytes, picture);
   for (let side = limits.side; ;) {
     const { width, height, data } = shrink(source, side);
     const bytes = jpeg.encode({ width, height, data }, QUALITY).data;

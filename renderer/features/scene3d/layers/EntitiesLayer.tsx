@@ -2,8 +2,9 @@ import { useEffect, useRef } from 'react';
 import { Color, Matrix4, Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatCount } from '#shared/base/format.ts';
-import { readSceneGraph, type SceneGraph } from '#shared/codecs/scene-graph.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
+import { decoderOf, hasKind } from '#shared/codecs/registry.ts';
 import { useFrameWatch } from '../../../sdk/frames.ts';
 import { useManifest } from '../../../sdk/source.ts';
 import {
@@ -13,11 +14,19 @@ import {
   type OwnEmbodiments,
 } from '../../../sdk/views/entity-look.ts';
 import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
-import { isSameNumbers } from '../same-numbers.ts';
+import type { LayerKind, LayerSpec } from '../stage/layer-kind.ts';
+import { isSameNumbers } from '../stage/same-numbers.ts';
 import { originOf, outline, polyline, ring } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { useSketch, useStage } from '../stage/use-stage.ts';
-import { entityBox, findOccluders, findRoom, anchorOver, volumeOf, type EntityBox } from './entity-boxes.ts';
+import {
+  entityBox,
+  findOccluders,
+  findRoom,
+  anchorOver,
+  volumeOf,
+  type EntityBox,
+} from '../stage/entity-boxes.ts';
 
 /** A wall is cut away above this share of its height, as in an architect's model. */
 const WALL_SHARE = 0.04;
@@ -113,7 +122,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
   }
 }
 
-export function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit<Options, 'bodies' | 'own'>) {
+function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit<Options, 'bodies' | 'own'>) {
   const stage = useStage();
   const { object, paint } = useSketch(channel.id, channel);
   const bodies = useManifest()?.embodiments.map(({ id }) => id) ?? [];
@@ -124,7 +133,7 @@ export function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit
   const read = (payload: Uint8Array, isDelta: boolean) => {
     try {
       if (isDelta) throw new Error(DELTA_REASON);
-      const graph = readSceneGraph(payload);
+      const graph = decoderOf(channel, 'scene')(payload);
       paint((sketch) => paintEntities(sketch, graph, options));
       return graph;
     } catch (error) {
@@ -149,3 +158,27 @@ export function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit
   useEffect(() => () => stage.setGraph(channel.id, undefined), [stage, channel.id]);
   return <primitive object={object} />;
 }
+
+const PARTS = [
+  { key: 'labels', title: 'Labels', isOnByDefault: true },
+  { key: 'relations', title: 'All relations', isOnByDefault: false },
+];
+
+export const entities: LayerKind = {
+  group: 'Scene',
+  list({ channels }) {
+    const scenes = channels
+      .filter((channel) => hasKind(channel, 'scene'))
+      .map((channel): LayerSpec => ({
+        key: `entities:${channel.id}`,
+        title: channel.id,
+        isOnByDefault: true,
+        channel,
+        drawsFrames: true,
+        render: (_, isOn) => (
+          <EntitiesLayer channel={channel} hasLabels={isOn('labels')} hasRelations={isOn('relations')} />
+        ),
+      }));
+    return scenes.length > 0 ? [...scenes, ...PARTS] : [];
+  },
+};

@@ -3,6 +3,7 @@ import { Box3, Matrix4, Vector3 } from 'three';
 import type { Envelope } from '#shared/awp/schemas/manifest.ts';
 import { useManifest, useSession } from '../../../sdk/source.ts';
 import { UNIT_BOX } from '../stage/framing.ts';
+import { guide } from '../stage/layer-kind.ts';
 import { boxEdges, dashed } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
@@ -34,7 +35,7 @@ function paintEnvelopes(sketch: Sketch, envelopes: Envelope[]): void {
   }
 }
 
-export function EnvelopesLayer() {
+function EnvelopesLayer() {
   const declared = useManifest()?.safety_policy.envelopes;
   const granted = useSession()?.envelopes;
   const painter = useCallback(
@@ -49,3 +50,5 @@ export function EnvelopesLayer() {
   );
   return <Sketched name="Envelopes" painter={painter} />;
 }
+
+export const envelopes = guide('envelopes', 'Envelopes', <EnvelopesLayer />);

@@ -1,10 +1,14 @@
 import { useCallback } from 'react';
 import { Vector3 } from 'three';
+import { hasKind } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { useChannel } from '../../../sdk/frames.ts';
+import { Labelled, Select } from '../../../ui/inputs.tsx';
+import type { LayerKind, LayerMenuProps } from '../stage/layer-kind.ts';
 import { originOf } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
+import { useStageFact } from '../stage/use-stage.ts';
 
 /** x, y and z in the usual order of hues, with pink for x since red is for faults. */
 const AXIS_TOKENS = ['series-6', 'series-3', 'series-1'];
@@ -35,7 +39,42 @@ function paintFrames(sketch: Sketch, hasNames: boolean): void {
   }
 }
 
-export function FramesLayer({ hasNames }: { hasNames: boolean }) {
+function FramesLayer({ hasNames }: { hasNames: boolean }) {
   const painter = useCallback((sketch: Sketch) => paintFrames(sketch, hasNames), [hasNames]);
   return <Sketched name="Frames" channel={useChannel(TF_CHANNEL)} painter={painter} />;
 }
+
+function FixedFrameChoice({ setParams }: LayerMenuProps) {
+  const roots = useStageFact((facts) => facts.roots);
+  const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  return (
+    roots.length > 1 && (
+      <Labelled label="Fixed frame">
+        <Select
+          label="Fixed frame"
+          value={fixedFrame}
+          options={roots}
+          onChange={(root) => setParams({ fixedFrame: root })}
+        />
+      </Labelled>
+    )
+  );
+}
+
+export const frames: LayerKind = {
+  group: 'Guides',
+  list: ({ channels }) => [
+    {
+      key: 'frames',
+      title: 'Frames',
+      isOnByDefault: true,
+      render: (_, isOn) => <FramesLayer hasNames={isOn('frame-names')} />,
+    },
+    {
+      key: 'frame-names',
+      title: 'Frame names',
+      isOnByDefault: !channels.some((channel) => hasKind(channel, 'scene')),
+    },
+  ],
+  Options: FixedFrameChoice,
+};

@@ -1,9 +1,11 @@
 import { useCallback } from 'react';
 import { Vector3 } from 'three';
-import { pointInView, readLens } from '#shared/codecs/back-projection.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { pointInView, readLens } from '#shared/codecs/kinds/lens.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { useChannel } from '../../../sdk/frames.ts';
-import { frameNamedBy } from '../catalogue.ts';
+import { cameraKeys, frameNamedBy, type LayerKind } from '../stage/layer-kind.ts';
 import { originOf, polyline } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
@@ -23,8 +25,25 @@ function paintFrustum(sketch: Sketch, schema: Record<string, unknown>): void {
   polyline(sketch, 'thin', [at(-0.25, -1), at(0, -1.35), at(0.25, -1)], color);
 }
 
-export function FrustumLayer({ channelId }: { channelId: string }) {
+function FrustumLayer({ channelId }: { channelId: string }) {
   const schema = useChannel(channelId)?.schema;
   const painter = useCallback((sketch: Sketch) => schema && paintFrustum(sketch, schema), [schema]);
   return <Sketched name={channelId} channel={useChannel(TF_CHANNEL)} painter={painter} />;
 }
+
+const hasLens = ({ schema }: Channel) => schema.frame !== undefined && schema.fov_y_rad !== undefined;
+
+export const frustums: LayerKind = {
+  group: 'Cameras',
+  list: ({ channels }) =>
+    channels.filter(isPicture).map((channel, _, pictures) => ({
+      key: `frustum:${channel.id}`,
+      title: `${channel.id} frustum`,
+      // Colour and depth from one camera need only one frustum.
+      isOnByDefault:
+        pictures.find((other) => hasLens(other) && other.schema.frame === channel.schema.frame) === channel,
+      channel,
+      layoutKeys: cameraKeys,
+      render: () => <FrustumLayer channelId={channel.id} />,
+    })),
+};

@@ -1,6 +1,7 @@
 import { useCallback } from 'react';
 import { Matrix4, Vector3 } from 'three';
 import { roundStep } from '../stage/framing.ts';
+import { guide } from '../stage/layer-kind.ts';
 import { BACKGROUND_TOKEN, themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 import { useStage } from '../stage/use-stage.ts';
@@ -31,8 +32,10 @@ function paintGrid(sketch: Sketch): number {
   return step;
 }
 
-export function GridLayer() {
+function GridLayer() {
   const stage = useStage();
   const painter = useCallback((sketch: Sketch) => stage.report({ gridStepM: paintGrid(sketch) }), [stage]);
   return <Sketched name="Grid" painter={painter} />;
 }
+
+export const grid = guide('grid', 'Grid', <GridLayer />);

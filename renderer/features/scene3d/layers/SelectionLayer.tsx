@@ -5,7 +5,7 @@ import { dashed, originOf, outline } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 import { useStageFact } from '../stage/use-stage.ts';
-import { entityBox, findEntity, anchorOver } from './entity-boxes.ts';
+import { entityBox, findEntity, anchorOver } from '../stage/entity-boxes.ts';
 
 const MAX_RELATIONS = 24;
 /** More relations than this are drawn without their names. */

@@ -10,11 +10,12 @@ import { ACTION_LOOK } from '../../../ui/action-look.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 import { toMatrix } from '../frames/placed-frames.ts';
 import type { Label } from '../stage/label-layout.ts';
+import { guide } from '../stage/layer-kind.ts';
 import { originOf, outline, poseMarker } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 
-import { entityBox, findEntity, anchorOver } from './entity-boxes.ts';
+import { entityBox, findEntity, anchorOver } from '../stage/entity-boxes.ts';
 
 const MAX_TARGETS = 64;
 
@@ -62,7 +63,7 @@ function useSelectedAction(): ActionView | undefined {
 }
 
 /** Where the selected action is aimed, and the one that is being written. */
-export function TargetsLayer() {
+function TargetsLayer() {
   const action = useSelectedAction();
   const draft = useSource((state) => state.draft);
   const actionFrame = useSource((state) => defaultFrame(state, action?.submit.embodiment_id));
@@ -92,3 +93,5 @@ export function TargetsLayer() {
   );
   return <Sketched name="Action targets" painter={painter} />;
 }
+
+export const targets = guide('targets', 'Action targets', <TargetsLayer />);

@@ -1,13 +1,17 @@
 import { useRef } from 'react';
 import { Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { formatDuration } from '#shared/base/format.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSourceInfo } from '../../../sdk/source.ts';
 import { seriesToken } from '../../../ui/colors.ts';
-import { frameNamedBy, type TrailField } from '../catalogue.ts';
-import { isSameNumbers } from '../same-numbers.ts';
+import { Select } from '../../../ui/inputs.tsx';
+import { frameKey, frameNamedBy, type LayerKind, type LayerMenuProps } from '../stage/layer-kind.ts';
+import { TRAIL_SPANS_S } from '../stage/settings.ts';
+import { isSameNumbers } from '../stage/same-numbers.ts';
 import { ball, plumbLine } from '../stage/shapes.ts';
 import { BACKGROUND_TOKEN, themeColor, type Sketch } from '../stage/sketch.ts';
+import { MAX_TRAILS, MAX_TRAILS_PER_CHANNEL, trailRow, type TrailField } from '../stage/trail-fields.ts';
 import { useSketch, useStage } from '../stage/use-stage.ts';
 
 /** How far the oldest end has faded into the background. */
@@ -47,7 +51,7 @@ interface TrailProps {
   spanS: number;
 }
 
-export function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
+function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
   const { id } = useSourceInfo();
   const stage = useStage();
   const { object, paint } = useSketch(field.title, channel);
@@ -72,3 +76,47 @@ export function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
   });
   return <primitive object={object} />;
 }
+
+function TrailOptions({ layers, settings, setParams }: LayerMenuProps) {
+  const channels = layers.filter(({ kind }) => kind === trails).map(({ channel }) => channel);
+  const isFull = (channel: unknown) =>
+    channels.filter((each) => each === channel).length >= MAX_TRAILS_PER_CHANNEL;
+  return (
+    <>
+      {(channels.length >= MAX_TRAILS || channels.some(isFull)) && (
+        <small className="muted">
+          At most {MAX_TRAILS_PER_CHANNEL} positions of a channel are listed, and {MAX_TRAILS} in all.
+        </small>
+      )}
+      <Select
+        label="Trail length"
+        value={String(settings.trailS)}
+        options={TRAIL_SPANS_S.map((span) => ({
+          value: String(span),
+          label: `Last ${formatDuration(span * 1e9)}`,
+        }))}
+        onChange={(span) => setParams({ trailS: Number(span) })}
+      />
+    </>
+  );
+}
+
+export const trails: LayerKind = {
+  group: 'Trails',
+  list: (world) =>
+    world.trails.map((field, index) => {
+      const channel = world.channels.find(({ id }) => id === field.channel);
+      // The first series colour is the accent, which marks the selection and running actions.
+      const colorIndex = index + 1;
+      return {
+        ...trailRow(field),
+        channel,
+        drawsFrames: true,
+        layoutKeys: (frames) => (field.frame === undefined ? [frameKey(frames)] : []),
+        colorToken: seriesToken(colorIndex),
+        render: ({ trailS }) =>
+          channel && <TrailLayer channel={channel} field={field} colorIndex={colorIndex} spanS={trailS} />,
+      };
+    }),
+  Options: TrailOptions,
+};

@@ -1,6 +1,6 @@
 // What the stage and its layers know of each other.
 import type { Box3, Object3D, Ray, Vector3 } from 'three';
-import type { SceneGraph } from '#shared/codecs/scene-graph.ts';
+import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
 import type { PlacedFrames } from '../frames/placed-frames.ts';
 import type { Label } from './label-layout.ts';
 

@@ -2,7 +2,7 @@ import { Box3 } from 'three';
 import { createStore } from 'zustand';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { FrameStamp } from '#shared/api/queries.ts';
-import type { SceneGraph } from '#shared/codecs/scene-graph.ts';
+import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
 import { markDrawn } from '../../../sdk/frames.ts';
 import { PlacedFrames } from '../frames/placed-frames.ts';
 import { CameraRig } from './camera-rig.ts';

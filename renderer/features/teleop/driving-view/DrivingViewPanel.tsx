@@ -4,7 +4,7 @@ import { use, useEffect } from 'react';
 import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/base/json.ts';
-import { decodeJson } from '#shared/codecs/json.ts';
+import { roleOf } from '#shared/codecs/registry.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { useMappings } from '../state/mappings.ts';
 import { PanelVisibleContext } from '../../../sdk/panel.ts';
@@ -86,9 +86,9 @@ export default function DrivingViewPanel() {
   return (
     <div className="panel driving-view" key={channel.id} data-phase={teleop?.phase}>
       <UndecodedContext value={noteUndecodable}>
-        {channel.modality === 'proprio/json' ? (
+        {roleOf(channel) === 'proprioception' ? (
           <ChannelFrame channel={channel} tools={<span className="muted">{channel.id}</span>}>
-            <DecodedFrame channel={channel} intervalMs={NUMBERS_MS} expected="JSON" decode={decodeJson}>
+            <DecodedFrame channel={channel} intervalMs={NUMBERS_MS} expected="JSON" kind="values">
               {(value) => <Numbers value={value} />}
             </DecodedFrame>
           </ChannelFrame>

@@ -3,6 +3,7 @@ import { useMemo } from 'react';
 import { AXES } from '#shared/api/teleop.ts';
 import { readableChannels } from '#shared/awp/choices.ts';
 import { words } from '#shared/base/format.ts';
+import { mayHaveValues } from '#shared/codecs/registry.ts';
 import { commandChannelOf, MAX_VECTOR_LENGTH, type FieldMapping } from '#shared/teleop/mapping.ts';
 import { chunkLimits, ratesOf, toSlot } from '#shared/teleop/mixing.ts';
 import { blankField, fieldNames } from '#shared/teleop/proposal.ts';
@@ -55,9 +56,7 @@ interface DetailsProps extends Editing {
 function Details({ mapping, manifest, field, change }: DetailsProps) {
   const channel = commandChannelOf(manifest, mapping.type);
   const names = channel ? fieldNames(channel) : [];
-  const sources = readableChannels(manifest, [mapping.embodiment]).filter(({ modality }) =>
-    modality.endsWith('json'),
-  );
+  const sources = readableChannels(manifest, [mapping.embodiment]).filter(mayHaveValues);
   const { measured } = field;
   const path = measured?.path ?? `/${field.field}${field.index === undefined ? '' : `/${field.index}`}`;
   return (

@@ -1,8 +1,8 @@
 import { Box3, BufferAttribute, BufferGeometry, DynamicDrawUsage, Points, Vector3, type Ray } from 'three';
 import { formatCount } from '#shared/base/format.ts';
-import type { PointCloud } from '#shared/codecs/point-cloud.ts';
-import type { PlacedFrames } from '../frames/placed-frames.ts';
-import { capacityFor } from '../stage/batches.ts';
+import type { PointCloud } from '#shared/codecs/kinds/cloud.ts';
+import type { PlacedFrames } from '../../frames/placed-frames.ts';
+import { capacityFor } from '../../stage/batches.ts';
 import {
   frameOrOnly,
   whyUnplaced,
@@ -10,7 +10,7 @@ import {
   type Layer,
   type Room,
   type Surroundings,
-} from '../stage/layer.ts';
+} from '../../stage/layer.ts';
 import { CloudMaterial } from './cloud-material.ts';
 import { surveyCloud } from './cloud-survey.ts';
 

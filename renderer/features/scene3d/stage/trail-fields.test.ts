@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { listLayers, trailFieldsOf } from './catalogue.ts';
-import { readSettings } from './settings.ts';
+import { isLayerOn, readSettings } from './settings.ts';
+import { trailFieldsOf, trailRow } from './trail-fields.ts';
 
 const vector = [1, 2, 3];
 const trails = trailFieldsOf('arm', {
@@ -9,9 +9,7 @@ const trails = trailFieldsOf('arm', {
   tip: { frame: 'base', p_m: vector },
 });
 const trailsOn = (switched) =>
-  listLayers([], trails, switched).flatMap(({ group, isOn, title }) =>
-    group === 'Trails' && isOn ? title : [],
-  );
+  trails.map(trailRow).flatMap((row) => (isLayerOn(row, switched) ? row.title : []));
 
 test('sizes and targets have trails only when switched on', () => {
   expect(trailsOn({})).toEqual(['arm tip.p_m']);

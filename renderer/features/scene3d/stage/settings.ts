@@ -1,5 +1,5 @@
 import { isObject } from '#shared/base/json.ts';
-import type { PanelParams } from '../../sdk/panel.ts';
+import type { PanelParams } from '../../../sdk/panel.ts';
 
 export const POINT_SIZES_PX = [1, 2, 3, 5];
 export const TRAIL_SPANS_S = [5, 20, 60, 300];
@@ -27,3 +27,11 @@ export const readSettings = (params: PanelParams): ViewSettings => ({
   followedFrame: name(params.followedFrame),
   fixedFrame: name(params.fixedFrame),
 });
+
+export function isLayerOn(
+  { key, isOnByDefault }: { key: string; isOnByDefault: boolean },
+  switched: ViewSettings['layers'],
+): boolean {
+  const choice = switched[key];
+  return typeof choice === 'boolean' ? choice : isOnByDefault;
+}

@@ -1,8 +1,8 @@
 import { Box3, NoBlending, NormalBlending, ShaderMaterial, Vector2, Vector3 } from 'three';
-import { colorTable } from '../../../ui/color-maps.ts';
-import { diagonalOf } from '../stage/framing.ts';
-import type { Surroundings } from '../stage/layer.ts';
-import type { Range } from '../stage/stage.ts';
+import { colorTable } from '../../../../ui/color-maps.ts';
+import { diagonalOf } from '../../stage/framing.ts';
+import type { Surroundings } from '../../stage/layer.ts';
+import type { Range } from '../../stage/stage.ts';
 
 const RAMP = colorTable('dusk');
 /** The part of the ramp that stands out from each theme's background. */

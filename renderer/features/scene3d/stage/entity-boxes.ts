@@ -1,10 +1,10 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
-import type { Entity } from '#shared/codecs/scene-graph.ts';
+import type { Entity } from '#shared/codecs/kinds/scene.ts';
 import { toMatrix } from '../frames/placed-frames.ts';
-import { boundsOf, UNIT_BOX } from '../stage/framing.ts';
-import type { Room } from '../stage/layer.ts';
-import { originOf } from '../stage/shapes.ts';
-import type { Sketch } from '../stage/sketch.ts';
+import { boundsOf, UNIT_BOX } from './framing.ts';
+import type { Room } from './layer.ts';
+import { originOf } from './shapes.ts';
+import type { Sketch } from './sketch.ts';
 
 /** A flat thing keeps some thickness, or it could be neither lit nor hit. */
 const THINNEST_M = 0.001;

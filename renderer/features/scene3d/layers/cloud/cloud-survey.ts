@@ -1,6 +1,6 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
-import { roundStep } from '../stage/framing.ts';
-import type { Range } from '../stage/stage.ts';
+import { roundStep } from '../../stage/framing.ts';
+import type { Range } from '../../stage/stage.ts';
 
 const SAMPLES = 1000;
 /** The share of points at each end that may be strays, and so has no say in the fit or the colours. */

@@ -3,21 +3,28 @@ import { use, useEffect, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { FrameView } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { backProject } from '#shared/codecs/back-projection.ts';
-import { readPointCloud } from '#shared/codecs/point-cloud.ts';
+import { formatCount } from '#shared/base/format.ts';
 import { messageOf } from '#shared/base/problem.ts';
-import { useFrameWatch } from '../../../sdk/frames.ts';
-import { PinnedCursorContext } from '../../../sdk/panel.ts';
-import { sourceState, useSession, useSourceInfo } from '../../../sdk/source.ts';
-import { useColorScheme } from '../../../ui/colors.ts';
-import { DELTA_REASON } from '../../../ui/FrameBytes.tsx';
-import { frameNamedBy } from '../catalogue.ts';
-import { PlacedFrames } from '../frames/placed-frames.ts';
-import { useTransformHistory } from '../stage/use-frame-tree.ts';
-import type { ViewSettings } from '../settings.ts';
+import { decoderOf, hasKind, isPicture, layoutKeysOf } from '#shared/codecs/registry.ts';
+import { useFrameWatch } from '../../../../sdk/frames.ts';
+import { PinnedCursorContext } from '../../../../sdk/panel.ts';
+import { sourceState, useSession, useSourceInfo } from '../../../../sdk/source.ts';
+import { useColorScheme } from '../../../../ui/colors.ts';
+import { DELTA_REASON } from '../../../../ui/FrameBytes.tsx';
+import { Segmented, Select } from '../../../../ui/inputs.tsx';
+import { PlacedFrames } from '../../frames/placed-frames.ts';
+import {
+  cameraKeys,
+  frameKey,
+  frameNamedBy,
+  type LayerKind,
+  type LayerMenuProps,
+} from '../../stage/layer-kind.ts';
+import { POINT_SIZES_PX, type ViewSettings } from '../../stage/settings.ts';
+import { useTransformHistory } from '../../stage/use-frame-tree.ts';
 
-import type { Range, StageFacts } from '../stage/stage.ts';
-import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../stage/use-stage.ts';
+import type { Range, StageFacts } from '../../stage/stage.ts';
+import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../../stage/use-stage.ts';
 import { steadyRange } from './cloud-survey.ts';
 import { Cloud, type Survey } from './cloud.ts';
 
@@ -38,7 +45,7 @@ export function sharedRange({ colorRanges }: StageFacts): Range | undefined {
 }
 
 /** A point cloud, or a depth image projected back into space. */
-export function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSettings }) {
+function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSettings }) {
   const { id } = useSourceInfo();
   const pinned = use(PinnedCursorContext);
   const stage = useStage();
@@ -48,7 +55,7 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
   const largeClouds = useRef(0);
   const { colorBy } = settings;
-  const isDepth = channel.modality === 'image/raw';
+  const isDepth = isPicture(channel);
 
   const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView) => {
     const cursor = pinned ?? sourceState(id).cursor;
@@ -73,7 +80,7 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
     const tree = view && (await treeAtCapture(view));
     try {
       if (view?.isDelta) throw new Error(DELTA_REASON);
-      const points = view && (isDepth ? backProject : readPointCloud)(view.frame.payload, channel.schema);
+      const points = view && decoderOf(channel, 'cloud')(view.frame.payload);
       cloud.show(
         points && tree && { ...points, tree, frame: frameNamedBy(channel.schema) },
         undefined,
@@ -104,3 +111,54 @@ export function CloudLayer({ channel, settings }: { channel: Channel; settings: 
   }, [stage, cloud, colorBy, range, pointPx, opacity, scheme]);
   return <primitive object={cloud.object} />;
 }
+
+function PointCount({ channelId }: { channelId: string }) {
+  const points = useStageFact(({ pointCounts }) => pointCounts[channelId]);
+  return (
+    points !== undefined && <small className="muted scene-layer-count">{formatCount(points, 'point')}</small>
+  );
+}
+
+function CloudOptions({ settings, setParams }: LayerMenuProps) {
+  return (
+    <div className="row">
+      <Segmented
+        label="Colour points by"
+        value={settings.colorBy}
+        options={[
+          { value: 'height', label: 'Height' },
+          { value: 'distance', label: 'Distance' },
+        ]}
+        onChange={(colorBy) => setParams({ colorBy })}
+      />
+      <Select
+        className="grow"
+        label="Point size"
+        value={String(settings.pointPx)}
+        options={POINT_SIZES_PX.map((size) => ({ value: String(size), label: `${size} px` }))}
+        onChange={(size) => setParams({ pointPx: Number(size) })}
+      />
+    </div>
+  );
+}
+
+export const clouds: LayerKind = {
+  group: 'Points',
+  list: ({ channels }) =>
+    channels
+      .filter((channel) => hasKind(channel, 'cloud'))
+      .map((channel) => ({
+        key: `cloud:${channel.id}`,
+        title: channel.id,
+        isOnByDefault: true,
+        channel,
+        drawsFrames: true,
+        isHeavy: true,
+        layoutKeys: isPicture(channel)
+          ? cameraKeys
+          : (frames) => [frameKey(frames), ...layoutKeysOf(channel, 'cloud')],
+        detail: <PointCount channelId={channel.id} />,
+        render: (settings) => <CloudLayer channel={channel} settings={settings} />,
+      })),
+  Options: CloudOptions,
+};
