@@ -9,10 +9,11 @@ const MAX_ENTITIES = 20_000;
 
 /** By its conventional name, or because its schema lists `entities` in either style. */
 function isScene({ id, encoding, schema }: Topic): boolean {
+  if (encoding !== 'text/event+json') return false;
   const listsEntities = Array.isArray(schema.fields)
     ? schema.fields.includes('entities')
     : valueAt(schema, ['properties', 'entities']) !== undefined;
-  return encoding === 'text/event+json' && (listsEntities || /(^|[.:])scene(_graph)?$/.test(id));
+  return listsEntities || /(^|[.:])scene(_graph)?$/.test(id);
 }
 
 /** A pose, if the value is one. A missing rotation is taken as upright. */
