@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
-import { createDataService, type DataEvents } from '#main/studio/data/data-service.ts';
+import type { DataEvents } from '#main/studio/data/data-events.ts';
+import { createDataService } from '#main/studio/data/data-service.ts';
 import { threadCarrier } from '#main/system/thread-carrier.ts';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { ENTRIES } from './entries.ts';

@@ -1,6 +1,6 @@
 // The demo world as a child of the studio: an Electron utility process, or a forked Node process.
 import { startDepot } from '#main/demo/depot.ts';
-import type { DemoProcessApi } from '#main/studio/demo-host.ts';
+import type { DemoProcessApi } from '#main/demo/launcher/demo-host.ts';
 import { connectRpc, type Carrier } from '#shared/api/rpc.ts';
 
 let depot: Awaited<ReturnType<typeof startDepot>> | undefined;

@@ -12,7 +12,7 @@ import { declarePageScheme, servePage } from '#main/desktop/page-protocol.ts';
 import { guardQuit } from '#main/desktop/quit-guard.ts';
 import { offerRestartAfterHang, reloadAfterCrash, restartAfterCrash } from '#main/desktop/restarts.ts';
 import { openWindow, raise } from '#main/desktop/window.ts';
-import type { Launch } from '#main/studio/engine.ts';
+import type { Launch } from '#main/studio/launch.ts';
 import { studioHome } from '#main/system/home.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { PRODUCT_TITLE } from '#shared/base/product.ts';

@@ -1,6 +1,6 @@
 // The desktop app's own command line. A packaged app cannot be run as Node, so its main process serves `mcp`.
 import type { Command } from 'commander';
-import type { Launch } from '#main/studio/engine.ts';
+import type { Launch } from '#main/studio/launch.ts';
 import { registerMcp } from './mcp.ts';
 import { createProgram, runProgram } from './program.ts';
 import { registerOpening } from './studio-options.ts';

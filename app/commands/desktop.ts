@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
-import type { Launch } from '#main/studio/engine.ts';
+import type { Launch } from '#main/studio/launch.ts';
 import { declined } from '#shared/base/problem.ts';
 import { ENTRIES, LAUNCH_VARIABLE } from '../entries.ts';
 import { EXIT_COULD_NOT_RUN, interrupted } from './conventions.ts';

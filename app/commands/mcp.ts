@@ -20,7 +20,7 @@ async function mcp({ idle, outDir, ...flags }: McpOptions, command: Command): Pr
   const stopped = new Promise((resolve) => SIGNALS.forEach((signal) => process.on(signal, resolve)));
   // A host that was killed has taken stderr with it, and the sessions are still to be closed.
   process.stderr.on('error', () => undefined);
-  const { serveMcp } = await import('#main/bridges/mcp/serve.ts');
+  const { serveMcp } = await import('#main/bridges/mcp/server/serve.ts');
   await serveMcp({
     catalogue,
     idleS: idle,

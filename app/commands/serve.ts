@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
-import { startDataWorker } from '#main/studio/data-client.ts';
-import { Engine, type Launch } from '#main/studio/engine.ts';
+import { startDataWorker } from '#main/studio/data/data-client.ts';
+import { Engine } from '#main/studio/engine.ts';
+import type { Launch } from '#main/studio/launch.ts';
 import { studioHome } from '#main/system/home.ts';
-import { SettingsStore } from '#main/studio/settings-store.ts';
+import { SettingsStore } from '#main/studio/core/settings-store.ts';
 import { nodePlatform } from '#main/web/node-platform.ts';
 import { serveStudio } from '#main/web/server.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';

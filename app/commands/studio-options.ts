@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
-import type { Launch } from '#main/studio/engine.ts';
+import type { Launch } from '#main/studio/launch.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import {

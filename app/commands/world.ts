@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { DepotOptions } from '#main/demo/depot.ts';
-import { DEFAULT_TIMINGS, type Timings } from '#main/demo/timings.ts';
+import { DEFAULT_TIMINGS, type Timings } from '#main/demo/sim/timings.ts';
 import {
   approverTokenOption,
   interrupted,

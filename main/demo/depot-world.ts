@@ -4,10 +4,10 @@ import { ACTIONS } from './actions/catalogue.ts';
 import { STEPS_PER_SLOT } from './actions/teleoperation.ts';
 import { depotManifest } from './manifest.ts';
 import { createSensors } from './sensors/catalogue.ts';
-import { frameTree } from './sensors/mounts.ts';
+import { frameTree } from './sim/mounts.ts';
 import { halt, isParked, stepPhysics } from './sim/physics.ts';
 import { initialState, STEPS_PER_SECOND, type Robot } from './sim/state.ts';
-import type { Timings } from './timings.ts';
+import type { Timings } from './sim/timings.ts';
 
 function definitionOf(type: string) {
   const definition = ACTIONS.find(({ declaration }) => declaration.type === type);

@@ -8,7 +8,7 @@ import { Host } from '../awp/host/host.ts';
 import { listen, type ListenOptions } from '../awp/host/listener.ts';
 import { AgentSwitch } from './agent/agent.ts';
 import { DepotWorld } from './depot-world.ts';
-import { DEFAULT_TIMINGS, type Timings } from './timings.ts';
+import { DEFAULT_TIMINGS, type Timings } from './sim/timings.ts';
 
 export interface DepotOptions extends ListenOptions, Partial<Timings> {
   mode: TimeModel;

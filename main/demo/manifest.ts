@@ -6,7 +6,7 @@ import { ACTIONS, BOUNDS } from './actions/catalogue.ts';
 import { Setpoint } from './actions/teleoperation.ts';
 import { LIMITS } from './sim/physics.ts';
 import { INITIAL_STATES } from './sim/state.ts';
-import type { Timings } from './timings.ts';
+import type { Timings } from './sim/timings.ts';
 
 const DRIVE_CHANNEL: Channel = {
   id: 'drive',

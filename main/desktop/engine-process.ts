@@ -5,9 +5,9 @@ import { MessageChannelMain, utilityProcess, type MessagePortMain, type UtilityP
 import type { SourceId } from '#shared/api/engine.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
 import type { OwnCommand } from '../bridges/mcp/tap-offer.ts';
-import { createDemoHost } from '../studio/demo-host.ts';
-import type { Launch } from '../studio/engine.ts';
-import type { OpenPaths } from '../studio/recovery.ts';
+import { createDemoHost } from '../demo/launcher/demo-host.ts';
+import type { OpenPaths } from '../studio/core/platform.ts';
+import type { Launch } from '../studio/launch.ts';
 import type { AppLog } from './app-log.ts';
 import { keychain } from './keychain.ts';
 import { ownCommand } from './own-command.ts';

@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { declined } from '#shared/base/problem.ts';
-import type { Launch } from '../studio/engine.ts';
+import type { Launch } from '../studio/launch.ts';
 
 const LOCK_FILE = process.platform === 'win32' ? 'lockfile' : 'SingletonLock';
 

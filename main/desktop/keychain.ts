@@ -1,6 +1,6 @@
 /* oxlint-disable typescript/no-deprecated -- Electron 41, which CI runs, has only the synchronous calls */
 import { safeStorage } from 'electron';
-import type { Keychain } from '../studio/platform.ts';
+import type { Keychain } from '../studio/core/platform.ts';
 
 /** With no keyring on Linux, Electron can fall back to a key that everyone knows. That is not keeping. */
 const isAvailable = () =>

@@ -1,7 +1,7 @@
 // Brings back a dead or hung engine, or a dead page.
 import { app, dialog, type BrowserWindow } from 'electron';
-import type { Launch } from '../studio/engine.ts';
-import type { OpenPaths } from '../studio/recovery.ts';
+import type { OpenPaths } from '../studio/core/platform.ts';
+import type { Launch } from '../studio/launch.ts';
 import { countCrashes, CRASH_LOOP } from './crash-count.ts';
 import type { EngineProcess } from './engine-process.ts';
 import { watchForHang } from './hang-watch.ts';

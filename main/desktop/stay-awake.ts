@@ -1,5 +1,5 @@
 import { powerSaveBlocker } from 'electron';
-import type { WakeNeed } from '../studio/wake-need.ts';
+import type { WakeNeed } from '../studio/core/platform.ts';
 
 let blocker: number | undefined;
 

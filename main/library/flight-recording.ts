@@ -2,6 +2,7 @@ import type { TimeRange } from '#shared/api/recordings.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { Source } from '../recording/source.ts';
+import type { FlightOptions } from '../sources/recorder.ts';
 import { QuotaFull, summarize, type Library } from './library.ts';
 import { SUMMARY_INTERVAL_MS, type Hold, type Shelf, type Summary } from './shelf.ts';
 
@@ -21,12 +22,6 @@ const BLANK: Summary = {
 };
 
 const ownWriter = () => ({ pid: process.pid, seenMs: Date.now() });
-
-export interface FlightOptions {
-  isDemo?: boolean;
-  /** For a tapped agent: what the library calls a world that sent no manifest. */
-  worldUrl?: string;
-}
 
 /** A live source's place in the library: it keeps the summary current, the budget met, and incidents and episodes kept. */
 export class FlightRecording {

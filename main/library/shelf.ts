@@ -1,9 +1,9 @@
 // One recording of the library on disk: a folder of segments, with small files that describe it.
-import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import Type, { type Static } from 'typebox';
 import { Outcome, type LibraryEntry } from '#shared/api/recordings.ts';
-import { segmentStart } from '../recording/segment-run.ts';
+import { listSegments } from '../recording/segment-run.ts';
 import { birthOf, isAbandoned, isRunning, ownedName } from '../system/process-identity.ts';
 import { versionedFile } from '../system/versioned-file.ts';
 
@@ -54,18 +54,6 @@ const KEPT = versionedFile('awp-studio.kept', 1, Type.Pick(Hold, ['name', 'isAut
 const PIN = /\.from-(\d+)\.pin$/;
 
 const OWN_BIRTH = birthOf(process.pid);
-
-export function listSegments(folder: string) {
-  return readdirSync(folder)
-    .sort()
-    .flatMap((name) => {
-      const [fromNs, path] = [segmentStart(name), join(folder, name)];
-      const stats = statSync(path, { throwIfNoEntry: false });
-      return fromNs === undefined || !stats
-        ? []
-        : [{ path, fromNs, bytes: stats.size, writtenMs: stats.mtimeMs }];
-    });
-}
 
 /** The segments are the evidence; a description that cannot be read must not hide them. */
 function unlessUnreadable<Value>(read: () => Value): Value | undefined {

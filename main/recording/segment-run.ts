@@ -1,3 +1,4 @@
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Channel } from '@mcap/core';
 import { messageOf, type Problem } from '#shared/base/problem.ts';
@@ -118,4 +119,16 @@ export class SegmentRun {
       detail: messageOf(error),
     };
   }
+}
+
+export function listSegments(folder: string) {
+  return readdirSync(folder)
+    .sort()
+    .flatMap((name) => {
+      const [fromNs, path] = [segmentStart(name), join(folder, name)];
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return fromNs === undefined || !stats
+        ? []
+        : [{ path, fromNs, bytes: stats.size, writtenMs: stats.mtimeMs }];
+    });
 }

@@ -2,13 +2,20 @@ import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { Problem } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
 import { nowNs } from '../system/clock.ts';
-import type { FlightOptions } from '../library/flight-recording.ts';
 import type { Room } from '../awp/link/journal.ts';
 import { BatchBuilder } from '../recording/batch.ts';
-import type { RecordingPlace } from '../studio/data/data-service.ts';
 import { deferred, type Deferred } from '../system/waiting.ts';
-import type { DataClient } from '../studio/data-client.ts';
+import type { DataClient } from '../studio/data/data-client.ts';
 import { Redactor } from './redactor.ts';
+
+export interface FlightOptions {
+  isDemo?: boolean;
+  /** For a tapped agent: what the library calls a world that sent no manifest. */
+  worldUrl?: string;
+}
+
+/** A file of the user's, or the flight recorder. */
+export type RecordingPlace = { file: string } | 'library';
 
 const BATCH_BYTES = 256 * 1024;
 const BATCH_DELAY_MS = 4;

@@ -1,10 +1,8 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { sep } from 'node:path';
-import type { DutyRequest } from '#shared/api/duty.ts';
 import type { ConnectRequest, DemoControls, EngineState, Recovery, WindowApi } from '#shared/api/engine.ts';
 import type { SessionChoices, WorldAddress } from '#shared/api/link.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
-import type { TapRequest } from '#shared/api/tap.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
@@ -13,42 +11,31 @@ import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import { Reviews } from '../bridges/awcp/reviews.ts';
 import { PausableInterval } from '../system/pausable-interval.ts';
 import { createApi } from './api.ts';
-import type { DataClient } from './data-client.ts';
-import { createDrivingApi } from './driving.ts';
-import { Duties } from './duties.ts';
-import type { EngineSource } from './engine-source.ts';
-import { ExportJobs } from './export-jobs.ts';
-import { FileSource } from './file-source.ts';
-import { Files } from './files.ts';
-import { GameBridge } from './game-bridge.ts';
-import { LiveSource } from './live-source.ts';
-import { followSettings, openLibrary } from './open-library.ts';
-import type { Platform } from './platform.ts';
+import type { DataClient } from './data/data-client.ts';
+import { createDrivingApi } from './features/driving.ts';
+import { Duties } from './features/approvers.ts';
+import type { OpenSource } from '../sources/open-source.ts';
+import { ExportJobs } from './features/export-jobs.ts';
+import { FileSource } from '../sources/file/file-source.ts';
+import { Files } from './features/files.ts';
+import { GameBridge } from '../bridges/a2g/game-bridge.ts';
+import { LiveSource } from '../control/live-source.ts';
+import { followSettings, openLibrary } from './features/library.ts';
+import type { Platform, WakeNeed } from './core/platform.ts';
 import { Recorder } from '../sources/recorder.ts';
 import { RecordingWatch } from '../sources/recording-watch.ts';
-import { openPathsOf, recover, type Crash } from './recovery.ts';
-import { SavedWorlds } from './saved-worlds.ts';
-import type { SettingsStore } from './settings-store.ts';
-import { Sources } from './sources.ts';
-import { TappedSource } from './tapped-source.ts';
-import { Taps } from './taps.ts';
-import { wakeNeedOf, type WakeNeed } from './wake-need.ts';
+import { openPathsOf, recover } from './features/recovery.ts';
+import { SavedWorlds } from './features/saved-worlds.ts';
+import type { SettingsStore } from './core/settings-store.ts';
+import { OpenSources } from './core/open-sources.ts';
+import { TappedSource } from '../sources/tap/tapped-source.ts';
+import { Taps } from './features/taps.ts';
+import { wakeNeedOf } from './features/stay-awake.ts';
+import type { Launch } from './launch.ts';
 import { WindowFeed } from './window-feed.ts';
 
 /** Ages grow even when nothing arrives, so windows hear of every source this often. */
 const IDLE_NOTICE_MS = 250;
-
-/** What to open at launch. */
-export type Launch =
-  | {
-      demo?: TimeModel;
-      observe?: ConnectRequest;
-      files?: string[];
-      tap?: TapRequest;
-      duty?: DutyRequest;
-      crash?: Crash;
-    }
-  | undefined;
 
 /** Holds the open sources and the settings, and serves any number of windows. */
 export class Engine {
@@ -57,7 +44,7 @@ export class Engine {
   readonly savedWorlds: SavedWorlds;
   readonly platform: Platform;
   readonly data: DataClient;
-  readonly sources: Sources;
+  readonly sources: OpenSources;
   readonly files: Files;
   readonly taps: Taps;
   readonly duties: Duties;
@@ -83,7 +70,7 @@ export class Engine {
     this.savedWorlds = new SavedWorlds(this.settings, platform);
     this.platform = platform;
     this.data = data;
-    this.sources = new Sources(
+    this.sources = new OpenSources(
       home,
       () => void platform.noteOpen?.(openPathsOf(home, this.sources.infos)),
       () => {
@@ -195,7 +182,7 @@ export class Engine {
   }
 
   /** The world that a source's own link, or its tap, leads to. */
-  worldOf(source: EngineSource): WorldAddress | undefined {
+  worldOf(source: OpenSource): WorldAddress | undefined {
     return source instanceof TappedSource ? this.taps.worldOf(source.tapId) : source.info.address;
   }
 
@@ -287,7 +274,7 @@ export class Engine {
     await this.taps[how](tapId);
   }
 
-  async remove(source: EngineSource): Promise<void> {
+  async remove(source: OpenSource): Promise<void> {
     if (source instanceof TappedSource) return this.taps.removeSource(source);
     this.sources.delete(source.id);
     this.changed();

@@ -1,6 +1,6 @@
 import { fork, type Serializable } from 'node:child_process';
-import { createDemoHost } from '../studio/demo-host.ts';
-import { NO_KEYCHAIN, type Platform } from '../studio/platform.ts';
+import { createDemoHost } from '../demo/launcher/demo-host.ts';
+import { NO_KEYCHAIN, type Platform } from '../studio/core/platform.ts';
 import { blockSleep } from '../system/sleep-blocker.ts';
 
 /** The engine's surroundings under plain Node, where tokens cannot be kept. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Redactor } from '#main/sources/redactor.ts';
-import { SettingsStore } from '#main/studio/settings-store.ts';
+import { SettingsStore } from '#main/studio/core/settings-store.ts';
 import { readInlineFrame, splitInlineFrame } from '#main/awp/inline-frames.ts';
 import { parseScript } from '#main/control/script/read-script.ts';
 import { importMapping } from '#main/control/teleop/mappings.ts';

@@ -1,4 +1,4 @@
-import { DEFAULT_TIMINGS } from '#main/demo/timings.ts';
+import { DEFAULT_TIMINGS } from '#main/demo/sim/timings.ts';
 
 /** Shares of the run. The window is hidden in one, and memory is compared across the others. */
 export const STAGES = { settled: [0.25, 0.4], hidden: [0.4, 0.7], last: [0.85, 1] };

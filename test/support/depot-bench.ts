@@ -1,6 +1,6 @@
 // Depot behind its host, on a clock that only the test moves and with sockets that are arrays.
 import { DepotWorld } from '#main/demo/depot-world.ts';
-import { DEFAULT_TIMINGS } from '#main/demo/timings.ts';
+import { DEFAULT_TIMINGS } from '#main/demo/sim/timings.ts';
 import { Host } from '#main/awp/host/host.ts';
 import { AGENT_MANIFEST } from './agent-manifest.ts';
 

@@ -5,7 +5,7 @@ import { readMcap } from '#test/support/mcap.ts';
 import { MS, recordedSession } from '#test/support/recorded-session.ts';
 import { smallManifest } from '#test/support/small-world.ts';
 import { digest } from '../../bridges/mcp/reader/digest.ts';
-import { viewAt } from '../../bridges/mcp/view.ts';
+import { viewAt } from '../../bridges/mcp/tools/view.ts';
 
 /** Keyframes of 10 and 20, each followed by two deltas, 100 ms apart. */
 async function withDeltas() {

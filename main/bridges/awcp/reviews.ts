@@ -1,14 +1,14 @@
 import type { ExcerptChoices, Review, ReviewApi, ReviewRequest } from '#shared/api/review.ts';
 import { declined, toProblem, type Problem } from '#shared/base/problem.ts';
-import type { DataClient } from '../../studio/data-client.ts';
-import type { SettingsStore } from '../../studio/settings-store.ts';
-import type { Sources } from '../../studio/sources.ts';
+import type { DataClient } from '../../studio/data/data-client.ts';
+import type { SettingsStore } from '../../studio/core/settings-store.ts';
+import type { OpenSources } from '../../studio/core/open-sources.ts';
 import { checkRequest, Delegation } from './delegation.ts';
 import type { Excerpt } from './excerpt.ts';
 
 interface Surroundings {
   data: DataClient;
-  sources: Sources;
+  sources: OpenSources;
   settings: SettingsStore;
   changed: () => void;
 }

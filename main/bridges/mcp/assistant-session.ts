@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
-import type { CommandRecording } from '../../studio/file-recording.ts';
+import type { CommandRecording } from '../../sources/command-recording.ts';
 import type { Controls } from '../../awp/link/controls.ts';
 import { LINK_CLOSED, notNow, Refusal } from '../../awp/link/failures.ts';
 import { Link } from '../../awp/link/link.ts';

@@ -1,5 +1,5 @@
-import { CAMERA, cameraViewpoint } from '../sensors/mounts.ts';
-import { contents, ROOM } from '../sensors/structure.ts';
+import { CAMERA, cameraViewpoint } from '../sim/mounts.ts';
+import { contents, ROOM } from '../sim/structure.ts';
 import type { DepotState } from '../sim/state.ts';
 import { decor, PAINTWORK } from './decor.ts';
 import { JpegEncoder } from './jpeg.ts';

@@ -1,5 +1,5 @@
 // Paint, signs and fittings: what only the camera sees.
-import { bothSides, PAINT, part, type Part } from '../sensors/structure.ts';
+import { bothSides, PAINT, part, type Part } from '../sim/structure.ts';
 import { CRATE, crateBox, ROBOT } from '../sim/bodies.ts';
 import { around, offset, ORIGIN, type Span, type Stance } from '../sim/geometry.ts';
 import { BAY_SIZE, BAYS, HALL, RACK, RACKS, SHELF_HEIGHTS } from '../sim/layout.ts';

@@ -1,6 +1,6 @@
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
-import type { Viewpoint } from '../sensors/mounts.ts';
-import type { Part } from '../sensors/structure.ts';
+import type { Viewpoint } from '../sim/mounts.ts';
+import type { Part } from '../sim/structure.ts';
 
 /** One side of a part that faces the viewer. */
 export interface Face {

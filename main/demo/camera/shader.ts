@@ -1,5 +1,5 @@
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
-import type { Viewpoint } from '../sensors/mounts.ts';
+import type { Viewpoint } from '../sim/mounts.ts';
 import { LAMP_HEIGHT, readPlan, type Lighting } from './lighting.ts';
 import { axesOf, type Face } from './rasteriser.ts';
 

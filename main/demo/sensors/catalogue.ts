@@ -7,9 +7,9 @@ import { Rasteriser } from '../camera/rasteriser.ts';
 import { crateOn, type DepotState, type Robot } from '../sim/state.ts';
 import { SCAN, scanLidar } from './lidar.ts';
 import { listen, SAMPLE_RATE_HZ } from './microphone.ts';
-import { CAMERA, cameraViewpoint, LIDAR, movingFrames, rounded, transformOf } from './mounts.ts';
+import { CAMERA, cameraViewpoint, LIDAR, movingFrames, rounded, transformOf } from '../sim/mounts.ts';
 import { sceneGraph } from './scene-graph.ts';
-import { contents, ROOM } from './structure.ts';
+import { contents, ROOM } from '../sim/structure.ts';
 
 const DEPTH = { width: 144, height: 96, rangeM: 25 };
 const LENS = { frame: CAMERA.frame, fov_y_rad: CAMERA.fovY };

@@ -1,8 +1,8 @@
 import { offset, type Point } from '../sim/geometry.ts';
 import { noise } from '../sim/noise.ts';
 import type { DepotState } from '../sim/state.ts';
-import { LIDAR } from './mounts.ts';
-import { contents, ROOM, type Part } from './structure.ts';
+import { LIDAR } from '../sim/mounts.ts';
+import { contents, ROOM, type Part } from '../sim/structure.ts';
 
 export const SCAN = {
   ringsDeg: [-40, -32, -26, -21, -17, -14, -11, -8.5, -6, -4, -2, 0, 3, 6, 10, 15],

@@ -3,8 +3,8 @@ import { around, boxAt, type Box } from '../sim/geometry.ts';
 import { BAY_SIZE, findPlace, PLACES, RACK, RACKS, SHELF_HEIGHTS, WALLS, type Place } from '../sim/layout.ts';
 import { isMoving } from '../sim/physics.ts';
 import { crateOn, type DepotState, type Robot } from '../sim/state.ts';
-import { rounded, transformOf } from './mounts.ts';
-import { PAINT } from './structure.ts';
+import { rounded, transformOf } from '../sim/mounts.ts';
+import { PAINT } from '../sim/structure.ts';
 
 function entity(id: string, kind: string, box: Box, state: object, affordances: string[] = []) {
   return {

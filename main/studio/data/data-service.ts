@@ -12,17 +12,19 @@ import {
 import type { ExcerptChoices } from '#shared/api/review.ts';
 import { ProblemError, type Problem } from '#shared/base/problem.ts';
 import { exportSource } from '../../analysis/exports/export-source.ts';
-import { FileFollower } from '../../sources/file/file-follower.ts';
+import { FileFollower } from '../../analysis/recording.ts';
 import { openFile } from '../../sources/file/open-file.ts';
 import { indexRecording } from '../../sources/file/recording-index.ts';
-import { FlightRecording, type FlightOptions } from '../../library/flight-recording.ts';
+import { FlightRecording } from '../../library/flight-recording.ts';
 import { Library } from '../../library/library.ts';
-import { clipOf, type Clip } from '../../library/markers.ts';
+import { clipOf } from '../../library/markers.ts';
+import type { FlightOptions, RecordingPlace } from '../../sources/recorder.ts';
 import { scratchOf, sweepScratch } from '../../system/scratch.ts';
 import { Shelf } from '../../library/shelf.ts';
 import { readBatch } from '../../recording/batch.ts';
 import { IndexCache, type IndexOptions } from '../../recording/index-cache.ts';
-import { OpenSource, type Backing } from './open-source.ts';
+import type { DataEvents } from './data-events.ts';
+import { StoredSource, type Backing } from './stored-source.ts';
 import { compareRuns } from '../../analysis/queries/compare-runs.ts';
 import { Source } from '../../recording/source.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
@@ -31,25 +33,6 @@ import { Upkeep } from './upkeep.ts';
 /** How long the end of a recording waits for its signals to be summarized. */
 const LAST_SUMMARIES_MS = 2000;
 
-/** A file of the user's, or the flight recorder. */
-export type RecordingPlace = { file: string } | 'library';
-
-export interface FileNews {
-  status: FileStatus;
-  topics: string[];
-  /** Both come once it is settled what the file's markers are filed under. */
-  evidenceId?: string;
-  clip?: Clip;
-}
-
-/** What the data worker tells without being asked. */
-export interface DataEvents {
-  onFile(id: string, news: FileNews): void;
-  /** Answers about the past of this source may have changed. */
-  onRevised(id: string): void;
-  onExportProgress(jobId: string, share: number): void;
-}
-
 export type DataService = ReturnType<typeof createDataService>;
 
 /** What the data worker does: it stores, reads, folds, answers and exports, for any number of sources. */
@@ -57,7 +40,7 @@ export function createDataService(
   events: DataEvents,
   options: { indexes?: IndexOptions; logWorker?: URL } = {},
 ) {
-  const sources = new Map<string, OpenSource>();
+  const sources = new Map<string, StoredSource>();
   const followers = new Map<string, FileFollower>();
   const flights = new Map<string, FlightRecording>();
   const jobs = new Map<string, AbortController>();
@@ -76,7 +59,7 @@ export function createDataService(
     return home;
   };
   const add = (id: string, backing: Backing) => {
-    sources.set(id, new OpenSource(backing));
+    sources.set(id, new StoredSource(backing));
     backing.source.borrow = (sha256) => upkeep.borrow(sha256);
     upkeep.wake();
   };

@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { PausableInterval } from '../../system/pausable-interval.ts';
-import type { OpenSource } from './open-source.ts';
+import type { StoredSource } from './stored-source.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
 
 const INTERVAL_MS = 400;
@@ -9,13 +9,13 @@ const BUSY_SHARE = 0.5;
 
 /** What the data worker does unasked: it flushes and summarizes what is recorded, and finds payloads for logs. */
 export class Upkeep {
-  readonly #sources: ReadonlyMap<string, OpenSource>;
+  readonly #sources: ReadonlyMap<string, StoredSource>;
   readonly #onRevised: (id: string) => void;
   readonly #interval = new PausableInterval(INTERVAL_MS, () => this.#tend());
   #loopUse = performance.eventLoopUtilization();
   #isLending = false;
 
-  constructor(sources: ReadonlyMap<string, OpenSource>, onRevised: (id: string) => void) {
+  constructor(sources: ReadonlyMap<string, StoredSource>, onRevised: (id: string) => void) {
     [this.#sources, this.#onRevised] = [sources, onRevised];
   }
 

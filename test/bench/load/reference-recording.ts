@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { startDataWorker } from '#main/studio/data-client.ts';
+import { startDataWorker } from '#main/studio/data/data-client.ts';
 import { BatchBuilder } from '#main/recording/batch.ts';
 import { DIST } from '../../support/environment.ts';
 import { cloudPayload, signalPayload, SIGNALS } from './payloads.js';

@@ -12,7 +12,7 @@ import { DETAIL_CHARACTERS } from '../action-log.ts';
 import { choose } from '../catalogue.ts';
 import { fit, shorten } from '../fit.ts';
 import { ActionReport, Mode, Notes, Phase, View } from '../shapes.ts';
-import { toMs, viewAt, type Ask } from '../view.ts';
+import { toMs, viewAt, type Ask } from './view.ts';
 import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type Bridge } from './tool.ts';
 
 const LISTED = 50;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Catalogue } from '../catalogue.ts';
 import type { Reader } from '../reader/reader.ts';
 import type { Caller, Sessions } from '../sessions.ts';
-import { MAX_CHANNELS } from '../view.ts';
+import { MAX_CHANNELS } from './view.ts';
 
 /** Hosts give up on a call after 60 s. */
 export const LONGEST_WAIT_S = 45;

@@ -6,7 +6,7 @@ import { defaultChoices, offeredAdmin, readableChannels, textTask } from '#share
 import { choose } from '../catalogue.ts';
 import { describeWorld } from '../description.ts';
 import { LiveAction, Mode, Names, Notes, View } from '../shapes.ts';
-import { viewAt, type Ask } from '../view.ts';
+import { viewAt, type Ask } from './view.ts';
 import { defineTool, MOVES, Name, READS, SESSION_INPUT, STOPS, VIEW_INPUT, WorldName } from './tool.ts';
 
 const listWorlds = defineTool({

@@ -2,18 +2,18 @@ import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Marker } from '#shared/api/recordings.ts';
 import { distinguish } from '#shared/base/distinguish.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
-import { Markers, type Clip } from '../library/markers.ts';
-import type { EngineSource } from './engine-source.ts';
+import { Markers, type Clip } from '../../library/markers.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
 
 interface Opened {
-  source: EngineSource;
+  source: OpenSource;
   timeline: string;
   /** Absent until it is known what the source's markers are filed under. */
   marks?: { key: string; file: Markers; list: Marker[]; problem?: Problem };
 }
 
 /** The open sources in the order of their tabs, each with its timeline and its markers. */
-export class Sources {
+export class OpenSources {
   readonly #home: string;
   readonly #onRearranged: () => void;
   readonly #onClosed: () => void;
@@ -29,7 +29,7 @@ export class Sources {
     this.#onMarkers = onMarkers;
   }
 
-  get all(): EngineSource[] {
+  get all(): OpenSource[] {
     return [...this.#opened.values()].map(({ source }) => source);
   }
 
@@ -50,15 +50,15 @@ export class Sources {
     return infos;
   }
 
-  find(id: string): EngineSource | undefined {
+  find(id: string): OpenSource | undefined {
     return this.#opened.get(id)?.source;
   }
 
-  get(id: string): EngineSource {
+  get(id: string): OpenSource {
     return this.#get(id).source;
   }
 
-  add(source: EngineSource): void {
+  add(source: OpenSource): void {
     this.#opened.set(source.id, { source, timeline: source.id });
     this.#onRearranged();
   }

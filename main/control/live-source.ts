@@ -8,12 +8,12 @@ import { addressQualifiers } from '#shared/base/distinguish.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { holdsRedaction } from '#shared/data/redaction.ts';
 import { Link, type Snapshot } from '../awp/link/link.ts';
-import { Teleop } from '../control/teleop/teleop.ts';
-import type { EngineSource } from './engine-source.ts';
+import { Teleop } from './teleop/teleop.ts';
+import type { OpenSource } from '../sources/open-source.ts';
 import type { Recorder } from '../sources/recorder.ts';
 
 /** One world in the studio: one recording, fed by a link that is replaced each time the world is dialled anew. */
-export class LiveSource implements EngineSource {
+export class LiveSource implements OpenSource {
   readonly id: string;
   readonly recorder: Recorder;
   readonly teleop: Teleop;
@@ -54,7 +54,7 @@ export class LiveSource implements EngineSource {
     return addressQualifiers(this.#request.address.url);
   }
 
-  get info(): EngineSource['info'] {
+  get info(): OpenSource['info'] {
     const { demo, opensAtOnce, recorder } = this;
     const { address } = this.#request;
     const { status } = this.#link;

@@ -1,6 +1,6 @@
 import { DEFAULT_BUDGET_BYTES } from '#shared/api/recordings.ts';
-import type { DataClient } from './data-client.ts';
-import type { SettingsStore } from './settings-store.ts';
+import type { DataClient } from '../data/data-client.ts';
+import type { SettingsStore } from '../core/settings-store.ts';
 
 const GIGABYTE = 1e9;
 

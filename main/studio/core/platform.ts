@@ -1,20 +1,15 @@
-import type { DemoControls } from '#shared/api/engine.ts';
-import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import type { OpenPaths } from './recovery.ts';
-import type { WakeNeed } from './wake-need.ts';
+import type { DemoHost } from '../../demo/launcher/demo-host.ts';
+
+/** What is open, as paths: a list for each timeline. It holds no credential. */
+export type OpenPaths = { path: string; isLive: boolean }[][];
+
+/** What must stay on although nobody touches the machine. */
+export type WakeNeed = 'nothing' | 'system' | 'display';
 
 export interface Keychain {
   isAvailable(): Promise<boolean>;
   seal(token: string): Promise<string>;
   unseal(sealed: string): Promise<string>;
-}
-
-/** Runs bundled worlds, each in a process of its own and named by its URL. */
-export interface DemoHost {
-  startDemo(options: { mode: TimeModel; token: string; approverToken: string }): Promise<string>;
-  /** `agentUrl` is what the demo agent dials when it next starts. */
-  controlDemo(url: string, controls: DemoControls, agentUrl: string): Promise<void>;
-  stopDemo(url: string): Promise<void>;
 }
 
 /** What the engine needs from around it: Electron's main process gives it on the desktop, Node elsewhere. */

@@ -1,7 +1,7 @@
 import { hasEnded, type ActionView, type Moment, type QueryResult } from '#shared/api/queries.ts';
 import type { ActionFacts } from '#shared/api/approvals.ts';
-import type { Inbox } from '../control/approvals/inbox.ts';
-import type { EngineSource } from './engine-source.ts';
+import type { Inbox } from '../../control/approvals/inbox.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
 
 const RECENT_ACTIONS = 64;
 const ACTIONS_OF_A_LOG = 2000;
@@ -9,16 +9,16 @@ const ACTIONS_OF_A_LOG = 2000;
 const outcomeOf = ({ latest: { state, reason } }: ActionView): ActionFacts['outcome'] =>
   state === 'submitted' || state === 'unknown' ? undefined : { state, reason };
 
-const actionsOf = async (source: EngineSource, limit: number) =>
+const actionsOf = async (source: OpenSource, limit: number) =>
   ((await source.query('actions', { limit }, 'live')) as QueryResult<'actions'>).actions;
 
 /** Tells the inbox what one source shows of a world, and AWP never tells an approver. */
 export class DutyNews {
-  readonly #source: EngineSource;
+  readonly #source: OpenSource;
   #toldNs = -1;
   #session: Moment['session'];
 
-  constructor(source: EngineSource) {
+  constructor(source: OpenSource) {
     this.#source = source;
   }
 

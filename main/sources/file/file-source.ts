@@ -1,14 +1,14 @@
 import { basename, dirname } from 'node:path';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { FileStatus, LibraryEntry } from '#shared/api/recordings.ts';
-import type { DataClient } from './data-client.ts';
-import { NO_LINK, type EngineSource } from './engine-source.ts';
+import type { DataClient } from '../../studio/data/data-client.ts';
+import { NO_LINK, type OpenSource } from '../open-source.ts';
 
 const MINUTE = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
 const START_STYLES = [MINUTE, { ...MINUTE, second: '2-digit' } as const];
 
 /** A recording or a log in the studio. The data worker reads it; this is the engine's handle on that. */
-export class FileSource implements EngineSource {
+export class FileSource implements OpenSource {
   readonly id: string;
   readonly qualifiers: string[];
   status: FileStatus;
@@ -29,7 +29,7 @@ export class FileSource implements EngineSource {
       : [basename(dirname(status.path))];
   }
 
-  get info(): EngineSource['info'] {
+  get info(): OpenSource['info'] {
     return { name: this.#name ?? this.status.name, file: this.status, status: NO_LINK, opensAtOnce: false };
   }
 

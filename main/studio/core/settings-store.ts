@@ -4,8 +4,8 @@ import { SETTINGS_VERSION, SettingsFile } from '#shared/api/settings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson, valueAt } from '#shared/base/json.ts';
 import { declined, messageOf, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
-import { writeJson } from '../system/versioned-file.ts';
-import { WriteBehind } from '../system/write-behind.ts';
+import { writeJson } from '../../system/versioned-file.ts';
+import { WriteBehind } from '../../system/write-behind.ts';
 
 const DEFAULTS: SettingsFile = {
   version: SETTINGS_VERSION,

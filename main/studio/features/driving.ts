@@ -5,9 +5,9 @@ import { violations } from '#shared/awp/validation.ts';
 import { declined } from '#shared/base/problem.ts';
 import { confirmationAddress } from '#shared/teleop/confirmation-address.ts';
 import { PadLayout } from '#shared/teleop/pad-layout.ts';
-import { runHandBack, splitCommand } from '../control/teleop/hand-back.ts';
-import { importMapping, keepMapping, keptMappings } from '../control/teleop/mappings.ts';
-import type { Engine } from './engine.ts';
+import { runHandBack, splitCommand } from '../../control/teleop/hand-back.ts';
+import { importMapping, keepMapping, keptMappings } from '../../control/teleop/mappings.ts';
+import type { Engine } from '../engine.ts';
 import { release, takeControl } from './takeover.ts';
 
 /** Driving as one window does it. `sample` rejects once that window has gone, which disarms. */

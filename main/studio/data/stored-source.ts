@@ -18,7 +18,7 @@ export interface Backing {
 }
 
 /** A source that the data worker has open. */
-export class OpenSource {
+export class StoredSource {
   readonly backing: Backing;
   readonly lender: PayloadLender;
   /** Aborted when the source is closed, which ends the work on it. */

@@ -1,8 +1,8 @@
 import type { ConnectRequest, EngineState } from '#shared/api/engine.ts';
 import type { SessionChoices } from '#shared/api/link.ts';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
-import type { Keychain } from './platform.ts';
-import type { SettingsStore } from './settings-store.ts';
+import type { Keychain } from '../core/platform.ts';
+import type { SettingsStore } from '../core/settings-store.ts';
 
 const MAX_SAVED_WORLDS = 50;
 

@@ -5,9 +5,9 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { readableChannels } from '#shared/awp/choices.ts';
 import { declined, ProblemError, toProblem } from '#shared/base/problem.ts';
 import { heldBy } from '#shared/teleop/route.ts';
-import { notNow } from '../awp/link/failures.ts';
-import type { Engine } from './engine.ts';
-import { LiveSource } from './live-source.ts';
+import { notNow } from '../../awp/link/failures.ts';
+import type { Engine } from '../engine.ts';
+import { LiveSource } from '../../control/live-source.ts';
 
 function addressOf(engine: Engine, id: string): WorldAddress {
   const address = engine.worldOf(engine.sources.get(id));

@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { agentWithEmbodiments, DEFAULT_TAP_PORT, type TapInfo, type TapRequest } from '#shared/api/tap.ts';
 import { ProblemError } from '#shared/base/problem.ts';
-import { offerTap, withdrawDemoToken, type OwnCommand } from '../bridges/mcp/tap-offer.ts';
-import { Tap } from '../sources/tap/tap.ts';
-import type { AgentSink, TappedAgent } from '../sources/tap/tapped-agent.ts';
-import { LiveSource } from './live-source.ts';
-import type { Recorder } from '../sources/recorder.ts';
-import type { Sources } from './sources.ts';
-import { TappedSource } from './tapped-source.ts';
+import { offerTap, withdrawDemoToken, type OwnCommand } from '../../bridges/mcp/tap-offer.ts';
+import { Tap } from '../../sources/tap/tap.ts';
+import type { AgentSink, TappedAgent } from '../../sources/tap/tapped-agent.ts';
+import { LiveSource } from '../../control/live-source.ts';
+import type { Recorder } from '../../sources/recorder.ts';
+import type { OpenSources } from '../core/open-sources.ts';
+import { TappedSource } from '../../sources/tap/tapped-source.ts';
 
 /** Of the agents that have left a tap, this many stay open. The others are in the library. */
 const MAX_DEPARTED = 4;
@@ -16,7 +16,7 @@ const MAX_DEPARTED = 4;
 const DEMO_TAP_PORT = 8739;
 
 interface TapsOptions {
-  sources: Sources;
+  sources: OpenSources;
   record: (id: string, worldUrl: string | undefined) => Recorder;
   changed: () => void;
 }

@@ -1,8 +1,8 @@
 // Where the sensors sit on the first robot, and the frames that follow from it.
 import type { Transform } from '#shared/awp/schemas/common.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
-import { offset, yawToQuaternion, type Stance } from '../sim/geometry.ts';
-import type { DepotState } from '../sim/state.ts';
+import { offset, yawToQuaternion, type Stance } from './geometry.ts';
+import type { DepotState } from './state.ts';
 
 /** Looks along its own x, with y to the left and z up; it is pitched down by `pitch`. */
 export const CAMERA = { frame: 'robot_01.camera', forward: -0.62, z: 1.02, pitch: 0.1, fovY: 1.16 };

@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
-import type { DataEvents, DataService } from './data/data-service.ts';
-import { threadCarrier } from '../system/thread-carrier.ts';
+import type { DataEvents } from './data-events.ts';
+import type { DataService } from './data-service.ts';
+import { threadCarrier } from '../../system/thread-carrier.ts';
 
 export interface DataClient {
   service: Remote<DataService>;

@@ -1,8 +1,8 @@
 // Everything that has bulk, as coloured boxes. The camera, the depth image and the lidar all see these.
-import { CRATE, crateBox, ROBOT } from '../sim/bodies.ts';
-import { around, boxAt, ORIGIN, type Box, type Span, type Stance } from '../sim/geometry.ts';
-import { HALL, RACKS, WALLS } from '../sim/layout.ts';
-import type { DepotState, Robot } from '../sim/state.ts';
+import { CRATE, crateBox, ROBOT } from './bodies.ts';
+import { around, boxAt, ORIGIN, type Box, type Span, type Stance } from './geometry.ts';
+import { HALL, RACKS, WALLS } from './layout.ts';
+import type { DepotState, Robot } from './state.ts';
 
 export interface Part extends Box {
   color: string;

@@ -1,11 +1,9 @@
 // What a dead engine leaves to the next one.
 import { join } from 'node:path';
 import type { Recovery, SourceInfo } from '#shared/api/engine.ts';
-import { Shelf } from '../library/shelf.ts';
+import { Shelf } from '../../library/shelf.ts';
+import type { OpenPaths } from '../core/platform.ts';
 import type { Files } from './files.ts';
-
-/** What is open, as paths: a list for each timeline. It holds no credential. */
-export type OpenPaths = { path: string; isLive: boolean }[][];
 
 export interface Crash {
   open: OpenPaths;

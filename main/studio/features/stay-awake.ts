@@ -1,9 +1,7 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
 import { heldBy } from '#shared/teleop/route.ts';
-
-/** What must stay on although nobody touches the machine. */
-export type WakeNeed = 'nothing' | 'system' | 'display';
+import type { WakeNeed } from '../core/platform.ts';
 
 /** A sleep cuts off whatever can move a machine. The demo moves none, and would keep a forgotten laptop on for good. */
 export function wakeNeedOf(sources: SourceInfo[], taps: TapInfo[]): WakeNeed {

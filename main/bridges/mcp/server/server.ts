@@ -7,11 +7,11 @@ import {
 import { valueAt } from '#shared/base/json.ts';
 import { declined, toProblem } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
-import { fit } from './fit.ts';
-import { ACTION_TOOLS } from './tools/actions.ts';
-import { RECORDING_TOOLS } from './tools/recordings.ts';
-import type { Bridge, Call, Tool } from './tools/tool.ts';
-import { WORLD_TOOLS } from './tools/worlds.ts';
+import { fit } from '../fit.ts';
+import { ACTION_TOOLS } from '../tools/actions.ts';
+import { RECORDING_TOOLS } from '../tools/recordings.ts';
+import type { Bridge, Call, Tool } from '../tools/tool.ts';
+import { WORLD_TOOLS } from '../tools/worlds.ts';
 
 const TOOLS = [...WORLD_TOOLS, ...ACTION_TOOLS, ...RECORDING_TOOLS];
 const ERROR_CHARACTERS = 8000;

@@ -7,13 +7,13 @@ import type { Alert, DutyApi, DutyRequest, DutyState } from '#shared/api/duty.ts
 import { addressQualifiers, distinguish } from '#shared/base/distinguish.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
-import { Inbox } from '../control/approvals/inbox.ts';
-import { addressProblem } from '../awp/link/address.ts';
-import { DutyNews } from './duty-news.ts';
-import type { EngineSource } from './engine-source.ts';
-import type { Engine } from './engine.ts';
-import { LiveSource } from './live-source.ts';
-import type { Recorder } from '../sources/recorder.ts';
+import { Inbox } from '../../control/approvals/inbox.ts';
+import { addressProblem } from '../../awp/link/address.ts';
+import { DutyNews } from './approver-feed.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
+import type { Engine } from '../engine.ts';
+import { LiveSource } from '../../control/live-source.ts';
+import type { Recorder } from '../../sources/recorder.ts';
 
 const RECENT_DECISIONS = 20;
 const RECENT_ALERTS = 10;
@@ -45,7 +45,7 @@ export class Duties {
   readonly #engine: Engine;
   readonly #inbox: Inbox;
   readonly #duties = new Map<string, Duty>();
-  readonly #news = new WeakMap<EngineSource, { news: DutyNews; isBusy: boolean; isStale: boolean }>();
+  readonly #news = new WeakMap<OpenSource, { news: DutyNews; isBusy: boolean; isStale: boolean }>();
   /** For each observer: when the inbox had last come back, as of its last dial. */
   readonly #redialled = new WeakMap<LiveSource, number | undefined>();
   readonly #account = accountName();
@@ -209,7 +209,7 @@ export class Duties {
     await duty?.recorder.close();
   }
 
-  #sourcesAt(url: string): EngineSource[] {
+  #sourcesAt(url: string): OpenSource[] {
     return this.#engine.sources.all.filter((source) => isSameWorld(url, this.#engine.worldOf(source)?.url));
   }
 

@@ -1,6 +1,14 @@
 import type { DemoControls } from '#shared/api/engine.ts';
 import { connectRpc, type Carrier, type Remote } from '#shared/api/rpc.ts';
-import type { DemoHost } from './platform.ts';
+import type { TimeModel } from '#shared/awp/schemas/common.ts';
+
+/** Runs bundled worlds, each in a process of its own and named by its URL. */
+export interface DemoHost {
+  startDemo(options: { mode: TimeModel; token: string; approverToken: string }): Promise<string>;
+  /** `agentUrl` is what the demo agent dials when it next starts. */
+  controlDemo(url: string, controls: DemoControls, agentUrl: string): Promise<void>;
+  stopDemo(url: string): Promise<void>;
+}
 
 /** What the demo's process offers its parent. These are the world's switches; AWP is the only way into it. */
 export interface DemoProcessApi {

@@ -2,8 +2,8 @@ import type { GameBridgeApi, GameBridgeInfo, GameBridgeRequest } from '#shared/a
 import type { ConnectRequest } from '#shared/api/engine.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
 import { declined } from '#shared/base/problem.ts';
-import type { Bridge } from '../bridges/a2g/bridge.ts';
-import type { LiveSource } from './live-source.ts';
+import type { Bridge } from './bridge.ts';
+import type { LiveSource } from '../../control/live-source.ts';
 
 interface Studio {
   add(request: ConnectRequest): Promise<LiveSource>;
@@ -53,7 +53,7 @@ export class GameBridge {
 
   async #start({ port, upstream, origins, axes, silenceMs }: GameBridgeRequest): Promise<void> {
     if (this.#bridge) throw declined('A game bridge is already running', { advice: 'Stop it first.' });
-    const { startBridge } = await import('../bridges/a2g/bridge.ts');
+    const { startBridge } = await import('./bridge.ts');
     this.#bridge = await startBridge({
       ...{ port, upstream, origins, axes, silenceMs },
       onWorld: (url) => this.#inTurn(() => this.#open(url)),

@@ -3,8 +3,8 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { FileStatus } from '#shared/api/recordings.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
-import { startTimeSlice } from '../../system/time-slice.ts';
-import type { OpenedFile } from './open-file.ts';
+import { startTimeSlice } from '../system/time-slice.ts';
+import type { OpenedFile } from '../sources/file/open-file.ts';
 
 const REPORT_INTERVAL_MS = 150;
 const POLL_MS = 250;

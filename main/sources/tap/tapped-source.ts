@@ -1,11 +1,11 @@
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import { agentName, interventionsOn, NO_FAULTS, type Intervention } from '#shared/api/tap.ts';
-import type { TappedAgent } from '../sources/tap/tapped-agent.ts';
-import { NO_LINK, type EngineSource } from './engine-source.ts';
-import type { Recorder } from '../sources/recorder.ts';
+import type { TappedAgent } from './tapped-agent.ts';
+import { NO_LINK, type OpenSource } from '../open-source.ts';
+import type { Recorder } from '../recorder.ts';
 
 /** Another program's agent, as the tap sees it. */
-export class TappedSource implements EngineSource {
+export class TappedSource implements OpenSource {
   readonly id: string;
   readonly tapId: string;
   readonly agent: TappedAgent;
@@ -15,7 +15,7 @@ export class TappedSource implements EngineSource {
     [this.id, this.tapId, this.agent, this.recorder] = [id, tapId, agent, recorder];
   }
 
-  get info(): EngineSource['info'] {
+  get info(): OpenSource['info'] {
     const agent = this.recorder.redactor.scrub(this.agent.status);
     return { name: agentName(agent), tap: { id: this.tapId, agent }, status: NO_LINK, opensAtOnce: false };
   }

@@ -1,10 +1,10 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { LinkStatus } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
-import type { Recorder } from '../sources/recorder.ts';
+import type { Recorder } from './recorder.ts';
 
 /** Anything that a window can show. */
-export interface EngineSource {
+export interface OpenSource {
   readonly id: string;
   readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
   /** What may tell it from another source of its name, the shorter first. */

@@ -5,11 +5,11 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { declined } from '#shared/base/problem.ts';
 import { hasKind, isPicture, mayHaveValues, roleOf } from '#shared/codecs/registry.ts';
-import { nowNs } from '../../system/clock.ts';
-import { fit } from './fit.ts';
-import type { DigestRequest } from './reader/digest.ts';
-import type { Reader } from './reader/reader.ts';
-import type { ChannelView, View } from './shapes.ts';
+import { nowNs } from '../../../system/clock.ts';
+import { fit } from '../fit.ts';
+import type { DigestRequest } from '../reader/digest.ts';
+import type { Reader } from '../reader/reader.ts';
+import type { ChannelView, View } from '../shapes.ts';
 
 export const MAX_CHANNELS = 32;
 const MAX_PICTURES = 4;

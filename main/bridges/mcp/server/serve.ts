@@ -1,10 +1,10 @@
 import { Socket } from 'node:net';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { deferred } from '../../system/waiting.ts';
-import type { Catalogue } from './catalogue.ts';
-import { Reader } from './reader/reader.ts';
+import { deferred } from '../../../system/waiting.ts';
+import type { Catalogue } from '../catalogue.ts';
+import { Reader } from '../reader/reader.ts';
 import { createServer } from './server.ts';
-import { Sessions, type SessionsOptions } from './sessions.ts';
+import { Sessions, type SessionsOptions } from '../sessions.ts';
 
 interface ServeOptions extends SessionsOptions {
   catalogue: Catalogue;

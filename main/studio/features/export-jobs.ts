@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { EXPORT_FORMATS, type ExportJob, type ExportRequest, type Marker } from '#shared/api/recordings.ts';
 import { toProblem } from '#shared/base/problem.ts';
-import { resolveTyped } from '../system/typed-path.ts';
-import type { DataClient } from './data-client.ts';
+import { resolveTyped } from '../../system/typed-path.ts';
+import type { DataClient } from '../data/data-client.ts';
 
 /** The exports under way and just finished. They belong to the engine, so they outlast a window. */
 export class ExportJobs {

@@ -1,0 +1,18 @@
+import type { FileStatus } from '#shared/api/recordings.ts';
+import type { Clip } from '../../library/markers.ts';
+
+export interface FileNews {
+  status: FileStatus;
+  topics: string[];
+  /** Both come once it is settled what the file's markers are filed under. */
+  evidenceId?: string;
+  clip?: Clip;
+}
+
+/** What the data worker tells without being asked. */
+export interface DataEvents {
+  onFile(id: string, news: FileNews): void;
+  /** Answers about the past of this source may have changed. */
+  onRevised(id: string): void;
+  onExportProgress(jobId: string, share: number): void;
+}
