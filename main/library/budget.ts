@@ -11,7 +11,7 @@ export const incidentQuotaFor = (budgetBytes: number) => budgetBytes / 2;
 
 /** A recording's closed segments in order, each with the time at which the next begins. */
 function closedSegments(shelf: Shelf) {
-  const { segments, summary, isBeingWritten, pinnedFromNs } = shelf;
+  const { segments, summary, isBeingWritten, pinnedFromNs } = shelf.survey();
   const shieldedFromNs = Math.min(pinnedFromNs, ...(summary?.holds.map(({ fromNs }) => fromNs) ?? []));
   let writtenMs = 0;
   const all = segments.map((segment, index) => {

@@ -64,6 +64,17 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   }
 }
 
+/**
+ * A process id may have been given to another program since. Where the system cannot tell, the summary must be
+ * fresh; that is the weaker test, since a sleep or a full disk ages the summary of a writer that is alive.
+ */
+function hasLiveWriter(summary: Summary | undefined): boolean {
+  const writer = summary?.writer;
+  if (!writer || !isRunning(writer.pid)) return false;
+  const birth = writer.birth && birthOf(writer.pid);
+  return birth ? birth === writer.birth : Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS;
+}
+
 export class Shelf {
   readonly folder: string;
   readonly #summaryPath: string;
@@ -92,22 +103,18 @@ export class Shelf {
     return existsSync(this.#keptPath);
   }
 
-  /**
-   * A process id may have been given to another program since. Where the system cannot tell, the summary must be
-   * fresh; that is the lesser test, since a sleep or a full disk ages the summary of a writer that is alive.
-   */
-  get isBeingWritten(): boolean {
-    const writer = this.summary?.writer;
-    if (!writer || !isRunning(writer.pid)) return false;
-    const birth = writer.birth && birthOf(writer.pid);
-    return birth ? birth === writer.birth : Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS;
-  }
-
-  /** The earliest time that a running studio has pinned. */
-  get pinnedFromNs(): number {
+  /** All that the budget needs to know, from one listing of the folder and one reading of its summary. */
+  survey() {
+    const { summary } = this;
     const names = unlessUnreadable(() => readdirSync(this.folder)) ?? [];
     const pins = names.filter((name) => PIN.test(name) && !isAbandoned(name));
-    return Math.min(...pins.map((name) => Number(PIN.exec(name)?.[1])));
+    return {
+      summary,
+      isBeingWritten: hasLiveWriter(summary),
+      segments: unlessUnreadable(() => listSegments(this.folder, names)) ?? [],
+      /** The earliest time that a running studio has pinned. */
+      pinnedFromNs: Math.min(...pins.map((name) => Number(PIN.exec(name)?.[1]))),
+    };
   }
 
   /** Shields the recording from `fromNs` on from every studio's budget, until the result is called. */
@@ -120,8 +127,9 @@ export class Shelf {
 
   /** Removes what a studio that died left here: pins, a half-made copy, or a recording of nothing. */
   sweep(): void {
-    const { isKept, isBeingWritten, segments, summary } = this;
-    if (!isBeingWritten && (summary?.isEmpty ? !isKept : summary && segments.length === 0)) this.delete();
+    const { isKept, segments, summary } = this;
+    if (!hasLiveWriter(summary) && (summary?.isEmpty ? !isKept : summary && segments.length === 0))
+      this.delete();
     else
       for (const name of unlessUnreadable(() => readdirSync(this.folder)) ?? [])
         if (PIN.test(name) && isAbandoned(name)) rmSync(join(this.folder, name), { force: true });
@@ -145,7 +153,7 @@ export class Shelf {
       durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),
       bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),
       outcome: summary?.outcome,
-      state: this.isBeingWritten ? 'recording' : ending,
+      state: hasLiveWriter(summary) ? 'recording' : ending,
       keptAs: kept?.name,
       isAutomatic: kept?.isAutomatic,
     };

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scratchFolder } from '#test/support/processes.ts';
@@ -19,6 +19,17 @@ it('sweeps a draft only once its writer has died', async () => {
   renameSync(join(scratchOf(home), note), join(scratchOf(home), note.replace(OWNER, deadOwner())));
   await sweepScratch(home);
   expect([readdirSync(folder), readdirSync(scratchOf(home))]).toEqual([[], []]);
+});
+
+it('keeps the note of a draft that cannot be removed, and of no draft that never was', async () => {
+  const [home, folder] = [scratchFolder(), scratchFolder()];
+  writeFileSync(join(folder, 'file'), '');
+  await (await startDraft(home, join(folder, 'file', 'out.csv'))).discard();
+  expect(readdirSync(scratchOf(home))).toEqual([]);
+
+  symlinkSync(join(folder, 'loop'), join(folder, 'loop'), 'junction');
+  await (await startDraft(home, join(folder, 'loop', 'out.csv'))).discard();
+  expect(readdirSync(scratchOf(home))).toHaveLength(1);
 });
 
 it('removes nothing but a draft, whatever a note names', async () => {

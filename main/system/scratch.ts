@@ -7,9 +7,22 @@ import { isAbandoned, ownedName } from './process-identity.ts';
 const NOTE = '.draft';
 const DRAFT_NAME = /^\..*\.[\da-f-]{36}\.partial$/s;
 
+/** No file can have a path that fails with one of these. */
+const NEVER_CREATED = ['ENOTDIR', 'ENAMETOOLONG'];
+
 export const scratchOf = (home: string) => join(home, 'scratch');
 
-const remove = (path: string) => rm(path, { recursive: true, force: true }).catch(() => undefined);
+/** Resolves with whether it is gone. */
+const remove = (path: string) =>
+  rm(path, { recursive: true, force: true }).then(
+    () => true,
+    ({ code = '' }: NodeJS.ErrnoException) => NEVER_CREATED.includes(code),
+  );
+
+/** The note stays for as long as its draft does, so that a later sweep tries again. */
+async function removeDraft(draft: string, note: string): Promise<void> {
+  if (await remove(draft)) await remove(note);
+}
 
 /** A hidden name beside `target`, to write to and then rename. `discard` removes whatever still has that name. */
 export async function startDraft(home: string, target: string) {
@@ -19,7 +32,7 @@ export async function startDraft(home: string, target: string) {
   await mkdir(dirname(note), { recursive: true })
     .then(() => writeFile(note, path))
     .catch(() => undefined);
-  return { path, discard: () => remove(path).then(() => remove(note)) };
+  return { path, discard: () => removeDraft(path, note) };
 }
 
 /** Removes the drafts and uploads of studios that have ended. */
@@ -27,7 +40,6 @@ export async function sweepScratch(home: string): Promise<void> {
   for (const name of (await readdir(scratchOf(home)).catch(() => [])).filter(isAbandoned)) {
     const path = join(scratchOf(home), name);
     const draft = name.endsWith(NOTE) ? await readFile(path, 'utf8').catch(() => '') : '';
-    if (DRAFT_NAME.test(basename(draft))) await remove(draft);
-    await remove(path);
+    await (DRAFT_NAME.test(basename(draft)) ? removeDraft(draft, path) : remove(path));
   }
 }
