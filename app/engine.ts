@@ -20,12 +20,12 @@ const settings = await SettingsStore.open(join(home, 'settings.json'));
 
 const api: EngineProcessApi = {
   async launch(launch, ownCommand) {
-    engine.taps.ownCommand = ownCommand;
+    engine.features.taps.ownCommand = ownCommand;
     await engine.launch(launch);
-    return engine.sources.infos.find(({ file }) => file && file.path === launch?.files?.[0])?.id;
+    return engine.state.sources.find(({ file }) => file && file.path === launch?.files?.[0])?.id;
   },
   ping: () => undefined,
-  tappedAgents: () => engine.taps.connectedAgents,
+  tappedAgents: () => engine.features.taps.connectedAgents,
   close: () => engine.close(),
 };
 

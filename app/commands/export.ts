@@ -24,11 +24,16 @@ const exportFile = (
 ) =>
   withFile(
     path,
-    async ({ source, evidenceId, paths, status }) => {
-      const markers = await new Markers(studioHome(), evidenceId, clipOf(source, path)).list();
+    async (recording) => {
+      const { source, evidenceId } = recording;
+      const markers = await new Markers(
+        studioHome(),
+        evidenceId,
+        clipOf(source.store.header, source.endNs, path),
+      ).list();
       const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
       const notes = await exportSource(
-        { source, evidenceId, markers, paths, file: status },
+        recording.subject(markers),
         { format, path: resolveTyped(out), range, session, channel, mayReplace: force },
         interruption(),
         (share) => showProgress('Exporting', share),

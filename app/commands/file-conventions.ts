@@ -1,8 +1,6 @@
 // What the commands that read a file share.
-import { tmpdir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
-import type { FileReading } from '#main/sources/file/file-reading.ts';
-import { openFile } from '#main/sources/file/open-file.ts';
+import { type Recording, withRecording } from '#main/analysis/recording.ts';
 import { printable } from '#shared/base/format.ts';
 import { declined } from '#shared/base/problem.ts';
 import { ENTRIES } from '../entries.ts';
@@ -22,7 +20,7 @@ export const printLines = (lines: (string | false | undefined)[]) =>
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
 
 /** A file with nothing in it must not pass for a faultless one. */
-export function requireTraffic({ source: { fold } }: FileReading): void {
+export function requireTraffic({ source: { fold } }: Recording): void {
   if (fold.hasTraffic) return;
   const detail = fold.findings
     .groupsAt(Infinity)
@@ -33,20 +31,15 @@ export function requireTraffic({ source: { fold } }: FileReading): void {
 
 export const WITHOUT_FINDINGS = { samplesPayloads: true };
 
-/** Reads a file to its end and lends it to `use`. */
-export async function withFile<Result>(
+/** Reads a file to its end, showing the progress, and lends it to `use`. */
+export function withFile<Result>(
   path: string,
-  use: (reading: FileReading) => Result | Promise<Result>,
+  use: (recording: Recording) => Result | Promise<Result>,
   { samplesPayloads = false } = {},
 ): Promise<Result> {
-  const reading = openFile(path, tmpdir(), { logWorker: ENTRIES.logWorker, samplesPayloads });
-  const onProgress = () => showProgress('Reading', reading.status.readBytes / reading.status.totalBytes);
-  try {
-    await reading.read({ signal: new AbortController().signal, isFinal: true, onProgress });
+  const onProgress = ({ status }: Recording) => showProgress('Reading', status.readBytes / status.totalBytes);
+  return withRecording(path, { logWorker: ENTRIES.logWorker, samplesPayloads, onProgress }, (recording) => {
     showProgress();
-    return await use(reading);
-  } finally {
-    showProgress();
-    reading.close();
-  }
+    return use(recording);
+  }).finally(() => showProgress());
 }

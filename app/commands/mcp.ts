@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
+import { recordToFile, recordToLibrary } from '#main/studio/file-recording.ts';
 import { printable } from '#shared/base/format.ts';
 import { ENTRIES } from '../entries.ts';
 import { caOption, cleartextOption, repeatableOption, secondsOption } from './conventions.ts';
@@ -25,7 +26,10 @@ async function mcp({ idle, outDir, ...flags }: McpOptions, command: Command): Pr
     catalogue,
     idleS: idle,
     outFolder: outDir && resolve(outDir),
-    dataWorker: ENTRIES.dataWorker,
+    record: (path, token) =>
+      path === undefined
+        ? recordToLibrary(ENTRIES.dataWorker, token)
+        : recordToFile(path, ENTRIES.dataWorker, token),
     logWorker: ENTRIES.logWorker,
     stopped,
     log: (line) => console.error(printable(line)),

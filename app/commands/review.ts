@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { Option, type Command } from 'commander';
 import { studioHome } from '#main/system/home.ts';
 import { whyNotCreated } from '#main/system/file-faults.ts';
-import type { FileReading } from '#main/sources/file/file-reading.ts';
+import type { Recording } from '#main/analysis/recording.ts';
 import { Markers } from '#main/library/markers.ts';
 import {
   DEFAULT_LEASE_S,
@@ -68,7 +68,7 @@ const describeAnswer = ({ summary, markers }: ReviewAnswer) => [
 ];
 
 async function review(
-  { source, evidenceId, paths }: FileReading,
+  { source, evidenceId, paths }: Recording,
   options: ReviewOptions,
   request: ReviewRequest,
   signal: AbortSignal,

@@ -22,10 +22,11 @@ export async function serve(launch: Launch, port: number): Promise<void> {
   const [home, data] = [studioHome(), startDataWorker(ENTRIES.dataWorker)];
   const settings = await SettingsStore.open(join(home, 'settings.json'));
   const engine = new Engine(home, settings, data, nodePlatform(ENTRIES.demo));
-  engine.taps.ownCommand = { command: process.execPath, args: [fileURLToPath(ENTRIES.cli)] };
+  const { taps } = engine.features;
+  taps.ownCommand = { command: process.execPath, args: [fileURLToPath(ENTRIES.cli)] };
   try {
     // A tap that cannot start must end the command, since no window may be there to show why.
-    const tap = launch?.tap && (await engine.taps.start(launch.tap));
+    const tap = launch?.tap && (await taps.start(launch.tap));
     const server = await serveStudio(engine, fileURLToPath(ENTRIES.page), port);
     await engine.launch({ ...launch, tap: undefined });
     console.log(tap ? `${server.url}\n${tap.url}` : server.url);
@@ -34,7 +35,7 @@ export async function serve(launch: Launch, port: number): Promise<void> {
     );
     if (tap) console.error('Give your agent the second address in place of the world’s.');
     await stopped;
-    for (const agent of engine.taps.connectedAgents) console.error(`Cutting off ${printable(agent)}.`);
+    for (const agent of taps.connectedAgents) console.error(`Cutting off ${printable(agent)}.`);
     server.close();
   } finally {
     await engine.close();

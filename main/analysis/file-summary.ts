@@ -1,11 +1,11 @@
+import type { Recording } from './recording.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
-import type { FileReading } from '../sources/file/file-reading.ts';
 
 /** What `info --json` prints. Programs rely on these keys. */
-export function summarizeFile({ source, status }: Pick<FileReading, 'source' | 'status'>) {
+export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'status'>) {
   const { store, fold, fromNs, endNs } = source;
   const manifest = fold.manifests.at()?.manifest;
   const wall = wallZero(fold, store.header.epochNs);

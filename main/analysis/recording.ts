@@ -1,39 +1,79 @@
+// The one way to open a recording or a log: for the window, the commands, the MCP bridge and the library.
 import { basename } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import type { FileStatus } from '#shared/api/recordings.ts';
-import { describeOverlap } from '#shared/model/integrity-words.ts';
-import { toProblem, type Problem } from '#shared/base/problem.ts';
+import type { FileStatus, Marker } from '#shared/api/recordings.ts';
+import { type Problem, toProblem } from '#shared/base/problem.ts';
+import { type OpenedFile, openFile, type OpenOptions } from '../sources/file/open-file.ts';
+import type { Source } from '../recording/source.ts';
+import { SourceQueries } from './queries/source-queries.ts';
+import type { ExportSubject } from './exports/export-run.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
-import type { OpenedFile } from '../sources/file/open-file.ts';
 
-const REPORT_INTERVAL_MS = 150;
 const POLL_MS = 250;
 /** A recording is only watched for a change. */
 const WATCH_MS = 1000;
 
-/** Reads a file to its end, and then whatever is added to it, until it is stopped. */
-export class FileFollower {
-  readonly #path: string;
-  readonly #reading: OpenedFile;
-  readonly #onChange: () => void;
-  readonly #onOutgrown: () => void;
+export interface RecordingOptions extends OpenOptions {
+  /** Stops the reading, as `stop` does. */
+  signal?: AbortSignal;
+  /** Called often while it is read. */
+  onProgress?: (recording: Recording) => void;
+  /** With this, the file is watched once it has been read, and what is added to a log is read too. */
+  follow?: {
+    /** Called each time that its end is reached, and when the reading fails or is stopped. */
+    onSettled(): void;
+    /** It was opened from its index and has grown, so it has to be opened again. */
+    onOutgrown(): void;
+  };
+}
+
+/** A file, or a folder of segments, that is being read or has been. It can be queried meanwhile. */
+export class Recording {
+  readonly path: string;
+  readonly source: Source;
+  readonly queries: SourceQueries;
+  /** Resolves when its end is first reached. Rejects if the reading fails or is stopped before that. */
+  readonly read: Promise<void>;
+  readonly #file: OpenedFile;
+  readonly #options: RecordingOptions;
   readonly #stopping = new AbortController();
+  readonly #signal: AbortSignal;
   readonly #ended: Promise<void>;
   #phase: FileStatus['phase'] = 'reading';
   #problem: Problem | undefined;
-  #reportedMs = 0;
 
-  constructor(path: string, reading: OpenedFile, onChange: () => void, onOutgrown: () => void) {
-    [this.#path, this.#reading, this.#onChange, this.#onOutgrown] = [path, reading, onChange, onOutgrown];
-    this.#ended = this.#follow();
+  /** Starts reading. Throws if the file plainly cannot be read. */
+  constructor(path: string, options: RecordingOptions = {}) {
+    [this.path, this.#options] = [path, options];
+    this.#file = openFile(path, options);
+    this.source = this.#file.source;
+    this.queries = new SourceQueries(this.source);
+    this.#signal = AbortSignal.any([this.#stopping.signal, options.signal ?? []].flat());
+    // No callback comes before the caller has the recording.
+    this.read = setTimeout(0).then(() => this.#readToEnd('read'));
+    this.#ended = this.read.then(() => this.#follow()).catch((error: unknown) => this.#end(error));
+  }
+
+  /** What markers are filed under. It is settled once there is a session, or the reading has ended. */
+  get evidenceId(): string {
+    return this.#file.evidenceId;
+  }
+
+  /** The files that it reads. */
+  get paths(): string[] {
+    return this.#file.paths;
   }
 
   get status(): FileStatus {
-    const [path, phase] = [this.#path, this.#phase];
-    const { status, source } = this.#reading;
-    const notes = [...status.notes, ...describeOverlap(source.fold.sessions.upTo(Infinity))];
+    const [path, phase, { status }] = [this.path, this.#phase, this.#file];
     const isComplete = status.isComplete && (phase === 'read' || phase === 'following');
-    return { ...status, isComplete, notes, path, name: basename(path), phase, problem: this.#problem };
+    return { ...status, isComplete, path, name: basename(path), phase, problem: this.#problem };
+  }
+
+  /** What an export or an excerpt is made from. */
+  subject(markers: Marker[] = []): ExportSubject {
+    const { source, evidenceId, paths, status } = this;
+    return { source, evidenceId, paths, markers, file: status };
   }
 
   /** What has been read stays. */
@@ -42,39 +82,45 @@ export class FileFollower {
     return this.#ended;
   }
 
+  async close(): Promise<void> {
+    await this.stop();
+    this.#file.close();
+    await this.#file.index?.close();
+  }
+
+  async #readToEnd(phase: FileStatus['phase']): Promise<void> {
+    const { follow, onProgress } = this.#options;
+    await this.#file.read({ signal: this.#signal, isFinal: !follow, onProgress: () => onProgress?.(this) });
+    this.#phase = phase;
+    follow?.onSettled();
+  }
+
   async #follow(): Promise<void> {
-    const { signal } = this.#stopping;
-    const read = async (phase: FileStatus['phase']) => {
-      await this.#reading.read({ signal, isFinal: false, onProgress: () => this.#reportSometimes() });
-      this.#phase = phase;
-      this.#onChange();
-    };
-    try {
-      await setTimeout(0);
-      await read('read');
-      await this.#saveIndex(signal);
-      const { isFollowed, source } = this.#reading;
-      for (;;) {
-        await setTimeout(isFollowed ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });
-        const grown = await Promise.all(source.files.map((file) => file.requireUnchanged()));
-        signal.throwIfAborted();
-        if (!isFollowed || !grown.includes(true)) continue;
-        if (this.#reading.isFixed) {
-          this.#onOutgrown();
-          return;
-        }
-        await read('following');
+    const [{ follow }, { isFollowed, isFixed }, signal] = [this.#options, this.#file, this.#signal];
+    await this.#saveIndex(signal);
+    if (!follow) return;
+    for (;;) {
+      await setTimeout(isFollowed ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });
+      const grown = await Promise.all(this.source.files.map((file) => file.requireUnchanged()));
+      signal.throwIfAborted();
+      if (!isFollowed || !grown.includes(true)) continue;
+      if (isFixed) {
+        follow.onOutgrown();
+        return;
       }
-    } catch (error) {
-      if (!signal.aborted) [this.#phase, this.#problem] = ['failed', toProblem(error)];
-      else this.#phase = this.#phase === 'reading' ? 'stopped' : 'read';
-      this.#onChange();
+      await this.#readToEnd('following');
     }
   }
 
-  /** The window's first questions go before this. Summaries that it has no time for are finished by a plot. */
+  #end(error: unknown): void {
+    if (!this.#signal.aborted) [this.#phase, this.#problem] = ['failed', toProblem(error)];
+    else this.#phase = this.#phase === 'reading' ? 'stopped' : 'read';
+    this.#options.follow?.onSettled();
+  }
+
+  /** It waits, so that the window's first queries go first. Summaries that it has no time for are finished by a plot. */
   async #saveIndex(signal: AbortSignal): Promise<void> {
-    const { index, source, paths, status, evidenceId, copied, isInDoubt } = this.#reading;
+    const { index, source, paths, status, evidenceId, copied, isInDoubt } = this.#file;
     if (!index || isInDoubt) return;
     await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
     while (!signal.aborted && !source.summaries.catchUp(source, startTimeSlice())) await setImmediate();
@@ -82,10 +128,19 @@ export class FileFollower {
     if (saved?.startsNs.length === paths.length)
       await index.save({ source: saved, status, evidenceId, copied });
   }
+}
 
-  #reportSometimes(): void {
-    if (performance.now() - this.#reportedMs < REPORT_INTERVAL_MS) return;
-    this.#reportedMs = performance.now();
-    this.#onChange();
+/** Reads a file to its end and lends it to `use`. */
+export async function withRecording<Result>(
+  path: string,
+  options: Omit<RecordingOptions, 'follow'>,
+  use: (recording: Recording) => Result | Promise<Result>,
+): Promise<Result> {
+  const recording = new Recording(path, options);
+  try {
+    await recording.read;
+    return await use(recording);
+  } finally {
+    await recording.close();
   }
 }

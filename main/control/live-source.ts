@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectRequest, DemoControls } from '#shared/api/engine.ts';
-import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
+import type { ActionIntent, SessionChoices, WorldAddress } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { Task } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -20,7 +20,6 @@ export class LiveSource implements OpenSource {
   /** The window whose lease covers this source's actions: the last that started any. */
   commander: object | undefined;
   demo: DemoControls | undefined;
-  opensAtOnce = false;
   /** Tells it from another source of the same world. */
   qualifier: string | undefined;
   readonly #onChange: () => void;
@@ -29,6 +28,7 @@ export class LiveSource implements OpenSource {
   #opened: { choices: SessionChoices; manifest: WorldManifest | undefined } | undefined;
   #worldName: string | undefined;
   #connections = 0;
+  #opensAtOnce = false;
   /** These last as long as the address does, through any change of role or grants. */
   #snapshots: Snapshot[] = [];
   #task: Task | undefined;
@@ -50,12 +50,16 @@ export class LiveSource implements OpenSource {
     return this.#request;
   }
 
+  get world(): WorldAddress {
+    return this.#request.address;
+  }
+
   get qualifiers(): string[] {
     return addressQualifiers(this.#request.address.url);
   }
 
   get info(): OpenSource['info'] {
-    const { demo, opensAtOnce, recorder } = this;
+    const { demo, recorder } = this;
     const { address } = this.#request;
     const { status } = this.#link;
     const { drive, ...teleop } = this.teleop.status;
@@ -65,7 +69,7 @@ export class LiveSource implements OpenSource {
       status,
       teleop,
       choices: this.#opened && { ...this.#opened.choices, task: this.#task },
-      opensAtOnce,
+      opensAtOnce: this.#opensAtOnce,
       demo,
     });
   }
@@ -112,6 +116,17 @@ export class LiveSource implements OpenSource {
     if (choices.embodiments.length > 0) this.#task = choices.task;
     this.#opened = { choices, manifest: this.#link.manifest };
     this.#onChange();
+  }
+
+  /** Keeps the window from offering the session form while `open` chooses a session itself. */
+  async whileOpening(open: () => Promise<unknown>): Promise<void> {
+    this.#opensAtOnce = true;
+    try {
+      await open();
+    } finally {
+      this.#opensAtOnce = false;
+      this.#onChange();
+    }
   }
 
   async updateTask(task: Task): Promise<void> {

@@ -1,8 +1,8 @@
 // What a deletion would take, so that it can be said first.
 import type { Deletion } from '#shared/api/recordings.ts';
-import { RecordingFile } from '../sources/file/recording-file.ts';
+import { readHeader } from '../sources/file/recording-file.ts';
 import { bytesOf } from './budget.ts';
-import { Markers } from './markers.ts';
+import { clipOf, Markers } from './markers.ts';
 import type { Shelf } from './shelf.ts';
 
 interface DoomedSegment {
@@ -14,12 +14,10 @@ interface DoomedSegment {
 
 async function countMarkers(home: string, { shelf, path }: DoomedSegment, untilNs: number): Promise<number> {
   try {
-    const file = new RecordingFile([path]);
-    file.close();
-    const { id, fromNs, toNs = Infinity, markers } = file.source.store.header;
-    const clip = id === shelf.id ? undefined : { fromNs, toNs, markers };
-    const listed = await new Markers(home, id, clip).list();
-    return listed.filter(({ timeNs }) => timeNs >= fromNs && timeNs < untilNs).length;
+    const header = readHeader(path);
+    const clip = clipOf(header, shelf.summary?.toNs ?? Infinity, shelf.folder);
+    const listed = await new Markers(home, header.id, clip).list();
+    return listed.filter(({ timeNs }) => timeNs >= header.fromNs && timeNs < untilNs).length;
   } catch {
     return 0; // What cannot be opened shows no markers either.
   }

@@ -58,7 +58,7 @@ export class FlightRecording {
   /** An approver's connection has had a request, so it is listed and kept though no agent has been heard. */
   noteApprovalRequest(): void {
     this.#isShift = true;
-    this.tend();
+    this.maintain();
   }
 
   /** Shields the range that the user has chosen on the timeline, in place of the one before. */
@@ -69,7 +69,7 @@ export class FlightRecording {
   }
 
   /** Call it whenever records have been added. */
-  tend(): void {
+  maintain(): void {
     const { fold, store, endNs } = this.source;
     const holdsBefore = this.#holds.length;
     const incidents = fold.incidents.between(this.#noticedNs, endNs);
@@ -100,7 +100,7 @@ export class FlightRecording {
 
   /** Deletes the recording if no world was reached, or no approval asked for. */
   async close(): Promise<void> {
-    this.tend();
+    this.maintain();
     await Promise.all(this.#holds.map((hold) => hold.copied ?? this.#copy(hold)));
     this.choose(undefined);
     this.source.store.close();

@@ -8,7 +8,7 @@ import { readWhole } from '#test/support/files.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { dataService, recordedSession } from '#test/support/recorded-session.ts';
-import { Markers } from './markers.ts';
+import { clipOf, Markers } from './markers.ts';
 import { Shelf } from './shelf.ts';
 
 const MIB = 2 ** 20;
@@ -117,6 +117,18 @@ describe('the budget', () => {
     });
     expect(entry('open').bytes).toBeGreaterThan(3 * MIB);
     await service.close('tab');
+  });
+
+  it('does not count a marker that a kept range has lost', async () => {
+    const { home, service, begin, entry } = await studio();
+    const session = begin('live');
+    const times = fill(session, 1);
+    const markers = ['stays', 'goes'].map((id) => ({ id, timeNs: times[2], note: '', createdAt: '' }));
+    await service.keepRange('live', 'End', { fromNs: times[1] }, markers);
+    const { id, path } = entry('End');
+    const { source } = await readWhole(path);
+    await new Markers(home, 'live', clipOf(source.store.header, source.endNs, path)).remove('goes');
+    expect(await service.previewDeletion({ kind: 'delete', recordingId: id })).toMatchObject({ markers: 1 });
   });
 
   it('spares a range from the moment that it is chosen, and keeps none whose start has gone', async () => {

@@ -8,8 +8,8 @@ import { wallZero } from '#shared/model/wall-time.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
 import { writeClip } from '../analysis/exports/clip.ts';
 import { clampRange, ExportRun, type ExportSubject } from '../analysis/exports/export-run.ts';
-import { RecordingFile } from '../sources/file/recording-file.ts';
-import { segmentName } from '../recording/segment-run.ts';
+import { withRecording } from '../analysis/recording.ts';
+import { segmentName, segmentsWithin } from '../recording/segment-run.ts';
 import type { Source } from '../recording/source.ts';
 import { bytesOf, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
 import { describeDeletion } from './deletion.ts';
@@ -99,9 +99,10 @@ export class Library {
 
   delete(id: string): void {
     const shelf = this.shelf(id);
-    if (shelf.isBeingWritten)
+    const { isBeingWritten, pinnedFromNs } = shelf.survey();
+    if (isBeingWritten)
       throw declined('That recording is still being made', { advice: 'Close its world first.' });
-    if (shelf.pinnedFromNs < Infinity)
+    if (pinnedFromNs < Infinity)
       throw declined('That recording is open', { advice: 'Close it first, in every studio that shows it.' });
     shelf.delete();
   }
@@ -171,16 +172,10 @@ export class Library {
   async recover(): Promise<void> {
     for (const shelf of this.#shelves) shelf.sweep();
     for (const shelf of this.#shelves) {
-      const { summary, segments } = shelf;
-      if (!summary?.holds.length || shelf.isBeingWritten) continue;
+      const { summary, segments, isBeingWritten } = shelf.survey();
+      if (!summary?.holds.length || isBeingWritten) continue;
       for (const [done, hold] of summary.holds.entries()) {
-        const [first, ...others] = segments
-          .filter(
-            ({ fromNs }, index) =>
-              fromNs <= hold.toNs && (segments[index + 1]?.fromNs ?? Infinity) > hold.fromNs,
-          )
-          .map(({ path }) => path);
-        if (first !== undefined) await this.#keepFromFiles([first, ...others], hold);
+        if (segmentsWithin(segments, hold).length > 0) await this.#keepFromDisk(shelf, hold);
         shelf.writeSummary({ ...summary, holds: summary.holds.slice(done + 1) });
       }
     }
@@ -209,19 +204,14 @@ export class Library {
       });
   }
 
-  async #keepFromFiles(paths: [string, ...string[]], hold: Hold): Promise<void> {
-    const file = new RecordingFile(paths);
-    const { source, evidenceId } = file;
-    try {
-      await file.read({ ...UNWATCHED, isFinal: true });
+  #keepFromDisk({ folder }: Shelf, hold: Hold): Promise<void> {
+    return withRecording(folder, { within: hold, samplesPayloads: true }, async (recording) => {
+      const { source } = recording;
       const fromNs = Math.max(hold.fromNs, source.fromNs);
       // The studio may have died before any of it reached the disk.
-      if (fromNs <= source.endNs)
-        await this.keepRange({ source, evidenceId, paths, markers: [] }, { ...hold, fromNs });
-    } catch (error) {
+      if (fromNs <= source.endNs) await this.keepRange(recording.subject(), { ...hold, fromNs });
+    }).catch((error: unknown) => {
       if (!(error instanceof QuotaFull)) throw error;
-    } finally {
-      source.store.close();
-    }
+    });
   }
 }

@@ -4,9 +4,8 @@ import { basename, join } from 'node:path';
 import Type from 'typebox';
 import { Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
-import { parseJson } from '#shared/base/json.ts';
 import { declined } from '#shared/base/problem.ts';
-import type { Source } from '../recording/source.ts';
+import type { RecordingHeader } from '../recording/recording-header.ts';
 import { versionedFile } from '../system/versioned-file.ts';
 
 const MarkerList = Type.Array(Marker);
@@ -18,24 +17,17 @@ const MARKERS = versionedFile(
 );
 const NONE: { markers: Marker[]; removed: string[] } = { markers: [], removed: [] };
 
-/** The markers that a clip carries; none if they cannot be read, since the evidence stands without them. */
-export function readMarkerList(text: string): Marker[] {
-  try {
-    const list = parseJson(text);
-    return violations(MarkerList, list).length === 0 ? (list as Marker[]) : [];
-  } catch {
-    return [];
-  }
-}
-
 /** A part of a recording that has been cut out, with the markers that it carries. */
 export interface Clip extends TimeRange {
   markers?: Marker[];
 }
 
 /** Nothing for a whole recording or log, nor for a flight recording that has only lost its start. */
-export function clipOf({ store, endNs }: Source, path: string): Clip | undefined {
-  const { id, fromNs, toNs, markers } = store.header;
+export function clipOf(
+  { id, fromNs, toNs, markers }: RecordingHeader,
+  endNs: number,
+  path: string,
+): Clip | undefined {
   const isClip = toNs !== undefined || markers !== undefined || (fromNs > 0 && basename(path) !== id);
   return isClip ? { fromNs, toNs: toNs ?? endNs, markers } : undefined;
 }

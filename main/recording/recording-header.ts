@@ -1,13 +1,12 @@
 // What a recording says of itself, in its MCAP metadata.
 import { crc32 } from 'node:zlib';
 import Type, { type Static, type TSchema } from 'typebox';
-import type { ChainStatus, Marker } from '#shared/api/recordings.ts';
+import { type ChainStatus, Marker } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson } from '#shared/base/json.ts';
 import type { Gap } from '#shared/model/losses.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
-import { readMarkerList } from '../library/markers.ts';
 
 const FORMAT_VERSION = 1;
 
@@ -100,7 +99,7 @@ export function fromMetadata(metadata: Map<string, string>): RecordingHeader {
     id: recording_id ?? epoch_ns,
     epochNs: BigInt(epoch_ns),
     fromNs: Number(from_ns),
-    markers: markers === undefined ? undefined : readMarkerList(markers),
+    markers: markers === undefined ? undefined : (readJson(Type.Array(Marker), markers) ?? []),
     toNs: readJson(Time, metadata.get('to_ns')),
     originalChain: readJson(Chain, metadata.get('original_chain')),
     gaps: readJson(Gaps, metadata.get('gaps'))?.map((gap) => ({ ...UNEXPLAINED_GAP, ...gap })),

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Channel } from '@mcap/core';
+import type { TimeRange } from '#shared/api/recordings.ts';
 import { messageOf, type Problem } from '#shared/base/problem.ts';
 import { ChunkBuilder } from './chunk-builder.ts';
 import type { RawRecord } from './entry-codec.ts';
@@ -121,14 +122,18 @@ export class SegmentRun {
   }
 }
 
-export function listSegments(folder: string) {
-  return readdirSync(folder)
-    .sort()
-    .flatMap((name) => {
-      const [fromNs, path] = [segmentStart(name), join(folder, name)];
-      const stats = statSync(path, { throwIfNoEntry: false });
-      return fromNs === undefined || !stats
-        ? []
-        : [{ path, fromNs, bytes: stats.size, writtenMs: stats.mtimeMs }];
-    });
+export function listSegments(folder: string, names = readdirSync(folder)) {
+  return names.toSorted().flatMap((name) => {
+    const [fromNs, path] = [segmentStart(name), join(folder, name)];
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return fromNs === undefined || !stats
+      ? []
+      : [{ path, fromNs, bytes: stats.size, writtenMs: stats.mtimeMs }];
+  });
 }
+
+/** A segment lasts until the next begins. */
+export const segmentsWithin = <Each extends { fromNs: number }>(segments: Each[], range: TimeRange) =>
+  segments.filter(
+    ({ fromNs }, at) => fromNs <= range.toNs && (segments[at + 1]?.fromNs ?? Infinity) > range.fromNs,
+  );

@@ -1,5 +1,4 @@
-import type { DataClient } from '../studio/data/data-client.ts';
-import { Recorder, type RecordingPlace } from './recorder.ts';
+import { Recorder, type RecordingPlace, type RecordStore } from './recorder.ts';
 import { type Problem, ProblemError, toProblem } from '#shared/base/problem.ts';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
@@ -11,8 +10,9 @@ const onDrop = () => console.error('The disk cannot keep up, so frames are being
 
 export type CommandRecording = Awaited<ReturnType<typeof startRecording>>;
 
-async function startRecording(
-  data: DataClient,
+/** Records one link of a command. `stop` ends the data worker, which is this recording's own. */
+export async function startRecording(
+  data: { service: RecordStore; stop(): Promise<unknown> },
   place: RecordingPlace,
   token: string | undefined,
   refused: Pick<Problem, 'title' | 'advice'>,
@@ -38,7 +38,6 @@ async function startRecording(
     /** Throws if the file lacks anything that was recorded. */
     async close(): Promise<void> {
       const problem = await recorder.close().finally(() => data.stop());
-      data.service.$close(new ProblemError({ kind: 'session-lost', title: 'The recording has ended' }));
       if (problem) throw new ProblemError(problem);
       if (recorder.dropped.frames > 0)
         throw new ProblemError({

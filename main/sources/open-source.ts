@@ -1,5 +1,5 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
-import type { LinkStatus } from '#shared/api/link.ts';
+import type { LinkStatus, WorldAddress } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -9,9 +9,13 @@ export interface OpenSource {
   readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
   /** What may tell it from another source of its name, the shorter first. */
   readonly qualifiers?: string[];
+  /** The world that its own link, or its tap, leads to. */
+  readonly world?: WorldAddress;
   /** Absent for a file. */
   readonly recorder?: Recorder;
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown>;
+  /** Throws if it has to stay open. */
+  requireClosable?(): void;
   close(): Promise<void>;
 }
 

@@ -5,7 +5,6 @@ import { nowNs } from '../system/clock.ts';
 import type { Room } from '../awp/link/journal.ts';
 import { BatchBuilder } from '../recording/batch.ts';
 import { deferred, type Deferred } from '../system/waiting.ts';
-import type { DataClient } from '../studio/data/data-client.ts';
 import { Redactor } from './redactor.ts';
 
 export interface FlightOptions {
@@ -23,9 +22,33 @@ const BATCH_DELAY_MS = 4;
 const ROOMY_BYTES = 16 * 1024 * 1024;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 
+/** What a source needs of the data worker. */
+export interface RecordStore {
+  /** Resolves with the reason if the place cannot be written. */
+  create(
+    id: string,
+    place: RecordingPlace,
+    epochNs: bigint,
+    options: FlightOptions,
+  ): Promise<Problem | undefined>;
+  /** Resolves with the topics that grew, and the batch for its memory to be used again. */
+  append(
+    id: string,
+    batch: Uint8Array<ArrayBuffer>,
+  ): Promise<{ topics: string[]; batch: Uint8Array<ArrayBuffer> }>;
+  query<Name extends QueryName>(
+    id: string,
+    name: Name,
+    args: QueryArgs<Name>,
+    cursor: Cursor,
+  ): Promise<unknown>;
+  /** Resolves with the reason if the recording is incomplete. */
+  close(id: string): Promise<Problem | undefined>;
+}
+
 interface RecorderOptions extends FlightOptions {
   id: string;
-  service: DataClient['service'];
+  service: RecordStore;
   place: RecordingPlace;
   /** Called once records can be queried, with the topics that grew. */
   onStored?: (topics: string[]) => void;
@@ -70,7 +93,7 @@ export class Recorder {
       if (this.dropped.frames === 1) this.#options.onDrop?.();
       return;
     }
-    this.#admitLoss();
+    this.#recordLoss();
     this.#batch.add(this.#stamp(), this.redactor.redact(entry));
     if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
     else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
@@ -96,7 +119,7 @@ export class Recorder {
 
   /** Resolves with the reason if the recording is incomplete. */
   close(): Promise<Problem | undefined> {
-    this.#admitLoss();
+    this.#recordLoss();
     this.#send();
     this.#isClosed = true;
     return this.#options.service.close(this.#options.id);
@@ -107,7 +130,7 @@ export class Recorder {
     return (this.#lastNs = Math.max(this.#lastNs + 1, nowNs() - this.#originNs));
   }
 
-  #admitLoss(): void {
+  #recordLoss(): void {
     if (this.#lost.frames === 0) return;
     this.#batch.add(this.#stamp(), {
       kind: 'studio',

@@ -6,15 +6,20 @@ import type { Recorder } from './recorder.ts';
 
 const INTERVAL_MS = 1000;
 
+export interface NamedRecorder {
+  name: string;
+  recorder: Recorder;
+}
+
 /** Finds the recordings that the disk has failed, whether or not a window is looking at them. */
 export class RecordingWatch {
   faults: RecordingFault[] = [];
-  readonly #list: () => { name: string; recorder: Recorder }[];
+  readonly #list: () => NamedRecorder[];
   readonly #onChange: () => void;
-  readonly #interval = new PausableInterval(INTERVAL_MS, () => void this.#look());
-  #isLooking = false;
+  readonly #interval = new PausableInterval(INTERVAL_MS, () => void this.#check());
+  #isChecking = false;
 
-  constructor(list: () => { name: string; recorder: Recorder }[], onChange: () => void) {
+  constructor(list: () => NamedRecorder[], onChange: () => void) {
     [this.#list, this.#onChange] = [list, onChange];
   }
 
@@ -27,9 +32,9 @@ export class RecordingWatch {
     this.#interval.runIf(false);
   }
 
-  async #look(): Promise<void> {
-    if (this.#isLooking) return;
-    this.#isLooking = true;
+  async #check(): Promise<void> {
+    if (this.#isChecking) return;
+    this.#isChecking = true;
     const recordings = this.#list();
     this.#interval.runIf(recordings.length > 0);
     const answers = await Promise.allSettled(
@@ -38,7 +43,7 @@ export class RecordingWatch {
         return storeProblem ? [{ name, problem: storeProblem }] : [];
       }),
     );
-    this.#isLooking = false;
+    this.#isChecking = false;
     // A recording that was closed meanwhile refuses the query.
     const faults = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
     if (isDeepStrictEqual(faults, this.faults)) return;

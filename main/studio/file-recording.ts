@@ -1,15 +1,26 @@
 import { join, resolve } from 'node:path';
+import { ProblemError } from '#shared/base/problem.ts';
 import { startRecording } from '../sources/command-recording.ts';
-import { startDataWorker } from './data/data-client.ts';
+import { type DataClient, startDataWorker } from './data/data-client.ts';
 import { studioHome } from '../system/home.ts';
 import { followSettings, openLibrary } from './features/library.ts';
 import { SettingsStore } from './core/settings-store.ts';
+
+/** Once the worker has stopped, queries are refused and not left waiting. */
+const endingWith = (data: DataClient, ended?: AbortController) => ({
+  service: data.service,
+  stop: () =>
+    data.stop().finally(() => {
+      ended?.abort();
+      data.service.$close(new ProblemError({ kind: 'session-lost', title: 'The recording has ended' }));
+    }),
+});
 
 /** Records a command's link into one new file, through the same recorder and store as a window's. */
 export function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
   const data = startDataWorker(dataWorker);
   void data.service.keepIndexes(studioHome());
-  return startRecording(data, { file: resolve(path) }, token, {
+  return startRecording(endingWith(data), { file: resolve(path) }, token, {
     title: `Cannot record to ${path}`,
     advice: 'Name a new file in a folder that you can write to; a recording is never overwritten.',
   });
@@ -23,8 +34,7 @@ export async function recordToLibrary(dataWorker: URL, token: string | undefined
   await openLibrary(home, settings, data).catch(() => undefined);
   const ended = new AbortController();
   followSettings(settings, data, ended.signal);
-  const stop = () => data.stop().finally(() => ended.abort());
-  return startRecording({ ...data, stop }, 'library', token, {
+  return startRecording(endingWith(data, ended), 'library', token, {
     title: `Cannot record in ${home}`,
     advice: 'Set AWP_STUDIO_HOME to a folder that you can write to.',
   });

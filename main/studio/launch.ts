@@ -3,6 +3,7 @@ import type { ConnectRequest } from '#shared/api/engine.ts';
 import type { TapRequest } from '#shared/api/tap.ts';
 import type { DutyRequest } from '#shared/api/duty.ts';
 import type { Crash } from './features/recovery.ts';
+import type { Features } from './registry.ts';
 
 /** What to open at launch. */
 export type Launch =
@@ -15,3 +16,17 @@ export type Launch =
       crash?: Crash;
     }
   | undefined;
+
+/** In the order of the tabs that they open. */
+export async function openAtLaunch(
+  { worlds, recovery, taps, demo, files, approvers }: Features,
+  launch: Launch,
+): Promise<void> {
+  await worlds.saved.checkKeychain();
+  if (launch?.crash) await recovery.reopen(launch.crash);
+  if (launch?.tap) await taps.start(launch.tap);
+  if (launch?.demo) await demo.open(launch.demo);
+  if (launch?.files) await files.open(launch.files);
+  if (launch?.observe) await worlds.observe(launch.observe);
+  if (launch?.duty) await approvers.start(launch.duty);
+}

@@ -2,14 +2,9 @@ import type { Activity, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { Remote } from '#shared/api/rpc.ts';
 import { channelOfTopic, CONTROL_TOPIC } from '#shared/model/topics.ts';
 import { PausableInterval } from '../system/pausable-interval.ts';
+import type { LeaseHolder } from './core/feature.ts';
 
 const LEASE_POLL_MS = 100;
-
-interface Lease {
-  /** Whether any world is open. While none is, the window is left in peace. */
-  isNeeded(): boolean;
-  renew(): void;
-}
 
 /** Sends to one window, a message at a time. What piles up meanwhile is merged, so a slow window costs nothing. */
 export class WindowFeed {
@@ -17,13 +12,13 @@ export class WindowFeed {
   readonly #activity = new Map<string, Set<string>>();
   readonly #revised = new Set<string>();
   readonly #readState: () => EngineState;
-  readonly #lease: Lease;
+  readonly #lease: LeaseHolder;
   readonly #leasePoll = new PausableInterval(LEASE_POLL_MS, () => this.#askForLease());
   #isAsking = false;
   #isStateStale = false;
   #isSending = false;
 
-  constructor(window: Remote<WindowApi>, readState: () => EngineState, lease: Lease) {
+  constructor(window: Remote<WindowApi>, readState: () => EngineState, lease: LeaseHolder) {
     this.#window = window;
     this.#readState = readState;
     this.#lease = lease;

@@ -111,15 +111,24 @@ export interface Activity {
   isRevised: boolean;
 }
 
-export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi {
-  state(): EngineState;
+/** What holds for any source. */
+export interface SourcesApi {
   query<Name extends QueryName>(
     source: SourceId,
     name: Name,
     args: QueryArgs<Name>,
     cursor: Cursor,
   ): Promise<unknown>;
+  remove(source: SourceId): Promise<void>;
+  shareTimeline(source: SourceId, withSource: SourceId): void;
+  setMarker(source: SourceId, marker: Marker): Promise<void>;
+  removeMarker(source: SourceId, markerId: string): Promise<void>;
+  /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */
+  compare(a: SourceId, b: SourceId, ignoredChannels?: string[]): Promise<Comparison>;
+}
 
+/** For the sources that have the studio’s own link. */
+export interface WorldsApi {
   /** Starts reading a world's manifest. The outcome arrives as the source's status. */
   connect(request: ConnectRequest): Promise<SourceId>;
   /** Dials a source's world again, perhaps with a corrected request, and if asked repeats its last session, unless the manifest has changed. */
@@ -127,7 +136,7 @@ export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi
   open(source: SourceId, choices: SessionChoices): Promise<void>;
   /** Ends the session and keeps what was recorded. */
   disconnect(source: SourceId): Promise<void>;
-  remove(source: SourceId): Promise<void>;
+  forgetWorld(url: string): void;
 
   checkParams(source: SourceId, type: string, params: unknown): Violation[];
   submit(source: SourceId, intent: ActionIntent): Promise<string>;
@@ -145,30 +154,33 @@ export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi
   /** On a link that has ended, this dials the world again. */
   setProbe(source: SourceId, isOn: boolean): void;
   sendRaw(source: SourceId, text: string): void;
+}
 
+export interface TapsApi {
   startTap(request: TapRequest): Promise<TapInfo>;
   /** Cuts its agents off, and keeps their sources open. */
   stopTap(tapId: string): Promise<void>;
   removeTap(tapId: string): Promise<void>;
   holdNewAgents(tapId: string, isOn: boolean): void;
   intervene(source: SourceId, intervention: Intervention): Promise<void>;
+}
 
-  /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */
-  compare(a: SourceId, b: SourceId, ignoredChannels?: string[]): Promise<Comparison>;
-
+export interface FilesApi {
   /** Opens recordings and logs on one timeline: that of `beside`, or a new one. */
   openFiles(paths: string[], beside?: SourceId): Promise<SourceId[]>;
   /** Adds a piece to a copy of a browser's file, and returns the copy's path. */
   upload(uploadId: string, name: string, piece: Uint8Array): Promise<string>;
   stopReading(source: SourceId): Promise<void>;
   forgetFile(path: string): void;
-  shareTimeline(source: SourceId, withSource: SourceId): void;
-  setMarker(source: SourceId, marker: Marker): Promise<void>;
-  removeMarker(source: SourceId, markerId: string): Promise<void>;
+}
+
+export interface ExportsApi {
   /** Returns the job, whose progress and outcome come with the state. */
   startExport(source: SourceId, request: ExportRequest): string;
   dismissExport(jobId: string): void;
+}
 
+export interface LibraryApi {
   library(): Promise<LibraryView>;
   previewDeletion(change: LibraryChange): Promise<Deletion>;
   setBudget(bytes: number): Promise<void>;
@@ -180,14 +192,34 @@ export interface EngineApi extends DrivingApi, DutyApi, GameBridgeApi, ReviewApi
   unkeepRecording(recordingId: string): Promise<void>;
   /** Closes the tabs that show it first. */
   deleteRecording(recordingId: string): Promise<void>;
+}
 
+export interface DemoApi {
   openDemo(mode: TimeModel): Promise<SourceId>;
   controlDemo(source: SourceId, change: Partial<DemoControls>): Promise<void>;
+}
 
+export interface SettingsApi {
   setTheme(theme: Theme): void;
-  forgetWorld(url: string): void;
   preferences(worldKey: string): WorldPreferences;
   setPreferences(worldKey: string, patch: PreferencesPatch): void;
+}
+
+export interface EngineApi
+  extends
+    SourcesApi,
+    WorldsApi,
+    DrivingApi,
+    TapsApi,
+    DutyApi,
+    FilesApi,
+    ExportsApi,
+    LibraryApi,
+    GameBridgeApi,
+    ReviewApi,
+    DemoApi,
+    SettingsApi {
+  state(): EngineState;
 }
 
 export interface WindowApi {

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { openFile } from '#main/sources/file/open-file.ts';
+import { withRecording } from '#main/analysis/recording.ts';
 import { createDataService } from '#main/studio/data/data-service.ts';
 import { mergeTracks } from '#main/recording/store.ts';
 import { fileWarnings } from '#shared/model/file-warnings.ts';
@@ -16,8 +16,6 @@ import { perform } from '../support/random-session.ts';
 import { recordedSession } from '../support/recorded-session.ts';
 import { holds, PATIENT } from './holds.ts';
 import { place } from './mutations.ts';
-
-const NEVER = new AbortController().signal;
 
 const linesOf = (bytes) => bytes.toString().split('\n').slice(0, -1);
 const editLines = (bytes, at, edit) => {
@@ -55,21 +53,12 @@ const DAMAGES = {
 const BYTE_DAMAGES = ['cut', 'flipped bit', 'zeroed stretch', 'dropped stretch'];
 
 /** Each record that a file yields, or nothing if it is refused. */
-async function recordsOf(path) {
-  let reading;
-  try {
-    reading = openFile(path, scratchFolder());
-    await reading.read({ signal: NEVER, isFinal: true, onProgress() {} });
-    const { store, fromNs } = reading.source;
-    return [...mergeTracks(store.tracks, fromNs - 1, Infinity)].map((each) =>
+const recordsOf = (path) =>
+  withRecording(path, { scratchFolder: scratchFolder() }, ({ source: { store, fromNs } }) =>
+    [...mergeTracks(store.tracks, fromNs - 1, Infinity)].map((each) =>
       JSON.stringify([each, String(store.header.epochNs)]),
-    );
-  } catch {
-    return undefined;
-  } finally {
-    reading?.close();
-  }
-}
+    ),
+  ).catch(() => undefined);
 
 /** What the engine tells the window of a file, once it has been read. A refusal is shown in place of the file. */
 async function windowOn(path, home) {

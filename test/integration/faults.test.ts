@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { ApprovalHistory } from '#main/control/approvals/history.ts';
-import { Duties } from '#main/studio/features/approvers.ts';
+import { Approvers } from '#main/studio/features/approvers.ts';
 import { SettingsStore } from '#main/studio/core/settings-store.ts';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';
 import { ROOT } from '../support/environment.ts';
@@ -164,8 +164,9 @@ describe('two studios on one home', () => {
 it('keeps no approver token for an address that it refuses', async () => {
   const home = scratchFolder();
   const settings = await SettingsStore.open(join(home, 'settings.json'));
-  const duties = new Duties({ home, settings, changed() {}, platform: { seal: async () => 'sealed' } });
+  const platform = { seal: async () => 'sealed' };
+  const approvers = new Approvers({ home, settings, platform, sources: { on() {} }, changed() {} });
   const address = { url: 'ws://operator:secret@127.0.0.1:1' };
-  const problem = await problemOf(duties.start({ address, approverToken: 'the-token', keepToken: true }));
+  const problem = await problemOf(approvers.start({ address, approverToken: 'the-token', keepToken: true }));
   expect([problem.kind, settings.current.approverTokens]).toEqual(['bad-address', undefined]);
 });

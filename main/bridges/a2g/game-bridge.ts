@@ -2,21 +2,18 @@ import type { GameBridgeApi, GameBridgeInfo, GameBridgeRequest } from '#shared/a
 import type { ConnectRequest } from '#shared/api/engine.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
 import { declined } from '#shared/base/problem.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
 import type { Bridge } from './bridge.ts';
 import type { LiveSource } from '../../control/live-source.ts';
 
 interface Studio {
-  add(request: ConnectRequest): Promise<LiveSource>;
+  worlds: { add(request: ConnectRequest): Promise<LiveSource> };
+  sources: { onRemoval(hook: (source: OpenSource) => Promise<void>): void };
   changed(): void;
 }
 
 /** The studio's own Agent2Game bridge, and the source through which it reaches that world like any agent. */
 export class GameBridge {
-  readonly api: GameBridgeApi = {
-    startGameBridge: (request) => this.#inTurn(() => this.#start(request)),
-    stopGameBridge: () => this.stop(),
-  };
-
   readonly #studio: Studio;
   #bridge?: Bridge;
   #source?: LiveSource;
@@ -24,25 +21,31 @@ export class GameBridge {
 
   constructor(studio: Studio) {
     this.#studio = studio;
+    // A bridge with nothing on screen would go on answering unseen.
+    studio.sources.onRemoval(async (source) => {
+      if (source === this.#source) await this.close();
+    });
   }
 
-  get info(): GameBridgeInfo | undefined {
-    return this.#bridge && { ...this.#bridge.status, source: this.#source?.id };
+  get state(): { gameBridge?: GameBridgeInfo } {
+    return { gameBridge: this.#bridge && { ...this.#bridge.status, source: this.#source?.id } };
+  }
+
+  api(): GameBridgeApi {
+    return {
+      startGameBridge: (request) => this.#inTurn(() => this.#start(request)),
+      stopGameBridge: () => this.close(),
+    };
   }
 
   /** Its source stays open, with what it recorded. */
-  stop(): Promise<void> {
+  close(): Promise<void> {
     return this.#inTurn(async () => {
       const [bridge, source] = [this.#bridge, this.#source];
       this.#bridge = this.#source = undefined;
       await bridge?.close(async () => source?.disconnect());
       this.#studio.changed();
     });
-  }
-
-  /** A bridge with nothing on screen would go on answering unseen. */
-  async stopWith(sourceId: string): Promise<void> {
-    if (this.#source?.id === sourceId) await this.stop();
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {
@@ -67,12 +70,11 @@ export class GameBridge {
     if (!this.#bridge) return;
     const known = this.#source;
     const role = known?.info.choices?.embodiments.length === 0 ? 'observer' : 'agent';
-    const source = (this.#source = known ?? (await this.#studio.add({ address: { url } })));
-    source.opensAtOnce = true;
-    const manifest = await (known ? source.redial({ address: { url } }) : source.dial());
-    // The link's status holds a refusal.
-    if (manifest) await source.open(defaultChoices(manifest, role)).catch(() => undefined);
-    source.opensAtOnce = false;
-    this.#studio.changed();
+    const source = (this.#source = known ?? (await this.#studio.worlds.add({ address: { url } })));
+    await source.whileOpening(async () => {
+      const manifest = await (known ? source.redial({ address: { url } }) : source.dial());
+      // The link's status holds a refusal.
+      if (manifest) await source.open(defaultChoices(manifest, role)).catch(() => undefined);
+    });
   }
 }

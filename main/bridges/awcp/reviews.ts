@@ -1,15 +1,22 @@
 import type { ExcerptChoices, Review, ReviewApi, ReviewRequest } from '#shared/api/review.ts';
 import { declined, toProblem, type Problem } from '#shared/base/problem.ts';
-import type { DataClient } from '../../studio/data/data-client.ts';
-import type { SettingsStore } from '../../studio/core/settings-store.ts';
-import type { OpenSources } from '../../studio/core/open-sources.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
+import type { Markers } from '../../library/markers.ts';
 import { checkRequest, Delegation } from './delegation.ts';
 import type { Excerpt } from './excerpt.ts';
 
-interface Surroundings {
-  data: DataClient;
-  sources: OpenSources;
-  settings: SettingsStore;
+interface Studio {
+  excerpts: { excerpt(source: string, choices: ExcerptChoices): Promise<Excerpt> };
+  sources: {
+    find(id: string): OpenSource | undefined;
+    get(id: string): OpenSource;
+    changeMarkers(id: string, change: (markers: Markers) => Promise<void>): Promise<void>;
+    on(event: 'unlisted', listener: () => void): unknown;
+  };
+  settings: {
+    readonly current: { reviewExecutor?: string };
+    update(change: () => { reviewExecutor: string }): void;
+  };
   changed: () => void;
 }
 
@@ -22,21 +29,23 @@ const cancelledWith = (name: string, outcome: NonNullable<Review['outcome']>): P
 
 /** The engine's reviews, by source. They outlast a window, and are cancelled with their source. */
 export class Reviews {
-  readonly #around: Surroundings;
+  readonly #studio: Studio;
   readonly #reviews = new Map<string, { review: Review; cancellation: AbortController }>();
   readonly #running = new Set<Promise<void>>();
   /** Only the last that was asked for, which is the one on screen. */
   #prepared: { source: string; excerpt?: Excerpt } | undefined;
 
-  constructor(around: Surroundings) {
-    this.#around = around;
+  constructor(studio: Studio) {
+    this.#studio = studio;
+    studio.sources.on('unlisted', () => this.#prune());
   }
 
-  get list(): Review[] {
-    return [...this.#reviews.values()].map(({ review }) => review);
+  get state() {
+    const reviews = [...this.#reviews.values()].map(({ review }) => review);
+    return { reviews, reviewExecutor: this.#studio.settings.current.reviewExecutor };
   }
 
-  get api(): ReviewApi {
+  api(): ReviewApi {
     return {
       prepareExcerpt: (source, choices) => this.#prepare(source, choices),
       excerptFile: (source, name) => {
@@ -52,10 +61,10 @@ export class Reviews {
     };
   }
 
-  /** Call it when a source has been closed. A review that this cancels stays, to say so. */
-  prune(): void {
+  /** Cancels the reviews of closed sources. They stay listed, to say so. */
+  #prune(): void {
     for (const [source, { review, cancellation }] of this.#reviews) {
-      if (review.isSourceClosed || this.#around.sources.find(source)) continue;
+      if (review.isSourceClosed || this.#studio.sources.find(source)) continue;
       review.isSourceClosed = true;
       if (review.outcome) this.#dismiss(source);
       else {
@@ -73,7 +82,7 @@ export class Reviews {
 
   async #prepare(source: string, choices: ExcerptChoices) {
     const prepared: { source: string; excerpt?: Excerpt } = (this.#prepared = { source });
-    prepared.excerpt = await this.#around.data.service.excerpt(source, choices);
+    prepared.excerpt = await this.#studio.excerpts.excerpt(source, choices);
     return prepared.excerpt.listing;
   }
 
@@ -86,7 +95,7 @@ export class Reviews {
   }
 
   #send(source: string, checksum: string, request: ReviewRequest): void {
-    const { sources, settings, changed } = this.#around;
+    const { sources, settings, changed } = this.#studio;
     const { name } = sources.get(source).info;
     const review: Review = {
       source,
@@ -120,13 +129,13 @@ export class Reviews {
     const outcome = this.#reviews.get(source)?.review.outcome;
     if (!outcome || !('answer' in outcome)) throw declined('That review has no answer');
     const chosen = outcome.answer.markers.filter(({ id }) => markerIds.includes(id));
-    await this.#around.sources.changeMarkers(source, (markers) => markers.set(...chosen));
+    await this.#studio.sources.changeMarkers(source, (markers) => markers.set(...chosen));
     this.#dismiss(source);
   }
 
   #dismiss(source: string): void {
     this.#reviews.get(source)?.cancellation.abort();
     this.#reviews.delete(source);
-    this.#around.changed();
+    this.#studio.changed();
   }
 }

@@ -5,7 +5,6 @@ import type { SessionChoices } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { declined, messageOf, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { CommandRecording } from '../../sources/command-recording.ts';
-import { recordToFile, recordToLibrary } from '../../studio/file-recording.ts';
 import { Redactor } from '../../sources/redactor.ts';
 import { Link } from '../../awp/link/link.ts';
 import { blockSleep } from '../../system/sleep-blocker.ts';
@@ -13,7 +12,8 @@ import { AssistantSession } from './assistant-session.ts';
 import { choose, tokenOf, type World } from './catalogue.ts';
 
 export interface SessionsOptions {
-  dataWorker: URL;
+  /** Starts a recording in a new file, or without a path in the flight recorder. */
+  record: (path: string | undefined, token: string | undefined) => Promise<CommandRecording>;
   idleS: number;
   /** Where each session gets a file. Without it, sessions go to the flight recorder. */
   outFolder: string | undefined;
@@ -27,7 +27,7 @@ export interface Caller {
   signal: AbortSignal;
 }
 
-const CALLED_OFF: Problem = { kind: 'session-lost', title: 'The call that opened the session was cancelled' };
+const CANCELLED: Problem = { kind: 'session-lost', title: 'The call that opened the session was cancelled' };
 
 /** Each has a thread that records it. */
 const MAX_OPEN = 16;
@@ -163,20 +163,20 @@ export class Sessions {
   }
 
   async #record(world: World, token: string | undefined): Promise<CommandRecording> {
-    const { dataWorker, outFolder } = this.#options;
-    if (outFolder === undefined) return recordToLibrary(dataWorker, token);
+    const { record, outFolder } = this.#options;
+    if (outFolder === undefined) return record(undefined, token);
     await mkdir(outFolder, { recursive: true }).catch((error: unknown) => {
       throw declined(`Cannot record to ${outFolder}`, { detail: messageOf(error) });
     });
     const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
     const name = `${world.name}-${stamp}-${randomUUID().slice(0, 4)}.mcap`;
-    return recordToFile(join(outFolder, name), dataWorker, token);
+    return record(join(outFolder, name), token);
   }
 
   async #open(world: World, { agentName, signal }: Caller, plan: Plan): Promise<AssistantSession> {
     const ended = [...this.#sessions].filter(({ ending }) => ending);
     // One that is closing may still hold the embodiment.
-    await Promise.all(ended.filter((each) => each.world === world).map((each) => each.close(CALLED_OFF)));
+    await Promise.all(ended.filter((each) => each.world === world).map((each) => each.close(CANCELLED)));
     for (const forgotten of ended.slice(0, -REMEMBERED_ENDED)) this.#sessions.delete(forgotten);
     const token = await this.#tokenOf(world);
     const recording = await this.#record(world, token);
@@ -185,10 +185,10 @@ export class Sessions {
     const session = new AssistantSession({ world, token, agentName, recording, idleS, onFailed });
     this.#unopened.add(session);
     const leave = session.presence.enter();
-    const callOff = () => void session.close(CALLED_OFF);
+    const callOff = () => void session.close(CANCELLED);
     signal.addEventListener('abort', callOff);
     try {
-      if (signal.aborted) throw new ProblemError(CALLED_OFF);
+      if (signal.aborted) throw new ProblemError(CANCELLED);
       await session.open(plan(await session.link.connect()), signal);
       this.#sessions.add(session);
       blockSleep(true);

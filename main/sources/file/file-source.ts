@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { FileStatus, LibraryEntry } from '#shared/api/recordings.ts';
-import type { DataClient } from '../../studio/data/data-client.ts';
 import { NO_LINK, type OpenSource } from '../open-source.ts';
+import type { RecordStore } from '../recorder.ts';
 
 const MINUTE = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
 const START_STYLES = [MINUTE, { ...MINUTE, second: '2-digit' } as const];
@@ -14,14 +14,9 @@ export class FileSource implements OpenSource {
   status: FileStatus;
   /** A recording of the library is a folder with no name worth showing. */
   readonly #name: string | undefined;
-  readonly #service: DataClient['service'];
+  readonly #service: RecordStore;
 
-  constructor(
-    id: string,
-    status: FileStatus,
-    entry: LibraryEntry | undefined,
-    service: DataClient['service'],
-  ) {
+  constructor(id: string, status: FileStatus, entry: LibraryEntry | undefined, service: RecordStore) {
     [this.id, this.status, this.#service] = [id, status, service];
     this.#name = entry?.keptAs ?? entry?.world;
     this.qualifiers = entry

@@ -1,11 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MCAP_MAGIC } from '@mcap/core';
+import type { TimeRange } from '#shared/api/recordings.ts';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
+import { ALL_TIME } from '#shared/model/losses.ts';
 import type { IndexCache, IndexEntry } from '../../recording/index-cache.ts';
 import { notOurs } from '../../recording/file-kind.ts';
-import { listSegments } from '../../recording/segment-run.ts';
+import { listSegments, segmentsWithin } from '../../recording/segment-run.ts';
 import type { FileIndex, FileReading } from './file-reading.ts';
 import { IndexedFile } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
@@ -14,6 +17,10 @@ import { RecordingFile } from './recording-file.ts';
 const GZIP_MAGIC = [0x1f, 0x8b];
 
 export interface OpenOptions {
+  /** Where a log is converted. By default, the system's folder for temporary files. */
+  scratchFolder?: string;
+  /** Of a folder of segments, only those that hold any of this range are read. */
+  within?: TimeRange;
   /** Where a large file's index is looked for, and kept. Without it every byte is read and checked. */
   indexes?: IndexCache;
   /** Lets a large log be parsed in a thread of its own. */
@@ -24,11 +31,11 @@ export interface OpenOptions {
 
 export type OpenedFile = FileReading & { index?: IndexEntry<FileIndex> };
 
-function pathsOf(path: string): [string, ...string[]] {
+function pathsOf(path: string, within = ALL_TIME): [string, ...string[]] {
   const stats = statSync(path);
   if (stats.isFile()) return [path];
   if (!stats.isDirectory()) throw notOurs('a pipe or a device');
-  const [first, ...others] = listSegments(path).map((segment) => segment.path);
+  const [first, ...others] = segmentsWithin(listSegments(path), within).map((segment) => segment.path);
   if (first === undefined) throw notOurs('a folder; open the files in it');
   return [first, ...others];
 }
@@ -41,8 +48,11 @@ function headOf(path: string): Buffer {
   return head;
 }
 
-function open(path: string, scratchFolder: string, { indexes, logWorker }: OpenOptions): OpenedFile {
-  const paths = pathsOf(path);
+function open(
+  path: string,
+  { scratchFolder = tmpdir(), within, indexes, logWorker }: OpenOptions,
+): OpenedFile {
+  const paths = pathsOf(path, within);
   const index = indexes?.entryFor<FileIndex>(paths);
   const saved = index?.load();
   if (saved) return new IndexedFile(paths, saved.state, saved.recordsPath);
@@ -58,9 +68,9 @@ function open(path: string, scratchFolder: string, { indexes, logWorker }: OpenO
 }
 
 /** Tells a file's kind by its content, never by its name. Nothing is read until `read` is called. */
-export function openFile(path: string, scratchFolder: string, options: OpenOptions = {}): OpenedFile {
+export function openFile(path: string, options: OpenOptions): OpenedFile {
   try {
-    const reading = open(path, scratchFolder, options);
+    const reading = open(path, options);
     reading.source.fold.checksEveryPayload = !options.samplesPayloads;
     return reading;
   } catch (error) {

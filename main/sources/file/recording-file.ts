@@ -6,6 +6,7 @@ import { messageOf } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
 import { Epoch } from '../../recording/mcap-layout.ts';
+import type { RecordingHeader } from '../../recording/recording-header.ts';
 import { segmentStart } from '../../recording/segment-run.ts';
 import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
@@ -63,6 +64,12 @@ function openSegment(path: string) {
     bytes.close();
     throw error;
   }
+}
+
+export function readHeader(path: string): RecordingHeader {
+  const { bytes, scan } = openSegment(path);
+  bytes.close();
+  return scan.header;
 }
 
 type Segment = ReturnType<typeof openSegment>;

@@ -1,23 +1,43 @@
+import type { WorldAddress } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
-import { agentName, interventionsOn, NO_FAULTS, type Intervention } from '#shared/api/tap.ts';
+import { agentName, type Intervention, interventionsOn, NO_FAULTS, type TapInfo } from '#shared/api/tap.ts';
+import { declined } from '#shared/base/problem.ts';
 import type { TappedAgent } from './tapped-agent.ts';
 import { NO_LINK, type OpenSource } from '../open-source.ts';
 import type { Recorder } from '../recorder.ts';
 
+/** How a tap that a feature starts differs from one that the user does. */
+export interface TapSetup {
+  /** The port to try if the request names none. */
+  usualPort?: number;
+  /** The source whose timeline its agents join. */
+  besideId?: string;
+  /** Set if it leads to the demo world, whose token only the studio knows. */
+  demoToken?: string;
+  /** Called before the user's request to stop the tap is carried out. */
+  beforeStop?: () => Promise<void>;
+}
+
 /** Another program's agent, as the tap sees it. */
 export class TappedSource implements OpenSource {
   readonly id: string;
-  readonly tapId: string;
+  readonly tap: TapInfo;
+  readonly world: WorldAddress;
   readonly agent: TappedAgent;
   readonly recorder: Recorder;
 
-  constructor(id: string, tapId: string, agent: TappedAgent, recorder: Recorder) {
-    [this.id, this.tapId, this.agent, this.recorder] = [id, tapId, agent, recorder];
+  constructor(
+    id: string,
+    { info, world }: { info: TapInfo; world: WorldAddress },
+    agent: TappedAgent,
+    recorder: Recorder,
+  ) {
+    [this.id, this.tap, this.world, this.agent, this.recorder] = [id, info, world, agent, recorder];
   }
 
   get info(): OpenSource['info'] {
     const agent = this.recorder.redactor.scrub(this.agent.status);
-    return { name: agentName(agent), tap: { id: this.tapId, agent }, status: NO_LINK, opensAtOnce: false };
+    return { name: agentName(agent), tap: { id: this.tap.id, agent }, status: NO_LINK, opensAtOnce: false };
   }
 
   /** Whether closing it would hide a session that may go on, or an intervention that would meet the next one. */
@@ -25,6 +45,13 @@ export class TappedSource implements OpenSource {
     const { status } = this.agent;
     const hasSession = status.session !== undefined && status.session.state !== 'ended';
     return status.isConnected || hasSession || interventionsOn(status).length > 0;
+  }
+
+  requireClosable(): void {
+    if (this.isInUse && this.tap.isListening)
+      throw declined(`${this.info.name} still has a session or an intervention`, {
+        advice: 'Wait until it has neither, or stop the tap.',
+      });
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Marker } from '#shared/api/recordings.ts';
 import { distinguish } from '#shared/base/distinguish.ts';
@@ -12,25 +13,40 @@ interface Opened {
   marks?: { key: string; file: Markers; list: Marker[]; problem?: Problem };
 }
 
-/** The open sources in the order of their tabs, each with its timeline and its markers. */
-export class OpenSources {
-  readonly #home: string;
-  readonly #onRearranged: () => void;
-  readonly #onClosed: () => void;
-  readonly #onMarkers: () => void;
-  readonly #opened = new Map<string, Opened>();
-  #changed = Promise.resolve();
+interface Events {
+  /** A source has come, gone or changed its timeline. */
+  rearranged: [];
+  /** A source is no longer listed, and is about to be closed. */
+  unlisted: [];
+  /** Without topics, only time has passed. */
+  grew: [id: string, topics: string[]];
+}
 
-  /** `onRearranged` is called when a source comes, goes or changes its timeline, and `onClosed` too when it goes. */
-  constructor(home: string, onRearranged: () => void, onClosed: () => void, onMarkers: () => void) {
+/** Ends what depends on a source that has been unlisted. `closed` settles once the source itself has ended. */
+type RemovalHook = (source: OpenSource, closed: Promise<void>) => Promise<void> | void;
+
+type Kind<Source> = abstract new (...args: never[]) => Source;
+
+/** The open sources in the order of their tabs, each with its timeline and its markers. */
+export class OpenSources extends EventEmitter<Events> {
+  readonly #home: string;
+  readonly #onChange: () => void;
+  readonly #opened = new Map<string, Opened>();
+  readonly #removalHooks: RemovalHook[] = [];
+  #markersSaved = Promise.resolve();
+
+  constructor(home: string, onChange: () => void) {
+    super();
     this.#home = home;
-    this.#onRearranged = onRearranged;
-    this.#onClosed = onClosed;
-    this.#onMarkers = onMarkers;
+    this.#onChange = onChange;
   }
 
   get all(): OpenSource[] {
     return [...this.#opened.values()].map(({ source }) => source);
+  }
+
+  ofKind<Source extends OpenSource>(kind: Kind<Source>): Source[] {
+    return this.all.filter((source): source is Source => source instanceof kind);
   }
 
   /** Tabs of one name are told apart. A tap's agents have their own chooser. */
@@ -60,18 +76,30 @@ export class OpenSources {
 
   add(source: OpenSource): void {
     this.#opened.set(source.id, { source, timeline: source.id });
-    this.#onRearranged();
+    this.emit('rearranged');
   }
 
-  delete(id: string): void {
-    this.#opened.delete(id);
-    this.#onRearranged();
-    this.#onClosed();
+  onRemoval(hook: RemovalHook): void {
+    this.#removalHooks.push(hook);
+  }
+
+  async remove(source: OpenSource): Promise<void> {
+    source.requireClosable?.();
+    this.#opened.delete(source.id);
+    this.emit('rearranged');
+    this.emit('unlisted');
+    this.#onChange();
+    const closed = source.close();
+    await Promise.all([closed, ...this.#removalHooks.map(async (hook) => hook(source, closed))]);
+  }
+
+  async removeAll(sources: OpenSource[]): Promise<void> {
+    await Promise.all(sources.map((source) => this.remove(source)));
   }
 
   shareTimeline(id: string, withId: string): void {
     this.#get(id).timeline = this.#get(withId).timeline;
-    this.#onRearranged();
+    this.emit('rearranged');
   }
 
   identify(id: string, evidenceId: string, clip?: Clip): void {
@@ -95,21 +123,21 @@ export class OpenSources {
         title: 'Too little of the file has been read to mark it',
       });
     // Changes keep their order, which waiting for the lock would not ensure.
-    const changed = this.#changed
+    const changed = this.#markersSaved
       .then(() => change(marks.file))
       .then(() => this.#readMarkers([...this.#opened.values()]));
-    this.#changed = changed.catch(() => undefined);
+    this.#markersSaved = changed.catch(() => undefined);
     await changed;
   }
 
   /** Resolves once every change of markers so far has ended. */
   get markersSaved(): Promise<void> {
-    return this.#changed;
+    return this.#markersSaved;
   }
 
   async #readMarkers(opened: Opened[]): Promise<void> {
     await Promise.all(opened.map(readAgain));
-    this.#onMarkers();
+    this.#onChange();
   }
 
   #get(id: string): Opened {

@@ -12,7 +12,7 @@ export interface Keychain {
   unseal(sealed: string): Promise<string>;
 }
 
-/** What the engine needs from around it: Electron's main process gives it on the desktop, Node elsewhere. */
+/** What the engine needs of its shell: Electron's main process gives it on the desktop, Node elsewhere. */
 export interface Platform extends Keychain, DemoHost {
   /** Where a dead engine is restarted, the next one is given what this was last told. */
   noteOpen?(open: OpenPaths): Promise<void>;

@@ -1,18 +1,19 @@
-import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
-import type { Marker } from '#shared/api/recordings.ts';
-import type { Problem } from '#shared/base/problem.ts';
+import type { SourceQueries } from '../../analysis/queries/source-queries.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
+import type { Problem } from '#shared/base/problem.ts';
 import { PayloadLender } from '../../analysis/payload-lender.ts';
-import { createAnswers, type Answers } from '../../analysis/queries/answers.ts';
-import { SignalSummaries } from '../../recording/signal-summaries.ts';
+import type { Cursor, Moment, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import type { Source } from '../../recording/source.ts';
 
 /** What differs between a source that is being recorded and one that is read from a file. */
 export interface Backing {
   source: Source;
+  queries: SourceQueries;
   describe(): Pick<ExportSubject, 'evidenceId' | 'paths' | 'file'>;
-  /** Called when records have been added, and twice a second. */
-  tend?: () => void;
+  /** Set while it is being recorded. Called when records have been added, and twice a second. */
+  maintain?: () => void;
+  /** Shields it from the library's budget from a time on, until the result is called. */
+  pin?(fromNs: number): () => void;
   problem?(): Problem | undefined;
   close(): Promise<void> | void;
 }
@@ -20,43 +21,23 @@ export interface Backing {
 /** A source that the data worker has open. */
 export class StoredSource {
   readonly backing: Backing;
+  readonly source: Source;
   readonly lender: PayloadLender;
   /** Aborted when the source is closed, which ends the work on it. */
   readonly closing = new AbortController();
-  #answers: Answers;
 
   constructor(backing: Backing) {
     this.backing = backing;
+    this.source = backing.source;
     this.lender = new PayloadLender(backing.source);
-    this.#answers = this.#createAnswers();
-  }
-
-  get source(): Source {
-    return this.backing.source;
-  }
-
-  subject(markers: Marker[]): ExportSubject {
-    return { ...this.backing.describe(), source: this.source, markers };
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): QueryResult<Name> {
-    return this.#answers[name](args, cursor === 'live' ? this.source.endNs : cursor);
-  }
-
-  /** What was answered before may no longer hold, since other payloads can be borrowed now. */
-  forgetAnswers(): void {
-    this.source.summaries = new SignalSummaries();
-    this.#answers = this.#createAnswers();
-  }
-
-  #createAnswers(): Answers {
-    const answers = createAnswers(this.source);
+    const answer = this.backing.queries.ask(name, args, cursor);
+    if (name !== 'moment') return answer;
     return {
-      ...answers,
-      moment: (args, atNs) => ({
-        ...answers.moment(args, atNs),
-        storeProblem: this.source.store.problem ?? this.backing.problem?.(),
-      }),
-    };
+      ...(answer as Moment),
+      storeProblem: this.source.store.problem ?? this.backing.problem?.(),
+    } as QueryResult<Name>;
   }
 }

@@ -7,11 +7,11 @@ const INTERVAL_MS = 400;
 /** Signals are summarized only while the thread is less busy than this, so that they never slow recording. */
 const BUSY_SHARE = 0.5;
 
-/** What the data worker does unasked: it flushes and summarizes what is recorded, and finds payloads for logs. */
+/** What the data worker does in the background: it flushes and summarizes what is recorded, and finds payloads for logs. */
 export class Upkeep {
   readonly #sources: ReadonlyMap<string, StoredSource>;
   readonly #onRevised: (id: string) => void;
-  readonly #interval = new PausableInterval(INTERVAL_MS, () => this.#tend());
+  readonly #interval = new PausableInterval(INTERVAL_MS, () => this.#maintain());
   #loopUse = performance.eventLoopUtilization();
   #isLending = false;
 
@@ -35,20 +35,20 @@ export class Upkeep {
   reviseBorrowers(): void {
     for (const [id, open] of this.#sources) {
       if (!open.source.lacksPayloads) continue;
-      open.forgetAnswers();
+      open.backing.queries.forget();
       this.#onRevised(id);
     }
   }
 
-  #tend(): void {
+  #maintain(): void {
     const isBusy = performance.eventLoopUtilization(this.#loopUse).utilization > BUSY_SHARE;
     this.#loopUse = performance.eventLoopUtilization();
     const hasTime = startTimeSlice();
-    const recorded = [...this.#sources.values()].filter(({ backing }) => backing.tend);
+    const recorded = [...this.#sources.values()].filter(({ backing }) => backing.maintain);
     for (const { backing, source } of recorded) {
       if (!isBusy) source.summaries.catchUp(source, hasTime);
       source.store.flush();
-      backing.tend?.();
+      backing.maintain?.();
     }
     if (!this.#isLending) this.#lend(false);
     this.#interval.runIf(recorded.length > 0 || this.#isLending);

@@ -12,8 +12,8 @@ const outcomeOf = ({ latest: { state, reason } }: ActionView): ActionFacts['outc
 const actionsOf = async (source: OpenSource, limit: number) =>
   ((await source.query('actions', { limit }, 'live')) as QueryResult<'actions'>).actions;
 
-/** Tells the inbox what one source shows of a world, and AWP never tells an approver. */
-export class DutyNews {
+/** AWP tells an approver little, so this feeds the inbox what one source shows of the same world. */
+export class ApproverFeed {
   readonly #source: OpenSource;
   #toldNs = -1;
   #session: Moment['session'];

@@ -1,32 +1,33 @@
 import { join } from 'node:path';
 import type { DrivingApi } from '#shared/api/driving.ts';
-import type { InputSample } from '#shared/api/teleop.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { declined } from '#shared/base/problem.ts';
 import { confirmationAddress } from '#shared/teleop/confirmation-address.ts';
 import { PadLayout } from '#shared/teleop/pad-layout.ts';
 import { runHandBack, splitCommand } from '../../control/teleop/hand-back.ts';
 import { importMapping, keepMapping, keptMappings } from '../../control/teleop/mappings.ts';
-import type { Engine } from '../engine.ts';
-import { release, takeControl } from './takeover.ts';
+import type { Client, Core } from '../core/feature.ts';
+import { release, takeControl, type TakeoverNeeds } from './takeover.ts';
+import type { Worlds } from './worlds.ts';
+import type { Taps } from './taps.ts';
 
-/** Driving as one window does it. `sample` rejects once that window has gone, which disarms. */
-export function createDrivingApi(
-  engine: Engine,
-  commander: object,
-  sample: (source: string) => Promise<InputSample>,
-): DrivingApi {
-  const mappingsPath = join(engine.home, 'mappings.json');
-  const { settings } = engine;
-  const addressOf = (id: string) =>
-    confirmationAddress(engine.live(id).request.address.url, engine.sources.infos);
+type Needs = Pick<Core, 'home' | 'settings' | 'sources'>;
+
+export const drivingFeature = (core: Needs, worlds: Worlds, taps: Pick<Taps, 'get'>) => ({
+  api: (client: Client) => drivingApi(core, { worlds, taps, sources: core.sources }, client),
+});
+
+function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Client): DrivingApi {
+  const { worlds, sources } = needs;
+  const mappingsPath = join(home, 'mappings.json');
+  const addressOf = (id: string) => confirmationAddress(worlds.get(id).world.url, sources.infos);
   const mint = (id: string) => {
-    const { teleop, link } = engine.live(id);
+    const { teleop, link } = worlds.get(id);
     teleop.disarm();
     return link.transfer();
   };
   return {
-    takeControl: (id, request) => takeControl(engine, id, request, commander),
+    takeControl: (id, request) => takeControl(needs, id, request, client),
     mintTransfer: mint,
     handBackCommand(id, worldKey) {
       const { handBackCommands, handBackCommand } = settings.current.preferences[worldKey] ?? {};
@@ -48,13 +49,13 @@ export function createDrivingApi(
         };
       });
       const { token } = await mint(id);
-      const { request, link, teleop } = engine.live(id);
+      const { request, link, teleop } = worlds.get(id);
       const [embodiment = ''] = link.controls().terms.embodiments;
       await runHandBack(argv, { token, url: request.address.url, embodiment }, (problem) => {
-        if (engine.sources.find(id)) teleop.report(problem);
+        if (sources.find(id)) teleop.report(problem);
       });
     },
-    releaseControl: (id) => release(engine, engine.live(id)),
+    releaseControl: (id) => release(worlds.get(id)),
 
     mappings: (worldKey) => keptMappings(mappingsPath, worldKey),
     keepMapping: (worldKey, mapping) => keepMapping(mappingsPath, worldKey, mapping),
@@ -67,27 +68,27 @@ export function createDrivingApi(
     },
 
     arm(id, mapping) {
-      const source = engine.live(id);
+      const source = worlds.get(id);
       const { teleop, link } = source;
       // A second window must not take the lease from the one that drives.
       if (teleop.status.phase === 'disarmed') {
-        source.commander = commander;
+        source.commander = client;
         link.renewLease();
       }
       return teleop.arm({
         controls: link.controls(),
         mapping,
         address: addressOf(id),
-        sample: () => sample(id),
+        sample: () => client.sampleInput(id),
       });
     },
     disarm(id, cause) {
-      if (engine.sources.find(id)) engine.live(id).teleop.disarm(cause);
+      if (sources.find(id)) worlds.get(id).teleop.disarm(cause);
     },
     markEpisode(id, mark) {
-      const { teleop, link } = engine.live(id);
+      const { teleop, link } = worlds.get(id);
       teleop.markEpisode(mark, link.controls());
     },
-    driveReadings: (id) => engine.live(id).teleop.status.drive,
+    driveReadings: (id) => worlds.get(id).teleop.status.drive,
   };
 }

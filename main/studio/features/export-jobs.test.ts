@@ -12,8 +12,11 @@ it('takes `~` for the home folder, and a bare name for one in the folder that th
   onTestFinished(() => void vi.unstubAllEnvs());
   const session = recordedSession().open();
   session.frame({ q: 1 });
-  const jobs = new ExportJobs({ service: session.service, events: new EventEmitter() }, () => {});
+  const jobs = new ExportJobs({
+    data: { service: session.service, events: new EventEmitter() },
+    changed() {},
+  });
   for (const path of ['~/x.csv', 'y.csv']) jobs.start('source', { format: 'csv', path }, []);
-  await jobs.settled();
+  await jobs.close();
   expect(['x.csv', 'y.csv'].map((name) => existsSync(join(home, name)))).toEqual([true, true]);
 });

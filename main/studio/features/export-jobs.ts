@@ -1,35 +1,44 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
+import type { ExportsApi } from '#shared/api/engine.ts';
 import { EXPORT_FORMATS, type ExportJob, type ExportRequest, type Marker } from '#shared/api/recordings.ts';
 import { toProblem } from '#shared/base/problem.ts';
 import { resolveTyped } from '../../system/typed-path.ts';
-import type { DataClient } from '../data/data-client.ts';
+import type { Core } from '../core/feature.ts';
+
+type Needs = Pick<Core, 'data' | 'sources' | 'changed'>;
 
 /** The exports under way and just finished. They belong to the engine, so they outlast a window. */
 export class ExportJobs {
   /** Where an export goes unless its path says otherwise. */
-  readonly folder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
-  readonly #data: DataClient;
-  readonly #onChange: () => void;
+  readonly #folder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
+  readonly #core: Needs;
   readonly #jobs = new Map<string, ExportJob>();
   readonly #running = new Set<Promise<void>>();
 
-  constructor(data: DataClient, onChange: () => void) {
-    [this.#data, this.#onChange] = [data, onChange];
-    data.events.on('onExportProgress', (id, progress) => this.#update(id, { progress }));
+  constructor(core: Needs) {
+    this.#core = core;
+    core.data.events.on('onExportProgress', (id, progress) => this.#update(id, { progress }));
   }
 
-  get list(): ExportJob[] {
-    return [...this.#jobs.values()];
+  get state() {
+    return { exports: [...this.#jobs.values()], exportFolder: this.#folder + sep };
+  }
+
+  api(): ExportsApi {
+    return {
+      startExport: (id, request) => this.start(id, request, this.#core.sources.markersOf(id)),
+      dismissExport: (jobId) => this.#dismiss(jobId),
+    };
   }
 
   start(sourceId: string, request: ExportRequest, markers: Marker[]): string {
-    const [id, path] = [randomUUID(), resolveTyped(request.path.trim(), this.folder)];
+    const [id, path] = [randomUUID(), resolveTyped(request.path.trim(), this.#folder)];
     this.#jobs.set(id, { id, title: EXPORT_FORMATS[request.format].title, path, progress: 0 });
-    this.#onChange();
-    const ended = this.#data.service
+    this.#core.changed();
+    const ended = this.#core.data.service
       .export(id, sourceId, { ...request, path }, markers)
       .then(
         (notes) => this.#update(id, { progress: 1, outcome: { notes } }),
@@ -41,20 +50,20 @@ export class ExportJobs {
   }
 
   /** Cancels it if it is still running. */
-  dismiss(id: string): void {
-    void this.#data.service.cancelExport(id);
+  #dismiss(id: string): void {
+    void this.#core.data.service.cancelExport(id);
     this.#jobs.delete(id);
-    this.#onChange();
+    this.#core.changed();
   }
 
   /** Resolves once the exports have ended and tidied up after themselves. */
-  async settled(): Promise<void> {
+  async close(): Promise<void> {
     await Promise.all(this.#running);
   }
 
   #update(id: string, change: Partial<ExportJob>): void {
     const job = this.#jobs.get(id);
     if (job) this.#jobs.set(id, { ...job, ...change });
-    this.#onChange();
+    this.#core.changed();
   }
 }

@@ -1,39 +1,52 @@
 import { randomUUID } from 'node:crypto';
 import { appendFile, mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { FilesApi } from '#shared/api/engine.ts';
 import { ProblemError, toProblem } from '#shared/base/problem.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
 import { ownedName } from '../../system/process-identity.ts';
 import { scratchOf } from '../../system/scratch.ts';
+import type { Core } from '../core/feature.ts';
 import type { FileNews } from '../data/data-events.ts';
-import type { DataClient } from '../data/data-client.ts';
 import { FileSource } from '../../sources/file/file-source.ts';
-import type { SettingsStore } from '../core/settings-store.ts';
-import type { OpenSources } from '../core/open-sources.ts';
 
 const MAX_RECENT_FILES = 12;
 const MAX_FILES_AT_ONCE = 32;
 
-interface Surroundings {
-  home: string;
-  data: DataClient;
-  sources: OpenSources;
-  settings: SettingsStore;
-  changed(): void;
-  grew(id: string, topics: string[]): void;
-}
+type Needs = Pick<Core, 'home' | 'data' | 'sources' | 'settings' | 'changed'>;
 
 /** Opens recordings and logs as sources, and remembers which. */
 export class Files {
-  readonly #around: Surroundings;
+  readonly #core: Needs;
   readonly #uploads: string;
+  /** Sources that are being replaced by a new reading of their file, which therefore has to stay. */
+  readonly #replaced = new WeakSet<OpenSource>();
 
-  constructor(around: Surroundings) {
-    this.#around = around;
-    this.#uploads = join(scratchOf(around.home), ownedName());
-    around.data.events.on('onFile', (id, news) => this.#receive(id, news));
+  constructor(core: Needs) {
+    this.#core = core;
+    this.#uploads = join(scratchOf(core.home), ownedName());
+    core.data.events.on('onFile', (id, news) => this.#receive(id, news));
+    core.sources.onRemoval(async (source, closed) => {
+      if (!(source instanceof FileSource) || this.#replaced.has(source)) return;
+      await closed;
+      await this.#discardUpload(source.status.path);
+    });
   }
 
-  /** Files that are opened together share a timeline, which is that of `besideId` if given. One refusal costs no other file. */
+  get state() {
+    return { recentFiles: this.#core.settings.current.recentFiles ?? [] };
+  }
+
+  api(): FilesApi {
+    return {
+      openFiles: (paths, beside) => this.open(paths, beside),
+      upload: (uploadId, name, piece) => this.#upload(uploadId, name, piece),
+      stopReading: (id) => this.#core.data.service.stopReading(id),
+      forgetFile: (path) => this.#forget(path),
+    };
+  }
+
+  /** Files that are opened together share a timeline, which is that of `besideId` if given. A file that is refused does not stop the others. */
   async open(paths: string[], besideId?: string): Promise<string[]> {
     if (paths.length > MAX_FILES_AT_ONCE)
       throw new ProblemError({
@@ -46,21 +59,27 @@ export class Files {
       try {
         const id = await this.#openOne(path);
         ids.push(id);
-        this.#around.sources.shareTimeline(id, besideId ?? ids[0] ?? id);
+        this.#core.sources.shareTimeline(id, besideId ?? ids[0] ?? id);
       } catch (error) {
-        await this.discardUpload(path);
+        await this.#discardUpload(path);
         const problem = toProblem(error);
         const title = problem.title.includes(path) ? problem.title : `${basename(path)}: ${problem.title}`;
         refusals.push(new ProblemError({ ...problem, title }));
       }
     }
-    this.#around.changed();
+    this.#core.changed();
     if (refusals[0]) throw refusals[0];
     return ids;
   }
 
+  async close(): Promise<void> {
+    const { sources } = this.#core;
+    await sources.removeAll(sources.ofKind(FileSource));
+    await rm(this.#uploads, { recursive: true, force: true });
+  }
+
   /** A browser cannot name a path, so it sends the file in pieces. Returns where the copy is. */
-  async upload(uploadId: string, name: string, piece: Uint8Array): Promise<string> {
+  async #upload(uploadId: string, name: string, piece: Uint8Array): Promise<string> {
     const harmless = (text: string) => text.replace(/[^\p{L}\p{N}_ .-]|^\./gu, '_').slice(-60) || '_';
     const folder = join(this.#uploads, harmless(uploadId));
     await mkdir(folder, { recursive: true });
@@ -69,28 +88,24 @@ export class Files {
     return path;
   }
 
-  forget(path: string): void {
-    this.#around.settings.update(({ recentFiles = [] }) => ({
+  #forget(path: string): void {
+    this.#core.settings.update(({ recentFiles = [] }) => ({
       recentFiles: recentFiles.filter((recent) => recent.path !== path),
     }));
-    this.#around.changed();
+    this.#core.changed();
   }
 
   /** An upload is not redacted, so it goes as soon as nothing shows it. Any other file is left alone. */
-  async discardUpload(path: string): Promise<void> {
+  async #discardUpload(path: string): Promise<void> {
     if (dirname(dirname(path)) === this.#uploads) await rm(dirname(path), { recursive: true, force: true });
   }
 
-  close(): Promise<void> {
-    return rm(this.#uploads, { recursive: true, force: true });
-  }
-
   async #openOne(path: string): Promise<string> {
-    const { sources, data } = this.#around;
+    const { sources, data } = this.#core;
     const same = sources.all.find((source) => source.info.file?.path === path);
     if (same?.info.file?.phase === 'failed' || same?.info.file?.phase === 'stopped') {
-      sources.delete(same.id);
-      await same.close();
+      this.#replaced.add(same);
+      await sources.remove(same);
     } else if (same) {
       return same.id;
     }
@@ -101,20 +116,20 @@ export class Files {
   }
 
   #receive(id: string, { status, topics, evidenceId, clip }: FileNews): void {
-    const around = this.#around;
-    const source = around.sources.find(id);
+    const { sources, changed } = this.#core;
+    const source = sources.find(id);
     if (!(source instanceof FileSource)) return;
     if (source.status.phase === 'reading' && status.phase === 'read') this.#remember(status.path);
     source.status = status;
-    if (evidenceId !== undefined) around.sources.identify(id, evidenceId, clip);
-    around.changed();
-    around.grew(id, topics);
+    if (evidenceId !== undefined) sources.identify(id, evidenceId, clip);
+    changed();
+    sources.emit('grew', id, topics);
   }
 
   /** What is in the studio's home is listed by the library, or was uploaded. */
   #remember(path: string): void {
-    if (['recordings', 'scratch'].some((folder) => path.startsWith(join(this.#around.home, folder)))) return;
-    this.#around.settings.update(({ recentFiles = [] }) => {
+    if (['recordings', 'scratch'].some((folder) => path.startsWith(join(this.#core.home, folder)))) return;
+    this.#core.settings.update(({ recentFiles = [] }) => {
       const others = recentFiles.filter((recent) => recent.path !== path);
       return {
         recentFiles: [{ path, openedAt: new Date().toISOString() }, ...others].slice(0, MAX_RECENT_FILES),

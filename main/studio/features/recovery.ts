@@ -1,7 +1,9 @@
 // What a dead engine leaves to the next one.
 import { join } from 'node:path';
 import type { Recovery, SourceInfo } from '#shared/api/engine.ts';
+import { toProblem } from '#shared/base/problem.ts';
 import { Shelf } from '../../library/shelf.ts';
+import type { Core } from '../core/feature.ts';
 import type { OpenPaths } from '../core/platform.ts';
 import type { Files } from './files.ts';
 
@@ -11,7 +13,7 @@ export interface Crash {
   isRepeat: boolean;
 }
 
-export function openPathsOf(home: string, sources: SourceInfo[]): OpenPaths {
+function openPathsOf(home: string, sources: SourceInfo[]): OpenPaths {
   return [...new Set(sources.map(({ timeline }) => timeline))].map((timeline) =>
     sources
       .filter((source) => source.timeline === timeline)
@@ -19,12 +21,29 @@ export function openPathsOf(home: string, sources: SourceInfo[]): OpenPaths {
   );
 }
 
-/** Opens the recordings and files again. No world is dialled: only a person may put a machine back under control. */
-export async function recover({ open, isRepeat }: Crash, files: Files, onError: (error: unknown) => void) {
-  const isOnDisk = (path: string) => new Shelf(path).describe() !== undefined;
-  const timelines = open.map((paths) => paths.filter(({ path, isLive }) => !isLive || isOnDisk(path)));
-  for (const paths of isRepeat ? [] : timelines)
-    await files.open(paths.map(({ path }) => path)).catch(onError);
-  const recordings = timelines.flat().filter(({ isLive }) => isLive).length;
-  return { atMs: Date.now(), recordings, isRepeat } satisfies Recovery;
+/** Tells the shell what is open, and opens what a dead engine had open. */
+export class CrashRecovery {
+  readonly state: { recovery?: Recovery } = {};
+  readonly #files: Pick<Files, 'open'>;
+  readonly #report: Core['report'];
+
+  constructor(
+    { home, sources, platform, report }: Pick<Core, 'home' | 'sources' | 'platform' | 'report'>,
+    files: Pick<Files, 'open'>,
+  ) {
+    [this.#files, this.#report] = [files, report];
+    sources.on('rearranged', () => void platform.noteOpen?.(openPathsOf(home, sources.infos)));
+  }
+
+  /** No world is dialled: only a person may put a machine back under control. */
+  async reopen({ open, isRepeat }: Crash): Promise<void> {
+    const isOnDisk = (path: string) => new Shelf(path).describe() !== undefined;
+    const timelines = open.map((paths) => paths.filter(({ path, isLive }) => !isLive || isOnDisk(path)));
+    for (const paths of isRepeat ? [] : timelines)
+      await this.#files
+        .open(paths.map(({ path }) => path))
+        .catch((error: unknown) => this.#report(toProblem(error)));
+    const recordings = timelines.flat().filter(({ isLive }) => isLive).length;
+    this.state.recovery = { atMs: Date.now(), recordings, isRepeat };
+  }
 }

@@ -10,17 +10,23 @@ const MAX_SAVED_WORLDS = 50;
 export class SavedWorlds {
   readonly #settings: SettingsStore;
   readonly #keychain: Keychain;
+  #canKeepTokens = false;
 
   constructor(settings: SettingsStore, keychain: Keychain) {
     this.#settings = settings;
     this.#keychain = keychain;
   }
 
-  list(): EngineState['savedWorlds'] {
-    return this.#settings.current.savedWorlds.map(({ sealedToken, ...world }) => ({
+  get state(): Pick<EngineState, 'savedWorlds' | 'canKeepTokens'> {
+    const savedWorlds = this.#settings.current.savedWorlds.map(({ sealedToken, ...world }) => ({
       ...world,
       hasToken: sealedToken !== undefined,
     }));
+    return { savedWorlds, canKeepTokens: this.#canKeepTokens };
+  }
+
+  async checkKeychain(): Promise<void> {
+    this.#canKeepTokens = await this.#keychain.isAvailable();
   }
 
   /** Adds the kept token to a request that has none. It goes only to the exact address that it was kept for. */

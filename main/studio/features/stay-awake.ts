@@ -1,10 +1,12 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
 import { heldBy } from '#shared/teleop/route.ts';
+import type { Core } from '../core/feature.ts';
 import type { WakeNeed } from '../core/platform.ts';
+import type { Taps } from './taps.ts';
 
 /** A sleep cuts off whatever can move a machine. The demo moves none, and would keep a forgotten laptop on for good. */
-export function wakeNeedOf(sources: SourceInfo[], taps: TapInfo[]): WakeNeed {
+function wakeNeedOf(sources: SourceInfo[], taps: TapInfo[]): WakeNeed {
   // A gamepad does not count as activity, so the screen would go dark in mid-drive.
   if (sources.some(({ teleop }) => teleop?.phase === 'armed')) return 'display';
   const demoUrls = sources.flatMap(({ demo, address }) => (demo && address ? address.url : []));
@@ -14,4 +16,17 @@ export function wakeNeedOf(sources: SourceInfo[], taps: TapInfo[]): WakeNeed {
     return tap.agent.isConnected && taps.some(({ id, isDemo }) => id === tap.id && !isDemo);
   };
   return sources.some(isAtWork) ? 'system' : 'nothing';
+}
+
+export function stayAwakeFeature(
+  { sources, platform }: Pick<Core, 'sources' | 'platform'>,
+  taps: Pick<Taps, 'infos'>,
+) {
+  let current: WakeNeed = 'nothing';
+  return {
+    stateChanged(): void {
+      const need = wakeNeedOf(sources.infos, taps.infos);
+      if (need !== current) platform.stayAwake((current = need));
+    },
+  };
 }

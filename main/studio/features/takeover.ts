@@ -1,18 +1,21 @@
 // Grants are fixed when a session opens, so taking and releasing control each need a new one.
 import type { ControlRequest } from '#shared/api/driving.ts';
-import type { SessionChoices, WorldAddress } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { readableChannels } from '#shared/awp/choices.ts';
 import { declined, ProblemError, toProblem } from '#shared/base/problem.ts';
 import { heldBy } from '#shared/teleop/route.ts';
 import { notNow } from '../../awp/link/failures.ts';
-import type { Engine } from '../engine.ts';
-import { LiveSource } from '../../control/live-source.ts';
+import type { OpenSources } from '../core/open-sources.ts';
+import type { Client } from '../core/feature.ts';
+import type { LiveSource } from '../../control/live-source.ts';
+import type { Worlds } from './worlds.ts';
+import type { Taps } from './taps.ts';
 
-function addressOf(engine: Engine, id: string): WorldAddress {
-  const address = engine.worldOf(engine.sources.get(id));
-  if (!address) throw declined('A recording cannot be controlled');
-  return address;
+export interface TakeoverNeeds {
+  sources: OpenSources;
+  worlds: Pick<Worlds, 'all' | 'get' | 'add'>;
+  taps: Pick<Taps, 'get'>;
 }
 
 async function connected(source: LiveSource, dialled: Promise<WorldManifest | undefined>) {
@@ -22,18 +25,12 @@ async function connected(source: LiveSource, dialled: Promise<WorldManifest | un
   throw status.problem ? new ProblemError(status.problem) : notNow(status);
 }
 
-/** Keeps the window on the workspace, rather than on the session form, while a source changes sessions. */
-async function changingSession(engine: Engine, source: LiveSource, change: () => Promise<void>) {
-  source.opensAtOnce = true;
-  try {
-    await change();
-  } finally {
-    source.opensAtOnce = false;
-    engine.changed();
-  }
-}
-
-async function bind(engine: Engine, source: LiveSource, manifest: WorldManifest, request: ControlRequest) {
+async function bind(
+  taps: TakeoverNeeds['taps'],
+  source: LiveSource,
+  manifest: WorldManifest,
+  request: ControlRequest,
+) {
   const { embodiment, companions, mode, takeover } = request;
   const choicesOf = (embodiments: string[]): SessionChoices => ({
     mode,
@@ -44,7 +41,7 @@ async function bind(engine: Engine, source: LiveSource, manifest: WorldManifest,
     // Only now, with the user's own credential accepted, is the agent disturbed.
     const token =
       'agent' in takeover
-        ? (await engine.tapped(takeover.agent).agent.requestTransfer(embodiment)).token
+        ? (await taps.get(takeover.agent).agent.requestTransfer(embodiment)).token
         : takeover.transferToken.trim();
     source.recorder.redactor.protect(token);
     return source.open(choicesOf([embodiment]), token);
@@ -59,35 +56,35 @@ async function bind(engine: Engine, source: LiveSource, manifest: WorldManifest,
 
 /** Whatever goes wrong, what the user was watching is there again afterwards. */
 export async function takeControl(
-  engine: Engine,
+  { sources, worlds, taps }: TakeoverNeeds,
   id: string,
   request: ControlRequest,
-  commander: object,
+  commander: Client,
 ): Promise<string> {
-  const address = addressOf(engine, id);
-  const own = engine.sources.all
-    .filter((source) => source instanceof LiveSource)
-    .filter((source) => source.request.address.url === address.url)
+  const address = sources.get(id).world;
+  if (!address) throw declined('A recording cannot be controlled');
+  const own = worlds.all
+    .filter(({ world }) => world.url === address.url)
     .sort((a, b) => Number(b.id === id) - Number(a.id === id));
-  if (own.some(({ opensAtOnce }) => opensAtOnce)) throw declined('A session is being opened there already');
+  if (own.some(({ info }) => info.opensAtOnce)) throw declined('A session is being opened there already');
   const token = request.token ?? own[0]?.request.token;
   // A session that holds something is never given up for this.
   const spare = own.find(({ info }) => heldBy(info).length === 0);
   const before = spare && { request: spare.request, ...spare.info };
-  const source = spare ?? (await engine.add({ address, token }));
-  if (!spare) engine.sources.shareTimeline(source.id, id);
+  const source = spare ?? (await worlds.add({ address, token }));
+  if (!spare) sources.shareTimeline(source.id, id);
   if (own.some((other) => other !== source)) source.qualifier = request.embodiment;
   source.commander = commander;
 
-  await changingSession(engine, source, async () => {
+  await source.whileOpening(async () => {
     try {
       const dialled = spare
         ? spare.redial({ ...spare.request, token: request.token ?? spare.request.token })
         : source.dial();
-      await bind(engine, source, await connected(source, dialled), request);
+      await bind(taps, source, await connected(source, dialled), request);
     } catch (error) {
       const problem = source.recorder.redactor.scrub(toProblem(error));
-      if (!before) await engine.remove(source);
+      if (!before) await sources.remove(source);
       else if (before.status.phase === 'open' && before.choices)
         // If this fails too, the link's status says why.
         await observe(source, before.choices, before.request).catch(() => undefined);
@@ -104,9 +101,9 @@ async function observe(source: LiveSource, choices: SessionChoices, request = so
   await source.open({ mode, subscribe, inlineOnly, embodiments: [] });
 }
 
-export async function release(engine: Engine, source: LiveSource): Promise<void> {
+export async function release(source: LiveSource): Promise<void> {
   const { choices } = source.info;
   // An observer's session is part of a replay-capable world's run, so nobody is made one unasked.
   if (!choices || source.link.manifest?.capabilities?.replay) await source.disconnect();
-  else await changingSession(engine, source, () => observe(source, choices));
+  else await source.whileOpening(() => observe(source, choices));
 }

@@ -1,0 +1,77 @@
+import type { FileStatus } from '#shared/api/recordings.ts';
+import { describeOverlap } from '#shared/model/integrity-words.ts';
+import { Recording } from '../../analysis/recording.ts';
+import type { StoredSources } from './stored-sources.ts';
+import type { WorkerHome } from './worker-home.ts';
+import type { DataEvents } from './data-events.ts';
+import { clipOf } from '../../library/markers.ts';
+
+const REPORT_INTERVAL_MS = 150;
+
+/** The window also says which sessions overlap. */
+function statusOf({ status, source }: Recording): FileStatus {
+  return { ...status, notes: [...status.notes, ...describeOverlap(source.fold.sessions.upTo(Infinity))] };
+}
+
+/** Reads files for the window, and goes on following them. */
+export function fileService(
+  sources: StoredSources,
+  home: WorkerHome,
+  events: DataEvents,
+  logWorker: URL | undefined,
+) {
+  const recordings = new Map<string, Recording>();
+
+  function report(id: string, recording: Recording): void {
+    sources.upkeep.wake();
+    const [status, { source, evidenceId, path }] = [statusOf(recording), recording];
+    const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
+    const identity = isSettled && { evidenceId, clip: clipOf(source.store.header, source.endNs, path) };
+    events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
+  }
+
+  /** Starts reading a file. Throws if it plainly cannot be; the rest is told by `onFile`. */
+  function read(id: string, path: string): FileStatus {
+    let reportedMs = 0;
+    const recording: Recording = new Recording(path, {
+      scratchFolder: home.scratch,
+      indexes: home.indexes,
+      logWorker,
+      onProgress() {
+        if (performance.now() - reportedMs < REPORT_INTERVAL_MS) return;
+        reportedMs = performance.now();
+        report(id, recording);
+      },
+      follow: {
+        onSettled: () => report(id, recording),
+        onOutgrown() {
+          const outgrown = sources.get(id);
+          read(id, path);
+          outgrown.closing.abort();
+          void release();
+          events.onRevised(id);
+        },
+      },
+    });
+    const unpin = home.library.shelfOf(recording.paths[0])?.pin(0);
+    const release = () => recording.close().finally(unpin);
+    recordings.set(id, recording);
+    sources.add(id, {
+      source: recording.source,
+      queries: recording.queries,
+      describe: () => ({ ...recording.subject(), file: statusOf(recording) }),
+      close() {
+        recordings.delete(id);
+        return release();
+      },
+    });
+    return statusOf(recording);
+  }
+
+  return {
+    read,
+    async stopReading(id: string): Promise<void> {
+      await recordings.get(id)?.stop();
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import type { LibraryChange, Marker, TimeRange } from '#shared/api/recordings.ts';
+import type { StoredSources } from './stored-sources.ts';
+import type { WorkerHome } from './worker-home.ts';
+import { Shelf } from '../../library/shelf.ts';
+
+export const libraryService = (sources: StoredSources, home: WorkerHome) => ({
+  library: () => home.library.view,
+  /** What the library says of the recording in that folder. */
+  describeRecording: (path: string) => new Shelf(path).describe(),
+  previewDeletion: (change: LibraryChange) => home.library.preview(change),
+  setBudget(budgetBytes: number): void {
+    home.library.budgetBytes = budgetBytes;
+    home.library.enforceBudget();
+  },
+  keepRecording: (recordingId: string, name: string) => home.library.keep(recordingId, name),
+  unkeepRecording: (recordingId: string) => home.library.unkeep(recordingId),
+  keepRange(id: string, name: string, range: Partial<TimeRange>, markers: Marker[]): Promise<void> {
+    const hold = { name, fromNs: sources.get(id).source.fromNs, toNs: Infinity, ...range };
+    return sources.withSubject(id, hold.fromNs, (subject) =>
+      home.library.keepRange({ ...subject, markers }, hold),
+    );
+  },
+  deleteRecording(recordingId: string): void {
+    home.library.delete(recordingId);
+    void home.indexes?.prune();
+  },
+});

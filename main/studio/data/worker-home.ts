@@ -1,0 +1,44 @@
+import { IndexCache, type IndexOptions } from '../../recording/index-cache.ts';
+import { Library } from '../../library/library.ts';
+import { join } from 'node:path';
+import { scratchOf, sweepScratch } from '../../system/scratch.ts';
+
+/** The studio's home as the data worker has it. A command that records to a file gives it no library. */
+export class WorkerHome {
+  indexes: IndexCache | undefined;
+  readonly #indexOptions: IndexOptions | undefined;
+  #opened: { scratch: string; library: Library } | undefined;
+
+  constructor(indexOptions: IndexOptions | undefined) {
+    this.#indexOptions = indexOptions;
+  }
+
+  get library(): Library {
+    return this.#required.library;
+  }
+
+  get scratch(): string {
+    return this.#required.scratch;
+  }
+
+  /** From now on, large files are indexed as they are recorded or read. */
+  keepIndexes(folder: string): void {
+    this.indexes = this.#indexOptions && new IndexCache(join(folder, 'indexes'), this.#indexOptions);
+  }
+
+  /** Opens the library, and finishes what a studio that died left undone there. */
+  async open(folder: string, budgetBytes: number, onDeleted: () => void): Promise<void> {
+    const library = new Library(folder, budgetBytes, onDeleted);
+    this.#opened = { scratch: scratchOf(folder), library };
+    this.keepIndexes(folder);
+    await sweepScratch(folder);
+    await library.recover();
+    library.enforceBudget();
+    await this.indexes?.prune();
+  }
+
+  get #required() {
+    if (!this.#opened) throw new Error('The data worker has no home');
+    return this.#opened;
+  }
+}

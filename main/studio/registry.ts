@@ -1,0 +1,59 @@
+import type { Client, Core, Feature } from './core/feature.ts';
+import { Worlds } from './features/worlds.ts';
+import { Taps } from './features/taps.ts';
+import { offerTap, withdrawDemoToken } from '../bridges/mcp/tap-offer.ts';
+import { Approvers } from './features/approvers.ts';
+import { Files } from './features/files.ts';
+import { GameBridge } from '../bridges/a2g/game-bridge.ts';
+import { drivingFeature } from './features/driving.ts';
+import { Demos } from '../demo/launcher/demos.ts';
+import { Reviews } from '../bridges/awcp/reviews.ts';
+import { ExportJobs } from './features/export-jobs.ts';
+import { libraryFeature } from './features/library.ts';
+import { CrashRecovery } from './features/recovery.ts';
+import { stayAwakeFeature } from './features/stay-awake.ts';
+import { sourcesFeature } from './features/sources.ts';
+import { settingsFeature } from './features/settings.ts';
+
+/** Every feature of the studio, each handed what it needs. They close in this order, so sessions end early. */
+export function createFeatures(core: Core) {
+  const { sources, settings, data, platform, demoUrls, changed } = core;
+  const worlds = new Worlds(core);
+  const taps = new Taps(core, { offerTap, withdrawDemoToken });
+  const approvers = new Approvers(core, worlds, taps);
+  const files = new Files(core);
+  return {
+    gameBridge: new GameBridge({ worlds, sources, changed }),
+    worlds,
+    driving: drivingFeature(core, worlds, taps),
+    demo: new Demos({ host: platform, worlds, taps, approvers, sources, demoUrls, changed }),
+    files,
+    taps,
+    approvers,
+    reviews: new Reviews({ excerpts: data.service, sources, settings, changed }),
+    exports: new ExportJobs(core),
+    library: libraryFeature(core),
+    recovery: new CrashRecovery(core, files),
+    stayAwake: stayAwakeFeature(core, taps),
+    sources: sourcesFeature(core),
+    settings: settingsFeature(core),
+  } satisfies Record<string, Feature>;
+}
+
+export type Features = ReturnType<typeof createFeatures>;
+
+// With these types, a method or a key of the state that no feature provides is a type error in the engine.
+type AnyFeature = Features[keyof Features];
+type Merged<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+type WholeApi = Merged<ReturnType<Extract<AnyFeature, { api: unknown }>['api']>>;
+type WholeState = Merged<Extract<AnyFeature, { state: unknown }>['state']>;
+
+const merge = (features: Features, share: (feature: Feature) => object | undefined): unknown =>
+  Object.assign({}, ...Object.values(features).map(share));
+
+export const apiOf = (features: Features, client: Client) =>
+  merge(features, (feature) => feature.api?.(client)) as WholeApi;
+
+export const stateOf = (features: Features) => merge(features, ({ state }) => state) as WholeState;
