@@ -1,11 +1,66 @@
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
+/**
+ * From the top down. A folder imports only from the lines below its own, types included. Each subfolder is listed
+ * by itself, and one that is not listed may neither import nor be imported.
+ */
+const LAYERS = [
+  'app',
+  'app/commands',
+  'main/desktop main/web',
+  'main/studio',
+  'main/studio/features',
+  'main/studio/core',
+  'main/studio/data',
+  'main/bridges/mcp/server main/bridges/a2g main/bridges/awcp main/demo main/demo/launcher',
+  'main/bridges/mcp/tools main/demo/actions main/demo/agent main/demo/sensors',
+  'main/bridges/mcp/reader main/demo/camera',
+  'main/bridges/mcp main/demo/sim',
+  'main/control',
+  'main/control/approvals main/control/script main/control/teleop',
+  'main/library',
+  'main/analysis',
+  'main/analysis/exports',
+  'main/analysis/queries',
+  'main/sources/file main/sources/tap',
+  'main/sources/log',
+  'main/sources',
+  'main/awp/host main/awp/link',
+  'main/awp',
+  'main/recording',
+  'main/system',
+  'shared/api',
+  'shared/control/approvals shared/control/teleop',
+  'shared/forms shared/rules',
+  'shared/model',
+  'shared/codecs',
+  'shared/codecs/kinds',
+  'shared/data',
+  'shared/awp',
+  'shared/awp/schemas',
+  'shared/awp/tables',
+  'shared/base',
+].map((line) => line.split(' '));
+
+const OURS = '^(app|main|renderer|shared|test)/';
+const filesIn = (folders) => `^(${folders.join('|')})/[^/]+$`;
+
+const layerRules = LAYERS.flatMap((line, at) =>
+  line.map((folder) =>
+    forbid(
+      'imports-go-downward',
+      { path: filesIn([folder]) },
+      { path: OURS, pathNot: filesIn([folder, ...LAYERS.slice(at + 1).flat()]) },
+    ),
+  ),
+);
+
 export default {
   forbidden: [
     forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     forbid('everything-resolves', {}, { couldNotResolve: true }),
-    forbid('shared-imports-nothing-of-ours', { path: '^shared' }, { path: '^(app|main|renderer|test)' }),
-    forbid('main-imports-only-shared', { path: '^main' }, { path: '^(app|renderer|test)' }),
+    ...layerRules,
+    forbid('every-folder-has-a-layer', { path: '^(app|main|shared)/', pathNot: filesIn(LAYERS.flat()) }, {}),
     forbid('renderer-imports-only-shared', { path: '^renderer' }, { path: '^(app|main|test)' }),
     forbid('node-stays-in-main', { path: '^(shared|renderer)' }, { dependencyTypes: ['core'] }),
     forbid('sockets-stay-in-main', { path: '^(shared|renderer)' }, { path: 'node_modules/ws/' }),
@@ -42,9 +97,15 @@ export default {
       scope: 'folder',
     },
     forbid(
-      'demo-has-no-private-door',
-      { path: '^main/(demo|awp/host)/' },
-      { path: '^main/(studio|recording|desktop|web)/' },
+      'a-bridge-imports-no-other',
+      { path: '^main/(bridges/[^/]+|demo)/' },
+      { path: '^main/(bridges|demo)/', pathNot: '^main/$1/' },
+    ),
+    // Depot is a world like any other, and is reached only over AWP.
+    forbid(
+      'a-world-knows-no-studio',
+      { path: '^main/(demo/(?!launcher/)|awp/host/)' },
+      { path: '^main/(?!demo/|awp/|system/)' },
     ),
   ],
   options: {

@@ -5,7 +5,7 @@ import type { DataEvents } from '#main/studio/data/data-events.ts';
 import { createDataService } from '#main/studio/data/data-service.ts';
 import { threadCarrier } from '#main/system/thread-carrier.ts';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
-import { ENTRIES } from './entries.ts';
+import { ENTRIES } from './commands/entries.ts';
 
 if (!parentPort) throw new Error('This runs only as a worker');
 // The bundle names each chunk that it imports by that chunk's content.

@@ -19,7 +19,7 @@ import { PRODUCT_TITLE } from '#shared/base/product.ts';
 import icon from '../assets/icon.png?inline';
 import { runAppArguments } from './commands/app-arguments.ts';
 import { EXIT_COULD_NOT_RUN } from './commands/conventions.ts';
-import { ENTRIES, LAUNCH_VARIABLE } from './entries.ts';
+import { ENTRIES, LAUNCH_VARIABLE } from './commands/entries.ts';
 
 /** Set when building, and only by `npm run dev`: no other build holds the code that it guards. */
 declare const DEV_SERVER: string | undefined;

@@ -9,9 +9,9 @@ import { studioHome } from '#main/system/home.ts';
 import type { Platform } from '#main/studio/core/platform.ts';
 import { SettingsStore } from '#main/studio/core/settings-store.ts';
 import { learnedSecrets } from '#main/system/secrets.ts';
-import { outrankDrawing } from '#main/system/thread-priority.ts';
+import { raiseThreadPriority } from '#main/system/thread-priority.ts';
 import { connectRpc } from '#shared/api/rpc.ts';
-import { ENTRIES } from './entries.ts';
+import { ENTRIES } from './commands/entries.ts';
 
 const LONGEST_LAST_WORDS_MS = 200;
 
@@ -46,7 +46,7 @@ process.on('uncaughtException', (error) => {
 
 const engine = new Engine(home, settings, data, platform);
 // The data worker has started by now, and so does not inherit this.
-outrankDrawing();
+raiseThreadPriority();
 
 function attachWindow(port: Electron.MessagePortMain): void {
   const detach = engine.attach({

@@ -14,7 +14,7 @@ const bridge: DesktopBridge = {
   onMenuCommand: (run) => void ipcRenderer.on(DESKTOP_CHANNELS.menuCommand, (_, id: string) => run(id)),
   choosePaths: (purpose, suggestion) => ipcRenderer.invoke(DESKTOP_CHANNELS.choosePaths, purpose, suggestion),
   pathOf: (file) => webUtils.getPathForFile(file as File),
-  showDuty: (signs) => ipcRenderer.send(DESKTOP_CHANNELS.showDuty, signs),
+  showApprovals: (signs) => ipcRenderer.send(DESKTOP_CHANNELS.showApprovals, signs),
   notify: (title, body) => ipcRenderer.send(DESKTOP_CHANNELS.notify, title, body),
   copyDiagnostics: (report) => ipcRenderer.invoke(DESKTOP_CHANNELS.copyDiagnostics, report),
   showInFolder: (path) => ipcRenderer.send(DESKTOP_CHANNELS.showInFolder, path),

@@ -10,7 +10,7 @@ import {
 } from '#shared/api/a2g.ts';
 import { printable } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 import { interrupted, parseMilliseconds, parsePort, portOption, tokenOption } from './conventions.ts';
 
 interface Options {

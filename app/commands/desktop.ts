@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import type { Launch } from '#main/studio/launch.ts';
 import { declined } from '#shared/base/problem.ts';
-import { ENTRIES, LAUNCH_VARIABLE } from '../entries.ts';
+import { ENTRIES, LAUNCH_VARIABLE } from './entries.ts';
 import { EXIT_COULD_NOT_RUN, interrupted } from './conventions.ts';
 import { serve } from './serve.ts';
 import { registerOpening } from './studio-options.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
-import type { ActionRow, ComparedAction, Comparison } from '#shared/api/comparison.ts';
+import type { ActionRow, ComparedAction, Comparison } from '#shared/model/comparison.ts';
 import { formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';

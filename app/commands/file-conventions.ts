@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { type Recording, withRecording } from '#main/analysis/recording.ts';
 import { printable } from '#shared/base/format.ts';
 import { declined } from '#shared/base/problem.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 
 export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { summarizeFile } from '#main/analysis/file-summary.ts';
-import { findSession, withSession } from '#main/analysis/one-session.ts';
+import { findSession, withSession } from '#main/analysis/queries/one-session.ts';
 import { formatCount, formatTime } from '#shared/base/format.ts';
 import {
   describeClass,

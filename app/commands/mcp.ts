@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
 import { recordToFile, recordToLibrary } from '#main/studio/file-recording.ts';
 import { printable } from '#shared/base/format.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 import { caOption, cleartextOption, repeatableOption, secondsOption } from './conventions.ts';
 
 const DEFAULT_IDLE_S = 120;

@@ -7,7 +7,7 @@ import { blockSleep } from '#main/system/sleep-blocker.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 import {
   addressOf,
   caOption,

@@ -6,7 +6,7 @@ import { blockSleep } from '#main/system/sleep-blocker.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { printable } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 import {
   addressOf,
   caOption,

@@ -10,7 +10,7 @@ import { nodePlatform } from '#main/web/node-platform.ts';
 import { serveStudio } from '#main/web/server.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { printable } from '#shared/base/format.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 import { interrupted, portOption } from './conventions.ts';
 import { demoModeOption, launchOf, withWorldArgument, type WorldOptions } from './studio-options.ts';
 

@@ -66,7 +66,11 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
   const address = opened?.observe?.address ?? tap?.world;
   if (!address && command.getOptionValueSource('approverToken') === 'cli')
     command.error('error: --approver-token needs a URL or --tap');
-  return { ...opened, tap, duty: address && approverToken ? { address, approverToken, token } : undefined };
+  return {
+    ...opened,
+    tap,
+    approver: address && approverToken ? { address, approverToken, token } : undefined,
+  };
 }
 
 function targetsOf(targets: string[], options: WorldOptions, command: Command): Launch {

@@ -7,7 +7,7 @@ import type { AgentSink, TappedAgent } from '#main/sources/tap/tapped-agent.ts';
 import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { printable } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
-import { ENTRIES } from '../entries.ts';
+import { ENTRIES } from './entries.ts';
 import {
   addressOf,
   caOption,

@@ -1,8 +1,9 @@
 // The one way to open a recording or a log: for the window, the commands, the MCP bridge and the library.
 import { basename } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import type { FileStatus, Marker } from '#shared/api/recordings.ts';
 import { type Problem, toProblem } from '#shared/base/problem.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
+import type { Marker } from '#shared/data/marker.ts';
 import { type OpenedFile, openFile, type OpenOptions } from '../sources/file/open-file.ts';
 import type { Source } from '../recording/source.ts';
 import { SourceQueries } from './queries/source-queries.ts';

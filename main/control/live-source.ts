@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectRequest, DemoControls } from '#shared/api/engine.ts';
-import type { ActionIntent, SessionChoices, WorldAddress } from '#shared/api/link.ts';
+import type { ActionIntent, WorldAddress } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import type { Task } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { addressQualifiers } from '#shared/base/distinguish.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { holdsRedaction } from '#shared/data/redaction.ts';
-import { Link, type Snapshot } from '../awp/link/link.ts';
+import { Link, type KeptSnapshot } from '../awp/link/link.ts';
 import { Teleop } from './teleop/teleop.ts';
 import type { OpenSource } from '../sources/open-source.ts';
 import type { Recorder } from '../sources/recorder.ts';
@@ -30,7 +31,7 @@ export class LiveSource implements OpenSource {
   #connections = 0;
   #opensAtOnce = false;
   /** These last as long as the address does, through any change of role or grants. */
-  #snapshots: Snapshot[] = [];
+  #snapshots: KeptSnapshot[] = [];
   #task: Task | undefined;
 
   constructor(id: string, recorder: Recorder, request: ConnectRequest, onChange: () => void) {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { isTerminal } from '#shared/awp/lifecycle.ts';
+import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { depotBench, poseAt } from '#test/support/depot-bench.ts';
 import { CLEARANCE, clearanceAt, obstaclesFor } from './actions/route.ts';
 import { collision } from './sim/bodies.ts';

@@ -1,5 +1,5 @@
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
-import type { Activity, Happening, Intent, World } from '../awp/host/world.ts';
+import type { RunningAction, WorldNotice, Intent, World } from '../awp/host/world.ts';
 import { ACTIONS } from './actions/catalogue.ts';
 import { STEPS_PER_SLOT } from './actions/teleoperation.ts';
 import { depotManifest } from './manifest.ts';
@@ -33,15 +33,15 @@ export class DepotWorld implements World {
     this.sensors = Object.fromEntries(sensors.map(([{ id }, sensor]) => [id, sensor]));
   }
 
-  vet({ type, params }: Intent): void {
+  validate({ type, params }: Intent): void {
     definitionOf(type).vet?.(params);
   }
 
-  start({ embodiment, type, params }: Intent): Activity {
+  start({ embodiment, type, params }: Intent): RunningAction {
     return definitionOf(type).start(this.state, this.#robot(embodiment), params);
   }
 
-  step(): Happening[] {
+  step(): WorldNotice[] {
     return stepPhysics(this.state);
   }
 

@@ -6,7 +6,7 @@ import { raise } from './window.ts';
 export function serveAttention(window: BrowserWindow): void {
   const page = window.webContents;
   let blocker: number | undefined;
-  servePageCall(page, 'showDuty', ({ isOnDuty, waiting }) => {
+  servePageCall(page, 'showApprovals', ({ isOnDuty, waiting }) => {
     app.setBadgeCount(waiting);
     if (isOnDuty) blocker ??= powerSaveBlocker.start('prevent-display-sleep');
     else if (blocker !== undefined && powerSaveBlocker.stop(blocker)) blocker = undefined;

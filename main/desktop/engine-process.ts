@@ -93,7 +93,7 @@ export class EngineProcess {
 
   /** Opens things in the order in which they were asked for. */
   open(launch: Launch): Promise<SourceId | undefined> {
-    for (const token of [launch?.observe?.token, launch?.duty?.token, launch?.duty?.approverToken])
+    for (const token of [launch?.observe?.token, launch?.approver?.token, launch?.approver?.approverToken])
       this.#log.protect(token ?? '');
     return (this.#launched = this.#launched
       .then(() => this.#engine.launch(launch, this.#ownCommand))

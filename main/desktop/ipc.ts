@@ -27,7 +27,7 @@ const ARGUMENTS = {
     Type.Union([Text, Type.Undefined()]),
   ]),
   showInFolder: Tuple([Text]),
-  showDuty: Tuple([
+  showApprovals: Tuple([
     Type.Object({ isOnDuty: Flag, waiting: Type.Integer({ minimum: 0, maximum: 2 ** 31 - 1 }) }),
   ]),
   notify: Tuple([Text, Text]),

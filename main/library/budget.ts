@@ -1,4 +1,4 @@
-import type { Shelf } from './shelf.ts';
+import type { RecordingFolder } from './recording-folder.ts';
 
 const SEGMENTS_PER_BUDGET = 16;
 const MAX_SEGMENT_BYTES = 256 * 1024 * 1024;
@@ -10,15 +10,15 @@ export const segmentBytesFor = (budgetBytes: number) =>
 export const incidentQuotaFor = (budgetBytes: number) => budgetBytes / 2;
 
 /** A recording's closed segments in order, each with the time at which the next begins. */
-function closedSegments(shelf: Shelf) {
-  const { segments, summary, isBeingWritten, pinnedFromNs } = shelf.survey();
+function closedSegments(folder: RecordingFolder) {
+  const { segments, summary, isBeingWritten, pinnedFromNs } = folder.survey();
   const shieldedFromNs = Math.min(pinnedFromNs, ...(summary?.holds.map(({ fromNs }) => fromNs) ?? []));
   let writtenMs = 0;
   const all = segments.map((segment, index) => {
     const untilNs = segments[index + 1]?.fromNs ?? Infinity;
     return {
       ...segment,
-      shelf,
+      folder,
       untilNs,
       isShielded: untilNs > shieldedFromNs,
       rank: summary?.isDemo ? 0 : 1,
@@ -35,8 +35,8 @@ export const bytesOf = (files: { bytes: number }[]) => files.reduce((sum, { byte
  * The segments that must go for these recordings to fit: the demo's before any other, and the oldest first. One that
  * is shielded stays, as `overdue`, and nothing newer goes in its place.
  */
-export function planDeletions(shelves: Shelf[], budgetBytes: number) {
-  const recordings = shelves.map(closedSegments);
+export function planDeletions(folders: RecordingFolder[], budgetBytes: number) {
+  const recordings = folders.map(closedSegments);
   const oldestFirst = recordings
     .flatMap(({ segments }) => segments)
     .sort((a, b) => a.rank - b.rank || a.writtenMs - b.writtenMs);

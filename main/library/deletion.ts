@@ -3,19 +3,19 @@ import type { Deletion } from '#shared/api/recordings.ts';
 import { readHeader } from '../sources/file/recording-file.ts';
 import { bytesOf } from './budget.ts';
 import { clipOf, Markers } from './markers.ts';
-import type { Shelf } from './shelf.ts';
+import type { RecordingFolder } from './recording-folder.ts';
 
 interface DoomedSegment {
-  shelf: Shelf;
+  folder: RecordingFolder;
   path: string;
   bytes: number;
   untilNs: number;
 }
 
-async function countMarkers(home: string, { shelf, path }: DoomedSegment, untilNs: number): Promise<number> {
+async function countMarkers(home: string, { folder, path }: DoomedSegment, untilNs: number): Promise<number> {
   try {
     const header = readHeader(path);
-    const clip = clipOf(header, shelf.summary?.toNs ?? Infinity, shelf.folder);
+    const clip = clipOf(header, folder.summary?.toNs ?? Infinity, folder.path);
     const listed = await new Markers(home, header.id, clip).list();
     return listed.filter(({ timeNs }) => timeNs >= header.fromNs && timeNs < untilNs).length;
   } catch {
@@ -25,9 +25,12 @@ async function countMarkers(home: string, { shelf, path }: DoomedSegment, untilN
 
 /** Each recording's segments are in order. */
 export async function describeDeletion(home: string, segments: DoomedSegment[]): Promise<Deletion> {
-  const spans = new Map<Shelf, { first: DoomedSegment; untilNs: number }>();
+  const spans = new Map<RecordingFolder, { first: DoomedSegment; untilNs: number }>();
   for (const segment of segments)
-    spans.set(segment.shelf, { first: spans.get(segment.shelf)?.first ?? segment, untilNs: segment.untilNs });
+    spans.set(segment.folder, {
+      first: spans.get(segment.folder)?.first ?? segment,
+      untilNs: segment.untilNs,
+    });
   const deletion = { bytes: bytesOf(segments), whole: 0, shortened: 0, markers: 0 };
   for (const { first, untilNs } of spans.values()) {
     deletion[untilNs === Infinity ? 'whole' : 'shortened'] += 1;

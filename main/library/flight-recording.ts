@@ -1,15 +1,20 @@
-import type { TimeRange } from '#shared/api/recordings.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { Source } from '../recording/source.ts';
 import type { FlightOptions } from '../sources/recorder.ts';
 import { QuotaFull, summarize, type Library } from './library.ts';
-import { SUMMARY_INTERVAL_MS, type Hold, type Shelf, type Summary } from './shelf.ts';
+import {
+  SUMMARY_INTERVAL_MS,
+  type PendingClip,
+  type RecordingFolder,
+  type Summary,
+} from './recording-folder.ts';
 
 /** This much is kept on each side of an e-stop or a takeover. */
 const AROUND_INCIDENT_NS = 120e9;
 /** Incidents that follow each other share a recording, up to this length. */
-const LONGEST_HOLD_NS = 900e9;
+const LONGEST_CLIP_NS = 900e9;
 const RECENT_EPISODES = 16;
 /** A chosen range may hold the library over its budget by this share. Then it is kept, and lets the rest go. */
 const MOST_OVERDUE = 0.25;
@@ -26,14 +31,14 @@ const ownWriter = () => ({ pid: process.pid, seenMs: Date.now() });
 /** A live source's place in the library: it keeps the summary current, the budget met, and incidents and episodes kept. */
 export class FlightRecording {
   readonly source: Source;
-  readonly shelf: Shelf;
+  readonly folder: RecordingFolder;
   /** Why a range could not be kept, if one could not. */
   problem: Problem | undefined;
   readonly #library: Library;
   readonly #options: FlightOptions;
-  readonly #holds: (Hold & { copied?: Promise<void> })[] = [];
+  readonly #pendingClips: (PendingClip & { copied?: Promise<void> })[] = [];
   #chosen: { range: TimeRange; unpin: () => void } | undefined;
-  #isShift = false;
+  #hasApprovalRequest = false;
   #noticedNs = -1;
   /** Where the last range around an incident ends. The next begins after it, so that no byte is kept twice. */
   #incidentsToNs = -1;
@@ -42,36 +47,36 @@ export class FlightRecording {
   constructor(library: Library, id: string, epochNs: bigint, options: FlightOptions = {}) {
     this.#library = library;
     this.#options = options;
-    const shelf = (this.shelf = library.shelf(id));
+    const folder = (this.folder = library.folder(id));
     // Until the summary names a writer, any studio may take the first segment for a closed one.
-    this.#attempt(() => shelf.writeSummary({ ...BLANK, writer: ownWriter(), isEmpty: true }));
+    this.#attempt(() => folder.writeSummary({ ...BLANK, writer: ownWriter(), isEmpty: true }));
     const destination = {
-      folder: shelf.folder,
+      folder: folder.path,
       get segmentBytes() {
         return library.segmentBytes;
       },
-      beforeWrite: (bytes: number) => this.#attempt(() => library.makeRoom(shelf, bytes)),
+      beforeWrite: (bytes: number) => this.#attempt(() => library.makeRoom(folder, bytes)),
     };
     this.source = new Source({ id, epochNs, fromNs: 0 }, destination);
   }
 
   /** An approver's connection has had a request, so it is listed and kept though no agent has been heard. */
   noteApprovalRequest(): void {
-    this.#isShift = true;
+    this.#hasApprovalRequest = true;
     this.maintain();
   }
 
   /** Shields the range that the user has chosen on the timeline, in place of the one before. */
   choose(range: TimeRange | undefined): void {
     const before = this.#chosen;
-    this.#chosen = range && { range, unpin: this.shelf.pin(range.fromNs) };
+    this.#chosen = range && { range, unpin: this.folder.pin(range.fromNs) };
     before?.unpin();
   }
 
   /** Call it whenever records have been added. */
   maintain(): void {
     const { fold, store, endNs } = this.source;
-    const holdsBefore = this.#holds.length;
+    const clipsBefore = this.#pendingClips.length;
     const incidents = fold.incidents.between(this.#noticedNs, endNs);
     const episodes = fold.operator.episodes
       .upTo(endNs, RECENT_EPISODES)
@@ -79,18 +84,18 @@ export class FlightRecording {
     this.#noticedNs = endNs;
     for (const { fromNs, toNs, number, ending = '' } of episodes)
       this.#keepNow({ fromNs, toNs, name: `Episode ${number}: ${ending}` });
-    if (this.#chosen && this.#library.overdueBytes(this.shelf) > MOST_OVERDUE * this.#library.budgetBytes) {
+    if (this.#chosen && this.#library.overdueBytes(this.folder) > MOST_OVERDUE * this.#library.budgetBytes) {
       this.#keepNow({ ...this.#chosen.range, name: 'The chosen range' });
       this.choose(undefined);
     }
-    if (!this.#options.isDemo) for (const { timeNs, kind } of incidents) this.#hold(timeNs, kind);
-    for (const hold of this.#holds) if (endNs > hold.toNs) hold.copied ??= this.#copy(hold);
+    if (!this.#options.isDemo) for (const { timeNs, kind } of incidents) this.#keepAround(timeNs, kind);
+    for (const clip of this.#pendingClips) if (endNs > clip.toNs) clip.copied ??= this.#copy(clip);
 
     // After a crash, the summary is what names the recording.
     const { atMs = -Infinity, session, isEmpty } = this.#summarized ?? {};
     const isNews =
       incidents.length > 0 ||
-      this.#holds.length > holdsBefore ||
+      this.#pendingClips.length > clipsBefore ||
       session !== fold.sessions.at() ||
       isEmpty !== this.#isEmpty;
     if (!isNews && performance.now() - atMs <= SUMMARY_INTERVAL_MS) return;
@@ -101,40 +106,40 @@ export class FlightRecording {
   /** Deletes the recording if no world was reached, or no approval asked for. */
   async close(): Promise<void> {
     this.maintain();
-    await Promise.all(this.#holds.map((hold) => hold.copied ?? this.#copy(hold)));
+    await Promise.all(this.#pendingClips.map((clip) => clip.copied ?? this.#copy(clip)));
     this.choose(undefined);
     this.source.store.close();
-    if (this.#isEmpty && !this.shelf.isKept) this.#attempt(() => this.shelf.delete());
+    if (this.#isEmpty && !this.folder.isKept) this.#attempt(() => this.folder.delete());
     else this.#summarize(false);
   }
 
   get #isEmpty(): boolean {
     const { hasAgent, fold } = this.source;
     const isNamed = fold.manifests.at() !== undefined || this.#options.worldUrl !== undefined;
-    return !this.#isShift && !(hasAgent && isNamed);
+    return !this.#hasApprovalRequest && !(hasAgent && isNamed);
   }
 
-  #keepNow(hold: Hold): void {
-    this.#holds.unshift(Object.assign(hold, { copied: this.#copy(hold) }));
+  #keepNow(clip: PendingClip): void {
+    this.#pendingClips.unshift(Object.assign(clip, { copied: this.#copy(clip) }));
   }
 
-  #hold(timeNs: number, kind: string): void {
-    const last = this.#holds.findLast(({ isAutomatic, copied }) => isAutomatic && !copied);
+  #keepAround(timeNs: number, kind: string): void {
+    const last = this.#pendingClips.findLast(({ isAutomatic, copied }) => isAutomatic && !copied);
     const fromNs = Math.max(this.source.fromNs, this.#incidentsToNs + 1, timeNs - AROUND_INCIDENT_NS);
     const toNs = (this.#incidentsToNs = timeNs + AROUND_INCIDENT_NS);
     const name = `Around ${kind === 'e-stop' ? 'an' : 'a'} ${kind}`;
-    if (last && toNs - last.fromNs <= LONGEST_HOLD_NS) last.toNs = toNs;
-    else this.#holds.push({ fromNs, toNs, name, isAutomatic: true });
+    if (last && toNs - last.fromNs <= LONGEST_CLIP_NS) last.toNs = toNs;
+    else this.#pendingClips.push({ fromNs, toNs, name, isAutomatic: true });
   }
 
-  /** A hold that could not be copied stays, which shields its segments until the next launch tries again. */
-  async #copy(hold: Hold): Promise<void> {
+  /** A clip that could not be copied stays, which shields its segments until the next launch tries again. */
+  async #copy(clip: PendingClip): Promise<void> {
     const { source } = this;
-    const { toNs, name, isAutomatic } = hold;
-    const fromNs = Math.max(hold.fromNs, source.fromNs);
+    const { toNs, name, isAutomatic } = clip;
+    const fromNs = Math.max(clip.fromNs, source.fromNs);
     const subject = { source, evidenceId: source.store.header.id, paths: [], markers: [] };
     // An incident in a recording that is kept whole needs no second copy.
-    const isNeeded = fromNs <= source.endNs && !(isAutomatic && this.shelf.isKept);
+    const isNeeded = fromNs <= source.endNs && !(isAutomatic && this.folder.isKept);
     try {
       await (isNeeded && this.#library.keepRange(subject, { fromNs, toNs, name, isAutomatic }));
       if (isNeeded) this.problem = undefined;
@@ -146,7 +151,7 @@ export class FlightRecording {
         return;
       }
     }
-    this.#holds.splice(this.#holds.indexOf(hold), 1);
+    this.#pendingClips.splice(this.#pendingClips.indexOf(clip), 1);
     this.#summarize();
   }
 
@@ -157,13 +162,13 @@ export class FlightRecording {
     this.#summarized = { atMs: performance.now(), session: source.fold.sessions.at(), isEmpty };
     const summary = summarize(source, { fromNs: source.fromNs, toNs: source.endNs });
     this.#attempt(() =>
-      this.shelf.writeSummary({
+      this.folder.writeSummary({
         ...summary,
         world: summary.world ?? worldUrl,
         writer: isWriting ? ownWriter() : undefined,
-        holds: this.#holds.map(({ copied, ...hold }) => hold),
+        holds: this.#pendingClips.map(({ copied, ...clip }) => clip),
         isDemo,
-        isShift: this.#isShift || undefined,
+        isShift: this.#hasApprovalRequest || undefined,
         isEmpty: isEmpty || undefined,
       }),
     );

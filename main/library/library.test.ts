@@ -9,7 +9,7 @@ import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { dataService, recordedSession } from '#test/support/recorded-session.ts';
 import { clipOf, Markers } from './markers.ts';
-import { Shelf } from './shelf.ts';
+import { RecordingFolder } from './recording-folder.ts';
 
 const MIB = 2 ** 20;
 const BUDGET = 16 * MIB;
@@ -223,9 +223,9 @@ describe('the minutes around an e-stop', () => {
   it('are kept at the next launch if the studio died first', async () => {
     const { home, begin } = await studio();
     fill(begin('dead', 'e-stop'), 2);
-    const shelf = new Shelf(join(home, 'recordings', 'dead'));
+    const folder = new RecordingFolder(join(home, 'recordings', 'dead'));
     const { pid } = spawnSync(process.execPath, ['--version']);
-    shelf.writeSummary({ ...shelf.summary, writer: { ...shelf.summary.writer, pid } });
+    folder.writeSummary({ ...folder.summary, writer: { ...folder.summary.writer, pid } });
     const { entry } = await studio(home);
     expect(entry('dead').state).toBe('interrupted');
     expect((await readWhole(entry('Around an e-stop').path)).query('moment').session.eStop).toBe('engaged');
@@ -245,8 +245,8 @@ describe.runIf(process.platform === 'linux')('a recording’s writer', () => {
   it('is not another program that has been given its process id', async () => {
     const { home, begin, entry } = await studio();
     fill(begin('dead'), 1);
-    const shelf = new Shelf(join(home, 'recordings', 'dead'));
-    shelf.writeSummary({ ...shelf.summary, writer: { ...shelf.summary.writer, pid: process.ppid } });
+    const folder = new RecordingFolder(join(home, 'recordings', 'dead'));
+    folder.writeSummary({ ...folder.summary, writer: { ...folder.summary.writer, pid: process.ppid } });
     expect(entry('dead').state).toBe('interrupted');
   });
 });

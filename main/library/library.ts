@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Deletion, LibraryChange, LibraryView, TimeRange } from '#shared/api/recordings.ts';
+import type { Deletion, LibraryChange, LibraryView } from '#shared/api/recordings.ts';
 import { formatBytes, formatTime } from '#shared/base/format.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { outcomeOf } from '#shared/model/outcome.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
@@ -14,7 +15,7 @@ import type { Source } from '../recording/source.ts';
 import { bytesOf, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
 import { describeDeletion } from './deletion.ts';
 import { startDraft } from '../system/scratch.ts';
-import { Shelf, type Hold, type Summary } from './shelf.ts';
+import { RecordingFolder, type PendingClip, type Summary } from './recording-folder.ts';
 
 const RECENT_SESSIONS = 16;
 const ID = /^[\w-]+$/;
@@ -42,15 +43,15 @@ export function summarize({ fold, store }: Source, range: TimeRange): Summary {
 export class Library {
   budgetBytes: number;
   readonly #home: string;
-  readonly #folder: string;
+  readonly #root: string;
   readonly #onDeleted: () => void;
   /** How much may be written before the disk is looked at again. */
   #roomBytes = 0;
-  #overdue: { shelf: Shelf; bytes: number }[] = [];
+  #overdue: { folder: RecordingFolder; bytes: number }[] = [];
 
   constructor(home: string, budgetBytes: number, onDeleted: () => void) {
     this.#home = home;
-    this.#folder = join(home, 'recordings');
+    this.#root = join(home, 'recordings');
     this.budgetBytes = budgetBytes;
     this.#onDeleted = onDeleted;
   }
@@ -61,8 +62,8 @@ export class Library {
 
   get view(): LibraryView {
     const { budgetBytes } = this;
-    const entries = this.#shelves
-      .flatMap((shelf) => shelf.describe() ?? [])
+    const entries = this.#folders
+      .flatMap((folder) => folder.describe() ?? [])
       .sort((a, b) => b.startedMs - a.startedMs);
     return {
       entries,
@@ -74,57 +75,57 @@ export class Library {
     };
   }
 
-  shelf(id: string): Shelf {
+  folder(id: string): RecordingFolder {
     if (!ID.test(id)) throw declined('There is no such recording');
-    return new Shelf(join(this.#folder, id));
+    return new RecordingFolder(join(this.#root, id));
   }
 
   /** The recording that a segment belongs to, if it is one of the library's. */
-  shelfOf(segmentPath: string | undefined): Shelf | undefined {
-    if (segmentPath === undefined || !existsSync(segmentPath) || !existsSync(this.#folder)) return undefined;
+  folderOf(segmentPath: string | undefined): RecordingFolder | undefined {
+    if (segmentPath === undefined || !existsSync(segmentPath) || !existsSync(this.#root)) return undefined;
     const folder = dirname(realpathSync(segmentPath));
-    return dirname(folder) === realpathSync(this.#folder) ? new Shelf(folder) : undefined;
+    return dirname(folder) === realpathSync(this.#root) ? new RecordingFolder(folder) : undefined;
   }
 
   keep(id: string, name: string): void {
-    const shelf = this.shelf(id);
-    if (shelf.segments.length === 0) throw declined('That recording is no longer in the library');
-    shelf.keep({ name });
+    const folder = this.folder(id);
+    if (folder.segments.length === 0) throw declined('That recording is no longer in the library');
+    folder.keep({ name });
   }
 
   unkeep(id: string): void {
-    this.shelf(id).unkeep();
+    this.folder(id).unkeep();
     this.enforceBudget();
   }
 
   delete(id: string): void {
-    const shelf = this.shelf(id);
-    const { isBeingWritten, pinnedFromNs } = shelf.survey();
+    const folder = this.folder(id);
+    const { isBeingWritten, pinnedFromNs } = folder.survey();
     if (isBeingWritten)
       throw declined('That recording is still being made', { advice: 'Close its world first.' });
     if (pinnedFromNs < Infinity)
       throw declined('That recording is open', { advice: 'Close it first, in every studio that shows it.' });
-    shelf.delete();
+    folder.delete();
   }
 
   /** What a change would delete at once. */
   preview(change: LibraryChange): Promise<Deletion> {
     if (change.kind === 'delete') {
-      const shelf = this.shelf(change.recordingId);
-      const segments = shelf.segments.map((segment) => ({ ...segment, shelf, untilNs: Infinity }));
+      const folder = this.folder(change.recordingId);
+      const segments = folder.segments.map((segment) => ({ ...segment, folder, untilNs: Infinity }));
       return describeDeletion(this.#home, segments);
     }
     const plan =
       change.kind === 'budget'
         ? planDeletions(this.#unkept, change.bytes)
-        : planDeletions([...this.#unkept, this.shelf(change.recordingId)], this.budgetBytes);
+        : planDeletions([...this.#unkept, this.folder(change.recordingId)], this.budgetBytes);
     return describeDeletion(this.#home, plan.deletions);
   }
 
   /** Call it before each write to a recording. Nothing is deleted unless that write would pass the budget. */
-  makeRoom(shelf: Shelf, bytes: number): void {
+  makeRoom(folder: RecordingFolder, bytes: number): void {
     this.#roomBytes -= bytes;
-    if (this.#roomBytes < 0) this.enforceBudget(shelf.isKept ? 0 : bytes);
+    if (this.#roomBytes < 0) this.enforceBudget(folder.isKept ? 0 : bytes);
   }
 
   enforceBudget(incomingBytes = 0): void {
@@ -132,20 +133,20 @@ export class Library {
     // Other studios take room too. With nothing left to delete, looking again at each write would gain nothing.
     this.#roomBytes = roomBytes < 0 ? this.segmentBytes / 4 : Math.min(roomBytes, this.segmentBytes);
     this.#overdue = overdue;
-    for (const { path, shelf, untilNs } of deletions) {
-      if (untilNs === Infinity) shelf.delete();
+    for (const { path, folder, untilNs } of deletions) {
+      if (untilNs === Infinity) folder.delete();
       else rmSync(path, { force: true });
     }
     if (deletions.length > 0) this.#onDeleted();
   }
 
   /** How much of a recording the budget would have taken by now, were it not shielded. */
-  overdueBytes({ id }: Shelf): number {
-    return bytesOf(this.#overdue.filter(({ shelf }) => shelf.id === id));
+  overdueBytes({ id }: RecordingFolder): number {
+    return bytesOf(this.#overdue.filter(({ folder }) => folder.id === id));
   }
 
   /** Copies a range into a kept recording of its own. It is listed only once it is whole. */
-  async keepRange(subject: ExportSubject, { fromNs, toNs, ...kept }: Hold): Promise<void> {
+  async keepRange(subject: ExportSubject, { fromNs, toNs, ...kept }: PendingClip): Promise<void> {
     const { source } = subject;
     if (fromNs < source.fromNs)
       throw declined('The start of that range is no longer held', {
@@ -154,15 +155,15 @@ export class Library {
       });
     if (kept.isAutomatic) this.#requireQuota();
     const range = { fromNs: Math.ceil(fromNs), toNs: Math.min(source.endNs, toNs) };
-    const { folder } = this.shelf(randomUUID());
-    const draft = await startDraft(this.#home, folder);
+    const target = this.folder(randomUUID()).path;
+    const draft = await startDraft(this.#home, target);
     try {
-      const shelf = new Shelf(draft.path);
-      shelf.keep(kept);
-      shelf.writeSummary(summarize(source, range));
-      const path = join(shelf.folder, segmentName(range.fromNs));
+      const folder = new RecordingFolder(draft.path);
+      folder.keep(kept);
+      folder.writeSummary(summarize(source, range));
+      const path = join(folder.path, segmentName(range.fromNs));
       await writeClip(new ExportRun(subject, { range: clampRange(subject, range), ...UNWATCHED }), path);
-      renameSync(draft.path, folder);
+      renameSync(draft.path, target);
     } finally {
       await draft.discard();
     }
@@ -170,26 +171,26 @@ export class Library {
 
   /** Tidies up after studios that died, and keeps the ranges that they meant to keep. */
   async recover(): Promise<void> {
-    for (const shelf of this.#shelves) shelf.sweep();
-    for (const shelf of this.#shelves) {
-      const { summary, segments, isBeingWritten } = shelf.survey();
+    for (const folder of this.#folders) folder.sweep();
+    for (const folder of this.#folders) {
+      const { summary, segments, isBeingWritten } = folder.survey();
       if (!summary?.holds.length || isBeingWritten) continue;
-      for (const [done, hold] of summary.holds.entries()) {
-        if (segmentsWithin(segments, hold).length > 0) await this.#keepFromDisk(shelf, hold);
-        shelf.writeSummary({ ...summary, holds: summary.holds.slice(done + 1) });
+      for (const [done, clip] of summary.holds.entries()) {
+        if (segmentsWithin(segments, clip).length > 0) await this.#keepFromDisk(folder, clip);
+        folder.writeSummary({ ...summary, holds: summary.holds.slice(done + 1) });
       }
     }
   }
 
-  get #shelves(): Shelf[] {
-    const entries = existsSync(this.#folder) ? readdirSync(this.#folder, { withFileTypes: true }) : [];
+  get #folders(): RecordingFolder[] {
+    const entries = existsSync(this.#root) ? readdirSync(this.#root, { withFileTypes: true }) : [];
     return entries
       .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
-      .map(({ name }) => new Shelf(join(this.#folder, name)));
+      .map(({ name }) => new RecordingFolder(join(this.#root, name)));
   }
 
-  get #unkept(): Shelf[] {
-    return this.#shelves.filter(({ isKept }) => !isKept);
+  get #unkept(): RecordingFolder[] {
+    return this.#folders.filter(({ isKept }) => !isKept);
   }
 
   #requireQuota(): void {
@@ -204,12 +205,12 @@ export class Library {
       });
   }
 
-  #keepFromDisk({ folder }: Shelf, hold: Hold): Promise<void> {
-    return withRecording(folder, { within: hold, samplesPayloads: true }, async (recording) => {
+  #keepFromDisk({ path }: RecordingFolder, clip: PendingClip): Promise<void> {
+    return withRecording(path, { within: clip, samplesPayloads: true }, async (recording) => {
       const { source } = recording;
-      const fromNs = Math.max(hold.fromNs, source.fromNs);
+      const fromNs = Math.max(clip.fromNs, source.fromNs);
       // The studio may have died before any of it reached the disk.
-      if (fromNs <= source.endNs) await this.keepRange(recording.subject(), { ...hold, fromNs });
+      if (fromNs <= source.endNs) await this.keepRange(recording.subject(), { ...clip, fromNs });
     }).catch((error: unknown) => {
       if (!(error instanceof QuotaFull)) throw error;
     });

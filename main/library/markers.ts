@@ -2,9 +2,10 @@
 import { hash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import Type from 'typebox';
-import { Marker, type TimeRange } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { declined } from '#shared/base/problem.ts';
+import { Marker } from '#shared/data/marker.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import type { RecordingHeader } from '../recording/recording-header.ts';
 import { versionedFile } from '../system/versioned-file.ts';
 

@@ -1,9 +1,10 @@
 // What a recording says of itself, in its MCAP metadata.
 import { crc32 } from 'node:zlib';
 import Type, { type Static, type TSchema } from 'typebox';
-import { type ChainStatus, Marker } from '#shared/api/recordings.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { parseJson } from '#shared/base/json.ts';
+import type { ChainStatus } from '#shared/data/file-status.ts';
+import { Marker } from '#shared/data/marker.ts';
 import type { Gap } from '#shared/model/losses.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';

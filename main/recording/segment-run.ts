@@ -1,14 +1,14 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Channel } from '@mcap/core';
-import type { TimeRange } from '#shared/api/recordings.ts';
 import { messageOf, type Problem } from '#shared/base/problem.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { ChunkBuilder } from './chunk-builder.ts';
 import type { RawRecord } from './entry-codec.ts';
 import { Epoch, MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import { Segment, type ChunkPlace } from './segment.ts';
-import type { Carried, SegmentSet } from './segment-set.ts';
+import type { ContextCopy, SegmentSet } from './segment-set.ts';
 import { fileSink, memorySink, scratchSink, type Sink } from './sink.ts';
 
 /** One file, a file that lasts until it is closed, or a folder of segments of about `segmentBytes` each. */
@@ -36,7 +36,7 @@ export class SegmentRun {
   readonly #destination: Destination;
   readonly #header: RecordingHeader;
   readonly #segments: SegmentSet;
-  #current: { segment: Segment; carried: Carried[]; fromNs: number; contextBytes: number };
+  #current: { segment: Segment; carried: ContextCopy[]; fromNs: number; contextBytes: number };
   #problem: Problem | undefined;
   #firstInMemory = Infinity;
 

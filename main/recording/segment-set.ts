@@ -3,7 +3,7 @@ import type { Encoding, RawRecord } from './entry-codec.ts';
 import type { Bytes } from './sink.ts';
 
 /** Where a segment holds a copy of a record from before its start. */
-export interface Carried {
+export interface ContextCopy {
   topic: string;
   encoding: Encoding;
   timeNs: number;
@@ -14,7 +14,7 @@ export interface Carried {
 interface Held {
   bytes: Bytes;
   fromNs: number;
-  carried: Carried[];
+  carried: ContextCopy[];
 }
 
 /** The open segments of one source, numbered from 0. Only the oldest is ever dropped. */
@@ -45,8 +45,8 @@ export class SegmentSet {
   }
 
   /** Returns the list to note its carried records in. */
-  add(bytes: Bytes, fromNs: number): Carried[] {
-    const carried: Carried[] = [];
+  add(bytes: Bytes, fromNs: number): ContextCopy[] {
+    const carried: ContextCopy[] = [];
     this.#held.push({ bytes, fromNs, carried });
     return carried;
   }
@@ -58,7 +58,7 @@ export class SegmentSet {
   }
 
   /** The newest of the dropped records that the oldest segment carries and that `matches` takes. */
-  findCarried(matches: (carried: Carried) => boolean): RawRecord | undefined {
+  findCarried(matches: (carried: ContextCopy) => boolean): RawRecord | undefined {
     const found = this.#held[0]?.carried.findLast(matches);
     return found && { ...found, bytes: this.read(this.#oldestNumber, found.offset, found.length) };
   }

@@ -13,7 +13,7 @@ import { SessionFold } from '#shared/model/session-fold.ts';
 import { SessionOwners } from '#shared/model/session-owners.ts';
 import { Table } from '#shared/model/table.ts';
 import { UsableFrames } from '#shared/model/usable-frames.ts';
-import { Findings } from '#shared/rules/findings.ts';
+import { Findings } from '#shared/model/findings.ts';
 import { Extremes, Signal } from './signal.ts';
 import { SignalSummaries } from './signal-summaries.ts';
 

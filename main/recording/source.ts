@@ -1,6 +1,7 @@
-import { Fold } from '#shared/model/fold.ts';
+import type { Fold } from '#shared/model/fold.ts';
 import { overlaps } from '#shared/model/losses.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
+import { checkedFold } from '#shared/rules/checker.ts';
 import type { DiskFile } from './disk-file.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import type { RecordingHeader } from './recording-header.ts';
@@ -36,7 +37,7 @@ export class Source {
   constructor(header: RecordingHeader, destination?: Destination, files: DiskFile[] = []) {
     const { fromNs, toNs = Infinity, gaps = [] } = header;
     this.store = new Store(header, destination);
-    this.fold = new Fold(fromNs);
+    this.fold = checkedFold(fromNs);
     this.files = files;
     for (const gap of gaps) if (overlaps(gap, { fromNs, toNs })) this.fold.markGap(gap);
     this.endNs = fromNs;

@@ -1,9 +1,9 @@
+import type { Moment } from '#shared/model/moment.ts';
 import { Recorder, type RecordingPlace, type RecordStore } from './recorder.ts';
 import { type Problem, ProblemError, toProblem } from '#shared/base/problem.ts';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { studioHome } from '../system/home.ts';
-import type { Moment } from '#shared/api/queries.ts';
 import { describeDrop } from '#shared/model/losses.ts';
 
 const onDrop = () => console.error('The disk cannot keep up, so frames are being left out of the recording.');

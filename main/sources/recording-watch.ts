@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RecordingFault } from '#shared/api/engine.ts';
-import type { Moment } from '#shared/api/queries.ts';
+import type { Moment } from '#shared/model/moment.ts';
 import { PausableInterval } from '../system/pausable-interval.ts';
 import type { Recorder } from './recorder.ts';
 

@@ -1,7 +1,7 @@
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { ConnectRequest } from '#shared/api/engine.ts';
 import type { TapRequest } from '#shared/api/tap.ts';
-import type { DutyRequest } from '#shared/api/duty.ts';
+import type { ApproverRequest } from '#shared/api/approver.ts';
 import type { Crash } from './features/recovery.ts';
 import type { Features } from './registry.ts';
 
@@ -12,7 +12,7 @@ export type Launch =
       observe?: ConnectRequest;
       files?: string[];
       tap?: TapRequest;
-      duty?: DutyRequest;
+      approver?: ApproverRequest;
       crash?: Crash;
     }
   | undefined;
@@ -28,5 +28,5 @@ export async function openAtLaunch(
   if (launch?.demo) await demo.open(launch.demo);
   if (launch?.files) await files.open(launch.files);
   if (launch?.observe) await worlds.observe(launch.observe);
-  if (launch?.duty) await approvers.start(launch.duty);
+  if (launch?.approver) await approvers.start(launch.approver);
 }

@@ -2,7 +2,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 
-export function isRunning(pid: number): boolean {
+export function isProcessAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -32,7 +32,7 @@ export const OWNER = `${process.pid}_${shortened(birthOf(process.pid))}`;
 export function isOwnerRunning(owner: string): boolean {
   if (owner === OWNER) return true;
   const [, pid, birth] = /^([1-9]\d*)_(\w*)$/.exec(owner) ?? [];
-  if (!pid || !isRunning(Number(pid))) return false;
+  if (!pid || !isProcessAlive(Number(pid))) return false;
   const actual = shortened(birthOf(Number(pid)));
   return !birth || !actual || birth === actual;
 }

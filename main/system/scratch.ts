@@ -16,7 +16,7 @@ export const scratchOf = (home: string) => join(home, 'scratch');
 const remove = (path: string) =>
   rm(path, { recursive: true, force: true }).then(
     () => true,
-    ({ code = '' }: NodeJS.ErrnoException) => NEVER_CREATED.includes(code),
+    (error: unknown) => NEVER_CREATED.includes((error as NodeJS.ErrnoException).code ?? ''),
   );
 
 /** The note stays for as long as its draft does, so that a later sweep tries again. */

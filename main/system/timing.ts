@@ -24,11 +24,11 @@ export function sleep(clock: Clock, delayMs: number, signal: AbortSignal): Promi
   if (signal.aborted) return Promise.resolve(false);
   return new Promise((resolve) => {
     const wake = () => {
-      callOff();
+      cancelTimer();
       signal.removeEventListener('abort', wake);
       resolve(!signal.aborted);
     };
-    const callOff = clock.after(delayMs, wake);
+    const cancelTimer = clock.after(delayMs, wake);
     signal.addEventListener('abort', wake);
   });
 }
@@ -36,9 +36,9 @@ export function sleep(clock: Clock, delayMs: number, signal: AbortSignal): Promi
 /** Waits for work to settle either way, but no longer than the limit. */
 export function settleWithin(clock: Clock, limitMs: number, work: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
-    const callOff = clock.after(limitMs, resolve);
+    const cancelTimer = clock.after(limitMs, resolve);
     const settle = () => {
-      callOff();
+      cancelTimer();
       resolve();
     };
     work.then(settle, settle);

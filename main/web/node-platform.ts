@@ -3,7 +3,7 @@ import { createDemoHost } from '../demo/launcher/demo-host.ts';
 import { NO_KEYCHAIN, type Platform } from '../studio/core/platform.ts';
 import { blockSleep } from '../system/sleep-blocker.ts';
 
-/** The engine's surroundings under plain Node, where tokens cannot be kept. */
+/** The engine's platform under plain Node, where tokens cannot be kept. */
 export function nodePlatform(demoEntry: URL): Platform {
   const demoHost = createDemoHost(() => {
     const child = fork(demoEntry, { stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });

@@ -1,7 +1,7 @@
 import type { MenuCommand } from '#shared/api/desktop.ts';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
-import type { SessionFacts } from '#shared/api/queries.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
 import type { Dock } from './panel.ts';
 import type { WorkspaceName } from './source.ts';
 

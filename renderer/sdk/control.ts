@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { ControlRequest } from '#shared/api/driving.ts';
 import { type EngineState, type SourceId, type SourceInfo } from '#shared/api/engine.ts';
 import { toProblem } from '#shared/base/problem.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { showDialog } from './dialog.ts';
 import { engine } from './engine.ts';
 import { infoOf, patchSource, useSourceInfo } from './source.ts';

@@ -1,7 +1,7 @@
 // Moving through a source. Playing is only a cursor that moves by itself, so it shows what seeking shows.
 import type { SourceId } from '#shared/api/engine.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
-import type { Place } from '#shared/api/timeline.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { Place } from '#shared/model/timeline.ts';
 import { engine } from './engine.ts';
 import { query } from './query.ts';
 import { infoOf, patchSource, sourceState, useSources, type SourceState } from './source.ts';

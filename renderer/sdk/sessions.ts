@@ -1,7 +1,7 @@
 // Stopping and ending sessions, in whichever world: one that is not on screen may be moving too.
 import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { engine, onActivity } from './engine.ts';
 import { query } from './query.ts';
 import { useQuestion } from './question.ts';

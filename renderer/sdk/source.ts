@@ -2,10 +2,11 @@
 import { createContext, use } from 'react';
 import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
-import type { Cursor, Moment, QueryResult, SessionFacts } from '#shared/api/queries.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
+import type { Cursor, QueryResult } from '#shared/api/queries.ts';
 import type { Preset, WorldPreferences } from '#shared/api/settings.ts';
-import type { ActionRef, Extent, StepUnit } from '#shared/api/timeline.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { Moment, SessionFacts } from '#shared/model/moment.ts';
+import type { ActionRef, Extent, StepUnit } from '#shared/model/timeline.ts';
 import type { Pose } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Dock } from './panel.ts';

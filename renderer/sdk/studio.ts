@@ -64,7 +64,7 @@ export function receiveEngineState(engine: EngineState): void {
         !known.includes(id) &&
         !(engine.sources.some((each) => each.id === id && each.file) && timelineOf(id) === timelineOf(kept)),
     );
-    const beginsOnDuty = !before && !isRestored && engine.duty.worlds.some(({ isDemo }) => !isDemo);
+    const beginsOnDuty = !before && !isRestored && engine.approvals.worlds.some(({ isDemo }) => !isDemo);
     return { engine, activeId: shownFor(engine, added ?? kept), isApproving: isApproving || beginsOnDuty };
   });
 }

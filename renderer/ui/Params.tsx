@@ -1,5 +1,5 @@
-import type { ParamRow } from '#shared/api/approvals.ts';
-import { joinVectors } from '#shared/approvals/params.ts';
+import type { ParamRow } from '#shared/control/approvals/inbox.ts';
+import { joinVectors } from '#shared/control/approvals/params.ts';
 import { Note } from './messages.tsx';
 
 const MAX_ROWS = 200;

@@ -14,7 +14,7 @@ export interface MenuCommand {
 
 export type PathPurpose = 'ca' | 'logs' | 'export-file' | 'export-folder';
 
-interface DutySigns {
+interface AttentionSigns {
   isOnDuty: boolean;
   /** How many requests wait for a decision. */
   waiting: number;
@@ -30,7 +30,7 @@ export interface DesktopBridge {
   /** The path of a dropped file; empty if it has none. */
   pathOf(file: unknown): string;
   showInFolder(path: string): void;
-  showDuty(signs: DutySigns): void;
+  showApprovals(signs: AttentionSigns): void;
   notify(title: string, body: string): void;
   /** Copies the page's report, with the system's versions and the end of the log. */
   copyDiagnostics(report: string): Promise<void>;
@@ -44,7 +44,7 @@ export const DESKTOP_CHANNELS = {
   menuCommand: 'menu-command',
   choosePaths: 'choose-paths',
   showInFolder: 'show-in-folder',
-  showDuty: 'show-duty',
+  showApprovals: 'show-approvals',
   notify: 'notify',
   copyDiagnostics: 'copy-diagnostics',
 } as const;

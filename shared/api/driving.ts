@@ -1,9 +1,10 @@
 // The part of the engine's API that takes control, drives and hands back.
 import type { TimeModel } from '../awp/schemas/common.ts';
-import type { Mapping } from '../teleop/mapping.ts';
-import type { PadLayout } from '../teleop/pad-layout.ts';
+import type { Mapping } from '../control/teleop/mapping.ts';
+import type { PadLayout } from '../control/teleop/pad-layout.ts';
+import type { EpisodeMark } from '../data/drive-events.ts';
 import type { TransferOffer } from './link.ts';
-import type { DisarmCause, EpisodeMark, TeleopStatus } from './teleop.ts';
+import type { DisarmCause, TeleopStatus } from '../control/teleop/status.ts';
 
 export interface ControlRequest {
   embodiment: string;

@@ -1,29 +1,25 @@
 // The one API between a window and the engine, carried by a MessagePort or a loopback WebSocket.
+import type { SessionChoices } from '../awp/choices.ts';
 import type { Params } from '../awp/methods.ts';
 import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
+import type { InputSample } from '../control/teleop/input-sample.ts';
+import type { FileStatus } from '../data/file-status.ts';
+import type { Marker } from '../data/marker.ts';
+import type { TimeRange } from '../data/time-range.ts';
 import type { PreferencesPatch } from './preferences.ts';
 import type { Problem, Violation } from '../base/problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
-import type { Comparison } from './comparison.ts';
+import type { Comparison } from '../model/comparison.ts';
 import type { DrivingApi } from './driving.ts';
-import type { DutyApi, DutyState } from './duty.ts';
-import type { ActionIntent, LinkStatus, SessionChoices, TickPlan, WorldAddress } from './link.ts';
+import type { ApproversApi, ApprovalsState } from './approver.ts';
+import type { ActionIntent, LinkStatus, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
-import type {
-  Deletion,
-  ExportJob,
-  ExportRequest,
-  FileStatus,
-  LibraryChange,
-  LibraryView,
-  Marker,
-  TimeRange,
-} from './recordings.ts';
+import type { Deletion, ExportJob, ExportRequest, LibraryChange, LibraryView } from './recordings.ts';
 import type { Review, ReviewApi } from './review.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
-import type { InputSample, TeleopStatus } from './teleop.ts';
+import type { TeleopStatus } from '../control/teleop/status.ts';
 
 export type SourceId = string;
 
@@ -74,7 +70,7 @@ export interface Recovery {
 export interface EngineState {
   sources: SourceInfo[];
   taps: TapInfo[];
-  duty: DutyState;
+  approvals: ApprovalsState;
   gameBridge?: GameBridgeInfo;
   theme: Theme;
   /** Rises when the settings may have changed, in this studio or another. */
@@ -211,7 +207,7 @@ export interface EngineApi
     WorldsApi,
     DrivingApi,
     TapsApi,
-    DutyApi,
+    ApproversApi,
     FilesApi,
     ExportsApi,
     LibraryApi,

@@ -1,7 +1,5 @@
 // What a client tells the link, and what the link tells it back beyond the records.
 import type { ActionSubmit } from '../awp/schemas/action.ts';
-import type { AdminOperation, Task, TimeModel } from '../awp/schemas/common.ts';
-import type { Subscription } from '../awp/schemas/session.ts';
 import type { Problem, Violation } from '../base/problem.ts';
 
 export interface WorldAddress {
@@ -10,18 +8,6 @@ export interface WorldAddress {
   caFile?: string;
   /** The user's consent to send a bearer over `ws://` to another machine. */
   allowCleartextToken?: boolean;
-}
-
-export interface SessionChoices {
-  mode: TimeModel;
-  /** None makes an observer; several make a multi-bind session. */
-  embodiments: string[];
-  subscribe: Subscription[];
-  admin?: AdminOperation[];
-  seed?: number;
-  task?: Task;
-  /** Keep frames on the control connection even where the world offers a stream. */
-  inlineOnly?: boolean;
 }
 
 /** An action as its author states it. The link adds the id and maps the validity onto the session clock. */

@@ -1,68 +1,16 @@
 // Everything a panel or a command may ask of a source. Times are nanoseconds since the source began.
 import type { Frame } from '../awp/frames.ts';
-import { isTerminal, type ActionState } from '../awp/lifecycle.ts';
-import type { ActionSubmit } from '../awp/schemas/action.ts';
-import type { AdminOperation, ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
-import type { Envelope, WorldManifest } from '../awp/schemas/manifest.ts';
-import type { FrameTree } from '../awp/schemas/session.ts';
-import type { RpcError } from '../awp/schemas/world.ts';
-import type { Problem } from '../base/problem.ts';
+import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { StudioRecord } from '../data/records.ts';
-import type { FindingGroup } from '../rules/findings.ts';
-import type { TimeRange } from './recordings.ts';
-import type { Basis, Extent, Lanes, Place, StepUnit } from './timeline.ts';
+import type { TimeRange } from '../data/time-range.ts';
+import type { ActionView } from '../model/action-view.ts';
+import type { FindingGroup } from '../model/findings.ts';
+import type { ManifestChange } from '../model/manifest-changes.ts';
+import type { EventView, HealthSecond, Moment } from '../model/moment.ts';
+import type { Basis, Extent, Lanes, Place, StepUnit } from '../model/timeline.ts';
 
 /** A position in a source; `live` is its end. */
 export type Cursor = number | 'live';
-
-export interface SessionFacts {
-  id: string;
-  openedNs: number;
-  /** The agent's name for itself. */
-  agent?: string;
-  /** The wall time of session clock 0, in RFC 3339, if the world gave it. */
-  clockAnchor?: string;
-  mode: TimeModel;
-  /** Empty for an observer. */
-  embodiments: string[];
-  /** `lost` is the studio's own word for a session that ended without the world saying so. */
-  state: 'ready' | 'active' | 'suspended' | 'closed' | 'lost';
-  channels: ChannelGrant[];
-  actionTypes: string[];
-  envelopes: Envelope[];
-  admin: AdminOperation[];
-  frameTree?: FrameTree;
-  task?: string;
-  /** AWP cannot be asked, so this is `unknown` until the world says. */
-  eStop: 'unknown' | 'engaged' | 'released';
-  /** The embodiments that are in their safe state. */
-  inSafeState: string[];
-}
-
-export interface Moment {
-  /** The cursor as a time. */
-  atNs: number;
-  /** The cursor on the axis that plots use: capture time, which in lockstep is simulated time. */
-  plotNs: number;
-  /** When the manifest in force arrived; the cursor to ask for it at. */
-  manifestNs?: number;
-  session?: SessionFacts;
-  /** The session's own clock. */
-  sessionNs?: number;
-  tick?: number;
-  rttNs?: number;
-  /** Actions that have not ended. */
-  openActions: number;
-  /** Why the source is no longer being written to disk. */
-  storeProblem?: Problem;
-}
-
-export interface ManifestChange {
-  /** Lists are keyed by `id` or `type`, as in `observation_channels › camera › rate_hz`. */
-  path: string[];
-  before?: unknown;
-  after?: unknown;
-}
 
 export interface ChannelStats {
   channel: string;
@@ -95,43 +43,6 @@ export interface FrameView extends FrameStamp {
   missingSha256?: string;
   /** AWP defines no encoding for deltas, so such a frame cannot be decoded. */
   isDelta?: true;
-}
-
-/** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
-export type ActionPhase = ActionState | 'submitted' | 'unknown';
-
-export interface ActionStep {
-  state: ActionPhase;
-  timeNs: number;
-  /** The session clock, where the world or its log gave it. */
-  stampNs?: number;
-  plotNs: number;
-  tick?: number;
-  reason?: string;
-  detail?: string;
-  /** The refusal, where the world answered the submission with an error. */
-  error?: RpcError;
-}
-
-export const hasEnded = ({ state }: ActionStep) => isTerminal(state) || state === 'unknown';
-
-export interface ActionView {
-  /** When it was first sent. It identifies the action in its source, since ids are only unique per session. */
-  submittedNs: number;
-  sessionId: string;
-  submit: ActionSubmit;
-  /** How old the basis was when the action was sent. */
-  basisAgeNs?: number;
-  steps: ActionStep[];
-  latest: ActionStep;
-  progress?: number;
-  clamped: boolean;
-}
-
-export interface EventView {
-  timeNs: number;
-  event: string;
-  detail?: Record<string, unknown>;
 }
 
 export interface SignalRef {
@@ -179,20 +90,6 @@ interface WireRunRow {
 }
 
 export type WireRow = WireRecordRow | WireRunRow;
-
-export interface HealthSecond {
-  timeNs: number;
-  rttNs?: number;
-  offsetNs?: number;
-  /** The longest time in which the agent originated nothing, which is what the watchdog counts. */
-  quietNs?: number;
-  /** The world's own 95th percentiles, by telemetry field. */
-  telemetry: Record<string, number>;
-  channels: Record<
-    string,
-    { frames: number; bytes: number; gaps: number; stalenessNs: number; jitterNs: number }
-  >;
-}
 
 /** Each query takes these arguments and a cursor, and sees nothing after the cursor. */
 interface Queries {

@@ -1,75 +1,7 @@
 // Files, the library, markers and exports, as they cross between processes.
-import Type, { type Static } from 'typebox';
 import type { Problem } from '../base/problem.ts';
-import type { LogFormat } from '../data/records.ts';
-
-/** Both ends are included. */
-export interface TimeRange {
-  fromNs: number;
-  toNs: number;
-}
-
-export const MAX_NOTE_CHARACTERS = 2000;
-
-export const Marker = Type.Object({
-  id: Type.String(),
-  timeNs: Type.Number({ minimum: 0 }),
-  note: Type.String({ maxLength: MAX_NOTE_CHARACTERS }),
-  createdAt: Type.String(),
-  /** Set where a reviewer wrote it: the executor's host and port. */
-  author: Type.Optional(Type.String()),
-});
-export type Marker = Static<typeof Marker>;
-
-/** A reviewer's note is never passed off as the user's own. */
-export const signedNote = ({ note, author }: Pick<Marker, 'note' | 'author'>) =>
-  author === undefined ? note : `${note} (reviewer at ${author})`;
-
-export interface ChainStatus {
-  status: 'intact' | 'broken' | 'absent';
-  /** The first line whose `prev_hash` does not match. */
-  line?: number;
-}
-
-/** What reading a file has shown of its soundness. */
-export interface Integrity {
-  /** The file ends where its writer ended it, and all of it could be read. */
-  isComplete: boolean;
-  /** Whether it lacks more than its end. */
-  isDamaged: boolean;
-  chain: ChainStatus;
-  /** The first thousand of the lines that could not be read. */
-  skippedLines: number[];
-  /** How many payloads were checked against their hashes, and the first thousand lines where that failed. */
-  payloads: { checked: number; mismatchedLines: number[] };
-  /** What else is missing, a sentence each, with its place. */
-  losses: string[];
-  /** What else a reader must know and is no fault, a sentence each. */
-  notes: string[];
-  /** Set on a clip of a log: that log's class, and what its chain was if the clip says. */
-  clipOf?: { format: LogFormat; chain?: ChainStatus };
-}
-
-export interface FileStatus extends Integrity {
-  path: string;
-  name: string;
-  /** Absent until it is known. */
-  format?: 'mcap' | LogFormat;
-  /** `following` has been read to its end, and has grown since it was opened. `stopped` was cancelled. */
-  phase: 'reading' | 'read' | 'following' | 'stopped' | 'failed';
-  readBytes: number;
-  totalBytes: number;
-  problem?: Problem;
-}
-
-export const Outcome = Type.Object({
-  actions: Type.Integer(),
-  failed: Type.Integer(),
-  eStops: Type.Integer(),
-  takeovers: Type.Integer(),
-  decisions: Type.Optional(Type.Integer()),
-});
-export type Outcome = Static<typeof Outcome>;
+import type { TimeRange } from '../data/time-range.ts';
+import type { Outcome } from '../model/outcome-counts.ts';
 
 export interface LibraryEntry {
   id: string;

@@ -2,7 +2,8 @@
 import { isCleartext } from '../base/cleartext.ts';
 import { formatBytes } from '../base/format.ts';
 import type { Problem } from '../base/problem.ts';
-import type { Marker, TimeRange } from './recordings.ts';
+import type { Marker } from '../data/marker.ts';
+import type { TimeRange } from '../data/time-range.ts';
 
 export const DEFAULT_QUESTION = 'What went wrong here, and why?';
 export const DEFAULT_LEASE_S = 900;

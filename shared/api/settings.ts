@@ -2,7 +2,7 @@
 import Type, { type Static } from 'typebox';
 import { AnyObject, Count, PreemptionPolicy, TimeModel } from '../awp/schemas/common.ts';
 import { Subscription } from '../awp/schemas/session.ts';
-import { PadLayout } from '../teleop/pad-layout.ts';
+import { PadLayout } from '../control/teleop/pad-layout.ts';
 import { MIN_BUDGET_BYTES } from './recordings.ts';
 
 const { Optional } = Type;

@@ -90,9 +90,6 @@ export type Intervention =
   /** `clear` removes the breakpoints and the faults. What is held stays held, and a stop stays in force. */
   | { kind: 'step' | 'cut-streams' | 'cut-control' | 'stop' | 'release-stop' | 'clear' };
 
-/** The `action` of the intervention event which says that none is in force any more. */
-export const ALL_CLEAR = 'all_clear';
-
 export const agentName = ({ id, name }: TappedAgentStatus) => name ?? `Unnamed agent ${id}`;
 
 export function agentWithEmbodiments(agent: TappedAgentStatus): string {

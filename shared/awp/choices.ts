@@ -1,6 +1,18 @@
-import type { SessionChoices } from '../api/link.ts';
 import type { AdminOperation, Task, TimeModel } from './schemas/common.ts';
 import type { Channel, WorldManifest } from './schemas/manifest.ts';
+import type { Subscription } from './schemas/session.ts';
+
+export interface SessionChoices {
+  mode: TimeModel;
+  /** None makes an observer; several make a multi-bind session. */
+  embodiments: string[];
+  subscribe: Subscription[];
+  admin?: AdminOperation[];
+  seed?: number;
+  task?: Task;
+  /** Keep frames on the control connection even where the world offers a stream. */
+  inlineOnly?: boolean;
+}
 
 /** The observation channels that a session with these embodiments can expect to be granted. */
 export function readableChannels(manifest: WorldManifest, embodiments: string[]): Channel[] {

@@ -1,4 +1,4 @@
-import { isJsonModality } from '../awp/modalities.ts';
+import { isJsonModality } from '../awp/tables/modalities.ts';
 import { parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { unlessFlaggedDelta, type Codec, type Role } from './codec.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { STANDARD_MODALITIES } from '../awp/modalities.ts';
+import { STANDARD_MODALITIES } from '../awp/tables/modalities.ts';
 import {
   decoderOf,
   describeLayout,

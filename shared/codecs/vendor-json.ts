@@ -1,4 +1,4 @@
-import { isJsonModality } from '../awp/modalities.ts';
+import { isJsonModality } from '../awp/tables/modalities.ts';
 import { unlessFlaggedDelta, type Codec } from './codec.ts';
 import { decodeJson } from './json.ts';
 

@@ -1,9 +1,9 @@
-import type { DecisionEvent } from '../api/approvals.ts';
-import type { EpisodeEnding, StopCause } from '../api/teleop.ts';
 import type { Frame } from '../awp/frames.ts';
-import type { ActionState } from '../awp/lifecycle.ts';
+import type { ActionState } from '../awp/tables/lifecycle.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { Problem } from '../base/problem.ts';
+import type { DecisionEvent } from './decision.ts';
+import type { EpisodeEnding, StopCause } from './drive-events.ts';
 
 interface Origin {
   /** Counts a source's sockets from 1, stream connections included; 0 is none. */
@@ -103,3 +103,6 @@ export type RecordOf<Kind extends Entry['kind']> = Extract<StudioRecord, { kind:
 
 /** The end of the connection that a message came from, as its receiver saw it. */
 export const senderOf = ({ author, speaksFor }: RecordOf<'message'>) => speaksFor ?? author;
+
+/** The `action` of the intervention event which says that none is in force any more. */
+export const ALL_CLEAR = 'all_clear';

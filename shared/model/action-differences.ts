@@ -1,6 +1,6 @@
 import diff from 'microdiff';
-import type { ActionRow, ComparedAction, Difference } from '../api/comparison.ts';
-import { hasEnded, type ActionView } from '../api/queries.ts';
+import { type ActionView, hasEnded } from './action-view.ts';
+import type { ActionRow, ComparedAction, Difference } from './comparison.ts';
 import { truncate, words } from '../base/format.ts';
 import { stableJson } from '../base/json.ts';
 import { holdsRedaction } from '../data/redaction.ts';

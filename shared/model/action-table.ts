@@ -1,7 +1,7 @@
-import { hasEnded, type ActionStep, type ActionView } from '../api/queries.ts';
-import type { ActionState } from '../awp/lifecycle.ts';
+import type { ActionState } from '../awp/tables/lifecycle.ts';
 import type { ActionStatus, ActionSubmit } from '../awp/schemas/action.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
+import { type ActionStep, type ActionView, hasEnded } from './action-view.ts';
 import { History } from './history.ts';
 import type { SessionFold } from './session-fold.ts';
 import { Table } from './table.ts';

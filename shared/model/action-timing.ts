@@ -1,4 +1,4 @@
-import type { ActionRow, ComparedAction } from '../api/comparison.ts';
+import type { ActionRow, ComparedAction } from './comparison.ts';
 import { formatCount, formatDuration } from '../base/format.ts';
 
 /** A log's records that share a stamp are set a microsecond apart, so a smaller lag may be only that. */

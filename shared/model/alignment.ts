@@ -1,4 +1,4 @@
-import type { Extent } from '../api/timeline.ts';
+import type { Extent } from './timeline.ts';
 import { overlaps } from './losses.ts';
 
 /** How another source's time relates to this one's: this time = other time + `offsetNs`. */

@@ -1,4 +1,4 @@
-import type { Comparison } from '../api/comparison.ts';
+import type { Comparison } from './comparison.ts';
 import { formatCount } from '../base/format.ts';
 
 /** A damaged run may differ in what it has lost. */

@@ -1,5 +1,5 @@
-import type { FileStatus } from '../api/recordings.ts';
 import { formatCount } from '../base/format.ts';
+import type { FileStatus } from '../data/file-status.ts';
 import { describeFileChain, MAX_LISTED_LINES } from './integrity-words.ts';
 
 const SHOWN_LOSSES = 2;

@@ -1,4 +1,3 @@
-import type { EventView, Moment } from '../api/queries.ts';
 import { KEYFRAME } from '../awp/frames.ts';
 import { parseMessage, type RpcMessage } from '../awp/json-rpc.ts';
 import { findChannel } from '../awp/manifest.ts';
@@ -10,14 +9,14 @@ import { conforms } from '../awp/validation.ts';
 import { isObject, textAt, valueAt } from '../base/json.ts';
 import { isKeyframe } from '../codecs/registry.ts';
 import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../data/records.ts';
-import { Checker } from '../rules/checker.ts';
-import { Findings, type Scope } from '../rules/findings.ts';
-import { FILE_FAULTS } from '../rules/source-faults.ts';
+import { Findings, type Scope } from './findings.ts';
 import { ActionTable } from './action-table.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
+import type { FoldChecker } from './fold-checker.ts';
 import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
 import { ALL_TIME, Losses, type Gap } from './losses.ts';
+import type { EventView, Moment } from './moment.ts';
 import { OperatorLog } from './operator-log.ts';
 import { readSubmit } from './read-submit.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
@@ -76,14 +75,14 @@ export class Fold {
   readonly #controlOfStream = new Map<number, number>();
   readonly #greetings = new Map<number, Greeting>();
   readonly #topics = new Map<string, string>();
-  readonly #checker: Checker;
+  readonly #checker: FoldChecker;
   /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
   private probeNs: number | undefined;
   #isTapped = false;
 
-  constructor(fromNs = 0) {
+  constructor(fromNs: number, createChecker: (fold: Fold) => FoldChecker) {
     this.fromNs = fromNs;
-    this.#checker = new Checker(this);
+    this.#checker = createChecker(this);
   }
 
   /** Call it before the first record of that stretch is applied. */
@@ -92,15 +91,10 @@ export class Fold {
     this.#checker.markGap(gap);
   }
 
-  /** Makes findings of a file's gaps, once it has been read to its end. `cuts` say how that end is not its writer's. */
+  /** Call it when a file has been read to its end. `cuts` say why that is not where its writer ended it. */
   reachEnd(endNs: number, cuts: string[] = []): void {
-    const scope = { isProvisional: true } as const;
     this.losses.reachEnd({ fromNs: this.fromNs, toNs: endNs }, cuts);
-    this.findings.remove(scope);
-    for (const { fromNs, isCut, detail } of this.losses.gapsIn(ALL_TIME)) {
-      const finding = { ...FILE_FAULTS[isCut ? 'cut' : 'damaged'], side: 'log', detail } as const;
-      this.findings.add({ timeNs: isCut ? endNs : Math.max(this.fromNs, fromNs) }, finding, scope);
-    }
+    this.#checker.reachEnd(endNs, this.losses.gapsIn(ALL_TIME));
   }
 
   /** Returns the topic that the record belongs to. */
@@ -199,7 +193,7 @@ export class Fold {
     const { connection, timeNs, frame, author } = record;
     const own = this.sessionOf(connection);
     const session = own ?? this.sessions.at();
-    session?.hear(timeNs);
+    session?.noteActivity(timeNs);
     if (session && (own || this.log)) this.#checker.frame(record, session);
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
     if (session && author === 'world') {
@@ -221,7 +215,7 @@ export class Fold {
     if (this.log && !this.sessions.at() && 'method' in message && message.method.startsWith('action.'))
       this.#open(record, UNSEEN_OPENING);
     const session = this.#sessionByConnection.get(connection);
-    session?.hear(timeNs);
+    session?.noteActivity(timeNs);
     if (record.loggedNs !== undefined) session?.clock.refineFromLog(timeNs, record.loggedNs);
     const request = this.#pair(record, message);
     this.#checker.message(record, parsed, request, session);
@@ -314,7 +308,7 @@ export class Fold {
       this.sessions.upTo(timeNs).findLast(({ id }) => id === ready.session_id);
     if (resumed) {
       resumed.ready(timeNs, ready);
-      resumed.hear(timeNs);
+      resumed.noteActivity(timeNs);
       this.#serve(connection, request?.timeNs ?? timeNs, resumed);
       this.#checker.ready(record, request, ready, resumed);
       return;

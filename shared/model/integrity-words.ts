@@ -1,6 +1,7 @@
 // What each class of file can and cannot show, in the words that the window, the report and `info` share.
-import type { ChainStatus, FileStatus, Outcome } from '../api/recordings.ts';
 import { formatCount } from '../base/format.ts';
+import type { ChainStatus, FileStatus } from '../data/file-status.ts';
+import type { Outcome } from './outcome-counts.ts';
 import type { SessionFold } from './session-fold.ts';
 import { overlapping } from './session-owners.ts';
 

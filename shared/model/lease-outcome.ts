@@ -1,4 +1,4 @@
-import { hasEnded, type ActionView } from '../api/queries.ts';
+import { type ActionView, hasEnded } from './action-view.ts';
 
 const typesOf = (actions: ActionView[]) => [...new Set(actions.map(({ submit }) => submit.type))].join(', ');
 

@@ -1,7 +1,7 @@
-import type { HealthSecond } from '../api/queries.ts';
 import { framesLost } from '../awp/frames.ts';
 import type { Notice } from '../awp/methods.ts';
 import type { RecordOf } from '../data/records.ts';
+import type { HealthSecond } from './moment.ts';
 import type { SessionFold } from './session-fold.ts';
 import { Table } from './table.ts';
 

@@ -1,4 +1,4 @@
-import type { ActionRow, TimePair } from '../api/comparison.ts';
+import type { ActionRow, TimePair } from './comparison.ts';
 import { countAtMost } from './table.ts';
 
 /** Sorts pairs of moments, and leaves out those that would take either run backwards. */

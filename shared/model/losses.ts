@@ -1,6 +1,6 @@
-import type { TimeRange } from '../api/recordings.ts';
 import { formatBytes, formatCount } from '../base/format.ts';
 import type { LogFault, RecordOf } from '../data/records.ts';
+import type { TimeRange } from '../data/time-range.ts';
 import { History } from './history.ts';
 import { Table } from './table.ts';
 

@@ -1,6 +1,12 @@
 import diff from 'microdiff';
-import type { ManifestChange } from '../api/queries.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
+
+export interface ManifestChange {
+  /** Lists are keyed by `id` or `type`, as in `observation_channels › camera › rate_hz`. */
+  path: string[];
+  before?: unknown;
+  after?: unknown;
+}
 
 const keyed = <Item>(items: Item[], keyOf: (item: Item) => string) =>
   Object.fromEntries(items.map((item) => [keyOf(item), item]));

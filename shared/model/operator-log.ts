@@ -1,5 +1,5 @@
-import type { EpisodeEnding } from '../api/teleop.ts';
-import type { Lanes } from '../api/timeline.ts';
+import type { EpisodeEnding } from '../data/drive-events.ts';
+import type { Lanes } from './timeline.ts';
 import type { RecordOf } from '../data/records.ts';
 import { History } from './history.ts';
 

@@ -1,6 +1,7 @@
-import type { ActionView } from '../api/queries.ts';
-import type { Outcome, TimeRange } from '../api/recordings.ts';
-import { isAlarm, type Place } from '../api/timeline.ts';
+import type { TimeRange } from '../data/time-range.ts';
+import type { ActionView } from './action-view.ts';
+import type { Outcome } from './outcome-counts.ts';
+import { isAlarm, type Place } from './timeline.ts';
 import { truncate } from '../base/format.ts';
 import { textAt } from '../base/json.ts';
 import type { Fold } from './fold.ts';

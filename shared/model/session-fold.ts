@@ -1,9 +1,9 @@
-import type { SessionFacts } from '../api/queries.ts';
 import type { ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import type { WorldEvent } from '../awp/schemas/world.ts';
 import { isObject, valueAt } from '../base/json.ts';
 import { History } from './history.ts';
+import type { SessionFacts } from './moment.ts';
 import { SessionClock } from './session-clock.ts';
 import { Table } from './table.ts';
 
@@ -103,7 +103,7 @@ export class SessionFold {
     return this.isOpen ? this.heardNs : this.closedNs;
   }
 
-  hear(timeNs: number): void {
+  noteActivity(timeNs: number): void {
     this.heardNs = timeNs;
   }
 

@@ -1,4 +1,4 @@
-import type { TimeRange } from '../api/recordings.ts';
+import type { TimeRange } from '../data/time-range.ts';
 import type { SessionFold } from './session-fold.ts';
 
 /** Remembers which session each connection served and when, also after the connection has closed. */

@@ -1,4 +1,4 @@
-import type { Extent } from '../api/timeline.ts';
+import type { Extent } from './timeline.ts';
 import type { Fold } from './fold.ts';
 
 /** The wall time of a source's time 0. In a log only a streaming session's `clock_anchor` tells it (AWP-CLK-002). */

@@ -1,5 +1,4 @@
 // What a world's replies and notifications change in a session.
-import type { EventView } from '../api/queries.ts';
 import { ERRORS } from '../awp/errors.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
@@ -8,6 +7,7 @@ import type { ActionTable } from './action-table.ts';
 import type { PendingRequest } from './exchanges.ts';
 import type { History } from './history.ts';
 import type { LinkHealth } from './link-health.ts';
+import type { EventView } from './moment.ts';
 import { readSubmit } from './read-submit.ts';
 import type { SessionFold } from './session-fold.ts';
 

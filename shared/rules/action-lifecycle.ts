@@ -1,4 +1,4 @@
-import { isRunning, isTerminal, TRANSITIONS } from '../awp/lifecycle.ts';
+import { isRunning, isTerminal, TRANSITIONS } from '../awp/tables/lifecycle.ts';
 import { isVendorName } from '../awp/validation.ts';
 import { error, type RuleFamily, type SeenMessage } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';

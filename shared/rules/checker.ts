@@ -1,7 +1,10 @@
-import type { TimeRange } from '../api/recordings.ts';
 import { type ParsedMessage } from '../awp/json-rpc.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
+import type { TimeRange } from '../data/time-range.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
+import type { FoldChecker } from '../model/fold-checker.ts';
+import type { Gap } from '../model/losses.ts';
+import { Fold } from '../model/fold.ts';
 import { readSubmit } from '../model/read-submit.ts';
 import type { SessionFold } from '../model/session-fold.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
@@ -9,20 +12,21 @@ import { RULE_FAMILIES } from './registry.ts';
 import { stateFor, type RuleFamily, type SeenMessage } from './rule.ts';
 import { readSequenced } from './sequenced.ts';
 import { SessionTerms } from './session-terms.ts';
-import { Source, type FoldFacts } from './source.ts';
+import { RuleContext, type FoldFacts } from './context.ts';
+import { FILE_FAULTS } from './source-faults.ts';
 
 /** Shows a fold's records to every rule family, with what they all need to know about each. */
-export class Checker {
-  readonly #source: Source;
+class Checker implements FoldChecker {
+  readonly #context: RuleContext;
   readonly #families: ReturnType<RuleFamily>[];
   readonly #frameFamilies: ReturnType<RuleFamily>[];
-  readonly #termsOf = stateFor((session: SessionFold) => new SessionTerms(session, this.#source.world));
+  readonly #termsOf = stateFor((session: SessionFold) => new SessionTerms(session, this.#context.world));
   #newest: SessionTerms | undefined;
   #gapsAhead: TimeRange[] = [];
 
   constructor(fold: FoldFacts) {
-    this.#source = new Source(fold);
-    this.#families = RULE_FAMILIES.map((family) => family(this.#source));
+    this.#context = new RuleContext(fold);
+    this.#families = RULE_FAMILIES.map((family) => family(this.#context));
     this.#frameFamilies = this.#families.filter((family) => 'frame' in family);
   }
 
@@ -30,17 +34,16 @@ export class Checker {
     this.#gapsAhead.push(gap);
   }
 
-  /** Call it before each record. Within a gap, something may be missing between any two. */
+  /** Within a gap, something may be missing between any two. */
   reach({ timeNs, connection }: StudioRecord): void {
-    this.#source.connection = connection;
+    this.#context.connection = connection;
     if (this.#gapsAhead.length === 0) return;
     for (const { fromNs, toNs } of this.#gapsAhead) {
-      if (fromNs <= timeNs) this.#source.missRecords({ timeNs: Math.min(timeNs, toNs) });
+      if (fromNs <= timeNs) this.#context.missRecords({ timeNs: Math.min(timeNs, toNs) });
     }
     this.#gapsAhead = this.#gapsAhead.filter(({ toNs }) => toNs > timeNs);
   }
 
-  /** Call it before the message changes its session. */
   message(
     record: RecordOf<'message'>,
     parsed: ParsedMessage,
@@ -50,10 +53,11 @@ export class Checker {
     const { message } = parsed;
     const side = senderOf(record) === 'world' ? 'world' : 'agent';
     // A log has what the world raises during a resume under the new connection, before that has a session.
-    const isStray = this.#source.fold.log && side === 'world' && message.type === 'notification';
+    const isStray = this.#context.fold.log && side === 'world' && message.type === 'notification';
     const terms = session ? this.#termsOf(session) : isStray ? this.#newest : undefined;
     // If the result of that resume is what is missing, the replies that follow have no session here.
-    if (!session && terms && !this.#source.hasMessagesSince(terms.readyNs)) this.#source.missMessage(record);
+    if (!session && terms && !this.#context.hasMessagesSince(terms.readyNs))
+      this.#context.missMessage(record);
     terms?.followGrants();
 
     const isDoubtful = message.type !== 'request' && request?.isAmbiguous;
@@ -80,7 +84,7 @@ export class Checker {
 
     // What the studio says in a side's place is not that side's doing.
     if (!record.speaksFor) for (const family of this.#families) family.message?.(seen);
-    terms?.follow(seen, this.#source.hasMessagesSince(Math.max(terms.openedNs, terms.statusSeqNs)));
+    terms?.follow(seen, this.#context.hasMessagesSince(Math.max(terms.openedNs, terms.statusSeqNs)));
   }
 
   frame(record: RecordOf<'frame'>, session: SessionFold): void {
@@ -97,7 +101,6 @@ export class Checker {
     for (const family of this.#frameFamilies) family.frame?.(seen);
   }
 
-  /** Call it once the session has taken the result in. */
   ready(
     record: StudioRecord,
     request: PendingRequest | undefined,
@@ -119,7 +122,7 @@ export class Checker {
   }
 
   connection({ connection, carries, event, tapped }: RecordOf<'connection'>): void {
-    const { streams } = this.#source;
+    const { streams } = this.#context;
     if (event === 'closed' || event === 'failed') streams.delete(connection);
     else if (carries === 'stream') streams.set(connection, { isTapped: tapped ?? false });
   }
@@ -127,4 +130,18 @@ export class Checker {
   studioEvent(record: RecordOf<'studio'>): void {
     for (const family of this.#families) family.studioEvent?.(record);
   }
+
+  /** The findings of gaps are made anew each time, since a file that grows may fill them. */
+  reachEnd(endNs: number, gaps: Gap[]): void {
+    const { findings, fromNs: startNs } = this.#context.fold;
+    const scope = { isProvisional: true } as const;
+    findings.remove(scope);
+    for (const { fromNs, isCut, detail } of gaps) {
+      const finding = { ...FILE_FAULTS[isCut ? 'cut' : 'damaged'], side: 'log', detail } as const;
+      findings.add({ timeNs: isCut ? endNs : Math.max(startNs, fromNs) }, finding, scope);
+    }
+  }
 }
+
+/** A fold that holds its records to every rule. */
+export const checkedFold = (fromNs = 0) => new Fold(fromNs, (fold) => new Checker(fold));

@@ -1,6 +1,6 @@
 import diff from 'microdiff';
 import { ERRORS } from '../awp/errors.ts';
-import { SUBMISSION_CONTENT } from '../awp/lifecycle.ts';
+import { SUBMISSION_CONTENT } from '../awp/tables/lifecycle.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import { holdsRedaction } from '../data/redaction.ts';
 import { error, stateFor, type RuleFamily } from './rule.ts';

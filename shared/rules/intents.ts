@@ -1,10 +1,10 @@
 import { ERRORS } from '../awp/errors.ts';
-import { isWaiting } from '../awp/lifecycle.ts';
+import { isWaiting } from '../awp/tables/lifecycle.ts';
 import { findActionType, preemptionPolicies, staleAfterMs } from '../awp/manifest.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import { NS_PER_MS } from '../awp/units.ts';
 import { holdsRedaction } from '../data/redaction.ts';
-import type { Place } from './findings.ts';
+import type { RecordPlace } from '../model/findings.ts';
 import { error, inMs, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 import { describeViolations } from './violations.ts';
@@ -51,7 +51,7 @@ const READING_NS = 5 * NS_PER_MS;
 /** A basis ages on its way to the world, through no fault of the agent's. */
 const TRANSIT_NS = 250 * NS_PER_MS;
 
-function misfit({ world }: SessionTerms, submit: ActionSubmit): string {
+function describeInvalid({ world }: SessionTerms, submit: ActionSubmit): string {
   const declared = world && findActionType(world.manifest, submit.type);
   if (!declared) return '';
   if (submit.preempt && !preemptionPolicies(declared).includes(submit.preempt))
@@ -90,14 +90,14 @@ function staleAfterNs({ channels }: SessionTerms): number {
 export const intents: RuleFamily = (source) => {
   function checkAdmission(
     { record, sequenced }: SeenMessage,
-    request: Place,
+    request: RecordPlace,
     terms: SessionTerms,
     submit: ActionSubmit,
   ) {
     const { receivedNs, stampNs } = sequenced ?? {};
     if (receivedNs === undefined || stampNs === undefined) return;
     const id = `“${submit.action_id}”`;
-    const detail = misfit(terms, submit);
+    const detail = describeInvalid(terms, submit);
     if (detail) source.report(record, 'world', INVALID_ADMITTED, `${detail}.`);
     if (terms.mode !== 'streaming') return;
 
@@ -139,7 +139,7 @@ export const intents: RuleFamily = (source) => {
       const { record, message, request, terms, submit, action, sequenced } = seen;
       if (!terms || !submit || !request || (action && action.state !== 'submitted')) return;
       if (message.type === 'request') {
-        const detail = misfit(terms, submit);
+        const detail = describeInvalid(terms, submit);
         if (detail) source.report(record, 'agent', INVALID_PARAMS, `${detail}.`);
         const limitMs = unusedBasisLimitMs(terms, submit);
         if (limitMs !== undefined)

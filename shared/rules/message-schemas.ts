@@ -13,7 +13,7 @@ import {
 import { SCHEMAS, type SchemaName } from '../awp/schemas/registry.ts';
 import { conforms, isUnjudged, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
 import { valueAt } from '../base/json.ts';
-import type { Place } from './findings.ts';
+import type { RecordPlace } from '../model/findings.ts';
 import { bodyOf, error, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import { UNCHECKED } from './source-faults.ts';
 import { describeViolations } from './violations.ts';
@@ -76,7 +76,7 @@ const SHAPED_BY: Partial<Record<RequestMethod | NotificationMethod, string>> = {
 
 /** Every message against the protocol's schemas, and every manifest. */
 export const messageSchemas: RuleFamily = (source) => {
-  function checkManifest(place: Place, manifest: unknown) {
+  function checkManifest(place: RecordPlace, manifest: unknown) {
     const verdict = source.judgeManifest(manifest);
     if (!('violations' in verdict)) return;
     const detail = describeViolations(verdict.violations, manifest);

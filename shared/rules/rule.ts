@@ -4,10 +4,10 @@ import type { SessionReady } from '../awp/schemas/session.ts';
 import { NS_PER_MS } from '../awp/units.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
 import type { RecordOf, StudioRecord } from '../data/records.ts';
-import type { Finding } from './findings.ts';
+import type { Finding } from '../model/findings.ts';
 import type { Sequenced } from './sequenced.ts';
 import type { KnownAction, ChannelTerms, SessionTerms } from './session-terms.ts';
-import type { Source } from './source.ts';
+import type { RuleContext } from './context.ts';
 
 export const inMs = (ns: number) => `${Math.round(ns / NS_PER_MS)} ms`;
 
@@ -55,7 +55,7 @@ interface SeenReady {
 }
 
 /** Makes one source's instance of some related rules. */
-export type RuleFamily = (source: Source) => {
+export type RuleFamily = (source: RuleContext) => {
   message?(seen: SeenMessage): void;
   frame?(seen: SeenFrame): void;
   ready?(seen: SeenReady): void;

@@ -1,4 +1,4 @@
-import { isTerminal, type ActionState } from '../awp/lifecycle.ts';
+import { isTerminal, type ActionState } from '../awp/tables/lifecycle.ts';
 import type { CheckedManifest } from '../awp/manifest-check.ts';
 import { findChannel } from '../awp/manifest.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';

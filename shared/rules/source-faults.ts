@@ -1,7 +1,6 @@
 // What a source says of itself: faults of its file, records that it lacks, and the studio's interference.
-import { ALL_CLEAR } from '../api/tap.ts';
 import { describeDrop } from '../model/losses.ts';
-import type { LogFault } from '../data/records.ts';
+import { ALL_CLEAR, type LogFault } from '../data/records.ts';
 import { error, warning, type Rule, type RuleFamily } from './rule.ts';
 
 export const FILE_FAULTS: Record<LogFault, Rule> = {

@@ -1,5 +1,5 @@
 import { valueAt } from '../base/json.ts';
-import type { Place } from './findings.ts';
+import type { RecordPlace } from '../model/findings.ts';
 import { error, inMs, stateFor, type RuleFamily } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 
@@ -48,7 +48,7 @@ interface Sequence {
 export const statusSequence: RuleFamily = (source) => {
   const sequenceOf = stateFor<SessionTerms, Sequence>(() => ({ recent: [], stampNs: 0, acknowledged: 0 }));
 
-  function acknowledge(place: Place, terms: SessionTerms, params: unknown) {
+  function acknowledge(place: RecordPlace, terms: SessionTerms, params: unknown) {
     const seq = valueAt(params, ['last_status_seq']);
     if (typeof seq !== 'number') return;
     const sequence = sequenceOf(terms);

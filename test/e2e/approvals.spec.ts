@@ -31,7 +31,7 @@ test('park is approved, denied, left to time out and covered by a standing appro
     sim(...APPROVAL, '--approval-timeout-ms', '1500'),
   ]);
   const { app, page, home } = await studio({
-    launch: { duty: { address: { url: world.url }, approverToken: TOKEN } },
+    launch: { approver: { address: { url: world.url }, approverToken: TOKEN } },
   });
   await app.evaluate(({ Notification, powerSaveBlocker }) => {
     globalThis.shown = [];
@@ -149,7 +149,7 @@ test('a request with long and many params stays readable, and says which are not
   });
   const { page } = await studio({
     size: [1280, 720],
-    launch: { duty: { address: { url: world.url }, approverToken: TOKEN } },
+    launch: { approver: { address: { url: world.url }, approverToken: TOKEN } },
   });
   await expect(page.getByText('online', { exact: true })).toBeVisible();
   world.tellAll('safety.approval_requested', {
@@ -177,7 +177,7 @@ test('a tapped agent’s request comes with what it saw, and its decision is on 
   later(() => world.stop());
   const address = { url: world.url };
   const { page } = await studio({
-    launch: { tap: { world: address, port: 0 }, duty: { address, approverToken: TOKEN } },
+    launch: { tap: { world: address, port: 0 }, approver: { address, approverToken: TOKEN } },
   });
   await expect(page.getByText('online', { exact: true })).toBeVisible();
   const tapUrl = await page.evaluate(

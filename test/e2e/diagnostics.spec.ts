@@ -41,8 +41,10 @@ test('the log and the diagnostics tell of every process’s faults, and hold no 
   });
   later(() => depot.stop());
   const scripted = await scriptedWorld({ ready: { session_token: TOKENS.session } });
-  const duty = { address: { url: depot.url }, token: TOKENS.bearer, approverToken: TOKENS.approver };
-  const { app, page, home } = await studio({ launch: { observe: { address: { url: scripted.url } }, duty } });
+  const approver = { address: { url: depot.url }, token: TOKENS.bearer, approverToken: TOKENS.approver };
+  const { app, page, home } = await studio({
+    launch: { observe: { address: { url: scripted.url } }, approver },
+  });
   const log = () => readFileSync(join(home, 'logs/studio.log'), 'utf8');
   const enginePid = () =>
     app.evaluate(

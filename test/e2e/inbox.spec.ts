@@ -4,7 +4,7 @@ import { expect, test } from './fixtures.ts';
 
 test.use({ sharesApp: false });
 
-const onDuty = ({ url }) => ({ launch: { duty: { address: { url }, approverToken: TOKEN } } });
+const onDuty = ({ url }) => ({ launch: { approver: { address: { url }, approverToken: TOKEN } } });
 
 const hostOf = ({ url }) => new URL(url).host;
 

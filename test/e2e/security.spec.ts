@@ -39,7 +39,7 @@ test('the window meets Electron’s security checklist', async ({ studio, later 
       Array(3).fill('undefined'),
     );
     expect(await page.evaluate(() => Object.keys(globalThis.desktop).sort().join(' '))).toBe(
-      'choosePaths copyDiagnostics notify onMenuCommand pathOf requestEnginePort setMenu showDuty showInFolder',
+      'choosePaths copyDiagnostics notify onMenuCommand pathOf requestEnginePort setMenu showApprovals showInFolder',
     );
   });
 
@@ -142,7 +142,7 @@ test('the window meets Electron’s security checklist', async ({ studio, later 
       ['/a/file', 'Certificate authority'],
     ]);
     const illFormed = `desktop.showInFolder({}); desktop.setMenu([null]); desktop.notify(1, 2);
-      desktop.showDuty({ isOnDuty: true, waiting: 'many' }); desktop.choosePaths('anything')`;
+      desktop.showApprovals({ isOnDuty: true, waiting: 'many' }); desktop.choosePaths('anything')`;
     expect([await call(illFormed), await served()]).toEqual(['refused', []]);
   });
 

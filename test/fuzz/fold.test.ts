@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readInlineFrame } from '#main/awp/inline-frames.ts';
 import { classifyMessage } from '#shared/awp/json-rpc.ts';
-import { Fold } from '#shared/model/fold.ts';
+import { checkedFold } from '#shared/rules/checker.ts';
 import { holds, PATIENT } from './holds.ts';
 import { mutatedValue, place } from './mutations.ts';
 import { traces } from './sessions.ts';
@@ -23,7 +23,7 @@ const recordsOf = (lines) =>
   });
 
 function foldOf(records) {
-  const fold = new Fold();
+  const fold = checkedFold();
   for (const record of records) fold.apply(record);
   return fold;
 }

@@ -23,7 +23,7 @@ import { readRawLayout } from '#shared/codecs/raw-image.ts';
 import { readSceneGraph } from '#shared/codecs/scene-graph.ts';
 import { readTransforms } from '#shared/codecs/transforms.ts';
 import { ProblemError } from '#shared/base/problem.ts';
-import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { proposeMappings } from '#shared/control/teleop/proposal.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { jpegDeclaring } from '#test/support/pictures.ts';

@@ -115,8 +115,8 @@ it('keeps a shift whose requests nobody answered, and the row of one that waited
   const world = await startSmallWorld();
   const ask = async (approval_id) => {
     const { server, engine } = await studioAt(home);
-    await engine.startDuty({ address: { url: world.url }, approverToken: 'the-approver-token' });
-    await eventually(async () => expect((await engine.state()).duty.worlds[0].phase).toBe('online'));
+    await engine.startApprover({ address: { url: world.url }, approverToken: 'the-approver-token' });
+    await eventually(async () => expect((await engine.state()).approvals.worlds[0].phase).toBe('online'));
     const approver = world.controls.findLast(({ request }) => request.headers.authorization);
     const params = {
       approval_id,

@@ -1,8 +1,8 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { confirmMapping } from '#shared/teleop/mapping.ts';
-import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { confirmMapping } from '#shared/control/teleop/mapping.ts';
+import { proposeMappings } from '#shared/control/teleop/proposal.ts';
 import { drivenManifest } from '../support/driven-world.ts';
 import { ROOT } from '../support/environment.ts';
 import { eventually, problemOf } from '../support/links.ts';

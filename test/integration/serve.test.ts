@@ -130,10 +130,10 @@ it('goes on duty with the approver’s own token, and observes no replayable wor
   const window = await attach(
     await serveForTest([named.url, '--approver-token', 'first-approver'], { AWP_TOKEN: 'the-observer' }),
   );
-  await window.engine.startDuty({ address: { url: other.url }, approverToken: 'second-approver' });
+  await window.engine.startApprover({ address: { url: other.url }, approverToken: 'second-approver' });
   await eventually(async () =>
     expect(await window.engine.state()).toMatchObject({
-      duty: { worlds: [{ phase: 'online' }, { phase: 'online' }] },
+      approvals: { worlds: [{ phase: 'online' }, { phase: 'online' }] },
       sources: [{ status: { phase: 'open' } }, { status: { phase: 'negotiated' }, opensAtOnce: false }],
     }),
   );

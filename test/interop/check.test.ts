@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { TRANSITIONS } from '#shared/awp/lifecycle.ts';
+import { TRANSITIONS } from '#shared/awp/tables/lifecycle.ts';
 import { readSpec } from '../support/canonical-spec.ts';
 import { peer, ROOT } from '../support/environment.ts';
 import { eventually, moveTo, simForTest } from '../support/links.ts';

@@ -1,4 +1,4 @@
-import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
+import { STANDARD_MODALITIES } from '#shared/awp/tables/modalities.ts';
 
 export const AGENT_MANIFEST = {
   protocol_versions: ['0.1'],

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { Fold } from '#shared/model/fold.ts';
+import { checkedFold } from '#shared/rules/checker.ts';
 import { smallManifest, smallReady } from './small-world.ts';
 
 const MS = 1e6;
@@ -47,7 +47,7 @@ export const wave = (action_id, more = {}) => ({ action_id, type: 'wave', params
  * record returns its time, which is also the reading of both sides' clocks.
  */
 export function conversation({ fromNs = 0, log = undefined } = {}) {
-  const fold = new Fold(fromNs);
+  const fold = checkedFold(fromNs);
   const seqs = {};
   let requestId = 0;
   let mode;

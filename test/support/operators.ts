@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { Inbox } from '#main/control/approvals/inbox.ts';
 import { Teleop } from '#main/control/teleop/teleop.ts';
-import { Fold } from '#shared/model/fold.ts';
-import { InputReader } from '#shared/teleop/input.ts';
-import { confirmMapping } from '#shared/teleop/mapping.ts';
-import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { InputReader } from '#shared/control/teleop/input.ts';
+import { confirmMapping } from '#shared/control/teleop/mapping.ts';
+import { proposeMappings } from '#shared/control/teleop/proposal.ts';
+import { checkedFold } from '#shared/rules/checker.ts';
 import { eventually } from './links.ts';
 import { scratchFolder } from './processes.ts';
 
@@ -21,7 +21,7 @@ export const input = (screen = {}, keys = [], more = {}) => ({
 
 /** What the rules find in a source's entries. */
 export function findingsIn(entries) {
-  const fold = new Fold();
+  const fold = checkedFold();
   for (const [at, entry] of entries.entries()) fold.apply({ timeNs: at + 1, ...entry });
   return fold.findings.groupsAt(Infinity).map(({ rule, title, detail }) => `${rule} ${title}: ${detail}`);
 }

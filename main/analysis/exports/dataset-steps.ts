@@ -1,11 +1,11 @@
 // The moments of a session that are steps of a dataset, each kind in order of time.
-import { hasEnded, type ActionView } from '#shared/api/queries.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { numberAt, valueAt } from '#shared/base/json.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import type { RecordOf } from '#shared/data/records.ts';
-import { INPUT_CHUNK } from '#shared/teleop/mapping.ts';
+import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
 import { tickPlace } from '../queries/steps.ts';
 import type { Source } from '../../recording/source.ts';
 

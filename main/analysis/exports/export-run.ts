@@ -1,7 +1,10 @@
-import type { ExportRequest, FileStatus, Marker, TimeRange } from '#shared/api/recordings.ts';
+import type { ExportRequest } from '#shared/api/recordings.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes } from '#shared/base/format.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
+import type { Marker } from '#shared/data/marker.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Gap } from '#shared/model/losses.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import { declined } from '#shared/base/problem.ts';

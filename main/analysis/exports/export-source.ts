@@ -6,7 +6,7 @@ import { studioHome } from '../../system/home.ts';
 import { whyNotCreated } from '../../system/file-faults.ts';
 import { startDraft, sweepScratch } from '../../system/scratch.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
-import { findSession, refuseOverlap, withSession } from '../one-session.ts';
+import { findSession, refuseOverlap, withSession } from '../queries/one-session.ts';
 import { supersededParts } from './dataset-parts.ts';
 import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
 

@@ -1,14 +1,14 @@
 // Two tables with a part for each session. No column depends on the world, so any parts read as one table.
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
-import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { overlapping } from '#shared/model/session-owners.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
-import { withSession } from '../one-session.ts';
+import { withSession } from '../queries/one-session.ts';
 import { basisFrames, seenFrame } from '../queries/basis.ts';
 import type { Source } from '../../recording/source.ts';
 import { mergeByTime } from '../../recording/store.ts';

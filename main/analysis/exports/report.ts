@@ -1,10 +1,10 @@
 // One self-contained page about an incident.
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { hasEnded, type ActionView } from '#shared/api/queries.ts';
-import { signedNote } from '#shared/api/recordings.ts';
-import type { Place } from '#shared/api/timeline.ts';
-import { isRunning } from '#shared/awp/lifecycle.ts';
+import { signedNote } from '#shared/data/marker.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { Place } from '#shared/model/timeline.ts';
+import { isRunning } from '#shared/awp/tables/lifecycle.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, truncate, words } from '#shared/base/format.ts';
 import { LimitError } from '#shared/base/limits.ts';

@@ -1,5 +1,5 @@
-import type { ActionView } from '#shared/api/queries.ts';
-import type { Basis, BasisFrame } from '#shared/api/timeline.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
+import type { Basis, BasisFrame } from '#shared/model/timeline.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import type { Source } from '../../recording/source.ts';

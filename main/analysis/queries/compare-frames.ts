@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { ChannelComparison, Divergence, TimePair } from '#shared/api/comparison.ts';
+import type { ChannelComparison, Divergence, TimePair } from '#shared/model/comparison.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import type { Source } from '../../recording/source.ts';
 import type { pacer } from '../../system/time-slice.ts';
@@ -81,7 +81,7 @@ function* groupsOf(
   if (open) yield open;
 }
 
-function unlike(own: Group, other: Group): string | undefined {
+function describeDifference(own: Group, other: Group): string | undefined {
   const theirs = new Set([...other.hashes].flat());
   return [...own.hashes].find(
     ([plain, renamed]) => !theirs.has(plain) && !(renamed && other.hashes.has(renamed)),
@@ -122,7 +122,7 @@ export async function compareChannel(
       if (summary.compared++ % stride === 0) anchors.push(at);
       if (anchors.length > MAX_ANCHORS)
         [anchors, stride] = [anchors.filter((_, i) => i % 2 === 0), stride * 2];
-      const [onlyA, onlyB] = [unlike(a, b), unlike(b, a)];
+      const [onlyA, onlyB] = [describeDifference(a, b), describeDifference(b, a)];
       if ((onlyA ?? onlyB) && a.isHashOnly && b.isHashOnly && a.timeNs >= quotesIdsFromNs) {
         summary.inconclusive++;
       } else if (onlyA ?? onlyB) {

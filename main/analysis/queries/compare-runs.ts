@@ -1,9 +1,9 @@
 // Chooses what of two sources is compared.
-import type { Comparison } from '#shared/api/comparison.ts';
+import type { Comparison } from '#shared/model/comparison.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
-import { findSession, refuseOverlap, withSession } from '../one-session.ts';
+import { findSession, refuseOverlap, withSession } from './one-session.ts';
 import type { Source } from '../../recording/source.ts';
 import { compareSources } from './compare.ts';
 

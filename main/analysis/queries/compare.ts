@@ -1,4 +1,4 @@
-import type { ActionRow, Comparison, Divergence, TimePair } from '#shared/api/comparison.ts';
+import type { ActionRow, Comparison, Divergence, TimePair } from '#shared/model/comparison.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { alignActions } from '#shared/model/action-alignment.ts';

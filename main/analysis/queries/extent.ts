@@ -1,5 +1,5 @@
-import type { TimeRange } from '#shared/api/recordings.ts';
-import type { Extent, Place } from '#shared/api/timeline.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { Extent, Place } from '#shared/model/timeline.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { failuresOf, refOf } from '#shared/model/outcome.ts';
 import { timeKind, wallZero } from '#shared/model/wall-time.ts';

@@ -1,6 +1,7 @@
-import { hasEnded, type ActionView, type QueryArgs } from '#shared/api/queries.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
-import { isAlarm, type Lanes } from '#shared/api/timeline.ts';
+import type { QueryArgs } from '#shared/api/queries.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import { isAlarm, type Lanes } from '#shared/model/timeline.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { hasFailed, refOf } from '#shared/model/outcome.ts';

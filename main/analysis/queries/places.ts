@@ -1,4 +1,4 @@
-import type { Place } from '#shared/api/timeline.ts';
+import type { Place } from '#shared/model/timeline.ts';
 import { reasonInFull, refOf } from '#shared/model/outcome.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import type { Source } from '../../recording/source.ts';

@@ -1,5 +1,5 @@
 import type { QueryArgs } from '#shared/api/queries.ts';
-import type { Place } from '#shared/api/timeline.ts';
+import type { Place } from '#shared/model/timeline.ts';
 import { refOf } from '#shared/model/outcome.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { channelTopic } from '#shared/model/topics.ts';

@@ -1,10 +1,10 @@
 import type { WireRecordRow } from '#shared/api/queries.ts';
-import { RESULT_WORDS } from '#shared/api/approvals.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { readMessage } from '#shared/awp/json-rpc.ts';
 import { isObject, valueAt } from '#shared/base/json.ts';
+import { RESULT_WORDS } from '#shared/data/decision.ts';
+import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
-import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { RecordOf, StudioRecord } from '#shared/data/records.ts';
 import type { Source } from '../../recording/source.ts';
 

@@ -1,4 +1,4 @@
-import { isRunning, isTerminal, type ActionState } from '#shared/awp/lifecycle.ts';
+import { isRunning, isTerminal, type ActionState } from '#shared/awp/tables/lifecycle.ts';
 import { preemptionPolicies } from '#shared/awp/manifest.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import type { ActionStatus, ActionSubmit } from '#shared/awp/schemas/action.ts';
@@ -6,8 +6,8 @@ import type { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
 import type { ActionType } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { messageOf } from '#shared/base/problem.ts';
-import type { Session } from './session.ts';
-import { ActionFailure, type Activity, type Intent, type StepReport } from './world.ts';
+import type { HostSession } from './session.ts';
+import { ActionFailure, type RunningAction, type Intent, type StepReport } from './world.ts';
 
 export type Change = Pick<ActionStatus, 'state' | 'reason' | 'detail'>;
 export type Via = 'notification' | 'result';
@@ -16,7 +16,7 @@ const PROGRESS_PERIOD_NS = 200 * NS_PER_MS;
 const ABORTED_STATES: ActionState[] = ['failed', 'preempted', 'cancelled'];
 
 /** One admitted action, from its first status to its last (AWP-LIF-001). */
-export class Action {
+export class HostAction {
   readonly submission: ActionSubmit;
   readonly type: ActionType;
   readonly intent: Intent;
@@ -25,8 +25,8 @@ export class Action {
   approvalId?: string;
   status: ActionStatus;
 
-  readonly #session: Session;
-  #activity?: Activity;
+  readonly #session: HostSession;
+  #activity?: RunningAction;
   /** Outlives the activity, since it is asked after an abort. */
   #isSettled?: () => boolean;
   #lastStep: StepReport = {};
@@ -37,8 +37,13 @@ export class Action {
   #ending?: { change: Change; abortedNs?: number };
 
   constructor(
-    session: Session,
-    { submission, type, intent, receivedNs }: Pick<Action, 'submission' | 'type' | 'intent' | 'receivedNs'>,
+    session: HostSession,
+    {
+      submission,
+      type,
+      intent,
+      receivedNs,
+    }: Pick<HostAction, 'submission' | 'type' | 'intent' | 'receivedNs'>,
     state: ActionState,
   ) {
     this.#session = session;

@@ -1,28 +1,28 @@
-import { isRunning, isTerminal, isWaiting, type ActionState } from '#shared/awp/lifecycle.ts';
+import { isRunning, isTerminal, isWaiting, type ActionState } from '#shared/awp/tables/lifecycle.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import { Action, policyOf, type Change } from './action.ts';
-import { Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
+import { HostAction, policyOf, type Change } from './action.ts';
+import { RequestError } from './refusal.ts';
+import type { HostSession } from './session.ts';
 
-type Candidate = ConstructorParameters<typeof Action>[1];
+type Candidate = ConstructorParameters<typeof HostAction>[1];
 
 const DEFAULT_MAX_QUEUE = 16;
 /** Kept beyond the reconnect window that AWP-ACT-006 asks for, since a person may look later. */
 const EXTRA_RETENTION_MS = 60_000;
 
 /** One session's actions: which wait, which run, and which give way (AWP-PRE-001..007). */
-export class Actions {
-  readonly #session: Session;
-  readonly #byId = new Map<string, Action>();
+export class HostActions {
+  readonly #session: HostSession;
+  readonly #byId = new Map<string, HostAction>();
   /** In order of admission. May still hold some that have just ended. */
-  #open: Action[] = [];
+  #open: HostAction[] = [];
   /** With the real time at which each was found ended, oldest first. */
   readonly #ended = new Map<string, number>();
 
-  constructor(session: Session) {
+  constructor(session: HostSession) {
     this.#session = session;
   }
 
@@ -30,7 +30,7 @@ export class Actions {
     return this.#unfinished.length === 0;
   }
 
-  find(id: string): Action | undefined {
+  find(id: string): HostAction | undefined {
     return this.#byId.get(id);
   }
 
@@ -47,26 +47,26 @@ export class Actions {
   }
 
   /** An action that awaits approval displaces nothing and holds nothing up until it is approved. */
-  admit(candidate: Candidate, needsApproval: boolean): Action {
+  admit(candidate: Candidate, needsApproval: boolean): HostAction {
     const { submission, type } = candidate;
     const policy = policyOf(submission, type);
     const group = this.#groupOf(candidate);
     if (policy === 'reject' && group.length > 0)
-      throw new Refusal('AWP_BUSY', 'Another action of its group is running or waiting.');
+      throw new RequestError('AWP_BUSY', 'Another action of its group is running or waiting.');
     const { max_queue = DEFAULT_MAX_QUEUE } = type;
     const queued = group.filter(({ state }) => state === 'queued' || state === 'pending_approval');
     if ((policy === 'queue' || needsApproval) && queued.length >= max_queue)
-      throw new Refusal('AWP_QUEUE_FULL', `${queued.length} actions of its group are already waiting.`);
+      throw new RequestError('AWP_QUEUE_FULL', `${queued.length} actions of its group are already waiting.`);
 
     this.#session.noteActivity();
     const state = needsApproval ? 'pending_approval' : this.#makeRoom(policy, group);
-    const action = new Action(this.#session, candidate, state);
+    const action = new HostAction(this.#session, candidate, state);
     this.#byId.set(submission.action_id, action);
     this.#open.push(action);
     return action;
   }
 
-  approve(action: Action): void {
+  approve(action: HostAction): void {
     if (this.#rejectIfStale(action)) return;
     const others = this.#groupOf(action).filter((other) => other !== action);
     action.move({ state: this.#makeRoom(action.policy, others) });
@@ -128,11 +128,11 @@ export class Actions {
     }
   }
 
-  get #unfinished(): Action[] {
+  get #unfinished(): HostAction[] {
     return this.#open.filter(({ state }) => !isTerminal(state));
   }
 
-  #groupOf({ type: { concurrency_group }, intent }: Candidate): Action[] {
+  #groupOf({ type: { concurrency_group }, intent }: Candidate): HostAction[] {
     const { world } = this.#session.simulation;
     const lane = world.laneOf?.(intent);
     return this.#unfinished.filter(
@@ -140,14 +140,14 @@ export class Actions {
     );
   }
 
-  #makeRoom(policy: PreemptionPolicy, group: Action[]): ActionState {
+  #makeRoom(policy: PreemptionPolicy, group: HostAction[]): ActionState {
     if (policy === 'queue' || policy === 'reject')
       return group.some(({ state }) => state !== 'pending_approval') ? 'queued' : 'accepted';
     for (const action of group) if (isWaiting(action.state)) action.cancel('superseded');
     return 'accepted';
   }
 
-  #rejectIfStale(action: Action): boolean {
+  #rejectIfStale(action: HostAction): boolean {
     const detail = this.staleness(action.submission);
     if (detail !== undefined) action.move({ state: 'rejected', reason: 'stale_intent', detail });
     return detail !== undefined;

@@ -1,5 +1,5 @@
 import { findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
-import { SUBMISSION_CONTENT } from '#shared/awp/lifecycle.ts';
+import { SUBMISSION_CONTENT } from '#shared/awp/tables/lifecycle.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { JsonSchema } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -7,10 +7,10 @@ import { foreignSchemaCompiler } from '#shared/awp/validation.ts';
 import { stableJson } from '#shared/base/json.ts';
 import { LimitError } from '#shared/base/limits.ts';
 import type { Violation } from '#shared/base/problem.ts';
-import type { Action } from './action.ts';
+import type { HostAction } from './action.ts';
 import type { Approvals } from './approvals.ts';
-import { Refusal, refuseViolations } from './refusal.ts';
-import type { Session } from './session.ts';
+import { RequestError, refuseViolations } from './refusal.ts';
+import type { HostSession } from './session.ts';
 
 const contentOf = (submission: ActionSubmit) =>
   stableJson(SUBMISSION_CONTENT.map((field) => submission[field]));
@@ -32,30 +32,30 @@ export class Admission {
     this.#checkParams = new Map([...schemas].map((schema) => [schema, compile(schema)]));
   }
 
-  submit(session: Session, submission: ActionSubmit, receivedNs: number): Action {
+  submit(session: HostSession, submission: ActionSubmit, receivedNs: number): HostAction {
     const known = session.actions.find(submission.action_id);
     if (known) {
       if (contentOf(known.submission) === contentOf(submission)) return known;
-      throw new Refusal('AWP_ACTION_ID_CONFLICT', 'This id was admitted with other content.');
+      throw new RequestError('AWP_ACTION_ID_CONFLICT', 'This id was admitted with other content.');
     }
 
     const { embodiment, actionTypes } = session.grants;
     const { params, preempt, embodiment_id = embodiment, basis_ts_mono_ns } = submission;
     const type = findActionType(this.#manifest, submission.type);
-    if (embodiment === undefined) throw new Refusal('AWP_FORBIDDEN', 'An observer cannot act.');
+    if (embodiment === undefined) throw new RequestError('AWP_FORBIDDEN', 'An observer cannot act.');
     if (embodiment_id !== embodiment)
-      throw new Refusal('AWP_FORBIDDEN', `This session holds only ${embodiment}.`);
+      throw new RequestError('AWP_FORBIDDEN', `This session holds only ${embodiment}.`);
     if (!type || !actionTypes.includes(type.type))
-      throw new Refusal('AWP_FORBIDDEN', `This session was not granted ${submission.type}.`);
+      throw new RequestError('AWP_FORBIDDEN', `This session was not granted ${submission.type}.`);
     if (this.isEStopEngaged)
-      throw new Refusal('AWP_ESTOP_ACTIVE', 'Nothing is admitted until it is released.');
+      throw new RequestError('AWP_ESTOP_ACTIVE', 'Nothing is admitted until it is released.');
     if (preempt && !preemptionPolicies(type).includes(preempt))
-      throw new Refusal('AWP_PARAMS_INVALID', `${type.type} does not offer the policy ${preempt}.`);
+      throw new RequestError('AWP_PARAMS_INVALID', `${type.type} does not offer the policy ${preempt}.`);
     refuseViolations('AWP_PARAMS_INVALID', this.#violationsOf(type.params_schema, params));
     const staleness = session.actions.staleness(submission);
-    if (staleness !== undefined) throw new Refusal('AWP_STALE_INTENT', staleness);
+    if (staleness !== undefined) throw new RequestError('AWP_STALE_INTENT', staleness);
     const intent = { embodiment, type: type.type, params };
-    session.simulation.world.vet(intent);
+    session.simulation.world.validate(intent);
 
     const approvalId = this.#approvals.findStanding(session, intent);
     const needsApproval = type.requires_approval === true && approvalId === undefined;

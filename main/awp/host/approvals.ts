@@ -6,17 +6,17 @@ import { NS_PER_MS } from '#shared/awp/units.ts';
 import { foreignSchemaCompiler, violations } from '#shared/awp/validation.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { newId } from '../../system/secrets.ts';
-import type { Action } from './action.ts';
+import type { HostAction } from './action.ts';
 import type { Connection } from './connection.ts';
-import { Refusal, refuseViolations } from './refusal.ts';
-import type { Session } from './session.ts';
+import { RequestError, refuseViolations } from './refusal.ts';
+import type { HostSession } from './session.ts';
 import type { Intent } from './world.ts';
 
 type Response = Params<'safety.approval.respond'>;
 
 interface Request {
-  session: Session;
-  action: Action;
+  session: HostSession;
+  action: HostAction;
   notice: Notice<'safety.approval_requested'>;
 }
 
@@ -34,7 +34,7 @@ export class Approvals {
   readonly #manifest: WorldManifest;
   readonly #approvers = new Set<Connection>();
   readonly #requests = new Map<string, Request>();
-  readonly #standing = new WeakMap<Session, Standing[]>();
+  readonly #standing = new WeakMap<HostSession, Standing[]>();
 
   constructor(manifest: WorldManifest) {
     this.#manifest = manifest;
@@ -52,7 +52,7 @@ export class Approvals {
     this.#approvers.delete(connection);
   }
 
-  request(session: Session, action: Action): void {
+  request(session: HostSession, action: HostAction): void {
     const { type, params, embodiment } = action.intent;
     const notice = {
       approval_id: newId('appr'),
@@ -71,10 +71,10 @@ export class Approvals {
   /** `message` is the approver's whole request, which goes in the requester's log (AWP-APR-004). */
   respond(connection: Connection, response: Response, message: unknown): void {
     if (!this.#approvers.has(connection))
-      throw new Refusal('AWP_FORBIDDEN', 'This connection is not an approver.');
+      throw new RequestError('AWP_FORBIDDEN', 'This connection is not an approver.');
     const request = this.#requests.get(response.approval_id);
     if (request?.action.state !== 'pending_approval')
-      throw new Refusal('AWP_PARAMS_INVALID', 'No open request has this approval id.');
+      throw new RequestError('AWP_PARAMS_INVALID', 'No open request has this approval id.');
 
     const { session, action } = request;
     const standing = this.#readStanding(response, action);
@@ -84,7 +84,7 @@ export class Approvals {
     else action.move({ state: 'rejected', reason: 'approval_denied', detail: response.note });
   }
 
-  findStanding(session: Session, { type, params }: Intent): string | undefined {
+  findStanding(session: HostSession, { type, params }: Intent): string | undefined {
     return this.#standingOf(session).find((it) => it.type === type && it.covers(params))?.approvalId;
   }
 
@@ -96,13 +96,13 @@ export class Approvals {
     }
   }
 
-  #standingOf(session: Session): Standing[] {
+  #standingOf(session: HostSession): Standing[] {
     return (this.#standing.get(session) ?? []).filter((it) => it.expiresNs > session.simulation.clockNs);
   }
 
-  #readStanding({ approval_id, decision, standing }: Response, { intent }: Action): Standing | undefined {
+  #readStanding({ approval_id, decision, standing }: Response, { intent }: HostAction): Standing | undefined {
     if (!standing) return undefined;
-    const refusal = (detail: string) => new Refusal('AWP_PARAMS_INVALID', detail);
+    const refusal = (detail: string) => new RequestError('AWP_PARAMS_INVALID', detail);
     const { type, predicate = {} } = standing.scope;
     if (!this.#manifest.safety_policy.standing_approvals)
       throw refusal('This world has no standing approvals.');

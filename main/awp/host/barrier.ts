@@ -1,11 +1,11 @@
 import type { Params } from '#shared/awp/methods.ts';
-import { Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
+import { RequestError } from './refusal.ts';
+import type { HostSession } from './session.ts';
 
 interface Call {
   advancesLeft: number;
   answer: (tick: number) => void;
-  refuse: (refusal: Refusal) => void;
+  refuse: (refusal: RequestError) => void;
 }
 
 const MOST_ADVANCES_PER_CALL = 10_000;
@@ -14,31 +14,32 @@ const CONGESTED_BYTES = 1 << 20;
 
 /** The pending `world.tick` calls. The world advances while every bound session has one (AWP-TIM-014). */
 export class Barrier {
-  readonly #calls = new Map<Session, Call>();
+  readonly #calls = new Map<HostSession, Call>();
 
   enter(
-    session: Session,
+    session: HostSession,
     { expected_tick, count = 1 }: Params<'world.tick'>,
     call: Omit<Call, 'advancesLeft'>,
   ) {
     const { tick } = session.simulation;
     if (session.grants.embodiment === undefined)
-      throw new Refusal('AWP_TICK_NOT_AUTHORIZED', 'An observer cannot advance the world.');
-    if (this.#calls.has(session)) throw new Refusal('AWP_BUSY', 'This session already has a tick pending.');
-    if (expected_tick !== tick) throw new Refusal('AWP_TICK_MISMATCH', 'Nothing advanced.', { tick });
+      throw new RequestError('AWP_TICK_NOT_AUTHORIZED', 'An observer cannot advance the world.');
+    if (this.#calls.has(session))
+      throw new RequestError('AWP_BUSY', 'This session already has a tick pending.');
+    if (expected_tick !== tick) throw new RequestError('AWP_TICK_MISMATCH', 'Nothing advanced.', { tick });
     if (count > MOST_ADVANCES_PER_CALL)
-      throw new Refusal('Invalid params', `The count is at most ${MOST_ADVANCES_PER_CALL}.`);
+      throw new RequestError('Invalid params', `The count is at most ${MOST_ADVANCES_PER_CALL}.`);
     this.#calls.set(session, { ...call, advancesLeft: count });
   }
 
   /** With no refusal the call vanishes unanswered, as it does with its connection. */
-  withdraw(session: Session, refusal?: Refusal): void {
+  withdraw(session: HostSession, refusal?: RequestError): void {
     if (refusal) this.#calls.get(session)?.refuse(refusal);
     this.#calls.delete(session);
   }
 
-  isOpen(sessions: Session[]): boolean {
-    const isReady = (session: Session) =>
+  isOpen(sessions: HostSession[]): boolean {
+    const isReady = (session: HostSession) =>
       session.grants.embodiment === undefined ||
       (this.#calls.has(session) && session.channels.bufferedBytes < CONGESTED_BYTES);
     return this.#calls.size > 0 && sessions.every(isReady);

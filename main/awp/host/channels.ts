@@ -7,8 +7,8 @@ import type { Subscription } from '#shared/awp/schemas/session.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toInline } from '../inline-frames.ts';
 import type { Socket } from './connection.ts';
-import { Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
+import { RequestError } from './refusal.ts';
+import type { HostSession } from './session.ts';
 
 interface Feed {
   channel: Channel;
@@ -27,7 +27,7 @@ const periodAt = (clockNs: number, rateHz: number) => Math.floor(((clockNs + 1) 
 
 /** One session's channels, and the frames that it is due. */
 export class Channels {
-  readonly #session: Session;
+  readonly #session: HostSession;
   readonly #agent: Params<'initialize'>;
   readonly #manifest: WorldManifest;
   readonly #feeds = new Map<string, Feed>();
@@ -36,7 +36,7 @@ export class Channels {
   /** A lost stream has no inline fallback (AWP-TRN-010). */
   #binding: 'inline' | 'lost' | Socket = 'inline';
 
-  constructor(session: Session, agent: Params<'initialize'>) {
+  constructor(session: HostSession, agent: Params<'initialize'>) {
     this.#session = session;
     this.#agent = agent;
     this.#manifest = session.simulation.world.manifest;
@@ -203,6 +203,6 @@ export class Channels {
 
 export function declaredChannel(manifest: WorldManifest, id: string): Channel {
   const channel = findChannel(manifest, id);
-  if (!channel) throw new Refusal('AWP_CHANNEL_UNKNOWN', `The manifest has no channel ${id}.`);
+  if (!channel) throw new RequestError('AWP_CHANNEL_UNKNOWN', `The manifest has no channel ${id}.`);
   return channel;
 }

@@ -2,7 +2,7 @@ import type { RequestId } from '#shared/awp/json-rpc.ts';
 import type { Notice, NotificationMethod, Params } from '#shared/awp/methods.ts';
 import type { RpcError } from '#shared/awp/schemas/world.ts';
 import type { Sender } from './audit-log.ts';
-import type { Session } from './session.ts';
+import type { HostSession } from './session.ts';
 
 /** The part of a WebSocket that the host needs. */
 export interface Socket {
@@ -26,7 +26,7 @@ export class Connection {
   readonly peer: Peer;
   /** Set by `initialize`. */
   agent?: Params<'initialize'>;
-  session?: Session;
+  session?: HostSession;
   /** In real time. */
   heardNs: number;
   pingedNs = 0;
@@ -41,7 +41,7 @@ export class Connection {
   }
 
   /** The messages that led to a session belong in its audit log. */
-  bind(session: Session): void {
+  bind(session: HostSession): void {
     this.session = session;
     for (const [sender, message] of this.#early.splice(0)) session.audit(sender, message);
   }

@@ -101,7 +101,7 @@ describe('bad input and broken parts', () => {
   test('answers a handler that throws with an internal error', () => {
     const bench = depotBench();
     const agent = bench.open({ embodiment: 'robot_01' });
-    vi.spyOn(bench.world, 'vet').mockImplementationOnce(fail);
+    vi.spyOn(bench.world, 'validate').mockImplementationOnce(fail);
     expect(() => agent.submit('stop')).toThrow(expect.objectContaining({ code: -32603 }));
     expect(bench.errors).toHaveLength(1);
     expect(agent.status(agent.submit('stop')).state).toBe('accepted');

@@ -6,9 +6,9 @@ import { Approvals } from './approvals.ts';
 import { Barrier } from './barrier.ts';
 import { Connection, type Peer, type Socket } from './connection.ts';
 import { receiveControl, receiveStream } from './inbound.ts';
-import { Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
-import { Sessions } from './sessions.ts';
+import { RequestError } from './refusal.ts';
+import type { HostSession } from './session.ts';
+import { HostSessions } from './sessions.ts';
 import { type HostSettings } from './settings.ts';
 import { Simulation } from './simulation.ts';
 import type { World } from './world.ts';
@@ -34,7 +34,7 @@ export class Host {
   readonly barrier = new Barrier();
   readonly approvals: Approvals;
   readonly admission: Admission;
-  readonly sessions: Sessions;
+  readonly sessions: HostSessions;
 
   readonly #connections = new Set<Connection>();
 
@@ -44,7 +44,7 @@ export class Host {
     this.approvals = new Approvals(world.manifest);
     this.admission = new Admission(world.manifest, this.approvals);
     this.simulation = new Simulation(world, settings);
-    this.sessions = new Sessions(this.simulation, settings, this.barrier);
+    this.sessions = new HostSessions(this.simulation, settings, this.barrier);
   }
 
   connect(socket: Socket, peer: Peer): Endpoint {
@@ -61,12 +61,12 @@ export class Host {
   }
 
   /** The session that a stream connection may carry: one with a live control connection (AWP-SEC-004). */
-  streamSession(token: string | undefined): Session | undefined {
+  streamSession(token: string | undefined): HostSession | undefined {
     const session = this.sessions.withToken(token);
     return session?.connection && session;
   }
 
-  connectStream(socket: Socket, session: Session): Endpoint {
+  connectStream(socket: Socket, session: HostSession): Endpoint {
     session.channels.attachStream(socket);
     return {
       receive: (data) => this.#contain(() => receiveStream(this, session, socket, data)),
@@ -110,7 +110,7 @@ export class Host {
   }
 
   /** An agent hears of its own embodiment, and an observer of each (AWP-EVT-004). */
-  announceEStop(session: Session): void {
+  announceEStop(session: HostSession): void {
     const event = this.admission.isEStopEngaged ? 'e_stop_engaged' : 'e_stop_released';
     for (const { id } of this.manifest.embodiments)
       if ((session.grants.embodiment ?? id) === id) session.announce(event, { embodiment: id });
@@ -126,7 +126,7 @@ export class Host {
     change();
     const { tick } = this.simulation;
     for (const session of this.sessions.all) {
-      this.barrier.withdraw(session, new Refusal('AWP_TICK_MISMATCH', 'The world was reset.', { tick }));
+      this.barrier.withdraw(session, new RequestError('AWP_TICK_MISMATCH', 'The world was reset.', { tick }));
       session.channels.restart();
       session.channels.sendOwed();
     }

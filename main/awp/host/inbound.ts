@@ -10,8 +10,8 @@ import { fromInline } from '../inline-frames.ts';
 import type { Connection, Socket } from './connection.ts';
 import type { Host } from './host.ts';
 import { isOffered, METHODS, type Call } from './methods.ts';
-import { Refusal, refuseViolations } from './refusal.ts';
-import type { Session } from './session.ts';
+import { RequestError, refuseViolations } from './refusal.ts';
+import type { HostSession } from './session.ts';
 
 const PROTOCOL_ERROR = 1002;
 
@@ -60,30 +60,37 @@ function serve(
 ): void {
   const { host, connection } = context;
   const answer = (result: object) => connection.answer(id, { result });
-  const refuse = ({ error }: Refusal) => connection.answer(id, { error });
+  const refuse = ({ error }: RequestError) => connection.answer(id, { error });
   try {
     if (!isRequestMethod(method) || !isOffered(method, host.manifest))
-      throw new Refusal('Method not found', 'This world does not offer that method.');
+      throw new RequestError('Method not found', 'This world does not offer that method.');
     refuseViolations('Invalid params', violations(REQUESTS[method].params, params));
     // The check above is what ties these params to this method.
     const handle = METHODS[method] as (call: object) => void;
     handle({ ...context, params, answer, refuse });
   } catch (error) {
-    if (!(error instanceof Refusal)) host.settings.onError(error);
+    if (!(error instanceof RequestError)) host.settings.onError(error);
     refuse(
-      error instanceof Refusal ? error : new Refusal('Internal error', 'The world’s log has the cause.'),
+      error instanceof RequestError
+        ? error
+        : new RequestError('Internal error', 'The world’s log has the cause.'),
     );
   }
 }
 
 /** A malformed inline frame is dropped, and its connection stays (AWP-DAT-010). */
-function receiveInlineFrame(session: Session, params: unknown): void {
+function receiveInlineFrame(session: HostSession, params: unknown): void {
   if (!conforms('frame-inline', params)) return;
   const frame = frameOrError(() => fromInline(params));
   if (!(frame instanceof FrameError)) applyCommand(session, frame);
 }
 
-export function receiveStream(host: Host, session: Session, socket: Socket, data: Uint8Array | string): void {
+export function receiveStream(
+  host: Host,
+  session: HostSession,
+  socket: Socket,
+  data: Uint8Array | string,
+): void {
   if (!session.channels.isStream(socket)) return;
   const frame =
     typeof data === 'string' ? new FrameError('it is text') : frameOrError(() => decodeFrame(data));
@@ -96,7 +103,7 @@ export function receiveStream(host: Host, session: Session, socket: Socket, data
   if (frame.fault === 'AWP_INTEGER_RANGE' && session.connection) endForIntegerRange(host, session.connection);
 }
 
-function applyCommand(session: Session, frame: Frame): void {
+function applyCommand(session: HostSession, frame: Frame): void {
   session.auditFrame('agent', frame);
   const grant = session.channels.granted.find(({ channel_id }) => channel_id === frame.channel_id);
   if (!grant) return;

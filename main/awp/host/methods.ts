@@ -1,14 +1,14 @@
-import { isTerminal } from '#shared/awp/lifecycle.ts';
+import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { PROTOCOL_VERSION, type Params, type RequestMethod, type Result } from '#shared/awp/methods.ts';
 import type { AdminOperation } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import type { Action } from './action.ts';
+import type { HostAction } from './action.ts';
 import { declaredChannel } from './channels.ts';
 import type { Connection } from './connection.ts';
 import type { Host } from './host.ts';
-import { Refusal } from './refusal.ts';
-import type { Session } from './session.ts';
-import { vetTask } from './sessions.ts';
+import { RequestError } from './refusal.ts';
+import type { HostSession } from './session.ts';
+import { validateTask } from './sessions.ts';
 
 /** A request with valid params. Some are answered later, and some answers have to precede notifications. */
 export interface Call<Method extends RequestMethod = RequestMethod> {
@@ -18,37 +18,38 @@ export interface Call<Method extends RequestMethod = RequestMethod> {
   params: Params<Method>;
   receivedNs: number;
   answer: (result: Result<Method>) => void;
-  refuse: (refusal: Refusal) => void;
+  refuse: (refusal: RequestError) => void;
 }
 
 type Caller = Pick<Call, 'connection'>;
 
 function agentOf({ connection }: Caller): Params<'initialize'> {
-  if (!connection.agent) throw new Refusal('Invalid request', 'Call initialize first.');
+  if (!connection.agent) throw new RequestError('Invalid request', 'Call initialize first.');
   return connection.agent;
 }
 
-function sessionOf({ connection }: Caller): Session {
-  if (!connection.session) throw new Refusal('Invalid request', 'This connection has no session.');
+function sessionOf({ connection }: Caller): HostSession {
+  if (!connection.session) throw new RequestError('Invalid request', 'This connection has no session.');
   return connection.session;
 }
 
-function openSessionOf(call: Caller, needs?: AdminOperation): Session {
+function openSessionOf(call: Caller, needs?: AdminOperation): HostSession {
   const session = sessionOf(call);
-  if (session.closing) throw new Refusal('AWP_SESSION_EXPIRED', 'The session is closing.');
+  if (session.closing) throw new RequestError('AWP_SESSION_EXPIRED', 'The session is closing.');
   if (needs && !session.grants.admin.includes(needs))
-    throw new Refusal('AWP_FORBIDDEN', `This session was not granted ${needs}.`);
+    throw new RequestError('AWP_FORBIDDEN', `This session was not granted ${needs}.`);
   return session;
 }
 
 function requireNoSession(call: Caller): void {
   agentOf(call);
-  if (call.connection.session) throw new Refusal('AWP_SESSION_EXISTS', 'A connection carries one session.');
+  if (call.connection.session)
+    throw new RequestError('AWP_SESSION_EXISTS', 'A connection carries one session.');
 }
 
-function actionOf(session: Session, id: string): Action {
+function actionOf(session: HostSession, id: string): HostAction {
   const action = session.actions.find(id);
-  if (!action) throw new Refusal('AWP_ACTION_UNKNOWN', 'This session has no action with this id.');
+  if (!action) throw new RequestError('AWP_ACTION_UNKNOWN', 'This session has no action with this id.');
   return action;
 }
 
@@ -62,7 +63,7 @@ export function isOffered(method: RequestMethod, { capabilities, time_models }: 
 export const METHODS: { [Method in RequestMethod]: (call: Call<Method>) => void } = {
   initialize({ host, connection, params, answer }) {
     if (!params.protocol_versions.includes(PROTOCOL_VERSION))
-      throw new Refusal('AWP_VERSION_UNSUPPORTED', `This world speaks ${PROTOCOL_VERSION}.`);
+      throw new RequestError('AWP_VERSION_UNSUPPORTED', `This world speaks ${PROTOCOL_VERSION}.`);
     connection.agent = params;
     answer(host.manifest);
     if (connection.peer.isApprover) host.approvals.addApprover(connection);
@@ -112,7 +113,7 @@ export const METHODS: { [Method in RequestMethod]: (call: Call<Method>) => void 
 
   'task.update'(call) {
     const session = openSessionOf(call);
-    vetTask(call.params.task);
+    validateTask(call.params.task);
     session.task = call.params.task;
     call.answer({});
   },
@@ -124,7 +125,7 @@ export const METHODS: { [Method in RequestMethod]: (call: Call<Method>) => void 
     );
     for (const [channel] of wanted)
       if (!channels.mayRead(channel))
-        throw new Refusal('AWP_FORBIDDEN', `This session may not read ${channel.id}.`);
+        throw new RequestError('AWP_FORBIDDEN', `This session may not read ${channel.id}.`);
     for (const [channel, subscription] of wanted) channels.subscribe(channel, subscription);
     call.answer({ granted: channels.granted });
     channels.sendOwed();
@@ -175,7 +176,7 @@ export const METHODS: { [Method in RequestMethod]: (call: Call<Method>) => void 
     const { initial_states = [], capabilities } = call.host.manifest;
     const { initial_state = initial_states[0], seed } = call.params;
     if (!initial_states.some((name) => name === initial_state))
-      throw new Refusal('AWP_PARAMS_INVALID', `The initial states are ${initial_states.join(', ')}.`);
+      throw new RequestError('AWP_PARAMS_INVALID', `The initial states are ${initial_states.join(', ')}.`);
     call.host.replaceState({ initiator: id, kind: 'reset', initial_state }, () => {
       if (seed !== undefined && capabilities?.seed) simulation.seed(seed);
       simulation.reset(initial_state);

@@ -3,7 +3,7 @@ import type { Notice, Params } from '#shared/awp/methods.ts';
 import type { ActionStatus } from '#shared/awp/schemas/action.ts';
 import type { AdminOperation, Task } from '#shared/awp/schemas/common.ts';
 import { newId, newToken } from '../../system/secrets.ts';
-import { Actions } from './actions.ts';
+import { HostActions } from './actions.ts';
 import type { AuditLog, Sender } from './audit-log.ts';
 import { Channels } from './channels.ts';
 import type { Connection } from './connection.ts';
@@ -26,12 +26,12 @@ export interface Grants {
 }
 
 /** One session: what it may do, and the numbered notifications that outlive its connections (AWP-CTL-008). */
-export class Session {
+export class HostSession {
   readonly id = newId('sess');
   readonly token = newToken('st');
   readonly simulation: Simulation;
   readonly settings: HostSettings;
-  readonly actions: Actions;
+  readonly actions: HostActions;
   readonly channels: Channels;
   /** Streaming only. */
   readonly telemetry?: Telemetry;
@@ -55,7 +55,7 @@ export class Session {
     this.simulation = simulation;
     this.settings = settings;
     this.grants = grants;
-    this.actions = new Actions(this);
+    this.actions = new HostActions(this);
     this.channels = new Channels(this, agent);
     this.telemetry = simulation.isLockstep ? undefined : new Telemetry(simulation.clockNs);
     this.#auditLog = settings.openAuditLog?.(this.id);

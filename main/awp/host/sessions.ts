@@ -7,29 +7,30 @@ import { isSameSecret, newToken } from '../../system/secrets.ts';
 import type { Barrier } from './barrier.ts';
 import { declaredChannel } from './channels.ts';
 import type { Connection } from './connection.ts';
-import { Refusal } from './refusal.ts';
-import { Session } from './session.ts';
+import { RequestError } from './refusal.ts';
+import { HostSession } from './session.ts';
 import { type HostSettings } from './settings.ts';
 import type { Simulation } from './simulation.ts';
 
-type CloseReason = NonNullable<Session['closing']>['reason'];
+type CloseReason = NonNullable<HostSession['closing']>['reason'];
 
 const DEFAULT_TRANSFER_MS = 30_000;
 
 /** Only text blocks are understood (AWP-TSK-002). */
-export function vetTask(task: Task | undefined): void {
+export function validateTask(task: Task | undefined): void {
   const block = task?.content.find(({ type }) => type !== 'text');
-  if (block) throw new Refusal('AWP_PARAMS_INVALID', `A task cannot hold a block of type ${block.type}.`);
+  if (block)
+    throw new RequestError('AWP_PARAMS_INVALID', `A task cannot hold a block of type ${block.type}.`);
 }
 
 /** Every session of the world, from its opening to its end, and who holds which embodiment. */
-export class Sessions {
-  all: Session[] = [];
+export class HostSessions {
+  all: HostSession[] = [];
 
   readonly #simulation: Simulation;
   readonly #settings: HostSettings;
   readonly #barrier: Barrier;
-  readonly #transfers = new Map<string, { holder: Session; expiresNs: number }>();
+  readonly #transfers = new Map<string, { holder: HostSession; expiresNs: number }>();
 
   constructor(simulation: Simulation, settings: HostSettings, barrier: Barrier) {
     this.#simulation = simulation;
@@ -37,22 +38,25 @@ export class Sessions {
     this.#barrier = barrier;
   }
 
-  withToken(token: string | undefined): Session | undefined {
+  withToken(token: string | undefined): HostSession | undefined {
     return this.all.find((session) => isSameSecret(token, session.token));
   }
 
   /** Changes nothing unless it succeeds. */
-  open(connection: Connection, agent: Params<'initialize'>, request: SessionOpen): Session {
+  open(connection: Connection, agent: Params<'initialize'>, request: SessionOpen): HostSession {
     const { manifest } = this.#simulation.world;
     if (!manifest.time_models.includes(request.mode))
-      throw new Refusal('AWP_TIME_MODEL_UNSUPPORTED', `This world runs in ${manifest.time_models.join()}.`);
+      throw new RequestError(
+        'AWP_TIME_MODEL_UNSUPPORTED',
+        `This world runs in ${manifest.time_models.join()}.`,
+      );
     const embodiment = this.#claimable(request);
     const wanted = (request.subscribe ?? []).map(
       (it) => [declaredChannel(manifest, it.channel), it] as const,
     );
-    vetTask(request.task);
+    validateTask(request.task);
 
-    const session = new Session(this.#simulation, this.#settings, agent, {
+    const session = new HostSession(this.#simulation, this.#settings, agent, {
       embodiment: embodiment?.id,
       actionTypes: (embodiment?.action_types ?? []).filter(
         (it) => request.action_types?.includes(it) ?? true,
@@ -60,7 +64,7 @@ export class Sessions {
       admin: (request.admin ?? []).filter((operation) => this.#mayGrant(operation)),
     });
     const holder = embodiment && this.#holderOf(embodiment);
-    if (holder) this.#dispossess(holder);
+    if (holder) this.#revokeEmbodiments(holder);
     if (embodiment) this.#simulation.setHeld(embodiment.id, true);
     // An observer must not change what others see.
     if (embodiment && request.seed !== undefined && manifest.capabilities?.seed)
@@ -73,12 +77,12 @@ export class Sessions {
     return session;
   }
 
-  resume(connection: Connection, { session_token, last_status_seq }: Params<'session.resume'>): Session {
+  resume(connection: Connection, { session_token, last_status_seq }: Params<'session.resume'>): HostSession {
     const session = this.withToken(session_token);
-    if (!session) throw new Refusal('AWP_SESSION_UNKNOWN', 'No session has this token.');
-    if (session.closing) throw new Refusal('AWP_SESSION_EXPIRED', 'The session is closing.');
+    if (!session) throw new RequestError('AWP_SESSION_UNKNOWN', 'No session has this token.');
+    if (session.closing) throw new RequestError('AWP_SESSION_EXPIRED', 'The session is closing.');
     if (last_status_seq > session.statusSeq)
-      throw new Refusal('Invalid params', `The session’s last status_seq is ${session.statusSeq}.`);
+      throw new RequestError('Invalid params', `The session’s last status_seq is ${session.statusSeq}.`);
     const replaced = session.connection;
     if (replaced) this.suspend(session, 'connection_replaced'); // AWP-SES-010
     replaced?.socket.close(1000, 'The session was resumed on another connection');
@@ -87,7 +91,7 @@ export class Sessions {
     return session;
   }
 
-  describe(session: Session, { peer }: Connection): SessionReady {
+  describe(session: HostSession, { peer }: Connection): SessionReady {
     const { world, tick, clockAnchor } = this.#simulation;
     const { embodiment, actionTypes, admin } = session.grants;
     return {
@@ -108,7 +112,7 @@ export class Sessions {
     };
   }
 
-  suspend(session: Session, reason: 'connection_lost' | 'connection_replaced'): void {
+  suspend(session: HostSession, reason: 'connection_lost' | 'connection_replaced'): void {
     if (session.connection) session.connection.session = undefined;
     session.connection = undefined;
     session.suspendedNs = this.#settings.nowNs();
@@ -118,19 +122,19 @@ export class Sessions {
   }
 
   /** The session ends once its actions have (AWP-SES-011). */
-  close(session: Session, reason: CloseReason, whenClosed?: () => void): void {
+  close(session: HostSession, reason: CloseReason, whenClosed?: () => void): void {
     session.closing ??= { reason, whenClosed: [] };
     if (whenClosed) session.closing.whenClosed.push(whenClosed);
-    this.#barrier.withdraw(session, new Refusal('AWP_SESSION_EXPIRED', 'The session is closing.'));
+    this.#barrier.withdraw(session, new RequestError('AWP_SESSION_EXPIRED', 'The session is closing.'));
     session.actions.cancelAll('session_closed');
     // No step will come to carry out an abort in lockstep, and no peer will wait for one after a fault.
     if (this.#simulation.isLockstep || reason !== 'session_closed') session.actions.finishAborts();
     this.#endIfDone(session);
   }
 
-  offerTransfer(holder: Session, expires_in_ms = DEFAULT_TRANSFER_MS): Result<'session.transfer'> {
+  offerTransfer(holder: HostSession, expires_in_ms = DEFAULT_TRANSFER_MS): Result<'session.transfer'> {
     if (holder.grants.embodiment === undefined)
-      throw new Refusal('AWP_FORBIDDEN', 'An observer has no embodiment to hand over.');
+      throw new RequestError('AWP_FORBIDDEN', 'An observer has no embodiment to hand over.');
     const transfer_token = newToken('tt');
     this.#transfers.set(transfer_token, {
       holder,
@@ -158,13 +162,13 @@ export class Sessions {
     }
   }
 
-  #attach(session: Session, connection: Connection): void {
+  #attach(session: HostSession, connection: Connection): void {
     session.connection = connection;
     session.watchdogFedNs = connection.pingedNs = this.#settings.nowNs();
     connection.bind(session);
   }
 
-  #endIfDone(session: Session): void {
+  #endIfDone(session: HostSession): void {
     if (!session.closing || !session.actions.isIdle) return;
     this.all = this.all.filter((other) => other !== session);
     this.#voidTransfers(session);
@@ -174,7 +178,7 @@ export class Sessions {
     session.dispose();
   }
 
-  #holderOf({ id }: Embodiment): Session | undefined {
+  #holderOf({ id }: Embodiment): HostSession | undefined {
     return this.all.find(({ grants }) => grants.embodiment === id);
   }
 
@@ -184,7 +188,7 @@ export class Sessions {
     takeover,
     transfer_token = '',
   }: SessionOpen): Embodiment | undefined {
-    const unavailable = (detail: string) => new Refusal('AWP_EMBODIMENT_UNAVAILABLE', detail);
+    const unavailable = (detail: string) => new RequestError('AWP_EMBODIMENT_UNAVAILABLE', detail);
     if (embodiments) throw unavailable('A session of this world binds one embodiment.');
     if (id === undefined && !takeover) return undefined;
     const embodiment = this.#simulation.world.manifest.embodiments.find((declared) => declared.id === id);
@@ -212,17 +216,20 @@ export class Sessions {
   }
 
   /** The holder carries on as an observer (AWP-EMB-003). */
-  #dispossess(holder: Session): void {
+  #revokeEmbodiments(holder: HostSession): void {
     const { embodiment, admin } = holder.grants;
     this.#voidTransfers(holder);
-    this.#barrier.withdraw(holder, new Refusal('AWP_TICK_NOT_AUTHORIZED', 'The embodiment was transferred.'));
+    this.#barrier.withdraw(
+      holder,
+      new RequestError('AWP_TICK_NOT_AUTHORIZED', 'The embodiment was transferred.'),
+    );
     holder.actions.endAll({ state: 'preempted', reason: 'transferred' }, 'transferred');
     holder.grants = { actionTypes: [], admin };
     holder.isInSafeState = false;
     holder.announce('embodiment_transferred', { embodiment });
   }
 
-  #voidTransfers(session: Session): void {
+  #voidTransfers(session: HostSession): void {
     for (const [token, { holder }] of this.#transfers) if (holder === session) this.#transfers.delete(token);
   }
 }

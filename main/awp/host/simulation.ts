@@ -1,7 +1,7 @@
 import { newToken } from '../../system/secrets.ts';
-import { Refusal } from './refusal.ts';
+import { RequestError } from './refusal.ts';
 import type { HostSettings } from './settings.ts';
-import type { Happening, World } from './world.ts';
+import type { WorldNotice, World } from './world.ts';
 
 /** After a longer stall a streaming world loses the time, and does not leap ahead unobserved. */
 const LONGEST_CATCH_UP_NS = 250e6;
@@ -60,7 +60,7 @@ export class Simulation {
     this.#advances++;
   }
 
-  step(): Happening[] {
+  step(): WorldNotice[] {
     this.steps++;
     this.#samples.clear();
     return this.world.step();
@@ -100,7 +100,7 @@ export class Simulation {
   /** The function that restores a snapshot. */
   findSnapshot(token: string): () => void {
     const restore = this.#snapshots.get(token);
-    if (!restore) throw new Refusal('AWP_PARAMS_INVALID', 'No snapshot has this token.');
+    if (!restore) throw new RequestError('AWP_PARAMS_INVALID', 'No snapshot has this token.');
     return restore;
   }
 

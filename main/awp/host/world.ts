@@ -17,7 +17,7 @@ export interface StepReport {
 }
 
 /** One running action. It moves its embodiment only in the steps for which the host resumes it. */
-export interface Activity {
+export interface RunningAction {
   /**
    * Resumed before each step of the world. It returns to complete, perhaps with a sentence for the last status,
    * and throws an `ActionFailure` to fail.
@@ -45,7 +45,7 @@ export type Sensor =
   /** What happened in the last `steps` steps, such as sound or log lines. */
   | { recall: (steps: number) => Uint8Array };
 
-export interface Happening {
+export interface WorldNotice {
   event: string;
   detail: Record<string, unknown>;
 }
@@ -64,16 +64,16 @@ export interface World {
   readonly sensors: Record<string, Sensor>;
 
   /** Enforces the envelope (AWP-ENV-001) and whatever a schema cannot say, by throwing a `Refusal`. */
-  vet(intent: Intent): void;
+  validate(intent: Intent): void;
   /** Actions of one concurrency group give way to each other only within a lane. By default there is one. */
   laneOf?(intent: Intent): string;
   /** An action stays `accepted` until it is due, and is rejected if this throws an `ActionFailure`. */
   isDue?(intent: Intent): boolean;
   /** Whether an extended action can tell how much of it is done. By default it can, and so starts at 0. */
   hasProgress?(intent: Intent): boolean;
-  start(intent: Intent): Activity;
+  start(intent: Intent): RunningAction;
   /** An embodiment that no activity commanded for this step follows its safe-state behaviour. */
-  step(): Happening[];
+  step(): WorldNotice[];
   /** Whether the motion that an abandoned activity left behind is over. */
   isSettled(embodiment: string): boolean;
   /** Ends all motion now, without a step. */

@@ -57,7 +57,7 @@ test('a cancelled submit that the replay shows admitted is cancelled before anyt
   const [first, second] = calls;
   await reconnect();
   actions.apply(accepted(first));
-  actions.settleDoubts();
+  actions.resendUnconfirmed();
   expect(calls.map(({ method, params }) => [method, params.action_id])).toEqual([
     ['action.cancel', first.params.action_id],
     ['action.submit', second.params.action_id],
@@ -70,7 +70,7 @@ test('a resend has the original content, though the caller has changed its objec
   void actions.submit(intent);
   intent.params.times = 2;
   await reconnect();
-  actions.settleDoubts();
+  actions.resendUnconfirmed();
   expect(calls[0].params).toMatchObject(WAVE);
 });
 

@@ -1,12 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { isTerminal, type ActionState, type TerminalState } from '#shared/awp/lifecycle.ts';
+import { isTerminal, type ActionState, type TerminalState } from '#shared/awp/tables/lifecycle.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import { deferred, type Deferred } from '../../system/waiting.ts';
-import type { Request } from './control-connection.ts';
+import type { SendRequest } from './control-connection.ts';
 import { Disconnected, Refusal } from './failures.ts';
 import type { StatusSequence } from './status-sequence.ts';
 
@@ -56,7 +56,7 @@ export class Actions {
   readonly #endings = new LRUCache<string, ActionEnding>({ max: REMEMBERED_ENDINGS });
   readonly #idPrefix = randomInt(36 ** (ID_PREFIX_LENGTH - 1), 36 ** ID_PREFIX_LENGTH).toString(36);
   #submitted = 0;
-  #request: Request | undefined;
+  #request: SendRequest | undefined;
 
   constructor(sequence: StatusSequence, onTransition?: (transition: Transition) => void) {
     this.#sequence = sequence;
@@ -160,7 +160,7 @@ export class Actions {
   }
 
   /** Cancels that could not be delivered leave before anything else does. */
-  attach(request: Request): void {
+  attach(request: SendRequest): void {
     this.#request = request;
     for (const action of [...this.#live.values()].reverse()) void this.#sendCancel(action);
   }
@@ -170,7 +170,7 @@ export class Actions {
   }
 
   /** The replay is over, so whatever is still in doubt never reached the world (AWP-AGT-007). */
-  settleDoubts(): void {
+  resendUnconfirmed(): void {
     for (const action of this.#live.values()) {
       if (action.stage !== 'in-doubt') continue;
       if (action.cancel) this.#drop(action, cancelledUnsent());

@@ -1,5 +1,5 @@
 // Declines what the manifest already rules out, in plainer words than a world's error would have.
-import type { SessionChoices } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionOpen } from '#shared/awp/schemas/session.ts';
 import { declined } from '#shared/base/problem.ts';

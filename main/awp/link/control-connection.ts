@@ -34,7 +34,7 @@ export interface ControlListener {
 }
 
 /** The part of a connection that protocol state needs. */
-export type Request = ControlConnection['request'];
+export type SendRequest = ControlConnection['request'];
 
 const schemaFault = (what: string, found: Violation[]): Problem => ({
   kind: 'protocol-error',

@@ -12,7 +12,7 @@ import type { WorldAccess } from './handshake.ts';
 import type { Session } from './session.ts';
 import type { Socket } from './socket.ts';
 
-export type News =
+export type LinkEvent =
   | ({ kind: 'action' } & Transition)
   | { kind: 'event'; event: string }
   | { kind: 'submitted' }
@@ -27,7 +27,7 @@ export class Controls {
   readonly #session: Session;
   readonly #access: WorldAccess;
   readonly #offsetNs: () => number | undefined;
-  readonly #watchers = new Set<(news: News) => void>();
+  readonly #watchers = new Set<(news: LinkEvent) => void>();
   readonly #latest = new Map<number, Frame | undefined>();
   #latestRoom = 0;
   readonly #lastSent = new Map<number, { seq: number; stampNs: number; connection: number }>();
@@ -59,7 +59,7 @@ export class Controls {
   }
 
   /** Returns the function that ends the watch. */
-  watch(watcher: (news: News) => void): () => void {
+  watch(watcher: (news: LinkEvent) => void): () => void {
     this.#watchers.add(watcher);
     return () => void this.#watchers.delete(watcher);
   }
@@ -124,7 +124,7 @@ export class Controls {
 
   // The session calls the rest.
 
-  tell(news: News): void {
+  tell(news: LinkEvent): void {
     for (const watcher of [...this.#watchers]) watcher(news);
   }
 

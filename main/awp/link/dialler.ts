@@ -66,7 +66,7 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
 
     return new Promise((resolve, reject) => {
       const settle = () => {
-        callOffTimeout();
+        cancelTimeout();
         signal.removeEventListener('abort', onAbort);
         ws.removeAllListeners();
       };
@@ -79,7 +79,7 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
         reject(new ProblemError(problem));
       };
       const onAbort = () => fail(LINK_CLOSED);
-      const callOffTimeout = clock.after(DIAL_TIMEOUT_MS, () =>
+      const cancelTimeout = clock.after(DIAL_TIMEOUT_MS, () =>
         fail(timedOut(`${target.host} opened no WebSocket within ${DIAL_TIMEOUT_MS / 1000} s.`)),
       );
       signal.addEventListener('abort', onAbort);

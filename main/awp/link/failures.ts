@@ -73,7 +73,7 @@ export function closedByWorld(reason: unknown): Problem {
 }
 
 /** Why a call cannot be made in the link's present phase. */
-export function notNow({ phase, problem }: LinkStatus): ProblemError {
+export function wrongPhase({ phase, problem }: LinkStatus): ProblemError {
   switch (phase) {
     case 'failed':
     case 'closing':

@@ -1,4 +1,4 @@
-import type { SessionChoices } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import type { AdminOperation, ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionReady, Subscription } from '#shared/awp/schemas/session.ts';

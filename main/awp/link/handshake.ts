@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { checkManifestInTurns, type CheckedManifest } from '#shared/awp/manifest-check.ts';
 import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
-import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
+import { STANDARD_MODALITIES } from '#shared/awp/tables/modalities.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { inFigures, LIMITS } from '#shared/base/limits.ts';
 import { ProblemError, type Problem, type Violation } from '#shared/base/problem.ts';

@@ -12,7 +12,7 @@ export class Lease {
   readonly #termMs: number;
   readonly #onLapse: () => void;
   #renewedNs = 0;
-  #callOff: (() => void) | undefined;
+  #cancelTimer: (() => void) | undefined;
   #isEnded = false;
 
   /** It runs from the first renewal. `onLapse` is called once for each time that it runs out. */
@@ -24,17 +24,17 @@ export class Lease {
 
   renew(): void {
     // After a sleep, a renewal can come before the timer that would have found the lease lapsed.
-    if (this.#callOff && !this.#isEnded && this.#leftMs <= 0) {
-      this.#callOff();
+    if (this.#cancelTimer && !this.#isEnded && this.#leftMs <= 0) {
+      this.#cancelTimer();
       this.#check();
     }
     this.#renewedNs = this.#clock.nowNs();
-    if (!this.#callOff && !this.#isEnded) this.#check();
+    if (!this.#cancelTimer && !this.#isEnded) this.#check();
   }
 
   end(): void {
     this.#isEnded = true;
-    this.#callOff?.();
+    this.#cancelTimer?.();
   }
 
   get #leftMs(): number {
@@ -43,7 +43,7 @@ export class Lease {
 
   #check(): void {
     const leftMs = this.#leftMs;
-    this.#callOff = leftMs > 0 ? this.#clock.after(leftMs, () => this.#check()) : undefined;
+    this.#cancelTimer = leftMs > 0 ? this.#clock.after(leftMs, () => this.#check()) : undefined;
     if (leftMs <= 0) this.#onLapse();
   }
 }

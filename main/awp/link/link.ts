@@ -1,11 +1,5 @@
-import type {
-  ActionIntent,
-  LinkStatus,
-  SessionChoices,
-  TickPlan,
-  TransferOffer,
-  WorldAddress,
-} from '#shared/api/link.ts';
+import type { ActionIntent, LinkStatus, TickPlan, TransferOffer, WorldAddress } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import type { Task } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -18,7 +12,7 @@ import { addressProblem } from './address.ts';
 import { requireChoices, toSessionOpen } from './choices.ts';
 import type { Controls } from './controls.ts';
 import { createDialler } from './dialler.ts';
-import { IDLE_LOSS, LINK_CLOSED, notNow } from './failures.ts';
+import { IDLE_LOSS, LINK_CLOSED, wrongPhase } from './failures.ts';
 import { ANSWER_TIMEOUT_MS, negotiate, type Negotiation, type WorldAccess } from './handshake.ts';
 import { pingWhileIdle } from './heartbeat.ts';
 import { Journal, type Room } from './journal.ts';
@@ -28,11 +22,11 @@ import { Session } from './session.ts';
 
 const LAST_ANSWER_MS = 2000;
 
-export interface Snapshot extends Omit<LinkStatus['snapshots'][number], 'handle'> {
+export interface KeptSnapshot extends Omit<LinkStatus['snapshots'][number], 'handle'> {
   token: string;
 }
 
-const listed = (snapshots: Snapshot[]) =>
+const listed = (snapshots: KeptSnapshot[]) =>
   snapshots.map(({ token, ...rest }, at) => ({ ...rest, handle: at + 1 }));
 
 interface LinkOptions {
@@ -49,7 +43,7 @@ interface LinkOptions {
   probe?: boolean;
   name?: string;
   /** The snapshots of earlier links to this world, which this one adds to. */
-  snapshots?: Snapshot[];
+  snapshots?: KeptSnapshot[];
 }
 
 /** The agent side of AWP: one world, and at most one session. Every failure is a `ProblemError`. */
@@ -58,7 +52,7 @@ export class Link {
   readonly #access: WorldAccess;
   readonly #onStatus: LinkOptions['onStatus'];
   readonly #life = new AbortController();
-  readonly #snapshots: Snapshot[];
+  readonly #snapshots: KeptSnapshot[];
   #idle: AbortController | undefined;
   #world: Negotiation | undefined;
   #session: Session | undefined;
@@ -111,7 +105,7 @@ export class Link {
    * it a takeover; it is a credential, and so no part of the choices.
    */
   async open(choices: SessionChoices, transferToken?: string): Promise<void> {
-    if (!this.#world || this.status.phase !== 'negotiated') throw notNow(this.status);
+    if (!this.#world || this.status.phase !== 'negotiated') throw wrongPhase(this.status);
     return (this.#opening = this.#open(this.#world, choices, transferToken));
   }
 
@@ -137,7 +131,7 @@ export class Link {
   }
 
   async ended(actionId: string): Promise<ActionEnding> {
-    if (!this.#session) throw notNow(this.status);
+    if (!this.#session) throw wrongPhase(this.status);
     return this.#session.actions.ended(actionId);
   }
 
@@ -203,7 +197,7 @@ export class Link {
   /** Probe mode carries on past a world's faults, and sends what a conformant agent must not. */
   setProbe(isOn: boolean): void {
     if (isOn === this.#access.isProbing()) return;
-    if (['failed', 'closed'].includes(this.status.phase)) throw notNow(this.status);
+    if (['failed', 'closed'].includes(this.status.phase)) throw wrongPhase(this.status);
     if (!isOn && this.#world?.violations.length) {
       throw declined('Only probe mode can use this world', {
         detail: 'Its manifest is invalid (AWP-AGT-002).',
@@ -274,7 +268,7 @@ export class Link {
       throw error;
     }
     await session.synchronised();
-    if (this.status.phase === 'failed' || this.#life.signal.aborted) throw notNow(this.status);
+    if (this.status.phase === 'failed' || this.#life.signal.aborted) throw wrongPhase(this.status);
     session.lease?.renew();
     const phase = this.status.phase === 'opening' ? 'open' : this.status.phase;
     this.#publish({ phase, shortfalls: session.grants.shortfalls });
@@ -313,7 +307,7 @@ export class Link {
   }
 
   #openSession(): Session {
-    if (!this.#session || this.status.phase !== 'open') throw notNow(this.status);
+    if (!this.#session || this.status.phase !== 'open') throw wrongPhase(this.status);
     return this.#session;
   }
 }

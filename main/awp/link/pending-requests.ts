@@ -14,7 +14,7 @@ interface Pending {
   method: string;
   params: unknown;
   answer: Deferred<unknown>;
-  callOffTimeout?: () => void;
+  cancelTimeout?: () => void;
 }
 
 /** Pairs one connection's requests with their responses. */
@@ -43,7 +43,7 @@ export class PendingRequests {
     const pending: Pending = { method, params, answer: deferred() };
     if (timeoutMs !== undefined) {
       const detail = `${method} went unanswered for ${timeoutMs / 1000} s.`;
-      pending.callOffTimeout = this.#clock.after(timeoutMs, () =>
+      pending.cancelTimeout = this.#clock.after(timeoutMs, () =>
         this.#take(id)?.answer.reject(new ProblemError(timedOut(detail))),
       );
     }
@@ -71,7 +71,7 @@ export class PendingRequests {
   #take(id: RequestId | null): Pending | undefined {
     const pending = this.#pending.get(id);
     this.#pending.delete(id);
-    pending?.callOffTimeout?.();
+    pending?.cancelTimeout?.();
     return pending;
   }
 

@@ -1,4 +1,5 @@
-import type { ActionIntent, LinkStatus, SessionChoices } from '#shared/api/link.ts';
+import type { ActionIntent, LinkStatus } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import type { NotificationMethod } from '#shared/awp/methods.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
@@ -10,7 +11,7 @@ import { declined, toProblem, type Problem } from '#shared/base/problem.ts';
 import { settleWithin, sleep } from '../../system/timing.ts';
 import { Condition } from '../../system/waiting.ts';
 import { Actions, type SubmitOptions } from './actions.ts';
-import type { ControlConnection, Request } from './control-connection.ts';
+import type { ControlConnection, SendRequest } from './control-connection.ts';
 import { Controls } from './controls.ts';
 import { closedByWorld, LINK_CLOSED, Refusal, UNCONFIRMED_CLOSE } from './failures.ts';
 import { Grants } from './grants.ts';
@@ -91,7 +92,7 @@ export class Session {
     this.#attach(world.connection, ready);
   }
 
-  readonly request: Request = (method, params, timeoutMs) =>
+  readonly request: SendRequest = (method, params, timeoutMs) =>
     this.#connection.request(method, params, timeoutMs);
 
   /** Waits briefly for the clock sample without which no validity can be sent (AWP-CLK-008). */
@@ -296,7 +297,7 @@ export class Session {
   #onCaughtUp(): void {
     if (this.#isClosing) return;
     this.#isCaughtUp = true;
-    this.actions.settleDoubts();
+    this.actions.resendUnconfirmed();
     this.controls.tell({ kind: 'restored', what: 'control' });
     this.#options.publish({ phase: 'open', shortfalls: this.grants.shortfalls });
     this.#condition.changed();

@@ -37,7 +37,7 @@ export function wrapSocket(id: number, ws: WebSocket, report: (event: Connection
   const life = new AbortController();
   const closed = deferred();
   let ourClose: { code?: number; reason?: string } | undefined;
-  let callOffCut: (() => void) | undefined;
+  let cancelCut: (() => void) | undefined;
 
   const close = (code: number | undefined, reason?: string) => {
     if (ws.readyState === ws.OPEN) {
@@ -45,7 +45,7 @@ export function wrapSocket(id: number, ws: WebSocket, report: (event: Connection
       ws.close(code, reason);
       ws.resume();
     }
-    if (!life.signal.aborted) callOffCut ??= systemClock.after(CLOSE_HANDSHAKE_MS, () => ws.terminate());
+    if (!life.signal.aborted) cancelCut ??= systemClock.after(CLOSE_HANDSHAKE_MS, () => ws.terminate());
     return closed.promise;
   };
   // `ws` has begun to close by now, for a message that is too big or a broken WebSocket frame.
@@ -54,7 +54,7 @@ export function wrapSocket(id: number, ws: WebSocket, report: (event: Connection
     void close(undefined);
   });
   ws.on('close', (code, reason) => {
-    callOffCut?.();
+    cancelCut?.();
     const how = ourClose ?? { code, reason: reason.toString() || undefined };
     report({ event: 'closed', author: ourClose ? 'agent' : 'world', ...how });
     life.abort();

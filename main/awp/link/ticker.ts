@@ -4,7 +4,7 @@ import { NS_PER_MS } from '#shared/awp/units.ts';
 import { declined, ProblemError, type Problem } from '#shared/base/problem.ts';
 import { sleep, type Clock } from '../../system/timing.ts';
 import { type Condition } from '../../system/waiting.ts';
-import type { Request } from './control-connection.ts';
+import type { SendRequest } from './control-connection.ts';
 import { Disconnected, Refusal } from './failures.ts';
 import type { TickTracker } from './tick-tracker.ts';
 
@@ -18,7 +18,7 @@ interface TickerOptions {
   /** Changes whenever the tracker or the connection does. */
   condition: Condition;
   /** Nothing while the session is resuming. */
-  request: () => Request | undefined;
+  request: () => SendRequest | undefined;
   hasEnded: (actionId: string) => boolean;
   publish: (ticking: LinkStatus['ticking']) => void;
 }
@@ -93,13 +93,13 @@ export class Ticker {
       const stalled = this.#wait();
       if (JSON.stringify(stalled) !== published) publish({ plan, stalled });
       published = JSON.stringify(stalled);
-      callOff = clock.after(STALL_MS, check);
+      cancelTimer = clock.after(STALL_MS, check);
     };
-    let callOff = clock.after(STALL_MS, check);
+    let cancelTimer = clock.after(STALL_MS, check);
     try {
       return await this.#step(signal);
     } finally {
-      callOff();
+      cancelTimer();
       if (published && !signal.aborted) publish({ plan });
     }
   }

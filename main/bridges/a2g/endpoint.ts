@@ -8,12 +8,12 @@ import { A2G_VERSION, MOST_BODY_BYTES, REQUESTS, type Request, type Route } from
 import { GameRefusal, invalid, misfitOf } from './refusal.ts';
 import { tolerated } from './tolerance.ts';
 
-export type Answers = { [Of in Route]: (request: Request<Of>) => object | Promise<object> };
+export type RouteHandlers = { [Of in Route]: (request: Request<Of>) => object | Promise<object> };
 
 interface EndpointOptions {
   port: number;
   origins: string[];
-  answers: Answers;
+  answers: RouteHandlers;
   onRefusal: (path: string, refusal: GameRefusal) => void;
   onError: (error: unknown) => void;
 }
@@ -57,7 +57,7 @@ async function readBody(request: IncomingMessage): Promise<unknown> {
   }
 }
 
-function dispatch<Of extends Route>(answers: Pick<Answers, Of>, route: Of, body: unknown) {
+function dispatch<Of extends Route>(answers: Pick<RouteHandlers, Of>, route: Of, body: unknown) {
   const misfit = misfitOf(REQUESTS[route], body);
   if (misfit) throw invalid(misfit);
   return answers[route](body as never);

@@ -55,7 +55,7 @@ function checkCache(manifest: GameManifest, name: string, { cache, fields }: Ent
   }
 }
 
-export function checkManifest(manifest: GameManifest): void {
+export function checkGameManifest(manifest: GameManifest): void {
   const types = Object.entries(manifest.entity_types);
   const count = types.flatMap(([, type]) => actionsOf(type)).length;
   if (count === 0) throw invalid('No entity type has an action.');
@@ -82,7 +82,7 @@ export function withContext(manifest: GameManifest, { scopes, profiles }: Reques
   };
   const misfit = misfitOf(ManifestSchema, result);
   if (misfit) throw invalid(`After this update, ${misfit}`);
-  checkManifest(result);
+  checkGameManifest(result);
   return result;
 }
 

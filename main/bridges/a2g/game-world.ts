@@ -1,8 +1,8 @@
 import type { GameAxes } from '#shared/api/a2g.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { GAME_CHANNELS, orderKindsOf, type GameStatus, type OrderKind } from '#shared/awp/game-extension.ts';
-import { Refusal } from '../../awp/host/refusal.ts';
-import type { Happening, Intent, World } from '../../awp/host/world.ts';
+import { RequestError } from '../../awp/host/refusal.ts';
+import type { WorldNotice, Intent, World } from '../../awp/host/world.ts';
 import { ExchangeLog } from './exchange-log.ts';
 import { legalIn, own } from './game-manifest.ts';
 import { DEFAULT_TTL_MS, type AskedEntity, type GameManifest, type Request } from './messages.ts';
@@ -18,12 +18,12 @@ export interface GameWorldOptions {
 }
 
 /** A stretch of the game in which orders hold. */
-interface Era {
+interface OrderPeriod {
   endedBy?: string;
 }
 
 const json = (value: object) => Buffer.from(JSON.stringify(value));
-const refused = (detail: string) => new Refusal('AWP_PARAMS_INVALID', detail);
+const refused = (detail: string) => new RequestError('AWP_PARAMS_INVALID', detail);
 
 /** A game, as the host sees it. The game runs by itself, so a step only takes note of time. */
 export class GameWorld implements World {
@@ -38,12 +38,12 @@ export class GameWorld implements World {
 
   readonly #options: GameWorldOptions;
   readonly #kinds: Map<string, OrderKind>;
-  readonly #vetted = new WeakMap<Intent, { entity: GameEntity; kind: OrderKind; era: Era }>();
+  readonly #vetted = new WeakMap<Intent, { entity: GameEntity; kind: OrderKind; era: OrderPeriod }>();
   #types: GameManifest['entity_types'] = {};
   #fields: Record<string, unknown> = {};
   #orders: Order[] = [];
-  #era: Era = {};
-  #happenings: Happening[] = [];
+  #era: OrderPeriod = {};
+  #happenings: WorldNotice[] = [];
   /** Set only while the host starts the orders that an ask makes due. */
   #asked: AskedEntity[] = [];
   #heardNs = 0;
@@ -80,10 +80,10 @@ export class GameWorld implements World {
     this.status = { client_id, silent: false };
     this.#types = manifest.entity_types;
     this.#fields = {};
-    this.hear();
+    this.noteActivity();
   }
 
-  hear(): void {
+  noteActivity(): void {
     this.#heardNs = this.#options.nowNs();
     this.status.silent = false;
   }
@@ -129,12 +129,12 @@ export class GameWorld implements World {
     this.#happenings.push({ event: 'x-awpstudio.orders_voided', detail: { cause } });
   }
 
-  vet(intent: Intent): void {
+  validate(intent: Intent): void {
     const [id, kind] = [this.laneOf(intent), this.#kinds.get(intent.type)];
     const entity = this.population.find(id);
-    if (this.status.silent) throw new Refusal('AWP_BUSY', 'The game has gone silent.');
+    if (this.status.silent) throw new RequestError('AWP_BUSY', 'The game has gone silent.');
     if (this.status.mode === 'native')
-      throw new Refusal('AWP_BUSY', 'The game is in native mode, where it asks for no decisions.');
+      throw new RequestError('AWP_BUSY', 'The game is in native mode, where it asks for no decisions.');
     if (!entity) throw refused(`The game has no entity ${id}.`);
     if (entity.type !== kind?.entity_type) throw refused(`${id} has the type ${entity.type}.`);
     if (entity.legal && !legalIn(entity.legal, kind.slot).includes(kind.action))
@@ -169,7 +169,7 @@ export class GameWorld implements World {
     return order;
   }
 
-  step(): Happening[] {
+  step(): WorldNotice[] {
     const { nowNs, silenceMs } = this.#options;
     if (!this.status.silent && nowNs() - this.#heardNs > silenceMs * NS_PER_MS) {
       this.status.silent = true;

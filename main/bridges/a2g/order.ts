@@ -1,7 +1,7 @@
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { formatNumber } from '#shared/base/format.ts';
 import type { OrderKind } from '#shared/awp/game-extension.ts';
-import { ActionFailure, type Activity, type StepReport } from '../../awp/host/world.ts';
+import { ActionFailure, type RunningAction, type StepReport } from '../../awp/host/world.ts';
 import { legalIn, own } from './game-manifest.ts';
 import type { AskedEntity, Request } from './messages.ts';
 import type { GameEntity } from './population.ts';
@@ -28,10 +28,10 @@ const describeOutcome = (outcome: Request<'report'>['outcome'] = {}) =>
     .join(', ');
 
 /** An AWP action from the ask at which it starts: the decisions that it has become, and how they ended. */
-export class Order implements Activity {
+export class Order implements RunningAction {
   readonly entity: GameEntity;
   readonly kind: OrderKind;
-  readonly steps: Activity['steps'] = {
+  readonly steps: RunningAction['steps'] = {
     next: () => this.#next(),
     return: () => {
       this.#isWithdrawn = true;

@@ -1,5 +1,5 @@
 import { NS_PER_MS } from '#shared/awp/units.ts';
-import type { Happening } from '../../awp/host/world.ts';
+import type { WorldNotice } from '../../awp/host/world.ts';
 import { MOST_LISTED_ENTITIES, type AskedEntity, type Request } from './messages.ts';
 
 const MOST_ENTITIES = 1024;
@@ -34,9 +34,9 @@ export const flatFields = (values: Record<string, unknown>) =>
 /** The entities that the game has now, from its telemetry and its asks. */
 export class Population {
   readonly #entities = new Map<string, GameEntity>();
-  readonly #announce: (happening: Happening) => void;
+  readonly #announce: (happening: WorldNotice) => void;
 
-  constructor(announce: (happening: Happening) => void) {
+  constructor(announce: (happening: WorldNotice) => void) {
     this.#announce = announce;
   }
 

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { checkAsk } from './ask-check.ts';
 import { Decisions, describe, withoutOrdered } from './decisions.ts';
-import type { Answers } from './endpoint.ts';
-import { checkManifest, manifestHash, own, withContext } from './game-manifest.ts';
+import type { RouteHandlers } from './endpoint.ts';
+import { checkGameManifest, manifestHash, own, withContext } from './game-manifest.ts';
 import type { GameWorld } from './game-world.ts';
 import { A2G_VERSION, type Request } from './messages.ts';
 import { GameRefusal } from './refusal.ts';
@@ -28,7 +28,7 @@ interface ServiceOptions {
 }
 
 /** The decision service. It answers any number of games, of which the stage shows one. */
-export class Service implements Answers {
+export class Service implements RouteHandlers {
   readonly #options: ServiceOptions;
   readonly #clients = new LRUCache<string, Client>({ max: MOST_CLIENTS });
 
@@ -37,7 +37,7 @@ export class Service implements Answers {
   }
 
   async session(request: Request<'session'>) {
-    checkManifest(request.manifest);
+    checkGameManifest(request.manifest);
     const client = this.#client(request.client_id);
     client.session = request;
     client.upstream?.reopen();
@@ -136,7 +136,7 @@ export class Service implements Answers {
     const isShown = () => stage.world?.status.client_id === session.client_id;
     if (!isShown() && stage.world?.status.silent) void stage.show(session);
     if (!isShown()) return undefined;
-    stage.world?.hear();
+    stage.world?.noteActivity();
     return stage.world;
   }
 }

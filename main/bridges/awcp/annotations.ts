@@ -3,7 +3,6 @@ import { hash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import Type, { type Static } from 'typebox';
 import { fromBufferPromise, type Entry } from 'yauzl';
-import { MAX_NOTE_CHARACTERS, type Marker, type TimeRange } from '#shared/api/recordings.ts';
 import type { ReviewAnswer } from '#shared/api/review.ts';
 import { violations } from '#shared/awp/validation.ts';
 import { clamp } from '#shared/base/clamp.ts';
@@ -11,6 +10,8 @@ import { formatBytes, formatCount } from '#shared/base/format.ts';
 import { parseJson, valueAt } from '#shared/base/json.ts';
 import { inFigures, LIMITS, MIB } from '#shared/base/limits.ts';
 import { declined, messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
+import { type Marker, MAX_NOTE_CHARACTERS } from '#shared/data/marker.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { ANNOTATIONS_FILE } from './excerpt-guide.ts';
 
 const VERSION = 1;

@@ -1,6 +1,6 @@
 // What a reviewer is told. It may be a model that has never heard of AWP.
 import { LIMITS } from '#shared/base/limits.ts';
-import { MAX_NOTE_CHARACTERS } from '#shared/api/recordings.ts';
+import { MAX_NOTE_CHARACTERS } from '#shared/data/marker.ts';
 
 export const EXCERPT_FOLDER = 'recording';
 export const REVIEW_FOLDER = 'review';

@@ -1,4 +1,4 @@
-import { explainReason, isTerminal } from '#shared/awp/lifecycle.ts';
+import { explainReason, isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import { declined, type Problem } from '#shared/base/problem.ts';
 import type { Transition } from '../../awp/link/actions.ts';

@@ -1,17 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { ActionIntent, SessionChoices } from '#shared/api/link.ts';
+import type { ActionIntent } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { CommandRecording } from '../../sources/command-recording.ts';
 import type { Controls } from '../../awp/link/controls.ts';
-import { LINK_CLOSED, notNow, Refusal } from '../../awp/link/failures.ts';
+import { LINK_CLOSED, wrongPhase, Refusal } from '../../awp/link/failures.ts';
 import { Link } from '../../awp/link/link.ts';
 import { RetryBudget } from '../../awp/link/rate-limit.ts';
 import { settleWithin, sleep, systemClock } from '../../system/timing.ts';
 import { Condition } from '../../system/waiting.ts';
 import { ActionLog } from './action-log.ts';
 import { basisObjection, mayOmitBasis } from './basis.ts';
-import type { World } from './catalogue.ts';
+import type { NamedWorld } from './catalogue.ts';
 import { Presence } from './presence.ts';
 import type { BasisReport } from './shapes.ts';
 
@@ -20,7 +21,7 @@ const FIRST_FRAMES_MS = 1500;
 const RATE_LIMIT_WAIT_MS = 1000;
 
 interface SessionOptions {
-  world: World;
+  world: NamedWorld;
   token: string | undefined;
   agentName: string;
   recording: CommandRecording;
@@ -33,7 +34,7 @@ interface SessionOptions {
 export class AssistantSession {
   /** Names it to the assistant. Conversations may share this process, so one cannot guess another's. */
   readonly handle = `s-${randomUUID().slice(0, 8)}`;
-  readonly world: World;
+  readonly world: NamedWorld;
   readonly presence: Presence;
   readonly link: Link;
   readonly recording: CommandRecording;
@@ -148,7 +149,7 @@ export class AssistantSession {
   async submit(intent: ActionIntent, observation: number | undefined) {
     const { manifest, embodiments, isLockstep } = this.terms;
     const { phase, transferred = [] } = this.link.status;
-    if (phase !== 'open') throw notNow(this.link.status);
+    if (phase !== 'open') throw wrongPhase(this.link.status);
     if (
       transferred.length > 0 &&
       (embodiments.length === 0 || transferred.includes(intent.embodiment_id ?? ''))
@@ -207,7 +208,7 @@ export class AssistantSession {
   }
 
   get #opened(): Controls {
-    if (!this.#controls) throw notNow(this.link.status);
+    if (!this.#controls) throw wrongPhase(this.link.status);
     return this.#controls;
   }
 

@@ -2,12 +2,12 @@ import type { ActionIntent } from '#shared/api/link.ts';
 import { QUEUE_WAIT_MS, waitOf } from '#shared/awp/basis-wait.ts';
 import { approvalTimeoutMs, findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import type { World } from './catalogue.ts';
+import type { NamedWorld } from './catalogue.ts';
 
 const TRANSIT_MS = 1000;
 
 /** Whether something other than the basis's age guards the action: a person's approval, or the operator's flag. */
-export const mayOmitBasis = (manifest: WorldManifest, type: string, world: World): boolean =>
+export const mayOmitBasis = (manifest: WorldManifest, type: string, world: NamedWorld): boolean =>
   world.omitsStaleBasis || findActionType(manifest, type)?.requires_approval === true;
 
 /**
@@ -32,5 +32,5 @@ export function basisObjection(
 }
 
 /** What an assistant can do about a world that refused its basis. */
-export const staleAdvice = ({ name }: World): string =>
+export const staleAdvice = ({ name }: NamedWorld): string =>
   `Call observe, and then act at once. If you cannot act that fast, tell the user: only they can lift this check, with --omit-stale-basis ${name}.`;

@@ -6,7 +6,7 @@ import type { WorldAddress } from '#shared/api/link.ts';
 import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
 import { addressProblem } from '../../awp/link/address.ts';
 
-export interface World {
+export interface NamedWorld {
   name: string;
   address: WorldAddress;
   token?: string;
@@ -15,14 +15,14 @@ export interface World {
   omitsStaleBasis: boolean;
 }
 
-interface Recording {
+interface NamedRecording {
   name: string;
   path: string;
 }
 
 export interface Catalogue {
-  worlds: World[];
-  recordings: Recording[];
+  worlds: NamedWorld[];
+  recordings: NamedRecording[];
 }
 
 /** Each list holds `NAME=VALUE` or a bare value. */
@@ -73,7 +73,7 @@ function byWorld(flag: string, given: string[], names: string[]): Map<string, st
   return values;
 }
 
-function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): World[] {
+function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): NamedWorld[] {
   const named = (flags.world ?? []).map(split).map(({ name = 'world', value }) => ({ name, url: value }));
   const names = named.map(({ name }) => name);
   requireDistinct('world', names);
@@ -106,7 +106,7 @@ function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): World[] {
   });
 }
 
-function readRecordings(flags: string[]): Recording[] {
+function readRecordings(flags: string[]): NamedRecording[] {
   const recordings = flags.map(split).map(({ name, value }) => {
     if (!existsSync(value)) throw declined(`Cannot open ${value}`, { detail: 'There is no such file.' });
     const path = resolve(value);
@@ -129,7 +129,7 @@ export function readCatalogue(flags: CatalogueFlags, env: NodeJS.ProcessEnv): Ca
 }
 
 /** A file is read for each connection, so that its token can change while the host runs. */
-export async function tokenOf({ name, token, tokenFile }: World): Promise<string | undefined> {
+export async function tokenOf({ name, token, tokenFile }: NamedWorld): Promise<string | undefined> {
   if (tokenFile === undefined) return token;
   const text = await readFile(tokenFile, 'utf8').catch((error: unknown) => {
     throw declined(`The token file of “${name}” cannot be read`, {

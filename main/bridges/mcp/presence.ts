@@ -16,7 +16,7 @@ export class Presence {
   readonly #options: PresenceOptions;
   #calls = 0;
   #heardNs = 0;
-  #callOff: (() => void) | undefined;
+  #cancelTimer: (() => void) | undefined;
   #isEnded = false;
 
   constructor(options: PresenceOptions) {
@@ -26,7 +26,7 @@ export class Presence {
   /** A call has begun. Call the result when it is over. */
   enter(): () => void {
     this.#calls++;
-    if (!this.#callOff && !this.#isEnded) this.#beat();
+    if (!this.#cancelTimer && !this.#isEnded) this.#beat();
     return () => {
       this.#calls--;
       this.#heardNs = this.#options.clock.nowNs();
@@ -35,13 +35,13 @@ export class Presence {
 
   end(): void {
     this.#isEnded = true;
-    this.#callOff?.();
+    this.#cancelTimer?.();
   }
 
   #beat(): void {
     const { clock, idleMs, renew, onIdle } = this.#options;
     const isPresent = this.#calls > 0 || clock.nowNs() - this.#heardNs < idleMs * NS_PER_MS;
-    this.#callOff = isPresent ? clock.after(RENEWAL_MS, () => this.#beat()) : undefined;
+    this.#cancelTimer = isPresent ? clock.after(RENEWAL_MS, () => this.#beat()) : undefined;
     if (isPresent) renew();
     else onIdle();
   }

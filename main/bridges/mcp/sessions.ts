@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SessionChoices } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { declined, messageOf, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { CommandRecording } from '../../sources/command-recording.ts';
@@ -9,7 +9,7 @@ import { Redactor } from '../../sources/redactor.ts';
 import { Link } from '../../awp/link/link.ts';
 import { blockSleep } from '../../system/sleep-blocker.ts';
 import { AssistantSession } from './assistant-session.ts';
-import { choose, tokenOf, type World } from './catalogue.ts';
+import { choose, tokenOf, type NamedWorld } from './catalogue.ts';
 
 export interface SessionsOptions {
   /** Starts a recording in a new file, or without a path in the flight recorder. */
@@ -42,8 +42,8 @@ export interface SessionAddress {
 type Plan = (manifest: WorldManifest) => [SessionChoices, ...SessionChoices[]];
 
 /** The sessions of every conversation that shares this process. Ended ones stay a while, to say what became of them. */
-export class Sessions {
-  readonly #worlds: World[];
+export class AssistantSessions {
+  readonly #worlds: NamedWorld[];
   readonly #options: SessionsOptions;
   /** Oldest first. */
   readonly #sessions = new Set<AssistantSession>();
@@ -52,13 +52,13 @@ export class Sessions {
   readonly #openings = new Set<Promise<unknown>>();
   readonly #bearers = new Redactor();
 
-  constructor(worlds: World[], options: SessionsOptions) {
+  constructor(worlds: NamedWorld[], options: SessionsOptions) {
     this.#worlds = worlds;
     this.#options = options;
     for (const { token } of worlds) this.#bearers.protect(token);
   }
 
-  openIn(world: World): AssistantSession[] {
+  openIn(world: NamedWorld): AssistantSession[] {
     return [...this.#sessions].filter((session) => session.world === world && session.isOpen);
   }
 
@@ -102,7 +102,7 @@ export class Sessions {
   }
 
   /** Without a session, it dials the world for the manifest and hangs up. */
-  async manifest(world: World, { agentName }: Caller): Promise<WorldManifest> {
+  async manifest(world: NamedWorld, { agentName }: Caller): Promise<WorldManifest> {
     const [session] = this.openIn(world);
     if (session) return session.terms.manifest;
     const token = await this.#tokenOf(world);
@@ -114,7 +114,7 @@ export class Sessions {
     }
   }
 
-  async open(world: World, caller: Caller, plan: Plan): Promise<AssistantSession> {
+  async open(world: NamedWorld, caller: Caller, plan: Plan): Promise<AssistantSession> {
     if (this.#openings.size + [...this.#sessions].filter(({ isOpen }) => isOpen).length >= MAX_OPEN)
       throw declined(`${MAX_OPEN} sessions are open already`, { advice: 'Call close_session first.' });
     const opening = this.#open(world, caller, plan);
@@ -156,13 +156,13 @@ export class Sessions {
     throw declined(`That session is in “${session.world.name}”`, { advice: 'Leave `world` out.' });
   }
 
-  async #tokenOf(world: World): Promise<string | undefined> {
+  async #tokenOf(world: NamedWorld): Promise<string | undefined> {
     const token = await tokenOf(world);
     this.#bearers.protect(token);
     return token;
   }
 
-  async #record(world: World, token: string | undefined): Promise<CommandRecording> {
+  async #record(world: NamedWorld, token: string | undefined): Promise<CommandRecording> {
     const { record, outFolder } = this.#options;
     if (outFolder === undefined) return record(undefined, token);
     await mkdir(outFolder, { recursive: true }).catch((error: unknown) => {
@@ -173,7 +173,7 @@ export class Sessions {
     return record(join(outFolder, name), token);
   }
 
-  async #open(world: World, { agentName, signal }: Caller, plan: Plan): Promise<AssistantSession> {
+  async #open(world: NamedWorld, { agentName, signal }: Caller, plan: Plan): Promise<AssistantSession> {
     const ended = [...this.#sessions].filter(({ ending }) => ending);
     // One that is closing may still hold the embodiment.
     await Promise.all(ended.filter((each) => each.world === world).map((each) => each.close(CANCELLED)));
@@ -185,8 +185,8 @@ export class Sessions {
     const session = new AssistantSession({ world, token, agentName, recording, idleS, onFailed });
     this.#unopened.add(session);
     const leave = session.presence.enter();
-    const callOff = () => void session.close(CANCELLED);
-    signal.addEventListener('abort', callOff);
+    const onAbort = () => void session.close(CANCELLED);
+    signal.addEventListener('abort', onAbort);
     try {
       if (signal.aborted) throw new ProblemError(CANCELLED);
       await session.open(plan(await session.link.connect()), signal);
@@ -206,7 +206,7 @@ export class Sessions {
     } finally {
       leave();
       this.#unopened.delete(session);
-      signal.removeEventListener('abort', callOff);
+      signal.removeEventListener('abort', onAbort);
     }
   }
 }

@@ -1,6 +1,6 @@
 // What the tools return. Programs rely on these keys.
 import { z } from 'zod';
-import { ACTION_STATES } from '#shared/awp/lifecycle.ts';
+import { ACTION_STATES } from '#shared/awp/tables/lifecycle.ts';
 
 export const Mode = z.enum(['streaming', 'lockstep']);
 export const Phase = z.enum([...ACTION_STATES, 'submitted', 'unknown']);

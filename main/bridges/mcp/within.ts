@@ -7,10 +7,10 @@ export async function within<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const limit = new AbortController();
-  const callOff = systemClock.after(seconds * 1000, () => limit.abort());
+  const cancelTimer = systemClock.after(seconds * 1000, () => limit.abort());
   try {
     return await work(AbortSignal.any([call, limit.signal]));
   } finally {
-    callOff();
+    cancelTimer();
   }
 }

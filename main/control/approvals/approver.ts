@@ -1,10 +1,10 @@
-import type { ApproverStatus } from '#shared/api/approvals.ts';
+import type { ApproverStatus } from '#shared/control/approvals/inbox.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readMessage } from '#shared/awp/json-rpc.ts';
 import { checkManifestInTurns } from '#shared/awp/manifest-check.ts';
 import type { Notice, Params } from '#shared/awp/methods.ts';
-import { STANDARD_MODALITIES } from '#shared/awp/modalities.ts';
+import { STANDARD_MODALITIES } from '#shared/awp/tables/modalities.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { conforms } from '#shared/awp/validation.ts';

@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { ApprovalRecord } from '#shared/api/approvals.ts';
+import { ApprovalRecord } from '#shared/control/approvals/inbox.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { isOwnerRunning, OWNER } from '../../system/process-identity.ts';
 import { versionedFile } from '../../system/versioned-file.ts';

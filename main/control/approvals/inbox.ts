@@ -1,16 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import type {
-  ActionFacts,
-  ApprovalRecord,
-  ApprovalResult,
-  Decision,
-  InboxAlert,
-  InboxState,
-} from '#shared/api/approvals.ts';
-import { deadlineOf } from '#shared/approvals/deadline.ts';
+import type { ActionFacts, ApprovalRecord, InboxAlert, InboxState } from '#shared/control/approvals/inbox.ts';
+import { deadlineOf } from '#shared/control/approvals/deadline.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
+import type { ApprovalResult, Decision } from '#shared/data/decision.ts';
 import { Refusal } from '../../awp/link/failures.ts';
 import { systemClock, type Clock } from '../../system/timing.ts';
 import { Approver, type ApproverAccess, type Arrival } from './approver.ts';
@@ -44,7 +38,7 @@ export class Inbox {
   readonly #open = new Map<string, OpenRequest>();
   /** A tap sees a submission before the approver hears of it. */
   readonly #facts = new LRUCache<string, ActionFacts>({ max: REMEMBERED_ACTIONS });
-  #callOffReview: (() => void) | undefined;
+  #cancelReview: (() => void) | undefined;
 
   constructor(options: InboxOptions) {
     this.#options = options;
@@ -117,7 +111,7 @@ export class Inbox {
 
   async close(): Promise<void> {
     await Promise.all([...this.#approvers.keys()].map((world) => this.remove(world)));
-    this.#callOffReview?.();
+    this.#cancelReview?.();
     await this.saved;
   }
 
@@ -269,9 +263,9 @@ export class Inbox {
     for (const record of this.#history.records)
       if (mayStand(record, nowMs))
         nextMs = Math.min(nextMs, (record.standing?.expiresAtMs ?? Infinity) - nowMs);
-    this.#callOffReview?.();
+    this.#cancelReview?.();
     const isDue = nextMs < Infinity && this.#approvers.size > 0;
-    this.#callOffReview = isDue ? this.#clock.after(Math.ceil(nextMs), () => this.#review()) : undefined;
+    this.#cancelReview = isDue ? this.#clock.after(Math.ceil(nextMs), () => this.#review()) : undefined;
     this.#options.onChange?.();
   }
 }

@@ -1,19 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import type {
-  ActionFacts,
-  ApprovalCard,
-  ApprovalRecord,
-  ApprovalResult,
-  Decision,
-  ParamRow,
-} from '#shared/api/approvals.ts';
-import { deadlineOf, requesterNowNs, stalenessWarnings, type Timing } from '#shared/approvals/deadline.ts';
-import { envelopeChecks, paramRows } from '#shared/approvals/params.ts';
-import { STANDING_WARNING, standingObjection, standingPredicate } from '#shared/approvals/standing.ts';
+import type { ActionFacts, ApprovalCard, ApprovalRecord, ParamRow } from '#shared/control/approvals/inbox.ts';
+import {
+  deadlineOf,
+  requesterNowNs,
+  stalenessWarnings,
+  type Timing,
+} from '#shared/control/approvals/deadline.ts';
+import { envelopeChecks, paramRows } from '#shared/control/approvals/params.ts';
+import {
+  STANDING_WARNING,
+  standingObjection,
+  standingPredicate,
+} from '#shared/control/approvals/standing.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { Params } from '#shared/awp/methods.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { truncate } from '#shared/base/format.ts';
+import type { ApprovalResult, Decision } from '#shared/data/decision.ts';
 import { taskText } from '#shared/model/session-fold.ts';
 import { declined, type Problem } from '#shared/base/problem.ts';
 import { redactMessage } from '#shared/data/redaction.ts';

@@ -2,7 +2,7 @@
 // misread needs a new version.
 import Type, { type Static, type TProperties } from 'typebox';
 import { ERRORS } from '#shared/awp/errors.ts';
-import { TERMINAL_STATES } from '#shared/awp/lifecycle.ts';
+import { TERMINAL_STATES } from '#shared/awp/tables/lifecycle.ts';
 import {
   AdminOperation,
   AnyObject,

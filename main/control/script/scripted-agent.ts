@@ -1,4 +1,5 @@
-import type { ActionIntent, SessionChoices, WorldAddress } from '#shared/api/link.ts';
+import type { ActionIntent, WorldAddress } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';

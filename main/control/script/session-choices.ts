@@ -1,8 +1,7 @@
-import type { SessionChoices } from '#shared/api/link.ts';
 import type { Task, TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
-import { readableChannels } from '#shared/awp/choices.ts';
+import { readableChannels, type SessionChoices } from '#shared/awp/choices.ts';
 import type { Script, ScriptChannel } from './format.ts';
 
 export const toSubscription = (channel: ScriptChannel): Subscription =>

@@ -1,8 +1,9 @@
-import type { DriveReadings, InputSample } from '#shared/api/teleop.ts';
-import { isTerminal } from '#shared/awp/lifecycle.ts';
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
+import type { DriveReadings } from '#shared/control/teleop/status.ts';
+import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { declined } from '#shared/base/problem.ts';
-import { INPUT_CHUNK } from '#shared/teleop/mapping.ts';
-import { chunkLimits, toSlot, type ChunkLimits } from '#shared/teleop/mixing.ts';
+import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
+import { chunkLimits, toSlot, type ChunkLimits } from '#shared/control/teleop/mixing.ts';
 import type { Transition } from '../../awp/link/actions.ts';
 import { Refusal } from '../../awp/link/failures.ts';
 import type { DriveContext, Driver } from './driver.ts';

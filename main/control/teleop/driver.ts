@@ -1,7 +1,9 @@
 import type { ActionIntent } from '#shared/api/link.ts';
-import type { DriveReadings, InputSample, StopCause } from '#shared/api/teleop.ts';
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
+import type { DriveReadings } from '#shared/control/teleop/status.ts';
 import type { Problem } from '#shared/base/problem.ts';
-import type { Mapping } from '#shared/teleop/mapping.ts';
+import type { Mapping } from '#shared/control/teleop/mapping.ts';
+import type { StopCause } from '#shared/data/drive-events.ts';
 import type { Controls } from '../../awp/link/controls.ts';
 import { type Clock } from '../../system/timing.ts';
 

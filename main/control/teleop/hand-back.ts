@@ -30,7 +30,7 @@ async function trim(output: FileHandle): Promise<void> {
   if ((await output.stat()).size > MAX_OUTPUT_BYTES) await output.truncate();
 }
 
-async function lastWords(output: FileHandle, token: string): Promise<string> {
+async function outputTail(output: FileHandle, token: string): Promise<string> {
   const { size } = await output.stat();
   const length = Math.min(size, SHOWN_BYTES + token.length);
   const { buffer } = await output.read(Buffer.alloc(length), 0, length, size - length);
@@ -55,7 +55,7 @@ async function failureOf(
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
     if (code === 0) return undefined;
-    const said = await lastWords(output, token).catch(() => '');
+    const said = await outputTail(output, token).catch(() => '');
     return failure(`It ended with ${signal ?? `code ${String(code)}`}. ${said}`);
   } catch (error) {
     return failure(`It could not be started: ${messageOf(error)}.`);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { confirmationOf, confirmMapping, exportMapping, offeredAt } from '#shared/teleop/mapping.ts';
-import { proposeMappings } from '#shared/teleop/proposal.ts';
+import { confirmationOf, confirmMapping, exportMapping, offeredAt } from '#shared/control/teleop/mapping.ts';
+import { proposeMappings } from '#shared/control/teleop/proposal.ts';
 import { drivenManifest } from '#test/support/driven-world.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { problemOf } from '#test/support/links.ts';

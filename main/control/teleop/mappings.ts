@@ -8,7 +8,7 @@ import {
   Mapping,
   MAPPING_FORMAT,
   MAPPING_VERSION,
-} from '#shared/teleop/mapping.ts';
+} from '#shared/control/teleop/mapping.ts';
 import { versionedFile } from '../../system/versioned-file.ts';
 
 export function requireMapping(value: unknown): Mapping {

@@ -1,8 +1,8 @@
 import type { ActionIntent } from '#shared/api/link.ts';
-import type { StopCause } from '#shared/api/teleop.ts';
 import { ERRORS } from '#shared/awp/errors.ts';
-import { explainReason, isTerminal } from '#shared/awp/lifecycle.ts';
+import { explainReason, isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
+import type { StopCause } from '#shared/data/drive-events.ts';
 import type { Transition } from '../../awp/link/actions.ts';
 import { Disconnected, Refusal } from '../../awp/link/failures.ts';
 import type { DriveContext } from './driver.ts';

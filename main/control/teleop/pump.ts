@@ -1,16 +1,18 @@
-import type { EpisodeMark, InputSample, StopCause, TeleopStatus } from '#shared/api/teleop.ts';
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
+import type { TeleopStatus } from '#shared/control/teleop/status.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
-import { holdsAny } from '#shared/teleop/input.ts';
-import { INPUT_CHUNK, type Mapping } from '#shared/teleop/mapping.ts';
-import { isCentred } from '#shared/teleop/mixing.ts';
-import type { Controls, News } from '../../awp/link/controls.ts';
+import { holdsAny } from '#shared/control/teleop/input.ts';
+import { INPUT_CHUNK, type Mapping } from '#shared/control/teleop/mapping.ts';
+import { isCentred } from '#shared/control/teleop/mixing.ts';
+import type { EpisodeMark, StopCause } from '#shared/data/drive-events.ts';
+import type { Controls, LinkEvent } from '../../awp/link/controls.ts';
 import { type Clock } from '../../system/timing.ts';
 import { ChunkDriver } from './chunk-driver.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, OwnActions } from './own-actions.ts';
 import { SetpointDriver } from './setpoint-driver.ts';
-import { viewOf } from './view.ts';
+import { drivingView } from './view.ts';
 
 export const OLDEST_INPUT_MS = 150;
 const POLL_MS = 16;
@@ -69,8 +71,8 @@ export class Pump {
   /** A button's action has taken the drive's place, and runs on under the dead-man. */
   #isPreempted = false;
   #unwatch: (() => void) | undefined;
-  #callOffPoll: (() => void) | undefined;
-  #callOffStep: (() => void) | undefined;
+  #cancelPoll: (() => void) | undefined;
+  #cancelStep: (() => void) | undefined;
 
   /** Throws if the mapping cannot drive this session. */
   constructor(request: DriveRequest, input: DatedSample, clock: Clock, events: PumpEvents) {
@@ -124,8 +126,8 @@ export class Pump {
   stop(cause: StopCause, problem?: Problem): void {
     if (this.phase === 'disarmed') return;
     this.phase = 'disarmed';
-    this.#callOffPoll?.();
-    this.#callOffStep?.();
+    this.#cancelPoll?.();
+    this.#cancelStep?.();
     this.#unwatch?.();
     this.#driver.stop(cause !== 'transferred');
     this.#buttons?.end();
@@ -133,7 +135,7 @@ export class Pump {
   }
 
   get #view() {
-    return viewOf(this.#request.controls, this.#request.mapping.viewChannel, this.#input.sample);
+    return drivingView(this.#request.controls, this.#request.mapping.viewChannel, this.#input.sample);
   }
 
   get #inputAgeMs(): number {
@@ -163,7 +165,7 @@ export class Pump {
         return;
       }
       const askedNs = this.#clock.nowNs();
-      this.#callOffPoll = this.#clock.after(Math.min(POLL_MS, this.#oldestInputMs / 3), () => this.#poll());
+      this.#cancelPoll = this.#clock.after(Math.min(POLL_MS, this.#oldestInputMs / 3), () => this.#poll());
       this.#request
         .sample()
         .then((sample) => this.#onSample({ sample, askedNs }))
@@ -222,9 +224,7 @@ export class Pump {
         dueNs + periodMs * NS_PER_MS,
         nowNs + Math.max(leastGapMs, periodMs / 2) * NS_PER_MS,
       );
-      this.#callOffStep = this.#clock.after(Math.ceil((nextNs - nowNs) / NS_PER_MS), () =>
-        this.#step(nextNs),
-      );
+      this.#cancelStep = this.#clock.after(Math.ceil((nextNs - nowNs) / NS_PER_MS), () => this.#step(nextNs));
       this.#driver.step(this.#isDeadmanHeld ? this.#input.sample : undefined);
     });
   }
@@ -238,7 +238,7 @@ export class Pump {
     this.#driver.stop(false);
   }
 
-  #onNews(news: News): void {
+  #onNews(news: LinkEvent): void {
     const cause =
       news.kind === 'lost'
         ? CAUSE_OF_LOSS[news.what]

@@ -1,17 +1,16 @@
+import type { DisarmCause, TeleopStatus } from '#shared/control/teleop/status.ts';
+import { declined, ProblemError, type Problem } from '#shared/base/problem.ts';
 import {
-  STOP_CAUSES,
-  type DisarmCause,
   type EpisodeEnding,
   type EpisodeMark,
+  STOP_CAUSES,
   type StopCause,
-  type TeleopStatus,
-} from '#shared/api/teleop.ts';
-import { declined, ProblemError, type Problem } from '#shared/base/problem.ts';
+} from '#shared/data/drive-events.ts';
 import type { Entry } from '#shared/data/records.ts';
-import { confirmationOf, WHY_UNCONFIRMED } from '#shared/teleop/mapping.ts';
-import { isCentred } from '#shared/teleop/mixing.ts';
-import { mappingFaults } from '#shared/teleop/review.ts';
-import type { Controls, News } from '../../awp/link/controls.ts';
+import { confirmationOf, WHY_UNCONFIRMED } from '#shared/control/teleop/mapping.ts';
+import { isCentred } from '#shared/control/teleop/mixing.ts';
+import { mappingFaults } from '#shared/control/teleop/review.ts';
+import type { Controls, LinkEvent } from '../../awp/link/controls.ts';
 import { Journal } from '../../awp/link/journal.ts';
 import { systemClock, type Clock } from '../../system/timing.ts';
 import { deferred, type Deferred } from '../../system/waiting.ts';
@@ -45,14 +44,14 @@ function requireUsable({ controls, mapping, address }: DriveRequest): void {
     throw declined('The driving view is not subscribed', { advice: `Subscribe to ${mapping.viewChannel}.` });
 }
 
-const isEvent = (news: News, event: string) => news.kind === 'event' && news.event === event;
+const isEvent = (news: LinkEvent, event: string) => news.kind === 'event' && news.event === event;
 
-const endsControl = (news: News) =>
+const endsControl = (news: LinkEvent) =>
   (news.kind === 'lost' && news.what === 'session') || isEvent(news, 'embodiment_transferred');
 
 /** Of the other causes nobody says when they have passed. */
 const STOP_SHOWN_MS = 8000;
-const PASSES_WITH: Partial<Record<StopCause, (news: News) => boolean>> = {
+const PASSES_WITH: Partial<Record<StopCause, (news: LinkEvent) => boolean>> = {
   'e-stop': (news) => isEvent(news, 'e_stop_released'),
   'safe-state': (news) => isEvent(news, 'safe_state_exited'),
   'stream-lost': ({ kind }) => kind === 'restored',
@@ -68,7 +67,7 @@ export class Teleop {
   #asking: Deferred<DatedSample> | undefined;
   #pump: Pump | undefined;
   #last: Pick<TeleopStatus, 'cause' | 'problem' | 'isStopCurrent'> = {};
-  #callOffExpiry: (() => void) | undefined;
+  #cancelExpiry: (() => void) | undefined;
   #episodes = 0;
   #lastMark: 'start' | EpisodeEnding | undefined;
   readonly #followed = new WeakSet<Controls>();
@@ -96,7 +95,7 @@ export class Teleop {
     requireUsable(given);
     const request = { ...given, mapping: structuredClone(given.mapping) };
     const asking = (this.#asking = deferred<DatedSample>());
-    const callOff = this.#clock.after(OLDEST_INPUT_MS, () => asking.reject(cannotArm('stale-input')));
+    const cancelTimer = this.#clock.after(OLDEST_INPUT_MS, () => asking.reject(cannotArm('stale-input')));
     let armed: Promise<void>;
     try {
       const askedNs = this.#clock.nowNs();
@@ -108,7 +107,7 @@ export class Teleop {
       if (this.#asking !== asking) throw cannotArm('operator');
       armed = this.#start(request, input);
     } finally {
-      callOff();
+      cancelTimer();
       if (this.#asking === asking) this.#asking = undefined;
       this.#onChange?.();
     }
@@ -138,11 +137,11 @@ export class Teleop {
   close(): void {
     this.disarm();
     this.#mark('interrupted');
-    this.#callOffExpiry?.();
+    this.#cancelExpiry?.();
   }
 
   #expireStop(): void {
-    this.#callOffExpiry = this.#clock.after(STOP_SHOWN_MS, () => {
+    this.#cancelExpiry = this.#clock.after(STOP_SHOWN_MS, () => {
       this.#last = { ...this.#last, isStopCurrent: undefined };
       this.#onChange?.();
     });
@@ -201,7 +200,7 @@ export class Teleop {
       onEpisode: (mark) => this.markEpisode(mark, controls),
     });
     if (pump.hazard) throw cannotArm(pump.hazard);
-    this.#callOffExpiry?.();
+    this.#cancelExpiry?.();
     this.#last = {};
     this.#asking = undefined;
     this.#pump = pump;

@@ -1,10 +1,10 @@
-import type { InputSample } from '#shared/api/teleop.ts';
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
 import type { Controls } from '../../awp/link/controls.ts';
 
 export const LEAST_STALE_MS = 250;
 
 /** The frame that the operator drives by: the one on screen, where the window says which that is. */
-export function viewOf(controls: Controls, channel: string, { shownNs = Infinity }: InputSample) {
+export function drivingView(controls: Controls, channel: string, { shownNs = Infinity }: InputSample) {
   const latest = controls.latest(channel);
   if (!latest) return { capturedNs: undefined, ageMs: Infinity, isStale: true };
   const capturedNs = Math.min(latest.frame.ts_mono_ns, shownNs);

@@ -3,8 +3,8 @@ import Type, { type Static, type TObject } from 'typebox';
 import type { Pose } from '#shared/awp/schemas/common.ts';
 import type { ActionType, Envelope } from '#shared/awp/schemas/manifest.ts';
 import { canonicalId } from '#shared/awp/schemas/registry.ts';
-import { Refusal } from '../../awp/host/refusal.ts';
-import type { Activity } from '../../awp/host/world.ts';
+import { RequestError } from '../../awp/host/refusal.ts';
+import type { RunningAction } from '../../awp/host/world.ts';
 import { yawOf } from '../sim/geometry.ts';
 import { HALL, PLACES } from '../sim/layout.ts';
 import { LIMITS } from '../sim/physics.ts';
@@ -16,7 +16,7 @@ import { followSetpoints, InputChunk, playInput } from './teleoperation.ts';
 
 interface Definition<Params> {
   vet?(params: Params): void;
-  start(state: DepotState, robot: Robot, params: Params): Activity;
+  start(state: DepotState, robot: Robot, params: Params): RunningAction;
 }
 
 type Declaration = Omit<ActionType, 'params_schema'>;
@@ -48,24 +48,24 @@ const pose = Type.Unsafe<Pose>({
   default: { frame: 'world', p_m: [3, 0, 0], q: [0, 0, 0, 1] },
 });
 
-function vetPose({ pose: { frame, p_m, q } }: { pose: Pose }): void {
+function validatePose({ pose: { frame, p_m, q } }: { pose: Pose }): void {
   const [[least, most], [x, y]] = [BOUNDS.aabb_m, p_m];
-  if (frame !== BOUNDS.frame) throw new Refusal('AWP_PARAMS_INVALID', '/pose/frame must be "world"');
+  if (frame !== BOUNDS.frame) throw new RequestError('AWP_PARAMS_INVALID', '/pose/frame must be "world"');
   if (Math.abs(Math.hypot(...q) - 1) > 0.05)
-    throw new Refusal('AWP_PARAMS_INVALID', '/pose/q must have length 1');
+    throw new RequestError('AWP_PARAMS_INVALID', '/pose/q must have length 1');
   if (p_m.some((value, axis) => value < (least[axis] ?? 0) || value > (most[axis] ?? 0)))
-    throw new Refusal(
+    throw new RequestError(
       'AWP_ENVELOPE_EXCEEDED',
       `The hall spans (${least.join(', ')}) to (${most.join(', ')}) m.`,
     );
   if (clearanceAt({ x, y }, FIXED_OBSTACLES) < CLEARANCE)
-    throw new Refusal(
+    throw new RequestError(
       'AWP_PARAMS_INVALID',
       `/pose/p_m must be ${CLEARANCE.toFixed(2)} m or more from walls and racks`,
     );
 }
 
-const errand = (state: DepotState, robot: Robot, manoeuvre: Manoeuvre): Activity => ({
+const errand = (state: DepotState, robot: Robot, manoeuvre: Manoeuvre): RunningAction => ({
   steps: supervised(state, robot, manoeuvre),
 });
 
@@ -99,7 +99,7 @@ export const ACTIONS = [
         }),
       ),
     }),
-    { vet: vetPose, start: (state, robot, it) => startDriving(state, robot, it.pose, it.max_speed_mps) },
+    { vet: validatePose, start: (state, robot, it) => startDriving(state, robot, it.pose, it.max_speed_mps) },
   ),
   define(
     { type: 'pick', ...HANDLING, description: 'Drive to a crate and lift it. The forks must be empty.' },
@@ -151,7 +151,7 @@ export const ACTIONS = [
         description: 'Top speed.',
       }),
     }),
-    { vet: vetPose, start: (state, robot, it) => startDriving(state, robot, it.pose, it.speed_mps) },
+    { vet: validatePose, start: (state, robot, it) => startDriving(state, robot, it.pose, it.speed_mps) },
   ),
   define(
     {

@@ -2,7 +2,7 @@
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { tryDecodeJson } from '#shared/codecs/json.ts';
-import { ActionFailure, type Activity, type StepReport } from '../../awp/host/world.ts';
+import { ActionFailure, type RunningAction, type StepReport } from '../../awp/host/world.ts';
 import { clamp } from '../sim/geometry.ts';
 import { LIMITS } from '../sim/physics.ts';
 import { STEPS_PER_SECOND, type Command, type Robot } from '../sim/state.ts';
@@ -22,7 +22,7 @@ function readSetpoint(payload: Uint8Array): Static<typeof Setpoint> | undefined 
   return violations(Setpoint, value).length === 0 ? (value as Static<typeof Setpoint>) : undefined;
 }
 
-export function followSetpoints(robot: Robot): Activity {
+export function followSetpoints(robot: Robot): RunningAction {
   let command: Command = {};
   function* hold(): Generator<StepReport, void> {
     for (;;) {

@@ -81,15 +81,15 @@ export class Shift {
 
   /** A request for approval holds nothing up, so the agent works on whether or not anybody answers. */
   #decide(isLockstep: boolean): void {
-    if (isLockstep) this.#keepUp('ticking', () => this.#link.advance({ rateHz: TICKS_PER_SECOND }));
+    if (isLockstep) this.#startOnce('ticking', () => this.#link.advance({ rateHz: TICKS_PER_SECOND }));
     const frame = this.#scene;
     if (!frame) return;
-    if (this.#choresUntilRequest <= 0) this.#keepUp('request', () => this.#askToRush(frame));
-    this.#keepUp('chore', () => this.#doChore(frame));
+    if (this.#choresUntilRequest <= 0) this.#startOnce('request', () => this.#askToRush(frame));
+    this.#startOnce('chore', () => this.#doChore(frame));
   }
 
   /** Starts a piece of work unless the last one of that name is still going. */
-  #keepUp(name: string, work: () => Promise<void>): void {
+  #startOnce(name: string, work: () => Promise<void>): void {
     if (this.#running.has(name)) return;
     this.#running.add(name);
     void work()

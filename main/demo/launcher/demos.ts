@@ -1,8 +1,7 @@
 import type { ConnectRequest, DemoApi, DemoControls } from '#shared/api/engine.ts';
-import type { SessionChoices } from '#shared/api/link.ts';
 import type { TapInfo, TapRequest } from '#shared/api/tap.ts';
-import type { DutyRequest } from '#shared/api/duty.ts';
-import { defaultChoices } from '#shared/awp/choices.ts';
+import type { ApproverRequest } from '#shared/api/approver.ts';
+import { defaultChoices, type SessionChoices } from '#shared/awp/choices.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { DemoHost } from './demo-host.ts';
@@ -30,7 +29,7 @@ interface Studio {
     remove(id: string): Promise<void>;
   };
   approvers: {
-    start(request: DutyRequest, options: { isDemo: boolean }): Promise<string>;
+    start(request: ApproverRequest, options: { isDemo: boolean }): Promise<string>;
     end(id: string): Promise<void>;
   };
   sources: { onRemoval(hook: (source: OpenSource, closed: Promise<void>) => Promise<void>): void };

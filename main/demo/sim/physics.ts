@@ -1,4 +1,4 @@
-import type { Happening } from '../../awp/host/world.ts';
+import type { WorldNotice } from '../../awp/host/world.ts';
 import { collision, ROBOT } from './bodies.ts';
 import { clamp, distance, offset, wrapAngle, type Stance } from './geometry.ts';
 import { recordSound } from './sound.ts';
@@ -61,8 +61,8 @@ function move(state: DepotState, robot: Robot): string | undefined {
 const hasPulledAway = (robot: Robot, from: Stance) =>
   distance(robot, from) > 0.1 || Math.abs(wrapAngle(robot.yaw - from.yaw)) > 0.1;
 
-export function stepPhysics(state: DepotState): Happening[] {
-  const happenings: Happening[] = [];
+export function stepPhysics(state: DepotState): WorldNotice[] {
+  const happenings: WorldNotice[] = [];
   for (const robot of state.robots) {
     const speed_mps = Math.abs(robot.speed);
     const obstacle = move(state, robot);

@@ -1,4 +1,4 @@
-import type { FileStatus, Integrity } from '#shared/api/recordings.ts';
+import type { FileStatus, Integrity } from '#shared/data/file-status.ts';
 import { ALL_TIME, isDamage, type Loss, type Losses } from '#shared/model/losses.ts';
 import type { SavedSource, Source } from '../../recording/source.ts';
 import type { LogProgress } from '../log/log-converter.ts';

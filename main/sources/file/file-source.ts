@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
-import type { FileStatus, LibraryEntry } from '#shared/api/recordings.ts';
+import type { LibraryEntry } from '#shared/api/recordings.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { NO_LINK, type OpenSource } from '../open-source.ts';
 import type { RecordStore } from '../recorder.ts';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import type { TimeRange } from '#shared/api/recordings.ts';
 import { formatCount, formatTime } from '#shared/base/format.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Losses } from '#shared/model/losses.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { ChainStatus } from '#shared/api/recordings.ts';
+import type { ChainStatus } from '#shared/data/file-status.ts';
 import { listLines } from '#shared/model/integrity-words.ts';
 
 const MAX_LISTED_LOGS = 10;

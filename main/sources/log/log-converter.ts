@@ -119,10 +119,9 @@ export class LogConverter {
     });
     await pipeline(chunks, gunzip, lines).catch((error: unknown) => {
       const { code = '' } = error as NodeJS.ErrnoException;
-      if (error instanceof LimitError) this.#reader.breakOff(error.message);
+      if (error instanceof LimitError) this.#reader.markCut(error.message);
       else if (code === 'Z_BUF_ERROR') this.#cuts.push('The gzip data is cut short.');
-      else if (code.startsWith('Z_'))
-        this.#reader.breakOff(`The gzip data is damaged (${messageOf(error)}).`);
+      else if (code.startsWith('Z_')) this.#reader.markCut(`The gzip data is damaged (${messageOf(error)}).`);
       else throw error;
     });
   }

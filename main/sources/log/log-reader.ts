@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Integrity } from '#shared/api/recordings.ts';
 import { isObject, parseJson, valueAt } from '#shared/base/json.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
+import type { Integrity } from '#shared/data/file-status.ts';
 import { MAX_LISTED_LINES } from '#shared/model/integrity-words.ts';
 import { findNonFinite } from '#shared/codecs/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
@@ -91,7 +91,7 @@ export class LogReader {
   }
 
   /** Notes that the rest of the file cannot be read. */
-  breakOff(detail: string): void {
+  markCut(detail: string): void {
     if (this.#dialect) this.#fault(this.line, 'damaged', detail);
   }
 

@@ -1,5 +1,4 @@
 import {
-  ALL_CLEAR,
   interventionsOn,
   NO_FAULTS,
   type Breakpoint,
@@ -12,12 +11,13 @@ import { RESYNC } from '#shared/awp/frames.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { numberAt } from '#shared/base/json.ts';
 import { declined, ProblemError, toProblem } from '#shared/base/problem.ts';
+import { ALL_CLEAR } from '#shared/data/records.ts';
 import { Refusal } from '../../awp/link/failures.ts';
 import { Journal } from '../../awp/link/journal.ts';
 import { systemClock } from '../../system/timing.ts';
 import { AllClear } from './all-clear.ts';
 import type { ControlRelay } from './control-relay.ts';
-import { busy, HeldRequests, type Intent } from './held-requests.ts';
+import { busy, HeldRequests, type AgentRequest } from './held-requests.ts';
 import type { Relay } from './relay.ts';
 import type { AgentSink, TappedAgent } from './tapped-agent.ts';
 import { type TappedSession } from './tapped-session.ts';
@@ -56,7 +56,7 @@ export class AgentState implements TappedAgent {
   /** Whether each action had been admitted when it was cancelled. If not, it is cancelled again once it is. */
   readonly #cancelled = new Map<string, boolean>();
   #faults = NO_FAULTS;
-  #callOffExpiry: (() => void) | undefined;
+  #cancelExpiry: (() => void) | undefined;
 
   constructor(id: number, name: string | undefined, owner: AgentOwner) {
     this.#id = id;
@@ -176,11 +176,11 @@ export class AgentState implements TappedAgent {
   }
 
   /** Forwards, holds or refuses a submission or a tick. */
-  judge(intent: Intent): void {
+  judge(intent: AgentRequest): void {
     const isSubmit = intent.method === 'action.submit';
     // A retry starts nothing (AWP-ACT-001), and a refusal would deny that the action exists.
     if (isSubmit && this.session?.isAdmitted(intent.params)) intent.forward();
-    else if (isSubmit && this.isStopped) this.held.turnAway(intent, STOPPED);
+    else if (isSubmit && this.isStopped) this.held.refuseUnheld(intent, STOPPED);
     else if (this.held.matches(intent)) this.held.hold(intent, this.session?.staleAtMs(intent.params));
     else intent.forward();
   }
@@ -202,7 +202,7 @@ export class AgentState implements TappedAgent {
   }
 
   sessionReady(control: ControlRelay, session: TappedSession): void {
-    this.#callOffExpiry?.();
+    this.#cancelExpiry?.();
     const replaced = busy('Its connection was replaced.');
     this.held.refuseAll(replaced, ({ connection }) => connection !== control.log.id);
     this.control = control;
@@ -218,13 +218,13 @@ export class AgentState implements TappedAgent {
     this.control = undefined;
     if (this.session?.state === 'open') {
       this.session.state = 'suspended';
-      this.#callOffExpiry = systemClock.after(this.session.reconnectWindowMs, () => this.sessionEnded());
+      this.#cancelExpiry = systemClock.after(this.session.reconnectWindowMs, () => this.sessionEnded());
     }
     this.changed();
   }
 
   sessionEnded(): void {
-    this.#callOffExpiry?.();
+    this.#cancelExpiry?.();
     if (!this.session || this.session.state === 'ended') return;
     if (this.session.state === 'open') this.control = undefined;
     this.session.state = 'ended';

@@ -7,7 +7,7 @@ const SETTLE_MS = 2000;
 export class AllClear {
   readonly #announce: () => void;
   #isOwed = false;
-  #callOff: (() => void) | undefined;
+  #cancelTimer: (() => void) | undefined;
 
   constructor(announce: () => void) {
     this.#announce = announce;
@@ -21,7 +21,7 @@ export class AllClear {
   update(isInForce: boolean): void {
     if (isInForce) this.#stopTimer();
     else if (this.#isOwed)
-      this.#callOff ??= systemClock.after(SETTLE_MS, () => {
+      this.#cancelTimer ??= systemClock.after(SETTLE_MS, () => {
         this.cancel();
         this.#announce();
       });
@@ -33,7 +33,7 @@ export class AllClear {
   }
 
   #stopTimer(): void {
-    this.#callOff?.();
-    this.#callOff = undefined;
+    this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
   }
 }

@@ -27,7 +27,7 @@ export class ConnectionLog extends Journal {
   agentName: string | undefined;
   readonly #options: LogOptions;
   readonly #opening: Entry[] = [];
-  readonly #callOffWait: () => void;
+  readonly #cancelWait: () => void;
   /** Until it asks for a session, the connection may yet prove to be another agent's. */
   #isProvisional = true;
 
@@ -35,7 +35,7 @@ export class ConnectionLog extends Journal {
     super((entry) => this.#add(entry));
     this.id = options.id;
     this.#options = options;
-    this.#callOffWait = systemClock.after(MAX_WAIT_MS, () => this.#stopWaiting());
+    this.#cancelWait = systemClock.after(MAX_WAIT_MS, () => this.#stopWaiting());
   }
 
   report(event: ConnectionEvent): void {
@@ -55,7 +55,7 @@ export class ConnectionLog extends Journal {
   #moveTo(agent: AgentState): void {
     const previous = this.agent;
     if (agent === previous) return;
-    this.#callOffWait();
+    this.#cancelWait();
     this.agent = agent;
     for (const { text, isCertain } of this.#options.secrets) agent.sink.protect(text, isCertain);
     if (agent.sink.record !== previous?.sink.record)

@@ -42,11 +42,11 @@ export class ControlRelay extends Relay {
   inject(method: string, params: object, onResult?: (result: unknown) => void): Promise<unknown> {
     const answer = new Promise((resolve, reject) => {
       const id = `studio-${randomUUID()}`;
-      const callOffTimeout = systemClock.after(ANSWER_TIMEOUT_MS, () =>
+      const cancelTimeout = systemClock.after(ANSWER_TIMEOUT_MS, () =>
         reject(new ProblemError(timedOut(`${method} went unanswered for ${ANSWER_TIMEOUT_MS / 1000} s.`))),
       );
       this.#injected.set(id, (reply) => {
-        callOffTimeout();
+        cancelTimeout();
         if (reply?.type === 'result') {
           onResult?.(reply.result);
           resolve(reply.result);

@@ -68,7 +68,7 @@ function dial(
   const settle = (conclude: () => void) => {
     if (isSettled) return;
     isSettled = true;
-    callOffTimeout();
+    cancelTimeout();
     signal.removeEventListener('abort', onAbandoned);
     socket.off('end', onAbandoned).off('close', onAbandoned);
     conclude();
@@ -86,7 +86,7 @@ function dial(
   };
   const onAbandoned = () => settle(abandon);
   const fail = (problem: Problem) => giveUp(() => refuseFor(problem, BAD_GATEWAY, socket, log));
-  const callOffTimeout = systemClock.after(DIAL_TIMEOUT_MS, () =>
+  const cancelTimeout = systemClock.after(DIAL_TIMEOUT_MS, () =>
     fail(timedOut(`${url.host} opened no WebSocket within ${DIAL_TIMEOUT_MS / 1000} s.`)),
   );
   signal.addEventListener('abort', onAbandoned);

@@ -24,7 +24,7 @@ export class Lane {
   #delayedBytes = 0;
   #unsentBytes = 0;
   #awaitedReplies = 0;
-  #callOffTimer: (() => void) | undefined;
+  #cancelTimer: (() => void) | undefined;
   #onDrained: (() => void) | undefined;
 
   constructor(from: WebSocket, to: WebSocket, delayMs: () => number) {
@@ -105,11 +105,11 @@ export class Lane {
   }
 
   #passDue(untilMs: number): void {
-    this.#callOffTimer?.();
+    this.#cancelTimer?.();
     for (let next = this.#delayed[0]; next; next = this.#delayed[0]) {
       if (next.dueMs > untilMs && this.#delayedBytes <= MAX_DELAYED_BYTES) {
         const waitMs = next.dueMs - performance.now();
-        this.#callOffTimer = systemClock.after(waitMs, () => this.#passDue(performance.now()));
+        this.#cancelTimer = systemClock.after(waitMs, () => this.#passDue(performance.now()));
         return;
       }
       this.#delayed.shift();

@@ -3,7 +3,7 @@ import type { RequestId, RpcMessage } from '#shared/awp/json-rpc.ts';
 import { textAt, valueAt } from '#shared/base/json.ts';
 import type { AgentState } from './agent-state.ts';
 import type { ControlRelay } from './control-relay.ts';
-import { busy, type Rebuff } from './held-requests.ts';
+import { busy, type RefusalReason } from './held-requests.ts';
 import type { Roster } from './roster.ts';
 import { TappedSession } from './tapped-session.ts';
 
@@ -12,12 +12,12 @@ const MAX_UNANSWERED = 10_000;
 const SESSION_GONE: number[] = [ERRORS.AWP_SESSION_EXPIRED.code, ERRORS.AWP_SESSION_UNKNOWN.code];
 
 /** After any of these, a held submission is no longer what the agent would choose. */
-const OVERTAKING_CALLS = new Map<string, Rebuff>([
+const OVERTAKING_CALLS = new Map<string, RefusalReason>([
   ['action.cancel', busy('The agent sent a cancel while the studio held it.')],
   ['session.transfer', busy('Its embodiment is being transferred.')],
   ['session.close', { error: 'AWP_SESSION_EXPIRED', why: 'Its session is closing.' }],
 ]);
-const OVERTAKING_EVENTS = new Map<unknown, Rebuff>([
+const OVERTAKING_EVENTS = new Map<unknown, RefusalReason>([
   ['e_stop_engaged', { error: 'AWP_ESTOP_ACTIVE', why: 'The e-stop was engaged while the studio held it.' }],
   ['safe_state_entered', busy('The world entered its safe state while the studio held it.')],
   ['embodiment_transferred', busy('Its embodiment was transferred while the studio held it.')],

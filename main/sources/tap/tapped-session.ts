@@ -1,4 +1,4 @@
-import { isTerminal } from '#shared/awp/lifecycle.ts';
+import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { isObject, numberAt, textAt, valueAt } from '#shared/base/json.ts';
 import { nowNs } from '../../system/clock.ts';

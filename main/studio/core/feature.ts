@@ -1,10 +1,10 @@
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
 import type { SettingsStore } from './settings-store.ts';
 import type { DataClient } from '../data/data-client.ts';
 import type { Platform } from './platform.ts';
 import type { OpenSources } from './open-sources.ts';
 import type { Recorder } from '../../sources/recorder.ts';
 import type { Problem } from '#shared/base/problem.ts';
-import type { InputSample } from '#shared/api/teleop.ts';
 import type { EngineApi, EngineState } from '#shared/api/engine.ts';
 import type { NamedRecorder } from '../../sources/recording-watch.ts';
 

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import type { Marker } from '#shared/api/recordings.ts';
 import { distinguish } from '#shared/base/distinguish.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
+import type { Marker } from '#shared/data/marker.ts';
 import { Markers, type Clip } from '../../library/markers.ts';
 import type { OpenSource } from '../../sources/open-source.ts';
 

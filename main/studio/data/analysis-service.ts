@@ -1,6 +1,7 @@
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
-import type { Comparison } from '#shared/api/comparison.ts';
-import type { ExportRequest, Marker } from '#shared/api/recordings.ts';
+import type { Marker } from '#shared/data/marker.ts';
+import type { Comparison } from '#shared/model/comparison.ts';
+import type { ExportRequest } from '#shared/api/recordings.ts';
 import type { StoredSources } from './stored-sources.ts';
 import type { DataEvents } from './data-events.ts';
 import type { StoredSource } from './stored-source.ts';

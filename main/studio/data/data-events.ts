@@ -1,4 +1,4 @@
-import type { FileStatus } from '#shared/api/recordings.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import type { Clip } from '../../library/markers.ts';
 
 export interface FileNews {

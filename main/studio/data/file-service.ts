@@ -1,4 +1,4 @@
-import type { FileStatus } from '#shared/api/recordings.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { Recording } from '../../analysis/recording.ts';
 import type { StoredSources } from './stored-sources.ts';
@@ -53,7 +53,7 @@ export function fileService(
         },
       },
     });
-    const unpin = home.library.shelfOf(recording.paths[0])?.pin(0);
+    const unpin = home.library.folderOf(recording.paths[0])?.pin(0);
     const release = () => recording.close().finally(unpin);
     recordings.set(id, recording);
     sources.add(id, {

@@ -1,12 +1,14 @@
-import type { LibraryChange, Marker, TimeRange } from '#shared/api/recordings.ts';
+import type { LibraryChange } from '#shared/api/recordings.ts';
+import type { Marker } from '#shared/data/marker.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import type { StoredSources } from './stored-sources.ts';
 import type { WorkerHome } from './worker-home.ts';
-import { Shelf } from '../../library/shelf.ts';
+import { RecordingFolder } from '../../library/recording-folder.ts';
 
 export const libraryService = (sources: StoredSources, home: WorkerHome) => ({
   library: () => home.library.view,
   /** What the library says of the recording in that folder. */
-  describeRecording: (path: string) => new Shelf(path).describe(),
+  describeRecording: (path: string) => new RecordingFolder(path).describe(),
   previewDeletion: (change: LibraryChange) => home.library.preview(change),
   setBudget(budgetBytes: number): void {
     home.library.budgetBytes = budgetBytes;
@@ -15,9 +17,9 @@ export const libraryService = (sources: StoredSources, home: WorkerHome) => ({
   keepRecording: (recordingId: string, name: string) => home.library.keep(recordingId, name),
   unkeepRecording: (recordingId: string) => home.library.unkeep(recordingId),
   keepRange(id: string, name: string, range: Partial<TimeRange>, markers: Marker[]): Promise<void> {
-    const hold = { name, fromNs: sources.get(id).source.fromNs, toNs: Infinity, ...range };
-    return sources.withSubject(id, hold.fromNs, (subject) =>
-      home.library.keepRange({ ...subject, markers }, hold),
+    const clip = { name, fromNs: sources.get(id).source.fromNs, toNs: Infinity, ...range };
+    return sources.withSubject(id, clip.fromNs, (subject) =>
+      home.library.keepRange({ ...subject, markers }, clip),
     );
   },
   deleteRecording(recordingId: string): void {

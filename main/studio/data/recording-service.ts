@@ -1,6 +1,7 @@
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { FlightRecording } from '../../library/flight-recording.ts';
 import { SourceQueries } from '../../analysis/queries/source-queries.ts';
-import { DEFAULT_BUDGET_BYTES, type TimeRange } from '#shared/api/recordings.ts';
+import { DEFAULT_BUDGET_BYTES } from '#shared/api/recordings.ts';
 import type { Problem } from '#shared/base/problem.ts';
 import { readBatch } from '../../recording/batch.ts';
 import { Source } from '../../recording/source.ts';
@@ -48,9 +49,9 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
         flights.set(id, flight);
         add(id, {
           source: flight.source,
-          describe: () => ({ evidenceId: id, paths: flight.shelf.segments.map(({ path }) => path) }),
+          describe: () => ({ evidenceId: id, paths: flight.folder.segments.map(({ path }) => path) }),
           maintain: () => flight.maintain(),
-          pin: (fromNs) => flight.shelf.pin(fromNs),
+          pin: (fromNs) => flight.folder.pin(fromNs),
           problem: () => flight.problem,
           close: () => flight.close(),
         });

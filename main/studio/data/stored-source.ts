@@ -1,8 +1,9 @@
+import type { Moment } from '#shared/model/moment.ts';
 import type { SourceQueries } from '../../analysis/queries/source-queries.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
 import type { Problem } from '#shared/base/problem.ts';
 import { PayloadLender } from '../../analysis/payload-lender.ts';
-import type { Cursor, Moment, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import type { Source } from '../../recording/source.ts';
 
 /** What differs between a source that is being recorded and one that is read from a file. */

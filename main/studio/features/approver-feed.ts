@@ -1,5 +1,7 @@
-import { hasEnded, type ActionView, type Moment, type QueryResult } from '#shared/api/queries.ts';
-import type { ActionFacts } from '#shared/api/approvals.ts';
+import type { QueryResult } from '#shared/api/queries.ts';
+import type { ActionFacts } from '#shared/control/approvals/inbox.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { Moment } from '#shared/model/moment.ts';
 import type { Inbox } from '../../control/approvals/inbox.ts';
 import type { OpenSource } from '../../sources/open-source.ts';
 

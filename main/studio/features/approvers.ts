@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { InboxAlert } from '#shared/api/approvals.ts';
-import type { Alert, DutyApi, DutyRequest, DutyState } from '#shared/api/duty.ts';
+import type { InboxAlert } from '#shared/control/approvals/inbox.ts';
+import type { Alert, ApproversApi, ApproverRequest, ApprovalsState } from '#shared/api/approver.ts';
 import { addressQualifiers, distinguish } from '#shared/base/distinguish.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
@@ -79,10 +79,10 @@ export class Approvers {
   }
 
   get state() {
-    return { duty: this.#state };
+    return { approvals: this.#state };
   }
 
-  get #state(): DutyState {
+  get #state(): ApprovalsState {
     const { worlds, history, ...inbox } = this.#inbox.state;
     const { operator = this.#account, hasSound = false, approverTokens = {} } = this.#core.settings.current;
     const connected = worlds.flatMap((status) => {
@@ -112,15 +112,17 @@ export class Approvers {
     }));
   }
 
-  api(): DutyApi {
+  api(): ApproversApi {
     const { settings, changed } = this.#core;
     const update: typeof settings.update = (change) => {
       settings.update(change);
       changed();
     };
     return {
-      startDuty: async (request) => void (await this.start(request)),
-      endDuty: (world) => this.end(world),
+      startApprover: async (request) => {
+        await this.start(request);
+      },
+      stopApprover: (world) => this.end(world),
       forgetApproverToken: (url) =>
         update(({ approverTokens: { [url]: forgotten, ...others } = {} }) => ({ approverTokens: others })),
       decide: (key, decision) => {
@@ -135,7 +137,7 @@ export class Approvers {
   }
 
   /** A world that nothing shows yet is also observed, so that a request comes with a picture. Resolves with the id that `end` takes. */
-  async start(request: DutyRequest, { isDemo = false } = {}): Promise<string> {
+  async start(request: ApproverRequest, { isDemo = false } = {}): Promise<string> {
     const { address, token: bearer } = request;
     const token = await this.#tokenFor(request);
     const refusal = addressProblem(address, token);
@@ -247,7 +249,7 @@ export class Approvers {
   }
 
   /** A kept token goes only to the exact address that it was kept for. */
-  async #tokenFor({ address: { url }, approverToken }: DutyRequest): Promise<string> {
+  async #tokenFor({ address: { url }, approverToken }: ApproverRequest): Promise<string> {
     const { settings, platform } = this.#core;
     if (approverToken) return approverToken;
     const kept = Object.entries(settings.current.approverTokens ?? {}).find(

@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import type { ExportsApi } from '#shared/api/engine.ts';
-import { EXPORT_FORMATS, type ExportJob, type ExportRequest, type Marker } from '#shared/api/recordings.ts';
+import { EXPORT_FORMATS, type ExportJob, type ExportRequest } from '#shared/api/recordings.ts';
 import { toProblem } from '#shared/base/problem.ts';
+import type { Marker } from '#shared/data/marker.ts';
 import { resolveTyped } from '../../system/typed-path.ts';
 import type { Core } from '../core/feature.ts';
 

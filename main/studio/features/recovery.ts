@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Recovery, SourceInfo } from '#shared/api/engine.ts';
 import { toProblem } from '#shared/base/problem.ts';
-import { Shelf } from '../../library/shelf.ts';
+import { RecordingFolder } from '../../library/recording-folder.ts';
 import type { Core } from '../core/feature.ts';
 import type { OpenPaths } from '../core/platform.ts';
 import type { Files } from './files.ts';
@@ -37,7 +37,7 @@ export class CrashRecovery {
 
   /** No world is dialled: only a person may put a machine back under control. */
   async reopen({ open, isRepeat }: Crash): Promise<void> {
-    const isOnDisk = (path: string) => new Shelf(path).describe() !== undefined;
+    const isOnDisk = (path: string) => new RecordingFolder(path).describe() !== undefined;
     const timelines = open.map((paths) => paths.filter(({ path, isLive }) => !isLive || isOnDisk(path)));
     for (const paths of isRepeat ? [] : timelines)
       await this.#files

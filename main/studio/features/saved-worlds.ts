@@ -1,5 +1,5 @@
 import type { ConnectRequest, EngineState } from '#shared/api/engine.ts';
-import type { SessionChoices } from '#shared/api/link.ts';
+import type { SessionChoices } from '#shared/awp/choices.ts';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
 import type { Keychain } from '../core/platform.ts';
 import type { SettingsStore } from '../core/settings-store.ts';

@@ -1,6 +1,6 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import type { Core } from '../core/feature.ts';
 import type { WakeNeed } from '../core/platform.ts';
 import type { Taps } from './taps.ts';

@@ -1,11 +1,10 @@
 // Grants are fixed when a session opens, so taking and releasing control each need a new one.
 import type { ControlRequest } from '#shared/api/driving.ts';
-import type { SessionChoices } from '#shared/api/link.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { readableChannels } from '#shared/awp/choices.ts';
+import { readableChannels, type SessionChoices } from '#shared/awp/choices.ts';
 import { declined, ProblemError, toProblem } from '#shared/base/problem.ts';
-import { heldBy } from '#shared/teleop/route.ts';
-import { notNow } from '../../awp/link/failures.ts';
+import { heldBy } from '#shared/api/control-route.ts';
+import { wrongPhase } from '../../awp/link/failures.ts';
 import type { OpenSources } from '../core/open-sources.ts';
 import type { Client } from '../core/feature.ts';
 import type { LiveSource } from '../../control/live-source.ts';
@@ -22,7 +21,7 @@ async function connected(source: LiveSource, dialled: Promise<WorldManifest | un
   const manifest = await dialled;
   if (manifest) return manifest;
   const { status } = source.link;
-  throw status.problem ? new ProblemError(status.problem) : notNow(status);
+  throw status.problem ? new ProblemError(status.problem) : wrongPhase(status);
 }
 
 async function bind(

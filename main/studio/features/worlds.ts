@@ -1,7 +1,6 @@
 import type { ConnectRequest, WorldsApi } from '#shared/api/engine.ts';
 import { randomUUID } from 'node:crypto';
-import type { SessionChoices } from '#shared/api/link.ts';
-import { defaultChoices } from '#shared/awp/choices.ts';
+import { defaultChoices, type SessionChoices } from '#shared/awp/choices.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Client, Core, LeaseHolder } from '../core/feature.ts';
 import { SavedWorlds } from './saved-worlds.ts';

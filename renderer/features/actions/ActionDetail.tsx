@@ -1,9 +1,9 @@
 import { Pencil, ScanEye } from 'lucide-react';
-import { hasEnded, type ActionView } from '#shared/api/queries.ts';
-import { paramRows } from '#shared/approvals/params.ts';
+import { paramRows } from '#shared/control/approvals/params.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
-import { explainReason } from '#shared/awp/lifecycle.ts';
+import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
 import { editDraft } from '../../sdk/draft.ts';
 import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Params } from '../../ui/Params.tsx';

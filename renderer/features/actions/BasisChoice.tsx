@@ -1,7 +1,7 @@
-import type { SessionFacts } from '#shared/api/queries.ts';
 import { QUEUE_WAIT_MS, waitOf } from '#shared/awp/basis-wait.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration } from '#shared/base/format.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
 import { newestDrawn } from '../../sdk/frames.ts';
 import { useManifest, useSession, useSource, useSourceInfo, type Draft } from '../../sdk/source.ts';
 import { Checkbox } from '../../ui/inputs.tsx';

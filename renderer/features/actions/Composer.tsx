@@ -1,11 +1,11 @@
 import { Send } from 'lucide-react';
 import { lazy, Suspense, useEffect, useMemo, useState, type KeyboardEvent, type SubmitEvent } from 'react';
-import type { SessionFacts } from '#shared/api/queries.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { fieldFor } from '#shared/forms/field.ts';
 import { isObject } from '#shared/base/json.ts';
 import { toProblem, type Problem, type Violation } from '#shared/base/problem.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
 import { defaultFrame, newDraft } from '../../sdk/draft.ts';
 import { engine } from '../../sdk/engine.ts';
 import { newestDrawn } from '../../sdk/frames.ts';

@@ -1,10 +1,10 @@
 import { Send } from 'lucide-react';
 import { Fragment, useEffect, useState, type KeyboardEvent, type SubmitEvent } from 'react';
-import type { SessionFacts } from '#shared/api/queries.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { OrderKind } from '#shared/awp/game-extension.ts';
 import { toProblem } from '#shared/base/problem.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
 import { engine } from '../../sdk/engine.ts';
 import { newestDrawn } from '../../sdk/frames.ts';
 import { patchSource, useMotionLock, useSource, useSourceInfo } from '../../sdk/source.ts';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import type { SessionFacts } from '#shared/api/queries.ts';
 import { preemptionPolicies } from '#shared/awp/manifest.ts';
 import type { ActionType } from '#shared/awp/schemas/manifest.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
 import { embodimentsOffering } from '../../sdk/draft.ts';
 import { sourceState, useSourceInfo, type Draft } from '../../sdk/source.ts';
 import { Labelled, NumberInput, Select, type Typed } from '../../ui/inputs.tsx';

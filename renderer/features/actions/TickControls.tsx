@@ -1,7 +1,7 @@
 import { FastForward, Play, Square, StepForward } from 'lucide-react';
 import { useState } from 'react';
 import type { TickPlan, TickWait } from '#shared/api/link.ts';
-import { isRunning, isWaiting } from '#shared/awp/lifecycle.ts';
+import { isRunning, isWaiting } from '#shared/awp/tables/lifecycle.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useQuery } from '../../sdk/query.ts';

@@ -4,12 +4,12 @@ import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { OperatorFields } from './OperatorFields.tsx';
 
-export function ApprovalSettings({ engine: { duty } }: { engine: EngineState }) {
+export function ApprovalSettings({ engine: { approvals } }: { engine: EngineState }) {
   return (
     <>
       <h3 className="heading">Approvals</h3>
-      <OperatorFields {...duty} />
-      {duty.keptUrls.map((url) => (
+      <OperatorFields {...approvals} />
+      {approvals.keptUrls.map((url) => (
         <div key={url} className="row">
           <code className="clip grow">{url}</code>
           <Button onClick={() => attempt(engine.forgetApproverToken(url))}>Forget its approver token</Button>

@@ -1,14 +1,14 @@
 import { Hand, WifiOff } from 'lucide-react';
-import type { DutyState } from '#shared/api/duty.ts';
+import type { ApprovalsState } from '#shared/api/approver.ts';
 import { showApprovals } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { useAttention } from './use-attention.ts';
 
 /** In the title bar whenever the inbox needs the operator, whatever is on screen. */
-export function ApprovalsButton({ duty }: { duty: DutyState }) {
-  useAttention(duty);
-  const isOffline = duty.worlds.some(({ phase }) => phase === 'offline');
-  if (!isOffline && duty.cards.length === 0) return null;
+export function ApprovalsButton({ approvals }: { approvals: ApprovalsState }) {
+  useAttention(approvals);
+  const isOffline = approvals.worlds.some(({ phase }) => phase === 'offline');
+  if (!isOffline && approvals.cards.length === 0) return null;
   return (
     <Button
       className="toned"
@@ -17,7 +17,7 @@ export function ApprovalsButton({ duty }: { duty: DutyState }) {
       onClick={showApprovals}
     >
       {isOffline ? 'Inbox offline' : 'Approvals'}
-      {duty.cards.length > 0 && ` (${duty.cards.length})`}
+      {approvals.cards.length > 0 && ` (${approvals.cards.length})`}
     </Button>
   );
 }

@@ -16,7 +16,7 @@ import { WorldTile } from './WorldTile.tsx';
  * Which request is in front. One that arrives never displaces it. After the operator's own decision the most urgent
  * follows; one that expires while others wait stays, so that a key meant for it reaches no other.
  */
-function useChoice({ cards, recent }: EngineState['duty']) {
+function useChoice({ cards, recent }: EngineState['approvals']) {
   const [choice, setChoice] = useState<Choice & { yields?: boolean }>();
   const card = cards.find(({ key }) => key === choice?.key);
   const [first] = cards;
@@ -28,19 +28,19 @@ function useChoice({ cards, recent }: EngineState['duty']) {
 
 /** The Approve workspace. Unlike the others it is over all worlds. */
 export function ApproveScreen({ studio }: { studio: EngineState }) {
-  const { duty } = studio;
-  const { card, record, key, setChoice } = useChoice(duty);
+  const { approvals } = studio;
+  const { card, record, key, setChoice } = useChoice(approvals);
   const [form, setForm] = useState<{ url?: string }>();
-  const itsWorld = duty.worlds.find(({ world }) => world === card?.world);
-  const isOnDuty = duty.worlds.length > 0;
+  const itsWorld = approvals.worlds.find(({ world }) => world === card?.world);
+  const isOnDuty = approvals.worlds.length > 0;
   return (
     <main className="fill approve" data-deciding={card !== undefined} data-has-form={form !== undefined}>
-      <InboxList duty={duty} chosenKey={key} onChoose={setChoice} />
+      <InboxList approvals={approvals} chosenKey={key} onChoose={setChoice} />
       {card ? (
         <RequestCard
           key={card.key}
           card={card}
-          duty={itsWorld}
+          approver={itsWorld}
           onDecided={(made) =>
             setChoice((now) => (now?.key === made.key ? { key: made.key, yields: true } : now))
           }
@@ -64,16 +64,16 @@ export function ApproveScreen({ studio }: { studio: EngineState }) {
       {card && (
         <div className="panel">
           <Boundary key={card.world}>
-            <Evidence card={card} duty={itsWorld} />
+            <Evidence card={card} approver={itsWorld} />
           </Boundary>
         </div>
       )}
       <ul className="scroll tiles" aria-label="Worlds on duty">
-        {duty.worlds.map((world) => (
+        {approvals.worlds.map((world) => (
           <WorldTile
             key={world.world}
-            duty={world}
-            waiting={duty.cards.filter((each) => each.world === world.world).length}
+            approver={world}
+            waiting={approvals.cards.filter((each) => each.world === world.world).length}
             onChangeToken={() => setForm({ url: world.url })}
           />
         ))}

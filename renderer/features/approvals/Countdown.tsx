@@ -1,4 +1,4 @@
-import type { Deadline } from '#shared/api/approvals.ts';
+import type { Deadline } from '#shared/control/approvals/inbox.ts';
 import { formatTimeTo } from '#shared/base/format.ts';
 import { useNowMs } from '../../ui/use-now.ts';
 

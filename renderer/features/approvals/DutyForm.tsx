@@ -19,22 +19,22 @@ export function DutyForm({
   onStarted: () => void;
   onCancel?: () => void;
 }) {
-  const { sources, taps, savedWorlds, canKeepTokens, duty } = studio;
+  const { sources, taps, savedWorlds, canKeepTokens, approvals } = studio;
   const addresses = [...sources.flatMap(({ address }) => address ?? []), ...savedWorlds];
   const urls = [
     ...new Set([
       ...taps.map(({ worldUrl }) => worldUrl),
       ...addresses.map((address) => address.url),
-      ...duty.keptUrls,
+      ...approvals.keptUrls,
     ]),
-  ].filter((known) => !duty.worlds.some((world) => world.url === known));
+  ].filter((known) => !approvals.worlds.some((world) => world.url === known));
   const [typedUrl, setUrl] = useState(initialUrl ?? urls[0] ?? '');
   const [approverToken, setApproverToken] = useState('');
   const [token, setToken] = useState('');
   const [keepToken, setKeepToken] = useState(false);
   const [refusal, setRefusal] = useState<{ url: string; problem: Problem; hasConsent?: boolean }>();
   const url = typedUrl.trim();
-  const isKept = duty.keptUrls.includes(url);
+  const isKept = approvals.keptUrls.includes(url);
   const current = refusal?.url === url ? refusal : undefined;
 
   const submit = (event: SubmitEvent) => {
@@ -46,7 +46,7 @@ export function DutyForm({
       allowCleartextToken: current?.hasConsent,
     };
     engine
-      .startDuty({
+      .startApprover({
         address,
         approverToken: approverToken.trim() || undefined,
         token: token.trim() || undefined,
@@ -87,9 +87,9 @@ export function DutyForm({
           Keep the approver token in the keychain
         </Checkbox>
       )}
-      {duty.cards.some((card) => duty.worlds.find(({ world }) => world === card.world)?.url === url) && (
-        <Note tone="warn">This world’s waiting requests leave the inbox, unless it repeats them.</Note>
-      )}
+      {approvals.cards.some(
+        (card) => approvals.worlds.find(({ world }) => world === card.world)?.url === url,
+      ) && <Note tone="warn">This world’s waiting requests leave the inbox, unless it repeats them.</Note>}
       {current && (
         <ProblemNote problem={current.problem}>
           {current.problem.kind === 'needs-consent' && (

@@ -1,10 +1,10 @@
 import { EyeOff } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
-import type { ApprovalCard } from '#shared/api/approvals.ts';
-import type { DutyInfo } from '#shared/api/duty.ts';
+import type { ApprovalCard } from '#shared/control/approvals/inbox.ts';
+import type { ApproverInfo } from '#shared/api/approver.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Cursor } from '#shared/api/queries.ts';
-import type { Basis } from '#shared/api/timeline.ts';
+import type { Basis } from '#shared/model/timeline.ts';
 import { formatDuration } from '#shared/base/format.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { AimContext, PinnedCursorContext } from '../../sdk/panel.ts';
@@ -177,8 +177,8 @@ const NoView = () => (
 );
 
 /** What the requester is about to act on: now, and when it asked. */
-export function Evidence({ card, duty }: { card: ApprovalCard; duty: DutyInfo | undefined }) {
-  const sources = useSourcesOf(duty);
+export function Evidence({ card, approver }: { card: ApprovalCard; approver: ApproverInfo | undefined }) {
+  const sources = useSourcesOf(approver);
   const source = bestView(sources, card.requester.session);
   if (!source) return <NoView />;
   return (

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type RefObject } from 'react';
-import type { ApprovalRecord } from '#shared/api/approvals.ts';
-import type { DutyState } from '#shared/api/duty.ts';
+import type { ApprovalRecord } from '#shared/control/approvals/inbox.ts';
+import type { ApprovalsState } from '#shared/api/approver.ts';
 import { engine } from '../../sdk/engine.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -46,15 +46,15 @@ function useArrows(list: RefObject<HTMLElement | null>): void {
 
 /** The requests of every world, most urgent first, over those that are settled. A row only chooses; it decides nothing. */
 export function InboxList({
-  duty,
+  approvals,
   chosenKey,
   onChoose,
 }: {
-  duty: DutyState;
+  approvals: ApprovalsState;
   chosenKey?: string;
   onChoose: (choice: Choice) => void;
 }) {
-  const { worlds, cards, standing, recent, problem } = duty;
+  const { worlds, cards, standing, recent, problem } = approvals;
   const [showsAll, setShowsAll] = useState(false);
   const [all, setAll] = useState<ApprovalRecord[]>();
   const list = useRef<HTMLDivElement>(null);
@@ -122,7 +122,7 @@ export function InboxList({
         {problem && <ProblemNote problem={problem} />}
       </div>
       <footer className="stack">
-        <OperatorFields {...duty} />
+        <OperatorFields {...approvals} />
       </footer>
     </section>
   );

@@ -1,10 +1,10 @@
 import { useState } from 'react';
-import type { DutyState } from '#shared/api/duty.ts';
+import type { ApprovalsState } from '#shared/api/approver.ts';
 import { engine } from '../../sdk/engine.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
 
-export function OperatorFields({ operator, hasSound }: DutyState) {
+export function OperatorFields({ operator, hasSound }: ApprovalsState) {
   const [typed, setTyped] = useState<string>();
   // A decision by keyboard can follow the last letter, with the focus still here.
   const rename = (text: string) => {

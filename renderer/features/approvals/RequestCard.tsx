@@ -1,9 +1,10 @@
 import { Check, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState, type MouseEvent } from 'react';
 import { tinykeys } from 'tinykeys';
-import { type ApprovalCard, type ApprovalRecord, type Decision } from '#shared/api/approvals.ts';
-import type { DutyInfo } from '#shared/api/duty.ts';
-import { standingObjection } from '#shared/approvals/standing.ts';
+import type { ApprovalCard, ApprovalRecord } from '#shared/control/approvals/inbox.ts';
+import type { ApproverInfo } from '#shared/api/approver.ts';
+import { standingObjection } from '#shared/control/approvals/standing.ts';
+import type { Decision } from '#shared/data/decision.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useQuestion } from '../../sdk/question.ts';
 import { attempt, reportProblem } from '../../sdk/studio.ts';
@@ -28,15 +29,15 @@ const isElsewhere = ({ target }: KeyboardEvent) =>
 /** One request, and the decision on it. It must be keyed by the request, so that nothing typed or pressed carries over. */
 export function RequestCard({
   card,
-  duty,
+  approver,
   onDecided,
 }: {
   card: ApprovalCard;
-  duty: DutyInfo | undefined;
+  approver: ApproverInfo | undefined;
   onDecided: (record: ApprovalRecord) => void;
 }) {
   const { key, type, description, requester, task, params, envelope, warnings, state, problem } = card;
-  const source = bestView(useSourcesOf(duty), requester.session);
+  const source = bestView(useSourcesOf(approver), requester.session);
   const [note, setNote] = useState('');
   const [draft, setDraft] = useState<StandingDraft>();
   const { guard, isSettled } = useGuard(key, state);
@@ -140,7 +141,7 @@ export function RequestCard({
           facts={{
             World: (
               <>
-                {card.worldName} <code className="muted">{duty?.url}</code>
+                {card.worldName} <code className="muted">{approver?.url}</code>
               </>
             ),
             Requester: requester.agent ?? 'not named to an approver',

@@ -1,8 +1,9 @@
 // Requests that have left the inbox.
 import { Check, X } from 'lucide-react';
-import { RESULT_WORDS, type ApprovalRecord } from '#shared/api/approvals.ts';
-import { predicateRows } from '#shared/approvals/standing.ts';
+import type { ApprovalRecord } from '#shared/control/approvals/inbox.ts';
+import { predicateRows } from '#shared/control/approvals/standing.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
+import { RESULT_WORDS } from '#shared/data/decision.ts';
 import { catchFocus } from '../../ui/catch-focus.ts';
 import { briefParams, Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';

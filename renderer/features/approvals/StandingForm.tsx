@@ -1,5 +1,6 @@
-import type { ApprovalCard, Decision, Latitude, ParamRow } from '#shared/api/approvals.ts';
+import type { ApprovalCard, ParamRow } from '#shared/control/approvals/inbox.ts';
 import { formatCount } from '#shared/base/format.ts';
+import type { Decision, Latitude } from '#shared/data/decision.ts';
 import { Checkbox, Labelled, NumberInput, Select } from '../../ui/inputs.tsx';
 import { Note } from '../../ui/messages.tsx';
 

@@ -1,5 +1,5 @@
 import { Eye, KeyRound, X } from 'lucide-react';
-import type { DutyInfo } from '#shared/api/duty.ts';
+import type { ApproverInfo } from '#shared/api/approver.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments } from '#shared/api/tap.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
@@ -82,18 +82,18 @@ function Sight() {
 
 /** One world that the studio is on duty for. */
 export function WorldTile({
-  duty,
+  approver,
   waiting,
   onChangeToken,
 }: {
-  duty: DutyInfo;
+  approver: ApproverInfo;
   waiting: number;
   onChangeToken: () => void;
 }) {
-  const { world, name, url, phase, problem, isVerified, offline, unreadable, sinceMs } = duty;
-  const sources = useSourcesOf(duty);
+  const { world, name, url, phase, problem, isVerified, offline, unreadable, sinceMs } = approver;
+  const sources = useSourcesOf(approver);
   const source = bestView(sources);
-  const endDuty = () => attempt(engine.endDuty(world));
+  const stopApprover = () => attempt(engine.stopApprover(world));
   const askFirst = () =>
     useQuestion.setState({
       question: {
@@ -101,7 +101,7 @@ export function WorldTile({
         consequence: `${formatCount(waiting, 'request')} will go unanswered, unless another approver decides in time.`,
         verb: 'End the duty',
         refusal: 'Stay on duty',
-        proceed: endDuty,
+        proceed: stopApprover,
       },
     });
   return (
@@ -112,10 +112,14 @@ export function WorldTile({
           {PHASES[phase].word}
         </Badge>
         <span className="grow" />
-        {!duty.isDemo && (
+        {!approver.isDemo && (
           <IconButton icon={KeyRound} label={`Change the token for ${name}`} onClick={onChangeToken} />
         )}
-        <IconButton icon={X} label={`End the duty for ${name}`} onClick={waiting > 0 ? askFirst : endDuty} />
+        <IconButton
+          icon={X}
+          label={`End the duty for ${name}`}
+          onClick={waiting > 0 ? askFirst : stopApprover}
+        />
       </div>
       <code className="muted clip">{url}</code>
       {source ? (

@@ -7,7 +7,7 @@ import { ApproveScreen } from './ApproveScreen.tsx';
 
 export const approvals: Feature = {
   screen: ({ engine, isApproving }) => isApproving && <ApproveScreen studio={engine} />,
-  titleItems: ({ engine }) => <ApprovalsButton duty={engine.duty} />,
+  titleItems: ({ engine }) => <ApprovalsButton approvals={engine.approvals} />,
   settings: ApprovalSettings,
   shortcutSections: () => (
     <KeySection

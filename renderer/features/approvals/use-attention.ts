@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef } from 'react';
-import type { DutyState } from '#shared/api/duty.ts';
+import type { ApprovalsState } from '#shared/api/approver.ts';
 import { desktop } from '../../sdk/carrier.ts';
 
 const TITLE = 'AWP Studio';
@@ -35,12 +35,12 @@ function holdBrowserAwake(): () => void {
 }
 
 /** Notifications, the badge, the sound, and no sleep while on duty. */
-export function useAttention({ worlds, cards, alerts, hasSound }: DutyState): void {
+export function useAttention({ worlds, cards, alerts, hasSound }: ApprovalsState): void {
   const isOnDuty = worlds.some(({ isDemo }) => !isDemo);
   const waiting = cards.length;
   useEffect(() => {
     document.title = waiting > 0 ? `(${waiting}) ${TITLE}` : TITLE;
-    desktop?.showDuty({ isOnDuty, waiting });
+    desktop?.showApprovals({ isOnDuty, waiting });
   }, [isOnDuty, waiting]);
   useEffect(() => (isOnDuty && !desktop ? holdBrowserAwake() : undefined), [isOnDuty]);
 

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useReducer, useState } from 'react';
-import type { ApprovalCard } from '#shared/api/approvals.ts';
-import { ApprovalGuard, SETTLING_MS } from '#shared/approvals/approval-guard.ts';
+import type { ApprovalCard } from '#shared/control/approvals/inbox.ts';
+import { ApprovalGuard, SETTLING_MS } from '#shared/control/approvals/approval-guard.ts';
 
 /** The card has to stand still again whenever it comes back into reach, or its buttons may have moved. */
 export function useGuard(key: string, state: ApprovalCard['state']) {

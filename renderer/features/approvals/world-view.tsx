@@ -1,6 +1,6 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { ReactNode } from 'react';
-import type { DutyInfo } from '#shared/api/duty.ts';
+import type { ApproverInfo } from '#shared/api/approver.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { isPicture, roleOf } from '#shared/codecs/registry.ts';
 import { useMomentSync } from '../../sdk/moment.ts';
@@ -8,9 +8,9 @@ import { isOnline } from '../../sdk/sessions.ts';
 import { SourceContext, useManifest, useSession } from '../../sdk/source.ts';
 import { useStudio } from '../../sdk/studio.ts';
 
-export function useSourcesOf(duty: DutyInfo | undefined): SourceInfo[] {
+export function useSourcesOf(approver: ApproverInfo | undefined): SourceInfo[] {
   const sources = useStudio((studio) => studio.engine?.sources);
-  return sources?.filter(({ id }) => duty?.sources.includes(id)) ?? [];
+  return sources?.filter(({ id }) => approver?.sources.includes(id)) ?? [];
 }
 
 /** The requester's own frames if it is tapped, else those of the studio's own session, else any agent's. */

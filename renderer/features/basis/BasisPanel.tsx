@@ -1,8 +1,9 @@
+import { hasEnded } from '#shared/model/action-view.ts';
 import './basis.css';
 import { Crosshair, ScanEye } from 'lucide-react';
 import { useState } from 'react';
-import { hasEnded, type Cursor, type QueryResult } from '#shared/api/queries.ts';
-import type { BasisFrame } from '#shared/api/timeline.ts';
+import type { Cursor, QueryResult } from '#shared/api/queries.ts';
+import type { BasisFrame } from '#shared/model/timeline.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
 import { isPicture } from '#shared/codecs/registry.ts';

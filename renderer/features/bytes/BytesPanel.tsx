@@ -1,4 +1,4 @@
-import { whyOnlyBytes } from '#shared/awp/modalities.ts';
+import { whyOnlyBytes } from '#shared/awp/tables/modalities.ts';
 import { useFrame } from '../../sdk/frames.ts';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
 import { FrameBytes } from '../../ui/FrameBytes.tsx';

@@ -1,4 +1,4 @@
-import type { ChannelComparison } from '#shared/api/comparison.ts';
+import type { ChannelComparison } from '#shared/model/comparison.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
 import { Popover } from '../../ui/overlays.tsx';

@@ -1,7 +1,7 @@
 import './compare.css';
 import { FolderOpen, GitCompareArrows, RefreshCw } from 'lucide-react';
 import { use, useEffect, useState } from 'react';
-import type { Comparison } from '#shared/api/comparison.ts';
+import type { Comparison } from '#shared/model/comparison.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../sdk/engine.ts';
 import { chooseAndOpen } from '../../sdk/open-files.ts';

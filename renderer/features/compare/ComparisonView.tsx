@@ -1,6 +1,6 @@
 import { Crosshair, Equal, EqualNot } from 'lucide-react';
 import { useState } from 'react';
-import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/api/comparison.ts';
+import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/model/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { words } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';

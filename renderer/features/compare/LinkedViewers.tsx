@@ -1,5 +1,5 @@
 import { use, useEffect, useState, type ReactNode } from 'react';
-import type { TimePair } from '#shared/api/comparison.ts';
+import type { TimePair } from '#shared/model/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { formatTime } from '#shared/base/format.ts';
 import { isPicture } from '#shared/codecs/registry.ts';

@@ -1,4 +1,4 @@
-import type { ManifestChange } from '#shared/api/queries.ts';
+import type { ManifestChange } from '#shared/model/manifest-changes.ts';
 import { previewJson } from '../../ui/json-rows.ts';
 import { Note } from '../../ui/messages.tsx';
 

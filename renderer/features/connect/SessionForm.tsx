@@ -1,6 +1,4 @@
 import { useState, type SubmitEvent } from 'react';
-import type { SessionChoices } from '#shared/api/link.ts';
-import type { ManifestChange } from '#shared/api/queries.ts';
 import type { AdminOperation } from '#shared/awp/schemas/common.ts';
 import type { Embodiment, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import {
@@ -9,9 +7,11 @@ import {
   isSeed,
   offeredAdmin,
   readableChannels,
+  type SessionChoices,
   textTask,
 } from '#shared/awp/choices.ts';
 import { formatRate } from '#shared/base/format.ts';
+import type { ManifestChange } from '#shared/model/manifest-changes.ts';
 import { engine } from '../../sdk/engine.ts';
 import { patchSource, useSourceInfo } from '../../sdk/source.ts';
 import { attemptUnlessRefused, useStudio } from '../../sdk/studio.ts';

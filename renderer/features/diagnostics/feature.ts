@@ -25,11 +25,11 @@ function describeSource({ demo, file, tap, status, choices }: SourceInfo): strin
   return `${kind} (${[status.phase, status.problem?.kind, role, choices?.mode].filter(Boolean).join(', ')})`;
 }
 
-async function copyDiagnostics({ sources, taps, duty }: EngineState): Promise<void> {
+async function copyDiagnostics({ sources, taps, approvals }: EngineState): Promise<void> {
   const report = [
     `${PRODUCT_TITLE} ${PRODUCT.version}, ${desktop ? 'desktop' : `browser mode in ${navigator.userAgent}`}`,
     `Sources: ${sources.map(describeSource).join('; ') || 'none'}`,
-    `Taps: ${taps.length}; worlds on approval duty: ${duty.worlds.length}`,
+    `Taps: ${taps.length}; worlds on approval duty: ${approvals.worlds.length}`,
     `Window: ${innerWidth}×${innerHeight} at ${devicePixelRatio}×`,
     `WebGL 2: ${describeWebGl()}`,
   ].join('\n');

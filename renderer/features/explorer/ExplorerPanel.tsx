@@ -1,7 +1,7 @@
+import type { SessionFacts } from '#shared/model/moment.ts';
 import './explorer.css';
 import { Bot, ChevronRight, FileQuestion, Hand, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { SessionFacts } from '#shared/api/queries.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
 import { composeAction } from '../../sdk/draft.ts';

@@ -1,6 +1,6 @@
 import { CircleAlert, Hash, Info, Link2Off, LoaderCircle, TriangleAlert } from 'lucide-react';
-import type { FileStatus } from '#shared/api/recordings.ts';
 import { formatBytes } from '#shared/base/format.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { fileWarnings } from '#shared/model/file-warnings.ts';
 import { engine } from '../../sdk/engine.ts';
 import { openPaths } from '../../sdk/open-files.ts';

@@ -1,4 +1,4 @@
-import type { FileStatus } from '#shared/api/recordings.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { useSession, useSource } from '../../sdk/source.ts';
 import { Badge } from '../../ui/messages.tsx';

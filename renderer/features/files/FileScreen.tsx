@@ -1,6 +1,6 @@
 import { FileQuestion } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { FileStatus } from '#shared/api/recordings.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { useSource } from '../../sdk/source.ts';
 import { Empty, Loading } from '../../ui/messages.tsx';
 import { ReadingBanner } from './FileBanners.tsx';

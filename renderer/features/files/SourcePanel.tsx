@@ -1,5 +1,5 @@
-import type { FileStatus } from '#shared/api/recordings.ts';
 import { formatBytes, formatCount, formatDuration } from '#shared/base/format.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { query } from '../../sdk/query.ts';

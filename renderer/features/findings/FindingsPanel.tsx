@@ -2,7 +2,7 @@ import './findings.css';
 import { CircleAlert, ShieldCheck, SkipForward, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { formatTime } from '#shared/base/format.ts';
-import type { FindingGroup } from '#shared/rules/findings.ts';
+import type { FindingGroup } from '#shared/model/findings.ts';
 import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { sourceState, useSource, useSourceInfo } from '../../sdk/source.ts';

@@ -1,7 +1,7 @@
+import type { HealthSecond } from '#shared/model/moment.ts';
 import './health.css';
 import { Activity } from 'lucide-react';
 import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
-import type { HealthSecond } from '#shared/api/queries.ts';
 import { formatTime } from '#shared/base/format.ts';
 import { useQuery } from '../../sdk/query.ts';
 import { useManifest, useSession } from '../../sdk/source.ts';

@@ -1,5 +1,5 @@
-import type { HealthSecond } from '#shared/api/queries.ts';
 import { formatBytes, formatDuration, words } from '#shared/base/format.ts';
+import type { HealthSecond } from '#shared/model/moment.ts';
 
 export interface Metric {
   title: string;

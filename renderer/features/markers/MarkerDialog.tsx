@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { MAX_NOTE_CHARACTERS, type Marker } from '#shared/api/recordings.ts';
 import { formatTime } from '#shared/base/format.ts';
+import { type Marker, MAX_NOTE_CHARACTERS } from '#shared/data/marker.ts';
 import { closeDialogAfter, showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
 import { infoOf, useSourceInfo } from '../../sdk/source.ts';

@@ -1,5 +1,5 @@
 import { Flag } from 'lucide-react';
-import type { Marker } from '#shared/api/recordings.ts';
+import type { Marker } from '#shared/data/marker.ts';
 import type { Feature } from '../../sdk/feature.ts';
 import { shortcutLabel, SHORTCUTS } from '../../sdk/shortcuts.ts';
 import { useSourceInfo } from '../../sdk/source.ts';

@@ -1,8 +1,9 @@
 import 'uplot/dist/uPlot.min.css';
 import uPlot from 'uplot';
-import type { ActionView, QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import type { QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import { formatNumber } from '#shared/base/format.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 import {

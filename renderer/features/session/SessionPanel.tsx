@@ -1,7 +1,7 @@
+import type { SessionFacts } from '#shared/model/moment.ts';
 import './session.css';
 import { Camera, RotateCcw, Unplug } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { SessionFacts } from '#shared/api/queries.ts';
 import type { AdminOperation } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { isSeed, textTask } from '#shared/awp/choices.ts';

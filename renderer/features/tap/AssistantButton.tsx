@@ -2,7 +2,7 @@ import './tap.css';
 import { Sparkles } from 'lucide-react';
 import { type ReactElement } from 'react';
 import type { McpServerEntry, TapInfo } from '#shared/api/tap.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { engine } from '../../sdk/engine.ts';
 import { attempt, useStudio } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';

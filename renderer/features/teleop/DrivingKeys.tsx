@@ -1,5 +1,5 @@
 import { use } from 'react';
-import { SCREEN_DEADMAN } from '#shared/teleop/input.ts';
+import { SCREEN_DEADMAN } from '#shared/control/teleop/input.ts';
 import { SourceContext } from '../../sdk/source.ts';
 import { KeySection, type KeyRow } from '../../sdk/views/KeySection.tsx';
 import { buttonLabel, fieldLabel } from './look/teleop-look.tsx';

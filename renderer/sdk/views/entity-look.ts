@@ -1,7 +1,7 @@
 import { use, useMemo } from 'react';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import type { Entity } from '#shared/codecs/kinds/scene.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { useControlFacts } from '../control.ts';
 import { PinnedCursorContext } from '../panel.ts';
 import { useSession, useSource, useSourceInfo } from '../source.ts';

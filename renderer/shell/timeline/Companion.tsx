@@ -1,8 +1,8 @@
 import { Link2, Unlink2, X } from 'lucide-react';
 import { useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
 import { formatDuration } from '#shared/base/format.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { ALIGNMENTS, type Alignment } from '#shared/model/alignment.ts';
 import { alignmentOf, setManualOffset, switchTo, useManualOffsets } from '../../sdk/companions.ts';
 import { goTo } from '../../sdk/cursor.ts';

@@ -1,6 +1,6 @@
 import { Command as Palette } from 'cmdk';
 import { useState } from 'react';
-import type { Place } from '#shared/api/timeline.ts';
+import type { Place } from '#shared/model/timeline.ts';
 import { formatTime, parseTime } from '#shared/base/format.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { showDialog } from '../../sdk/dialog.ts';

@@ -2,8 +2,8 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
 import { formatDuration, formatTimeTo } from '#shared/base/format.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { alignmentOf, useManualOffsets } from '../../sdk/companions.ts';
 import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import {

@@ -1,6 +1,6 @@
 import { History, Radio } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import type { Extent } from '#shared/api/timeline.ts';
+import type { Extent } from '#shared/model/timeline.ts';
 import { formatTime, formatTimeTo } from '#shared/base/format.ts';
 import { isOnline } from '../../sdk/sessions.ts';
 import { useSource, useSourceInfo } from '../../sdk/source.ts';

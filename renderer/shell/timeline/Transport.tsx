@@ -1,6 +1,6 @@
 import { Pause, Play, Radio, StepBack, StepForward } from 'lucide-react';
 import { useShallow } from 'zustand/shallow';
-import type { StepUnit } from '#shared/api/timeline.ts';
+import type { StepUnit } from '#shared/model/timeline.ts';
 import { goLive, isGrowing, SPEEDS, step, togglePlay } from '../../sdk/cursor.ts';
 import { patchSource, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';

@@ -1,6 +1,6 @@
 // The marks for approvals, and for who had control.
-import { RESULT_WORDS } from '#shared/api/approvals.ts';
-import type { Lanes } from '#shared/api/timeline.ts';
+import { RESULT_WORDS } from '#shared/data/decision.ts';
+import type { Lanes } from '#shared/model/timeline.ts';
 import { words } from '#shared/base/format.ts';
 import { Mark, Pin, type Axis } from './marks.tsx';
 import { placeIn } from './scale.ts';

@@ -1,8 +1,9 @@
 // What stands in the lanes. Each mark is a button that takes the cursor to it.
 import { Flag, MessageSquare } from 'lucide-react';
 import { useMemo, type ComponentProps, type CSSProperties } from 'react';
-import { signedNote, type Marker, type TimeRange } from '#shared/api/recordings.ts';
-import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/api/timeline.ts';
+import { type Marker, signedNote } from '#shared/data/marker.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/model/timeline.ts';
 import { formatCount, formatTime, words } from '#shared/base/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import type { Tone } from '../../ui/messages.tsx';

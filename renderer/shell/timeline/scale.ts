@@ -1,5 +1,5 @@
-import type { TimeRange } from '#shared/api/recordings.ts';
 import { clamp } from '#shared/base/clamp.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 
 const MIN_SPAN_NS = 2000;
 const TICK_STEPS_NS = [

@@ -1,6 +1,6 @@
 import { useRef, type KeyboardEvent, type PointerEvent, type WheelEvent } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { TimeRange } from '#shared/api/recordings.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { infoOf, patchSource, sourceState } from '../../sdk/source.ts';
 import { LANE_KEYS } from './lane-keys.ts';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import type { TimeRange } from '#shared/api/recordings.ts';
-import type { Extent, Lanes } from '#shared/api/timeline.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { Extent, Lanes } from '#shared/model/timeline.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { patchSource, sourceState, useSourceInfo, type SourceState } from '../../sdk/source.ts';
 import { isAtEnd, shifted } from './scale.ts';

@@ -1,5 +1,5 @@
 import Type, { type Static, type TProperties, type TSchema } from 'typebox';
-import { ACTION_STATES, STATUS_REASONS, TERMINAL_STATES } from '../lifecycle.ts';
+import { ACTION_STATES, STATUS_REASONS, TERMINAL_STATES } from '../tables/lifecycle.ts';
 
 /** An object to which senders may add only vendor keys; receivers ignore the mark (AWP-VER-004). */
 export const closed = <Properties extends TProperties>(properties: Properties, keywords: object = {}) =>

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { STANDARD_MODALITIES } from '../modalities.ts';
+import { STANDARD_MODALITIES } from '../tables/modalities.ts';
 import {
   AnyObject,
   closed,

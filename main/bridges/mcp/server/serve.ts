@@ -4,7 +4,7 @@ import { deferred } from '../../../system/waiting.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { Reader } from '../reader/reader.ts';
 import { createServer } from './server.ts';
-import { Sessions, type SessionsOptions } from '../sessions.ts';
+import { AssistantSessions, type SessionsOptions } from '../sessions.ts';
 
 interface ServeOptions extends SessionsOptions {
   catalogue: Catalogue;
@@ -28,7 +28,7 @@ const hostInput = () =>
 
 /** Serves MCP on stdio until the host goes away. Before a tool asks, it dials nothing and writes nothing. */
 export async function serveMcp({ catalogue, logWorker, stopped, ...options }: ServeOptions): Promise<void> {
-  const sessions = new Sessions(catalogue.worlds, options);
+  const sessions = new AssistantSessions(catalogue.worlds, options);
   const { idleS } = options;
   const readers = { live: new Reader(logWorker), recordings: new Reader(logWorker) };
   const transport = new WatchedTransport(hostInput());

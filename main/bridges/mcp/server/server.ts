@@ -10,7 +10,7 @@ import { PRODUCT } from '#shared/base/product.ts';
 import { fit } from '../fit.ts';
 import { ACTION_TOOLS } from '../tools/actions.ts';
 import { RECORDING_TOOLS } from '../tools/recordings.ts';
-import type { Bridge, Call, Tool } from '../tools/tool.ts';
+import type { ToolContext, Call, Tool } from '../tools/tool.ts';
 import { WORLD_TOOLS } from '../tools/worlds.ts';
 
 const TOOLS = [...WORLD_TOOLS, ...ACTION_TOOLS, ...RECORDING_TOOLS];
@@ -19,7 +19,7 @@ const ERROR_CHARACTERS = 8000;
 const RESULT_CHARACTERS = 500_000;
 const NAME_CHARACTERS = 40;
 
-const instructions = ({ idleS }: Bridge) =>
+const instructions = ({ idleS }: ToolContext) =>
   [
     'These tools drive worlds over the Agent World Protocol, and read recordings of them. A world may be a real machine.',
     'To drive: describe_world, open_session, then observe and act in turn, and close_session when you are done.',
@@ -55,7 +55,7 @@ function progressReporter({ mcpReq }: ServerContext): Call['report'] {
 async function answer(
   tool: Tool,
   input: Record<string, unknown>,
-  bridge: Bridge,
+  bridge: ToolContext,
   caller: Omit<Call, 'attach'>,
 ) {
   const content: CallToolResult['content'] = [];
@@ -73,7 +73,7 @@ async function answer(
 }
 
 /** The tools and their descriptions are the same whatever is configured, and whatever a world says. */
-export function createServer(bridge: Bridge): McpServer {
+export function createServer(bridge: ToolContext): McpServer {
   const server = new McpServer(
     { name: PRODUCT.name, title: 'AWP Studio', version: PRODUCT.version },
     { instructions: instructions(bridge), capabilities: { tools: { listChanged: false } } },

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { hasEnded, type ActionView } from '#shared/api/queries.ts';
 import { explainError } from '#shared/awp/errors.ts';
-import { explainReason } from '#shared/awp/lifecycle.ts';
+import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { toSeconds } from '#shared/awp/units.ts';
+import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
 import { describeMismatches, describeSkipped } from '#shared/model/integrity-words.ts';
 import { hasFailed, reasonOf } from '#shared/model/outcome.ts';
 import { declined } from '#shared/base/problem.ts';
@@ -13,7 +13,7 @@ import { choose } from '../catalogue.ts';
 import { fit, shorten } from '../fit.ts';
 import { ActionReport, Mode, Notes, Phase, View } from '../shapes.ts';
 import { toMs, viewAt, type Ask } from './view.ts';
-import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type Bridge } from './tool.ts';
+import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type ToolContext } from './tool.ts';
 
 const LISTED = 50;
 const LISTED_CHANNELS = 128;
@@ -61,7 +61,7 @@ function reportAction(action: ActionView): z.infer<typeof RecordedAction> {
 }
 
 /** A file that takes longer than a host waits goes on being read, for the next call. */
-async function load({ catalogue, readers }: Bridge, wanted: string | undefined) {
+async function load({ catalogue, readers }: ToolContext, wanted: string | undefined) {
   const { name, path } = choose('recording', catalogue.recordings, wanted);
   const reader = readers.recordings;
   let isSettled = false as boolean;

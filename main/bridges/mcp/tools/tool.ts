@@ -2,16 +2,16 @@ import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Catalogue } from '../catalogue.ts';
 import type { Reader } from '../reader/reader.ts';
-import type { Caller, Sessions } from '../sessions.ts';
+import type { Caller, AssistantSessions } from '../sessions.ts';
 import { MAX_CHANNELS } from './view.ts';
 
 /** Hosts give up on a call after 60 s. */
 export const LONGEST_WAIT_S = 45;
 
 /** All that a tool can reach. */
-export interface Bridge {
+export interface ToolContext {
   catalogue: Catalogue;
-  sessions: Sessions;
+  sessions: AssistantSessions;
   /** Two threads, so that a long file never delays a live picture. */
   readers: { live: Reader; recordings: Reader };
   idleS: number;
@@ -31,7 +31,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   annotations: ToolAnnotations;
   input: Input;
   output: Output;
-  run(input: z.infer<Input>, bridge: Bridge, call: Call): Promise<z.infer<Output>> | z.infer<Output>;
+  run(input: z.infer<Input>, bridge: ToolContext, call: Call): Promise<z.infer<Output>> | z.infer<Output>;
 }
 
 export const defineTool = <Input extends z.ZodObject, Output extends z.ZodObject>(

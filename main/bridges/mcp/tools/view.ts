@@ -1,10 +1,11 @@
 // What a source shows at a cursor, bounded for a language model. A live session and a recording differ only in `ask`.
-import type { Cursor, FrameView, Moment, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import type { Cursor, FrameView, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { declined } from '#shared/base/problem.ts';
 import { hasKind, isPicture, mayHaveValues, roleOf } from '#shared/codecs/registry.ts';
+import type { Moment } from '#shared/model/moment.ts';
 import { nowNs } from '../../../system/clock.ts';
 import { fit } from '../fit.ts';
 import type { DigestRequest } from '../reader/digest.ts';

@@ -1,8 +1,13 @@
 import { z } from 'zod';
-import type { SessionChoices } from '#shared/api/link.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { defaultChoices, offeredAdmin, readableChannels, textTask } from '#shared/awp/choices.ts';
+import {
+  defaultChoices,
+  offeredAdmin,
+  readableChannels,
+  type SessionChoices,
+  textTask,
+} from '#shared/awp/choices.ts';
 import { choose } from '../catalogue.ts';
 import { describeWorld } from '../description.ts';
 import { LiveAction, Mode, Names, Notes, View } from '../shapes.ts';

@@ -1,10 +1,11 @@
 import { Quaternion, Vector3 } from 'three';
-import type { Cursor, FrameView, SessionFacts } from '#shared/api/queries.ts';
+import type { Cursor, FrameView } from '#shared/api/queries.ts';
 import type { Transform } from '#shared/awp/schemas/common.ts';
 import { formatCount } from '#shared/base/format.ts';
 import type { FrameInParent } from '#shared/codecs/kinds/transforms.ts';
 import { readTransforms } from '#shared/codecs/transforms.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
 import type { Edge } from './placed-frames.ts';
 
 const KEPT_SAMPLES = 128;

@@ -1,7 +1,7 @@
 import { use, useCallback, useState } from 'react';
-import type { ActionView } from '#shared/api/queries.ts';
 import { words } from '#shared/base/format.ts';
 import { findPositions } from '#shared/codecs/positions.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { defaultFrame } from '../../../sdk/draft.ts';
 import { AimContext } from '../../../sdk/panel.ts';
 import { query, useWatch } from '../../../sdk/query.ts';

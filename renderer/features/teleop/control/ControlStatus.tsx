@@ -1,7 +1,7 @@
 import './control.css';
 import { Bot, CircleHelp, Gamepad2, Undo2 } from 'lucide-react';
 import { use } from 'react';
-import { controllerOf, heldBy } from '#shared/teleop/route.ts';
+import { controllerOf, heldBy } from '#shared/api/control-route.ts';
 import { useControlFacts } from '../../../sdk/control.ts';
 import { showDialog } from '../../../sdk/dialog.ts';
 import { SourceContext, useManifest, useSourceInfo } from '../../../sdk/source.ts';

@@ -1,7 +1,7 @@
 import { Copy, Play } from 'lucide-react';
 import { useEffect, useState, useTransition } from 'react';
 import { formatDuration } from '#shared/base/format.ts';
-import { heldBy, RELEASE_WARNING } from '#shared/teleop/route.ts';
+import { heldBy, RELEASE_WARNING } from '#shared/api/control-route.ts';
 import { announceWhileHeld } from '../../../sdk/control.ts';
 import { showDialog } from '../../../sdk/dialog.ts';
 import { engine } from '../../../sdk/engine.ts';

@@ -1,8 +1,8 @@
 import { useState, useTransition } from 'react';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { proposeMappings } from '#shared/teleop/proposal.ts';
-import { needsOf } from '#shared/teleop/review.ts';
-import { controllerOf, controlRoute } from '#shared/teleop/route.ts';
+import { proposeMappings } from '#shared/control/teleop/proposal.ts';
+import { needsOf } from '#shared/control/teleop/review.ts';
+import { controllerOf, controlRoute } from '#shared/api/control-route.ts';
 import { forgetRefusal, takeControl, useControlFacts } from '../../../sdk/control.ts';
 import { useManifest, useSession, useSourceInfo } from '../../../sdk/source.ts';
 import { Button } from '../../../ui/Button.tsx';

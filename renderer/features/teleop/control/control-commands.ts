@@ -1,4 +1,4 @@
-import { heldBy } from '#shared/teleop/route.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { showDialog } from '../../../sdk/dialog.ts';
 import { disarm } from '../state/teleop.ts';
 import type { CommandList } from '../../../sdk/commands.ts';

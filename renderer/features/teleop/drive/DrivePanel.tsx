@@ -1,11 +1,11 @@
+import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import './drive.css';
 import { Gamepad2, Hand, Power } from 'lucide-react';
 import { useState, type KeyboardEvent } from 'react';
-import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
-import { confirmationOf, WHY_UNCONFIRMED, type Mapping } from '#shared/teleop/mapping.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { confirmationOf, WHY_UNCONFIRMED, type Mapping } from '#shared/control/teleop/mapping.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { showDialog } from '../../../sdk/dialog.ts';
 import { useMappings } from '../state/mappings.ts';
 import { useManifest, useMotionLock, useSource, useSourceInfo } from '../../../sdk/source.ts';

@@ -1,7 +1,7 @@
 import { Circle } from 'lucide-react';
-import type { EpisodeMark } from '#shared/api/teleop.ts';
-import type { Mapping } from '#shared/teleop/mapping.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import type { Mapping } from '#shared/control/teleop/mapping.ts';
+import { heldBy } from '#shared/api/control-route.ts';
+import type { EpisodeMark } from '#shared/data/drive-events.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { useSourceInfo } from '../../../sdk/source.ts';
 import { attempt } from '../../../sdk/studio.ts';

@@ -5,7 +5,7 @@ import {
   skipStep,
   startCalibration,
   type Calibration,
-} from '#shared/teleop/calibration.ts';
+} from '#shared/control/teleop/calibration.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { firstPad, keepPadLayout } from '../state/teleop-input.ts';
 import { Button } from '../../../ui/Button.tsx';

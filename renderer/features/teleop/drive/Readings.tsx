@@ -1,5 +1,5 @@
 import { formatDuration, formatRate } from '#shared/base/format.ts';
-import { INPUT_CHUNK, type FieldMapping, type Mapping } from '#shared/teleop/mapping.ts';
+import { INPUT_CHUNK, type FieldMapping, type Mapping } from '#shared/control/teleop/mapping.ts';
 import { useSource } from '../../../sdk/source.ts';
 import { useDriveReadings } from '../state/teleop.ts';
 import { Deflection, fieldLabel } from '../look/teleop-look.tsx';

@@ -1,7 +1,7 @@
+import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import './driving-view.css';
 import { Gamepad2 } from 'lucide-react';
 import { use, useEffect } from 'react';
-import { STOP_CAUSES } from '#shared/api/teleop.ts';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/base/json.ts';
 import { roleOf } from '#shared/codecs/registry.ts';

@@ -2,8 +2,8 @@ import './teleop.css';
 import { Gamepad2 } from 'lucide-react';
 import { splitUnit } from '#shared/awp/units.ts';
 import { clamp } from '#shared/base/clamp.ts';
-import { SCREEN_DEADMAN } from '#shared/teleop/input.ts';
-import type { FieldMapping } from '#shared/teleop/mapping.ts';
+import { SCREEN_DEADMAN } from '#shared/control/teleop/input.ts';
+import type { FieldMapping } from '#shared/control/teleop/mapping.ts';
 import { Empty } from '../../../ui/messages.tsx';
 
 /** `GamepadLeftBumper` is "Pad left bumper", and `KeyW` is "W". */

@@ -1,12 +1,12 @@
 import { Ellipsis, Plus, Trash2 } from 'lucide-react';
 import { useMemo } from 'react';
-import { AXES } from '#shared/api/teleop.ts';
+import { AXES } from '#shared/control/teleop/input-sample.ts';
 import { readableChannels } from '#shared/awp/choices.ts';
 import { words } from '#shared/base/format.ts';
 import { mayHaveValues } from '#shared/codecs/registry.ts';
-import { commandChannelOf, MAX_VECTOR_LENGTH, type FieldMapping } from '#shared/teleop/mapping.ts';
-import { chunkLimits, ratesOf, toSlot } from '#shared/teleop/mixing.ts';
-import { blankField, fieldNames } from '#shared/teleop/proposal.ts';
+import { commandChannelOf, MAX_VECTOR_LENGTH, type FieldMapping } from '#shared/control/teleop/mapping.ts';
+import { chunkLimits, ratesOf, toSlot } from '#shared/control/teleop/mixing.ts';
+import { blankField, fieldNames } from '#shared/control/teleop/proposal.ts';
 import { useSession } from '../../../sdk/source.ts';
 import { useInput } from '../state/teleop.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';

@@ -10,8 +10,8 @@ import {
   INPUT_CHUNK,
   isSameDrive,
   type Mapping,
-} from '#shared/teleop/mapping.ts';
-import { mappingFaults } from '#shared/teleop/review.ts';
+} from '#shared/control/teleop/mapping.ts';
+import { mappingFaults } from '#shared/control/teleop/review.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { chooseMapping, useMappings } from '../state/mappings.ts';
 import { worldKey } from '../../../sdk/preferences.ts';

@@ -1,4 +1,4 @@
-import type { EpisodeMark } from '#shared/api/teleop.ts';
+import type { EpisodeMark } from '#shared/data/drive-events.ts';
 import { Binding, Bounded, type Editing } from './editors.tsx';
 
 const EPISODE_BUTTONS: [EpisodeMark, string][] = [

@@ -1,8 +1,8 @@
 import { Plus, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import type { Mapping } from '#shared/teleop/mapping.ts';
-import { keyObjection } from '#shared/teleop/review.ts';
+import type { Mapping } from '#shared/control/teleop/mapping.ts';
+import { keyObjection } from '#shared/control/teleop/review.ts';
 import { announce } from '../../../sdk/studio.ts';
 import { readInput } from '../state/teleop-input.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';

@@ -1,10 +1,10 @@
 import { useEffect, useMemo } from 'react';
 import { create } from 'zustand';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { confirmationAddress } from '#shared/teleop/confirmation-address.ts';
-import { isSameDrive, offeredAt, type Mapping } from '#shared/teleop/mapping.ts';
-import { proposeMappings } from '#shared/teleop/proposal.ts';
-import { heldBy } from '#shared/teleop/route.ts';
+import { confirmationAddress } from '#shared/api/confirmation-address.ts';
+import { isSameDrive, offeredAt, type Mapping } from '#shared/control/teleop/mapping.ts';
+import { proposeMappings } from '#shared/control/teleop/proposal.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import { worldUrlOf } from '../../../sdk/control.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { worldKey } from '../../../sdk/preferences.ts';

@@ -1,7 +1,7 @@
 // The operator's devices. They are read when asked, so a sample is never older than its question.
-import type { Axis, InputSample } from '#shared/api/teleop.ts';
-import { InputReader } from '#shared/teleop/input.ts';
-import type { PadLayout } from '#shared/teleop/pad-layout.ts';
+import type { Axis, InputSample } from '#shared/control/teleop/input-sample.ts';
+import { InputReader } from '#shared/control/teleop/input.ts';
+import type { PadLayout } from '#shared/control/teleop/pad-layout.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { isTyping } from '../../../sdk/shortcuts.ts';
 import { attempt } from '../../../sdk/studio.ts';

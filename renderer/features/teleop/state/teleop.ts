@@ -1,10 +1,11 @@
 // Arming from this window, and everything in the window that disarms.
 import { use, useEffect, useEffectEvent, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { DisarmCause, InputSample, TeleopStatus } from '#shared/api/teleop.ts';
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
+import type { DisarmCause, TeleopStatus } from '#shared/control/teleop/status.ts';
 import { ProblemError } from '#shared/base/problem.ts';
-import type { Mapping } from '#shared/teleop/mapping.ts';
-import { needsOf } from '#shared/teleop/review.ts';
+import type { Mapping } from '#shared/control/teleop/mapping.ts';
+import { needsOf } from '#shared/control/teleop/review.ts';
 import { useDrivingView } from '../../../sdk/driving-view.ts';
 import { answerSamples, engine } from '../../../sdk/engine.ts';
 import { drawnOn } from '../../../sdk/frames.ts';

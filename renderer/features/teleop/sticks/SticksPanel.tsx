@@ -1,10 +1,10 @@
+import type { InputSample } from '#shared/control/teleop/input-sample.ts';
 import './sticks.css';
 import { Gamepad2, Keyboard } from 'lucide-react';
 import { useEffect, type PointerEvent } from 'react';
-import type { InputSample } from '#shared/api/teleop.ts';
 import { clamp } from '#shared/base/clamp.ts';
-import { holdsAny, SCREEN_DEADMAN } from '#shared/teleop/input.ts';
-import type { Mapping } from '#shared/teleop/mapping.ts';
+import { holdsAny, SCREEN_DEADMAN } from '#shared/control/teleop/input.ts';
+import type { Mapping } from '#shared/control/teleop/mapping.ts';
 import { useMappings } from '../state/mappings.ts';
 import { useSourceInfo } from '../../../sdk/source.ts';
 import { holdScreenButton, moveScreenAxes } from '../state/teleop-input.ts';

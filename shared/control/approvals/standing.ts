@@ -1,6 +1,7 @@
-import type { Decision, Latitude, ParamRow } from '../api/approvals.ts';
-import { unitAt } from '../awp/units.ts';
-import { isObject, toPointer } from '../base/json.ts';
+import type { Decision, Latitude } from '../../data/decision.ts';
+import type { ParamRow } from './inbox.ts';
+import { unitAt } from '../../awp/units.ts';
+import { isObject, toPointer } from '../../base/json.ts';
 
 /** To be shown before one is granted. */
 export const STANDING_WARNING =

@@ -1,8 +1,9 @@
-// Being on duty for worlds' approval requests, as a window sees and steers it.
-import type { ApprovalRecord, ApproverStatus, Decision, InboxAlert, InboxState } from './approvals.ts';
+// The studio's approver connections, as a window sees and controls them.
+import type { ApprovalRecord, ApproverStatus, InboxAlert, InboxState } from '../control/approvals/inbox.ts';
+import type { Decision } from '../data/decision.ts';
 import type { WorldAddress } from './link.ts';
 
-export interface DutyRequest {
+export interface ApproverRequest {
   address: WorldAddress;
   /** Absent: the one kept for this address. */
   approverToken?: string;
@@ -11,7 +12,7 @@ export interface DutyRequest {
   token?: string;
 }
 
-export interface DutyInfo extends ApproverStatus {
+export interface ApproverInfo extends ApproverStatus {
   url: string;
   isDemo: boolean;
   sinceMs: number;
@@ -24,8 +25,8 @@ export interface Alert extends Omit<InboxAlert, 'kind'> {
   number: number;
 }
 
-export interface DutyState extends Pick<InboxState, 'cards' | 'standing' | 'problem'> {
-  worlds: DutyInfo[];
+export interface ApprovalsState extends Pick<InboxState, 'cards' | 'standing' | 'problem'> {
+  worlds: ApproverInfo[];
   /** The newest of the history. */
   recent: ApprovalRecord[];
   alerts: Alert[];
@@ -35,9 +36,9 @@ export interface DutyState extends Pick<InboxState, 'cards' | 'standing' | 'prob
   keptUrls: string[];
 }
 
-export interface DutyApi {
-  startDuty(request: DutyRequest): Promise<void>;
-  endDuty(world: string): Promise<void>;
+export interface ApproversApi {
+  startApprover(request: ApproverRequest): Promise<void>;
+  stopApprover(world: string): Promise<void>;
   forgetApproverToken(url: string): void;
   /** The operator's name is added by the engine. */
   decide(key: string, decision: Omit<Decision, 'operator'>): Promise<ApprovalRecord>;

@@ -7,7 +7,7 @@ import { confirmationOf, confirmMapping } from './mapping.ts';
 import { isCentred, ratesOf, toSetpoint } from './mixing.ts';
 import { proposeMappings } from './proposal.ts';
 import { clashWithDrive, mappingFaults, needsOf } from './review.ts';
-import { controllerOf, controlRoute } from './route.ts';
+import { controllerOf, controlRoute } from '../../api/control-route.ts';
 
 const manifest = drivenManifest({ schema: { fields: ['v_mps'], frame: 'base' } });
 const [mapping] = proposeMappings(manifest, 'arm_01', false);

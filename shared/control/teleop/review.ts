@@ -1,8 +1,8 @@
 // What is wrong with a mapping for a world. Paths point into the mapping, so an editor can mark the place.
-import { findActionType, preemptionPolicies } from '../awp/manifest.ts';
-import { takesSetpoints } from '../awp/modalities.ts';
-import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import type { Violation } from '../base/problem.ts';
+import { findActionType, preemptionPolicies } from '../../awp/manifest.ts';
+import type { WorldManifest } from '../../awp/schemas/manifest.ts';
+import { takesSetpoints } from '../../awp/tables/modalities.ts';
+import type { Violation } from '../../base/problem.ts';
 import {
   commandChannelOf,
   INPUT_CHUNK,

@@ -1,5 +1,5 @@
 // Learns a pad's layout from a person who pushes each control in turn.
-import { STICK_AXES } from '../api/teleop.ts';
+import { STICK_AXES } from './input-sample.ts';
 import { readingOf, type PadInput, type PadLayout, type RawPad } from './pad-layout.ts';
 
 /** A hat reports its directions on one axis, and the nearest to rest is 0.57 away. */

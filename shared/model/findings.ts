@@ -1,8 +1,8 @@
-import { Table } from '../model/table.ts';
+import { Table } from './table.ts';
 import type { StudioRecord } from '../data/records.ts';
 
 /** What a finding needs of its record. */
-export type Place = Pick<StudioRecord, 'timeNs' | 'line'>;
+export type RecordPlace = Pick<StudioRecord, 'timeNs' | 'line'>;
 
 /** One way in which a record is wrong. */
 export interface Finding {
@@ -61,7 +61,7 @@ export class Findings {
   /** How many payloads a live source passed over, to keep up. */
   unsampledPayloads = 0;
 
-  add({ timeNs, line }: Place, finding: Finding, scope: Scope): void {
+  add({ timeNs, line }: RecordPlace, finding: Finding, scope: Scope): void {
     const { rule, severity, side, title, detail, advice } = finding;
     const inScope = this.scopes.get(scopeKey(scope)) ?? new Map<string, Group>();
     this.scopes.set(scopeKey(scope), inScope);

@@ -1,11 +1,11 @@
 // A first mapping, guessed from a manifest. AWP does not say what a field means, so the user confirms it.
-import type { Axis } from '../api/teleop.ts';
-import { findActionType } from '../awp/manifest.ts';
-import { takesSetpoints } from '../awp/modalities.ts';
-import type { Channel, Embodiment, WorldManifest } from '../awp/schemas/manifest.ts';
-import { unitAt } from '../awp/units.ts';
-import { isObject, numberAt, toPointer, valueAt } from '../base/json.ts';
-import { isPicture, mayHaveValues, roleOf } from '../codecs/registry.ts';
+import { isPicture, mayHaveValues, roleOf } from '../../codecs/registry.ts';
+import { takesSetpoints } from '../../awp/tables/modalities.ts';
+import type { Axis } from './input-sample.ts';
+import { findActionType } from '../../awp/manifest.ts';
+import type { Channel, Embodiment, WorldManifest } from '../../awp/schemas/manifest.ts';
+import { unitAt } from '../../awp/units.ts';
+import { isObject, numberAt, toPointer, valueAt } from '../../base/json.ts';
 import { SCREEN_DEADMAN } from './input.ts';
 import {
   commandChannelOf,

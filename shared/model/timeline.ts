@@ -1,10 +1,10 @@
 // What the timeline and the replay panels ask of a source.
 import type { TimeModel } from '../awp/schemas/common.ts';
-import type { Finding } from '../rules/findings.ts';
-import type { DecisionEvent } from './approvals.ts';
-import type { ActionPhase } from './queries.ts';
-import type { TimeRange } from './recordings.ts';
-import type { EpisodeEnding } from './teleop.ts';
+import type { DecisionEvent } from '../data/decision.ts';
+import type { EpisodeEnding } from '../data/drive-events.ts';
+import type { TimeRange } from '../data/time-range.ts';
+import type { ActionPhase } from './action-view.ts';
+import type { Finding } from './findings.ts';
 
 export const isAlarm = (event: string) =>
   ['e_stop_engaged', 'safe_state_entered', 'session_lost'].includes(event);

@@ -1,10 +1,10 @@
 // What a sample commands under a mapping. The engine sends this, and the mapping editor shows it.
-import { STICK_AXES, type InputSample } from '../api/teleop.ts';
-import { findActionType } from '../awp/manifest.ts';
-import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import { unitAt } from '../awp/units.ts';
-import { clamp } from '../base/clamp.ts';
-import { fieldFor, type Field } from '../forms/field.ts';
+import { type InputSample, STICK_AXES } from './input-sample.ts';
+import { findActionType } from '../../awp/manifest.ts';
+import type { WorldManifest } from '../../awp/schemas/manifest.ts';
+import { unitAt } from '../../awp/units.ts';
+import { clamp } from '../../base/clamp.ts';
+import { fieldFor, type Field } from '../../forms/field.ts';
 import { holdsAny, shape } from './input.ts';
 import { INPUT_CHUNK, type FieldMapping, type Mapping } from './mapping.ts';
 

@@ -1,6 +1,7 @@
 // The ways to take control of an embodiment and to give it back, in the words that the user is shown.
-import type { LinkStatus, SessionChoices } from '../api/link.ts';
-import type { TappedAgentStatus } from '../api/tap.ts';
+import type { SessionChoices } from '../awp/choices.ts';
+import type { LinkStatus } from './link.ts';
+import type { TappedAgentStatus } from './tap.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 
 interface Situation {

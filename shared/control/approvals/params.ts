@@ -1,9 +1,9 @@
-import type { EnvelopeCheck, ParamRow } from '../api/approvals.ts';
-import type { Vec3 } from '../awp/schemas/common.ts';
-import type { Envelope } from '../awp/schemas/manifest.ts';
-import { unitAt } from '../awp/units.ts';
-import { toPointer, valueAt } from '../base/json.ts';
-import { isNumbers } from '../codecs/json.ts';
+import type { EnvelopeCheck, ParamRow } from './inbox.ts';
+import type { Vec3 } from '../../awp/schemas/common.ts';
+import type { Envelope } from '../../awp/schemas/manifest.ts';
+import { unitAt } from '../../awp/units.ts';
+import { toPointer, valueAt } from '../../base/json.ts';
+import { isNumbers } from '../../codecs/json.ts';
 
 const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:]+/g;
 

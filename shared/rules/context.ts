@@ -1,7 +1,7 @@
 import { checkManifest } from '../awp/manifest-check.ts';
 import type { Exchanges } from '../model/exchanges.ts';
 import type { LogFormat } from '../data/records.ts';
-import type { Finding, Findings, Place, Scope } from './findings.ts';
+import type { Finding, Findings, RecordPlace, Scope } from '../model/findings.ts';
 import type { Rule } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 
@@ -16,7 +16,7 @@ export interface FoldFacts {
 }
 
 /** What a source can show. A rule asks before it draws on the absence of a record, or on time. */
-export class Source {
+export class RuleContext {
   readonly fold: FoldFacts;
   /** When the studio last ceased to interfere; infinite while it does. */
   calmFromNs = -Infinity;
@@ -39,7 +39,7 @@ export class Source {
     return log !== undefined && (log.origin ?? log.format) !== 'trace';
   }
 
-  report(place: Place, side: Finding['side'], rule: Rule, detail: string): void {
+  report(place: RecordPlace, side: Finding['side'], rule: Rule, detail: string): void {
     const { fold } = this;
     if (place.timeNs >= fold.fromNs)
       fold.findings.add(
@@ -50,15 +50,15 @@ export class Source {
   }
 
   /** Notes that a message is missing or unusable here, so that one fault does not show as many. */
-  missMessage({ timeNs }: Place): void {
+  missMessage({ timeNs }: RecordPlace): void {
     this.#messagesFromNs = Math.max(this.#messagesFromNs, timeNs);
   }
 
-  missFrame({ timeNs }: Place): void {
+  missFrame({ timeNs }: RecordPlace): void {
     this.#framesFromNs = Math.max(this.#framesFromNs, timeNs);
   }
 
-  missRecords(place: Place): void {
+  missRecords(place: RecordPlace): void {
     this.missMessage(place);
     this.missFrame(place);
   }

@@ -2,17 +2,17 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { TimeRange } from '#shared/api/recordings.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { nameSessions } from '#shared/model/integrity-words.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { overlapping } from '#shared/model/session-owners.ts';
 import { ProblemError, type Problem } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
-import { decodeRecord } from '../recording/entry-codec.ts';
-import { Source } from '../recording/source.ts';
-import { mergeRaw } from '../recording/store.ts';
-import { pacer } from '../system/time-slice.ts';
+import { decodeRecord } from '../../recording/entry-codec.ts';
+import { Source } from '../../recording/source.ts';
+import { mergeRaw } from '../../recording/store.ts';
+import { pacer } from '../../system/time-slice.ts';
 
 function belongsTo(fold: Fold, session: SessionFold): (record: StudioRecord) => boolean {
   const { openedNs } = session.facts;

@@ -1,6 +1,6 @@
 // Turns what devices report into one sample, and a stick's position into a command.
-import { AXES, STICK_AXES, type Axis, type InputSample } from '../api/teleop.ts';
-import { clamp } from '../base/clamp.ts';
+import { AXES, type Axis, type InputSample, STICK_AXES } from './input-sample.ts';
+import { clamp } from '../../base/clamp.ts';
 import { SAME_READING } from './calibration.ts';
 import { readingOf, type PadInput, type PadLayout, type RawPad } from './pad-layout.ts';
 

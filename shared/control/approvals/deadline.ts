@@ -1,8 +1,8 @@
-import type { ActionFacts, Deadline } from '../api/approvals.ts';
-import { approvalTimeoutMs, findActionType } from '../awp/manifest.ts';
-import type { Notice } from '../awp/methods.ts';
-import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import { NS_PER_MS } from '../awp/units.ts';
+import type { ActionFacts, Deadline } from './inbox.ts';
+import { approvalTimeoutMs, findActionType } from '../../awp/manifest.ts';
+import type { Notice } from '../../awp/methods.ts';
+import type { WorldManifest } from '../../awp/schemas/manifest.ts';
+import { NS_PER_MS } from '../../awp/units.ts';
 
 /** All that is known of when a request was made and how its time passes. */
 export interface Timing {

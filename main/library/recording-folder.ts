@@ -2,23 +2,24 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import Type, { type Static } from 'typebox';
-import { Outcome, type LibraryEntry } from '#shared/api/recordings.ts';
+import type { LibraryEntry } from '#shared/api/recordings.ts';
+import { Outcome } from '#shared/model/outcome-counts.ts';
 import { listSegments } from '../recording/segment-run.ts';
-import { birthOf, isAbandoned, isRunning, ownedName } from '../system/process-identity.ts';
+import { birthOf, isAbandoned, isProcessAlive, ownedName } from '../system/process-identity.ts';
 import { versionedFile } from '../system/versioned-file.ts';
 
 /** A writer renews its summary this often, which shows others that it is alive. */
 export const SUMMARY_INTERVAL_MS = 5000;
 
 /** A range that is to be kept, and has not been copied out yet. */
-const Hold = Type.Object({
+const PendingClip = Type.Object({
   fromNs: Type.Number(),
   toNs: Type.Number(),
   name: Type.String(),
   /** The studio chose it, and it counts against the quota for incidents. */
   isAutomatic: Type.Optional(Type.Boolean()),
 });
-export type Hold = Static<typeof Hold>;
+export type PendingClip = Static<typeof PendingClip>;
 
 const Summary = Type.Object({
   world: Type.Optional(Type.String()),
@@ -37,7 +38,7 @@ const Summary = Type.Object({
       birth: Type.Optional(Type.String()),
     }),
   ),
-  holds: Type.Array(Hold),
+  holds: Type.Array(PendingClip),
   /** It is of the built-in demo, and is the first to go for room. */
   isDemo: Type.Optional(Type.Boolean()),
   /** It is of an approver's connection. */
@@ -48,7 +49,7 @@ const Summary = Type.Object({
 export type Summary = Static<typeof Summary>;
 
 const SUMMARY = versionedFile('awp-studio.summary', 1, Summary);
-const KEPT = versionedFile('awp-studio.kept', 1, Type.Pick(Hold, ['name', 'isAutomatic']));
+const KEPT = versionedFile('awp-studio.kept', 1, Type.Pick(PendingClip, ['name', 'isAutomatic']));
 
 /** An empty file whose name says which process needs the recording, and from what time on. */
 const PIN = /\.from-(\d+)\.pin$/;
@@ -70,28 +71,28 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
  */
 function hasLiveWriter(summary: Summary | undefined): boolean {
   const writer = summary?.writer;
-  if (!writer || !isRunning(writer.pid)) return false;
+  if (!writer || !isProcessAlive(writer.pid)) return false;
   const birth = writer.birth && birthOf(writer.pid);
   return birth ? birth === writer.birth : Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS;
 }
 
-export class Shelf {
-  readonly folder: string;
+export class RecordingFolder {
+  readonly path: string;
   readonly #summaryPath: string;
   readonly #keptPath: string;
 
-  constructor(folder: string) {
-    this.folder = folder;
-    this.#summaryPath = join(folder, 'summary.json');
-    this.#keptPath = join(folder, 'kept.json');
+  constructor(path: string) {
+    this.path = path;
+    this.#summaryPath = join(path, 'summary.json');
+    this.#keptPath = join(path, 'kept.json');
   }
 
   get id(): string {
-    return basename(this.folder);
+    return basename(this.path);
   }
 
   get segments() {
-    return unlessUnreadable(() => listSegments(this.folder)) ?? [];
+    return unlessUnreadable(() => listSegments(this.path)) ?? [];
   }
 
   get summary(): Summary | undefined {
@@ -106,12 +107,12 @@ export class Shelf {
   /** All that the budget needs to know, from one listing of the folder and one reading of its summary. */
   survey() {
     const { summary } = this;
-    const names = unlessUnreadable(() => readdirSync(this.folder)) ?? [];
+    const names = unlessUnreadable(() => readdirSync(this.path)) ?? [];
     const pins = names.filter((name) => PIN.test(name) && !isAbandoned(name));
     return {
       summary,
       isBeingWritten: hasLiveWriter(summary),
-      segments: unlessUnreadable(() => listSegments(this.folder, names)) ?? [],
+      segments: unlessUnreadable(() => listSegments(this.path, names)) ?? [],
       /** The earliest time that a running studio has pinned. */
       pinnedFromNs: Math.min(...pins.map((name) => Number(PIN.exec(name)?.[1]))),
     };
@@ -119,7 +120,7 @@ export class Shelf {
 
   /** Shields the recording from `fromNs` on from every studio's budget, until the result is called. */
   pin(fromNs: number): () => void {
-    const path = join(this.folder, `${ownedName()}.from-${Math.max(0, Math.floor(fromNs))}.pin`);
+    const path = join(this.path, `${ownedName()}.from-${Math.max(0, Math.floor(fromNs))}.pin`);
     // A library that cannot be written can still be read.
     unlessUnreadable(() => writeFileSync(path, ''));
     return () => unlessUnreadable(() => rmSync(path));
@@ -131,8 +132,8 @@ export class Shelf {
     if (!hasLiveWriter(summary) && (summary?.isEmpty ? !isKept : summary && segments.length === 0))
       this.delete();
     else
-      for (const name of unlessUnreadable(() => readdirSync(this.folder)) ?? [])
-        if (PIN.test(name) && isAbandoned(name)) rmSync(join(this.folder, name), { force: true });
+      for (const name of unlessUnreadable(() => readdirSync(this.path)) ?? [])
+        if (PIN.test(name) && isAbandoned(name)) rmSync(join(this.path, name), { force: true });
   }
 
   describe(): LibraryEntry | undefined {
@@ -145,7 +146,7 @@ export class Shelf {
     const ending = summary?.writer === undefined ? 'closed' : 'interrupted';
     return {
       id: this.id,
-      path: this.folder,
+      path: this.path,
       world: summary?.world,
       holder: summary?.holder,
       isShift: summary?.isShift,
@@ -165,7 +166,7 @@ export class Shelf {
     SUMMARY.writeSync(this.#summaryPath, { ...summary, writer: signed });
   }
 
-  keep({ name, isAutomatic }: Pick<Hold, 'name' | 'isAutomatic'>): void {
+  keep({ name, isAutomatic }: Pick<PendingClip, 'name' | 'isAutomatic'>): void {
     KEPT.writeSync(this.#keptPath, { name, isAutomatic });
   }
 
@@ -174,6 +175,6 @@ export class Shelf {
   }
 
   delete(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    rmSync(this.path, { recursive: true, force: true });
   }
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { readWhole } from '#test/support/files.ts';
 import { recordedSession } from '#test/support/recorded-session.ts';
-import { compareRuns } from './queries/compare-runs.ts';
+import { compareRuns } from './compare-runs.ts';
 
 const NEVER = new AbortController().signal;
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { smallManifest } from '#test/support/small-world.ts';
-import { foreignSchemaCompiler } from '../awp/validation.ts';
-import { pointerKeys, valueAt } from '../base/json.ts';
+import { foreignSchemaCompiler } from '../../awp/validation.ts';
+import { pointerKeys, valueAt } from '../../base/json.ts';
 import { ApprovalGuard } from './approval-guard.ts';
 import { deadlineOf, stalenessWarnings } from './deadline.ts';
 import { envelopeChecks, joinVectors, paramRows } from './params.ts';

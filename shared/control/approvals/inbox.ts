@@ -1,20 +1,10 @@
 // The approval inbox as plain data. Times ending in `AtMs` count from the epoch.
 import Type, { type Static } from 'typebox';
-import { ActionState, AnyObject, type TimeModel } from '../awp/schemas/common.ts';
-import type { Problem } from '../base/problem.ts';
+import { ActionState, AnyObject, type TimeModel } from '../../awp/schemas/common.ts';
+import type { Problem } from '../../base/problem.ts';
+import { type ApprovalResult, RESULT_WORDS } from '../../data/decision.ts';
 
 const { Optional } = Type;
-
-/** How a request left the inbox. */
-export const RESULT_WORDS = {
-  accepted: 'the world took the decision',
-  'settled-elsewhere': 'settled elsewhere or expired',
-  unconfirmed: 'sent, but the world did not confirm it',
-  expired: 'expired undecided, by the studio’s estimate',
-  dismissed: 'dismissed undecided',
-  abandoned: 'undecided when the inbox closed',
-} as const;
-export type ApprovalResult = keyof typeof RESULT_WORDS;
 
 /** One value of the params. `text` is its JSON exactly as the world sent it. */
 const ParamRow = Type.Object({ path: Type.String(), text: Type.String(), unit: Optional(Type.String()) });
@@ -141,24 +131,4 @@ export interface InboxAlert {
   world: string;
   title: string;
   body: string;
-}
-
-/** By the JSON pointer of a param. What is not listed must be exactly as in the request. */
-export type Latitude = Record<string, 'any' | { min: number; max: number }>;
-
-export interface Decision {
-  decision: 'approve' | 'deny';
-  operator: string;
-  note?: string;
-  standing?: { latitude: Latitude; durationMs: number };
-}
-
-export interface DecisionEvent extends Omit<Decision, 'standing'> {
-  session: string;
-  approvalId: string;
-  actionId: string;
-  type: string;
-  result: ApprovalResult;
-  /** How long it stands, if it does. */
-  standingMs?: number;
 }

@@ -1,10 +1,10 @@
 // How controls become commands. Users keep and exchange these, so a changed shape needs a new version.
 import Type, { type Static, type TProperties } from 'typebox';
-import { AXES } from '../api/teleop.ts';
-import { findActionType, findChannel } from '../awp/manifest.ts';
-import { AnyObject, Identifier, Text } from '../awp/schemas/common.ts';
-import type { WorldManifest } from '../awp/schemas/manifest.ts';
-import { stableJson } from '../base/json.ts';
+import { AXES } from './input-sample.ts';
+import { findActionType, findChannel } from '../../awp/manifest.ts';
+import { AnyObject, Identifier, Text } from '../../awp/schemas/common.ts';
+import type { WorldManifest } from '../../awp/schemas/manifest.ts';
+import { stableJson } from '../../base/json.ts';
 
 const { Optional } = Type;
 const exact = <Properties extends TProperties>(properties: Properties) =>

@@ -1,0 +1,5 @@
+/** Both ends are included. */
+export interface TimeRange {
+  fromNs: number;
+  toNs: number;
+}

@@ -1,0 +1,34 @@
+import { type ActionState, isTerminal } from '../awp/tables/lifecycle.ts';
+import type { RpcError } from '../awp/schemas/world.ts';
+import type { ActionSubmit } from '../awp/schemas/action.ts';
+
+/** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
+export type ActionPhase = ActionState | 'submitted' | 'unknown';
+
+export interface ActionStep {
+  state: ActionPhase;
+  timeNs: number;
+  /** The session clock, where the world or its log gave it. */
+  stampNs?: number;
+  plotNs: number;
+  tick?: number;
+  reason?: string;
+  detail?: string;
+  /** The refusal, where the world answered the submission with an error. */
+  error?: RpcError;
+}
+
+export const hasEnded = ({ state }: ActionStep) => isTerminal(state) || state === 'unknown';
+
+export interface ActionView {
+  /** When it was first sent. It identifies the action in its source, since ids are only unique per session. */
+  submittedNs: number;
+  sessionId: string;
+  submit: ActionSubmit;
+  /** How old the basis was when the action was sent. */
+  basisAgeNs?: number;
+  steps: ActionStep[];
+  latest: ActionStep;
+  progress?: number;
+  clamped: boolean;
+}
