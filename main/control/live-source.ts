@@ -59,20 +59,24 @@ export class LiveSource implements OpenSource {
     return addressQualifiers(this.#request.address.url);
   }
 
-  get info(): OpenSource['info'] {
-    const { demo, recorder } = this;
-    const { address } = this.#request;
-    const { status } = this.#link;
+  get info(): Extract<OpenSource['info'], { kind: 'live' }> {
+    const { world: address, demo, recorder } = this;
     const { drive, ...teleop } = this.teleop.status;
-    return recorder.redactor.scrub({
-      name: [this.#worldName ?? address.url, this.qualifier].filter(Boolean).join(' · '),
-      address,
-      status,
-      teleop,
-      choices: this.#opened && { ...this.#opened.choices, task: this.#task },
-      opensAtOnce: this.#opensAtOnce,
-      demo,
-    });
+    const choices = this.#opened && { ...this.#opened.choices, task: this.#task };
+    return {
+      kind: 'live',
+      ...recorder.redactor.scrub({
+        name: [this.#worldName ?? address.url, this.qualifier].filter(Boolean).join(' · '),
+        control: {
+          address,
+          status: this.#link.status,
+          teleop,
+          choices,
+          opensAtOnce: this.#opensAtOnce,
+          demo,
+        },
+      }),
+    };
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {

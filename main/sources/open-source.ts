@@ -1,12 +1,12 @@
-import type { SourceInfo } from '#shared/api/engine.ts';
-import type { LinkStatus, WorldAddress } from '#shared/api/link.ts';
+import type { SourceKind } from '#shared/api/engine.ts';
+import type { WorldAddress } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { Recorder } from './recorder.ts';
 
 /** Anything that a window can show. */
 export interface OpenSource {
   readonly id: string;
-  readonly info: Omit<SourceInfo, 'id' | 'timeline' | 'markers' | 'markersProblem'>;
+  readonly info: SourceKind & { name: string };
   /** What may tell it from another source of its name, the shorter first. */
   readonly qualifiers?: string[];
   /** The world that its own link, or its tap, leads to. */
@@ -18,6 +18,3 @@ export interface OpenSource {
   requireClosable?(): void;
   close(): Promise<void>;
 }
-
-/** The status of a source through which the studio can send nothing. */
-export const NO_LINK: LinkStatus = { phase: 'closed', shortfalls: [], snapshots: [] };

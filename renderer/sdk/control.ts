@@ -15,8 +15,8 @@ const useRefusals = create<Record<string, { taken?: string; lacksTransfer?: bool
   () => ({}),
 );
 
-export const worldUrlOf = ({ address, tap }: SourceInfo, studio: EngineState | undefined) =>
-  address?.url ?? studio?.taps.find(({ id }) => id === tap?.id)?.worldUrl ?? '';
+export const worldUrlOf = ({ control, tap }: SourceInfo, studio: EngineState | undefined) =>
+  control?.address.url ?? studio?.taps.find(({ id }) => id === tap?.id)?.worldUrl ?? '';
 
 export function useControlFacts() {
   const studio = useStudio((state) => state.engine);
@@ -24,7 +24,7 @@ export function useControlFacts() {
   const refusals = useRefusals((all) => all[url]);
   const there = (studio?.sources ?? []).filter((each) => worldUrlOf(each, studio) === url);
   const agents = there.filter(isTapped);
-  const own = there.filter(({ address }) => address);
+  const own = there.filter(({ control }) => control);
   return {
     url,
     own,

@@ -24,7 +24,7 @@ function viewAround(view: TimeRange | undefined, timeNs: number): TimeRange | un
 /** A world must not be ticked on by someone who no longer sees its present. */
 export function seek(id: SourceId, askedNs: number): void {
   const { cursor, extent, view } = sourceState(id);
-  if (cursor === 'live' && infoOf(id)?.address) attempt(engine.stopTicking(id));
+  if (cursor === 'live' && infoOf(id)?.control) attempt(engine.stopTicking(id));
   const timeNs = Math.round(Math.max(extent?.fromNs ?? 0, askedNs));
   patchSource(id, { cursor: timeNs, view: viewAround(view, timeNs), posePick: undefined });
 }

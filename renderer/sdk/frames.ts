@@ -86,7 +86,7 @@ const ENDINGS = { closed: 'Ended', lost: 'Session lost', suspended: 'Disconnecte
 /** Why no more frames are to be expected at the cursor, if none are. The studio's own link is waited for while it redials. */
 export function useEnding(): string | undefined {
   const state = useSession()?.state;
-  const { phase } = useSourceInfo().status;
+  const phase = useSourceInfo().control?.status.phase;
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   const isRunning = isPinned || state === undefined || state === 'ready' || state === 'active';
   return isRunning || (state === 'suspended' && phase === 'resuming') ? undefined : ENDINGS[state];

@@ -20,7 +20,8 @@ onActivity(({ source, hasControl }) => {
 });
 
 /** Whether records are still arriving. */
-export const isOnline = ({ status, tap }: SourceInfo) => tap?.agent.isConnected ?? status.phase === 'open';
+export const isOnline = ({ control, tap }: SourceInfo) =>
+  tap?.agent.isConnected ?? control?.status.phase === 'open';
 
 /** Whether the studio holds an embodiment there. */
 export const isBound = (source: SourceInfo) => heldBy(source).length > 0;
@@ -37,7 +38,7 @@ function endSession(
   end: () => Promise<void>,
   { alsoIf = false, endsBridge = false } = {},
 ): void {
-  const running = source.address ? (useRunningCounts.getState()[source.id] ?? 0) : 0;
+  const running = source.control ? (useRunningCounts.getState()[source.id] ?? 0) : 0;
   const proceed = () => attempt(end());
   if (running === 0 && !alsoIf) {
     proceed();
@@ -47,7 +48,7 @@ function endSession(
     running === 0 ? '' : `cancel ${running === 1 ? 'the running action' : `${running} actions`} and `;
   const consequence = endsBridge
     ? 'The bridge stops too, which ends every order.'
-    : `The world will ${cancelled}release ${source.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
+    : `The world will ${cancelled}release ${source.control?.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
   useQuestion.setState({
     question: {
       title: `End the session with ${source.name}?`,

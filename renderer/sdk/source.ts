@@ -1,7 +1,7 @@
 // What the window holds about each open world. History stays in the engine.
 import { createContext, use } from 'react';
 import { create } from 'zustand';
-import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
+import type { SourceControl, SourceId, SourceInfo } from '#shared/api/engine.ts';
 import type { Cursor, QueryResult } from '#shared/api/queries.ts';
 import type { Preset, WorldPreferences } from '#shared/api/settings.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
@@ -78,6 +78,13 @@ export function useSourceInfo(): SourceInfo {
   return info;
 }
 
+/** For the views that are shown only where the studio has a link of its own. */
+export function useLiveSource(): SourceControl & { id: SourceId } {
+  const { id, control } = useSourceInfo();
+  if (!control) throw new Error('The studio has no link of its own here');
+  return { id, ...control };
+}
+
 export function useSource<Selected>(select: (state: SourceState) => Selected): Selected {
   const { id } = useSourceInfo();
   return useSources((sources) => select(sources[id] ?? INITIAL));
@@ -88,10 +95,10 @@ export const useManifest = (): WorldManifest | undefined => useSource(({ world }
 export const useSession = (): SessionFacts | undefined => useSource(({ moment }) => moment?.session);
 
 /** Why nothing may be started now, if that is so. Stopping is never locked. */
-export function motionLock({ status, address }: SourceInfo, { cursor }: SourceState): string | undefined {
-  if (!address) return 'The studio has no session of its own here.';
-  if (status.phase === 'resuming') return 'The connection is down.';
-  if (status.phase !== 'open') return 'No session is open.';
+export function motionLock({ control }: SourceInfo, { cursor }: SourceState): string | undefined {
+  if (!control) return 'The studio has no session of its own here.';
+  if (control.status.phase === 'resuming') return 'The connection is down.';
+  if (control.status.phase !== 'open') return 'No session is open.';
   return cursor === 'live' ? undefined : 'You are looking at the past. Go live to act.';
 }
 

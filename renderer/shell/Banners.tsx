@@ -9,7 +9,7 @@ import { Banner } from '../ui/Banner.tsx';
 const RECENT_ACTIONS = 50;
 
 function LapseBanner({ timeNs }: { timeNs: number }) {
-  const { phase } = useSourceInfo().status;
+  const phase = useSourceInfo().control?.status.phase;
   const recent = useQuery('actions', { limit: RECENT_ACTIONS }, { on: 'control' });
   if (!recent) return null;
   const { text, mayMove } = leaseOutcome(recent.actions, timeNs, phase !== 'open');
@@ -26,7 +26,8 @@ function LapseBanner({ timeNs }: { timeNs: number }) {
 }
 
 export function Banners() {
-  const { status, file } = useSourceInfo();
+  const { control, file } = useSourceInfo();
+  const shortfalls = control?.status.shortfalls ?? [];
   const session = useSession();
   const behavior = useManifest()?.safety_policy.safe_state?.behavior;
   const isPast = useSource(({ cursor }) => cursor !== 'live');
@@ -54,15 +55,15 @@ export function Banners() {
         </Banner>
       )}
       {lapse && !file && <LapseBanner key={lapse.timeNs} timeNs={lapse.timeNs} />}
-      {status.shortfalls.length > 0 && (
+      {shortfalls.length > 0 && (
         <Banner
-          key={status.shortfalls.join()}
+          key={shortfalls.join()}
           tone="warn"
           icon={TriangleAlert}
           title="The world granted less than was asked."
           isDismissible
         >
-          {status.shortfalls.join(' ')}
+          {shortfalls.join(' ')}
         </Banner>
       )}
     </>

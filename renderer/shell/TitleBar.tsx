@@ -82,14 +82,14 @@ export function TitleBar({ engine, source }: { engine: EngineState; source: Sour
 }
 
 function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolean }) {
-  const { id, address, status, file } = source;
-  const { label, tone } = PHASE_LOOK[status.phase];
+  const { id, control, file } = source;
+  const { label, tone } = PHASE_LOOK[control?.status.phase ?? 'closed'];
   const running = useRunningCounts((counts) => counts[id] ?? 0);
   // What tells two tabs apart is the last thing to be cut off.
   const [, name = source.name, qualifier] = /^(.*)( · [^·]{1,32})$/.exec(source.name) ?? [];
   return (
     <TitleTab
-      title={file?.path ?? `${address?.url ?? ''} · ${label}`}
+      title={file?.path ?? `${control?.address.url ?? ''} · ${label}`}
       isCurrent={isCurrent}
       closeLabel={`Close ${source.name}`}
       onShow={() => showSource(id)}
@@ -97,7 +97,7 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
     >
       {file ? (
         <FileClock />
-      ) : status.phase === 'open' ? (
+      ) : control?.status.phase === 'open' ? (
         <span className="dot" data-tone={tone} />
       ) : (
         <Unplug className="toned" data-tone={tone} />
@@ -106,7 +106,7 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
         <span className="clip">{name}</span>
         {qualifier && <span className="muted">{qualifier}</span>}
       </span>
-      {status.probe && (
+      {control?.status.probe && (
         <Badge
           tone="warn"
           icon={FlaskConical}

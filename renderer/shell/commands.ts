@@ -52,12 +52,12 @@ const MENUS: Partial<Record<MenuName, (context: CommandContext, added: CommandEn
     {
       id: 'new-session',
       title: 'Change role or grants…',
-      run: source?.address && (() => chooseAgain(source)),
+      run: source?.control && (() => chooseAgain(source)),
     },
     {
       id: 'disconnect',
       title: 'Disconnect',
-      run: source?.status.phase === 'open' && (() => disconnect(source)),
+      run: source?.control?.status.phase === 'open' && (() => disconnect(source)),
     },
     {
       id: 'close',

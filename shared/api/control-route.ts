@@ -1,6 +1,5 @@
 // The ways to take control of an embodiment and to give it back, in the words that the user is shown.
-import type { SessionChoices } from '../awp/choices.ts';
-import type { LinkStatus } from './link.ts';
+import type { SourceControl } from './engine.ts';
 import type { TappedAgentStatus } from './tap.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 
@@ -26,10 +25,11 @@ const NEEDS_NEW_SESSION = 'will need a new session to regain control.';
 export const RELEASE_WARNING = 'An agent may take the embodiment and move it at once.';
 
 /** What a source's own session holds now. */
-export const heldBy = ({ status, choices }: { status: LinkStatus; choices?: SessionChoices }): string[] =>
-  status.phase === 'open' || status.phase === 'resuming'
-    ? (choices?.embodiments ?? []).filter((id) => !status.transferred?.includes(id))
-    : [];
+export function heldBy({ control }: { control?: Pick<SourceControl, 'status' | 'choices'> }): string[] {
+  if (control?.status.phase !== 'open' && control?.status.phase !== 'resuming') return [];
+  const { choices, status } = control;
+  return (choices?.embodiments ?? []).filter((id) => !status.transferred?.includes(id));
+}
 
 const holderAmong = (tapped: TappedAgentStatus[], embodiment: string) =>
   tapped.find(({ session }) => session?.state !== 'ended' && session?.embodiments.includes(embodiment));

@@ -23,22 +23,11 @@ import type { TeleopStatus } from '../control/teleop/status.ts';
 
 export type SourceId = string;
 
-export interface SourceInfo {
-  id: SourceId;
-  name: string;
-  /** Sources with the same value are shown on one timeline. */
-  timeline: string;
-  markers: Marker[];
-  markersProblem?: Problem;
-  /** Set where the studio's own link leads to a world. */
-  address?: WorldAddress;
-  /** Set for a recording or a log. */
-  file?: FileStatus;
-  /** Set for another program's agent, with the tap that relays it. */
-  tap?: { id: string; agent: TappedAgentStatus };
+/** What a source has if the studio's own link leads to its world, and so can act there. */
+export interface SourceControl {
+  address: WorldAddress;
   status: LinkStatus;
-  /** Set with `address`. */
-  teleop?: Omit<TeleopStatus, 'drive'>;
+  teleop: Omit<TeleopStatus, 'drive'>;
   /** The choices of the last session that opened. */
   choices?: SessionChoices;
   /** The engine is about to open a session by itself, so the user is not asked to choose one. */
@@ -46,6 +35,23 @@ export interface SourceInfo {
   /** Set for the bundled world, with the state of its out-of-band controls. */
   demo?: DemoControls;
 }
+
+/** Each kind has its capability, and any source may be asked whether it has one. */
+export type SourceKind =
+  | { kind: 'live'; control: SourceControl; tap?: never; file?: never }
+  /** Another program's agent, with the tap that relays it. */
+  | { kind: 'tap'; tap: { id: string; agent: TappedAgentStatus }; control?: never; file?: never }
+  /** A recording or a log. */
+  | { kind: 'file'; file: FileStatus; control?: never; tap?: never };
+
+export type SourceInfo = SourceKind & {
+  id: SourceId;
+  name: string;
+  /** Sources with the same value are shown on one timeline. */
+  timeline: string;
+  markers: Marker[];
+  markersProblem?: Problem;
+};
 
 export interface DemoControls {
   isEStopEngaged: boolean;

@@ -16,7 +16,7 @@ it('keeps the snapshots and the task through a change of role or grants', async 
     'task.update': () => ({}),
   });
   const { engine } = await attach(await serveForTest());
-  const source = async () => (await engine.state()).sources[0];
+  const source = async () => (await engine.state()).sources[0].control;
   const id = await engine.connect({ address: { url: world.url } });
   const open = async (choices) => {
     await eventually(async () => expect((await source()).status.phase).toBe('negotiated'));

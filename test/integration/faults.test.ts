@@ -28,7 +28,7 @@ async function startDepot(...flags) {
 }
 
 const inPhase = (engine, phase) =>
-  eventually(async () => expect((await engine.state()).sources[0].status.phase).toBe(phase));
+  eventually(async () => expect((await engine.state()).sources[0].control.status.phase).toBe(phase));
 
 async function startDriving(engine, url) {
   const id = await engine.connect({ address: { url } });

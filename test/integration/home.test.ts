@@ -94,7 +94,7 @@ it('lists no recording of a dial that failed', async () => {
   const { engine } = await studioAt(scratchFolder());
   const other = await serveForTest();
   await engine.connect({ address: { url: `ws://${new URL(other.url).host}` } });
-  await eventually(async () => expect((await engine.state()).sources[0].status.phase).toBe('failed'));
+  await eventually(async () => expect((await engine.state()).sources[0].control.status.phase).toBe('failed'));
   expect((await engine.library()).entries).toEqual([]);
 });
 

@@ -16,7 +16,9 @@ const OPEN_AS_AGENT = { mode: 'streaming', embodiments: ['arm_01'], subscribe: [
 
 async function openAgent({ engine }, request) {
   const id = await engine.connect(request);
-  await eventually(async () => expect((await engine.state()).sources.at(-1).status.phase).toBe('negotiated'));
+  await eventually(async () =>
+    expect((await engine.state()).sources.at(-1).control.status.phase).toBe('negotiated'),
+  );
   await engine.open(id, OPEN_AS_AGENT);
   return id;
 }
@@ -86,7 +88,7 @@ it.for(['SIGTERM', 'SIGHUP'])(
       AWP_TOKEN: 'from-the-environment',
     });
     const { engine } = await attach(server);
-    await eventually(async () => expect((await engine.state()).sources[0].status.phase).toBe('open'));
+    await eventually(async () => expect((await engine.state()).sources[0].control.status.phase).toBe('open'));
     expect(world.controls[0].request.headers.authorization).toBe('Bearer from-the-environment');
     expect(world.received.find(({ method }) => method === 'session.open').params.embodiment).toBeUndefined();
 
@@ -134,7 +136,10 @@ it('goes on duty with the approver’s own token, and observes no replayable wor
   await eventually(async () =>
     expect(await window.engine.state()).toMatchObject({
       approvals: { worlds: [{ phase: 'online' }, { phase: 'online' }] },
-      sources: [{ status: { phase: 'open' } }, { status: { phase: 'negotiated' }, opensAtOnce: false }],
+      sources: [
+        { control: { status: { phase: 'open' } } },
+        { control: { status: { phase: 'negotiated' }, opensAtOnce: false } },
+      ],
     }),
   );
   const bearers = ({ controls }) => controls.map(({ request }) => request.headers.authorization).sort();

@@ -69,7 +69,7 @@ export class GameBridge {
   async #open(url: string): Promise<void> {
     if (!this.#bridge) return;
     const known = this.#source;
-    const role = known?.info.choices?.embodiments.length === 0 ? 'observer' : 'agent';
+    const role = known?.info.control.choices?.embodiments.length === 0 ? 'observer' : 'agent';
     const source = (this.#source = known ?? (await this.#studio.worlds.add({ address: { url } })));
     await source.whileOpening(async () => {
       const manifest = await (known ? source.redial({ address: { url } }) : source.dial());

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import type { FileStatus } from '#shared/data/file-status.ts';
-import { NO_LINK, type OpenSource } from '../open-source.ts';
+import type { OpenSource } from '../open-source.ts';
 import type { RecordStore } from '../recorder.ts';
 
 const MINUTE = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
@@ -26,7 +26,7 @@ export class FileSource implements OpenSource {
   }
 
   get info(): OpenSource['info'] {
-    return { name: this.#name ?? this.status.name, file: this.status, status: NO_LINK, opensAtOnce: false };
+    return { kind: 'file', name: this.#name ?? this.status.name, file: this.status };
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {

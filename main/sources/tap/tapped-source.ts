@@ -3,7 +3,7 @@ import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
 import { agentName, type Intervention, interventionsOn, NO_FAULTS, type TapInfo } from '#shared/api/tap.ts';
 import { declined } from '#shared/base/problem.ts';
 import type { TappedAgent } from './tapped-agent.ts';
-import { NO_LINK, type OpenSource } from '../open-source.ts';
+import type { OpenSource } from '../open-source.ts';
 import type { Recorder } from '../recorder.ts';
 
 /** How a tap that a feature starts differs from one that the user does. */
@@ -37,7 +37,7 @@ export class TappedSource implements OpenSource {
 
   get info(): OpenSource['info'] {
     const agent = this.recorder.redactor.scrub(this.agent.status);
-    return { name: agentName(agent), tap: { id: this.tap.id, agent }, status: NO_LINK, opensAtOnce: false };
+    return { kind: 'tap', name: agentName(agent), tap: { id: this.tap.id, agent } };
   }
 
   /** Whether closing it would hide a session that may go on, or an intervention that would meet the next one. */

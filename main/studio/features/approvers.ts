@@ -209,7 +209,7 @@ export class Approvers {
     const [world, connection] =
       [...this.#connections].find(([, { url }]) => this.#sourcesAt(url).includes(source)) ?? [];
     const inbox = connection && this.#inbox.state.worlds.find((status) => status.world === world);
-    const { choices } = source.info;
+    const { choices } = source.info.control;
     const isObserver = choices ? choices.embodiments.length === 0 : connection?.observerId === source.id;
     const sinceMs = inbox?.offline.at(-1)?.toAtMs;
     if (!isObserver || inbox?.phase !== 'online' || this.#redialled.get(source) === sinceMs) return;

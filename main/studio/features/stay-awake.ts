@@ -8,11 +8,11 @@ import type { Taps } from './taps.ts';
 /** A sleep cuts off whatever can move a machine. The demo moves none, and would keep a forgotten laptop on for good. */
 function wakeNeedOf(sources: SourceInfo[], taps: TapInfo[]): WakeNeed {
   // A gamepad does not count as activity, so the screen would go dark in mid-drive.
-  if (sources.some(({ teleop }) => teleop?.phase === 'armed')) return 'display';
-  const demoUrls = sources.flatMap(({ demo, address }) => (demo && address ? address.url : []));
+  if (sources.some(({ control }) => control?.teleop.phase === 'armed')) return 'display';
+  const demoUrls = sources.flatMap(({ control }) => (control?.demo ? control.address.url : []));
   const isAtWork = (source: SourceInfo) => {
-    const { tap, address } = source;
-    if (!tap) return heldBy(source).length > 0 && !demoUrls.includes(address?.url ?? '');
+    const { tap, control } = source;
+    if (!tap) return heldBy(source).length > 0 && !demoUrls.includes(control?.address.url ?? '');
     return tap.agent.isConnected && taps.some(({ id, isDemo }) => id === tap.id && !isDemo);
   };
   return sources.some(isAtWork) ? 'system' : 'nothing';

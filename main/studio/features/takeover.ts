@@ -65,11 +65,12 @@ export async function takeControl(
   const own = worlds.all
     .filter(({ world }) => world.url === address.url)
     .sort((a, b) => Number(b.id === id) - Number(a.id === id));
-  if (own.some(({ info }) => info.opensAtOnce)) throw declined('A session is being opened there already');
+  if (own.some(({ info }) => info.control.opensAtOnce))
+    throw declined('A session is being opened there already');
   const token = request.token ?? own[0]?.request.token;
   // A session that holds something is never given up for this.
   const spare = own.find(({ info }) => heldBy(info).length === 0);
-  const before = spare && { request: spare.request, ...spare.info };
+  const before = spare && { request: spare.request, ...spare.info.control };
   const source = spare ?? (await worlds.add({ address, token }));
   if (!spare) sources.shareTimeline(source.id, id);
   if (own.some((other) => other !== source)) source.qualifier = request.embodiment;
@@ -101,7 +102,7 @@ async function observe(source: LiveSource, choices: SessionChoices, request = so
 }
 
 export async function release(source: LiveSource): Promise<void> {
-  const { choices } = source.info;
+  const { choices } = source.info.control;
   // An observer's session is part of a replay-capable world's run, so nobody is made one unasked.
   if (!choices || source.link.manifest?.capabilities?.replay) await source.disconnect();
   else await source.whileOpening(() => observe(source, choices));

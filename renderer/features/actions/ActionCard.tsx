@@ -32,7 +32,7 @@ const causeOf = ({ error, reason, detail }: ActionView['latest']) =>
   error ? explainError(error).title : (detail ?? (reason && explainReason(reason)));
 
 export function ActionCard({ action }: { action: ActionView }) {
-  const { id, address } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const { submittedNs, submit, latest, progress, clamped } = action;
   const isSelected = useSource(({ selectedAction }) => selectedAction?.submittedNs === submittedNs);
   // At a past cursor an action may look unfinished long after it ended.
@@ -74,7 +74,7 @@ export function ActionCard({ action }: { action: ActionView }) {
             {words(latest.state)}
           </Badge>
         </button>
-        {!isOver && isAnyRunning && address && (
+        {!isOver && isAnyRunning && control && (
           <Button
             look="stop"
             aria-label={`Cancel ${submit.type}`}

@@ -43,7 +43,7 @@ function Outcome({ action: { latest, submit } }: { action: ActionView }) {
 }
 
 export function ActionDetail({ action }: { action: ActionView }) {
-  const { id, address } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const { submittedNs, submit, steps, basisAgeNs, progress, latest } = action;
   const { action_id, type, params, embodiment_id, preempt, deadline_ms, basis_ts_mono_ns } = submit;
   const dock = useSource((state) => state.dock);
@@ -99,7 +99,7 @@ export function ActionDetail({ action }: { action: ActionView }) {
         <Button icon={ScanEye} onClick={() => dock?.open('basis')}>
           What did it see?
         </Button>
-        {address && (
+        {control && (
           <Button
             icon={Pencil}
             disabled={!isGranted}

@@ -16,7 +16,7 @@ export default function ActionsPanel() {
   const manifest = useManifest();
   const session = useSession();
   const kinds = useMemo(() => manifest && orderKindsOf(manifest), [manifest]);
-  if (!source.address) return <ActionList isOwn={false} />;
+  if (!source.control) return <ActionList isOwn={false} />;
   if (!manifest || !session) return <Loading>No session had opened by this time.</Loading>;
 
   const isObserver = session.embodiments.length === 0;
@@ -33,7 +33,7 @@ export default function ActionsPanel() {
           <Empty icon={Lock} title="No action was granted" action={change}>
             The world gave this session its embodiment, and no action type.
           </Empty>
-        ) : kinds?.size && hasScene && !source.status.probe ? (
+        ) : kinds?.size && hasScene && !source.control.status.probe ? (
           <OrderComposer manifest={manifest} session={session} kinds={kinds} />
         ) : (
           <Composer manifest={manifest} session={session} />

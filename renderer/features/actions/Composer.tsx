@@ -100,7 +100,7 @@ interface DraftEditorProps extends ComposerProps {
 }
 
 function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnreadable }: DraftEditorProps) {
-  const { id, status } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const lock = useMotionLock();
   const { type, params } = draft;
   const declared = findActionType(manifest, type);
@@ -179,7 +179,7 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
         <div className="stack composer-send">
           {declined?.draft === draft && <ProblemNote problem={declined.problem} />}
           <BasisChoice wait={wait} hasBasis={hasBasis} onChange={setKeepsBasis} />
-          {status.probe && <p className="muted">Probe mode: params are sent unchecked.</p>}
+          {control?.status.probe && <p className="muted">Probe mode: params are sent unchecked.</p>}
           {blocker && <p className="muted">{blocker}</p>}
           <Button type="submit" look="primary" icon={Send} disabled={blocker !== undefined}>
             Send {type}

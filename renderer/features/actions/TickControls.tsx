@@ -5,7 +5,7 @@ import { isRunning, isWaiting } from '#shared/awp/tables/lifecycle.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useQuery } from '../../sdk/query.ts';
-import { useMotionLock, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useMotionLock, useSource, useLiveSource } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { NumberInput, type Typed } from '../../ui/inputs.tsx';
@@ -23,7 +23,7 @@ export function TickControls({ manifest }: { manifest: WorldManifest }) {
   const {
     id,
     status: { ticking },
-  } = useSourceInfo();
+  } = useLiveSource();
   const tick = useSource(({ moment }) => moment?.tick);
   const selectedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
   const isLocked = useMotionLock() !== undefined || ticking !== undefined;

@@ -21,21 +21,21 @@ export const actions: Feature = {
         title: 'Step one tick',
         shortcut: SHORTCUTS.step,
         run:
-          source?.choices?.mode === 'lockstep' &&
+          source?.control?.choices?.mode === 'lockstep' &&
           !isLocked &&
-          !source.status.ticking &&
+          !source.control.status.ticking &&
           (() => engine.advance(source.id, { count: 1 })),
       },
       {
         id: 'stop-ticking',
         title: 'Stop ticking',
-        run: source?.status.ticking && (() => engine.stopTicking(source.id)),
+        run: source?.control?.status.ticking && (() => engine.stopTicking(source.id)),
       },
       ...(session?.actionTypes ?? []).slice(0, MAX_LISTED).map((type) => ({
         id: `compose-${type}`,
         title: `Write ${type}…`,
         keywords: 'action send',
-        run: source?.address && dock && (() => composeAction(source.id, type)),
+        run: source?.control && dock && (() => composeAction(source.id, type)),
       })),
       ...moreCommand(
         'more-actions',

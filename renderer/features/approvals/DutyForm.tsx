@@ -20,7 +20,7 @@ export function DutyForm({
   onCancel?: () => void;
 }) {
   const { sources, taps, savedWorlds, canKeepTokens, approvals } = studio;
-  const addresses = [...sources.flatMap(({ address }) => address ?? []), ...savedWorlds];
+  const addresses = [...sources.flatMap(({ control }) => control?.address ?? []), ...savedWorlds];
   const urls = [
     ...new Set([
       ...taps.map(({ worldUrl }) => worldUrl),

@@ -1,5 +1,6 @@
 import { Eye, KeyRound, X } from 'lucide-react';
 import type { ApproverInfo } from '#shared/api/approver.ts';
+import { heldBy } from '#shared/api/control-route.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { agentWithEmbodiments } from '#shared/api/tap.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
@@ -26,8 +27,7 @@ const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
 function controllers(sources: SourceInfo[]): string {
   const known = sources.flatMap((source) => {
-    if (isBound(source))
-      return `you (${source.choices?.embodiments.filter((id) => !source.status.transferred?.includes(id)).join(', ') ?? ''})`;
+    if (isBound(source)) return `you (${heldBy(source).join(', ')})`;
     const agent = source.tap?.agent;
     return agent?.session?.state === 'open' && agent.session.embodiments.length > 0
       ? agentWithEmbodiments(agent)
@@ -37,7 +37,7 @@ function controllers(sources: SourceInfo[]): string {
 }
 
 function Sight() {
-  const { id, name, status } = useSourceInfo();
+  const { id, name, control } = useSourceInfo();
   const manifest = useManifest();
   const camera = useCamera();
   const observe = () =>
@@ -62,7 +62,7 @@ function Sight() {
       )}
       <div className="row">
         <SafetyBadges />
-        {status.phase === 'negotiated' && manifest && (
+        {control?.status.phase === 'negotiated' && manifest && (
           <Button
             icon={Eye}
             onClick={
@@ -75,7 +75,9 @@ function Sight() {
           </Button>
         )}
       </div>
-      {status.phase === 'failed' && <p className="muted">Not observing: {status.problem?.title}.</p>}
+      {control?.status.phase === 'failed' && (
+        <p className="muted">Not observing: {control.status.problem?.title}.</p>
+      )}
     </>
   );
 }

@@ -16,7 +16,7 @@ export function useSourcesOf(approver: ApproverInfo | undefined): SourceInfo[] {
 /** The requester's own frames if it is tapped, else those of the studio's own session, else any agent's. */
 export const bestView = (sources: SourceInfo[], session?: string): SourceInfo | undefined =>
   sources.find(({ tap }) => session !== undefined && tap?.agent.session?.id === session) ??
-  sources.find((source) => source.address && isOnline(source)) ??
+  sources.find((source) => source.control && isOnline(source)) ??
   sources.find(isOnline) ??
   sources.at(-1);
 

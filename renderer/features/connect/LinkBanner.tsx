@@ -7,9 +7,9 @@ import { Banner, inOneLine } from '../../ui/Banner.tsx';
 import { Button } from '../../ui/Button.tsx';
 
 export function LinkBanner() {
-  const { id, status, address } = useSourceInfo();
-  if (!address) return null;
-  const { phase, problem } = status;
+  const { id, control } = useSourceInfo();
+  if (!control) return null;
+  const { phase, problem } = control.status;
   const redial = (reopen: boolean) => () => attempt(engine.reconnect(id, { reopen }));
   const actions = (
     <>

@@ -13,7 +13,7 @@ import {
 import { formatRate } from '#shared/base/format.ts';
 import type { ManifestChange } from '#shared/model/manifest-changes.ts';
 import { engine } from '../../sdk/engine.ts';
-import { patchSource, useSourceInfo } from '../../sdk/source.ts';
+import { useLiveSource, patchSource } from '../../sdk/source.ts';
 import { attemptUnlessRefused, useStudio } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, NumberInput, Segmented, type Typed } from '../../ui/inputs.tsx';
@@ -33,9 +33,9 @@ const toggled = <Item,>(items: Item[], item: Item, isOn: boolean) => [
 ];
 
 export function SessionForm({ manifest, changes }: { manifest: WorldManifest; changes: ManifestChange[] }) {
-  const { id, address, status, choices: previous } = useSourceInfo();
+  const { id, address, status, choices: previous } = useLiveSource();
   const saved = useStudio(
-    ({ engine: state }) => state?.savedWorlds.find(({ url }) => url === address?.url)?.choices,
+    ({ engine: state }) => state?.savedWorlds.find(({ url }) => url === address.url)?.choices,
   );
   const [initial] = useState<SessionChoices>(() =>
     fitChoices(manifest, previous ?? saved ?? defaultChoices(manifest, 'observer')),
@@ -95,7 +95,7 @@ export function SessionForm({ manifest, changes }: { manifest: WorldManifest; ch
       <header>
         <h2 className="clip">{world.name}</h2>
         <p className="muted clip">
-          {world.version} · {world.vendor} · AWP {manifest.protocol_version} · {address?.url}
+          {world.version} · {world.vendor} · AWP {manifest.protocol_version} · {address.url}
         </p>
       </header>
       {changes.length > 0 && <ManifestChanges changes={changes} />}

@@ -2,14 +2,14 @@ import { Eye } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { formatDuration } from '#shared/base/format.ts';
 import { isBound } from '../../sdk/sessions.ts';
-import { useSession, useSource } from '../../sdk/source.ts';
+import { useLiveSource, useSession, useSource } from '../../sdk/source.ts';
 import { Badge } from '../../ui/messages.tsx';
 import { PHASE_LOOK } from '../../ui/phase-look.ts';
 
 export function SessionStatus({ source }: { source: SourceInfo }) {
   const session = useSession();
   const rtt = useSource(({ moment }) => moment?.rttNs && formatDuration(moment.rttNs));
-  const { phase } = source.status;
+  const { phase } = useLiveSource().status;
   const isAgent = isBound(source);
   const isOpen = phase === 'open' || phase === 'resuming';
   const facts = session && isOpen ? [isAgent ? 'Agent' : 'Observer', session.mode, session.state] : [];

@@ -1,5 +1,5 @@
 import { engine } from '../../sdk/engine.ts';
-import { useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useLiveSource, useSource } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Loading, ProblemNote } from '../../ui/messages.tsx';
@@ -10,7 +10,7 @@ import { SessionForm } from './SessionForm.tsx';
 
 /** Between an address and a session. What has crossed the wire so far stays in view, above all when it failed. */
 export function SetupScreen() {
-  const { id, address, status } = useSourceInfo();
+  const { id, address, status } = useLiveSource();
   const world = useSource((state) => state.world);
   const { phase, problem } = status;
 
@@ -21,7 +21,7 @@ export function SetupScreen() {
       <div className="card scroll stack">
         {hasFailed && (
           <>
-            <h2 className="clip">Could not connect to {address?.url}</h2>
+            <h2 className="clip">Could not connect to {address.url}</h2>
             {problem && (
               <ProblemNote problem={problem}>
                 <div className="row">
@@ -41,7 +41,7 @@ export function SetupScreen() {
         {status.probe && (hasFailed || isChoosing) && <ProbeControls />}
         {!hasFailed && !isChoosing && (
           <>
-            <Loading>Reading the manifest of {address?.url}…</Loading>
+            <Loading>Reading the manifest of {address.url}…</Loading>
             <Button onClick={() => attempt(engine.remove(id))}>Cancel</Button>
           </>
         )}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '#shared/base/problem.ts';
-import { useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useLiveSource, useSource } from '../../sdk/source.ts';
 import { Loading } from '../../ui/messages.tsx';
 import { SetupScreen } from './SetupScreen.tsx';
 
@@ -14,7 +14,7 @@ const ADDRESS_PROBLEMS: (Problem['kind'] | undefined)[] = [
 
 /** One world: its set-up until a session opens, and its workspace from then on, also after that session ends. */
 export function WorldScreen({ children }: { children: ReactNode }) {
-  const { status, choices, opensAtOnce } = useSourceInfo();
+  const { status, choices, opensAtOnce } = useLiveSource();
   const isReady = useSource(
     ({ moment, preferences, cursor }) =>
       preferences !== undefined && (moment?.session !== undefined || cursor !== 'live'),

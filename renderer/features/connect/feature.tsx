@@ -6,9 +6,9 @@ import { WorldScreen } from './WorldScreen.tsx';
 
 export const connect: Feature = {
   screen({ engine, source, tap, isApproving }, workbench) {
-    if (source) return !source.file && !source.tap && <WorldScreen>{workbench}</WorldScreen>;
+    if (source) return source.kind === 'live' && <WorldScreen>{workbench}</WorldScreen>;
     return !tap && !isApproving && <StartScreen engine={engine} />;
   },
-  sourceStatus: (source) => !source.file && !source.tap && <SessionStatus source={source} />,
+  sourceStatus: (source) => source.kind === 'live' && <SessionStatus source={source} />,
   sourceBanners: LinkBanner,
 };

@@ -5,8 +5,10 @@ export const demo: Feature = {
   commands: {
     Demo: ({ source }) => {
       const toggle = (control: 'isEStopEngaged' | 'isAgentRunning') => ({
-        isChecked: source?.demo?.[control] ?? false,
-        run: source?.demo && (() => engine.controlDemo(source.id, { [control]: !source.demo?.[control] })),
+        isChecked: source?.control?.demo?.[control] ?? false,
+        run:
+          source?.control?.demo &&
+          (() => engine.controlDemo(source.id, { [control]: !source.control.demo?.[control] })),
       });
       return [
         { id: 'demo', title: 'Open the demo world', run: () => engine.openDemo('streaming') },
@@ -18,7 +20,7 @@ export const demo: Feature = {
         { id: 'demo-agent', title: 'Demo agent', ...toggle('isAgentRunning') },
         {
           id: 'demo-e-stop',
-          title: `${source?.demo?.isEStopEngaged ? 'Release' : 'Engage'} Depot’s e-stop`,
+          title: `${source?.control?.demo?.isEStopEngaged ? 'Release' : 'Engage'} Depot’s e-stop`,
           run: toggle('isEStopEngaged').run,
         },
       ];

@@ -14,12 +14,13 @@ function describeWebGl(): string {
 }
 
 /** Only the studio's own words: a name, an address or a world's error could hold a credential. */
-function describeSource({ demo, file, tap, status, choices }: SourceInfo): string {
+function describeSource({ file, tap, control }: SourceInfo): string {
   if (file) return `file (${file.phase})`;
   if (tap) {
     const { isConnected, session } = tap.agent;
     return `tapped agent (${isConnected ? 'connected' : 'disconnected'}, session ${session?.state ?? 'not opened'})`;
   }
+  const { demo, status, choices } = control;
   const kind = demo ? 'demo' : 'world';
   const role = choices && (choices.embodiments.length > 0 ? 'agent' : 'observer');
   return `${kind} (${[status.phase, status.problem?.kind, role, choices?.mode].filter(Boolean).join(', ')})`;

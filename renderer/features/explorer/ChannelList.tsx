@@ -117,10 +117,10 @@ function ChannelRow(props: RowProps) {
 }
 
 function ChannelOptions({ channel, grant, isCommand }: RowProps) {
-  const { id, status } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const dock = useSource((state) => state.dock);
   const [rateHz, setRateHz] = useState<Typed>(grant?.rate_hz ?? undefined);
-  const isOpen = status.phase === 'open';
+  const isOpen = control?.status.phase === 'open';
   const setSubscribed = (isOn: boolean) =>
     attempt(isOn ? engine.subscribe(id, [{ channel: channel.id }]) : engine.unsubscribe(id, [channel.id]));
   const changeRate = (event: SubmitEvent) => {

@@ -31,7 +31,7 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
 }
 
 export default function ExplorerPanel() {
-  const { id, address } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const manifest = useManifest();
   const session = useSession();
   const hasNoManifest = useSource(({ moment }) => moment !== undefined && moment.manifestNs === undefined);
@@ -53,7 +53,7 @@ export default function ExplorerPanel() {
             <span className="muted clip grow">{words(kind)}</span>
             {shared_control && <Badge title={arbitration}>shared</Badge>}
             {session?.embodiments.includes(name) && (
-              <Badge tone="accent">{address ? 'yours' : 'this agent'}</Badge>
+              <Badge tone="accent">{control ? 'yours' : 'this agent'}</Badge>
             )}
           </div>
         ))}

@@ -30,7 +30,7 @@ export function LayerMenu({ layers, settings, setParams }: LayerMenuProps) {
 }
 
 function LayerRow({ layer, onSwitch }: { layer: LayerEntry; onSwitch: (isOn: boolean) => void }) {
-  const { id, status } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const { channel, colorToken } = layer;
   const frames = useStageFact((facts) => facts.frames);
   const isGranted = useSession()?.channels.some((grant) => grant.channel === channel?.id);
@@ -46,7 +46,7 @@ function LayerRow({ layer, onSwitch }: { layer: LayerEntry; onSwitch: (isOn: boo
       {channel && !isGranted && layer.drawsFrames && (
         <Button
           look="quiet"
-          disabled={status.phase !== 'open'}
+          disabled={control?.status.phase !== 'open'}
           onClick={() => attempt(engine.subscribe(id, [{ channel: channel.id }]))}
         >
           Subscribe

@@ -7,7 +7,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { isSeed, textTask } from '#shared/awp/choices.ts';
 import { engine } from '../../sdk/engine.ts';
 import { chooseAgain, disconnect } from '../../sdk/sessions.ts';
-import { useManifest, useMotionLock, useSession, useSourceInfo } from '../../sdk/source.ts';
+import { useLiveSource, useManifest, useMotionLock, useSession, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { NumberInput, Select, type Typed } from '../../ui/inputs.tsx';
@@ -23,7 +23,7 @@ interface PartProps {
 /** The session itself: its task, and what its admin grants allow. */
 export default function SessionPanel() {
   const source = useSourceInfo();
-  const { address, status } = source;
+  const { control } = source;
   const manifest = useManifest();
   const session = useSession();
   if (!manifest || !session) return <Loading />;
@@ -34,14 +34,14 @@ export default function SessionPanel() {
         <Facts
           facts={{
             World: `${world.name} ${world.version}, by ${world.vendor}`,
-            Address: address && <code>{address.url}</code>,
-            Agent: !address && session.agent,
+            Address: control && <code>{control.address.url}</code>,
+            Agent: !control && session.agent,
             State: session.state,
-            Task: !address && session.task,
+            Task: !control && session.task,
             'Ticks by': session.mode === 'lockstep' && manifest.tick_authority,
           }}
         />
-        {address && (
+        {control && (
           <div className="row">
             <Button
               onClick={() => chooseAgain(source)}
@@ -49,18 +49,22 @@ export default function SessionPanel() {
             >
               Change role or grants…
             </Button>
-            <Button icon={Unplug} disabled={status.phase !== 'open'} onClick={() => disconnect(source)}>
+            <Button
+              icon={Unplug}
+              disabled={control.status.phase !== 'open'}
+              onClick={() => disconnect(source)}
+            >
               Disconnect
             </Button>
           </div>
         )}
       </section>
-      {address && capabilities.task && session.embodiments.length > 0 && (
+      {control && capabilities.task && session.embodiments.length > 0 && (
         <TaskEditor key={session.task} session={session} />
       )}
-      {address && capabilities.snapshot && <Snapshots session={session} />}
-      {address && manifest.initial_states && <Reset manifest={manifest} session={session} />}
-      {address && <ProbeControls />}
+      {control && capabilities.snapshot && <Snapshots session={session} />}
+      {control && manifest.initial_states && <Reset manifest={manifest} session={session} />}
+      {control && <ProbeControls />}
     </div>
   );
 }
@@ -136,7 +140,7 @@ function Confirmed({
 }
 
 function Snapshots({ session }: Pick<PartProps, 'session'>) {
-  const { id, status } = useSourceInfo();
+  const { id, status } = useLiveSource();
   const isLocked = useMotionLock() !== undefined;
   return (
     <section className="stack">

@@ -22,7 +22,7 @@ const snippetOf = (entry: McpServerEntry) =>
 /** The demo opens with both of its robots taken. */
 function DemoRobot({ tap }: { tap: TapInfo }) {
   const demo = useStudio(({ engine: state }) =>
-    state?.sources.find((source) => source.demo && source.address?.url === tap.worldUrl),
+    state?.sources.find(({ control }) => control?.demo && control.address.url === tap.worldUrl),
   );
   const held = demo && heldBy(demo).join(', ');
   if (!held) return null;

@@ -9,7 +9,7 @@ export const tapCommands: CommandList = ({ studio, source, isLive }) => {
   const agent = source?.tap?.agent;
   const send = (intervention: Intervention) => source && (() => engine.intervene(source.id, intervention));
   const [oldest] = agent?.held ?? [];
-  const isProbing = source?.status.probe !== undefined;
+  const isProbing = source?.control?.status.probe !== undefined;
   return [
     {
       id: 'start-tap',
@@ -46,7 +46,7 @@ export const tapCommands: CommandList = ({ studio, source, isLive }) => {
       id: 'probe',
       title: 'Probe mode',
       isChecked: isProbing,
-      run: source?.address && (() => engine.setProbe(source.id, !isProbing)),
+      run: source?.control && (() => engine.setProbe(source.id, !isProbing)),
     },
   ];
 };

@@ -84,12 +84,12 @@ export function ChannelFrame({
 }
 
 function NoFrames({ channel }: { channel: Channel }) {
-  const { id, status, address } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   // Before a session has opened, nothing is subscribed and nothing could be.
   const isAwaited = useSession()?.channels.some((grant) => grant.channel === channel.id) ?? true;
   const subscribe = (
     <Button
-      disabled={status.phase !== 'open'}
+      disabled={control?.status.phase !== 'open'}
       onClick={() => attempt(engine.subscribe(id, [{ channel: channel.id }]))}
     >
       Subscribe
@@ -102,7 +102,7 @@ function NoFrames({ channel }: { channel: Channel }) {
           The world has sent nothing on {channel.id} up to this time.
         </Empty>
       ) : (
-        <Empty icon={BellOff} title="Not subscribed" action={address && subscribe}>
+        <Empty icon={BellOff} title="Not subscribed" action={control && subscribe}>
           This session does not receive {channel.id}.
         </Empty>
       )}

@@ -30,7 +30,7 @@ export function EntityCard({
   graph: SceneGraph;
   className?: string;
 }) {
-  const { id, address } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const session = useSession();
   const select = (selectedEntity?: string) => patchSource(id, { selectedEntity });
   const { pose, size_m, state, affordances } = entity;
@@ -86,7 +86,7 @@ export function EntityCard({
       {affordances.length > 0 && (
         <div className="entity-affordances">
           {affordances.slice(0, MAX_LISTED).map((type) => {
-            const isGranted = address !== undefined && session?.actionTypes.includes(type);
+            const isGranted = control !== undefined && session?.actionTypes.includes(type);
             return (
               <Button
                 key={type}

@@ -12,9 +12,9 @@ const EXAMPLE = '{"jsonrpc": "2.0", "id": "probe-1", "method": "world.manifest",
 
 /** Offered on the two failures that probe mode gets past. */
 export function ProbeOffer({ problem }: { problem: Problem }) {
-  const { id, status } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const helps = problem.kind === 'invalid-manifest' || problem.code?.startsWith('AWP_INTEGER_RANGE');
-  if (!helps || status.probe) return null;
+  if (!helps || control?.status.probe) return null;
   return (
     <Button
       icon={FlaskConical}
@@ -27,12 +27,15 @@ export function ProbeOffer({ problem }: { problem: Problem }) {
 }
 
 export function ProbeControls() {
-  const { id, status } = useSourceInfo();
-  const violations = status.probe?.manifestViolations ?? [];
+  const { id, control } = useSourceInfo();
+  const violations = control?.status.probe?.manifestViolations ?? [];
   return (
     <section className="stack" aria-label="Probing">
       <h3 className="heading">For a world’s author</h3>
-      <Checkbox checked={status.probe !== undefined} onChange={(isOn) => attempt(engine.setProbe(id, isOn))}>
+      <Checkbox
+        checked={control?.status.probe !== undefined}
+        onChange={(isOn) => attempt(engine.setProbe(id, isOn))}
+      >
         Probe mode
       </Checkbox>
       <p className="muted">
@@ -48,16 +51,16 @@ export function ProbeControls() {
           }}
         />
       )}
-      {status.probe && <RawSender />}
+      {control?.status.probe && <RawSender />}
     </section>
   );
 }
 
 function RawSender() {
-  const { id, status } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const isPast = useSource(({ cursor }) => cursor !== 'live');
   const [text, setText] = useState(EXAMPLE);
-  const maySend = !isPast && (status.phase === 'open' || status.phase === 'negotiated');
+  const maySend = !isPast && (control?.status.phase === 'open' || control?.status.phase === 'negotiated');
   return (
     <>
       <textarea

@@ -26,7 +26,7 @@ export interface OwnEmbodiments {
 
 export function useOwnEmbodiments(): OwnEmbodiments {
   const ids = useSession()?.embodiments;
-  const word = useSourceInfo().address ? 'you' : 'this agent';
+  const word = useSourceInfo().control ? 'you' : 'this agent';
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   const isPresent = useSource(({ cursor }) => cursor === 'live') && !isPinned;
   const { own } = useControlFacts();

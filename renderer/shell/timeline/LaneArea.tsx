@@ -49,7 +49,7 @@ function CursorLine({ view }: { view: TimeRange }) {
 }
 
 export function LaneArea({ isOpen }: { isOpen: boolean }) {
-  const { id, timeline, markers, file, address } = useSourceInfo();
+  const { id, timeline, markers, file, kind } = useSourceInfo();
   // A live source asks again by itself; a file does when its companions move the view.
   const isFile = file !== undefined;
   const companions = useStudio(
@@ -150,7 +150,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
           <FindingMarks {...{ axis, findings }} />
         </Lane>
         <Lane name="Control">
-          <ControlMarks {...{ axis, control }} isOwn={address !== undefined} />
+          <ControlMarks {...{ axis, control }} isOwn={kind === 'live'} />
           <DriveMarks {...{ axis, drives }} />
         </Lane>
         {episodes.length > 0 && (

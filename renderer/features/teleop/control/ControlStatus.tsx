@@ -18,7 +18,7 @@ function SourceControlStatus() {
   const source = useSourceInfo();
   const manifest = useManifest();
   const { situationOf } = useControlFacts();
-  if (!manifest || source.file || !(source.choices ?? source.tap)) return null;
+  if (!manifest || source.file || !(source.control?.choices ?? source.tap)) return null;
 
   const holders = new Map<string, { who: string; embodiments: string[] }>();
   for (const { id } of manifest.embodiments) {
@@ -28,7 +28,7 @@ function SourceControlStatus() {
   const session = source.tap?.agent.session;
   const isOfAgent = session?.state === 'open' && session.embodiments.length > 0;
   const isHolding = heldBy(source).length > 0;
-  const isArmed = (source.teleop?.phase ?? 'disarmed') !== 'disarmed';
+  const isArmed = (source.control?.teleop.phase ?? 'disarmed') !== 'disarmed';
   return (
     <span className="row control-status" data-testid="control-status">
       <span className="holders">

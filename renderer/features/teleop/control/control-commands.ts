@@ -20,6 +20,6 @@ export const controlCommands: CommandList = ({ source, manifest }) => [
     id: 'disarm',
     title: 'Disarm',
     keywords: 'stop driving',
-    run: source?.teleop && source.teleop.phase !== 'disarmed' && (() => disarm(source.id)),
+    run: source?.control && source.control.teleop.phase !== 'disarmed' && (() => disarm(source.id)),
   },
 ];

@@ -36,7 +36,8 @@ interface NextStepProps {
 /** The one thing to do next: take control, calibrate, confirm the mapping, arm or disarm. */
 function NextStep({ mapping, manifest, address, calibrate }: NextStepProps) {
   const source = useSourceInfo();
-  const { id, teleop, file } = source;
+  const { id, file } = source;
+  const teleop = source.control?.teleop;
   const dock = useSource((state) => state.dock);
   const lock = useMotionLock();
   const isViewShown = useDrivingView(({ shownFor }) => shownFor === id);
@@ -124,7 +125,7 @@ function NextStep({ mapping, manifest, address, calibrate }: NextStepProps) {
 }
 
 export default function DrivePanel() {
-  const { teleop } = useSourceInfo();
+  const teleop = useSourceInfo().control?.teleop;
   const manifest = useManifest();
   const {
     mappings: [mapping],

@@ -11,7 +11,7 @@ import { buttonLabel } from '../look/teleop-look.tsx';
 
 export function Episodes({ mapping }: { mapping: Mapping }) {
   const source = useSourceInfo();
-  const { episode, interruptedEpisode: interrupted } = source.teleop ?? {};
+  const { episode, interruptedEpisode: interrupted } = source.control?.teleop ?? {};
   const button = (mark: EpisodeMark, label: string) => (
     <Button
       className="grow"

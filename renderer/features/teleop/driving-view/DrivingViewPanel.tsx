@@ -60,7 +60,8 @@ function Numbers({ value }: { value: unknown }) {
 
 /** The channel that the mapping drives by. Driving is armed only while this is on screen. */
 export default function DrivingViewPanel() {
-  const { id, teleop } = useSourceInfo();
+  const { id, control } = useSourceInfo();
+  const teleop = control?.teleop;
   const channel = useChannel(useMappings().mappings[0]?.viewChannel);
   const isShown = use(PanelVisibleContext) && channel !== undefined;
   useEffect(() => {

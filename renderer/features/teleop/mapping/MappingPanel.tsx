@@ -53,7 +53,7 @@ async function importInto(manifest: WorldManifest, address: string, proposals: M
 
 export default function MappingPanel() {
   const manifest = useManifest();
-  const isArmed = (useSourceInfo().teleop?.phase ?? 'disarmed') !== 'disarmed';
+  const isArmed = (useSourceInfo().control?.teleop.phase ?? 'disarmed') !== 'disarmed';
   const { mappings, proposals, address } = useMappings();
   const [mapping] = mappings;
   if (!manifest || !mapping) return <NothingToDrive />;

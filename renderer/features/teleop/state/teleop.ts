@@ -67,8 +67,8 @@ addEventListener('blur', () => disarmOwn('focus-lost'));
 /** Another window of the same studio may be the one that drives. */
 function disarmEverywhere(): void {
   disarmOwn('operator');
-  for (const { id, teleop } of useStudio.getState().engine?.sources ?? [])
-    if (teleop && teleop.phase !== 'disarmed') disarm(id);
+  for (const { id, control } of useStudio.getState().engine?.sources ?? [])
+    if (control && control.teleop.phase !== 'disarmed') disarm(id);
 }
 
 /** A key that went down while armed stays claimed until it is let go, also past a stop. */
@@ -77,7 +77,8 @@ const claimed = new Set<string>();
 /** While armed, keys drive and do nothing else: Space must not press the button that has the focus. */
 function claimKey(event: KeyboardEvent): void {
   const { code, type, repeat } = event;
-  const isArmed = armed !== undefined && (infoOf(armed.id)?.teleop?.phase ?? 'disarmed') !== 'disarmed';
+  const isArmed =
+    armed !== undefined && (infoOf(armed.id)?.control?.teleop.phase ?? 'disarmed') !== 'disarmed';
   if (code === 'Escape' && type === 'keydown') disarmEverywhere();
   const drives = isArmed && !isTyping(event) && !isShortcut(event) && !/^(Escape|Tab|Enter|F\d+)$/.test(code);
   const isClaimed = drives || (claimed.has(code) && (repeat || type === 'keyup'));
@@ -127,7 +128,7 @@ export const useUnknownPad = () =>
   }, READINGS_MS);
 
 export function useDriveReadings(): TeleopStatus['drive'] {
-  const { id, teleop } = useSourceInfo();
+  const { id, control } = useSourceInfo();
   const read = () => engine.driveReadings(id).catch(() => undefined); // The world was closed meanwhile.
-  return usePolled(read, READINGS_MS, teleop?.phase === 'armed');
+  return usePolled(read, READINGS_MS, control?.teleop.phase === 'armed');
 }

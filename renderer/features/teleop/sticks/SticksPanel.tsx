@@ -76,7 +76,7 @@ function letGoOfAll(): void {
 export default function SticksPanel() {
   const [mapping] = useMappings().mappings;
   const input = useInput();
-  const isArmed = useSourceInfo().teleop?.phase === 'armed';
+  const isArmed = useSourceInfo().control?.teleop.phase === 'armed';
   const isShown = input !== undefined;
   // An element that is removed under a pointer is never told that the pointer was lifted.
   useEffect(() => letGoOfAll, [mapping, isShown]);
