@@ -73,14 +73,21 @@ export class SegmentRun {
   rotate(fromNs: number, context: { channel: Channel; record: RawRecord }[]): void {
     this.finish();
     this.#current = this.#start(fromNs);
-    for (const { channel, record } of context) {
-      const { topic, encoding, timeNs, bytes } = record;
-      const chunk = new ChunkBuilder(channel.id, new Epoch(this.#header.epochNs));
-      chunk.add(0, timeNs, bytes);
-      const offset = this.write(channel, chunk).recordsOffset + MESSAGE_PREFIX_BYTES;
-      this.#current.carried.push({ topic, encoding, timeNs, offset, length: bytes.length });
-    }
+    for (const { channel, record } of context) this.carry(channel, record);
     this.#current.contextBytes = this.#current.segment.size;
+  }
+
+  /** Copies an earlier record into the segment, unless it is there already. */
+  carry(channel: Channel, { topic, encoding, timeNs, bytes }: RawRecord): void {
+    const placeIn = (carried: ContextCopy[]) => carried.findLastIndex((each) => each.timeNs <= timeNs);
+    const { fromNs, carried: before } = this.#current;
+    if (timeNs >= fromNs || before[placeIn(before)]?.timeNs === timeNs) return;
+    const chunk = new ChunkBuilder(channel.id, new Epoch(this.#header.epochNs));
+    chunk.add(0, timeNs, bytes);
+    const offset = this.write(channel, chunk).recordsOffset + MESSAGE_PREFIX_BYTES;
+    // A write that fails begins another segment.
+    const { carried } = this.#current;
+    carried.splice(placeIn(carried) + 1, 0, { topic, encoding, timeNs, offset, length: bytes.length });
   }
 
   sync(): void {

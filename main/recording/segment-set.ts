@@ -60,7 +60,16 @@ export class SegmentSet {
   /** The newest of the dropped records that the oldest segment carries and that `matches` takes. */
   findCarried(matches: (carried: ContextCopy) => boolean): RawRecord | undefined {
     const found = this.#held[0]?.carried.findLast(matches);
-    return found && { ...found, bytes: this.read(this.#oldestNumber, found.offset, found.length) };
+    return found && this.#readCarried(found);
+  }
+
+  /** All of them, oldest first. While no segment has been dropped there are none. */
+  allCarried(matches: (carried: ContextCopy) => boolean): RawRecord[] {
+    return (this.#held[0]?.carried ?? []).filter(matches).map((carried) => this.#readCarried(carried));
+  }
+
+  #readCarried(carried: ContextCopy): RawRecord {
+    return { ...carried, bytes: this.read(this.#oldestNumber, carried.offset, carried.length) };
   }
 
   dropBefore(segment: number): void {

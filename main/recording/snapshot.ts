@@ -12,6 +12,7 @@ import { SessionClock } from '#shared/model/session-clock.ts';
 import { SessionFold } from '#shared/model/session-fold.ts';
 import { SessionOwners } from '#shared/model/session-owners.ts';
 import { Table } from '#shared/model/table.ts';
+import { TransformIndex, TransformIndexes } from '#shared/model/transform-index.ts';
 import { UsableFrames } from '#shared/model/usable-frames.ts';
 import { Findings } from '#shared/model/findings.ts';
 import { Extremes, Signal } from './signal.ts';
@@ -34,6 +35,8 @@ export const SAVED_CLASSES = [
   SessionOwners,
   Signal,
   SignalSummaries,
+  TransformIndex,
+  TransformIndexes,
   UsableFrames,
 ];
 const PROTOTYPES: object[] = SAVED_CLASSES.map(({ prototype }) => prototype);

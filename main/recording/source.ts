@@ -2,6 +2,7 @@ import type { Fold } from '#shared/model/fold.ts';
 import { overlaps } from '#shared/model/losses.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { checkedFold } from '#shared/rules/checker.ts';
+import { Context, CONTEXT_BYTES } from './context.ts';
 import type { DiskFile } from './disk-file.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import type { RecordingHeader } from './recording-header.ts';
@@ -33,6 +34,8 @@ export class Source {
   hasAgent = false;
   /** Finds a payload by its SHA-256 in the other open sources. */
   borrow: (sha256: string) => Uint8Array | undefined = () => undefined;
+  /** That of the segment being written. */
+  #context: Context | undefined;
 
   constructor(header: RecordingHeader, destination?: Destination, files: DiskFile[] = []) {
     const { fromNs, toNs = Infinity, gaps = [] } = header;
@@ -86,27 +89,24 @@ export class Source {
   /** Folds and stores a new record. Returns its topic. */
   append(encoded: Omit<RawRecord, 'topic'>): string {
     const { encoding, timeNs, bytes } = encoded;
+    const before = this.fold.actions.newest;
     const topic = this.apply(decodeRecord(encoded));
     this.store.openTrack(topic, encoding).append(timeNs, bytes);
+    const { newest } = this.fold.actions;
+    // An action may cite a frame of the segment before.
+    if (newest && newest !== before && this.#context)
+      this.store.carry(this.#context.withAction(newest).take());
     if (this.store.isSegmentFull) {
       this.store.flush();
-      this.store.rotate(timeNs + 1, this.contextAt(timeNs));
+      this.#context = new Context(this, timeNs, CONTEXT_BYTES.segment);
+      this.store.rotate(timeNs + 1, this.#context.withActions().take());
     }
     return topic;
   }
 
-  /**
-   * The few records up to a time that let what follows be read without the rest: the manifest, the grants,
-   * the actions under way and each channel's newest frame.
-   */
-  contextAt(timeNs: number): RawRecord[] {
-    const { store, fold } = this;
-    const openedNs = fold.sessions.at(timeNs)?.facts.openedNs ?? Infinity;
-    const frames = store.channels
-      .map(({ track }) => store.latestRaw(track.topic, timeNs))
-      .filter((frame) => frame !== undefined && frame.timeNs > openedNs);
-    const found = [...frames, ...fold.evidenceAt(timeNs).map((time) => store.findRaw(time))];
-    const byTime = new Map(found.flatMap((record) => (record ? [[record.timeNs, record] as const] : [])));
-    return [...byTime.values()].sort((a, b) => a.timeNs - b.timeNs);
+  /** The records that give the state at a time. With `toNs`, also the basis frames of the actions from then until that. */
+  contextAt(timeNs: number, toNs?: number): RawRecord[] {
+    const context = new Context(this, timeNs, CONTEXT_BYTES.export);
+    return (toNs === undefined ? context : context.withActions(toNs)).take();
   }
 }

@@ -107,6 +107,12 @@ export class Store {
     );
   }
 
+  /** Adds to the context of the segment being written. */
+  carry(context: RawRecord[]): void {
+    for (const record of context)
+      this.#run?.carry(this.openTrack(record.topic, record.encoding).channel, record);
+  }
+
   flush(): void {
     for (const track of this.#tracks.values()) track.flush();
     this.#run?.sync();

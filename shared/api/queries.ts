@@ -1,6 +1,7 @@
 // Everything a panel or a command may ask of a source. Times are nanoseconds since the source began.
 import type { Frame } from '../awp/frames.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import type { FrameInParent } from '../codecs/kinds/transforms.ts';
 import type { StudioRecord } from '../data/records.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { ActionView } from '../model/action-view.ts';
@@ -104,8 +105,20 @@ interface Queries {
   frame(args: { channel: string; heldNs?: number; withDeltas?: boolean }): FrameView | 'held' | undefined;
   /** The last `limit` frames that arrived after `afterNs`, oldest first. */
   frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];
-  /** A 3-vector of a JSON channel over the last `spanNs` of plot time, as packed x, y, z. */
-  trail(args: SignalRef & { spanNs: number }): Float32Array;
+  /**
+   * Each moving frame's transform: the newest, however old, or that of another frame's `capture`, interpolated.
+   * `newest` is the last message of transforms, and `fault` what is wrong with it.
+   */
+  transforms(args: { capture?: Pick<FrameView, 'timeNs' | 'ts_mono_ns'> }): {
+    transforms: FrameInParent[];
+    newest?: FrameStamp;
+    fault?: string;
+  };
+  /**
+   * A 3-vector of a channel over the last `spanNs` of plot time, as packed x, y, z. With a `fixedFrame`, each point is
+   * put into that by the transforms of its own time, or left out. `frame` is for values that name none.
+   */
+  trail(args: SignalRef & { spanNs: number; frame?: string; fixedFrame?: string }): Float32Array;
   /**
    * Signals over `spanNs` of plot time up to `toNs`; without that, up to the cursor but not from before 0. Without
    * a span it is the whole source. What came after the cursor is left out unless it `looksAhead`.

@@ -23,6 +23,8 @@ interface Action {
   statusSeq: number;
 }
 
+export type Submission = Pick<Action, 'submittedNs' | 'session' | 'submit'>;
+
 /** A transition as a notification or a result reports it. */
 export type Report = Partial<ActionStatus> & { action_id: string; state: ActionState; status_seq: number };
 
@@ -144,6 +146,15 @@ export class ActionTable {
       .upTo(Math.min(toNs, cursorNs))
       .filter(({ endedNs }) => endedNs >= fromNs)
       .map((action) => this.view(action, cursorNs));
+  }
+
+  /** The submissions of the actions that are open at `fromNs`, or begin after it and by `toNs`. */
+  submissionsDuring(fromNs: number, toNs: number): Submission[] {
+    return this.actions.upTo(toNs).filter(({ endedNs }) => endedNs > fromNs);
+  }
+
+  get newest(): Submission | undefined {
+    return this.actions.at();
   }
 
   /** The times of the records that tell of the actions open at `timeNs`. */

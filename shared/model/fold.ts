@@ -22,6 +22,7 @@ import { readSubmit } from './read-submit.ts';
 import { SessionFold, taskText, type Opening } from './session-fold.ts';
 import { SessionOwners } from './session-owners.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
+import { TransformIndexes } from './transform-index.ts';
 import { UsableFrames } from './usable-frames.ts';
 import {
   applyActionResult,
@@ -59,6 +60,7 @@ export class Fold {
   readonly operator = new OperatorLog();
   readonly losses = new Losses();
   readonly usableFrames = new UsableFrames();
+  readonly transforms = new TransformIndexes();
   readonly incidents = new History<Incident>();
   /** Set if the records come from a log. */
   log: { timeNs: number; format: LogFormat; origin?: LogFormat; agent?: string } | undefined;
@@ -200,9 +202,10 @@ export class Fold {
       if (this.log) session.clock.refineFromLog(timeNs, frame.ts_mono_ns);
       // A frame of an earlier tick may trail on a stream; its clock gives it away.
       if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
-      this.health.frame(channel, session, record);
+      this.health.frame(channel, session, record, timeNs < this.fromNs);
     }
     this.usableFrames.add(channel, record, !this.isDelta(channel, record));
+    this.transforms.add(this.sessions.at(), channel, this.channelAt(channel), record);
     return channel;
   }
 

@@ -24,11 +24,12 @@ export class ChannelHealth {
   >();
   private lostTotal = 0;
 
-  add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>): void {
+  /** Context is a selection of frames, so what lies between them was not lost. */
+  add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>, isContext: boolean): void {
     const latest = this.latest.get(session);
     // `seq` starts afresh with a new grant.
     const previous = latest?.channelId === frame.channel_id ? latest : undefined;
-    const lost = framesLost(previous?.seq, frame);
+    const lost = isContext ? 0 : framesLost(previous?.seq, frame);
     if (lost > 0) this.gaps.append({ timeNs, total: (this.lostTotal += lost) });
 
     const transitNs = timeNs - (frame.ts_send_ns ?? NaN);
@@ -57,10 +58,10 @@ export class LinkHealth {
   private readonly reports = new Table('timeNs', ...TELEMETRY_FIELDS);
   private readonly agentMessages = new Table('timeNs');
 
-  frame(channel: string, session: SessionFold, record: RecordOf<'frame'>): void {
+  frame(channel: string, session: SessionFold, record: RecordOf<'frame'>, isContext: boolean): void {
     let health = this.channels.get(channel);
     if (!health) this.channels.set(channel, (health = new ChannelHealth()));
-    health.add(session, record);
+    health.add(session, record, isContext);
   }
 
   pong(timeNs: number, { rttNs, offsetNs = NaN }: { rttNs: number; offsetNs?: number }): void {

@@ -23,7 +23,7 @@ export const writeClip: Exporter = async (run, path) => {
     { file: path },
   );
   try {
-    for (const record of source.contextAt(range.fromNs - 1)) clip.append(record);
+    for (const record of source.contextAt(range.fromNs - 1, range.toNs)) clip.append(record);
     let flushedNs = -Infinity;
     for await (const record of run.records(source.store.tracks)) {
       if (clip.problem) break;

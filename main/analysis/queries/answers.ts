@@ -4,11 +4,13 @@ import { manifestChanges } from '#shared/model/manifest-changes.ts';
 import type { Source } from '../../recording/source.ts';
 import { basisOf } from './basis.ts';
 import { extentOf } from './extent.ts';
-import { channelStats, latestFrame, recentFrames, trail, withOwnPayload } from './frames.ts';
+import { channelStats, latestFrame, recentFrames, withOwnPayload } from './frames.ts';
 import { lanesOf } from './lanes.ts';
 import { findPlaces } from './places.ts';
 import { Signals } from './signals.ts';
 import { stepFrom } from './steps.ts';
+import { trail } from './trail.ts';
+import { Transforms } from './transforms.ts';
 import { WireList } from './wire.ts';
 
 export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: number) => QueryResult<Name> };
@@ -19,6 +21,7 @@ const CACHED_WIRE_LISTS = 6;
 export function createAnswers(data: Source): Answers {
   const { store, fold } = data;
   const signals = new Signals(data);
+  const transforms = new Transforms(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
   const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
     fold.actions.viewsAt(atNs, 1, submittedNs).find((action) => action.submittedNs === submittedNs);
@@ -38,7 +41,8 @@ export function createAnswers(data: Source): Answers {
     channels: (args, atNs) => channelStats(data, args, atNs),
     frame: (args, atNs) => latestFrame(data, args, atNs),
     frames: (args, atNs) => recentFrames(data, args, atNs),
-    trail: (args, atNs) => trail(data, args, atNs),
+    transforms: (args, atNs) => transforms.query(args, atNs),
+    trail: (args, atNs) => trail(data, transforms, args, atNs),
     signals: (args, atNs) => signals.query(args, atNs),
     actions: ({ limit, onlyOpen }, atNs) =>
       onlyOpen

@@ -1,19 +1,13 @@
 import type { ChannelStats, FrameView, QueryArgs, QueryResult } from '#shared/api/queries.ts';
-import type { Vec3 } from '#shared/awp/schemas/common.ts';
-import { pointerKeys, valueAt } from '#shared/base/json.ts';
-import { tryDecodeValues } from '#shared/codecs/registry.ts';
-import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
-import type { FrameQuality } from '#shared/model/usable-frames.ts';
-import { isNumbers } from '#shared/codecs/json.ts';
-import type { RecordOf, StudioRecord } from '#shared/data/records.ts';
+import type { StudioRecord } from '#shared/data/records.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
+import { usableFrame } from '../../recording/frame-search.ts';
 import type { Track } from '../../recording/track.ts';
 import type { Source } from '../../recording/source.ts';
 
 const RATE_WINDOW_NS = 2e9;
 const MAX_FRAMES_BYTES = 32 * 1024 * 1024;
-const TRAIL_POINTS = 256;
 
 /** The payload stays a view of the store's memory. One that the source lacks is borrowed from another. */
 export function viewFrame(
@@ -44,20 +38,6 @@ export function withOwnPayload<Holder extends Pick<FrameView, 'frame'>>(holder: 
   const { payload, vendor } = holder.frame;
   const ownVendor = vendor?.map(({ type, value }) => ({ type, value: new Uint8Array(value) }));
   return { ...holder, frame: { ...holder.frame, payload: new Uint8Array(payload), vendor: ownVendor } };
-}
-
-/** A channel's newest frame of a quality, within the session that its newest frame of any is from. */
-export function usableFrame(
-  { store, fold }: Source,
-  channel: string,
-  quality: FrameQuality,
-  atNs: number,
-): RecordOf<'frame'> | undefined {
-  const heldNs = fold.usableFrames.latestNs(channel, quality, atNs);
-  if (heldNs < atNs && heldNs < (fold.sessions.at(atNs)?.facts.openedNs ?? 0)) return undefined;
-  const raw = store.latestRaw(channelTopic(channel), heldNs);
-  const record = raw && decodeRecord(raw);
-  return record?.kind === 'frame' ? record : undefined;
 }
 
 export function latestFrame(
@@ -96,34 +76,6 @@ export function recentFrames(
     bytes += view.frame.payload.length;
   }
   return views.reverse();
-}
-
-export function trail(
-  source: Source,
-  { channel, path, spanNs }: QueryArgs<'trail'>,
-  atNs: number,
-): Float32Array {
-  const track = source.store.track(channelTopic(channel));
-  if (!track) return new Float32Array();
-  const { plotNs, session } = source.fold.momentAt(atNs);
-  const first = track.countUpTo(session?.openedNs ?? 0);
-  const end = track.countUpTo(atNs);
-  const viewAt = (index: number) => viewFrame(source, channel, track.at(index));
-  const start =
-    first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs - spanNs);
-
-  // Multiples of a power of two keep the same frames from one query to the next, so the line stays still.
-  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, (end - start) / TRAIL_POINTS)));
-  const keys = pointerKeys(path);
-  const points: number[] = [];
-  for (let index = start; index < end; index++) {
-    const view = index % stride === 0 || index === end - 1 ? viewAt(index) : undefined;
-    const held = view?.isDelta ? usableFrame(source, channel, 'keyframe', view.timeNs) : view;
-    const point =
-      held && valueAt(tryDecodeValues(source.fold.channelAt(channel, held.timeNs), held.frame.payload), keys);
-    if (isNumbers<Vec3>(point, 3)) points.push(...point);
-  }
-  return Float32Array.from(points);
 }
 
 export function channelStats(source: Source, _: object, atNs: number): ChannelStats[] {

@@ -73,7 +73,7 @@ export async function withSession<Result>(
     // What is read from a written chunk stays valid while the source goes on growing.
     store.flush();
     const [isOwn, pace] = [belongsTo(fold, session), pacer(signal)];
-    for (const records of [whole.contextAt(fromNs - 1), mergeRaw(store.tracks, fromNs - 1, endNs)]) {
+    for (const records of [whole.contextAt(fromNs - 1, endNs), mergeRaw(store.tracks, fromNs - 1, endNs)]) {
       for (const raw of records) {
         if (isOwn(decodeRecord(raw))) cut.append(raw);
         if (pace.isDue()) await pace.rest();

@@ -5,13 +5,14 @@ import { valueAt } from '#shared/base/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
+import { usableFrame } from '../../recording/frame-search.ts';
 import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
 import { extendSignals, samplesOf } from '../../recording/signal-summaries.ts';
 import type { Source } from '../../recording/source.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
 import { columnThinner } from './column-thinner.ts';
-import { usableFrame, viewFrame } from './frames.ts';
+import { viewFrame } from './frames.ts';
 
 const BLOCK_SAMPLES = 128;
 const CACHED_BLOCK_BYTES = 16 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { hasFailed } from '#shared/model/outcome.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import type { ExportRun } from '../../analysis/exports/export-run.ts';
 import { basisFrames } from '../../analysis/queries/basis.ts';
-import { usableFrame } from '../../analysis/queries/frames.ts';
+import { usableFrame } from '../../recording/frame-search.ts';
 import type { Track } from '../../recording/track.ts';
 
 export const JSON_SAMPLE = { spread: 40, actions: 20 };

@@ -1,5 +1,7 @@
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import type { Transform } from '#shared/awp/schemas/common.ts';
+import type { FrameTree } from '#shared/awp/schemas/session.ts';
+import type { FrameInParent } from '#shared/codecs/kinds/transforms.ts';
 
 /** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
 const MAX_EXPLAINED = 32;
@@ -78,3 +80,10 @@ function describeLoop(loop: string[]): string {
   const named = ordered.length > MAX_NAMED_IN_LOOP ? [...ordered.slice(0, MAX_NAMED_IN_LOOP), '…'] : ordered;
   return `The frame tree has a loop: ${[...named, first].join(' → ')}.`;
 }
+
+/** The declared tree, with the moving frames laid over it. */
+export const edgesOf = (declared: FrameTree | undefined, transforms: FrameInParent[]) =>
+  new Map<string, Edge>([
+    ...(declared?.frames ?? []).map((frame) => [frame.id, frame] as const),
+    ...transforms.map(({ frame, parent, p_m, q }) => [frame, { parent, transform: { p_m, q } }] as const),
+  ]);

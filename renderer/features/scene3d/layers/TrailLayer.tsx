@@ -2,6 +2,7 @@ import { useRef } from 'react';
 import { Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration } from '#shared/base/format.ts';
+import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSourceInfo } from '../../../sdk/source.ts';
 import { seriesToken } from '../../../ui/colors.ts';
@@ -12,7 +13,7 @@ import { isSameNumbers } from '../stage/same-numbers.ts';
 import { ball, plumbLine } from '../stage/shapes.ts';
 import { BACKGROUND_TOKEN, themeColor, type Sketch } from '../stage/sketch.ts';
 import { MAX_TRAILS, MAX_TRAILS_PER_CHANNEL, trailRow, type TrailField } from '../stage/trail-fields.ts';
-import { useSketch, useStage } from '../stage/use-stage.ts';
+import { useSketch, useStage, useStageFact } from '../stage/use-stage.ts';
 
 /** How far the oldest end has faded into the background. */
 const TAIL_FADE = 0.75;
@@ -24,14 +25,14 @@ const withoutRests = (packed: Float32Array) =>
     return [0, 1, 2].some((axis) => packed[start + axis] !== packed[start + axis - 3]);
   });
 
+/** The points are in the fixed frame already. */
 function paintTrail(sketch: Sketch, packed: Float32Array, field: TrailField, colorIndex: number): void {
-  const fixedFromFrame = packed.length > 0 && sketch.place(field.frame);
-  if (!fixedFromFrame) return;
+  if (!sketch.place(field.frame) || packed.length === 0) return;
   const [color, background] = [themeColor(seriesToken(colorIndex)), themeColor(BACKGROUND_TOKEN)];
-  let head = new Vector3().fromArray(packed).applyMatrix4(fixedFromFrame);
+  let head = new Vector3().fromArray(packed);
   sketch.bounds.expandByPoint(head);
   for (let at = 3; at < packed.length; at += 3) {
-    const next = new Vector3().fromArray(packed, at).applyMatrix4(fixedFromFrame);
+    const next = new Vector3().fromArray(packed, at);
     sketch.line('bold', head, next, color.clone().lerp(background, TAIL_FADE * (1 - at / packed.length)));
     sketch.bounds.expandByPoint((head = next));
   }
@@ -57,23 +58,37 @@ function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
   const { object, paint } = useSketch(field.title, channel);
   const held = useRef<{ key?: string; points?: Float32Array }>({});
   const placed = { ...field, frame: field.frame ?? frameNamedBy(channel.schema) };
-  const key = JSON.stringify([placed, colorIndex, spanS]);
+  const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const args = {
+    channel: channel.id,
+    path: field.path,
+    spanNs: spanS * 1e9,
+    frame: frameNamedBy(channel.schema),
+    fixedFrame,
+  };
+  const key = JSON.stringify([placed, colorIndex, args]);
+  const moves = placed.frame !== undefined && placed.frame !== fixedFrame;
 
-  useWatch(key, { on: [channel.id], intervalMs: 80 }, async (cursor, isCurrent) => {
-    // The frame is asked for first, so that what is cited as seen is never newer than the trail.
-    const [view, packed] = await Promise.all([
-      query(id, 'frame', { channel: channel.id }, cursor),
-      query(id, 'trail', { channel: channel.id, path: field.path, spanNs: spanS * 1e9 }, cursor),
-    ]);
-    if (!isCurrent()) return;
-    const points = withoutRests(packed);
-    if (held.current.key !== key || !isSameNumbers(held.current.points, points)) {
-      held.current = { key, points };
-      paint((sketch) => paintTrail(sketch, points, placed, colorIndex));
-    }
-    const isPlaced = stage.surroundings.tree.fixedFrom.has(placed.frame ?? stage.surroundings.fixedFrame);
-    if (typeof view === 'object' && points.length > 0 && isPlaced) stage.present(view);
-  });
+  useWatch(
+    key,
+    { on: moves ? [channel.id, TF_CHANNEL] : [channel.id], intervalMs: 80 },
+    async (cursor, isCurrent) => {
+      // The frame is asked for first, so that what is cited as seen is never newer than the trail.
+      const [view, packed] = await Promise.all([
+        query(id, 'frame', { channel: channel.id }, cursor),
+        query(id, 'trail', args, cursor),
+      ]);
+      if (!isCurrent()) return;
+      const points = withoutRests(packed);
+      const drawnKey = view && key;
+      if (held.current.key !== drawnKey || !isSameNumbers(held.current.points, points)) {
+        held.current = { key: drawnKey, points };
+        paint(view && ((sketch) => paintTrail(sketch, points, placed, colorIndex)));
+      }
+      const isPlaced = stage.surroundings.tree.fixedFrom.has(placed.frame ?? stage.surroundings.fixedFrame);
+      if (typeof view === 'object' && points.length > 0 && isPlaced) stage.present(view);
+    },
+  );
   return <primitive object={object} />;
 }
 

@@ -8,11 +8,12 @@ import { messageOf } from '#shared/base/problem.ts';
 import { decoderOf, hasKind, isPicture, layoutKeysOf } from '#shared/codecs/registry.ts';
 import { useFrameWatch } from '../../../../sdk/frames.ts';
 import { PinnedCursorContext } from '../../../../sdk/panel.ts';
+import { query } from '../../../../sdk/query.ts';
 import { sourceState, useSession, useSourceInfo } from '../../../../sdk/source.ts';
 import { useColorScheme } from '../../../../ui/colors.ts';
 import { DELTA_REASON } from '../../../../ui/FrameBytes.tsx';
 import { Segmented, Select } from '../../../../ui/inputs.tsx';
-import { PlacedFrames } from '../../frames/placed-frames.ts';
+import { edgesOf, PlacedFrames } from '../../frames/placed-frames.ts';
 import {
   cameraKeys,
   frameKey,
@@ -21,15 +22,13 @@ import {
   type LayerMenuProps,
 } from '../../stage/layer-kind.ts';
 import { POINT_SIZES_PX, type ViewSettings } from '../../stage/settings.ts';
-import { useTransformHistory } from '../../stage/use-frame-tree.ts';
 
 import type { Range, StageFacts } from '../../stage/stage.ts';
 import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../../stage/use-stage.ts';
 import { steadyRange } from './cloud-survey.ts';
 import { Cloud, type Survey } from './cloud.ts';
 
-/** A transform may arrive this long after the scan that it belongs to. */
-const LATE_TRANSFORM_NS = 250e6;
+/** A live scan waits this long for a transform that is not older than itself. */
 const TRANSFORM_WAIT_MS = 40;
 /** A depth image is far denser than a scan, and at the same size and strength would cover all behind it. */
 const DEPTH_SHARE = 0.55;
@@ -50,7 +49,6 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
   const pinned = use(PinnedCursorContext);
   const stage = useStage();
   const session = useSession();
-  const history = useTransformHistory();
   const cloud = useLayer(() => new Cloud(channel.id));
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
   const largeClouds = useRef(0);
@@ -59,13 +57,13 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
 
   const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView) => {
     const cursor = pinned ?? sourceState(id).cursor;
-    const untilNs = Math.min(cursor === 'live' ? Infinity : cursor, timeNs + LATE_TRANSFORM_NS);
-    await history.moveTo(session, untilNs);
-    if (cursor === 'live' && history.newest && history.newest.ts_mono_ns < ts_mono_ns) {
+    const ask = () => query(id, 'transforms', { capture: { timeNs, ts_mono_ns } }, cursor);
+    let answer = await ask();
+    if (cursor === 'live' && answer.newest && answer.newest.ts_mono_ns < ts_mono_ns) {
       await new Promise((resolve) => setTimeout(resolve, TRANSFORM_WAIT_MS));
-      await history.moveTo(session, untilNs);
+      answer = await ask();
     }
-    return new PlacedFrames(history.edgesAt(ts_mono_ns), fixedFrame);
+    return new PlacedFrames(edgesOf(session?.frameTree, answer.transforms), fixedFrame);
   };
   const show = async (view: FrameView | undefined) => {
     const report = (survey: Survey | undefined) => {

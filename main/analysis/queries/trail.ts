@@ -1,0 +1,58 @@
+import type { QueryArgs } from '#shared/api/queries.ts';
+import type { Vec3 } from '#shared/awp/schemas/common.ts';
+import { pointerKeys, valueAt } from '#shared/base/json.ts';
+import { isNumbers } from '#shared/codecs/json.ts';
+import { tryDecodeValues } from '#shared/codecs/registry.ts';
+import { countAtMost } from '#shared/model/table.ts';
+import { channelTopic } from '#shared/model/topics.ts';
+import { usableFrame } from '../../recording/frame-search.ts';
+import type { Source } from '../../recording/source.ts';
+import { viewFrame } from './frames.ts';
+import type { Transforms } from './transforms.ts';
+
+const TRAIL_POINTS = 256;
+
+/** The nearest `frame` beside or above a value. */
+const frameAlong = (values: unknown, keys: string[]) =>
+  keys
+    .map((_, depth) => valueAt(values, [...keys.slice(0, depth), 'frame']))
+    .findLast((frame) => typeof frame === 'string');
+
+export function trail(
+  source: Source,
+  transforms: Transforms,
+  { channel, path, spanNs, frame, fixedFrame }: QueryArgs<'trail'>,
+  atNs: number,
+): Float32Array {
+  const track = source.store.track(channelTopic(channel));
+  if (!track) return new Float32Array();
+  const { plotNs, session } = source.fold.momentAt(atNs);
+  const first = track.countUpTo(session?.openedNs ?? 0);
+  const end = track.countUpTo(atNs);
+  const viewAt = (index: number) => viewFrame(source, channel, track.at(index));
+  const start =
+    first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs - spanNs);
+
+  // Multiples of a power of two keep the same frames from one query to the next, so the line stays still.
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, (end - start) / TRAIL_POINTS)));
+  const keys = pointerKeys(path);
+  const place = fixedFrame === undefined ? undefined : transforms.placer(fixedFrame, atNs);
+  const points: number[] = [];
+  for (let index = start; index < end; index++) {
+    const view = index % stride === 0 || index === end - 1 ? viewAt(index) : undefined;
+    const held = view?.isDelta ? usableFrame(source, channel, 'keyframe', view.timeNs) : view;
+    if (!held) continue;
+    const {
+      timeNs,
+      frame: { payload, ts_mono_ns },
+    } = held;
+    const values = tryDecodeValues(source.fold.channelAt(channel, timeNs), payload);
+    const point = valueAt(values, keys);
+    if (!isNumbers<Vec3>(point, 3)) continue;
+    const from = frameAlong(values, keys) ?? frame;
+    points.push(
+      ...((place && from !== undefined ? place(point, from, { timeNs, ts_mono_ns }) : point) ?? []),
+    );
+  }
+  return Float32Array.from(points);
+}
