@@ -17,7 +17,8 @@ export function readTransforms(payload: Uint8Array): Transforms {
   for (const entry of entries) {
     const pose = readPose(entry);
     const { parent } = pose ? (entry as { parent?: unknown }) : {};
-    if (pose && typeof parent === 'string') transforms.push({ frame: pose.frame, p_m: pose.p_m, q: pose.q, parent });
+    if (pose && typeof parent === 'string')
+      transforms.push({ frame: pose.frame, p_m: pose.p_m, q: pose.q, parent });
   }
   return { transforms, skipped: entries.length - transforms.length };
 }
