@@ -13,7 +13,7 @@ import {
   Replace,
   type LucideIcon,
 } from 'lucide-react';
-import type { ActionPhase } from '#shared/model/action-view.ts';
+import type { ActionPhase } from '#shared/awp/action-reducer.ts';
 import type { Tone } from './messages.tsx';
 
 /** Each lifecycle state has one colour and one icon everywhere. A tone is also the name of its theme token. */

@@ -1,5 +1,6 @@
 import diff from 'microdiff';
-import { type ActionView, hasEnded } from './action-view.ts';
+import { hasEnded } from '../awp/action-reducer.ts';
+import type { ActionView } from './action-view.ts';
 import type { ActionRow, ComparedAction, Difference } from './comparison.ts';
 import { truncate, words } from '../base/format.ts';
 import { stableJson } from '../base/json.ts';

@@ -1,7 +1,8 @@
+import { type ActionEvent, hasEnded, type Lifecycle, reduceAction, reported } from '../awp/action-reducer.ts';
 import type { ActionState } from '../awp/tables/lifecycle.ts';
 import type { ActionStatus, ActionSubmit } from '../awp/schemas/action.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
-import { type ActionStep, type ActionView, hasEnded } from './action-view.ts';
+import type { ActionStep, ActionView } from './action-view.ts';
 import { History } from './history.ts';
 import type { SessionFold } from './session-fold.ts';
 import { Table } from './table.ts';
@@ -20,7 +21,6 @@ interface Action {
   clamps?: Table<'afterSeq' | 'lastSeq' | 'count'>;
   reportedSeq?: number;
   endedNs: number;
-  statusSeq: number;
 }
 
 export type Submission = Pick<Action, 'submittedNs' | 'session' | 'submit'>;
@@ -46,13 +46,12 @@ function latestOf({ steps, first, updates }: Action, timeNs: number): ActionStep
 export class ActionTable {
   private readonly actions = new History<Action>();
   private readonly open = new Map<string, Action>();
-  private readonly admitted = new Set<string>();
+  private readonly lifecycles = new Map<string, Lifecycle>();
   private readonly openCounts = new Table('timeNs', 'count');
 
   submitted(session: SessionFold, { timeNs, loggedNs }: Arrival, submit: ActionSubmit): void {
     const key = keyOf(session, submit.action_id);
-    // The same id again is a retry, unless the first was refused (AWP-ACT-010).
-    if (this.open.has(key) || this.admitted.has(key)) return;
+    if (!this.reduce(key, { kind: 'submitted' })) return;
     const first: ActionStep = {
       state: 'submitted',
       timeNs,
@@ -68,7 +67,6 @@ export class ActionTable {
       steps: new History(),
       clampedNs: Infinity,
       endedNs: Infinity,
-      statusSeq: 0,
     };
     action.steps.append(timeNs, first);
     this.actions.append(timeNs, action);
@@ -79,16 +77,14 @@ export class ActionTable {
   refused(session: SessionFold, { timeNs, loggedNs }: Arrival, actionId: string, error: RpcError): void {
     const key = keyOf(session, actionId);
     const action = this.open.get(key);
-    if (action && !this.admitted.has(key))
+    if (action && this.reduce(key, { kind: 'refused' }))
       this.step(action, { state: 'rejected', timeNs, stampNs: loggedNs, error });
   }
 
   reported(session: SessionFold, { timeNs, loggedNs }: Arrival, report: Report): void {
     const key = keyOf(session, report.action_id);
     const action = this.open.get(key);
-    if (!action || report.status_seq <= action.statusSeq) return;
-    action.statusSeq = report.status_seq;
-    this.admitted.add(key);
+    if (!action || !this.reduce(key, reported(report))) return;
 
     const { state, reason, detail, tick, ts_mono_ns: stampNs = loggedNs, clamped } = report;
     const progress = report.aborted_at_progress ?? report.progress;
@@ -110,8 +106,9 @@ export class ActionTable {
 
   /** Nothing more will be heard of the actions that a session still had. */
   sessionEnded(session: SessionFold, timeNs: number): void {
-    for (const action of this.open.values())
-      if (action.session === session) this.step(action, { state: 'unknown', timeNs });
+    for (const [key, action] of this.open)
+      if (action.session === session && this.reduce(key, { kind: 'lost' }))
+        this.step(action, { state: 'unknown', timeNs });
   }
 
   countAt(cursorNs: number): number {
@@ -168,6 +165,13 @@ export class ActionTable {
         updates?.timesUpTo(timeNs).at(-1),
         clampedNs <= timeNs ? clampedNs : undefined,
       ]);
+  }
+
+  /** Returns whether the event was news. */
+  private reduce(key: string, event: ActionEvent): boolean {
+    const next = reduceAction(this.lifecycles.get(key), event);
+    if (next) this.lifecycles.set(key, next);
+    return next !== undefined;
   }
 
   private view(action: Action, cursorNs: number): ActionView {

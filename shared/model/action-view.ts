@@ -1,9 +1,6 @@
-import { type ActionState, isTerminal } from '../awp/tables/lifecycle.ts';
+import type { ActionPhase } from '../awp/action-reducer.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
-
-/** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
-export type ActionPhase = ActionState | 'submitted' | 'unknown';
 
 export interface ActionStep {
   state: ActionPhase;
@@ -17,8 +14,6 @@ export interface ActionStep {
   /** The refusal, where the world answered the submission with an error. */
   error?: RpcError;
 }
-
-export const hasEnded = ({ state }: ActionStep) => isTerminal(state) || state === 'unknown';
 
 export interface ActionView {
   /** When it was first sent. It identifies the action in its source, since ids are only unique per session. */

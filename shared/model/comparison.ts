@@ -1,5 +1,5 @@
 // How two runs, A and B, differ. Each time is a time of the run that it belongs to.
-import type { ActionPhase } from './action-view.ts';
+import type { ActionPhase } from '../awp/action-reducer.ts';
 
 export type TimePair = [aNs: number, bNs: number];
 

@@ -1,4 +1,5 @@
-import { type ActionView, hasEnded } from './action-view.ts';
+import { hasEnded } from '../awp/action-reducer.ts';
+import type { ActionView } from './action-view.ts';
 
 const typesOf = (actions: ActionView[]) => [...new Set(actions.map(({ submit }) => submit.type))].join(', ');
 

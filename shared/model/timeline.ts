@@ -1,9 +1,9 @@
 // What the timeline and the replay panels ask of a source.
+import type { ActionPhase } from '../awp/action-reducer.ts';
 import type { TimeModel } from '../awp/schemas/common.ts';
 import type { DecisionEvent } from '../data/decision.ts';
 import type { EpisodeEnding } from '../data/drive-events.ts';
 import type { TimeRange } from '../data/time-range.ts';
-import type { ActionPhase } from './action-view.ts';
 import type { Finding } from './findings.ts';
 
 export const isAlarm = (event: string) =>

@@ -1,4 +1,5 @@
-import { isTerminal, type ActionState } from '../awp/tables/lifecycle.ts';
+import { type Lifecycle, reduceAction, reported } from '../awp/action-reducer.ts';
+import { isTerminal } from '../awp/tables/lifecycle.ts';
 import type { CheckedManifest } from '../awp/manifest-check.ts';
 import { findChannel } from '../awp/manifest.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
@@ -18,9 +19,7 @@ export interface ChannelTerms {
 }
 
 /** The last that was heard of an action. Unlike the fold's table, this follows it past its end. */
-export interface KnownAction {
-  state: ActionState | 'submitted';
-  statusSeq: number;
+export interface KnownAction extends Lifecycle {
   timeNs: number;
   stampNs?: number;
   submit?: ActionSubmit;
@@ -81,9 +80,12 @@ export class SessionTerms {
 
   /** Takes in a message, once the rules have seen it. `wasCertain` says whether `statusSeq` still was. */
   follow({ record: { timeNs }, message, submit, sequenced, action }: SeenMessage, wasCertain: boolean): void {
-    if (submit && message.type === 'request' && !action)
-      this.actions.set(submit.action_id, { state: 'submitted', statusSeq: 0, timeNs, submit });
-    if (submit && message.type === 'error' && action?.state === 'submitted')
+    if (submit && message.type === 'request') {
+      const next = reduceAction(action, { kind: 'submitted' });
+      if (next) this.actions.set(submit.action_id, { ...next, timeNs, submit });
+    }
+    // A refused submission leaves no action behind (AWP-ACT-010).
+    if (submit && message.type === 'error' && reduceAction(action, { kind: 'refused' }))
       this.actions.delete(submit.action_id);
     if (!sequenced) return;
 
@@ -93,16 +95,9 @@ export class SessionTerms {
       // A result may repeat an old number, so it cannot end a doubt.
       if (wasCertain || message.type === 'notification') this.statusSeqNs = timeNs;
     }
-    if (status && seq > (action?.statusSeq ?? -1)) {
-      const known = {
-        state: status.state,
-        statusSeq: seq,
-        timeNs,
-        stampNs,
-        submit: submit ?? action?.submit,
-      };
-      this.actions.set(status.action_id, known);
-    }
+    const next = status && reduceAction(action, reported(status));
+    if (next)
+      this.actions.set(status.action_id, { ...next, timeNs, stampNs, submit: submit ?? action?.submit });
   }
 
   #termsOf({ channel: name, channel_id, rate_hz }: ChannelGrant): ChannelTerms {

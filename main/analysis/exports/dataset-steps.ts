@@ -1,8 +1,9 @@
 // The moments of a session that are steps of a dataset, each kind in order of time.
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { numberAt, valueAt } from '#shared/base/json.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';

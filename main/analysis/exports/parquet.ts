@@ -1,8 +1,9 @@
 // Two tables with a part for each session. No column depends on the world, so any parts read as one table.
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
 import { overlapping } from '#shared/model/session-owners.ts';

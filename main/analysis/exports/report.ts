@@ -1,8 +1,9 @@
 // One self-contained page about an incident.
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { signedNote } from '#shared/data/marker.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import type { Place } from '#shared/model/timeline.ts';
 import { isRunning } from '#shared/awp/tables/lifecycle.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';

@@ -1,6 +1,7 @@
 import type { QueryArgs } from '#shared/api/queries.ts';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { isAlarm, type Lanes } from '#shared/model/timeline.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import type { Fold } from '#shared/model/fold.ts';

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { type Lifecycle, reduceAction, reported, SUBMITTED } from '#shared/awp/action-reducer.ts';
 import { isTerminal, type ActionState, type TerminalState } from '#shared/awp/tables/lifecycle.ts';
 import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import { conforms } from '#shared/awp/validation.ts';
@@ -39,7 +40,8 @@ export interface SubmitOptions {
 
 interface Action extends Pick<SubmitOptions, 'pauseAfter'> {
   submission: ActionSubmit;
-  /** `in-doubt`: the connection ended before the answer, so only the replay can tell. */
+  lifecycle: Lifecycle;
+  /** How far its delivery has come. `in-doubt`: the connection ended before the answer, so only the replay can tell. */
   stage: 'sent' | 'paused' | 'in-doubt' | 'admitted';
   admission: Deferred<void>;
   ending: Deferred<ActionEnding>;
@@ -74,6 +76,7 @@ export class Actions {
     const action: Action = {
       submission,
       pauseAfter,
+      lifecycle: SUBMITTED,
       stage: 'sent',
       admission: deferred(),
       ending: deferred(),
@@ -93,7 +96,13 @@ export class Actions {
     if (method === 'action.submit' && !this.#live.has(action_id) && !this.#endings.has(action_id)) {
       // Counted as admitted from the start, it is never sent again.
       const submission = { action_id, type: '', params: {} };
-      action = { submission, stage: 'admitted', admission: deferred(), ending: deferred() };
+      action = {
+        submission,
+        lifecycle: SUBMITTED,
+        stage: 'admitted',
+        admission: deferred(),
+        ending: deferred(),
+      };
       this.#live.set(action_id, action);
     }
     answer?.then(
@@ -135,19 +144,21 @@ export class Actions {
     await Promise.all([...this.#live.keys()].reverse().map((id) => this.cancel(id)));
   }
 
-  /** Takes a transition from a notification or a result. */
+  /** Takes a transition from a notification or a result. Only news of an unfinished action is passed on. */
   apply(transition: Transition): void {
-    this.#advance(transition);
-    this.#onTransition?.(transition);
-  }
-
-  #advance({ action_id, state, reason, detail }: Transition): void {
-    const action = this.#live.get(action_id);
+    const action = this.#live.get(transition.action_id);
     if (!action) return;
     action.stage = 'admitted';
     action.admission.resolve();
-    if (!isTerminal(state)) return void this.#sendCancel(action);
+    const next = reduceAction(action.lifecycle, reported(transition));
+    action.lifecycle = next ?? action.lifecycle;
+    const { state } = action.lifecycle;
+    if (isTerminal(state)) this.#end(action, state, transition);
+    else void this.#sendCancel(action);
+    if (next) this.#onTransition?.(transition);
+  }
 
+  #end(action: Action, state: TerminalState, { action_id, reason, detail }: Transition): void {
     const ending = {
       state,
       ...(typeof reason === 'string' && { reason }),

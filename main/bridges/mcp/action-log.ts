@@ -17,9 +17,9 @@ const STOPPED_BY_OTHERS =
 const textOf = (value: unknown) =>
   typeof value === 'string' ? shorten(value, DETAIL_CHARACTERS) : undefined;
 
-/** What became of a session's actions. It follows the link and not the store, which a full disk can stop. */
+/** Puts a session's actions in words for the assistant. It follows the link and not the store, which a full disk can stop. */
 export class ActionLog {
-  readonly #actions = new Map<string, { action: LiveAction; statusSeq: number; isCancelAsked?: true }>();
+  readonly #actions = new Map<string, { action: LiveAction; isCancelAsked?: true }>();
 
   /** Oldest first. */
   get all(): LiveAction[] {
@@ -44,7 +44,7 @@ export class ActionLog {
       finished: false,
       states: ['submitted'],
     };
-    this.#actions.set(action_id, { action, statusSeq: -1 });
+    this.#actions.set(action_id, { action });
     const oldest = this.#actions.size > REMEMBERED && this.all.find(({ finished }) => finished);
     if (oldest) this.#actions.delete(oldest.action_id);
   }
@@ -54,10 +54,9 @@ export class ActionLog {
     if (known) known.isCancelAsked = true;
   }
 
-  apply({ action_id, state, status_seq, progress, clamped, ...words }: Transition): void {
+  apply({ action_id, state, progress, clamped, ...words }: Transition): void {
     const known = this.#actions.get(action_id);
-    if (!known || status_seq < known.statusSeq) return;
-    known.statusSeq = status_seq;
+    if (!known) return;
     const reason = textOf(words.reason);
     const isStopped = reason === 'cancelled_by_agent' && !known.isCancelAsked;
     const reported = typeof progress === 'number' ? clamp(progress, 0, 1) : known.action.progress;

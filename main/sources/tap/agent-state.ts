@@ -264,8 +264,7 @@ export class AgentState implements TappedAgent {
     const { session, control } = this;
     if (!control || session?.state !== 'open') return [];
     const answers: Promise<void>[] = [];
-    for (const [actionId, { state }] of [...session.openActions].reverse()) {
-      const isAdmitted = state !== undefined;
+    for (const [actionId, { state, isAdmitted }] of [...session.openActions].reverse()) {
       if (state === 'cancelling' || this.#cancelled.get(actionId) === isAdmitted) continue;
       this.#cancelled.set(actionId, isAdmitted);
       const answer = control.cancel(actionId).catch((error: unknown) => {

@@ -1,15 +1,10 @@
-import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
+import { type ActionEvent, hasEnded, type Lifecycle, reduceAction } from '#shared/awp/action-reducer.ts';
+import { ACTION_STATES } from '#shared/awp/tables/lifecycle.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { isObject, numberAt, textAt, valueAt } from '#shared/base/json.ts';
 import { nowNs } from '../../system/clock.ts';
 
 const objectsIn = (list: unknown) => [list].flat().filter(isObject);
-
-interface OpenAction {
-  /** Absent until the world has admitted it. */
-  state?: string;
-  statusSeq: number;
-}
 
 /** What interventions need to know of a session. Either peer may be at fault, so it reads what it can. */
 export class TappedSession {
@@ -21,7 +16,7 @@ export class TappedSession {
   /** The latest `ts_mono_ns` that the world has sent. */
   stampNs = 0;
   /** By id, oldest first. It includes submissions that the world has yet to answer. */
-  readonly openActions = new Map<string, OpenAction>();
+  readonly openActions = new Map<string, Lifecycle>();
   readonly #manifest: unknown;
   readonly #isLockstep: boolean;
   #latestWins = new Set<unknown>();
@@ -76,27 +71,33 @@ export class TappedSession {
   }
 
   isAdmitted(submit: unknown): boolean {
-    return this.openActions.get(textAt(submit, 'action_id') ?? '')?.state !== undefined;
+    return this.openActions.get(textAt(submit, 'action_id') ?? '')?.isAdmitted ?? false;
   }
 
   submitted(submit: unknown): void {
-    const id = textAt(submit, 'action_id');
-    if (id !== undefined && !this.openActions.has(id)) this.openActions.set(id, { statusSeq: 0 });
+    this.#apply(submit, { kind: 'submitted' });
   }
 
   refused(submit: unknown): void {
-    if (!this.isAdmitted(submit)) this.openActions.delete(textAt(submit, 'action_id') ?? '');
+    this.#apply(submit, { kind: 'refused' });
   }
 
-  /** Takes a transition from a status or a result. Returns whether it was news. */
+  /** Takes a transition from a status or a result. Returns whether it changed the open actions. */
   reported(report: unknown): boolean {
-    const [id, state] = [textAt(report, 'action_id'), textAt(report, 'state')];
-    const statusSeq = numberAt(report, 'status_seq') ?? 0;
-    if (id === undefined || state === undefined) return false;
-    const known = this.openActions.get(id);
-    if (isTerminal(state)) return this.openActions.delete(id);
-    if (known?.state !== undefined && statusSeq <= known.statusSeq) return false;
-    this.openActions.set(id, { state, statusSeq });
+    const given = textAt(report, 'state');
+    if (given === undefined) return false;
+    // An action in a state that AWP does not have may be running.
+    const state = ACTION_STATES.find((known) => known === given) ?? 'executing';
+    return this.#apply(report, { kind: 'reported', state, statusSeq: numberAt(report, 'status_seq') ?? 0 });
+  }
+
+  /** An action that has ended is forgotten, since the world may forget it too and run its id again (AWP-ACT-006). */
+  #apply(body: unknown, event: ActionEvent): boolean {
+    const id = textAt(body, 'action_id');
+    const next = id !== undefined && reduceAction(this.openActions.get(id), event);
+    if (!next) return false;
+    if (hasEnded(next)) return this.openActions.delete(id);
+    this.openActions.set(id, next);
     return true;
   }
 }

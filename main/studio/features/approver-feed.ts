@@ -1,6 +1,7 @@
 import type { QueryResult } from '#shared/api/queries.ts';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import type { ActionFacts } from '#shared/control/approvals/inbox.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import type { Moment } from '#shared/model/moment.ts';
 import type { Inbox } from '../../control/approvals/inbox.ts';
 import type { OpenSource } from '../../sources/open-source.ts';

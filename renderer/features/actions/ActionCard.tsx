@@ -1,9 +1,10 @@
 import { useEffect, useRef } from 'react';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
 import { GAME_EXTENSION } from '#shared/awp/game-extension.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useRunningCounts } from '../../sdk/sessions.ts';
 import { patchSource, useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';

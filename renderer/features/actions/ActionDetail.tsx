@@ -1,9 +1,10 @@
 import { Pencil, ScanEye } from 'lucide-react';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { paramRows } from '#shared/control/approvals/params.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { editDraft } from '../../sdk/draft.ts';
 import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Params } from '../../ui/Params.tsx';

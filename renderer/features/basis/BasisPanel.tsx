@@ -1,4 +1,4 @@
-import { hasEnded } from '#shared/model/action-view.ts';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import './basis.css';
 import { Crosshair, ScanEye } from 'lucide-react';
 import { useState } from 'react';

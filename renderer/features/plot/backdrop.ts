@@ -1,6 +1,6 @@
 // What a plot draws beside its lines: actions behind them, text or booleans as bands above them, and the cursor.
 import uPlot from 'uplot';
-import { hasEnded } from '#shared/model/action-view.ts';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 import { packRows } from '../../ui/pack-rows.ts';

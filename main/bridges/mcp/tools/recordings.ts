@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { toSeconds } from '#shared/awp/units.ts';
-import { type ActionView, hasEnded } from '#shared/model/action-view.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { describeMismatches, describeSkipped } from '#shared/model/integrity-words.ts';
 import { hasFailed, reasonOf } from '#shared/model/outcome.ts';
 import { declined } from '#shared/base/problem.ts';
