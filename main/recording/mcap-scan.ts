@@ -11,7 +11,7 @@ import {
 } from './mcap-layout.ts';
 import { fromMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Bytes } from './sink.ts';
-import { notOurs } from './file-kind.ts';
+import { notOurs } from './not-ours.ts';
 
 const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
 const OPCODES = new Map<unknown, Opcode>(

@@ -1,7 +1,8 @@
-import { isEscaped } from '../base/json.ts';
+import { JsonTokens } from '../base/json-tokens.ts';
 
 /** Past this, one pass over the text is quicker than a walk of the value. */
 const LONGEST_WALKED_TEXT = 64 * 1024;
+const FEWEST_UNSAFE_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
 
 function holdsHugeNumber(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
@@ -14,18 +15,11 @@ function holdsHugeNumber(value: unknown): boolean {
  */
 export function exceedsIntegerRange(text: string, value: unknown): boolean {
   if (value === undefined || (text.length <= LONGEST_WALKED_TEXT && !holdsHugeNumber(value))) return false;
-  const quoteOrNumber = /"|-?\d[\d.eE+-]*/g;
-  for (let match; (match = quoteOrNumber.exec(text));) {
-    const [token] = match;
-    if (token === '"') {
-      // A regular expression for a whole string would overflow its stack on one with millions of escapes.
-      let end = match.index;
-      while ((end = text.indexOf('"', end + 1)) > 0 && isEscaped(text, end));
-      if (end < 0) return false;
-      quoteOrNumber.lastIndex = end + 1;
-    } else if (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) {
-      return true;
-    }
+  const tokens = new JsonTokens(text);
+  for (let token; (token = tokens.next()); ) {
+    if (token !== 'number' || tokens.end - tokens.start < FEWEST_UNSAFE_DIGITS) continue;
+    const { raw } = tokens;
+    if (/^-?\d+$/.test(raw) && !Number.isSafeInteger(Number(raw))) return true;
   }
   return false;
 }

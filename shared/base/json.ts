@@ -1,7 +1,5 @@
+import { JsonTokens } from './json-tokens.ts';
 import { inFigures, LimitError, LIMITS } from './limits.ts';
-
-const [QUOTE, COMMA, BACKSLASH] = [0x22, 0x2c, 0x5c];
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -21,30 +19,16 @@ export function parseJson(text: string, maxValues: number = LIMITS.messageValues
 
 /** Judges text before it is parsed, since parsing cannot be stopped and takes many times the text's memory. */
 function requireWithinLimits(text: string, maxValues: number): void {
+  const tokens = new JsonTokens(text, maxValues);
   let [values, depth] = [0, 0];
-  for (let at = 0; at < text.length && values <= maxValues; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) {
-      // An escaped quote costs a search of its own, and so counts as a value.
-      while ((at = text.indexOf('"', at + 1)) > 0 && isEscaped(text, at) && ++values <= maxValues);
-      if (at < 0) return;
-    } else if (code === COMMA) {
-      values++;
-    } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
-      values++;
-      if (++depth > LIMITS.jsonDepth) throw tooDeep();
-    } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
-      depth--;
-    }
+  // An escaped quote costs as much time as a value, and so counts as one.
+  const isWithin = () => values + tokens.escapedQuotes <= maxValues;
+  for (let token; isWithin() && (token = tokens.next()); ) {
+    if (token === 'comma' || token === 'open') values++;
+    if (token === 'open' && ++depth > LIMITS.jsonDepth) throw tooDeep();
+    if (token === 'close') depth--;
   }
-  if (values > maxValues) throw new LimitError(`JSON holds more than ${inFigures(maxValues)} values`);
-}
-
-/** Whether the character at a place in JSON text follows a backslash that is not itself escaped. */
-export function isEscaped(text: string, at: number): boolean {
-  let before = at - 1;
-  while (text.charCodeAt(before) === BACKSLASH) before--;
-  return (at - before) % 2 === 0;
+  if (!isWithin()) throw new LimitError(`JSON holds more than ${inFigures(maxValues)} values`);
 }
 
 /** How many values a parsed one consists of, itself included. The count stops soon after `most`. */

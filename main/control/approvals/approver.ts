@@ -1,3 +1,4 @@
+import { rawMember } from '#shared/base/json-tokens.ts';
 import type { ApproverStatus } from '#shared/control/approvals/inbox.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -12,7 +13,6 @@ import { isObject, valueAt } from '#shared/base/json.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
 import { Redactor } from '../../sources/redactor.ts';
-import { rawMember } from '../../sources/log/raw-member.ts';
 import { addressProblem } from '../../awp/link/address.ts';
 import type { ControlConnection } from '../../awp/link/control-connection.ts';
 import { createDialler } from '../../awp/link/dialler.ts';

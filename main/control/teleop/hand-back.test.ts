@@ -16,6 +16,7 @@ test('splits a command at spaces outside quotes, and expands nothing', () => {
     '$HOME',
     '',
   ]);
+  expect(splitCommand("/home/o'brien/agent --fast")).toEqual(["/home/o'brien/agent", '--fast']);
 });
 
 test('passes the token by environment, arguments as they are, and none of the operator’s tokens', async () => {

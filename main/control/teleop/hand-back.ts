@@ -14,7 +14,10 @@ const SHOWN_BYTES = 4000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 const TRIM_MS = 10_000;
 
-/** Words are parted by spaces, and quotes keep one together. Nothing is expanded. */
+/**
+ * Splits at spaces outside quotes, and expands nothing. Shell parsers would drop the backslashes of a Windows path,
+ * or the apostrophe in a folder's name.
+ */
 export const splitCommand = (text: string): string[] =>
   (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 

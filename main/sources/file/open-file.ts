@@ -7,7 +7,7 @@ import { messageOf, ProblemError } from '#shared/base/problem.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ALL_TIME } from '#shared/model/losses.ts';
 import type { IndexCache, IndexEntry } from '../../recording/index-cache.ts';
-import { notOurs } from '../../recording/file-kind.ts';
+import { notOurs } from '../../recording/not-ours.ts';
 import { listSegments, segmentsWithin } from '../../recording/segment-run.ts';
 import type { FileIndex, FileReading } from './file-reading.ts';
 import { IndexedFile } from './indexed-file.ts';

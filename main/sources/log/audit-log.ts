@@ -4,10 +4,10 @@ import Type, { type Static } from 'typebox';
 import { readFlags } from '#shared/awp/frames.ts';
 import { U53 } from '#shared/awp/schemas/common.ts';
 import { violations } from '#shared/awp/validation.ts';
+import { rawMember } from '#shared/base/json-tokens.ts';
 import { isObject, valueAt } from '#shared/base/json.ts';
 import { NO_PAYLOAD, type Entry, type LogFormat } from '#shared/data/records.ts';
 import { studioEntry, type LogDialect, type ReadLine } from './log-dialect.ts';
-import { rawMember } from './raw-member.ts';
 import { Senders } from './senders.ts';
 
 const { Optional } = Type;

@@ -8,11 +8,11 @@ import { messageOf } from '#shared/base/problem.ts';
 import type { Entry, LogFault, LogFormat } from '#shared/data/records.ts';
 import { Redactor } from '../redactor.ts';
 import { auditLog } from './audit-log.ts';
-import { likelyKind, notOurs, signedKind } from '../../recording/file-kind.ts';
 import { HashChain } from './hash-chain.ts';
 import { LineSplitter } from './line-splitter.ts';
 import { LogClock } from './log-clock.ts';
 import { studioEntry, type LineEntry, type LogDialect } from './log-dialect.ts';
+import { isBinary, notALog } from './not-a-log.ts';
 import { wireTrace } from './wire-trace.ts';
 
 const DIALECTS = [auditLog, wireTrace];
@@ -83,8 +83,7 @@ export class LogReader {
   push(chunk: Buffer): void {
     if (!this.#dialect && this.#head.length < HEAD_BYTES) {
       this.#head = Buffer.concat([this.#head, chunk.subarray(0, HEAD_BYTES)]);
-      const kind = signedKind(this.#head);
-      if (kind !== undefined) throw notOurs(kind);
+      if (isBinary(this.#head)) throw notALog(this.#head);
     }
     this.#halfLine = undefined;
     this.#lines.push(chunk);
@@ -106,7 +105,7 @@ export class LogReader {
       }
       if (this.#halfLine === undefined) this.#lines.takeRest();
     }
-    if (!this.#dialect) throw notOurs(likelyKind(this.#head));
+    if (!this.#dialect) throw notALog(this.#head);
   }
 
   #read(bytes: Buffer | undefined, line: number): void {
@@ -129,7 +128,7 @@ export class LogReader {
       const reason = explain(error, lineText);
       if (this.#dialect) this.#skip(line, reason);
       else if (this.#early.push(() => this.#skip(line, reason)) > MAX_LINES_BEFORE_A_RECORD)
-        throw notOurs(likelyKind(this.#head));
+        throw notALog(this.#head);
       return;
     }
 

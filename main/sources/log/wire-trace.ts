@@ -1,9 +1,9 @@
 // The specification's wire traces. They have no clock, so one is made from the stamps in the world's messages.
 import { classifyMessage } from '#shared/awp/json-rpc.ts';
+import { rawMember } from '#shared/base/json-tokens.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { readInlineFrame } from '../../awp/inline-frames.ts';
 import { studioEntry, type LogDialect } from './log-dialect.ts';
-import { rawMember } from './raw-member.ts';
 import { givenActions, markedEvent } from './trace-markers.ts';
 
 const STAMPS = ['ts_mono_ns', 'ts_send_ns', 'transmit_ns'];

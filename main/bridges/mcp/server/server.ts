@@ -12,8 +12,13 @@ import { ACTION_TOOLS } from '../tools/actions.ts';
 import { RECORDING_TOOLS } from '../tools/recordings.ts';
 import type { ToolContext, Call, Tool } from '../tools/tool.ts';
 import { WORLD_TOOLS } from '../tools/worlds.ts';
+import { toolSchema } from './tool-schema.ts';
 
-const TOOLS = [...WORLD_TOOLS, ...ACTION_TOOLS, ...RECORDING_TOOLS];
+const TOOLS = [...WORLD_TOOLS, ...ACTION_TOOLS, ...RECORDING_TOOLS].map((tool) => ({
+  tool,
+  inputSchema: toolSchema(tool.input),
+  outputSchema: toolSchema(tool.output),
+}));
 const ERROR_CHARACTERS = 8000;
 /** The tools bound what a world says. This catches what they miss, since a host hangs up on a huge message. */
 const RESULT_CHARACTERS = 500_000;
@@ -61,10 +66,11 @@ async function answer(
   const content: CallToolResult['content'] = [];
   const attach = (data: string) => void content.push({ type: 'image', mimeType: 'image/jpeg', data });
   try {
-    const structuredContent = bridge.sessions.scrub(await tool.run(input, bridge, { ...caller, attach }));
-    const text = JSON.stringify(structuredContent);
+    const text = JSON.stringify(bridge.sessions.scrub(await tool.run(input, bridge, { ...caller, attach })));
     if (text.length > RESULT_CHARACTERS)
       throw declined('The answer is too large', { advice: 'Ask for less.' });
+    // It is validated as the host will get it, with no key whose value is undefined.
+    const structuredContent = JSON.parse(text) as Record<string, unknown>;
     return { structuredContent, content: [{ type: 'text' as const, text }, ...content] };
   } catch (error) {
     const problem = fit(bridge.sessions.scrub(toProblem(error)), ERROR_CHARACTERS).value;
@@ -78,8 +84,8 @@ export function createServer(bridge: ToolContext): McpServer {
     { name: PRODUCT.name, title: 'AWP Studio', version: PRODUCT.version },
     { instructions: instructions(bridge), capabilities: { tools: { listChanged: false } } },
   );
-  for (const tool of TOOLS) {
-    const { name, title, description, annotations, input: inputSchema, output: outputSchema } = tool;
+  for (const { tool, inputSchema, outputSchema } of TOOLS) {
+    const { name, title, description, annotations } = tool;
     server.registerTool(
       name,
       { title, description, annotations, inputSchema, outputSchema },

@@ -1,8 +1,9 @@
-import { z } from 'zod';
+import Type, { Optional } from 'typebox';
 import { PreemptionPolicy } from '#shared/awp/schemas/common.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
 import type { AssistantSession } from '../assistant-session.ts';
 import { staleAdvice } from '../basis.ts';
+import { byName, described, exactly, integer, oneOf } from '../schema-parts.ts';
 import { BasisReport, LiveAction, Notes } from '../shapes.ts';
 import { advance } from '../ticking.ts';
 import { within } from '../within.ts';
@@ -12,12 +13,12 @@ const LISTED_ACTIONS = 20;
 const MAX_TICKS = 10_000;
 const LONGEST_CANCEL_S = 10;
 
-const WaitS = z
-  .number()
-  .min(0.1)
-  .max(LONGEST_WAIT_S)
-  .default(LONGEST_WAIT_S)
-  .describe('After this many seconds it is returned unfinished, and goes on.');
+const WaitS = Type.Number({
+  minimum: 0.1,
+  maximum: LONGEST_WAIT_S,
+  default: LONGEST_WAIT_S,
+  description: 'After this many seconds it is returned unfinished, and goes on.',
+});
 
 const WAITS_FOR: Partial<Record<LiveAction['state'], string>> = {
   submitted: 'waiting for the world to answer',
@@ -64,17 +65,23 @@ const act = defineTool({
   description:
     'Submits an action, which may move a real machine, and waits for it to end, with its lifecycle as progress. Call observe first: the world may refuse an action whose observation is too old. Some types first wait for a person’s approval. Cancelling this call cancels the action. In lockstep it returns once the action is admitted: call tick.',
   annotations: MOVES,
-  input: z.strictObject({
+  input: exactly({
     ...SESSION_INPUT,
-    type: Name.describe('An action type from describe_world.'),
-    params: z.record(z.string(), z.unknown()).default({}).describe('As the type’s params_schema says.'),
-    embodiment: Name.optional().describe('Needed only if several of yours have this type.'),
-    preempt: z.enum(PreemptionPolicy.enum).optional().describe('What to do about an action that is running.'),
-    deadline_ms: z.int().min(1).optional().describe('The world ends it if it has not finished by then.'),
-    observation: z.int().min(1).optional().describe('The observation that it rests on; by default the last.'),
+    type: described(Name, 'An action type from describe_world.'),
+    params: byName(Type.Unknown(), { default: {}, description: 'As the type’s params_schema says.' }),
+    embodiment: Optional(described(Name, 'Needed only if several of yours have this type.')),
+    preempt: Optional(
+      oneOf(PreemptionPolicy.enum, { description: 'What to do about an action that is running.' }),
+    ),
+    deadline_ms: Optional(
+      integer({ minimum: 1, description: 'The world ends it if it has not finished by then.' }),
+    ),
+    observation: Optional(
+      integer({ minimum: 1, description: 'The observation that it rests on; by default the last.' }),
+    ),
     wait_s: WaitS,
   }),
-  output: LiveAction.extend({ basis: BasisReport }),
+  output: exactly({ ...LiveAction.properties, basis: BasisReport }),
   async run({ world, session: handle, embodiment, observation, wait_s, ...intent }, { sessions }, call) {
     const session = sessions.current({ world, session: handle });
     call.signal.throwIfAborted();
@@ -97,7 +104,7 @@ const waitForAction = defineTool({
   description:
     'Goes on waiting for an action that act returned unfinished, with progress. Cancelling this call cancels the action.',
   annotations: STOPS,
-  input: z.strictObject({ ...SESSION_INPUT, action_id: Name, wait_s: WaitS }),
+  input: exactly({ ...SESSION_INPUT, action_id: Name, wait_s: WaitS }),
   output: LiveAction,
   run({ action_id, wait_s, ...address }, { sessions }, call) {
     const session = sessions.latest(address);
@@ -110,8 +117,8 @@ const actionStatus = defineTool({
   title: 'Action status',
   description: `How an action stands, at once. Without an id: every unfinished one, and the last ${LISTED_ACTIONS}. It still answers after the session has ended.`,
   annotations: READS,
-  input: z.strictObject({ ...SESSION_INPUT, action_id: Name.optional() }),
-  output: z.object({ actions: z.array(LiveAction).describe('Oldest first.'), notes: Notes }),
+  input: exactly({ ...SESSION_INPUT, action_id: Optional(Name) }),
+  output: exactly({ actions: Type.Array(LiveAction, { description: 'Oldest first.' }), notes: Notes }),
   run({ action_id, ...address }, { sessions }) {
     const session = sessions.latest(address);
     const { all } = session.actions;
@@ -130,8 +137,8 @@ const cancelAction = defineTool({
   description:
     'Cancels an action of yours, or without an id all of them, and waits briefly for them to stop. It is not an e-stop, and reaches no other session.',
   annotations: STOPS,
-  input: z.strictObject({ ...SESSION_INPUT, action_id: Name.optional() }),
-  output: z.object({ actions: z.array(LiveAction) }),
+  input: exactly({ ...SESSION_INPUT, action_id: Optional(Name) }),
+  output: exactly({ actions: Type.Array(LiveAction) }),
   async run({ action_id, ...address }, { sessions }, { signal }) {
     const session = sessions.latest(address);
     const { actions } = session;
@@ -152,21 +159,22 @@ const tick = defineTool({
   title: 'Advance a lockstep world',
   description: `Advances a lockstep world by some ticks, or until an action ends. It stops after ${LONGEST_WAIT_S} s, or when this call is cancelled.`,
   annotations: MOVES,
-  input: z.strictObject({
+  input: exactly({
     ...SESSION_INPUT,
-    count: z
-      .int()
-      .min(1)
-      .max(MAX_TICKS)
-      .optional()
-      .describe(`How many; 1 by default. With until_action it is the most, ${MAX_TICKS} by default.`),
-    until_action: Name.optional().describe('Stop once the action with this id has ended.'),
-    wait_s: WaitS.describe('Stop after this many seconds.'),
+    count: Optional(
+      integer({
+        minimum: 1,
+        maximum: MAX_TICKS,
+        description: `How many; 1 by default. With until_action it is the most, ${MAX_TICKS} by default.`,
+      }),
+    ),
+    until_action: Optional(described(Name, 'Stop once the action with this id has ended.')),
+    wait_s: described(WaitS, 'Stop after this many seconds.'),
   }),
-  output: z.object({
-    tick: z.number().describe('The world’s tick now.'),
-    advanced: z.number(),
-    actions: z.array(LiveAction).describe('Those that had not finished before.'),
+  output: exactly({
+    tick: Type.Number({ description: 'The world’s tick now.' }),
+    advanced: Type.Number(),
+    actions: Type.Array(LiveAction, { description: 'Those that had not finished before.' }),
     notes: Notes,
   }),
   async run({ count, until_action, wait_s, ...address }, { sessions }, call) {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import Type, { Optional, type Static } from 'typebox';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/tables/lifecycle.ts';
@@ -12,6 +12,7 @@ import { settleWithin, systemClock } from '../../../system/timing.ts';
 import { DETAIL_CHARACTERS } from '../action-log.ts';
 import { choose } from '../catalogue.ts';
 import { fit, shorten } from '../fit.ts';
+import { byName, described, exactly, integer, nullable, oneOf } from '../schema-parts.ts';
 import { ActionReport, Mode, Notes, Phase, View } from '../shapes.ts';
 import { toMs, viewAt, type Ask } from './view.ts';
 import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type ToolContext } from './tool.ts';
@@ -20,24 +21,29 @@ const LISTED = 50;
 const LISTED_CHANNELS = 128;
 const PARAMS_CHARACTERS = 1000;
 
-const RecordingName = Name.optional().describe('A name from list_recordings. The only recording needs none.');
+const RecordingName = Optional(
+  described(Name, 'A name from list_recordings. The only recording needs none.'),
+);
 const PAGE = {
-  offset: z.int().min(0).default(0).describe('How many to skip.'),
-  limit: z.int().min(1).max(LISTED).default(20),
+  offset: integer({ minimum: 0, default: 0, description: 'How many to skip.' }),
+  limit: integer({ minimum: 1, maximum: LISTED, default: 20 }),
 };
 
-const RecordedAction = ActionReport.extend({
-  session: z.string(),
-  params: z.unknown(),
-  submitted_s: z.number(),
-  basis_age_ms: z.number().optional().describe('How old the frame that it cited was when it was sent.'),
-  steps: z.array(z.object({ state: Phase, time_s: z.number(), tick: z.number().optional() })),
+const RecordedAction = exactly({
+  ...ActionReport.properties,
+  session: Type.String(),
+  params: Type.Unknown(),
+  submitted_s: Type.Number(),
+  basis_age_ms: Optional(
+    Type.Number({ description: 'How old the frame that it cited was when it was sent.' }),
+  ),
+  steps: Type.Array(exactly({ state: Phase, time_s: Type.Number(), tick: Optional(Type.Number()) })),
 });
 
 const unlisted = (count: number, most: number, what: string) =>
   count > most ? [`Only ${most} of the ${count} ${what} are listed.`] : [];
 
-function reportAction(action: ActionView): z.infer<typeof RecordedAction> {
+function reportAction(action: ActionView): Static<typeof RecordedAction> {
   const { submit, latest, steps, basisAgeNs } = action;
   const [reason, refusal] = [reasonOf(action), latest.error && explainError(latest.error)];
   const detail = latest.detail ?? refusal?.detail;
@@ -80,8 +86,8 @@ const listRecordings = defineTool({
   title: 'List recordings',
   description: 'The recordings and logs that the user named.',
   annotations: READS,
-  input: z.strictObject({}),
-  output: z.object({ recordings: z.array(z.object({ name: z.string() })) }),
+  input: exactly({}),
+  output: exactly({ recordings: Type.Array(exactly({ name: Type.String() })) }),
   run: (_, { catalogue }) => ({ recordings: catalogue.recordings.map(({ name }) => ({ name })) }),
 });
 
@@ -91,29 +97,33 @@ const summary = defineTool({
   description:
     'What a recording holds, whether it is whole, and what went wrong in it and when. Start here to explain a failure.',
   annotations: READS,
-  input: z.strictObject({ recording: RecordingName }),
-  output: z.object({
-    recording: z.string(),
-    format: z.string(),
-    complete: z.boolean(),
-    world: z.string().nullable(),
-    started_at: z.string().nullable(),
-    from_s: z.number(),
-    to_s: z.number(),
-    has_payloads: z.boolean().describe('False for a log that has only the hashes of frames.'),
-    chain: z
-      .object({ status: z.string(), line: z.number().optional() })
-      .describe('An audit log’s hash chain.'),
-    sessions: z.array(
-      z.object({ id: z.string(), agent: z.string().optional(), mode: Mode, state: z.string() }),
+  input: exactly({ recording: RecordingName }),
+  output: exactly({
+    recording: Type.String(),
+    format: Type.String(),
+    complete: Type.Boolean(),
+    world: nullable(Type.String()),
+    started_at: nullable(Type.String()),
+    from_s: Type.Number(),
+    to_s: Type.Number(),
+    has_payloads: Type.Boolean({ description: 'False for a log that has only the hashes of frames.' }),
+    chain: exactly(
+      { status: Type.String(), line: Optional(Type.Number()) },
+      { description: 'An audit log’s hash chain.' },
     ),
-    channels: z.array(z.object({ name: z.string(), modality: z.string().nullable(), frames: z.number() })),
-    actions: z.record(z.string(), z.number()).describe('How many ended in each state.'),
-    findings: z.object({ errors: z.number(), warnings: z.number() }),
-    failure_count: z.number(),
-    failures: z
-      .array(z.object({ time_s: z.number(), what: z.string(), action_id: z.string().optional() }))
-      .describe(`The first ${LISTED} failed actions, e-stops, safe states and protocol errors.`),
+    sessions: Type.Array(
+      exactly({ id: Type.String(), agent: Optional(Type.String()), mode: Mode, state: Type.String() }),
+    ),
+    channels: Type.Array(
+      exactly({ name: Type.String(), modality: nullable(Type.String()), frames: Type.Number() }),
+    ),
+    actions: byName(Type.Number(), { description: 'How many ended in each state.' }),
+    findings: exactly({ errors: Type.Number(), warnings: Type.Number() }),
+    failure_count: Type.Number(),
+    failures: Type.Array(
+      exactly({ time_s: Type.Number(), what: Type.String(), action_id: Optional(Type.String()) }),
+      { description: `The first ${LISTED} failed actions, e-stops, safe states and protocol errors.` },
+    ),
     notes: Notes,
   }),
   async run(input, bridge) {
@@ -156,21 +166,21 @@ const findings = defineTool({
   description:
     'Where the agent, the world or the log broke the protocol’s rules, in order of first occurrence.',
   annotations: READS,
-  input: z.strictObject({ recording: RecordingName, ...PAGE }),
-  output: z.object({
-    total: z.number(),
-    findings: z.array(
-      z.object({
-        rule: z.string().describe('The requirement, such as AWP-LIF-001.'),
-        severity: z.enum(['error', 'warning']),
-        side: z.enum(['agent', 'world', 'log']),
-        title: z.string(),
-        message: z.string(),
-        advice: z.string(),
-        line: z.number().optional(),
-        time_s: z.number(),
-        count: z.number(),
-        session: z.string().optional(),
+  input: exactly({ recording: RecordingName, ...PAGE }),
+  output: exactly({
+    total: Type.Number(),
+    findings: Type.Array(
+      exactly({
+        rule: Type.String({ description: 'The requirement, such as AWP-LIF-001.' }),
+        severity: oneOf(['error', 'warning']),
+        side: oneOf(['agent', 'world', 'log']),
+        title: Type.String(),
+        message: Type.String(),
+        advice: Type.String(),
+        line: Optional(Type.Number()),
+        time_s: Type.Number(),
+        count: Type.Number(),
+        session: Optional(Type.String()),
       }),
     ),
   }),
@@ -192,13 +202,13 @@ const actions = defineTool({
   description:
     'The actions of a recording, oldest first, each with its params, its lifecycle and why it ended.',
   annotations: READS,
-  input: z.strictObject({
+  input: exactly({
     recording: RecordingName,
-    only_failed: z.boolean().default(false).describe('Only those that failed or were rejected.'),
-    action_id: Name.optional(),
+    only_failed: Type.Boolean({ default: false, description: 'Only those that failed or were rejected.' }),
+    action_id: Optional(Name),
     ...PAGE,
   }),
-  output: z.object({ total: z.number(), actions: z.array(RecordedAction) }),
+  output: exactly({ total: Type.Number(), actions: Type.Array(RecordedAction) }),
   async run({ recording, only_failed, action_id, offset, limit }, bridge) {
     const { ask } = await load(bridge, recording);
     const { total } = await ask('actions', { limit: 1 }, 'live');
@@ -215,16 +225,16 @@ const view = defineTool({
   description:
     'What observe would have shown at a time in a recording: a picture, state and events with their age, and the actions under way.',
   annotations: READS,
-  input: z.strictObject({
+  input: exactly({
     recording: RecordingName,
-    time_s: z.number().min(0).describe('Seconds, as the other recording tools give them.'),
+    time_s: Type.Number({ minimum: 0, description: 'Seconds, as the other recording tools give them.' }),
     ...VIEW_INPUT,
   }),
-  output: z.object({
-    time_s: z.number(),
-    session: z.string().optional(),
-    ...View.shape,
-    unfinished_actions: z.array(RecordedAction),
+  output: exactly({
+    time_s: Type.Number(),
+    session: Optional(Type.String()),
+    ...View.properties,
+    unfinished_actions: Type.Array(RecordedAction),
   }),
   async run(input, bridge, call) {
     const { ask, reader } = await load(bridge, input.recording);

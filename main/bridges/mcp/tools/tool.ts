@@ -1,7 +1,8 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import Type, { Optional, type Static, type TObject } from 'typebox';
 import type { Catalogue } from '../catalogue.ts';
 import type { Reader } from '../reader/reader.ts';
+import { described, integer } from '../schema-parts.ts';
 import type { Caller, AssistantSessions } from '../sessions.ts';
 import { MAX_CHANNELS } from './view.ts';
 
@@ -24,44 +25,50 @@ export interface Call extends Caller {
   attach: (picture: string) => void;
 }
 
-export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
+export interface Tool<Input extends TObject = TObject, Output extends TObject = TObject> {
   name: string;
   title: string;
   description: string;
   annotations: ToolAnnotations;
   input: Input;
   output: Output;
-  run(input: z.infer<Input>, bridge: ToolContext, call: Call): Promise<z.infer<Output>> | z.infer<Output>;
+  run(input: Static<Input>, bridge: ToolContext, call: Call): Promise<Static<Output>> | Static<Output>;
 }
 
-export const defineTool = <Input extends z.ZodObject, Output extends z.ZodObject>(
-  tool: Tool<Input, Output>,
-): Tool => tool;
+export const defineTool = <Input extends TObject, Output extends TObject>(tool: Tool<Input, Output>): Tool =>
+  tool;
 
 export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 export const MOVES: ToolAnnotations = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 export const STOPS: ToolAnnotations = { ...MOVES, destructiveHint: false, idempotentHint: true };
 
-export const Name = z.string().min(1).max(256);
-export const WorldName = Name.optional().describe('A name from list_worlds. The only world needs none.');
+export const Name = Type.String({ minLength: 1, maxLength: 256 });
+export const WorldName = Optional(described(Name, 'A name from list_worlds. The only world needs none.'));
 
 export const SESSION_INPUT = {
-  session: Name.optional().describe('From open_session. It can be left out while its world has only one.'),
+  session: Optional(described(Name, 'From open_session. It can be left out while its world has only one.')),
   world: WorldName,
 };
 
 export const VIEW_INPUT = {
-  channels: z
-    .array(Name)
-    .min(1)
-    .max(MAX_CHANNELS)
-    .optional()
-    .describe('Only these, with a picture for each image channel. By default all, with one picture.'),
-  pointer: z
-    .string()
-    .max(1000)
-    .regex(/^(\/.*)?$/, 'A JSON pointer begins with a slash')
-    .optional()
-    .describe('A JSON pointer, such as /entities/3, to get only that part of each state.'),
-  max_side: z.int().min(32).max(1568).default(768).describe('The longest side of a picture, in pixels.'),
+  channels: Optional(
+    Type.Array(Name, {
+      minItems: 1,
+      maxItems: MAX_CHANNELS,
+      description: 'Only these, with a picture for each image channel. By default all, with one picture.',
+    }),
+  ),
+  pointer: Optional(
+    Type.String({
+      maxLength: 1000,
+      pattern: '^(\\/.*)?$',
+      description: 'A JSON pointer, such as /entities/3, to get only that part of each state.',
+    }),
+  ),
+  max_side: integer({
+    minimum: 32,
+    maximum: 1568,
+    default: 768,
+    description: 'The longest side of a picture, in pixels.',
+  }),
 };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import Type, { Optional, type Static } from 'typebox';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import {
@@ -10,6 +10,7 @@ import {
 } from '#shared/awp/choices.ts';
 import { choose } from '../catalogue.ts';
 import { describeWorld } from '../description.ts';
+import { byName, described, exactly, nullable, oneOf } from '../schema-parts.ts';
 import { LiveAction, Mode, Names, Notes, View } from '../shapes.ts';
 import { viewAt, type Ask } from './view.ts';
 import { defineTool, MOVES, Name, READS, SESSION_INPUT, STOPS, VIEW_INPUT, WorldName } from './tool.ts';
@@ -19,8 +20,8 @@ const listWorlds = defineTool({
   title: 'List worlds',
   description: 'The worlds that the user configured, and whether a session is open in each. It dials none.',
   annotations: READS,
-  input: z.strictObject({}),
-  output: z.object({ worlds: z.array(z.object({ name: z.string(), has_session: z.boolean() })) }),
+  input: exactly({}),
+  output: exactly({ worlds: Type.Array(exactly({ name: Type.String(), has_session: Type.Boolean() })) }),
   run: (_, { catalogue, sessions }) => ({
     worlds: catalogue.worlds.map((world) => ({
       name: world.name,
@@ -35,40 +36,47 @@ const describe = defineTool({
   description:
     'A world’s embodiments, channels, action types with the schemas of their params, and safety limits. It needs no session.',
   annotations: READS,
-  input: z.strictObject({
+  input: exactly({
     world: WorldName,
-    action_type: Name.optional().describe('List only this action type.'),
+    action_type: Optional(described(Name, 'List only this action type.')),
   }),
-  output: z.object({
-    world: z.string(),
-    title: z.string().describe('What the world calls itself.'),
-    modes: z.array(Mode),
-    embodiments: z.array(
-      z.object({
-        id: z.string(),
-        kind: z.string(),
-        description: z.string().optional(),
+  output: exactly({
+    world: Type.String(),
+    title: Type.String({ description: 'What the world calls itself.' }),
+    modes: Type.Array(Mode),
+    embodiments: Type.Array(
+      exactly({
+        id: Type.String(),
+        kind: Type.String(),
+        description: Optional(Type.String()),
         action_types: Names,
         channels: Names,
-        multi_bind_group: z.string().optional().describe('Those of one group can share a session.'),
+        multi_bind_group: Optional(Type.String({ description: 'Those of one group can share a session.' })),
       }),
     ),
-    channels: z.array(
-      z.object({ id: z.string(), modality: z.string(), rate_hz: z.number().nullable(), schema: z.unknown() }),
-    ),
-    actions: z.array(
-      z.object({
-        type: z.string(),
-        description: z.string().optional(),
-        duration: z.enum(['instant', 'extended', 'streaming']).describe('act cannot send a streaming one.'),
-        requires_approval: z.boolean(),
-        preemption: Names.describe('The first is the default.'),
-        max_duration_ms: z.number().optional(),
-        params_schema: z.unknown().optional(),
+    channels: Type.Array(
+      exactly({
+        id: Type.String(),
+        modality: Type.String(),
+        rate_hz: nullable(Type.Number()),
+        schema: Type.Unknown(),
       }),
     ),
-    definitions: z.record(z.string(), z.unknown()).describe('What each $ref in the schemas stands for.'),
-    safety: z.unknown().describe('The manifest’s safety policy.'),
+    actions: Type.Array(
+      exactly({
+        type: Type.String(),
+        description: Optional(Type.String()),
+        duration: oneOf(['instant', 'extended', 'streaming'], {
+          description: 'act cannot send a streaming one.',
+        }),
+        requires_approval: Type.Boolean(),
+        preemption: described(Names, 'The first is the default.'),
+        max_duration_ms: Optional(Type.Number()),
+        params_schema: Optional(Type.Unknown()),
+      }),
+    ),
+    definitions: byName(Type.Unknown(), { description: 'What each $ref in the schemas stands for.' }),
+    safety: Type.Unknown({ description: 'The manifest’s safety policy.' }),
     notes: Notes,
   }),
   async run(input, { catalogue, sessions }, call) {
@@ -77,21 +85,26 @@ const describe = defineTool({
   },
 });
 
-const OpenInput = z.strictObject({
+const OpenInput = exactly({
   world: WorldName,
-  embodiments: z
-    .array(Name)
-    .max(32)
-    .optional()
-    .describe('What to control. By default the world’s first; an empty list only watches.'),
-  mode: Mode.optional().describe('By default, the first that the world accepts.'),
-  channels: z.array(Name).max(256).optional().describe('What to receive. By default, all that you may.'),
-  task: z.string().max(4000).optional().describe('What you mean to do. It is shown to whoever approves.'),
+  embodiments: Optional(
+    Type.Array(Name, {
+      maxItems: 32,
+      description: 'What to control. By default the world’s first; an empty list only watches.',
+    }),
+  ),
+  mode: Optional(described(Mode, 'By default, the first that the world accepts.')),
+  channels: Optional(
+    Type.Array(Name, { maxItems: 256, description: 'What to receive. By default, all that you may.' }),
+  ),
+  task: Optional(
+    Type.String({ maxLength: 4000, description: 'What you mean to do. It is shown to whoever approves.' }),
+  ),
 });
 
 function choicesFor(
   manifest: WorldManifest,
-  input: z.infer<typeof OpenInput>,
+  input: Static<typeof OpenInput>,
   mode: TimeModel,
 ): SessionChoices {
   const embodiments = [...new Set(input.embodiments ?? defaultChoices(manifest, 'agent').embodiments)];
@@ -112,14 +125,14 @@ const openSession = defineTool({
     'Takes control of an embodiment, or only watches. Nothing moves yet. The session is recorded, and a person may watch, stop you or take over. It is closed, and its actions are cancelled, if you call no tool for `idle_timeout_s`.',
   annotations: { ...MOVES, destructiveHint: false },
   input: OpenInput,
-  output: z.object({
-    session: z.string().describe('Pass it to each later call about this session.'),
-    world: z.string(),
+  output: exactly({
+    session: Type.String({ description: 'Pass it to each later call about this session.' }),
+    world: Type.String(),
     mode: Mode,
     embodiments: Names,
     action_types: Names,
     channels: Names,
-    idle_timeout_s: z.number(),
+    idle_timeout_s: Type.Number(),
     notes: Notes,
   }),
   async run(input, { catalogue, sessions, readers, idleS }, call) {
@@ -159,11 +172,11 @@ const closeSession = defineTool({
   title: 'Close a session',
   description: 'Cancels what is still running, releases the embodiment and finishes the recording.',
   annotations: STOPS,
-  input: z.strictObject(SESSION_INPUT),
-  output: z.object({
-    world: z.string(),
-    was_open: z.boolean(),
-    actions: z.array(LiveAction).describe('Those that had not finished, and how they ended.'),
+  input: exactly(SESSION_INPUT),
+  output: exactly({
+    world: Type.String(),
+    was_open: Type.Boolean(),
+    actions: Type.Array(LiveAction, { description: 'Those that had not finished, and how they ended.' }),
     notes: Notes,
   }),
   async run(input, { catalogue, sessions }) {
@@ -187,13 +200,13 @@ const observe = defineTool({
   description:
     'The newest frame of each channel, with its age: a downscaled picture, and structured state. Observe before you act.',
   annotations: READS,
-  input: z.strictObject({ ...SESSION_INPUT, ...VIEW_INPUT }),
-  output: z.object({
-    world: z.string(),
-    observation: z.number().describe('Names this observation to act.'),
-    embodiments: Names.describe('Those that you control now.'),
-    ...View.shape,
-    unfinished_actions: z.array(LiveAction),
+  input: exactly({ ...SESSION_INPUT, ...VIEW_INPUT }),
+  output: exactly({
+    world: Type.String(),
+    observation: Type.Number({ description: 'Names this observation to act.' }),
+    embodiments: described(Names, 'Those that you control now.'),
+    ...View.properties,
+    unfinished_actions: Type.Array(LiveAction),
   }),
   async run(input, { sessions, readers }, call) {
     const session = sessions.current(input);
