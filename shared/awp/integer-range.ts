@@ -16,7 +16,7 @@ function holdsHugeNumber(value: unknown): boolean {
 export function exceedsIntegerRange(text: string, value: unknown): boolean {
   if (value === undefined || (text.length <= LONGEST_WALKED_TEXT && !holdsHugeNumber(value))) return false;
   const tokens = new JsonTokens(text);
-  for (let token; (token = tokens.next()); ) {
+  for (let token; (token = tokens.next());) {
     if (token !== 'number' || tokens.end - tokens.start < FEWEST_UNSAFE_DIGITS) continue;
     const { raw } = tokens;
     if (/^-?\d+$/.test(raw) && !Number.isSafeInteger(Number(raw))) return true;

@@ -75,7 +75,7 @@ export function rawMember(json: string, key: string): string | undefined {
   let depth = 0;
   let isAfterKey = false;
   let start: number | undefined;
-  for (let token; (token = tokens.next()); ) {
+  for (let token; (token = tokens.next());) {
     if (token === 'open' && ++depth === 2 && isAfterKey) start = tokens.start;
     if (token === 'close' && --depth === 1 && start !== undefined) return json.slice(start, tokens.end);
     isAfterKey = depth === 1 && token === 'string' && json.startsWith(quoted, tokens.start);

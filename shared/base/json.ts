@@ -23,7 +23,7 @@ function requireWithinLimits(text: string, maxValues: number): void {
   let [values, depth] = [0, 0];
   // An escaped quote costs as much time as a value, and so counts as one.
   const isWithin = () => values + tokens.escapedQuotes <= maxValues;
-  for (let token; isWithin() && (token = tokens.next()); ) {
+  for (let token; isWithin() && (token = tokens.next());) {
     if (token === 'comma' || token === 'open') values++;
     if (token === 'open' && ++depth > LIMITS.jsonDepth) throw tooDeep();
     if (token === 'close') depth--;

@@ -2,7 +2,6 @@
 import type { ProblemError } from '#shared/base/problem.ts';
 import { notOurs } from '../../recording/not-ours.ts';
 
-
 const QUOTED_CHARACTERS = 24;
 
 /** What is easily taken for a log, or is one that has to be converted first. */
@@ -32,5 +31,7 @@ export function notALog(head: Buffer): ProblemError {
   if (kind !== undefined) return notOurs(kind);
   if (!head.includes(0)) return notOurs('plain text');
   const [start = ''] = /^[ -~]*/.exec(text.replace(/^\uFFFD/, '').slice(0, QUOTED_CHARACTERS)) ?? [];
-  return notOurs(`binary data${start && ` that begins with “${start}”`}; if it is an archive, unpack it first`);
+  return notOurs(
+    `binary data${start && ` that begins with “${start}”`}; if it is an archive, unpack it first`,
+  );
 }
