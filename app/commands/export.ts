@@ -1,15 +1,15 @@
 import { Option, type Command } from 'commander';
+import { EXPORTS, findExport } from '#main/analysis/exports/registry.ts';
 import { studioHome } from '#main/system/home.ts';
 import { exportSource } from '#main/analysis/exports/export-source.ts';
 import { clipOf, Markers } from '#main/library/markers.ts';
 import { resolveTyped } from '#main/system/typed-path.ts';
-import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { printable } from '#shared/base/format.ts';
 import { interruption, secondsOption } from './conventions.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 
 interface ExportOptions {
-  format: ExportFormat;
+  format: string;
   out: string;
   from?: number;
   to?: number;
@@ -42,7 +42,7 @@ const exportFile = (
       for (const note of notes) console.error(printable(note));
       console.log(out);
     },
-    { samplesPayloads: format !== 'report' },
+    { samplesPayloads: !findExport(format).showsFindings },
   );
 
 export function registerExport(program: Command): void {
@@ -52,7 +52,7 @@ export function registerExport(program: Command): void {
     .argument('<file>', FILE_ARGUMENT)
     .addOption(
       new Option('--format <format>', 'what to write')
-        .choices(Object.keys(EXPORT_FORMATS))
+        .choices(EXPORTS.map(({ id }) => id))
         .makeOptionMandatory(),
     )
     .requiredOption('--out <path>', 'the file to write; for parquet, the dataset’s folder')

@@ -15,7 +15,14 @@ import type { DrivingApi } from './driving.ts';
 import type { ApproversApi, ApprovalsState } from './approver.ts';
 import type { ActionIntent, LinkStatus, TickPlan, WorldAddress } from './link.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
-import type { Deletion, ExportJob, ExportRequest, LibraryChange, LibraryView } from './recordings.ts';
+import type {
+  Deletion,
+  ExportFormat,
+  ExportJob,
+  ExportRequest,
+  LibraryChange,
+  LibraryView,
+} from './recordings.ts';
 import type { Review, ReviewApi } from './review.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
@@ -85,6 +92,7 @@ export interface EngineState {
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
   canKeepTokens: boolean;
   recentFiles: RecentFile[];
+  exportFormats: ExportFormat[];
   exports: ExportJob[];
   reviews: Review[];
   /** Where the last review was sent. */

@@ -51,30 +51,20 @@ export interface Deletion {
 export const DEFAULT_BUDGET_BYTES = 10e9;
 export const MIN_BUDGET_BYTES = 100e6;
 
-export const EXPORT_FORMATS = {
-  mcap: { title: 'Recording', suffix: '.mcap', about: 'A clip that the studio opens like any recording.' },
-  foxglove: {
-    title: 'Foxglove and Rerun',
-    suffix: '.foxglove.mcap',
-    about: 'MCAP in Foxglove’s schemas: images, clouds, transforms and JSON.',
-  },
-  trace: { title: 'Wire trace', suffix: '.jsonl', about: 'The protocol’s trace format, a message a line.' },
-  csv: { title: 'CSV', suffix: '.csv', about: 'One JSON channel, a row a frame and a column a value.' },
-  parquet: {
-    title: 'Parquet dataset',
-    suffix: '',
-    about: 'A folder with two tables, actions and steps. Many sessions can share it.',
-  },
-  report: {
-    title: 'Incident report',
-    suffix: '.html',
-    about: 'One page with hashes, actions, findings, notes and stills.',
-  },
-};
-export type ExportFormat = keyof typeof EXPORT_FORMATS;
+/** What the window needs in order to offer a format. */
+export interface ExportFormat {
+  id: string;
+  title: string;
+  suffix: string;
+  about: string;
+  /** It is a folder that many exports add to. */
+  isDataset?: true;
+  /** It holds one JSON channel, which the request names. */
+  isOfOneChannel?: true;
+}
 
 export interface ExportRequest {
-  format: ExportFormat;
+  format: ExportFormat['id'];
   path: string;
   /** Absent: all of it. */
   range?: Partial<TimeRange>;

@@ -1,6 +1,6 @@
 import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import type { ExportFormat, ExportRequest } from '#shared/api/recordings.ts';
+import type { ExportRequest } from '#shared/api/recordings.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
 import { studioHome } from '../../system/home.ts';
 import { whyNotCreated } from '../../system/file-faults.ts';
@@ -8,20 +8,8 @@ import { startDraft, sweepScratch } from '../../system/scratch.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
 import { findSession, refuseOverlap, withSession } from '../queries/one-session.ts';
 import { supersededParts } from './dataset-parts.ts';
-import { clampRange, ExportRun, type Exporter, type ExportSubject } from './export-run.ts';
-
-/** Each brings large libraries, so it is loaded when it is first used. */
-const EXPORTERS: Record<ExportFormat, () => Promise<Exporter>> = {
-  mcap: async () => (await import('./clip.ts')).writeClip,
-  foxglove: async () => (await import('./foxglove.ts')).writeFoxglove,
-  trace: async () => (await import('./trace.ts')).writeTrace,
-  csv: async () => (await import('./csv.ts')).writeCsv,
-  parquet: async () => (await import('./parquet.ts')).writeParquet,
-  report: async () => (await import('./report.ts')).writeReport,
-};
-
-/** These have no way to say whose a message or a frame is. */
-const ONE_AT_A_TIME = new Set<ExportFormat>(['trace', 'csv', 'foxglove']);
+import { clampRange, ExportRun, type ExportSubject } from './export-run.ts';
+import { findExport } from './registry.ts';
 
 const REPLACES_PART =
   'replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.';
@@ -70,9 +58,9 @@ async function writeExport(
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string[]> {
-  const isDataset = format === 'parquet';
+  const { isDataset, isOfOneSession, load } = findExport(format);
   const range = clampRange(subject, asked);
-  if (ONE_AT_A_TIME.has(format)) {
+  if (isOfOneSession) {
     const advice = { advice: 'Choose one session to export.', commandAdvice: 'Name one with --session ID.' };
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
@@ -82,7 +70,7 @@ async function writeExport(
   try {
     if (!isDataset) await checkTarget(subject, path, mayReplace);
     await mkdir(dirname(path), { recursive: true });
-    const write = await EXPORTERS[format]();
+    const write = await load();
     await write(run, draft);
     signal.throwIfAborted();
     await requireReadable(subject.source);

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { EXPORT_FORMATS } from '#shared/api/recordings.ts';
 import { caseFile } from '#test/support/file-commands.ts';
 import { readWhole } from '#test/support/files.ts';
 import { asLog, chained, fileWith, smallAudit } from '#test/support/logs.ts';
@@ -9,6 +8,7 @@ import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { recordedSession } from '#test/support/recorded-session.ts';
 import { smallManifest } from '#test/support/small-world.ts';
+import { EXPORTS } from './registry.ts';
 
 async function recorded(write) {
   const session = recordedSession();
@@ -136,7 +136,7 @@ it('never labels a clip of a bundle as a bundle', async () => {
   });
 });
 
-it.each(Object.keys(EXPORT_FORMATS))(
+it.each(EXPORTS.map(({ id }) => id))(
   'leaves nothing behind when a %s export is cancelled',
   async (format) => {
     const source = await performed('frame', 'submit', 'complete');

@@ -3,11 +3,14 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import type { ExportsApi } from '#shared/api/engine.ts';
-import { EXPORT_FORMATS, type ExportJob, type ExportRequest } from '#shared/api/recordings.ts';
+import type { ExportFormat, ExportJob, ExportRequest } from '#shared/api/recordings.ts';
 import { toProblem } from '#shared/base/problem.ts';
 import type { Marker } from '#shared/data/marker.ts';
+import { EXPORTS, findExport } from '../../analysis/exports/registry.ts';
 import { resolveTyped } from '../../system/typed-path.ts';
 import type { Core } from '../core/feature.ts';
+
+const FORMATS: ExportFormat[] = EXPORTS.map(({ load, ...format }) => format);
 
 type Needs = Pick<Core, 'data' | 'sources' | 'changed'>;
 
@@ -25,7 +28,7 @@ export class ExportJobs {
   }
 
   get state() {
-    return { exports: [...this.#jobs.values()], exportFolder: this.#folder + sep };
+    return { exportFormats: FORMATS, exports: [...this.#jobs.values()], exportFolder: this.#folder + sep };
   }
 
   api(): ExportsApi {
@@ -37,7 +40,7 @@ export class ExportJobs {
 
   start(sourceId: string, request: ExportRequest, markers: Marker[]): string {
     const [id, path] = [randomUUID(), resolveTyped(request.path.trim(), this.#folder)];
-    this.#jobs.set(id, { id, title: EXPORT_FORMATS[request.format].title, path, progress: 0 });
+    this.#jobs.set(id, { id, title: findExport(request.format).title, path, progress: 0 });
     this.#core.changed();
     const ended = this.#core.data.service
       .export(id, sourceId, { ...request, path }, markers)

@@ -1,5 +1,4 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import { EXPORT_FORMATS, type ExportFormat } from '#shared/api/recordings.ts';
 import { formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { hasKind } from '#shared/codecs/registry.ts';
@@ -16,16 +15,10 @@ import { NEW_DRAFT, patchDraft, useExportDrafts } from './export-draft.ts';
 import { Sheet } from '../../sdk/views/Sheet.tsx';
 import { useRangeChoice } from '../../sdk/views/use-range-choice.tsx';
 
-const FORMAT_OPTIONS = Object.entries(EXPORT_FORMATS).map(([value, { title }]) => ({
-  value: value as ExportFormat,
-  label: title,
-}));
-
 /** A path that ends as one format's files do is given the other's ending. */
-function withSuffixOf(path: string, from: ExportFormat, to: ExportFormat): string {
-  const { suffix } = EXPORT_FORMATS[from];
+function withSuffixOf(path: string, suffix: string, nextSuffix: string): string {
   const isOfFormat = suffix === '' ? /(^|[/\\])[^./\\~]+$/.test(path) : path.endsWith(suffix);
-  return isOfFormat ? path.slice(0, path.length - suffix.length) + EXPORT_FORMATS[to].suffix : path;
+  return isOfFormat ? path.slice(0, path.length - suffix.length) + nextSuffix : path;
 }
 
 /** Keeps the dialog open until its export is under way, so that a refusal is shown beside what caused it. */
@@ -63,8 +56,10 @@ export function ExportDialog() {
   const setPath = (path: string) => patchDraft(id, { path });
   const [range, rangeControl] = useRangeChoice();
 
-  const isDataset = format === 'parquet';
-  const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + EXPORT_FORMATS[format].suffix);
+  const formats = useStudio((studio) => studio.engine?.exportFormats) ?? [];
+  const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
+  const { suffix = '', about, isDataset, isOfOneChannel } = formatOf(format) ?? {};
+  const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + suffix);
   const browse = async () => {
     const [chosen] = (await desktop?.choosePaths(isDataset ? 'export-folder' : 'export-file', path)) ?? [];
     if (chosen === undefined) return;
@@ -72,8 +67,11 @@ export function ExportDialog() {
     // The system's dialog has asked already.
     setMayReplace(!isDataset);
   };
-  const chooseFormat = (next: ExportFormat) => {
-    patchDraft(id, { format: next, path: typedPath && withSuffixOf(typedPath, format, next) });
+  const chooseFormat = (next: string) => {
+    patchDraft(id, {
+      format: next,
+      path: typedPath && withSuffixOf(typedPath, suffix, formatOf(next)?.suffix ?? ''),
+    });
     setMayReplace(false);
   };
   const start = async () => {
@@ -103,10 +101,15 @@ export function ExportDialog() {
       onSubmit={() => void start()}
     >
       <Labelled label="Format">
-        <Select label="Format" options={FORMAT_OPTIONS} value={format} onChange={chooseFormat} />
+        <Select
+          label="Format"
+          options={formats.map((each) => ({ value: each.id, label: each.title }))}
+          value={format}
+          onChange={chooseFormat}
+        />
       </Labelled>
-      <p className="muted">{EXPORT_FORMATS[format].about}</p>
-      {format === 'csv' && channel !== undefined && (
+      <p className="muted">{about}</p>
+      {isOfOneChannel && channel !== undefined && (
         <Labelled label="Channel">
           <Select
             label="Channel"

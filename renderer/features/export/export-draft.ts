@@ -1,10 +1,9 @@
 import { create } from 'zustand';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { ExportFormat } from '#shared/api/recordings.ts';
 import { useStudio } from '../../sdk/studio.ts';
 
 export interface ExportDraft {
-  format: ExportFormat;
+  format: string;
   /** Absent until the user has typed or chosen one. */
   path?: string;
   channel?: string;

@@ -1,0 +1,69 @@
+import type { ExportFormat } from '#shared/api/recordings.ts';
+import { declined } from '#shared/base/problem.ts';
+import type { Exporter } from './export-run.ts';
+
+interface Export extends ExportFormat {
+  /** It has no way to say whose a message or a frame is, so sessions that overlap are refused. */
+  isOfOneSession?: true;
+  /** Whether it shows findings, so that every payload has to be checked. */
+  showsFindings?: true;
+  /** Each brings large libraries, so it is loaded when it is first used. */
+  load: () => Promise<Exporter>;
+}
+
+export const EXPORTS: Export[] = [
+  {
+    id: 'mcap',
+    title: 'Recording',
+    suffix: '.mcap',
+    about: 'A clip that the studio opens like any recording.',
+    load: async () => (await import('./clip.ts')).writeClip,
+  },
+  {
+    id: 'foxglove',
+    title: 'Foxglove and Rerun',
+    suffix: '.foxglove.mcap',
+    about: 'MCAP in Foxglove’s schemas: images, clouds, transforms and JSON.',
+    isOfOneSession: true,
+    load: async () => (await import('./foxglove.ts')).writeFoxglove,
+  },
+  {
+    id: 'trace',
+    title: 'Wire trace',
+    suffix: '.jsonl',
+    about: 'The protocol’s trace format, a message a line.',
+    isOfOneSession: true,
+    load: async () => (await import('./trace.ts')).writeTrace,
+  },
+  {
+    id: 'csv',
+    title: 'CSV',
+    suffix: '.csv',
+    about: 'One JSON channel, a row a frame and a column a value.',
+    isOfOneSession: true,
+    isOfOneChannel: true,
+    load: async () => (await import('./csv.ts')).writeCsv,
+  },
+  {
+    id: 'parquet',
+    title: 'Parquet dataset',
+    suffix: '',
+    about: 'A folder with two tables, actions and steps. Many sessions can share it.',
+    isDataset: true,
+    load: async () => (await import('./parquet.ts')).writeParquet,
+  },
+  {
+    id: 'report',
+    title: 'Incident report',
+    suffix: '.html',
+    about: 'One page with hashes, actions, findings, notes and stills.',
+    showsFindings: true,
+    load: async () => (await import('./report.ts')).writeReport,
+  },
+];
+
+export function findExport(format: string): Export {
+  const found = EXPORTS.find(({ id }) => id === format);
+  if (!found) throw declined(`There is no export format “${format}”`);
+  return found;
+}
