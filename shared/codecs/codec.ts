@@ -61,6 +61,8 @@ export interface Codec<Of extends Kind = Kind> {
   check?(topic: Topic, payload: Uint8Array): string | undefined;
   /** For a reader of the bare bytes: their layout, with every default written out. Throws as a decoder does. */
   describe?(topic: Topic, payload: Uint8Array): object;
+  /** Set if a payload is JSON text, which is then searched and exported as it is, with every digit. */
+  isJson?: true;
   /** Set if a payload is a file that other programs open. */
   fileExtension?: string;
   layoutKeys?: LayoutKey[];

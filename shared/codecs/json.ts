@@ -51,5 +51,6 @@ export const json: Codec<'values'> = {
   matches: ({ encoding }) => isJsonModality(encoding),
   isKeyframe: unlessFlaggedDelta,
   decoder: () => (payload, options) => (options?.isExact ? decodeJsonExactly(payload) : decodeJson(payload)),
+  isJson: true,
   role: ({ encoding }) => ROLES[encoding],
 };

@@ -9,6 +9,7 @@ import {
   mainKindOf,
   payloadFault,
   roleOf,
+  valuesAsJson,
 } from './registry.ts';
 
 const channel = (modality, schema = {}, id = 'any') => ({ id, modality, schema });
@@ -47,6 +48,13 @@ test('a payload is judged and described only by a layout that can be read', () =
   expect(payloadFault(unknown, short)).toBeUndefined();
   expect(describeLayout(DEPTH, new Uint8Array(4))).toMatchObject({ stride: 4, byte_order: 'little' });
   expect(describeLayout(unknown, short)).toEqual({ format: 'yuv' });
+});
+
+test('values that are JSON already keep every digit', () => {
+  const text = '{"t": 12345678901234567890}';
+  expect(valuesAsJson(channel('proprio/json'), Buffer.from(text))).toBe(text);
+  expect(valuesAsJson(undefined, Buffer.from(text))).toBe(text);
+  expect(valuesAsJson(channel('proprio/json'), Buffer.from('{'))).toBeUndefined();
 });
 
 test('a flagged delta does not stand alone, with a codec or without', () => {

@@ -90,6 +90,17 @@ export function tryDecode<Of extends Kind>(
 export const tryDecodeValues = (channel: Channel | undefined, payload: Uint8Array): unknown =>
   channel && hasKind(channel, 'values') ? tryDecode(channel, 'values', payload) : tryDecodeJson(payload);
 
+export const isJsonText = (channel: Channel | undefined) => matchOf(channel, 'values')?.codec.isJson === true;
+
+/** A payload's values as JSON text, if it has any. */
+export function valuesAsJson(channel: Channel | undefined, payload: Uint8Array): string | undefined {
+  const values = tryDecodeValues(channel, payload);
+  if (values === undefined) return undefined;
+  return isJsonText(channel) || !hasKind(channel, 'values')
+    ? new TextDecoder().decode(payload)
+    : JSON.stringify(values);
+}
+
 export const layoutKeysOf = (channel: Channel, kind: Kind) => matchOf(channel, kind)?.codec.layoutKeys ?? [];
 
 export const fileExtensionOf = (channel: Channel | undefined) => matchesOf(channel)[0]?.codec.fileExtension;

@@ -3,10 +3,9 @@ import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify';
 import { isLosslessNumber, parse } from 'lossless-json';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { declined } from '#shared/base/problem.ts';
-import { hasKind } from '#shared/codecs/registry.ts';
+import { hasKind, valuesAsJson } from '#shared/codecs/registry.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
 import { viewFrame } from '../queries/frames.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
@@ -62,8 +61,10 @@ export const writeCsv: Exporter = async (run, path) => {
       const record = decodeRecord(raw);
       const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
       const view = viewFrame(run.source, channel, record);
-      if (view && !unusable && tryDecodeJson(view.frame.payload) !== undefined) {
-        const value = parse(new TextDecoder().decode(view.frame.payload), null, {
+      const text =
+        view && !unusable && valuesAsJson(run.declaredAt(channel, view.timeNs), view.frame.payload);
+      if (text) {
+        const value = parse(text, null, {
           onDuplicateKey: ({ newValue }) => newValue,
         });
         yield { view, cells: flatten(value, '[', new Map()) };

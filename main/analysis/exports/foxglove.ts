@@ -2,9 +2,8 @@ import { open } from 'node:fs/promises';
 import { McapWriter, type Schema } from '@mcap/core';
 import { isObject } from '#shared/base/json.ts';
 import type { Kind } from '#shared/codecs/codec.ts';
-import { mainKindOf } from '#shared/codecs/registry.ts';
+import { isJsonText, mainKindOf, tryDecodeValues, valuesAsJson } from '#shared/codecs/registry.ts';
 import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
@@ -29,7 +28,10 @@ async function shapesOf(run: ExportRun, context: RawRecord[]): Promise<Map<strin
   const learn = (raw: RawRecord) => {
     const channel = channelOfTopic(raw.topic) ?? '';
     const view = viewFrame(source, channel, decodeRecord(raw));
-    const value = view && !view.isDelta ? tryDecodeJson(view.frame.payload) : undefined;
+    const value =
+      view && !view.isDelta
+        ? tryDecodeValues(source.fold.channelAt(channel, raw.timeNs), view.frame.payload)
+        : undefined;
     if (isObject(value)) shapes.set(channel, widen(shapes.get(channel) ?? {}, value));
   };
   context.forEach(learn);
@@ -94,13 +96,14 @@ class FoxgloveFile {
     }
     if (message) return this.#write(timeNs, message);
 
-    const value = tryDecodeJson(payload);
+    const value = tryDecodeValues(declared, payload);
     const schema = () => ({
       name: `awp.${channel}`,
       encoding: 'jsonschema',
       data: Buffer.from(JSON.stringify(toJsonSchema(this.#shapes.get(channel) ?? widen({}, value)))),
     });
-    if (isObject(value)) await this.#writeBytes(timeNs, `/${channel}`, 'json', schema, payload);
+    const json = () => (isJsonText(declared) ? payload : Buffer.from(valuesAsJson(declared, payload) ?? ''));
+    if (isObject(value)) await this.#writeBytes(timeNs, `/${channel}`, 'json', schema, json());
     else if (value === undefined && this.#shapes.has(channel))
       run.omit(`frames of “${channel}” that are not JSON`);
     else run.omit(`frames of “${channel}”, for which Foxglove has no schema`);

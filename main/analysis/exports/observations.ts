@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
-import { describeLayout, fileExtensionOf, hasKind } from '#shared/codecs/registry.ts';
+import { describeLayout, fileExtensionOf, hasKind, valuesAsJson } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import type { ExportRun } from './export-run.ts';
 
@@ -33,8 +32,8 @@ export class Observations {
     const payload = known === undefined ? frame.payload : source.borrow(known);
     if (!payload) return JSON.stringify({ sha256: known });
     const declared = this.#run.declaredAt(channel, timeNs);
-    if ((!declared || hasKind(declared, 'values')) && tryDecodeJson(payload) !== undefined)
-      return new TextDecoder().decode(payload);
+    const text = (!declared || hasKind(declared, 'values')) && valuesAsJson(declared, payload);
+    if (text) return text;
 
     const sha256 = hash('sha256', payload);
     const extension = fileExtensionOf(declared);

@@ -1,5 +1,5 @@
 import type { QueryArgs, QueryResult, WireRecordRow, WireRow, WireShow } from '#shared/api/queries.ts';
-import { hasKind } from '#shared/codecs/registry.ts';
+import { isJsonText } from '#shared/codecs/registry.ts';
 import { Table } from '#shared/model/table.ts';
 import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
@@ -101,7 +101,7 @@ export class WireList {
     const folded: Track[] = [];
     for (const track of store.tracks.filter((candidate) => this.#shown.kinds.includes(kindOf(candidate)))) {
       const channel = channelOfTopic(track.topic);
-      const isText = channel === undefined || hasKind(fold.channelAt(channel), 'values');
+      const isText = channel === undefined || isJsonText(fold.channelAt(channel));
       const isNamed = this.#search === '' || channel?.toLowerCase().includes(this.#search);
       if (kindOf(track) !== 'control' && isNamed) folded.push(track);
       else if (isText) listed.push(track);

@@ -7,9 +7,8 @@ import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { toSeconds } from '#shared/awp/units.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
-import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { declined } from '#shared/base/problem.ts';
-import { hasKind, isPicture } from '#shared/codecs/registry.ts';
+import { hasKind, isPicture, valuesAsJson } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../analysis/exports/export-run.ts';
 import { stillOf } from '../../analysis/exports/stills.ts';
@@ -68,8 +67,9 @@ function addFrame(
   if (!payload) {
     run.omit(HASH_ONLY);
   } else if (hasKind(channel, 'values')) {
-    if (tryDecodeJson(payload) === undefined) run.omit('frames that are not valid JSON');
-    else add('payload', new TextDecoder().decode(payload));
+    const text = valuesAsJson(channel, payload);
+    if (text === undefined) run.omit('frames that are not valid JSON');
+    else add('payload', text);
   } else {
     let still;
     try {
