@@ -92,6 +92,18 @@ export default {
       { path: '^renderer/(main|features/registry)\\.' },
       { path: '^renderer/features/[^/]+/(?!feature\\.tsx?$)' },
     ),
+    // The rule for loops, below, counts a subfolder as part of its parent.
+    forbid(
+      'no-import-from-a-parent-folder',
+      { path: '^(renderer/(?:features/[^/]+|shell))/[^/]+/' },
+      { path: '^$1/[^/]+$' },
+    ),
+    forbid(
+      'sdk-views-are-above-its-state',
+      { path: '^renderer/sdk/[^/]+$' },
+      { path: '^renderer/sdk/views/' },
+    ),
+    forbid('no-cycles-of-types-in-the-window', { path: '^renderer/' }, { circular: true }),
     {
       ...forbid('no-loops-between-window-folders', { path: '^renderer/' }, { circular: true }),
       scope: 'folder',

@@ -57,7 +57,7 @@ export function isGrowing(id: SourceId): boolean {
 
 /** The end is followed, since a file may still be loading. It then no longer opens on a place of its own. */
 export function goToEnd(id: SourceId): void {
-  patchSource(id, { hasFirstPlace: true });
+  patchSource(id, { hasInitialCursor: true });
   goLive(id);
 }
 

@@ -52,9 +52,9 @@ export const PanelVisibleContext = createContext(true);
 export const PinnedCursorContext = createContext<Cursor | undefined>(undefined);
 
 /** An action that a view is to draw the target of, whatever is selected: one that awaits approval. */
-export const AimContext = createContext<Pick<Preset, 'type' | 'params' | 'embodiment_id'> | undefined>(
-  undefined,
-);
+export const TargetActionContext = createContext<
+  Pick<Preset, 'type' | 'params' | 'embodiment_id'> | undefined
+>(undefined);
 
 /** The drag-and-drop type of a list of `SignalRef`s as JSON. */
 export const SIGNAL_DRAG_TYPE = 'application/x-awp-signal';

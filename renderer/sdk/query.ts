@@ -48,9 +48,9 @@ function watch(
   const run = async () => {
     if (isBusy || isStopped || !isStale || document.hidden) return;
     [isBusy, isStale] = [true, false];
-    const rested = new Promise((resolve) => setTimeout(resolve, intervalMs));
+    const intervalPassed = new Promise((resolve) => setTimeout(resolve, intervalMs));
     if ((await pull(cursor())) === true) isStale = true;
-    await rested;
+    await intervalPassed;
     isBusy = false;
     void run();
   };

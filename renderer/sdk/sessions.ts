@@ -4,7 +4,7 @@ import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import { heldBy } from '#shared/api/control-route.ts';
 import { engine, onActivity } from './engine.ts';
 import { query } from './query.ts';
-import { useQuestion } from './question.ts';
+import { useConfirmation } from './confirmation.ts';
 import { attempt, useStudio } from './studio.ts';
 import { closeTap } from './taps.ts';
 
@@ -49,8 +49,8 @@ function endSession(
   const consequence = endsBridge
     ? 'The bridge stops too, which ends every order.'
     : `The world will ${cancelled}release ${source.control?.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
-  useQuestion.setState({
-    question: {
+  useConfirmation.setState({
+    confirmation: {
       title: `End the session with ${source.name}?`,
       consequence,
       verb,

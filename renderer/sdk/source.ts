@@ -31,7 +31,7 @@ export interface SourceState {
   /** What control was last taken of here. Its mapping stays on screen after it is handed back. */
   takenEmbodiment?: string;
   /** A file's cursor has been put where it opens. */
-  hasFirstPlace?: boolean;
+  hasInitialCursor?: boolean;
   workspace?: WorkspaceName;
   moment?: Moment;
   world?: QueryResult<'manifest'>;

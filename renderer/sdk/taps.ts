@@ -7,7 +7,7 @@ import {
 } from '#shared/api/tap.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { engine } from './engine.ts';
-import { useQuestion } from './question.ts';
+import { useConfirmation } from './confirmation.ts';
 import { sourceState, useSources } from './source.ts';
 import { attempt, showSource, useStudio } from './studio.ts';
 
@@ -33,7 +33,10 @@ function endTap(tapId: string, verb: string, end: () => Promise<void>): void {
   const title = `Cut off ${formatCount(names.length, 'agent')}?`;
   const consequence = `${names.join(', ')} will lose the world. ${CUT_OFF_CONSEQUENCE}`;
   if (names.length === 0) proceed();
-  else useQuestion.setState({ question: { title, consequence, verb, refusal: 'Keep relaying', proceed } });
+  else
+    useConfirmation.setState({
+      confirmation: { title, consequence, verb, refusal: 'Keep relaying', proceed },
+    });
 }
 
 export const stopTap = ({ id }: TapInfo) => endTap(id, 'Stop the tap', () => engine.stopTap(id));

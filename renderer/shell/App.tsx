@@ -1,7 +1,7 @@
 import './shell.css';
 import { Unplug } from 'lucide-react';
 import { useLayoutEffect } from 'react';
-import { rememberPlace } from '../sdk/place-memory.ts';
+import { restoreView } from '../sdk/restore-view.ts';
 import { Slot } from '../sdk/registry.tsx';
 import { SourceContext } from '../sdk/source.ts';
 import { useStudio } from '../sdk/studio.ts';
@@ -9,13 +9,13 @@ import { Empty, Loading } from '../ui/messages.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { CommandSurfaces } from './CommandSurfaces.tsx';
 import { OpenDialog } from './OpenDialog.tsx';
-import { QuestionDialog } from './QuestionDialog.tsx';
+import { ConfirmDialog } from './ConfirmDialog.tsx';
 import { Screen } from './Screen.tsx';
 import { StudioBanners } from './StudioBanners.tsx';
 import { TitleBar } from './TitleBar.tsx';
 import { Toasts } from './Toasts.tsx';
 
-rememberPlace();
+restoreView();
 
 export function App() {
   const engine = useStudio((studio) => studio.engine);
@@ -50,7 +50,7 @@ export function App() {
         </Boundary>
       </div>
       <CommandSurfaces />
-      <QuestionDialog />
+      <ConfirmDialog />
       <OpenDialog />
       <Slot name="overlays" />
       <Toasts />

@@ -1,5 +1,5 @@
-// A baseline JPEG encoder (ITU-T T.81) with 4:2:0 chroma. jpeg-js rebuilds its tables on every call, which
-// alone takes most of a camera period.
+// A baseline JPEG encoder (ITU-T T.81) with 4:2:0 chroma. jpeg-js, the only widely used one in pure JavaScript,
+// rebuilds its tables on every call: it takes about 50 ms for even a small picture, which is most of a camera period.
 
 const BLOCK = 8;
 const END_OF_BLOCK = 0x00;

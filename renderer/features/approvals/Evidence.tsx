@@ -7,7 +7,7 @@ import type { Cursor } from '#shared/api/queries.ts';
 import type { Basis } from '#shared/model/timeline.ts';
 import { formatDuration } from '#shared/base/format.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
-import { AimContext, PinnedCursorContext } from '../../sdk/panel.ts';
+import { TargetActionContext, PinnedCursorContext } from '../../sdk/panel.ts';
 import { query, useQuery, useWatch } from '../../sdk/query.ts';
 import { isOnline } from '../../sdk/sessions.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
@@ -91,7 +91,7 @@ function useRequestTime({ requester, actionId, receivedAtMs }: ApprovalCard) {
   return found?.actionId === actionId ? found : undefined;
 }
 
-function useThen(card: ApprovalCard) {
+function useRequestMoment(card: ApprovalCard) {
   const then = useRequestTime(card);
   const frames = then?.basis?.frames ?? [];
   const declared = frames.filter(({ standing }) => standing === 'declared').map(({ timeNs }) => timeNs);
@@ -111,7 +111,7 @@ function Cameras({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo
   const isItsOwn = useManifest()?.embodiments.some(
     ({ id, channels }) => id === embodiment && channels.includes(camera ?? ''),
   );
-  const then = useThen(card);
+  const then = useRequestMoment(card);
   if (camera === undefined)
     return (
       fallback && (
@@ -142,10 +142,10 @@ function Cameras({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo
 
 function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }) {
   const { type, paramsText, requester } = card;
-  const then = useThen(card);
+  const then = useRequestMoment(card);
   const isReady = [useManifest(), useSession()].every(Boolean);
   const isKnown = useSource(({ moment }) => moment !== undefined);
-  const aim = useMemo(
+  const targetAction = useMemo(
     () => ({
       type,
       params: JSON.parse(paramsText) as Record<string, unknown>,
@@ -156,7 +156,7 @@ function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }
   if (!isReady) return isKnown ? <NoView /> : <Loading />;
   if (!then) return <Loading />;
   return (
-    <AimContext value={aim}>
+    <TargetActionContext value={targetAction}>
       <div className="evidence">
         <Cameras card={card} fallback={fallback} />
         <Pane title="3D, now" at="live">
@@ -166,7 +166,7 @@ function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }
           <EmbeddedPanel kind="scene3d" />
         </Pane>
       </div>
-    </AimContext>
+    </TargetActionContext>
   );
 }
 

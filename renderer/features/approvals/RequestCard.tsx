@@ -6,7 +6,7 @@ import type { ApproverInfo } from '#shared/api/approver.ts';
 import { standingObjection } from '#shared/control/approvals/standing.ts';
 import type { Decision } from '#shared/data/decision.ts';
 import { engine } from '../../sdk/engine.ts';
-import { useQuestion } from '../../sdk/question.ts';
+import { useConfirmation } from '../../sdk/confirmation.ts';
 import { attempt, reportProblem } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { catchFocus } from '../../ui/catch-focus.ts';
@@ -81,8 +81,8 @@ export function RequestCard({
     [],
   );
   const dismiss = () =>
-    useQuestion.setState({
-      question: {
+    useConfirmation.setState({
+      confirmation: {
         title: `Dismiss ${type} without answering?`,
         consequence:
           'Its agent waits until another approver answers or the time runs out. The card does not come back.',

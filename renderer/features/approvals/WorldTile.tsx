@@ -7,7 +7,7 @@ import { defaultChoices } from '#shared/awp/choices.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { engine } from '../../sdk/engine.ts';
 import { PinnedCursorContext } from '../../sdk/panel.ts';
-import { useQuestion } from '../../sdk/question.ts';
+import { useConfirmation } from '../../sdk/confirmation.ts';
 import { isBound } from '../../sdk/sessions.ts';
 import { useManifest, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
@@ -41,8 +41,8 @@ function Sight() {
   const manifest = useManifest();
   const camera = useCamera();
   const observe = () =>
-    useQuestion.setState({
-      question: {
+    useConfirmation.setState({
+      confirmation: {
         title: `Observe ${name}?`,
         consequence:
           'This world can replay its runs, and an observer can change what its agent is sent. A run that was observed may then not replay.',
@@ -97,8 +97,8 @@ export function WorldTile({
   const source = bestView(sources);
   const stopApprover = () => attempt(engine.stopApprover(world));
   const askFirst = () =>
-    useQuestion.setState({
-      question: {
+    useConfirmation.setState({
+      confirmation: {
         title: `End the duty for ${name}?`,
         consequence: `${formatCount(waiting, 'request')} will go unanswered, unless another approver decides in time.`,
         verb: 'End the duty',

@@ -5,9 +5,9 @@ import { ApprovalGuard, SETTLING_MS } from '#shared/control/approvals/approval-g
 /** The card has to stand still again whenever it comes back into reach, or its buttons may have moved. */
 export function useGuard(key: string, state: ApprovalCard['state']) {
   const [guard] = useState(() => new ApprovalGuard());
-  const [upsets, upset] = useReducer((count: number) => count + 1, 0);
+  const [layoutChanges, noteLayoutChange] = useReducer((count: number) => count + 1, 0);
   const [settledPlace, setSettledPlace] = useState<string>();
-  const place = `${upsets}/${state}`;
+  const place = `${layoutChanges}/${state}`;
   useLayoutEffect(() => {
     guard.laidOut([[key, place]], performance.now());
     const timer = setTimeout(() => setSettledPlace(place), SETTLING_MS);
@@ -16,7 +16,7 @@ export function useGuard(key: string, state: ApprovalCard['state']) {
   useEffect(() => {
     const listening = new AbortController();
     for (const type of ['focus', 'resize'])
-      window.addEventListener(type, upset, { signal: listening.signal });
+      window.addEventListener(type, noteLayoutChange, { signal: listening.signal });
     return () => listening.abort();
   }, []);
   return { guard, isSettled: settledPlace === place };

@@ -19,19 +19,19 @@ import { drawWaveform, WAVEFORM_SECONDS } from './waveform.ts';
 const FLOOR_DB = -60;
 const MAX_FRAMES = 600;
 
-type Heard = { sound: Sound } | { frame: Frame; reason: string };
+type DecodedAudio = { sound: Sound } | { frame: Frame; reason: string };
 
-const soundsOf = (items: Heard[]) => items.flatMap((item) => ('sound' in item ? [item.sound] : []));
+const soundsOf = (items: DecodedAudio[]) => items.flatMap((item) => ('sound' in item ? [item.sound] : []));
 
 export default channelViewer(function AudioPanel({ channel }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [player, setPlayer] = useState<Player>();
-  const [newest, setNewest] = useState<Heard>();
+  const [newest, setNewest] = useState<DecodedAudio>();
   const [boxRef, box] = useSize();
   const scheme = useColorScheme();
   useEffect(() => () => player?.close(), [player]);
 
-  const read = ({ frame, isDelta }: FrameView): Heard => {
+  const read = ({ frame, isDelta }: FrameView): DecodedAudio => {
     if (isDelta) return { frame, reason: DELTA_REASON };
     try {
       return { sound: decoderOf(channel, 'audio')(frame.payload) };

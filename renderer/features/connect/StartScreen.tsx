@@ -10,7 +10,7 @@ import { ProblemNote } from '../../ui/messages.tsx';
 import { Jobs } from './Jobs.tsx';
 import { RecentFiles } from './RecentFiles.tsx';
 import { SavedWorlds } from './SavedWorlds.tsx';
-import { Ways } from './Ways.tsx';
+import { ConnectTabs } from './ConnectTabs.tsx';
 
 export function StartScreen({ engine }: { engine: EngineState }) {
   const [isStarting, start] = useTransition();
@@ -35,7 +35,7 @@ export function StartScreen({ engine }: { engine: EngineState }) {
         {engine.problem && <ProblemNote problem={engine.problem} />}
         <Jobs />
         <div className="start-column">
-          <Ways gameBridge={engine.gameBridge} />
+          <ConnectTabs gameBridge={engine.gameBridge} />
           <SavedWorlds worlds={engine.savedWorlds} />
         </div>
         <div className="start-column">

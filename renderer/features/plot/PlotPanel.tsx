@@ -13,7 +13,7 @@ import { Select } from '../../ui/inputs.tsx';
 import { EndedBadge } from '../../sdk/views/EndedBadge.tsx';
 import { Badge, Empty } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';
-import { Chart, type Readout, type Window } from './chart.ts';
+import { Chart, type Readout, type TimeWindow } from './chart.ts';
 import { signalLabels, useSuggestedSignals } from './signals.ts';
 
 const SPANS_NS = [1e9, 5e9, 15e9, 60e9, 300e9, 1800e9];
@@ -85,7 +85,7 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
   const selectedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
   const scheme = useColorScheme();
   const [sizeRef, size] = useSize();
-  const [zoom, setZoom] = useState<Window>();
+  const [zoom, setZoom] = useState<TimeWindow>();
   const [readout, setReadout] = useState<Readout>({ values: [] });
   const [shadedActions, setShadedActions] = useState<number>();
   const lastReadoutMs = useRef(0);

@@ -4,7 +4,7 @@ import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 import { packRows } from '../../ui/pack-rows.ts';
-import type { Picture } from './chart.ts';
+import type { ChartData } from './chart-data.ts';
 
 export const BAND_PX = 18;
 const ROW_PX = 13;
@@ -62,14 +62,14 @@ function nameBox(plot: uPlot, box: Box, look: 'plain' | 'backed'): void {
   ctx.restore();
 }
 
-const knownUntilNs = ({ looksAhead, toNs, cursorNs }: Picture) => (looksAhead ? toNs : cursorNs);
+const knownUntilNs = ({ looksAhead, toNs, cursorNs }: ChartData) => (looksAhead ? toNs : cursorNs);
 
-function actionBoxes(plot: uPlot, picture: Picture): Box[] {
-  const { actions, selectedNs } = picture;
+function actionBoxes(plot: uPlot, chartData: ChartData): Box[] {
+  const { actions, selectedNs } = chartData;
   const { top, height } = plot.bbox;
   const spans = actions.map(({ steps, latest }): [number, number] => [
     steps[0]?.plotNs ?? 0,
-    hasEnded(latest) ? latest.plotNs : knownUntilNs(picture),
+    hasEnded(latest) ? latest.plotNs : knownUntilNs(chartData),
   ]);
   const rows = packRows(spans);
   return actions.map(({ submittedNs, submit, latest }, index) => {
@@ -88,12 +88,12 @@ function actionBoxes(plot: uPlot, picture: Picture): Box[] {
   });
 }
 
-export function drawActionSpans(plot: uPlot, picture: Picture): void {
-  for (const box of actionBoxes(plot, picture)) fillBox(plot, box);
+export function drawActionSpans(plot: uPlot, chartData: ChartData): void {
+  for (const box of actionBoxes(plot, chartData)) fillBox(plot, box);
 }
 
-export function drawActionNames(plot: uPlot, picture: Picture): void {
-  for (const box of actionBoxes(plot, picture)) nameBox(plot, box, 'backed');
+export function drawActionNames(plot: uPlot, chartData: ChartData): void {
+  for (const box of actionBoxes(plot, chartData)) nameBox(plot, box, 'backed');
 }
 
 /** The same text has the same colour wherever it appears. */
@@ -102,13 +102,13 @@ const tokenOfLabel = (label: string) =>
     ? 'muted'
     : seriesToken(new TextEncoder().encode(label).reduce((hash, byte) => (hash * 31 + byte) % 9973, 0));
 
-export function drawStateBands(plot: uPlot, picture: Picture): void {
-  const banded = picture.signals.filter(({ states }) => states.some(({ label }) => label !== ''));
+export function drawStateBands(plot: uPlot, chartData: ChartData): void {
+  const banded = chartData.signals.filter(({ states }) => states.some(({ label }) => label !== ''));
   banded.forEach(({ states }, band) => {
     const [top, height] = [(4 + band * BAND_PX) * uPlot.pxRatio, (BAND_PX - 2) * uPlot.pxRatio];
     states.forEach(({ plotNs, label }, index) => {
       if (label === '') return;
-      const toNs = states[index + 1]?.plotNs ?? knownUntilNs(picture);
+      const toNs = states[index + 1]?.plotNs ?? knownUntilNs(chartData);
       const box = { fromNs: plotNs, toNs, top, height, token: tokenOfLabel(label), opacity: 0.22, label };
       fillBox(plot, box);
       nameBox(plot, box, 'plain');
@@ -116,7 +116,7 @@ export function drawStateBands(plot: uPlot, picture: Picture): void {
   });
 }
 
-export function drawCursor(plot: uPlot, { cursorNs, looksAhead }: Picture): void {
+export function drawCursor(plot: uPlot, { cursorNs, looksAhead }: ChartData): void {
   if (!looksAhead) return;
   const { top, height } = plot.bbox;
   fillBox(plot, { fromNs: cursorNs, toNs: cursorNs, top, height, token: 'text', opacity: 0.9, label: '' });

@@ -1,9 +1,8 @@
 import 'uplot/dist/uPlot.min.css';
 import uPlot from 'uplot';
-import type { QueryResult, SignalRef, SignalView } from '#shared/api/queries.ts';
+import type { SignalRef, SignalView } from '#shared/api/queries.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import { formatNumber } from '#shared/base/format.ts';
-import type { ActionView } from '#shared/model/action-view.ts';
 import { countAtMost } from '#shared/model/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 import {
@@ -14,11 +13,12 @@ import {
   drawLineNumbers,
   drawStateBands,
 } from './backdrop.ts';
+import type { ChartData } from './chart-data.ts';
 import { signalUnit } from './signals.ts';
 import { axisExponent, axisLabel, constantRange } from './value-axis.ts';
 
 /** A part of the plot axis. Without `toNs` it ends at the cursor and moves with it. */
-export interface Window {
+export interface TimeWindow {
   spanNs: number;
   toNs?: number;
 }
@@ -27,16 +27,6 @@ export interface Window {
 export interface Readout {
   atNs?: number;
   values: (string | undefined)[];
-}
-
-export interface Picture extends QueryResult<'signals'> {
-  refs: SignalRef[];
-  actions: ActionView[];
-  selectedNs?: number;
-  size: { width: number; height: number };
-  scheme: string;
-  /** Whether it goes on past the cursor, which is then a line in it. */
-  looksAhead: boolean;
 }
 
 const FONT = '11px "Inter Variable", sans-serif';
@@ -68,17 +58,17 @@ function axisTime(seconds: number, stepSeconds: number): string {
 
 /** The canvas of one plot. It is rebuilt when its series or theme change, and otherwise only given new data. */
 export class Chart {
-  readonly #onZoom: (window: Window | undefined) => void;
+  readonly #onZoom: (window: TimeWindow | undefined) => void;
   readonly #onReadout: (readout: Readout) => void;
   #host: HTMLElement | undefined;
   #plot: uPlot | undefined;
   #shape = '';
-  #picture: Picture | undefined;
+  #chartData: ChartData | undefined;
   #isPinned = false;
   /** By scale: the power of ten that its values were divided by. */
   #exponents = new Map<string, number>();
 
-  constructor(onZoom: (window: Window | undefined) => void, onReadout: (readout: Readout) => void) {
+  constructor(onZoom: (window: TimeWindow | undefined) => void, onReadout: (readout: Readout) => void) {
     this.#onZoom = (window) => {
       this.#isPinned = window?.toNs !== undefined;
       onZoom(window);
@@ -95,13 +85,13 @@ export class Chart {
     };
   }
 
-  draw(picture: Picture): void {
-    this.#picture = picture;
-    const { refs, signals, size, scheme, fromNs, toNs } = picture;
+  draw(chartData: ChartData): void {
+    this.#chartData = chartData;
+    const { refs, signals, size, scheme, fromNs, toNs } = chartData;
     const shape = JSON.stringify([refs, signals.map(hasStates), scheme]);
     if (shape !== this.#shape || !this.#plot) {
       this.#plot?.destroy();
-      this.#plot = this.#create(picture);
+      this.#plot = this.#create(chartData);
       this.#shape = shape;
     }
     const plot = this.#plot;
@@ -127,12 +117,12 @@ export class Chart {
   readout(): Readout {
     const left = this.#plot?.cursor.left ?? -1;
     const atNs = left >= 0 ? (this.#plot?.posToVal(left, 'x') ?? 0) * 1e9 : undefined;
-    const limitNs = atNs ?? Math.min(this.#picture?.toNs ?? 0, this.#picture?.cursorNs ?? 0);
-    const values = this.#picture?.signals.map(({ plotNs, values: numbers, states, newestValue }, index) => {
+    const limitNs = atNs ?? Math.min(this.#chartData?.toNs ?? 0, this.#chartData?.cursorNs ?? 0);
+    const values = this.#chartData?.signals.map(({ plotNs, values: numbers, states, newestValue }, index) => {
       const drawn = numbers[countAtMost(plotNs.length, (at) => plotNs[at] ?? Infinity, limitNs) - 1];
       // A column keeps only its extremes, and the sample at the cursor is seldom one of them.
-      const value = atNs === undefined && limitNs === this.#picture?.cursorNs ? newestValue : drawn;
-      const ref = this.#picture?.refs[index];
+      const value = atNs === undefined && limitNs === this.#chartData?.cursorNs ? newestValue : drawn;
+      const ref = this.#chartData?.refs[index];
       if (value !== undefined && !Number.isNaN(value))
         return `${formatNumber(value)} ${(ref && signalUnit(ref)) ?? ''}`.trim();
       return states.findLast((state) => state.plotNs <= limitNs)?.label;
@@ -140,7 +130,7 @@ export class Chart {
     return { atNs, values: values ?? [] };
   }
 
-  #create({ refs, signals, size }: Picture): uPlot {
+  #create({ refs, signals, size }: ChartData): uPlot {
     const lines = refs.filter((_, index) => !signals[index] || !hasStates(signals[index]));
     const scales = [...new Set(lines.map(scaleOf))];
     const axis = {
@@ -149,8 +139,8 @@ export class Chart {
       ticks: { show: false },
       grid: { stroke: tokenColor('line'), width: 1 },
     };
-    const withPicture = (draw: (plot: uPlot, picture: Picture) => void) => [
-      (plot: uPlot) => this.#picture && draw(plot, this.#picture),
+    const withData = (draw: (plot: uPlot, chartData: ChartData) => void) => [
+      (plot: uPlot) => this.#chartData && draw(plot, this.#chartData),
     ];
 
     const plot = new uPlot(
@@ -204,8 +194,8 @@ export class Chart {
           })),
         ],
         hooks: {
-          drawClear: withPicture(drawActionSpans),
-          draw: [...[drawStateBands, drawActionNames, drawCursor].flatMap(withPicture), drawLineNumbers],
+          drawClear: withData(drawActionSpans),
+          draw: [...[drawStateBands, drawActionNames, drawCursor].flatMap(withData), drawLineNumbers],
           setCursor: [({ cursor }) => cursor.event && this.#onReadout(this.readout())],
           setSelect: [(selected) => this.#zoomToSelection(selected)],
         },
@@ -228,7 +218,7 @@ export class Chart {
   /** A moving plot keeps moving; a pinned one zooms about the pointer. Shift pans, which pins it. */
   #zoomByWheel(plot: uPlot, event: WheelEvent): void {
     event.preventDefault();
-    const { fromNs = 0, toNs = 0 } = this.#picture ?? {};
+    const { fromNs = 0, toNs = 0 } = this.#chartData ?? {};
     const delta = event.deltaY || event.deltaX;
     if (event.shiftKey || event.deltaY === 0) {
       this.#onZoom({ spanNs: toNs - fromNs, toNs: toNs + ((toNs - fromNs) * delta) / 1000 });
@@ -239,7 +229,7 @@ export class Chart {
     this.#onZoom({
       spanNs,
       toNs:
-        this.#isPinned || this.#picture?.looksAhead
+        this.#isPinned || this.#chartData?.looksAhead
           ? pointerNs + ((toNs - pointerNs) * spanNs) / (toNs - fromNs)
           : undefined,
     });

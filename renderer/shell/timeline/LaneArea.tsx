@@ -4,7 +4,7 @@ import { useShallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
 import { formatDuration, formatTimeTo } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
-import { alignmentOf, useManualOffsets } from '../../sdk/companions.ts';
+import { alignmentOf, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import {
   patchSource,
@@ -16,7 +16,7 @@ import {
 } from '../../sdk/source.ts';
 import { useStudio } from '../../sdk/studio.ts';
 import { useSize } from '../../ui/use-size.ts';
-import { Companion } from './Companion.tsx';
+import { OtherSourceLanes } from './OtherSourceLanes.tsx';
 import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';
 import { Lane } from './Lane.tsx';
 import { ActionMarks, Density, EventMarks, FindingMarks, MarkerMarks, type Axis } from './marks.tsx';
@@ -163,7 +163,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
         </Lane>
         {companions.map((companion) => (
           <SourceContext key={companion.id} value={companion}>
-            <Companion ownId={id} view={view} widthPx={width} />
+            <OtherSourceLanes ownId={id} view={view} widthPx={width} />
           </SourceContext>
         ))}
         <div className="lanes-overlay" ref={overlay}>

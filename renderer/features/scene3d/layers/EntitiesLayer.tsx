@@ -151,7 +151,7 @@ function EntitiesLayer({ channel, ...shown }: { channel: Channel } & Omit<Option
         if (!view) paint(undefined);
         stage.setGraph(channel.id, view && read(view.frame.payload, view.isDelta ?? false));
       }
-      if (view && stage.surroundings.graphs.has(channel.id)) stage.present(view);
+      if (view && stage.sceneContext.graphs.has(channel.id)) stage.present(view);
     },
     key,
   );

@@ -3,7 +3,7 @@ import { words } from '#shared/base/format.ts';
 import { findPositions } from '#shared/codecs/positions.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { defaultFrame } from '../../../sdk/draft.ts';
-import { AimContext } from '../../../sdk/panel.ts';
+import { TargetActionContext } from '../../../sdk/panel.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSource, useSourceInfo, type Draft } from '../../../sdk/source.ts';
 import { ACTION_LOOK } from '../../../ui/action-look.ts';
@@ -68,7 +68,7 @@ function TargetsLayer() {
   const draft = useSource((state) => state.draft);
   const actionFrame = useSource((state) => defaultFrame(state, action?.submit.embodiment_id));
   const draftFrame = useSource((state) => defaultFrame(state, draft?.embodiment_id));
-  const asked = use(AimContext);
+  const asked = use(TargetActionContext);
   const askedFrame = useSource((state) => defaultFrame(state, asked?.embodiment_id));
   const painter = useCallback(
     (sketch: Sketch) => {

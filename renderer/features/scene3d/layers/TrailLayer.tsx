@@ -85,7 +85,7 @@ function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
         held.current = { key: drawnKey, points };
         paint(view && ((sketch) => paintTrail(sketch, points, placed, colorIndex)));
       }
-      const isPlaced = stage.surroundings.tree.fixedFrom.has(placed.frame ?? stage.surroundings.fixedFrame);
+      const isPlaced = stage.sceneContext.tree.fixedFrom.has(placed.frame ?? stage.sceneContext.fixedFrame);
       if (typeof view === 'object' && points.length > 0 && isPlaced) stage.present(view);
     },
   );

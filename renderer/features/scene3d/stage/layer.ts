@@ -13,7 +13,7 @@ export interface Room {
 }
 
 /** What any layer may depend on. A field is replaced, never changed, so that comparing it is cheap. */
-export interface Surroundings {
+export interface SceneContext {
   tree: PlacedFrames;
   fixedFrame: string;
   /** By channel. */
@@ -41,7 +41,7 @@ export interface Layer {
   readonly labels: readonly Label[];
   readonly warnings: readonly string[];
   /** Called before each draw; it does no work if nothing that it shows has changed. */
-  refresh(surroundings: Surroundings): void;
+  refresh(sceneContext: SceneContext): void;
   /** A point counts as hit within `slack` radians of the ray; with no slack, only surfaces do. */
   hits(ray: Ray, slack: number): Hit[];
   dispose(): void;

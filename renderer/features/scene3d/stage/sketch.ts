@@ -16,7 +16,7 @@ import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes, type Line, type Solid } from './batches.ts';
 import { diagonalOf, UNIT_BOX } from './framing.ts';
 import type { Label } from './label-layout.ts';
-import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type Surroundings } from './layer.ts';
+import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type SceneContext } from './layer.ts';
 
 const STALE_FADE = 0.65;
 export const BACKGROUND_TOKEN = 'sunken';
@@ -54,17 +54,17 @@ export class Sketch implements Layer {
   readonly #name: string;
   readonly #strokes = new Map<Pen, Strokes>();
   readonly #solids = new Map<Form, Solids>();
-  readonly #reads = new Set<keyof Surroundings>();
-  #surroundings: Surroundings;
+  readonly #reads = new Set<keyof SceneContext>();
+  #sceneContext: SceneContext;
   #targets: (Omit<Hit, 'point'> & { fixedFromUnit: Matrix4 })[] = [];
   #painter?: Painter;
   #isPainted = false;
   #fade?: Color;
   #isStale = false;
 
-  constructor(name: string, surroundings: Surroundings) {
+  constructor(name: string, sceneContext: SceneContext) {
     this.#name = name;
-    this.#surroundings = surroundings;
+    this.#sceneContext = sceneContext;
   }
 
   setPainter(painter: Painter | undefined): void {
@@ -75,9 +75,9 @@ export class Sketch implements Layer {
     [this.#isStale, this.#isPainted] = [isStale, false];
   }
 
-  read<Key extends keyof Surroundings>(key: Key): Surroundings[Key] {
+  read<Key extends keyof SceneContext>(key: Key): SceneContext[Key] {
     this.#reads.add(key);
-    return this.#surroundings[key];
+    return this.#sceneContext[key];
   }
 
   /** A length for markers that suits the size of the world. */
@@ -127,9 +127,9 @@ export class Sketch implements Layer {
     this.#targets.push({ ...hit, fixedFromUnit });
   }
 
-  refresh(surroundings: Surroundings): void {
-    const isSame = [...this.#reads].every((key) => surroundings[key] === this.#surroundings[key]);
-    this.#surroundings = surroundings;
+  refresh(sceneContext: SceneContext): void {
+    const isSame = [...this.#reads].every((key) => sceneContext[key] === this.#sceneContext[key]);
+    this.#sceneContext = sceneContext;
     if (this.#isPainted && isSame) return;
     [this.labels, this.warnings, this.#targets, this.#isPainted] = [[], [], [], true];
     this.bounds.makeEmpty();

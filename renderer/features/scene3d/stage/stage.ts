@@ -9,7 +9,7 @@ import { CameraRig } from './camera-rig.ts';
 import { boundsOf, GrowingBox } from './framing.ts';
 import { layOutLabels } from './label-layout.ts';
 import { LabelSheet } from './label-sheet.ts';
-import type { Layer, Surroundings } from './layer.ts';
+import type { Layer, SceneContext } from './layer.ts';
 import { originOf } from './shapes.ts';
 
 export type Range = [least: number, most: number];
@@ -45,7 +45,7 @@ export class Stage {
   readonly labelSheet = new LabelSheet();
   readonly layers = new Set<Layer>();
   readonly #source: SourceId;
-  #surroundings: Surroundings = {
+  #sceneContext: SceneContext = {
     tree: new PlacedFrames(new Map()),
     fixedFrame: '',
     graphs: new Map(),
@@ -65,8 +65,8 @@ export class Stage {
     this.#source = source;
   }
 
-  get surroundings(): Surroundings {
-    return this.#surroundings;
+  get sceneContext(): SceneContext {
+    return this.#sceneContext;
   }
 
   /** Whether a draw is due: `now` answers the user's hand, and `soon` shows new data. */
@@ -104,20 +104,20 @@ export class Stage {
     };
   }
 
-  change(change: Partial<Surroundings>): void {
-    this.#surroundings = { ...this.#surroundings, ...change };
+  change(change: Partial<SceneContext>): void {
+    this.#sceneContext = { ...this.#sceneContext, ...change };
     this.redraw();
   }
 
   setTree(tree: PlacedFrames, faults: string[]): void {
-    if (tree.fixed !== this.#surroundings.fixedFrame) this.fit();
+    if (tree.fixed !== this.#sceneContext.fixedFrame) this.fit();
     this.#treeFaults = faults;
     this.change({ tree, fixedFrame: tree.fixed });
     this.report({ frames: [...tree.edges.keys()], roots: tree.roots, fixedFrame: tree.fixed });
   }
 
   setGraph(channel: string, graph: SceneGraph | undefined): void {
-    const graphs = new Map(this.#surroundings.graphs);
+    const graphs = new Map(this.#sceneContext.graphs);
     if (graph) graphs.set(channel, graph);
     else graphs.delete(channel);
     this.change({ graphs });
@@ -152,12 +152,12 @@ export class Stage {
     this.#wanted = undefined;
     for (const resolve of this.#awaitingDraw.splice(0)) resolve();
     // Until the first tree has come, every frame would be reported missing.
-    if (this.#surroundings.fixedFrame === '') return;
+    if (this.#sceneContext.fixedFrame === '') return;
     const layers = [...this.layers];
-    for (const layer of layers) layer.refresh(this.#surroundings);
-    if (this.#survey(layers)) for (const layer of layers) layer.refresh(this.#surroundings);
+    for (const layer of layers) layer.refresh(this.#sceneContext);
+    if (this.#survey(layers)) for (const layer of layers) layer.refresh(this.#sceneContext);
 
-    const { tree, extent } = this.#surroundings;
+    const { tree, extent } = this.#sceneContext;
     const followed = tree.fixedFrom.get(this.#followedFrame ?? '');
     this.rig.aim(
       this.#contents.isEmpty ? extent : this.#contents.box,
@@ -180,10 +180,10 @@ export class Stage {
     const room = layers.find((layer) => layer.room)?.room;
     this.#contents.include(room?.contents ?? new Box3());
     const hasGrown = this.#everything.include(boundsOf(layers.map(({ bounds }) => bounds)));
-    const held = this.#surroundings;
+    const held = this.#sceneContext;
     const isSameRoom = room && held.room ? room.outer.equals(held.room.outer) : room === held.room;
     if (!hasGrown && isSameRoom) return false;
-    this.#surroundings = { ...held, room, extent: this.#everything.box };
+    this.#sceneContext = { ...held, room, extent: this.#everything.box };
     return true;
   }
 }

@@ -34,7 +34,7 @@ export function useLayer<Made extends Layer>(create: () => Made): Made {
 /** A sketch that is dimmed while `channel` is stale. `paint` gives it a painter without a React render. */
 export function useSketch(name: string, channel?: Channel) {
   const stage = useStage();
-  const sketch = useLayer(() => new Sketch(name, stage.surroundings));
+  const sketch = useLayer(() => new Sketch(name, stage.sceneContext));
   const isStale = useStaleAgeNs(channel) !== undefined;
   useEffect(() => {
     sketch.setStale(isStale);

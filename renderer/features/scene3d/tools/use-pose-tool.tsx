@@ -32,7 +32,7 @@ export function usePoseTool(): Tool | undefined {
   if (!pick) return undefined;
 
   const pointAt = ({ ray, slack }: Pointer) => {
-    const fixedFromFrame = stage.surroundings.tree.fixedFrom.get(frame);
+    const fixedFromFrame = stage.sceneContext.tree.fixedFrom.get(frame);
     if (!fixedFromFrame) return undefined;
     return (
       surfaceAlong(stage.layers, ray, slack)?.point ??
@@ -40,7 +40,7 @@ export function usePoseTool(): Tool | undefined {
     );
   };
   const poseAt = (pointer: Pointer) => {
-    const fixedFromFrame = stage.surroundings.tree.fixedFrom.get(frame);
+    const fixedFromFrame = stage.sceneContext.tree.fixedFrom.get(frame);
     const point = pressed ?? pointAt(pointer);
     if (!fixedFromFrame || !point) return undefined;
     const level = poseIn(frame, fixedFromFrame, { point, q: pick.pose.q });

@@ -39,7 +39,11 @@ export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
       id,
       missing.map((channel) => ({ channel })),
     );
-  if (!isWatched(id) || useDrivingView.getState().isUndecodable || !drawnOn(id, viewChannel, session?.id))
+  if (
+    !isDrivingViewLive(id) ||
+    useDrivingView.getState().isUndecodable ||
+    !drawnOn(id, viewChannel, session?.id)
+  )
     throw new ProblemError({
       kind: 'invalid-input',
       title: 'The driving view shows nothing yet',
@@ -49,7 +53,7 @@ export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
   await engine.arm(id, mapping);
 }
 
-const isWatched = (id: SourceId) =>
+const isDrivingViewLive = (id: SourceId) =>
   useDrivingView.getState().shownFor === id && sourceState(id).cursor === 'live';
 
 answerSamples((id) => {
@@ -60,7 +64,7 @@ answerSamples((id) => {
 
 // Another source or workspace takes the driving view off the screen.
 for (const store of [useSources, useDrivingView])
-  store.subscribe(() => armed && !isWatched(armed.id) && disarmOwn('view-left'));
+  store.subscribe(() => armed && !isDrivingViewLive(armed.id) && disarmOwn('view-left'));
 useDrivingView.subscribe(({ isUndecodable }) => isUndecodable && disarmOwn('undecodable-view'));
 addEventListener('blur', () => disarmOwn('focus-lost'));
 

@@ -25,8 +25,8 @@ import { POINT_SIZES_PX, type ViewSettings } from '../../stage/settings.ts';
 
 import type { Range, StageFacts } from '../../stage/stage.ts';
 import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../../stage/use-stage.ts';
-import { steadyRange } from './cloud-survey.ts';
-import { Cloud, type Survey } from './cloud.ts';
+import { steadyRange } from './cloud-stats.ts';
+import { Cloud, type CloudStats } from './cloud.ts';
 
 /** A live scan waits this long for a transform that is not older than itself. */
 const TRANSFORM_WAIT_MS = 40;
@@ -66,14 +66,14 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
     return new PlacedFrames(edgesOf(session?.frameTree, answer.transforms), fixedFrame);
   };
   const show = async (view: FrameView | undefined) => {
-    const report = (survey: Survey | undefined) => {
+    const report = (stats: CloudStats | undefined) => {
       const { pointCounts, colorRanges } = stage.facts.getState();
-      const range = survey && steadyRange(survey[colorBy], colorRanges[channel.id]);
+      const range = stats && steadyRange(stats[colorBy], colorRanges[channel.id]);
       stage.report({
-        pointCounts: { ...pointCounts, [channel.id]: survey?.count },
+        pointCounts: { ...pointCounts, [channel.id]: stats?.count },
         colorRanges: { ...colorRanges, [channel.id]: range },
       });
-      if (survey && view) stage.present(view);
+      if (stats && view) stage.present(view);
     };
     const tree = view && (await treeAtCapture(view));
     try {

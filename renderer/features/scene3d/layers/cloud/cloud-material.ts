@@ -1,7 +1,7 @@
 import { Box3, NoBlending, NormalBlending, ShaderMaterial, Vector2, Vector3 } from 'three';
 import { colorTable } from '../../../../ui/color-maps.ts';
 import { diagonalOf } from '../../stage/framing.ts';
-import type { Surroundings } from '../../stage/layer.ts';
+import type { SceneContext } from '../../stage/layer.ts';
 import type { Range } from '../../stage/stage.ts';
 
 const RAMP = colorTable('dusk');
@@ -93,7 +93,7 @@ export class CloudMaterial extends ShaderMaterial {
     uniforms.opacity.value = opacity;
   }
 
-  setSurroundings({ extent, room }: Surroundings): void {
+  setSurroundings({ extent, room }: SceneContext): void {
     const { outer = NOWHERE, inner = NOWHERE } = room ?? {};
     this.uniforms.outer.value = [outer.min, outer.max];
     this.uniforms.inner.value = [inner.min, inner.max];

@@ -9,10 +9,10 @@ import {
   type Hit,
   type Layer,
   type Room,
-  type Surroundings,
+  type SceneContext,
 } from '../../stage/layer.ts';
 import { CloudMaterial } from './cloud-material.ts';
-import { surveyCloud } from './cloud-survey.ts';
+import { measureCloud } from './cloud-stats.ts';
 
 export interface Scan extends PointCloud {
   frame: string | undefined;
@@ -20,7 +20,7 @@ export interface Scan extends PointCloud {
   tree: PlacedFrames;
 }
 
-export type Survey = ReturnType<typeof surveyCloud> & { count: number };
+export type CloudStats = ReturnType<typeof measureCloud> & { count: number };
 
 /** The points of one channel, uploaded once a frame and placed by a matrix. */
 export class Cloud implements Layer {
@@ -33,8 +33,8 @@ export class Cloud implements Layer {
   #scan?: Scan;
   #fault?: string;
   #room?: Room;
-  #survey?: Survey;
-  #onSurvey?: (survey: Survey | undefined) => void;
+  #stats?: CloudStats;
+  #onSurvey?: (stats: CloudStats | undefined) => void;
 
   constructor(name: string) {
     this.#name = name;
@@ -45,9 +45,9 @@ export class Cloud implements Layer {
   show(
     scan: Scan | undefined,
     fault: string | undefined,
-    onSurvey: (survey: Survey | undefined) => void,
+    onSurvey: (stats: CloudStats | undefined) => void,
   ): void {
-    [this.#scan, this.#fault, this.#survey, this.#onSurvey] = [scan, fault, undefined, onSurvey];
+    [this.#scan, this.#fault, this.#stats, this.#onSurvey] = [scan, fault, undefined, onSurvey];
     if (!scan?.points.length) return;
     const count = scan.points.length / 3;
     const positions = this.#positions && this.#positions.count >= count ? this.#positions : this.#grow(count);
@@ -57,8 +57,8 @@ export class Cloud implements Layer {
     this.object.geometry.setDrawRange(0, count);
   }
 
-  refresh(surroundings: Surroundings): void {
-    const { tree, room } = surroundings;
+  refresh(sceneContext: SceneContext): void {
+    const { tree, room } = sceneContext;
     this.#room = room;
     const scan = this.#scan;
     const frame = frameOrOnly(tree, scan?.frame);
@@ -71,18 +71,18 @@ export class Cloud implements Layer {
       scan?.invalid && `${formatCount(scan.invalid, 'invalid point')} left out.`,
     ];
     this.warnings = warnings.flatMap((warning) => (warning ? `${this.#name}: ${warning}` : []));
-    this.object.material.setSurroundings(surroundings);
+    this.object.material.setSurroundings(sceneContext);
 
     this.object.visible = Boolean(scan?.points.length && matrix);
     if (!scan?.points.length || !matrix) {
       this.bounds.makeEmpty();
-      this.#onSurvey?.((this.#survey = undefined));
-    } else if (!this.#survey || !matrix.equals(this.object.matrix)) {
+      this.#onSurvey?.((this.#stats = undefined));
+    } else if (!this.#stats || !matrix.equals(this.object.matrix)) {
       this.object.matrix.copy(matrix);
       this.object.matrixWorldNeedsUpdate = true;
-      this.#survey = { ...surveyCloud(scan.points, matrix), count: scan.points.length / 3 };
-      this.bounds.copy(this.#survey.bounds);
-      this.#onSurvey?.(this.#survey);
+      this.#stats = { ...measureCloud(scan.points, matrix), count: scan.points.length / 3 };
+      this.bounds.copy(this.#stats.bounds);
+      this.#onSurvey?.(this.#stats);
     }
   }
 

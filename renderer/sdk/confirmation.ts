@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-interface Question {
+interface Confirmation {
   title: string;
   consequence: string;
   /** The labels of the button that goes ahead, and of the one that does not. */
@@ -9,4 +9,4 @@ interface Question {
   proceed: () => void;
 }
 
-export const useQuestion = create<{ question?: Question }>(() => ({}));
+export const useConfirmation = create<{ confirmation?: Confirmation }>(() => ({}));

@@ -13,7 +13,7 @@ function spread(values: number[]): Range {
 }
 
 /** Where a cloud lies, judged from an even sample of its points. */
-export function surveyCloud(points: Float32Array, fixedFromSensor: Matrix4) {
+export function measureCloud(points: Float32Array, fixedFromSensor: Matrix4) {
   const count = points.length / 3;
   const sampled = Math.min(count, SAMPLES);
   const sample = Array.from({ length: sampled }, (_, index) =>

@@ -1,22 +1,22 @@
 import { Tabs } from 'radix-ui';
 import type { EngineState } from '#shared/api/engine.ts';
 import { engine } from '../../sdk/engine.ts';
-import { useStart, type Way } from '../../sdk/start.ts';
+import { useStart, type ConnectTab } from '../../sdk/start.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Badge } from '../../ui/messages.tsx';
 import { AddressForm } from './AddressForm.tsx';
 import { GameBridgeCard } from './GameBridgeCard.tsx';
 import { TapForm } from './TapForm.tsx';
 
-export function Ways({ gameBridge }: Pick<EngineState, 'gameBridge'>) {
-  const way = useStart((start) => start.way) ?? (gameBridge ? 'game' : 'connect');
+export function ConnectTabs({ gameBridge }: Pick<EngineState, 'gameBridge'>) {
+  const tab = useStart((start) => start.tab) ?? (gameBridge ? 'game' : 'connect');
   return (
     <Tabs.Root
       className="card stack ways"
-      value={way}
+      value={tab}
       // The address field takes the focus as it appears, which must not happen under the arrow keys.
       activationMode="manual"
-      onValueChange={(next) => useStart.setState({ way: next as Way })}
+      onValueChange={(next) => useStart.setState({ tab: next as ConnectTab })}
     >
       <Tabs.List className="row" aria-label="Ways into a world">
         <Tabs.Trigger value="connect">Connect to a world</Tabs.Trigger>

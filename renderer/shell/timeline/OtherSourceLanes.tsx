@@ -4,7 +4,7 @@ import type { SourceId } from '#shared/api/engine.ts';
 import { formatDuration } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ALIGNMENTS, type Alignment } from '#shared/model/alignment.ts';
-import { alignmentOf, setManualOffset, switchTo, useManualOffsets } from '../../sdk/companions.ts';
+import { alignmentOf, setManualOffset, switchTo, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { closeWorld } from '../../sdk/sessions.ts';
 import { useSource, useSourceInfo, useSources } from '../../sdk/source.ts';
@@ -46,7 +46,15 @@ function OffsetEditor({
 }
 
 /** Another source under the one on screen, whose id is `ownId`. It must stand in that other source's context. */
-export function Companion({ ownId, view, widthPx }: { ownId: SourceId; view: TimeRange; widthPx: number }) {
+export function OtherSourceLanes({
+  ownId,
+  view,
+  widthPx,
+}: {
+  ownId: SourceId;
+  view: TimeRange;
+  widthPx: number;
+}) {
   const source = useSourceInfo();
   const { id, name } = source;
   const extent = useSource((state) => state.extent);

@@ -5,29 +5,29 @@ import { useStudio } from './studio.ts';
 const KEY = 'place';
 const SAVE_DELAY_MS = 250;
 
-function place() {
+function currentView() {
   const { activeId, isApproving, areLanesOpen } = useStudio.getState();
   const sources = Object.entries(useSources.getState()).map(([id, state]): [string, SourceState] => {
-    const { cursor, speed, stepBy, view, range, isLooping, workspace, hasFirstPlace } = state;
+    const { cursor, speed, stepBy, view, range, isLooping, workspace, hasInitialCursor } = state;
     const { selectedAction, selectedEntity, takenEmbodiment } = state;
     const selection = { selectedAction, selectedEntity, takenEmbodiment };
-    return [id, { cursor, speed, stepBy, view, range, isLooping, workspace, hasFirstPlace, ...selection }];
+    return [id, { cursor, speed, stepBy, view, range, isLooping, workspace, hasInitialCursor, ...selection }];
   });
   return { studio: { activeId, isApproving, areLanesOpen }, sources: Object.fromEntries(sources) };
 }
 
 /** Call it before the engine has answered. Sources that have closed meanwhile are then dropped as usual. */
-export function rememberPlace(): void {
+export function restoreView(): void {
   const saved = sessionStorage.getItem(KEY);
   if (saved !== null) {
-    const { studio, sources } = JSON.parse(saved) as ReturnType<typeof place>;
+    const { studio, sources } = JSON.parse(saved) as ReturnType<typeof currentView>;
     useStudio.setState(studio);
     useSources.setState(sources);
   }
   let timer: number | undefined;
   const save = () => {
     timer = undefined;
-    sessionStorage.setItem(KEY, JSON.stringify(place()));
+    sessionStorage.setItem(KEY, JSON.stringify(currentView()));
   };
   // A page that crashes is not told so.
   const saveSoon = () => void (timer ??= setTimeout(save, SAVE_DELAY_MS));

@@ -1,10 +1,10 @@
 import { Matrix4 } from 'three';
 import { expect, test } from 'vitest';
-import { steadyRange, surveyCloud } from './cloud-survey.ts';
+import { steadyRange, measureCloud } from './cloud-stats.ts';
 
 test('a stray point stretches neither the fit nor the colours', () => {
   const points = Float32Array.from([1e30, 0, 1e30, ...Array(500).fill([3, 0, 4]).flat()]);
-  const { bounds, height, distance } = surveyCloud(points, new Matrix4().makeTranslation(0, 0, 1));
+  const { bounds, height, distance } = measureCloud(points, new Matrix4().makeTranslation(0, 0, 1));
   expect([bounds.max.toArray(), height, distance]).toEqual([
     [3, 0, 5],
     [5, 5],

@@ -6,11 +6,11 @@ import { patchSource, sourceState, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 
 /** Opens a file on its first failure, as soon as one is read, or else on its first frames. The user's own move wins. */
-export function useFirstPlace(): void {
+export function useInitialCursor(): void {
   const { id, file } = useSourceInfo();
   const [phase, readBytes] = [file?.phase, file?.readBytes];
   useEffect(() => {
-    const isSettled = () => sourceState(id).hasFirstPlace === true || sourceState(id).cursor !== 'live';
+    const isSettled = () => sourceState(id).hasInitialCursor === true || sourceState(id).cursor !== 'live';
     if (!phase || isSettled()) return;
     const place = async () => {
       const [extent, { session, manifestNs }] = await Promise.all([
@@ -21,7 +21,7 @@ export function useFirstPlace(): void {
       if (manifestNs !== undefined && !sourceState(id).world) await loadWorld(id, manifestNs);
       const { firstFailure, firstViewNs } = extent;
       if (isSettled() || (!firstFailure && phase === 'reading')) return;
-      patchSource(id, { extent, hasFirstPlace: true });
+      patchSource(id, { extent, hasInitialCursor: true });
       // A log whose session is still open may be growing, and is best followed at its end.
       const mayGrow = extent.time !== 'arrival' && session?.state !== 'closed';
       if (firstFailure) goTo(id, firstFailure);
