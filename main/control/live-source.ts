@@ -21,7 +21,7 @@ export class LiveSource implements OpenSource {
   /** The window whose lease covers this source's actions: the last that started any. */
   commander: object | undefined;
   demo: DemoControls | undefined;
-  /** Tells it from another source of the same world. */
+  /** Distinguishes it from another source of the same world. */
   qualifier: string | undefined;
   readonly #onChange: () => void;
   #request: ConnectRequest;
@@ -83,7 +83,7 @@ export class LiveSource implements OpenSource {
     return this.recorder.query(name, args, cursor);
   }
 
-  /** Neutral goes out before the session ends. */
+  /** Disarms first, so that the neutral setpoint is sent before the session ends. */
   disconnect(): Promise<void> {
     this.teleop.disarm();
     return this.#link.close();

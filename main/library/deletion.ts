@@ -1,18 +1,22 @@
-// What a deletion would take, so that it can be said first.
+// Previews a deletion, so that the user can be asked first.
 import type { Deletion } from '#shared/api/recordings.ts';
 import { readHeader } from '../sources/file/recording-file.ts';
 import { bytesOf } from './budget.ts';
 import { clipOf, Markers } from './markers.ts';
 import type { RecordingFolder } from './recording-folder.ts';
 
-interface DoomedSegment {
+interface SegmentToDelete {
   folder: RecordingFolder;
   path: string;
   bytes: number;
   untilNs: number;
 }
 
-async function countMarkers(home: string, { folder, path }: DoomedSegment, untilNs: number): Promise<number> {
+async function countMarkers(
+  home: string,
+  { folder, path }: SegmentToDelete,
+  untilNs: number,
+): Promise<number> {
   try {
     const header = readHeader(path);
     const clip = clipOf(header, folder.summary?.toNs ?? Infinity, folder.path);
@@ -24,8 +28,8 @@ async function countMarkers(home: string, { folder, path }: DoomedSegment, until
 }
 
 /** Each recording's segments are in order. */
-export async function describeDeletion(home: string, segments: DoomedSegment[]): Promise<Deletion> {
-  const spans = new Map<RecordingFolder, { first: DoomedSegment; untilNs: number }>();
+export async function describeDeletion(home: string, segments: SegmentToDelete[]): Promise<Deletion> {
+  const spans = new Map<RecordingFolder, { first: SegmentToDelete; untilNs: number }>();
   for (const segment of segments)
     spans.set(segment.folder, {
       first: spans.get(segment.folder)?.first ?? segment,

@@ -16,7 +16,7 @@ const AROUND_INCIDENT_NS = 120e9;
 /** Incidents that follow each other share a recording, up to this length. */
 const LONGEST_CLIP_NS = 900e9;
 const RECENT_EPISODES = 16;
-/** A chosen range may hold the library over its budget by this share. Then it is kept, and lets the rest go. */
+/** A chosen range may push the library over its budget by this share. Past that it is copied out and unpinned. */
 const MOST_OVERDUE = 0.25;
 
 const BLANK: Summary = {
@@ -103,7 +103,7 @@ export class FlightRecording {
     store.segments.dropDeleted();
   }
 
-  /** Deletes the recording if no world was reached, or no approval asked for. */
+  /** Deletes the recording if it has neither reached a world nor had an approval request. */
   async close(): Promise<void> {
     this.maintain();
     await Promise.all(this.#pendingClips.map((clip) => clip.copied ?? this.#copy(clip)));
@@ -174,7 +174,7 @@ export class FlightRecording {
     );
   }
 
-  /** A disk that fails here fails the store's next write too, which is reported. The session must go on. */
+  /** Ignores a disk error, so that the session goes on. The store's next write fails too, and is reported. */
   #attempt(work: () => void): void {
     try {
       work();

@@ -16,7 +16,7 @@ const BUDGET = 16 * MIB;
 
 async function studio(home = scratchFolder()) {
   const service = dataService();
-  await service.settle(home, BUDGET);
+  await service.openLibrary(home, BUDGET);
   const begin = (sourceId, ...whats) =>
     perform(
       recordedSession({ service, sourceId, place: 'library', isDemo: sourceId === 'demo' }),

@@ -10,7 +10,7 @@ import type { RecordingHeader } from '../recording/recording-header.ts';
 import { versionedFile } from '../system/versioned-file.ts';
 
 const MarkerList = Type.Array(Marker);
-/** A clip is never written to, so `removed` names the markers that one has lost, or by a bare id that all have. */
+/** A clip's file is never changed, so `removed` lists its deleted markers: `id@range` for one clip, a bare id for all. */
 const MARKERS = versionedFile(
   'awp-studio.markers',
   1,
@@ -66,7 +66,7 @@ export class Markers {
     }));
   }
 
-  /** A clip loses it alone. When the recording loses it, the clips that carry it still have it. */
+  /** Removes it from this clip or recording only. Other clips that carry a copy keep it. */
   remove(markerId: string): Promise<void> {
     return MARKERS.update(this.#path, ({ markers, removed } = NONE) =>
       this.#clip

@@ -39,11 +39,11 @@ const Summary = Type.Object({
     }),
   ),
   holds: Type.Array(PendingClip),
-  /** It is of the built-in demo, and is the first to go for room. */
+  /** It records the built-in demo, and is the first to be deleted for room. */
   isDemo: Type.Optional(Type.Boolean()),
-  /** It is of an approver's connection. */
+  /** It records an approver's connection. */
   isShift: Type.Optional(Type.Boolean()),
-  /** No world has been reached, or no approval asked for. It is not listed, and goes when it ends. */
+  /** It has neither reached a world nor had an approval request. It is not listed, and is deleted when it ends. */
   isEmpty: Type.Optional(Type.Boolean()),
 });
 export type Summary = Static<typeof Summary>;
@@ -99,7 +99,7 @@ export class RecordingFolder {
     return unlessUnreadable(() => SUMMARY.readSync(this.#summaryPath));
   }
 
-  /** It is kept as long as the file is there, whatever that says. */
+  /** Whether `kept.json` exists, even if it cannot be read. */
   get isKept(): boolean {
     return existsSync(this.#keptPath);
   }
@@ -126,7 +126,7 @@ export class RecordingFolder {
     return () => unlessUnreadable(() => rmSync(path));
   }
 
-  /** Removes what a studio that died left here: pins, a half-made copy, or a recording of nothing. */
+  /** Removes what a studio that died left here: pins, a half-made copy, or an empty recording. */
   sweep(): void {
     const { isKept, segments, summary } = this;
     if (!hasLiveWriter(summary) && (summary?.isEmpty ? !isKept : summary && segments.length === 0))

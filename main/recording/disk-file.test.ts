@@ -61,7 +61,7 @@ it('exports and compares nothing of a recording that was written over, and all o
 
 it('tells the tab of each change, and takes neither a touch nor an append for one', async () => {
   const service = dataService();
-  await service.settle(scratchFolder());
+  await service.openLibrary(scratchFolder());
   const statusOf = (path) => service.news.get(path)?.status;
   const [growing, ...cases] = [
     { path: fileWith(LOG.subarray(0, -30)) },

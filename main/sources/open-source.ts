@@ -7,7 +7,7 @@ import type { Recorder } from './recorder.ts';
 export interface OpenSource {
   readonly id: string;
   readonly info: SourceKind & { name: string };
-  /** What may tell it from another source of its name, the shorter first. */
+  /** Suffixes that distinguish it from another source of the same name, shortest first. */
   readonly qualifiers?: string[];
   /** The world that its own link, or its tap, leads to. */
   readonly world?: WorldAddress;

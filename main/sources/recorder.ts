@@ -18,7 +18,7 @@ export type RecordingPlace = { file: string } | 'library';
 
 const BATCH_BYTES = 256 * 1024;
 const BATCH_DELAY_MS = 4;
-/** With this much waiting for the store, streams are asked to wait; with the most, frames are dropped. */
+/** Past the first of these waiting for the store, streams are paused; past the second, frames are dropped. */
 const ROOMY_BYTES = 16 * 1024 * 1024;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 

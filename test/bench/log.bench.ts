@@ -16,7 +16,7 @@ test('index a 1 GB audit log', async () => {
   /** As the window opens it, in a new data worker: until it is read, and its whole timeline is answered. */
   async function open() {
     const { service, events, stop } = builtDataWorker();
-    await service.settle(home);
+    await service.openLibrary(home);
     const news = on(events, 'onFile');
     const startMs = performance.now();
     let status = await service.read('log', log);

@@ -67,7 +67,7 @@ async function windowOn(path, home) {
     (resolve) => (onFile = (_, { status }) => status.phase !== 'reading' && resolve(status)),
   );
   const service = createDataService({ onFile, onRevised() {}, onExportProgress() {} });
-  await service.settle(home);
+  await service.openLibrary(home);
   try {
     service.read('file', path);
   } catch (refusal) {

@@ -44,7 +44,7 @@ async function live(list) {
   const home = scratchFolder();
   const library = join(home, 'recordings');
   const [service, reader] = [dataService(), dataService()];
-  await Promise.all([service, reader].map((each) => each.settle(home, BUDGET)));
+  await Promise.all([service, reader].map((each) => each.openLibrary(home, BUDGET)));
   const [sessions, kept, open, chosen] = [new Map(), new Set(), new Set(), new Map()];
   let [budgetBytes, begun, deleted] = [BUDGET, 0, 0];
   const begin = () =>

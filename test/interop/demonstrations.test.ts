@@ -16,7 +16,7 @@ async function duckdb(sql) {
 
 test('keeps each saved episode, and its Parquet steps carry episode, success, intervention and clamping', async () => {
   const service = dataService();
-  await service.settle(scratchFolder());
+  await service.openLibrary(scratchFolder());
   const session = recordedSession({ service, place: 'library' }).open();
   let [seq, status_seq] = [0, 1];
   const studio = (event) => session.add({ kind: 'studio', author: 'studio', ...event });

@@ -210,7 +210,7 @@ describe('what begins in the middle has the transforms and the basis frames from
 
   it('in a kept range', async () => {
     const service = dataService();
-    await service.settle(scratchFolder(), 2 ** 24);
+    await service.openLibrary(scratchFolder(), 2 ** 24);
     const session = open(recordedSession({ service, place: 'library' }));
     const { played, fromNs, state } = playAcross(session, () => session.wait(1));
     await service.keepRange('source', 'Kept', { fromNs }, []);

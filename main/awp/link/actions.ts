@@ -144,7 +144,7 @@ export class Actions {
     await Promise.all([...this.#live.keys()].reverse().map((id) => this.cancel(id)));
   }
 
-  /** Takes a transition from a notification or a result. Only news of an unfinished action is passed on. */
+  /** Takes a transition from a notification or a result. It is passed on only if it changes an unfinished action. */
   apply(transition: Transition): void {
     const action = this.#live.get(transition.action_id);
     if (!action) return;
@@ -180,7 +180,7 @@ export class Actions {
     this.#request = undefined;
   }
 
-  /** The replay is over, so whatever is still in doubt never reached the world (AWP-AGT-007). */
+  /** Call it when the replay is over: a submission that is still in doubt never reached the world (AWP-AGT-007). */
   resendUnconfirmed(): void {
     for (const action of this.#live.values()) {
       if (action.stage !== 'in-doubt') continue;

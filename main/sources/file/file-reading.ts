@@ -11,7 +11,7 @@ export const FAULTLESS = {
 } satisfies Partial<Integrity>;
 
 /** Only the losses that `isListed` takes are put in words, but every one counts. */
-export function wholenessOf(losses: Losses | undefined, isListed: (loss: Loss) => boolean = () => true) {
+export function completenessOf(losses: Losses | undefined, isListed: (loss: Loss) => boolean = () => true) {
   const all = losses?.within(ALL_TIME) ?? [];
   return {
     isComplete: all.length === 0,
@@ -40,12 +40,12 @@ export interface FileReading {
   readonly isFollowed: boolean;
   /** For a log: what its index keeps of the bytes that were read. */
   readonly copied?: Pick<LogProgress, 'readBytes' | 'sha256' | 'tail'>;
-  /** Set if what is new cannot be added to this reading, and takes another. */
+  /** Set if the file has to be opened again in order to read what is added to it. */
   readonly isFixed?: true;
   /** Set if the system failed to read a part, which another reading may well get. */
   readonly isInDoubt?: boolean;
   close(): void;
 }
 
-/** All that a whole reading came to. */
+/** The result of reading a whole file, as its index keeps it. */
 export type FileIndex = Pick<FileReading, 'evidenceId' | 'status' | 'copied'> & { source: SavedSource };

@@ -37,7 +37,7 @@ const VIEWS = {
 /** A studio in which even the smallest file is indexed. */
 async function studioAt(home, options = {}) {
   const service = dataService({ indexes: { build: 'a', leastFileBytes: 1, ...options } });
-  await service.settle(home);
+  await service.openLibrary(home);
   let count = 0;
   return Object.assign(service, {
     /** `isIndexed` says whether all was known of the file before any of it was read. */

@@ -6,7 +6,7 @@ import { readBatch } from '../../recording/batch.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
 import type { Destination } from '../../recording/segment-run.ts';
 import { Source } from '../../recording/source.ts';
-import { FAULTLESS, wholenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
+import { FAULTLESS, completenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
 import { LogConverter, type LogPlace, type LogProgress, type StoreBatch } from '../log/log-converter.ts';
 import { startLogThread } from '../log/log-thread.ts';
 
@@ -65,7 +65,7 @@ export class LogFile implements FileReading {
   get status(): FileReading['status'] {
     const { format, readBytes } = this.#progress;
     const { cuts, ...verdict } = this.#progress.verdict;
-    const wholeness = wholenessOf(this.source.fold.losses, ({ kind }) => !isLineFault(kind));
+    const wholeness = completenessOf(this.source.fold.losses, ({ kind }) => !isLineFault(kind));
     return { ...verdict, ...wholeness, format, readBytes, totalBytes: Math.max(this.#totalBytes, readBytes) };
   }
 

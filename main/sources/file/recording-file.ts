@@ -11,7 +11,7 @@ import { segmentStart } from '../../recording/segment-run.ts';
 import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
 import { pacer } from '../../system/time-slice.ts';
-import { FAULTLESS, wholenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
+import { FAULTLESS, completenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
 import { checkChunk } from '../../recording/mcap-chunk.ts';
 import { McapScan, type FoundChunk, type Stop } from '../../recording/mcap-scan.ts';
 
@@ -20,7 +20,7 @@ const FOR_GOOD_NS = Number.MAX_SAFE_INTEGER;
 
 const hasSoundTimes = ({ startNs, endNs }: FoundChunk) => startNs >= 0 && startNs <= endNs;
 
-/** Topics are written in turn, so a cut takes chunks that reach back among those that are left. */
+/** From when a cut file may lack records. Chunks of different topics overlap, so a lost one may begin before the cut. */
 function doubtBeforeCutNs(chunks: FoundChunk[]): number {
   let [lastNs, longestNs] = [0, 0];
   for (const { startNs, endNs } of chunks.filter(hasSoundTimes))
@@ -40,7 +40,7 @@ function describeStop(name: string, size: number, { cause, atByte }: Stop): stri
 export const recordingStatus = (losses: Losses | undefined, totalBytes: number): FileReading['status'] => ({
   format: 'mcap',
   ...FAULTLESS,
-  ...wholenessOf(losses),
+  ...completenessOf(losses),
   readBytes: totalBytes,
   totalBytes,
 });

@@ -198,7 +198,7 @@ it.each(
 describe('in the data worker', () => {
   async function opened(...paths) {
     const service = dataService();
-    await service.settle(scratchFolder());
+    await service.openLibrary(scratchFolder());
     const ids = [];
     const open = (path) => ids.push(path) && service.read(path, path);
     paths.forEach(open);

@@ -232,7 +232,7 @@ export class AgentState implements TappedAgent {
     this.changed();
   }
 
-  /** Cancels whatever has come to light since `stop`. */
+  /** Cancels the actions that have become known since `stop`. */
   enforceStop(): void {
     if (!this.isStopped) return;
     Promise.all(this.#cancelOpenActions()).catch((error: unknown) => this.#journal.notice(toProblem(error)));

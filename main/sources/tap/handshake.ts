@@ -38,7 +38,7 @@ interface Destination {
   startLog: () => ConnectionLog;
   /** Why the world must not be dialled for this request. */
   objection: Problem | undefined;
-  /** Calls off a handshake that is under way. */
+  /** Cancels a handshake that is under way. */
   signal: AbortSignal;
 }
 

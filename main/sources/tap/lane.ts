@@ -80,7 +80,7 @@ export class Lane {
     if (this.#unsentBytes > MAX_UNSENT_BYTES && this.#awaitedReplies === 0) this.#from.pause();
   }
 
-  /** Reads on whatever is unsent, so that a hung receiver cannot keep a reply from the tap. */
+  /** Keeps reading however much is unsent, so that a hung receiver cannot keep a reply from the tap. */
   async readUntil<Value>(reply: Promise<Value>): Promise<Value> {
     this.#awaitedReplies++;
     this.#from.resume();

@@ -21,7 +21,7 @@ export class Roster {
     return this.#unclaimed(name)[0] ?? this.#add(name);
   }
 
-  /** One that asks afresh for what its suspended session holds has given that session up, as after a crash. */
+  /** An agent that opens a new session for the embodiments of its suspended one has abandoned that one, as after a crash. */
   forNewSession(
     name: string | undefined,
     embodiments: string[],

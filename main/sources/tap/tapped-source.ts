@@ -40,7 +40,7 @@ export class TappedSource implements OpenSource {
     return { kind: 'tap', name: agentName(agent), tap: { id: this.tap.id, agent } };
   }
 
-  /** Whether closing it would hide a session that may go on, or an intervention that would meet the next one. */
+  /** Whether closing it would hide a session that may go on, or an intervention that would apply to the next one. */
   get isInUse(): boolean {
     const { status } = this.agent;
     const hasSession = status.session !== undefined && status.session.state !== 'ended';

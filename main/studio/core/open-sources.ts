@@ -9,7 +9,7 @@ import type { OpenSource } from '../../sources/open-source.ts';
 interface Opened {
   source: OpenSource;
   timeline: string;
-  /** Absent until it is known what the source's markers are filed under. */
+  /** Absent until the source's evidence id is known. */
   marks?: { key: string; file: Markers; list: Marker[]; problem?: Problem };
 }
 

@@ -14,7 +14,7 @@ export interface Keychain {
 
 /** What the engine needs of its shell: Electron's main process gives it on the desktop, Node elsewhere. */
 export interface Platform extends Keychain, DemoHost {
-  /** Where a dead engine is restarted, the next one is given what this was last told. */
+  /** Tells a shell that restarts a dead engine what the next one is to open. */
   noteOpen?(open: OpenPaths): Promise<void>;
   /** Called when the need changes. */
   stayAwake(need: WakeNeed): void;

@@ -36,7 +36,7 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
 
   return {
     /** Gives the worker a library to record in. */
-    settle: (folder: string, budgetBytes = DEFAULT_BUDGET_BYTES) =>
+    openLibrary: (folder: string, budgetBytes = DEFAULT_BUDGET_BYTES) =>
       home.open(folder, budgetBytes, () => {
         for (const { source } of flights.values()) source.store.segments.dropDeleted();
       }),

@@ -7,7 +7,7 @@ import type { OpenSource } from '../../sources/open-source.ts';
 import { ownedName } from '../../system/process-identity.ts';
 import { scratchOf } from '../../system/scratch.ts';
 import type { Core } from '../core/feature.ts';
-import type { FileNews } from '../data/data-events.ts';
+import type { FileUpdate } from '../data/data-events.ts';
 import { FileSource } from '../../sources/file/file-source.ts';
 
 const MAX_RECENT_FILES = 12;
@@ -115,7 +115,7 @@ export class Files {
     return id;
   }
 
-  #receive(id: string, { status, topics, evidenceId, clip }: FileNews): void {
+  #receive(id: string, { status, topics, evidenceId, clip }: FileUpdate): void {
     const { sources, changed } = this.#core;
     const source = sources.find(id);
     if (!(source instanceof FileSource)) return;

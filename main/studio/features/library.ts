@@ -15,8 +15,8 @@ export async function openLibrary(
   settings: SettingsStore,
   { service }: DataClient,
 ): Promise<void> {
-  if (!settings.problem) return service.settle(home, settings.current.budgetBytes);
-  const [, { unkeptBytes }] = await Promise.all([service.settle(home, Infinity), service.library()]);
+  if (!settings.problem) return service.openLibrary(home, settings.current.budgetBytes);
+  const [, { unkeptBytes }] = await Promise.all([service.openLibrary(home, Infinity), service.library()]);
   const budgetBytes = Math.max(DEFAULT_BUDGET_BYTES, Math.ceil(unkeptBytes / GIGABYTE) * GIGABYTE);
   if (budgetBytes > DEFAULT_BUDGET_BYTES) settings.update(() => ({ budgetBytes }));
   await Promise.all([service.setBudget(budgetBytes), settings.saved]);
