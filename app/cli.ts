@@ -1,35 +1,26 @@
 #!/usr/bin/env node
-import { registerA2g } from './commands/a2g.ts';
-import { registerCheck } from './commands/check.ts';
-import { registerDesktop } from './commands/desktop.ts';
-import { registerDiff } from './commands/diff.ts';
-import { registerExport } from './commands/export.ts';
-import { registerInfo } from './commands/info.ts';
-import { registerMcp } from './commands/mcp.ts';
 import { createProgram, runProgram } from './commands/program.ts';
-import { registerRecord } from './commands/record.ts';
-import { registerReview } from './commands/review.ts';
-import { registerRun } from './commands/run.ts';
-import { registerServe } from './commands/serve.ts';
-import { registerTap } from './commands/tap.ts';
-import { registerWorld } from './commands/world.ts';
 
-const COMMANDS = [
-  registerDesktop,
-  registerServe,
-  registerWorld,
-  registerRun,
-  registerRecord,
-  registerTap,
-  registerInfo,
-  registerCheck,
-  registerDiff,
-  registerExport,
-  registerMcp,
-  registerA2g,
-  registerReview,
-];
+/** In the order of the help. */
+const COMMANDS = {
+  demo: async () => (await import('./commands/desktop.ts')).registerDesktop,
+  serve: async () => (await import('./commands/serve.ts')).registerServe,
+  world: async () => (await import('./commands/world.ts')).registerWorld,
+  run: async () => (await import('./commands/run.ts')).registerRun,
+  record: async () => (await import('./commands/record.ts')).registerRecord,
+  tap: async () => (await import('./commands/tap.ts')).registerTap,
+  info: async () => (await import('./commands/info.ts')).registerInfo,
+  check: async () => (await import('./commands/check.ts')).registerCheck,
+  diff: async () => (await import('./commands/diff.ts')).registerDiff,
+  export: async () => (await import('./commands/export.ts')).registerExport,
+  mcp: async () => (await import('./commands/mcp.ts')).registerMcp,
+  a2g: async () => (await import('./commands/a2g.ts')).registerA2g,
+  review: async () => (await import('./commands/review.ts')).registerReview,
+};
 
+const args = process.argv.slice(2);
+// Loading every command takes longer than most of them run.
+const named = Object.entries(COMMANDS).find(([name]) => name === args[0])?.[1];
 const program = createProgram();
-for (const register of COMMANDS) register(program);
-await runProgram(program, process.argv.slice(2));
+for (const load of named ? [named] : Object.values(COMMANDS)) (await load())(program);
+await runProgram(program, args);

@@ -1,5 +1,6 @@
 // A layout as it is saved and exported. It is our own format, so that it outlives the docking library.
-import Type, { type TSchema } from 'typebox';
+import * as Type from 'typebox';
+import { type TSchema } from 'typebox';
 import { Errors } from 'typebox/value';
 import { parseJson, valueAt } from '#shared/base/json.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
