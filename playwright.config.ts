@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
-import { HAS_XVFB } from './test/support/display.ts';
+import { HAS_XVFB } from './test/tiers/needs.js';
 
 export default defineConfig({
   testDir: 'test/e2e',

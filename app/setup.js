@@ -24,7 +24,11 @@ function refresh(product, inputs, command) {
 }
 
 const installed = 'node_modules/.package-lock.json';
-refresh(installed, ['package-lock.json'], 'npm ci --include=dev --no-audit --no-fund --loglevel=error');
+refresh(
+  installed,
+  ['package-lock.json'],
+  'npm ci --include=dev --prefer-offline --no-audit --no-fund --loglevel=error',
+);
 
 const sources = SOURCE_FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),

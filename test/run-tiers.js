@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { CHROMIUM, ROOT, unmet, XVFB_RUN } from './tiers/needs.js';
+import { CHROMIUM, HAS_XVFB, ROOT, unmet } from './tiers/needs.js';
 
 const node = (script, ...args) => [process.execPath, join(ROOT, script), ...args];
 const vitest = (project) => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
@@ -38,13 +38,13 @@ const TIERS = {
 
 /** Stages follow one another. The queues of a stage run side by side, since each tier spends much of its time waiting. */
 const STAGES = [
-  // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs while
-  // the peers are installed, and beside no other Electron, which would change its share of their libraries' memory.
-  [['soak', 'conformance'], ['unit', 'integration'], ['interop']],
+  // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs
+  // beside no other Electron, which would change its share of their libraries' memory.
+  [['soak', 'conformance'], ['integration'], ['interop']],
   // Its own workers fill the machine.
   [['desktop']],
   // Windows that share a display take each other's focus.
-  XVFB_RUN ? [['install'], ['keychain', 'browser']] : [['install', 'keychain', 'browser']],
+  [...(HAS_XVFB ? [['install'], ['keychain', 'browser']] : [['install', 'keychain', 'browser']]), ['unit']],
   [['quiet']],
   [['heavy']],
 ];
@@ -61,7 +61,10 @@ async function run(tier, isAlone) {
   const env = { ...process.env, CHROMIUM_PATH: CHROMIUM };
   // With it, each of the hundreds of Node processes that a tier starts parses every root certificate first.
   if (!usesRegistry) delete env.NODE_EXTRA_CA_CERTS;
-  if (XVFB_RUN) delete env.DISPLAY;
+  // Python's peers and Electron's Node each compile their code once, and not at each of their starts.
+  delete env.PYTHONDONTWRITEBYTECODE;
+  env.NODE_COMPILE_CACHE = join(ROOT, 'node_modules/.cache/compiled');
+  if (HAS_XVFB) delete env.DISPLAY;
   const child = spawn(command[0], command.slice(1), {
     cwd: ROOT,
     stdio: isAlone ? 'inherit' : ['ignore', 'pipe', 'pipe'],

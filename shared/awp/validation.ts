@@ -29,8 +29,16 @@ function createAjv(options: Options = {}): Ajv2020 {
     ...options,
   });
   compareAsJson(ajv);
-  for (const [name, schema] of Object.entries(SCHEMAS)) ajv.addSchema({ ...schema, $id: canonicalId(name) });
   return ajv;
+}
+
+/** Adding every canonical schema would take longer than compiling most of a world's. */
+function addCitedSchemas(ajv: Ajv2020, citing: JsonSchema): void {
+  const text = JSON.stringify(citing);
+  for (const [name, schema] of Object.entries(SCHEMAS)) {
+    const $id = canonicalId(name);
+    if (text.includes(`${name}.schema.json`) && !ajv.schemas[$id]) ajv.addSchema({ ...schema, $id });
+  }
 }
 
 let protocolAjv: Ajv2020 | undefined;
@@ -119,11 +127,12 @@ export function foreignSchemaCompiler(root: { $defs?: object } = {}) {
     allParts.spend(values / VALUES_PER_PART);
     parts.refill();
     const ownDefs = typeof schema === 'object' ? (schema.$defs as object | undefined) : undefined;
-    const validate = ajv.compile(
+    const whole =
       typeof schema === 'boolean'
         ? schema
-        : { ...schema, $async: false, $defs: { ...ownDefs, ...root.$defs } },
-    );
+        : { ...schema, $async: false as const, $defs: { ...ownDefs, ...root.$defs } };
+    addCitedSchemas(ajv, whole);
+    const validate = ajv.compile(whole);
     return (value) => {
       steps.refill();
       return run(validate, value);

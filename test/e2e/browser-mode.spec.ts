@@ -1,3 +1,4 @@
+import { denyWebGl } from '../support/electron-flags.ts';
 import { startStudio } from '../support/processes.ts';
 import { walkTheArm } from './arm-walk.ts';
 import { cartUnderControl } from './cart.ts';
@@ -20,6 +21,7 @@ test.use({
 test('moves awp-sim’s arm from a browser', async ({ page, sim, later }) => {
   const studio = await startStudio(['serve', '--port', '0']);
   later(() => studio.stop());
+  await page.addInitScript(denyWebGl);
   await page.goto(studio.url);
   await expect(page.getByText('Tokens are not kept')).toBeVisible();
   await walkTheArm(page, sim, later);

@@ -1,15 +1,36 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, startStudio } from '../support/processes.ts';
 import { auditedRequests, plotted } from './arm-walk.ts';
-import { dial, expect, newestAction, newestState, openAsAgent, panel, sendPose, test } from './fixtures.ts';
+import {
+  chooseInMenu,
+  dial,
+  expect,
+  newestAction,
+  newestState,
+  openAsAgent,
+  panel,
+  sendPose,
+  test,
+} from './fixtures.ts';
 
-test.use({ draws3d: true });
+const test3d = test.extend({ draws3d: true });
 
 /** With no demo agent, nothing moves unless the test moves it. */
 async function driveDepot({ studio, later }) {
   const auditDir = scratchFolder();
-  const depot = await startStudio(['world', '--port', '0', '--audit-dir', auditDir]);
+  const depot = await startStudio([
+    'world',
+    '--port',
+    '0',
+    '--audit-dir',
+    auditDir,
+    '--max-rate-hz',
+    '5',
+    '--max-basis-age-ms',
+    '10000',
+  ]);
   later(() => depot.stop());
   const opened = await studio();
   await dial(opened.page, depot.url);
@@ -32,7 +53,7 @@ async function pixelsOf({ app, page }, title) {
 const changedShare = (before, after) =>
   before.filter((value, index) => Math.abs(value - after[index]) > 24).length / before.length;
 
-test('moving the vehicle changes the camera’s and the 3D view’s pixels', async ({ studio, later }) => {
+test3d('moving the vehicle changes the camera’s and the 3D view’s pixels', async ({ studio, later }) => {
   const opened = await driveDepot({ studio, later });
   const look = async () => [await pixelsOf(opened, 'camera'), await pixelsOf(opened, '3D')];
   await expect(
@@ -62,15 +83,13 @@ test('freezing the renderer cancels the running action', async ({ studio, later 
   await expect(newestState(page)).toContainText('executing');
   expect(auditedRequests(opened, 'action.cancel')).toEqual([]);
 
-  let isFrozen = true;
-  const frozen = page
-    .evaluate(() => {
-      for (const endMs = performance.now() + 5000; performance.now() < endMs;);
-    })
-    .then(() => (isFrozen = false));
-  await expect.poll(() => auditedRequests(opened, 'action.cancel')).toHaveLength(1);
-  expect(isFrozen).toBe(true);
-  await frozen;
+  const debug = await page.context().newCDPSession(page);
+  await debug.send('Debugger.enable');
+  await Promise.all([once(debug, 'Debugger.paused'), debug.send('Debugger.pause')]);
+  await expect.poll(() => auditedRequests(opened, 'action.cancel'), { intervals: [100] }).toHaveLength(1);
+  // This fails unless the page is still frozen.
+  await debug.send('Debugger.resume');
+  await debug.detach();
   await expect(newestAction(page)).toContainText('cancelled');
   await expect(page.getByText(/This window stopped responding/)).toBeVisible();
 });
@@ -80,7 +99,7 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
   const { page, home } = opened;
   const cursor = page.getByLabel('Time cursor');
   const atStart = String((await cursor.getAttribute('max')) - 1);
-  await sendPose(page, 'drive_to', [3, 0, 0]);
+  await sendPose(page, 'drive_to', [1, 0, 0]);
   await expect(newestState(page)).toContainText('completed');
 
   await cursor.fill(atStart);
@@ -89,13 +108,11 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
   await expect(page.getByRole('button', { name: 'Send drive_to' })).toBeDisabled();
   await expect(page.getByRole('button', { name: 'Cancel my actions' })).toBeEnabled();
   await page.getByRole('button', { name: 'Go live' }).click();
-  await expect(plotted(page, 'pose.p_m[0]')).toHaveText(/^(3|2\.9\d*) m/);
+  await expect(plotted(page, 'pose.p_m[0]')).toHaveText(/^(1|0\.9\d*) m/);
   await cursor.fill(atStart);
   await cursor.press('End');
   await expect(page.getByRole('button', { name: 'Send drive_to' })).toBeEnabled();
 
-  // The 3D library reports even an error that a boundary has caught, which would fail this test.
-  await page.getByRole('tab', { name: '3D', exact: true }).press('Delete');
   await cursor.fill(atStart);
   await expect(plotted(page, 'pose.p_m[0]')).toHaveText('0 m');
   await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
@@ -116,8 +133,7 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   const first = await pixelsOf(opened, 'camera');
   await expect.poll(async () => changedShare(first, await pixelsOf(opened, 'camera'))).toBeGreaterThan(0.005);
 
-  const toggleEStop = () =>
-    app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('demo-e-stop').click());
+  const toggleEStop = () => chooseInMenu(app, 'demo-e-stop');
   await toggleEStop();
   await expect(page.getByText('The world’s e-stop is engaged.')).toBeVisible();
   await sendPose(page, 'drive_to', [1, 0, 0]);

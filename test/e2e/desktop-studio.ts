@@ -3,7 +3,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { _electron } from '@playwright/test';
-import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
+import { denyWebGl, ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 
@@ -30,15 +30,6 @@ export async function launchStudio({
   if (size) await resize(app, size);
   return { app, page, home };
 }
-
-/** Until the page is loaded again, its 3D view says that it needs WebGL. */
-const denyWebGl = (page) =>
-  page.evaluate(() => {
-    const { getContext } = HTMLCanvasElement.prototype;
-    HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-      return kind === 'webgl2' ? null : getContext.call(this, kind, ...rest);
-    };
-  });
 
 /** Agrees to cut off whatever is still on a tap. The test may have closed the app already. */
 export async function quit({ app }) {
@@ -80,11 +71,10 @@ export class SharedStudio {
   #held;
 
   async borrow({ launch, size = SIZE, draws3d }) {
-    if (this.#held && !(await reset(this.#held))) await this.close();
     const { app, page } = (this.#held ??= await launchStudio({ size: null }));
     await resize(app, size);
     await page.getByLabel('Address').waitFor();
-    if (!draws3d) await denyWebGl(page);
+    if (!draws3d) await page.evaluate(denyWebGl);
     // As a later start of the app would hand it over.
     const handed = { launch: Buffer.from(JSON.stringify(launch ?? {})).toString('base64url') };
     if (launch)
@@ -93,6 +83,11 @@ export class SharedStudio {
         handed,
       );
     return this.#held;
+  }
+
+  /** A world that was left open would go on costing the tests that follow. */
+  async takeBack() {
+    if (this.#held && !(await reset(this.#held))) await this.close();
   }
 
   async close() {

@@ -1,12 +1,12 @@
 import { test as base, expect } from '@playwright/test';
-import { HAS_XVFB, startXvfb } from '../support/display.ts';
+import { startXvfb } from '../support/display.ts';
+import { HAS_XVFB } from '../tiers/needs.js';
+import { NO_WEBGL } from '../support/electron-flags.ts';
 import { startSim } from '../support/processes.ts';
 import { launchStudio, quit, SharedStudio } from './desktop-studio.ts';
 import { startScriptedWorld } from './scripted-world.ts';
 
 export { expect };
-
-const NO_WEBGL = ['--disable-gpu', '--disable-software-rasterizer'];
 
 /** Each fixture starts something real and ends it with the test. An uncaught error in the page fails the test. */
 export const test = base.extend({
@@ -27,7 +27,6 @@ export const test = base.extend({
     await use((cleanup) => cleanups.unshift(cleanup));
     for (const cleanup of cleanups) await cleanup();
   },
-  /** WebGL in software is costly, so it is there only for tests that look at the 3D view. */
   draws3d: [false, { option: true }],
   /** Off for tests of how the app starts, and for those that break or replace a part of it. */
   sharesApp: [true, { option: true }],
@@ -50,7 +49,7 @@ export const test = base.extend({
         ? shared.borrow({ launch, size, draws3d })
         : launchStudio({ launch, size, flags: draws3d ? [] : NO_WEBGL, ...own }));
       pages.push(studio.page.on('pageerror', noteError));
-      later(() => (isShared ? studio.page.off('pageerror', noteError) : quit(studio)));
+      later(() => (isShared ? (studio.page.off('pageerror', noteError), shared.takeBack()) : quit(studio)));
       return studio;
     });
     const page = pages.findLast((candidate) => !candidate.isClosed());
@@ -92,6 +91,9 @@ export async function runCommand(page, title) {
   await page.getByRole('button', { name: /^Commands/ }).click();
   await page.getByRole('option', { name: title }).click();
 }
+
+export const chooseInMenu = (app, id) =>
+  app.evaluate(({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(), id);
 
 export async function dial(page, url, token = '') {
   await page.getByLabel('Address').fill(url);

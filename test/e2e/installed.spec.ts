@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
+import { ELECTRON_FLAGS, NO_WEBGL } from '../support/electron-flags.ts';
 import { ROOT } from '../support/environment.ts';
 import { runToEnd, scratchFolder, start, startServer } from '../support/processes.ts';
 import { attach } from '../support/served-studio.ts';
@@ -74,7 +74,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
     });
 
     await test.step('demo', async () => {
-      const flags = [...ELECTRON_FLAGS, '--remote-debugging-port=0'].join(' ');
+      const flags = [...ELECTRON_FLAGS, ...NO_WEBGL, '--remote-debugging-port=0'].join(' ');
       const demo = start(program, ['demo'], { ...env, AWP_STUDIO_ELECTRON_FLAGS: flags }, folder);
       expect((await demoWindowOf(demo, later)).url()).toBe('studio://app/index.html');
       demo.child.kill();

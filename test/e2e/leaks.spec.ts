@@ -1,5 +1,5 @@
 import { jpegDeclaring } from '../support/pictures.ts';
-import { expect, observing, panel, test } from './fixtures.ts';
+import { chooseInMenu, expect, observing, panel, test } from './fixtures.ts';
 
 test.use({ draws3d: true });
 
@@ -95,8 +95,6 @@ test('seeking and reopening every panel leave the heap, textures and bitmaps whe
     for (const [{ id }, payload] of channels) world.send(id, payload(count));
     await page.waitForTimeout(20);
   }
-  const choose = (id) =>
-    app.evaluate(({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(), id);
   const openers = [
     ...Object.entries(PANELS).map(([kind, title]) => [`open-${kind}`, title]),
     ...VIEWED.map(([{ id }]) => [`channel-${id}`, id]),
@@ -115,12 +113,12 @@ test('seeking and reopening every panel leave the heap, textures and bitmaps whe
     await page.getByRole('button', { name: 'Go live' }).click();
     for (let round = 0; round < reopenings; round++) {
       for (const [command, title] of openers) {
-        await choose(command);
+        await chooseInMenu(app, command);
         await panel(page, title).locator('.panel > :not(:has(.spin))').first().waitFor();
         await page.getByRole('tab', { name: title, exact: true }).press('Delete');
       }
     }
-    await choose('reset-layout');
+    await chooseInMenu(app, 'reset-layout');
     await expect(panel(page, 'mono')).toContainText('320×240');
     await expect(panel(page, '3D').getByRole('application')).toBeVisible();
   };

@@ -32,7 +32,19 @@ async function jump(page, text, option) {
 async function runInDepot(mode) {
   const folder = scratchFolder();
 
-  const world = await startStudio(['world', '--port', '0', '--mode', mode, '--audit-dir', folder]);
+  const world = await startStudio([
+    'world',
+    '--port',
+    '0',
+    '--mode',
+    mode,
+    '--max-rate-hz',
+    '5',
+    '--max-basis-age-ms',
+    '10000',
+    '--audit-dir',
+    folder,
+  ]);
   const steps = [{ wait_ms: 1500 }, { submit: driveTo(0.6) }, { submit: driveTo(150), expect: 'refused' }];
   const recording = await recordRun(world, { embodiment: 'robot_01', steps });
   return {

@@ -1,4 +1,5 @@
-import { expect, observing, panel, runCommand, test } from './fixtures.ts';
+import { NO_WEBGL } from '../support/electron-flags.ts';
+import { chooseInMenu, expect, observing, panel, runCommand, test } from './fixtures.ts';
 import { sceneView } from './scene-view.ts';
 
 test.use({ draws3d: true });
@@ -151,7 +152,7 @@ withScene(
 );
 
 withScene('reopening the panel and switching its layers leaks nothing on the GPU', async ({ open }) => {
-  const { world, page, scene } = await open([cloudIn('world'), SCENE]);
+  const { world, app, page, scene } = await open([cloudIn('world'), SCENE]);
   world.send('scene', CORNERS);
   world.send('cloud', floats([1, 1, 1], [NaN, 0, 0]));
   const close = async () => {
@@ -184,7 +185,7 @@ withScene('reopening the panel and switching its layers leaks nothing on the GPU
 
   // Chromium allows a page 16 live contexts.
   for (let round = 0; round < 18; round++) {
-    await runCommand(page, 'Open 3D');
+    await chooseInMenu(app, 'open-scene3d');
     await close();
   }
   await expect.poll(onGpu).toEqual({ contexts: 0, resources: 0 });
@@ -207,7 +208,7 @@ withScene('reopening the panel and switching its layers leaks nothing on the GPU
 
 withScene('without WebGL the panel says so, and the tree still works', async ({ open }) => {
   const { world, page, scene } = await open([SCENE], [WORLD], {
-    flags: ['--disable-gpu', '--disable-software-rasterizer'],
+    flags: NO_WEBGL,
   });
   world.send('scene', CORNERS);
   await expect(scene.view).toContainText('The 3D view needs WebGL 2');

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { TRANSITIONS } from '#shared/awp/tables/lifecycle.ts';
 import { readSpec } from '../support/canonical-spec.ts';
 import { peer, ROOT } from '../support/environment.ts';
+import { fileCommand } from '../support/file-commands.ts';
 import { eventually, moveTo, simForTest } from '../support/links.ts';
 import { runStudio, runToEnd, scratchFolder } from '../support/processes.ts';
 import { connectPeer } from '../support/wire-peer.ts';
@@ -21,8 +22,10 @@ const logsIn = (folder) =>
   readdirSync(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []));
 
 async function check(file) {
-  const { code, stdout } = await runStudio(['check', file, '--json']);
-  const { findings } = JSON.parse(stdout);
+  const {
+    code,
+    json: { findings },
+  } = await fileCommand('check', file, '--json');
   expect(code).toBe(findings.some(({ severity }) => severity === 'error') ? 1 : 0);
   return findings;
 }
@@ -30,8 +33,8 @@ async function check(file) {
 /** Warnings pass, since a busy machine really does make peers late. */
 async function expectNoError(count, ...files) {
   expect(files).toHaveLength(count);
-  const findings = (await Promise.all(files.map(check))).flat();
-  expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  for (const file of files)
+    expect((await check(file)).filter(({ severity }) => severity === 'error')).toEqual([]);
 }
 
 /** Plays a script on our own link, and returns the recording. */
@@ -49,16 +52,13 @@ test('finds in awp-sim’s scenarios only what they commit', { timeout: 90_000 }
   expect(new Set(files.map((file) => basename(file).split('--')[0])).size).toBe(12);
   const found = {};
   const withoutBasis = [];
-  const checkRest = async () => {
-    for (let file; (file = files.pop());) {
-      const all = await check(file);
-      const findings = all.filter(({ title }) => !title.startsWith('An action has no basis'));
-      if (findings.length < all.length) withoutBasis.push(basename(file));
-      if (findings.length > 0)
-        found[basename(file)] = findings.map(({ severity, side, rule }) => `${severity} ${side} ${rule}`);
-    }
-  };
-  await Promise.all([checkRest(), checkRest()]);
+  for (const file of files) {
+    const all = await check(file);
+    const findings = all.filter(({ title }) => !title.startsWith('An action has no basis'));
+    if (findings.length < all.length) withoutBasis.push(basename(file));
+    if (findings.length > 0)
+      found[basename(file)] = findings.map(({ severity, side, rule }) => `${severity} ${side} ${rule}`);
+  }
   expect(found).toEqual(SCRIPTED_FAULTS);
   // The scenarios' agent seldom sends a basis, although awp-sim limits its age.
   expect(withoutBasis).toHaveLength(10);

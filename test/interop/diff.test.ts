@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { fileCommand } from '../support/file-commands.ts';
 import { moveTo, simForTest } from '../support/links.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
 
@@ -20,8 +21,8 @@ async function play(mode, submits) {
 }
 
 async function diff(...args) {
-  const { code, stdout } = await runStudio(['diff', ...args, '--json']);
-  return { code, ...JSON.parse(stdout) };
+  const { code, json } = await fileCommand('diff', ...args, '--json');
+  return { code, ...json };
 }
 
 test(

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { peer } from '../support/environment.ts';
+import { runConformance } from '../support/conformance.ts';
 import { moveTo, simForTest } from '../support/links.ts';
-import { runToEnd, scratchFolder } from '../support/processes.ts';
+import { scratchFolder } from '../support/processes.ts';
 import { tapForTest } from '../support/taps.ts';
 
 const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
@@ -53,7 +53,7 @@ async function verdictsOf(url, { child, auditDir }) {
       approval_action: { type: 'park', params: {} },
     }),
   );
-  const suite = await runToEnd(peer('awp-conformance'), ['world', url, '--fixture', fixture, '--json'], {
+  const suite = await runConformance(['world', url, '--fixture', fixture, '--json'], {
     AWP_TOKEN: TOKEN,
   });
   const verdicts = JSON.parse(suite.stdout).requirements.map(({ id, outcome }) => [id, outcome]);

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { peer } from '#test/support/environment.ts';
-import { runToEnd, scratchFolder, startStudio } from '#test/support/processes.ts';
+import { runConformance } from '#test/support/conformance.ts';
+import { scratchFolder, startStudio } from '#test/support/processes.ts';
 
 const [TOKEN, APPROVER_TOKEN] = ['conformance-agent', 'conformance-approver'];
 
@@ -88,13 +88,9 @@ test.concurrent.for(CASES)(
     onTestFinished(() => depot.stop());
     writeFileSync(fixture, JSON.stringify(fixtureFor(mode, depot.child.pid, auditDir)));
 
-    const suite = await runToEnd(
-      peer('awp-conformance'),
-      ['world', depot.url, '--fixture', fixture, '--json'],
-      {
-        AWP_TOKEN: TOKEN,
-      },
-    );
+    const suite = await runConformance(['world', depot.url, '--fixture', fixture, '--json'], {
+      AWP_TOKEN: TOKEN,
+    });
     const { claim, requirements } = JSON.parse(suite.stdout);
 
     const failures = requirements.filter(({ outcome }) => outcome === 'fail');

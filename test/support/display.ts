@@ -1,7 +1,5 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-
-export const HAS_XVFB = process.platform === 'linux' && !spawnSync('Xvfb', ['-help']).error;
 
 /** Starts an X server on a free display. `size` is such as `1920x1200`. */
 export async function startXvfb(size, ...more) {

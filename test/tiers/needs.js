@@ -14,7 +14,7 @@ const onPath = (...names) =>
 const unless = (isMet, advice) => (isMet ? undefined : advice);
 
 export const CHROMIUM = process.env.CHROMIUM_PATH ?? onPath('chromium', 'chromium-browser', 'google-chrome');
-export const XVFB_RUN = isLinux && onPath('xvfb-run');
+export const HAS_XVFB = isLinux && onPath('Xvfb') !== undefined;
 
 function hasElectron() {
   const { stdout } = spawnSync(process.execPath, ['--print', 'require("electron")'], { cwd: ROOT });
@@ -33,7 +33,7 @@ const NEEDS = {
       hasElectron(),
       'npx install-electron, or on Debian 12 with no access to GitHub: export ELECTRON_OVERRIDE_DIST_PATH=$(.ci/electron-runtime)',
     ),
-  display: () => unless(!isLinux || XVFB_RUN || process.env.DISPLAY, 'sudo apt-get install xvfb xauth'),
+  display: () => unless(!isLinux || HAS_XVFB || process.env.DISPLAY, 'sudo apt-get install xvfb xauth'),
   keyring: () =>
     unless(
       !isLinux || (onPath('gnome-keyring-daemon') && onPath('dbus-daemon')),

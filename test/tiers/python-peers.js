@@ -24,7 +24,16 @@ export async function installPeers(folder, list) {
   console.error(`> installing ${list} in ${folder}`);
   try {
     if (python !== own) await run(python, ['-m', 'venv', folder]);
-    await run(own, ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '-r', list]);
+    await run(own, [
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--no-compile',
+      '--disable-pip-version-check',
+      '-r',
+      list,
+    ]);
   } catch (error) {
     return `installing them failed: ${error.stderr?.trim().split('\n').at(-1) || error.message}`;
   }

@@ -53,14 +53,21 @@ export class Camera {
   readonly #lighting = new Lighting();
   readonly #encoder = new JpegEncoder(WIDTH, HEIGHT);
   readonly #rgb = new Uint8Array(3 * WIDTH * HEIGHT);
+  #last: { scene: string; picture: Uint8Array } | undefined;
 
+  /** While nothing moves, the last picture is given again. */
   shoot(state: DepotState): Uint8Array {
     const viewpoint = cameraViewpoint(state);
-    this.#rasteriser.draw(viewpoint, [...decor(state), ...contents(state)], BACKDROP);
+    const parts = [...decor(state), ...contents(state)];
+    const scene = JSON.stringify([viewpoint, parts]);
+    if (this.#last?.scene === scene) return this.#last.picture;
+
+    this.#rasteriser.draw(viewpoint, parts, BACKDROP);
     this.#lighting.update(state);
     const palette = new Palette(this.#rasteriser.faces, new Shader(viewpoint, this.#lighting));
     for (let row = 0; row < HEIGHT; row++) this.#developRow(row, palette);
-    return this.#encoder.encode(this.#rgb);
+    this.#last = { scene, picture: this.#encoder.encode(this.#rgb) };
+    return this.#last.picture;
   }
 
   #developRow(row: number, palette: Palette): void {

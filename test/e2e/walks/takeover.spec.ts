@@ -68,7 +68,7 @@ test('taking over on Depot', async ({ walk }) => {
 
 test('taking over on awp-sim', async ({ walk, later }) => {
   const { app, page, look } = walk;
-  const world = await WORLDS['awp-sim']('--features', 'transfer,servo');
+  const world = await WORLDS['awp-sim']('--features', 'transfer,servo', '--proprio-hz', '25');
   later(() => world.stop());
   const watcher = await connectPeer(world.url);
   await watcher.call('session.open', { mode: 'streaming', subscribe: [{ channel: 'proprio', rate_hz: 20 }] });

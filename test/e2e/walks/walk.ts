@@ -18,10 +18,10 @@ async function startDepot(...args) {
   return { ...(await startStudio(['world', '--port', '0', '--audit-dir', auditDir, ...args])), auditDir };
 }
 
-/** A patient watchdog, since the test's own agent shares its process with the test. */
+/** A patient watchdog, since the test's own agent shares its process with the test. Each frame costs a redraw. */
 export const WORLDS = {
-  Depot: (...args) => startDepot('--watchdog-ms', '20000', '--max-rate-hz', '10', ...args),
-  'awp-sim': (...args) => startSim('--watchdog-ms', '20000', '--proprio-hz', '25', ...args),
+  Depot: (...args) => startDepot('--watchdog-ms', '20000', '--max-rate-hz', '3', ...args),
+  'awp-sim': (...args) => startSim('--watchdog-ms', '20000', '--proprio-hz', '5', ...args),
 };
 
 /** Only colours differ between the themes, so the second is checked for contrast alone. */
