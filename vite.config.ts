@@ -1,11 +1,25 @@
+import { readFileSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
-import { defineConfig, type EnvironmentOptions } from 'vite';
+import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite';
 
 const fromRoot = (path: string) => `${import.meta.dirname}/${path}`;
 const outDir = fromRoot('dist');
 
 /** The notices of the libraries and fonts that a bundle holds. */
 const license = { fileName: 'LICENSES.md' };
+
+/** zstd's loader looks for its WebAssembly beside itself. Only in a browser would it `require` that. */
+const zstdWasm: Plugin = {
+  name: 'zstd-wasm',
+  transform: {
+    filter: { id: /wasm-zstd\.js$/ },
+    handler(code, id) {
+      const source = readFileSync(id.replace(/js$/, 'wasm'));
+      this.emitFile({ type: 'asset', fileName: 'wasm-zstd.wasm', source });
+      return code.replaceAll('__dirname', 'import.meta.dirname').replace('require("./wasm-zstd.wasm")', 'input');
+    },
+  },
+};
 
 /** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
 function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): EnvironmentOptions {
@@ -32,7 +46,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
 export default defineConfig({
   root: fromRoot('renderer'),
   base: './',
-  plugins: [react()],
+  plugins: [react(), zstdWasm],
   // Only app/dev.js gives it a value.
   define: { DEV_SERVER: 'undefined' },
   logLevel: 'warn',

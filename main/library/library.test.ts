@@ -7,7 +7,7 @@ import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
-import { dataService, recordedSession } from '#test/support/recorded-session.ts';
+import { dataService, incompressible, recordedSession } from '#test/support/recorded-session.ts';
 import { clipOf, Markers } from './markers.ts';
 import { RecordingFolder } from './recording-folder.ts';
 
@@ -29,7 +29,7 @@ async function studio(home = scratchFolder()) {
 function fill(session, mebibytes, waitMs = 100) {
   return Array.from({ length: mebibytes * 4 }, (_, index) => {
     session.wait(waitMs);
-    return session.frame(new Uint8Array(MIB / 4).fill(index), { channel_id: 2 });
+    return session.frame(incompressible(MIB / 4, index), { channel_id: 2 });
   });
 }
 

@@ -4,6 +4,7 @@ import {
   INDEX_ENTRY_BYTES,
   INDEX_PREFIX_BYTES,
   MESSAGE_PREFIX_BYTES,
+  MessageFields,
   RECORD_PREFIX_BYTES,
   type ChunkIndex,
   type Epoch,
@@ -53,10 +54,10 @@ export class ChunkBuilder implements ChunkIndex {
     view.setUint8(at, Opcode.MESSAGE);
     view.setUint32(at + 1, MESSAGE_PREFIX_BYTES - RECORD_PREFIX_BYTES + data.length, true);
     view.setUint32(at + 5, 0, true);
-    view.setUint16(at + 9, this.#channelId, true);
-    view.setUint32(at + 11, sequence, true);
-    this.#epoch.write(view, at + 15, timeNs);
-    this.#epoch.write(view, at + 23, timeNs);
+    view.setUint16(at + MessageFields.channelId, this.#channelId, true);
+    view.setUint32(at + MessageFields.sequence, sequence, true);
+    this.#epoch.write(view, at + MessageFields.logTime, timeNs);
+    this.#epoch.write(view, at + MessageFields.publishTime, timeNs);
     if (isLarge) this.#large = data;
     else this.#bytes.set(data, at + MESSAGE_PREFIX_BYTES);
     this.timesNs.push(timeNs);

@@ -1,37 +1,40 @@
 import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
-import { Opcode, type Channel } from '@mcap/core';
+import type { Channel } from '@mcap/core';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { decodeRecord, isEncoding, type Encoding } from './entry-codec.ts';
 import {
   INDEX_ENTRY_BYTES,
   INDEX_PREFIX_BYTES,
+  MESSAGE,
   MESSAGE_PREFIX_BYTES,
+  MessageFields,
   readChunkIndex,
-  RECORD_PREFIX_BYTES,
+  recordEnd,
   viewOf,
-  type ChunkIndex,
   type Epoch,
 } from './mcap-layout.ts';
+import type { FoundChunk, McapScan } from './mcap-scan.ts';
 import type { Bytes } from './sink.ts';
-import type { FoundChunk } from './mcap-scan.ts';
 
-export interface CheckedChunk {
+/** The records of one topic in a chunk. */
+export interface TopicRun {
   topic: string;
   encoding: Encoding;
+  channelId: number;
   records: StudioRecord[];
-  index: ChunkIndex;
-  /** How many records of its topic were written before it. */
-  sequence: number;
-  /** Whether the file's own index of it, which no checksum covers, is there and right. */
-  isIndexStored: boolean;
+  /** For each record, how many of its topic were written before it. */
+  sequences: number[];
+  offsets: number[];
+  /** Whether it is all of the chunk, and the file's own index of it, which no checksum covers, is there and right. */
+  hasIndex: boolean;
 }
 
 interface ChunkFile {
   bytes: Bytes;
   size: number;
   epoch: Epoch;
-  channels: Map<number, Channel>;
+  scan: McapScan;
 }
 
 const isWellFormed = (record: StudioRecord) =>
@@ -39,43 +42,60 @@ const isWellFormed = (record: StudioRecord) =>
     ? typeof record.text === 'string'
     : record.kind === 'frame' || typeof record.event === 'string';
 
-/** Reads a chunk of a recording. Throws, with the reason, if it cannot be trusted. */
-export function checkChunk({ bytes, size, epoch, channels }: ChunkFile, found: FoundChunk): CheckedChunk {
-  const { recordsOffset, indexOffset, crc, startNs } = found;
-  const data = bytes.read(recordsOffset, indexOffset - recordsOffset);
-  if (crc32(data) !== crc) throw new Error('its checksum is wrong');
-  const channel = channels.get(data.readUInt16LE(RECORD_PREFIX_BYTES));
+function emptyRun(channel: Channel | undefined): TopicRun {
   const encoding = channel?.messageEncoding;
   if (!channel || !isEncoding(encoding)) throw new Error('its topic is unknown');
+  const { topic, id: channelId } = channel;
+  return { topic, encoding, channelId, records: [], sequences: [], offsets: [], hasIndex: false };
+}
 
-  const records: StudioRecord[] = [];
-  const offsets = [0];
-  const view = viewOf(data);
-  for (let at = 0; at < data.length;) {
-    const end =
-      at + RECORD_PREFIX_BYTES + view.getUint32(at + 1, true) + 2 ** 32 * view.getUint32(at + 5, true);
-    const timeNs = epoch.read(view, at + RECORD_PREFIX_BYTES + 6);
-    const isOurs =
-      data[at] === Opcode.MESSAGE && view.getUint16(at + RECORD_PREFIX_BYTES, true) === channel.id;
-    const isInOrder =
-      timeNs > (records.at(-1)?.timeNs ?? Math.max(0, startNs) - 1) && Number.isSafeInteger(timeNs);
-    if (!isOurs || !isInOrder || end > data.length)
-      throw new Error('it is not laid out as the studio writes');
-    const record = decodeRecord({ encoding, timeNs, bytes: data.subarray(at + MESSAGE_PREFIX_BYTES, end) });
-    if (!isWellFormed(record)) throw new Error('it holds a record of an unknown kind');
-    records.push(record);
-    offsets.push((at = end));
-  }
-
+function isIndexed({ bytes, size, epoch }: ChunkFile, chunk: FoundChunk, { records, offsets }: TopicRun): boolean {
+  const at = chunk.recordsOffset + chunk.storedBytes + INDEX_PREFIX_BYTES;
+  const length = records.length * INDEX_ENTRY_BYTES;
   const index = {
     timesNs: new Float64Array(records.map(({ timeNs }) => timeNs)),
-    offsets: new Uint32Array(offsets),
+    offsets: new Uint32Array([...offsets, chunk.recordsBytes]),
   };
-  const [entriesAt, entriesBytes] = [indexOffset + INDEX_PREFIX_BYTES, records.length * INDEX_ENTRY_BYTES];
-  const isIndexStored =
-    entriesAt + entriesBytes <= size &&
-    isDeepStrictEqual(index, readChunkIndex(bytes.read(entriesAt, entriesBytes), data.length, epoch));
-  if (index.timesNs[0] !== startNs) throw new Error('its start is not that of its first record');
-  const sequence = view.getUint32(RECORD_PREFIX_BYTES + 2, true);
-  return { topic: channel.topic, encoding, records, index, sequence, isIndexStored };
+  return (
+    at + length <= size && isDeepStrictEqual(index, readChunkIndex(bytes.read(at, length), chunk.recordsBytes, epoch))
+  );
+}
+
+/** Reads the records of a chunk from `fromNs` on. Throws, with the reason, if it cannot be trusted. */
+export function checkChunk(file: ChunkFile, chunk: FoundChunk, fromNs: number): TopicRun[] {
+  const data = file.scan.recordsOf(chunk);
+  if (chunk.crc !== 0 && crc32(data) !== chunk.crc) throw new Error('its checksum is wrong');
+
+  const runs = new Map<number, TopicRun>();
+  const view = viewOf(data);
+  let firstNs = Infinity;
+  for (let at = 0, end; at < data.length; at = end) {
+    end = recordEnd(view, at);
+    if (end > data.length) throw new Error('a record runs past its end');
+    if (data[at] !== MESSAGE) {
+      file.scan.define(data.subarray(at, end));
+      continue;
+    }
+    const channelId = view.getUint16(at + MessageFields.channelId, true);
+    const timeNs = file.epoch.read(view, at + MessageFields.logTime);
+    let run = runs.get(channelId);
+    if (!run) runs.set(channelId, (run = emptyRun(file.scan.channel(channelId))));
+    if (timeNs <= (run.records.at(-1)?.timeNs ?? -1) || !Number.isSafeInteger(timeNs))
+      throw new Error('its records are out of order');
+    if (timeNs < firstNs) firstNs = timeNs;
+    if (timeNs < fromNs) continue;
+    const bytes = data.subarray(at + MESSAGE_PREFIX_BYTES, end);
+    const record = decodeRecord({ encoding: run.encoding, timeNs, bytes });
+    if (!isWellFormed(record)) throw new Error('it holds a record of an unknown kind');
+    run.records.push(record);
+    run.sequences.push(view.getUint32(at + MessageFields.sequence, true));
+    run.offsets.push(at);
+  }
+  if (firstNs !== Infinity && firstNs !== chunk.startNs)
+    throw new Error('its start is not that of its first record');
+
+  const filled = [...runs.values()].filter(({ records }) => records.length > 0);
+  const [only] = filled;
+  if (only && runs.size === 1) only.hasIndex = isIndexed(file, chunk, only);
+  return filled;
 }

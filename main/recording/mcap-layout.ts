@@ -1,15 +1,30 @@
 // The few offsets of MCAP that let one message be read without the rest of its chunk.
+import { Opcode } from '@mcap/core';
 
 /** Every record begins with its opcode and its length. */
 export const RECORD_PREFIX_BYTES = 9;
-/** An uncompressed chunk's own fields: two times, a size, a CRC, an empty name and the size again. */
+/** A chunk's own fields, but for the name of its compression: two times, a size, a CRC, and the stored size. */
 export const CHUNK_PREFIX_BYTES = RECORD_PREFIX_BYTES + 40;
 /** What precedes a message's data, and what precedes the entries of a message index. */
 export const MESSAGE_PREFIX_BYTES = 31;
 export const INDEX_PREFIX_BYTES = 15;
 export const INDEX_ENTRY_BYTES = 16;
 
-/** The times of a chunk's records, and where each begins; one more offset marks the end. */
+export const MESSAGE: number = Opcode.MESSAGE;
+/** Where these are in a message record. */
+export const MessageFields = { channelId: 9, sequence: 11, logTime: 15, publishTime: 23 } as const;
+
+/** Where a chunk's records are in its segment. */
+export interface ChunkPlace {
+  recordsOffset: number;
+  /** The length of the records as they are stored, and once unpacked. */
+  storedBytes: number;
+  recordsBytes: number;
+  /** Its number in `COMPRESSIONS`. */
+  compression: number;
+}
+
+/** The times of a topic's records in a chunk, and where each begins; one more offset is at or past the end. */
 export interface ChunkIndex {
   timesNs: ArrayLike<number>;
   offsets: ArrayLike<number>;
@@ -41,6 +56,10 @@ export class Epoch {
 
 export const viewOf = ({ buffer, byteOffset, length }: Uint8Array) =>
   new DataView(buffer, byteOffset, length);
+
+/** Where the record that begins at `at` ends. */
+export const recordEnd = (view: DataView, at: number) =>
+  at + RECORD_PREFIX_BYTES + view.getUint32(at + 1, true) + TWO_TO_32 * view.getUint32(at + 5, true);
 
 /** Reads the entries of a message index. */
 export function readChunkIndex(entries: Uint8Array, recordsBytes: number, epoch: Epoch): ChunkIndex {

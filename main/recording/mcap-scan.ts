@@ -1,26 +1,21 @@
 // Finds the chunks of a recording without its summary, which a file that was cut short lacks.
-import { MCAP_MAGIC, McapStreamReader, Opcode, type Channel } from '@mcap/core';
-import { LIMITS } from '#shared/base/limits.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { MCAP_MAGIC, McapStreamReader, Opcode, type Channel, type TypedMcapRecord } from '@mcap/core';
+import { MIB } from '#shared/base/limits.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
-import {
-  CHUNK_PREFIX_BYTES,
-  INDEX_ENTRY_BYTES,
-  INDEX_PREFIX_BYTES,
-  RECORD_PREFIX_BYTES,
-} from './mcap-layout.ts';
+import { COMPRESSIONS, decompress } from './compression.ts';
+import { notOurs } from './file-kind.ts';
+import { MESSAGE, recordEnd, RECORD_PREFIX_BYTES, viewOf, type ChunkPlace } from './mcap-layout.ts';
+import { isPlausible, LONGEST_PREFIX_BYTES, readChunkPrefix, readLogTime } from './mcap-prefix.ts';
 import { fromMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Bytes } from './sink.ts';
-import { notOurs } from './not-ours.ts';
 
-const MAX_SMALL_RECORD_BYTES = 16 * 1024 * 1024;
-const OPCODES = new Map<unknown, Opcode>(
-  [Opcode.CHANNEL, Opcode.CHUNK, Opcode.MESSAGE_INDEX, Opcode.DATA_END].map((opcode) => [opcode, opcode]),
-);
-const FOOTER: number = Opcode.FOOTER;
-const DATA_END_BYTES = RECORD_PREFIX_BYTES + 4;
-/** A chunk's prefix gives the size of its records in these places, besides its own length. */
-const CHUNK_SIZES_AT = [RECORD_PREFIX_BYTES + 16, CHUNK_PREFIX_BYTES - 8];
+const MAX_SMALL_RECORD_BYTES = 16 * MIB;
+/** Messages that are in no chunk are taken as chunks of about this size. */
+const LOOSE_RUN_BYTES = MIB;
+const EMPTY_RUN = { storedBytes: 0, recordsBytes: 0, compression: 0, crc: 0 };
+const { CHANNEL, CHUNK, DATA_END, FOOTER, METADATA, SCHEMA, STATISTICS }: Record<keyof typeof Opcode & string, number> = Opcode;
 
 /** Why a walk did not reach the file's end. After `damage` there is more, which cannot be found. */
 export interface Stop {
@@ -28,26 +23,35 @@ export interface Stop {
   atByte: number;
 }
 
-export interface FoundChunk {
+export interface FoundChunk extends ChunkPlace {
   startNs: number;
   endNs: number;
+  /** 0 if it has none. */
   crc: number;
-  recordsOffset: number;
-  indexOffset: number;
 }
 
-const rewritten = () =>
-  new ProblemError({
-    kind: 'invalid-input',
-    title: 'This recording was rewritten by another tool',
-    detail: 'Its chunks are compressed or mix topics.',
-    advice: 'Open the file as the studio wrote it; one that was cut short needs no repair.',
-  });
+interface FoundRecord {
+  opcode: number;
+  at: number;
+  end: number;
+  prefix: Buffer;
+}
 
-/** Walks one MCAP file, reading only the first bytes of each chunk. */
+function parse(record: Uint8Array): TypedMcapRecord | undefined {
+  try {
+    const parser = new McapStreamReader({ noMagicPrefix: true });
+    parser.append(record);
+    return parser.nextRecord();
+  } catch {
+    return undefined;
+  }
+}
+
+const refusal = (title: string, more = {}) => new ProblemError({ kind: 'invalid-input', title, ...more });
+
+/** Walks one MCAP file, as the studio wrote it or another tool repacked it, reading only the start of each chunk. */
 export class McapScan {
   readonly header: RecordingHeader;
-  readonly channels = new Map<number, Channel>();
   stop: Stop | undefined;
   /** How the file's summary disagrees with what the walk found. No checksum covers either. */
   mismatch: string | undefined;
@@ -55,52 +59,114 @@ export class McapScan {
   hasAllChunks = false;
   readonly #bytes: Bytes;
   readonly #size: number;
-  readonly #parser = new McapStreamReader({ noMagicPrefix: true });
-  #at: number = MCAP_MAGIC.length;
+  readonly #channels = new Map<number, Channel>();
+  /** The chunks that have not been searched for the topics that they define, first in the file last. */
+  #unsearched: FoundChunk[] = [];
 
   /** Throws if it is not a recording that this studio reads. */
   constructor(bytes: Bytes, size: number) {
     [this.#bytes, this.#size] = [bytes, size];
-    const first = this.#nextSmall();
-    if (first?.type === 'Header' && first.profile !== PRODUCT.name)
-      throw notOurs(
-        `an MCAP file from another tool${first.profile && `, with profile “${first.profile.slice(0, 40)}”`}`,
-      );
-    const second = first && this.#nextSmall();
-    if (!second) {
-      const title = this.#hasEnding
-        ? 'This recording’s header is damaged'
-        : 'This recording ends before its first record';
-      throw new ProblemError({ kind: 'invalid-input', title });
-    }
-    if (second.type !== 'Metadata' || second.name !== PRODUCT.name) throw rewritten();
-    this.header = fromMetadata(second.metadata);
+    const [first] = this.#records(MCAP_MAGIC.length);
+    const header = first && this.#parse(first);
+    const profile = header?.type === 'Header' ? header.profile : undefined;
+    if (profile && profile !== PRODUCT.name)
+      throw notOurs(`an MCAP file from another tool, with profile “${profile.slice(0, 40)}”`);
+    this.header = fromMetadata(this.#findMetadata(profile));
   }
 
   *chunks(): Generator<FoundChunk> {
-    let count = 0;
-    for (let record; (record = this.#peek()) && !this.hasAllChunks;) {
-      const { opcode, end, prefix } = record;
-      if (!this.#isPlausible(prefix)) break;
-      if (opcode === Opcode.CHANNEL) {
-        const channel = this.#nextSmall();
-        if (channel?.type !== 'Channel') break;
-        this.channels.set(channel.id, channel);
-      } else if (opcode === Opcode.CHUNK) {
-        const timeAt = (at: number) =>
-          Number(prefix.readBigUInt64LE(RECORD_PREFIX_BYTES + at) - this.header.epochNs);
-        const crc = prefix.readUInt32LE(RECORD_PREFIX_BYTES + 24);
-        const recordsOffset = this.#at + CHUNK_PREFIX_BYTES;
-        count += 1;
-        yield { startNs: timeAt(0), endNs: timeAt(8), crc, recordsOffset, indexOffset: end };
+    const found: FoundChunk[] = [];
+    let [at, count] = [MCAP_MAGIC.length, 0];
+    let loose: FoundChunk | undefined;
+    for (const record of this.#records(at)) {
+      const { opcode, prefix, end } = record;
+      if (at > MCAP_MAGIC.length && !isPlausible(prefix)) break;
+      if (opcode === CHANNEL && !this.#isDefined(this.#parse(record))) break;
+      if (loose && (opcode !== MESSAGE || loose.storedBytes >= LOOSE_RUN_BYTES)) {
+        yield loose;
+        loose = undefined;
       }
-      this.hasAllChunks = opcode === Opcode.DATA_END;
-      this.#at = end;
+      if (opcode === MESSAGE) {
+        const timeNs = this.#timeOf(readLogTime(prefix));
+        if (!loose) found.push((loose = { ...EMPTY_RUN, recordsOffset: at, startNs: timeNs, endNs: timeNs }));
+        loose.storedBytes = loose.recordsBytes = end - loose.recordsOffset;
+        [loose.startNs, loose.endNs] = [Math.min(loose.startNs, timeNs), Math.max(loose.endNs, timeNs)];
+      } else if (opcode === CHUNK) {
+        const { startTime, endTime, prefixBytes, ...facts } = readChunkPrefix(prefix);
+        const times = { startNs: this.#timeOf(startTime), endNs: this.#timeOf(endTime) };
+        const chunk = { ...facts, ...times, recordsOffset: at + prefixBytes };
+        found.push(chunk);
+        count += 1;
+        yield chunk;
+      }
+      at = end;
+      if ((this.hasAllChunks = opcode === DATA_END)) break;
     }
-    const extraBytes = this.hasAllChunks ? this.#bytesAfterEnding() : 0;
+    if (loose) yield loose;
+    this.#unsearched = found.reverse();
+
+    const extraBytes = this.hasAllChunks ? this.#bytesAfterEnding(at) : 0;
     if (extraBytes > 0) this.mismatch = `${extraBytes} bytes follow its end, and were not read`;
-    else if (this.hasAllChunks && this.#hasEnding) this.#compareSummary(count);
-    else this.stop = { cause: this.#isCutHere ? 'cut' : 'damage', atByte: this.#at };
+    else if (this.hasAllChunks && this.#hasEnding) this.#compareSummary(at, count);
+    else this.stop = { cause: this.#isCutAt(at) ? 'cut' : 'damage', atByte: at };
+  }
+
+  /** Throws, with the reason, if they cannot be unpacked. */
+  recordsOf({ compression, recordsOffset, storedBytes, recordsBytes }: FoundChunk): Buffer {
+    const stored = this.#bytes.read(recordsOffset, storedBytes);
+    return decompress(COMPRESSIONS[compression] ?? 'unknown', stored, recordsBytes);
+  }
+
+  /** Takes note of a chunk's record that is no message. Throws if a chunk may not hold it. */
+  define(record: Buffer): void {
+    if (record[0] !== SCHEMA && !this.#isDefined(parse(record))) throw new Error('it holds a record of an unknown kind');
+  }
+
+  /** Other writers define a topic in the first chunk that has it, and in a summary only if there is one. */
+  channel(id: number): Channel | undefined {
+    for (let chunk; !this.#channels.has(id) && (chunk = this.#unsearched.pop());) {
+      try {
+        const records = this.recordsOf(chunk);
+        for (let at = 0, end; at < records.length; at = end) {
+          end = recordEnd(viewOf(records), at);
+          if (records[at] === CHANNEL) this.define(records.subarray(at, end));
+        }
+      } catch {
+        // Its damage is reported when its own turn comes.
+      }
+    }
+    return this.#channels.get(id);
+  }
+
+  /** The studio writes it second. Another tool may put it anywhere. */
+  #findMetadata(profile: string | undefined): Map<string, string> {
+    let [hasData, isFinished] = [false, false];
+    for (const record of this.#records(MCAP_MAGIC.length)) {
+      const metadata = record.opcode === METADATA ? this.#parse(record) : undefined;
+      if (metadata?.type === 'Metadata' && metadata.name === PRODUCT.name) return metadata.metadata;
+      hasData ||= record.opcode === CHUNK || record.opcode === MESSAGE;
+      if ((isFinished = record.opcode === DATA_END)) break;
+    }
+    if (profile === '') throw notOurs('an MCAP file from another tool');
+    if (isFinished || hasData)
+      throw refusal('This recording lacks its header', {
+        detail: `It has no metadata record named “${PRODUCT.name}”, which says when it began.`,
+        advice: 'If another tool rewrote it, have that tool keep the metadata.',
+      });
+    throw refusal(
+      this.#hasEnding ? 'This recording’s header is damaged' : 'This recording ends before its first record',
+    );
+  }
+
+  /** False unless it is a topic that is new, or as it was defined before. */
+  #isDefined(channel: TypedMcapRecord | undefined): boolean {
+    if (channel?.type !== 'Channel') return false;
+    if (!this.#channels.has(channel.id)) this.#channels.set(channel.id, channel);
+    return isDeepStrictEqual(this.#channels.get(channel.id), channel);
+  }
+
+  #timeOf(time: bigint): number {
+    return Number(time - this.header.epochNs);
   }
 
   get #hasEnding(): boolean {
@@ -109,84 +175,54 @@ export class McapScan {
   }
 
   /** Two recordings joined with `cat` would otherwise pass for the first. Zeros hold nothing. */
-  #bytesAfterEnding(): number {
-    for (let at = this.#at; at + RECORD_PREFIX_BYTES <= this.#size;) {
-      const prefix = this.#bytes.read(at, RECORD_PREFIX_BYTES);
-      if (prefix[0] === 0) break;
-      at += RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
-      if (prefix[0] !== FOOTER) continue;
-      const end = at + MCAP_MAGIC.length;
-      return end < this.#size && this.#bytes.read(end, 1)[0] !== 0 ? this.#size - end : 0;
+  #bytesAfterEnding(summaryAt: number): number {
+    for (const { opcode, end: footerEnd } of this.#records(summaryAt)) {
+      const end = footerEnd + MCAP_MAGIC.length;
+      if (opcode === FOOTER) return end < this.#size && this.#bytes.read(end, 1)[0] !== 0 ? this.#size - end : 0;
     }
     return 0;
   }
 
   /** A cut leaves the start of a sound record, or the zeros of a power cut. */
-  get #isCutHere(): boolean {
+  #isCutAt(at: number): boolean {
     if (this.hasAllChunks) return true;
     if (this.#hasEnding) return false;
-    const prefix = this.#prefix();
+    const prefix = this.#prefixAt(at);
     const isZeroed = this.#bytes.read(this.#size - 1, 1)[0] === 0 && prefix.at(-1) === 0;
-    return prefix.length < RECORD_PREFIX_BYTES || isZeroed || (!this.#peek() && this.#isPlausible(prefix));
+    const [whole] = this.#records(at);
+    return prefix.length < RECORD_PREFIX_BYTES || isZeroed || (!whole && isPlausible(prefix));
   }
 
-  /** Whether the studio could have begun a record so, as far as the prefix goes. */
-  #isPlausible(prefix: Buffer): boolean {
-    const bytes = RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
-    const opcode = OPCODES.get(prefix[0]);
-    if (opcode === Opcode.DATA_END) return bytes === DATA_END_BYTES;
-    if (opcode === Opcode.CHANNEL) return bytes <= MAX_SMALL_RECORD_BYTES;
-    if (opcode === Opcode.MESSAGE_INDEX) {
-      if (prefix.length < INDEX_PREFIX_BYTES) return true;
-      const entriesBytes = prefix.readUInt32LE(INDEX_PREFIX_BYTES - 4);
-      return bytes === INDEX_PREFIX_BYTES + entriesBytes && entriesBytes % INDEX_ENTRY_BYTES === 0;
-    }
-    const recordsBytes = bytes - CHUNK_PREFIX_BYTES;
-    if (opcode !== Opcode.CHUNK || recordsBytes < 0 || recordsBytes > LIMITS.chunkBytes) return false;
-    if (/^(zstd|lz4)/.test(prefix.toString('latin1', RECORD_PREFIX_BYTES + 32))) throw rewritten();
-    const sizes = CHUNK_SIZES_AT.filter((at) => at + 8 <= prefix.length).map((at) =>
-      Number(prefix.readBigUInt64LE(at)),
-    );
-    return sizes.length === 0 || sizes.includes(recordsBytes);
-  }
-
-  /** The summary begins with a copy of each topic, and then counts the chunks. */
-  #compareSummary(chunkCount: number): void {
-    while (this.#peek()?.opcode === Opcode.CHANNEL) {
-      // The parser itself refuses a second copy that differs.
-      const copy = this.#nextSmall();
-      if (copy?.type === 'Channel' && this.channels.has(copy.id)) continue;
-      this.mismatch = 'its summary names a topic otherwise than its chunks do';
+  /** The summary has a copy of each topic, and counts the chunks. */
+  #compareSummary(summaryAt: number, chunkCount: number): void {
+    for (const record of this.#records(summaryAt)) {
+      if (record.opcode === CHANNEL && !this.#isDefined(this.#parse(record)))
+        this.mismatch = 'its summary names a topic otherwise than its chunks do';
+      if (record.opcode !== STATISTICS) continue;
+      const counts = this.#parse(record);
+      if (counts?.type === 'Statistics' && counts.chunkCount !== chunkCount)
+        this.mismatch ??= `its summary counts ${counts.chunkCount} chunks, and ${chunkCount} were found`;
       return;
     }
-    const counts = this.#peek()?.opcode === undefined ? this.#nextSmall() : undefined;
-    if (counts?.type === 'Statistics' && counts.chunkCount !== chunkCount)
-      this.mismatch = `its summary counts ${counts.chunkCount} chunks, and ${chunkCount} were found`;
   }
 
-  #prefix(): Buffer {
-    return this.#bytes.read(this.#at, Math.min(CHUNK_PREFIX_BYTES, this.#size - this.#at));
+  #prefixAt(at: number): Buffer {
+    return this.#bytes.read(at, Math.max(0, Math.min(LONGEST_PREFIX_BYTES, this.#size - at)));
   }
 
-  /** The next record, if all of it is in the file. Zeros are what a power cut leaves. */
-  #peek(): { opcode: Opcode | undefined; end: number; prefix: Buffer } | undefined {
-    const prefix = this.#prefix();
-    if (prefix.length < RECORD_PREFIX_BYTES) return undefined;
-    const end = this.#at + RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(1));
-    return prefix[0] === 0 || end > this.#size ? undefined : { opcode: OPCODES.get(prefix[0]), end, prefix };
-  }
-
-  #nextSmall() {
-    const record = this.#peek();
-    if (!record || record.end - this.#at > MAX_SMALL_RECORD_BYTES) return undefined;
-    if (record.opcode === Opcode.CHUNK) throw rewritten();
-    try {
-      this.#parser.append(this.#bytes.read(this.#at, record.end - this.#at));
-      const parsed = this.#parser.nextRecord();
-      this.#at = record.end;
-      return parsed;
-    } catch {
-      return undefined;
+  /** The records from a place on, as far as they are wholly in the file. Zeros are what a power cut leaves. */
+  *#records(from: number): Generator<FoundRecord> {
+    for (let at = from; ;) {
+      const prefix = this.#prefixAt(at);
+      const [opcode] = prefix;
+      const end = prefix.length < RECORD_PREFIX_BYTES ? Infinity : at + recordEnd(viewOf(prefix), 0);
+      if (!opcode || end > this.#size) return;
+      yield { opcode, at, end, prefix };
+      at = end;
     }
+  }
+
+  #parse({ at, end }: FoundRecord): TypedMcapRecord | undefined {
+    return end - at > MAX_SMALL_RECORD_BYTES ? undefined : parse(this.#bytes.read(at, end - at));
   }
 }

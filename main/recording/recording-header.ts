@@ -9,7 +9,7 @@ import type { Gap } from '#shared/model/losses.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 const Time = Type.Number();
 const Gaps = Type.Array(

@@ -5,9 +5,9 @@ import { messageOf, type Problem } from '#shared/base/problem.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ChunkBuilder } from './chunk-builder.ts';
 import type { RawRecord } from './entry-codec.ts';
-import { Epoch, MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
+import { Epoch, MESSAGE_PREFIX_BYTES, type ChunkPlace } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
-import { Segment, type ChunkPlace } from './segment.ts';
+import { Segment } from './segment.ts';
 import type { ContextCopy, SegmentSet } from './segment-set.ts';
 import { fileSink, memorySink, scratchSink, type Sink } from './sink.ts';
 
@@ -58,14 +58,14 @@ export class SegmentRun {
     return segment.size - contextBytes >= (this.#problem ? MEMORY_SEGMENT_BYTES : onDisk);
   }
 
-  write(channel: Channel, chunk: ChunkBuilder): ChunkPlace & { segment: number } {
+  write(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): ChunkPlace & { segment: number } {
     try {
-      return { ...this.#current.segment.writeChunk(channel, chunk), segment: this.#segments.newestNumber };
+      return { ...this.#current.segment.writeChunk(channel, chunk, mayCompress), segment: this.#segments.newestNumber };
     } catch (error) {
       if (this.#problem) throw error;
       this.#fail(error);
       this.#current = this.#start(this.#current.fromNs);
-      return this.write(channel, chunk);
+      return this.write(channel, chunk, mayCompress);
     }
   }
 
@@ -84,7 +84,7 @@ export class SegmentRun {
     if (timeNs >= fromNs || before[placeIn(before)]?.timeNs === timeNs) return;
     const chunk = new ChunkBuilder(channel.id, new Epoch(this.#header.epochNs));
     chunk.add(0, timeNs, bytes);
-    const offset = this.write(channel, chunk).recordsOffset + MESSAGE_PREFIX_BYTES;
+    const offset = this.write(channel, chunk, false).recordsOffset + MESSAGE_PREFIX_BYTES;
     // A write that fails begins another segment.
     const { carried } = this.#current;
     carried.splice(placeIn(carried) + 1, 0, { topic, encoding, timeNs, offset, length: bytes.length });

@@ -2,15 +2,10 @@ import { crc32 } from 'node:zlib';
 import { McapRecordBuilder, Opcode, type Channel } from '@mcap/core';
 import { PRODUCT } from '#shared/base/product.ts';
 import type { ChunkBuilder } from './chunk-builder.ts';
-import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES } from './mcap-layout.ts';
+import { compress, COMPRESSIONS } from './compression.ts';
+import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES, type ChunkPlace } from './mcap-layout.ts';
 import { toMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Sink } from './sink.ts';
-
-export interface ChunkPlace {
-  /** Where the chunk's first message begins, and where its message index does. */
-  recordsOffset: number;
-  indexOffset: number;
-}
 
 /** One MCAP file. Each chunk is whole once written, so a file that was never finished can still be read. */
 export class Segment {
@@ -40,47 +35,50 @@ export class Segment {
   }
 
   /** Writes a chunk that holds messages of one channel only. */
-  writeChunk(channel: Channel, chunk: ChunkBuilder): ChunkPlace {
+  writeChunk(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): ChunkPlace {
     if (!this.#channels.has(channel)) {
       this.#out.writeChannel(channel);
       this.#flush();
     }
     const { pieces, timesNs, offsets } = chunk;
     const recordsBytes = offsets.at(-1) ?? 0;
+    const packed = mayCompress ? compress(pieces) : undefined;
+    const [compression, storedBytes] = packed ? ['zstd', packed.length] : ['', recordsBytes];
     const messageStartTime = this.#epochNs + BigInt(timesNs[0] ?? 0);
     const messageEndTime = this.#epochNs + BigInt(timesNs.at(-1) ?? 0);
     const facts = {
       messageStartTime,
       messageEndTime,
-      compression: '',
+      compression,
       uncompressedSize: BigInt(recordsBytes),
+      compressedSize: BigInt(storedBytes),
     };
     const chunkStartOffset = BigInt(this.#size);
-    const chunkLength = BigInt(CHUNK_PREFIX_BYTES + recordsBytes);
 
     // MCAP's builder would copy the records behind this.
-    const prefix = Buffer.alloc(CHUNK_PREFIX_BYTES);
+    const prefix = Buffer.alloc(CHUNK_PREFIX_BYTES + compression.length);
+    const chunkLength = BigInt(prefix.length + storedBytes);
     let at = prefix.writeUInt8(Opcode.CHUNK);
     const rest = chunkLength - BigInt(RECORD_PREFIX_BYTES);
     for (const field of [rest, messageStartTime, messageEndTime, facts.uncompressedSize])
       at = prefix.writeBigUInt64LE(field, at);
-    prefix.writeUInt32LE(
+    at = prefix.writeUInt32LE(
       pieces.reduce((crc, piece) => crc32(piece, crc), 0),
       at,
     );
-    prefix.writeBigUInt64LE(facts.uncompressedSize, CHUNK_PREFIX_BYTES - 8);
+    at = prefix.writeUInt32LE(compression.length, at);
+    prefix.writeBigUInt64LE(facts.compressedSize, at + prefix.write(compression, at));
 
     const index = chunk.index();
-    const indexOffset = this.#size + CHUNK_PREFIX_BYTES + recordsBytes;
+    const indexOffset = this.#size + prefix.length + storedBytes;
     const messageIndexLength = BigInt(index.length);
-    this.sink.append([prefix, ...pieces, index]);
+    this.sink.append([prefix, ...(packed ? [packed] : pieces), index]);
     this.#size = indexOffset + index.length;
 
     this.#chunkIndexes.writeChunkIndex({
       ...facts,
       chunkStartOffset,
       chunkLength,
-      compressedSize: facts.uncompressedSize,
       messageIndexOffsets: new Map([[channel.id, BigInt(indexOffset)]]),
       messageIndexLength,
     });
@@ -91,7 +89,8 @@ export class Segment {
       start: start < messageStartTime ? start : messageStartTime,
       end: end > messageEndTime ? end : messageEndTime,
     };
-    return { recordsOffset: indexOffset - recordsBytes, indexOffset };
+    const recordsOffset = indexOffset - storedBytes;
+    return { recordsOffset, storedBytes, recordsBytes, compression: COMPRESSIONS.indexOf(compression) };
   }
 
   /** Writes the summary and the footer. The sink stays open for reading. */

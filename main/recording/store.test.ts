@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { readMcap } from '#test/support/mcap.ts';
 import { scratchFolder } from '#test/support/processes.ts';
-import { EPOCH_NS, recordedSession } from '#test/support/recorded-session.ts';
+import { EPOCH_NS, incompressible, recordedSession } from '#test/support/recorded-session.ts';
 
 const filled = (bytes, value) => new Uint8Array(bytes).fill(value);
 const frameAt = (session, atNs = undefined) => session.query('frame', { channel: 'joints' }, atNs);
@@ -64,11 +64,26 @@ it('makes a file that MCAP’s own reader gives back in order, to the nanosecond
   expect(statistics.messageCount).toBe(14n);
   expect(Object.fromEntries(metadata[0].metadata)).toEqual({
     crc32: expect.stringMatching(/^\d+$/),
-    format_version: '1',
+    format_version: '2',
     epoch_ns: String(EPOCH_NS),
     recording_id: 'source',
     from_ns: '0',
   });
+});
+
+it('compresses the chunks that gain by it, unless the recorder has fallen behind', async () => {
+  const session = recordedSession().open();
+  const { append } = session.service;
+  const payloads = [filled(200_000, 1), incompressible(200_000), filled(200_000, 2), filled(200_000, 3)];
+  const times = payloads.map((payload, index) => {
+    session.service.append = (id, batch) => append(id, batch, index === 2);
+    return session.frame(payload);
+  });
+  const read = times.map((timeNs) => frameAt(session, timeNs).frame.payload);
+  expect(read.map((payload, index) => Buffer.compare(payload, payloads[index]))).toEqual([0, 0, 0, 0]);
+  await session.close();
+  const { chunks } = await readMcap(session.place.file);
+  expect(chunks.map(({ compression }) => compression)).toEqual(['zstd', '', '', 'zstd', 'zstd']);
 });
 
 it('says so when it cannot write, and goes on answering from memory', () => {
@@ -83,7 +98,7 @@ it('says so when it cannot write, and goes on answering from memory', () => {
   expect(session.query('moment').storeProblem.title).toBe('Recording to disk has stopped');
   expect(frameAt(session, timeNs).frame.payload[0]).toBe(9);
 
-  for (let count = 0; count < 50; count++) session.frame(filled(2 ** 21, count));
+  for (let count = 0; count < 50; count++) session.frame(incompressible(2 ** 21, count));
   expect([frameAt(session, timeNs)?.timeNs === timeNs, frameAt(session).frame.payload[0]]).toEqual([
     false,
     49,

@@ -1,20 +1,20 @@
-import { LRUCache } from 'lru-cache';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import type { Problem } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
+import { ChunkReader } from './chunk-reader.ts';
 import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
-import { Epoch, type ChunkIndex } from './mcap-layout.ts';
+import { Epoch } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import { SegmentRun, type Destination } from './segment-run.ts';
 import { SegmentSet } from './segment-set.ts';
 import { Track, type TrackContext } from './track.ts';
 
-const INDEX_CACHE_BYTES = 8 * 1024 * 1024;
-
 /** One source's records, in MCAP. A chunk holds one topic, so reading a signal never reads a point cloud. */
 export class Store {
   readonly header: RecordingHeader;
   readonly segments = new SegmentSet();
+  /** Whether there is time to compress the chunks that are written next. */
+  mayCompress = false;
   readonly #run: SegmentRun | undefined;
   readonly #context: TrackContext;
   readonly #tracks = new Map<string, Track>();
@@ -23,16 +23,14 @@ export class Store {
   constructor(header: RecordingHeader, destination?: Destination) {
     this.header = header;
     const run = (this.#run = destination && new SegmentRun(destination, header, this.segments));
+    const epoch = new Epoch(header.epochNs);
     this.#context = {
       segments: this.segments,
-      epoch: new Epoch(header.epochNs),
-      indexCache: new LRUCache<string, ChunkIndex>({
-        maxSize: INDEX_CACHE_BYTES,
-        sizeCalculation: ({ timesNs }) => 400 + 12 * timesNs.length,
-      }),
-      write(channel, chunk) {
+      epoch,
+      reader: new ChunkReader(this.segments, epoch),
+      write: (channel, chunk) => {
         if (!run) throw new Error('This recording is open for reading only');
-        return run.write(channel, chunk);
+        return run.write(channel, chunk, this.mayCompress);
       },
     };
   }

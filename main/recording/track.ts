@@ -1,18 +1,17 @@
 import type { Channel } from '@mcap/core';
-import type { LRUCache } from 'lru-cache';
 import { countAtMost, Table } from '#shared/model/table.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { ChunkBuilder } from './chunk-builder.ts';
+import type { ChunkReader, ChunkRow } from './chunk-reader.ts';
 import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
 import {
-  INDEX_ENTRY_BYTES,
-  INDEX_PREFIX_BYTES,
   MESSAGE_PREFIX_BYTES,
-  readChunkIndex,
+  recordEnd,
+  viewOf,
   type ChunkIndex,
+  type ChunkPlace,
   type Epoch,
 } from './mcap-layout.ts';
-import type { ChunkPlace } from './segment.ts';
 import type { SegmentSet } from './segment-set.ts';
 
 interface Chunk extends ChunkIndex {
@@ -20,13 +19,11 @@ interface Chunk extends ChunkIndex {
   read(offset: number, length: number): Buffer;
 }
 
-export type StoredChunk = ChunkPlace & { segment: number };
-
 export interface TrackContext {
   segments: SegmentSet;
-  write(channel: Channel, chunk: ChunkBuilder): StoredChunk;
+  write(channel: Channel, chunk: ChunkBuilder): ChunkPlace & { segment: number };
   epoch: Epoch;
-  indexCache: LRUCache<string, ChunkIndex>;
+  reader: ChunkReader;
 }
 
 /** The records of one topic, numbered from 0. Memory holds a row per chunk, and the chunk being filled. */
@@ -35,9 +32,7 @@ export class Track {
   readonly #context: TrackContext;
   readonly #encoding: Encoding;
   readonly #open: ChunkBuilder;
-  #chunks = new Table('timeNs', 'endNs', 'firstIndex', 'count', 'segment', 'recordsOffset', 'indexOffset');
-  /** By chunk: the indexes that the file lacks or has wrong. */
-  #repaired = new Map<number, ChunkIndex>();
+  #chunks = new Table('timeNs', 'endNs', 'firstIndex', 'count', 'segment', 'channelId', 'recordsOffset', 'storedBytes', 'recordsBytes', 'compression', 'hasIndex');
   #storedCount = 0;
 
   constructor(context: TrackContext, id: number, topic: string, encoding: Encoding) {
@@ -54,13 +49,12 @@ export class Track {
       topic,
       encoding: this.#encoding,
       chunks: this.#chunks,
-      repaired: this.#repaired,
       count: this.#storedCount,
     };
   }
 
-  restore({ chunks, repaired, count }: Track['saved']): void {
-    [this.#chunks, this.#repaired, this.#storedCount] = [chunks, repaired, count];
+  restore({ chunks, count }: Track['saved']): void {
+    [this.#chunks, this.#storedCount] = [chunks, count];
   }
 
   get topic(): string {
@@ -83,18 +77,18 @@ export class Track {
   }
 
   flush(): void {
-    if (this.#open.timesNs.length === 0) return;
-    this.adopt(this.#context.write(this.channel, this.#open), this.#open, true);
+    const { timesNs } = this.#open;
+    const [timeNs, endNs, count] = [timesNs[0], timesNs.at(-1), timesNs.length];
+    if (timeNs === undefined || endNs === undefined) return;
+    const place = this.#context.write(this.channel, this.#open);
+    this.adopt({ ...place, channelId: this.channel.id, timeNs, endNs, count, hasIndex: 1 });
     this.#open.reset();
   }
 
   /** Takes on a chunk that is in a segment already. */
-  adopt(place: StoredChunk, index: ChunkIndex, isIndexStored: boolean): void {
-    const count = index.timesNs.length;
-    if (!isIndexStored) this.#repaired.set(this.#chunks.length, index);
-    const [timeNs = 0, endNs = 0] = [index.timesNs[0], index.timesNs[count - 1]];
-    this.#chunks.append({ ...place, timeNs, endNs, firstIndex: this.#storedCount, count });
-    this.#storedCount += count;
+  adopt(row: ChunkRow & { endNs: number }): void {
+    this.#chunks.append({ ...row, firstIndex: this.#storedCount });
+    this.#storedCount += row.count;
   }
 
   /**
@@ -143,11 +137,10 @@ export class Track {
       const end = Math.min(to - firstIndex, timesNs.length);
       const base = offsets[index - firstIndex] ?? 0;
       const all = chunk.read(base, (offsets[end] ?? 0) - base);
+      const view = viewOf(all);
       for (let at = index - firstIndex; at < end; at++) {
-        const bytes = all.subarray(
-          (offsets[at] ?? 0) - base + MESSAGE_PREFIX_BYTES,
-          (offsets[at + 1] ?? 0) - base,
-        );
+        const start = (offsets[at] ?? 0) - base;
+        const bytes = all.subarray(start + MESSAGE_PREFIX_BYTES, recordEnd(view, start));
         yield { topic, encoding, timeNs: timesNs[at] ?? 0, bytes };
       }
       index = firstIndex + end;
@@ -172,24 +165,13 @@ export class Track {
         read: (offset, length) => open.read(offset, length),
       };
     }
-    const { segments, epoch, indexCache } = this.#context;
+    const { segments, reader } = this.#context;
     const row = this.#chunks.row(number);
     if (!row || row.segment < segments.oldestNumber) return undefined;
-
-    const key = `${this.channel.id}/${number}`;
-    let index = this.#repaired.get(number) ?? indexCache.get(key);
-    if (!index) {
-      const entries = segments.read(
-        row.segment,
-        row.indexOffset + INDEX_PREFIX_BYTES,
-        row.count * INDEX_ENTRY_BYTES,
-      );
-      indexCache.set(key, (index = readChunkIndex(entries, row.indexOffset - row.recordsOffset, epoch)));
-    }
     return {
-      ...index,
+      ...reader.index(row),
       firstIndex: row.firstIndex,
-      read: (offset, length) => segments.read(row.segment, row.recordsOffset + offset, length),
+      read: (offset, length) => reader.read(row, offset, length),
     };
   }
 }

@@ -147,9 +147,10 @@ export class Recorder {
     this.#timer = undefined;
     const bytes = this.#batch.byteLength;
     if (bytes === 0) return;
+    const isBehind = this.#queuedBytes >= BATCH_BYTES;
     this.#queuedBytes += bytes;
     const { service, id, onStored } = this.#options;
-    void service.append(id, this.#batch.take()).then(({ topics, batch }) => {
+    void service.append(id, this.#batch.take(), isBehind).then(({ topics, batch }) => {
       this.#batch.recycle(batch);
       this.#queuedBytes -= bytes;
       if (this.#queuedBytes <= ROOMY_BYTES) {

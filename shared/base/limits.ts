@@ -25,8 +25,10 @@ export const LIMITS = {
   gzipRatio: 200,
   gzipBombBytes: 256 * MIB,
   gzipBombLines: 100_000,
-  /** A chunk of a recording. They are never compressed, so this is also its size in memory. */
+  /** A chunk of a recording, and also all the chunks that overlap in time, once unpacked. */
   chunkBytes: 1024 * MIB,
+  /** What a compressed chunk unpacks to. */
+  compressedChunkBytes: 64 * MIB,
   scriptBytes: 8 * MIB,
 
   imageSide: 16_384,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { unpackedBytes } from '../support/mcap.ts';
 import { startStudio } from '../support/processes.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 import { audited, endingIn } from './audit-log.ts';
@@ -111,7 +112,7 @@ test('park is approved, denied, left to time out and covered by a standing appro
   await app.close();
 
   const files = readdirSync(home, { recursive: true }).filter((name) => /\.(json|mcap)$/.test(name));
-  expect(files.filter((name) => readFileSync(join(home, name)).includes(TOKEN))).toEqual([]);
+  expect(files.filter((name) => unpackedBytes(join(home, name)).includes(TOKEN))).toEqual([]);
   const { page: again } = await studio({
     home,
     launch: {

@@ -11,6 +11,7 @@ import { mergeTracks } from '#main/recording/store.ts';
 import { fileWarnings } from '#shared/model/file-warnings.ts';
 import { caseFile, fileCommand } from '../support/file-commands.ts';
 import { fileWith } from '../support/logs.ts';
+import { repacked } from '../support/mcap.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { perform } from '../support/random-session.ts';
 import { recordedSession } from '../support/recorded-session.ts';
@@ -145,7 +146,7 @@ async function damageIsShown(
 }
 
 describe('damage is never presented as whole', PATIENT, () => {
-  it('in a recording', async () => {
+  async function recording() {
     vi.useFakeTimers();
     const session = recordedSession();
     const whats = ['frame', 'submit', 'frame', 'ping', 'progress', 'frame', 'fail', 'frame'];
@@ -156,8 +157,13 @@ describe('damage is never presented as whole', PATIENT, () => {
     );
     vi.useRealTimers();
     await session.close();
-    await damageIsShown(readFileSync(session.place.file), BYTE_DAMAGES, 100);
-  });
+    return session.place.file;
+  }
+
+  it('in a recording', async () => damageIsShown(readFileSync(await recording()), BYTE_DAMAGES, 100));
+
+  it('in a recording that another tool has repacked', async () =>
+    damageIsShown(await repacked(await recording()), BYTE_DAMAGES, 30));
 
   it.each(['clean-bundle', 'other-vocabulary'])('in the log %s', async (name) => {
     const bytes = readFileSync(caseFile(name));

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { segmentStart } from '#main/recording/segment-run.ts';
 import { scratchFolder } from '../support/processes.ts';
-import { dataService, recordedSession } from '../support/recorded-session.ts';
+import { dataService, incompressible, recordedSession } from '../support/recorded-session.ts';
 import { holds, PATIENT } from './holds.ts';
 
 const FRAME_BYTES = 256 * 1024;
@@ -94,7 +94,7 @@ async function live(list) {
       for (let frame = 0; frame < amount; frame++)
         await check(() => {
           session.wait(100);
-          session.frame(new Uint8Array(FRAME_BYTES), { channel_id: 2 });
+          session.frame(incompressible(FRAME_BYTES), { channel_id: 2 });
         });
     if (what === 'end' && session) await check(() => end(liveId));
     if (what === 'keep' && listed.length > 0) {

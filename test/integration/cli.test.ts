@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readMcap } from '../support/mcap.ts';
+import { readMcap, unpackedBytes } from '../support/mcap.ts';
 import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
 
 /** An Electron that aborts at once, as it does where user namespaces are blocked. */
@@ -71,5 +71,5 @@ it('records a run to a new file, without its credentials', async () => {
   expect(control.some(({ redacted }) => redacted?.includes('/result/session_token'))).toBe(true);
   expect(control.some(({ text }) => text?.includes('"completed"'))).toBe(true);
   expect(messages.some(({ topic }) => topic === 'channels/proprio')).toBe(true);
-  expect(readFileSync(out).includes(token)).toBe(false);
+  expect(unpackedBytes(out).includes(token)).toBe(false);
 });

@@ -13,6 +13,7 @@ import { expect, it } from 'vitest';
 import { segmentName } from '#main/recording/segment-run.ts';
 import { ROOT } from '../support/environment.ts';
 import { eventually } from '../support/links.ts';
+import { unpackedBytes } from '../support/mcap.ts';
 import { scratchFolder, spawnStudio } from '../support/processes.ts';
 import { recordedSession } from '../support/recorded-session.ts';
 import { attach, serveForTest } from '../support/served-studio.ts';
@@ -136,7 +137,7 @@ it('keeps a shift whose requests nobody answered, and the row of one that waited
     name.endsWith('.mcap'),
   );
   expect(
-    recordings.filter((name) => readFileSync(join(home, 'recordings', name)).includes('at-quit')),
+    recordings.filter((name) => unpackedBytes(join(home, 'recordings', name)).includes('at-quit')),
   ).toHaveLength(1);
 
   await (await ask('at-crash')).stop('SIGKILL');

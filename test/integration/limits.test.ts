@@ -113,17 +113,13 @@ test('skips the lines of a gzipped log that are too long, too deep or too many v
 });
 
 test.for([
-  [
-    'is over 1 GiB',
-    (chunk) => chunk.writeBigUInt64LE(BigInt(2 * LIMITS.chunkBytes), 1),
-    /"complete": ?false/,
-  ],
-  ['is compressed', (chunk) => chunk.write('zstd', 41), /Its chunks are compressed/],
-])('reads no chunk of a recording that %s', async ([, forge, outcome]) => {
-  const bytes = readFileSync(join(ROOT, 'test/formats/recording-v1.mcap'));
+  ['is over 1 GiB', 1, /"complete": ?false/],
+  ['unpacks to over 1 GiB', 25, /it unpacks to more than 64 MiB/],
+])('reads no chunk of a recording that %s', async ([, sizeAt, outcome]) => {
+  const bytes = readFileSync(join(ROOT, 'test/formats/recording-v2.mcap'));
   let at = MCAP_MAGIC.length;
   while (bytes[at] !== Opcode.CHUNK) at += 9 + Number(bytes.readBigUInt64LE(at + 1));
-  forge(bytes.subarray(at));
+  bytes.writeBigUInt64LE(BigInt(LIMITS.chunkBytes + 1000), at + sizeAt);
   const path = fileWith(bytes, 'forged.mcap');
   truncateSync(path, 3 * LIMITS.chunkBytes); // Sparse, so it takes no room.
   const { stdout, stderr } = await runStudio(['info', path, '--json'], CAPPED);

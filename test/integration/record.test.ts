@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { CLI } from '../support/environment.ts';
 import { readWhole } from '../support/files.ts';
 import { eventually } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
+import { unpackedBytes } from '../support/mcap.ts';
 import { runStudio, runToEnd, scratchFolder, spawnStudio } from '../support/processes.ts';
 import { SESSION_TOKEN, smallReady, startSmallWorld } from '../support/small-world.ts';
 
@@ -46,7 +47,7 @@ it('records as an observer for a time, with no credential in the file', async ()
     subscribe: [{ channel: 'joints' }],
   });
   for (const secret of ['a-secret-bearer', SESSION_TOKEN])
-    expect(readFileSync(out).includes(secret)).toBe(false);
+    expect(unpackedBytes(out).includes(secret)).toBe(false);
 });
 
 it('loses at most the last second when it is killed mid-stream', async () => {

@@ -57,7 +57,7 @@ print(json.dumps([read(path) for path in sys.argv[1:]]))`;
   );
   expect(counts['channels/camera']).toBe(5);
   expect(await python(program, depotRun, clip)).toMatchObject(
-    Array(2).fill({ counts, rises: true, version: '1' }),
+    Array(2).fill({ counts, rises: true, version: '2' }),
   );
 });
 

@@ -6,6 +6,7 @@ import { peer } from '../support/environment.ts';
 import { readWhole } from '../support/files.ts';
 import { moveTo, simForTest } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
+import { unpackedBytes } from '../support/mcap.ts';
 import { runStudio, runToEnd, scratchFolder } from '../support/processes.ts';
 
 const logsIn = (folder) =>
@@ -109,5 +110,5 @@ test('opens a replay bundle, checks its payloads, and lets its snapshot token in
   expect(token).not.toContain('redacted');
   const bundle = await readWhole(path);
   for (const format of ['mcap', 'trace', 'foxglove', 'report'])
-    expect(readFileSync((await bundle.export(format)).path).includes(token)).toBe(false);
+    expect(unpackedBytes((await bundle.export(format)).path).includes(token)).toBe(false);
 });

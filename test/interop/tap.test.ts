@@ -5,7 +5,7 @@ import { makeCertificates } from '../support/certificates.ts';
 import { peer } from '../support/environment.ts';
 import { eventually, moveTo, openLink, simForTest } from '../support/links.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
-import { readMcap } from '../support/mcap.ts';
+import { readMcap, unpackedBytes } from '../support/mcap.ts';
 import { dialAgent, openAgent, tapForTest } from '../support/taps.ts';
 
 const TOKEN = 'the-demo-agents-bearer';
@@ -38,7 +38,8 @@ test.for([
     );
     // Frames that went round the tap would leave only the first few, which are inline.
     expect(recorded.channels.find(({ name }) => name === 'proprio').frames).toBeGreaterThan(100);
-    const { bytes } = await readMcap(out);
+    expect((await readMcap(out)).messages).not.toEqual([]);
+    const bytes = unpackedBytes(out);
     expect(bytes.includes('"carries":"stream"')).toBe(binding === 'ws');
     expect(bytes.includes(TOKEN)).toBe(false);
   },

@@ -1,3 +1,4 @@
+import { createCipheriv } from 'node:crypto';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { BatchBuilder } from '#main/recording/batch.ts';
@@ -91,4 +92,10 @@ export function recordedSession({
   };
   onTestFinished(async () => void (isOpen && (await session.close())));
   return session;
+}
+
+/** A payload that takes its full size on disk. Each of its two ends is `mark`. */
+export function incompressible(length, mark = 0) {
+  const bytes = createCipheriv('aes-128-ctr', Buffer.alloc(16, mark), Buffer.alloc(16)).update(Buffer.alloc(length));
+  return bytes.fill(mark, 0, 1).fill(mark, Math.max(0, length - 1));
 }

@@ -22,6 +22,7 @@ export const writeClip: Exporter = async (run, path) => {
     },
     { file: path },
   );
+  clip.mayCompress = true;
   try {
     for (const record of source.contextAt(range.fromNs - 1, range.toNs)) clip.append(record);
     let flushedNs = -Infinity;

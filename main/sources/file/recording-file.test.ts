@@ -107,7 +107,8 @@ const recordCount = ({ source }) =>
 
 async function chunksOf(bytes) {
   const { chunkIndexes } = await McapIndexedReader.Initialize({ readable: new TempBuffer(bytes) });
-  return chunkIndexes.map(({ chunkStartOffset, chunkLength, messageIndexLength }) => ({
+  return chunkIndexes.map(({ chunkStartOffset, chunkLength, messageIndexLength, compression }) => ({
+    compression,
     start: Number(chunkStartOffset),
     end: Number(chunkStartOffset + chunkLength),
     count: (Number(messageIndexLength) - 15) / 16,
@@ -118,6 +119,7 @@ it('yields every complete chunk of a recording that is cut at any byte', async (
   const bytes = await shortRecording();
   const chunks = await chunksOf(bytes);
   expect(chunks.length).toBeGreaterThan(4);
+  expect(new Set(chunks.map(({ compression }) => compression))).toEqual(new Set(['', 'zstd']));
   const path = fileWith(bytes);
   for (let length = bytes.length - 1; length >= chunks[0].start; length--) {
     truncateSync(path, length);
@@ -192,7 +194,7 @@ describe('rules', () => {
 
 it('refuses a newer format version, and another tool’s MCAP, by name', async () => {
   const bytes = await shortRecording();
-  bytes.write('2', bytes.indexOf('format_version') + 'format_version'.length + 4);
+  bytes.write('3', bytes.indexOf('format_version') + 'format_version'.length + 4);
   await expect(readWhole(fileWith(bytes))).rejects.toThrow('from a newer AWP Studio');
 
   const writable = new TempBuffer();
@@ -204,11 +206,10 @@ it('refuses a newer format version, and another tool’s MCAP, by name', async (
   });
 });
 
-it('opens the sample of format version 1 whole', async () => {
-  const { info, query, source } = await readWhole(join(ROOT, 'test/formats/recording-v1.mcap'));
-  expect(info).toMatchObject(
-    JSON.parse(readFileSync(join(ROOT, 'test/formats/recording-v1.info.json'), 'utf8')),
-  );
+it.each([1, 2])('opens the sample of format version %i whole', async (version) => {
+  const sample = join(ROOT, `test/formats/recording-v${version}`);
+  const { info, query, source } = await readWhole(`${sample}.mcap`);
+  expect(info).toMatchObject(JSON.parse(readFileSync(`${sample}.info.json`, 'utf8')));
   expect(JSON.parse(Buffer.from(query('frame', { channel: 'proprio' }).frame.payload)).p_m[0]).toBeCloseTo(
     0.05,
     2,

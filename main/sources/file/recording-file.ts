@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { formatCount, formatTime } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
+import { LIMITS, MIB } from '#shared/base/limits.ts';
 import type { Losses } from '#shared/model/losses.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
@@ -12,7 +13,7 @@ import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
 import { pacer } from '../../system/time-slice.ts';
 import { FAULTLESS, completenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
-import { checkChunk } from '../../recording/mcap-chunk.ts';
+import { checkChunk, type TopicRun } from '../../recording/mcap-chunk.ts';
 import { McapScan, type FoundChunk, type Stop } from '../../recording/mcap-scan.ts';
 
 const LEAST_DOUBT_NS = 1e9;
@@ -36,6 +37,9 @@ function describeStop(name: string, size: number, { cause, atByte }: Stop): stri
     : `${name} was not finished: all that it holds is whole, but its end is missing.`;
 }
 
+const describeSkipped = (name: string, { recordsOffset }: FoundChunk, reason: string) =>
+  `The chunk at byte ${recordsOffset} of ${name} was skipped: ${reason}.`;
+
 /** The status of a recording that has been read to its end. */
 export const recordingStatus = (losses: Losses | undefined, totalBytes: number): FileReading['status'] => ({
   format: 'mcap',
@@ -58,7 +62,6 @@ function openSegment(path: string) {
       size,
       scan,
       epoch: new Epoch(scan.header.epochNs),
-      channels: scan.channels,
     };
   } catch (error) {
     bytes.close();
@@ -74,18 +77,27 @@ export function readHeader(path: string): RecordingHeader {
 
 type Segment = ReturnType<typeof openSegment>;
 
-/** One of our MCAP files, or the segments of a flight recording. It is read where it is, never copied. */
+/** Records that have been checked, and are folded as far as `next`. */
+interface Waiting {
+  run: TopicRun;
+  next: number;
+  chunk: FoundChunk;
+  /** The last sequence number of its topic that was folded, and when. */
+  last: { timeNs: number; sequence: number };
+}
+
+/** A recording, repacked or not, or the segments of a flight recording. It is read where it is, never copied. */
 export class RecordingFile implements FileReading {
   readonly source: Source;
   readonly paths: string[];
   isInDoubt = false;
   readonly isFollowed = false;
   readonly #segments: Segment[] = [];
-  /** The chunks that have been checked and not yet wholly folded. Those of different topics overlap in time. */
-  #waiting: { records: StudioRecord[]; next: number }[] = [];
+  /** Those of different topics overlap in time. */
+  #waiting: Waiting[] = [];
   /** Why each segment could not be read, by the number of the one before it. */
   readonly #unread: { after: number; detail: string }[] = [];
-  readonly #lastChunks = new Map<string, { endNs: number; next: number }>();
+  readonly #lastByTopic = new Map<string, Waiting['last']>();
   #readBytes = 0;
 
   constructor(paths: [string, ...string[]]) {
@@ -132,12 +144,13 @@ export class RecordingFile implements FileReading {
     const pace = pacer(signal, onProgress);
     const cuts: string[] = [];
     for (const [number, segment] of this.#segments.entries()) {
-      const { scan, name, size } = segment;
+      const { scan, size } = segment;
       const readBefore = this.#readBytes;
+      // A later segment's context repeats what the earlier ones hold.
+      const newFromNs = number > 0 ? scan.header.fromNs : -Infinity;
       const found: FoundChunk[] = [];
       for (const chunk of scan.chunks()) {
-        // A later segment's context repeats what the earlier ones hold.
-        const isContext = number > 0 && chunk.startNs === chunk.endNs && chunk.endNs < scan.header.fromNs;
+        const isContext = chunk.startNs === chunk.endNs && chunk.endNs < newFromNs;
         if (!isContext) found.push(chunk);
         if (pace.isDue()) await pace.rest();
       }
@@ -151,22 +164,19 @@ export class RecordingFile implements FileReading {
         cuts.push(`${this.#nameOf(segment)} lacks the end of its summary; no record is missing.`);
 
       for (const chunk of found.sort((a, b) => a.startNs - b.startNs)) {
-        this.#foldBefore(chunk.startNs);
+        this.#foldBefore(chunk.startNs, number, segment);
         try {
-          this.#adopt(number, segment, chunk);
+          this.#check(segment, chunk, newFromNs);
         } catch (error) {
           this.isInDoubt ||= (error as NodeJS.ErrnoException).syscall !== undefined;
           // No checksum covers a chunk's times, and without them its loss could be anywhere.
           const gap = hasSoundTimes(chunk) ? { fromNs: chunk.startNs, toNs: chunk.endNs } : span;
-          this.#markDamage(
-            gap,
-            `The chunk at byte ${chunk.recordsOffset} of ${name} was skipped: ${messageOf(error)}.`,
-          );
+          this.#markDamage(gap, describeSkipped(segment.name, chunk, messageOf(error)));
         }
-        this.#readBytes += chunk.indexOffset - chunk.recordsOffset;
+        this.#readBytes += chunk.storedBytes;
         if (pace.isDue()) await pace.rest();
       }
-      this.#foldBefore(Infinity);
+      this.#foldBefore(Infinity, number, segment);
       this.#readBytes = readBefore + size;
     }
     this.source.fold.reachEnd(this.source.endNs, cuts);
@@ -198,43 +208,61 @@ export class RecordingFile implements FileReading {
     for (const { after, detail } of this.#unread) if (after === number) this.#markDamage(range, detail);
   }
 
-  #adopt(number: number, segment: Segment, chunk: FoundChunk): void {
-    const { topic, encoding, records, index, sequence, isIndexStored } = checkChunk(segment, chunk);
+  #check(segment: Segment, chunk: FoundChunk, fromNs: number): void {
+    const held = [...new Set(this.#waiting.map((waiting) => waiting.chunk)), chunk];
+    if (chunk.compression !== 0 && held.length > 1 && held.reduce((sum, each) => sum + each.recordsBytes, 0) > LIMITS.chunkBytes)
+      throw new Error(`it and those that it overlaps unpack to more than ${LIMITS.chunkBytes / MIB} MiB`);
+    for (const run of checkChunk(segment, chunk, fromNs)) {
+      const last = this.#lastByTopic.get(run.topic) ?? { timeNs: 0, sequence: Infinity };
+      this.#lastByTopic.set(run.topic, last);
+      this.#waiting.push({ run, next: 0, chunk, last });
+    }
+  }
+
+  /** Chunks that mix topics do not begin in each topic's order, so a track takes on its share only when that is due. */
+  #adopt({ run, chunk }: Waiting, number: number, { name }: Segment): boolean {
+    const { topic, encoding, channelId, records, hasIndex } = run;
+    const [timeNs = 0, endNs = 0, count] = [records[0]?.timeNs, records.at(-1)?.timeNs, records.length];
     const track = this.source.store.openTrack(topic, encoding);
-    if (track.countUpTo(chunk.startNs - 1) < track.length) throw new Error('it overlaps an earlier one');
-    this.#checkSequence(topic, sequence, records, segment.scan.header.fromNs);
-    track.adopt({ ...chunk, segment: number }, index, isIndexStored);
-    this.#waiting.push({ records, next: 0 });
+    if (track.countUpTo(timeNs - 1) < track.length) {
+      this.#markDamage({ fromNs: timeNs, toNs: endNs }, describeSkipped(name, chunk, 'it overlaps an earlier one'));
+      return false;
+    }
+    track.adopt({ ...chunk, segment: number, channelId, timeNs, endNs, count, hasIndex: Number(hasIndex) });
+    return true;
   }
 
   /** A topic's records are numbered, which shows a chunk or a whole segment that has gone without a trace. */
-  #checkSequence(topic: string, sequence: number, records: StudioRecord[], fromNs: number): void {
-    const [startNs = 0, endNs = 0] = [records[0]?.timeNs, records.at(-1)?.timeNs];
-    // Copies that give a segment its context are not numbered.
-    if (endNs < fromNs) return;
-    const last = this.#lastChunks.get(topic);
-    this.#lastChunks.set(topic, { endNs, next: sequence + records.length });
-    if (!last || sequence <= last.next) return;
-    const range = { fromNs: last.endNs, toNs: startNs };
-    if (this.source.fold.losses.gapsIn(range).length === 0)
-      this.#markDamage(
-        range,
-        `The recording lacks ${formatCount(sequence - last.next, 'record')} from ${formatTime(last.endNs)} on.`,
-      );
+  #checkSequence({ run, next, last }: Waiting, timeNs: number): void {
+    const sequence = run.sequences[next] ?? 0;
+    const missing = sequence - last.sequence - 1;
+    if (missing > 0) {
+      const range = { fromNs: last.timeNs, toNs: timeNs };
+      const detail = `The recording lacks ${formatCount(missing, 'record')} from ${formatTime(last.timeNs)} on.`;
+      if (this.source.fold.losses.gapsIn(range).length === 0) this.#markDamage(range, detail);
+    }
+    last.timeNs = timeNs;
+    last.sequence = sequence;
   }
 
-  #foldBefore(limitNs: number): void {
+  #foldBefore(limitNs: number, number: number, segment: Segment): void {
     for (;;) {
-      let earliest: { records: StudioRecord[]; next: number } | undefined;
+      let earliest: Waiting | undefined;
       let record: StudioRecord | undefined;
-      for (const run of this.#waiting) {
-        const head = run.records[run.next];
-        if (head && head.timeNs < (record?.timeNs ?? limitNs)) [earliest, record] = [run, head];
+      for (const waiting of this.#waiting) {
+        const head = waiting.run.records[waiting.next];
+        if (head && head.timeNs < (record?.timeNs ?? limitNs)) [earliest, record] = [waiting, head];
       }
       if (!earliest || !record) break;
+      if (earliest.next === 0 && !this.#adopt(earliest, number, segment)) {
+        earliest.next = Infinity;
+        continue;
+      }
+      // Copies that give a segment its context are not numbered.
+      if (record.timeNs >= segment.scan.header.fromNs) this.#checkSequence(earliest, record.timeNs);
       earliest.next += 1;
       this.source.apply(record);
     }
-    this.#waiting = this.#waiting.filter(({ records, next }) => next < records.length);
+    this.#waiting = this.#waiting.filter(({ run, next }) => next < run.records.length);
   }
 }
