@@ -16,7 +16,9 @@ const zstdWasm: Plugin = {
     handler(code, id) {
       const source = readFileSync(id.replace(/js$/, 'wasm'));
       this.emitFile({ type: 'asset', fileName: 'wasm-zstd.wasm', source });
-      return code.replaceAll('__dirname', 'import.meta.dirname').replace('require("./wasm-zstd.wasm")', 'input');
+      return code
+        .replaceAll('__dirname', 'import.meta.dirname')
+        .replace('require("./wasm-zstd.wasm")', 'input');
     },
   },
 };
@@ -30,6 +32,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
       outDir: `${outDir}/${folder}`,
       emptyOutDir: true,
       target: 'node20',
+      emitAssets: true,
       license: folder === 'node' && license,
       rolldownOptions: {
         input: Object.fromEntries(entries.map((name) => [name, fromRoot(`app/${name}.ts`)])),

@@ -15,8 +15,6 @@ const POLL_MS = 250;
 const WATCH_MS = 1000;
 
 export interface RecordingOptions extends OpenOptions {
-  /** Stops the reading, as `stop` does. */
-  signal?: AbortSignal;
   /** Called often while it is read. */
   onProgress?: (recording: Recording) => void;
   /** With this, the file is watched once it has been read, and what is added to a log is read too. */
@@ -24,7 +22,7 @@ export interface RecordingOptions extends OpenOptions {
     /** Called each time that its end is reached, and when the reading fails or is stopped. */
     onSettled(): void;
     /** It was opened from its index and has grown, so it has to be opened again. */
-    onOutgrown(): void;
+    onOutgrown(): Promise<void>;
   };
 }
 
@@ -43,10 +41,13 @@ export class Recording {
   #phase: FileStatus['phase'] = 'reading';
   #problem: Problem | undefined;
 
-  /** Starts reading. Throws if the file plainly cannot be read. */
-  constructor(path: string, options: RecordingOptions = {}) {
-    [this.path, this.#options] = [path, options];
-    this.#file = openFile(path, options);
+  /** Starts reading. Rejects if the file plainly cannot be read. */
+  static async open(path: string, options: RecordingOptions = {}): Promise<Recording> {
+    return new Recording(path, await openFile(path, options), options);
+  }
+
+  private constructor(path: string, file: OpenedFile, options: RecordingOptions) {
+    [this.path, this.#file, this.#options] = [path, file, options];
     this.source = this.#file.source;
     this.queries = new SourceQueries(this.source);
     this.#signal = AbortSignal.any([this.#stopping.signal, options.signal ?? []].flat());
@@ -106,7 +107,7 @@ export class Recording {
       signal.throwIfAborted();
       if (!isFollowed || !grown.includes(true)) continue;
       if (isFixed) {
-        follow.onOutgrown();
+        await follow.onOutgrown();
         return;
       }
       await this.#readToEnd('following');
@@ -137,7 +138,7 @@ export async function withRecording<Result>(
   options: Omit<RecordingOptions, 'follow'>,
   use: (recording: Recording) => Result | Promise<Result>,
 ): Promise<Result> {
-  const recording = new Recording(path, options);
+  const recording = await Recording.open(path, options);
   try {
     await recording.read;
     return await use(recording);

@@ -105,7 +105,7 @@ describe('the budget', () => {
       await session.close();
     }
     await new Markers(home, 'marked').set({ id: 'm', timeNs: 1e9, note: '', createdAt: '' });
-    service.read('tab', entry('open').path);
+    await service.read('tab', entry('open').path);
     const before = service.library().unkeptBytes;
     const deletion = await service.previewDeletion({ kind: 'budget', bytes: 3 * MIB });
     service.setBudget(3 * MIB);

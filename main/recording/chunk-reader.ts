@@ -53,7 +53,11 @@ export class ChunkReader {
     const key = `${segment}/${recordsOffset}`;
     let records = this.#unpacked.get(key);
     if (!records) {
-      records = decompress(compression, this.#segments.read(segment, recordsOffset, storedBytes), recordsBytes);
+      records = decompress(
+        compression,
+        this.#segments.read(segment, recordsOffset, storedBytes),
+        recordsBytes,
+      );
       this.#unpacked.set(key, records);
     }
     return records.subarray(offset, offset + length);
@@ -62,20 +66,28 @@ export class ChunkReader {
   index(row: ChunkRow): ChunkIndex {
     const key = `${row.segment}/${row.recordsOffset}/${row.channelId}`;
     let index = this.#indexes.get(key);
-    if (!index) this.#indexes.set(key, (index = row.hasIndex ? this.#storedIndex(row) : this.#rebuiltIndex(row)));
+    if (!index)
+      this.#indexes.set(key, (index = row.hasIndex ? this.#storedIndex(row) : this.#rebuiltIndex(row)));
     return index;
   }
 
   #storedIndex({ segment, recordsOffset, storedBytes, recordsBytes, count }: ChunkRow): ChunkIndex {
     const at = recordsOffset + storedBytes + INDEX_PREFIX_BYTES;
-    return readChunkIndex(this.#segments.read(segment, at, count * INDEX_ENTRY_BYTES), recordsBytes, this.#epoch);
+    return readChunkIndex(
+      this.#segments.read(segment, at, count * INDEX_ENTRY_BYTES),
+      recordsBytes,
+      this.#epoch,
+    );
   }
 
   #rebuiltIndex(row: ChunkRow): ChunkIndex {
     const view = viewOf(this.read(row, 0, row.recordsBytes));
     const [timesNs, offsets] = [new Float64Array(row.count), new Uint32Array(row.count + 1)];
     for (let [at, found] = [0, 0]; found < row.count; at = recordEnd(view, at)) {
-      if (view.getUint8(at) !== MESSAGE || view.getUint16(at + MessageFields.channelId, true) !== row.channelId)
+      if (
+        view.getUint8(at) !== MESSAGE ||
+        view.getUint16(at + MessageFields.channelId, true) !== row.channelId
+      )
         continue;
       timesNs[found] = this.#epoch.read(view, at + MessageFields.logTime);
       if ((timesNs[found] ?? 0) < row.timeNs) continue;

@@ -41,7 +41,8 @@ function decompressLz4(frame: Buffer, size: number): Buffer {
   for (let word; (word = frame.readUInt32LE(at)) !== 0;) {
     const block = frame.subarray(at + 4, at + 4 + (word % STORED_BLOCK));
     data.set(word >= STORED_BLOCK ? block : [], filled);
-    filled = word >= STORED_BLOCK ? filled + block.length : decompressBlock(block, data, 0, block.length, filled);
+    filled =
+      word >= STORED_BLOCK ? filled + block.length : decompressBlock(block, data, 0, block.length, filled);
     if (filled > size) return data.subarray(0, 0);
     at += 4 + block.length + (flags & HAS_BLOCK_CHECKSUMS ? 4 : 0);
   }

@@ -70,7 +70,7 @@ it('tells the tab of each change, and takes neither a touch nor an append for on
     ),
   ];
   const paths = [growing, ...cases].map(({ path }) => path);
-  for (const path of paths) service.read(path, path);
+  for (const path of paths) await service.read(path, path);
   onTestFinished(() => Promise.all(paths.map((path) => service.close(path))));
   await vi.waitFor(
     () => expect(paths.map((path) => statusOf(path)?.phase)).toEqual(paths.map(() => 'read')),

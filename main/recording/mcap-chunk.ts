@@ -49,7 +49,11 @@ function emptyRun(channel: Channel | undefined): TopicRun {
   return { topic, encoding, channelId, records: [], sequences: [], offsets: [], hasIndex: false };
 }
 
-function isIndexed({ bytes, size, epoch }: ChunkFile, chunk: FoundChunk, { records, offsets }: TopicRun): boolean {
+function isIndexed(
+  { bytes, size, epoch }: ChunkFile,
+  chunk: FoundChunk,
+  { records, offsets }: TopicRun,
+): boolean {
   const at = chunk.recordsOffset + chunk.storedBytes + INDEX_PREFIX_BYTES;
   const length = records.length * INDEX_ENTRY_BYTES;
   const index = {
@@ -57,7 +61,8 @@ function isIndexed({ bytes, size, epoch }: ChunkFile, chunk: FoundChunk, { recor
     offsets: new Uint32Array([...offsets, chunk.recordsBytes]),
   };
   return (
-    at + length <= size && isDeepStrictEqual(index, readChunkIndex(bytes.read(at, length), chunk.recordsBytes, epoch))
+    at + length <= size &&
+    isDeepStrictEqual(index, readChunkIndex(bytes.read(at, length), chunk.recordsBytes, epoch))
   );
 }
 

@@ -15,7 +15,15 @@ const MAX_SMALL_RECORD_BYTES = 16 * MIB;
 /** Messages that are in no chunk are taken as chunks of about this size. */
 const LOOSE_RUN_BYTES = MIB;
 const EMPTY_RUN = { storedBytes: 0, recordsBytes: 0, compression: 0, crc: 0 };
-const { CHANNEL, CHUNK, DATA_END, FOOTER, METADATA, SCHEMA, STATISTICS }: Record<keyof typeof Opcode & string, number> = Opcode;
+const {
+  CHANNEL,
+  CHUNK,
+  DATA_END,
+  FOOTER,
+  METADATA,
+  SCHEMA,
+  STATISTICS,
+}: Record<keyof typeof Opcode, number> = Opcode;
 
 /** Why a walk did not reach the file's end. After `damage` there is more, which cannot be found. */
 export interface Stop {
@@ -119,7 +127,8 @@ export class McapScan {
 
   /** Takes note of a chunk's record that is no message. Throws if a chunk may not hold it. */
   define(record: Buffer): void {
-    if (record[0] !== SCHEMA && !this.#isDefined(parse(record))) throw new Error('it holds a record of an unknown kind');
+    if (record[0] !== SCHEMA && !this.#isDefined(parse(record)))
+      throw new Error('it holds a record of an unknown kind');
   }
 
   /** Other writers define a topic in the first chunk that has it, and in a summary only if there is one. */
@@ -178,7 +187,8 @@ export class McapScan {
   #bytesAfterEnding(summaryAt: number): number {
     for (const { opcode, end: footerEnd } of this.#records(summaryAt)) {
       const end = footerEnd + MCAP_MAGIC.length;
-      if (opcode === FOOTER) return end < this.#size && this.#bytes.read(end, 1)[0] !== 0 ? this.#size - end : 0;
+      if (opcode === FOOTER)
+        return end < this.#size && this.#bytes.read(end, 1)[0] !== 0 ? this.#size - end : 0;
     }
     return 0;
   }

@@ -60,7 +60,10 @@ export class SegmentRun {
 
   write(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): ChunkPlace & { segment: number } {
     try {
-      return { ...this.#current.segment.writeChunk(channel, chunk, mayCompress), segment: this.#segments.newestNumber };
+      return {
+        ...this.#current.segment.writeChunk(channel, chunk, mayCompress),
+        segment: this.#segments.newestNumber,
+      };
     } catch (error) {
       if (this.#problem) throw error;
       this.#fail(error);

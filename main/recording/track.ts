@@ -32,7 +32,19 @@ export class Track {
   readonly #context: TrackContext;
   readonly #encoding: Encoding;
   readonly #open: ChunkBuilder;
-  #chunks = new Table('timeNs', 'endNs', 'firstIndex', 'count', 'segment', 'channelId', 'recordsOffset', 'storedBytes', 'recordsBytes', 'compression', 'hasIndex');
+  #chunks = new Table(
+    'timeNs',
+    'endNs',
+    'firstIndex',
+    'count',
+    'segment',
+    'channelId',
+    'recordsOffset',
+    'storedBytes',
+    'recordsBytes',
+    'compression',
+    'hasIndex',
+  );
   #storedCount = 0;
 
   constructor(context: TrackContext, id: number, topic: string, encoding: Encoding) {

@@ -35,6 +35,8 @@ export interface RecordStore {
   append(
     id: string,
     batch: Uint8Array<ArrayBuffer>,
+    /** While batches wait for the store, it spends no time on compression. */
+    isBehind: boolean,
   ): Promise<{ topics: string[]; batch: Uint8Array<ArrayBuffer> }>;
   query<Name extends QueryName>(
     id: string,

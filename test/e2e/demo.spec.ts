@@ -133,6 +133,8 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   const first = await pixelsOf(opened, 'camera');
   await expect.poll(async () => changedShare(first, await pixelsOf(opened, 'camera'))).toBeGreaterThan(0.005);
 
+  // Under an e-stop its session would be refused, which leaves a recording more.
+  await expect(page.getByTestId('control-status')).toContainText('Demo agent controls robot_02');
   const toggleEStop = () => chooseInMenu(app, 'demo-e-stop');
   await toggleEStop();
   await expect(page.getByText('The world’s e-stop is engaged.')).toBeVisible();

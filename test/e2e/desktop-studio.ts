@@ -1,8 +1,8 @@
 // Starts the desktop app for a test, or lends it one that an earlier test has finished with.
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { _electron } from '@playwright/test';
+import { _electron, expect } from '@playwright/test';
 import { denyWebGl, ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
@@ -40,6 +40,17 @@ export async function quit({ app }) {
 
 const DEFAULT_SETTINGS = { version: 1, theme: 'system', savedWorlds: [], preferences: {} };
 
+/** A recording's summary names its writer until it has ended. One that comes or goes meanwhile is not at rest either. */
+function isRecording(home) {
+  const folder = join(home, 'recordings');
+  try {
+    const summaryOf = (id) => JSON.parse(readFileSync(join(folder, id, 'summary.json'), 'utf8'));
+    return readdirSync(folder).some((id) => !id.startsWith('.') && summaryOf(id).writer);
+  } catch {
+    return existsSync(folder);
+  }
+}
+
 /** Closes every tab and empties the home. Resolves with false if the app holds more than that can undo. */
 async function reset({ page, home }) {
   if (page.isClosed() || existsSync(join(home, 'approvals.json'))) return false;
@@ -52,10 +63,11 @@ async function reset({ page, home }) {
   });
   for (const key of ['Space', 'Shift', 'Control']) await page.keyboard.up(key);
   await page.emulateMedia({ colorScheme: 'dark' });
-  // The engine saves a closing tab's layout and ends its recording while the page loads.
+  // The engine saves a closing tab's layout while the page loads.
   await page.reload();
+  await expect.poll(() => isRecording(home), { intervals: [25] }).toBe(false);
   for (const name of ['recordings', 'markers', 'mappings.json'])
-    rmSync(join(home, name), { recursive: true, force: true, maxRetries: 3 });
+    rmSync(join(home, name), { recursive: true, force: true });
   writeFileSync(join(home, 'settings.json'), JSON.stringify(DEFAULT_SETTINGS));
   await page.getByLabel('Address').waitFor();
   // Exports, reviews and approval duty belong to the engine, and outlast the page.

@@ -70,7 +70,7 @@ async function windowOn(path, home) {
   const service = createDataService({ onFile, onRevised() {}, onExportProgress() {} });
   await service.openLibrary(home);
   try {
-    service.read('file', path);
+    await service.read('file', path);
   } catch (refusal) {
     return { isComplete: false, banners: [refusal.message] };
   }
@@ -164,6 +164,13 @@ describe('damage is never presented as whole', PATIENT, () => {
 
   it('in a recording that another tool has repacked', async () =>
     damageIsShown(await repacked(await recording()), BYTE_DAMAGES, 30));
+
+  it('in a gzipped recording', async () => {
+    // Damaged data may ask for more than the file has, which is all that a cut shows of itself.
+    await damageIsShown(gzipSync(readFileSync(await recording())), BYTE_DAMAGES, 10, {
+      takesOnlyEnd: () => true,
+    });
+  });
 
   it.each(['clean-bundle', 'other-vocabulary'])('in the log %s', async (name) => {
     const bytes = readFileSync(caseFile(name));

@@ -48,7 +48,7 @@ async function explore(bytes, format = undefined) {
   let reading;
   try {
     const isRead = await unlessRefused(async () => {
-      reading = openFile(join(folder, 'in'), folder);
+      reading = await openFile(join(folder, 'in'), { scratchFolder: folder });
       await reading.read({ signal, isFinal: true, onProgress() {} });
       return true;
     });

@@ -21,6 +21,7 @@ const steps = fc.array(
   }),
   { minLength: 25, maxLength: 45 },
 );
+const PAYLOAD = incompressible(FRAME_BYTES);
 
 /** Every segment on the disk, by its path. */
 function segmentsIn(library) {
@@ -94,7 +95,7 @@ async function live(list) {
       for (let frame = 0; frame < amount; frame++)
         await check(() => {
           session.wait(100);
-          session.frame(incompressible(FRAME_BYTES), { channel_id: 2 });
+          session.frame(PAYLOAD, { channel_id: 2 });
         });
     if (what === 'end' && session) await check(() => end(liveId));
     if (what === 'keep' && listed.length > 0) {
@@ -111,7 +112,7 @@ async function live(list) {
         return deletion;
       });
     if (what === 'open' && closedId) {
-      reader.read(closedId, join(library, closedId));
+      await reader.read(closedId, join(library, closedId));
       open.add(closedId);
     }
     if (what === 'close' && open.size > 0) {

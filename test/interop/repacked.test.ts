@@ -1,6 +1,7 @@
 // A recording that Python's mcap has written anew reads as the original does.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { mergeTracks } from '#main/recording/store.ts';
@@ -78,11 +79,14 @@ async function contentsOf(path) {
 
 test.for(['a recording', 'a clip'])('%s reads the same however it was repacked', async (what) => {
   let path = await record();
-  if (what === 'a clip') ({ path } = await (await readWhole(path)).export('mcap', { range: { fromNs: 5e9 } }));
+  if (what === 'a clip')
+    ({ path } = await (await readWhole(path)).export('mcap', { range: { fromNs: 5e9 } }));
   const [original, pathOf] = [await contentsOf(path), await repack(path, LOSSLESS)];
   expect(original.info.complete).toBe(true);
   expect(original.records.length).toBeGreaterThan(100);
   for (const name of Object.keys(LOSSLESS)) expect(await contentsOf(pathOf(name)), name).toEqual(original);
+  for (const file of [path, pathOf('no chunks')])
+    expect(await contentsOf(fileWith(gzipSync(readFileSync(file))))).toEqual(original);
 });
 
 test('what a repacking lost is named, and a damaged chunk of any kind costs only itself', async () => {

@@ -9,7 +9,7 @@ const NEVER = new AbortController().signal;
 
 /** Reads a recording or a log to its end, in this thread. */
 export async function readWhole(path) {
-  const recording = new Recording(path, { scratchFolder: scratchFolder() });
+  const recording = await Recording.open(path, { scratchFolder: scratchFolder() });
   const { source } = recording;
   onTestFinished(() => recording.close());
   await recording.read;

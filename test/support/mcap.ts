@@ -42,7 +42,10 @@ export async function repacked(path) {
   for (const { topic, ...message } of messages) {
     const messageEncoding = topic.startsWith('channels/') ? 'awp-studio.frame' : 'json';
     if (!ids.has(topic))
-      ids.set(topic, await writer.registerChannel({ topic, messageEncoding, schemaId: 0, metadata: new Map() }));
+      ids.set(
+        topic,
+        await writer.registerChannel({ topic, messageEncoding, schemaId: 0, metadata: new Map() }),
+      );
     await writer.addMessage({ ...message, channelId: ids.get(topic) });
   }
   await writer.addMetadata(metadata[0]);

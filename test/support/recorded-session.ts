@@ -96,6 +96,8 @@ export function recordedSession({
 
 /** A payload that takes its full size on disk. Each of its two ends is `mark`. */
 export function incompressible(length, mark = 0) {
-  const bytes = createCipheriv('aes-128-ctr', Buffer.alloc(16, mark), Buffer.alloc(16)).update(Buffer.alloc(length));
+  const bytes = createCipheriv('aes-128-ctr', Buffer.alloc(16, mark), Buffer.alloc(16)).update(
+    Buffer.alloc(length),
+  );
   return bytes.fill(mark, 0, 1).fill(mark, Math.max(0, length - 1));
 }

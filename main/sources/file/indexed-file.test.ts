@@ -43,7 +43,7 @@ async function studioAt(home, options = {}) {
     /** `isIndexed` says whether all was known of the file before any of it was read. */
     async open(path) {
       const id = `file-${++count}`;
-      const first = service.read(id, path);
+      const first = await service.read(id, path);
       const status = () => service.news.get(id)?.status;
       await vi.waitFor(() => expect(status()?.phase).toBe('read'), { timeout: 5000, interval: 5 });
       // An answer takes as many slices of time as the machine needs.

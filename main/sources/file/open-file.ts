@@ -10,14 +10,19 @@ import type { IndexCache, IndexEntry } from '../../recording/index-cache.ts';
 import { notOurs } from '../../recording/not-ours.ts';
 import { listSegments, segmentsWithin } from '../../recording/segment-run.ts';
 import type { FileIndex, FileReading } from './file-reading.ts';
+import { unpack, unzipHead } from './gzipped-recording.ts';
 import { IndexedFile } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
 import { RecordingFile } from './recording-file.ts';
 
 const GZIP_MAGIC = [0x1f, 0x8b];
+/** Room for a gzip header with a file's name, and for the tables of its first block. */
+const HEAD_BYTES = 1024;
 
 export interface OpenOptions {
-  /** Where a log is converted. By default, the system's folder for temporary files. */
+  /** Stops the opening and the reading. */
+  signal?: AbortSignal;
+  /** Where a log is converted and a gzipped recording is unpacked. By default, the system's folder for temporary files. */
   scratchFolder?: string;
   /** Of a folder of segments, only those that hold any of this range are read. */
   within?: TimeRange;
@@ -41,40 +46,44 @@ function pathsOf(path: string, within = ALL_TIME): [string, ...string[]] {
 }
 
 function headOf(path: string): Buffer {
-  const head = Buffer.alloc(MCAP_MAGIC.length);
+  const head = Buffer.alloc(HEAD_BYTES);
   const file = openSync(path, 'r');
-  readSync(file, head);
+  const length = readSync(file, head);
   closeSync(file);
-  return head;
+  return head.subarray(0, length);
 }
 
-function open(
+const beginsWith = (head: Buffer, magic: readonly number[]) => magic.every((byte, at) => head[at] === byte);
+
+async function open(
   path: string,
-  { scratchFolder = tmpdir(), within, indexes, logWorker }: OpenOptions,
-): OpenedFile {
+  { scratchFolder = tmpdir(), within, indexes, logWorker, signal }: OpenOptions,
+): Promise<OpenedFile> {
   const paths = pathsOf(path, within);
   const index = indexes?.entryFor<FileIndex>(paths);
   const saved = index?.load();
   if (saved) return new IndexedFile(paths, saved.state, saved.recordsPath);
 
-  const isFolder = paths[0] !== path;
-  const beginsWith = (magic: readonly number[]) => headOf(path).indexOf(Buffer.from(magic)) === 0;
-  if (isFolder || beginsWith(MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
+  const head = paths[0] === path ? headOf(path) : undefined;
+  if (!head || beginsWith(head, MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
+
+  const [isGzipped, scratch] = [beginsWith(head, GZIP_MAGIC), join(scratchFolder, `${randomUUID()}.mcap`)];
+  if (isGzipped && beginsWith(unzipHead(head), MCAP_MAGIC))
+    return new RecordingFile(paths, await unpack(path, scratch, signal));
 
   const kept = index?.claimRecords();
-  const destination = kept ? { file: kept } : { scratch: join(scratchFolder, `${randomUUID()}.mcap`) };
-  const log = new LogFile({ path, isGzipped: beginsWith(GZIP_MAGIC) }, destination, logWorker);
+  const log = new LogFile({ path, isGzipped }, kept ? { file: kept } : { scratch }, logWorker);
   return Object.assign(log, { index: kept ? index : undefined });
 }
 
-/** Tells a file's kind by its content, never by its name. Nothing is read until `read` is called. */
-export function openFile(path: string, options: OpenOptions): OpenedFile {
+/** Tells a file's kind by its content, never by its name. No record is read until `read` is called. */
+export async function openFile(path: string, options: OpenOptions): Promise<OpenedFile> {
   try {
-    const reading = open(path, options);
+    const reading = await open(path, options);
     reading.source.fold.checksEveryPayload = !options.samplesPayloads;
     return reading;
   } catch (error) {
-    if (error instanceof ProblemError) throw error;
+    if (error instanceof ProblemError || options.signal?.aborted) throw error;
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw new ProblemError({
       kind: 'invalid-input',

@@ -13,6 +13,7 @@ import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
 import { pacer } from '../../system/time-slice.ts';
 import { FAULTLESS, completenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
+import type { Unpacked } from './gzipped-recording.ts';
 import { checkChunk, type TopicRun } from '../../recording/mcap-chunk.ts';
 import { McapScan, type FoundChunk, type Stop } from '../../recording/mcap-scan.ts';
 
@@ -49,11 +50,11 @@ export const recordingStatus = (losses: Losses | undefined, totalBytes: number):
   totalBytes,
 });
 
-function openSegment(path: string) {
-  const bytes = fileBytes(path);
+function openSegment(path: string, unpacked?: Unpacked) {
+  const bytes = unpacked?.bytes ?? fileBytes(path);
   try {
     const file = new DiskFile(path);
-    const size = file.bytes;
+    const size = unpacked?.size ?? file.bytes;
     const scan = new McapScan(bytes, size);
     return {
       name: basename(path),
@@ -86,7 +87,7 @@ interface Waiting {
   last: { timeNs: number; sequence: number };
 }
 
-/** A recording, repacked or not, or the segments of a flight recording. It is read where it is, never copied. */
+/** A recording, repacked or not, or the segments of a flight recording. It is read where it is. */
 export class RecordingFile implements FileReading {
   readonly source: Source;
   readonly paths: string[];
@@ -100,12 +101,13 @@ export class RecordingFile implements FileReading {
   readonly #lastByTopic = new Map<string, Waiting['last']>();
   #readBytes = 0;
 
-  constructor(paths: [string, ...string[]]) {
+  /** `unpacked` stands in for a lone file that is gzipped. */
+  constructor(paths: [string, ...string[]], unpacked?: Unpacked) {
     this.paths = paths;
     const refusals: unknown[] = [];
     for (const path of paths) {
       try {
-        this.#segments.push(openSegment(path));
+        this.#segments.push(openSegment(path, unpacked));
       } catch (error) {
         refusals.push(error);
         const detail = `${basename(path)} could not be read: ${messageOf(error)}.`;
@@ -120,6 +122,7 @@ export class RecordingFile implements FileReading {
       this.#segments.map(({ file }) => file),
     );
     for (const { bytes, scan } of this.#segments) this.source.store.segments.add(bytes, scan.header.fromNs);
+    if (unpacked?.damage) this.#markDamage({ fromNs: 0, toNs: FOR_GOOD_NS }, unpacked.damage);
     for (const { after, detail } of this.#unread)
       if (after < 0) this.#markDamage({ fromNs: 0, toNs: first.scan.header.fromNs }, detail);
   }
@@ -210,7 +213,11 @@ export class RecordingFile implements FileReading {
 
   #check(segment: Segment, chunk: FoundChunk, fromNs: number): void {
     const held = [...new Set(this.#waiting.map((waiting) => waiting.chunk)), chunk];
-    if (chunk.compression !== 0 && held.length > 1 && held.reduce((sum, each) => sum + each.recordsBytes, 0) > LIMITS.chunkBytes)
+    if (
+      chunk.compression !== 0 &&
+      held.length > 1 &&
+      held.reduce((sum, each) => sum + each.recordsBytes, 0) > LIMITS.chunkBytes
+    )
       throw new Error(`it and those that it overlaps unpack to more than ${LIMITS.chunkBytes / MIB} MiB`);
     for (const run of checkChunk(segment, chunk, fromNs)) {
       const last = this.#lastByTopic.get(run.topic) ?? { timeNs: 0, sequence: Infinity };
@@ -225,7 +232,10 @@ export class RecordingFile implements FileReading {
     const [timeNs = 0, endNs = 0, count] = [records[0]?.timeNs, records.at(-1)?.timeNs, records.length];
     const track = this.source.store.openTrack(topic, encoding);
     if (track.countUpTo(timeNs - 1) < track.length) {
-      this.#markDamage({ fromNs: timeNs, toNs: endNs }, describeSkipped(name, chunk, 'it overlaps an earlier one'));
+      this.#markDamage(
+        { fromNs: timeNs, toNs: endNs },
+        describeSkipped(name, chunk, 'it overlaps an earlier one'),
+      );
       return false;
     }
     track.adopt({ ...chunk, segment: number, channelId, timeNs, endNs, count, hasIndex: Number(hasIndex) });

@@ -1,18 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
 import { LimitError, LIMITS } from '#shared/base/limits.ts';
-import { messageOf } from '#shared/base/problem.ts';
 import type { LogFormat } from '#shared/data/records.ts';
 import { BatchBuilder } from '../../recording/batch.ts';
 import { TAIL_BYTES } from '../../recording/disk-file.ts';
+import { gunzip, GZIP_READ_BYTES } from '../../system/gunzip.ts';
 import { LogReader, type LogVerdict } from './log-reader.ts';
 
 const READ_BYTES = 256 * 1024;
-/** Gzip can expand a thousandfold. */
-const GZIP_READ_BYTES = 16 * 1024;
 const MAX_UNSTORED_BATCHES = 8;
 
 export interface LogPlace {
@@ -101,28 +96,12 @@ export class LogConverter {
     );
   }
 
-  /** Output is taken as it comes, since a stream that fails discards what it has buffered. */
   async #unzip(chunks: AsyncIterable<Buffer>): Promise<void> {
-    const gunzip = createGunzip({ chunkSize: READ_BYTES });
-    let unzippedBytes = 0;
-    const lines = new Writable({
-      highWaterMark: Number.MAX_SAFE_INTEGER,
-      write: (chunk: Buffer, _, done) => {
-        try {
-          this.#reader.push(chunk);
-          this.#requireNoBomb(gunzip.bytesWritten, (unzippedBytes += chunk.length));
-          done();
-        } catch (error) {
-          done(error as Error);
-        }
-      },
+    const fault = await gunzip(chunks, (piece, zippedBytes, unzippedBytes) => {
+      this.#reader.push(piece);
+      this.#requireNoBomb(zippedBytes, unzippedBytes);
     });
-    await pipeline(chunks, gunzip, lines).catch((error: unknown) => {
-      const { code = '' } = error as NodeJS.ErrnoException;
-      if (error instanceof LimitError) this.#reader.markCut(error.message);
-      else if (code === 'Z_BUF_ERROR') this.#cuts.push('The gzip data is cut short.');
-      else if (code.startsWith('Z_')) this.#reader.markCut(`The gzip data is damaged (${messageOf(error)}).`);
-      else throw error;
-    });
+    if (fault?.isCut) this.#cuts.push(fault.detail);
+    else if (fault) this.#reader.markCut(fault.detail);
   }
 }

@@ -201,7 +201,7 @@ describe('in the data worker', () => {
     await service.openLibrary(scratchFolder());
     const ids = [];
     const open = (path) => ids.push(path) && service.read(path, path);
-    paths.forEach(open);
+    for (const path of paths) await open(path);
     onTestFinished(() => Promise.all(ids.map((id) => service.news.has(id) && service.close(id))));
     const until = (id, status) =>
       vi.waitFor(() => expect(service.news.get(id)?.status).toMatchObject(status), 5000);
@@ -246,7 +246,7 @@ describe('in the data worker', () => {
     expect(frame()).toBeUndefined();
     expect(service.query(audit, 'channels', {}, 'live')[0].missingSha256).toMatch(/^\w{64}$/);
 
-    open(bundle);
+    await open(bundle);
     await vi.waitFor(() => expect(Buffer.from(frame().frame.payload)).toEqual(payloadOf(3)), 5000);
     await service.close(bundle);
     service.news.delete(bundle);

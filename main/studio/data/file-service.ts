@@ -30,10 +30,10 @@ export function fileService(
     events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
   }
 
-  /** Starts reading a file. Throws if it plainly cannot be; the rest is told by `onFile`. */
-  function read(id: string, path: string): FileStatus {
+  /** Starts reading a file. Rejects if it plainly cannot be; the rest is told by `onFile`. */
+  async function read(id: string, path: string, signal?: AbortSignal): Promise<FileStatus> {
     let reportedMs = 0;
-    const recording: Recording = new Recording(path, {
+    const recording: Recording = await Recording.open(path, {
       scratchFolder: home.scratch,
       indexes: home.indexes,
       logWorker,
@@ -44,15 +44,18 @@ export function fileService(
       },
       follow: {
         onSettled: () => report(id, recording),
-        onOutgrown() {
+        async onOutgrown() {
           const outgrown = sources.get(id);
-          read(id, path);
+          await read(id, path, outgrown.closing.signal);
           outgrown.closing.abort();
           void release();
           events.onRevised(id);
         },
       },
     });
+    // The source that this was to replace has been closed meanwhile.
+    if (signal?.aborted) await recording.close();
+    signal?.throwIfAborted();
     const unpin = home.library.folderOf(recording.paths[0])?.pin(0);
     const release = () => recording.close().finally(unpin);
     recordings.set(id, recording);
@@ -69,7 +72,7 @@ export function fileService(
   }
 
   return {
-    read,
+    read: (id: string, path: string) => read(id, path),
     async stopReading(id: string): Promise<void> {
       await recordings.get(id)?.stop();
     },

@@ -64,8 +64,9 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
     },
 
     /** Returns the topics that grew, and the batch for its memory to be used again. */
-    append(id: string, batch: Uint8Array<ArrayBuffer>) {
+    append(id: string, batch: Uint8Array<ArrayBuffer>, isBehind = false) {
       const { source, backing } = sources.get(id);
+      source.store.mayCompress = !isBehind;
       const topics = new Set<string>();
       readBatch(batch, (record) => topics.add(source.append(record)));
       backing.maintain?.();

@@ -14,23 +14,27 @@ function versionOf(path: string): string {
 
 /** Reads recordings and decodes frames, which on the thread that sends heartbeats would stop the robot. */
 export function createReaderService(logWorker: URL) {
-  const recordings = new Map<string, { version: string; recording: Recording }>();
+  const recordings = new Map<string, { version: string; opening: Promise<Recording> }>();
 
   async function opened(path: string): Promise<Recording> {
     const open = recordings.get(path) ?? {
       version: versionOf(path),
-      recording: new Recording(path, { logWorker }),
+      opening: Recording.open(path, { logWorker }),
     };
     recordings.set(path, open);
-    await open.recording.read;
-    return open.recording;
+    const recording = await open.opening.catch((error: unknown) => {
+      if (recordings.get(path) === open) recordings.delete(path);
+      throw error;
+    });
+    await recording.read;
+    return recording;
   }
 
-  async function forget(path: string, recording: Recording): Promise<void> {
-    await recording.read.catch(() => undefined); // Whoever asked for the reading was told.
-    if (recordings.get(path)?.recording !== recording) return;
+  async function forget(path: string, opening: Promise<Recording>): Promise<void> {
+    await opening.then(({ read }) => read).catch(() => undefined); // Whoever asked for the reading was told.
+    if (recordings.get(path)?.opening !== opening) return;
     recordings.delete(path);
-    await recording.close();
+    await (await opening).close();
   }
 
   return {
@@ -42,7 +46,7 @@ export function createReaderService(logWorker: URL) {
     /** Resolves once the file has been read to its end; anew, if it has changed since the last call. */
     async load(path: string): Promise<void> {
       const open = recordings.get(path);
-      if (open && open.version !== versionOf(path)) await forget(path, open.recording);
+      if (open && open.version !== versionOf(path)) await forget(path, open.opening);
       await opened(path);
     },
 
@@ -63,7 +67,7 @@ export function createReaderService(logWorker: URL) {
 
     /** Removes the scratch files that logs were converted into. */
     async close(): Promise<void> {
-      await Promise.all([...recordings.values()].map(({ recording }) => recording.close()));
+      await Promise.allSettled([...recordings.values()].map(async ({ opening }) => (await opening).close()));
     },
   };
 }
