@@ -139,10 +139,15 @@ it('loses only the damaged chunk, and nothing to the zeros that a power cut leav
   const zeroed = await readWhole(fileWith(Buffer.from(bytes).fill(0, chunks.at(-1).end + 20)));
   expect(recordCount(zeroed)).toBe(total);
 
-  bytes[chunks[2].end - 1] ^= 1;
-  const damaged = await readWhole(fileWith(bytes));
-  expect(recordCount(damaged)).toBe(total - chunks[2].count);
-  expect(damaged.info.losses).toEqual([expect.stringMatching(/chunk at byte \d+ .* checksum/)]);
+  for (const [kind, reason] of [
+    ['', 'checksum'],
+    ['zstd', '(checksum|zstd data)'],
+  ]) {
+    const { end, count } = chunks.findLast(({ compression }) => compression === kind);
+    const damaged = await readWhole(fileWith(bytes.map((byte, at) => (at === end - 1 ? byte ^ 1 : byte))));
+    expect(recordCount(damaged)).toBe(total - count);
+    expect(damaged.info.losses).toEqual([expect.stringMatching(`chunk at byte \\d+ .* ${reason}`)]);
+  }
 });
 
 it('does not take two recordings that were joined for the first, whole', async () => {
