@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
@@ -14,7 +15,9 @@ const newFile = () => join(scratchFolder(), 'a run.mcap');
 /** Sends a frame every 10 ms once a session is open, and notes when. */
 async function startStreamingWorld(bytes = 100) {
   const sentMs = [];
-  const payload_b64 = Buffer.from(JSON.stringify('x'.repeat(bytes))).toString('base64');
+  const payload_b64 = Buffer.from(
+    JSON.stringify(randomBytes(bytes).toString('base64', 0, 0.75 * bytes)),
+  ).toString('base64');
   const world = await startSmallWorld({
     'session.open': () => {
       const timer = setInterval(() => {
