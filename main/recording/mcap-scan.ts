@@ -5,7 +5,7 @@ import { MIB } from '#shared/base/limits.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import { COMPRESSIONS, decompress } from './compression.ts';
-import { notOurs } from './file-kind.ts';
+import { notOurs } from './not-ours.ts';
 import { MESSAGE, recordEnd, RECORD_PREFIX_BYTES, viewOf, type ChunkPlace } from './mcap-layout.ts';
 import { isPlausible, LONGEST_PREFIX_BYTES, readChunkPrefix, readLogTime } from './mcap-prefix.ts';
 import { fromMetadata, type RecordingHeader } from './recording-header.ts';
