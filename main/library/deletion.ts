@@ -1,6 +1,6 @@
 // Previews a deletion, so that the user can be asked first.
 import type { Deletion } from '#shared/api/recordings.ts';
-import { readHeader } from '../sources/file/recording-file.ts';
+import { peekSegment } from '../sources/file/recording-file.ts';
 import { bytesOf } from './budget.ts';
 import { clipOf, Markers } from './markers.ts';
 import type { RecordingFolder } from './recording-folder.ts';
@@ -18,8 +18,8 @@ async function countMarkers(
   untilNs: number,
 ): Promise<number> {
   try {
-    const header = readHeader(path);
-    const clip = clipOf(header, folder.summary?.toNs ?? Infinity, folder.path);
+    const { header, endNs } = peekSegment(path);
+    const clip = clipOf(header, endNs, folder.path);
     const listed = await new Markers(home, header.id, clip).list();
     return listed.filter(({ timeNs }) => timeNs >= header.fromNs && timeNs < untilNs).length;
   } catch {

@@ -70,10 +70,16 @@ function openSegment(path: string, unpacked?: Unpacked) {
   }
 }
 
-export function readHeader(path: string): RecordingHeader {
+/** A segment's header and the time of its last record, without reading any record. */
+export function peekSegment(path: string): { header: RecordingHeader; endNs: number } {
   const { bytes, scan } = openSegment(path);
-  bytes.close();
-  return scan.header;
+  try {
+    let endNs = scan.header.fromNs;
+    for (const chunk of scan.chunks()) if (hasSoundTimes(chunk)) endNs = Math.max(endNs, chunk.endNs);
+    return { header: scan.header, endNs };
+  } finally {
+    bytes.close();
+  }
 }
 
 type Segment = ReturnType<typeof openSegment>;
