@@ -133,10 +133,9 @@ export function proposeMappings(
 ): Mapping[] {
   const embodiment = manifest.embodiments.find(({ id }) => id === embodimentId);
   const views = manifest.observation_channels.filter(({ id }) => embodiment?.channels.includes(id));
-  const view =
-    views.find(isPicture) ??
-    views.find((channel) => roleOf(channel) === 'proprioception') ??
-    views.find(({ id }) => !id.startsWith('awp.'));
+  // A reserved channel, such as the transforms, is the last resort.
+  const own = views.filter(({ id }) => !id.startsWith('awp.'));
+  const view = own.find(isPicture) ?? own.find((channel) => roleOf(channel) === 'proprioception') ?? views[0];
   if (!embodiment || !view) return [];
   const propose = (type: string, fields: FieldMapping[]): Mapping => ({
     format: MAPPING_FORMAT,

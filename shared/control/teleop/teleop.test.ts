@@ -88,6 +88,13 @@ describe('a mapping', () => {
     expect(under({ frame: 'tool', fields: ['v_mps'] })).toBe('schema-changed');
   });
 
+  test('drives by the embodiment’s own state, and not by the transforms', () => {
+    const world = structuredClone(manifest);
+    world.observation_channels.unshift({ id: 'awp.tf', modality: 'proprio/json', schema: {} });
+    world.embodiments[0].channels.unshift('awp.tf');
+    expect(proposeMappings(world, 'arm_01', false)[0].viewChannel).toBe(mapping.viewChannel);
+  });
+
   test.each([
     [(it) => it.fields.splice(1, 1), 'v_mps lacks element 1'],
     [(it) => (it.fields[1].index = 0), 'is mapped twice'],
