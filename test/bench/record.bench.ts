@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { MCAP_MAGIC, Opcode } from '@mcap/core';
 import { observing } from '../e2e/fixtures.ts';
 import { runStudio, scratchFolder, spawnStudio } from '../support/processes.ts';
 import { atLeast, inTurns, median, report, under } from './figures.ts';
@@ -13,21 +14,37 @@ const LOADS = [
   { name: '200 B', channel: signalChannel(1e6), payloadBytes: 200, count: 1_500_000, ratio: 1 },
   { name: '1 MB', channel: cloudChannel(1e4), payloadBytes: 999_996, count: 2000, ratio: 0.7 },
 ];
-/** What a file holds for each frame beside its payload. */
-const OVERHEAD_BYTES = { bare: 40, recording: 40 + 10 + 31 + 16 };
+const FRAME_HEADER_BYTES = 40;
 /** The last chunk waits for a timer, which says nothing of the rate. */
 const TIMED_SHARE = 0.99;
 
-const bytesIn = (folder) =>
-  readdirSync(folder, { recursive: true }).reduce(
-    (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
-    0,
-  );
+/** How far each file has been walked. */
+const walks = new Map();
+
+/** The size of a compressed recording says nothing, so this counts the entries of its message indexes. */
+function recordsIn(folder) {
+  const prefix = Buffer.alloc(9);
+  let count = 0;
+  for (const name of readdirSync(folder, { recursive: true }).filter((each) => each.endsWith('.mcap'))) {
+    const path = join(folder, name);
+    const walk = walks.get(path) ?? { at: MCAP_MAGIC.length, count: 0 };
+    const file = openSync(path, 'r');
+    while (readSync(file, prefix, 0, prefix.length, walk.at) === prefix.length) {
+      const length = Number(prefix.readBigUInt64LE(1));
+      if (prefix[0] === Opcode.MESSAGE_INDEX) walk.count += (length - 6) / 16;
+      walk.at += prefix.length + length;
+    }
+    closeSync(file);
+    walks.set(path, walk);
+    count += walk.count;
+  }
+  return count;
+}
 
 for (const { name, channel, payloadBytes, count, ratio } of LOADS) {
   test(`record ${name} frames`, async ({ loadWorld, studio }) => {
     /** `start` begins a recorder that writes under `folder`, and returns what ends it and names its recording. */
-    const timed = (overheadBytes, start) => async () => {
+    const timed = (framesIn, start) => async () => {
       const [world, home] = [await loadWorld([channel]), scratchFolder()];
       const folder = join(home, 'recordings');
       const stop = await start(world.url, home, folder);
@@ -35,7 +52,7 @@ for (const { name, channel, payloadBytes, count, ratio } of LOADS) {
       await setTimeout(1000);
       const startMs = performance.now();
       const flooded = world.flood(count, payloadBytes);
-      await until(() => bytesIn(folder) >= TIMED_SHARE * count * (payloadBytes + overheadBytes), 20);
+      await until(() => framesIn(folder) >= TIMED_SHARE * count, 20);
       const rate = (1000 * TIMED_SHARE * count) / (performance.now() - startMs);
       await flooded;
       await setTimeout(500);
@@ -50,17 +67,20 @@ for (const { name, channel, payloadBytes, count, ratio } of LOADS) {
     };
 
     const { bare, command, desktop } = await inTurns(3, {
-      bare: timed(OVERHEAD_BYTES.bare, (url, _, folder) => {
-        mkdirSync(folder);
-        const child = spawn(process.execPath, [script('baselines/record.js'), url, join(folder, 'frames')]);
-        return () => end(child);
-      }),
-      command: timed(OVERHEAD_BYTES.recording, (url, home, folder) => {
+      bare: timed(
+        (folder) => statSync(join(folder, 'frames')).size / (payloadBytes + FRAME_HEADER_BYTES),
+        (url, _, folder) => {
+          mkdirSync(folder);
+          const child = spawn(process.execPath, [script('baselines/record.js'), url, join(folder, 'frames')]);
+          return () => end(child);
+        },
+      ),
+      command: timed(recordsIn, (url, home, folder) => {
         const file = join(folder, 'run.mcap');
         const { child } = spawnStudio(['record', url, '--out', file], { AWP_STUDIO_HOME: home });
         return () => end(child, 'SIGINT').then(() => file);
       }),
-      desktop: timed(OVERHEAD_BYTES.recording, async (url, home, folder) => {
+      desktop: timed(recordsIn, async (url, home, folder) => {
         const { app } = await studio({ ...observing(url), home: homeShowing([pane(1, 'explorer')], home) });
         return () => app.close().then(() => join(folder, readdirSync(folder)[0]));
       }),
