@@ -40,11 +40,10 @@ const TIERS = {
 const STAGES = [
   // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs
   // beside no other Electron, which would change its share of their libraries' memory.
-  [['soak', 'conformance'], ['integration'], ['interop']],
+  [['soak', 'conformance', 'install'], ['integration'], ['interop']],
   // Its own workers fill the machine.
   [['desktop']],
-  // Windows that share a display take each other's focus.
-  [...(HAS_XVFB ? [['install'], ['keychain', 'browser']] : [['install', 'keychain', 'browser']]), ['unit']],
+  [['keychain', 'browser'], ['unit']],
   [['quiet']],
   [['heavy']],
 ];
