@@ -17,6 +17,10 @@ export interface Refresh {
 }
 
 const DEFAULT_INTERVAL_MS = 100;
+/** A view that is refreshed more often than this shows pictures or sound. */
+const LEAST_SLOWED_INTERVAL_MS = 50;
+const SLOW_INTERVAL_MS = 250;
+const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
 
 export const query = <Name extends QueryName>(
   id: SourceId,
@@ -29,6 +33,13 @@ function concerns(on: Refresh['on'], { channels, hasControl }: Activity): boolea
   if (on === 'anything') return true;
   return on === 'control' ? hasControl : channels.some((channel) => on.includes(channel));
 }
+
+/** For a user who has asked for less motion, new frames wait to be shown together. Messages and driving never wait. */
+const mayWait = ({ source, hasControl }: Activity, intervalMs: number) =>
+  reducedMotion.matches &&
+  !hasControl &&
+  intervalMs >= LEAST_SLOWED_INTERVAL_MS &&
+  sourceState(source).workspace !== 'teleop';
 
 /**
  * Runs `pull` now and whenever its answer may have changed, one run at a time: a slow view skips frames and
@@ -44,6 +55,7 @@ function watch(
   let isStale = true;
   let isBusy = false;
   let isStopped = false;
+  let slowTimer: number | undefined;
 
   const run = async () => {
     if (isBusy || isStopped || !isStale || document.hidden) return;
@@ -55,13 +67,16 @@ function watch(
     void run();
   };
   const invalidate = () => {
-    isStale = true;
+    clearTimeout(slowTimer);
+    [isStale, slowTimer] = [true, undefined];
     void run();
   };
 
   const stopActivity = onActivity((activity) => {
-    if (activity.source === id && (activity.isRevised || (cursor() === 'live' && concerns(on, activity))))
-      invalidate();
+    const isNews = activity.isRevised || (cursor() === 'live' && concerns(on, activity));
+    if (activity.source !== id || !isNews) return;
+    if (activity.isRevised || !mayWait(activity, intervalMs)) invalidate();
+    else slowTimer ??= setTimeout(invalidate, SLOW_INTERVAL_MS - (Date.now() % SLOW_INTERVAL_MS));
   });
   const stopCursor = useSources.subscribe((now, before) => {
     if (pinned === undefined && now[id]?.cursor !== before[id]?.cursor) invalidate();
