@@ -35,6 +35,7 @@ export function homeShowing(panes, home = scratchFolder()) {
 
 export const test = base.extend({
   draws3d: true,
+  motion: 'no-preference',
   sharesApp: false,
   display: [
     // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern

@@ -1,8 +1,6 @@
 import { startPond } from '../support/pond.ts';
 import { expect, newestAction, newestState, panel, showPanel, test } from './fixtures.ts';
 
-test.use({ draws3d: true });
-
 test('one duck of a game is steered from the console while the rest stay native, and the run replays', async ({
   studio,
   later,

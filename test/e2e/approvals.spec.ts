@@ -7,7 +7,8 @@ import { audited, endingIn } from './audit-log.ts';
 import { APPROVAL, request, TOKEN } from './approving.ts';
 import { expect, test } from './fixtures.ts';
 
-test.use({ draws3d: true, sharesApp: false });
+test.use({ sharesApp: false });
+const test3d = test.extend({ draws3d: true });
 
 const settled = (page) => page.getByRole('region', { name: 'Settled request' });
 const approve = (page) => request(page).getByRole('button', { name: /^Approve/ });
@@ -170,44 +171,52 @@ test('a request with long and many params stays readable, and says which are not
   await expect(request(page)).toContainText('The other 6 values must be exactly the same');
 });
 
-test('a tapped agent’s request comes with what it saw, and its decision is on that timeline', async ({
-  studio,
-  later,
-}) => {
-  const world = await startStudio(['world', '--port', '0', '--mode', 'lockstep', '--approver-token', TOKEN]);
-  later(() => world.stop());
-  const address = { url: world.url };
-  const { page } = await studio({
-    launch: { tap: { world: address, port: 0 }, approver: { address, approverToken: TOKEN } },
-  });
-  await expect(page.getByText('online', { exact: true })).toBeVisible();
-  const tapUrl = await page.evaluate(
-    () => /ws:[^\s,]+/.exec(document.querySelector('.world-tab [title*="ws://"]').title)[0],
-  );
-  const agent = await connectPeer(tapUrl);
-  await agent.call('session.open', {
-    mode: 'lockstep',
-    embodiment: 'robot_01',
-    subscribe: ['camera', 'scene', 'awp.tf'].map((channel) => ({ channel })),
-  });
-  await expect.poll(() => agent.notices('obs.frame').length).toBe(3);
-  const params = { pose: { frame: 'world', p_m: [3, 0, 0], q: [0, 0, 0, 1] }, speed_mps: 1.5 };
-  await agent.call('action.submit', {
-    action_id: 'rush',
-    type: 'rush_to',
-    params,
-    basis_ts_mono_ns: agent.notices('obs.frame')[0].ts_mono_ns,
-  });
+test3d(
+  'a tapped agent’s request comes with what it saw, and its decision is on that timeline',
+  async ({ studio, later }) => {
+    const world = await startStudio([
+      'world',
+      '--port',
+      '0',
+      '--mode',
+      'lockstep',
+      '--approver-token',
+      TOKEN,
+    ]);
+    later(() => world.stop());
+    const address = { url: world.url };
+    const { page } = await studio({
+      launch: { tap: { world: address, port: 0 }, approver: { address, approverToken: TOKEN } },
+    });
+    await expect(page.getByText('online', { exact: true })).toBeVisible();
+    const tapUrl = await page.evaluate(
+      () => /ws:[^\s,]+/.exec(document.querySelector('.world-tab [title*="ws://"]').title)[0],
+    );
+    const agent = await connectPeer(tapUrl);
+    await agent.call('session.open', {
+      mode: 'lockstep',
+      embodiment: 'robot_01',
+      subscribe: ['camera', 'scene', 'awp.tf'].map((channel) => ({ channel })),
+    });
+    await expect.poll(() => agent.notices('obs.frame').length).toBe(3);
+    const params = { pose: { frame: 'world', p_m: [3, 0, 0], q: [0, 0, 0, 1] }, speed_mps: 1.5 };
+    await agent.call('action.submit', {
+      action_id: 'rush',
+      type: 'rush_to',
+      params,
+      basis_ts_mono_ns: agent.notices('obs.frame')[0].ts_mono_ns,
+    });
 
-  await expect(request(page)).toContainText(/of simulated time.*75% of the limit.*speed_mps1\.5 m\/s/);
-  await expect(
-    page.getByRole('region', { name: /^Camera, at its basis · declared basis/ }).locator('canvas'),
-  ).toBeVisible();
-  await expect(page.getByRole('region', { name: '3D, now' }).getByText('requested')).toBeVisible();
-  await approve(page).click();
-  await expect(settled(page)).toContainText(/approved.*accepted/);
-  await page.getByRole('radio', { name: 'Inspect' }).click();
-  await expect(
-    page.getByRole('group', { name: 'Approvals lane' }).getByRole('button', { name: / approved rush_to/ }),
-  ).toBeVisible();
-});
+    await expect(request(page)).toContainText(/of simulated time.*75% of the limit.*speed_mps1\.5 m\/s/);
+    await expect(
+      page.getByRole('region', { name: /^Camera, at its basis · declared basis/ }).locator('canvas'),
+    ).toBeVisible();
+    await expect(page.getByRole('region', { name: '3D, now' }).getByText('requested')).toBeVisible();
+    await approve(page).click();
+    await expect(settled(page)).toContainText(/approved.*accepted/);
+    await page.getByRole('radio', { name: 'Inspect' }).click();
+    await expect(
+      page.getByRole('group', { name: 'Approvals lane' }).getByRole('button', { name: / approved rush_to/ }),
+    ).toBeVisible();
+  },
+);

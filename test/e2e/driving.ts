@@ -84,7 +84,8 @@ export async function whileArmed(page, drive, pad = {}) {
     try {
       return await drive((text) => (provoked = text));
     } catch (error) {
-      const lastStop = panel(page, 'Drive').getByText(/^Last stop/);
+      // Behind a dialog, the Drive panel has no role to be found by.
+      const lastStop = page.getByText(/^Last stop/).first();
       const said = await lastStop.textContent({ timeout: 500 }).catch(() => '');
       if (tries === MAX_TRIES || !STALLS.some((text) => text !== provoked && said.includes(text)))
         throw error;

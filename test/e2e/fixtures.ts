@@ -28,6 +28,8 @@ export const test = base.extend({
     for (const cleanup of cleanups) await cleanup();
   },
   draws3d: [false, { option: true }],
+  /** Views that are redrawn at their full rate take up to a core, whatever the test does. */
+  motion: ['reduce', { option: true }],
   /** Off for tests of how the app starts, and for those that break or replace a part of it. */
   sharesApp: [true, { option: true }],
   shared: [
@@ -39,7 +41,7 @@ export const test = base.extend({
     },
     { scope: 'worker' },
   ],
-  studio: async ({ later, draws3d, sharesApp, shared }, use, info) => {
+  studio: async ({ later, draws3d, motion, sharesApp, shared }, use, info) => {
     const errors = [];
     const pages = [];
     const noteError = (error) => errors.push(error);
@@ -48,6 +50,7 @@ export const test = base.extend({
       const studio = await (isShared
         ? shared.borrow({ launch, size, draws3d })
         : launchStudio({ launch, size, flags: draws3d ? [] : NO_WEBGL, ...own }));
+      await studio.page.emulateMedia({ reducedMotion: motion });
       pages.push(studio.page.on('pageerror', noteError));
       later(() => (isShared ? (studio.page.off('pageerror', noteError), shared.takeBack()) : quit(studio)));
       return studio;
@@ -60,7 +63,7 @@ export const test = base.extend({
   sim: ({ later }, use) =>
     use(async (...args) => {
       // A busy window may draw nothing for longer than the 500 ms that awp-sim allows a basis. Its 100 Hz only cost time.
-      const sim = await startSim('--max-basis-age-ms', '10000', '--proprio-hz', '25', ...args);
+      const sim = await startSim('--max-basis-age-ms', '10000', '--proprio-hz', '10', ...args);
       later(() => sim.stop());
       return sim;
     }),

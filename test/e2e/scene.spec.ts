@@ -100,7 +100,7 @@ test('the tree, the 3D view and the console work on one selection', async ({ stu
 });
 
 test('awp-sim’s arm appears inside its envelope, and leaves a trail', async ({ studio, sim }) => {
-  const { url } = await sim();
+  const { url } = await sim('--proprio-hz', '25');
   const { app, page } = await studio();
   const scene = sceneView({ app, page });
   await dial(page, url);

@@ -3,7 +3,7 @@ import { confirmMapping, LEFT_BUMPER, setPad, soon, stillArmed, whileArmed } fro
 import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
 
-test.use({ draws3d: true, sharesApp: false });
+test.use({ draws3d: true, sharesApp: false, motion: 'no-preference' });
 
 test('the studio on Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' }, size: [1600, 960] });

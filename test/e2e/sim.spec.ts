@@ -83,7 +83,7 @@ test('warns before binding under a barrier, and names what a stalled tick waits 
 });
 
 test('binds two embodiments, changes a rate and the task, and keeps a preset', async ({ studio, sim }) => {
-  const world = await sim('--features', 'gripper,task');
+  const world = await sim('--features', 'gripper,task', '--proprio-hz', '25');
   const { page } = await studio();
   await dial(page, world.url);
   await page.getByRole('radio', { name: 'Agent' }).click();

@@ -4,7 +4,7 @@ import { runStudio, scratchFolder } from '../support/processes.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 import { dial, expect, openAsAgent, showPanel, test } from './fixtures.ts';
 
-test.use({ sharesApp: false });
+const testQuitting = test.extend({ sharesApp: false });
 
 const moveTo = (p_m) => ({ type: 'move_to_pose', params: { pose: { frame: 'base', p_m, q: [0, 0, 0, 1] } } });
 
@@ -14,82 +14,87 @@ function scriptOf(steps) {
   return path;
 }
 
-test('an agent on a tap is held, released, refused and stopped, and quitting asks', async ({
-  studio,
-  sim,
-}) => {
-  const [world, { app, page }] = await Promise.all([sim('--mode', 'lockstep'), studio()]);
-  await page.getByRole('tab', { name: 'Debug your agent' }).click();
-  await page.getByLabel('World to tap').fill(world.url);
-  await page.getByLabel('Listen on port').fill('0');
-  await page.getByRole('button', { name: 'Start a tap' }).dblclick({ delay: 100 });
-  await page.getByLabel('Start each agent with a breakpoint').click();
-  await page.getByRole('button', { name: 'Copy' }).click();
-  await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
-  const agent = await connectPeer(await app.evaluate(({ clipboard }) => clipboard.readText()));
-  await agent.call('session.open', {
-    mode: 'lockstep',
-    embodiment: 'arm_01',
-    subscribe: [{ channel: 'proprio' }],
-  });
-  const submit = (action_id) => agent.call('action.submit', { action_id, ...moveTo([0.3, 0, 0.4]) });
-  await expect(page.getByTestId('control-status').getByText(/controls arm_01$/)).toBeVisible();
+testQuitting(
+  'an agent on a tap is held, released, refused and stopped, and quitting asks',
+  async ({ studio, sim }) => {
+    const [world, { app, page }] = await Promise.all([sim('--mode', 'lockstep'), studio()]);
+    await page.getByRole('tab', { name: 'Debug your agent' }).click();
+    await page.getByLabel('World to tap').fill(world.url);
+    await page.getByLabel('Listen on port').fill('0');
+    await page.getByRole('button', { name: 'Start a tap' }).dblclick({ delay: 100 });
+    await page.getByLabel('Start each agent with a breakpoint').click();
+    await page.getByRole('button', { name: 'Copy' }).click();
+    await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
+    const agent = await connectPeer(await app.evaluate(({ clipboard }) => clipboard.readText()));
+    await agent.call('session.open', {
+      mode: 'lockstep',
+      embodiment: 'arm_01',
+      subscribe: [{ channel: 'proprio' }],
+    });
+    const submit = (action_id) => agent.call('action.submit', { action_id, ...moveTo([0.3, 0, 0.4]) });
+    await expect(page.getByTestId('control-status').getByText(/controls arm_01$/)).toBeVisible();
 
-  const isKeptAwake = () =>
-    app.evaluate(({ powerSaveBlocker }) => [0, 1, 2].some((id) => powerSaveBlocker.isStarted(id)));
-  await expect.poll(isKeptAwake).toBe(true);
+    const isKeptAwake = () =>
+      app.evaluate(({ powerSaveBlocker }) => [0, 1, 2].some((id) => powerSaveBlocker.isStarted(id)));
+    await expect.poll(isKeptAwake).toBe(true);
 
-  const controls = await showPanel(page, 'Interventions');
-  const press = (name) => controls.getByRole('button', { name, exact: true }).click();
-  await expect(controls.getByLabel('Hold every submission')).toBeChecked();
-  await controls.getByLabel('Hold every tick').click();
-  await expect(page.getByText('2 breakpoints')).toBeVisible();
-  const refused = submit('refused');
-  await expect(page.getByText('1 request held')).toBeVisible();
-  await press('Refuse');
-  expect((await refused).error.message).toBe('AWP_BUSY');
-  const released = submit('released');
-  const next = submit('next');
-  // The refused request had the same params, and is on screen until the window hears that it has gone.
-  const held = controls.getByRole('list', { name: 'Held requests' }).getByRole('listitem');
-  await expect(held).toHaveText([/released.*\[0.3,0,0.4]/, /next/]);
-  await page.keyboard.down('F10');
-  expect(await released).toHaveProperty('result.action_id', 'released');
-  await expect(held).toHaveText([/next/]);
-  // The key repeats, which must not release the next one.
-  await page.keyboard.down('F10');
-  await page.keyboard.up('F10');
-  await press('Refuse');
-  expect((await next).error.message).toBe('AWP_BUSY');
-  await controls.getByLabel('Start each agent with a breakpoint').click();
-  await expect(controls.getByLabel('Start each agent with a breakpoint')).not.toBeChecked();
-  const ticked = agent.call('world.tick', { expected_tick: 0 });
-  await press('Step');
-  expect(await ticked).toHaveProperty('result.tick', 1);
+    const controls = await showPanel(page, 'Interventions');
+    const press = (name) => controls.getByRole('button', { name, exact: true }).click();
+    await expect(controls.getByLabel('Hold every submission')).toBeChecked();
+    await controls.getByLabel('Hold every tick').click();
+    await expect(page.getByText('2 breakpoints')).toBeVisible();
+    const refused = submit('refused');
+    await expect(page.getByText('1 request held')).toBeVisible();
+    await press('Refuse');
+    expect((await refused).error.message).toBe('AWP_BUSY');
+    const released = submit('released');
+    const next = submit('next');
+    // The refused request had the same params, and is on screen until the window hears that it has gone.
+    const held = controls.getByRole('list', { name: 'Held requests' }).getByRole('listitem');
+    await expect(held).toHaveText([/released.*\[0.3,0,0.4]/, /next/]);
+    await page.keyboard.down('F10');
+    expect(await released).toHaveProperty('result.action_id', 'released');
+    await expect(held).toHaveText([/next/]);
+    // The key repeats, which must not release the next one.
+    await page.keyboard.down('F10');
+    await page.keyboard.up('F10');
+    await press('Refuse');
+    expect((await next).error.message).toBe('AWP_BUSY');
+    await controls.getByLabel('Start each agent with a breakpoint').click();
+    await expect(controls.getByLabel('Start each agent with a breakpoint')).not.toBeChecked();
+    const ticked = agent.call('world.tick', { expected_tick: 0 });
+    await press('Step');
+    expect(await ticked).toHaveProperty('result.tick', 1);
 
-  await page.getByRole('button', { name: 'Connect to another world' }).click();
-  await page.getByRole('button', { name: 'Show interventions' }).click();
-  await press('Stop this agent');
-  await expect(controls).toContainText('Stopped');
-  expect((await submit('stopped')).error.message).toBe('AWP_BUSY');
-  await showPanel(page, 'Actions');
-  await expect(page.locator('.action-summary')).toContainText([/rejected/, /rejected/, /cancel/, /rejected/]);
+    await page.getByRole('button', { name: 'Connect to another world' }).click();
+    await page.getByRole('button', { name: 'Show interventions' }).click();
+    await press('Stop this agent');
+    await expect(controls).toContainText('Stopped');
+    expect((await submit('stopped')).error.message).toBe('AWP_BUSY');
+    await showPanel(page, 'Actions');
+    await expect(page.locator('.action-summary')).toContainText([
+      /rejected/,
+      /rejected/,
+      /cancel/,
+      /rejected/,
+    ]);
 
-  const asked = await app.evaluate(
-    ({ app, dialog }) =>
-      new Promise((resolve) => {
-        dialog.showMessageBox = async (_, { detail }) => (resolve(detail), { response: 0 });
-        app.quit();
-      }),
-  );
-  expect(asked).toContain('(arm_01)');
-  await page.getByRole('button', { name: /^Close the tap/ }).click();
-  await expect(page.getByRole('alertdialog')).toContainText('(arm_01)');
-  await page.getByRole('alertdialog').getByRole('button', { name: 'Close the tap' }).click();
-  await expect(page.getByLabel('Address')).toBeVisible();
-  await expect(page.getByRole('button', { name: /^Close the tap/ })).toHaveCount(0);
-  await expect.poll(isKeptAwake).toBe(false);
-});
+    const asked = await app.evaluate(
+      ({ app, dialog }) =>
+        new Promise((resolve) => {
+          dialog.showMessageBox = async (_, { detail }) => (resolve(detail), { response: 0 });
+          app.quit();
+        }),
+    );
+    expect(asked).toContain('(arm_01)');
+    await page.getByRole('button', { name: /^Close the tap/ }).click();
+    await expect(page.getByRole('alertdialog')).toContainText('(arm_01)');
+    await page.getByRole('alertdialog').getByRole('button', { name: 'Close the tap' }).click();
+    await expect(page.getByLabel('Address')).toBeVisible();
+    await expect(page.getByRole('button', { name: /^Close the tap/ })).toHaveCount(0);
+    await expect.poll(isKeptAwake).toBe(false);
+  },
+);
 
 test('probe mode carries on past an invalid manifest, and sends invalid params and raw text', async ({
   studio,

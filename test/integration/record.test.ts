@@ -15,13 +15,12 @@ const newFile = () => join(scratchFolder(), 'a run.mcap');
 /** Sends a frame every 10 ms once a session is open, and notes when. */
 async function startStreamingWorld(bytes = 100) {
   const sentMs = [];
-  const payload_b64 = Buffer.from(
-    JSON.stringify(randomBytes(bytes).toString('base64', 0, 0.75 * bytes)),
-  ).toString('base64');
   const world = await startSmallWorld({
     'session.open': () => {
       const timer = setInterval(() => {
         const seq = sentMs.push(performance.now());
+        // Random, so that it takes its size on disk.
+        const payload_b64 = btoa(JSON.stringify(randomBytes(0.75 * bytes).toString('base64')));
         world.notify('obs.frame', { channel_id: 1, seq, ts_mono_ns: seq * 1e7, flags: 1, payload_b64 });
       }, 10);
       onTestFinished(() => clearInterval(timer));
