@@ -12,7 +12,7 @@ test('gives each failure its own message, and keeps the wire in view', async ({
   await once(web.listen(0, '127.0.0.1'), 'listening');
   const webUrl = `ws://127.0.0.1:${web.address().port}`;
   const { flags, caFile } = makeCertificates('IP:127.0.0.1');
-  const secure = await sim(...flags, '--token', 'dev');
+  const secure = await sim(...flags, '--token', 'dev', '--proprio-hz', '25');
   const broken = await scriptedWorld({
     channels: [{ id: 'video', modality: 'video/h264' }],
     manifest: { world: { name: 'Broken' } },

@@ -270,7 +270,8 @@ test('shows sound muted at first, events as a log, and anything else as bytes wi
 });
 
 test('charts the health of a link', async ({ studio, sim }) => {
-  const { page } = await studio(observing((await sim()).url));
+  // Fast enough for a kilobyte a second.
+  const { page } = await studio(observing((await sim('--proprio-hz', '25')).url));
   const health = await showPanel(page, 'Health');
   for (const title of [
     'Round trip',
