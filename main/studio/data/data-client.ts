@@ -13,7 +13,8 @@ export interface DataClient {
 
 /** Starts the data worker. If it dies, so does this process: worlds then stop by their watchdogs. */
 export function startDataWorker(entry: URL): DataClient {
-  const worker = new Worker(entry);
+  // The flags of a program that uses the API, such as `--input-type`, are not for this entry.
+  const worker = new Worker(entry, { execArgv: [] });
   const events: DataClient['events'] = new EventEmitter();
   const local: DataEvents = {
     onFile: (...args) => void events.emit('onFile', ...args),
