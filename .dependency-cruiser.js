@@ -7,7 +7,8 @@ const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 const LAYERS = [
   'app',
   'app/commands',
-  'main/desktop main/web',
+  'main/desktop main/web main/api',
+  'main/api/types',
   'main/studio',
   'main/studio/features',
   'main/studio/core',
@@ -61,6 +62,8 @@ export default {
     forbid('everything-resolves', {}, { couldNotResolve: true }),
     ...layerRules,
     forbid('every-folder-has-a-layer', { path: '^(app|main|shared)/', pathNot: filesIn(LAYERS.flat()) }, {}),
+    // A user of the package has none of our other files or libraries.
+    forbid('public-types-stand-alone', { path: '^main/api/types/' }, { pathNot: '^main/api/types/' }),
     forbid('renderer-imports-only-shared', { path: '^renderer' }, { path: '^(app|main|test)' }),
     forbid('node-stays-in-main', { path: '^(shared|renderer)' }, { dependencyTypes: ['core'] }),
     forbid('sockets-stay-in-main', { path: '^(shared|renderer)' }, { path: 'node_modules/ws/' }),

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite';
 
@@ -20,6 +20,18 @@ const zstdWasm: Plugin = {
         .replaceAll('__dirname', 'import.meta.dirname')
         .replace('require("./wasm-zstd.wasm")', 'input');
     },
+  },
+};
+
+/** The API's types hold no code and import no library, so they are their own declarations. */
+const declarations: Plugin = {
+  name: 'declarations',
+  applyToEnvironment: ({ name }) => name === 'node',
+  generateBundle() {
+    for (const name of readdirSync(fromRoot('main/api/types'))) {
+      const source = readFileSync(fromRoot(`main/api/types/${name}`), 'utf8').replaceAll(".ts';", ".js';");
+      this.emitFile({ type: 'asset', fileName: `types/${name.replace(/ts$/, 'd.ts')}`, source });
+    }
   },
 };
 
@@ -49,7 +61,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
 export default defineConfig({
   root: fromRoot('renderer'),
   base: './',
-  plugins: [react(), zstdWasm],
+  plugins: [react(), zstdWasm, declarations],
   // Only app/dev.js gives it a value.
   define: { DEV_SERVER: 'undefined' },
   logLevel: 'warn',
@@ -66,7 +78,11 @@ export default defineConfig({
         license,
       },
     },
-    node: nodeBundle('node', ['cli', 'desktop', 'engine', 'data-worker', 'log-worker', 'demo-world'], 'es'),
+    node: nodeBundle(
+      'node',
+      ['cli', 'desktop', 'engine', 'data-worker', 'log-worker', 'demo-world', 'index', 'api-worker'],
+      'es',
+    ),
     // A sandboxed preload script must be one CommonJS file.
     preload: nodeBundle('preload', ['preload'], 'cjs'),
   },

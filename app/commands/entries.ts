@@ -7,6 +7,7 @@ export const ENTRIES = {
   engine: beside('engine.js'),
   dataWorker: beside('data-worker.js'),
   logWorker: beside('log-worker.js'),
+  apiWorker: beside('api-worker.js'),
   demo: beside('demo-world.js'),
   preload: beside('../preload/preload.cjs'),
   page: beside('../renderer/'),

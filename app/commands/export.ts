@@ -1,8 +1,6 @@
 import { Option, type Command } from 'commander';
 import { EXPORTS, findExport } from '#main/analysis/exports/registry.ts';
-import { studioHome } from '#main/system/home.ts';
-import { exportSource } from '#main/analysis/exports/export-source.ts';
-import { clipOf, Markers } from '#main/library/markers.ts';
+import { exportRecording } from '#main/api/export-recording.ts';
 import { resolveTyped } from '#main/system/typed-path.ts';
 import { printable } from '#shared/base/format.ts';
 import { interruption, secondsOption } from './conventions.ts';
@@ -18,23 +16,13 @@ interface ExportOptions {
   force?: boolean;
 }
 
-const exportFile = (
-  path: string,
-  { format, out, from = 0, to = Infinity, session, channel, force }: ExportOptions,
-) =>
+const exportFile = (path: string, { from: from_s, to: to_s, out, ...terms }: ExportOptions) =>
   withFile(
     path,
     async (recording) => {
-      const { source, evidenceId } = recording;
-      const markers = await new Markers(
-        studioHome(),
-        evidenceId,
-        clipOf(source.store.header, source.endNs, path),
-      ).list();
-      const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
-      const notes = await exportSource(
-        recording.subject(markers),
-        { format, path: resolveTyped(out), range, session, channel, mayReplace: force },
+      const notes = await exportRecording(
+        recording,
+        { ...terms, out: resolveTyped(out), from_s, to_s },
         interruption(),
         (share) => showProgress('Exporting', share),
       );
@@ -42,7 +30,7 @@ const exportFile = (
       for (const note of notes) console.error(printable(note));
       console.log(out);
     },
-    { samplesPayloads: !findExport(format).showsFindings },
+    { samplesPayloads: !findExport(terms.format).showsFindings },
   );
 
 export function registerExport(program: Command): void {

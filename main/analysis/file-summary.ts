@@ -1,8 +1,19 @@
 import type { Recording } from './recording.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
+
+export const summarizeAction = (action: ActionView) => ({
+  id: action.submit.action_id,
+  type: action.submit.type,
+  state: action.latest.state,
+  reason: reasonOf(action),
+  detail: detailOf(action),
+  session: action.sessionId,
+  submitted_s: action.submittedNs / 1e9,
+});
 
 /** What `info --json` prints. Programs rely on these keys. */
 export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'status'>) {
@@ -27,15 +38,7 @@ export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'st
       modality: (manifest && findChannel(manifest, name)?.modality) ?? null,
       frames,
     })),
-    actions: fold.actions.viewsDuring(fromNs, endNs, endNs).map((action) => ({
-      id: action.submit.action_id,
-      type: action.submit.type,
-      state: action.latest.state,
-      reason: reasonOf(action),
-      detail: detailOf(action),
-      session: action.sessionId,
-      submitted_s: action.submittedNs / 1e9,
-    })),
+    actions: fold.actions.viewsDuring(fromNs, endNs, endNs).map(summarizeAction),
     chain: status.chain,
     skipped_lines: status.skippedLines,
     payloads: { checked: status.payloads.checked, mismatched_lines: status.payloads.mismatchedLines },

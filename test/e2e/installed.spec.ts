@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ELECTRON_FLAGS, NO_WEBGL } from '../support/electron-flags.ts';
@@ -13,6 +13,19 @@ async function succeed(cwd, command, ...args) {
   expect(code, stderr).toBe(0);
   return stdout;
 }
+
+const PROGRAM = `
+import { connect, openRecording, serveWorld } from 'awp-studio';
+const recording = await openRecording(${JSON.stringify(RECORDING)});
+console.log((await recording.info()).format, [connect, serveWorld].every((each) => typeof each === 'function'));
+await recording.close();
+`;
+
+const MISUSE = `
+const points: Float32Array | undefined = (await recording.frameAt('lidar', 1, { as: 'cloud' }))?.value.points;
+// @ts-expect-error: an action has no such field
+(await recording.actions())[0].colour;
+`;
 
 const SOURCES = {
   async 'a tarball'() {
@@ -41,7 +54,9 @@ const SOURCES = {
 };
 
 for (const [source, prepare] of Object.entries(SOURCES)) {
-  test(`installed from ${source}, it runs the demo, \`serve\` and \`check\``, async ({ later }) => {
+  test(`installed from ${source}, it runs the demo, \`serve\` and \`check\`, and can be imported`, async ({
+    later,
+  }) => {
     const folder = folderWithRecording();
     const env = { AWP_STUDIO_HOME: awkwardFolder() };
     const program = join(folder, 'node_modules/.bin/awp-studio');
@@ -61,6 +76,20 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
       expect(JSON.parse(await succeed(folder, program, 'check', RECORDING, '--json'))).toMatchObject({
         findings: [],
       });
+    });
+
+    await test.step('a program imports it', async () => {
+      writeFileSync(join(folder, 'program.mjs'), PROGRAM);
+      expect(await succeed(folder, process.execPath, 'program.mjs')).toBe('mcap true\n');
+    });
+
+    await test.step('its types need nothing else, and are exact', async () => {
+      copyFileSync(join(folder, 'program.mjs'), join(folder, 'program.mts'));
+      appendFileSync(join(folder, 'program.mts'), MISUSE);
+      const tsc = join(ROOT, 'node_modules/typescript-native/bin/tsc');
+      const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--types', ''];
+      const { code, stdout } = await runToEnd(process.execPath, [tsc, ...flags, 'program.mts'], {}, folder);
+      expect(code, stdout).toBe(0);
     });
 
     await test.step('serve', async () => {

@@ -50,6 +50,10 @@ export class Controls {
     return { manifest, granted: grants.granted, embodiments, isLockstep };
   }
 
+  get sessionId(): string {
+    return this.#session.id;
+  }
+
   get tickNow(): number {
     return this.#session.tracker.tick;
   }

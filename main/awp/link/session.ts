@@ -42,6 +42,7 @@ interface SessionOptions {
 
 /** One session from `session.ready` to its end, over however many connections that takes. */
 export class Session {
+  readonly id: string;
   readonly manifest: WorldManifest;
   readonly grants: Grants;
   readonly actions: Actions;
@@ -71,6 +72,7 @@ export class Session {
     this.#connection = world.connection;
     this.#reception = new Reception(clock);
     this.#gate = new SubmitGate(world, choices.embodiments);
+    this.id = ready.session_id;
     this.manifest = world.manifest;
     this.isLockstep = choices.mode === 'lockstep';
     this.grants = new Grants(world.manifest, choices, ready.granted);

@@ -53,7 +53,8 @@ export class ScriptedAgent {
         record(entry);
         if (entry.kind !== 'frame') return;
         this.#newestFrameNs = Math.max(this.#newestFrameNs ?? 0, entry.frame.ts_mono_ns);
-        this.#changes.changed();
+        // The link takes a frame in only after it has been recorded.
+        queueMicrotask(() => this.#changes.changed());
       },
       onStatus: () => this.#changes.changed(),
     });
@@ -72,8 +73,13 @@ export class ScriptedAgent {
   }
 
   /** Resolves if the link fails, and when `signal` aborts. */
-  async failed(signal: AbortSignal): Promise<void> {
-    await this.#changes.until(() => this.link.status.phase === 'failed', signal);
+  failed(signal: AbortSignal): Promise<void> {
+    return this.until(() => false, signal);
+  }
+
+  /** Resolves once `holds` does after a frame or a change of status, if the link fails, and when `signal` aborts. */
+  async until(holds: () => boolean, signal: AbortSignal): Promise<void> {
+    await this.#changes.until(() => holds() || this.link.status.phase === 'failed', signal);
   }
 
   /** The link, once it is not resuming. */
@@ -92,7 +98,7 @@ export class ScriptedAgent {
     let refreshes = 0;
     for (;;) {
       const link = await this.ready(signal);
-      const basisNs = this.#basisFor(intent.type);
+      const basisNs = intent.basis_ts_mono_ns ?? this.#basisFor(intent.type);
       try {
         return await link.submit({ ...intent, basis_ts_mono_ns: basisNs });
       } catch (error) {
@@ -127,8 +133,7 @@ export class ScriptedAgent {
   /** Resolves with whether one came in time. */
   async #awaitFrameAfter(stampNs: number, signal: AbortSignal): Promise<boolean> {
     const hasCome = () => (this.#newestFrameNs ?? -Infinity) > stampNs;
-    const settled = this.#changes.until(() => hasCome() || this.link.status.phase === 'failed', signal);
-    await settleWithin(systemClock, FRAME_WAIT_MS, settled);
+    await settleWithin(systemClock, FRAME_WAIT_MS, this.until(hasCome, signal));
     return hasCome() && !signal.aborted;
   }
 

@@ -10,7 +10,11 @@ export const toSubscription = (channel: ScriptChannel): Subscription =>
 export const toTask = (text: string): Task => ({ content: [{ type: 'text', text }] });
 
 /** The session that a script asks for, with what it leaves out taken from the manifest. */
-export function sessionChoices(script: Script, manifest: WorldManifest, mode?: TimeModel): SessionChoices {
+export function sessionChoices(
+  script: Omit<Script, 'steps'>,
+  manifest: WorldManifest,
+  mode?: TimeModel,
+): SessionChoices {
   const embodiments = script.embodiment ? [script.embodiment] : (script.embodiments ?? []);
   const readable = readableChannels(manifest, embodiments).map(({ id }) => id);
   return {

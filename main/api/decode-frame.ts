@@ -1,0 +1,77 @@
+import jpeg from 'jpeg-js';
+import type { Frame as WireFrame } from '#shared/awp/frames.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { declined, messageOf } from '#shared/base/problem.ts';
+import { readColors, readScalars, type Picture as Encoded } from '#shared/codecs/kinds/picture.ts';
+import { decoderOf, hasKind, mainKindOf, tryDecodeValues } from '#shared/codecs/registry.ts';
+import type { Frame, FrameKind, FrameValues, Picture } from './types/index.ts';
+
+export interface FrameToDecode {
+  channel: string;
+  /** Absent if no manifest declares it. */
+  declared: Channel | undefined;
+  session: string;
+  frame: WireFrame;
+  isDelta: boolean;
+}
+
+function pixelsOf(picture: Encoded): Picture {
+  if (picture.format === 'jpeg') {
+    const { width, height, data } = jpeg.decode(picture.bytes, { useTArray: true, formatAsRGBA: true });
+    return { width, height, format: 'rgba8', pixels: data };
+  }
+  const { format, width, height, bytes } = picture;
+  return format === 'rgb8' || format === 'bgr8'
+    ? { width, height, format: 'rgba8', pixels: new Uint8Array(readColors(bytes, picture).buffer) }
+    : { width, height, format, pixels: readScalars(bytes, picture) };
+}
+
+function valuesOf(channel: Channel | undefined, payload: Uint8Array): unknown {
+  if (channel && hasKind(channel, 'values')) return decoderOf(channel, 'values')(payload);
+  const values = tryDecodeValues(channel, payload);
+  if (values === undefined) throw new Error('It is not JSON.');
+  return values;
+}
+
+function required(channel: Channel | undefined): Channel {
+  if (!channel) throw new Error('No manifest declares its channel.');
+  return channel;
+}
+
+const DECODERS: {
+  [Kind in FrameKind]: (channel: Channel | undefined, payload: Uint8Array) => FrameValues[Kind];
+} = {
+  values: valuesOf,
+  picture: (channel, payload) => pixelsOf(decoderOf(required(channel), 'picture')(payload)),
+  cloud: (channel, payload) => decoderOf(required(channel), 'cloud')(payload),
+  transforms: (channel, payload) => decoderOf(required(channel), 'transforms')(payload),
+  scene: (channel, payload) => decoderOf(required(channel), 'scene')(payload),
+  audio: (channel, payload) => decoderOf(required(channel), 'audio')(payload),
+  bytes: (_, payload) => payload,
+};
+
+function ownKindOf(channel: Channel | undefined): FrameKind {
+  const kind = channel ? (mainKindOf(channel) ?? 'bytes') : 'values';
+  return kind === 'vendor-values' ? 'values' : kind;
+}
+
+/** The result owns its memory. */
+export function decodeFrame(
+  { channel, declared, session, frame, isDelta }: FrameToDecode,
+  asked: FrameKind | undefined,
+): Frame {
+  if (asked !== undefined && !Object.hasOwn(DECODERS, asked))
+    throw declined(`There is no kind “${asked}”`, {
+      advice: `Choose from: ${Object.keys(DECODERS).join(', ')}.`,
+    });
+  const { seq, ts_mono_ns, tick } = frame;
+  const [stamp, payload] = [{ channel, session, seq, ts_mono_ns, tick }, new Uint8Array(frame.payload)];
+  const kind = asked ?? ownKindOf(declared);
+  try {
+    if (isDelta && kind !== 'bytes') throw new Error('It is a delta, for which AWP defines no encoding.');
+    return { ...stamp, kind, value: DECODERS[kind](declared, payload) } as Frame;
+  } catch (error) {
+    if (asked === undefined) return { ...stamp, kind: 'bytes', value: payload, problem: messageOf(error) };
+    throw declined(`Frame ${seq} of ${channel} cannot be decoded as ${kind}`, { detail: messageOf(error) });
+  }
+}

@@ -1,0 +1,104 @@
+import { Worker } from 'node:worker_threads';
+import { connectRpc, type Remote } from '#shared/api/rpc.ts';
+import { declined } from '#shared/base/problem.ts';
+import { threadCarrier } from '../system/thread-carrier.ts';
+import { settleWithin, systemClock } from '../system/timing.ts';
+import { resolveTyped } from '../system/typed-path.ts';
+import type { RecordingReader } from './recording-reader.ts';
+import { explained } from './studio-error.ts';
+import type { Decoding, FrameKind, InRange, InSession, RecordedFrame, Recording } from './types/index.ts';
+
+/** For an export to remove its draft. */
+const LONGEST_CLOSE_MS = 2000;
+
+/** A reader in a thread of its own, so that no file blocks the program. It keeps the program alive only during a call. */
+function startReader(entry: URL) {
+  // The program's own flags, such as `--input-type`, are not for this entry.
+  const worker = new Worker(entry, { execArgv: [] });
+  const reader = connectRpc<RecordingReader>({}, threadCarrier(worker));
+  let [calls, ending, closing] = [0, undefined as Error | undefined, undefined as Promise<void> | undefined];
+  const end = (why: Error) => reader.$close((ending ??= why));
+  worker.on('error', ({ message }) =>
+    end(declined('The reader of the recording failed', { detail: message })),
+  );
+
+  async function held<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (calls++ === 0) worker.ref();
+    try {
+      return await work();
+    } finally {
+      if (--calls === 0) worker.unref();
+    }
+  }
+
+  const call = <Result>(use: (remote: Remote<RecordingReader>) => Promise<Result>, signal?: AbortSignal) =>
+    explained(() => (ending ? Promise.reject(ending) : held(() => use(reader))), signal);
+
+  const close = () =>
+    (closing ??= held(async () => {
+      const isRunning = ending === undefined;
+      ending ??= declined('The recording has been closed');
+      if (isRunning) await settleWithin(systemClock, LONGEST_CLOSE_MS, reader.close());
+      end(ending);
+      await worker.terminate();
+    }));
+  return { call, close };
+}
+
+async function withAbort<Result>(
+  signal: AbortSignal | undefined,
+  abort: () => Promise<unknown>,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const onAbort = () => void abort().catch(() => undefined);
+  signal?.addEventListener('abort', onAbort);
+  return work().finally(() => signal?.removeEventListener('abort', onAbort));
+}
+
+export async function openRecording(
+  pathOrUrl: string | URL,
+  entry: URL,
+  signal: AbortSignal | undefined,
+): Promise<Recording> {
+  if (typeof pathOrUrl !== 'string' && !((pathOrUrl as unknown) instanceof URL))
+    throw declined('A recording is named by a path or a URL');
+  const { call, close } = startReader(entry);
+  try {
+    await withAbort(signal, close, () => call((reader) => reader.open(String(pathOrUrl)), signal));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  let exportCount = 0;
+  return {
+    info: ({ session } = {}) => call((reader) => reader.info(session)),
+    sessions: () => call((reader) => reader.sessions()),
+    actions: ({ session, from_s, to_s } = {}) => call((reader) => reader.actions({ session, from_s, to_s })),
+    findings: ({ session } = {}) => call((reader) => reader.findings(session)),
+    frameAt: <As extends FrameKind>(
+      channel: string,
+      time_s: number,
+      options: InSession & Decoding<As> = {},
+    ) => call((reader) => reader.frameAt(channel, time_s, options)) as Promise<RecordedFrame<As> | undefined>,
+    async *frames<As extends FrameKind>(channel: string, options: InRange & Decoding<As> = {}) {
+      for (let next: number | undefined = 0; next !== undefined;) {
+        const fromNs: number = next;
+        const page = await call((reader) => reader.frames(channel, options, fromNs));
+        yield* page.frames as RecordedFrame<As>[];
+        next = page.nextNs;
+      }
+    },
+    export({ signal: exportSignal, ...terms }) {
+      const id = ++exportCount;
+      const cancel = () => call((reader) => reader.cancelExport(id));
+      return withAbort(exportSignal, cancel, () =>
+        call(async (reader) => {
+          if (!terms.out) throw declined('An export needs `out`, the path to write');
+          const path = resolveTyped(terms.out);
+          return { path, notes: await reader.export(id, { ...terms, out: path }) };
+        }, exportSignal),
+      );
+    },
+    close,
+  };
+}

@@ -1,0 +1,201 @@
+// The thread behind one `openRecording`. Whatever it returns is copied to the program.
+import { setImmediate } from 'node:timers/promises';
+import type { FrameView } from '#shared/api/queries.ts';
+import { declined } from '#shared/base/problem.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
+import { channelTopic } from '#shared/model/topics.ts';
+import { summarizeAction, summarizeFile } from '../analysis/file-summary.ts';
+import { reportFinding } from '../analysis/finding-report.ts';
+import { latestFrame, viewFrame } from '../analysis/queries/frames.ts';
+import { findSession, refuseOverlap, withSession } from '../analysis/queries/one-session.ts';
+import { Recording } from '../analysis/recording.ts';
+import { requireReadable } from '../recording/disk-file.ts';
+import type { Source } from '../recording/source.ts';
+import { startTimeSlice } from '../system/time-slice.ts';
+import { decodeFrame } from './decode-frame.ts';
+import { exportRecording, type ExportTerms } from './export-recording.ts';
+import type * as Api from './types/index.ts';
+
+/** A page of frames ends at this many, or when it has taken a slice of time to decode. */
+const PAGE = { frames: 1024, bytes: 8 * 1024 * 1024 };
+
+type FrameTerms = Api.InRange & Api.Decoding<Api.FrameKind>;
+
+export type RecordingReader = ReturnType<typeof createRecordingReader>;
+
+function toNs(seconds: unknown, name: string): number {
+  if (typeof seconds === 'number' && !Number.isNaN(seconds)) return Math.round(seconds * 1e9);
+  throw declined(`${name} must be a number of seconds`);
+}
+
+function rangeOf({ fromNs, endNs }: Source, { from_s = 0, to_s = Infinity }: Api.InRange): TimeRange {
+  return { fromNs: Math.max(fromNs, toNs(from_s, 'from_s')), toNs: Math.min(endNs, toNs(to_s, 'to_s')) };
+}
+
+const describeAction = (action: ActionView): Api.Action => ({
+  ...summarizeAction(action),
+  params: action.submit.params,
+  steps: action.steps.map(({ state, timeNs, tick, reason, detail }) => ({
+    state,
+    time_s: timeNs / 1e9,
+    tick,
+    reason,
+    detail,
+  })),
+});
+
+/** Throws unless the source has the channel, with payloads, and from one session at a time. */
+function requireFrames(source: Source, channel: string, range: TimeRange): void {
+  const granted = source.fold.sessions.upTo(Infinity).flatMap(({ facts }) => facts.channels);
+  const names = new Set([...granted, ...source.store.channels].map((each) => each.channel));
+  if (!names.has(channel))
+    throw declined(`There is no channel “${channel}”`, {
+      detail: names.size > 0 ? `The channels are: ${[...names].join(', ')}.` : 'There are none.',
+    });
+  refuseOverlap(
+    source,
+    'Frames are read from one session at a time',
+    { advice: 'Name one as `session`.' },
+    range,
+  );
+}
+
+const hashOnly = (channel: string) =>
+  declined(`The file has only the hashes of the frames of ${channel}`, {
+    advice: 'Open a recording or a replay bundle of the session.',
+  });
+
+function decodeView(source: Source, view: FrameView, as: Api.FrameKind | undefined): Api.RecordedFrame {
+  const { channel, sessionId: session, frame, timeNs, isDelta = false } = view;
+  if (view.missingSha256 !== undefined) throw hashOnly(channel);
+  const declared = source.fold.channelAt(channel, timeNs);
+  return { ...decodeFrame({ channel, declared, session, frame, isDelta }, as), time_s: timeNs / 1e9 };
+}
+
+export function createRecordingReader(logWorker: URL) {
+  const closing = new AbortController();
+  const exports = new Map<number, { job: AbortController; ended: Promise<unknown> }>();
+  let recording: Recording | undefined;
+
+  async function opened(): Promise<Recording> {
+    if (!recording) throw declined('No recording is open');
+    await requireReadable(recording.source);
+    return recording;
+  }
+
+  async function inSession<Result>(id: string | undefined, use: (source: Source) => Result): Promise<Result> {
+    const { source } = await opened();
+    return withSession(source, id === undefined ? undefined : findSession(source, id), closing.signal, use);
+  }
+
+  return {
+    async open(pathOrUrl: string): Promise<void> {
+      recording = await Recording.open(pathOrUrl, { logWorker, signal: closing.signal });
+      await recording.read;
+    },
+
+    async info(session: string | undefined): Promise<Api.RecordingInfo> {
+      const { status } = await opened();
+      return inSession(session, (source) => {
+        const { format, complete, world, started_at, from_s, to_s, has_payloads, channels, losses, notes } =
+          summarizeFile({ source, status });
+        const manifest = source.fold.manifests.at()?.manifest ?? null;
+        return {
+          format,
+          complete,
+          world,
+          started_at,
+          from_s,
+          to_s,
+          has_payloads,
+          channels,
+          losses,
+          notes,
+          manifest,
+        };
+      });
+    },
+
+    async sessions(): Promise<Api.Session[]> {
+      const { fold, fromNs, endNs } = (await opened()).source;
+      return fold.sessions.upTo(endNs).map(({ facts, lastNs }) => {
+        const { id, agent, mode, state, embodiments, task, openedNs } = facts;
+        const span = { from_s: Math.max(fromNs, openedNs) / 1e9, to_s: Math.min(endNs, lastNs) / 1e9 };
+        return { id, agent, mode, state, embodiments, task, ...span };
+      });
+    },
+
+    actions: (terms: Api.InRange): Promise<Api.Action[]> =>
+      inSession(terms.session, (source) => {
+        const range = rangeOf(source, terms);
+        if (range.fromNs > range.toNs) return [];
+        return source.fold.actions.viewsDuring(range.fromNs, range.toNs, range.toNs).map(describeAction);
+      }),
+
+    async findings(id: string | undefined): Promise<Api.Finding[]> {
+      const { source } = await opened();
+      if (id !== undefined) findSession(source, id);
+      const groups = source.fold.findings.groupsAt(source.endNs);
+      return groups.filter(({ session }) => id === undefined || session?.id === id).map(reportFinding);
+    },
+
+    frameAt: (channel: string, time_s: number, { session, as }: FrameTerms) =>
+      inSession(session, (source) => {
+        const atNs = Math.min(source.endNs, toNs(time_s, 'The time'));
+        requireFrames(source, channel, { fromNs: atNs, toNs: atNs });
+        const view = latestFrame(source, { channel, withDeltas: as === 'bytes' }, atNs);
+        if (typeof view === 'object') return decodeView(source, view, as);
+        if (source.store.track(channelTopic(channel))?.countUpTo(atNs)) throw hashOnly(channel);
+        return undefined;
+      }),
+
+    /** The frames from `pageNs` on, and where the next page begins if there is one. */
+    frames: (channel: string, terms: FrameTerms, pageNs: number) =>
+      inSession(terms.session, (source): { frames: Api.RecordedFrame[]; nextNs?: number } => {
+        const range = rangeOf(source, terms);
+        if (pageNs === 0) requireFrames(source, channel, range);
+        const [track, frames] = [source.store.track(channelTopic(channel)), [] as Api.RecordedFrame[]];
+        if (!track) return { frames };
+        const [end, hasTime] = [track.countUpTo(range.toNs), startTimeSlice()];
+        let bytes = 0;
+        for (let index = track.countUpTo(Math.max(range.fromNs, pageNs) - 1); index < end; index++) {
+          const record = track.at(index);
+          const view = record?.undelivered ? undefined : viewFrame(source, channel, record);
+          if (!view) continue;
+          const isFull = frames.length >= PAGE.frames || bytes >= PAGE.bytes || !hasTime();
+          if (isFull && frames.length > 0) return { frames, nextNs: view.timeNs };
+          try {
+            frames.push(decodeView(source, view, terms.as));
+          } catch (error) {
+            // The frames before it are given first, and the next page fails at once.
+            if (frames.length > 0) return { frames, nextNs: view.timeNs };
+            throw error;
+          }
+          bytes += view.frame.payload.length;
+        }
+        return { frames };
+      }),
+
+    export(id: number, terms: ExportTerms): Promise<string[]> {
+      const job = new AbortController();
+      const signal = AbortSignal.any([job.signal, closing.signal]);
+      const ended = opened().then((open) => {
+        rangeOf(open.source, terms);
+        return exportRecording(open, terms, signal);
+      });
+      exports.set(id, { job, ended });
+      return ended.finally(() => exports.delete(id));
+    },
+
+    cancelExport: (id: number) => exports.get(id)?.job.abort(),
+
+    async close(): Promise<void> {
+      closing.abort();
+      await Promise.allSettled([...exports.values()].map(({ ended }) => ended));
+      await recording?.close();
+      // The calls that this cut off are answered first.
+      await setImmediate();
+    },
+  };
+}
