@@ -99,7 +99,8 @@ function toHosted(world: World): HostedWorld {
   const { manifest, stepsPerSecond = STEPS_PER_SECOND } = world;
   const sensorOf = (id: string) => ({ sample: () => toPayload(world.sensors[id]?.()) });
   return {
-    manifest,
+    // The schema lets it be left out, and AWP-MAN-004 does not.
+    manifest: { ...manifest, capabilities: manifest.capabilities ?? {} },
     frameTree: world.frameTree ?? { frames: [{ id: 'world', parent: null }] },
     stepsPerSecond,
     stepsPerTick: 1,

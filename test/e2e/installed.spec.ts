@@ -17,7 +17,7 @@ async function succeed(cwd, command, ...args) {
 const PROGRAM = `
 import { connect, openRecording, serveWorld } from 'awp-studio';
 const recording = await openRecording(${JSON.stringify(RECORDING)});
-console.log((await recording.info()).format, [connect, serveWorld].every((each) => typeof each === 'function'));
+console.log((await recording.info()).format, typeof connect, typeof serveWorld);
 await recording.close();
 `;
 
@@ -80,7 +80,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
 
     await test.step('a program imports it', async () => {
       writeFileSync(join(folder, 'program.mjs'), PROGRAM);
-      expect(await succeed(folder, process.execPath, 'program.mjs')).toBe('mcap true\n');
+      expect(await succeed(folder, process.execPath, 'program.mjs')).toBe('mcap function function\n');
     });
 
     await test.step('its types need nothing else, and are exact', async () => {
