@@ -34,7 +34,7 @@ const LAYERS = [
   'shared/control/approvals shared/control/teleop',
   'shared/forms shared/rules',
   'shared/model',
-  'shared/codecs',
+  'shared/codecs shared/tables',
   'shared/codecs/kinds',
   'shared/data',
   'shared/awp',

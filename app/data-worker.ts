@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import type { DataEvents } from '#main/studio/data/data-events.ts';
 import { createDataService } from '#main/studio/data/data-service.ts';
@@ -8,17 +6,12 @@ import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { ENTRIES } from './commands/entries.ts';
 
 if (!parentPort) throw new Error('This runs only as a worker');
-// The bundle names each chunk that it imports by that chunk's content.
-const build = hash(
-  'sha256',
-  [ENTRIES.dataWorker, ENTRIES.logWorker].map((entry) => readFileSync(entry)).join(),
-);
 const service = createDataService(
   {
     onFile: (...args) => void engine.onFile(...args),
     onRevised: (...args) => void engine.onRevised(...args),
     onExportProgress: (...args) => void engine.onExportProgress(...args),
   },
-  { indexes: { build }, logWorker: ENTRIES.logWorker },
+  { indexes: {}, logWorker: ENTRIES.logWorker },
 );
 const engine: Remote<DataEvents> = connectRpc<DataEvents>(service, threadCarrier(parentPort));

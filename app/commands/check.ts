@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { reportFinding } from '#main/analysis/finding-report.ts';
 import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { formatProblem, toProblem, type Problem } from '#shared/base/problem.ts';
-import type { FindingGroup } from '#shared/model/findings.ts';
+import type { FindingGroup } from '#shared/model/finding.ts';
 import { EXIT_AT_FAULT, EXIT_COULD_NOT_RUN } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, requireTraffic, withFile } from './file-conventions.ts';
 

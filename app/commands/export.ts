@@ -30,7 +30,10 @@ const exportFile = (path: string, { from: from_s, to: to_s, out, ...terms }: Exp
       for (const note of notes) console.error(printable(note));
       console.log(out);
     },
-    { samplesPayloads: !findExport(terms.format).showsFindings },
+    // An export of all of it reads all of it anyway, and one with findings trusts no tables.
+    findExport(terms.format).showsFindings
+      ? {}
+      : { samplesPayloads: true, usesTables: (from_s ?? to_s) !== undefined },
   );
 
 export function registerExport(program: Command): void {

@@ -35,11 +35,15 @@ export const WITHOUT_FINDINGS = { samplesPayloads: true };
 export function withFile<Result>(
   path: string,
   use: (recording: Recording) => Result | Promise<Result>,
-  { samplesPayloads = false } = {},
+  { samplesPayloads = false, usesTables = false } = {},
 ): Promise<Result> {
   const onProgress = ({ status }: Recording) => showProgress('Reading', status.readBytes / status.totalBytes);
-  return withRecording(path, { logWorker: ENTRIES.logWorker, samplesPayloads, onProgress }, (recording) => {
-    showProgress();
-    return use(recording);
-  }).finally(() => showProgress());
+  return withRecording(
+    path,
+    { logWorker: ENTRIES.logWorker, samplesPayloads, usesTables, onProgress },
+    (recording) => {
+      showProgress();
+      return use(recording);
+    },
+  ).finally(() => showProgress());
 }

@@ -3,6 +3,8 @@ import { findChannel } from '#shared/awp/manifest.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
+import { channelTopic } from '#shared/model/topics.ts';
+import type { Source } from '../recording/source.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 
 export const summarizeAction = (action: ActionView) => ({
@@ -15,15 +17,20 @@ export const summarizeAction = (action: ActionView) => ({
   submitted_s: action.submittedNs / 1e9,
 });
 
-/** What `info --json` prints. Programs rely on these keys. */
-export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'status'>) {
+/** Those that a session was granted, and those that have frames. */
+export function channelNames({ fold, store, endNs }: Source): Set<string> {
+  const names = new Set<string>();
+  for (const { facts } of fold.sessions.during({ fromNs: 0, toNs: endNs }))
+    for (const { channel } of facts.channels) names.add(channel);
+  for (const { channel } of store.channels) names.add(channel);
+  return names;
+}
+
+/** What can be said of a file without listing its actions. */
+export function describeFile({ source, status }: Pick<Recording, 'source' | 'status'>) {
   const { store, fold, fromNs, endNs } = source;
   const manifest = fold.manifests.at()?.manifest;
   const wall = wallZero(fold, store.header.epochNs);
-  const sessions = fold.sessions.upTo(endNs);
-  const counts = new Map(sessions.flatMap(({ facts }) => facts.channels.map(({ channel }) => [channel, 0])));
-  for (const { channel, track } of store.channels)
-    counts.set(channel, track.length - track.countUpTo(fromNs - 1));
   return {
     format: status.format ?? 'mcap',
     complete: status.isComplete,
@@ -32,18 +39,30 @@ export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'st
     from_s: fromNs / 1e9,
     to_s: endNs / 1e9,
     has_payloads: !source.lacksPayloads,
-    sessions: sessions.map(({ facts: { id, agent, mode, state } }) => ({ id, agent, mode, state })),
-    channels: [...counts].map(([name, frames]) => ({
-      name,
-      modality: (manifest && findChannel(manifest, name)?.modality) ?? null,
-      frames,
-    })),
-    actions: fold.actions.viewsDuring(fromNs, endNs, endNs).map(summarizeAction),
+    channels: Array.from(channelNames(source), (name) => {
+      const track = store.track(channelTopic(name));
+      return {
+        name,
+        modality: (manifest && findChannel(manifest, name)?.modality) ?? null,
+        frames: track ? track.length - track.countUpTo(fromNs - 1) : 0,
+      };
+    }),
+    losses: status.losses,
+    notes: [...status.notes, ...describeOverlap(fold.sessions)],
+  };
+}
+
+/** What `info --json` prints. Programs rely on these keys. */
+export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'status'>) {
+  const { fold, fromNs, endNs } = source;
+  const sessions = fold.sessions.during({ fromNs: 0, toNs: endNs });
+  return {
+    ...describeFile({ source, status }),
+    sessions: Array.from(sessions, ({ facts: { id, agent, mode, state } }) => ({ id, agent, mode, state })),
+    actions: Array.from(fold.actions.viewsDuring(fromNs, endNs, endNs), summarizeAction),
     chain: status.chain,
     skipped_lines: status.skippedLines,
     payloads: { checked: status.payloads.checked, mismatched_lines: status.payloads.mismatchedLines },
-    losses: status.losses,
-    notes: [...status.notes, ...describeOverlap(sessions)],
     clip_of: status.clipOf ?? null,
   };
 }

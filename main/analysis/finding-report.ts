@@ -1,4 +1,4 @@
-import type { FindingGroup } from '#shared/model/findings.ts';
+import type { FindingGroup } from '#shared/model/finding.ts';
 
 /** A finding as `check --json` prints it. Programs rely on these keys. */
 export function reportFinding({

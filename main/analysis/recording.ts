@@ -1,18 +1,24 @@
 // The one way to open a recording or a log: for the window, the commands, the MCP bridge and the library.
 import { basename } from 'node:path';
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { type Problem, toProblem } from '#shared/base/problem.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import type { FileStatus } from '#shared/data/file-status.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import { type OpenedFile, openFile, type OpenOptions } from '../sources/file/open-file.ts';
 import type { Source } from '../recording/source.ts';
 import { SourceQueries } from './queries/source-queries.ts';
 import type { ExportSubject } from './exports/export-run.ts';
-import { startTimeSlice } from '../system/time-slice.ts';
+import { isLarge } from '../recording/index-cache.ts';
+import { saveToCache } from '../sources/file/indexed-file.ts';
 
 const POLL_MS = 250;
 /** A recording is only watched for a change. */
 const WATCH_MS = 1000;
+/** The first views of a file go before the check of its tables. */
+const VERIFY_AFTER_MS = 3000;
+
+type Verdict = 'cached' | 'sound' | 'unsound';
 
 export interface RecordingOptions extends OpenOptions {
   /** Called often while it is read. */
@@ -21,8 +27,10 @@ export interface RecordingOptions extends OpenOptions {
   follow?: {
     /** Called each time that its end is reached, and when the reading fails or is stopped. */
     onSettled(): void;
-    /** It was opened from its index and has grown, so it has to be opened again. */
-    onOutgrown(): Promise<void>;
+    /** It was opened from tables that no longer hold, or have better ones by now, so it has to be opened again. */
+    onOutgrown(options: Pick<OpenOptions, 'usesTables'>): Promise<void>;
+    /** Runs `verifyTables` on it, in the background. */
+    verify?(signal: AbortSignal): Promise<Verdict>;
   };
 }
 
@@ -33,11 +41,14 @@ export class Recording {
   readonly queries: SourceQueries;
   /** Resolves when its end is first reached. Rejects if the reading fails or is stopped before that. */
   readonly read: Promise<void>;
+  /** Resolves when there is no more to do for it: it has been read and indexed, or is no longer followed. */
+  readonly ended: Promise<void>;
+  /** Set once the tables that it was opened from have turned out to be wrong. */
+  hasFaultyTables = false;
   readonly #file: OpenedFile;
   readonly #options: RecordingOptions;
   readonly #stopping = new AbortController();
   readonly #signal: AbortSignal;
-  readonly #ended: Promise<void>;
   #phase: FileStatus['phase'] = 'reading';
   #problem: Problem | undefined;
 
@@ -49,16 +60,22 @@ export class Recording {
   private constructor(path: string, file: OpenedFile, options: RecordingOptions) {
     [this.path, this.#file, this.#options] = [path, file, options];
     this.source = this.#file.source;
+    this.source.pages.onFault = () => (this.hasFaultyTables = true);
     this.queries = new SourceQueries(this.source);
     this.#signal = AbortSignal.any([this.#stopping.signal, options.signal ?? []].flat());
     // No callback comes before the caller has the recording.
     this.read = setTimeout(0).then(() => this.#readToEnd('read'));
-    this.#ended = this.read.then(() => this.#follow()).catch((error: unknown) => this.#end(error));
+    this.ended = this.read.then(() => this.#follow()).catch((error: unknown) => this.#end(error));
   }
 
   /** What markers are filed under. It is settled once there is a session, or the reading has ended. */
   get evidenceId(): string {
     return this.#file.evidenceId;
+  }
+
+  /** Whether it is shown from tables, so that not all of its records have been read. */
+  get isFromTables(): boolean {
+    return this.#file.isFixed === true;
   }
 
   /** The files that it reads. */
@@ -81,7 +98,7 @@ export class Recording {
   /** What has been read stays. */
   stop(): Promise<void> {
     this.#stopping.abort();
-    return this.#ended;
+    return this.ended;
   }
 
   async close(): Promise<void> {
@@ -98,19 +115,29 @@ export class Recording {
   }
 
   async #follow(): Promise<void> {
-    const [{ follow }, { isFollowed, isFixed }, signal] = [this.#options, this.#file, this.#signal];
+    const [{ follow }, { isFollowed, isFixed, isUnverified }, signal] = [
+      this.#options,
+      this.#file,
+      this.#signal,
+    ];
     await this.#saveIndex(signal);
     if (!follow) return;
+    let verdict: Verdict | undefined;
+    if (isUnverified)
+      void setTimeout(VERIFY_AFTER_MS, undefined, { signal, ref: false })
+        .then(async () => (verdict = await follow.verify?.(signal)))
+        .catch(() => undefined); // The tables then stay in use, and each chunk is still checked as it is read.
     for (;;) {
-      await setTimeout(isFollowed ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });
+      await setTimeout(isFollowed || isUnverified ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });
       const grown = await Promise.all(this.source.files.map((file) => file.requireUnchanged()));
       signal.throwIfAborted();
-      if (!isFollowed || !grown.includes(true)) continue;
-      if (isFixed) {
-        await follow.onOutgrown();
+      const hasGrown = isFollowed && grown.includes(true);
+      const isWrong = verdict === 'unsound' || this.hasFaultyTables;
+      if (isFixed && (hasGrown || isWrong || verdict === 'cached')) {
+        await follow.onOutgrown({ usesTables: !isWrong });
         return;
       }
-      await this.#readToEnd('following');
+      if (hasGrown) await this.#readToEnd('following');
     }
   }
 
@@ -122,17 +149,16 @@ export class Recording {
 
   /** It waits, so that the window's first queries go first. Summaries that it has no time for are finished by a plot. */
   async #saveIndex(signal: AbortSignal): Promise<void> {
-    const { index, source, paths, status, evidenceId, copied, isInDoubt } = this.#file;
-    if (!index || isInDoubt) return;
+    const [{ index, source, status, isInDoubt }, { indexes }] = [this.#file, this.#options];
+    if (!index || isInDoubt || !isLarge(status.totalBytes, source.store.recordCount, indexes?.options))
+      return;
     await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
-    while (!signal.aborted && !source.summaries.catchUp(source, startTimeSlice())) await setImmediate();
-    const saved = source.save();
-    if (saved?.startsNs.length === paths.length)
-      await index.save({ source: saved, status, evidenceId, copied });
+    await source.summarize(() => !signal.aborted);
+    await saveToCache(this.#file, index);
   }
 }
 
-/** Reads a file to its end and lends it to `use`. */
+/** Reads a file to its end and lends it to `use`. If it fails on the file's tables, it is run again without them. */
 export async function withRecording<Result>(
   path: string,
   options: Omit<RecordingOptions, 'follow'>,
@@ -142,7 +168,22 @@ export async function withRecording<Result>(
   try {
     await recording.read;
     return await use(recording);
+  } catch (error) {
+    if (!recording.hasFaultyTables || !options.usesTables) throw error;
   } finally {
     await recording.close();
   }
+  return withRecording(path, { ...options, usesTables: false }, use);
 }
+
+/** Reads all of a file that was opened from tables, and caches the tables that this makes. */
+export const verifyTables = (path: string, options: Omit<OpenOptions, 'usesTables'>): Promise<Verdict> =>
+  withRecording(path, options, async ({ ended, status, paths }) => {
+    await ended;
+    const checkedBy = options.indexes?.entryFor(paths)?.load(({ pages, description }) => {
+      pages.bytes.close();
+      return description.checkedBy;
+    });
+    if (checkedBy === PRODUCT.version) return 'cached';
+    return status.isDamaged || status.notes.length > 0 ? 'unsound' : 'sound';
+  });

@@ -5,12 +5,13 @@ import { declined } from '#shared/base/problem.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { channelTopic } from '#shared/model/topics.ts';
-import { summarizeAction, summarizeFile } from '../analysis/file-summary.ts';
+import { channelNames, describeFile, summarizeAction } from '../analysis/file-summary.ts';
 import { reportFinding } from '../analysis/finding-report.ts';
 import { latestFrame, viewFrame } from '../analysis/queries/frames.ts';
-import { findSession, refuseOverlap, withSession } from '../analysis/queries/one-session.ts';
-import { Recording } from '../analysis/recording.ts';
-import { requireReadable } from '../recording/disk-file.ts';
+import { findSession, refuseOverlap } from '../analysis/queries/one-session.ts';
+import { findExport } from '../analysis/exports/registry.ts';
+import { OpenedRecording } from '../analysis/opened-recording.ts';
+import type { Recording } from '../analysis/recording.ts';
 import type { Source } from '../recording/source.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
 import { decodeFrame } from './decode-frame.ts';
@@ -47,9 +48,8 @@ const describeAction = (action: ActionView): Api.Action => ({
 
 /** Throws unless the source has the channel, with payloads, and from one session at a time. */
 function requireFrames(source: Source, channel: string, range: TimeRange): void {
-  const granted = source.fold.sessions.upTo(Infinity).flatMap(({ facts }) => facts.channels);
-  const names = new Set([...granted, ...source.store.channels].map((each) => each.channel));
-  if (!names.has(channel))
+  const names = source.store.track(channelTopic(channel)) ? undefined : channelNames(source);
+  if (names && !names.has(channel))
     throw declined(`There is no channel “${channel}”`, {
       detail: names.size > 0 ? `The channels are: ${[...names].join(', ')}.` : 'There are none.',
     });
@@ -76,69 +76,54 @@ function decodeView(source: Source, view: FrameView, as: Api.FrameKind | undefin
 export function createRecordingReader(logWorker: URL) {
   const closing = new AbortController();
   const exports = new Map<number, { job: AbortController; ended: Promise<unknown> }>();
-  let recording: Recording | undefined;
+  let opened: OpenedRecording | undefined;
 
-  async function opened(): Promise<Recording> {
-    if (!recording) throw declined('No recording is open');
-    await requireReadable(recording.source);
-    return recording;
-  }
+  const using: OpenedRecording['use'] = (work, options) =>
+    opened ? opened.use(work, options) : Promise.reject(declined('No recording is open'));
 
-  async function inSession<Result>(id: string | undefined, use: (source: Source) => Result): Promise<Result> {
-    const { source } = await opened();
-    return withSession(source, id === undefined ? undefined : findSession(source, id), closing.signal, use);
-  }
+  const inSession = <Result>(id: string | undefined, use: (source: Source, recording: Recording) => Result) =>
+    using(async (recording, sessionOf) => use(await sessionOf(id), recording));
 
   return {
     async open(pathOrUrl: string): Promise<void> {
-      recording = await Recording.open(pathOrUrl, { logWorker, signal: closing.signal });
-      await recording.read;
+      opened = new OpenedRecording(pathOrUrl, { logWorker, signal: closing.signal });
+      await using(() => undefined);
     },
 
-    async info(session: string | undefined): Promise<Api.RecordingInfo> {
-      const { status } = await opened();
-      return inSession(session, (source) => {
-        const { format, complete, world, started_at, from_s, to_s, has_payloads, channels, losses, notes } =
-          summarizeFile({ source, status });
-        const manifest = source.fold.manifests.at()?.manifest ?? null;
-        return {
-          format,
-          complete,
-          world,
-          started_at,
-          from_s,
-          to_s,
-          has_payloads,
-          channels,
-          losses,
-          notes,
-          manifest,
-        };
-      });
-    },
+    info: (session: string | undefined): Promise<Api.RecordingInfo> =>
+      inSession(session, (source, { status }) => ({
+        ...describeFile({ source, status }),
+        manifest: source.fold.manifests.at()?.manifest ?? null,
+      })),
 
-    async sessions(): Promise<Api.Session[]> {
-      const { fold, fromNs, endNs } = (await opened()).source;
-      return fold.sessions.upTo(endNs).map(({ facts, lastNs }) => {
-        const { id, agent, mode, state, embodiments, task, openedNs } = facts;
-        const span = { from_s: Math.max(fromNs, openedNs) / 1e9, to_s: Math.min(endNs, lastNs) / 1e9 };
-        return { id, agent, mode, state, embodiments, task, ...span };
-      });
-    },
+    sessions: (): Promise<Api.Session[]> =>
+      using(({ source: { fold, fromNs, endNs } }) =>
+        Array.from(fold.sessions.during({ fromNs: 0, toNs: endNs }), ({ facts, lastNs }) => {
+          const { id, agent, mode, state, embodiments, task, openedNs } = facts;
+          const span = { from_s: Math.max(fromNs, openedNs) / 1e9, to_s: Math.min(endNs, lastNs) / 1e9 };
+          return { id, agent, mode, state, embodiments, task, ...span };
+        }),
+      ),
 
     actions: (terms: Api.InRange): Promise<Api.Action[]> =>
       inSession(terms.session, (source) => {
         const range = rangeOf(source, terms);
         if (range.fromNs > range.toNs) return [];
-        return source.fold.actions.viewsDuring(range.fromNs, range.toNs, range.toNs).map(describeAction);
+        return Array.from(
+          source.fold.actions.viewsDuring(range.fromNs, range.toNs, range.toNs),
+          describeAction,
+        );
       }),
 
-    async findings(id: string | undefined): Promise<Api.Finding[]> {
-      const { source } = await opened();
-      if (id !== undefined) findSession(source, id);
-      const groups = source.fold.findings.groupsAt(source.endNs);
-      return groups.filter(({ session }) => id === undefined || session?.id === id).map(reportFinding);
-    },
+    findings: (id: string | undefined): Promise<Api.Finding[]> =>
+      using(
+        ({ source }) => {
+          if (id !== undefined) findSession(source, id);
+          const groups = source.fold.findings.groupsAt(source.endNs);
+          return groups.filter(({ session }) => id === undefined || session?.id === id).map(reportFinding);
+        },
+        { needsFindings: true },
+      ),
 
     frameAt: (channel: string, time_s: number, { session, as }: FrameTerms) =>
       inSession(session, (source) => {
@@ -180,10 +165,13 @@ export function createRecordingReader(logWorker: URL) {
     export(id: number, terms: ExportTerms): Promise<string[]> {
       const job = new AbortController();
       const signal = AbortSignal.any([job.signal, closing.signal]);
-      const ended = opened().then((open) => {
-        rangeOf(open.source, terms);
-        return exportRecording(open, terms, signal);
-      });
+      const ended = using(
+        (open) => {
+          rangeOf(open.source, terms);
+          return exportRecording(open, terms, signal);
+        },
+        { needsFindings: findExport(terms.format).showsFindings },
+      );
       exports.set(id, { job, ended });
       return ended.finally(() => exports.delete(id));
     },
@@ -193,7 +181,7 @@ export function createRecordingReader(logWorker: URL) {
     async close(): Promise<void> {
       closing.abort();
       await Promise.allSettled([...exports.values()].map(({ ended }) => ended));
-      await recording?.close();
+      await opened?.close();
       // The calls that this cut off are answered first.
       await setImmediate();
     },

@@ -1,6 +1,6 @@
 // Previews a deletion, so that the user can be asked first.
 import type { Deletion } from '#shared/api/recordings.ts';
-import { peekSegment } from '../sources/file/recording-file.ts';
+import { peekSegment } from '../sources/file/segments.ts';
 import { bytesOf } from './budget.ts';
 import { clipOf, Markers } from './markers.ts';
 import type { RecordingFolder } from './recording-folder.ts';

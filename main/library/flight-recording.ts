@@ -77,7 +77,7 @@ export class FlightRecording {
   maintain(): void {
     const { fold, store, endNs } = this.source;
     const clipsBefore = this.#pendingClips.length;
-    const incidents = fold.incidents.between(this.#noticedNs, endNs);
+    const incidents = [...fold.events.incidents.between(this.#noticedNs, endNs)];
     const episodes = fold.operator.episodes
       .upTo(endNs, RECENT_EPISODES)
       .filter(({ ending, toNs }) => ending && ending !== 'discard' && toNs > this.#noticedNs);
@@ -108,7 +108,7 @@ export class FlightRecording {
     this.maintain();
     await Promise.all(this.#pendingClips.map((clip) => clip.copied ?? this.#copy(clip)));
     this.choose(undefined);
-    this.source.store.close();
+    await this.source.finish();
     if (this.#isEmpty && !this.folder.isKept) this.#attempt(() => this.folder.delete());
     else this.#summarize(false);
   }

@@ -1,5 +1,8 @@
+import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { MIB } from '#shared/base/limits.ts';
+import { LIMITS, MIB } from '#shared/base/limits.ts';
+import { messageOf } from '#shared/base/problem.ts';
+import { RecentMap } from '#shared/base/recent-map.ts';
 import { COMPRESSIONS, decompress } from './compression.ts';
 import {
   INDEX_ENTRY_BYTES,
@@ -10,13 +13,13 @@ import {
   recordEnd,
   viewOf,
   type ChunkIndex,
-  type ChunkPlace,
+  type WrittenChunk,
   type Epoch,
 } from './mcap-layout.ts';
 import type { SegmentSet } from './segment-set.ts';
 
 /** One topic's share of a chunk. */
-export interface ChunkRow extends ChunkPlace {
+export interface ChunkRow extends WrittenChunk {
   segment: number;
   /** The topic's number in that segment. */
   channelId: number;
@@ -41,24 +44,25 @@ export class ChunkReader {
     sizeCalculation: ({ length }) => Math.min(16 * MIB, 400 + length),
   });
 
-  constructor(segments: SegmentSet, epoch: Epoch) {
-    [this.#segments, this.#epoch] = [segments, epoch];
+  readonly #reject: ((reason: string) => never) | undefined;
+  readonly #checked = new RecentMap<string, true>(4096);
+
+  /** With `reject`, the rows come from saved tables, so each chunk is held to its row when it is first read. */
+  constructor(segments: SegmentSet, epoch: Epoch, reject?: (reason: string) => never) {
+    [this.#segments, this.#epoch, this.#reject] = [segments, epoch, reject];
   }
 
   /** A part of the chunk's records. It is not to be changed. */
   read(row: ChunkRow, offset: number, length: number): Buffer {
-    const { segment, recordsOffset, storedBytes, recordsBytes } = row;
-    const compression = COMPRESSIONS[row.compression];
-    if (!compression) return this.#segments.read(segment, recordsOffset + offset, length);
+    const { segment, recordsOffset, compression } = row;
     const key = `${segment}/${recordsOffset}`;
+    if (compression === 0 && (!this.#reject || this.#checked.get(key)))
+      return this.#segments.read(segment, recordsOffset + offset, length);
     let records = this.#unpacked.get(key);
     if (!records) {
-      records = decompress(
-        compression,
-        this.#segments.read(segment, recordsOffset, storedBytes),
-        recordsBytes,
-      );
-      this.#unpacked.set(key, records);
+      records = this.#unpack(row);
+      if (compression === 0) this.#checked.set(key, true);
+      else this.#unpacked.set(key, records);
     }
     return records.subarray(offset, offset + length);
   }
@@ -71,13 +75,26 @@ export class ChunkReader {
     return index;
   }
 
-  #storedIndex({ segment, recordsOffset, storedBytes, recordsBytes, count }: ChunkRow): ChunkIndex {
+  #unpack({ segment, recordsOffset, storedBytes, recordsBytes, compression, crc }: ChunkRow): Buffer {
+    if (!(storedBytes <= LIMITS.chunkBytes)) this.#reject?.('a chunk is too large');
+    const stored = this.#segments.read(segment, recordsOffset, storedBytes);
+    let records: Buffer;
+    try {
+      records = decompress(COMPRESSIONS[compression] ?? 'unknown', stored, recordsBytes);
+    } catch (error) {
+      this.#reject?.(`a chunk is not as they say: ${messageOf(error)}`);
+      throw error;
+    }
+    if (this.#reject && crc !== 0 && crc32(records) !== crc) this.#reject('a chunk is not as they say');
+    return records;
+  }
+
+  #storedIndex({ segment, recordsOffset, storedBytes, recordsBytes, count, indexCrc }: ChunkRow): ChunkIndex {
     const at = recordsOffset + storedBytes + INDEX_PREFIX_BYTES;
-    return readChunkIndex(
-      this.#segments.read(segment, at, count * INDEX_ENTRY_BYTES),
-      recordsBytes,
-      this.#epoch,
-    );
+    const entries = this.#segments.read(segment, at, count * INDEX_ENTRY_BYTES);
+    if (this.#reject && indexCrc !== 0 && crc32(entries) !== indexCrc)
+      this.#reject('an index is not as they say');
+    return readChunkIndex(entries, recordsBytes, this.#epoch);
   }
 
   #rebuiltIndex(row: ChunkRow): ChunkIndex {

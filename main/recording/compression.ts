@@ -28,6 +28,8 @@ export function compress(pieces: Uint8Array[]): Uint8Array | undefined {
   return packed.length <= 0.9 * bytes ? packed : undefined;
 }
 
+export const compressBlock = (block: Uint8Array): Uint8Array => zstd.compress(block, 1);
+
 const LZ4_MAGIC = 0x18_4d_22_04;
 const [HAS_BLOCK_CHECKSUMS, HAS_CONTENT_SIZE] = [0x10, 0x08];
 const STORED_BLOCK = 2 ** 31;

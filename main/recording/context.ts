@@ -1,6 +1,7 @@
 import { hasKind } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
-import type { Submission } from '#shared/model/action-table.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
+import { evidenceAt } from '#shared/model/evidence.ts';
 import { channelOfTopic, channelTopic } from '#shared/model/topics.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import { basisFrame, usableFrame, type FoldedStore } from './frame-search.ts';
@@ -34,8 +35,8 @@ export class Context {
 
     const frames = store.channels
       .map(({ track }) => store.latestRaw(track.topic, untilNs))
-      .filter((frame) => frame !== undefined && frame.timeNs > (session?.facts.openedNs ?? Infinity));
-    for (const raw of [...frames, ...fold.evidenceAt(untilNs).map((time) => store.findRaw(time))])
+      .filter((frame) => frame !== undefined && frame.timeNs > (session?.openedNs ?? Infinity));
+    for (const raw of [...frames, ...evidenceAt(fold, untilNs).map((time) => store.findRaw(time))])
       if (raw) this.#keep(raw);
 
     const held = this.#found.flatMap((raw) => {
@@ -52,14 +53,16 @@ export class Context {
     for (const { channel, record } of held) this.#addPlacement(channel, record);
   }
 
-  /** Adds the basis frames of the actions that are under way, or are submitted by `toNs`. */
-  withActions(toNs = this.#untilNs): this {
-    const submissions = this.#source.fold.actions.submissionsDuring(this.#untilNs, toNs);
-    const distanceNs = ({ submittedNs }: Submission) => Math.abs(submittedNs - this.#untilNs);
-    for (const submission of submissions
-      .filter((each) => this.#mayRestOnEarlier(each))
-      .sort((a, b) => distanceNs(a) - distanceNs(b)))
-      this.#addBasis(submission);
+  /** Adds the basis frames of the actions that are under way, or are submitted by `toNs`. With `fromNs`, of those from then. */
+  withActions(toNs: number, fromNs?: number): this {
+    const { actions } = this.#source.fold;
+    const untilNs = this.#untilNs;
+    if (fromNs === undefined) for (const action of actions.openAt(untilNs).reverse()) this.#addBasis(action);
+    for (const action of actions.submittedDuring(fromNs ?? untilNs + 1, toNs)) {
+      if (this.#roomBytes <= 0) break;
+      // One that cites nothing rests on the newest frames, which are here already.
+      if ((action.submit.basis_ts_mono_ns ?? Infinity) <= this.#newestStampNs) this.#addBasis(action);
+    }
     return this;
   }
 
@@ -70,19 +73,8 @@ export class Context {
     return records;
   }
 
-  /** Adds the basis frames of an action that was submitted after the context was made. */
-  withAction(submission: Submission): this {
-    if (this.#mayRestOnEarlier(submission)) this.#addBasis(submission);
-    return this;
-  }
-
-  /** A later action that cites nothing rests on the newest frames, which are here already. */
-  #mayRestOnEarlier({ submittedNs, submit }: Submission): boolean {
-    return submittedNs <= this.#untilNs || (submit.basis_ts_mono_ns ?? Infinity) <= this.#newestStampNs;
-  }
-
-  #addBasis({ submittedNs, session, submit }: Submission): void {
-    const action = { openedNs: session.facts.openedNs, submittedNs, citedNs: submit.basis_ts_mono_ns };
+  #addBasis({ submittedNs, sessionOpenedNs: openedNs, submit }: ActionView): void {
+    const action = { openedNs, submittedNs, citedNs: submit.basis_ts_mono_ns };
     for (const each of this.#source.store.channels) {
       if (this.#roomBytes <= 0) return;
       this.#roomBytes -= LOOK_UP_BYTES;

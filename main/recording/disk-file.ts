@@ -8,7 +8,18 @@ export const TAIL_BYTES = 4096;
 /** What is at the path now. What was read of a `replaced` or `deleted` file can still be read through its handle. */
 type FileState = 'same' | 'grown' | 'overwritten' | 'replaced' | 'deleted';
 
-const stampOf = ({ dev, ino, size, mtimeNs }: BigIntStats) => [dev, ino, size, mtimeNs].join();
+type Stamp = Pick<BigIntStats, 'dev' | 'ino' | 'size' | 'mtimeNs'>;
+
+/** All that is known of a file, for another thread. */
+export interface DiskFileFacts {
+  path: string;
+  bytes: number;
+  sha256: string | undefined;
+  stats: Stamp;
+  tail: Uint8Array;
+}
+
+const stampOf = ({ dev, ino, size, mtimeNs }: Stamp) => [dev, ino, size, mtimeNs].join();
 
 function tailOf(path: string, endAt: number): Buffer {
   const tail = Buffer.alloc(Math.min(endAt, TAIL_BYTES));
@@ -27,14 +38,21 @@ export class DiskFile {
   bytes: number;
   /** Known of a log, which is hashed as it is converted. */
   #sha256: string | undefined;
-  #stats: BigIntStats;
+  #stats: Stamp;
   #tail: Buffer;
 
-  constructor(path: string) {
+  constructor(path: string, known?: DiskFileFacts) {
     this.path = path;
-    this.#stats = statSync(path, { bigint: true });
-    this.bytes = Number(this.#stats.size);
-    this.#tail = tailOf(path, this.bytes);
+    this.#stats = known?.stats ?? statSync(path, { bigint: true });
+    this.bytes = known?.bytes ?? Number(this.#stats.size);
+    this.#sha256 = known?.sha256;
+    this.#tail = known ? Buffer.from(known.tail) : tailOf(path, this.bytes);
+  }
+
+  get facts(): DiskFileFacts {
+    const { dev, ino, size, mtimeNs } = this.#stats;
+    const [stats, tail] = [{ dev, ino, size, mtimeNs }, new Uint8Array(this.#tail)];
+    return { path: this.path, bytes: this.bytes, sha256: this.#sha256, stats, tail };
   }
 
   /** Whether its records were copied out of it, so that no change to it can reach them. */

@@ -3,9 +3,10 @@ import { decodeFrame, encodedFrameBytes, encodeFrame } from '#shared/awp/frames.
 import { NO_PAYLOAD, type Entry, type StudioRecord } from '#shared/data/records.ts';
 
 /** The MCAP message encoding: `awp-studio.frame` is a 10-byte origin, then the frame in AWP's binary form. */
-export type Encoding = 'json' | 'awp-studio.frame';
+export const ENCODINGS = ['json', 'awp-studio.frame'] as const;
+export type Encoding = (typeof ENCODINGS)[number];
 
-export const isEncoding = (name: unknown): name is Encoding => name === 'json' || name === 'awp-studio.frame';
+export const isEncoding = (name: unknown): name is Encoding => ENCODINGS.some((each) => each === name);
 
 /** A record as it is stored. */
 export interface RawRecord {

@@ -1,7 +1,7 @@
 // Finds the frames that stand for a channel at a time, and those that an action rests on.
 import type { RecordOf } from '#shared/data/records.ts';
 import type { Fold } from '#shared/model/fold.ts';
-import { countAtMost } from '#shared/model/table.ts';
+import { countAtMost } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { FrameQuality } from '#shared/model/usable-frames.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';

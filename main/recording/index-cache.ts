@@ -1,47 +1,55 @@
 import { hash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { open, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { crc32 } from 'node:zlib';
-import writeFileAtomic from 'write-file-atomic';
 import { MIB } from '#shared/base/limits.ts';
-import { fromSnapshot, toSnapshot } from './snapshot.ts';
+import { fileBytes, fileSink } from './sink.ts';
+import { checkBlocks, openImage, type SavedTables, type TableImage } from './table-image.ts';
 
 const SUBJECT = 'subject.json';
-const STATE = 'state.bin';
+const TABLES = 'tables.bin';
+/** Reading a record takes about as long as reading this many bytes. */
+const RECORD_COST_BYTES = 800;
 
 export interface IndexOptions {
-  /** Tells this build from every other, since it alone can read what it saved. */
-  build: string;
-  /** A smaller file is read again sooner than it is worth remembering. */
   leastFileBytes?: number;
   budgetBytes?: number;
 }
 
+/** A smaller file is read and checked whole sooner than tables are worth it. */
+export const isLarge = (bytes: number, records: number, { leastFileBytes = 16 * MIB }: IndexOptions = {}) =>
+  bytes + records * RECORD_COST_BYTES >= leastFileBytes;
+
 const remove = (path: string) => rm(path, { recursive: true, force: true }).catch(() => undefined);
 
-/** The place of one file's index. An index only saves time, so whatever fails here costs a reading and no more. */
-export class IndexEntry<State> {
+/** The place of one file's tables. They only save time, so whatever fails here costs a reading and no more. */
+export class IndexEntry {
   readonly #folder: string;
   readonly #paths: string[];
   readonly #cache: IndexCache;
-  /** Where a log's records were converted to, until an index refers to them. */
+  /** Where a log's records were converted to, until tables refer to them. */
   #unsavedRecords: string | undefined;
 
   constructor(cache: IndexCache, folder: string, paths: string[]) {
     [this.#cache, this.#folder, this.#paths] = [cache, folder, paths];
   }
 
-  load(): { state: State; recordsPath: string | undefined } | undefined {
+  /** Returns what `use` makes of the tables, and of the file that holds a log's records. It then owns their bytes. */
+  load<Result>(use: (saved: SavedTables, recordsPath: string | undefined) => Result): Result | undefined {
+    let bytes;
     try {
-      const bytes = readFileSync(join(this.#folder, STATE));
-      if (bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
-      const [state, records] = fromSnapshot(bytes.subarray(4)) as [State, { name: string; size: number }?];
-      const recordsPath = records && join(this.#folder, records.name);
-      if (recordsPath && statSync(recordsPath).size < records.size) return undefined;
+      const path = join(this.#folder, TABLES);
+      bytes = fileBytes(path);
+      const saved = openImage(bytes, statSync(path).size);
+      if (!saved) throw new Error('They are of another version');
+      checkBlocks(saved.pages);
+      const { file, bytes: size = 0 } = saved.description.segments[0] ?? {};
+      const recordsPath = file === undefined ? undefined : join(this.#folder, basename(file));
+      if (recordsPath && statSync(recordsPath).size < size) throw new Error('Their records are cut short');
       utimesSync(this.#folder, new Date(), new Date());
-      return { state, recordsPath };
+      return use(saved, recordsPath);
     } catch {
+      bytes?.close();
       return undefined;
     }
   }
@@ -56,29 +64,32 @@ export class IndexEntry<State> {
     }
   }
 
-  /** Saves nothing if the file has changed since this entry was made. */
-  async save(state: State): Promise<void> {
+  /** Saves nothing if the file has changed since this entry was made. `imageOf` is told where a log's records are. */
+  async save(imageOf: (records: { file: string; bytes: number } | undefined) => TableImage): Promise<void> {
     if (this.#cache.folderFor(this.#paths) !== this.#folder) return;
-    const recordsPath = this.#unsavedRecords;
+    const [recordsPath, draft] = [this.#unsavedRecords, join(this.#folder, `${randomUUID()}.tmp`)];
     try {
       const records = recordsPath
-        ? { name: basename(recordsPath), size: statSync(recordsPath).size }
+        ? { file: basename(recordsPath), bytes: statSync(recordsPath).size }
         : undefined;
-      const snapshot = toSnapshot([state, records]);
-      const checksum = Buffer.alloc(4);
-      checksum.writeUInt32LE(crc32(snapshot));
+      this.#create();
+      const sink = fileSink(draft);
+      try {
+        for (const piece of imageOf(records).pieces) sink.append([piece]);
+      } finally {
+        sink.close();
+      }
       if (recordsPath) {
         const file = await open(recordsPath, 'r+');
         await file.datasync().finally(() => file.close());
       }
-      this.#create();
-      await writeFileAtomic(join(this.#folder, STATE), Buffer.concat([checksum, snapshot]), { mode: 0o600 });
+      await rename(draft, join(this.#folder, TABLES));
       this.#unsavedRecords = undefined;
-      // What an earlier reading left, if it was cut short or its index was damaged.
+      // What an earlier reading left, if it was cut short or its tables were damaged.
       for (const name of await readdir(this.#folder))
-        if (name.endsWith('.mcap') && name !== records?.name) await remove(join(this.#folder, name));
-    } catch (error) {
-      if (!(error as NodeJS.ErrnoException).code) throw error;
+        if (![SUBJECT, TABLES, records?.file].includes(name)) await remove(join(this.#folder, name));
+    } catch {
+      await remove(draft);
     }
     await this.#cache.prune();
   }
@@ -93,17 +104,16 @@ export class IndexEntry<State> {
   }
 }
 
-/** Remembers what reading a large file came to, for as long as the file stays exactly as it was. */
+/** Keeps the tables that reading a large file came to, for as long as the file stays exactly as it was. */
 export class IndexCache {
+  readonly options: IndexOptions;
   readonly #folder: string;
-  readonly #options: Required<IndexOptions>;
 
-  constructor(folder: string, options: IndexOptions) {
-    this.#folder = folder;
-    this.#options = { leastFileBytes: 16 * MIB, budgetBytes: 4096 * MIB, ...options };
+  constructor(folder: string, options: IndexOptions = {}) {
+    [this.#folder, this.options] = [folder, options];
   }
 
-  entryFor<State>(paths: string[]): IndexEntry<State> | undefined {
+  entryFor(paths: string[]): IndexEntry | undefined {
     const folder = this.folderFor(paths);
     return folder === undefined ? undefined : new IndexEntry(this, folder, paths);
   }
@@ -112,10 +122,8 @@ export class IndexCache {
   folderFor(paths: string[]): string | undefined {
     try {
       const files = paths.map((path) => statSync(path, { bigint: true }));
-      if (files.reduce((sum, { size }) => sum + Number(size), 0) < this.#options.leastFileBytes)
-        return undefined;
       const stamps = files.map(({ dev, ino, size, mtimeNs, ctimeNs }) => [dev, ino, size, mtimeNs, ctimeNs]);
-      return join(this.#folder, hash('sha256', [this.#options.build, ...stamps].join('\n')).slice(0, 32));
+      return join(this.#folder, hash('sha256', stamps.join('\n')).slice(0, 32));
     } catch {
       return undefined;
     }
@@ -125,11 +133,11 @@ export class IndexCache {
   async prune(): Promise<void> {
     const names = await readdir(this.#folder).catch(() => []);
     const entries = await Promise.all(names.map((name) => this.#measure(join(this.#folder, name))));
+    const { budgetBytes = 4096 * MIB } = this.options;
     let keptBytes = 0;
     for (const { folder, bytes, isCurrent } of entries.sort((a, b) => b.usedMs - a.usedMs)) {
       // The newest stays whatever its size, or the largest logs would gain least.
-      if (isCurrent && (keptBytes === 0 || keptBytes + bytes <= this.#options.budgetBytes))
-        keptBytes += bytes;
+      if (isCurrent && (keptBytes === 0 || keptBytes + bytes <= budgetBytes)) keptBytes += bytes;
       else await remove(folder);
     }
   }

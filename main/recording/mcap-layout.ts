@@ -22,6 +22,13 @@ export interface ChunkPlace {
   recordsBytes: number;
   /** Its number in `COMPRESSIONS`. */
   compression: number;
+  /** The CRC-32 of the unpacked records, or 0 if it has none. */
+  crc: number;
+}
+
+/** A chunk that the studio has written. MCAP gives a message index no checksum, so the tables do. */
+export interface WrittenChunk extends ChunkPlace {
+  indexCrc: number;
 }
 
 /** The times of a topic's records in a chunk, and where each begins; one more offset is at or past the end. */

@@ -10,12 +10,15 @@ import { MESSAGE, recordEnd, RECORD_PREFIX_BYTES, viewOf, type ChunkPlace } from
 import { isPlausible, LONGEST_PREFIX_BYTES, readChunkPrefix, readLogTime } from './mcap-prefix.ts';
 import { fromMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Bytes } from './sink.ts';
+import { TABLES_NAME } from './table-image.ts';
 
 const MAX_SMALL_RECORD_BYTES = 16 * MIB;
 /** Messages that are in no chunk are taken as chunks of about this size. */
 const LOOSE_RUN_BYTES = MIB;
 const EMPTY_RUN = { storedBytes: 0, recordsBytes: 0, compression: 0, crc: 0 };
+const [FOOTER_BYTES, DATA_END_BYTES, CRC_BYTES] = [29, 13, 4];
 const {
+  ATTACHMENT,
   CHANNEL,
   CHUNK,
   DATA_END,
@@ -34,8 +37,6 @@ export interface Stop {
 export interface FoundChunk extends ChunkPlace {
   startNs: number;
   endNs: number;
-  /** 0 if it has none. */
-  crc: number;
 }
 
 interface FoundRecord {
@@ -65,6 +66,8 @@ export class McapScan {
   mismatch: string | undefined;
   /** Whether the walk got past the last chunk that was written. */
   hasAllChunks = false;
+  /** Where the tables end, if the walk came upon any. */
+  foundTablesEnd: number | undefined;
   readonly #bytes: Bytes;
   readonly #size: number;
   readonly #channels = new Map<number, Channel>();
@@ -80,6 +83,14 @@ export class McapScan {
     if (profile && profile !== PRODUCT.name)
       throw notOurs(`an MCAP file from another tool, with profile “${profile.slice(0, 40)}”`);
     this.header = fromMetadata(this.#findMetadata(profile));
+  }
+
+  /** Where the tables end if the file is as the studio finished it, which is known without a walk. */
+  get expectedTablesEnd(): number | undefined {
+    const at = this.#size - MCAP_MAGIC.length - FOOTER_BYTES;
+    const footer = at > 0 && this.#hasEnding ? this.#prefixAt(at) : undefined;
+    const summaryAt = footer?.[0] === FOOTER ? Number(footer.readBigUInt64LE(RECORD_PREFIX_BYTES)) : Infinity;
+    return summaryAt <= at ? summaryAt - DATA_END_BYTES - CRC_BYTES : undefined;
   }
 
   *chunks(): Generator<FoundChunk> {
@@ -106,7 +117,7 @@ export class McapScan {
         found.push(chunk);
         count += 1;
         yield chunk;
-      }
+      } else if (opcode === ATTACHMENT && prefix.includes(TABLES_NAME)) this.foundTablesEnd = end - CRC_BYTES;
       at = end;
       if ((this.hasAllChunks = opcode === DATA_END)) break;
     }

@@ -5,17 +5,22 @@ import { messageOf, type Problem } from '#shared/base/problem.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ChunkBuilder } from './chunk-builder.ts';
 import type { RawRecord } from './entry-codec.ts';
-import { Epoch, MESSAGE_PREFIX_BYTES, type ChunkPlace } from './mcap-layout.ts';
+import { Epoch, MESSAGE_PREFIX_BYTES, type WrittenChunk } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import { Segment } from './segment.ts';
 import type { ContextCopy, SegmentSet } from './segment-set.ts';
-import { fileSink, memorySink, scratchSink, type Sink } from './sink.ts';
+import { fileSink, scratchSink, type Sink } from './sink.ts';
+import { Spool } from './spool.ts';
+import type { Description, TableImage } from './table-image.ts';
 
 /** One file, a file that lasts until it is closed, or a folder of segments of about `segmentBytes` each. */
 export type Destination =
   | { file: string }
   | { scratch: string }
   | { folder: string; segmentBytes: number; beforeWrite?: (bytes: number) => void };
+
+/** Makes the tables that end a recording, given the size of each segment before them. */
+export type TablesOf = (segments: Description['segments']) => TableImage | undefined;
 
 const MEMORY_SEGMENTS = 8;
 const MEMORY_SEGMENT_BYTES = 8 * 1024 * 1024;
@@ -36,11 +41,19 @@ export class SegmentRun {
   readonly #destination: Destination;
   readonly #header: RecordingHeader;
   readonly #segments: SegmentSet;
+  readonly #scratchFolder: string;
+  readonly #finished: Description['segments'] = [];
   #current: { segment: Segment; carried: ContextCopy[]; fromNs: number; contextBytes: number };
   #problem: Problem | undefined;
   #firstInMemory = Infinity;
 
-  constructor(destination: Destination, header: RecordingHeader, segments: SegmentSet) {
+  constructor(
+    destination: Destination,
+    header: RecordingHeader,
+    segments: SegmentSet,
+    scratchFolder: string,
+  ) {
+    this.#scratchFolder = scratchFolder;
     this.#destination = destination;
     this.#header = header;
     this.#segments = segments;
@@ -58,7 +71,7 @@ export class SegmentRun {
     return segment.size - contextBytes >= (this.#problem ? MEMORY_SEGMENT_BYTES : onDisk);
   }
 
-  write(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): ChunkPlace & { segment: number } {
+  write(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): WrittenChunk & { segment: number } {
     try {
       return {
         ...this.#current.segment.writeChunk(channel, chunk, mayCompress),
@@ -67,6 +80,7 @@ export class SegmentRun {
     } catch (error) {
       if (this.#problem) throw error;
       this.#fail(error);
+      this.#current.segment.dispose();
       this.#current = this.#start(this.#current.fromNs);
       return this.write(channel, chunk, mayCompress);
     }
@@ -97,13 +111,16 @@ export class SegmentRun {
     this.#current.segment.sink.sync();
   }
 
-  finish(): void {
+  finish(tablesOf?: TablesOf): void {
+    const { segment, fromNs } = this.#current;
     try {
-      this.#current.segment.finish();
+      segment.finish(tablesOf?.([...this.#finished, { fromNs, bytes: segment.size }]));
+      this.#finished.push({ fromNs, bytes: segment.size });
       this.sync();
     } catch (error) {
       this.#fail(error);
     }
+    segment.dispose();
   }
 
   #start(fromNs: number) {
@@ -111,11 +128,12 @@ export class SegmentRun {
     const header = { ...this.#header, fromNs };
     let segment: Segment | undefined;
     try {
-      if (!this.#problem) segment = new Segment(openSink(this.#destination, fromNs), header);
+      if (!this.#problem)
+        segment = new Segment(openSink(this.#destination, fromNs), header, this.#scratchFolder);
     } catch (error) {
       this.#fail(error);
     }
-    segment ??= new Segment(memorySink(), header);
+    segment ??= new Segment(new Spool(), header, this.#scratchFolder);
     const carried = segments.add(segment.sink, fromNs);
     if (this.#problem) this.#firstInMemory = Math.min(this.#firstInMemory, segments.newestNumber);
     if (segments.newestNumber - this.#firstInMemory >= MEMORY_SEGMENTS)

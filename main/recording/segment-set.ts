@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Encoding, RawRecord } from './entry-codec.ts';
-import type { Bytes } from './sink.ts';
+import { attachBytes, type Bytes, type BytesHandle } from './sink.ts';
 
 /** Where a segment holds a copy of a record from before its start. */
 export interface ContextCopy {
@@ -15,12 +15,28 @@ interface Held {
   bytes: Bytes;
   fromNs: number;
   carried: ContextCopy[];
+  /** The set itself, and each thread that it is shared with. The last to leave closes it. */
+  users: number;
+}
+
+export interface SegmentsHandle {
+  oldestNumber: number;
+  held: { bytes: BytesHandle; fromNs: number; carried: ContextCopy[] }[];
+}
+
+function leave(held: Held): void {
+  if (--held.users === 0) held.bytes.close();
 }
 
 /** The open segments of one source, numbered from 0. Only the oldest is ever dropped. */
 export class SegmentSet {
   readonly #held: Held[] = [];
+  readonly #firstNs: number;
   #oldestNumber = 0;
+
+  constructor(firstNs: number) {
+    this.#firstNs = firstNs;
+  }
 
   get oldestNumber(): number {
     return this.#oldestNumber;
@@ -32,12 +48,7 @@ export class SegmentSet {
 
   /** Where the history that is still held begins. */
   get fromNs(): number {
-    return this.#held[0]?.fromNs ?? 0;
-  }
-
-  /** Whether every file that was written is still where it was. */
-  get isInPlace(): boolean {
-    return this.#held.every(({ bytes }) => bytes.isInPlace?.());
+    return this.#held[0]?.fromNs ?? this.#firstNs;
   }
 
   get startsNs(): number[] {
@@ -47,8 +58,27 @@ export class SegmentSet {
   /** Returns the list to note its carried records in. */
   add(bytes: Bytes, fromNs: number): ContextCopy[] {
     const carried: ContextCopy[] = [];
-    this.#held.push({ bytes, fromNs, carried });
+    this.#held.push({ bytes, fromNs, carried, users: 1 });
     return carried;
+  }
+
+  share(): { handle: SegmentsHandle; release(): void } {
+    const shared = [...this.#held];
+    for (const each of shared) each.users += 1;
+    const held = shared.map(({ bytes, fromNs, carried }, at) => ({
+      bytes: bytes.share(),
+      fromNs,
+      carried: at === 0 ? [...carried] : [],
+    }));
+    return {
+      handle: { oldestNumber: this.#oldestNumber, held },
+      release: () => shared.splice(0).forEach(leave),
+    };
+  }
+
+  attach({ oldestNumber, held }: SegmentsHandle): void {
+    this.#oldestNumber = oldestNumber;
+    for (const each of held) this.#held.push({ ...each, bytes: attachBytes(each.bytes), users: 1 });
   }
 
   read(segment: number, offset: number, length: number): Buffer {
@@ -73,8 +103,9 @@ export class SegmentSet {
   }
 
   dropBefore(segment: number): void {
-    for (; this.#oldestNumber < segment && this.#held.length > 0; this.#oldestNumber++)
-      this.#held.shift()?.bytes.close();
+    const dropped = this.#held.splice(0, Math.max(0, segment - this.#oldestNumber));
+    this.#oldestNumber += dropped.length;
+    dropped.forEach(leave);
   }
 
   /** Lets go of the files that the library has deleted, which frees their space. */

@@ -3,31 +3,58 @@ import { McapRecordBuilder, Opcode, type Channel } from '@mcap/core';
 import { PRODUCT } from '#shared/base/product.ts';
 import type { ChunkBuilder } from './chunk-builder.ts';
 import { compress, COMPRESSIONS } from './compression.ts';
-import { CHUNK_PREFIX_BYTES, RECORD_PREFIX_BYTES, type ChunkPlace } from './mcap-layout.ts';
+import {
+  CHUNK_PREFIX_BYTES,
+  RECORD_PREFIX_BYTES,
+  INDEX_PREFIX_BYTES,
+  type WrittenChunk,
+} from './mcap-layout.ts';
 import { toMetadata, type RecordingHeader } from './recording-header.ts';
 import type { Sink } from './sink.ts';
+import { Spool } from './spool.ts';
+import { TABLES_NAME, type TableImage } from './table-image.ts';
+
+const TABLES_ATTACHMENT = {
+  name: TABLES_NAME,
+  mediaType: `application/x.${TABLES_NAME}`,
+  logTime: 0n,
+  createTime: 0n,
+};
+const CRC_BYTES = 4;
+
+/** What precedes the tables in their attachment record. MCAP's builder wants all the data in one piece. */
+export function tablesPrefix(size: number): Buffer {
+  const builder = new McapRecordBuilder();
+  builder.writeAttachment({ ...TABLES_ATTACHMENT, data: new Uint8Array() });
+  const prefix = Buffer.from(builder.buffer.subarray(0, -CRC_BYTES));
+  prefix.writeBigUInt64LE(BigInt(prefix.length - RECORD_PREFIX_BYTES + size + CRC_BYTES), 1);
+  prefix.writeBigUInt64LE(BigInt(size), prefix.length - 8);
+  return prefix;
+}
 
 /** One MCAP file. Each chunk is whole once written, so a file that was never finished can still be read. */
 export class Segment {
   readonly sink: Sink;
   readonly #epochNs: bigint;
   readonly #out = new McapRecordBuilder();
-  readonly #chunkIndexes = new McapRecordBuilder();
-  readonly #metadataIndex = new McapRecordBuilder();
+  /** The summary's records for the metadata and for each chunk. */
+  readonly #indexes: Spool;
   readonly #channels = new Map<Channel, bigint>();
   #chunkCount = 0;
   #span: { start: bigint; end: bigint } | undefined;
   #size = 0;
 
-  constructor(sink: Sink, header: RecordingHeader) {
+  constructor(sink: Sink, header: RecordingHeader, scratchFolder: string) {
     this.sink = sink;
+    this.#indexes = new Spool(scratchFolder);
     this.#epochNs = header.epochNs;
     this.#out.writeMagic();
     this.#out.writeHeader({ profile: PRODUCT.name, library: `${PRODUCT.name} ${PRODUCT.version}` });
     const offset = BigInt(this.#position);
     const length = this.#out.writeMetadata(toMetadata(header));
-    this.#metadataIndex.writeMetadataIndex({ name: PRODUCT.name, offset, length });
     this.#flush();
+    this.#out.writeMetadataIndex({ name: PRODUCT.name, offset, length });
+    this.#keepIndex();
   }
 
   get size(): number {
@@ -35,7 +62,7 @@ export class Segment {
   }
 
   /** Writes a chunk that holds messages of one channel only. */
-  writeChunk(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): ChunkPlace {
+  writeChunk(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): WrittenChunk {
     if (!this.#channels.has(channel)) {
       this.#out.writeChannel(channel);
       this.#flush();
@@ -62,10 +89,8 @@ export class Segment {
     const rest = chunkLength - BigInt(RECORD_PREFIX_BYTES);
     for (const field of [rest, messageStartTime, messageEndTime, facts.uncompressedSize])
       at = prefix.writeBigUInt64LE(field, at);
-    at = prefix.writeUInt32LE(
-      pieces.reduce((crc, piece) => crc32(piece, crc), 0),
-      at,
-    );
+    const crc = pieces.reduce((sum, piece) => crc32(piece, sum), 0);
+    at = prefix.writeUInt32LE(crc, at);
     at = prefix.writeUInt32LE(compression.length, at);
     prefix.writeBigUInt64LE(facts.compressedSize, at + prefix.write(compression, at));
 
@@ -75,13 +100,14 @@ export class Segment {
     this.sink.append([prefix, ...(packed ? [packed] : pieces), index]);
     this.#size = indexOffset + index.length;
 
-    this.#chunkIndexes.writeChunkIndex({
+    this.#out.writeChunkIndex({
       ...facts,
       chunkStartOffset,
       chunkLength,
       messageIndexOffsets: new Map([[channel.id, BigInt(indexOffset)]]),
       messageIndexLength,
     });
+    this.#keepIndex();
     this.#chunkCount += 1;
     this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(timesNs.length));
     const { start = messageStartTime, end = messageEndTime } = this.#span ?? {};
@@ -90,12 +116,21 @@ export class Segment {
       end: end > messageEndTime ? end : messageEndTime,
     };
     const recordsOffset = indexOffset - storedBytes;
-    return { recordsOffset, storedBytes, recordsBytes, compression: COMPRESSIONS.indexOf(compression) };
+    const indexCrc = crc32(index.subarray(INDEX_PREFIX_BYTES));
+    return {
+      recordsOffset,
+      storedBytes,
+      recordsBytes,
+      compression: COMPRESSIONS.indexOf(compression),
+      crc,
+      indexCrc,
+    };
   }
 
-  /** Writes the summary and the footer. The sink stays open for reading. */
-  finish(): void {
+  /** Writes any tables, the summary and the footer. The sink stays open for reading. */
+  finish(tables?: TableImage): void {
     const out = this.#out;
+    if (tables) this.#attach(tables);
     out.writeDataEnd({ dataSectionCrc: 0 });
     const summaryStart = BigInt(this.#position);
     for (const channel of this.#channels.keys()) out.writeChannel(channel);
@@ -103,7 +138,7 @@ export class Segment {
       messageCount: [...this.#channels.values()].reduce((sum, count) => sum + count, 0n),
       schemaCount: 0,
       channelCount: this.#channels.size,
-      attachmentCount: 0,
+      attachmentCount: tables ? 1 : 0,
       metadataCount: 1,
       chunkCount: this.#chunkCount,
       messageStartTime: this.#span?.start ?? 0n,
@@ -111,8 +146,7 @@ export class Segment {
       channelMessageCounts: new Map([...this.#channels].map(([{ id }, count]) => [id, count])),
     });
     this.#flush();
-    this.#flush(this.#metadataIndex);
-    this.#flush(this.#chunkIndexes);
+    for (const piece of this.#indexes.pieces()) this.#append(piece);
     out.writeFooter({ summaryStart, summaryOffsetStart: 0n, summaryCrc: 0 });
     out.writeMagic();
     this.#flush();
@@ -122,9 +156,37 @@ export class Segment {
     return this.#size + this.#out.length;
   }
 
-  #flush(builder = this.#out): void {
-    this.sink.append([builder.buffer]);
-    this.#size += builder.length;
-    builder.reset();
+  /** Frees what `finish` would need. */
+  dispose(): void {
+    this.#indexes.close();
+  }
+
+  #attach({ size, pieces }: TableImage): void {
+    const [offset, prefix] = [this.#size, tablesPrefix(size)];
+    let crc = crc32(prefix.subarray(RECORD_PREFIX_BYTES));
+    this.#append(prefix);
+    for (const piece of pieces) {
+      crc = crc32(piece, crc);
+      this.#append(piece);
+    }
+    this.#append(new Uint8Array(Uint32Array.of(crc).buffer));
+    const place = { offset: BigInt(offset), length: BigInt(this.#size - offset), dataSize: BigInt(size) };
+    this.#out.writeAttachmentIndex({ ...TABLES_ATTACHMENT, ...place });
+    this.#keepIndex();
+  }
+
+  #append(bytes: Uint8Array): void {
+    this.sink.append([bytes]);
+    this.#size += bytes.length;
+  }
+
+  #flush(): void {
+    this.#append(this.#out.buffer);
+    this.#out.reset();
+  }
+
+  #keepIndex(): void {
+    this.#indexes.append([this.#out.buffer]);
+    this.#out.reset();
   }
 }

@@ -1,8 +1,10 @@
+import Type, { type Static } from 'typebox';
 import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
 import { hasKind, tryDecodeValues } from '#shared/codecs/registry.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
+import type { Tables } from '#shared/tables/tables.ts';
 import { Signal } from './signal.ts';
 import type { Store } from './store.ts';
 import type { Track } from './track.ts';
@@ -11,6 +13,13 @@ import type { Track } from './track.ts';
 const LARGEST_PAYLOAD_BYTES = 4096;
 const MAX_CHOSEN_PER_CHANNEL = 64;
 const MAX_SIGNALS = 512;
+
+const Listing = Type.Object({
+  surveyedTopics: Type.Array(Type.String()),
+  /** Each has the tables that are named by its id. The least recently plotted come first. */
+  signals: Type.Array(Type.Object({ id: Type.Integer(), topic: Type.String(), path: Type.String() })),
+  nextId: Type.Integer(),
+});
 
 interface Summarized {
   store: Store;
@@ -52,19 +61,26 @@ export function extendSignals(
 
 /** The signals of a source: those that have been plotted, and the numbers in each JSON channel's first payload. */
 export class SignalSummaries {
-  /** The least recently plotted come first. */
-  private readonly signals = new Map<string, { topic: string; signal: Signal }>();
-  private readonly surveyedTopics = new Set<string>();
+  readonly tables: Tables;
+  private readonly listing: Static<typeof Listing>;
+  private readonly opened = new Map<number, Signal>();
 
-  find({ topic, firstIndex }: Track, path: string): Signal {
-    const key = JSON.stringify([topic, path]);
-    const held = this.signals.get(key)?.signal;
-    const signal = held && held.end >= firstIndex ? held : new Signal(pointerKeys(path), firstIndex);
-    this.signals.delete(key);
-    this.signals.set(key, { topic, signal });
-    const [oldest] = this.signals.keys();
-    if (this.signals.size > MAX_SIGNALS && oldest) this.signals.delete(oldest);
-    return signal;
+  constructor(tables: Tables) {
+    this.tables = tables;
+    this.listing = tables.json('listing', Listing, { surveyedTopics: [], signals: [], nextId: 0 });
+  }
+
+  find(track: Track, path: string): Signal {
+    const [{ topic, firstIndex }, { signals }] = [track, this.listing];
+    const at = signals.findIndex((each) => each.path === path && each.topic === topic);
+    let [entry] = at < 0 ? [] : signals.splice(at, 1);
+    if (entry && this.open(entry, track).end < firstIndex) {
+      this.forget(entry);
+      entry = undefined;
+    }
+    signals.push((entry ??= { id: this.listing.nextId++, topic, path }));
+    for (const oldest of signals.splice(0, signals.length - MAX_SIGNALS)) this.forget(oldest);
+    return this.open(entry, track);
   }
 
   /** Works ahead of any plot for as long as `hasTime`. Returns whether there is no more to do. */
@@ -76,23 +92,40 @@ export class SignalSummaries {
     }
   }
 
+  private open({ id, path }: { id: number; path: string }, { firstIndex }: Track): Signal {
+    let signal = this.opened.get(id);
+    if (!signal)
+      this.opened.set(
+        id,
+        (signal = new Signal(this.tables.group(String(id)), pointerKeys(path), firstIndex)),
+      );
+    return signal;
+  }
+
+  private forget({ id }: { id: number }): void {
+    this.opened.delete(id);
+    this.tables.delete(String(id));
+  }
+
   private extendAll(source: Summarized, hasTime: () => boolean): boolean {
+    const surveyed = new Set(this.listing.surveyedTopics);
     return source.store.channels.every(({ channel, track }) => {
-      if (!this.surveyedTopics.has(track.topic)) this.survey(source.fold, channel, track);
-      const signals = [...this.signals.values()]
-        .filter(({ topic, signal }) => topic === track.topic && signal.end >= track.firstIndex)
-        .map(({ signal }) => signal);
+      if (!surveyed.has(track.topic)) this.survey(source.fold, channel, track);
+      const signals = this.listing.signals
+        .filter(({ topic }) => topic === track.topic)
+        .map((entry) => this.open(entry, track))
+        .filter(({ end }) => end >= track.firstIndex);
       return signals.length === 0 || extendSignals(source, track, signals, hasTime);
     });
   }
 
   private survey(fold: Fold, channel: string, track: Track): void {
-    this.surveyedTopics.add(track.topic);
+    this.listing.surveyedTopics.push(track.topic);
     const declared = fold.channelAt(channel);
     if (!hasKind(declared, 'values')) return;
     const first = track.at(track.firstIndex);
     if (first?.kind !== 'frame' || first.frame.payload.length > LARGEST_PAYLOAD_BYTES) return;
-    const room = Math.min(MAX_CHOSEN_PER_CHANNEL, MAX_SIGNALS - this.signals.size);
+    const room = Math.min(MAX_CHOSEN_PER_CHANNEL, MAX_SIGNALS - this.listing.signals.length);
     for (const keys of numberPaths(tryDecodeValues(declared, first.frame.payload)).slice(0, room))
       this.find(track, toPointer(keys));
   }

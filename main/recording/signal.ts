@@ -1,14 +1,19 @@
+import Type from 'typebox';
 import type { SignalView } from '#shared/api/queries.ts';
-import { Table } from '#shared/model/table.ts';
+import type { History } from '#shared/tables/history.ts';
+import type { Table } from '#shared/tables/table.ts';
+import type { Tables } from '#shared/tables/tables.ts';
 
 /** Samples per bucket at each level of the pyramid. */
 const LEVEL_SAMPLES = [64, 256, 1024, 4096, 16_384, 65_536, 262_144];
-/** A level that outgrows this is given up, so that a signal takes about 1 MiB however long it runs. */
+/** A level that outgrows this is given up, so that a signal takes a few MiB of pages however long it runs. */
 const MAX_BUCKETS = 32_000;
 /** More frames than this are not parsed for one picture. */
 const MAX_RAW_SAMPLES = 131_072;
 const MAX_STATES = 500;
 const MAX_LABEL_CHARACTERS = 80;
+
+const Label = Type.String();
 
 export type Emit = (plotNs: number, value: number) => void;
 
@@ -29,9 +34,13 @@ export class Extremes {
       this.max = value;
     }
   }
+
+  reset(): void {
+    this.minNs = this.min = this.maxNs = this.max = NaN;
+  }
 }
 
-export function emitExtremes({ minNs, min, maxNs, max }: Omit<Extremes, 'add'>, emit: Emit): void {
+export function emitExtremes({ minNs, min, maxNs, max }: Omit<Extremes, 'add' | 'reset'>, emit: Emit): void {
   if (Number.isNaN(minNs)) return;
   if (maxNs < minNs) emit(maxNs, max);
   emit(minNs, min);
@@ -42,41 +51,59 @@ export function emitExtremes({ minNs, min, maxNs, max }: Omit<Extremes, 'add'>, 
 export class Signal {
   readonly keys: string[];
   /** The channel's frames from `start` up to `end` have been added. */
-  readonly start: number;
-  end: number;
-  private readonly levels = LEVEL_SAMPLES.map((samples) => ({
-    samples,
-    filling: new Extremes(),
-    buckets: new Table('minNs', 'min', 'maxNs', 'max'),
-  }));
-  private readonly states = new Table('index', 'plotNs', 'label');
-  private readonly labels: string[] = [];
-  private label = '';
+  private readonly reach: Record<'start' | 'end' | 'plotNs' | 'stampNs' | 'firstLevel', number>;
+  private readonly tables: Tables;
+  private readonly levels: {
+    samples: number;
+    filling: Extremes;
+    buckets: Table<'minNs' | 'min' | 'maxNs' | 'max'>;
+  }[];
+  /** Its time is the number of the frame. */
+  private readonly states: History<string, 'plotNs'>;
+  private label: string;
   /** Samples that are stamped before an earlier one. They stay out of the pyramid, which is in order. */
-  private readonly strays = new Table('index', 'plotNs', 'value', 'reachedNs');
-  private reachedNs = -Infinity;
-  private reachedStampNs = -Infinity;
+  private readonly strays: Table<'index' | 'plotNs' | 'value' | 'reachedNs'>;
 
-  constructor(keys: string[], start: number) {
-    this.keys = keys;
-    this.start = this.end = start;
+  constructor(tables: Tables, keys: string[], start: number) {
+    [this.tables, this.keys] = [tables, keys];
+    this.reach = tables.numbers('reach', {
+      start,
+      end: start,
+      plotNs: -Infinity,
+      stampNs: -Infinity,
+      firstLevel: 0,
+    });
+    this.levels = LEVEL_SAMPLES.slice(this.reach.firstLevel).map((samples) => ({
+      samples,
+      filling: tables.numbers(`filling${samples}`, new Extremes()),
+      buckets: tables.table(`buckets${samples}`, 'minNs', 'min', 'maxNs', 'max'),
+    }));
+    this.states = tables.jsonHistory('states', Label, 'plotNs');
+    this.label = this.states.at() ?? '';
+    this.strays = tables.table('strays', 'index', 'plotNs', 'value', 'reachedNs');
+  }
+
+  get end(): number {
+    return this.reach.end;
   }
 
   /** A frame whose `plotNs` is NaN is only counted. */
   add(plotNs: number, value: unknown, stampNs = plotNs): void {
-    const { reachedNs } = this;
-    if (plotNs < reachedNs && stampNs < this.reachedStampNs)
-      this.strays.append({ index: this.end, plotNs, value: numberOf(value), reachedNs });
+    const { reach, levels } = this;
+    if (plotNs < reach.plotNs && stampNs < reach.stampNs)
+      this.strays.append({ index: reach.end, plotNs, value: numberOf(value), reachedNs: reach.plotNs });
     else if (!Number.isNaN(plotNs)) this.addInOrder(plotNs, value, stampNs);
 
-    const added = ++this.end - this.start;
-    for (let number = 0, level; (level = this.levels[number]) && added % level.samples === 0; number++) {
-      const above = this.levels[number + 1]?.filling;
+    const added = ++reach.end - reach.start;
+    for (let number = 0, level; (level = levels[number]) && added % level.samples === 0; number++) {
+      const above = levels[number + 1]?.filling;
       emitExtremes(level.filling, (atNs, extreme) => above?.add(atNs, extreme));
       level.buckets.append(level.filling);
-      level.filling = new Extremes();
+      level.filling.reset();
     }
-    if ((this.levels[0]?.buckets.length ?? 0) >= MAX_BUCKETS && this.levels.length > 1) this.levels.shift();
+    if ((levels[0]?.buckets.length ?? 0) < MAX_BUCKETS || levels.length === 1) return;
+    this.tables.delete(`buckets${levels.shift()?.samples}`);
+    reach.firstLevel += 1;
   }
 
   /** How far the axis had got when a frame came, if that frame is stamped earlier. */
@@ -113,7 +140,7 @@ export class Signal {
     const usable = this.levels.filter(({ samples }) => samples <= (to - from) / columns).reverse();
     const finest = usable.at(-1)?.samples ?? Infinity;
     for (let index = from; index < to;) {
-      const offset = index - this.start;
+      const offset = index - this.reach.start;
       const level = usable.find(({ samples }) => offset % samples === 0 && index + samples <= to);
       const bucket = level?.buckets.row(offset / level.samples);
       const next = level ? index + level.samples : Math.min(to, index + finest - (offset % finest));
@@ -125,24 +152,23 @@ export class Signal {
 
   statesIn(from: number, to: number): SignalView['states'] {
     const { states } = this;
-    const end = states.countUpTo('index', to - 1);
-    const start = Math.max(0, states.countUpTo('index', from) - 1);
+    const end = states.countUpTo(to - 1);
+    const start = Math.max(0, states.countUpTo(from) - 1);
     const stride = Math.ceil((end - start) / MAX_STATES);
     return Array.from({ length: Math.ceil((end - start) / stride) || 0 }, (_, step) => {
       const row = end - 1 - step * stride;
-      return { plotNs: states.get(row, 'plotNs'), label: this.labels[states.get(row, 'label')] ?? '' };
+      return { plotNs: states.index.get(row, 'plotNs'), label: states.get(row) ?? '' };
     }).reverse();
   }
 
   private addInOrder(plotNs: number, value: unknown, stampNs: number): void {
-    this.reachedNs = Math.max(this.reachedNs, plotNs);
-    this.reachedStampNs = stampNs;
+    this.reach.plotNs = Math.max(this.reach.plotNs, plotNs);
+    this.reach.stampNs = stampNs;
     const label =
       typeof value === 'string' || typeof value === 'boolean'
         ? String(value).slice(0, MAX_LABEL_CHARACTERS)
         : '';
-    if (label !== this.label)
-      this.states.append({ index: this.end, plotNs, label: this.labels.push((this.label = label)) - 1 });
+    if (label !== this.label) this.states.append(this.end, (this.label = label), { plotNs });
     this.levels[0]?.filling.add(plotNs, numberOf(value));
   }
 }

@@ -1,26 +1,20 @@
-import {
-  close,
-  closeSync,
-  fdatasync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { close, closeSync, fdatasync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { countAtMost } from '#shared/model/table.ts';
 import { whyNotCreated } from '../system/file-faults.ts';
 
-/** Where a segment's bytes are. Calls block, so this belongs on the data worker. */
+/** Lets another thread read some bytes: from an open file, and from `tail.at` on from memory. */
+export interface BytesHandle {
+  file?: { descriptor: number; path: string };
+  tail?: { at: number; bytes: Uint8Array };
+}
+
+/** Where a segment's bytes are. Calls block, so this belongs on a worker. */
 export interface Bytes {
   /** Absent for what has no name on disk. */
   readonly path?: string;
-  /** Whether `path` still names this very file. */
-  isInPlace?(): boolean;
   read(offset: number, length: number): Buffer;
+  /** The handle is valid until these are closed. */
+  share(): BytesHandle;
   close(): void;
 }
 
@@ -30,17 +24,45 @@ export interface Sink extends Bytes {
   sync(): void;
 }
 
-const readerOf = (file: number, path: string) => (offset: number, length: number) => {
-  const bytes = Buffer.allocUnsafeSlow(length);
-  if (readSync(file, bytes, 0, length, offset) < length)
-    throw new Error(`${path} was cut short while in use`);
-  return bytes;
-};
+const accessTo = (descriptor: number, path: string): Pick<Bytes, 'read' | 'share'> => ({
+  read(offset, length) {
+    const bytes = Buffer.allocUnsafeSlow(length);
+    if (readSync(descriptor, bytes, 0, length, offset) < length)
+      throw new Error(`${path} was cut short while in use`);
+    return bytes;
+  },
+  share: () => ({ file: { descriptor, path } }),
+});
+
+/** Reads from `head` up to `at`, and from `bytes` after that. */
+export function readJoined(
+  head: Pick<Bytes, 'read'> | undefined,
+  { at, bytes }: { at: number; bytes: Uint8Array },
+  offset: number,
+  length: number,
+): Buffer {
+  const end = offset + length;
+  if (head && end <= at) return head.read(offset, length);
+  if (end > at + bytes.length) throw new RangeError(`Nothing is held at byte ${end}`);
+  const start = Math.max(offset, at);
+  const held = Buffer.from(bytes.buffer, bytes.byteOffset + start - at, end - start);
+  return head && offset < at ? Buffer.concat([head.read(offset, at - offset), held]) : held;
+}
+
+export function attachBytes(handle: BytesHandle): Bytes {
+  const { file, tail = { at: Infinity, bytes: new Uint8Array() } } = handle;
+  const head = file && accessTo(file.descriptor, file.path);
+  return {
+    read: (offset, length) => readJoined(head, tail, offset, length),
+    share: () => handle,
+    close: () => undefined,
+  };
+}
 
 /** An existing file, which is never written to. */
 export function fileBytes(path: string): Bytes {
   const file = openSync(path, 'r');
-  return { read: readerOf(file, path), close: () => closeSync(file) };
+  return { ...accessTo(file, path), close: () => closeSync(file) };
 }
 
 function createFile(path: string): number {
@@ -72,10 +94,6 @@ export function fileSink(path: string, beforeWrite?: (bytes: number) => void): S
     });
   return {
     path,
-    isInPlace() {
-      const [held, named] = [fstatSync(file), statSync(path, { throwIfNoEntry: false })];
-      return held.dev === named?.dev && held.ino === named.ino;
-    },
     append(pieces) {
       if (failure) throw failure;
       beforeWrite?.(pieces.reduce((sum, { length }) => sum + length, 0));
@@ -83,7 +101,7 @@ export function fileSink(path: string, beforeWrite?: (bytes: number) => void): S
       isDirty = true;
     },
     sync: () => void (synced = synced.then(syncIfDirty)),
-    read: readerOf(file, path),
+    ...accessTo(file, path),
     close: () => void synced.then(syncIfDirty).then(() => close(file)),
   };
 }
@@ -95,28 +113,7 @@ export function scratchSink(path: string): Sink {
   return {
     append: (pieces) => pieces.forEach((piece) => writeFileSync(file, piece)),
     sync: () => undefined,
-    read: readerOf(file, path),
+    ...accessTo(file, path),
     close: () => closeSync(file),
-  };
-}
-
-/** Keeps the views alive when the disk has failed. A read must lie within one earlier `append`. */
-export function memorySink(): Sink {
-  const pieces: { offset: number; bytes: Buffer }[] = [];
-  let size = 0;
-  return {
-    append(added) {
-      const bytes = Buffer.concat(added);
-      pieces.push({ offset: size, bytes });
-      size += bytes.length;
-    },
-    sync: () => undefined,
-    read(offset, length) {
-      const piece =
-        pieces[countAtMost(pieces.length, (index) => pieces[index]?.offset ?? Infinity, offset) - 1];
-      if (!piece) throw new RangeError(`Nothing is held at byte ${offset}`);
-      return piece.bytes.subarray(offset - piece.offset, offset - piece.offset + length);
-    },
-    close: () => void (pieces.length = 0),
   };
 }

@@ -1,76 +1,145 @@
-import type { Fold } from '#shared/model/fold.ts';
-import { overlaps } from '#shared/model/losses.ts';
+import { tmpdir } from 'node:os';
+import { dirname } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { StudioRecord } from '#shared/data/records.ts';
-import { checkedFold } from '#shared/rules/checker.ts';
+import { Fold } from '#shared/model/fold.ts';
+import { overlaps } from '#shared/model/losses.ts';
+import { Checker } from '#shared/rules/checker.ts';
+import { Tables } from '#shared/tables/tables.ts';
+import { startTimeSlice } from '../system/time-slice.ts';
 import { Context, CONTEXT_BYTES } from './context.ts';
-import type { DiskFile } from './disk-file.ts';
+import { DiskFile, type DiskFileFacts } from './disk-file.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
+import { PageStore } from './page-store.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import type { Destination } from './segment-run.ts';
+import type { SegmentsHandle } from './segment-set.ts';
 import { SignalSummaries } from './signal-summaries.ts';
-import type { Bytes } from './sink.ts';
+import { attachBytes, type BytesHandle } from './sink.ts';
+import { Spool } from './spool.ts';
 import { Store } from './store.ts';
-import type { Track } from './track.ts';
+import { imageOf, openImage, type Description, type SavedTables, type TableImage } from './table-image.ts';
 
-/** All that was derived from a source's records. It can be queried, but no record can be added to it. */
-export interface SavedSource extends Pick<Source, 'summaries' | 'endNs' | 'lacksPayloads' | 'hasAgent'> {
-  header: RecordingHeader;
-  startsNs: number[];
-  tracks: Track['saved'][];
-  fold: Partial<Fold>;
+/** How long the end of a recording waits for its signals to be summarized. A plot finishes what is left. */
+const LAST_SUMMARIES_MS = 2000;
+
+export interface SourceOptions {
+  /** What it is read from. */
+  files?: DiskFile[];
+  /** Where its tables go once they are large. By default, beside its destination or among the system's temporary files. */
+  scratchFolder?: string;
+  /** With these it can be queried at once, but no record can be added to it. */
+  saved?: SavedTables;
+  /** The source of which it is one session. */
+  whole?: Source;
+  /** Set it to false where nobody will see the findings. */
+  isChecked?: boolean;
 }
 
-/** One source as the data worker holds it: its records, and what they mean. */
+/** A source as it stood, for another thread. */
+export interface SourceHandle {
+  header: RecordingHeader;
+  files: DiskFileFacts[];
+  scratchFolder: string;
+  segments: SegmentsHandle;
+  tables: { bytes: BytesHandle; size: number; isForeign: boolean };
+  whole?: SourceHandle;
+}
+
+function folderOf(destination: Destination | undefined): string {
+  if (!destination) return tmpdir();
+  if ('folder' in destination) return destination.folder;
+  return dirname('file' in destination ? destination.file : destination.scratch);
+}
+
+/** One source as a worker holds it: its records, and what they mean. */
 export class Source {
   readonly store: Store;
   readonly fold: Fold;
   /** What it was read from. Empty while it is being recorded. */
   readonly files: DiskFile[];
-  summaries = new SignalSummaries();
-  /** The time of the last record that has been folded. A file's store may be ahead of it. */
-  endNs: number;
-  /** Whether any frame has come without its payload. */
-  lacksPayloads = false;
-  hasAgent = false;
+  readonly pages: PageStore;
+  readonly scratchFolder: string;
+  summaries: SignalSummaries;
   /** Finds a payload by its SHA-256 in the other open sources. */
-  borrow: (sha256: string) => Uint8Array | undefined = () => undefined;
+  borrow: (sha256: string) => Uint8Array | undefined = (sha256) => this.#options.whole?.borrow(sha256);
+  readonly #options: SourceOptions;
+  readonly #tables: Tables;
+  readonly #facts: Record<'endNs' | 'hashOnlyFrames' | 'agentRecords', number>;
+  #cachePages: PageStore | undefined;
   /** That of the segment being written. */
   #context: Context | undefined;
 
-  constructor(header: RecordingHeader, destination?: Destination, files: DiskFile[] = []) {
+  constructor(header: RecordingHeader, destination?: Destination, options: SourceOptions = {}) {
     const { fromNs, toNs = Infinity, gaps = [] } = header;
-    this.store = new Store(header, destination);
-    this.fold = checkedFold(fromNs);
-    this.files = files;
-    for (const gap of gaps) if (overlaps(gap, { fromNs, toNs })) this.fold.markGap(gap);
-    this.endNs = fromNs;
+    const { files = [], scratchFolder = folderOf(destination), saved, whole, isChecked = !saved } = options;
+    [this.#options, this.files, this.scratchFolder] = [options, files, scratchFolder];
+    this.pages = new PageStore(scratchFolder, saved?.pages);
+    const tables = (this.#tables = new Tables(this.pages, saved?.description.root));
+    this.#facts = tables.numbers('source', { endNs: fromNs, hashOnlyFrames: 0, agentRecords: 0 });
+    this.summaries = new SignalSummaries(new Tables(this.pages, saved?.description.signals));
+    this.store = new Store(header, tables.group('tracks'), {
+      destination,
+      scratchFolder,
+      whole: whole?.store,
+      checksChunks: saved !== undefined,
+    });
+    this.fold = new Fold(tables, {
+      fromNs,
+      recordAt: (timeNs) => this.store.find(timeNs)?.record,
+      createChecker: isChecked ? (fold) => new Checker(fold) : undefined,
+    });
+    if (!saved) for (const gap of gaps) if (overlaps(gap, { fromNs, toNs })) this.fold.markGap(gap);
   }
 
-  static restore(
-    { header, startsNs, tracks, fold, ...facts }: SavedSource,
-    segments: Bytes[],
-    files: DiskFile[],
-  ): Source {
-    const source = Object.assign(new Source(header, undefined, files), facts);
-    Object.assign(source.fold, fold);
-    segments.forEach((bytes, number) => source.store.segments.add(bytes, startsNs[number] ?? 0));
-    for (const track of tracks) source.store.openTrack(track.topic, track.encoding).restore(track);
+  /** It reads through the files of the source that was shared, and closes none of them. */
+  static attach({ header, files, scratchFolder, segments, tables, whole }: SourceHandle): Source {
+    const source = new Source(header, undefined, {
+      files: files.map((facts) => new DiskFile(facts.path, facts)),
+      scratchFolder,
+      saved: openImage(attachBytes(tables.bytes), tables.size, tables.isForeign),
+      whole: whole && Source.attach(whole),
+    });
+    source.store.segments.attach(segments);
     return source;
   }
 
-  /** Nothing, unless all of it is on disk. */
-  save(): SavedSource | undefined {
-    const { store, fold, endNs, lacksPayloads, hasAgent } = this;
-    // What was made of borrowed payloads holds only while their source is open.
-    const summaries = lacksPayloads ? new SignalSummaries() : this.summaries;
+  /** The handle stays valid until `release`, whatever happens to this source meanwhile. */
+  share(): { handle: SourceHandle; release(): void } {
+    const { store, files, scratchFolder } = this;
+    const spool = new Spool(scratchFolder);
     store.flush();
-    if (store.problem || store.generation > 0) return undefined;
-    const stored = {
-      header: store.header,
-      startsNs: store.segments.startsNs,
-      tracks: store.tracks.map(({ saved }) => saved),
+    for (const piece of this.image([]).pieces) spool.append([piece]);
+    const [segments, whole] = [store.segments.share(), this.#options.whole?.share()];
+    const isForeign = this.#options.saved?.pages.isForeign ?? false;
+    return {
+      handle: {
+        header: store.header,
+        files: files.map(({ facts }) => facts),
+        scratchFolder,
+        segments: segments.handle,
+        tables: { bytes: spool.share(), size: spool.size, isForeign },
+        whole: whole?.handle,
+      },
+      release() {
+        spool.close();
+        segments.release();
+        whole?.release();
+      },
     };
-    return { ...stored, fold: Object.assign({}, fold), summaries, endNs, lacksPayloads, hasAgent };
+  }
+
+  /** Its tables as they stand. They know only the records that the store has flushed. */
+  image(segments: Description['segments'], reading?: unknown): TableImage {
+    return imageOf(this.pages, () => ({
+      root: this.#tables.save(),
+      // What was made of borrowed payloads holds only while their source is open.
+      signals: this.lacksPayloads ? undefined : this.summaries.tables.save(),
+      recordingId: this.store.header.id,
+      records: this.store.recordCount,
+      segments,
+      reading,
+    }));
   }
 
   /** Where the history that is still held begins. */
@@ -78,28 +147,48 @@ export class Source {
     return this.store.segments.fromNs;
   }
 
+  /** The time of the last record that has been folded. A file's store may be ahead of it. */
+  get endNs(): number {
+    return this.#facts.endNs;
+  }
+
+  /** Whether any frame has come without its payload. */
+  get lacksPayloads(): boolean {
+    return this.#facts.hashOnlyFrames > 0;
+  }
+
+  get hasAgent(): boolean {
+    return this.#facts.agentRecords > 0;
+  }
+
+  /** For what only makes answers quick, and is never saved. */
+  cacheTables(): Tables {
+    return new Tables((this.#cachePages ??= new PageStore(this.scratchFolder)));
+  }
+
   /** Folds a record that the store already has. Returns its topic. */
   apply(record: StudioRecord): string {
-    this.endNs = Math.max(this.endNs, record.timeNs);
-    this.lacksPayloads ||= record.kind === 'frame' && record.sha256 !== undefined;
-    this.hasAgent ||= record.author === 'agent';
+    const facts = this.#facts;
+    facts.endNs = Math.max(facts.endNs, record.timeNs);
+    if (record.kind === 'frame' && record.sha256 !== undefined) facts.hashOnlyFrames += 1;
+    if (record.author === 'agent') facts.agentRecords += 1;
     return this.fold.apply(record);
   }
 
-  /** Folds and stores a new record. Returns its topic. */
-  append(encoded: Omit<RawRecord, 'topic'>): string {
+  /** Folds and stores a new record, in the topic that it has or else the one that it belongs to. Returns that. */
+  append(encoded: Omit<RawRecord, 'topic'> & { topic?: string }): string {
     const { encoding, timeNs, bytes } = encoded;
-    const before = this.fold.actions.newest;
-    const topic = this.apply(decodeRecord(encoded));
-    this.store.openTrack(topic, encoding).append(timeNs, bytes);
-    const { newest } = this.fold.actions;
+    const { fold, store } = this;
+    const folded = this.apply(decodeRecord(encoded));
+    const topic = encoded.topic ?? folded;
+    store.openTrack(topic, encoding).append(timeNs, bytes);
     // An action may cite a frame of the segment before.
-    if (newest && newest !== before && this.#context)
-      this.store.carry(this.#context.withAction(newest).take());
-    if (this.store.isSegmentFull) {
-      this.store.flush();
+    if (this.#context && encoding === 'json' && fold.actions.neighbour(timeNs - 1, 1) === timeNs)
+      store.carry(this.#context.withActions(timeNs, timeNs).take());
+    if (store.isSegmentFull) {
+      store.flush();
       this.#context = new Context(this, timeNs, CONTEXT_BYTES.segment);
-      this.store.rotate(timeNs + 1, this.#context.withActions().take());
+      store.rotate(timeNs + 1, this.#context.withActions(timeNs).take());
     }
     return topic;
   }
@@ -108,5 +197,26 @@ export class Source {
   contextAt(timeNs: number, toNs?: number): RawRecord[] {
     const context = new Context(this, timeNs, CONTEXT_BYTES.export);
     return (toNs === undefined ? context : context.withActions(toNs)).take();
+  }
+
+  /** Works on its plot summaries, in slices, for as long as `mayGoOn`. */
+  async summarize(mayGoOn: () => boolean): Promise<void> {
+    while (mayGoOn() && !this.summaries.catchUp(this, startTimeSlice())) await setImmediate();
+  }
+
+  /** Ends the recording with its tables, and closes it. */
+  async finish(mayGoOn = startTimeSlice(LAST_SUMMARIES_MS)): Promise<void> {
+    // Tables would tell of the segments that have been dropped.
+    const isWhole = () => this.store.generation === 0 && !this.store.problem;
+    await this.summarize(() => isWhole() && mayGoOn());
+    this.fold.reachEnd(this.endNs);
+    this.store.close((segments) => (isWhole() ? this.image(segments) : undefined));
+    this.close();
+  }
+
+  close(): void {
+    this.store.close();
+    this.pages.close();
+    this.#cachePages?.close();
   }
 }

@@ -1,38 +1,71 @@
-import { channelOfTopic } from '#shared/model/topics.ts';
+import Type from 'typebox';
 import type { Problem } from '#shared/base/problem.ts';
+import { mergeByTime } from '#shared/data/merge.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
+import { channelOfTopic } from '#shared/model/topics.ts';
+import type { Tables } from '#shared/tables/tables.ts';
 import { ChunkReader } from './chunk-reader.ts';
-import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
+import { ChunkTrack, type TrackContext } from './chunk-track.ts';
+import { decodeRecord, ENCODINGS, type Encoding, type RawRecord } from './entry-codec.ts';
 import { Epoch } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
-import { SegmentRun, type Destination } from './segment-run.ts';
+import { SegmentRun, type Destination, type TablesOf } from './segment-run.ts';
 import { SegmentSet } from './segment-set.ts';
-import { Track, type TrackContext } from './track.ts';
+import { SessionTrack } from './session-track.ts';
+import type { Track } from './track.ts';
+
+const StoredEncoding = Type.Enum(ENCODINGS);
+
+interface StoreOptions {
+  /** Without one it only reads, from segments that are added to it. */
+  destination: Destination | undefined;
+  scratchFolder: string;
+  /** The store of which it holds one session, in place of segments. */
+  whole: Store | undefined;
+  checksChunks: boolean;
+}
 
 /** One source's records, in MCAP. A chunk holds one topic, so reading a signal never reads a point cloud. */
 export class Store {
   readonly header: RecordingHeader;
-  readonly segments = new SegmentSet();
+  readonly segments: SegmentSet;
   /** Whether there is time to compress the chunks that are written next. */
   mayCompress = false;
+  readonly #tables: Tables;
+  readonly #whole: Store | undefined;
   readonly #run: SegmentRun | undefined;
   readonly #context: TrackContext;
   readonly #tracks = new Map<string, Track>();
+  readonly #chunkTracks = new Map<string, ChunkTrack>();
+  #isClosed = false;
 
-  /** Without a destination it only reads, from segments that are added to it. */
-  constructor(header: RecordingHeader, destination?: Destination) {
-    this.header = header;
-    const run = (this.#run = destination && new SegmentRun(destination, header, this.segments));
+  constructor(
+    header: RecordingHeader,
+    tables: Tables,
+    { destination, scratchFolder, whole, checksChunks }: StoreOptions,
+  ) {
+    [this.header, this.#tables, this.#whole] = [header, tables, whole];
+    const segments = (this.segments = new SegmentSet(header.fromNs));
+    const run = (this.#run = destination && new SegmentRun(destination, header, segments, scratchFolder));
     const epoch = new Epoch(header.epochNs);
     this.#context = {
-      segments: this.segments,
+      segments,
       epoch,
-      reader: new ChunkReader(this.segments, epoch),
+      reader: new ChunkReader(
+        segments,
+        epoch,
+        checksChunks ? (reason) => tables.pages.reject(reason) : undefined,
+      ),
       write: (channel, chunk) => {
         if (!run) throw new Error('This recording is open for reading only');
         return run.write(channel, chunk, this.mayCompress);
       },
     };
+    for (const topic of tables.names) this.openTrack(topic);
+  }
+
+  get recordCount(): number {
+    return this.tracks.reduce((sum, { length }) => sum + length, 0);
   }
 
   get problem(): Problem | undefined {
@@ -64,15 +97,24 @@ export class Store {
     return this.#tracks.get(topic);
   }
 
-  openTrack(topic: string, encoding: Encoding): Track {
-    let track = this.#tracks.get(topic);
-    if (!track)
-      this.#tracks.set(topic, (track = new Track(this.#context, this.#tracks.size, topic, encoding)));
+  /** Only a track that was saved needs no encoding. */
+  openTrack(topic: string, given?: Encoding): Track {
+    const [known, whole] = [this.#tracks.get(topic), this.#whole];
+    if (known || !whole) return known ?? this.openChunkTrack(topic, given);
+    const { tables, encoding } = this.#openTables(topic, given);
+    const track = new SessionTrack(tables, topic, encoding, (timeNs) => whole.latestRaw(topic, timeNs));
+    this.#tracks.set(topic, track);
     return track;
   }
 
-  append({ topic, encoding, timeNs, bytes }: RawRecord): void {
-    this.openTrack(topic, encoding).append(timeNs, bytes);
+  openChunkTrack(topic: string, given?: Encoding): ChunkTrack {
+    let track = this.#chunkTracks.get(topic);
+    if (track) return track;
+    const { tables, encoding } = this.#openTables(topic, given);
+    track = new ChunkTrack(tables, this.#context, this.#tracks.size, topic, encoding);
+    this.#chunkTracks.set(topic, track);
+    this.#tracks.set(topic, track);
+    return track;
   }
 
   /** The record at exactly this time, with its topic. */
@@ -101,42 +143,35 @@ export class Store {
   rotate(fromNs: number, context: RawRecord[]): void {
     this.#run?.rotate(
       fromNs,
-      context.map((record) => ({ record, channel: this.openTrack(record.topic, record.encoding).channel })),
+      context.map((record) => ({
+        record,
+        channel: this.openChunkTrack(record.topic, record.encoding).channel,
+      })),
     );
   }
 
   /** Adds to the context of the segment being written. */
   carry(context: RawRecord[]): void {
     for (const record of context)
-      this.#run?.carry(this.openTrack(record.topic, record.encoding).channel, record);
+      this.#run?.carry(this.openChunkTrack(record.topic, record.encoding).channel, record);
   }
 
   flush(): void {
-    for (const track of this.#tracks.values()) track.flush();
+    for (const track of this.#chunkTracks.values()) track.flush();
     this.#run?.sync();
   }
 
-  close(): void {
+  close(tablesOf?: TablesOf): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
     this.flush();
-    this.#run?.finish();
+    this.#run?.finish(tablesOf);
     this.segments.close();
   }
-}
 
-/** Merges runs of records that are each in order. */
-export function* mergeByTime<Item extends { timeNs: number }>(runs: Iterator<Item>[]): Generator<Item> {
-  const heads = runs.flatMap((run) => {
-    const first = run.next();
-    return first.done ? [] : [{ run, item: first.value }];
-  });
-  while (heads.length > 0) {
-    const head = heads.reduce((earliest, other) =>
-      other.item.timeNs < earliest.item.timeNs ? other : earliest,
-    );
-    yield head.item;
-    const next = head.run.next();
-    if (next.done) heads.splice(heads.indexOf(head), 1);
-    else head.item = next.value;
+  #openTables(topic: string, given: Encoding | undefined) {
+    const tables = this.#tables.group(topic);
+    return { tables, encoding: tables.json('encoding', StoredEncoding, given) };
   }
 }
 

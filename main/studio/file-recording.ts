@@ -19,7 +19,6 @@ const endingWith = (data: DataClient, ended?: AbortController) => ({
 /** Records a command's link into one new file, through the same recorder and store as a window's. */
 export function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
   const data = startDataWorker(dataWorker);
-  void data.service.keepIndexes(studioHome());
   return startRecording(endingWith(data), { file: resolve(path) }, token, {
     title: `Cannot record to ${path}`,
     advice: 'Name a new file in a folder that you can write to; a recording is never overwritten.',

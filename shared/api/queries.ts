@@ -5,7 +5,7 @@ import type { FrameInParent } from '../codecs/kinds/transforms.ts';
 import type { StudioRecord } from '../data/records.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { ActionView } from '../model/action-view.ts';
-import type { FindingGroup } from '../model/findings.ts';
+import type { FindingGroup } from '../model/finding.ts';
 import type { ManifestChange } from '../model/manifest-changes.ts';
 import type { EventView, HealthSecond, Moment } from '../model/moment.ts';
 import type { Basis, Extent, Lanes, Place, StepUnit } from '../model/timeline.ts';
@@ -150,13 +150,14 @@ interface Queries {
     isComplete: boolean;
   };
   record(args: { timeNs: number }): StudioRecord | undefined;
-  findings(args: object): FindingGroup[];
+  /** With a `limit`, the newest. */
+  findings(args: { limit?: number }): FindingGroup[];
   /** When a group of findings next occurs. */
   occurrence(args: { id: number; afterNs: number }): number | undefined;
   extent(args: { withFailure?: boolean }): Extent;
   lanes(args: TimeRange & { columns: number }): Lanes;
   step(args: { by: StepUnit; direction: 1 | -1; fromNs: number }): Place | undefined;
-  places(args: { text: string; limit?: number }): Place[];
+  places(args: { text: string; limit?: number }): { places: Place[]; isComplete: boolean };
   basis(args: { submittedNs: number }): (Basis & { action: ActionView }) | undefined;
 }
 

@@ -34,6 +34,13 @@ export const LIMITS = {
   imageSide: 16_384,
   imagePixels: 64 * 1024 * 1024,
   channels: 4096,
+  /** How many of the actions that ended last are remembered, to tell a retry from a new action. */
+  endedActions: 16_384,
+  /** Of more connections in one source, the one that has been quiet longest counts as closed. */
+  connections: 8192,
+  /** The window lists the newest of these. */
+  listedFindings: 2000,
+  listedSessions: 2000,
 
   /** One schema, with the manifest's `$defs`. */
   schemaValues: 20_000,

@@ -2,28 +2,15 @@ import { type ActionEvent, hasEnded, type Lifecycle, reduceAction, reported } fr
 import type { ActionState } from '../awp/tables/lifecycle.ts';
 import type { ActionStatus, ActionSubmit } from '../awp/schemas/action.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
-import type { ActionStep, ActionView } from './action-view.ts';
-import { History } from './history.ts';
+import { LIMITS } from '../base/limits.ts';
+import { RecentMap } from '../base/recent-map.ts';
+import type { TimeRange } from '../data/time-range.ts';
+import { rowsIn } from '../tables/history.ts';
+import type { Tables } from '../tables/tables.ts';
+import { Action } from './action.ts';
+import { isFailure, type ActionStep, type ActionView } from './action-view.ts';
 import type { SessionFold } from './session-fold.ts';
-import { Table } from './table.ts';
-
-interface Action {
-  submittedNs: number;
-  session: SessionFold;
-  submit: ActionSubmit;
-  first: ActionStep;
-  steps: History<ActionStep>;
-  progress?: Table<'timeNs' | 'progress'>;
-  /** Each new detail that came while a state lasted. */
-  updates?: History<{ step: ActionStep; detail: string }>;
-  clampedNs: number;
-  /** Each report in which a streaming action's count of clamped setpoints rose, with the setpoints that it covers. */
-  clamps?: Table<'afterSeq' | 'lastSeq' | 'count'>;
-  reportedSeq?: number;
-  endedNs: number;
-}
-
-export type Submission = Pick<Action, 'submittedNs' | 'session' | 'submit'>;
+import * as Stored from './stored.ts';
 
 /** A transition as a notification or a result reports it. */
 export type Report = Partial<ActionStatus> & { action_id: string; state: ActionState; status_seq: number };
@@ -34,177 +21,268 @@ interface Arrival {
   loggedNs?: number;
 }
 
-const keyOf = (session: SessionFold, actionId: string) => `${session.facts.openedNs}/${actionId}`;
+/** The open actions are listed after this many submissions, which bounds the search for them. */
+const LISTING_ROWS = 256;
+const DROPPED_PARAMS = { dropped: 'The record that held them is no longer in the recording.' };
 
-/** The state at a time, with the newest detail that had come of it. */
-function latestOf({ steps, first, updates }: Action, timeNs: number): ActionStep {
-  const [step, update] = [steps.at(timeNs) ?? first, updates?.at(timeNs)];
-  return update?.step === step ? { ...step, detail: update.detail } : step;
-}
+const keyOf = (session: SessionFold, actionId: string) => `${session.openedNs}/${actionId}`;
 
-/** Every action of a source with its lifecycle, whichever session it belongs to. */
+const openTables = (tables: Tables) => ({
+  actions: tables.history('actions', Action.encoding(tables.pages), 'endedNs', 'openedNs'),
+  openCounts: tables.table('openCounts', 'timeNs', 'count'),
+  openRows: tables.jsonHistory('openRows', Stored.Rows),
+  failures: tables.table('failures', 'timeNs', 'row'),
+  approvals: tables.table('approvals', 'timeNs', 'row'),
+});
+
+/**
+ * Every action of a source with its lifecycle, whichever session it belongs to. Only open ones are in memory. A view
+ * reads its params from the record when they are first used, so the source has to be open then.
+ */
 export class ActionTable {
-  private readonly actions = new History<Action>();
-  private readonly open = new Map<string, Action>();
-  private readonly lifecycles = new Map<string, Lifecycle>();
-  private readonly openCounts = new Table('timeNs', 'count');
+  readonly #tables: Tables;
+  readonly #of: ReturnType<typeof openTables>;
+  readonly #submitAt: (timeNs: number) => ActionSubmit | undefined;
+  /** The row of each open action, by its id. */
+  readonly #open = new WeakMap<SessionFold, Map<string, number>>();
+  /** What tells a retry from a new action. */
+  readonly #ended = new RecentMap<string, Lifecycle>(LIMITS.endedActions);
+  #openCount = 0;
+  #nextListingRow = LISTING_ROWS;
+
+  constructor(tables: Tables, submitAt: (timeNs: number) => ActionSubmit | undefined) {
+    [this.#tables, this.#of, this.#submitAt] = [tables, openTables(tables), submitAt];
+  }
 
   submitted(session: SessionFold, { timeNs, loggedNs }: Arrival, submit: ActionSubmit): void {
-    const key = keyOf(session, submit.action_id);
-    if (!this.reduce(key, { kind: 'submitted' })) return;
-    const first: ActionStep = {
-      state: 'submitted',
-      timeNs,
-      stampNs: loggedNs,
-      plotNs: session.clock.plotNs(timeNs),
-      tick: session.tickAt(timeNs),
-    };
-    const action: Action = {
-      submittedNs: timeNs,
-      session,
-      submit,
-      first,
-      steps: new History(),
-      clampedNs: Infinity,
-      endedNs: Infinity,
-    };
-    action.steps.append(timeNs, first);
-    this.actions.append(timeNs, action);
-    this.open.set(key, action);
-    this.openCounts.append({ timeNs, count: this.open.size });
+    const [open, { actions, openRows }] = [this.#openIn(session), this.#of];
+    if (open.has(submit.action_id)) return;
+    const lifecycle = reduceAction(this.#ended.get(keyOf(session, submit.action_id)), { kind: 'submitted' });
+    if (!lifecycle) return;
+    const { clock, facts, openedNs } = session;
+    const basisNs = facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
+    const ageOf = (stampNs: number) =>
+      loggedNs === undefined ? timeNs - clock.captureNs(timeNs, stampNs) : Math.max(0, loggedNs - stampNs);
+    const action = new Action(this.#tables.pages, {
+      sessionId: session.id,
+      submit: { ...submit, params: {} },
+      basisAgeNs: basisNs === undefined ? undefined : ageOf(basisNs),
+      steps: [
+        {
+          state: 'submitted',
+          timeNs,
+          stampNs: loggedNs,
+          plotNs: clock.plotNs(timeNs),
+          tick: session.tickAt(timeNs),
+        },
+      ],
+      lifecycle,
+    });
+    open.set(submit.action_id, actions.begin(timeNs, action, { endedNs: Infinity, openedNs }));
+    this.#countOpen(timeNs, 1);
+    if (actions.length < this.#nextListingRow) return;
+    openRows.append(timeNs, this.#rowsOpenAt(timeNs));
+    this.#nextListingRow = actions.length + Math.max(LISTING_ROWS, this.#openCount);
   }
 
   refused(session: SessionFold, { timeNs, loggedNs }: Arrival, actionId: string, error: RpcError): void {
-    const key = keyOf(session, actionId);
-    const action = this.open.get(key);
-    if (action && this.reduce(key, { kind: 'refused' }))
-      this.step(action, { state: 'rejected', timeNs, stampNs: loggedNs, error });
+    const changed = this.#reduce(session, actionId, { kind: 'refused' });
+    if (changed) this.#step(session, changed, { state: 'rejected', timeNs, stampNs: loggedNs, error });
   }
 
   reported(session: SessionFold, { timeNs, loggedNs }: Arrival, report: Report): void {
-    const key = keyOf(session, report.action_id);
-    const action = this.open.get(key);
-    if (!action || !this.reduce(key, reported(report))) return;
-
-    const { state, reason, detail, tick, ts_mono_ns: stampNs = loggedNs, clamped } = report;
-    const progress = report.aborted_at_progress ?? report.progress;
-    if (progress !== undefined)
-      (action.progress ??= new Table('timeNs', 'progress')).append({ timeNs, progress });
-    if (report.stream) {
-      const { last_seq: lastSeq, clamped_count: count } = report.stream;
-      const clamps = (action.clamps ??= new Table('afterSeq', 'lastSeq', 'count'));
-      if (count > (clamps.row(clamps.length - 1)?.count ?? 0))
-        clamps.append({ afterSeq: action.reportedSeq ?? -1, lastSeq, count });
-      action.reportedSeq = lastSeq;
-    }
-    if (clamped) action.clampedNs = Math.min(action.clampedNs, timeNs);
-    const step = action.steps.at();
-    if (state !== step?.state) this.step(action, { state, timeNs, stampNs, reason, detail, tick });
-    else if (detail !== undefined && detail !== latestOf(action, Infinity).detail)
-      (action.updates ??= new History()).append(timeNs, { step, detail });
+    const changed = this.#reduce(session, report.action_id, reported(report));
+    if (!changed) return;
+    const { action } = changed;
+    const { state, reason, detail, tick, ts_mono_ns: stampNs = loggedNs } = report;
+    action.noteReport(timeNs, report);
+    if (state !== action.facts.steps.at(-1)?.state)
+      this.#step(session, changed, { state, timeNs, stampNs, reason, detail, tick });
+    else if (detail !== undefined) action.noteDetail(timeNs, detail);
   }
 
   /** Nothing more will be heard of the actions that a session still had. */
   sessionEnded(session: SessionFold, timeNs: number): void {
-    for (const [key, action] of this.open)
-      if (action.session === session && this.reduce(key, { kind: 'lost' }))
-        this.step(action, { state: 'unknown', timeNs });
+    for (const id of this.#openIn(session).keys()) {
+      const changed = this.#reduce(session, id, { kind: 'lost' });
+      if (changed) this.#step(session, changed, { state: 'unknown', timeNs });
+    }
+  }
+
+  /** Takes the open actions of a session out of memory with it. */
+  release(session: SessionFold): void {
+    for (const row of this.#openIn(session).values()) this.#of.actions.release(row);
+    this.#open.delete(session);
+  }
+
+  /** Brings them back. */
+  hold(session: SessionFold): void {
+    const { actions } = this.#of;
+    for (const row of session.isOpen ? this.#rowsOpenAt(Number.MAX_SAFE_INTEGER) : []) {
+      const action = actions.index.get(row, 'openedNs') === session.openedNs && actions.hold(row);
+      if (action) this.#openIn(session).set(action.facts.submit.action_id, row);
+    }
   }
 
   countAt(cursorNs: number): number {
-    return this.actions.countUpTo(cursorNs);
+    return this.#of.actions.countUpTo(cursorNs);
   }
 
   openCountAt(cursorNs: number): number {
-    return this.openCounts.latest('timeNs', cursorNs)?.count ?? 0;
+    return this.#of.openCounts.latest('timeNs', cursorNs)?.count ?? 0;
   }
 
-  /** Whether the world reported clamping for the stretch of an action's setpoints that holds `seq`. It never says which. */
+  /** How many were open at any time of the range, and how many of them failed in it. */
+  countsDuring({ fromNs, toNs }: TimeRange): { actions: number; failed: number } {
+    const [beforeNs, { failures }] = [Math.ceil(fromNs) - 1, this.#of];
+    return {
+      actions: this.openCountAt(beforeNs) + this.countAt(toNs) - this.countAt(beforeNs),
+      failed: failures.countUpTo('timeNs', toNs) - failures.countUpTo('timeNs', beforeNs),
+    };
+  }
+
   wasClampedAround(submittedNs: number, seq: number): boolean {
-    const clamps = this.actions.at(submittedNs)?.clamps;
-    return seq <= (clamps?.latest('afterSeq', seq - 1)?.lastSeq ?? -1);
+    return this.#of.actions.at(submittedNs)?.wasClampedAround(seq) ?? false;
   }
 
   /** The nearest submission after (1) or before (−1) a time. */
   neighbour(timeNs: number, direction: 1 | -1): number | undefined {
-    return this.actions.neighbour(timeNs, direction);
+    return this.#of.actions.neighbour(timeNs, direction);
   }
 
   /** The last `limit` actions submitted by `submittedByNs`, as they stood at the cursor. */
   viewsAt(cursorNs: number, limit: number, submittedByNs = cursorNs): ActionView[] {
-    return this.actions
-      .upTo(Math.min(cursorNs, submittedByNs), limit)
-      .map((action) => this.view(action, cursorNs));
+    const end = this.countAt(Math.min(cursorNs, submittedByNs));
+    return [...this.#views(rowsIn(Math.max(0, end - limit), end), cursorNs)];
+  }
+
+  /** The last `limit` of the actions that are open at the cursor. */
+  openAt(cursorNs: number, limit = Infinity): ActionView[] {
+    return [...this.#views(this.#rowsOpenAt(cursorNs).slice(-limit), cursorNs)];
+  }
+
+  submittedDuring(fromNs: number, toNs: number): Generator<ActionView> {
+    return this.#views(rowsIn(this.countAt(fromNs - 1), this.countAt(toNs)), toNs);
   }
 
   /** The actions that were open at any time from `fromNs` to `toNs`, as they stood at the cursor. */
-  viewsDuring(fromNs: number, toNs: number, cursorNs: number): ActionView[] {
-    return this.actions
-      .upTo(Math.min(toNs, cursorNs))
-      .filter(({ endedNs }) => endedNs >= fromNs)
-      .map((action) => this.view(action, cursorNs));
+  *viewsDuring(fromNs: number, toNs: number, cursorNs: number): Generator<ActionView> {
+    const [beforeNs, end] = [Math.ceil(fromNs) - 1, this.countAt(Math.min(toNs, cursorNs))];
+    yield* this.#views(
+      this.#rowsOpenAt(beforeNs).filter((row) => row < end),
+      cursorNs,
+    );
+    yield* this.#views(rowsIn(this.countAt(beforeNs), end), cursorNs);
   }
 
-  /** The submissions of the actions that are open at `fromNs`, or begin after it and by `toNs`. */
-  submissionsDuring(fromNs: number, toNs: number): Submission[] {
-    return this.actions.upTo(toNs).filter(({ endedNs }) => endedNs > fromNs);
+  /** Those that failed in the range, in that order. */
+  *failuresDuring({ fromNs, toNs }: TimeRange): Generator<ActionView> {
+    const { failures } = this.#of;
+    for (
+      let at = failures.countUpTo('timeNs', Math.ceil(fromNs) - 1);
+      failures.get(at, 'timeNs') <= toNs;
+      at++
+    )
+      yield* this.#views([failures.get(at, 'row')], toNs);
   }
 
-  get newest(): Submission | undefined {
-    return this.actions.at();
+  /** As `viewsDuring`, but where they crowd, only an action, a failure and an approval for each part of the range. */
+  sample({ fromNs, toNs }: TimeRange, parts: number, cursorNs: number): ActionView[] {
+    const { actions, failures, approvals } = this.#of;
+    const end = this.countAt(Math.min(toNs, cursorNs));
+    const rows = [
+      ...this.#rowsOpenAt(Math.ceil(fromNs) - 1).slice(-parts),
+      ...actions.index.sample('timeNs', fromNs, toNs, parts),
+      ...[failures, approvals].flatMap((table) =>
+        table.sample('timeNs', fromNs, toNs, parts).map((at) => table.get(at, 'row')),
+      ),
+    ];
+    return [...this.#views(new Set(rows.filter((row) => row < end).sort((a, b) => a - b)), cursorNs)];
   }
 
   /** The times of the records that tell of the actions open at `timeNs`. */
   evidenceAt(timeNs: number): (number | undefined)[] {
-    return this.actions
-      .upTo(timeNs)
-      .filter(({ endedNs }) => endedNs > timeNs)
-      .flatMap(({ steps, progress, updates, clampedNs }) => [
-        ...steps.timesUpTo(timeNs),
-        progress?.latest('timeNs', timeNs)?.timeNs,
-        updates?.timesUpTo(timeNs).at(-1),
-        clampedNs <= timeNs ? clampedNs : undefined,
-      ]);
+    return [...this.#of.actions.each(this.#rowsOpenAt(timeNs))].flatMap((action) =>
+      action.evidenceAt(timeNs),
+    );
   }
 
-  /** Returns whether the event was news. */
-  private reduce(key: string, event: ActionEvent): boolean {
-    const next = reduceAction(this.lifecycles.get(key), event);
-    if (next) this.lifecycles.set(key, next);
-    return next !== undefined;
+  #openIn(session: SessionFold): Map<string, number> {
+    let open = this.#open.get(session);
+    if (!open) this.#open.set(session, (open = new Map<string, number>()));
+    return open;
   }
 
-  private view(action: Action, cursorNs: number): ActionView {
-    const { submittedNs, session, submit, first, steps } = action;
-    const basis = session.facts.mode === 'streaming' ? submit.basis_ts_mono_ns : undefined;
-    const ageNs = (basisNs: number) =>
-      first.stampNs === undefined
-        ? submittedNs - session.clock.captureNs(submittedNs, basisNs)
-        : Math.max(0, first.stampNs - basisNs);
-    return {
-      submittedNs,
-      sessionId: session.id,
-      submit,
-      basisAgeNs: basis === undefined ? undefined : ageNs(basis),
-      steps: steps.upTo(cursorNs),
-      latest: latestOf(action, cursorNs),
-      progress: action.progress?.latest('timeNs', cursorNs)?.progress,
-      clamped: action.clampedNs <= cursorNs,
-    };
+  #countOpen(timeNs: number, change: number): void {
+    this.#of.openCounts.append({ timeNs, count: (this.#openCount += change) });
   }
 
-  private step(action: Action, partial: Omit<ActionStep, 'plotNs'>): void {
-    const { session, steps, submit } = action;
-    const { timeNs, stampNs } = partial;
-    const step = {
-      ...partial,
-      tick: partial.tick ?? session.tickAt(timeNs),
-      plotNs: session.clock.plotNs(timeNs, stampNs),
-    };
-    steps.append(timeNs, step);
-    if (!hasEnded(step)) return;
-    action.endedNs = timeNs;
-    this.open.delete(keyOf(session, submit.action_id));
-    this.openCounts.append({ timeNs, count: this.open.size });
+  #rowsOpenAt(timeNs: number): number[] {
+    const { actions, openRows } = this.#of;
+    if (this.openCountAt(timeNs) === 0) return [];
+    const listing = openRows.countUpTo(timeNs) - 1;
+    const start = listing < 0 ? 0 : this.countAt(openRows.timeOf(listing));
+    return [...(openRows.get(listing) ?? []), ...rowsIn(start, this.countAt(timeNs))].filter(
+      (row) => actions.index.get(row, 'endedNs') > timeNs,
+    );
+  }
+
+  /** Returns the action, if it is open and the event was news. */
+  #reduce(session: SessionFold, actionId: string, event: ActionEvent) {
+    const row = this.#openIn(session).get(actionId) ?? -1;
+    const action = this.#of.actions.get(row);
+    const next = action && reduceAction(action.facts.lifecycle, event);
+    if (!next) return undefined;
+    action.facts.lifecycle = next;
+    return { row, action };
+  }
+
+  *#views(rows: Iterable<number>, cursorNs: number): Generator<ActionView> {
+    const { actions } = this.#of;
+    for (const row of rows) {
+      const action = actions.get(row);
+      if (!action) continue;
+      const { sessionId, submit, basisAgeNs, clampedNs = Infinity } = action.facts;
+      const submittedNs = actions.timeOf(row);
+      let params: ActionSubmit['params'] | undefined;
+      const readParams = () => this.#submitAt(submittedNs)?.params ?? DROPPED_PARAMS;
+      yield {
+        submittedNs,
+        sessionId,
+        sessionOpenedNs: actions.index.get(row, 'openedNs'),
+        submit: {
+          ...submit,
+          get params() {
+            return (params ??= readParams());
+          },
+        },
+        basisAgeNs,
+        steps: action.stepsAt(cursorNs),
+        latest: action.latestAt(cursorNs),
+        progress: action.progressAt(cursorNs),
+        clamped: clampedNs <= cursorNs && clampedNs < Infinity,
+      };
+    }
+  }
+
+  #step(
+    session: SessionFold,
+    { row, action: { facts } }: { row: number; action: Action },
+    partial: Omit<ActionStep, 'plotNs'>,
+  ): void {
+    const { actions, failures, approvals } = this.#of;
+    const { state, timeNs, stampNs, tick = session.tickAt(timeNs) } = partial;
+    facts.steps.push({ ...partial, tick, plotNs: session.clock.plotNs(timeNs, stampNs) });
+    if (state === 'pending_approval') approvals.append({ timeNs, row });
+    if (!hasEnded(partial)) return;
+    if (isFailure(state)) failures.append({ timeNs, row });
+    actions.index.set(row, 'endedNs', timeNs);
+    actions.release(row);
+    this.#openIn(session).delete(facts.submit.action_id);
+    this.#ended.set(keyOf(session, facts.submit.action_id), facts.lifecycle);
+    this.#countOpen(timeNs, -1);
   }
 }
+
+/** A view that outlasts its source. */
+export const withOwnParams = (view: ActionView): ActionView => ({ ...view, submit: { ...view.submit } });

@@ -2,6 +2,8 @@ import type { ActionPhase } from '../awp/action-reducer.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 
+export const isFailure = (state: ActionPhase) => state === 'failed' || state === 'rejected';
+
 export interface ActionStep {
   state: ActionPhase;
   timeNs: number;
@@ -19,6 +21,7 @@ export interface ActionView {
   /** When it was first sent. It identifies the action in its source, since ids are only unique per session. */
   submittedNs: number;
   sessionId: string;
+  sessionOpenedNs: number;
   submit: ActionSubmit;
   /** How old the basis was when the action was sent. */
   basisAgeNs?: number;

@@ -1,6 +1,7 @@
 import type { RequestId } from '../awp/json-rpc.ts';
 import { senderOf, type RecordOf } from '../data/records.ts';
-import { Table } from './table.ts';
+import type { Table } from '../tables/table.ts';
+import type { Tables } from '../tables/tables.ts';
 
 export interface PendingRequest {
   timeNs: number;
@@ -19,7 +20,11 @@ const RECENT_MESSAGES = 4096;
 /** Pairs requests with replies. Ids are unique only per sender and connection (AWP-CTL-001). */
 export class Exchanges {
   private readonly pending = new Map<number, Map<string, PendingRequest & { row: number }>>();
-  private readonly pairs = new Table('timeNs', 'pairNs');
+  private readonly pairs: Table<'timeNs' | 'pairNs'>;
+
+  constructor(tables: Tables) {
+    this.pairs = tables.table('exchanges', 'timeNs', 'pairNs');
+  }
 
   request(record: RecordOf<'message'>, id: RequestId, method: string, params: unknown): PendingRequest {
     const { connection, timeNs, line, undelivered } = record;

@@ -1,106 +1,129 @@
-import { Table } from './table.ts';
-import type { StudioRecord } from '../data/records.ts';
+import type { Static } from 'typebox';
+import type { TimeRange } from '../data/time-range.ts';
+import type { History } from '../tables/history.ts';
+import type { Pages } from '../tables/pages.ts';
+import { asTables, Tables } from '../tables/tables.ts';
+import { scopeKey, type Finding, type FindingGroup, type RecordPlace, type Scope } from './finding.ts';
+import * as Stored from './stored.ts';
 
-/** What a finding needs of its record. */
-export type RecordPlace = Pick<StudioRecord, 'timeNs' | 'line'>;
+const openGroup = (tables: Tables, first?: Static<typeof Stored.Finding>) => ({
+  tables,
+  first: tables.json('first', Stored.Finding, first),
+  repeats: tables.table('repeats', 'timeNs'),
+});
+type Group = ReturnType<typeof openGroup>;
 
-/** One way in which a record is wrong. */
-export interface Finding {
-  /** The requirement's id, such as `AWP-LIF-001`, or a `FILE-` name for what is no matter of the protocol. */
-  rule: string;
-  severity: 'error' | 'warning';
-  /** Who is at fault; `log` is the file itself. */
-  side: 'agent' | 'world' | 'log';
-  /** What is wrong, in a few words that are the same for every repeat. */
-  title: string;
-  /** The particulars of this record. */
-  detail: string;
-  /** A sentence on what to change. */
-  advice: string;
-}
-
-/** What a finding belongs to: a session, a connection that has none, or with neither the whole source. */
-export interface Scope {
-  session?: { id: string; openedNs: number };
-  connection?: number;
-  /** Set on the findings of a file's gaps, which are made anew whenever its end is reached. */
-  isProvisional?: true;
-}
-
-/** The repeats of a finding in one scope. `detail`, `timeNs` and `line` are those of the first. */
-export interface FindingGroup extends Finding, Scope {
+/** Where a group lies, which is known without reading it. */
+export interface FindingSpan extends TimeRange {
   id: number;
-  timeNs: number;
-  line?: number;
-  count: number;
+  isError: boolean;
 }
 
-interface Group {
-  first: FindingGroup;
-  repeats: Table<'timeNs'>;
-}
-
-export const scopeKey = ({ session, connection, isProvisional }: Scope) =>
-  [session?.openedNs, connection, isProvisional].join();
-
-/** A request may be found at fault only later, so a repeat is not always the last in time. Returns its row. */
-function insertRepeat(repeats: Group['repeats'], timeNs: number): number {
-  let row = repeats.length;
-  repeats.append({ timeNs });
-  for (; row > 0 && repeats.get(row - 1, 'timeNs') > timeNs; row--)
-    repeats.set(row, 'timeNs', repeats.get(row - 1, 'timeNs'));
-  repeats.set(row, 'timeNs', timeNs);
-  return row;
-}
-
-/** A source's findings, grouped. A repeat costs a row of numbers. */
+/** A source's findings, grouped. A repeat costs a row of numbers, and a group is in memory while its scope lasts. */
 export class Findings {
-  private readonly groups = new Map<number, Group>();
-  private readonly scopes = new Map<string, Map<string, Group>>();
-  private nextId = 0;
   /** How many payloads a live source passed over, to keep up. */
-  unsampledPayloads = 0;
+  readonly unsampled: { payloads: number };
+  readonly #pages: Pages;
+  /** A group's id is its row. Its time is that of its first occurrence, or infinite once it has been removed. */
+  readonly #groups: History<Group, 'lastNs' | 'isError'>;
+  readonly #idsByScope = new Map<string, Map<string, number>>();
+
+  constructor(tables: Tables) {
+    this.#pages = tables.pages;
+    this.unsampled = tables.numbers('unsampled', { payloads: 0 });
+    const encoding = asTables(tables.pages, (saved) => openGroup(saved));
+    this.#groups = tables.history('groups', encoding, 'lastNs', 'isError');
+  }
 
   add({ timeNs, line }: RecordPlace, finding: Finding, scope: Scope): void {
     const { rule, severity, side, title, detail, advice } = finding;
-    const inScope = this.scopes.get(scopeKey(scope)) ?? new Map<string, Group>();
-    this.scopes.set(scopeKey(scope), inScope);
+    const ids = this.#idsByScope.get(scopeKey(scope)) ?? new Map<string, number>();
+    this.#idsByScope.set(scopeKey(scope), ids);
     const key = [rule, side, title].join('\n');
-    let group = inScope.get(key);
-    if (!group) {
-      const id = this.nextId++;
-      const first = { rule, severity, side, title, detail, advice, ...scope, id, timeNs, line, count: 1 };
-      inScope.set(key, (group = { first, repeats: new Table('timeNs') }));
-      this.groups.set(id, group);
+    let id = ids.get(key);
+    if (id === undefined) {
+      const group = openGroup(new Tables(this.#pages), {
+        rule,
+        severity,
+        side,
+        title,
+        detail,
+        advice,
+        ...scope,
+        line,
+      });
+      id = this.#groups.begin(timeNs, group, { lastNs: Infinity, isError: Number(severity === 'error') });
+      ids.set(key, id);
     }
-    if (insertRepeat(group.repeats, timeNs) === 0) group.first = { ...group.first, detail, timeNs, line };
+    const group = this.#groups.get(id);
+    // A request may be found at fault only later, so a repeat is not always the last in time.
+    if (group?.repeats.insert('timeNs', { timeNs }) !== 0) return;
+    Object.assign(group.first, { detail, line });
+    this.#groups.index.set(id, 'timeNs', timeNs);
   }
 
   /** Gives a session what was found in its handshake, before it had opened or resumed. */
   move(from: Scope, to: Scope): void {
-    for (const { first, repeats } of this.remove(from))
+    for (const { first, repeats } of this.remove(from)) {
       for (let row = 0; row < repeats.length; row++)
         this.add({ timeNs: repeats.get(row, 'timeNs'), line: first.line }, first, to);
+    }
   }
 
   remove(scope: Scope): Group[] {
-    const removed = [...(this.scopes.get(scopeKey(scope))?.values() ?? [])];
-    this.scopes.delete(scopeKey(scope));
-    for (const { first } of removed) this.groups.delete(first.id);
+    const ids = [...(this.#idsByScope.get(scopeKey(scope))?.values() ?? [])];
+    const removed = [...this.#groups.each(ids)];
+    for (const id of ids) this.#groups.index.set(id, 'timeNs', Infinity);
+    this.release(scope);
     return removed;
   }
 
-  /** In order of their first occurrence. */
-  groupsAt(cursorNs: number): FindingGroup[] {
-    return [...this.groups.values()]
-      .map(({ first, repeats }) => ({ ...first, count: repeats.countUpTo('timeNs', cursorNs) }))
-      .filter(({ count }) => count > 0)
+  /** Takes a scope's groups out of memory. Whatever is found in it later begins new ones. */
+  release(scope: Scope): void {
+    for (const id of this.#idsByScope.get(scopeKey(scope))?.values() ?? []) {
+      const repeats = this.#groups.get(id)?.repeats;
+      this.#groups.index.set(id, 'lastNs', repeats?.get(repeats.length - 1, 'timeNs') ?? NaN);
+      this.#groups.release(id);
+    }
+    this.#idsByScope.delete(scopeKey(scope));
+  }
+
+  /** The groups that may occur in a range. */
+  *spansDuring(range: TimeRange): Generator<FindingSpan> {
+    const { index } = this.#groups;
+    for (let id = 0; id < index.length; id++) {
+      const [fromNs, toNs] = [index.get(id, 'timeNs'), index.get(id, 'lastNs')];
+      if (fromNs < Infinity && fromNs <= range.toNs && toNs >= range.fromNs)
+        yield { id, fromNs, toNs, isError: index.get(id, 'isError') === 1 };
+    }
+  }
+
+  groupAt(id: number, cursorNs: number): FindingGroup | undefined {
+    const group = this.#groups.get(id);
+    return (
+      group && {
+        ...group.first,
+        id,
+        timeNs: this.#groups.timeOf(id),
+        count: group.repeats.countUpTo('timeNs', cursorNs),
+      }
+    );
+  }
+
+  /** The last `limit` groups, in order of their first occurrence. */
+  groupsAt(cursorNs: number, limit = Infinity): FindingGroup[] {
+    let ids: number[] = [];
+    for (const { id } of this.spansDuring({ fromNs: -Infinity, toNs: cursorNs }))
+      if (ids.push(id) > 2 * limit) ids = ids.slice(-limit);
+    return ids
+      .slice(-limit)
+      .flatMap((id) => this.groupAt(id, cursorNs) ?? [])
       .sort((a, b) => a.timeNs - b.timeNs);
   }
 
   /** The first occurrence of a group after a time. */
   occurrenceAfter(id: number, afterNs: number): number | undefined {
-    const repeats = this.groups.get(id)?.repeats;
+    const repeats = this.#groups.timeOf(id) < Infinity ? this.#groups.get(id)?.repeats : undefined;
     return repeats?.row(repeats.countUpTo('timeNs', afterNs))?.timeNs;
   }
 }

@@ -27,6 +27,8 @@ export interface FoldChecker {
     session: SessionFold,
   ): void;
   connection(record: RecordOf<'connection'>): void;
+  /** Nothing more will come on it. */
+  forgetConnection(connection: number): void;
   studioEvent(record: RecordOf<'studio'>): void;
   /** Called each time that the end of a file is reached, with all its gaps. */
   reachEnd(endNs: number, gaps: Gap[]): void;

@@ -1,42 +1,46 @@
+import type { Static } from 'typebox';
 import { KEYFRAME } from '../awp/frames.ts';
 import { parseMessage, type RpcMessage } from '../awp/json-rpc.ts';
 import { findChannel } from '../awp/manifest.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
 import { salvageManifest } from '../awp/salvage-manifest.ts';
-import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
+import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { Channel } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject, textAt, valueAt } from '../base/json.ts';
 import { isKeyframe } from '../codecs/registry.ts';
-import { senderOf, type LogFormat, type RecordOf, type StudioRecord } from '../data/records.ts';
-import { Findings, type Scope } from './findings.ts';
+import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
+import type { History } from '../tables/history.ts';
+import type { Table } from '../tables/table.ts';
+import type { Tables } from '../tables/tables.ts';
 import { ActionTable } from './action-table.ts';
+import { Connections } from './connections.ts';
+import { EventLog } from './event-log.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
+import type { Scope } from './finding.ts';
+import { Findings } from './findings.ts';
 import type { FoldChecker } from './fold-checker.ts';
-import { History } from './history.ts';
 import { LinkHealth } from './link-health.ts';
 import { ALL_TIME, Losses, type Gap } from './losses.ts';
-import type { EventView, Moment } from './moment.ts';
+import { manifestEncoding, type ManifestAt } from './manifests.ts';
+import type { Moment } from './moment.ts';
 import { OperatorLog } from './operator-log.ts';
-import { readSubmit } from './read-submit.ts';
-import { SessionFold, taskText, type Opening } from './session-fold.ts';
-import { SessionOwners } from './session-owners.ts';
+import { readSubmit, submitOf } from './read-submit.ts';
+import { taskText, type Opening, type SessionFold } from './session-fold.ts';
+import { Sessions } from './sessions.ts';
+import * as Stored from './stored.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
 import { TransformIndexes } from './transform-index.ts';
 import { UsableFrames } from './usable-frames.ts';
-import {
-  applyActionResult,
-  applyNotification,
-  applyRefusal,
-  endSession,
-  type Incident,
-} from './world-messages.ts';
+import { applyActionResult, applyNotification, applyRefusal, endSession } from './world-messages.ts';
 
-interface Greeting {
-  agent: string | undefined;
-  timeNs: number;
-  /** When it was asked for, until a session has begun with it. */
-  askedNs?: number;
+export interface FoldOptions {
+  fromNs: number;
+  /** Reads a record that has been applied, since rows point at records in place of copying them. */
+  recordAt: (timeNs: number) => StudioRecord | undefined;
+  /** Without it nothing is found. */
+  createChecker?: (fold: Fold) => FoldChecker;
 }
 
 /** Stands in for the session of a log that begins in the middle of one. */
@@ -49,78 +53,96 @@ const UNSEEN_OPENING: Opening = {
  * indexed by time, so the state at any cursor is a look-up. A record that it cannot read changes nothing.
  */
 export class Fold {
-  readonly manifests = new History<{ timeNs: number; manifest: WorldManifest }>();
-  readonly sessions = new History<SessionFold>();
-  readonly owners = new SessionOwners();
-  readonly events = new History<EventView>();
-  readonly actions = new ActionTable();
-  readonly exchanges = new Exchanges();
-  readonly health = new LinkHealth();
-  readonly findings = new Findings();
-  readonly operator = new OperatorLog();
-  readonly losses = new Losses();
-  readonly usableFrames = new UsableFrames();
-  readonly transforms = new TransformIndexes();
-  readonly incidents = new History<Incident>();
-  /** Set if the records come from a log. */
-  log: { timeNs: number; format: LogFormat; origin?: LogFormat; agent?: string } | undefined;
-  /** The time of each log's header, since a file may join several. */
-  readonly logHeaders = new History<number>();
-  /** Whether any message or frame has come. */
-  hasTraffic = false;
+  readonly manifests: History<ManifestAt>;
+  readonly sessions: Sessions;
+  readonly events: EventLog;
+  readonly actions: ActionTable;
+  readonly exchanges: Exchanges;
+  readonly health: LinkHealth;
+  readonly findings: Findings;
+  readonly operator: OperatorLog;
+  readonly losses: Losses;
+  readonly usableFrames: UsableFrames;
+  readonly transforms = new TransformIndexes((id, timeNs) => this.channelAt(id, timeNs));
+  /** The records that are on no connection, which concern whoever is there. An intervention lasts until it is lifted. */
+  readonly commonRecords: Table<'timeNs' | 'isLasting'>;
   /** Set it before the first record is applied. */
   checksEveryPayload = false;
   /** The records before this time are a selection, which gives those after it their context. */
   readonly fromNs: number;
-  // An index leaves out the `#` members, so they may serve only `apply`.
-  readonly #sessionByConnection = new Map<number, SessionFold>();
-  readonly #controlOfStream = new Map<number, number>();
-  readonly #greetings = new Map<number, Greeting>();
+  readonly #facts: Static<typeof Stored.FoldFacts>;
+  readonly #recordAt: FoldOptions['recordAt'];
+  readonly #connections: Connections;
   readonly #topics = new Map<string, string>();
-  readonly #checker: FoldChecker;
-  /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
-  private probeNs: number | undefined;
+  readonly #checker: FoldChecker | undefined;
   #isTapped = false;
 
-  constructor(fromNs: number, createChecker: (fold: Fold) => FoldChecker) {
-    this.fromNs = fromNs;
-    this.#checker = createChecker(this);
+  /** On tables that were saved it can be queried, but no record can be applied. */
+  constructor(tables: Tables, { fromNs, recordAt, createChecker }: FoldOptions) {
+    [this.fromNs, this.#recordAt] = [fromNs, recordAt];
+    this.#facts = tables.json('facts', Stored.FoldFacts, { hasTraffic: false });
+    this.manifests = tables.history('manifests', manifestEncoding(tables.pages));
+    this.events = new EventLog(tables.group('events'));
+    this.actions = new ActionTable(tables.group('actions'), (timeNs) => this.submitAt(timeNs));
+    this.exchanges = new Exchanges(tables);
+    this.health = new LinkHealth(tables.group('health'));
+    this.findings = new Findings(tables.group('findings'));
+    this.operator = new OperatorLog(tables.group('operator'));
+    this.losses = new Losses(tables.group('losses'));
+    this.usableFrames = new UsableFrames(tables.group('usableFrames'));
+    this.commonRecords = tables.table('commonRecords', 'timeNs', 'isLasting');
+    this.sessions = new Sessions(tables.group('sessions'), {
+      onHold: (session) => this.actions.hold(session),
+      onRelease: (session) => {
+        this.actions.release(session);
+        this.findings.release({ session });
+      },
+    });
+    this.#connections = new Connections(this.sessions, (number) => {
+      this.exchanges.connectionClosed(number);
+      this.findings.release({ connection: number });
+      this.#checker?.forgetConnection(number);
+    });
+    this.#checker = createChecker?.(this);
+  }
+
+  /** Set if the records come from a log. */
+  get log() {
+    return this.#facts.log;
+  }
+
+  /** When probe mode was first switched on. From then, an invalid manifest is read as far as it can be. */
+  get probeNs(): number | undefined {
+    return this.#facts.probeNs;
+  }
+
+  /** Whether any message or frame has come. */
+  get hasTraffic(): boolean {
+    return this.#facts.hasTraffic;
   }
 
   /** Call it before the first record of that stretch is applied. */
   markGap(gap: Gap): void {
     this.losses.addGap(gap);
-    this.#checker.markGap(gap);
+    this.#checker?.markGap(gap);
   }
 
   /** Call it when a file has been read to its end. `cuts` say why that is not where its writer ended it. */
   reachEnd(endNs: number, cuts: string[] = []): void {
     this.losses.reachEnd({ fromNs: this.fromNs, toNs: endNs }, cuts);
-    this.#checker.reachEnd(endNs, this.losses.gapsIn(ALL_TIME));
+    this.#checker?.reachEnd(endNs, this.losses.gapsIn(ALL_TIME));
   }
 
   /** Returns the topic that the record belongs to. */
   apply(record: StudioRecord): string {
-    this.#checker.reach(record);
-    this.hasTraffic ||= record.kind === 'frame' || record.kind === 'message';
-    switch (record.kind) {
-      case 'frame':
-        return this.#topicOf(this.#frame(record));
-      case 'message':
-        return isHeartbeatMethod(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
-      case 'connection':
-        this.#checker.connection(record);
-        this.#isTapped ||= record.tapped === true;
-        if (record.event === 'closed') this.#closed(record);
-        else if (record.parent !== undefined) {
-          this.#controlOfStream.set(record.connection, record.parent);
-          this.owners.attachStream(record.connection, record.timeNs, record.parent);
-        }
-        return CONTROL_TOPIC;
-      case 'studio':
-        this.#studioEvent(record);
-        return CONTROL_TOPIC;
+    this.#checker?.reach(record);
+    const topic = this.#apply(record);
+    if (!this.#connections.assign(record)) {
+      const isLasting = record.kind === 'studio' && record.event === 'intervention';
+      this.commonRecords.append({ timeNs: record.timeNs, isLasting: Number(isLasting) });
     }
+    this.sessions.releaseIdle(record.timeNs);
+    return topic;
   }
 
   momentAt(atNs: number): Moment {
@@ -128,7 +150,7 @@ export class Fold {
     return {
       atNs,
       plotNs: session?.plotNsAt(atNs) ?? atNs,
-      manifestNs: this.manifests.at(atNs)?.timeNs,
+      manifestNs: this.manifests.neighbour(atNs + 1, -1),
       session: session?.factsAt(atNs),
       sessionNs: session?.clock.readingAt(Math.min(atNs, session.endedNs)),
       tick: session?.tickAt(atNs),
@@ -150,37 +172,34 @@ export class Fold {
     return author === 'world' && !isKeyframe(channel, { payload, isFlaggedDelta });
   }
 
-  /** The session that a connection serves, or last served. */
-  sessionOf(connection: number): SessionFold | undefined {
-    return this.#sessionByConnection.get(this.#controlOfStream.get(connection) ?? connection);
+  /** The submission that the record at a time holds. */
+  submitAt(timeNs: number): ActionSubmit | undefined {
+    const record = this.#recordAt(timeNs);
+    return record && submitOf(record);
   }
 
   scopeOf(connection: number): Scope {
-    const facts = this.sessionOf(connection)?.facts;
-    if (facts) return { session: { id: facts.id, openedNs: facts.openedNs } };
+    const session = this.#connections.sessionOf(connection);
+    if (session) return { session: { id: session.id, openedNs: session.openedNs } };
     return connection > 0 ? { connection } : {};
   }
 
-  /** The times of the records that a new fold needs, to go on from `timeNs` as this one does. */
-  evidenceAt(timeNs: number): number[] {
-    const newest = this.sessions.at(timeNs);
-    const sessions = this.sessions.upTo(timeNs).filter((each) => each === newest || each.endedNs > timeNs);
-    const times = [
-      this.log?.timeNs,
-      this.probeNs,
-      this.manifests.at(timeNs)?.timeNs,
-      ...sessions.flatMap((session) => [
-        this.manifests.at(session.facts.openedNs)?.timeNs,
-        ...session.evidenceAt(timeNs),
-      ]),
-      // Among several sessions, only its stream says whose a frame is.
-      ...(sessions.length > 1 ? this.owners.streamEvidence(sessions) : []),
-      ...this.actions.evidenceAt(timeNs),
-      ...this.operator.evidenceAt(timeNs),
-      ...this.usableFrames.evidenceAt(timeNs).filter((heldNs) => heldNs > (newest?.facts.openedNs ?? 0)),
-      ...this.exchanges.unansweredAt(timeNs),
-    ].flatMap((time) => (time === undefined ? [] : [time, this.exchanges.pairOf(time, timeNs) ?? time]));
-    return [...new Set(times)].filter((time) => time <= timeNs);
+  #apply(record: StudioRecord): string {
+    this.#facts.hasTraffic ||= record.kind === 'frame' || record.kind === 'message';
+    switch (record.kind) {
+      case 'frame':
+        return this.#topicOf(this.#frame(record));
+      case 'message':
+        return isHeartbeatMethod(this.#message(record)) ? HEARTBEAT_TOPIC : CONTROL_TOPIC;
+      case 'connection':
+        this.#checker?.connection(record);
+        this.#isTapped ||= record.tapped === true;
+        this.#connections.apply(record);
+        return CONTROL_TOPIC;
+      case 'studio':
+        this.#studioEvent(record);
+        return CONTROL_TOPIC;
+    }
   }
 
   /** The same string each time, since a new one would be hashed anew by every look-up. */
@@ -193,10 +212,10 @@ export class Fold {
   /** Returns the frame's channel, or its id where no grant names it. */
   #frame(record: RecordOf<'frame'>): string {
     const { connection, timeNs, frame, author } = record;
-    const own = this.sessionOf(connection);
-    const session = own ?? this.sessions.at();
+    const own = this.#connections.sessionOf(connection);
+    const session = own ?? this.sessions.holdNewest(timeNs);
     session?.noteActivity(timeNs);
-    if (session && (own || this.log)) this.#checker.frame(record, session);
+    if (session && (own || this.log)) this.#checker?.frame(record, session);
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
     if (session && author === 'world') {
       if (this.log) session.clock.refineFromLog(timeNs, frame.ts_mono_ns);
@@ -205,7 +224,7 @@ export class Fold {
       this.health.frame(channel, session, record, timeNs < this.fromNs);
     }
     this.usableFrames.add(channel, record, !this.isDelta(channel, record));
-    this.transforms.add(this.sessions.at(), channel, this.channelAt(channel), record);
+    if (session) this.transforms.add(session, channel, record);
     return channel;
   }
 
@@ -215,13 +234,14 @@ export class Fold {
     const { message } = parsed;
     const { connection, timeNs } = record;
     const sender = senderOf(record);
-    if (this.log && !this.sessions.at() && 'method' in message && message.method.startsWith('action.'))
+    if (this.log && this.sessions.length === 0 && 'method' in message && message.method.startsWith('action.'))
       this.#open(record, UNSEEN_OPENING);
-    const session = this.#sessionByConnection.get(connection);
+    if (message.type === 'request') this.#connections.noteRequest(connection, message.method);
+    const session = this.#connections.sessionOf(connection);
     session?.noteActivity(timeNs);
     if (record.loggedNs !== undefined) session?.clock.refineFromLog(timeNs, record.loggedNs);
     const request = this.#pair(record, message);
-    this.#checker.message(record, parsed, request, session);
+    this.#checker?.message(record, parsed, request, session);
 
     if (message.type === 'invalid') return undefined;
     if (message.type === 'result' || message.type === 'error') {
@@ -255,14 +275,10 @@ export class Fold {
 
   #result(record: RecordOf<'message'>, request: PendingRequest, result: unknown): void {
     const { connection, timeNs } = record;
-    const session = this.#sessionByConnection.get(connection);
+    const session = this.#connections.sessionOf(connection);
     switch (request.method) {
       case 'initialize':
-        this.#greetings.set(connection, {
-          agent: textAt(request.params, 'agent', 'name'),
-          timeNs,
-          askedNs: request.timeNs,
-        });
+        this.#connections.greet(connection, textAt(request.params, 'agent', 'name'), request.timeNs, timeNs);
         this.#manifest(timeNs, result);
         break;
       case 'session.open':
@@ -300,64 +316,45 @@ export class Fold {
   #manifest(timeNs: number, manifest: unknown): void {
     if (conforms('world-manifest', manifest)) this.manifests.append(timeNs, { timeNs, manifest });
     // Only the studio's own link refuses an invalid manifest; other agents and logs are shown as far as can be.
-    else if (isObject(manifest) && (this.probeNs !== undefined || this.log || this.#isTapped))
+    else if (isObject(manifest) && (this.#facts.probeNs !== undefined || this.log || this.#isTapped))
       this.manifests.append(timeNs, { timeNs, manifest: salvageManifest(manifest).manifest });
   }
 
   #ready(record: StudioRecord, request: PendingRequest | undefined, ready: SessionReady): void {
-    const { connection, timeNs } = record;
-    const resumed =
-      request?.method !== 'session.open' &&
-      this.sessions.upTo(timeNs).findLast(({ id }) => id === ready.session_id);
-    if (resumed) {
-      resumed.ready(timeNs, ready);
-      resumed.noteActivity(timeNs);
-      this.#serve(connection, request?.timeNs ?? timeNs, resumed);
-      this.#checker.ready(record, request, ready, resumed);
-      return;
+    const { timeNs } = record;
+    const row =
+      request?.method === 'session.open' ? undefined : this.sessions.rowOf(ready.session_id, 'newest');
+    let session = row === undefined ? undefined : this.sessions.hold(row, timeNs);
+    if (row !== undefined && session) {
+      session.ready(timeNs, ready);
+      session.noteActivity(timeNs);
+      this.#serve(record, row, request);
+    } else {
+      if (valueAt(request?.params, ['takeover']) === true) this.events.addIncident(timeNs, 'takeover');
+      const { agent = this.log?.agent, askedNs = request?.timeNs } = this.#connections.takeGreeting(
+        record.connection,
+      );
+      const asked = request?.method === 'session.open' ? request.params : undefined;
+      session = this.#open(record, { request: asked, ready, agent, beganNs: askedNs }, request);
     }
-    if (valueAt(request?.params, ['takeover']) === true)
-      this.incidents.append(timeNs, { timeNs, kind: 'takeover' });
-    const greeting = this.#greetings.get(connection);
-    const opening = {
-      request: request?.method === 'session.open' ? request.params : undefined,
-      ready,
-      agent: greeting?.agent ?? this.log?.agent,
-      greetedNs: greeting?.timeNs,
-      beganNs: greeting?.askedNs ?? request?.timeNs,
-    };
-    if (greeting) greeting.askedNs = undefined;
-    const session = this.#open(record, opening, request?.timeNs);
-    this.#checker.ready(record, request, ready, session);
+    this.#checker?.ready(record, request, ready, session);
   }
 
-  #open({ connection, timeNs }: StudioRecord, opening: Opening, askedNs = timeNs): SessionFold {
-    const session = new SessionFold(timeNs, this.sessions.at()?.plotNsAt(timeNs) ?? 0, opening);
-    this.sessions.append(timeNs, session);
-    this.#serve(connection, askedNs, session);
+  #open(record: StudioRecord, opening: Opening, request?: PendingRequest): SessionFold {
+    const session = this.sessions.open(record.timeNs, opening);
+    this.#serve(record, this.sessions.length - 1, request);
     return session;
   }
 
-  #serve(connection: number, askedNs: number, session: SessionFold): void {
-    this.#sessionByConnection.set(connection, session);
-    this.owners.serve(connection, askedNs, session);
+  #serve({ connection }: StudioRecord, row: number, request: PendingRequest | undefined): void {
+    this.#connections.serve(connection, row, [request?.timeNs, this.log?.timeNs]);
     this.findings.move({ connection }, this.scopeOf(connection));
-  }
-
-  #closed({ connection, timeNs }: RecordOf<'connection'>): void {
-    const session = this.#sessionByConnection.get(connection);
-    this.#sessionByConnection.delete(connection);
-    this.#controlOfStream.delete(connection);
-    this.#greetings.delete(connection);
-    this.exchanges.connectionClosed(connection);
-    const isReplaced = [...this.#sessionByConnection.values()].some((other) => other === session);
-    if (session?.isOpen && !isReplaced) session.change(timeNs, { state: 'suspended' });
   }
 
   #studioEvent(record: RecordOf<'studio'>): void {
     const { timeNs } = record;
-    const session = this.sessions.at();
-    this.#checker.studioEvent(record);
+    const session = this.sessions.holdNewest(timeNs);
+    this.#checker?.studioEvent(record);
     this.operator.apply(record);
     this.losses.apply(record);
     if (record.event === 'given_action') {
@@ -366,23 +363,22 @@ export class Fold {
       this.actions.reported(owner, record, record.status);
     }
     if (record.event === 'log_header') {
-      this.log = { timeNs, format: record.format, origin: record.origin, agent: record.agent };
-      this.logHeaders.append(timeNs, timeNs);
+      this.#facts.log = { timeNs, format: record.format, origin: record.origin, agent: record.agent };
       this.#manifest(timeNs, record.manifest);
     }
-    if (record.event === 'intervention' && record.action === 'probe') this.probeNs ??= timeNs;
+    if (record.event === 'intervention' && record.action === 'probe') this.#facts.probeNs ??= timeNs;
     if (record.event === 'intervention')
-      this.events.append(timeNs, {
+      this.events.add({
         timeNs,
         event: record.event,
         detail: { action: record.action, detail: record.detail },
       });
     if (record.event === 'session_lost' && session) {
-      if (session.isOpen) this.events.append(timeNs, { timeNs, event: record.event });
+      if (session.isOpen) this.events.add({ timeNs, event: record.event });
       endSession(this.actions, session, timeNs, 'lost');
     }
     // A lapse with nothing to cancel is of no consequence.
     if (record.event === 'lease_lapsed' && this.actions.openCountAt(timeNs) > 0)
-      this.events.append(timeNs, { timeNs, event: record.event });
+      this.events.add({ timeNs, event: record.event });
   }
 }

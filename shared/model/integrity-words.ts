@@ -2,8 +2,7 @@
 import { formatCount } from '../base/format.ts';
 import type { ChainStatus, FileStatus } from '../data/file-status.ts';
 import type { Outcome } from './outcome-counts.ts';
-import type { SessionFold } from './session-fold.ts';
-import { overlapping } from './session-owners.ts';
+import type { Sessions } from './sessions.ts';
 
 const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: string; limits: string }> = {
   mcap: {
@@ -103,15 +102,22 @@ export const describeSkipped = (lines: number[]) =>
 export const describeMismatches = (lines: number[]) =>
   lines.length > 0 ? [`The payload does not match its hash in ${listFaultyLines(lines)}.`] : [];
 
-export const nameSessions = (sessions: SessionFold[]) =>
-  sessions.map(({ id, facts: { agent } }) => (agent ? `${id} (${agent})` : id)).join(', ');
+const NAMED_SESSIONS = 20;
+
+export function nameSessions(sessions: Sessions, rows: number[]): string {
+  const names = rows.slice(0, NAMED_SESSIONS).map((row) => {
+    const { id, agent } = sessions.get(row)?.facts ?? {};
+    return agent ? `${id} (${agent})` : id;
+  });
+  return names.join(', ') + (rows.length > names.length ? `, and ${rows.length - names.length} more` : '');
+}
 
 /** A sentence, if some of the sessions run at the same time. */
-export function describeOverlap(sessions: SessionFold[]): string[] {
-  const mixed = overlapping(sessions);
+export function describeOverlap(sessions: Sessions): string[] {
+  const mixed = sessions.overlapping();
   if (mixed.length === 0) return [];
   return [
-    `${mixed.length} sessions run at the same time, so their frames and actions are shown mixed: ${nameSessions(mixed)}. To see one alone, export that session as a recording.`,
+    `${mixed.length} sessions run at the same time: ${nameSessions(sessions, mixed)}. To see one alone, choose or export that session.`,
   ];
 }
 

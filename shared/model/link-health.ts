@@ -3,7 +3,8 @@ import type { Notice } from '../awp/methods.ts';
 import type { RecordOf } from '../data/records.ts';
 import type { HealthSecond } from './moment.ts';
 import type { SessionFold } from './session-fold.ts';
-import { Table } from './table.ts';
+import type { Table } from '../tables/table.ts';
+import { Keyed, type Tables } from '../tables/tables.ts';
 
 const SECOND_NS = 1e9;
 const TELEMETRY_FIELDS = [
@@ -14,15 +15,20 @@ const TELEMETRY_FIELDS = [
 ] as const;
 
 /** One channel's deliveries: its losses exactly, and the rest summed by the second. */
-export class ChannelHealth {
-  readonly gaps = new Table('timeNs', 'total');
-  readonly seconds = new Table('second', 'frames', 'bytes', 'gaps', 'stalenessNs', 'jitterNs');
+class ChannelHealth {
+  readonly gaps: Table<'timeNs' | 'total'>;
+  readonly seconds: Table<'second' | 'frames' | 'bytes' | 'gaps' | 'stalenessNs' | 'jitterNs'>;
   /** Each session counts `seq` for itself, and several may be open at once. */
-  private readonly latest = new Map<
+  private readonly latest = new WeakMap<
     SessionFold,
     { channelId: number; connection: number; seq: number; transitNs: number }
   >();
   private lostTotal = 0;
+
+  constructor(tables: Tables) {
+    this.gaps = tables.table('gaps', 'timeNs', 'total');
+    this.seconds = tables.table('seconds', 'second', 'frames', 'bytes', 'gaps', 'stalenessNs', 'jitterNs');
+  }
 
   /** Context is a selection of frames, so what lies between them was not lost. */
   add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>, isContext: boolean): void {
@@ -53,15 +59,20 @@ export class ChannelHealth {
 
 /** How well a source's links work: round trips, the agent's silences, telemetry and deliveries. */
 export class LinkHealth {
-  private readonly channels = new Map<string, ChannelHealth>();
-  private readonly pongs = new Table('timeNs', 'rttNs', 'offsetNs');
-  private readonly reports = new Table('timeNs', ...TELEMETRY_FIELDS);
-  private readonly agentMessages = new Table('timeNs');
+  private readonly channels: Keyed<ChannelHealth>;
+  private readonly pongs: Table<'timeNs' | 'rttNs' | 'offsetNs'>;
+  private readonly reports: Table<'timeNs' | (typeof TELEMETRY_FIELDS)[number]>;
+  private readonly agentMessages: Table<'timeNs'>;
+
+  constructor(tables: Tables) {
+    this.channels = new Keyed(tables.group('channels'), (all, id) => new ChannelHealth(all.group(id)));
+    this.pongs = tables.table('pongs', 'timeNs', 'rttNs', 'offsetNs');
+    this.reports = tables.table('reports', 'timeNs', ...TELEMETRY_FIELDS);
+    this.agentMessages = tables.table('agentMessages', 'timeNs');
+  }
 
   frame(channel: string, session: SessionFold, record: RecordOf<'frame'>, isContext: boolean): void {
-    let health = this.channels.get(channel);
-    if (!health) this.channels.set(channel, (health = new ChannelHealth()));
-    health.add(session, record, isContext);
+    this.channels.open(channel).add(session, record, isContext);
   }
 
   pong(timeNs: number, { rttNs, offsetNs = NaN }: { rttNs: number; offsetNs?: number }): void {
@@ -99,8 +110,8 @@ export class LinkHealth {
       row && row.timeNs > timeNs - SECOND_NS ? row : undefined;
     const pong = ifWithin(this.pongs.latest('timeNs', timeNs));
     const telemetry = Object.entries(ifWithin(this.reports.latest('timeNs', timeNs)) ?? {});
-    const channels = [...this.channels].flatMap(([channel, { seconds }]) => {
-      const row = seconds.latest('second', second);
+    const channels = this.channels.keys.flatMap((channel) => {
+      const row = this.channels.open(channel).seconds.latest('second', second);
       if (row?.second !== second) return [];
       const { frames, bytes, gaps } = row;
       return [

@@ -1,5 +1,5 @@
 import type { ActionRow, TimePair } from './comparison.ts';
-import { countAtMost } from './table.ts';
+import { countAtMost } from '../tables/table.ts';
 
 /** Sorts pairs of moments, and leaves out those that would take either run backwards. */
 export function risingAnchors(pairs: TimePair[]): TimePair[] {

@@ -1,8 +1,10 @@
 import { formatBytes, formatCount } from '../base/format.ts';
 import type { LogFault, RecordOf } from '../data/records.ts';
 import type { TimeRange } from '../data/time-range.ts';
-import { History } from './history.ts';
-import { Table } from './table.ts';
+import type { History } from '../tables/history.ts';
+import type { Table } from '../tables/table.ts';
+import { Keyed, type Tables } from '../tables/tables.ts';
+import * as Stored from './stored.ts';
 
 const MAX_LISTED = 20;
 
@@ -37,16 +39,23 @@ const LINE_FAULTS = {
 type LineFault = keyof typeof LINE_FAULTS;
 
 /** These have keys of their own in a log's status. */
-export const isLineFault = (kind: Loss['kind']): kind is LineFault => kind in LINE_FAULTS;
+export const isLineFault = (kind: string): kind is LineFault => Object.hasOwn(LINE_FAULTS, kind);
 
 /** Everything that a source lacks or holds damaged. Whatever presents the source asks here. */
 export class Losses {
-  private gaps: Gap[] = [];
-  private cuts: Gap[] = [];
-  private readonly reported = new History<Loss>();
-  private readonly lines = new Map<LineFault, Table<'timeNs' | 'line'>>();
+  /** Gaps are only added, and cuts are replaced. */
+  readonly stretches: Record<'gaps' | 'cuts', Gap[]>;
+  private readonly reported: History<Loss>;
+  private readonly lines: Keyed<Table<'timeNs' | 'line'>>;
   /** Running totals. */
-  private readonly drops = new Table('timeNs', 'frames', 'bytes');
+  private readonly drops: Table<'timeNs' | 'frames' | 'bytes'>;
+
+  constructor(tables: Tables) {
+    this.stretches = tables.json('stretches', Stored.AllGaps, { gaps: [], cuts: [] });
+    this.reported = tables.jsonHistory('reported', Stored.Loss);
+    this.lines = new Keyed(tables.group('lines'), (all, fault) => all.table(fault, 'timeNs', 'line'));
+    this.drops = tables.table('drops', 'timeNs', 'frames', 'bytes');
+  }
 
   apply(record: RecordOf<'studio'>): void {
     const { timeNs, line = 0 } = record;
@@ -61,34 +70,33 @@ export class Losses {
         this.reported.append(timeNs, { kind: fault, detail });
         return;
       }
-      const lines = this.lines.get(fault) ?? new Table('timeNs', 'line');
-      this.lines.set(fault, lines);
-      lines.append({ timeNs, line });
+      this.lines.open(fault).append({ timeNs, line });
     }
   }
 
   addGap(gap: Gap): void {
-    this.gaps.push(gap);
+    this.stretches.gaps.push(gap);
   }
 
   /** Brings every gap within what was read. A log may grow past a cut, so `cuts` replace the earlier ones. */
   reachEnd({ fromNs, toNs }: TimeRange, cuts: string[]): void {
-    this.gaps = this.gaps.map((gap) => ({
+    this.stretches.gaps = this.stretches.gaps.map((gap) => ({
       ...gap,
       fromNs: Math.min(gap.fromNs, toNs),
       toNs: Math.max(gap.toNs, fromNs),
     }));
-    this.cuts = cuts.map((detail) => ({ fromNs: toNs, toNs, detail, isCut: true }));
+    this.stretches.cuts = cuts.map((detail) => ({ fromNs: toNs, toNs, detail, isCut: true }));
   }
 
   gapsIn(range: TimeRange): Gap[] {
-    return [...this.gaps, ...this.cuts].filter((gap) => overlaps(gap, range));
+    return [...this.stretches.gaps, ...this.stretches.cuts].filter((gap) => overlaps(gap, range));
   }
 
   /** The worst come first. */
   within(range: TimeRange): Loss[] {
     const { fromNs, toNs } = range;
-    const lines = [...this.lines].flatMap(([kind, table]): Loss[] => {
+    const lines = this.lines.keys.filter(isLineFault).flatMap((kind): Loss[] => {
+      const table = this.lines.open(kind);
       const [start, end] = [table.countUpTo('timeNs', fromNs - 1), table.countUpTo('timeNs', toNs)];
       const others = end - start > 1 ? `, and ${end - start - 1} more times` : '';
       return end > start

@@ -1,7 +1,12 @@
+import type { Static, TObject } from 'typebox';
+import type { TimeRange } from '../data/time-range.ts';
 import type { EpisodeEnding } from '../data/drive-events.ts';
 import type { Lanes } from './timeline.ts';
 import type { RecordOf } from '../data/records.ts';
-import { History } from './history.ts';
+import type { Encoding, History } from '../tables/history.ts';
+import { readJson, type Pages } from '../tables/pages.ts';
+import type { Tables } from '../tables/tables.ts';
+import * as Stored from './stored.ts';
 
 export interface Episode {
   number: number;
@@ -11,11 +16,34 @@ export interface Episode {
   ending?: EpisodeEnding;
 }
 
+/** JSON has no Infinity, so a span that has not ended is stored without its end. */
+const asSpan = <Schema extends TObject>(
+  pages: Pages,
+  schema: Schema,
+): Encoding<Static<Schema> & TimeRange> => ({
+  write: (span) =>
+    pages.write(
+      JSON.stringify({ ...span, fromNs: undefined, toNs: span.toNs < Infinity ? span.toNs : undefined }),
+    ),
+  read: (ref, fromNs) => ({ toNs: Infinity, ...readJson(pages, schema, ref), fromNs }),
+});
+
+/** Only the newest span can still change. */
+function beginSpan<Span extends TimeRange>(spans: History<Span>, span: Span): void {
+  spans.release(spans.begin(span.fromNs, span) - 1);
+}
+
 /** What people did: their decisions, when they drove, and the episodes that they demonstrated. */
 export class OperatorLog {
-  readonly decisions = new History<Lanes['decisions'][number]>();
-  readonly drives = new History<{ fromNs: number; toNs: number; embodiment: string; cause?: string }>();
-  readonly episodes = new History<Episode>();
+  readonly decisions: History<Lanes['decisions'][number]>;
+  readonly drives: History<Lanes['drives'][number]>;
+  readonly episodes: History<Episode>;
+
+  constructor(tables: Tables) {
+    this.decisions = tables.jsonHistory('decisions', Stored.Decision);
+    this.drives = tables.history('drives', asSpan(tables.pages, Stored.Drive));
+    this.episodes = tables.history('episodes', asSpan(tables.pages, Stored.Episode));
+  }
 
   apply(record: RecordOf<'studio'>): void {
     const { timeNs } = record;
@@ -24,12 +52,12 @@ export class OperatorLog {
       const { decision, type, operator, note, result } = record;
       this.decisions.append(timeNs, { timeNs, decision, type, operator, note, result });
     } else if (record.event === 'armed') {
-      this.drives.append(timeNs, { fromNs: timeNs, toNs: Infinity, embodiment: record.embodiment });
+      beginSpan(this.drives, { fromNs: timeNs, toNs: Infinity, embodiment: record.embodiment });
     } else if (record.event === 'disarmed' && drive?.toNs === Infinity) {
       [drive.toNs, drive.cause] = [timeNs, record.cause];
     } else if (record.event === 'episode') {
       const { mark, episode: number } = record;
-      if (mark === 'start') this.episodes.append(timeNs, { number, fromNs: timeNs, toNs: Infinity });
+      if (mark === 'start') beginSpan(this.episodes, { number, fromNs: timeNs, toNs: Infinity });
       else if (episode?.number === number) [episode.toNs, episode.ending] = [timeNs, mark];
     }
   }

@@ -1,14 +1,15 @@
 import type { TimeRange } from '../data/time-range.ts';
-import type { ActionView } from './action-view.ts';
+import { isFailure, type ActionView } from './action-view.ts';
 import type { Outcome } from './outcome-counts.ts';
-import { isAlarm, type Place } from './timeline.ts';
+import type { Place } from './timeline.ts';
 import { truncate } from '../base/format.ts';
+import { mergeByTime } from '../data/merge.ts';
 import { textAt } from '../base/json.ts';
 import type { Fold } from './fold.ts';
 
 const LABEL_CHARACTERS = 200;
 
-export const hasFailed = ({ latest }: ActionView) => latest.state === 'failed' || latest.state === 'rejected';
+export const hasFailed = ({ latest }: ActionView) => isFailure(latest.state);
 
 /** Why an action ended as it did. A refusal has no reason of its own, so its error's name stands in. */
 export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.error?.message;
@@ -22,38 +23,34 @@ export const reasonInFull = (action: ActionView) =>
 
 export const refOf = ({ submittedNs, submit }: ActionView) => ({ submittedNs, id: submit.action_id });
 
-export function outcomeOf({ actions, incidents, operator }: Fold, { fromNs, toNs }: TimeRange): Outcome {
-  const views = actions.viewsDuring(fromNs, toNs, toNs);
-  const count = (kind: string) =>
-    incidents.between(fromNs - 1, toNs).filter((each) => each.kind === kind).length;
-  return {
-    actions: views.length,
-    failed: views.filter(hasFailed).length,
-    eStops: count('e-stop'),
-    takeovers: count('takeover'),
-    decisions: operator.decisions.between(fromNs - 1, toNs).length,
-  };
+export const outcomeOf = ({ actions, events, operator }: Fold, range: TimeRange): Outcome => ({
+  ...actions.countsDuring(range),
+  ...events.countsDuring(range),
+  decisions: operator.decisions.countUpTo(range.toNs) - operator.decisions.countUpTo(range.fromNs - 1),
+});
+
+function* failedActions({ actions }: Fold, range: TimeRange): Generator<Place> {
+  for (const action of actions.failuresDuring(range)) {
+    const { submit, latest } = action;
+    const reason = reasonInFull(action) && ` (${truncate(reasonInFull(action), LABEL_CHARACTERS)})`;
+    yield { timeNs: latest.timeNs, label: `${submit.type} ${latest.state}${reason}`, action: refOf(action) };
+  }
+}
+
+function* alarms({ events }: Fold, range: TimeRange): Generator<Place> {
+  for (const { timeNs, event } of events.alarmsDuring(range)) yield { timeNs, label: event };
+}
+
+function* errors({ findings }: Fold, range: TimeRange): Generator<Place> {
+  const spans = [...findings.spansDuring(range)].filter(
+    ({ isError, fromNs }) => isError && fromNs >= range.fromNs,
+  );
+  for (const { id } of spans.sort((a, b) => a.fromNs - b.fromNs)) {
+    const group = findings.groupAt(id, range.toNs);
+    if (group) yield { timeNs: group.timeNs, label: `${group.title} (${group.rule})` };
+  }
 }
 
 /** What went wrong, in order: failed actions, e-stops, safe states and errors against the protocol. */
-export function failuresOf({ actions, events, findings }: Fold, { fromNs, toNs }: TimeRange): Place[] {
-  const places: Place[] = [
-    ...actions
-      .viewsDuring(fromNs, toNs, toNs)
-      .filter(hasFailed)
-      .map((action) => ({
-        timeNs: action.latest.timeNs,
-        label: `${action.submit.type} ${action.latest.state}${reasonInFull(action) && ` (${truncate(reasonInFull(action), LABEL_CHARACTERS)})`}`,
-        action: refOf(action),
-      })),
-    ...events
-      .between(fromNs - 1, toNs)
-      .filter(({ event }) => isAlarm(event))
-      .map(({ timeNs, event }) => ({ timeNs, label: event })),
-    ...findings
-      .groupsAt(toNs)
-      .filter(({ severity, timeNs }) => severity === 'error' && timeNs >= fromNs)
-      .map(({ timeNs, title, rule }) => ({ timeNs, label: `${title} (${rule})` })),
-  ];
-  return places.sort((a, b) => a.timeNs - b.timeNs);
-}
+export const failuresOf = (fold: Fold, range: TimeRange): Generator<Place> =>
+  mergeByTime([failedActions, alarms, errors].map((placesOf) => placesOf(fold, range)));

@@ -1,4 +1,6 @@
 import type { ActionSubmit } from '../awp/schemas/action.ts';
+import { parseMessage } from '../awp/json-rpc.ts';
+import type { StudioRecord } from '../data/records.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject } from '../base/json.ts';
 
@@ -9,4 +11,10 @@ export function readSubmit(value: unknown): ActionSubmit | undefined {
       ? { ...value, params: { redacted: value.params } }
       : value;
   return conforms('action-submit', submit) ? submit : undefined;
+}
+
+export function submitOf(record: StudioRecord): ActionSubmit | undefined {
+  if (record.kind === 'studio') return record.event === 'given_action' ? record.submit : undefined;
+  const message = record.kind === 'message' ? parseMessage(record.text).message : undefined;
+  return message && 'params' in message ? readSubmit(message.params) : undefined;
 }

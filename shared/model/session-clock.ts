@@ -1,7 +1,8 @@
 import { ClockOffset, clockSample } from '../awp/clock-offset.ts';
 import type { TimeModel } from '../awp/schemas/common.ts';
 import type { PingResult } from '../awp/schemas/session.ts';
-import { Table } from './table.ts';
+import type { Table } from '../tables/table.ts';
+import type { Tables } from '../tables/tables.ts';
 
 /** A log's records that share a stamp are set a microsecond apart, which never adds up to this. */
 const LOG_SPREAD_NS = 1e6;
@@ -10,18 +11,18 @@ const LOG_SPREAD_NS = 1e6;
 export class SessionClock {
   private readonly isLockstep: boolean;
   private readonly openedNs: number;
-  private readonly plottedNs: number;
   private readonly estimate = new ClockOffset();
   /** Session clock = source time + offset. In lockstep there is one row for each value of the clock. */
-  private readonly offsets = new Table('timeNs', 'offsetNs');
-  private firstStampNs: number | undefined;
-  private lastStampNs = -1;
+  private readonly offsets: Table<'timeNs' | 'offsetNs'>;
+  /** A stamp is −1 until there is one. */
+  private readonly marks: Record<'plottedNs' | 'firstStampNs' | 'lastStampNs', number>;
 
   /** Plot time never goes back, so it is shifted if it would begin before `plottedNs`, where the last session's ended. */
-  constructor(mode: TimeModel, openedNs: number, plottedNs: number) {
+  constructor(tables: Tables, mode: TimeModel, openedNs: number, plottedNs = 0) {
     this.isLockstep = mode === 'lockstep';
     this.openedNs = openedNs;
-    this.plottedNs = plottedNs;
+    this.offsets = tables.table('offsets', 'timeNs', 'offsetNs');
+    this.marks = tables.numbers('clock', { plottedNs, firstStampNs: -1, lastStampNs: -1 });
   }
 
   /**
@@ -29,11 +30,12 @@ export class SessionClock {
    * first stands in for a ping.
    */
   stamp(timeNs: number, stampNs: number): boolean {
-    const isNews = this.isLockstep ? stampNs > this.lastStampNs : this.offsets.length === 0;
+    const { marks } = this;
+    const isNews = this.isLockstep ? stampNs > marks.lastStampNs : this.offsets.length === 0;
     if (isNews) this.offsets.append({ timeNs, offsetNs: stampNs - timeNs });
-    this.firstStampNs ??= stampNs;
-    this.lastStampNs = Math.max(this.lastStampNs, stampNs);
-    return stampNs === this.lastStampNs;
+    if (marks.firstStampNs < 0) marks.firstStampNs = stampNs;
+    marks.lastStampNs = Math.max(marks.lastStampNs, stampNs);
+    return stampNs === marks.lastStampNs;
   }
 
   /** A log's time is the session clock, except in a record that was set apart from another, as the first stamped one is. */
@@ -83,13 +85,14 @@ export class SessionClock {
 
   /** The place on the plot axis of a time of the source, or of a stamp that arrived then. */
   plotNs(timeNs: number, stampNs?: number): number {
+    const { plottedNs, firstStampNs } = this.marks;
     if (!this.isLockstep) {
       const happenedNs = stampNs === undefined ? timeNs : this.captureNs(timeNs, stampNs);
-      return happenedNs + Math.max(0, this.plottedNs - this.openedNs);
+      return happenedNs + Math.max(0, plottedNs - this.openedNs);
     }
     const clockNs = stampNs ?? this.readingAt(timeNs);
     return clockNs === undefined
-      ? this.plottedNs
-      : clockNs + Math.max(0, this.plottedNs - (this.firstStampNs ?? clockNs));
+      ? plottedNs
+      : clockNs + Math.max(0, plottedNs - (firstStampNs < 0 ? clockNs : firstStampNs));
   }
 }

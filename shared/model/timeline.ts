@@ -4,7 +4,7 @@ import type { TimeModel } from '../awp/schemas/common.ts';
 import type { DecisionEvent } from '../data/decision.ts';
 import type { EpisodeEnding } from '../data/drive-events.ts';
 import type { TimeRange } from '../data/time-range.ts';
-import type { Finding } from './findings.ts';
+import type { Finding } from './finding.ts';
 
 export const isAlarm = (event: string) =>
   ['e_stop_engaged', 'safe_state_entered', 'session_lost'].includes(event);

@@ -3,7 +3,9 @@ import { hasKind, tryDecode } from '../codecs/registry.ts';
 import { TF_CHANNEL, UNDECLARED_TF } from '../codecs/transforms.ts';
 import type { RecordOf } from '../data/records.ts';
 import type { SessionFold } from './session-fold.ts';
-import { Table } from './table.ts';
+import type { Table } from '../tables/table.ts';
+import { Keyed, type Tables } from '../tables/tables.ts';
+import * as Stored from './stored.ts';
 
 export const MAX_FRAMES = 4096;
 
@@ -13,30 +15,31 @@ export const MAX_FRAMES = 4096;
  */
 export class TransformIndex {
   readonly channel: Channel;
-  private readonly runs = new Map<string, Table<'fromNs' | 'lastNs'>>();
-  private lastNs = -1;
+  private readonly runs: Keyed<Table<'fromNs' | 'lastNs'>>;
+  private readonly last: { timeNs: number };
 
-  constructor(channel: Channel) {
+  constructor(tables: Tables, channel: Channel) {
     this.channel = channel;
+    this.runs = new Keyed(tables.group('runs'), (all, frame) => all.table(frame, 'fromNs', 'lastNs'));
+    this.last = tables.numbers('last', { timeNs: -1 });
   }
 
   /** In the order in which they first came. */
   get frames(): string[] {
-    return [...this.runs.keys()];
+    return this.runs.keys;
   }
 
   /** Takes every message of the channel, since one that cannot be read also ends the runs. */
   add(timeNs: number, payload: Uint8Array | undefined): void {
     const decoded = payload && tryDecode(this.channel, 'transforms', payload);
     for (const { frame } of decoded?.transforms ?? []) {
-      let runs = this.runs.get(frame);
-      if (!runs && this.runs.size >= MAX_FRAMES) continue;
-      if (!runs) this.runs.set(frame, (runs = new Table('fromNs', 'lastNs')));
+      const runs = this.runs.size < MAX_FRAMES ? this.runs.open(frame) : this.runs.get(frame);
+      if (!runs) continue;
       const last = runs.length - 1;
-      if (last >= 0 && runs.get(last, 'lastNs') >= this.lastNs) runs.set(last, 'lastNs', timeNs);
+      if (last >= 0 && runs.get(last, 'lastNs') >= this.last.timeNs) runs.set(last, 'lastNs', timeNs);
       else runs.append({ fromNs: timeNs, lastNs: timeNs });
     }
-    this.lastNs = timeNs;
+    this.last.timeNs = timeNs;
   }
 
   /** The frame's newest transform at `atNs` is in the newest message at the time returned. */
@@ -53,24 +56,32 @@ export class TransformIndex {
   }
 }
 
+/** Each session's index, which is kept in its tables. */
 export class TransformIndexes {
-  private readonly bySession = new Map<SessionFold | undefined, TransformIndex>();
+  private readonly opened = new WeakMap<SessionFold, TransformIndex>();
+  private readonly declaredAt: (id: string, timeNs: number) => Channel | undefined;
 
-  add(
-    session: SessionFold | undefined,
-    id: string,
-    declared: Channel | undefined,
-    record: RecordOf<'frame'>,
-  ): void {
-    const channel = declared ?? (id === TF_CHANNEL ? UNDECLARED_TF : undefined);
-    if (!session || !channel || !hasKind(channel, 'transforms')) return;
-    let index = this.of(session);
-    if (!index) this.bySession.set(session, (index = new TransformIndex(channel)));
-    if (index.channel.id === id)
-      index.add(record.timeNs, record.sha256 === undefined ? record.frame.payload : undefined);
+  constructor(channelAt: (id: string, timeNs: number) => Channel | undefined) {
+    this.declaredAt = (id, timeNs) =>
+      channelAt(id, timeNs) ?? (id === TF_CHANNEL ? UNDECLARED_TF : undefined);
+  }
+
+  add(session: SessionFold, id: string, { timeNs, sha256, frame }: RecordOf<'frame'>): void {
+    if (!hasKind(this.declaredAt(id, timeNs), 'transforms')) return;
+    const index = this.of(session) ?? this.open(session, { id, timeNs });
+    if (index.channel.id === id) index.add(timeNs, sha256 === undefined ? frame.payload : undefined);
   }
 
   of(session: SessionFold | undefined): TransformIndex | undefined {
-    return this.bySession.get(session);
+    if (!session?.tables.has('transforms')) return undefined;
+    return this.opened.get(session) ?? this.open(session);
+  }
+
+  private open(session: SessionFold, first?: { id: string; timeNs: number }): TransformIndex {
+    const tables = session.tables.group('transforms');
+    const { id, timeNs } = tables.json('first', Stored.FirstTransforms, first);
+    const index = new TransformIndex(tables, this.declaredAt(id, timeNs) ?? { ...UNDECLARED_TF, id });
+    this.opened.set(session, index);
+    return index;
   }
 }

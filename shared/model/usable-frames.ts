@@ -1,5 +1,6 @@
 import type { RecordOf } from '../data/records.ts';
-import { Table } from './table.ts';
+import type { Table } from '../tables/table.ts';
+import { Keyed, type Tables } from '../tables/tables.ts';
 
 /** A `keyframe` can be decoded by itself. A `delivered` one also reached the other side. */
 export type FrameQuality = 'keyframe' | 'delivered';
@@ -11,7 +12,11 @@ interface Runs {
   isUsable: boolean;
 }
 
-const newRuns = (): Runs => ({ changes: new Table('timeNs', 'heldNs'), lastUsableNs: -1, isUsable: true });
+const openRuns = (tables: Tables, quality: FrameQuality): Runs => ({
+  changes: tables.table(quality, 'timeNs', 'heldNs'),
+  lastUsableNs: -1,
+  isUsable: true,
+});
 
 function extend(runs: Runs, timeNs: number, isUsable: boolean): void {
   if (isUsable !== runs.isUsable)
@@ -22,11 +27,17 @@ function extend(runs: Runs, timeNs: number, isUsable: boolean): void {
 
 /** Finds the frame that stands in for deltas and lost frames, however many come in a row. Other frames cost nothing. */
 export class UsableFrames {
-  private readonly channels = new Map<string, Record<FrameQuality, Runs>>();
+  private readonly channels: Keyed<Record<FrameQuality, Runs>>;
+
+  constructor(tables: Tables) {
+    this.channels = new Keyed(tables, (all, channel) => {
+      const own = all.group(channel);
+      return { keyframe: openRuns(own, 'keyframe'), delivered: openRuns(own, 'delivered') };
+    });
+  }
 
   add(channel: string, { timeNs, undelivered }: RecordOf<'frame'>, isKeyframe: boolean): void {
-    let runs = this.channels.get(channel);
-    if (!runs) this.channels.set(channel, (runs = { keyframe: newRuns(), delivered: newRuns() }));
+    const runs = this.channels.open(channel);
     extend(runs.keyframe, timeNs, isKeyframe);
     extend(runs.delivered, timeNs, isKeyframe && !undelivered);
   }
@@ -39,7 +50,7 @@ export class UsableFrames {
 
   /** The times of the frames that stand in for newer ones at `timeNs`. */
   evidenceAt(timeNs: number): number[] {
-    return [...this.channels.keys()]
+    return this.channels.keys
       .flatMap((channel) => [
         this.latestNs(channel, 'keyframe', timeNs),
         this.latestNs(channel, 'delivered', timeNs),

@@ -5,21 +5,14 @@ import { conforms } from '../awp/validation.ts';
 import type { RecordOf } from '../data/records.ts';
 import type { ActionTable } from './action-table.ts';
 import type { PendingRequest } from './exchanges.ts';
-import type { History } from './history.ts';
 import type { LinkHealth } from './link-health.ts';
-import type { EventView } from './moment.ts';
+import type { EventLog } from './event-log.ts';
 import { readSubmit } from './read-submit.ts';
 import type { SessionFold } from './session-fold.ts';
 
-export interface Incident {
-  timeNs: number;
-  kind: 'e-stop' | 'takeover';
-}
-
 interface Tables {
   actions: ActionTable;
-  events: History<EventView>;
-  incidents: History<Incident>;
+  events: EventLog;
   health: LinkHealth;
 }
 
@@ -66,7 +59,7 @@ export function applyRefusal(
 }
 
 export function applyNotification(
-  { actions, events, incidents, health }: Tables,
+  { actions, events, health }: Tables,
   session: SessionFold,
   record: RecordOf<'message'>,
   method: string,
@@ -81,10 +74,10 @@ export function applyNotification(
     conforms('world-event', params) &&
     session.isNews(params.status_seq)
   ) {
-    events.append(timeNs, { timeNs, event: params.event, detail: params.detail });
+    events.add({ timeNs, event: params.event, detail: params.detail });
     session.worldEvent(timeNs, params);
-    if (params.event === 'e_stop_engaged') incidents.append(timeNs, { timeNs, kind: 'e-stop' });
-    if (params.event === 'embodiment_transferred') incidents.append(timeNs, { timeNs, kind: 'takeover' });
+    if (params.event === 'e_stop_engaged') events.addIncident(timeNs, 'e-stop');
+    if (params.event === 'embodiment_transferred') events.addIncident(timeNs, 'takeover');
   } else if (
     method === 'session.state' &&
     conforms('session-state', params) &&

@@ -32,8 +32,8 @@ const LEFT_OPEN = error(
 /** Each action follows the lifecycle to one terminal state. */
 export const actionLifecycle: RuleFamily = (source) => {
   function checkClose({ record }: SeenMessage, terms: SessionTerms) {
-    for (const [id, { state, isAdmitted, timeNs }] of terms.actions)
-      if (isAdmitted && !isTerminal(state) && source.hasMessagesSince(timeNs))
+    for (const [id, { state, isAdmitted, timeNs }] of terms.openActions)
+      if (isAdmitted && source.hasMessagesSince(timeNs))
         source.report(record, 'world', LEFT_OPEN, `“${id}” was still ${state}.`);
   }
 

@@ -4,7 +4,6 @@ import type { TimeRange } from '../data/time-range.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
 import type { FoldChecker } from '../model/fold-checker.ts';
 import type { Gap } from '../model/losses.ts';
-import { Fold } from '../model/fold.ts';
 import { readSubmit } from '../model/read-submit.ts';
 import type { SessionFold } from '../model/session-fold.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
@@ -16,7 +15,7 @@ import { RuleContext, type FoldFacts } from './context.ts';
 import { FILE_FAULTS } from './source-faults.ts';
 
 /** Shows a fold's records to every rule family, with what they all need to know about each. */
-class Checker implements FoldChecker {
+export class Checker implements FoldChecker {
   readonly #context: RuleContext;
   readonly #families: ReturnType<RuleFamily>[];
   readonly #frameFamilies: ReturnType<RuleFamily>[];
@@ -66,7 +65,7 @@ class Checker implements FoldChecker {
       method === 'action.submit' && !request?.isFromWorld ? readSubmit(request?.params) : undefined;
     const sequenced = side === 'world' ? readSequenced(message, method) : undefined;
     const actionId = sequenced?.status?.action_id ?? submit?.action_id;
-    const action = actionId === undefined ? undefined : terms?.actions.get(actionId);
+    const action = actionId === undefined ? undefined : terms?.actionOf(actionId);
     const { value, isTooDeep } = parsed;
     const seen: SeenMessage = {
       message,
@@ -127,6 +126,10 @@ class Checker implements FoldChecker {
     else if (carries === 'stream') streams.set(connection, { isTapped: tapped ?? false });
   }
 
+  forgetConnection(connection: number): void {
+    for (const family of this.#families) family.forgetConnection?.(connection);
+  }
+
   studioEvent(record: RecordOf<'studio'>): void {
     for (const family of this.#families) family.studioEvent?.(record);
   }
@@ -142,6 +145,3 @@ class Checker implements FoldChecker {
     }
   }
 }
-
-/** A fold that holds its records to every rule. */
-export const checkedFold = (fromNs = 0) => new Fold(fromNs, (fold) => new Checker(fold));

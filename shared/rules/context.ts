@@ -1,7 +1,9 @@
 import { checkManifest } from '../awp/manifest-check.ts';
+import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { Exchanges } from '../model/exchanges.ts';
 import type { LogFormat } from '../data/records.ts';
-import type { Finding, Findings, RecordPlace, Scope } from '../model/findings.ts';
+import type { Finding, RecordPlace, Scope } from '../model/finding.ts';
+import type { Findings } from '../model/findings.ts';
 import type { Rule } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 
@@ -13,6 +15,7 @@ export interface FoldFacts {
   readonly log: { format: LogFormat; origin?: LogFormat } | undefined;
   readonly checksEveryPayload: boolean;
   scopeOf(connection: number): Scope;
+  submitAt(timeNs: number): ActionSubmit | undefined;
 }
 
 /** What a source can show. A rule asks before it draws on the absence of a record, or on time. */

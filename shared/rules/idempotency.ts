@@ -57,11 +57,17 @@ export const idempotency: RuleFamily = (source) => {
   const refusalsOf = stateFor<SessionTerms, { submit: ActionSubmit; name: string }[]>(() => []);
 
   return {
-    message({ record, message, terms, submit, action, sequenced }) {
+    message({ record, message, request, terms, submit, action, sequenced }) {
       if (!terms || !submit) return;
       const id = `“${submit.action_id}”`;
       const refusals = refusalsOf(terms);
-      const first = action?.state === 'submitted' ? undefined : action?.submit;
+      const firstNs = action?.state === 'submitted' ? undefined : action?.submitNs;
+      const first =
+        firstNs === undefined
+          ? undefined
+          : firstNs === request?.timeNs
+            ? submit
+            : source.fold.submitAt(firstNs);
 
       if (!action || !first) {
         if (

@@ -4,7 +4,7 @@ import { findActionType, preemptionPolicies, staleAfterMs } from '../awp/manifes
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import { NS_PER_MS } from '../awp/units.ts';
 import { holdsRedaction } from '../data/redaction.ts';
-import type { RecordPlace } from '../model/findings.ts';
+import type { RecordPlace } from '../model/finding.ts';
 import { error, inMs, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 import { describeViolations } from './violations.ts';

@@ -13,7 +13,7 @@ import {
 import { SCHEMAS, type SchemaName } from '../awp/schemas/registry.ts';
 import { conforms, isUnjudged, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
 import { valueAt } from '../base/json.ts';
-import type { RecordPlace } from '../model/findings.ts';
+import type { RecordPlace } from '../model/finding.ts';
 import { bodyOf, error, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import { UNCHECKED } from './source-faults.ts';
 import { describeViolations } from './violations.ts';

@@ -57,6 +57,8 @@ export const pairing: RuleFamily = (source) => {
   }
 
   return {
+    forgetConnection: (connection) => void beganNs.delete(connection),
+
     message(seen) {
       const { record, side, message, request } = seen;
       const { connection } = record;

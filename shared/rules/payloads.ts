@@ -75,7 +75,7 @@ export const payloads: RuleFamily = (source) => {
   function isPassedOver(channel: ChannelTerms): boolean {
     const index = countOf(channel).frames++;
     if (source.fold.checksEveryPayload || index < FIRST_SAMPLED || index % SAMPLE_EVERY === 0) return false;
-    source.fold.findings.unsampledPayloads += 1;
+    source.fold.findings.unsampled.payloads += 1;
     return true;
   }
 

@@ -4,7 +4,7 @@ import type { SessionReady } from '../awp/schemas/session.ts';
 import { NS_PER_MS } from '../awp/units.ts';
 import type { PendingRequest } from '../model/exchanges.ts';
 import type { RecordOf, StudioRecord } from '../data/records.ts';
-import type { Finding } from '../model/findings.ts';
+import type { Finding } from '../model/finding.ts';
 import type { Sequenced } from './sequenced.ts';
 import type { KnownAction, ChannelTerms, SessionTerms } from './session-terms.ts';
 import type { RuleContext } from './context.ts';
@@ -59,6 +59,7 @@ export type RuleFamily = (source: RuleContext) => {
   message?(seen: SeenMessage): void;
   frame?(seen: SeenFrame): void;
   ready?(seen: SeenReady): void;
+  forgetConnection?(connection: number): void;
   studioEvent?(record: RecordOf<'studio'>): void;
 };
 

@@ -2,10 +2,11 @@ import { type Lifecycle, reduceAction, reported } from '../awp/action-reducer.ts
 import { isTerminal } from '../awp/tables/lifecycle.ts';
 import type { CheckedManifest } from '../awp/manifest-check.ts';
 import { findChannel } from '../awp/manifest.ts';
-import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { ChannelGrant, TimeModel } from '../awp/schemas/common.ts';
 import type { Channel } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
+import { LIMITS } from '../base/limits.ts';
+import { RecentMap } from '../base/recent-map.ts';
 import type { SessionFold } from '../model/session-fold.ts';
 import type { SeenMessage, Side } from './rule.ts';
 
@@ -22,14 +23,15 @@ export interface ChannelTerms {
 export interface KnownAction extends Lifecycle {
   timeNs: number;
   stampNs?: number;
-  submit?: ActionSubmit;
+  /** The time of the record that holds its submission. */
+  submitNs?: number;
 }
 
 /** What a session is held to, and how far it has got. */
 export class SessionTerms {
   readonly session: SessionFold;
   readonly world: CheckedManifest | undefined;
-  readonly actions = new Map<string, KnownAction>();
+  readonly openActions = new Map<string, KnownAction>();
   /** The result of its latest open or resume, and where that came. */
   ready: SessionReady | undefined;
   readyNs = -Infinity;
@@ -41,6 +43,7 @@ export class SessionTerms {
   /** The highest `status_seq` so far, and the time as of which that is certain. */
   statusSeq = 0;
   statusSeqNs = -Infinity;
+  readonly #endedActions = new RecentMap<string, KnownAction>(LIMITS.endedActions);
   #grants: ChannelGrant[] | undefined;
   #channels = new Map<number, ChannelTerms>();
 
@@ -63,6 +66,10 @@ export class SessionTerms {
     return this.#channels;
   }
 
+  actionOf(id: string): KnownAction | undefined {
+    return this.openActions.get(id) ?? this.#endedActions.get(id);
+  }
+
   /** Catches up with the session's grants. */
   followGrants(): void {
     const grants = this.session.facts.channels;
@@ -79,14 +86,17 @@ export class SessionTerms {
   }
 
   /** Takes in a message, once the rules have seen it. `wasCertain` says whether `statusSeq` still was. */
-  follow({ record: { timeNs }, message, submit, sequenced, action }: SeenMessage, wasCertain: boolean): void {
+  follow(
+    { record: { timeNs }, message, request, submit, sequenced, action }: SeenMessage,
+    wasCertain: boolean,
+  ): void {
     if (submit && message.type === 'request') {
       const next = reduceAction(action, { kind: 'submitted' });
-      if (next) this.actions.set(submit.action_id, { ...next, timeNs, submit });
+      if (next) this.#note(submit.action_id, { ...next, timeNs, submitNs: timeNs });
     }
     // A refused submission leaves no action behind (AWP-ACT-010).
     if (submit && message.type === 'error' && reduceAction(action, { kind: 'refused' }))
-      this.actions.delete(submit.action_id);
+      this.openActions.delete(submit.action_id);
     if (!sequenced) return;
 
     const { seq, status, stampNs = action?.stampNs } = sequenced;
@@ -96,8 +106,16 @@ export class SessionTerms {
       if (wasCertain || message.type === 'notification') this.statusSeqNs = timeNs;
     }
     const next = status && reduceAction(action, reported(status));
-    if (next)
-      this.actions.set(status.action_id, { ...next, timeNs, stampNs, submit: submit ?? action?.submit });
+    const submitNs = submit ? request?.timeNs : action?.submitNs;
+    if (next) this.#note(status.action_id, { ...next, timeNs, stampNs, submitNs });
+  }
+
+  #note(id: string, action: KnownAction): void {
+    const [to, from] = isTerminal(action.state)
+      ? [this.#endedActions, this.openActions]
+      : [this.openActions, this.#endedActions];
+    from.delete(id);
+    to.set(id, action);
   }
 
   #termsOf({ channel: name, channel_id, rate_hz }: ChannelGrant): ChannelTerms {

@@ -1,5 +1,5 @@
 import { valueAt } from '../base/json.ts';
-import type { RecordPlace } from '../model/findings.ts';
+import type { RecordPlace } from '../model/finding.ts';
 import { error, inMs, stateFor, type RuleFamily } from './rule.ts';
 import type { SessionTerms } from './session-terms.ts';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readInlineFrame } from '#main/awp/inline-frames.ts';
 import { classifyMessage } from '#shared/awp/json-rpc.ts';
-import { checkedFold } from '#shared/rules/checker.ts';
+import { checkedFold } from '#test/support/folds.ts';
 import { holds, PATIENT } from './holds.ts';
 import { mutatedValue, place } from './mutations.ts';
 import { traces } from './sessions.ts';
@@ -31,7 +31,7 @@ function foldOf(records) {
 const viewsAt = (fold, atNs) => ({
   moment: fold.momentAt(atNs),
   actions: fold.actions.viewsAt(atNs, 100),
-  events: fold.events.upTo(atNs, 100),
+  events: fold.events.all.upTo(atNs, 100),
 });
 
 test(

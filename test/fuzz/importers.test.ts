@@ -63,7 +63,7 @@ async function explore(bytes, format = undefined) {
     if (format) await unlessRefused(() => exportSource(subject, request, signal, () => {}));
     return summary;
   } finally {
-    await reading?.source.store.close();
+    await reading?.source.close();
     rmSync(folder, { recursive: true });
   }
 }

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { checkedFold } from '#shared/rules/checker.ts';
+import { checkedFold } from '#test/support/folds.ts';
 import { smallManifest, smallReady } from './small-world.ts';
 
 const MS = 1e6;

@@ -23,23 +23,25 @@ export async function readMcap(path) {
     read: async (offset, size) => bytes.subarray(Number(offset), Number(offset + size)),
   };
   const reader = await McapIndexedReader.Initialize({ readable, decompressHandlers });
-  const [messages, metadata] = [[], []];
+  const [messages, metadata, attachments] = [[], [], []];
   for await (const message of reader.readMessages({ validateCrcs: true })) {
     messages.push({ ...message, topic: reader.channelsById.get(message.channelId).topic });
   }
   for await (const record of reader.readMetadata()) metadata.push(record);
-  return { messages, metadata, statistics: reader.statistics, chunks: reader.chunkIndexes };
+  for await (const record of reader.readAttachments({ validateCrcs: true })) attachments.push(record);
+  return { messages, metadata, attachments, statistics: reader.statistics, chunks: reader.chunkIndexes };
 }
 
 /** A recording as the MCAP project's writer gives it: in small zstd chunks that mix topics, with its metadata last. */
-export async function repacked(path) {
-  const { messages, metadata } = await readMcap(path);
+export async function repacked(path, { keepsAttachments = false, omits = undefined, edit = undefined } = {}) {
+  const { messages, metadata, attachments } = await readMcap(path);
   const compressChunk = (records) => ({ compression: 'zstd', compressedData: zstd.compress(records) });
   const writable = new TempBuffer();
   const writer = new McapWriter({ writable, chunkSize: 1000, compressChunk });
   await writer.start({ profile: 'awp-studio', library: 'another tool' });
   const ids = new Map();
-  for (const { topic, ...message } of messages) {
+  for (const { topic, ...message } of messages.filter((each) => each.topic !== omits)) {
+    if (edit && topic === 'control') message.data = Buffer.from(edit(Buffer.from(message.data).toString()));
     const messageEncoding = topic.startsWith('channels/') ? 'awp-studio.frame' : 'json';
     if (!ids.has(topic))
       ids.set(
@@ -49,6 +51,7 @@ export async function repacked(path) {
     await writer.addMessage({ ...message, channelId: ids.get(topic) });
   }
   await writer.addMetadata(metadata[0]);
+  for (const attachment of keepsAttachments ? attachments : []) await writer.addAttachment(attachment);
   await writer.end();
   return Buffer.from(writable.get());
 }

@@ -5,7 +5,7 @@ import { Teleop } from '#main/control/teleop/teleop.ts';
 import { InputReader } from '#shared/control/teleop/input.ts';
 import { confirmMapping } from '#shared/control/teleop/mapping.ts';
 import { proposeMappings } from '#shared/control/teleop/proposal.ts';
-import { checkedFold } from '#shared/rules/checker.ts';
+import { checkedFold } from '#test/support/folds.ts';
 import { eventually } from './links.ts';
 import { scratchFolder } from './processes.ts';
 

@@ -1,5 +1,5 @@
 import { ProblemError } from '#shared/base/problem.ts';
-import { Store } from '../../recording/store.ts';
+import { Source } from '../../recording/source.ts';
 import type { Exporter } from './export-run.ts';
 
 /** A reader holds one chunk of each topic at a time, and can show nothing of a chunk before it has read it all. */
@@ -10,7 +10,7 @@ export const writeClip: Exporter = async (run, path) => {
   const { source, range, markers } = run;
   const { epochNs, toNs, originalChain } = source.store.header;
   const { file } = run.subject;
-  const clip = new Store(
+  const clip = new Source(
     {
       id: run.subject.evidenceId,
       epochNs,
@@ -22,20 +22,22 @@ export const writeClip: Exporter = async (run, path) => {
     },
     { file: path },
   );
-  clip.mayCompress = true;
+  const { store } = clip;
+  store.mayCompress = true;
   try {
     for (const record of source.contextAt(range.fromNs - 1, range.toNs)) clip.append(record);
     let flushedNs = -Infinity;
     for await (const record of run.records(source.store.tracks)) {
-      if (clip.problem) break;
+      if (store.problem) break;
       if (record.timeNs - flushedNs > LONGEST_CHUNK_NS) {
-        clip.flush();
+        store.flush();
         flushedNs = record.timeNs;
       }
       clip.append(record);
     }
+    await clip.finish(() => !run.signal.aborted);
   } finally {
     clip.close();
   }
-  if (clip.problem) throw new ProblemError({ ...clip.problem, title: 'The clip could not be written' });
+  if (store.problem) throw new ProblemError({ ...store.problem, title: 'The clip could not be written' });
 };

@@ -62,11 +62,12 @@ export function stepRuns(
   source: Source,
   session: SessionFold,
   range: TimeRange,
-  actions: ActionView[],
+  actions: Iterable<ActionView>,
 ): Iterator<Step>[] {
-  const inputs = actions
-    .filter(({ submit }) => submit.type === INPUT_CHUNK)
-    .flatMap((action) => playedSlots(source, session, action))
-    .sort((a, b) => a.timeNs - b.timeNs);
+  const inputs: Step[] = [];
+  for (const action of actions)
+    if (action.submit.type === INPUT_CHUNK)
+      for (const slot of playedSlots(source, session, action)) inputs.push(slot);
+  inputs.sort((a, b) => a.timeNs - b.timeNs);
   return [ticks(source, session), inputs.values(), ...setpoints(source, range)];
 }

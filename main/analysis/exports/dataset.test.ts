@@ -204,7 +204,7 @@ it('has the world’s detail beside the reason', async () => {
 it('has a log’s stamps to the nanosecond, from a clip of it too', async () => {
   const log = await readWhole(caseFile('streaming-stamps'));
   const clip = await readWhole((await log.export('mcap', { range: { fromNs: 0.3e9 } })).path);
-  expect(log.query('moment', {}, log.query('places', { text: 'line 12' })[0].timeNs).sessionNs).toBe(
+  expect(log.query('moment', {}, log.query('places', { text: 'line 12' }).places[0].timeNs).sessionNs).toBe(
     401973140,
   );
   for (const file of [log, clip])

@@ -232,7 +232,7 @@ it('gives the world’s detail of a failure in the summary and as a place', asyn
     session.notify('action.status', { ...status, status_seq: 3, ts_mono_ns: session.timeNs });
   });
   expect(source.info.actions).toMatchObject([{ reason: 'world_error', detail: 'Jaw jammed' }]);
-  expect(source.query('places', { text: 'jammed' })).toMatchObject([
+  expect(source.query('places', { text: 'jammed' }).places).toMatchObject([
     { label: 'wave · failed · world_error: Jaw jammed' },
   ]);
 });

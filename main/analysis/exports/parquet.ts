@@ -6,14 +6,13 @@ import { findActionType } from '#shared/awp/manifest.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
-import { overlapping } from '#shared/model/session-owners.ts';
+import { mergeByTime } from '#shared/data/merge.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { seenFrame } from '../../recording/frame-search.ts';
-import { withSession } from '../queries/one-session.ts';
+import { SessionView } from '../queries/one-session.ts';
 import { basisFrames } from '../queries/basis.ts';
 import type { Source } from '../../recording/source.ts';
-import { mergeByTime } from '../../recording/store.ts';
 import { stepRuns, type Step } from './dataset-steps.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { jsonObject, Observations } from './observations.ts';
@@ -60,6 +59,9 @@ const STEPS = {
   ...LABELS,
 } as const;
 
+/** Sessions that ran at once share their chunks, so this many are taken apart in one pass. */
+const VIEWS_AT_ONCE = 100;
+
 type Seen = { channel: string; record: RecordOf<'frame'> }[];
 
 /** The one value that there is, apart from those that are not known. */
@@ -76,15 +78,11 @@ class Part {
   readonly #observations: Observations;
   readonly #fromNs: number;
   readonly #toNs: number;
-  readonly #actions: ActionView[];
 
   constructor(run: ExportRun, source: Source, session: SessionFold, observations: Observations) {
     [this.#run, this.#source, this.#session, this.#observations] = [run, source, session, observations];
     this.#fromNs = Math.max(run.range.fromNs, session.facts.openedNs);
     this.#toNs = Math.min(run.range.toNs, session.lastNs);
-    this.#actions = source.fold.actions
-      .viewsDuring(this.#fromNs, this.#toNs, source.endNs)
-      .filter(({ sessionId }) => sessionId === session.id);
   }
 
   /** A session's id is a world's text, so only harmless characters of it reach a path. Its episodes may come as clips. */
@@ -112,7 +110,8 @@ class Part {
 
   *actions(): Generator<{ timeNs: number; row: Row<typeof ACTIONS> }> {
     const { clock } = this.#session;
-    for (const action of this.#actions.filter(({ submittedNs }) => submittedNs >= this.#fromNs)) {
+    for (const action of this.#actions()) {
+      if (action.submittedNs < this.#fromNs) continue;
       const { submittedNs, submit, steps, latest, progress, clamped } = action;
       const basis = this.#basisOf(action);
       const row = {
@@ -140,16 +139,16 @@ class Part {
     const range = { fromNs: this.#fromNs, toNs: this.#toNs };
     let number = 0;
     let open: ActionView[] = [];
-    let next = 0;
-    for (const step of mergeByTime(stepRuns(this.#source, this.#session, range, this.#actions))) {
+    const actions = this.#actions();
+    let next = actions.next();
+    for (const step of mergeByTime(stepRuns(this.#source, this.#session, range, this.#actions()))) {
       const { timeNs, kind } = step;
       if (timeNs < range.fromNs || timeNs > range.toNs) continue;
       if (kind === 'setpoint' && step.record.undelivered) {
         this.#run.omit('setpoints that were never delivered');
         continue;
       }
-      for (let action; (action = this.#actions[next]) && action.submittedNs <= timeNs; next++)
-        open.push(action);
+      for (; !next.done && next.value.submittedNs <= timeNs; next = actions.next()) open.push(next.value);
       open = open.filter(({ latest }) => !hasEnded(latest) || latest.timeNs > timeNs);
       const { stampNs, ...cells } = this.#cellsOf(step, open);
       const row = {
@@ -161,6 +160,11 @@ class Part {
       };
       yield { timeNs, row };
     }
+  }
+
+  *#actions(): Generator<ActionView> {
+    for (const action of this.#source.fold.actions.viewsDuring(this.#fromNs, this.#toNs, this.#source.endNs))
+      if (action.sessionOpenedNs === this.#session.openedNs) yield action;
   }
 
   #cellsOf(step: Step, open: ActionView[]) {
@@ -280,17 +284,29 @@ async function writePart(run: ExportRun, part: Part, folder: string): Promise<vo
 }
 
 export const writeParquet: Exporter = async (run, folder) => {
-  const all = run.source.fold.sessions.upTo(run.range.toNs);
-  const sessions = all.filter(({ lastNs }) => lastNs >= run.range.fromNs);
-  if (sessions.length === 0)
+  const { sessions } = run.source.fold;
+  const rows = Array.from(sessions.spansDuring(run.range), ({ row }) => row);
+  if (rows.length === 0)
     throw new ProblemError({ kind: 'invalid-input', title: 'There is no session in that range' });
   const observations = new Observations(run, folder);
-  const mixed = overlapping(all);
-  for (const session of sessions) {
-    // A channel's track holds every session's frames, so one that ran beside another is read from its own copy.
-    await withSession(run.source, mixed.includes(session) ? session : undefined, run.signal, (source) => {
-      const own = source === run.source ? session : (source.fold.sessions.at() ?? session);
-      return writePart(run, new Part(run, source, own, observations), folder);
+  const mixed = new Set(sessions.overlapping());
+  for (let at = 0; at < rows.length; at += VIEWS_AT_ONCE) {
+    // A channel's track holds every session's frames, so one that ran beside another is read through its own view.
+    const parts = rows.slice(at, at + VIEWS_AT_ONCE).flatMap((row) => {
+      const session = sessions.get(row);
+      const view =
+        session && mixed.has(row) ? new SessionView(run.source, session, { isChecked: false }) : undefined;
+      return session ? [{ session, view }] : [];
     });
+    const views = parts.flatMap(({ view }) => view ?? []);
+    try {
+      await SessionView.catchUp(views, run.signal);
+      for (const { session, view } of parts) {
+        const own = view?.source.fold.sessions.at() ?? session;
+        await writePart(run, new Part(run, view?.source ?? run.source, own, observations), folder);
+      }
+    } finally {
+      for (const view of views) view.close();
+    }
   }
 };

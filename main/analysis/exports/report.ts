@@ -19,7 +19,6 @@ import {
 } from '#shared/model/integrity-words.ts';
 import { ALL_TIME } from '#shared/model/losses.ts';
 import { detailOf, failuresOf, hasFailed, outcomeOf, reasonInFull } from '#shared/model/outcome.ts';
-import { overlapping } from '#shared/model/session-owners.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
@@ -45,16 +44,17 @@ const muted = (text: Content) => html`<p class="muted">${text}</p>`;
 /** Keeps the first `limit`, and of those beyond it what `isNeeded`. */
 function limited<Item>(
   run: ExportRun,
-  items: Item[],
+  items: Iterable<Item>,
   limit: number,
   what: string,
   isNeeded?: (item: Item) => boolean,
 ): Item[] {
-  return items.filter((item, index) => {
-    const isKept = index < limit || isNeeded?.(item);
-    if (!isKept) run.omit(`${what} past the first ${limit}`);
-    return isKept;
-  });
+  const kept: Item[] = [];
+  for (const item of items) {
+    if (kept.length < limit || isNeeded?.(item)) kept.push(item);
+    else run.omit(`${what} past the first ${limit}`);
+  }
+  return kept;
 }
 
 /** A live recording is hashed as it stands on the disk. */
@@ -85,10 +85,7 @@ async function evidence(run: ExportRun): Promise<Content> {
   const [fileClass, chain] = [describeClass(kind), describeFileChain(kind)];
   const { losses } = run;
   const isLossyElsewhere = losses.length === 0 && run.source.fold.losses.within(ALL_TIME).length > 0;
-  const notes = new Set([
-    ...(file?.notes ?? []),
-    ...describeOverlap(run.source.fold.sessions.upTo(Infinity)),
-  ]);
+  const notes = new Set([...(file?.notes ?? []), ...describeOverlap(run.source.fold.sessions)]);
   return [
     rows.length > 0
       ? section('Evidence', ['File', 'Size', 'SHA-256'], rows)
@@ -98,7 +95,7 @@ async function evidence(run: ExportRun): Promise<Content> {
     html`<p><strong>${toned(chain.title, chain.status === 'broken')}.</strong> ${chain.meaning}</p>`,
     losses.length > 0 && html`<p class="fault">This evidence is not complete. ${losses.join(' ')}</p>`,
     isLossyElsewhere && html`<p>The source is not complete outside this range.</p>`,
-    run.source.fold.findings.unsampledPayloads > 0 &&
+    run.source.fold.findings.unsampled.payloads > 0 &&
       html`<p>Only a sample of the JSON payloads was checked, since they were checked as they arrived.</p>`,
     [...notes].map((note) => html`<p>${note}</p>`),
   ];
@@ -170,7 +167,7 @@ async function stills(run: ExportRun): Promise<Content[]> {
   const moments: Place[] = notable.length > 0 ? notable.sort((a, b) => a.timeNs - b.timeNs) : ends;
   const groups: Content[] = [];
   // Of sessions that run at once, the newest frame may be any one's.
-  if (cameras.length > 0 && overlapping(source.fold.sessions.upTo(Infinity), range).length > 0) {
+  if (cameras.length > 0 && source.fold.sessions.overlapping(range).length > 0) {
     run.omit('stills, since sessions run at the same time; a report of one session has them');
     return groups;
   }
@@ -218,8 +215,8 @@ export const writeReport: Exporter = async (run, path) => {
     'actions that did not fail',
     hasFailed,
   );
-  const events = limited(run, fold.events.between(fromNs - 1, toNs), MAX_ROWS, 'events');
-  const sessions = fold.sessions.upTo(toNs).filter(({ lastNs }) => lastNs >= fromNs);
+  const events = limited(run, fold.events.all.between(fromNs - 1, toNs), MAX_ROWS, 'events');
+  const sessions = [...fold.sessions.during(range)];
   const hasSeveral = sessions.length > 1;
   const before = new Map(fold.findings.groupsAt(fromNs - 1).map(({ id, count }) => [id, count]));
   const findings = fold.findings

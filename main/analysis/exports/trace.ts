@@ -104,7 +104,7 @@ function givenAt({ source: { store, fold }, manifest }: ExportRun, timeNs: numbe
     seqs.set(valueAt(body, ['action_id']), seq);
   }
   const actions = fold.actions
-    .viewsDuring(timeNs + 1, timeNs, timeNs)
+    .openAt(timeNs)
     .filter(({ submit }) => seqs.has(submit.action_id))
     .map(
       ({ submit, latest: { state } }) =>

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import { withOwnParams } from '#shared/model/action-table.ts';
 import { manifestChanges } from '#shared/model/manifest-changes.ts';
 import type { Source } from '../../recording/source.ts';
 import { basisOf } from './basis.ts';
 import { extentOf } from './extent.ts';
 import { channelStats, latestFrame, recentFrames, withOwnPayload } from './frames.ts';
 import { lanesOf } from './lanes.ts';
-import { findPlaces } from './places.ts';
+import { PlaceSearch } from './places.ts';
 import { Signals } from './signals.ts';
 import { stepFrom } from './steps.ts';
 import { trail } from './trail.ts';
@@ -23,8 +24,12 @@ export function createAnswers(data: Source): Answers {
   const signals = new Signals(data);
   const transforms = new Transforms(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
+  let search: PlaceSearch | undefined;
   const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
-    fold.actions.viewsAt(atNs, 1, submittedNs).find((action) => action.submittedNs === submittedNs);
+    fold.actions
+      .viewsAt(atNs, 1, submittedNs)
+      .map(withOwnParams)
+      .find((action) => action.submittedNs === submittedNs);
 
   return {
     moment: (_, atNs) => fold.momentAt(atNs),
@@ -48,11 +53,14 @@ export function createAnswers(data: Source): Answers {
       onlyOpen
         ? {
             total: fold.actions.openCountAt(atNs),
-            actions: fold.actions.viewsDuring(atNs + 1, atNs, atNs).slice(-limit),
+            actions: fold.actions.openAt(atNs, limit).map(withOwnParams),
           }
-        : { total: fold.actions.countAt(atNs), actions: fold.actions.viewsAt(atNs, limit) },
+        : {
+            total: fold.actions.countAt(atNs),
+            actions: fold.actions.viewsAt(atNs, limit).map(withOwnParams),
+          },
     action: findAction,
-    events: ({ limit }, atNs) => fold.events.upTo(atNs, limit),
+    events: ({ limit }, atNs) => fold.events.all.upTo(atNs, limit),
     health: ({ seconds }, atNs) => fold.health.secondsAt(atNs, seconds),
     wire(args, atNs) {
       const key = JSON.stringify([store.generation, args.show, args.search]);
@@ -64,7 +72,7 @@ export function createAnswers(data: Source): Answers {
       const record = timeNs <= atNs ? store.find(timeNs)?.record : undefined;
       return record?.kind === 'frame' ? withOwnPayload(record) : record;
     },
-    findings: (_, atNs) => fold.findings.groupsAt(atNs),
+    findings: ({ limit }, atNs) => fold.findings.groupsAt(atNs, limit),
     occurrence({ id, afterNs }, atNs) {
       const timeNs = fold.findings.occurrenceAfter(id, afterNs);
       return timeNs !== undefined && timeNs <= atNs ? timeNs : undefined;
@@ -72,7 +80,10 @@ export function createAnswers(data: Source): Answers {
     extent: ({ withFailure }, atNs) => extentOf(data, atNs, withFailure),
     lanes: (args, atNs) => lanesOf(data, args, atNs),
     step: (args, atNs) => stepFrom(data, args, atNs),
-    places: ({ text, limit }, atNs) => findPlaces(data, text, atNs).slice(0, limit),
+    places({ text, limit }, atNs) {
+      if (!search?.isUnderWayFor(text, limit)) search = new PlaceSearch(data, text, limit, atNs);
+      return search.goOn();
+    },
     basis(args, atNs) {
       const action = findAction(args, atNs);
       return action && { action, ...basisOf(data, action) };

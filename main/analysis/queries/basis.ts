@@ -10,10 +10,9 @@ export function basisFrames(
   action: ActionView,
 ): (BasisFrame & { record: RecordOf<'frame'> })[] {
   const { store, fold } = source;
-  const { submittedNs, submit, sessionId, steps } = action;
-  const session = fold.sessions.upTo(submittedNs).findLast(({ id }) => id === sessionId);
+  const { submittedNs, submit, sessionOpenedNs: openedNs, steps } = action;
+  const session = fold.sessions.at(openedNs);
   const clockNs = steps[0]?.stampNs ?? session?.clock.readingAt(submittedNs);
-  const openedNs = session?.facts.openedNs ?? 0;
   return store.channels.flatMap((each) => {
     const { channel } = each;
     const record = basisFrame(source, each, { openedNs, submittedNs, citedNs: submit.basis_ts_mono_ns });

@@ -1,3 +1,4 @@
+import { LIMITS } from '#shared/base/limits.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Extent, Place } from '#shared/model/timeline.ts';
 import type { Fold } from '#shared/model/fold.ts';
@@ -11,27 +12,27 @@ const FIRST_VIEW_WITHIN_NS = 2e9;
 function firstFailureOf(fold: Fold, range: TimeRange): Place | undefined {
   const [place] = failuresOf(fold, range);
   if (!place || place.action) return place;
-  const underWay = fold.actions.viewsDuring(place.timeNs, place.timeNs, place.timeNs).at(-1);
+  const underWay = [...fold.actions.viewsDuring(place.timeNs, place.timeNs, place.timeNs)].at(-1);
   return { ...place, action: underWay && refOf(underWay) };
 }
 
 export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFailure = false): Extent {
   const firstTimes = store.channels.map(({ track }) => track.timeAt(track.firstIndex) ?? Infinity);
-  const openedNs = Math.max(fromNs, fold.sessions.neighbour(-1, 1) ?? 0);
+  const openedNs = Math.max(fromNs, fold.sessions.firstOpenedNs ?? 0);
   const promptTimes = firstTimes.filter((timeNs) => timeNs < openedNs + FIRST_VIEW_WITHIN_NS);
   return {
     fromNs,
     toNs,
     wall: wallZero(fold, store.header.epochNs),
     time: timeKind(fold),
-    sessions: fold.sessions.upTo(toNs).map(({ id, facts, clock }) => ({
+    sessions: fold.sessions.upTo(toNs, LIMITS.listedSessions).map(({ id, facts, clock }) => ({
       id,
       openedNs: facts.openedNs,
       agent: facts.agent,
       mode: facts.mode,
       offsetNs: clock.offsetNs,
     })),
-    samplesPayloads: fold.findings.unsampledPayloads > 0,
+    samplesPayloads: fold.findings.unsampled.payloads > 0,
     firstViewNs: Math.min(toNs, Math.max(openedNs, ...promptTimes)),
     firstFailure: withFailure ? firstFailureOf(fold, { fromNs, toNs }) : undefined,
   };

@@ -6,6 +6,8 @@ import { isAlarm, type Lanes } from '#shared/model/timeline.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { hasFailed, refOf } from '#shared/model/outcome.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
+import type { History } from '#shared/tables/history.ts';
 import type { Source } from '../../recording/source.ts';
 
 const MAX_COLUMNS = 2048;
@@ -20,19 +22,31 @@ function approvalOf(action: ActionView): Lanes['approvals'] {
 }
 
 /** A span lasts while a session holds the same embodiments. */
-function controlSpans(fold: Fold, atNs: number): Lanes['control'] {
-  return fold.sessions.upTo(atNs).flatMap(({ changes, endedNs }) => {
-    const starts = changes.filter(
-      ({ timeNs, facts }, index) =>
-        timeNs <= atNs && facts.embodiments.join() !== changes[index - 1]?.facts.embodiments.join(),
-    );
-    return starts
-      .map(({ timeNs, facts: { agent, embodiments } }, index) => {
-        const toNs = starts[index + 1]?.timeNs ?? (endedNs <= atNs ? endedNs : Infinity);
-        return { fromNs: timeNs, toNs, agent, embodiments };
-      })
-      .filter(({ embodiments }) => embodiments.length > 0);
-  });
+function controlSpans({ changes, endedNs }: SessionFold, atNs: number): Lanes['control'] {
+  const starts = changes.filter(
+    ({ timeNs, facts }, index) =>
+      timeNs <= atNs && facts.embodiments.join() !== changes[index - 1]?.facts.embodiments.join(),
+  );
+  return starts
+    .map(({ timeNs, facts: { agent, embodiments } }, index) => {
+      const toNs = starts[index + 1]?.timeNs ?? (endedNs <= atNs ? endedNs : Infinity);
+      return { fromNs: timeNs, toNs, agent, embodiments };
+    })
+    .filter(({ embodiments }) => embodiments.length > 0);
+}
+
+/** Each group's first occurrence in each column. One that lies within a column is not read for that. */
+function* occurrences({ findings }: Fold, range: TimeRange, columnNs: number) {
+  for (const { id, fromNs, toNs, isError } of findings.spansDuring(range)) {
+    if (toNs - fromNs < columnNs && fromNs >= range.fromNs) yield { id, timeNs: fromNs, isError };
+    else
+      for (
+        let afterNs = range.fromNs - 1, timeNs;
+        (timeNs = findings.occurrenceAfter(id, afterNs) ?? Infinity) <= range.toNs;
+        afterNs = timeNs + columnNs
+      )
+        yield { id, timeNs, isError };
+  }
 }
 
 /** What the timeline draws for a range. Where things crowd into one column, the gravest stands for them. */
@@ -55,33 +69,47 @@ export function lanesOf(
       return added;
     });
   };
-  const thin = <Item>(items: Item[], timeOf: (item: Item) => number, isGrave: (item: Item) => boolean) => {
-    if (items.length <= columns) return items;
-    const byColumn = new Map<number, Item>();
+  const thin = <Item>(
+    items: Iterable<Item>,
+    timeOf: (item: Item) => number,
+    isGrave: (item: Item) => boolean,
+  ) => {
+    const [first, byColumn] = [[] as Item[], new Map<number, Item>()];
     for (const item of items) {
       const column = columnOf(timeOf(item));
+      if (first.length <= columns) first.push(item);
       if (!byColumn.has(column) || isGrave(item)) byColumn.set(column, item);
     }
-    return [...byColumn.values()];
+    return first.length <= columns ? first : [...byColumn.values()];
   };
+  const shown = { fromNs, toNs: endNs };
+  /** With the one that began before the range, which may reach into it. */
+  const sample = <Value>(history: History<Value>) => [
+    ...history.each([
+      history.countUpTo(Math.min(endNs, fromNs - 1)) - 1,
+      ...history.index.sample('timeNs', fromNs, endNs, columns),
+    ]),
+  ];
 
-  const findings = fold.findings.groupsAt(endNs).flatMap(({ id, rule, severity, title }) => {
-    const found: Lanes['findings'] = [];
-    let timeNs = fold.findings.occurrenceAfter(id, fromNs - 1);
-    for (
-      ;
-      timeNs !== undefined && timeNs <= endNs;
-      timeNs = fold.findings.occurrenceAfter(id, timeNs + columnNs)
-    )
-      found.push({ timeNs, rule, severity, title });
-    return found;
+  const findings = thin(
+    occurrences(fold, shown, columnNs),
+    ({ timeNs }) => timeNs,
+    ({ isError }) => isError,
+  ).flatMap(({ id, timeNs }) => {
+    const group = fold.findings.groupAt(id, endNs);
+    return group ? [{ timeNs, rule: group.rule, severity: group.severity, title: group.title }] : [];
   });
-  const actions = fold.actions.viewsDuring(fromNs, toNs, atNs);
-  const events = fold.events.between(fromNs - 1, endNs).map(({ timeNs, event, detail }) => ({
+  const actions = fold.actions.sample({ fromNs, toNs }, columns, atNs);
+  const events = fold.events.sample(shown, columns).map(({ timeNs, event, detail }) => ({
     timeNs,
     event,
     detail: event === 'intervention' ? String(detail?.detail) : undefined,
   }));
+  const sessions = thin(
+    fold.sessions.spansDuring(shown, 'endedNs'),
+    (span) => Math.max(fromNs, span.fromNs),
+    (span) => span.toNs >= endNs,
+  );
   const isInView = (span: TimeRange) => span.fromNs <= toNs && span.toNs >= fromNs;
   return {
     fromNs,
@@ -107,14 +135,13 @@ export function lanesOf(
       ({ timeNs }) => timeNs,
       ({ event }) => isAlarm(event),
     ),
-    findings: thin(
-      findings,
-      ({ timeNs }) => timeNs,
-      ({ severity }) => severity === 'error',
-    ),
-    decisions: fold.operator.decisions.between(fromNs - 1, endNs),
-    control: controlSpans(fold, atNs).filter(isInView),
-    drives: fold.operator.drives.upTo(atNs).filter(isInView),
-    episodes: fold.operator.episodes.upTo(atNs).filter(isInView),
+    findings,
+    decisions: sample(fold.operator.decisions).filter(({ timeNs }) => timeNs >= fromNs),
+    control: sessions
+      .flatMap(({ row }) => fold.sessions.get(row) ?? [])
+      .flatMap((session) => controlSpans(session, atNs))
+      .filter(isInView),
+    drives: sample(fold.operator.drives).filter(isInView),
+    episodes: sample(fold.operator.episodes).filter(isInView),
   };
 }

@@ -1,90 +1,142 @@
-// Cuts one session out of a source that holds several, such as a tap's recording of many agents.
-import { randomUUID } from 'node:crypto';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+// One session of a source that holds several, such as a tap's recording of many agents, as a source of its own.
+import { mergeByTime } from '#shared/data/merge.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { nameSessions } from '#shared/model/integrity-words.ts';
+import { overlaps } from '#shared/model/losses.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
-import { overlapping } from '#shared/model/session-owners.ts';
 import { ProblemError, type Problem } from '#shared/base/problem.ts';
-import type { StudioRecord } from '#shared/data/records.ts';
-import { decodeRecord } from '../../recording/entry-codec.ts';
+import { rowsIn } from '#shared/tables/history.ts';
 import { Source } from '../../recording/source.ts';
 import { mergeRaw } from '../../recording/store.ts';
 import { pacer } from '../../system/time-slice.ts';
 
-function belongsTo(fold: Fold, session: SessionFold): (record: StudioRecord) => boolean {
-  const { openedNs } = session.facts;
-  // A later session on the same connection has no `initialize` of its own.
-  const greeting = [session.greetedNs, fold.exchanges.pairOf(session.greetedNs ?? -1, openedNs)];
-  const headerNs = fold.logHeaders.at(openedNs);
-  return (record) => {
-    const { connection, timeNs } = record;
-    if (timeNs === headerNs || greeting.includes(timeNs)) return true;
-    const owner = fold.owners.ownerAt(connection, timeNs);
-    if (owner) return owner === session;
-    if (record.kind === 'frame') return fold.sessions.at(timeNs) === session;
-    // What is on no connection concerns whoever is there, and an intervention holds until it is lifted.
-    const isLasting = record.kind === 'studio' && record.event === 'intervention';
-    return connection === 0 && (isLasting || timeNs >= openedNs) && timeNs <= session.lastNs;
-  };
+type Run = TimeRange & { timeNs: number };
+
+function* ownRuns({ records }: SessionFold, afterNs: number): Generator<Run> {
+  for (let row = Math.max(0, records.countUpTo('fromNs', afterNs) - 1), run; (run = records.row(row)); row++)
+    yield { ...run, timeNs: run.fromNs };
+}
+
+function* commonRuns(
+  { commonRecords }: Fold,
+  { openedNs, lastNs }: SessionFold,
+  afterNs: number,
+): Generator<Run> {
+  for (
+    let row = commonRecords.countUpTo('timeNs', afterNs);
+    commonRecords.get(row, 'timeNs') <= lastNs;
+    row++
+  ) {
+    const timeNs = commonRecords.get(row, 'timeNs');
+    if (timeNs >= openedNs || commonRecords.get(row, 'isLasting'))
+      yield { timeNs, fromNs: timeNs, toNs: timeNs };
+  }
+}
+
+/** A source with only one session's records, at their own times. It is empty until it has caught up. */
+export class SessionView {
+  readonly source: Source;
+  readonly #whole: Source;
+  readonly #openedNs: number;
+  /** Every record of the session up to this time has been taken. */
+  #reachedNs = -1;
+  #knownGaps = 0;
+
+  /** `isChecked: false` spares the rules, where nobody will see the findings. */
+  constructor(whole: Source, session: SessionFold, { isChecked = true } = {}) {
+    const { store, fold, files, scratchFolder } = (this.#whole = whole);
+    this.#openedNs = session.openedNs;
+    const header = { ...store.header, fromNs: Math.max(whole.fromNs, session.beganNs), gaps: [] };
+    this.source = new Source(header, undefined, { files, scratchFolder, whole, isChecked });
+    this.source.fold.checksEveryPayload = fold.checksEveryPayload;
+  }
+
+  /**
+   * Takes the records that the whole has gained since the last call, which must have ended. Several views that catch
+   * up together read each chunk once.
+   */
+  static async catchUp(views: SessionView[], signal: AbortSignal, onProgress?: () => void): Promise<void> {
+    const pace = pacer(signal, onProgress);
+    for (const { take } of mergeByTime(views.map((view) => view.#newRecords()))) {
+      take();
+      if (pace.isDue()) await pace.rest();
+    }
+  }
+
+  close(): void {
+    this.source.close();
+  }
+
+  *#newRecords(): Generator<{ timeNs: number; take: () => void }> {
+    const { store, fold, endNs, fromNs: heldFromNs } = this.#whole;
+    const session = fold.sessions.at(this.#openedNs);
+    if (!session) return;
+    const isOwn = (gap: TimeRange) => overlaps(gap, { fromNs: this.source.fromNs, toNs: session.endedNs });
+    const { gaps, cuts } = fold.losses.stretches;
+    for (const gap of gaps.slice(this.#knownGaps).filter(isOwn)) this.source.fold.markGap(gap);
+    this.#knownGaps = gaps.length;
+    // What is read from a written chunk stays valid while the source goes on growing.
+    store.flush();
+    const { tracks } = store;
+    // Of the segments that were dropped, the oldest that is left has what matters.
+    const carried =
+      store.generation > 0 && this.#reachedNs < 0 ? this.#whole.contextAt(heldFromNs - 1, endNs) : [];
+    const runs = mergeByTime([ownRuns(session, this.#reachedNs), commonRuns(fold, session, this.#reachedNs)]);
+    for (const run of runs) {
+      const toNs = Math.min(run.toNs, endNs);
+      const copies = carried.filter(({ timeNs }) => timeNs >= run.fromNs && timeNs <= toNs);
+      for (const records of [copies, mergeRaw(tracks, Math.max(run.fromNs - 1, this.#reachedNs), toNs)])
+        for (const raw of records) {
+          if (raw.timeNs <= this.#reachedNs) continue;
+          this.#reachedNs = raw.timeNs;
+          yield { timeNs: raw.timeNs, take: () => this.source.append(raw) };
+        }
+    }
+    this.source.fold.reachEnd(
+      this.source.endNs,
+      cuts.filter(isOwn).map(({ detail }) => detail),
+    );
+  }
 }
 
 /** Throws, with the ids that there are, if the source has no such session. */
-export function findSession({ fold }: Source, id: string): SessionFold {
-  const sessions = fold.sessions.upTo(Infinity);
-  const session = sessions.find((each) => each.id === id);
+export function findSession({ fold: { sessions } }: Source, id: string): SessionFold {
+  const session = sessions.get(sessions.rowOf(id, 'oldest') ?? -1);
   if (session) return session;
+  const rows = [...rowsIn(0, sessions.length)];
   throw new ProblemError({
     kind: 'invalid-input',
     title: `There is no session “${id}”`,
-    detail: sessions.length > 0 ? `The sessions are: ${nameSessions(sessions)}.` : 'The source has none.',
+    detail: rows.length > 0 ? `The sessions are: ${nameSessions(sessions, rows)}.` : 'The source has none.',
   });
 }
 
 /** Throws if sessions run at the same time, for work that would mix them. */
 export function refuseOverlap(
-  { fold }: Source,
+  { fold: { sessions } }: Source,
   title: string,
   advice: Pick<Problem, 'advice' | 'commandAdvice'>,
   range?: TimeRange,
 ): void {
-  const mixed = overlapping(fold.sessions.upTo(Infinity), range);
-  const detail = `These run at the same time: ${nameSessions(mixed)}.`;
+  const mixed = sessions.overlapping(range);
+  const detail = `These run at the same time: ${nameSessions(sessions, mixed)}.`;
   if (mixed.length > 0) throw new ProblemError({ kind: 'invalid-input', title, detail, ...advice });
 }
 
-/** Lends `use` a source with only that session's records, at their own times. Without a session it lends `whole`. */
+/** Lends `use` a source with only that session's records. Without a session it lends `whole`. */
 export async function withSession<Result>(
   whole: Source,
   session: SessionFold | undefined,
   signal: AbortSignal,
   use: (source: Source) => Result | Promise<Result>,
 ): Promise<Result> {
-  const { store, fold, fromNs, endNs } = whole;
-  if (!session || fold.sessions.countUpTo(Infinity) === 1) return use(whole);
-  const range = { fromNs: Math.max(fromNs, session.beganNs), toNs: session.endedNs };
-  const header = { ...store.header, fromNs: range.fromNs, gaps: fold.losses.gapsIn(range) };
-  const cut = new Source(header, { scratch: join(tmpdir(), `${randomUUID()}.mcap`) }, whole.files);
-  cut.fold.checksEveryPayload = fold.checksEveryPayload;
-  cut.borrow = (sha256) => whole.borrow(sha256);
+  if (!session || whole.fold.sessions.length === 1) return use(whole);
+  const view = new SessionView(whole, session);
   try {
-    // What is read from a written chunk stays valid while the source goes on growing.
-    store.flush();
-    const [isOwn, pace] = [belongsTo(fold, session), pacer(signal)];
-    for (const records of [whole.contextAt(fromNs - 1, endNs), mergeRaw(store.tracks, fromNs - 1, endNs)]) {
-      for (const raw of records) {
-        if (isOwn(decodeRecord(raw))) cut.append(raw);
-        if (pace.isDue()) await pace.rest();
-      }
-    }
-    cut.store.flush();
-    cut.fold.reachEnd(cut.endNs);
-    if (cut.store.problem)
-      throw new ProblemError({ ...cut.store.problem, title: 'There is no room to cut the session out' });
-    return await use(cut);
+    await SessionView.catchUp([view], signal);
+    return await use(view.source);
   } finally {
-    cut.store.close();
+    view.close();
   }
 }

@@ -76,7 +76,7 @@ describe('stepping', () => {
       return session.frame({}, { tick, ts_mono_ns: step * MS, channel_id: 2 });
     });
     expect(walk(session, 'tick', 1).map(({ timeNs }) => timeNs)).toEqual(times);
-    expect(session.query('places', { text: 'tick 0' }).map(({ timeNs }) => timeNs)).toEqual([
+    expect(session.query('places', { text: 'tick 0' }).places.map(({ timeNs }) => timeNs)).toEqual([
       times[0],
       times[3],
     ]);
@@ -84,7 +84,9 @@ describe('stepping', () => {
 });
 
 it.each(['e-stop', 'E_STOP', 'estop', 'e stop'])('finds an e-stop by “%s”', (text) => {
-  expect(live('frame', 'e-stop').query('places', { text })).toMatchObject([{ label: 'e_stop_engaged' }]);
+  expect(live('frame', 'e-stop').query('places', { text }).places).toMatchObject([
+    { label: 'e_stop_engaged' },
+  ]);
 });
 
 it('fills the lanes with frames, gaps, lifecycles, events and control', () => {
@@ -123,7 +125,9 @@ it('names the first failure, and finds actions by any of their words', () => {
     action: { id: 'a2' },
     label: 'wave failed (world_error)',
   });
-  expect(session.query('places', { text: 'WAVE world_error' })).toMatchObject([{ action: { id: 'a2' } }]);
+  expect(session.query('places', { text: 'WAVE world_error' }).places).toMatchObject([
+    { action: { id: 'a2' } },
+  ]);
 });
 
 it('gives a first e-stop the action that was under way, and none that had ended', () => {
@@ -139,7 +143,7 @@ it('finds every match, and an action that is still open behind hundreds that hav
   submit('open');
   for (let count = 0; count < 250; count++)
     submit(`a${count}`, { error: { code: 3002, message: 'AWP_BUSY' } });
-  expect(session.query('places', { text: 'wave rejected' })).toHaveLength(250);
+  expect(session.query('places', { text: 'wave rejected' }).places).toHaveLength(250);
   expect(session.query('actions', { limit: 20, onlyOpen: true })).toMatchObject({
     total: 1,
     actions: [{ submit: { action_id: 'open' } }],

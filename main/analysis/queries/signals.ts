@@ -3,7 +3,7 @@ import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/
 import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
-import { countAtMost } from '#shared/model/table.ts';
+import { countAtMost } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
 import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
@@ -77,7 +77,7 @@ export class Signals {
 
   #wholeAxis(shownNs: number): [fromNs: number, toNs: number] {
     const { fold, fromNs: heldFromNs } = this.#data;
-    const firstNs = Math.max(heldFromNs, fold.sessions.neighbour(-1, 1) ?? 0);
+    const firstNs = Math.max(heldFromNs, fold.sessions.firstOpenedNs ?? 0);
     const fromNs = fold.momentAt(firstNs).plotNs;
     return [fromNs, Math.max(fromNs + LEAST_WHOLE_SPAN_NS, fold.momentAt(shownNs).plotNs)];
   }

@@ -19,7 +19,7 @@ export class SourceQueries {
 
   /** Call it when other payloads can be borrowed, so that earlier answers may no longer hold. */
   forget(): void {
-    this.#source.summaries = new SignalSummaries();
+    this.#source.summaries = new SignalSummaries(this.#source.cacheTables());
     this.#answers = undefined;
   }
 }

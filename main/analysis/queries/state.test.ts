@@ -226,7 +226,7 @@ describe('what begins in the middle has the transforms and the basis frames from
       create() {},
       append: (_, batch) => readBatch(batch, (record) => source.append(record)),
       query: (_, name, args, atNs) => answers[name](args, atNs),
-      close: () => source.store.close(),
+      close: () => source.close(),
     };
     const session = open(recordedSession({ service }));
     const { played, state } = playAcross(session, () => {

@@ -35,10 +35,19 @@ function candidates(
     }));
   }
   if (by === 'tick') {
-    return fold.sessions.upTo(atNs).flatMap((session) => {
+    const places: (Place | undefined)[] = [];
+    const end = fold.sessions.countUpTo(atNs);
+    // The search goes on through the sessions until one has a tick on that side.
+    for (
+      let at = Math.max(0, fold.sessions.countUpTo(fromNs) - 1), session;
+      at < end && (session = fold.sessions.get(at));
+      at += direction
+    ) {
       const row = session.ticks.countUpTo('timeNs', fromNs) - 1;
-      return [row - 1, row, row + 1].map((each) => tickPlace(source, session, each));
-    });
+      for (const each of [row - 1, row, row + 1]) places.push(tickPlace(source, session, each));
+      if (places.some((place) => place && (place.timeNs - fromNs) * direction > 0)) break;
+    }
+    return places;
   }
   const tracks = store.tracks.filter(({ topic }) => by === 'record' || topic === channelTopic(by.channel));
   return tracks.map((track) => {

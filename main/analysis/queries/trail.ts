@@ -3,7 +3,7 @@ import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { isNumbers } from '#shared/codecs/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
-import { countAtMost } from '#shared/model/table.ts';
+import { countAtMost } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
 import type { Source } from '../../recording/source.ts';

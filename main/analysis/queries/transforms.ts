@@ -90,7 +90,7 @@ export class Transforms {
     if (!session || !own) return undefined;
     if (this.#current?.of !== own || (lacksPayloads && this.#current.reader.index === own)) {
       // The fold saw only the hashes of borrowed payloads, so those get an index here.
-      const index = lacksPayloads ? new TransformIndex(own.channel) : own;
+      const index = lacksPayloads ? new TransformIndex(this.#source.cacheTables(), own.channel) : own;
       this.#current = {
         of: own,
         reader: new TransformReader(store, index, borrow),

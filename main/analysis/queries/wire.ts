@@ -1,6 +1,6 @@
 import type { QueryArgs, QueryResult, WireRecordRow, WireRow, WireShow } from '#shared/api/queries.ts';
 import { isJsonText } from '#shared/codecs/registry.ts';
-import { Table } from '#shared/model/table.ts';
+import type { Table } from '#shared/tables/table.ts';
 import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { mergeTracks } from '../../recording/store.ts';
@@ -42,11 +42,12 @@ export class WireList {
   readonly #shown: (typeof SHOWN)[WireShow];
   readonly #search: string;
   /** `row` is the record's row with every run folded; `folded` counts the folded records before it. */
-  readonly #listed = new Table('timeNs', 'row', 'folded');
+  readonly #listed: Table<'timeNs' | 'row' | 'folded'>;
   #scannedNs = -1;
 
   constructor(data: Source, show: WireShow, search: string) {
     this.#data = data;
+    this.#listed = data.cacheTables().table('listed', 'timeNs', 'row', 'folded');
     this.#shown = SHOWN[show];
     this.#search = search.toLowerCase();
     // A row before the first spares every look-up a special case.

@@ -19,8 +19,7 @@ export function sampleFrames(
   const evenly = Array.from({ length: end > first ? spread : 0 }, (_, step) =>
     track.at(first + Math.ceil(((step + 1) * (end - first)) / spread) - 1),
   );
-  const bases = source.fold.actions
-    .viewsDuring(fromNs, toNs, toNs)
+  const bases = [...source.fold.actions.viewsDuring(fromNs, toNs, toNs)]
     .sort((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)))
     .slice(-actions)
     .map((action) => basisFrames(source, action).find((basis) => basis.channel === channel)?.record);

@@ -24,7 +24,7 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest,
       .upTo(toNs)
       .filter(({ lastNs, isOpen }) => isOpen || lastNs >= fromNs)
       .map(({ facts: { id, agent, mode, embodiments } }) => ({ id, agent, mode, embodiments })),
-    actions: fold.actions.viewsDuring(fromNs, toNs, toNs).map((action) => ({
+    actions: Array.from(fold.actions.viewsDuring(fromNs, toNs, toNs), (action) => ({
       id: action.submit.action_id,
       session: action.sessionId,
       type: action.submit.type,
@@ -34,9 +34,10 @@ export function summaryOf({ source: { fold }, range: { fromNs, toNs }, manifest,
       detail: detailOf(action),
       steps: action.steps.map(({ timeNs, state }) => ({ time_s: toSeconds(timeNs), state })),
     })),
-    events: fold.events
-      .between(fromNs - 1, toNs)
-      .map(({ timeNs, ...event }) => ({ time_s: toSeconds(timeNs), ...event })),
+    events: [...fold.events.all.between(fromNs - 1, toNs)].map(({ timeNs, ...event }) => ({
+      time_s: toSeconds(timeNs),
+      ...event,
+    })),
     findings: fold.findings
       .groupsAt(toNs)
       .flatMap(({ id, timeNs: firstNs, rule, severity, side, title, detail, session, isProvisional }) =>

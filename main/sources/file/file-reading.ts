@@ -1,6 +1,6 @@
 import type { FileStatus, Integrity } from '#shared/data/file-status.ts';
 import { ALL_TIME, isDamage, type Loss, type Losses } from '#shared/model/losses.ts';
-import type { SavedSource, Source } from '../../recording/source.ts';
+import type { Source } from '../../recording/source.ts';
 import type { LogProgress } from '../log/log-converter.ts';
 
 export const FAULTLESS = {
@@ -42,10 +42,9 @@ export interface FileReading {
   readonly copied?: Pick<LogProgress, 'readBytes' | 'sha256' | 'tail'>;
   /** Set if the file has to be opened again in order to read what is added to it. */
   readonly isFixed?: true;
+  /** Set if it is shown from tables that this studio has not itself held to the records. */
+  readonly isUnverified?: boolean;
   /** Set if the system failed to read a part, which another reading may well get. */
   readonly isInDoubt?: boolean;
   close(): void;
 }
-
-/** The result of reading a whole file, as its index keeps it. */
-export type FileIndex = Pick<FileReading, 'evidenceId' | 'status' | 'copied'> & { source: SavedSource };

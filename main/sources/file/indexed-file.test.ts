@@ -11,6 +11,8 @@ import {
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { verifyTables } from '#main/analysis/recording.ts';
+import { IndexCache } from '#main/recording/index-cache.ts';
 import { readWhole } from '#test/support/files.ts';
 import { asLog, chained, smallAudit } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
@@ -36,7 +38,7 @@ const VIEWS = {
 
 /** A studio in which even the smallest file is indexed. */
 async function studioAt(home, options = {}) {
-  const service = dataService({ indexes: { build: 'a', leastFileBytes: 1, ...options } });
+  const service = dataService({ indexes: { leastFileBytes: 1, ...options } });
   await service.openLibrary(home);
   let count = 0;
   return Object.assign(service, {
@@ -79,7 +81,7 @@ function expectSameViews(file, whole, share) {
       expect(file.query(name, args, atNs), name).toEqual(whole.query(name, args, atNs));
 }
 
-it('shows from the index that recording left what a full reading shows', async () => {
+it('shows from the tables that it carries what a full reading shows', async () => {
   await fc.assert(
     fc.asyncProperty(happenings, fc.double({ min: 0, max: 1, noNaN: true }), async (list, share) => {
       const home = scratchFolder();
@@ -94,13 +96,17 @@ it('shows from the index that recording left what a full reading shows', async (
   );
 });
 
-it('indexes a flight recording, and forgets it when it is deleted', async () => {
+it('opens a flight recording from its tables, and forgets those of its check when it is deleted', async () => {
   const home = scratchFolder();
   const studio = await studioAt(home);
   const session = recordedSession({ service: studio, place: 'library' }).open();
   session.frame({ q: 1 });
   await session.close();
   expect((await studio.look(join(home, 'recordings', 'source'))).isIndexed).toBe(true);
+  await verifyTables(join(home, 'recordings', 'source'), {
+    indexes: new IndexCache(join(home, 'indexes'), { leastFileBytes: 1 }),
+  });
+  expect(indexesIn(home)).toHaveLength(1);
   studio.deleteRecording('source');
   await vi.waitFor(() => expect(indexesIn(home)).toEqual([]));
 });
@@ -183,8 +189,8 @@ it('gives up summarizing what can no longer be read, and throws nothing at the w
 });
 
 it.for([
-  ['a changed byte', 'state.bin', (path) => writeFileSync(path, readFileSync(path).fill(7, 900, 901))],
-  ['no state', 'state.bin', rmSync],
+  ['a changed byte', 'tables.bin', (path) => writeFileSync(path, readFileSync(path).fill(7, 900, 901))],
+  ['no tables', 'tables.bin', rmSync],
   ['its records cut short', '.mcap', (path) => writeFileSync(path, '')],
 ])('reads the log again if its index has %s', async ([, suffix, damage]) => {
   const [home, path] = [scratchFolder(), auditLog()];
@@ -201,14 +207,6 @@ it.for([
   expect([again.isIndexed, again.status().isComplete]).toEqual([false, true]);
   expect((await studio.look(path)).isIndexed).toBe(true);
   expect(readdirSync(folder).filter((name) => name.endsWith('.mcap'))).toHaveLength(1);
-});
-
-it('trusts no index of another build', async () => {
-  const [home, path] = [scratchFolder(), auditLog()];
-  await (await studioAt(home)).look(path);
-  const later = await studioAt(home, { build: 'b' });
-  expect(indexesIn(home)).toEqual([]);
-  expect((await later.look(path)).isIndexed).toBe(false);
 });
 
 it('keeps the most recently used indexes within its budget', async () => {

@@ -1,40 +1,148 @@
+// Shows a recording or a log at once, from the tables that it carries or that an earlier reading left in the home.
+import Type, { type Static } from 'typebox';
+import { violations } from '#shared/awp/validation.ts';
+import { PRODUCT } from '#shared/base/product.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
+import { isLarge, type IndexEntry, type IndexOptions } from '../../recording/index-cache.ts';
+import { TablesFault } from '../../recording/page-store.ts';
+import { fromMetadata, toMetadata } from '../../recording/recording-header.ts';
+import { tablesPrefix } from '../../recording/segment.ts';
 import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
-import type { FileIndex, FileReading } from './file-reading.ts';
+import { checkBlocks, endsInImage, openImage } from '../../recording/table-image.ts';
+import type { FileReading } from './file-reading.ts';
+import { recordingStatus } from './recording-file.ts';
+import type { Segments } from './segments.ts';
 
-/** A recording or a log that was read or written before, and is shown from its index at once. */
-export class IndexedFile implements FileReading {
-  readonly source: Source;
-  readonly paths: string[];
-  readonly evidenceId: string;
-  readonly status: FileReading['status'];
-  /** An index lacks the state of the rules. */
-  readonly isFixed = true;
-  readonly isFollowed: boolean;
+const Text = Type.String();
+const Lines = Type.Array(Type.Integer());
 
-  /** A log's records are in `recordsPath`. */
-  constructor(
-    paths: string[],
-    { source, status, evidenceId, copied }: FileIndex,
-    recordsPath: string | undefined,
-  ) {
-    [this.paths, this.status, this.evidenceId] = [paths, status, evidenceId];
-    const files = paths.map((path) => new DiskFile(path));
-    if (copied) files[0]?.noteCopied(copied.readBytes, copied.sha256, copied.tail);
-    this.source = Source.restore(
+/** What a reading shows besides the tables. */
+const Reading = Type.Object({
+  metadata: Type.Record(Text, Text),
+  evidenceId: Text,
+  status: Type.Unsafe<FileReading['status']>(
+    Type.Object({
+      chain: Type.Object({ status: Type.Enum(['intact', 'broken', 'absent']) }),
+      skippedLines: Lines,
+      payloads: Type.Object({ checked: Type.Integer(), mismatchedLines: Lines }),
+      losses: Type.Array(Text),
+      notes: Type.Array(Text),
+    }),
+  ),
+  copied: Type.Optional(Type.Object({ readBytes: Type.Integer(), sha256: Text, tail: Text })),
+});
+
+/** Tables lack the state of the rules, so nothing can be added to what they show. */
+const shown = (facts: Omit<FileReading, 'read' | 'isFixed'>): FileReading => ({
+  ...facts,
+  isFixed: true,
+  read: () => Promise.resolve(),
+});
+
+/** Nothing, unless the files are those that the tables were written for, and these are sound. */
+export function fromAttachment(
+  { paths, opened, unread }: Segments,
+  scratchFolder: string,
+  options: IndexOptions | undefined,
+): FileReading | undefined {
+  const [{ scan: first }, last] = [opened[0], opened.at(-1) ?? opened[0]];
+  const end = last.scan.expectedTablesEnd;
+  if (unread.length > 0 || end === undefined || !endsInImage(last.bytes, end)) return undefined;
+  try {
+    const saved = openImage(last.bytes, end);
+    if (!saved) return undefined;
+    const { segments, records, recordingId } = saved.description;
+    const sizeOf = (segment: typeof last) =>
+      segment === last ? saved.pages.at - tablesPrefix(0).length : segment.size;
+    const isTheirs =
+      segments.length === opened.length &&
+      opened.every((segment, at) => {
+        const { id, fromNs } = segment.scan.header;
+        return (
+          id === recordingId && segments[at]?.fromNs === fromNs && segments[at].bytes === sizeOf(segment)
+        );
+      });
+    const totalBytes = opened.reduce((sum, { size }) => sum + size, 0);
+    if (!isTheirs || !isLarge(totalBytes, records, options)) return undefined;
+    checkBlocks(saved.pages);
+    const source = new Source(first.header, undefined, {
+      files: opened.map(({ file }) => file),
+      scratchFolder,
+      saved,
+    });
+    const status = recordingStatus(source, opened);
+    for (const { bytes, scan } of opened) source.store.segments.add(bytes, scan.header.fromNs);
+    const close = () => source.close();
+    return shown({
       source,
-      (recordsPath === undefined ? paths : [recordsPath]).map(fileBytes),
+      paths,
+      evidenceId: recordingId,
+      status,
+      isFollowed: false,
+      isUnverified: true,
+      close,
+    });
+  } catch (error) {
+    // A full reading finds them again, and says what is wrong.
+    if (error instanceof TablesFault) return undefined;
+    throw error;
+  }
+}
+
+export const fromCache = (
+  paths: string[],
+  index: IndexEntry,
+  scratchFolder: string,
+): FileReading | undefined =>
+  index.load((saved, recordsPath) => {
+    const { reading, segments, checkedBy } = saved.description;
+    if (violations(Reading, reading).length > 0) throw new TablesFault('their description is damaged');
+    const { metadata, evidenceId, status, copied } = reading as Static<typeof Reading>;
+    const files = paths.map((path) => new DiskFile(path));
+    if (copied) files[0]?.noteCopied(copied.readBytes, copied.sha256, Buffer.from(copied.tail, 'base64'));
+    const source = new Source(fromMetadata(new Map(Object.entries(metadata))), undefined, {
       files,
-    );
-    this.isFollowed = copied !== undefined;
-  }
+      scratchFolder,
+      saved,
+    });
+    for (const [at, path] of (recordsPath === undefined ? paths : [recordsPath]).entries())
+      source.store.segments.add(fileBytes(path), segments[at]?.fromNs ?? 0);
+    function close() {
+      source.close();
+      saved.pages.bytes.close();
+    }
+    const isUnverified = checkedBy !== PRODUCT.version;
+    return shown({
+      source,
+      paths,
+      evidenceId,
+      status,
+      isFollowed: copied !== undefined,
+      isUnverified,
+      close,
+    });
+  });
 
-  read(): Promise<void> {
-    return Promise.resolve();
-  }
-
-  close(): void {
-    this.source.store.close();
-  }
+/** Saves nothing unless all of the file's records are on disk. */
+export async function saveToCache(
+  { source, paths, evidenceId, status, copied }: FileReading,
+  index: IndexEntry,
+) {
+  const { store } = source;
+  const { startsNs } = store.segments;
+  store.flush();
+  if (store.problem || store.generation > 0 || startsNs.length !== paths.length) return;
+  const reading: Static<typeof Reading> = {
+    metadata: Object.fromEntries(toMetadata(store.header).metadata),
+    evidenceId,
+    status,
+    copied: copied && { ...copied, tail: Buffer.from(copied.tail).toString('base64') },
+  };
+  await index.save((records) =>
+    source.image(
+      startsNs.map((fromNs) => ({ fromNs, bytes: 0, ...records })),
+      reading,
+    ),
+  );
 }

@@ -18,11 +18,9 @@ function missingCloses({ fold: { log, sessions, exchanges } }: Source): string[]
   if (!log || log.format === 'trace') return [];
   if (log.timeNs > (sessions.at()?.facts.openedNs ?? -1))
     return ['The log ends before its session has opened.'];
-  const open = sessions.upTo(Infinity).filter(({ isOpen }) => isOpen);
-  if (open.length > 0)
-    return [
-      `The log ends before the close of ${open.length > 1 ? formatCount(open.length, 'session') : 'its session'}.`,
-    ];
+  const open = sessions.openCount;
+  if (open > 0)
+    return [`The log ends before the close of ${open > 1 ? formatCount(open, 'session') : 'its session'}.`];
   return exchanges.isAwaiting('session.close') ? ['The log ends before the answer to session.close.'] : [];
 }
 
@@ -44,12 +42,15 @@ export class LogFile implements FileReading {
   #options: ReadOptions | undefined;
   #totalBytes: number;
 
-  constructor(place: LogPlace, destination: Destination, logWorker: URL | undefined) {
+  constructor(place: LogPlace, destination: Destination, scratchFolder: string, logWorker: URL | undefined) {
     this.paths = [place.path];
     this.isFollowed = !place.isGzipped;
     this.#file = new DiskFile(place.path);
     this.#totalBytes = this.#file.bytes;
-    this.source = new Source({ id: '', epochNs: 0n, fromNs: 0 }, destination, [this.#file]);
+    this.source = new Source({ id: '', epochNs: 0n, fromNs: 0 }, destination, {
+      files: [this.#file],
+      scratchFolder,
+    });
     const store: StoreBatch = (progress, batch) => Promise.resolve().then(() => this.#store(progress, batch));
     this.#converter =
       logWorker && this.#totalBytes >= LEAST_BYTES_FOR_A_THREAD
@@ -59,7 +60,7 @@ export class LogFile implements FileReading {
 
   /** Traces of different runs begin with the same line, and differ in their sessions. */
   get evidenceId(): string {
-    return `${this.#progress.fingerprint}/${this.source.fold.sessions.upTo(Infinity)[0]?.id ?? ''}`;
+    return `${this.#progress.fingerprint}/${this.source.fold.sessions.get(0)?.id ?? ''}`;
   }
 
   get status(): FileReading['status'] {
@@ -91,7 +92,7 @@ export class LogFile implements FileReading {
 
   close(): void {
     this.#converter.close?.();
-    this.source.store.close();
+    this.source.close();
   }
 
   #store(progress: LogProgress, batch: Uint8Array<ArrayBuffer>) {

@@ -6,14 +6,15 @@ import { MCAP_MAGIC } from '@mcap/core';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ALL_TIME } from '#shared/model/losses.ts';
-import type { IndexCache, IndexEntry } from '../../recording/index-cache.ts';
+import { isLarge, type IndexCache, type IndexEntry } from '../../recording/index-cache.ts';
 import { notOurs } from '../../recording/not-ours.ts';
 import { listSegments, segmentsWithin } from '../../recording/segment-run.ts';
-import type { FileIndex, FileReading } from './file-reading.ts';
+import type { FileReading } from './file-reading.ts';
 import { unpack, unzipHead } from './gzipped-recording.ts';
-import { IndexedFile } from './indexed-file.ts';
+import { fromAttachment, fromCache } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
 import { RecordingFile } from './recording-file.ts';
+import { openSegments } from './segments.ts';
 
 const GZIP_MAGIC = [0x1f, 0x8b];
 /** Room for a gzip header with a file's name, and for the tables of its first block. */
@@ -26,7 +27,9 @@ export interface OpenOptions {
   scratchFolder?: string;
   /** Of a folder of segments, only those that hold any of this range are read. */
   within?: TimeRange;
-  /** Where a large file's index is looked for, and kept. Without it every byte is read and checked. */
+  /** Whether a large file may be shown from tables, its own or cached ones. Without this every byte is read and checked. */
+  usesTables?: boolean;
+  /** Where the tables that a reading makes are kept. */
   indexes?: IndexCache;
   /** Lets a large log be parsed in a thread of its own. */
   logWorker?: URL;
@@ -34,7 +37,7 @@ export interface OpenOptions {
   samplesPayloads?: boolean;
 }
 
-export type OpenedFile = FileReading & { index?: IndexEntry<FileIndex> };
+export type OpenedFile = FileReading & { index?: IndexEntry };
 
 function pathsOf(path: string, within = ALL_TIME): [string, ...string[]] {
   const stats = statSync(path);
@@ -57,22 +60,26 @@ const beginsWith = (head: Buffer, magic: readonly number[]) => magic.every((byte
 
 async function open(
   path: string,
-  { scratchFolder = tmpdir(), within, indexes, logWorker, signal }: OpenOptions,
+  { scratchFolder = tmpdir(), within, usesTables, indexes, logWorker, signal }: OpenOptions,
 ): Promise<OpenedFile> {
   const paths = pathsOf(path, within);
-  const index = indexes?.entryFor<FileIndex>(paths);
-  const saved = index?.load();
-  if (saved) return new IndexedFile(paths, saved.state, saved.recordsPath);
+  const index = indexes?.entryFor(paths);
+  const cached = usesTables && index && fromCache(paths, index, scratchFolder);
+  if (cached) return cached;
 
   const head = paths[0] === path ? headOf(path) : undefined;
-  if (!head || beginsWith(head, MCAP_MAGIC)) return Object.assign(new RecordingFile(paths), { index });
+  if (!head || beginsWith(head, MCAP_MAGIC)) {
+    const segments = openSegments(paths);
+    const own = usesTables && fromAttachment(segments, scratchFolder, indexes?.options);
+    return own || Object.assign(new RecordingFile(segments, scratchFolder), { index });
+  }
 
   const [isGzipped, scratch] = [beginsWith(head, GZIP_MAGIC), join(scratchFolder, `${randomUUID()}.mcap`)];
   if (isGzipped && beginsWith(unzipHead(head), MCAP_MAGIC))
-    return new RecordingFile(paths, await unpack(path, scratch, signal));
+    return new RecordingFile(openSegments(paths, await unpack(path, scratch, signal)), scratchFolder);
 
-  const kept = index?.claimRecords();
-  const log = new LogFile({ path, isGzipped }, kept ? { file: kept } : { scratch }, logWorker);
+  const kept = isLarge(statSync(path).size, 0, indexes?.options) ? index?.claimRecords() : undefined;
+  const log = new LogFile({ path, isGzipped }, kept ? { file: kept } : { scratch }, scratchFolder, logWorker);
   return Object.assign(log, { index: kept ? index : undefined });
 }
 

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { McapIndexedReader, McapWriter, TempBuffer } from '@mcap/core';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
@@ -11,6 +11,7 @@ import { happenings, perform } from '#test/support/random-session.ts';
 import { recordedSession } from '#test/support/recorded-session.ts';
 import { Source } from '../../recording/source.ts';
 import { RecordingFile } from './recording-file.ts';
+import { openSegments } from './segments.ts';
 
 const VIEWS = {
   moment: {},
@@ -64,7 +65,7 @@ it('shows in a clip what the whole recording shows at the same position', async 
       const whole = await readWhole(await record(list));
       const fromNs = Math.round(share * whole.source.endNs);
       const clip = await readWhole((await whole.export('mcap', { range: { fromNs } })).path);
-      const open = (source, atNs) => source.source.fold.actions.viewsDuring(fromNs, atNs, atNs);
+      const open = (source, atNs) => [...source.source.fold.actions.viewsDuring(fromNs, atNs, atNs)];
       for (const atNs of [fromNs, whole.source.endNs]) {
         const { session, sessionNs, openActions } = whole.query('moment', {}, atNs);
         expect(clip.query('moment', {}, atNs)).toMatchObject({ session, openActions });
@@ -123,11 +124,11 @@ it('yields every complete chunk of a recording that is cut at any byte', async (
   const path = fileWith(bytes);
   for (let length = bytes.length - 1; length >= chunks[0].start; length--) {
     truncateSync(path, length);
-    const cut = new RecordingFile([path]);
+    const cut = new RecordingFile(openSegments([path]), dirname(path));
     await cut.read({ signal: new AbortController().signal, onProgress() {} });
     const expected = chunks.filter(({ end }) => end <= length).reduce((sum, { count }) => sum + count, 0);
     expect([length, recordCount(cut), cut.status.losses.length]).toEqual([length, expected, 1]);
-    cut.source.store.close();
+    cut.source.close();
   }
   await expect(readWhole(fileWith(bytes.subarray(0, 20)))).rejects.toThrow('ends before its first record');
 });
@@ -233,7 +234,7 @@ it('notices a segment that has gone from the middle of a folder, and a topic who
     source.append({ encoding: 'json', timeNs, bytes });
     source.store.flush();
   }
-  source.store.close();
+  source.close();
   expect((await readWhole(folder)).info.complete).toBe(true);
   rmSync(join(folder, readdirSync(folder).sort()[1]));
   expect((await readWhole(folder)).info.losses).toEqual([expect.stringMatching(/lacks \d records?/)]);

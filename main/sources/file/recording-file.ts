@@ -1,26 +1,19 @@
-import { basename } from 'node:path';
 import { formatCount, formatTime } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
-import type { Losses } from '#shared/model/losses.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
-import { DiskFile } from '../../recording/disk-file.ts';
-import { Epoch } from '../../recording/mcap-layout.ts';
-import type { RecordingHeader } from '../../recording/recording-header.ts';
 import { segmentStart } from '../../recording/segment-run.ts';
-import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
 import { pacer } from '../../system/time-slice.ts';
 import { FAULTLESS, completenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
-import type { Unpacked } from './gzipped-recording.ts';
+import { hasSoundTimes, type Segment, type Segments } from './segments.ts';
+import { checkTables } from './table-check.ts';
 import { checkChunk, type TopicRun } from '../../recording/mcap-chunk.ts';
-import { McapScan, type FoundChunk, type Stop } from '../../recording/mcap-scan.ts';
+import type { FoundChunk, Stop } from '../../recording/mcap-scan.ts';
 
 const LEAST_DOUBT_NS = 1e9;
 const FOR_GOOD_NS = Number.MAX_SAFE_INTEGER;
-
-const hasSoundTimes = ({ startNs, endNs }: FoundChunk) => startNs >= 0 && startNs <= endNs;
 
 /** From when a cut file may lack records. Chunks of different topics overlap, so a lost one may begin before the cut. */
 function doubtBeforeCutNs(chunks: FoundChunk[]): number {
@@ -42,47 +35,18 @@ const describeSkipped = (name: string, { recordsOffset }: FoundChunk, reason: st
   `The chunk at byte ${recordsOffset} of ${name} was skipped: ${reason}.`;
 
 /** The status of a recording that has been read to its end. */
-export const recordingStatus = (losses: Losses | undefined, totalBytes: number): FileReading['status'] => ({
-  format: 'mcap',
-  ...FAULTLESS,
-  ...completenessOf(losses),
-  readBytes: totalBytes,
-  totalBytes,
-});
-
-function openSegment(path: string, unpacked?: Unpacked) {
-  const bytes = unpacked?.bytes ?? fileBytes(path);
-  try {
-    const file = new DiskFile(path);
-    const size = unpacked?.size ?? file.bytes;
-    const scan = new McapScan(bytes, size);
-    return {
-      name: basename(path),
-      file,
-      bytes,
-      size,
-      scan,
-      epoch: new Epoch(scan.header.epochNs),
-    };
-  } catch (error) {
-    bytes.close();
-    throw error;
-  }
+export function recordingStatus({ fold, store }: Source, segments: Segment[]): FileReading['status'] {
+  const totalBytes = segments.reduce((sum, { size }) => sum + size, 0);
+  const clipOf = fold.log && { format: fold.log.format, chain: store.header.originalChain };
+  return {
+    format: 'mcap',
+    ...FAULTLESS,
+    ...completenessOf(fold.losses),
+    clipOf,
+    readBytes: totalBytes,
+    totalBytes,
+  };
 }
-
-/** A segment's header and the time of its last record, without reading any record. */
-export function peekSegment(path: string): { header: RecordingHeader; endNs: number } {
-  const { bytes, scan } = openSegment(path);
-  try {
-    let endNs = scan.header.fromNs;
-    for (const chunk of scan.chunks()) if (hasSoundTimes(chunk)) endNs = Math.max(endNs, chunk.endNs);
-    return { header: scan.header, endNs };
-  } finally {
-    bytes.close();
-  }
-}
-
-type Segment = ReturnType<typeof openSegment>;
 
 /** Records that have been checked, and are folded as far as `next`. */
 interface Waiting {
@@ -99,36 +63,23 @@ export class RecordingFile implements FileReading {
   readonly paths: string[];
   isInDoubt = false;
   readonly isFollowed = false;
-  readonly #segments: Segment[] = [];
+  readonly #segments: Segment[];
   /** Those of different topics overlap in time. */
   #waiting: Waiting[] = [];
-  /** Why each segment could not be read, by the number of the one before it. */
-  readonly #unread: { after: number; detail: string }[] = [];
+  readonly #unread: Segments['unread'];
   readonly #lastByTopic = new Map<string, Waiting['last']>();
   #readBytes = 0;
+  #notes: string[] = [];
 
-  /** `unpacked` stands in for a lone file that is gzipped. */
-  constructor(paths: [string, ...string[]], unpacked?: Unpacked) {
-    this.paths = paths;
-    const refusals: unknown[] = [];
-    for (const path of paths) {
-      try {
-        this.#segments.push(openSegment(path, unpacked));
-      } catch (error) {
-        refusals.push(error);
-        const detail = `${basename(path)} could not be read: ${messageOf(error)}.`;
-        this.#unread.push({ after: this.#segments.length - 1, detail });
-      }
-    }
-    const [first] = this.#segments;
-    if (!first) throw refusals[0];
-    this.source = new Source(
-      first.scan.header,
-      undefined,
-      this.#segments.map(({ file }) => file),
-    );
-    for (const { bytes, scan } of this.#segments) this.source.store.segments.add(bytes, scan.header.fromNs);
-    if (unpacked?.damage) this.#markDamage({ fromNs: 0, toNs: FOR_GOOD_NS }, unpacked.damage);
+  constructor({ paths, opened, unread, damage }: Segments, scratchFolder: string) {
+    [this.paths, this.#segments, this.#unread] = [paths, opened, unread];
+    const [first] = opened;
+    this.source = new Source(first.scan.header, undefined, {
+      files: opened.map(({ file }) => file),
+      scratchFolder,
+    });
+    for (const { bytes, scan } of opened) this.source.store.segments.add(bytes, scan.header.fromNs);
+    if (damage) this.#markDamage({ fromNs: 0, toNs: FOR_GOOD_NS }, damage);
     for (const { after, detail } of this.#unread)
       if (after < 0) this.#markDamage({ fromNs: 0, toNs: first.scan.header.fromNs }, detail);
   }
@@ -138,13 +89,9 @@ export class RecordingFile implements FileReading {
   }
 
   get status(): FileReading['status'] {
-    const { fold, store } = this.source;
     return {
-      ...recordingStatus(
-        fold.losses,
-        this.#segments.reduce((sum, { size }) => sum + size, 0),
-      ),
-      clipOf: fold.log && { format: fold.log.format, chain: store.header.originalChain },
+      ...recordingStatus(this.source, this.#segments),
+      notes: this.#notes,
       readBytes: this.#readBytes,
     };
   }
@@ -189,10 +136,11 @@ export class RecordingFile implements FileReading {
       this.#readBytes = readBefore + size;
     }
     this.source.fold.reachEnd(this.source.endNs, cuts);
+    this.#notes = await checkTables(this.source, this.#segments, pace);
   }
 
   close(): void {
-    this.source.store.close();
+    this.source.close();
   }
 
   /** The name of a lone segment is only a row of digits. */
@@ -236,7 +184,7 @@ export class RecordingFile implements FileReading {
   #adopt({ run, chunk }: Waiting, number: number, { name }: Segment): boolean {
     const { topic, encoding, channelId, records, hasIndex } = run;
     const [timeNs = 0, endNs = 0, count] = [records[0]?.timeNs, records.at(-1)?.timeNs, records.length];
-    const track = this.source.store.openTrack(topic, encoding);
+    const track = this.source.store.openChunkTrack(topic, encoding);
     if (track.countUpTo(timeNs - 1) < track.length) {
       this.#markDamage(
         { fromNs: timeNs, toNs: endNs },
@@ -244,7 +192,16 @@ export class RecordingFile implements FileReading {
       );
       return false;
     }
-    track.adopt({ ...chunk, segment: number, channelId, timeNs, endNs, count, hasIndex: Number(hasIndex) });
+    track.adopt({
+      ...chunk,
+      segment: number,
+      channelId,
+      timeNs,
+      endNs,
+      count,
+      hasIndex: Number(hasIndex),
+      indexCrc: 0,
+    });
     return true;
   }
 

@@ -27,7 +27,7 @@ const SOUND = {
 };
 const infoOf = async (content) => (await readWhole(fileWith(content))).info;
 const textAt = (log, line) =>
-  log.query('record', { timeNs: log.query('places', { text: `line ${line}` })[0].timeNs }).text;
+  log.query('record', { timeNs: log.query('places', { text: `line ${line}` }).places[0].timeNs }).text;
 
 it.each(
   Object.entries({

@@ -1,6 +1,6 @@
 import type { FileStatus } from '#shared/data/file-status.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
-import { Recording } from '../../analysis/recording.ts';
+import { Recording, verifyTables } from '../../analysis/recording.ts';
 import type { StoredSources } from './stored-sources.ts';
 import type { WorkerHome } from './worker-home.ts';
 import type { DataEvents } from './data-events.ts';
@@ -10,7 +10,7 @@ const REPORT_INTERVAL_MS = 150;
 
 /** The window also says which sessions overlap. */
 function statusOf({ status, source }: Recording): FileStatus {
-  return { ...status, notes: [...status.notes, ...describeOverlap(source.fold.sessions.upTo(Infinity))] };
+  return { ...status, notes: [...status.notes, ...describeOverlap(source.fold.sessions)] };
 }
 
 /** Reads files for the window, and goes on following them. */
@@ -31,12 +31,18 @@ export function fileService(
   }
 
   /** Starts reading a file. Rejects if it plainly cannot be; the rest is told by `onFile`. */
-  async function read(id: string, path: string, signal?: AbortSignal): Promise<FileStatus> {
+  async function read(
+    id: string,
+    path: string,
+    signal?: AbortSignal,
+    usesTables = true,
+  ): Promise<FileStatus> {
     let reportedMs = 0;
     const recording: Recording = await Recording.open(path, {
       scratchFolder: home.scratch,
       indexes: home.indexes,
       logWorker,
+      usesTables,
       onProgress() {
         if (performance.now() - reportedMs < REPORT_INTERVAL_MS) return;
         reportedMs = performance.now();
@@ -44,9 +50,11 @@ export function fileService(
       },
       follow: {
         onSettled: () => report(id, recording),
-        async onOutgrown() {
+        verify: (stopped) =>
+          verifyTables(path, { scratchFolder: home.scratch, indexes: home.indexes, signal: stopped }),
+        async onOutgrown(again) {
           const outgrown = sources.get(id);
-          await read(id, path, outgrown.closing.signal);
+          await read(id, path, outgrown.closing.signal, again.usesTables);
           outgrown.closing.abort();
           void release();
           events.onRevised(id);

@@ -8,28 +8,17 @@ import { Source } from '../../recording/source.ts';
 import type { StoredSources } from './stored-sources.ts';
 import type { WorkerHome } from './worker-home.ts';
 import type { Backing } from './stored-source.ts';
-import { startTimeSlice } from '../../system/time-slice.ts';
-import { indexRecording } from '../../sources/file/recording-index.ts';
 import type { FlightOptions, RecordingPlace } from '../../sources/recorder.ts';
-
-/** How long the end of a recording waits for its signals to be summarized. */
-const LAST_SUMMARIES_MS = 2000;
 
 /** Stores what the wire thread records. */
 export function recordingService(sources: StoredSources, home: WorkerHome) {
   const flights = new Map<string, FlightRecording>();
 
-  /** What was derived while recording becomes the index of the finished files, so that they open at once. */
   function add(id: string, backing: Omit<Backing, 'queries'>): void {
     const { source } = backing;
     async function close(): Promise<void> {
       flights.delete(id);
-      const { indexes } = home;
-      const isIndexed = indexes?.folderFor(backing.describe().paths) !== undefined;
-      if (isIndexed) source.summaries.catchUp(source, startTimeSlice(LAST_SUMMARIES_MS));
-      const written = isIndexed && source.store.segments.isInPlace && source.save();
       await backing.close();
-      if (written && !source.store.problem) await indexRecording(indexes, backing.describe().paths, written);
     }
     sources.add(id, { ...backing, queries: new SourceQueries(source), close });
   }
@@ -40,7 +29,6 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
       home.open(folder, budgetBytes, () => {
         for (const { source } of flights.values()) source.store.segments.dropDeleted();
       }),
-    keepIndexes: (folder: string) => home.keepIndexes(folder),
 
     /** Returns why the place cannot be written, if it cannot. */
     create(id: string, place: RecordingPlace, epochNs: bigint, options?: FlightOptions): Problem | undefined {
@@ -58,7 +46,7 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
       } else {
         const source = new Source({ id, epochNs, fromNs: 0 }, place);
         const describe = () => ({ evidenceId: id, paths: [place.file] });
-        add(id, { source, describe, maintain: () => undefined, close: () => source.store.close() });
+        add(id, { source, describe, maintain: () => undefined, close: () => source.finish() });
       }
       return sources.get(id).source.store.problem;
     },

@@ -21,16 +21,11 @@ export class WorkerHome {
     return this.#required.scratch;
   }
 
-  /** From now on, large files are indexed as they are recorded or read. */
-  keepIndexes(folder: string): void {
-    this.indexes = this.#indexOptions && new IndexCache(join(folder, 'indexes'), this.#indexOptions);
-  }
-
   /** Opens the library, and finishes what a studio that died left undone there. */
   async open(folder: string, budgetBytes: number, onDeleted: () => void): Promise<void> {
     const library = new Library(folder, budgetBytes, onDeleted);
     this.#opened = { scratch: scratchOf(folder), library };
-    this.keepIndexes(folder);
+    this.indexes = this.#indexOptions && new IndexCache(join(folder, 'indexes'), this.#indexOptions);
     await sweepScratch(folder);
     await library.recover();
     library.enforceBudget();

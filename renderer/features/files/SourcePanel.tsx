@@ -15,7 +15,7 @@ const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle
 function Lines({ lines }: { lines: number[] }) {
   const { id } = useSourceInfo();
   const goToLine = async (line: number) => {
-    const [place] = await query(id, 'places', { text: `line ${line}` }, 'live');
+    const [place] = (await query(id, 'places', { text: `line ${line}` }, 'live')).places;
     if (place) goTo(id, place);
   };
   return (

@@ -2,7 +2,8 @@ import './findings.css';
 import { CircleAlert, ShieldCheck, SkipForward, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { formatTime } from '#shared/base/format.ts';
-import type { FindingGroup } from '#shared/model/findings.ts';
+import { inFigures, LIMITS } from '#shared/base/limits.ts';
+import type { FindingGroup } from '#shared/model/finding.ts';
 import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { sourceState, useSource, useSourceInfo } from '../../sdk/source.ts';
@@ -65,7 +66,7 @@ export default function FindingsPanel() {
   const samplesPayloads = useSource(({ extent }) => extent?.samplesPayloads);
   const [findings, setFindings] = useState<FindingGroup[]>();
   useWatch('findings', { on: 'anything', intervalMs: 500, ignoresCursor: true }, async () =>
-    setFindings(await query(id, 'findings', {}, 'live')),
+    setFindings(await query(id, 'findings', { limit: LIMITS.listedFindings }, 'live')),
   );
   if (!findings) return <Loading />;
   if (findings.length === 0)
@@ -97,6 +98,12 @@ export default function FindingsPanel() {
           )}
         </section>
       ))}
+      {findings.length === LIMITS.listedFindings && (
+        <p className="muted finding-note">
+          Only the newest {inFigures(LIMITS.listedFindings)} are listed. <code>awp-studio check</code> lists
+          them all.
+        </p>
+      )}
       {samplesPayloads && <p className="muted finding-note">{SAMPLED}</p>}
     </div>
   );

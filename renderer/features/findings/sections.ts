@@ -1,6 +1,6 @@
 import type { Extent } from '#shared/model/timeline.ts';
 import { formatTime } from '#shared/base/format.ts';
-import { scopeKey, type FindingGroup } from '#shared/model/findings.ts';
+import { scopeKey, type FindingGroup } from '#shared/model/finding.ts';
 
 export interface FindingSection {
   key: string;

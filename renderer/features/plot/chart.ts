@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import type { SignalRef, SignalView } from '#shared/api/queries.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import { formatNumber } from '#shared/base/format.ts';
-import { countAtMost } from '#shared/model/table.ts';
+import { countAtMost } from '#shared/tables/table.ts';
 import { seriesToken, tokenColor } from '../../ui/colors.ts';
 import {
   BAND_PX,

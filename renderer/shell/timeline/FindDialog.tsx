@@ -18,7 +18,7 @@ export function FindDialog() {
 
   useWatch(text, { on: [], ignoresCursor: true }, async (_, isCurrent) => {
     const search = { show: 'control' as const, search: text, expanded: [], start: 0, count: LISTED_MESSAGES };
-    const [places, wire] = await Promise.all([
+    const [{ places, isComplete }, wire] = await Promise.all([
       query(id, 'places', { text, limit: LISTED_PLACES + 1 }, 'live'),
       text.length > 1 ? query(id, 'wire', search, 'live') : undefined,
     ]);
@@ -38,7 +38,7 @@ export function FindDialog() {
     };
     const hasMore = places.length > LISTED_PLACES || (wire?.total ?? 0) > LISTED_MESSAGES;
     if (isCurrent()) setFound({ text, groups, hasMore });
-    return wire?.isComplete === false;
+    return !isComplete || wire?.isComplete === false;
   });
 
   const choose = (place: Place) => {

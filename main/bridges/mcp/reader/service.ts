@@ -53,7 +53,7 @@ export function createReaderService(logWorker: URL) {
     async summary(path: string) {
       const recording = await opened(path);
       const { fold, fromNs, endNs } = recording.source;
-      return { ...summarizeFile(recording), failures: failuresOf(fold, { fromNs, toNs: endNs }) };
+      return { ...summarizeFile(recording), failures: [...failuresOf(fold, { fromNs, toNs: endNs })] };
     },
 
     async query<Name extends QueryName>(

@@ -1,0 +1,166 @@
+import type { Channel } from '@mcap/core';
+import { countAtMost, type Table } from '#shared/tables/table.ts';
+import type { Tables } from '#shared/tables/tables.ts';
+import { ChunkBuilder } from './chunk-builder.ts';
+import type { ChunkReader, ChunkRow } from './chunk-reader.ts';
+import type { Encoding, RawRecord } from './entry-codec.ts';
+import {
+  MESSAGE_PREFIX_BYTES,
+  recordEnd,
+  viewOf,
+  type ChunkIndex,
+  type Epoch,
+  type WrittenChunk,
+} from './mcap-layout.ts';
+import type { SegmentSet } from './segment-set.ts';
+import { Track } from './track.ts';
+
+interface Chunk extends ChunkIndex {
+  firstIndex: number;
+  read(offset: number, length: number): Buffer;
+}
+
+export interface TrackContext {
+  segments: SegmentSet;
+  write(channel: Channel, chunk: ChunkBuilder): WrittenChunk & { segment: number };
+  epoch: Epoch;
+  reader: ChunkReader;
+}
+
+const COLUMNS = [
+  'timeNs',
+  'endNs',
+  'firstIndex',
+  'count',
+  'segment',
+  'channelId',
+  'recordsOffset',
+  'storedBytes',
+  'recordsBytes',
+  'compression',
+  'crc',
+  'hasIndex',
+  'indexCrc',
+] as const;
+
+/** A topic in MCAP chunks. A table has a row for each, and memory holds the one being filled. */
+export class ChunkTrack extends Track {
+  readonly channel: Channel;
+  readonly #context: TrackContext;
+  readonly #open: ChunkBuilder;
+  readonly #chunks: Table<(typeof COLUMNS)[number]>;
+  readonly #stored: { count: number };
+  #lastRead: { number: number; segment: number; chunk: Chunk } | undefined;
+
+  constructor(tables: Tables, context: TrackContext, id: number, topic: string, encoding: Encoding) {
+    super(topic, encoding);
+    this.#context = context;
+    this.#chunks = tables.table('chunks', ...COLUMNS);
+    this.#stored = tables.numbers('stored', { count: 0 });
+    this.#open = new ChunkBuilder(id, context.epoch);
+    this.channel = { id, topic, schemaId: 0, messageEncoding: encoding, metadata: new Map() };
+  }
+
+  get length(): number {
+    return this.#stored.count + this.#open.timesNs.length;
+  }
+
+  get firstIndex(): number {
+    const { oldestNumber } = this.#context.segments;
+    if (oldestNumber === 0) return 0;
+    const chunk = this.#chunks.countUpTo('segment', oldestNumber - 1);
+    return chunk < this.#chunks.length ? this.#chunks.get(chunk, 'firstIndex') : this.#stored.count;
+  }
+
+  append(timeNs: number, data: Uint8Array): void {
+    this.#open.add(this.length, timeNs, data);
+    if (this.#open.isFull) this.flush();
+  }
+
+  flush(): void {
+    const { timesNs } = this.#open;
+    const [timeNs, endNs, count] = [timesNs[0], timesNs.at(-1), timesNs.length];
+    if (timeNs === undefined || endNs === undefined) return;
+    const place = this.#context.write(this.channel, this.#open);
+    this.adopt({ ...place, channelId: this.channel.id, timeNs, endNs, count, hasIndex: 1 });
+    this.#open.reset();
+  }
+
+  /** Takes on a chunk that is in a segment already. */
+  adopt(row: ChunkRow & { endNs: number }): void {
+    this.#chunks.append({ ...row, firstIndex: this.#stored.count });
+    this.#stored.count += row.count;
+  }
+
+  /** Within a chunk that is shorter than `toleranceNs` it estimates, which spares reading that chunk's index. */
+  countUpTo(timeNs: number, toleranceNs = 0): number {
+    const chunks = this.#chunks;
+    const isInOpenChunk = timeNs >= (this.#open.timesNs[0] ?? Infinity);
+    const number = isInOpenChunk ? chunks.length : chunks.countUpTo('timeNs', timeNs) - 1;
+    if (!isInOpenChunk && chunks.get(number, 'segment') >= this.#context.segments.oldestNumber) {
+      const [startNs, endNs] = [chunks.get(number, 'timeNs'), chunks.get(number, 'endNs')];
+      const share = timeNs >= endNs ? 1 : (timeNs - startNs) / (endNs - startNs);
+      if (timeNs >= endNs || endNs - startNs < toleranceNs)
+        return chunks.get(number, 'firstIndex') + Math.ceil(share * chunks.get(number, 'count'));
+    }
+    const chunk = this.#chunk(number);
+    if (!chunk) return this.firstIndex;
+    return (
+      chunk.firstIndex +
+      countAtMost(chunk.timesNs.length, (index) => chunk.timesNs[index] ?? Infinity, timeNs)
+    );
+  }
+
+  timeAt(index: number): number | undefined {
+    const chunk = this.#chunkOf(index);
+    return chunk?.timesNs[index - chunk.firstIndex];
+  }
+
+  *readRaw(from: number, to: number): Generator<RawRecord> {
+    const [topic, encoding] = [this.topic, this.encoding];
+    for (let index = Math.max(from, this.firstIndex); index < Math.min(to, this.length);) {
+      const chunk = this.#chunkOf(index);
+      if (!chunk) return;
+      const { firstIndex, timesNs, offsets } = chunk;
+      const end = Math.min(to - firstIndex, timesNs.length);
+      const base = offsets[index - firstIndex] ?? 0;
+      const all = chunk.read(base, (offsets[end] ?? 0) - base);
+      const view = viewOf(all);
+      for (let at = index - firstIndex; at < end; at++) {
+        const start = (offsets[at] ?? 0) - base;
+        const bytes = all.subarray(start + MESSAGE_PREFIX_BYTES, recordEnd(view, start));
+        yield { topic, encoding, timeNs: timesNs[at] ?? 0, bytes };
+      }
+      index = firstIndex + end;
+    }
+  }
+
+  #chunkOf(index: number): Chunk | undefined {
+    return this.#chunk(
+      index >= this.#stored.count ? this.#chunks.length : this.#chunks.countUpTo('firstIndex', index) - 1,
+    );
+  }
+
+  /** The chunk after the last written one is the open one. */
+  #chunk(number: number): Chunk | undefined {
+    if (number === this.#chunks.length) {
+      const open = this.#open;
+      const { timesNs, offsets } = open;
+      return {
+        timesNs,
+        offsets,
+        firstIndex: this.#stored.count,
+        read: (offset, length) => open.read(offset, length),
+      };
+    }
+    const { segments, reader } = this.#context;
+    const last = this.#lastRead;
+    if (last?.number === number && last.segment >= segments.oldestNumber) return last.chunk;
+    const row = this.#chunks.row(number);
+    if (!row || row.segment < segments.oldestNumber) return undefined;
+    const read = (offset: number, length: number) => reader.read(row, offset, length);
+    const chunk = { ...reader.index(row), firstIndex: row.firstIndex, read };
+    this.#lastRead = { number, segment: row.segment, chunk };
+    return chunk;
+  }
+}
