@@ -1,4 +1,4 @@
-import type { RecordingFolder } from './recording-folder.ts';
+import type { Survey } from './recording-folder.ts';
 
 const SEGMENTS_PER_BUDGET = 16;
 const MAX_SEGMENT_BYTES = 256 * 1024 * 1024;
@@ -10,15 +10,17 @@ export const segmentBytesFor = (budgetBytes: number) =>
 export const incidentQuotaFor = (budgetBytes: number) => budgetBytes / 2;
 
 /** A recording's closed segments in order, each with the time at which the next begins. */
-function closedSegments(folder: RecordingFolder) {
-  const { segments, summary, isBeingWritten, pinnedFromNs } = folder.survey();
+function closedSegments(survey: Survey) {
+  const { folder, segments, summary, isBeingWritten, pinnedFromNs } = survey;
   const shieldedFromNs = Math.min(pinnedFromNs, ...(summary?.holds.map(({ fromNs }) => fromNs) ?? []));
   let writtenMs = 0;
   const all = segments.map((segment, index) => {
     const untilNs = segments[index + 1]?.fromNs ?? Infinity;
     return {
-      ...segment,
+      path: segment.path,
+      bytes: segment.bytes,
       folder,
+      survey,
       untilNs,
       isShielded: untilNs > shieldedFromNs,
       rank: summary?.isDemo ? 0 : 1,
@@ -35,8 +37,8 @@ export const bytesOf = (files: { bytes: number }[]) => files.reduce((sum, { byte
  * The segments that must go for these recordings to fit: the demo's before any other, and the oldest first. One that
  * is shielded stays, as `overdue`, and nothing newer goes in its place.
  */
-export function planDeletions(folders: RecordingFolder[], budgetBytes: number) {
-  const recordings = folders.map(closedSegments);
+export function planDeletions(surveys: Survey[], budgetBytes: number) {
+  const recordings = surveys.map(closedSegments);
   const oldestFirst = recordings
     .flatMap(({ segments }) => segments)
     .sort((a, b) => a.rank - b.rank || a.writtenMs - b.writtenMs);

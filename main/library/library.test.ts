@@ -22,7 +22,7 @@ async function studio(home = scratchFolder()) {
       recordedSession({ service, sourceId, place: 'library', isDemo: sourceId === 'demo' }),
       whats.map((what) => ({ what, waitMs: 10 })),
     );
-  const entry = (id) => service.library().entries.find((each) => each.id === id || each.keptAs === id);
+  const entry = (id) => service.onDisk().entries.find((each) => each.id === id || each.keptAs === id);
   return { home, service, begin, entry };
 }
 
@@ -44,7 +44,7 @@ describe('the budget', () => {
     }
     fill(begin('live'), 8);
 
-    expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+    expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET);
     expect(entry('kept').bytes).toBeGreaterThan(20 * MIB);
     expect(entry('older')).toBeUndefined();
     expect(entry('newer').bytes / MIB).toSatisfy((size) => size > 1 && size < 5);
@@ -62,7 +62,7 @@ describe('the budget', () => {
     const { bytes } = entry('real');
     fill(begin('demo'), 30);
 
-    expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+    expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET);
     expect(entry('real').bytes).toBe(bytes);
   });
 
@@ -106,11 +106,11 @@ describe('the budget', () => {
     }
     await new Markers(home, 'marked').set({ id: 'm', timeNs: 1e9, note: '', createdAt: '' });
     await service.read('tab', entry('open').path);
-    const before = service.library().unkeptBytes;
+    const before = service.onDisk().unkeptBytes;
     const deletion = await service.previewDeletion({ kind: 'budget', bytes: 3 * MIB });
-    service.setBudget(3 * MIB);
+    await service.setBudget(3 * MIB);
     expect(deletion).toEqual({
-      bytes: before - service.library().unkeptBytes,
+      bytes: before - service.onDisk().unkeptBytes,
       whole: 1,
       shortened: 1,
       markers: 1,
@@ -157,15 +157,49 @@ describe('the budget', () => {
     await vi.waitFor(() => expect(entry('The chosen range').durationNs).toBe(times[4] - times[0]), 5000);
     await vi.waitFor(() => {
       fill(session, 1);
-      expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+      expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET);
     });
+  });
+
+  it('counts what another studio has since kept, stopped keeping or recorded', async () => {
+    const { home, service, begin, entry } = await studio();
+    const other = await studio(home);
+    for (const id of ['oldest', 'kept']) {
+      const session = other.begin(id);
+      fill(session, 4);
+      await session.close();
+    }
+    await service.library();
+    const { bytes } = entry('oldest');
+    other.service.keepRecording('kept', 'Theirs');
+    const live = begin('live');
+    fill(live, 6);
+    expect(entry('oldest').bytes).toBe(bytes);
+
+    await other.service.unkeepRecording('kept');
+    fill(live, 4);
+    expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET);
+    expect(await service.library()).toEqual(service.onDisk());
+  });
+
+  it('lets a session begin before the library has been read, and then holds', async () => {
+    const { home, begin } = await studio();
+    const earlier = begin('earlier');
+    fill(earlier, 8);
+    await earlier.close();
+    const service = dataService();
+    const opened = service.openLibrary(home, BUDGET / 4);
+    recordedSession({ service, sourceId: 'new', place: 'library' }).open();
+    expect(service.onDisk().unkeptBytes).toBeGreaterThan(8 * MIB);
+    await opened;
+    expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET / 4);
   });
 
   it('takes effect as soon as it is lowered', async () => {
     const { service, begin } = await studio();
     fill(begin('live'), 12);
-    service.setBudget(BUDGET / 4);
-    expect(service.library().unkeptBytes).toBeLessThanOrEqual(BUDGET / 4);
+    await service.setBudget(BUDGET / 4);
+    expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET / 4);
   });
 });
 
@@ -204,7 +238,7 @@ describe('the minutes around an e-stop', () => {
     const { service, begin } = await studio();
     const session = begin('live');
     await stopOften(session, 12);
-    const { entries, incidentBytes, incidentQuotaBytes, keptBytes } = service.library();
+    const { entries, incidentBytes, incidentQuotaBytes, keptBytes } = service.onDisk();
     const kept = entries.filter(({ isAutomatic }) => isAutomatic).reverse();
     expect([incidentQuotaBytes, keptBytes]).toEqual([BUDGET / 2, 0]);
     expect(incidentBytes).toSatisfy((bytes) => bytes >= BUDGET / 2 && bytes < BUDGET / 2 + 3 * MIB);
@@ -217,7 +251,7 @@ describe('the minutes around an e-stop', () => {
     const session = begin(id);
     if (id === 'kept') service.keepRecording(id, 'Mine');
     await stopOften(session, 1);
-    expect(service.library().entries).toMatchObject([{ id }]);
+    expect(service.onDisk().entries).toMatchObject([{ id }]);
   });
 
   it('are kept at the next launch if the studio died first', async () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Deletion, LibraryChange, LibraryView } from '#shared/api/recordings.ts';
 import { formatBytes, formatTime } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
@@ -15,9 +16,20 @@ import type { Source } from '../recording/source.ts';
 import { bytesOf, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
 import { describeDeletion } from './deletion.ts';
 import { startDraft } from '../system/scratch.ts';
-import { RecordingFolder, type PendingClip, type Summary } from './recording-folder.ts';
+import { startTimeSlice } from '../system/time-slice.ts';
+import { Ledger, LIBRARY_SLICE_MS } from './ledger.ts';
+import {
+  entryOf,
+  needsSweep,
+  RecordingFolder,
+  type PendingClip,
+  type Summary,
+  type Survey,
+} from './recording-folder.ts';
 
 const RECENT_SESSIONS = 16;
+/** While recording, every folder is checked this often, for changes that no studio made. */
+const UPDATE_INTERVAL_MS = 60_000;
 const ID = /^[\w-]+$/;
 const UNWATCHED = { signal: new AbortController().signal, onProgress: () => undefined };
 
@@ -39,12 +51,16 @@ export function summarize({ fold, store }: Source, range: TimeRange): Summary {
   };
 }
 
-/** The recordings in the studio's home. Several studios may share it, so every decision is made from the disk. */
+/** The recordings in the studio's home. Several studios may share it, so nothing is deleted without a look at the disk. */
 export class Library {
   budgetBytes: number;
   readonly #home: string;
   readonly #root: string;
   readonly #onDeleted: () => void;
+  readonly #ledger: Ledger;
+  #updatedMs = performance.now();
+  /** How many runs of `tidy` are under way. */
+  #tidying = 0;
   /** How much may be written before the disk is looked at again. */
   #roomBytes = 0;
   #overdue: { folder: RecordingFolder; bytes: number }[] = [];
@@ -52,6 +68,7 @@ export class Library {
   constructor(home: string, budgetBytes: number, onDeleted: () => void) {
     this.#home = home;
     this.#root = join(home, 'recordings');
+    this.#ledger = new Ledger(this.#root);
     this.budgetBytes = budgetBytes;
     this.#onDeleted = onDeleted;
   }
@@ -60,10 +77,17 @@ export class Library {
     return segmentBytesFor(this.budgetBytes);
   }
 
+  async list(): Promise<LibraryView> {
+    await this.#ledger.update();
+    return this.view;
+  }
+
+  /** It blocks while it reads the folders that have not been read before; `list` does not. */
   get view(): LibraryView {
     const { budgetBytes } = this;
-    const entries = this.#folders
-      .flatMap((folder) => folder.describe() ?? [])
+    const entries = this.#ledger
+      .current()
+      .flatMap((survey) => entryOf(survey) ?? [])
       .sort((a, b) => b.startedMs - a.startedMs);
     return {
       entries,
@@ -91,11 +115,13 @@ export class Library {
     const folder = this.folder(id);
     if (folder.segments.length === 0) throw declined('That recording is no longer in the library');
     folder.keep({ name });
+    this.#ledger.revise();
   }
 
-  unkeep(id: string): void {
+  unkeep(id: string): Promise<void> {
     this.folder(id).unkeep();
-    this.enforceBudget();
+    this.#ledger.revise();
+    return this.tidy();
   }
 
   delete(id: string): void {
@@ -109,35 +135,47 @@ export class Library {
   }
 
   /** What a change would delete at once. */
-  preview(change: LibraryChange): Promise<Deletion> {
+  async preview(change: LibraryChange): Promise<Deletion> {
     if (change.kind === 'delete') {
       const folder = this.folder(change.recordingId);
       const segments = folder.segments.map((segment) => ({ ...segment, folder, untilNs: Infinity }));
       return describeDeletion(this.#home, segments);
     }
+    await this.#ledger.update();
     const plan =
       change.kind === 'budget'
         ? planDeletions(this.#unkept, change.bytes)
-        : planDeletions([...this.#unkept, this.folder(change.recordingId)], this.budgetBytes);
+        : planDeletions([...this.#unkept, this.folder(change.recordingId).survey()], this.budgetBytes);
     return describeDeletion(this.#home, plan.deletions);
   }
 
-  /** Call it before each write to a recording. Nothing is deleted unless that write would pass the budget. */
+  /**
+   * Call it before each write to a recording. Nothing is deleted unless that write would pass the budget. While the
+   * library is being tidied a write does not wait for that, unless a segment's worth has been written meanwhile.
+   */
   makeRoom(folder: RecordingFolder, bytes: number): void {
     this.#roomBytes -= bytes;
-    if (this.#roomBytes < 0) this.enforceBudget(folder.isKept ? 0 : bytes);
+    if (this.#roomBytes >= (this.#tidying > 0 ? -this.segmentBytes : 0)) return;
+    this.#enforceBudget(folder.isKept ? 0 : bytes);
+    if (performance.now() - this.#updatedMs < UPDATE_INTERVAL_MS) return;
+    this.#updatedMs = performance.now();
+    // A disk that cannot be read fails the recording too, which is reported.
+    this.#ledger.update().catch(() => undefined);
   }
 
-  enforceBudget(incomingBytes = 0): void {
-    const { deletions, overdue, roomBytes } = planDeletions(this.#unkept, this.budgetBytes - incomingBytes);
-    // Other studios take room too. With nothing left to delete, looking again at each write would gain nothing.
-    this.#roomBytes = roomBytes < 0 ? this.segmentBytes / 4 : Math.min(roomBytes, this.segmentBytes);
-    this.#overdue = overdue;
-    for (const { path, folder, untilNs } of deletions) {
-      if (untilNs === Infinity) folder.delete();
-      else rmSync(path, { force: true });
+  /** Removes what dead studios left and brings the library within its budget, a slice at a time. */
+  async tidy(): Promise<void> {
+    this.#tidying += 1;
+    try {
+      await this.#ledger.update();
+      for (const { folder } of this.#ledger.current().filter(needsSweep)) {
+        folder.sweep();
+        await setImmediate();
+      }
+      while (!this.#enforceBudget(0, LIBRARY_SLICE_MS)) await setImmediate();
+    } finally {
+      this.#tidying -= 1;
     }
-    if (deletions.length > 0) this.#onDeleted();
   }
 
   /** How much of a recording the budget would have taken by now, were it not shielded. */
@@ -153,7 +191,7 @@ export class Library {
         detail: `The recording now begins at ${formatTime(source.fromNs)}.`,
         advice: 'Choose a range from there on.',
       });
-    if (kept.isAutomatic) this.#requireQuota();
+    if (kept.isAutomatic) await this.#requireQuota();
     const range = { fromNs: Math.ceil(fromNs), toNs: Math.min(source.endNs, toNs) };
     const target = this.folder(randomUUID()).path;
     const draft = await startDraft(this.#home, target);
@@ -169,32 +207,51 @@ export class Library {
     }
   }
 
-  /** Tidies up after studios that died, and keeps the ranges that they meant to keep. */
+  /** Keeps the ranges that studios meant to keep before they died. Call it after `tidy`. */
   async recover(): Promise<void> {
-    for (const folder of this.#folders) folder.sweep();
-    for (const folder of this.#folders) {
-      const { summary, segments, isBeingWritten } = folder.survey();
-      if (!summary?.holds.length || isBeingWritten) continue;
+    const isOwed = ({ summary, isBeingWritten }: Survey) => !isBeingWritten && Boolean(summary?.holds.length);
+    const owed = this.#ledger.current().filter(isOwed);
+    for (const { folder } of owed) {
+      const { summary, segments } = folder.survey();
+      if (!summary) continue;
       for (const [done, clip] of summary.holds.entries()) {
         if (segmentsWithin(segments, clip).length > 0) await this.#keepFromDisk(folder, clip);
         folder.writeSummary({ ...summary, holds: summary.holds.slice(done + 1) });
       }
     }
+    if (owed.length > 0) await this.tidy();
   }
 
-  get #folders(): RecordingFolder[] {
-    const entries = existsSync(this.#root) ? readdirSync(this.#root, { withFileTypes: true }) : [];
-    return entries
-      .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
-      .map(({ name }) => new RecordingFolder(join(this.#root, name)));
+  get #unkept(): Survey[] {
+    return this.#ledger.current().filter(({ kept }) => !kept);
   }
 
-  get #unkept(): RecordingFolder[] {
-    return this.#folders.filter(({ isKept }) => !isKept);
+  /** Returns whether it finished within `sliceMs` of deleting. */
+  #enforceBudget(incomingBytes: number, sliceMs = Infinity): boolean {
+    const confirmed = new Set<string>();
+    planning: for (;;) {
+      const { deletions, overdue, roomBytes } = planDeletions(this.#unkept, this.budgetBytes - incomingBytes);
+      // Other studios take room too. With nothing left to delete, looking again at each write would gain nothing.
+      this.#roomBytes = roomBytes < 0 ? this.segmentBytes / 4 : Math.min(roomBytes, this.segmentBytes);
+      this.#overdue = overdue;
+      const hasTime = startTimeSlice(sliceMs);
+      for (const [at, { path, folder, survey, untilNs }] of deletions.entries()) {
+        if (at > 0 && !hasTime()) return false;
+        // Another studio may have opened it or shortened it since it was read.
+        const isStale = !confirmed.has(folder.id) && !this.#ledger.confirm(survey);
+        confirmed.add(folder.id);
+        if (isStale) continue planning;
+        if (untilNs === Infinity) folder.delete();
+        else rmSync(path, { force: true });
+        this.#ledger.forget(folder.id);
+        this.#onDeleted();
+      }
+      return true;
+    }
   }
 
-  #requireQuota(): void {
-    const { incidentBytes, incidentQuotaBytes } = this.view;
+  async #requireQuota(): Promise<void> {
+    const { incidentBytes, incidentQuotaBytes } = await this.list();
     if (incidentBytes >= incidentQuotaBytes)
       throw new QuotaFull({
         kind: 'invalid-input',

@@ -76,6 +76,50 @@ function hasLiveWriter(summary: Summary | undefined): boolean {
   return birth ? birth === writer.birth : Date.now() - writer.seenMs < 12 * SUMMARY_INTERVAL_MS;
 }
 
+/** What a folder held at one moment. */
+export interface Survey {
+  folder: RecordingFolder;
+  summary: Summary | undefined;
+  kept: Pick<PendingClip, 'name' | 'isAutomatic'> | undefined;
+  isBeingWritten: boolean;
+  segments: ReturnType<typeof listSegments>;
+  /** The earliest time that a running studio has pinned. */
+  pinnedFromNs: number;
+  abandonedPins: string[];
+}
+
+const isLeftover = ({ isBeingWritten, summary, kept, segments }: Survey) =>
+  !isBeingWritten && (summary?.isEmpty ? !kept : summary !== undefined && segments.length === 0);
+
+export const needsSweep = (survey: Survey) => isLeftover(survey) || survey.abandonedPins.length > 0;
+
+/** Nothing for a folder that the library does not list. */
+export function entryOf({
+  folder,
+  summary,
+  kept,
+  segments,
+  isBeingWritten,
+}: Survey): LibraryEntry | undefined {
+  const [first] = segments;
+  if (!first || (summary?.isEmpty && !kept)) return undefined;
+  const ending = summary?.writer === undefined ? 'closed' : 'interrupted';
+  return {
+    id: folder.id,
+    path: folder.path,
+    world: summary?.world,
+    holder: summary?.holder,
+    isShift: summary?.isShift,
+    startedMs: summary?.epochMs ? summary.epochMs + first.fromNs / 1e6 : first.writtenMs,
+    durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),
+    bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),
+    outcome: summary?.outcome,
+    state: isBeingWritten ? 'recording' : ending,
+    keptAs: kept?.name,
+    isAutomatic: kept?.isAutomatic,
+  };
+}
+
 export class RecordingFolder {
   readonly path: string;
   readonly #summaryPath: string;
@@ -104,17 +148,24 @@ export class RecordingFolder {
     return existsSync(this.#keptPath);
   }
 
-  /** All that the budget needs to know, from one listing of the folder and one reading of its summary. */
-  survey() {
+  /** All that the library needs to know, from one listing of the folder and one reading of its small files. */
+  survey(): Survey {
     const { summary } = this;
     const names = unlessUnreadable(() => readdirSync(this.path)) ?? [];
-    const pins = names.filter((name) => PIN.test(name) && !isAbandoned(name));
+    const pins = names.filter((name) => PIN.test(name));
+    const abandonedPins = pins.filter(isAbandoned);
     return {
+      folder: this,
       summary,
+      kept: names.includes(basename(this.#keptPath))
+        ? (unlessUnreadable(() => KEPT.readSync(this.#keptPath)) ?? { name: 'Kept' })
+        : undefined,
       isBeingWritten: hasLiveWriter(summary),
       segments: unlessUnreadable(() => listSegments(this.path, names)) ?? [],
-      /** The earliest time that a running studio has pinned. */
-      pinnedFromNs: Math.min(...pins.map((name) => Number(PIN.exec(name)?.[1]))),
+      pinnedFromNs: Math.min(
+        ...pins.filter((name) => !abandonedPins.includes(name)).map((name) => Number(PIN.exec(name)?.[1])),
+      ),
+      abandonedPins,
     };
   }
 
@@ -128,36 +179,13 @@ export class RecordingFolder {
 
   /** Removes what a studio that died left here: pins, a half-made copy, or an empty recording. */
   sweep(): void {
-    const { isKept, segments, summary } = this;
-    if (!hasLiveWriter(summary) && (summary?.isEmpty ? !isKept : summary && segments.length === 0))
-      this.delete();
-    else
-      for (const name of unlessUnreadable(() => readdirSync(this.path)) ?? [])
-        if (PIN.test(name) && isAbandoned(name)) rmSync(join(this.path, name), { force: true });
+    const survey = this.survey();
+    if (isLeftover(survey)) this.delete();
+    else for (const name of survey.abandonedPins) rmSync(join(this.path, name), { force: true });
   }
 
   describe(): LibraryEntry | undefined {
-    const { summary, segments } = this;
-    const [first] = segments;
-    const kept = this.isKept
-      ? (unlessUnreadable(() => KEPT.readSync(this.#keptPath)) ?? { name: 'Kept' })
-      : undefined;
-    if (!first || (summary?.isEmpty && !kept)) return undefined;
-    const ending = summary?.writer === undefined ? 'closed' : 'interrupted';
-    return {
-      id: this.id,
-      path: this.path,
-      world: summary?.world,
-      holder: summary?.holder,
-      isShift: summary?.isShift,
-      startedMs: summary?.epochMs ? summary.epochMs + first.fromNs / 1e6 : first.writtenMs,
-      durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),
-      bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),
-      outcome: summary?.outcome,
-      state: hasLiveWriter(summary) ? 'recording' : ending,
-      keptAs: kept?.name,
-      isAutomatic: kept?.isAutomatic,
-    };
+    return entryOf(this.survey());
   }
 
   writeSummary(summary: Summary): void {

@@ -30,7 +30,7 @@ export async function recordToLibrary(dataWorker: URL, token: string | undefined
   const [data, home] = [startDataWorker(dataWorker), studioHome()];
   const settings = await SettingsStore.open(join(home, 'settings.json'));
   // A library that cannot be tidied fails the recording too, which is reported.
-  await openLibrary(home, settings, data).catch(() => undefined);
+  openLibrary(home, settings, data).catch(() => undefined);
   const ended = new AbortController();
   followSettings(settings, data, ended.signal);
   return startRecording(endingWith(data, ended), 'library', token, {

@@ -80,7 +80,7 @@ async function live(list) {
     sessions.delete(id);
     const { isOutlived, fromNs, toNs } = chosen.get(id) ?? {};
     const copy = expect.objectContaining({ keptAs: 'The chosen range', durationNs: toNs - fromNs });
-    if (isOutlived) expect(service.library().entries).toContainEqual(copy);
+    if (isOutlived) expect(service.onDisk().entries).toContainEqual(copy);
     chosen.delete(id);
   }
 
@@ -88,7 +88,7 @@ async function live(list) {
     const pick = (ids) => [...ids][which % [...ids].length];
     const liveId = pick([...sessions.keys()]);
     const session = sessions.get(liveId);
-    const listed = service.library().entries.filter(({ id }) => /^r\d/.test(id));
+    const listed = service.onDisk().entries.filter(({ id }) => /^r\d/.test(id));
     const closedId = pick(listed.flatMap(({ id }) => (sessions.has(id) || open.has(id) ? [] : id)));
     if (what === 'begin') await check(() => void begin());
     if (what === 'write' && session)
@@ -108,7 +108,7 @@ async function live(list) {
         const recordingId = pick(kept);
         const deletion = await service.previewDeletion({ kind: 'unkeep', recordingId });
         kept.delete(recordingId);
-        service.unkeepRecording(recordingId);
+        await service.unkeepRecording(recordingId);
         return deletion;
       });
     if (what === 'open' && closedId) {
@@ -129,7 +129,7 @@ async function live(list) {
       await check(async () => {
         budgetBytes = BUDGET * (0.4 + amount / 10);
         const deletion = await service.previewDeletion({ kind: 'budget', bytes: budgetBytes });
-        service.setBudget(budgetBytes);
+        await service.setBudget(budgetBytes);
         return deletion;
       });
   }

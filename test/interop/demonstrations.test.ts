@@ -50,7 +50,7 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
     studio({ event: 'episode', episode: index + 1, mark });
   });
   await session.close();
-  const { entries } = service.library();
+  const { entries } = service.onDisk();
   expect(entries.map(({ keptAs }) => keptAs).sort()).toEqual([
     'Episode 1: success',
     'Episode 3: failure',

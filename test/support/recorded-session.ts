@@ -1,6 +1,7 @@
 import { createCipheriv } from 'node:crypto';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Library } from '#main/library/library.ts';
 import { BatchBuilder } from '#main/recording/batch.ts';
 import { createDataService } from '#main/studio/data/data-service.ts';
 import { scratchFolder } from './processes.ts';
@@ -19,7 +20,15 @@ export const EPOCH_NS = 1790000000123456789n;
 export function dataService(options = undefined) {
   const news = new Map();
   const events = { onFile: (id, file) => news.set(id, file), onRevised() {}, onExportProgress() {} };
-  return Object.assign(createDataService(events, options), { news });
+  const service = createDataService(events, options);
+  let opened;
+  return {
+    ...service,
+    news,
+    openLibrary: (...args) => service.openLibrary(...(opened = args)),
+    /** The library as the disk has it now, whatever the service remembers. */
+    onDisk: () => new Library(...opened).view,
+  };
 }
 
 /** Writes a conversation into a real store and fold, with a clock that the test moves. */

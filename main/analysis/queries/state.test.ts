@@ -214,7 +214,7 @@ describe('what begins in the middle has the transforms and the basis frames from
     const session = open(recordedSession({ service, place: 'library' }));
     const { played, fromNs, state } = playAcross(session, () => session.wait(1));
     await service.keepRange('source', 'Kept', { fromNs }, []);
-    const { path } = service.library().entries.find(({ keptAs }) => keptAs === 'Kept');
+    const { path } = service.onDisk().entries.find(({ keptAs }) => keptAs === 'Kept');
     expect(stateOf(await readWhole(path), played)).toEqual(state);
   });
 

@@ -6,13 +6,13 @@ import type { WorkerHome } from './worker-home.ts';
 import { RecordingFolder } from '../../library/recording-folder.ts';
 
 export const libraryService = (sources: StoredSources, home: WorkerHome) => ({
-  library: () => home.library.view,
+  library: () => home.library.list(),
   /** What the library says of the recording in that folder. */
   describeRecording: (path: string) => new RecordingFolder(path).describe(),
   previewDeletion: (change: LibraryChange) => home.library.preview(change),
-  setBudget(budgetBytes: number): void {
+  setBudget(budgetBytes: number): Promise<void> {
     home.library.budgetBytes = budgetBytes;
-    home.library.enforceBudget();
+    return home.library.tidy();
   },
   keepRecording: (recordingId: string, name: string) => home.library.keep(recordingId, name),
   unkeepRecording: (recordingId: string) => home.library.unkeep(recordingId),

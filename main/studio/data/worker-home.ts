@@ -21,14 +21,13 @@ export class WorkerHome {
     return this.#required.scratch;
   }
 
-  /** Opens the library, and finishes what a studio that died left undone there. */
+  /** Opens the library, which can be recorded in at once, and then finishes what a studio that died left undone there. */
   async open(folder: string, budgetBytes: number, onDeleted: () => void): Promise<void> {
     const library = new Library(folder, budgetBytes, onDeleted);
     this.#opened = { scratch: scratchOf(folder), library };
     this.indexes = this.#indexOptions && new IndexCache(join(folder, 'indexes'), this.#indexOptions);
-    await sweepScratch(folder);
+    await Promise.all([library.tidy(), sweepScratch(folder)]);
     await library.recover();
-    library.enforceBudget();
     await this.indexes?.prune();
   }
 
