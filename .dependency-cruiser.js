@@ -29,6 +29,7 @@ const LAYERS = [
   'main/awp/host main/awp/link',
   'main/awp',
   'main/recording',
+  'main/recording/remote',
   'main/system',
   'shared/api',
   'shared/control/approvals shared/control/teleop',

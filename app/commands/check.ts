@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { reportFinding } from '#main/analysis/finding-report.ts';
+import { shownAddress } from '#main/system/file-address.ts';
 import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { formatProblem, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { FindingGroup } from '#shared/model/finding.ts';
@@ -26,8 +27,8 @@ const unreadable = (file: string, { title, detail = '', advice = '' }: Problem):
   count: 1,
 });
 
-const findingsOf = (file: string, prefix: string): Promise<FileFinding[]> =>
-  withFile(file, (reading) => {
+const findingsOf = (address: string, file: string, prefix: string): Promise<FileFinding[]> =>
+  withFile(address, (reading) => {
     const { fold, endNs } = reading.source;
     requireTraffic(reading);
     for (const note of reading.status.notes) console.error(printable(prefix + note));
@@ -49,9 +50,10 @@ function describeFinding(finding: FileFinding, prefix: string): string[] {
 async function check(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const prefixOf = (file: string) => (paths.length > 1 ? `${file}: ` : '');
   const byFile: FileFinding[][] = [];
-  for (const file of paths) {
+  for (const address of paths) {
+    const file = shownAddress(address);
     // One file that cannot be read must not hide the findings of the others.
-    const found = await findingsOf(file, prefixOf(file)).catch((error: unknown) => {
+    const found = await findingsOf(address, file, prefixOf(file)).catch((error: unknown) => {
       const problem = toProblem(error);
       console.error(printable(prefixOf(file)) + formatProblem(problem));
       return [unreadable(file, problem)];

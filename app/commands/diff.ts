@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
+import { shownAddress } from '#main/system/file-address.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/model/comparison.ts';
 import { formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
@@ -96,7 +97,7 @@ async function diff(
             if (!source.fold.sessions.at())
               throw new ProblemError({
                 kind: 'invalid-input',
-                title: `${path} holds no session`,
+                title: `${shownAddress(path)} holds no session`,
                 detail: status.losses.join(' ') || undefined,
               });
           }
@@ -111,7 +112,7 @@ async function diff(
     WITHOUT_FINDINGS,
   );
   for (const { run, detail } of comparison.losses)
-    console.error(printable(`${run === 'A' ? pathA : pathB}: ${detail}`));
+    console.error(printable(`${shownAddress(run === 'A' ? pathA : pathB)}: ${detail}`));
   if (!areSame(comparison)) process.exitCode = EXIT_AT_FAULT;
   if (json) printJson(toJson(comparison));
   else printLines(toLines(comparison));

@@ -5,7 +5,7 @@ import { printable } from '#shared/base/format.ts';
 import { declined } from '#shared/base/problem.ts';
 import { ENTRIES } from './entries.ts';
 
-export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace';
+export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace, by path or URL';
 
 /** Shows progress where a person is watching. Call it with nothing to clear the line. */
 export function showProgress(label?: string, share = 0): void {

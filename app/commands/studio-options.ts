@@ -1,10 +1,10 @@
 // The options shared by the commands that open the studio itself.
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import type { Launch } from '#main/studio/launch.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
+import { resolveAddress } from '#main/system/file-address.ts';
+import { isRemote, isUrl } from '#shared/base/remote-address.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import {
   addressOf,
@@ -28,7 +28,7 @@ export const withWorldArgument = (command: Command): Command =>
   command
     .argument(
       '[url|files...]',
-      'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together',
+      'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together, by path or URL',
     )
     .addOption(tokenOption('bearer token for that world'))
     .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))
@@ -59,9 +59,7 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
   const { tap: url, tapPort: port } = options;
   if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
   const tap = url === undefined ? undefined : { world: addressOf(url, options), port };
-  // A Linux file manager may name files by URL.
-  const named = targets.map((target) => (target.startsWith('file://') ? fileURLToPath(target) : target));
-  const opened = targetsOf(named, options, command);
+  const opened = targetsOf(targets, options, command);
   const { approverToken, token } = options;
   const address = opened?.observe?.address ?? tap?.world;
   if (!address && command.getOptionValueSource('approverToken') === 'cli')
@@ -76,11 +74,11 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
 function targetsOf(targets: string[], options: WorldOptions, command: Command): Launch {
   const [url] = targets;
   if (url === undefined) return undefined;
-  if (targets.length === 1 && url.includes('://'))
+  if (targets.length === 1 && url.includes('://') && !isUrl(url))
     return { observe: { address: addressOf(url, options), token: options.token } };
   // Most likely it is a mistyped command.
-  const missing = targets.find((path) => !existsSync(path));
+  const missing = targets.find((path) => !isRemote(path) && !existsSync(resolveAddress(path)));
   if (missing !== undefined)
     command.error(`error: '${missing}' is neither a command, a file, nor a ws:// or wss:// URL on its own`);
-  return { files: targets.map((path) => resolve(path)) };
+  return { files: targets.map((path) => resolveAddress(path)) };
 }

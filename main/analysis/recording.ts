@@ -1,8 +1,8 @@
 // The one way to open a recording or a log: for the window, the commands, the MCP bridge and the library.
-import { basename } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Problem, toProblem } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
+import { isUrl } from '#shared/base/remote-address.ts';
 import type { FileStatus } from '#shared/data/file-status.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import { type OpenedFile, openFile, type OpenOptions } from '../sources/file/open-file.ts';
@@ -11,6 +11,7 @@ import { SourceQueries } from './queries/source-queries.ts';
 import type { ExportSubject } from './exports/export-run.ts';
 import { isLarge } from '../recording/index-cache.ts';
 import { saveToCache } from '../sources/file/indexed-file.ts';
+import { isPrivateAddress, nameOf, resolveAddress, shownAddress } from '../system/file-address.ts';
 
 const POLL_MS = 250;
 /** A recording is only watched for a change. */
@@ -36,6 +37,7 @@ export interface RecordingOptions extends OpenOptions {
 
 /** A file, or a folder of segments, that is being read or has been. It can be queried meanwhile. */
 export class Recording {
+  /** Of a URL, only what may be shown. */
   readonly path: string;
   readonly source: Source;
   readonly queries: SourceQueries;
@@ -45,6 +47,7 @@ export class Recording {
   readonly ended: Promise<void>;
   /** Set once the tables that it was opened from have turned out to be wrong. */
   hasFaultyTables = false;
+  readonly #isPrivate: true | undefined;
   readonly #file: OpenedFile;
   readonly #options: RecordingOptions;
   readonly #stopping = new AbortController();
@@ -53,12 +56,14 @@ export class Recording {
   #problem: Problem | undefined;
 
   /** Starts reading. Rejects if the file plainly cannot be read. */
-  static async open(path: string, options: RecordingOptions = {}): Promise<Recording> {
-    return new Recording(path, await openFile(path, options), options);
+  static async open(pathOrUrl: string, options: RecordingOptions = {}): Promise<Recording> {
+    const address = isUrl(pathOrUrl) ? resolveAddress(pathOrUrl) : pathOrUrl;
+    return new Recording(address, await openFile(address, options), options);
   }
 
-  private constructor(path: string, file: OpenedFile, options: RecordingOptions) {
-    [this.path, this.#file, this.#options] = [path, file, options];
+  private constructor(address: string, file: OpenedFile, options: RecordingOptions) {
+    [this.path, this.#file, this.#options] = [shownAddress(address), file, options];
+    this.#isPrivate = isPrivateAddress(address) || undefined;
     this.source = this.#file.source;
     this.source.pages.onFault = () => (this.hasFaultyTables = true);
     this.queries = new SourceQueries(this.source);
@@ -83,10 +88,22 @@ export class Recording {
     return this.#file.paths;
   }
 
+  get phase(): FileStatus['phase'] {
+    return this.#phase;
+  }
+
   get status(): FileStatus {
     const [path, phase, { status }] = [this.path, this.#phase, this.#file];
     const isComplete = status.isComplete && (phase === 'read' || phase === 'following');
-    return { ...status, isComplete, path, name: basename(path), phase, problem: this.#problem };
+    return {
+      ...status,
+      isComplete,
+      path,
+      name: nameOf(path),
+      isPrivate: this.#isPrivate,
+      phase,
+      problem: this.#problem,
+    };
   }
 
   /** What an export or an excerpt is made from. */

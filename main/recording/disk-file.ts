@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, statSync, type BigIntStats } from 'node:fs';
 import { basename } from 'node:path';
 import { ProblemError } from '#shared/base/problem.ts';
+import { RemoteFile } from './remote/remote-file.ts';
 
 export const TAIL_BYTES = 4096;
 
@@ -11,7 +12,7 @@ type FileState = 'same' | 'grown' | 'overwritten' | 'replaced' | 'deleted';
 type Stamp = Pick<BigIntStats, 'dev' | 'ino' | 'size' | 'mtimeNs'>;
 
 /** All that is known of a file, for another thread. */
-export interface DiskFileFacts {
+interface DiskFileFacts {
   path: string;
   bytes: number;
   sha256: string | undefined;
@@ -115,8 +116,14 @@ export class DiskFile {
   }
 }
 
+/** What a source is read from. */
+export type SourceFile = DiskFile | RemoteFile;
+
+export const attachFile = (facts: SourceFile['facts']): SourceFile =>
+  'version' in facts ? new RemoteFile(facts) : new DiskFile(facts.path, facts);
+
 /** A recording is read in place, so one that has been written over would give another file's bytes. */
-export async function requireReadable({ files }: { files: DiskFile[] }): Promise<void> {
+export async function requireReadable({ files }: { files: SourceFile[] }): Promise<void> {
   for (const file of files)
     if (!file.isCopied && (await file.state()) === 'overwritten') await file.requireUnchanged();
 }

@@ -1,11 +1,14 @@
 import { close, closeSync, fdatasync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { whyNotCreated } from '../system/file-faults.ts';
+import { remoteBytes, type RemoteBytesHandle } from './remote/remote-bytes.ts';
 
 /** Lets another thread read some bytes: from an open file, and from `tail.at` on from memory. */
 export interface BytesHandle {
   file?: { descriptor: number; path: string };
   tail?: { at: number; bytes: Uint8Array };
+  /** In place of both, for a file on a server. */
+  remote?: RemoteBytesHandle;
 }
 
 /** Where a segment's bytes are. Calls block, so this belongs on a worker. */
@@ -50,6 +53,7 @@ export function readJoined(
 }
 
 export function attachBytes(handle: BytesHandle): Bytes {
+  if (handle.remote) return remoteBytes(handle.remote);
   const { file, tail = { at: Infinity, bytes: new Uint8Array() } } = handle;
   const head = file && accessTo(file.descriptor, file.path);
   return {

@@ -8,7 +8,7 @@ import { Checker } from '#shared/rules/checker.ts';
 import { Tables } from '#shared/tables/tables.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
 import { Context, CONTEXT_BYTES } from './context.ts';
-import { DiskFile, type DiskFileFacts } from './disk-file.ts';
+import { attachFile, type SourceFile } from './disk-file.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import { PageStore } from './page-store.ts';
 import type { RecordingHeader } from './recording-header.ts';
@@ -25,7 +25,7 @@ const LAST_SUMMARIES_MS = 2000;
 
 export interface SourceOptions {
   /** What it is read from. */
-  files?: DiskFile[];
+  files?: SourceFile[];
   /** Where its tables go once they are large. By default, beside its destination or among the system's temporary files. */
   scratchFolder?: string;
   /** With these it can be queried at once, but no record can be added to it. */
@@ -39,7 +39,7 @@ export interface SourceOptions {
 /** A source as it stood, for another thread. */
 export interface SourceHandle {
   header: RecordingHeader;
-  files: DiskFileFacts[];
+  files: SourceFile['facts'][];
   scratchFolder: string;
   segments: SegmentsHandle;
   tables: { bytes: BytesHandle; size: number; isForeign: boolean };
@@ -57,7 +57,7 @@ export class Source {
   readonly store: Store;
   readonly fold: Fold;
   /** What it was read from. Empty while it is being recorded. */
-  readonly files: DiskFile[];
+  readonly files: SourceFile[];
   readonly pages: PageStore;
   readonly scratchFolder: string;
   summaries: SignalSummaries;
@@ -95,7 +95,7 @@ export class Source {
   /** It reads through the files of the source that was shared, and closes none of them. */
   static attach({ header, files, scratchFolder, segments, tables, whole }: SourceHandle): Source {
     const source = new Source(header, undefined, {
-      files: files.map((facts) => new DiskFile(facts.path, facts)),
+      files: files.map(attachFile),
       scratchFolder,
       saved: openImage(attachBytes(tables.bytes), tables.size, tables.isForeign),
       whole: whole && Source.attach(whole),

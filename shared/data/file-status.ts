@@ -29,6 +29,8 @@ export interface Integrity {
 export interface FileStatus extends Integrity {
   path: string;
   name: string;
+  /** Set if `path` is a URL without its query or password, and so does not lead to the file again. */
+  isPrivate?: true;
   /** Absent until it is known. */
   format?: 'mcap' | LogFormat;
   /** `following` has been read to its end, and has grown since it was opened. `stopped` was cancelled. */

@@ -10,7 +10,7 @@ export type * from './manifest.ts';
 export type * from './recording.ts';
 export * from './world.ts';
 
-/** Reads a recording, a folder of segments or a log, by its path or by a `file:`, `http:` or `https:` URL. */
+/** Reads a recording, a folder of segments or a log, by its path or by a `file:`, `http:`, `https:` or `s3:` URL. */
 export declare function openRecording(
   pathOrUrl: string | URL,
   options?: { signal?: AbortSignal },

@@ -1,10 +1,12 @@
 // The worlds and recordings that the user named. A tool can reach nothing else.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename, extname, resolve } from 'node:path';
+import { parse, resolve } from 'node:path';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
+import { isRemote } from '#shared/base/remote-address.ts';
 import { addressProblem } from '../../awp/link/address.ts';
+import { nameOf, resolveAddress } from '../../system/file-address.ts';
 
 export interface NamedWorld {
   name: string;
@@ -108,9 +110,10 @@ function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): NamedWorld[]
 
 function readRecordings(flags: string[]): NamedRecording[] {
   const recordings = flags.map(split).map(({ name, value }) => {
-    if (!existsSync(value)) throw declined(`Cannot open ${value}`, { detail: 'There is no such file.' });
-    const path = resolve(value);
-    return { name: name ?? toName(basename(path, extname(path))), path };
+    const path = resolveAddress(value);
+    if (!isRemote(path) && !existsSync(path))
+      throw declined(`Cannot open ${value}`, { detail: 'There is no such file.' });
+    return { name: name ?? toName(parse(nameOf(path)).name), path };
   });
   requireDistinct(
     'recording',

@@ -1,9 +1,8 @@
 // A gzip stream cannot be read from its middle, so a gzipped recording is unpacked into a scratch file first.
-import { createReadStream } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
 import { LimitError, LIMITS } from '#shared/base/limits.ts';
 import { scratchSink, type Bytes } from '../../recording/sink.ts';
-import { gunzip, GZIP_READ_BYTES } from '../../system/gunzip.ts';
+import { gunzip } from '../../system/gunzip.ts';
 
 export interface Unpacked {
   bytes: Bytes;
@@ -21,11 +20,10 @@ export function unzipHead(head: Buffer): Buffer {
   }
 }
 
-export async function unpack(path: string, scratchPath: string, signal?: AbortSignal): Promise<Unpacked> {
+export async function unpack(chunks: AsyncIterable<Buffer>, scratchPath: string): Promise<Unpacked> {
   const bytes = scratchSink(scratchPath);
   let size = 0;
   try {
-    const chunks = createReadStream(path, { highWaterMark: GZIP_READ_BYTES, signal });
     const fault = await gunzip(chunks, (piece, zippedBytes, unzippedBytes) => {
       if (unzippedBytes > Math.max(LIMITS.gzipBombBytes, LIMITS.gzipRatio * zippedBytes))
         throw new LimitError(

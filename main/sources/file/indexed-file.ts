@@ -65,7 +65,8 @@ export function fromAttachment(
       });
     const totalBytes = opened.reduce((sum, { size }) => sum + size, 0);
     if (!isTheirs || !isLarge(totalBytes, records, options)) return undefined;
-    checkBlocks(saved.pages);
+    // Those of a remote file are checked as they are read, which spares fetching them all.
+    if (last.file instanceof DiskFile) checkBlocks(saved.pages);
     const source = new Source(first.header, undefined, {
       files: opened.map(({ file }) => file),
       scratchFolder,

@@ -3,7 +3,8 @@ import { formatCount } from '#shared/base/format.ts';
 import { isLineFault } from '#shared/model/losses.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { readBatch } from '../../recording/batch.ts';
-import { DiskFile } from '../../recording/disk-file.ts';
+import { DiskFile, type SourceFile } from '../../recording/disk-file.ts';
+import { RemoteFile } from '../../recording/remote/remote-file.ts';
 import type { Destination } from '../../recording/segment-run.ts';
 import { Source } from '../../recording/source.ts';
 import { FAULTLESS, completenessOf, type FileReading, type ReadOptions } from './file-reading.ts';
@@ -29,7 +30,7 @@ export class LogFile implements FileReading {
   readonly source: Source;
   readonly paths: [string];
   readonly isFollowed: boolean;
-  readonly #file: DiskFile;
+  readonly #file: SourceFile;
   readonly #converter: Pick<LogConverter, 'read'> & { close?(): void };
   #progress: LogProgress = {
     readBytes: 0,
@@ -44,8 +45,8 @@ export class LogFile implements FileReading {
 
   constructor(place: LogPlace, destination: Destination, scratchFolder: string, logWorker: URL | undefined) {
     this.paths = [place.path];
-    this.isFollowed = !place.isGzipped;
-    this.#file = new DiskFile(place.path);
+    this.isFollowed = !place.isGzipped && !place.remote;
+    this.#file = place.remote ? new RemoteFile({ version: place.remote }) : new DiskFile(place.path);
     this.#totalBytes = this.#file.bytes;
     this.source = new Source({ id: '', epochNs: 0n, fromNs: 0 }, destination, {
       files: [this.#file],
@@ -77,7 +78,7 @@ export class LogFile implements FileReading {
 
   async read(options: ReadOptions): Promise<void> {
     this.#options = options;
-    this.#totalBytes = statSync(this.paths[0]).size;
+    if (this.#file instanceof DiskFile) this.#totalBytes = statSync(this.paths[0]).size;
     let mayGoOn = false;
     try {
       await this.#converter.read();

@@ -1,24 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MCAP_MAGIC } from '@mcap/core';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
+import { isRemote } from '#shared/base/remote-address.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ALL_TIME } from '#shared/model/losses.ts';
 import { isLarge, type IndexCache, type IndexEntry } from '../../recording/index-cache.ts';
 import { notOurs } from '../../recording/not-ours.ts';
 import { listSegments, segmentsWithin } from '../../recording/segment-run.ts';
+import { shownAddress } from '../../system/file-address.ts';
+import { GZIP_READ_BYTES } from '../../system/gunzip.ts';
+import { HEAD_BYTES, kindOf } from './file-kind.ts';
 import type { FileReading } from './file-reading.ts';
-import { unpack, unzipHead } from './gzipped-recording.ts';
+import { unpack } from './gzipped-recording.ts';
 import { fromAttachment, fromCache } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
+import { openRemote } from './open-remote.ts';
 import { RecordingFile } from './recording-file.ts';
 import { openSegments } from './segments.ts';
-
-const GZIP_MAGIC = [0x1f, 0x8b];
-/** Room for a gzip header with a file's name, and for the tables of its first block. */
-const HEAD_BYTES = 1024;
 
 export interface OpenOptions {
   /** Stops the opening and the reading. */
@@ -56,27 +56,29 @@ function headOf(path: string): Buffer {
   return head.subarray(0, length);
 }
 
-const beginsWith = (head: Buffer, magic: readonly number[]) => magic.every((byte, at) => head[at] === byte);
-
 async function open(
   path: string,
   { scratchFolder = tmpdir(), within, usesTables, indexes, logWorker, signal }: OpenOptions,
 ): Promise<OpenedFile> {
+  if (isRemote(path)) return openRemote(path, { scratchFolder, usesTables, logWorker, signal });
   const paths = pathsOf(path, within);
   const index = indexes?.entryFor(paths);
   const cached = usesTables && index && fromCache(paths, index, scratchFolder);
   if (cached) return cached;
 
-  const head = paths[0] === path ? headOf(path) : undefined;
-  if (!head || beginsWith(head, MCAP_MAGIC)) {
+  const { isRecording, isGzipped } =
+    paths[0] === path ? kindOf(headOf(path)) : { isRecording: true, isGzipped: false };
+  if (isRecording && !isGzipped) {
     const segments = openSegments(paths);
     const own = usesTables && fromAttachment(segments, scratchFolder, indexes?.options);
     return own || Object.assign(new RecordingFile(segments, scratchFolder), { index });
   }
 
-  const [isGzipped, scratch] = [beginsWith(head, GZIP_MAGIC), join(scratchFolder, `${randomUUID()}.mcap`)];
-  if (isGzipped && beginsWith(unzipHead(head), MCAP_MAGIC))
-    return new RecordingFile(openSegments(paths, await unpack(path, scratch, signal)), scratchFolder);
+  const scratch = join(scratchFolder, `${randomUUID()}.mcap`);
+  if (isRecording) {
+    const chunks = createReadStream(path, { highWaterMark: GZIP_READ_BYTES, signal });
+    return new RecordingFile(openSegments(paths, await unpack(chunks, scratch)), scratchFolder);
+  }
 
   const kept = isLarge(statSync(path).size, 0, indexes?.options) ? index?.claimRecords() : undefined;
   const log = new LogFile({ path, isGzipped }, kept ? { file: kept } : { scratch }, scratchFolder, logWorker);
@@ -94,7 +96,7 @@ export async function openFile(path: string, options: OpenOptions): Promise<Open
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw new ProblemError({
       kind: 'invalid-input',
-      title: `Cannot open ${path}`,
+      title: `Cannot open ${shownAddress(path)}`,
       detail: isMissing ? 'There is no such file.' : messageOf(error),
     });
   }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { messageOf } from '#shared/base/problem.ts';
-import { DiskFile } from '../../recording/disk-file.ts';
+import { DiskFile, type SourceFile } from '../../recording/disk-file.ts';
 import { Epoch } from '../../recording/mcap-layout.ts';
 import { McapScan, type FoundChunk } from '../../recording/mcap-scan.ts';
 import type { RecordingHeader } from '../../recording/recording-header.ts';
@@ -9,10 +9,13 @@ import type { Unpacked } from './gzipped-recording.ts';
 
 export const hasSoundTimes = ({ startNs, endNs }: FoundChunk) => startNs >= 0 && startNs <= endNs;
 
-function openSegment(path: string, unpacked?: Unpacked) {
+/** The content of a lone file that is not simply read from the disk. */
+type Content = Unpacked & { file?: SourceFile };
+
+function openSegment(path: string, unpacked?: Content) {
   const bytes = unpacked?.bytes ?? fileBytes(path);
   try {
-    const file = new DiskFile(path);
+    const file = unpacked?.file ?? new DiskFile(path);
     const size = unpacked?.size ?? file.bytes;
     const scan = new McapScan(bytes, size);
     return {
@@ -53,8 +56,8 @@ export interface Segments {
   damage: string | undefined;
 }
 
-/** `unpacked` stands in for a lone file that is gzipped. Throws if none can be read. */
-export function openSegments(paths: string[], unpacked?: Unpacked): Segments {
+/** `unpacked` stands in for a lone file that is gzipped or remote. Throws if none can be read. */
+export function openSegments(paths: string[], unpacked?: Content): Segments {
   const [opened, unread, refusals]: [Segment[], Segments['unread'], unknown[]] = [[], [], []];
   for (const path of paths) {
     try {

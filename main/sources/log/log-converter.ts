@@ -4,6 +4,7 @@ import { LimitError, LIMITS } from '#shared/base/limits.ts';
 import type { LogFormat } from '#shared/data/records.ts';
 import { BatchBuilder } from '../../recording/batch.ts';
 import { TAIL_BYTES } from '../../recording/disk-file.ts';
+import { download, type RemoteVersion } from '../../recording/remote/download.ts';
 import { gunzip, GZIP_READ_BYTES } from '../../system/gunzip.ts';
 import { LogReader, type LogVerdict } from './log-reader.ts';
 
@@ -13,6 +14,8 @@ const MAX_UNSTORED_BATCHES = 8;
 export interface LogPlace {
   path: string;
   isGzipped: boolean;
+  /** Set if it is on a server. */
+  remote?: RemoteVersion;
 }
 
 /** What is known of a log so far. */
@@ -48,11 +51,13 @@ export class LogConverter {
     [this.#place, this.#store] = [place, store];
   }
 
-  /** Reads to the end. Unless the file is gzipped, it may be called again to read what has been added. */
+  /** Reads to the end. Unless the file is gzipped or remote, it may be called again to read what has been added. */
   async read(): Promise<void> {
-    const { path, isGzipped } = this.#place;
+    const { path, isGzipped, remote } = this.#place;
     const highWaterMark = isGzipped ? GZIP_READ_BYTES : READ_BYTES;
-    const chunks = this.#paced(createReadStream(path, { start: this.#readBytes, highWaterMark }));
+    const chunks = this.#paced(
+      remote ? download(remote) : createReadStream(path, { start: this.#readBytes, highWaterMark }),
+    );
     if (isGzipped) await this.#unzip(chunks);
     else for await (const chunk of chunks) this.#reader.push(chunk);
     this.#reader.reachEnd();
