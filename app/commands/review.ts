@@ -23,6 +23,7 @@ interface ReviewOptions {
   question: string;
   from?: number;
   to?: number;
+  session?: string;
   observations: boolean;
   pictures?: boolean;
   lease: number;
@@ -82,7 +83,7 @@ async function review(
   const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
   const excerpt = await makeExcerpt(
     { source, evidenceId, paths, markers: [] },
-    { range, hasObservations: observations, hasPictures: pictures },
+    { range, session: options.session, hasObservations: observations, hasPictures: pictures },
     signal,
   );
   let said = '';
@@ -127,6 +128,7 @@ export function registerReview(program: Command): void {
     .option('--question <text>', 'what to ask', DEFAULT_QUESTION)
     .addOption(secondsOption('--from <time>', 'the start of the range, in seconds or as `info` prints it'))
     .addOption(secondsOption('--to <time>', 'the end of the range'))
+    .option('--session <id>', 'only this session, of a file that holds several')
     .option('--no-observations', 'send no sample of the JSON channels')
     .option('--pictures', 'send a few pictures of each camera too')
     .addOption(secondsOption('--lease <time>', 'how long the executor may take').default(DEFAULT_LEASE_S))

@@ -7,8 +7,8 @@ const KEPT_VIEWS = 8;
 
 interface Reading {
   recording: Recording;
-  /** Of the sessions that were asked for last, by id. */
-  views: Map<string, { view: SessionView; filled: Promise<void>; users: number }>;
+  /** Of the sessions that were asked for last, by when each opened. */
+  views: Map<number, { view: SessionView; filled: Promise<void>; users: number }>;
 }
 
 /** A file that stays open for many calls. It is shown from its tables until they fail or findings are asked for. */
@@ -68,13 +68,13 @@ export class OpenedRecording {
   ) {
     const session = id === undefined ? undefined : findSession(source, id);
     if (!session || source.fold.sessions.length === 1) return source;
-    let entry = views.get(session.id);
+    let entry = views.get(session.openedNs);
     if (!entry) {
       const view = new SessionView(source, session);
       entry = { view, filled: SessionView.catchUp([view], this.#options.signal), users: 0 };
     }
-    views.delete(session.id);
-    views.set(session.id, entry);
+    views.delete(session.openedNs);
+    views.set(session.openedNs, entry);
     entry.users += 1;
     used.push(entry);
     for (const [key, { view, users }] of views) {

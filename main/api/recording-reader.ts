@@ -47,18 +47,13 @@ const describeAction = (action: ActionView): Api.Action => ({
 });
 
 /** Throws unless the source has the channel, with payloads, and from one session at a time. */
-function requireFrames(source: Source, channel: string, range: TimeRange): void {
+function requireFrames(source: Source, channel: string): void {
   const names = source.store.track(channelTopic(channel)) ? undefined : channelNames(source);
   if (names && !names.has(channel))
     throw declined(`There is no channel “${channel}”`, {
       detail: names.size > 0 ? `The channels are: ${[...names].join(', ')}.` : 'There are none.',
     });
-  refuseOverlap(
-    source,
-    'Frames are read from one session at a time',
-    { advice: 'Name one as `session`.' },
-    range,
-  );
+  refuseOverlap(source, 'Frames are read from one session at a time', { advice: 'Name one as `session`.' });
 }
 
 const hashOnly = (channel: string) =>
@@ -128,7 +123,7 @@ export function createRecordingReader(logWorker: URL) {
     frameAt: (channel: string, time_s: number, { session, as }: FrameTerms) =>
       inSession(session, (source) => {
         const atNs = Math.min(source.endNs, toNs(time_s, 'The time'));
-        requireFrames(source, channel, { fromNs: atNs, toNs: atNs });
+        requireFrames(source, channel);
         const view = latestFrame(source, { channel, withDeltas: as === 'bytes' }, atNs);
         if (typeof view === 'object') return decodeView(source, view, as);
         if (source.store.track(channelTopic(channel))?.countUpTo(atNs)) throw hashOnly(channel);
@@ -139,7 +134,7 @@ export function createRecordingReader(logWorker: URL) {
     frames: (channel: string, terms: FrameTerms, pageNs: number) =>
       inSession(terms.session, (source): { frames: Api.RecordedFrame[]; nextNs?: number } => {
         const range = rangeOf(source, terms);
-        if (pageNs === 0) requireFrames(source, channel, range);
+        if (pageNs === 0) requireFrames(source, channel);
         const [track, frames] = [source.store.track(channelTopic(channel)), [] as Api.RecordedFrame[]];
         if (!track) return { frames };
         const [end, hasTime] = [track.countUpTo(range.toNs), startTimeSlice()];

@@ -14,6 +14,8 @@ export const STOCK_ARCHIVE_BYTES = 75_000;
 export interface ExcerptChoices {
   /** Absent: all of it. */
   range?: Partial<TimeRange>;
+  /** Absent: all of them, which must not overlap. */
+  session?: string;
   hasObservations: boolean;
   hasPictures: boolean;
 }

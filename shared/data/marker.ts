@@ -9,6 +9,8 @@ export const Marker = Type.Object({
   createdAt: Type.String(),
   /** Set where a reviewer wrote it: the executor's host and port. */
   author: Type.Optional(Type.String()),
+  /** Set where it was put on one session of a file that has several: its id, or `id#number` if that is repeated. */
+  session: Type.Optional(Type.String()),
 });
 export type Marker = Static<typeof Marker>;
 

@@ -10,6 +10,7 @@ import { rpcError } from '#shared/awp/errors.ts';
 import { startCuttableProxy } from '../support/cuttable-proxy.ts';
 import { CLI } from '../support/environment.ts';
 import { eventually } from '../support/links.ts';
+import { recordAgents } from '../support/many-agents.ts';
 import { unpackedBytes } from '../support/mcap.ts';
 import { bridgeEntry, connectHost } from '../support/mcp-host.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
@@ -305,4 +306,15 @@ test('a budget that is raised during a session holds for its recording too', asy
   sendFrame(world, 1, { text: 'x'.repeat(100_000) });
   await host.client.callTool({ name: 'close_session', arguments: {} });
   expect(existsSync(earlier)).toBe(true);
+});
+
+test('an assistant sees one session at a time of a recording whose sessions overlap', async () => {
+  const host = await hostFor(['--recording', await recordAgents(['ann', 'bob'])]);
+  const time_s = 0.018;
+  expect((await host.refusal('recording_view', { time_s })).detail).toMatch(/sess_ann.*sess_bob/);
+  const view = await host.call('recording_view', { time_s, session: 'sess_ann' });
+  expect(new Set(JSON.stringify(view).match(/eyes-of-\w+/g))).toEqual(new Set(['eyes-of-ann']));
+  expect((await host.call('recording_actions', { session: 'sess_bob' })).actions).toMatchObject([
+    { action_id: 'act-bob' },
+  ]);
 });

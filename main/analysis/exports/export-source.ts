@@ -2,11 +2,13 @@ import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import type { ExportRequest } from '#shared/api/recordings.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
+import type { Marker } from '#shared/data/marker.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
 import { studioHome } from '../../system/home.ts';
 import { whyNotCreated } from '../../system/file-faults.ts';
 import { startDraft, sweepScratch } from '../../system/scratch.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
-import { findSession, refuseOverlap, withSession } from '../queries/one-session.ts';
+import { findSession, refuseOverlap, sessionRef, withSession } from '../queries/one-session.ts';
 import { supersededParts } from './dataset-parts.ts';
 import { clampRange, ExportRun, type ExportSubject } from './export-run.ts';
 import { findExport } from './registry.ts';
@@ -106,6 +108,12 @@ async function writeExport(
   }
 }
 
+/** Without those that were put on another session. Once it has been cut out, the others need not name it. */
+function markersOf({ source, markers }: ExportSubject, { id, openedNs }: SessionFold): Marker[] {
+  const ref = sessionRef(source, id, source.fold.sessions.countUpTo(openedNs) - 1);
+  return markers.flatMap(({ session = ref, ...marker }) => (session === ref ? [marker] : []));
+}
+
 /** Returns notes on what was left out or replaced. */
 export async function exportSource(
   subject: ExportSubject,
@@ -115,8 +123,9 @@ export async function exportSource(
 ): Promise<string[]> {
   await requireReadable(subject.source);
   const session = request.session === undefined ? undefined : findSession(subject.source, request.session);
+  const markers = session ? markersOf(subject, session) : subject.markers;
   return withSession(subject.source, session, signal, (source) =>
-    writeExport({ ...subject, source }, request, signal, onProgress),
+    writeExport({ ...subject, source, markers }, request, signal, onProgress),
   ).catch((error: unknown) => {
     throw signal.aborted ? declined('The export was cancelled', { detail: 'Nothing was written.' }) : error;
   });

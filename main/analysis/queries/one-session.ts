@@ -100,10 +100,17 @@ export class SessionView {
   }
 }
 
+/** What `findSession` knows a session by: its id, or if an earlier one has that too, `id#number`. */
+export const sessionRef = ({ fold: { sessions } }: Source, id: string, row: number) =>
+  sessions.rowOf(id, 'oldest') === row ? id : `${id}#${row + 1}`;
+
 /** Throws, with the ids that there are, if the source has no such session. */
 export function findSession({ fold: { sessions } }: Source, id: string): SessionFold {
   const session = sessions.get(sessions.rowOf(id, 'oldest') ?? -1);
   if (session) return session;
+  const [, plainId, number] = /^(.*)#(\d+)$/s.exec(id) ?? [];
+  const numbered = number === undefined ? undefined : sessions.get(Number(number) - 1);
+  if (numbered && numbered.id === plainId) return numbered;
   const rows = [...rowsIn(0, sessions.length)];
   throw new ProblemError({
     kind: 'invalid-input',

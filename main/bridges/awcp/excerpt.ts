@@ -12,6 +12,7 @@ import { hasKind, isPicture, valuesAsJson } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../analysis/exports/export-run.ts';
 import { stillOf } from '../../analysis/exports/stills.ts';
+import { findSession, refuseOverlap, withSession } from '../../analysis/queries/one-session.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
 import { JSON_SAMPLE, PICTURE_SAMPLE, sampleFrames } from './excerpt-frames.ts';
 import { EXCERPT_FOLDER, GUIDE, INSTRUCTIONS, REVIEW_FOLDER } from './excerpt-guide.ts';
@@ -107,14 +108,14 @@ function zipped(files: Map<string, Buffer>): Promise<Buffer> {
   return buffer(zip.outputStream);
 }
 
-/** Records are redacted before they are stored, so nothing here has held a credential. */
-export async function makeExcerpt(
+async function excerptOf(
   subject: ExportSubject,
   choices: ExcerptChoices,
   signal: AbortSignal,
 ): Promise<Excerpt> {
   const range = clampRange(subject, choices.range);
-  await requireReadable(subject.source);
+  const advice = { advice: 'Choose one session.', commandAdvice: 'Name one with --session ID.' };
+  refuseOverlap(subject.source, 'An excerpt holds one session at a time', advice, range);
   const run = new ExportRun(subject, { range, signal, onProgress: () => undefined });
   const draft = new Draft();
   draft.append('README.md', GUIDE);
@@ -133,4 +134,17 @@ export async function makeExcerpt(
     notes: [...run.losses, ...run.notes],
   };
   return { listing, files, archive };
+}
+
+/** Records are redacted before they are stored, so nothing here has held a credential. */
+export async function makeExcerpt(
+  subject: ExportSubject,
+  choices: ExcerptChoices,
+  signal: AbortSignal,
+): Promise<Excerpt> {
+  await requireReadable(subject.source);
+  const session = choices.session === undefined ? undefined : findSession(subject.source, choices.session);
+  return withSession(subject.source, session, signal, (source) =>
+    excerptOf({ ...subject, source }, choices, signal),
+  );
 }

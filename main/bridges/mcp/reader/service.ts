@@ -1,41 +1,55 @@
 import { statSync } from 'node:fs';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import { isRemote } from '#shared/base/remote-address.ts';
+import type { FileStatus } from '#shared/data/file-status.ts';
 import { failuresOf } from '#shared/model/outcome.ts';
 import { summarizeFile } from '../../../analysis/file-summary.ts';
-import { Recording } from '../../../analysis/recording.ts';
+import { OpenedRecording } from '../../../analysis/opened-recording.ts';
+import { refuseOverlap } from '../../../analysis/queries/one-session.ts';
+import { SourceQueries } from '../../../analysis/queries/source-queries.ts';
+import type { Source } from '../../../recording/source.ts';
 import { digest } from './digest.ts';
 
 export type ReaderService = ReturnType<typeof createReaderService>;
 
+/** A file, or one session of it. */
+interface Subject {
+  path: string;
+  session?: string;
+}
+
+/** A remote file shows that it has changed by failing. */
 function versionOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = isRemote(path) ? undefined : statSync(path, { throwIfNoEntry: false });
   return [stats?.ino, stats?.size, stats?.mtimeMs].join();
 }
 
 /** Reads recordings and decodes frames, which on the thread that sends heartbeats would stop the robot. */
 export function createReaderService(logWorker: URL) {
-  const recordings = new Map<string, { version: string; opening: Promise<Recording> }>();
+  const closing = new AbortController();
+  const recordings = new Map<string, { version: string; opened: OpenedRecording }>();
+  const queries = new WeakMap<Source, SourceQueries>();
 
-  async function opened(path: string): Promise<Recording> {
+  function opened(path: string): OpenedRecording {
     const open = recordings.get(path) ?? {
       version: versionOf(path),
-      opening: Recording.open(path, { logWorker }),
+      opened: new OpenedRecording(path, { logWorker, signal: closing.signal }),
     };
     recordings.set(path, open);
-    const recording = await open.opening.catch((error: unknown) => {
-      if (recordings.get(path) === open) recordings.delete(path);
-      throw error;
-    });
-    await recording.read;
-    return recording;
+    return open.opened;
   }
 
-  async function forget(path: string, opening: Promise<Recording>): Promise<void> {
-    await opening.then(({ read }) => read).catch(() => undefined); // Whoever asked for the reading was told.
-    if (recordings.get(path)?.opening !== opening) return;
+  async function forget(path: string, old: OpenedRecording): Promise<void> {
+    if (recordings.get(path)?.opened !== old) return;
     recordings.delete(path);
-    await (await opening).close();
+    await old.close();
   }
+
+  /** Findings are shown, so none is taken from a file's own tables. */
+  const using = <Result>({ path, session }: Subject, work: (source: Source, status: FileStatus) => Result) =>
+    opened(path).use(async ({ status }, sessionOf) => work(await sessionOf(session), status), {
+      needsFindings: true,
+    });
 
   return {
     digest,
@@ -43,31 +57,45 @@ export function createReaderService(logWorker: URL) {
     /** It is answered once the thread has loaded. */
     ready: () => undefined,
 
-    /** Resolves once the file has been read to its end; anew, if it has changed since the last call. */
-    async load(path: string): Promise<void> {
+    /** Resolves once the file has been read to its end; anew, if it has changed or failed since the last call. */
+    async load(subject: Subject): Promise<void> {
+      const { path } = subject;
       const open = recordings.get(path);
-      if (open && open.version !== versionOf(path)) await forget(path, open.opening);
-      await opened(path);
+      if (open && open.version !== versionOf(path)) await forget(path, open.opened);
+      const current = opened(path);
+      try {
+        await using({ path }, () => undefined);
+      } catch (error) {
+        await forget(path, current);
+        throw error;
+      }
+      await using(subject, () => undefined);
     },
 
-    async summary(path: string) {
-      const recording = await opened(path);
-      const { fold, fromNs, endNs } = recording.source;
-      return { ...summarizeFile(recording), failures: [...failuresOf(fold, { fromNs, toNs: endNs })] };
-    },
+    summary: (subject: Subject) =>
+      using(subject, (source, status) => {
+        const { fold, fromNs, endNs } = source;
+        const failures = [...failuresOf(fold, { fromNs, toNs: endNs })];
+        return { ...summarizeFile({ source, status }), failures };
+      }),
 
-    async query<Name extends QueryName>(
-      path: string,
-      name: Name,
-      args: QueryArgs<Name>,
-      cursor: Cursor,
-    ): Promise<unknown> {
-      return (await opened(path)).queries.ask(name, args, cursor);
-    },
+    /** Throws unless there is one session at a time. */
+    requireOneRun: (subject: Subject) =>
+      using(subject, (source) =>
+        refuseOverlap(source, 'A view is of one session', { advice: 'Name one as `session`.' }),
+      ),
+
+    query: <Name extends QueryName>(subject: Subject, name: Name, args: QueryArgs<Name>, cursor: Cursor) =>
+      using(subject, (source): unknown => {
+        const known = queries.get(source) ?? new SourceQueries(source);
+        queries.set(source, known);
+        return known.ask(name, args, cursor);
+      }),
 
     /** Removes the scratch files that logs were converted into. */
     async close(): Promise<void> {
-      await Promise.allSettled([...recordings.values()].map(async ({ opening }) => (await opening).close()));
+      closing.abort();
+      await Promise.allSettled([...recordings.values()].map((open) => open.opened.close()));
     },
   };
 }

@@ -24,6 +24,12 @@ const PARAMS_CHARACTERS = 1000;
 const RecordingName = Optional(
   described(Name, 'A name from list_recordings. The only recording needs none.'),
 );
+const WHICH = {
+  recording: RecordingName,
+  session: Optional(
+    described(Type.String(), 'Only this session. A view needs one where sessions run at the same time.'),
+  ),
+};
 const PAGE = {
   offset: integer({ minimum: 0, default: 0, description: 'How many to skip.' }),
   limit: integer({ minimum: 1, maximum: LISTED, default: 20 }),
@@ -68,17 +74,21 @@ function reportAction(action: ActionView): Static<typeof RecordedAction> {
 }
 
 /** A file that takes longer than a host waits goes on being read, for the next call. */
-async function load({ catalogue, readers }: ToolContext, wanted: string | undefined) {
-  const { name, path } = choose('recording', catalogue.recordings, wanted);
+async function load(
+  { catalogue, readers }: ToolContext,
+  { recording, session }: { recording?: string; session?: string },
+) {
+  const { name, path } = choose('recording', catalogue.recordings, recording);
+  const subject = { path, session };
   const reader = readers.recordings;
   let isSettled = false as boolean;
-  const loading = reader.call((service) => service.load(path)).finally(() => (isSettled = true));
+  const loading = reader.call((service) => service.load(subject)).finally(() => (isSettled = true));
   await settleWithin(systemClock, LONGEST_WAIT_S * 1000, loading);
   if (!isSettled) throw declined('The recording is still being read', { advice: 'Call again.' });
   await loading;
   const ask = ((query, args, cursor) =>
-    reader.call((service) => service.query(path, query, args, cursor))) as Ask;
-  return { name, path, reader, ask };
+    reader.call((service) => service.query(subject, query, args, cursor))) as Ask;
+  return { name, subject, reader, ask };
 }
 
 const listRecordings = defineTool({
@@ -97,7 +107,7 @@ const summary = defineTool({
   description:
     'What a recording holds, whether it is whole, and what went wrong in it and when. Start here to explain a failure.',
   annotations: READS,
-  input: exactly({ recording: RecordingName }),
+  input: exactly(WHICH),
   output: exactly({
     recording: Type.String(),
     format: Type.String(),
@@ -127,8 +137,8 @@ const summary = defineTool({
     notes: Notes,
   }),
   async run(input, bridge) {
-    const { name, path, reader, ask } = await load(bridge, input.recording);
-    const whole = await reader.call((service) => service.summary(path));
+    const { name, subject, reader, ask } = await load(bridge, input);
+    const whole = await reader.call((service) => service.summary(subject));
     const findings = await ask('findings', {}, 'live');
     const errors = findings.filter(({ severity }) => severity === 'error').length;
     const actions: Record<string, number> = {};
@@ -166,7 +176,7 @@ const findings = defineTool({
   description:
     'Where the agent, the world or the log broke the protocol’s rules, in order of first occurrence.',
   annotations: READS,
-  input: exactly({ recording: RecordingName, ...PAGE }),
+  input: exactly({ ...WHICH, ...PAGE }),
   output: exactly({
     total: Type.Number(),
     findings: Type.Array(
@@ -184,8 +194,8 @@ const findings = defineTool({
       }),
     ),
   }),
-  async run({ recording, offset, limit }, bridge) {
-    const groups = await (await load(bridge, recording)).ask('findings', {}, 'live');
+  async run({ offset, limit, ...which }, bridge) {
+    const groups = await (await load(bridge, which)).ask('findings', {}, 'live');
     const page = groups.slice(offset, offset + limit);
     return {
       total: groups.length,
@@ -203,14 +213,14 @@ const actions = defineTool({
     'The actions of a recording, oldest first, each with its params, its lifecycle and why it ended.',
   annotations: READS,
   input: exactly({
-    recording: RecordingName,
+    ...WHICH,
     only_failed: Type.Boolean({ default: false, description: 'Only those that failed or were rejected.' }),
     action_id: Optional(Name),
     ...PAGE,
   }),
   output: exactly({ total: Type.Number(), actions: Type.Array(RecordedAction) }),
-  async run({ recording, only_failed, action_id, offset, limit }, bridge) {
-    const { ask } = await load(bridge, recording);
+  async run({ only_failed, action_id, offset, limit, ...which }, bridge) {
+    const { ask } = await load(bridge, which);
     const { total } = await ask('actions', { limit: 1 }, 'live');
     const matching = (await ask('actions', { limit: total }, 'live')).actions
       .filter((action) => !only_failed || hasFailed(action))
@@ -226,7 +236,7 @@ const view = defineTool({
     'What observe would have shown at a time in a recording: a picture, state and events with their age, and the actions under way.',
   annotations: READS,
   input: exactly({
-    recording: RecordingName,
+    ...WHICH,
     time_s: Type.Number({ minimum: 0, description: 'Seconds, as the other recording tools give them.' }),
     ...VIEW_INPUT,
   }),
@@ -237,7 +247,8 @@ const view = defineTool({
     unfinished_actions: Type.Array(RecordedAction),
   }),
   async run(input, bridge, call) {
-    const { ask, reader } = await load(bridge, input.recording);
+    const { ask, reader, subject } = await load(bridge, input);
+    await reader.call((service) => service.requireOneRun(subject));
     const { fromNs, toNs } = await ask('extent', {}, 'live');
     const atNs = Math.round(input.time_s * 1e9);
     if (atNs < fromNs || atNs > toNs)
