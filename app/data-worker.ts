@@ -1,17 +1,33 @@
-import { parentPort } from 'node:worker_threads';
-import type { DataEvents } from '#main/studio/data/data-events.ts';
-import { createDataService } from '#main/studio/data/data-service.ts';
+// The live worker, a file's worker, or a job's.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { DataHost } from '#main/studio/data/data-events.ts';
+import { enforceHeapLimit } from '#main/system/heap-limit.ts';
 import { threadCarrier } from '#main/system/thread-carrier.ts';
+import { lowerThreadPriority } from '#main/system/thread-priority.ts';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { ENTRIES } from './commands/entries.ts';
 
 if (!parentPort) throw new Error('This runs only as a worker');
-const service = createDataService(
-  {
-    onFile: (...args) => void engine.onFile(...args),
-    onRevised: (...args) => void engine.onRevised(...args),
-    onExportProgress: (...args) => void engine.onExportProgress(...args),
-  },
-  { indexes: {}, logWorker: ENTRIES.logWorker },
-);
-const engine: Remote<DataEvents> = connectRpc<DataEvents>(service, threadCarrier(parentPort));
+const carrier = threadCarrier(parentPort);
+lowerThreadPriority('normal');
+if (workerData !== 'live') enforceHeapLimit();
+
+if (workerData === 'job') {
+  const { createJobService } = await import('#main/studio/data/job-service.ts');
+  // Only now, since a short job on a busy machine would spend most of its time loading.
+  lowerThreadPriority('low');
+  const service = createJobService((share) => void host.onProgress(share));
+  const host: Remote<{ onProgress(share: number): void }> = connectRpc(service, carrier);
+} else {
+  const { createDataService } = await import('#main/studio/data/data-service.ts');
+  const service = createDataService(
+    {
+      onFile: (...args) => void host.onFile(...args),
+      onRevised: (...args) => void host.onRevised(...args),
+      runJob: (...args) => host.runJob(...args),
+      cancelJob: (...args) => void host.cancelJob(...args),
+    },
+    { indexes: {}, logWorker: ENTRIES.logWorker },
+  );
+  const host: Remote<DataHost> = connectRpc<DataHost>(service, carrier);
+}

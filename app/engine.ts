@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import type { EngineLogApi, EngineProcessApi } from '#main/desktop/engine-process.ts';
-import { startDataWorker } from '#main/studio/data/data-client.ts';
+import { DataClient } from '#main/studio/data/data-client.ts';
 import { Engine } from '#main/studio/engine.ts';
 import { studioHome } from '#main/system/home.ts';
 import type { Platform } from '#main/studio/core/platform.ts';
@@ -15,7 +15,9 @@ import { ENTRIES } from './commands/entries.ts';
 
 const LONGEST_LAST_WORDS_MS = 200;
 
-const [home, data] = [studioHome(), startDataWorker(ENTRIES.dataWorker)];
+const home = studioHome();
+const data = new DataClient(ENTRIES.dataWorker, home);
+data.warmUp(process.argv.includes('--opens-file'));
 const settings = await SettingsStore.open(join(home, 'settings.json'));
 
 const api: EngineProcessApi = {
@@ -45,7 +47,6 @@ process.on('uncaughtException', (error) => {
 });
 
 const engine = new Engine(home, settings, data, platform);
-// The data worker has started by now, and so does not inherit this.
 raiseThreadPriority();
 
 function attachWindow(port: Electron.MessagePortMain): void {

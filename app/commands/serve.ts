@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
-import { startDataWorker } from '#main/studio/data/data-client.ts';
+import { DataClient } from '#main/studio/data/data-client.ts';
 import { Engine } from '#main/studio/engine.ts';
 import type { Launch } from '#main/studio/launch.ts';
 import { studioHome } from '#main/system/home.ts';
@@ -19,7 +19,9 @@ const DEFAULT_PORT = 8730;
 /** Serves the studio to a browser until interrupted. */
 export async function serve(launch: Launch, port: number): Promise<void> {
   const stopped = interrupted();
-  const [home, data] = [studioHome(), startDataWorker(ENTRIES.dataWorker)];
+  const home = studioHome();
+  const data = new DataClient(ENTRIES.dataWorker, home);
+  data.warmUp(launch?.files !== undefined);
   const settings = await SettingsStore.open(join(home, 'settings.json'));
   const engine = new Engine(home, settings, data, nodePlatform(ENTRIES.demo));
   const { taps } = engine.features;

@@ -36,8 +36,8 @@ const carrierOf = (child: UtilityProcess): Carrier => ({
   listen: (receive) => child.on('message', receive),
 });
 
-function fork(entry: URL, name: string, log: AppLog): UtilityProcess {
-  const child = utilityProcess.fork(fileURLToPath(entry), [], {
+function fork(entry: URL, name: string, log: AppLog, args: string[] = []): UtilityProcess {
+  const child = utilityProcess.fork(fileURLToPath(entry), args, {
     serviceName: `AWP Studio ${name}`,
     stdio: ['ignore', 'inherit', 'pipe'],
   });
@@ -69,7 +69,7 @@ export class EngineProcess {
 
     this.#log = log;
     this.#ownCommand = ownCommand(entries.desktop);
-    this.#child = fork(entries.engine, 'engine', log);
+    this.#child = fork(entries.engine, 'engine', log, launch?.files ? ['--opens-file'] : []);
     let open: OpenPaths = [];
     const noteOpen = (paths: OpenPaths) => void (open = paths);
     const logApi: EngineLogApi = {

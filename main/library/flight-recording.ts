@@ -3,7 +3,8 @@ import type { SessionFold } from '#shared/model/session-fold.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { Source } from '../recording/source.ts';
 import type { FlightOptions } from '../sources/recorder.ts';
-import { QuotaFull, summarize, type Library } from './library.ts';
+import { QuotaFull, type Library } from './library.ts';
+import { summarize } from './summarize.ts';
 import {
   SUMMARY_INTERVAL_MS,
   type PendingClip,

@@ -1,54 +1,28 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Deletion, LibraryChange, LibraryView } from '#shared/api/recordings.ts';
-import { formatBytes, formatTime } from '#shared/base/format.ts';
-import type { TimeRange } from '#shared/data/time-range.ts';
-import { outcomeOf } from '#shared/model/outcome.ts';
-import { wallZero } from '#shared/model/wall-time.ts';
+import { formatBytes } from '#shared/base/format.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
-import { writeClip } from '../analysis/exports/clip.ts';
-import { clampRange, ExportRun, type ExportSubject } from '../analysis/exports/export-run.ts';
-import { withRecording } from '../analysis/recording.ts';
-import { segmentName, segmentsWithin } from '../recording/segment-run.ts';
-import type { Source } from '../recording/source.ts';
+import type { ExportSubject } from '../analysis/exports/export-run.ts';
+import { segmentsWithin } from '../recording/segment-run.ts';
+import { startTimeSlice } from '../system/time-slice.ts';
 import { bytesOf, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
 import { describeDeletion } from './deletion.ts';
-import { startDraft } from '../system/scratch.ts';
-import { startTimeSlice } from '../system/time-slice.ts';
 import { Ledger, LIBRARY_SLICE_MS } from './ledger.ts';
-import {
-  entryOf,
-  needsSweep,
-  RecordingFolder,
-  type PendingClip,
-  type Summary,
-  type Survey,
-} from './recording-folder.ts';
+import { entryOf, needsSweep, RecordingFolder, type PendingClip, type Survey } from './recording-folder.ts';
 
-const RECENT_SESSIONS = 16;
 /** While recording, every folder is checked this often, for changes that no studio made. */
 const UPDATE_INTERVAL_MS = 60_000;
 const ID = /^[\w-]+$/;
-const UNWATCHED = { signal: new AbortController().signal, onProgress: () => undefined };
 
 /** Trying again later would not help. */
 export class QuotaFull extends ProblemError {}
 
-export function summarize({ fold, store }: Source, range: TimeRange): Summary {
-  const held = fold.sessions
-    .upTo(range.toNs, RECENT_SESSIONS)
-    .flatMap(({ changes }) => changes)
-    .findLast(({ facts }) => facts.embodiments.length > 0)?.facts;
-  return {
-    world: fold.manifests.at(range.toNs)?.manifest.world.name,
-    holder: held && { agent: held.agent, embodiments: held.embodiments },
-    epochMs: wallZero(fold, store.header.epochNs)?.zeroMs ?? 0,
-    toNs: range.toNs,
-    outcome: outcomeOf(fold, range),
-    holds: [],
-  };
+/** Copies ranges into kept recordings, on another thread. */
+export interface RangeCopier {
+  fromSource(subject: ExportSubject, clip: PendingClip): Promise<void>;
+  fromDisk(path: string, clip: PendingClip): Promise<void>;
 }
 
 /** The recordings in the studio's home. Several studios may share it, so nothing is deleted without a look at the disk. */
@@ -58,6 +32,8 @@ export class Library {
   readonly #root: string;
   readonly #onDeleted: () => void;
   readonly #ledger: Ledger;
+  readonly #copier: RangeCopier;
+  #incidentsCopied: Promise<unknown> = Promise.resolve();
   #updatedMs = performance.now();
   /** How many runs of `tidy` are under way. */
   #tidying = 0;
@@ -65,12 +41,13 @@ export class Library {
   #roomBytes = 0;
   #overdue: { folder: RecordingFolder; bytes: number }[] = [];
 
-  constructor(home: string, budgetBytes: number, onDeleted: () => void) {
+  constructor(home: string, budgetBytes: number, onDeleted: () => void, copier: RangeCopier) {
     this.#home = home;
     this.#root = join(home, 'recordings');
     this.#ledger = new Ledger(this.#root);
     this.budgetBytes = budgetBytes;
     this.#onDeleted = onDeleted;
+    this.#copier = copier;
   }
 
   get segmentBytes(): number {
@@ -183,28 +160,8 @@ export class Library {
     return bytesOf(this.#overdue.filter(({ folder }) => folder.id === id));
   }
 
-  /** Copies a range into a kept recording of its own. It is listed only once it is whole. */
-  async keepRange(subject: ExportSubject, { fromNs, toNs, ...kept }: PendingClip): Promise<void> {
-    const { source } = subject;
-    if (fromNs < source.fromNs)
-      throw declined('The start of that range is no longer held', {
-        detail: `The recording now begins at ${formatTime(source.fromNs)}.`,
-        advice: 'Choose a range from there on.',
-      });
-    if (kept.isAutomatic) await this.#requireQuota();
-    const range = { fromNs: Math.ceil(fromNs), toNs: Math.min(source.endNs, toNs) };
-    const target = this.folder(randomUUID()).path;
-    const draft = await startDraft(this.#home, target);
-    try {
-      const folder = new RecordingFolder(draft.path);
-      folder.keep(kept);
-      folder.writeSummary(summarize(source, range));
-      const path = join(folder.path, segmentName(range.fromNs));
-      await writeClip(new ExportRun(subject, { range: clampRange(subject, range), ...UNWATCHED }), path);
-      renameSync(draft.path, target);
-    } finally {
-      await draft.discard();
-    }
+  keepRange(subject: ExportSubject, clip: PendingClip): Promise<void> {
+    return this.#withinQuota(clip, () => this.#copier.fromSource(subject, clip));
   }
 
   /** Keeps the ranges that studios meant to keep before they died. Call it after `tidy`. */
@@ -262,13 +219,16 @@ export class Library {
       });
   }
 
+  /** Incidents are copied one at a time, so that each counts against the quota of the next. */
+  #withinQuota({ isAutomatic }: PendingClip, copy: () => Promise<void>): Promise<void> {
+    if (!isAutomatic) return copy();
+    const copied = this.#incidentsCopied.then(() => this.#requireQuota()).then(copy);
+    this.#incidentsCopied = copied.catch(() => undefined);
+    return copied;
+  }
+
   #keepFromDisk({ path }: RecordingFolder, clip: PendingClip): Promise<void> {
-    return withRecording(path, { within: clip, samplesPayloads: true }, async (recording) => {
-      const { source } = recording;
-      const fromNs = Math.max(clip.fromNs, source.fromNs);
-      // The studio may have died before any of it reached the disk.
-      if (fromNs <= source.endNs) await this.keepRange(recording.subject(), { ...clip, fromNs });
-    }).catch((error: unknown) => {
+    return this.#withinQuota(clip, () => this.#copier.fromDisk(path, clip)).catch((error: unknown) => {
       if (!(error instanceof QuotaFull)) throw error;
     });
   }

@@ -5,8 +5,9 @@ import Type, { type Static } from 'typebox';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import { Outcome } from '#shared/model/outcome-counts.ts';
 import { listSegments } from '../recording/segment-run.ts';
-import { birthOf, isAbandoned, isProcessAlive, ownedName } from '../system/process-identity.ts';
+import { birthOf, isAbandoned, isProcessAlive } from '../system/process-identity.ts';
 import { versionedFile } from '../system/versioned-file.ts';
+import { isPin, newPinName, pinnedFrom } from './pins.ts';
 
 /** A writer renews its summary this often, which shows others that it is alive. */
 export const SUMMARY_INTERVAL_MS = 5000;
@@ -50,9 +51,6 @@ export type Summary = Static<typeof Summary>;
 
 const SUMMARY = versionedFile('awp-studio.summary', 1, Summary);
 const KEPT = versionedFile('awp-studio.kept', 1, Type.Pick(PendingClip, ['name', 'isAutomatic']));
-
-/** An empty file whose name says which process needs the recording, and from what time on. */
-const PIN = /\.from-(\d+)\.pin$/;
 
 const OWN_BIRTH = birthOf(process.pid);
 
@@ -152,7 +150,7 @@ export class RecordingFolder {
   survey(): Survey {
     const { summary } = this;
     const names = unlessUnreadable(() => readdirSync(this.path)) ?? [];
-    const pins = names.filter((name) => PIN.test(name));
+    const pins = names.filter(isPin);
     const abandonedPins = pins.filter(isAbandoned);
     return {
       folder: this,
@@ -162,16 +160,14 @@ export class RecordingFolder {
         : undefined,
       isBeingWritten: hasLiveWriter(summary),
       segments: unlessUnreadable(() => listSegments(this.path, names)) ?? [],
-      pinnedFromNs: Math.min(
-        ...pins.filter((name) => !abandonedPins.includes(name)).map((name) => Number(PIN.exec(name)?.[1])),
-      ),
+      pinnedFromNs: Math.min(...pins.filter((name) => !abandonedPins.includes(name)).map(pinnedFrom)),
       abandonedPins,
     };
   }
 
   /** Shields the recording from `fromNs` on from every studio's budget, until the result is called. */
   pin(fromNs: number): () => void {
-    const path = join(this.path, `${ownedName()}.from-${Math.max(0, Math.floor(fromNs))}.pin`);
+    const path = join(this.path, newPinName(fromNs));
     // A library that cannot be written can still be read.
     unlessUnreadable(() => writeFileSync(path, ''));
     return () => unlessUnreadable(() => rmSync(path));

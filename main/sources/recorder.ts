@@ -1,5 +1,5 @@
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
-import type { Problem } from '#shared/base/problem.ts';
+import { toProblem, type Problem } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
 import { nowNs } from '../system/clock.ts';
 import type { Room } from '../awp/link/journal.ts';
@@ -22,7 +22,12 @@ const BATCH_DELAY_MS = 4;
 const ROOMY_BYTES = 16 * 1024 * 1024;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 
-/** What a source needs of the data worker. */
+/** A stalled worker is stopped with batches unanswered, which `close` has reported. */
+const ignoreEndedStore = (error: unknown) => {
+  if (toProblem(error).kind !== 'session-lost') throw error;
+};
+
+/** What a source needs of the data workers. */
 export interface RecordStore {
   /** Resolves with the reason if the place cannot be written. */
   create(
@@ -160,6 +165,6 @@ export class Recorder {
         this.#room = undefined;
       }
       onStored?.(topics);
-    });
+    }, ignoreEndedStore);
   }
 }

@@ -35,15 +35,17 @@ export class Engine {
     const demoUrls = new Set<string>();
     this.#core = {
       ...{ home, settings, data, platform, sources, demoUrls, changed },
-      record: (id, worldUrl, kind) =>
-        new Recorder({
+      record: (id, worldUrl, kind) => {
+        this.features.library.open();
+        return new Recorder({
           id,
-          service: data.service,
+          service: data,
           place: 'library',
           isDemo: demoUrls.has(worldUrl),
           worldUrl: kind && worldUrl,
           onStored: (topics) => sources.emit('grew', id, topics),
-        }),
+        });
+      },
       report: (problem) => {
         this.#problem = problem;
         changed();
@@ -54,14 +56,18 @@ export class Engine {
     this.#parts = Object.values(this.features);
     sources.on('grew', (id, topics) => this.#feeds.forEach((feed) => feed.sourceGrew(id, topics)));
     sources.on('unlisted', () => this.#feeds.forEach((feed) => feed.sourceClosed()));
+    data.events.on('onStall', changed);
     data.events.on('onRevised', (id) => this.#feeds.forEach((feed) => feed.sourceRevised(id)));
   }
 
   get state(): EngineState {
+    const { stall } = this.#core.data.live;
     return {
       ...stateOf(this.features),
       problem: this.#problem ?? this.#core.settings.problem,
-      recordingFaults: this.#recordingWatch.faults,
+      recordingFaults: stall
+        ? this.#recordings.map(({ name }) => ({ name, problem: stall }))
+        : this.#recordingWatch.faults,
     };
   }
 

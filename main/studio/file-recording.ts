@@ -1,25 +1,25 @@
 import { join, resolve } from 'node:path';
-import { ProblemError } from '#shared/base/problem.ts';
+import { formatProblem } from '#shared/base/problem.ts';
 import { startRecording } from '../sources/command-recording.ts';
-import { type DataClient, startDataWorker } from './data/data-client.ts';
+import { DataClient } from './data/data-client.ts';
 import { studioHome } from '../system/home.ts';
 import { followSettings, openLibrary } from './features/library.ts';
 import { SettingsStore } from './core/settings-store.ts';
 
-/** Once the worker has stopped, queries are refused and not left waiting. */
-const endingWith = (data: DataClient, ended?: AbortController) => ({
-  service: data.service,
-  stop: () =>
-    data.stop().finally(() => {
-      ended?.abort();
-      data.service.$close(new ProblemError({ kind: 'session-lost', title: 'The recording has ended' }));
-    }),
-});
+function startData(dataWorker: URL, home: string): DataClient {
+  const data = new DataClient(dataWorker, home);
+  data.live.start();
+  data.events.on('onStall', () => {
+    const { stall } = data.live;
+    console.error(stall ? formatProblem(stall) : 'Recording goes on.');
+  });
+  return data;
+}
 
 /** Records a command's link into one new file, through the same recorder and store as a window's. */
 export function recordToFile(path: string, dataWorker: URL, token: string | undefined) {
-  const data = startDataWorker(dataWorker);
-  return startRecording(endingWith(data), { file: resolve(path) }, token, {
+  const data = startData(dataWorker, studioHome());
+  return startRecording({ service: data, stop: () => data.stop() }, { file: resolve(path) }, token, {
     title: `Cannot record to ${path}`,
     advice: 'Name a new file in a folder that you can write to; a recording is never overwritten.',
   });
@@ -27,13 +27,16 @@ export function recordToFile(path: string, dataWorker: URL, token: string | unde
 
 /** The same into the flight recorder, under the budget that the user has set. */
 export async function recordToLibrary(dataWorker: URL, token: string | undefined) {
-  const [data, home] = [startDataWorker(dataWorker), studioHome()];
+  const home = studioHome();
+  const data = startData(dataWorker, home);
+  const { service } = data.live;
   const settings = await SettingsStore.open(join(home, 'settings.json'));
   // A library that cannot be tidied fails the recording too, which is reported.
-  openLibrary(home, settings, data).catch(() => undefined);
+  openLibrary(home, settings, service).catch(() => undefined);
   const ended = new AbortController();
-  followSettings(settings, data, ended.signal);
-  return startRecording(endingWith(data, ended), 'library', token, {
+  followSettings(settings, (bytes) => service.setBudget(bytes), ended.signal);
+  const stop = () => data.stop().finally(() => ended.abort());
+  return startRecording({ service: data, stop }, 'library', token, {
     title: `Cannot record in ${home}`,
     advice: 'Set AWP_STUDIO_HOME to a folder that you can write to.',
   });

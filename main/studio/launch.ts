@@ -5,6 +5,9 @@ import type { ApproverRequest } from '#shared/api/approver.ts';
 import type { Crash } from './features/recovery.ts';
 import type { Features } from './registry.ts';
 
+/** The library's worker would take a processor from the file that the user is waiting for. */
+const LIBRARY_AFTER_FILES_MS = 5000;
+
 /** What to open at launch. */
 export type Launch =
   | {
@@ -19,9 +22,10 @@ export type Launch =
 
 /** In the order of the tabs that they open. */
 export async function openAtLaunch(
-  { worlds, recovery, taps, demo, files, approvers }: Features,
+  { worlds, recovery, taps, demo, files, approvers, library }: Features,
   launch: Launch,
 ): Promise<void> {
+  library.open(launch?.files ? LIBRARY_AFTER_FILES_MS : 0);
   await worlds.saved.checkKeychain();
   if (launch?.crash) await recovery.reopen(launch.crash);
   if (launch?.tap) await taps.start(launch.tap);

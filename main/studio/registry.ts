@@ -30,7 +30,12 @@ export function createFeatures(core: Core) {
     files,
     taps,
     approvers,
-    reviews: new Reviews({ excerpts: data.service, sources, settings, changed }),
+    reviews: new Reviews({
+      excerpts: { excerpt: (id, choices) => data.runJob('excerpt', [id], choices) },
+      sources,
+      settings,
+      changed,
+    }),
     exports: new ExportJobs(core),
     library: libraryFeature(core),
     recovery: new CrashRecovery(core, files),

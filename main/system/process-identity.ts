@@ -1,6 +1,7 @@
 // Whether the studio that left its name in a file is still running.
 import { hash, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { threadId } from 'node:worker_threads';
 
 export function isProcessAlive(pid: number): boolean {
   try {
@@ -37,7 +38,9 @@ export function isOwnerRunning(owner: string): boolean {
   return !birth || !actual || birth === actual;
 }
 
-/** A name for something that is of no use once this process has ended. */
-export const ownedName = () => `${OWNER}.${randomUUID()}`;
+/** A name for something that is of no use once this thread has ended. */
+export const ownedName = () => `${OWNER}.${threadId}.${randomUUID()}`;
+
+export const isOwnedByThread = (name: string, thread: number) => name.startsWith(`${OWNER}.${thread}.`);
 
 export const isAbandoned = (name: string) => !isOwnerRunning(name.split('.')[0] ?? '');

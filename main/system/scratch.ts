@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isAbandoned, ownedName } from './process-identity.ts';
+import { isAbandoned, isOwnedByThread, ownedName } from './process-identity.ts';
 
 const NOTE = '.draft';
 const DRAFT_NAME = /^\..*\.[\da-f-]{36}\.partial$/s;
@@ -35,9 +35,10 @@ export async function startDraft(home: string, target: string) {
   return { path, discard: () => removeDraft(path, note) };
 }
 
-/** Removes the drafts and uploads of studios that have ended. */
-export async function sweepScratch(home: string): Promise<void> {
-  for (const name of (await readdir(scratchOf(home)).catch(() => [])).filter(isAbandoned)) {
+/** Removes the drafts and uploads of studios that have ended, or else of one thread of this process that has. */
+export async function sweepScratch(home: string, threadId?: number): Promise<void> {
+  const isLeft = threadId === undefined ? isAbandoned : (name: string) => isOwnedByThread(name, threadId);
+  for (const name of (await readdir(scratchOf(home)).catch(() => [])).filter(isLeft)) {
     const path = join(scratchOf(home), name);
     const draft = name.endsWith(NOTE) ? await readFile(path, 'utf8').catch(() => '') : '';
     await (DRAFT_NAME.test(basename(draft)) ? removeDraft(draft, path) : remove(path));

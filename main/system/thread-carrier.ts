@@ -1,4 +1,4 @@
-import type { MessagePort, Worker } from 'node:worker_threads';
+import { MessagePort, type Worker } from 'node:worker_threads';
 import type { Carrier } from '#shared/api/rpc.ts';
 import { valueAt } from '#shared/base/json.ts';
 
@@ -9,13 +9,19 @@ const HANDED_OVER = [
   ['r', 'frame', 'payload'],
 ];
 
+/** The ports that are a call's arguments, or are in lists that are. */
+function portsIn(message: unknown): MessagePort[] {
+  const args = valueAt(message, ['a']);
+  return Array.isArray(args) ? args.flat().filter((arg) => arg instanceof MessagePort) : [];
+}
+
 /** Carries calls between threads. Large bytes are handed over and not copied, so they must own their memory. */
 export const threadCarrier = (other: Worker | MessagePort): Carrier => ({
   post(message) {
     const bytes = HANDED_OVER.map((keys) => valueAt(message, keys)).find(
       (part) => part instanceof Uint8Array,
     );
-    other.postMessage(message, bytes ? [bytes.buffer as ArrayBuffer] : []);
+    other.postMessage(message, bytes ? [bytes.buffer as ArrayBuffer] : portsIn(message));
   },
   listen: (receive) => other.on('message', receive),
 });

@@ -1,4 +1,4 @@
-import { constants, setPriority } from 'node:os';
+import { constants, getPriority, setPriority } from 'node:os';
 
 /**
  * Where it is allowed to, Chromium raises the threads that draw, and they would then delay setpoints. This puts the
@@ -11,4 +11,11 @@ export function raiseThreadPriority(): void {
   } catch {
     // Chromium has been refused too.
   }
+}
+
+const LOWERED = { normal: constants.priority.PRIORITY_NORMAL, low: constants.priority.PRIORITY_BELOW_NORMAL };
+
+/** A thread begins with the priority of the one that started it, which may have been raised. This never raises it. */
+export function lowerThreadPriority(to: keyof typeof LOWERED): void {
+  if (process.platform === 'linux' && getPriority() < LOWERED[to]) setPriority(LOWERED[to]);
 }

@@ -6,7 +6,7 @@ import { runToEnd, scratchFolder } from '../support/processes.ts';
 import { atLeast, atMost, inTurns, median, report } from './figures.ts';
 import { script, test } from './fixtures.ts';
 import { writeAuditLog } from './load/audit-log.js';
-import { builtDataWorker } from './load/reference-recording.ts';
+import { builtDataClient } from './load/reference-recording.ts';
 
 test('index a 1 GB audit log', async () => {
   const log = join(scratchFolder(), 'audit.jsonl');
@@ -15,11 +15,10 @@ test('index a 1 GB audit log', async () => {
 
   /** As the window opens it, in a new data worker: until it is read, and its whole timeline is answered. */
   async function open() {
-    const { service, events, stop } = builtDataWorker();
-    await service.openLibrary(home);
-    const news = on(events, 'onFile');
+    const service = builtDataClient(home);
+    const news = on(service.events, 'onFile');
     const startMs = performance.now();
-    let status = await service.read('log', log);
+    let { status } = await service.open('log', log);
     while (status.phase === 'reading') ({ status } = (await news.next()).value[1]);
     const { fromNs, toNs } = await service.query('log', 'extent', { withFailure: true }, 'live');
     await service.query('log', 'lanes', { fromNs, toNs, columns: 1200 }, 'live');
@@ -32,7 +31,7 @@ test('index a 1 GB audit log', async () => {
     });
     expect(await service.query('log', 'findings', {}, 'live')).toEqual([]);
     await service.close('log');
-    await stop();
+    await service.stop();
     return tookMs;
   }
 

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Library } from '#main/library/library.ts';
 import { BatchBuilder } from '#main/recording/batch.ts';
+import { hostFor } from '#main/studio/data/data-host.ts';
+import { createJobService } from '#main/studio/data/job-service.ts';
 import { createDataService } from '#main/studio/data/data-service.ts';
 import { scratchFolder } from './processes.ts';
 import { smallManifest, smallReady } from './small-world.ts';
@@ -16,16 +18,31 @@ const HELLO = {
 export const MS = 1e6;
 export const EPOCH_NS = 1790000000123456789n;
 
-/** The data worker's service, in this thread. What it announces about files is collected in `news`. */
+/** A data worker's service and its jobs, all in this thread. What it announces about files is collected in `news`. */
 export function dataService(options = undefined) {
   const news = new Map();
-  const events = { onFile: (id, file) => news.set(id, file), onRevised() {}, onExportProgress() {} };
-  const service = createDataService(events, options);
+  const jobs = {
+    run({ name, input, subjects, signal = undefined }) {
+      const job = createJobService(() => undefined);
+      signal?.addEventListener('abort', job.cancel);
+      return job.run(name, input, subjects, []);
+    },
+  };
+  const { host } = hostFor(jobs, { onFile: (id, file) => news.set(id, file), onRevised() {} });
+  const service = createDataService(host, options);
   let opened;
+  async function runJob(name, [id], input) {
+    const { port1, port2 } = new MessageChannel();
+    service.lend(id, [port1]);
+    return jobs.run({ name, input, subjects: [port2] });
+  }
   return {
     ...service,
     news,
+    runJob,
     openLibrary: (...args) => service.openLibrary(...(opened = args)),
+    keepRange: (id, name, range, markers) =>
+      runJob('keepRange', [id], { home: opened[0], clip: { ...range, name }, markers }),
     /** The library as the disk has it now, whatever the service remembers. */
     onDisk: () => new Library(...opened).view,
   };

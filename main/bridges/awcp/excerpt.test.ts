@@ -35,7 +35,7 @@ function record() {
 }
 
 async function excerptOf({ service }, choices) {
-  const { listing, archive } = await service.excerpt('source', {
+  const { listing, archive } = await service.runJob('excerpt', ['source'], {
     hasObservations: true,
     hasPictures: false,
     ...choices,

@@ -15,9 +15,14 @@ export class FileSource implements OpenSource {
   status: FileStatus;
   /** A recording of the library is a folder with no name worth showing. */
   readonly #name: string | undefined;
-  readonly #service: RecordStore;
+  readonly #service: Pick<RecordStore, 'query' | 'close'>;
 
-  constructor(id: string, status: FileStatus, entry: LibraryEntry | undefined, service: RecordStore) {
+  constructor(
+    id: string,
+    status: FileStatus,
+    entry: LibraryEntry | undefined,
+    service: Pick<RecordStore, 'query' | 'close'>,
+  ) {
     [this.id, this.status, this.#service] = [id, status, service];
     this.#name = entry?.keptAs ?? entry?.world;
     this.qualifiers = entry

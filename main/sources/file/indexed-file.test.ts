@@ -59,6 +59,7 @@ async function studioAt(home, options = {}) {
         isIndexed: first.readBytes === first.totalBytes,
         status,
         query,
+        id,
         close: () => service.close(id),
       };
     },
@@ -161,7 +162,11 @@ it('plots a log of hashes from the payloads of another source, only while that i
   const plotted = () => [...log.query('signals', VIEWS.signals).signals[0].values].filter(Number.isFinite);
   expect(plotted()).toEqual([]);
   const bundle = await studio.open(auditLog());
-  await vi.waitFor(() => expect(plotted()).toEqual([1, 2, 3]), 5000);
+  const { port1, port2 } = new MessageChannel();
+  studio.lend(bundle.id, [port1]);
+  await studio.borrow(log.id, port2);
+  expect(plotted()).toEqual([1, 2, 3]);
+  studio.stopBorrowing(log.id, bundle.id);
   await bundle.close();
   expect(plotted()).toEqual([]);
 });

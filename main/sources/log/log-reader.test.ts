@@ -234,22 +234,8 @@ describe('in the data worker', () => {
 
     const clip = join(scratchFolder(), 'clip.mcap');
     const unread = expect.arrayContaining([expect.stringContaining('had been read')]);
-    expect(await service.export('job', path, { format: 'mcap', path: clip }, [])).toEqual(unread);
+    const input = { request: { format: 'mcap', path: clip }, markers: [] };
+    expect(await service.runJob('export', [path], input)).toEqual(unread);
     expect((await readWhole(clip)).info.losses).toEqual(unread);
-  });
-
-  it('shows a hashed frame only while another source holds its payload', async () => {
-    const [audit, bundle] = [fileWith(TEXT), asLog(chained(smallAudit({ isBundle: true })))];
-    const { service, open, until } = await opened(audit);
-    const frame = () => service.query(audit, 'frame', { channel: 'joints' }, 'live');
-    await until(audit, { phase: 'read' });
-    expect(frame()).toBeUndefined();
-    expect(service.query(audit, 'channels', {}, 'live')[0].missingSha256).toMatch(/^\w{64}$/);
-
-    await open(bundle);
-    await vi.waitFor(() => expect(Buffer.from(frame().frame.payload)).toEqual(payloadOf(3)), 5000);
-    await service.close(bundle);
-    service.news.delete(bundle);
-    expect(frame()).toBeUndefined();
   });
 });

@@ -1,26 +1,180 @@
 import { EventEmitter } from 'node:events';
-import { Worker } from 'node:worker_threads';
-import { connectRpc, type Remote } from '#shared/api/rpc.ts';
-import type { DataEvents } from './data-events.ts';
-import type { DataService } from './data-service.ts';
-import { threadCarrier } from '../../system/thread-carrier.ts';
+import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import { declined, type Problem } from '#shared/base/problem.ts';
+import type { RecordStore } from '../../sources/recorder.ts';
+import type { Calls } from '../../system/worker-thread.ts';
+import type { DataEvents, FileUpdate } from './data-events.ts';
+import { hostFor } from './data-host.ts';
+import { FileWorkers } from './file-workers.ts';
+import { JobWorkers } from './job-workers.ts';
+import type { JobInput, JobName, JobResult } from './jobs.ts';
+import { LiveWorker } from './live-worker.ts';
+import { PayloadExchange } from './payload-exchange.ts';
+import type { SourceService } from './source-service.ts';
 
-export interface DataClient {
-  service: Remote<DataService>;
-  events: EventEmitter<{ [Name in keyof DataEvents]: Parameters<DataEvents[Name]> }>;
-  stop(): Promise<unknown>;
+interface Events {
+  onFile: [id: string, news: FileUpdate];
+  onRevised: [id: string];
+  /** The file's worker has died or hung. */
+  onFileFault: [id: string, problem: Problem];
+  /** The live worker has stalled, or answers again. */
+  onStall: [];
 }
 
-/** Starts the data worker. If it dies, so does this process: worlds then stop by their watchdogs. */
-export function startDataWorker(entry: URL): DataClient {
-  // The flags of a program that uses the API, such as `--input-type`, are not for this entry.
-  const worker = new Worker(entry, { execArgv: [] });
-  const events: DataClient['events'] = new EventEmitter();
-  const local: DataEvents = {
-    onFile: (...args) => void events.emit('onFile', ...args),
-    onRevised: (...args) => void events.emit('onRevised', ...args),
-    onExportProgress: (...args) => void events.emit('onExportProgress', ...args),
+export interface JobOptions {
+  signal?: AbortSignal;
+  onProgress?: (share: number) => void;
+  /** Where the range that the job needs begins. */
+  fromNs?: number;
+  /** Set it to false if the job has no use for the payloads that a log lacks. */
+  borrowsPayloads?: boolean;
+}
+
+interface Held {
+  service: Calls<SourceService>;
+  closing: AbortController;
+  jobs: Set<Promise<unknown>>;
+}
+
+/** The wire thread's end of the data workers: one that records, one for each file, and one for each job. */
+export class DataClient implements RecordStore {
+  readonly events = new EventEmitter<Events>();
+  readonly live: LiveWorker;
+  readonly #files: FileWorkers;
+  readonly #jobs: JobWorkers;
+  readonly #exchange = new PayloadExchange();
+  readonly #held = new Map<string, Held>();
+
+  /** No worker is started until it is needed. */
+  constructor(entry: URL, home: string) {
+    const { events } = this;
+    const told: DataEvents = {
+      onFile: (id, news) => {
+        this.#exchange.grew(id, news.lacksPayloads);
+        events.emit('onFile', id, news);
+      },
+      onRevised: (id) => void events.emit('onRevised', id),
+    };
+    const serve = () => hostFor(this.#jobs, told);
+    this.#jobs = new JobWorkers(entry, home);
+    this.live = new LiveWorker(entry, serve().host, () => events.emit('onStall'));
+    this.#files = new FileWorkers({
+      entry,
+      home,
+      serve,
+      onFault: (id, problem) => {
+        void this.#withdraw(id);
+        events.emit('onFileFault', id, problem);
+      },
+    });
+  }
+
+  /** Starts the worker that a launch will need first, so that it loads while the rest of the engine does. */
+  warmUp(opensFile: boolean): void {
+    if (opensFile) this.#files.warmUp();
+    else this.live.start();
+  }
+
+  readonly create: RecordStore['create'] = (id, ...rest) => {
+    this.#hold(id, this.live.service);
+    return this.live.service.create(id, ...rest);
   };
-  const service = connectRpc<DataService>(local, threadCarrier(worker));
-  return { service, events, stop: () => worker.terminate() };
+
+  readonly append: RecordStore['append'] = (id, ...rest) => {
+    const stored = this.live.service.append(id, ...rest);
+    this.#exchange.grew(id);
+    return stored;
+  };
+
+  /** Starts reading a file. Rejects if it plainly cannot be; the rest is told by `onFile`. */
+  async open(id: string, path: string) {
+    const opened = await this.#files.open(id, path);
+    const service = this.#files.serviceOf(id);
+    if (service) this.#hold(id, service);
+    return opened;
+  }
+
+  async stopReading(id: string): Promise<void> {
+    await this.#files.serviceOf(id)?.stopReading(id);
+  }
+
+  readonly query: RecordStore['query'] = async (id, ...rest) => this.#get(id).service.query(id, ...rest);
+
+  /** Runs a job on sources as they stand now. It is cancelled if one of them is closed. */
+  async runJob<Name extends JobName>(
+    name: Name,
+    sourceIds: string[],
+    input: JobInput<Name>,
+    { signal, onProgress, fromNs = 0, borrowsPayloads = true }: JobOptions = {},
+  ): Promise<JobResult<Name>> {
+    const sources = sourceIds.map((id) => this.#get(id));
+    const lenderIds = borrowsPayloads ? this.#exchange.lendersFor(sourceIds) : [];
+    const subjects = sourceIds.map((id) => this.#lend(id, fromNs));
+    const lenders = lenderIds.map((id) => this.#lend(id));
+    const refused = new AbortController();
+    const job = this.#jobs.run({
+      ...{ name, input, onProgress },
+      subjects: subjects.map(({ port }) => port),
+      lenders: lenders.map(({ port }) => port),
+      signal: AbortSignal.any(
+        [refused.signal, signal ?? [], ...sources.map(({ closing }) => closing.signal)].flat(),
+      ),
+    });
+    for (const { jobs } of sources) jobs.add(job);
+    for (const { lent } of subjects) lent.catch((error: unknown) => refused.abort(error));
+    for (const { lent } of lenders) lent.catch(() => undefined); // The job does without it.
+    try {
+      return (await job) as JobResult<Name>;
+    } catch (error) {
+      throw refused.signal.aborted ? refused.signal.reason : error;
+    } finally {
+      for (const { jobs } of sources) jobs.delete(job);
+    }
+  }
+
+  /** Resolves with why the recording is incomplete, if it is. */
+  async close(id: string): Promise<Problem | undefined> {
+    const withdrawn = this.#withdraw(id);
+    this.#get(id);
+    this.#held.delete(id);
+    await withdrawn;
+    if (!this.#files.serviceOf(id)) return this.live.close(id);
+    await this.#files.close(id);
+    return undefined;
+  }
+
+  async stop(): Promise<void> {
+    for (const id of this.#held.keys()) this.#exchange.remove(id);
+    await this.#jobs.stop();
+    await Promise.all([this.live.stop(), this.#files.stop()]);
+  }
+
+  #hold(id: string, service: Calls<SourceService>): void {
+    this.#held.set(id, { service, closing: new AbortController(), jobs: new Set() });
+    this.#exchange.add(id, service);
+  }
+
+  #get(id: string): Held {
+    const held = this.#held.get(id);
+    if (!held) throw declined('That source has been closed');
+    return held;
+  }
+
+  #lend(id: string, pinFromNs?: number): { port: MessagePort; lent: Promise<unknown> } {
+    const { port1, port2 } = new MessageChannel();
+    // Closing does nothing to a port that has been handed over.
+    const lent = this.#get(id)
+      .service.lend(id, [port1], pinFromNs)
+      .finally(() => port1.close());
+    return { port: port2, lent };
+  }
+
+  /** Other threads read through the source's files, which are closed with its worker. */
+  async #withdraw(id: string): Promise<void> {
+    const held = this.#held.get(id);
+    this.#exchange.remove(id);
+    if (!held) return;
+    held.closing.abort();
+    await Promise.allSettled(held.jobs);
+  }
 }

@@ -1,10 +1,11 @@
 import type { FileStatus } from '#shared/data/file-status.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
-import { Recording, verifyTables } from '../../analysis/recording.ts';
+import { Recording } from '../../analysis/recording.ts';
 import type { StoredSources } from './stored-sources.ts';
 import type { WorkerHome } from './worker-home.ts';
 import type { DataEvents } from './data-events.ts';
 import { clipOf } from '../../library/markers.ts';
+import { RecordingFolder } from '../../library/recording-folder.ts';
 
 const REPORT_INTERVAL_MS = 150;
 
@@ -23,11 +24,11 @@ export function fileService(
   const recordings = new Map<string, Recording>();
 
   function report(id: string, recording: Recording): void {
-    sources.upkeep.wake();
     const [status, { source, evidenceId, path }] = [statusOf(recording), recording];
     const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
     const identity = isSettled && { evidenceId, clip: clipOf(source.store.header, source.endNs, path) };
-    events.onFile(id, { status, topics: source.store.tracks.map(({ topic }) => topic), ...identity });
+    const topics = source.store.tracks.map(({ topic }) => topic);
+    events.onFile(id, { status, topics, lacksPayloads: source.lacksPayloads, ...identity });
   }
 
   /** Starts reading a file. Rejects if it plainly cannot be; the rest is told by `onFile`. */
@@ -39,8 +40,7 @@ export function fileService(
   ): Promise<FileStatus> {
     let reportedMs = 0;
     const recording: Recording = await Recording.open(path, {
-      scratchFolder: home.scratch,
-      indexes: home.indexes,
+      ...home.places,
       logWorker,
       usesTables,
       onProgress() {
@@ -50,8 +50,7 @@ export function fileService(
       },
       follow: {
         onSettled: () => report(id, recording),
-        verify: (stopped) =>
-          verifyTables(path, { scratchFolder: home.scratch, indexes: home.indexes, signal: stopped }),
+        verify: (stopped) => home.verifyTables(path, stopped),
         async onOutgrown(again) {
           const outgrown = sources.get(id);
           await read(id, path, outgrown.closing.signal, again.usesTables);
@@ -80,7 +79,11 @@ export function fileService(
   }
 
   return {
+    enterHome: (folder: string) => home.enter(folder),
+    /** What the library says of the recording in that folder. */
+    describeRecording: (path: string) => new RecordingFolder(path).describe(),
     read: (id: string, path: string) => read(id, path),
+    whenRead: (id: string) => recordings.get(id)?.read,
     async stopReading(id: string): Promise<void> {
       await recordings.get(id)?.stop();
     },

@@ -24,11 +24,13 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
   }
 
   return {
-    /** Gives the worker a library to record in. */
-    openLibrary: (folder: string, budgetBytes = DEFAULT_BUDGET_BYTES) =>
-      home.open(folder, budgetBytes, () => {
+    /** Gives the worker a library, which can be recorded in at once. Resolves when that has been tidied. */
+    openLibrary(folder: string, budgetBytes = DEFAULT_BUDGET_BYTES): Promise<void> {
+      home.enter(folder, budgetBytes, () => {
         for (const { source } of flights.values()) source.store.segments.dropDeleted();
-      }),
+      });
+      return home.tidy();
+    },
 
     /** Returns why the place cannot be written, if it cannot. */
     create(id: string, place: RecordingPlace, epochNs: bigint, options?: FlightOptions): Problem | undefined {

@@ -2,7 +2,7 @@ import type { Moment } from '#shared/model/moment.ts';
 import type { SourceQueries } from '../../analysis/queries/source-queries.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
 import type { Problem } from '#shared/base/problem.ts';
-import { PayloadLender } from '../../analysis/payload-lender.ts';
+import { Lenders } from './lenders.ts';
 import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import type { Source } from '../../recording/source.ts';
 
@@ -19,18 +19,19 @@ export interface Backing {
   close(): Promise<void> | void;
 }
 
-/** A source that the data worker has open. */
+/** A source that a data worker has open. */
 export class StoredSource {
   readonly backing: Backing;
   readonly source: Source;
-  readonly lender: PayloadLender;
+  readonly lenders: Lenders;
   /** Aborted when the source is closed, which ends the work on it. */
   readonly closing = new AbortController();
 
-  constructor(backing: Backing) {
+  constructor(backing: Backing, lenders = new Lenders()) {
     this.backing = backing;
     this.source = backing.source;
-    this.lender = new PayloadLender(backing.source);
+    this.lenders = lenders;
+    this.source.borrow = lenders.find;
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): QueryResult<Name> {

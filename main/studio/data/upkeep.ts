@@ -7,37 +7,19 @@ const INTERVAL_MS = 400;
 /** Signals are summarized only while the thread is less busy than this, so that they never slow recording. */
 const BUSY_SHARE = 0.5;
 
-/** What the data worker does in the background: it flushes and summarizes what is recorded, and finds payloads for logs. */
+/** What the live worker does in the background: it flushes and summarizes what is recorded. */
 export class Upkeep {
   readonly #sources: ReadonlyMap<string, StoredSource>;
-  readonly #onRevised: (id: string) => void;
   readonly #interval = new PausableInterval(INTERVAL_MS, () => this.#maintain());
   #loopUse = performance.eventLoopUtilization();
-  #isLending = false;
 
-  constructor(sources: ReadonlyMap<string, StoredSource>, onRevised: (id: string) => void) {
-    [this.#sources, this.#onRevised] = [sources, onRevised];
+  constructor(sources: ReadonlyMap<string, StoredSource>) {
+    this.#sources = sources;
   }
 
-  /** Call it when a source has been added, or a file has been read further. */
+  /** Call it when a recording has begun. */
   wake(): void {
     this.#interval.runIf(true);
-  }
-
-  borrow(sha256: string): Uint8Array | undefined {
-    for (const { lender } of this.#sources.values()) {
-      const payload = lender.find(sha256);
-      if (payload) return payload;
-    }
-    return undefined;
-  }
-
-  reviseBorrowers(): void {
-    for (const [id, open] of this.#sources) {
-      if (!open.source.lacksPayloads) continue;
-      open.backing.queries.forget();
-      this.#onRevised(id);
-    }
   }
 
   #maintain(): void {
@@ -50,18 +32,6 @@ export class Upkeep {
       source.store.flush();
       backing.maintain?.();
     }
-    if (!this.#isLending) this.#lend(false);
-    this.#interval.runIf(recorded.length > 0 || this.#isLending);
-  }
-
-  /** Hashing is only worth its cost while some source lacks its payloads. */
-  #lend(hasGrown: boolean): void {
-    const all = [...this.#sources.values()];
-    const lenders = all.filter(({ source }) => !source.lacksPayloads);
-    const results = lenders.length < all.length ? lenders.map(({ lender }) => lender.catchUp()) : [];
-    const isNews = hasGrown || results.some((result) => result.hasGrown);
-    this.#isLending = results.some(({ isDone }) => !isDone);
-    if (this.#isLending) setImmediate(() => this.#lend(isNews));
-    else if (isNews) this.reviseBorrowers();
+    this.#interval.runIf(recorded.length > 0);
   }
 }

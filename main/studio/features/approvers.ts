@@ -64,7 +64,7 @@ export class Approvers {
   constructor(core: Needs, worlds: Observers, taps: Pick<Taps, 'infos'>) {
     [this.#core, this.#worlds, this.#taps] = [core, worlds, taps];
     const onAlert = (alert: InboxAlert) => {
-      if (alert.kind === 'request') void core.data.service.noteApprovalRequest(alert.world);
+      if (alert.kind === 'request') void core.data.live.service.noteApprovalRequest(alert.world);
       this.#alert(alert);
     };
     this.#inbox = new Inbox({

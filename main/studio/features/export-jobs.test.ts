@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -13,7 +12,7 @@ it('takes `~` for the home folder, and a bare name for one in the folder that th
   const session = recordedSession().open();
   session.frame({ q: 1 });
   const jobs = new ExportJobs({
-    data: { service: session.service, events: new EventEmitter() },
+    data: session.service,
     changed() {},
   });
   for (const path of ['~/x.csv', 'y.csv']) jobs.start('source', { format: 'csv', path }, []);

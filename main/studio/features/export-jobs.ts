@@ -20,11 +20,10 @@ export class ExportJobs {
   readonly #folder = [join(homedir(), 'Downloads')].find(existsSync) ?? homedir();
   readonly #core: Needs;
   readonly #jobs = new Map<string, ExportJob>();
-  readonly #running = new Set<Promise<void>>();
+  readonly #running = new Map<string, { ended: Promise<void>; cancellation: AbortController }>();
 
   constructor(core: Needs) {
     this.#core = core;
-    core.data.events.on('onExportProgress', (id, progress) => this.#update(id, { progress }));
   }
 
   get state() {
@@ -42,27 +41,33 @@ export class ExportJobs {
     const [id, path] = [randomUUID(), resolveTyped(request.path.trim(), this.#folder)];
     this.#jobs.set(id, { id, title: findExport(request.format).title, path, progress: 0 });
     this.#core.changed();
-    const ended = this.#core.data.service
-      .export(id, sourceId, { ...request, path }, markers)
+    const cancellation = new AbortController();
+    const options = {
+      signal: cancellation.signal,
+      fromNs: request.range?.fromNs,
+      onProgress: (progress: number) => this.#update(id, { progress }),
+    };
+    const ended = this.#core.data
+      .runJob('export', [sourceId], { request: { ...request, path }, markers }, options)
       .then(
         (notes) => this.#update(id, { progress: 1, outcome: { notes } }),
         (error: unknown) => this.#update(id, { outcome: { problem: toProblem(error) } }),
       )
-      .finally(() => this.#running.delete(ended));
-    this.#running.add(ended);
+      .finally(() => this.#running.delete(id));
+    this.#running.set(id, { ended, cancellation });
     return id;
   }
 
   /** Cancels it if it is still running. */
   #dismiss(id: string): void {
-    void this.#core.data.service.cancelExport(id);
+    this.#running.get(id)?.cancellation.abort();
     this.#jobs.delete(id);
     this.#core.changed();
   }
 
   /** Resolves once the exports have ended and tidied up after themselves. */
   async close(): Promise<void> {
-    await Promise.all(this.#running);
+    await Promise.all([...this.#running.values()].map(({ ended }) => ended));
   }
 
   #update(id: string, change: Partial<ExportJob>): void {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFile, mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { FilesApi } from '#shared/api/engine.ts';
-import { ProblemError, toProblem } from '#shared/base/problem.ts';
+import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { OpenSource } from '../../sources/open-source.ts';
 import { ownedName } from '../../system/process-identity.ts';
 import { scratchOf } from '../../system/scratch.ts';
@@ -26,6 +26,7 @@ export class Files {
     this.#core = core;
     this.#uploads = join(scratchOf(core.home), ownedName());
     core.data.events.on('onFile', (id, news) => this.#receive(id, news));
+    core.data.events.on('onFileFault', (id, problem) => this.#fail(id, problem));
     core.sources.onRemoval(async (source, closed) => {
       if (!(source instanceof FileSource) || this.#replaced.has(source)) return;
       await closed;
@@ -41,7 +42,7 @@ export class Files {
     return {
       openFiles: (paths, beside) => this.open(paths, beside),
       upload: (uploadId, name, piece) => this.#upload(uploadId, name, piece),
-      stopReading: (id) => this.#core.data.service.stopReading(id),
+      stopReading: (id) => this.#core.data.stopReading(id),
       forgetFile: (path) => this.#forget(path),
     };
   }
@@ -110,8 +111,8 @@ export class Files {
       return same.id;
     }
     const id = randomUUID();
-    const entry = await data.service.describeRecording(path);
-    sources.add(new FileSource(id, await data.service.read(id, path), entry, data.service));
+    const { status, entry } = await data.open(id, path);
+    sources.add(new FileSource(id, status, entry, data));
     return id;
   }
 
@@ -124,6 +125,13 @@ export class Files {
     if (evidenceId !== undefined) sources.identify(id, evidenceId, clip);
     changed();
     sources.emit('grew', id, topics);
+  }
+
+  #fail(id: string, problem: Problem): void {
+    const source = this.#core.sources.find(id);
+    if (!(source instanceof FileSource)) return;
+    source.status = { ...source.status, phase: 'failed', isComplete: false, problem };
+    this.#core.changed();
   }
 
   /** What is in the studio's home is listed by the library, or was uploaded. */

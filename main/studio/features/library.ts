@@ -4,7 +4,8 @@ import { DEFAULT_BUDGET_BYTES, MIN_BUDGET_BYTES } from '#shared/api/recordings.t
 import type { Core } from '../core/feature.ts';
 import { declined, toProblem } from '#shared/base/problem.ts';
 import { formatBytes } from '#shared/base/format.ts';
-import type { DataClient } from '../data/data-client.ts';
+import type { Calls } from '../../system/worker-thread.ts';
+import type { DataService } from '../data/data-service.ts';
 import type { SettingsStore } from '../core/settings-store.ts';
 
 const GIGABYTE = 1e9;
@@ -13,7 +14,7 @@ const GIGABYTE = 1e9;
 export async function openLibrary(
   home: string,
   settings: SettingsStore,
-  { service }: DataClient,
+  service: Calls<DataService>,
 ): Promise<void> {
   if (!settings.problem) return service.openLibrary(home, settings.current.budgetBytes);
   const [, { unkeptBytes }] = await Promise.all([service.openLibrary(home, Infinity), service.library()]);
@@ -25,7 +26,7 @@ export async function openLibrary(
 /** Processes on one home share its library, so one with an outdated budget would delete what the other may keep. */
 export function followSettings(
   settings: SettingsStore,
-  { service }: DataClient,
+  setBudget: (bytes: number) => Promise<void>,
   signal: AbortSignal,
   onChange?: () => void,
 ): void {
@@ -33,7 +34,7 @@ export function followSettings(
   void settings.watch(() => {
     const saved = settings.current.budgetBytes;
     // A library that cannot be tidied fails its recordings too, which is reported.
-    if (saved !== undefined && saved !== budgetBytes) service.setBudget(saved).catch(() => undefined);
+    if (saved !== undefined && saved !== budgetBytes) setBudget(saved).catch(() => undefined);
     budgetBytes = saved;
     onChange?.();
   }, signal);
@@ -43,36 +44,59 @@ export function libraryFeature(
   core: Pick<Core, 'home' | 'settings' | 'data' | 'sources' | 'changed' | 'report'>,
 ) {
   const { home, settings, data, sources, changed } = core;
-  const { service } = data;
   const closing = new AbortController();
-  openLibrary(home, settings, data).catch((error: unknown) =>
-    core.report({ ...toProblem(error), title: 'The library could not be tidied' }),
-  );
-  followSettings(settings, data, closing.signal, changed);
+  let isOpen = false;
+  let timer: NodeJS.Timeout | undefined;
+
+  function opened(): Calls<DataService> {
+    const { service } = data.live;
+    if (!isOpen)
+      openLibrary(home, settings, service).catch((error: unknown) => {
+        if (!closing.signal.aborted)
+          core.report({ ...toProblem(error), title: 'The library could not be tidied' });
+      });
+    isOpen = true;
+    return service;
+  }
+
+  followSettings(settings, (bytes) => opened().setBudget(bytes), closing.signal, changed);
   return {
+    /** Opens the library after a delay, or when it is first needed. */
+    open(delayMs = 0): void {
+      if (delayMs > 0) timer ??= setTimeout(opened, delayMs);
+      else opened();
+    },
     api: (): LibraryApi => ({
-      library: () => service.library(),
-      previewDeletion: (change) => service.previewDeletion(change),
-      chooseRange: (id, range) => service.chooseRange(id, range),
+      library: () => opened().library(),
+      previewDeletion: (change) => opened().previewDeletion(change),
+      chooseRange: (id, range) => opened().chooseRange(id, range),
       setBudget(budgetBytes) {
         if (!(budgetBytes >= MIN_BUDGET_BYTES && Number.isFinite(budgetBytes)))
           throw declined(`The budget must be at least ${formatBytes(MIN_BUDGET_BYTES)}`);
         settings.update(() => ({ budgetBytes }));
         changed();
-        return service.setBudget(budgetBytes);
+        return opened().setBudget(budgetBytes);
       },
       keep: (id, name, range) =>
         range || sources.get(id).info.file
-          ? service.keepRange(id, name, range ?? {}, sources.markersOf(id))
-          : service.keepRecording(id, name),
-      keepRecording: (recordingId, name) => service.keepRecording(recordingId, name),
-      unkeepRecording: (recordingId) => service.unkeepRecording(recordingId),
+          ? data.runJob(
+              'keepRange',
+              [id],
+              { home, clip: { ...range, name }, markers: sources.markersOf(id) },
+              { fromNs: range?.fromNs },
+            )
+          : opened().keepRecording(id, name),
+      keepRecording: (recordingId, name) => opened().keepRecording(recordingId, name),
+      unkeepRecording: (recordingId) => opened().unkeepRecording(recordingId),
       async deleteRecording(recordingId) {
         const path = join(home, 'recordings', recordingId);
         await sources.removeAll(sources.all.filter(({ info }) => info.file?.path === path));
-        await service.deleteRecording(recordingId);
+        await opened().deleteRecording(recordingId);
       },
     }),
-    close: () => closing.abort(),
+    close(): void {
+      clearTimeout(timer);
+      closing.abort();
+    },
   };
 }

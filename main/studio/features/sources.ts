@@ -2,6 +2,19 @@ import type { Core } from '../core/feature.ts';
 import type { NamedRecorder } from '../../sources/recording-watch.ts';
 import type { SourcesApi } from '#shared/api/engine.ts';
 
+/** A window's comparison of a run ends the one that it asked for before. */
+function comparer(data: Core['data']): SourcesApi['compare'] {
+  const running = new Map<string, AbortController>();
+  return (a, b, ignoredChannels) => {
+    const job = new AbortController();
+    running.get(a)?.abort();
+    running.set(a, job);
+    return data
+      .runJob('compare', [a, b], { ignoredChannels }, { signal: job.signal, borrowsPayloads: false })
+      .finally(() => running.get(a) === job && running.delete(a));
+  };
+}
+
 /** What a window may do with a source of any kind. */
 export const sourcesFeature = ({ sources, data, changed }: Pick<Core, 'sources' | 'data' | 'changed'>) => ({
   get state() {
@@ -19,7 +32,7 @@ export const sourcesFeature = ({ sources, data, changed }: Pick<Core, 'sources' 
     },
     setMarker: (id, marker) => sources.changeMarkers(id, (markers) => markers.set(marker)),
     removeMarker: (id, markerId) => sources.changeMarkers(id, (markers) => markers.remove(markerId)),
-    compare: (a, b, ignoredChannels) => data.service.compare(a, b, ignoredChannels),
+    compare: comparer(data),
   }),
   close: () => sources.markersSaved,
 });

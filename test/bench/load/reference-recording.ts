@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { startDataWorker } from '#main/studio/data/data-client.ts';
+import { DataClient } from '#main/studio/data/data-client.ts';
 import { BatchBuilder } from '#main/recording/batch.ts';
 import { DIST } from '../../support/environment.ts';
 import { cloudPayload, signalPayload, SIGNALS } from './payloads.js';
@@ -15,12 +15,12 @@ const SIGNAL_HZ = 1000;
 const CLOUD_EVERY_S = 2;
 const POINTS = 100_000;
 
-export const builtDataWorker = () => startDataWorker(pathToFileURL(join(DIST, 'node/data-worker.js')));
+export const builtDataClient = (home) =>
+  new DataClient(pathToFileURL(join(DIST, 'node/data-worker.js')), home);
 
 /** Records `lengthS` of session as `awp-studio record` does, with `home` as its home, but on a clock that does not wait. */
 export async function writeReferenceRecording(file, home, lengthS) {
-  const { service, stop } = builtDataWorker();
-  await service.keepIndexes(home);
+  const service = builtDataClient(home);
   await service.create('reference', { file }, BigInt(Date.now()) * 1_000_000n);
   const channels = [signalChannel(SIGNAL_HZ), cloudChannel(1 / CLOUD_EVERY_S)];
   const batch = new BatchBuilder();
@@ -73,6 +73,6 @@ export async function writeReferenceRecording(file, home, lengthS) {
   call('session.close', undefined, {});
   await service.append('reference', batch.take());
   const problem = await service.close('reference');
-  await stop();
+  await service.stop();
   if (problem) throw new Error(problem.detail);
 }

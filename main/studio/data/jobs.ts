@@ -1,0 +1,66 @@
+// The work that runs in a job worker. Each job loads only the code that it needs.
+import type { ExportRequest } from '#shared/api/recordings.ts';
+import type { ExcerptChoices } from '#shared/api/review.ts';
+import type { Marker } from '#shared/data/marker.ts';
+import type { ExportSubject } from '../../analysis/exports/export-run.ts';
+import type { PendingClip } from '../../library/recording-folder.ts';
+import type { IndexOptions } from '../../recording/index-cache.ts';
+
+export interface JobContext {
+  /** Each source that the job was given, as it stood then. */
+  subject(at?: number): ExportSubject;
+  signal: AbortSignal;
+  onProgress: (share: number) => void;
+}
+
+export const JOBS = {
+  /** Resolves with notes on what was left out. */
+  async export(job: JobContext, { request, markers }: { request: ExportRequest; markers: Marker[] }) {
+    const { exportSource } = await import('../../analysis/exports/export-source.ts');
+    return exportSource({ ...job.subject(), markers }, request, job.signal, job.onProgress);
+  },
+
+  async compare(job: JobContext, choice: { ignoredChannels?: string[] }) {
+    const { compareRuns } = await import('../../analysis/queries/compare-runs.ts');
+    return compareRuns(job.subject(0).source, job.subject(1).source, job.signal, choice);
+  },
+
+  async excerpt(job: JobContext, choices: ExcerptChoices) {
+    const { makeExcerpt } = await import('../../bridges/awcp/excerpt.ts');
+    return makeExcerpt(job.subject(), choices, job.signal);
+  },
+
+  async keepRange(
+    job: JobContext,
+    {
+      home,
+      clip,
+      markers,
+    }: { home: string; clip: Partial<PendingClip> & { name: string }; markers: Marker[] },
+  ) {
+    const { keepRange } = await import('../../library/keep-range.ts');
+    const subject = { ...job.subject(), markers };
+    return keepRange(home, subject, { fromNs: subject.source.fromNs, toNs: Infinity, ...clip }, job.signal);
+  },
+
+  async keepFromDisk(
+    job: JobContext,
+    { home, path, clip }: { home: string; path: string; clip: PendingClip },
+  ) {
+    const { keepFromDisk } = await import('../../library/keep-range.ts');
+    return keepFromDisk(home, path, clip, job.signal);
+  },
+
+  async verifyTables(
+    { signal }: JobContext,
+    { home, path, indexes }: { home: string; path: string; indexes: IndexOptions | undefined },
+  ) {
+    const { verifyTables } = await import('../../analysis/recording.ts');
+    const { placesIn } = await import('./home-places.ts');
+    return verifyTables(path, { ...placesIn(home, indexes), signal });
+  },
+} satisfies Record<string, (job: JobContext, input: never) => Promise<unknown>>;
+
+export type JobName = keyof typeof JOBS;
+export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[1];
+export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
