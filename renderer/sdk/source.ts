@@ -55,6 +55,9 @@ export const sourceState = (id: SourceId): SourceState => useSources.getState()[
 export const infoOf = (id: SourceId) =>
   useStudio.getState().engine?.sources.find((source) => source.id === id);
 
+/** The number of the one session that a file of several is narrowed to. */
+export const shownSessionOf = (source: SourceInfo | undefined) => source?.file?.sessions?.shown?.number;
+
 export const workspaceOf = ({ file }: SourceInfo, state: SourceState | undefined): WorkspaceName =>
   state?.workspace ?? (file ? 'replay' : 'inspect');
 
@@ -63,9 +66,16 @@ export const patchSource = (id: SourceId, change: Partial<SourceState>) =>
 
 useStudio.subscribe(({ engine }, before) => {
   if (engine === before.engine) return;
-  const open = Object.entries(useSources.getState()).filter(([id]) =>
-    engine?.sources.some((source) => source.id === id),
-  );
+  const open = Object.entries(useSources.getState()).flatMap(([id, state]): [string, SourceState][] => {
+    const [now, earlier] = [engine, before.engine].map((each) =>
+      each?.sources.find((source) => source.id === id),
+    );
+    if (!now) return [];
+    if (!earlier || shownSessionOf(now) === shownSessionOf(earlier)) return [[id, state]];
+    // The cursor, the selection and the range were those of another session.
+    const { speed, stepBy, workspace } = state;
+    return [[id, { ...INITIAL, speed, stepBy, workspace }]];
+  });
   useSources.setState(Object.fromEntries(open), true);
 });
 

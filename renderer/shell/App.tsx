@@ -3,7 +3,7 @@ import { Unplug } from 'lucide-react';
 import { useLayoutEffect } from 'react';
 import { restoreView } from '../sdk/restore-view.ts';
 import { Slot } from '../sdk/registry.tsx';
-import { SourceContext } from '../sdk/source.ts';
+import { shownSessionOf, SourceContext } from '../sdk/source.ts';
 import { useStudio } from '../sdk/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
@@ -45,7 +45,7 @@ export function App() {
         <TitleBar engine={engine} source={source} />
         <StudioBanners engine={engine} isAtStart={!isApproving && !source && !tap} />
         <Slot name="banners" />
-        <Boundary key={isApproving ? 'approve' : activeId}>
+        <Boundary key={isApproving ? 'approve' : [activeId, shownSessionOf(source)].join()}>
           <Screen engine={engine} source={source} tap={tap} isApproving={isApproving} />
         </Boundary>
       </div>

@@ -2,7 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { clsx } from 'clsx';
 import { useEffect, useRef, type ComponentProps, type KeyboardEvent, type ReactNode } from 'react';
 
-const ROW_HEIGHT = 22;
+export const ROW_HEIGHT = 22;
 
 interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'onKeyDown'> {
   label: string;
@@ -19,6 +19,8 @@ interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'onK
   /** Called when the user scrolls to the end or away from it. */
   onFollowsEnd?: (followsEnd: boolean) => void;
   onRange?: (start: number, end: number) => void;
+  /** The row that is at the top to begin with. */
+  firstIndex?: number;
 }
 
 /** A list of any length, of which only the rows in view exist. */
@@ -32,6 +34,7 @@ export function VirtualList({
   followsEnd,
   onFollowsEnd,
   onRange,
+  firstIndex = 0,
   className,
   ...props
 }: VirtualListProps) {
@@ -43,6 +46,7 @@ export function VirtualList({
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 6,
+    initialOffset: firstIndex * ROW_HEIGHT,
   });
   const rows = virtualizer.getVirtualItems();
   const [start = 0, end = 0] = [rows[0]?.index, rows.at(-1)?.index];

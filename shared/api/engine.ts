@@ -4,6 +4,7 @@ import type { Params } from '../awp/methods.ts';
 import type { Task, TimeModel } from '../awp/schemas/common.ts';
 import type { Subscription } from '../awp/schemas/session.ts';
 import type { InputSample } from '../control/teleop/input-sample.ts';
+import type { SessionPage, SessionSearch } from '../data/file-sessions.ts';
 import type { FileStatus } from '../data/file-status.ts';
 import type { Marker } from '../data/marker.ts';
 import type { TimeRange } from '../data/time-range.ts';
@@ -176,11 +177,14 @@ export interface TapsApi {
 }
 
 export interface FilesApi {
-  /** Opens recordings and logs on one timeline: that of `beside`, or a new one. */
+  /** Opens recordings and logs, by path or URL, on one timeline: that of `beside`, or a new one. */
   openFiles(paths: string[], beside?: SourceId): Promise<SourceId[]>;
   /** Adds a piece to a copy of a browser's file, and returns the copy's path. */
   upload(uploadId: string, name: string, piece: Uint8Array): Promise<string>;
   stopReading(source: SourceId): Promise<void>;
+  /** Narrows a file to the session of that number. Without one all are shown, unless they overlap. */
+  showSession(source: SourceId, number: number | undefined): Promise<void>;
+  findSessions(source: SourceId, search: SessionSearch): Promise<SessionPage>;
   forgetFile(path: string): void;
 }
 

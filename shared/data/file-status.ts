@@ -1,3 +1,4 @@
+import type { FileSessions } from './file-sessions.ts';
 import type { LogFormat } from './records.ts';
 import type { Problem } from '../base/problem.ts';
 
@@ -38,4 +39,6 @@ export interface FileStatus extends Integrity {
   readBytes: number;
   totalBytes: number;
   problem?: Problem;
+  /** Set in a window, if the file has several sessions. */
+  sessions?: FileSessions;
 }

@@ -141,6 +141,9 @@ export class ActionTable {
     };
   }
 
+  /** When the session of an action opened, which is known without reading the action. */
+  readonly sessionOpenedNs = (row: number): number => this.#of.actions.index.get(row, 'openedNs');
+
   wasClampedAround(submittedNs: number, seq: number): boolean {
     return this.#of.actions.at(submittedNs)?.wasClampedAround(seq) ?? false;
   }

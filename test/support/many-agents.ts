@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { BatchBuilder } from '#main/recording/batch.ts';
-import { builtDataWorker } from '../bench/load/reference-recording.ts';
+import { builtDataClient } from '../bench/load/reference-recording.ts';
 import { HELLO, manifestOf, openingOf, readyOf, signalChannel } from '../bench/load/terms.js';
 import { scratchFolder } from './processes.ts';
 
@@ -68,10 +68,10 @@ export async function recordAgents(names, options = {}) {
   const agents = names.map(stepsOf);
   if (isAtOnce) agents[0].forEach((_, step) => agents.forEach((steps) => steps[step]()));
   else for (const step of agents.flat()) step();
-  const { service, stop } = builtDataWorker();
+  const service = builtDataClient(scratchFolder());
   await service.create('agents', { file }, 1790000000000000000n);
   await service.append('agents', batch.take());
   await service.close('agents');
-  await stop();
+  await service.stop();
   return file;
 }

@@ -32,6 +32,7 @@ export interface ExportSubject {
     | 'clipOf'
     | 'readBytes'
     | 'totalBytes'
+    | 'sessions'
   >;
 }
 

@@ -55,7 +55,7 @@ export class OpenSources extends EventEmitter<Events> {
       ...source.info,
       id,
       timeline,
-      markers: marks?.list ?? [],
+      markers: shownMarkers(source, marks?.list ?? []),
       markersProblem: marks?.problem,
     }));
     const tabs = infos.filter(({ tap }) => !tap);
@@ -145,6 +145,15 @@ export class OpenSources extends EventEmitter<Events> {
     if (!opened) throw new ProblemError({ kind: 'invalid-input', title: 'That source has been closed' });
     return opened;
   }
+}
+
+/** A file that is narrowed to a session shows that one's markers, and those of no session that fall in its time. */
+function shownMarkers({ info }: OpenSource, markers: Marker[]): Marker[] {
+  const shown = info.file?.sessions?.shown;
+  if (!shown) return markers;
+  return markers.filter(({ session, timeNs }) =>
+    session === undefined ? timeNs >= shown.fromNs && timeNs <= shown.toNs : session === shown.ref,
+  );
 }
 
 async function readAgain({ marks }: Opened): Promise<void> {

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { declined, type Problem } from '#shared/base/problem.ts';
+import type { SessionPage, SessionSearch } from '#shared/data/file-sessions.ts';
 import type { RecordStore } from '../../sources/recorder.ts';
 import type { Calls } from '../../system/worker-thread.ts';
 import type { DataEvents, FileUpdate } from './data-events.ts';
@@ -98,6 +99,14 @@ export class DataClient implements RecordStore {
     await this.#files.serviceOf(id)?.stopReading(id);
   }
 
+  showSession(id: string, number: number | undefined): Promise<void> {
+    return this.#fileService(id).showSession(id, number);
+  }
+
+  findSessions(id: string, search: SessionSearch): Promise<SessionPage> {
+    return this.#fileService(id).findSessions(id, search);
+  }
+
   readonly query: RecordStore['query'] = async (id, ...rest) => this.#get(id).service.query(id, ...rest);
 
   /** Runs a job on sources as they stand now. It is cancelled if one of them is closed. */
@@ -152,6 +161,12 @@ export class DataClient implements RecordStore {
   #hold(id: string, service: Calls<SourceService>): void {
     this.#held.set(id, { service, closing: new AbortController(), jobs: new Set() });
     this.#exchange.add(id, service);
+  }
+
+  #fileService(id: string) {
+    const service = this.#files.serviceOf(id);
+    if (!service) throw declined('That is no open file');
+    return service;
   }
 
   #get(id: string): Held {

@@ -1,6 +1,9 @@
+import { declined } from '#shared/base/problem.ts';
+import { isRemote } from '#shared/base/remote-address.ts';
+import type { SessionSearch } from '#shared/data/file-sessions.ts';
 import type { FileStatus } from '#shared/data/file-status.ts';
-import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { Recording } from '../../analysis/recording.ts';
+import { ShownSession } from '../../analysis/shown-session.ts';
 import type { StoredSources } from './stored-sources.ts';
 import type { WorkerHome } from './worker-home.ts';
 import type { DataEvents } from './data-events.ts';
@@ -9,11 +12,6 @@ import { RecordingFolder } from '../../library/recording-folder.ts';
 
 const REPORT_INTERVAL_MS = 150;
 
-/** The window also says which sessions overlap. */
-function statusOf({ status, source }: Recording): FileStatus {
-  return { ...status, notes: [...status.notes, ...describeOverlap(source.fold.sessions)] };
-}
-
 /** Reads files for the window, and goes on following them. */
 export function fileService(
   sources: StoredSources,
@@ -21,10 +19,18 @@ export function fileService(
   events: DataEvents,
   logWorker: URL | undefined,
 ) {
-  const recordings = new Map<string, Recording>();
+  const recordings = new Map<string, { recording: Recording; shown: ShownSession }>();
+
+  function shownOf(id: string): ShownSession {
+    const open = recordings.get(id);
+    if (!open) throw declined('That source has been closed');
+    return open.shown;
+  }
 
   function report(id: string, recording: Recording): void {
-    const [status, { source, evidenceId, path }] = [statusOf(recording), recording];
+    const open = recordings.get(id);
+    if (open?.recording !== recording) return;
+    const [{ status }, { source, evidenceId, path }] = [open.shown, recording];
     const isSettled = status.phase !== 'reading' || source.fold.sessions.at() !== undefined;
     const identity = isSettled && { evidenceId, clip: clipOf(source.store.header, source.endNs, path) };
     const topics = source.store.tracks.map(({ topic }) => topic);
@@ -64,28 +70,36 @@ export function fileService(
     if (signal?.aborted) await recording.close();
     signal?.throwIfAborted();
     const unpin = home.library.folderOf(recording.paths[0])?.pin(0);
-    const release = () => recording.close().finally(unpin);
-    recordings.set(id, recording);
+    const shown = new ShownSession(recording, () => report(id, recording), recordings.get(id)?.shown);
+    const release = () =>
+      Promise.all([shown.close(), recording.stop()])
+        .then(() => recording.close())
+        .finally(unpin);
+    recordings.set(id, { recording, shown });
     sources.add(id, {
       source: recording.source,
-      queries: recording.queries,
-      describe: () => ({ ...recording.subject(), file: statusOf(recording) }),
+      get queries() {
+        return shown.queries;
+      },
+      describe: () => ({ ...recording.subject(), file: shown.status }),
       close() {
         recordings.delete(id);
         return release();
       },
     });
-    return statusOf(recording);
+    return shown.status;
   }
 
   return {
     enterHome: (folder: string) => home.enter(folder),
     /** What the library says of the recording in that folder. */
-    describeRecording: (path: string) => new RecordingFolder(path).describe(),
+    describeRecording: (path: string) => (isRemote(path) ? undefined : new RecordingFolder(path).describe()),
     read: (id: string, path: string) => read(id, path),
-    whenRead: (id: string) => recordings.get(id)?.read,
+    whenRead: (id: string) => recordings.get(id)?.recording.read,
     async stopReading(id: string): Promise<void> {
-      await recordings.get(id)?.stop();
+      await recordings.get(id)?.recording.stop();
     },
+    showSession: (id: string, number: number | undefined) => shownOf(id).show(number),
+    findSessions: (id: string, search: SessionSearch) => shownOf(id).list.find(search),
   };
 }

@@ -2,6 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MIB } from '#shared/base/limits.ts';
 import { declined, type Problem } from '#shared/base/problem.ts';
+import { isRemote } from '#shared/base/remote-address.ts';
 import { removePinsOf } from '../../library/pins.ts';
 import { settleWithin, systemClock } from '../../system/timing.ts';
 import { WorkerThread, type Calls } from '../../system/worker-thread.ts';
@@ -33,6 +34,8 @@ interface Options {
 
 /** Of a file or a folder of segments. What cannot be measured is refused by its worker, which says why. */
 async function sizeOf(path: string): Promise<number> {
+  // Waiting for a server would hold up the other files of a shared worker.
+  if (isRemote(path)) return Infinity;
   const names = await readdir(path).catch(() => undefined);
   const paths = names?.map((name) => join(path, name)) ?? [path];
   const all = await Promise.all(paths.map((each) => stat(each).catch(() => undefined)));

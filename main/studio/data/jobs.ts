@@ -22,7 +22,9 @@ export const JOBS = {
 
   async compare(job: JobContext, choice: { ignoredChannels?: string[] }) {
     const { compareRuns } = await import('../../analysis/queries/compare-runs.ts');
-    return compareRuns(job.subject(0).source, job.subject(1).source, job.signal, choice);
+    const [a, b] = [job.subject(0), job.subject(1)];
+    const [sessionA, sessionB] = [a, b].map(({ file }) => file?.sessions?.shown?.ref);
+    return compareRuns(a.source, b.source, job.signal, { ...choice, sessionA, sessionB });
   },
 
   async excerpt(job: JobContext, choices: ExcerptChoices) {

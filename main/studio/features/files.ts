@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { appendFile, mkdir, rm } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { FilesApi } from '#shared/api/engine.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { OpenSource } from '../../sources/open-source.ts';
+import { nameOf, resolveAddress, shownAddress } from '../../system/file-address.ts';
 import { ownedName } from '../../system/process-identity.ts';
 import { scratchOf } from '../../system/scratch.ts';
 import type { Core } from '../core/feature.ts';
@@ -21,6 +22,8 @@ export class Files {
   readonly #uploads: string;
   /** Sources that are being replaced by a new reading of their file, which therefore has to stay. */
   readonly #replaced = new WeakSet<OpenSource>();
+  /** What each was opened by. No window is told a signed URL, so only this can lead to its file again. */
+  readonly #addresses = new WeakMap<OpenSource, string>();
 
   constructor(core: Needs) {
     this.#core = core;
@@ -43,6 +46,8 @@ export class Files {
       openFiles: (paths, beside) => this.open(paths, beside),
       upload: (uploadId, name, piece) => this.#upload(uploadId, name, piece),
       stopReading: (id) => this.#core.data.stopReading(id),
+      showSession: (id, number) => this.#core.data.showSession(id, number),
+      findSessions: (id, search) => this.#core.data.findSessions(id, search),
       forgetFile: (path) => this.#forget(path),
     };
   }
@@ -56,7 +61,7 @@ export class Files {
       });
     const ids: string[] = [];
     const refusals: ProblemError[] = [];
-    for (const path of paths.map((each) => resolve(each))) {
+    for (const path of paths.map((each) => resolveAddress(each))) {
       try {
         const id = await this.#openOne(path);
         ids.push(id);
@@ -64,7 +69,9 @@ export class Files {
       } catch (error) {
         await this.#discardUpload(path);
         const problem = toProblem(error);
-        const title = problem.title.includes(path) ? problem.title : `${basename(path)}: ${problem.title}`;
+        const title = problem.title.includes(shownAddress(path))
+          ? problem.title
+          : `${nameOf(path)}: ${problem.title}`;
         refusals.push(new ProblemError({ ...problem, title }));
       }
     }
@@ -101,10 +108,15 @@ export class Files {
     if (dirname(dirname(path)) === this.#uploads) await rm(dirname(path), { recursive: true, force: true });
   }
 
-  async #openOne(path: string): Promise<string> {
+  async #openOne(asked: string): Promise<string> {
     const { sources, data } = this.#core;
-    const same = sources.all.find((source) => source.info.file?.path === path);
-    if (same?.info.file?.phase === 'failed' || same?.info.file?.phase === 'stopped') {
+    const isUnread = ({ status: { phase } }: FileSource) => phase === 'failed' || phase === 'stopped';
+    const files = sources.ofKind(FileSource);
+    const same =
+      files.find((file) => this.#addresses.get(file) === asked) ??
+      files.find((file) => isUnread(file) && resolveAddress(file.status.path) === asked);
+    const path = (same && this.#addresses.get(same)) ?? asked;
+    if (same && isUnread(same)) {
       this.#replaced.add(same);
       await sources.remove(same);
     } else if (same) {
@@ -112,7 +124,9 @@ export class Files {
     }
     const id = randomUUID();
     const { status, entry } = await data.open(id, path);
-    sources.add(new FileSource(id, status, entry, data));
+    const source = new FileSource(id, status, entry, data);
+    this.#addresses.set(source, path);
+    sources.add(source);
     return id;
   }
 
@@ -120,7 +134,8 @@ export class Files {
     const { sources, changed } = this.#core;
     const source = sources.find(id);
     if (!(source instanceof FileSource)) return;
-    if (source.status.phase === 'reading' && status.phase === 'read') this.#remember(status.path);
+    if (source.status.phase === 'reading' && status.phase === 'read' && !status.isPrivate)
+      this.#remember(status.path);
     source.status = status;
     if (evidenceId !== undefined) sources.identify(id, evidenceId, clip);
     changed();

@@ -16,7 +16,7 @@ export interface Crash {
 function openPathsOf(home: string, sources: SourceInfo[]): OpenPaths {
   return [...new Set(sources.map(({ timeline }) => timeline))].map((timeline) =>
     sources
-      .filter((source) => source.timeline === timeline)
+      .filter((source) => source.timeline === timeline && !source.file?.isPrivate)
       .map(({ id, file }) => ({ path: file?.path ?? join(home, 'recordings', id), isLive: !file })),
   );
 }

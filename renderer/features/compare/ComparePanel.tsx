@@ -6,7 +6,7 @@ import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../sdk/engine.ts';
 import { chooseAndOpen } from '../../sdk/open-files.ts';
 import { PanelVisibleContext } from '../../sdk/panel.ts';
-import { useSourceInfo } from '../../sdk/source.ts';
+import { shownSessionOf, useSourceInfo } from '../../sdk/source.ts';
 import { attempt, useStudio } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
@@ -31,7 +31,7 @@ export default function ComparePanel() {
   const isReading = [own, other].some((source) => source?.file?.phase === 'reading');
   const [ownId, otherId] = [own.id, other?.id];
   const ignored = ignoredByRun[otherId ?? ''] ?? NONE;
-  const key = JSON.stringify([otherId, round, ignored]);
+  const key = JSON.stringify([otherId, shownSessionOf(other), round, ignored]);
   const isWanted = isVisible && !isReading && answer?.key !== key;
   useEffect(() => {
     if (!isWanted || otherId === undefined) return undefined;

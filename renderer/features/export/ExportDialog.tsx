@@ -36,7 +36,8 @@ function useRefusal(jobId: string | undefined, onRefused: (problem: Problem) => 
 }
 
 export function ExportDialog() {
-  const { id, name } = useSourceInfo();
+  const { id, name, file } = useSourceInfo();
+  const shown = file?.sessions?.shown;
   const manifest = useManifest();
   const channels = [...(manifest?.observation_channels ?? []), ...(manifest?.command_channels ?? [])]
     .filter((each) => hasKind(each, 'values'))
@@ -46,8 +47,13 @@ export function ExportDialog() {
     harmlessName(`${name.replace(/(\.\w{2,6})+$/, '')}-${new Date().toLocaleString('sv')}`),
   );
   const draft = useExportDrafts((drafts) => drafts[id]) ?? NEW_DRAFT;
-  const { format, path: typedPath, channel = channels[0], session = '' } = draft;
-  const sessions = useSource(({ extent }) => extent?.sessions) ?? [];
+  const { format, path: typedPath, channel = channels[0] } = draft;
+  // A choice that was made while another session was shown no longer holds.
+  const session = (draft.chosenWhile === shown?.ref ? draft.session : undefined) ?? shown?.ref ?? '';
+  const listed = useSource(({ extent }) => extent?.sessions) ?? [];
+  const sessions = shown
+    ? [{ ...shown, openedNs: shown.fromNs }]
+    : listed.map((each) => ({ ...each, ref: each.id }));
   const channelLayouts = useSource(({ preferences }) => preferences?.channelLayouts);
   const [mayReplace, setMayReplace] = useState(false);
   const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
@@ -119,18 +125,18 @@ export function ExportDialog() {
           />
         </Labelled>
       )}
-      {sessions.length > 1 && (
+      {(shown ?? sessions.length > 1) && (
         <Select
           label="Session"
           options={[
             { value: '', label: 'Every session' },
             ...sessions.map((each) => ({
-              value: each.id,
+              value: each.ref,
               label: `Only ${[each.id, each.agent, `from ${formatTime(each.openedNs)}`].filter(Boolean).join(', ')}`,
             })),
           ]}
           value={session}
-          onChange={(next) => patchDraft(id, { session: next })}
+          onChange={(next) => patchDraft(id, { session: next, chosenWhile: shown?.ref })}
         />
       )}
       {rangeControl}

@@ -8,6 +8,8 @@ export interface ExportDraft {
   path?: string;
   channel?: string;
   session?: string;
+  /** The session that the file was narrowed to when `session` was chosen. */
+  chosenWhile?: string;
   /** The export that was last started from it. */
   jobId?: string;
 }

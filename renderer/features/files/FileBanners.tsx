@@ -10,7 +10,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Banner, inOneLine } from '../../ui/Banner.tsx';
 
 export function ReadingBanner({
-  file: { phase, path, readBytes, totalBytes, problem },
+  file: { phase, path, readBytes, totalBytes, problem, sessions },
 }: {
   file: FileStatus;
 }) {
@@ -30,6 +30,12 @@ export function ReadingBanner({
       </Banner>
     );
   }
+  if (sessions?.isLoading)
+    return (
+      <Banner tone="accent" icon={LoaderCircle} title="Gathering this session’s records.">
+        What has been gathered can be used already.
+      </Banner>
+    );
   if (phase === 'stopped')
     return (
       <Banner tone="warn" icon={TriangleAlert} title={`Indexing was stopped at ${amount}.`} actions={again}>

@@ -2,6 +2,7 @@ import type { FileStatus } from '#shared/data/file-status.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { useSession, useSource } from '../../sdk/source.ts';
 import { Badge } from '../../ui/messages.tsx';
+import { SessionPicker } from './SessionPicker.tsx';
 
 export function FileFacts({ file }: { file: FileStatus }) {
   const { format, phase } = file;
@@ -12,6 +13,7 @@ export function FileFacts({ file }: { file: FileStatus }) {
     chain.status === 'broken' || (chain.status === 'intact' && (phase === 'read' || phase === 'following'));
   return (
     <>
+      {file.sessions && <SessionPicker sessions={file.sessions} />}
       <span className="row grow" data-testid="session-status">
         {format && <span title={kind.limits}>{kind.title}</span>}
         <span className="muted clip">{[world, mode].filter(Boolean).join(' · ')}</span>

@@ -19,7 +19,7 @@ export function FileScreen({ file, children }: { file: FileStatus; children: Rea
   );
   // The reading may end before a place is chosen, and panels that left meanwhile would drop the user's keys.
   const [wasShownEarly, setShownEarly] = useState(false);
-  if (phase === 'reading' && hasSession && !wasShownEarly) setShownEarly(true);
+  if ((phase === 'reading' || file.sessions?.isLoading) && hasSession && !wasShownEarly) setShownEarly(true);
   if (problem && !format)
     return (
       <Empty icon={FileQuestion} title={problem.title}>

@@ -1,4 +1,5 @@
 import { FileClock } from 'lucide-react';
+import { showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
 import type { Feature } from '../../sdk/feature.ts';
 import { chooseAndOpen, openPaths } from '../../sdk/open-files.ts';
@@ -6,6 +7,14 @@ import { FileBanners } from './FileBanners.tsx';
 import { FileDrop } from './FileDrop.tsx';
 import { FileFacts } from './FileFacts.tsx';
 import { FileScreen } from './FileScreen.tsx';
+import { OpenUrlDialog } from './OpenUrlDialog.tsx';
+import { sessionCommands } from './session-commands.ts';
+
+declare module '../../sdk/dialog.ts' {
+  interface DialogProps {
+    openUrl: object;
+  }
+}
 
 export const files: Feature = {
   panels: {
@@ -23,6 +32,12 @@ export const files: Feature = {
         title: 'Open a recording or log…',
         shortcut: 'CmdOrCtrl+Shift+O',
         run: () => chooseAndOpen(),
+      },
+      {
+        id: 'open-url',
+        title: 'Open a recording or log by URL…',
+        keywords: 'http https s3 remote',
+        run: () => showDialog({ kind: 'openUrl' }),
       },
       ...(studio?.recentFiles ?? []).map(({ path }) => ({
         id: `recent-${path}`,
@@ -44,7 +59,9 @@ export const files: Feature = {
           run: source && dock && (() => engine.shareTimeline(other.id, source.id)),
         })),
     ],
+    Time: sessionCommands,
   },
+  dialogs: { openUrl: { View: OpenUrlDialog } },
   screen: ({ source }, workbench) => source?.file && <FileScreen file={source.file}>{workbench}</FileScreen>,
   sourceStatus: ({ file }) => file && <FileFacts file={file} />,
   sourceBanners: FileBanners,

@@ -2,15 +2,20 @@ import { useEffect } from 'react';
 import { goTo } from '../../sdk/cursor.ts';
 import { loadWorld } from '../../sdk/moment.ts';
 import { query } from '../../sdk/query.ts';
-import { patchSource, sourceState, useSourceInfo } from '../../sdk/source.ts';
+import { infoOf, patchSource, shownSessionOf, sourceState, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 
 /** Opens a file on its first failure, as soon as one is read, or else on its first frames. The user's own move wins. */
 export function useInitialCursor(): void {
-  const { id, file } = useSourceInfo();
-  const [phase, readBytes] = [file?.phase, file?.readBytes];
+  const source = useSourceInfo();
+  const { id, file } = source;
+  const [phase, readBytes] = [file?.sessions?.isLoading ? 'reading' : file?.phase, file?.readBytes];
+  const shown = shownSessionOf(source);
   useEffect(() => {
-    const isSettled = () => sourceState(id).hasInitialCursor === true || sourceState(id).cursor !== 'live';
+    const isSettled = () =>
+      sourceState(id).hasInitialCursor === true ||
+      sourceState(id).cursor !== 'live' ||
+      shownSessionOf(infoOf(id)) !== shown;
     if (!phase || isSettled()) return;
     const place = async () => {
       const [extent, { session, manifestNs }] = await Promise.all([
@@ -28,5 +33,5 @@ export function useInitialCursor(): void {
       else if (!mayGrow) goTo(id, { timeNs: firstViewNs });
     };
     attempt(place());
-  }, [id, phase, readBytes]);
+  }, [id, phase, readBytes, shown]);
 }

@@ -9,7 +9,8 @@ export async function beginMarker(id: SourceId): Promise<void> {
   const { atNs } = await query(id, 'moment', {}, sourceState(id).cursor);
   // A clip lists only the markers within it, and its cursor may stand past its end.
   const timeNs = Math.min(atNs, (infoOf(id)?.file && sourceState(id).extent?.toNs) ?? Infinity);
-  const marker = { id: crypto.randomUUID(), timeNs, note: '', createdAt: new Date().toISOString() };
+  const session = infoOf(id)?.file?.sessions?.shown?.ref;
+  const marker = { id: crypto.randomUUID(), timeNs, note: '', createdAt: new Date().toISOString(), session };
   await engine.setMarker(id, marker);
   showDialog({ kind: 'marker', marker });
 }

@@ -9,8 +9,8 @@ const SETTLE_MS = 150;
 
 /** The excerpt that these very choices make, or why there is none; neither while it is being made. */
 export function useExcerpt(choices: ExcerptChoices): { listing?: ExcerptListing; problem?: Problem } {
-  const { id } = useSourceInfo();
-  const key = JSON.stringify(choices);
+  const { id, file } = useSourceInfo();
+  const key = JSON.stringify({ ...choices, session: file?.sessions?.shown?.ref });
   const [made, setMade] = useState<{ key: string; listing?: ExcerptListing; problem?: Problem }>();
   useEffect(() => {
     let isCurrent = true;

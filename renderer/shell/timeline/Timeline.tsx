@@ -21,7 +21,7 @@ function Overview() {
   const { id, file } = useSourceInfo();
   const fromNs = useSource(({ extent }) => extent?.fromNs ?? 0);
   const toNs = useSource(({ extent }) => extent?.toNs ?? 0);
-  const stepNs = file && toNs < SHORT_NS ? 1e7 : 1e8;
+  const stepNs = file && toNs - fromNs < SHORT_NS ? 1e7 : 1e8;
   const max = Math.ceil(toNs / stepNs);
   const value = useSource((state) =>
     state.cursor === 'live' || cursorNs(state) >= toNs ? max : Math.round(cursorNs(state) / stepNs),
