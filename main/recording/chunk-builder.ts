@@ -14,7 +14,7 @@ const CHUNK_BYTES = 1024 * 1024;
 /** A message this large ends its chunk, so that it is written from where it is, without a copy. */
 const LARGE_BYTES = 128 * 1024;
 
-/** The messages of one channel that will be written as one chunk. */
+/** The messages of one channel that will be written in one chunk. */
 export class ChunkBuilder implements ChunkIndex {
   timesNs: number[] = [];
   offsets = [0];
@@ -33,6 +33,10 @@ export class ChunkBuilder implements ChunkIndex {
   /** Once it is full, it has to be written and reset before the data last added can change. */
   get isFull(): boolean {
     return this.#large !== undefined || this.#length >= CHUNK_BYTES;
+  }
+
+  get byteLength(): number {
+    return this.offsets.at(-1) ?? 0;
   }
 
   get pieces(): Uint8Array[] {
@@ -64,8 +68,8 @@ export class ChunkBuilder implements ChunkIndex {
     this.offsets.push(at + MESSAGE_PREFIX_BYTES + data.length);
   }
 
-  /** The message index record that follows the chunk. */
-  index(): Uint8Array {
+  /** The message index record that follows a chunk in which these begin at `base`. */
+  index(base: number): Uint8Array {
     const entriesBytes = this.timesNs.length * INDEX_ENTRY_BYTES;
     const view = new DataView(new ArrayBuffer(INDEX_PREFIX_BYTES + entriesBytes));
     view.setUint8(0, Opcode.MESSAGE_INDEX);
@@ -75,7 +79,7 @@ export class ChunkBuilder implements ChunkIndex {
     this.timesNs.forEach((timeNs, entry) => {
       const at = INDEX_PREFIX_BYTES + entry * INDEX_ENTRY_BYTES;
       this.#epoch.write(view, at, timeNs);
-      view.setUint32(at + 8, this.offsets[entry] ?? 0, true);
+      view.setUint32(at + 8, base + (this.offsets[entry] ?? 0), true);
     });
     return new Uint8Array(view.buffer);
   }

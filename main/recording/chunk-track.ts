@@ -12,6 +12,7 @@ import {
   type Epoch,
   type WrittenChunk,
 } from './mcap-layout.ts';
+import type { ChunkPart } from './segment.ts';
 import type { SegmentSet } from './segment-set.ts';
 import { Track } from './track.ts';
 
@@ -22,10 +23,13 @@ interface Chunk extends ChunkIndex {
 
 export interface TrackContext {
   segments: SegmentSet;
-  write(channel: Channel, chunk: ChunkBuilder): WrittenChunk & { segment: number };
+  write(parts: ChunkPart[]): WrittenChunk & { segment: number };
   epoch: Epoch;
   reader: ChunkReader;
 }
+
+/** Topics with little to write share a chunk of up to this size, which costs less than one each and compresses better. */
+const SHARED_CHUNK_BYTES = 16 * 1024;
 
 const COLUMNS = [
   'timeNs',
@@ -74,16 +78,45 @@ export class ChunkTrack extends Track {
 
   append(timeNs: number, data: Uint8Array): void {
     this.#open.add(this.length, timeNs, data);
-    if (this.#open.isFull) this.flush();
+    if (this.#open.isFull) ChunkTrack.write([this]);
   }
 
-  flush(): void {
-    const { timesNs } = this.#open;
-    const [timeNs, endNs, count] = [timesNs[0], timesNs.at(-1), timesNs.length];
-    if (timeNs === undefined || endNs === undefined) return;
-    const place = this.#context.write(this.channel, this.#open);
-    this.adopt({ ...place, channelId: this.channel.id, timeNs, endNs, count, hasIndex: 1 });
-    this.#open.reset();
+  /** Writes the records that these have only in memory. */
+  static flush(tracks: Iterable<ChunkTrack>): void {
+    let [shared, sharedBytes] = [[] as ChunkTrack[], 0];
+    for (const track of tracks) {
+      const bytes = track.#open.byteLength;
+      if (bytes > SHARED_CHUNK_BYTES / 2) ChunkTrack.write([track]);
+      if (bytes > SHARED_CHUNK_BYTES / 2 || bytes === 0) continue;
+      if (sharedBytes + bytes > SHARED_CHUNK_BYTES) {
+        ChunkTrack.write(shared);
+        [shared, sharedBytes] = [[], 0];
+      }
+      shared.push(track);
+      sharedBytes += bytes;
+    }
+    ChunkTrack.write(shared);
+  }
+
+  private static write(tracks: ChunkTrack[]): void {
+    const [first] = tracks;
+    if (!first) return;
+    const place = first.#context.write(
+      tracks.map((track) => ({ channel: track.channel, messages: track.#open })),
+    );
+    for (const track of tracks) {
+      const { timesNs } = track.#open;
+      const [timeNs = 0, endNs = 0, count] = [timesNs[0], timesNs.at(-1), timesNs.length];
+      track.adopt({
+        ...place,
+        channelId: track.channel.id,
+        timeNs,
+        endNs,
+        count,
+        hasIndex: Number(tracks.length === 1),
+      });
+      track.#open.reset();
+    }
   }
 
   /** Takes on a chunk that is in a segment already. */

@@ -8,12 +8,24 @@ await zstd.isLoaded;
 /** By their names in MCAP. */
 export const COMPRESSIONS = ['', 'zstd', 'lz4'];
 
-const LEVEL = 3;
+const FAST_LEVEL = 1;
+/** It takes a fifth off JSON with many digits, at a tenth of the speed, so each thread has a ration of it. */
+const THOROUGH = { level: 14, chunkBytes: 128 * 1024, bytesPerMs: 256 };
 /** A larger chunk is one large frame, which a seek would have to unpack whole. */
 const LARGEST_PACKED_BYTES = 8 * MIB;
 const LEAST_PACKED_BYTES = 256;
 /** Of a chunk of several times this size, only this much is tried at first. It has to halve. */
 const SAMPLE_BYTES = 8 * 1024;
+
+/** When the thorough level will have been paid for. */
+let rationedUntilMs = 0;
+
+function levelFor(bytes: number): number {
+  const nowMs = performance.now();
+  if (bytes > THOROUGH.chunkBytes || rationedUntilMs > nowMs + 500) return FAST_LEVEL;
+  rationedUntilMs = Math.max(rationedUntilMs, nowMs) + bytes / THOROUGH.bytesPerMs;
+  return THOROUGH.level;
+}
 
 /** The pieces as one zstd frame, if that saves enough to be worth it. */
 export function compress(pieces: Uint8Array[]): Uint8Array | undefined {
@@ -22,13 +34,13 @@ export function compress(pieces: Uint8Array[]): Uint8Array | undefined {
   if (!last || bytes < LEAST_PACKED_BYTES || bytes > LARGEST_PACKED_BYTES) return undefined;
   if (last.length > 4 * SAMPLE_BYTES) {
     const sample = last.subarray(last.length >>> 1).subarray(0, SAMPLE_BYTES);
-    if (zstd.compress(sample, LEVEL).length > SAMPLE_BYTES / 2) return undefined;
+    if (zstd.compress(sample, FAST_LEVEL).length > SAMPLE_BYTES / 2) return undefined;
   }
-  const packed = zstd.compress(pieces.length > 1 ? Buffer.concat(pieces) : last, LEVEL);
+  const packed = zstd.compress(pieces.length > 1 ? Buffer.concat(pieces) : last, levelFor(bytes));
   return packed.length <= 0.9 * bytes ? packed : undefined;
 }
 
-export const compressBlock = (block: Uint8Array): Uint8Array => zstd.compress(block, 1);
+export const compressBlock = (block: Uint8Array): Uint8Array => zstd.compress(block, FAST_LEVEL);
 
 const LZ4_MAGIC = 0x18_4d_22_04;
 const [HAS_BLOCK_CHECKSUMS, HAS_CONTENT_SIZE] = [0x10, 0x08];

@@ -7,7 +7,7 @@ import { ChunkBuilder } from './chunk-builder.ts';
 import type { RawRecord } from './entry-codec.ts';
 import { Epoch, MESSAGE_PREFIX_BYTES, type WrittenChunk } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
-import { Segment } from './segment.ts';
+import { Segment, type ChunkPart } from './segment.ts';
 import type { ContextCopy, SegmentSet } from './segment-set.ts';
 import { fileSink, scratchSink, type Sink } from './sink.ts';
 import { Spool } from './spool.ts';
@@ -71,10 +71,10 @@ export class SegmentRun {
     return segment.size - contextBytes >= (this.#problem ? MEMORY_SEGMENT_BYTES : onDisk);
   }
 
-  write(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): WrittenChunk & { segment: number } {
+  write(parts: ChunkPart[], mayCompress: boolean): WrittenChunk & { segment: number } {
     try {
       return {
-        ...this.#current.segment.writeChunk(channel, chunk, mayCompress),
+        ...this.#current.segment.writeChunk(parts, mayCompress),
         segment: this.#segments.newestNumber,
       };
     } catch (error) {
@@ -82,7 +82,7 @@ export class SegmentRun {
       this.#fail(error);
       this.#current.segment.dispose();
       this.#current = this.#start(this.#current.fromNs);
-      return this.write(channel, chunk, mayCompress);
+      return this.write(parts, mayCompress);
     }
   }
 
@@ -101,7 +101,7 @@ export class SegmentRun {
     if (timeNs >= fromNs || before[placeIn(before)]?.timeNs === timeNs) return;
     const chunk = new ChunkBuilder(channel.id, new Epoch(this.#header.epochNs));
     chunk.add(0, timeNs, bytes);
-    const offset = this.write(channel, chunk, false).recordsOffset + MESSAGE_PREFIX_BYTES;
+    const offset = this.write([{ channel, messages: chunk }], false).recordsOffset + MESSAGE_PREFIX_BYTES;
     // A write that fails begins another segment.
     const { carried } = this.#current;
     carried.splice(placeIn(carried) + 1, 0, { topic, encoding, timeNs, offset, length: bytes.length });

@@ -32,6 +32,12 @@ export function tablesPrefix(size: number): Buffer {
   return prefix;
 }
 
+/** One topic's share of a chunk. */
+export interface ChunkPart {
+  channel: Channel;
+  messages: ChunkBuilder;
+}
+
 /** One MCAP file. Each chunk is whole once written, so a file that was never finished can still be read. */
 export class Segment {
   readonly sink: Sink;
@@ -61,18 +67,17 @@ export class Segment {
     return this.#size;
   }
 
-  /** Writes a chunk that holds messages of one channel only. */
-  writeChunk(channel: Channel, chunk: ChunkBuilder, mayCompress: boolean): WrittenChunk {
-    if (!this.#channels.has(channel)) {
-      this.#out.writeChannel(channel);
-      this.#flush();
-    }
-    const { pieces, timesNs, offsets } = chunk;
-    const recordsBytes = offsets.at(-1) ?? 0;
+  writeChunk(parts: ChunkPart[], mayCompress: boolean): WrittenChunk {
+    for (const { channel } of parts) if (!this.#channels.has(channel)) this.#out.writeChannel(channel);
+    if (this.#out.length > 0) this.#flush();
+    const pieces = parts.flatMap(({ messages }) => messages.pieces);
+    const recordsBytes = parts.reduce((sum, { messages }) => sum + messages.byteLength, 0);
     const packed = mayCompress ? compress(pieces) : undefined;
     const [compression, storedBytes] = packed ? ['zstd', packed.length] : ['', recordsBytes];
-    const messageStartTime = this.#epochNs + BigInt(timesNs[0] ?? 0);
-    const messageEndTime = this.#epochNs + BigInt(timesNs.at(-1) ?? 0);
+    const messageStartTime =
+      this.#epochNs + BigInt(Math.min(...parts.map(({ messages }) => messages.timesNs[0] ?? 0)));
+    const messageEndTime =
+      this.#epochNs + BigInt(Math.max(...parts.map(({ messages }) => messages.timesNs.at(-1) ?? 0)));
     const facts = {
       messageStartTime,
       messageEndTime,
@@ -94,29 +99,36 @@ export class Segment {
     at = prefix.writeUInt32LE(compression.length, at);
     prefix.writeBigUInt64LE(facts.compressedSize, at + prefix.write(compression, at));
 
-    const index = chunk.index();
     const indexOffset = this.#size + prefix.length + storedBytes;
-    const messageIndexLength = BigInt(index.length);
-    this.sink.append([prefix, ...(packed ? [packed] : pieces), index]);
-    this.#size = indexOffset + index.length;
+    const messageIndexOffsets = new Map<number, bigint>();
+    let [base, indexesEnd] = [0, indexOffset];
+    const indexes = parts.map(({ channel, messages }) => {
+      const index = messages.index(base);
+      messageIndexOffsets.set(channel.id, BigInt(indexesEnd));
+      [base, indexesEnd] = [base + messages.byteLength, indexesEnd + index.length];
+      return index;
+    });
+    this.sink.append([prefix, ...(packed ? [packed] : pieces), ...indexes]);
+    this.#size = indexesEnd;
 
     this.#out.writeChunkIndex({
       ...facts,
       chunkStartOffset,
       chunkLength,
-      messageIndexOffsets: new Map([[channel.id, BigInt(indexOffset)]]),
-      messageIndexLength,
+      messageIndexOffsets,
+      messageIndexLength: BigInt(indexesEnd - indexOffset),
     });
     this.#keepIndex();
     this.#chunkCount += 1;
-    this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(timesNs.length));
+    for (const { channel, messages } of parts)
+      this.#channels.set(channel, (this.#channels.get(channel) ?? 0n) + BigInt(messages.timesNs.length));
     const { start = messageStartTime, end = messageEndTime } = this.#span ?? {};
     this.#span = {
       start: start < messageStartTime ? start : messageStartTime,
       end: end > messageEndTime ? end : messageEndTime,
     };
     const recordsOffset = indexOffset - storedBytes;
-    const indexCrc = crc32(index.subarray(INDEX_PREFIX_BYTES));
+    const indexCrc = crc32(indexes[0]?.subarray(INDEX_PREFIX_BYTES) ?? '');
     return {
       recordsOffset,
       storedBytes,

@@ -38,10 +38,13 @@ it('finds the newest frame at any cursor, whichever chunk it is in', () => {
 it('writes twice a second, and then answers from the file', () => {
   vi.useFakeTimers();
   const session = recordedSession().open();
-  const timeNs = session.frame({ q: 1 });
-  vi.advanceTimersByTime(500);
+  const [firstNs, timeNs] = [1, 2].map((q) => {
+    const atNs = session.frame({ q });
+    vi.advanceTimersByTime(500);
+    return atNs;
+  });
   vi.useRealTimers();
-  expect(Buffer.from(frameAt(session, timeNs).frame.payload).toString()).toBe('{"q":1}');
+  expect(Buffer.from(frameAt(session, firstNs).frame.payload).toString()).toBe('{"q":1}');
 
   truncateSync(session.place.file);
   expect(() => frameAt(session, timeNs)).toThrow('cut short');

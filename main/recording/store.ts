@@ -25,7 +25,7 @@ interface StoreOptions {
   checksChunks: boolean;
 }
 
-/** One source's records, in MCAP. A chunk holds one topic, so reading a signal never reads a point cloud. */
+/** One source's records, in MCAP. Only topics with little to write share a chunk, so reading a signal never reads a point cloud. */
 export class Store {
   readonly header: RecordingHeader;
   readonly segments: SegmentSet;
@@ -56,9 +56,9 @@ export class Store {
         epoch,
         checksChunks ? (reason) => tables.pages.reject(reason) : undefined,
       ),
-      write: (channel, chunk) => {
+      write: (parts) => {
         if (!run) throw new Error('This recording is open for reading only');
-        return run.write(channel, chunk, this.mayCompress);
+        return run.write(parts, this.mayCompress);
       },
     };
     for (const topic of tables.names) this.openTrack(topic);
@@ -157,7 +157,7 @@ export class Store {
   }
 
   flush(): void {
-    for (const track of this.#chunkTracks.values()) track.flush();
+    ChunkTrack.flush(this.#chunkTracks.values());
     this.#run?.sync();
   }
 

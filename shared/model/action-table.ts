@@ -203,6 +203,17 @@ export class ActionTable {
     return [...this.#views(new Set(rows.filter((row) => row < end).sort((a, b) => a - b)), cursorNs)];
   }
 
+  /** A text for each action, by which two readings are compared without parsing them. */
+  *descriptions(): Generator<string> {
+    const { actions } = this.#of;
+    for (let row = 0; row < actions.length; row++)
+      yield Action.withoutRefs(
+        actions.isHeld(row)
+          ? JSON.stringify(actions.get(row)?.facts)
+          : this.#tables.pages.readText(actions.index.get(row, 'ref')),
+      );
+  }
+
   /** The times of the records that tell of the actions open at `timeNs`. */
   evidenceAt(timeNs: number): (number | undefined)[] {
     return [...this.#of.actions.each(this.#rowsOpenAt(timeNs))].flatMap((action) =>
@@ -274,8 +285,9 @@ export class ActionTable {
     partial: Omit<ActionStep, 'plotNs'>,
   ): void {
     const { actions, failures, approvals } = this.#of;
-    const { state, timeNs, stampNs, tick = session.tickAt(timeNs) } = partial;
-    facts.steps.push({ ...partial, tick, plotNs: session.clock.plotNs(timeNs, stampNs) });
+    const { state, timeNs, stampNs, reason, detail, error, tick = session.tickAt(timeNs) } = partial;
+    const plotNs = session.clock.plotNs(timeNs, stampNs);
+    facts.steps.push({ state, timeNs, stampNs, plotNs, tick, reason, detail, error });
     if (state === 'pending_approval') approvals.append({ timeNs, row });
     if (!hasEnded(partial)) return;
     if (isFailure(state)) failures.append({ timeNs, row });

@@ -43,6 +43,11 @@ export class Action {
     };
   }
 
+  /** The JSON of its facts, the same wherever they are stored. `reports` is always their last member. */
+  static withoutRefs(json: string): string {
+    return json.replace(/,"reports":\d+\}$/, '}');
+  }
+
   /** Takes in all of a report but its state. */
   noteReport(timeNs: number, report: Partial<ActionStatus>): void {
     const { facts } = this;

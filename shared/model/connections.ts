@@ -35,6 +35,7 @@ export class Connections {
   });
   /** The time of the last record that was assigned. */
   #lastNs = -1;
+  #last: { number: number; connection: Connection } | undefined;
 
   constructor(sessions: Sessions, onClosed: (number: number) => void) {
     [this.#sessions, this.#onClosed] = [sessions, onClosed];
@@ -91,7 +92,8 @@ export class Connections {
 
   /** Gives a record that has been applied to its session. Returns false if it is on no connection and has none. */
   assign({ connection: number, kind, timeNs }: StudioRecord): boolean {
-    const [connection, previousNs] = [this.#controlOf(this.#get(number)), this.#lastNs];
+    const connection = this.#controlOf(this.#get(number));
+    const previousNs = this.#lastNs;
     this.#lastNs = timeNs;
     let row = connection.unclaimed ? undefined : connection.session;
     if (kind === 'frame') row ??= connection.session ?? this.#sessions.length - 1;
@@ -110,13 +112,16 @@ export class Connections {
   }
 
   #get(number: number): Connection {
+    if (this.#last?.number === number) return this.#last.connection;
     let connection = this.#known.get(number);
     if (!connection) this.#known.set(number, (connection = {}));
+    this.#last = { number, connection };
     return connection;
   }
 
   #controlOf(connection: Connection): Connection {
-    return connection.control === undefined ? connection : this.#get(connection.control);
+    const { control } = connection;
+    return control === undefined ? connection : (this.#known.get(control) ?? this.#get(control));
   }
 
   #lastSessionOf({ session }: Connection): SessionFold | undefined {

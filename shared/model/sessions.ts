@@ -65,7 +65,8 @@ export class Sessions {
 
   /** A session that is about to change. */
   hold(row: number, timeNs: number): SessionFold | undefined {
-    if (this.#all.isHeld(row)) return this.#all.get(row);
+    const held = this.#all.held(row);
+    if (held) return held;
     const session = this.#all.hold(row);
     if (!session) return undefined;
     this.#listener.onHold(session);

@@ -92,7 +92,7 @@ export class SessionTerms {
   ): void {
     if (submit && message.type === 'request') {
       const next = reduceAction(action, { kind: 'submitted' });
-      if (next) this.#note(submit.action_id, { ...next, timeNs, submitNs: timeNs });
+      if (next) this.#note(submit.action_id, next, timeNs, undefined, timeNs);
     }
     // A refused submission leaves no action behind (AWP-ACT-010).
     if (submit && message.type === 'error' && reduceAction(action, { kind: 'refused' }))
@@ -107,15 +107,20 @@ export class SessionTerms {
     }
     const next = status && reduceAction(action, reported(status));
     const submitNs = submit ? request?.timeNs : action?.submitNs;
-    if (next) this.#note(status.action_id, { ...next, timeNs, stampNs, submitNs });
+    if (next) this.#note(status.action_id, next, timeNs, stampNs, submitNs);
   }
 
-  #note(id: string, action: KnownAction): void {
-    const [to, from] = isTerminal(action.state)
-      ? [this.#endedActions, this.openActions]
-      : [this.openActions, this.#endedActions];
-    from.delete(id);
-    to.set(id, action);
+  #note(
+    id: string,
+    { state, isAdmitted, statusSeq }: Lifecycle,
+    timeNs: number,
+    stampNs?: number,
+    submitNs?: number,
+  ): void {
+    const action = { state, isAdmitted, statusSeq, timeNs, stampNs, submitNs };
+    const hasEnded = isTerminal(state);
+    (hasEnded ? this.openActions : this.#endedActions).delete(id);
+    (hasEnded ? this.#endedActions : this.openActions).set(id, action);
   }
 
   #termsOf({ channel: name, channel_id, rate_hz }: ChannelGrant): ChannelTerms {

@@ -64,6 +64,10 @@ export class History<Value, Column extends string = never> {
     this.#savedRefs.delete(row);
   }
 
+  held(row: number): Value | undefined {
+    return this.#held.get(row);
+  }
+
   /** Whether it could still change, or could when it was saved. */
   isHeld(row: number): boolean {
     return this.#held.has(row) || this.#savedRefs.has(row);
@@ -126,7 +130,7 @@ export class History<Value, Column extends string = never> {
   }
 
   #addRow(timeNs: number, ref: number, cells: Row<Column> | undefined): number {
-    this.index.append({ timeNs, ref, ...cells } as Row<'timeNs' | 'ref' | Column>);
+    this.index.append(Object.assign({ timeNs, ref }, cells));
     return this.length - 1;
   }
 }

@@ -26,6 +26,13 @@ const PAGE_ROWS = 512;
 const REVISED_PAGES = 16;
 const NO_CELLS = new Float64Array();
 
+/** `indexOf` is a call that is not inlined, and this is asked several times for each frame. */
+function numberOf(columns: readonly string[], column: string): number {
+  let number = 0;
+  while (number < columns.length && columns[number] !== column) number += 1;
+  return number;
+}
+
 const bytesOf = ({ buffer }: Float64Array, cells: number) => new Uint8Array(buffer, 0, 8 * cells);
 
 /** Rows of numbers, with no object per row. Only the newest page stays in memory. */
@@ -74,21 +81,23 @@ export class Table<Column extends string> {
 
   /** NaN outside the table. */
   get(index: number, column: Column): number {
-    return index >= 0 && index < this.#rows ? this.#cell(index, this.#columns.indexOf(column)) : NaN;
+    return index >= 0 && index < this.#rows ? this.#cell(index, numberOf(this.#columns, column)) : NaN;
   }
 
   set(index: number, column: Column, value: number): void {
-    const at = (index % PAGE_ROWS) * this.#columns.length + this.#columns.indexOf(column);
-    (index >= this.#tailStart ? this.#tail : this.#revise(Math.floor(index / PAGE_ROWS)))[at] = value;
+    this.#writable(index)[this.#placeOf(index, column)] = value;
   }
 
   add(index: number, column: Column, amount: number): void {
-    this.set(index, column, this.get(index, column) + amount);
+    const cells = this.#writable(index);
+    const at = this.#placeOf(index, column);
+    cells[at] = (cells[at] ?? 0) + amount;
   }
 
   row(index: number): Row<Column> | undefined {
     if (!(index >= 0 && index < this.#rows)) return undefined;
-    const [row, cells] = [{} as Row<Column>, this.#pageOf(index)];
+    const row = {} as Row<Column>;
+    const cells = this.#pageOf(index);
     let at = (index % PAGE_ROWS) * this.#columns.length;
     for (const column of this.#columns) row[column] = cells[at++] ?? NaN;
     return row;
@@ -100,7 +109,8 @@ export class Table<Column extends string> {
 
   /** How many rows have at most `limit` in an ascending column. */
   countUpTo(column: Column, limit: number): number {
-    const [rows, number] = [this.#rows, this.#columns.indexOf(column)];
+    const rows = this.#rows;
+    const number = numberOf(this.#columns, column);
     // The fold nearly always asks about the present.
     if (rows === 0 || limit === Infinity || this.#cell(rows - 1, number) <= limit) return rows;
     const start =
@@ -160,7 +170,13 @@ export class Table<Column extends string> {
     return this.#pages.write(bytesOf(cells, count));
   }
 
-  #revise(number: number): Float64Array {
+  #placeOf(index: number, column: Column): number {
+    return (index % PAGE_ROWS) * this.#columns.length + numberOf(this.#columns, column);
+  }
+
+  #writable(index: number): Float64Array {
+    if (index >= this.#tailStart) return this.#tail;
+    const number = Math.floor(index / PAGE_ROWS);
     let cells = this.#revised?.get(number);
     if (!cells) this.#keepRevised(number, (cells = this.#page(number).slice()));
     return cells;

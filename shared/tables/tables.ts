@@ -24,6 +24,7 @@ const Part = Type.Partial(
   }),
 );
 type Part = Static<typeof Part>;
+const EMPTY: Part = {};
 const Parts = pairs(Type.String(), Part);
 
 /**
@@ -55,7 +56,7 @@ export class Tables {
   }
 
   table<Column extends string>(name: string, ...columns: Column[]): Table<Column> {
-    const saved = this.#open(name, () => savePart(table));
+    const saved = this.#open(name, () => (table.length > 0 ? { table: table.save() } : EMPTY));
     const table: Table<Column> = new Table(this.pages, columns, saved.table);
     return table;
   }
@@ -66,7 +67,9 @@ export class Tables {
     encoding: Encoding<Value>,
     ...columns: Column[]
   ): History<Value, Column> {
-    const saved = this.#open(name, () => ({ ...savePart(history.index), held: history.saveHeld() }));
+    const saved = this.#open(name, () =>
+      history.length > 0 ? { table: history.index.save(), held: history.saveHeld() } : EMPTY,
+    );
     const index = new Table<'timeNs' | 'ref' | Column>(
       this.pages,
       ['timeNs', 'ref', ...columns],
@@ -111,7 +114,11 @@ export class Tables {
 
   /** Returns the ref to construct it from. Nothing in memory changes. */
   save(): number {
-    const parts = [...this.#parts].map(([name, part]) => [name, typeof part === 'function' ? part() : part]);
+    const parts: [string, Part][] = [];
+    for (const [name, part] of this.#parts) {
+      const saved = typeof part === 'function' ? part() : part;
+      if (saved !== EMPTY) parts.push([name, saved]);
+    }
     return this.pages.write(JSON.stringify(parts));
   }
 
@@ -122,9 +129,6 @@ export class Tables {
     return saved;
   }
 }
-
-const savePart = (table: Pick<Table<string>, 'length' | 'save'>): Part =>
-  table.length > 0 ? { table: table.save() } : {};
 
 /** For values that keep their state in tables of their own. */
 export const asTables = <Value extends { tables: Tables }>(

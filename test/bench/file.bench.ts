@@ -1,12 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST, peer } from '../support/environment.ts';
 import { treeCpuMs, treePssBytes } from '../support/process-memory.ts';
-import { scratchFolder } from '../support/processes.ts';
 import { atMost, inTurns, median, percentile, report, under } from './figures.ts';
 import { cloudShown, homeShowing, pane, script, test, until } from './fixtures.ts';
 import { end } from './load/start-world.ts';
@@ -30,13 +28,14 @@ const IDLE_MS = 10_000;
 const COLLECTED_MS = 45_000;
 const SEEKS = 100;
 
-const cloudAndPlot = (spanNs, home) =>
-  homeShowing([pane(3, 'scene3d'), pane(2, 'plot', { signals: PLOTTED, spanNs })], home);
+const cloudAndPlot = (spanNs) =>
+  homeShowing([pane(3, 'scene3d'), pane(2, 'plot', { signals: PLOTTED, spanNs })]);
 
-const startStudio = (file, home) => {
+/** In an empty home. */
+const startStudio = (file) => {
   const env = {
     ...process.env,
-    AWP_STUDIO_HOME: cloudAndPlot('whole', home),
+    AWP_STUDIO_HOME: cloudAndPlot('whole'),
     AWP_STUDIO_LAUNCH: JSON.stringify({ files: [file] }),
   };
   return spawn(ELECTRON, [...ELECTRON_FLAGS, join(DIST, 'node/desktop.js')], { env, stdio: 'ignore' });
@@ -75,11 +74,11 @@ async function pause({ spawnfile }) {
 }
 
 test('open the reference recording', async ({
-  reference: { once, tenfold, home, folder },
+  reference: { once, tenfold, folder },
   display: screen,
 }, info) => {
   /** Lets a program come to rest on a file, and returns a measurement of how long that picture takes to return. */
-  async function launches(name, start, startTimed = start) {
+  async function launches(name, start) {
     const first = start();
     await pause(first);
     for (let usedMs = -Infinity; treeCpuMs(first.pid) - usedMs > 500; await setTimeout(SETTLED_MS))
@@ -91,7 +90,7 @@ test('open the reference recording', async ({
     return async () => {
       await until(() => !isShown(), 50);
       const startMs = performance.now();
-      const child = startTimed();
+      const child = start();
       try {
         await until(isShown, 50);
         const tookMs = performance.now() - startMs;
@@ -112,19 +111,12 @@ test('open the reference recording', async ({
     return percent;
   }
 
-  const [startRerun, startOurs] = [rerunOn(once, folder), () => startStudio(once, home)];
-  const cold = (file) => () => (
-    rmSync(join(coldHome, 'indexes'), { recursive: true, force: true }),
-    startStudio(file, coldHome)
-  );
-  const coldHome = scratchFolder();
+  const [startRerun, startOurs] = [rerunOn(once, folder), () => startStudio(once)];
   const runs = await inTurns(3, {
     rerun: await launches('rerun', startRerun),
     ours: await launches('studio', startOurs),
-    tenfold: await launches('studio-10x', () => startStudio(tenfold, home)),
-    cold: await launches('studio-cold', cold(once)),
+    tenfold: await launches('studio-10x', () => startStudio(tenfold)),
   });
-  const coldTenfold = await (await launches('studio-10x', () => startStudio(tenfold, home), cold(tenfold)))();
 
   const compare = (work, ours, against, baseline, [time, memory] = []) => {
     const both = (key) => [ours, baseline].map((list) => median(list.map((run) => run[key])));
@@ -136,10 +128,8 @@ test('open the reference recording', async ({
       target: memory && atMost(memory),
     });
   };
-  compare('Launch to cloud and whole-length plot', runs.ours, 'Rerun', runs.rerun, [0.5, 0.5]);
-  compare('The same at 10× the length', runs.tenfold, 'our 1×', runs.ours, [1.5, 1.2]);
-  compare('The same at 1×, with no index', runs.cold, 'Rerun', runs.rerun);
-  compare('The same at 10×, with no index', [coldTenfold], 'our 1×', runs.cold);
+  compare('Launch to cloud and whole-length plot', runs.ours, 'Rerun', runs.rerun, [0.25, 0.5]);
+  compare('The same at 10× the length', runs.tenfold, 'our 1×', runs.ours, [1.3, 1.2]);
   const baseline = await pausedCpu(startRerun);
   report('CPU when paused on a file', '%', await pausedCpu(startOurs), {
     baseline,
@@ -148,9 +138,9 @@ test('open the reference recording', async ({
   });
 });
 
-test('seek in the reference recording', async ({ reference: { once, tenfold, home }, studio }) => {
+test('seek in the reference recording', async ({ reference: { once, tenfold }, studio }) => {
   async function seeksIn(file) {
-    const { app, page } = await studio({ launch: { files: [file] }, home: cloudAndPlot(15e9, home) });
+    const { app, page } = await studio({ launch: { files: [file] }, home: cloudAndPlot(15e9) });
     await cloudShown(page);
     await page.evaluate(watchPage);
     const seeksMs = await page.getByLabel('Time cursor').evaluate(async (slider, count) => {

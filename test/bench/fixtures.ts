@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { test as base } from '../e2e/fixtures.ts';
@@ -47,15 +47,22 @@ export const test = base.extend({
     },
     { scope: 'worker', auto: true },
   ],
-  /** The reference recording, at its own length and at ten times that, and the home that they were recorded in. */
+  /** The reference recording, at its own length and at ten times that, each a copy of the file that was recorded. */
   reference: [
     // oxlint-disable-next-line no-empty-pattern -- as above
     async ({}, use) => {
-      const [folder, home] = [scratchFolder(), scratchFolder()];
+      const folder = scratchFolder();
       const [once, tenfold] = [join(folder, '1x.mcap'), join(folder, '10x.mcap')];
-      await writeReferenceRecording(once, home, REFERENCE_S);
-      await writeReferenceRecording(tenfold, home, 10 * REFERENCE_S);
-      await use({ folder, home, once, tenfold });
+      for (const [copy, lengthS] of [
+        [once, REFERENCE_S],
+        [tenfold, 10 * REFERENCE_S],
+      ]) {
+        const original = join(folder, 'original.mcap');
+        await writeReferenceRecording(original, lengthS);
+        copyFileSync(original, copy);
+        rmSync(original);
+      }
+      await use({ folder, once, tenfold });
     },
     { scope: 'worker', timeout: 600_000 },
   ],

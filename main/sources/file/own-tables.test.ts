@@ -3,8 +3,10 @@ import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from '
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { exportSource } from '#main/analysis/exports/export-source.ts';
+import { summarizeFile } from '#main/analysis/file-summary.ts';
 import { Recording, verifyTables, withRecording } from '#main/analysis/recording.ts';
 import { IndexCache } from '#main/recording/index-cache.ts';
+import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
 import { readMcap, repacked } from '#test/support/mcap.ts';
 import { scratchFolder } from '#test/support/processes.ts';
@@ -146,4 +148,24 @@ it('opens a folder of segments at once, and one that has lost a segment by readi
   copyFileSync(join(folder, names.at(-1)), last);
   rmSync(join(folder, names[0]));
   for (const path of [folder, last]) expect(await opened(path)).toMatchObject({ isAtOnce: false, notes: [] });
+});
+
+it('opens the sample of format version 2 from its tables, and shows what reading it does', async () => {
+  const path = join(ROOT, 'test/formats/recording-v2.mcap');
+  const [{ isAtOnce, recording }, whole] = [await opened(path), await readWhole(path)];
+  expect([isAtOnce, whole.info.notes]).toEqual([true, []]);
+  expect(summarizeFile(recording)).toEqual(whole.info);
+  const views = {
+    moment: {},
+    manifest: {},
+    channels: {},
+    actions: { limit: 10 },
+    events: { limit: 10 },
+    health: { seconds: 5 },
+    frame: { channel: 'proprio' },
+    transforms: {},
+    signals: { signals: [{ channel: 'proprio', path: '/p_m/0' }], columns: 1 },
+  };
+  for (const [name, args] of Object.entries(views))
+    expect(recording.queries.ask(name, args, 'live'), name).toEqual(whole.query(name, args));
 });

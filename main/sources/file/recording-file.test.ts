@@ -88,13 +88,13 @@ it('shows in a clip what the whole recording shows at the same position', async 
   );
 });
 
-/** The bytes of a small recording with several chunks of each topic. */
+/** The bytes of a small recording with several chunks of each topic, some of them shared. */
 async function shortRecording() {
   vi.useFakeTimers();
   const session = recordedSession();
-  for (let flushes = 0; flushes < 3; flushes++) {
+  for (let flushes = 0; flushes < 5; flushes++) {
     session.frame(1);
-    session.hangUp();
+    if (flushes < 3) session.hangUp();
     session.frame(flushes === 1 ? 'compressible '.repeat(30) : 2);
     vi.advanceTimersByTime(500);
   }
@@ -108,12 +108,14 @@ const recordCount = ({ source }) =>
 
 async function chunksOf(bytes) {
   const { chunkIndexes } = await McapIndexedReader.Initialize({ readable: new TempBuffer(bytes) });
-  return chunkIndexes.map(({ chunkStartOffset, chunkLength, messageIndexLength, compression }) => ({
-    compression,
-    start: Number(chunkStartOffset),
-    end: Number(chunkStartOffset + chunkLength),
-    count: (Number(messageIndexLength) - 15) / 16,
-  }));
+  return chunkIndexes.map(
+    ({ chunkStartOffset, chunkLength, messageIndexLength, messageIndexOffsets, compression }) => ({
+      compression,
+      start: Number(chunkStartOffset),
+      end: Number(chunkStartOffset + chunkLength),
+      count: (Number(messageIndexLength) - 15 * messageIndexOffsets.size) / 16,
+    }),
+  );
 }
 
 it('yields every complete chunk of a recording that is cut at any byte', async () => {

@@ -9,16 +9,16 @@ import type { Segment } from './segments.ts';
 type Pace = ReturnType<typeof pacer>;
 
 /** All that does not depend on the rules or on how the records were packed, each fact with its subject. */
-function* factsOf({ store, fold, endNs }: Source): Generator<[subject: string, fact: unknown]> {
+function* factsOf({ store, fold, endNs }: Source): Generator<[subject: string, fact: string], undefined> {
   const counts = store.tracks
     .filter(({ length }) => length > 0)
     .map(({ topic, length }) => `${topic} ${length}`);
-  yield ['which records there are', [endNs, counts.sort()]];
-  for (const { facts } of fold.sessions.during(ALL_TIME)) yield ['a session', facts];
-  for (const { submit, steps, latest, progress, clamped } of fold.actions.submittedDuring(0, endNs))
-    yield ['an action', [submit.action_id, submit.type, steps, latest.detail, progress, clamped]];
-  for (const event of fold.events.all.between(-1, endNs)) yield ['an event', event];
-  yield ['how much happened', undefined];
+  yield ['which records there are', JSON.stringify([endNs, counts.sort()])];
+  for (const { facts } of fold.sessions.during(ALL_TIME)) yield ['a session', JSON.stringify(facts)];
+  yield ['an action', JSON.stringify(fold.actions.countsDuring(ALL_TIME))];
+  for (const description of fold.actions.descriptions()) yield ['an action', description];
+  for (const event of fold.events.all.between(-1, endNs)) yield ['an event', JSON.stringify(event)];
+  yield ['how much happened', ''];
 }
 
 async function findDifference(read: Source, saved: SavedTables, pace: Pace): Promise<string | undefined> {
@@ -26,7 +26,7 @@ async function findDifference(read: Source, saved: SavedTables, pace: Pace): Pro
   try {
     const claims = factsOf(claimed);
     for (const [subject, fact] of factsOf(read)) {
-      if (JSON.stringify([subject, fact]) !== JSON.stringify(claims.next().value)) return subject;
+      if (fact !== claims.next().value?.[1]) return subject;
       if (pace.isDue()) await pace.rest();
     }
     return undefined;

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DataClient } from '#main/studio/data/data-client.ts';
 import { BatchBuilder } from '#main/recording/batch.ts';
@@ -18,9 +18,9 @@ const POINTS = 100_000;
 export const builtDataClient = (home) =>
   new DataClient(pathToFileURL(join(DIST, 'node/data-worker.js')), home);
 
-/** Records `lengthS` of session as `awp-studio record` does, with `home` as its home, but on a clock that does not wait. */
-export async function writeReferenceRecording(file, home, lengthS) {
-  const service = builtDataClient(home);
+/** Records `lengthS` of session as `awp-studio record` does, but on a clock that does not wait. */
+export async function writeReferenceRecording(file, lengthS) {
+  const service = builtDataClient(dirname(file));
   await service.create('reference', { file }, BigInt(Date.now()) * 1_000_000n);
   const channels = [signalChannel(SIGNAL_HZ), cloudChannel(1 / CLOUD_EVERY_S)];
   const batch = new BatchBuilder();
