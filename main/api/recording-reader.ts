@@ -93,11 +93,14 @@ export function createRecordingReader(logWorker: URL) {
 
     sessions: (): Promise<Api.Session[]> =>
       using(({ source: { fold, fromNs, endNs } }) =>
-        Array.from(fold.sessions.during({ fromNs: 0, toNs: endNs }), ({ facts, lastNs }) => {
-          const { id, agent, mode, state, embodiments, task, openedNs } = facts;
-          const span = { from_s: Math.max(fromNs, openedNs) / 1e9, to_s: Math.min(endNs, lastNs) / 1e9 };
-          return { id, agent, mode, state, embodiments, task, ...span };
-        }),
+        Array.from(
+          fold.sessions.during({ fromNs: fold.sessions.at(fromNs)?.openedNs ?? 0, toNs: endNs }, 'endedNs'),
+          ({ facts, lastNs }) => {
+            const { id, agent, mode, state, embodiments, task, openedNs } = facts;
+            const span = { from_s: Math.max(fromNs, openedNs) / 1e9, to_s: Math.min(endNs, lastNs) / 1e9 };
+            return { id, agent, mode, state, embodiments, task, ...span };
+          },
+        ),
       ),
 
     actions: (terms: Api.InRange): Promise<Api.Action[]> =>

@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
-import type { Encoding, RawRecord } from './entry-codec.ts';
+import Type, { type Static } from 'typebox';
+import { LIMITS } from '#shared/base/limits.ts';
+import { ENCODINGS, type RawRecord } from './entry-codec.ts';
 import { attachBytes, type Bytes, type BytesHandle } from './sink.ts';
 
 /** Where a segment holds a copy of a record from before its start. */
-export interface ContextCopy {
-  topic: string;
-  encoding: Encoding;
-  timeNs: number;
-  offset: number;
-  length: number;
-}
+export const ContextCopy = Type.Object({
+  topic: Type.String(),
+  encoding: Type.Enum(ENCODINGS),
+  timeNs: Type.Number(),
+  offset: Type.Integer({ minimum: 0 }),
+  length: Type.Integer({ minimum: 0, maximum: LIMITS.chunkBytes }),
+});
+export type ContextCopy = Static<typeof ContextCopy>;
 
 interface Held {
   bytes: Bytes;
@@ -55,9 +58,13 @@ export class SegmentSet {
     return this.#held.map(({ fromNs }) => fromNs);
   }
 
+  /** Call it before any is added, if the first ones have been deleted. */
+  skip(count: number): void {
+    this.#oldestNumber = count;
+  }
+
   /** Returns the list to note its carried records in. */
-  add(bytes: Bytes, fromNs: number): ContextCopy[] {
-    const carried: ContextCopy[] = [];
+  add(bytes: Bytes, fromNs: number, carried: ContextCopy[] = []): ContextCopy[] {
     this.#held.push({ bytes, fromNs, carried, users: 1 });
     return carried;
   }
@@ -77,8 +84,13 @@ export class SegmentSet {
   }
 
   attach({ oldestNumber, held }: SegmentsHandle): void {
-    this.#oldestNumber = oldestNumber;
+    this.skip(oldestNumber);
     for (const each of held) this.#held.push({ ...each, bytes: attachBytes(each.bytes), users: 1 });
+  }
+
+  /** Nothing, once that segment has been dropped. */
+  carriedBy(segment: number): ContextCopy[] | undefined {
+    return this.#held[segment - this.#oldestNumber]?.carried;
   }
 
   read(segment: number, offset: number, length: number): Buffer {

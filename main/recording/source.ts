@@ -137,7 +137,10 @@ export class Source {
       signals: this.lacksPayloads ? undefined : this.summaries.tables.save(),
       recordingId: this.store.header.id,
       records: this.store.recordCount,
-      segments,
+      segments: segments.map((segment, number) => {
+        const carried = this.store.segments.carriedBy(number);
+        return carried?.length ? { ...segment, carried: this.pages.write(JSON.stringify(carried)) } : segment;
+      }),
       reading,
     }));
   }
@@ -206,11 +209,15 @@ export class Source {
 
   /** Ends the recording with its tables, and closes it. */
   async finish(mayGoOn = startTimeSlice(LAST_SUMMARIES_MS)): Promise<void> {
-    // Tables would tell of the segments that have been dropped.
-    const isWhole = () => this.store.generation === 0 && !this.store.problem;
-    await this.summarize(() => isWhole() && mayGoOn());
-    this.fold.reachEnd(this.endNs);
-    this.store.close((segments) => (isWhole() ? this.image(segments) : undefined));
+    const { store, fold } = this;
+    await this.summarize(() => !store.problem && mayGoOn());
+    fold.reachEnd(this.endNs);
+    store.close((segments) => {
+      const image = store.problem ? undefined : this.image(segments);
+      // They also tell of the segments that have been dropped, and must not take the place of those that are left.
+      const heldBytes = segments.slice(store.generation).reduce((sum, { bytes }) => sum + bytes, 0);
+      return image && (store.generation === 0 || image.size <= heldBytes / 8) ? image : undefined;
+    });
     this.close();
   }
 

@@ -23,11 +23,18 @@ const Description = Type.Object({
   blocks: Count,
   /** The studio whose rules made the findings. */
   checkedBy: Type.String(),
-  /** What they were made of. The last segment's `bytes` are those before the tables. */
+  /** What they were made of. The last segment's `bytes` are those before the tables. `carried` is the ref of
+   * a list of its context, which stands in for the segments before it once those are deleted.
+   */
   recordingId: Type.String(),
   records: Count,
   segments: Type.Array(
-    Type.Object({ fromNs: Type.Number(), bytes: Count, file: Type.Optional(Type.String()) }),
+    Type.Object({
+      fromNs: Type.Number(),
+      bytes: Count,
+      file: Type.Optional(Type.String()),
+      carried: Type.Optional(Count),
+    }),
   ),
   /** In the home's cache: what else the reading showed. */
   reading: Type.Optional(Type.Unknown()),

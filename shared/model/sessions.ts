@@ -144,8 +144,8 @@ export class Sessions {
       yield* this.#all.each([row]);
   }
 
-  *during(range: TimeRange): Generator<SessionFold> {
-    for (const { row } of this.spansDuring(range)) yield* this.#all.each([row]);
+  *during(range: TimeRange, end?: 'lastNs' | 'endedNs'): Generator<SessionFold> {
+    for (const { row } of this.spansDuring(range, end)) yield* this.#all.each([row]);
   }
 
   /** The rows of those that run at the same time as another within the range. */

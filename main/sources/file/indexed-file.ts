@@ -2,11 +2,13 @@
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { PRODUCT } from '#shared/base/product.ts';
+import { readJson } from '#shared/tables/pages.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
 import { isLarge, type IndexEntry, type IndexOptions } from '../../recording/index-cache.ts';
 import { TablesFault } from '../../recording/page-store.ts';
 import { fromMetadata, toMetadata } from '../../recording/recording-header.ts';
 import { tablesPrefix } from '../../recording/segment.ts';
+import { ContextCopy } from '../../recording/segment-set.ts';
 import { fileBytes } from '../../recording/sink.ts';
 import { Source } from '../../recording/source.ts';
 import { checkBlocks, endsInImage, openImage } from '../../recording/table-image.ts';
@@ -15,6 +17,7 @@ import { recordingStatus } from './recording-file.ts';
 import type { Segments } from './segments.ts';
 
 const Text = Type.String();
+const Carried = Type.Array(ContextCopy);
 const Lines = Type.Array(Type.Integer());
 
 /** What a reading shows besides the tables. */
@@ -40,7 +43,7 @@ const shown = (facts: Omit<FileReading, 'read' | 'isFixed'>): FileReading => ({
   read: () => Promise.resolve(),
 });
 
-/** Nothing, unless the files are those that the tables were written for, and these are sound. */
+/** Nothing, unless the files are those that the tables were written for, or the last of them, and these are sound. */
 export function fromAttachment(
   { paths, opened, unread }: Segments,
   scratchFolder: string,
@@ -55,13 +58,14 @@ export function fromAttachment(
     const { segments, records, recordingId } = saved.description;
     const sizeOf = (segment: typeof last) =>
       segment === last ? saved.pages.at - tablesPrefix(0).length : segment.size;
+    const deleted = segments.length - opened.length;
+    const carriedRef = segments[deleted]?.carried;
     const isTheirs =
-      segments.length === opened.length &&
+      (deleted === 0 || carriedRef !== undefined) &&
       opened.every((segment, at) => {
         const { id, fromNs } = segment.scan.header;
-        return (
-          id === recordingId && segments[at]?.fromNs === fromNs && segments[at].bytes === sizeOf(segment)
-        );
+        const written = segments[deleted + at];
+        return id === recordingId && written?.fromNs === fromNs && written.bytes === sizeOf(segment);
       });
     const totalBytes = opened.reduce((sum, { size }) => sum + size, 0);
     if (!isTheirs || !isLarge(totalBytes, records, options)) return undefined;
@@ -73,7 +77,10 @@ export function fromAttachment(
       saved,
     });
     const status = recordingStatus(source, opened);
-    for (const { bytes, scan } of opened) source.store.segments.add(bytes, scan.header.fromNs);
+    const carried = deleted > 0 ? readJson(source.pages, Carried, carriedRef ?? NaN) : [];
+    source.store.segments.skip(deleted);
+    for (const { bytes, scan } of opened)
+      source.store.segments.add(bytes, scan.header.fromNs, scan === first ? carried : []);
     const close = () => source.close();
     return shown({
       source,

@@ -1,5 +1,5 @@
 // The tables that a recording carries.
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { exportSource } from '#main/analysis/exports/export-source.ts';
@@ -138,16 +138,24 @@ it('has the window read a file again once a query meets a damaged chunk', async 
   expect(service.query('file', 'frame', { channel }, 'live')).toBeUndefined();
 });
 
-it('opens a folder of segments at once, and one that has lost a segment by reading it', async () => {
+it('opens a folder of segments at once, also after the budget has taken its start', async () => {
   const folder = join(scratchFolder(), 'segments');
   await record({ place: { folder, segmentBytes: 3000 } });
-  const names = readdirSync(folder);
-  expect(names.length).toBeGreaterThan(1);
-  expect(await opened(folder)).toMatchObject({ isAtOnce: true, action: { latest: { state: 'completed' } } });
-  const last = join(scratchFolder(), 'last.mcap');
-  copyFileSync(join(folder, names.at(-1)), last);
-  rmSync(join(folder, names[0]));
-  for (const path of [folder, last]) expect(await opened(path)).toMatchObject({ isAtOnce: false, notes: [] });
+  const [first, ...others] = readdirSync(folder);
+  expect(others).not.toEqual([]);
+  const alone = fileOf(readFileSync(join(folder, first)));
+  expect(await opened(alone)).toMatchObject({ isAtOnce: false, notes: [] });
+
+  for (const change of [() => undefined, () => rmSync(join(folder, first))]) {
+    change();
+    const [{ recording, ...seen }, whole] = [await opened(folder), await readWhole(folder)];
+    const action = { submit: { params: { times: 2 } }, latest: { state: 'completed' } };
+    expect([seen, whole.info.notes]).toMatchObject([{ isAtOnce: true, action }, []]);
+    expect(recording.source.fromNs).toBe(whole.source.fromNs);
+    expect(summarizeFile(recording).actions).toEqual(whole.info.actions);
+    const frame = ['frame', { channel: 'joints' }];
+    expect(recording.queries.ask(...frame, 'live')).toEqual(whole.query(...frame));
+  }
 });
 
 it('opens the sample of format version 2 from its tables, and shows what reading it does', async () => {
