@@ -4,7 +4,7 @@ import { serveWorld } from 'awp-studio';
 
 const [port = '0', mode] = process.argv.slice(2);
 const isLockstep = mode === 'lockstep';
-const [TOP_M, SPEED_MPS] = [10, 1];
+const [TOP_M, SPEED_MPS] = [10, 0.5];
 const lift = { height_m: 0, speed_mps: 0 };
 
 /** @type {import('awp-studio').Manifest} */

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { rm } from 'node:fs/promises';
 import type { SessionChoices } from '#shared/awp/choices.ts';
 import { KEYFRAME } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
@@ -122,6 +123,7 @@ export async function connect(url: string, options: ConnectOptions, dataWorker: 
   const agent = new ScriptedAgent({
     address: { url, caFile, allowCleartextToken },
     token,
+    name: options.name,
     record: recording?.record ?? (() => undefined),
     room: recording?.room,
   });
@@ -151,6 +153,8 @@ export async function connect(url: string, options: ConnectOptions, dataWorker: 
     return connection;
   } catch (error) {
     await closeQuietly();
+    // It was made for this session, and would stand in the way of another try.
+    if (recording) await rm(recording.place, { force: true });
     throw error;
   }
 }

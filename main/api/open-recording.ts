@@ -1,9 +1,7 @@
-import { Worker } from 'node:worker_threads';
-import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { declined } from '#shared/base/problem.ts';
-import { threadCarrier } from '../system/thread-carrier.ts';
 import { settleWithin, systemClock } from '../system/timing.ts';
 import { resolveTyped } from '../system/typed-path.ts';
+import { type Calls, WorkerThread } from '../system/worker-thread.ts';
 import type { RecordingReader } from './recording-reader.ts';
 import { explained } from './studio-error.ts';
 import type { Decoding, FrameKind, InRange, InSession, RecordedFrame, Recording } from './types/index.ts';
@@ -11,37 +9,21 @@ import type { Decoding, FrameKind, InRange, InSession, RecordedFrame, Recording 
 /** For an export to remove its draft. */
 const LONGEST_CLOSE_MS = 2000;
 
-/** A reader in a thread of its own, so that no file blocks the program. It keeps the program alive only during a call. */
+const CLOSED = declined('The recording has been closed');
+
+/** A reader in a thread of its own, so that no file blocks the program or ends it. */
 function startReader(entry: URL) {
-  // The program's own flags, such as `--input-type`, are not for this entry.
-  const worker = new Worker(entry, { execArgv: [] });
-  const reader = connectRpc<RecordingReader>({}, threadCarrier(worker));
-  let [calls, ending, closing] = [0, undefined as Error | undefined, undefined as Promise<void> | undefined];
-  const end = (why: Error) => reader.$close((ending ??= why));
-  worker.on('error', ({ message }) =>
-    end(declined('The reader of the recording failed', { detail: message })),
-  );
-
-  async function held<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (calls++ === 0) worker.ref();
-    try {
-      return await work();
-    } finally {
-      if (--calls === 0) worker.unref();
-    }
-  }
-
-  const call = <Result>(use: (remote: Remote<RecordingReader>) => Promise<Result>, signal?: AbortSignal) =>
-    explained(() => (ending ? Promise.reject(ending) : held(() => use(reader))), signal);
-
+  const thread = new WorkerThread<RecordingReader>(entry, {
+    subject: 'The reading of the file',
+    isBackground: true,
+  });
+  let closing: Promise<void> | undefined;
+  const call = <Result>(use: (reader: Calls<RecordingReader>) => Promise<Result>, signal?: AbortSignal) =>
+    explained(() => (closing ? Promise.reject(CLOSED) : use(thread.service)), signal);
   const close = () =>
-    (closing ??= held(async () => {
-      const isRunning = ending === undefined;
-      ending ??= declined('The recording has been closed');
-      if (isRunning) await settleWithin(systemClock, LONGEST_CLOSE_MS, reader.close());
-      end(ending);
-      await worker.terminate();
-    }));
+    (closing ??= settleWithin(systemClock, LONGEST_CLOSE_MS, thread.service.close()).then(() =>
+      thread.stop(CLOSED.problem),
+    ));
   return { call, close };
 }
 

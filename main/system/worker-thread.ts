@@ -25,6 +25,8 @@ interface WorkerOptions {
   heapMb?: number;
   /** It is ended once it has owed an answer and said nothing for this long. */
   hungAfterS?: number;
+  /** It keeps the process alive only while it owes an answer. */
+  isBackground?: boolean;
   /** Called for each second of silence, and with 0 when that ends. */
   onSilence?: (seconds: number) => void;
 }
@@ -97,10 +99,12 @@ export class WorkerThread<Api extends object> {
     if (this.#refusal) throw new ProblemError(this.#refusal);
     this.#owedAnswers += 1;
     this.#watch.runIf(true);
+    this.#worker.ref();
     try {
       return await (this.#remote.$call as (...call: unknown[]) => Promise<unknown>)(method, ...args);
     } finally {
       this.#owedAnswers -= 1;
+      if (this.#options.isBackground && this.#owedAnswers === 0 && this.isRunning) this.#worker.unref();
     }
   }
 

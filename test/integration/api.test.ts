@@ -65,7 +65,7 @@ test('every kind of frame is decoded, live and from the recording alike', async 
   });
   onTestFinished(() => depot.stop());
   const record = join(scratchFolder(), 'run.mcap');
-  await expect(connect(depot.url)).rejects.toMatchObject({ kind: 'unauthorized' });
+  await expect(connect(depot.url, { record })).rejects.toMatchObject({ kind: 'unauthorized' });
   const robot = await closedLater(connect(depot.url, { token: 'a-long-secret', record }));
   await robot.tick(2);
   const seen = await Promise.all(robot.manifest.embodiments[0].channels.map((id) => robot.observe(id)));

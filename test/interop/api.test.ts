@@ -11,7 +11,7 @@ test.for(['streaming', 'lockstep'])('a program moves a %s awp-sim, and reads tha
   const sim = await startSim('--mode', mode, '--max-basis-age-ms', '10000');
   onTestFinished(() => sim.stop());
   const record = join(scratchFolder(), 'run.mcap');
-  const arm = await connect(sim.url, { mode, record });
+  const arm = await connect(sim.url, { mode, record, name: 'reacher' });
   onTestFinished(() => arm.close());
 
   const basis = await arm.observe('proprio');
@@ -25,6 +25,7 @@ test.for(['streaming', 'lockstep'])('a program moves a %s awp-sim, and reads tha
 
   const recording = await openRecording(record);
   onTestFinished(() => recording.close());
+  expect(await recording.sessions()).toMatchObject([{ agent: 'reacher', mode }]);
   expect(await recording.actions()).toMatchObject([
     { id, state, session: arm.session },
     { state: 'rejected', reason: 'AWP_ENVELOPE_EXCEEDED' },

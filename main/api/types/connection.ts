@@ -4,6 +4,8 @@ import type { EndState } from './recording.ts';
 
 export interface ConnectOptions {
   token?: string;
+  /** What the agent calls itself, to the world and in a recording. */
+  name?: string;
   /** By default the world's first. With none, the session only observes. */
   embodiments?: string[];
   /** By default the world's first. */

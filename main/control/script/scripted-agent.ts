@@ -23,6 +23,7 @@ export interface AgentOptions {
   token: string | undefined;
   record: (entry: Entry) => void;
   room?: Room;
+  name?: string;
   /** For what the user should know, and does not stop the script. */
   onWarning?: (sentence: string) => void;
 }
@@ -43,12 +44,13 @@ export class ScriptedAgent {
   #newestFrameNs: number | undefined;
   #renewals: NodeJS.Timeout | undefined;
 
-  constructor({ address, token, record, room, onWarning }: AgentOptions) {
+  constructor({ address, token, record, room, name, onWarning }: AgentOptions) {
     this.#onWarning = onWarning;
     this.link = new Link({
       address,
       token,
       room,
+      name,
       record: (entry) => {
         record(entry);
         if (entry.kind !== 'frame') return;
