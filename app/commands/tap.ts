@@ -40,12 +40,13 @@ export function registerTap(program: Command): void {
 const label = ({ id, name = 'unnamed' }: TappedAgentStatus) => `agent ${id} (${printable(name)})`;
 
 function sessionPrinter(): (agent: TappedAgent) => void {
-  const lastLines = new Map<number, string>();
-  return ({ status }) => {
+  const lastLines = new WeakMap<TappedAgent, string>();
+  return (agent) => {
+    const { status } = agent;
     if (!status.session) return;
     const line = `The session of ${label(status)} is ${status.session.state}.`;
-    if (lastLines.get(status.id) !== line) console.error(line);
-    lastLines.set(status.id, line);
+    if (lastLines.get(agent) !== line) console.error(line);
+    lastLines.set(agent, line);
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Moment } from '#shared/model/moment.ts';
-import { Recorder, type RecordingPlace, type RecordStore } from './recorder.ts';
+import { describeDroppedMessages, Recorder, type RecordingPlace, type RecordStore } from './recorder.ts';
 import { type Problem, ProblemError, toProblem } from '#shared/base/problem.ts';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
@@ -39,11 +39,16 @@ export async function startRecording(
     async close(): Promise<void> {
       const problem = await recorder.close().finally(() => data.stop());
       if (problem) throw new ProblemError(problem);
-      if (recorder.dropped.frames > 0)
+      const { dropped, droppedMessages } = recorder;
+      const losses = [
+        dropped.frames > 0 ? describeDrop(dropped) : [],
+        droppedMessages.count > 0 ? describeDroppedMessages(droppedMessages) : [],
+      ].flat();
+      if (losses.length > 0)
         throw new ProblemError({
           kind: 'internal',
           title: 'The recording is not complete',
-          detail: describeDrop(recorder.dropped),
+          detail: losses.join(' '),
           advice: 'The rest of it can be read. Record to a faster disk, or subscribe to less.',
         });
     },

@@ -1,4 +1,5 @@
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
+import { formatBytes, formatCount } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
 import { nowNs } from '../system/clock.ts';
@@ -18,7 +19,7 @@ export type RecordingPlace = { file: string } | 'library';
 
 const BATCH_BYTES = 256 * 1024;
 const BATCH_DELAY_MS = 4;
-/** Past the first of these waiting for the store, streams are paused; past the second, frames are dropped. */
+/** Past the first of these waiting for the store, streams are paused; past the second, frames are dropped, and past twice that, messages. */
 const ROOMY_BYTES = 16 * 1024 * 1024;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 
@@ -26,6 +27,9 @@ const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
 const ignoreEndedStore = (error: unknown) => {
   if (toProblem(error).kind !== 'session-lost') throw error;
 };
+
+export const describeDroppedMessages = ({ count, bytes }: { count: number; bytes: number }) =>
+  `The recorder dropped ${formatCount(count, 'message')} (${formatBytes(bytes)}) that came faster than they could be stored.`;
 
 /** What a source needs of the data workers. */
 export interface RecordStore {
@@ -66,7 +70,7 @@ interface RecorderOptions extends FlightOptions {
 
 /**
  * The wire thread's end of a source's store. It never waits: when the store falls too far behind it drops
- * frames, never control messages, and records exactly how much it dropped.
+ * frames, and messages only where memory would otherwise run out. It records exactly how much it dropped.
  */
 export class Recorder {
   readonly redactor = new Redactor();
@@ -74,10 +78,12 @@ export class Recorder {
   readonly created: Promise<Problem | undefined>;
   /** All that could not be stored. */
   readonly dropped = { frames: 0, bytes: 0 };
+  readonly droppedMessages = { count: 0, bytes: 0 };
   readonly #options: RecorderOptions;
   readonly #originNs = nowNs();
   readonly #batch = new BatchBuilder();
   readonly #lost = { frames: 0, bytes: 0 };
+  #lostMessages = { count: 0, bytes: 0 };
   #lastNs = -1;
   #queuedBytes = 0;
   #room: Deferred<void> | undefined;
@@ -92,7 +98,8 @@ export class Recorder {
 
   readonly record = (entry: Entry): void => {
     if (this.#isClosed) return;
-    if (entry.kind === 'frame' && this.#queuedBytes > (this.#options.maxQueuedBytes ?? MAX_QUEUED_BYTES)) {
+    const { maxQueuedBytes = MAX_QUEUED_BYTES } = this.#options;
+    if (entry.kind === 'frame' && this.#queuedBytes > maxQueuedBytes) {
       for (const tally of [this.#lost, this.dropped]) {
         tally.frames += 1;
         tally.bytes += entry.frame.payload.length;
@@ -100,8 +107,17 @@ export class Recorder {
       if (this.dropped.frames === 1) this.#options.onDrop?.();
       return;
     }
+    // Even a message that is dropped may hold a credential that a later one quotes.
+    const redacted = this.redactor.redact(entry);
+    if (entry.kind === 'message' && this.#queuedBytes > 2 * maxQueuedBytes) {
+      for (const tally of [this.#lostMessages, this.droppedMessages]) {
+        tally.count += 1;
+        tally.bytes += Buffer.byteLength(entry.text);
+      }
+      return;
+    }
     this.#recordLoss();
-    this.#batch.add(this.#stamp(), this.redactor.redact(entry));
+    this.#batch.add(this.#stamp(), redacted);
     if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
     else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
   };
@@ -138,6 +154,17 @@ export class Recorder {
   }
 
   #recordLoss(): void {
+    if (this.#lostMessages.count > 0) {
+      const detail = describeDroppedMessages(this.#lostMessages);
+      this.#batch.add(this.#stamp(), {
+        kind: 'studio',
+        author: 'studio',
+        connection: 0,
+        event: 'unrecorded',
+        detail,
+      });
+      this.#lostMessages = { count: 0, bytes: 0 };
+    }
     if (this.#lost.frames === 0) return;
     this.#batch.add(this.#stamp(), {
       kind: 'studio',

@@ -5,7 +5,7 @@ export const RESULT_WORDS = {
   unconfirmed: 'sent, but the world did not confirm it',
   expired: 'expired undecided, by the studio’s estimate',
   dismissed: 'dismissed undecided',
-  abandoned: 'undecided when the inbox closed',
+  abandoned: 'undecided when it left the inbox',
 } as const;
 export type ApprovalResult = keyof typeof RESULT_WORDS;
 

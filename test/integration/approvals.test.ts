@@ -44,6 +44,14 @@ async function onDuty(options = {}) {
   return { ...watched, world, clock };
 }
 
+test('keeps the newest 500 requests of a world open, and answers none of the others', async () => {
+  const { inbox, world } = await onDuty();
+  for (let count = 0; count < 502; count++) world.ask(`r${count}`);
+  await eventually(() => expect(inbox.state.cards.at(-1)?.approvalId).toBe('r501'));
+  expect(inbox.state.cards).toHaveLength(500);
+  expect(world.responses()).toEqual([]);
+});
+
 test('gives one outcome each to requests answered out of order, clicked twice, or left to expire', async () => {
   const { inbox, world, clock, cards, entries, alerts } = await onDuty();
   expect(inbox.state.worlds[0].isVerified).toBe(false);

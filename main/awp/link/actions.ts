@@ -12,6 +12,8 @@ import { Disconnected, Refusal } from './failures.ts';
 import type { StatusSequence } from './status-sequence.ts';
 
 const REMEMBERED_ENDINGS = 10_000;
+/** Of their reasons and details. It is more than any one message holds. */
+const REMEMBERED_CHARACTERS = 16 * 2 ** 20;
 const ID_PREFIX_LENGTH = 5;
 
 export interface ActionEnding {
@@ -55,7 +57,11 @@ export class Actions {
   readonly #sequence: StatusSequence;
   readonly #onTransition: ((transition: Transition) => void) | undefined;
   readonly #live = new Map<string, Action>();
-  readonly #endings = new LRUCache<string, ActionEnding>({ max: REMEMBERED_ENDINGS });
+  readonly #endings = new LRUCache<string, ActionEnding>({
+    max: REMEMBERED_ENDINGS,
+    maxSize: REMEMBERED_CHARACTERS,
+    sizeCalculation: ({ reason = '', detail = '' }) => 1 + reason.length + detail.length,
+  });
   readonly #idPrefix = randomInt(36 ** (ID_PREFIX_LENGTH - 1), 36 ** ID_PREFIX_LENGTH).toString(36);
   #submitted = 0;
   #request: SendRequest | undefined;

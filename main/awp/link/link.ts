@@ -21,13 +21,11 @@ import * as requests from './session-requests.ts';
 import { Session } from './session.ts';
 
 const LAST_ANSWER_MS = 2000;
+const KEPT_SNAPSHOTS = 1000;
 
-export interface KeptSnapshot extends Omit<LinkStatus['snapshots'][number], 'handle'> {
-  token: string;
-}
+export type KeptSnapshot = LinkStatus['snapshots'][number] & { token: string };
 
-const listed = (snapshots: KeptSnapshot[]) =>
-  snapshots.map(({ token, ...rest }, at) => ({ ...rest, handle: at + 1 }));
+const listed = (snapshots: KeptSnapshot[]) => snapshots.map(({ token, ...rest }) => rest);
 
 interface LinkOptions {
   address: WorldAddress;
@@ -179,13 +177,19 @@ export class Link {
     const session = this.#openSession();
     const token = await requests.snapshot(session);
     const tick = session.isLockstep ? session.tracker.tick : undefined;
-    const handle = this.#snapshots.push({ token, tick, takenAt: new Date().toISOString() });
+    const handle = (this.#snapshots.at(-1)?.handle ?? 0) + 1;
+    this.#snapshots.push({ handle, token, tick, takenAt: new Date().toISOString() });
+    if (this.#snapshots.length > KEPT_SNAPSHOTS) this.#snapshots.shift();
     this.#publish({ snapshots: listed(this.#snapshots) });
     return handle;
   }
 
   async restore(handle: number): Promise<void> {
-    const token = this.#snapshots[handle - 1]?.token;
+    const token = this.#snapshots.find((kept) => kept.handle === handle)?.token;
+    if (token === undefined && handle >= 1 && handle < (this.#snapshots[0]?.handle ?? 0))
+      throw declined(`Snapshot ${handle} is no longer kept`, {
+        detail: `Only the newest ${KEPT_SNAPSHOTS} are.`,
+      });
     if (token === undefined) throw declined(`This link has taken no snapshot ${handle}`);
     await requests.restore(this.#openSession(), token);
   }

@@ -5,6 +5,9 @@ import { findActionType, preemptionPolicies } from '#shared/awp/manifest.ts';
 import { declined, type Problem } from '#shared/base/problem.ts';
 import { type Refusal } from './failures.ts';
 
+/** An earlier one may be sent again, and is then refused by the world. */
+const REMEMBERED_REFUSALS = 100;
+
 /** What makes two submissions the same request, whatever their ids (AWP-ERR-001), as JSON values. */
 const identity = ({ type, params, embodiment_id }: ActionIntent): unknown =>
   JSON.parse(JSON.stringify({ type, params, embodiment_id }));
@@ -51,7 +54,9 @@ export class SubmitGate {
   }
 
   noteRefusal(intent: ActionIntent, { error, problem }: Refusal): void {
-    if (!error.data?.retryable) this.#refused.push({ identity: identity(intent), problem });
+    if (error.data?.retryable) return;
+    if (this.#refused.push({ identity: identity(intent), problem }) > REMEMBERED_REFUSALS)
+      this.#refused.shift();
   }
 
   #requireEmbodiment(): void {

@@ -16,6 +16,7 @@ import type { NamedWorld } from './catalogue.ts';
 import { Presence } from './presence.ts';
 import type { BasisReport } from './shapes.ts';
 
+const CITABLE_OBSERVATIONS = 10_000;
 const FIRST_FRAMES_MS = 1500;
 /** After a longer pause the assistant should look again, and decide anew. */
 const RATE_LIMIT_WAIT_MS = 1000;
@@ -46,7 +47,9 @@ export class AssistantSession {
   /** Whether `session.open` was sent. */
   hasAskedToOpen = false;
   /** For each observation that was handed out, the capture time of its newest frame. */
+  /** The stamps of the newest observations. */
   readonly #observations: (number | undefined)[] = [];
+  #observationCount = 0;
   readonly #heardChannels = new Set<number>();
   readonly #onFailed: SessionOptions['onFailed'];
   readonly #life = new AbortController();
@@ -142,7 +145,8 @@ export class AssistantSession {
 
   /** Returns the number by which an action can cite it. */
   noteObservation(newestNs: number | undefined): number {
-    return this.#observations.push(newestNs);
+    if (this.#observations.push(newestNs) > CITABLE_OBSERVATIONS) this.#observations.shift();
+    return ++this.#observationCount;
   }
 
   /** Returns as soon as the action has an id. `refusal` gives the world's, once there is one. */
@@ -213,11 +217,13 @@ export class AssistantSession {
   }
 
   #basisFor(intent: ActionIntent, cited: number | undefined): BasisReport & { stampNs?: number } {
-    const count = this.#observations.length;
+    const count = this.#observationCount;
+    if (cited !== undefined && cited <= count - CITABLE_OBSERVATIONS)
+      throw declined(`Observation ${cited} is too old to cite`, { advice: 'Call observe again.' });
     if (cited !== undefined && cited > count)
       throw declined(`This session has had no observation ${cited}`, { advice: 'Call observe first.' });
     const observation = cited ?? count;
-    const stampNs = this.#observations[observation - 1];
+    const stampNs = this.#observations.at(observation - count - 1);
     const { manifest, isLockstep } = this.terms;
     const mayOmit = mayOmitBasis(manifest, intent.type, this.world);
     if (stampNs === undefined) {

@@ -12,6 +12,8 @@ import { ApprovalHistory, mayStand } from './history.ts';
 import { OpenRequest } from './open-request.ts';
 
 const REMEMBERED_ACTIONS = 1000;
+/** Of one world. A request in simulated time never expires by itself, and its world may not say that it has ended. */
+const MOST_OPEN = 500;
 
 const STANDING_REFUSED = {
   title: 'Settled elsewhere or expired, or the standing approval was refused',
@@ -233,6 +235,8 @@ export class Inbox {
       // The id now means something else, which the old card must not approve.
       if (!open.isSending) this.#settle(open, 'settled-elsewhere');
     }
+    const waiting = [...this.#open.values()].filter((other) => other.world === world && !other.isSending);
+    if (waiting[0] && waiting.length >= MOST_OPEN) this.#settle(waiting[0], 'abandoned');
     const open = new OpenRequest(world, approver, arrival, this.#wallMs());
     open.facts = this.#facts.get(actionKey(world, request.requester.session, request.action_id)) ?? {};
     this.#open.set(open.key, open);

@@ -19,7 +19,7 @@ import { AllClear } from './all-clear.ts';
 import type { ControlRelay } from './control-relay.ts';
 import { busy, HeldRequests, type AgentRequest } from './held-requests.ts';
 import type { Relay } from './relay.ts';
-import type { AgentSink, TappedAgent } from './tapped-agent.ts';
+import { isInUse, type AgentSink, type TappedAgent } from './tapped-agent.ts';
 import { type TappedSession } from './tapped-session.ts';
 
 const STOPPED = busy('The studio has stopped this agent.');
@@ -79,6 +79,11 @@ export class AgentState implements TappedAgent {
       silence: agentSilent ? (worldSilent ? 'both' : 'agent') : worldSilent ? 'world' : undefined,
       isStopped: this.isStopped,
     };
+  }
+
+  /** It has left, and nothing would apply to it if it came back. */
+  get isForgettable(): boolean {
+    return this.#relays.length === 0 && !isInUse(this.status) && !this.sink.isShown?.();
   }
 
   setBreakpoints(breakpoints: Breakpoint[]): void {
@@ -238,7 +243,8 @@ export class AgentState implements TappedAgent {
     Promise.all(this.#cancelOpenActions()).catch((error: unknown) => this.#journal.notice(toProblem(error)));
   }
 
-  tapClosed(): void {
+  /** The tap has closed, or forgotten it. */
+  end(): void {
     this.sessionEnded();
     this.#allClear.cancel();
   }
@@ -264,6 +270,8 @@ export class AgentState implements TappedAgent {
     const { session, control } = this;
     if (!control || session?.state !== 'open') return [];
     const answers: Promise<void>[] = [];
+    for (const actionId of this.#cancelled.keys())
+      if (!session.openActions.has(actionId)) this.#cancelled.delete(actionId);
     for (const [actionId, { state, isAdmitted }] of [...session.openActions].reverse()) {
       if (state === 'cancelling' || this.#cancelled.get(actionId) === isAdmitted) continue;
       this.#cancelled.set(actionId, isAdmitted);

@@ -2,12 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { isSameSecret } from '../../system/secrets.ts';
 import { AgentState, type AgentOwner } from './agent-state.ts';
 
+/** One that comes back after more than these have left counts as a new agent. */
+const REMEMBERED_DEPARTED = 100;
+
 const isBetweenSessions = ({ session }: AgentState) => !session || session.state === 'ended';
 
 /** Decides which agent a connection belongs to. */
 export class Roster {
   readonly agents: AgentState[] = [];
   readonly #owner: AgentOwner;
+  #lastId = 0;
 
   constructor(owner: AgentOwner) {
     this.#owner = owner;
@@ -43,7 +47,12 @@ export class Roster {
   }
 
   #add(name: string | undefined): AgentState {
-    const agent = new AgentState(this.agents.length + 1, name, this.#owner);
+    const departed = this.agents.filter(({ isForgettable }) => isForgettable);
+    for (const old of departed.slice(0, -REMEMBERED_DEPARTED)) {
+      old.end();
+      this.agents.splice(this.agents.indexOf(old), 1);
+    }
+    const agent = new AgentState(++this.#lastId, name, this.#owner);
     this.agents.push(agent);
     return agent;
   }

@@ -31,6 +31,12 @@ interface Call {
 
 const asksForSession = ({ method }: Call) => method === 'session.open' || method === 'session.resume';
 
+/** What its answer is read with. The params of an action may be a whole trajectory. */
+const essentialsOf = (call: Call): Call => ({
+  method: call.method,
+  params: asksForSession(call) ? call.params : { action_id: textAt(call.params, 'action_id') },
+});
+
 const embodimentsIn = (open: unknown) =>
   [valueAt(open, ['embodiments']) ?? valueAt(open, ['embodiment'])]
     .flat()
@@ -59,7 +65,8 @@ export class SessionFollower {
     if (!('method' in rpc)) return;
     const { log } = this.#relay;
     const { method, params } = rpc;
-    if (rpc.type === 'request' && this.#unanswered.size < MAX_UNANSWERED) this.#unanswered.set(rpc.id, rpc);
+    if (rpc.type === 'request' && this.#unanswered.size < MAX_UNANSWERED)
+      this.#unanswered.set(rpc.id, essentialsOf(rpc));
     if (method === 'initialize') log.agentName = textAt(params, 'agent', 'name');
     if (method === 'action.submit') this.#live?.session.submitted(params);
     if (asksForSession(rpc) && log.agent?.control !== this.#relay) this.#findAgent(rpc);

@@ -123,6 +123,6 @@ export class Tap {
     this.#server.closeAllConnections();
     this.#life.abort();
     await Promise.all([...this.#relays].map((relay) => relay.close()));
-    for (const agent of this.#roster.agents) agent.tapClosed();
+    for (const agent of this.#roster.agents) agent.end();
   }
 }

@@ -1,5 +1,17 @@
-import type { Breakpoint, Faults, Silence, TappedAgentStatus } from '#shared/api/tap.ts';
+import {
+  interventionsOn,
+  type Breakpoint,
+  type Faults,
+  type Silence,
+  type TappedAgentStatus,
+} from '#shared/api/tap.ts';
 import type { Entry } from '#shared/data/records.ts';
+
+/** Whether it has a connection, a session that may go on, or an intervention that would apply to the next one. */
+export function isInUse(status: TappedAgentStatus): boolean {
+  const hasSession = status.session !== undefined && status.session.state !== 'ended';
+  return status.isConnected || hasSession || interventionsOn(status).length > 0;
+}
 
 /** Where one agent's records go. No function may wait or throw. */
 export interface AgentSink {
@@ -11,6 +23,8 @@ export interface AgentSink {
   redact: (entry: Entry) => Entry;
   /** A connection that was recorded here has turned out to be another agent's, and is recorded there. */
   handedOver?: () => void;
+  /** While a user can still intervene on the agent, the tap does not forget it. */
+  isShown?: () => boolean;
 }
 
 /** An agent on the tap. Its interventions outlast its connections and sessions. Failures are `ProblemError`s. */

@@ -1,8 +1,8 @@
 import type { WorldAddress } from '#shared/api/link.ts';
 import type { Cursor, QueryArgs, QueryName } from '#shared/api/queries.ts';
-import { agentName, type Intervention, interventionsOn, NO_FAULTS, type TapInfo } from '#shared/api/tap.ts';
+import { agentName, type Intervention, NO_FAULTS, type TapInfo } from '#shared/api/tap.ts';
 import { declined } from '#shared/base/problem.ts';
-import type { TappedAgent } from './tapped-agent.ts';
+import { isInUse, type TappedAgent } from './tapped-agent.ts';
 import type { OpenSource } from '../open-source.ts';
 import type { Recorder } from '../recorder.ts';
 
@@ -40,11 +40,8 @@ export class TappedSource implements OpenSource {
     return { kind: 'tap', name: agentName(agent), tap: { id: this.tap.id, agent } };
   }
 
-  /** Whether closing it would hide a session that may go on, or an intervention that would apply to the next one. */
   get isInUse(): boolean {
-    const { status } = this.agent;
-    const hasSession = status.session !== undefined && status.session.state !== 'ended';
-    return status.isConnected || hasSession || interventionsOn(status).length > 0;
+    return isInUse(this.agent.status);
   }
 
   requireClosable(): void {

@@ -135,19 +135,23 @@ export class Taps {
     this.#core.changed();
   }
 
-  /** An agent that comes back after its source was closed gets a new one. */
+  /** An agent that comes back after its source was closed gets a new one. Only the id is kept, so the old one is freed. */
   #sinkFor(running: Running, agent: TappedAgent): AgentSink {
-    let source: TappedSource | undefined;
+    let id = '';
+    const shown = () => this.#core.sources.find(id) as TappedSource | undefined;
     const recorder = () => {
-      if (!source || !this.#core.sources.find(source.id)) source = this.#addSource(running, agent);
+      const source = shown() ?? this.#addSource(running, agent);
+      id = source.id;
       return source.recorder;
     };
     return {
       record: (entry) => recorder().record(entry),
       protect: (secret, isCertain) => recorder().redactor.protect(secret, isCertain),
       redact: (entry) => recorder().redactor.redact(entry),
+      isShown: () => shown() !== undefined,
       // A connection that is slow to name itself must not leave a nameless source behind.
       handedOver: () => {
+        const source = shown();
         if (source && agent.status.name === undefined && !agent.status.session && !source.isInUse)
           void this.#core.sources.remove(source);
       },
