@@ -1,12 +1,11 @@
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { expect, test } from '@playwright/test';
-import { segmentName } from '#main/recording/segment-run.ts';
-import { recordToLibrary } from '#main/studio/file-recording.ts';
-import { DIST, ROOT } from '../support/environment.ts';
+import { Recorder } from '#main/sources/recorder.ts';
+import { ROOT } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { atMost, inTurns, median, report, under } from './figures.ts';
+import { builtDataClient } from './load/reference-recording.ts';
 
 const MANY = 2000;
 /** Long enough for the library to have been read meanwhile. */
@@ -19,23 +18,29 @@ function homeWith(count) {
     const folder = join(home, 'recordings', `run-${at}`);
     mkdirSync(folder, { recursive: true });
     cpSync(join(ROOT, 'test/formats/home-v1/recordings/sample/summary.json'), join(folder, 'summary.json'));
-    cpSync(join(ROOT, 'test/formats/recording-v1.mcap'), join(folder, segmentName(0)));
+    cpSync(join(ROOT, 'test/formats/recording-v1.mcap'), join(folder, '0000000000000000.mcap'));
   }
   return home;
 }
 
-/** As `mcp` begins a session, in a new worker: until its first record is stored, and then the longest that one waits. */
+/**
+ * From the opening of the library until a session's first record is stored, and then the longest that one waits. The
+ * worker has loaded before that, since its start would hide the difference.
+ */
 async function newSession(home) {
-  process.env.AWP_STUDIO_HOME = home;
+  const data = builtDataClient(home);
+  await data.live.service.noteApprovalRequest('none');
   let sinceMs = performance.now();
-  const recording = await recordToLibrary(pathToFileURL(join(DIST, 'node/data-worker.js')), undefined);
+  const tidied = data.live.service.openLibrary(home);
+  const recording = new Recorder({ id: 'new', service: data, place: 'library' });
   const waitsMs = [];
   for (const endMs = performance.now() + WATCHED_MS; sinceMs < endMs; sinceMs = performance.now()) {
     recording.record(PING);
-    expect(await recording.problem()).toBeUndefined();
+    expect((await recording.query('moment', {}, 'live')).storeProblem).toBeUndefined();
     waitsMs.push(performance.now() - sinceMs);
   }
-  await recording.close();
+  await Promise.all([tidied, recording.close()]);
+  await data.stop();
   return { startMs: waitsMs[0], longestMs: Math.max(...waitsMs.slice(1)) };
 }
 
