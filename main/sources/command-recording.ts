@@ -34,7 +34,11 @@ export async function startRecording(
     redactor: recorder.redactor,
     query: recorder.query.bind(recorder),
     /** Why the file is no longer being written, if that is so. */
-    problem: async () => ((await recorder.query('moment', {}, 'live')) as Moment).storeProblem,
+    problem: () =>
+      recorder.query('moment', {}, 'live').then(
+        (moment) => (moment as Moment).storeProblem,
+        () => undefined, // The recording was closed meanwhile, and `close` says how that went.
+      ),
     /** Throws if the file lacks anything that was recorded. */
     async close(): Promise<void> {
       const problem = await recorder.close().finally(() => data.stop());

@@ -67,7 +67,7 @@ export class WorkerThread<Api extends object> {
     const exhausted = () =>
       this.#fail(
         `${subject} ran out of memory`,
-        `It may use ${heapMb} MiB. Nothing else was affected.`,
+        `It needed more than ${heapMb} MiB. Nothing else was affected.`,
         `To allow more, start the studio with ${HEAP_VARIABLE} set above ${heapMb}.`,
       );
     worker.on('exit', (code) => {

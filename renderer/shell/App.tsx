@@ -8,6 +8,7 @@ import { useStudio } from '../sdk/studio.ts';
 import { Empty, Loading } from '../ui/messages.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { CommandSurfaces } from './CommandSurfaces.tsx';
+import { FailedFile } from './FailedFile.tsx';
 import { OpenDialog } from './OpenDialog.tsx';
 import { ConfirmDialog } from './ConfirmDialog.tsx';
 import { Screen } from './Screen.tsx';
@@ -23,6 +24,7 @@ export function App() {
   const isApproving = useStudio((studio) => studio.isApproving);
   const isEngineLost = useStudio((studio) => studio.isEngineLost);
   const source = engine?.sources.find(({ id }) => id === activeId);
+  const file = source?.file;
   const tap = engine?.taps.find(({ id }) => id === activeId);
 
   useLayoutEffect(() => {
@@ -45,7 +47,12 @@ export function App() {
         <TitleBar engine={engine} source={source} />
         <StudioBanners engine={engine} isAtStart={!isApproving && !source && !tap} />
         <Slot name="banners" />
-        <Boundary key={isApproving ? 'approve' : [activeId, shownSessionOf(source)].join()}>
+        <Boundary
+          key={isApproving ? 'approve' : [activeId, shownSessionOf(source)].join()}
+          explanation={
+            !isApproving && file?.problem ? <FailedFile file={file} problem={file.problem} /> : undefined
+          }
+        >
           <Screen engine={engine} source={source} tap={tap} isApproving={isApproving} />
         </Boundary>
       </div>

@@ -18,7 +18,11 @@ function Fallback({ error, resetErrorBoundary }: FallbackProps) {
   );
 }
 
-/** Keeps a failure within the view that had it. */
-export function Boundary({ children }: { children: ReactNode }) {
-  return <ErrorBoundary FallbackComponent={Fallback}>{children}</ErrorBoundary>;
+/** Keeps a failure within the view that had it. `explanation` is shown for a failure whose cause is known. */
+export function Boundary({ children, explanation }: { children: ReactNode; explanation?: ReactNode }) {
+  return (
+    <ErrorBoundary fallbackRender={(props) => explanation ?? <Fallback {...props} />}>
+      {children}
+    </ErrorBoundary>
+  );
 }

@@ -94,7 +94,10 @@ test('record while a log of 500,000 actions is opened, exported and compared', a
     return longestMs;
   }
   const exported = (id, format) => () =>
-    data.runJob('export', [id], { request: { format, path: join(folder, `${id}-export.${format}`) }, markers: [] });
+    data.runJob('export', [id], {
+      request: { format, path: join(folder, `${id}-export.${format}`) },
+      markers: [],
+    });
   const loads = {
     async 'a log of 500,000 actions opens'() {
       const news = on(data.events, 'onFile');
