@@ -2,10 +2,11 @@ import { MessagePort, type Worker } from 'node:worker_threads';
 import type { Carrier } from '#shared/api/rpc.ts';
 import { valueAt } from '#shared/base/json.ts';
 
-/** In birpc's messages: a batch as a call's second argument, a batch given back, and the payload of a queried frame. */
+/** In birpc's messages: a batch as a call's second argument, a batch given back, a comparison, and a frame's payload. */
 const HANDED_OVER = [
   ['a', 1],
   ['r', 'batch'],
+  ['r', 'json'],
   ['r', 'frame', 'payload'],
 ];
 

@@ -11,7 +11,7 @@ import type { TimeRange } from '../data/time-range.ts';
 import type { PreferencesPatch } from './preferences.ts';
 import type { Problem, Violation } from '../base/problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
-import type { Comparison } from '../model/comparison.ts';
+import type { PackedComparison } from '../model/comparison.ts';
 import type { DrivingApi } from './driving.ts';
 import type { ApproversApi, ApprovalsState } from './approver.ts';
 import type { ActionIntent, LinkStatus, TickPlan, WorldAddress } from './link.ts';
@@ -135,7 +135,7 @@ export interface SourcesApi {
   setMarker(source: SourceId, marker: Marker): Promise<void>;
   removeMarker(source: SourceId, markerId: string): Promise<void>;
   /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */
-  compare(a: SourceId, b: SourceId, ignoredChannels?: string[]): Promise<Comparison>;
+  compare(a: SourceId, b: SourceId, ignoredChannels?: string[]): Promise<PackedComparison>;
 }
 
 /** For the sources that have the studio’s own link. */

@@ -61,3 +61,15 @@ export interface Comparison {
   /** Moments that correspond, rising in both runs. */
   anchors: TimePair[];
 }
+
+/** A comparison has a row for each action. As bytes, it passes through the wire thread without holding that up. */
+export interface PackedComparison {
+  json: Uint8Array;
+}
+
+export const packComparison = (comparison: Comparison): PackedComparison => ({
+  json: new TextEncoder().encode(JSON.stringify(comparison)),
+});
+
+export const unpackComparison = ({ json }: PackedComparison) =>
+  JSON.parse(new TextDecoder().decode(json)) as Comparison;

@@ -107,7 +107,13 @@ test('record while a log of 500,000 actions is opened, exported and compared', a
     },
     'it is exported': exported('log', 'parquet'),
     'the live source, of as many actions, is exported': exported('live', 'mcap'),
-    'the two are compared': () => data.runJob('compare', ['log', 'live'], {}),
+    'the two are compared'() {
+      // A comparison holds every action of both runs.
+      process.env.AWP_STUDIO_WORKER_HEAP_MB = '4096';
+      return data
+        .runJob('compare', ['log', 'live'], {})
+        .finally(() => delete process.env.AWP_STUDIO_WORKER_HEAP_MB);
+    },
   };
 
   const baseline = await longestGapMs(() => setTimeout(5000));

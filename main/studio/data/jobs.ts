@@ -2,6 +2,7 @@
 import type { ExportRequest } from '#shared/api/recordings.ts';
 import type { ExcerptChoices } from '#shared/api/review.ts';
 import type { Marker } from '#shared/data/marker.ts';
+import { packComparison } from '#shared/model/comparison.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
 import type { PendingClip } from '../../library/recording-folder.ts';
 import type { IndexOptions } from '../../recording/index-cache.ts';
@@ -24,7 +25,9 @@ export const JOBS = {
     const { compareRuns } = await import('../../analysis/queries/compare-runs.ts');
     const [a, b] = [job.subject(0), job.subject(1)];
     const [sessionA, sessionB] = [a, b].map(({ file }) => file?.sessions?.shown?.ref);
-    return compareRuns(a.source, b.source, job.signal, { ...choice, sessionA, sessionB });
+    return packComparison(
+      await compareRuns(a.source, b.source, job.signal, { ...choice, sessionA, sessionB }),
+    );
   },
 
   async excerpt(job: JobContext, choices: ExcerptChoices) {

@@ -1,7 +1,7 @@
 import './compare.css';
 import { FolderOpen, GitCompareArrows, RefreshCw } from 'lucide-react';
 import { use, useEffect, useState } from 'react';
-import type { Comparison } from '#shared/model/comparison.ts';
+import { unpackComparison, type Comparison } from '#shared/model/comparison.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../sdk/engine.ts';
 import { chooseAndOpen } from '../../sdk/open-files.ts';
@@ -37,7 +37,7 @@ export default function ComparePanel() {
     if (!isWanted || otherId === undefined) return undefined;
     let isCurrent = true;
     engine.compare(ownId, otherId, ignored).then(
-      (comparison) => isCurrent && setAnswer({ key, comparison }),
+      (packed) => isCurrent && setAnswer({ key, comparison: unpackComparison(packed) }),
       (error: unknown) => isCurrent && setAnswer({ key, problem: toProblem(error) }),
     );
     return () => void (isCurrent = false);
