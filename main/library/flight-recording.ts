@@ -109,9 +109,10 @@ export class FlightRecording {
     this.maintain();
     await Promise.all(this.#pendingClips.map((clip) => clip.copied ?? this.#copy(clip)));
     this.choose(undefined);
+    const last = this.#describe();
     await this.source.finish();
     if (this.#isEmpty && !this.folder.isKept) this.#attempt(() => this.folder.delete());
-    else this.#summarize(false);
+    else this.#write(last);
   }
 
   get #isEmpty(): boolean {
@@ -156,23 +157,28 @@ export class FlightRecording {
     this.#summarize();
   }
 
-  #summarize(isWriting = true): void {
+  #summarize(): void {
+    this.#write({ ...this.#describe(), writer: ownWriter() });
+  }
+
+  #write(summary: Summary): void {
+    this.#attempt(() => this.folder.writeSummary(summary));
+  }
+
+  #describe(): Summary {
     const { source } = this;
     const { isDemo, worldUrl } = this.#options;
     const isEmpty = this.#isEmpty;
     this.#summarized = { atMs: performance.now(), session: source.fold.sessions.at(), isEmpty };
     const summary = summarize(source, { fromNs: source.fromNs, toNs: source.endNs });
-    this.#attempt(() =>
-      this.folder.writeSummary({
-        ...summary,
-        world: summary.world ?? worldUrl,
-        writer: isWriting ? ownWriter() : undefined,
-        holds: this.#pendingClips.map(({ copied, ...clip }) => clip),
-        isDemo,
-        isShift: this.#hasApprovalRequest || undefined,
-        isEmpty: isEmpty || undefined,
-      }),
-    );
+    return {
+      ...summary,
+      world: summary.world ?? worldUrl,
+      holds: this.#pendingClips.map(({ copied, ...clip }) => clip),
+      isDemo,
+      isShift: this.#hasApprovalRequest || undefined,
+      isEmpty: isEmpty || undefined,
+    };
   }
 
   /** Ignores a disk error, so that the session goes on. The store's next write fails too, and is reported. */

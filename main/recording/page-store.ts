@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Static, TSchema } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { MIB } from '#shared/base/limits.ts';
-import { messageOf, ProblemError } from '#shared/base/problem.ts';
+import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
 import type { Pages } from '#shared/tables/pages.ts';
 import { compressBlock, decompress } from './compression.ts';
 import type { Bytes } from './sink.ts';
@@ -51,6 +51,7 @@ export class PageStore implements Pages {
   readonly #crcs: number[] = [];
   #open = Buffer.alloc(BLOCK_BYTES);
   #openBytes = 0;
+  #isClosed = false;
   readonly #blocks = new LRUCache<number, Buffer>({ max: 64 });
   readonly #numbers = new LRUCache<number, Float64Array>({
     maxSize: 6 * MIB,
@@ -136,6 +137,7 @@ export class PageStore implements Pages {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#own.close();
   }
 
@@ -175,6 +177,7 @@ export class PageStore implements Pages {
   }
 
   #read(from: number, length: number): Buffer {
+    if (this.#isClosed) throw declined('That source has been closed');
     if (!(Number.isInteger(from) && from >= 0 && from + length <= this.#length))
       this.reject('a row points outside them');
     const [first, at] = [Math.floor(from / BLOCK_BYTES), from % BLOCK_BYTES];

@@ -91,7 +91,7 @@ export function openImage(bytes: Bytes, end: number, isForeign = true): SavedTab
   const ending = readBefore(end, ENDING_BYTES);
   const text = readBefore(end - ENDING_BYTES, Math.min(MAX_DESCRIPTION_BYTES, ending.readUInt32LE()));
   const json = parse(text);
-  if (typeof json?.version === 'number' && json.version > VERSION) return undefined;
+  if (typeof json?.version === 'number' && json.version !== VERSION) return undefined;
   if (violations(Description, json).length > 0) throw new TablesFault('their description is damaged');
   const description = json as Description;
   const directoryEnd = end - ENDING_BYTES - text.length;

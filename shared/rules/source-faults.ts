@@ -45,7 +45,7 @@ const FRAMES_DROPPED = error(
 const MESSAGE_DROPPED = error(
   'FILE-DROPPED',
   'A message was not recorded',
-  'It is neither shown nor checked. Send less in one message.',
+  'It is neither shown nor checked. Send less in one message, or record to a faster disk.',
 );
 export const UNCHECKED = warning(
   'FILE-UNCHECKED',

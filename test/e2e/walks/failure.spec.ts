@@ -42,6 +42,10 @@ for (const [name, { embodiment, channels, sound, doomed, reason, doc }] of Objec
     const act = async (action_id, action, state) => {
       await agent.call('action.submit', { action_id, ...action });
       await expect.poll(() => endingIn(world, action_id)?.state, { intervals: [100] }).toBe(state);
+      // The world logs an ending before the tap has relayed it, and the next action must come after that.
+      const heard = () =>
+        agent.notices('action.status').findLast((each) => each.action_id === action_id)?.state;
+      await expect.poll(heard, { intervals: [25] }).toBe(state);
     };
     await act('first', sound(0.6), 'completed');
     await act('doomed', doomed, 'failed');
