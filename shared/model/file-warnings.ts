@@ -5,7 +5,7 @@ import { describeFileChain, MAX_LISTED_LINES } from './integrity-words.ts';
 const SHOWN_LOSSES = 2;
 
 export interface FileWarning {
-  kind: 'chain' | 'payload' | 'loss' | 'runs';
+  kind: 'chain' | 'payload' | 'loss' | 'note';
   title: string;
   text?: string;
 }
@@ -35,8 +35,10 @@ export function fileWarnings(file: FileStatus): FileWarning[] {
     },
     ...lossWarning(file),
     file.notes.length > 0 && {
-      kind: 'runs',
-      title: 'This file holds more than one run.',
+      kind: 'note',
+      // A log has a note if it joins several, and a recording if its tables were wrong.
+      title:
+        file.format === 'mcap' ? 'This file’s tables were rebuilt.' : 'This file holds more than one run.',
       text: file.notes.join(' '),
     },
   ];

@@ -77,7 +77,7 @@ async function windowOn(path, home) {
   const status = await ended;
   const findings = service.query('file', 'findings', {}, 'live');
   await service.close('file');
-  const banners = [status.problem, ...fileWarnings(status).filter(({ kind }) => kind !== 'runs')];
+  const banners = [status.problem, ...fileWarnings(status).filter(({ kind }) => kind !== 'note')];
   return {
     isComplete: status.isComplete,
     findings,

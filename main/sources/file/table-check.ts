@@ -35,9 +35,7 @@ async function findDifference(read: Source, saved: SavedTables, pace: Pace): Pro
   }
 }
 
-const rebuilt = (why: string) => [
-  `The recording’s tables ${why}. They were rebuilt from the records, which are what is shown.`,
-];
+const rebuilt = (why: string) => [`The recording’s tables ${why}. What is shown comes from the records.`];
 
 /** A sentence, if the tables are damaged or disagree. Where records are missing, the user is told of that. */
 export async function checkTables(read: Source, segments: Segment[], pace: Pace): Promise<string[]> {

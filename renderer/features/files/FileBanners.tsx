@@ -55,7 +55,7 @@ const WARNING_LOOKS = {
   chain: { tone: 'fault', icon: Link2Off },
   payload: { tone: 'fault', icon: CircleAlert },
   loss: { tone: 'warn', icon: TriangleAlert },
-  runs: { tone: 'warn', icon: Info },
+  note: { tone: 'warn', icon: Info },
 } as const;
 
 /** The Source panel has the rest. */
