@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import type { SessionChoices } from '#shared/awp/choices.ts';
 import { KEYFRAME } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { declined } from '#shared/base/problem.ts';
+import { messageOf, declined } from '#shared/base/problem.ts';
 import { isKeyframe } from '#shared/codecs/registry.ts';
 import { requireOffered } from '../awp/link/choices.ts';
 import { wrongPhase } from '../awp/link/failures.ts';
@@ -29,6 +29,15 @@ function keep(agent: ScriptedAgent): () => void {
   };
 }
 
+/** A copy, so that the program can go on changing its own. */
+function asJson(params: object): Record<string, unknown> {
+  try {
+    return JSON.parse(JSON.stringify({ ...params })) as Record<string, unknown>;
+  } catch (error) {
+    throw declined('The params cannot be sent as JSON', { detail: messageOf(error) });
+  }
+}
+
 function connectionOf(
   agent: ScriptedAgent,
   { mode, embodiments }: SessionChoices,
@@ -48,7 +57,7 @@ function connectionOf(
 
   function submit(type: string, params: object, options: ActionOptions, mayTick: boolean) {
     const { embodiment: embodiment_id, preempt, deadline_ms, basis } = options;
-    const intent = { type, params: { ...params }, embodiment_id, preempt, deadline_ms };
+    const intent = { type, params: asJson(params), embodiment_id, preempt, deadline_ms };
     // Where the program chose on a frame of its own, only it can choose again on a newer one.
     const retrying = { mayTick, mayRefresh: basis === undefined };
     return agent.submit({ ...intent, basis_ts_mono_ns: basis?.ts_mono_ns }, retrying, closed);

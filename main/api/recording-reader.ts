@@ -31,6 +31,7 @@ function toNs(seconds: unknown, name: string): number {
 }
 
 function rangeOf({ fromNs, endNs }: Source, { from_s = 0, to_s = Infinity }: Api.InRange): TimeRange {
+  if (from_s > to_s) throw declined('from_s is after to_s');
   return { fromNs: Math.max(fromNs, toNs(from_s, 'from_s')), toNs: Math.min(endNs, toNs(to_s, 'to_s')) };
 }
 
@@ -177,7 +178,7 @@ export function createRecordingReader(logWorker: URL) {
     cancelExport: (id: number) => exports.get(id)?.job.abort(),
 
     async close(): Promise<void> {
-      closing.abort();
+      closing.abort(declined('The recording has been closed'));
       await Promise.allSettled([...exports.values()].map(({ ended }) => ended));
       await opened?.close();
       // The calls that this cut off are answered first.

@@ -217,13 +217,14 @@ export class Fold {
     session?.noteActivity(timeNs);
     if (session && (own || this.log)) this.#checker?.frame(record, session);
     const channel = session?.channelName(frame.channel_id) ?? `#${frame.channel_id}`;
+    let isOvertaken = false;
     if (session && author === 'world') {
       if (this.log) session.clock.refineFromLog(timeNs, frame.ts_mono_ns);
       // A frame of an earlier tick may trail on a stream; its clock gives it away.
       if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
-      this.health.frame(channel, session, record, timeNs < this.fromNs);
+      isOvertaken = this.health.frame(channel, session, record, timeNs < this.fromNs);
     }
-    this.usableFrames.add(channel, record, !this.isDelta(channel, record));
+    this.usableFrames.add(channel, record, !isOvertaken && !this.isDelta(channel, record));
     if (session) this.transforms.add(session, channel, record);
     return channel;
   }

@@ -21,7 +21,7 @@ class ChannelHealth {
   /** Each session counts `seq` for itself, and several may be open at once. */
   private readonly latest = new WeakMap<
     SessionFold,
-    { channelId: number; connection: number; seq: number; transitNs: number }
+    { channelId: number; connection: number; seq: number; stampNs: number; transitNs: number }
   >();
   private lostTotal = 0;
 
@@ -30,8 +30,8 @@ class ChannelHealth {
     this.seconds = tables.table('seconds', 'second', 'frames', 'bytes', 'gaps', 'stalenessNs', 'jitterNs');
   }
 
-  /** Context is a selection of frames, so what lies between them was not lost. */
-  add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>, isContext: boolean): void {
+  /** Context is a selection of frames, so what lies between them was not lost. Returns whether it is out of date. */
+  add(session: SessionFold, { timeNs, connection, frame }: RecordOf<'frame'>, isContext: boolean): boolean {
     const latest = this.latest.get(session);
     // `seq` starts afresh with a new grant.
     const previous = latest?.channelId === frame.channel_id ? latest : undefined;
@@ -40,8 +40,16 @@ class ChannelHealth {
 
     const transitNs = timeNs - (frame.ts_send_ns ?? NaN);
     // A frame that another connection has overtaken leaves no gap behind it (AWP-TRN-012).
-    if (!previous || previous.connection === connection || frame.seq > previous.seq)
-      this.latest.set(session, { channelId: frame.channel_id, connection, seq: frame.seq, transitNs });
+    const isOvertaken =
+      previous !== undefined && previous.connection !== connection && frame.seq <= previous.seq;
+    if (!isOvertaken)
+      this.latest.set(session, {
+        channelId: frame.channel_id,
+        connection,
+        seq: frame.seq,
+        stampNs: frame.ts_mono_ns,
+        transitNs,
+      });
 
     const { seconds } = this;
     const second = Math.floor(timeNs / SECOND_NS);
@@ -54,6 +62,8 @@ class ChannelHealth {
     seconds.add(row, 'gaps', lost);
     seconds.add(row, 'stalenessNs', timeNs - session.clock.captureNs(timeNs, frame.ts_mono_ns));
     seconds.add(row, 'jitterNs', Math.abs(transitNs - (previous?.transitNs ?? NaN)) || 0);
+    // A world that wrongly counts afresh on a new connection still stamps its frames later.
+    return isOvertaken && frame.ts_mono_ns < previous.stampNs;
   }
 }
 
@@ -71,8 +81,9 @@ export class LinkHealth {
     this.agentMessages = tables.table('agentMessages', 'timeNs');
   }
 
-  frame(channel: string, session: SessionFold, record: RecordOf<'frame'>, isContext: boolean): void {
-    this.channels.open(channel).add(session, record, isContext);
+  /** Returns whether a newer frame has come before it, on another connection. */
+  frame(channel: string, session: SessionFold, record: RecordOf<'frame'>, isContext: boolean): boolean {
+    return this.channels.open(channel).add(session, record, isContext);
   }
 
   pong(timeNs: number, { rttNs, offsetNs = NaN }: { rttNs: number; offsetNs?: number }): void {

@@ -25,7 +25,7 @@ function extend(runs: Runs, timeNs: number, isUsable: boolean): void {
   if (isUsable) runs.lastUsableNs = timeNs;
 }
 
-/** Finds the frame that stands in for deltas and lost frames, however many come in a row. Other frames cost nothing. */
+/** Finds the frame that stands in for deltas and for lost or overtaken frames, however many come in a row. Other frames cost nothing. */
 export class UsableFrames {
   private readonly channels: Keyed<Record<FrameQuality, Runs>>;
 

@@ -64,6 +64,9 @@ export const EXPORTS: Export[] = [
 
 export function findExport(format: string): Export {
   const found = EXPORTS.find(({ id }) => id === format);
-  if (!found) throw declined(`There is no export format “${format}”`);
+  if (!found)
+    throw declined(`There is no export format “${format}”`, {
+      detail: `The formats are: ${EXPORTS.map(({ id }) => id).join(', ')}.`,
+    });
   return found;
 }

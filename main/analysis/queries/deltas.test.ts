@@ -60,3 +60,19 @@ it('shows an assistant the keyframe as the state, with its own age, and marks th
   expect(view.channels).toMatchObject([{ state: { q: 20 }, age_ms: 200 }]);
   expect(view.channels[0].earlier.at(-1)).toEqual({ state: { q: 1 }, age_ms: 0, delta: true });
 });
+
+it('holds the newer frame when one that the stream has overtaken comes inline', () => {
+  const session = recordedSession().open();
+  const stream = { carries: 'stream', event: 'opened', url: 'ws://127.0.0.1', parent: 1 };
+  session.add({ kind: 'connection', author: 'studio', connection: 2, ...stream });
+  const seqs = [
+    [2, 5],
+    [1, 4],
+    [2, 6],
+  ].map(([connection, seq]) => {
+    session.connection = connection;
+    session.frame({ seq }, { seq, ts_mono_ns: seq });
+    return session.query('frame', { channel: 'joints' }).frame.seq;
+  });
+  expect(seqs).toEqual([5, 5, 6]);
+});

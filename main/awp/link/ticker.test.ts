@@ -107,3 +107,17 @@ test.for([{ count: 0 }, { count: 1.5 }, { rateHz: 0 }, { rateHz: NaN }])(
     });
   },
 );
+
+test('gives up on a frame that never comes, and names its channel', async () => {
+  const { clock, ticker, deliver } = start(['camera', 'lidar'], (tick) =>
+    Promise.resolve({ tick: tick + 1 }),
+  );
+  let failure;
+  ticker.advance({ count: 2 }).catch((error) => (failure = error));
+  await clock.advance(1);
+  deliver('camera', 1);
+  await clock.advance(29_000);
+  expect(failure).toBeUndefined();
+  await clock.advance(2000);
+  expect(failure.message).toBe('The world sent no frame of lidar for tick 1');
+});

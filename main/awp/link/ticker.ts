@@ -9,6 +9,8 @@ import { Disconnected, Refusal } from './failures.ts';
 import type { TickTracker } from './tick-tracker.ts';
 
 const STALL_MS = 500;
+/** A barrier may hold a call for any time, but a tick's frames go out with its result. */
+const FRAMES_OVERDUE_MS = 30_000;
 /** A world that moves this often between our learning its tick and our call cannot be followed. */
 const MISMATCHES_IN_A_ROW = 5;
 
@@ -88,12 +90,16 @@ export class Ticker {
   async #stepWatched(plan: TickPlan, signal: AbortSignal): Promise<boolean> {
     const { clock, publish } = this.#options;
     let published: string | undefined;
+    let framesLateMs = 0;
     const check = () => {
       if (signal.aborted) return;
       const stalled = this.#wait();
       if (JSON.stringify(stalled) !== published) publish({ plan, stalled });
       published = JSON.stringify(stalled);
-      cancelTimer = clock.after(STALL_MS, check);
+      const lacksFrames = stalled.awaitsChannels.length > 0 && this.#options.request() !== undefined;
+      framesLateMs = lacksFrames ? framesLateMs + STALL_MS : 0;
+      if (framesLateMs >= FRAMES_OVERDUE_MS) this.stop(missingFrames(stalled));
+      else cancelTimer = clock.after(STALL_MS, check);
     };
     let cancelTimer = clock.after(STALL_MS, check);
     try {
@@ -154,6 +160,13 @@ export class Ticker {
     return call;
   }
 }
+
+const missingFrames = ({ tick, awaitsChannels }: TickWait): Problem => ({
+  kind: 'protocol-error',
+  title: `The world sent no frame of ${awaitsChannels.join(', ')} for tick ${tick}`,
+  detail: `An advance is complete only with them (AWP-TIM-003), and ${FRAMES_OVERDUE_MS / 1000} s have passed.`,
+  advice: 'Look for an error in the world’s sensor, or open a session without that channel.',
+});
 
 /** The tick that a mismatch reports; nothing advanced, so calling again is safe (AWP-TIM-011). */
 function currentTickIn(failure: unknown): number | undefined {
