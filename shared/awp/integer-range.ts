@@ -6,7 +6,10 @@ const FEWEST_UNSAFE_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
 
 function holdsHugeNumber(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return typeof value === 'object' && value !== null && Object.values(value).some(holdsHugeNumber);
+  if (typeof value !== 'object' || value === null) return false;
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  for (const child of children) if (holdsHugeNumber(child)) return true;
+  return false;
 }
 
 /**

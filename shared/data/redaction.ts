@@ -68,4 +68,8 @@ export function redactMessage(
 }
 
 /** Whether a value that was read back from a recording has a redaction tag in place of something real. */
-export const holdsRedaction = (value: unknown) => JSON.stringify(value).includes('[redacted:sha256:');
+export function holdsRedaction(value: unknown): boolean {
+  if (typeof value === 'string') return value.includes('[redacted:sha256:');
+  if (typeof value !== 'object' || value === null) return false;
+  return Array.isArray(value) ? value.some(holdsRedaction) : Object.entries(value).some(holdsRedaction);
+}

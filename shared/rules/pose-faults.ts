@@ -40,7 +40,8 @@ export function poseFaults(
   // It sees every payload of a file, so it allocates nothing for a value that is no pose.
   function visit(value: unknown, outerFrame: string | undefined): void {
     if (Array.isArray(value)) {
-      for (let index = 0; index < value.length; index++) enter(index, value[index], outerFrame);
+      for (let index = 0; index < value.length; index++)
+        if (typeof value[index] === 'object') enter(index, value[index], outerFrame);
     } else if (isObject(value)) {
       const { p_m, q } = value;
       const frame = typeof value.frame === 'string' ? value.frame : outerFrame;

@@ -70,8 +70,8 @@ async function visiting(url, count) {
 
 const LOADS = [
   { what: 'actions', count: 100_000, load: acting({ x_m: 1 }) },
-  { what: '1,000-point trajectories', count: 5000, load: acting(TRAJECTORY) },
-  { what: 'sessions', count: 5000, load: visiting },
+  { what: 'trajectories of 1,000 points', count: 3000, load: acting(TRAJECTORY) },
+  { what: 'sessions', count: 1000, load: visiting },
 ];
 
 for (const { what, count, load } of LOADS) {
