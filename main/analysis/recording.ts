@@ -16,8 +16,6 @@ import { isPrivateAddress, nameOf, resolveAddress, shownAddress } from '../syste
 const POLL_MS = 250;
 /** A recording is only watched for a change. */
 const WATCH_MS = 1000;
-/** The first views of a file go before the check of its tables. */
-const VERIFY_AFTER_MS = 3000;
 
 type Verdict = 'cached' | 'sound' | 'unsound';
 
@@ -141,8 +139,9 @@ export class Recording {
     if (!follow) return;
     let verdict: Verdict | undefined;
     if (isUnverified)
-      void setTimeout(VERIFY_AFTER_MS, undefined, { signal, ref: false })
-        .then(async () => (verdict = await follow.verify?.(signal)))
+      void follow
+        .verify?.(signal)
+        .then((found) => (verdict = found))
         .catch(() => undefined); // The tables then stay in use, and each chunk is still checked as it is read.
     for (;;) {
       await setTimeout(isFollowed || isUnverified ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });

@@ -18,6 +18,8 @@ export interface FlightOptions {
 export type RecordingPlace = { file: string } | 'library';
 
 const BATCH_BYTES = 256 * 1024;
+/** Compressing more than this would take a large share of a core from the recording itself. */
+const FLOOD_BYTES_PER_MS = 32 * 1024;
 const BATCH_DELAY_MS = 4;
 /** Past the first of these waiting for the store, streams are paused; past the second, frames are dropped, and past twice that, messages. */
 const ROOMY_BYTES = 16 * 1024 * 1024;
@@ -44,7 +46,7 @@ export interface RecordStore {
   append(
     id: string,
     batch: Uint8Array<ArrayBuffer>,
-    /** While batches wait for the store, it spends no time on compression. */
+    /** While batches wait for the store or come in a flood, it spends no time on compression. */
     isBehind: boolean,
   ): Promise<{ topics: string[]; batch: Uint8Array<ArrayBuffer> }>;
   query<Name extends QueryName>(
@@ -86,6 +88,7 @@ export class Recorder {
   #lostMessages = { count: 0, bytes: 0 };
   #lastNs = -1;
   #queuedBytes = 0;
+  #sentMs = -Infinity;
   #room: Deferred<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
@@ -181,7 +184,10 @@ export class Recorder {
     this.#timer = undefined;
     const bytes = this.#batch.byteLength;
     if (bytes === 0) return;
-    const isBehind = this.#queuedBytes >= BATCH_BYTES;
+    const [sentMs, nowMs] = [this.#sentMs, (this.#sentMs = performance.now())];
+    const isBehind =
+      this.#queuedBytes >= BATCH_BYTES ||
+      (bytes >= BATCH_BYTES && bytes > FLOOD_BYTES_PER_MS * (nowMs - sentMs));
     this.#queuedBytes += bytes;
     const { service, id, onStored } = this.#options;
     void service.append(id, this.#batch.take(), isBehind).then(({ topics, batch }) => {

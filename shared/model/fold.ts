@@ -1,5 +1,4 @@
 import type { Static } from 'typebox';
-import { KEYFRAME } from '../awp/frames.ts';
 import { parseMessage, type RpcMessage } from '../awp/json-rpc.ts';
 import { findChannel } from '../awp/manifest.ts';
 import { isHeartbeatMethod } from '../awp/methods.ts';
@@ -9,7 +8,6 @@ import type { Channel } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject, textAt, valueAt } from '../base/json.ts';
-import { isKeyframe } from '../codecs/registry.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
 import type { History } from '../tables/history.ts';
 import type { Table } from '../tables/table.ts';
@@ -32,7 +30,7 @@ import { Sessions } from './sessions.ts';
 import * as Stored from './stored.ts';
 import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
 import { TransformIndexes } from './transform-index.ts';
-import { UsableFrames } from './usable-frames.ts';
+import { isDelta, UsableFrames } from './usable-frames.ts';
 import { applyActionResult, applyNotification, applyRefusal, endSession } from './world-messages.ts';
 
 export interface FoldOptions {
@@ -165,11 +163,8 @@ export class Fold {
     return manifest && findChannel(manifest, id);
   }
 
-  /** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas. */
-  isDelta(id: string, { frame: { flags, payload }, timeNs, author }: RecordOf<'frame'>): boolean {
-    const channel = this.channelAt(id, timeNs);
-    const isFlaggedDelta = !(flags & KEYFRAME) && channel?.keyframe_interval !== undefined;
-    return author === 'world' && !isKeyframe(channel, { payload, isFlaggedDelta });
+  isDelta(id: string, record: RecordOf<'frame'>): boolean {
+    return isDelta(this.channelAt(id, record.timeNs), record);
   }
 
   /** The submission that the record at a time holds. */
@@ -224,8 +219,9 @@ export class Fold {
       if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
       isOvertaken = this.health.frame(channel, session, record, timeNs < this.fromNs);
     }
-    this.usableFrames.add(channel, record, !isOvertaken && !this.isDelta(channel, record));
-    if (session) this.transforms.add(session, channel, record);
+    const declared = this.channelAt(channel);
+    this.usableFrames.add(channel, record, !isOvertaken && !isDelta(declared, record));
+    if (session) this.transforms.add(session, channel, declared, record);
     return channel;
   }
 

@@ -59,7 +59,7 @@ class ChannelHealth {
     const row = seconds.length - 1;
     seconds.add(row, 'frames', 1);
     seconds.add(row, 'bytes', frame.payload.length);
-    seconds.add(row, 'gaps', lost);
+    if (lost > 0) seconds.add(row, 'gaps', lost);
     seconds.add(row, 'stalenessNs', timeNs - session.clock.captureNs(timeNs, frame.ts_mono_ns));
     seconds.add(row, 'jitterNs', Math.abs(transitNs - (previous?.transitNs ?? NaN)) || 0);
     // A world that wrongly counts afresh on a new connection still stamps its frames later.

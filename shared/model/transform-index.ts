@@ -66,8 +66,13 @@ export class TransformIndexes {
       channelAt(id, timeNs) ?? (id === TF_CHANNEL ? UNDECLARED_TF : undefined);
   }
 
-  add(session: SessionFold, id: string, { timeNs, sha256, frame }: RecordOf<'frame'>): void {
-    if (!hasKind(this.declaredAt(id, timeNs), 'transforms')) return;
+  add(
+    session: SessionFold,
+    id: string,
+    declared: Channel | undefined,
+    { timeNs, sha256, frame }: RecordOf<'frame'>,
+  ): void {
+    if (declared ? !hasKind(declared, 'transforms') : id !== TF_CHANNEL) return;
     const index = this.of(session) ?? this.open(session, { id, timeNs });
     if (index.channel.id === id) index.add(timeNs, sha256 === undefined ? frame.payload : undefined);
   }

@@ -1,9 +1,21 @@
+import { KEYFRAME } from '../awp/frames.ts';
+import type { Channel } from '../awp/schemas/manifest.ts';
+import { isKeyframe } from '../codecs/registry.ts';
 import type { RecordOf } from '../data/records.ts';
 import type { Table } from '../tables/table.ts';
 import { Keyed, type Tables } from '../tables/tables.ts';
 
 /** A `keyframe` can be decoded by itself. A `delivered` one also reached the other side. */
 export type FrameQuality = 'keyframe' | 'delivered';
+
+/** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas. */
+export function isDelta(
+  channel: Channel | undefined,
+  { frame: { flags, payload }, author }: RecordOf<'frame'>,
+): boolean {
+  const isFlaggedDelta = !(flags & KEYFRAME) && channel?.keyframe_interval !== undefined;
+  return author === 'world' && !isKeyframe(channel, { payload, isFlaggedDelta });
+}
 
 interface Runs {
   /** A row where a run of unusable frames begins, with the last frame before it, and one where it ends. */
@@ -36,10 +48,10 @@ export class UsableFrames {
     });
   }
 
-  add(channel: string, { timeNs, undelivered }: RecordOf<'frame'>, isKeyframe: boolean): void {
+  add(channel: string, { timeNs, undelivered }: RecordOf<'frame'>, standsAlone: boolean): void {
     const runs = this.channels.open(channel);
-    extend(runs.keyframe, timeNs, isKeyframe);
-    extend(runs.delivered, timeNs, isKeyframe && !undelivered);
+    extend(runs.keyframe, timeNs, standsAlone);
+    extend(runs.delivered, timeNs, standsAlone && !undelivered);
   }
 
   /** The time to look at in place of `atNs`, for a channel's newest frame of that quality. It is −1 if there is none. */

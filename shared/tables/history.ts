@@ -74,7 +74,7 @@ export class History<Value, Column extends string = never> {
   }
 
   get(row: number): Value | undefined {
-    const held = this.#held.get(row);
+    const held = this.#held.size > 0 ? this.#held.get(row) : undefined;
     if (held !== undefined || !(row >= 0 && row < this.length)) return held;
     if (this.#newest?.row === row) return this.#newest.value;
     if (this.#lastRead?.row === row) return this.#lastRead.value;
@@ -96,7 +96,7 @@ export class History<Value, Column extends string = never> {
 
   /** The newest value at a time, or of all. */
   at(timeNs = Infinity): Value | undefined {
-    return this.get(this.countUpTo(timeNs) - 1);
+    return this.get((timeNs === Infinity ? this.length : this.countUpTo(timeNs)) - 1);
   }
 
   *each(rows: Iterable<number>): Generator<Value> {

@@ -56,7 +56,10 @@ export function fileService(
       },
       follow: {
         onSettled: () => report(id, recording),
-        verify: (stopped) => home.verifyTables(path, stopped),
+        async verify(stopped) {
+          await sources.get(id).untilIdle(stopped);
+          return home.verifyTables(path, stopped);
+        },
         async onOutgrown(again) {
           const outgrown = sources.get(id);
           await read(id, path, outgrown.closing.signal, again.usesTables);
