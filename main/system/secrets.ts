@@ -84,11 +84,27 @@ export function patternOf(secret: string): RegExp {
   return new RegExp(secret.length >= SHORTEST_SEARCHABLE ? source : `(?<!\\w)${source}(?!\\w)`, 'g');
 }
 
+/** Horspool's search. For a small frame, the call of `Buffer.includes` costs several times as much. */
+function searchFor(secret: Buffer): (bytes: Buffer) => boolean {
+  const last = secret.length - 1;
+  const skips = new Uint32Array(256).fill(secret.length);
+  for (let at = 0; at < last; at++) skips[secret[at] ?? 0] = last - at;
+  return (bytes) => {
+    if (bytes.length > 1024) return bytes.includes(secret);
+    for (let end = last; end < bytes.length; end += skips[bytes[end] ?? 0] ?? 1) {
+      let back = 0;
+      while (back <= last && bytes[end - back] === secret[last - back]) back += 1;
+      if (back > last) return true;
+    }
+    return false;
+  };
+}
+
 /** Every text is searched for each secret, so of a flood of them only the first and the newest are kept. */
 export class SecretList {
   readonly #first: number;
   readonly #most: number;
-  readonly #known: { secret: string; bytes: Buffer; pattern: RegExp }[] = [];
+  readonly #known: { secret: string; isIn: (bytes: Buffer) => boolean; pattern: RegExp }[] = [];
 
   constructor(first: number, newest: number) {
     [this.#first, this.#most] = [first, first + newest];
@@ -100,13 +116,16 @@ export class SecretList {
 
   add(secret: string): void {
     if (secret === '' || this.#known.some((each) => each.secret === secret)) return;
-    if (this.#known.push({ secret, bytes: Buffer.from(secret), pattern: patternOf(secret) }) > this.#most)
+    if (
+      this.#known.push({ secret, isIn: searchFor(Buffer.from(secret)), pattern: patternOf(secret) }) >
+      this.#most
+    )
       this.#known.splice(this.#first, 1);
   }
 
   /** Looks only for each as it is, which is quick enough for every frame. */
   occursIn(bytes: Buffer): boolean {
-    return this.#known.some((known) => bytes.includes(known.bytes));
+    return this.#known.some((known) => known.isIn(bytes));
   }
 
   /** The longest first, since one secret may be part of another. */

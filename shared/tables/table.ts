@@ -11,6 +11,23 @@ export function countAtMost(count: number, valueAt: (index: number) => number, l
   return low;
 }
 
+/** The same, where each value is costly to get: the search widens from a guess at the answer. */
+export function countAtMostNear(
+  guess: number,
+  count: number,
+  valueAt: (index: number) => number,
+  limit: number,
+): number {
+  let [low, high] = [0, count];
+  for (let at = Math.max(0, Math.min(guess, count - 1)), reach = 1; low <= at && at < high; reach *= 2) {
+    const isWithin = valueAt(at) <= limit;
+    if (isWithin) low = at + 1;
+    else high = at;
+    at += isWithin ? reach : -reach;
+  }
+  return low + countAtMost(high - low, (index) => valueAt(low + index), limit);
+}
+
 export type Row<Column extends string> = Record<Column, number>;
 
 export interface SavedTable {

@@ -6,6 +6,7 @@ import { Spool } from '#main/recording/spool.ts';
 import { imageOf, openImage } from '#main/recording/table-image.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { incompressible } from '#test/support/recorded-session.ts';
+import { countAtMostNear } from './table.ts';
 import { Keyed, Tables } from './tables.ts';
 
 /** The same tables, as another studio reads them from a file. */
@@ -98,4 +99,16 @@ it('samples one row in each part of a crowded range, and every row of a sparse o
   for (const timeNs of [0, 1, 2, 3, 50, 51, 99]) table.append({ timeNs });
   expect(table.sample('timeNs', 0, 100, 4)).toEqual([0, 4, 6]);
   expect(table.sample('timeNs', 2, 60, 4)).toEqual([2, 3, 4, 5]);
+});
+
+it('counts the same from any guess', () => {
+  const small = fc.integer({ min: -5, max: 60 });
+  fc.assert(
+    fc.property(fc.array(small, { maxLength: 50, size: 'max' }), small, small, (values, guess, limit) => {
+      values.sort((a, b) => a - b);
+      const count = countAtMostNear(guess, values.length, (index) => values[index], limit);
+      expect(count).toBe(values.filter((value) => value <= limit).length);
+    }),
+    { seed: 2 },
+  );
 });

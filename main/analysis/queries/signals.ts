@@ -3,7 +3,7 @@ import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/
 import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
-import { countAtMost } from '#shared/tables/table.ts';
+import { countAtMostNear } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
 import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
@@ -98,8 +98,16 @@ export class Signals {
     const first = track.firstIndex;
     const end = Math.max(first, track.countUpTo(shownNs));
     const placeOf = (index: number) => signals[0]?.reachedBeforeStray(index) ?? viewAt(index)?.plotNs ?? 0;
+    // Each look may unpack a chunk. In streaming, plot time runs with the source's, which gives a close guess.
+    const aheadNs = atNs - this.#data.fold.momentAt(atNs).plotNs;
     const countUpTo = (plotNs: number) =>
-      first + countAtMost(end - first, (index) => placeOf(first + index), plotNs);
+      first +
+      countAtMostNear(
+        track.countUpTo(plotNs + aheadNs) - first,
+        end - first,
+        (index) => placeOf(first + index),
+        plotNs,
+      );
     // One sample past each edge lets the line reach it.
     const from = Math.max(first, countUpTo(range.fromNs) - 1);
     const edge = Math.min(end, countUpTo(range.toNs) + 1);

@@ -3,7 +3,7 @@ import type { Vec3 } from '#shared/awp/schemas/common.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { isNumbers } from '#shared/codecs/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
-import { countAtMost } from '#shared/tables/table.ts';
+import { countAtMostNear } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
 import type { Source } from '../../recording/source.ts';
@@ -31,7 +31,13 @@ export function trail(
   const end = track.countUpTo(atNs);
   const viewAt = (index: number) => viewFrame(source, channel, track.at(index));
   const start =
-    first + countAtMost(end - first, (index) => viewAt(first + index)?.plotNs ?? 0, plotNs - spanNs);
+    first +
+    countAtMostNear(
+      track.countUpTo(atNs - spanNs) - first,
+      end - first,
+      (index) => viewAt(first + index)?.plotNs ?? 0,
+      plotNs - spanNs,
+    );
 
   // Multiples of a power of two keep the same frames from one query to the next, so the line stays still.
   const stride = 2 ** Math.ceil(Math.log2(Math.max(1, (end - start) / TRAIL_POINTS)));

@@ -41,6 +41,7 @@ export class ScriptedAgent {
   isLockstep = false;
   readonly #changes = new Condition();
   readonly #onWarning: AgentOptions['onWarning'];
+  #isChangeDue = false;
   #newestFrameNs: number | undefined;
   #renewals: NodeJS.Timeout | undefined;
 
@@ -56,7 +57,12 @@ export class ScriptedAgent {
         if (entry.kind !== 'frame') return;
         this.#newestFrameNs = Math.max(this.#newestFrameNs ?? 0, entry.frame.ts_mono_ns);
         // The link takes a frame in only after it has been recorded.
-        queueMicrotask(() => this.#changes.changed());
+        if (this.#isChangeDue) return;
+        this.#isChangeDue = true;
+        queueMicrotask(() => {
+          this.#isChangeDue = false;
+          this.#changes.changed();
+        });
       },
       onStatus: () => this.#changes.changed(),
     });
