@@ -45,6 +45,7 @@ export class Recording {
   readonly ended: Promise<void>;
   /** Set once the tables that it was opened from have turned out to be wrong. */
   hasFaultyTables = false;
+  readonly #address: string;
   readonly #isPrivate: true | undefined;
   readonly #file: OpenedFile;
   readonly #options: RecordingOptions;
@@ -61,6 +62,7 @@ export class Recording {
 
   private constructor(address: string, file: OpenedFile, options: RecordingOptions) {
     [this.path, this.#file, this.#options] = [shownAddress(address), file, options];
+    this.#address = address;
     this.#isPrivate = isPrivateAddress(address) || undefined;
     this.source = this.#file.source;
     this.source.pages.onFault = () => (this.hasFaultyTables = true);
@@ -107,7 +109,8 @@ export class Recording {
   /** What an export or an excerpt is made from. */
   subject(markers: Marker[] = []): ExportSubject {
     const { source, evidenceId, paths, status } = this;
-    return { source, evidenceId, paths, markers, file: status };
+    const unverifiedAddress = this.#file.isUnverified ? this.#address : undefined;
+    return { source, evidenceId, paths, unverifiedAddress, markers, file: status };
   }
 
   /** What has been read stays. */

@@ -21,6 +21,8 @@ export interface ExportSubject {
   markers: Marker[];
   /** The files that hold the source, and what reading them showed. */
   paths: string[];
+  /** Set while it is shown from tables that it brought along: where to read it whole. A URL may hold a credential. */
+  unverifiedAddress?: string;
   file?: Pick<
     FileStatus,
     | 'format'

@@ -6,6 +6,7 @@ import { exportSource } from '#main/analysis/exports/export-source.ts';
 import { summarizeFile } from '#main/analysis/file-summary.ts';
 import { Recording, verifyTables, withRecording } from '#main/analysis/recording.ts';
 import { IndexCache } from '#main/recording/index-cache.ts';
+import { JOBS } from '#main/studio/data/jobs.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
 import { readMcap, repacked } from '#test/support/mcap.ts';
@@ -114,6 +115,15 @@ it('exports no damaged chunk that its tables vouch for: it reads the file again,
     exportSource(recording.subject(), { format: 'mcap', path: out }, NEVER, () => {}),
   );
   expect(notes).toEqual([expect.stringContaining('its checksum is wrong')]);
+});
+
+it('makes the window’s report from the records, and not from the tables that it shows', async () => {
+  const { recording } = await opened(await withDamagedFrame());
+  const job = { subject: () => recording.subject(), signal: NEVER, onProgress() {} };
+  const request = { format: 'report', path: join(scratchFolder(), 'report.html') };
+  expect(recording.status.isComplete).toBe(true);
+  await JOBS.export(job, { request, markers: [] });
+  expect(readFileSync(request.path, 'utf8')).toContain('its checksum is wrong');
 });
 
 it('finds in the background a damaged chunk that nobody has looked at', async () => {

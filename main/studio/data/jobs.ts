@@ -4,6 +4,7 @@ import type { ExcerptChoices } from '#shared/api/review.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import { packComparison } from '#shared/model/comparison.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
+import { findExport } from '../../analysis/exports/registry.ts';
 import type { PendingClip } from '../../library/recording-folder.ts';
 import type { IndexOptions } from '../../recording/index-cache.ts';
 
@@ -18,7 +19,17 @@ export const JOBS = {
   /** Resolves with notes on what was left out. */
   async export(job: JobContext, { request, markers }: { request: ExportRequest; markers: Marker[] }) {
     const { exportSource } = await import('../../analysis/exports/export-source.ts');
-    return exportSource({ ...job.subject(), markers }, request, job.signal, job.onProgress);
+    const write = (subject: ExportSubject) =>
+      exportSource({ ...subject, markers }, request, job.signal, job.onProgress);
+    const { source, unverifiedAddress } = job.subject();
+    if (unverifiedAddress === undefined || !findExport(request.format).showsFindings)
+      return write(job.subject());
+    // A report is evidence, so it trusts no tables that came with the file.
+    const { withRecording } = await import('../../analysis/recording.ts');
+    return withRecording(unverifiedAddress, { signal: job.signal }, (whole) => {
+      whole.source.borrow = source.borrow;
+      return write(whole.subject());
+    });
   },
 
   async compare(job: JobContext, choice: { ignoredChannels?: string[] }) {
