@@ -16,7 +16,12 @@ async function watch(path, earlier = undefined) {
   };
   const recording = await Recording.open(path, { onProgress: look, follow: { onSettled: look } });
   const shown = new ShownSession(recording, look, earlier);
-  onTestFinished(() => shown.close().then(() => recording.close()));
+  onTestFinished(async () => {
+    // Stopping leads to one more look.
+    await recording.stop();
+    await shown.close();
+    await recording.close();
+  });
   const reach = (name, seq) =>
     changes.until(
       () => looks.at(-1)?.some((frame) => frame.seen_by === `eyes-of-${name}` && frame.seq === seq),
