@@ -76,6 +76,8 @@ test('drive while recording video and exporting', async ({ loadWorld, studio }) 
     await page.getByLabel('Format').selectOption(format);
     await page.getByRole('dialog').getByRole('textbox').fill(join(folder, format));
     await press(page.getByRole('dialog'), 'Export');
+    // It stays until the export's worker has begun.
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
   }
   await setPad(page);
   await press(panel(page, 'Drive'), 'Arm');
