@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { rm } from 'node:fs/promises';
 import type { SessionChoices } from '#shared/awp/choices.ts';
-import { KEYFRAME } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { messageOf, declined } from '#shared/base/problem.ts';
-import { isKeyframe } from '#shared/codecs/registry.ts';
+import { isDelta } from '#shared/model/usable-frames.ts';
 import { requireOffered } from '../awp/link/choices.ts';
 import { wrongPhase } from '../awp/link/failures.ts';
 import { ScriptedAgent } from '../control/script/scripted-agent.ts';
@@ -75,9 +74,7 @@ function connectionOf(
     const frame = newest();
     if (!frame || link.status.phase !== 'open') throw wrongPhase(link.status);
     const declared = findChannel(manifest, channel);
-    const isFlaggedDelta = !(frame.flags & KEYFRAME) && declared?.keyframe_interval !== undefined;
-    const message = { payload: frame.payload, isFlaggedDelta };
-    return { channel, declared, session, frame, isDelta: !isKeyframe(declared, message) };
+    return { channel, declared, session, frame, isDelta: isDelta(declared, { frame, author: 'world' }) };
   }
 
   return {

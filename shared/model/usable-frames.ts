@@ -11,7 +11,7 @@ export type FrameQuality = 'keyframe' | 'delivered';
 /** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas. */
 export function isDelta(
   channel: Channel | undefined,
-  { frame: { flags, payload }, author }: RecordOf<'frame'>,
+  { frame: { flags, payload }, author }: Pick<RecordOf<'frame'>, 'frame' | 'author'>,
 ): boolean {
   const isFlaggedDelta = !(flags & KEYFRAME) && channel?.keyframe_interval !== undefined;
   return author === 'world' && !isKeyframe(channel, { payload, isFlaggedDelta });
