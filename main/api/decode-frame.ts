@@ -1,9 +1,15 @@
-import jpeg from 'jpeg-js';
 import type { Frame as WireFrame } from '#shared/awp/frames.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { declined, messageOf } from '#shared/base/problem.ts';
-import { readColors, readScalars, type Picture as Encoded } from '#shared/codecs/kinds/picture.ts';
+import {
+  isCompressed,
+  readColors,
+  readScalars,
+  roleOfFormat,
+  type Picture as Encoded,
+} from '#shared/codecs/kinds/picture.ts';
 import { decoderOf, hasKind, mainKindOf, tryDecodeValues } from '#shared/codecs/registry.ts';
+import { decompress } from '../analysis/exports/pixels.ts';
 import type { Frame, FrameKind, FrameValues, Picture } from './types/index.ts';
 
 export interface FrameToDecode {
@@ -16,14 +22,19 @@ export interface FrameToDecode {
 }
 
 function pixelsOf(picture: Encoded): Picture {
-  if (picture.format === 'jpeg') {
-    const { width, height, data } = jpeg.decode(picture.bytes, { useTArray: true, formatAsRGBA: true });
+  if (isCompressed(picture)) {
+    const { width, height, data } = decompress(picture);
     return { width, height, format: 'rgba8', pixels: data };
   }
   const { format, width, height, bytes } = picture;
-  return format === 'rgb8' || format === 'bgr8'
+  return roleOfFormat(format) === 'color'
     ? { width, height, format: 'rgba8', pixels: new Uint8Array(readColors(bytes, picture).buffer) }
-    : { width, height, format, pixels: readScalars(bytes, picture) };
+    : {
+        width,
+        height,
+        format: format === 'mono16' ? format : 'depth32f',
+        pixels: readScalars(bytes, picture),
+      };
 }
 
 function valuesOf(channel: Channel | undefined, payload: Uint8Array): unknown {

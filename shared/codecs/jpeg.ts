@@ -7,7 +7,7 @@ const START_OF_SCAN = 0xda;
 /** Among C0 to CF, these three are tables and not the start of a frame. */
 const TABLES = [0xc4, 0xc8, 0xcc];
 
-const beginsAsJpeg = (bytes: Uint8Array) => bytes[0] === MARKER && bytes[1] === START_OF_IMAGE;
+export const beginsAsJpeg = (bytes: Uint8Array) => bytes[0] === MARKER && bytes[1] === START_OF_IMAGE;
 
 /**
  * The size in the frame header. Like a decoder, it passes over stray bytes between segments. image-size, image-meta and

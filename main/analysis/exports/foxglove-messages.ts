@@ -3,7 +3,13 @@ import type { Transform } from '#shared/awp/schemas/common.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
 import { readLens } from '#shared/codecs/kinds/lens.ts';
-import { readScalars, type RawLayout } from '#shared/codecs/kinds/picture.ts';
+import {
+  isCompressed,
+  readScalars,
+  roleOfFormat,
+  rowBytesOf,
+  type RawLayout,
+} from '#shared/codecs/kinds/picture.ts';
 import { decoderOf, describeLayout, isPicture, mainKindOf } from '#shared/codecs/registry.ts';
 import type { FoxgloveName } from './foxglove-protobuf.ts';
 
@@ -87,7 +93,7 @@ export function sessionMessages(
 
 function rawImage(payload: Uint8Array, layout: RawLayout) {
   const { format, width, height, stride } = layout;
-  if (format === 'depth32f')
+  if (roleOfFormat(format) === 'depth')
     return { width, height, encoding: '32FC1', step: 4 * width, data: bytesOf(readScalars(payload, layout)) };
   if (format === 'mono16')
     return {
@@ -97,10 +103,11 @@ function rawImage(payload: Uint8Array, layout: RawLayout) {
       step: 2 * width,
       data: bytesOf(Uint16Array.from(readScalars(payload, layout))),
     };
+  const step = rowBytesOf(format, width);
   const rows = Array.from({ length: height }, (_, row) =>
-    payload.subarray(row * stride, row * stride + 3 * width),
+    payload.subarray(row * stride, row * stride + step),
   );
-  return { width, height, encoding: format, step: 3 * width, data: Buffer.concat(rows) };
+  return { width, height, encoding: format, step, data: Buffer.concat(rows) };
 }
 
 /** Nothing where Foxglove has no schema for the channel. Throws on a payload that does not fit its layout. */
@@ -120,8 +127,8 @@ export function frameMessage(
     case 'picture': {
       const picture = decoderOf(channel, 'picture')(payload);
       const frameId = imageFrameOf(channel);
-      return picture.format === 'jpeg'
-        ? message('CompressedImage', { frameId, format: 'jpeg', data: picture.bytes })
+      return isCompressed(picture)
+        ? message('CompressedImage', { frameId, format: picture.format, data: picture.bytes })
         : message('RawImage', { frameId, ...rawImage(picture.bytes, picture) });
     }
     case 'cloud':

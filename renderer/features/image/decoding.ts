@@ -1,5 +1,5 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { readColors, readScalars } from '#shared/codecs/kinds/picture.ts';
+import { isCompressed, readColors, readScalars, roleOfFormat } from '#shared/codecs/kinds/picture.ts';
 import { decoderOf } from '#shared/codecs/registry.ts';
 import { colorTable, type ColorMap } from '../../ui/color-maps.ts';
 
@@ -24,17 +24,17 @@ export async function decodeImage({
   range,
 }: DecodeRequest): Promise<DecodedImage> {
   const picture = decoderOf(channel, 'picture')(payload);
-  if (picture.format === 'jpeg') {
+  if (isCompressed(picture)) {
     const bitmap = await createImageBitmap(
-      new Blob([picture.bytes as Uint8Array<ArrayBuffer>], { type: 'image/jpeg' }),
+      new Blob([picture.bytes as Uint8Array<ArrayBuffer>], { type: `image/${picture.format}` }),
     ).catch(() => {
-      throw new Error('This frame is not a JPEG that can be decoded.');
+      throw new Error(`This frame is not a ${picture.format.toUpperCase()} that can be decoded.`);
     });
     return { bitmap };
   }
   const toBitmap = (rgba: Uint8ClampedArray<ArrayBuffer>) =>
     createImageBitmap(new ImageData(rgba, picture.width, picture.height));
-  if (picture.format === 'rgb8' || picture.format === 'bgr8')
+  if (roleOfFormat(picture.format) === 'color')
     return { bitmap: await toBitmap(readColors(picture.bytes, picture)) };
 
   const values = readScalars(picture.bytes, picture);

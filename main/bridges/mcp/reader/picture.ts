@@ -1,8 +1,14 @@
 import jpeg from 'jpeg-js';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { messageOf } from '#shared/base/problem.ts';
-import { readColors, readScalars, type RawLayout } from '#shared/codecs/kinds/picture.ts';
+import {
+  isCompressed,
+  readColors,
+  readScalars,
+  roleOfFormat,
+  type RawLayout,
+} from '#shared/codecs/kinds/picture.ts';
 import { decoderOf } from '#shared/codecs/registry.ts';
+import { decompress } from '../../../analysis/exports/pixels.ts';
 import type { PictureFacts } from '../shapes.ts';
 
 const QUALITY = 80;
@@ -22,17 +28,9 @@ export interface PictureLimits {
   bytes: number;
 }
 
-function decodeJpeg(payload: Uint8Array): Bitmap {
-  try {
-    return jpeg.decode(payload, { useTArray: true, formatAsRGBA: true });
-  } catch (error) {
-    throw new Error(`This frame is not a JPEG that can be decoded: ${messageOf(error)}.`, { cause: error });
-  }
-}
-
 function decodeRaw(payload: Uint8Array, layout: RawLayout): Bitmap {
   const { format, width, height } = layout;
-  if (format === 'rgb8' || format === 'bgr8') return { width, height, data: readColors(payload, layout) };
+  if (roleOfFormat(format) === 'color') return { width, height, data: readColors(payload, layout) };
   const values = readScalars(payload, layout);
   let [darkest, brightest] = [Infinity, -Infinity];
   for (const value of values) {
@@ -44,7 +42,7 @@ function decodeRaw(payload: Uint8Array, layout: RawLayout): Bitmap {
   values.forEach((value, index) => {
     data[index * 4] = data[index * 4 + 1] = data[index * 4 + 2] = DARKEST_VALUE + (value - darkest) * gain;
   });
-  const unit = format === 'depth32f' ? 'm' : undefined;
+  const unit = roleOfFormat(format) === 'depth' ? 'm' : undefined;
   return { width, height, data, scale: darkest <= brightest ? { darkest, brightest, unit } : undefined };
 }
 
@@ -75,7 +73,7 @@ export function pictureOf(
   limits: PictureLimits,
 ): { facts: PictureFacts; base64: string } {
   const picture = decoderOf(channel, 'picture')(payload);
-  const source = picture.format === 'jpeg' ? decodeJpeg(picture.bytes) : decodeRaw(picture.bytes, picture);
+  const source: Bitmap = isCompressed(picture) ? decompress(picture) : decodeRaw(picture.bytes, picture);
   for (let side = limits.side; ;) {
     const { width, height, data } = shrink(source, side);
     const bytes = jpeg.encode({ width, height, data }, QUALITY).data;

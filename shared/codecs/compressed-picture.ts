@@ -1,0 +1,18 @@
+import { beginsAsJpeg, checkJpegSize } from './jpeg.ts';
+import { checkImageSize, type CompressedPicture } from './kinds/picture.ts';
+
+/** The signature, and the length and name of the header chunk, which must come first. */
+const PNG_START = [0x89, 0x50, 0x4e, 0x47, 13, 10, 26, 10, 0, 0, 0, 13, 0x49, 0x48, 0x44, 0x52];
+
+/** A JPEG or a PNG, told by its bytes. Throws on anything else, and on a declared size past the limit. */
+export function compressedPicture(bytes: Uint8Array): CompressedPicture {
+  if (beginsAsJpeg(bytes)) {
+    checkJpegSize(bytes);
+    return { format: 'jpeg', bytes };
+  }
+  if (bytes.length < PNG_START.length + 8 || PNG_START.some((byte, at) => bytes[at] !== byte))
+    throw new Error('This frame is neither a JPEG nor a PNG.');
+  const header = new DataView(bytes.buffer, bytes.byteOffset + PNG_START.length);
+  checkImageSize(header.getUint32(0), header.getUint32(4));
+  return { format: 'png', bytes };
+}
