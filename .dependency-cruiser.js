@@ -36,6 +36,7 @@ const LAYERS = [
   'shared/forms shared/rules',
   'shared/model',
   'shared/codecs shared/tables',
+  'shared/codecs/video',
   'shared/codecs/kinds',
   'shared/data',
   'shared/awp',

@@ -63,7 +63,7 @@ const DECODERS: {
 
 function ownKindOf(channel: Channel | undefined): FrameKind {
   const kind = channel ? (mainKindOf(channel) ?? 'bytes') : 'values';
-  return kind === 'vendor-values' ? 'values' : kind;
+  return kind === 'vendor-values' ? 'values' : kind === 'video' ? 'bytes' : kind;
 }
 
 /** The result owns its memory. */

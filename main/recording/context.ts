@@ -1,4 +1,4 @@
-import { hasKind } from '#shared/codecs/registry.ts';
+import { hasKind, isVideo } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { evidenceAt } from '#shared/model/evidence.ts';
@@ -6,9 +6,10 @@ import { channelOfTopic, channelTopic } from '#shared/model/topics.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import { basisFrame, usableFrame, type FoldedStore } from './frame-search.ts';
 import { TransformReader } from './transform-reader.ts';
+import { recordsToDecode } from './video-track.ts';
 
 const MIB = 1024 * 1024;
-/** For older transforms and basis frames, of which a world could ask for any amount. A segment repeats them. */
+/** For older transforms, groups of video and basis frames, of which a world could ask for any amount. A segment repeats them. */
 export const CONTEXT_BYTES = { segment: 16 * MIB, export: 256 * MIB };
 /** What each look-up counts for, so that the budget also bounds the time. */
 const LOOK_UP_BYTES = 1024;
@@ -51,6 +52,7 @@ export class Context {
       for (const timeNs of new Set(index.frames.map((frame) => index.latestNs(frame, untilNs))))
         if (timeNs !== undefined) this.#add(index.channel.id, timeNs);
     for (const { channel, record } of held) this.#addPlacement(channel, record);
+    for (const { channel, record } of held) this.#addVideo(channel, record.timeNs);
   }
 
   /** Adds the basis frames of the actions that are under way, or are submitted by `toNs`. With `fromNs`, of those from then. */
@@ -84,7 +86,20 @@ export class Context {
       const shown = usableFrame(this.#source, each.channel, 'keyframe', record.timeNs) ?? record;
       this.#add(each.channel, shown.timeNs);
       this.#addPlacement(each.channel, shown);
+      this.#addVideo(each.channel, record.timeNs);
     }
+  }
+
+  /** A frame of video needs those since its keyframe. Some of them would be of no use, so it takes all or none. */
+  #addVideo(channel: string, timeNs: number): void {
+    const declared = this.#source.fold.channelAt(channel, timeNs);
+    if (!declared || !isVideo(declared) || this.#roomBytes <= 0) return;
+    const all = recordsToDecode(this.#source, declared, timeNs);
+    const needed = all.filter((raw) => !this.#times.has(raw.timeNs));
+    const bytes = needed.reduce((sum, raw) => sum + raw.bytes.length, 0);
+    const fits = bytes <= this.#roomBytes;
+    this.#roomBytes -= all.length * LOOK_UP_BYTES + (fits ? bytes : 0);
+    if (fits) for (const raw of needed) this.#keep(raw);
   }
 
   /** A cloud is placed by the transforms of its own capture time. */

@@ -2,6 +2,7 @@
 import type { Frame } from '../awp/frames.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { FrameInParent } from '../codecs/kinds/transforms.ts';
+import type { VideoCodec, VideoHold, VideoPacket } from '../codecs/kinds/video.ts';
 import type { StudioRecord } from '../data/records.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { ActionView } from '../model/action-view.ts';
@@ -44,6 +45,33 @@ export interface FrameView extends FrameStamp {
   missingSha256?: string;
   /** AWP defines no encoding for deltas, so such a frame cannot be decoded. */
   isDelta?: true;
+}
+
+/** How far a decoder has got in a video. */
+export interface VideoPlace {
+  /** The keyframe that it began at, and the last message that it was fed. */
+  keyNs: number;
+  fedNs: number;
+  /** The `order` of the packet whose picture is shown. */
+  order: number;
+}
+
+export interface VideoPicture extends FrameStamp, VideoPlace {
+  timeNs: number;
+  plotNs: number;
+  seq: number;
+  format: { codec: VideoCodec; codecString: string; width: number; height: number };
+  /** They begin with the keyframe, unless it `goesOn` from what was decoded. */
+  packets: VideoPacket[];
+  goesOn: boolean;
+  /** A decoder would wait for more packets, and there are none. */
+  needsFlush: boolean;
+}
+
+export interface VideoView {
+  /** Set if the frame at the cursor cannot be decoded. `picture` is then the last that can, if there is one. */
+  hold?: VideoHold;
+  picture?: VideoPicture;
 }
 
 export interface SignalRef {
@@ -103,6 +131,16 @@ interface Queries {
    * keyframe stands in for a delta, where there is one.
    */
   frame(args: { channel: string; heldNs?: number; withDeltas?: boolean }): FrameView | 'held' | undefined;
+  /**
+   * What to decode for a video's picture, less what is `decoded` already. With B-frames it looks a few frames past the
+   * cursor, or while the source `awaitsMore` lags by those that have not come. `codec` is the user's own choice.
+   */
+  video(args: {
+    channel: string;
+    codec?: string;
+    decoded?: VideoPlace & { isFlushed: boolean };
+    awaitsMore?: boolean;
+  }): VideoView | undefined;
   /** The last `limit` frames that arrived after `afterNs`, oldest first. */
   frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];
   /**

@@ -33,6 +33,9 @@ export const LIMITS = {
 
   imageSide: 16_384,
   imagePixels: 64 * 1024 * 1024,
+  /** A video's keyframe with the frames that depend on it, all of which a seek may have to decode. */
+  videoGroupFrames: 3600,
+  videoGroupBytes: 128 * MIB,
   channels: 4096,
   /** How many of the actions that ended last are remembered, to tell a retry from a new action. */
   endedActions: 16_384,

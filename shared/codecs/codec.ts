@@ -4,9 +4,11 @@ import type { Picture } from './kinds/picture.ts';
 import type { SceneGraph } from './kinds/scene.ts';
 import type { Sound } from './kinds/sound.ts';
 import type { Transforms } from './kinds/transforms.ts';
+import type { VideoUnit } from './kinds/video.ts';
 
 export interface Decoded {
   picture: Picture;
+  video: VideoUnit;
   cloud: PointCloud;
   transforms: Transforms;
   scene: SceneGraph;
@@ -52,7 +54,7 @@ export type Decoder<Of extends Kind> = (payload: Uint8Array, options?: { isExact
 export interface Codec<Of extends Kind = Kind> {
   kind: Of;
   matches(topic: Topic): boolean;
-  /** Whether a message can be decoded by itself. */
+  /** Whether a message can be decoded by itself. A video is not asked, since its units say. */
   isKeyframe(message: Message): boolean;
   /** Called once for a topic, so this is the place to compile a schema. */
   decoder(topic: Topic): Decoder<Of>;

@@ -10,6 +10,7 @@ import { rawImage } from './raw-image.ts';
 import { sceneGraph } from './scene-graph.ts';
 import { transforms } from './transforms.ts';
 import { vendorJson } from './vendor-json.ts';
+import { vendorVideo } from './vendor-video.ts';
 
 /** The first that matches says what a channel mainly is. */
 const CODECS: Codec[] = [
@@ -22,6 +23,7 @@ const CODECS: Codec[] = [
   pcm,
   json,
   vendorJson,
+  vendorVideo,
 ];
 
 interface Match {
@@ -51,7 +53,10 @@ export const mainKindOf = (channel: Channel | undefined): Kind | undefined =>
 
 export const hasKind = (channel: Channel | undefined, kind: Kind) => matchOf(channel, kind) !== undefined;
 
-export const isPicture = (channel: Channel | undefined) => hasKind(channel, 'picture');
+export const isVideo = (channel: Channel | undefined) => hasKind(channel, 'video');
+
+/** Whether it shows pictures, be they stills or video. */
+export const isPicture = (channel: Channel | undefined) => hasKind(channel, 'picture') || isVideo(channel);
 
 export const mayHaveValues = (channel: Channel) =>
   hasKind(channel, 'values') || hasKind(channel, 'vendor-values');

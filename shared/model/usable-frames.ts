@@ -1,6 +1,6 @@
 import { KEYFRAME } from '../awp/frames.ts';
 import type { Channel } from '../awp/schemas/manifest.ts';
-import { isKeyframe } from '../codecs/registry.ts';
+import { isKeyframe, isVideo } from '../codecs/registry.ts';
 import type { RecordOf } from '../data/records.ts';
 import type { Table } from '../tables/table.ts';
 import { Keyed, type Tables } from '../tables/tables.ts';
@@ -8,13 +8,13 @@ import { Keyed, type Tables } from '../tables/tables.ts';
 /** A `keyframe` can be decoded by itself. A `delivered` one also reached the other side. */
 export type FrameQuality = 'keyframe' | 'delivered';
 
-/** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas. */
+/** Where a channel declares no keyframes, the flag is not to be relied on. Commands have no deltas, and a video's can be decoded. */
 export function isDelta(
   channel: Channel | undefined,
   { frame: { flags, payload }, author }: Pick<RecordOf<'frame'>, 'frame' | 'author'>,
 ): boolean {
   const isFlaggedDelta = !(flags & KEYFRAME) && channel?.keyframe_interval !== undefined;
-  return author === 'world' && !isKeyframe(channel, { payload, isFlaggedDelta });
+  return author === 'world' && !isVideo(channel) && !isKeyframe(channel, { payload, isFlaggedDelta });
 }
 
 interface Runs {

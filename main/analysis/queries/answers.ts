@@ -12,6 +12,7 @@ import { Signals } from './signals.ts';
 import { stepFrom } from './steps.ts';
 import { trail } from './trail.ts';
 import { Transforms } from './transforms.ts';
+import { Videos } from './video.ts';
 import { WireList } from './wire.ts';
 
 export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: number) => QueryResult<Name> };
@@ -23,6 +24,7 @@ export function createAnswers(data: Source): Answers {
   const { store, fold } = data;
   const signals = new Signals(data);
   const transforms = new Transforms(data);
+  const videos = new Videos(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
   let search: PlaceSearch | undefined;
   const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
@@ -45,6 +47,7 @@ export function createAnswers(data: Source): Answers {
     },
     channels: (args, atNs) => channelStats(data, args, atNs),
     frame: (args, atNs) => latestFrame(data, args, atNs),
+    video: (args, atNs) => videos.query(args, atNs),
     frames: (args, atNs) => recentFrames(data, args, atNs),
     transforms: (args, atNs) => transforms.query(args, atNs),
     trail: (args, atNs) => trail(data, transforms, args, atNs),
