@@ -1,6 +1,7 @@
 // What a panel and the dock know of each other.
 import type { LucideIcon } from 'lucide-react';
 import { createContext, type ComponentType } from 'react';
+import type { SourceId } from '#shared/api/engine.ts';
 import type { Cursor, SignalRef } from '#shared/api/queries.ts';
 import type { Preset } from '#shared/api/settings.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -16,6 +17,12 @@ export interface PanelProps {
   params: PanelParams;
   /** Merges into `params`. */
   setParams: (change: PanelParams) => void;
+}
+
+/** The source that a panel shows, where that is not the workspace's own. The name outlasts the source. */
+export interface PanelSource {
+  id: SourceId;
+  name: string;
 }
 
 export interface PanelKind {
@@ -39,6 +46,8 @@ export interface Dock {
   add(kind: string, params?: PanelParams): void;
   /** Changes the params of the panel of this kind that is in view, or of a new one. */
   update(kind: string, change: (params: PanelParams) => PanelParams): void;
+  /** The same dock, for the panels of another source. */
+  of(source: PanelSource): Dock;
   toggleMaximized(): void;
   reset(): void;
   exportLayout(): string;

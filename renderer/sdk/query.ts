@@ -4,7 +4,7 @@ import type { Cursor, QueryArgs, QueryName, QueryResult } from '#shared/api/quer
 import { valueAt } from '#shared/base/json.ts';
 import { engine, onActivity } from './engine.ts';
 import { PanelVisibleContext, PinnedCursorContext } from './panel.ts';
-import { infoOf, sourceState, useSourceInfo, useSources } from './source.ts';
+import { infoOf, sourceIdOf, sourceState, useSourceInfo, useSources } from './source.ts';
 
 /** When a live query is asked again. Moving the cursor always asks again. */
 export interface Refresh {
@@ -27,7 +27,7 @@ export const query = <Name extends QueryName>(
   name: Name,
   args: QueryArgs<Name>,
   cursor: Cursor,
-) => engine.query(id, name, args, cursor) as Promise<QueryResult<Name>>;
+) => engine.query(sourceIdOf(id), name, args, cursor) as Promise<QueryResult<Name>>;
 
 function concerns(on: Refresh['on'], { channels, hasControl }: Activity): boolean {
   if (on === 'anything') return true;
@@ -74,7 +74,7 @@ function watch(
 
   const stopActivity = onActivity((activity) => {
     const isNews = activity.isRevised || (cursor() === 'live' && concerns(on, activity));
-    if (activity.source !== id || !isNews) return;
+    if (activity.source !== sourceIdOf(id) || !isNews) return;
     if (activity.isRevised || !mayWait(activity, intervalMs)) invalidate();
     else slowTimer ??= setTimeout(invalidate, SLOW_INTERVAL_MS - (Date.now() % SLOW_INTERVAL_MS));
   });

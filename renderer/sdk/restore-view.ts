@@ -9,9 +9,10 @@ function currentView() {
   const { activeId, isApproving, areLanesOpen } = useStudio.getState();
   const sources = Object.entries(useSources.getState()).map(([id, state]): [string, SourceState] => {
     const { cursor, speed, stepBy, view, range, isLooping, workspace, hasInitialCursor } = state;
-    const { selectedAction, selectedEntity, takenEmbodiment } = state;
+    const { selectedAction, selectedEntity, takenEmbodiment, mixedLayouts } = state;
     const selection = { selectedAction, selectedEntity, takenEmbodiment };
-    return [id, { cursor, speed, stepBy, view, range, isLooping, workspace, hasInitialCursor, ...selection }];
+    const place = { cursor, speed, stepBy, view, range, isLooping, hasInitialCursor };
+    return [id, { ...place, ...selection, workspace, mixedLayouts }];
   });
   return { studio: { activeId, isApproving, areLanesOpen }, sources: Object.fromEntries(sources) };
 }

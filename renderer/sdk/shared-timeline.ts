@@ -1,11 +1,20 @@
 // The other sources on a source's timeline.
 import { create } from 'zustand';
-import type { SourceId } from '#shared/api/engine.ts';
+import { useShallow } from 'zustand/shallow';
+import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import { align, type Alignment } from '#shared/model/alignment.ts';
 import { cursorNs, seek } from './cursor.ts';
 import { query } from './query.ts';
 import { infoOf, sourceState } from './source.ts';
-import { showSource } from './studio.ts';
+import { showSource, useStudio } from './studio.ts';
+
+export const useCompanions = (source: SourceInfo | undefined): SourceInfo[] =>
+  useStudio(
+    useShallow(
+      ({ engine }) =>
+        engine?.sources.filter(({ id, timeline }) => timeline === source?.timeline && id !== source.id) ?? [],
+    ),
+  );
 
 /** By `own/other`, in both directions. */
 export const useManualOffsets = create<Record<string, number | undefined>>(() => ({}));

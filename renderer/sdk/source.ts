@@ -38,6 +38,8 @@ export interface SourceState {
   /** Absent until they have been read. */
   preferences?: WorldPreferences;
   dock?: Dock;
+  /** By the name that each is saved as, the layouts that hold panels of other sources. These last only as long as the source. */
+  mixedLayouts?: Record<string, unknown>;
   /** The one selection, which every panel shows. An action is named by when it was submitted. */
   selectedAction?: ActionRef;
   selectedEntity?: string;
@@ -52,8 +54,16 @@ export const useSources = create<Record<SourceId, SourceState>>(() => ({}));
 
 export const sourceState = (id: SourceId): SourceState => useSources.getState()[id] ?? INITIAL;
 
+const BESIDE = ' beside ';
+
+/** The id under which a source's panels stand in another's workspace. It has a state of its own, and the source's records. */
+export const viewIdOf = (id: SourceId, ownId: SourceId): SourceId => id + BESIDE + ownId;
+
+/** The id that the engine knows a source or a view of it by. */
+export const sourceIdOf = (id: SourceId): SourceId => id.split(BESIDE)[0] ?? id;
+
 export const infoOf = (id: SourceId) =>
-  useStudio.getState().engine?.sources.find((source) => source.id === id);
+  useStudio.getState().engine?.sources.find((source) => source.id === sourceIdOf(id));
 
 /** The number of the one session that a file of several is narrowed to. */
 export const shownSessionOf = (source: SourceInfo | undefined) => source?.file?.sessions?.shown?.number;
@@ -68,13 +78,13 @@ useStudio.subscribe(({ engine }, before) => {
   if (engine === before.engine) return;
   const open = Object.entries(useSources.getState()).flatMap(([id, state]): [string, SourceState][] => {
     const [now, earlier] = [engine, before.engine].map((each) =>
-      each?.sources.find((source) => source.id === id),
+      each?.sources.find((source) => source.id === sourceIdOf(id)),
     );
     if (!now) return [];
     if (!earlier || shownSessionOf(now) === shownSessionOf(earlier)) return [[id, state]];
     // The cursor, the selection and the range were those of another session.
-    const { speed, stepBy, workspace } = state;
-    return [[id, { ...INITIAL, speed, stepBy, workspace }]];
+    const { speed, stepBy, workspace, mixedLayouts } = state;
+    return [[id, { ...INITIAL, speed, stepBy, workspace, mixedLayouts }]];
   });
   useSources.setState(Object.fromEntries(open), true);
 });

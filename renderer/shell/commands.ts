@@ -7,12 +7,14 @@ import { showDialog } from '../sdk/dialog.ts';
 import { engine } from '../sdk/engine.ts';
 import type { Dock } from '../sdk/panel.ts';
 import { cancelEverywhere, chooseAgain, closeWorld, disconnect, isBound } from '../sdk/sessions.ts';
-import { motionLock, SourceContext, useSources, workspaceOf } from '../sdk/source.ts';
+import { motionLock, SourceContext, useSources, viewIdOf, workspaceOf } from '../sdk/source.ts';
 import { showStart } from '../sdk/start.ts';
 import { attempt, showSource, useStudio } from '../sdk/studio.ts';
 import { chooseFiles, saveFile } from '../ui/files.ts';
 import { features, panelKinds } from '../sdk/registry.tsx';
 import { MENU_NAMES, type CommandContext, type CommandEntry, type MenuName } from '../sdk/commands.ts';
+import { useCompanions } from '../sdk/shared-timeline.ts';
+import { companionPanels } from './companions/companion-panels.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
 import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
 import { timeCommands } from './timeline/time-commands.ts';
@@ -141,6 +143,25 @@ async function importLayout(dock: Dock): Promise<void> {
   if (file) dock.importLayout(await file.slice(0, MAX_LAYOUT_BYTES + 1).text());
 }
 
+function useCompanionCommands(source: SourceInfo | undefined): CommandEntry[] {
+  const [companions, ownId = ''] = [useCompanions(source), source?.id];
+  const manifests = useSources(
+    useShallow((sources) => companions.map(({ id }) => sources[viewIdOf(id, ownId)]?.world?.manifest)),
+  );
+  return useMemo(
+    () =>
+      companions.flatMap((companion, at) =>
+        companionPanels(ownId, companion, manifests[at]).map((entry) => ({
+          ...entry,
+          submenu: companion.name,
+          title: `${entry.title} of ${companion.name}`,
+          keywords: `open beside ${entry.keywords ?? ''}`,
+        })),
+      ),
+    [ownId, companions, manifests],
+  );
+}
+
 export function useCommands(): Command[] {
   const studio = useStudio((state) => state.engine);
   const isApproving = useStudio((state) => state.isApproving);
@@ -158,10 +179,12 @@ export function useCommands(): Command[] {
       };
     }),
   );
+  const ofCompanions = useCompanionCommands(source);
   return useMemo(() => {
     const context = { studio, source, ...view };
     return MENU_NAMES.flatMap((menu) => {
       const added = features().flatMap(({ commands }) => commands?.[menu]?.(context) ?? []);
+      if (menu === 'Panels' && view.dock) added.push(...ofCompanions);
       return (MENUS[menu]?.(context, added) ?? added).map(({ run, ...entry }) => ({
         ...entry,
         menu,
@@ -169,5 +192,5 @@ export function useCommands(): Command[] {
         run: () => attempt(Promise.resolve().then(run || undefined)),
       }));
     });
-  }, [studio, source, view]);
+  }, [studio, source, view, ofCompanions]);
 }

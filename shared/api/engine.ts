@@ -50,7 +50,9 @@ export type SourceKind =
   /** Another program's agent, with the tap that relays it. */
   | { kind: 'tap'; tap: { id: string; agent: TappedAgentStatus }; control?: never; file?: never }
   /** A recording or a log. */
-  | { kind: 'file'; file: FileStatus; control?: never; tap?: never };
+  | { kind: 'file'; file: FileStatus; control?: never; tap?: never }
+  /** Made by a window, for the panels of a world that stand in another source's workspace. It can only be read. */
+  | { kind: 'view'; file?: never; control?: never; tap?: never };
 
 export type SourceInfo = SourceKind & {
   id: SourceId;

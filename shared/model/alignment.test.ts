@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { align } from './alignment.ts';
+import { align, momentIn } from './alignment.ts';
 
 const extent = (time, id, offsetNs, zeroMs = undefined, openedNs = 0) => ({
   time,
@@ -43,4 +43,20 @@ it.each([
   ['nothing, for a trace', extent('session', 's', 0, 1000), extent('synthetic', 's', 0), undefined],
 ])('aligns by %s', (_, own, other, expected) => {
   expect(align(own, other)).toEqual(expected);
+});
+
+const [FILE, WORLD] = [false, true].map((isGrowing) => ({ fromNs: 2e9, toNs: 10e9, isGrowing }));
+
+it.each([
+  ['a file', FILE, 'wall', 9e9, false, { standing: 'within', cursor: 4e9 }],
+  ['a file, from the present', FILE, 'wall', 15e9, true, { standing: 'within', cursor: 10e9 }],
+  ['a file that begins later', FILE, 'wall', 6e9, false, { standing: 'before', distanceNs: 1e9 }],
+  ['a file that has ended', FILE, 'wall', 15.5e9, true, { standing: 'after', distanceNs: 5e8 }],
+  ['a world, from the present', WORLD, 'wall', 15.5e9, true, { standing: 'within', cursor: 'live' }],
+  ['a world, from the past', WORLD, 'wall', 14.9e9, false, { standing: 'within', cursor: 9.9e9 }],
+  ['a world with a manual offset', WORLD, 'manual', 14.9e9, true, { standing: 'within', cursor: 9.9e9 }],
+  ['a world that has not come so far', WORLD, 'manual', 18e9, true, { standing: 'after', distanceNs: 3e9 }],
+  ['a source on another clock', FILE, undefined, 9e9, false, { standing: 'unaligned' }],
+])('finds a moment in %s', (_, other, by, timeNs, isPresent, expected) => {
+  expect(momentIn(other, by && { by, offsetNs: 5e9 }, { timeNs, isPresent })).toEqual(expected);
 });

@@ -1,3 +1,4 @@
+import type { TimeRange } from '../data/time-range.ts';
 import type { Extent } from './timeline.ts';
 import { overlaps } from './losses.ts';
 
@@ -41,4 +42,30 @@ export function align(own: Extent, other: Extent): Alignment | undefined {
   return overlaps(own, { fromNs: other.fromNs + offsetNs, toNs: other.toNs + offsetNs })
     ? { by: 'wall', offsetNs }
     : { by: 'start', offsetNs: startOf(own) - startOf(other) };
+}
+
+/** What is known of the end of a source that grows is behind by up to this much. */
+const GROWTH_LAG_NS = 1e9;
+
+/** A moment of one source, in another. */
+export type OtherMoment =
+  | { standing: 'within'; cursor: number | 'live'; distanceNs?: never }
+  /** The moment lies this far before the other's start, or after its end. */
+  | { standing: 'before' | 'after'; distanceNs: number; cursor?: never }
+  | { standing: 'unaligned'; cursor?: never; distanceNs?: never };
+
+/** `isPresent` says that the moment is the end of a source that grows. */
+export function momentIn(
+  other: TimeRange & { isGrowing: boolean },
+  alignment: Alignment | undefined,
+  { timeNs: ownNs, isPresent }: { timeNs: number; isPresent: boolean },
+): OtherMoment {
+  if (!alignment) return { standing: 'unaligned' };
+  const timeNs = Math.round(ownNs - alignment.offsetNs);
+  if (timeNs < other.fromNs) return { standing: 'before', distanceNs: other.fromNs - timeNs };
+  const lagNs = other.isGrowing ? GROWTH_LAG_NS : 0;
+  if (timeNs > other.toNs + lagNs) return { standing: 'after', distanceNs: timeNs - other.toNs };
+  const isOnOneClock = alignment.by === 'wall' || alignment.by === 'session';
+  const isLive = isPresent && isOnOneClock && other.isGrowing && timeNs > other.toNs - lagNs;
+  return { standing: 'within', cursor: isLive ? 'live' : timeNs };
 }

@@ -20,6 +20,7 @@ function describeSource({ file, tap, control }: SourceInfo): string {
     const { isConnected, session } = tap.agent;
     return `tapped agent (${isConnected ? 'connected' : 'disconnected'}, session ${session?.state ?? 'not opened'})`;
   }
+  if (!control) return 'view';
   const { demo, status, choices } = control;
   const kind = demo ? 'demo' : 'world';
   const role = choices && (choices.embodiments.length > 0 ? 'agent' : 'observer');

@@ -16,7 +16,7 @@ import { reportProblem } from '../../sdk/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
 import { currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
-import { readLayout, toLayoutFile } from './layout.ts';
+import { readLayout, toLayoutFile, type Layout, type PanelSpec } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
 import { Sidebars } from './sidebars.ts';
 import { planFor } from './workspaces.ts';
@@ -36,6 +36,8 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     lastSynced = JSON.stringify(layout);
     savePreferences(id, { layouts: { [savedAs]: layout ?? null } });
   };
+  const keepMixed = (layout: Layout | undefined) =>
+    patchSource(id, { mixedLayouts: { ...sourceState(id).mixedLayouts, [savedAs]: layout } });
   const layOutDefault = () => {
     const { world, moment } = sourceState(id);
     const granted = world?.manifest.observation_channels.filter(
@@ -49,7 +51,9 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   const layOut = () => {
     try {
       const saved = savedLayout();
-      if (saved) sidebars.restore(readLayout(saved));
+      const own = saved && readLayout(saved);
+      const layout = (sourceState(id).mixedLayouts?.[savedAs] as Layout | undefined) ?? own;
+      if (layout) sidebars.restore(layout);
       else layOutDefault();
     } catch (error) {
       maySave = false;
@@ -71,6 +75,10 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     const layout = { root: currentLayout(api), widthPx: api.width };
     if (known === JSON.stringify(layout.root)) return;
     known = JSON.stringify(layout.root);
+    const isMixed = api.panels.some(({ params }) => (params as PanelSpec).source);
+    keepMixed(isMixed ? layout : undefined);
+    // The room that another source's panels take would be missing from the saved layout.
+    if (isMixed) return;
     clearTimeout(pending?.timer);
     const save = () => {
       pending = undefined;
@@ -104,6 +112,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   const reset = () => {
     clearTimeout(pending?.timer);
     pending = undefined;
+    keepMixed(undefined);
     layOutDefault();
     known = JSON.stringify(currentLayout(api));
     maySave = true;

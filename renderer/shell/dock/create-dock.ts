@@ -1,5 +1,5 @@
 import type { Direction, DockviewApi, IDockviewPanel } from 'dockview-react';
-import type { Dock, PanelKind } from '../../sdk/panel.ts';
+import type { Dock, PanelKind, PanelSource } from '../../sdk/panel.ts';
 import { currentLayout, PANEL_COMPONENT, panelTitle } from './dockview-layout.ts';
 import { parseLayout, toLayoutFile, type PanelSpec } from './layout.ts';
 import { panelKind } from '../../sdk/registry.tsx';
@@ -13,6 +13,15 @@ const EDGES: Record<PanelKind['home'], Exclude<Direction, 'within'>> = {
   right: 'right',
 };
 
+/** Where a source's first panel goes from another source's of the same home, so that both are seen at once. */
+const BESIDE: Record<PanelKind['home'], Direction> = {
+  left: 'below',
+  stage: 'right',
+  side: 'below',
+  below: 'right',
+  right: 'below',
+};
+
 const FIRST_FIELD = 'form :is(input, select, button):enabled';
 const FOCUS_DELAY_MS = 50;
 /** The most of the dock's height that a panel takes when it asks for room. */
@@ -20,16 +29,28 @@ const ROOMY_SHARE = 0.55;
 
 const specOf = (panel: IDockviewPanel) => panel.params as PanelSpec;
 
-export function createDock(api: DockviewApi, sidebars: Sidebars, reset: () => void): Dock {
+export function createDock(
+  api: DockviewApi,
+  sidebars: Sidebars,
+  reset: () => void,
+  source?: PanelSource,
+): Dock {
+  const ownPanels = () => api.panels.filter((panel) => specOf(panel).source?.id === source?.id);
   const show = (panel: IDockviewPanel) => {
     if (api.hasMaximizedGroup() && !panel.api.isMaximized()) api.exitMaximizedGroup();
     panel.api.setActive();
     return panel;
   };
-  const add = (spec: PanelSpec) => {
-    const home = panelKind(spec.kind)?.home ?? 'side';
-    const neighbour = api.panels.findLast((panel) => panelKind(specOf(panel).kind)?.home === home);
-    const position = neighbour ? { referencePanel: neighbour } : { direction: EDGES[home] };
+  const positionAt = (home: PanelKind['home']) => {
+    const isAtHome = (panel: IDockviewPanel) => panelKind(specOf(panel).kind)?.home === home;
+    const neighbour = ownPanels().findLast(isAtHome);
+    if (neighbour) return { referencePanel: neighbour };
+    const other = api.panels.findLast(isAtHome);
+    return other ? { referencePanel: other, direction: BESIDE[home] } : { direction: EDGES[home] };
+  };
+  const add = (panel: PanelSpec) => {
+    const spec = source ? { ...panel, source } : panel;
+    const position = positionAt(panelKind(spec.kind)?.home ?? 'side');
     return show(
       api.addPanel({
         id: crypto.randomUUID(),
@@ -43,7 +64,7 @@ export function createDock(api: DockviewApi, sidebars: Sidebars, reset: () => vo
   const open: Dock['open'] = (kind, params) => {
     // The 3D view shows every channel of its kinds at once.
     const own = panelKind(kind)?.home === 'side' ? params : undefined;
-    const existing = api.panels.find(
+    const existing = ownPanels().find(
       (panel) => specOf(panel).kind === kind && specOf(panel).params?.channel === own?.channel,
     );
     const { group } = existing ? show(existing) : add({ kind, params: own });
@@ -64,11 +85,12 @@ export function createDock(api: DockviewApi, sidebars: Sidebars, reset: () => vo
     },
     add: (kind, params) => void add({ kind, params }),
     update(kind, change) {
-      const ofKind = api.panels.filter((panel) => specOf(panel).kind === kind);
+      const ofKind = ownPanels().filter((panel) => specOf(panel).kind === kind);
       const panel = ofKind.findLast((each) => each.api.isVisible) ?? ofKind.at(-1) ?? add({ kind });
       const { params = {} } = specOf(show(panel));
       panel.api.updateParameters({ params: { ...params, ...change(params) } });
     },
+    of: (other) => createDock(api, sidebars, reset, other),
     toggleMaximized: () =>
       api.hasMaximizedGroup() ? api.exitMaximizedGroup() : api.activePanel?.api.maximize(),
     reset,

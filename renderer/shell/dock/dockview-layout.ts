@@ -7,7 +7,10 @@ export type GridNode = SerializedDockview['grid']['root'];
 
 export const PANEL_COMPONENT = 'panel';
 
-export const panelTitle = ({ kind, params }: PanelSpec) => params?.channel ?? panelKind(kind)?.title ?? kind;
+export const panelName = ({ kind, params }: PanelSpec) => params?.channel ?? panelKind(kind)?.title ?? kind;
+
+export const panelTitle = (spec: PanelSpec) =>
+  spec.source ? `${panelName(spec)} of ${spec.source.name}` : panelName(spec);
 
 export function applyLayout(api: DockviewApi, root: LayoutNode): void {
   const panels: SerializedDockview['panels'] = {};

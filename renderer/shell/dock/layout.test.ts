@@ -18,6 +18,15 @@ it('opens version 1 whole', () => {
   expect(toLayoutFile(parseLayout(VERSION_1))).toEqual(JSON.parse(VERSION_1));
 });
 
+it('neither exports nor imports a panel of another source', () => {
+  const [own, other] = [{ kind: 'plot' }, { kind: 'plot', source: { id: 'b', name: 'bag.mcap' } }];
+  const tabs = (...specs) => ({ share: 1, tabs: specs, active: specs.length - 1 });
+  const root = { share: 1, children: [tabs(other, own), { share: 1, children: [tabs(other)] }] };
+  const file = toLayoutFile({ root });
+  expect(file.root).toEqual({ share: 1, children: [tabs(own)] });
+  expect(parseLayout(JSON.stringify({ ...file, root })).root).toEqual(file.root);
+});
+
 it.each([
   ['text', 'hello', 'not JSON'],
   ['another kind of file', '{"version": 1}', 'not a layout'],

@@ -4,7 +4,7 @@ import { type TSchema } from 'typebox';
 import { Errors } from 'typebox/value';
 import { parseJson, valueAt } from '#shared/base/json.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
-import { MAX_PLOTTED_SIGNALS, type PanelParams } from '../../sdk/panel.ts';
+import { MAX_PLOTTED_SIGNALS, type PanelParams, type PanelSource } from '../../sdk/panel.ts';
 
 const FORMAT = 'awp-studio.layout';
 const VERSION = 1;
@@ -14,6 +14,8 @@ export const MAX_LAYOUT_BYTES = 1024 * 1024;
 export interface PanelSpec {
   kind: string;
   params?: PanelParams;
+  /** Never saved or exported: a layout serves every recording of a world, and the other source is there for one. */
+  source?: PanelSource;
 }
 
 /** The root's children stand side by side, theirs one above another, and so on. `share` is relative to siblings. */
@@ -72,11 +74,25 @@ function checkNode(node: unknown, path: string): number {
   );
 }
 
+/** A part that held only panels of other sources goes with them. */
+function ownPart(node: LayoutNode): LayoutNode | undefined {
+  if ('children' in node) {
+    const children = node.children.flatMap((child) => ownPart(child) ?? []);
+    return children.length > 0 || node.children.length === 0 ? { ...node, children } : undefined;
+  }
+  const tabs = node.tabs.filter(({ source }) => source === undefined);
+  if (tabs.length === node.tabs.length) return node;
+  const active = tabs.findIndex((tab) => tab === node.tabs[node.active]);
+  return tabs.length > 0 ? { ...node, tabs, active: Math.max(0, active) } : undefined;
+}
+
+const withOwnPanels = (root: LayoutNode) => ownPart(root) ?? { share: 1, children: [] };
+
 export const toLayoutFile = ({ root, widthPx }: Layout) => ({
   format: FORMAT,
   version: VERSION,
   widthPx,
-  root,
+  root: withOwnPanels(root),
 });
 
 /** Throws a `ProblemError` that names what is wrong. */
@@ -90,7 +106,8 @@ export function readLayout(file: unknown): Layout {
   if (checkNode(root, '/root') > MAX_PANELS)
     throw refusal({ detail: `It has more than ${MAX_PANELS} panels.` });
   check(Sized, file, '');
-  return file as Layout;
+  const layout = file as Layout;
+  return { ...layout, root: withOwnPanels(layout.root) };
 }
 
 export function parseLayout(text: string): Layout {

@@ -4,7 +4,7 @@ import { useShallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
 import { formatDuration, formatTimeTo } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
-import { alignmentOf, useManualOffsets } from '../../sdk/shared-timeline.ts';
+import { alignmentOf, useCompanions, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import {
   patchSource,
@@ -14,7 +14,6 @@ import {
   useSourceInfo,
   useSources,
 } from '../../sdk/source.ts';
-import { useStudio } from '../../sdk/studio.ts';
 import { useSize } from '../../ui/use-size.ts';
 import { OtherSourceLanes } from './OtherSourceLanes.tsx';
 import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';
@@ -49,14 +48,11 @@ function CursorLine({ view }: { view: TimeRange }) {
 }
 
 export function LaneArea({ isOpen }: { isOpen: boolean }) {
-  const { id, timeline, markers, file, kind } = useSourceInfo();
+  const source = useSourceInfo();
+  const { id, markers, file, kind } = source;
   // A live source asks again by itself; a file does when its companions move the view.
   const isFile = file !== undefined;
-  const companions = useStudio(
-    useShallow(
-      ({ engine }) => engine?.sources.filter((each) => each.timeline === timeline && each.id !== id) ?? [],
-    ),
-  );
+  const companions = useCompanions(source);
   const otherIds = companions.map((each) => each.id);
   useManualOffsets();
   const whole = useSources(useShallow(() => wholeOf(id, otherIds)));

@@ -1,4 +1,4 @@
-import { Link2, Unlink2, X } from 'lucide-react';
+import { Link2, PanelsTopLeft, Unlink2, X } from 'lucide-react';
 import { useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import { formatDuration } from '#shared/base/format.ts';
@@ -7,11 +7,12 @@ import { ALIGNMENTS, type Alignment } from '#shared/model/alignment.ts';
 import { alignmentOf, setManualOffset, switchTo, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { closeWorld } from '../../sdk/sessions.ts';
-import { useSource, useSourceInfo, useSources } from '../../sdk/source.ts';
+import { useSource, useSourceInfo, useSources, viewIdOf } from '../../sdk/source.ts';
 import { attempt, showSource } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Labelled, NumberInput } from '../../ui/inputs.tsx';
-import { Popover } from '../../ui/overlays.tsx';
+import { Menu, MenuItem, Popover } from '../../ui/overlays.tsx';
+import { companionPanels } from '../companions/companion-panels.ts';
 import { Lane } from './Lane.tsx';
 import { ActionMarks, Density, EventMarks, FindingMarks, type Axis } from './marks.tsx';
 import { shifted } from './scale.ts';
@@ -42,6 +43,26 @@ function OffsetEditor({
         <Button onClick={() => onChange(undefined)}>Remove the manual offset</Button>
       )}
     </>
+  );
+}
+
+function PanelMenu({ ownId }: { ownId: SourceId }) {
+  const source = useSourceInfo();
+  const manifest = useSources((sources) => sources[viewIdOf(source.id, ownId)]?.world?.manifest);
+  return (
+    <Menu
+      trigger={
+        <Button look="quiet" icon={PanelsTopLeft}>
+          Open a panel
+        </Button>
+      }
+    >
+      {companionPanels(ownId, source, manifest).map(({ id, title, run }) => (
+        <MenuItem key={id} onSelect={run}>
+          {title}
+        </MenuItem>
+      ))}
+    </Menu>
   );
 }
 
@@ -93,6 +114,7 @@ export function OtherSourceLanes({
         >
           <OffsetEditor alignment={alignment} onChange={(offsetNs) => setManualOffset(ownId, id, offsetNs)} />
         </Popover>
+        <PanelMenu ownId={ownId} />
         <IconButton icon={X} label={`Close ${name}`} onClick={() => closeWorld(source)} />
       </header>
       <Lane name="Frames, events">
@@ -104,7 +126,9 @@ export function OtherSourceLanes({
           </>
         )}
       </Lane>
-      <Lane name="Actions">{lanes && axis && <ActionMarks axis={axis} actions={lanes.actions} />}</Lane>
+      {extent?.sessions.length !== 0 && (
+        <Lane name="Actions">{lanes && axis && <ActionMarks axis={axis} actions={lanes.actions} />}</Lane>
+      )}
     </section>
   );
 }

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import type { SourceId } from '#shared/api/engine.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Extent, Lanes } from '#shared/model/timeline.ts';
 import { query, useWatch } from '../../sdk/query.ts';
@@ -14,6 +15,12 @@ export function viewAt(
 ): TimeRange | undefined {
   const isFollowing = view && cursor === 'live' && (!before || isAtEnd(view, before));
   return isFollowing ? shifted(view, Math.max(0, extent.toNs - view.toNs)) : view;
+}
+
+export function noteExtent(id: SourceId, extent: Extent): void {
+  const state = sourceState(id);
+  if (JSON.stringify(extent) !== JSON.stringify(state.extent))
+    patchSource(id, { extent, view: viewAt(state, extent) });
 }
 
 /**
@@ -34,9 +41,7 @@ export function useLanes(
       const extent = await query(id, 'extent', {}, 'live');
       const { fromNs, toNs } = viewOf(extent) ?? extent;
       const answer = await query(id, 'lanes', { fromNs, toNs, columns: widthPx / COLUMN_PX }, 'live');
-      const state = sourceState(id);
-      if (JSON.stringify(extent) !== JSON.stringify(state.extent))
-        patchSource(id, { extent, view: viewAt(state, extent) });
+      noteExtent(id, extent);
       if (isCurrent()) setLanes(answer);
     },
   );
