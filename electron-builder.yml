@@ -28,6 +28,9 @@ electronFuses:
   grantFileProtocolExtraPrivileges: false
   # Flipping a fuse breaks the signature without which an Apple silicon Mac runs nothing.
   resetAdHocDarwinSignature: true
+# For macOS and Linux. On Windows it is assets/open-with.nsh that registers it.
+protocols:
+  - { name: AWP Studio link, schemes: [awp-studio], role: Viewer }
 
 # Other tools open .mcap and .jsonl too, so on each system the studio joins "Open with" and takes no default.
 linux:

@@ -18,3 +18,8 @@ declare class URL {
   readonly search: string;
   readonly pathname: string;
 }
+declare class URLSearchParams {
+  constructor(query: string | Record<string, string>);
+  getAll(name: string): string[];
+  toString(): string;
+}

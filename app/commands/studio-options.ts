@@ -5,6 +5,7 @@ import type { Launch } from '#main/studio/launch.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
 import { resolveAddress } from '#main/system/file-address.ts';
 import { isRemote, isUrl } from '#shared/base/remote-address.ts';
+import { isMomentLink, parseMomentLink } from '#shared/data/moment-link.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import {
   addressOf,
@@ -13,6 +14,7 @@ import {
   cleartextOption,
   modeOption,
   parsePort,
+  secondsOption,
   tokenOption,
   type AddressOptions,
 } from './conventions.ts';
@@ -22,13 +24,17 @@ export interface WorldOptions extends AddressOptions {
   approverToken?: string;
   tap?: string;
   tapPort?: number;
+  at?: number;
 }
 
 export const withWorldArgument = (command: Command): Command =>
   command
     .argument(
       '[url|files...]',
-      'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together, by path or URL',
+      'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together, by path or URL, or an awp-studio:// link',
+    )
+    .addOption(
+      secondsOption('--at <time>', 'open the first file at this time, in seconds or as `info` prints it'),
     )
     .addOption(tokenOption('bearer token for that world'))
     .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))
@@ -55,17 +61,30 @@ export function registerOpening(program: Command, open: (launch: Launch) => void
     .action(({ mode }: { mode: TimeModel }) => open({ demo: mode }));
 }
 
+/** The system hands a clicked link over as arguments, so whatever came with it may be the link's own doing. */
+function linkLaunch(targets: string[], command: Command): Launch {
+  const [link = ''] = targets;
+  const given = Object.keys(command.opts()).filter((name) => command.getOptionValueSource(name) === 'cli');
+  if (targets.length > 1 || given.some((name) => name !== 'port'))
+    command.error('error: a link is opened on its own, without files or options');
+  parseMomentLink(link);
+  return { link };
+}
+
 export function launchOf(targets: string[], options: WorldOptions, command: Command): Launch {
+  if (targets.some(isMomentLink)) return linkLaunch(targets, command);
   const { tap: url, tapPort: port } = options;
   if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
   const tap = url === undefined ? undefined : { world: addressOf(url, options), port };
   const opened = targetsOf(targets, options, command);
-  const { approverToken, token } = options;
+  const { approverToken, token, at } = options;
+  if (at !== undefined && !opened?.files) command.error('error: --at needs a file');
   const address = opened?.observe?.address ?? tap?.world;
   if (!address && command.getOptionValueSource('approverToken') === 'cli')
     command.error('error: --approver-token needs a URL or --tap');
   return {
     ...opened,
+    atNs: at === undefined ? undefined : Math.round(at * 1e9),
     tap,
     approver: address && approverToken ? { address, approverToken, token } : undefined,
   };

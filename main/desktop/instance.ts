@@ -37,7 +37,7 @@ export function claimHome(home: string, launch: Launch): boolean {
   }
 }
 
-/** Must run before Electron is ready, when macOS names its files. Returns how to take them, and all that follow. */
+/** Must run before Electron is ready, when macOS names its files and links. Returns how to take them, and all that follow. */
 export function queueLaterOpens(): (open: (launch: Launch) => void) => void {
   const waiting: Launch[] = [];
   let receive: (launch: Launch) => void = (launch) => waiting.push(launch);
@@ -50,6 +50,10 @@ export function queueLaterOpens(): (open: (launch: Launch) => void) => void {
     event.preventDefault();
     // Files that are opened together come as an event each, and belong on one timeline.
     if (files.push(path) === 1) setImmediate(() => receive({ files: files.splice(0) }));
+  });
+  app.on('open-url', (event, link) => {
+    event.preventDefault();
+    receive({ link });
   });
 
   return (open) => {

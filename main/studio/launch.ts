@@ -14,6 +14,10 @@ export type Launch =
       demo?: TimeModel;
       observe?: ConnectRequest;
       files?: string[];
+      /** Where the first of the files opens. */
+      atNs?: number;
+      /** An `awp-studio://` link, which may be anyone's text. */
+      link?: string;
       tap?: TapRequest;
       approver?: ApproverRequest;
       crash?: Crash;
@@ -22,7 +26,7 @@ export type Launch =
 
 /** In the order of the tabs that they open. */
 export async function openAtLaunch(
-  { worlds, recovery, taps, demo, files, approvers, library }: Features,
+  { worlds, recovery, taps, demo, files, links, approvers, library }: Features,
   launch: Launch,
 ): Promise<void> {
   library.open(launch?.files ? LIBRARY_AFTER_FILES_MS : 0);
@@ -30,7 +34,9 @@ export async function openAtLaunch(
   if (launch?.crash) await recovery.reopen(launch.crash);
   if (launch?.tap) await taps.start(launch.tap);
   if (launch?.demo) await demo.open(launch.demo);
-  if (launch?.files) await files.open(launch.files);
+  const [source] = launch?.files ? await files.open(launch.files) : [];
+  if (source && launch?.atNs !== undefined) links.handOver({ source, moment: { atNs: launch.atNs } });
+  if (launch?.link !== undefined) links.handOver(await links.follow(launch.link));
   if (launch?.observe) await worlds.observe(launch.observe);
   if (launch?.approver) await approvers.start(launch.approver);
 }

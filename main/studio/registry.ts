@@ -4,6 +4,7 @@ import { Taps } from './features/taps.ts';
 import { offerTap, withdrawDemoToken } from '../bridges/mcp/tap-offer.ts';
 import { Approvers } from './features/approvers.ts';
 import { Files } from './features/files.ts';
+import { Links } from './features/links.ts';
 import { GameBridge } from '../bridges/a2g/game-bridge.ts';
 import { drivingFeature } from './features/driving.ts';
 import { Demos } from '../demo/launcher/demos.ts';
@@ -28,6 +29,7 @@ export function createFeatures(core: Core) {
     driving: drivingFeature(core, worlds, taps),
     demo: new Demos({ host: platform, worlds, taps, approvers, sources, demoUrls, changed }),
     files,
+    links: new Links(core, files),
     taps,
     approvers,
     reviews: new Reviews({

@@ -26,6 +26,9 @@ const isSecretPath = (url: URL, pathname: string) => holdsCredential(new URL(`${
 
 /** No name tells whether a query is a secret, so every one is left out. */
 export function shownAddress(address: string): string {
+  // What stands where a bucket should may be a key.
+  if (/^s3:\/\//i.test(address))
+    return /^s3:\/\/[\w.-]*(\/|$)/i.test(address) ? address.replace(/\?.*=.*/s, '') : 's3://…';
   if (!/^https?:\/\//i.test(address)) return address;
   if (!URL.canParse(address)) return 'an invalid URL';
   const url = new URL(address);

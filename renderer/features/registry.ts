@@ -16,6 +16,7 @@ import { health } from './health/feature.ts';
 import { image } from './image/feature.ts';
 import { json } from './json/feature.ts';
 import { library } from './library/feature.tsx';
+import { links } from './links/feature.tsx';
 import { log } from './log/feature.ts';
 import { markers } from './markers/feature.tsx';
 import { plot } from './plot/feature.ts';
@@ -46,6 +47,7 @@ export const FEATURES: Feature[] = [
   files,
   markers,
   library,
+  links,
   exporting,
   review,
   demo,

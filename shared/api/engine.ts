@@ -15,6 +15,7 @@ import type { PackedComparison } from '../model/comparison.ts';
 import type { DrivingApi } from './driving.ts';
 import type { ApproversApi, ApprovalsState } from './approver.ts';
 import type { ActionIntent, LinkStatus, TickPlan, WorldAddress } from './link.ts';
+import type { LinksApi } from './links.ts';
 import type { Cursor, QueryArgs, QueryName } from './queries.ts';
 import type {
   Deletion,
@@ -95,6 +96,8 @@ export interface EngineState {
   savedWorlds: (Omit<SavedWorld, 'sealedToken'> & { hasToken: boolean })[];
   canKeepTokens: boolean;
   recentFiles: RecentFile[];
+  /** A launch has named a moment, which no window has taken yet. */
+  hasDestination: boolean;
   exportFormats: ExportFormat[];
   exports: ExportJob[];
   reviews: Review[];
@@ -229,6 +232,7 @@ export interface EngineApi
     TapsApi,
     ApproversApi,
     FilesApi,
+    LinksApi,
     ExportsApi,
     LibraryApi,
     GameBridgeApi,

@@ -35,6 +35,8 @@ export interface Extent extends TimeRange {
   /** By when every channel has shown a frame. */
   firstViewNs: number;
   firstFailure?: Place;
+  /** Of a clip that carries markers, the one that was set last: most likely what it was cut for. */
+  marker?: Place;
 }
 
 export interface ActionSpan extends ActionRef {

@@ -1,5 +1,6 @@
 import { denyWebGl } from '../support/electron-flags.ts';
-import { startStudio } from '../support/processes.ts';
+import { recordAgents } from '../support/many-agents.ts';
+import { runStudio, startStudio } from '../support/processes.ts';
 import { walkTheArm } from './arm-walk.ts';
 import { cartUnderControl } from './cart.ts';
 import { phaseOf, whileArmed } from './driving.ts';
@@ -25,6 +26,22 @@ test('moves awp-sim’s arm from a browser', async ({ page, sim, later }) => {
   await page.goto(studio.url);
   await expect(page.getByText('Tokens are not kept')).toBeVisible();
   await walkTheArm(page, sim, later);
+});
+
+test('opens at --at, and follows a pasted link', async ({ page, context, later }) => {
+  const file = await recordAgents(['ann'], { frames: 50 });
+  const link = `awp-studio://open?source=${encodeURIComponent(file)}&at=0.04`;
+  const smuggled = runStudio(['serve', link, '--allow-cleartext-token']);
+  const studio = await startStudio(['serve', '--port', '0', file, '--at', '00:00.020']);
+  later(() => studio.stop());
+  await context.grantPermissions(['clipboard-write']);
+  await page.addInitScript(denyWebGl);
+  await page.goto(studio.url);
+  await expect(page.getByTestId('cursor-time')).toHaveText('00:00.020');
+  await page.evaluate((text) => navigator.clipboard.writeText(text), link);
+  await page.keyboard.press('Control+v');
+  await expect(page.getByTestId('cursor-time')).toHaveText('00:00.040');
+  expect(await smuggled).toMatchObject({ code: 2, stderr: expect.stringContaining('on its own') });
 });
 
 test('Esc in a second tab disarms the first', async ({ page, context, scriptedWorld, later }) => {

@@ -1,4 +1,5 @@
 import { LIMITS } from '#shared/base/limits.ts';
+import type { Marker } from '#shared/data/marker.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Extent, Place } from '#shared/model/timeline.ts';
 import type { Fold } from '#shared/model/fold.ts';
@@ -8,12 +9,24 @@ import type { Source } from '../../recording/source.ts';
 
 const FIRST_VIEW_WITHIN_NS = 2e9;
 
-/** An alarm or a finding is no action's own, so it comes with the one that was under way. */
-function firstFailureOf(fold: Fold, range: TimeRange): Place | undefined {
-  const [place] = failuresOf(fold, range);
+/** An alarm, a finding or a marker is no action's own, so it comes with the one that was under way. */
+function withAction(fold: Fold, place: Place | undefined): Place | undefined {
   if (!place || place.action) return place;
   const underWay = [...fold.actions.viewsDuring(place.timeNs, place.timeNs, place.timeNs)].at(-1);
   return { ...place, action: underWay && refOf(underWay) };
+}
+
+function firstFailureOf(fold: Fold, range: TimeRange): Place | undefined {
+  const [place] = failuresOf(fold, range);
+  return withAction(fold, place);
+}
+
+function newestMarkerOf(fold: Fold, { fromNs, toNs }: TimeRange, markers: Marker[] = []): Place | undefined {
+  const marker = markers
+    .filter(({ timeNs }) => timeNs >= fromNs && timeNs <= toNs)
+    .sort((a, b) => a.createdAt.localeCompare(b.createdAt))
+    .at(-1);
+  return withAction(fold, marker && { timeNs: marker.timeNs, label: marker.note });
 }
 
 export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFailure = false): Extent {
@@ -35,5 +48,6 @@ export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFail
     samplesPayloads: fold.findings.unsampled.payloads > 0,
     firstViewNs: Math.min(toNs, Math.max(openedNs, ...promptTimes)),
     firstFailure: withFailure ? firstFailureOf(fold, { fromNs, toNs }) : undefined,
+    marker: withFailure ? newestMarkerOf(fold, { fromNs, toNs }, store.header.markers) : undefined,
   };
 }

@@ -5,7 +5,7 @@ import { query } from '../../sdk/query.ts';
 import { infoOf, patchSource, shownSessionOf, sourceState, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 
-/** Opens a file on its first failure, as soon as one is read, or else on its first frames. The user's own move wins. */
+/** Opens a clip on its marker, and a file on its first failure, as soon as one is read, or else on its first frames. The user's own move wins. */
 export function useInitialCursor(): void {
   const source = useSourceInfo();
   const { id, file } = source;
@@ -24,12 +24,13 @@ export function useInitialCursor(): void {
       ]);
       // The panels are laid out as soon as there is a place, and need the manifest for that.
       if (manifestNs !== undefined && !sourceState(id).world) await loadWorld(id, manifestNs);
-      const { firstFailure, firstViewNs } = extent;
-      if (isSettled() || (!firstFailure && phase === 'reading')) return;
+      const { marker, firstFailure, firstViewNs } = extent;
+      const notable = marker ?? firstFailure;
+      if (isSettled() || (!notable && phase === 'reading')) return;
       patchSource(id, { extent, hasInitialCursor: true });
       // A log whose session is still open may be growing, and is best followed at its end.
       const mayGrow = extent.time !== 'arrival' && session?.state !== 'closed';
-      if (firstFailure) goTo(id, firstFailure);
+      if (notable) goTo(id, notable);
       else if (!mayGrow) goTo(id, { timeNs: firstViewNs });
     };
     attempt(place());
