@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const WORLD_SUITE = 'test/interop/world-conformance.test.ts';
+const S3 = 'test/interop/s3.test.ts';
 /** These hold a real clock to the 150 ms of the dead-man, so nothing runs beside them. */
 const QUIET = ['test/integration/{limits-stalls,teleop-*}.test.ts'];
 
@@ -28,7 +29,8 @@ export default defineConfig({
     projects: [
       project('unit', ['{app,main,renderer,shared,test/fuzz}/**/*.test.ts']),
       project('integration', ['test/integration/**/*.test.ts'], { exclude: QUIET }),
-      project('interop', ['test/interop/**/*.test.ts'], { exclude: [WORLD_SUITE] }),
+      project('interop', ['test/interop/**/*.test.ts'], { exclude: [WORLD_SUITE, S3] }),
+      project('s3', [S3]),
       project('conformance', [WORLD_SUITE]),
       project('quiet', QUIET, { maxWorkers: 1, sequence: { groupOrder: 1 } }),
       project('heavy', ['test/heavy/**/*.test.ts']),

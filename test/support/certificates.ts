@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from './processes.ts';
 
-/** A new authority and a certificate from it: awp-sim's flags for the one, and the file that trusts the other. */
+/** A new authority and a certificate from it: awp-sim's flags and Node's options for the one, and the file that trusts the other. */
 export function makeCertificates(names) {
   const folder = scratchFolder();
   const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: folder, stdio: 'pipe' });
@@ -13,5 +13,6 @@ export function makeCertificates(names) {
   openssl(`req ${newKey} -subj /CN=world -keyout world.key -out world.csr`);
   openssl('x509 -req -in world.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names.cnf -out world.pem');
   const flags = ['--tls-cert', join(folder, 'world.pem'), '--tls-key', join(folder, 'world.key')];
-  return { flags, caFile: join(folder, 'ca.pem') };
+  const [cert, key] = ['world.pem', 'world.key'].map((name) => readFileSync(join(folder, name)));
+  return { flags, tls: { cert, key }, caFile: join(folder, 'ca.pem') };
 }

@@ -1,15 +1,16 @@
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import http from 'node:http';
+import https from 'node:https';
 
 /**
  * Serves `served.bytes` on loopback, by ranges and with an ETag. `quirk` gets each answer before it is sent, and
- * may change it, or return true once it has dealt with the response itself.
+ * may change it, or return true once it has dealt with the response itself. With `tls` it serves https.
  */
-export async function startFileServer(bytes, quirk = undefined) {
+export async function startFileServer(bytes, quirk = undefined, tls = undefined) {
   const served = { bytes, quirk, requests: [], sentBytes: 0 };
   const tags = new WeakMap();
-  const server = createServer((request, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, (request, response) => {
     const { bytes: all } = served;
     if (!tags.has(all)) tags.set(all, `"${hash('sha1', all)}"`);
     const [, from, last] = /^bytes=(\d+)-(\d*)$/
@@ -30,7 +31,7 @@ export async function startFileServer(bytes, quirk = undefined) {
       .end(answer.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${server.address().port}`;
+  const origin = `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`;
   return Object.assign(served, {
     origin,
     url: `${origin}/run.mcap`,

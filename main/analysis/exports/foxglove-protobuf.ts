@@ -3,6 +3,7 @@ import { create, createFileRegistry, toBinary } from '@bufbuild/protobuf';
 import {
   FieldDescriptorProto_Label as Label,
   FieldDescriptorProto_Type as FieldType,
+  file_google_protobuf_duration,
   file_google_protobuf_timestamp,
   FileDescriptorSetSchema,
 } from '@bufbuild/protobuf/wkt';
@@ -70,16 +71,16 @@ const withNested = (schema: FoxgloveMessageSchema): FoxgloveMessageSchema[] => [
 
 /** An MCAP schema record for a message type, and its encoder, which takes fields in camel case. */
 export function foxgloveCodec(name: FoxgloveName) {
-  const timestamp = file_google_protobuf_timestamp.proto;
+  const wellKnown = [file_google_protobuf_timestamp.proto, file_google_protobuf_duration.proto];
   const messageType = [...new Set(withNested(foxgloveMessageSchemas[name]))].map(describeMessage);
   const own = {
     name: `foxglove/${name}.proto`,
     package: 'foxglove',
     syntax: 'proto3',
-    dependency: [timestamp.name],
+    dependency: wellKnown.map((file) => file.name),
     messageType,
   };
-  const files = create(FileDescriptorSetSchema, { file: [timestamp, own] });
+  const files = create(FileDescriptorSetSchema, { file: [...wellKnown, own] });
   const type = createFileRegistry(files).getMessage(`foxglove.${name}`);
   if (!type) throw new Error(`Foxglove has no ${name}`);
   return {

@@ -17,6 +17,13 @@ export const reportPage = (title: string, body: Content) => html`<!doctype html>
   td:first-child { white-space: nowrap } code { font-size: 12px; overflow-wrap: anywhere } p { margin: 4px 0; white-space: pre-wrap }
   .muted, figcaption { color: var(--muted) } .fault { color: var(--fault); font-weight: 600 }
   .stills { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 12px }
+  .plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 12px }
+  .plots figcaption { padding-left: 16%; overflow-wrap: anywhere } svg text { fill: var(--muted); font-size: 10px }
+  svg rect { fill: none; stroke: var(--line) } svg line { stroke: var(--muted); stroke-dasharray: 3 }
+  svg path { fill: none; stroke: currentColor; stroke-width: 1.5; stroke-linecap: round; stroke-linejoin: round }
+  .series-0 { color: light-dark(#2563eb, #6aa6ff) } .series-1 { color: light-dark(#c26a00, #f5b453) } .series-2 { color: light-dark(#0e8a5f, #4fd1a1) }
+  .series-3 { color: light-dark(#8b46d9, #c29dff) } .series-4 { color: light-dark(#0b8296, #5fd6ea) } .series-5 { color: light-dark(#c23a8f, #f58fd0) }
+  .series-6 { color: light-dark(#6b7d0c, #c3d65c) } .series-7 { color: light-dark(#667085, #aab3c2) }
   figure { margin: 0; break-inside: avoid; font-size: 12px } img { width: 100%; border-radius: 6px }
 </style>
 <h1>${title}</h1>

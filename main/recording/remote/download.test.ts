@@ -86,7 +86,9 @@ it('follows a redirect to another host only with nothing private', async () => {
 
 it('signs for S3 with a profile’s keys, region and endpoint', async () => {
   const { origin, requests } = await serve();
-  const config = `[default]\nregion = far\n[profile lab]\nregion = near\nendpoint_url = ${origin}\n`;
+  const service = (name, path) => `${name} =\n  endpoint_url = ${origin}${path}\n`;
+  const profile = `[profile lab]\nservices = own\nendpoint_url = ${origin}/any\nregion = near\n`;
+  const config = `[default]\nregion = far\n${profile}[services own]\n${service('s3', '')}${service('sqs', '/sqs')}`;
   const keys = '[lab]\naws_access_key_id = LAB\naws_secret_access_key = hush\n';
   for (const name of Object.keys(process.env)) if (name.startsWith('AWS_')) vi.stubEnv(name, '');
   vi.stubEnv('AWS_CONFIG_FILE', fileWith(config)).stubEnv('AWS_SHARED_CREDENTIALS_FILE', fileWith(keys));
@@ -95,6 +97,11 @@ it('signs for S3 with a profile’s keys, region and endpoint', async () => {
   await fetchRange('s3://runs/day 1/#2.mcap');
   expect(requests[0].url).toBe('/runs/day%201/%232.mcap');
   expect(requests[0].headers.authorization).toMatch(/Credential=LAB\/\d{8}\/near\/s3\//);
+  expect(await problemOf(fetchRange('s3://runs/../other/a'))).toContain('as a folder');
+  expect(await problemOf(fetchRange('s3://LAB:hu/sh@runs/a'))).toBe(
+    'Cannot read s3://…: An S3 address is s3://BUCKET/KEY.',
+  );
+  expect(shownAddress('s3://runs/a?X-Amz-Signature=hush')).toBe('s3://runs/a');
 });
 
 it('shows no part of a URL that may be a secret', () => {

@@ -7,7 +7,7 @@ import { FetchFault } from './fetch-fault.ts';
 
 type Settings = Record<string, string | undefined>;
 
-/** The keys of one section of an INI file, or nothing if it has no such section. */
+/** The keys of one section of an INI file, or nothing if it has no such section. One that is nested is `outer.inner`. */
 function sectionOf(path: string, name: string): Settings | undefined {
   let text: string;
   try {
@@ -17,20 +17,30 @@ function sectionOf(path: string, name: string): Settings | undefined {
   }
   const section = text.split(/^\s*\[/m).find((part, at) => at > 0 && part.split(']')[0]?.trim() === name);
   if (section === undefined) return undefined;
-  const pairs = [...section.matchAll(/^[ \t]*(\w+)[ \t]*=[ \t]*(\S+)/gm)];
-  return Object.fromEntries(pairs.map(([, key = '', value]) => [key, value]));
+  const settings: Settings = {};
+  let outer = '';
+  for (const [, indent, key = '', value] of section.matchAll(/^([ \t]*)(\w+)[ \t]*=[ \t]*(\S*)/gm)) {
+    if (!indent) outer = '';
+    if (value) settings[outer + key] = value;
+    else if (!indent) outer = `${key}.`;
+  }
+  return settings;
 }
 
 function profileOf(env: Settings): Settings {
   const name = env.AWS_PROFILE ?? 'default';
   const inHome = (file: string) => join(homedir(), '.aws', file);
-  const config = sectionOf(
-    env.AWS_CONFIG_FILE ?? inHome('config'),
-    name === 'default' ? name : `profile ${name}`,
-  );
+  const configPath = env.AWS_CONFIG_FILE ?? inHome('config');
+  const config = sectionOf(configPath, name === 'default' ? name : `profile ${name}`);
   const keys = sectionOf(env.AWS_SHARED_CREDENTIALS_FILE ?? inHome('credentials'), name);
   if (name !== 'default' && !config && !keys) throw new FetchFault(`There is no AWS profile “${name}”.`);
-  return { ...config, ...keys };
+  const services =
+    config?.services === undefined ? undefined : sectionOf(configPath, `services ${config.services}`);
+  return {
+    ...config,
+    ...keys,
+    endpoint_url: services?.['s3.endpoint_url'] ?? config?.endpoint_url ?? keys?.endpoint_url,
+  };
 }
 
 function credentialsOf(env: Settings, profile: Settings) {
@@ -50,6 +60,9 @@ function credentialsOf(env: Settings, profile: Settings) {
 export function s3Request(address: string): { url: URL; headers: Record<string, string> } {
   const [, bucket, key] = /^s3:\/\/([\w.-]+)\/(.+)$/is.exec(address) ?? [];
   if (!bucket || !key) throw new FetchFault('An S3 address is s3://BUCKET/KEY.');
+  // A URL cannot hold these, and would lead to another object.
+  if (`${bucket}/${key}`.split('/').some((part) => part === '.' || part === '..'))
+    throw new FetchFault('An S3 address with “.” or “..” as a folder cannot be read.');
   const env: Settings = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
   const profile = profileOf(env);
   const region = env.AWS_REGION ?? env.AWS_DEFAULT_REGION ?? profile.region ?? 'us-east-1';

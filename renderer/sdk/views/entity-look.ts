@@ -1,6 +1,6 @@
 import { use, useMemo } from 'react';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
-import type { Entity } from '#shared/codecs/kinds/scene.ts';
+import { classNumber, type Entity } from '#shared/codecs/kinds/scene.ts';
 import { heldBy } from '#shared/api/control-route.ts';
 import { useControlFacts } from '../control.ts';
 import { PinnedCursorContext } from '../panel.ts';
@@ -10,10 +10,7 @@ import type { Tone } from '../../ui/messages.tsx';
 
 /** The world's own hint, or else one theme colour for each class. */
 export function entityColor(entity: Entity): string {
-  if (entity.color) return entity.color;
-  let hash = 0;
-  for (const character of entity.class.slice(0, 32)) hash += character.charCodeAt(0);
-  return tokenColor(seriesToken(hash));
+  return entity.color ?? tokenColor(seriesToken(classNumber(entity)));
 }
 
 /** What the source's session holds, and what its agent is called. */

@@ -13,6 +13,13 @@ export interface Entity {
   color?: string;
 }
 
+/** Picks the colour of an entity that has none of its own, the same for all of its class. */
+export function classNumber(entity: Entity): number {
+  let sum = 0;
+  for (const character of entity.class.slice(0, 32)) sum += character.charCodeAt(0);
+  return sum;
+}
+
 export interface Relation {
   type: string;
   subject: string;
