@@ -8,7 +8,7 @@ import { shownSessionOf, SourceContext, useSourceInfo, useSources } from '../../
 import { useStudio } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty, Loading } from '../../ui/messages.tsx';
-import { companionMoment, useCompanionView } from './companion-view.ts';
+import { companionMoment, useCompanionView, useCountAsPanel } from './companion-view.ts';
 
 interface Pair {
   own: SourceInfo;
@@ -41,6 +41,7 @@ function Absence({ own, companion, why }: Pair & { why: 'unaligned' | 'before' |
 
 function Following({ own, companion, children }: Pair & { children: ReactNode }) {
   const view = useCompanionView(own.id, companion);
+  useCountAsPanel(view.id);
   useManualOffsets();
   const standing = useSources(() => companionMoment(own.id, companion.id)?.standing);
   const isReady = useSources((sources) => sources[view.id]?.moment !== undefined);

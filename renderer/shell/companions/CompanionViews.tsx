@@ -6,7 +6,7 @@ import { query, useWatch } from '../../sdk/query.ts';
 import { useCompanions, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { patchSource, shownSessionOf, SourceContext, useSourceInfo, useSources } from '../../sdk/source.ts';
 import { noteExtent } from '../timeline/use-lanes.ts';
-import { companionMoment, useCompanionView } from './companion-view.ts';
+import { companionMoment, useCompanionView, usePanelCounts } from './companion-view.ts';
 
 function Follower({ ownId, otherId }: { ownId: SourceId; otherId: SourceId }) {
   const { id, file } = useSourceInfo();
@@ -28,9 +28,12 @@ function CompanionView({ ownId, companion }: { ownId: SourceId; companion: Sourc
   const { id, name } = companion;
   const dock = useSources((sources) => sources[ownId]?.dock);
   useLayoutEffect(() => patchSource(view.id, { dock: dock?.of({ id, name }) }), [view.id, dock, id, name]);
+  // Without panels it costs nothing, once its manifest is there for the menus.
+  const hasPanels = usePanelCounts((counts) => Boolean(counts[view.id]));
+  const hasWorld = useSources((sources) => sources[view.id]?.world !== undefined);
   return (
     <SourceContext value={view}>
-      <Follower ownId={ownId} otherId={companion.id} />
+      {(hasPanels || !hasWorld) && <Follower ownId={ownId} otherId={id} />}
     </SourceContext>
   );
 }

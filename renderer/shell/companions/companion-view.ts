@@ -1,11 +1,24 @@
 // A companion is another source on the timeline of the one on screen. Its panels there read a view of it, which has
 // an id of its own, and so its own cursor, selection and drawn frames: none of them reaches either source.
-import { useMemo } from 'react';
+import { useEffect, useMemo } from 'react';
+import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import { momentIn, type OtherMoment } from '#shared/model/alignment.ts';
 import { cursorNs, isGrowing } from '../../sdk/cursor.ts';
 import { alignmentOf } from '../../sdk/shared-timeline.ts';
 import { sourceState, viewIdOf } from '../../sdk/source.ts';
+
+/** How many panels each view has. */
+export const usePanelCounts = create<Record<SourceId, number | undefined>>(() => ({}));
+
+export function useCountAsPanel(viewId: SourceId): void {
+  useEffect(() => {
+    const add = (change: number) =>
+      usePanelCounts.setState((counts) => ({ [viewId]: (counts[viewId] ?? 0) + change }));
+    add(1);
+    return () => add(-1);
+  }, [viewId]);
+}
 
 /** A world's view has no control, so that nothing can be started from it. */
 export function useCompanionView(ownId: SourceId, companion: SourceInfo): SourceInfo {
