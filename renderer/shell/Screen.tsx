@@ -4,7 +4,7 @@ import { useMomentSync } from '../sdk/moment.ts';
 import { features } from '../sdk/registry.tsx';
 import { useSource, useSourceInfo, workspaceOf } from '../sdk/source.ts';
 import { Banners } from './Banners.tsx';
-import { CompanionViews } from './companions/CompanionViews.tsx';
+import { CompanionViews } from './timeline/CompanionViews.tsx';
 import { Workspace } from './dock/Workspace.tsx';
 import { Timeline } from './timeline/Timeline.tsx';
 

@@ -5,8 +5,8 @@ import { useMomentSync } from '../../sdk/moment.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useCompanions, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { patchSource, shownSessionOf, SourceContext, useSourceInfo, useSources } from '../../sdk/source.ts';
-import { noteExtent } from '../timeline/use-lanes.ts';
-import { companionMoment, useCompanionView, usePanelCounts } from './companion-view.ts';
+import { noteExtent } from './use-lanes.ts';
+import { companionMoment, useCompanionView, usePanelCounts } from '../companions/companion-view.ts';
 
 function Follower({ ownId, otherId }: { ownId: SourceId; otherId: SourceId }) {
   const { id, file } = useSourceInfo();
