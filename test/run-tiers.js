@@ -22,8 +22,8 @@ const TIERS = {
   conformance: { needs: ['peers'], command: vitest('conformance') },
   unit: { needs: [], command: vitest('unit'), givesWay: true },
   integration: { needs: [], command: vitest('integration'), givesWay: true },
-  interop: { needs: ['peers', 'openssl'], command: vitest('interop'), givesWay: true },
-  desktop: { needs: ['peers', 'openssl', ...WINDOW], command: playwright('desktop') },
+  interop: { needs: ['peers', 'openssl', 'ffmpeg'], command: vitest('interop'), givesWay: true },
+  desktop: { needs: ['peers', 'openssl', 'ffmpeg', ...WINDOW], command: playwright('desktop') },
   install: {
     needs: ['linux', 'git', ...WINDOW],
     command: playwright('install', '--workers=1'),

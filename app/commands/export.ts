@@ -50,7 +50,7 @@ export function registerExport(program: Command): void {
     .addOption(secondsOption('--from <time>', 'the start of the range, in seconds or as `info` prints it'))
     .addOption(secondsOption('--to <time>', 'the end of the range'))
     .option('--session <id>', 'only this session, of a file that holds several')
-    .option('--channel <id>', 'for csv: the JSON channel, if there are several')
+    .option('--channel <id>', 'for csv and mp4: the channel, if there are several')
     .option('--force', 'replace what is there')
     .action(exportFile);
 }

@@ -1,3 +1,4 @@
+import type { VideoView } from '#shared/api/queries.ts';
 import type { Frame as WireFrame } from '#shared/awp/frames.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { declined, messageOf } from '#shared/base/problem.ts';
@@ -8,8 +9,9 @@ import {
   roleOfFormat,
   type Picture as Encoded,
 } from '#shared/codecs/kinds/picture.ts';
-import { decoderOf, hasKind, mainKindOf, tryDecodeValues } from '#shared/codecs/registry.ts';
+import { decoderOf, hasKind, isVideo, mainKindOf, tryDecodeValues } from '#shared/codecs/registry.ts';
 import { decompress } from '../analysis/exports/pixels.ts';
+import { videoStill } from '../analysis/exports/video-still.ts';
 import type { Frame, FrameKind, FrameValues, Picture } from './types/index.ts';
 
 export interface FrameToDecode {
@@ -19,6 +21,8 @@ export interface FrameToDecode {
   session: string;
   frame: WireFrame;
   isDelta: boolean;
+  /** Looks up the frames that a frame of video depends on, where they have been kept. */
+  findVideo?: (channel: Channel) => VideoView | undefined;
 }
 
 function pixelsOf(picture: Encoded): Picture {
@@ -54,12 +58,26 @@ const DECODERS: {
 } = {
   values: valuesOf,
   picture: (channel, payload) => pixelsOf(decoderOf(required(channel), 'picture')(payload)),
+  video(channel, payload) {
+    const { codec, isKey, bytes } = decoderOf(required(channel), 'video')(payload);
+    return { codec, isKeyframe: isKey, bytes };
+  },
   cloud: (channel, payload) => decoderOf(required(channel), 'cloud')(payload),
   transforms: (channel, payload) => decoderOf(required(channel), 'transforms')(payload),
   scene: (channel, payload) => decoderOf(required(channel), 'scene')(payload),
   audio: (channel, payload) => decoderOf(required(channel), 'audio')(payload),
   bytes: (_, payload) => payload,
 };
+
+function videoPicture(channel: Channel, findVideo: FrameToDecode['findVideo']) {
+  if (!findVideo)
+    throw new Error(
+      'A session keeps only the newest frame of a video. Ask for `video`, or read a recording.',
+    );
+  const { picture, hold } = findVideo(channel) ?? {};
+  if (!picture) throw new Error(hold?.detail);
+  return { value: pixelsOf(videoStill(picture, 'png')), problem: hold?.detail };
+}
 
 function ownKindOf(channel: Channel | undefined): FrameKind {
   const kind = channel ? (mainKindOf(channel) ?? 'bytes') : 'values';
@@ -68,7 +86,7 @@ function ownKindOf(channel: Channel | undefined): FrameKind {
 
 /** The result owns its memory. */
 export function decodeFrame(
-  { channel, declared, session, frame, isDelta }: FrameToDecode,
+  { channel, declared, session, frame, isDelta, findVideo }: FrameToDecode,
   asked: FrameKind | undefined,
 ): Frame {
   if (asked !== undefined && !Object.hasOwn(DECODERS, asked))
@@ -80,6 +98,8 @@ export function decodeFrame(
   const kind = asked ?? ownKindOf(declared);
   try {
     if (isDelta && kind !== 'bytes') throw new Error('It is a delta, for which AWP defines no encoding.');
+    if (kind === 'picture' && declared && isVideo(declared))
+      return { ...stamp, kind, ...videoPicture(declared, findVideo) };
     return { ...stamp, kind, value: DECODERS[kind](declared, payload) } as Frame;
   } catch (error) {
     if (asked === undefined) return { ...stamp, kind: 'bytes', value: payload, problem: messageOf(error) };

@@ -9,12 +9,13 @@ import { channelNames, describeFile, summarizeAction } from '../analysis/file-su
 import { reportFinding } from '../analysis/finding-report.ts';
 import { latestFrame, viewFrame } from '../analysis/queries/frames.ts';
 import { findSession, refuseOverlap } from '../analysis/queries/one-session.ts';
+import { videoAt } from '../analysis/queries/video.ts';
 import { findExport } from '../analysis/exports/registry.ts';
 import { OpenedRecording } from '../analysis/opened-recording.ts';
 import type { Recording } from '../analysis/recording.ts';
 import type { Source } from '../recording/source.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
-import { decodeFrame } from './decode-frame.ts';
+import { decodeFrame, type FrameToDecode } from './decode-frame.ts';
 import { exportRecording, type ExportTerms } from './export-recording.ts';
 import type * as Api from './types/index.ts';
 
@@ -66,7 +67,11 @@ function decodeView(source: Source, view: FrameView, as: Api.FrameKind | undefin
   const { channel, sessionId: session, frame, timeNs, isDelta = false } = view;
   if (view.missingSha256 !== undefined) throw hashOnly(channel);
   const declared = source.fold.channelAt(channel, timeNs);
-  return { ...decodeFrame({ channel, declared, session, frame, isDelta }, as), time_s: timeNs / 1e9 };
+  const findVideo: FrameToDecode['findVideo'] = (video) => videoAt(source, video, timeNs);
+  return {
+    ...decodeFrame({ channel, declared, session, frame, isDelta, findVideo }, as),
+    time_s: timeNs / 1e9,
+  };
 }
 
 export function createRecordingReader(logWorker: URL) {

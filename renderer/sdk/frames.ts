@@ -3,6 +3,7 @@ import type { SourceId } from '#shared/api/engine.ts';
 import type { FrameStamp, FrameView } from '#shared/api/queries.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
 import { PinnedCursorContext } from './panel.ts';
 import { query, useQuery, useWatch } from './query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from './source.ts';
@@ -71,14 +72,32 @@ export function useFrame(channel: string, intervalMs = 100, withDeltas = false):
   return view?.channel === channel ? view : undefined;
 }
 
+const laidOut = (channel: Channel, layout: object | undefined) => ({
+  ...channel,
+  schema: { ...channel.schema, ...layout },
+});
+
 /** A channel of the manifest, with the user's own layout keys laid over its `schema`. */
 export function useChannel(channelId: string | undefined): Channel | undefined {
   const manifest = useManifest();
   const layout = useSource(({ preferences }) => preferences?.channelLayouts?.[channelId ?? '']);
   return useMemo(() => {
     const channel = manifest && findChannel(manifest, channelId ?? '');
-    return channel && { ...channel, schema: { ...channel.schema, ...layout } };
+    return channel && laidOut(channel, layout);
   }, [manifest, channelId, layout]);
+}
+
+/** The observation channels that show pictures, with those that the user has made videos of. */
+export function usePictureChannels(): Channel[] {
+  const manifest = useManifest();
+  const layouts = useSource(({ preferences }) => preferences?.channelLayouts);
+  return useMemo(
+    () =>
+      (manifest?.observation_channels ?? [])
+        .map((each) => laidOut(each, layouts?.[each.id]))
+        .filter(isPicture),
+    [manifest, layouts],
+  );
 }
 
 const ENDINGS = { closed: 'Ended', lost: 'Session lost', suspended: 'Disconnected' } as const;

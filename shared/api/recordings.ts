@@ -59,8 +59,8 @@ export interface ExportFormat {
   about: string;
   /** It is a folder that many exports add to. */
   isDataset?: true;
-  /** It holds one JSON channel, which the request names. */
-  isOfOneChannel?: true;
+  /** It holds one channel of these, which the request names. */
+  oneChannelOf?: 'values' | 'pictures';
 }
 
 export interface ExportRequest {

@@ -10,7 +10,7 @@ import { rawImage } from './raw-image.ts';
 import { sceneGraph } from './scene-graph.ts';
 import { transforms } from './transforms.ts';
 import { vendorJson } from './vendor-json.ts';
-import { vendorVideo } from './vendor-video.ts';
+import { mayBeVendorVideo, vendorVideo } from './vendor-video.ts';
 
 /** The first that matches says what a channel mainly is. */
 const CODECS: Codec[] = [
@@ -107,6 +107,10 @@ export function valuesAsJson(channel: Channel | undefined, payload: Uint8Array):
 }
 
 export const layoutKeysOf = (channel: Channel, kind: Kind) => matchOf(channel, kind)?.codec.layoutKeys ?? [];
+
+/** The keys with which the user can make a video of a channel that no codec takes. */
+export const unknownLayoutKeys = (channel: Channel) =>
+  matchesOf(channel).length === 0 && mayBeVendorVideo(channel.modality) ? (vendorVideo.layoutKeys ?? []) : [];
 
 export const fileExtensionOf = (channel: Channel | undefined) => matchesOf(channel)[0]?.codec.fileExtension;
 

@@ -1,17 +1,11 @@
 // AWP registers no video, so it comes on a vendor's modality: a bare bitstream, one picture a frame.
 import { STANDARD_MODALITIES } from '../awp/tables/modalities.ts';
-import { unlessFlaggedDelta, type Codec, type LayoutKey, type Topic } from './codec.ts';
+import { unlessFlaggedDelta, type Codec, type Topic } from './codec.ts';
 import { VIDEO_CODECS } from './kinds/video.ts';
 import { readVideoUnit, videoCodecNamed } from './video/units.ts';
 
-export const VIDEO_CODEC_KEY: LayoutKey = {
-  key: 'codec',
-  label: 'Video codec',
-  options: Object.keys(VIDEO_CODECS),
-};
-
-export const mayBeVendorVideo = ({ encoding, schemaName }: Topic) =>
-  schemaName === undefined && !STANDARD_MODALITIES.includes(encoding) && !encoding.endsWith('json');
+export const mayBeVendorVideo = (modality: string) =>
+  !STANDARD_MODALITIES.includes(modality) && !modality.endsWith('json');
 
 /** `codec` comes first, since it is the key that the user sets. */
 const codecOf = ({ encoding, schema }: Topic) =>
@@ -19,7 +13,8 @@ const codecOf = ({ encoding, schema }: Topic) =>
 
 export const vendorVideo: Codec<'video'> = {
   kind: 'video',
-  matches: (topic) => mayBeVendorVideo(topic) && codecOf(topic) !== undefined,
+  matches: (topic) =>
+    topic.schemaName === undefined && mayBeVendorVideo(topic.encoding) && codecOf(topic) !== undefined,
   isKeyframe: unlessFlaggedDelta,
   decoder(topic) {
     const codec = codecOf(topic) ?? 'h264';
@@ -30,5 +25,5 @@ export const vendorVideo: Codec<'video'> = {
     const { codec, isKey } = vendorVideo.decoder(topic)(payload);
     return { codec, is_keyframe: isKey };
   },
-  layoutKeys: [VIDEO_CODEC_KEY],
+  layoutKeys: [{ key: 'codec', label: 'Video codec', options: Object.keys(VIDEO_CODECS) }],
 };

@@ -27,6 +27,7 @@ const NEEDS = {
   linux: () => unless(isLinux, 'it reads /proc, so run it on Linux'),
   git: () => unless(onPath('git') && existsSync(join(ROOT, '.git')), 'run it in a git clone'),
   openssl: () => unless(onPath('openssl', 'openssl.exe'), 'sudo apt-get install openssl'),
+  ffmpeg: () => unless(onPath('ffmpeg', 'ffmpeg.exe'), 'sudo apt-get install ffmpeg'),
   java: () => unless(onPath('java', 'java.exe'), 'sudo apt-get install openjdk-17-jre-headless'),
   electron: () =>
     unless(

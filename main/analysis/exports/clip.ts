@@ -25,7 +25,7 @@ export const writeClip: Exporter = async (run, path) => {
   const { store } = clip;
   store.mayCompress = true;
   try {
-    for (const record of source.contextAt(range.fromNs - 1, range.toNs)) clip.append(record);
+    for (const record of run.context(range.toNs)) clip.append(record);
     let flushedNs = -Infinity;
     for await (const record of run.records(source.store.tracks)) {
       if (store.problem) break;

@@ -2,10 +2,12 @@ import type { ExportRequest } from '#shared/api/recordings.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes } from '#shared/base/format.ts';
+import { isVideo } from '#shared/codecs/registry.ts';
 import type { FileStatus } from '#shared/data/file-status.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Gap } from '#shared/model/losses.ts';
+import { channelOfTopic } from '#shared/model/topics.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import { declined } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
@@ -14,6 +16,7 @@ import type { Source } from '../../recording/source.ts';
 import { mergeRaw } from '../../recording/store.ts';
 import { pacer } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
+import { recordsToDecode } from '../../recording/video-track.ts';
 
 export interface ExportSubject {
   source: Source;
@@ -69,6 +72,7 @@ export class ExportRun {
   /** The wall time of time 0, or 0 if that is not known. */
   readonly epochNs: bigint;
   readonly #omissions = new Map<string, number>();
+  readonly #remarks = new Set<string>();
   readonly #pace: ReturnType<typeof pacer>;
   readonly #unreadEnd: Gap[];
   readonly #layouts: ExportRequest['channelLayouts'];
@@ -107,6 +111,21 @@ export class ExportRun {
     return channel && layout ? { ...channel, schema: { ...channel.schema, ...layout } } : channel;
   }
 
+  /** The source's context at the start of the range, with the groups of the channels that only the user knows for video. */
+  context(toNs?: number): RawRecord[] {
+    const { source } = this;
+    const records = source.contextAt(this.range.fromNs - 1, toNs);
+    const groups = records.flatMap(({ topic, timeNs }) => {
+      const id = channelOfTopic(topic) ?? '';
+      const channel = this.declaredAt(id, timeNs);
+      return channel && isVideo(channel) && !isVideo(source.fold.channelAt(id, timeNs))
+        ? recordsToDecode(source, channel, timeNs)
+        : [];
+    });
+    const byTime = new Map([...records, ...groups].map((record) => [record.timeNs, record]));
+    return [...byTime.values()].sort((a, b) => a.timeNs - b.timeNs);
+  }
+
   /** Why a frame is no observation or setpoint that an export may hold, if it is not. */
   whyUnusable(channel: string, record: RecordOf<'frame'>): string | undefined {
     if (record.undelivered) return 'frames that were never delivered';
@@ -132,9 +151,16 @@ export class ExportRun {
     return this.subject.markers.filter(({ timeNs }) => timeNs >= range.fromNs && timeNs <= toNs);
   }
 
-  /** A sentence for each kind of thing that was left out. */
+  /** A sentence for each remark, and for each kind of thing that was left out. */
   get notes(): string[] {
-    return [...this.#omissions].map(([what, count]) => `Left out: ${what} (${count}).`);
+    return [
+      ...this.#remarks,
+      ...[...this.#omissions].map(([what, count]) => `Left out: ${what} (${count}).`),
+    ];
+  }
+
+  note(sentence: string): void {
+    this.#remarks.add(sentence);
   }
 
   omit(what: string): void {
@@ -159,3 +185,4 @@ export class ExportRun {
 }
 
 export const HASH_ONLY = 'frames of which only a hash is known';
+export const PAST_A_LOSS = 'frames of video that cannot be decoded before the next keyframe';

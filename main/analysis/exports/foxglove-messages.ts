@@ -41,7 +41,8 @@ function lensOf(channel: Channel) {
   }
 }
 
-const imageFrameOf = (channel: Channel) => (lensOf(channel) ? `${channel.id}_optical` : frameOf(channel));
+export const imageFrameOf = (channel: Channel) =>
+  lensOf(channel) ? `${channel.id}_optical` : frameOf(channel);
 
 function transformsMessage(
   timestamp: Timestamp,

@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import { McapWriter, type Schema } from '@mcap/core';
 import { isObject } from '#shared/base/json.ts';
 import type { Kind } from '#shared/codecs/codec.ts';
-import { isJsonText, mainKindOf, tryDecodeValues, valuesAsJson } from '#shared/codecs/registry.ts';
+import { isJsonText, isVideo, mainKindOf, tryDecodeValues, valuesAsJson } from '#shared/codecs/registry.ts';
 import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import type { RecordOf } from '#shared/data/records.ts';
@@ -12,10 +12,11 @@ import { describeRecord } from '../queries/wire-row.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 import { frameMessage, sessionMessages, type FoxgloveMessage, type Timestamp } from './foxglove-messages.ts';
 import { foxgloveCodec, type FoxgloveName } from './foxglove-protobuf.ts';
+import { FoxgloveVideos } from './foxglove-video.ts';
 import { toJsonSchema, widen, type Shape } from './json-shape.ts';
 
 const [INFO, ERROR] = [2, 4];
-const MEDIA: (Kind | undefined)[] = ['picture', 'audio', 'cloud'];
+const MEDIA: (Kind | undefined)[] = ['picture', 'video', 'audio', 'cloud'];
 const SECOND_NS = 1_000_000_000n;
 
 /** Foxglove offers for plotting only the fields that a schema names, and any frame may be the first to show one. */
@@ -45,6 +46,7 @@ class FoxgloveFile {
   readonly #codecs = new Map<FoxgloveName, ReturnType<typeof foxgloveCodec>>();
   readonly #channelIds = new Map<string, number>();
   readonly #shapes: Map<string, Shape>;
+  readonly #videos = new FoxgloveVideos();
   #describedSession: unknown;
 
   constructor(run: ExportRun, writer: McapWriter, shapes: Map<string, Shape>) {
@@ -86,10 +88,14 @@ class FoxgloveFile {
     }
     const { payload } = view.frame;
     const declared = run.declaredAt(channel, timeNs);
+    const stamp = this.#stamp(Math.max(run.range.fromNs, view.captureNs));
+    if (declared && isVideo(declared)) {
+      const video = this.#videos.messageAt(run, declared, record.timeNs, stamp);
+      return video && this.#write(timeNs, video);
+    }
     let message: FoxgloveMessage | undefined;
     try {
-      message =
-        declared && frameMessage(declared, payload, this.#stamp(Math.max(run.range.fromNs, view.captureNs)));
+      message = declared && frameMessage(declared, payload, stamp);
     } catch {
       run.omit(`frames of “${channel}” that do not fit its layout`);
       return;
@@ -158,11 +164,10 @@ export const writeFoxglove: Exporter = async (run, path) => {
   try {
     const writer = new McapWriter({ writable });
     await writer.start({ profile: '', library: `${PRODUCT.name} ${PRODUCT.version}` });
-    const { source, range } = run;
-    const context = source.contextAt(range.fromNs - 1).filter(({ encoding }) => encoding !== 'json');
+    const context = run.context().filter(({ encoding }) => encoding !== 'json');
     const file = new FoxgloveFile(run, writer, await shapesOf(run, context));
     for (const raw of context) await file.add(raw);
-    const tracks = source.store.tracks.filter(({ topic }) => topic !== HEARTBEAT_TOPIC);
+    const tracks = run.source.store.tracks.filter(({ topic }) => topic !== HEARTBEAT_TOPIC);
     for await (const raw of run.records(tracks, { number: 1, of: 2 })) await file.add(raw);
     await writer.end();
   } finally {

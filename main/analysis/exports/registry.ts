@@ -41,8 +41,17 @@ export const EXPORTS: Export[] = [
     suffix: '.csv',
     about: 'One JSON channel, a row a frame and a column a value.',
     isOfOneSession: true,
-    isOfOneChannel: true,
+    oneChannelOf: 'values',
     load: async () => (await import('./csv.ts')).writeCsv,
+  },
+  {
+    id: 'mp4',
+    title: 'MP4 video',
+    suffix: '.mp4',
+    about: 'One picture channel. Video is copied as it is, and still pictures are encoded by your ffmpeg.',
+    isOfOneSession: true,
+    oneChannelOf: 'pictures',
+    load: async () => (await import('./mp4.ts')).writeMp4,
   },
   {
     id: 'parquet',

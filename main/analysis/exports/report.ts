@@ -8,7 +8,6 @@ import type { Place } from '#shared/model/timeline.ts';
 import { isRunning } from '#shared/awp/tables/lifecycle.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes, formatDuration, formatTime, truncate, words } from '#shared/base/format.ts';
-import { LimitError } from '#shared/base/limits.ts';
 import { isPicture } from '#shared/codecs/registry.ts';
 import {
   describeClass,
@@ -27,7 +26,7 @@ import { latestFrame } from '../queries/frames.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { html, type Content } from './html.ts';
 import { reportPage, section } from './report-page.ts';
-import { stillUrl } from './stills.ts';
+import { omittedStills, stillOf, stillUrl } from './stills.ts';
 
 const MAX_ROWS = 2000;
 const MAX_MOMENTS = 16;
@@ -133,18 +132,16 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
   const openedNs = run.source.fold.sessions.at(timeNs)?.facts.openedNs ?? 0;
   if (typeof view !== 'object' || view.isDelta || view.timeNs < openedNs) return undefined;
   try {
-    const label = `${channel.id}, ${formatTime(view.timeNs)}${caption}`;
+    const declared = run.declaredAt(channel.id, timeNs) ?? channel;
+    const picture = stillOf(run.source, declared, view.timeNs, view.frame.payload);
+    const held = picture.heldNs === undefined ? '' : ' (held, since the frames after it cannot be decoded)';
+    const label = `${channel.id}, ${formatTime(picture.heldNs ?? view.timeNs)}${held}${caption}`;
     return html`<figure>
-      <img
-        src="${stillUrl(run.declaredAt(channel.id, timeNs) ?? channel, view.frame.payload)}"
-        alt="${label}"
-      />
+      <img src="${stillUrl(picture)}" alt="${label}" />
       <figcaption>${label}</figcaption>
     </figure>`;
   } catch (error) {
-    run.omit(
-      error instanceof LimitError ? 'pictures past the size limit' : 'pictures that do not fit their layout',
-    );
+    run.omit(omittedStills(error));
     return undefined;
   }
 }
@@ -153,7 +150,8 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
 async function stills(run: ExportRun): Promise<Content[]> {
   const { source, range, manifest, markers } = run;
   const pictured = (manifest?.observation_channels ?? []).filter(
-    (channel) => isPicture(channel) && source.store.track(channelTopic(channel.id)),
+    (channel) =>
+      isPicture(run.declaredAt(channel.id, range.toNs)) && source.store.track(channelTopic(channel.id)),
   );
   const cameras = limited(run, pictured, MAX_CAMERAS, 'cameras');
   const notable: Place[] = [

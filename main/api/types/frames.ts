@@ -27,6 +27,8 @@ export interface FrameValues {
   /** A tree of numbers, strings, lists and objects. */
   values: unknown;
   picture: Picture;
+  /** One message of a video: Annex B for H.264 and H.265. */
+  video: { codec: 'h264' | 'h265' | 'vp9' | 'av1'; isKeyframe: boolean; bytes: Uint8Array };
   /** Packed x, y, z. */
   cloud: { points: Float32Array };
   transforms: { transforms: (Pose & { parent: string })[] };
@@ -54,7 +56,7 @@ export type Frame<As extends FrameKind = FrameKind> = {
   /** When it was captured, on the session's clock. */
   ts_mono_ns: number;
   tick?: number;
-  /** Why it could not be decoded. */
+  /** Why it could not be decoded. A picture of a video that has one is older, and is held in this frame's place. */
   problem?: string;
 } & { [Kind in As]: { kind: Kind; value: FrameValues[Kind] } }[As];
 

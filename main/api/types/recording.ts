@@ -111,7 +111,7 @@ export interface Finding {
 }
 
 export interface ExportOptions extends InRange {
-  format: 'mcap' | 'foxglove' | 'trace' | 'csv' | 'parquet' | 'report';
+  format: 'mcap' | 'foxglove' | 'trace' | 'csv' | 'mp4' | 'parquet' | 'report';
   /** The file to write; for `parquet`, the dataset's folder. */
   out: string;
   /** For `csv`: the JSON channel, if there are several. */

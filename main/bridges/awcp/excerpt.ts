@@ -10,8 +10,14 @@ import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { declined } from '#shared/base/problem.ts';
 import { hasKind, isPicture, valuesAsJson } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
-import { clampRange, ExportRun, HASH_ONLY, type ExportSubject } from '../../analysis/exports/export-run.ts';
-import { stillOf } from '../../analysis/exports/stills.ts';
+import {
+  clampRange,
+  ExportRun,
+  HASH_ONLY,
+  PAST_A_LOSS,
+  type ExportSubject,
+} from '../../analysis/exports/export-run.ts';
+import { omittedStills, stillOf } from '../../analysis/exports/stills.ts';
 import { findSession, refuseOverlap, withSession } from '../../analysis/queries/one-session.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
 import { JSON_SAMPLE, PICTURE_SAMPLE, sampleFrames } from './excerpt-frames.ts';
@@ -74,13 +80,18 @@ function addFrame(
   } else {
     let still;
     try {
-      still = stillOf(channel, payload);
-    } catch {
-      run.omit('pictures that cannot be decoded');
+      still = stillOf(run.source, channel, timeNs, payload);
+    } catch (error) {
+      run.omit(omittedStills(error));
+      return;
+    }
+    // A reviewer must not take an older picture for this frame's.
+    if (still.heldNs !== undefined) {
+      run.omit(PAST_A_LOSS);
       return;
     }
     // A channel's id is the world's text, and no file is named after it.
-    const name = `pictures/${toSeconds(timeNs).toFixed(9)}.${still.type === 'image/png' ? 'png' : 'jpg'}`;
+    const name = `pictures/${toSeconds(timeNs).toFixed(9)}.${still.format === 'png' ? 'png' : 'jpg'}`;
     draft.append(name, still.bytes);
     add('picture', JSON.stringify(name));
   }

@@ -2,7 +2,8 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { ReactNode } from 'react';
 import type { ApproverInfo } from '#shared/api/approver.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import { isPicture, roleOf } from '#shared/codecs/registry.ts';
+import { roleOf } from '#shared/codecs/registry.ts';
+import { usePictureChannels } from '../../sdk/frames.ts';
 import { useMomentSync } from '../../sdk/moment.ts';
 import { isOnline } from '../../sdk/sessions.ts';
 import { SourceContext, useManifest, useSession } from '../../sdk/source.ts';
@@ -41,7 +42,7 @@ export function useCamera(embodiment?: string): string | undefined {
   const own = manifest?.embodiments.find(({ id }) => id === embodiment)?.channels;
   const rank = (channel: Channel) =>
     (own?.includes(channel.id) ? 0 : 2) + (roleOf(channel) === 'color' ? 0 : 1);
-  return manifest?.observation_channels
-    .filter((each) => isPicture(each) && grants?.some(({ channel }) => channel === each.id))
+  return usePictureChannels()
+    .filter((each) => grants?.some(({ channel }) => channel === each.id))
     .sort((a, b) => rank(a) - rank(b))[0]?.id;
 }

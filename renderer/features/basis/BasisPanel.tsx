@@ -4,15 +4,14 @@ import { Crosshair, ScanEye } from 'lucide-react';
 import { useState } from 'react';
 import type { Cursor, QueryResult } from '#shared/api/queries.ts';
 import type { BasisFrame } from '#shared/model/timeline.ts';
-import { findChannel } from '#shared/awp/manifest.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
-import { isPicture } from '#shared/codecs/registry.ts';
+import { usePictureChannels } from '../../sdk/frames.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { PinnedCursorContext } from '../../sdk/panel.ts';
 import { EmbeddedViewer } from '../../sdk/views/EmbeddedViewer.tsx';
 import { query, useWatch } from '../../sdk/query.ts';
-import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useSource, useSourceInfo } from '../../sdk/source.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { Badge, Empty, Loading, Note } from '../../ui/messages.tsx';
@@ -78,7 +77,7 @@ function FrameRow({
 /** What the agent saw when it sent the selected action, beside the state at that action's end. */
 export default function BasisPanel() {
   const { id } = useSourceInfo();
-  const manifest = useManifest();
+  const cameras = usePictureChannels();
   const submittedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
   const [basis, setBasis] = useState<QueryResult<'basis'>>();
   const [chosen, setChosen] = useState<string>();
@@ -96,7 +95,7 @@ export default function BasisPanel() {
   if (!basis) return <Loading />;
   const { action, frames, isDeclaredMissing } = basis;
   const { submit, latest } = action;
-  const showsPicture = ({ channel }: BasisFrame) => manifest && isPicture(findChannel(manifest, channel));
+  const showsPicture = ({ channel }: BasisFrame) => cameras.some((camera) => camera.id === channel);
   const shown =
     frames.find(({ channel }) => channel === chosen) ??
     frames.find(showsPicture) ??

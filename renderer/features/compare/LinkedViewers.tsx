@@ -2,7 +2,7 @@ import { use, useEffect, useState, type ReactNode } from 'react';
 import type { TimePair } from '#shared/model/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
 import { formatTime } from '#shared/base/format.ts';
-import { isPicture } from '#shared/codecs/registry.ts';
+import { usePictureChannels } from '../../sdk/frames.ts';
 import { timeInB } from '#shared/model/linked-time.ts';
 import { goLive, seek } from '../../sdk/cursor.ts';
 import { useMomentSync } from '../../sdk/moment.ts';
@@ -50,7 +50,8 @@ export function LinkedViewers({ other, anchors, exact, preferred }: LinkedViewer
   const cursor = useSource((state) => state.cursor);
   const isVisible = use(PanelVisibleContext);
   const [chosen, choose] = useState(preferred);
-  const channel = chosen ?? (declared.find(isPicture) ?? declared[0])?.id ?? '';
+  const [camera] = usePictureChannels();
+  const channel = chosen ?? (camera ?? declared[0])?.id ?? '';
 
   const [otherId, isOtherLive] = [other.id, !other.file];
   const linked = cursor === 'live' ? cursor : cursor === exact?.[0] ? exact[1] : timeInB(anchors, cursor);

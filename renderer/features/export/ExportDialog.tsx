@@ -5,6 +5,7 @@ import { hasKind } from '#shared/codecs/registry.ts';
 import { desktop } from '../../sdk/carrier.ts';
 import { showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
+import { usePictureChannels } from '../../sdk/frames.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { attempt, useStudio } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -39,15 +40,16 @@ export function ExportDialog() {
   const { id, name, file } = useSourceInfo();
   const shown = file?.sessions?.shown;
   const manifest = useManifest();
-  const channels = [...(manifest?.observation_channels ?? []), ...(manifest?.command_channels ?? [])]
-    .filter((each) => hasKind(each, 'values'))
-    .map((each) => each.id);
+  const pictures = usePictureChannels();
+  const values = [...(manifest?.observation_channels ?? []), ...(manifest?.command_channels ?? [])].filter(
+    (each) => hasKind(each, 'values'),
+  );
   const folder = useStudio((studio) => studio.engine?.exportFolder ?? '');
   const [stem] = useState(() =>
     harmlessName(`${name.replace(/(\.\w{2,6})+$/, '')}-${new Date().toLocaleString('sv')}`),
   );
   const draft = useExportDrafts((drafts) => drafts[id]) ?? NEW_DRAFT;
-  const { format, path: typedPath, channel = channels[0] } = draft;
+  const { format, path: typedPath } = draft;
   // A choice that was made while another session was shown no longer holds.
   const session = (draft.chosenWhile === shown?.ref ? draft.session : undefined) ?? shown?.ref ?? '';
   const listed = useSource(({ extent }) => extent?.sessions) ?? [];
@@ -64,7 +66,9 @@ export function ExportDialog() {
 
   const formats = useStudio((studio) => studio.engine?.exportFormats) ?? [];
   const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
-  const { suffix = '', about, isDataset, isOfOneChannel } = formatOf(format) ?? {};
+  const { suffix = '', about, isDataset, oneChannelOf } = formatOf(format) ?? {};
+  const channels = (oneChannelOf === 'pictures' ? pictures : values).map((each) => each.id);
+  const channel = channels.find((each) => each === draft.channel) ?? channels[0];
   const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + suffix);
   const browse = async () => {
     const [chosen] = (await desktop?.choosePaths(isDataset ? 'export-folder' : 'export-file', path)) ?? [];
@@ -115,7 +119,7 @@ export function ExportDialog() {
         />
       </Labelled>
       <p className="muted">{about}</p>
-      {isOfOneChannel && channel !== undefined && (
+      {oneChannelOf && channel !== undefined && (
         <Labelled label="Channel">
           <Select
             label="Channel"

@@ -1,25 +1,19 @@
 import './image.css';
 import { Download, Shrink } from 'lucide-react';
 import { useRef, useState } from 'react';
-import type { FrameView } from '#shared/api/queries.ts';
-import type { Frame } from '#shared/awp/frames.ts';
 import { formatNumber } from '#shared/base/format.ts';
-import { layoutKeysOf, roleOf } from '#shared/codecs/registry.ts';
+import { isVideo, layoutKeysOf, roleOf } from '#shared/codecs/registry.ts';
 import { COLOR_MAPS } from '../../ui/color-maps.ts';
-import { toProblem } from '#shared/base/problem.ts';
-import { markDrawn, useFrameWatch } from '../../sdk/frames.ts';
-import { useSourceInfo } from '../../sdk/source.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
 import { ChannelLayout } from '../../sdk/views/ChannelLayout.tsx';
 import { saveFile } from '../../ui/files.ts';
-import { DELTA_REASON, FrameBytes } from '../../ui/FrameBytes.tsx';
-import type { Tone } from '../../ui/messages.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { ColorLegend } from './ColorLegend.tsx';
-import { decoder } from './decoder.ts';
-import type { DecodedImage } from './decoding.ts';
+import type { DecodedImage, NumberedImage } from './decoding.ts';
+import { StillFeed } from './StillFeed.tsx';
 import { useViewport } from './use-viewport.ts';
+import { VideoFeed } from './VideoFeed.tsx';
 
 const FRAME_INTERVAL_MS = 16;
 const CRISP_FROM_SCALE = 3;
@@ -36,19 +30,18 @@ function paint(canvas: HTMLCanvasElement, bitmap: ImageBitmap): void {
 }
 
 export default channelViewer(function ImagePanel({ channel, params, setParams }) {
-  const { id } = useSourceInfo();
   const canvas = useRef<HTMLCanvasElement>(null);
   const shown = useRef<{ seq: number; scalars: DecodedImage['scalars'] }>(undefined);
   const hovered = useRef<{ column: number; row: number }>(undefined);
   const [image, setImage] = useState({ width: 0, height: 0, min: NaN, max: NaN });
-  const [undrawn, setUndrawn] = useState<{ frame: Frame; reason: string; tone?: Tone }>();
+  const [hasPicture, setHasPicture] = useState(true);
   const [probe, setProbe] = useState<string>();
   const [boxRef, box] = useSize();
   const viewport = useViewport(box, image);
 
   const isDepth = roleOf(channel) === 'depth';
   const isScalar = isDepth || roleOf(channel) === 'intensity';
-  const layoutKeys = layoutKeysOf(channel, 'picture');
+  const layoutKeys = layoutKeysOf(channel, isVideo(channel) ? 'video' : 'picture');
   const unit = isDepth ? 'm' : undefined;
   const colorMap = COLOR_MAPS.find((name) => name === params.colorMap) ?? (isDepth ? 'dusk' : 'grey');
   const range = { min: numberOrNone(params.min), max: numberOrNone(params.max) };
@@ -70,13 +63,10 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
         : `${formatNumber(value)} ${unit ?? ''}`;
     setProbe(`${column}, ${row}  ·  ${Number.isNaN(value) ? 'no data' : reading.trim()}`);
   };
-  const draw = async (view: FrameView) => {
-    const { bitmap, scalars } = await decoder.decodeImage({
-      channel,
-      payload: view.frame.payload,
-      colorMap,
-      range,
-    });
+  const show = (picture?: NumberedImage) => {
+    setHasPicture(picture !== undefined);
+    if (!picture) return;
+    const { bitmap, scalars, seq } = picture;
     const next = {
       width: bitmap.width,
       height: bitmap.height,
@@ -85,24 +75,11 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
     };
     if (canvas.current) paint(canvas.current, bitmap);
     bitmap.close();
-    shown.current = { seq: view.frame.seq, scalars };
+    shown.current = { seq, scalars };
     setImage((known) => (JSON.stringify(known) === JSON.stringify(next) ? known : next));
-    setUndrawn(undefined);
     readProbe();
-    markDrawn(id, view);
   };
-  const show = async (view: FrameView | undefined) => {
-    if (!view) return;
-    const { frame } = view;
-    if (view.isDelta) {
-      setUndrawn({ frame, reason: DELTA_REASON });
-      return;
-    }
-    await draw(view).catch((error: unknown) =>
-      setUndrawn({ frame, reason: toProblem(error).detail ?? '', tone: 'fault' }),
-    );
-  };
-  useFrameWatch(channel.id, FRAME_INTERVAL_MS, show, [channel.schema, colorMap, range]);
+  const feed = { channel, intervalMs: FRAME_INTERVAL_MS, onPicture: show };
 
   const hover = (pixel: typeof hovered.current) => {
     hovered.current = pixel;
@@ -122,18 +99,18 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
       <IconButton
         icon={Download}
         label="Save as PNG"
-        disabled={image.width === 0 || undrawn !== undefined}
+        disabled={image.width === 0 || !hasPicture}
         onClick={save}
       />
     </>
   );
   return (
     <ChannelFrame channel={channel} tools={tools}>
-      {undrawn && <FrameBytes {...undrawn} />}
+      {isVideo(channel) ? <VideoFeed {...feed} /> : <StillFeed {...feed} colorMap={colorMap} range={range} />}
       <div
         ref={boxRef}
         className="fill image-box"
-        hidden={undrawn !== undefined}
+        hidden={!hasPicture}
         tabIndex={0}
         role="img"
         aria-label={`Picture from ${channel.id}. Plus and minus zoom, and the arrow keys pan.`}
@@ -150,7 +127,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
         />
         {probe && <output className="mono image-probe">{probe}</output>}
       </div>
-      {isScalar && !undrawn && (
+      {isScalar && hasPicture && (
         <ColorLegend colorMap={colorMap} unit={unit} inUse={image} range={range} onChange={setParams} />
       )}
     </ChannelFrame>

@@ -1,9 +1,10 @@
 import { connectRpc } from '#shared/api/rpc.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { decodeImage, type DecodedImage } from './decoding.ts';
+import { closeVideo, playVideo } from './video-player.ts';
 
 connectRpc(
-  { decodeImage },
+  { decodeImage, playVideo, closeVideo },
   {
     post(message) {
       const { bitmap, scalars } = (valueAt(message, ['r']) ?? {}) as Partial<DecodedImage>;

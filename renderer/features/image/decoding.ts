@@ -17,6 +17,8 @@ export interface DecodedImage {
   scalars?: { values: Float32Array; min: number; max: number };
 }
 
+export type NumberedImage = DecodedImage & { seq: number };
+
 export async function decodeImage({
   channel,
   payload,

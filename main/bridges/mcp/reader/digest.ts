@@ -1,9 +1,11 @@
 // One frame as something that a language model can take in.
+import type { VideoPicture } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { levelDb } from '#shared/codecs/kinds/sound.ts';
 import { decoderOf, hasKind, mainKindOf, mayHaveValues } from '#shared/codecs/registry.ts';
+import { videoStill } from '../../../analysis/exports/video-still.ts';
 import { fit } from '../fit.ts';
 import type { ChannelView } from '../shapes.ts';
 import { pictureOf, type PictureLimits } from './picture.ts';
@@ -15,6 +17,8 @@ export interface DigestRequest {
   pointer?: string;
   /** Set if the frame is to be shown as a picture. */
   picture?: PictureLimits;
+  /** For a frame of video, which its payload alone does not give. */
+  video?: VideoPicture;
 }
 
 export type Digest = Pick<ChannelView, 'state' | 'truncated' | 'picture' | 'note'> & { base64?: string };
@@ -52,10 +56,11 @@ function digestValues({ channel, payload, characters, pointer = '' }: DigestRequ
 
 /** A frame that cannot be read gives a note, and leaves the other channels to be shown. */
 export function digest(request: DigestRequest): Digest {
-  const { channel, payload, picture } = request;
+  const { channel, payload, picture, video } = request;
   try {
     if (picture) {
-      const { facts, base64 } = pictureOf(channel, payload, picture);
+      const decoded = video ? videoStill(video, 'png') : decoderOf(channel, 'picture')(payload);
+      const { facts, base64 } = pictureOf(decoded, picture);
       return { picture: facts, base64 };
     }
     if (mayHaveValues(channel)) return digestValues(request);

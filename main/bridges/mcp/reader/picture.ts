@@ -1,13 +1,12 @@
 import jpeg from 'jpeg-js';
-import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import {
   isCompressed,
   readColors,
   readScalars,
   roleOfFormat,
+  type Picture,
   type RawLayout,
 } from '#shared/codecs/kinds/picture.ts';
-import { decoderOf } from '#shared/codecs/registry.ts';
 import { decompress } from '../../../analysis/exports/pixels.ts';
 import type { PictureFacts } from '../shapes.ts';
 
@@ -67,12 +66,7 @@ function shrink(from: Bitmap, side: number): Bitmap {
 }
 
 /** Any image frame as a JPEG within the limits. A world's own JPEG is encoded anew too, so a host gets no broken one. */
-export function pictureOf(
-  channel: Channel,
-  payload: Uint8Array,
-  limits: PictureLimits,
-): { facts: PictureFacts; base64: string } {
-  const picture = decoderOf(channel, 'picture')(payload);
+export function pictureOf(picture: Picture, limits: PictureLimits): { facts: PictureFacts; base64: string } {
   const source: Bitmap = isCompressed(picture) ? decompress(picture) : decodeRaw(picture.bytes, picture);
   for (let side = limits.side; ;) {
     const { width, height, data } = shrink(source, side);

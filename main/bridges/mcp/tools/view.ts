@@ -4,7 +4,7 @@ import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { declined } from '#shared/base/problem.ts';
-import { hasKind, isPicture, mayHaveValues, roleOf } from '#shared/codecs/registry.ts';
+import { hasKind, isPicture, isVideo, mayHaveValues, roleOf } from '#shared/codecs/registry.ts';
 import type { Moment } from '#shared/model/moment.ts';
 import { nowNs } from '../../../system/clock.ts';
 import { fit } from '../fit.ts';
@@ -96,7 +96,7 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
   const characters = STATE_CHARACTERS / Math.max(1, chosen.filter(mayHaveValues).length);
   const picture = { side: request.max_side, bytes: PICTURE_BYTES / Math.max(1, pictured.length) };
   const isStreaming = session.mode === 'streaming';
-  const ageOf = (frame: FrameView) => toMs(moment.plotNs - frame.plotNs);
+  const ageOf = (frame: Pick<FrameView, 'plotNs'>) => toMs(moment.plotNs - frame.plotNs);
 
   async function show(channel: Channel): Promise<Shown> {
     const named = { channel: channel.id, modality: channel.modality };
@@ -119,8 +119,19 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
         freshForMs,
       };
 
-    const read = ({ frame: { payload } }: FrameView, more: Pick<DigestRequest, 'characters' | 'picture'>) =>
-      reader.call((service) => service.digest({ channel, payload, pointer: request.pointer, ...more }));
+    const read = (
+      { frame: { payload } }: FrameView,
+      more: Pick<DigestRequest, 'characters' | 'picture' | 'video'>,
+    ) => reader.call((service) => service.digest({ channel, payload, pointer: request.pointer, ...more }));
+    if (isVideo(channel)) {
+      const { picture: video, hold } = (await ask('video', { channel: channel.id }, atNs)) ?? {};
+      if (!video || video.sessionId !== newest.sessionId)
+        return { view: { ...named, note: `The video has no picture to show. ${hold?.detail ?? ''}`.trim() } };
+      const { base64, ...content } = await read(newest, { characters, picture, video });
+      const held = hold && `${hold.detail} This older picture is held until the next keyframe.`;
+      const view = { ...named, age_ms: ageOf(video), note: held, ...content };
+      return { view, base64, freshForMs, stampNs: content.picture && video.ts_mono_ns };
+    }
     const share = frames.length > 0 ? characters / 2 : characters;
     const { base64, ...content } = await read(newest, {
       characters: share,
