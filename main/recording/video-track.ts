@@ -2,7 +2,14 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { LIMITS } from '#shared/base/limits.ts';
 import type { VideoHold, VideoPacket } from '#shared/codecs/kinds/video.ts';
-import { inShownOrder, LOST, TOO_LONG, VideoGroup, type GroupPicture } from '#shared/codecs/video/group.ts';
+import {
+  inShownOrder,
+  LOST,
+  TOO_LONG,
+  VideoGroup,
+  withoutLeading,
+  type GroupPicture,
+} from '#shared/codecs/video/group.ts';
 import { withSets } from '#shared/codecs/video/units.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { RawRecord } from './entry-codec.ts';
@@ -56,9 +63,10 @@ export class VideoTrack {
 
   /**
    * The nth message of a group stands for the nth picture that is shown, which with B-frames may be in a later
-   * message. While the source `awaitsMore`, or after a loss, it stands for the last whose turn is certain.
+   * message. While the source `awaitsMore`, or after a loss, it stands for the last whose turn is certain. `spare` more are fed
+   * than it takes.
    */
-  planAt(atNs: number, awaitsMore = false): VideoPlan | undefined {
+  planAt(atNs: number, { awaitsMore = false, spare = 0 } = {}): VideoPlan | undefined {
     const index = this.messages.indexAt(atNs);
     if (index < this.messages.first) return undefined;
     const run = this.#runAt(index);
@@ -69,17 +77,25 @@ export class VideoTrack {
     if (!video || !key) return { hold };
 
     let turn = pictures.findLastIndex((picture) => picture.index <= index);
-    while (!group.stop && pictures.length <= turn + group.lookahead && this.#readOn(run));
+    while (!group.stop && pictures.length <= turn + group.lookahead + spare && this.#readOn(run));
     const { depth } = group;
     if (group.stop ?? (awaitsMore && !run.end))
       turn = Math.max(0, Math.min(turn, pictures.length - 1 - depth));
-    const fed = pictures.slice(0, turn + 1 + depth);
+    const count = turn + 1 + depth + spare;
+    const fed = pictures.slice(0, count);
     const { order } = inShownOrder(fed)[turn] ?? key;
     // Some writers stamp a message as its picture, and others in the order of sending.
     const stamped = depth > 0 ? fed.toSorted((a, b) => a.stampNs - b.stampNs) : fed;
     const stampIndex = (stamped[turn] ?? key).index;
-    const picture = { video, fed, order, stampIndex, needsFlush: fed.length < turn + 1 + depth };
-    return { hold, picture: order < key.order ? this.#withGroupBefore(run, key, picture) : picture };
+    const picture = { video, fed, order, stampIndex, needsFlush: fed.length < count };
+    const before = order < key.order ? this.#groupBefore(run) : undefined;
+    if (before) {
+      const later = fed.map((each) => ({ ...each, order: each.order + NEXT_GROUP_ORDER }));
+      const both = [...withoutLeading(before.pictures), ...later];
+      return { hold, picture: { ...picture, fed: both, order: order + NEXT_GROUP_ORDER } };
+    }
+    const own = { ...picture, fed: withoutLeading(fed) };
+    return { hold, picture: order < key.order ? { ...own, order: key.order, needsFlush: true } : own };
   }
 
   /** The records up to a time that it takes to decode the video from then on, oldest first. */
@@ -115,13 +131,11 @@ export class VideoTrack {
     return { order, bytes: unit ? withSets(unit, sets) : new Uint8Array() };
   }
 
-  /** In an open group, the pictures that are shown before the keyframe depend on the group before. */
-  #withGroupBefore(run: Run, key: GroupPicture, picture: NonNullable<VideoPlan['picture']>) {
-    const before = run.from > this.messages.first ? this.#runAt(run.from - 1) : undefined;
+  /** Nothing unless it is whole, and nothing was lost after it. */
+  #groupBefore({ from }: Run): VideoGroup | undefined {
+    const before = from > this.messages.first ? this.#runAt(from - 1) : undefined;
     if (before) this.#readOn(before);
-    if (!before?.end?.isJoined) return { ...picture, order: key.order, needsFlush: true };
-    const later = picture.fed.map((each) => ({ ...each, order: each.order + NEXT_GROUP_ORDER }));
-    return { ...picture, fed: [...before.group.pictures, ...later], order: picture.order + NEXT_GROUP_ORDER };
+    return before?.end?.isJoined ? before.group : undefined;
   }
 
   #runAt(index: number): Run {

@@ -20,11 +20,11 @@ export const cloudShown = (page) => page.getByText(/^height/).waitFor();
 
 export const pane = (share, kind, params = undefined) => ({ share, tabs: [{ kind, params }], active: 0 });
 
-/** Makes every workspace of the load world show these panes, one above another. */
-export function homeShowing(panes, home = scratchFolder()) {
+/** Makes every workspace of a world, by default the load world, show these panes, one above another. */
+export function homeShowing(panes, home = scratchFolder(), worldKey = WORLD_KEY) {
   const root = { share: 1, children: [{ share: 1, children: panes }] };
   const layout = { format: 'awp-studio.layout', version: 1, root };
-  const preferences = { [WORLD_KEY]: { layouts: { inspect: layout, replay: layout } } };
+  const preferences = { [worldKey]: { layouts: { inspect: layout, replay: layout } } };
   mkdirSync(home, { recursive: true });
   writeFileSync(
     join(home, 'settings.json'),

@@ -1,8 +1,8 @@
 import { confirmMapping, homeWithout3d, press } from './driving.ts';
 import { expect, observing } from './fixtures.ts';
 
-/** A cart with one speed, which notes every setpoint, submission and cancel in the order that it gets them. */
-export async function cartUnderControl({ studio, scriptedWorld, later }) {
+/** A cart with one speed, which notes every setpoint, submission and cancel in the order that it gets them. It is seen through a `camera`, if it has one. */
+export async function cartUnderControl({ studio, scriptedWorld, later }, camera = undefined) {
   const heard = [];
   const state = {
     id: 'state',
@@ -20,7 +20,7 @@ export async function cartUnderControl({ studio, scriptedWorld, later }) {
     schema: { properties: { v_mps: { type: 'number', maximum: 1 } } },
   };
   const world = await scriptedWorld({
-    channels: [state],
+    channels: [camera ? { ...state, modality: camera.modality } : state],
     manifest: {
       capabilities: { command_channels: true },
       embodiments: [
@@ -65,7 +65,10 @@ export async function cartUnderControl({ studio, scriptedWorld, later }) {
   const { page } = opened;
   const cart = { ...opened, heard, report: { x_m: 0 } };
   await world.opened;
-  const reports = setInterval(() => cart.report && world.send('state', cart.report), 33);
+  const reports = setInterval(
+    () => cart.report && world.send('state', camera?.nextPacket() ?? cart.report),
+    33,
+  );
   later(() => clearInterval(reports));
 
   await expect(page.getByText('Nobody is known to have control')).toBeVisible();

@@ -11,7 +11,12 @@ import {
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration } from '#shared/base/format.ts';
 import type { VideoCodec } from '#shared/codecs/kinds/video.ts';
-import { inShownOrder, type GroupPicture, type VideoGroup } from '#shared/codecs/video/group.ts';
+import {
+  inShownOrder,
+  withoutLeading,
+  type GroupPicture,
+  type VideoGroup,
+} from '#shared/codecs/video/group.ts';
 import { VideoTrack } from '../../recording/video-track.ts';
 import { PAST_A_LOSS, type ExportRun } from './export-run.ts';
 import { mp4Clock } from './mp4-clock.ts';
@@ -33,9 +38,7 @@ function* stretchesOf(run: ExportRun, track: VideoTrack): Generator<Stretch> {
   let codec: VideoCodec | undefined;
   for (const { group, next, isJoined } of track.groups(index, last)) {
     const { video, stop, pictures: all } = group;
-    const keyOrder = all[0]?.order ?? 0;
-    // Those that are shown before their keyframe need the group before.
-    const pictures = all.filter((each) => each.index <= last && (isJoined || each.order >= keyOrder));
+    const pictures = (isJoined ? all : withoutLeading(all)).filter((each) => each.index <= last);
     const isOfUse =
       video && (codec ?? video.codec) === video.codec && pictures.some((each) => each.index >= index);
     const firstLost = isOfUse ? Math.max(index, stop?.index ?? next) : index;

@@ -13,10 +13,10 @@ type VideoArgs = QueryArgs<'video'>;
 function viewTrack(
   source: Source,
   track: VideoTrack | undefined,
-  { channel, decoded, awaitsMore }: VideoArgs,
+  { channel, decoded, ...terms }: VideoArgs,
   atNs: number,
 ): VideoView | undefined {
-  const plan = track?.planAt(atNs, awaitsMore);
+  const plan = track?.planAt(atNs, terms);
   if (!track || !plan) return undefined;
   const hold = plan.hold && { cause: plan.hold.cause, detail: plan.hold.detail };
   const raw = plan.picture && track.messages.raw(plan.picture.stampIndex);

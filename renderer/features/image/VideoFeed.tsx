@@ -2,6 +2,7 @@ import { Hourglass, VideoOff } from 'lucide-react';
 import { use, useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
 import type { Cursor, QueryArgs } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { clamp } from '#shared/base/clamp.ts';
 import type { VideoHold } from '#shared/codecs/kinds/video.ts';
 import { markDrawn, useEnding } from '../../sdk/frames.ts';
 import { query, useWatch } from '../../sdk/query.ts';
@@ -19,6 +20,9 @@ interface VideoFeedProps {
   onPicture: (picture?: NumberedImage) => void;
 }
 
+/** A decoder's threads each take a packet before the first gives a picture. */
+const SPARE_PACKETS = clamp(navigator.hardwareConcurrency, 2, 12);
+
 type Held = VideoHold & { hasPicture: boolean };
 
 /** A held picture is no view to drive by, so the driving view is told at once. */
@@ -33,7 +37,7 @@ function HoldNotice({ cause, detail, hasPicture }: Held) {
     );
   const isFault = cause === 'undecodable';
   return (
-    <div className="panel">
+    <div className="panel cover">
       <Empty
         icon={isFault ? VideoOff : Hourglass}
         title={isFault ? 'Cannot decode this video' : 'Waiting for a keyframe'}
@@ -68,12 +72,13 @@ export function VideoFeed({ channel, intervalMs, onPicture }: VideoFeedProps) {
   const hold = (next: Held | undefined) =>
     setHeld((known) => (JSON.stringify(known) === JSON.stringify(next) ? known : next));
 
-  const pull = async (cursor: Cursor, isCurrent: () => boolean) => {
+  const pull = async (cursor: Cursor, isCurrent: () => boolean, isParallel = !awaitsMore): Promise<void> => {
     const before = decoded.current;
+    const spare = isParallel ? SPARE_PACKETS : 0;
     const view = await query(
       id,
       'video',
-      { channel: channel.id, codec, decoded: before, awaitsMore },
+      { channel: channel.id, codec, decoded: before, awaitsMore, spare },
       cursor,
     );
     if (!isCurrent()) return;
@@ -86,7 +91,13 @@ export function VideoFeed({ channel, intervalMs, onPicture }: VideoFeedProps) {
     }
     const { keyNs, fedNs, order, goesOn, seq } = picture;
     if (!goesOn || order !== before?.order || fedNs !== before.fedNs) {
-      const { bitmap, ...played } = await decoder.playVideo(viewer, picture);
+      const { bitmap, ...played } = await decoder.playVideo(viewer, { ...picture, isParallel });
+      // A bad frame takes with it the good ones that were being decoded beside it.
+      if (played.fault && isParallel && !(goesOn && before?.fault)) {
+        bitmap?.close();
+        decoded.current = undefined;
+        return pull(cursor, isCurrent, false);
+      }
       decoded.current = { keyNs, fedNs, order, ...played, hasPicture: bitmap !== undefined };
       onPicture(bitmap && { bitmap, seq });
     }

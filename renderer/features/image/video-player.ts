@@ -4,7 +4,10 @@ import { VIDEO_CODECS } from '#shared/codecs/kinds/video.ts';
 /** A decoder that has taken every packet and gives nothing for this long is holding its picture back. */
 const QUIET_MS = 200;
 
-export type PlayRequest = Pick<VideoPicture, 'format' | 'order' | 'packets' | 'goesOn' | 'needsFlush'>;
+export type PlayRequest = Pick<VideoPicture, 'format' | 'order' | 'packets' | 'goesOn' | 'needsFlush'> & {
+  /** It comes with spare packets, so the decoder may work on several at once. */
+  isParallel: boolean;
+};
 
 export interface Played {
   /** The picture that was asked for, or with a `fault` the last one before it. */
@@ -14,9 +17,9 @@ export interface Played {
   isFlushed: boolean;
 }
 
-const configOf = ({ codec, codecString }: PlayRequest['format']): VideoDecoderConfig => ({
+const configOf = ({ format: { codec, codecString }, isParallel }: PlayRequest): VideoDecoderConfig => ({
   codec: codecString,
-  optimizeForLatency: true,
+  optimizeForLatency: !isParallel,
   // A GPU may hold pictures back whatever it is told, and has few decoders to give. H.265 has no other.
   hardwareAcceleration: codec === 'h265' ? 'no-preference' : 'prefer-software',
 });
@@ -31,9 +34,10 @@ class VideoPlayer {
   #isFlushed = false;
   #wake = () => {};
 
-  async play({ format, order, packets, goesOn, needsFlush }: PlayRequest): Promise<Played> {
+  async play(request: PlayRequest): Promise<Played> {
+    const { format, order, packets, goesOn, needsFlush } = request;
     this.#wanted = order;
-    if (!goesOn) this.#start(format);
+    if (!goesOn) this.#start(request);
     this.#dropPassed();
     const decoder = this.#decoder;
     try {
@@ -59,7 +63,8 @@ class VideoPlayer {
     this.#wake();
   }
 
-  #start(format: PlayRequest['format']): void {
+  #start(request: PlayRequest): void {
+    const { format } = request;
     this.close();
     [this.#fault, this.#isFlushed] = [undefined, false];
     try {
@@ -71,7 +76,7 @@ class VideoPlayer {
         },
         error: ({ name }) => this.#fail(format, name === 'NotSupportedError' || name === 'OperationError'),
       });
-      this.#decoder.configure(configOf(format));
+      this.#decoder.configure(configOf(request));
     } catch {
       this.#fail(format, true);
     }

@@ -109,5 +109,9 @@ export class VideoGroup {
   }
 }
 
+/** In an open group, those that are shown before the keyframe depend on the group before, and fail without it. */
+export const withoutLeading = (pictures: GroupPicture[]) =>
+  pictures.filter(({ order }) => order >= (pictures[0]?.order ?? 0));
+
 export const inShownOrder = <Ordered extends { order: number }>(pictures: Ordered[]) =>
   pictures.toSorted((a, b) => a.order - b.order);

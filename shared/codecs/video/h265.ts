@@ -29,7 +29,7 @@ function readCodecString(reader: BitReader, subLayers: number): string {
     'hev1',
     `${['', 'A', 'B', 'C'][space] ?? ''}${profile}`,
     compatibility.toString(16),
-    tier + level,
+    `${tier}${level}`,
   ];
   return [...parts, ...constraints].join('.').replace(/(\.0)+$/, '');
 }
