@@ -140,6 +140,8 @@ interface Queries {
     codec?: string;
     decoded?: VideoPlace & { isFlushed: boolean };
     awaitsMore?: boolean;
+    /** How many packets to add to those that it takes. */
+    spare?: number;
   }): VideoView | undefined;
   /** The last `limit` frames that arrived after `afterNs`, oldest first. */
   frames(args: { channel: string; afterNs?: number; limit: number }): FrameView[];

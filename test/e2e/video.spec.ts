@@ -32,10 +32,7 @@ test('a video reads back its frame numbers after seeks both ways, with B-frames,
   ];
   const lossy = [opening, ...rest.map(withoutSets)].with(15, undefined).with(27, garbled);
   const { file, shareOf } = await writeVideoRecording(
-    [
-      ...cameras,
-      { id: 'lossy', modality: 'x-acme.blob', packets: lossy },
-    ],
+    [...cameras, { id: 'lossy', modality: 'x-acme.blob', packets: lossy }],
     1e8,
   );
   const { page } = await studio({ launch: { files: [file] } });
