@@ -89,7 +89,7 @@ function figure(field: Field, views: SignalView[], window: TimeRange, momentNs: 
       >`,
   );
   const offset = (timeNs: number) =>
-    `${timeNs > momentNs ? '+' : ''}${Number(((timeNs - momentNs) / 1e9).toPrecision(2))} s`;
+    `${timeNs > momentNs ? '+' : ''}${Number(((timeNs - momentNs) / 1e9).toFixed(2))} s`;
   const legend = field.lines
     .slice(0, views.length)
     .map(({ label }, index) => label && html` <b class="series-${index}">${label}</b>`);
