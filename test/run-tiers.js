@@ -23,6 +23,7 @@ const TIERS = {
   unit: { needs: [], command: vitest('unit'), givesWay: true },
   integration: { needs: [], command: vitest('integration'), givesWay: true },
   interop: { needs: ['peers', 'openssl', 'ffmpeg'], command: vitest('interop'), givesWay: true },
+  s3: { needs: ['rclone'], command: vitest('s3'), givesWay: true },
   desktop: { needs: ['peers', 'openssl', 'ffmpeg', ...WINDOW], command: playwright('desktop') },
   install: {
     needs: ['linux', 'git', ...WINDOW],
@@ -40,7 +41,7 @@ const TIERS = {
 const STAGES = [
   // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs
   // beside no other Electron, which would change its share of their libraries' memory.
-  [['soak', 'conformance', 'install'], ['integration'], ['interop']],
+  [['soak', 'conformance', 'install'], ['integration', 's3'], ['interop']],
   // Its own workers fill the machine.
   [['desktop']],
   [['keychain', 'browser'], ['unit']],

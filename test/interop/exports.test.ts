@@ -1,11 +1,15 @@
 // Our files, read by the tools that people will read them with.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createFileRegistry, fromBinary, toJson } from '@bufbuild/protobuf';
+import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { peer } from '../support/environment.ts';
 import { moveTo, simForTest } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
+import { recordedSession } from '../support/recorded-session.ts';
+import { smallManifest } from '../support/small-world.ts';
 
 const inScratch = (name) => join(scratchFolder(), name);
 
@@ -108,6 +112,47 @@ test('Rerun turns the foxglove export into images, points and transforms', async
     ['/tf', 'Transform3D:translation'],
   ])
     expect(chunks).toMatch(new RegExp(` ${entity} - .*${column}`));
+});
+
+test('a scene is a SceneUpdate by Foxglove’s own schema, which deletes what has left', async () => {
+  const manifest = smallManifest();
+  const [channel] = manifest.observation_channels;
+  Object.assign(channel, { modality: 'text/event+json', schema: { fields: ['entities'] } });
+  const pose = { frame: 'table', p_m: [1, 2, 3], q: [0, 0, 1, 0] };
+  const crate = { id: 'crate', class: 'box', pose, size_m: [0.2, 0.4, 1], state: { color: '#f03' } };
+  const session = recordedSession().open({ manifest });
+  session.frame({ entities: [crate, { id: 'cup', pose }, { id: 'idea' }] });
+  session.frame({ entities: [crate] });
+  await session.close();
+  const out = inScratch('scene.mcap');
+  await exportAs(session.place.file, 'foxglove', out);
+
+  const program = `
+import json, sys
+from foxglove.messages import SceneUpdate
+from mcap.reader import make_reader
+messages = list(make_reader(open(sys.argv[1], 'rb')).iter_messages())
+print(json.dumps({'schema': SceneUpdate.get_schema().data.hex(), 'topics': [channel.topic for _, channel, _ in messages],
+                  'updates': [message.data.hex() for schema, _, message in messages if schema.name == 'foxglove.SceneUpdate']}))`;
+  const { schema, topics, updates } = await python(program, out);
+  const files = fromBinary(FileDescriptorSetSchema, Buffer.from(schema, 'hex'));
+  const type = createFileRegistry(files).getMessage('foxglove.SceneUpdate');
+  const [first, second] = updates.map((hex) => toJson(type, fromBinary(type, Buffer.from(hex, 'hex'))));
+  const drawn = {
+    id: 'crate',
+    frameId: 'table',
+    cubes: [
+      {
+        pose: { position: { x: 1, y: 2, z: 3 }, orientation: { z: 1 } },
+        size: { x: 0.2, y: 0.4, z: 1 },
+        color: { r: 1, b: 0.2, a: 1 },
+      },
+    ],
+    texts: [{ text: 'crate', pose: { position: { z: 3.5 } } }],
+  };
+  expect(first).toMatchObject({ entities: [drawn, { id: 'cup' }] });
+  expect(second).toMatchObject({ entities: [drawn], deletions: [{ id: 'cup' }] });
+  expect(topics).toEqual(expect.arrayContaining([`/${channel.id}`, `/${channel.id}/entities`]));
 });
 
 test('a report has the source’s hash and the pictures of its failure', async () => {

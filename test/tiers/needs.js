@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { installPeers } from './python-peers.js';
+import { installRclone } from './rclone.js';
 
 export const ROOT = join(import.meta.dirname, '../..');
 const isLinux = process.platform === 'linux';
@@ -24,6 +25,7 @@ function hasElectron() {
 const NEEDS = {
   peers: () => installPeers(resolve(ROOT, process.env.AWP_PEERS ?? '.venv'), join(ROOT, 'test/peers.txt')),
   'heavy peers': () => installPeers(join(ROOT, '.venv-heavy'), join(ROOT, 'test/heavy/peers.txt')),
+  rclone: installRclone,
   linux: () => unless(isLinux, 'it reads /proc, so run it on Linux'),
   git: () => unless(onPath('git') && existsSync(join(ROOT, '.git')), 'run it in a git clone'),
   openssl: () => unless(onPath('openssl', 'openssl.exe'), 'sudo apt-get install openssl'),

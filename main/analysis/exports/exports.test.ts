@@ -208,6 +208,33 @@ it('says in a report of a range that ends in mid-action that it is still running
   expect(await textOf(source.export('report'))).toContain('<td>302 ms</td>');
 });
 
+it('plots the five seconds on either side of a failure, and nothing outside the range', async () => {
+  const source = await recorded((session) => {
+    session.open();
+    for (let step = 0; step <= 200; step++) {
+      session.frame({ '<b>_m': [step, -step] });
+      session.wait(50);
+      if (step === 100)
+        session.call(
+          'action.submit',
+          { action_id: 'a', type: 'wave', params: {} },
+          { error: { code: 4002, message: 'AWP_ENVELOPE_EXCEEDED' } },
+        );
+      session.wait(50);
+    }
+  });
+  const plotIn = async (range) =>
+    (await textOf(source.export('report', { range })))
+      .split('<h3>')
+      .findLast((group) => group.includes('wave rejected'));
+  const textsOf = (plot) => [...plot.matchAll(/>([^<>]+)<\/text/g)].map(([, text]) => text.trim());
+  const [whole, cut] = [await plotIn(undefined), await plotIn({ fromNs: 8.05e9, toNs: 12.05e9 })];
+  expect(textsOf(whole)).toEqual(['-150', '150', '-5 s', '+5 s']);
+  expect(textsOf(cut)).toEqual(['-120', '120', '-2 s', '+2 s']);
+  expect(whole).toMatch(/<line x1="188.0".*"series-0" d="M5\d\.\d 41\.7h0L.*L322.6 8.0"/s);
+  expect(whole).toContain('&#60;b&#62; (m)');
+});
+
 it('types a JSON channel for Foxglove by all of its values', async () => {
   const source = await recorded((session) => {
     session.open().frame({ target_m: null, hits: [], never: null });

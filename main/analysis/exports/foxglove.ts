@@ -13,6 +13,7 @@ import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 import { frameMessage, sessionMessages, type FoxgloveMessage, type Timestamp } from './foxglove-messages.ts';
 import { foxgloveCodec, type FoxgloveName } from './foxglove-protobuf.ts';
 import { FoxgloveVideos } from './foxglove-video.ts';
+import { SceneUpdates } from './foxglove-scene.ts';
 import { toJsonSchema, widen, type Shape } from './json-shape.ts';
 
 const [INFO, ERROR] = [2, 4];
@@ -45,6 +46,7 @@ class FoxgloveFile {
   readonly #writer: McapWriter;
   readonly #codecs = new Map<FoxgloveName, ReturnType<typeof foxgloveCodec>>();
   readonly #channelIds = new Map<string, number>();
+  readonly #scenes = new SceneUpdates();
   readonly #shapes: Map<string, Shape>;
   readonly #videos = new FoxgloveVideos();
   #describedSession: unknown;
@@ -93,6 +95,8 @@ class FoxgloveFile {
       const video = this.#videos.messageAt(run, declared, record.timeNs, stamp);
       return video && this.#write(timeNs, video);
     }
+    const scene = declared && this.#scenes.next(declared, payload, stamp);
+    if (scene) await this.#write(timeNs, scene);
     let message: FoxgloveMessage | undefined;
     try {
       message = declared && frameMessage(declared, payload, stamp);

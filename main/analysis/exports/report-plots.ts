@@ -101,7 +101,7 @@ function figure(field: Field, views: SignalView[], window: TimeRange, momentNs: 
 <figcaption>${field.title}${legend}</figcaption></figure>`;
 }
 
-async function plotsAt(run: ExportRun, signals: Signals, timeNs: number): Promise<Content[]> {
+async function plotsAt(run: ExportRun, signals: Signals, timeNs: number): Promise<Content> {
   const { fromNs, toNs } = run.range;
   const plotNs = (atNs: number) => run.source.fold.momentAt(atNs).plotNs;
   const momentNs = plotNs(Math.min(timeNs, toNs));
@@ -109,11 +109,9 @@ async function plotsAt(run: ExportRun, signals: Signals, timeNs: number): Promis
     fromNs: Math.max(plotNs(fromNs), momentNs - AROUND_NS),
     toNs: Math.min(plotNs(toNs), momentNs + AROUND_NS),
   };
-  if (window.toNs <= window.fromNs) return [];
+  if (window.toNs <= window.fromNs) return undefined;
   const all = fieldsAt(run, Math.min(toNs, timeNs + AROUND_NS));
   const fields = all.slice(0, MAX_PLOTS);
-  if (all.length > MAX_PLOTS || fields.some(({ lines }) => lines.length > MAX_LINES))
-    run.omit(`a moment’s plots past the first ${MAX_PLOTS}, or their lines past the first ${MAX_LINES}`);
   const refs = fields.map(({ lines }) => lines.slice(0, MAX_LINES));
   const args = {
     signals: refs.flat(),
@@ -123,10 +121,18 @@ async function plotsAt(run: ExportRun, signals: Signals, timeNs: number): Promis
   };
   for (;;) {
     const { signals: views, isComplete } = signals.query(args, toNs);
-    if (isComplete)
-      return fields.flatMap(
+    if (isComplete) {
+      const figures = fields.flatMap(
         (field, at) => figure(field, views.splice(0, refs[at]?.length), window, momentNs) ?? [],
       );
+      const unplotted = all.flatMap(({ lines }) => lines).length - args.signals.length;
+      return (
+        figures.length > 0 && [
+          html`<div class="plots">${figures}</div>`,
+          unplotted > 0 && html`<p class="muted">Further values, which are not plotted: ${unplotted}.</p>`,
+        ]
+      );
+    }
     await run.reach(timeNs);
   }
 }
@@ -141,12 +147,8 @@ export async function plotsAround(run: ExportRun, moments: Place[]): Promise<Con
   const signals = new Signals(source);
   const groups: Content[] = [];
   for (const { timeNs, label } of moments) {
-    const figures = await plotsAt(run, signals, timeNs);
-    if (figures.length > 0)
-      groups.push(
-        html`<h3>${formatTime(timeNs)} ${label}</h3>
-          <div class="plots">${figures}</div>`,
-      );
+    const plots = await plotsAt(run, signals, timeNs);
+    if (plots) groups.push([html`<h3>${formatTime(timeNs)} ${label}</h3>`, plots]);
   }
   return groups;
 }

@@ -26,6 +26,7 @@ import { latestFrame } from '../queries/frames.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { html, type Content } from './html.ts';
 import { reportPage, section } from './report-page.ts';
+import { plotsAround } from './report-plots.ts';
 import { omittedStills, stillOf, stillUrl } from './stills.ts';
 
 const MAX_ROWS = 2000;
@@ -146,23 +147,25 @@ function still(run: ExportRun, channel: Channel, timeNs: number, caption: string
   }
 }
 
+const failuresAndNotes = ({ source, range, markers }: ExportRun): Place[] =>
+  [
+    ...failuresOf(source.fold, range),
+    ...markers.map((marker) => ({ timeNs: marker.timeNs, label: signedNote(marker) })),
+  ].sort((a, b) => a.timeNs - b.timeNs);
+
 /** Each failure and each note; without any, the two ends of the range. */
-async function stills(run: ExportRun): Promise<Content[]> {
-  const { source, range, manifest, markers } = run;
+async function stills(run: ExportRun, notable: Place[]): Promise<Content[]> {
+  const { source, range, manifest } = run;
   const pictured = (manifest?.observation_channels ?? []).filter(
     (channel) =>
       isPicture(run.declaredAt(channel.id, range.toNs)) && source.store.track(channelTopic(channel.id)),
   );
   const cameras = limited(run, pictured, MAX_CAMERAS, 'cameras');
-  const notable: Place[] = [
-    ...failuresOf(source.fold, range),
-    ...markers.map((marker) => ({ timeNs: marker.timeNs, label: signedNote(marker) })),
-  ];
   const ends = [
     { timeNs: range.fromNs, label: 'Start' },
     { timeNs: range.toNs, label: 'End' },
   ];
-  const moments: Place[] = notable.length > 0 ? notable.sort((a, b) => a.timeNs - b.timeNs) : ends;
+  const moments: Place[] = notable.length > 0 ? notable : ends;
   const groups: Content[] = [];
   // Of sessions that run at once, the newest frame may be any one's.
   if (cameras.length > 0 && source.fold.sessions.overlapping(range).length > 0) {
@@ -271,7 +274,9 @@ export const writeReport: Exporter = async (run, path) => {
     ],
     ['Findings', ['First', 'Rule', 'At fault', 'Finding', 'Count'], findings],
   ];
-  const pictures = await stills(run);
+  const notable = failuresAndNotes(run);
+  const pictures = await stills(run, notable);
+  const plots = await plotsAround(run, limited(run, notable, MAX_MOMENTS, 'moments with plots'));
   const absent = [
     ...tables.filter(([, , rows]) => rows.length === 0).map(([title]) => title.toLowerCase()),
     ...(pictures.length > 0
@@ -288,6 +293,7 @@ export const writeReport: Exporter = async (run, path) => {
     await evidence(run),
     tables.map(([title, heads, rows]) => rows.length > 0 && section(title, heads, rows)),
     pictures.length > 0 && [html`<h2>Stills</h2>`, pictures],
+    plots.length > 0 && [html`<h2>Plots</h2>`, plots],
     absent.length > 0 &&
       muted(`This range has no ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(absent)}.`),
     html`<h2>About this page</h2>`,
