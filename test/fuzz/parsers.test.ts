@@ -20,6 +20,8 @@ import { decodePcm } from '#shared/codecs/pcm.ts';
 import { readPointCloud } from '#shared/codecs/point-cloud.ts';
 import { findPositions } from '#shared/codecs/positions.ts';
 import { readRawLayout } from '#shared/codecs/raw-image.ts';
+import { LIMITS } from '#shared/base/limits.ts';
+import { readVideoFormat, readVideoUnit } from '#shared/codecs/video/units.ts';
 import { readSceneGraph } from '#shared/codecs/scene-graph.ts';
 import { readTransforms } from '#shared/codecs/transforms.ts';
 import { ProblemError } from '#shared/base/problem.ts';
@@ -145,6 +147,23 @@ test('pixels, sound and points are read within their payload, whatever the layou
     },
   );
   return holds(isBounded, 500);
+});
+
+test('a damaged header of a video is read, or refused in a sentence', () => {
+  const keyframes = Object.entries({
+    h264: '000000016764000aacb2041bf2e022000003000200000300641e244c900000000168ebc3cb22c00000016588840a',
+    h265: '0000000140010c01ffff0000000142010101600000030090000003000003001ea0102049659599a4932bc05a02000000014401c172b462400000012801af',
+    vp9: '824983420007f00470',
+    av1: '12000a0a0000000337f8e6d7c8023203100080',
+  }).map(([codec, hex]) => fc.tuple(fc.constant(codec), mutatedBytes(fc.constant(Buffer.from(hex, 'hex')))));
+  const isBounded = fc.property(fc.oneof(...keyframes), ([codec, bytes]) => {
+    const unit = unlessRefused(() => readVideoUnit(codec, bytes), isSentence);
+    const format = unit && unlessRefused(() => readVideoFormat(unit.parameterSets, unit), isSentence);
+    if (!format) return;
+    expect(format.width * format.height).toBeLessThanOrEqual(LIMITS.imagePixels);
+    unlessRefused(() => format.headerOf?.(unit), isSentence);
+  });
+  return holds(isBounded, 1000);
 });
 
 test('a JPEG that declares too many pixels is refused, whatever stands before its frame header', () => {

@@ -8,6 +8,7 @@ import { videoStill } from '#main/analysis/exports/video-still.ts';
 import { createRecordingReader } from '#main/api/recording-reader.ts';
 import { digest } from '#main/bridges/mcp/reader/digest.ts';
 import { viewAt } from '#main/bridges/mcp/tools/view.ts';
+import { unzipped } from '../support/executors.ts';
 import { readWhole } from '../support/files.ts';
 import { readMcap } from '../support/mcap.ts';
 import { scratchFolder } from '../support/processes.ts';
@@ -32,13 +33,18 @@ const videoOf = (encoding) =>
   videos.get(encoding) ?? videos.set(encoding, numberedVideo(encoding)).get(encoding);
 
 /** A frame every 40 ms. One that is `undefined` is lost. */
-async function recorded(modality, payloads, schema = {}) {
+function sending(modality, payloads, schema = {}) {
   const manifest = smallManifest();
   Object.assign(manifest.observation_channels[0], { modality, schema, keyframe_interval: undefined });
   const session = recordedSession().open({ manifest });
   const times = payloads.map(
     (payload, at) => (session.wait(40), payload && session.frame(payload, { seq: at + 1 })),
   );
+  return { session, times };
+}
+
+async function recorded(...stream) {
+  const { session, times } = sending(...stream);
   await session.close();
   return { times, path: session.place.file, ...(await readWhole(session.place.file)) };
 }
@@ -122,6 +128,22 @@ test('a loss that only the bitstream shows holds the picture too', async () => {
     hold: { cause: 'lost' },
     picture: { timeNs: file.times[4] },
   });
+});
+
+test('live, a picture among B-frames is shown once its turn is certain, and bears that older stamp', async () => {
+  const file = await recorded('x-acme.h264', videoOf('h264 with B-frames').slice(0, 8));
+  const { picture, hold } = file.query('video', { channel, awaitsMore: true });
+  expect([picture.timeNs, picture.needsFlush, hold]).toEqual([file.times[5], false, undefined]);
+  expect(shownAt(file, undefined, { awaitsMore: true })).toBe(5);
+});
+
+test('an excerpt has pictures of a video, and none that is held', async () => {
+  const { session } = sending('x-acme.h264', videoOf('h264').with(20, undefined));
+  const { archive } = await session.service.runJob('excerpt', ['source'], { hasPictures: true });
+  const pictures = Object.entries(await unzipped(Buffer.from(archive))).filter(([name]) =>
+    name.endsWith('.jpg'),
+  );
+  expect(pictures.map(([, bytes]) => numberOf(jpeg.decode(bytes)))).toEqual([11]);
 });
 
 test('a codec that the user has named holds for a clip', async () => {
