@@ -67,7 +67,10 @@ export class VideoTrack {
    * than it takes.
    */
   planAt(atNs: number, { awaitsMore = false, spare = 0 } = {}): VideoPlan | undefined {
-    const index = this.messages.indexAt(atNs);
+    return this.#plan(this.messages.indexAt(atNs), awaitsMore, spare);
+  }
+
+  #plan(index: number, awaitsMore: boolean, spare: number): VideoPlan | undefined {
     if (index < this.messages.first) return undefined;
     const run = this.#runAt(index);
     const { group } = run;
@@ -79,8 +82,13 @@ export class VideoTrack {
     let turn = pictures.findLastIndex((picture) => picture.index <= index);
     while (!group.stop && pictures.length <= turn + group.lookahead + spare && this.#readOn(run));
     const { depth } = group;
-    if (group.stop ?? (awaitsMore && !run.end))
-      turn = Math.max(0, Math.min(turn, pictures.length - 1 - depth));
+    const isAwaited = awaitsMore && !run.end;
+    if (isAwaited && !group.stop && pictures.length <= depth) {
+      // The last pictures of the group before have not had their turn yet.
+      const before = this.#plan(index - depth, false, 0);
+      if (before?.picture && !before.hold) return before;
+    }
+    if (group.stop ?? isAwaited) turn = Math.max(0, Math.min(turn, pictures.length - 1 - depth));
     const count = turn + 1 + depth + spare;
     const fed = pictures.slice(0, count);
     const { order } = inShownOrder(fed)[turn] ?? key;

@@ -131,10 +131,10 @@ test('a loss that only the bitstream shows holds the picture too', async () => {
 });
 
 test('live, a picture among B-frames is shown once its turn is certain, and bears that older stamp', async () => {
-  const file = await recorded('x-acme.h264', videoOf('h264 with B-frames').slice(0, 8));
+  const file = await recorded('x-acme.h264', videoOf('h264 with B-frames').slice(0, 13));
   const { picture, hold } = file.query('video', { channel, awaitsMore: true });
-  expect([picture.timeNs, picture.needsFlush, hold]).toEqual([file.times[5], false, undefined]);
-  expect(shownAt(file, undefined, { awaitsMore: true })).toBe(5);
+  expect([picture.timeNs, picture.needsFlush, hold]).toEqual([file.times[10], true, undefined]);
+  expect(shownAt(file, undefined, { awaitsMore: true })).toBe(10);
 });
 
 test('an excerpt has pictures of a video, and none that is held', async () => {
