@@ -48,7 +48,7 @@ export interface FrameView extends FrameStamp {
 }
 
 /** How far a decoder has got in a video. */
-export interface VideoPlace {
+interface VideoPlace {
   /** The keyframe that it began at, and the last message that it was fed. */
   keyNs: number;
   fedNs: number;

@@ -18,7 +18,7 @@ const ENCODERS = {
 };
 export const ENCODINGS = Object.keys(ENCODERS);
 
-export const ffmpeg = (args, input = undefined) =>
+const ffmpeg = (args, input = undefined) =>
   execFileSync('ffmpeg', ['-v', 'error', ...args], { input, maxBuffer: 2 ** 30 });
 
 export const probePackets = (file) =>

@@ -27,7 +27,7 @@ export interface Counter {
   modulus: number;
 }
 
-export interface PictureHeader {
+interface PictureHeader {
   /** Where it is shown among its neighbours. Without it, pictures are shown in the order that they come. */
   order?: Counter;
   /** It rises by one after each reference picture, so a jump shows a loss. */
