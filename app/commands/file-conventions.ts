@@ -1,11 +1,12 @@
 // What the commands that read a file share.
 import { stripVTControlCharacters } from 'node:util';
 import { type Recording, withRecording } from '#main/analysis/recording.ts';
+import { requireAwp } from '#main/recording/not-ours.ts';
 import { printable } from '#shared/base/format.ts';
 import { declined } from '#shared/base/problem.ts';
 import { ENTRIES } from './entries.ts';
 
-export const FILE_ARGUMENT = 'a recording, an audit log, a replay bundle or a wire trace, by path or URL';
+export const FILE_ARGUMENT = 'a recording, an AWP log, an MCAP file or a ROS 2 bag, by path or URL';
 
 /** Shows progress where a person is watching. Call it with nothing to clear the line. */
 export function showProgress(label?: string, share = 0): void {
@@ -20,7 +21,9 @@ export const printLines = (lines: (string | false | undefined)[]) =>
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
 
 /** A file with nothing in it must not pass for a faultless one. */
-export function requireTraffic({ source: { fold } }: Recording): void {
+export function requireTraffic({ source }: Recording): void {
+  const { fold } = source;
+  requireAwp(source);
   if (fold.hasTraffic) return;
   const detail = fold.findings
     .groupsAt(Infinity)

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { summarizeFile } from '#main/analysis/file-summary.ts';
 import { findSession, withSession } from '#main/analysis/queries/one-session.ts';
 import { formatCount, formatTime } from '#shared/base/format.ts';
+import { isForeign, isLog } from '#shared/data/file-status.ts';
 import {
   describeClass,
   describeFileChain,
@@ -20,12 +21,25 @@ function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] 
     summary;
   const kind = { format, chain: summary.chain, clipOf: summary.clip_of ?? undefined };
   const [{ title, limits }, chain] = [describeClass(kind), describeFileChain(kind)];
+  const hasAwp = !isForeign(summary);
+  const width = (names: (string | null | undefined)[], least: number) =>
+    hasAwp ? least : Math.min(60, Math.max(...names.map((name) => name?.length ?? 0)) + 1);
+  const [nameWidth, typeWidth] = [
+    width(
+      channels.map(({ name }) => name),
+      20,
+    ),
+    width(
+      channels.map(({ type }) => type),
+      18,
+    ),
+  ];
   return [
-    `${title} of ${world ?? 'an unknown world'}`,
+    hasAwp ? `${title} of ${world ?? 'an unknown world'}` : title,
     `  ${limits}`,
     !summary.complete && '  It is not complete.',
     `  ${formatTime(from_s * 1e9)} to ${formatTime(to_s * 1e9)}${started_at ? `, beginning at ${started_at}` : ''}`,
-    (format !== 'mcap' || kind.clipOf !== undefined) && `  ${chain.title}. ${chain.meaning}`,
+    (isLog(summary) || kind.clipOf !== undefined) && `  ${chain.title}. ${chain.meaning}`,
     payloads.checked > 0 && `  ${formatCount(payloads.checked, 'payload')} checked against their hashes.`,
     ...[
       ...describeMismatches(payloads.mismatched_lines),
@@ -33,16 +47,16 @@ function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] 
       ...summary.losses,
       ...summary.notes,
     ].map((sentence) => `  ${sentence}`),
-    formatCount(sessions.length, 'session'),
+    hasAwp && formatCount(sessions.length, 'session'),
     ...sessions.map(
       ({ id, agent, mode, state }) => `  ${[id, agent, mode, state].filter(Boolean).join('  ')}`,
     ),
-    formatCount(channels.length, 'channel'),
+    formatCount(channels.length, hasAwp ? 'channel' : 'topic'),
     ...channels.map(
-      ({ name, modality, frames }) =>
-        `  ${name.padEnd(20)} ${(modality ?? '').padEnd(18)} ${formatCount(frames, 'frame')}`,
+      ({ name, modality, type = modality, frames }) =>
+        `  ${name.padEnd(nameWidth)} ${(type ?? '').padEnd(typeWidth)} ${formatCount(frames, hasAwp ? 'frame' : 'message')}`,
     ),
-    formatCount(actions.length, 'action'),
+    hasAwp && formatCount(actions.length, 'action'),
     ...actions.map(
       ({ id, type, state, reason, detail, session, submitted_s }) =>
         `  ${formatTime(submitted_s * 1e9)}  ${type.padEnd(16)} ${outcomeInWords(state, reason, detail)}  ${id}${sessions.length > 1 ? `  ${session}` : ''}`,

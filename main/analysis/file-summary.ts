@@ -1,5 +1,6 @@
 import type { Recording } from './recording.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
+import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
@@ -17,9 +18,9 @@ export const summarizeAction = (action: ActionView) => ({
   submitted_s: action.submittedNs / 1e9,
 });
 
-/** Those that a session was granted, and those that have frames. */
-export function channelNames({ fold, store, endNs }: Source): Set<string> {
-  const names = new Set<string>();
+/** Those that a session was granted or a foreign file defines, and those that have frames. */
+export function channelNames({ fold, store, endNs, foreign }: Source): Set<string> {
+  const names = new Set(foreign?.topics.map(({ name }) => name));
   for (const { facts } of fold.sessions.during({ fromNs: 0, toNs: endNs }))
     for (const { channel } of facts.channels) names.add(channel);
   for (const { channel } of store.channels) names.add(channel);
@@ -34,16 +35,19 @@ export function describeFile({ source, status }: Pick<Recording, 'source' | 'sta
   return {
     format: status.format ?? 'mcap',
     complete: status.isComplete,
-    world: manifest?.world.name ?? null,
+    world: (source.foreign ? undefined : manifest?.world.name) ?? null,
     started_at: wall ? new Date(wall.zeroMs + fromNs / 1e6).toISOString() : null,
     from_s: fromNs / 1e9,
     to_s: endNs / 1e9,
     has_payloads: !source.lacksPayloads,
     channels: Array.from(channelNames(source), (name) => {
       const track = store.track(channelTopic(name));
+      const channel = manifest && findChannel(manifest, name);
+      const { message_type, fault } = (source.foreign && channel && messageTypeOf(channel.schema)) ?? {};
       return {
         name,
-        modality: (manifest && findChannel(manifest, name)?.modality) ?? null,
+        modality: channel?.modality ?? null,
+        ...(source.foreign && { type: message_type, problem: fault }),
         frames: track ? track.length - track.countUpTo(fromNs - 1) : 0,
       };
     }),

@@ -146,10 +146,13 @@ export class Recording {
         .verify?.(signal)
         .then((found) => (verdict = found))
         .catch(() => undefined); // The tables then stay in use, and each chunk is still checked as it is read.
+    let losses = this.#file.status.losses.length;
     for (;;) {
       await setTimeout(isFollowed || isUnverified ? POLL_MS : WATCH_MS, undefined, { signal, ref: false });
       const grown = await Promise.all(this.source.files.map((file) => file.requireUnchanged()));
       signal.throwIfAborted();
+      // Damage to another program's file is found as it is looked at.
+      if (this.source.foreign && losses !== (losses = this.#file.status.losses.length)) follow.onSettled();
       const hasGrown = isFollowed && grown.includes(true);
       const isWrong = verdict === 'unsound' || this.hasFaultyTables;
       if (isFixed && (hasGrown || isWrong || verdict === 'cached')) {

@@ -81,7 +81,8 @@ function videoPicture(channel: Channel, findVideo: FrameToDecode['findVideo']) {
 
 function ownKindOf(channel: Channel | undefined): FrameKind {
   const kind = channel ? (mainKindOf(channel) ?? 'bytes') : 'values';
-  return kind === 'vendor-values' ? 'values' : kind === 'video' ? 'bytes' : kind;
+  if (kind === 'video') return 'bytes';
+  return Object.hasOwn(DECODERS, kind) ? (kind as FrameKind) : 'values';
 }
 
 /** The result owns its memory. */

@@ -123,6 +123,7 @@ export function createRecordingReader(logWorker: URL) {
       using(
         ({ source }) => {
           if (id !== undefined) findSession(source, id);
+          requireAwp(source);
           const groups = source.fold.findings.groupsAt(source.endNs);
           return groups.filter(({ session }) => id === undefined || session?.id === id).map(reportFinding);
         },

@@ -1,10 +1,15 @@
 // The bytes of one record, as they cross to the data worker and as they stand in a recording.
-import { decodeFrame, encodedFrameBytes, encodeFrame } from '#shared/awp/frames.ts';
+import Type from 'typebox';
+import { decodeFrame, encodedFrameBytes, encodeFrame, KEYFRAME } from '#shared/awp/frames.ts';
 import { NO_PAYLOAD, type Entry, type StudioRecord } from '#shared/data/records.ts';
+import { MESSAGE_PREFIX_BYTES } from './mcap-layout.ts';
 
 /** The MCAP message encoding: `awp-studio.frame` is a 10-byte origin, then the frame in AWP's binary form. */
-export const ENCODINGS = ['json', 'awp-studio.frame'] as const;
-export type Encoding = (typeof ENCODINGS)[number];
+const ENCODINGS = ['json', 'awp-studio.frame'] as const;
+/** A `foreign` record is a whole MCAP message of another program's file, and is never stored. */
+export type Encoding = (typeof ENCODINGS)[number] | 'foreign';
+
+export const StoredEncoding = Type.Unsafe<Encoding>(Type.Enum(ENCODINGS));
 
 export const isEncoding = (name: unknown): name is Encoding => ENCODINGS.some((each) => each === name);
 
@@ -14,6 +19,8 @@ export interface RawRecord {
   encoding: Encoding;
   timeNs: number;
   bytes: Buffer;
+  /** Of a foreign record: its place in its track. */
+  index?: number;
 }
 
 const AUTHORS = ['agent', 'world', 'studio', 'approver'] as const;
@@ -54,8 +61,25 @@ export function encodeEntry(entry: Entry, space: Space): void {
   encodeFrame(frame, buffer, at + ORIGIN_BYTES);
 }
 
+function decodeForeign(timeNs: number, bytes: Buffer, seq: number): StudioRecord {
+  if (bytes.length === 0)
+    return {
+      timeNs,
+      connection: 0,
+      author: 'studio',
+      kind: 'studio',
+      event: 'log_fault',
+      fault: 'damaged',
+      detail: 'Its chunk is damaged.',
+    };
+  const payload = bytes.subarray(MESSAGE_PREFIX_BYTES);
+  const frame = { channel_id: 0, seq, ts_mono_ns: timeNs, flags: KEYFRAME, payload };
+  return { timeNs, connection: 0, author: 'world', kind: 'frame', binding: 'logged', frame };
+}
+
 /** A frame's payload is a view of `bytes`. */
-export function decodeRecord({ encoding, timeNs, bytes }: Omit<RawRecord, 'topic'>): StudioRecord {
+export function decodeRecord({ encoding, timeNs, bytes, index = 0 }: Omit<RawRecord, 'topic'>): StudioRecord {
+  if (encoding === 'foreign') return decodeForeign(timeNs, bytes, index);
   if (encoding === 'json') return Object.assign(JSON.parse(bytes.toString()) as Entry, { timeNs });
   const flags = bytes.readUInt8(9);
   const frame = decodeFrame(bytes, ORIGIN_BYTES);

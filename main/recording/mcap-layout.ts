@@ -14,6 +14,14 @@ export const MESSAGE: number = Opcode.MESSAGE;
 /** Where these are in a message record. */
 export const MessageFields = { channelId: 9, sequence: 11, logTime: 15, publishTime: 23 } as const;
 
+/** The fields of a whole message record. */
+export const messageFields = (record: Buffer) => ({
+  sequence: record.readUInt32LE(MessageFields.sequence),
+  logTime: record.readBigUInt64LE(MessageFields.logTime),
+  publishTime: record.readBigUInt64LE(MessageFields.publishTime),
+  data: record.subarray(MESSAGE_PREFIX_BYTES),
+});
+
 /** Where a chunk's records are in its segment. */
 export interface ChunkPlace {
   recordsOffset: number;

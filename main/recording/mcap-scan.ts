@@ -5,7 +5,6 @@ import { MIB } from '#shared/base/limits.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import { COMPRESSIONS, decompress } from './compression.ts';
-import { notOurs } from './not-ours.ts';
 import { MESSAGE, recordEnd, RECORD_PREFIX_BYTES, viewOf, type ChunkPlace } from './mcap-layout.ts';
 import { isPlausible, LONGEST_PREFIX_BYTES, readChunkPrefix, readLogTime } from './mcap-prefix.ts';
 import { fromMetadata, type RecordingHeader } from './recording-header.ts';
@@ -77,12 +76,7 @@ export class McapScan {
   /** Throws if it is not a recording that this studio reads. */
   constructor(bytes: Bytes, size: number) {
     [this.#bytes, this.#size] = [bytes, size];
-    const [first] = this.#records(MCAP_MAGIC.length);
-    const header = first && this.#parse(first);
-    const profile = header?.type === 'Header' ? header.profile : undefined;
-    if (profile && profile !== PRODUCT.name)
-      throw notOurs(`an MCAP file from another tool, with profile “${profile.slice(0, 40)}”`);
-    this.header = fromMetadata(this.#findMetadata(profile));
+    this.header = fromMetadata(this.#findMetadata());
   }
 
   /** Where the tables end if the file is as the studio finished it, which is known without a walk. */
@@ -159,7 +153,7 @@ export class McapScan {
   }
 
   /** The studio writes it second. Another tool may put it anywhere. */
-  #findMetadata(profile: string | undefined): Map<string, string> {
+  #findMetadata(): Map<string, string> {
     let [hasData, isFinished] = [false, false];
     for (const record of this.#records(MCAP_MAGIC.length)) {
       const metadata = record.opcode === METADATA ? this.#parse(record) : undefined;
@@ -167,7 +161,6 @@ export class McapScan {
       hasData ||= record.opcode === CHUNK || record.opcode === MESSAGE;
       if ((isFinished = record.opcode === DATA_END)) break;
     }
-    if (profile === '') throw notOurs('an MCAP file from another tool');
     if (isFinished || hasData)
       throw refusal('This recording lacks its header', {
         detail: `It has no metadata record named “${PRODUCT.name}”, which says when it began.`,

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import Type, { type Static } from 'typebox';
 import { LIMITS } from '#shared/base/limits.ts';
-import { ENCODINGS, type RawRecord } from './entry-codec.ts';
+import { StoredEncoding, type RawRecord } from './entry-codec.ts';
 import { attachBytes, type Bytes, type BytesHandle } from './sink.ts';
 
 /** Where a segment holds a copy of a record from before its start. */
 export const ContextCopy = Type.Object({
   topic: Type.String(),
-  encoding: Type.Enum(ENCODINGS),
+  encoding: StoredEncoding,
   timeNs: Type.Number(),
   offset: Type.Integer({ minimum: 0 }),
   length: Type.Integer({ minimum: 0, maximum: LIMITS.chunkBytes }),

@@ -13,6 +13,8 @@ import type { Track } from './track.ts';
 const LARGEST_PAYLOAD_BYTES = 4096;
 const MAX_CHOSEN_PER_CHANNEL = 64;
 const MAX_SIGNALS = 512;
+/** In another program's file, each sample may lie in a chunk of its own. */
+const SAMPLES_PER_CHECK = 8;
 
 const Listing = Type.Object({
   surveyedTopics: Type.Array(Type.String()),
@@ -32,7 +34,10 @@ interface Summarized {
 export function* samplesOf({ fold, borrow }: Summarized, track: Track, from: number, to: number) {
   const channel = channelOfTopic(track.topic) ?? '';
   for (const record of track.read(from, to)) {
-    if (record.kind !== 'frame') continue;
+    if (record.kind !== 'frame') {
+      yield { plotNs: record.timeNs, stampNs: record.timeNs, json: undefined };
+      continue;
+    }
     const { timeNs, frame, sha256 } = record;
     const payload = sha256 === undefined ? frame.payload : borrow(sha256);
     const stampNs = frame.ts_mono_ns;
@@ -54,7 +59,7 @@ export function extendSignals(
   for (const { plotNs, stampNs, json } of samplesOf(source, track, index, track.countUpTo(source.endNs))) {
     for (const signal of signals)
       if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys), stampNs);
-    if (++index % 256 === 0 && !hasTime()) return false;
+    if (++index % SAMPLES_PER_CHECK === 0 && !hasTime()) return false;
   }
   return true;
 }

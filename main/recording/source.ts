@@ -1,15 +1,21 @@
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { formatTime } from '#shared/base/format.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { Fold } from '#shared/model/fold.ts';
 import { overlaps } from '#shared/model/losses.ts';
+import { channelTopic } from '#shared/model/topics.ts';
 import { Checker } from '#shared/rules/checker.ts';
 import { Tables } from '#shared/tables/tables.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
 import { Context, CONTEXT_BYTES } from './context.ts';
 import { attachFile, type SourceFile } from './disk-file.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
+import { ForeignChunks } from './foreign-chunks.ts';
+import type { ForeignContents, ForeignTopic } from './foreign-contents.ts';
+import { ForeignTrack } from './foreign-track.ts';
+import { Epoch } from './mcap-layout.ts';
 import { PageStore } from './page-store.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import type { Destination } from './segment-run.ts';
@@ -32,6 +38,8 @@ export interface SourceOptions {
   saved?: SavedTables;
   /** The source of which it is one session. */
   whole?: Source;
+  /** Set if its segments are another program's files. */
+  foreign?: ForeignContents;
   /** Set it to false where nobody will see the findings. */
   isChecked?: boolean;
 }
@@ -44,6 +52,7 @@ export interface SourceHandle {
   segments: SegmentsHandle;
   tables: { bytes: BytesHandle; size: number; isForeign: boolean };
   whole?: SourceHandle;
+  foreign?: ForeignContents;
 }
 
 function folderOf(destination: Destination | undefined): string {
@@ -72,7 +81,14 @@ export class Source {
 
   constructor(header: RecordingHeader, destination?: Destination, options: SourceOptions = {}) {
     const { fromNs, toNs = Infinity, gaps = [] } = header;
-    const { files = [], scratchFolder = folderOf(destination), saved, whole, isChecked = !saved } = options;
+    const {
+      files = [],
+      scratchFolder = folderOf(destination),
+      saved,
+      whole,
+      foreign,
+      isChecked = !saved,
+    } = options;
     [this.#options, this.files, this.scratchFolder] = [options, files, scratchFolder];
     this.pages = new PageStore(scratchFolder, saved?.pages);
     const tables = (this.#tables = new Tables(this.pages, saved?.description.root));
@@ -86,19 +102,22 @@ export class Source {
     });
     this.fold = new Fold(tables, {
       fromNs,
+      hasOwnManifest: foreign !== undefined,
       recordAt: (timeNs) => this.store.find(timeNs)?.record,
       createChecker: isChecked ? (fold) => new Checker(fold) : undefined,
     });
     if (!saved) for (const gap of gaps) if (overlaps(gap, { fromNs, toNs })) this.fold.markGap(gap);
+    if (foreign) this.#adopt(foreign);
   }
 
   /** It reads through the files of the source that was shared, and closes none of them. */
-  static attach({ header, files, scratchFolder, segments, tables, whole }: SourceHandle): Source {
+  static attach({ header, files, scratchFolder, segments, tables, whole, foreign }: SourceHandle): Source {
     const source = new Source(header, undefined, {
       files: files.map(attachFile),
       scratchFolder,
       saved: openImage(attachBytes(tables.bytes), tables.size, tables.isForeign),
       whole: whole && Source.attach(whole),
+      foreign,
     });
     source.store.segments.attach(segments);
     return source;
@@ -120,6 +139,7 @@ export class Source {
         segments: segments.handle,
         tables: { bytes: spool.share(), size: spool.size, isForeign },
         whole: whole?.handle,
+        foreign: this.foreign,
       },
       release() {
         spool.close();
@@ -160,6 +180,11 @@ export class Source {
     return this.#facts.hashOnlyFrames > 0;
   }
 
+  /** Set if it is another program's files, which have no AWP in them. */
+  get foreign(): ForeignContents | undefined {
+    return this.#options.foreign;
+  }
+
   get hasAgent(): boolean {
     return this.#facts.agentRecords > 0;
   }
@@ -176,6 +201,20 @@ export class Source {
     if (record.kind === 'frame' && record.sha256 !== undefined) facts.hashOnlyFrames += 1;
     if (record.author === 'agent') facts.agentRecords += 1;
     return this.fold.apply(record);
+  }
+
+  /** For a foreign source, of which no record is folded. Only a topic that reaches the last chunk can have the last message. */
+  reachLastMessage(): void {
+    const topics = this.foreign?.topics ?? [];
+    const endOf = ({ shares }: ForeignTopic) =>
+      shares.reduce((most, { chunk }) => Math.max(most, chunk.endNs), 0);
+    const loggedNs = Math.max(...topics.map(endOf));
+    const lastTimes = topics.map((topic) => {
+      const track = this.store.track(channelTopic(topic.name));
+      // Messages with one log time are set apart, and so may lie past their chunk's end.
+      return track && endOf(topic) + track.length > loggedNs ? (track.timeAt(track.length - 1) ?? 0) : 0;
+    });
+    this.#facts.endNs = Math.max(this.fromNs, ...lastTimes);
   }
 
   /** Folds and stores a new record, in the topic that it has or else the one that it belongs to. Returns that. */
@@ -225,5 +264,20 @@ export class Source {
     this.store.close();
     this.pages.close();
     this.#cachePages?.close();
+  }
+
+  #adopt({ topics }: ForeignContents): void {
+    const { store, fold } = this;
+    const chunks = new ForeignChunks(
+      store.segments,
+      new Epoch(store.header.epochNs),
+      ({ startNs, endNs }, reason) => {
+        const detail = `The chunk from ${formatTime(startNs)} to ${formatTime(endNs)} could not be read: ${reason}.`;
+        if (!fold.losses.stretches.gaps.some((gap) => gap.detail === detail))
+          fold.markGap({ fromNs: startNs, toNs: endNs, detail, isCut: false });
+      },
+    );
+    for (const { name, shares } of topics)
+      if (shares.length > 0) store.adopt(new ForeignTrack(channelTopic(name), shares, chunks));
   }
 }

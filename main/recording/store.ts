@@ -1,4 +1,3 @@
-import Type from 'typebox';
 import type { Problem } from '#shared/base/problem.ts';
 import { mergeByTime } from '#shared/data/merge.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
@@ -6,15 +5,13 @@ import { channelOfTopic } from '#shared/model/topics.ts';
 import type { Tables } from '#shared/tables/tables.ts';
 import { ChunkReader } from './chunk-reader.ts';
 import { ChunkTrack, type TrackContext } from './chunk-track.ts';
-import { decodeRecord, ENCODINGS, type Encoding, type RawRecord } from './entry-codec.ts';
+import { decodeRecord, StoredEncoding, type Encoding, type RawRecord } from './entry-codec.ts';
 import { Epoch } from './mcap-layout.ts';
 import type { RecordingHeader } from './recording-header.ts';
 import { SegmentRun, type Destination, type TablesOf } from './segment-run.ts';
 import { SegmentSet } from './segment-set.ts';
 import { SessionTrack } from './session-track.ts';
 import type { Track } from './track.ts';
-
-const StoredEncoding = Type.Enum(ENCODINGS);
 
 interface StoreOptions {
   /** Without one it only reads, from segments that are added to it. */
@@ -115,6 +112,11 @@ export class Store {
     this.#chunkTracks.set(topic, track);
     this.#tracks.set(topic, track);
     return track;
+  }
+
+  /** Takes on a track that is read from elsewhere. */
+  adopt(track: Track): void {
+    this.#tracks.set(track.topic, track);
   }
 
   /** The record at exactly this time, with its topic. */

@@ -18,6 +18,17 @@ const MAX_STEPS = 128;
 export interface Capture {
   timeNs: number;
   ts_mono_ns: number;
+  /** The stamp in its own header, if it has one. */
+  stampNs?: number;
+}
+
+/** Header stamps that lie further apart are of different clocks. */
+const MOST_SKEW_NS = 10e9;
+
+/** The clock by which a capture is compared with the transforms near `sample`. */
+export function clockFor(capture: Capture, sample: Capture): (of: Capture) => number {
+  const isStamped = Math.abs((capture.stampNs ?? NaN) - (sample.stampNs ?? NaN)) < MOST_SKEW_NS;
+  return isStamped ? ({ stampNs = NaN }) => stampNs : ({ ts_mono_ns }) => ts_mono_ns;
 }
 
 export type Sample = FrameInParent & Capture;
@@ -64,18 +75,21 @@ export class TransformReader {
    * The frame's transforms on either side of a capture time, or the nearest alone. In lockstep the clock can stand
    * still, and then the later transform counts; the search never crosses a clock that was set back.
    */
-  around(frame: string, { timeNs, ts_mono_ns }: Capture, atNs: number): [Sample, Sample?] | undefined {
+  around(frame: string, capture: Capture, atNs: number): [Sample, Sample?] | undefined {
+    const { timeNs } = capture;
     const untilNs = Math.min(atNs, timeNs + LATE_TRANSFORM_NS);
     let sample = this.latest(frame, Math.min(timeNs, atNs)) ?? this.next(frame, timeNs, untilNs);
+    const clock = clockFor(capture, sample ?? capture);
+    const capturedNs = clock(capture);
     for (let step = 0; sample && step < MAX_STEPS; step++) {
-      const isEarly: boolean = sample.ts_mono_ns <= ts_mono_ns;
+      const isEarly: boolean = clock(sample) <= capturedNs;
       const other: Sample | undefined = isEarly
         ? this.next(frame, sample.timeNs, untilNs)
         : this.latest(frame, sample.timeNs - 1);
       if (!other) break;
       const [before, after] = isEarly ? [sample, other] : [other, sample];
-      if (after.ts_mono_ns < before.ts_mono_ns) break;
-      if (before.ts_mono_ns <= ts_mono_ns && ts_mono_ns < after.ts_mono_ns) return [before, after];
+      if (!(clock(after) >= clock(before))) break;
+      if (clock(before) <= capturedNs && capturedNs < clock(after)) return [before, after];
       sample = other;
     }
     return sample && [sample];

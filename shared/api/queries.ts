@@ -1,6 +1,7 @@
 // Everything a panel or a command may ask of a source. Times are nanoseconds since the source began.
 import type { Frame } from '../awp/frames.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import type { Figure } from '../codecs/kinds/figures.ts';
 import type { FrameInParent } from '../codecs/kinds/transforms.ts';
 import type { VideoCodec, VideoHold, VideoPacket } from '../codecs/kinds/video.ts';
 import type { StudioRecord } from '../data/records.ts';
@@ -149,10 +150,19 @@ interface Queries {
    * Each moving frame's transform: the newest, however old, or that of another frame's `capture`, interpolated.
    * `newest` is the last message of transforms, and `fault` what is wrong with it.
    */
-  transforms(args: { capture?: Pick<FrameView, 'timeNs' | 'ts_mono_ns'> }): {
+  transforms(args: { capture?: Pick<FrameView, 'timeNs' | 'ts_mono_ns'> & { stampNs?: number } }): {
     transforms: FrameInParent[];
     newest?: FrameStamp;
     fault?: string;
+    /** False while older messages are still being read; ask again. */
+    isComplete: boolean;
+  };
+  /** The figures that a channel shows, or `held` if they are those of `heldKey`. */
+  figures(args: { channel: string; heldKey?: string }): {
+    key: string;
+    figures: Figure[] | 'held';
+    faults: string[];
+    isComplete: boolean;
   };
   /**
    * A 3-vector of a channel over the last `spanNs` of plot time, as packed x, y, z. With a `fixedFrame`, each point is

@@ -59,6 +59,8 @@ export interface ExportFormat {
   about: string;
   /** It is a folder that many exports add to. */
   isDataset?: true;
+  /** It has nothing to write of another program's MCAP. */
+  needsAwp?: true;
   /** It holds one channel of these, which the request names. */
   oneChannelOf?: 'values' | 'pictures';
 }

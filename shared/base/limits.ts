@@ -29,6 +29,8 @@ export const LIMITS = {
   chunkBytes: 1024 * MIB,
   /** What a compressed chunk unpacks to. */
   compressedChunkBytes: 64 * MIB,
+  /** One topic's schema, in another program's file. */
+  messageSchemaBytes: MIB,
   scriptBytes: 8 * MIB,
 
   imageSide: 16_384,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { backProject } from './back-projection.ts';
+import { backProjection } from './back-projection.ts';
 
+const backProject = (payload, schema) => backProjection.decoder({ schema })(payload);
 const floats = (values) => new Uint8Array(Float32Array.from(values).buffer);
 const CAMERA = { format: 'depth32f', width: 2, height: 2, fov_y_rad: Math.PI / 2 };
 

@@ -1,19 +1,17 @@
 // A depth image is also a cloud.
 import { unlessFlaggedDelta, type Codec } from './codec.ts';
 import type { PointCloud } from './kinds/cloud.ts';
-import { pointInView, readLens } from './kinds/lens.ts';
-import { readScalars } from './kinds/picture.ts';
+import { pointInView, readLens, type Lens } from './kinds/lens.ts';
+import { readScalars, type RawLayout } from './kinds/picture.ts';
 import { readRawLayout } from './raw-image.ts';
 
 /** A larger image is thinned evenly to about this many pixels. */
 const MAX_POINTS = 320_000;
 
-/** A `depth32f` image as points in its camera's frame. A pixel with no data is no fault, and gives no point. */
-export function backProject(payload: Uint8Array, schema: Record<string, unknown>): PointCloud {
-  const layout = readRawLayout(schema, payload.length);
-  const lens = readLens(schema);
+/** A depth image as points in its camera's frame. A pixel with no data is no fault, and gives no point. */
+export function backProject(layout: RawLayout & { bytes: Uint8Array }, lens: Lens): PointCloud {
   const { width, height } = layout;
-  const depths = readScalars(payload, layout);
+  const depths = readScalars(layout.bytes, layout);
   const step = Math.ceil(Math.sqrt((width * height) / MAX_POINTS));
   const points = new Float32Array(3 * Math.ceil(width / step) * Math.ceil(height / step));
   let length = 0;
@@ -36,6 +34,6 @@ export const backProjection: Codec<'cloud'> = {
   isKeyframe: unlessFlaggedDelta,
   decoder:
     ({ schema }) =>
-    (payload) =>
-      backProject(payload, schema),
+    (bytes) =>
+      backProject({ ...readRawLayout(schema, bytes.length), bytes }, readLens(schema)),
 };

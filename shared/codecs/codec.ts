@@ -1,5 +1,9 @@
 // What a codec is. Viewers, layers, rules and exports depend on the kind that it gives, never on an encoding.
 import type { PointCloud } from './kinds/cloud.ts';
+import type { FigureUpdate } from './kinds/figures.ts';
+import type { Joint } from './kinds/joints.ts';
+import type { Calibration } from './kinds/lens.ts';
+import type { LogEntry } from './kinds/log.ts';
 import type { Picture } from './kinds/picture.ts';
 import type { SceneGraph } from './kinds/scene.ts';
 import type { Sound } from './kinds/sound.ts';
@@ -12,6 +16,10 @@ export interface Decoded {
   cloud: PointCloud;
   transforms: Transforms;
   scene: SceneGraph;
+  figures: FigureUpdate;
+  calibration: Calibration;
+  joints: Joint[];
+  log: LogEntry;
   audio: Sound;
   /** A tree of numbers, strings, lists and objects. */
   values: unknown;
@@ -22,14 +30,12 @@ export interface Decoded {
 export type Kind = keyof Decoded;
 
 /** What a topic's messages stand for, where one kind covers several things. */
-export type Role = 'color' | 'depth' | 'intensity' | 'proprioception' | 'events';
+export type Role = 'color' | 'depth' | 'intensity' | 'proprioception' | 'pose' | 'events';
 
 export interface Topic {
   id: string;
   /** An AWP modality, or a message encoding such as `cdr` or `protobuf`. */
   encoding: string;
-  /** The message type, in an encoding that has many: `sensor_msgs/msg/Image`. */
-  schemaName?: string;
   /** What is declared of its payloads, with the user's own layout keys laid over that. */
   schema: Record<string, unknown>;
 }

@@ -48,7 +48,7 @@ const ROLES: Record<string, Role> = { 'proprio/json': 'proprioception', 'text/ev
 
 export const json: Codec<'values'> = {
   kind: 'values',
-  matches: ({ encoding }) => isJsonModality(encoding),
+  matches: ({ encoding }) => isJsonModality(encoding) || encoding === 'json',
   isKeyframe: unlessFlaggedDelta,
   decoder: () => (payload, options) => (options?.isExact ? decodeJsonExactly(payload) : decodeJson(payload)),
   isJson: true,

@@ -4,6 +4,7 @@ import { backProjection } from './back-projection.ts';
 import type { Codec, Decoded, Decoder, Kind, Message, Role, Topic } from './codec.ts';
 import { jpeg } from './jpeg.ts';
 import { json, tryDecodeJson } from './json.ts';
+import { MESSAGE_CODECS } from './message-codecs.ts';
 import { pcm } from './pcm.ts';
 import { pointCloud } from './point-cloud.ts';
 import { rawImage } from './raw-image.ts';
@@ -14,6 +15,7 @@ import { mayBeVendorVideo, vendorVideo } from './vendor-video.ts';
 
 /** The first that matches says what a channel mainly is. */
 const CODECS: Codec[] = [
+  ...MESSAGE_CODECS,
   transforms,
   sceneGraph,
   jpeg,
@@ -83,9 +85,10 @@ export function tryDecode<Of extends Kind>(
   channel: Channel,
   kind: Of,
   payload: Uint8Array,
+  options?: { isExact: boolean },
 ): Decoded[Of] | undefined {
   try {
-    return decoderOf(channel, kind)(payload);
+    return decoderOf(channel, kind)(payload, options);
   } catch {
     return undefined;
   }
@@ -110,7 +113,9 @@ export const layoutKeysOf = (channel: Channel, kind: Kind) => matchOf(channel, k
 
 /** The keys with which the user can make a video of a channel that no codec takes. */
 export const unknownLayoutKeys = (channel: Channel) =>
-  matchesOf(channel).length === 0 && mayBeVendorVideo(channel.modality) ? (vendorVideo.layoutKeys ?? []) : [];
+  matchesOf(channel).length === 0 && mayBeVendorVideo(channel.modality, channel.schema)
+    ? (vendorVideo.layoutKeys ?? [])
+    : [];
 
 export const fileExtensionOf = (channel: Channel | undefined) => matchesOf(channel)[0]?.codec.fileExtension;
 

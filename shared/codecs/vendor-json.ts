@@ -4,7 +4,7 @@ import { decodeJson } from './json.ts';
 
 export const vendorJson: Codec<'vendor-values'> = {
   kind: 'vendor-values',
-  matches: ({ encoding }) => encoding.endsWith('json') && !isJsonModality(encoding),
+  matches: ({ encoding }) => encoding !== 'json' && encoding.endsWith('json') && !isJsonModality(encoding),
   isKeyframe: unlessFlaggedDelta,
   decoder: () => (payload) => decodeJson(payload),
 };

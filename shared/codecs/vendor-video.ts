@@ -2,10 +2,11 @@
 import { STANDARD_MODALITIES } from '../awp/tables/modalities.ts';
 import { unlessFlaggedDelta, type Codec, type Topic } from './codec.ts';
 import { VIDEO_CODECS } from './kinds/video.ts';
+import { messageTypeOf } from './messages/message-type.ts';
 import { readVideoUnit, videoCodecNamed } from './video/units.ts';
 
-export const mayBeVendorVideo = (modality: string) =>
-  !STANDARD_MODALITIES.includes(modality) && !modality.endsWith('json');
+export const mayBeVendorVideo = (modality: string, schema: Topic['schema']) =>
+  !messageTypeOf(schema) && !STANDARD_MODALITIES.includes(modality) && !modality.endsWith('json');
 
 /** `codec` comes first, since it is the key that the user sets. */
 const codecOf = ({ encoding, schema }: Topic) =>
@@ -13,8 +14,7 @@ const codecOf = ({ encoding, schema }: Topic) =>
 
 export const vendorVideo: Codec<'video'> = {
   kind: 'video',
-  matches: (topic) =>
-    topic.schemaName === undefined && mayBeVendorVideo(topic.encoding) && codecOf(topic) !== undefined,
+  matches: (topic) => mayBeVendorVideo(topic.encoding, topic.schema) && codecOf(topic) !== undefined,
   isKeyframe: unlessFlaggedDelta,
   decoder(topic) {
     const codec = codecOf(topic) ?? 'h264';

@@ -27,13 +27,19 @@ export interface Integrity {
   clipOf?: { format: LogFormat; chain?: ChainStatus };
 }
 
+/** Whether it is another program's MCAP, such as a ROS 2 bag, which has no AWP in it. */
+export const isForeign = (file: Pick<FileStatus, 'format'> | undefined) => file?.format === 'foreign_mcap';
+
+export const isLog = ({ format = 'mcap' }: Pick<FileStatus, 'format'>) =>
+  format !== 'mcap' && format !== 'foreign_mcap';
+
 export interface FileStatus extends Integrity {
   path: string;
   name: string;
   /** Set if `path` is a URL without its query or password, and so does not lead to the file again. */
   isPrivate?: true;
   /** Absent until it is known. */
-  format?: 'mcap' | LogFormat;
+  format?: 'mcap' | 'foreign_mcap' | LogFormat;
   /** `following` has been read to its end, and has grown since it was opened. `stopped` was cancelled. */
   phase: 'reading' | 'read' | 'following' | 'stopped' | 'failed';
   readBytes: number;

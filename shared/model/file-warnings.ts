@@ -4,6 +4,12 @@ import { describeFileChain, MAX_LISTED_LINES } from './integrity-words.ts';
 
 const SHOWN_LOSSES = 2;
 
+/** Why such a file has notes. A log has one if it joins several. */
+const NOTE_TITLES: Record<string, string> = {
+  mcap: 'This file’s tables were rebuilt.',
+  foreign_mcap: 'Not every topic can be decoded.',
+};
+
 export interface FileWarning {
   kind: 'chain' | 'payload' | 'loss' | 'note';
   title: string;
@@ -36,9 +42,7 @@ export function fileWarnings(file: FileStatus): FileWarning[] {
     ...lossWarning(file),
     file.notes.length > 0 && {
       kind: 'note',
-      // A log has a note if it joins several, and a recording if its tables were wrong.
-      title:
-        file.format === 'mcap' ? 'This file’s tables were rebuilt.' : 'This file holds more than one run.',
+      title: NOTE_TITLES[file.format ?? 'mcap'] ?? 'This file holds more than one run.',
       text: file.notes.join(' '),
     },
   ];

@@ -37,6 +37,8 @@ export interface FoldOptions {
   fromNs: number;
   /** Reads a record that has been applied, since rows point at records in place of copying them. */
   recordAt: (timeNs: number) => StudioRecord | undefined;
+  /** Set if its manifest is the studio's own list of a file's topics, which AWP's schema does not fit. */
+  hasOwnManifest?: boolean;
   /** Without it nothing is found. */
   createChecker?: (fold: Fold) => FoldChecker;
 }
@@ -76,10 +78,10 @@ export class Fold {
   #isTapped = false;
 
   /** On tables that were saved it can be queried, but no record can be applied. */
-  constructor(tables: Tables, { fromNs, recordAt, createChecker }: FoldOptions) {
+  constructor(tables: Tables, { fromNs, recordAt, hasOwnManifest = false, createChecker }: FoldOptions) {
     [this.fromNs, this.#recordAt] = [fromNs, recordAt];
     this.#facts = tables.json('facts', Stored.FoldFacts, { hasTraffic: false });
-    this.manifests = tables.history('manifests', manifestEncoding(tables.pages));
+    this.manifests = tables.history('manifests', manifestEncoding(tables.pages, hasOwnManifest));
     this.events = new EventLog(tables.group('events'));
     this.actions = new ActionTable(tables.group('actions'), (timeNs) => this.submitAt(timeNs));
     this.exchanges = new Exchanges(tables);

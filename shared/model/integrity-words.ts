@@ -10,6 +10,10 @@ const FILE_CLASSES: Record<NonNullable<FileStatus['format']>, { title: string; l
     limits:
       'It holds what one client sent and received. It has no snapshot of the world, so it is not a replay bundle.',
   },
+  foreign_mcap: {
+    title: 'MCAP file',
+    limits: 'It holds the topics that another program logged, and no AWP: no session, action or finding.',
+  },
   audit_record: {
     title: 'Audit record',
     limits:

@@ -11,7 +11,7 @@ export interface ManifestAt {
 }
 
 /** A world sends the same manifest to every agent, so a repeat is neither stored nor read again. */
-export function manifestEncoding(pages: Pages): Encoding<ManifestAt> {
+export function manifestEncoding(pages: Pages, isOwn: boolean): Encoding<ManifestAt> {
   let written: { text: string; ref: number } | undefined;
   let read: { ref: number; manifest: WorldManifest } | undefined;
   return {
@@ -23,7 +23,8 @@ export function manifestEncoding(pages: Pages): Encoding<ManifestAt> {
     read(ref, timeNs) {
       if (read?.ref !== ref) {
         const json = readJson(pages, AnyObject, ref);
-        read = { ref, manifest: conforms('world-manifest', json) ? json : salvageManifest(json).manifest };
+        const isSound = isOwn || conforms('world-manifest', json);
+        read = { ref, manifest: isSound ? (json as WorldManifest) : salvageManifest(json).manifest };
       }
       return { timeNs, manifest: read.manifest };
     },

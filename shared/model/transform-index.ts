@@ -9,8 +9,18 @@ import * as Stored from './stored.ts';
 
 export const MAX_FRAMES = 4096;
 
+/** Stands among the ids of figures for a message that deletes them all. */
+export const CLEARING = '\0';
+
+function keysIn(channel: Channel, payload: Uint8Array): string[] {
+  if (!hasKind(channel, 'figures'))
+    return tryDecode(channel, 'transforms', payload)?.transforms.map(({ frame }) => frame) ?? [];
+  const { clears = false, figures = [] } = tryDecode(channel, 'figures', payload) ?? {};
+  return [...(clears ? [CLEARING] : []), ...figures.map(({ id }) => id)];
+}
+
 /**
- * Which of a session's messages hold each frame's transform. A row is a run of consecutive messages that all have
+ * Which of a session's messages hold each frame's transform, or each figure. A row is a run of consecutive messages that all have
  * the frame, so a world that sends every frame in every message costs one row a frame.
  */
 export class TransformIndex {
@@ -31,9 +41,9 @@ export class TransformIndex {
 
   /** Takes every message of the channel, since one that cannot be read also ends the runs. */
   add(timeNs: number, payload: Uint8Array | undefined): void {
-    const decoded = payload && tryDecode(this.channel, 'transforms', payload);
-    for (const { frame } of decoded?.transforms ?? []) {
-      const runs = this.runs.size < MAX_FRAMES ? this.runs.open(frame) : this.runs.get(frame);
+    for (const frame of payload ? keysIn(this.channel, payload) : []) {
+      const runs =
+        this.runs.size < MAX_FRAMES || frame === CLEARING ? this.runs.open(frame) : this.runs.get(frame);
       if (!runs) continue;
       const last = runs.length - 1;
       if (last >= 0 && runs.get(last, 'lastNs') >= this.last.timeNs) runs.set(last, 'lastNs', timeNs);

@@ -2,15 +2,33 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify';
 import { isLosslessNumber, parse } from 'lossless-json';
+import type { Frame } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { declined } from '#shared/base/problem.ts';
-import { hasKind, valuesAsJson } from '#shared/codecs/registry.ts';
-import { decodeRecord } from '../../recording/entry-codec.ts';
+import { faultOf } from '#shared/codecs/messages/message-type.ts';
+import { hasKind, isJsonText, tryDecode, valuesAsJson } from '#shared/codecs/registry.ts';
+import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
+import { messageFields } from '../../recording/mcap-layout.ts';
 import { viewFrame } from '../queries/frames.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 
-const STAMP_COLUMNS = ['time_s', 'ts_mono_ns', 'seq', 'tick'];
+type Stamps = (bigint | number | undefined)[];
+
+const AWP_STAMPS = {
+  columns: ['time_s', 'ts_mono_ns', 'seq', 'tick'],
+  read: (_: RawRecord, { ts_mono_ns, seq, tick }: Frame): Stamps => [ts_mono_ns, seq, tick],
+};
+
+const FOREIGN_STAMPS = {
+  columns: ['time_s', 'log_time_ns', 'publish_time_ns', 'sequence'],
+  read({ bytes }: RawRecord): Stamps {
+    const { logTime, publishTime, sequence } = messageFields(bytes);
+    return [logTime, publishTime, sequence];
+  },
+};
+
 const MAX_COLUMNS = 4096;
 
 /** A spreadsheet would run such text as a formula. Numbers do not come through here, so `-1` stays a number. */
@@ -19,26 +37,37 @@ const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${te
 function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
   const choices = source.store.channels.filter(({ channel }) => {
     const declared = manifest && findChannel(manifest, channel);
-    return !declared || hasKind(declared, 'values');
+    return !declared || (hasKind(declared, 'values') && faultOf(declared) === undefined);
   });
   const chosen =
     asked === undefined && choices.length === 1
       ? choices[0]
       : choices.find(({ channel }) => channel === asked);
   if (chosen) return chosen;
+  const declared = manifest && findChannel(manifest, asked ?? '');
+  const fault = declared && faultOf(declared);
+  if (fault !== undefined) throw declined(`“${asked}” cannot be decoded`, { detail: fault });
+  const kind = source.foreign
+    ? { frames: 'messages', channels: 'topics' }
+    : { frames: 'JSON frames', channels: 'JSON channels with frames' };
   const names = choices.map(({ channel }) => channel).join(', ');
-  throw declined(asked === undefined ? 'A CSV holds one channel' : `There are no JSON frames on “${asked}”`, {
-    detail: names ? `The JSON channels with frames are: ${names}.` : 'This source has no JSON frames.',
-    advice: names && 'Choose one of them.',
-    commandAdvice: names && 'Name one of them with --channel.',
-  });
+  throw declined(
+    asked === undefined ? 'A CSV holds one channel' : `There are no ${kind.frames} on “${asked}”`,
+    {
+      detail: names ? `The ${kind.channels} are: ${names}.` : `This source has no ${kind.frames}.`,
+      advice: names && 'Choose one of them.',
+      commandAdvice: names && 'Name one of them with --channel.',
+    },
+  );
 }
 
 type Cells = Map<string, string>;
 
 /** Adds a cell for each leaf. Its key is the leaf's path as JSON, less the closing bracket. */
 function flatten(value: unknown, key: string, cells: Cells): Cells {
-  if (isLosslessNumber(value) || typeof value === 'boolean') return cells.set(key, String(value));
+  if (typeof value === 'boolean' || typeof value === 'number' || typeof value === 'bigint')
+    return cells.set(key, String(value));
+  if (isLosslessNumber(value)) return cells.set(key, String(value));
   if (typeof value === 'string') return cells.set(key, asText(value));
   const prefix = key === '[' ? key : `${key},`;
   if (Array.isArray(value)) value.forEach((item, index) => flatten(item, `${prefix}${index}`, cells));
@@ -48,28 +77,34 @@ function flatten(value: unknown, key: string, cells: Cells): Cells {
   return cells;
 }
 
-function headingOf(path: ValuePath): string {
-  const label = plainLabel(path);
-  return asText(STAMP_COLUMNS.includes(label) ? `payload.${label}` : label);
+/** With every digit of JSON text. Nothing if it cannot be decoded. */
+function exactValues(channel: Channel | undefined, payload: Uint8Array): unknown {
+  if (channel && hasKind(channel, 'values') && !isJsonText(channel))
+    return tryDecode(channel, 'values', payload, { isExact: true });
+  const text = valuesAsJson(channel, payload);
+  return text && parse(text, null, { onDuplicateKey: ({ newValue }) => newValue });
 }
 
 /** A row a frame. The first pass finds the columns, since a later frame may have values that the first lacks. */
 export const writeCsv: Exporter = async (run, path) => {
   const { channel, track } = chooseChannel(run);
+  const stamps = run.source.foreign ? FOREIGN_STAMPS : AWP_STAMPS;
+  const undecodable = run.source.foreign ? 'messages that cannot be decoded' : 'frames that are not JSON';
+  function headingOf(valuePath: ValuePath): string {
+    const label = plainLabel(valuePath);
+    return asText(stamps.columns.includes(label) ? `payload.${label}` : label);
+  }
   async function* frames(number: number) {
     for await (const raw of run.records([track], { number, of: 2 })) {
       const record = decodeRecord(raw);
       const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
       const view = viewFrame(run.source, channel, record);
-      const text =
-        view && !unusable && valuesAsJson(run.declaredAt(channel, view.timeNs), view.frame.payload);
-      if (text) {
-        const value = parse(text, null, {
-          onDuplicateKey: ({ newValue }) => newValue,
-        });
-        yield { view, cells: flatten(value, '[', new Map()) };
+      const values =
+        view && !unusable ? exactValues(run.declaredAt(channel, view.timeNs), view.frame.payload) : undefined;
+      if (view && values !== undefined) {
+        yield { raw, view, cells: flatten(values, '[', new Map()) };
       } else if (number === 0) {
-        run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : 'frames that are not JSON'));
+        run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable));
       }
     }
   }
@@ -89,14 +124,11 @@ export const writeCsv: Exporter = async (run, path) => {
 
   async function* rows() {
     const paths = [...columns].map((key) => JSON.parse(`${key}]`) as ValuePath);
-    yield [...STAMP_COLUMNS, ...distinctLabels(paths, headingOf).map(asText)];
-    for await (const { view, cells } of frames(1)) {
-      const { ts_mono_ns, seq, tick } = view.frame;
+    yield [...stamps.columns, ...distinctLabels(paths, headingOf).map(asText)];
+    for await (const { raw, view, cells } of frames(1)) {
       yield [
         (view.timeNs / 1e9).toFixed(9),
-        ts_mono_ns,
-        seq,
-        tick,
+        ...stamps.read(raw, view.frame),
         ...[...columns].map((key) => cells.get(key)),
       ];
     }

@@ -8,10 +8,11 @@ import { studioHome } from '../../system/home.ts';
 import { whyNotCreated } from '../../system/file-faults.ts';
 import { startDraft, sweepScratch } from '../../system/scratch.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
+import { requireAwp } from '../../recording/not-ours.ts';
 import { findSession, refuseOverlap, sessionRef, withSession } from '../queries/one-session.ts';
 import { supersededParts } from './dataset-parts.ts';
 import { clampRange, ExportRun, type ExportSubject } from './export-run.ts';
-import { findExport } from './registry.ts';
+import { EXPORTS, findExport } from './registry.ts';
 
 const REPLACES_PART =
   'replaces that part with the rows of this source, even if they hold less, as an audit record’s do. The parts of other sessions stay.';
@@ -60,7 +61,11 @@ async function writeExport(
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string[]> {
-  const { isDataset, isOfOneSession, load } = findExport(format);
+  const { isDataset, isOfOneSession, needsAwp, load } = findExport(format);
+  if (needsAwp) {
+    const others = EXPORTS.filter((each) => !each.needsAwp).map(({ id }) => id);
+    requireAwp(subject.source, `The formats for such a file are: ${others.join(', ')}.`);
+  }
   const range = clampRange(subject, asked);
   if (isOfOneSession) {
     const advice = { advice: 'Choose one session to export.', commandAdvice: 'Name one with --session ID.' };
@@ -72,7 +77,7 @@ async function writeExport(
   try {
     if (!isDataset) await checkTarget(subject, path, mayReplace);
     await mkdir(dirname(path), { recursive: true });
-    const write = await load();
+    const write = await load(subject.source);
     await write(run, draft);
     signal.throwIfAborted();
     await requireReadable(subject.source);

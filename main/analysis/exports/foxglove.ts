@@ -1,10 +1,8 @@
-import { open } from 'node:fs/promises';
-import { McapWriter, type Schema } from '@mcap/core';
+import type { McapWriter, Schema } from '@mcap/core';
 import { isObject } from '#shared/base/json.ts';
 import type { Kind } from '#shared/codecs/codec.ts';
 import { isJsonText, isVideo, mainKindOf, tryDecodeValues, valuesAsJson } from '#shared/codecs/registry.ts';
 import { channelOfTopic, HEARTBEAT_TOPIC } from '#shared/model/topics.ts';
-import { PRODUCT } from '#shared/base/product.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
 import { viewFrame } from '../queries/frames.ts';
@@ -15,6 +13,7 @@ import { foxgloveCodec, type FoxgloveName } from './foxglove-protobuf.ts';
 import { FoxgloveVideos } from './foxglove-video.ts';
 import { SceneUpdates } from './foxglove-scene.ts';
 import { toJsonSchema, widen, type Shape } from './json-shape.ts';
+import { withMcapFile } from './mcap-file.ts';
 
 const [INFO, ERROR] = [2, 4];
 const MEDIA: (Kind | undefined)[] = ['picture', 'video', 'audio', 'cloud'];
@@ -155,26 +154,11 @@ class FoxgloveFile {
 }
 
 /** MCAP in Foxglove's schemas. Each channel's frame from before the range is written at its start. */
-export const writeFoxglove: Exporter = async (run, path) => {
-  const handle = await open(path, 'wx');
-  let position = 0n;
-  const writable = {
-    position: () => position,
-    write(bytes: Uint8Array) {
-      position += BigInt(bytes.length);
-      return handle.writeFile(bytes);
-    },
-  };
-  try {
-    const writer = new McapWriter({ writable });
-    await writer.start({ profile: '', library: `${PRODUCT.name} ${PRODUCT.version}` });
+export const writeFoxglove: Exporter = (run, path) =>
+  withMcapFile(path, { profile: '', isCompressed: false }, async (writer) => {
     const context = run.context().filter(({ encoding }) => encoding !== 'json');
     const file = new FoxgloveFile(run, writer, await shapesOf(run, context));
     for (const raw of context) await file.add(raw);
     const tracks = run.source.store.tracks.filter(({ topic }) => topic !== HEARTBEAT_TOPIC);
     for await (const raw of run.records(tracks, { number: 1, of: 2 })) await file.add(raw);
-    await writer.end();
-  } finally {
-    await handle.close();
-  }
-};
+  });

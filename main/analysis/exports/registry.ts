@@ -1,5 +1,6 @@
 import type { ExportFormat } from '#shared/api/recordings.ts';
 import { declined } from '#shared/base/problem.ts';
+import type { Source } from '../../recording/source.ts';
 import type { Exporter } from './export-run.ts';
 
 interface Export extends ExportFormat {
@@ -8,8 +9,11 @@ interface Export extends ExportFormat {
   /** Whether it shows findings, so that every payload has to be checked. */
   showsFindings?: true;
   /** Each brings large libraries, so it is loaded when it is first used. */
-  load: () => Promise<Exporter>;
+  load: (source: Source) => Promise<Exporter>;
 }
+
+/** Foxglove and Rerun read such a file as it is, so a clip of it serves for them too. */
+const foreignClip = async () => (await import('./foreign-clip.ts')).writeForeignClip;
 
 export const EXPORTS: Export[] = [
   {
@@ -17,7 +21,7 @@ export const EXPORTS: Export[] = [
     title: 'Recording',
     suffix: '.mcap',
     about: 'A clip that the studio opens like any recording.',
-    load: async () => (await import('./clip.ts')).writeClip,
+    load: async ({ foreign }) => (foreign ? foreignClip() : (await import('./clip.ts')).writeClip),
   },
   {
     id: 'foxglove',
@@ -25,13 +29,14 @@ export const EXPORTS: Export[] = [
     suffix: '.foxglove.mcap',
     about: 'MCAP in Foxglove’s schemas: images, clouds, transforms and JSON.',
     isOfOneSession: true,
-    load: async () => (await import('./foxglove.ts')).writeFoxglove,
+    load: async ({ foreign }) => (foreign ? foreignClip() : (await import('./foxglove.ts')).writeFoxglove),
   },
   {
     id: 'trace',
     title: 'Wire trace',
     suffix: '.jsonl',
     about: 'The protocol’s trace format, a message a line.',
+    needsAwp: true,
     isOfOneSession: true,
     load: async () => (await import('./trace.ts')).writeTrace,
   },
@@ -39,7 +44,7 @@ export const EXPORTS: Export[] = [
     id: 'csv',
     title: 'CSV',
     suffix: '.csv',
-    about: 'One JSON channel, a row a frame and a column a value.',
+    about: 'One channel of values, a row a frame and a column a value.',
     isOfOneSession: true,
     oneChannelOf: 'values',
     load: async () => (await import('./csv.ts')).writeCsv,
@@ -58,6 +63,7 @@ export const EXPORTS: Export[] = [
     title: 'Parquet dataset',
     suffix: '',
     about: 'A folder with two tables, actions and steps. Many sessions can share it.',
+    needsAwp: true,
     isDataset: true,
     load: async () => (await import('./parquet.ts')).writeParquet,
   },

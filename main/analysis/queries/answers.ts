@@ -5,6 +5,7 @@ import { manifestChanges } from '#shared/model/manifest-changes.ts';
 import type { Source } from '../../recording/source.ts';
 import { basisOf } from './basis.ts';
 import { extentOf } from './extent.ts';
+import { Figures } from './figures.ts';
 import { channelStats, latestFrame, recentFrames, withOwnPayload } from './frames.ts';
 import { lanesOf } from './lanes.ts';
 import { PlaceSearch } from './places.ts';
@@ -25,6 +26,7 @@ export function createAnswers(data: Source): Answers {
   const signals = new Signals(data);
   const transforms = new Transforms(data);
   const videos = new Videos(data);
+  const figures = new Figures(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
   let search: PlaceSearch | undefined;
   const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
@@ -50,6 +52,7 @@ export function createAnswers(data: Source): Answers {
     video: (args, atNs) => videos.query(args, atNs),
     frames: (args, atNs) => recentFrames(data, args, atNs),
     transforms: (args, atNs) => transforms.query(args, atNs),
+    figures: (args, atNs) => figures.query(args, atNs),
     trail: (args, atNs) => trail(data, transforms, args, atNs),
     signals: (args, atNs) => signals.query(args, atNs),
     actions: ({ limit, onlyOpen }, atNs) =>

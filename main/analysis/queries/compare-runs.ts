@@ -3,6 +3,7 @@ import type { Comparison } from '#shared/model/comparison.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
+import { requireAwp } from '../../recording/not-ours.ts';
 import { findSession, refuseOverlap, withSession } from './one-session.ts';
 import type { Source } from '../../recording/source.ts';
 import { compareSources } from './compare.ts';
@@ -36,6 +37,7 @@ export async function compareRuns(
   signal: AbortSignal,
   { sessionA, sessionB, ignoredChannels = [] }: Choice = {},
 ): Promise<Comparison> {
+  for (const source of [a, b]) requireAwp(source);
   checkChannels([a, b], ignoredChannels);
   await Promise.all([a, b].map(requireReadable));
   const notes: string[] = [];

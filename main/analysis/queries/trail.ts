@@ -1,8 +1,9 @@
 import type { QueryArgs } from '#shared/api/queries.ts';
 import type { Vec3 } from '#shared/awp/schemas/common.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { isNumbers } from '#shared/codecs/json.ts';
-import { tryDecodeValues } from '#shared/codecs/registry.ts';
+import { roleOf, tryDecode, tryDecodeValues } from '#shared/codecs/registry.ts';
 import { countAtMostNear } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
@@ -18,6 +19,16 @@ const frameAlong = (values: unknown, keys: string[]) =>
     .map((_, depth) => valueAt(values, [...keys.slice(0, depth), 'frame']))
     .findLast((frame) => typeof frame === 'string');
 
+/** A channel of poses has one place, whatever the keys. */
+function placeIn(channel: Channel | undefined, payload: Uint8Array, keys: string[]) {
+  if (channel && roleOf(channel) === 'pose') {
+    const [figure] = tryDecode(channel, 'figures', payload)?.figures ?? [];
+    return { point: figure?.shapes[0]?.pose.p_m, named: figure?.frame };
+  }
+  const values = tryDecodeValues(channel, payload);
+  return { point: valueAt(values, keys), named: frameAlong(values, keys) };
+}
+
 export function trail(
   source: Source,
   transforms: Transforms,
@@ -27,7 +38,7 @@ export function trail(
   const track = source.store.track(channelTopic(channel));
   if (!track) return new Float32Array();
   const { plotNs, session } = source.fold.momentAt(atNs);
-  const first = track.countUpTo(session?.openedNs ?? 0);
+  const first = track.countUpTo(session?.openedNs ?? -1);
   const end = track.countUpTo(atNs);
   const viewAt = (index: number) => viewFrame(source, channel, track.at(index));
   const start =
@@ -52,10 +63,9 @@ export function trail(
       timeNs,
       frame: { payload, ts_mono_ns },
     } = held;
-    const values = tryDecodeValues(source.fold.channelAt(channel, timeNs), payload);
-    const point = valueAt(values, keys);
+    const { point, named } = placeIn(source.fold.channelAt(channel, timeNs), payload, keys);
     if (!isNumbers<Vec3>(point, 3)) continue;
-    const from = frameAlong(values, keys) ?? frame;
+    const from = named ?? frame;
     points.push(
       ...((place && from !== undefined ? place(point, from, { timeNs, ts_mono_ns }) : point) ?? []),
     );

@@ -39,7 +39,7 @@ export interface Recording {
 }
 
 export interface RecordingInfo {
-  format: 'mcap' | 'audit_record' | 'replay_bundle' | 'trace';
+  format: 'mcap' | 'foreign_mcap' | 'audit_record' | 'replay_bundle' | 'trace';
   /** False if the file was cut short, or a part of it could not be read. */
   complete: boolean;
   world: string | null;
@@ -49,7 +49,8 @@ export interface RecordingInfo {
   to_s: number;
   /** False for a log that has only the hashes of frames. */
   has_payloads: boolean;
-  channels: { name: string; modality: string | null; frames: number }[];
+  /** A topic of another program's MCAP has its message `type`, and a `problem` if it cannot be decoded. */
+  channels: { name: string; modality: string | null; frames: number; type?: string; problem?: string }[];
   /** What is missing, a sentence each. */
   losses: string[];
   notes: string[];

@@ -5,6 +5,10 @@ const GZIP_MAGIC = [0x1f, 0x8b];
 /** Room for a gzip header with a file's name, and for the tables of its first block. */
 export const HEAD_BYTES = 1024;
 
+/** It lists the files of a ROS 2 bag, and stands for that bag. */
+export const BAG_METADATA = 'metadata.yaml';
+export const MAX_METADATA_BYTES = 16 * 1024 * 1024;
+
 const beginsWith = (head: Buffer, magic: readonly number[]) => magic.every((byte, at) => head[at] === byte);
 
 /** By a file's first bytes. What is no recording is taken for a log. */

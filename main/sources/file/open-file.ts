@@ -1,21 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
 import { isRemote } from '#shared/base/remote-address.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { ALL_TIME } from '#shared/model/losses.ts';
+import { DiskFile } from '../../recording/disk-file.ts';
 import { isLarge, type IndexCache, type IndexEntry } from '../../recording/index-cache.ts';
 import { notOurs } from '../../recording/not-ours.ts';
 import { listSegments, segmentsWithin } from '../../recording/segment-run.ts';
 import { shownAddress } from '../../system/file-address.ts';
 import { GZIP_READ_BYTES } from '../../system/gunzip.ts';
-import { HEAD_BYTES, kindOf } from './file-kind.ts';
+import { BAG_METADATA, HEAD_BYTES, kindOf } from './file-kind.ts';
 import type { FileReading } from './file-reading.ts';
+import type { ForeignOptions } from './foreign-file.ts';
 import { unpack } from './gzipped-recording.ts';
 import { fromAttachment, fromCache } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
+import { mcapOnDisk, openIfForeign } from './mcap-file.ts';
 import { openRemote } from './open-remote.ts';
 import { RecordingFile } from './recording-file.ts';
 import { openSegments } from './segments.ts';
@@ -39,13 +42,23 @@ export interface OpenOptions {
 
 export type OpenedFile = FileReading & { index?: IndexEntry };
 
-function pathsOf(path: string, within = ALL_TIME): [string, ...string[]] {
+/** Nothing for a folder with no segments. */
+function pathsOf(path: string, within = ALL_TIME): [string, ...string[]] | undefined {
   const stats = statSync(path);
   if (stats.isFile()) return [path];
   if (!stats.isDirectory()) throw notOurs('a pipe or a device');
   const [first, ...others] = segmentsWithin(listSegments(path), within).map((segment) => segment.path);
-  if (first === undefined) throw notOurs('a folder; open the files in it');
-  return [first, ...others];
+  return first === undefined ? undefined : [first, ...others];
+}
+
+async function openBagFolder(folder: string, options: ForeignOptions): Promise<FileReading> {
+  const [{ bagFilesIn }, { openBag }] = await Promise.all([
+    import('./bag-folder.ts'),
+    import('./foreign-file.ts'),
+  ]);
+  const names = bagFilesIn(folder);
+  if (!names) throw notOurs('a folder; open the files in it');
+  return openBag(names, (name) => mcapOnDisk(join(folder, name)), options);
 }
 
 function headOf(path: string): Buffer {
@@ -62,6 +75,8 @@ async function open(
 ): Promise<OpenedFile> {
   if (isRemote(path)) return openRemote(path, { scratchFolder, usesTables, logWorker, signal });
   const paths = pathsOf(path, within);
+  if (!paths || basename(path) === BAG_METADATA)
+    return openBagFolder(paths ? dirname(path) : path, { scratchFolder, signal });
   const index = indexes?.entryFor(paths);
   const cached = usesTables && index && fromCache(paths, index, scratchFolder);
   if (cached) return cached;
@@ -69,7 +84,10 @@ async function open(
   const { isRecording, isGzipped } =
     paths[0] === path ? kindOf(headOf(path)) : { isRecording: true, isGzipped: false };
   if (isRecording && !isGzipped) {
-    const segments = openSegments(paths);
+    const lone = paths[0] === path ? mcapOnDisk(path) : undefined;
+    const foreign = lone && (await openIfForeign(lone, { scratchFolder, signal }));
+    if (foreign) return foreign;
+    const segments = openSegments(paths, lone);
     const own = usesTables && fromAttachment(segments, scratchFolder, indexes?.options);
     return own || Object.assign(new RecordingFile(segments, scratchFolder), { index });
   }
@@ -77,7 +95,9 @@ async function open(
   const scratch = join(scratchFolder, `${randomUUID()}.mcap`);
   if (isRecording) {
     const chunks = createReadStream(path, { highWaterMark: GZIP_READ_BYTES, signal });
-    return new RecordingFile(openSegments(paths, await unpack(chunks, scratch)), scratchFolder);
+    const content = { ...(await unpack(chunks, scratch)), name: basename(path), file: new DiskFile(path) };
+    const foreign = await openIfForeign(content, { scratchFolder, signal });
+    return foreign ?? new RecordingFile(openSegments(paths, content), scratchFolder);
   }
 
   const kept = isLarge(statSync(path).size, 0, indexes?.options) ? index?.claimRecords() : undefined;

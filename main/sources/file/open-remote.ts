@@ -1,19 +1,25 @@
 // A recording on a server is read in place, by ranges, if it has tables. Anything else is fetched once, as a stream.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { notOurs } from '../../recording/not-ours.ts';
 import { BLOCK_BYTES } from '../../recording/remote/block-cache.ts';
 import { probe } from '../../recording/remote/download.ts';
 import { remoteBytes } from '../../recording/remote/remote-bytes.ts';
 import { RemoteFile } from '../../recording/remote/remote-file.ts';
 import { scratchSink } from '../../recording/sink.ts';
+import { nameOf, shownAddress } from '../../system/file-address.ts';
+import type { McapFile } from '../foreign/records.ts';
 import { DownloadedRecording } from './downloaded-recording.ts';
-import { kindOf } from './file-kind.ts';
+import { BAG_METADATA, kindOf, MAX_METADATA_BYTES } from './file-kind.ts';
 import type { FileReading } from './file-reading.ts';
 import { unpack, type Unpacked } from './gzipped-recording.ts';
 import { fromAttachment } from './indexed-file.ts';
 import { LogFile } from './log-file.ts';
+import { openIfForeign } from './mcap-file.ts';
 import { RecordingFile } from './recording-file.ts';
 import { openSegments } from './segments.ts';
+
+type Probed = Awaited<ReturnType<typeof probe>>;
 
 interface RemoteOptions {
   scratchFolder: string;
@@ -37,29 +43,66 @@ async function copied(pieces: AsyncIterable<Buffer>, scratchPath: string): Promi
   }
 }
 
-export async function openRemote(
-  address: string,
-  { scratchFolder, usesTables, logWorker, signal }: RemoteOptions,
-): Promise<FileReading> {
+/** In place if its server takes ranges. One that has to be walked through is copied first. */
+async function remoteMcap(
+  { version, head }: Probed,
+  { scratchFolder, signal }: RemoteOptions,
+): Promise<McapFile & Unpacked & { file: RemoteFile }> {
+  const [file, { isGzipped }] = [new RemoteFile({ version }), kindOf(head)];
+  const [name, { size, takesRanges }] = [nameOf(file.path), version];
+  const local = async () => {
+    const scratch = join(scratchFolder, `${randomUUID()}.mcap`);
+    return { ...(await (isGzipped ? unpack : copied)(file.copy(signal), scratch)), name, file };
+  };
+  if (isGzipped || !takesRanges || size === undefined) return local();
+  const { entry: fetcher } = await import('../../recording/remote/fetch-thread.ts');
+  return { name, file, size, bytes: remoteBytes({ version, size, fetcher }, head), local };
+}
+
+/** The address of a file beside another. A query is kept, since a token may be good for a whole folder. */
+function siblingOf(address: string, name: string): string {
+  if (/^s3:/i.test(address)) return address.replace(/[^/]*$/, () => name);
+  const url = new URL(address);
+  url.pathname = url.pathname.replace(/[^/]*$/, () => encodeURIComponent(name));
+  return url.href;
+}
+
+async function openRemoteBag(address: string, options: RemoteOptions): Promise<FileReading> {
+  const [{ listedFiles }, { openBag }] = await Promise.all([
+    import('../foreign/bag-metadata.ts'),
+    import('./foreign-file.ts'),
+  ]);
+  const fetchHead = (name: string, to: number) =>
+    probe(siblingOf(address, name), { to, signal: options.signal });
+  const names = listedFiles(
+    new TextDecoder().decode((await fetchHead(BAG_METADATA, MAX_METADATA_BYTES)).head),
+  );
+  if (!names) throw notOurs(`a ${BAG_METADATA} that lists no files of a ROS 2 bag`);
+  return openBag(names, async (name) => remoteMcap(await fetchHead(name, BLOCK_BYTES), options), options);
+}
+
+export async function openRemote(address: string, options: RemoteOptions): Promise<FileReading> {
+  const { scratchFolder, usesTables, logWorker, signal } = options;
+  if (nameOf(address) === BAG_METADATA) return openRemoteBag(address, options);
+  // The address of a bag's folder has no content of its own, or is a server's listing.
+  if (/^[^/]+\/\/[^/]+\/.+\/$/.test(shownAddress(address))) return openRemoteBag(address, options);
   const { version, head } = await probe(address, { to: BLOCK_BYTES, signal });
-  const [file, { isRecording, isGzipped }] = [new RemoteFile({ version }), kindOf(head)];
-  const [scratch, { size, takesRanges }] = [join(scratchFolder, `${randomUUID()}.mcap`), version];
+  const [scratch, { isRecording, isGzipped }] = [join(scratchFolder, `${randomUUID()}.mcap`), kindOf(head)];
   if (!isRecording)
     return new LogFile(
-      { path: file.path, isGzipped, remote: version },
+      { path: shownAddress(address), isGzipped, remote: version },
       { scratch },
       scratchFolder,
       logWorker,
     );
-  if (isGzipped || !takesRanges || size === undefined) {
-    const content = await (isGzipped ? unpack : copied)(file.copy(signal), scratch);
-    return new RecordingFile(openSegments([file.path], { ...content, file }), scratchFolder);
-  }
 
-  const { entry: fetcher } = await import('../../recording/remote/fetch-thread.ts');
-  const remote = remoteBytes({ version, size, fetcher }, head);
+  const content = await remoteMcap({ version, head }, options);
+  const foreign = await openIfForeign(content, options);
+  const { file, bytes: remote, size } = content;
+  if (foreign || !content.local)
+    return foreign ?? new RecordingFile(openSegments([file.path], content), scratchFolder);
   try {
-    const segments = usesTables && openSegments([file.path], { bytes: remote, size, file });
+    const segments = usesTables && openSegments([file.path], content);
     const own = segments && fromAttachment(segments, scratchFolder, undefined);
     // Checking the tables against every record would fetch all of the file. Each chunk is still checked as it is read.
     if (own) return { ...own, isUnverified: false };

@@ -1,6 +1,6 @@
 // What to say of a file in which no log record was found.
 import type { ProblemError } from '#shared/base/problem.ts';
-import { notOurs } from '../../recording/not-ours.ts';
+import { needsConversion, notOurs } from '../../recording/not-ours.ts';
 
 const QUOTED_CHARACTERS = 24;
 
@@ -27,6 +27,8 @@ export const isBinary = (head: Buffer) => head.includes(0) && !/^\s*[{\0]/.test(
 /** A binary format names itself in its first bytes, so those are quoted. Text is not, since it may be a token. */
 export function notALog(head: Buffer): ProblemError {
   const text = decode(head);
+  if (text.startsWith('#ROSBAG V')) return needsConversion('ros1');
+  if (text.startsWith('SQLite format 3')) return needsConversion('sqlite');
   const kind = NEAR_MISSES.find(([pattern]) => pattern.test(text))?.[1];
   if (kind !== undefined) return notOurs(kind);
   if (!head.includes(0)) return notOurs('plain text');

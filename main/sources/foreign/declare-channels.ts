@@ -1,0 +1,76 @@
+// Describes the topics as a manifest's channels, so that every viewer and export can take them.
+import { posix } from 'node:path';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import type { Calibration } from '#shared/codecs/kinds/lens.ts';
+import { frameOf } from '#shared/codecs/messages/fields.ts';
+import { decoderOf, hasKind, isPicture, tryDecode } from '#shared/codecs/registry.ts';
+import { channelTopic } from '#shared/model/topics.ts';
+import type { ForeignTopic } from '../../recording/foreign-contents.ts';
+import type { Source } from '../../recording/source.ts';
+import { declareType, firstLineOf } from './declare-type.ts';
+
+/** One bad message does not make a bad topic. */
+const TRIED_MESSAGES = 3;
+
+function* firstPayloads({ store }: Source, { id }: Channel): Generator<Uint8Array> {
+  for (const record of store.track(channelTopic(id))?.read(0, TRIED_MESSAGES) ?? [])
+    if (record.kind === 'frame') yield record.frame.payload;
+}
+
+/** What the first message that decodes says of the topic, or else why none does. */
+function survey(source: Source, channel: Channel): Record<string, unknown> {
+  let found = {};
+  for (const payload of firstPayloads(source, channel)) {
+    try {
+      const frame = frameOf(decoderOf(channel, 'values')(payload));
+      if (!isPicture(channel)) return { frame };
+      const { format, width, height }: { format?: string; width?: number; height?: number } =
+        tryDecode(channel, 'picture', payload) ?? {};
+      return { frame, format, width, height, camera_axes: 'z-forward' };
+    } catch (error) {
+      found = { fault: `Its messages cannot be decoded: ${firstLineOf(error)}` };
+    }
+  }
+  return found;
+}
+
+/** ROS puts a camera's calibration beside its pictures, or above their compressed forms. Failing that, they share a frame. */
+function calibrationOf(
+  picture: Channel,
+  calibrations: [topic: string, Calibration][],
+): Calibration | undefined {
+  const inFrame = calibrations.filter(([, { frame }]) => frame === picture.schema.frame);
+  const near = inFrame
+    .filter(([topic]) => picture.id.startsWith(posix.dirname(topic)))
+    .sort(([a], [b]) => posix.dirname(b).length - posix.dirname(a).length);
+  return (near[0] ?? inFrame[0])?.[1];
+}
+
+/** Unless `readsEvery`, only the topics of cameras have a message read. */
+export function declareChannels(source: Source, topics: ForeignTopic[], readsEvery: boolean): Channel[] {
+  const channels = topics.map((topic): Channel => {
+    const type = declareType(topic);
+    const declared: Channel = {
+      id: topic.name,
+      modality: topic.channel.messageEncoding,
+      rate_hz: type.messages > 1 && source.endNs > 0 ? (1e9 * type.messages) / source.endNs : null,
+      loss_class: 'reliable',
+      schema: { ...type },
+    };
+    const isSurveyed = hasKind(declared, 'values') && (readsEvery || isPicture(declared));
+    return isSurveyed
+      ? { ...declared, schema: { ...declared.schema, ...survey(source, declared) } }
+      : declared;
+  });
+  const calibrations = channels
+    .filter((channel) => hasKind(channel, 'calibration'))
+    .flatMap((channel): [string, Calibration][] => {
+      const [payload] = firstPayloads(source, channel);
+      const calibration = payload && tryDecode(channel, 'calibration', payload);
+      return calibration ? [[channel.id, calibration]] : [];
+    });
+  return channels.map((channel) => {
+    const intrinsics = isPicture(channel) ? calibrationOf(channel, calibrations) : undefined;
+    return intrinsics ? { ...channel, schema: { ...channel.schema, intrinsics } } : channel;
+  });
+}
