@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
+import { requireAwp } from '#main/recording/not-ours.ts';
 import { shownAddress } from '#main/system/file-address.ts';
 import type { ActionRow, ComparedAction, Comparison } from '#shared/model/comparison.ts';
 import { formatTime, printable } from '#shared/base/format.ts';
@@ -93,6 +94,7 @@ async function diff(
             [pathA, a],
             [pathB, b],
           ] as const) {
+            requireAwp(source);
             // Two files with nothing in them must not pass for the same run.
             if (!source.fold.sessions.at())
               throw new ProblemError({

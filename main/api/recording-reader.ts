@@ -13,6 +13,7 @@ import { videoAt } from '../analysis/queries/video.ts';
 import { findExport } from '../analysis/exports/registry.ts';
 import { OpenedRecording } from '../analysis/opened-recording.ts';
 import type { Recording } from '../analysis/recording.ts';
+import { requireAwp } from '../recording/not-ours.ts';
 import type { Source } from '../recording/source.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
 import { decodeFrame, type FrameToDecode } from './decode-frame.ts';

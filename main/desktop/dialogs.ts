@@ -13,7 +13,7 @@ const OPEN_DIALOGS: Record<Exclude<PathPurpose, 'export-file'>, OpenDialogOption
   logs: {
     title: 'Open recordings or logs',
     filters: [
-      { name: 'Recordings and logs', extensions: ['mcap', 'jsonl', 'ndjson', 'gz', 'log'] },
+      { name: 'Recordings, bags and logs', extensions: ['mcap', 'yaml', 'jsonl', 'ndjson', 'gz', 'log'] },
       ALL_FILES,
     ],
     properties: ['openFile', 'multiSelections'],

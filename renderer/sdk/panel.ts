@@ -33,6 +33,8 @@ export interface PanelKind {
   views?: (channel: Channel) => boolean;
   /** Where it opens when the layout has no panel of its kind to put it beside. */
   home: 'left' | 'stage' | 'side' | 'below' | 'right';
+  /** It is of use on another program's file too, as every viewer of a channel is. */
+  worksWithoutAwp?: true;
   /** The height that it needs to be of use. Opening it makes that much room. */
   roomPx?: number;
 }

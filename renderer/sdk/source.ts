@@ -9,6 +9,7 @@ import type { Moment, SessionFacts } from '#shared/model/moment.ts';
 import type { ActionRef, Extent, StepUnit } from '#shared/model/timeline.ts';
 import type { Pose } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import type { Dock } from './panel.ts';
 import { useStudio } from './studio.ts';
 
@@ -69,7 +70,7 @@ export const infoOf = (id: SourceId) =>
 export const shownSessionOf = (source: SourceInfo | undefined) => source?.file?.sessions?.shown?.number;
 
 export const workspaceOf = ({ file }: SourceInfo, state: SourceState | undefined): WorkspaceName =>
-  state?.workspace ?? (file ? 'replay' : 'inspect');
+  isForeign(file) ? 'replay' : (state?.workspace ?? (file ? 'replay' : 'inspect'));
 
 export const patchSource = (id: SourceId, change: Partial<SourceState>) =>
   useSources.setState({ [id]: { ...sourceState(id), ...change } });

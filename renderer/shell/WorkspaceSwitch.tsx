@@ -2,7 +2,7 @@ import type { SourceInfo } from '#shared/api/engine.ts';
 import { useSources, workspaceOf } from '../sdk/source.ts';
 import { useStudio } from '../sdk/studio.ts';
 import { Segmented } from '../ui/inputs.tsx';
-import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
+import { hasWorkspace, showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
 
 /** Approve is over all worlds, so it is offered with no source too. */
 export function WorkspaceSwitch({ source }: { source: SourceInfo | undefined }) {
@@ -10,7 +10,7 @@ export function WorkspaceSwitch({ source }: { source: SourceInfo | undefined }) 
   const isAtStart = useStudio((studio) => studio.activeId === undefined);
   const own = useSources((sources) => source && workspaceOf(source, sources[source.id]));
   const options = source
-    ? WORKSPACE_CHOICES
+    ? WORKSPACE_CHOICES.filter(({ value }) => hasWorkspace(source, value))
     : [
         { value: 'inspect' as const, label: isAtStart ? 'Start' : 'Inspect' },
         ...WORKSPACE_CHOICES.filter(({ value }) => value === 'approve'),

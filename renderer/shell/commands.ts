@@ -3,6 +3,7 @@ import { use, useMemo } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { MenuCommand } from '#shared/api/desktop.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { showDialog } from '../sdk/dialog.ts';
 import { engine } from '../sdk/engine.ts';
 import type { Dock } from '../sdk/panel.ts';
@@ -16,7 +17,7 @@ import { MENU_NAMES, type CommandContext, type CommandEntry, type MenuName } fro
 import { useCompanions } from '../sdk/shared-timeline.ts';
 import { companionPanels } from './companions/companion-panels.ts';
 import { MAX_LAYOUT_BYTES } from './dock/layout.ts';
-import { showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
+import { hasWorkspace, showWorkspace, WORKSPACE_CHOICES } from './dock/workspaces.ts';
 import { timeCommands } from './timeline/time-commands.ts';
 import { SHORTCUTS } from '../sdk/shortcuts.ts';
 
@@ -92,7 +93,7 @@ const MENUS: Partial<Record<MenuName, (context: CommandContext, added: CommandEn
       title: `${label} workspace`,
       shortcut: `CmdOrCtrl+${index + 1}`,
       isChecked: value === workspace,
-      run: (source ?? value === 'approve') && (() => showWorkspace(source?.id, value)),
+      run: hasWorkspace(source, value) && (() => showWorkspace(source?.id, value)),
     })),
     ...(['system', 'dark', 'light'] as const).map((theme) => ({
       id: `theme-${theme}`,
@@ -102,9 +103,9 @@ const MENUS: Partial<Record<MenuName, (context: CommandContext, added: CommandEn
     })),
     ...added,
   ],
-  Panels: ({ dock, manifest }, added) => [
-    ...panelKinds().flatMap(([kind, { title, home }]) =>
-      home === 'side'
+  Panels: ({ source, dock, manifest }, added) => [
+    ...panelKinds().flatMap(([kind, { title, home, worksWithoutAwp }]) =>
+      home === 'side' || (isForeign(source?.file) && !worksWithoutAwp)
         ? []
         : [{ id: `open-${kind}`, title: `Open ${title}`, run: dock && (() => dock.focus(kind)) }],
     ),

@@ -2,6 +2,7 @@ import { isJsonModality } from '../awp/tables/modalities.ts';
 import { parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { unlessFlaggedDelta, type Codec, type Role } from './codec.ts';
+import { faultOf } from './messages/message-type.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -48,7 +49,8 @@ const ROLES: Record<string, Role> = { 'proprio/json': 'proprioception', 'text/ev
 
 export const json: Codec<'values'> = {
   kind: 'values',
-  matches: ({ encoding }) => isJsonModality(encoding) || encoding === 'json',
+  matches: ({ encoding, schema }) =>
+    isJsonModality(encoding) || (encoding === 'json' && !faultOf({ schema })),
   isKeyframe: unlessFlaggedDelta,
   decoder: () => (payload, options) => (options?.isExact ? decodeJsonExactly(payload) : decodeJson(payload)),
   isJson: true,

@@ -32,7 +32,7 @@ export interface Extent extends TimeRange {
   sessions: { id: string; openedNs: number; agent?: string; mode: TimeModel; offsetNs?: number }[];
   /** Whether the rules have passed over any payload, as they do to keep up with a live source. */
   samplesPayloads: boolean;
-  /** By when every channel has shown a frame. */
+  /** By when every channel has shown a frame. For a file of topics with nothing to watch, its end. */
   firstViewNs: number;
   firstFailure?: Place;
   /** Of a clip that carries markers, the one that was set last: most likely what it was cut for. */

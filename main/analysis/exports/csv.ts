@@ -37,7 +37,7 @@ const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${te
 function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
   const choices = source.store.channels.filter(({ channel }) => {
     const declared = manifest && findChannel(manifest, channel);
-    return !declared || (hasKind(declared, 'values') && faultOf(declared) === undefined);
+    return !declared || hasKind(declared, 'values');
   });
   const chosen =
     asked === undefined && choices.length === 1

@@ -1,4 +1,5 @@
 import { LIMITS } from '#shared/base/limits.ts';
+import { hasKind, isPicture } from '#shared/codecs/registry.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Extent, Place } from '#shared/model/timeline.ts';
@@ -29,10 +30,13 @@ function newestMarkerOf(fold: Fold, { fromNs, toNs }: TimeRange, markers: Marker
   return withAction(fold, marker && { timeNs: marker.timeNs, label: marker.note });
 }
 
-export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFailure = false): Extent {
+export function extentOf({ store, fold, fromNs, foreign }: Source, toNs: number, withFailure = false): Extent {
   const firstTimes = store.channels.map(({ track }) => track.timeAt(track.firstIndex) ?? Infinity);
   const openedNs = Math.max(fromNs, fold.sessions.firstOpenedNs ?? 0);
   const promptTimes = firstTimes.filter((timeNs) => timeNs < openedNs + FIRST_VIEW_WITHIN_NS);
+  // Where there is nothing to watch, the end shows the most: all of a log, and each topic's last value.
+  const isWatched = ({ channel }: { channel: string }) => isPicture(fold.channelAt(channel)) || hasKind(fold.channelAt(channel), 'cloud');
+  const opensAtEnd = foreign !== undefined && !store.channels.some(isWatched);
   return {
     fromNs,
     toNs,
@@ -46,7 +50,7 @@ export function extentOf({ store, fold, fromNs }: Source, toNs: number, withFail
       offsetNs: clock.offsetNs,
     })),
     samplesPayloads: fold.findings.unsampled.payloads > 0,
-    firstViewNs: Math.min(toNs, Math.max(openedNs, ...promptTimes)),
+    firstViewNs: opensAtEnd ? toNs : Math.min(toNs, Math.max(openedNs, ...promptTimes)),
     firstFailure: withFailure ? firstFailureOf(fold, { fromNs, toNs }) : undefined,
     marker: withFailure ? newestMarkerOf(fold, { fromNs, toNs }, store.header.markers) : undefined,
   };

@@ -97,7 +97,7 @@ describe('the transforms at a time', () => {
     const timeNs = session.tf([moved('base', 4)]);
     session.connection = 2;
     open(session, { session_id: 'sess_2' });
-    expect(session.query('transforms')).toEqual({ transforms: [] });
+    expect(session.query('transforms')).toEqual({ transforms: [], isComplete: true });
     session.tf([moved('other', 1)]);
     expect([placesOf(session), placesOf(session, timeNs)]).toEqual([{ other: 1 }, { base: 4 }]);
   });
@@ -107,7 +107,7 @@ describe('the transforms at a time', () => {
     session.tf([moved('base', 3), moved('other', 1, [0, 0, 0, 0]), null]);
     expect([placesOf(session), session.query('transforms').fault]).toEqual([
       { base: 3 },
-      '2 transforms could not be read.',
+      'awp.tf: 2 transforms could not be read.',
     ]);
   });
 

@@ -200,18 +200,10 @@ describe('rules', () => {
   });
 });
 
-it('refuses a newer format version, and another tool’s MCAP, by name', async () => {
+it('refuses a newer format version by name', async () => {
   const bytes = await shortRecording();
   bytes.write('3', bytes.indexOf('format_version') + 'format_version'.length + 4);
   await expect(readWhole(fileWith(bytes))).rejects.toThrow('from a newer AWP Studio');
-
-  const writable = new TempBuffer();
-  const writer = new McapWriter({ writable });
-  await writer.start({ profile: 'ros2', library: '' });
-  await writer.end();
-  await expect(readWhole(fileWith(writable.get()))).rejects.toMatchObject({
-    problem: { detail: expect.stringContaining('ros2') },
-  });
 });
 
 it.each([1, 2])('opens the sample of format version %i whole', async (version) => {

@@ -3,32 +3,36 @@ import { posix } from 'node:path';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { Calibration } from '#shared/codecs/kinds/lens.ts';
 import { frameOf } from '#shared/codecs/messages/fields.ts';
+import { measuredPaths } from '#shared/codecs/messages/values.ts';
 import { decoderOf, hasKind, isPicture, tryDecode } from '#shared/codecs/registry.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { ForeignTopic } from '../../recording/foreign-contents.ts';
 import type { Source } from '../../recording/source.ts';
 import { declareType, firstLineOf } from './declare-type.ts';
 
-/** One bad message does not make a bad topic. */
-const TRIED_MESSAGES = 3;
-
-function* firstPayloads({ store }: Source, { id }: Channel): Generator<Uint8Array> {
-  for (const record of store.track(channelTopic(id))?.read(0, TRIED_MESSAGES) ?? [])
-    if (record.kind === 'frame') yield record.frame.payload;
+/** The first, the middle and the last, since one bad message does not make a bad topic. */
+function* samplePayloads({ store }: Source, { id }: Channel): Generator<Uint8Array> {
+  const track = store.track(channelTopic(id));
+  const last = (track?.length ?? 0) - 1;
+  for (const index of new Set([0, last >> 1, last])) {
+    const record = track?.at(index);
+    if (record?.kind === 'frame') yield record.frame.payload;
+  }
 }
 
 /** What the first message that decodes says of the topic, or else why none does. */
 function survey(source: Source, channel: Channel): Record<string, unknown> {
   let found = {};
-  for (const payload of firstPayloads(source, channel)) {
+  for (const payload of samplePayloads(source, channel)) {
     try {
-      const frame = frameOf(decoderOf(channel, 'values')(payload));
-      if (!isPicture(channel)) return { frame };
+      const values = decoderOf(channel, 'values')(payload);
+      const frame = frameOf(values) ?? tryDecode(channel, 'figures', payload)?.figures.at(-1)?.frame;
+      if (!isPicture(channel)) return { frame, has_numbers: measuredPaths(values).length > 0 };
       const { format, width, height }: { format?: string; width?: number; height?: number } =
         tryDecode(channel, 'picture', payload) ?? {};
       return { frame, format, width, height, camera_axes: 'z-forward' };
     } catch (error) {
-      found = { fault: `Its messages cannot be decoded: ${firstLineOf(error)}` };
+      found = { fault: firstLineOf(error) };
     }
   }
   return found;
@@ -65,7 +69,7 @@ export function declareChannels(source: Source, topics: ForeignTopic[], readsEve
   const calibrations = channels
     .filter((channel) => hasKind(channel, 'calibration'))
     .flatMap((channel): [string, Calibration][] => {
-      const [payload] = firstPayloads(source, channel);
+      const [payload] = samplePayloads(source, channel);
       const calibration = payload && tryDecode(channel, 'calibration', payload);
       return calibration ? [[channel.id, calibration]] : [];
     });

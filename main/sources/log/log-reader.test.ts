@@ -182,7 +182,8 @@ it('keeps a message’s text to the digit, and takes out a token that the log le
 it.each(
   [
     ['', 'empty'],
-    ['#ROSBAG V2.0\nE\0\0\0', 'binary data that begins with “#ROSBAG V2.0”'],
+    ['#ROSBAG V2.0\nE\0\0\0', 'a ROS 1 bag'],
+    ['RRF2\0\0\0', 'binary data that begins with “RRF2”'],
     [`run.jsonl${'\0'.repeat(503)}${TEXT}`, 'if it is an archive, unpack it first'],
     ['a-token\n', 'plain text.'],
     ['time,x\n1,2\n', 'a CSV table'],

@@ -1,6 +1,7 @@
 import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { whyOnlyBytes } from '#shared/awp/tables/modalities.ts';
+import { faultOf, messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import { isVideo, unknownLayoutKeys } from '#shared/codecs/registry.ts';
 import { useFrame } from '../../sdk/frames.ts';
 import { useManifest } from '../../sdk/source.ts';
@@ -21,7 +22,11 @@ function Bytes({ channel }: { channel: Channel }) {
       {view && (
         <FrameBytes
           frame={view.frame}
-          reason={isVideo(channel) ? undefined : whyOnlyBytes(channel.modality)}
+          reason={
+            isVideo(channel) || messageTypeOf(channel.schema)
+              ? faultOf(channel)
+              : whyOnlyBytes(channel.modality)
+          }
         />
       )}
     </ChannelFrame>

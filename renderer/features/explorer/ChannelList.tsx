@@ -11,12 +11,10 @@ import { viewersOf } from '../../sdk/registry.tsx';
 import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { Checkbox, NumberInput, SearchInput, type Typed } from '../../ui/inputs.tsx';
+import { Checkbox, NumberInput, type Typed } from '../../ui/inputs.tsx';
 import { Facts } from '../../ui/messages.tsx';
-import { Popover, PopoverClose } from '../../ui/overlays.tsx';
-
-/** Every row is redrawn twice a second. */
-const MAX_ROWS = 100;
+import { Popover } from '../../ui/overlays.tsx';
+import { OpenAs, SearchedList } from './channel-rows.tsx';
 
 interface RowProps {
   channel: Channel;
@@ -28,34 +26,19 @@ interface RowProps {
 export function ChannelList({ manifest }: { manifest: WorldManifest }) {
   const grants = useSession()?.channels;
   const stats = useQuery('channels', {}, { on: 'anything', intervalMs: 500 });
-  const [search, setSearch] = useState('');
   const { observation_channels: observations, command_channels: commands = [] } = manifest;
-  const all = [...observations, ...commands];
-  const isLong = all.length > MAX_ROWS;
-  const found = isLong ? all.filter(({ id }) => id.toLowerCase().includes(search.toLowerCase())) : all;
   return (
-    <>
-      {isLong && (
-        <div className="explorer-search">
-          <SearchInput label="Find a channel" value={search} onChange={setSearch} />
-          <small className="muted" role="status">
-            {found.length > MAX_ROWS && `The first ${MAX_ROWS} of `}
-            {formatCount(found.length, 'channel')}
-          </small>
-        </div>
+    <SearchedList noun="channel" channels={[...observations, ...commands]}>
+      {(channel) => (
+        <ChannelRow
+          key={channel.id}
+          channel={channel}
+          grant={grants?.find((grant) => grant.channel === channel.id)}
+          stats={stats?.find((candidate) => candidate.channel === channel.id)}
+          isCommand={commands.includes(channel)}
+        />
       )}
-      <ul>
-        {found.slice(0, MAX_ROWS).map((channel) => (
-          <ChannelRow
-            key={channel.id}
-            channel={channel}
-            grant={grants?.find((grant) => grant.channel === channel.id)}
-            stats={stats?.find((candidate) => candidate.channel === channel.id)}
-            isCommand={commands.includes(channel)}
-          />
-        ))}
-      </ul>
-    </>
+    </SearchedList>
   );
 }
 
@@ -118,7 +101,6 @@ function ChannelRow(props: RowProps) {
 
 function ChannelOptions({ channel, grant, isCommand }: RowProps) {
   const { id, control } = useSourceInfo();
-  const dock = useSource((state) => state.dock);
   const [rateHz, setRateHz] = useState<Typed>(grant?.rate_hz ?? undefined);
   const isOpen = control?.status.phase === 'open';
   const setSubscribed = (isOn: boolean) =>
@@ -151,14 +133,7 @@ function ChannelOptions({ channel, grant, isCommand }: RowProps) {
           </Button>
         </form>
       )}
-      <div className="row explorer-viewers">
-        <span className="muted">Open as</span>
-        {viewersOf(channel).map(({ kind, title }) => (
-          <PopoverClose key={kind} asChild>
-            <Button onClick={() => dock?.open(kind, { channel: channel.id })}>{title}</Button>
-          </PopoverClose>
-        ))}
-      </div>
+      <OpenAs channel={channel} />
     </>
   );
 }

@@ -4,11 +4,13 @@ import { Bot, ChevronRight, FileQuestion, Hand, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { composeAction } from '../../sdk/draft.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
 import { Badge, Empty, Facts, Loading } from '../../ui/messages.tsx';
 import { ChannelList } from './ChannelList.tsx';
+import { TopicList } from './TopicList.tsx';
 
 const milliseconds = (ms: number | undefined) => (ms === undefined ? undefined : formatDuration(ms * 1e6));
 const MAX_LISTED = 100;
@@ -31,7 +33,7 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
 }
 
 export default function ExplorerPanel() {
-  const { id, control } = useSourceInfo();
+  const { id, control, file } = useSourceInfo();
   const manifest = useManifest();
   const session = useSession();
   const hasNoManifest = useSource(({ moment }) => moment !== undefined && moment.manifestNs === undefined);
@@ -43,6 +45,7 @@ export default function ExplorerPanel() {
     ) : (
       <Loading />
     );
+  if (isForeign(file)) return <TopicList channels={manifest.observation_channels} />;
   return (
     <div className="fill scroll">
       <Section title="Embodiments">

@@ -9,6 +9,7 @@ export const explorer: Feature = {
       title: 'Explorer',
       icon: Compass,
       home: 'left',
+      worksWithoutAwp: true,
       load: () => import('./ExplorerPanel.tsx'),
     },
   },

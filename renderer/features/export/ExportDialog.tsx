@@ -2,6 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import { formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { hasKind } from '#shared/codecs/registry.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { desktop } from '../../sdk/carrier.ts';
 import { showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
@@ -64,7 +65,8 @@ export function ExportDialog() {
   const setPath = (path: string) => patchDraft(id, { path });
   const [range, rangeControl] = useRangeChoice();
 
-  const formats = useStudio((studio) => studio.engine?.exportFormats) ?? [];
+  const offered = useStudio((studio) => studio.engine?.exportFormats) ?? [];
+  const formats = offered.filter(({ needsAwp }) => !needsAwp || !isForeign(file));
   const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
   const { suffix = '', about, isDataset, oneChannelOf } = formatOf(format) ?? {};
   const channels = (oneChannelOf === 'pictures' ? pictures : values).map((each) => each.id);

@@ -33,7 +33,7 @@ export function FileDrop() {
     >
       <div onDrop={dropOn()}>
         <Empty icon={FileInput} title="Drop to open">
-          Recordings, audit logs, replay bundles and wire traces
+          Recordings, ROS 2 bags, MCAP files, audit logs, replay bundles and wire traces
         </Empty>
       </div>
       {source && (

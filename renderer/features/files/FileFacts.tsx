@@ -1,4 +1,4 @@
-import type { FileStatus } from '#shared/data/file-status.ts';
+import { isForeign, type FileStatus } from '#shared/data/file-status.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { useSession, useSource } from '../../sdk/source.ts';
 import { Badge } from '../../ui/messages.tsx';
@@ -15,8 +15,8 @@ export function FileFacts({ file }: { file: FileStatus }) {
     <>
       {file.sessions && <SessionPicker sessions={file.sessions} />}
       <span className="row grow" data-testid="session-status">
-        {format && <span title={kind.limits}>{kind.title}</span>}
-        <span className="muted clip">{[world, mode].filter(Boolean).join(' · ')}</span>
+        {format && <span title={kind.limits}>{isForeign(file) ? world : kind.title}</span>}
+        {!isForeign(file) && <span className="muted clip">{[world, mode].filter(Boolean).join(' · ')}</span>}
       </span>
       {isJudged && (
         <Badge tone={chain.status === 'intact' ? 'good' : 'fault'} title={chain.meaning}>

@@ -1,5 +1,5 @@
 import { formatBytes, formatCount, formatDuration } from '#shared/base/format.ts';
-import type { FileStatus } from '#shared/data/file-status.ts';
+import { isForeign, isLog, type FileStatus } from '#shared/data/file-status.ts';
 import { describeClass, describeFileChain } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { query } from '../../sdk/query.ts';
@@ -31,12 +31,12 @@ function Lines({ lines }: { lines: number[] }) {
 }
 
 function Soundness({ file }: { file: FileStatus }) {
-  const { format, clipOf, phase, chain, payloads, skippedLines, losses, notes } = file;
+  const { clipOf, phase, chain, payloads, skippedLines, losses, notes } = file;
   const { status, title, meaning } = describeFileChain(file);
   const isPartial = phase !== 'read' && phase !== 'following';
   return (
     <>
-      {(format !== 'mcap' || clipOf) && (
+      {(isLog(file) || clipOf) && (
         <Note tone={CHAIN_TONES[status]}>
           <strong>
             {title}
@@ -80,12 +80,14 @@ export default function SourcePanel() {
   const { title, limits } = describeClass(file ?? {});
   return (
     <div className="fill scroll stack" style={{ padding: 12, overflowWrap: 'anywhere' }} tabIndex={0}>
-      <strong>{title}</strong>
+      <strong>{isForeign(file) ? world?.name : title}</strong>
       <p className="muted">{limits}</p>
       {file && <Soundness file={file} />}
       <Facts
         facts={{
-          World: world && `${world.name} ${world.version}`,
+          ...(isForeign(file)
+            ? { 'Written by': world?.version || undefined }
+            : { World: world && `${world.name} ${world.version}` }),
           Agent: session?.agent,
           Session: session?.id ? <code>{session.id}</code> : undefined,
           Began: wall && when.format(wall.zeroMs + fromNs / 1e6),

@@ -22,6 +22,7 @@ export const files: Feature = {
       title: 'Source',
       icon: FileClock,
       home: 'right',
+      worksWithoutAwp: true,
       load: () => import('./SourcePanel.tsx'),
     },
   },

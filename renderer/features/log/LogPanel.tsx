@@ -2,6 +2,7 @@ import './log.css';
 import { ScrollText, SearchX, X } from 'lucide-react';
 import { useState } from 'react';
 import { formatCount, formatTime } from '#shared/base/format.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import { useRecentFrames } from '../../sdk/recent-frames.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
@@ -12,6 +13,7 @@ import { VirtualList } from '../../ui/VirtualList.tsx';
 import { foldRepeats, readLines, type Line } from './lines.ts';
 
 const MAX_FRAMES = 5000;
+const LEVEL_TONES = { debug: 'muted', info: 'muted', warning: 'warn', error: 'fault', fatal: 'fault' };
 
 export default channelViewer(function LogPanel({ channel }) {
   const [lines, setLines] = useState<Line[]>([]);
@@ -30,7 +32,9 @@ export default channelViewer(function LogPanel({ channel }) {
     },
   });
 
-  const shown = lines.filter(({ text }) => text.toLowerCase().includes(filter.toLowerCase()));
+  const shown = lines.filter(({ level = '', text }) =>
+    `${level} ${text}`.toLowerCase().includes(filter.toLowerCase()),
+  );
   const select = (index: number) => {
     setSelected(shown[index]);
     setFollowsEnd(false);
@@ -50,7 +54,8 @@ export default channelViewer(function LogPanel({ channel }) {
         <div className="fill">
           {filter ? (
             <Empty icon={SearchX} title="No events match">
-              The last {MAX_FRAMES} frames are searched here, and all of them in the Wire view.
+              The last {MAX_FRAMES} frames are searched here
+              {hasKind(channel, 'log') ? '.' : ', and all of them in the Wire view.'}
             </Empty>
           ) : (
             <Empty icon={ScrollText} title="No events yet" />
@@ -75,6 +80,11 @@ export default channelViewer(function LogPanel({ channel }) {
                   onClick={() => select(index)}
                 >
                   <span className="muted">{formatTime(line.captureNs)}</span>
+                  {line.level && (
+                    <span className="toned log-level" data-tone={LEVEL_TONES[line.level]}>
+                      {line.level}
+                    </span>
+                  )}
                   <span className="clip grow log-text" data-fault={line.value === undefined}>
                     {line.text}
                   </span>

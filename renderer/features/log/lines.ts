@@ -2,7 +2,8 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { FrameView } from '#shared/api/queries.ts';
 import { isObject } from '#shared/base/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
-import { decoderOf } from '#shared/codecs/registry.ts';
+import type { LogEntry } from '#shared/codecs/kinds/log.ts';
+import { decoderOf, hasKind } from '#shared/codecs/registry.ts';
 
 const LINE_CHARACTERS = 2000;
 const MAX_BATCH_LINES = 200;
@@ -14,6 +15,7 @@ export interface Line {
   text: string;
   /** Absent where the frame is not JSON; `text` then says why. */
   value?: unknown;
+  level?: LogEntry['level'];
   /** How many times it came in a row. */
   count: number;
 }
@@ -53,11 +55,15 @@ export function readLines(channel: Channel, { timeNs, captureNs, frame, isDelta 
     count: 1,
   });
   try {
-    return eventsOf(decoderOf(channel, 'values')(frame.payload, { isExact: true })).map((event, index) =>
-      line(index, describe(event), event),
-    );
+    const values = decoderOf(channel, 'values')(frame.payload, { isExact: true });
+    const entry = hasKind(channel, 'log') && decoderOf(channel, 'log')(frame.payload);
+    if (entry)
+      return [
+        { ...line(0, [entry.name, entry.text].filter(Boolean).join('  '), values), level: entry.level },
+      ];
+    return eventsOf(values).map((event, index) => line(index, describe(event), event));
   } catch (error) {
-    return [line(0, `Not JSON: ${messageOf(error)}`)];
+    return [line(0, `${hasKind(channel, 'log') ? 'Not decoded' : 'Not JSON'}: ${messageOf(error)}`)];
   }
 }
 
@@ -66,7 +72,7 @@ export function foldRepeats(lines: Line[]): Line[] {
   const folded: Line[] = [];
   for (const line of lines) {
     const last = folded.at(-1);
-    if (last?.text === line.text) last.count += 1;
+    if (last?.text === line.text && last.level === line.level) last.count += 1;
     else folded.push({ ...line });
   }
   return folded;

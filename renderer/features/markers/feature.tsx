@@ -31,6 +31,7 @@ export const markers: Feature = {
       title: 'Markers',
       icon: Flag,
       home: 'right',
+      worksWithoutAwp: true,
       load: () => import('./MarkersPanel.tsx'),
     },
   },

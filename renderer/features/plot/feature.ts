@@ -7,6 +7,7 @@ export const plot: Feature = {
       title: 'Plot',
       icon: ChartLine,
       home: 'below',
+      worksWithoutAwp: true,
       load: () => import('./PlotPanel.tsx'),
     },
   },

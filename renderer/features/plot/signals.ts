@@ -1,11 +1,14 @@
 import { useState } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { unitAt } from '#shared/awp/units.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { GAME_CHANNELS, GAME_EXTENSION } from '#shared/awp/game-extension.ts';
-import { hasKind, roleOf, tryDecodeValues } from '#shared/codecs/registry.ts';
+import { measuredPaths } from '#shared/codecs/messages/values.ts';
+import { hasKind, mainKindOf, roleOf, tryDecodeValues } from '#shared/codecs/registry.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 
@@ -29,11 +32,23 @@ export function signalLabels(signals: SignalRef[]): string[] {
 }
 
 /** The first few numbers of a payload, keeping to two units so that each has an axis. Those with a unit come first. */
-function suggest(channel: string, payload: unknown, under: string[]): SignalRef[] {
-  const all = numberPaths(valueAt(payload, under)).map((keys) => [...under, ...keys]);
+function suggest(channel: string, all: string[][]): SignalRef[] {
   const units = [...new Set(all.map(unitAt))].filter((unit) => unit !== undefined).slice(0, SUGGESTED_UNITS);
   const chosen = units.length > 0 ? all.filter((keys) => units.includes(unitAt(keys) ?? '')) : all;
   return chosen.slice(0, SUGGESTED_SIGNALS).map((keys) => ({ channel, path: toPointer(keys) }));
+}
+
+const rankOf = (channel: Channel) =>
+  roleOf(channel) === 'proprioception' ? 0 : roleOf(channel) === 'pose' ? 1 : 2;
+
+const isMeasurement = (channel: Channel) =>
+  channel.schema.messages !== 0 && (rankOf(channel) < 2 || mainKindOf(channel) === 'values');
+
+/** Of joints and poses, where they are. */
+function topicPaths(channel: Channel, values: unknown): string[][] {
+  const all = measuredPaths(values);
+  const positions = all.filter((keys) => keys.includes('position'));
+  return rankOf(channel) < 2 && positions.length > 0 ? positions : all;
 }
 
 /**
@@ -41,29 +56,32 @@ function suggest(channel: string, payload: unknown, under: string[]): SignalRef[
  * game it is the fields of the selected entity.
  */
 export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
-  const { id } = useSourceInfo();
+  const { id, file } = useSourceInfo();
   const granted = new Set(useSession()?.channels.map(({ channel }) => channel));
+  const isOfTopics = isForeign(file);
   const manifest = useManifest();
   const isGame = manifest?.extensions?.[GAME_EXTENSION] !== undefined;
   const entity = useSource(({ selectedEntity }) => (isGame ? selectedEntity : undefined));
   const [suggested, setSuggested] = useState<{ entity?: string; signals: SignalRef[] }>();
   const candidates = (manifest?.observation_channels ?? [])
     .filter(({ id: name }) => !isGame || name === GAME_CHANNELS.fields)
-    .filter(
-      (channel) => hasKind(channel, 'values') && !channel.id.startsWith('awp.') && granted.has(channel.id),
-    )
-    .sort((a, b) => Number(roleOf(b) === 'proprioception') - Number(roleOf(a) === 'proprioception'));
+    .filter((channel) => hasKind(channel, 'values') && !channel.id.startsWith('awp.'))
+    .filter((channel) => (isOfTopics ? isMeasurement(channel) : granted.has(channel.id)))
+    .sort((a, b) => rankOf(a) - rankOf(b));
 
   const awaited = isWanted && (!suggested || suggested.entity !== entity) ? candidates : [];
   useWatch(['suggestion', entity], { on: awaited.map((channel) => channel.id) }, async (cursor) => {
     for (const channel of awaited) {
-      const view = await query(id, 'frame', { channel: channel.id }, cursor);
+      const view = await query(id, 'frame', { channel: channel.id }, isOfTopics ? 'live' : cursor);
       if (typeof view !== 'object') return;
-      const signals = suggest(
-        channel.id,
+      const [values, under] = [
         tryDecodeValues(channel, view.frame.payload),
         entity ? ['entities', entity] : [],
-      );
+      ];
+      const paths = isOfTopics
+        ? topicPaths(channel, values)
+        : numberPaths(valueAt(values, under)).map((keys) => [...under, ...keys]);
+      const signals = suggest(channel.id, paths);
       if (signals.length > 0) {
         setSuggested({ entity, signals });
         return;

@@ -1,6 +1,8 @@
 import { MessageSquareShare } from 'lucide-react';
+import { isForeign } from '#shared/data/file-status.ts';
 import { showDialog } from '../../sdk/dialog.ts';
 import type { Feature } from '../../sdk/feature.ts';
+import { useSourceInfo } from '../../sdk/source.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ReviewDialog } from './ReviewDialog.tsx';
 import { ReviewToasts } from './ReviewToasts.tsx';
@@ -11,24 +13,27 @@ declare module '../../sdk/dialog.ts' {
   }
 }
 
+function ReviewButton() {
+  const label = 'Ask for a review of the range…';
+  return (
+    !isForeign(useSourceInfo().file) && (
+      <IconButton icon={MessageSquareShare} label={label} onClick={() => showDialog({ kind: 'review' })} />
+    )
+  );
+}
+
 export const review: Feature = {
   commands: {
-    File: ({ dock }) => [
+    File: ({ source, dock }) => [
       {
         id: 'review',
         title: 'Ask for a review…',
         keywords: 'awcp delegate agent annotate range',
-        run: dock && (() => showDialog({ kind: 'review' })),
+        run: dock && !isForeign(source?.file) && (() => showDialog({ kind: 'review' })),
       },
     ],
   },
   dialogs: { review: { View: ReviewDialog, needsSource: true } },
-  rangeTools: () => (
-    <IconButton
-      icon={MessageSquareShare}
-      label="Ask for a review of the range…"
-      onClick={() => showDialog({ kind: 'review' })}
-    />
-  ),
+  rangeTools: ReviewButton,
   toasts: ReviewToasts,
 };

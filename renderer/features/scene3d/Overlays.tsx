@@ -14,8 +14,9 @@ import { Checkbox } from '../../ui/inputs.tsx';
 import { EndedBadge } from '../../sdk/views/EndedBadge.tsx';
 import { Badge, Note } from '../../ui/messages.tsx';
 import { rampGradient } from './layers/cloud/cloud-material.ts';
-import { sharedRange } from './layers/cloud/CloudLayer.tsx';
+import { sharedIntensities, sharedRange } from './layers/cloud/CloudLayer.tsx';
 import type { LayerEntry } from './stage/layer-kind.ts';
+import type { Range } from './stage/stage.ts';
 import { useStageFact, useStaleAgeNs } from './stage/use-stage.ts';
 
 const MAX_WARNINGS = 4;
@@ -93,6 +94,17 @@ export function SimplifySwitch({ isOn, onToggle }: { isOn: boolean; onToggle: ()
   );
 }
 
+function Ramp({ name, range, unit = '' }: { name: string; range: Range; unit?: string }) {
+  const scheme = useColorScheme();
+  return (
+    <span className="row">
+      {name} {formatNumber(range[0])}
+      <span className="scene-ramp" style={{ background: rampGradient(scheme) }} />
+      {formatNumber(range[1])} {unit}
+    </span>
+  );
+}
+
 export function Legend({
   colorBy,
   hasGrid,
@@ -103,22 +115,17 @@ export function Legend({
   children: ReactNode;
 }) {
   const range = useStageFact(useShallow(sharedRange));
+  const intensities = useStageFact(useShallow(sharedIntensities));
   const gridStepM = useStageFact((facts) => facts.gridStepM);
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
-  const scheme = useColorScheme();
   return (
     <div className="scene-legend row muted">
       <span className="clip">
         {fixedFrame}
         {hasGrid && gridStepM !== undefined && ` · grid ${formatNumber(gridStepM)} m`}
       </span>
-      {range && (
-        <span className="row">
-          {colorBy} {formatNumber(range[0])}
-          <span className="scene-ramp" style={{ background: rampGradient(scheme) }} />
-          {formatNumber(range[1])} m
-        </span>
-      )}
+      {range && <Ramp name={colorBy === 'own' ? 'height' : colorBy} range={range} unit="m" />}
+      {intensities && <Ramp name="intensity" range={intensities} />}
       {children}
     </div>
   );

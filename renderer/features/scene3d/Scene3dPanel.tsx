@@ -2,6 +2,8 @@ import './scene3d.css';
 import { Box, MonitorX } from 'lucide-react';
 import { Fragment, useEffect, useState } from 'react';
 import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
+import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import type { PanelProps } from '../../sdk/panel.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSession, useSourceInfo } from '../../sdk/source.ts';
@@ -53,11 +55,19 @@ function View({ params, setParams }: PanelProps) {
   const { channels, layers } = useCatalogue(settings.layers);
   const simplified = useSimplifying();
   const envelopeFrame = useManifest()?.safety_policy.envelopes.find(({ spatial }) => spatial)?.spatial?.frame;
-  const hasFrames = useSession()?.frameTree !== undefined;
+  const hasFrames =
+    useSession()?.frameTree !== undefined ||
+    channels.some((channel) => messageTypeOf(channel.schema) && hasKind(channel, 'transforms'));
 
   const namedFrame = channels.map(({ schema }) => frameNamedBy(schema)).find(Boolean);
   const trailFrame = layers.find(({ frame }) => frame)?.frame;
-  useFrameTree(stage, settings.fixedFrame, envelopeFrame ?? namedFrame ?? trailFrame ?? 'world');
+  const topicFrames = layers.flatMap(
+    ({ isOn, drawsFrames, channel }) =>
+      (isOn && drawsFrames && channel && messageTypeOf(channel.schema) && frameNamedBy(channel.schema)) || [],
+  );
+  useFrameTree(stage, settings.fixedFrame, envelopeFrame ?? namedFrame ?? trailFrame ?? 'world', [
+    ...new Set(topicFrames),
+  ]);
   useWatch('ages', { on: 'anything', intervalMs: 250 }, async (cursor) => {
     const stats = await query(id, 'channels', {}, cursor);
     stage.report({ agesNs: Object.fromEntries(stats.map(({ channel, ageNs }) => [channel, ageNs])) });

@@ -8,7 +8,9 @@ export const scene3d: Feature = {
       title: '3D',
       icon: Box,
       home: 'stage',
-      views: (channel) => mainKindOf(channel) === 'cloud' || hasKind(channel, 'transforms'),
+      worksWithoutAwp: true,
+      views: (channel) =>
+        mainKindOf(channel) === 'cloud' || hasKind(channel, 'transforms') || hasKind(channel, 'figures'),
       load: () => import('./Scene3dPanel.tsx'),
     },
   },

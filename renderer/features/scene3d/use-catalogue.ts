@@ -1,10 +1,11 @@
 import { useMemo, useState } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { mainKindOf, tryDecode } from '#shared/codecs/registry.ts';
+import { isJsonText, mainKindOf, roleOf, tryDecode } from '#shared/codecs/registry.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { listLayers } from './layers/registry.ts';
-import { MAX_TRAILS, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
+import { MAX_TRAILS, poseTrail, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
 
 const SEARCHED_BYTES = 256 * 1024;
 
@@ -12,7 +13,7 @@ const SEARCHED_BYTES = 256 * 1024;
 function useTrailFields(channels: Channel[]): TrailField[] {
   const { id } = useSourceInfo();
   const [fields, setFields] = useState<TrailField[]>([]);
-  const searched = channels.filter((channel) => mainKindOf(channel) === 'values');
+  const searched = channels.filter((channel) => mainKindOf(channel) === 'values' && isJsonText(channel));
 
   useWatch(
     'trail fields',
@@ -30,7 +31,8 @@ function useTrailFields(channels: Channel[]): TrailField[] {
       if (isCurrent() && JSON.stringify(next) !== JSON.stringify(fields)) setFields(next);
     },
   );
-  return fields;
+  const poses = channels.filter((channel) => roleOf(channel) === 'pose' && channel.schema.messages !== 0);
+  return [...poses.map(poseTrail), ...fields].slice(0, MAX_TRAILS);
 }
 
 /** The world's channels as the user has laid them out, and the layers that they give. */
@@ -41,5 +43,6 @@ export function useCatalogue(switched: Record<string, unknown>) {
     () => declared?.map((it) => ({ ...it, schema: { ...it.schema, ...layouts?.[it.id] } })) ?? [],
     [declared, layouts],
   );
-  return { channels, layers: listLayers({ channels, trails: useTrailFields(channels) }, switched) };
+  const hasAwp = !isForeign(useSourceInfo().file);
+  return { channels, layers: listLayers({ channels, trails: useTrailFields(channels), hasAwp }, switched) };
 }

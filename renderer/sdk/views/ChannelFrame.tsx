@@ -3,6 +3,7 @@ import { BellOff, Clock, Hash, History, Hourglass, Unplug } from 'lucide-react';
 import { use, type ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, formatRate } from '#shared/base/format.ts';
+import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import { engine } from '../engine.ts';
 import { useChannel, useChannelHealth, useEnding } from '../frames.ts';
 import { PinnedCursorContext, type PanelProps } from '../panel.ts';
@@ -43,6 +44,9 @@ export function ChannelFrame({
   const hasEnded = useEnding() !== undefined;
   const isLockstep = session?.mode === 'lockstep';
   const age = formatDuration(stats?.ageNs ?? 0);
+  // A topic may be sent only when there is news.
+  const isIrregular = stats?.measuredHz === 0 && messageTypeOf(channel.schema) !== undefined;
+  const rate = isIrregular ? '' : `${formatRate(stats?.measuredHz ?? 0)} · `;
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   return (
     <div className="panel">
@@ -55,7 +59,7 @@ export function ChannelFrame({
           </Badge>
         ) : (
           <span className="muted clip">
-            {stats && !isPinned && (isLockstep ? 'per tick' : `${formatRate(stats.measuredHz)} · ${age} old`)}
+            {stats && !isPinned && (isLockstep ? 'per tick' : `${rate}${age} old`)}
           </span>
         )}
         {stats?.keyframeAgeNs !== undefined && !showsDeltas && (
@@ -99,7 +103,7 @@ function NoFrames({ channel }: { channel: Channel }) {
     <div className="panel cover">
       {isAwaited ? (
         <Empty icon={Hourglass} title="No frame yet">
-          The world has sent nothing on {channel.id} up to this time.
+          {messageTypeOf(channel.schema) ? 'Nothing was logged' : 'The world has sent nothing'} on {channel.id} up to this time.
         </Empty>
       ) : (
         <Empty icon={BellOff} title="Not subscribed" action={control && subscribe}>

@@ -27,7 +27,7 @@ const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 }
 
 /** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
 function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame: HTMLElement): () => void {
-  const { savedAs, plan } = planFor(name, infoOf(id)?.tap !== undefined);
+  const { savedAs, plan } = planFor(name, infoOf(id));
   const sidebars = new Sidebars(api);
   const savedLayout = () => sourceState(id).preferences?.layouts?.[savedAs];
   /** The saved layout that the panels last came from, or went to. */

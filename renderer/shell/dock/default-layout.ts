@@ -1,5 +1,5 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import type { Layout, LayoutNode, PanelSpec } from './layout.ts';
+import { split, tabs, type Layout, type PanelSpec } from './layout.ts';
 import { panelKinds, viewersOf } from '../../sdk/registry.tsx';
 import { SIDEBAR_PX } from './sidebars.ts';
 import type { WorkspacePlan } from './workspaces.ts';
@@ -7,11 +7,6 @@ import type { WorkspacePlan } from './workspaces.ts';
 const MAX_VIEWERS = 7;
 /** Default layouts are drawn up for this width, with shares in pixels. */
 const WIDTH_PX = 1280;
-
-const tabs = (share: number, specs: PanelSpec[]): LayoutNode[] =>
-  specs.length > 0 ? [{ share, tabs: specs, active: 0 }] : [];
-const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
-  children.length > 0 ? [{ share, children }] : [];
 
 const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
 

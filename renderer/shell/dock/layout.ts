@@ -120,3 +120,9 @@ export function parseLayout(text: string): Layout {
   }
   return readLayout(file);
 }
+
+/** For drawing up a layout. Each gives nothing in place of an empty node. */
+export const tabs = (share: number, specs: PanelSpec[]): LayoutNode[] =>
+  specs.length > 0 ? [{ share, tabs: specs, active: 0 }] : [];
+export const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
+  children.length > 0 ? [{ share, children }] : [];

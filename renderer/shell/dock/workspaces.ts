@@ -1,8 +1,11 @@
+import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { patchSource, type WorkspaceName } from '../../sdk/source.ts';
 import { useStudio } from '../../sdk/studio.ts';
 import type { LayoutNode } from './layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
+import { topicsLayout } from './topics-layout.ts';
 
 /** The panels that a workspace starts with, by where they stand. The viewers of its channels are added. */
 interface ColumnPlan {
@@ -38,9 +41,13 @@ const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
 };
 
 /** A workspace's plan for one source, and the name that its layout is saved under. */
-export function planFor(name: WorkspaceName, isTapped: boolean): { savedAs: string; plan: WorkspacePlan } {
+export function planFor(
+  name: WorkspaceName,
+  source: SourceInfo | undefined,
+): { savedAs: string; plan: WorkspacePlan } {
   const plan = WORKSPACES[name];
-  return isTapped && name === 'inspect'
+  if (isForeign(source?.file)) return { savedAs: name, plan: { title: plan.title, layOut: topicsLayout } };
+  return source?.tap && name === 'inspect'
     ? {
         savedAs: 'inspect-tapped',
         plan: { ...plan, left: ['explorer', 'session'], right: ['actions', 'interventions'] },
@@ -53,6 +60,9 @@ export const WORKSPACE_CHOICES = (['inspect', 'approve', 'teleop', 'replay'] as 
   value,
   label: value === 'approve' ? 'Approve' : WORKSPACES[value].title,
 }));
+
+export const hasWorkspace = (source: SourceInfo | undefined, name: WorkspaceName | 'approve') =>
+  name === 'approve' || (source !== undefined && (name === 'replay' || !isForeign(source.file)));
 
 export function showWorkspace(id: string | undefined, name: WorkspaceName | 'approve'): void {
   useStudio.setState({ isApproving: name === 'approve' });

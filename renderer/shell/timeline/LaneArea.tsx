@@ -4,6 +4,7 @@ import { useShallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
 import { formatDuration, formatTimeTo } from '#shared/base/format.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { alignmentOf, useCompanions, useManualOffsets } from '../../sdk/shared-timeline.ts';
 import { cursorNs, goTo } from '../../sdk/cursor.ts';
 import {
@@ -97,7 +98,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
       aria-expanded={areChannelsApart}
       onClick={() => setChannelsApart(!areChannelsApart)}
     >
-      Channels {areChannelsApart ? <ChevronDown /> : <ChevronRight />}
+      {isForeign(file) ? 'Topics' : 'Channels'} {areChannelsApart ? <ChevronDown /> : <ChevronRight />}
     </button>
   );
   const fit = zoom && (
@@ -132,23 +133,27 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
               <Density {...{ axis, lanes }} channels={[each]} />
             </Lane>
           ))}
-        <Lane name="Actions" isTall>
-          <ActionMarks {...{ axis, actions, selectedNs }} />
-        </Lane>
-        <Lane name="Approvals">
-          <ApprovalMarks {...{ axis, approvals }} />
-          <DecisionMarks {...{ axis, decisions }} />
-        </Lane>
-        <Lane name="Events">
-          <EventMarks {...{ axis, events }} />
-        </Lane>
-        <Lane name="Findings">
-          <FindingMarks {...{ axis, findings }} />
-        </Lane>
-        <Lane name="Control">
-          <ControlMarks {...{ axis, control }} isOwn={kind === 'live'} />
-          <DriveMarks {...{ axis, drives }} />
-        </Lane>
+        {!isForeign(file) && (
+          <>
+            <Lane name="Actions" isTall>
+              <ActionMarks {...{ axis, actions, selectedNs }} />
+            </Lane>
+            <Lane name="Approvals">
+              <ApprovalMarks {...{ axis, approvals }} />
+              <DecisionMarks {...{ axis, decisions }} />
+            </Lane>
+            <Lane name="Events">
+              <EventMarks {...{ axis, events }} />
+            </Lane>
+            <Lane name="Findings">
+              <FindingMarks {...{ axis, findings }} />
+            </Lane>
+            <Lane name="Control">
+              <ControlMarks {...{ axis, control }} isOwn={kind === 'live'} />
+              <DriveMarks {...{ axis, drives }} />
+            </Lane>
+          </>
+        )}
         {episodes.length > 0 && (
           <Lane name="Episodes">
             <EpisodeMarks {...{ axis, episodes }} />

@@ -1,8 +1,9 @@
 import { Pause, Play, Radio, StepBack, StepForward } from 'lucide-react';
 import { useShallow } from 'zustand/shallow';
 import type { StepUnit } from '#shared/model/timeline.ts';
+import { isForeign } from '#shared/data/file-status.ts';
 import { goLive, isGrowing, SPEEDS, step, togglePlay } from '../../sdk/cursor.ts';
-import { patchSource, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { patchSource, useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
@@ -13,6 +14,7 @@ const SPEED_OPTIONS = SPEEDS.map((speed) => ({ value: String(speed), label: `${s
 export function Transport() {
   const { id, file } = useSourceInfo();
   const session = useSession();
+  const topics = useManifest()?.observation_channels.filter(({ schema }) => schema.messages !== 0) ?? [];
   const { isAtEnd, isPlaying, speed, stepBy } = useSource(
     useShallow(({ cursor, isPlaying, speed, stepBy }) => ({
       isAtEnd: cursor === 'live',
@@ -23,7 +25,7 @@ export function Transport() {
   );
   const units: StepUnit[] = [
     'record',
-    'action',
+    ...(isForeign(file) ? topics.map(({ id: channel }) => ({ channel })) : ['action' as const]),
     ...(session?.mode === 'lockstep' ? ['tick' as const] : []),
     ...(session?.channels.map(({ channel }) => ({ channel })) ?? []),
   ];

@@ -1,4 +1,5 @@
 import { inFigures } from '../../base/limits.ts';
+import { numberPaths } from '../../base/number-paths.ts';
 
 /** A longer run of bytes is a picture or a cloud, which has a viewer of its own. */
 const MAX_LISTED_BYTES = 1024;
@@ -21,3 +22,10 @@ export function valuesOf(value: unknown, isExact: boolean): unknown {
   for (const key of Object.keys(fields)) fields[key] = valuesOf(fields[key], isExact);
   return fields;
 }
+
+const BOOKKEEPING = /^(header|(time)?stamp|\w*covariance|layout)$/;
+const MESSAGE_DEPTH = 4;
+
+/** The numbers of a message that a person is likely to plot. */
+export const measuredPaths = (values: unknown): string[][] =>
+  numberPaths(values, MESSAGE_DEPTH).filter((keys) => !keys.some((key) => BOOKKEEPING.test(key)));

@@ -7,6 +7,7 @@ import { summarizeFile } from '../../../analysis/file-summary.ts';
 import { OpenedRecording } from '../../../analysis/opened-recording.ts';
 import { refuseOverlap } from '../../../analysis/queries/one-session.ts';
 import { SourceQueries } from '../../../analysis/queries/source-queries.ts';
+import { requireAwp } from '../../../recording/not-ours.ts';
 import type { Source } from '../../../recording/source.ts';
 import { digest } from './digest.ts';
 
@@ -78,6 +79,8 @@ export function createReaderService(logWorker: URL) {
         const failures = [...failuresOf(fold, { fromNs, toNs: endNs })];
         return { ...summarizeFile({ source, status }), failures };
       }),
+
+    requireAwp: (subject: Subject) => using(subject, (source) => requireAwp(source)),
 
     /** Throws unless there is one session at a time. */
     requireOneRun: (subject: Subject) =>

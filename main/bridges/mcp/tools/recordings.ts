@@ -125,7 +125,12 @@ const summary = defineTool({
       exactly({ id: Type.String(), agent: Optional(Type.String()), mode: Mode, state: Type.String() }),
     ),
     channels: Type.Array(
-      exactly({ name: Type.String(), modality: nullable(Type.String()), frames: Type.Number() }),
+      exactly({
+        name: Type.String(),
+        modality: nullable(Type.String()),
+        type: Optional(Type.String({ description: 'The message type of a ROS 2 or Foxglove topic.' })),
+        frames: Type.Number(),
+      }),
     ),
     actions: byName(Type.Number(), { description: 'How many ended in each state.' }),
     findings: exactly({ errors: Type.Number(), warnings: Type.Number() }),
@@ -149,7 +154,9 @@ const summary = defineTool({
       ...{ format, complete, world, started_at, from_s, to_s, has_payloads },
       chain: { status: chain.status, line: chain.line },
       sessions: whole.sessions.slice(0, LISTED),
-      channels: whole.channels.slice(0, LISTED_CHANNELS),
+      channels: whole.channels
+        .slice(0, LISTED_CHANNELS)
+        .map(({ name: id, type, modality, frames }) => ({ name: id, modality, type, frames })),
       actions,
       findings: { errors, warnings: findings.length - errors },
       failure_count: whole.failures.length,
@@ -195,7 +202,9 @@ const findings = defineTool({
     ),
   }),
   async run({ offset, limit, ...which }, bridge) {
-    const groups = await (await load(bridge, which)).ask('findings', {}, 'live');
+    const { ask, reader, subject } = await load(bridge, which);
+    await reader.call((service) => service.requireAwp(subject));
+    const groups = await ask('findings', {}, 'live');
     const page = groups.slice(offset, offset + limit);
     return {
       total: groups.length,

@@ -4,6 +4,7 @@ import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { declined } from '#shared/base/problem.ts';
+import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import { hasKind, isPicture, isVideo, mayHaveValues, roleOf } from '#shared/codecs/registry.ts';
 import type { Moment } from '#shared/model/moment.ts';
 import { nowNs } from '../../../system/clock.ts';
@@ -85,17 +86,19 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
   const moment = await ask('moment', {}, cursor);
   const { atNs, session } = moment;
   const manifest = (await ask('manifest', {}, atNs))?.manifest;
-  if (!session || !manifest)
+  const topics = manifest?.observation_channels.filter(({ schema }) => messageTypeOf(schema)?.messages) ?? [];
+  if (!manifest || (!session && topics.length === 0))
     throw declined('No session with a known manifest had opened by then', {
       advice: 'Ask for a later time.',
     });
-  const rates = new Map(session.channels.map(({ channel, rate_hz }) => [channel, rate_hz]));
+  const grants = session?.channels ?? topics.map(({ id }) => ({ channel: id, rate_hz: null }));
+  const rates = new Map(grants.map(({ channel, rate_hz }) => [channel, rate_hz]));
   const granted = [...rates.keys()].flatMap((name) => findChannel(manifest, name) ?? []);
   const observed = granted.filter((channel) => manifest.observation_channels.includes(channel));
   const { chosen, pictured } = chooseChannels(request.channels ? granted : observed, request.channels);
   const characters = STATE_CHARACTERS / Math.max(1, chosen.filter(mayHaveValues).length);
   const picture = { side: request.max_side, bytes: PICTURE_BYTES / Math.max(1, pictured.length) };
-  const isStreaming = session.mode === 'streaming';
+  const isStreaming = session?.mode === 'streaming';
   const ageOf = (frame: Pick<FrameView, 'plotNs'>) => toMs(moment.plotNs - frame.plotNs);
 
   async function show(channel: Channel): Promise<Shown> {
@@ -161,9 +164,9 @@ export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: 
     pictures: shown.flatMap(({ base64 }) => base64 ?? []),
     newestNs: stamps.length > 0 ? Math.max(...stamps) : undefined,
     view: {
-      tick: session.mode === 'lockstep' ? moment.tick : undefined,
-      e_stop: session.eStop,
-      in_safe_state: session.inSafeState,
+      tick: session?.mode === 'lockstep' ? moment.tick : undefined,
+      e_stop: session?.eStop ?? 'unknown',
+      in_safe_state: session?.inSafeState ?? [],
       channels: shown.map((each) => aged(each, lateMs)),
       events: events.map(({ event, timeNs, detail }) => ({
         event,

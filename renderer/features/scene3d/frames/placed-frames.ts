@@ -87,3 +87,11 @@ export const edgesOf = (declared: FrameTree | undefined, transforms: FrameInPare
     ...(declared?.frames ?? []).map((frame) => [frame.id, frame] as const),
     ...transforms.map(({ frame, parent, p_m, q }) => [frame, { parent, transform: { p_m, q } }] as const),
   ]);
+
+/** Where no root is declared: that of the tree with the most frames. */
+export function largestRoot(edges: ReadonlyMap<string, Edge>): string | undefined {
+  const sized = new PlacedFrames(edges).roots
+    .slice(0, MAX_EXPLAINED)
+    .map((root) => ({ root, size: new PlacedFrames(edges, root).fixedFrom.size }));
+  return sized.sort((a, b) => b.size - a.size)[0]?.root;
+}

@@ -51,4 +51,4 @@ function EnvelopesLayer() {
   return <Sketched name="Envelopes" painter={painter} />;
 }
 
-export const envelopes = guide('envelopes', 'Envelopes', <EnvelopesLayer />);
+export const envelopes = guide('envelopes', 'Envelopes', <EnvelopesLayer />, { needsAwp: true });

@@ -1,7 +1,7 @@
 import { useCallback } from 'react';
 import { Vector3 } from 'three';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { pointInView, readLens } from '#shared/codecs/kinds/lens.ts';
+import { hasLens, pointInView, readLens } from '#shared/codecs/kinds/lens.ts';
 import { isPicture } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { useChannel } from '../../../sdk/frames.ts';
@@ -31,7 +31,7 @@ function FrustumLayer({ channelId }: { channelId: string }) {
   return <Sketched name={channelId} channel={useChannel(TF_CHANNEL)} painter={painter} />;
 }
 
-const hasLens = ({ schema }: Channel) => schema.frame !== undefined && schema.fov_y_rad !== undefined;
+const isPlaced = ({ schema }: Channel) => schema.frame !== undefined && hasLens(schema);
 
 export const frustums: LayerKind = {
   group: 'Cameras',
@@ -41,7 +41,7 @@ export const frustums: LayerKind = {
       title: `${channel.id} frustum`,
       // Colour and depth from one camera need only one frustum.
       isOnByDefault:
-        pictures.find((other) => hasLens(other) && other.schema.frame === channel.schema.frame) === channel,
+        pictures.find((other) => isPlaced(other) && other.schema.frame === channel.schema.frame) === channel,
       channel,
       layoutKeys: cameraKeys,
       render: () => <FrustumLayer channelId={channel.id} />,

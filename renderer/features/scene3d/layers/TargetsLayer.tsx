@@ -94,4 +94,4 @@ function TargetsLayer() {
   return <Sketched name="Action targets" painter={painter} />;
 }
 
-export const targets = guide('targets', 'Action targets', <TargetsLayer />);
+export const targets = guide('targets', 'Action targets', <TargetsLayer />, { needsAwp: true });

@@ -36,8 +36,8 @@ function paintTrail(sketch: Sketch, packed: Float32Array, field: TrailField, col
     sketch.line('bold', head, next, color.clone().lerp(background, TAIL_FADE * (1 - at / packed.length)));
     sketch.bounds.expandByPoint((head = next));
   }
-  // Beside entities, which show the body itself, the head needs neither bulk nor a name.
-  const isAlone = sketch.read('graphs').size === 0;
+  // Beside entities or a pose's arrow, which show the body itself, the head needs neither bulk nor a name.
+  const isAlone = sketch.read('graphs').size === 0 && field.path !== '';
   ball(sketch, head, sketch.markerM * (isAlone ? 1.4 : 0.4), color);
   plumbLine(sketch, head, color);
   const at = head.clone().setZ(head.z + sketch.markerM);

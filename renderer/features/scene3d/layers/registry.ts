@@ -3,6 +3,7 @@ import { isLayerOn } from '../stage/settings.ts';
 import { clouds } from './cloud/CloudLayer.tsx';
 import { entities } from './EntitiesLayer.tsx';
 import { envelopes } from './EnvelopesLayer.tsx';
+import { figures } from './FiguresLayer.tsx';
 import { frames } from './FramesLayer.tsx';
 import { frustums } from './FrustumLayer.tsx';
 import { grid } from './GridLayer.tsx';
@@ -10,7 +11,7 @@ import { targets } from './TargetsLayer.tsx';
 import { trails } from './TrailLayer.tsx';
 
 /** In the order of the Layers menu. */
-const KINDS: LayerKind[] = [entities, clouds, frustums, trails, targets, envelopes, frames, grid];
+const KINDS: LayerKind[] = [entities, figures, clouds, frustums, trails, targets, envelopes, frames, grid];
 
 /** `switched` is the user's choice, by key. */
 export const listLayers = (world: WorldContents, switched: Record<string, unknown>): LayerEntry[] =>

@@ -67,15 +67,15 @@ export class FlatRenderer {
       this.#fill(FLOOR, matrix, color);
     this.#stroke(sketches, 'ground');
 
-    const solids = (['box', 'ball'] as const)
+    const solids = (['box', 'cylinder', 'ball'] as const)
       .flatMap((form) =>
         sketches.flatMap((sketch) => sketch.solidsOf(form)).map((solid) => ({ form, solid })),
       )
       .map((each) => ({ ...each, depth: this.#seen(originOf(each.solid[0])).z }))
       .sort((a, b) => a.depth - b.depth);
     for (const { form, solid } of solids) {
-      if (form === 'box') this.#box(...solid);
-      else this.#ball(...solid);
+      if (form === 'ball') this.#ball(...solid);
+      else this.#box(...solid);
     }
 
     // Faint edges are left out, since those that a solid should hide would show.

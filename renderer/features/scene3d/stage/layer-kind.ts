@@ -10,6 +10,8 @@ export interface WorldContents {
   /** With the user's layout keys laid over their schemas. */
   channels: Channel[];
   trails: TrailField[];
+  /** False for another program's file, which has no action or envelope. */
+  hasAwp: boolean;
 }
 
 /** A row of the Layers menu. */
@@ -53,9 +55,10 @@ export interface LayerKind {
 }
 
 /** A kind with one layer, which every world has. */
-export const guide = (key: string, title: string, view: ReactNode): LayerKind => ({
+export const guide = (key: string, title: string, view: ReactNode, { needsAwp = false } = {}): LayerKind => ({
   group: 'Guides',
-  list: () => [{ key, title, isOnByDefault: true, render: () => view }],
+  list: ({ hasAwp }) =>
+    needsAwp && !hasAwp ? [] : [{ key, title, isOnByDefault: true, render: () => view }],
 });
 
 export const frameNamedBy = ({ frame }: Record<string, unknown>) =>

@@ -2,6 +2,7 @@ import {
   Box3,
   BoxGeometry,
   Color,
+  CylinderGeometry,
   Group,
   Matrix4,
   MeshBasicMaterial,
@@ -35,6 +36,8 @@ export type Pen = keyof typeof PENS;
 const FORMS = {
   box: () => new Solids(new BoxGeometry(), new MeshLambertMaterial()),
   ball: () => new Solids(new SphereGeometry(0.5, 20, 12), new MeshLambertMaterial()),
+  cylinder: () =>
+    new Solids(new CylinderGeometry(0.5, 0.5, 1, 24).rotateX(Math.PI / 2), new MeshLambertMaterial()),
   // It hides nothing, since a world may have things below z = 0.
   floor: () => new Solids(new PlaneGeometry(), new MeshBasicMaterial({ depthWrite: false }), -1),
 };

@@ -24,6 +24,9 @@ export interface StageFacts {
   agesNs: Record<string, number | undefined>;
   pointCounts: Record<string, number | undefined>;
   colorRanges: Record<string, Range | undefined>;
+  /** By channel: what a cloud brings to be coloured by. */
+  ownShades: Record<string, 'color' | 'intensity' | undefined>;
+  intensityRanges: Record<string, Range | undefined>;
   gridStepM?: number;
   /** Set once large clouds have been following one another. */
   isCrowded?: true;
@@ -40,6 +43,8 @@ export class Stage {
     agesNs: {},
     pointCounts: {},
     colorRanges: {},
+    ownShades: {},
+    intensityRanges: {},
   }));
   readonly rig = new CameraRig(() => this.redraw('now'));
   readonly labelSheet = new LabelSheet();

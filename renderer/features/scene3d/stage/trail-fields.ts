@@ -27,6 +27,14 @@ export const trailFieldsOf = (channel: string, payload: unknown): TrailField[] =
     .sort((a, b) => Number(b.isCurrentPosition) - Number(a.isCurrentPosition))
     .slice(0, MAX_TRAILS_PER_CHANNEL);
 
+/** A channel of poses has one position, which needs no path. */
+export const poseTrail = ({ id }: { id: string }): TrailField => ({
+  channel: id,
+  path: '',
+  title: id,
+  isCurrentPosition: true,
+});
+
 /** A field's row in the Layers menu. */
 export const trailRow = ({ channel, path, title, frame, isCurrentPosition }: TrailField) => ({
   key: `trail:${channel}${path}`,

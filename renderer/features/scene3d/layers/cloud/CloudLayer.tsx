@@ -5,6 +5,7 @@ import type { FrameView } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { messageOf } from '#shared/base/problem.ts';
+import type { PointCloud } from '#shared/codecs/kinds/cloud.ts';
 import { decoderOf, hasKind, isPicture, layoutKeysOf } from '#shared/codecs/registry.ts';
 import { useFrameWatch } from '../../../../sdk/frames.ts';
 import { PinnedCursorContext } from '../../../../sdk/panel.ts';
@@ -25,7 +26,7 @@ import { POINT_SIZES_PX, type ViewSettings } from '../../stage/settings.ts';
 
 import type { Range, StageFacts } from '../../stage/stage.ts';
 import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../../stage/use-stage.ts';
-import { steadyRange } from './cloud-stats.ts';
+import { intensityRange, steadyRange } from './cloud-stats.ts';
 import { Cloud, type CloudStats } from './cloud.ts';
 
 /** A live scan waits this long for a transform that is not older than itself. */
@@ -38,8 +39,12 @@ const LARGE_CLOUD_BYTES = 600_000;
 const CROWDING_CLOUDS = 3;
 
 /** All clouds share one range, so that a colour means the same in each. */
-export function sharedRange({ colorRanges }: StageFacts): Range | undefined {
-  const ends = Object.values(colorRanges).flatMap((range) => range ?? []);
+export const sharedRange = ({ colorRanges }: StageFacts) => unionOf(colorRanges);
+
+export const sharedIntensities = ({ intensityRanges }: StageFacts) => unionOf(intensityRanges);
+
+function unionOf(ranges: StageFacts['colorRanges']): Range | undefined {
+  const ends = Object.values(ranges).flatMap((range) => range ?? []);
   return ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : undefined;
 }
 
@@ -52,41 +57,54 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
   const cloud = useLayer(() => new Cloud(channel.id));
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
   const largeClouds = useRef(0);
-  const { colorBy } = settings;
+  const measure = settings.colorBy === 'distance' ? 'distance' : 'height';
+  const ownShade = useStageFact(({ ownShades }) => ownShades[channel.id]);
+  const colorBy = (settings.colorBy === 'own' && ownShade) || measure;
   const isDepth = isPicture(channel);
 
-  const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView) => {
+  const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView, stampNs: number | undefined) => {
     const cursor = pinned ?? sourceState(id).cursor;
-    const ask = () => query(id, 'transforms', { capture: { timeNs, ts_mono_ns } }, cursor);
+    const ask = () => query(id, 'transforms', { capture: { timeNs, ts_mono_ns, stampNs } }, cursor);
     let answer = await ask();
-    if (cursor === 'live' && answer.newest && answer.newest.ts_mono_ns < ts_mono_ns) {
+    if (cursor === 'live' && session && answer.newest && answer.newest.ts_mono_ns < ts_mono_ns) {
       await new Promise((resolve) => setTimeout(resolve, TRANSFORM_WAIT_MS));
       answer = await ask();
     }
     return new PlacedFrames(edgesOf(session?.frameTree, answer.transforms), fixedFrame);
   };
+  const decode = (view: FrameView | undefined): { points?: PointCloud; fault?: string } => {
+    try {
+      if (view?.isDelta) return { fault: DELTA_REASON };
+      return { points: view && decoderOf(channel, 'cloud')(view.frame.payload) };
+    } catch (error) {
+      return { fault: messageOf(error) };
+    }
+  };
   const show = async (view: FrameView | undefined) => {
+    const { points, fault } = decode(view);
+    const shade = points?.colors ? 'color' : points?.intensities && 'intensity';
+    const shownShade = settings.colorBy === 'own' ? shade : undefined;
     const report = (stats: CloudStats | undefined) => {
-      const { pointCounts, colorRanges } = stage.facts.getState();
-      const range = stats && steadyRange(stats[colorBy], colorRanges[channel.id]);
+      const { pointCounts, colorRanges, ownShades, intensityRanges } = stage.facts.getState();
+      const range = stats && !shownShade ? steadyRange(stats[measure], colorRanges[channel.id]) : undefined;
+      const intensities = stats && shownShade === 'intensity' ? points?.intensities : undefined;
       stage.report({
         pointCounts: { ...pointCounts, [channel.id]: stats?.count },
         colorRanges: { ...colorRanges, [channel.id]: range },
+        ownShades: { ...ownShades, [channel.id]: stats && shade },
+        intensityRanges: {
+          ...intensityRanges,
+          [channel.id]: intensities && steadyRange(intensityRange(intensities), intensityRanges[channel.id]),
+        },
       });
       if (stats && view) stage.present(view);
     };
-    const tree = view && (await treeAtCapture(view));
-    try {
-      if (view?.isDelta) throw new Error(DELTA_REASON);
-      const points = view && decoderOf(channel, 'cloud')(view.frame.payload);
-      cloud.show(
-        points && tree && { ...points, tree, frame: frameNamedBy(channel.schema) },
-        undefined,
-        report,
-      );
-    } catch (error) {
-      cloud.show(undefined, messageOf(error), report);
-    }
+    const tree = view && (await treeAtCapture(view, points?.stampNs));
+    cloud.show(
+      points && tree && { ...points, tree, frame: points.frame ?? frameNamedBy(channel.schema) },
+      fault,
+      report,
+    );
     if ((view?.frame.payload.length ?? 0) < LARGE_CLOUD_BYTES) {
       stage.redraw();
       return;
@@ -96,9 +114,14 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
     await stage.drawn();
   };
   const isCrowded = useStageFact((facts) => facts.isCrowded);
-  useFrameWatch(channel.id, isCrowded ? 0 : 50, show, [channel.schema, session?.id, fixedFrame, colorBy]);
+  useFrameWatch(channel.id, isCrowded ? 0 : 50, show, [
+    channel.schema,
+    session?.id,
+    fixedFrame,
+    settings.colorBy,
+  ]);
 
-  const range = useStageFact(useShallow(sharedRange));
+  const range = useStageFact(useShallow(colorBy === 'intensity' ? sharedIntensities : sharedRange));
   const isStale = useStaleAgeNs(channel) !== undefined;
   const opacity = (isDepth ? DEPTH_SHARE : 1) * (isStale ? STALE_OPACITY : 1);
   const scheme = useColorScheme();
@@ -118,12 +141,14 @@ function PointCount({ channelId }: { channelId: string }) {
 }
 
 function CloudOptions({ settings, setParams }: LayerMenuProps) {
+  const hasOwn = useStageFact(({ ownShades }) => Object.values(ownShades).some(Boolean));
   return (
     <div className="row">
       <Segmented
         label="Colour points by"
-        value={settings.colorBy}
+        value={settings.colorBy === 'own' && !hasOwn ? 'height' : settings.colorBy}
         options={[
+          ...(hasOwn ? [{ value: 'own' as const, label: 'Own' }] : []),
           { value: 'height', label: 'Height' },
           { value: 'distance', label: 'Distance' },
         ]}
@@ -144,7 +169,7 @@ export const clouds: LayerKind = {
   group: 'Points',
   list: ({ channels }) =>
     channels
-      .filter((channel) => hasKind(channel, 'cloud'))
+      .filter((channel) => hasKind(channel, 'cloud') && channel.schema.messages !== 0)
       .map((channel) => ({
         key: `cloud:${channel.id}`,
         title: channel.id,

@@ -10,7 +10,7 @@ const RAMP_SPAN = { dark: [0.3, 1], light: [0.22, 0.8] } as const;
 const NOWHERE = new Box3(new Vector3(1, 1, 1), new Vector3());
 
 export interface CloudLook {
-  colorBy: 'height' | 'distance';
+  colorBy: 'height' | 'distance' | 'intensity' | 'color';
   range: Range;
   pointPx: number;
   opacity: number;
@@ -40,6 +40,11 @@ const vertexShader = /* glsl */ `
   uniform vec3 stops[5], outer[2], inner[2];
   uniform float pointPx, byDistance, opacity, liftM;
   varying vec4 tint;
+  #ifdef BY_COLOR
+    attribute vec3 shade;
+  #elif defined(BY_INTENSITY)
+    attribute float intensity;
+  #endif
 
   bool isWithin(vec3 point, vec3 least, vec3 most) {
     return all(greaterThan(point, least)) && all(lessThan(point, most));
@@ -48,9 +53,15 @@ const vertexShader = /* glsl */ `
   void main() {
     vec3 placed = (modelMatrix * vec4(position, 1.0)).xyz;
     float value = mix(placed.z, length(position), byDistance);
+    #ifdef BY_INTENSITY
+      value = intensity;
+    #endif
     vec4 passed = clamp(4.0 * (value - range.x) / (range.y - range.x) - vec4(0.0, 1.0, 2.0, 3.0), 0.0, 1.0);
     vec3 lower = mix(mix(stops[0], stops[1], passed.x), stops[2], passed.y);
     tint = vec4(mix(mix(lower, stops[3], passed.z), stops[4], passed.w), opacity);
+    #ifdef BY_COLOR
+      tint.rgb = shade;
+    #endif
     // Points on the walls and the ceiling of a room would hide its inside.
     if (isWithin(placed, outer[0], outer[1]) && !isWithin(placed, inner[0], inner[1])) tint.a *= 0.3;
 
@@ -91,6 +102,9 @@ export class CloudMaterial extends ShaderMaterial {
     uniforms.pointPx.value = pointPx;
     uniforms.byDistance.value = Number(colorBy === 'distance');
     uniforms.opacity.value = opacity;
+    const defines = { BY_COLOR: colorBy === 'color', BY_INTENSITY: colorBy === 'intensity' };
+    this.needsUpdate = Object.entries(defines).some(([name, isOn]) => isOn !== (this.defines[name] ?? false));
+    this.defines = defines;
   }
 
   setSurroundings({ extent, room }: SceneContext): void {

@@ -27,6 +27,15 @@ export function measureCloud(points: Float32Array, fixedFromSensor: Matrix4) {
   return { bounds, height, distance };
 }
 
+export function intensityRange(intensities: Float32Array): Range {
+  const step = Math.ceil(intensities.length / SAMPLES);
+  const sample = Array.from(
+    { length: Math.ceil(intensities.length / step) },
+    (_, at) => intensities[at * step] ?? 0,
+  );
+  return spread(sample.filter(Number.isFinite));
+}
+
 /** A range with round ends. The one held stands while it still suits, so that colours do not flicker. */
 export function steadyRange([least, most]: Range, held: Range | undefined): Range {
   const span = Math.max(most - least, 0.01);

@@ -15,7 +15,6 @@ import { CloudMaterial } from './cloud-material.ts';
 import { measureCloud } from './cloud-stats.ts';
 
 export interface Scan extends PointCloud {
-  frame: string | undefined;
   /** The frame tree as it was when the points were captured. */
   tree: PlacedFrames;
 }
@@ -29,7 +28,7 @@ export class Cloud implements Layer {
   readonly labels = [];
   warnings: string[] = [];
   readonly #name: string;
-  #positions?: BufferAttribute;
+  #attributes: Record<string, BufferAttribute> = {};
   #scan?: Scan;
   #fault?: string;
   #room?: Room;
@@ -50,10 +49,18 @@ export class Cloud implements Layer {
     [this.#scan, this.#fault, this.#stats, this.#onSurvey] = [scan, fault, undefined, onSurvey];
     if (!scan?.points.length) return;
     const count = scan.points.length / 3;
-    const positions = this.#positions && this.#positions.count >= count ? this.#positions : this.#grow(count);
-    positions.set(scan.points).clearUpdateRanges();
-    positions.addUpdateRange(0, scan.points.length);
-    positions.needsUpdate = true;
+    const arrays = { position: scan.points, shade: scan.colors, intensity: scan.intensities };
+    const fits = Object.entries(arrays).every(
+      ([name, values]) => !values || (this.#attributes[name]?.count ?? 0) >= count,
+    );
+    if (!fits) this.#grow(count, scan);
+    for (const [name, values] of Object.entries(arrays)) {
+      const attribute = this.#attributes[name];
+      if (!values || !attribute) continue;
+      attribute.set(values).clearUpdateRanges();
+      attribute.addUpdateRange(0, values.length);
+      attribute.needsUpdate = true;
+    }
     this.object.geometry.setDrawRange(0, count);
   }
 
@@ -111,12 +118,16 @@ export class Cloud implements Layer {
     this.#onSurvey?.(undefined);
   }
 
-  #grow(count: number): BufferAttribute {
-    this.#positions = new BufferAttribute(new Float32Array(3 * capacityFor(count)), 3).setUsage(
-      DynamicDrawUsage,
-    );
+  #grow(count: number, { colors, intensities }: Scan): void {
+    const capacity = capacityFor(count);
+    this.#attributes = {
+      position: new BufferAttribute(new Float32Array(3 * capacity), 3),
+      ...(colors && { shade: new BufferAttribute(new Uint8Array(3 * capacity), 3, true) }),
+      ...(intensities && { intensity: new BufferAttribute(new Float32Array(capacity), 1) }),
+    };
     this.object.geometry.dispose();
-    this.object.geometry = new BufferGeometry().setAttribute('position', this.#positions);
-    return this.#positions;
+    this.object.geometry = new BufferGeometry();
+    for (const [name, attribute] of Object.entries(this.#attributes))
+      this.object.geometry.setAttribute(name, attribute.setUsage(DynamicDrawUsage));
   }
 }

@@ -1,0 +1,49 @@
+import { writeBag, writeFoxgloveFiles } from '../support/foreign-files.ts';
+import { numberedVideo, numberIn } from '../support/video.ts';
+import { expect, panel, showChannel, test } from './fixtures.ts';
+import { sceneView } from './scene-view.ts';
+import { seekTo } from './video-recording.ts';
+
+test.use({ draws3d: true });
+
+const seek = (page, seconds) => page.getByLabel('Time cursor').evaluate(seekTo, seconds / 8);
+const topRow = (viewer) =>
+  viewer.locator('canvas').evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, 1).data]);
+
+test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of AWP', async ({ studio }) => {
+  const opened = await studio({ launch: { files: [writeBag()] } });
+  const { page } = opened;
+  await seek(page, 3.2);
+  await expect(page.getByRole('tab')).toHaveText([
+    'Explorer',
+    '3D',
+    ...['image', 'png', 'depth'].map((name) => `/camera/${name}`),
+    ...['Plot', '/rosout', '/joint_states', '/odom', '/counter', 'Source', 'Markers'],
+  ]);
+  await expect(page.getByRole('group', { name: /^(Actions|Findings) lane/ })).toHaveCount(0);
+  await expect(page.getByRole('radio', { name: 'Teleop' })).toHaveCount(0);
+  await expect(page.getByText('Not every topic can be decoded.')).toBeVisible();
+  await expect(panel(page, '/rosout').locator('.list-row')).toHaveText([/info.*Driving/, /warning.*Wheel slips/]);
+  await expect(panel(page, 'Plot')).toContainText('position[1]');
+  await expect.poll(async () => (await topRow(panel(page, '/camera/image'))).slice(0, 3)).toEqual([255, 0, 0]);
+
+  const scene = sceneView(opened);
+  await scene.switchLayers({ 'Frame names': false });
+  const placeOf = await scene.plan();
+  // The cloud that was captured at 2.51 s, in its own orange, and the marker that was sent once.
+  const middle = placeOf(2.51, 3.5);
+  expect(await scene.probe(middle)).toEqual({ on: '/points', at: [2.51, 3.5, 0.5].map((m) => expect.closeTo(m, 0.5)) });
+  expect(await scene.pixelsAt(middle, 3)).toContainEqual([255, 128, 0]);
+  expect(await scene.probe(placeOf(6, -3))).toMatchObject({ on: 'things/1', at: { 2: 1 } });
+  await expect(scene.warnings).toHaveCount(0);
+});
+
+test('video in a Foxglove file reads back its frame numbers after seeks both ways', async ({ studio }) => {
+  const [file] = writeFoxgloveFiles(['drive'], numberedVideo('h264 with B-frames', { frames: 36 }));
+  const { page } = await studio({ launch: { files: [file] } });
+  const viewer = await showChannel(page, '/video');
+  for (const number of [30, 9, 10, 23]) {
+    await seek(page, number / 10 + 0.05);
+    await expect.poll(async () => numberIn(await topRow(viewer), 128)).toBe(number);
+  }
+});
