@@ -123,24 +123,24 @@ export class ForeignChunks {
   #records(chunk: ForeignChunk): Buffer | undefined {
     let records = this.#unpacked.get(chunk);
     if (records || this.#damaged.has(chunk)) return records;
-    if (chunk.length > LIMITS.chunkBytes)
-      return this.#report(chunk, `it is larger than ${LIMITS.chunkBytes / MIB} MiB`);
     // A failure to read is no damage, and goes to the caller.
-    const stored = this.#segments.read(chunk.segment, chunk.at, chunk.length);
+    const stored =
+      chunk.length <= LIMITS.chunkBytes && this.#segments.read(chunk.segment, chunk.at, chunk.length);
     try {
+      if (!stored) throw new Error(`it is larger than ${LIMITS.chunkBytes / MIB} MiB`);
       records = chunk.isLoose ? stored : unpackChunk(stored);
     } catch (error) {
-      return this.#report(chunk, messageOf(error));
+      this.#report(chunk, messageOf(error));
+      return undefined;
     }
     if (records.buffer === stored.buffer) this.#plainAt.set(chunk, chunk.at + chunk.length - records.length);
     this.#unpacked.set(chunk, records);
     return records;
   }
 
-  #report(chunk: ForeignChunk, reason: string): undefined {
+  #report(chunk: ForeignChunk, reason: string): void {
     if (!this.#damaged.has(chunk)) this.#onDamage(chunk, reason);
     this.#damaged.add(chunk);
-    return undefined;
   }
 
   /** No checksum covers it, so one that is implausible is passed over. */

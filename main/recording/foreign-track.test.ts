@@ -70,7 +70,9 @@ it('never gives a message other than it was written, whichever byte is changed',
   const bytes = await written(all, { chunkSize: 120 });
   for (let at = 0; at < bytes.length; at += 3) {
     writeFileSync(path, bytes.with(at, bytes[at] ^ 0x41));
-    const file = await openFile(path, {}).catch((error) => void expect(error.problem.kind).toBe('invalid-input'));
+    const file = await openFile(path, {}).catch(
+      (error) => void expect(error.problem.kind).toBe('invalid-input'),
+    );
     if (!file?.source.foreign) {
       file?.close();
       continue;

@@ -8,7 +8,9 @@ test.use({ draws3d: true });
 
 const seek = (page, seconds) => page.getByLabel('Time cursor').evaluate(seekTo, seconds / 8);
 const topRow = (viewer) =>
-  viewer.locator('canvas').evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, 1).data]);
+  viewer
+    .locator('canvas')
+    .evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, 1).data]);
 
 test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of AWP', async ({ studio }) => {
   const opened = await studio({ launch: { files: [writeBag()] } });
@@ -23,16 +25,24 @@ test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of 
   await expect(page.getByRole('group', { name: /^(Actions|Findings) lane/ })).toHaveCount(0);
   await expect(page.getByRole('radio', { name: 'Teleop' })).toHaveCount(0);
   await expect(page.getByText('Not every topic can be decoded.')).toBeVisible();
-  await expect(panel(page, '/rosout').locator('.list-row')).toHaveText([/info.*Driving/, /warning.*Wheel slips/]);
+  await expect(panel(page, '/rosout').locator('.list-row')).toHaveText([
+    /info.*Driving/,
+    /warning.*Wheel slips/,
+  ]);
   await expect(panel(page, 'Plot')).toContainText('position[1]');
-  await expect.poll(async () => (await topRow(panel(page, '/camera/image'))).slice(0, 3)).toEqual([255, 0, 0]);
+  await expect
+    .poll(async () => (await topRow(panel(page, '/camera/image'))).slice(0, 3))
+    .toEqual([255, 0, 0]);
 
   const scene = sceneView(opened);
   await scene.switchLayers({ 'Frame names': false });
   const placeOf = await scene.plan();
   // The cloud that was captured at 2.51 s, in its own orange, and the marker that was sent once.
   const middle = placeOf(2.51, 3.5);
-  expect(await scene.probe(middle)).toEqual({ on: '/points', at: [2.51, 3.5, 0.5].map((m) => expect.closeTo(m, 0.5)) });
+  expect(await scene.probe(middle)).toEqual({
+    on: '/points',
+    at: [2.51, 3.5, 0.5].map((m) => expect.closeTo(m, 0.5)),
+  });
   expect(await scene.pixelsAt(middle, 3)).toContainEqual([255, 128, 0]);
   expect(await scene.probe(placeOf(6, -3))).toMatchObject({ on: 'things/1', at: { 2: 1 } });
   await expect(scene.warnings).toHaveCount(0);

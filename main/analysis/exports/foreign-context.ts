@@ -25,7 +25,9 @@ async function indexUpTo(run: ExportRun, channel: Channel, atNs: number): Promis
     await run.reach(atNs);
   }
   if (!found.isComplete)
-    run.omit('what topics of transforms or markers sent only between the file’s start and shortly before the range');
+    run.omit(
+      'what topics of transforms or markers sent only between the file’s start and shortly before the range',
+    );
   return found.index;
 }
 
@@ -40,10 +42,14 @@ function capturesAround(run: ExportRun, topics: Topic[], atNs: number): Capture[
     .filter(({ channel }) => hasKind(channel, 'cloud'))
     .flatMap((topic) => {
       const count = topic.track.countUpTo(atNs);
-      return (count < topic.track.countUpTo(run.range.toNs) ? [count - 1, count] : [count - 1]).flatMap((index) => {
-        const message = payloadAt(topic, index);
-        return message ? [{ ...message, stampNs: tryDecode(topic.channel, 'cloud', message.payload)?.stampNs }] : [];
-      });
+      return (count < topic.track.countUpTo(run.range.toNs) ? [count - 1, count] : [count - 1]).flatMap(
+        (index) => {
+          const message = payloadAt(topic, index);
+          return message
+            ? [{ ...message, stampNs: tryDecode(topic.channel, 'cloud', message.payload)?.stampNs }]
+            : [];
+        },
+      );
     });
 }
 

@@ -30,12 +30,17 @@ function newestMarkerOf(fold: Fold, { fromNs, toNs }: TimeRange, markers: Marker
   return withAction(fold, marker && { timeNs: marker.timeNs, label: marker.note });
 }
 
-export function extentOf({ store, fold, fromNs, foreign }: Source, toNs: number, withFailure = false): Extent {
+export function extentOf(
+  { store, fold, fromNs, foreign }: Source,
+  toNs: number,
+  withFailure = false,
+): Extent {
   const firstTimes = store.channels.map(({ track }) => track.timeAt(track.firstIndex) ?? Infinity);
   const openedNs = Math.max(fromNs, fold.sessions.firstOpenedNs ?? 0);
   const promptTimes = firstTimes.filter((timeNs) => timeNs < openedNs + FIRST_VIEW_WITHIN_NS);
   // Where there is nothing to watch, the end shows the most: all of a log, and each topic's last value.
-  const isWatched = ({ channel }: { channel: string }) => isPicture(fold.channelAt(channel)) || hasKind(fold.channelAt(channel), 'cloud');
+  const isWatched = ({ channel }: { channel: string }) =>
+    isPicture(fold.channelAt(channel)) || hasKind(fold.channelAt(channel), 'cloud');
   const opensAtEnd = foreign !== undefined && !store.channels.some(isWatched);
   return {
     fromNs,

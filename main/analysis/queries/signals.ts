@@ -66,7 +66,9 @@ export class Signals {
     const views = new Map(
       groups.map((group) => {
         const { keyframe_interval = 1, rate_hz } = (manifest && findChannel(manifest, group.channel)) ?? {};
-        const rateHz = session ? session.channels.find(({ channel }) => channel === group.channel)?.rate_hz : rate_hz;
+        const rateHz = session
+          ? session.channels.find(({ channel }) => channel === group.channel)?.rate_hz
+          : rate_hz;
         const gapNs = Math.max(rateHz ? ((4 + keyframe_interval) * 1e9) / rateHz : 0, 5e8);
         return [group.channel, this.#views(group, atNs, shownNs, { fromNs, toNs, columns, gapNs })];
       }),

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { McapIndexedReader, McapWriter, TempBuffer } from '@mcap/core';
+import { McapIndexedReader, TempBuffer } from '@mcap/core';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';

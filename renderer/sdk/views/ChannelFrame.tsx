@@ -103,7 +103,8 @@ function NoFrames({ channel }: { channel: Channel }) {
     <div className="panel cover">
       {isAwaited ? (
         <Empty icon={Hourglass} title="No frame yet">
-          {messageTypeOf(channel.schema) ? 'Nothing was logged' : 'The world has sent nothing'} on {channel.id} up to this time.
+          {messageTypeOf(channel.schema) ? 'Nothing was logged' : 'The world has sent nothing'} on{' '}
+          {channel.id} up to this time.
         </Empty>
       ) : (
         <Empty icon={BellOff} title="Not subscribed" action={control && subscribe}>

@@ -3,7 +3,7 @@ import type { Vec3 } from '../../awp/schemas/common.ts';
 import { numberAt } from '../../base/json.ts';
 
 /** In pixels, of which the first has its centre at 0, 0. */
-export type Intrinsics = Record<'width' | 'height' | 'fx' | 'fy' | 'cx' | 'cy', number>;
+type Intrinsics = Record<'width' | 'height' | 'fx' | 'fy' | 'cx' | 'cy', number>;
 
 export interface Calibration extends Intrinsics {
   frame: string | undefined;

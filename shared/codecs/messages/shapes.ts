@@ -7,11 +7,7 @@ import { listIn, numberIn, numbersIn, poseIn, vectorOf } from './fields.ts';
 /** A fainter solid is drawn as an outline. */
 const LEAST_SOLID_ALPHA = 0.75;
 
-export const rgbOf = (color: unknown): Rgb => [
-  numberIn(color, 'r'),
-  numberIn(color, 'g'),
-  numberIn(color, 'b'),
-];
+const rgbOf = (color: unknown): Rgb => [numberIn(color, 'r'), numberIn(color, 'g'), numberIn(color, 'b')];
 
 export const colorIn = (holder: unknown) => rgbOf(valueAt(holder, ['color']));
 
