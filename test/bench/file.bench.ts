@@ -1,18 +1,16 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { createRequire } from 'node:module';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
-import { DIST, peer } from '../support/environment.ts';
+import { peer } from '../support/environment.ts';
 import { treeCpuMs, treePssBytes } from '../support/process-memory.ts';
 import { atMost, inTurns, median, percentile, report, under } from './figures.ts';
 import { cloudShown, homeShowing, pane, script, test, until } from './fixtures.ts';
 import { end } from './load/start-world.ts';
 import { PLOTTED } from './load/reference-recording.ts';
-import { HEIGHT, WIDTH } from './screen.ts';
+import { ELECTRON, launchStudio, prepareRerun } from './programs.ts';
+import { HEIGHT } from './screen.ts';
 import { watchPage } from './watch-page.ts';
 
-const ELECTRON = createRequire(import.meta.url)('electron');
 /** The rows of the screen that lie in each program's 3D view and in its plot. */
 const STUDIO_BANDS = [
   [140, 430],
@@ -32,25 +30,13 @@ const cloudAndPlot = (spanNs) =>
   homeShowing([pane(3, 'scene3d'), pane(2, 'plot', { signals: PLOTTED, spanNs })]);
 
 /** In an empty home. */
-const startStudio = (file) => {
-  const env = {
-    ...process.env,
-    AWP_STUDIO_HOME: cloudAndPlot('whole'),
-    AWP_STUDIO_LAUNCH: JSON.stringify({ files: [file] }),
-  };
-  return spawn(ELECTRON, [...ELECTRON_FLAGS, join(DIST, 'node/desktop.js')], { env, stdio: 'ignore' });
-};
+const startStudio = (file) => launchStudio(file, cloudAndPlot('whole'));
 
-/** Converts a recording, and returns what starts the native viewer on it, without Python's wrapper. */
+/** Converts a recording, and returns what starts Rerun on it. */
 function rerunOn(recording, folder) {
-  const rrd = join(folder, 'reference.rrd');
-  const env = { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder };
-  const find = 'import rerun_cli, os; print(os.path.dirname(rerun_cli.__file__))';
-  const viewer = join(execFileSync(peer('python'), ['-c', find], { encoding: 'utf8' }).trim(), 'rerun');
-  execFileSync(viewer, ['analytics', 'disable'], { env });
+  const [rrd, { env, launch }] = [join(folder, 'reference.rrd'), prepareRerun(folder)];
   execFileSync(peer('python'), [script('baselines/to_rerun.py'), recording, rrd], { env });
-  const flags = ['--bind', '127.0.0.1', '--port', 'auto', '--window-size', `${WIDTH}x${HEIGHT}`];
-  return () => spawn(viewer, [...flags, rrd], { env, stdio: 'ignore' });
+  return () => launch(rrd);
 }
 
 /** Rerun begins to play by itself; the studio does not. */

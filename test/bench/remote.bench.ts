@@ -5,6 +5,7 @@ import { startFileServer } from '../support/file-server.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
 import { report, under } from './figures.ts';
 import { test } from './fixtures.ts';
+import { writeForeignLog } from './load/foreign-log.ts';
 import { writeReferenceRecording } from './load/reference-recording.ts';
 
 /** Each `write`s a file of about 150 MB. `flags` say how one second from the middle of it is exported. */
@@ -12,6 +13,11 @@ const FILES = {
   'our recording': {
     write: (path) => writeReferenceRecording(path, 276),
     flags: ['--format', 'mcap', '--from', '138', '--to', '139'],
+  },
+  'a foreign file': {
+    write: (path) =>
+      writeForeignLog(path, { seconds: 276, points: 2500, videoSize: '640x360', videoRate: '1M' }),
+    flags: ['--format', 'mcap', '--from', '138.5', '--to', '139.5'],
   },
 };
 

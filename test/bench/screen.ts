@@ -29,6 +29,15 @@ export async function startScreen(folder) {
     /** Blue, green and red. */
     pixel: (x, y) => read(pixelsAt + 4 * (y * WIDTH + x), 3),
 
+    /** About how many pixels have a colour, which `matches` is given as blue, green and red. */
+    count(matches) {
+      const pixels = grab();
+      let found = 0;
+      for (let at = 0; at < pixels.length; at += 4 * SAMPLED_EVERY ** 2)
+        if (matches([pixels[at], pixels[at + 1], pixels[at + 2]])) found += SAMPLED_EVERY ** 2;
+      return found;
+    },
+
     /** Notes the colourful pixels in some bands of rows. Returns a test of whether nine in ten of each band's are back. */
     remember(bands) {
       const pixels = grab();
