@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { McapWriter, TempBuffer } from '@mcap/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { ROOT } from '#test/support/environment.ts';
+import { readWhole } from '#test/support/files.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { openFile } from '../sources/file/open-file.ts';
 
@@ -94,4 +96,10 @@ it('never gives a message other than it was written, whichever byte is changed',
     if (found.length < all.length) expect(file.status.isComplete, `byte ${at}`).toBe(false);
     file.close();
   }
+});
+
+it('opens the stored clip of such a file at its own range, with the message from before it', async () => {
+  const { info, query } = await readWhole(join(ROOT, 'test/formats/foreign-clip-v2.mcap'));
+  expect(info).toMatchObject({ from_s: 4.5, to_s: 7, channels: [{ name: '/speed', frames: 3 }] });
+  expect(Buffer.from(query('frame', { channel: '/speed' }, 4.5e9).frame.payload).toString()).toBe('{"v": 4}');
 });

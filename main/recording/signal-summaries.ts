@@ -54,9 +54,10 @@ export function extendSignals(
   track: Track,
   signals: Signal[],
   hasTime: () => boolean,
+  end = track.countUpTo(source.endNs),
 ): boolean {
   let index = Math.min(...signals.map(({ end }) => end));
-  for (const { plotNs, stampNs, json } of samplesOf(source, track, index, track.countUpTo(source.endNs))) {
+  for (const { plotNs, stampNs, json } of samplesOf(source, track, index, end)) {
     for (const signal of signals)
       if (signal.end === index) signal.add(plotNs, valueAt(json, signal.keys), stampNs);
     if (++index % SAMPLES_PER_CHECK === 0 && !hasTime()) return false;

@@ -6,7 +6,7 @@ import { hasLens, readLens } from './kinds/lens.ts';
 import { RAW_FORMATS, roleOfFormat, type RawFormat } from './kinds/picture.ts';
 import { isReadable, messageReader } from './message-reader.ts';
 import { readFoxgloveCloud, readFoxgloveScan, readRosCloud, readRosScan } from './messages/clouds.ts';
-import { bytesIn, frameOf, stampOf, textIn } from './messages/fields.ts';
+import { bytesIn, frameOf, numberIn, stampOf, textIn } from './messages/fields.ts';
 import { readCalibration, readRawImage } from './messages/images.ts';
 import { readFoxgloveJoints, readRosJoints } from './messages/joints.ts';
 import { readFoxgloveLog, readRosLog } from './messages/logs.ts';
@@ -16,6 +16,7 @@ import { readPath, readPose, readPoses } from './messages/poses.ts';
 import { readSceneUpdate } from './messages/scene-update.ts';
 import { readOneTransform, readTransformList } from './messages/transforms.ts';
 import { valuesOf } from './messages/values.ts';
+import { decodePcm } from './pcm.ts';
 import { vendorVideo } from './vendor-video.ts';
 import { readVideoUnit, videoCodecNamed } from './video/units.ts';
 
@@ -125,6 +126,18 @@ const figures = messageCodec('figures', {
   'foxglove/SceneUpdate': readSceneUpdate,
 });
 
+const sounds = messageCodec('audio', {
+  'foxglove/RawAudio': (message) =>
+    decodePcm(
+      {
+        sample_format: textIn(message, 'format').replace('-', '_'),
+        rate_hz: numberIn(message, 'sample_rate'),
+        channels: numberIn(message, 'number_of_channels'),
+      },
+      bytesIn(message, 'data'),
+    ),
+});
+
 const calibrations = messageCodec('calibration', {
   'sensor_msgs/CameraInfo': readCalibration,
   'foxglove/CameraCalibration': readCalibration,
@@ -161,6 +174,7 @@ export const MESSAGE_CODECS: Codec[] = [
   transforms,
   poses,
   figures,
+  sounds,
   calibrations,
   joints,
   logs,

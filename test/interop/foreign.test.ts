@@ -106,6 +106,12 @@ describe.each([
     const [{ plotNs, values }] = file.query('signals', { signals, columns: 2000 }).signals;
     expect(values).toHaveLength(401);
     expect([...values]).toEqual(near([...plotNs].map((ns) => ns / 1e10)));
+    // A few seconds are read by themselves, also after a step back.
+    const fresh = await open(path);
+    for (const atNs of [7e9, 6.9e9, 3e9]) {
+      const [part] = fresh.query('signals', { signals, spanNs: 1e9, columns: 2000 }, atNs).signals;
+      expect([...part.values]).toEqual(near(range(0, 51).map((step) => (atNs - 1e9) / 1e10 + step / 500)));
+    }
     expect(file.decode('/rosout', 'log', 3)).toEqual({
       level: 'warning',
       name: 'driver',

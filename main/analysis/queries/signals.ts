@@ -3,6 +3,7 @@ import type { QueryArgs, QueryResult, SignalRef, SignalView } from '#shared/api/
 import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
 import { countAtMostNear } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
@@ -13,6 +14,7 @@ import { startTimeSlice } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
 import { columnThinner } from './column-thinner.ts';
 import { viewFrame } from './frames.ts';
+import { SignalWindows } from './signal-windows.ts';
 
 const BLOCK_SAMPLES = 128;
 const CACHED_BLOCK_BYTES = 16 * 1024 * 1024;
@@ -43,9 +45,11 @@ export class Signals {
     maxSize: CACHED_BLOCK_BYTES,
     sizeCalculation: ({ rows }, key) => 200 + key.length + rows.byteLength,
   });
+  readonly #windows: SignalWindows | undefined;
 
   constructor(data: Source) {
     this.#data = data;
+    this.#windows = data.foreign && new SignalWindows(data);
   }
 
   query(
@@ -57,11 +61,11 @@ export class Signals {
     const shownNs = looksAhead ? Math.max(atNs, endNs) : atNs;
     const rightNs = askedToNs ?? Math.max(plotNs, spanNs ?? 0);
     const [fromNs, toNs] = spanNs === undefined ? this.#wholeAxis(shownNs) : [rightNs - spanNs, rightNs];
-    const groups = this.#groupsOf(refs);
+    const groups = this.#groupsOf(refs, { fromNs, toNs });
     const manifest = fold.manifests.at(atNs)?.manifest;
     const hasTime = startTimeSlice();
     const isComplete = groups.every(({ track, signals }) =>
-      extendSignals(this.#data, track, signals, hasTime),
+      extendSignals(this.#data, track, signals, hasTime, this.#windows && track.countUpTo(toNs) + 1),
     );
     const views = new Map(
       groups.map((group) => {
@@ -84,12 +88,19 @@ export class Signals {
     return [fromNs, Math.max(fromNs + LEAST_WHOLE_SPAN_NS, fold.momentAt(shownNs).plotNs)];
   }
 
-  #groupsOf(refs: SignalRef[]): Group[] {
+  #groupsOf(refs: SignalRef[], range: TimeRange): Group[] {
     return [...new Set(refs.map(({ channel }) => channel))].flatMap((channel) => {
       const track = this.#data.store.track(channelTopic(channel));
       const paths = refs.filter((ref) => ref.channel === channel).map(({ path }) => path);
       return track
-        ? { channel, track, paths, signals: paths.map((path) => this.#data.summaries.find(track, path)) }
+        ? {
+            channel,
+            track,
+            paths,
+            signals: paths.map(
+              (path) => this.#windows?.find(track, path, range) ?? this.#data.summaries.find(track, path),
+            ),
+          }
         : [];
     });
   }
@@ -128,7 +139,7 @@ export class Signals {
       last && tryDecodeValues(this.#data.fold.channelAt(channel, last.timeNs), last.frame.payload);
 
     return signals.map((signal, column) => {
-      const to = Math.min(edge, signal.end);
+      const to = Math.max(from, Math.min(edge, signal.end));
       const columns = signal.columnsFor(to - from, range.columns);
       const columnNs = (range.toNs - range.fromNs) / columns;
       const thinner = columnThinner(columnNs, Math.max(range.gapNs, 4 * columnNs));

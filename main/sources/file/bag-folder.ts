@@ -4,7 +4,7 @@ import { needsConversion } from '../../recording/not-ours.ts';
 import { listedFiles } from '../foreign/bag-metadata.ts';
 import { BAG_METADATA, MAX_METADATA_BYTES } from './file-kind.ts';
 
-/** The files of the ROS 2 bag that a folder is. A recorder that was killed leaves no metadata, so then their names tell. */
+/** The files of the ROS 2 bag that a folder is. A recorder that was killed leaves no metadata, or an empty file, so then their names tell. */
 export function bagFilesIn(folder: string): string[] | undefined {
   const [names, metadata] = [readdirSync(folder), join(folder, BAG_METADATA)];
   const isReadable = names.includes(BAG_METADATA) && statSync(metadata).size <= MAX_METADATA_BYTES;
@@ -13,6 +13,6 @@ export function bagFilesIn(folder: string): string[] | undefined {
   const files = names.filter((name) => name.endsWith('.mcap') && !name.startsWith('._'));
   if (files.length === 0 && names.some((name) => name.endsWith('.db3'))) throw needsConversion('sqlite');
   const stems = new Set(files.map((name) => /^(.*)_\d+\.mcap$/.exec(name)?.[1]));
-  const isBag = stems.size === 1 && !stems.has(undefined);
+  const isBag = names.includes(BAG_METADATA) ? files.length > 0 : stems.size === 1 && !stems.has(undefined);
   return isBag ? files.sort((a, b) => a.localeCompare(b, 'en', { numeric: true })) : undefined;
 }

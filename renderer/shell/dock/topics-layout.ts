@@ -32,7 +32,11 @@ export function topicsLayout(all: Channel[], widthPx: number): LayoutNode {
     .map(viewerSpec);
   const values = channels
     .filter((channel) => !isShownElsewhere(channel))
-    .sort((a, b) => Number(roleOf(b) !== undefined) - Number(roleOf(a) !== undefined))
+    .sort(
+      (a, b) =>
+        Number(roleOf(b) !== undefined) - Number(roleOf(a) !== undefined) ||
+        (b.rate_hz ?? 0) - (a.rate_hz ?? 0),
+    )
     .slice(0, MAX_VALUES)
     .map(viewerSpec);
   const space = channels.some(isSpatial) ? [{ kind: 'scene3d' }] : [];

@@ -1,13 +1,12 @@
-import { createFileRegistry, fromBinary, type DescMessage } from '@bufbuild/protobuf';
 import {
-  isReflectList,
-  isReflectMap,
-  isReflectMessage,
-  reflect,
-  type ReflectMessage,
-} from '@bufbuild/protobuf/reflect';
+  createFileRegistry,
+  fromBinary,
+  isMessage,
+  type DescField,
+  type DescMessage,
+} from '@bufbuild/protobuf';
 import { base64Decode } from '@bufbuild/protobuf/wire';
-import { FeatureSet_FieldPresence, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
+import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 
 /** Writers list the files in any order, so each is found by its name. */
 function findType(name: string, descriptors: string): DescMessage {
@@ -23,24 +22,32 @@ function findType(name: string, descriptors: string): DescMessage {
   return type;
 }
 
-function plainValue(value: unknown): unknown {
-  if (typeof value !== 'object') return value;
-  if (isReflectMessage(value)) return plainMessage(value);
-  if (isReflectList(value)) return Array.from(value, plainValue);
-  if (isReflectMap(value))
-    return Object.fromEntries(Array.from(value, ([key, item]) => [String(key), plainValue(item)]));
-  return value;
-}
+type Fields = Record<string, unknown>;
 
 /** With the field names of the schema. A field that can be absent, and is, is left out. */
-function plainMessage(message: ReflectMessage): Record<string, unknown> {
-  const present = message.fields.filter(
-    (field) => field.presence === FeatureSet_FieldPresence.IMPLICIT || message.isSet(field),
+function plainMessage(type: DescMessage, message: unknown): unknown {
+  // The library gives wrapped numbers and `Struct`s as plain values already.
+  if (!isMessage(message)) return message;
+  const [own, plain] = [message as Fields, {} as Fields];
+  for (const field of type.fields) {
+    const chosen = field.oneof && (own[field.oneof.localName] as { case?: string; value?: unknown });
+    const isSet = chosen ? chosen.case === field.localName : Object.hasOwn(own, field.localName);
+    if (isSet && field.name !== '__proto__')
+      plain[field.name] = plainField(field, chosen ? chosen.value : own[field.localName]);
+  }
+  return plain;
+}
+
+function plainField({ fieldKind, message: type }: DescField, value: unknown): unknown {
+  if (!type) return value;
+  if (fieldKind === 'list') return (value as unknown[]).map((item) => plainMessage(type, item));
+  if (fieldKind !== 'map') return plainMessage(type, value);
+  return Object.fromEntries(
+    Object.entries(value as Fields).map(([key, item]) => [key, plainMessage(type, item)]),
   );
-  return Object.fromEntries(present.map((field) => [field.name, plainValue(message.get(field))]));
 }
 
 export function protobufReader(name: string, descriptors: string): (payload: Uint8Array) => unknown {
   const type = findType(name, descriptors);
-  return (payload) => plainMessage(reflect(type, fromBinary(type, payload, { readUnknownFields: false })));
+  return (payload) => plainMessage(type, fromBinary(type, payload, { readUnknownFields: false }));
 }
