@@ -3,6 +3,7 @@ import { ChartLine, Clock, X } from 'lucide-react';
 import { useCallback, useMemo, useRef, useState, type DragEvent } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
 import { formatDuration, formatTime } from '#shared/base/format.ts';
+import { isForeign, type FileStatus } from '#shared/data/file-status.ts';
 import { markDrawn, useChannel, useChannelHealth } from '../../sdk/frames.ts';
 import { MAX_PLOTTED_SIGNALS, SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../sdk/panel.ts';
 import { query, useWatch } from '../../sdk/query.ts';
@@ -18,6 +19,7 @@ import { signalLabels, useSuggestedSignals } from './signals.ts';
 
 const SPANS_NS = [1e9, 5e9, 15e9, 60e9, 300e9, 1800e9];
 const DEFAULT_SPAN_NS = 15e9;
+const MOST_UNPACKED_BYTES = 200e6;
 const WHOLE = 'whole';
 const SHOWN_ACTIONS = 100;
 const SHOWN_ACTIONS_IN_WHOLE = 500;
@@ -25,10 +27,10 @@ const READOUT_INTERVAL_MS = 100;
 
 type Span = number | typeof WHOLE;
 
-/** A file is shown whole until the user chooses, and a live source by its last moments. */
-function spanOf(chosen: unknown, isFile: boolean): Span {
+/** A file is shown whole until the user chooses, and a live source by its last moments, as is a file that has to be unpacked for it. */
+function spanOf(chosen: unknown, file: FileStatus | undefined): Span {
   if (chosen === WHOLE || (typeof chosen === 'number' && chosen > 0)) return chosen;
-  return isFile ? WHOLE : DEFAULT_SPAN_NS;
+  return file && !(isForeign(file) && file.totalBytes > MOST_UNPACKED_BYTES) ? WHOLE : DEFAULT_SPAN_NS;
 }
 
 export default function PlotPanel({ params, setParams }: PanelProps) {
@@ -51,7 +53,7 @@ export default function PlotPanel({ params, setParams }: PanelProps) {
       ) : (
         <Plot
           signals={signals}
-          span={spanOf(params.spanNs, file !== undefined)}
+          span={spanOf(params.spanNs, file)}
           onSpan={(spanNs) => setParams({ spanNs })}
           onRemove={(index) => setParams({ signals: signals.toSpliced(index, 1) })}
         />

@@ -67,7 +67,7 @@ export function useSuggestedSignals(isWanted: boolean): SignalRef[] {
     .filter(({ id: name }) => !isGame || name === GAME_CHANNELS.fields)
     .filter((channel) => hasKind(channel, 'values') && !channel.id.startsWith('awp.'))
     .filter((channel) => (isOfTopics ? isMeasurement(channel) : granted.has(channel.id)))
-    .sort((a, b) => rankOf(a) - rankOf(b));
+    .sort((a, b) => rankOf(a) - rankOf(b) || (isOfTopics ? (b.rate_hz ?? 0) - (a.rate_hz ?? 0) : 0));
 
   const awaited = isWanted && (!suggested || suggested.entity !== entity) ? candidates : [];
   useWatch(['suggestion', entity], { on: awaited.map((channel) => channel.id) }, async (cursor) => {
