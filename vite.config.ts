@@ -80,7 +80,17 @@ export default defineConfig({
     },
     node: nodeBundle(
       'node',
-      ['cli', 'desktop', 'engine', 'data-worker', 'log-worker', 'demo-world', 'index', 'api-worker'],
+      [
+        'cli',
+        'desktop',
+        'engine',
+        'data-worker',
+        'log-worker',
+        'demo-world',
+        'index',
+        'api-worker',
+        'gym-worker',
+      ],
       'es',
     ),
     // A sandboxed preload script must be one CommonJS file.

@@ -6,6 +6,7 @@ const COMMANDS = {
   demo: async () => (await import('./commands/desktop.ts')).registerDesktop,
   serve: async () => (await import('./commands/serve.ts')).registerServe,
   world: async () => (await import('./commands/world.ts')).registerWorld,
+  gym: async () => (await import('./commands/gym.ts')).registerGym,
   run: async () => (await import('./commands/run.ts')).registerRun,
   record: async () => (await import('./commands/record.ts')).registerRecord,
   tap: async () => (await import('./commands/tap.ts')).registerTap,

@@ -23,3 +23,4 @@ declare class URLSearchParams {
   getAll(name: string): string[];
   toString(): string;
 }
+declare function atob(base64: string): string;

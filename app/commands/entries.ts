@@ -8,6 +8,7 @@ export const ENTRIES = {
   dataWorker: beside('data-worker.js'),
   logWorker: beside('log-worker.js'),
   apiWorker: beside('api-worker.js'),
+  gymWorker: beside('gym-worker.js'),
   demo: beside('demo-world.js'),
   preload: beside('../preload/preload.cjs'),
   page: beside('../renderer/'),

@@ -6,6 +6,7 @@ import { Approvers } from './features/approvers.ts';
 import { Files } from './features/files.ts';
 import { Links } from './features/links.ts';
 import { GameBridge } from '../bridges/a2g/game-bridge.ts';
+import { Simulators } from '../bridges/gym/simulators.ts';
 import { drivingFeature } from './features/driving.ts';
 import { Demos } from '../demo/launcher/demos.ts';
 import { Reviews } from '../bridges/awcp/reviews.ts';
@@ -18,7 +19,7 @@ import { settingsFeature } from './features/settings.ts';
 
 /** Every feature of the studio, each handed what it needs. They close in this order, so sessions end early. */
 export function createFeatures(core: Core) {
-  const { sources, settings, data, platform, demoUrls, changed } = core;
+  const { sources, settings, data, platform, gymWorker, demoUrls, changed, report } = core;
   const worlds = new Worlds(core);
   const taps = new Taps(core, { offerTap, withdrawDemoToken });
   const approvers = new Approvers(core, worlds, taps);
@@ -28,6 +29,7 @@ export function createFeatures(core: Core) {
     worlds,
     driving: drivingFeature(core, worlds, taps),
     demo: new Demos({ host: platform, worlds, taps, approvers, sources, demoUrls, changed }),
+    simulators: new Simulators({ gymWorker, worlds, sources, report }),
     files,
     links: new Links(core, files),
     taps,

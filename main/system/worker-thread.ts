@@ -1,4 +1,4 @@
-import { Worker } from 'node:worker_threads';
+import { Worker, type MessagePort } from 'node:worker_threads';
 import { connectRpc, type Remote } from '#shared/api/rpc.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
 import { OUT_OF_MEMORY_CODE, resourceLimitsFor } from './heap-limit.ts';
@@ -22,6 +22,8 @@ interface WorkerOptions {
   /** What the worker may call. */
   local?: object;
   workerData?: unknown;
+  /** The ports in `workerData`. */
+  transferList?: MessagePort[];
   heapMb?: number;
   /** It is ended once it has owed an answer and said nothing for this long. */
   hungAfterS?: number;
@@ -50,11 +52,16 @@ export class WorkerThread<Api extends object> {
   #silentS = 0;
 
   constructor(entry: URL, options: WorkerOptions) {
-    const { subject, local = {}, workerData, heapMb = configuredHeapMb() } = options;
+    const { subject, local = {}, workerData, transferList, heapMb = configuredHeapMb() } = options;
     this.#options = options;
     const resourceLimits = resourceLimitsFor(heapMb);
     // The flags of a program that uses the API, such as `--input-type`, are not for this entry.
-    const worker = (this.#worker = new Worker(entry, { workerData, resourceLimits, execArgv: [] }));
+    const worker = (this.#worker = new Worker(entry, {
+      workerData,
+      transferList,
+      resourceLimits,
+      execArgv: [],
+    }));
     this.threadId = worker.threadId;
     this.#remote = connectRpc<Api>(local, threadCarrier(worker));
     this.#watch = new PausableInterval(1000, () => this.#countSecond());

@@ -11,6 +11,7 @@ import type { TimeRange } from '../data/time-range.ts';
 import type { PreferencesPatch } from './preferences.ts';
 import type { Problem, Violation } from '../base/problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
+import type { GymApi } from './gym.ts';
 import type { PackedComparison } from '../model/comparison.ts';
 import type { DrivingApi } from './driving.ts';
 import type { ApproversApi, ApprovalsState } from './approver.ts';
@@ -236,6 +237,7 @@ export interface EngineApi
     ExportsApi,
     LibraryApi,
     GameBridgeApi,
+    GymApi,
     ReviewApi,
     DemoApi,
     SettingsApi {

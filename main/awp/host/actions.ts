@@ -30,6 +30,10 @@ export class HostActions {
     return this.#unfinished.length === 0;
   }
 
+  get hasWaiting(): boolean {
+    return this.#open.some(({ state }) => isWaiting(state));
+  }
+
   find(id: string): HostAction | undefined {
     return this.#byId.get(id);
   }

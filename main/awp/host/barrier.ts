@@ -45,6 +45,11 @@ export class Barrier {
     return this.#calls.size > 0 && sessions.every(isReady);
   }
 
+  /** How many advances in a row every caller has asked for. */
+  get advancesLeft(): number {
+    return Math.min(...[...this.#calls.values()].map((call) => call.advancesLeft));
+  }
+
   /** Call after an advance's frames and statuses have been sent (AWP-TIM-003). */
   release(tick: number): void {
     for (const [session, call] of this.#calls) {

@@ -153,23 +153,28 @@ export class Host {
     }
   }
 
-  /** One advance per poll, so that a long run of them does not shut out pings and cancels. */
+  /** One advance per poll, or one batch of the world's, so that a long run does not shut out pings and cancels. */
   #tick(): void {
     if (!this.barrier.isOpen(this.sessions.all)) return;
-    this.simulation.beginTick();
-    this.#advance(this.simulation.world.stepsPerTick);
-    for (const session of this.sessions.all) session.channels.sendDue();
-    this.barrier.release(this.simulation.tick ?? 0);
+    const { world } = this.simulation;
+    do {
+      this.simulation.beginTick();
+      this.#advance(world.stepsPerTick, this.barrier.advancesLeft);
+      for (const session of this.sessions.all) session.channels.sendDue();
+      this.barrier.release(this.simulation.tick ?? 0);
+    } while (world.isAhead?.());
   }
 
-  #advance(steps: number): void {
+  /** `advancesAsked` counts this advance, and those that are known to follow it. */
+  #advance(steps: number, advancesAsked = 1): void {
     const sessions = this.sessions.all;
     this.approvals.expire(this.simulation.clockNs);
     for (const { actions } of sessions) actions.begin();
+    const undisturbed = steps * (sessions.some(({ actions }) => actions.hasWaiting) ? 1 : advancesAsked);
     for (let step = 0; step < steps; step++) {
       for (const { actions } of sessions) actions.resume();
       this.#contain(() => {
-        for (const { event, detail } of this.simulation.step())
+        for (const { event, detail } of this.simulation.step(undisturbed - step))
           for (const session of sessions) session.announce(event, detail);
       });
     }

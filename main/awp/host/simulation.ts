@@ -60,10 +60,10 @@ export class Simulation {
     this.#advances++;
   }
 
-  step(): WorldNotice[] {
+  step(undisturbedSteps: number): WorldNotice[] {
     this.steps++;
     this.#samples.clear();
-    return this.world.step();
+    return this.world.step(undisturbedSteps);
   }
 
   halt(embodiment: string): void {

@@ -72,8 +72,13 @@ export interface World {
   /** Whether an extended action can tell how much of it is done. By default it can, and so starts at 0. */
   hasProgress?(intent: Intent): boolean;
   start(intent: Intent): RunningAction;
-  /** An embodiment that no activity commanded for this step follows its safe-state behaviour. */
-  step(): WorldNotice[];
+  /**
+   * An embodiment that no activity commanded for this step follows its safe-state behaviour. For `undisturbedSteps`,
+   * this one included, no action will start or be ended from outside, so a world may work them out in one batch.
+   */
+  step(undisturbedSteps: number): WorldNotice[];
+  /** Whether it has worked out steps that the host has yet to take. The host hears nothing until it has. */
+  isAhead?(): boolean;
   /** Whether the motion that an abandoned activity left behind is over. */
   isSettled(embodiment: string): boolean;
   /** Ends all motion now, without a step. */

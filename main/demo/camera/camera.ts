@@ -2,7 +2,7 @@ import { CAMERA, cameraViewpoint } from '../sim/mounts.ts';
 import { contents, ROOM } from '../sim/structure.ts';
 import type { DepotState } from '../sim/state.ts';
 import { decor, PAINTWORK } from './decor.ts';
-import { JpegEncoder } from './jpeg.ts';
+import { JpegEncoder } from '#shared/codecs/jpeg-encoder.ts';
 import { Lighting } from './lighting.ts';
 import { Rasteriser, type Face } from './rasteriser.ts';
 import { CHANNEL_BITS, Shader, surfaceOf, type Surface } from './shader.ts';

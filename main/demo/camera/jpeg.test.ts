@@ -1,7 +1,7 @@
 import { decode } from 'jpeg-js';
 import { expect, test } from 'vitest';
 import { noise } from '../sim/noise.ts';
-import { JpegEncoder } from './jpeg.ts';
+import { JpegEncoder } from '#shared/codecs/jpeg-encoder.ts';
 
 const [WIDTH, HEIGHT] = [64, 48];
 const grey = (value) => [value, value, value];

@@ -5,6 +5,8 @@ const BLOCK = 8;
 const END_OF_BLOCK = 0x00;
 const SIXTEEN_ZEROS = 0xf0;
 
+const JFIF = [0x4a, 0x46, 0x49, 0x46, 0];
+
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 const u16 = (value: number) => [value >> 8, value & 0xff];
 const segment = (marker: number, body: number[]) => [0xff, marker, ...u16(body.length + 2), ...body];
@@ -79,10 +81,13 @@ const lumaAt = (rgb: Uint8Array, at: number) =>
 const sumOfFour = (rgb: Uint8Array, at: number, nextRow: number) =>
   (rgb[at] ?? 0) + (rgb[at + 3] ?? 0) + (rgb[at + nextRow] ?? 0) + (rgb[at + nextRow + 3] ?? 0) - 4 * 128;
 
-/** For pictures of one size, whose sides are multiples of 16. */
+const inWholeBlocks = (length: number) => 2 * BLOCK * Math.ceil(length / (2 * BLOCK));
+
+/** For pictures of one size. */
 export class JpegEncoder {
   readonly #width: number;
   readonly #height: number;
+  readonly #given: { width: number; height: number };
   readonly #headerBytes: number;
   readonly #output: Uint8Array;
   readonly #luma = new Float64Array(64);
@@ -95,22 +100,24 @@ export class JpegEncoder {
   constructor(width: number, height: number) {
     const header = [
       ...[0xff, 0xd8],
-      ...segment(0xe0, [...Buffer.from('JFIF\0'), 1, 1, 0, ...u16(1), ...u16(1), 0, 0]),
+      ...segment(0xe0, [...JFIF, 1, 1, 0, ...u16(1), ...u16(1), 0, 0]),
       ...segment(0xdb, [0, ...QUANTA]),
       ...segment(0xc0, [8, ...u16(height), ...u16(width), 3, 1, 0x22, 0, 2, 0x11, 0, 3, 0x11, 0]),
       ...DC.segment,
       ...AC.segment,
       ...segment(0xda, [3, 1, 0, 2, 0, 3, 0, 0, 63, 0]),
     ];
-    this.#width = width;
-    this.#height = height;
+    this.#given = { width, height };
+    this.#width = inWholeBlocks(width);
+    this.#height = inWholeBlocks(height);
     this.#headerBytes = header.length;
     // At worst a coefficient takes 26 bits, and every byte is escaped.
-    this.#output = new Uint8Array(header.length + 10 * width * height);
+    this.#output = new Uint8Array(header.length + 10 * this.#width * this.#height);
     this.#output.set(header);
   }
 
-  encode(rgb: Uint8Array): Uint8Array {
+  encode(picture: Uint8Array): Uint8Array {
+    const rgb = this.#padded(picture);
     [this.#length, this.#bits, this.#bitCount] = [this.#headerBytes, 0, 0];
     let [luma, blue, red] = [0, 0, 0];
     for (let top = 0; top < this.#height; top += 2 * BLOCK) {
@@ -126,6 +133,19 @@ export class JpegEncoder {
     this.#writeBits(0x7f, 7);
     this.#output.set([0xff, 0xd9], this.#length);
     return this.#output.slice(0, this.#length + 2);
+  }
+
+  /** Repeats the last column and row, since any other filling would show as ringing at the edges. */
+  #padded(rgb: Uint8Array): Uint8Array {
+    const { width, height } = this.#given;
+    if (width === this.#width && height === this.#height) return rgb;
+    const padded = new Uint8Array(3 * this.#width * this.#height);
+    for (let row = 0; row < this.#height; row++) {
+      const [from, to] = [3 * width * Math.min(row, height - 1), 3 * this.#width * row];
+      padded.set(rgb.subarray(from, from + 3 * width), to);
+      for (let at = to + 3 * width; at < to + 3 * this.#width; at++) padded[at] = padded[at - 3] ?? 0;
+    }
+    return padded;
   }
 
   #readQuarter(rgb: Uint8Array, corner: number, left: number, top: number): void {

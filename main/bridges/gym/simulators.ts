@@ -1,0 +1,80 @@
+import type { ConnectRequest } from '#shared/api/engine.ts';
+import type { GymApi, GymRequest } from '#shared/api/gym.ts';
+import { defaultChoices, offeredAdmin, type SessionChoices } from '#shared/awp/choices.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { Problem } from '#shared/base/problem.ts';
+import type { LiveSource } from '../../control/live-source.ts';
+import type { OpenSource } from '../../sources/open-source.ts';
+import { resolveTyped } from '../../system/typed-path.ts';
+import type { GymBridge } from './bridge.ts';
+
+interface Studio {
+  gymWorker: URL;
+  worlds: {
+    add(request: ConnectRequest): Promise<LiveSource>;
+    openWhenDialled(
+      source: LiveSource,
+      dialled: Promise<WorldManifest | undefined>,
+      choose: (manifest: WorldManifest) => SessionChoices,
+    ): void;
+  };
+  sources: { onRemoval(hook: (source: OpenSource, closed: Promise<void>) => Promise<void>): void };
+  report(problem: Problem): void;
+}
+
+/** The environments that the studio has started. Each ends with its source. */
+export class Simulators {
+  readonly #studio: Studio;
+  readonly #running = new Map<OpenSource, GymBridge>();
+  readonly #quitting = new AbortController();
+
+  constructor(studio: Studio) {
+    this.#studio = studio;
+    studio.sources.onRemoval(async (source, closed) => {
+      if (!this.#running.has(source)) return;
+      await closed;
+      await this.#stop(source);
+    });
+  }
+
+  api(): GymApi {
+    return { openGym: (request) => this.#open(request) };
+  }
+
+  async close(): Promise<void> {
+    this.#quitting.abort();
+    await Promise.all([...this.#running.keys()].map((source) => this.#stop(source)));
+  }
+
+  async #open({ id, mode, python }: GymRequest): Promise<string> {
+    const { worlds, gymWorker } = this.#studio;
+    const { startGym } = await import('./bridge.ts');
+    const bridge = await startGym({
+      ...{ id, mode, port: 0, worker: gymWorker, signal: this.#quitting.signal },
+      // A bare name is looked for on the path.
+      python: python && /[/\\]/.test(python) ? resolveTyped(python) : python,
+      onOutput: (text) => process.stderr.write(text),
+      onProblem: (problem) => this.#studio.report(problem),
+    });
+    const source = await worlds.add({ address: { url: bridge.url } }).catch(async (error: unknown) => {
+      await bridge.close();
+      throw error;
+    });
+    this.#running.set(source, bridge);
+    void bridge.failed.then((problem) => {
+      this.#studio.report(problem);
+      return this.#stop(source);
+    });
+    worlds.openWhenDialled(source, source.dial(), (manifest) => ({
+      ...defaultChoices(manifest, 'agent'),
+      admin: offeredAdmin(manifest, mode, true),
+    }));
+    return source.id;
+  }
+
+  async #stop(source: OpenSource): Promise<void> {
+    const bridge = this.#running.get(source);
+    this.#running.delete(source);
+    await bridge?.close();
+  }
+}
