@@ -19,7 +19,7 @@ import { settingsFeature } from './features/settings.ts';
 
 /** Every feature of the studio, each handed what it needs. They close in this order, so sessions end early. */
 export function createFeatures(core: Core) {
-  const { sources, settings, data, platform, gymWorker, demoUrls, changed, report } = core;
+  const { sources, settings, data, platform, gymWorker, demoUrls, changed } = core;
   const worlds = new Worlds(core);
   const taps = new Taps(core, { offerTap, withdrawDemoToken });
   const approvers = new Approvers(core, worlds, taps);
@@ -29,7 +29,7 @@ export function createFeatures(core: Core) {
     worlds,
     driving: drivingFeature(core, worlds, taps),
     demo: new Demos({ host: platform, worlds, taps, approvers, sources, demoUrls, changed }),
-    simulators: new Simulators({ gymWorker, worlds, sources, report }),
+    simulators: new Simulators({ gymWorker, worlds, sources, changed }),
     files,
     links: new Links(core, files),
     taps,

@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { showSource } from './studio.ts';
 
 /** The tabs of the start screen's form. */
-export type ConnectTab = 'connect' | 'tap' | 'game';
+export type ConnectTab = 'connect' | 'tap' | 'gym' | 'game';
 
 const FOCUS_DELAY_MS = 50;
 

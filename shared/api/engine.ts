@@ -90,6 +90,8 @@ export interface EngineState {
   taps: TapInfo[];
   approvals: ApprovalsState;
   gameBridge?: GameBridgeInfo;
+  /** The last thing that went wrong in each Gymnasium environment that the studio started. */
+  simulatorProblems: Record<SourceId, Problem>;
   theme: Theme;
   /** Rises when the settings may have changed, in this studio or another. */
   settingsRevision: number;

@@ -14,4 +14,5 @@ export interface GymRequest {
 export interface GymApi {
   /** Starts an environment, and resolves with the source that shows it. Closing that source ends it. */
   openGym(request: GymRequest): Promise<string>;
+  dismissSimulatorProblem(source: string): void;
 }

@@ -7,6 +7,7 @@ export const CLI = join(DIST, 'node/cli.js');
 const programIn = (environment) => (command) =>
   join(resolve(ROOT, environment), process.platform === 'win32' ? 'Scripts' : 'bin', command);
 
-/** A program of the virtual environment that holds awp-sim and awp-conformance, or of that of the heavy tier. */
+/** A program of the virtual environment that holds awp-sim and awp-conformance, or of one of the heavy tiers. */
 export const peer = programIn(process.env.AWP_PEERS ?? '.venv');
-export const heavyPeer = programIn('.venv-heavy');
+export const sparkPeer = programIn('.venv-spark');
+export const mujocoPeer = programIn('.venv-mujoco');

@@ -22,9 +22,18 @@ function hasElectron() {
   return existsSync(String(stdout).trim().split('\n').at(-1));
 }
 
+const installHeavyPeers = (name) =>
+  installPeers(join(ROOT, `.venv-${name}`), join(ROOT, `test/heavy/${name}/peers.txt`));
+
 const NEEDS = {
   peers: () => installPeers(resolve(ROOT, process.env.AWP_PEERS ?? '.venv'), join(ROOT, 'test/peers.txt')),
-  'heavy peers': () => installPeers(join(ROOT, '.venv-heavy'), join(ROOT, 'test/heavy/peers.txt')),
+  spark: () => installHeavyPeers('spark'),
+  mujoco: () => installHeavyPeers('mujoco'),
+  egl: () =>
+    unless(
+      !isLinux || String(spawnSync('/sbin/ldconfig', ['-p']).stdout).includes('libEGL_mesa.so'),
+      'sudo apt-get install libegl1 libgl1 libgl1-mesa-dri',
+    ),
   rclone: installRclone,
   linux: () => unless(isLinux, 'it reads /proc, so run it on Linux'),
   git: () => unless(onPath('git') && existsSync(join(ROOT, '.git')), 'run it in a git clone'),

@@ -11,6 +11,9 @@ export interface Entity {
   class: string;
   pose?: Pose;
   size_m?: Vec3;
+  shape?: 'box' | 'ellipsoid' | 'cylinder' | 'capsule' | 'mesh';
+  /** x, y and z of each vertex, and three indexes for each triangle. */
+  mesh?: { vertices: Float32Array; triangles: Uint32Array };
   affordances: string[];
   state: Record<string, unknown>;
   controlled_by?: string;

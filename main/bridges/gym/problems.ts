@@ -2,14 +2,12 @@
 import type { Problem } from '#shared/base/problem.ts';
 import type { Failure } from './protocol.ts';
 
-/** A failure to start. Another renderer, or none, can cure only one of cause `other`; no renderer also a `package`. */
 export interface StartFault {
+  /** Going without a renderer may cure a missing `package`, and trying another one may cure any `other` fault. */
   cause: 'setup' | 'package' | 'other';
   problem: Problem;
   traceback?: string;
 }
-
-const PACKAGES: Record<string, string> = { gymnasium: 'gymnasium', numpy: 'gymnasium' };
 
 const problem = (title: string, more: Omit<Problem, 'kind' | 'title'>): Problem => ({
   kind: 'invalid-input',
@@ -19,7 +17,7 @@ const problem = (title: string, more: Omit<Problem, 'kind' | 'title'>): Problem 
 
 const sentence = (text: string) => (/[.?!]$/.test(text) ? text : `${text}.`);
 const exceptionOf = ({ types: [type], message, place }: Failure) =>
-  `${type}: ${message}${place ? ` (${place})` : ''}`;
+  `${type}: ${message.replace(/\.$/, '')}${place ? ` (${place})` : ''}.`;
 
 export const missingPython = (python: string, error: NodeJS.ErrnoException): Problem =>
   problem('Python cannot be started', {
@@ -76,14 +74,14 @@ export function startFault(id: string, failure: Failure): StartFault {
       }),
     };
   if (types.includes('ModuleNotFoundError') || types.includes('DependencyNotInstalled')) {
-    const root = (module ?? /No module named '([\w.]+)'/.exec(message)?.[1])?.split('.')[0] ?? '';
-    // Gymnasium names the extra that brings what it lacks.
-    const wanted = /pip install ("[^"]+"|[\w[\]-]+)/.exec(message)?.[1] ?? PACKAGES[root] ?? root;
+    // Gymnasium names the extra that brings what it lacks. Any other module may be in a package of another name.
+    const extra = /gymnasium\[[\w-]+\]/.exec(message)?.[0];
+    const wanted = extra ? `"${extra}"` : module === 'gymnasium' ? module : 'PACKAGE';
     return {
       cause: 'package',
       problem: problem('A Python package is missing', {
         detail: sentence(message),
-        advice: `Install it, or choose another interpreter: ${python} -m pip install ${wanted || 'PACKAGE'}`,
+        advice: `Choose an interpreter that has it, or install it: ${python} -m pip install ${wanted}`,
       }),
     };
   }

@@ -18,7 +18,11 @@ import sys
 import threading
 import time
 import traceback
-from typing import Any, BinaryIO, Iterator
+from typing import TYPE_CHECKING, Any, BinaryIO, Iterator
+
+if TYPE_CHECKING:  # They are imported once their noise is harmless, and their absence can be reported.
+    import gymnasium
+    import numpy as np
 
 GREETING = b"\0awp-studio gym\0"
 DESCRIPTION, STATE, PICTURE, DONE, FAILURE = range(5)
@@ -143,7 +147,15 @@ def describe_model(model: Any) -> dict[str, Any]:
             if shape.group[0] < 3 and rgba[3] > 0:
                 numbers = {"size": shape.size, "position": shape.pos, "wxyz": shape.quat, "rgba": rgba}
                 mesh = shape.dataid[0] if kind == "geom" else -1
-                yield plain({"name": shape.name, "type": shape.type[0], "body": shape.bodyid[0], "mesh": mesh, **numbers})
+                yield plain(
+                    {
+                        "name": shape.name,
+                        "type": shape.type[0],
+                        "body": shape.bodyid[0],
+                        "mesh": mesh,
+                        **numbers,
+                    }
+                )
 
     def mesh(index: int) -> dict[str, str]:
         def encoded(rows: Any, first: Any, count: Any, dtype: str) -> str:
@@ -163,7 +175,9 @@ def describe_model(model: Any) -> dict[str, Any]:
         "positions": model.nq,
         "velocities": model.nv,
         "extent": model.stat.extent,
-        "bodies": [{"name": it.name, "parent": int(it.parentid[0])} for it in map(model.body, range(model.nbody))],
+        "bodies": [
+            {"name": it.name, "parent": int(it.parentid[0])} for it in map(model.body, range(model.nbody))
+        ],
         "joints": [
             plain({"name": it.name, "type": it.type[0], "position": it.qposadr[0], "velocity": it.dofadr[0]})
             for it in map(model.joint, range(model.njnt))
@@ -201,11 +215,14 @@ class Shim:
         import gymnasium
         import numpy as np
 
-        self.env: Any = gymnasium.make(id, **{**kwargs, **({"render_mode": "rgb_array"} if has_camera else {})})
+        self.env: Any = gymnasium.make(
+            id, **{**kwargs, **({"render_mode": "rgb_array"} if has_camera else {})}
+        )
         observed, self.acted = leaves_of(self.env.observation_space), leaves_of(self.env.action_space)
         self.observed = sorted(observed, key=lambda leaf: leaf.is_image)
         self.env.reset(seed=0)
-        core, mujoco = self.env.unwrapped, sys.modules.get("mujoco")
+        core: Any = self.env.unwrapped
+        mujoco = sys.modules.get("mujoco")
         self.data = core.data if mujoco and isinstance(getattr(core, "data", None), mujoco.MjData) else None
         rate = 1 / core.dt if self.data and hasattr(core, "dt") else self.env.metadata.get("render_fps")
         description = {
@@ -220,7 +237,11 @@ class Shim:
             self.draw()
             began = time.perf_counter()
             height, width, _ = self.draw().shape
-            description["picture"] = {"width": width, "height": height, "seconds": time.perf_counter() - began}
+            description["picture"] = {
+                "width": width,
+                "height": height,
+                "seconds": time.perf_counter() - began,
+            }
         self.send(DESCRIPTION, description)
 
     def seed(self, seed: int) -> None:
@@ -234,7 +255,9 @@ class Shim:
     def step(self, actions: list[list[float]]) -> None:
         rows, columns, at = np.array(actions), [], 0
         for leaf in self.acted:
-            column = rows[:, at : at + leaf.size].astype(leaf.space.dtype).reshape(len(rows), *leaf.space.shape)
+            column = (
+                rows[:, at : at + leaf.size].astype(leaf.space.dtype).reshape(len(rows), *leaf.space.shape)
+            )
             columns.append(column.tolist() if isinstance(leaf.space, gymnasium.spaces.Discrete) else column)
             at += leaf.size
         space, flushed = self.env.action_space, time.perf_counter()

@@ -6,6 +6,7 @@ import { attempt } from '../../sdk/studio.ts';
 import { Badge } from '../../ui/messages.tsx';
 import { AddressForm } from './AddressForm.tsx';
 import { GameBridgeCard } from './GameBridgeCard.tsx';
+import { GymForm } from './GymForm.tsx';
 import { TapForm } from './TapForm.tsx';
 
 export function ConnectTabs({ gameBridge }: Pick<EngineState, 'gameBridge'>) {
@@ -21,6 +22,7 @@ export function ConnectTabs({ gameBridge }: Pick<EngineState, 'gameBridge'>) {
       <Tabs.List className="row" aria-label="Ways into a world">
         <Tabs.Trigger value="connect">Connect to a world</Tabs.Trigger>
         <Tabs.Trigger value="tap">Debug your agent</Tabs.Trigger>
+        <Tabs.Trigger value="gym">Simulate</Tabs.Trigger>
         <Tabs.Trigger value="game" className="row">
           Steer a game {gameBridge && <Badge tone="good">running</Badge>}
         </Tabs.Trigger>
@@ -30,6 +32,9 @@ export function ConnectTabs({ gameBridge }: Pick<EngineState, 'gameBridge'>) {
       </Tabs.Content>
       <Tabs.Content value="tap" tabIndex={-1}>
         <TapForm />
+      </Tabs.Content>
+      <Tabs.Content value="gym" tabIndex={-1}>
+        <GymForm />
       </Tabs.Content>
       <Tabs.Content value="game" tabIndex={-1}>
         <GameBridgeCard bridge={gameBridge} />

@@ -1,6 +1,7 @@
 import type { Feature } from '../../sdk/feature.ts';
 import { LinkBanner } from './LinkBanner.tsx';
 import { SessionStatus } from './SessionStatus.tsx';
+import { SimulatorBanner } from './SimulatorBanner.tsx';
 import { StartScreen } from './StartScreen.tsx';
 import { WorldScreen } from './WorldScreen.tsx';
 
@@ -10,5 +11,10 @@ export const connect: Feature = {
     return !tap && !isApproving && <StartScreen engine={engine} />;
   },
   sourceStatus: (source) => source.kind === 'live' && <SessionStatus source={source} />,
-  sourceBanners: LinkBanner,
+  sourceBanners: () => (
+    <>
+      <SimulatorBanner />
+      <LinkBanner />
+    </>
+  ),
 };

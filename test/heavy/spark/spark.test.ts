@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { heavyPeer, ROOT } from '../support/environment.ts';
-import { runStudio, runToEnd, scratchFolder } from '../support/processes.ts';
+import { ROOT, sparkPeer } from '#test/support/environment.ts';
+import { runStudio, runToEnd, scratchFolder } from '#test/support/processes.ts';
 
 const PROGRAM = `
 import json, sys
@@ -14,7 +14,7 @@ rows = spark.read.parquet(sys.argv[1] + '/actions').selectExpr(
 print(json.dumps([list(row) for row in rows]))`;
 
 test('Spark reads the Parquet of several sources as one table', { timeout: 180_000 }, async () => {
-  const [folder, python] = [scratchFolder(), heavyPeer('python')];
+  const [folder, python] = [scratchFolder(), sparkPeer('python')];
   const dataset = join(folder, 'fleet');
   const actions = [];
   for (const file of ['test/formats/recording-v1.mcap', 'test/cases/streaming-stamps.jsonl']) {
