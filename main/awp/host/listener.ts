@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
 import { isForeign, listenOnLoopback, LOOPBACK } from '../../system/loopback.ts';
@@ -50,7 +51,7 @@ function route(
 }
 
 /** Polls a host whenever it asks, and soon after each `wake`. */
-function startPolling(host: Host) {
+function startPolling(host: Host, sockets: ReadonlySet<Duplex>) {
   let timer: NodeJS.Timeout | undefined;
   let immediate: NodeJS.Immediate | undefined;
   let isStopped = false;
@@ -61,7 +62,11 @@ function startPolling(host: Host) {
   const poll = () => {
     immediate = undefined;
     clearTimeout(timer);
+    // A batch of ticks makes thousands of small messages, and a call to the system for each would cost more than they.
+    const corked = host.simulation.isLockstep ? [...sockets] : [];
+    for (const socket of corked) socket.cork();
     const waitMs = host.poll();
+    for (const socket of corked) socket.uncork();
     if (waitMs > 0) timer = setTimeout(wake, Math.ceil(waitMs));
     else wake();
   };
@@ -91,6 +96,7 @@ export async function openPort(
     maxPayload: MOST_MESSAGE_BYTES,
     handleProtocols: () => SUBPROTOCOL,
   });
+  const upgraded = new Set<Duplex>();
   server.on('upgrade', (request, socket, head) => {
     if (!served) {
       refuseUpgrade(socket, isForeign(request) ? 403 : 503);
@@ -103,6 +109,7 @@ export async function openPort(
       return;
     }
     sockets.handleUpgrade(request, socket, head, (ws) => {
+      upgraded.add(socket.on('close', () => upgraded.delete(socket)));
       const endpoint = connect(ws);
       ws.on('message', (data: Buffer, isBinary) => {
         if (ws.readyState === ws.OPEN) endpoint.receive(isBinary ? data : data.toString());
@@ -116,7 +123,7 @@ export async function openPort(
   const serve = (host: Host | undefined) => {
     served?.polling.stop();
     served?.host.shutDown();
-    served = host && { host, polling: startPolling(host) };
+    served = host && { host, polling: startPolling(host, upgraded) };
   };
   const close = async () => {
     serve(undefined);

@@ -27,7 +27,7 @@ if TYPE_CHECKING:  # They are imported once their noise is harmless, and their a
 GREETING = b"\0awp-studio gym\0"
 DESCRIPTION, STATE, PICTURE, DONE, FAILURE = range(5)
 HEADER = struct.Struct("<III")
-FLUSH_S = 0.001
+FLUSH_S = 0.003
 CLOSE_GRACE_S = 2
 MOST_BOUNDS = 4096
 MOST_INFO_VALUES = 10_000
@@ -65,8 +65,8 @@ def take_pipes() -> tuple[queue.SimpleQueue[bytes], BinaryIO]:
 
 def plain(value: Any, depth: int = 0) -> Any:
     """A value as JSON can hold it."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
+    if isinstance(value, (float, np.floating)):
+        return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, (int, str)):
         return value
     if depth < MOST_INFO_DEPTH:
@@ -261,11 +261,12 @@ class Shim:
             columns.append(column.tolist() if isinstance(leaf.space, gymnasium.spaces.Discrete) else column)
             at += leaf.size
         space, flushed = self.env.action_space, time.perf_counter()
+        is_nested = bool(self.acted[0].path)
         for values in zip(*columns):
             if self.is_over:
                 self.reset()
             else:
-                self.send_state(*self.env.step(assemble(space, iter(values))))
+                self.send_state(*self.env.step(assemble(space, iter(values)) if is_nested else values[0]))
             # The bridge works on the first steps of a batch while the rest are taken.
             if (now := time.perf_counter()) - flushed > FLUSH_S:
                 self.answers.flush()
