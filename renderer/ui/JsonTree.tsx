@@ -8,6 +8,8 @@ import { VirtualList } from './VirtualList.tsx';
 interface JsonTreeProps {
   label: string;
   value: unknown;
+  /** The value's JSON Schema, for the names of elements. */
+  schema?: unknown;
   openLevels?: number;
   isExact?: boolean;
   /** Something that can be done with some rows: by its button, by Enter, or by dragging the row away. */
@@ -20,10 +22,20 @@ interface JsonTreeProps {
 }
 
 /** Any JSON value as a tree. What is folded stays folded as the value changes. */
-export function JsonTree({ label, value, openLevels = 2, isExact = false, rowAction }: JsonTreeProps) {
+export function JsonTree({
+  label,
+  value,
+  schema,
+  openLevels = 2,
+  isExact = false,
+  rowAction,
+}: JsonTreeProps) {
   const [unfolded, setUnfolded] = useState<Unfolded>(new Map());
   const [activeIndex, setActiveIndex] = useState<number>();
-  const rows = useMemo(() => jsonRows(value, unfolded, openLevels), [value, unfolded, openLevels]);
+  const rows = useMemo(
+    () => jsonRows(value, unfolded, openLevels, schema),
+    [value, unfolded, openLevels, schema],
+  );
 
   const toggle = ({ pointer, isOpen, moreCount }: JsonRow) => {
     if (moreCount !== undefined)
@@ -62,7 +74,7 @@ export function JsonTree({ label, value, openLevels = 2, isExact = false, rowAct
         </span>
         {moreCount === undefined ? (
           <>
-            <span>{keys.at(-1)?.slice(0, 80)}</span>
+            <span>{row.name ?? keys.at(-1)?.slice(0, 80)}</span>
             <span
               className="clip"
               title={

@@ -1,4 +1,5 @@
 import { clamp } from '#shared/base/clamp.ts';
+import { elementName } from '#shared/base/element-names.ts';
 import { formatCount, formatNumber } from '#shared/base/format.ts';
 import { toPointer } from '#shared/base/json.ts';
 
@@ -11,6 +12,8 @@ const OPEN_CHILDREN = 24;
 export interface JsonRow {
   pointer: string;
   keys: string[];
+  /** What the schema calls this element of an array. */
+  name?: string;
   value: unknown;
   /** Absent on a value that has no children. */
   isOpen?: boolean;
@@ -28,7 +31,7 @@ export const isShortTuple = (value: unknown): value is number[] =>
   Array.isArray(value) && value.length <= INLINE_ITEMS && value.every((item) => typeof item === 'number');
 
 /** The visible rows of a tree. The work is bounded by what is unfolded, however large the value. */
-export function jsonRows(root: unknown, unfolded: Unfolded, openLevels: number): JsonRow[] {
+export function jsonRows(root: unknown, unfolded: Unfolded, openLevels: number, schema?: unknown): JsonRow[] {
   if (!isContainer(root)) return [{ pointer: '', keys: [], value: root }];
   const rows: JsonRow[] = [];
   const visit = (container: Record<string, unknown>, path: string[], pages: number) => {
@@ -42,10 +45,11 @@ export function jsonRows(root: unknown, unfolded: Unfolded, openLevels: number):
       const isOpenAtFirst =
         keys.length <= openLevels &&
         isContainer(value) &&
-        !isShortTuple(value) &&
+        (!isShortTuple(value) || elementName(schema, [...keys, 0]) !== undefined) &&
         sizeOf(value) <= OPEN_CHILDREN;
       const childPages = unfolded.get(pointer) ?? Number(isOpenAtFirst);
-      rows.push({ pointer, keys, value, isOpen: isContainer(value) ? childPages > 0 : undefined });
+      const name = names ? undefined : elementName(schema, keys);
+      rows.push({ pointer, keys, name, value, isOpen: isContainer(value) ? childPages > 0 : undefined });
       if (isContainer(value) && childPages > 0) visit(value, keys, childPages);
     }
     if (shown < count)

@@ -28,7 +28,11 @@ test.for([
 });
 
 test('entities share a declared mesh, and have its size unless they give one', () => {
-  const decode = sceneGraph.decoder({ id: 'scene', encoding: 'text/event+json', schema: { meshes: { wedge: WEDGE } } });
+  const decode = sceneGraph.decoder({
+    id: 'scene',
+    encoding: 'text/event+json',
+    schema: { meshes: { wedge: WEDGE } },
+  });
   const entities = [
     { id: 'a', shape: 'mesh', mesh: 'wedge' },
     { id: 'b', shape: 'mesh', mesh: 'wedge', size_m: [1, 1, 1] },
@@ -36,7 +40,10 @@ test('entities share a declared mesh, and have its size unless they give one', (
     { id: 'd', shape: 'torus' },
   ];
   const [a, b, c, d] = decode(Buffer.from(JSON.stringify({ entities }))).entities.values();
-  expect([a.size_m, b.size_m]).toEqual([[2, 4, 1], [1, 1, 1]]);
+  expect([a.size_m, b.size_m]).toEqual([
+    [2, 4, 1],
+    [1, 1, 1],
+  ]);
   expect(b.mesh).toBe(a.mesh);
   expect([c.mesh, d.shape]).toEqual([undefined, undefined]);
 });

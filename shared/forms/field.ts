@@ -1,6 +1,7 @@
 // Reads a JSON Schema as the form field that suits it. Whatever has no such field is edited as JSON.
 import { Common } from '../awp/schemas/common.ts';
 import { canonicalId } from '../awp/schemas/registry.ts';
+import { elementName } from '../base/element-names.ts';
 import { isObject, pointerKeys, valueAt } from '../base/json.ts';
 
 type Schema = Record<string, unknown>;
@@ -16,7 +17,7 @@ type Shape =
   | { kind: 'number'; isInteger: boolean; range?: string }
   | { kind: 'text' | 'boolean' | 'json' }
   | { kind: 'choice'; options: unknown[] }
-  | { kind: 'vector'; length: number }
+  | { kind: 'vector'; length: number; names?: string[] }
   | { kind: 'pose' }
   | { kind: 'object'; properties(): Property[] }
   | { kind: 'tuple'; items(): Field[] }
@@ -27,6 +28,8 @@ export type Field = Shape & { description?: string; fallback?: unknown; isNullab
 const MAX_REFERENCE_HOPS = 32;
 const MAX_DEPTH = 12;
 const MAX_VECTOR_LENGTH = 16;
+/** Named elements are a row each, and not side by side. */
+const MAX_NAMED_LENGTH = 64;
 const MAX_PROPERTIES = 200;
 
 /** `#/$defs/...` points into the manifest (AWP-MAN-002), or failing that into the schema itself. */
@@ -96,17 +99,18 @@ function shapeOf(schema: Schema, type: unknown, child: (schema: unknown) => Fiel
   return type === 'object' || 'properties' in schema ? objectShape(schema, child) : { kind: 'json' };
 }
 
-function arrayShape(
-  { prefixItems, items, minItems, maxItems }: Schema,
-  child: (schema: unknown) => Field,
-): Shape {
+function arrayShape(schema: Schema, child: (schema: unknown) => Field): Shape {
+  const { prefixItems, items, minItems, maxItems } = schema;
   if (Array.isArray(prefixItems))
     return { kind: 'tuple', items: () => prefixItems.slice(0, MAX_PROPERTIES).map(child) };
   const limit = typeof maxItems === 'number' ? maxItems : Infinity;
-  const isVector = minItems === limit && limit <= MAX_VECTOR_LENGTH && child(items).kind === 'number';
-  return isVector
-    ? { kind: 'vector', length: limit }
-    : { kind: 'list', item: () => child(items), maxItems: limit };
+  const isNamed = elementName(schema, [0]) !== undefined;
+  const longest = isNamed ? MAX_NAMED_LENGTH : MAX_VECTOR_LENGTH;
+  const isVector = minItems === limit && limit <= longest && child(items).kind === 'number';
+  if (!isVector) return { kind: 'list', item: () => child(items), maxItems: limit };
+  if (!isNamed) return { kind: 'vector', length: limit };
+  const names = Array.from({ length: limit }, (_, at) => elementName(schema, [at]) ?? `[${at}]`);
+  return { kind: 'vector', length: limit, names };
 }
 
 function objectShape(

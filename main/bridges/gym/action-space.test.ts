@@ -42,10 +42,19 @@ test.for([
 });
 
 test('the proposed mapping drives every kind of field from rest', () => {
-  const action = [leaf('box', [-2], [2], ['torque']), leaf('discrete', 0, 1, ['gear']), leaf('binary', [0], [1], ['horn'])];
+  const action = [
+    leaf('box', [-2], [2], ['torque']),
+    leaf('discrete', 0, 1, ['gear']),
+    leaf('binary', [0], [1], ['horn']),
+  ];
   const space = spaceOf(...action);
   const description = { version: '1', stepsPerSecond: 50, action, observation: [] };
-  const manifest = gymManifest({ id: 'Car', mode: 'streaming', watchdogMs: 500 }, description, space, OUTCOME_CHANNELS);
+  const manifest = gymManifest(
+    { id: 'Car', mode: 'streaming', watchdogMs: 500 },
+    description,
+    space,
+    OUTCOME_CHANNELS,
+  );
   expect(checkManifest(manifest)).not.toHaveProperty('violations');
   const [{ fields }] = proposeMappings(manifest, 'agent', false);
   expect(fields).toMatchObject([
@@ -58,6 +67,11 @@ test('the proposed mapping drives every kind of field from rest', () => {
 
 test('fields get names that differ, and that AWP allows', () => {
   const paths = [['0'], ['a', 'b'], ['a_b'], ['steps'], ['tick'], ['left arm'], ['__proto__']];
-  const fields = fieldsOf(paths.map((path) => leaf('box', 0, 1, path)), 'action');
-  expect(fields.map(({ name }) => name).join(' ')).toBe('action_0 a_b a_b_2 steps_2 tick_2 left_arm __proto___2');
+  const fields = fieldsOf(
+    paths.map((path) => leaf('box', 0, 1, path)),
+    'action',
+  );
+  expect(fields.map(({ name }) => name).join(' ')).toBe(
+    'action_0 a_b a_b_2 steps_2 tick_2 left_arm __proto___2',
+  );
 });

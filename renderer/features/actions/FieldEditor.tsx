@@ -54,7 +54,15 @@ export function FieldEditor(props: EditorProps) {
     case 'choice':
       return <Choice {...props} options={field.options} />;
     case 'vector':
-      return <VectorEditor keys={keys} length={field.length} value={value} onChange={onChange} />;
+      return (
+        <VectorEditor
+          keys={keys}
+          length={field.length}
+          names={field.names}
+          value={value}
+          onChange={onChange}
+        />
+      );
     case 'pose':
       return <PoseEditor {...props} />;
     case 'object':

@@ -11,25 +11,31 @@ export const asTyped = (value: unknown): Typed =>
 
 interface VectorProps extends Pick<EditorProps, 'keys' | 'value' | 'onChange'> {
   length: number;
+  names?: string[];
   /** The envelope's bounds for each element. */
   limits?: [min: number, max: number][];
 }
 
 /** Numbers side by side. An element left empty is null, which fails validation: it is never taken for 0. */
-export function VectorEditor({ keys, length, value, limits, onChange }: VectorProps) {
+export function VectorEditor({ keys, length, names, value, limits, onChange }: VectorProps) {
   const values = Array.from(
     { length },
     (_, index): unknown => (Array.isArray(value) ? value[index] : null) ?? null,
   );
   const isSpatial = length === 3 || (length === 4 && keys.at(-1) === 'q');
+  const columns = names ? 1 : Math.min(length, 4);
   const set = (index: number, next: Typed) => {
     const changed = values.with(index, next ?? null);
     onChange(changed.every((item) => item === null) ? undefined : changed);
   };
   return (
-    <div className="vector" style={{ gridTemplateColumns: `repeat(${Math.min(length, 4)}, minmax(0, 1fr))` }}>
+    <div
+      className="vector"
+      data-named={names && true}
+      style={{ gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))` }}
+    >
       {values.map((item, index) => {
-        const component = isSpatial ? COMPONENTS[index] : undefined;
+        const component = names?.[index] ?? (isSpatial ? COMPONENTS[index] : undefined);
         const [min, max] = limits?.[index] ?? [];
         const isOutside = typeof item === 'number' && (item < (min ?? item) || item > (max ?? item));
         return (

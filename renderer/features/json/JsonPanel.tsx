@@ -41,7 +41,14 @@ export default channelViewer(function JsonPanel({ channel }) {
   return (
     <ChannelFrame channel={channel}>
       <DecodedFrame channel={channel} expected="JSON" kind="values" isExact>
-        {(value) => <JsonTree label={`${channel.id} as JSON`} value={value} rowAction={rowAction} />}
+        {(value) => (
+          <JsonTree
+            label={`${channel.id} as JSON`}
+            value={value}
+            schema={channel.schema}
+            rowAction={rowAction}
+          />
+        )}
       </DecodedFrame>
     </ChannelFrame>
   );

@@ -2,7 +2,7 @@ import { use } from 'react';
 import { SCREEN_DEADMAN } from '#shared/control/teleop/input.ts';
 import { SourceContext } from '../../sdk/source.ts';
 import { KeySection, type KeyRow } from '../../sdk/views/KeySection.tsx';
-import { buttonLabel, fieldLabel } from './look/teleop-look.tsx';
+import { buttonLabel, useFieldLabel } from './look/teleop-look.tsx';
 import { useMappings } from './state/mappings.ts';
 
 /** What a new mapping proposes, for when no world is open. */
@@ -30,6 +30,7 @@ export const DrivingKeys = () => (use(SourceContext) ? <MappedKeys /> : PROPOSED
 
 function MappedKeys() {
   const [mapping] = useMappings().mappings;
+  const fieldLabel = useFieldLabel(mapping);
   if (!mapping) return PROPOSED_KEYS;
   const rows: KeyRow[] = [
     ['Dead-man: hold to move', ...keysOf(mapping.deadman)],

@@ -40,7 +40,7 @@ test.for(CASES)(
     writeFileSync(
       fixture,
       JSON.stringify({
-        moves: actions.map((action) => ({ type: 'step', params: { action, steps } })),
+        moves: actions.map((action, at) => ({ type: 'step', params: { action, steps: steps + at } })),
         extended_min_ms: 5000,
         extended_min_ticks: 20,
         invalid: { type: 'step', params: { action: invalid } },

@@ -2,7 +2,7 @@ import { formatDuration, formatRate } from '#shared/base/format.ts';
 import { INPUT_CHUNK, type FieldMapping, type Mapping } from '#shared/control/teleop/mapping.ts';
 import { useSource } from '../../../sdk/source.ts';
 import { useDriveReadings } from '../state/teleop.ts';
-import { Deflection, fieldLabel } from '../look/teleop-look.tsx';
+import { Deflection, useFieldLabel } from '../look/teleop-look.tsx';
 
 const NONE = '–';
 const inMs = (ms: number | undefined) =>
@@ -14,6 +14,7 @@ function shareOf({ kind, scale, min = -Math.PI, max = Math.PI }: FieldMapping, v
 }
 
 export function Readings({ mapping }: { mapping: Mapping }) {
+  const fieldLabel = useFieldLabel(mapping);
   const drive = useDriveReadings();
   const rtt = useSource(({ moment }) => moment?.rttNs && formatDuration(moment.rttNs));
   const gauges = {

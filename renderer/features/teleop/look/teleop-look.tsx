@@ -2,8 +2,10 @@ import './teleop.css';
 import { Gamepad2 } from 'lucide-react';
 import { splitUnit } from '#shared/awp/units.ts';
 import { clamp } from '#shared/base/clamp.ts';
+import { elementName } from '#shared/base/element-names.ts';
 import { SCREEN_DEADMAN } from '#shared/control/teleop/input.ts';
-import type { FieldMapping } from '#shared/control/teleop/mapping.ts';
+import { commandChannelOf, type FieldMapping, type Mapping } from '#shared/control/teleop/mapping.ts';
+import { useManifest } from '../../../sdk/source.ts';
 import { Empty } from '../../../ui/messages.tsx';
 
 /** `GamepadLeftBumper` is "Pad left bumper", and `KeyW` is "W". */
@@ -23,9 +25,15 @@ export function anyButtonOf(names: string[], onScreen = buttonLabel(SCREEN_DEADM
   return alternatives.format(names.map((name) => (name === SCREEN_DEADMAN ? onScreen : buttonLabel(name))));
 }
 
-export function fieldLabel({ field, index }: FieldMapping): { label: string; unit?: string } {
-  const { name, unit } = splitUnit(field);
-  return { label: index === undefined ? name : `${name}[${index}]`, unit };
+/** Returns the function that labels a field of this mapping. */
+export function useFieldLabel(mapping: Mapping | undefined) {
+  const manifest = useManifest();
+  const schema = manifest && mapping && commandChannelOf(manifest, mapping.type)?.schema;
+  return ({ field, index }: FieldMapping): { label: string; unit?: string } => {
+    const { name, unit } = splitUnit(field);
+    if (index === undefined) return { label: name, unit };
+    return { label: elementName(schema, [field, index]) ?? `${name}[${index}]`, unit };
+  };
 }
 
 /** A signed share of full scale, drawn from the middle. */

@@ -12,7 +12,7 @@ import { useInput } from '../state/teleop.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { Labelled, NumberInput, Segmented, Select, TextInput } from '../../../ui/inputs.tsx';
 import { Popover } from '../../../ui/overlays.tsx';
-import { Deflection, fieldLabel } from '../look/teleop-look.tsx';
+import { Deflection, useFieldLabel } from '../look/teleop-look.tsx';
 import { Binding, Bounded, replaced, type Editing } from './editors.tsx';
 
 const NONE = { value: '', label: 'none' } as const;
@@ -120,6 +120,7 @@ function Details({ mapping, manifest, field, change }: DetailsProps) {
 
 export function FieldTable(editing: Editing) {
   const { mapping, manifest, edit } = editing;
+  const fieldLabel = useFieldLabel(mapping);
   const { fields } = mapping;
   const add = () => {
     const channel = commandChannelOf(manifest, mapping.type);

@@ -10,7 +10,7 @@ import { useSourceInfo } from '../../../sdk/source.ts';
 import { holdScreenButton, moveScreenAxes } from '../state/teleop-input.ts';
 import { useInput } from '../state/teleop.ts';
 import { Badge } from '../../../ui/messages.tsx';
-import { anyButtonOf, buttonLabel, fieldLabel, NothingToDrive } from '../look/teleop-look.tsx';
+import { anyButtonOf, buttonLabel, useFieldLabel, NothingToDrive } from '../look/teleop-look.tsx';
 
 /** Holds for as long as a pointer is down on it, wherever that pointer goes. */
 function whilePressed(hold: (event: PointerEvent<HTMLElement>) => void, letGo: () => void) {
@@ -28,6 +28,7 @@ function whilePressed(hold: (event: PointerEvent<HTMLElement>) => void, letGo: (
 }
 
 function Stick({ side, mapping, input }: { side: 'left' | 'right'; mapping: Mapping; input?: InputSample }) {
+  const fieldLabel = useFieldLabel(mapping);
   const [x, y] = [`${side}_x`, `${side}_y`] as const;
   const drag = ({ currentTarget, clientX, clientY }: PointerEvent<HTMLElement>) => {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
