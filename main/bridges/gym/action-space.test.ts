@@ -23,11 +23,18 @@ test('only a space in which zero means nothing has a neutral action', () => {
   expect(spaceOf(leaf('discrete', 0, 1)).neutral).toBeUndefined();
 });
 
-test('a setpoint is clamped to each element’s own bounds, and a malformed one is dropped', () => {
+test('a setpoint is clamped to each element’s own bounds, and dropped if it does not fit the schema', () => {
   const space = spaceOf(leaf('box', [-1, 0], [1, 1]));
   expect(space.readSetpoint({ action: [-1, 0.5] })).toEqual({ row: [-1, 0.5], isClamped: false });
   expect(space.readSetpoint({ action: [-1, -1] })).toEqual({ row: [-1, 0], isClamped: true });
-  for (const bad of [undefined, {}, { action: [0] }, { action: [0, null] }, { action: [0, '1'] }])
+  for (const bad of [
+    undefined,
+    {},
+    { action: [0, 1.1] },
+    { action: [0] },
+    { action: [0, null] },
+    { action: [0, '1'] },
+  ])
     expect(space.readSetpoint(bad)).toBeUndefined();
 });
 

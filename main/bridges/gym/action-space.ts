@@ -23,15 +23,22 @@ interface Element {
 
 const MOST_ELEMENTS = 4096;
 const MOST_STICKS = 64;
+const STICK_BOUNDS = { minimum: -1, maximum: 1 };
 
+const zerosOf = ({ shape, size }: Field) => (shape.length === 0 ? 0 : Array<number>(size).fill(0));
 const sticksName = ({ name }: Field) => `${name}_sticks`;
 const sticksOf = ({ field, low, high }: Element) =>
   field.kind === 'binary' ? 1 : Math.ceil((high - low + 1) / 2);
 const clamp = (value: number, { low, high }: Element) => Math.min(Math.max(value, low), high);
 
-function numbersIn(value: unknown, count: number): number[] | undefined {
+function numbersIn(
+  value: unknown,
+  count: number,
+  { minimum = -Infinity, maximum = Infinity },
+): number[] | undefined {
   const numbers: unknown[] = Array.isArray(value) ? value : [value];
-  return numbers.length === count && numbers.every(Number.isFinite) ? (numbers as number[]) : undefined;
+  const isWithin = (it: unknown) => Number.isFinite(it) && Number(it) >= minimum && Number(it) <= maximum;
+  return numbers.length === count && numbers.every(isWithin) ? (numbers as number[]) : undefined;
 }
 
 /** The choice of the stick that is pushed furthest, if any is pushed. */
@@ -74,7 +81,10 @@ export class ActionSpace {
 
   /** The schema of one action, with `more` params beside it. */
   paramsSchema(...more: [string, object][]) {
-    const properties = this.#fields.map((field): [string, object] => [field.name, this.#schemaOf(field)]);
+    const properties = this.#fields.map((field): [string, object] => [
+      field.name,
+      { ...this.#schemaOf(field), ...(this.neutral && { default: zerosOf(field) }) },
+    ]);
     const required = this.#fields.map(({ name }) => name);
     return objectSchema([...properties, ...more], { required, additionalProperties: false });
   }
@@ -84,7 +94,7 @@ export class ActionSpace {
     const properties = this.#fields.flatMap((field): [string, object][] => {
       if (field.kind === 'box') return [[field.name, this.#schemaOf({ ...field, isInteger: false })]];
       const names = this.#stickNames(field);
-      const items = { type: 'number', minimum: -1, maximum: 1 };
+      const items = { type: 'number', ...STICK_BOUNDS };
       const sticks = { type: 'array', items, minItems: names.length, maxItems: names.length, names };
       const exact: [string, object] = [field.name, this.#schemaOf(field)];
       return names.length === 0 ? [exact] : [exact, [sticksName(field), sticks]];
@@ -105,7 +115,7 @@ export class ActionSpace {
     return element && `${element.label} is ${row[at]}, and must be from ${element.low} to ${element.high}.`;
   }
 
-  /** Nothing for a malformed one. One that chooses nothing has no row. */
+  /** Nothing for one that does not fit `setpointSchema`. One that chooses nothing has no row. */
   readSetpoint(setpoint: unknown): { row?: Row; isClamped: boolean } | undefined {
     if (!isObject(setpoint)) return undefined;
     const given: (number | undefined)[] = [];
@@ -127,9 +137,10 @@ export class ActionSpace {
 
   #valuesIn(setpoint: Record<string, unknown>, field: Field): (number | undefined)[] | undefined {
     if (field.kind === 'box' || Object.hasOwn(setpoint, field.name))
-      return numbersIn(setpoint[field.name], field.size);
+      return numbersIn(setpoint[field.name], field.size, widestBounds(field));
     const count = this.#stickNames(field).length;
-    const sticks = count > 0 ? numbersIn(setpoint[sticksName(field)], count)?.slice() : undefined;
+    const sticks =
+      count > 0 ? numbersIn(setpoint[sticksName(field)], count, STICK_BOUNDS)?.slice() : undefined;
     return sticks && this.#elementsOf(field).map((it) => choiceOf(it, sticks.splice(0, sticksOf(it))));
   }
 

@@ -38,11 +38,12 @@ export class GymWorld implements World {
     const { model, picture, stepsPerSecond } = description;
     const scene = model && sceneOf(model);
     const sources: ChannelSource[] = [
-      ...(picture ? [this.#camera(picture, environment)] : []),
       ...(model ? jointChannels(model) : []),
       ...observationChannels(description, model ? doublesOf(model) : 0),
       ...OUTCOME_CHANNELS,
       ...(scene ? [transformChannel(model), scene.channel] : []),
+      // Frames go out in the order of subscription, and none should wait for the renderer.
+      ...(picture ? [this.#camera(picture, environment)] : []),
     ];
     this.#environment = environment;
     this.#space = new ActionSpace(description);

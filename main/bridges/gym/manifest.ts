@@ -79,7 +79,7 @@ function declare(
   const channel = { id, modality, loss_class: 'latest-wins', schema: { ...schema } } as const;
   if (stepsPerSecond === undefined) return { ...channel, rate_hz: null };
   const rate_hz = stepsPerSecond / Math.ceil(stepsPerSecond / (maxRateHz ?? stepsPerSecond));
-  return { ...channel, rate_hz, stale_after_ms: Math.ceil(Math.max(500, 4000 / rate_hz)) };
+  return { ...channel, rate_hz, stale_after_ms: Math.ceil(Math.max(1000, 4000 / rate_hz)) };
 }
 
 export function gymManifest(
