@@ -7,7 +7,7 @@ import { isForeign, type FileStatus } from '#shared/data/file-status.ts';
 import { markDrawn, useChannel, useChannelHealth } from '../../sdk/frames.ts';
 import { MAX_PLOTTED_SIGNALS, SIGNAL_DRAG_TYPE, withSignals, type PanelProps } from '../../sdk/panel.ts';
 import { query, useWatch } from '../../sdk/query.ts';
-import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { seriesToken, useColorScheme } from '../../ui/colors.ts';
 import { Select } from '../../ui/inputs.tsx';
@@ -122,7 +122,8 @@ function Plot({ signals, span, onSpan, onRemove }: PlotProps) {
     },
   );
 
-  const labels = useMemo(() => signalLabels(signals), [signals]);
+  const manifest = useManifest();
+  const labels = useMemo(() => signalLabels(signals, manifest), [signals, manifest]);
   const isOneChannel = signals.every(({ channel }) => channel === signals[0]?.channel);
   const spanOptions = [...new Set<Span>([...SPANS_NS, span, WHOLE])].map((option) => ({
     value: String(option),

@@ -1,7 +1,9 @@
 import { useState } from 'react';
 import type { SignalRef } from '#shared/api/queries.ts';
-import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { findChannel } from '#shared/awp/manifest.ts';
+import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { unitAt } from '#shared/awp/units.ts';
+import { elementName } from '#shared/base/element-names.ts';
 import { pointerKeys, toPointer, valueAt } from '#shared/base/json.ts';
 import { numberPaths } from '#shared/base/number-paths.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
@@ -19,15 +21,20 @@ const NONE: SignalRef[] = [];
 export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
 
 /** No two signals of a channel share a label. */
-export function signalLabels(signals: SignalRef[]): string[] {
+export function signalLabels(signals: SignalRef[], manifest: WorldManifest | undefined): string[] {
   const pathOf = ({ path }: SignalRef) =>
     pointerKeys(path).map((key) => (/^(0|[1-9]\d{0,8})$/.test(key) ? Number(key) : key));
   // An entity's own name says enough, and legends are narrow.
   const brief = (path: ValuePath) =>
     plainLabel(path[0] === 'entities' && typeof path[1] === 'string' ? path.slice(1) : path);
   return signals.map((signal) => {
+    const schema = manifest && findChannel(manifest, signal.channel)?.schema;
+    const named = (path: ValuePath) => {
+      const name = elementName(schema, path);
+      return name === undefined ? brief(path) : `${name} ${brief(path.slice(0, -1))}`;
+    };
     const siblings = signals.filter(({ channel }) => channel === signal.channel);
-    return distinctLabels(siblings.map(pathOf), brief)[siblings.indexOf(signal)] ?? '';
+    return distinctLabels(siblings.map(pathOf), named)[siblings.indexOf(signal)] ?? '';
   });
 }
 

@@ -27,6 +27,7 @@ import {
   volumeOf,
   type EntityBox,
 } from '../stage/entity-boxes.ts';
+import { entitySolids } from '../stage/entity-solids.ts';
 
 /** A wall is cut away above this share of its height, as in an architect's model. */
 const WALL_SHARE = 0.04;
@@ -95,13 +96,17 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
     } else {
       // Shelves and floor markings step back, so that what stands on them is seen first.
       const isFlat = box.size.z < Math.min(box.size.x, box.size.y) / 8;
-      if (isFlat) color.lerp(background, 0.55);
-      sketch.solid(entity.size_m ? 'box' : 'ball', fixedFromUnit, color);
-      if (entity.size_m && !isFlat && boxes.length <= MAX_EDGED)
+      if (isFlat && !entity.shape) color.lerp(background, 0.55);
+      for (const [form, matrix] of entitySolids(box)) sketch.solid(form, matrix, color);
+      if (entity.shape === 'mesh' && !entity.mesh)
+        sketch.warn('An entity names no sound mesh of the channel’s schema.');
+      if (entity.size_m && (entity.shape ?? 'box') === 'box' && !isFlat && boxes.length <= MAX_EDGED)
         outline(sketch, 'faint', fixedFromUnit, background);
     }
     if (isBody) paintStance(sketch, box, themeColor(controller?.tone ?? 'muted'));
-    if (!options.hasLabels) continue;
+    // The parts of a model would be lost under their labels.
+    const isPart = entity.shape !== undefined && entity.pose?.frame !== sketch.read('fixedFrame');
+    if (!options.hasLabels || (isPart && !isBody)) continue;
     const label = { id: entity.id, text: entity.id, ...anchorOver(box) };
     if (isBody)
       sketch.label({

@@ -60,7 +60,9 @@ export function findOccluders(boxes: EntityBox[]): Map<EntityBox, 'wall' | 'cont
   const centres = boxes.map((box) => ({ centre: originOf(box.fixedFromUnit), reach: box.size.length() }));
   const local = new Vector3();
 
-  for (const box of boxes.toSorted((a, b) => volumeOf(b) - volumeOf(a)).slice(0, MAX_CONTAINERS)) {
+  // A world that gives an entity a shape has said how it looks.
+  const unshaped = boxes.filter(({ entity }) => !entity.shape);
+  for (const box of unshaped.toSorted((a, b) => volumeOf(b) - volumeOf(a)).slice(0, MAX_CONTAINERS)) {
     const [length, thickness] = [Math.max(box.size.x, box.size.y), Math.min(box.size.x, box.size.y)];
     const unitFromFixed = box.fixedFromUnit.clone().invert();
     const holds = ({ centre, reach }: (typeof centres)[number]) =>

@@ -28,7 +28,22 @@ const BOX_FACES = [0, 1, 2].flatMap((axis) =>
   }),
 );
 
-/** Solids are painted from far to near, and lines over them all. Point clouds are not drawn. */
+const SIDES = 10;
+const onRim = (step: number, z: number) =>
+  new Vector3(0.5, 0, z).applyAxisAngle(new Vector3(0, 0, 1), (2 * Math.PI * step) / SIDES);
+const STEPS = Array.from({ length: SIDES }, (_, step) => step);
+const CYLINDER_FACES = [
+  ...[-1, 1].map((side) => ({
+    normal: new Vector3(0, 0, side),
+    corners: STEPS.map((step) => onRim(step, side / 2)),
+  })),
+  ...STEPS.map((step) => ({
+    normal: onRim(step + 0.5, 0).normalize(),
+    corners: SQUARE.map(([along, z]) => onRim(step + 0.5 + along, z)),
+  })),
+];
+
+/** Solids are painted from far to near, and lines over them all. A mesh is its box, and point clouds are not drawn. */
 export class FlatRenderer {
   readonly #context: CanvasRenderingContext2D;
   readonly #camera: PerspectiveCamera;
@@ -67,15 +82,17 @@ export class FlatRenderer {
       this.#fill(FLOOR, matrix, color);
     this.#stroke(sketches, 'ground');
 
-    const solids = (['box', 'cylinder', 'ball'] as const)
-      .flatMap((form) =>
-        sketches.flatMap((sketch) => sketch.solidsOf(form)).map((solid) => ({ form, solid })),
+    const solids = sketches
+      .flatMap((sketch) =>
+        sketch.forms.flatMap((form) =>
+          form === 'floor' ? [] : sketch.solidsOf(form).map((solid) => ({ form, solid })),
+        ),
       )
       .map((each) => ({ ...each, depth: this.#seen(originOf(each.solid[0])).z }))
       .sort((a, b) => a.depth - b.depth);
     for (const { form, solid } of solids) {
       if (form === 'ball') this.#ball(...solid);
-      else this.#box(...solid);
+      else this.#faces(form === 'cylinder' ? CYLINDER_FACES : BOX_FACES, ...solid);
     }
 
     // Faint edges are left out, since those that a solid should hide would show.
@@ -103,9 +120,9 @@ export class FlatRenderer {
     this.#context.fill();
   }
 
-  #box(fixedFromUnit: Matrix4, color: Color): void {
+  #faces(faces: typeof BOX_FACES, fixedFromUnit: Matrix4, color: Color): void {
     const eye = this.#camera.position.clone().applyMatrix4(fixedFromUnit.clone().invert());
-    for (const { normal, corners } of BOX_FACES.filter((face) => face.normal.dot(eye) > 0.5)) {
+    for (const { normal, corners } of faces.filter((face) => face.normal.dot(eye) > 0.5)) {
       const lit = Math.max(0, normal.clone().transformDirection(fixedFromUnit).dot(LIGHT.from));
       this.#fill(corners, fixedFromUnit, color.clone().multiplyScalar(LIGHT.ambient + LIGHT.direct * lit));
     }

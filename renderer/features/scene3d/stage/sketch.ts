@@ -2,6 +2,7 @@ import {
   Box3,
   BoxGeometry,
   Color,
+  DoubleSide,
   CylinderGeometry,
   Group,
   Matrix4,
@@ -13,11 +14,13 @@ import {
   type Ray,
 } from 'three';
 import { messageOf } from '#shared/base/problem.ts';
+import type { Mesh } from '#shared/codecs/kinds/scene.ts';
 import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes, type Line, type Solid } from './batches.ts';
 import { diagonalOf, UNIT_BOX } from './framing.ts';
 import type { Label } from './label-layout.ts';
 import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type SceneContext } from './layer.ts';
+import { unitGeometry } from './mesh-geometry.ts';
 
 const STALE_FADE = 0.65;
 export const BACKGROUND_TOKEN = 'sunken';
@@ -41,7 +44,13 @@ const FORMS = {
   // It hides nothing, since a world may have things below z = 0.
   floor: () => new Solids(new PlaneGeometry(), new MeshBasicMaterial({ depthWrite: false }), -1),
 };
-type Form = keyof typeof FORMS;
+export type Form = keyof typeof FORMS | Mesh;
+
+/** A world's mesh may be open, or wound the other way. */
+const solidsFor = (form: Form) =>
+  typeof form === 'string'
+    ? FORMS[form]()
+    : new Solids(unitGeometry(form), new MeshLambertMaterial({ side: DoubleSide }));
 
 export type Painter = (sketch: Sketch) => void;
 
@@ -113,12 +122,16 @@ export class Sketch implements Layer {
   }
 
   solid(form: Form, fixedFromUnit: Matrix4, color: Color): void {
-    const solids = this.#solids.get(form) ?? this.#adopt(this.#solids, form, FORMS[form]());
+    const solids = this.#solids.get(form) ?? this.#adopt(this.#solids, form, solidsFor(form));
     solids.add(fixedFromUnit, this.#faded(color));
   }
 
   linesOf(pen: Pen): Iterable<Line> {
     return this.#strokes.get(pen)?.shown() ?? [];
+  }
+
+  get forms(): Form[] {
+    return [...this.#solids.keys()];
   }
 
   solidsOf(form: Form): Solid[] {
