@@ -64,7 +64,7 @@ test('a flagged delta does not stand alone, with a codec or without', () => {
 });
 
 /** The codecs, the protocol's two sides, and the worlds that declare channels of their own. */
-const MAY_KNOW_MODALITIES = /^(shared\/(codecs|awp)|main\/(awp|demo|bridges\/a2g))\//;
+const MAY_KNOW_MODALITIES = /^(shared\/(codecs|awp)|main\/(awp|demo|bridges\/(a2g|gym)))\//;
 /** A JPEG's modality is also its media type. */
 const NAMES = STANDARD_MODALITIES.filter((name) => name !== 'image/jpeg').map((name) =>
   name.replace('+', '\\+'),

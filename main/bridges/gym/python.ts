@@ -32,6 +32,7 @@ export class PythonProcess {
     const env = {
       PYGAME_HIDE_SUPPORT_PROMPT: '1',
       SDL_AUDIODRIVER: 'dummy',
+      SDL_VIDEODRIVER: 'dummy',
       ...process.env,
       ...variables,
       AWP_TOKEN: undefined,
