@@ -1,5 +1,6 @@
 import { DEFAULT_GYM_WATCHDOG_MS } from '#shared/api/gym.ts';
 import type { Problem } from '#shared/base/problem.ts';
+import { settleWithin, systemClock } from '../../system/timing.ts';
 import { deferred } from '../../system/waiting.ts';
 import { WorkerThread } from '../../system/worker-thread.ts';
 import { launch, type LaunchOptions } from './launch.ts';
@@ -23,6 +24,7 @@ export interface GymBridge {
   close(): Promise<void>;
 }
 
+const CLOSE_GRACE_MS = 1000;
 const CLOSED: Problem = { kind: 'internal', title: 'The Gymnasium bridge has closed' };
 
 /** Serves a Gymnasium environment as an AWP world, to this machine only. */
@@ -53,8 +55,10 @@ export async function startGym(options: GymOptions): Promise<GymBridge> {
 
   const close = async () => {
     isClosing = true;
-    // The thread may be waiting for an environment that hangs, so neither waits for the other.
-    await Promise.allSettled([thread.service.close(), python.close()]);
+    const sessionsEnded = thread.service.close().catch(() => undefined); // A thread that has died has none.
+    // The thread may be waiting for an environment that hangs.
+    await settleWithin(systemClock, CLOSE_GRACE_MS, sessionsEnded);
+    await Promise.all([python.close(), sessionsEnded]);
     await thread.stop(CLOSED);
   };
   try {

@@ -64,6 +64,13 @@ export function startFault(id: string, failure: Failure): StartFault {
         advice: 'For one from another package, put its module first, as in ale_py:ALE/Pong-v5.',
       }),
     };
+  if (types.includes('OldGymnasium'))
+    return {
+      cause: 'setup',
+      problem: problem(`Gymnasium ${message} is too old`, {
+        advice: `Install 1.0 or later: ${python} -m pip install --upgrade gymnasium`,
+      }),
+    };
   if (types.includes('UnsupportedSpace'))
     return {
       cause: 'setup',

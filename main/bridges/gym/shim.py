@@ -35,6 +35,10 @@ MOST_INFO_DEPTH = 8
 HEADER_FIELDS = ("tick", "ts_sim_ns", "ts_send_ns")
 
 
+class OldGymnasium(Exception):
+    pass
+
+
 class UnsupportedSpace(Exception):
     pass
 
@@ -215,6 +219,8 @@ class Shim:
         import gymnasium
         import numpy as np
 
+        if gymnasium.__version__.startswith("0."):
+            raise OldGymnasium(gymnasium.__version__)
         self.env: Any = gymnasium.make(
             id, **{**kwargs, **({"render_mode": "rgb_array"} if has_camera else {})}
         )
