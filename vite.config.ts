@@ -35,6 +35,12 @@ const declarations: Plugin = {
   },
 };
 
+/** Node takes longer over dozens of tiny chunks than over one. What imports ajv is left out, since few need it. */
+const COMMON_CHUNK = {
+  name: 'common',
+  test: /shared[\\/](base|awp|data|tables)[\\/](?!validation|manifest-check|salvage|schema-cost|linear-pattern|json-equal)/,
+};
+
 /** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
 function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): EnvironmentOptions {
   return {
@@ -52,6 +58,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
           format,
           entryFileNames: format === 'es' ? '[name].js' : '[name].cjs',
           chunkFileNames: '[name]-[hash].js',
+          ...(format === 'es' && { codeSplitting: { groups: [COMMON_CHUNK] } }),
         },
       },
     },

@@ -1,12 +1,18 @@
 import { clamp } from './clamp.ts';
 
-const threeFigures = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
-const whole = new Intl.NumberFormat('en');
+/** The first `Intl.NumberFormat` of a process takes 15 ms to make, and most commands need none. */
+function numberFormat(options?: Intl.NumberFormatOptions): (value: number) => string {
+  let made: Intl.NumberFormat | undefined;
+  return (value) => (made ??= new Intl.NumberFormat('en', options)).format(value);
+}
+
+const threeFigures = numberFormat({ maximumSignificantDigits: 3 });
+const whole = numberFormat();
 
 function scaled(value: number, units: readonly (readonly [size: number, name: string])[]): string {
   const [size, name] = units.findLast(([candidate]) => Math.abs(value) >= candidate * 0.9995) ??
     units[0] ?? [1, ''];
-  return `${threeFigures.format(value / size)} ${name}`;
+  return `${threeFigures(value / size)} ${name}`;
 }
 
 const DURATION_UNITS = [
@@ -26,9 +32,9 @@ const BYTE_UNITS = [
 
 export const formatDuration = (ns: number) => (ns === 0 ? '0 ms' : scaled(ns, DURATION_UNITS));
 export const formatBytes = (bytes: number) => scaled(bytes, BYTE_UNITS);
-export const formatRate = (hz: number) => `${threeFigures.format(hz)} Hz`;
+export const formatRate = (hz: number) => `${threeFigures(hz)} Hz`;
 export const formatCount = (count: number, noun: string) =>
-  `${whole.format(count)} ${noun}${count === 1 ? '' : 's'}`;
+  `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** A measured value, to five significant figures; integers stay exact as far as a double holds them. */
 export const formatNumber = (value: number) =>

@@ -1,6 +1,6 @@
 // The shapes of what moves, and whether they collide.
-import { around, boxAt, offset, overlaps, type Box, type Stance } from './geometry.ts';
-import { findPlace, FIXED_SOLIDS, type Solid } from './layout.ts';
+import { around, boxAt, distance, offset, overlaps, type Box, type Point, type Stance } from './geometry.ts';
+import { findPlace, FIXED_SOLIDS } from './layout.ts';
 import { crateOn, type Crate, type DepotState, type Robot } from './state.ts';
 
 export const CRATE = { size: 0.6, height: 0.62, palletHeight: 0.12 };
@@ -45,20 +45,27 @@ function robotSolids(state: DepotState, robot: Robot) {
   return { forks, hull };
 }
 
+/** Rules out most pairs before any box is built or compared, since this runs at every step. */
+const mayReach = (robot: Robot, radius: number, centre: Point) =>
+  distance(robot, centre) < ROBOT.radius + radius;
+
 /** The entity that a robot would be inside of, were it as given. Forks may slide into a crate's pallet. */
 export function collision(state: DepotState, robot: Robot): string | undefined {
   const { forks, hull } = robotSolids(state, robot);
-  const others = state.robots.filter(({ id }) => id !== robot.id);
-  const solids: Solid[] = others.flatMap((other) => {
-    const parts = robotSolids(state, other);
-    return [parts.forks, ...parts.hull].map((box) => ({ ...box, owner: other.id }));
-  });
+  const parts = [forks, ...hull];
   const hits = (box: Box) => (part: Box) => overlaps(part, box);
-  const solid = [...FIXED_SOLIDS, ...solids].find((box) => [forks, ...hull].some(hits(box)));
+  const isInside = (box: Box) => mayReach(robot, (box.length + box.width) / 2, box) && parts.some(hits(box));
+  const solid = FIXED_SOLIDS.find(isInside);
   if (solid) return solid.owner;
+  const other = state.robots.find((each) => {
+    if (each.id === robot.id || !mayReach(robot, ROBOT.radius, each)) return false;
+    const solids = robotSolids(state, each);
+    return [solids.forks, ...solids.hull].some(isInside);
+  });
+  if (other) return other.id;
   return state.crates.find(({ support }) => {
     const place = findPlace(support);
-    if (!place) return false;
+    if (!place || !mayReach(robot, CRATE.size, place)) return false;
     const box = crateAt(place);
     return hull.some(hits(box)) || overlaps(forks, { ...box, bottom: box.bottom + CRATE.palletHeight });
   })?.id;

@@ -81,7 +81,8 @@ export const BAYS: Place[] = [
 ];
 
 export const PLACES = [...RACKS.flatMap(({ slots }) => slots), ...BAYS];
-export const findPlace = (id: unknown) => PLACES.find((place) => place.id === id);
+const PLACE_BY_ID = new Map<unknown, Place>(PLACES.map((place) => [place.id, place]));
+export const findPlace = (id: unknown) => PLACE_BY_ID.get(id);
 
 function buildWall(side: string, x: Span, y: Span): Solid {
   return { ...boxAt(ORIGIN, x, y, [0, HALL.height]), owner: `wall_${side}` };
