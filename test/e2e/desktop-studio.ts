@@ -60,6 +60,8 @@ async function reset({ page, home }) {
       (document.querySelector('[role="alertdialog"] .primary') ?? close).click();
       await new Promise((resolve) => setTimeout(resolve, 50));
     }
+    // The engine would show a finished export's notice again, and the app would then have to be replaced.
+    for (const dismiss of document.querySelectorAll('.toast > [aria-label="Dismiss"]')) dismiss.click();
   });
   for (const key of ['Space', 'Shift', 'Control']) await page.keyboard.up(key);
   await page.emulateMedia({ colorScheme: 'dark' });

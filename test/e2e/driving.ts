@@ -62,16 +62,27 @@ const STALLS = [
 ];
 const MAX_TRIES = 10;
 
-/** Arming is refused while the machine stalls, and nothing is asserted of that. */
-const armFromRest = (page, pad) =>
-  expect(async () => {
+const NOT_READY = new RegExp([...STALLS, 'The driving view shows nothing yet'].join('|'));
+
+/** Presses Arm again only if the panel says that the machine was too slow. Any other refusal fails the test. */
+async function armFromRest(page, pad) {
+  const drive = panel(page, 'Drive');
+  const saysNotReady = async () => NOT_READY.test(await drive.textContent());
+  for (;;) {
     await page.keyboard.press('Escape');
     for (const key of ['Space', 'KeyW', 'KeyA']) await page.keyboard.up(key);
     await page.mouse.up();
     await setPad(page, pad);
-    await press(panel(page, 'Drive'), 'Arm');
-    await expect(phaseOf(page)).toHaveText('Armed', { timeout: 1500 });
-  }).toPass({ timeout: 40_000, intervals: [100] });
+    await press(drive, 'Arm');
+    await expect(drive).toContainText(new RegExp(`Armed|${NOT_READY.source}`));
+    try {
+      // The panel does not tell an earlier stall from a new one of the same kind.
+      return await expect(phaseOf(page)).toHaveText('Armed', { timeout: 1500 });
+    } catch (error) {
+      if (!(await saysNotReady())) throw error;
+    }
+  }
+}
 
 /**
  * Arms from rest and runs `drive`, whose failure stands unless a stall disarmed it. Before it causes a stop itself,

@@ -18,9 +18,9 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   const host = await connectHost('new', snippet.mcpServers['awp-studio']);
   later(() => host.client.close());
 
-  await expect(() =>
-    host.call('open_session', { embodiments: ['robot_01'], channels: ['proprio'] }),
-  ).toPass();
+  // The studio observes only once the world has closed the session that held the robot.
+  await expect(page.getByText('You are observing')).toBeVisible();
+  await host.call('open_session', { embodiments: ['robot_01'], channels: ['proprio'] });
   const rush = host.begin('act', { type: 'rush_to', params: { pose: pose(0.5), speed_mps: 1.5 } });
   await expect.poll(() => rush.progress.join()).toContain('waiting for a person');
   await page.getByRole('button', { name: /^Approvals \(\d\)/ }).click();

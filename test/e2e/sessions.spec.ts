@@ -16,6 +16,7 @@ async function exportCsv(page, out) {
   await page.getByRole('textbox', { name: /^File/ }).fill(out);
   await page.getByRole('button', { name: 'Export', exact: true }).click();
   await expect(page.getByText('CSV: exported', { exact: true })).toBeVisible();
+  await page.locator('.toast').getByRole('button', { name: 'Dismiss' }).click();
 }
 
 test('each of two agents at once is shown alone, with its own frames, markers and export', async ({

@@ -60,17 +60,21 @@ test('keeps a layout per world, and imports, exports and resets it', async ({
   await expect(page.getByRole('tab')).toHaveText(['Explorer', 'Wire', 'proprio', 'Plot']);
   await expect(panel(page, 'Plot').getByRole('listitem')).toHaveText(['p_m[2]0.4 m']);
   const exported = join(scratchFolder(), 'exported.json');
-  await app.evaluate(
-    ({ session }, path) =>
-      void session.defaultSession.once('will-download', (_, item) => item.setSavePath(path)),
-    exported,
-  );
+  await app.evaluate(({ session }, path) => {
+    globalThis.downloaded = new Promise((resolve) =>
+      session.defaultSession.once('will-download', (_, item) => {
+        item.setSavePath(path);
+        item.once('done', (__, state) => resolve(state));
+      }),
+    );
+  }, exported);
   await runCommand(page, 'Export the layout');
+  expect(await app.evaluate(() => globalThis.downloaded)).toBe('completed');
   const withoutSizes = (file) =>
     JSON.parse(readFileSync(file, 'utf8'), (key, value) =>
       ['share', 'widthPx'].includes(key) ? undefined : value,
     );
-  await expect(() => expect(withoutSizes(exported)).toEqual(withoutSizes(VERSION_1))).toPass();
+  expect(withoutSizes(exported)).toEqual(withoutSizes(VERSION_1));
 
   await page.getByRole('button', { name: 'Connect to another world' }).click();
   await dial(page, (await scriptedWorld()).url);
