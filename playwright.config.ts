@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
+import './test/support/optimizer.js';
 import { HAS_XVFB } from './test/tiers/needs.js';
 
 export default defineConfig({

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import './test/support/optimizer.js';
 
 const WORLD_SUITE = 'test/interop/world-conformance.test.ts';
 const S3 = 'test/interop/s3.test.ts';
@@ -14,6 +15,7 @@ const project = (name: string, include: string[], more = {}) => ({
   test: {
     name,
     include,
+    setupFiles: ['test/support/optimizer.js'],
     // Loading the modules anew for each file would take longer than most of the tests.
     isolate: false,
     maxWorkers: availableParallelism(),

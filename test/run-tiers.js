@@ -41,10 +41,14 @@ const TIERS = {
 const STAGES = [
   // The conformance suite must not be starved past a watchdog, so what runs beside it gives way. The soak runs
   // beside no other Electron, which would change its share of their libraries' memory.
-  [['soak', 'conformance', 'install'], ['integration', 's3'], ['interop']],
+  // The unit tests never wait, so they come last and take up the time that the other queues leave.
+  [
+    ['soak', 'conformance', 'install', 'keychain', 'browser'],
+    ['integration', 's3'],
+    ['interop', 'unit'],
+  ],
   // Its own workers fill the machine.
   [['desktop']],
-  [['keychain', 'browser'], ['unit']],
   [['quiet']],
   [['heavy']],
 ];

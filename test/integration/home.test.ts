@@ -48,12 +48,18 @@ it('removes an upload with its tab, and that of a killed studio at the next laun
   await eventually(() => expect(readdirSync(join(home, 'scratch'))).toEqual([]));
 });
 
-it.for(['SIGKILL', 'SIGHUP'])('leaves no part of an export that %s ended', async (signal) => {
+async function recordLongSession() {
   const session = recordedSession().open();
   for (let frame = 0; frame < 60_000; frame++) session.frame({ q: frame });
   await session.close();
+  return session.place.file;
+}
+let longRecording;
+
+it.for(['SIGKILL', 'SIGHUP'])('leaves no part of an export that %s ended', async (signal) => {
+  const file = await (longRecording ??= recordLongSession());
   const [home, folder] = [scratchFolder(), scratchFolder()];
-  const args = ['export', session.place.file, '--format', 'trace', '--out', join(folder, 'out.jsonl')];
+  const args = ['export', file, '--format', 'trace', '--out', join(folder, 'out.jsonl')];
   const { child, ended } = spawnStudio(args, { AWP_STUDIO_HOME: home });
   await expect.poll(() => readdirSync(folder), { interval: 2, timeout: 20_000 }).toHaveLength(1);
   child.kill(signal);

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { CLI, peer } from '../support/environment.ts';
+import { CLI_ARGS, peer } from '../support/environment.ts';
 import { moveTo } from '../support/links.ts';
 import { runToEnd, scratchFolder } from '../support/processes.ts';
 
@@ -56,7 +56,7 @@ test.concurrent.for(['streaming', 'lockstep'])(
       ...['agent', '--mode', mode, '--out', folder],
       ...['--manifest', file('manifest.json', slowed(manifest.stdout))],
       ...['--frames', file('frames.json', JSON.stringify(FRAMES))],
-      ...['--', process.execPath, CLI, 'run', '{url}', '--token', '{token}'],
+      ...['--', process.execPath, ...CLI_ARGS, 'run', '{url}', '--token', '{token}'],
       ...['--script', file('script.json', JSON.stringify(scriptFor(mode)))],
     ]);
     expect(suite.code, suite.stdout + suite.stderr).toBe(0);

@@ -55,10 +55,10 @@ test(
       notes: [],
     });
 
-    const checked = await runStudio(['check', `${one.log}.absent`, one.log, again.log]);
+    const checked = await fileCommand('check', `${one.log}.absent`, one.log, again.log);
     expect(checked).toMatchObject({ code: 2, stdout: expect.stringContaining('in 2 files') });
     const out = join(scratchFolder(), 'late.mcap');
-    const late = await runStudio(['export', one.log, '--format', 'mcap', '--out', out, '--from', '59:00.5']);
+    const late = await fileCommand('export', one.log, '--format', 'mcap', '--out', out, '--from', '59:00.5');
     expect(late.stderr).toContain('nothing in that range');
 
     const changed = await diff(one.log, other.recording);

@@ -5,6 +5,7 @@ import { createFileRegistry, fromBinary, toJson } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { peer } from '../support/environment.ts';
+import { fileCommand } from '../support/file-commands.ts';
 import { moveTo, simForTest } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
@@ -55,7 +56,7 @@ def read(path):
 print(json.dumps([read(path) for path in sys.argv[1:]]))`;
   const clip = inScratch('clip.mcap');
   await exportAs(depotRun, 'mcap', clip);
-  const { channels } = JSON.parse(await succeeds(runStudio(['info', depotRun, '--json'])));
+  const { channels } = JSON.parse(await succeeds(fileCommand('info', depotRun, '--json')));
   const counts = Object.fromEntries(
     channels.filter(({ frames }) => frames > 0).map(({ name, frames }) => [`channels/${name}`, frames]),
   );

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { peer } from '../support/environment.ts';
+import { fileCommand } from '../support/file-commands.ts';
 import { readWhole } from '../support/files.ts';
 import { moveTo, simForTest } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
@@ -87,12 +88,12 @@ test('opens a streaming audit log and its trace, and locates one changed byte', 
 
   const text = readFileSync(log, 'utf8');
   const at = text.indexOf('0.05', text.indexOf('action.submit')) + 3;
-  const { code, stdout } = await runStudio([
+  const { code, json } = await fileCommand(
     'info',
     fileWith(`${text.slice(0, at)}6${text.slice(at + 1)}`),
     '--json',
-  ]);
-  expect([code, JSON.parse(stdout).chain]).toEqual([
+  );
+  expect([code, json.chain]).toEqual([
     0,
     { status: 'broken', line: text.slice(0, at).split('\n').length + 1 },
   ]);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeCertificates } from '../support/certificates.ts';
 import { peer } from '../support/environment.ts';
+import { fileCommand } from '../support/file-commands.ts';
 import { eventually, moveTo, openLink, simForTest } from '../support/links.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
 import { readMcap, unpackedBytes } from '../support/mcap.ts';
@@ -12,7 +13,7 @@ const TOKEN = 'the-demo-agents-bearer';
 const SLOW_MOVE = moveTo([0.4, 0.4, 0.7], { max_velocity_mps: 0.07 });
 
 const untimed = ({ submitted_s, ...action }) => action;
-const infoOf = async (file) => JSON.parse((await runStudio(['info', file, '--json'])).stdout);
+const infoOf = async (file) => (await fileCommand('info', file, '--json')).json;
 
 test.for([
   ['inline', 'SIGINT'],
@@ -31,7 +32,7 @@ test.for([
     await sim.stop();
 
     const [log] = readdirSync(sim.auditDir);
-    const [recorded, audited] = await Promise.all([infoOf(out), infoOf(join(sim.auditDir, log))]);
+    const [recorded, audited] = [await infoOf(out), await infoOf(join(sim.auditDir, log))];
     expect(recorded.actions.map(untimed)).toEqual(audited.actions.map(untimed));
     expect(recorded.actions.map(({ state }) => state)).toEqual(
       expect.arrayContaining(['completed', 'cancelled', 'rejected']),

@@ -2,7 +2,7 @@ import { Client as NewClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport as NewTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { CLI } from './environment.ts';
+import { CLI_ARGS } from './environment.ts';
 import { scratchFolder } from './processes.ts';
 
 const INFO = { name: 'test-host', version: '1' };
@@ -10,7 +10,7 @@ const INFO = { name: 'test-host', version: '1' };
 /** The bridge as a host's settings would list it. */
 export const bridgeEntry = (args, env = {}) => ({
   command: process.execPath,
-  args: [CLI, 'mcp', ...args],
+  args: [...CLI_ARGS, 'mcp', ...args],
   env: { AWP_STUDIO_HOME: scratchFolder(), ...env },
 });
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CLI, peer } from './environment.ts';
+import { CLI_ARGS, peer } from './environment.ts';
 
 let scratchRoot;
 
@@ -29,8 +29,8 @@ export function start(command, args, env, cwd = undefined) {
 
 /** Runs a program to its end; resolves with `{ code, stdout, stderr }`. */
 export const runToEnd = (command, args, env = {}, cwd = undefined) => start(command, args, env, cwd).ended;
-export const spawnStudio = (args, env = {}) => start(process.execPath, [CLI, ...args], env);
-export const runStudio = (args, env = {}) => runToEnd(process.execPath, [CLI, ...args], env);
+export const spawnStudio = (args, env = {}) => start(process.execPath, [...CLI_ARGS, ...args], env);
+export const runStudio = (args, env = {}) => runToEnd(process.execPath, [...CLI_ARGS, ...args], env);
 
 /** Starts a server and resolves once it has printed its URL. */
 export async function startServer(command, args, env) {
@@ -51,7 +51,7 @@ export async function startServer(command, args, env) {
   return { url, child, output, ended, stop };
 }
 
-export const startStudio = (args, env = {}) => startServer(process.execPath, [CLI, ...args], env);
+export const startStudio = (args, env = {}) => startServer(process.execPath, [...CLI_ARGS, ...args], env);
 
 /** awp-sim as its own command starts it, with two settings for which that has no flag. */
 const SIM = `
