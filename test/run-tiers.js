@@ -7,7 +7,8 @@ import { createInterface } from 'node:readline';
 import { CHROMIUM, HAS_XVFB, ROOT, unmet } from './tiers/needs.js';
 
 const node = (script, ...args) => [process.execPath, join(ROOT, script), ...args];
-const vitest = (project) => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
+const vitest = (project, ...more) =>
+  node('node_modules/vitest/vitest.mjs', 'run', '--project', project, ...more);
 const playwright = (project, ...more) =>
   node(
     'node_modules/@playwright/test/cli.js',
@@ -34,8 +35,11 @@ const TIERS = {
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
   soak: { needs: ['linux', ...WINDOW], command: node('test/soak/run.js', '--minutes', '0.25') },
   quiet: { needs: [], command: vitest('quiet') },
-  heavy: { needs: ['java', 'heavy peers'], command: vitest('heavy') },
+  spark: { needs: ['java', 'spark'], command: vitest('heavy', 'test/heavy/spark') },
+  mujoco: { needs: ['peers', 'mujoco', 'egl'], command: vitest('heavy', 'test/heavy/mujoco') },
 };
+/** These run only when they are named, or together as `heavy`. */
+const HEAVY = ['spark', 'mujoco'];
 
 /** Stages follow one another. The queues of a stage run side by side, since each tier spends much of its time waiting. */
 const STAGES = [
@@ -50,7 +54,7 @@ const STAGES = [
   // Its own workers fill the machine.
   [['desktop']],
   [['quiet']],
-  [['heavy']],
+  [HEAVY],
 ];
 
 async function run(tier, isAlone) {
@@ -82,8 +86,8 @@ async function run(tier, isAlone) {
   return { isFine: status === 0, line: `${tier}: ${status === 0 ? 'passed' : 'FAILED'} in ${tookS} s` };
 }
 
-const named = process.argv.slice(2);
-const asked = named.length > 0 ? named : Object.keys(TIERS).filter((tier) => tier !== 'heavy');
+const named = process.argv.slice(2).flatMap((name) => (name === 'heavy' ? HEAVY : name));
+const asked = named.length > 0 ? named : Object.keys(TIERS).filter((tier) => !HEAVY.includes(tier));
 const outcomes = asked
   .filter((tier) => !Object.hasOwn(TIERS, tier))
   .map((tier) => ({
