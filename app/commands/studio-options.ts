@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import type { Launch } from '#main/studio/launch.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
 import { resolveAddress } from '#main/system/file-address.ts';
+import { resolveTyped } from '#main/system/typed-path.ts';
 import { isRemote, isUrl } from '#shared/base/remote-address.ts';
 import { isMomentLink, parseMomentLink } from '#shared/data/moment-link.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
@@ -25,6 +26,7 @@ export interface WorldOptions extends AddressOptions {
   tap?: string;
   tapPort?: number;
   at?: number;
+  model?: string[];
 }
 
 export const withWorldArgument = (command: Command): Command =>
@@ -35,6 +37,11 @@ export const withWorldArgument = (command: Command): Command =>
     )
     .addOption(
       secondsOption('--at <time>', 'open the first file at this time, in seconds or as `info` prints it'),
+    )
+    .option(
+      '--model <path>',
+      'a robot’s URDF, xacro or glTF, which is kept for that world; give it again for each other folder of its meshes',
+      (path: string, earlier: string[] = []) => [...earlier, resolveTyped(path)],
     )
     .addOption(tokenOption('bearer token for that world'))
     .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))
@@ -77,7 +84,9 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
   if (url === undefined && port !== undefined) command.error('error: --tap-port needs --tap');
   const tap = url === undefined ? undefined : { world: addressOf(url, options), port };
   const opened = targetsOf(targets, options, command);
-  const { approverToken, token, at } = options;
+  const { approverToken, token, at, model } = options;
+  const absent = model?.find((path) => !existsSync(path));
+  if (absent !== undefined) command.error(`error: --model names no file or folder: ${absent}`);
   if (at !== undefined && !opened?.files) command.error('error: --at needs a file');
   const address = opened?.observe?.address ?? tap?.world;
   if (!address && command.getOptionValueSource('approverToken') === 'cli')
@@ -85,6 +94,7 @@ export function launchOf(targets: string[], options: WorldOptions, command: Comm
   return {
     ...opened,
     atNs: at === undefined ? undefined : Math.round(at * 1e9),
+    model,
     tap,
     approver: address && approverToken ? { address, approverToken, token } : undefined,
   };

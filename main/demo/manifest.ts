@@ -2,10 +2,12 @@ import { PROTOCOL_VERSION } from '#shared/awp/methods.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { PRODUCT } from '#shared/base/product.ts';
+import { ROBOTS_EXTENSION } from '#shared/robots/declared.ts';
 import { ACTIONS, BOUNDS } from './actions/catalogue.ts';
 import { Setpoint } from './actions/teleoperation.ts';
+import { robotUrdf } from './robot-model.ts';
 import { LIMITS } from './sim/physics.ts';
-import { INITIAL_STATES } from './sim/state.ts';
+import { INITIAL_STATES, initialState } from './sim/state.ts';
 import type { Timings } from './sim/timings.ts';
 
 const DRIVE_CHANNEL: Channel = {
@@ -79,6 +81,11 @@ export function depotManifest(mode: TimeModel, channels: Channel[], timings: Tim
           }),
       approval_timeout_ms: timings.approvalTimeoutMs,
       standing_approvals: true,
+    },
+    extensions: {
+      [ROBOTS_EXTENSION]: {
+        models: initialState(undefined, 0).robots.map((each) => ({ frame: each.id, urdf: robotUrdf(each) })),
+      },
     },
   };
 }

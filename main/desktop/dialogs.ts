@@ -18,6 +18,11 @@ const OPEN_DIALOGS: Record<Exclude<PathPurpose, 'export-file'>, OpenDialogOption
     ],
     properties: ['openFile', 'multiSelections'],
   },
+  model: {
+    title: 'Robot model',
+    filters: [{ name: 'URDF, xacro and glTF', extensions: ['urdf', 'xacro', 'gltf', 'glb'] }, ALL_FILES],
+    properties: ['openFile'],
+  },
   'export-folder': { title: 'The dataset’s folder', properties: ['openDirectory', 'createDirectory'] },
 };
 

@@ -14,7 +14,10 @@ export interface ForeignTopic {
 export interface ForeignContents {
   profile: string;
   topics: ForeignTopic[];
+  /** In a clip: the records of the robots that it carries, by their event. */
+  robots?: Record<string, unknown>;
 }
 
 /** The metadata record in which a clip of such a file has a recording's header. */
 export const CLIP_METADATA = 'awp-studio.clip';
+export const ROBOTS_METADATA = 'awp-studio.robots';

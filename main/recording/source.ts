@@ -5,7 +5,7 @@ import { formatTime } from '#shared/base/format.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { Fold } from '#shared/model/fold.ts';
 import { overlaps } from '#shared/model/losses.ts';
-import { channelTopic } from '#shared/model/topics.ts';
+import { channelTopic, ROBOT_TOPICS } from '#shared/model/topics.ts';
 import { Checker } from '#shared/rules/checker.ts';
 import { Tables } from '#shared/tables/tables.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
@@ -230,7 +230,12 @@ export class Source {
     if (store.isSegmentFull) {
       store.flush();
       this.#context = new Context(this, timeNs, CONTEXT_BYTES.segment);
-      store.rotate(timeNs + 1, this.#context.withActions(timeNs).take());
+      const robots = Object.values(ROBOT_TOPICS).flatMap((each) => store.latestRaw(each, timeNs) ?? []);
+      const context = [...this.#context.withActions(timeNs).take(), ...robots];
+      store.rotate(
+        timeNs + 1,
+        context.sort((a, b) => a.timeNs - b.timeNs),
+      );
     }
     return topic;
   }

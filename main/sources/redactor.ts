@@ -58,6 +58,8 @@ export class Redactor {
   redact(entry: Entry): Entry {
     if (entry.kind === 'frame') return this.#redactFrame(entry);
     if (entry.kind === 'message') return this.scrub({ ...entry, ...this.#redactFields(entry.text) });
+    // A short secret would be found in so much base64 by chance.
+    if (entry.kind === 'studio' && entry.event === 'robot_models') return entry;
     if (entry.kind !== 'connection') return this.scrub(entry);
     const url =
       entry.url &&

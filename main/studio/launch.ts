@@ -18,6 +18,8 @@ export type Launch =
       atNs?: number;
       /** An `awp-studio://` link, which may be anyone's text. */
       link?: string;
+      /** A robot model's file and folders, for the first world. */
+      model?: string[];
       tap?: TapRequest;
       approver?: ApproverRequest;
       crash?: Crash;
@@ -26,7 +28,7 @@ export type Launch =
 
 /** In the order of the tabs that they open. */
 export async function openAtLaunch(
-  { worlds, recovery, taps, demo, files, links, approvers, library }: Features,
+  { worlds, recovery, taps, demo, files, links, approvers, library, robots }: Features,
   launch: Launch,
 ): Promise<void> {
   library.open(launch?.files ? LIBRARY_AFTER_FILES_MS : 0);
@@ -39,4 +41,5 @@ export async function openAtLaunch(
   if (launch?.link !== undefined) links.handOver(await links.follow(launch.link));
   if (launch?.observe) await worlds.observe(launch.observe);
   if (launch?.approver) await approvers.start(launch.approver);
+  if (launch?.model) await robots.bindToFirst(launch.model);
 }

@@ -12,6 +12,7 @@ import { Demos } from '../demo/launcher/demos.ts';
 import { Reviews } from '../bridges/awcp/reviews.ts';
 import { ExportJobs } from './features/export-jobs.ts';
 import { libraryFeature } from './features/library.ts';
+import { Robots } from './features/robots.ts';
 import { CrashRecovery } from './features/recovery.ts';
 import { stayAwakeFeature } from './features/stay-awake.ts';
 import { sourcesFeature } from './features/sources.ts';
@@ -40,6 +41,7 @@ export function createFeatures(core: Core) {
       settings,
       changed,
     }),
+    robots: new Robots(core),
     exports: new ExportJobs(core),
     library: libraryFeature(core),
     recovery: new CrashRecovery(core, files),

@@ -1,6 +1,6 @@
 import type { SourceId } from '#shared/api/engine.ts';
+import { worldKey } from '#shared/api/preferences.ts';
 import { engine } from './engine.ts';
-import { worldKey } from './preferences.ts';
 import { query, useWatch } from './query.ts';
 import { patchSource, sourceState, useSourceInfo } from './source.ts';
 

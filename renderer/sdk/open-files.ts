@@ -14,10 +14,9 @@ export async function openPaths(paths: string[], beside?: SourceId): Promise<Sou
 }
 
 /** A browser tells no path, and the engine may be on another machine, so there the file is sent to it. */
-async function pathOf(file: File): Promise<string> {
+export async function pathOf(file: File, uploadId: string = crypto.randomUUID()): Promise<string> {
   let path = desktop?.pathOf(file) ?? '';
   if (path !== '') return path;
-  const uploadId = crypto.randomUUID();
   for (let at = 0; at === 0 || at < file.size; at += UPLOAD_PIECE_BYTES) {
     const piece = await file.slice(at, at + UPLOAD_PIECE_BYTES).arrayBuffer();
     path = await engine.upload(uploadId, file.name, new Uint8Array(piece));
@@ -26,7 +25,7 @@ async function pathOf(file: File): Promise<string> {
 }
 
 export const openFiles = async (files: File[], beside?: SourceId) =>
-  openPaths(await Promise.all(files.map(pathOf)), beside);
+  openPaths(await Promise.all(files.map((file) => pathOf(file))), beside);
 
 export const chooseAndOpen = async (beside?: SourceId) =>
   desktop

@@ -1,13 +1,9 @@
 import type { SourceId } from '#shared/api/engine.ts';
 import type { WorldPreferences } from '#shared/api/settings.ts';
-import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { patchPreferences, type PreferencesPatch } from '#shared/api/preferences.ts';
+import { patchPreferences, worldKey, type PreferencesPatch } from '#shared/api/preferences.ts';
 import { engine } from './engine.ts';
 import { patchSource, sourceState, useSources } from './source.ts';
 import { attempt, useStudio } from './studio.ts';
-
-/** A world is the same at any address and in any version. */
-export const worldKey = ({ world }: WorldManifest) => `${world.vendor}/${world.name}`;
 
 let patchesSent = 0;
 

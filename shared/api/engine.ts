@@ -27,6 +27,7 @@ import type {
   LibraryView,
 } from './recordings.ts';
 import type { Review, ReviewApi } from './review.ts';
+import type { RobotsApi } from './robots.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
 import type { TeleopStatus } from '../control/teleop/status.ts';
@@ -241,6 +242,7 @@ export interface EngineApi
     GameBridgeApi,
     GymApi,
     ReviewApi,
+    RobotsApi,
     DemoApi,
     SettingsApi {
   state(): EngineState;

@@ -1,4 +1,17 @@
+import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import type { RobotBinding } from '../data/robot-binding.ts';
+import { MODEL_LIMITS } from '../robots/model.ts';
 import type { Preset, WorldPreferences } from './settings.ts';
+
+/** A world is the same at any address and in any version. */
+export const worldKey = ({ world }: WorldManifest) => `${world.vendor}/${world.name}`;
+
+/** A model takes the place of an earlier one of its name, and keeps that one's frame and joints. */
+export const withRobot = (robots: RobotBinding[], robot: RobotBinding): RobotBinding[] =>
+  [
+    ...robots.filter(({ name }) => name !== robot.name),
+    { ...robots.find(({ name }) => name === robot.name), ...robot },
+  ].slice(-MODEL_LIMITS.robots);
 
 /** Names only what changes, so that one tab or window never undoes another's change. `null` removes. */
 export interface PreferencesPatch {
@@ -8,6 +21,8 @@ export interface PreferencesPatch {
   layouts?: Record<string, Record<string, unknown> | null>;
   /** By channel, and then by key. */
   channelLayouts?: Record<string, Record<string, unknown>>;
+  /** All of them. */
+  robots?: RobotBinding[];
 }
 
 const patched = <Value>(before: Record<string, Value> | undefined, patch: Record<string, Value | null>) =>
@@ -19,8 +34,8 @@ export function patchPreferences(
   before: WorldPreferences | undefined,
   patch: PreferencesPatch,
 ): WorldPreferences {
-  const { presets = [], removedPreset, layouts, channelLayouts = {} } = patch;
-  const after = { ...before };
+  const { presets = [], removedPreset, layouts, channelLayouts = {}, robots } = patch;
+  const after = { ...before, ...(robots && { robots }) };
   const replaced = [removedPreset, ...presets.map(({ name }) => name)];
   if (presets.length > 0 || removedPreset !== undefined)
     after.presets = [...(after.presets ?? []).filter(({ name }) => !replaced.includes(name)), ...presets];

@@ -5,6 +5,7 @@ import type { Figure } from '../codecs/kinds/figures.ts';
 import type { FrameInParent } from '../codecs/kinds/transforms.ts';
 import type { VideoCodec, VideoHold, VideoPacket } from '../codecs/kinds/video.ts';
 import type { StudioRecord } from '../data/records.ts';
+import type { RobotBinding } from '../data/robot-binding.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { ActionView } from '../model/action-view.ts';
 import type { FindingGroup } from '../model/finding.ts';
@@ -157,6 +158,8 @@ interface Queries {
     /** False while older messages are still being read; ask again. */
     isComplete: boolean;
   };
+  /** The robots that the source carries, wherever the cursor is. */
+  robots(args: object): RobotBinding[];
   /** The figures that a channel shows, or `held` if they are those of `heldKey`. */
   figures(args: { channel: string; heldKey?: string }): {
     key: string;

@@ -2,6 +2,7 @@
 import type { Problem } from '../base/problem.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { Outcome } from '../model/outcome-counts.ts';
+import type { RobotBinding } from '../data/robot-binding.ts';
 
 export interface LibraryEntry {
   id: string;
@@ -76,6 +77,8 @@ export interface ExportRequest {
   channel?: string;
   /** By channel: the user's own layout keys, which go over the channel's `schema`. */
   channelLayouts?: Record<string, Record<string, unknown>>;
+  /** The user's own robots, which a clip carries in place of its source's. */
+  robots?: RobotBinding[];
   /** The user has agreed to replace what is at `path`. */
   mayReplace?: boolean;
 }

@@ -3,6 +3,7 @@ import Type, { type Static } from 'typebox';
 import { AnyObject, Count, PreemptionPolicy, TimeModel } from '../awp/schemas/common.ts';
 import { Subscription } from '../awp/schemas/session.ts';
 import { PadLayout } from '../control/teleop/pad-layout.ts';
+import { RobotBinding } from '../data/robot-binding.ts';
 import { MIN_BUDGET_BYTES } from './recordings.ts';
 
 const { Optional } = Type;
@@ -48,6 +49,7 @@ const WorldPreferences = Type.Object({
   layouts: Optional(byName<Record<string, unknown>>(AnyObject)),
   /** By channel: keys laid over its `schema`, where the protocol leaves the payload's layout open. */
   channelLayouts: Optional(byName<Record<string, unknown>>(AnyObject)),
+  robots: Optional(Type.Array(RobotBinding)),
   /** By address: a program and its arguments, which pass a transfer token to an agent. */
   handBackCommands: Optional(byName<string>(Type.String())),
   /** The one last run at any address. Elsewhere it is only offered. */

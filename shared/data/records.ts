@@ -4,6 +4,7 @@ import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { Problem } from '../base/problem.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { EpisodeEnding, StopCause } from './drive-events.ts';
+import type { RobotBinding } from './robot-binding.ts';
 
 interface Origin {
   /** Counts a source's sockets from 1, stream connections included; 0 is none. */
@@ -86,6 +87,9 @@ export type StudioEvent =
   /** A person drives from here to the next `disarmed`, through actions of this type. */
   | { event: 'armed'; embodiment: string; type: string }
   | { event: 'disarmed'; embodiment: string; cause: StopCause }
+  /** The robots that the world is shown with, and their models in base64 by their hashes. */
+  | { event: 'robots'; robots: RobotBinding[] }
+  | { event: 'robot_models'; models: Record<string, string> }
   /** Each `start` is followed by one other mark. Episodes count from 1 within a source. */
   | { event: 'episode'; episode: number; mark: 'start' | EpisodeEnding };
 

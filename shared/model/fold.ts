@@ -28,7 +28,7 @@ import { readSubmit, submitOf } from './read-submit.ts';
 import { taskText, type Opening, type SessionFold } from './session-fold.ts';
 import { Sessions } from './sessions.ts';
 import * as Stored from './stored.ts';
-import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC } from './topics.ts';
+import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC, isRobotTopic, ROBOT_TOPICS } from './topics.ts';
 import { TransformIndexes } from './transform-index.ts';
 import { isDelta, UsableFrames } from './usable-frames.ts';
 import { applyActionResult, applyNotification, applyRefusal, endSession } from './world-messages.ts';
@@ -138,7 +138,7 @@ export class Fold {
     this.#checker?.reach(record);
     const topic = this.#apply(record);
     if (!this.#connections.assign(record)) {
-      const isLasting = record.kind === 'studio' && record.event === 'intervention';
+      const isLasting = isRobotTopic(topic) || (record.kind === 'studio' && record.event === 'intervention');
       this.commonRecords.append({ timeNs: record.timeNs, isLasting: Number(isLasting) });
     }
     this.sessions.releaseIdle(record.timeNs);
@@ -195,7 +195,7 @@ export class Fold {
         return CONTROL_TOPIC;
       case 'studio':
         this.#studioEvent(record);
-        return CONTROL_TOPIC;
+        return isRobotTopic(record.event) ? ROBOT_TOPICS[record.event] : CONTROL_TOPIC;
     }
   }
 

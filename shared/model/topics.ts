@@ -4,6 +4,12 @@ export const CONTROL_TOPIC = 'control';
 /** Pings, pongs, telemetry and receiver reports: the control traffic that flows when nothing happens. */
 export const HEARTBEAT_TOPIC = 'heartbeat';
 
+/** By the studio's event. A model is large and a binding changes often, so each has a topic. */
+export const ROBOT_TOPICS = { robots: 'robots', robot_models: 'robot_models' } as const;
+
+export const isRobotTopic = (topic: string): topic is keyof typeof ROBOT_TOPICS =>
+  Object.hasOwn(ROBOT_TOPICS, topic);
+
 const CHANNEL_PREFIX = 'channels/';
 
 export const channelTopic = (channel: string) => CHANNEL_PREFIX + channel;

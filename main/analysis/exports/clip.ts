@@ -1,4 +1,5 @@
 import { ProblemError } from '#shared/base/problem.ts';
+import { isRobotTopic } from '#shared/model/topics.ts';
 import { Source } from '../../recording/source.ts';
 import type { Exporter } from './export-run.ts';
 
@@ -27,7 +28,7 @@ export const writeClip: Exporter = async (run, path) => {
   try {
     for (const record of run.context(range.toNs)) clip.append(record);
     let flushedNs = -Infinity;
-    for await (const record of run.records(source.store.tracks)) {
+    for await (const record of run.records(source.store.tracks.filter(({ topic }) => !isRobotTopic(topic)))) {
       if (store.problem) break;
       if (record.timeNs - flushedNs > LONGEST_CHUNK_NS) {
         store.flush();
@@ -35,6 +36,8 @@ export const writeClip: Exporter = async (run, path) => {
       }
       clip.append(record);
     }
+    for (const entry of await run.robotEntries())
+      clip.append({ encoding: 'json', timeNs: clip.endNs + 1, bytes: Buffer.from(JSON.stringify(entry)) });
     await clip.finish(() => !run.signal.aborted);
   } finally {
     clip.close();

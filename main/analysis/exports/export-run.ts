@@ -11,9 +11,16 @@ import { channelOfTopic } from '#shared/model/topics.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 import { declined } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
+import {
+  bindingsEntry,
+  carriedBindings,
+  modelsEntry,
+  type RobotEntry,
+} from '../../recording/carried-robots.ts';
 import type { RawRecord } from '../../recording/entry-codec.ts';
 import type { Source } from '../../recording/source.ts';
 import { mergeRaw } from '../../recording/store.ts';
+import { studioHome } from '../../system/home.ts';
 import { pacer } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
 import { recordsToDecode } from '../../recording/video-track.ts';
@@ -76,11 +83,12 @@ export class ExportRun {
   readonly #pace: ReturnType<typeof pacer>;
   readonly #unreadEnd: Gap[];
   readonly #layouts: ExportRequest['channelLayouts'];
+  readonly #robots: ExportRequest['robots'];
   #progress = 0;
 
   constructor(
     subject: ExportSubject,
-    options: Pick<ExportRequest, 'channel' | 'channelLayouts'> & {
+    options: Pick<ExportRequest, 'channel' | 'channelLayouts' | 'robots'> & {
       range: TimeRange;
       signal: AbortSignal;
       onProgress: (share: number) => void;
@@ -93,6 +101,7 @@ export class ExportRun {
     this.range = options.range;
     this.channel = options.channel;
     this.#layouts = options.channelLayouts;
+    this.#robots = options.robots;
     this.#unreadEnd = unreadEnd(subject, options.range);
     this.signal = options.signal;
     this.epochNs =
@@ -124,6 +133,14 @@ export class ExportRun {
     });
     const byTime = new Map([...records, ...groups].map((record) => [record.timeNs, record]));
     return [...byTime.values()].sort((a, b) => a.timeNs - b.timeNs);
+  }
+
+  /** The records of the robots that a clip carries: the user's own, or else the source's. */
+  async robotEntries(): Promise<RobotEntry[]> {
+    const robots = this.#robots ?? carriedBindings(this.source);
+    return robots.length > 0
+      ? [await modelsEntry(robots, studioHome(), this.source), bindingsEntry(robots)]
+      : [];
   }
 
   /** Why a frame is no observation or setpoint that an export may hold, if it is not. */

@@ -57,7 +57,7 @@ async function placements(draft: string, path: string): Promise<{ from: string; 
 /** Writes beside the target and then renames, so a failed or cancelled export leaves nothing. */
 async function writeExport(
   subject: ExportSubject,
-  { format, path, range: asked, channel, channelLayouts, mayReplace = false }: ExportRequest,
+  { format, path, range: asked, channel, channelLayouts, robots, mayReplace = false }: ExportRequest,
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string[]> {
@@ -71,7 +71,7 @@ async function writeExport(
     const advice = { advice: 'Choose one session to export.', commandAdvice: 'Name one with --session ID.' };
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
-  const run = new ExportRun(subject, { range, channel, channelLayouts, signal, onProgress });
+  const run = new ExportRun(subject, { range, channel, channelLayouts, robots, signal, onProgress });
   await sweepScratch(studioHome());
   const { path: draft, discard } = await startDraft(studioHome(), path);
   try {

@@ -1,7 +1,7 @@
 // A range of another program's files, as one MCAP file with the same topics, schemas, stamps and bytes.
 import { channelTopic } from '#shared/model/topics.ts';
 import type { RawRecord } from '../../recording/entry-codec.ts';
-import { CLIP_METADATA } from '../../recording/foreign-contents.ts';
+import { CLIP_METADATA, ROBOTS_METADATA } from '../../recording/foreign-contents.ts';
 import { messageFields } from '../../recording/mcap-layout.ts';
 import { toMetadata } from '../../recording/recording-header.ts';
 import type { Exporter } from './export-run.ts';
@@ -25,5 +25,7 @@ export const writeForeignClip: Exporter = async (run, path) => {
     for await (const record of run.records(source.store.tracks)) await add(record);
     const header = { ...source.store.header, ...range, markers, gaps: run.gaps };
     await writer.addMetadata({ ...toMetadata(header), name: CLIP_METADATA });
+    const robots = (await run.robotEntries()).map((entry) => [entry.event, JSON.stringify(entry)] as const);
+    if (robots.length > 0) await writer.addMetadata({ name: ROBOTS_METADATA, metadata: new Map(robots) });
   });
 };

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import { withOwnParams } from '#shared/model/action-table.ts';
 import { manifestChanges } from '#shared/model/manifest-changes.ts';
+import { carriedBindings } from '../../recording/carried-robots.ts';
 import type { Source } from '../../recording/source.ts';
 import { basisOf } from './basis.ts';
 import { extentOf } from './extent.ts';
@@ -53,6 +54,7 @@ export function createAnswers(data: Source): Answers {
     frames: (args, atNs) => recentFrames(data, args, atNs),
     transforms: (args, atNs) => transforms.query(args, atNs),
     figures: (args, atNs) => figures.query(args, atNs),
+    robots: () => carriedBindings(data),
     trail: (args, atNs) => trail(data, transforms, args, atNs),
     signals: (args, atNs) => signals.query(args, atNs),
     actions: ({ limit, onlyOpen }, atNs) =>

@@ -115,6 +115,9 @@ function studioSummary(record: RecordOf<'studio'>): string {
       return `${record.embodiment} · ${record.type}`;
     case 'disarmed':
       return `${record.embodiment} · ${STOP_CAUSES[record.cause].text}`;
+    case 'robots':
+    case 'robot_models':
+      return '';
     case 'episode':
       return `${record.episode} · ${record.mark}`;
     case 'log_fault':

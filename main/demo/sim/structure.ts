@@ -56,7 +56,7 @@ function crateParts(box: Box, color: string): Part[] {
   ];
 }
 
-function forkParts(robot: Robot): Part[] {
+export function forkParts(robot: Robot): Part[] {
   const { front, forkTip, forkWidth, tines } = ROBOT;
   const above = (from: number, to: number): Span => [robot.forkHeight + from, robot.forkHeight + to];
   const tine = (side: number) => around((side * (forkWidth - 0.08)) / 2, 0.08);
@@ -69,7 +69,7 @@ function forkParts(robot: Robot): Part[] {
   ];
 }
 
-function bodyParts(robot: Robot): Part[] {
+export function bodyParts(robot: Robot): Part[] {
   const { back, front, width, bodyHeight, mastHeight } = ROBOT;
   const mastTop = Math.max(mastHeight, robot.forkHeight + 0.3);
   return [

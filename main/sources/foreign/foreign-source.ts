@@ -4,8 +4,9 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatBytes } from '#shared/base/format.ts';
 import { inFigures, LIMITS } from '#shared/base/limits.ts';
 import { declined } from '#shared/base/problem.ts';
+import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
-import { CLIP_METADATA, type ForeignTopic } from '../../recording/foreign-contents.ts';
+import { CLIP_METADATA, ROBOTS_METADATA, type ForeignTopic } from '../../recording/foreign-contents.ts';
 import { fromMetadata, type RecordingHeader } from '../../recording/recording-header.ts';
 import { Source } from '../../recording/source.ts';
 import { declareChannels } from './declare-channels.ts';
@@ -32,6 +33,15 @@ function sourceHeader(files: [IndexedFile, ...IndexedFile[]]): RecordingHeader {
     epochNs,
     fromNs: 0,
   };
+}
+
+function robotsIn(file: IndexedFile): Record<string, unknown> | undefined {
+  const at = file.index.metadata.get(ROBOTS_METADATA)?.at;
+  const record = at === undefined ? undefined : recordAt(file, at, LIMITS.compressedChunkBytes);
+  if (record?.type !== 'Metadata') return undefined;
+  return Object.fromEntries(
+    Array.from(record.metadata, ([event, text]) => [event, tryDecodeJson(Buffer.from(text))]),
+  );
 }
 
 /** Files with the same topics count as one world, and so share a layout. */
@@ -68,7 +78,7 @@ export function foreignSource(
   const source = new Source(header, undefined, {
     files: files.map(({ file }) => file),
     scratchFolder,
-    foreign: { profile, topics },
+    foreign: { profile, topics, robots: robotsIn(files[0]) },
     isChecked: false,
   });
   for (const { bytes } of files) source.store.segments.add(bytes, header.fromNs);

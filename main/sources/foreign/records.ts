@@ -21,10 +21,14 @@ export function* parseRecords(bytes: Uint8Array): Generator<TypedMcapRecord> {
 }
 
 /** A small record. Nothing if it is not whole, or malformed. */
-export function recordAt({ bytes, size }: McapFile, at: number): TypedMcapRecord | undefined {
+export function recordAt(
+  { bytes, size }: McapFile,
+  at: number,
+  mostBytes = 16 * MIB,
+): TypedMcapRecord | undefined {
   const length =
     at + RECORD_PREFIX_BYTES <= size ? recordEnd(viewOf(bytes.read(at, RECORD_PREFIX_BYTES)), 0) : Infinity;
-  const record = length <= Math.min(size - at, 16 * MIB) ? bytes.read(at, length) : undefined;
+  const record = length <= Math.min(size - at, mostBytes) ? bytes.read(at, length) : undefined;
   try {
     return record && [...parseRecords(record)][0];
   } catch {

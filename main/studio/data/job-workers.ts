@@ -18,6 +18,8 @@ const SUBJECTS: Record<JobName, string> = {
   excerpt: 'The excerpt',
   keepRange: 'The copying of the range',
   keepFromDisk: 'The copying of the range',
+  addModel: 'The reading of the model',
+  robotModel: 'The reading of the model',
   verifyTables: 'The check of the file',
 };
 

@@ -1,12 +1,15 @@
 // The work that runs in a job worker. Each job loads only the code that it needs.
 import type { ExportRequest } from '#shared/api/recordings.ts';
 import type { ExcerptChoices } from '#shared/api/review.ts';
+import { declined } from '#shared/base/problem.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import { packComparison } from '#shared/model/comparison.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
 import { findExport } from '../../analysis/exports/registry.ts';
 import type { PendingClip } from '../../library/recording-folder.ts';
+import { carriedModel } from '../../recording/carried-robots.ts';
 import type { IndexOptions } from '../../recording/index-cache.ts';
+import { packModel, storedModel, storeModel, unpackModel } from '../../recording/model-file.ts';
 
 export interface JobContext {
   /** Each source that the job was given, as it stood then. */
@@ -65,6 +68,22 @@ export const JOBS = {
   ) {
     const { keepFromDisk } = await import('../../library/keep-range.ts');
     return keepFromDisk(home, path, clip, job.signal);
+  },
+
+  async addModel(_: JobContext, { home, paths, urdf }: { home: string; paths: string[]; urdf?: string }) {
+    const { readModel } = await import('../../robots/read-model.ts');
+    const model = await readModel(paths, urdf);
+    return { model: await storeModel(home, packModel(model)), name: model.name };
+  },
+
+  /** One that a recording carries is stored, since the user may go on to bind it to the world. */
+  async robotModel(job: JobContext, { home, hash }: { home: string; hash: string }) {
+    const own = await storedModel(home, hash);
+    const bytes = own ?? carriedModel(job.subject().source, hash);
+    if (!bytes) throw declined('The robot’s model is no longer stored', { advice: 'Add it again.' });
+    const model = unpackModel(bytes);
+    if (!own) await storeModel(home, bytes);
+    return model;
   },
 
   async verifyTables(

@@ -58,6 +58,7 @@ export function ExportDialog() {
     ? [{ ...shown, openedNs: shown.fromNs }]
     : listed.map((each) => ({ ...each, ref: each.id }));
   const channelLayouts = useSource(({ preferences }) => preferences?.channelLayouts);
+  const robots = useSource(({ preferences }) => preferences?.robots);
   const [mayReplace, setMayReplace] = useState(false);
   const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
   useRefusal(sending?.jobId, (problem) => setSending({ problem }));
@@ -94,6 +95,7 @@ export function ExportDialog() {
       range,
       channel,
       channelLayouts,
+      robots,
       mayReplace,
       session: session || undefined,
     };

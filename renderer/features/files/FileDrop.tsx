@@ -1,8 +1,10 @@
 import './file-drop.css';
-import { FileInput } from 'lucide-react';
+import { Bot, FileInput } from 'lucide-react';
 import { use, useEffect, useState, type DragEvent } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
+import { MODEL_FILE } from '#shared/api/robots.ts';
 import { openFiles } from '../../sdk/open-files.ts';
+import { addModelFiles } from '../../sdk/robot-files.ts';
 import { SourceContext } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Empty } from '../../ui/messages.tsx';
@@ -19,11 +21,15 @@ export function FileDrop() {
   }, []);
   if (!isOver) return null;
 
-  const dropOn = (beside?: SourceId) => (event: DragEvent) => {
-    event.preventDefault();
-    setOver(false);
-    attempt(openFiles([...event.dataTransfer.files], beside));
-  };
+  const dropOn =
+    (beside?: SourceId, isForRobot = false) =>
+    (event: DragEvent) => {
+      event.preventDefault();
+      setOver(false);
+      const files = [...event.dataTransfer.files];
+      const isModel = isForRobot || files.some(({ name }) => MODEL_FILE.test(name));
+      attempt(source && isModel ? addModelFiles(source.id, files) : openFiles(files, beside));
+    };
   return (
     <div
       className="file-drop"
@@ -39,6 +45,13 @@ export function FileDrop() {
       {source && (
         <div onDrop={dropOn(source.id)}>
           <Empty icon={FileInput} title={`Drop here to add to the timeline of ${source.name}`} />
+        </div>
+      )}
+      {source && (
+        <div onDrop={dropOn(undefined, true)}>
+          <Empty icon={Bot} title="Drop here to show a robot in the 3D view">
+            A URDF, a xacro or a glTF, and any other folder of its meshes
+          </Empty>
         </div>
       )}
     </div>

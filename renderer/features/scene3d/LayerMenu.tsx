@@ -1,14 +1,16 @@
+import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useSession, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { ChannelLayout } from '../../sdk/views/ChannelLayout.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
+import { KINDS } from './layers/registry.ts';
 import type { LayerEntry, LayerMenuProps } from './stage/layer-kind.ts';
 import { useStageFact } from './stage/use-stage.ts';
 
 export function LayerMenu({ layers, settings, setParams }: LayerMenuProps) {
-  const kinds = [...new Set(layers.map(({ kind }) => kind))];
+  const kinds = KINDS.filter((kind) => kind.isAlwaysListed ?? layers.some((layer) => layer.kind === kind));
   return [...new Set(kinds.map(({ group }) => group))].map((group) => (
     <section key={group} className="scene-layer-group" aria-label={group}>
       <h3 className="heading">{group}</h3>
@@ -43,7 +45,7 @@ function LayerRow({ layer, onSwitch }: { layer: LayerEntry; onSwitch: (isOn: boo
       {colorToken && <span className="dot" style={{ background: `var(--${colorToken})` }} />}
       <span className="grow" />
       {layer.detail}
-      {channel && !isGranted && layer.drawsFrames && (
+      {channel && !isGranted && !messageTypeOf(channel.schema) && layer.drawsFrames && (
         <Button
           look="quiet"
           disabled={control?.status.phase !== 'open'}

@@ -6,10 +6,12 @@ import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import { hasKind } from '#shared/codecs/registry.ts';
 import type { PanelProps } from '../../sdk/panel.ts';
 import { query, useWatch } from '../../sdk/query.ts';
+import { useModelFiles } from '../../sdk/robot-files.ts';
 import { useManifest, useSession, useSourceInfo } from '../../sdk/source.ts';
 import { Empty } from '../../ui/messages.tsx';
 import { frameNamedBy } from './stage/layer-kind.ts';
 import { useFrameTree } from './stage/use-frame-tree.ts';
+import { AddModel } from './layers/robot/RobotTools.tsx';
 import { SelectionLayer } from './layers/SelectionLayer.tsx';
 import { Legend, Notices, SelectedEntity, SimplifySwitch } from './Overlays.tsx';
 import { readSettings } from './stage/settings.ts';
@@ -23,6 +25,8 @@ import { usePoseTool } from './tools/use-pose-tool.tsx';
 import { useSelectTool } from './tools/use-select-tool.ts';
 import { useCatalogue } from './use-catalogue.ts';
 import { Viewport } from './Viewport.tsx';
+
+const READING = 'Reading the model…';
 
 /** WebGL is probed only after a failure, since making a context stalls the window on a software renderer. */
 function NoWebGl({ error }: FallbackProps) {
@@ -53,6 +57,7 @@ function View({ params, setParams }: PanelProps) {
   const stage = useStage();
   const settings = readSettings(params);
   const { channels, layers } = useCatalogue(settings.layers);
+  const isReading = useModelFiles((all) => all[id]?.isReading);
   const simplified = useSimplifying();
   const envelopeFrame = useManifest()?.safety_policy.envelopes.find(({ spatial }) => spatial)?.spatial?.frame;
   const hasFrames =
@@ -84,13 +89,18 @@ function View({ params, setParams }: PanelProps) {
   const measureTool = useMeasureTool(isMeasuring, () => setMeasuring(false));
   const tool = usePoseTool() ?? (isMeasuring ? measureTool : selectTool);
 
-  const isSpatial = hasFrames || envelopeFrame !== undefined || layers.some(({ channel }) => channel);
+  const isSpatial =
+    hasFrames || envelopeFrame !== undefined || layers.some((layer) => layer.channel ?? layer.isSpatial);
   const drawn = simplified.isOn ? layers.filter(({ isHeavy }) => !isHeavy) : layers;
   const isOn = (key: string) => drawn.some((layer) => layer.key === key && layer.isOn);
   if (!isSpatial)
     return (
-      <Empty icon={Box} title="Nothing here has a place in space">
-        This view draws frames, point clouds, scene graphs, envelopes and positions in metres.
+      <Empty
+        icon={Box}
+        title={isReading ? READING : 'Nothing here has a place in space'}
+        action={<AddModel />}
+      >
+        This view draws robots, frames, point clouds, scene graphs, envelopes and positions in metres.
       </Empty>
     );
   return (
@@ -105,7 +115,7 @@ function View({ params, setParams }: PanelProps) {
           {tool.painter && <Sketched name="Pointer" painter={tool.painter} />}
         </Viewport>
         <div className="scene-overlays">
-          <Notices layers={drawn} hint={tool.hint} />
+          <Notices layers={drawn} hint={isReading ? READING : tool.hint} />
           {tool === selectTool && <SelectedEntity layers={layers} />}
           <Legend colorBy={settings.colorBy} hasGrid={isOn('grid')}>
             {simplified.isOffered && <SimplifySwitch isOn={simplified.isOn} onToggle={simplified.toggle} />}

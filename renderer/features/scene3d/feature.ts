@@ -1,6 +1,7 @@
 import { Box } from 'lucide-react';
 import { hasKind, mainKindOf } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
+import { chooseModel } from '../../sdk/robot-files.ts';
 
 export const scene3d: Feature = {
   panels: {
@@ -13,5 +14,15 @@ export const scene3d: Feature = {
         mainKindOf(channel) === 'cloud' || hasKind(channel, 'transforms') || hasKind(channel, 'figures'),
       load: () => import('./Scene3dPanel.tsx'),
     },
+  },
+  commands: {
+    File: ({ source, dock }) => [
+      {
+        id: 'add-model',
+        title: 'Add a robot model…',
+        keywords: 'urdf xacro gltf mesh',
+        run: source && dock && (() => chooseModel(source.id)),
+      },
+    ],
   },
 };

@@ -1,10 +1,12 @@
-import { useMemo, useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isJsonText, mainKindOf, roleOf, tryDecode } from '#shared/codecs/registry.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { query, useWatch } from '../../sdk/query.ts';
+import { patchModelFiles } from '../../sdk/robot-files.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { listLayers } from './layers/registry.ts';
+import { useRobots } from './layers/robot/use-robots.ts';
 import { MAX_TRAILS, poseTrail, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
 
 const SEARCHED_BYTES = 256 * 1024;
@@ -43,6 +45,13 @@ export function useCatalogue(switched: Record<string, unknown>) {
     () => declared?.map((it) => ({ ...it, schema: { ...it.schema, ...layouts?.[it.id] } })) ?? [],
     [declared, layouts],
   );
-  const hasAwp = !isForeign(useSourceInfo().file);
-  return { channels, layers: listLayers({ channels, trails: useTrailFields(channels), hasAwp }, switched) };
+  const { id, file } = useSourceInfo();
+  const robots = useRobots();
+  const urdf = robots.robots.find((robot) => robot.urdf)?.urdf;
+  useEffect(() => void (urdf && patchModelFiles(id, { urdf })), [id, urdf]);
+  const hasAwp = !isForeign(file);
+  return {
+    channels,
+    layers: listLayers({ channels, trails: useTrailFields(channels), hasAwp, ...robots }, switched),
+  };
 }

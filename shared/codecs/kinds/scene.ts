@@ -8,6 +8,8 @@ export interface Mesh {
   vertices: Float32Array;
   /** Three indexes of vertices for each, anticlockwise from outside. */
   triangles: Uint32Array;
+  /** Of each vertex, from −127 to 127. Without them they are worked out when it is drawn. */
+  normals?: Int8Array;
   /** Of the box around it. */
   centre: Vec3;
   size: Vec3;

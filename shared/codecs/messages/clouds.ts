@@ -1,6 +1,6 @@
 import { Matrix4 } from 'three/src/math/Matrix4.js';
-import { Quaternion } from 'three/src/math/Quaternion.js';
 import { Vector3 } from 'three/src/math/Vector3.js';
+import { toMatrix } from '../../awp/transform-matrix.ts';
 import { valueAt } from '../../base/json.ts';
 import type { PointCloud } from '../kinds/cloud.ts';
 import { bytesIn, frameOf, listIn, numberIn, numbersIn, poseIn, stampOf, textIn } from './fields.ts';
@@ -143,12 +143,7 @@ function unpack(packing: Packing): PointCloud {
 
 /** Foxglove's clouds and scans have a pose within their frame. */
 function placed(cloud: PointCloud, message: unknown): PointCloud {
-  const [{ p_m, q }, { points }, point] = [poseIn(message), cloud, new Vector3()];
-  const matrix = new Matrix4().compose(
-    new Vector3(...p_m),
-    new Quaternion(...q).normalize(),
-    new Vector3(1, 1, 1),
-  );
+  const [matrix, { points }, point] = [toMatrix(poseIn(message)), cloud, new Vector3()];
   if (!matrix.equals(new Matrix4()))
     for (let at = 0; at < points.length; at += 3)
       point.fromArray(points, at).applyMatrix4(matrix).toArray(points, at);

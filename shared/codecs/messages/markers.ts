@@ -2,6 +2,7 @@
 import { Quaternion } from 'three/src/math/Quaternion.js';
 import { Vector3 } from 'three/src/math/Vector3.js';
 import type { Transform, Vec3 } from '../../awp/schemas/common.ts';
+import { toMatrix } from '../../awp/transform-matrix.ts';
 import { valueAt } from '../../base/json.ts';
 import type { Figure, FigureUpdate, Shape } from '../kinds/figures.ts';
 import { frameOf, listIn, nanosecondsOf, numberIn, poseIn, textIn, vectorOf } from './fields.ts';
@@ -11,10 +12,8 @@ const [DELETE, DELETE_ALL] = [2, 3];
 
 const scaleOf = (marker: unknown) => vectorOf(valueAt(marker, ['scale']));
 
-const rotationOf = ({ q }: Transform) => new Quaternion(...q).normalize();
-
 const within = (pose: Transform, point: unknown) =>
-  new Vector3(...vectorOf(point)).applyQuaternion(rotationOf(pose)).add(new Vector3(...pose.p_m));
+  new Vector3(...vectorOf(point)).applyMatrix4(toMatrix(pose));
 
 /** From its first point to its second, or else along its pose. */
 function arrow(marker: unknown): Shape {

@@ -1,20 +1,17 @@
-import { Matrix4, Quaternion, Vector3 } from 'three';
+import { Matrix4 } from 'three';
 import type { Transform } from '#shared/awp/schemas/common.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
 import type { FrameInParent } from '#shared/codecs/kinds/transforms.ts';
+import { toMatrix } from '#shared/awp/transform-matrix.ts';
 
 /** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
 const MAX_EXPLAINED = 32;
 const MAX_NAMED_IN_LOOP = 8;
-const UNSCALED = new Vector3(1, 1, 1);
 
 export interface Edge {
   parent: string | null;
   transform?: Transform;
 }
-
-export const toMatrix = ({ p_m, q }: Transform) =>
-  new Matrix4().compose(new Vector3(...p_m), new Quaternion(...q).normalize(), UNSCALED);
 
 /** A frame tree at one instant, with each frame that can be reached placed in the fixed frame. */
 export class PlacedFrames {

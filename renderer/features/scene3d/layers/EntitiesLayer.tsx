@@ -93,7 +93,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
     }
     if (occluder === 'container') {
       outline(sketch, 'thin', fixedFromUnit, color.lerp(muted, 0.3));
-    } else {
+    } else if (!sketch.read('modelled').includes(entity.id)) {
       // Shelves and floor markings step back, so that what stands on them is seen first.
       const isFlat = box.size.z < Math.min(box.size.x, box.size.y) / 8;
       if (isFlat && !entity.shape) color.lerp(background, 0.55);

@@ -7,11 +7,23 @@ import { figures } from './FiguresLayer.tsx';
 import { frames } from './FramesLayer.tsx';
 import { frustums } from './FrustumLayer.tsx';
 import { grid } from './GridLayer.tsx';
+import { robots } from './robot/RobotLayer.tsx';
 import { targets } from './TargetsLayer.tsx';
 import { trails } from './TrailLayer.tsx';
 
 /** In the order of the Layers menu. */
-const KINDS: LayerKind[] = [entities, figures, clouds, frustums, trails, targets, envelopes, frames, grid];
+export const KINDS: LayerKind[] = [
+  entities,
+  robots,
+  figures,
+  clouds,
+  frustums,
+  trails,
+  targets,
+  envelopes,
+  frames,
+  grid,
+];
 
 /** `switched` is the user's choice, by key. */
 export const listLayers = (world: WorldContents, switched: Record<string, unknown>): LayerEntry[] =>

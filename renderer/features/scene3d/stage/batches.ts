@@ -17,6 +17,7 @@ import { LineSegments2 } from 'three/addons/lines/LineSegments2.js';
 import { LineSegmentsGeometry } from 'three/addons/lines/LineSegmentsGeometry.js';
 
 const SEGMENT_FLOATS = 9;
+export const GHOST_OPACITY = 0.4;
 
 export type Line = [from: Vector3, to: Vector3, color: Color];
 export type Solid = [fixedFromUnit: Matrix4, color: Color];
@@ -88,6 +89,11 @@ export class Solids {
     this.#geometry = geometry;
     this.#material = material;
     this.object.renderOrder = order;
+  }
+
+  asGhost(): this {
+    Object.assign(this.#material, { transparent: true, opacity: GHOST_OPACITY, forceSinglePass: true });
+    return this;
   }
 
   add(fixedFromUnit: Matrix4, color: Color): void {

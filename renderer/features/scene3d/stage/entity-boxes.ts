@@ -1,6 +1,6 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
 import type { Entity } from '#shared/codecs/kinds/scene.ts';
-import { toMatrix } from '../frames/placed-frames.ts';
+import { toMatrix } from '#shared/awp/transform-matrix.ts';
 import { boundsOf, UNIT_BOX } from './framing.ts';
 import type { Room } from './layer.ts';
 import { originOf } from './shapes.ts';

@@ -3,6 +3,7 @@ import { Vector3, type Color, type Matrix4, type PerspectiveCamera } from 'three
 import { clipToNear } from './near-plane.ts';
 import { originOf } from './shapes.ts';
 import { PENS, type Pen, type Sketch } from './sketch.ts';
+import { GHOST_OPACITY } from './batches.ts';
 
 /** The WebGL view is lit by the same. */
 export const LIGHT = { ambient: 0.5, direct: 0.6, from: new Vector3(-0.2, -0.5, 0.84).normalize() };
@@ -85,16 +86,20 @@ export class FlatRenderer {
     const solids = sketches
       .flatMap((sketch) =>
         sketch.forms.flatMap((form) =>
-          form === 'floor' ? [] : sketch.solidsOf(form).map((solid) => ({ form, solid })),
+          form === 'floor'
+            ? []
+            : sketch.solidsOf(form).map((solid) => ({ form, solid, isGhost: sketch.isGhost })),
         ),
       )
       .map((each) => ({ ...each, depth: this.#seen(originOf(each.solid[0])).z }))
       .sort((a, b) => a.depth - b.depth);
-    for (const { form, solid } of solids) {
+    for (const { form, solid, isGhost } of solids) {
+      this.#context.globalAlpha = isGhost ? GHOST_OPACITY : 1;
       if (form === 'ball') this.#ball(...solid);
       else this.#faces(form === 'cylinder' ? CYLINDER_FACES : BOX_FACES, ...solid);
     }
 
+    this.#context.globalAlpha = 1;
     // Faint edges are left out, since those that a solid should hide would show.
     for (const pen of ['thin', 'bold', 'over'] as const) this.#stroke(sketches, pen);
   }

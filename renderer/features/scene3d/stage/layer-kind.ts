@@ -2,11 +2,25 @@
 import type { ComponentType, ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { LayoutKey } from '#shared/codecs/codec.ts';
+import type { RobotBinding } from '#shared/data/robot-binding.ts';
+import type { RobotModel } from '#shared/robots/model.ts';
 import type { PanelProps } from '../../../sdk/panel.ts';
 import type { ViewSettings } from './settings.ts';
 import type { TrailField } from './trail-fields.ts';
 
+/** With neither a model nor a fault it is still being read. */
+export interface Robot {
+  binding: RobotBinding;
+  model?: RobotModel;
+  fault?: string;
+  /** Of one that the source describes, if it names meshes. */
+  urdf?: string;
+}
+
 export interface WorldContents {
+  robots: Robot[];
+  /** The robots' bindings as they are kept. */
+  bindings: RobotBinding[];
   /** With the user's layout keys laid over their schemas. */
   channels: Channel[];
   trails: TrailField[];
@@ -29,6 +43,8 @@ export interface LayerSpec {
   layoutKeys?: (frames: string[]) => LayoutKey[];
   /** The frame that its data names. */
   frame?: string;
+  /** It has a place in space by itself, with no channel. */
+  isSpatial?: boolean;
   /** Left out while the view is simplified. */
   isHeavy?: boolean;
   colorToken?: string;
@@ -52,6 +68,8 @@ export interface LayerKind {
   list(world: WorldContents): LayerSpec[];
   /** Shown under the rows of its group. */
   Options?: ComponentType<LayerMenuProps>;
+  /** Its options are of use while it has no layer. */
+  isAlwaysListed?: true;
 }
 
 /** A kind with one layer, which every world has. */

@@ -18,6 +18,8 @@ export interface SceneContext {
   fixedFrame: string;
   /** By channel. */
   graphs: ReadonlyMap<string, SceneGraph>;
+  /** The frames and entities that a robot model is drawn for. */
+  modelled: readonly string[];
   /** Around everything that has been seen since the last fit. */
   extent: Box3;
   room?: Room;

@@ -8,7 +8,13 @@ const CREASE_RAD = Math.PI / 5;
 const WELDING_SIZE = 1000;
 
 /** Fitted into a cube one metre across, like every other form. */
-export function unitGeometry({ vertices, triangles, centre: [x, y, z], size }: Mesh): BufferGeometry {
+export function unitGeometry({
+  vertices,
+  normals,
+  triangles,
+  centre: [x, y, z],
+  size,
+}: Mesh): BufferGeometry {
   const largest = Math.max(...size) || 1;
   const enlarged = WELDING_SIZE / largest;
   const geometry = new BufferGeometry()
@@ -17,5 +23,10 @@ export function unitGeometry({ vertices, triangles, centre: [x, y, z], size }: M
     .translate(-x, -y, -z)
     .scale(enlarged, enlarged, enlarged);
   const shrunk = (length: number) => 1 / (enlarged * (length || largest));
-  return toCreasedNormals(geometry, CREASE_RAD).scale(shrunk(size[0]), shrunk(size[1]), shrunk(size[2]));
+  if (normals) geometry.setAttribute('normal', new BufferAttribute(Float32Array.from(normals), 3));
+  return (normals ? geometry : toCreasedNormals(geometry, CREASE_RAD)).scale(
+    shrunk(size[0]),
+    shrunk(size[1]),
+    shrunk(size[2]),
+  );
 }

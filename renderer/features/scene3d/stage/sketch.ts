@@ -60,6 +60,7 @@ export const themeColor = (token: string) => new Color(tokenColor(token));
 export class Sketch implements Layer {
   readonly object = new Group();
   readonly bounds = new Box3();
+  readonly isGhost: boolean;
   room?: Room;
   labels: Label[] = [];
   warnings: string[] = [];
@@ -74,7 +75,9 @@ export class Sketch implements Layer {
   #fade?: Color;
   #isStale = false;
 
-  constructor(name: string, sceneContext: SceneContext) {
+  /** The solids of a ghost can be seen through. */
+  constructor(name: string, sceneContext: SceneContext, isGhost = false) {
+    this.isGhost = isGhost;
     this.#name = name;
     this.#sceneContext = sceneContext;
   }
@@ -122,7 +125,9 @@ export class Sketch implements Layer {
   }
 
   solid(form: Form, fixedFromUnit: Matrix4, color: Color): void {
-    const solids = this.#solids.get(form) ?? this.#adopt(this.#solids, form, solidsFor(form));
+    const solids =
+      this.#solids.get(form) ??
+      this.#adopt(this.#solids, form, this.isGhost ? solidsFor(form).asGhost() : solidsFor(form));
     solids.add(fixedFromUnit, this.#faded(color));
   }
 

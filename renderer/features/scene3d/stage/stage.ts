@@ -27,6 +27,8 @@ export interface StageFacts {
   /** By channel: what a cloud brings to be coloured by. */
   ownShades: Record<string, 'color' | 'intensity' | undefined>;
   intensityRanges: Record<string, Range | undefined>;
+  /** By robot model: the channel that its joints come from. */
+  jointChannels: Record<string, string | undefined>;
   gridStepM?: number;
   /** Set once large clouds have been following one another. */
   isCrowded?: true;
@@ -44,6 +46,7 @@ export class Stage {
     pointCounts: {},
     colorRanges: {},
     ownShades: {},
+    jointChannels: {},
     intensityRanges: {},
   }));
   readonly rig = new CameraRig(() => this.redraw('now'));
@@ -54,6 +57,7 @@ export class Stage {
     tree: new PlacedFrames(new Map()),
     fixedFrame: '',
     graphs: new Map(),
+    modelled: [],
     extent: new GrowingBox().box,
     scheme: 'dark',
   };
@@ -126,6 +130,12 @@ export class Stage {
     if (graph) graphs.set(channel, graph);
     else graphs.delete(channel);
     this.change({ graphs });
+  }
+
+  /** Returns the function that takes it back. */
+  noteModelled(name: string): () => void {
+    this.change({ modelled: [...this.#sceneContext.modelled, name] });
+    return () => this.change({ modelled: this.#sceneContext.modelled.filter((each) => each !== name) });
   }
 
   follow(frame: string | undefined): void {

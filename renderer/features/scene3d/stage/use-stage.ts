@@ -32,9 +32,9 @@ export function useLayer<Made extends Layer>(create: () => Made): Made {
 }
 
 /** A sketch that is dimmed while `channel` is stale. `paint` gives it a painter without a React render. */
-export function useSketch(name: string, channel?: Channel) {
+export function useSketch(name: string, channel?: Channel, { isGhost = false } = {}) {
   const stage = useStage();
-  const sketch = useLayer(() => new Sketch(name, stage.sceneContext));
+  const sketch = useLayer(() => new Sketch(name, stage.sceneContext, isGhost));
   const isStale = useStaleAgeNs(channel) !== undefined;
   useEffect(() => {
     sketch.setStale(isStale);

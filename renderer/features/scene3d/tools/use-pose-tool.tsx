@@ -1,10 +1,10 @@
 import { useCallback, useState } from 'react';
 import type { Vector3 } from 'three';
 import type { Pose } from '#shared/awp/schemas/common.ts';
+import { toMatrix } from '#shared/awp/transform-matrix.ts';
 import { finishPosePick } from '../../../sdk/draft.ts';
 import { patchSource, useSource, useSourceInfo } from '../../../sdk/source.ts';
 import { formatPosition } from '../../../sdk/views/entity-look.ts';
-import { toMatrix } from '../frames/placed-frames.ts';
 import { poseMarker } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { useStage, useStageFact } from '../stage/use-stage.ts';

@@ -12,9 +12,9 @@ import {
   type Mapping,
 } from '#shared/control/teleop/mapping.ts';
 import { mappingFaults } from '#shared/control/teleop/review.ts';
+import { worldKey } from '#shared/api/preferences.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { chooseMapping, useMappings } from '../state/mappings.ts';
-import { worldKey } from '../../../sdk/preferences.ts';
 import { useManifest, useSourceInfo } from '../../../sdk/source.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';

@@ -5,9 +5,9 @@ import { confirmationAddress } from '#shared/api/confirmation-address.ts';
 import { isSameDrive, offeredAt, type Mapping } from '#shared/control/teleop/mapping.ts';
 import { proposeMappings } from '#shared/control/teleop/proposal.ts';
 import { heldBy } from '#shared/api/control-route.ts';
+import { worldKey } from '#shared/api/preferences.ts';
 import { worldUrlOf } from '../../../sdk/control.ts';
 import { engine } from '../../../sdk/engine.ts';
-import { worldKey } from '../../../sdk/preferences.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../../sdk/source.ts';
 import { attempt, useStudio } from '../../../sdk/studio.ts';
 

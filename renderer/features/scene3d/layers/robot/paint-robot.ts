@@ -1,0 +1,115 @@
+import { Color, Matrix4, Vector3 } from 'three';
+import type { RobotBinding } from '#shared/data/robot-binding.ts';
+import { linkPoses } from '#shared/robots/kinematics.ts';
+import type { RobotModel, Visual } from '#shared/robots/model.ts';
+import { toMatrix } from '#shared/awp/transform-matrix.ts';
+import type { PlacedFrames } from '../../frames/placed-frames.ts';
+import { UNIT_BOX } from '../../stage/framing.ts';
+import { ball, originOf } from '../../stage/shapes.ts';
+import { themeColor, type Sketch } from '../../stage/sketch.ts';
+
+const PLAIN = [0.72, 0.74, 0.78] as const;
+const MAX_PROBLEMS = 3;
+
+/** A link is moved by the frame of its name, or of its name after the robot's frame, as `robot_01.forks`. */
+export function frameOfLink(
+  { fixedFrom }: PlacedFrames,
+  { frame }: RobotBinding,
+  link: string,
+): string | undefined {
+  const prefixed = frame === undefined ? [] : ['.', '/'].map((mark) => frame + mark + link);
+  return [...prefixed, link].find((name) => fixedFrom.has(name));
+}
+
+const unitMatrices = new WeakMap<Visual, Matrix4>();
+
+/** A mesh is drawn as a unit that is stretched to its box. */
+function linkFromUnit(model: RobotModel, visual: Visual): Matrix4 {
+  let matrix = unitMatrices.get(visual);
+  if (matrix) return matrix;
+  const { centre, size } = (typeof visual.form === 'number' ? model.meshes[visual.form] : undefined) ?? {};
+  matrix = toMatrix(visual.origin).scale(new Vector3(...visual.scale));
+  if (centre && size)
+    matrix
+      .multiply(new Matrix4().makeTranslation(...centre))
+      .scale(new Vector3(...size.map((length) => length || Math.max(...size))));
+  unitMatrices.set(visual, matrix);
+  return matrix;
+}
+
+/** The frame tree moves each link that it has, but for those whose joints have a value, and what hangs on them. */
+export function posesOf(
+  sketch: Sketch,
+  model: RobotModel,
+  binding: RobotBinding,
+  positions: Map<string, number>,
+) {
+  const tree = sketch.read('tree');
+  const rootFrame = binding.frame ?? frameOfLink(tree, binding, model.root);
+  const fixedFromRoot = rootFrame === undefined ? new Matrix4() : sketch.place(rootFrame);
+  const driven = new Set<string>();
+  return (
+    fixedFromRoot &&
+    linkPoses(model, positions, fixedFromRoot, ({ name, parent, child, type, mimic }) => {
+      if (positions.has(mimic?.joint ?? name) || (type === 'fixed' && driven.has(parent))) driven.add(child);
+      return driven.has(child) ? undefined : tree.fixedFrom.get(frameOfLink(tree, binding, child) ?? '');
+    })
+  );
+}
+
+/** Where no link has a shape, the chain of joints still shows the robot. */
+function paintSkeleton(sketch: Sketch, model: RobotModel, poses: Map<string, Matrix4>, color: Color): void {
+  const drawn = new Set(model.visuals.map(({ link }) => link));
+  for (const { parent, child, type } of model.joints) {
+    const [from, to] = [poses.get(parent), poses.get(child)];
+    if (!from || !to || drawn.has(parent) || model.problems.length === 0) continue;
+    sketch.line('bold', originOf(from), originOf(to), color);
+    if (type !== 'fixed') ball(sketch, originOf(to), sketch.markerM, color);
+    sketch.bounds.expandByPoint(originOf(to));
+  }
+}
+
+function paintVisual(
+  sketch: Sketch,
+  model: RobotModel,
+  visual: Visual,
+  pose: Matrix4 | undefined,
+  color: Color,
+): void {
+  const form = typeof visual.form === 'number' ? model.meshes[visual.form] : visual.form;
+  if (!pose || !form) return;
+  const fixedFromUnit = pose.clone().multiply(linkFromUnit(model, visual));
+  sketch.solid(form, fixedFromUnit, color);
+  sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(fixedFromUnit));
+  // An entity that the robot stands for is what a click selects.
+  if (sketch.isGhost || sketch.read('graphs').size === 0)
+    sketch.target(fixedFromUnit, {
+      name: visual.link + (sketch.isGhost ? ', commanded' : ''),
+      isEntity: false,
+      isSeeThrough: sketch.isGhost,
+    });
+}
+
+export function paintRobot(sketch: Sketch, model: RobotModel, poses: Map<string, Matrix4>): void {
+  for (const problem of model.problems.slice(0, MAX_PROBLEMS)) sketch.warn(problem);
+  paintSkeleton(sketch, model, poses, themeColor('muted'));
+  for (const visual of model.visuals)
+    paintVisual(sketch, model, visual, poses.get(visual.link), new Color(...(visual.color ?? PLAIN)));
+}
+
+/** Only the links that the command would move. */
+export function paintGhost(
+  sketch: Sketch,
+  model: RobotModel,
+  poses: Map<string, Matrix4>,
+  measured: Map<string, Matrix4>,
+  color: Color,
+): void {
+  const moves = (link: string) =>
+    poses
+      .get(link)
+      ?.elements.some((value, at) => Math.abs(value - (measured.get(link)?.elements[at] ?? 0)) > 1e-3);
+  paintSkeleton(sketch, model, poses, color);
+  for (const visual of model.visuals)
+    if (moves(visual.link)) paintVisual(sketch, model, visual, poses.get(visual.link), color);
+}
