@@ -5,10 +5,13 @@ import type { ReactElement, ReactNode } from 'react';
 export function Popover({
   trigger,
   label,
+  side,
   children,
 }: {
   trigger: ReactElement;
   label: string;
+  /** For one that must not cover what is under its trigger. */
+  side?: 'right';
   children: ReactNode;
 }) {
   return (
@@ -18,7 +21,8 @@ export function Popover({
         <RadixPopover.Content
           className="floating popover stack"
           aria-label={label}
-          align="end"
+          side={side}
+          align={side ? 'start' : 'end'}
           sideOffset={4}
           collisionPadding={8}
         >

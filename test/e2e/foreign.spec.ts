@@ -45,6 +45,10 @@ test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of 
   });
   expect(await scene.pixelsAt(middle, 3)).toContainEqual([255, 128, 0]);
   expect(await scene.probe(placeOf(6, -3))).toMatchObject({ on: 'things/1', at: { 2: 1 } });
+  // The robot of its description, whose elbow has turned by 0.32.
+  expect(await scene.probe(placeOf(3.2 - 1.8 * Math.cos(0.45), -1.8 * Math.sin(0.45)))).toMatchObject({
+    on: 'boom',
+  });
   await expect(scene.warnings).toHaveCount(0);
 });
 

@@ -18,7 +18,7 @@ test('a URDF is posed by joints, matched by hand where names differ, shows a com
     paramsSchemas: {
       reach: {
         type: 'object',
-        properties: { q_rad: { ...angles(names), default: [-Math.PI / 2, 0] } },
+        properties: { q_rad: { ...angles(names), default: [0.6, 2] } },
         required: ['q_rad'],
       },
     },
@@ -47,15 +47,18 @@ test('a URDF is posed by joints, matched by hand where names differ, shows a com
   await runCommand(page, 'Export…');
   await page.getByRole('dialog').getByRole('textbox').fill(clip);
   await page.getByRole('dialog').getByRole('button', { name: 'Export' }).click();
-  await expect(page.getByText(clip)).toBeVisible();
+  await expect(page.getByText(clip, { exact: true })).toBeVisible();
 
   await runCommand(page, 'Change role');
   await openAsAgent(page);
   await expect(panel(page, 'Actions').getByRole('button', { name: 'Send reach' })).toBeEnabled();
   world.send('state', { q_rad: [Math.PI / 2, -Math.PI / 2] });
-  await send(page, 'reach');
+  await scene.button('Top view').click();
   const placeOf = await scene.plan();
-  await expect.poll(async () => (await scene.probe(placeOf(0, -0.5))).on).toBe('upper, commanded');
+  await send(page, 'reach');
+  await expect
+    .poll(() => scene.chromaAt(placeOf(0.6 * Math.cos(0.6), 0.6 * Math.sin(0.6))))
+    .toBeGreaterThan(40);
 
   // A colleague has neither the files nor the settings.
   const other = await studio({ launch: { files: [clip] }, home: scratchFolder() });

@@ -36,6 +36,7 @@ const COUNTS = {
   '/tf': 401,
   '/tf_static': 1,
 };
+const BAG_COUNTS = { ...COUNTS, '/robot_description': 1 };
 
 const countsOf = ({ channels }) => Object.fromEntries(channels.map(({ name, frames }) => [name, frames]));
 const near = (values) => values.map((value) => expect.closeTo(value, 4));
@@ -82,7 +83,7 @@ async function open(path) {
 }
 
 describe.each([
-  ['rosbags', bag, {}, '/position/1'],
+  ['rosbags', bag, BAG_COUNTS, '/position/1'],
   ['foxglove-sdk', zstd, { '/video': 36 }, '/joints/1/position'],
 ])('a file from %s', (_, path, more, elbow) => {
   it('has every topic, and one that cannot be decoded fails alone', async () => {
@@ -245,7 +246,7 @@ it('joins the files of a bag, with or without its metadata, and names one that i
   rmSync(join(folder, 'drive_1.mcap'));
   const { info } = await open(join(folder, 'metadata.yaml'));
   expect(info).toMatchObject({ complete: false, losses: ['The bag’s file drive_1.mcap is missing.'] });
-  expect(countsOf(info)).toEqual(COUNTS);
+  expect(countsOf(info)).toEqual(BAG_COUNTS);
 });
 
 it('names a converter for older bags, whose output opens, and says where there is no AWP', async () => {
@@ -258,7 +259,7 @@ it('names a converter for older bags, whose output opens, and says where there i
     });
   const converted = scratch('converted');
   execFileSync(peer('rosbags-convert'), ['--src', sqlite, '--dst', converted, '--dst-storage', 'mcap']);
-  expect(countsOf((await fileCommand('info', converted, '--json')).json)).toEqual(COUNTS);
+  expect(countsOf((await fileCommand('info', converted, '--json')).json)).toEqual(BAG_COUNTS);
 
   const before = statSync(join(bag, 'drive.mcap')).mtimeMs;
   for (const args of [
@@ -285,5 +286,5 @@ it('opens a bag on a server by its folder', async () => {
   });
   onTestFinished(server.close);
   const { stdout } = await runStudio(['info', `${server.origin}/bags/drive/`, '--json']);
-  expect(countsOf(JSON.parse(stdout))).toEqual(COUNTS);
+  expect(countsOf(JSON.parse(stdout))).toEqual(BAG_COUNTS);
 });

@@ -16,7 +16,7 @@ export class Robots {
   readonly #recorded = new WeakMap<OpenSource, { robots: string; models: string }>();
   /** That of `--model`, until a source has said what world it is of. */
   #unbound: RobotBinding | undefined;
-  #following: Promise<void> | undefined;
+  #isFollowing = false;
   #isBehind = false;
 
   constructor(core: Needs) {
@@ -40,10 +40,11 @@ export class Robots {
   stateChanged(): void {
     const hasAny = Object.values(this.#core.settings.current.preferences).some(({ robots }) => robots);
     this.#isBehind = hasAny || this.#unbound !== undefined;
-    if (this.#isBehind) this.#following ??= this.#catchUp().finally(() => (this.#following = undefined));
+    if (this.#isBehind && !this.#isFollowing) void this.#catchUp();
   }
 
   async #catchUp(): Promise<void> {
+    this.#isFollowing = true;
     while (this.#isBehind) {
       this.#isBehind = false;
       for (const source of this.#core.sources.all)
@@ -52,6 +53,7 @@ export class Robots {
             (error: unknown) => this.#core.sources.find(source.id) && this.#core.report(toProblem(error)),
           );
     }
+    this.#isFollowing = false;
   }
 
   async #follow(source: OpenSource): Promise<void> {

@@ -9,6 +9,9 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 store = get_typestore(Stores.ROS2_JAZZY)
+URDF = """<robot name="cart"><link name="base_link"/>
+<link name="boom"><visual><origin xyz="-1.5 0 0"/><geometry><box size="1 1 0.2"/></geometry></visual></link>
+<joint name="elbow" type="continuous"><parent link="base_link"/><child link="boom"/><axis xyz="0 0 1"/></joint></robot>"""
 
 
 def blank(field):
@@ -82,6 +85,7 @@ def image(seconds, pixels, encoding):
 
 def messages():
     yield "/tf_static", 0, transforms(0, "base_link", MOUNTS)
+    yield "/robot_description", 0, new("std_msgs/String", data=URDF)
     for t in every(50):
         yield "/tf", t, transforms(t, "map", {"base_link": ((t, 0, 0), UPRIGHT)})
         angles = np.array([math.sin(t), t / 10])

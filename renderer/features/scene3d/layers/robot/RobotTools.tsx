@@ -29,6 +29,7 @@ export function RobotTools({ robot: { model, binding }, world }: { robot: Robot;
     <>
       {model && (
         <Popover
+          side="right"
           label={`Joints of ${binding.name}`}
           trigger={<IconButton icon={SlidersHorizontal} label={`Match the joints of ${binding.name}`} />}
         >

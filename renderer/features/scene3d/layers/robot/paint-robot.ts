@@ -82,12 +82,8 @@ function paintVisual(
   sketch.solid(form, fixedFromUnit, color);
   sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(fixedFromUnit));
   // An entity that the robot stands for is what a click selects.
-  if (sketch.isGhost || sketch.read('graphs').size === 0)
-    sketch.target(fixedFromUnit, {
-      name: visual.link + (sketch.isGhost ? ', commanded' : ''),
-      isEntity: false,
-      isSeeThrough: sketch.isGhost,
-    });
+  if (!sketch.isGhost && sketch.read('graphs').size === 0)
+    sketch.target(fixedFromUnit, { name: visual.link, isEntity: false, isSeeThrough: false });
 }
 
 export function paintRobot(sketch: Sketch, model: RobotModel, poses: Map<string, Matrix4>): void {
