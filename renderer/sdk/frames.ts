@@ -130,3 +130,10 @@ export function useChannelHealth(channel: Channel | undefined) {
   const stats = all?.find((candidate) => candidate.channel === channel?.id);
   return { isKnown: all !== undefined, stats, isStale: useIsStale(channel, stats?.ageNs) };
 }
+
+/** The world's channels, with the user's layout keys laid over their schemas. */
+export function useLaidOutChannels(): Channel[] {
+  const declared = useManifest()?.observation_channels;
+  const layouts = useSource(({ preferences }) => preferences?.channelLayouts);
+  return useMemo(() => declared?.map((it) => laidOut(it, layouts?.[it.id])) ?? [], [declared, layouts]);
+}

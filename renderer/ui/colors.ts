@@ -40,3 +40,6 @@ export function tokenColor(token: string): string {
   }
   return color;
 }
+
+/** x, y and z in the usual order of hues, with pink for x since red is for faults. */
+export const AXIS_TOKENS = ['series-6', 'series-3', 'series-1'];

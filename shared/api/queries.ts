@@ -171,7 +171,7 @@ interface Queries {
    * A 3-vector of a channel over the last `spanNs` of plot time, as packed x, y, z. With a `fixedFrame`, each point is
    * put into that by the transforms of its own time, or left out. `frame` is for values that name none.
    */
-  trail(args: SignalRef & { spanNs: number; frame?: string; fixedFrame?: string }): Float32Array;
+  trail(args: SignalRef & { spanNs: number; frame?: string; fixedFrame?: string }): Float64Array;
   /**
    * Signals over `spanNs` of plot time up to `toNs`; without that, up to the cursor but not from before 0. Without
    * a span it is the whole source. What came after the cursor is left out unless it `looksAhead`.

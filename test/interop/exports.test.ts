@@ -4,8 +4,13 @@ import { join } from 'node:path';
 import { createFileRegistry, fromBinary, toJson } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { decoderOf } from '#shared/codecs/registry.ts';
 import { peer } from '../support/environment.ts';
+<<<<<<< ours
 import { fileCommand } from '../support/file-commands.ts';
+=======
+import { readWhole } from '../support/files.ts';
+>>>>>>> theirs
 import { moveTo, simForTest } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';
@@ -113,6 +118,23 @@ test('Rerun turns the foxglove export into images, points and transforms', async
     ['/tf', 'Transform3D:translation'],
   ])
     expect(chunks).toMatch(new RegExp(` ${entity} - .*${column}`));
+});
+
+test('the foxglove export opens again, with the pictures, points, sound and entities of its original', async () => {
+  const out = inScratch('again.mcap');
+  await exportAs(depotRun, 'foxglove', out);
+  const [original, again] = [await readWhole(depotRun), await readWhole(out)];
+  const last = (file, channel, kind) =>
+    decoderOf(file.source.fold.channelAt(channel), kind)(file.query('frame', { channel }).frame.payload);
+  expect(again.info).toMatchObject({ format: 'foreign_mcap', complete: true, notes: [] });
+  expect(last(again, '/camera', 'picture')).toEqual(last(original, 'camera', 'picture'));
+  expect(last(again, '/lidar', 'cloud').points).toEqual(last(original, 'lidar', 'cloud').points);
+  expect(last(again, '/audio', 'audio')).toEqual(last(original, 'audio', 'audio'));
+  const placed = [...last(original, 'scene', 'scene').entities.values()].filter(({ pose }) => pose);
+  const { figures } = again.query('figures', { channel: '/scene/entities' });
+  expect(figures.map(({ id, shapes }) => [id, shapes[0].pose.p_m])).toEqual(
+    placed.map(({ id, pose }) => [id, pose.p_m]),
+  );
 });
 
 test('a scene is a SceneUpdate by Foxglove’s own schema, which deletes what has left', async () => {

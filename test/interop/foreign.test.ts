@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { decodeFrame } from '#main/api/decode-frame.ts';
 import { decoderOf } from '#shared/codecs/registry.ts';
-import { edgesOf, PlacedFrames } from '../../renderer/features/scene3d/frames/placed-frames.ts';
+import { edgesOf, PlacedFrames } from '#shared/model/placed-frames.ts';
 import { peer } from '../support/environment.ts';
 import { fileCommand } from '../support/file-commands.ts';
 import { startFileServer } from '../support/file-server.ts';
@@ -62,7 +62,7 @@ async function open(path) {
       const cloud = decoderOf(declared(channel), 'cloud')(frame.payload);
       const capture = { timeNs, ts_mono_ns, stampNs: cloud.stampNs };
       const { transforms } = file.query('transforms', { capture }, seconds * 1e9);
-      const { elements: m } = new PlacedFrames(edgesOf(undefined, transforms), 'map').fixedFrom.get(
+      const { elements: m } = new PlacedFrames(edgesOf(undefined, transforms), 'map').stageFrom.get(
         cloud.frame,
       );
       const [x, y, z] = cloud.points;

@@ -34,9 +34,9 @@ export function trail(
   transforms: Transforms,
   { channel, path, spanNs, frame, fixedFrame }: QueryArgs<'trail'>,
   atNs: number,
-): Float32Array {
+): Float64Array {
   const track = source.store.track(channelTopic(channel));
-  if (!track) return new Float32Array();
+  if (!track) return new Float64Array();
   const { plotNs, session } = source.fold.momentAt(atNs);
   const first = track.countUpTo(session?.openedNs ?? -1);
   const end = track.countUpTo(atNs);
@@ -70,5 +70,5 @@ export function trail(
       ...((place && from !== undefined ? place(point, from, { timeNs, ts_mono_ns }) : point) ?? []),
     );
   }
-  return Float32Array.from(points);
+  return Float64Array.from(points);
 }

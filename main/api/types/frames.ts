@@ -32,8 +32,8 @@ export interface FrameValues {
   picture: Picture;
   /** One message of a video: Annex B for H.264 and H.265. */
   video: { codec: 'h264' | 'h265' | 'vp9' | 'av1'; isKeyframe: boolean; bytes: Uint8Array };
-  /** Packed x, y, z. */
-  cloud: { points: Float32Array };
+  /** Packed x, y, z. Add `origin`, which a ROS or Foxglove cloud has when it lies over 10 km from its frame's. */
+  cloud: { points: Float32Array; origin?: [number, number, number] };
   transforms: { transforms: (Pose & { parent: string })[] };
   scene: { entities: Map<string, Entity>; relations: { type: string; subject: string; object: string }[] };
   /** Samples from −1 to 1, an array for each channel. */

@@ -1,7 +1,8 @@
 import './image.css';
-import { Download, Shrink } from 'lucide-react';
-import { useRef, useState } from 'react';
+import { Axis3d, Download, Shrink } from 'lucide-react';
+import { lazy, Suspense, useRef, useState } from 'react';
 import { formatNumber } from '#shared/base/format.ts';
+import { hasLens } from '#shared/codecs/kinds/lens.ts';
 import { isVideo, layoutKeysOf, roleOf } from '#shared/codecs/registry.ts';
 import { COLOR_MAPS } from '../../ui/color-maps.ts';
 import { IconButton } from '../../ui/Button.tsx';
@@ -14,6 +15,8 @@ import type { DecodedImage, NumberedImage } from './decoding.ts';
 import { StillFeed } from './StillFeed.tsx';
 import { useViewport } from './use-viewport.ts';
 import { VideoFeed } from './VideoFeed.tsx';
+
+const Projection = lazy(() => import('./Projection.tsx'));
 
 const FRAME_INTERVAL_MS = 16;
 const CRISP_FROM_SCALE = 3;
@@ -42,6 +45,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   const isDepth = roleOf(channel) === 'depth';
   const isScalar = isDepth || roleOf(channel) === 'intensity';
   const layoutKeys = layoutKeysOf(channel, isVideo(channel) ? 'video' : 'picture');
+  const isProjecting = params.isProjecting === true;
   const unit = isDepth ? 'm' : undefined;
   const colorMap = COLOR_MAPS.find((name) => name === params.colorMap) ?? (isDepth ? 'dusk' : 'grey');
   const range = { min: numberOrNone(params.min), max: numberOrNone(params.max) };
@@ -95,6 +99,9 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
         </span>
       )}
       {!viewport.isFitted && <IconButton icon={Shrink} label="Fit the image" onClick={viewport.reset} />}
+      {(isProjecting || (channel.schema.frame !== undefined && hasLens(channel.schema))) && (
+        <IconButton icon={Axis3d} label="Project points, frames and target" aria-pressed={isProjecting} onClick={() => setParams({ isProjecting: !isProjecting })} />
+      )}
       {layoutKeys.length > 0 && <ChannelLayout channel={channel} keys={layoutKeys} />}
       <IconButton
         icon={Download}
@@ -125,6 +132,11 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
             imageRendering: viewport.scale >= CRISP_FROM_SCALE ? 'pixelated' : 'auto',
           }}
         />
+        {isProjecting && (
+          <Suspense>
+            <Projection channel={channel} box={box} placement={viewport.placement} />
+          </Suspense>
+        )}
         {probe && <output className="mono image-probe">{probe}</output>}
       </div>
       {isScalar && hasPicture && (

@@ -6,6 +6,7 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, formatNumber } from '#shared/base/format.ts';
 import { hasKind, tryDecode } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
+import { signed } from '#shared/model/up-axis.ts';
 import { useChannel, useFrame } from '../../sdk/frames.ts';
 import { useSource } from '../../sdk/source.ts';
 import { useColorScheme } from '../../ui/colors.ts';
@@ -118,10 +119,12 @@ export function Legend({
   const intensities = useStageFact(useShallow(sharedIntensities));
   const gridStepM = useStageFact((facts) => facts.gridStepM);
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const up = useStageFact((facts) => facts.up);
   return (
     <div className="scene-legend row muted">
       <span className="clip">
         {fixedFrame}
+        {up !== 'z' && ` · ${signed(up)} up`}
         {hasGrid && gridStepM !== undefined && ` · grid ${formatNumber(gridStepM)} m`}
       </span>
       {range && <Ramp name={colorBy === 'own' ? 'height' : colorBy} range={range} unit="m" />}

@@ -77,7 +77,8 @@ function View({ params, setParams }: PanelProps) {
     const stats = await query(id, 'channels', {}, cursor);
     stage.report({ agesNs: Object.fromEntries(stats.map(({ channel, ageNs }) => [channel, ageNs])) });
   });
-  const { followedFrame, isTopView } = settings;
+  const { followedFrame, isTopView, up } = settings;
+  useEffect(() => stage.setUp(up), [stage, up]);
   useEffect(() => stage.follow(followedFrame), [stage, followedFrame]);
   useEffect(() => {
     stage.rig.setView(isTopView ? 'top' : 'orbit');

@@ -1,10 +1,11 @@
-import { useEffect, useMemo, useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isJsonText, mainKindOf, roleOf, tryDecode } from '#shared/codecs/registry.ts';
 import { isForeign } from '#shared/data/file-status.ts';
+import { useLaidOutChannels } from '../../sdk/frames.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { patchModelFiles } from '../../sdk/robot-files.ts';
-import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { useSourceInfo } from '../../sdk/source.ts';
 import { listLayers } from './layers/registry.ts';
 import { useRobots } from './layers/robot/use-robots.ts';
 import { MAX_TRAILS, poseTrail, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
@@ -39,12 +40,7 @@ function useTrailFields(channels: Channel[]): TrailField[] {
 
 /** The world's channels as the user has laid them out, and the layers that they give. */
 export function useCatalogue(switched: Record<string, unknown>) {
-  const declared = useManifest()?.observation_channels;
-  const layouts = useSource(({ preferences }) => preferences?.channelLayouts);
-  const channels = useMemo(
-    () => declared?.map((it) => ({ ...it, schema: { ...it.schema, ...layouts?.[it.id] } })) ?? [],
-    [declared, layouts],
-  );
+  const channels = useLaidOutChannels();
   const { id, file } = useSourceInfo();
   const robots = useRobots();
   const urdf = robots.robots.find((robot) => robot.urdf)?.urdf;

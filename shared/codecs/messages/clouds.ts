@@ -1,8 +1,9 @@
 import { Matrix4 } from 'three/src/math/Matrix4.js';
 import { Vector3 } from 'three/src/math/Vector3.js';
+import type { Vec3 } from '../../awp/schemas/common.ts';
 import { toMatrix } from '../../awp/transform-matrix.ts';
 import { valueAt } from '../../base/json.ts';
-import type { PointCloud } from '../kinds/cloud.ts';
+import { originMatrix, type PointCloud } from '../kinds/cloud.ts';
 import { bytesIn, frameOf, listIn, numberIn, numbersIn, poseIn, stampOf, textIn } from './fields.ts';
 
 type Read = (view: DataView, at: number, isLittleEndian: boolean) => number;
@@ -33,6 +34,8 @@ const FOXGLOVE_TYPES: NumberType[] = [
   'float64',
 ];
 
+const NEAR_M = 1e4;
+
 interface Field {
   name: string;
   offset: number;
@@ -60,23 +63,23 @@ const fieldsIn = (message: unknown, typeKey: string, types: NumberType[]): Field
 function copyField(
   { data, rows, columns, rowBytes, pointBytes, isLittleEndian }: Packing,
   { name, offset, type }: Field,
-  into: { values: Float32Array | Uint8ClampedArray; first: number; step: number; isColor?: true },
+  into: { values: Float32Array | Uint8ClampedArray; first: number; step: number; less?: number; isColor?: true },
 ): void {
   if (!type) throw new Error(`The field “${name}” is of an unknown type.`);
   const { bytes, full, read }: { bytes: number; full: number; read: Read } = NUMBER_TYPES[type];
   if (!(offset >= 0 && offset + bytes <= pointBytes))
     throw new Error(`The field “${name}” lies outside the ${pointBytes} bytes of a point.`);
   const view = new DataView(data.buffer, data.byteOffset, data.length);
-  const [{ values, step }, scale] = [into, into.isColor ? 255 / full : 1];
+  const [{ values, step, less = 0 }, scale] = [into, into.isColor ? 255 / full : 1];
   for (let row = 0, to = into.first; row < rows; row++) {
     const [start, end] = [row * rowBytes + offset, row * rowBytes + columns * pointBytes];
     // The usual type has a loop of its own, which is several times as fast.
     if (type === 'float32')
       for (let at = start; at < end; at += pointBytes, to += step)
-        values[to] = scale * view.getFloat32(at, isLittleEndian);
+        values[to] = scale * view.getFloat32(at, isLittleEndian) - less;
     else
       for (let at = start; at < end; at += pointBytes, to += step)
-        values[to] = scale * read(view, at, isLittleEndian);
+        values[to] = scale * read(view, at, isLittleEndian) - less;
   }
 }
 
@@ -115,6 +118,9 @@ function withoutInvalid({ points, colors, intensities }: Omit<PointCloud, 'inval
   };
 }
 
+/** A round number near a coordinate that float32 would blur, and else zero. */
+const originNear = (value: number) => (Math.abs(value) > NEAR_M ? Math.round(value / 1000) * 1000 : 0);
+
 function unpack(packing: Packing): PointCloud {
   const { data, fields, rows, columns, rowBytes, pointBytes } = packing;
   const count = rows * columns;
@@ -129,7 +135,15 @@ function unpack(packing: Packing): PointCloud {
     throw new Error('The cloud has fewer than two of the fields x, y and z.');
 
   const points = new Float32Array(3 * count);
-  axes.forEach((field, first) => field && copyField(packing, field, { values: points, first, step: 3 }));
+  const originAlong = (first: number) => {
+    const [field, into] = [axes[first], { values: points, first, step: 3 }];
+    if (field) copyField(packing, field, into);
+    if (field?.type !== 'float64') return 0;
+    const less = originNear(points.find((value, at) => at % 3 === first && Number.isFinite(value)) ?? 0);
+    if (less !== 0) copyField(packing, field, { ...into, less });
+    return less;
+  };
+  const origin: Vec3 = [originAlong(0), originAlong(1), originAlong(2)];
   const channels = colorFields(packing);
   const colors = new Uint8ClampedArray(channels ? 3 * count : 0);
   channels?.forEach((field, first) =>
@@ -138,16 +152,19 @@ function unpack(packing: Packing): PointCloud {
   const intensity = fields.find(({ name }) => /^(intensity|intensities|reflectivity|i)$/.test(name));
   const intensities = intensity && new Float32Array(count);
   if (intensity && intensities) copyField(packing, intensity, { values: intensities, first: 0, step: 1 });
-  return withoutInvalid({ points, colors: channels && new Uint8Array(colors.buffer), intensities });
+  return { ...withoutInvalid({ points, colors: channels && new Uint8Array(colors.buffer), intensities }), origin };
 }
 
 /** Foxglove's clouds and scans have a pose within their frame. */
 function placed(cloud: PointCloud, message: unknown): PointCloud {
-  const [matrix, { points }, point] = [toMatrix(poseIn(message)), cloud, new Vector3()];
+  const [matrix, { points }, point] = [toMatrix(poseIn(message)).multiply(originMatrix(cloud)), cloud, new Vector3()];
+  const { x, y, z } = point.setFromMatrixPosition(matrix);
+  const origin: Vec3 = [originNear(x), originNear(y), originNear(z)];
+  matrix.premultiply(originMatrix({ origin }).invert());
   if (!matrix.equals(new Matrix4()))
     for (let at = 0; at < points.length; at += 3)
       point.fromArray(points, at).applyMatrix4(matrix).toArray(points, at);
-  return { ...cloud, frame: frameOf(message), stampNs: stampOf(message) };
+  return { ...cloud, origin: origin.some(Boolean) ? origin : undefined, frame: frameOf(message), stampNs: stampOf(message) };
 }
 
 export function readRosCloud(message: unknown): PointCloud {

@@ -26,12 +26,12 @@ export type Digest = Pick<ChannelView, 'state' | 'truncated' | 'picture' | 'note
 const toMillimetre = (metres: number) => Math.round(metres * 1000) / 1000;
 
 function summarizeCloud({ channel, payload }: DigestRequest): object {
-  const { points } = decoderOf(channel, 'cloud')(payload);
+  const { points, origin } = decoderOf(channel, 'cloud')(payload);
   if (points.length === 0) return { points: 0 };
   const extreme = (pick: (a: number, b: number) => number) =>
     [0, 1, 2].map((axis) =>
       toMillimetre(
-        points.reduce((best, value, at) => (at % 3 === axis ? pick(best, value) : best), points[axis] ?? 0),
+        points.reduce((best, value, at) => (at % 3 === axis ? pick(best, value) : best), points[axis] ?? 0) + (origin?.[axis] ?? 0),
       ),
     );
   return { points: points.length / 3, min_m: extreme(Math.min), max_m: extreme(Math.max) };

@@ -44,10 +44,10 @@ interface Options {
 }
 
 /** A ring on the ground around a body, with a point where it faces. */
-function paintStance(sketch: Sketch, { fixedFromUnit, bounds, size }: EntityBox, color: Color): void {
-  const centre = originOf(fixedFromUnit).setZ(bounds.min.z + size.z / 50);
+function paintStance(sketch: Sketch, { stageFromUnit, bounds, size }: EntityBox, color: Color): void {
+  const centre = originOf(stageFromUnit).setZ(bounds.min.z + size.z / 50);
   const radius = 0.72 * Math.hypot(size.x, size.y);
-  const ahead = new Vector3(1, 0, 0).transformDirection(fixedFromUnit);
+  const ahead = new Vector3(1, 0, 0).transformDirection(stageFromUnit);
   const at = (turn: number, reach: number) => {
     const angle = Math.atan2(ahead.y, ahead.x) + turn;
     return new Vector3(Math.cos(angle), Math.sin(angle), 0).multiplyScalar(radius * reach).add(centre);
@@ -58,9 +58,9 @@ function paintStance(sketch: Sketch, { fixedFromUnit, bounds, size }: EntityBox,
 
 /** Above a body and the frames that are mounted on it, which its label would otherwise hide. */
 function overMounts(sketch: Sketch, box: EntityBox): Vector3 {
-  const { edges, fixedFrom } = sketch.read('tree');
+  const { edges, stageFrom } = sketch.read('tree');
   const top = anchorOver(box).at;
-  for (const [frame, matrix] of fixedFrom)
+  for (const [frame, matrix] of stageFrom)
     if (edges.get(frame)?.parent === box.entity.id)
       top.z = Math.max(top.z, originOf(matrix).z + sketch.markerM / 2);
   return top;
@@ -78,13 +78,13 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
   if (graph.skipped > 0) sketch.warn(`${formatCount(graph.skipped, 'item')} of the list could not be shown.`);
 
   for (const box of boxes) {
-    const { entity, fixedFromUnit } = box;
+    const { entity, stageFromUnit } = box;
     const occluder = occluders.get(box);
     const color = new Color(entityColor(entity));
     const controller = controllerOf(entity, options.own);
     const isBody = controller !== undefined || options.bodies.includes(entity.id);
     sketch.bounds.union(box.bounds);
-    const drawn = occluder === 'wall' ? fixedFromUnit.clone().multiply(WALL_FOOT) : fixedFromUnit;
+    const drawn = occluder === 'wall' ? stageFromUnit.clone().multiply(WALL_FOOT) : stageFromUnit;
     sketch.target(drawn, { name: entity.id, isEntity: true, isSeeThrough: occluder === 'container' });
 
     if (occluder === 'wall') {
@@ -92,7 +92,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
       continue;
     }
     if (occluder === 'container') {
-      outline(sketch, 'thin', fixedFromUnit, color.lerp(muted, 0.3));
+      outline(sketch, 'thin', stageFromUnit, color.lerp(muted, 0.3));
     } else if (!sketch.read('modelled').includes(entity.id)) {
       // Shelves and floor markings step back, so that what stands on them is seen first.
       const isFlat = box.size.z < Math.min(box.size.x, box.size.y) / 8;
@@ -101,7 +101,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
       if (entity.shape === 'mesh' && !entity.mesh)
         sketch.warn('An entity names no sound mesh of the channel’s schema.');
       if (entity.size_m && (entity.shape ?? 'box') === 'box' && !isFlat && boxes.length <= MAX_EDGED)
-        outline(sketch, 'faint', fixedFromUnit, background);
+        outline(sketch, 'faint', stageFromUnit, background);
     }
     if (isBody) paintStance(sketch, box, themeColor(controller?.tone ?? 'muted'));
     // The parts of a model would be lost under their labels.
@@ -120,7 +120,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
   }
 
   if (!options.hasRelations) return;
-  const centres = new Map(boxes.map((box) => [box.entity.id, originOf(box.fixedFromUnit)]));
+  const centres = new Map(boxes.map((box) => [box.entity.id, originOf(box.stageFromUnit)]));
   for (const { subject, object } of graph.relations) {
     const [from, to] = [centres.get(subject), centres.get(object)];
     if (from && to) sketch.line('over', from, to, themeColor('violet'));

@@ -12,24 +12,24 @@ function paintEnvelopes(sketch: Sketch, envelopes: Envelope[]): void {
   const drawn = new Set<string>();
   for (const { embodiment, spatial } of envelopes) {
     const key = JSON.stringify(spatial);
-    const fixedFromFrame = spatial && !drawn.has(key) && sketch.place(spatial.frame);
-    if (!spatial || !fixedFromFrame) continue;
+    const stageFromFrame = spatial && !drawn.has(key) && sketch.place(spatial.frame);
+    if (!spatial || !stageFromFrame) continue;
     drawn.add(key);
     const box = new Box3().setFromPoints(spatial.aabb_m.map((corner) => new Vector3(...corner)));
-    const fixedFromUnit = fixedFromFrame
+    const stageFromUnit = stageFromFrame
       .multiply(new Matrix4().makeTranslation(box.getCenter(new Vector3())))
       .scale(box.getSize(new Vector3()));
     // Around a room it only retraces the walls.
     const color = themeColor('teal').lerp(themeColor('sunken'), sketch.read('room') ? 0.6 : 0.2);
-    for (const [from, to] of boxEdges(fixedFromUnit)) dashed(sketch, 'thin', from, to, color);
-    sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(fixedFromUnit));
+    for (const [from, to] of boxEdges(stageFromUnit)) dashed(sketch, 'thin', from, to, color);
+    sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(stageFromUnit));
 
     const owners = envelopes.filter((other) => JSON.stringify(other.spatial) === key);
     sketch.label({
       id: `envelope/${key}`,
       text: owners.length > 1 ? 'shared envelope' : `${embodiment} envelope`,
       tone: 'teal',
-      at: new Vector3(0.5, 0, 0.5).applyMatrix4(fixedFromUnit),
+      at: new Vector3(0.5, 0, 0.5).applyMatrix4(stageFromUnit),
       rank: 'optional',
     });
   }

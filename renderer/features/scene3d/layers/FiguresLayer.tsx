@@ -18,17 +18,17 @@ const LEAST_SIZE_M = 1e-4;
 
 const colorOf = (rgb: Rgb | undefined) => rgb && new Color().setRGB(...rgb, SRGBColorSpace);
 
-function paintArrow(sketch: Sketch, fixedFromShape: Matrix4, length: number, color: Color): void {
+function paintArrow(sketch: Sketch, stageFromShape: Matrix4, length: number, color: Color): void {
   const at = (x: number, y: number, z: number) =>
-    new Vector3(x, y, z).multiplyScalar(length).applyMatrix4(fixedFromShape);
+    new Vector3(x, y, z).multiplyScalar(length).applyMatrix4(stageFromShape);
   sketch.line('bold', at(0, 0, 0), at(1, 0, 0), color);
   polyline(sketch, 'bold', [at(0.78, 0.1, 0), at(1, 0, 0), at(0.78, -0.1, 0)], color);
   polyline(sketch, 'bold', [at(0.78, 0, 0.1), at(1, 0, 0), at(0.78, 0, -0.1)], color);
 }
 
-function paintShape(sketch: Sketch, name: string, shape: Shape, fixedFromShape: Matrix4, color: Color): void {
+function paintShape(sketch: Sketch, name: string, shape: Shape, stageFromShape: Matrix4, color: Color): void {
   if (shape.form === 'lines') {
-    const points = shape.points.map((point) => new Vector3(...point).applyMatrix4(fixedFromShape));
+    const points = shape.points.map((point) => new Vector3(...point).applyMatrix4(stageFromShape));
     points.forEach((point, at) => {
       const next = at % 2 === 0 && points[at + 1];
       if (next) sketch.line('bold', point, next, colorOf(shape.colors?.[at]) ?? color);
@@ -36,31 +36,31 @@ function paintShape(sketch: Sketch, name: string, shape: Shape, fixedFromShape: 
     });
     return;
   }
-  const origin = originOf(fixedFromShape);
+  const origin = originOf(stageFromShape);
   sketch.bounds.expandByPoint(origin);
   if (shape.form === 'arrow') {
-    paintArrow(sketch, fixedFromShape, shape.length_m ?? 2 * sketch.markerM, color);
+    paintArrow(sketch, stageFromShape, shape.length_m ?? 2 * sketch.markerM, color);
   } else if (shape.form === 'text') {
     sketch.label({ id: `figure/${name}/${shape.text}`, text: shape.text, at: origin, rank: 'optional' });
   } else {
-    const fixedFromUnit = fixedFromShape.scale(
+    const stageFromUnit = stageFromShape.scale(
       new Vector3(...shape.size_m.map((size) => Math.max(LEAST_SIZE_M, size))),
     );
-    if (shape.isSeeThrough) outline(sketch, 'thin', fixedFromUnit, color);
-    else sketch.solid(shape.form, fixedFromUnit, color);
-    sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(fixedFromUnit));
-    sketch.target(fixedFromUnit, { name, isEntity: false, isSeeThrough: shape.isSeeThrough });
+    if (shape.isSeeThrough) outline(sketch, 'thin', stageFromUnit, color);
+    else sketch.solid(shape.form, stageFromUnit, color);
+    sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(stageFromUnit));
+    sketch.target(stageFromUnit, { name, isEntity: false, isSeeThrough: shape.isSeeThrough });
   }
 }
 
 function paintFigures(sketch: Sketch, channel: string, figures: Figure[], own: Color): void {
   for (const { id, frame, shapes } of figures) {
-    const fixedFromFrame = sketch.place(frame);
-    if (!fixedFromFrame) continue;
+    const stageFromFrame = sketch.place(frame);
+    if (!stageFromFrame) continue;
     for (const shape of shapes) {
-      const fixedFromShape = toMatrix(shape.pose).premultiply(fixedFromFrame);
-      if (fixedFromShape.elements.every(Number.isFinite))
-        paintShape(sketch, id || channel, shape, fixedFromShape, colorOf(shape.color) ?? own);
+      const stageFromShape = toMatrix(shape.pose).premultiply(stageFromFrame);
+      if (stageFromShape.elements.every(Number.isFinite))
+        paintShape(sketch, id || channel, shape, stageFromShape, colorOf(shape.color) ?? own);
     }
   }
 }

@@ -2,32 +2,36 @@ import { useCallback } from 'react';
 import { Vector3 } from 'three';
 import { hasKind } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
+import { signed, UP_AXES } from '#shared/model/up-axis.ts';
 import { useChannel } from '../../../sdk/frames.ts';
+import { AXIS_TOKENS } from '../../../ui/colors.ts';
 import { Labelled, Select } from '../../../ui/inputs.tsx';
+import { APART_M } from '../stage/footing.ts';
 import type { LayerKind, LayerMenuProps } from '../stage/layer-kind.ts';
 import { originOf } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 import { useStageFact } from '../stage/use-stage.ts';
 
-/** x, y and z in the usual order of hues, with pink for x since red is for faults. */
-const AXIS_TOKENS = ['series-6', 'series-3', 'series-1'];
-
 function paintFrames(sketch: Sketch, hasNames: boolean): void {
-  const { fixed, fixedFrom, edges } = sketch.read('tree');
+  const { fixed, stageFrom, edges } = sketch.read('tree');
   const colors = AXIS_TOKENS.map(themeColor);
   const linkColor = themeColor('muted');
-  for (const [frame, matrix] of fixedFrom) {
+  // The last frame is the deepest, and so on the robot. The origin of a map may be on another part of the Earth.
+  const deepest = originOf([...stageFrom.values()].at(-1) ?? sketch.read('stageFromFixed'));
+  const isNear = (point: Vector3) => point.distanceTo(deepest) < APART_M;
+  for (const [frame, matrix] of stageFrom) {
     const origin = originOf(matrix);
+    if (!isNear(origin)) continue;
     const length = sketch.markerM * (frame === fixed ? 2 : 1) * (hasNames ? 1.2 : 0.6);
     colors.forEach((color, axis) =>
       sketch.line('bold', origin, new Vector3().setComponent(axis, length).applyMatrix4(matrix), color),
     );
     // A line from the fixed frame to everything in it would say nothing.
     const parent = edges.get(frame)?.parent ?? fixed;
-    const parentMatrix = parent === fixed ? undefined : fixedFrom.get(parent);
-    if (parentMatrix) sketch.line('thin', originOf(parentMatrix), origin, linkColor);
-    // The origin of the fixed frame may be far from all that matters, as that of a map is.
+    const parentMatrix = parent === fixed ? undefined : stageFrom.get(parent);
+    if (parentMatrix && isNear(originOf(parentMatrix))) sketch.line('thin', originOf(parentMatrix), origin, linkColor);
+    // The origin of the fixed frame may be away from all that matters.
     if (frame !== fixed) sketch.bounds.expandByPoint(origin);
     if (hasNames)
       sketch.label({
@@ -44,20 +48,34 @@ function FramesLayer({ hasNames }: { hasNames: boolean }) {
   return <Sketched name="Frames" channel={useChannel(TF_CHANNEL)} painter={painter} />;
 }
 
-function FixedFrameChoice({ setParams }: LayerMenuProps) {
+function FixedFrameOptions({ settings, setParams }: LayerMenuProps) {
   const roots = useStageFact((facts) => facts.roots);
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const guessedUp = useStageFact((facts) => facts.guessedUp) ?? 'z';
   return (
-    roots.length > 1 && (
-      <Labelled label="Fixed frame">
+    <>
+      {roots.length > 1 && (
+        <Labelled label="Fixed frame">
+          <Select
+            label="Fixed frame"
+            value={fixedFrame}
+            options={roots}
+            onChange={(root) => setParams({ fixedFrame: root })}
+          />
+        </Labelled>
+      )}
+      <Labelled label="Up axis">
         <Select
-          label="Fixed frame"
-          value={fixedFrame}
-          options={roots}
-          onChange={(root) => setParams({ fixedFrame: root })}
+          label="Up axis"
+          value={settings.up ?? ''}
+          options={[
+            { value: '', label: `Automatic (${signed(guessedUp)})` },
+            ...UP_AXES.map((axis) => ({ value: axis, label: signed(axis) })),
+          ]}
+          onChange={(up) => setParams({ up: up || undefined })}
         />
       </Labelled>
-    )
+    </>
   );
 }
 
@@ -76,5 +94,5 @@ export const frames: LayerKind = {
       isOnByDefault: !channels.some((channel) => hasKind(channel, 'scene')),
     },
   ],
-  Options: FixedFrameChoice,
+  Options: FixedFrameOptions,
 };

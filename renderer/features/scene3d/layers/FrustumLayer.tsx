@@ -12,14 +12,14 @@ import { Sketched } from '../stage/Sketched.tsx';
 
 function paintFrustum(sketch: Sketch, schema: Record<string, unknown>): void {
   const lens = readLens(schema);
-  const fixedFromCamera = sketch.place(frameNamedBy(schema));
-  if (!fixedFromCamera) return;
+  const stageFromCamera = sketch.place(frameNamedBy(schema));
+  if (!stageFromCamera) return;
   const depth = (1.1 * sketch.markerM) / Math.max(1, lens.halfWidth, lens.halfHeight);
   const at = (right: number, down: number) =>
-    new Vector3(...pointInView(lens, right, down, depth)).applyMatrix4(fixedFromCamera);
+    new Vector3(...pointInView(lens, right, down, depth)).applyMatrix4(stageFromCamera);
   const color = themeColor('text');
   const corners = [at(-1, -1), at(1, -1), at(1, 1), at(-1, 1)];
-  for (const corner of corners) sketch.line('faint', originOf(fixedFromCamera), corner, color);
+  for (const corner of corners) sketch.line('faint', originOf(stageFromCamera), corner, color);
   polyline(sketch, 'thin', [...corners, at(-1, -1)], color);
   // The peak marks the top of the picture.
   polyline(sketch, 'thin', [at(-0.25, -1), at(0, -1.35), at(0.25, -1)], color);

@@ -14,11 +14,11 @@ const MAX_NAMED = 3;
 function paintPointedAt(sketch: Sketch, id: string | undefined, tone: 'accent' | 'muted'): void {
   const box = entityBox(sketch, findEntity(sketch, id));
   if (!box) return;
-  const { entity, fixedFromUnit } = box;
+  const { entity, stageFromUnit } = box;
   outline(
     sketch,
     tone === 'accent' ? 'over' : 'bold',
-    fixedFromUnit,
+    stageFromUnit,
     themeColor(tone === 'accent' ? tone : 'text'),
   );
   sketch.label({
@@ -41,9 +41,9 @@ function paintRelations(sketch: Sketch, id: string): void {
     const other = entityBox(sketch, findEntity(sketch, subject === id ? object : subject));
     if (!other) continue;
     const color = themeColor('violet');
-    const at = originOf(other.fixedFromUnit);
-    dashed(sketch, 'over', originOf(own.fixedFromUnit), at, color);
-    outline(sketch, 'thin', other.fixedFromUnit, color);
+    const at = originOf(other.stageFromUnit);
+    dashed(sketch, 'over', originOf(own.stageFromUnit), at, color);
+    outline(sketch, 'thin', other.stageFromUnit, color);
     if (relations.length > MAX_NAMED) continue;
     const text = subject === id ? `${words(type)} ${object}` : `${subject} ${words(type)} it`;
     sketch.label({ id: `relation/${text}`, text, tone: 'violet', at, rank: 'optional' });

@@ -1,12 +1,11 @@
-import { use, useCallback, useState } from 'react';
+import { use, useCallback } from 'react';
 import { words } from '#shared/base/format.ts';
 import { findPositions } from '#shared/codecs/positions.ts';
-import type { ActionView } from '#shared/model/action-view.ts';
 import { toMatrix } from '#shared/awp/transform-matrix.ts';
 import { defaultFrame } from '../../../sdk/draft.ts';
 import { TargetActionContext } from '../../../sdk/panel.ts';
-import { query, useWatch } from '../../../sdk/query.ts';
-import { useSource, useSourceInfo, type Draft } from '../../../sdk/source.ts';
+import { useSelectedAction } from '../../../sdk/selected-action.ts';
+import { useSource, type Draft } from '../../../sdk/source.ts';
 import { ACTION_LOOK } from '../../../ui/action-look.ts';
 import type { Tone } from '../../../ui/messages.tsx';
 import type { Label } from '../stage/label-layout.ts';
@@ -33,33 +32,21 @@ function paintAim(sketch: Sketch, { type, params, frame, note, tone, rank }: Aim
   const color = themeColor(tone);
   const label = { id: `target/${note}`, text: type, note, tone, rank };
   for (const { p_m, q, frame: named = frame } of positions.filter((it) => it.isPlace).slice(0, MAX_TARGETS)) {
-    const fixedFromPose = sketch.place(named)?.multiply(toMatrix({ p_m, q: q ?? [0, 0, 0, 1] }));
-    if (!fixedFromPose) continue;
-    poseMarker(sketch, fixedFromPose, q !== undefined, color);
+    const stageFromPose = sketch.place(named)?.multiply(toMatrix({ p_m, q: q ?? [0, 0, 0, 1] }));
+    if (!stageFromPose) continue;
+    poseMarker(sketch, stageFromPose, q !== undefined, color);
     sketch.label({
       ...label,
       radiusM: 0.7 * sketch.markerM,
-      at: originOf(fixedFromPose).add({ x: 0, y: 0, z: sketch.markerM }),
+      at: originOf(stageFromPose).add({ x: 0, y: 0, z: sketch.markerM }),
     });
   }
   for (const name of names.slice(0, MAX_TARGETS)) {
     const box = entityBox(sketch, findEntity(sketch, name));
     if (!box) continue;
-    outline(sketch, 'over', box.fixedFromUnit, color);
+    outline(sketch, 'over', box.stageFromUnit, color);
     sketch.label({ ...label, text: `${type} ${name}`, ...anchorOver(box) });
   }
-}
-
-/** The selected action at the cursor. It keeps its identity until it enters another state. */
-function useSelectedAction(): ActionView | undefined {
-  const { id } = useSourceInfo();
-  const submittedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
-  const [action, setAction] = useState<ActionView>();
-  useWatch(submittedNs, { on: submittedNs === undefined ? [] : 'control' }, async (cursor, isCurrent) => {
-    const next = submittedNs === undefined ? undefined : await query(id, 'action', { submittedNs }, cursor);
-    if (isCurrent() && next?.latest.timeNs !== action?.latest.timeNs) setAction(next);
-  });
-  return action;
 }
 
 /** Where the selected action is aimed, and the one that is being written. */

@@ -19,20 +19,21 @@ import { useSketch, useStage, useStageFact } from '../stage/use-stage.ts';
 const TAIL_FADE = 0.75;
 
 /** Leaves out each point that repeats the one before, as all do while a thing stands still. */
-const withoutRests = (packed: Float32Array) =>
+const withoutRests = (packed: Float64Array) =>
   packed.filter((_, at) => {
     const start = at - (at % 3);
     return [0, 1, 2].some((axis) => packed[start + axis] !== packed[start + axis - 3]);
   });
 
 /** The points are in the fixed frame already. */
-function paintTrail(sketch: Sketch, packed: Float32Array, field: TrailField, colorIndex: number): void {
+function paintTrail(sketch: Sketch, packed: Float64Array, field: TrailField, colorIndex: number): void {
   if (!sketch.place(field.frame) || packed.length === 0) return;
   const [color, background] = [themeColor(seriesToken(colorIndex)), themeColor(BACKGROUND_TOKEN)];
-  let head = new Vector3().fromArray(packed);
+  const pointAt = (at: number) => new Vector3().fromArray(packed, at).applyMatrix4(sketch.read('stageFromFixed'));
+  let head = pointAt(0);
   sketch.bounds.expandByPoint(head);
   for (let at = 3; at < packed.length; at += 3) {
-    const next = new Vector3().fromArray(packed, at);
+    const next = pointAt(at);
     sketch.line('bold', head, next, color.clone().lerp(background, TAIL_FADE * (1 - at / packed.length)));
     sketch.bounds.expandByPoint((head = next));
   }
@@ -56,7 +57,7 @@ function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
   const { id } = useSourceInfo();
   const stage = useStage();
   const { object, paint } = useSketch(field.title, channel);
-  const held = useRef<{ key?: string; points?: Float32Array }>({});
+  const held = useRef<{ key?: string; points?: Float64Array }>({});
   const placed = { ...field, frame: field.frame ?? frameNamedBy(channel.schema) };
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
   const args = {
@@ -85,7 +86,7 @@ function TrailLayer({ channel, field, colorIndex, spanS }: TrailProps) {
         held.current = { key: drawnKey, points };
         paint(view && ((sketch) => paintTrail(sketch, points, placed, colorIndex)));
       }
-      const isPlaced = stage.sceneContext.tree.fixedFrom.has(placed.frame ?? stage.sceneContext.fixedFrame);
+      const isPlaced = stage.sceneContext.tree.stageFrom.has(placed.frame ?? stage.sceneContext.fixedFrame);
       if (typeof view === 'object' && points.length > 0 && isPlaced) stage.present(view);
     },
   );

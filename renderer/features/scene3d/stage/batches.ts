@@ -20,7 +20,7 @@ const SEGMENT_FLOATS = 9;
 export const GHOST_OPACITY = 0.4;
 
 export type Line = [from: Vector3, to: Vector3, color: Color];
-export type Solid = [fixedFromUnit: Matrix4, color: Color];
+export type Solid = [stageFromUnit: Matrix4, color: Color];
 
 export const capacityFor = (count: number) => MathUtils.ceilPowerOfTwo(Math.max(16, count));
 
@@ -96,8 +96,8 @@ export class Solids {
     return this;
   }
 
-  add(fixedFromUnit: Matrix4, color: Color): void {
-    this.#pending.push([fixedFromUnit, color]);
+  add(stageFromUnit: Matrix4, color: Color): void {
+    this.#pending.push([stageFromUnit, color]);
   }
 
   commit(): void {

@@ -1,5 +1,6 @@
 import { MOUSE, PerspectiveCamera, Ray, Vector3, type Box3 } from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { clamp } from '#shared/base/clamp.ts';
 import { diagonalOf, frameBox } from './framing.ts';
 
 const VIEWS = {
@@ -7,6 +8,9 @@ const VIEWS = {
   // So narrow a lens is all but a plan. The slight lean keeps y pointing up the screen.
   top: { fov: 0.4, toCamera: new Vector3(0, -1e-5, 1).normalize() },
 };
+
+/** How far the camera stays above the floor, as a share of its distance from what it looks at. */
+const CLEARANCE = 0.02;
 
 /** The camera, and every way in which it moves. */
 export class CameraRig {
@@ -83,6 +87,10 @@ export class CameraRig {
     if (this.#zoom !== 1) this.#isFitting = false;
     offset.multiplyScalar(this.#zoom);
     this.#zoom = 1;
+    // The floor is the grid, or the lowest thing where the world has some below that.
+    const floorZ = Math.min(0, extent.min.z);
+    if (!this.#isFitting) target.z = Math.max(target.z, floorZ);
+    this.#controls.maxPolarAngle = Math.acos(clamp((floorZ - target.z) / offset.length() + CLEARANCE, -1, 1));
     camera.position.copy(target).add(offset);
 
     const reach = diagonalOf(extent) + extent.distanceToPoint(target);

@@ -2,7 +2,7 @@ import { Matrix4 } from 'three';
 import { expect, test } from 'vitest';
 import { entityBox, findOccluders } from './entity-boxes.ts';
 
-const placer = { place: () => new Matrix4(), markerM: 1 };
+const placer = { place: () => new Matrix4(), markerM: 1, up: 'z' };
 const box = (id, p_m, size_m) =>
   entityBox(placer, { id, size_m, pose: { frame: 'world', p_m, q: [0, 0, 0, 1] } });
 

@@ -1,6 +1,7 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
 import type { Entity } from '#shared/codecs/kinds/scene.ts';
 import { toMatrix } from '#shared/awp/transform-matrix.ts';
+import { uprightFrom } from '#shared/model/up-axis.ts';
 import { boundsOf, UNIT_BOX } from './framing.ts';
 import type { Room } from './layer.ts';
 import { originOf } from './shapes.ts';
@@ -14,24 +15,30 @@ const MAX_CONTAINERS = 64;
 export interface EntityBox {
   entity: Entity;
   size: Vector3;
-  fixedFromUnit: Matrix4;
+  stageFromUnit: Matrix4;
   bounds: Box3;
 }
 
-type Placer = Pick<Sketch, 'place' | 'markerM'>;
+type Placer = Pick<Sketch, 'place' | 'markerM' | 'up'>;
 
 /** Where an entity is. One that declares no size gets that of a marker. */
 export function entityBox(sketch: Placer, entity: Entity | undefined): EntityBox | undefined {
-  const fixedFromFrame = entity?.pose && sketch.place(entity.pose.frame);
-  if (!entity?.pose || !fixedFromFrame) return undefined;
+  const stageFromFrame = entity?.pose && sketch.place(entity.pose.frame);
+  if (!entity?.pose || !stageFromFrame) return undefined;
   const size = entity.size_m ? new Vector3(...entity.size_m) : new Vector3().setScalar(0.7 * sketch.markerM);
-  size.clampScalar(THINNEST_M, Infinity);
-  const fixedFromUnit = fixedFromFrame.multiply(toMatrix(entity.pose)).scale(size);
-  const origin = originOf(fixedFromUnit);
+  const stageFromUnit = stageFromFrame.multiply(toMatrix(entity.pose));
+  // A plain box is turned so that its z is its height, whichever axis is up in the world.
+  if (!entity.shape && sketch.up !== 'z') {
+    const turn = uprightFrom(sketch.up);
+    size.applyMatrix4(turn).max(size.clone().negate());
+    stageFromUnit.multiply(turn.invert());
+  }
+  stageFromUnit.scale(size.clampScalar(THINNEST_M, Infinity));
+  const origin = originOf(stageFromUnit);
   const bounds = entity.size_m
-    ? UNIT_BOX.clone().applyMatrix4(fixedFromUnit)
+    ? UNIT_BOX.clone().applyMatrix4(stageFromUnit)
     : new Box3(origin, origin.clone());
-  return { entity, size, fixedFromUnit, bounds };
+  return { entity, size, stageFromUnit, bounds };
 }
 
 /** The entity of this id in any scene on the stage. */
@@ -57,16 +64,16 @@ export function findOccluders(boxes: EntityBox[]): Map<EntityBox, 'wall' | 'cont
   const occluders = new Map<EntityBox, 'wall' | 'container'>();
   const scene = boundsOfAll(boxes).getSize(new Vector3());
   const usualHeight = boxes.map(({ size }) => size.z).sort((a, b) => a - b)[boxes.length >> 2] ?? 0;
-  const centres = boxes.map((box) => ({ centre: originOf(box.fixedFromUnit), reach: box.size.length() }));
+  const centres = boxes.map((box) => ({ centre: originOf(box.stageFromUnit), reach: box.size.length() }));
   const local = new Vector3();
 
   // A world that gives an entity a shape has said how it looks.
   const unshaped = boxes.filter(({ entity }) => !entity.shape);
   for (const box of unshaped.toSorted((a, b) => volumeOf(b) - volumeOf(a)).slice(0, MAX_CONTAINERS)) {
     const [length, thickness] = [Math.max(box.size.x, box.size.y), Math.min(box.size.x, box.size.y)];
-    const unitFromFixed = box.fixedFromUnit.clone().invert();
+    const unitFromStage = box.stageFromUnit.clone().invert();
     const holds = ({ centre, reach }: (typeof centres)[number]) =>
-      reach < box.size.length() && UNIT_BOX.containsPoint(local.copy(centre).applyMatrix4(unitFromFixed));
+      reach < box.size.length() && UNIT_BOX.containsPoint(local.copy(centre).applyMatrix4(unitFromStage));
     const isTall = box.size.z > 2 * Math.max(usualHeight, thickness);
     if (isTall && thickness < length / 10 && length > Math.max(scene.x, scene.y) / 4)
       occluders.set(box, 'wall');

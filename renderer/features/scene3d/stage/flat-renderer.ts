@@ -119,25 +119,25 @@ export class FlatRenderer {
     for (const point of clipToNear(seen, this.#camera.near)) this.#context.lineTo(...this.#onScreen(point));
   }
 
-  #fill(corners: Vector3[], fixedFromUnit: Matrix4, color: Color): void {
-    this.#trace(corners.map((corner) => corner.clone().applyMatrix4(fixedFromUnit)));
+  #fill(corners: Vector3[], stageFromUnit: Matrix4, color: Color): void {
+    this.#trace(corners.map((corner) => corner.clone().applyMatrix4(stageFromUnit)));
     this.#context.fillStyle = color.getStyle();
     this.#context.fill();
   }
 
-  #faces(faces: typeof BOX_FACES, fixedFromUnit: Matrix4, color: Color): void {
-    const eye = this.#camera.position.clone().applyMatrix4(fixedFromUnit.clone().invert());
+  #faces(faces: typeof BOX_FACES, stageFromUnit: Matrix4, color: Color): void {
+    const eye = this.#camera.position.clone().applyMatrix4(stageFromUnit.clone().invert());
     for (const { normal, corners } of faces.filter((face) => face.normal.dot(eye) > 0.5)) {
-      const lit = Math.max(0, normal.clone().transformDirection(fixedFromUnit).dot(LIGHT.from));
-      this.#fill(corners, fixedFromUnit, color.clone().multiplyScalar(LIGHT.ambient + LIGHT.direct * lit));
+      const lit = Math.max(0, normal.clone().transformDirection(stageFromUnit).dot(LIGHT.from));
+      this.#fill(corners, stageFromUnit, color.clone().multiplyScalar(LIGHT.ambient + LIGHT.direct * lit));
     }
   }
 
-  #ball(fixedFromUnit: Matrix4, color: Color): void {
-    const centre = this.#seen(originOf(fixedFromUnit));
+  #ball(stageFromUnit: Matrix4, color: Color): void {
+    const centre = this.#seen(originOf(stageFromUnit));
     if (-centre.z < this.#camera.near) return;
     const [x, y] = this.#onScreen(centre);
-    const [rimX] = this.#onScreen(centre.setX(centre.x + fixedFromUnit.getMaxScaleOnAxis() / 2));
+    const [rimX] = this.#onScreen(centre.setX(centre.x + stageFromUnit.getMaxScaleOnAxis() / 2));
     this.#context.beginPath();
     this.#context.arc(x, y, rimX - x, 0, 2 * Math.PI);
     this.#context.fillStyle = color.getStyle();

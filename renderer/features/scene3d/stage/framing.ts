@@ -1,7 +1,7 @@
 import { Box3, Matrix4, Vector3 } from 'three';
 
 /** Farther than this, float32 can no longer draw a thing, and it would only shrink the rest to nothing. */
-const MAX_REACH_M = 1e7;
+const MAX_REACH_M = 1e6;
 const MIN_SIZE_M = 0.25;
 const MARGIN = 1.08;
 const UP = new Vector3(0, 0, 1);
@@ -41,13 +41,13 @@ export class GrowingBox {
 
 /** What a camera along `toCamera` must look at, and from how far, for a box to fill its view evenly. */
 export function frameBox(box: Box3, toCamera: Vector3, fovYDegrees: number, aspect: number) {
-  const fixedFromView = new Matrix4()
+  const stageFromView = new Matrix4()
     .lookAt(toCamera, new Vector3(), UP)
     .setPosition(box.getCenter(new Vector3()));
-  const viewFromFixed = fixedFromView.clone().invert();
+  const viewFromStage = stageFromView.clone().invert();
   const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
     const end = (axis: number) => (bits & axis ? box.max : box.min);
-    return new Vector3(end(1).x, end(2).y, end(4).z).applyMatrix4(viewFromFixed);
+    return new Vector3(end(1).x, end(2).y, end(4).z).applyMatrix4(viewFromStage);
   });
   // Two opposite sides of the view are slid in until each touches a corner; the camera is where they meet.
   const squeeze = (axis: 'x' | 'y', slope: number) => {
@@ -58,7 +58,7 @@ export function frameBox(box: Box3, toCamera: Vector3, fovYDegrees: number, aspe
   const slope = Math.tan((fovYDegrees * Math.PI) / 360) / MARGIN;
   const [across, up] = [squeeze('x', slope * aspect), squeeze('y', slope)];
   return {
-    target: new Vector3(across.shift, up.shift, 0).applyMatrix4(fixedFromView),
+    target: new Vector3(across.shift, up.shift, 0).applyMatrix4(stageFromView),
     distance: Math.max(across.distance, up.distance, 0.6 * diagonalOf(box)),
   };
 }

@@ -1,7 +1,8 @@
 // What the stage and its layers know of each other.
-import type { Box3, Object3D, Ray, Vector3 } from 'three';
+import type { Box3, Matrix4, Object3D, Ray, Vector3 } from 'three';
 import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
-import type { PlacedFrames } from '../frames/placed-frames.ts';
+import type { PlacedFrames } from '#shared/model/placed-frames.ts';
+import type { UpAxis } from '#shared/model/up-axis.ts';
 import type { Label } from './label-layout.ts';
 
 /** A scene that has walls. They and the ceiling lie between `outer` and `inner`, and are cut away. */
@@ -16,6 +17,9 @@ export interface Room {
 export interface SceneContext {
   tree: PlacedFrames;
   fixedFrame: string;
+  /** The world's. On the stage z is up, and the origin is near what is drawn. */
+  up: UpAxis;
+  stageFromFixed: Matrix4;
   /** By channel. */
   graphs: ReadonlyMap<string, SceneGraph>;
   /** The frames and entities that a robot model is drawn for. */
@@ -37,7 +41,7 @@ export interface Hit {
 
 export interface Layer {
   readonly object: Object3D;
-  /** What a fit must show, in the fixed frame. */
+  /** What a fit must show. */
   readonly bounds: Box3;
   readonly room?: Room;
   readonly labels: readonly Label[];

@@ -12,14 +12,14 @@ const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((bits) =>
 
 export const originOf = (matrix: Matrix4) => new Vector3().setFromMatrixPosition(matrix);
 
-export const boxEdges = (fixedFromUnit: Matrix4) =>
+export const boxEdges = (stageFromUnit: Matrix4) =>
   BOX_EDGES.map(
     ([from, to]) =>
-      [from.clone().applyMatrix4(fixedFromUnit), to.clone().applyMatrix4(fixedFromUnit)] as const,
+      [from.clone().applyMatrix4(stageFromUnit), to.clone().applyMatrix4(stageFromUnit)] as const,
   );
 
-export function outline(sketch: Sketch, pen: Pen, fixedFromUnit: Matrix4, color: Color): void {
-  for (const [from, to] of boxEdges(fixedFromUnit)) sketch.line(pen, from, to, color);
+export function outline(sketch: Sketch, pen: Pen, stageFromUnit: Matrix4, color: Color): void {
+  for (const [from, to] of boxEdges(stageFromUnit)) sketch.line(pen, from, to, color);
 }
 
 export function polyline(sketch: Sketch, pen: Pen, points: Vector3[], color: Color): void {
@@ -57,10 +57,10 @@ export function plumbLine(sketch: Sketch, from: Vector3, color: Color): void {
 }
 
 /** A ring around a position, with an arrow along x if it has a heading. */
-export function poseMarker(sketch: Sketch, fixedFromPose: Matrix4, hasHeading: boolean, color: Color): void {
+export function poseMarker(sketch: Sketch, stageFromPose: Matrix4, hasHeading: boolean, color: Color): void {
   const size = sketch.markerM;
-  const centre = originOf(fixedFromPose);
-  const at = (x: number, y: number) => new Vector3(x * size, y * size, 0).applyMatrix4(fixedFromPose);
+  const centre = originOf(stageFromPose);
+  const at = (x: number, y: number) => new Vector3(x * size, y * size, 0).applyMatrix4(stageFromPose);
   ring(sketch, 'over', centre, 0.7 * size, color);
   ring(sketch, 'over', centre, 0.05 * size, color);
   plumbLine(sketch, centre, color);

@@ -5,7 +5,7 @@ import {
   DoubleSide,
   CylinderGeometry,
   Group,
-  Matrix4,
+  type Matrix4,
   MeshBasicMaterial,
   MeshLambertMaterial,
   PlaneGeometry,
@@ -15,6 +15,7 @@ import {
 } from 'three';
 import { messageOf } from '#shared/base/problem.ts';
 import type { Mesh } from '#shared/codecs/kinds/scene.ts';
+import type { UpAxis } from '#shared/model/up-axis.ts';
 import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes, type Line, type Solid } from './batches.ts';
 import { diagonalOf, UNIT_BOX } from './framing.ts';
@@ -69,7 +70,7 @@ export class Sketch implements Layer {
   readonly #solids = new Map<Form, Solids>();
   readonly #reads = new Set<keyof SceneContext>();
   #sceneContext: SceneContext;
-  #targets: (Omit<Hit, 'point'> & { fixedFromUnit: Matrix4 })[] = [];
+  #targets: (Omit<Hit, 'point'> & { stageFromUnit: Matrix4 })[] = [];
   #painter?: Painter;
   #isPainted = false;
   #fade?: Color;
@@ -95,17 +96,21 @@ export class Sketch implements Layer {
     return this.#sceneContext[key];
   }
 
+  get up(): UpAxis {
+    return this.read('up');
+  }
+
   /** A length for markers that suits the size of the world. */
   get markerM(): number {
     return diagonalOf(this.read('extent')) / 40;
   }
 
-  /** The fixed frame from this one, or a warning. */
+  /** The stage from this frame, or a warning. */
   place(named: string | undefined): Matrix4 | undefined {
-    if (named === this.read('fixedFrame')) return new Matrix4();
+    if (named === this.read('fixedFrame')) return this.read('stageFromFixed').clone();
     const tree = this.read('tree');
     const frame = frameOrOnly(tree, named);
-    const matrix = frame === undefined ? undefined : tree.fixedFrom.get(frame);
+    const matrix = frame === undefined ? undefined : tree.stageFrom.get(frame);
     if (!matrix && this.warnings.length < 3) this.warn(whyUnplaced(tree, frame));
     return matrix?.clone();
   }
@@ -124,11 +129,11 @@ export class Sketch implements Layer {
     strokes.add(from, to, this.#faded(color));
   }
 
-  solid(form: Form, fixedFromUnit: Matrix4, color: Color): void {
+  solid(form: Form, stageFromUnit: Matrix4, color: Color): void {
     const solids =
       this.#solids.get(form) ??
       this.#adopt(this.#solids, form, this.isGhost ? solidsFor(form).asGhost() : solidsFor(form));
-    solids.add(fixedFromUnit, this.#faded(color));
+    solids.add(stageFromUnit, this.#faded(color));
   }
 
   linesOf(pen: Pen): Iterable<Line> {
@@ -144,8 +149,8 @@ export class Sketch implements Layer {
   }
 
   /** Makes a box something that the pointer can hit. */
-  target(fixedFromUnit: Matrix4, hit: Omit<Hit, 'point'>): void {
-    this.#targets.push({ ...hit, fixedFromUnit });
+  target(stageFromUnit: Matrix4, hit: Omit<Hit, 'point'>): void {
+    this.#targets.push({ ...hit, stageFromUnit });
   }
 
   refresh(sceneContext: SceneContext): void {
@@ -167,9 +172,9 @@ export class Sketch implements Layer {
   }
 
   hits(ray: Ray): Hit[] {
-    return this.#targets.flatMap(({ fixedFromUnit, ...hit }) => {
-      const local = ray.clone().applyMatrix4(fixedFromUnit.clone().invert());
-      const point = local.intersectBox(UNIT_BOX, new Vector3())?.applyMatrix4(fixedFromUnit);
+    return this.#targets.flatMap(({ stageFromUnit, ...hit }) => {
+      const local = ray.clone().applyMatrix4(stageFromUnit.clone().invert());
+      const point = local.intersectBox(UNIT_BOX, new Vector3())?.applyMatrix4(stageFromUnit);
       return point ? [{ ...hit, point }] : [];
     });
   }

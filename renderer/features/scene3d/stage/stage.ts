@@ -1,11 +1,13 @@
-import { Box3 } from 'three';
+import { Box3, Matrix4 } from 'three';
 import { createStore } from 'zustand';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { FrameStamp } from '#shared/api/queries.ts';
 import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
 import { markDrawn } from '../../../sdk/frames.ts';
-import { PlacedFrames } from '../frames/placed-frames.ts';
+import { PlacedFrames } from '#shared/model/placed-frames.ts';
+import type { UpAxis } from '#shared/model/up-axis.ts';
 import { CameraRig } from './camera-rig.ts';
+import { Footing } from './footing.ts';
 import { boundsOf, GrowingBox } from './framing.ts';
 import { layOutLabels } from './label-layout.ts';
 import { LabelSheet } from './label-sheet.ts';
@@ -19,6 +21,8 @@ export interface StageFacts {
   frames: string[];
   roots: string[];
   fixedFrame: string;
+  up: UpAxis;
+  guessedUp?: UpAxis;
   warnings: string[];
   /** By channel: how old its newest frame is, how many points it has drawn, and the values that colour them. */
   agesNs: Record<string, number | undefined>;
@@ -41,6 +45,7 @@ export class Stage {
     frames: [],
     roots: [],
     fixedFrame: '',
+    up: 'z',
     warnings: [],
     agesNs: {},
     pointCounts: {},
@@ -56,11 +61,14 @@ export class Stage {
   #sceneContext: SceneContext = {
     tree: new PlacedFrames(new Map()),
     fixedFrame: '',
+    up: 'z',
+    stageFromFixed: new Matrix4(),
     graphs: new Map(),
     modelled: [],
     extent: new GrowingBox().box,
     scheme: 'dark',
   };
+  readonly #footing = new Footing();
   #treeFaults: string[] = [];
   #followedFrame?: string;
   #everything = new GrowingBox();
@@ -118,11 +126,21 @@ export class Stage {
     this.redraw();
   }
 
-  setTree(tree: PlacedFrames, faults: string[]): void {
-    if (tree.fixed !== this.#sceneContext.fixedFrame) this.fit();
-    this.#treeFaults = faults;
+  setTree(edges: PlacedFrames['edges'], root: string | undefined, fault: string | undefined): void {
+    const tree = new PlacedFrames(edges, root, this.#sceneContext.stageFromFixed);
+    if (tree.fixed !== this.#sceneContext.fixedFrame) {
+      this.#footing.restart(tree.fixed);
+      this.fit();
+    }
+    this.#treeFaults = [...(fault ? [fault] : []), ...tree.faults];
     this.change({ tree, fixedFrame: tree.fixed });
     this.report({ frames: [...tree.edges.keys()], roots: tree.roots, fixedFrame: tree.fixed });
+  }
+
+  /** Without an axis it is guessed. */
+  setUp(up: UpAxis | undefined): void {
+    this.#footing.chosenUp = up;
+    this.redraw('now');
   }
 
   setGraph(channel: string, graph: SceneGraph | undefined): void {
@@ -169,11 +187,16 @@ export class Stage {
     // Until the first tree has come, every frame would be reported missing.
     if (this.#sceneContext.fixedFrame === '') return;
     const layers = [...this.layers];
-    for (const layer of layers) layer.refresh(this.#sceneContext);
-    if (this.#survey(layers)) for (const layer of layers) layer.refresh(this.#sceneContext);
+    const refresh = () => layers.forEach((layer) => layer.refresh(this.#sceneContext));
+    this.#footing.guessUp(this.#sceneContext.tree, this.#sceneContext.graphs.values());
+    this.#takeFooting();
+    refresh();
+    this.#footing.approach(layers.map(({ bounds }) => bounds));
+    if (this.#takeFooting()) refresh();
+    if (this.#survey(layers)) refresh();
 
     const { tree, extent } = this.#sceneContext;
-    const followed = tree.fixedFrom.get(this.#followedFrame ?? '');
+    const followed = tree.stageFrom.get(this.#followedFrame ?? '');
     this.rig.aim(
       this.#contents.isEmpty ? extent : this.#contents.box,
       extent,
@@ -188,6 +211,18 @@ export class Stage {
     const ofLayers = layers.flatMap((layer) => layer.warnings);
     const ofTree = this.#treeFaults.filter((fault) => !ofLayers.some((warning) => warning.endsWith(fault)));
     this.report({ warnings: [...new Set([...ofLayers, ...ofTree])] });
+  }
+
+  /** Says whether the fixed frame has moved on the stage. */
+  #takeFooting(): boolean {
+    const { up, guessedUp, stageFromFixed } = this.#footing;
+    const held = this.#sceneContext;
+    this.report({ up, guessedUp });
+    if (stageFromFixed.equals(held.stageFromFixed)) return false;
+    const tree = new PlacedFrames(held.tree.edges, held.fixedFrame, stageFromFixed);
+    this.#sceneContext = { ...held, tree, up, stageFromFixed };
+    this.fit();
+    return true;
   }
 
   /** Takes the extent and the room from the layers, and says whether either has changed. */

@@ -2,7 +2,7 @@ import { useRef } from 'react';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSession, useSourceInfo } from '../../../sdk/source.ts';
-import { edgesOf, largestRoot, PlacedFrames } from '../frames/placed-frames.ts';
+import { edgesOf, largestRoot } from '#shared/model/placed-frames.ts';
 import type { Stage } from './stage.ts';
 
 /**
@@ -32,8 +32,7 @@ export function useFrameTree(
     const content = JSON.stringify([root, fault, ...edges]);
     if (content !== shown.current) {
       shown.current = content;
-      const tree = new PlacedFrames(edges, fixed);
-      stage.setTree(tree, [...(fault ? [fault] : []), ...tree.faults]);
+      stage.setTree(edges, fixed, fault);
     }
     if (newest) stage.present(newest);
     return !isComplete;

@@ -1,8 +1,7 @@
 import { Matrix4, Plane, Quaternion, Vector3, type Ray } from 'three';
 import type { Pose, Vec3 } from '#shared/awp/schemas/common.ts';
+import { directionOf, uprightFrom, type UpAxis } from '#shared/model/up-axis.ts';
 import type { Hit, Layer } from '../stage/layer.ts';
-
-const UP = new Vector3(0, 0, 1);
 
 /** What `toFixed` gives for a small negative number is −0, which would be shown and sent as such. */
 const rounded = (value: number, digits: number) => Number(value.toFixed(digits)) + 0;
@@ -24,23 +23,23 @@ export function entityAlong(layers: Iterable<Layer>, ray: Ray): string | undefin
   return (hits.find(({ isSeeThrough }) => !isSeeThrough) ?? hits[0])?.name;
 }
 
-/** Where a ray meets the plane at height `z` of a frame. */
-export function levelAlong(ray: Ray, fixedFromFrame: Matrix4, z: number): Vector3 | undefined {
-  const plane = new Plane(UP.clone(), -z).applyMatrix4(fixedFromFrame);
+/** Where a ray meets the level plane of a frame that goes through one of its points. */
+export function levelAlong(ray: Ray, stageFromFrame: Matrix4, through: Vec3, up: UpAxis): Vector3 | undefined {
+  const plane = new Plane().setFromNormalAndCoplanarPoint(directionOf(up), new Vector3(...through)).applyMatrix4(stageFromFrame);
   return ray.intersectPlane(plane, new Vector3()) ?? undefined;
 }
 
-/** A point of the fixed frame as a pose in another. It turns to face `towards` if given, and else keeps `q`. */
+/** A point of the stage as a pose in a frame. It turns to face `towards` if given, and else keeps `q`. */
 export function poseIn(
   frame: string,
-  fixedFromFrame: Matrix4,
-  { point, towards, q = [0, 0, 0, 1] }: { point: Vector3; towards?: Vector3; q?: Pose['q'] },
+  stageFromFrame: Matrix4,
+  { point, towards, up, q = [0, 0, 0, 1] }: { point: Vector3; up: UpAxis; towards?: Vector3; q?: Pose['q'] },
 ): Pose {
-  const frameFromFixed = new Matrix4().copy(fixedFromFrame).invert();
-  const position = point.clone().applyMatrix4(frameFromFixed);
+  const frameFromStage = new Matrix4().copy(stageFromFrame).invert();
+  const position = point.clone().applyMatrix4(frameFromStage);
   const p_m = toMillimetres(position);
   if (!towards) return { frame, p_m, q };
-  const ahead = towards.clone().applyMatrix4(frameFromFixed).sub(position);
-  const { z, w } = new Quaternion().setFromAxisAngle(UP, Math.atan2(ahead.y, ahead.x));
-  return { frame, p_m, q: [0, 0, rounded(z, 6), rounded(w, 6)] };
+  const ahead = towards.clone().applyMatrix4(frameFromStage).sub(position).applyMatrix4(uprightFrom(up));
+  const { x, y, z, w } = new Quaternion().setFromAxisAngle(directionOf(up), Math.atan2(ahead.y, ahead.x));
+  return { frame, p_m, q: [rounded(x, 6), rounded(y, 6), rounded(z, 6), rounded(w, 6)] };
 }

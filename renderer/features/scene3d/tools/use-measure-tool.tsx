@@ -14,7 +14,6 @@ interface End {
 }
 
 const lengthOf = (from: End, to: End) => `${from.point.distanceTo(to.point).toFixed(3)} m`;
-const describe = (end: End | undefined) => end && `${formatPosition(end.point.toArray())} on ${end.name}`;
 
 function paintMeasure(sketch: Sketch, from: End | undefined, to: End | undefined): void {
   const color = themeColor('warn');
@@ -36,8 +35,12 @@ export function useMeasureTool(isActive: boolean, stop: () => void): Tool {
   }
 
   const endAt = ({ ray, slack }: Pointer): End | undefined => {
-    const ground = levelAlong(ray, new Matrix4(), 0);
+    const ground = levelAlong(ray, new Matrix4(), [0, 0, 0], 'z');
     return surfaceAlong(stage.layers, ray, slack) ?? (ground && { point: ground, name: 'the ground' });
+  };
+  const describe = (end: End | undefined) => {
+    const inFixed = end?.point.clone().applyMatrix4(stage.sceneContext.stageFromFixed.clone().invert());
+    return inFixed && `${formatPosition(inFixed.toArray())} on ${end?.name}`;
   };
   const [from, to] = [...ends, hovered];
   return {

@@ -17,36 +17,37 @@ export function usePoseTool(): Tool | undefined {
   const stage = useStage();
   const pick = useSource(({ posePick }) => posePick);
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
+  const up = useStageFact((facts) => facts.up);
   const [progress, setProgress] = useState<{ pick: typeof pick; pressed?: Vector3; pose?: Pose }>();
   const { pressed, pose } = progress?.pick === pick ? (progress ?? {}) : {};
   const frame = pick?.pose.frame ?? fixedFrame;
 
   const painter = useCallback(
     (sketch: Sketch) => {
-      const fixedFromFrame = sketch.place(frame);
-      if (fixedFromFrame && pose)
-        poseMarker(sketch, fixedFromFrame.multiply(toMatrix(pose)), true, themeColor('accent'));
+      const stageFromFrame = sketch.place(frame);
+      if (stageFromFrame && pose)
+        poseMarker(sketch, stageFromFrame.multiply(toMatrix(pose)), true, themeColor('accent'));
     },
     [frame, pose],
   );
   if (!pick) return undefined;
 
   const pointAt = ({ ray, slack }: Pointer) => {
-    const fixedFromFrame = stage.sceneContext.tree.fixedFrom.get(frame);
-    if (!fixedFromFrame) return undefined;
+    const stageFromFrame = stage.sceneContext.tree.stageFrom.get(frame);
+    if (!stageFromFrame) return undefined;
     return (
       surfaceAlong(stage.layers, ray, slack)?.point ??
-      levelAlong(ray, fixedFromFrame, pick.pose.p_m?.[2] ?? 0)
+      levelAlong(ray, stageFromFrame, pick.pose.p_m ?? [0, 0, 0], up)
     );
   };
   const poseAt = (pointer: Pointer) => {
-    const fixedFromFrame = stage.sceneContext.tree.fixedFrom.get(frame);
+    const stageFromFrame = stage.sceneContext.tree.stageFrom.get(frame);
     const point = pressed ?? pointAt(pointer);
-    if (!fixedFromFrame || !point) return undefined;
-    const level = poseIn(frame, fixedFromFrame, { point, q: pick.pose.q });
+    if (!stageFromFrame || !point) return undefined;
+    const level = poseIn(frame, stageFromFrame, { point, up, q: pick.pose.q });
     const towards =
-      pressed && pointer.isDragging ? levelAlong(pointer.ray, fixedFromFrame, level.p_m[2]) : undefined;
-    return towards ? poseIn(frame, fixedFromFrame, { point, towards }) : level;
+      pressed && pointer.isDragging ? levelAlong(pointer.ray, stageFromFrame, level.p_m, up) : undefined;
+    return towards ? poseIn(frame, stageFromFrame, { point, up, towards }) : level;
   };
 
   return {

@@ -7,14 +7,14 @@ import { formatCount } from '#shared/base/format.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import type { PointCloud } from '#shared/codecs/kinds/cloud.ts';
 import { decoderOf, hasKind, isPicture, layoutKeysOf } from '#shared/codecs/registry.ts';
+import { edgesAtCapture } from '../../../../sdk/frame-tree.ts';
 import { useFrameWatch } from '../../../../sdk/frames.ts';
 import { PinnedCursorContext } from '../../../../sdk/panel.ts';
-import { query } from '../../../../sdk/query.ts';
 import { sourceState, useSession, useSourceInfo } from '../../../../sdk/source.ts';
 import { useColorScheme } from '../../../../ui/colors.ts';
 import { DELTA_REASON } from '../../../../ui/FrameBytes.tsx';
 import { Segmented, Select } from '../../../../ui/inputs.tsx';
-import { edgesOf, PlacedFrames } from '../../frames/placed-frames.ts';
+import { PlacedFrames } from '#shared/model/placed-frames.ts';
 import {
   cameraKeys,
   frameKey,
@@ -29,8 +29,6 @@ import { useLayer, useStage, useStageFact, useStaleAgeNs } from '../../stage/use
 import { intensityRange, steadyRange } from './cloud-stats.ts';
 import { Cloud, type CloudStats } from './cloud.ts';
 
-/** A live scan waits this long for a transform that is not older than itself. */
-const TRANSFORM_WAIT_MS = 40;
 /** A depth image is far denser than a scan, and at the same size and strength would cover all behind it. */
 const DEPTH_SHARE = 0.55;
 const STALE_OPACITY = 0.35;
@@ -62,16 +60,6 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
   const colorBy = (settings.colorBy === 'own' && ownShade) || measure;
   const isDepth = isPicture(channel);
 
-  const treeAtCapture = async ({ timeNs, ts_mono_ns }: FrameView, stampNs: number | undefined) => {
-    const cursor = pinned ?? sourceState(id).cursor;
-    const ask = () => query(id, 'transforms', { capture: { timeNs, ts_mono_ns, stampNs } }, cursor);
-    let answer = await ask();
-    if (cursor === 'live' && session && answer.newest && answer.newest.ts_mono_ns < ts_mono_ns) {
-      await new Promise((resolve) => setTimeout(resolve, TRANSFORM_WAIT_MS));
-      answer = await ask();
-    }
-    return new PlacedFrames(edgesOf(session?.frameTree, answer.transforms), fixedFrame);
-  };
   const decode = (view: FrameView | undefined): { points?: PointCloud; fault?: string } => {
     try {
       if (view?.isDelta) return { fault: DELTA_REASON };
@@ -99,7 +87,9 @@ function CloudLayer({ channel, settings }: { channel: Channel; settings: ViewSet
       });
       if (stats && view) stage.present(view);
     };
-    const tree = view && (await treeAtCapture(view, points?.stampNs));
+    const cursor = pinned ?? sourceState(id).cursor;
+    const edges = view && (await edgesAtCapture({ id, session, cursor }, view, points?.stampNs));
+    const tree = edges && new PlacedFrames(edges, fixedFrame);
     cloud.show(
       points && tree && { ...points, tree, frame: points.frame ?? frameNamedBy(channel.schema) },
       fault,

@@ -13,14 +13,14 @@ function spread(values: number[]): Range {
 }
 
 /** Where a cloud lies, judged from an even sample of its points. */
-export function measureCloud(points: Float32Array, fixedFromSensor: Matrix4) {
+export function measureCloud(points: Float32Array, stageFromSensor: Matrix4) {
   const count = points.length / 3;
   const sampled = Math.min(count, SAMPLES);
   const sample = Array.from({ length: sampled }, (_, index) =>
     new Vector3().fromArray(points, 3 * Math.floor((index * count) / sampled)),
   );
   const distance = spread(sample.map((point) => point.length()));
-  for (const point of sample) point.applyMatrix4(fixedFromSensor);
+  for (const point of sample) point.applyMatrix4(stageFromSensor);
   const along = (axis: 'x' | 'y' | 'z') => spread(sample.map((point) => point[axis]));
   const [x, y, height] = [along('x'), along('y'), along('z')];
   const bounds = new Box3(new Vector3(x[0], y[0], height[0]), new Vector3(x[1], y[1], height[1]));

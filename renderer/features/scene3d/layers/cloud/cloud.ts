@@ -1,7 +1,7 @@
 import { Box3, BufferAttribute, BufferGeometry, DynamicDrawUsage, Points, Vector3, type Ray } from 'three';
 import { formatCount } from '#shared/base/format.ts';
-import type { PointCloud } from '#shared/codecs/kinds/cloud.ts';
-import type { PlacedFrames } from '../../frames/placed-frames.ts';
+import { originMatrix, type PointCloud } from '#shared/codecs/kinds/cloud.ts';
+import type { PlacedFrames } from '#shared/model/placed-frames.ts';
 import { capacityFor } from '../../stage/batches.ts';
 import {
   frameOrOnly,
@@ -15,7 +15,7 @@ import { CloudMaterial } from './cloud-material.ts';
 import { measureCloud } from './cloud-stats.ts';
 
 export interface Scan extends PointCloud {
-  /** The frame tree as it was when the points were captured. */
+  /** The frame tree as it was when the points were captured, with the fixed frame as its stage. */
   tree: PlacedFrames;
 }
 
@@ -69,9 +69,9 @@ export class Cloud implements Layer {
     this.#room = room;
     const scan = this.#scan;
     const frame = frameOrOnly(tree, scan?.frame);
-    const then = scan?.tree.fixed === tree.fixed ? scan.tree : tree;
+    const then = scan?.tree.fixed === tree.fixed ? scan.tree.stageFrom.get(frame ?? '') : undefined;
     // A transform that came long after the scan is better than none.
-    const matrix = frame === undefined ? undefined : (then.fixedFrom.get(frame) ?? tree.fixedFrom.get(frame));
+    const matrix = (then?.clone().premultiply(tree.stageFromFixed) ?? tree.stageFrom.get(frame ?? '')?.clone())?.multiply(originMatrix(scan));
     const warnings = [
       this.#fault,
       scan && !matrix && whyUnplaced(tree, frame),

@@ -3,7 +3,7 @@ import type { RobotBinding } from '#shared/data/robot-binding.ts';
 import { linkPoses } from '#shared/robots/kinematics.ts';
 import type { RobotModel, Visual } from '#shared/robots/model.ts';
 import { toMatrix } from '#shared/awp/transform-matrix.ts';
-import type { PlacedFrames } from '../../frames/placed-frames.ts';
+import type { PlacedFrames } from '#shared/model/placed-frames.ts';
 import { UNIT_BOX } from '../../stage/framing.ts';
 import { ball, originOf } from '../../stage/shapes.ts';
 import { themeColor, type Sketch } from '../../stage/sketch.ts';
@@ -13,12 +13,12 @@ const MAX_PROBLEMS = 3;
 
 /** A link is moved by the frame of its name, or of its name after the robot's frame, as `robot_01.forks`. */
 export function frameOfLink(
-  { fixedFrom }: PlacedFrames,
+  { stageFrom }: PlacedFrames,
   { frame }: RobotBinding,
   link: string,
 ): string | undefined {
   const prefixed = frame === undefined ? [] : ['.', '/'].map((mark) => frame + mark + link);
-  return [...prefixed, link].find((name) => fixedFrom.has(name));
+  return [...prefixed, link].find((name) => stageFrom.has(name));
 }
 
 const unitMatrices = new WeakMap<Visual, Matrix4>();
@@ -46,13 +46,13 @@ export function posesOf(
 ) {
   const tree = sketch.read('tree');
   const rootFrame = binding.frame ?? frameOfLink(tree, binding, model.root);
-  const fixedFromRoot = rootFrame === undefined ? new Matrix4() : sketch.place(rootFrame);
+  const stageFromRoot = sketch.place(rootFrame ?? sketch.read('fixedFrame'));
   const driven = new Set<string>();
   return (
-    fixedFromRoot &&
-    linkPoses(model, positions, fixedFromRoot, ({ name, parent, child, type, mimic }) => {
+    stageFromRoot &&
+    linkPoses(model, positions, stageFromRoot, ({ name, parent, child, type, mimic }) => {
       if (positions.has(mimic?.joint ?? name) || (type === 'fixed' && driven.has(parent))) driven.add(child);
-      return driven.has(child) ? undefined : tree.fixedFrom.get(frameOfLink(tree, binding, child) ?? '');
+      return driven.has(child) ? undefined : tree.stageFrom.get(frameOfLink(tree, binding, child) ?? '');
     })
   );
 }
@@ -78,12 +78,12 @@ function paintVisual(
 ): void {
   const form = typeof visual.form === 'number' ? model.meshes[visual.form] : visual.form;
   if (!pose || !form) return;
-  const fixedFromUnit = pose.clone().multiply(linkFromUnit(model, visual));
-  sketch.solid(form, fixedFromUnit, color);
-  sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(fixedFromUnit));
+  const stageFromUnit = pose.clone().multiply(linkFromUnit(model, visual));
+  sketch.solid(form, stageFromUnit, color);
+  sketch.bounds.union(UNIT_BOX.clone().applyMatrix4(stageFromUnit));
   // An entity that the robot stands for is what a click selects.
   if (!sketch.isGhost && sketch.read('graphs').size === 0)
-    sketch.target(fixedFromUnit, { name: visual.link, isEntity: false, isSeeThrough: false });
+    sketch.target(stageFromUnit, { name: visual.link, isEntity: false, isSeeThrough: false });
 }
 
 export function paintRobot(sketch: Sketch, model: RobotModel, poses: Map<string, Matrix4>): void {

@@ -8,7 +8,7 @@ const treeOf = (edges, root) =>
 
 test('composes each child in its parent, whatever the order and the length of a quaternion', () => {
   const tree = treeOf({ lidar: under('base', [1, 0, 2]), base: under('world', [5, 0, 0], [0, 0, 3, 3]) });
-  const point = new Vector3(1, 0, 0).applyMatrix4(tree.fixedFrom.get('lidar'));
+  const point = new Vector3(1, 0, 0).applyMatrix4(tree.stageFrom.get('lidar'));
   expect(point.toArray()).toEqual([5, 2, 2].map((value) => expect.closeTo(value)));
   expect(tree.faults).toEqual([]);
 });
@@ -26,13 +26,13 @@ test('names each loop once, and places the rest', () => {
     'The frame tree has a loop: a → b → c → a.',
     'The frame tree has a loop: x → x.',
   ]);
-  expect([...tree.fixedFrom.keys()]).toEqual(['world', 'ok']);
+  expect([...tree.stageFrom.keys()]).toEqual(['world', 'ok']);
 });
 
 test('names a loop through the fixed frame', () => {
   const tree = treeOf({ world: under('base'), base: under('world') }, 'world');
   expect(tree.faults).toEqual(['The frame tree has a loop: base → world → base.']);
-  expect(tree.fixedFrom.has('base')).toBe(true);
+  expect(tree.stageFrom.has('base')).toBe(true);
 });
 
 test('says why a frame has no place', () => {
@@ -49,7 +49,7 @@ test('says why a frame has no place', () => {
     'The frame “other” is not in the frame tree at this time.',
   ]);
   expect(treeOf(edges).roots).toEqual(['world', 'moon', 'gone']);
-  expect([...treeOf(edges, 'gone').fixedFrom.keys()]).toEqual(['gone', 'lidar']);
+  expect([...treeOf(edges, 'gone').stageFrom.keys()]).toEqual(['gone', 'lidar']);
 });
 
 test('places a chain too deep for recursion', () => {
@@ -57,5 +57,5 @@ test('places a chain too deep for recursion', () => {
     `f${index + 1}`,
     under(`f${index}`, [1, 0, 0]),
   ]);
-  expect(new PlacedFrames(new Map(links)).fixedFrom.get('f20000').elements[12]).toBe(20_000);
+  expect(new PlacedFrames(new Map(links)).stageFrom.get('f20000').elements[12]).toBe(20_000);
 });

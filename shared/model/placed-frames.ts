@@ -1,8 +1,8 @@
-import { Matrix4 } from 'three';
-import type { Transform } from '#shared/awp/schemas/common.ts';
-import type { FrameTree } from '#shared/awp/schemas/session.ts';
-import type { FrameInParent } from '#shared/codecs/kinds/transforms.ts';
-import { toMatrix } from '#shared/awp/transform-matrix.ts';
+import { Matrix4 } from 'three/src/math/Matrix4.js';
+import type { Transform } from '../awp/schemas/common.ts';
+import type { FrameTree } from '../awp/schemas/session.ts';
+import type { FrameInParent } from '../codecs/kinds/transforms.ts';
+import { toMatrix } from '../awp/transform-matrix.ts';
 
 /** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
 const MAX_EXPLAINED = 32;
@@ -13,15 +13,16 @@ export interface Edge {
   transform?: Transform;
 }
 
-/** A frame tree at one instant, with each frame that can be reached placed in the fixed frame. */
+/** A frame tree at one instant, with each frame that can be reached placed on the stage that the fixed frame stands on. */
 export class PlacedFrames {
   readonly edges: ReadonlyMap<string, Edge>;
   /** The declared roots, then the parents that are named and not defined. Any of them can be the fixed frame. */
   readonly roots: string[];
   readonly fixed: string;
-  readonly fixedFrom = new Map<string, Matrix4>();
+  readonly stageFromFixed: Matrix4;
+  readonly stageFrom = new Map<string, Matrix4>();
 
-  constructor(edges: ReadonlyMap<string, Edge>, preferredRoot?: string) {
+  constructor(edges: ReadonlyMap<string, Edge>, preferredRoot?: string, stageFromFixed = new Matrix4()) {
     const children = new Map<string | null, string[]>([[null, []]]);
     for (const [frame, { parent }] of edges) {
       const siblings = children.get(parent) ?? [];
@@ -30,17 +31,18 @@ export class PlacedFrames {
     }
     const undefinedParents = [...children.keys()].flatMap((id) => (id === null || edges.has(id) ? [] : id));
     this.edges = edges;
+    this.stageFromFixed = stageFromFixed;
     this.roots = [...(children.get(null) ?? []), ...undefinedParents];
     const isKnown = preferredRoot !== undefined && (edges.has(preferredRoot) || children.has(preferredRoot));
     this.fixed = (isKnown ? preferredRoot : this.roots[0]) ?? 'world';
 
     // A Map's iterator also visits what is added meanwhile, which makes this a breadth-first walk.
-    this.fixedFrom.set(this.fixed, new Matrix4());
-    for (const [parent, fixedFromParent] of this.fixedFrom) {
+    this.stageFrom.set(this.fixed, stageFromFixed);
+    for (const [parent, stageFromParent] of this.stageFrom) {
       for (const child of children.get(parent) ?? []) {
         const transform = edges.get(child)?.transform;
-        if (transform && !this.fixedFrom.has(child))
-          this.fixedFrom.set(child, toMatrix(transform).premultiply(fixedFromParent));
+        if (transform && !this.stageFrom.has(child))
+          this.stageFrom.set(child, toMatrix(transform).premultiply(stageFromParent));
       }
     }
   }
@@ -48,7 +50,7 @@ export class PlacedFrames {
   /** What keeps frames of the tree from being placed, each cause once. */
   get faults(): string[] {
     const suspects = [...this.edges].filter(([id, { parent }]) =>
-      id === this.fixed ? parent !== null : !this.fixedFrom.has(id),
+      id === this.fixed ? parent !== null : !this.stageFrom.has(id),
     );
     return [...new Set(suspects.slice(0, MAX_EXPLAINED).map(([id]) => this.explain(id)))];
   }
@@ -89,6 +91,14 @@ export const edgesOf = (declared: FrameTree | undefined, transforms: FrameInPare
 export function largestRoot(edges: ReadonlyMap<string, Edge>): string | undefined {
   const sized = new PlacedFrames(edges).roots
     .slice(0, MAX_EXPLAINED)
-    .map((root) => ({ root, size: new PlacedFrames(edges, root).fixedFrom.size }));
+    .map((root) => ({ root, size: new PlacedFrames(edges, root).stageFrom.size }));
   return sized.sort((a, b) => b.size - a.size)[0]?.root;
+}
+
+/** The frame at the top of this one's tree. In a loop it is the first that comes round again. */
+export function rootOf(edges: ReadonlyMap<string, Edge>, frame: string): string {
+  const path = new Set([frame]);
+  let root = frame;
+  for (const id of path) path.add((root = edges.get(id)?.parent ?? id));
+  return root;
 }
