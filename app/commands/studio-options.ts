@@ -41,7 +41,7 @@ export const withWorldArgument = (command: Command): Command =>
     .option(
       '--model <path>',
       'a robot’s URDF, xacro or glTF, which is kept for that world; give it again for each other folder of its meshes',
-      (path: string, earlier: string[] = []) => [...earlier, resolveTyped(path)],
+      (path: string, earlier: string[] | undefined) => [...(earlier ?? []), resolveTyped(path)],
     )
     .addOption(tokenOption('bearer token for that world'))
     .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))

@@ -14,4 +14,3 @@ export function useSelectedAction(): ActionView | undefined {
   });
   return action;
 }
-

@@ -36,11 +36,15 @@ export const formatRate = (hz: number) => `${threeFigures(hz)} Hz`;
 export const formatCount = (count: number, noun: string) =>
   `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** A measured value, to five significant figures; integers stay exact as far as a double holds them. */
-export const formatNumber = (value: number) =>
-  Math.abs(value) > Number.MAX_SAFE_INTEGER && Number.isFinite(value)
-    ? Number(value.toPrecision(5)).toExponential()
-    : String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
+/**
+ * A measured value, to five significant figures. Integers stay exact as far as a double holds them, and a large value
+ * keeps its thousandths, which are the millimetres of a place on a map.
+ */
+export function formatNumber(value: number): string {
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER && Number.isFinite(value))
+    return Number(value.toPrecision(5)).toExponential();
+  return String(Number(Math.abs(value) < 1e4 ? value.toPrecision(5) : value.toFixed(3)));
+}
 
 /** A time of a source, as `mm:ss.mmm`, with hours once there are any. */
 export function formatTime(ns: number): string {

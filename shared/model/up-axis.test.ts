@@ -24,5 +24,9 @@ test('guesses nothing from the limbs of a body that moves in one plane, or from 
 });
 
 test('reads the suffix of a frame', () => {
-  expect(['odom_ned', 'camera_depth_optical_frame', 'planned'].map(upOfFrame)).toEqual(['-z', '-y', undefined]);
+  expect(['odom_ned', 'camera_depth_optical_frame', 'planned'].map(upOfFrame)).toEqual([
+    '-z',
+    '-y',
+    undefined,
+  ]);
 });

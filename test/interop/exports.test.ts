@@ -6,11 +6,8 @@ import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { decoderOf } from '#shared/codecs/registry.ts';
 import { peer } from '../support/environment.ts';
-<<<<<<< ours
 import { fileCommand } from '../support/file-commands.ts';
-=======
 import { readWhole } from '../support/files.ts';
->>>>>>> theirs
 import { moveTo, simForTest } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
 import { runStudio, runToEnd, scratchFolder, startStudio } from '../support/processes.ts';

@@ -100,7 +100,12 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
       )}
       {!viewport.isFitted && <IconButton icon={Shrink} label="Fit the image" onClick={viewport.reset} />}
       {(isProjecting || (channel.schema.frame !== undefined && hasLens(channel.schema))) && (
-        <IconButton icon={Axis3d} label="Project points, frames and target" aria-pressed={isProjecting} onClick={() => setParams({ isProjecting: !isProjecting })} />
+        <IconButton
+          icon={Axis3d}
+          label="Project points, frames and target"
+          aria-pressed={isProjecting}
+          onClick={() => setParams({ isProjecting: !isProjecting })}
+        />
       )}
       {layoutKeys.length > 0 && <ChannelLayout channel={channel} keys={layoutKeys} />}
       <IconButton

@@ -59,10 +59,15 @@ function useSurroundings(camera: Channel) {
     };
     const clouds = await Promise.all(
       channels.map((channel) =>
-        placeCloud(channel).catch((error: unknown) => (faults.push(`${channel.id}: ${messageOf(error)}`), [])),
+        placeCloud(channel).catch(
+          (error: unknown) => (faults.push(`${channel.id}: ${messageOf(error)}`), []),
+        ),
       ),
     );
-    return { seen: { lens, tree: new PlacedFrames(edges, root, cameraFromRoot), clouds: clouds.flat() }, faults };
+    return {
+      seen: { lens, tree: new PlacedFrames(edges, root, cameraFromRoot), clouds: clouds.flat() },
+      faults,
+    };
   };
   const on = [camera.id, TF_CHANNEL, ...channels.map((channel) => channel.id)];
   useWatch([camera, channels, session?.id], { on, intervalMs: INTERVAL_MS }, async (cursor, isCurrent) => {

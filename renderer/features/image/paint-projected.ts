@@ -10,7 +10,7 @@ import { AXIS_TOKENS, tokenColor } from '../../ui/colors.ts';
 const MAX_POINTS = 30_000;
 const MAX_FRAMES = 200;
 const SHADES = 32;
-const POINT_PX = 2;
+const POINT_PX = 2.5;
 /** An axis is this share of its distance long, so that all look alike. */
 const AXIS_SHARE = 0.06;
 /** Nearer frames are the camera's own mounts. */

@@ -44,7 +44,9 @@ export function useCatalogue(switched: Record<string, unknown>) {
   const { id, file } = useSourceInfo();
   const robots = useRobots();
   const urdf = robots.robots.find((robot) => robot.urdf)?.urdf;
-  useEffect(() => void (urdf && patchModelFiles(id, { urdf })), [id, urdf]);
+  useEffect(() => {
+    if (urdf) patchModelFiles(id, { urdf });
+  }, [id, urdf]);
   const hasAwp = !isForeign(file);
   return {
     channels,

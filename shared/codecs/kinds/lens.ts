@@ -55,5 +55,9 @@ export function pointInView(lens: Lens, right: number, down: number, depth: numb
 /** The inverse of `pointInView`. */
 export function placeInView(lens: Lens, [x, y, z]: Vec3): [right: number, down: number, depth: number] {
   const [across, below, depth] = lens.isOptical ? [x, y, z] : [-y, -z, x];
-  return [(across / depth - lens.middle[0]) / lens.halfWidth, (below / depth - lens.middle[1]) / lens.halfHeight, depth];
+  return [
+    (across / depth - lens.middle[0]) / lens.halfWidth,
+    (below / depth - lens.middle[1]) / lens.halfHeight,
+    depth,
+  ];
 }

@@ -63,7 +63,13 @@ const fieldsIn = (message: unknown, typeKey: string, types: NumberType[]): Field
 function copyField(
   { data, rows, columns, rowBytes, pointBytes, isLittleEndian }: Packing,
   { name, offset, type }: Field,
-  into: { values: Float32Array | Uint8ClampedArray; first: number; step: number; less?: number; isColor?: true },
+  into: {
+    values: Float32Array | Uint8ClampedArray;
+    first: number;
+    step: number;
+    less?: number;
+    isColor?: true;
+  },
 ): void {
   if (!type) throw new Error(`The field “${name}” is of an unknown type.`);
   const { bytes, full, read }: { bytes: number; full: number; read: Read } = NUMBER_TYPES[type];
@@ -152,19 +158,31 @@ function unpack(packing: Packing): PointCloud {
   const intensity = fields.find(({ name }) => /^(intensity|intensities|reflectivity|i)$/.test(name));
   const intensities = intensity && new Float32Array(count);
   if (intensity && intensities) copyField(packing, intensity, { values: intensities, first: 0, step: 1 });
-  return { ...withoutInvalid({ points, colors: channels && new Uint8Array(colors.buffer), intensities }), origin };
+  return {
+    ...withoutInvalid({ points, colors: channels && new Uint8Array(colors.buffer), intensities }),
+    origin,
+  };
 }
 
 /** Foxglove's clouds and scans have a pose within their frame. */
 function placed(cloud: PointCloud, message: unknown): PointCloud {
-  const [matrix, { points }, point] = [toMatrix(poseIn(message)).multiply(originMatrix(cloud)), cloud, new Vector3()];
+  const [matrix, { points }, point] = [
+    toMatrix(poseIn(message)).multiply(originMatrix(cloud)),
+    cloud,
+    new Vector3(),
+  ];
   const { x, y, z } = point.setFromMatrixPosition(matrix);
   const origin: Vec3 = [originNear(x), originNear(y), originNear(z)];
   matrix.premultiply(originMatrix({ origin }).invert());
   if (!matrix.equals(new Matrix4()))
     for (let at = 0; at < points.length; at += 3)
       point.fromArray(points, at).applyMatrix4(matrix).toArray(points, at);
-  return { ...cloud, origin: origin.some(Boolean) ? origin : undefined, frame: frameOf(message), stampNs: stampOf(message) };
+  return {
+    ...cloud,
+    origin: origin.some(Boolean) ? origin : undefined,
+    frame: frameOf(message),
+    stampNs: stampOf(message),
+  };
 }
 
 export function readRosCloud(message: unknown): PointCloud {

@@ -31,7 +31,8 @@ function summarizeCloud({ channel, payload }: DigestRequest): object {
   const extreme = (pick: (a: number, b: number) => number) =>
     [0, 1, 2].map((axis) =>
       toMillimetre(
-        points.reduce((best, value, at) => (at % 3 === axis ? pick(best, value) : best), points[axis] ?? 0) + (origin?.[axis] ?? 0),
+        points.reduce((best, value, at) => (at % 3 === axis ? pick(best, value) : best), points[axis] ?? 0) +
+          (origin?.[axis] ?? 0),
       ),
     );
   return { points: points.length / 3, min_m: extreme(Math.min), max_m: extreme(Math.max) };

@@ -30,7 +30,8 @@ function paintFrames(sketch: Sketch, hasNames: boolean): void {
     // A line from the fixed frame to everything in it would say nothing.
     const parent = edges.get(frame)?.parent ?? fixed;
     const parentMatrix = parent === fixed ? undefined : stageFrom.get(parent);
-    if (parentMatrix && isNear(originOf(parentMatrix))) sketch.line('thin', originOf(parentMatrix), origin, linkColor);
+    if (parentMatrix && isNear(originOf(parentMatrix)))
+      sketch.line('thin', originOf(parentMatrix), origin, linkColor);
     // The origin of the fixed frame may be away from all that matters.
     if (frame !== fixed) sketch.bounds.expandByPoint(origin);
     if (hasNames)

@@ -29,7 +29,8 @@ const withoutRests = (packed: Float64Array) =>
 function paintTrail(sketch: Sketch, packed: Float64Array, field: TrailField, colorIndex: number): void {
   if (!sketch.place(field.frame) || packed.length === 0) return;
   const [color, background] = [themeColor(seriesToken(colorIndex)), themeColor(BACKGROUND_TOKEN)];
-  const pointAt = (at: number) => new Vector3().fromArray(packed, at).applyMatrix4(sketch.read('stageFromFixed'));
+  const pointAt = (at: number) =>
+    new Vector3().fromArray(packed, at).applyMatrix4(sketch.read('stageFromFixed'));
   let head = pointAt(0);
   sketch.bounds.expandByPoint(head);
   for (let at = 3; at < packed.length; at += 3) {

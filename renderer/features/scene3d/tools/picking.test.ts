@@ -26,7 +26,12 @@ test('meets a height of the form’s frame, or nothing when looking away', () =>
 
 test('keeps the height, and turns about the up axis, in a world whose y is up', () => {
   const stageFromWorld = uprightFrom('y');
-  const point = levelAlong(new Ray(new Vector3(3, 4, 90), new Vector3(0, 0, -1)), stageFromWorld, [0, 64, 0], 'y');
+  const point = levelAlong(
+    new Ray(new Vector3(3, 4, 90), new Vector3(0, 0, -1)),
+    stageFromWorld,
+    [0, 64, 0],
+    'y',
+  );
   expect(poseIn('world', stageFromWorld, { point, up: 'y', towards: point.clone().setY(9) })).toEqual({
     frame: 'world',
     p_m: [3, 64, -4],

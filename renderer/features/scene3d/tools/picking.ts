@@ -24,8 +24,15 @@ export function entityAlong(layers: Iterable<Layer>, ray: Ray): string | undefin
 }
 
 /** Where a ray meets the level plane of a frame that goes through one of its points. */
-export function levelAlong(ray: Ray, stageFromFrame: Matrix4, through: Vec3, up: UpAxis): Vector3 | undefined {
-  const plane = new Plane().setFromNormalAndCoplanarPoint(directionOf(up), new Vector3(...through)).applyMatrix4(stageFromFrame);
+export function levelAlong(
+  ray: Ray,
+  stageFromFrame: Matrix4,
+  through: Vec3,
+  up: UpAxis,
+): Vector3 | undefined {
+  const plane = new Plane()
+    .setFromNormalAndCoplanarPoint(directionOf(up), new Vector3(...through))
+    .applyMatrix4(stageFromFrame);
   return ray.intersectPlane(plane, new Vector3()) ?? undefined;
 }
 

@@ -71,7 +71,9 @@ export class Cloud implements Layer {
     const frame = frameOrOnly(tree, scan?.frame);
     const then = scan?.tree.fixed === tree.fixed ? scan.tree.stageFrom.get(frame ?? '') : undefined;
     // A transform that came long after the scan is better than none.
-    const matrix = (then?.clone().premultiply(tree.stageFromFixed) ?? tree.stageFrom.get(frame ?? '')?.clone())?.multiply(originMatrix(scan));
+    const matrix = (
+      then?.clone().premultiply(tree.stageFromFixed) ?? tree.stageFrom.get(frame ?? '')?.clone()
+    )?.multiply(originMatrix(scan));
     const warnings = [
       this.#fault,
       scan && !matrix && whyUnplaced(tree, frame),
