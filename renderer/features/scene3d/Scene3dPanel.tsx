@@ -19,6 +19,7 @@ import { useSimplifying } from './software-drawing.ts';
 import { Sketched } from './stage/Sketched.tsx';
 import { Stage } from './stage/stage.ts';
 import { StageContext, useStage } from './stage/use-stage.ts';
+import { useUpAxis } from './stage/use-up-axis.ts';
 import { Toolbar } from './Toolbar.tsx';
 import { useMeasureTool } from './tools/use-measure-tool.tsx';
 import { usePoseTool } from './tools/use-pose-tool.tsx';
@@ -77,7 +78,8 @@ function View({ params, setParams }: PanelProps) {
     const stats = await query(id, 'channels', {}, cursor);
     stage.report({ agesNs: Object.fromEntries(stats.map(({ channel, ageNs }) => [channel, ageNs])) });
   });
-  const { followedFrame, isTopView, up } = settings;
+  const { followedFrame, isTopView } = settings;
+  const [up] = useUpAxis();
   useEffect(() => stage.setUp(up), [stage, up]);
   useEffect(() => stage.follow(followedFrame), [stage, followedFrame]);
   useEffect(() => {

@@ -12,6 +12,7 @@ import { originOf } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';
 import { useStageFact } from '../stage/use-stage.ts';
+import { useUpAxis } from '../stage/use-up-axis.ts';
 
 function paintFrames(sketch: Sketch, hasNames: boolean): void {
   const { fixed, stageFrom, edges } = sketch.read('tree');
@@ -49,7 +50,8 @@ function FramesLayer({ hasNames }: { hasNames: boolean }) {
   return <Sketched name="Frames" channel={useChannel(TF_CHANNEL)} painter={painter} />;
 }
 
-function FixedFrameOptions({ settings, setParams }: LayerMenuProps) {
+function FixedFrameOptions({ setParams }: LayerMenuProps) {
+  const [up, chooseUp] = useUpAxis();
   const roots = useStageFact((facts) => facts.roots);
   const fixedFrame = useStageFact((facts) => facts.fixedFrame);
   const guessedUp = useStageFact((facts) => facts.guessedUp) ?? 'z';
@@ -68,12 +70,12 @@ function FixedFrameOptions({ settings, setParams }: LayerMenuProps) {
       <Labelled label="Up axis">
         <Select
           label="Up axis"
-          value={settings.up ?? ''}
+          value={up ?? ''}
           options={[
             { value: '', label: `Automatic (${signed(guessedUp)})` },
             ...UP_AXES.map((axis) => ({ value: axis, label: signed(axis) })),
           ]}
-          onChange={(up) => setParams({ up: up || undefined })}
+          onChange={chooseUp}
         />
       </Labelled>
     </>

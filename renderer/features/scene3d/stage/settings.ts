@@ -1,5 +1,4 @@
 import { isObject } from '#shared/base/json.ts';
-import { UP_AXES, type UpAxis } from '#shared/model/up-axis.ts';
 import type { PanelParams } from '../../../sdk/panel.ts';
 
 export const POINT_SIZES_PX = [1, 2, 3, 5];
@@ -15,8 +14,6 @@ export interface ViewSettings {
   isTopView: boolean;
   followedFrame?: string;
   fixedFrame?: string;
-  /** Unset, it is guessed. */
-  up?: UpAxis;
 }
 
 const name = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
@@ -30,7 +27,6 @@ export const readSettings = (params: PanelParams): ViewSettings => ({
   isTopView: params.isTopView === true,
   followedFrame: name(params.followedFrame),
   fixedFrame: name(params.fixedFrame),
-  up: UP_AXES.find((axis) => axis === params.up),
 });
 
 export function isLayerOn(
