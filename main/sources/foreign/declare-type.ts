@@ -6,16 +6,27 @@ import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { RecentMap } from '#shared/base/recent-map.ts';
 import { messageReader } from '#shared/codecs/message-reader.ts';
-import type { MessageType } from '#shared/codecs/messages/message-type.ts';
+import { plainTypeName, type MessageType } from '#shared/codecs/messages/message-type.ts';
 import type { ForeignTopic } from '../../recording/foreign-contents.ts';
 
 type Schema = NonNullable<ForeignTopic['schema']>;
 
 const QUOTED_CHARACTERS = 160;
 
+const STAMP_TYPES = ['builtin_interfaces/msg/Time', 'builtin_interfaces/msg/Duration'];
+
+/** The parser renames a stamp's `nanosec`, which would give a topic other paths than it has in `ros2msg`. */
+function parseIdl(text: string): MessageDefinition[] {
+  const types = parseRos2idl(text);
+  for (const { name = '', definitions } of types)
+    for (const field of definitions)
+      if (STAMP_TYPES.includes(name) && field.name === 'nsec') field.name = 'nanosec';
+  return types;
+}
+
 const PARSERS = new Map<string, (text: string) => MessageDefinition[]>([
   ['ros2msg', (text) => parse(text, { ros2: true })],
-  ['ros2idl', parseRos2idl],
+  ['ros2idl', parseIdl],
 ]);
 
 /** Many topics have one type, and parsing it takes milliseconds. */
@@ -31,12 +42,19 @@ const withoutValues = ({ name, definitions }: MessageDefinition): MessageDefinit
   definitions: definitions.map(({ value, valueText, defaultValue, ...field }) => field),
 });
 
-function definitionsOf({ encoding, data }: Schema): MessageDefinition[] {
+/** IDL may define its types in any order, and the reader takes the first for the message's. */
+function withRootFirst(types: MessageDefinition[], rootName: string): MessageDefinition[] {
+  const root = types.find(({ name = '' }) => plainTypeName(name) === plainTypeName(rootName));
+  if (!root) throw new Error(`it does not define “${rootName.slice(0, QUOTED_CHARACTERS)}”`);
+  return [root, ...types.filter((type) => type !== root)];
+}
+
+function definitionsOf({ name, encoding, data }: Schema): MessageDefinition[] {
   const [text, parser] = [new TextDecoder().decode(data), PARSERS.get(encoding)];
   if (!parser) throw new Error(`it is written as “${encoding}”, and not as ros2msg or ros2idl`);
   const definitions = parsed.get(text) ?? parser(text).map(withoutValues);
   parsed.set(text, definitions);
-  return definitions;
+  return encoding === 'ros2idl' ? withRootFirst(definitions, name) : definitions;
 }
 
 export function declareType({
