@@ -16,7 +16,6 @@ async function exportCsv(page, out) {
   await page.getByRole('textbox', { name: /^File/ }).fill(out);
   await page.getByRole('button', { name: 'Export', exact: true }).click();
   await expect(page.getByText('CSV: exported', { exact: true })).toBeVisible();
-  await page.locator('.toast').getByRole('button', { name: 'Dismiss' }).click();
 }
 
 test('each of two agents at once is shown alone, with its own frames, markers and export', async ({
@@ -43,6 +42,7 @@ test('each of two agents at once is shown alone, with its own frames, markers an
   await exportCsv(page, out);
   expect(readFileSync(out, 'utf8').match(/eyes-of-\w+/g)).toEqual(Array(5).fill('eyes-of-bob'));
 
+  // The list opens over the export's toast.
   await picker(page).click();
   await expect(page.getByRole('button', { name: 'Show all' })).toHaveCount(0);
   await page.getByRole('option', { name: /ann.*1 failed/ }).click();
