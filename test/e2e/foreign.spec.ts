@@ -52,12 +52,18 @@ test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of 
   await expect(scene.warnings).toHaveCount(0);
 });
 
-test('video in a Foxglove file reads back its frame numbers after seeks both ways', async ({ studio }) => {
-  const [file] = writeFoxgloveFiles(['drive'], numberedVideo('h264 with B-frames', { frames: 36 }));
-  const { page } = await studio({ launch: { files: [file] } });
+test('video in a Foxglove file reads back its frame numbers after seeks both ways, and another file’s topic follows', async ({
+  studio,
+}) => {
+  const files = writeFoxgloveFiles(['drive', 'other'], numberedVideo('h264 with B-frames', { frames: 36 }));
+  const { page } = await studio({ launch: { files } });
   const viewer = await showChannel(page, '/video');
   for (const number of [30, 9, 10, 23]) {
     await seek(page, number / 10 + 0.05);
     await expect.poll(async () => numberIn(await topRow(viewer), 128)).toBe(number);
   }
+
+  await page.getByRole('button', { name: 'Open a panel' }).click();
+  await page.getByRole('menuitem', { name: 'Channel /odom' }).click();
+  await expect(panel(page, '/odom of other.mcap')).toContainText('2.3');
 });
