@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { viewAt } from './view.ts';
 
-const channel = { id: 'joints', modality: 'proprio/json', rate_hz: 100, stale_after_ms: 5 };
+const channel = { id: 'joints', modality: 'proprio/json', rate_hz: 100, stale_after_ms: 5, schema: {} };
 const session = { mode: 'streaming', channels: [{ channel: 'joints', rate_hz: 100 }] };
 const ask = async (name) =>
   ({
