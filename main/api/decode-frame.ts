@@ -9,6 +9,7 @@ import {
   roleOfFormat,
   type Picture as Encoded,
 } from '#shared/codecs/kinds/picture.ts';
+import { faultOf } from '#shared/codecs/messages/message-type.ts';
 import { decoderOf, hasKind, isVideo, mainKindOf, tryDecodeValues } from '#shared/codecs/registry.ts';
 import { decompress } from '../analysis/exports/pixels.ts';
 import { videoStill } from '../analysis/exports/video-still.ts';
@@ -98,6 +99,8 @@ export function decodeFrame(
   const [stamp, payload] = [{ channel, session, seq, ts_mono_ns, tick }, new Uint8Array(frame.payload)];
   const kind = asked ?? ownKindOf(declared);
   try {
+    const fault = declared && faultOf(declared);
+    if (fault && asked !== 'bytes') throw new Error(fault);
     if (isDelta && kind !== 'bytes') throw new Error('It is a delta, for which AWP defines no encoding.');
     if (kind === 'picture' && declared && isVideo(declared))
       return { ...stamp, kind, ...videoPicture(declared, findVideo) };

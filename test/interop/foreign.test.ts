@@ -11,6 +11,7 @@ import { fileCommand } from '../support/file-commands.ts';
 import { startFileServer } from '../support/file-server.ts';
 import { readWhole } from '../support/files.ts';
 import { EPOCH_NS, writeBag, writeFoxgloveFiles } from '../support/foreign-files.ts';
+import { bridgeEntry, connectHost } from '../support/mcp-host.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
 import { numberedVideo, numbersIn, range } from '../support/video.ts';
 
@@ -275,6 +276,31 @@ it('names a converter for older bags, whose output opens, and says where there i
     await fileCommand('export', bag, '--format', 'report', '--out', scratch('report.html')),
   ).toMatchObject({ code: 0 });
   expect(statSync(join(bag, 'drive.mcap')).mtimeMs).toBe(before);
+});
+
+it('tells a program and an assistant why a topic is not decoded, and sums up a cloud', async () => {
+  const problem = 'The message is shorter than its schema says.';
+  const { query, source } = await open(bag);
+  const frame = {
+    ...query('frame', { channel: '/broken' }, 2e9),
+    declared: source.fold.channelAt('/broken'),
+  };
+  expect(decodeFrame(frame, undefined)).toMatchObject({ kind: 'bytes', problem });
+
+  const host = await connectHost('old', bridgeEntry(['--recording', `bag=${bag}`]));
+  onTestFinished(() => host.client.close());
+  const view = async (request) =>
+    (await host.call('recording_view', { recording: 'bag', time_s: 3, ...request })).channels;
+  expect(await view({ channels: ['/broken', '/scan'] })).toMatchObject([
+    { note: problem },
+    { state: { points: 180 } },
+  ]);
+  expect(await view({ channels: ['/scan'], pointer: '/range_max' })).toMatchObject([{ state: 30 }]);
+  expect(await host.refusal('recording_findings', { recording: 'bag' })).toEqual({
+    kind: 'invalid-input',
+    title: 'There is no AWP in this file',
+    detail: expect.any(String),
+  });
 });
 
 it('opens a bag on a server by its folder', async () => {

@@ -4,6 +4,7 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { pointerKeys, valueAt } from '#shared/base/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { levelDb } from '#shared/codecs/kinds/sound.ts';
+import { faultOf } from '#shared/codecs/messages/message-type.ts';
 import { decoderOf, hasKind, mainKindOf, mayHaveValues } from '#shared/codecs/registry.ts';
 import { videoStill } from '../../../analysis/exports/video-still.ts';
 import { fit } from '../fit.ts';
@@ -57,17 +58,22 @@ function digestValues({ channel, payload, characters, pointer = '' }: DigestRequ
 
 /** A frame that cannot be read gives a note, and leaves the other channels to be shown. */
 export function digest(request: DigestRequest): Digest {
-  const { channel, payload, picture, video } = request;
+  const { channel, payload, picture, video, pointer } = request;
   try {
     if (picture) {
       const decoded = video ? videoStill(video, 'png') : decoderOf(channel, 'picture')(payload);
       const { facts, base64 } = pictureOf(decoded, picture);
       return { picture: facts, base64 };
     }
-    if (mayHaveValues(channel)) return digestValues(request);
+    // A topic's cloud or sound has fields too, which a pointer asks for.
+    if (pointer !== undefined && mayHaveValues(channel)) return digestValues(request);
     if (mainKindOf(channel) === 'cloud') return { state: summarizeCloud(request) };
     if (hasKind(channel, 'audio')) return { state: summarizeSound(request) };
-    return { state: { bytes: payload.length }, note: 'The studio does not decode this modality.' };
+    if (mayHaveValues(channel)) return digestValues(request);
+    return {
+      state: { bytes: payload.length },
+      note: faultOf(channel) ?? 'The studio does not decode this modality.',
+    };
   } catch (error) {
     // The parser's message quotes a part of the payload, which could be a part of a token.
     return { note: error instanceof SyntaxError ? 'The frame is not JSON.' : messageOf(error) };

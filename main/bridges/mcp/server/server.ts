@@ -73,7 +73,8 @@ async function answer(
     const structuredContent = JSON.parse(text) as Record<string, unknown>;
     return { structuredContent, content: [{ type: 'text' as const, text }, ...content] };
   } catch (error) {
-    const problem = fit(bridge.sessions.scrub(toProblem(error)), ERROR_CHARACTERS).value;
+    const { commandAdvice, ...told } = toProblem(error);
+    const problem = fit(bridge.sessions.scrub(told), ERROR_CHARACTERS).value;
     return { isError: true, content: [{ type: 'text' as const, text: JSON.stringify({ error: problem }) }] };
   }
 }
