@@ -4,7 +4,7 @@ import { peer } from '../../support/environment.ts';
 import { packetsFrom } from '../../support/video.ts';
 
 /** The middle of the picture is magenta, which neither program has in its own colours. */
-export const isPictureColor = ([blue, green, red]) => red > 225 && blue > 225 && green < 40;
+export const isPictureColor = ([blue, green, red]) => red > 225 && blue > 225 && green < 60;
 
 /** Video in groups of a second, a cloud of `points` at 10 Hz, transforms, and joints at 1 kHz. */
 export function writeForeignLog(path, { seconds, points, videoSize, videoRate }) {

@@ -3,6 +3,7 @@ import {
   BoxGeometry,
   Color,
   DoubleSide,
+  FrontSide,
   CylinderGeometry,
   Group,
   type Matrix4,
@@ -21,7 +22,7 @@ import { Solids, Strokes, type Line, type Solid } from './batches.ts';
 import { diagonalOf, UNIT_BOX } from './framing.ts';
 import type { Label } from './label-layout.ts';
 import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type SceneContext } from './layer.ts';
-import { unitGeometry } from './mesh-geometry.ts';
+import { facesOutwards, unitGeometry } from './mesh-geometry.ts';
 
 const STALE_FADE = 0.65;
 export const BACKGROUND_TOKEN = 'sunken';
@@ -47,11 +48,14 @@ const FORMS = {
 };
 export type Form = keyof typeof FORMS | Mesh;
 
-/** A world's mesh may be open, or wound the other way. */
+/** A world's mesh may be a sheet, or wound the other way. */
 const solidsFor = (form: Form) =>
   typeof form === 'string'
     ? FORMS[form]()
-    : new Solids(unitGeometry(form), new MeshLambertMaterial({ side: DoubleSide }));
+    : new Solids(
+        unitGeometry(form),
+        new MeshLambertMaterial({ side: facesOutwards(form) ? FrontSide : DoubleSide }),
+      );
 
 export type Painter = (sketch: Sketch) => void;
 

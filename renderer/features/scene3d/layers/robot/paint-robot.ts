@@ -3,6 +3,7 @@ import type { RobotBinding } from '#shared/data/robot-binding.ts';
 import { linkPoses } from '#shared/robots/kinematics.ts';
 import type { RobotModel, Visual } from '#shared/robots/model.ts';
 import { toMatrix } from '#shared/awp/transform-matrix.ts';
+import type { Mesh } from '#shared/codecs/kinds/scene.ts';
 import type { PlacedFrames } from '#shared/model/placed-frames.ts';
 import { UNIT_BOX } from '../../stage/framing.ts';
 import { ball, originOf } from '../../stage/shapes.ts';
@@ -35,6 +36,15 @@ function linkFromUnit(model: RobotModel, visual: Visual): Matrix4 {
       .scale(new Vector3(...size.map((length) => length || Math.max(...size))));
   unitMatrices.set(visual, matrix);
   return matrix;
+}
+
+const rewound = new WeakMap<Mesh, Mesh>();
+
+/** A URDF often makes a left part from a right one by a negative scale, which turns its triangles inside out. */
+function meshOf(mesh: Mesh | undefined, { scale: [x, y, z] }: Visual): Mesh | undefined {
+  if (!mesh || x * y * z > 0) return mesh;
+  if (!rewound.has(mesh)) rewound.set(mesh, { ...mesh, triangles: mesh.triangles.toReversed() });
+  return rewound.get(mesh);
 }
 
 /** The frame tree moves each link that it has, but for those whose joints have a value, and what hangs on them. */
@@ -76,7 +86,7 @@ function paintVisual(
   pose: Matrix4 | undefined,
   color: Color,
 ): void {
-  const form = typeof visual.form === 'number' ? model.meshes[visual.form] : visual.form;
+  const form = typeof visual.form === 'number' ? meshOf(model.meshes[visual.form], visual) : visual.form;
   if (!pose || !form) return;
   const stageFromUnit = pose.clone().multiply(linkFromUnit(model, visual));
   sketch.solid(form, stageFromUnit, color);
