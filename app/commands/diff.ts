@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { isWorldUrl } from '#main/analysis/inspect-world.ts';
 import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
 import { requireAwp } from '#main/recording/not-ours.ts';
 import { shownAddress } from '#main/system/file-address.ts';
@@ -7,7 +8,8 @@ import { formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { ProblemError } from '#shared/base/problem.ts';
-import { EXIT_AT_FAULT, repeatableOption } from './conventions.ts';
+import { caOption, cleartextOption, EXIT_AT_FAULT, repeatableOption, tokenOption } from './conventions.ts';
+import { diffWorlds, type WorldDiffOptions } from './diff-worlds.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
 const MAX_TIMINGS = 5;
@@ -123,12 +125,24 @@ async function diff(
 export function registerDiff(program: Command): void {
   program
     .command('diff')
-    .description('compare two runs; exit 1 if they differ in an action or a frame, or either is damaged')
-    .argument('<a>', FILE_ARGUMENT)
-    .argument('<b>', 'the run to compare it with')
+    .description('compare two runs, or the manifests of two live worlds; exit 1 if they differ, or either run is damaged')
+    .argument('<a>', `${FILE_ARGUMENT}; or a world’s ws:// or wss:// address`)
+    .argument('<b>', 'the run or the world to compare it with')
     .addOption(repeatableOption('--ignore-channel <name>', 'leave a channel’s frames out'))
     .option('--session-a <id>', 'the session of A to compare; by default the one that both files hold')
     .option('--session-b <id>', 'the same for B')
+    .addOption(tokenOption('bearer token for both worlds'))
+    .addOption(new Option('--token-a <token>', 'bearer token for world A alone').env('AWP_TOKEN_A'))
+    .addOption(new Option('--token-b <token>', 'the same for B').env('AWP_TOKEN_B'))
+    .addOption(caOption())
+    .addOption(cleartextOption())
     .option('--json', 'print JSON')
-    .action(diff);
+    .action((a: string, b: string, options: DiffOptions & WorldDiffOptions, command: Command) => {
+      if (isWorldUrl(a) !== isWorldUrl(b))
+        command.error('error: a live world is compared with another; to compare it with a run, record it first');
+      if (!isWorldUrl(a)) return diff(a, b, options);
+      if (options.ignoreChannel ?? options.sessionA ?? options.sessionB)
+        command.error('error: --ignore-channel, --session-a and --session-b are for runs, not live worlds');
+      return diffWorlds(a, b, options);
+    });
 }

@@ -1,6 +1,6 @@
 // What the commands that read a file share.
 import { stripVTControlCharacters } from 'node:util';
-import { type Recording, withRecording } from '#main/analysis/recording.ts';
+import { type Recording, type RecordingOptions, withRecording } from '#main/analysis/recording.ts';
 import { requireAwp } from '#main/recording/not-ours.ts';
 import { printable } from '#shared/base/format.ts';
 import { declined } from '#shared/base/problem.ts';
@@ -38,12 +38,12 @@ export const WITHOUT_FINDINGS = { samplesPayloads: true };
 export function withFile<Result>(
   path: string,
   use: (recording: Recording) => Result | Promise<Result>,
-  { samplesPayloads = false, usesTables = false } = {},
+  options: Pick<RecordingOptions, 'samplesPayloads' | 'usesTables' | 'profiles'> = {},
 ): Promise<Result> {
   const onProgress = ({ status }: Recording) => showProgress('Reading', status.readBytes / status.totalBytes);
   return withRecording(
     path,
-    { logWorker: ENTRIES.logWorker, samplesPayloads, usesTables, onProgress },
+    { logWorker: ENTRIES.logWorker, ...options, onProgress },
     (recording) => {
       showProgress();
       return use(recording);

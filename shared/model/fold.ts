@@ -22,6 +22,7 @@ import type { FoldChecker } from './fold-checker.ts';
 import { LinkHealth } from './link-health.ts';
 import { ALL_TIME, Losses, type Gap } from './losses.ts';
 import { manifestEncoding, type ManifestAt } from './manifests.ts';
+import type { Profile } from '../awp/tables/profiles.ts';
 import type { Moment } from './moment.ts';
 import { OperatorLog } from './operator-log.ts';
 import { readSubmit, submitOf } from './read-submit.ts';
@@ -68,6 +69,8 @@ export class Fold {
   readonly commonRecords: Table<'timeNs' | 'isLasting'>;
   /** Set it before the first record is applied. */
   checksEveryPayload = false;
+  /** The profiles that the world is held to. Set it as early. */
+  profiles: readonly Profile[] = [];
   /** The records before this time are a selection, which gives those after it their context. */
   readonly fromNs: number;
   readonly #facts: Static<typeof Stored.FoldFacts>;

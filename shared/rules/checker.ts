@@ -67,6 +67,8 @@ export class Checker implements FoldChecker {
     const actionId = sequenced?.status?.action_id ?? submit?.action_id;
     const action = actionId === undefined ? undefined : terms?.actionOf(actionId);
     const { value, isTooDeep } = parsed;
+    const wasCertain = !!terms && this.#context.hasMessagesSince(Math.max(terms.openedNs, terms.statusSeqNs));
+    const isNews = wasCertain && sequenced?.seq === terms.statusSeq + 1;
     const seen: SeenMessage = {
       message,
       value,
@@ -79,6 +81,8 @@ export class Checker implements FoldChecker {
       submit,
       sequenced,
       action,
+      isNews,
+      isAdmission: isNews && submit !== undefined && action?.state === 'submitted',
     };
 
     // What the studio says in a side's place is not that side's doing.

@@ -1,5 +1,6 @@
 import { checkManifest } from '../awp/manifest-check.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
+import type { Profile } from '../awp/tables/profiles.ts';
 import type { Exchanges } from '../model/exchanges.ts';
 import type { LogFormat } from '../data/records.ts';
 import type { Finding, RecordPlace, Scope } from '../model/finding.ts';
@@ -14,6 +15,7 @@ export interface FoldFacts {
   readonly fromNs: number;
   readonly log: { format: LogFormat; origin?: LogFormat } | undefined;
   readonly checksEveryPayload: boolean;
+  readonly profiles: readonly Profile[];
   scopeOf(connection: number): Scope;
   submitAt(timeNs: number): ActionSubmit | undefined;
 }

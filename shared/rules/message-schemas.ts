@@ -14,6 +14,8 @@ import { SCHEMAS, type SchemaName } from '../awp/schemas/registry.ts';
 import { conforms, isUnjudged, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
 import { valueAt } from '../base/json.ts';
 import type { RecordPlace } from '../model/finding.ts';
+import { manifestFaults } from './manifest-faults.ts';
+import { PROFILE_FAULTS } from './profile-faults.ts';
 import { bodyOf, error, warning, type RuleFamily, type SeenMessage } from './rule.ts';
 import { UNCHECKED } from './source-faults.ts';
 import { describeViolations } from './violations.ts';
@@ -78,7 +80,12 @@ const SHAPED_BY: Partial<Record<RequestMethod | NotificationMethod, string>> = {
 export const messageSchemas: RuleFamily = (source) => {
   function checkManifest(place: RecordPlace, manifest: unknown) {
     const verdict = source.judgeManifest(manifest);
-    if (!('violations' in verdict)) return;
+    if ('manifest' in verdict) {
+      const ofProfiles = source.fold.profiles.flatMap((name) => [...PROFILE_FAULTS[name](verdict.manifest)]);
+      for (const [rule, detail] of [...manifestFaults(verdict.manifest), ...ofProfiles])
+        source.report(place, 'world', rule, detail);
+      return;
+    }
     const detail = describeViolations(verdict.violations, manifest);
     if (!detail) return;
     if (isUnjudged(verdict.violations))

@@ -8,6 +8,7 @@ import type { Violation } from '../base/problem.ts';
 import { decoderOf, hasKind, payloadFault } from '../codecs/registry.ts';
 import { poseFaults } from './pose-faults.ts';
 import { error, stateFor, type RuleFamily, type SeenFrame } from './rule.ts';
+import { sceneCheck } from './scene-faults.ts';
 import type { ChannelTerms } from './session-terms.ts';
 import { UNCHECKED } from './source-faults.ts';
 import { describeViolations } from './violations.ts';
@@ -71,6 +72,7 @@ function shapeChecks({ $defs }: WorldManifest) {
 export const payloads: RuleFamily = (source) => {
   const countOf = stateFor<ChannelTerms, { frames: number }>(() => ({ frames: 0 }));
   const checksOf = stateFor(shapeChecks);
+  const sceneCheckOf = stateFor<ChannelTerms, ReturnType<typeof sceneCheck>>(sceneCheck);
 
   function isPassedOver(channel: ChannelTerms): boolean {
     const index = countOf(channel).frames++;
@@ -79,7 +81,7 @@ export const payloads: RuleFamily = (source) => {
     return true;
   }
 
-  function checkJson({ record, side, terms }: SeenFrame, declared: Channel, manifest: WorldManifest) {
+  function checkJson({ record, side, terms, channel }: SeenFrame, declared: Channel, manifest: WorldManifest) {
     const { payload, seq } = record.frame;
     const where = `frame ${seq} of ${declared.id}`;
     let value: unknown;
@@ -109,7 +111,8 @@ export const payloads: RuleFamily = (source) => {
     if (field) source.report(record, side, HEADER_IN_PAYLOAD, `The payload of ${where} has ${field}.`);
     // AWP does not say what `frame` means on the channel of transforms.
     const tree = hasKind(declared, 'transforms') ? undefined : terms.session.facts.frameTree;
-    for (const [rule, detail] of poseFaults(value, tree))
+    const ofScene = channel && hasKind(declared, 'scene') ? sceneCheckOf(channel)(value) : [];
+    for (const [rule, detail] of [...poseFaults(value, tree), ...ofScene])
       source.report(record, side, rule, `In ${where}, ${detail}.`);
   }
 

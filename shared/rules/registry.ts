@@ -1,5 +1,9 @@
 import { actionLifecycle } from './action-lifecycle.ts';
+import { approvals } from './approvals.ts';
+import { commandChannels } from './command-channels.ts';
 import { credentials } from './credentials.ts';
+import { embodiments } from './embodiments.ts';
+import { envelopes } from './envelopes.ts';
 import { frameOrder } from './frame-order.ts';
 import { frameRates } from './frame-rates.ts';
 import { frameStamps } from './frame-stamps.ts';
@@ -11,6 +15,8 @@ import { messageSchemas } from './message-schemas.ts';
 import { pairing } from './pairing.ts';
 import { payloads } from './payloads.ts';
 import { poses } from './poses.ts';
+import { preemption } from './preemption.ts';
+import { profiles } from './profiles.ts';
 import type { RuleFamily } from './rule.ts';
 import { sourceFaults } from './source-faults.ts';
 import { statusSequence } from './status-sequence.ts';
@@ -28,6 +34,12 @@ export const RULE_FAMILIES: RuleFamily[] = [
   idempotency,
   intents,
   grants,
+  embodiments,
+  preemption,
+  approvals,
+  envelopes,
+  commandChannels,
+  profiles,
   frameStamps,
   frameRates,
   payloads,

@@ -16,6 +16,8 @@ export type Side = 'agent' | 'world';
 /** What is the same for every finding of a rule. */
 export type Rule = Pick<Finding, 'rule' | 'severity' | 'title' | 'advice'>;
 
+export type Fault = [rule: Rule, detail: string];
+
 const ruleOf =
   (severity: Rule['severity']) =>
   (rule: string, title: string, advice: string): Rule => ({ rule, severity, title, advice });
@@ -36,6 +38,10 @@ export interface SeenMessage extends ParsedMessage {
   sequenced: Sequenced | undefined;
   /** What was known of the action that it concerns. */
   action: KnownAction | undefined;
+  /** Whether it has the next `status_seq`, so that it is no repeat and nothing before it is missing. */
+  isNews: boolean;
+  /** Whether it is such news, and admits a submission. */
+  isAdmission: boolean;
 }
 
 export interface SeenFrame {

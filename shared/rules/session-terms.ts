@@ -8,6 +8,7 @@ import type { SessionReady } from '../awp/schemas/session.ts';
 import { LIMITS } from '../base/limits.ts';
 import { RecentMap } from '../base/recent-map.ts';
 import type { SessionFold } from '../model/session-fold.ts';
+import { intentOf, type Intent } from './intent.ts';
 import type { SeenMessage, Side } from './rule.ts';
 
 /** One grant of a channel. Subscribing again after an unsubscribe makes another. */
@@ -25,6 +26,8 @@ export interface KnownAction extends Lifecycle {
   stampNs?: number;
   /** The time of the record that holds its submission. */
   submitNs?: number;
+  /** Absent without its submission, or without a valid manifest. */
+  intent?: Intent;
 }
 
 /** What a session is held to, and how far it has got. */
@@ -92,7 +95,8 @@ export class SessionTerms {
   ): void {
     if (submit && message.type === 'request') {
       const next = reduceAction(action, { kind: 'submitted' });
-      if (next) this.#note(submit.action_id, next, timeNs, undefined, timeNs);
+      const intent = this.world && intentOf(this.world.manifest, this.session.facts.embodiments, submit);
+      if (next) this.#note(submit.action_id, next, timeNs, undefined, timeNs, intent);
     }
     // A refused submission leaves no action behind (AWP-ACT-010).
     if (submit && message.type === 'error' && reduceAction(action, { kind: 'refused' }))
@@ -107,7 +111,7 @@ export class SessionTerms {
     }
     const next = status && reduceAction(action, reported(status));
     const submitNs = submit ? request?.timeNs : action?.submitNs;
-    if (next) this.#note(status.action_id, next, timeNs, stampNs, submitNs);
+    if (next) this.#note(status.action_id, next, timeNs, stampNs, submitNs, action?.intent);
   }
 
   #note(
@@ -116,8 +120,9 @@ export class SessionTerms {
     timeNs: number,
     stampNs?: number,
     submitNs?: number,
+    intent?: Intent,
   ): void {
-    const action = { state, isAdmitted, statusSeq, timeNs, stampNs, submitNs };
+    const action = { state, isAdmitted, statusSeq, timeNs, stampNs, submitNs, intent };
     const hasEnded = isTerminal(state);
     (hasEnded ? this.openActions : this.#endedActions).delete(id);
     (hasEnded ? this.#endedActions : this.openActions).set(id, action);

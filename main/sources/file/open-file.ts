@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import type { Profile } from '#shared/awp/tables/profiles.ts';
 import { messageOf, ProblemError } from '#shared/base/problem.ts';
 import { isRemote } from '#shared/base/remote-address.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
@@ -38,6 +39,8 @@ export interface OpenOptions {
   logWorker?: URL;
   /** Halves the time of a reading whose findings nobody will see. */
   samplesPayloads?: boolean;
+  /** The profiles that its world is held to. */
+  profiles?: readonly Profile[];
 }
 
 export type OpenedFile = FileReading & { index?: IndexEntry };
@@ -110,6 +113,7 @@ export async function openFile(path: string, options: OpenOptions): Promise<Open
   try {
     const reading = await open(path, options);
     reading.source.fold.checksEveryPayload = !options.samplesPayloads;
+    reading.source.fold.profiles = options.profiles ?? [];
     return reading;
   } catch (error) {
     if (error instanceof ProblemError || options.signal?.aborted) throw error;
