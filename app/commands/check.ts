@@ -6,7 +6,16 @@ import { PROFILES, type Profile } from '#shared/awp/tables/profiles.ts';
 import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { formatProblem, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { FindingGroup } from '#shared/model/finding.ts';
-import { addressOf, caOption, cleartextOption, EXIT_AT_FAULT, EXIT_COULD_NOT_RUN, repeatableOption, tokenOption, type AddressOptions } from './conventions.ts';
+import {
+  addressOf,
+  caOption,
+  cleartextOption,
+  EXIT_AT_FAULT,
+  EXIT_COULD_NOT_RUN,
+  repeatableOption,
+  tokenOption,
+  type AddressOptions,
+} from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, requireTraffic, withFile } from './file-conventions.ts';
 
 interface FileFinding extends Omit<FindingGroup, 'id'> {
@@ -43,14 +52,23 @@ async function findingsOfWorld(url: string, file: string, options: CheckOptions)
   return findings.map((group) => ({ ...group, file }));
 }
 
-const findingsOfFile = (address: string, file: string, prefix: string, profiles?: Profile[]): Promise<FileFinding[]> =>
-  withFile(address, (reading) => {
-    const { fold, endNs } = reading.source;
-    requireTraffic(reading);
-    for (const note of reading.status.notes) console.error(printable(prefix + note));
-    const namesSession = fold.sessions.countUpTo(endNs) > 1;
-    return fold.findings.groupsAt(endNs).map((group) => ({ ...group, file, namesSession }));
-  }, { profiles });
+const findingsOfFile = (
+  address: string,
+  file: string,
+  prefix: string,
+  profiles?: Profile[],
+): Promise<FileFinding[]> =>
+  withFile(
+    address,
+    (reading) => {
+      const { fold, endNs } = reading.source;
+      requireTraffic(reading);
+      for (const note of reading.status.notes) console.error(printable(prefix + note));
+      const namesSession = fold.sessions.countUpTo(endNs) > 1;
+      return fold.findings.groupsAt(endNs).map((group) => ({ ...group, file, namesSession }));
+    },
+    { profiles },
+  );
 
 function describeFinding(finding: FileFinding, prefix: string): string[] {
   const { rule, severity, side, title, detail, advice, line, timeNs, count, session, namesSession } = finding;
@@ -69,7 +87,9 @@ async function check(paths: string[], options: CheckOptions): Promise<void> {
   const byFile: FileFinding[][] = [];
   for (const address of paths) {
     const file = isWorldUrl(address) ? shownWorld(address) : shownAddress(address);
-    const finding = isWorldUrl(address) ? findingsOfWorld(address, file, options) : findingsOfFile(address, file, prefixOf(file), options.profile);
+    const finding = isWorldUrl(address)
+      ? findingsOfWorld(address, file, options)
+      : findingsOfFile(address, file, prefixOf(file), options.profile);
     // One file that cannot be read must not hide the findings of the others.
     const found = await finding.catch((error: unknown) => {
       const problem = toProblem(error);

@@ -16,11 +16,7 @@ export interface WorldDiffOptions extends AddressOptions {
   tokenB?: string;
 }
 
-async function manifestOf(
-  label: 'A' | 'B',
-  url: string,
-  options: WorldDiffOptions,
-): Promise<WorldManifest> {
+async function manifestOf(label: 'A' | 'B', url: string, options: WorldDiffOptions): Promise<WorldManifest> {
   try {
     const token = options[`token${label}`] ?? options.token;
     const verdict = checkManifest((await inspectWorld(addressOf(url, options), token)).manifest);

@@ -125,7 +125,9 @@ async function diff(
 export function registerDiff(program: Command): void {
   program
     .command('diff')
-    .description('compare two runs, or the manifests of two live worlds; exit 1 if they differ, or either run is damaged')
+    .description(
+      'compare two runs, or the manifests of two live worlds; exit 1 if they differ, or either run is damaged',
+    )
     .argument('<a>', `${FILE_ARGUMENT}; or a world’s ws:// or wss:// address`)
     .argument('<b>', 'the run or the world to compare it with')
     .addOption(repeatableOption('--ignore-channel <name>', 'leave a channel’s frames out'))
@@ -139,7 +141,9 @@ export function registerDiff(program: Command): void {
     .option('--json', 'print JSON')
     .action((a: string, b: string, options: DiffOptions & WorldDiffOptions, command: Command) => {
       if (isWorldUrl(a) !== isWorldUrl(b))
-        command.error('error: a live world is compared with another; to compare it with a run, record it first');
+        command.error(
+          'error: a live world is compared with another; to compare it with a run, record it first',
+        );
       if (!isWorldUrl(a)) return diff(a, b, options);
       if (options.ignoreChannel ?? options.sessionA ?? options.sessionB)
         command.error('error: --ignore-channel, --session-a and --session-b are for runs, not live worlds');

@@ -41,12 +41,8 @@ export function withFile<Result>(
   options: Pick<RecordingOptions, 'samplesPayloads' | 'usesTables' | 'profiles'> = {},
 ): Promise<Result> {
   const onProgress = ({ status }: Recording) => showProgress('Reading', status.readBytes / status.totalBytes);
-  return withRecording(
-    path,
-    { logWorker: ENTRIES.logWorker, ...options, onProgress },
-    (recording) => {
-      showProgress();
-      return use(recording);
-    },
-  ).finally(() => showProgress());
+  return withRecording(path, { logWorker: ENTRIES.logWorker, ...options, onProgress }, (recording) => {
+    showProgress();
+    return use(recording);
+  }).finally(() => showProgress());
 }

@@ -24,7 +24,7 @@ it('checks a live world without opening a session', async () => {
 });
 
 it('reports an invalid manifest, and never the token', async () => {
-  const { url } = await worldWith(({ embodiments }) => embodiments[0].channels.push(TOKEN));
+  const { url } = await worldWith(({ embodiments }) => embodiments[0].channels.push(TOKEN, 'nose'));
   const { code, stdout, json } = await fileCommand('check', url, '--token', TOKEN, '--json');
   expect(code).toBe(1);
   expect(json.findings).toContainEqual(expect.objectContaining({ file: url, rule: 'AWP-MAN-001', count: 1 }));
@@ -64,6 +64,9 @@ it('names each difference between two live worlds, which have a token each', asy
   ]);
   const { json } = await fileCommand('diff', sim.url, robot.url, '--json');
   expect(json.differences[0]).toEqual({ path: ['observation_channels', 'joints', 'rate_hz'], a: 10, b: 5 });
-  expect(await fileCommand('diff', sim.url, sim.url, '--json')).toMatchObject({ code: 0, json: { same: true } });
+  expect(await fileCommand('diff', sim.url, sim.url, '--json')).toMatchObject({
+    code: 0,
+    json: { same: true },
+  });
   expect((await fileCommand('diff', sim.url, 'run.mcap')).code).toBe(2);
 });

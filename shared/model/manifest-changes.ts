@@ -51,7 +51,9 @@ function* changesOf(before: unknown, after: unknown, path: string[]): Generator<
     const textOf = (list: unknown[]) => JSON.stringify(isSet ? list.toSorted() : list);
     if (textOf(before) !== textOf(after)) yield { path, before, after };
   } else if ([before, after].every(isObject) || [before, after].every(Array.isArray)) {
-    const [was, is] = [before, after].map((value) => new Map<string, unknown>(Object.entries(value as object)));
+    const [was, is] = [before, after].map(
+      (value) => new Map<string, unknown>(Object.entries(value as object)),
+    );
     for (const key of new Set([...(was?.keys() ?? []), ...(is?.keys() ?? [])]))
       yield* changesOf(was?.get(key), is?.get(key), [...path, key]);
   } else if (before !== after) yield { path, before, after };

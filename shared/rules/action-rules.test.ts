@@ -244,7 +244,7 @@ describe('stays silent', () => {
 
   it('on a retry after a refusal that allows one', () => {
     const talk = openConversation();
-    talk.call('action.submit', wave('a'), refusal(4002, 'AWP_ENVELOPE_EXCEEDED', true));
+    talk.call('action.submit', wave('a'), refusal(3002, 'AWP_BUSY', true));
     talk.start('a');
     talk.expectNone();
   });

@@ -57,7 +57,10 @@ export const commandChannels: RuleFamily = (source) => {
   return {
     ready({ record, ready: { granted }, terms }) {
       if (terms.mode !== 'streaming') return;
-      const [types, channels] = [new Set(granted.action_types), new Set(granted.channels.map((it) => it.channel))];
+      const [types, channels] = [
+        new Set(granted.action_types),
+        new Set(granted.channels.map((it) => it.channel)),
+      ];
       for (const { type, command_channel } of terms.world?.manifest.action_schemas ?? [])
         if (command_channel && types.has(type) && !channels.has(command_channel))
           source.report(record, 'world', CHANNEL_WITHHELD, `${type} needs ${command_channel}.`);
@@ -76,7 +79,8 @@ export const commandChannels: RuleFamily = (source) => {
       if (state === 'completed') source.report(record, 'world', COMPLETED, `It is “${id}”.`);
       if (state !== 'executing' || status.ts_mono_ns === undefined) return;
       if (!status.stream) {
-        if (isNews && action.state === 'executing') source.report(record, 'world', NO_COUNTS, `It is “${id}”.`);
+        if (isNews && action.state === 'executing')
+          source.report(record, 'world', NO_COUNTS, `It is “${id}”.`);
         return;
       }
       const { frames_applied, last_seq, clamped_count } = status.stream;
@@ -91,7 +95,11 @@ export const commandChannels: RuleFamily = (source) => {
       if (side !== 'agent' || !channel) return;
       const stream = streamsOf(terms).get(channel.name);
       if (!stream || stream.openIds.size > 0 || record.timeNs - stream.endedNs < TRAILING_NS) return;
-      if (source.hasMessagesSince(terms.openedNs) && source.hasClock(terms) && source.isCalmSince(stream.endedNs))
+      if (
+        source.hasMessagesSince(terms.openedNs) &&
+        source.hasClock(terms) &&
+        source.isCalmSince(stream.endedNs)
+      )
         source.report(record, 'agent', NO_ACTION, `It is frame ${record.frame.seq} of ${channel.name}.`);
     },
   };

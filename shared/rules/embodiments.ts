@@ -56,7 +56,12 @@ export const embodiments: RuleFamily = (source) => {
       // Logs that were joined may be those of two worlds.
       const holder = name === undefined || source.fold.log ? undefined : holders.get(name);
       if (holder && holder.id !== id && holder.openedNs < request.timeNs)
-        source.report(record, 'world', BOUND_TWICE, `“${submit.action_id}” was admitted after ${holder.id} had bound it.`);
+        source.report(
+          record,
+          'world',
+          BOUND_TWICE,
+          `“${submit.action_id}” was admitted after ${holder.id} had bound it.`,
+        );
     },
   };
 };

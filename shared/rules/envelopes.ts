@@ -42,12 +42,17 @@ interface Watch {
 export const envelopes: RuleFamily = (source) => {
   const watchOf = stateFor<SessionTerms, Watch>(() => ({ windows: new Map(), violationNs: -Infinity }));
 
-  function checkEvent({ record, message, sequenced, action }: SeenMessage, watch: Watch, stampNs: number) {
+  function checkEvent(
+    { record, message, sequenced, action }: SeenMessage,
+    terms: SessionTerms,
+    stampNs: number,
+  ) {
+    const watch = watchOf(terms);
     const { unannounced } = watch;
     if (valueAt(bodyOf(message), ['event']) === 'envelope_violation') {
       [watch.violationNs, watch.unannounced] = [stampNs, undefined];
     } else if (unannounced && stampNs - unannounced.stampNs > EVENT_WITHIN_NS) {
-      if (source.hasMessagesSince(unannounced.place.timeNs - EVENT_WITHIN_NS))
+      if (source.hasMessagesSince(Math.max(terms.openedNs, unannounced.place.timeNs - EVENT_WITHIN_NS)))
         source.report(unannounced.place, 'world', NO_EVENT, `It is “${unannounced.id}”.`);
       watch.unannounced = undefined;
     }
@@ -74,7 +79,12 @@ export const envelopes: RuleFamily = (source) => {
       const frames = new Set(frame_tree?.frames.map(({ id }) => id));
       for (const { embodiment, spatial } of granted.envelopes)
         if (spatial && frame_tree && !frames.has(spatial.frame))
-          source.report(record, 'world', UNKNOWN_FRAME, `The envelope of “${embodiment}” is in “${spatial.frame}”.`);
+          source.report(
+            record,
+            'world',
+            UNKNOWN_FRAME,
+            `The envelope of “${embodiment}” is in “${spatial.frame}”.`,
+          );
     },
 
     message(seen) {
@@ -86,7 +96,7 @@ export const envelopes: RuleFamily = (source) => {
       }
       if (!isNews || !terms || sequenced?.stampNs === undefined) return;
       const { stampNs, status } = sequenced;
-      checkEvent(seen, watchOf(terms), stampNs);
+      checkEvent(seen, terms, stampNs);
       if (!status?.clamped && !isAdmission) return;
       const name = action?.intent?.embodiment;
       const own = terms.session.facts.envelopes.filter(({ embodiment }) => embodiment === name);
@@ -94,7 +104,8 @@ export const envelopes: RuleFamily = (source) => {
       if (status?.clamped && own.every(({ on_violation }) => on_violation === 'reject'))
         source.report(record, 'world', CLAMPED, `It is “${status.action_id}”.`);
       const rateHz = own.reduce((least, it) => Math.min(least, it.max_action_rate_hz ?? least), Infinity);
-      if (isAdmission && terms.mode === 'streaming') countAdmission(record, watchOf(terms), name, rateHz, stampNs);
+      if (isAdmission && terms.mode === 'streaming')
+        countAdmission(record, watchOf(terms), name, rateHz, stampNs);
     },
   };
 };

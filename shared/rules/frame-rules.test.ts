@@ -103,7 +103,8 @@ it.for([
 });
 
 it('finds that an observer advanced the world', () => {
-  const talk = openConversation({ request: { mode: 'lockstep' } });
+  const granted = { channels: [], action_types: [], envelopes: [] };
+  const talk = openConversation({ request: { mode: 'lockstep' }, granted });
   talk.expectOnly('AWP-TIM-012 world: observer', tick(talk, 0, 1));
 });
 

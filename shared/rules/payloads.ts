@@ -81,7 +81,11 @@ export const payloads: RuleFamily = (source) => {
     return true;
   }
 
-  function checkJson({ record, side, terms, channel }: SeenFrame, declared: Channel, manifest: WorldManifest) {
+  function checkJson(
+    { record, side, terms, channel }: SeenFrame,
+    declared: Channel,
+    manifest: WorldManifest,
+  ) {
     const { payload, seq } = record.frame;
     const where = `frame ${seq} of ${declared.id}`;
     let value: unknown;

@@ -63,7 +63,8 @@ export const preemption: RuleFamily = (source) => ({
     } else if (action.state === 'queued' && state === 'accepted' && intent.policy === 'queue') {
       // One that waited for approval may be placed by its submission or by its approval.
       const passed = rivalsIn('queued').find(
-        ({ statusSeq, submitNs = Infinity }) => statusSeq < action.statusSeq && submitNs < (action.submitNs ?? 0),
+        ({ statusSeq, submitNs = Infinity }) =>
+          statusSeq < action.statusSeq && submitNs < (action.submitNs ?? 0),
       );
       if (passed) source.report(record, 'world', OUT_OF_TURN, `“${id}” went before “${passed.id}”.`);
     } else if (action.state === 'executing' && (state === 'executing' || state === 'completed')) {

@@ -38,7 +38,11 @@ const GUI_CHANNELS = error(
   'A GUI world lacks a channel',
   'Offer screenshot as image/jpeg or image/raw, and dom or a11y_tree as text/event+json.',
 );
-const GUI_ACTIONS = error('AWP-GUI-002', 'A GUI world lacks an action type', 'Offer all five of the profile.');
+const GUI_ACTIONS = error(
+  'AWP-GUI-002',
+  'A GUI world lacks an action type',
+  'Offer all five of the profile.',
+);
 const GUI_MODE = error('AWP-GUI-003', 'A GUI world does not stream', 'Add streaming to time_models.');
 const GUI_SAFE_STATE = error(
   'AWP-GUI-005',

@@ -32,7 +32,10 @@ export const profiles: RuleFamily = (source) => {
       if (!source.fold.profiles.includes('robotics') || terms.mode !== 'streaming') return;
       const offered = ready.stream_endpoints.filter(({ binding }) => INDEPENDENT_BINDINGS.includes(binding));
       for (const [id, { name, declared }] of terms.channels)
-        if (declared?.loss_class === 'latest-wins' && !offered.some((it) => it.channels?.includes(id) ?? true))
+        if (
+          declared?.loss_class === 'latest-wins' &&
+          !offered.some((it) => it.channels?.includes(id) ?? true)
+        )
           source.report(record, 'world', SHARED_FLOW, `It is ${name}.`);
     },
 

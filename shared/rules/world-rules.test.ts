@@ -4,7 +4,15 @@ import { smallReady } from '#test/support/small-world.ts';
 
 const after = (talk, ms) => (talk.wait(ms), talk);
 const envelope = (more) => ({ embodiment: 'arm_01', on_violation: 'reject', ...more });
-const box = (frame, most) => ({ spatial: { frame, aabb_m: [[0, 0, 0], [1, most, 1]] } });
+const box = (frame, most) => ({
+  spatial: {
+    frame,
+    aabb_m: [
+      [0, 0, 0],
+      [1, most, 1],
+    ],
+  },
+});
 const arm = (id, more) => ({ ...richManifest().embodiments[0], id, ...more });
 const counts = (last_seq) => ({ stream: { frames_applied: last_seq, last_seq, clamped_count: 0 } });
 const GATED = { type: { requires_approval: true }, policy: { approval_timeout_ms: 2000 } };
@@ -66,17 +74,36 @@ it.for([
   ['AWP-ENV-001 enforced', { policy: { envelopes: [envelope({ embodiment: 'leg' })] } }],
   ['AWP-ENV-001 enforced', { policy: { envelopes: [envelope(box('world', -1))] } }],
   ['AWP-UNI-003 frame tree', { granted: { envelopes: [envelope(box('map', 1))] } }],
-  ['AWP-ENV-002 clamped', LIMITED, (talk) => (talk.start('a'), talk.status('a', 'completed', { clamped: true }))],
+  [
+    'AWP-ENV-002 clamped',
+    LIMITED,
+    (talk) => (talk.start('a'), talk.status('a', 'completed', { clamped: true })),
+  ],
   ['AWP-ENV-003 no event', {}, (talk) => broken(talk, 'collision')],
   ['AWP-ENV-004 faster', LIMITED, (talk) => submitMany(talk, 10)],
-  ['AWP-ENV-004 when to retry', {}, (talk) => talk.call('action.submit', wave('a'), refusal(4002, 'AWP_ENVELOPE_EXCEEDED', true))],
-  ['AWP-GAM-001 input_chunk', { type: { type: 'input_chunk' }, manifest: { embodiments: [arm('arm_01', { action_types: [] })] } }],
+  [
+    'AWP-ENV-004 when to retry',
+    {},
+    (talk) => talk.call('action.submit', wave('a'), refusal(4002, 'AWP_ENVELOPE_EXCEEDED', true)),
+  ],
+  [
+    'AWP-GAM-001 input_chunk',
+    { type: { type: 'input_chunk' }, manifest: { embodiments: [arm('arm_01', { action_types: [] })] } },
+  ],
   ['AWP-APR-001 without it', GATED, (talk) => talk.submit('a')],
   ['AWP-APR-002 denied', GATED, (talk) => decided(talk, 'deny')],
   ['AWP-APR-003 time out', GATED, (talk) => after(pending(talk), 2600).status('a', 'accepted')],
-  ['AWP-APR-003 time out', GATED, (talk) => pending(talk).status('a', 'rejected', { reason: 'approval_timeout' })],
+  [
+    'AWP-APR-003 time out',
+    GATED,
+    (talk) => pending(talk).status('a', 'rejected', { reason: 'approval_timeout' }),
+  ],
   ['AWP-APR-004 declares none', GATED, (talk) => talk.submit('a', {}, { approval_id: 'p' })],
-  ['AWP-CMD-001 lockstep', { ...STREAMING, request: { mode: 'lockstep', embodiment: 'arm_01' } }, (talk) => talk.submit('a')],
+  [
+    'AWP-CMD-001 lockstep',
+    { ...STREAMING, request: { mode: 'lockstep', embodiment: 'arm_01' } },
+    (talk) => talk.submit('a'),
+  ],
   ['AWP-CMD-002 without its', { ...STREAMING, granted: { channels: [] } }],
   ['AWP-CMD-003 no action', STREAMING, (talk) => talk.frame('servo')],
   ['AWP-CMD-004 completed', STREAMING, (talk) => (talk.start('a'), talk.status('a', 'completed'))],
@@ -92,8 +119,16 @@ it.for([
   ['AWP-EMB-005 together', { manifest: { embodiments: [arm('arm_01'), arm('arm_02')] }, request: BOTH_ARMS }],
   ['AWP-EMB-005 several', { manifest: PAIRED, request: BOTH_ARMS }, (talk) => talk.submit('a')],
   ['AWP-SCN-001 of its own', SCENE, (talk) => scene(talk, [{ id: 'a' }, { id: 'a' }])],
-  ['AWP-SCN-001 used again', SCENE, (talk) => [[{ id: 'a', class: 'cup' }], [], [{ id: 'a', class: 'cat' }]].map((list) => scene(talk, list))],
-  ['AWP-SCN-003 lacks', SCENE, (talk) => scene(talk, [{ id: 'a' }], [{ type: 'on', subject: 'a', object: 'b' }])],
+  [
+    'AWP-SCN-001 used again',
+    SCENE,
+    (talk) => [[{ id: 'a', class: 'cup' }], [], [{ id: 'a', class: 'cat' }]].map((list) => scene(talk, list)),
+  ],
+  [
+    'AWP-SCN-003 lacks',
+    SCENE,
+    (talk) => scene(talk, [{ id: 'a' }], [{ type: 'on', subject: 'a', object: 'b' }]),
+  ],
 ])('finds %s', ([what, world, plant]) => {
   const talk = opened(world);
   plant?.(talk);
@@ -106,13 +141,29 @@ it.for([
   ['an announced violation', {}, (talk) => broken(talk, 'envelope_violation')],
   ['a burst within the rate', LIMITED, (talk) => submitMany(talk, 6)],
   ['an approval', GATED, (talk) => decided(talk, 'approve')],
-  ['a standing approval', { ...GATED, policy: { standing_approvals: true } }, (talk) => talk.submit('a', {}, { approval_id: 'p' })],
+  [
+    'a standing approval',
+    { ...GATED, policy: { standing_approvals: true } },
+    (talk) => talk.submit('a', {}, { approval_id: 'p' }),
+  ],
   ['a live stream', STREAMING, (talk) => streamed(talk, 2)],
-  ['a frame that trails its action', STREAMING, (talk) => (talk.start('a'), talk.status('a', 'preempted'), talk.frame('servo'))],
+  [
+    'a frame that trails its action',
+    STREAMING,
+    (talk) => (talk.start('a'), talk.status('a', 'preempted'), talk.frame('servo')),
+  ],
   ['a queue in order', QUEUE, (talk) => (queued(talk, 'a', 'b'), talk.status('a', 'accepted'))],
-  ['a late word of a replacement', {}, (talk) => (talk.start('a'), talk.start('b'), talk.status('a', 'preempted'))],
+  [
+    'a late word of a replacement',
+    {},
+    (talk) => (talk.start('a'), talk.start('b'), talk.status('a', 'preempted')),
+  ],
   ['a blend', BLEND, (talk) => blended(talk, { blended: true })],
-  ['an entity that comes back', SCENE, (talk) => [[{ id: 'a' }], [], [{ id: 'a' }]].map((list) => scene(talk, list))],
+  [
+    'an entity that comes back',
+    SCENE,
+    (talk) => [[{ id: 'a' }], [], [{ id: 'a' }]].map((list) => scene(talk, list)),
+  ],
   [
     'two arms at work',
     { type: { preemption: 'reject' }, manifest: PAIRED, request: BOTH_ARMS },
@@ -125,15 +176,38 @@ it.for([
 });
 
 it.for([
-  ['robotics', { policy: { envelopes: [envelope({ enforcement: 'measured' }), envelope({ max_velocity_mps: 1 })] } }, 'ROB-001 ROB-002 ROB-005 ROB-005 ROB-006 ROB-007'],
+  [
+    'robotics',
+    { policy: { envelopes: [envelope({ enforcement: 'measured' }), envelope({ max_velocity_mps: 1 })] } },
+    'ROB-001 ROB-002 ROB-005 ROB-005 ROB-006 ROB-007',
+  ],
   ['sim', {}, 'REP-001 REP-002 REP-003 SIM-001'],
-  ['sim', { manifest: { initial_states: ['a'], capabilities: { seed: true, snapshot: true, replay: true, command_channels: true } } }, ''],
-  ['gui', { manifest: { time_models: ['lockstep'] }, policy: { safe_state: undefined } }, 'GUI-001 GUI-002 GUI-003 GUI-005'],
+  [
+    'sim',
+    {
+      manifest: {
+        initial_states: ['a'],
+        capabilities: { seed: true, snapshot: true, replay: true, command_channels: true },
+      },
+    },
+    '',
+  ],
+  [
+    'gui',
+    { manifest: { time_models: ['lockstep'] }, policy: { safe_state: undefined } },
+    'GUI-001 GUI-002 GUI-003 GUI-005',
+  ],
   ['realtime-av', {}, 'AV-001 AV-002'],
 ])('holds a world to the profile %s', ([profile, world, rules]) => {
   const talk = opened({ ...world, profiles: [profile] });
   talk.submit('a');
   for (let count = 0; count < 4; count++) after(talk, 100).frame('sound', { payload: new Uint8Array(2) });
   talk.say('world', { method: 'session.telemetry', params: { window_ms: 1000 } });
-  expect(talk.findings().map(({ rule }) => rule.slice('AWP-'.length)).sort().join(' ')).toBe(rules);
+  expect(
+    talk
+      .findings()
+      .map(({ rule }) => rule.slice('AWP-'.length))
+      .sort()
+      .join(' '),
+  ).toBe(rules);
 });

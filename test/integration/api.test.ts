@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { deferred } from '#main/system/waiting.ts';
@@ -57,6 +57,25 @@ test('the examples of the manual run, and end by themselves', async () => {
   ]);
   expect(readFileSync(join(folder, 'state.csv'), 'utf8')).toContain('height_m');
   expect((await lift.stop()).code).toBe(0);
+});
+
+test('the guide’s world runs, moves and has no findings', async () => {
+  const guide = readFileSync(join(ROOT, 'docs/writing-a-world.md'), 'utf8');
+  const [worldCode, agentCode] = [...guide.matchAll(/```js\n(.+?)```/gs)].map(([, code]) => code);
+  const folder = programFolder();
+  writeFileSync(join(folder, 'world.mjs'), worldCode);
+  const turret = await startServer(process.execPath, [join(folder, 'world.mjs')]);
+  onTestFinished(() => turret.stop());
+  const ended = await startProgram(agentCode.replace('ws://127.0.0.1:PORT', turret.url), folder).ended;
+  expect(ended).toMatchObject({ code: 0, stdout: 'completed\n', stderr: '' });
+
+  const recording = await closedLater(openRecording(join(folder, 'turret.mcap')));
+  expect(await recording.findings()).toEqual([]);
+  const { to_s } = await recording.info();
+  const kinds = await Promise.all(
+    ['joints', 'awp.tf', 'scene', 'eye'].map(async (id) => (await recording.frameAt(id, to_s)).kind),
+  );
+  expect(kinds).toEqual(['values', 'transforms', 'scene', 'picture']);
 });
 
 test('every kind of frame is decoded, live and from the recording alike', async () => {

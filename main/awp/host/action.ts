@@ -216,6 +216,9 @@ export class HostAction {
     } catch (error) {
       const isExpected = error instanceof ActionFailure;
       if (!isExpected) this.#session.settings.onError(error);
+      // The failure alone is not enough (AWP-ENV-003).
+      else if (error.reason === 'envelope')
+        this.#session.announce('envelope_violation', { embodiment: this.intent.embodiment });
       this.#abort({
         state: 'failed',
         reason: isExpected ? error.reason : 'world_error',
