@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { summarizeFile } from '#main/analysis/file-summary.ts';
 import { findSession, withSession } from '#main/analysis/queries/one-session.ts';
-import { formatCount, formatTime } from '#shared/base/format.ts';
+import { formatCount, formatTime, truncate } from '#shared/base/format.ts';
 import { isForeign, isLog } from '#shared/data/file-status.ts';
 import {
   describeClass,
@@ -11,12 +11,33 @@ import {
 } from '#shared/model/integrity-words.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
+const TASK_CHARACTERS = 80;
+
 function outcomeInWords(state: string, ...why: (string | undefined)[]): string {
   const given = why.filter(Boolean).join(': ');
   return given ? `${state} (${given})` : state;
 }
 
-function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] {
+type Summary = ReturnType<typeof summarizeFile>;
+
+const line = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join('  ');
+
+const termsInWords = ({ seed, task }: { seed: number | null; task: string | null }) =>
+  line(seed !== null && `seed ${seed}`, task && `task “${truncate(task, TASK_CHARACTERS)}”`);
+
+function sessionInWords(session: Summary['sessions'][number]): string[] {
+  const { id, agent, agent_version, mode, state, runs } = session;
+  const name = [agent, agent_version].filter(Boolean).join(' ');
+  if (runs.length < 2) return [`  ${line(id, name, mode, state, termsInWords(runs[0] ?? session))}`];
+  return [
+    `  ${line(id, name, mode, state, formatCount(runs.length, 'run'))}`,
+    ...runs.map(
+      (run) => `    ${line(formatTime(run.from_s * 1e9), `run ${run.episode}`, termsInWords(run))}`,
+    ),
+  ];
+}
+
+function inWords(summary: Summary): (string | false)[] {
   const { format, world, started_at, from_s, to_s, sessions, channels, actions, skipped_lines, payloads } =
     summary;
   const kind = { format, chain: summary.chain, clipOf: summary.clip_of ?? undefined };
@@ -48,9 +69,7 @@ function inWords(summary: ReturnType<typeof summarizeFile>): (string | false)[] 
       ...summary.notes,
     ].map((sentence) => `  ${sentence}`),
     hasAwp && formatCount(sessions.length, 'session'),
-    ...sessions.map(
-      ({ id, agent, mode, state }) => `  ${[id, agent, mode, state].filter(Boolean).join('  ')}`,
-    ),
+    ...sessions.flatMap(sessionInWords),
     formatCount(channels.length, hasAwp ? 'channel' : 'topic'),
     ...channels.map(
       ({ name, modality, type = modality, frames }) =>

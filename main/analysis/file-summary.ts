@@ -6,6 +6,8 @@ import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { Source } from '../recording/source.ts';
+import { agentVersionOf, episodesOf, openingSeedOf } from './queries/episodes.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
 
 export const summarizeAction = (action: ActionView) => ({
@@ -56,13 +58,29 @@ export function describeFile({ source, status }: Pick<Recording, 'source' | 'sta
   };
 }
 
+/** Its `seed` is that of its only run, or else of its opening. */
+function summarizeSession(source: Source, session: SessionFold) {
+  const { id, agent, mode, state, task } = session.facts;
+  const episodes = episodesOf(source, session);
+  const seed = (episodes.length === 1 ? episodes[0]?.seed : undefined) ?? openingSeedOf(source, session);
+  const runs = episodes.map(({ fromNs, toNs, ...episode }) => ({
+    episode: episode.number,
+    seed: episode.seed ?? null,
+    task: episode.task ?? null,
+    from_s: fromNs / 1e9,
+    to_s: toNs / 1e9,
+  }));
+  const version = agentVersionOf(source, session) ?? null;
+  return { id, agent, agent_version: version, mode, state, seed: seed ?? null, task: task ?? null, runs };
+}
+
 /** What `info --json` prints. Programs rely on these keys. */
 export function summarizeFile({ source, status }: Pick<Recording, 'source' | 'status'>) {
   const { fold, fromNs, endNs } = source;
   const sessions = fold.sessions.during({ fromNs: 0, toNs: endNs });
   return {
     ...describeFile({ source, status }),
-    sessions: Array.from(sessions, ({ facts: { id, agent, mode, state } }) => ({ id, agent, mode, state })),
+    sessions: Array.from(sessions, (session) => summarizeSession(source, session)),
     actions: Array.from(fold.actions.viewsDuring(fromNs, endNs, endNs), summarizeAction),
     chain: status.chain,
     skipped_lines: status.skippedLines,

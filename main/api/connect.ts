@@ -130,6 +130,7 @@ export async function connect(url: string, options: ConnectOptions, dataWorker: 
     address: { url, caFile, allowCleartextToken },
     token,
     name: options.name,
+    version: options.version,
     record: recording?.record ?? (() => undefined),
     room: recording?.room,
   });

@@ -11,6 +11,7 @@ import { latestFrame, viewFrame } from '../analysis/queries/frames.ts';
 import { findSession, refuseOverlap } from '../analysis/queries/one-session.ts';
 import { videoAt } from '../analysis/queries/video.ts';
 import { findExport } from '../analysis/exports/registry.ts';
+import { agentVersionOf, openingSeedOf } from '../analysis/queries/episodes.ts';
 import { OpenedRecording } from '../analysis/opened-recording.ts';
 import type { Recording } from '../analysis/recording.ts';
 import { requireAwp } from '../recording/not-ours.ts';
@@ -99,16 +100,19 @@ export function createRecordingReader(logWorker: URL) {
       })),
 
     sessions: (): Promise<Api.Session[]> =>
-      using(({ source: { fold, fromNs, endNs } }) =>
-        Array.from(
+      using(({ source }) => {
+        const { fold, fromNs, endNs } = source;
+        return Array.from(
           fold.sessions.during({ fromNs: fold.sessions.at(fromNs)?.openedNs ?? 0, toNs: endNs }, 'endedNs'),
-          ({ facts, lastNs }) => {
+          (session) => {
+            const { facts, lastNs } = session;
             const { id, agent, mode, state, embodiments, task, openedNs } = facts;
             const span = { from_s: Math.max(fromNs, openedNs) / 1e9, to_s: Math.min(endNs, lastNs) / 1e9 };
-            return { id, agent, mode, state, embodiments, task, ...span };
+            const [agent_version, seed] = [agentVersionOf(source, session), openingSeedOf(source, session)];
+            return { id, agent, agent_version, mode, state, embodiments, seed, task, ...span };
           },
-        ),
-      ),
+        );
+      }),
 
     actions: (terms: Api.InRange): Promise<Api.Action[]> =>
       inSession(terms.session, (source) => {

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import Type, { type Static } from 'typebox';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import { Outcome } from '#shared/model/outcome-counts.ts';
+import { RunLabels } from '#shared/model/run-labels.ts';
 import { listSegments } from '../recording/segment-run.ts';
 import { birthOf, isAbandoned, isProcessAlive } from '../system/process-identity.ts';
 import { versionedFile } from '../system/versioned-file.ts';
@@ -27,6 +28,7 @@ const Summary = Type.Object({
   holder: Type.Optional(
     Type.Object({ agent: Type.Optional(Type.String()), embodiments: Type.Array(Type.String()) }),
   ),
+  runs: Type.Optional(RunLabels),
   /** The wall time of time 0. */
   epochMs: Type.Number(),
   toNs: Type.Number(),
@@ -107,6 +109,7 @@ export function entryOf({
     path: folder.path,
     world: summary?.world,
     holder: summary?.holder,
+    runs: summary?.runs,
     isShift: summary?.isShift,
     startedMs: summary?.epochMs ? summary.epochMs + first.fromNs / 1e6 : first.writtenMs,
     durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),

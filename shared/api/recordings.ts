@@ -2,6 +2,7 @@
 import type { Problem } from '../base/problem.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { Outcome } from '../model/outcome-counts.ts';
+import type { RunLabels } from '../model/run-labels.ts';
 import type { RobotBinding } from '../data/robot-binding.ts';
 
 export interface LibraryEntry {
@@ -11,6 +12,7 @@ export interface LibraryEntry {
   world?: string;
   /** The last to hold anything in it. */
   holder?: { agent?: string; embodiments: string[] };
+  runs?: RunLabels;
   /** It is of an approver's connection. */
   isShift?: boolean;
   startedMs: number;

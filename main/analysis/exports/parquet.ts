@@ -9,8 +9,10 @@ import type { SessionFold } from '#shared/model/session-fold.ts';
 import { mergeByTime } from '#shared/data/merge.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
+import { countAtMost } from '#shared/tables/table.ts';
 import { seenFrame } from '../../recording/frame-search.ts';
 import { SessionView } from '../queries/one-session.ts';
+import { agentVersionOf, episodesOf, type Episode } from '../queries/episodes.ts';
 import { basisFrames } from '../queries/basis.ts';
 import type { Source } from '../../recording/source.ts';
 import { stepRuns, type Step } from './dataset-steps.ts';
@@ -26,6 +28,8 @@ const COMMON = {
   tick: 'integer',
   task: 'text',
   controller: 'text',
+  agent_version: 'text',
+  seed: 'integer',
   embodiment: 'text',
   observations: 'text',
   ages_ns: 'text',
@@ -78,11 +82,14 @@ class Part {
   readonly #observations: Observations;
   readonly #fromNs: number;
   readonly #toNs: number;
+  readonly #agentVersion: string | undefined;
+  readonly #episodes: Episode[];
 
   constructor(run: ExportRun, source: Source, session: SessionFold, observations: Observations) {
     [this.#run, this.#source, this.#session, this.#observations] = [run, source, session, observations];
     this.#fromNs = Math.max(run.range.fromNs, session.facts.openedNs);
     this.#toNs = Math.min(run.range.toNs, session.lastNs);
+    [this.#agentVersion, this.#episodes] = [agentVersionOf(source, session), episodesOf(source, session)];
   }
 
   /** A session's id is a world's text, so only harmless characters of it reach a path. Its episodes may come as clips. */
@@ -236,6 +243,11 @@ class Part {
     });
   }
 
+  #seedAt(timeNs: number): number | undefined {
+    const all = this.#episodes;
+    return all[countAtMost(all.length, (at) => all[at]?.fromNs ?? Infinity, timeNs) - 1]?.seed;
+  }
+
   #common(timeNs: number, seen: Seen, stampNs: number | undefined) {
     const { epochNs } = this.#run;
     const session = this.#session;
@@ -255,6 +267,8 @@ class Part {
       tick: session.tickAt(timeNs),
       task,
       controller: embodiments.length > 0 ? agent : undefined,
+      agent_version: embodiments.length > 0 ? this.#agentVersion : undefined,
+      seed: this.#seedAt(timeNs),
       observations: jsonObject(
         seen.map(({ channel, record }) => [channel, this.#observations.text(channel, record)]),
       ),

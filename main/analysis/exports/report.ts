@@ -16,12 +16,14 @@ import {
   describeOverlap,
   STANDINGS,
 } from '#shared/model/integrity-words.ts';
-import { ALL_TIME } from '#shared/model/losses.ts';
+import { ALL_TIME, overlaps } from '#shared/model/losses.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
 import { detailOf, failuresOf, hasFailed, outcomeOf, reasonInFull } from '#shared/model/outcome.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import { DiskFile } from '../../recording/disk-file.ts';
 import { basisOf } from '../queries/basis.ts';
+import { agentVersionOf, episodesOf } from '../queries/episodes.ts';
 import { latestFrame } from '../queries/frames.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { html, type Content } from './html.ts';
@@ -203,6 +205,24 @@ async function stills(run: ExportRun, notable: Place[]): Promise<Content[]> {
   return groups;
 }
 
+type Table = [title: string, heads: string[], rows: Content[][]];
+
+/** A session that is one run, with no seed and no task, has nothing to add to its own row. */
+function* runRows({ source, range }: ExportRun, sessions: SessionFold[]): Generator<Content[]> {
+  for (const session of sessions) {
+    const episodes = episodesOf(source, session);
+    for (const { number, seed, task, ...span } of episodes)
+      if (overlaps(span, range) && (episodes.length > 1 || (seed ?? task) !== undefined))
+        yield [
+          formatTime(span.fromNs),
+          code(session.id),
+          number,
+          seed,
+          task && truncate(task, MAX_JSON_CHARACTERS),
+        ];
+  }
+}
+
 export const writeReport: Exporter = async (run, path) => {
   const { source, range, manifest, markers, epochNs } = run;
   const { fold } = source;
@@ -241,22 +261,26 @@ export const writeReport: Exporter = async (run, path) => {
         : [];
     });
 
-  const tables: [title: string, heads: string[], rows: Content[][]][] = [
+  const runs = limited(run, runRows(run, sessions), MAX_ROWS, 'runs');
+  const runsTable: Table = ['Runs', ['Began', 'Session', 'Run', 'Seed', 'Task'], runs];
+  const tables: Table[] = [
     [
       'Sessions',
-      ['Opened', 'Session', 'Agent', 'Embodiments', 'Mode', 'State'],
+      ['Opened', 'Session', 'Agent', 'Version', 'Embodiments', 'Mode', 'State'],
       limited(run, sessions, MAX_ROWS, 'sessions').map((session) => {
         const { id, openedNs, agent, mode, state } = session.factsAt(toNs) ?? session.facts;
         return [
           formatTime(openedNs),
           code(id),
           agent,
+          agentVersionOf(source, session),
           session.factsAt(openedNs)?.embodiments.join(', '),
           mode,
           state,
         ];
       }),
     ],
+    ...(runs.length > 0 ? [runsTable] : []),
     [
       'Notes',
       ['Time', 'Note'],

@@ -6,6 +6,8 @@ export interface ConnectOptions {
   token?: string;
   /** What the agent calls itself, to the world and in a recording. */
   name?: string;
+  /** The agent's own version, by which runs are grouped. */
+  version?: string;
   /** By default the world's first. With none, the session only observes. */
   embodiments?: string[];
   /** By default the world's first. */

@@ -60,11 +60,14 @@ export interface RecordingInfo {
 export interface Session {
   id: string;
   agent?: string;
+  agent_version?: string;
   mode: TimeModel;
   /** `lost` if it ended without the world saying so. */
   state: 'ready' | 'active' | 'suspended' | 'closed' | 'lost';
   /** Empty for an observer. */
   embodiments: string[];
+  /** The one that it was opened with. */
+  seed?: number;
   task?: string;
   from_s: number;
   to_s: number;

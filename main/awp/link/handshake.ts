@@ -30,6 +30,7 @@ export interface WorldAccess {
   isProbing: () => boolean;
   /** What the agent calls itself, if not the studio. */
   name?: string;
+  version?: string;
 }
 
 export interface Negotiation extends CheckedManifest {
@@ -42,7 +43,16 @@ export interface Negotiation extends CheckedManifest {
 
 /** Dials and initializes. The connection is closed again if that fails, or if `signal` aborts meanwhile. */
 export async function initialize(
-  { address, token, dial, journal, clock, isProbing, name = PRODUCT.name }: WorldAccess,
+  {
+    address,
+    token,
+    dial,
+    journal,
+    clock,
+    isProbing,
+    name = PRODUCT.name,
+    version = PRODUCT.version,
+  }: WorldAccess,
   modalities: string[],
   signal: AbortSignal,
 ): Promise<{ connection: ControlConnection; result: unknown }> {
@@ -56,7 +66,7 @@ export async function initialize(
   try {
     const params = {
       protocol_versions: [PROTOCOL_VERSION],
-      agent: { ...PRODUCT, name },
+      agent: { ...PRODUCT, name, version },
       consumes_modalities: modalities,
     };
     return { connection, result: await connection.requestUnchecked('initialize', params, ANSWER_TIMEOUT_MS) };

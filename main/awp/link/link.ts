@@ -40,6 +40,7 @@ interface LinkOptions {
   /** Starts in probe mode, as it must to get past an invalid manifest. */
   probe?: boolean;
   name?: string;
+  version?: string;
   /** The snapshots of earlier links to this world, which this one adds to. */
   snapshots?: KeptSnapshot[];
 }
@@ -68,6 +69,7 @@ export class Link {
     clock = systemClock,
     probe,
     name,
+    version,
     snapshots = [],
   }: LinkOptions) {
     this.#snapshots = snapshots;
@@ -85,6 +87,7 @@ export class Link {
       clock,
       isProbing,
       name,
+      version,
     };
     if (probe) this.setProbe(true);
     this.#onStatus = onStatus;

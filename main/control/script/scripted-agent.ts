@@ -24,6 +24,7 @@ export interface AgentOptions {
   record: (entry: Entry) => void;
   room?: Room;
   name?: string;
+  version?: string;
   /** For what the user should know, and does not stop the script. */
   onWarning?: (sentence: string) => void;
 }
@@ -45,13 +46,14 @@ export class ScriptedAgent {
   #newestFrameNs: number | undefined;
   #renewals: NodeJS.Timeout | undefined;
 
-  constructor({ address, token, record, room, name, onWarning }: AgentOptions) {
+  constructor({ address, token, record, room, name, version, onWarning }: AgentOptions) {
     this.#onWarning = onWarning;
     this.link = new Link({
       address,
       token,
       room,
       name,
+      version,
       record: (entry) => {
         record(entry);
         if (entry.kind !== 'frame') return;

@@ -21,17 +21,24 @@ const LISTED_ENTRIES = 100;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /** What tells apart the sessions of one world. */
-const holderOf = ({ holder, isShift }: LibraryEntry) =>
-  isShift
-    ? 'approvals'
-    : holder &&
-      `${holder.embodiments.join(', ')}, by ${holder.agent === PRODUCT.name ? 'the studio' : (holder.agent ?? 'an agent')}`;
+function holderOf({ holder, runs, isShift }: LibraryEntry): string | undefined {
+  if (isShift || !holder) return isShift ? 'approvals' : undefined;
+  const agent = [holder.agent ?? 'an agent', runs?.versions.join(', ')].filter(Boolean).join(' ');
+  return `${holder.embodiments.join(', ')}, by ${holder.agent === PRODUCT.name ? 'the studio' : agent}`;
+}
+
+function termsOf({ runs }: LibraryEntry): string {
+  const { least, most } = runs?.seeds ?? {};
+  const seeds = least !== undefined && (least === most ? `seed ${least}` : `seeds ${least}–${most}`);
+  return [seeds, runs?.task].filter(Boolean).join(' · ');
+}
 
 const wordsOf = (entry: LibraryEntry) =>
   [
     entry.keptAs,
     entry.world,
     holderOf(entry),
+    termsOf(entry),
     entry.outcome && describeOutcome(entry.outcome),
     when.format(entry.startedMs),
   ]
@@ -92,8 +99,11 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
           <span className="muted">{when.format(startedMs)}</span>
         </span>
         <span className="row muted">
-          <span className="toned clip grow" data-tone={hasFaults ? 'fault' : 'muted'}>
+          <span className="toned clip" data-tone={hasFaults ? 'fault' : 'muted'}>
             {outcome && describeOutcome(outcome)}
+          </span>
+          <span className="clip grow" title={termsOf(entry)}>
+            {termsOf(entry)}
           </span>
           {formatDuration(durationNs)} · {formatBytes(bytes)}
         </span>

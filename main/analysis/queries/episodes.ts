@@ -1,0 +1,184 @@
+// A session's episodes, and who ran them. All of it is read from the records, so that old recordings have it too.
+import { isSeed } from '#shared/awp/choices.ts';
+import { readMessage } from '#shared/awp/json-rpc.ts';
+import { numberAt, textAt, valueAt } from '#shared/base/json.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
+import type { StudioRecord } from '#shared/data/records.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { EventView } from '#shared/model/moment.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
+import { CONTROL_TOPIC } from '#shared/model/topics.ts';
+import { rowsIn } from '#shared/tables/history.ts';
+import { countAtMostNear } from '#shared/tables/table.ts';
+import { decodeRecord } from '../../recording/entry-codec.ts';
+import type { Source } from '../../recording/source.ts';
+
+const RESET = 'world_resetting';
+/** The Gymnasium bridge resets by itself, with the step after this event. */
+const EPISODE_ENDED = 'x-awpstudio.episode_ended';
+/** How many control records are searched for the request that a reset answers. */
+const SEARCHED_RECORDS = 1024;
+/** A session's `initialize` begins one of its first runs of records. */
+const HANDSHAKE_RUNS = 16;
+
+/** All of a session, or a part of it between resets. */
+export interface Episode extends TimeRange {
+  /** From 1 within its session. */
+  number: number;
+  seed?: number;
+  task?: string;
+}
+
+/** What arrives after `beforeNs` and before `fromNs` may show either state, and belongs to neither episode. */
+interface Start {
+  beforeNs: number;
+  fromNs: number;
+  seed?: number;
+  /** An action that is under way goes on through it. */
+  isByWorld?: boolean;
+}
+
+function controlRecordAt({ store }: Source, timeNs: number | undefined): StudioRecord | undefined {
+  const raw = timeNs === undefined ? undefined : store.latestRaw(CONTROL_TOPIC, timeNs);
+  return raw && raw.timeNs === timeNs ? decodeRecord(raw) : undefined;
+}
+
+function requestIn(record: StudioRecord | undefined, method: string): { params: unknown } | undefined {
+  const message = record?.kind === 'message' ? readMessage(record.text) : undefined;
+  return message?.type === 'request' && message.method === method ? message : undefined;
+}
+
+function seedIn(request: { params: unknown } | undefined): number | undefined {
+  const seed = numberAt(request?.params, 'seed');
+  return isSeed(seed) ? seed : undefined;
+}
+
+export const isOwnRecord = ({ records }: SessionFold, timeNs: number) =>
+  (records.latest('fromNs', timeNs)?.toNs ?? -1) >= timeNs;
+
+/** The version that the agent gave in `initialize`. */
+export function agentVersionOf(source: Source, { beganNs, openedNs, records }: SessionFold) {
+  const count = Math.min(HANDSHAKE_RUNS, records.countUpTo('fromNs', openedNs));
+  for (const timeNs of [beganNs, ...Array.from(rowsIn(0, count), (row) => records.get(row, 'fromNs'))]) {
+    const request = requestIn(controlRecordAt(source, timeNs), 'initialize');
+    if (request) return textAt(request.params, 'agent', 'version');
+  }
+  return undefined;
+}
+
+/** The seed that `session.open` gave. */
+export function openingSeedOf(source: Source, { openedNs }: SessionFold): number | undefined {
+  const askedNs = source.fold.exchanges.pairOf(openedNs, Infinity);
+  return seedIn(requestIn(controlRecordAt(source, askedNs), 'session.open'));
+}
+
+/** The session's own request for the reset that an event announces. */
+function resetRequest(source: Source, session: SessionFold, { timeNs, detail }: EventView) {
+  const track = source.store.track(CONTROL_TOPIC);
+  if (!track || detail?.initiator !== session.id) return undefined;
+  const method = detail.kind === 'restore' ? 'world.restore' : 'world.reset';
+  const end = track.countUpTo(timeNs - 1);
+  for (let index = end - 1; index >= Math.max(track.firstIndex, end - SEARCHED_RECORDS); index--) {
+    const record = isOwnRecord(session, track.timeAt(index) ?? -1) ? track.at(index) : undefined;
+    const request = requestIn(record, method);
+    if (record && request) return { askedNs: record.timeNs, seed: seedIn(request) };
+  }
+  return undefined;
+}
+
+/** Frames on a stream may overtake the event, or trail it, so a session's own request and its answer say more. */
+function startAtReset(source: Source, session: SessionFold, event: EventView): Start {
+  const { askedNs, seed } = resetRequest(source, session, event) ?? {};
+  const { timeNs } = event;
+  if (askedNs === undefined || session.streams.length === 0)
+    return { beforeNs: timeNs - 1, fromNs: timeNs, seed };
+  // A lockstep world stands still once it has been asked.
+  const answeredNs = source.fold.exchanges.pairOf(askedNs, Infinity) ?? timeNs;
+  return { beforeNs: askedNs - 1, fromNs: session.facts.mode === 'lockstep' ? askedNs : answeredNs, seed };
+}
+
+/** The event comes before the frames of the episode's last step, so their stamps decide. Nothing if no step follows. */
+function startAfterEnd(source: Source, eventNs: number, untilNs: number): Start | undefined {
+  const record = controlRecordAt(source, eventNs);
+  const stampNs =
+    record?.kind === 'message' ? valueAt(readMessage(record.text), ['params', 'ts_mono_ns']) : undefined;
+  if (typeof stampNs !== 'number') return undefined;
+  const openedNs = source.fold.sessions.at(eventNs)?.openedNs ?? 0;
+  let [lastOldNs, firstNewNs] = [eventNs, Infinity];
+  for (const { channel, track } of source.store.channels) {
+    const declared = source.fold.manifests.at(eventNs)?.manifest.observation_channels;
+    if (!declared?.some((each) => each.id === channel && hasKind(each, 'values'))) continue;
+    const [first, end] = [track.countUpTo(openedNs), track.countUpTo(untilNs)];
+    const stampAt = (index: number) => {
+      const held = track.at(first + index);
+      return held?.kind === 'frame' ? held.frame.ts_mono_ns : Infinity;
+    };
+    const old = first + countAtMostNear(track.countUpTo(eventNs) - first, end - first, stampAt, stampNs);
+    lastOldNs = Math.max(lastOldNs, track.timeAt(old - 1) ?? 0);
+    if (old < end) firstNewNs = Math.min(firstNewNs, track.timeAt(old) ?? Infinity);
+  }
+  if (firstNewNs === Infinity) return undefined;
+  return { beforeNs: Math.min(lastOldNs, firstNewNs - 1), fromNs: lastOldNs + 1, isByWorld: true };
+}
+
+function* ownResets({ fold: { events } }: Source, session: SessionFold, { fromNs, toNs }: TimeRange) {
+  for (const row of rowsIn(events.all.countUpTo(fromNs - 1), events.all.countUpTo(toNs))) {
+    const event = isOwnRecord(session, events.all.timeOf(row)) ? events.all.get(row) : undefined;
+    if (event?.event === RESET || event?.event === EPISODE_ENDED) yield event;
+  }
+}
+
+/** The seeds of the session's own resets in a range. */
+export const resetSeedsOf = (source: Source, session: SessionFold, range: TimeRange): number[] =>
+  [...ownResets(source, session, range)].flatMap((event) => resetRequest(source, session, event)?.seed ?? []);
+
+function startsOf(source: Source, session: SessionFold, span: TimeRange): Start[] {
+  const events = [...ownResets(source, session, span)];
+  const resets = events.map((event) =>
+    event.event === RESET ? startAtReset(source, session, event) : undefined,
+  );
+  return events.flatMap(({ timeNs }, at) => {
+    const untilNs = resets[at + 1]?.beforeNs ?? events[at + 1]?.timeNs ?? span.toNs;
+    return resets[at] ?? startAfterEnd(source, timeNs, untilNs) ?? [];
+  });
+}
+
+/** When the session first submitted an action in a range. */
+function firstActionNs({ fold: { actions } }: Source, session: SessionFold, { fromNs, toNs }: TimeRange) {
+  let timeNs = actions.neighbour(fromNs - 1, 1);
+  while (timeNs !== undefined && timeNs <= toNs && !isOwnRecord(session, timeNs))
+    timeNs = actions.neighbour(timeNs, 1);
+  return timeNs !== undefined && timeNs <= toNs ? timeNs : undefined;
+}
+
+/**
+ * The episodes of a session that the source holds, of which there is at least one if it holds any of the session. The
+ * wait for the first reset is none, nor is a stretch with no seed, action or tick.
+ */
+export function episodesOf(source: Source, session: SessionFold): Episode[] {
+  const { openedNs, ticks, facts } = session;
+  const span = { fromNs: Math.max(source.fromNs, openedNs), toNs: Math.min(source.endNs, session.lastNs) };
+  if (span.fromNs > span.toNs) return [];
+  // A clip may begin after a reset that it does not hold.
+  const mayLackReset =
+    span.fromNs > openedNs && facts.admin.some((grant) => grant !== 'snapshot' && grant !== 'tick');
+  let unusedSeed = mayLackReset ? undefined : openingSeedOf(source, session);
+  const starts: Start[] = [{ beforeNs: -1, fromNs: span.fromNs }, ...startsOf(source, session, span)];
+  const isObserver = session.factsAt(openedNs)?.embodiments.length === 0;
+  const episodes: Episode[] = [];
+  for (const [at, { fromNs, seed, isByWorld }] of starts.entries()) {
+    const range = { fromNs, toNs: Math.max(fromNs, starts[at + 1]?.beforeNs ?? span.toNs) };
+    const actedNs = firstActionNs(source, session, range);
+    // The first change of the tick is that of the reset, or of the opening.
+    const hasTicked = ticks.countUpTo('timeNs', range.toNs) - ticks.countUpTo('timeNs', fromNs - 1) > 1;
+    const goesOn = (isByWorld === true || at === 0) && source.fold.actions.openCountAt(fromNs) > 0;
+    const isLastChance = at === starts.length - 1 && episodes.length === 0;
+    if (!(seed !== undefined || actedNs !== undefined || hasTicked || goesOn || isObserver || isLastChance))
+      continue;
+    // An agent may set the task before its reset or after it, and has by the time that it acts.
+    const task = session.factsAt(actedNs ?? range.toNs)?.task;
+    episodes.push({ ...range, number: episodes.length + 1, seed: seed ?? unusedSeed, task });
+    unusedSeed = undefined;
+  }
+  return episodes;
+}
