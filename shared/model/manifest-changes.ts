@@ -48,7 +48,8 @@ const isPlainList = (value: unknown): value is unknown[] =>
 function* changesOf(before: unknown, after: unknown, path: string[]): Generator<ManifestChange> {
   if (isPlainList(before) && isPlainList(after)) {
     const isSet = SETS.has(path.at(-1) ?? '');
-    const textOf = (list: unknown[]) => JSON.stringify(isSet ? list.toSorted() : list);
+    const textOf = (list: unknown[]) =>
+      JSON.stringify(isSet ? list.map((item) => JSON.stringify(item)).sort() : list);
     if (textOf(before) !== textOf(after)) yield { path, before, after };
   } else if ([before, after].every(isObject) || [before, after].every(Array.isArray)) {
     const [was, is] = [before, after].map(

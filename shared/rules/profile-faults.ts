@@ -1,5 +1,6 @@
 import { findActionType, findChannel } from '../awp/manifest.ts';
 import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
+import { carriesAudio, carriesEvents, carriesImages } from '../awp/tables/modalities.ts';
 import type { Profile } from '../awp/tables/profiles.ts';
 import { error, type Fault } from './rule.ts';
 
@@ -55,7 +56,7 @@ const MEDIA = error(
   'Offer pictures at 15 Hz or more, or audio, and declare stale_after_ms on each.',
 );
 
-export const isMedia = ({ modality }: Channel) => modality.startsWith('image/') || modality === 'audio/pcm';
+export const isMedia = (channel: Channel) => carriesImages(channel) || carriesAudio(channel);
 
 /** What a manifest lacks for each profile. */
 export const PROFILE_FAULTS: Record<Profile, (manifest: WorldManifest) => Generator<Fault>> = {
@@ -80,9 +81,8 @@ export const PROFILE_FAULTS: Record<Profile, (manifest: WorldManifest) => Genera
   },
 
   *gui(manifest) {
-    const modalityOf = (id: string) => findChannel(manifest, id)?.modality;
-    if (!modalityOf('screenshot')?.startsWith('image/')) yield [GUI_CHANNELS, 'It has no screenshot.'];
-    if (!['dom', 'a11y_tree'].map(modalityOf).includes('text/event+json'))
+    if (!carriesImages(findChannel(manifest, 'screenshot'))) yield [GUI_CHANNELS, 'It has no screenshot.'];
+    if (!['dom', 'a11y_tree'].some((id) => carriesEvents(findChannel(manifest, id))))
       yield [GUI_CHANNELS, 'It has neither dom nor a11y_tree.'];
     const types = ['pointer_move', 'pointer_click', 'key_input', 'scroll', 'navigate'];
     const lacking = types.filter((type) => !findActionType(manifest, type));
@@ -96,7 +96,7 @@ export const PROFILE_FAULTS: Record<Profile, (manifest: WorldManifest) => Genera
   *'realtime-av'({ observation_channels }) {
     const media = observation_channels
       .filter(isMedia)
-      .filter(({ modality, rate_hz }) => modality === 'audio/pcm' || (rate_hz ?? 0) >= 15);
+      .filter((channel) => carriesAudio(channel) || (channel.rate_hz ?? 0) >= 15);
     if (media.length === 0) yield [MEDIA, 'There is no such channel.'];
     for (const { id, stale_after_ms } of media)
       if (stale_after_ms === undefined) yield [MEDIA, `${id} has no stale_after_ms.`];

@@ -14,6 +14,14 @@ export const STANDARD_MODALITIES = Object.keys(PAYLOADS);
 
 export const isJsonModality = (modality: string) => PAYLOADS[modality] === 'json';
 
+export const carriesImages = (channel: { modality: string } | undefined) =>
+  channel?.modality.startsWith('image/') === true;
+
+export const carriesAudio = (channel: { modality: string } | undefined) => channel?.modality === 'audio/pcm';
+
+export const carriesEvents = (channel: { modality: string } | undefined) =>
+  channel?.modality === 'text/event+json';
+
 /** The only kind of command channel whose payload AWP defines. */
 export const takesSetpoints = (channel: { modality: string } | undefined) =>
   channel?.modality === 'servo/json';
