@@ -33,7 +33,7 @@ const LAYERS = [
   'main/system',
   'shared/api',
   'shared/control/approvals shared/control/teleop',
-  'shared/forms shared/robots shared/rules',
+  'shared/expressions shared/forms shared/robots shared/rules',
   'shared/model',
   'shared/codecs shared/tables',
   'shared/codecs/video',

@@ -59,6 +59,14 @@ export const LIMITS = {
   formRows: 1000,
   listedViolations: 100,
 
+  expressionCharacters: 1000,
+  /** For each sample, an element of a vector counting as one. */
+  expressionOperations: 4096,
+  vectorElements: 1024,
+  /** The different texts that expressions have read from one source. */
+  expressionTextCharacters: 16 * MIB,
+  percentileValues: 20_000_000,
+
   /** What is sent for review, before it is zipped. */
   excerptBytes: 16 * MIB,
   /** One answer of an executor, which holds the excerpt again, in base64. */

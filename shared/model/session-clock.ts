@@ -83,6 +83,13 @@ export class SessionClock {
     return this.offsets.latest('timeNs', timeNs)?.timeNs;
   }
 
+  /** About a stamp's place on the plot axis, by the clock's first relation, so that stamps keep their exact distances. */
+  steadyNs(stampNs: number): number {
+    if (this.isLockstep) return this.plotNs(0, stampNs);
+    const shiftNs = Math.max(0, this.marks.plottedNs - this.openedNs);
+    return stampNs - Math.round(this.offsets.get(0, 'offsetNs') - shiftNs);
+  }
+
   /** The place on the plot axis of a time of the source, or of a stamp that arrived then. */
   plotNs(timeNs: number, stampNs?: number): number {
     const { plottedNs, firstStampNs } = this.marks;
