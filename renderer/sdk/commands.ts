@@ -4,6 +4,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionFacts } from '#shared/model/moment.ts';
 import type { Dock } from './panel.ts';
 import type { WorkspaceName } from './source.ts';
+import type { Overview } from './studio.ts';
 
 export const MENU_NAMES = [
   'File',
@@ -25,7 +26,7 @@ export interface CommandContext {
   dock?: Dock;
   manifest?: WorldManifest;
   session?: SessionFacts;
-  workspace?: WorkspaceName | 'approve';
+  workspace?: WorkspaceName | Overview;
   isLive: boolean;
   isLocked: boolean;
 }

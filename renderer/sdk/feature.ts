@@ -5,13 +5,14 @@ import type { TapInfo } from '#shared/api/tap.ts';
 import type { CommandList, MenuName } from './commands.ts';
 import type { DialogProps } from './dialog.ts';
 import type { PanelKind } from './panel.ts';
+import type { Overview } from './studio.ts';
 
 /** What the user has chosen to look at. With none of these it is the start screen. */
 export interface Route {
   engine: EngineState;
   source?: SourceInfo;
   tap?: TapInfo;
-  isApproving: boolean;
+  overview?: Overview;
 }
 
 /** The places that show a view from each feature that has one for them, in the order of the registry. */

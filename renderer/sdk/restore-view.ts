@@ -6,7 +6,7 @@ const KEY = 'place';
 const SAVE_DELAY_MS = 250;
 
 function currentView() {
-  const { activeId, isApproving, areLanesOpen } = useStudio.getState();
+  const { activeId, overview, areLanesOpen } = useStudio.getState();
   const sources = Object.entries(useSources.getState()).map(([id, state]): [string, SourceState] => {
     const { cursor, speed, stepBy, view, range, isLooping, workspace, hasInitialCursor } = state;
     const { selectedAction, selectedEntity, takenEmbodiment, mixedLayouts } = state;
@@ -14,7 +14,7 @@ function currentView() {
     const place = { cursor, speed, stepBy, view, range, isLooping, hasInitialCursor };
     return [id, { ...place, ...selection, workspace, mixedLayouts }];
   });
-  return { studio: { activeId, isApproving, areLanesOpen }, sources: Object.fromEntries(sources) };
+  return { studio: { activeId, overview, areLanesOpen }, sources: Object.fromEntries(sources) };
 }
 
 /** Call it before the engine has answered. Sources that have closed meanwhile are then dropped as usual. */

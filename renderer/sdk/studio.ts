@@ -2,14 +2,17 @@ import { create } from 'zustand';
 import type { EngineState, SourceId } from '#shared/api/engine.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 
+/** The workspaces that have no dock, and belong to no one source. */
+export type Overview = 'approve' | 'runs';
+
 interface StudioState {
   /** Absent until the engine has answered. */
   engine?: EngineState;
   isEngineLost: boolean;
   /** The source or the tap on screen; none shows the start screen. */
   activeId?: SourceId;
-  /** The Approve workspace is in front of whatever is active. */
-  isApproving: boolean;
+  /** It is in front of whatever is active. */
+  overview?: Overview;
   isPaletteOpen: boolean;
   areLanesOpen: boolean;
   toasts: { id: number; news: Problem | string; undo?: () => void }[];
@@ -20,7 +23,6 @@ let toastCount = 0;
 
 export const useStudio = create<StudioState>(() => ({
   isEngineLost: false,
-  isApproving: false,
   isPaletteOpen: false,
   areLanesOpen: true,
   toasts: [],
@@ -33,9 +35,9 @@ export function shownFor(engine: EngineState | undefined, id: string | undefined
 }
 
 export const showSource = (id: string | undefined) =>
-  useStudio.setState(({ engine }) => ({ activeId: shownFor(engine, id), isApproving: false }));
+  useStudio.setState(({ engine }) => ({ activeId: shownFor(engine, id), overview: undefined }));
 
-export const showApprovals = () => useStudio.setState({ isApproving: true });
+export const showApprovals = () => useStudio.setState({ overview: 'approve' });
 
 /** What the user opened. Agents come and go by themselves, so they are not among these. */
 const openedIn = (engine: EngineState | undefined) =>
@@ -47,7 +49,7 @@ const openedIn = (engine: EngineState | undefined) =>
 
 /** A world or a tap that has just been opened comes to the front; one that is closed gives way to its neighbour. */
 export function receiveEngineState(engine: EngineState): void {
-  useStudio.setState(({ engine: before, activeId, isApproving }) => {
+  useStudio.setState(({ engine: before, activeId, overview }) => {
     const [opened, known] = [openedIn(engine), openedIn(before)];
     const isOpen = (id: string | undefined) =>
       [...engine.sources, ...engine.taps].some((each) => each.id === id);
@@ -65,7 +67,13 @@ export function receiveEngineState(engine: EngineState): void {
         !(engine.sources.some((each) => each.id === id && each.file) && timelineOf(id) === timelineOf(kept)),
     );
     const beginsOnDuty = !before && !isRestored && engine.approvals.worlds.some(({ isDemo }) => !isDemo);
-    return { engine, activeId: shownFor(engine, added ?? kept), isApproving: isApproving || beginsOnDuty };
+    // Only Approve, where a decision may be under way, stays in front of what has just been opened.
+    const staying = added === undefined || !before || overview === 'approve' ? overview : undefined;
+    return {
+      engine,
+      activeId: shownFor(engine, added ?? kept),
+      overview: beginsOnDuty ? 'approve' : staying,
+    };
   });
 }
 

@@ -21,7 +21,7 @@ restoreView();
 export function App() {
   const engine = useStudio((studio) => studio.engine);
   const activeId = useStudio((studio) => studio.activeId);
-  const isApproving = useStudio((studio) => studio.isApproving);
+  const overview = useStudio((studio) => studio.overview);
   const isEngineLost = useStudio((studio) => studio.isEngineLost);
   const source = engine?.sources.find(({ id }) => id === activeId);
   const file = source?.file;
@@ -45,15 +45,15 @@ export function App() {
     <SourceContext value={source}>
       <div className="app">
         <TitleBar engine={engine} source={source} />
-        <StudioBanners engine={engine} isAtStart={!isApproving && !source && !tap} />
+        <StudioBanners engine={engine} isAtStart={!overview && !source && !tap} />
         <Slot name="banners" />
         <Boundary
-          key={isApproving ? 'approve' : [activeId, shownSessionOf(source)].join()}
+          key={overview ?? [activeId, shownSessionOf(source)].join()}
           explanation={
-            !isApproving && file?.problem ? <FailedFile file={file} problem={file.problem} /> : undefined
+            !overview && file?.problem ? <FailedFile file={file} problem={file.problem} /> : undefined
           }
         >
-          <Screen engine={engine} source={source} tap={tap} isApproving={isApproving} />
+          <Screen engine={engine} source={source} tap={tap} overview={overview} />
         </Boundary>
       </div>
       <CommandSurfaces />

@@ -32,8 +32,8 @@ function SourceScreen({ children }: { children: ReactNode }) {
 const WORKBENCH = <Workbench />;
 
 /** The screen of the first feature that has one for the route. */
-export function Screen({ engine, source, tap, isApproving }: Route) {
-  const route = isApproving ? { engine, isApproving } : { engine, source, tap, isApproving };
+export function Screen({ engine, source, tap, overview }: Route) {
+  const route = overview ? { engine, overview } : { engine, source, tap, overview };
   const screen = features()
     .map((feature) => feature.screen?.(route, WORKBENCH))
     .find(Boolean);

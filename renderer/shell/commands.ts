@@ -165,7 +165,7 @@ function useCompanionCommands(source: SourceInfo | undefined): CommandEntry[] {
 
 export function useCommands(): Command[] {
   const studio = useStudio((state) => state.engine);
-  const isApproving = useStudio((state) => state.isApproving);
+  const overview = useStudio((state) => state.overview);
   const source = use(SourceContext);
   const view = useSources(
     useShallow((sources) => {
@@ -174,7 +174,7 @@ export function useCommands(): Command[] {
         dock: state?.dock,
         manifest: state?.world?.manifest,
         session: state?.moment?.session,
-        workspace: isApproving ? ('approve' as const) : source && workspaceOf(source, state),
+        workspace: overview ?? (source && workspaceOf(source, state)),
         isLive: (state?.cursor ?? 'live') === 'live',
         isLocked: !source || !state || motionLock(source, state) !== undefined,
       };

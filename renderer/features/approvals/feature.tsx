@@ -6,7 +6,7 @@ import { ApprovalsButton } from './ApprovalsButton.tsx';
 import { ApproveScreen } from './ApproveScreen.tsx';
 
 export const approvals: Feature = {
-  screen: ({ engine, isApproving }) => isApproving && <ApproveScreen studio={engine} />,
+  screen: ({ engine, overview }) => overview === 'approve' && <ApproveScreen studio={engine} />,
   titleItems: ({ engine }) => <ApprovalsButton approvals={engine.approvals} />,
   settings: ApprovalSettings,
   shortcutSections: () => (

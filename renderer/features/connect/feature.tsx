@@ -6,9 +6,9 @@ import { StartScreen } from './StartScreen.tsx';
 import { WorldScreen } from './WorldScreen.tsx';
 
 export const connect: Feature = {
-  screen({ engine, source, tap, isApproving }, workbench) {
+  screen({ engine, source, tap, overview }, workbench) {
     if (source) return source.kind === 'live' && <WorldScreen>{workbench}</WorldScreen>;
-    return !tap && !isApproving && <StartScreen engine={engine} />;
+    return !tap && !overview && <StartScreen engine={engine} />;
   },
   sourceStatus: (source) => source.kind === 'live' && <SessionStatus source={source} />,
   sourceBanners: () => (

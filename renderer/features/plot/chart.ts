@@ -15,7 +15,7 @@ import {
 } from './backdrop.ts';
 import type { ChartData } from './chart-data.ts';
 import { signalUnit } from './signals.ts';
-import { axisExponent, axisLabel, constantRange } from './value-axis.ts';
+import { axisExponent, axisLabel, constantRange } from '../../ui/value-axis.ts';
 
 /** A part of the plot axis. Without `toNs` it ends at the cursor and moves with it. */
 export interface TimeWindow {

@@ -2,7 +2,7 @@ import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { patchSource, type WorkspaceName } from '../../sdk/source.ts';
-import { useStudio } from '../../sdk/studio.ts';
+import { useStudio, type Overview } from '../../sdk/studio.ts';
 import type { LayoutNode } from './layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
 import { topicsLayout } from './topics-layout.ts';
@@ -55,16 +55,19 @@ export function planFor(
     : { savedAs: name, plan };
 }
 
-/** Approve has no dock, and belongs to no one source. */
+const OVERVIEWS: Record<Overview, string> = { approve: 'Approve', runs: 'Runs' };
+
+const isOverview = (name: WorkspaceName | Overview): name is Overview => Object.hasOwn(OVERVIEWS, name);
+
 export const WORKSPACE_CHOICES = (['inspect', 'approve', 'teleop', 'replay'] as const).map((value) => ({
   value,
-  label: value === 'approve' ? 'Approve' : WORKSPACES[value].title,
+  label: isOverview(value) ? OVERVIEWS[value] : WORKSPACES[value].title,
 }));
 
-export const hasWorkspace = (source: SourceInfo | undefined, name: WorkspaceName | 'approve') =>
-  name === 'approve' || (source !== undefined && (name === 'replay' || !isForeign(source.file)));
+export const hasWorkspace = (source: SourceInfo | undefined, name: WorkspaceName | Overview) =>
+  isOverview(name) || (source !== undefined && (name === 'replay' || !isForeign(source.file)));
 
-export function showWorkspace(id: string | undefined, name: WorkspaceName | 'approve'): void {
-  useStudio.setState({ isApproving: name === 'approve' });
-  if (id !== undefined && name !== 'approve') patchSource(id, { workspace: name });
+export function showWorkspace(id: string | undefined, name: WorkspaceName | Overview): void {
+  useStudio.setState({ overview: isOverview(name) ? name : undefined });
+  if (id !== undefined && !isOverview(name)) patchSource(id, { workspace: name });
 }

@@ -2,7 +2,7 @@ import { useCallback } from 'react';
 import { Box3, Matrix4, Vector3 } from 'three';
 import type { Envelope } from '#shared/awp/schemas/manifest.ts';
 import { useManifest, useSession } from '../../../sdk/source.ts';
-import { UNIT_BOX } from '../stage/framing.ts';
+import { UNIT_BOX } from '../../../ui/camera/framing.ts';
 import { guide } from '../stage/layer-kind.ts';
 import { boxEdges, dashed } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';

@@ -7,7 +7,7 @@ import { toMatrix } from '#shared/awp/transform-matrix.ts';
 import { query, useWatch } from '../../../sdk/query.ts';
 import { useSourceInfo } from '../../../sdk/source.ts';
 import { seriesToken } from '../../../ui/colors.ts';
-import { UNIT_BOX } from '../stage/framing.ts';
+import { UNIT_BOX } from '../../../ui/camera/framing.ts';
 import type { LayerKind } from '../stage/layer-kind.ts';
 import { originOf, outline, polyline } from '../stage/shapes.ts';
 import { themeColor, type Sketch } from '../stage/sketch.ts';

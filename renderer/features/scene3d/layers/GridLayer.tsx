@@ -1,6 +1,6 @@
 import { useCallback } from 'react';
 import { Matrix4, Vector3 } from 'three';
-import { roundStep } from '../stage/framing.ts';
+import { roundStep } from '../../../ui/camera/framing.ts';
 import { guide } from '../stage/layer-kind.ts';
 import { BACKGROUND_TOKEN, themeColor, type Sketch } from '../stage/sketch.ts';
 import { Sketched } from '../stage/Sketched.tsx';

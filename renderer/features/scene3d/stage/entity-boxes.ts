@@ -2,7 +2,7 @@ import { Box3, Vector3, type Matrix4 } from 'three';
 import type { Entity } from '#shared/codecs/kinds/scene.ts';
 import { toMatrix } from '#shared/awp/transform-matrix.ts';
 import { uprightFrom } from '#shared/model/up-axis.ts';
-import { boundsOf, UNIT_BOX } from './framing.ts';
+import { boundsOf, UNIT_BOX } from '../../../ui/camera/framing.ts';
 import type { Room } from './layer.ts';
 import { originOf } from './shapes.ts';
 import type { Sketch } from './sketch.ts';

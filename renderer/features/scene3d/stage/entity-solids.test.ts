@@ -2,7 +2,7 @@ import { Box3, Matrix4, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { entityBox } from './entity-boxes.ts';
 import { entitySolids } from './entity-solids.ts';
-import { UNIT_BOX } from './framing.ts';
+import { UNIT_BOX } from '../../../ui/camera/framing.ts';
 
 function solidsOf(shape, size_m) {
   const entity = { shape, size_m, pose: { frame: 'world', p_m: [0, 0, 10], q: [0, 0, 0, 1] } };

@@ -1,6 +1,6 @@
 // Draws sketches on a 2D canvas, for when WebGL in software would take too much of the machine.
 import { Vector3, type Color, type Matrix4, type PerspectiveCamera } from 'three';
-import { clipToNear } from './near-plane.ts';
+import { clipToNear } from '../../../ui/camera/near-plane.ts';
 import { originOf } from './shapes.ts';
 import { PENS, type Pen, type Sketch } from './sketch.ts';
 import { GHOST_OPACITY } from './batches.ts';

@@ -4,7 +4,7 @@ import type { SceneGraph } from '#shared/codecs/kinds/scene.ts';
 import type { PlacedFrames } from '#shared/model/placed-frames.ts';
 import { LEAST_RESTING, upOfBoxes, upOfFrame, uprightFrom, type UpAxis } from '#shared/model/up-axis.ts';
 import { entityBox } from './entity-boxes.ts';
-import { diagonalOf } from './framing.ts';
+import { diagonalOf } from '../../../ui/camera/framing.ts';
 
 /** Within this of the origin, float32 is good to a millimetre. */
 const NEAR_M = 1e4;

@@ -19,7 +19,7 @@ import type { Mesh } from '#shared/codecs/kinds/scene.ts';
 import type { UpAxis } from '#shared/model/up-axis.ts';
 import { tokenColor } from '../../../ui/colors.ts';
 import { Solids, Strokes, type Line, type Solid } from './batches.ts';
-import { diagonalOf, UNIT_BOX } from './framing.ts';
+import { diagonalOf, UNIT_BOX } from '../../../ui/camera/framing.ts';
 import type { Label } from './label-layout.ts';
 import { frameOrOnly, whyUnplaced, type Hit, type Layer, type Room, type SceneContext } from './layer.ts';
 import { facesOutwards, unitGeometry } from './mesh-geometry.ts';

@@ -1,6 +1,6 @@
 import { Box3, NoBlending, NormalBlending, ShaderMaterial, Vector2, Vector3 } from 'three';
 import { colorTable } from '../../../../ui/color-maps.ts';
-import { diagonalOf } from '../../stage/framing.ts';
+import { diagonalOf } from '../../../../ui/camera/framing.ts';
 import type { SceneContext } from '../../stage/layer.ts';
 import type { Range } from '../../stage/stage.ts';
 

@@ -1,5 +1,5 @@
 import { Box3, Vector3, type Matrix4 } from 'three';
-import { roundStep } from '../../stage/framing.ts';
+import { roundStep } from '../../../../ui/camera/framing.ts';
 import type { Range } from '../../stage/stage.ts';
 
 const SAMPLES = 1000;

@@ -5,7 +5,7 @@ import type { RobotModel, Visual } from '#shared/robots/model.ts';
 import { toMatrix } from '#shared/awp/transform-matrix.ts';
 import type { Mesh } from '#shared/codecs/kinds/scene.ts';
 import type { PlacedFrames } from '#shared/model/placed-frames.ts';
-import { UNIT_BOX } from '../../stage/framing.ts';
+import { UNIT_BOX } from '../../../../ui/camera/framing.ts';
 import { ball, originOf } from '../../stage/shapes.ts';
 import { themeColor, type Sketch } from '../../stage/sketch.ts';
 
