@@ -152,7 +152,8 @@ export async function connect(url: string, options: ConnectOptions, dataWorker: 
     signal?.throwIfAborted();
     const manifest = await agent.link.connect();
     const { embodiments = manifest.embodiments.slice(0, 1).map(({ id }) => id) } = options;
-    const choices = sessionChoices({ ...options, embodiments }, manifest);
+    const { mode, channels, admin, seed, task } = options;
+    const choices = sessionChoices({ mode, embodiments, channels, admin, seed, task }, manifest);
     await agent.open(choices, life.signal);
     const connection = connectionOf(agent, choices, life.signal, close);
     // A session that is lost holds nothing open, so the program can end.
