@@ -13,6 +13,7 @@ const COMMANDS = {
   info: async () => (await import('./commands/info.ts')).registerInfo,
   check: async () => (await import('./commands/check.ts')).registerCheck,
   diff: async () => (await import('./commands/diff.ts')).registerDiff,
+  runs: async () => (await import('./commands/runs.ts')).registerRuns,
   export: async () => (await import('./commands/export.ts')).registerExport,
   mcp: async () => (await import('./commands/mcp.ts')).registerMcp,
   a2g: async () => (await import('./commands/a2g.ts')).registerA2g,

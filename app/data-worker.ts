@@ -1,4 +1,4 @@
-// The live worker, a file's worker, or a job's.
+// The live worker, a file's worker, a job's, or one that reads runs.
 import { parentPort, workerData } from 'node:worker_threads';
 import type { DataHost } from '#main/studio/data/data-events.ts';
 import { enforceHeapLimit } from '#main/system/heap-limit.ts';
@@ -18,6 +18,10 @@ if (workerData === 'job') {
   lowerThreadPriority('low');
   const service = createJobService((share) => void host.onProgress(share));
   const host: Remote<{ onProgress(share: number): void }> = connectRpc(service, carrier);
+} else if (workerData === 'runs' || workerData === 'background-runs') {
+  const { createRunService } = await import('#main/analysis/runs/run-service.ts');
+  if (workerData === 'background-runs') lowerThreadPriority('low');
+  connectRpc(createRunService(), carrier);
 } else {
   const { createDataService } = await import('#main/studio/data/data-service.ts');
   const service = createDataService(

@@ -27,7 +27,7 @@ export interface RecordingOptions extends OpenOptions {
     /** Called each time that its end is reached, and when the reading fails or is stopped. */
     onSettled(): void;
     /** It was opened from tables that no longer hold, or have better ones by now, so it has to be opened again. */
-    onOutgrown(options: Pick<OpenOptions, 'usesTables'>): Promise<void>;
+    onOutgrown(options: { usesTables: boolean }): Promise<void>;
     /** Runs `verifyTables` on it, in the background. */
     verify?(signal: AbortSignal): Promise<Verdict>;
   };

@@ -13,6 +13,7 @@ import { Reviews } from '../bridges/awcp/reviews.ts';
 import { ExportJobs } from './features/export-jobs.ts';
 import { libraryFeature } from './features/library.ts';
 import { Robots } from './features/robots.ts';
+import { Runs } from './features/runs.ts';
 import { CrashRecovery } from './features/recovery.ts';
 import { stayAwakeFeature } from './features/stay-awake.ts';
 import { sourcesFeature } from './features/sources.ts';
@@ -25,6 +26,7 @@ export function createFeatures(core: Core) {
   const taps = new Taps(core, { offerTap, withdrawDemoToken });
   const approvers = new Approvers(core, worlds, taps);
   const files = new Files(core);
+  const library = libraryFeature(core);
   return {
     gameBridge: new GameBridge({ worlds, sources, changed }),
     worlds,
@@ -43,7 +45,8 @@ export function createFeatures(core: Core) {
     }),
     robots: new Robots(core),
     exports: new ExportJobs(core),
-    library: libraryFeature(core),
+    runs: new Runs(core, () => library.api().library()),
+    library,
     recovery: new CrashRecovery(core, files),
     stayAwake: stayAwakeFeature(core, taps),
     sources: sourcesFeature(core),

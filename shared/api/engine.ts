@@ -28,6 +28,7 @@ import type {
 } from './recordings.ts';
 import type { Review, ReviewApi } from './review.ts';
 import type { RobotsApi } from './robots.ts';
+import type { RunsApi, ScoringStatus } from './runs.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
 import type { TeleopStatus } from '../control/teleop/status.ts';
@@ -104,6 +105,8 @@ export interface EngineState {
   hasDestination: boolean;
   exportFormats: ExportFormat[];
   exports: ExportJob[];
+  /** The last scoring of the Runs workspace. */
+  scoring?: ScoringStatus;
   reviews: Review[];
   /** Where the last review was sent. */
   reviewExecutor?: string;
@@ -243,6 +246,7 @@ export interface EngineApi
     GymApi,
     ReviewApi,
     RobotsApi,
+    RunsApi,
     DemoApi,
     SettingsApi {
   state(): EngineState;

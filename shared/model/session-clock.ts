@@ -90,6 +90,13 @@ export class SessionClock {
     return stampNs - Math.round(this.offsets.get(0, 'offsetNs') - shiftNs);
   }
 
+  /** As `plotNs`, but a lockstep session that has had no stamp yet is placed at its first. */
+  startPlotNs(timeNs: number): number {
+    const { firstStampNs } = this.marks;
+    const isEarly = this.isLockstep && firstStampNs >= 0 && this.readingAt(timeNs) === undefined;
+    return this.plotNs(timeNs, isEarly ? firstStampNs : undefined);
+  }
+
   /** The place on the plot axis of a time of the source, or of a stamp that arrived then. */
   plotNs(timeNs: number, stampNs?: number): number {
     const { plottedNs, firstStampNs } = this.marks;

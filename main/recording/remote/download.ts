@@ -79,7 +79,9 @@ async function* once(
   signal?.addEventListener('abort', stop);
   let response: IncomingMessage | undefined;
   try {
-    response = await promptly(get(address, `${from}-${to < Infinity ? to - 1 : ''}`, request.signal));
+    response = await promptly(
+      get(address, { range: `${from}-${to < Infinity ? to - 1 : ''}` }, request.signal),
+    );
     const described = describe(response);
     accept(described);
     if (response.statusCode === 416) return;

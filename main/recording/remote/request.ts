@@ -35,14 +35,21 @@ function redirected(from: URL, location: string, isPrivate: boolean): URL {
   return to;
 }
 
-/** Resolves with a response of status 200, 206 or 416. `range` is as in the header, such as `0-99`. */
-export async function get(address: string, range: string, signal: AbortSignal): Promise<IncomingMessage> {
+/** `range` is as in the header, such as `0-99`. A `query` is put to a bucket. */
+type Asked = { range: string; query?: never } | { query: Record<string, string>; range?: never };
+
+/** Resolves with a response of status 200, 206 or 416. */
+export async function get(
+  address: string,
+  { range, query }: Asked,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
   const headers = {
-    range: `bytes=${range}`,
+    ...(range !== undefined && { range: `bytes=${range}` }),
     'accept-encoding': 'identity',
     'user-agent': `${PRODUCT.name}/${PRODUCT.version}`,
   };
-  const first = /^s3:/i.test(address) ? s3Request(address) : { url: new URL(address), headers: {} };
+  const first = /^s3:/i.test(address) ? s3Request(address, query) : { url: new URL(address), headers: {} };
   const isPrivate = isPrivateAddress(address) || Object.keys(first.headers).length > 0;
   Object.assign(headers, first.headers);
   let { url } = first;

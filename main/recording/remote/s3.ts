@@ -56,10 +56,13 @@ function credentialsOf(env: Settings, profile: Settings) {
   return undefined;
 }
 
-/** Without keys the request is not signed, as suits a public bucket. */
-export function s3Request(address: string): { url: URL; headers: Record<string, string> } {
-  const [, bucket, key] = /^s3:\/\/([\w.-]+)\/(.+)$/is.exec(address) ?? [];
-  if (!bucket || !key) throw new FetchFault('An S3 address is s3://BUCKET/KEY.');
+/** Without keys the request is not signed, as suits a public bucket. With a `query` it is to the bucket itself. */
+export function s3Request(
+  address: string,
+  query?: Record<string, string>,
+): { url: URL; headers: Record<string, string> } {
+  const [, bucket, key = ''] = /^s3:\/\/([\w.-]+)\/(.*)$/is.exec(address) ?? [];
+  if (!bucket || !(key || query)) throw new FetchFault('An S3 address is s3://BUCKET/KEY.');
   // A URL cannot hold these, and would lead to another object.
   if (`${bucket}/${key}`.split('/').some((part) => part === '.' || part === '..'))
     throw new FetchFault('An S3 address with “.” or “..” as a folder cannot be read.');
@@ -75,8 +78,13 @@ export function s3Request(address: string): { url: URL; headers: Record<string, 
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base))
     throw new FetchFault('The S3 endpoint or region does not make an http:// or https:// address.');
   const url = new URL(`${base}/${key.split('/').map(encodeURIComponent).join('/')}`);
+  // S3 does not take a plus for a space.
+  if (query) url.search = new URLSearchParams(query).toString().replaceAll('+', '%20');
   const credentials = credentialsOf(env, profile);
   if (!credentials) return { url, headers: {} };
-  const { headers } = aws4.sign({ service: 's3', region, host: url.host, path: url.pathname }, credentials);
+  const { headers } = aws4.sign(
+    { service: 's3', region, host: url.host, path: url.pathname + url.search },
+    credentials,
+  );
   return { url, headers: headers as Record<string, string> };
 }

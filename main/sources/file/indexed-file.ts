@@ -1,4 +1,5 @@
 // Shows a recording or a log at once, from the tables that it carries or that an earlier reading left in the home.
+import { crc32 } from 'node:zlib';
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { PRODUCT } from '#shared/base/product.ts';
@@ -14,7 +15,7 @@ import { Source } from '../../recording/source.ts';
 import { checkBlocks, endsInImage, openImage } from '../../recording/table-image.ts';
 import type { FileReading } from './file-reading.ts';
 import { recordingStatus } from './recording-file.ts';
-import type { Segments } from './segments.ts';
+import type { Segment, Segments } from './segments.ts';
 
 const Text = Type.String();
 const Carried = Type.Array(ContextCopy);
@@ -43,11 +44,22 @@ const shown = (facts: Omit<FileReading, 'read' | 'isFixed'>): FileReading => ({
   read: () => Promise.resolve(),
 });
 
+/** Whether it is whole and each chunk has its checksum, which is known far sooner than what its records say. */
+function isSound({ scan }: Segment): boolean {
+  try {
+    for (const chunk of scan.chunks()) if (crc32(scan.recordsOf(chunk)) !== chunk.crc) return false;
+    return !scan.stop && !scan.mismatch;
+  } catch {
+    return false; // A full reading says what is wrong.
+  }
+}
+
 /** Nothing, unless the files are those that the tables were written for, or the last of them, and these are sound. */
 export function fromAttachment(
   { paths, opened, unread }: Segments,
   scratchFolder: string,
   options: IndexOptions | undefined,
+  takesSmall = false,
 ): FileReading | undefined {
   const [{ scan: first }, last] = [opened[0], opened.at(-1) ?? opened[0]];
   const end = last.scan.expectedTablesEnd;
@@ -68,7 +80,8 @@ export function fromAttachment(
         return id === recordingId && written?.fromNs === fromNs && written.bytes === sizeOf(segment);
       });
     const totalBytes = opened.reduce((sum, { size }) => sum + size, 0);
-    if (!isTheirs || !isLarge(totalBytes, records, options)) return undefined;
+    const isSmall = !isLarge(totalBytes, records, options);
+    if (!isTheirs || (isSmall && !(takesSmall && opened.every(isSound)))) return undefined;
     // Those of a remote file are checked as they are read, which spares fetching them all.
     if (last.file instanceof DiskFile) checkBlocks(saved.pages);
     const source = new Source(first.header, undefined, {

@@ -31,8 +31,11 @@ export interface OpenOptions {
   scratchFolder?: string;
   /** Of a folder of segments, only those that hold any of this range are read. */
   within?: TimeRange;
-  /** Whether a large file may be shown from tables, its own or cached ones. Without this every byte is read and checked. */
-  usesTables?: boolean;
+  /**
+   * Whether a large file may be shown from tables, its own or cached ones. Without this every byte is read and checked.
+   * With `always` a small one on disk is too, if each of its chunks has its checksum.
+   */
+  usesTables?: boolean | 'always';
   /** Where the tables that a reading makes are kept. */
   indexes?: IndexCache;
   /** Lets a large log be parsed in a thread of its own. */
@@ -76,7 +79,8 @@ async function open(
   path: string,
   { scratchFolder = tmpdir(), within, usesTables, indexes, logWorker, signal }: OpenOptions,
 ): Promise<OpenedFile> {
-  if (isRemote(path)) return openRemote(path, { scratchFolder, usesTables, logWorker, signal });
+  if (isRemote(path))
+    return openRemote(path, { scratchFolder, usesTables: Boolean(usesTables), logWorker, signal });
   const paths = pathsOf(path, within);
   if (!paths || basename(path) === BAG_METADATA)
     return openBagFolder(paths ? dirname(path) : path, { scratchFolder, signal });
@@ -91,7 +95,8 @@ async function open(
     const foreign = lone && (await openIfForeign(lone, { scratchFolder, signal }));
     if (foreign) return foreign;
     const segments = openSegments(paths, lone);
-    const own = usesTables && fromAttachment(segments, scratchFolder, indexes?.options);
+    const own =
+      usesTables && fromAttachment(segments, scratchFolder, indexes?.options, usesTables === 'always');
     return own || Object.assign(new RecordingFile(segments, scratchFolder), { index });
   }
 

@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { notOurs } from '../../recording/not-ours.ts';
 import { BLOCK_BYTES } from '../../recording/remote/block-cache.ts';
-import { probe } from '../../recording/remote/download.ts';
+import { FetchError, probe } from '../../recording/remote/download.ts';
 import { remoteBytes } from '../../recording/remote/remote-bytes.ts';
 import { RemoteFile } from '../../recording/remote/remote-file.ts';
+import { segmentStart } from '../../recording/segment-run.ts';
 import { scratchSink } from '../../recording/sink.ts';
 import { nameOf, shownAddress } from '../../system/file-address.ts';
 import type { McapFile } from '../foreign/records.ts';
@@ -81,9 +82,49 @@ async function openRemoteBag(address: string, options: RemoteOptions): Promise<F
   return openBag(names, async (name) => remoteMcap(await fetchHead(name, BLOCK_BYTES), options), options);
 }
 
+/** A folder of segments, as the library has them. Nothing if that prefix of the bucket has none. */
+async function openBucketFolder(folder: string, options: RemoteOptions): Promise<FileReading | undefined> {
+  const { listObjects } = await import('../../recording/remote/s3-listing.ts');
+  const addresses: string[] = [];
+  // A bag can be read with keys that may not list.
+  try {
+    for await (const { address } of listObjects(folder, options.signal, '0'))
+      if (segmentStart(address.slice(folder.length)) !== undefined) addresses.push(address);
+  } catch (error) {
+    if (error instanceof FetchError && error.problem.kind === 'invalid-input') return undefined;
+    throw error;
+  }
+  const [only, second] = addresses.sort();
+  if (only === undefined || second === undefined)
+    return only === undefined ? only : openRemote(only, options);
+  const contents: Awaited<ReturnType<typeof remoteMcap>>[] = [];
+  try {
+    for (const address of addresses) {
+      const content = await remoteMcap(
+        await probe(address, { to: BLOCK_BYTES, signal: options.signal }),
+        options,
+      );
+      if (content.local) content.bytes.close();
+      contents.push({ ...content, ...(await content.local?.()), file: content.file });
+    }
+  } catch (error) {
+    for (const { bytes } of contents) bytes.close();
+    throw error;
+  }
+  return new RecordingFile(
+    openSegments(
+      contents.map(({ file }) => file.path),
+      ...contents,
+    ),
+    options.scratchFolder,
+  );
+}
+
 export async function openRemote(address: string, options: RemoteOptions): Promise<FileReading> {
   const { scratchFolder, usesTables, logWorker, signal } = options;
   if (nameOf(address) === BAG_METADATA) return openRemoteBag(address, options);
+  const segments = /^s3:.*\/$/is.test(address) && (await openBucketFolder(address, options));
+  if (segments) return segments;
   // The address of a bag's folder has no content of its own, or is a server's listing.
   if (/^[^/]+\/\/[^/]+\/.+\/$/.test(shownAddress(address))) return openRemoteBag(address, options);
   const { version, head } = await probe(address, { to: BLOCK_BYTES, signal });
@@ -102,8 +143,8 @@ export async function openRemote(address: string, options: RemoteOptions): Promi
   if (foreign || !content.local)
     return foreign ?? new RecordingFile(openSegments([file.path], content), scratchFolder);
   try {
-    const segments = usesTables && openSegments([file.path], content);
-    const own = segments && fromAttachment(segments, scratchFolder, undefined);
+    const lone = usesTables && openSegments([file.path], content);
+    const own = lone && fromAttachment(lone, scratchFolder, undefined);
     // Checking the tables against every record would fetch all of the file. Each chunk is still checked as it is read.
     if (own) return { ...own, isUnverified: false };
     return new DownloadedRecording({ file, size, head, remote, copy: scratchSink(scratch) }, scratchFolder);

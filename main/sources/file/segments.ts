@@ -56,12 +56,12 @@ export interface Segments {
   damage: string | undefined;
 }
 
-/** `unpacked` stands in for a lone file that is gzipped or remote. Throws if none can be read. */
-export function openSegments(paths: string[], unpacked?: Content): Segments {
+/** `contents` stand in for files that are gzipped or remote. Throws if none can be read. */
+export function openSegments(paths: string[], ...contents: (Content | undefined)[]): Segments {
   const [opened, unread, refusals]: [Segment[], Segments['unread'], unknown[]] = [[], [], []];
-  for (const path of paths) {
+  for (const [at, path] of paths.entries()) {
     try {
-      opened.push(openSegment(path, unpacked));
+      opened.push(openSegment(path, contents[at]));
     } catch (error) {
       refusals.push(error);
       unread.push({
@@ -72,5 +72,5 @@ export function openSegments(paths: string[], unpacked?: Content): Segments {
   }
   const [first, ...others] = opened;
   if (!first) throw refusals[0];
-  return { paths, opened: [first, ...others], unread, damage: unpacked?.damage };
+  return { paths, opened: [first, ...others], unread, damage: contents[0]?.damage };
 }

@@ -40,6 +40,7 @@ interface Held {
 /** The wire thread's end of the data workers: one that records, one for each file, and one for each job. */
 export class DataClient implements RecordStore {
   readonly events = new EventEmitter<Events>();
+  readonly entry: URL;
   readonly live: LiveWorker;
   readonly #files: FileWorkers;
   readonly #jobs: JobWorkers;
@@ -57,6 +58,7 @@ export class DataClient implements RecordStore {
       onRevised: (id) => void events.emit('onRevised', id),
     };
     const serve = () => hostFor(this.#jobs, told);
+    this.entry = entry;
     this.#jobs = new JobWorkers(entry, home);
     this.live = new LiveWorker(entry, serve().host, () => events.emit('onStall'));
     this.#files = new FileWorkers({

@@ -1,0 +1,68 @@
+// The runs of one source, each with a source that holds nothing of a session that ran beside it.
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { SessionFold } from '#shared/model/session-fold.ts';
+import { rowsIn } from '#shared/tables/history.ts';
+import type { Source } from '../../recording/source.ts';
+import { episodesOf, type Episode } from '../queries/episodes.ts';
+import { sessionRef, SessionView } from '../queries/one-session.ts';
+
+/** Sessions that ran at once share their chunks, so this many are taken apart in one pass. */
+const VIEWS_AT_ONCE = 32;
+
+export interface FileRun {
+  whole: Source;
+  source: Source;
+  /** Another program's MCAP has none, and is one run. */
+  session?: SessionFold;
+  ref?: string;
+  episode: Episode;
+  /** With the handshake and the waits around it, which its findings and losses are counted over. */
+  surroundings: TimeRange;
+}
+
+function runsOfSession(whole: Source, source: Source, session: SessionFold, row: number): FileRun[] {
+  const [episodes, ref] = [episodesOf(source, session), sessionRef(whole, session.id, row)];
+  const lastNs = row === whole.fold.sessions.length - 1 ? whole.endNs : session.lastNs;
+  return episodes.map((episode, at) => {
+    const fromNs = at === 0 ? Math.max(whole.fromNs, session.beganNs) : episode.fromNs;
+    const toNs = (episodes[at + 1]?.fromNs ?? lastNs + 1) - 1;
+    return { whole, source, session, ref, episode, surroundings: { fromNs, toNs } };
+  });
+}
+
+/** Of all its sessions, or of those in `rows`. A run's source is open until the next is asked for. */
+export async function* fileRuns(
+  whole: Source,
+  signal: AbortSignal,
+  rows = [...rowsIn(0, whole.fold.sessions.length)],
+): AsyncGenerator<FileRun> {
+  const { sessions } = whole.fold;
+  if (whole.foreign) {
+    const span = { fromNs: whole.fromNs, toNs: whole.endNs };
+    yield { whole, source: whole, episode: { ...span, number: 1 }, surroundings: span };
+  }
+  const mixed = new Set(sessions.overlapping());
+  for (let at = 0; at < rows.length; at += VIEWS_AT_ONCE) {
+    const parts = rows.slice(at, at + VIEWS_AT_ONCE).flatMap((row) => {
+      const session = sessions.get(row);
+      if (!session) return [];
+      return {
+        row,
+        session,
+        view: mixed.has(row) ? new SessionView(whole, session, { isChecked: false }) : undefined,
+      };
+    });
+    const views = parts.flatMap(({ view }) => view ?? []);
+    try {
+      if (views.length > 0) await SessionView.catchUp(views, signal);
+      for (const { row, session, view } of parts)
+        yield* runsOfSession(whole, view?.source ?? whole, view?.source.fold.sessions.at() ?? session, row);
+    } finally {
+      for (const view of views) view.close();
+    }
+  }
+}
+
+/** Where a run begins on the plot axis, which in lockstep is simulated time. */
+export const startPlotNs = ({ session, episode: { fromNs } }: FileRun) =>
+  session?.clock.startPlotNs(fromNs) ?? fromNs;

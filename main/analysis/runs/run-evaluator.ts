@@ -1,0 +1,47 @@
+import { MIB } from '#shared/base/limits.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import { Evaluator } from '#shared/expressions/evaluator.ts';
+import type { ChannelFeed, Feed, Work } from '#shared/expressions/feed.ts';
+import type { pacer } from '../../system/time-slice.ts';
+import { feedOf } from '../queries/feed.ts';
+import { startPlotNs, type FileRun } from './file-runs.ts';
+
+/** Several files are read at once, and each run is gone through only a few times. */
+const CACHE_BYTES = 32 * MIB;
+
+export type Pace = ReturnType<typeof pacer>;
+
+function channelWithin(channel: ChannelFeed, { fromNs, toNs }: TimeRange): ChannelFeed | undefined {
+  const firstIndex = Math.max(channel.firstIndex, channel.countUpTo(fromNs - 1));
+  const length = channel.countUpTo(toNs);
+  if (length <= firstIndex) return undefined;
+  return {
+    ...{ schema: channel.schema, firstIndex, length },
+    countUpTo: (timeNs) => (timeNs >= toNs ? length : Math.max(firstIndex, channel.countUpTo(timeNs))),
+    latestAt: (timeNs) => Math.max(firstIndex, channel.latestAt(Math.min(timeNs, toNs))),
+    read: (from, to, withValues) => channel.read(from, Math.min(to, length), withValues),
+  };
+}
+
+/** It has only the run's own frames, so that no channel's latest value is one from before the reset. */
+export function runEvaluator(run: FileRun): Evaluator {
+  const [whole, { episode }] = [feedOf(run.source), run];
+  const feed: Feed = {
+    endNs: episode.toNs,
+    channelIds: whole.channelIds,
+    channel(id) {
+      const channel = whole.channel(id);
+      return channel && channelWithin(channel, episode);
+    },
+    plotNsAt: (timeNs) => (timeNs <= episode.fromNs ? startPlotNs(run) : whole.plotNsAt(timeNs)),
+  };
+  return new Evaluator(feed, CACHE_BYTES);
+}
+
+export async function paced<Result>(work: Work<Result>, pace: Pace): Promise<Result> {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    if (pace.isDue()) await pace.rest();
+  }
+}
