@@ -1,6 +1,6 @@
 // What the commands that read a file share.
 import { stripVTControlCharacters } from 'node:util';
-import { type Recording, type RecordingOptions, withRecording } from '#main/analysis/recording.ts';
+import type { Recording, RecordingOptions } from '#main/analysis/recording.ts';
 import { requireAwp } from '#main/recording/not-ours.ts';
 import { printable } from '#shared/base/format.ts';
 import { declined } from '#shared/base/problem.ts';
@@ -35,11 +35,12 @@ export function requireTraffic({ source }: Recording): void {
 export const WITHOUT_FINDINGS = { samplesPayloads: true };
 
 /** Reads a file to its end, showing the progress, and lends it to `use`. */
-export function withFile<Result>(
+export async function withFile<Result>(
   path: string,
   use: (recording: Recording) => Result | Promise<Result>,
   options: Pick<RecordingOptions, 'samplesPayloads' | 'usesTables' | 'profiles'> = {},
 ): Promise<Result> {
+  const { withRecording } = await import('#main/analysis/recording.ts');
   const onProgress = ({ status }: Recording) => showProgress('Reading', status.readBytes / status.totalBytes);
   return withRecording(path, { logWorker: ENTRIES.logWorker, ...options, onProgress }, (recording) => {
     showProgress();

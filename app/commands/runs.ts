@@ -6,7 +6,6 @@ import {
   type RunsReport,
   type RunsRequest,
 } from '#main/analysis/runs/score-runs.ts';
-import { readRunTags } from '#main/library/run-tags.ts';
 import { shownAddress } from '#main/system/file-address.ts';
 import { studioHome } from '#main/system/home.ts';
 import { formatCount, printable } from '#shared/base/format.ts';
@@ -75,6 +74,8 @@ function tellFaults(report: RunsReport, useless: Map<string, Problem>): number {
   return unreadable.length > 0 ? EXIT_COULD_NOT_RUN : damaged.length > 0 ? EXIT_AT_FAULT : 0;
 }
 
+const readTags = async () => (await import('#main/library/run-tags.ts')).readRunTags(studioHome());
+
 async function listRecordings(places: string[], json: boolean | undefined): Promise<void> {
   const files = (await requireRecordings(places, interruption())).map(({ address }) => shownAddress(address));
   if (json) printJson({ files });
@@ -94,7 +95,7 @@ async function score(places: string[], options: RunsOptions): Promise<void> {
     metrics,
     success,
     by,
-    tags: await readRunTags(studioHome()),
+    readTags,
   };
   const { report, useless } = await scoreRuns(
     request,

@@ -17,6 +17,9 @@ const POLL_MS = 250;
 /** A recording is only watched for a change. */
 const WATCH_MS = 1000;
 
+/** The default reason takes longer to make than a small file does to close. */
+const STOPPED = new DOMException('The reading was stopped', 'AbortError');
+
 type Verdict = 'cached' | 'sound' | 'unsound';
 
 export interface RecordingOptions extends OpenOptions {
@@ -115,7 +118,7 @@ export class Recording {
 
   /** What has been read stays. */
   stop(): Promise<void> {
-    this.#stopping.abort();
+    this.#stopping.abort(STOPPED);
     return this.ended;
   }
 

@@ -125,6 +125,13 @@ export class ChunkTrack extends Track {
     this.#stored.count += row.count;
   }
 
+  /** Reads each chunk that is held, and throws as a reading of its records would. */
+  readChunks(): void {
+    const { segments, reader } = this.#context;
+    for (let number = 0, row; (row = this.#chunks.row(number)); number++)
+      if (row.segment >= segments.oldestNumber) reader.read(row, 0, 0);
+  }
+
   /** Within a chunk that is shorter than `toleranceNs` it estimates, which spares reading that chunk's index. */
   countUpTo(timeNs: number, toleranceNs = 0): number {
     const chunks = this.#chunks;

@@ -158,6 +158,16 @@ export class Store {
       this.#run?.carry(this.openChunkTrack(record.topic, record.encoding).channel, record);
   }
 
+  /** For saved tables: whether every chunk is as they say. What is unpacked for this is kept for its readers. */
+  hasSoundChunks(): boolean {
+    try {
+      for (const track of this.#chunkTracks.values()) track.readChunks();
+      return true;
+    } catch {
+      return false; // A full reading says what is wrong.
+    }
+  }
+
   flush(): void {
     ChunkTrack.flush(this.#chunkTracks.values());
     this.#run?.sync();

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { valueAt } from '../base/json.ts';
+import { toPointer, valueAt } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { countAtMost } from '../tables/table.ts';
 import type { ChannelFeed, Feed, Work } from './feed.ts';
@@ -7,12 +7,21 @@ import type { Leaf, StampColumn } from './terms.ts';
 
 /** The columns of a block fit a processor's nearest caches. */
 export const BLOCK_FRAMES = 1024;
-/** In another program's file, each frame may lie in a chunk of its own. */
-const FRAMES_PER_PAUSE = 8;
+const BETWEEN_PAUSES = { frames: 256, bytes: 64 * 1024 };
+/** For a frame of unknown size. In another program's file, each may lie in a chunk of its own. */
+const ASSUMED_BYTES = BETWEEN_PAUSES.bytes / 8;
 
 export const blockStart = (index: number) => index - (index % BLOCK_FRAMES);
 
 const newColumn = () => new Float64Array(BLOCK_FRAMES + 1);
+
+/** A leaf's column. `index` is −1 unless its last key can number an array's element. */
+function cellOf(leaf: Leaf) {
+  const lastKeys = leaf.keys.slice(-1);
+  const index = /^(0|[1-9]\d{0,8})$/.test(lastKeys.join()) ? Number(lastKeys[0]) : -1;
+  return { leaf, lastKeys, index, values: newColumn() };
+}
+type Cell = ReturnType<typeof cellOf>;
 
 /** A channel's frames in `[from, end)`, a row for each that is a sample. */
 export class Block {
@@ -23,13 +32,21 @@ export class Block {
   hasNextClock = false;
   readonly indexes = newColumn();
   readonly stamps = { timeNs: newColumn(), plotNs: newColumn(), clockNs: newColumn() };
-  readonly leaves: Map<string, { leaf: Leaf; parentKeys: string[]; values: Float64Array }>;
+  readonly leaves: Map<string, Cell>;
+  /** The leaves by the value that holds them, which is looked up once for them all. */
+  readonly parents: { keys: string[]; cells: Cell[] }[];
 
   constructor(from: number, leaves: Leaf[]) {
     this.from = this.end = from;
-    this.leaves = new Map(
-      leaves.map((leaf) => [leaf.id, { leaf, parentKeys: leaf.keys.slice(0, -1), values: newColumn() }]),
-    );
+    this.leaves = new Map(leaves.map((leaf) => [leaf.id, cellOf(leaf)]));
+    const parents = new Map<string, Block['parents'][number]>();
+    for (const cell of this.leaves.values()) {
+      const keys = cell.leaf.keys.slice(0, -1);
+      const parent = parents.get(toPointer(keys)) ?? { keys, cells: [] };
+      parents.set(toPointer(keys), parent);
+      parent.cells.push(cell);
+    }
+    this.parents = [...parents.values()];
   }
 
   column(column: Leaf | StampColumn): Float64Array {
@@ -92,7 +109,11 @@ export class Columns {
     }
     while (block.end < to) {
       // What was read may no longer hold after a pause.
-      this.#fill(block, channel, Math.min(to, Math.max(block.end, channel.firstIndex) + FRAMES_PER_PAUSE));
+      this.#fill(
+        block,
+        channel,
+        Math.min(to, Math.max(block.end, channel.firstIndex) + BETWEEN_PAUSES.frames),
+      );
       yield;
     }
     if (!block.hasNextClock) {
@@ -114,23 +135,35 @@ export class Columns {
     return this.#texts.push(text) - 1;
   }
 
+  /** It stops early once it has read enough for a pause. */
   #fill(block: Block, channel: ChannelFeed, to: number): void {
-    const { stamps, leaves, indexes } = block;
-    let index = Math.max(block.end, channel.firstIndex);
-    for (const { timeNs, plotNs, clockNs, json } of channel.read(index, to, leaves.size > 0)) {
+    const { stamps, parents, indexes } = block;
+    let [index, end, bytes] = [Math.max(block.end, channel.firstIndex), to, 0];
+    for (const sample of channel.read(index, to, parents.length > 0)) {
       const row = block.count;
       indexes[row] = index++;
-      if (Number.isNaN(plotNs)) continue;
-      stamps.timeNs[row] = timeNs;
-      stamps.plotNs[row] = plotNs;
-      stamps.clockNs[row] = clockNs;
-      for (const { leaf, parentKeys, values } of leaves.values()) {
-        const fits = !leaf.arrayLength || valueAt(valueAt(json, parentKeys), LENGTH) === leaf.arrayLength;
-        values[row] = fits ? this.#numberOf(leaf, valueAt(json, leaf.keys)) : NaN;
+      if (!Number.isNaN(sample.plotNs)) {
+        stamps.timeNs[row] = sample.timeNs;
+        stamps.plotNs[row] = sample.plotNs;
+        stamps.clockNs[row] = sample.clockNs;
+        for (const { keys, cells } of parents) this.#fillRow(cells, row, valueAt(sample.json, keys));
+        block.count += 1;
       }
-      block.count += 1;
+      bytes += sample.bytes ?? ASSUMED_BYTES;
+      if (bytes < BETWEEN_PAUSES.bytes) continue;
+      end = index;
+      break;
     }
-    [block.end, block.hasNextClock] = [to, false];
+    [block.end, block.hasNextClock] = [end, false];
+  }
+
+  #fillRow(cells: Cell[], row: number, parent: unknown): void {
+    const items: unknown[] | undefined = Array.isArray(parent) ? parent : undefined;
+    for (const { leaf, lastKeys, index, values } of cells) {
+      const value = items && index >= 0 ? items[index] : valueAt(parent, lastKeys);
+      values[row] =
+        !leaf.arrayLength || items?.length === leaf.arrayLength ? this.#numberOf(leaf, value) : NaN;
+    }
   }
 
   #numberOf({ type }: Leaf, value: unknown): number {
@@ -140,5 +173,3 @@ export class Columns {
     return this.#codes.get(value) ?? (this.#isDictionaryFull ? NaN : this.#addText(value));
   }
 }
-
-const LENGTH = ['length'];

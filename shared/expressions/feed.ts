@@ -8,6 +8,8 @@ export interface Sample {
   /** When it was captured, on an axis that all channels share and that no clock correction bends. */
   clockNs: number;
   json: unknown;
+  /** The size of its payload, where that tells how long it took to read. */
+  bytes?: number;
 }
 
 /** A channel's frames, numbered from 0. It may grow, and lose its oldest. */

@@ -2,6 +2,7 @@
 import { parseExpressionAt, type AnyNode, type CallExpression, type MemberExpression } from 'acorn';
 import { inFigures, LIMITS } from '../base/limits.ts';
 import { numberAt } from '../base/json.ts';
+import { RecentMap } from '../base/recent-map.ts';
 import { ExpressionError, suggest, type Place } from './error.ts';
 import { isFunctionName, SIGNATURES, usageOf, type FunctionName } from './signatures.ts';
 
@@ -170,6 +171,9 @@ function readText(text: string): AnyNode {
   }
 }
 
+/** The same few are worked out for each of many runs. A tree is never changed. */
+const parsed = new RecentMap<string, Node>(64);
+
 /** Throws an `ExpressionError`. Names of channels and values are looked up later, in a source. */
 export function parseExpression(text: string): Node {
   if (text.length > LIMITS.expressionCharacters)
@@ -177,10 +181,14 @@ export function parseExpression(text: string): Node {
       `An expression has at most ${inFigures(LIMITS.expressionCharacters)} characters`,
       [LIMITS.expressionCharacters, text.length],
     );
+  const known = parsed.get(text);
+  if (known) return known;
   try {
     const tree = readText(text);
     if (text.slice(tree.end).trim() !== '') throw unexpected(text, tree.end);
-    return read(tree);
+    const node = read(tree);
+    parsed.set(text, node);
+    return node;
   } catch (error) {
     throw error instanceof ExpressionError ? error.locate(text) : error;
   }

@@ -47,6 +47,11 @@ export class Sessions {
     return this.#all.neighbour(-1, 1);
   }
 
+  /** When the next one after a time opened. */
+  openedAfter(timeNs: number): number | undefined {
+    return this.#all.neighbour(timeNs, 1);
+  }
+
   get openCount(): number {
     const open = this.openAt(Number.MAX_SAFE_INTEGER);
     let count = 0;

@@ -1,12 +1,25 @@
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
 import { channelTopic } from '#shared/model/topics.ts';
+import type { Fold } from '#shared/model/fold.ts';
+import { isDelta } from '#shared/model/usable-frames.ts';
+import { decodeRecord } from '../../recording/entry-codec.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
 import type { Source } from '../../recording/source.ts';
 import type { Track } from '../../recording/track.ts';
 
 /** A stamp that is further than this from its place in a plot is not of the session's clock. */
 const MOST_CORRECTION_NS = 1e9;
+
+/** The session's clock and the channel's declaration, and until when both hold. */
+function termsAt(fold: Fold, id: string, timeNs: number) {
+  const { sessions, manifests } = fold;
+  return {
+    clock: sessions.at(timeNs)?.clock,
+    channel: fold.channelAt(id, timeNs),
+    untilNs: Math.min(sessions.openedAfter(timeNs) ?? Infinity, manifests.neighbour(timeNs, 1) ?? Infinity),
+  };
+}
 
 function* samplesIn(
   source: Source,
@@ -17,14 +30,17 @@ function* samplesIn(
   withValues: boolean,
 ): Generator<Sample> {
   const { fold } = source;
-  for (const record of track.read(from, to)) {
+  let terms: ReturnType<typeof termsAt> | undefined;
+  for (const raw of track.readRaw(from, to)) {
+    const record = decodeRecord(raw);
     const { timeNs } = record;
-    if (record.kind !== 'frame' || record.undelivered || fold.isDelta(id, record)) {
+    if (!terms || timeNs >= terms.untilNs) terms = termsAt(fold, id, timeNs);
+    const { clock, channel } = terms;
+    if (record.kind !== 'frame' || record.undelivered || isDelta(channel, record)) {
       yield { timeNs, plotNs: record.kind === 'frame' ? NaN : timeNs, clockNs: timeNs, json: undefined };
       continue;
     }
     const { frame, sha256 } = record;
-    const clock = fold.sessions.at(timeNs)?.clock;
     const plotNs = clock?.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs;
     const steadyNs = clock?.steadyNs(frame.ts_mono_ns) ?? timeNs;
     const clockNs = Math.abs(steadyNs - plotNs) < MOST_CORRECTION_NS ? steadyNs : plotNs;
@@ -33,7 +49,8 @@ function* samplesIn(
       timeNs,
       plotNs,
       clockNs,
-      json: payload ? tryDecodeValues(fold.channelAt(id, timeNs), payload) : undefined,
+      json: payload ? tryDecodeValues(channel, payload) : undefined,
+      bytes: source.foreign || sha256 !== undefined ? undefined : raw.bytes.length,
     };
   }
 }

@@ -13,7 +13,7 @@ import {
   type Scoring,
 } from '#shared/runs/run.ts';
 import { inOneLine } from '#shared/runs/run-words.ts';
-import { findRecordings, type FoundRecording } from '../../sources/file/find-recordings.ts';
+import type { FoundRecording } from '../../sources/file/find-recordings.ts';
 import { shownAddress } from '../../system/file-address.ts';
 import { RunWorkers, type WorkerTerms } from './run-workers.ts';
 
@@ -60,7 +60,7 @@ export interface RunsRequest extends Scoring {
   baseline?: string[];
   by: GroupKey[];
   /** By the id of each run that has any. */
-  tags: Map<string, string[]>;
+  readTags: () => Promise<Map<string, string[]>>;
 }
 
 interface Scored {
@@ -80,7 +80,8 @@ export interface RunsReport extends Scored {
 function gather(
   files: FoundRecording[],
   scores: Map<string, FileScore>,
-  { by, metrics, tags }: RunsRequest,
+  { by, metrics }: RunsRequest,
+  tags: Map<string, string[]>,
 ): Scored {
   const scored: Scored = { runs: [], groups: [], unreadable: [], damaged: [] };
   for (const { address } of files) {
@@ -97,6 +98,7 @@ function gather(
 }
 
 export async function requireRecordings(places: string[], signal: AbortSignal): Promise<FoundRecording[]> {
+  const { findRecordings } = await import('../../sources/file/find-recordings.ts');
   const found = await findRecordings(places, signal);
   if (found.length > 0) return found;
   throw declined(`There is no recording in ${places.map(shownAddress).join(' or ')}`, {
@@ -119,16 +121,17 @@ export async function scoreRuns(
     const own = await requireRecordings(places, signal);
     const earlier = baseline ? await requireRecordings(baseline, signal) : [];
     const all = [...new Map([...own, ...earlier].map((file) => [file.address, file])).values()];
+    const tags = await request.readTags();
     const scores = new Map<string, FileScore>();
     await scoreFiles(workers, all, { metrics, success }, ({ address }, score) => {
       scores.set(address, score);
       onProgress?.(scores.size / all.length);
     });
     const inOrder = all.flatMap(({ address }) => scores.get(address) ?? []);
-    const now = gather(own, scores, request);
+    const now = gather(own, scores, request, tags);
     const report: RunsReport = { ...now, units: Object.fromEntries(inOrder.flatMap(({ units }) => units)) };
     if (baseline) {
-      const before = gather(earlier, scores, request);
+      const before = gather(earlier, scores, request, tags);
       report.baseline = { ...compareWithBaseline(now.runs, before.runs), ...before };
     }
     return { report, useless: uselessExpressions(inOrder) };

@@ -11,6 +11,7 @@ import { resolveAddress } from '../../system/file-address.ts';
 import { BAG_METADATA } from './file-kind.ts';
 
 const RECORDING_NAME = /^[^.].*\.(mcap|jsonl|ndjson)(\.gz)?$/is;
+const LOOKS_AT_ONCE = 256;
 
 export interface FoundRecording {
   /** An absolute path or a URL. A folder of segments, or a ROS 2 bag, is one recording. */
@@ -27,6 +28,8 @@ const partsOfOne = (names: string[]) =>
   names.includes(BAG_METADATA) ? names.filter((name) => name.endsWith('.mcap')) : names.filter(isSegment);
 
 const stampOf = ({ size, mtimeMs, ctimeMs }: Stats) => [size, mtimeMs, ctimeMs].join();
+
+const lookAt = async (path: string) => ({ path, stats: await stat(path).catch(() => undefined) });
 
 /** `visited` keeps links from leading in a circle. */
 async function* inFolder(folder: string, visited: Set<string>): AsyncGenerator<FoundRecording> {
@@ -45,7 +48,9 @@ async function* inFolder(folder: string, visited: Set<string>): AsyncGenerator<F
       .filter((entry) => !entry.isFile() || RECORDING_NAME.test(entry.name))
       .map(({ name }) => join(folder, name))
       .sort();
-    for (const path of looks) yield* atPath(path, visited, RECORDING_NAME.test(basename(path)));
+    for (let at = 0; at < looks.length; at += LOOKS_AT_ONCE)
+      for (const look of await Promise.all(looks.slice(at, at + LOOKS_AT_ONCE).map(lookAt)))
+        yield* atPath(look, visited, RECORDING_NAME.test(basename(look.path)));
   } catch (error) {
     yield { address: folder, fault: messageOf(error) };
   }
@@ -53,11 +58,10 @@ async function* inFolder(folder: string, visited: Set<string>): AsyncGenerator<F
 
 /** A file that is missing is found too, so that its reader says what is wrong with it. */
 async function* atPath(
-  path: string,
+  { path, stats }: Awaited<ReturnType<typeof lookAt>>,
   visited: Set<string>,
   isWanted: boolean,
 ): AsyncGenerator<FoundRecording> {
-  const stats = await stat(path).catch(() => undefined);
   if (stats?.isDirectory()) yield* inFolder(path, visited);
   else if (isWanted) yield { address: path, stamp: stats && stampOf(stats) };
 }
@@ -93,8 +97,8 @@ function requireFew(count: number): void {
     });
 }
 
-function foundAt(address: string, visited: Set<string>, signal: AbortSignal) {
-  if (!isRemote(address)) return atPath(address, visited, true);
+async function foundAt(address: string, visited: Set<string>, signal: AbortSignal) {
+  if (!isRemote(address)) return atPath(await lookAt(address), visited, true);
   const name = basename(address);
   const isFile = !/^s3:/i.test(address) || RECORDING_NAME.test(name) || name === BAG_METADATA;
   return isFile && !/^s3:.*\/$/is.test(address) ? [{ address }] : inBucket(address, signal);
@@ -104,7 +108,7 @@ function foundAt(address: string, visited: Set<string>, signal: AbortSignal) {
 export async function findRecordings(places: string[], signal: AbortSignal): Promise<FoundRecording[]> {
   const [found, visited] = [new Map<string, FoundRecording>(), new Set<string>()];
   for (const place of places)
-    for await (const recording of foundAt(resolveAddress(place), visited, signal)) {
+    for await (const recording of await foundAt(resolveAddress(place), visited, signal)) {
       signal.throwIfAborted();
       requireFew(found.set(recording.address, recording).size);
     }

@@ -1,5 +1,4 @@
 // Shows a recording or a log at once, from the tables that it carries or that an earlier reading left in the home.
-import { crc32 } from 'node:zlib';
 import Type, { type Static } from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { PRODUCT } from '#shared/base/product.ts';
@@ -15,7 +14,7 @@ import { Source } from '../../recording/source.ts';
 import { checkBlocks, endsInImage, openImage } from '../../recording/table-image.ts';
 import type { FileReading } from './file-reading.ts';
 import { recordingStatus } from './recording-file.ts';
-import type { Segment, Segments } from './segments.ts';
+import type { Segments } from './segments.ts';
 
 const Text = Type.String();
 const Carried = Type.Array(ContextCopy);
@@ -44,16 +43,6 @@ const shown = (facts: Omit<FileReading, 'read' | 'isFixed'>): FileReading => ({
   read: () => Promise.resolve(),
 });
 
-/** Whether it is whole and each chunk has its checksum, which is known far sooner than what its records say. */
-function isSound({ scan }: Segment): boolean {
-  try {
-    for (const chunk of scan.chunks()) if (crc32(scan.recordsOf(chunk)) !== chunk.crc) return false;
-    return !scan.stop && !scan.mismatch;
-  } catch {
-    return false; // A full reading says what is wrong.
-  }
-}
-
 /** Nothing, unless the files are those that the tables were written for, or the last of them, and these are sound. */
 export function fromAttachment(
   { paths, opened, unread }: Segments,
@@ -81,7 +70,7 @@ export function fromAttachment(
       });
     const totalBytes = opened.reduce((sum, { size }) => sum + size, 0);
     const isSmall = !isLarge(totalBytes, records, options);
-    if (!isTheirs || (isSmall && !(takesSmall && opened.every(isSound)))) return undefined;
+    if (!isTheirs || (isSmall && !takesSmall)) return undefined;
     // Those of a remote file are checked as they are read, which spares fetching them all.
     if (last.file instanceof DiskFile) checkBlocks(saved.pages);
     const source = new Source(first.header, undefined, {
@@ -94,6 +83,7 @@ export function fromAttachment(
     source.store.segments.skip(deleted);
     for (const { bytes, scan } of opened)
       source.store.segments.add(bytes, scan.header.fromNs, scan === first ? carried : []);
+    if (isSmall && !source.store.hasSoundChunks()) return undefined;
     const close = () => source.close();
     return shown({
       source,
