@@ -33,9 +33,11 @@ export function memoryFeed(frames = [], schemas = {}) {
               0,
               samples.findLastIndex((sample) => sample.timeNs <= timeNs && sample.json !== 'delta'),
             ),
-          read(from, to, withValues) {
-            if (withValues) feed.reads += Math.min(to, samples.length) - from;
-            return samples.slice(from, to);
+          *read(from, to, withValues) {
+            for (const sample of samples.slice(from, to)) {
+              if (withValues) feed.reads += 1;
+              yield sample;
+            }
           },
         }
       );
