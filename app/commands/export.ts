@@ -4,6 +4,7 @@ import { exportRecording } from '#main/api/export-recording.ts';
 import { resolveTyped } from '#main/system/typed-path.ts';
 import { printable } from '#shared/base/format.ts';
 import { interruption, secondsOption } from './conventions.ts';
+import { namedExpressionsOption } from './expression-options.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 
 interface ExportOptions {
@@ -13,16 +14,20 @@ interface ExportOptions {
   to?: number;
   session?: string;
   channel?: string;
+  signal?: Record<string, string>;
   force?: boolean;
 }
 
-const exportFile = (path: string, { from: from_s, to: to_s, out, ...terms }: ExportOptions) =>
+const exportFile = (
+  path: string,
+  { from: from_s, to: to_s, out, signal: signals, ...terms }: ExportOptions,
+) =>
   withFile(
     path,
     async (recording) => {
       const notes = await exportRecording(
         recording,
-        { ...terms, out: resolveTyped(out), from_s, to_s },
+        { ...terms, out: resolveTyped(out), from_s, to_s, signals },
         interruption(),
         (share) => showProgress('Exporting', share),
       );
@@ -51,6 +56,7 @@ export function registerExport(program: Command): void {
     .addOption(secondsOption('--to <time>', 'the end of the range'))
     .option('--session <id>', 'only this session, of a file that holds several')
     .option('--channel <id>', 'for csv and mp4: the channel, if there are several')
+    .addOption(namedExpressionsOption('--signal <name=expr>', 'for csv: a derived column'))
     .option('--force', 'replace what is there')
     .action(exportFile);
 }

@@ -9,7 +9,7 @@ export type ExportTerms = Omit<ExportOptions, 'format' | 'signal'> & { format: s
 /** Exports a file with the markers that the user has put on it. Returns notes on what was left out. */
 export async function exportRecording(
   recording: Recording,
-  { format, out, from_s = 0, to_s = Infinity, session, channel, force }: ExportTerms,
+  { format, out, from_s = 0, to_s = Infinity, session, channel, signals = {}, force }: ExportTerms,
   signal: AbortSignal,
   onProgress: (share: number) => void = () => undefined,
 ): Promise<string[]> {
@@ -17,6 +17,7 @@ export async function exportRecording(
   const clip = clipOf(source.store.header, source.endNs, path);
   const markers = await new Markers(studioHome(), evidenceId, clip).list();
   const range = { fromNs: Math.round(from_s * 1e9), toNs: Math.round(to_s * 1e9) };
-  const request = { format, path: out, range, session, channel, mayReplace: force };
+  const named = Object.entries(signals).map(([name, expression]) => ({ name, expression }));
+  const request = { format, path: out, range, session, channel, signals: named, mayReplace: force };
   return exportSource(recording.subject(markers), request, signal, onProgress);
 }

@@ -83,6 +83,10 @@ export class Signal {
     this.strays = tables.table('strays', 'index', 'plotNs', 'value', 'reachedNs');
   }
 
+  get start(): number {
+    return this.reach.start;
+  }
+
   get end(): number {
     return this.reach.end;
   }
@@ -164,14 +168,14 @@ export class Signal {
   private addInOrder(plotNs: number, value: unknown, stampNs: number): void {
     this.reach.plotNs = Math.max(this.reach.plotNs, plotNs);
     this.reach.stampNs = stampNs;
-    const label =
-      typeof value === 'string' || typeof value === 'boolean'
-        ? String(value).slice(0, MAX_LABEL_CHARACTERS)
-        : '';
+    const label = labelOf(value);
     if (label !== this.label) this.states.append(this.end, (this.label = label), { plotNs });
     this.levels[0]?.filling.add(plotNs, numberOf(value));
   }
 }
+
+export const labelOf = (value: unknown): string =>
+  typeof value === 'string' || typeof value === 'boolean' ? String(value).slice(0, MAX_LABEL_CHARACTERS) : '';
 
 export const numberOf = (value: unknown): number =>
   typeof value === 'number' && Number.isFinite(value) ? value : NaN;

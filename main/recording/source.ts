@@ -76,6 +76,7 @@ export class Source {
   readonly #tables: Tables;
   readonly #facts: Record<'endNs' | 'hashOnlyFrames' | 'agentRecords', number>;
   #cachePages: PageStore | undefined;
+  readonly #scratchPages = new Set<PageStore>();
   /** That of the segment being written. */
   #context: Context | undefined;
 
@@ -194,6 +195,16 @@ export class Source {
     return new Tables((this.#cachePages ??= new PageStore(this.scratchFolder)));
   }
 
+  /** The same, for what is soon given up. It takes no room once it, or the source, is closed. */
+  openScratch(): { tables: Tables; close(): void } {
+    const pages = new PageStore(this.scratchFolder);
+    this.#scratchPages.add(pages);
+    return {
+      tables: new Tables(pages),
+      close: () => void (this.#scratchPages.delete(pages) && pages.close()),
+    };
+  }
+
   /** Folds a record that the store already has. Returns its topic. */
   apply(record: StudioRecord): string {
     const facts = this.#facts;
@@ -269,6 +280,7 @@ export class Source {
     this.store.close();
     this.pages.close();
     this.#cachePages?.close();
+    for (const pages of this.#scratchPages) pages.close();
   }
 
   #adopt({ topics }: ForeignContents): void {

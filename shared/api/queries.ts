@@ -7,6 +7,10 @@ import type { VideoCodec, VideoHold, VideoPacket } from '../codecs/kinds/video.t
 import type { StudioRecord } from '../data/records.ts';
 import type { RobotBinding } from '../data/robot-binding.ts';
 import type { TimeRange } from '../data/time-range.ts';
+import type { Derivation } from '../expressions/derivations.ts';
+import type { Mistake } from '../expressions/error.ts';
+import type { Inspection, Typing } from '../expressions/inspection.ts';
+import type { Span } from '../expressions/spans.ts';
 import type { ActionView } from '../model/action-view.ts';
 import type { FindingGroup } from '../model/finding.ts';
 import type { ManifestChange } from '../model/manifest-changes.ts';
@@ -82,6 +86,24 @@ export interface SignalRef {
   path: string;
 }
 
+/** An expression, or one element of it. The rest is as the expression was described when it was added. */
+export interface DerivedRef {
+  expression: string;
+  element?: number;
+  elementName?: string;
+  unit?: string;
+  channel: string;
+}
+
+export type PlotLine = SignalRef | DerivedRef;
+
+export interface PairsView {
+  /** Packed x, y. NaN breaks the curve. */
+  points: Float64Array;
+  cursor?: [x: number, y: number];
+  mistake?: Mistake;
+}
+
 export interface SignalView {
   /** Plot times and values, thinned to the extremes of each column. NaN breaks the line. */
   plotNs: Float64Array;
@@ -91,6 +113,8 @@ export interface SignalView {
   /** The last frame in view that had come by the cursor, and the number in it. */
   newest?: FrameStamp;
   newestValue?: number;
+  /** Why a derived line has no samples. */
+  mistake?: Mistake;
 }
 
 export type WireShow = 'all' | 'control' | 'actions' | 'errors' | 'frames' | 'heartbeats';
@@ -177,7 +201,7 @@ interface Queries {
    * a span it is the whole source. What came after the cursor is left out unless it `looksAhead`.
    */
   signals(args: {
-    signals: SignalRef[];
+    signals: PlotLine[];
     spanNs?: number;
     toNs?: number;
     columns: number;
@@ -188,6 +212,27 @@ interface Queries {
     cursorNs: number;
     signals: SignalView[];
     /** False while older frames are still being read; ask again. */
+    isComplete: boolean;
+  };
+  /** Each line against `x`, over `spanNs` of plot time up to the cursor, or over all of it. */
+  pairs(args: { x: PlotLine; lines: PlotLine[]; spanNs?: number; looksAhead?: boolean }): {
+    curves: PairsView[];
+    isComplete: boolean;
+  };
+  /** Checks an expression against the whole source. */
+  expression(args: Typing): Inspection;
+  derivations(args: { plotted: SignalRef[] }): Derivation[];
+  /** Where a condition holds, in the whole source. */
+  watch(args: { expression: string; view?: TimeRange & { columns: number }; aroundNs?: number }): {
+    /** How many times it holds, and how many of those began by `aroundNs`. */
+    count: number;
+    begun: number;
+    spans: Span[];
+    /** When it began to hold: before `aroundNs`, after it, and for the last time that no late frame can undo. */
+    previousNs?: number;
+    nextNs?: number;
+    settledNs?: number;
+    mistake?: Mistake;
     isComplete: boolean;
   };
   /** The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended. */

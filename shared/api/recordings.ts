@@ -77,6 +77,8 @@ export interface ExportRequest {
   session?: string;
   /** For `csv`. It may be left out where there is only one JSON channel. */
   channel?: string;
+  /** For `csv`: derived columns, beside those of `channel` if that is named. */
+  signals?: { name: string; expression: string }[];
   /** By channel: the user's own layout keys, which go over the channel's `schema`. */
   channelLayouts?: Record<string, Record<string, unknown>>;
   /** The user's own robots, which a clip carries in place of its source's. */

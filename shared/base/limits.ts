@@ -66,6 +66,9 @@ export const LIMITS = {
   /** The different texts that expressions have read from one source. */
   expressionTextCharacters: 16 * MIB,
   percentileValues: 20_000_000,
+  plottedLines: 32,
+  /** For one world. */
+  watches: 16,
 
   /** What is sent for review, before it is zipped. */
   excerptBytes: 16 * MIB,

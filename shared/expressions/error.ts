@@ -4,6 +4,14 @@ import { ProblemError } from '../base/problem.ts';
 /** Characters of an expression, from the first up to but not including the second. */
 export type Place = readonly [from: number, to: number];
 
+/** An `ExpressionError` as plain data. */
+export interface Mistake {
+  title: string;
+  advice?: string;
+  place: Place;
+  isAbsent: boolean;
+}
+
 const LISTED_NAMES = 8;
 
 /** What is wrong with an expression, and where. */
@@ -19,6 +27,11 @@ export class ExpressionError extends ProblemError {
   ) {
     super({ kind: 'invalid-input', title, advice });
     [this.place, this.isAbsent] = [place, isAbsent];
+  }
+
+  get mistake(): Mistake {
+    const { problem, place, isAbsent } = this;
+    return { title: problem.title, advice: problem.advice, place, isAbsent };
   }
 
   /** Adds the place to the problem, for those who see no field with the text in it. */

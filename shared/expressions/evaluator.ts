@@ -30,8 +30,8 @@ export interface Sampled extends Description {
   memoryNs: number;
   /** Set if it has aggregates: it then holds for the range as that was, and this differs when they do. */
   aggregatesKey?: string;
-  /** Its samples in a range, by default that of its aggregates. Nothing before that range is remembered. */
-  series(range?: TimeRange): Series;
+  /** Its samples in a range, by default that of its aggregates. Nothing before that range is remembered. They can be taken at another channel's frames. */
+  series(range?: TimeRange, channel?: string): Series;
   /** A number from one of its columns, as what that stands for. */
   decode(number: number): Scalar;
 }
@@ -90,8 +90,11 @@ export class Evaluator {
   *sampled(text: string, range = WHOLE, type?: Wanted['type']): Work<Sampled> {
     const { value, compiler } = yield* this.#evaluate(text, { type, over: 'samples' }, range);
     const { terms, elements, unit, channel: id = '' } = value;
-    const channel = this.feed.channel(id);
-    if (!channel) throw new ExpressionError(`“${id}” has no frames`, value.place, { isAbsent: true });
+    const channelOf = (wanted: string) => {
+      const channel = this.feed.channel(wanted);
+      if (channel) return channel;
+      throw new ExpressionError(`“${wanted}” has no frames`, value.place, { isAbsent: true });
+    };
     return {
       type: value.type,
       elements,
@@ -99,7 +102,7 @@ export class Evaluator {
       channel: id,
       memoryNs: compiler.terms.memoryNs,
       aggregatesKey: compiler.hasAggregates ? compiler.terms.constants.join() : undefined,
-      series: (within = range) => new Series(this.#columns, id, channel, terms, within),
+      series: (within = range, by = id) => new Series(this.#columns, by, channelOf(by), terms, within),
       decode: (number) => this.#decode(value, number),
     };
   }

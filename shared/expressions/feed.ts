@@ -44,3 +44,9 @@ export function finish<Result>(work: Work<Result>): Result {
     if (step.done) return step.value;
   }
 }
+
+/** Does at least one step, and returns whether the work is done. */
+export function workWhile(work: Work<void>, hasTime: () => boolean): boolean {
+  while (!work.next().done) if (!hasTime()) return false;
+  return true;
+}

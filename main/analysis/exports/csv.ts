@@ -12,6 +12,7 @@ import { hasKind, isJsonText, tryDecode, valuesAsJson } from '#shared/codecs/reg
 import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
 import { messageFields } from '../../recording/mcap-layout.ts';
 import { viewFrame } from '../queries/frames.ts';
+import { signalColumns } from './csv-signals.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 
 type Stamps = (bigint | number | undefined)[];
@@ -34,7 +35,10 @@ const MAX_COLUMNS = 4096;
 /** A spreadsheet would run such text as a formula. Numbers do not come through here, so `-1` stays a number. */
 const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${text}` : text);
 
-function chooseChannel({ source, manifest, channel: asked }: ExportRun) {
+/** Derived signals alone may take their rows from a channel of any kind. */
+function chooseChannel({ source, manifest, channel: asked }: ExportRun, ofSignals: string | undefined) {
+  const own = asked === undefined && source.store.channels.find(({ channel }) => channel === ofSignals);
+  if (own) return own;
   const choices = source.store.channels.filter(({ channel }) => {
     const declared = manifest && findChannel(manifest, channel);
     return !declared || hasKind(declared, 'values');
@@ -87,7 +91,9 @@ function exactValues(channel: Channel | undefined, payload: Uint8Array): unknown
 
 /** A row a frame. The first pass finds the columns, since a later frame may have values that the first lacks. */
 export const writeCsv: Exporter = async (run, path) => {
-  const { channel, track } = chooseChannel(run);
+  const signals = await signalColumns(run, run.derivedSignals);
+  const { channel, track } = chooseChannel(run, signals.channel);
+  const hasPayloads = run.channel !== undefined || signals.channel === undefined;
   const stamps = run.source.foreign ? FOREIGN_STAMPS : AWP_STAMPS;
   const undecodable = run.source.foreign ? 'messages that cannot be decoded' : 'frames that are not JSON';
   function headingOf(valuePath: ValuePath): string {
@@ -99,37 +105,49 @@ export const writeCsv: Exporter = async (run, path) => {
       const record = decodeRecord(raw);
       const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
       const view = viewFrame(run.source, channel, record);
-      const values =
-        view && !unusable ? exactValues(run.declaredAt(channel, view.timeNs), view.frame.payload) : undefined;
+      let values: unknown;
+      if (view && !unusable)
+        values = hasPayloads ? exactValues(run.declaredAt(channel, view.timeNs), view.frame.payload) : null;
       if (view && values !== undefined) {
         yield { raw, view, cells: flatten(values, '[', new Map()) };
-      } else if (number === 0) {
+      } else if (number === 0 || !hasPayloads) {
         run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable));
       }
     }
   }
 
   const columns = new Set<string>();
-  for await (const { cells } of frames(0)) {
+  for await (const { cells } of hasPayloads ? frames(0) : []) {
     for (const key of cells.keys()) columns.add(key);
     if (columns.size > MAX_COLUMNS)
       throw declined(`“${channel}” is too wide for a CSV`, {
         detail: `It has more than ${MAX_COLUMNS} values.`,
       });
   }
-  if (columns.size === 0)
+  if (columns.size === 0 && hasPayloads)
     throw declined(`“${channel}” has no values to export`, {
       detail: run.notes.join(' ') || 'It has no frames in that range.',
     });
 
+  const paths = [...columns].map((key) => JSON.parse(`${key}]`) as ValuePath);
+  const headings = [...stamps.columns, ...distinctLabels(paths, headingOf), ...signals.headings].map(asText);
+  const repeated = signals.headings
+    .map(asText)
+    .find((name) => headings.indexOf(name) !== headings.lastIndexOf(name));
+  if (repeated !== undefined)
+    throw declined(`Two columns would be called “${repeated}”`, { advice: 'Give the signal another name.' });
+
   async function* rows() {
-    const paths = [...columns].map((key) => JSON.parse(`${key}]`) as ValuePath);
-    yield [...stamps.columns, ...distinctLabels(paths, headingOf).map(asText)];
+    const derivedAt = signals.read(channel);
+    yield headings;
     for await (const { raw, view, cells } of frames(1)) {
       yield [
         (view.timeNs / 1e9).toFixed(9),
         ...stamps.read(raw, view.frame),
         ...[...columns].map((key) => cells.get(key)),
+        ...derivedAt(view.timeNs).map((value) =>
+          typeof value === 'string' ? asText(value) : String(value ?? ''),
+        ),
       ];
     }
   }

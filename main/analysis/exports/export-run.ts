@@ -6,6 +6,7 @@ import { isVideo } from '#shared/codecs/registry.ts';
 import type { FileStatus } from '#shared/data/file-status.ts';
 import type { Marker } from '#shared/data/marker.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
+import type { Work } from '#shared/expressions/feed.ts';
 import type { Gap } from '#shared/model/losses.ts';
 import { channelOfTopic } from '#shared/model/topics.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
@@ -73,6 +74,7 @@ export class ExportRun {
   readonly source: Source;
   readonly range: TimeRange;
   readonly channel: string | undefined;
+  readonly derivedSignals: NonNullable<ExportRequest['signals']>;
   readonly signal: AbortSignal;
   /** For a dataset: what each part holds, by its file's name. */
   readonly parts = new Map<string, string>();
@@ -88,7 +90,7 @@ export class ExportRun {
 
   constructor(
     subject: ExportSubject,
-    options: Pick<ExportRequest, 'channel' | 'channelLayouts' | 'robots'> & {
+    options: Pick<ExportRequest, 'channel' | 'signals' | 'channelLayouts' | 'robots'> & {
       range: TimeRange;
       signal: AbortSignal;
       onProgress: (share: number) => void;
@@ -100,6 +102,7 @@ export class ExportRun {
     store.flush();
     this.range = options.range;
     this.channel = options.channel;
+    this.derivedSignals = options.signals ?? [];
     this.#layouts = options.channelLayouts;
     this.#robots = options.robots;
     this.#unreadEnd = unreadEnd(subject, options.range);
@@ -191,6 +194,13 @@ export class ExportRun {
     const share = Math.max(0, timeNs - fromNs) / Math.max(1, toNs - fromNs);
     this.#progress = Math.max(this.#progress, (pass.number + share) / pass.of);
     await this.#pace.rest();
+  }
+
+  async complete<Result>(work: Work<Result>): Promise<Result> {
+    for (let step = work.next(); ; step = work.next()) {
+      if (step.done) return step.value;
+      if (this.#pace.isDue()) await this.#pace.rest();
+    }
   }
 
   async *records(tracks: Track[], pass?: { number: number; of: number }): AsyncGenerator<RawRecord> {

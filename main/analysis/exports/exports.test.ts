@@ -42,6 +42,41 @@ describe('csv', () => {
     expect(notes).toEqual(['Left out: frames that are not JSON (1).']);
   });
 
+  it('has derived columns, alone or beside a channel’s, which remember what came before the range', async () => {
+    const source = await recorded((session) => {
+      session.open();
+      for (const x of [1, 3, null, 7]) {
+        session.timeNs = 1e9 * (1 + Math.floor(session.timeNs / 1e9)) - 1;
+        session.frame({ p: [x, 0], note: '=A1' }, { ts_mono_ns: session.timeNs + 1 });
+      }
+    });
+    const signals = [
+      { name: 'v', expression: 'rate(joints.p)' },
+      { name: 'said', expression: 'joints.note' },
+    ];
+    const rowsOf = async (options) =>
+      (await textOf(source.export('csv', { signals, ...options })))
+        .split('\n')
+        .map((row) => row.split(',').slice(4).join());
+    expect(await rowsOf({ range: { fromNs: 1.5e9 } })).toEqual([
+      'v[0],v[1],said',
+      "2,0,'=A1",
+      ",0,'=A1",
+      ",0,'=A1",
+      '',
+    ]);
+    expect((await rowsOf({ channel: 'joints' })).slice(0, 2)).toEqual([
+      'p[0],p[1],note,v[0],v[1],said',
+      "1,0,'=A1,,,'=A1",
+    ]);
+    await expect(rowsOf({ signals: [{ name: 'seq', expression: 'joints.p[0]' }] })).rejects.toThrow(
+      'Two columns',
+    );
+    await expect(rowsOf({ signals: [{ name: 'x', expression: 'joints.pp' }] })).rejects.toThrow(
+      'has no “pp”',
+    );
+  });
+
   it('has a column for each of the keys that read alike', async () => {
     const [heads, row] = (await textOf((await readWhole(caseFile('colliding-keys'))).export('csv'))).split(
       '\n',

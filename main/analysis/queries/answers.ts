@@ -1,20 +1,29 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { mainKindOf, roleOf } from '#shared/codecs/registry.ts';
+import { derivationsOf } from '#shared/expressions/derivations.ts';
+import { Evaluator } from '#shared/expressions/evaluator.ts';
+import { inspect } from '#shared/expressions/inspection.ts';
 import { withOwnParams } from '#shared/model/action-table.ts';
 import { manifestChanges } from '#shared/model/manifest-changes.ts';
 import { carriedBindings } from '../../recording/carried-robots.ts';
 import type { Source } from '../../recording/source.ts';
+import { startTimeSlice } from '../../system/time-slice.ts';
 import { basisOf } from './basis.ts';
 import { extentOf } from './extent.ts';
+import { feedOf } from './feed.ts';
 import { Figures } from './figures.ts';
 import { channelStats, latestFrame, recentFrames, withOwnPayload } from './frames.ts';
 import { lanesOf } from './lanes.ts';
+import { Pairs } from './pairs.ts';
 import { PlaceSearch } from './places.ts';
 import { Signals } from './signals.ts';
 import { stepFrom } from './steps.ts';
 import { trail } from './trail.ts';
 import { Transforms } from './transforms.ts';
 import { Videos } from './video.ts';
+import { Watches } from './watches.ts';
 import { WireList } from './wire.ts';
 
 export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: number) => QueryResult<Name> };
@@ -24,7 +33,10 @@ const CACHED_WIRE_LISTS = 6;
 /** How each query is answered from one source. */
 export function createAnswers(data: Source): Answers {
   const { store, fold } = data;
-  const signals = new Signals(data);
+  const evaluator = new Evaluator(feedOf(data));
+  const signals = new Signals(data, evaluator);
+  const pairs = new Pairs(data, evaluator);
+  const watches = new Watches(data);
   const transforms = new Transforms(data);
   const videos = new Videos(data);
   const figures = new Figures(data);
@@ -57,6 +69,16 @@ export function createAnswers(data: Source): Answers {
     robots: () => carriedBindings(data),
     trail: (args, atNs) => trail(data, transforms, args, atNs),
     signals: (args, atNs) => signals.query(args, atNs),
+    pairs: (args, atNs) => pairs.query(args, atNs),
+    expression: (typing) => inspect(evaluator, typing, startTimeSlice()),
+    derivations({ plotted }) {
+      const { command_channels = [], observation_channels = [] } = fold.manifests.at()?.manifest ?? {};
+      const idsOf = (channels: Channel[]) =>
+        channels.filter((each) => mainKindOf(each) === 'values' || roleOf(each)).map(({ id }) => id);
+      const channels = { commands: idsOf(command_channels), measurements: idsOf(observation_channels) };
+      return derivationsOf(evaluator.feed, plotted, channels);
+    },
+    watch: (args) => watches.query(args),
     actions: ({ limit, onlyOpen }, atNs) =>
       onlyOpen
         ? {

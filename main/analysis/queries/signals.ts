@@ -4,15 +4,18 @@ import { findChannel } from '#shared/awp/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
+import { Evaluator } from '#shared/expressions/evaluator.ts';
 import { countAtMostNear } from '#shared/tables/table.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { usableFrame } from '../../recording/frame-search.ts';
-import { numberOf, type Emit, type Signal } from '../../recording/signal.ts';
+import { labelOf, numberOf, type Emit, type Signal } from '../../recording/signal.ts';
 import { extendSignals, samplesOf } from '../../recording/signal-summaries.ts';
 import type { Source } from '../../recording/source.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
 import { columnThinner } from './column-thinner.ts';
+import { DerivedLines, type DerivedLine } from './derived-lines.ts';
+import { feedOf } from './feed.ts';
 import { viewFrame } from './frames.ts';
 import { SignalWindows } from './signal-windows.ts';
 
@@ -28,6 +31,8 @@ interface Group {
   track: Track;
   paths: string[];
   signals: Signal[];
+  /** Set if they are the elements of an expression, which has the channel's samples. */
+  derived?: DerivedLine;
 }
 
 /** Raw samples: a row of the plot time and each signal's value. Those before `end` are filled. */
@@ -46,14 +51,16 @@ export class Signals {
     sizeCalculation: ({ rows }, key) => 200 + key.length + rows.byteLength,
   });
   readonly #windows: SignalWindows | undefined;
+  readonly #derived: DerivedLines;
 
-  constructor(data: Source) {
+  constructor(data: Source, evaluator = new Evaluator(feedOf(data))) {
     this.#data = data;
+    this.#derived = new DerivedLines(data, evaluator);
     this.#windows = data.foreign && new SignalWindows(data);
   }
 
   query(
-    { signals: refs, spanNs, toNs: askedToNs, columns, looksAhead }: QueryArgs<'signals'>,
+    { signals: lines, spanNs, toNs: askedToNs, columns, looksAhead }: QueryArgs<'signals'>,
     atNs: number,
   ): QueryResult<'signals'> {
     const { fold, endNs } = this.#data;
@@ -61,23 +68,38 @@ export class Signals {
     const shownNs = looksAhead ? Math.max(atNs, endNs) : atNs;
     const rightNs = askedToNs ?? Math.max(plotNs, spanNs ?? 0);
     const [fromNs, toNs] = spanNs === undefined ? this.#wholeAxis(shownNs) : [rightNs - spanNs, rightNs];
+    const refs = lines.filter((line) => 'path' in line);
     const groups = this.#groupsOf(refs, { fromNs, toNs });
     const manifest = fold.manifests.at(atNs)?.manifest;
     const hasTime = startTimeSlice();
-    const isComplete = groups.every(({ track, signals }) =>
+    let isComplete = groups.every(({ track, signals }) =>
       extendSignals(this.#data, track, signals, hasTime, this.#windows && track.countUpTo(toNs) + 1),
     );
-    const views = new Map(
-      groups.map((group) => {
-        const { keyframe_interval = 1, rate_hz } = (manifest && findChannel(manifest, group.channel)) ?? {};
-        const rateHz = session
-          ? session.channels.find(({ channel }) => channel === group.channel)?.rate_hz
-          : rate_hz;
-        const gapNs = Math.max(rateHz ? ((4 + keyframe_interval) * 1e9) / rateHz : 0, 5e8);
-        return [group.channel, this.#views(group, atNs, shownNs, { fromNs, toNs, columns, gapNs })];
+    const viewsOf = (group: Group) => {
+      const { keyframe_interval = 1, rate_hz } = (manifest && findChannel(manifest, group.channel)) ?? {};
+      const rateHz = session
+        ? session.channels.find(({ channel }) => channel === group.channel)?.rate_hz
+        : rate_hz;
+      const gapNs = Math.max(rateHz ? ((4 + keyframe_interval) * 1e9) / rateHz : 0, 5e8);
+      return this.#views(group, atNs, shownNs, { fromNs, toNs, columns, gapNs });
+    };
+    const views = new Map(groups.map((group) => [group.channel, viewsOf(group)]));
+    const derivedViews = new Map(
+      [...new Set(lines.flatMap((line) => ('expression' in line ? line.expression : [])))].map((text) => {
+        const standing = this.#derived.find(text, { fromNs, toNs });
+        isComplete = standing.advance(hasTime) && isComplete;
+        const { made: derived, mistake } = standing;
+        const track = derived && this.#data.store.track(channelTopic(derived.channel));
+        const group = derived &&
+          track && { channel: derived.channel, track, paths: [], signals: derived.signals, derived };
+        return [text, { views: group ? viewsOf(group) : [], mistake }];
       }),
     );
-    const signals = refs.map(({ channel }) => views.get(channel)?.shift() ?? NO_SAMPLES);
+    const signals = lines.map((line) => {
+      if ('path' in line) return views.get(line.channel)?.shift() ?? NO_SAMPLES;
+      const { views: elements, mistake } = derivedViews.get(line.expression) ?? {};
+      return elements?.[line.element ?? 0] ?? { ...NO_SAMPLES, mistake };
+    });
     return { fromNs, toNs, cursorNs: plotNs, signals, isComplete };
   }
 
@@ -106,7 +128,7 @@ export class Signals {
   }
 
   #views(group: Group, atNs: number, shownNs: number, range: PlotRange): SignalView[] {
-    const { channel, track, signals } = group;
+    const { channel, track, signals, derived } = group;
     const viewAt = (index: number) => viewFrame(this.#data, channel, track.at(index));
     const first = track.firstIndex;
     const end = Math.max(first, track.countUpTo(shownNs));
@@ -122,7 +144,7 @@ export class Signals {
         plotNs,
       );
     // One sample past each edge lets the line reach it.
-    const from = Math.max(first, countUpTo(range.fromNs) - 1);
+    const wanted = Math.max(first, countUpTo(range.fromNs) - 1);
     const edge = Math.min(end, countUpTo(range.toNs) + 1);
 
     const arrived = viewAt(Math.min(edge, track.countUpTo(atNs)) - 1);
@@ -136,9 +158,12 @@ export class Signals {
       captureNs: last.captureNs,
     };
     const newestJson =
-      last && tryDecodeValues(this.#data.fold.channelAt(channel, last.timeNs), last.frame.payload);
+      last &&
+      !derived &&
+      tryDecodeValues(this.#data.fold.channelAt(channel, last.timeNs), last.frame.payload);
 
     return signals.map((signal, column) => {
+      const from = Math.max(wanted, derived ? signal.start : 0);
       const to = Math.max(from, Math.min(edge, signal.end));
       const columns = signal.columnsFor(to - from, range.columns);
       const columnNs = (range.toNs - range.fromNs) / columns;
@@ -149,25 +174,36 @@ export class Signals {
           thinner.add(stray.plotNs, stray.value);
       };
       let reachedNs = -Infinity;
-      signal.sample(
-        from,
-        to,
-        columns,
-        (start, stop, emit) => this.#emitRaw(group, column, start, stop, emit),
-        (plotNs, value) => {
-          // A corrected clock offset can put a sample slightly before the one it follows.
-          addStraysUpTo((reachedNs = Math.max(reachedNs, plotNs)));
-          thinner.add(reachedNs, value);
-        },
-      );
+      const add: Emit = (plotNs, value) => {
+        // A corrected clock offset can put a sample slightly before the one it follows.
+        addStraysUpTo((reachedNs = Math.max(reachedNs, plotNs)));
+        thinner.add(reachedNs, value);
+      };
+      signal.sample(from, to, columns, (...part) => this.#emitRaw(group, column, ...part), add);
+      const states = signal.statesIn(from, to);
+      let newestValue = last && numberOf(valueAt(newestJson, signal.keys));
+      if (derived?.hasCaughtUp) {
+        // The summary lacks the samples that a late frame of another channel may still change.
+        derived.visit(column, to, edge, (_, plotNs, value) => {
+          add(plotNs, numberOf(value));
+          if (labelOf(value) !== (states.at(-1)?.label ?? '')) states.push({ plotNs, label: labelOf(value) });
+        });
+        const end = last ? track.countUpTo(last.timeNs) : 0;
+        derived.visit(column, end - 1, end, (_, __, value) => (newestValue = numberOf(value)));
+      }
       addStraysUpTo(Infinity);
-      const newestValue = last && numberOf(valueAt(newestJson, signal.keys));
-      return { ...thinner.finish(), states: signal.statesIn(from, to), newest, newestValue };
+      return { ...thinner.finish(), states, newest, newestValue };
     });
   }
 
   #emitRaw(group: Group, column: number, from: number, to: number, emit: Emit): void {
     const [width, signal] = [1 + group.signals.length, group.signals[column]];
+    if (group.derived) {
+      group.derived.visit(column, from, to, (index, plotNs, value) => {
+        if (signal?.reachedBeforeStray(index) === undefined) emit(plotNs, numberOf(value));
+      });
+      return;
+    }
     for (let index = from; index < to;) {
       const { rows } = this.#block(group, index, to);
       do {

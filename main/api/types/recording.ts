@@ -120,6 +120,8 @@ export interface ExportOptions extends InRange {
   out: string;
   /** For `csv`: the JSON channel, if there are several. */
   channel?: string;
+  /** For `csv`: derived columns, as expressions by their names. */
+  signals?: Record<string, string>;
   /** Replaces what is there. */
   force?: boolean;
   signal?: AbortSignal;
