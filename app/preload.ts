@@ -15,7 +15,7 @@ const bridge: DesktopBridge = {
   choosePaths: (purpose, suggestion) => ipcRenderer.invoke(DESKTOP_CHANNELS.choosePaths, purpose, suggestion),
   pathOf: (file) => webUtils.getPathForFile(file as File),
   showApprovals: (signs) => ipcRenderer.send(DESKTOP_CHANNELS.showApprovals, signs),
-  notify: (title, body) => ipcRenderer.send(DESKTOP_CHANNELS.notify, title, body),
+  notify: (title, body, isApproval) => ipcRenderer.send(DESKTOP_CHANNELS.notify, title, body, isApproval),
   copyDiagnostics: (report) => ipcRenderer.invoke(DESKTOP_CHANNELS.copyDiagnostics, report),
   showInFolder: (path) => ipcRenderer.send(DESKTOP_CHANNELS.showInFolder, path),
 };

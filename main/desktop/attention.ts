@@ -11,11 +11,11 @@ export function serveAttention(window: BrowserWindow): void {
     if (isOnDuty) blocker ??= powerSaveBlocker.start('prevent-display-sleep');
     else if (blocker !== undefined && powerSaveBlocker.stop(blocker)) blocker = undefined;
   });
-  servePageCall(page, 'notify', (title, body) => {
+  servePageCall(page, 'notify', (title, body, isApproval) => {
     if (!window.isFocused()) window.flashFrame(true);
     // Linux reads a body as markup, and this one has a world's text in it.
     const notification = new Notification({ title, body: body.replace(/[<>&]/g, ' '), silent: true });
-    notification.on('click', () => raise(window, 'workspace-approve'));
+    notification.on('click', () => raise(window, isApproval ? 'workspace-approve' : undefined));
     notification.show();
   });
   window.on('focus', () => window.flashFrame(false));

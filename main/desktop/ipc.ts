@@ -30,7 +30,7 @@ const ARGUMENTS = {
   showApprovals: Tuple([
     Type.Object({ isOnDuty: Flag, waiting: Type.Integer({ minimum: 0, maximum: 2 ** 31 - 1 }) }),
   ]),
-  notify: Tuple([Text, Text]),
+  notify: Tuple([Text, Text, Flag]),
   copyDiagnostics: Tuple([Text]),
 };
 

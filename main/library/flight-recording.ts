@@ -74,6 +74,12 @@ export class FlightRecording {
     before?.unpin();
   }
 
+  /** Keeps the time around moments at which a watch began to hold, as it does around an incident. */
+  keepMoments(timesNs: number[], watch: string): void {
+    for (const timeNs of timesNs) this.#keepAround(timeNs, `Around “${watch}”`);
+    this.#summarize();
+  }
+
   /** Call it whenever records have been added. */
   maintain(): void {
     const { fold, store, endNs } = this.source;
@@ -89,7 +95,9 @@ export class FlightRecording {
       this.#keepNow({ ...this.#chosen.range, name: 'The chosen range' });
       this.choose(undefined);
     }
-    if (!this.#options.isDemo) for (const { timeNs, kind } of incidents) this.#keepAround(timeNs, kind);
+    if (!this.#options.isDemo)
+      for (const { timeNs, kind } of incidents)
+        this.#keepAround(timeNs, `Around ${kind === 'e-stop' ? 'an' : 'a'} ${kind}`);
     for (const clip of this.#pendingClips) if (endNs > clip.toNs) clip.copied ??= this.#copy(clip);
 
     // After a crash, the summary is what names the recording.
@@ -125,11 +133,13 @@ export class FlightRecording {
     this.#pendingClips.unshift(Object.assign(clip, { copied: this.#copy(clip) }));
   }
 
-  #keepAround(timeNs: number, kind: string): void {
+  #keepAround(timeNs: number, name: string): void {
     const last = this.#pendingClips.findLast(({ isAutomatic, copied }) => isAutomatic && !copied);
     const fromNs = Math.max(this.source.fromNs, this.#incidentsToNs + 1, timeNs - AROUND_INCIDENT_NS);
-    const toNs = (this.#incidentsToNs = timeNs + AROUND_INCIDENT_NS);
-    const name = `Around ${kind === 'e-stop' ? 'an' : 'a'} ${kind}`;
+    const toNs = timeNs + AROUND_INCIDENT_NS;
+    // A watch may tell of a moment after a later incident has been noticed.
+    if (toNs <= this.#incidentsToNs) return;
+    this.#incidentsToNs = toNs;
     if (last && toNs - last.fromNs <= LONGEST_CLIP_NS) last.toNs = toNs;
     else this.#pendingClips.push({ fromNs, toNs, name, isAutomatic: true });
   }

@@ -99,6 +99,11 @@ export class Recorder {
     this.created = service.create(id, place, BigInt(Date.now()) * 1_000_000n, { isDemo, worldUrl });
   }
 
+  /** The time of the last record. */
+  get lastNs(): number {
+    return this.#lastNs;
+  }
+
   readonly record = (entry: Entry): void => {
     if (this.#isClosed) return;
     const { maxQueuedBytes = MAX_QUEUED_BYTES } = this.#options;

@@ -14,6 +14,7 @@ import { ExportJobs } from './features/export-jobs.ts';
 import { libraryFeature } from './features/library.ts';
 import { Robots } from './features/robots.ts';
 import { Runs } from './features/runs.ts';
+import { Watches } from './features/watches.ts';
 import { CrashRecovery } from './features/recovery.ts';
 import { stayAwakeFeature } from './features/stay-awake.ts';
 import { sourcesFeature } from './features/sources.ts';
@@ -44,6 +45,7 @@ export function createFeatures(core: Core) {
       changed,
     }),
     robots: new Robots(core),
+    watches: new Watches(core),
     exports: new ExportJobs(core),
     runs: new Runs(core, () => library.api().library()),
     library,

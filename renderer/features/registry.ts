@@ -26,6 +26,7 @@ import { scene3d } from './scene3d/feature.ts';
 import { session } from './session/feature.ts';
 import { tap } from './tap/feature.tsx';
 import { teleop } from './teleop/feature.ts';
+import { watches } from './watches/feature.tsx';
 import { wire } from './wire/feature.ts';
 
 /** Menus and slots follow this order, and a channel opens in the first panel here that can show it. */
@@ -46,6 +47,7 @@ export const FEATURES: Feature[] = [
   session,
   files,
   markers,
+  watches,
   library,
   links,
   exporting,

@@ -43,9 +43,24 @@ export function togglePause(id: SourceId): void {
   else goLive(id);
 }
 
+/** Goes to where a condition next begins to hold, or last did. */
+export async function stepByWatch(id: SourceId, expression: string, direction: 1 | -1): Promise<void> {
+  const args = { expression, aroundNs: cursorNs(sourceState(id)) };
+  let found;
+  do found = await query(id, 'watch', args, 'live');
+  while (!found.isComplete && found.nextNs === undefined);
+  const timeNs = direction > 0 ? found.nextNs : found.previousNs;
+  if (timeNs !== undefined) goTo(id, { timeNs });
+}
+
 export async function step(id: SourceId, direction: 1 | -1): Promise<void> {
   const state = sourceState(id);
-  const place = await query(id, 'step', { by: state.stepBy, direction, fromNs: cursorNs(state) }, 'live');
+  const by = state.stepBy;
+  if (typeof by === 'object' && 'watch' in by) {
+    const watch = state.preferences?.watches?.find(({ name }) => name === by.watch);
+    return watch && stepByWatch(id, watch.expression, direction);
+  }
+  const place = await query(id, 'step', { by, direction, fromNs: cursorNs(state) }, 'live');
   if (place) goTo(id, place);
 }
 

@@ -2,6 +2,8 @@
 import type { ComponentType, ReactNode } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import type { Place } from '#shared/model/timeline.ts';
 import type { CommandList, MenuName } from './commands.ts';
 import type { DialogProps } from './dialog.ts';
 import type { PanelKind } from './panel.ts';
@@ -29,6 +31,20 @@ export type SlotName =
   | 'overlays'
   | 'toasts';
 
+/** What the lanes of the timeline show. */
+export interface Axis {
+  view: TimeRange;
+  /** Where what is still open ends for now. */
+  endNs: number;
+  go: (place: Pick<Place, 'timeNs' | 'action'>) => void;
+}
+
+export interface LaneProps {
+  axis: Axis;
+  /** How many marks can be told apart across the view. */
+  columns: number;
+}
+
 export type Dialogs = {
   [Kind in keyof DialogProps]?: { View: ComponentType<DialogProps[Kind]>; needsSource?: boolean };
 };
@@ -38,6 +54,8 @@ export interface Feature extends Partial<Record<SlotName, ComponentType<{ engine
   panels?: Record<string, PanelKind>;
   commands?: Partial<Record<MenuName, CommandList>>;
   dialogs?: Dialogs;
+  /** Its own lanes of the timeline. */
+  lanes?: ComponentType<LaneProps>;
   /** What fills the window, if the route is this feature's. `workbench` is a source's dock and timeline. */
   screen?: (route: Route, workbench: ReactNode) => ReactNode;
   /** What the title bar says of a source, if the source is of this feature's kind. */

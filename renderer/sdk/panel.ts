@@ -2,14 +2,15 @@
 import type { LucideIcon } from 'lucide-react';
 import { createContext, type ComponentType } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { Cursor, SignalRef } from '#shared/api/queries.ts';
+import type { Cursor, PlotLine } from '#shared/api/queries.ts';
 import type { Preset } from '#shared/api/settings.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { LIMITS } from '#shared/base/limits.ts';
 
 /** A panel's own settings. They are saved with the layout, so they must stay readable by later releases. */
 export interface PanelParams {
   channel?: string;
-  signals?: SignalRef[];
+  signals?: PlotLine[];
   [setting: string]: unknown;
 }
 
@@ -70,14 +71,15 @@ export const TargetActionContext = createContext<
 /** The drag-and-drop type of a list of `SignalRef`s as JSON. */
 export const SIGNAL_DRAG_TYPE = 'application/x-awp-signal';
 
-export const MAX_PLOTTED_SIGNALS = 32;
+export const lineKey = (line: PlotLine) =>
+  'path' in line ? line.channel + line.path : JSON.stringify([line.expression, line.element]);
 
 /** A plot's signals with more added, each once. */
-export function withSignals(present: SignalRef[] = [], added: SignalRef[]): SignalRef[] {
-  const byName = new Map([...present, ...added].map((signal) => [signal.channel + signal.path, signal]));
-  return [...byName.values()].slice(0, MAX_PLOTTED_SIGNALS);
+export function withSignals(present: PlotLine[] = [], added: PlotLine[]): PlotLine[] {
+  const byName = new Map([...present, ...added].map((signal) => [lineKey(signal), signal]));
+  return [...byName.values()].slice(0, LIMITS.plottedLines);
 }
 
 /** Adds signals to the plot that is in view, or to a new one. */
-export const plotSignals = (dock: Dock | undefined, added: SignalRef[]) =>
+export const plotSignals = (dock: Dock | undefined, added: PlotLine[]) =>
   dock?.update('plot', ({ signals }) => ({ signals: withSignals(signals, added) }));

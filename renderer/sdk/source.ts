@@ -18,12 +18,15 @@ export type Draft = Omit<Preset, 'name'>;
 
 export type WorkspaceName = 'inspect' | 'teleop' | 'replay';
 
+/** A watch is known by its name. */
+export type StepBy = StepUnit | { watch: string };
+
 export interface SourceState {
   cursor: Cursor;
   extent?: Extent;
   isPlaying?: boolean;
   speed: number;
-  stepBy: StepUnit;
+  stepBy: StepBy;
   /** What the timeline is zoomed to. */
   view?: TimeRange;
   /** What is looped, kept or exported. */

@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { Check } from 'lucide-react';
 import { DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import type { ReactElement, ReactNode } from 'react';
@@ -6,20 +7,25 @@ export function Popover({
   trigger,
   label,
   side,
+  className,
   children,
+  ...control
 }: {
   trigger: ReactElement;
   label: string;
   /** For one that must not cover what is under its trigger. */
   side?: 'right';
+  className?: 'wide';
+  open?: boolean;
+  onOpenChange?: (isOpen: boolean) => void;
   children: ReactNode;
 }) {
   return (
-    <RadixPopover.Root>
+    <RadixPopover.Root {...control}>
       <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>
       <RadixPopover.Portal>
         <RadixPopover.Content
-          className="floating popover stack"
+          className={clsx('floating popover stack', className)}
           aria-label={label}
           side={side}
           align={side ? 'start' : 'end'}

@@ -31,7 +31,7 @@ export interface DesktopBridge {
   pathOf(file: unknown): string;
   showInFolder(path: string): void;
   showApprovals(signs: AttentionSigns): void;
-  notify(title: string, body: string): void;
+  notify(title: string, body: string, isApproval: boolean): void;
   /** Copies the page's report, with the system's versions and the end of the log. */
   copyDiagnostics(report: string): Promise<void>;
 }

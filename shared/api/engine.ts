@@ -8,6 +8,7 @@ import type { SessionPage, SessionSearch } from '../data/file-sessions.ts';
 import type { FileStatus } from '../data/file-status.ts';
 import type { Marker } from '../data/marker.ts';
 import type { TimeRange } from '../data/time-range.ts';
+import type { WatchAlert } from '../data/watch.ts';
 import type { PreferencesPatch } from './preferences.ts';
 import type { Problem, Violation } from '../base/problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
@@ -115,6 +116,8 @@ export interface EngineState {
   /** What went wrong outside any source, such as unreadable settings. */
   problem?: Problem;
   recordingFaults: RecordingFault[];
+  /** The newest, oldest first. */
+  watchAlerts: WatchAlert[];
   recovery?: Recovery;
 }
 

@@ -1,5 +1,7 @@
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { RobotBinding } from '../data/robot-binding.ts';
+import type { Watch } from '../data/watch.ts';
 import { MODEL_LIMITS } from '../robots/model.ts';
 import type { Preset, WorldPreferences } from './settings.ts';
 
@@ -23,6 +25,8 @@ export interface PreferencesPatch {
   channelLayouts?: Record<string, Record<string, unknown>>;
   /** All of them. */
   robots?: RobotBinding[];
+  /** By the name that each has had so far. */
+  watches?: Record<string, Watch | null>;
 }
 
 const patched = <Value>(before: Record<string, Value> | undefined, patch: Record<string, Value | null>) =>
@@ -34,11 +38,18 @@ export function patchPreferences(
   before: WorldPreferences | undefined,
   patch: PreferencesPatch,
 ): WorldPreferences {
-  const { presets = [], removedPreset, layouts, channelLayouts = {}, robots } = patch;
+  const { presets = [], removedPreset, layouts, channelLayouts = {}, robots, watches } = patch;
   const after = { ...before, ...(robots && { robots }) };
   const replaced = [removedPreset, ...presets.map(({ name }) => name)];
   if (presets.length > 0 || removedPreset !== undefined)
     after.presets = [...(after.presets ?? []).filter(({ name }) => !replaced.includes(name)), ...presets];
+  if (watches) {
+    const byName = new Map([
+      ...(after.watches ?? []).map((watch) => [watch.name, watch] as const),
+      ...Object.entries(watches),
+    ]);
+    after.watches = [...byName.values()].filter((watch) => watch !== null).slice(0, LIMITS.watches);
+  }
   if (layouts) after.layouts = patched(after.layouts, layouts);
   for (const [channel, keys] of Object.entries(channelLayouts))
     after.channelLayouts = {

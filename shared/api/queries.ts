@@ -224,9 +224,10 @@ interface Queries {
   derivations(args: { plotted: SignalRef[] }): Derivation[];
   /** Where a condition holds, in the whole source. */
   watch(args: { expression: string; view?: TimeRange & { columns: number }; aroundNs?: number }): {
-    /** How many times it holds, and how many of those began by `aroundNs`. */
+    /** How many times it holds, and how many of those began by `aroundNs`, and whether it holds then. */
     count: number;
     begun: number;
+    isHolding?: boolean;
     spans: Span[];
     /** When it began to hold: before `aroundNs`, after it, and for the last time that no late frame can undo. */
     previousNs?: number;

@@ -4,6 +4,7 @@ import { AnyObject, Count, PreemptionPolicy, TimeModel } from '../awp/schemas/co
 import { Subscription } from '../awp/schemas/session.ts';
 import { PadLayout } from '../control/teleop/pad-layout.ts';
 import { RobotBinding } from '../data/robot-binding.ts';
+import { Watch } from '../data/watch.ts';
 import { MIN_BUDGET_BYTES } from './recordings.ts';
 
 const { Optional } = Type;
@@ -50,6 +51,7 @@ const WorldPreferences = Type.Object({
   /** By channel: keys laid over its `schema`, where the protocol leaves the payload's layout open. */
   channelLayouts: Optional(byName<Record<string, unknown>>(AnyObject)),
   robots: Optional(Type.Array(RobotBinding)),
+  watches: Optional(Type.Array(Watch)),
   /** By address: a program and its arguments, which pass a transfer token to an agent. */
   handBackCommands: Optional(byName<string>(Type.String())),
   /** The one last run at any address. Elsewhere it is only offered. */

@@ -33,12 +33,11 @@ function summary(value: unknown): string {
     : JSON.stringify(value).slice(0, 40);
 }
 
-/** Those that begin with what was typed, and then those that hold it. */
+/** Those that begin with what was typed, or failing any, those that hold it. */
 function matching(all: Completion[], typed: string): Completion[] {
   const placeIn = ({ label }: Completion) => label.toLowerCase().indexOf(typed.toLowerCase());
-  return all
-    .filter((each) => placeIn(each) >= 0)
-    .sort((a, b) => Math.sign(placeIn(a)) - Math.sign(placeIn(b)));
+  const beginning = all.filter((each) => placeIn(each) === 0);
+  return beginning.length > 0 ? beginning : all.filter((each) => placeIn(each) > 0);
 }
 
 function keysAfter(feed: Feed, path: string, from: number): Completion[] {

@@ -9,7 +9,7 @@ export interface Derivation {
   kind: 'error' | 'length' | 'rate' | 'angles';
   /** What it is taken of. */
   subject: string;
-  expression: string;
+  expressions: string[];
 }
 
 /** A number, or a vector of `width` numbers. */
@@ -76,15 +76,15 @@ export function derivationsOf(
   ]);
   const all = [...new Map([...shown, ...measured].map((each) => [textOf(each), each])).values()];
   const isQuaternion = ({ keys, width }: Quantity) => width === 4 && QUATERNION.test(keys.at(-1) ?? '');
-  const of = (kind: Derivation['kind'], quantities: Quantity[], spell: (text: string) => string) =>
+  const of = (kind: Derivation['kind'], quantities: Quantity[], spell: (text: string) => string | string[]) =>
     quantities
       .slice(0, MOST_OF_A_KIND)
-      .map((each) => ({ kind, subject: textOf(each), expression: spell(textOf(each)) }));
+      .map((each) => ({ kind, subject: textOf(each), expressions: [spell(textOf(each))].flat() }));
 
   const errors = quantitiesOf(commands).flatMap((command) =>
     measurementsOf(command, measured).map((measurement): Derivation => {
       const expression = `${textOf(command)} - ${textOf(measurement)}`;
-      return { kind: 'error', subject: expression, expression };
+      return { kind: 'error', subject: expression, expressions: [expression] };
     }),
   );
   return [
@@ -99,6 +99,8 @@ export function derivationsOf(
       all.filter((each) => !isQuaternion(each)),
       (text) => `rate(${text})`,
     ),
-    ...of('angles', all.filter(isQuaternion), (text) => `deg([roll(${text}), pitch(${text}), yaw(${text})])`),
+    ...of('angles', all.filter(isQuaternion), (text) =>
+      ['roll', 'pitch', 'yaw'].map((angle) => `deg(${angle}(${text}))`),
+    ),
   ];
 }

@@ -116,9 +116,9 @@ test('a quaternion has the angles that three.js put in it, in each of its spelli
   const angles = [0.3, -1.1, 2.9];
   const { w, x, y, z } = new Quaternion().setFromEuler(new Euler(...angles, 'ZYX'));
   const feed = memoryFeed([
-    ['a', 0, { q: [2 * w, 2 * x, 2 * y, 2 * z], ros: { x, y, z, w }, q_xyzw: [x, y, z, w] }],
+    ['a', 0, { q: [2 * x, 2 * y, 2 * z, 2 * w], ros: { w, x, y, z }, q_wxyz: [w, x, y, z] }],
   ]);
-  for (const q of ['a.q', 'a.ros', 'a.q_xyzw'])
+  for (const q of ['a.q', 'a.ros', 'a.q_wxyz'])
     expect(samplesOf(feed, `[roll(${q}), pitch(${q}), yaw(${q})]`)).toEqual([
       angles.map((each) => expect.closeTo(each, 12)),
     ]);

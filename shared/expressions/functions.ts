@@ -25,9 +25,9 @@ function dot(terms: Terms, a: Term[], b: Term[]): Term {
 
 /** Tait–Bryan angles, about z, then y, then x. The quaternion need not have a length of 1. */
 function angleOf(terms: Terms, name: 'roll' | 'pitch' | 'yaw', quaternion: Operand): Term {
-  const [w, x, y, z, more] = quaternion.terms;
+  const [x, y, z, w, more] = quaternion.terms;
   if (!w || !x || !y || !z || more)
-    throw new ExpressionError(`${name} takes a quaternion: four numbers, w first`, quaternion.place);
+    throw new ExpressionError(`${name} takes a quaternion: x, y, z and w`, quaternion.place);
   const minus = (term: Term) => terms.apply('subtract', terms.constant(0), term);
   const squaredLength = dot(terms, quaternion.terms, quaternion.terms);
   const twice = (a: Term[], b: Term[]) =>

@@ -10,9 +10,9 @@ import type { Leaf, ValueType } from './terms.ts';
 
 const FRAMES_PER_PAUSE = 8;
 const REMEMBERED_PATHS = 1024;
-/** Objects that are vectors, as ROS has them. A quaternion takes AWP's order. */
+/** Objects that are vectors, as ROS has them. A quaternion takes AWP's order, with w last. */
 const AXES = [
-  ['w', 'x', 'y', 'z'],
+  ['x', 'y', 'z', 'w'],
   ['x', 'y', 'z'],
   ['x', 'y'],
 ];
@@ -79,8 +79,8 @@ function elementKeys(value: unknown, name = ''): string[] | undefined {
       throw new LimitError(
         `A vector has at most ${LIMITS.vectorElements} elements, and this has ${value.length}`,
       );
-    return value.length === 4 && name.endsWith('xyzw')
-      ? ['3', '0', '1', '2']
+    return value.length === 4 && name.endsWith('wxyz')
+      ? ['1', '2', '3', '0']
       : value.map((_, at) => String(at));
   }
   if (!isObject(value)) return undefined;

@@ -109,14 +109,16 @@ it('offers the usual derived lines, each of which is sound', () => {
   session.command({ q_target_rad: [1, 2] });
   session.frame({ q_rad: [1, 2], other_rad: [0, 0], pose: { q: [1, 0, 0, 0] } });
   const offered = session.query('derivations', { plotted: [{ channel: 'joints', path: '/other_rad/1' }] });
-  expect(offered.map(({ expression }) => expression)).toEqual([
+  expect(offered.flatMap(({ expressions }) => expressions)).toEqual([
     'servo.q_target_rad - joints.q_rad',
     'norm(joints.other_rad)',
     'norm(joints.q_rad)',
     'rate(joints.other_rad)',
     'rate(joints.q_rad)',
-    'deg([roll(joints.pose.q), pitch(joints.pose.q), yaw(joints.pose.q)])',
+    'deg(roll(joints.pose.q))',
+    'deg(pitch(joints.pose.q))',
+    'deg(yaw(joints.pose.q))',
   ]);
-  for (const { expression: text } of offered)
+  for (const text of offered.flatMap(({ expressions }) => expressions))
     expect(session.query('expression', { text }).mistake).toBeUndefined();
 });

@@ -54,6 +54,7 @@ export class Watches {
     return {
       count,
       begun,
+      isHolding: begun > 0 && spans.at(begun - 1).toNs > (aroundNs ?? this.#source.endNs),
       spans: view ? spansIn(spans, view) : [],
       previousNs: aroundNs === undefined ? undefined : startOf(spans.countUpTo(aroundNs - 1) - 1),
       nextNs: startOf(begun),

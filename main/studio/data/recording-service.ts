@@ -64,6 +64,8 @@ export function recordingService(sources: StoredSources, home: WorkerHome) {
     },
 
     noteApprovalRequest: (id: string) => flights.get(id)?.noteApprovalRequest(),
+    keepMoments: (id: string, timesNs: number[], watch: string) =>
+      flights.get(id)?.keepMoments(timesNs, watch),
     chooseRange: (id: string, range: TimeRange | undefined) => flights.get(id)?.choose(range),
   };
 }

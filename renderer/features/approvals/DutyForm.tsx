@@ -6,7 +6,7 @@ import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, TextInput, TokenField } from '../../ui/inputs.tsx';
 import { Note, ProblemNote } from '../../ui/messages.tsx';
-import { askToNotify } from './use-attention.ts';
+import { askToNotify } from '../../sdk/notify.ts';
 
 export function DutyForm({
   studio,

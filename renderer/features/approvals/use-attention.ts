@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useRef } from 'react';
 import type { ApprovalsState } from '#shared/api/approver.ts';
 import { desktop } from '../../sdk/carrier.ts';
+import { notify } from '../../sdk/notify.ts';
 
 const TITLE = 'AWP Studio';
 
@@ -13,11 +14,6 @@ function chime(): void {
   tone.onended = () => void audio.close();
   tone.start();
   tone.stop(0.5);
-}
-
-/** A browser asks first, and only in answer to a click. */
-export function askToNotify(): void {
-  if (!desktop && Notification.permission === 'default') void Notification.requestPermission();
 }
 
 /** A browser lets go of the lock whenever the page is hidden. */
@@ -49,10 +45,7 @@ export function useAttention({ worlds, cards, alerts, hasSound }: ApprovalsState
   const raise = useEffectEvent(() => {
     const fresh = alerts.filter(({ number }) => number > raised.current);
     raised.current = newest;
-    for (const { title, body } of fresh) {
-      if (desktop) desktop.notify(title, body);
-      else if (Notification.permission === 'granted') new Notification(title, { body });
-    }
+    for (const { title, body } of fresh) notify(title, body, true);
     if (hasSound && fresh.length > 0) chime();
   });
   useEffect(() => raise(), [newest]);

@@ -1,8 +1,8 @@
-import type { QueryResult, SignalRef } from '#shared/api/queries.ts';
+import type { PlotLine, QueryResult } from '#shared/api/queries.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 
 export interface ChartData extends QueryResult<'signals'> {
-  refs: SignalRef[];
+  refs: PlotLine[];
   actions: ActionView[];
   selectedNs?: number;
   size: { width: number; height: number };

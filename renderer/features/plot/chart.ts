@@ -1,6 +1,6 @@
 import 'uplot/dist/uPlot.min.css';
 import uPlot from 'uplot';
-import type { SignalRef, SignalView } from '#shared/api/queries.ts';
+import type { PlotLine, SignalView } from '#shared/api/queries.ts';
 import { clamp } from '#shared/base/clamp.ts';
 import { formatNumber } from '#shared/base/format.ts';
 import { countAtMost } from '#shared/tables/table.ts';
@@ -41,12 +41,19 @@ const AXIS_STEPS_S = [
   ...[1, 2, 6, 12, 24, 168].map((hours) => hours * 3600),
 ];
 
+export const axisLook = () => ({
+  stroke: tokenColor('muted'),
+  font: FONT,
+  ticks: { show: false },
+  grid: { stroke: tokenColor('line'), width: 1 },
+});
+
 const hasStates = ({ states }: SignalView) => states.some(({ label }) => label !== '');
 
 const valueRange = (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax =>
   constantRange(min, max) ?? uPlot.rangeNum(min ?? 0, max ?? 0, 0.1, true);
 
-const scaleOf = (ref: SignalRef | undefined) => `unit:${(ref && signalUnit(ref)) ?? ''}`;
+const scaleOf = (ref: PlotLine | undefined) => `unit:${(ref && signalUnit(ref)) ?? ''}`;
 
 function axisTime(seconds: number, stepSeconds: number): string {
   if (seconds < 0) return '';
@@ -133,12 +140,7 @@ export class Chart {
   #create({ refs, signals, size }: ChartData): uPlot {
     const lines = refs.filter((_, index) => !signals[index] || !hasStates(signals[index]));
     const scales = [...new Set(lines.map(scaleOf))];
-    const axis = {
-      stroke: tokenColor('muted'),
-      font: FONT,
-      ticks: { show: false },
-      grid: { stroke: tokenColor('line'), width: 1 },
-    };
+    const axis = axisLook();
     const withData = (draw: (plot: uPlot, chartData: ChartData) => void) => [
       (plot: uPlot) => this.#chartData && draw(plot, this.#chartData),
     ];

@@ -1,5 +1,5 @@
-import { useState } from 'react';
-import type { SignalRef } from '#shared/api/queries.ts';
+import { useMemo, useState } from 'react';
+import type { DerivedRef, PlotLine, SignalRef } from '#shared/api/queries.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { unitAt } from '#shared/awp/units.ts';
@@ -18,10 +18,16 @@ const SUGGESTED_SIGNALS = 6;
 const SUGGESTED_UNITS = 2;
 const NONE: SignalRef[] = [];
 
-export const signalUnit = ({ path }: SignalRef) => unitAt(pointerKeys(path));
+export const signalUnit = (line: PlotLine) => ('path' in line ? unitAt(pointerKeys(line.path)) : line.unit);
+
+/** The one channel that all the plain lines are of, which their labels then leave out. */
+export function soleChannel(lines: PlotLine[]): string | undefined {
+  const [first, ...others] = new Set(lines.flatMap((line) => ('path' in line ? line.channel : [])));
+  return others.length === 0 ? first : undefined;
+}
 
 /** No two signals of a channel share a label. */
-export function signalLabels(signals: SignalRef[], manifest: WorldManifest | undefined): string[] {
+function signalLabels(signals: SignalRef[], manifest: WorldManifest | undefined): string[] {
   const pathOf = ({ path }: SignalRef) =>
     pointerKeys(path).map((key) => (/^(0|[1-9]\d{0,8})$/.test(key) ? Number(key) : key));
   // An entity's own name says enough, and legends are narrow.
@@ -36,6 +42,25 @@ export function signalLabels(signals: SignalRef[], manifest: WorldManifest | und
     const siblings = signals.filter(({ channel }) => channel === signal.channel);
     return distinctLabels(siblings.map(pathOf), named)[siblings.indexOf(signal)] ?? '';
   });
+}
+
+function derivedLabel({ expression, elementName: name }: DerivedRef): string {
+  if (name === undefined) return expression;
+  return /^\d+$/.test(name) ? `${expression} [${name}]` : `${name} ${expression}`;
+}
+
+export function useLineLabels(lines: PlotLine[]): string[] {
+  const manifest = useManifest();
+  return useMemo(() => {
+    const labels = signalLabels(
+      lines.filter((line) => 'path' in line),
+      manifest,
+    );
+    const isOfOne = soleChannel(lines) !== undefined;
+    return lines.map((line) =>
+      'path' in line ? `${isOfOne ? '' : `${line.channel} `}${labels.shift()}` : derivedLabel(line),
+    );
+  }, [lines, manifest]);
 }
 
 /** The first few numbers of a payload, keeping to two units so that each has an axis. Those with a unit come first. */

@@ -3,8 +3,9 @@ import * as Type from 'typebox';
 import { type TSchema } from 'typebox';
 import { Errors } from 'typebox/value';
 import { parseJson, valueAt } from '#shared/base/json.ts';
+import { LIMITS } from '#shared/base/limits.ts';
 import { messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
-import { MAX_PLOTTED_SIGNALS, type PanelParams, type PanelSource } from '../../sdk/panel.ts';
+import type { PanelParams, PanelSource } from '../../sdk/panel.ts';
 
 const FORMAT = 'awp-studio.layout';
 const VERSION = 1;
@@ -31,11 +32,21 @@ export interface Layout {
 }
 
 const Sized = Type.Object({ widthPx: Type.Optional(Type.Integer({ minimum: 100, maximum: 100_000 })) });
+const Derived = Type.Object(
+  {
+    expression: Type.String(),
+    element: Type.Optional(Type.Integer({ minimum: 0 })),
+    elementName: Type.Optional(Type.String()),
+    unit: Type.Optional(Type.String()),
+    channel: Type.String(),
+  },
+  { additionalProperties: false },
+);
 const Params = Type.Object({
   channel: Type.Optional(Type.String()),
   signals: Type.Optional(
-    Type.Array(Type.Object({ channel: Type.String(), path: Type.String() }), {
-      maxItems: MAX_PLOTTED_SIGNALS,
+    Type.Array(Type.Union([Type.Object({ channel: Type.String(), path: Type.String() }), Derived]), {
+      maxItems: LIMITS.plottedLines,
     }),
   ),
 });

@@ -15,14 +15,16 @@ import {
   useSourceInfo,
   useSources,
 } from '../../sdk/source.ts';
+import { features } from '../../sdk/registry.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { OtherSourceLanes } from './OtherSourceLanes.tsx';
 import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';
-import { Lane } from './Lane.tsx';
-import { ActionMarks, Density, EventMarks, FindingMarks, MarkerMarks, type Axis } from './marks.tsx';
-import { isAtEnd, placeIn, rulerTicks, shifted, spanOf } from './scale.ts';
+import { Lane } from '../../sdk/views/Lane.tsx';
+import { ActionMarks, Density, EventMarks, FindingMarks, MarkerMarks } from './marks.tsx';
+import type { Axis } from '../../sdk/feature.ts';
+import { isAtEnd, placeIn, rulerTicks, shifted, spanOf } from '../../sdk/time-scale.ts';
 import { useLaneGestures } from './use-lane-gestures.ts';
-import { useLanes, viewAt } from './use-lanes.ts';
+import { COLUMN_PX, useLanes, viewAt } from './use-lanes.ts';
 
 const TICK_PX = 120;
 
@@ -158,6 +160,9 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
           <Lane name="Episodes">
             <EpisodeMarks {...{ axis, episodes }} />
           </Lane>
+        )}
+        {features().map(
+          ({ lanes: View }, index) => View && <View key={index} axis={axis} columns={width / COLUMN_PX} />,
         )}
         <Lane name="Markers">
           <MarkerMarks {...{ axis, markers }} />

@@ -13,9 +13,10 @@ import { Button, IconButton } from '../../ui/Button.tsx';
 import { Labelled, NumberInput } from '../../ui/inputs.tsx';
 import { Menu, MenuItem, Popover } from '../../ui/overlays.tsx';
 import { companionPanels } from '../companions/companion-panels.ts';
-import { Lane } from './Lane.tsx';
-import { ActionMarks, Density, EventMarks, FindingMarks, type Axis } from './marks.tsx';
-import { shifted } from './scale.ts';
+import { Lane } from '../../sdk/views/Lane.tsx';
+import { ActionMarks, Density, EventMarks, FindingMarks } from './marks.tsx';
+import type { Axis } from '../../sdk/feature.ts';
+import { shifted } from '../../sdk/time-scale.ts';
 import { useLanes } from './use-lanes.ts';
 
 const UNALIGNED =

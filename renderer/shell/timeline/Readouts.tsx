@@ -5,7 +5,7 @@ import { formatTime, formatTimeTo } from '#shared/base/format.ts';
 import { isOnline } from '../../sdk/sessions.ts';
 import { useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Badge } from '../../ui/messages.tsx';
-import { spanOf } from './scale.ts';
+import { spanOf } from '../../sdk/time-scale.ts';
 
 const TIME_MEANINGS: Record<Extent['time'], string> = {
   arrival: 'Time since the recording began',

@@ -11,7 +11,7 @@ import { Boundary } from '../../ui/Boundary.tsx';
 import { shortcutLabel, SHORTCUTS } from '../../sdk/shortcuts.ts';
 import { LaneArea } from './LaneArea.tsx';
 import { Readouts } from './Readouts.tsx';
-import { spanOf } from './scale.ts';
+import { spanOf } from '../../sdk/time-scale.ts';
 import { Transport } from './Transport.tsx';
 
 const SHORT_NS = 10e9;

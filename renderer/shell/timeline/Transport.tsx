@@ -1,9 +1,15 @@
 import { Pause, Play, Radio, StepBack, StepForward } from 'lucide-react';
 import { useShallow } from 'zustand/shallow';
-import type { StepUnit } from '#shared/model/timeline.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { goLive, isGrowing, SPEEDS, step, togglePlay } from '../../sdk/cursor.ts';
-import { patchSource, useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
+import {
+  patchSource,
+  useManifest,
+  useSession,
+  useSource,
+  useSourceInfo,
+  type StepBy,
+} from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/inputs.tsx';
@@ -23,15 +29,18 @@ export function Transport() {
       stepBy,
     })),
   );
-  const units: StepUnit[] = [
+  const watches = useSource(({ preferences }) => preferences?.watches);
+  const units: StepBy[] = [
     'record',
     ...(isForeign(file) ? topics.map(({ id: channel }) => ({ channel })) : ['action' as const]),
     ...(session?.mode === 'lockstep' ? ['tick' as const] : []),
     ...(session?.channels.map(({ channel }) => ({ channel })) ?? []),
+    ...(watches?.map(({ name }) => ({ watch: name })) ?? []),
   ];
   const unitOptions = [...new Set([...units, stepBy].map((unit) => JSON.stringify(unit)))].map((value) => {
-    const unit = JSON.parse(value) as StepUnit;
-    return { value, label: typeof unit === 'string' ? `by ${unit}` : `by ${unit.channel} frame` };
+    const unit = JSON.parse(value) as StepBy;
+    if (typeof unit === 'string') return { value, label: `by ${unit}` };
+    return { value, label: 'watch' in unit ? `by watch ${unit.watch}` : `by ${unit.channel} frame` };
   });
   const isMoving = isPlaying || (isAtEnd && isGrowing(id));
   return (
@@ -57,7 +66,7 @@ export function Transport() {
         label="Step unit"
         options={unitOptions}
         value={JSON.stringify(stepBy)}
-        onChange={(value) => patchSource(id, { stepBy: JSON.parse(value) as StepUnit })}
+        onChange={(value) => patchSource(id, { stepBy: JSON.parse(value) as StepBy })}
       />
       <Select
         label="Speed"

@@ -2,8 +2,9 @@
 import { RESULT_WORDS } from '#shared/data/decision.ts';
 import type { Lanes } from '#shared/model/timeline.ts';
 import { words } from '#shared/base/format.ts';
-import { Mark, Pin, type Axis } from './marks.tsx';
-import { placeIn } from './scale.ts';
+import type { Axis } from '../../sdk/feature.ts';
+import { Mark, Pin } from '../../sdk/views/Lane.tsx';
+import { placeIn } from '../../sdk/time-scale.ts';
 
 const APPROVAL_TONES = { pending: 'warn', approved: 'good', refused: 'fault' } as const;
 const EPISODE_TONES = {

@@ -2,7 +2,7 @@ import type { SourceId } from '#shared/api/engine.ts';
 import { goTo, goToEnd, markRangeEnd, step, togglePlay } from '../../sdk/cursor.ts';
 import { patchSource, sourceState } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
-import { zoomed } from './scale.ts';
+import { zoomed } from '../../sdk/time-scale.ts';
 
 export function zoomAtCursor(id: SourceId, factor: number): void {
   const state = sourceState(id);

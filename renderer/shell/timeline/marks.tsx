@@ -1,50 +1,16 @@
 // What stands in the lanes. Each mark is a button that takes the cursor to it.
 import { Flag, MessageSquare } from 'lucide-react';
-import { useMemo, type ComponentProps, type CSSProperties } from 'react';
+import { useMemo, type CSSProperties } from 'react';
 import { type Marker, signedNote } from '#shared/data/marker.ts';
-import type { TimeRange } from '#shared/data/time-range.ts';
-import { isAlarm, type ActionSpan, type Lanes, type Place } from '#shared/model/timeline.ts';
+import { isAlarm, type ActionSpan, type Lanes } from '#shared/model/timeline.ts';
 import { formatCount, formatTime, words } from '#shared/base/format.ts';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
-import type { Tone } from '../../ui/messages.tsx';
+import type { Axis } from '../../sdk/feature.ts';
+import { Mark, Pin } from '../../sdk/views/Lane.tsx';
 import { packRows } from '../../ui/pack-rows.ts';
-import { placeIn, spanOf } from './scale.ts';
+import { placeIn, spanOf } from '../../sdk/time-scale.ts';
 
 const MAX_ACTION_ROWS = 3;
-
-export interface Axis {
-  view: TimeRange;
-  /** Where what is still open ends for now. */
-  endNs: number;
-  go: (place: Pick<Place, 'timeNs' | 'action'>) => void;
-}
-
-export function Mark({ label, tone, ...props }: ComponentProps<'button'> & { label: string; tone: Tone }) {
-  return <button type="button" tabIndex={-1} title={label} aria-label={label} data-tone={tone} {...props} />;
-}
-
-export function Pin({
-  axis,
-  timeNs,
-  label,
-  tone,
-}: {
-  axis: Axis;
-  timeNs: number;
-  label: string;
-  tone: Tone;
-}) {
-  const { left } = placeIn(axis.view, timeNs);
-  return (
-    <Mark
-      className="lane-pin"
-      style={{ left }}
-      label={`${label} at ${formatTime(timeNs)}`}
-      tone={tone}
-      onClick={() => axis.go({ timeNs })}
-    />
-  );
-}
 
 /** Where frames are too many to tell apart, columns that hold one or none of them would draw false gaps. */
 function levelsOf(frames: Float32Array): number[] {

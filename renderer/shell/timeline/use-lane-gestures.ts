@@ -4,7 +4,7 @@ import type { TimeRange } from '#shared/data/time-range.ts';
 import { goTo } from '../../sdk/cursor.ts';
 import { infoOf, patchSource, sourceState } from '../../sdk/source.ts';
 import { LANE_KEYS } from './lane-keys.ts';
-import { isAtEnd, spanOf, zoomed } from './scale.ts';
+import { isAtEnd, spanOf, zoomed } from '../../sdk/time-scale.ts';
 
 const ZOOM_PER_WHEEL_PX = 0.003;
 

@@ -4,9 +4,9 @@ import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Extent, Lanes } from '#shared/model/timeline.ts';
 import { query, useWatch } from '../../sdk/query.ts';
 import { patchSource, sourceState, useSourceInfo, type SourceState } from '../../sdk/source.ts';
-import { isAtEnd, shifted } from './scale.ts';
+import { isAtEnd, shifted } from '../../sdk/time-scale.ts';
 
-const COLUMN_PX = 3;
+export const COLUMN_PX = 3;
 
 /** What the lanes are zoomed to once the source has grown to `extent`. */
 export function viewAt(

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { formatTimeTo, parseTime } from '#shared/base/format.ts';
-import { rulerTicks, spanOf, zoomed } from './scale.ts';
+import { rulerTicks, spanOf, zoomed } from './time-scale.ts';
 
 it('zooms from ten hours to microseconds about one time, with distinct labels all the way', () => {
   const whole = { fromNs: 0, toNs: 36_000e9 };
