@@ -13,7 +13,7 @@ const LAYERS = [
   'main/studio/features',
   'main/studio/core',
   'main/studio/data',
-  'main/bridges/mcp/server main/bridges/a2g main/bridges/gym main/bridges/awcp main/demo main/demo/launcher',
+  'main/bridges/mcp/server main/bridges/a2g main/bridges/gym main/bridges/awcp main/bridges/shadow main/demo main/demo/launcher',
   'main/bridges/mcp/tools main/demo/actions main/demo/agent main/demo/sensors',
   'main/bridges/mcp/reader main/demo/camera',
   'main/bridges/mcp main/demo/sim',

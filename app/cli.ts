@@ -10,6 +10,7 @@ const COMMANDS = {
   run: async () => (await import('./commands/run.ts')).registerRun,
   record: async () => (await import('./commands/record.ts')).registerRecord,
   tap: async () => (await import('./commands/tap.ts')).registerTap,
+  shadow: async () => (await import('./commands/shadow.ts')).registerShadow,
   info: async () => (await import('./commands/info.ts')).registerInfo,
   check: async () => (await import('./commands/check.ts')).registerCheck,
   diff: async () => (await import('./commands/diff.ts')).registerDiff,

@@ -7,6 +7,7 @@ import {
   CirclePlay,
   CircleSlash,
   CircleX,
+  Ghost,
   Hand,
   ListOrdered,
   OctagonPause,
@@ -29,5 +30,7 @@ export const ACTION_LOOK: Record<ActionPhase, { tone: Tone; icon: LucideIcon }> 
   failed: { tone: 'fault', icon: CircleX },
   preempted: { tone: 'violet', icon: Replace },
   cancelled: { tone: 'muted', icon: CircleSlash },
+  in_shadow: { tone: 'violet', icon: Ghost },
+  shadow: { tone: 'violet', icon: Ghost },
   unknown: { tone: 'muted', icon: CircleHelp },
 };

@@ -1,8 +1,13 @@
 // What is known of an action, from the agent's side. The link, the tap, the fold and the rules all decide it here.
 import { isTerminal, type ActionState } from './tables/lifecycle.ts';
 
-/** `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. */
-export type ActionPhase = ActionState | 'submitted' | 'unknown';
+/**
+ * `submitted` awaits the world's answer; `unknown` had not ended when its session was lost. An action that a shadow
+ * world admitted never ran, whatever its agent was told: it is `in_shadow`, and once it has ended, `shadow`.
+ */
+export type ActionPhase = ActionState | 'submitted' | 'unknown' | 'in_shadow' | 'shadow';
+
+export const isShadowed = (state: ActionPhase) => state === 'in_shadow' || state === 'shadow';
 
 export interface Lifecycle {
   readonly state: ActionPhase;
@@ -21,7 +26,7 @@ export type ActionEvent =
 export const SUBMITTED: Lifecycle = { state: 'submitted', isAdmitted: false, statusSeq: 0 };
 const REFUSED: Lifecycle = { ...SUBMITTED, state: 'rejected' };
 
-export const hasEnded = ({ state }: { state: ActionPhase }) => isTerminal(state) || state === 'unknown';
+export const hasEnded = ({ state }: { state: ActionPhase }) => isTerminal(state) || state === 'unknown' || state === 'shadow';
 
 /**
  * Returns what an event changes, or nothing if it is no news. It does not judge: a report on an action that is

@@ -28,6 +28,7 @@ interface MessageEntry extends Origin {
   loggedNs?: number;
 }
 
+/** One whose author is the studio is a setpoint of the recorded agent, in a shadow run. */
 interface FrameEntry extends Origin {
   kind: 'frame';
   /** A world logs a frame when it produces it, so a `logged` one may never have been sent. */
@@ -79,6 +80,12 @@ export type StudioEvent =
       event: 'given_action';
       submit: ActionSubmit;
       status: { action_id: string; state: ActionState; status_seq: number };
+    }
+  /** In a shadow run: what the recorded agent did at this moment of the recording that is being played. */
+  | { event: 'driver_submit'; submit: ActionSubmit }
+  | {
+      event: 'driver_status';
+      status: { action_id: string; state: ActionState; status_seq: number; reason?: string; detail?: string };
     }
   /** What the studio did to a tapped connection, or to its own link in probe mode. */
   | { event: 'intervention'; action: string; detail: string }

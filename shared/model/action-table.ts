@@ -1,5 +1,5 @@
 import { type ActionEvent, hasEnded, type Lifecycle, reduceAction, reported } from '../awp/action-reducer.ts';
-import type { ActionState } from '../awp/tables/lifecycle.ts';
+import { isTerminal, type ActionState } from '../awp/tables/lifecycle.ts';
 import type { ActionStatus, ActionSubmit } from '../awp/schemas/action.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { LIMITS } from '../base/limits.ts';
@@ -47,11 +47,14 @@ export class ActionTable {
   readonly #open = new WeakMap<SessionFold, Map<string, number>>();
   /** What tells a retry from a new action. */
   readonly #ended = new RecentMap<string, Lifecycle>(LIMITS.endedActions);
+  /** Set for the recorded agent's actions in a shadow run, which did run. */
+  readonly #isOfDriver: boolean;
   #openCount = 0;
   #nextListingRow = LISTING_ROWS;
 
-  constructor(tables: Tables, submitAt: (timeNs: number) => ActionSubmit | undefined) {
+  constructor(tables: Tables, submitAt: (timeNs: number) => ActionSubmit | undefined, { isOfDriver = false } = {}) {
     [this.#tables, this.#of, this.#submitAt] = [tables, openTables(tables), submitAt];
+    this.#isOfDriver = isOfDriver;
   }
 
   submitted(session: SessionFold, { timeNs, loggedNs }: Arrival, submit: ActionSubmit): void {
@@ -94,8 +97,10 @@ export class ActionTable {
     const changed = this.#reduce(session, report.action_id, reported(report));
     if (!changed) return;
     const { action } = changed;
-    const { state, reason, detail, tick, ts_mono_ns: stampNs = loggedNs } = report;
-    action.noteReport(timeNs, report);
+    const { reason, detail, tick, ts_mono_ns: stampNs = loggedNs } = report;
+    const hasRun = !session.facts.isShadow || this.#isOfDriver;
+    const state = hasRun ? report.state : isTerminal(report.state) ? 'shadow' : 'in_shadow';
+    if (hasRun) action.noteReport(timeNs, report);
     if (state !== action.facts.steps.at(-1)?.state)
       this.#step(session, changed, { state, timeNs, stampNs, reason, detail, tick });
     else if (detail !== undefined) action.noteDetail(timeNs, detail);
@@ -105,7 +110,8 @@ export class ActionTable {
   sessionEnded(session: SessionFold, timeNs: number): void {
     for (const id of this.#openIn(session).keys()) {
       const changed = this.#reduce(session, id, { kind: 'lost' });
-      if (changed) this.#step(session, changed, { state: 'unknown', timeNs });
+      const state = session.facts.isShadow && !this.#isOfDriver ? 'shadow' : 'unknown';
+      if (changed) this.#step(session, changed, { state, timeNs });
     }
   }
 

@@ -16,6 +16,7 @@ export function evidenceAt(fold: Fold, timeNs: number): number[] {
       ...(others.length > 0 ? session.streams.column('timeNs') : []),
     ]),
     ...fold.actions.evidenceAt(timeNs),
+    ...(newest?.facts.isShadow ? fold.driver.actions.evidenceAt(timeNs) : []),
     ...fold.operator.evidenceAt(timeNs),
     ...fold.usableFrames.evidenceAt(timeNs).filter((heldNs) => heldNs > (newest?.openedNs ?? 0)),
     ...fold.exchanges.unansweredAt(timeNs),

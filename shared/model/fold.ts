@@ -6,6 +6,7 @@ import { salvageManifest } from '../awp/salvage-manifest.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
 import type { Channel } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
+import { shadowOf } from '../awp/shadow-extension.ts';
 import { conforms } from '../awp/validation.ts';
 import { isObject, textAt, valueAt } from '../base/json.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
@@ -14,6 +15,7 @@ import type { Table } from '../tables/table.ts';
 import type { Tables } from '../tables/tables.ts';
 import { ActionTable } from './action-table.ts';
 import { Connections } from './connections.ts';
+import { DriverLog } from './driver-log.ts';
 import { EventLog } from './event-log.ts';
 import { Exchanges, type PendingRequest } from './exchanges.ts';
 import type { Scope } from './finding.ts';
@@ -58,6 +60,7 @@ export class Fold {
   readonly sessions: Sessions;
   readonly events: EventLog;
   readonly actions: ActionTable;
+  readonly driver: DriverLog;
   readonly exchanges: Exchanges;
   readonly health: LinkHealth;
   readonly findings: Findings;
@@ -87,6 +90,7 @@ export class Fold {
     this.manifests = tables.history('manifests', manifestEncoding(tables.pages, hasOwnManifest));
     this.events = new EventLog(tables.group('events'));
     this.actions = new ActionTable(tables.group('actions'), (timeNs) => this.submitAt(timeNs));
+    this.driver = new DriverLog(tables, this);
     this.exchanges = new Exchanges(tables);
     this.health = new LinkHealth(tables.group('health'));
     this.findings = new Findings(tables.group('findings'));
@@ -95,9 +99,13 @@ export class Fold {
     this.usableFrames = new UsableFrames(tables.group('usableFrames'));
     this.commonRecords = tables.table('commonRecords', 'timeNs', 'isLasting');
     this.sessions = new Sessions(tables.group('sessions'), {
-      onHold: (session) => this.actions.hold(session),
+      onHold: (session) => {
+        this.actions.hold(session);
+        if (session.facts.isShadow) this.driver.actions.hold(session);
+      },
       onRelease: (session) => {
         this.actions.release(session);
+        if (session.facts.isShadow) this.driver.actions.release(session);
         this.findings.release({ session });
       },
     });
@@ -212,6 +220,7 @@ export class Fold {
   /** Returns the frame's channel, or its id where no grant names it. */
   #frame(record: RecordOf<'frame'>): string {
     const { connection, timeNs, frame, author } = record;
+    if (author === 'studio') return this.driver.channelOf(frame);
     const own = this.#connections.sessionOf(connection);
     const session = own ?? this.sessions.holdNewest(timeNs);
     session?.noteActivity(timeNs);
@@ -343,7 +352,8 @@ export class Fold {
   }
 
   #open(record: StudioRecord, opening: Opening, request?: PendingRequest): SessionFold {
-    const session = this.sessions.open(record.timeNs, opening);
+    const isShadow = shadowOf(this.manifests.at()?.manifest) && true;
+    const session = this.sessions.open(record.timeNs, { ...opening, isShadow });
     this.#serve(record, this.sessions.length - 1, request);
     return session;
   }
@@ -359,6 +369,7 @@ export class Fold {
     this.#checker?.studioEvent(record);
     this.operator.apply(record);
     this.losses.apply(record);
+    this.driver.apply(record, this.#connections.sessionOf(record.connection));
     if (record.event === 'given_action') {
       const owner = session ?? this.#open(record, UNSEEN_OPENING);
       this.actions.submitted(owner, record, record.submit);

@@ -8,6 +8,8 @@ export interface SessionFacts {
   openedNs: number;
   /** The agent's name for itself. */
   agent?: string;
+  /** Set if its world is a shadow, so that nothing that it sent was carried out. */
+  isShadow?: true;
   /** The wall time of session clock 0, in RFC 3339, if the world gave it. */
   clockAnchor?: string;
   mode: TimeModel;

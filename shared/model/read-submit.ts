@@ -14,7 +14,7 @@ export function readSubmit(value: unknown): ActionSubmit | undefined {
 }
 
 export function submitOf(record: StudioRecord): ActionSubmit | undefined {
-  if (record.kind === 'studio') return record.event === 'given_action' ? record.submit : undefined;
+  if (record.kind === 'studio') return 'submit' in record ? readSubmit(record.submit) : undefined;
   const message = record.kind === 'message' ? parseMessage(record.text).message : undefined;
   return message && 'params' in message ? readSubmit(message.params) : undefined;
 }

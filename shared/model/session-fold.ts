@@ -32,10 +32,11 @@ export interface Opening {
   agent?: string;
   /** When its handshake began. */
   beganNs?: number;
+  isShadow?: true;
 }
 
 /** Some logs begin with the result of `session.open`; that then has to stand in for the request. */
-function firstFacts(openedNs: number, { request, ready, agent }: Opening): SessionFacts {
+function firstFacts(openedNs: number, { request, ready, agent, isShadow }: Opening): SessionFacts {
   const implied: Record<string, unknown> = {
     mode: ready.tick === undefined ? 'streaming' : 'lockstep',
     embodiments: [...new Set(ready.granted.envelopes.map(({ embodiment }) => embodiment))],
@@ -45,6 +46,7 @@ function firstFacts(openedNs: number, { request, ready, agent }: Opening): Sessi
     id: ready.session_id,
     openedNs,
     agent,
+    ...(isShadow && { isShadow }),
     clockAnchor: ready.clock_anchor,
     mode: mode === 'lockstep' ? mode : 'streaming',
     embodiments: [embodiments].flat().filter((id) => typeof id === 'string'),

@@ -23,6 +23,7 @@ export const SessionFacts = Fields({
   id: Text,
   openedNs: Figure,
   agent: Optional(Text),
+  isShadow: Optional(Type.Literal(true)),
   clockAnchor: Optional(Text),
   mode: TimeModel,
   embodiments: List(Text),
@@ -45,7 +46,7 @@ export const ChannelNames = Type.Unsafe<Record<number, string>>({
 export const Event = Fields({ timeNs: Figure, event: Text, detail: Optional(AnyObject) });
 
 const ActionStep = Fields({
-  state: Enum([...ACTION_STATES, 'submitted', 'unknown']),
+  state: Enum([...ACTION_STATES, 'submitted', 'unknown', 'in_shadow', 'shadow']),
   timeNs: Figure,
   stampNs: Optional(Figure),
   plotNs: Figure,

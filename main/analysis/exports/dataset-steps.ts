@@ -24,7 +24,7 @@ function* ticks(source: Source, session: SessionFold): Generator<Step> {
 function setpoints({ store }: Source, { fromNs, toNs }: TimeRange): Generator<Step>[] {
   return store.channels.map(function* ({ channel, track }): Generator<Step> {
     for (const record of track.read(track.countUpTo(fromNs - 1), track.countUpTo(toNs))) {
-      if (record.kind !== 'frame' || record.author === 'world') return;
+      if (record.kind !== 'frame' || record.author !== 'agent') return;
       yield { kind: 'setpoint', timeNs: record.timeNs, channel, record };
     }
   });

@@ -66,6 +66,10 @@ function lineOf(run: ExportRun, topic: string, record: StudioRecord): string {
       run.omit(HASH_ONLY);
       return '';
     }
+    if (record.author === 'studio') {
+      run.omit('the recorded agent’s setpoints');
+      return '';
+    }
     const [from, method] = record.author === 'world' ? ['world', 'obs.frame'] : ['agent', 'cmd.frame'];
     const params = toInline({ ...record.frame, flags: record.frame.flags & ~HAS_EXTENSIONS });
     return messageLine(from, method, JSON.stringify({ jsonrpc: '2.0', method, params }), record.undelivered);

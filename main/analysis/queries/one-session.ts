@@ -5,7 +5,7 @@ import type { Fold } from '#shared/model/fold.ts';
 import { nameSessions } from '#shared/model/integrity-words.ts';
 import { overlaps } from '#shared/model/losses.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
-import { ProblemError, type Problem } from '#shared/base/problem.ts';
+import { declined, ProblemError, type Problem } from '#shared/base/problem.ts';
 import { rowsIn } from '#shared/tables/history.ts';
 import { Source } from '../../recording/source.ts';
 import { mergeRaw } from '../../recording/store.ts';
@@ -116,6 +116,23 @@ export function findSession({ fold: { sessions } }: Source, id: string): Session
     kind: 'invalid-input',
     title: `There is no session “${id}”`,
     detail: rows.length > 0 ? `The sessions are: ${nameSessions(sessions, rows)}.` : 'The source has none.',
+  });
+}
+
+/** For work that takes one session: the one that is named, or the only one in the range, or the only one that acted. */
+export function chooseSession(source: Source, range: TimeRange, id: string | undefined): SessionFold {
+  if (id !== undefined) return findSession(source, id);
+  const { sessions } = source.fold;
+  const rows = Array.from(sessions.spansDuring(range), ({ row }) => row);
+  const isAgent = (session: SessionFold | undefined) => session?.factsAt(session.openedNs)?.embodiments.length;
+  const [row, another] = rows.length > 1 ? rows.filter((each) => isAgent(sessions.get(each))) : rows;
+  const session = another === undefined ? sessions.get(row ?? -1) : undefined;
+  if (session) return session;
+  if (rows.length === 0) throw declined('There is no session in that range');
+  throw declined('There is more than one session', {
+    detail: `They are: ${nameSessions(sessions, rows)}.`,
+    advice: 'Choose one of them.',
+    commandAdvice: 'Name one with --session ID.',
   });
 }
 

@@ -16,6 +16,8 @@ const ROUTINE_EVENTS = [
   'log_header',
   'trace_marker',
   'given_action',
+  'driver_submit',
+  'driver_status',
   'intervention',
   'approval_decision',
   'armed',
@@ -103,6 +105,10 @@ function studioSummary(record: RecordOf<'studio'>): string {
       return `${record.frames} frames (${record.bytes} bytes) came faster than they could be stored.`;
     case 'given_action':
       return `${record.submit.action_id} · ${record.submit.type} · ${record.status.state}`;
+    case 'driver_submit':
+      return summarize(record.submit);
+    case 'driver_status':
+      return summarize(record.status);
     case 'log_header':
       return record.format.replace('_', ' ');
     case 'trace_marker':

@@ -39,13 +39,16 @@ export class Admission {
       throw new RequestError('AWP_ACTION_ID_CONFLICT', 'This id was admitted with other content.');
     }
 
-    const { embodiment, actionTypes } = session.grants;
-    const { params, preempt, embodiment_id = embodiment, basis_ts_mono_ns } = submission;
+    const { embodiment, alsoBound = [], actionTypes } = session.grants;
     const type = findActionType(this.#manifest, submission.type);
     if (embodiment === undefined) throw new RequestError('AWP_FORBIDDEN', 'An observer cannot act.');
-    if (embodiment_id !== embodiment)
-      throw new RequestError('AWP_FORBIDDEN', `This session holds only ${embodiment}.`);
-    if (!type || !actionTypes.includes(type.type))
+    const { params, preempt, embodiment_id = embodiment, basis_ts_mono_ns } = submission;
+    if (alsoBound.length > 0 && submission.embodiment_id === undefined)
+      throw new RequestError('Invalid params', 'A session with several embodiments gives embodiment_id.');
+    if (!session.holds(embodiment_id))
+      throw new RequestError('AWP_FORBIDDEN', `This session holds only ${[embodiment, ...alsoBound].join(', ')}.`);
+    const offered = this.#manifest.embodiments.find(({ id }) => id === embodiment_id)?.action_types;
+    if (!type || !actionTypes.includes(type.type) || !offered?.includes(type.type))
       throw new RequestError('AWP_FORBIDDEN', `This session was not granted ${submission.type}.`);
     if (this.isEStopEngaged)
       throw new RequestError('AWP_ESTOP_ACTIVE', 'Nothing is admitted until it is released.');
@@ -54,7 +57,7 @@ export class Admission {
     refuseViolations('AWP_PARAMS_INVALID', this.#violationsOf(type.params_schema, params));
     const staleness = session.actions.staleness(submission);
     if (staleness !== undefined) throw new RequestError('AWP_STALE_INTENT', staleness);
-    const intent = { embodiment, type: type.type, params };
+    const intent = { embodiment: embodiment_id, type: type.type, params };
     session.simulation.world.validate(intent);
 
     const approvalId = this.#approvals.findStanding(session, intent);

@@ -88,9 +88,10 @@ export class Approvals {
     return this.#standingOf(session).find((it) => it.type === type && it.covers(params))?.approvalId;
   }
 
-  expire(clockNs: number): void {
-    for (const [id, { action, notice }] of this.#requests) {
+  settle(clockNs: number): void {
+    for (const [id, { session, action, notice }] of this.#requests) {
       if (action.state !== 'pending_approval') this.#requests.delete(id);
+      else if (session.simulation.world.approvesAll) session.actions.approve(action);
       else if (clockNs >= notice.expires_at_ns)
         action.move({ state: 'rejected', reason: 'approval_timeout' });
     }

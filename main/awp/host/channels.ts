@@ -9,6 +9,7 @@ import { toInline } from '../inline-frames.ts';
 import type { Socket } from './connection.ts';
 import { RequestError } from './refusal.ts';
 import type { HostSession } from './session.ts';
+import type { RelayedFrame } from './world.ts';
 
 interface Feed {
   channel: Channel;
@@ -20,7 +21,12 @@ interface Feed {
   needsResync: boolean;
   isUnflushed?: boolean;
   isDegraded?: boolean;
+  /** The number of the last relayed frame that was sent. */
+  relayed?: number;
 }
+
+/** With more than this unsent, a relayed channel waits, and then goes on from its newest keyframe. */
+const RELAY_BUFFER_BYTES = 4 << 20;
 
 /** Stamps are whole nanoseconds, so one that falls on a period's start may lie just before it. */
 const periodAt = (clockNs: number, rateHz: number) => Math.floor(((clockNs + 1) / 1e9) * rateHz);
@@ -62,11 +68,13 @@ export class Channels {
 
   /** An observer may read every channel, and an agent those of its embodiment. */
   mayRead(channel: Channel): boolean {
-    const embodiment = this.#manifest.embodiments.find(({ id }) => id === this.#session.grants.embodiment);
+    const session = this.#session;
+    const held = this.#manifest.embodiments.filter(({ id }) => session.holds(id));
     return (
       this.#manifest.observation_channels.includes(channel) &&
       this.#agent.consumes_modalities.includes(channel.modality) &&
-      (embodiment?.channels.includes(channel.id) ?? true)
+      !session.simulation.world.withheldChannels?.includes(channel.id) &&
+      (held.length === 0 || held.some(({ channels }) => channels.includes(channel.id)))
     );
   }
 
@@ -123,6 +131,7 @@ export class Channels {
     const { capturedNs } = this.#session.simulation;
     for (const feed of this.#feeds.values()) {
       if (feed.rateHz === null) this.#send(feed);
+      else if (feed.rateHz === feed.channel.rate_hz && this.#relayOf(feed)) this.#send(feed);
       else if (feed.previous && periodAt(capturedNs, feed.rateHz) < feed.duePeriod) continue;
       // Nothing queues behind an unsent frame (AWP-TRN-009), and what is not sent is not rendered.
       else if (feed.isUnflushed || !this.#socket) this.#withhold(feed, feed.rateHz);
@@ -168,24 +177,63 @@ export class Channels {
     this.#session.announce('channel_degraded', { channel: feed.channel.id });
   }
 
+  #relayOf({ channel }: Feed): readonly RelayedFrame[] | undefined {
+    const sensor = this.#session.simulation.world.sensors[channel.id];
+    return sensor && 'relay' in sensor ? sensor.relay() : undefined;
+  }
+
   #send(feed: Feed): void {
-    const [session, socket] = [this.#session, this.#socket];
-    const { simulation } = session;
+    const [{ simulation }, socket] = [this.#session, this.#socket];
     if (!socket) return;
+    const relayed = this.#relayOf(feed);
+    if (relayed) {
+      this.#relay(feed, socket, relayed);
+      return;
+    }
     const payload = simulation.read(
       feed.channel.id,
       simulation.steps - (feed.previous?.step ?? simulation.steps),
     );
-    if (!payload) return;
+    const { capturedNs: ts_mono_ns, simulatedNs: ts_sim_ns } = simulation;
+    if (payload) this.#transmit(feed, socket, { payload, ts_mono_ns, ts_sim_ns, isKeyframe: true });
+  }
 
+  /** Each frame is sent once, so a channel that falls silent goes stale. Only a tick needs one regardless (AWP-TIM-003). */
+  #relay(feed: Feed, socket: Socket, frames: readonly RelayedFrame[]): void {
+    const { isLockstep, capturedNs, clockNs } = this.#session.simulation;
+    if (!isLockstep && socket.bufferedAmount > RELAY_BUFFER_BYTES) return;
+    const next = feed.previous ? (feed.relayed ?? NaN) + 1 - (frames[0]?.number ?? NaN) : NaN;
+    const keyframe = frames.findLastIndex(({ isKeyframe }) => isKeyframe);
+    if (next >= frames.length && feed.rateHz !== null) return;
+    const isUnbroken = next >= 0 && (!feed.needsResync || frames[next]?.isKeyframe === true);
+    const isThinned = feed.rateHz !== feed.channel.rate_hz || feed.rateHz === null;
+    const from = !isUnbroken ? keyframe : isThinned ? Math.max(next, keyframe) : next;
+    const due = from < 0 ? [] : frames.slice(from);
+    if (feed.previous && !isUnbroken) feed.needsResync = true;
+    const held = feed.rateHz === null && due.length === 0 ? frames[keyframe] : undefined;
+    if (held) this.#transmit(feed, socket, { ...held, ts_mono_ns: capturedNs });
+    for (const frame of due) {
+      this.#transmit(feed, socket, { ...frame, ts_mono_ns: isLockstep ? clockNs : Math.min(clockNs, frame.ts_mono_ns) });
+      feed.relayed = frame.number;
+    }
+  }
+
+  #transmit(
+    feed: Feed,
+    socket: Socket,
+    { payload, ts_mono_ns, ts_sim_ns, vendor, isKeyframe }: Omit<RelayedFrame, 'number'>,
+  ): void {
+    const session = this.#session;
+    const { simulation } = session;
     session.noteActivity();
     const frame: Frame = {
       channel_id: this.#numberOf(feed.channel),
       seq: this.#nextSeq(feed),
-      ts_mono_ns: simulation.capturedNs,
-      flags: feed.needsResync ? KEYFRAME | RESYNC : KEYFRAME,
+      ts_mono_ns,
+      flags: feed.needsResync ? KEYFRAME | RESYNC : isKeyframe ? KEYFRAME : 0,
       tick: simulation.tick,
-      ts_sim_ns: simulation.simulatedNs,
+      ts_sim_ns,
+      vendor,
       ts_send_ns: simulation.isLockstep ? undefined : simulation.clockNs,
       payload,
     };

@@ -16,7 +16,7 @@ import type { World } from './world.ts';
 /** What the owner of a socket tells the host. */
 export interface Endpoint {
   receive(data: string | Uint8Array): void;
-  closed(): void;
+  closed(code?: number): void;
 }
 
 const SILENT_HEARTBEATS = 3; // AWP-SAF-002
@@ -83,7 +83,7 @@ export class Host {
       if (simulation.isLockstep) this.#tick();
       else this.#stream();
     });
-    if (simulation.isLockstep) return this.barrier.isOpen(this.sessions.all) ? 0 : LOCKSTEP_POLL_MS;
+    if (simulation.isLockstep) return this.#mayAdvance ? 0 : LOCKSTEP_POLL_MS;
     return Math.max(0, simulation.untilStepNs() / NS_PER_MS);
   }
 
@@ -113,7 +113,7 @@ export class Host {
   announceEStop(session: HostSession): void {
     const event = this.admission.isEStopEngaged ? 'e_stop_engaged' : 'e_stop_released';
     for (const { id } of this.manifest.embodiments)
-      if ((session.grants.embodiment ?? id) === id) session.announce(event, { embodiment: id });
+      if (session.grants.embodiment === undefined || session.holds(id)) session.announce(event, { embodiment: id });
   }
 
   /** A reset or a restore, in the order of AWP-PRM-006. */
@@ -141,6 +141,10 @@ export class Host {
       this.#drop(connection, GOING_AWAY, 'The world is shutting down');
   }
 
+  get #mayAdvance(): boolean {
+    return this.barrier.isOpen(this.sessions.all) && (this.simulation.world.canAdvance?.() ?? true);
+  }
+
   #stream(): void {
     const { simulation } = this;
     const stepsBefore = simulation.steps;
@@ -155,7 +159,7 @@ export class Host {
 
   /** One advance per poll, or one batch of the world's, so that a long run does not shut out pings and cancels. */
   #tick(): void {
-    if (!this.barrier.isOpen(this.sessions.all)) return;
+    if (!this.#mayAdvance) return;
     const { world } = this.simulation;
     do {
       this.simulation.beginTick();
@@ -168,7 +172,7 @@ export class Host {
   /** `advancesAsked` counts this advance, and those that are known to follow it. */
   #advance(steps: number, advancesAsked = 1): void {
     const sessions = this.sessions.all;
-    this.approvals.expire(this.simulation.clockNs);
+    this.approvals.settle(this.simulation.clockNs);
     for (const { actions } of sessions) actions.begin();
     const undisturbed = steps * (sessions.some(({ actions }) => actions.hasWaiting) ? 1 : advancesAsked);
     for (let step = 0; step < steps; step++) {

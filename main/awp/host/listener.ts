@@ -116,7 +116,7 @@ export async function openPort(
         polling.wake();
       });
       // An error is the peer's breach of WebSocket itself, and `ws` closes the socket for it.
-      for (const event of ['error', 'close']) ws.on(event, () => endpoint.closed());
+      ws.on('error', () => endpoint.closed()).on('close', (code) => endpoint.closed(code));
     });
   });
 

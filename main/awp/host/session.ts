@@ -21,6 +21,8 @@ interface Note {
 export interface Grants {
   /** None for an observer. */
   embodiment?: string;
+  /** The other embodiments of a multi-bind session. */
+  alsoBound?: string[];
   actionTypes: string[];
   admin: AdminOperation[];
 }
@@ -59,6 +61,10 @@ export class HostSession {
     this.channels = new Channels(this, agent);
     this.telemetry = simulation.isLockstep ? undefined : new Telemetry(simulation.clockNs);
     this.#auditLog = settings.openAuditLog?.(this.id);
+  }
+
+  holds(embodiment: string): boolean {
+    return this.grants.embodiment === embodiment || this.grants.alsoBound?.includes(embodiment) === true;
   }
 
   enter(state: StateChange['state'], reason: StateChange['reason']): void {

@@ -1,3 +1,4 @@
+import { offeredAdmin } from '#shared/awp/choices.ts';
 import type { Params, Result } from '#shared/awp/methods.ts';
 import type { AdminOperation, Task } from '#shared/awp/schemas/common.ts';
 import type { Embodiment } from '#shared/awp/schemas/manifest.ts';
@@ -15,6 +16,8 @@ import type { Simulation } from './simulation.ts';
 type CloseReason = NonNullable<HostSession['closing']>['reason'];
 
 const DEFAULT_TRANSFER_MS = 30_000;
+
+const unavailable = (detail: string) => new RequestError('AWP_EMBODIMENT_UNAVAILABLE', detail);
 
 /** Only text blocks are understood (AWP-TSK-002). */
 export function validateTask(task: Task | undefined): void {
@@ -50,15 +53,18 @@ export class HostSessions {
         'AWP_TIME_MODEL_UNSUPPORTED',
         `This world runs in ${manifest.time_models.join()}.`,
       );
-    const embodiment = this.#claimable(request);
+    const bound = this.#claimable(request);
+    const [embodiment, ...others] = bound;
     const wanted = (request.subscribe ?? []).map(
       (it) => [declaredChannel(manifest, it.channel), it] as const,
     );
     validateTask(request.task);
 
+    if (this.all.length === 0) this.#simulation.begin();
     const session = new HostSession(this.#simulation, this.#settings, agent, {
       embodiment: embodiment?.id,
-      actionTypes: (embodiment?.action_types ?? []).filter(
+      alsoBound: others.map(({ id }) => id),
+      actionTypes: [...new Set(bound.flatMap(({ action_types }) => action_types))].filter(
         (it) => request.action_types?.includes(it) ?? true,
       ),
       admin: (request.admin ?? []).filter((operation) => this.#mayGrant(operation)),
@@ -93,7 +99,7 @@ export class HostSessions {
 
   describe(session: HostSession, { peer }: Connection): SessionReady {
     const { world, tick, clockAnchor } = this.#simulation;
-    const { embodiment, actionTypes, admin } = session.grants;
+    const { actionTypes, admin } = session.grants;
     return {
       session_id: session.id,
       session_token: session.token,
@@ -102,7 +108,7 @@ export class HostSessions {
       granted: {
         channels: session.channels.granted,
         action_types: actionTypes,
-        envelopes: world.manifest.safety_policy.envelopes.filter((it) => it.embodiment === embodiment),
+        envelopes: world.manifest.safety_policy.envelopes.filter((it) => session.holds(it.embodiment)),
         admin,
       },
       stream_endpoints: [{ binding: 'ws', url: peer.streamUrl }, { binding: 'inline' }],
@@ -179,18 +185,21 @@ export class HostSessions {
   }
 
   #holderOf({ id }: Embodiment): HostSession | undefined {
-    return this.all.find(({ grants }) => grants.embodiment === id);
+    return this.all.find((session) => session.holds(id));
   }
 
-  #claimable({
-    embodiment: id,
-    embodiments,
-    takeover,
-    transfer_token = '',
-  }: SessionOpen): Embodiment | undefined {
-    const unavailable = (detail: string) => new RequestError('AWP_EMBODIMENT_UNAVAILABLE', detail);
-    if (embodiments) throw unavailable('A session of this world binds one embodiment.');
-    if (id === undefined && !takeover) return undefined;
+  #claimable(request: SessionOpen): Embodiment[] {
+    const { embodiment, embodiments, takeover } = request;
+    if (!embodiments) return embodiment === undefined && !takeover ? [] : [this.#claim(embodiment, request)];
+    if (!this.#simulation.world.bindsGroups || takeover)
+      throw unavailable('A session of this world binds one embodiment.');
+    const bound = embodiments.map((id) => this.#claim(id, request));
+    if (bound.some(({ multi_bind_group: group }) => !group || group !== bound[0]?.multi_bind_group))
+      throw unavailable('They are not in one multi_bind_group.');
+    return bound;
+  }
+
+  #claim(id: string | undefined, { takeover, transfer_token = '' }: SessionOpen): Embodiment {
     const embodiment = this.#simulation.world.manifest.embodiments.find((declared) => declared.id === id);
     if (!embodiment) throw unavailable('The manifest has no such embodiment.');
     const holder = this.#holderOf(embodiment);
@@ -206,11 +215,10 @@ export class HostSessions {
 
   /** Under `barrier` nobody needs `tick`. What changes the world for all goes to one session (AWP-PRM-005). */
   #mayGrant(operation: AdminOperation): boolean {
-    const { capabilities, initial_states } = this.#simulation.world.manifest;
-    const isOffered =
-      operation === 'reset' ? !!initial_states : operation !== 'tick' && !!capabilities?.snapshot;
+    const { manifest } = this.#simulation.world;
+    const mode = this.#simulation.isLockstep ? 'lockstep' : 'streaming';
     return (
-      isOffered &&
+      offeredAdmin(manifest, mode, true).includes(operation) &&
       (operation === 'snapshot' || !this.all.some(({ grants }) => grants.admin.includes(operation)))
     );
   }

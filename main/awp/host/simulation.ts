@@ -10,12 +10,14 @@ const LONGEST_CATCH_UP_NS = 250e6;
 export class Simulation {
   readonly world: World;
   readonly isLockstep: boolean;
-  readonly clockAnchor = new Date().toISOString();
+  clockAnchor = new Date().toISOString();
   /** Steps taken so far. Unlike the tick, it never goes back. */
   steps = 0;
 
   readonly #settings: HostSettings;
-  readonly #startNs: number;
+  #startNs: number;
+  /** Where a lockstep clock began. */
+  #originNs = 0;
   readonly #samples = new Map<string, Uint8Array | undefined>();
   readonly #brokenSensors = new Set<string>();
   readonly #snapshots = new Map<string, () => void>();
@@ -32,7 +34,7 @@ export class Simulation {
 
   /** The session clock: real time in streaming, simulated time in lockstep (AWP-TIM-013). */
   get clockNs(): number {
-    return this.isLockstep ? this.#ticksToNs(this.#advances) : this.#settings.nowNs() - this.#startNs;
+    return this.isLockstep ? this.#originNs + this.#ticksToNs(this.#advances) : this.#settings.nowNs() - this.#startNs;
   }
 
   /** When the present state came to be, so that all its frames bear one stamp (AWP-CLK-004). */
@@ -53,6 +55,16 @@ export class Simulation {
     const lateNs = this.clockNs - this.capturedNs - LONGEST_CATCH_UP_NS;
     if (lateNs > 0) this.#lostSteps += Math.floor((lateNs / 1e9) * this.world.stepsPerSecond);
     return this.#stepsToNs(this.steps + this.#lostSteps + 1) - this.clockNs;
+  }
+
+  /** Sets the clock as the world asks. No session may be open, since a session's clock never jumps. */
+  begin(): void {
+    const clockNs = this.world.begin?.();
+    if (clockNs === undefined) return;
+    [this.#originNs, this.#advances, this.#startNs] = [clockNs, 0, this.#settings.nowNs() - clockNs];
+    this.#lostSteps = Math.floor((clockNs / 1e9) * this.world.stepsPerSecond) - this.steps;
+    this.#tick = this.world.tickNow?.() ?? this.#tick;
+    this.clockAnchor = new Date(Date.now() - clockNs / 1e6).toISOString();
   }
 
   beginTick(): void {
@@ -83,16 +95,16 @@ export class Simulation {
 
   reset(initialState: string | undefined): void {
     this.#samples.clear();
-    this.#tick = 0;
     this.world.reset?.(initialState);
+    this.#tick = this.world.tickNow?.() ?? 0;
   }
 
   snapshot(): string {
     const [token, tick, restoreWorld] = [newToken('snap'), this.#tick, this.world.snapshot?.()];
     this.#snapshots.set(token, () => {
       this.#samples.clear();
-      this.#tick = tick;
       restoreWorld?.();
+      this.#tick = this.world.tickNow?.() ?? tick;
     });
     return token;
   }
@@ -111,6 +123,7 @@ export class Simulation {
       const sensor = this.world.sensors[channel];
       if (!sensor) throw new Error(`The world has no sensor for the channel ${channel}`);
       if ('recall' in sensor) return sensor.recall(stepsSinceLastFrame);
+      if ('relay' in sensor) return sensor.relay().at(-1)?.payload;
       const payload = sensor.sample();
       this.#samples.set(channel, payload);
       return payload;

@@ -1,4 +1,5 @@
 // What a world gives the host. The host speaks AWP; the world only simulates, senses and acts.
+import type { Frame } from '#shared/awp/frames.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { FrameTree } from '#shared/awp/schemas/session.ts';
 
@@ -39,11 +40,20 @@ export class ActionFailure extends Error {
   }
 }
 
+/** A frame that another world made. Its stamp is on this world's clock. */
+export interface RelayedFrame extends Pick<Frame, 'payload' | 'ts_mono_ns' | 'ts_sim_ns' | 'vendor'> {
+  /** Rises by one with each frame of the channel. */
+  number: number;
+  isKeyframe: boolean;
+}
+
 export type Sensor =
   /** A view of the present state, read once per state for all sessions. Without one, the channel goes stale. */
   | { sample: () => Uint8Array | undefined }
   /** What happened in the last `steps` steps, such as sound or log lines. */
-  | { recall: (steps: number) => Uint8Array };
+  | { recall: (steps: number) => Uint8Array }
+  /** Frames that are passed on as they come: those of the last step, and before them all since a keyframe. */
+  | { relay: () => readonly RelayedFrame[] };
 
 export interface WorldNotice {
   event: string;
@@ -52,8 +62,8 @@ export interface WorldNotice {
 
 export interface World {
   /**
-   * Offers one time model; lockstep is under `barrier`. Each embodiment is bound alone and by one
-   * session at a time.
+   * Offers one time model; lockstep is under `barrier`. Each embodiment is bound by one session at a
+   * time, and alone unless the world `bindsGroups`.
    */
   readonly manifest: WorldManifest;
   readonly frameTree: FrameTree;
@@ -62,6 +72,12 @@ export interface World {
   readonly stepsPerTick: number;
   /** By observation channel. Reading one must not change the state (AWP-REP-001). */
   readonly sensors: Record<string, Sensor>;
+  /** Observation channels that are declared, and granted to nobody. */
+  readonly withheldChannels?: string[];
+  /** Set if a session may bind several members of a `multi_bind_group`. Only the first is ever halted. */
+  readonly bindsGroups?: boolean;
+  /** Set if no action can do harm, so that none waits for a person. */
+  readonly approvesAll?: boolean;
 
   /** Enforces the envelope (AWP-ENV-001) and whatever a schema cannot say, by throwing a `Refusal`. */
   validate(intent: Intent): void;
@@ -79,6 +95,12 @@ export interface World {
   step(undisturbedSteps: number): WorldNotice[];
   /** Whether it has worked out steps that the host has yet to take. The host hears nothing until it has. */
   isAhead?(): boolean;
+  /** Whether a lockstep world can take another step. Until it can, calls to advance it wait. */
+  canAdvance?(): boolean;
+  /** For a world that follows another's time. Called as a session opens while there is no other; returns the clock. */
+  begin?(): number;
+  /** Its tick after `begin`, a reset or a restore. */
+  tickNow?(): number;
   /** Whether the motion that an abandoned activity left behind is over. */
   isSettled(embodiment: string): boolean;
   /** Ends all motion now, without a step. */
