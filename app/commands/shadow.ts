@@ -50,7 +50,12 @@ type Serve = (original: Original, endings?: Promise<unknown>[]) => Promise<void>
 
 const say = (sentence: string) => console.error(printable(sentence));
 
-async function serve(original: Original, recording: CommandRecording, options: ShadowOptions, endings: Promise<unknown>[]) {
+async function serve(
+  original: Original,
+  recording: CommandRecording,
+  options: ShadowOptions,
+  endings: Promise<unknown>[],
+) {
   const done = deferred();
   let sessions = 0;
   const shadow = await startShadow(original, {
@@ -68,9 +73,14 @@ async function serve(original: Original, recording: CommandRecording, options: S
   });
   console.log(shadow.url);
   const { world } = original.manifest;
-  say(`A shadow of ${world.name}, in ${original.mode}. No action reaches a world. Recording to ${recording.place}.`);
+  say(
+    `A shadow of ${world.name}, in ${original.mode}. No action reaches a world. Recording to ${recording.place}.`,
+  );
   // A shadow run that is not recorded is of no use. Closing the recording says why.
-  const diskCheck = setInterval(() => void recording.problem().then((problem) => problem && done.resolve()), DISK_CHECK_MS);
+  const diskCheck = setInterval(
+    () => void recording.problem().then((problem) => problem && done.resolve()),
+    DISK_CHECK_MS,
+  );
   await Promise.race([done.promise, ...endings]);
   clearInterval(diskCheck);
   await shadow.close();
@@ -125,7 +135,8 @@ async function shadow(target: string, options: ShadowOptions, command: Command):
     hasRecords = true;
     recording.record(entry);
   };
-  const use: Serve = (original, endings = []) => serve(original, { ...recording, record }, options, [stopped, ...endings]);
+  const use: Serve = (original, endings = []) =>
+    serve(original, { ...recording, record }, options, [stopped, ...endings]);
   const run = isLive ? shadowWorld(target, options, recording, use) : shadowFile(target, options, use);
   await run.finally(async () => {
     await recording.close();
@@ -138,12 +149,16 @@ async function shadow(target: string, options: ShadowOptions, command: Command):
 export function registerShadow(program: Command): void {
   program
     .command('shadow')
-    .description('give an agent the observations of a live world or a recording; its actions are only recorded')
+    .description(
+      'give an agent the observations of a live world or a recording; its actions are only recorded',
+    )
     .argument('<url|file>', 'a world’s ws:// or wss:// address, or a recording by path or URL')
     .option('--out <file>', 'record to this MCAP file, instead of the library')
     .addOption(portOption(DEFAULT_PORT))
     .option('--once', 'exit when the first agent has finished')
-    .addOption(new Option('--agent-token <token>', 'bearer token that agents must present').env('AWP_AGENT_TOKEN'))
+    .addOption(
+      new Option('--agent-token <token>', 'bearer token that agents must present').env('AWP_AGENT_TOKEN'),
+    )
     .option('--session <id>', 'the session to play, of a file that holds several')
     .addOption(secondsOption('--from <time>', 'where to begin, in seconds or as `info` prints it'))
     .addOption(secondsOption('--to <time>', 'where to end'))

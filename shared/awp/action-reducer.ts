@@ -26,7 +26,8 @@ export type ActionEvent =
 export const SUBMITTED: Lifecycle = { state: 'submitted', isAdmitted: false, statusSeq: 0 };
 const REFUSED: Lifecycle = { ...SUBMITTED, state: 'rejected' };
 
-export const hasEnded = ({ state }: { state: ActionPhase }) => isTerminal(state) || state === 'unknown' || state === 'shadow';
+export const hasEnded = ({ state }: { state: ActionPhase }) =>
+  isTerminal(state) || state === 'unknown' || state === 'shadow';
 
 /**
  * Returns what an event changes, or nothing if it is no news. It does not judge: a report on an action that is

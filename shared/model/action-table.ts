@@ -52,7 +52,11 @@ export class ActionTable {
   #openCount = 0;
   #nextListingRow = LISTING_ROWS;
 
-  constructor(tables: Tables, submitAt: (timeNs: number) => ActionSubmit | undefined, { isOfDriver = false } = {}) {
+  constructor(
+    tables: Tables,
+    submitAt: (timeNs: number) => ActionSubmit | undefined,
+    { isOfDriver = false } = {},
+  ) {
     [this.#tables, this.#of, this.#submitAt] = [tables, openTables(tables), submitAt];
     this.#isOfDriver = isOfDriver;
   }

@@ -26,7 +26,9 @@ export class DriverLog {
 
   get actions(): ActionTable {
     const submitAt = (timeNs: number) => this.#owner.submitAt(timeNs);
-    return (this.#actions ??= new ActionTable(this.#tables.group('driverActions'), submitAt, { isOfDriver: true }));
+    return (this.#actions ??= new ActionTable(this.#tables.group('driverActions'), submitAt, {
+      isOfDriver: true,
+    }));
   }
 
   /** No grant names the channel of one of its setpoints, which is numbered by its place in the manifest. */

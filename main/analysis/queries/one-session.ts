@@ -124,7 +124,8 @@ export function chooseSession(source: Source, range: TimeRange, id: string | und
   if (id !== undefined) return findSession(source, id);
   const { sessions } = source.fold;
   const rows = Array.from(sessions.spansDuring(range), ({ row }) => row);
-  const isAgent = (session: SessionFold | undefined) => session?.factsAt(session.openedNs)?.embodiments.length;
+  const isAgent = (session: SessionFold | undefined) =>
+    session?.factsAt(session.openedNs)?.embodiments.length;
   const [row, another] = rows.length > 1 ? rows.filter((each) => isAgent(sessions.get(each))) : rows;
   const session = another === undefined ? sessions.get(row ?? -1) : undefined;
   if (session) return session;

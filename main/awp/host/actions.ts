@@ -140,7 +140,10 @@ export class HostActions {
     const { world } = this.#session.simulation;
     const lane = world.laneOf?.(intent);
     return this.#unfinished.filter(
-      (other) => other.intent.embodiment === intent.embodiment && other.type.concurrency_group === concurrency_group && world.laneOf?.(other.intent) === lane,
+      (other) =>
+        other.intent.embodiment === intent.embodiment &&
+        other.type.concurrency_group === concurrency_group &&
+        world.laneOf?.(other.intent) === lane,
     );
   }
 

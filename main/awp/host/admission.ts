@@ -46,7 +46,10 @@ export class Admission {
     if (alsoBound.length > 0 && submission.embodiment_id === undefined)
       throw new RequestError('Invalid params', 'A session with several embodiments gives embodiment_id.');
     if (!session.holds(embodiment_id))
-      throw new RequestError('AWP_FORBIDDEN', `This session holds only ${[embodiment, ...alsoBound].join(', ')}.`);
+      throw new RequestError(
+        'AWP_FORBIDDEN',
+        `This session holds only ${[embodiment, ...alsoBound].join(', ')}.`,
+      );
     const offered = this.#manifest.embodiments.find(({ id }) => id === embodiment_id)?.action_types;
     if (!type || !actionTypes.includes(type.type) || !offered?.includes(type.type))
       throw new RequestError('AWP_FORBIDDEN', `This session was not granted ${submission.type}.`);

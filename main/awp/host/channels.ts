@@ -213,7 +213,10 @@ export class Channels {
     const held = feed.rateHz === null && due.length === 0 ? frames[keyframe] : undefined;
     if (held) this.#transmit(feed, socket, { ...held, ts_mono_ns: capturedNs });
     for (const frame of due) {
-      this.#transmit(feed, socket, { ...frame, ts_mono_ns: isLockstep ? clockNs : Math.min(clockNs, frame.ts_mono_ns) });
+      this.#transmit(feed, socket, {
+        ...frame,
+        ts_mono_ns: isLockstep ? clockNs : Math.min(clockNs, frame.ts_mono_ns),
+      });
       feed.relayed = frame.number;
     }
   }

@@ -113,7 +113,8 @@ export class Host {
   announceEStop(session: HostSession): void {
     const event = this.admission.isEStopEngaged ? 'e_stop_engaged' : 'e_stop_released';
     for (const { id } of this.manifest.embodiments)
-      if (session.grants.embodiment === undefined || session.holds(id)) session.announce(event, { embodiment: id });
+      if (session.grants.embodiment === undefined || session.holds(id))
+        session.announce(event, { embodiment: id });
   }
 
   /** A reset or a restore, in the order of AWP-PRM-006. */

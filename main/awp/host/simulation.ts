@@ -34,7 +34,9 @@ export class Simulation {
 
   /** The session clock: real time in streaming, simulated time in lockstep (AWP-TIM-013). */
   get clockNs(): number {
-    return this.isLockstep ? this.#originNs + this.#ticksToNs(this.#advances) : this.#settings.nowNs() - this.#startNs;
+    return this.isLockstep
+      ? this.#originNs + this.#ticksToNs(this.#advances)
+      : this.#settings.nowNs() - this.#startNs;
   }
 
   /** When the present state came to be, so that all its frames bear one stamp (AWP-CLK-004). */

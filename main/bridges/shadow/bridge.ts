@@ -19,7 +19,10 @@ export interface ShadowOptions {
 }
 
 /** Serves the original's observations as a world, to this machine only. */
-export function startShadow(original: Original, { port, token, record, onSession, onError }: ShadowOptions): Promise<Listener> {
+export function startShadow(
+  original: Original,
+  { port, token, record, onSession, onError }: ShadowOptions,
+): Promise<Listener> {
   const controls: HostControls = {
     setEStop: (isEngaged) => host.setEStop(isEngaged),
     reset: (detail) => host.replaceState(detail, () => undefined),
@@ -32,7 +35,8 @@ export function startShadow(original: Original, { port, token, record, onSession
       for (const session of host.sessions.all) {
         const connection = host.numberOf(session);
         if (connection === undefined) continue;
-        if ('frame' in done) record({ kind: 'frame', author: 'studio', connection, binding: 'inline', ...done });
+        if ('frame' in done)
+          record({ kind: 'frame', author: 'studio', connection, binding: 'inline', ...done });
         else record({ kind: 'studio', author: 'studio', connection, ...done.event });
       }
   };

@@ -42,7 +42,13 @@ const sizeOf = (item: Observation | Announcement) => (item.kind === 'frame' ? it
  * Watches a live world as an observer, with no embodiment and no admin grant. The link never leaves this function, so
  * nothing that a shadow agent sends has a way to it.
  */
-export async function observeWorld({ address, token, mode, redact, onOverflow }: LiveOptions): Promise<LiveOriginal> {
+export async function observeWorld({
+  address,
+  token,
+  mode,
+  redact,
+  onOverflow,
+}: LiveOptions): Promise<LiveOriginal> {
   const present = new Map<string, RelayBuffer<Observation>>();
   const readEvent = eventReader();
   const [failed, firstFrames] = [deferred<Problem>(), deferred()];

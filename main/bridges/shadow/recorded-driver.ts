@@ -66,7 +66,9 @@ export class RecordedDriver {
     for (let view; (view = this.#upcoming) && view.submittedNs < horizonNs; this.#upcoming = this.#read())
       if (!skipped) this.#tracked.push({ view, id: view.submit.action_id + idSuffix, told: 0 });
     const events = this.#tracked.flatMap((action) => this.#tell(action));
-    this.#tracked = this.#tracked.filter(({ view, told }) => told < view.steps.length || !hasEnded(view.latest));
+    this.#tracked = this.#tracked.filter(
+      ({ view, told }) => told < view.steps.length || !hasEnded(view.latest),
+    );
     return events;
   }
 

@@ -16,10 +16,16 @@ export interface HostJournal {
 
 type Opening = Pick<Extract<Entry, { kind: 'connection' }>, 'carries' | 'url' | 'parent'>;
 
-function entryOf(data: string | Uint8Array, author: 'agent' | 'world', connection: number): Entry | undefined {
+function entryOf(
+  data: string | Uint8Array,
+  author: 'agent' | 'world',
+  connection: number,
+): Entry | undefined {
   if (typeof data !== 'string') {
     const frame = frameOrError(() => decodeFrame(data));
-    return frame instanceof FrameError ? undefined : { kind: 'frame', author, connection, binding: 'stream', frame };
+    return frame instanceof FrameError
+      ? undefined
+      : { kind: 'frame', author, connection, binding: 'stream', frame };
   }
   const method = author === 'world' ? 'obs.frame' : 'cmd.frame';
   const inline = data.includes(method) ? readInlineFrame(readMessage(data), method) : undefined;

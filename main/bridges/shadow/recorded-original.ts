@@ -26,7 +26,8 @@ function isReset(text: string): boolean {
 
 function frameOf({ fold }: Source, topic: string, record: StudioRecord): Happening | undefined {
   const channel = fold.channelAt(channelOfTopic(topic) ?? '', record.timeNs);
-  if (record.kind !== 'frame' || !channel || record.undelivered || record.author === 'studio') return undefined;
+  if (record.kind !== 'frame' || !channel || record.undelivered || record.author === 'studio')
+    return undefined;
   const observation = toObservation(channel, record.frame, record.timeNs);
   return record.author === 'world' ? observation : { ...observation, kind: 'setpoint' };
 }
@@ -79,7 +80,8 @@ function play(stretch: Stretch, pass: number): Playback {
           idSuffix: pass > 1 ? `~${pass}` : '',
         }),
     next(clockNs) {
-      if (next.done) return offsetNs === undefined || clockNs > range.toNs + offsetNs ? 'over' : 'nothing yet';
+      if (next.done)
+        return offsetNs === undefined || clockNs > range.toNs + offsetNs ? 'over' : 'nothing yet';
       const { timeNs, happening } = next.value;
       if (offsetNs !== undefined && timeNs + offsetNs > clockNs) return 'nothing yet';
       next = coming.next();
@@ -112,9 +114,13 @@ export function recordedOriginal(name: string, { source, session, range: asked }
 
   const { mode, agent = 'The recorded agent', frameTree } = session.facts;
   // A lockstep agent waits for a frame of every channel, so it is granted only those that are there from the start.
-  const states = mode === 'lockstep' ? [session.factsAt(range.fromNs)] : session.changes.map(({ facts }) => facts);
-  const grants = new Map(states.flatMap((facts) => facts?.channels ?? []).map((grant) => [grant.channel, grant]));
-  const hasActed = fold.actions.countAt(toNs) > 0 || Boolean(session.factsAt(session.openedNs)?.embodiments.length);
+  const states =
+    mode === 'lockstep' ? [session.factsAt(range.fromNs)] : session.changes.map(({ facts }) => facts);
+  const grants = new Map(
+    states.flatMap((facts) => facts?.channels ?? []).map((grant) => [grant.channel, grant]),
+  );
+  const hasActed =
+    fold.actions.countAt(toNs) > 0 || Boolean(session.factsAt(session.openedNs)?.embodiments.length);
   const wasDriven = hasActed && !shadowOf(manifest);
   let passes = 0;
   return {

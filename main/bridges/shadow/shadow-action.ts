@@ -15,7 +15,11 @@ export interface ShadowTime {
   readonly nextClockNs: number;
 }
 
-function* lastUntil(time: ShadowTime, endNs: number, failure: Counterpart['failure']): Generator<StepReport, string> {
+function* lastUntil(
+  time: ShadowTime,
+  endNs: number,
+  failure: Counterpart['failure'],
+): Generator<StepReport, string> {
   const startNs = time.clockNs;
   while (time.nextClockNs < endNs) yield { progress: (time.nextClockNs - startNs) / (endNs - startNs) };
   if (failure) throw new ActionFailure(failure.reason, `${NOT_RUN} In the recording: ${failure.detail}`);
@@ -30,7 +34,8 @@ export function shadowAction(
 ): RunningAction {
   const { cancellingNs = Infinity, endNs = Infinity } = counterpart ?? {};
   const isSettled = () => time.clockNs < cancellingNs || time.clockNs >= endNs;
-  if (duration === 'streaming') return { steps: { next: () => ({ value: {} }) }, command: () => 'applied', isSettled };
+  if (duration === 'streaming')
+    return { steps: { next: () => ({ value: {} }) }, command: () => 'applied', isSettled };
   const slackNs = time.isLockstep || duration === 'instant' ? 0 : UNMATCHED_NS;
   // The slack lets the agent's own cancel arrive first.
   const untilNs = counterpart ? endNs + (counterpart.isCutShort ? slackNs : 0) : time.clockNs + slackNs;

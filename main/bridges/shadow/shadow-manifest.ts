@@ -12,7 +12,9 @@ export function shadowManifest({ manifest, mode, channels, facts }: Original): W
     return { ...channel, rate_hz, stale_after_ms };
   });
   // Lockstep has no command channels (AWP-CMD-001).
-  const unusable = manifest.action_schemas.filter(({ duration }) => mode === 'lockstep' && duration === 'streaming');
+  const unusable = manifest.action_schemas.filter(
+    ({ duration }) => mode === 'lockstep' && duration === 'streaming',
+  );
   const embodiments = manifest.embodiments.map((embodiment) => ({
     ...embodiment,
     action_types: embodiment.action_types.filter((name) => !unusable.some(({ type }) => type === name)),
@@ -24,7 +26,10 @@ export function shadowManifest({ manifest, mode, channels, facts }: Original): W
     time_models: [mode],
     embodiments,
     observation_channels,
-    command_channels: commands && [...commands, ...driven.map((each) => ({ ...each, id: driverChannel(each.id) }))],
+    command_channels: commands && [
+      ...commands,
+      ...driven.map((each) => ({ ...each, id: driverChannel(each.id) })),
+    ],
     extensions: { ...manifest.extensions, [SHADOW_EXTENSION]: facts },
   };
 }

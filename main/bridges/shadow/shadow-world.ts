@@ -61,7 +61,9 @@ export class ShadowWorld implements World, ShadowTime {
     this.frameTree = original.frameTree ?? { frames: [{ id: 'world', parent: null }] };
     this.isLockstep = original.mode === 'lockstep';
     for (const { channel } of original.channels) this.#buffers.set(channel, new RelayBuffer());
-    this.sensors = Object.fromEntries([...this.#buffers].map(([id, buffer]) => [id, { relay: () => buffer.items }]));
+    this.sensors = Object.fromEntries(
+      [...this.#buffers].map(([id, buffer]) => [id, { relay: () => buffer.items }]),
+    );
     this.withheldChannels = this.manifest.observation_channels
       .map(({ id }) => id)
       .filter((id) => !this.#buffers.has(id));
@@ -116,7 +118,9 @@ export class ShadowWorld implements World, ShadowTime {
     const state = this.#states?.take();
     if (!state) return [];
     // Its agent did not ask for this reset, and would take a jump of the tick for a fault.
-    const reset = state.isReset ? [{ event: 'x-awpstudio.original_reset', detail: { tick: state.tick } }] : [];
+    const reset = state.isReset
+      ? [{ event: 'x-awpstudio.original_reset', detail: { tick: state.tick } }]
+      : [];
     return [...reset, ...this.#show(state)];
   }
 
@@ -168,9 +172,11 @@ export class ShadowWorld implements World, ShadowTime {
       this.#playUpToNow();
       return;
     }
-    const perTick = this.#original.channels.filter(({ rate_hz }) => rate_hz === null).map(({ channel }) => channel);
+    const perTick = this.#original.channels
+      .filter(({ rate_hz }) => rate_hz === null)
+      .map(({ channel }) => channel);
     const states = (this.#states = new TickStates(playback, this.#isLive ? perTick : undefined));
-    for (let state; this.#shown.states < count && (state = states.take()); )
+    for (let state; this.#shown.states < count && (state = states.take());)
       this.#show(state, this.#shown.states < count - 1);
   }
 
@@ -188,7 +194,7 @@ export class ShadowWorld implements World, ShadowTime {
     const [playback, notices] = [this.#playback, [] as WorldNotice[]];
     if (!playback) return notices;
     const clockNs = (this.clockNs = this.#nowNs() + this.#offsetNs);
-    for (let happening; (happening = playback.next(clockNs)) !== 'nothing yet'; ) {
+    for (let happening; (happening = playback.next(clockNs)) !== 'nothing yet';) {
       if (happening === 'over') {
         this.#endedNs = Math.min(this.#endedNs, clockNs);
         break;
@@ -212,7 +218,8 @@ export class ShadowWorld implements World, ShadowTime {
 
   /** An e-stop and a reset also end the agent's actions, as they did the driver's. */
   #announce({ event, detail }: Announcement): WorldNotice[] {
-    if (event === 'e_stop_engaged' || event === 'e_stop_released') this.#host.setEStop(event === 'e_stop_engaged');
+    if (event === 'e_stop_engaged' || event === 'e_stop_released')
+      this.#host.setEStop(event === 'e_stop_engaged');
     else if (event === 'world_resetting') this.#host.reset(detail);
     else return [{ event, detail }];
     return [];
@@ -225,6 +232,7 @@ export class ShadowWorld implements World, ShadowTime {
   #noteSetpoint(channel: string, frame: Frame): void {
     const { observation_channels, command_channels = [] } = this.manifest;
     const at = command_channels.findIndex(({ id }) => id === driverChannel(channel));
-    if (at >= 0) this.#driverRecords.push({ frame: { ...frame, channel_id: observation_channels.length + at + 1 } });
+    if (at >= 0)
+      this.#driverRecords.push({ frame: { ...frame, channel_id: observation_channels.length + at + 1 } });
   }
 }

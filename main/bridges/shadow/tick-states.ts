@@ -47,7 +47,8 @@ export class TickStates {
         this.#finish(Infinity);
         this.#isOver = true;
       } else if (happening.kind === 'frame') this.#add(happening);
-      else if (happening.kind === 'event' && happening.event !== 'world_resetting') this.#events.push(happening);
+      else if (happening.kind === 'event' && happening.event !== 'world_resetting')
+        this.#events.push(happening);
       else if (happening.kind !== 'setpoint') this.#isResetAnnounced = true;
     }
     return this.#whole[0];
@@ -71,7 +72,10 @@ export class TickStates {
       state = this.#begin(observation, isReset);
     }
     if (this.#isNewestWhole) {
-      this.#late = [...this.#late.filter((each) => !observation.isKeyframe || each.channel !== channel), observation];
+      this.#late = [
+        ...this.#late.filter((each) => !observation.isKeyframe || each.channel !== channel),
+        observation,
+      ];
       return;
     }
     const { frames, stampNs } = state;

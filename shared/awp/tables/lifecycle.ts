@@ -57,7 +57,9 @@ type Edges = Partial<Record<ActionState, readonly StatusReason[]>>;
  * Every transition that a status can report (AWP-LIF-001), with the registered reasons that it may carry.
  * A refusal at submission is an error reply, and so is not here.
  */
-export const TRANSITIONS: Partial<Record<ActionState | 'submitted' | 'unknown' | 'in_shadow' | 'shadow', Edges>> = {
+export const TRANSITIONS: Partial<
+  Record<ActionState | 'submitted' | 'unknown' | 'in_shadow' | 'shadow', Edges>
+> = {
   submitted: { pending_approval: [], queued: [], accepted: [] },
   pending_approval: {
     queued: [],
