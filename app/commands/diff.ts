@@ -1,10 +1,11 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { reportComparison } from '#main/analysis/comparison-report.ts';
 import { isWorldUrl } from '#main/analysis/inspect-world.ts';
 import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
 import { requireAwp } from '#main/recording/not-ours.ts';
 import { shownAddress } from '#main/system/file-address.ts';
-import type { ActionRow, ComparedAction, Comparison } from '#shared/model/comparison.ts';
-import { formatTime, printable } from '#shared/base/format.ts';
+import type { ActionRow, Comparison } from '#shared/model/comparison.ts';
+import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { ProblemError } from '#shared/base/problem.ts';
@@ -14,44 +15,17 @@ import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from
 
 const MAX_TIMINGS = 5;
 
-const actionJson = (action: ComparedAction | undefined) =>
-  action
-    ? {
-        id: action.id,
-        state: action.state,
-        reason: action.reason,
-        detail: action.detail,
-        submitted_s: action.submittedNs / 1e9,
-        duration_s: action.durationNs && action.durationNs / 1e9,
-        ticks: action.ticks,
-      }
-    : null;
-
-/** What `diff --json` prints. Programs rely on these keys. */
-function toJson(comparison: Comparison) {
-  const { first, losses, rows, channels, notes } = comparison;
-  const { at, ...divergence } = first ?? {};
-  return {
-    same: areSame(comparison),
-    complete: losses.length === 0,
-    losses: losses.map(({ run, detail }) => ({ run: run.toLowerCase(), detail })),
-    first_divergence: at ? { ...divergence, a_s: at[0] / 1e9, b_s: at[1] / 1e9 } : null,
-    actions: rows.map(({ type, a, b, differences }) => ({
-      type,
-      a: actionJson(a),
-      b: actionJson(b),
-      differences,
-    })),
-    channels,
-    notes,
-  };
+function parseTolerance(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError('It is a number, 0 or more, such as 0.001 or 1e-6.');
+  return Number(text);
 }
 
 const lagSize = ({ a, b }: ActionRow) =>
   Math.abs((b?.ticks ?? b?.durationNs ?? 0) - (a?.ticks ?? a?.durationNs ?? 0));
 
 function toLines(comparison: Comparison): string[] {
-  const { first, rows, channels, notes } = comparison;
+  const { first, rows, channels, signals, notes } = comparison;
   const numbered = rows.map((row, index) => ({ ...row, label: `action ${index + 1}, ${row.type}` }));
   const timings = numbered
     .filter(describeLag)
@@ -66,6 +40,10 @@ function toLines(comparison: Comparison): string[] {
       ({ channel, compared, differing, unmatched, inconclusive }) =>
         `channel ${channel}: ${differing} of ${compared - inconclusive} differ${unmatched > 0 ? `; ${unmatched} more in one run only` : ''}`,
     ),
+    ...signals.map(
+      ({ channel, compared, differing }) =>
+        `signals of ${channel}: differ in ${differing} of ${formatCount(compared, 'action')}`,
+    ),
     ...timings.map((row) => {
       const [inA, inB] = [row.a, row.b].map((action) => action && describeDuration(action));
       return `timing of ${row.label}: ${inA} in A, ${inB} in B (${describeLag(row)})`;
@@ -76,6 +54,8 @@ function toLines(comparison: Comparison): string[] {
 
 interface DiffOptions {
   json?: boolean;
+  tolerance?: number;
+  signal?: string[];
   ignoreChannel?: string[];
   sessionA?: string;
   sessionB?: string;
@@ -84,7 +64,7 @@ interface DiffOptions {
 async function diff(
   pathA: string,
   pathB: string,
-  { json, ignoreChannel, sessionA, sessionB }: DiffOptions,
+  { json, tolerance, signal, ignoreChannel, sessionA, sessionB }: DiffOptions,
 ): Promise<void> {
   const comparison = await withFile(
     pathA,
@@ -108,6 +88,8 @@ async function diff(
           return compareRuns(a.source, b.source, new AbortController().signal, {
             sessionA,
             sessionB,
+            tolerance,
+            signals: signal,
             ignoredChannels: ignoreChannel,
           });
         },
@@ -118,7 +100,7 @@ async function diff(
   for (const { run, detail } of comparison.losses)
     console.error(printable(`${shownAddress(run === 'A' ? pathA : pathB)}: ${detail}`));
   if (!areSame(comparison)) process.exitCode = EXIT_AT_FAULT;
-  if (json) printJson(toJson(comparison));
+  if (json) printJson(reportComparison(comparison));
   else printLines(toLines(comparison));
 }
 
@@ -130,7 +112,13 @@ export function registerDiff(program: Command): void {
     )
     .argument('<a>', `${FILE_ARGUMENT}; or a world’s ws:// or wss:// address`)
     .argument('<b>', 'the run or the world to compare it with')
-    .addOption(repeatableOption('--ignore-channel <name>', 'leave a channel’s frames out'))
+    .option(
+      '--tolerance <x>',
+      'how far apart two numbers may be, in params, setpoints, signals and frames',
+      parseTolerance,
+    )
+    .addOption(repeatableOption('--signal <expression>', 'also compare this, such as "norm(proprio.v_mps)"'))
+    .addOption(repeatableOption('--ignore-channel <name>', 'leave a channel out'))
     .option('--session-a <id>', 'the session of A to compare; by default the one that both files hold')
     .option('--session-b <id>', 'the same for B')
     .addOption(tokenOption('bearer token for both worlds'))
@@ -145,8 +133,11 @@ export function registerDiff(program: Command): void {
           'error: a live world is compared with another; to compare it with a run, record it first',
         );
       if (!isWorldUrl(a)) return diff(a, b, options);
-      if (options.ignoreChannel ?? options.sessionA ?? options.sessionB)
-        command.error('error: --ignore-channel, --session-a and --session-b are for runs, not live worlds');
+      const { tolerance, signal, ignoreChannel, sessionA, sessionB } = options;
+      if ((tolerance ?? signal ?? ignoreChannel ?? sessionA ?? sessionB) !== undefined)
+        command.error(
+          'error: --tolerance, --signal, --ignore-channel, --session-a and --session-b are for runs, not live worlds',
+        );
       return diffWorlds(a, b, options);
     });
 }

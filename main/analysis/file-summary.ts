@@ -1,8 +1,9 @@
 import type { Recording } from './recording.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
+import { shadowOf } from '#shared/awp/shadow-extension.ts';
 import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
-import { describeOverlap } from '#shared/model/integrity-words.ts';
+import { describeOverlap, describeShadowRun } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { Source } from '../recording/source.ts';
@@ -41,6 +42,7 @@ export function describeFile({ source, status }: Pick<Recording, 'source' | 'sta
     started_at: wall ? new Date(wall.zeroMs + fromNs / 1e6).toISOString() : null,
     from_s: fromNs / 1e9,
     to_s: endNs / 1e9,
+    shadow: shadowOf(manifest) !== undefined,
     has_payloads: !source.lacksPayloads,
     channels: Array.from(channelNames(source), (name) => {
       const track = store.track(channelTopic(name));
@@ -54,7 +56,7 @@ export function describeFile({ source, status }: Pick<Recording, 'source' | 'sta
       };
     }),
     losses: status.losses,
-    notes: [...status.notes, ...describeOverlap(fold.sessions)],
+    notes: [...describeShadowRun(fold), ...status.notes, ...describeOverlap(fold.sessions)],
   };
 }
 

@@ -70,6 +70,7 @@ export async function openRecording(
         next = page.nextNs;
       }
     },
+    compare: (other, options = {}) => call((reader) => reader.compare(String(other), options)),
     export({ signal: exportSignal, ...terms }) {
       const id = ++exportCount;
       const cancel = () => call((reader) => reader.cancelExport(id));

@@ -13,7 +13,9 @@ import { videoAt } from '../analysis/queries/video.ts';
 import { findExport } from '../analysis/exports/registry.ts';
 import { agentVersionOf, openingSeedOf } from '../analysis/queries/episodes.ts';
 import { OpenedRecording } from '../analysis/opened-recording.ts';
-import type { Recording } from '../analysis/recording.ts';
+import { reportComparison } from '../analysis/comparison-report.ts';
+import { compareRuns } from '../analysis/queries/compare-runs.ts';
+import { withRecording, type Recording } from '../analysis/recording.ts';
 import { requireAwp } from '../recording/not-ours.ts';
 import type { Source } from '../recording/source.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
@@ -171,6 +173,25 @@ export function createRecordingReader(logWorker: URL) {
         }
         return { frames };
       }),
+
+    compare: (
+      other: string,
+      { session, other_session, ignore_channels, ...terms }: Api.CompareOptions,
+    ): Promise<Api.Comparison> =>
+      using(({ source }) =>
+        withRecording(other, { logWorker, signal: closing.signal, samplesPayloads: true }, async (b) => {
+          for (const each of [source, b.source])
+            if (!each.fold.sessions.at()) throw declined('One of the files holds no session');
+          const choice = { sessionA: session, sessionB: other_session, ignoredChannels: ignore_channels };
+          return reportComparison(
+            await compareRuns(source, b.source, closing.signal, {
+              tolerance: terms.tolerance,
+              signals: terms.signals,
+              ...choice,
+            }),
+          );
+        }),
+      ),
 
     export(id: number, terms: ExportTerms): Promise<string[]> {
       const job = new AbortController();

@@ -13,7 +13,7 @@ import type { PreferencesPatch } from './preferences.ts';
 import type { Problem, Violation } from '../base/problem.ts';
 import type { GameBridgeApi, GameBridgeInfo } from './a2g.ts';
 import type { GymApi } from './gym.ts';
-import type { PackedComparison } from '../model/comparison.ts';
+import type { ComparisonOptions, PackedComparison } from '../model/comparison.ts';
 import type { DrivingApi } from './driving.ts';
 import type { ApproversApi, ApprovalsState } from './approver.ts';
 import type { ActionIntent, LinkStatus, TickPlan, WorldAddress } from './link.ts';
@@ -150,7 +150,7 @@ export interface SourcesApi {
   setMarker(source: SourceId, marker: Marker): Promise<void>;
   removeMarker(source: SourceId, markerId: string): Promise<void>;
   /** Compares two sources as they stand now. A later call for the same `a` ends an earlier one. */
-  compare(a: SourceId, b: SourceId, ignoredChannels?: string[]): Promise<PackedComparison>;
+  compare(a: SourceId, b: SourceId, options?: ComparisonOptions): Promise<PackedComparison>;
 }
 
 /** For the sources that have the studio’s own link. */

@@ -1,5 +1,4 @@
-import diff from 'microdiff';
-import { hasEnded } from '../awp/action-reducer.ts';
+import { hasEnded, isShadowed } from '../awp/action-reducer.ts';
 import type { ActionView } from './action-view.ts';
 import type { ActionRow, ComparedAction, Difference } from './comparison.ts';
 import { truncate, words } from '../base/format.ts';
@@ -7,9 +6,8 @@ import { stableJson } from '../base/json.ts';
 import { holdsRedaction } from '../data/redaction.ts';
 import type { Alignable } from './action-alignment.ts';
 import { detailOf, reasonOf } from './outcome.ts';
+import { describeChanges, largestGap, valueChanges } from './value-changes.ts';
 
-const MAX_LISTED_PARAMS = 3;
-const MAX_VALUE_CHARACTERS = 60;
 const MAX_DETAIL_CHARACTERS = 200;
 
 export interface RunAction extends Alignable {
@@ -17,8 +15,18 @@ export interface RunAction extends Alignable {
   facts: ComparedAction;
 }
 
+/** Numbers within the tolerance nearly always round alike, which is enough to align the runs by. */
+const rounded = (asked: string, tolerance: number) =>
+  JSON.stringify(JSON.parse(asked), (_, value: unknown) =>
+    typeof value === 'number' ? Math.round(value / (10 * tolerance)) : value,
+  );
+
 /** Ids and stamps differ in any two runs, so they are left out. */
-export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefined): RunAction {
+export function toRunAction(
+  view: ActionView,
+  measure: 'time' | 'ticks' | undefined,
+  tolerance = 0,
+): RunAction {
   const { submit, submittedNs, steps, latest } = view;
   const { type, params, embodiment_id, preempt, deadline_ms } = submit;
   const key = stableJson({ params, embodiment_id, preempt, deadline_ms });
@@ -26,7 +34,7 @@ export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefi
   const ticks = (latest.tick ?? NaN) - (steps[0]?.tick ?? NaN);
   return {
     type,
-    key,
+    key: tolerance > 0 ? rounded(key, tolerance) : key,
     asked: JSON.parse(key) as RunAction['asked'],
     facts: {
       id: submit.action_id,
@@ -41,22 +49,15 @@ export function toRunAction(view: ActionView, measure: 'time' | 'ticks' | undefi
   };
 }
 
-const quote = (value: unknown) =>
-  value === undefined ? 'absent' : truncate(JSON.stringify(value), MAX_VALUE_CHARACTERS);
-
 /** A redacted value is unknown, and so differs from nothing. */
-function paramsDifference(a: RunAction, b: RunAction): Difference[] {
-  const changes = (a.key === b.key ? [] : diff(a.asked, b.asked, { cyclesFix: false }))
-    .map((change) => ({
-      path: change.path.join('.'),
-      inA: change.type === 'CREATE' ? undefined : (change.oldValue as unknown),
-      inB: change.type === 'REMOVE' ? undefined : (change.value as unknown),
-    }))
-    .filter(({ inA, inB }) => inA === undefined || inB === undefined || !holdsRedaction({ inA, inB }))
-    .map(({ path, inA, inB }) => `${path} is ${quote(inA)} in A and ${quote(inB)} in B`);
-  if (changes.length === 0) return [];
-  const rest = changes.length > MAX_LISTED_PARAMS ? `; and ${changes.length - MAX_LISTED_PARAMS} more` : '';
-  return [{ kind: 'params', detail: changes.slice(0, MAX_LISTED_PARAMS).join('; ') + rest }];
+function paramsDifference(a: RunAction, b: RunAction, tolerance: number): Difference[] {
+  const changes = (
+    tolerance === 0 && a.key === b.key ? [] : valueChanges(a.asked, b.asked, tolerance)
+  ).filter(({ inA, inB }) => inA === undefined || inB === undefined || !holdsRedaction({ inA, inB }));
+  const gap = largestGap(changes);
+  return changes.length > 0
+    ? [{ kind: 'params', detail: describeChanges(changes), ...(gap < Infinity && { gap }) }]
+    : [];
 }
 
 function outcome({ state, reason, detail }: ComparedAction): string {
@@ -64,11 +65,13 @@ function outcome({ state, reason, detail }: ComparedAction): string {
   return words(state) + (why && ` (${why})`);
 }
 
-export function compareActions(a: RunAction | undefined, b: RunAction | undefined): ActionRow {
+export function compareActions(a: RunAction | undefined, b: RunAction | undefined, tolerance = 0): ActionRow {
   const row = { type: (a ?? b)?.type ?? '', a: a?.facts, b: b?.facts };
   if (!a || !b) return { ...row, differences: [{ kind: 'missing', detail: `only in ${a ? 'A' : 'B'}` }] };
-  const differences = paramsDifference(a, b);
-  if (a.facts.state !== b.facts.state || a.facts.reason !== b.facts.reason)
+  const differences = paramsDifference(a, b, tolerance);
+  // An action that never ran has no outcome.
+  const haveRun = !isShadowed(a.facts.state) && !isShadowed(b.facts.state);
+  if (haveRun && (a.facts.state !== b.facts.state || a.facts.reason !== b.facts.reason))
     differences.push({ kind: 'outcome', detail: `${outcome(a.facts)} in A, ${outcome(b.facts)} in B` });
   return { ...row, differences };
 }

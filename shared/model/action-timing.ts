@@ -1,3 +1,4 @@
+import { isShadowed } from '../awp/action-reducer.ts';
 import type { ActionRow, ComparedAction } from './comparison.ts';
 import { formatCount, formatDuration } from '../base/format.ts';
 
@@ -11,6 +12,7 @@ export function describeDuration({ ticks, durationNs }: ComparedAction): string 
 
 /** How much longer the action took in B, if the two are measured alike and it is not the same. */
 export function describeLag({ a, b }: ActionRow): string | undefined {
+  if ([a, b].some((action) => action && isShadowed(action.state))) return undefined;
   const signed = (lag: number, least: number, format: (size: number) => string) =>
     Math.abs(lag) >= least ? `${lag > 0 ? '+' : '−'}${format(Math.abs(lag))}` : undefined;
   return (

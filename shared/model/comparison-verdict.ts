@@ -9,7 +9,5 @@ export function describeAgreement(comparison: Comparison): string {
   const actions = formatCount(comparison.rows.length, 'action');
   if (!areSame(comparison))
     return `The runs cannot be shown to be the same, since records are missing. What is left agrees in ${actions}.`;
-  return comparison.losses.length > 0
-    ? `The runs are the same in ${actions}, as far as both go.`
-    : `The runs are the same in ${actions}.`;
+  return `The runs are the same in ${actions}${comparison.losses.length > 0 ? ', as far as both go' : ''}.`;
 }

@@ -50,6 +50,8 @@ export interface Lanes extends TimeRange {
   /** For each column, how many frames came and how many were lost. */
   channels: { channel: string; frames: Float32Array; gaps: Float32Array }[];
   actions: ActionSpan[];
+  /** Set in a shadow run, which has those of its recorded agent here. */
+  driverActions?: ActionSpan[];
   approvals: (TimeRange & {
     action: ActionRef;
     type: string;
@@ -80,6 +82,8 @@ export interface BasisFrame {
   ageNs: number;
   /** `declared`: the action cites its stamp. `delivered`: it reached the agent. `produced`: it may not have. */
   standing: 'declared' | 'delivered' | 'produced';
+  /** Set if the action cites it although the agent had later ones: how many, and how much later the last was captured. */
+  newer?: { frames: number; byNs: number };
 }
 
 /** What an agent had to go on when it sent an action. */

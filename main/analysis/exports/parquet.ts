@@ -36,7 +36,7 @@ const COMMON = {
   clamped: 'flag',
 } as const;
 
-const LABELS = { episode: 'integer', success: 'flag', intervention: 'flag' } as const;
+const LABELS = { episode: 'integer', success: 'flag', intervention: 'flag', shadow: 'flag' } as const;
 
 const ACTIONS = {
   ...COMMON,
@@ -276,6 +276,7 @@ class Part {
       episode: episode?.number,
       success: episode && episode.ending === 'success',
       intervention: operator.isDrivenAt(timeNs),
+      shadow: session.facts.isShadow === true,
     };
   }
 }

@@ -1,7 +1,7 @@
 // One self-contained page about an incident.
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { hasEnded } from '#shared/awp/action-reducer.ts';
+import { hasEnded, isShadowed } from '#shared/awp/action-reducer.ts';
 import { signedNote } from '#shared/data/marker.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import type { Place } from '#shared/model/timeline.ts';
@@ -14,6 +14,7 @@ import {
   describeFileChain,
   describeOutcome,
   describeOverlap,
+  describeShadowRun,
   STANDINGS,
 } from '#shared/model/integrity-words.ts';
 import { ALL_TIME, overlaps } from '#shared/model/losses.ts';
@@ -113,6 +114,7 @@ function reasonCell(action: ActionView): Content {
 }
 
 function timeTaken({ submittedNs, latest }: ActionView): string {
+  if (isShadowed(latest.state)) return 'Not run';
   if (latest.state === 'unknown') return 'Not known';
   if (hasEnded(latest)) return formatDuration(latest.timeNs - submittedNs);
   return isRunning(latest.state) ? 'Still running' : 'Still waiting';
@@ -314,6 +316,7 @@ export const writeReport: Exporter = async (run, path) => {
       began,
       ` · ${describeOutcome(outcomeOf(fold, range))}`,
     ]),
+    describeShadowRun(fold).map((sentence) => html`<p><strong>${sentence}</strong></p>`),
     await evidence(run),
     tables.map(([title, heads, rows]) => rows.length > 0 && section(title, heads, rows)),
     pictures.length > 0 && [html`<h2>Stills</h2>`, pictures],

@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import type { ChannelComparison, Divergence, TimePair } from '#shared/model/comparison.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
+import { isJsonText, tryDecodeValues } from '#shared/codecs/registry.ts';
+import { describeChanges, largestGap, valueChanges, type ValueChange } from '#shared/model/value-changes.ts';
 import type { Source } from '../../recording/source.ts';
 import type { pacer } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
@@ -88,19 +90,39 @@ function describeDifference(own: Group, other: Group): string | undefined {
   )?.[0];
 }
 
+/** How two groups' newest payloads differ as values. Nothing where only their hashes can be compared. */
+function changesOf(
+  channel: string,
+  runs: [RunChannel, RunChannel],
+  groups: [Group, Group],
+  tolerance: number,
+): ValueChange[] | undefined {
+  const [a, b] = runs.map(({ source, track }, at) => {
+    const { timeNs = 0, isHashOnly, hashes } = groups[at] ?? {};
+    const declared = source.fold.channelAt(channel, timeNs);
+    const record =
+      !isHashOnly && hashes?.size === 1 && isJsonText(declared) && track.at(track.countUpTo(timeNs) - 1);
+    return record && record.kind === 'frame' ? tryDecodeValues(declared, record.frame.payload) : undefined;
+  });
+  if (a === undefined || b === undefined) return undefined;
+  const isRenamed = ({ inA, inB }: ValueChange) =>
+    typeof inA === 'string' && inB !== undefined && runs[0].otherIds.get(inA) === inB;
+  return valueChanges(a, b, tolerance).filter((change) => !isRenamed(change));
+}
+
 const brief = (sha256: string | undefined) => sha256?.slice(0, SHOWN_HASH_CHARACTERS) ?? 'absent';
 
 /**
- * Walks one channel of both runs by payload hash, so a log that has only hashes compares like any other. From
+ * Walks one channel of both runs by payload hash, so a log that has only hashes compares like any other, and by value
+ * where hashes differ. From
  * `quotesIdsFromNs` in A, two hashes that differ show nothing, since the payloads may differ in an action's id alone.
  */
 export async function compareChannel(
   channel: string,
   runs: [RunChannel, RunChannel],
-  by: FrameKey,
-  quotesIdsFromNs: number,
+  { by, quotesIdsFromNs, tolerance }: { by: FrameKey; quotesIdsFromNs: number; tolerance: number },
   pace: ReturnType<typeof pacer>,
-): Promise<{ summary: ChannelComparison; first?: Divergence; anchors: TimePair[] }> {
+): Promise<{ summary: ChannelComparison; first?: Divergence; anchors: TimePair[]; largestGap: number }> {
   const [inA, inB] = [groupsOf(runs[0], by), groupsOf(runs[1], by)];
   const next = async (groups: typeof inA) => {
     for (;;) {
@@ -113,6 +135,7 @@ export async function compareChannel(
   let first: Divergence | undefined;
   let anchors: TimePair[] = [];
   let stride = 1;
+  let gap = 0;
 
   let [a, b] = [await next(inA), await next(inB)];
   while (a ?? b) {
@@ -123,17 +146,23 @@ export async function compareChannel(
       if (anchors.length > MAX_ANCHORS)
         [anchors, stride] = [anchors.filter((_, i) => i % 2 === 0), stride * 2];
       const [onlyA, onlyB] = [describeDifference(a, b), describeDifference(b, a)];
+      const changes = (onlyA ?? onlyB) ? changesOf(channel, runs, [a, b], tolerance) : [];
       if ((onlyA ?? onlyB) && a.isHashOnly && b.isHashOnly && a.timeNs >= quotesIdsFromNs) {
         summary.inconclusive++;
-      } else if (onlyA ?? onlyB) {
+      } else if (changes?.length !== 0) {
         summary.differing++;
-        const detail = `at ${by} ${a.key} the payload’s SHA-256 is ${brief(onlyA)} in A and ${brief(onlyB)} in B`;
+        gap = Math.max(gap, changes ? largestGap(changes) : Infinity);
+        const how = changes
+          ? describeChanges(changes)
+          : `the payload’s SHA-256 is ${brief(onlyA)} in A and ${brief(onlyB)} in B`;
+        const detail = `at ${by} ${a.key} ${how}`;
         first ??= {
           kind: 'frame',
           subject: channel,
           channel,
           tick: by === 'tick' ? a.key : undefined,
           detail,
+          ...(gap < Infinity && { gap }),
           at,
         };
       }
@@ -141,5 +170,5 @@ export async function compareChannel(
     if (order <= 0) a = await next(inA);
     if (order >= 0) b = await next(inB);
   }
-  return { summary, first, anchors };
+  return { summary, first, anchors, largestGap: gap };
 }

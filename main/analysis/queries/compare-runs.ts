@@ -1,17 +1,16 @@
 // Chooses what of two sources is compared.
-import type { Comparison } from '#shared/model/comparison.ts';
+import type { Comparison, ComparisonOptions } from '#shared/model/comparison.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { ProblemError } from '#shared/base/problem.ts';
+import { declined, ProblemError } from '#shared/base/problem.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
 import { requireAwp } from '../../recording/not-ours.ts';
 import { findSession, refuseOverlap, withSession } from './one-session.ts';
 import type { Source } from '../../recording/source.ts';
 import { compareSources } from './compare.ts';
 
-interface Choice {
+export interface RunChoice extends ComparisonOptions {
   sessionA?: string;
   sessionB?: string;
-  ignoredChannels?: string[];
 }
 
 const idsOf = ({ fold }: Source) => fold.sessions.upTo(Infinity).map(({ id }) => id);
@@ -35,9 +34,11 @@ export async function compareRuns(
   a: Source,
   b: Source,
   signal: AbortSignal,
-  { sessionA, sessionB, ignoredChannels = [] }: Choice = {},
+  { sessionA, sessionB, ...options }: RunChoice = {},
 ): Promise<Comparison> {
   for (const source of [a, b]) requireAwp(source);
+  const { tolerance = 0, ignoredChannels = [] } = options;
+  if (!(Number.isFinite(tolerance) && tolerance >= 0)) throw declined('A tolerance is a number, 0 or more');
   checkChannels([a, b], ignoredChannels);
   await Promise.all([a, b].map(requireReadable));
   const notes: string[] = [];
@@ -59,7 +60,7 @@ export async function compareRuns(
   const inA = choose('A', a, sessionA, sessionB === undefined ? idsOf(b) : [sessionB]);
   const inB = choose('B', b, sessionB, sessionA === undefined ? idsOf(a) : [sessionA]);
   const comparison = await withSession(a, inA, signal, (runA) =>
-    withSession(b, inB, signal, (runB) => compareSources(runA, runB, signal, ignoredChannels)),
+    withSession(b, inB, signal, (runB) => compareSources(runA, runB, signal, options)),
   );
   return { ...comparison, notes: [...notes, ...comparison.notes] };
 }

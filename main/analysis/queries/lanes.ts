@@ -110,6 +110,13 @@ export function lanesOf(
     (span) => Math.max(fromNs, span.fromNs),
     (span) => span.toNs >= endNs,
   );
+  const spansOf = (views: ActionView[]) =>
+    thin(views, ({ submittedNs }) => submittedNs, hasFailed).map((action) => ({
+      ...refOf(action),
+      type: action.submit.type,
+      steps: action.steps.map(({ state, timeNs }) => ({ state, timeNs })),
+      endNs: hasEnded(action.latest) ? action.latest.timeNs : Infinity,
+    }));
   const isInView = (span: TimeRange) => span.fromNs <= toNs && span.toNs >= fromNs;
   return {
     fromNs,
@@ -119,12 +126,10 @@ export function lanesOf(
       frames: perColumn((timeNs) => track.countUpTo(timeNs, 4 * columnNs)),
       gaps: perColumn((timeNs) => fold.health.gapsAt(channel, timeNs)),
     })),
-    actions: thin(actions, ({ submittedNs }) => submittedNs, hasFailed).map((action) => ({
-      ...refOf(action),
-      type: action.submit.type,
-      steps: action.steps.map(({ state, timeNs }) => ({ state, timeNs })),
-      endNs: hasEnded(action.latest) ? action.latest.timeNs : Infinity,
-    })),
+    actions: spansOf(actions),
+    driverActions:
+      fold.sessions.at(atNs)?.facts.isShadow &&
+      spansOf(fold.driver.actions.sample({ fromNs, toNs }, columns, atNs)),
     approvals: thin(
       actions.flatMap(approvalOf),
       (span) => span.fromNs,

@@ -4,6 +4,7 @@ import type { ConnectOptions, Connection } from './connection.ts';
 import type { Recording } from './recording.ts';
 import type { ServeOptions, ServedWorld, World } from './world.ts';
 
+export type * from './comparison.ts';
 export type * from './connection.ts';
 export type * from './frames.ts';
 export type * from './manifest.ts';

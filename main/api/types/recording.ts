@@ -1,4 +1,5 @@
 // Times that end in `_s` are seconds since the file's source began.
+import type { CompareOptions, Comparison } from './comparison.ts';
 import type { Decoding, FrameKind, RecordedFrame } from './frames.ts';
 import type { Manifest, TimeModel } from './manifest.ts';
 
@@ -34,6 +35,8 @@ export interface Recording {
   ): AsyncIterable<RecordedFrame<As>>;
   /** `notes` say what the format could not hold. */
   export(options: ExportOptions): Promise<{ path: string; notes: string[] }>;
+  /** Compares this run, A, with another file, B, as `diff` does. */
+  compare(other: string | URL, options?: CompareOptions): Promise<Comparison>;
   /** Cancels what is under way. It may be called twice. */
   close(): Promise<void>;
 }
@@ -47,6 +50,8 @@ export interface RecordingInfo {
   started_at: string | null;
   from_s: number;
   to_s: number;
+  /** True for a shadow run, of which no action or setpoint reached a world. */
+  shadow: boolean;
   /** False for a log that has only the hashes of frames. */
   has_payloads: boolean;
   /** A topic of another program's MCAP has its message `type`, and a `problem` if it cannot be decoded. */
@@ -73,10 +78,12 @@ export interface Session {
   to_s: number;
 }
 
-/** `unknown` if the session was lost before the action had ended. */
+/** `unknown` if the session was lost before the action had ended. One of a shadow run, which never ran, is `in_shadow` and then `shadow`. */
 export type ActionState =
   | 'submitted'
   | 'unknown'
+  | 'in_shadow'
+  | 'shadow'
   | 'pending_approval'
   | 'accepted'
   | 'queued'

@@ -4,7 +4,7 @@ import { ACTION_STATES } from '#shared/awp/tables/lifecycle.ts';
 import { described, exactly, oneOf } from './schema-parts.ts';
 
 export const Mode = oneOf(['streaming', 'lockstep']);
-export const Phase = oneOf([...ACTION_STATES, 'submitted', 'unknown']);
+export const Phase = oneOf([...ACTION_STATES, 'submitted', 'unknown', 'in_shadow', 'shadow']);
 export const Names = Type.Array(Type.String());
 export const Notes = Type.Array(Type.String(), { description: 'What else you should know.' });
 

@@ -3,7 +3,7 @@ import type { ExportRequest } from '#shared/api/recordings.ts';
 import type { ExcerptChoices } from '#shared/api/review.ts';
 import { declined } from '#shared/base/problem.ts';
 import type { Marker } from '#shared/data/marker.ts';
-import { packComparison } from '#shared/model/comparison.ts';
+import { packComparison, type ComparisonOptions } from '#shared/model/comparison.ts';
 import type { ExportSubject } from '../../analysis/exports/export-run.ts';
 import { findExport } from '../../analysis/exports/registry.ts';
 import type { PendingClip } from '../../library/recording-folder.ts';
@@ -35,7 +35,7 @@ export const JOBS = {
     });
   },
 
-  async compare(job: JobContext, choice: { ignoredChannels?: string[] }) {
+  async compare(job: JobContext, choice: ComparisonOptions) {
     const { compareRuns } = await import('../../analysis/queries/compare-runs.ts');
     const [a, b] = [job.subject(0), job.subject(1)];
     const [sessionA, sessionB] = [a, b].map(({ file }) => file?.sessions?.shown?.ref);

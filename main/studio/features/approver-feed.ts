@@ -1,3 +1,4 @@
+import { isShadowed } from '#shared/awp/action-reducer.ts';
 import type { QueryResult } from '#shared/api/queries.ts';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import type { ActionFacts } from '#shared/control/approvals/inbox.ts';
@@ -10,7 +11,7 @@ const RECENT_ACTIONS = 64;
 const ACTIONS_OF_A_LOG = 2000;
 
 const outcomeOf = ({ latest: { state, reason } }: ActionView): ActionFacts['outcome'] =>
-  state === 'submitted' || state === 'unknown' ? undefined : { state, reason };
+  state === 'submitted' || state === 'unknown' || isShadowed(state) ? undefined : { state, reason };
 
 const actionsOf = async (source: OpenSource, limit: number) =>
   ((await source.query('actions', { limit }, 'live')) as QueryResult<'actions'>).actions;

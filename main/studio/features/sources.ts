@@ -5,13 +5,14 @@ import type { SourcesApi } from '#shared/api/engine.ts';
 /** A window's comparison of a run ends the one that it asked for before. */
 function comparer(data: Core['data']): SourcesApi['compare'] {
   const running = new Map<string, AbortController>();
-  return (a, b, ignoredChannels) => {
+  return (a, b, options = {}) => {
     const job = new AbortController();
-    running.get(a)?.abort();
-    running.set(a, job);
+    const key = JSON.stringify([a, options.isAgainstDriver]);
+    running.get(key)?.abort();
+    running.set(key, job);
     return data
-      .runJob('compare', [a, b], { ignoredChannels }, { signal: job.signal, borrowsPayloads: false })
-      .finally(() => running.get(a) === job && running.delete(a));
+      .runJob('compare', [a, b], options, { signal: job.signal, borrowsPayloads: false })
+      .finally(() => running.get(key) === job && running.delete(key));
   };
 }
 

@@ -1,5 +1,5 @@
 import { Pencil, ScanEye } from 'lucide-react';
-import { hasEnded } from '#shared/awp/action-reducer.ts';
+import { hasEnded, isShadowed } from '#shared/awp/action-reducer.ts';
 import { paramRows } from '#shared/control/approvals/params.ts';
 import { ERRORS, explainError } from '#shared/awp/errors.ts';
 import { explainReason } from '#shared/awp/tables/lifecycle.ts';
@@ -29,6 +29,7 @@ function Outcome({ action: { latest, submit } }: { action: ActionView }) {
 
   if (error) return <ProblemNote problem={explainError(error)}>{limits}</ProblemNote>;
   if (state === 'unknown') return <Note>The session ended before the world said what became of it.</Note>;
+  if (isShadowed(state) && !detail) return <Note>It was not run. {reason && explainReason(reason)}</Note>;
   if (!reason && !detail) return null;
   return (
     <Note tone={ACTION_LOOK[state].tone === 'fault' ? 'fault' : 'muted'}>

@@ -4,7 +4,7 @@ import { Crosshair, ScanEye } from 'lucide-react';
 import { useState } from 'react';
 import type { Cursor, QueryResult } from '#shared/api/queries.ts';
 import type { BasisFrame } from '#shared/model/timeline.ts';
-import { formatDuration, formatTime, words } from '#shared/base/format.ts';
+import { formatCount, formatDuration, formatTime, words } from '#shared/base/format.ts';
 import { usePictureChannels } from '../../sdk/frames.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../sdk/cursor.ts';
@@ -101,6 +101,7 @@ export default function BasisPanel() {
     frames.find(showsPicture) ??
     frames.find(({ standing }) => standing === 'declared') ??
     frames[0];
+  const overtaken = shown?.newer ? shown : frames.find(({ newer }) => newer);
   return (
     <div className="fill basis">
       <div className="stack scroll basis-list">
@@ -114,6 +115,12 @@ export default function BasisPanel() {
         {isDeclaredMissing && (
           <Note tone="warn">
             No frame in this source has the stamp that it declares. These were the newest.
+          </Note>
+        )}
+        {overtaken?.newer && (
+          <Note tone="warn">
+            {formatCount(overtaken.newer.frames, 'newer frame')} of {overtaken.channel} had already arrived,
+            up to {formatDuration(overtaken.newer.byNs)} later than its basis.
           </Note>
         )}
         <ul aria-label="Basis frames">

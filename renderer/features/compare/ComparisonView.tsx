@@ -2,6 +2,7 @@ import { Crosshair, Equal, EqualNot } from 'lucide-react';
 import { useState } from 'react';
 import type { ActionRow, ComparedAction, Comparison, TimePair } from '#shared/model/comparison.ts';
 import type { SourceInfo } from '#shared/api/engine.ts';
+import { isShadowed } from '#shared/awp/action-reducer.ts';
 import { words } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { describeAgreement } from '#shared/model/comparison-verdict.ts';
@@ -14,7 +15,7 @@ import { Note } from '../../ui/messages.tsx';
 import { VirtualList } from '../../ui/VirtualList.tsx';
 import { LinkedViewers } from './LinkedViewers.tsx';
 
-function Side({ action }: { action: ComparedAction | undefined }) {
+export function Side({ action }: { action: ComparedAction | undefined }) {
   if (!action) return <span className="muted">absent</span>;
   const { tone, icon: Icon } = ACTION_LOOK[action.state];
   return (
@@ -23,7 +24,9 @@ function Side({ action }: { action: ComparedAction | undefined }) {
       title={[words(action.state), action.reason, action.detail].filter(Boolean).join(': ')}
     >
       <Icon className="toned" data-tone={tone} role="img" aria-label={words(action.state)} />
-      <span className="clip">{describeDuration(action) ?? words(action.state)}</span>
+      <span className="clip">
+        {(isShadowed(action.state) ? 'not run' : describeDuration(action)) ?? words(action.state)}
+      </span>
     </span>
   );
 }
@@ -56,7 +59,7 @@ export function ComparisonView({ comparison, other }: { comparison: Comparison; 
   const choose = (next: number) => {
     const row = rows[next];
     setIndex(next);
-    if (row) go(momentsOf(row, anchors), row);
+    if (row) go(row.differences.find(({ at }) => at)?.at ?? momentsOf(row, anchors), row);
   };
   const goToFirst = () => {
     setIndex(first?.row);

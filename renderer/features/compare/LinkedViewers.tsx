@@ -46,7 +46,8 @@ interface LinkedViewersProps {
 
 /** One channel in both runs. B's cursor follows A's for as long as this is in view. */
 export function LinkedViewers({ other, anchors, exact, preferred }: LinkedViewersProps) {
-  const declared = useManifest()?.observation_channels ?? [];
+  const { observation_channels = [], command_channels = [] } = useManifest() ?? {};
+  const declared = [...observation_channels, ...command_channels];
   const cursor = useSource((state) => state.cursor);
   const isVisible = use(PanelVisibleContext);
   const [chosen, choose] = useState(preferred);

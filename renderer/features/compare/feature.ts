@@ -1,5 +1,6 @@
-import { GitCompareArrows } from 'lucide-react';
+import { Ghost, GitCompareArrows } from 'lucide-react';
 import type { Feature } from '../../sdk/feature.ts';
+import { ShadowBanner } from './ShadowBanner.tsx';
 
 export const compare: Feature = {
   panels: {
@@ -9,5 +10,7 @@ export const compare: Feature = {
       home: 'below',
       load: () => import('./ComparePanel.tsx'),
     },
+    shadow: { title: 'Shadow', icon: Ghost, home: 'below', load: () => import('./ShadowPanel.tsx') },
   },
+  sourceBanners: ShadowBanner,
 };

@@ -1,7 +1,8 @@
 import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { shadowOf } from '#shared/awp/shadow-extension.ts';
 import { isForeign } from '#shared/data/file-status.ts';
-import { patchSource, type WorkspaceName } from '../../sdk/source.ts';
+import { patchSource, sourceState, type WorkspaceName } from '../../sdk/source.ts';
 import { useStudio, type Overview } from '../../sdk/studio.ts';
 import type { LayoutNode } from './layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
@@ -47,6 +48,8 @@ export function planFor(
 ): { savedAs: string; plan: WorkspacePlan } {
   const plan = WORKSPACES[name];
   if (isForeign(source?.file)) return { savedAs: name, plan: { title: plan.title, layOut: topicsLayout } };
+  if (name === 'replay' && source && 'below' in plan && shadowOf(sourceState(source.id).world?.manifest))
+    return { savedAs: 'replay-shadow', plan: { ...plan, below: ['shadow', ...plan.below] } };
   return source?.tap && name === 'inspect'
     ? {
         savedAs: 'inspect-tapped',

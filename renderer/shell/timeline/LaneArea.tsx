@@ -92,7 +92,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
     findings = [],
     control = [],
   } = lanes ?? {};
-  const { decisions = [], drives = [], episodes = [] } = lanes ?? {};
+  const { decisions = [], drives = [], episodes = [], driverActions } = lanes ?? {};
   const channelsToggle = (
     <button
       type="button"
@@ -137,9 +137,17 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
           ))}
         {!isForeign(file) && (
           <>
-            <Lane name="Actions" isTall>
+            <Lane name="Actions" label={driverActions ? 'Shadow' : 'Actions'} isTall>
               <ActionMarks {...{ axis, actions, selectedNs }} />
             </Lane>
+            {driverActions && driverActions.length > 0 && (
+              <Lane name="Driver" isTall>
+                <ActionMarks
+                  axis={{ ...axis, go: ({ timeNs }) => axis.go({ timeNs }) }}
+                  actions={driverActions}
+                />
+              </Lane>
+            )}
             <Lane name="Approvals">
               <ApprovalMarks {...{ axis, approvals }} />
               <DecisionMarks {...{ axis, decisions }} />
