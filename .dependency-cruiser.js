@@ -33,7 +33,7 @@ const LAYERS = [
   'main/recording/remote',
   'main/system',
   'shared/api',
-  'shared/control/approvals shared/control/teleop shared/runs',
+  'shared/control/approvals shared/control/script shared/control/teleop shared/runs',
   'shared/expressions shared/forms shared/robots shared/rules',
   'shared/model',
   'shared/codecs shared/tables',

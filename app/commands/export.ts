@@ -3,7 +3,7 @@ import { EXPORTS, findExport } from '#main/analysis/exports/registry.ts';
 import { exportRecording } from '#main/api/export-recording.ts';
 import { resolveTyped } from '#main/system/typed-path.ts';
 import { printable } from '#shared/base/format.ts';
-import { interruption, secondsOption } from './conventions.ts';
+import { interruption, repeatableOption, secondsOption } from './conventions.ts';
 import { namedExpressionsOption } from './expression-options.ts';
 import { FILE_ARGUMENT, showProgress, withFile } from './file-conventions.ts';
 
@@ -15,19 +15,20 @@ interface ExportOptions {
   session?: string;
   channel?: string;
   signal?: Record<string, string>;
+  assert?: string[];
   force?: boolean;
 }
 
 const exportFile = (
   path: string,
-  { from: from_s, to: to_s, out, signal: signals, ...terms }: ExportOptions,
+  { from: from_s, to: to_s, out, signal: signals, assert: assertions, ...terms }: ExportOptions,
 ) =>
   withFile(
     path,
     async (recording) => {
       const notes = await exportRecording(
         recording,
-        { ...terms, out: resolveTyped(out), from_s, to_s, signals },
+        { ...terms, out: resolveTyped(out), from_s, to_s, signals, assertions },
         interruption(),
         (share) => showProgress('Exporting', share),
       );
@@ -57,6 +58,7 @@ export function registerExport(program: Command): void {
     .option('--session <id>', 'only this session, of a file that holds several')
     .option('--channel <id>', 'for csv and mp4: the channel, if there are several')
     .addOption(namedExpressionsOption('--signal <name=expr>', 'for csv: a derived column'))
+    .addOption(repeatableOption('--assert <expr>', 'for script: a condition to assert at its end'))
     .option('--force', 'replace what is there')
     .action(exportFile);
 }

@@ -9,7 +9,17 @@ export type ExportTerms = Omit<ExportOptions, 'format' | 'signal'> & { format: s
 /** Exports a file with the markers that the user has put on it. Returns notes on what was left out. */
 export async function exportRecording(
   recording: Recording,
-  { format, out, from_s = 0, to_s = Infinity, session, channel, signals = {}, force }: ExportTerms,
+  {
+    format,
+    out,
+    from_s = 0,
+    to_s = Infinity,
+    session,
+    channel,
+    signals = {},
+    assertions,
+    force,
+  }: ExportTerms,
   signal: AbortSignal,
   onProgress: (share: number) => void = () => undefined,
 ): Promise<string[]> {
@@ -18,6 +28,15 @@ export async function exportRecording(
   const markers = await new Markers(studioHome(), evidenceId, clip).list();
   const range = { fromNs: Math.round(from_s * 1e9), toNs: Math.round(to_s * 1e9) };
   const named = Object.entries(signals).map(([name, expression]) => ({ name, expression }));
-  const request = { format, path: out, range, session, channel, signals: named, mayReplace: force };
+  const request = {
+    format,
+    path: out,
+    range,
+    session,
+    channel,
+    signals: named,
+    assertions,
+    mayReplace: force,
+  };
   return exportSource(recording.subject(markers), request, signal, onProgress);
 }

@@ -79,6 +79,8 @@ export interface ExportRequest {
   channel?: string;
   /** For `csv`: derived columns, beside those of `channel` if that is named. */
   signals?: { name: string; expression: string }[];
+  /** For `script`: conditions that it asserts at its end. */
+  assertions?: string[];
   /** By channel: the user's own layout keys, which go over the channel's `schema`. */
   channelLayouts?: Record<string, Record<string, unknown>>;
   /** The user's own robots, which a clip carries in place of its source's. */

@@ -32,6 +32,8 @@ export const LIMITS = {
   /** One topic's schema, in another program's file. */
   messageSchemaBytes: MIB,
   scriptBytes: 8 * MIB,
+  /** The frames that a running script holds for its expressions. */
+  scriptFrameBytes: 256 * MIB,
 
   imageSide: 16_384,
   imagePixels: 64 * 1024 * 1024,

@@ -51,9 +51,11 @@ export function toRunAction(
 
 /** A redacted value is unknown, and so differs from nothing. */
 function paramsDifference(a: RunAction, b: RunAction, tolerance: number): Difference[] {
-  const changes = (
-    tolerance === 0 && a.key === b.key ? [] : valueChanges(a.asked, b.asked, tolerance)
-  ).filter(({ inA, inB }) => inA === undefined || inB === undefined || !holdsRedaction({ inA, inB }));
+  const found = tolerance === 0 && a.key === b.key ? [] : valueChanges(a.asked, b.asked, tolerance);
+  // A session with one embodiment need not name it.
+  const changes = found.filter(({ path, inA, inB }) =>
+    inA === undefined || inB === undefined ? path !== 'embodiment_id' : !holdsRedaction({ inA, inB }),
+  );
   const gap = largestGap(changes);
   return changes.length > 0
     ? [{ kind: 'params', detail: describeChanges(changes), ...(gap < Infinity && { gap }) }]

@@ -75,6 +75,7 @@ export class ExportRun {
   readonly range: TimeRange;
   readonly channel: string | undefined;
   readonly derivedSignals: NonNullable<ExportRequest['signals']>;
+  readonly assertions: string[];
   readonly signal: AbortSignal;
   /** For a dataset: what each part holds, by its file's name. */
   readonly parts = new Map<string, string>();
@@ -90,7 +91,7 @@ export class ExportRun {
 
   constructor(
     subject: ExportSubject,
-    options: Pick<ExportRequest, 'channel' | 'signals' | 'channelLayouts' | 'robots'> & {
+    options: Pick<ExportRequest, 'channel' | 'signals' | 'assertions' | 'channelLayouts' | 'robots'> & {
       range: TimeRange;
       signal: AbortSignal;
       onProgress: (share: number) => void;
@@ -103,6 +104,7 @@ export class ExportRun {
     this.range = options.range;
     this.channel = options.channel;
     this.derivedSignals = options.signals ?? [];
+    this.assertions = options.assertions ?? [];
     this.#layouts = options.channelLayouts;
     this.#robots = options.robots;
     this.#unreadEnd = unreadEnd(subject, options.range);

@@ -57,7 +57,7 @@ async function placements(draft: string, path: string): Promise<{ from: string; 
 /** Writes beside the target and then renames, so a failed or cancelled export leaves nothing. */
 async function writeExport(
   subject: ExportSubject,
-  { format, path, range: asked, channel, signals, channelLayouts, robots, mayReplace = false }: ExportRequest,
+  { format, path, range: asked, mayReplace = false, ...terms }: ExportRequest,
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string[]> {
@@ -66,13 +66,14 @@ async function writeExport(
     const others = EXPORTS.filter((each) => !each.needsAwp).map(({ id }) => id);
     requireAwp(subject.source, `The formats for such a file are: ${others.join(', ')}.`);
   }
-  if (signals?.length && format !== 'csv') throw declined('Only a CSV holds derived signals');
+  if (terms.signals?.length && format !== 'csv') throw declined('Only a CSV holds derived signals');
+  if (terms.assertions?.length && format !== 'script') throw declined('Only a script holds assertions');
   const range = clampRange(subject, asked);
   if (isOfOneSession) {
     const advice = { advice: 'Choose one session to export.', commandAdvice: 'Name one with --session ID.' };
     refuseOverlap(subject.source, `The ${format} format holds one session at a time`, advice, range);
   }
-  const run = new ExportRun(subject, { range, channel, signals, channelLayouts, robots, signal, onProgress });
+  const run = new ExportRun(subject, { ...terms, range, signal, onProgress });
   await sweepScratch(studioHome());
   const { path: draft, discard } = await startDraft(studioHome(), path);
   try {

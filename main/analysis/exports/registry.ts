@@ -68,6 +68,14 @@ export const EXPORTS: Export[] = [
     load: async () => (await import('./parquet.ts')).writeParquet,
   },
   {
+    id: 'script',
+    title: 'Script',
+    suffix: '.json',
+    about: 'The agent’s actions, ticks and setpoints, which “awp-studio run” plays again.',
+    needsAwp: true,
+    load: async () => (await import('./script.ts')).writeScript,
+  },
+  {
     id: 'report',
     title: 'Incident report',
     suffix: '.html',

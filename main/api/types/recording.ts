@@ -122,13 +122,15 @@ export interface Finding {
 }
 
 export interface ExportOptions extends InRange {
-  format: 'mcap' | 'foxglove' | 'trace' | 'csv' | 'mp4' | 'parquet' | 'report';
+  format: 'mcap' | 'foxglove' | 'trace' | 'csv' | 'mp4' | 'parquet' | 'script' | 'report';
   /** The file to write; for `parquet`, the dataset's folder. */
   out: string;
   /** For `csv`: the JSON channel, if there are several. */
   channel?: string;
   /** For `csv`: derived columns, as expressions by their names. */
   signals?: Record<string, string>;
+  /** For `script`: conditions that it asserts at its end. */
+  assertions?: string[];
   /** Replaces what is there. */
   force?: boolean;
   signal?: AbortSignal;

@@ -2,10 +2,13 @@ import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { printable } from '#shared/base/format.ts';
 import { ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import { sleep, systemClock } from '../../system/timing.ts';
-import type { Script, Step } from './format.ts';
+import type { Script, Step } from '#shared/control/script/format.ts';
+import { Conditions } from './conditions.ts';
+import { LiveFeed } from './live-feed.ts';
+import { requireConditions, requirePlayable } from './playable.ts';
 import { ScriptedAgent, type AgentOptions } from './scripted-agent.ts';
 import { sessionChoices } from './session-choices.ts';
-import { stepLabel, Steps, type StepOutcome } from './steps.ts';
+import { stepLabel, Steps, TIMED_OUT, type StepOutcome } from './steps.ts';
 
 /** Above the 60 s for which a world waits for an approver by default. */
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -45,9 +48,12 @@ function timeoutProblem({ link }: ScriptedAgent, timeoutMs: number): Problem {
   };
 }
 
+const lengthMsOf = (step: Step) =>
+  'wait_ms' in step ? step.wait_ms : 'for_ms' in step ? (step.for_ms ?? 0) : 0;
+
 /** Races a step against its time limit, the loss of the session and an interruption. */
 async function playStep(agent: ScriptedAgent, steps: Steps, step: Step, interrupt: AbortSignal) {
-  const timeoutMs = step.timeout_ms ?? DEFAULT_TIMEOUT_MS + ('wait_ms' in step ? step.wait_ms : 0);
+  const timeoutMs = step.timeout_ms ?? DEFAULT_TIMEOUT_MS + lengthMsOf(step);
   const over = new AbortController();
   const end = () => over.abort();
   interrupt.addEventListener('abort', end);
@@ -57,9 +63,11 @@ async function playStep(agent: ScriptedAgent, steps: Steps, step: Step, interrup
       steps.perform(step, over.signal),
       agent.failed(over.signal).then(() => failure('session lost', agent.link.status.problem)),
       sleep(systemClock, timeoutMs, over.signal).then(() =>
-        failure('timed out', timeoutProblem(agent, timeoutMs)),
+        failure(TIMED_OUT, timeoutProblem(agent, timeoutMs)),
       ),
     ]).catch((error: unknown) => failure('error', toProblem(error)));
+    end();
+    if (outcome.outcome === TIMED_OUT) outcome.outcome = steps.describeTimeout(step);
     if (interrupt.aborted) return failure('interrupted', INTERRUPTED);
     const { phase, problem } = agent.link.status;
     return phase === 'failed' ? failure('session lost', problem) : outcome;
@@ -69,22 +77,12 @@ async function playStep(agent: ScriptedAgent, steps: Steps, step: Step, interrup
   }
 }
 
-/** Declines a script that cannot work in this session, before any of it has moved anything. */
-function requirePlayable({ steps }: Script, { link }: ScriptedAgent, mode: TimeModel): void {
-  const violations = steps.flatMap((step, index) => {
-    const at = `/steps/${index}`;
-    if ('tick' in step && mode !== 'lockstep') return { path: at, message: 'needs a lockstep session' };
-    if (!('submit' in step)) return [];
-    return link
-      .checkParams(step.submit.type, step.submit.params ?? {})
-      .map(({ path, message }) => ({ path: `${at}/submit${path && `/params${path}`}`, message }));
-  });
-  if (violations.length === 0) return;
-  throw new ProblemError({ kind: 'invalid-input', title: 'The script does not fit this world', violations });
-}
-
-async function playSteps(script: Script, agent: ScriptedAgent, options: PlayOptions): Promise<boolean> {
-  const steps = new Steps(agent);
+async function playSteps(
+  script: Script,
+  agent: ScriptedAgent,
+  steps: Steps,
+  options: PlayOptions,
+): Promise<boolean> {
   const warned = new Set<string>();
   const warnOfShortfalls = () => {
     for (const shortfall of agent.link.status.shortfalls) {
@@ -112,14 +110,27 @@ async function playSteps(script: Script, agent: ScriptedAgent, options: PlayOpti
 /** Resolves with whether every step ended as expected; rejects if the script could not be run to its verdict. */
 export async function playScript(script: Script, options: PlayOptions): Promise<boolean> {
   const { signal } = options;
-  const agent = new ScriptedAgent(options);
+  const feed = new LiveFeed(() => systemClock.nowNs());
+  const conditions = new Conditions(feed);
+  const agent = new ScriptedAgent({
+    ...options,
+    record(entry) {
+      options.record(entry);
+      feed.take(entry);
+    },
+  });
   const close = () => void agent.close();
   signal.addEventListener('abort', close);
   try {
-    const choices = sessionChoices(script, await agent.link.connect(), options.mode);
-    requirePlayable(script, agent, choices.mode);
+    const manifest = await agent.link.connect();
+    const choices = sessionChoices(script, manifest, options.mode);
+    requirePlayable(script, agent.link, manifest, choices.mode);
+    feed.declare(manifest);
+    requireConditions(script, (text) => conditions.channelsOf(text).forEach((channel) => feed.hold(channel)));
     await agent.open(choices, signal);
-    const isAsExpected = await playSteps(script, agent, options);
+    // The types of values show only in frames.
+    requireConditions(script, (text) => conditions.check(text));
+    const isAsExpected = await playSteps(script, agent, new Steps(agent, conditions), options);
     signal.throwIfAborted();
     return isAsExpected;
   } catch (error) {

@@ -34,7 +34,7 @@ test('names the line of a syntax error', () => {
 });
 
 test('says that a newer version is newer, whatever else is in it', () => {
-  expect(problemWith({ version: 2, scenes: [] }).title).toBe('The script is for a newer AWP Studio');
+  expect(problemWith({ version: 3, scenes: [] }).title).toBe('The script is for a newer AWP Studio');
 });
 
 test('refuses a file over the size limit', async () => {

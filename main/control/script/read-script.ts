@@ -4,7 +4,18 @@ import { violations } from '#shared/awp/validation.ts';
 import { isObject, parseJson } from '#shared/base/json.ts';
 import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { messageOf, ProblemError, type Problem, type Violation } from '#shared/base/problem.ts';
-import { SCRIPT_VERSION, ScriptOutline, stepKindsIn, STEPS, type Script, type StepOf } from './format.ts';
+import {
+  conditionOf,
+  SINCE_VERSION_2,
+  SCRIPT_VERSION,
+  ScriptOutline,
+  stepKindsIn,
+  STEPS,
+  type Script,
+  type StepOf,
+} from '#shared/control/script/format.ts';
+import { ExpressionError } from '#shared/expressions/error.ts';
+import { parseExpression } from '#shared/expressions/parse.ts';
 
 const MAX_LISTED_VIOLATIONS = 20;
 
@@ -33,12 +44,21 @@ export function parseScript(bytes: Uint8Array): Script {
   const misshapen = [...violations(ScriptOutline, value), ...stepViolations(value)];
   const found = misshapen.length > 0 ? misshapen : contradictions(value as Script);
   if (found.length === 0) return value as Script;
+  throw unusable('The script is invalid', listed(found));
+}
+
+export function listed(found: Violation[]): Pick<Problem, 'violations' | 'advice'> {
   const unlisted = found.length - MAX_LISTED_VIOLATIONS;
-  throw unusable('The script is invalid', {
+  return {
     violations: found.slice(0, MAX_LISTED_VIOLATIONS),
     advice: unlisted > 0 ? `There are ${unlisted} more faults.` : undefined,
-  });
+  };
 }
+
+export const expressionViolation = (path: string, { problem, place }: ExpressionError): Violation => ({
+  path,
+  message: `at character ${place[0] + 1}: ${problem.title}. ${problem.advice ?? ''}`.trim(),
+});
 
 function decode(bytes: Uint8Array): string {
   try {
@@ -85,6 +105,20 @@ function misplacedExpectations({ expect, reason, error }: StepOf<'submit'>): Vio
   return found;
 }
 
+/** Setpoints move a machine, so it has to be plain when each is due and when they end. */
+function setpointFaults({ setpoints, for_ms, until, timeout_ms }: StepOf<'setpoints'>): Violation[] {
+  if ((for_ms === undefined) === (until === undefined))
+    return [{ path: '', message: 'must have exactly one of: for_ms, until' }];
+  if (until !== undefined && timeout_ms === undefined)
+    return [{ path: '/until', message: 'needs a "timeout_ms"' }];
+  return setpoints.flatMap(({ at_ms }, at) => {
+    const path = `/setpoints/${at}/at_ms`;
+    if (at > 0 && (at_ms ?? -1) < (setpoints[at - 1]?.at_ms ?? 0))
+      return { path, message: 'must be given, and not be before that of the setpoint above' };
+    return (at_ms ?? 0) >= (for_ms ?? Infinity) ? { path, message: 'must be less than "for_ms"' } : [];
+  });
+}
+
 /** What no schema can see, and would otherwise show only after earlier steps had moved the machine. */
 function contradictions(script: Script): Violation[] {
   const found: Violation[] = [];
@@ -101,6 +135,7 @@ function contradictions(script: Script): Violation[] {
     };
     for (const kind of stepKindsIn(step)) {
       if (isObserver && (kind === 'submit' || kind === 'tick')) fault(at, 'needs an "embodiment"');
+      if (script.version === 1 && SINCE_VERSION_2.includes(kind)) fault(at, 'needs "version": 2');
       const needsGrant = kind === 'snapshot' || kind === 'restore' || kind === 'reset';
       if (needsGrant && !script.admin?.includes(kind)) fault(at, `needs "${kind}" in "admin"`);
     }
@@ -108,6 +143,17 @@ function contradictions(script: Script): Violation[] {
       for (const { path, message } of misplacedExpectations(step)) fault(at + path, message);
       if (step.as && actions.has(step.as)) fault(`${at}/as`, 'is the name of an earlier action');
       if (step.as && step.expect !== 'refused') actions.add(step.as);
+    }
+    if ('setpoints' in step) {
+      cite('action', step.action, actions, 'action');
+      for (const { path, message } of setpointFaults(step)) fault(at + path, message);
+    }
+    const condition = conditionOf(step);
+    try {
+      if (condition) parseExpression(condition.text);
+    } catch (error) {
+      if (!(error instanceof ExpressionError)) throw error;
+      found.push(expressionViolation(`${at}/${condition?.key}`, error));
     }
     if ('await' in step) cite('await', step.await, actions, 'action');
     if ('cancel' in step) cite('cancel', step.cancel, actions, 'action');

@@ -58,13 +58,7 @@ export class ScriptedAgent {
         record(entry);
         if (entry.kind !== 'frame') return;
         this.#newestFrameNs = Math.max(this.#newestFrameNs ?? 0, entry.frame.ts_mono_ns);
-        // The link takes a frame in only after it has been recorded.
-        if (this.#isChangeDue) return;
-        this.#isChangeDue = true;
-        queueMicrotask(() => {
-          this.#isChangeDue = false;
-          this.#changes.changed();
-        });
+        this.#noteChange();
       },
       onStatus: () => this.#changes.changed(),
     });
@@ -74,6 +68,7 @@ export class ScriptedAgent {
     this.isLockstep = choices.mode === 'lockstep';
     this.#renewals = setInterval(() => this.link.renewLease(), LEASE_RENEWAL_MS);
     await this.link.open(choices);
+    this.link.controls().watch(() => this.#noteChange());
     if (choices.subscribe.length > 0) await this.#awaitFrameAfter(-Infinity, signal);
   }
 
@@ -87,7 +82,7 @@ export class ScriptedAgent {
     return this.until(() => false, signal);
   }
 
-  /** Resolves once `holds` does after a frame or a change of status, if the link fails, and when `signal` aborts. */
+  /** Resolves once `holds` does after a frame or a change of status or of an action, if the link fails, and when `signal` aborts. */
   async until(holds: () => boolean, signal: AbortSignal): Promise<void> {
     await this.#changes.until(() => holds() || this.link.status.phase === 'failed', signal);
   }
@@ -138,6 +133,16 @@ export class ScriptedAgent {
     const tick = async () => (await this.ready(signal)).advance({ untilEnded: actionId });
     const [ended] = await Promise.all([ending, this.isLockstep && tick()]);
     return ended;
+  }
+
+  /** The link takes a frame in only after it has been recorded. */
+  #noteChange(): void {
+    if (this.#isChangeDue) return;
+    this.#isChangeDue = true;
+    queueMicrotask(() => {
+      this.#isChangeDue = false;
+      this.#changes.changed();
+    });
   }
 
   /** Resolves with whether one came in time. */

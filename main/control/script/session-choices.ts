@@ -2,7 +2,7 @@ import type { Task, TimeModel } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { Subscription } from '#shared/awp/schemas/session.ts';
 import { readableChannels, type SessionChoices } from '#shared/awp/choices.ts';
-import type { Script, ScriptChannel } from './format.ts';
+import type { Script, ScriptChannel } from '#shared/control/script/format.ts';
 
 export const toSubscription = (channel: ScriptChannel): Subscription =>
   typeof channel === 'string' ? { channel } : channel;

@@ -94,6 +94,7 @@ export function ExportDialog() {
       path,
       range,
       channel,
+      assertions: format === 'script' && draft.assertion?.trim() ? [draft.assertion] : undefined,
       channelLayouts,
       robots,
       mayReplace,
@@ -130,6 +131,15 @@ export function ExportDialog() {
             options={channels}
             value={channel}
             onChange={(next) => patchDraft(id, { channel: next })}
+          />
+        </Labelled>
+      )}
+      {format === 'script' && (
+        <Labelled label="Assert at its end (optional)">
+          <TextInput
+            placeholder="A condition, such as max(norm(proprio.v_mps)) < 0.5"
+            value={draft.assertion ?? ''}
+            onChange={(assertion) => patchDraft(id, { assertion })}
           />
         </Labelled>
       )}

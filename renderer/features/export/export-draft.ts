@@ -7,6 +7,7 @@ export interface ExportDraft {
   /** Absent until the user has typed or chosen one. */
   path?: string;
   channel?: string;
+  assertion?: string;
   session?: string;
   /** The session that the file was narrowed to when `session` was chosen. */
   chosenWhile?: string;

@@ -1,8 +1,8 @@
 // The script format. It is a compatibility promise: a change that an older reader would refuse or
 // misread needs a new version.
 import Type, { type Static, type TProperties } from 'typebox';
-import { ERRORS } from '#shared/awp/errors.ts';
-import { TERMINAL_STATES } from '#shared/awp/tables/lifecycle.ts';
+import { ERRORS } from '../../awp/errors.ts';
+import { TERMINAL_STATES } from '../../awp/tables/lifecycle.ts';
 import {
   AdminOperation,
   AnyObject,
@@ -16,9 +16,9 @@ import {
   Text,
   TimeModel,
   U53,
-} from '#shared/awp/schemas/common.ts';
+} from '../../awp/schemas/common.ts';
 
-export const SCRIPT_VERSION = 1;
+export const SCRIPT_VERSION = 2;
 
 const { Optional } = Type;
 const strict = <Properties extends TProperties>(properties: Properties) =>
@@ -70,7 +70,19 @@ export const STEPS = {
   snapshot: step({ snapshot: Identifier }),
   restore: step({ restore: Identifier }),
   reset: step({ reset: strict({ initial_state: Optional(Identifier), seed: Optional(U53) }) }),
+  setpoints: step({
+    setpoints: list(strict({ at_ms: Optional(DurationMs), value: AnyObject })),
+    action: Identifier,
+    for_ms: Optional(Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1 })),
+    until: Optional(Text),
+    then: Optional(Type.Enum(['cancel', 'continue'])),
+    ...ending,
+  }),
+  assert: step({ assert: Text }),
+  wait_until: step({ wait_until: Text, timeout_ticks: Optional(Count) }),
 };
+
+export const SINCE_VERSION_2: StepKind[] = ['setpoints', 'assert', 'wait_until'];
 
 export type StepKind = keyof typeof STEPS;
 export type StepOf<Kind extends StepKind> = Static<(typeof STEPS)[Kind]>;
@@ -79,9 +91,16 @@ export type Step = { [Kind in StepKind]: StepOf<Kind> }[StepKind];
 export const stepKindsIn = (value: object): StepKind[] =>
   (Object.keys(STEPS) as StepKind[]).filter((kind) => Object.hasOwn(value, kind));
 
+/** A step's expression, and the key that it is under. */
+export function conditionOf(step: Step): { key: string; text: string } | undefined {
+  if ('assert' in step) return { key: 'assert', text: step.assert };
+  if ('wait_until' in step) return { key: 'wait_until', text: step.wait_until };
+  return 'until' in step && step.until !== undefined ? { key: 'until', text: step.until } : undefined;
+}
+
 /** The script around its steps, each of which is checked against the schema of its own kind. */
 export const ScriptOutline = strict({
-  version: Optional(Type.Literal(SCRIPT_VERSION)),
+  version: Optional(Type.Enum([1, SCRIPT_VERSION])),
   comment,
   mode: Optional(TimeModel),
   embodiment: Optional(Identifier),
