@@ -31,6 +31,7 @@ interface Subject {
   kind: 'setpoint' | 'signal';
   /** What to show of it. */
   channel: string;
+  expression?: string;
   names: string[];
   vectors: string[];
   /** In A and in B. Their `atNs` is still on the plot axis. */
@@ -39,7 +40,7 @@ interface Subject {
 type PointsIn = (range: TimeRange) => Iterable<Point | undefined>;
 
 export interface SignalTerms {
-  /** Without one, a signal may also differ by its noise and a share of its range. */
+  /** Without one, streaming curves need only be alike. */
   tolerance: number | undefined;
   defaultTolerance: number;
   isLockstep: boolean;
@@ -105,6 +106,7 @@ function* expressionSubject(text: string, feeds: [Feed, Feed]): Work<Subject> {
   return {
     kind: 'signal',
     channel: a.channel,
+    expression: text,
     names,
     vectors: names.map(() => text),
     points: [pointsIn(a), pointsIn(b)],
@@ -132,7 +134,7 @@ const formatPair = (values: number[]) =>
 export class SignalComparer {
   /** What could not be compared. */
   readonly notes = new Set<string>();
-  /** The channels that have been compared, each with in how many actions, and in how many of those it differs. */
+  /** The channels and expressions that have been compared, each with in how many actions, and in how many of those it differs. */
   readonly tallies = new Map<string, { compared: number; differing: number }>();
   readonly #sources: [Source, Source];
   readonly #feeds: [Feed, Feed];
@@ -196,7 +198,7 @@ export class SignalComparer {
   }
 
   *#difference(
-    { kind, channel, names, vectors, points }: Subject,
+    { kind, channel, expression, names, vectors, points }: Subject,
     [a, b]: [Stretch, Stretch],
   ): Work<Difference | undefined> {
     const { tolerance, defaultTolerance, isLockstep } = this.#terms;
@@ -207,10 +209,17 @@ export class SignalComparer {
     const departure = yield* furthestApart(curveOf(points[0], a, marginNs), curveOf(points[1], b, marginNs), {
       slackNs,
       tolerance: tolerance ?? defaultTolerance,
-      vectors: tolerance === undefined && !isLockstep ? vectors : undefined,
+      allows: isLockstep
+        ? 'nothing'
+        : tolerance === undefined
+          ? 'likeness'
+          : kind === 'signal'
+            ? 'sampling'
+            : 'nothing',
+      vectors,
     });
-    const { compared = 0, differing = 0 } = this.tallies.get(channel) ?? {};
-    this.tallies.set(channel, {
+    const { compared = 0, differing = 0 } = this.tallies.get(expression ?? channel) ?? {};
+    this.tallies.set(expression ?? channel, {
       compared: compared + 1,
       differing: differing + Number(departure !== undefined),
     });

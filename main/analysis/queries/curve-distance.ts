@@ -35,6 +35,7 @@ const SHARE_OF_RANGE = 0.1;
 class Extent {
   least = Infinity;
   most = -Infinity;
+  largestStep = 0;
   departure: Departure | undefined;
   #bends: number[] = [];
   #previous = [NaN, NaN];
@@ -46,9 +47,10 @@ class Extent {
 
   add(value: number): void {
     [this.least, this.most] = [Math.min(this.least, value), Math.max(this.most, value)];
-    if (this.#bends.length >= NOISE_SAMPLES.most) return;
     const [before = NaN, last = NaN] = this.#previous;
-    if (!Number.isNaN(before)) this.#bends.push(Math.abs(value - 2 * last + before));
+    this.largestStep = Math.max(this.largestStep, Math.abs(value - last) || 0);
+    if (!Number.isNaN(before) && this.#bends.length < NOISE_SAMPLES.most)
+      this.#bends.push(Math.abs(value - 2 * last + before));
     this.#previous = [last, value];
   }
 }
@@ -109,21 +111,23 @@ export interface Leeway {
   slackNs: number;
   tolerance: number;
   /**
-   * For each element, the vector that it belongs to. With these, a gap also has to be more than the noise and a tenth
-   * of the range that the vector covers.
+   * What a gap may be on top of the tolerance. `sampling` is the noise and one sample's change, and `likeness` the noise
+   * and a tenth of the range that the element's vector covers.
    */
-  vectors?: string[];
+  allows: 'nothing' | 'sampling' | 'likeness';
+  /** For each element, the vector that it belongs to. */
+  vectors: string[];
 }
 
 /** The largest departure that is beyond the leeway, if there is one. Memory depends on `slackNs`, and not on the length. */
 export function* furthestApart(
   a: Curve,
   b: Curve,
-  { slackNs, tolerance, vectors }: Leeway,
+  { slackNs, tolerance, allows, vectors }: Leeway,
 ): Generator<undefined, Departure | undefined> {
   const [inA, inB] = [yield* measure(a, b, slackNs), yield* measure(b, a, slackNs)];
   const ranges = new Map<string, number>();
-  vectors?.forEach((vector, at) => {
+  vectors.forEach((vector, at) => {
     const range = Math.max(
       0,
       ...[inA[at], inB[at]].map((extent) => (extent ? extent.most - extent.least : 0)),
@@ -131,10 +135,12 @@ export function* furthestApart(
     ranges.set(vector, Math.max(ranges.get(vector) ?? 0, range));
   });
   const allowanceOf = ({ element }: Departure) => {
-    const noise = Math.min(inA[element]?.noise ?? 0, inB[element]?.noise ?? 0);
-    return vectors
-      ? Math.max(tolerance, noise + SHARE_OF_RANGE * (ranges.get(vectors[element] ?? '') ?? 0))
-      : tolerance;
+    const [a, b] = [inA[element], inB[element]];
+    const share = SHARE_OF_RANGE * (ranges.get(vectors[element] ?? '') ?? 0);
+    const step = allows === 'sampling' ? Math.max(a?.largestStep ?? 0, b?.largestStep ?? 0) : Infinity;
+    // The quieter run sets the noise, so that one which shakes is not excused by that.
+    const noise = Math.min(a?.noise ?? 0, b?.noise ?? 0);
+    return tolerance + (allows === 'nothing' ? 0 : noise + Math.min(share, step));
   };
   const swapped = ({ times: [bNs, aNs], values: [ofB, ofA], ...rest }: Departure): Departure => ({
     ...rest,

@@ -146,8 +146,15 @@ export class Conditions {
   }
 
   /** As in `false at 1.24 s, where proprio.p_m[0] is 0.31 m`. */
-  describe(text: string, { holds, momentNs }: Verdict): string {
+  describe(text: string, { holds, momentNs: decidedNs }: Verdict): string {
+    // No one sample decides that `all(…)` holds.
+    const isOfNoSample = holds === true && this.isOfWholeRun(text);
+    const momentNs = isOfNoSample ? this.nowNs : decidedNs;
     const values = measuresIn(parseExpression(text))
+      .filter(
+        ({ place }) =>
+          !isOfNoSample || this.#unlessAbsent(() => this.isOfWholeRun(text.slice(...place))) === true,
+      )
       .slice(0, MOST_VALUES_SHOWN)
       .flatMap(({ place }) => {
         const part = text.slice(...place);
