@@ -82,8 +82,8 @@ export interface BasisFrame {
   ageNs: number;
   /** `declared`: the action cites its stamp. `delivered`: it reached the agent. `produced`: it may not have. */
   standing: 'declared' | 'delivered' | 'produced';
-  /** Set if the action cites it although the agent had later ones: how many, and how much later the last was captured. */
-  newer?: { frames: number; byNs: number };
+  /** Set if the action cites it although a later one had arrived: how much later that was captured. */
+  newerByNs?: number;
 }
 
 /** What an agent had to go on when it sent an action. */

@@ -28,5 +28,6 @@ export async function connectPeer(url, token, name = AGENT_MANIFEST.agent.name) 
     agent: { ...AGENT_MANIFEST.agent, name },
   });
   const notices = (method) => notifications.filter((it) => it.method === method).map(({ params }) => params);
-  return { manifest, call, notices, closed };
+  const notify = (method, params) => socket.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
+  return { manifest, call, notify, notices, closed };
 }

@@ -1,6 +1,5 @@
 import type { ActionView } from '#shared/model/action-view.ts';
 import type { Basis, BasisFrame } from '#shared/model/timeline.ts';
-import { channelTopic } from '#shared/model/topics.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { basisFrame, seenFrame } from '../../recording/frame-search.ts';
 import type { Source } from '../../recording/source.ts';
@@ -27,16 +26,9 @@ export function basisFrames(
 }
 
 /** A world's own log does not show what had arrived. */
-function newerThan(
-  source: Source,
-  action: ActionView,
-  { channel, record }: BasisFrame & { record: RecordOf<'frame'> },
-): BasisFrame['newer'] {
-  const track = source.store.track(channelTopic(channel));
+function newerByNs(source: Source, action: ActionView, channel: string, { frame }: RecordOf<'frame'>) {
   const newest = seenFrame(source, channel, action.sessionOpenedNs, action.submittedNs);
-  const byNs = (newest?.frame.ts_mono_ns ?? 0) - record.frame.ts_mono_ns;
-  if (!track || !newest || newest.binding === 'logged' || byNs <= 0) return undefined;
-  return { frames: track.countUpTo(newest.timeNs) - track.countUpTo(record.timeNs), byNs };
+  return newest && newest.binding !== 'logged' ? newest.frame.ts_mono_ns - frame.ts_mono_ns : 0;
 }
 
 /** In the manifest's order, since the store's is that of arrival and differs in a clip. */
@@ -44,10 +36,9 @@ export function basisOf(source: Source, action: ActionView): Basis {
   const declared = source.fold.manifests.at(action.submittedNs)?.manifest.observation_channels ?? [];
   const rank = ({ channel }: BasisFrame) => declared.findIndex(({ id }) => id === channel);
   const frames = basisFrames(source, action)
-    .map((found) => {
-      const { record, ...frame } = found;
-      const newer = frame.standing === 'declared' && newerThan(source, action, found);
-      return newer ? { ...frame, newer } : frame;
+    .map(({ record, ...frame }): BasisFrame => {
+      const byNs = frame.standing === 'declared' ? newerByNs(source, action, frame.channel, record) : 0;
+      return byNs > 0 ? { ...frame, newerByNs: byNs } : frame;
     })
     .sort((a, b) => rank(a) - rank(b));
   const isDeclared = action.submit.basis_ts_mono_ns !== undefined;

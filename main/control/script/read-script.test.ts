@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ROOT } from '#test/support/environment.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { parseScript, readScript } from './read-script.ts';
 
@@ -73,4 +74,36 @@ test.for([
   expect(problemWith({ ...SCRIPT, ...change }).violations).toEqual([
     { path, message: expect.stringContaining(words) },
   ]);
+});
+
+test.for([1, 2])('reads the sample of version %i', async (version) => {
+  expect(await readScript(join(ROOT, `test/formats/script-v${version}.json`))).toMatchObject({ version });
+});
+
+test.for([
+  [{ assert: 'a and b' }, '/steps/1/assert', 'Write &&'],
+  [{ setpoints: [{ value: {} }], action: 's' }, '/steps/1', 'for_ms, until'],
+  [{ setpoints: [{ value: {} }], action: 's', until: 'a.b' }, '/steps/1/until', 'timeout_ms'],
+  [{ setpoints: [{ value: {} }], action: 't', for_ms: 5 }, '/steps/1/action', 'no earlier action'],
+  [
+    { setpoints: [{ value: {} }, { value: {} }], action: 's', for_ms: 5 },
+    '/steps/1/setpoints/1/at_ms',
+    'must be given',
+  ],
+  [
+    { setpoints: [{ at_ms: 5, value: {} }], action: 's', for_ms: 5 },
+    '/steps/1/setpoints/0/at_ms',
+    'less than',
+  ],
+])('refuses %j', ([step, path, words]) => {
+  const steps = [{ submit: { type: 'servo' }, expect: 'admitted', as: 's' }, step];
+  expect(problemWith({ ...SCRIPT, steps }).violations).toEqual([
+    { path, message: expect.stringContaining(words) },
+  ]);
+});
+
+test('refuses a newer step in a script that says it is version 1', () => {
+  expect(problemWith({ version: 1, steps: [{ assert: 'a.b' }] }).violations[0].message).toBe(
+    'needs "version": 2',
+  );
 });

@@ -4,7 +4,7 @@ import { Crosshair, ScanEye } from 'lucide-react';
 import { useState } from 'react';
 import type { Cursor, QueryResult } from '#shared/api/queries.ts';
 import type { BasisFrame } from '#shared/model/timeline.ts';
-import { formatCount, formatDuration, formatTime, words } from '#shared/base/format.ts';
+import { formatDuration, formatTime, words } from '#shared/base/format.ts';
 import { usePictureChannels } from '../../sdk/frames.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { goTo } from '../../sdk/cursor.ts';
@@ -101,7 +101,7 @@ export default function BasisPanel() {
     frames.find(showsPicture) ??
     frames.find(({ standing }) => standing === 'declared') ??
     frames[0];
-  const overtaken = shown?.newer ? shown : frames.find(({ newer }) => newer);
+  const overtaken = shown?.newerByNs ? shown : frames.find(({ newerByNs }) => newerByNs);
   return (
     <div className="fill basis">
       <div className="stack scroll basis-list">
@@ -117,10 +117,10 @@ export default function BasisPanel() {
             No frame in this source has the stamp that it declares. These were the newest.
           </Note>
         )}
-        {overtaken?.newer && (
+        {overtaken?.newerByNs !== undefined && (
           <Note tone="warn">
-            {formatCount(overtaken.newer.frames, 'newer frame')} of {overtaken.channel} had already arrived,
-            up to {formatDuration(overtaken.newer.byNs)} later than its basis.
+            Newer frames had already arrived: {overtaken.channel} was {formatDuration(overtaken.newerByNs)}{' '}
+            ahead of this basis.
           </Note>
         )}
         <ul aria-label="Basis frames">
