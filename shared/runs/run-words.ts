@@ -13,6 +13,7 @@ export const OUTCOME_WORDS: Record<RunOutcome, string> = {
   e_stop: 'e-stop',
   lost: 'session lost',
   unfinished: 'unfinished',
+  shadow: 'shadow',
   unknown: 'unknown',
 };
 

@@ -2,7 +2,7 @@
 import type { Problem } from '../base/problem.ts';
 
 /** How it went by the protocol alone. `unknown` is that of another program's MCAP. */
-export type RunOutcome = 'completed' | 'failed' | 'e_stop' | 'lost' | 'unfinished' | 'unknown';
+export type RunOutcome = 'completed' | 'failed' | 'e_stop' | 'lost' | 'unfinished' | 'shadow' | 'unknown';
 
 type Scalar = number | boolean | string | null;
 export type MetricValue = Scalar | Scalar[];

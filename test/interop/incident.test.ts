@@ -6,7 +6,7 @@ import { peer, ROOT } from '../support/environment.ts';
 import { fileCommand } from '../support/file-commands.ts';
 import { openAgent, startGym } from '../support/gym.ts';
 import { simForTest } from '../support/links.ts';
-import { runToEnd, startStudio } from '../support/processes.ts';
+import { runStudio, runToEnd, startStudio } from '../support/processes.ts';
 import { playScript, scratchFile } from '../support/scripts.ts';
 
 const LONG = { timeout: 120_000 };
@@ -74,6 +74,9 @@ test('awp-python’s agent becomes a script, and does in a shadow what it did in
     actions: { length: 5 },
   });
   expect((await fileCommand('check', shadow)).stdout).toContain('0 errors, 0 warnings');
+  expect(JSON.parse((await runStudio(['runs', shadow, '--json'])).stdout).runs).toMatchObject([
+    { outcome: 'shadow', success: null },
+  ]);
   const dataset = scratchFile('dataset');
   await fileCommand('export', shadow, '--format', 'parquet', '--out', dataset);
   const query = `import duckdb; print(duckdb.sql("select distinct a.state, a.shadow, s.shadow from '${dataset}/actions/*.parquet' a, '${dataset}/steps/*.parquet' s").fetchall())`;

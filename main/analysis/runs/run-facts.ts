@@ -54,6 +54,7 @@ function outcomeOf(
   failed: number,
 ): RunOutcome {
   if (!session) return 'unknown';
+  if (session.facts.isShadow) return 'shadow';
   const isLast = surroundings.toNs >= Math.min(endNs, session.lastNs);
   if (fold.events.countsDuring(episode).eStops > 0) return 'e_stop';
   if (isLast && session.facts.state === 'lost') return 'lost';

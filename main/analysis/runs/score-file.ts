@@ -13,6 +13,7 @@ import { paced, runEvaluator, type Pace } from './run-evaluator.ts';
 import { runFacts } from './run-facts.ts';
 
 const NO_PAYLOADS = 'The log has only the hashes of its frames.';
+const OF_A_SHADOW = 'It is a shadow run, so what the world did is not this agent’s doing.';
 
 /** Scores the runs of one file. */
 class FileScorer {
@@ -55,7 +56,12 @@ class FileScorer {
     if (condition === undefined && verdict.value === null)
       problems.push('Another program’s file has no outcome, so it needs a success condition.');
     const isUnderWay = this.#isGrowing && run.session?.isOpen && run.surroundings.toNs >= run.whole.endNs;
-    const doubt = isUnderWay ? 'It is still being recorded.' : this.lossIn(run.surroundings);
+    const whyNot = isUnderWay
+      ? 'It is still being recorded.'
+      : facts.outcome === 'shadow'
+        ? OF_A_SHADOW
+        : undefined;
+    const doubt = whyNot ?? this.lossIn(run.surroundings);
     if (doubt !== undefined) problems.unshift(doubt);
     // A vector of conditions holds if each does.
     const parts = [verdict.value].flat();
