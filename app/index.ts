@@ -12,6 +12,11 @@ const api: typeof Api = {
       const { openRecording } = await import('#main/api/open-recording.ts');
       return openRecording(pathOrUrl, ENTRIES.apiWorker, signal);
     }, signal),
+  scoreRuns: (paths, options = {}) =>
+    explained(async () => {
+      const { scoreRunsForApi } = await import('#main/api/score-runs.ts');
+      return scoreRunsForApi(paths, options, ENTRIES.dataWorker);
+    }, options.signal),
   connect: (url, options = {}) =>
     explained(async () => {
       const { connect } = await import('#main/api/connect.ts');
@@ -21,5 +26,5 @@ const api: typeof Api = {
     explained(async () => (await import('#main/api/serve-world.ts')).serveWorld(world, options)),
 };
 
-export const { openRecording, connect, serveWorld } = api;
+export const { openRecording, scoreRuns, connect, serveWorld } = api;
 export { ActionFailure, StudioError };

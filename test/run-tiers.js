@@ -35,7 +35,7 @@ const TIERS = {
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
   soak: { needs: ['linux', ...WINDOW], command: node('test/soak/run.js', '--minutes', '0.25') },
   quiet: { needs: [], command: vitest('quiet') },
-  spark: { needs: ['java', 'spark'], command: vitest('heavy', 'test/heavy/spark') },
+  spark: { needs: ['java', 'spark', 'rclone'], command: vitest('heavy', 'test/heavy/spark') },
   mujoco: { needs: ['peers', 'mujoco', 'egl'], command: vitest('heavy', 'test/heavy/mujoco') },
 };
 /** These run only when they are named, or together as `heavy`. */

@@ -11,7 +11,6 @@ import { studioHome } from '#main/system/home.ts';
 import { formatCount, printable } from '#shared/base/format.ts';
 import { formatProblem, type Problem } from '#shared/base/problem.ts';
 import { DEFAULT_GROUPING, GROUP_KEYS, isGroupKey, type GroupKey } from '#shared/runs/groups.ts';
-import type { Scoring } from '#shared/runs/run.ts';
 import {
   EXIT_AT_FAULT,
   EXIT_COULD_NOT_RUN,
@@ -20,26 +19,20 @@ import {
   wholeNumberFrom,
 } from './conventions.ts';
 import { ENTRIES } from './entries.ts';
+import { namedExpressionsOption } from './expression-options.ts';
 import { printJson, printLines, showProgress } from './file-conventions.ts';
 import { runsInWords } from './runs-in-words.ts';
 
 const LISTED_PROBLEMS = 10;
 
 interface RunsOptions extends Partial<Record<ResultFormat, string>> {
-  metric?: Scoring['metrics'];
+  metric?: Record<string, string>;
   success?: string;
   by?: GroupKey[];
   baseline?: string[];
   jobs?: number;
   list?: boolean;
   json?: boolean;
-}
-
-function addMetric(text: string, earlier: Scoring['metrics'] = []): Scoring['metrics'] {
-  const [, name, expression] = /^\s*([^=]*?)\s*=(?!=)(.*)$/s.exec(text) ?? [];
-  if (!name || expression === undefined)
-    throw new InvalidArgumentError('Give NAME=EXPR, such as miss=last(proprio.p_m[2]).');
-  return [...earlier, { name, expression }];
 }
 
 function addKeys(text: string, earlier: GroupKey[] = []): GroupKey[] {
@@ -83,7 +76,8 @@ async function listRecordings(places: string[], json: boolean | undefined): Prom
 }
 
 async function score(places: string[], options: RunsOptions): Promise<void> {
-  const { metric: metrics = [], success, by = DEFAULT_GROUPING, baseline, jobs, json } = options;
+  const { metric = {}, success, by = DEFAULT_GROUPING, baseline, jobs, json } = options;
+  const metrics = Object.entries(metric).map(([name, expression]) => ({ name, expression }));
   const outputs = (['junit', 'parquet'] as const).flatMap((format) => {
     const path = options[format];
     return path === undefined ? [] : { format, path };
@@ -114,7 +108,7 @@ export function registerRuns(program: Command): void {
     .command('runs')
     .description('score the runs in recordings, and hold them to a baseline')
     .argument('<path...>', 'recordings, logs, folders of them, or s3://BUCKET/PREFIX')
-    .option('--metric <name=expr>', 'a value to work out for each run; repeatable', addMetric)
+    .addOption(namedExpressionsOption('--metric <name=expr>', 'a value to work out for each run'))
     .option('--success <expr>', 'what holds for a run that did its job; repeatable', addCondition)
     .option(
       '--by <keys>',

@@ -23,6 +23,7 @@ const OPEN_DIALOGS: Record<Exclude<PathPurpose, 'export-file'>, OpenDialogOption
     filters: [{ name: 'URDF, xacro and glTF', extensions: ['urdf', 'xacro', 'gltf', 'glb'] }, ALL_FILES],
     properties: ['openFile'],
   },
+  runs: { title: 'A folder of recordings', properties: ['openDirectory'] },
   'export-folder': { title: 'The dataset’s folder', properties: ['openDirectory', 'createDirectory'] },
 };
 

@@ -21,6 +21,7 @@ import { log } from './log/feature.ts';
 import { markers } from './markers/feature.tsx';
 import { plot } from './plot/feature.ts';
 import { review } from './review/feature.tsx';
+import { runs } from './runs/feature.tsx';
 import { sceneTree } from './scene-tree/feature.ts';
 import { scene3d } from './scene3d/feature.ts';
 import { session } from './session/feature.ts';
@@ -43,6 +44,7 @@ export const FEATURES: Feature[] = [
   tap,
   teleop,
   approvals,
+  runs,
   connect,
   session,
   files,

@@ -12,7 +12,7 @@ export interface MenuCommand {
   isChecked?: boolean;
 }
 
-export type PathPurpose = 'ca' | 'logs' | 'model' | 'export-file' | 'export-folder';
+export type PathPurpose = 'ca' | 'logs' | 'model' | 'runs' | 'export-file' | 'export-folder';
 
 interface AttentionSigns {
   isOnDuty: boolean;

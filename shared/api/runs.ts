@@ -1,6 +1,7 @@
 // The Runs workspace, as it crosses between the engine and a window.
 import Type, { type Static } from 'typebox';
 import type { Problem } from '../base/problem.ts';
+import type { Inspection, Typing } from '../expressions/inspection.ts';
 import type { UpAxis } from '../model/up-axis.ts';
 import type { FaultyFile, Run } from '../runs/run.ts';
 
@@ -33,8 +34,6 @@ export interface ScoredRuns {
   faulty: FaultyFile[];
   faultyCount: number;
   units: [name: string, unit: string][];
-  /** The expressions that no run could work out. */
-  useless: [expression: string, problem: Problem][];
 }
 
 export type RunRef = Pick<Run, 'file' | 'session' | 'episode'>;
@@ -82,6 +81,7 @@ export interface RunsApi {
   scoredRuns(from: number): Promise<ScoredRuns>;
   tagRuns(ids: string[], tag: string, isOn: boolean): Promise<void>;
   runOffers(run: RunRef): Promise<RunOffers>;
+  inspectInRun(run: RunRef, typing: Typing): Promise<Inspection>;
   /** A later call ends an earlier one. */
   traceRuns(runs: RunRef[], traced: Traced): Promise<RunTrace[]>;
 }

@@ -91,13 +91,3 @@ export interface FileScore {
   /** For each expression: whether any run could work it out, or else why the first could not. */
   attempts: [expression: string, result: true | Problem][];
 }
-
-/** The expressions that no run could work out, as happens when a name is mistyped. */
-export function uselessExpressions(scores: Iterable<Pick<FileScore, 'attempts'>>): Map<string, Problem> {
-  const [problems, useful] = [new Map<string, Problem>(), new Set<string>()];
-  for (const { attempts } of scores)
-    for (const [expression, result] of attempts)
-      if (result === true) useful.add(expression);
-      else if (!problems.has(expression)) problems.set(expression, result);
-  return new Map([...problems].filter(([expression]) => !useful.has(expression)));
-}

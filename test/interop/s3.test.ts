@@ -1,47 +1,27 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { KEY_ID, SECRET, serveBuckets } from '../support/buckets.ts';
 import { recordAgents } from '../support/many-agents.ts';
-import { runStudio, scratchFolder, startServer } from '../support/processes.ts';
-import { incompressible } from '../support/recorded-session.ts';
-import { rclone } from '../tiers/rclone.js';
+import { runStudio, scratchFolder } from '../support/processes.ts';
+import { dataService, incompressible } from '../support/recorded-session.ts';
+import { reachingAgent, recordSeeds } from '../support/scored-runs.ts';
 
-const [KEY_ID, SECRET] = ['STUDIOKEY', 'hush/hush+hush'];
 const KEY = "day 1/run+(a)!'é.mcap";
 
 test('a recording is read from rclone’s S3 server, by variables or a profile, and no key comes out', async () => {
-  const [root, folder] = [scratchFolder(), scratchFolder()];
+  const root = scratchFolder();
   const padding = (seq) => incompressible(40_000, seq % 256).toString('base64');
   const file = await recordAgents(['ann'], { frames: 400, padding });
   mkdirSync(join(root, 'runs/day 1'), { recursive: true });
   copyFileSync(file, join(root, 'runs', KEY));
-  const flags = ['--addr', '127.0.0.1:0', '--auth-key', `${KEY_ID},${SECRET}`, '--cache-dir', folder];
-  const server = await startServer(rclone(), [
-    'serve',
-    's3',
-    root,
-    ...flags,
-    '--config',
-    join(folder, 'rclone.conf'),
-  ]);
-  onTestFinished(() => server.stop());
-  const endpoint = /^http:\/\/[\d.:]+/.exec(server.url)[0];
-
-  const [config, keys] = [join(folder, 'config'), join(folder, 'credentials')];
-  writeFileSync(config, `[profile lab]\nendpoint_url = ${endpoint}\n`);
-  writeFileSync(keys, `[lab]\naws_access_key_id = ${KEY_ID}\naws_secret_access_key = ${SECRET}\n`);
-  const inherited = Object.keys(process.env).filter((name) => name.startsWith('AWS_'));
-  const files = {
-    ...Object.fromEntries(inherited.map((name) => [name, ''])),
-    AWS_CONFIG_FILE: config,
-    AWS_SHARED_CREDENTIALS_FILE: keys,
-  };
-  const variables = {
-    ...files,
-    AWS_ENDPOINT_URL: endpoint,
-    AWS_ACCESS_KEY_ID: KEY_ID,
-    AWS_SECRET_ACCESS_KEY: SECRET,
-  };
+  const { endpoint, env: variables } = await serveBuckets(root);
+  writeFileSync(variables.AWS_CONFIG_FILE, `[profile lab]\nendpoint_url = ${endpoint}\n`);
+  writeFileSync(
+    variables.AWS_SHARED_CREDENTIALS_FILE,
+    `[lab]\naws_access_key_id = ${KEY_ID}\naws_secret_access_key = ${SECRET}\n`,
+  );
+  const files = { ...variables, AWS_ENDPOINT_URL: '', AWS_ACCESS_KEY_ID: '', AWS_SECRET_ACCESS_KEY: '' };
   async function csvOf(address, env = {}) {
     const out = join(scratchFolder(), 'out.csv');
     const ran = await runStudio(
@@ -66,4 +46,35 @@ test('a recording is read from rclone’s S3 server, by variables or a profile, 
     stderr: expect.stringContaining('key or signature may be wrong'),
   });
   expect(JSON.stringify(runs.map(({ stdout, stderr }) => stdout + stderr))).not.toMatch(/hush|STUDIOKEY/);
+});
+
+test('the runs under a prefix are those of the same folder, a library’s segments included', async () => {
+  const [root, service] = [scratchFolder(), dataService()];
+  const folder = join(root, 'fleet/a b+c');
+  await recordSeeds(join(folder, KEY), '1.0', [1, 2], (seed) => seed / 10);
+  await service.openLibrary(folder, 100e6);
+  const agent = reachingAgent({ service, place: 'library' }).open({ seed: 3 });
+  for (let mark = 0; mark < 4; mark++) agent.talk.frame(incompressible(3e6, mark), { channel_id: 9 });
+  agent.move([0.3]);
+  await agent.close();
+  expect(
+    readdirSync(join(folder, 'recordings/source')).filter((name) => name.endsWith('.mcap')).length,
+  ).toBeGreaterThan(1);
+
+  const { env } = await serveBuckets(root);
+  async function runsAt(place) {
+    const { code, stdout, stderr } = await runStudio(
+      ['runs', place, '--metric', 'miss=last(joints.distance_m)', '--json'],
+      env,
+    );
+    expect(code, stderr).toBe(0);
+    return JSON.parse(stdout).runs.map(({ id, seed, metrics }) => [id, seed, metrics.miss]);
+  }
+  const [local, remote] = await Promise.all([runsAt(folder), runsAt('s3://fleet/a b+c')]);
+  expect(local.map(([, ...rest]) => rest)).toEqual([
+    [1, 0.1],
+    [2, 0.2],
+    [3, 0.3],
+  ]);
+  expect(remote).toEqual(local);
 });

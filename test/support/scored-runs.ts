@@ -24,12 +24,14 @@ export function reachingAgent({ file = join(scratchFolder(), 'run.mcap'), place 
       return agent;
     },
     event: (event, detail = {}) => talk.notify('world.event', { event, detail, ...stamps() }),
-    reset(seed = undefined, distance = 1) {
+    /** Its frames come on a stream, so the fresh one may overtake the event. */
+    reset(seed = undefined, { overtakes = false } = {}) {
       const request = { id: `reset${statusSeq}`, method: 'world.reset', params: { seed } };
       talk.say('agent', request);
-      agent.event('world_resetting', { initiator: id, kind: 'reset', initial_state: 'start' });
       tick = 0;
-      see(distance);
+      if (overtakes) see(1);
+      agent.event('world_resetting', { initiator: id, kind: 'reset', initial_state: 'start' });
+      if (!overtakes) see(1);
       talk.say('world', { id: request.id, result: { tick } });
       return agent;
     },
@@ -61,7 +63,11 @@ export function reachingAgent({ file = join(scratchFolder(), 'run.mcap'), place 
 
 /** A file with a run for each seed, which ends at the distance that `endOf` gives. */
 export function recordSeeds(file, version, seeds, endOf) {
-  const agent = reachingAgent({ file }).open({ version, session: `sess_${version}`, task: 'Reach the goal' });
+  const agent = reachingAgent({ file, sourceId: file }).open({
+    version,
+    session: `sess_${version.slice(0, 3)}`,
+    task: 'Reach the goal',
+  });
   for (const seed of seeds) agent.reset(seed).move([0.75, 0.5, endOf(seed)]);
   return agent.close();
 }

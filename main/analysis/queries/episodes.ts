@@ -1,13 +1,13 @@
 // A session's episodes, and who ran them. All of it is read from the records, so that old recordings have it too.
 import { isSeed } from '#shared/awp/choices.ts';
 import { readMessage } from '#shared/awp/json-rpc.ts';
-import { numberAt, textAt, valueAt } from '#shared/base/json.ts';
+import { numberAt, textAt } from '#shared/base/json.ts';
 import { hasKind } from '#shared/codecs/registry.ts';
-import type { StudioRecord } from '#shared/data/records.ts';
+import type { RecordOf, StudioRecord } from '#shared/data/records.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { EventView } from '#shared/model/moment.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
-import { CONTROL_TOPIC } from '#shared/model/topics.ts';
+import { channelTopic, CONTROL_TOPIC } from '#shared/model/topics.ts';
 import { rowsIn } from '#shared/tables/history.ts';
 import { countAtMostNear } from '#shared/tables/table.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
@@ -18,6 +18,8 @@ const RESET = 'world_resetting';
 const EPISODE_ENDED = 'x-awpstudio.episode_ended';
 /** How many control records are searched for the request that a reset answers. */
 const SEARCHED_RECORDS = 1024;
+/** By how much a frame may overtake the event of another session's reset. */
+const MOST_LEAD_NS = 1e9;
 /** A session's `initialize` begins one of its first runs of records. */
 const HANDSHAKE_RUNS = 16;
 
@@ -37,6 +39,16 @@ interface Start {
   /** An action that is under way goes on through it. */
   isByWorld?: boolean;
 }
+
+/** `askedNs` and `seed` are those of the session's own request. */
+interface Reset {
+  eventNs: number;
+  isByWorld: boolean;
+  askedNs?: number;
+  seed?: number;
+}
+
+type FrameRecord = RecordOf<'frame'>;
 
 function controlRecordAt({ store }: Source, timeNs: number | undefined): StudioRecord | undefined {
   const raw = timeNs === undefined ? undefined : store.latestRaw(CONTROL_TOPIC, timeNs);
@@ -86,39 +98,84 @@ function resetRequest(source: Source, session: SessionFold, { timeNs, detail }: 
   return undefined;
 }
 
-/** Frames on a stream may overtake the event, or trail it, so a session's own request and its answer say more. */
-function startAtReset(source: Source, session: SessionFold, event: EventView): Start {
-  const { askedNs, seed } = resetRequest(source, session, event) ?? {};
-  const { timeNs } = event;
-  if (askedNs === undefined || session.streams.length === 0)
-    return { beforeNs: timeNs - 1, fromNs: timeNs, seed };
-  // A lockstep world stands still once it has been asked.
-  const answeredNs = source.fold.exchanges.pairOf(askedNs, Infinity) ?? timeNs;
-  return { beforeNs: askedNs - 1, fromNs: session.facts.mode === 'lockstep' ? askedNs : answeredNs, seed };
+function stampOf(source: Source, eventNs: number): number {
+  const record = controlRecordAt(source, eventNs);
+  return (
+    (record?.kind === 'message' ? numberAt(readMessage(record.text), 'params', 'ts_mono_ns') : undefined) ??
+    NaN
+  );
+}
+
+/** `isOld` holds for each channel's frames up to some point near the event. It is also given the frame before. */
+function splitFrames(
+  { store, fold }: Source,
+  { openedNs }: SessionFold,
+  { eventNs, untilNs }: { eventNs: number; untilNs: number },
+  isOld: (record: FrameRecord, before: () => FrameRecord | undefined) => boolean,
+) {
+  const found = { lastOldNs: -Infinity, firstNewNs: Infinity };
+  for (const declared of fold.manifests.at(eventNs)?.manifest.observation_channels ?? []) {
+    const track = hasKind(declared, 'values') ? store.track(channelTopic(declared.id)) : undefined;
+    if (!track) continue;
+    const [first, end] = [track.countUpTo(openedNs), track.countUpTo(untilNs)];
+    const frameAt = (index: number) => {
+      const record = index < 0 ? undefined : track.at(first + index);
+      return record?.kind === 'frame' ? record : undefined;
+    };
+    const sideOf = (index: number) => {
+      const record = frameAt(index);
+      return record && !isOld(record, () => frameAt(index - 1)) ? 1 : 0;
+    };
+    const old = first + countAtMostNear(track.countUpTo(eventNs) - first, end - first, sideOf, 0);
+    if (old > first) found.lastOldNs = Math.max(found.lastOldNs, track.timeAt(old - 1) ?? -Infinity);
+    if (old < end) found.firstNewNs = Math.min(found.firstNewNs, track.timeAt(old) ?? Infinity);
+  }
+  return found;
+}
+
+/** Frames on a stream may overtake the event, or trail it. */
+function startAtReset(source: Source, session: SessionFold, reset: Reset, untilNs: number): Start {
+  const { eventNs, askedNs, seed } = reset;
+  const stampNs = stampOf(source, eventNs);
+  const answeredNs = askedNs === undefined ? undefined : source.fold.exchanges.pairOf(askedNs, Infinity);
+  const split = (isOld: Parameters<typeof splitFrames>[3]) =>
+    splitFrames(source, session, { eventNs, untilNs }, (record, before) => {
+      if (record.binding !== 'stream') return record.timeNs < eventNs;
+      return record.timeNs < (askedNs ?? eventNs - MOST_LEAD_NS) || isOld(record, before);
+    });
+  if (session.facts.mode === 'lockstep') {
+    // The clock stands still, so the fresh frame is the one that repeats a stamp (AWP-PRM-006).
+    const { lastOldNs, firstNewNs } = split(
+      ({ frame }, before) =>
+        frame.ts_mono_ns < stampNs ||
+        (frame.ts_mono_ns === stampNs && before()?.frame.ts_mono_ns !== stampNs),
+    );
+    const fromNs = Math.max(lastOldNs + 1, Math.min(eventNs, firstNewNs));
+    return { beforeNs: Math.min(fromNs, firstNewNs) - 1, fromNs, seed };
+  }
+  // In streaming a fresh frame may bear the stamp of the last step, so what comes meanwhile is in doubt.
+  const { firstNewNs } = split(({ timeNs }) => askedNs === undefined && timeNs < eventNs);
+  const { lastOldNs } = split(({ timeNs }) => timeNs < (answeredNs ?? eventNs));
+  return { beforeNs: Math.min(eventNs, firstNewNs) - 1, fromNs: Math.max(eventNs, lastOldNs + 1), seed };
 }
 
 /** The event comes before the frames of the episode's last step, so their stamps decide. Nothing if no step follows. */
-function startAfterEnd(source: Source, eventNs: number, untilNs: number): Start | undefined {
-  const record = controlRecordAt(source, eventNs);
-  const stampNs =
-    record?.kind === 'message' ? valueAt(readMessage(record.text), ['params', 'ts_mono_ns']) : undefined;
-  if (typeof stampNs !== 'number') return undefined;
-  const openedNs = source.fold.sessions.at(eventNs)?.openedNs ?? 0;
-  let [lastOldNs, firstNewNs] = [eventNs, Infinity];
-  for (const { channel, track } of source.store.channels) {
-    const declared = source.fold.manifests.at(eventNs)?.manifest.observation_channels;
-    if (!declared?.some((each) => each.id === channel && hasKind(each, 'values'))) continue;
-    const [first, end] = [track.countUpTo(openedNs), track.countUpTo(untilNs)];
-    const stampAt = (index: number) => {
-      const held = track.at(first + index);
-      return held?.kind === 'frame' ? held.frame.ts_mono_ns : Infinity;
-    };
-    const old = first + countAtMostNear(track.countUpTo(eventNs) - first, end - first, stampAt, stampNs);
-    lastOldNs = Math.max(lastOldNs, track.timeAt(old - 1) ?? 0);
-    if (old < end) firstNewNs = Math.min(firstNewNs, track.timeAt(old) ?? Infinity);
-  }
+function startAfterEnd(
+  source: Source,
+  session: SessionFold,
+  eventNs: number,
+  untilNs: number,
+): Start | undefined {
+  const stampNs = stampOf(source, eventNs);
+  const { lastOldNs, firstNewNs } = splitFrames(
+    source,
+    session,
+    { eventNs, untilNs },
+    ({ frame }) => !(frame.ts_mono_ns > stampNs),
+  );
   if (firstNewNs === Infinity) return undefined;
-  return { beforeNs: Math.min(lastOldNs, firstNewNs - 1), fromNs: lastOldNs + 1, isByWorld: true };
+  const fromNs = Math.max(lastOldNs + 1, Math.min(eventNs + 1, firstNewNs));
+  return { beforeNs: Math.min(fromNs, firstNewNs) - 1, fromNs, isByWorld: true };
 }
 
 function* ownResets({ fold: { events } }: Source, session: SessionFold, { fromNs, toNs }: TimeRange) {
@@ -133,13 +190,17 @@ export const resetSeedsOf = (source: Source, session: SessionFold, range: TimeRa
   [...ownResets(source, session, range)].flatMap((event) => resetRequest(source, session, event)?.seed ?? []);
 
 function startsOf(source: Source, session: SessionFold, span: TimeRange): Start[] {
-  const events = [...ownResets(source, session, span)];
-  const resets = events.map((event) =>
-    event.event === RESET ? startAtReset(source, session, event) : undefined,
-  );
-  return events.flatMap(({ timeNs }, at) => {
-    const untilNs = resets[at + 1]?.beforeNs ?? events[at + 1]?.timeNs ?? span.toNs;
-    return resets[at] ?? startAfterEnd(source, timeNs, untilNs) ?? [];
+  const resets = Array.from(ownResets(source, session, span), (event): Reset => ({
+    eventNs: event.timeNs,
+    isByWorld: event.event === EPISODE_ENDED,
+    ...resetRequest(source, session, event),
+  }));
+  return resets.flatMap((reset, at) => {
+    const next = resets[at + 1];
+    const untilNs = next ? Math.max(reset.eventNs, next.askedNs ?? next.eventNs) : span.toNs;
+    return reset.isByWorld
+      ? (startAfterEnd(source, session, reset.eventNs, untilNs) ?? [])
+      : startAtReset(source, session, reset, untilNs);
   });
 }
 

@@ -18,7 +18,7 @@ const seeds = (count) =>
 it('scores each episode on its own frames, and finds its worst moment', async () => {
   const agent = reachingAgent().open({ task: 'Reach' });
   agent.reset(4).move([0.5, 0.05]);
-  const [peakNs, endNs] = agent.reset(5).move([3, 0.5], { state: 'failed' });
+  const [peakNs, endNs] = agent.reset(5, { overtakes: true }).move([3, 0.5], { state: 'failed' });
   const { runs, fault, units } = await service.score(await agent.close(), SCORING);
   expect(runs).toMatchObject([
     {
@@ -43,6 +43,24 @@ it('scores each episode on its own frames, and finds its worst moment', async ()
     [false, { miss: 0.5, most: 3 }],
   ]);
   expect([fault, units[0]]).toEqual([undefined, ['miss', 'm']]);
+});
+
+it('leaves out what a stream brings while a streaming world resets', async () => {
+  const { talk, file, close } = reachingAgent();
+  talk.open();
+  const act = (action_id) => talk.call('action.submit', { action_id, type: 'wave', params: {} });
+  const detail = { initiator: 'sess_1', kind: 'reset', initial_state: 'start' };
+  act('a');
+  talk.frame({ distance_m: 0.01 });
+  talk.say('agent', { id: 'reset', method: 'world.reset', params: {} });
+  talk.frame({ distance_m: 8 });
+  talk.notify('world.event', { event: 'world_resetting', detail, status_seq: 1, ts_mono_ns: talk.timeNs });
+  talk.frame({ distance_m: 9 });
+  talk.say('world', { id: 'reset', result: {} });
+  act('b');
+  talk.frame({ distance_m: 2 });
+  await close();
+  expect((await service.score(file, SCORING)).runs.map(({ metrics }) => metrics.most)).toEqual([0.01, 2]);
 });
 
 it('never mixes sessions that ran at once', async () => {
@@ -72,15 +90,7 @@ it('does not judge a run whose condition has no value, or that lacks the frames 
   agent.move([0.01]);
   agent.leave();
   agent.open({ session: 'b' });
-  agent.talk.say('world', {
-    method: 'world.event',
-    params: {
-      event: 'world_resetting',
-      status_seq: 1,
-      ts_mono_ns: 0,
-      detail: { initiator: 'x', kind: 'reset' },
-    },
-  });
+  agent.event('world_resetting', { initiator: 'another', kind: 'reset' });
   agent.talk.call('action.submit', { action_id: 'open', type: 'wave', params: {} });
   const file = await agent.close();
   expect((await service.score(file, SCORING)).runs).toMatchObject([

@@ -6,7 +6,6 @@ import { compareWithBaseline, type BaselineComparison } from '#shared/runs/regre
 import {
   isMetricName,
   RUN_LIMITS,
-  uselessExpressions,
   type FaultyFile,
   type FileScore,
   type Run,
@@ -95,6 +94,16 @@ function gather(
   }
   const names = metrics.map(({ name }) => name);
   return { ...scored, groups: groupRuns(scored.runs, by, names).map(({ group }) => group) };
+}
+
+/** The expressions that no run could work out, as happens when a name is mistyped. */
+function uselessExpressions(scores: FileScore[]): Map<string, Problem> {
+  const [problems, useful] = [new Map<string, Problem>(), new Set<string>()];
+  for (const { attempts } of scores)
+    for (const [expression, result] of attempts)
+      if (result === true) useful.add(expression);
+      else if (!problems.has(expression)) problems.set(expression, result);
+  return new Map([...problems].filter(([expression]) => !useful.has(expression)));
 }
 
 export async function requireRecordings(places: string[], signal: AbortSignal): Promise<FoundRecording[]> {

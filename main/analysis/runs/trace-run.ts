@@ -5,7 +5,7 @@ import { declined } from '#shared/base/problem.ts';
 import { findPositions } from '#shared/codecs/positions.ts';
 import { hasKind } from '#shared/codecs/registry.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
-import { spellPath } from '#shared/expressions/spell.ts';
+import { spellPath } from '#shared/expressions/spelling.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { upOfFrame } from '#shared/model/up-axis.ts';
 import { viewFrame } from '../queries/frames.ts';

@@ -2,6 +2,7 @@
 // else, and the code that implements it is checked against it.
 import type { ConnectOptions, Connection } from './connection.ts';
 import type { Recording } from './recording.ts';
+import type { ScoreOptions, Scores } from './runs.ts';
 import type { ServeOptions, ServedWorld, World } from './world.ts';
 
 export type * from './comparison.ts';
@@ -9,6 +10,7 @@ export type * from './connection.ts';
 export type * from './frames.ts';
 export type * from './manifest.ts';
 export type * from './recording.ts';
+export type * from './runs.ts';
 export * from './world.ts';
 
 /** Reads a recording, a folder of segments or a log, by its path or by a `file:`, `http:`, `https:` or `s3:` URL. */
@@ -16,6 +18,9 @@ export declare function openRecording(
   pathOrUrl: string | URL,
   options?: { signal?: AbortSignal },
 ): Promise<Recording>;
+
+/** Scores the runs in files, folders or `s3:` buckets, as `awp-studio runs --json` does. */
+export declare function scoreRuns(paths: string | string[], options?: ScoreOptions): Promise<Scores>;
 
 /** Opens a session in the world at a `ws:` or `wss:` address. */
 export declare function connect(url: string | URL, options?: ConnectOptions): Promise<Connection>;

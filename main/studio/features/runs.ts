@@ -3,7 +3,6 @@ import {
   MOST_OVERLAID_RUNS,
   noTrace,
   RunsSetup,
-  type RunOffers,
   type RunRef,
   type RunsApi,
   type RunTrace,
@@ -14,7 +13,7 @@ import {
 import { violations } from '#shared/awp/validation.ts';
 import { declined, toProblem } from '#shared/base/problem.ts';
 import { isUrl } from '#shared/base/remote-address.ts';
-import { uselessExpressions, type FaultyFile, type FileScore, type Run } from '#shared/runs/run.ts';
+import type { FaultyFile, FileScore, Run } from '#shared/runs/run.ts';
 import { RunWorkers } from '../../analysis/runs/run-workers.ts';
 import type { ScoredRecording } from '../../analysis/runs/score-runs.ts';
 import { readRunTags, tagRuns } from '../../library/run-tags.ts';
@@ -27,6 +26,7 @@ import type { Core } from '../core/feature.ts';
 const PAGE_RUNS = 500;
 const LISTED_FAULTS = 200;
 const PROGRESS_MS = 200;
+const IDLE_MS = 30_000;
 
 const scoring = () => import('../../analysis/runs/score-runs.ts');
 
@@ -34,11 +34,9 @@ interface Found {
   runs: Run[];
   faulty: FaultyFile[];
   units: Map<string, string>;
-  /** Of each expression, a success if there was one, and else the first failure. */
-  attempts: Map<string, FileScore['attempts'][number][1]>;
 }
 
-const nothingFound = (): Found => ({ runs: [], faulty: [], units: new Map(), attempts: new Map() });
+const nothingFound = (): Found => ({ runs: [], faulty: [], units: new Map() });
 
 /** The Runs workspace. Its files are read in threads of their own, and never by the live worker. */
 export class Runs {
@@ -48,7 +46,8 @@ export class Runs {
   #found = nothingFound();
   /** The last scoring's results, for the files that stay as they are. */
   #known = { terms: '', scores: new Map<string, { stamp: string; score: FileScore }>() };
-  readonly #underWay = new Map<'scoring' | 'tracing' | 'offers', AbortController>();
+  readonly #underWay = new Map<'scoring' | 'tracing', AbortController>();
+  #lookUps: { workers: RunWorkers; stopping: AbortController; timer: NodeJS.Timeout } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(core: Pick<Core, 'home' | 'data' | 'changed'>, library: () => Promise<LibraryView>) {
@@ -77,19 +76,21 @@ export class Runs {
       stopScoring: () => this.#underWay.get('scoring')?.abort(),
       scoredRuns: (from) => this.#page(from),
       tagRuns: (ids, tag, isOn) => tagRuns(home, ids, tag, isOn),
-      runOffers: (ref) => this.#offers(ref),
+      runOffers: (ref) => this.#lookUp().offers(ref),
+      inspectInRun: (ref, typing) => this.#lookUp().inspect(ref, typing),
       traceRuns: (refs, traced) => this.#trace(refs, traced),
     };
   }
 
   close(): void {
     clearTimeout(this.#timer);
+    this.#endLookUps();
     for (const work of this.#underWay.values()) work.abort();
   }
 
   /** It ends the earlier work of its kind. */
   async #withWorkers<Result>(
-    kind: 'scoring' | 'tracing' | 'offers',
+    kind: 'scoring' | 'tracing',
     work: (workers: RunWorkers, signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const stopping = new AbortController();
@@ -141,8 +142,6 @@ export class Runs {
       if (score.fault !== undefined && !(score.isEmpty && place === undefined))
         found.faulty.push({ file: shownAddress(address), problem: score.fault });
       for (const [name, unit] of score.units) found.units.set(name, unit);
-      for (const [text, result] of score.attempts)
-        if (result === true || !found.attempts.has(text)) found.attempts.set(text, result);
       tell({ scoredFiles: status.scoredFiles + 1 });
     };
     await this.#withWorkers('scoring', async (workers, signal) => {
@@ -168,7 +167,7 @@ export class Runs {
 
   async #page(from: number): Promise<ScoredRuns> {
     const tags = await readRunTags(this.#core.home);
-    const { runs, faulty, units, attempts } = this.#found;
+    const { runs, faulty, units } = this.#found;
     return {
       id: this.#status?.id ?? 0,
       runs: runs.slice(from, from + PAGE_RUNS).map((run) => ({ ...run, tags: tags.get(run.id) ?? [] })),
@@ -176,12 +175,23 @@ export class Runs {
       faulty: faulty.slice(0, LISTED_FAULTS),
       faultyCount: faulty.length,
       units: [...units],
-      useless: [...uselessExpressions([{ attempts: [...attempts] }])],
     };
   }
 
-  #offers(ref: RunRef): Promise<RunOffers> {
-    return this.#withWorkers('offers', (workers) => workers.first.offers(ref));
+  /** It holds one run open, for as long as names are being completed from it. */
+  #lookUp(): RunWorkers['first'] {
+    clearTimeout(this.#lookUps?.timer);
+    const stopping = this.#lookUps?.stopping ?? new AbortController();
+    const workers =
+      this.#lookUps?.workers ?? new RunWorkers({ entry: this.#core.data.entry }, stopping.signal);
+    this.#lookUps = { workers, stopping, timer: setTimeout(() => this.#endLookUps(), IDLE_MS) };
+    return workers.first;
+  }
+
+  #endLookUps(): void {
+    clearTimeout(this.#lookUps?.timer);
+    this.#lookUps?.stopping.abort();
+    this.#lookUps = undefined;
   }
 
   #trace(refs: RunRef[], traced: Traced): Promise<RunTrace[]> {

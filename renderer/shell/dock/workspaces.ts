@@ -62,10 +62,12 @@ const OVERVIEWS: Record<Overview, string> = { approve: 'Approve', runs: 'Runs' }
 
 const isOverview = (name: WorkspaceName | Overview): name is Overview => Object.hasOwn(OVERVIEWS, name);
 
-export const WORKSPACE_CHOICES = (['inspect', 'approve', 'teleop', 'replay'] as const).map((value) => ({
-  value,
-  label: isOverview(value) ? OVERVIEWS[value] : WORKSPACES[value].title,
-}));
+export const WORKSPACE_CHOICES = (['inspect', 'approve', 'teleop', 'replay', 'runs'] as const).map(
+  (value) => ({
+    value,
+    label: isOverview(value) ? OVERVIEWS[value] : WORKSPACES[value].title,
+  }),
+);
 
 export const hasWorkspace = (source: SourceInfo | undefined, name: WorkspaceName | Overview) =>
   isOverview(name) || (source !== undefined && (name === 'replay' || !isForeign(source.file)));

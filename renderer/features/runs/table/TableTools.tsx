@@ -1,0 +1,92 @@
+import { Tag, X } from 'lucide-react';
+import { useState } from 'react';
+import { formatCount } from '#shared/base/format.ts';
+import { RUN_LIMITS, type Run } from '#shared/runs/run.ts';
+import { attempt } from '../../../sdk/studio.ts';
+import { Button } from '../../../ui/Button.tsx';
+import { Checkbox, Labelled, SearchInput, Segmented, TextInput } from '../../../ui/inputs.tsx';
+import { Popover } from '../../../ui/overlays.tsx';
+import { tagRuns, useRuns } from '../state/runs.ts';
+
+const RESULTS = [
+  { value: 'all', label: 'All' },
+  { value: 'others', label: 'Not passed' },
+  { value: 'passed', label: 'Passed' },
+] as const;
+
+function TagForm({ chosen }: { chosen: Run[] }) {
+  const [typed, setTyped] = useState('');
+  const all = useRuns((state) => state.scored?.runs);
+  const known = [...new Set(all?.flatMap(({ tags }) => tags))].sort();
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (typed.trim() !== '') attempt(tagRuns(chosen, typed, true).then(() => setTyped('')));
+      }}
+    >
+      <Labelled label={`New tag for ${formatCount(chosen.length, 'run')}`}>
+        <TextInput
+          value={typed}
+          maxLength={RUN_LIMITS.nameCharacters}
+          placeholder="Type, and press Enter"
+          onChange={setTyped}
+        />
+      </Labelled>
+      {known.map((tag) => (
+        <Checkbox
+          key={tag}
+          checked={chosen.every(({ tags }) => tags.includes(tag))}
+          onChange={(isOn) => attempt(tagRuns(chosen, tag, isOn))}
+        >
+          <span className="clip">{tag}</span>
+        </Checkbox>
+      ))}
+    </form>
+  );
+}
+
+export function TableTools({ shown, all, chosen }: { shown: number; all: number; chosen: Run[] }) {
+  const search = useRuns((state) => state.search);
+  const result = useRuns((state) => state.result);
+  return (
+    <div className="toolbar run-tools">
+      <SearchInput
+        label="Search the runs"
+        placeholder="Search, or compare: seed<10"
+        value={search}
+        onChange={(text) => useRuns.setState({ search: text })}
+      />
+      <Segmented
+        label="Result"
+        options={RESULTS}
+        value={result}
+        onChange={(next) => useRuns.setState({ result: next })}
+      />
+      <span className="muted">
+        {shown < all ? `${shown} of ${formatCount(all, 'run')}` : formatCount(all, 'run')}
+      </span>
+      <span className="grow" />
+      {chosen.length === 0 ? (
+        <span className="muted">Tick runs to overlay or tag them</span>
+      ) : (
+        <>
+          <Popover
+            label="Tags"
+            trigger={
+              <Button look="quiet" icon={Tag}>
+                Tag…
+              </Button>
+            }
+          >
+            <TagForm chosen={chosen} />
+          </Popover>
+          <Button look="quiet" icon={X} onClick={() => useRuns.setState({ chosen: new Set() })}>
+            Clear {chosen.length} chosen
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}
