@@ -8,6 +8,9 @@ import { readWhole } from '#test/support/files.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { dataService, incompressible, recordedSession } from '#test/support/recorded-session.ts';
+import { createRunService } from '../analysis/runs/run-service.ts';
+import { readRunTags } from './run-tags.ts';
+import { readRunsSetup } from './runs-setup.ts';
 import { clipOf, Markers } from './markers.ts';
 import { RecordingFolder } from './recording-folder.ts';
 
@@ -319,6 +322,10 @@ it('opens the samples of version 1 of its own files', async () => {
     outcome: { actions: 2 },
   });
   expect(await new Markers(home, 'sample').list()).toMatchObject([{ timeNs: 5e8, note: 'Look here' }]);
+  expect(await readRunsSetup(home)).toMatchObject({ metrics: [{ name: 'height' }], by: ['agent.version'] });
+  // A run's id is part of the format, since its tags are filed under it.
+  const { runs } = await createRunService().score(join(home, 'recordings/sample'), { metrics: [] });
+  expect((await readRunTags(home)).get(runs[0].id)).toEqual(['first reach', 'reviewed']);
 });
 
 describe('markers', () => {

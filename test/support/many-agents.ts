@@ -22,6 +22,8 @@ export async function recordAgents(names, options = {}) {
     isRefused = () => true,
     idOf = (name) => `sess_${name}`,
     padding,
+    agentOf = (name) => ({ name }),
+    seedOf = () => undefined,
   } = options;
   const file = join(scratchFolder(), 'agents.mcap');
   const batch = new BatchBuilder();
@@ -49,8 +51,15 @@ export async function recordAgents(names, options = {}) {
     const admitted = { action_id, state: 'accepted', status_seq: 1, ts_mono_ns: 0, received_ts_mono_ns: 0 };
     return [
       () =>
-        call('initialize', { ...HELLO, agent: { ...HELLO.agent, name } }, { result: manifestOf(CHANNELS) }),
-      () => call('session.open', openingOf(CHANNELS, { embodiment: 'cart' }), { result: ready }),
+        call(
+          'initialize',
+          { ...HELLO, agent: { ...HELLO.agent, ...agentOf(name) } },
+          { result: manifestOf(CHANNELS) },
+        ),
+      () =>
+        call('session.open', openingOf(CHANNELS, { embodiment: 'cart', seed: seedOf(name) }), {
+          result: ready,
+        }),
       ...Array.from({ length: frames }, (_, seq) => see(seq + 1)),
       () =>
         call(

@@ -9,7 +9,7 @@ import { showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
 import { openPaths } from '../../sdk/open-files.ts';
 import { infoOf } from '../../sdk/source.ts';
-import { attempt, showSource } from '../../sdk/studio.ts';
+import { attempt, showSource, useStudio } from '../../sdk/studio.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Labelled, SearchInput, TextInput } from '../../ui/inputs.tsx';
 import { Badge, Note } from '../../ui/messages.tsx';
@@ -144,6 +144,9 @@ export function Library() {
           {formatBytes(unkeptBytes)} of {formatBytes(budgetBytes)}
           {keptBytes > 0 && `, and ${formatBytes(keptBytes)} kept`}
         </span>
+        {entries.length > 0 && (
+          <Button onClick={() => useStudio.setState({ overview: 'runs' })}>Score runs</Button>
+        )}
         <Button onClick={() => showDialog({ kind: 'settings' })}>Budget…</Button>
       </div>
       <meter value={unkeptBytes} max={budgetBytes} aria-label="Share of the budget in use" />

@@ -1,10 +1,11 @@
-import { ChartSpline } from 'lucide-react';
+import { ChartSpline, Maximize2, Minimize2 } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { MOST_OVERLAID_RUNS, type RunOffers, type RunsSetup, type Traced } from '#shared/api/runs.ts';
 import { formatCount, formatNumber } from '#shared/base/format.ts';
 import { agentOf, type Run } from '#shared/runs/run.ts';
 import { formatMetric, inOneLine, verdictOf } from '#shared/runs/run-words.ts';
 import { attempt } from '../../../sdk/studio.ts';
+import { IconButton } from '../../../ui/Button.tsx';
 import { seriesToken } from '../../../ui/colors.ts';
 import { Segmented, Select } from '../../../ui/inputs.tsx';
 import { Empty, Loading, ProblemNote } from '../../../ui/messages.tsx';
@@ -99,6 +100,7 @@ export function OverlayPanel({
   const overlay = useRuns((state) => state.overlay);
   const bold = useRuns((state) => state.hovered ?? state.active);
   const [pointed, setPointed] = useState<Pointed>();
+  const [isEnlarged, setEnlarged] = useState(false);
   const runs = useMemo(() => chosen.slice(0, MOST_OVERLAID_RUNS), [chosen]);
   const offers = useOffers(runs[0]);
   const isTrail = overlay.view === 'trails';
@@ -163,7 +165,7 @@ export function OverlayPanel({
   }
   return (
     <>
-      <div className="toolbar run-tools">
+      <div className="toolbar run-tools" data-enlarged={isEnlarged}>
         <Segmented
           label="Overlay as"
           options={VIEWS}
@@ -190,6 +192,11 @@ export function OverlayPanel({
           ]}
           value={alignAt ?? ''}
           onChange={(type) => change({ alignAt: type || undefined })}
+        />
+        <IconButton
+          icon={isEnlarged ? Minimize2 : Maximize2}
+          label={isEnlarged ? 'Show the table again' : 'Enlarge the overlay'}
+          onClick={() => setEnlarged(!isEnlarged)}
         />
       </div>
       {body()}

@@ -1,7 +1,7 @@
 import 'uplot/dist/uPlot.min.css';
 import { useEffect, useEffectEvent, useRef, type MouseEvent } from 'react';
 import uPlot from 'uplot';
-import { formatNumber } from '#shared/base/format.ts';
+import { formatCount, formatNumber } from '#shared/base/format.ts';
 import { tokenColor, useColorScheme } from '../../../ui/colors.ts';
 import { useSize } from '../../../ui/use-size.ts';
 import { axisExponent, axisLabel, constantRange } from '../../../ui/value-axis.ts';
@@ -124,7 +124,7 @@ export function OverlayPlot({ lines, bold, onPoint, onPick }: LinesProps) {
       <div
         ref={host}
         role="img"
-        aria-label={`A plot of ${lines.length} runs`}
+        aria-label={`A plot of ${formatCount(lines.length, 'run')}`}
         onPointerMove={(event) => onPoint(event.buttons === 0 ? pointed(event) : undefined)}
         onPointerLeave={() => onPoint(undefined)}
         onClick={pick}

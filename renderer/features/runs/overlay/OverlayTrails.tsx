@@ -1,6 +1,6 @@
 import { Maximize } from 'lucide-react';
 import { useEffect, useMemo, useReducer, useRef, useState, type MouseEvent } from 'react';
-import { formatNumber } from '#shared/base/format.ts';
+import { formatCount, formatNumber } from '#shared/base/format.ts';
 import type { UpAxis } from '#shared/model/up-axis.ts';
 import { IconButton } from '../../../ui/Button.tsx';
 import { CameraRig } from '../../../ui/camera/camera-rig.ts';
@@ -74,7 +74,7 @@ export function OverlayTrails({ lines, up, bold, onPoint, onPick }: LinesProps &
           ref={canvas}
           tabIndex={0}
           role="img"
-          aria-label={`The trails of ${lines.length} runs. The arrow keys move the camera.`}
+          aria-label={`The trails of ${formatCount(lines.length, 'run')}. The arrow keys move the camera.`}
           onPointerDown={({ clientX, clientY }) =>
             Object.assign(drawn.current, { pressX: clientX, pressY: clientY })
           }

@@ -9,6 +9,8 @@ import { AXIS_TOKENS, tokenColor } from '../../../ui/colors.ts';
 import { drawDot, drawStrokes, type RunLine, type Stroke } from './lines.ts';
 
 const LEAST_SIZE = 0.01;
+/** The axes' directions, in a corner of the view. */
+const TRIAD = { centrePx: 40, armPx: 22 };
 
 interface Size {
   width: number;
@@ -47,7 +49,7 @@ export class TrailScene {
     const fifth = diagonalOf(this.box) / 5;
     const power = 10 ** Math.floor(Math.log10(fifth));
     this.step = power * ([5, 2].find((factor) => factor * power <= fifth) ?? 1);
-    this.#axes = [0, 1, 2].map((axis) => new Vector3().setComponent(axis, this.step).applyMatrix4(upright));
+    this.#axes = [0, 1, 2].map((axis) => new Vector3().setComponent(axis, 1).applyMatrix4(upright));
   }
 
   /** A dot shows where each run was at `atS`. Returns what it drew. */
@@ -65,24 +67,28 @@ export class TrailScene {
         ? [NaN, NaN]
         : [((1 + x) * size.width) / 2, ((1 - y) * size.height) / 2];
     };
-    const segment = (from: Vector3, to: Vector3, token: string) => {
+    const segment = (from: Vector3, to: Vector3) => {
       context.beginPath();
       for (const point of clipToNear([seen(from), seen(to)], camera.near)) context.lineTo(...onScreen(point));
-      context.strokeStyle = tokenColor(token);
+      context.strokeStyle = tokenColor('line');
       context.stroke();
     };
     const { box, step } = this;
     const low = box.min.clone().divideScalar(step).floor().subScalar(1);
     const high = box.max.clone().divideScalar(step).ceil().addScalar(1);
     const onFloor = (x: number, y: number) => new Vector3(x * step, y * step, box.min.z);
-    for (let x = low.x; x <= high.x; x++) segment(onFloor(x, low.y), onFloor(x, high.y), 'line');
-    for (let y = low.y; y <= high.y; y++) segment(onFloor(low.x, y), onFloor(high.x, y), 'line');
-    const corner = onFloor(low.x, low.y);
+    for (let x = low.x; x <= high.x; x++) segment(onFloor(x, low.y), onFloor(x, high.y));
+    for (let y = low.y; y <= high.y; y++) segment(onFloor(low.x, y), onFloor(high.x, y));
     context.font = '11px "Inter Variable", sans-serif';
     this.#axes.forEach((axis, at) => {
-      segment(corner, corner.clone().add(axis), AXIS_TOKENS[at] ?? 'muted');
-      context.fillStyle = context.strokeStyle;
-      context.fillText('xyz'.charAt(at), ...onScreen(seen(corner.clone().addScaledVector(axis, 1.15))));
+      const { x, y } = axis.clone().transformDirection(camera.matrixWorldInverse);
+      const endAt = (px: number) => [TRIAD.centrePx + px * x, TRIAD.centrePx - px * y] as const;
+      context.fillStyle = context.strokeStyle = tokenColor(AXIS_TOKENS[at] ?? 'muted');
+      context.beginPath();
+      for (const px of [0, TRIAD.armPx]) context.lineTo(...endAt(px));
+      context.stroke();
+      const [labelX, labelY] = endAt(TRIAD.armPx + 8);
+      context.fillText('xyz'.charAt(at), labelX - 3, labelY + 3);
     });
     context.fillStyle = tokenColor('muted');
     context.fillText(

@@ -51,6 +51,11 @@ export function RunExpression({ run, wanted, value, onCommit, ...props }: RunExp
         commit();
       }}
     >
+      {text !== '' && (
+        <span className="input mono" aria-hidden>
+          {text}
+        </span>
+      )}
       <ExpressionInput
         {...props}
         value={text}

@@ -1,11 +1,14 @@
 // What the Runs workspace shows. It outlasts the screen, so that coming back from a run loses nothing.
 import { create } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
 import type { RunRef, RunsSetup, ScoredRuns, Traced } from '#shared/api/runs.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { DEFAULT_GROUPING } from '#shared/runs/groups.ts';
 import type { Run } from '#shared/runs/run.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { showMoment } from '../../../sdk/links.ts';
+import { query } from '../../../sdk/query.ts';
+import { infoOf, patchSource } from '../../../sdk/source.ts';
 import { attempt, useStudio } from '../../../sdk/studio.ts';
 
 interface RunsState {
@@ -112,22 +115,30 @@ export async function tagRuns(runs: Run[], given: string, isOn: boolean): Promis
   }));
 }
 
-/** Opens its file, unless that is open, with the run as the chosen range. */
-export async function openRun(run: Run, atSeconds = run.worst_s): Promise<void> {
-  const { file, session, from_s, to_s } = run;
-  useRuns.setState({ active: keyOf(run) });
+/** A recording of the library may be a world or an agent that is open now. */
+async function sourceOf({ file }: Run): Promise<SourceId | undefined> {
   const open = useStudio
     .getState()
-    .engine?.sources.find((source) => source.file?.path === file && !source.file.problem);
-  // A recording that has grown since it was opened may lack the run.
-  const isCurrent = open?.file?.isComplete === true;
-  if (open && !isCurrent) await engine.remove(open.id);
-  const id = isCurrent ? open.id : (await engine.openFiles([file]))[0];
-  const [atNs = 0, fromNs = 0, toNs = 0] = [atSeconds, from_s, to_s].map((seconds) =>
+    .engine?.sources.find((source) => (source.file ? source.file.path === file : file.endsWith(source.id)));
+  // A file that had no end when it was opened may have gained the run since.
+  if (open && (!open.file || open.file.isComplete || open.file.phase === 'reading')) return open.id;
+  if (open) await engine.remove(open.id);
+  return (await engine.openFiles([file]))[0];
+}
+
+/** The run is the chosen range, and the action that was last sent is selected. */
+export async function openRun(run: Run, atSeconds = run.worst_s): Promise<void> {
+  useRuns.setState({ active: keyOf(run) });
+  const id = await sourceOf(run);
+  if (id === undefined) return;
+  const [atNs = 0, fromNs = 0, toNs = 0] = [atSeconds, run.from_s, run.to_s].map((seconds) =>
     Math.round(seconds * 1e9),
   );
-  if (id !== undefined)
-    await showMoment(id, { atNs, range: { fromNs, toNs }, session: session ?? undefined });
+  await showMoment(id, { atNs, range: { fromNs, toNs }, session: run.session ?? undefined });
+  if (!infoOf(id)) return;
+  const [action] = (await query(id, 'actions', { limit: 1 }, atNs)).actions;
+  if (action && action.submittedNs >= fromNs)
+    patchSource(id, { selectedAction: { id: action.submit.action_id, submittedNs: action.submittedNs } });
 }
 
 export const refOf = ({ file, session, episode }: Run): RunRef => ({ file, session, episode });

@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, Check, CircleHelp, X } from 'lucide-react';
-import { useMemo, type CSSProperties, type MouseEvent } from 'react';
+import { useMemo, type CSSProperties, type MouseEvent, type UIEvent } from 'react';
 import type { Run } from '#shared/runs/run.ts';
 import { runNameOf, verdictOf } from '#shared/runs/run-words.ts';
 import { attempt } from '../../../sdk/studio.ts';
@@ -65,6 +65,12 @@ function Heading({ column: { id, title, isNumeric } }: { column: Column }) {
   );
 }
 
+/** The headings and the rows move sideways as one. */
+function scrollTogether({ currentTarget, target }: UIEvent): void {
+  const { scrollLeft } = target as Element;
+  for (const part of currentTarget.children) if (part !== target) part.scrollLeft = scrollLeft;
+}
+
 export function RunTable({
   runs,
   columns,
@@ -81,7 +87,7 @@ export function RunTable({
   const widths = [CHOICE_PX, ...columns.map(({ widthPx }) => widthPx)];
   const layout = {
     '--columns': widths.map((px, at) => (at === 0 ? `${px}px` : `minmax(${px}px, ${px}fr)`)).join(' '),
-    '--least-width': `${widths.reduce((sum, px) => sum + px, 12)}px`,
+    '--least-width': `${widths.reduce((sum, px) => sum + px, 0)}px`,
   } as CSSProperties;
 
   function onKey(key: string): void {
@@ -106,6 +112,7 @@ export function RunTable({
       aria-rowcount={runs.length + 1}
       aria-multiselectable
       style={layout}
+      onScrollCapture={scrollTogether}
     >
       <div className="run-row run-heading" role="row">
         <span role="columnheader" className="run-choice">
