@@ -76,8 +76,9 @@ export class FlightRecording {
 
   /** Keeps the time around moments at which a watch began to hold, as it does around an incident. */
   keepMoments(timesNs: number[], watch: string): void {
+    const clipsBefore = this.#pendingClips.length;
     for (const timeNs of timesNs) this.#keepAround(timeNs, `Around “${watch}”`);
-    this.#summarize();
+    if (this.#pendingClips.length > clipsBefore) this.#summarize();
   }
 
   /** Call it whenever records have been added. */

@@ -6,6 +6,9 @@ export type AggregateName = (typeof NAMES)[number];
 
 export const isAggregate = (name: string): name is AggregateName => NAMES.some((each) => each === name);
 
+/** Those that are the greatest or the least of their samples. */
+export const SIGNS: Partial<Record<AggregateName, number>> = { max: 1, any: 1, min: -1, all: -1 };
+
 /** A value and when it came. */
 interface Mark {
   value: number;
@@ -19,84 +22,90 @@ export function percentile(sorted: ArrayLike<number>, share: number): number {
   return below + (above - below) * (rank % 1);
 }
 
+/** The first row whose value, times `sign`, is the greatest and is above `best`. −1 if there is none. */
+function rowOfGreatest(values: Float64Array, count: number, sign: number, best: number): number {
+  let row = -1;
+  for (let at = 0; at < count; at += 2) {
+    const one = sign * (values[at] as number);
+    const next = sign * (values[at + 1] as number);
+    if (one > best) {
+      best = one;
+      row = at;
+    }
+    if (next > best && at + 1 < count) {
+      best = next;
+      row = at + 1;
+    }
+  }
+  return row;
+}
+
+/** The sum of the values that there are, or of their squares, and the row of the largest in size if that is above `largest`. */
+function totalOf(values: Float64Array, count: number, isOfSquares: boolean, largest: number) {
+  let sum = 0;
+  let gaps = 0;
+  let row = -1;
+  for (let at = 0; at < count; at++) {
+    const value = values[at] as number;
+    if (Math.abs(value) <= largest) sum += isOfSquares ? value * value : value;
+    else if (Number.isNaN(value)) gaps += 1;
+    else {
+      sum += isOfSquares ? value * value : value;
+      largest = Math.abs(value);
+      row = at;
+    }
+  }
+  return { sum, found: count - gaps, row };
+}
+
 export class Aggregate {
   readonly #name: AggregateName;
   readonly #kept: Float64Array[] = [];
   #count = 0;
   #sum = 0;
-  #squares = 0;
-  #first: Mark = { value: NaN };
-  #last: Mark = { value: NaN };
-  #least: Mark = { value: Infinity };
-  #greatest: Mark = { value: -Infinity };
+  /** The sample that decides it; of a mean or the like, the largest in size. */
+  #mark: Mark | undefined;
 
   constructor(name: AggregateName) {
     this.#name = name;
   }
 
-  /** With the time of the sample that decided it; of a mean or the like, that of the largest in size. */
   get result(): Mark {
-    const [name, count, least, greatest] = [this.#name, this.#count, this.#least, this.#greatest];
-    if (count === 0) return { value: name === 'count' ? 0 : NaN };
-    const { timeNs } = -least.value > greatest.value ? least : greatest;
-    switch (name) {
-      case 'first':
-        return this.#first;
-      case 'last':
-        return this.#last;
-      case 'min':
-      case 'all':
-        return least;
-      case 'max':
-      case 'any':
-        return greatest;
-      case 'count':
-        return { value: count, timeNs: this.#last.timeNs };
-      case 'sum':
-        return { value: this.#sum, timeNs };
-      case 'mean':
-        return { value: this.#sum / count, timeNs };
-      case 'rms':
-        return { value: Math.sqrt(this.#squares / count), timeNs };
-      case 'p95':
-        return { value: percentile(this.#sorted(), 0.95), timeNs };
-    }
+    const [name, count, sum, mark] = [this.#name, this.#count, this.#sum, this.#mark];
+    if (!mark) return { value: name === 'count' ? 0 : NaN };
+    if (name === 'p95') return { ...mark, value: percentile(this.#sorted(), 0.95) };
+    const totals: Partial<Record<AggregateName, number>> = {
+      count,
+      sum,
+      mean: sum / count,
+      rms: Math.sqrt(sum / count),
+    };
+    return { ...mark, value: totals[name] ?? mark.value };
   }
 
   /** Whether later samples can no longer change it. */
   get isDecided(): boolean {
-    return this.#name === 'first' && this.#count > 0;
+    return this.#name === 'first' && this.#mark !== undefined;
   }
 
   add(values: Float64Array, count: number, timesNs?: Float64Array): void {
-    let [found, sum, squares, lastAt, leastAt, greatestAt] = [0, 0, 0, -1, -1, -1];
-    let [least, greatest] = [this.#least.value, this.#greatest.value];
-    for (let at = 0; at < count; at++) {
-      const value = values[at] as number;
-      if (Number.isNaN(value)) continue;
-      found += 1;
-      sum += value;
-      squares += value * value;
-      lastAt = at;
-      if (value < least) {
-        least = value;
-        leastAt = at;
-      }
-      if (value > greatest) {
-        greatest = value;
-        greatestAt = at;
-      }
-    }
-    if (found === 0) return;
-    const markAt = (at: number) => ({ value: values[at] as number, timeNs: timesNs?.[at] });
-    if (this.#count === 0) this.#first = markAt(values.findIndex((value) => !Number.isNaN(value)));
-    if (leastAt >= 0) this.#least = markAt(leastAt);
-    if (greatestAt >= 0) this.#greatest = markAt(greatestAt);
-    this.#last = markAt(lastAt);
-    this.#count += found;
+    const row = this.#take(values, count);
+    if (row >= 0) this.#mark = { value: values[row] as number, timeNs: timesNs?.[row] };
+  }
+
+  /** Returns the row that now decides it, or −1. */
+  #take(values: Float64Array, count: number): number {
+    const [name, mark] = [this.#name, this.#mark];
+    const isValue = (value: number) => !Number.isNaN(value);
+    if (name === 'first') return mark ? -1 : values.subarray(0, count).findIndex(isValue);
+    if (name === 'last') return values.subarray(0, count).findLastIndex(isValue);
+    const sign = SIGNS[name];
+    if (sign) return rowOfGreatest(values, count, sign, mark ? sign * mark.value : -Infinity);
+    const { sum, found, row } = totalOf(values, count, name === 'rms', mark ? Math.abs(mark.value) : -1);
     this.#sum += sum;
-    this.#squares += squares;
-    if (this.#name === 'p95') this.#kept.push(values.slice(0, count));
+    this.#count += found;
+    if (name === 'p95') this.#kept.push(values.slice(0, count));
+    return row;
   }
 
   #sorted(): Float64Array {

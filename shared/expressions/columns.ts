@@ -3,6 +3,7 @@ import { toPointer, valueAt } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { countAtMost } from '../tables/table.ts';
 import type { ChannelFeed, Feed, Work } from './feed.ts';
+import { SPARE_ROWS } from './kernels.ts';
 import type { Leaf, StampColumn } from './terms.ts';
 
 /** The columns of a block fit a processor's nearest caches. */
@@ -13,7 +14,9 @@ const ASSUMED_BYTES = BETWEEN_PAUSES.bytes / 8;
 
 export const blockStart = (index: number) => index - (index % BLOCK_FRAMES);
 
-const newColumn = () => new Float64Array(BLOCK_FRAMES + 1);
+export const newColumn = () => new Float64Array(BLOCK_FRAMES + SPARE_ROWS);
+
+export const rowsFrom = (column: Float64Array, row: number) => (row === 0 ? column : column.subarray(row));
 
 /** A leaf's column. `index` is −1 unless its last key can number an array's element. */
 function cellOf(leaf: Leaf) {
@@ -57,6 +60,8 @@ export class Block {
 
   /** How many rows come before a frame. */
   rowOf(index: number): number {
+    const hasGaps = this.count < this.end - this.from;
+    if (!hasGaps) return Math.max(0, Math.min(this.count, index - this.from));
     return countAtMost(this.count, (row) => this.indexes[row] as number, index - 1);
   }
 }

@@ -1,6 +1,6 @@
 import { LimitError, LIMITS } from '../base/limits.ts';
 import type { TimeRange } from '../data/time-range.ts';
-import { Aggregate, isAggregate, requireRoom, type AggregateName } from './aggregates.ts';
+import { Aggregate, isAggregate, requireRoom, SIGNS, type AggregateName } from './aggregates.ts';
 import type { Columns } from './columns.ts';
 import { ExpressionError, suggest } from './error.ts';
 import type { Work } from './feed.ts';
@@ -181,7 +181,7 @@ export class Compiler {
     }
     this.hasAggregates ||= id !== undefined;
     const results = aggregates.map(({ result }) => result);
-    const sign = name === 'min' || name === 'all' ? -1 : 1;
+    const sign = SIGNS[name] ?? 1;
     const deciding = results.reduce((best, each) => (sign * each.value > sign * best.value ? each : best));
     return {
       type: keepsType || isTest ? type : 'number',

@@ -74,7 +74,12 @@ export function applyFunction(terms: Terms, name: SampleFunction, x: Operand, ot
     elementwise(operands, { type: 'number', unit }, (...args) => terms.apply(kernel, ...args));
   switch (name) {
     case 'norm':
-      return scalar(terms.apply('sqrt', dot(terms, x.terms, x.terms)), x.unit);
+      return scalar(
+        x.terms.length === 3
+          ? terms.apply('length3', ...x.terms)
+          : terms.apply('sqrt', dot(terms, x.terms, x.terms)),
+        x.unit,
+      );
     case 'dot':
       return scalar(each('multiply').terms.reduce((sum, term) => terms.apply('add', sum, term)));
     case 'roll':

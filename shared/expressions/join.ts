@@ -67,8 +67,12 @@ export class Join {
 
   /** Picks rows for the samples from `start` on, until the block runs out. Returns where that was. */
   #match({ count, timeNs, clockNs }: SampleTimes, start: number, { stamps }: Block, rows: number): number {
-    const [picks, times, clocks] = [this.#picks, stamps.timeNs, stamps.clockNs];
-    let [row, pick, at, latestNs] = [this.#row, -1, start, this.#state[1] as number];
+    const picks = this.#picks;
+    const { timeNs: times, clockNs: clocks } = stamps;
+    let row = this.#row;
+    let pick = -1;
+    let at = start;
+    let latestNs = this.#state[1] as number;
     for (; at < count; at++) {
       const nowNs = clockNs[at] as number;
       const deadlineNs = (timeNs[at] as number) + GRACE_NS;
@@ -86,7 +90,9 @@ export class Join {
       if (row === rows && !(latestNs === nowNs && clockNs[at + 1] === nowNs && pick === row - 1)) break;
       picks[at] = pick;
     }
-    [this.#row, this.#pick, this.#state[1]] = [row, pick, latestNs];
+    this.#row = row;
+    this.#pick = pick;
+    this.#state[1] = latestNs;
     return at;
   }
 
@@ -109,5 +115,9 @@ function gather(
 ) {
   let at = from;
   for (; at < to && (picks[at] as number) < 0; at++) out[at] = held;
-  for (; at < to; at++) out[at] = values[picks[at] as number] as number;
+  for (; at + 1 < to; at += 2) {
+    out[at] = values[picks[at] as number] as number;
+    out[at + 1] = values[picks[at + 1] as number] as number;
+  }
+  if (at < to) out[at] = values[picks[at] as number] as number;
 }

@@ -1,4 +1,8 @@
-// The loops over columns. The common ones are written out, since a loop that calls what it is given is several times slower.
+// The loops over columns. The common ones are written out, since a loop that calls what it is given is several times slower,
+// as is one whose variables come from destructuring. The simplest take four rows a turn, which halves their time.
+
+/** A column has this many rows past its last. */
+export const SPARE_ROWS = 4;
 
 type Column = Float64Array;
 type Kernel = (out: Column, count: number, a: Column, b: Column, c: Column) => void;
@@ -12,33 +16,67 @@ const each =
     }
   };
 
+const isLess = (a: number, b: number) => (a < b ? 1 : a >= b ? 0 : NaN);
+
+/** One side can settle it, though the other is missing. */
+const both = (a: number, b: number) => (a === 0 || b === 0 ? 0 : a * b);
+
 export const KERNELS = {
   add(out, count, a, b) {
-    for (let i = 0; i < count; i++) out[i] = (a[i] as number) + (b[i] as number);
+    for (let i = 0; i < count; i += 4) {
+      out[i] = (a[i] as number) + (b[i] as number);
+      out[i + 1] = (a[i + 1] as number) + (b[i + 1] as number);
+      out[i + 2] = (a[i + 2] as number) + (b[i + 2] as number);
+      out[i + 3] = (a[i + 3] as number) + (b[i + 3] as number);
+    }
   },
   subtract(out, count, a, b) {
-    for (let i = 0; i < count; i++) out[i] = (a[i] as number) - (b[i] as number);
+    for (let i = 0; i < count; i += 4) {
+      out[i] = (a[i] as number) - (b[i] as number);
+      out[i + 1] = (a[i + 1] as number) - (b[i + 1] as number);
+      out[i + 2] = (a[i + 2] as number) - (b[i + 2] as number);
+      out[i + 3] = (a[i + 3] as number) - (b[i + 3] as number);
+    }
   },
   multiply(out, count, a, b) {
-    for (let i = 0; i < count; i++) out[i] = (a[i] as number) * (b[i] as number);
+    for (let i = 0; i < count; i += 4) {
+      out[i] = (a[i] as number) * (b[i] as number);
+      out[i + 1] = (a[i + 1] as number) * (b[i + 1] as number);
+      out[i + 2] = (a[i + 2] as number) * (b[i + 2] as number);
+      out[i + 3] = (a[i + 3] as number) * (b[i + 3] as number);
+    }
   },
   multiplyAdd(out, count, a, b, c) {
     for (let i = 0; i < count; i++) out[i] = (a[i] as number) * (b[i] as number) + (c[i] as number);
+  },
+  length3(out, count, a, b, c) {
+    for (let i = 0; i < count; i++) {
+      const x = a[i] as number;
+      const y = b[i] as number;
+      const z = c[i] as number;
+      out[i] = Math.sqrt(x * x + y * y + z * z);
+    }
   },
   divide(out, count, a, b) {
     for (let i = 0; i < count; i++) out[i] = b[i] === 0 ? NaN : (a[i] as number) / (b[i] as number);
   },
   abs(out, count, a) {
-    for (let i = 0; i < count; i++) out[i] = Math.abs(a[i] as number);
+    for (let i = 0; i < count; i += 4) {
+      out[i] = Math.abs(a[i] as number);
+      out[i + 1] = Math.abs(a[i + 1] as number);
+      out[i + 2] = Math.abs(a[i + 2] as number);
+      out[i + 3] = Math.abs(a[i + 3] as number);
+    }
   },
   sqrt(out, count, a) {
     for (let i = 0; i < count; i++) out[i] = Math.sqrt(a[i] as number);
   },
   less(out, count, a, b) {
-    for (let i = 0; i < count; i++) {
-      const x = a[i] as number;
-      const y = b[i] as number;
-      out[i] = x < y ? 1 : x >= y ? 0 : NaN;
+    for (let i = 0; i < count; i += 4) {
+      out[i] = isLess(a[i] as number, b[i] as number);
+      out[i + 1] = isLess(a[i + 1] as number, b[i + 1] as number);
+      out[i + 2] = isLess(a[i + 2] as number, b[i + 2] as number);
+      out[i + 3] = isLess(a[i + 3] as number, b[i + 3] as number);
     }
   },
   equal(out, count, a, b) {
@@ -51,10 +89,13 @@ export const KERNELS = {
   not(out, count, a) {
     for (let i = 0; i < count; i++) out[i] = 1 - (a[i] as number);
   },
-  /** One side can settle it, though the other is missing. */
   and(out, count, a, b) {
-    for (let i = 0; i < count; i++)
-      out[i] = a[i] === 0 || b[i] === 0 ? 0 : (a[i] as number) * (b[i] as number);
+    for (let i = 0; i < count; i += 4) {
+      out[i] = both(a[i] as number, b[i] as number);
+      out[i + 1] = both(a[i + 1] as number, b[i + 1] as number);
+      out[i + 2] = both(a[i + 2] as number, b[i + 2] as number);
+      out[i + 3] = both(a[i + 3] as number, b[i + 3] as number);
+    }
   },
   or(out, count, a, b) {
     for (let i = 0; i < count; i++)
@@ -98,7 +139,10 @@ type MemoryKernel = (
 export const MEMORY_KERNELS = {
   /** It follows the frames of the value's own channel, and holds between them. */
   rate(out, count, [values, clocks, times], state) {
-    let [before = NaN, beforeNs = NaN, frameNs = NaN, rate = NaN] = state;
+    let before = state[0] as number;
+    let beforeNs = state[1] as number;
+    let frameNs = state[2] as number;
+    let rate = state[3] as number;
     for (let i = 0; i < count; i++) {
       if (times[i] !== frameNs) {
         const value = values[i] as number;
@@ -113,7 +157,10 @@ export const MEMORY_KERNELS = {
     state.set([before, beforeNs, frameNs, rate]);
   },
   smooth(out, count, [values, clocks], state, spanNs) {
-    let [level = NaN, beforeNs = NaN, stepNs = NaN, weight = NaN] = state;
+    let level = state[0] as number;
+    let beforeNs = state[1] as number;
+    let stepNs = state[2] as number;
+    let weight = state[3] as number;
     for (let i = 0; i < count; i++) {
       const value = values[i] as number;
       const clockNs = clocks[i] as number;

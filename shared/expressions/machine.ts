@@ -1,4 +1,4 @@
-import { BLOCK_FRAMES, type Block, type Columns } from './columns.ts';
+import { newColumn, rowsFrom, type Block, type Columns } from './columns.ts';
 import type { Work } from './feed.ts';
 import { Join, JOIN_STATE_LENGTH, type JoinedColumn } from './join.ts';
 import { KERNELS, MEMORY_KERNELS, STATE_LENGTH, type MemoryKernelName } from './kernels.ts';
@@ -9,7 +9,7 @@ interface Register {
   values: Float64Array;
 }
 
-const newRegister = (): Register => ({ values: new Float64Array(BLOCK_FRAMES) });
+const newRegister = (): Register => ({ values: newColumn() });
 
 /** Works out some terms for one block of samples after another. */
 export class Machine {
@@ -42,7 +42,9 @@ export class Machine {
 
   /** All that it remembers of the blocks so far. */
   save(): number[] {
-    return this.#states.flatMap((state) => [...state]);
+    const saved = [];
+    for (const state of this.#states) for (const number of state) saved.push(number);
+    return saved;
   }
 
   /** From no numbers it starts afresh. */
@@ -55,12 +57,12 @@ export class Machine {
   *run(block: Block, first: number, count: number, toNs: number): Work<number> {
     const samples = {
       count,
-      timeNs: block.stamps.timeNs.subarray(first),
-      clockNs: block.stamps.clockNs.subarray(first),
+      timeNs: rowsFrom(block.stamps.timeNs, first),
+      clockNs: rowsFrom(block.stamps.clockNs, first),
     };
     let settled = count;
     for (const join of this.#joins) settled = Math.min(settled, yield* join.run(samples, toNs));
-    for (const { column, register } of this.#own) register.values = block.column(column).subarray(first);
+    for (const { column, register } of this.#own) register.values = rowsFrom(block.column(column), first);
     for (const step of this.#steps) step(count);
     return settled;
   }

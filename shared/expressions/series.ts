@@ -1,6 +1,6 @@
 import type { TimeRange } from '../data/time-range.ts';
 import { countAtMost } from '../tables/table.ts';
-import { BLOCK_FRAMES, blockStart, type Columns } from './columns.ts';
+import { BLOCK_FRAMES, blockStart, rowsFrom, type Columns } from './columns.ts';
 import type { ChannelFeed } from './feed.ts';
 import { GRACE_NS } from './join.ts';
 import { Machine } from './machine.ts';
@@ -63,7 +63,8 @@ export class Series {
       const { timeNs, plotNs } = block.stamps;
       const joined =
         end > first ? yield* machine.run(block, first, end - first, Math.min(endNs, this.#toNs)) : 0;
-      const aged = countAtMost(end, (row) => timeNs[row] as number, endNs - GRACE_NS);
+      const aged =
+        first + joined === end ? end : countAtMost(end, (row) => timeNs[row] as number, endNs - GRACE_NS);
       const settled: number = isSettled ? Math.max(first + joined, aged) : first;
       isSettled &&= settled === end;
       if (isSettled && stop % BLOCK_FRAMES === 0 && checkpoints.length === number + 1)
@@ -74,10 +75,10 @@ export class Series {
         : {
             count: end - shown,
             settled: Math.max(0, settled - shown),
-            indexes: block.indexes.subarray(shown),
-            timeNs: timeNs.subarray(shown),
-            plotNs: plotNs.subarray(shown),
-            columns: machine.outputs.map((values) => values.subarray(shown - first)),
+            indexes: rowsFrom(block.indexes, shown),
+            timeNs: rowsFrom(timeNs, shown),
+            plotNs: rowsFrom(plotNs, shown),
+            columns: machine.outputs.map((values) => rowsFrom(values, shown - first)),
           };
       at = stop;
     }

@@ -1,7 +1,7 @@
 // An expression once its names are known: a graph of operations on columns of numbers. NaN is a missing value,
 // a condition is 0 or 1, and a text is its number in a dictionary.
 import { inFigures, LimitError, LIMITS } from '../base/limits.ts';
-import { KERNELS, type KernelName, type MemoryKernelName } from './kernels.ts';
+import { KERNELS, SPARE_ROWS, type KernelName, type MemoryKernelName } from './kernels.ts';
 
 export type ValueType = 'number' | 'condition' | 'text';
 
@@ -70,10 +70,12 @@ export class Terms {
   }
 
   apply(name: KernelName, ...args: Term[]): Term {
-    const constants = args.flatMap((arg) => (arg.op === 'constant' ? [Float64Array.of(arg.value)] : []));
+    const constants = args.flatMap((arg) =>
+      arg.op === 'constant' ? [new Float64Array(SPARE_ROWS).fill(arg.value)] : [],
+    );
     if (constants.length < args.length)
       return this.#make(`${name} ${args.map(({ id }) => id).join()}`, { op: 'kernel', name, args });
-    const out = new Float64Array(1);
+    const out = new Float64Array(SPARE_ROWS);
     const [a = out, b = a, c = a] = constants;
     KERNELS[name](out, 1, a, b, c);
     return this.constant(out[0] ?? NaN);

@@ -55,7 +55,7 @@ test('adds derived lines by a click and by typing, and plots one against another
   await expect(plotted(page, 'norm(')).toHaveText('13 m/s');
 });
 
-test('a watch marks the timeline, is stepped through, and tells of what happens from then on', async ({
+test('a watch marks the timeline, is stepped through, and tells of and keeps what happens from then on', async ({
   studio,
   scriptedWorld,
 }) => {
@@ -66,6 +66,7 @@ test('a watch marks the timeline, is stepped through, and tells of what happens 
   await page.getByRole('combobox', { name: 'Condition' }).fill('norm(state.v_mps) > 1');
   await page.getByLabel('Name').fill('Fast');
   await page.getByLabel(/^Notify me/).check();
+  await page.getByLabel(/^Keep the two/).check();
   await page.getByRole('button', { name: 'Add', exact: true }).click();
   const marks = page.getByRole('group', { name: 'Fast lane' }).getByRole('button', { name: /^Fast, from/ });
   await expect(marks).toHaveCount(1);
@@ -80,4 +81,7 @@ test('a watch marks the timeline, is stepped through, and tells of what happens 
   await expect(panel(page, 'Watches')).toContainText('holds');
   await page.getByRole('button', { name: 'Previous time of Fast' }).click();
   await expect(plotted(page, 'v_mps[1]')).toHaveText('4 m/s');
+
+  await page.getByRole('button', { name: /^Close Scripted/ }).click();
+  await expect(page.getByText('Around “Fast”')).toBeVisible();
 });

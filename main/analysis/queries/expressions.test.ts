@@ -47,7 +47,10 @@ it('takes an aggregate again as the source grows, and finds a name once it has c
   const session = arm();
   const text = 'joints.x - mean(joints.x)';
   expect(plot(session, text).mistake).toMatchObject({ title: '“joints” has no frames', isAbsent: true });
-  for (const x of [1, 3]) (session.wait(100), session.frame({ x }));
+  for (const x of [1, 3]) {
+    session.wait(100);
+    session.frame({ x });
+  }
   expect([...plot(session, text).values]).toEqual([-1, 1]);
   session.wait(100);
   session.frame({ x: 8 });
