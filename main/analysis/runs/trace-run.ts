@@ -82,11 +82,7 @@ async function pointsOfExpression(run: FileRun, expression: string, pace: Pace) 
 }
 
 /** Every frame of a run's tree, with its parent. */
-async function parentsOf(
-  { source, session, episode: { toNs } }: FileRun,
-  transforms: Transforms,
-  pace: Pace,
-) {
+async function parentsOf({ session, episode: { toNs } }: FileRun, transforms: Transforms, pace: Pace) {
   let answer = transforms.query({}, toNs);
   for (; !answer.isComplete; answer = transforms.query({}, toNs)) await pace.rest();
   const declared = session?.factsAt(toNs)?.frameTree?.frames ?? [];

@@ -9,6 +9,9 @@ import { attempt } from '../../../sdk/studio.ts';
 import { ExpressionInput } from '../../../sdk/views/ExpressionInput.tsx';
 import { refOf } from './runs.ts';
 
+/** A field has one line, so a longer text stands in full below it. */
+const FITTING_CHARACTERS = 32;
+
 interface RunExpressionProps {
   label: string;
   placeholder?: string;
@@ -51,17 +54,13 @@ export function RunExpression({ run, wanted, value, onCommit, ...props }: RunExp
         commit();
       }}
     >
-      {text !== '' && (
-        <span className="input mono" aria-hidden>
-          {text}
-        </span>
-      )}
       <ExpressionInput
         {...props}
         value={text}
         inspect={inspect}
         onChange={(typed) => setDraft({ value, text: typed })}
       />
+      {text.length > FITTING_CHARACTERS && <code aria-hidden>{text}</code>}
     </form>
   );
 }
