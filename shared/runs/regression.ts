@@ -4,7 +4,7 @@ import type { Run } from './run.ts';
 import { chanceOfFall, type Tally } from './statistics.ts';
 
 /** A fall is a regression if chance would give it this seldom. */
-export const SIGNIFICANCE = 0.05;
+const SIGNIFICANCE = 0.05;
 
 type Compared = Pick<Run, 'world' | 'task' | 'seed' | 'success'>;
 

@@ -9,7 +9,7 @@ import { roleOf } from '#shared/codecs/registry.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { Evaluator } from '#shared/expressions/evaluator.ts';
 import type { ChannelFeed, Feed, Work } from '#shared/expressions/feed.ts';
-import { spellPath } from '#shared/expressions/spell.ts';
+import { spellPath } from '#shared/expressions/spelling.ts';
 import type { Difference } from '#shared/model/comparison.ts';
 import type { Source } from '../../recording/source.ts';
 import { furthestApart, type Curve, type Point } from './curve-distance.ts';

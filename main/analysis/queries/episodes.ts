@@ -65,7 +65,7 @@ function seedIn(request: { params: unknown } | undefined): number | undefined {
   return isSeed(seed) ? seed : undefined;
 }
 
-export const isOwnRecord = ({ records }: SessionFold, timeNs: number) =>
+const isOwnRecord = ({ records }: SessionFold, timeNs: number) =>
   (records.latest('fromNs', timeNs)?.toNs ?? -1) >= timeNs;
 
 /** The version that the agent gave in `initialize`. */

@@ -7,7 +7,7 @@ import { studioHome } from '../../system/home.ts';
 import { startDraft } from '../../system/scratch.ts';
 import type { RunsReport, RunsRequest } from './score-runs.ts';
 
-export const RESULT_FORMATS = {
+const RESULT_FORMATS = {
   junit: {
     title: 'JUnit XML',
     start: /^<(\?xml|testsuite)/,

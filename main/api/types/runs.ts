@@ -41,7 +41,7 @@ export interface Run {
   to_s: number;
   /** In lockstep, this is simulated time. */
   length_s: number;
-  outcome: 'completed' | 'failed' | 'e_stop' | 'lost' | 'unfinished' | 'unknown';
+  outcome: 'completed' | 'failed' | 'e_stop' | 'lost' | 'unfinished' | 'shadow' | 'unknown';
   actions: number;
   failed_actions: number;
   findings: { errors: number; warnings: number };

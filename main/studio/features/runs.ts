@@ -128,7 +128,7 @@ export class Runs {
       if (this.#found !== found) return;
       this.#status = status;
       if (change.phase) this.#core.changed();
-      else this.#timer ??= setTimeout(() => ((this.#timer = undefined), this.#core.changed()), PROGRESS_MS);
+      else this.#timer ??= setTimeout(() => this.#tellProgress(), PROGRESS_MS);
     };
     tell({ phase: 'listing' });
     const terms = JSON.stringify([place, metrics, success]);
@@ -163,6 +163,11 @@ export class Runs {
         tell(signal.aborted ? { phase: 'stopped' } : { phase: 'failed', problem: toProblem(error) });
       }
     });
+  }
+
+  #tellProgress(): void {
+    this.#timer = undefined;
+    this.#core.changed();
   }
 
   async #page(from: number): Promise<ScoredRuns> {

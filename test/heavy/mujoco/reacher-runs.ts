@@ -6,9 +6,9 @@ import { startGym } from '#test/support/gym.ts';
 
 export const SEEDS = Array.from({ length: 20 }, (_, seed) => seed);
 /** Reacher's own time limit. */
-export const STEPS = 50;
+const STEPS = 50;
 /** By version: how many steps old the observation is that it acts on. */
-export const LAGS = { '1.0': 0, '1.1': 4 };
+const LAGS = { '1.0': 0, '1.1': 4 };
 
 /** From the fingertip to the target, in metres. */
 export const DISTANCE = 'norm([observation.observation[8], observation.observation[9]])';
@@ -32,7 +32,7 @@ function torquesFor([cos0, cos1, sin0, sin1, x, y, speed0, speed1]) {
 }
 
 /** One version's policy for one run: it takes each observation, and gives the action. */
-export function reacher(version) {
+function reacher(version) {
   const seen = [];
   return (observation) => torquesFor(seen[Math.max(0, seen.push(observation) - 1 - LAGS[version])]);
 }

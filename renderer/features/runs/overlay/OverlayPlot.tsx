@@ -107,7 +107,7 @@ export function OverlayPlot({ lines, bold, onPoint, onPick }: LinesProps) {
   }, [lines, size, scheme]);
   useEffect(() => {
     // A plot that has just been made is about to draw, and has no scales until then.
-    if (drawn.current.plot?.scales.x?.min !== null) drawn.current.plot?.redraw(false);
+    if (typeof drawn.current.plot?.scales.x?.min === 'number') drawn.current.plot.redraw(false);
   }, [bold]);
 
   function pointed({ clientX, clientY }: MouseEvent) {
