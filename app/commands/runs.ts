@@ -61,8 +61,10 @@ function tellFaults(report: RunsReport, useless: Map<string, Problem>): number {
     for (const problem of problems) counts.set(problem, (counts.get(problem) ?? 0) + 1);
   for (const [problem, count] of [...counts].slice(0, LISTED_PROBLEMS))
     console.error(printable(`In ${formatCount(count, 'run')}: ${problem}`));
+  if (report.baseline?.before.runs === 0) console.error('There is no judged run to hold these to.');
 
-  if (useless.size > 0 || sides.some(({ runs }) => runs.length === 0)) return EXIT_COULD_NOT_RUN;
+  if (useless.size > 0 || report.runs.length === 0 || report.baseline?.before.runs === 0)
+    return EXIT_COULD_NOT_RUN;
   if (report.baseline?.regressed) return EXIT_AT_FAULT;
   return unreadable.length > 0 ? EXIT_COULD_NOT_RUN : damaged.length > 0 ? EXIT_AT_FAULT : 0;
 }

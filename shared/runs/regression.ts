@@ -23,6 +23,8 @@ export interface BaselineComparison {
   now: SuccessRate;
   /** How many seeds both have run, in the same world and with the same task. */
   paired_seeds: number;
+  /** How many of the runs now have nothing in the baseline to be held to. */
+  unmatched_runs: number;
   changed_seeds: ChangedSeed[];
   /** Those of the baseline that have no run now, where others do. */
   missing_seeds: number[];
@@ -30,8 +32,12 @@ export interface BaselineComparison {
 
 const emptyStratum = () => ({ now: { runs: 0, successes: 0 }, before: { runs: 0, successes: 0 } });
 
-/** Runs of one seed are held only to each other, which shows a smaller fall. All the others are one pool. */
-export function compareWithBaseline(now: Compared[], before: Compared[]): BaselineComparison {
+/**
+ * Runs of one seed are held only to each other, which shows a smaller fall. All the others are one pool. A run that was
+ * not judged never hides a fall: now it is no pass, and in the baseline it is left out.
+ */
+export function compareWithBaseline(now: Compared[], baseline: Compared[]): BaselineComparison {
+  const before = baseline.filter(({ success }) => success !== null);
   const keyOf = ({ world, task, seed }: Compared) => JSON.stringify([world, task, seed]);
   const seededKeys = (runs: Compared[]) => new Set(runs.filter(({ seed }) => seed !== null).map(keyOf));
   const [nowKeys, beforeKeys] = [seededKeys(now), seededKeys(before)];
@@ -64,6 +70,7 @@ export function compareWithBaseline(now: Compared[], before: Compared[]): Baseli
     before: successRateOf(before),
     now: successRateOf(now),
     paired_seeds: paired.size,
+    unmatched_runs: pool.before.runs === 0 ? pool.now.runs : 0,
     changed_seeds: changed.sort((a, b) => a.seed - b.seed),
     missing_seeds: [...new Set(missing)].sort((a, b) => a - b),
   };

@@ -1,5 +1,5 @@
 // What the terminal, JUnit and the window all say of runs.
-import { formatNumber } from '../base/format.ts';
+import { formatCount, formatNumber } from '../base/format.ts';
 import type { Problem } from '../base/problem.ts';
 import type { SuccessRate } from './groups.ts';
 import type { BaselineComparison, ChangedSeed } from './regression.ts';
@@ -42,7 +42,8 @@ function listSeeds(seeds: number[]): string {
 
 /** The verdict, and then a sentence for each kind of seed that changed. */
 export function describeComparison(comparison: BaselineComparison): [verdict: string, ...seeds: string[]] {
-  const { regressed, p_value, before, now, changed_seeds, missing_seeds } = comparison;
+  const { regressed, p_value, before, now, changed_seeds, missing_seeds, unmatched_runs } = comparison;
+  if (before.runs === 0) return ['No run of the baseline could be judged.'];
   const rates = `from ${before.successes} of ${before.runs} to ${now.successes} of ${now.runs}`;
   const hasFallen = regressed || now.success_rate < before.success_rate;
   const verdict = hasFallen
@@ -56,7 +57,12 @@ export function describeComparison(comparison: BaselineComparison): [verdict: st
     ['Seeds that got better', seeds('better')],
     ['Seeds of the baseline that were not run', missing_seeds],
   ] as const;
-  return [verdict, ...lists.flatMap(([what, all]) => (all.length > 0 ? `${what}: ${listSeeds(all)}.` : []))];
+  const unmatched = `Left out of the test, since the baseline lacks their seeds: ${formatCount(unmatched_runs, 'run')}.`;
+  return [
+    verdict,
+    ...lists.flatMap(([what, all]) => (all.length > 0 ? `${what}: ${listSeeds(all)}.` : [])),
+    ...(unmatched_runs > 0 ? [unmatched] : []),
+  ];
 }
 
 export const inOneLine = ({ title, detail, advice }: Problem) =>

@@ -73,6 +73,15 @@ it('finds no regression in one flipped seed, in a gain, or in the same runs', ()
   expect(compareWithBaseline(runsOf('PFPF'), runsOf('PFPF'))).toMatchObject({ regressed: false, p_value: 1 });
 });
 
+it('lets no unjudged run of the baseline hide a fall, and says which runs had no counterpart', () => {
+  const unseeded = (letters) => runsOf(letters, null);
+  expect(compareWithBaseline(unseeded('FFFFF'), unseeded('PPPPPNNNNNNNNNNNNNNN')).regressed).toBe(true);
+  expect(describeComparison(compareWithBaseline(runsOf('F'), runsOf('N')))).toEqual([
+    'No run of the baseline could be judged.',
+  ]);
+  expect(compareWithBaseline(runsOf('PPFFF'), runsOf('PP'))).toMatchObject({ unmatched_runs: 3 });
+});
+
 it('groups by several keys, in the order of versions, and by each tag', () => {
   const run = (version, success, miss, tags = []) => ({
     agent: { name: 'a', version },

@@ -1,4 +1,9 @@
 // With the walks, makes the pictures in the docs: `npm run screenshots`.
+import { existsSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { DISTANCE, recordReacher, startReacher, SUCCESS } from '../heavy/mujoco/reacher-runs.ts';
+import { mujocoPeer } from '../support/environment.ts';
+import { scratchFolder } from '../support/processes.ts';
 import { confirmMapping, LEFT_BUMPER, setPad, soon, stillArmed, whileArmed } from './driving.ts';
 import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
@@ -28,4 +33,34 @@ test('driving in Depot', async ({ studio }) => {
     await soon(async () => Number(await measured.textContent())).toBeGreaterThan(0.3);
     await stillArmed(page, () => saveDocPicture(page, 'teleop.png'));
   });
+});
+
+test('a regression on Reacher', async ({ studio, later }) => {
+  test.skip(!existsSync(mujocoPeer('python')), 'It needs the peers of `npm test -- mujoco`.');
+  const [folder, bridge] = [join(scratchFolder(), 'reacher'), await startReacher()];
+  later(() => bridge.stop());
+  for (const version of ['1.0', '1.1'])
+    await recordReacher(bridge.url, version, join(folder, `${version}.mcap`));
+  const home = scratchFolder();
+  const metrics = [
+    { name: 'miss', expression: `last(${DISTANCE})` },
+    { name: 'gain', expression: 'last(reward.return)' },
+  ];
+  const setup = {
+    format: 'awp-studio.runs',
+    version: 1,
+    place: '~/reacher',
+    success: SUCCESS,
+    metrics,
+    by: ['world', 'agent'],
+  };
+  writeFileSync(join(home, 'runs.json'), JSON.stringify(setup));
+  const { page } = await studio({ home, env: { HOME: dirname(folder) }, size: [1440, 860] });
+  await page.getByRole('radio', { name: 'Runs' }).click();
+  await expect(page.getByText('40 runs in 2 files')).toBeVisible();
+  await expect(page.getByText(/^Regression/)).toBeVisible();
+  await page.getByLabel('Choose all').click();
+  await expect(page.getByRole('img', { name: 'A plot of 40 runs' }).locator('canvas')).toBeVisible();
+  await expect(page.getByText('A condition, for the whole run')).toBeVisible();
+  await saveDocPicture(page, 'runs.png');
 });

@@ -95,6 +95,7 @@ export interface Baseline extends ScoredRuns {
   before: SuccessRate;
   now: SuccessRate;
   paired_seeds: number;
+  unmatched_runs: number;
   changed_seeds: (Pick<Run, 'world' | 'task'> & {
     seed: number;
     change: 'worse' | 'better';

@@ -103,7 +103,7 @@ function Entry({ entry, onChange }: { entry: LibraryEntry; onChange: () => void 
             {outcome && describeOutcome(outcome)}
           </span>
           <span className="clip grow" title={termsOf(entry)}>
-            {termsOf(entry)}
+            {termsOf(entry) && `· ${termsOf(entry)}`}
           </span>
           {formatDuration(durationNs)} · {formatBytes(bytes)}
         </span>

@@ -20,6 +20,8 @@ interface ExpressionInputProps {
   value: string;
   onChange: (text: string) => void;
   inspect: (text: string, caret?: number) => Promise<Inspection>;
+  /** What `inspect` looks at, if that may change. The text is then inspected again. */
+  subject?: string;
   autoFocus?: boolean;
 }
 
@@ -33,7 +35,12 @@ function descriptionText({ type, elements, unit, channel }: Description): string
 }
 
 /** The answer is that for the text which it holds, and may be behind what is typed. */
-function useInspection(text: string, caret: number | undefined, inspect: ExpressionInputProps['inspect']) {
+function useInspection(
+  text: string,
+  caret: number | undefined,
+  inspect: ExpressionInputProps['inspect'],
+  subject?: string,
+) {
   const [inspection, setInspection] = useState<Inspection & { text: string }>();
   const ask = useEffectEvent(inspect);
   useEffect(() => {
@@ -46,18 +53,25 @@ function useInspection(text: string, caret: number | undefined, inspect: Express
       .catch(failed)
       .then((answer) => isCurrent && setInspection({ ...answer, text }));
     return () => void (isCurrent = false);
-  }, [text, caret]);
+  }, [text, caret, subject]);
   return inspection;
 }
 
 /** A field for an expression, which completes names and underlines a mistake. Enter is left to its form. */
-export function ExpressionInput({ label, value, onChange, inspect, ...props }: ExpressionInputProps) {
+export function ExpressionInput({
+  label,
+  value,
+  onChange,
+  inspect,
+  subject,
+  ...props
+}: ExpressionInputProps) {
   const id = useId();
   const [input, underlay] = [useRef<HTMLInputElement>(null), useRef<HTMLSpanElement>(null)];
   /** Set while completions are wanted. */
   const [caret, setCaret] = useState<number>();
   const [chosen, setChosen] = useState(-1);
-  const inspection = useInspection(value, caret, inspect);
+  const inspection = useInspection(value, caret, inspect, subject);
   const isCurrent = inspection?.text === value;
   const completions = (caret === undefined ? [] : (inspection?.completions ?? [])).filter(
     ({ insert, from }) => insert !== inspection?.text.slice(from, caret),

@@ -7,7 +7,7 @@ import type { Run } from '#shared/runs/run.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { ExpressionInput } from '../../../sdk/views/ExpressionInput.tsx';
-import { refOf } from './runs.ts';
+import { keyOf, refOf } from './runs.ts';
 
 /** A field has one line, so a longer text stands in full below it. */
 const FITTING_CHARACTERS = 32;
@@ -58,6 +58,7 @@ export function RunExpression({ run, wanted, value, onCommit, ...props }: RunExp
         {...props}
         value={text}
         inspect={inspect}
+        subject={run && keyOf(run)}
         onChange={(typed) => setDraft({ value, text: typed })}
       />
       {text.length > FITTING_CHARACTERS && <code aria-hidden>{text}</code>}

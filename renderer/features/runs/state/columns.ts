@@ -23,7 +23,7 @@ const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle:
 
 const BEFORE_METRICS: Column[] = [
   {
-    ...{ id: 'result', title: 'Result', widthPx: 92, text: verdictOf },
+    ...{ id: 'result', title: 'Result', widthPx: 104, text: verdictOf },
     value: ({ success }) => (success === null ? 1 : 2 * Number(success)),
     hint: ({ problems }) => problems.join('\n'),
   },

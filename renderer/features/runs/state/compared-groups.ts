@@ -41,9 +41,10 @@ export function compareGroups(groups: RunGroup[], baselineLabel: string | undefi
   const baseline = groups.find(({ group }) => group.label === baselineLabel);
   return groups.map((each) => {
     const other = baseline ?? earlier.get(each);
-    if (!other || other === each) return each;
+    const judged = other?.members.filter(({ success }) => success !== null) ?? [];
+    if (!other || other === each || judged.length === 0) return each;
     const comparison = compareWithBaseline(each.members, other.members);
-    const hasImproved = compareWithBaseline(other.members, each.members).regressed;
+    const hasImproved = !comparison.regressed && compareWithBaseline(judged, each.members).regressed;
     return { ...each, against: { label: other.group.label, comparison, hasImproved } };
   });
 }
