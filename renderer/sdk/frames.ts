@@ -4,6 +4,7 @@ import type { FrameStamp, FrameView } from '#shared/api/queries.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isPicture } from '#shared/codecs/registry.ts';
+import { isDriverChannel } from '#shared/awp/shadow-extension.ts';
 import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import { PinnedCursorContext } from './panel.ts';
 import { query, useQuery, useWatch } from './query.ts';
@@ -117,6 +118,8 @@ export function useIsStale(channel: Channel | undefined, ageNs: number | undefin
   const session = useSession();
   const isPinned = typeof use(PinnedCursorContext) === 'number';
   const hasEnded = useEnding() !== undefined;
+  const manifest = useManifest();
+  if (channel && isDriverChannel(manifest, channel.id)) return false;
   // No rate is promised of a topic, so none can fall behind.
   if (!channel || ageNs === undefined || isPinned || hasEnded || messageTypeOf(channel.schema)) return false;
   const grant = session?.channels.find((granted) => granted.channel === channel.id);

@@ -22,6 +22,10 @@ export function shadowOf(manifest: WorldManifest | undefined): ShadowFacts | und
 /** The command channel under which a shadow run keeps the recorded agent's setpoints. No session is granted it. */
 export const driverChannel = (channel: string) => `driver.${channel}`;
 
+export const isDriverChannel = (manifest: WorldManifest | undefined, id: string) =>
+  shadowOf(manifest) !== undefined &&
+  manifest?.command_channels?.some((each) => driverChannel(each.id) === id) === true;
+
 export const NEVER_RAN = 'Its actions and setpoints were admitted and recorded, and never reached a world.';
 
 export const describeShadow = ({ recording }: ShadowFacts) =>

@@ -7,6 +7,7 @@ import { fileCommand } from '../support/file-commands.ts';
 import { openAgent, startGym } from '../support/gym.ts';
 import { simForTest } from '../support/links.ts';
 import { runStudio, runToEnd, startStudio } from '../support/processes.ts';
+import { importApi } from '../support/programs.ts';
 import { playScript, scratchFile } from '../support/scripts.ts';
 
 const LONG = { timeout: 120_000 };
@@ -66,7 +67,12 @@ test('awp-python’s agent becomes a script, and does in a shadow what it did in
   expect(again.lines.at(-1)).toMatch(
     /^failed \d+ assert .*: false at [\d.]+ s, tick \d+, where max\(proprio.p_m\[0\]\) is 0\.3/,
   );
-  expect((await fileCommand('diff', recording, again.out, '--tolerance', '0.002')).code).toBe(0);
+  // With no seed, each world has its own noise of 0.1 mm.
+
+  const opened = await (await importApi()).openRecording(recording);
+  onTestFinished(() => opened.close());
+  expect(await opened.compare(again.out)).toMatchObject({ same: false, first_divergence: { kind: 'frame' } });
+  expect(await opened.compare(again.out, { tolerance: 0.002 })).toMatchObject({ same: true });
 
   const shadow = await through('shadow', recording, demo);
   expect((await fileCommand('diff', recording, shadow, '--json')).json).toMatchObject({

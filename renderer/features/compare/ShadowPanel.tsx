@@ -201,11 +201,11 @@ function ShadowRows({ rows, driver }: { rows: ActionRow[]; driver: ShadowFacts['
         </VirtualList>
       </div>
       {hasDriver ? (
-        <ActionPane title="The driver did" action={row?.a} channel={channel && driverChannel(channel)} />
+        <ActionPane title="The driver" action={row?.a} channel={channel && driverChannel(channel)} />
       ) : (
         <WorldPane />
       )}
-      <ActionPane title="The shadow would have" action={row?.b} channel={channel} />
+      <ActionPane title="The shadow" action={row?.b} channel={channel} />
     </div>
   );
 }

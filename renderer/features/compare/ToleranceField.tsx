@@ -22,7 +22,7 @@ export function ToleranceField({ value, fallback, onChange }: ToleranceFieldProp
   return (
     <TextInput
       className="compare-tolerance"
-      prefix="±"
+      prefix="Tolerance"
       aria-label="Tolerance"
       aria-invalid={!isValid}
       title="Tolerance: how far apart two numbers may be, as 0 or more. Empty is the default."

@@ -43,6 +43,8 @@ export function ChannelList({ manifest }: { manifest: WorldManifest }) {
 }
 
 function rateText({ grant, stats, isCommand }: RowProps): string {
+  // Only a shadow run has setpoints on a channel that was never granted.
+  if (!grant && isCommand && stats) return 'the driver’s setpoints';
   if (!grant) return isCommand ? 'command channel, not granted' : 'not subscribed';
   if (grant.rate_hz === null) return `per tick · ${formatCount(stats?.frames ?? 0, 'frame')}`;
   if (isCommand && !stats) return `commands, up to ${formatRate(grant.rate_hz)}`;
