@@ -1,9 +1,9 @@
 import type { Recording } from './recording.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import { shadowOf } from '#shared/awp/shadow-extension.ts';
+import { describeShadowRun, shadowOf } from '#shared/awp/shadow-extension.ts';
 import { messageTypeOf } from '#shared/codecs/messages/message-type.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
-import { describeOverlap, describeShadowRun } from '#shared/model/integrity-words.ts';
+import { describeOverlap } from '#shared/model/integrity-words.ts';
 import { detailOf, reasonOf } from '#shared/model/outcome.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { Source } from '../recording/source.ts';
@@ -56,7 +56,7 @@ export function describeFile({ source, status }: Pick<Recording, 'source' | 'sta
       };
     }),
     losses: status.losses,
-    notes: [...describeShadowRun(fold), ...status.notes, ...describeOverlap(fold.sessions)],
+    notes: [...describeShadowRun(manifest), ...status.notes, ...describeOverlap(fold.sessions)],
   };
 }
 

@@ -30,3 +30,9 @@ export const NEVER_RAN = 'Its actions and setpoints were admitted and recorded, 
 
 export const describeShadow = ({ recording }: ShadowFacts) =>
   `This is a shadow run, on the observations of ${recording ?? 'a live world'}.`;
+
+/** What a summary says of a source with this manifest, if it is a shadow's. */
+export function describeShadowRun(manifest: WorldManifest | undefined): string[] {
+  const shadow = shadowOf(manifest);
+  return shadow ? [`${describeShadow(shadow)} ${NEVER_RAN}`] : [];
+}

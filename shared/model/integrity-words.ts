@@ -1,8 +1,6 @@
 // What each class of file can and cannot show, in the words that the window, the report and `info` share.
-import { describeShadow, NEVER_RAN, shadowOf } from '../awp/shadow-extension.ts';
 import { formatCount } from '../base/format.ts';
 import type { ChainStatus, FileStatus } from '../data/file-status.ts';
-import type { Fold } from './fold.ts';
 import type { Outcome } from './outcome-counts.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -125,12 +123,6 @@ export function describeOverlap(sessions: Sessions): string[] {
   return [
     `${mixed.length} sessions run at the same time: ${nameSessions(sessions, mixed)}. To see one alone, choose or export that session.`,
   ];
-}
-
-/** A sentence, if the source is a shadow run. */
-export function describeShadowRun({ manifests }: Pick<Fold, 'manifests'>): string[] {
-  const shadow = shadowOf(manifests.at()?.manifest);
-  return shadow ? [`${describeShadow(shadow)} ${NEVER_RAN}`] : [];
 }
 
 export function describeOutcome({ actions, failed, eStops, takeovers, decisions = 0 }: Outcome): string {

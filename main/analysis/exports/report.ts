@@ -2,6 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { hasEnded, isShadowed } from '#shared/awp/action-reducer.ts';
+import { describeShadowRun } from '#shared/awp/shadow-extension.ts';
 import { signedNote } from '#shared/data/marker.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import type { Place } from '#shared/model/timeline.ts';
@@ -14,7 +15,6 @@ import {
   describeFileChain,
   describeOutcome,
   describeOverlap,
-  describeShadowRun,
   STANDINGS,
 } from '#shared/model/integrity-words.ts';
 import { ALL_TIME, overlaps } from '#shared/model/losses.ts';
@@ -316,7 +316,7 @@ export const writeReport: Exporter = async (run, path) => {
       began,
       ` · ${describeOutcome(outcomeOf(fold, range))}`,
     ]),
-    describeShadowRun(fold).map((sentence) => html`<p><strong>${sentence}</strong></p>`),
+    describeShadowRun(manifest).map((sentence) => html`<p><strong>${sentence}</strong></p>`),
     await evidence(run),
     tables.map(([title, heads, rows]) => rows.length > 0 && section(title, heads, rows)),
     pictures.length > 0 && [html`<h2>Stills</h2>`, pictures],

@@ -91,9 +91,9 @@ function channelSubject(
 
 function* expressionSubject(text: string, feeds: [Feed, Feed]): Work<Subject> {
   const [a, b] = [yield* new Evaluator(feeds[0]).sampled(text), yield* new Evaluator(feeds[1]).sampled(text)];
-  const pointsIn = ({ series, memoryNs }: typeof a): PointsIn =>
+  const pointsIn = (sampled: typeof a): PointsIn =>
     function* ({ fromNs, toNs }) {
-      const samples = series({ fromNs: Math.max(0, fromNs - memoryNs), toNs });
+      const samples = sampled.series({ fromNs: Math.max(0, fromNs - sampled.memoryNs), toNs });
       for (const rows of samples.read(Math.max(samples.start, samples.channel.countUpTo(fromNs - 1)))) {
         for (let row = 0; rows && row < rows.count; row++) {
           const values = rows.columns.map((column) => column[row] ?? NaN);
