@@ -53,6 +53,7 @@ test('the examples of the manual run, and end by themselves', async () => {
   expect(printed).toEqual([
     expect.stringMatching(/^completed { height_m: 0\.\d+, speed_mps: /),
     expect.stringMatching(/^move_to { height_m: 0.25 } completed\n([\d.]+ { height_m.+\n)+0 findings\n$/),
+    expect.stringMatching(/^{ peak_m: 0\.2\d* } 1\n$/),
     '{ count: 3 }\n',
   ]);
   expect(readFileSync(join(folder, 'state.csv'), 'utf8')).toContain('height_m');
