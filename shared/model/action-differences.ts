@@ -11,7 +11,8 @@ import { describeChanges, largestGap, valueChanges } from './value-changes.ts';
 const MAX_DETAIL_CHARACTERS = 200;
 
 export interface RunAction extends Alignable {
-  asked: Record<string, unknown>;
+  /** What it asked for, as JSON. */
+  asked: string;
   facts: ComparedAction;
 }
 
@@ -35,7 +36,7 @@ export function toRunAction(
   return {
     type,
     key: tolerance > 0 ? rounded(key, tolerance) : key,
-    asked: JSON.parse(key) as RunAction['asked'],
+    asked: key,
     facts: {
       id: submit.action_id,
       submittedNs,
@@ -51,7 +52,7 @@ export function toRunAction(
 
 /** A redacted value is unknown, and so differs from nothing. */
 function paramsDifference(a: RunAction, b: RunAction, tolerance: number): Difference[] {
-  const found = tolerance === 0 && a.key === b.key ? [] : valueChanges(a.asked, b.asked, tolerance);
+  const found = a.asked === b.asked ? [] : valueChanges(JSON.parse(a.asked), JSON.parse(b.asked), tolerance);
   // A session with one embodiment need not name it.
   const changes = found.filter(({ path, inA, inB }) =>
     inA === undefined || inB === undefined ? path !== 'embodiment_id' : !holdsRedaction({ inA, inB }),

@@ -95,11 +95,9 @@ test(
   'one episode of CartPole becomes a script that plays it again, and a wait counts its ticks',
   LONG,
   async () => {
-    const bridges = await Promise.all(
-      [1, 2].map(() => startGym(peer('python'), 'CartPole-v1', ['--mode', 'lockstep', '--no-camera'])),
-    );
-    onTestFinished(() => Promise.all(bridges.map((bridge) => bridge.stop())));
-    const recording = await through('tap', bridges[0].url, async (url) => {
+    const bridge = await startGym(peer('python'), 'CartPole-v1', ['--mode', 'lockstep', '--no-camera']);
+    onTestFinished(() => bridge.stop());
+    const recording = await through('tap', bridge.url, async (url) => {
       const agent = await openAgent(url);
       for (const seed of [3, 4]) {
         await agent.reset(seed);
@@ -112,10 +110,7 @@ test(
       }
       await agent.call('session.close');
     });
-    await expectSameRun(
-      recording,
-      (await playScript(bridges[1].url, (await exportScript(recording)).path)).out,
-    );
+    await expectSameRun(recording, (await playScript(bridge.url, (await exportScript(recording)).path)).out);
 
     const [{ runs }] = (await fileCommand('info', recording, '--json')).json.sessions;
     const second = await exportScript(recording, '--from', String(runs[1].from_s));
@@ -132,7 +127,7 @@ test(
       { wait_until: 'termination.terminated' },
       { wait_until: 'reward.reward > 5', timeout_ticks: 2 },
     ];
-    const { code, lines } = await playScript(bridges[1].url, {
+    const { code, lines } = await playScript(bridge.url, {
       embodiment: 'agent',
       admin: ['reset'],
       steps,

@@ -18,6 +18,7 @@ export type FrameKey = 'tick' | 'seq';
 
 export interface RunChannel {
   source: Source;
+  fromNs: number;
   track: Track;
   /** The other run's id for each action of this one, where the two differ. */
   otherIds: ReadonlyMap<string, string>;
@@ -46,7 +47,7 @@ interface Group {
 
 /** Yields nothing after each batch, so that the reader may rest. No payload is held across a yield. */
 function* groupsOf(
-  { source: { fromNs, endNs }, track, otherIds }: RunChannel,
+  { source: { endNs }, fromNs, track, otherIds }: RunChannel,
   by: FrameKey,
 ): Generator<Group | undefined, undefined> {
   const end = track.countUpTo(endNs);

@@ -19,6 +19,7 @@ import type { Source } from '../../recording/source.ts';
 import { pacer } from '../../system/time-slice.ts';
 import { compareChannel, type FrameKey } from './compare-frames.ts';
 import { SignalComparer, type Stretch } from './compare-signals.ts';
+import { episodesOf } from './episodes.ts';
 
 type Pace = ReturnType<typeof pacer>;
 
@@ -55,6 +56,12 @@ function stretchOf({ fold, endNs }: Source, { steps, latest }: ActionView): Stre
   return start && { fromNs: start.timeNs, toNs: end.timeNs, plotFromNs: start.plotNs, plotToNs: end.plotNs };
 }
 
+/** What a session sees before a first reset was left there by whoever came before, and is no part of its run. */
+function startOf(source: Source): number {
+  const session = source.fold.sessions.get(0);
+  return (session && episodesOf(source, session)[0]?.fromNs) ?? source.fromNs;
+}
+
 function wholeStretch({ fold, fromNs: heldFromNs, endNs }: Source): Stretch {
   const fromNs = Math.max(heldFromNs, fold.sessions.firstOpenedNs ?? 0);
   const [plotFromNs = 0, plotToNs = 0] = [fromNs, endNs].map((timeNs) => fold.momentAt(timeNs).plotNs);
@@ -72,7 +79,11 @@ async function paced<Result>(work: Work<Result>, pace: Pace): Promise<Result> {
 async function actionsOf(
   source: Source,
   actions: ActionTable,
-  { tolerance, withParams }: { tolerance: number; withParams: boolean },
+  {
+    tolerance,
+    withParams,
+    pairsByMoment,
+  }: { tolerance: number; withParams: boolean; pairsByMoment: boolean },
   pace: Pace,
 ): Promise<(RunAction & { stretch?: Stretch })[]> {
   const { fold, endNs } = source;
@@ -81,6 +92,7 @@ async function actionsOf(
     const action = toRunAction(view, measure, tolerance);
     const params = withParams ? JSON.stringify(view.submit.params) : undefined;
     if (params && params.length <= MAX_SHOWN_PARAMS_CHARACTERS) action.facts.params = params;
+    if (pairsByMoment) action.key = String(view.steps[0]?.plotNs);
     return { ...action, stretch: stretchOf(source, view) };
   };
   const pages: ReturnType<typeof read>[][] = [];
@@ -177,7 +189,8 @@ export async function compareSources(
   await paced(signals.prepare(), pace);
 
   const rows: ActionRow[] = [];
-  const terms = { tolerance, withParams: isAgainstDriver };
+  // A lockstep shadow has its original's clock, so each action can be put beside the one that had the same observations.
+  const terms = { tolerance, withParams: isAgainstDriver, pairsByMoment: hasShadow && areLockstep };
   const ofA = await actionsOf(a, isAgainstDriver ? a.fold.driver.actions : a.fold.actions, terms, pace);
   let hasStretches = false;
   for (const [inA, inB] of alignActions(ofA, await actionsOf(b, b.fold.actions, terms, pace))) {
@@ -203,6 +216,7 @@ export async function compareSources(
   const renamedFromNs =
     rows.find((row) => row.a && row.b && row.a.id !== row.b.id)?.a?.submittedNs ?? Infinity;
   const walks = [];
+  const [startA, startB] = [startOf(a), startOf(b)];
   const [inA, inB] = [a.store.channels, b.store.channels];
   for (const channel of new Set([...inA, ...inB].map((each) => each.channel))) {
     if (ignoredChannels.includes(channel)) continue;
@@ -219,8 +233,8 @@ export async function compareSources(
         await compareChannel(
           channel,
           [
-            { source: a, track: trackA, otherIds: idsInB },
-            { source: b, track: trackB, otherIds: idsInA },
+            { source: a, fromNs: startA, track: trackA, otherIds: idsInB },
+            { source: b, fromNs: startB, track: trackB, otherIds: idsInA },
           ],
           { by, quotesIdsFromNs: quotesActionIds(a, channel) ? renamedFromNs : Infinity, tolerance },
           pace,

@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { compareRuns } from '#main/analysis/queries/compare-runs.ts';
 import { Recording } from '#main/analysis/recording.ts';
+import { ROOT } from '#test/support/environment.ts';
 import { eventually } from '#test/support/links.ts';
 import { MS, recordedSession } from '#test/support/recorded-session.ts';
 import { servoManifest, valueOf } from '#test/support/servo-world.ts';
@@ -185,3 +188,22 @@ test('passes each streaming frame on once, with its flags, no sooner than it cam
   const { error } = await agent.call('action.submit', { action_id: 'a', type: 'wave', params: {} });
   expect(error.message).toBe('AWP_ESTOP_ACTIVE');
 });
+
+test.for([true, false])(
+  'opens the sample of a shadow run, with its driver (from its tables: %s)',
+  async (usesTables) => {
+    const file = await Recording.open(join(ROOT, 'test/formats/shadow-v2.mcap'), { usesTables });
+    onTestFinished(() => file.close());
+    await file.read;
+    const { rows, first } = await compareRuns(file.source, file.source, new AbortController().signal, {
+      isAgainstDriver: true,
+    });
+    expect(rows.map(({ a, b }) => [a.state, b.state])).toEqual(
+      ['cancelled', 'completed', 'cancelled'].map((state) => [state, 'shadow']),
+    );
+    expect(first).toMatchObject({
+      kind: 'setpoint',
+      detail: expect.stringContaining('0.1 in A and 0.19 in B'),
+    });
+  },
+);
