@@ -1,3 +1,4 @@
+import { pipeline } from 'node:stream/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { checkResultPath, writeResults, type ResultFormat } from '#main/analysis/runs/result-files.ts';
 import {
@@ -9,6 +10,7 @@ import {
 import { shownAddress } from '#main/system/file-address.ts';
 import { studioHome } from '#main/system/home.ts';
 import { formatCount, printable } from '#shared/base/format.ts';
+import { isObject } from '#shared/base/json.ts';
 import { formatProblem, type Problem } from '#shared/base/problem.ts';
 import { DEFAULT_GROUPING, GROUP_KEYS, isGroupKey, type GroupKey } from '#shared/runs/groups.ts';
 import {
@@ -71,6 +73,21 @@ function tellFaults(report: RunsReport, useless: Map<string, Problem>): number {
 
 const readTags = async () => (await import('#main/library/run-tags.ts')).readRunTags(studioHome());
 
+/** JSON with a line for each run, so that no text is as long as all of them. */
+function* jsonLines(report: object, indent = ''): Generator<string> {
+  for (const [at, [key, value]] of Object.entries<unknown>({ ...report }).entries()) {
+    yield `${at === 0 ? '{' : ','}\n${indent}  "${key}": `;
+    if (key === 'baseline' && isObject(value)) yield* jsonLines(value, '  ');
+    else if (!Array.isArray(value) || !isObject(value[0])) yield JSON.stringify(value);
+    else {
+      for (const [row, item] of value.entries())
+        yield `${row === 0 ? '[' : ','}\n${indent}    ${JSON.stringify(item)}`;
+      yield `\n${indent}  ]`;
+    }
+  }
+  yield indent ? `\n${indent}}` : '\n}\n';
+}
+
 async function listRecordings(places: string[], json: boolean | undefined): Promise<void> {
   const files = (await requireRecordings(places, interruption())).map(({ address }) => shownAddress(address));
   if (json) printJson({ files });
@@ -99,7 +116,7 @@ async function score(places: string[], options: RunsOptions): Promise<void> {
     interruption(),
     (share) => showProgress('Scoring', share),
   ).finally(() => showProgress());
-  if (json) printJson(report);
+  if (json) await pipeline(jsonLines(report), process.stdout, { end: false });
   else if (report.runs.length > 0) printLines(runsInWords(report, request));
   process.exitCode = tellFaults(report, useless);
   for (const { format, path } of outputs) await writeResults(format, path, report, request);

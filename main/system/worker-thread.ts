@@ -25,6 +25,8 @@ interface WorkerOptions {
   /** The ports in `workerData`. */
   transferList?: MessagePort[];
   heapMb?: number;
+  /** The room for new objects, which V8 would otherwise go on enlarging for as long as the worker is busy. */
+  youngMb?: number;
   /** It is ended once it has owed an answer and said nothing for this long. */
   hungAfterS?: number;
   /** It keeps the process alive only while it owes an answer. */
@@ -54,7 +56,7 @@ export class WorkerThread<Api extends object> {
   constructor(entry: URL, options: WorkerOptions) {
     const { subject, local = {}, workerData, transferList, heapMb = configuredHeapMb() } = options;
     this.#options = options;
-    const resourceLimits = resourceLimitsFor(heapMb);
+    const resourceLimits = { ...resourceLimitsFor(heapMb), maxYoungGenerationSizeMb: options.youngMb };
     // The flags of a program that uses the API, such as `--input-type`, are not for this entry.
     const worker = (this.#worker = new Worker(entry, {
       workerData,

@@ -144,7 +144,7 @@ export class Columns {
   #fill(block: Block, channel: ChannelFeed, to: number): void {
     const { stamps, parents, indexes } = block;
     let [index, end, bytes] = [Math.max(block.end, channel.firstIndex), to, 0];
-    for (const sample of channel.read(index, to, parents.length > 0)) {
+    for (const sample of channel.read(index, to, parents.length > 0 && 'transient')) {
       const row = block.count;
       indexes[row] = index++;
       if (!Number.isNaN(sample.plotNs)) {

@@ -21,7 +21,8 @@ export interface ChannelFeed {
   countUpTo(timeNs: number): number;
   /** The last sample to have arrived by a time, or else `firstIndex`. */
   latestAt(timeNs: number): number;
-  read(from: number, to: number, withValues: boolean): Iterable<Sample>;
+  /** With `transient`, a sample's value may be written over by the next. */
+  read(from: number, to: number, withValues: boolean | 'transient'): Iterable<Sample>;
 }
 
 export interface Feed {

@@ -1,4 +1,5 @@
-import { tryDecodeValues } from '#shared/codecs/registry.ts';
+import { transientJsonDecoder } from '#shared/codecs/json-template.ts';
+import { isJsonText, tryDecodeValues } from '#shared/codecs/registry.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import type { Fold } from '#shared/model/fold.ts';
@@ -21,13 +22,15 @@ function termsAt(fold: Fold, id: string, timeNs: number) {
   };
 }
 
+type Decode = typeof tryDecodeValues;
+
 function* samplesIn(
   source: Source,
   id: string,
   track: Track,
   from: number,
   to: number,
-  withValues: boolean,
+  decode: Decode | undefined,
 ): Generator<Sample> {
   const { fold } = source;
   let terms: ReturnType<typeof termsAt> | undefined;
@@ -44,12 +47,12 @@ function* samplesIn(
     const plotNs = clock?.plotNs(timeNs, frame.ts_mono_ns) ?? timeNs;
     const steadyNs = clock?.steadyNs(frame.ts_mono_ns) ?? timeNs;
     const clockNs = Math.abs(steadyNs - plotNs) < MOST_CORRECTION_NS ? steadyNs : plotNs;
-    const payload = withValues && (sha256 === undefined ? frame.payload : source.borrow(sha256));
+    const payload = decode && (sha256 === undefined ? frame.payload : source.borrow(sha256));
     yield {
       timeNs,
       plotNs,
       clockNs,
-      json: payload ? tryDecodeValues(channel, payload) : undefined,
+      json: payload && decode(channel, payload),
       bytes: source.foreign || sha256 !== undefined ? undefined : raw.bytes.length,
     };
   }
@@ -57,6 +60,9 @@ function* samplesIn(
 
 function channelOf(source: Source, id: string, track: Track): ChannelFeed {
   const countUpTo = (timeNs: number) => track.countUpTo(Math.min(timeNs, source.endNs));
+  const decodeJson = transientJsonDecoder();
+  const decodeTransiently: Decode = (channel, payload) =>
+    isJsonText(channel) ? decodeJson(payload) : tryDecodeValues(channel, payload);
   return {
     schema: source.fold.channelAt(id)?.schema,
     get firstIndex() {
@@ -70,8 +76,11 @@ function channelOf(source: Source, id: string, track: Track): ChannelFeed {
       const latest = usableFrame(source, id, 'keyframe', Math.min(timeNs, source.endNs));
       return latest ? countUpTo(latest.timeNs) - 1 : track.firstIndex;
     },
-    read: (from, to, withValues) =>
-      samplesIn(source, id, track, from, Math.min(to, countUpTo(Infinity)), withValues),
+    read(from, to, withValues) {
+      const decode =
+        withValues === 'transient' ? decodeTransiently : withValues ? tryDecodeValues : undefined;
+      return samplesIn(source, id, track, from, Math.min(to, countUpTo(Infinity)), decode);
+    },
   };
 }
 

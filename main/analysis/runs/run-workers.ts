@@ -7,6 +7,7 @@ const MOST_WORKERS = 8;
 const MOST_ASKED = 64;
 /** While one file waits for the disk or the network, its worker reads another. */
 const FILES_AT_ONCE = 3;
+const YOUNG_MB = 24;
 const CANCELLED = declined('The scoring was cancelled');
 
 export interface WorkerTerms {
@@ -23,6 +24,7 @@ export class RunWorkers {
   readonly #signal: AbortSignal;
   readonly #threads: (WorkerThread<RunService> | undefined)[] = [];
   readonly #started = new Set<WorkerThread<RunService>>();
+  #isClosed = false;
   readonly #stop = () => void this.#close();
 
   /** The first starts at once, so that it loads while the files are found. */
@@ -45,7 +47,7 @@ export class RunWorkers {
     const attempt = async (slot: number, item: Item, isAlone: boolean) => {
       const thread = this.#threadAt(slot);
       await work(thread.service, item).catch((error: unknown) => {
-        this.#signal.throwIfAborted();
+        this.#requireOpen();
         if (thread.isRunning || isAlone) onFault(item, error);
         else suspects.push(item);
       });
@@ -74,17 +76,26 @@ export class RunWorkers {
   }
 
   async #close(): Promise<void> {
+    this.#isClosed = true;
     this.#signal.removeEventListener('abort', this.#stop);
     await Promise.all([...this.#started].map((thread) => thread.stop(CANCELLED.problem)));
   }
 
+  #requireOpen(): void {
+    if (this.#isClosed || this.#signal.aborted) throw CANCELLED;
+  }
+
   #threadAt(slot: number): WorkerThread<RunService> {
-    this.#signal.throwIfAborted();
+    this.#requireOpen();
     const known = this.#threads[slot];
     if (known?.isRunning) return known;
     const { entry, isBackground } = this.#terms;
     const workerData = isBackground ? 'background-runs' : 'runs';
-    const thread = new WorkerThread<RunService>(entry, { subject: 'The reading of the file', workerData });
+    const thread = new WorkerThread<RunService>(entry, {
+      subject: 'The reading of the file',
+      workerData,
+      youngMb: YOUNG_MB,
+    });
     this.#started.add(thread);
     void thread.ended.then(() => this.#started.delete(thread));
     return (this.#threads[slot] = thread);

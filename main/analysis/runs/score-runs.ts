@@ -130,12 +130,12 @@ export async function scoreRuns(
     const own = await requireRecordings(places, signal);
     const earlier = baseline ? await requireRecordings(baseline, signal) : [];
     const all = [...new Map([...own, ...earlier].map((file) => [file.address, file])).values()];
-    const tags = await request.readTags();
     const scores = new Map<string, FileScore>();
-    await scoreFiles(workers, all, { metrics, success }, ({ address }, score) => {
+    const scored = scoreFiles(workers, all, { metrics, success }, ({ address }, score) => {
       scores.set(address, score);
       onProgress?.(scores.size / all.length);
     });
+    const [tags] = await Promise.all([request.readTags(), scored]);
     const inOrder = all.flatMap(({ address }) => scores.get(address) ?? []);
     const now = gather(own, scores, request, tags);
     const report: RunsReport = { ...now, units: Object.fromEntries(inOrder.flatMap(({ units }) => units)) };
