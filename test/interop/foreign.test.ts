@@ -122,6 +122,19 @@ describe.each([
     expect((await file.csv('/rosout')).at(-1)).toContain("'=Lost the line");
   });
 
+  it('takes expressions, in a CSV and in a plot of a few seconds', async () => {
+    const file = await open(path);
+    const expression = `rate(channel("/joint_states")${elbow.replace('/1', '[1]').replaceAll('/', '.')})`;
+    const [, first, ...rows] = await file.csv(undefined, { signals: [{ name: 'speed', expression }] });
+    expect([first[4], ...rows.map((row) => Number(row[4]))]).toEqual(['', ...near(Array(400).fill(0.1))]);
+    const [{ values }] = file.query(
+      'signals',
+      { signals: [{ expression }], spanNs: 1e9, columns: 500 },
+      7e9,
+    ).signals;
+    expect([...values]).toEqual(near(Array(51).fill(0.1)));
+  });
+
   it('orders stamps that repeat or come late, with every digit, and steps onto each', async () => {
     const file = await open(path);
     const [heading, ...rows] = await file.csv('/counter');
