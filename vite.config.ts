@@ -97,6 +97,7 @@ export default defineConfig({
         'index',
         'api-worker',
         'gym-worker',
+        'otlp-worker',
       ],
       'es',
     ),

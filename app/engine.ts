@@ -46,7 +46,7 @@ process.on('uncaughtException', (error) => {
   void Promise.race([logged, setTimeout(LONGEST_LAST_WORDS_MS)]).finally(() => process.exit(1));
 });
 
-const engine = new Engine(home, settings, data, platform, ENTRIES.gymWorker);
+const engine = new Engine(home, settings, data, platform, ENTRIES);
 raiseThreadPriority();
 
 function attachWindow(port: Electron.MessagePortMain): void {

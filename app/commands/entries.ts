@@ -9,6 +9,7 @@ export const ENTRIES = {
   logWorker: beside('log-worker.js'),
   apiWorker: beside('api-worker.js'),
   gymWorker: beside('gym-worker.js'),
+  otlpWorker: beside('otlp-worker.js'),
   demo: beside('demo-world.js'),
   preload: beside('../preload/preload.cjs'),
   page: beside('../renderer/'),

@@ -16,6 +16,7 @@ interface ExportOptions {
   channel?: string;
   signal?: Record<string, string>;
   assert?: string[];
+  reasoning: boolean;
   force?: boolean;
 }
 
@@ -59,6 +60,7 @@ export function registerExport(program: Command): void {
     .option('--channel <id>', 'for csv and mp4: the channel, if there are several')
     .addOption(namedExpressionsOption('--signal <name=expr>', 'for csv: a derived column'))
     .addOption(repeatableOption('--assert <expr>', 'for script: a condition to assert at its end'))
+    .option('--no-reasoning', 'leave out the agent’s prompts, answers and notes')
     .option('--force', 'replace what is there')
     .action(exportFile);
 }

@@ -26,6 +26,7 @@ interface ReviewOptions {
   session?: string;
   observations: boolean;
   pictures?: boolean;
+  reasoning?: boolean;
   lease: number;
   token?: string;
   save?: string;
@@ -83,7 +84,13 @@ async function review(
   const range = { fromNs: Math.round(from * 1e9), toNs: Math.round(to * 1e9) };
   const excerpt = await makeExcerpt(
     { source, evidenceId, paths, markers: [] },
-    { range, session: options.session, hasObservations: observations, hasPictures: pictures },
+    {
+      range,
+      session: options.session,
+      hasObservations: observations,
+      hasPictures: pictures,
+      hasReasoning: options.reasoning,
+    },
     signal,
   );
   let said = '';
@@ -131,6 +138,7 @@ export function registerReview(program: Command): void {
     .option('--session <id>', 'only this session, of a file that holds several')
     .option('--no-observations', 'send no sample of the JSON channels')
     .option('--pictures', 'send a few pictures of each camera too')
+    .option('--reasoning', 'send the agent’s prompts, answers and notes too')
     .addOption(secondsOption('--lease <time>', 'how long the executor may take').default(DEFAULT_LEASE_S))
     .addOption(new Option('--token <token>', 'bearer token for the executor').env('AWCP_TOKEN'))
     .option('--save <file>', 'write the ZIP here too, before anything is sent')

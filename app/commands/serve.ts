@@ -23,7 +23,7 @@ export async function serve(launch: Launch, port: number): Promise<void> {
   const data = new DataClient(ENTRIES.dataWorker, home);
   data.warmUp(launch?.files !== undefined);
   const settings = await SettingsStore.open(join(home, 'settings.json'));
-  const engine = new Engine(home, settings, data, nodePlatform(ENTRIES.demo), ENTRIES.gymWorker);
+  const engine = new Engine(home, settings, data, nodePlatform(ENTRIES.demo), ENTRIES);
   const { taps } = engine.features;
   taps.ownCommand = { command: process.execPath, args: [fileURLToPath(ENTRIES.cli)] };
   try {

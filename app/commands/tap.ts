@@ -13,6 +13,7 @@ import {
   caOption,
   cleartextOption,
   interrupted,
+  parsePort,
   portOption,
   type AddressOptions,
 } from './conventions.ts';
@@ -23,6 +24,7 @@ const DISK_CHECK_MS = 1000;
 interface TapOptions extends AddressOptions {
   out: string;
   port: number;
+  otlpPort?: number;
 }
 
 export function registerTap(program: Command): void {
@@ -32,6 +34,11 @@ export function registerTap(program: Command): void {
     .argument('<url>', 'the world’s ws:// or wss:// address')
     .requiredOption('--out <file>', 'record to this MCAP file')
     .addOption(portOption(DEFAULT_TAP_PORT))
+    .option(
+      '--otlp-port <port>',
+      'also receive OpenTelemetry there, and print that address next; 0 picks a free one',
+      parsePort,
+    )
     .addOption(caOption())
     .addOption(cleartextOption())
     .action((url: string, options: TapOptions) => relay(url, options));
@@ -67,6 +74,14 @@ async function relay(url: string, options: TapOptions): Promise<void> {
   const tap = await Tap.start({
     world: addressOf(url, options),
     port: options.port,
+    otlp:
+      options.otlpPort === undefined
+        ? undefined
+        : {
+            port: options.otlpPort,
+            worker: ENTRIES.otlpWorker,
+            onProblem: (problem) => console.error(formatProblem(problem)),
+          },
     onAgent: () => sink,
     onChange(agent) {
       printSession(agent);
@@ -80,6 +95,7 @@ async function relay(url: string, options: TapOptions): Promise<void> {
     throw error;
   });
   console.log(tap.url);
+  if (tap.otlpUrl) console.log(tap.otlpUrl);
   // A full disk is no reason to cut an agent off from its machine.
   const diskCheck = setInterval(() => {
     void recording.problem().then((problem) => {

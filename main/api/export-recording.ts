@@ -17,6 +17,7 @@ export async function exportRecording(
     session,
     channel,
     signals = {},
+    reasoning,
     assertions,
     force,
   }: ExportTerms,
@@ -35,6 +36,7 @@ export async function exportRecording(
     session,
     channel,
     signals: named,
+    reasoning,
     assertions,
     mayReplace: force,
   };

@@ -30,6 +30,16 @@ const ignoreEndedStore = (error: unknown) => {
   if (toProblem(error).kind !== 'session-lost') throw error;
 };
 
+type SpanEntry = Extract<Entry, { event: 'span' }>;
+
+const isSpan = (entry: Entry): entry is SpanEntry => entry.kind === 'studio' && entry.event === 'span';
+
+/** A span is handed in with its times counted from now. */
+const placed = ({ span, ...entry }: SpanEntry, timeNs: number): Entry => ({
+  ...entry,
+  span: { ...span, startNs: timeNs + span.startNs, endNs: timeNs + span.endNs },
+});
+
 export const describeDroppedMessages = ({ count, bytes }: { count: number; bytes: number }) =>
   `The recorder dropped ${formatCount(count, 'message')} (${formatBytes(bytes)}) that came faster than they could be stored.`;
 
@@ -117,15 +127,16 @@ export class Recorder {
     }
     // Even a message that is dropped may hold a credential that a later one quotes.
     const redacted = this.redactor.redact(entry);
-    if (entry.kind === 'message' && this.#queuedBytes > 2 * maxQueuedBytes) {
+    if ((entry.kind === 'message' || isSpan(entry)) && this.#queuedBytes > 2 * maxQueuedBytes) {
       for (const tally of [this.#lostMessages, this.droppedMessages]) {
         tally.count += 1;
-        tally.bytes += Buffer.byteLength(entry.text);
+        tally.bytes += Buffer.byteLength(isSpan(entry) ? JSON.stringify(entry) : entry.text);
       }
       return;
     }
     this.#recordLoss();
-    this.#batch.add(this.#stamp(), redacted);
+    const timeNs = this.#stamp();
+    this.#batch.add(timeNs, isSpan(redacted) ? placed(redacted, timeNs) : redacted);
     if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
     else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
   };

@@ -29,12 +29,18 @@ export class Engine {
   });
   #problem: Problem | undefined;
 
-  constructor(home: string, settings: SettingsStore, data: DataClient, platform: Platform, gymWorker: URL) {
+  constructor(
+    home: string,
+    settings: SettingsStore,
+    data: DataClient,
+    platform: Platform,
+    workers: Core['workers'],
+  ) {
     const changed = () => this.#changed();
     const sources = new OpenSources(home, changed);
     const demoUrls = new Set<string>();
     this.#core = {
-      ...{ home, settings, data, platform, gymWorker, sources, demoUrls, changed },
+      ...{ home, settings, data, platform, workers, sources, demoUrls, changed },
       record: (id, worldUrl, kind) => {
         this.features.library.open();
         return new Recorder({

@@ -22,7 +22,7 @@ import { settingsFeature } from './features/settings.ts';
 
 /** Every feature of the studio, each handed what it needs. They close in this order, so sessions end early. */
 export function createFeatures(core: Core) {
-  const { sources, settings, data, platform, gymWorker, demoUrls, changed } = core;
+  const { sources, settings, data, platform, workers, demoUrls, changed } = core;
   const worlds = new Worlds(core);
   const taps = new Taps(core, { offerTap, withdrawDemoToken });
   const approvers = new Approvers(core, worlds, taps);
@@ -33,7 +33,7 @@ export function createFeatures(core: Core) {
     worlds,
     driving: drivingFeature(core, worlds, taps),
     demo: new Demos({ host: platform, worlds, taps, approvers, sources, demoUrls, changed }),
-    simulators: new Simulators({ gymWorker, worlds, sources, changed }),
+    simulators: new Simulators({ gymWorker: workers.gymWorker, worlds, sources, changed }),
     files,
     links: new Links(core, files),
     taps,

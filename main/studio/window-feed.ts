@@ -1,6 +1,6 @@
 import type { Activity, EngineState, WindowApi } from '#shared/api/engine.ts';
 import type { Remote } from '#shared/api/rpc.ts';
-import { channelOfTopic, CONTROL_TOPIC } from '#shared/model/topics.ts';
+import { channelOfTopic, CONTROL_TOPIC, REASONING_TOPICS } from '#shared/model/topics.ts';
 import { PausableInterval } from '../system/pausable-interval.ts';
 import type { LeaseHolder } from './core/feature.ts';
 
@@ -81,5 +81,10 @@ const ignoreGoneWindow = () => undefined;
 
 function toActivity(source: string, topics: Set<string>, isRevised: boolean): Activity {
   const channels = [...topics].map(channelOfTopic).filter((channel) => channel !== undefined);
-  return { source, channels, hasControl: topics.has(CONTROL_TOPIC), isRevised };
+  return {
+    source,
+    channels,
+    hasControl: topics.has(CONTROL_TOPIC) || topics.has(REASONING_TOPICS.span),
+    isRevised,
+  };
 }

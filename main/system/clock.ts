@@ -28,3 +28,9 @@ export function nowNs(): number {
   }
   return Math.round((awakeMs + sleptMs) * 1e6);
 }
+
+/** The wall clock, finer than the whole milliseconds of `Date.now` for as long as nobody has set it. */
+export function wallMs(): number {
+  const [fineMs, coarseMs] = [performance.timeOrigin + performance.now(), Date.now() + 0.5];
+  return Math.abs(fineMs - coarseMs) < 1 ? fineMs : coarseMs;
+}

@@ -15,7 +15,9 @@ import type { ActionView } from '../model/action-view.ts';
 import type { FindingGroup } from '../model/finding.ts';
 import type { ManifestChange } from '../model/manifest-changes.ts';
 import type { EventView, HealthSecond, Moment } from '../model/moment.ts';
-import type { Basis, Extent, Lanes, Place, StepUnit } from '../model/timeline.ts';
+import type { ActionRef, Basis, Extent, Lanes, Place, StepUnit } from '../model/timeline.ts';
+import type { Content } from '../reasoning/content.ts';
+import type { ListedThought, Thought } from '../reasoning/thought.ts';
 
 /** A position in a source; `live` is its end. */
 export type Cursor = number | 'live';
@@ -239,6 +241,19 @@ interface Queries {
   /** The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended. */
   actions(args: { limit: number; onlyOpen?: boolean }): { total: number; actions: ActionView[] };
   action(args: { submittedNs: number }): ActionView | undefined;
+  /** The agent's calls, notes and logs, but not the steps that they are part of. These four see past the cursor. */
+  thoughtsInView(args: TimeRange & { columns: number }): Thought[];
+  /** The last `limit` that had begun by a time, and the numbers that the agent had last noted. */
+  thoughts(args: { atNs: number; limit: number }): {
+    total: number;
+    thoughts: ListedThought[];
+    values?: Record<string, unknown>;
+  };
+  thought(args: { recordNs: number }): Content | undefined;
+  /** The thoughts that led to an action. One that is still open can be named by its id. */
+  story(
+    args: { submittedNs: number } | { actionId: string; sessionId: string },
+  ): { action: ActionRef; thoughts: ListedThought[]; total: number } | undefined;
   events(args: { limit: number }): EventView[];
   health(args: { seconds: number }): HealthSecond[];
   /** `count` rows from `start`, or the last `count`. */

@@ -62,6 +62,8 @@ export interface ExportFormat {
   about: string;
   /** It is a folder that many exports add to. */
   isDataset?: true;
+  /** It holds the agent's reasoning, unless that is left out. */
+  holdsReasoning?: true;
   /** It has nothing to write of another program's MCAP. */
   needsAwp?: true;
   /** It holds one channel of these, which the request names. */
@@ -85,6 +87,8 @@ export interface ExportRequest {
   channelLayouts?: Record<string, Record<string, unknown>>;
   /** The user's own robots, which a clip carries in place of its source's. */
   robots?: RobotBinding[];
+  /** Set it to false to leave out the agent's reasoning. */
+  reasoning?: boolean;
   /** The user has agreed to replace what is at `path`. */
   mayReplace?: boolean;
 }

@@ -18,6 +18,7 @@ export interface ExcerptChoices {
   session?: string;
   hasObservations: boolean;
   hasPictures: boolean;
+  hasReasoning?: boolean;
 }
 
 /** All that leaves the machine with the question. */

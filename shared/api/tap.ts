@@ -1,5 +1,6 @@
 // What a client tells the tap about one agent, and what the tap tells it back beyond the records.
 import { formatCount, formatNumber } from '../base/format.ts';
+import type { Problem } from '../base/problem.ts';
 import type { WorldAddress } from './link.ts';
 
 /** Which requests to hold. Without a `type`, every submission is held. */
@@ -53,6 +54,8 @@ export interface TappedAgentStatus {
 }
 
 export const DEFAULT_TAP_PORT = 8740;
+/** Not OTLP's own 4318, where it would take what other programs send to their collector. */
+export const DEFAULT_OTLP_PORT = 8741;
 
 export interface TapRequest {
   world: WorldAddress;
@@ -71,6 +74,9 @@ export interface TapInfo {
   id: string;
   /** What an agent dials in place of the world's address. */
   url: string;
+  /** Where it receives OpenTelemetry, and the last thing that went wrong with that. */
+  otlpUrl?: string;
+  otlpProblem?: Problem;
   worldUrl: string;
   isListening: boolean;
   /** Each agent that connects starts with a breakpoint on every submission. */

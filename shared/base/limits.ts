@@ -72,6 +72,15 @@ export const LIMITS = {
   /** For one world. */
   watches: 16,
 
+  /** One OTLP request, once unpacked. */
+  otlpBytes: 16 * MIB,
+  otlpSpans: 10_000,
+  otlpBytesPerSecond: 4 * MIB,
+  otlpSpansPerSecond: 2500,
+  /** One span as it is recorded, or a note's picture. */
+  spanBytes: MIB,
+  noteCharacters: 65_536,
+
   /** What is sent for review, before it is zipped. */
   excerptBytes: 16 * MIB,
   /** One answer of an executor, which holds the excerpt again, in base64. */

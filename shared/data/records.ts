@@ -5,6 +5,7 @@ import type { Problem } from '../base/problem.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { EpisodeEnding, StopCause } from './drive-events.ts';
 import type { RobotBinding } from './robot-binding.ts';
+import type { Span } from './span.ts';
 
 interface Origin {
   /** Counts a source's sockets from 1, stream connections included; 0 is none. */
@@ -97,6 +98,9 @@ export type StudioEvent =
   /** The robots that the world is shown with, and their models in base64 by their hashes. */
   | { event: 'robots'; robots: RobotBinding[] }
   | { event: 'robot_models'; models: Record<string, string> }
+  /** What the agent of a session said of its own work. One that `isUnattributed` is recorded for each session that it may be of. */
+  | { event: 'span'; session?: string; isUnattributed?: true; span: Span }
+  | { event: 'note_values'; session?: string; values: Record<string, unknown> }
   /** Each `start` is followed by one other mark. Episodes count from 1 within a source. */
   | { event: 'episode'; episode: number; mark: 'start' | EpisodeEnding };
 

@@ -90,6 +90,15 @@ export class Connections {
       if (timeNs !== undefined) session.claim({ fromNs: timeNs, toNs: timeNs });
   }
 
+  /** Gives a record that is on no connection to the session which it names. The session grows no longer by it. */
+  assignTo(row: number, timeNs: number): SessionFold | undefined {
+    const session = this.#sessions.hold(row, timeNs);
+    session?.claimNext(timeNs, this.#lastNs);
+    this.#lastNs = timeNs;
+    if (!session?.isOpen) this.#sessions.noteIdle(row, timeNs);
+    return session;
+  }
+
   /** Gives a record that has been applied to its session. Returns false if it is on no connection and has none. */
   assign({ connection: number, kind, timeNs }: StudioRecord): boolean {
     const connection = this.#controlOf(this.#get(number));

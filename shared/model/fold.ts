@@ -8,7 +8,7 @@ import type { Channel } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import { shadowOf } from '../awp/shadow-extension.ts';
 import { conforms } from '../awp/validation.ts';
-import { isObject, textAt, valueAt } from '../base/json.ts';
+import { isObject, numberAt, textAt, valueAt } from '../base/json.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
 import type { History } from '../tables/history.ts';
 import type { Table } from '../tables/table.ts';
@@ -28,10 +28,18 @@ import type { Profile } from '../awp/tables/profiles.ts';
 import type { Moment } from './moment.ts';
 import { OperatorLog } from './operator-log.ts';
 import { readSubmit, submitOf } from './read-submit.ts';
+import { ReasoningLog } from './reasoning-log.ts';
 import { taskText, type Opening, type SessionFold } from './session-fold.ts';
 import { Sessions } from './sessions.ts';
 import * as Stored from './stored.ts';
-import { channelTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC, isRobotTopic, ROBOT_TOPICS } from './topics.ts';
+import {
+  channelTopic,
+  CONTROL_TOPIC,
+  HEARTBEAT_TOPIC,
+  isRobotTopic,
+  REASONING_TOPICS,
+  ROBOT_TOPICS,
+} from './topics.ts';
 import { TransformIndexes } from './transform-index.ts';
 import { isDelta, UsableFrames } from './usable-frames.ts';
 import { applyActionResult, applyNotification, applyRefusal, endSession } from './world-messages.ts';
@@ -65,6 +73,7 @@ export class Fold {
   readonly health: LinkHealth;
   readonly findings: Findings;
   readonly operator: OperatorLog;
+  readonly reasoning: ReasoningLog;
   readonly losses: Losses;
   readonly usableFrames: UsableFrames;
   readonly transforms = new TransformIndexes((id, timeNs) => this.channelAt(id, timeNs));
@@ -95,6 +104,7 @@ export class Fold {
     this.health = new LinkHealth(tables.group('health'));
     this.findings = new Findings(tables.group('findings'));
     this.operator = new OperatorLog(tables.group('operator'));
+    this.reasoning = new ReasoningLog(tables.group('reasoning'));
     this.losses = new Losses(tables.group('losses'));
     this.usableFrames = new UsableFrames(tables.group('usableFrames'));
     this.commonRecords = tables.table('commonRecords', 'timeNs', 'isLasting');
@@ -146,6 +156,8 @@ export class Fold {
 
   /** Returns the topic that the record belongs to. */
   apply(record: StudioRecord): string {
+    if (record.kind === 'studio' && (record.event === 'span' || record.event === 'note_values'))
+      return this.#applyReasoning(record);
     this.#checker?.reach(record);
     const topic = this.#apply(record);
     if (!this.#connections.assign(record)) {
@@ -190,6 +202,17 @@ export class Fold {
     const session = this.#connections.sessionOf(connection);
     if (session) return { session: { id: session.id, openedNs: session.openedNs } };
     return connection > 0 ? { connection } : {};
+  }
+
+  /** A world may give two sessions one id, and a span may come after the second has opened. */
+  #applyReasoning(record: Extract<StudioRecord, { event: keyof typeof REASONING_TOPICS }>): string {
+    const [{ sessions }, { session: id = '', timeNs }] = [this, record];
+    const row =
+      sessions.rowOf(id, 'newest', numberAt(record, 'span', 'endNs')) ?? sessions.rowOf(id, 'oldest');
+    const session = this.#connections.assignTo(row ?? -1, timeNs);
+    if (record.event === 'span') this.reasoning.add(record, session?.openedNs);
+    sessions.releaseIdle(timeNs);
+    return REASONING_TOPICS[record.event];
   }
 
   #apply(record: StudioRecord): string {

@@ -1,3 +1,4 @@
+import { hashOf } from '../base/hash.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import type { History } from '../tables/history.ts';
 import { asTables, Tables } from '../tables/tables.ts';
@@ -11,12 +12,8 @@ export interface SessionSpan extends TimeRange {
   row: number;
 }
 
-/** FNV-1a. It spares reading every session in search of an id. */
-function hashOf(id: string): number {
-  let hash = 0x81_1c_9d_c5;
-  for (let at = 0; at < id.length; at++) hash = Math.imul(hash ^ id.charCodeAt(at), 0x01_00_01_93);
-  return hash;
-}
+/** It spares reading every session in search of an id. */
+const idHashOf = (id: string) => hashOf(id) | 0;
 
 interface Listener {
   /** The session leaves memory. */
@@ -64,7 +61,7 @@ export class Sessions {
       ...opening,
       plottedNs: this.at()?.plotNsAt(timeNs) ?? 0,
     });
-    this.#all.begin(timeNs, session, { lastNs: timeNs, endedNs: Infinity, idHash: hashOf(session.id) });
+    this.#all.begin(timeNs, session, { lastNs: timeNs, endedNs: Infinity, idHash: idHashOf(session.id) });
     return session;
   }
 
@@ -125,11 +122,16 @@ export class Sessions {
   }
 
   /** The row of the newest session with that id, or of the oldest. */
-  rowOf(id: string, which: 'newest' | 'oldest'): number | undefined {
-    const [hash, { length, index }] = [hashOf(id), this.#all];
+  rowOf(id: string, which: 'newest' | 'oldest', openedByNs = Infinity): number | undefined {
+    const [hash, { length, index }] = [idHashOf(id), this.#all];
     for (let step = 0; step < length; step++) {
       const row = which === 'oldest' ? step : length - 1 - step;
-      if (index.get(row, 'idHash') === hash && this.get(row)?.id === id) return row;
+      if (
+        index.get(row, 'idHash') === hash &&
+        this.#all.timeOf(row) <= openedByNs &&
+        this.get(row)?.id === id
+      )
+        return row;
     }
     return undefined;
   }

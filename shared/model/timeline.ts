@@ -32,6 +32,8 @@ export interface Extent extends TimeRange {
   sessions: { id: string; openedNs: number; agent?: string; mode: TimeModel; offsetNs?: number }[];
   /** Whether the rules have passed over any payload, as they do to keep up with a live source. */
   samplesPayloads: boolean;
+  /** Whether the agent has told of its reasoning. */
+  hasReasoning: boolean;
   /** By when every channel has shown a frame. For a file of topics with nothing to watch, its end. */
   firstViewNs: number;
   firstFailure?: Place;

@@ -10,6 +10,18 @@ export const ROBOT_TOPICS = { robots: 'robots', robot_models: 'robot_models' } a
 export const isRobotTopic = (topic: string): topic is keyof typeof ROBOT_TOPICS =>
   Object.hasOwn(ROBOT_TOPICS, topic);
 
+/** By the studio's event: an agent's spans, and the numbers in its notes. */
+export const REASONING_TOPICS = { span: 'reasoning', note_values: 'notes' } as const;
+
+/** What expressions call the numbers in the notes. */
+export const NOTES_CHANNEL = 'agent.notes';
+
+export const isReasoningTopic = (topic: string) =>
+  topic === REASONING_TOPICS.span || topic === REASONING_TOPICS.note_values;
+
+/** Whether it tells of what passed between the agent and the world. */
+export const isWireTopic = (topic: string) => !isRobotTopic(topic) && !isReasoningTopic(topic);
+
 const CHANNEL_PREFIX = 'channels/';
 
 export const channelTopic = (channel: string) => CHANNEL_PREFIX + channel;

@@ -1,7 +1,8 @@
 import { ProblemError } from '#shared/base/problem.ts';
-import { isRobotTopic } from '#shared/model/topics.ts';
+import { isWireTopic, REASONING_TOPICS } from '#shared/model/topics.ts';
 import { Source } from '../../recording/source.ts';
 import type { Exporter } from './export-run.ts';
+import { reasoningRecords, takesReasoning } from './reasoning.ts';
 
 /** A reader holds one chunk of each topic at a time, and can show nothing of a chunk before it has read it all. */
 const LONGEST_CHUNK_NS = 5e9;
@@ -28,7 +29,22 @@ export const writeClip: Exporter = async (run, path) => {
   try {
     for (const record of run.context(range.toNs)) clip.append(record);
     let flushedNs = -Infinity;
-    for await (const record of run.records(source.store.tracks.filter(({ topic }) => !isRobotTopic(topic)))) {
+    const notes = source.store.track(REASONING_TOPICS.note_values);
+    const tracks = source.store.tracks.filter(
+      (track) => isWireTopic(track.topic) || (track === notes && takesReasoning(run)),
+    );
+    const spans = reasoningRecords(run);
+    let span = spans.next().value;
+    // A span that came before the range or after it takes the next free time. It has its own times in it.
+    const addSpansBefore = (timeNs: number) => {
+      for (; span && span.timeNs < timeNs; span = spans.next().value)
+        clip.append({
+          ...span,
+          timeNs: span.timeNs >= range.fromNs && span.timeNs <= range.toNs ? span.timeNs : clip.endNs + 1,
+        });
+    };
+    for await (const record of run.records(tracks)) {
+      addSpansBefore(record.timeNs);
       if (store.problem) break;
       if (record.timeNs - flushedNs > LONGEST_CHUNK_NS) {
         store.flush();
@@ -36,6 +52,7 @@ export const writeClip: Exporter = async (run, path) => {
       }
       clip.append(record);
     }
+    addSpansBefore(Infinity);
     for (const entry of await run.robotEntries())
       clip.append({ encoding: 'json', timeNs: clip.endNs + 1, bytes: Buffer.from(JSON.stringify(entry)) });
     await clip.finish(() => !run.signal.aborted);

@@ -39,6 +39,11 @@ const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${te
 function chooseChannel({ source, manifest, channel: asked }: ExportRun, ofSignals: string | undefined) {
   const own = asked === undefined && source.store.channels.find(({ channel }) => channel === ofSignals);
   if (own) return own;
+  if (asked === undefined && ofSignals !== undefined)
+    throw declined('An agent’s notes have no frames to make rows of', {
+      advice: 'Name a channel for the rows too.',
+      commandAdvice: 'Name a channel for the rows with --channel.',
+    });
   const choices = source.store.channels.filter(({ channel }) => {
     const declared = manifest && findChannel(manifest, channel);
     return !declared || hasKind(declared, 'values');

@@ -76,6 +76,7 @@ export class ExportRun {
   readonly channel: string | undefined;
   readonly derivedSignals: NonNullable<ExportRequest['signals']>;
   readonly assertions: string[];
+  readonly hasReasoning: boolean;
   readonly signal: AbortSignal;
   /** For a dataset: what each part holds, by its file's name. */
   readonly parts = new Map<string, string>();
@@ -91,7 +92,10 @@ export class ExportRun {
 
   constructor(
     subject: ExportSubject,
-    options: Pick<ExportRequest, 'channel' | 'signals' | 'assertions' | 'channelLayouts' | 'robots'> & {
+    options: Pick<
+      ExportRequest,
+      'channel' | 'signals' | 'reasoning' | 'assertions' | 'channelLayouts' | 'robots'
+    > & {
       range: TimeRange;
       signal: AbortSignal;
       onProgress: (share: number) => void;
@@ -103,6 +107,7 @@ export class ExportRun {
     store.flush();
     this.range = options.range;
     this.channel = options.channel;
+    this.hasReasoning = options.reasoning ?? true;
     this.derivedSignals = options.signals ?? [];
     this.assertions = options.assertions ?? [];
     this.#layouts = options.channelLayouts;

@@ -2,7 +2,7 @@ import type { McapWriter, Schema } from '@mcap/core';
 import { isObject } from '#shared/base/json.ts';
 import type { Kind } from '#shared/codecs/codec.ts';
 import { isJsonText, isVideo, mainKindOf, tryDecodeValues, valuesAsJson } from '#shared/codecs/registry.ts';
-import { channelOfTopic, HEARTBEAT_TOPIC, isRobotTopic } from '#shared/model/topics.ts';
+import { channelOfTopic, HEARTBEAT_TOPIC, isWireTopic } from '#shared/model/topics.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
 import { viewFrame } from '../queries/frames.ts';
@@ -160,7 +160,7 @@ export const writeFoxglove: Exporter = (run, path) =>
     const file = new FoxgloveFile(run, writer, await shapesOf(run, context));
     for (const raw of context) await file.add(raw);
     const tracks = run.source.store.tracks.filter(
-      ({ topic }) => topic !== HEARTBEAT_TOPIC && !isRobotTopic(topic),
+      ({ topic }) => topic !== HEARTBEAT_TOPIC && isWireTopic(topic),
     );
     for await (const raw of run.records(tracks, { number: 1, of: 2 })) await file.add(raw);
   });

@@ -1,4 +1,4 @@
-// Two tables with a part for each session. No column depends on the world, so any parts read as one table.
+// Tables with a part for each session. No column depends on the world, so any parts read as one table.
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
@@ -18,6 +18,7 @@ import type { Source } from '../../recording/source.ts';
 import { stepRuns, type Step } from './dataset-steps.ts';
 import type { Exporter, ExportRun } from './export-run.ts';
 import { jsonObject, Observations } from './observations.ts';
+import { writeReasoningPart } from './parquet-reasoning.ts';
 import { ParquetTable, type Row } from './parquet-table.ts';
 
 const COMMON = {
@@ -318,7 +319,10 @@ export const writeParquet: Exporter = async (run, folder) => {
       await SessionView.catchUp(views, run.signal);
       for (const { session, view } of parts) {
         const own = view?.source.fold.sessions.at() ?? session;
-        await writePart(run, new Part(run, view?.source ?? run.source, own, observations), folder);
+        const source = view?.source ?? run.source;
+        const part = new Part(run, source, own, observations);
+        await writePart(run, part, folder);
+        await writeReasoningPart(run, source, own, join(folder, 'reasoning', part.fileName));
       }
     } finally {
       for (const view of views) view.close();

@@ -6,7 +6,7 @@ import { readMessage } from '#shared/awp/json-rpc.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { words } from '#shared/base/format.ts';
 import { valueAt } from '#shared/base/json.ts';
-import { CONTROL_TOPIC, isRobotTopic } from '#shared/model/topics.ts';
+import { CONTROL_TOPIC, isWireTopic } from '#shared/model/topics.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '#shared/data/records.ts';
 import { EVENT_KEY, type MarkedEvent } from '../../sources/log/trace-markers.ts';
 import { toInline } from '../../awp/inline-frames.ts';
@@ -151,7 +151,7 @@ async function* lines(run: ExportRun): AsyncGenerator<string> {
     for (let gap; (gap = gaps.at(-1)) && gap.fromNs < timeNs; gaps.pop())
       yield faultLine(gap.detail, gap.isCut);
   }
-  for await (const raw of run.records(source.store.tracks.filter(({ topic }) => !isRobotTopic(topic)))) {
+  for await (const raw of run.records(source.store.tracks.filter(({ topic }) => isWireTopic(topic)))) {
     if (gaps.length > 0) yield* gapsBefore(raw.timeNs);
     yield lineOf(run, raw.topic, decodeRecord(raw));
   }

@@ -18,6 +18,7 @@ import { channelStats, latestFrame, recentFrames, withOwnPayload } from './frame
 import { lanesOf } from './lanes.ts';
 import { Pairs } from './pairs.ts';
 import { PlaceSearch } from './places.ts';
+import { contentAt, Reasoning } from './reasoning.ts';
 import { Signals } from './signals.ts';
 import { stepFrom } from './steps.ts';
 import { trail } from './trail.ts';
@@ -36,6 +37,7 @@ export function createAnswers(data: Source): Answers {
   const evaluator = new Evaluator(feedOf(data));
   const signals = new Signals(data, evaluator);
   const pairs = new Pairs(data, evaluator);
+  const reasoning = new Reasoning(data);
   const watches = new Watches(data);
   const transforms = new Transforms(data);
   const videos = new Videos(data);
@@ -90,6 +92,10 @@ export function createAnswers(data: Source): Answers {
             actions: fold.actions.viewsAt(atNs, limit).map(withOwnParams),
           },
     action: findAction,
+    thoughtsInView: (args) => reasoning.inView(args),
+    thoughts: (args) => reasoning.upTo(args),
+    thought: ({ recordNs }) => contentAt(data, recordNs),
+    story: (args) => reasoning.story(args),
     events: ({ limit }, atNs) => fold.events.all.upTo(atNs, limit),
     health: ({ seconds }, atNs) => fold.health.secondsAt(atNs, seconds),
     wire(args, atNs) {

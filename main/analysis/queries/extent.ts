@@ -5,6 +5,7 @@ import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Extent, Place } from '#shared/model/timeline.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { failuresOf, refOf } from '#shared/model/outcome.ts';
+import { isReasoningTopic } from '#shared/model/topics.ts';
 import { timeKind, wallZero } from '#shared/model/wall-time.ts';
 import type { Source } from '../../recording/source.ts';
 
@@ -47,6 +48,7 @@ export function extentOf(
     toNs,
     wall: wallZero(fold, store.header.epochNs),
     time: timeKind(fold),
+    hasReasoning: store.tracks.some(({ topic }) => isReasoningTopic(topic)),
     sessions: fold.sessions.upTo(toNs, LIMITS.listedSessions).map(({ id, facts, clock }) => ({
       id,
       openedNs: facts.openedNs,

@@ -1,7 +1,8 @@
 import { transientJsonDecoder } from '#shared/codecs/json-template.ts';
 import { isJsonText, tryDecodeValues } from '#shared/codecs/registry.ts';
+import { valueAt } from '#shared/base/json.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
-import { channelTopic } from '#shared/model/topics.ts';
+import { channelTopic, NOTES_CHANNEL, REASONING_TOPICS } from '#shared/model/topics.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { isDelta } from '#shared/model/usable-frames.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
@@ -84,6 +85,24 @@ function channelOf(source: Source, id: string, track: Track): ChannelFeed {
   };
 }
 
+/** The numbers in the agent's notes, each at the moment when it came. */
+function notesOf(source: Source, track: Track): ChannelFeed {
+  const countUpTo = (timeNs: number) => track.countUpTo(Math.min(timeNs, source.endNs));
+  function* read(from: number, to: number): Generator<Sample> {
+    for (const record of track.read(from, Math.min(to, countUpTo(Infinity)))) {
+      const plotNs = source.fold.sessions.at(record.timeNs)?.plotNsAt(record.timeNs) ?? record.timeNs;
+      yield { timeNs: record.timeNs, plotNs, clockNs: plotNs, json: valueAt(record, ['values']) };
+    }
+  }
+  const latestAt = (timeNs: number) => Math.max(track.firstIndex, countUpTo(timeNs) - 1);
+  return Object.assign(channelOf(source, NOTES_CHANNEL, track), { read, latestAt });
+}
+
+/** The track that gives a channel of the feed. A world's own channel goes before the agent's notes. */
+export const trackOf = ({ store }: Source, id: string): Track | undefined =>
+  store.track(channelTopic(id)) ??
+  (id === NOTES_CHANNEL ? store.track(REASONING_TOPICS.note_values) : undefined);
+
 /** A source as expressions read it. It may still grow. */
 export function feedOf(source: Source): Feed {
   const { store, fold } = source;
@@ -95,13 +114,20 @@ export function feedOf(source: Source): Feed {
       const { observation_channels = [], command_channels = [] } =
         fold.manifests.at(Infinity)?.manifest ?? {};
       const declared = [...observation_channels, ...command_channels].map(({ id }) => id);
-      return [...new Set([...store.channels.map(({ channel }) => channel), ...declared])];
+      return [
+        ...new Set([
+          ...store.channels.map(({ channel }) => channel),
+          ...declared,
+          ...(trackOf(source, NOTES_CHANNEL) ? [NOTES_CHANNEL] : []),
+        ]),
+      ];
     },
     channel(id) {
-      const track = store.track(channelTopic(id));
-      return track && track.countUpTo(source.endNs) > track.firstIndex
-        ? channelOf(source, id, track)
-        : undefined;
+      const track = trackOf(source, id);
+      if (!track || track.countUpTo(source.endNs) <= track.firstIndex) return undefined;
+      return track.topic === REASONING_TOPICS.note_values
+        ? notesOf(source, track)
+        : channelOf(source, id, track);
     },
     plotNsAt: (timeNs) =>
       fold.momentAt(Math.max(timeNs, source.fromNs, fold.sessions.firstOpenedNs ?? 0)).plotNs,

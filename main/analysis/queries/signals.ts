@@ -15,7 +15,7 @@ import { startTimeSlice } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
 import { columnThinner } from './column-thinner.ts';
 import { DerivedLines, type DerivedLine } from './derived-lines.ts';
-import { feedOf } from './feed.ts';
+import { feedOf, trackOf } from './feed.ts';
 import { viewFrame } from './frames.ts';
 import { SignalWindows } from './signal-windows.ts';
 
@@ -89,7 +89,7 @@ export class Signals {
         const standing = this.#derived.find(text, { fromNs, toNs });
         isComplete = standing.advance(hasTime) && isComplete;
         const { made: derived, mistake } = standing;
-        const track = derived && this.#data.store.track(channelTopic(derived.channel));
+        const track = derived && trackOf(this.#data, derived.channel);
         const group = derived &&
           track && { channel: derived.channel, track, paths: [], signals: derived.signals, derived };
         return [text, { views: group ? viewsOf(group) : [], mistake }];
@@ -132,7 +132,10 @@ export class Signals {
     const viewAt = (index: number) => viewFrame(this.#data, channel, track.at(index));
     const first = track.firstIndex;
     const end = Math.max(first, track.countUpTo(shownNs));
-    const placeOf = (index: number) => signals[0]?.reachedBeforeStray(index) ?? viewAt(index)?.plotNs ?? 0;
+    const placeOf = (index: number) =>
+      signals[0]?.reachedBeforeStray(index) ??
+      viewAt(index)?.plotNs ??
+      this.#data.fold.momentAt(track.timeAt(index) ?? 0).plotNs;
     // Each look may unpack a chunk. In streaming, plot time runs with the source's, which gives a close guess.
     const aheadNs = atNs - this.#data.fold.momentAt(atNs).plotNs;
     const countUpTo = (plotNs: number) =>
@@ -188,7 +191,7 @@ export class Signals {
           add(plotNs, numberOf(value));
           if (labelOf(value) !== (states.at(-1)?.label ?? '')) states.push({ plotNs, label: labelOf(value) });
         });
-        const end = last ? track.countUpTo(last.timeNs) : 0;
+        const end = last ? track.countUpTo(last.timeNs) : Math.min(edge, track.countUpTo(atNs));
         derived.visit(column, end - 1, end, (_, __, value) => (newestValue = numberOf(value)));
       }
       addStraysUpTo(Infinity);

@@ -123,6 +123,8 @@ function studioSummary(record: RecordOf<'studio'>): string {
       return `${record.embodiment} · ${STOP_CAUSES[record.cause].text}`;
     case 'robots':
     case 'robot_models':
+    case 'span':
+    case 'note_values':
       return '';
     case 'episode':
       return `${record.episode} · ${record.mark}`;

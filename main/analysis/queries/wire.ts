@@ -1,7 +1,7 @@
 import type { QueryArgs, QueryResult, WireRecordRow, WireRow, WireShow } from '#shared/api/queries.ts';
 import { isJsonText } from '#shared/codecs/registry.ts';
 import type { Table } from '#shared/tables/table.ts';
-import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC, isRobotTopic } from '#shared/model/topics.ts';
+import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC, isWireTopic } from '#shared/model/topics.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import { mergeTracks } from '../../recording/store.ts';
 import type { Track } from '../../recording/track.ts';
@@ -101,7 +101,7 @@ export class WireList {
     const listed: Track[] = [];
     const folded: Track[] = [];
     for (const track of store.tracks.filter(
-      (each) => !isRobotTopic(each.topic) && this.#shown.kinds.includes(kindOf(each)),
+      (each) => isWireTopic(each.topic) && this.#shown.kinds.includes(kindOf(each)),
     )) {
       const channel = channelOfTopic(track.topic);
       const isText = channel === undefined || isJsonText(fold.channelAt(channel));

@@ -131,6 +131,8 @@ export interface ExportOptions extends InRange {
   signals?: Record<string, string>;
   /** For `script`: conditions that it asserts at its end. */
   assertions?: string[];
+  /** Set it to false to leave the agent's reasoning out of `mcap`, `parquet` and `report`. */
+  reasoning?: boolean;
   /** Replaces what is there. */
   force?: boolean;
   signal?: AbortSignal;

@@ -4,6 +4,7 @@ import { WebSocket } from 'ws';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
 import { MIB } from '#shared/base/limits.ts';
 import { declined, messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
+import { TAP_HEADER } from '#shared/data/span.ts';
 import { type Clock } from '../../system/timing.ts';
 import { resolveTyped } from '../../system/typed-path.ts';
 import { httpProblem, socketProblem, timedOut } from './dial-problems.ts';
@@ -87,12 +88,14 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
       ws.on('unexpected-response', (_request, { statusCode = 0 }) =>
         fail(httpProblem(statusCode, bearer !== undefined)),
       );
+      let isTap = false;
+      ws.on('upgrade', ({ headers }) => (isTap = TAP_HEADER in headers));
       ws.on('open', () => {
         settle();
         // Its first frames may have come with the handshake, and wait for a listener.
         if (carries === 'stream') ws.pause();
         report({ event: 'opened', author: 'agent' });
-        const socket = wrapSocket(connection, ws, report);
+        const socket = Object.assign(wrapSocket(connection, ws, report), { isTap });
         ws.on('error', ({ code }: NodeJS.ErrnoException) => {
           if (code !== 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') return;
           const detail = `It is larger than ${Math.floor(maxMessageBytes / MIB)} MiB, so its connection was closed.`;

@@ -223,6 +223,10 @@ export class Link {
     else this.#openSession().sendRaw(text);
   }
 
+  tellTap(note: object): void {
+    this.#session?.tellTap(note);
+  }
+
   /** An agent's client calls this every 100 ms. If it stops, so do its actions and its ticking. */
   renewLease(): void {
     this.#session?.lease?.renew();

@@ -8,6 +8,7 @@ import { NS_PER_MS } from '#shared/awp/units.ts';
 import { conforms } from '#shared/awp/validation.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { declined, toProblem, type Problem } from '#shared/base/problem.ts';
+import { NOTE_METHOD } from '#shared/data/span.ts';
 import { settleWithin, sleep } from '../../system/timing.ts';
 import { Condition } from '../../system/waiting.ts';
 import { Actions, type SubmitOptions } from './actions.ts';
@@ -116,6 +117,13 @@ export class Session {
       if (error instanceof Refusal) this.#gate.noteRefusal(passed, error);
       throw error;
     }
+  }
+
+  /** Only a tap is told, which keeps it from the world. It is no part of the wire's record. */
+  tellTap(note: object): void {
+    const { socket } = this.#connection;
+    if (socket.isTap && socket.isOpen())
+      socket.send(JSON.stringify({ jsonrpc: '2.0', method: NOTE_METHOD, params: note }));
   }
 
   sendRaw(text: string): void {

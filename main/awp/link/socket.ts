@@ -19,6 +19,8 @@ export interface Socket {
   readonly id: number;
   /** Aborts when it has closed, whichever side did that. */
   readonly signal: AbortSignal;
+  /** Set if it leads to a studio's tap. */
+  isTap?: boolean;
   /** Set if it was closed for a message past the size limit. */
   excess?: Problem;
   /** Whether what is sent now can still leave. */

@@ -20,6 +20,7 @@ seconds from the start of the recording. What the agent and the world wrote is e
   range: the world's manifest, the session's grants and the actions that were under way.
 - \`observations.jsonl\`, if it is here: a sample of the frames, with those that the last actions were based on. A line has a
   JSON \`payload\`, or the name of a \`picture\`.
+- \`reasoning.jsonl\`, if it is here: the agent's own account of its model calls, tool calls and notes.
 
 Credentials and addresses are replaced by text that begins with \`[redacted\`.
 

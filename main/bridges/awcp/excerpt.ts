@@ -10,6 +10,7 @@ import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { declined } from '#shared/base/problem.ts';
 import { hasKind, isPicture, valuesAsJson } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
+import { textOf } from '#shared/reasoning/content.ts';
 import {
   clampRange,
   ExportRun,
@@ -17,6 +18,7 @@ import {
   PAST_A_LOSS,
   type ExportSubject,
 } from '../../analysis/exports/export-run.ts';
+import { reasoningIn, takesReasoning } from '../../analysis/exports/reasoning.ts';
 import { omittedStills, stillOf } from '../../analysis/exports/stills.ts';
 import { findSession, refuseOverlap, withSession } from '../../analysis/queries/one-session.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
@@ -111,6 +113,22 @@ async function addFrames(run: ExportRun, draft: Draft, { hasObservations, hasPic
   }
 }
 
+function addReasoning(run: ExportRun, draft: Draft): void {
+  for (const { thought, content, actions } of reasoningIn(run)) {
+    if (!takesReasoning(run)) return;
+    const { kind, name, startNs, endNs } = thought;
+    const times = { time_s: toSeconds(startNs), duration_s: toSeconds(endNs - startNs) };
+    // A conversation repeats its earlier turns in each call.
+    const said = {
+      input: textOf(content.input.slice(-1)),
+      output: textOf(content.output),
+      error: content.error,
+    };
+    const line = { ...times, kind, name, action_ids: actions.ids, inferred: actions.isInferred, ...said };
+    draft.append('reasoning.jsonl', `${JSON.stringify(line)}\n`);
+  }
+}
+
 function zipped(files: Map<string, Buffer>): Promise<Buffer> {
   const zip = new ZipFile();
   for (const [name, bytes] of files) zip.addBuffer(bytes, name, { ...NO_DATE, compressionLevel: 9 });
@@ -127,11 +145,17 @@ async function excerptOf(
   const range = clampRange(subject, choices.range);
   const advice = { advice: 'Choose one session.', commandAdvice: 'Name one with --session ID.' };
   refuseOverlap(subject.source, 'An excerpt holds one session at a time', advice, range);
-  const run = new ExportRun(subject, { range, signal, onProgress: () => undefined });
+  const run = new ExportRun(subject, {
+    range,
+    reasoning: choices.hasReasoning ?? false,
+    signal,
+    onProgress: () => undefined,
+  });
   const draft = new Draft();
   draft.append('README.md', GUIDE);
   draft.append('summary.json', `${JSON.stringify(summaryOf(run), null, 1)}\n`);
   for await (const line of messageLines(run)) draft.append('messages.jsonl', line);
+  addReasoning(run, draft);
   await addFrames(run, draft, choices);
 
   const { files } = draft;

@@ -4,6 +4,7 @@ import type { SessionChoices } from '#shared/awp/choices.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { CommandRecording } from '../../sources/command-recording.ts';
+import { noteEvents } from '../../sources/otlp/note.ts';
 import type { Controls } from '../../awp/link/controls.ts';
 import { LINK_CLOSED, wrongPhase, Refusal } from '../../awp/link/failures.ts';
 import { Link } from '../../awp/link/link.ts';
@@ -95,6 +96,14 @@ export class AssistantSession {
   /** The connection is lost, and the world may still be holding the session. */
   get isCutOff(): boolean {
     return this.link.status.phase === 'resuming';
+  }
+
+  /** Records why an action was sent, here and in a tap that the session goes through. */
+  explain(action_id: string, text: string): void {
+    const note = { action_id, text };
+    for (const event of noteEvents(note, this.#controls?.sessionId))
+      this.recording.record({ kind: 'studio', author: 'studio', connection: 0, ...event });
+    this.link.tellTap(note);
   }
 
   get terms(): Controls['terms'] {

@@ -9,12 +9,13 @@ import {
 import { ERRORS } from '#shared/awp/errors.ts';
 import { RESYNC } from '#shared/awp/frames.ts';
 import { conforms } from '#shared/awp/validation.ts';
-import { numberAt } from '#shared/base/json.ts';
+import { numberAt, textAt } from '#shared/base/json.ts';
 import { declined, ProblemError, toProblem } from '#shared/base/problem.ts';
 import { ALL_CLEAR } from '#shared/data/records.ts';
 import { Refusal } from '../../awp/link/failures.ts';
 import { Journal } from '../../awp/link/journal.ts';
 import { systemClock } from '../../system/timing.ts';
+import { noteEvents } from '../otlp/note.ts';
 import { AllClear } from './all-clear.ts';
 import type { ControlRelay } from './control-relay.ts';
 import { busy, HeldRequests, type AgentRequest } from './held-requests.ts';
@@ -30,7 +31,8 @@ const describeBreakpoint = (breakpoint: Breakpoint) =>
 
 export interface AgentOwner {
   onAgent: (agent: TappedAgent) => AgentSink;
-  onChange?: (agent: TappedAgent) => void;
+  onChange?: (agent: AgentState) => void;
+  onSubmit?: (agent: AgentState, actionId: string) => void;
 }
 
 /** One agent's session and interventions, over however many connections. */
@@ -48,14 +50,15 @@ export class AgentState implements TappedAgent {
   isStopped = false;
   readonly #id: number;
   readonly #owner: AgentOwner;
-  readonly #journal = new Journal((entry) => this.sink.record(entry));
+  readonly journal = new Journal((entry) => this.sink.record(entry));
   readonly #allClear = new AllClear(() =>
-    this.#journal.intervention(ALL_CLEAR, 'No intervention is in force.'),
+    this.journal.intervention(ALL_CLEAR, 'No intervention is in force.'),
   );
   readonly #connections = new Set<number>();
   /** Whether each action had been admitted when it was cancelled. If not, it is cancelled again once it is. */
   readonly #cancelled = new Map<string, boolean>();
   #faults = NO_FAULTS;
+  #isNoteRefused = false;
   #cancelExpiry: (() => void) | undefined;
 
   constructor(id: number, name: string | undefined, owner: AgentOwner) {
@@ -190,6 +193,23 @@ export class AgentState implements TappedAgent {
     else intent.forward();
   }
 
+  /** Call it for each submission, whatever becomes of that. */
+  noteSubmit(params: unknown): void {
+    const actionId = textAt(params, 'action_id');
+    if (actionId !== undefined) this.#owner.onSubmit?.(this, actionId);
+  }
+
+  /** Of a run of bad notes, only the first is complained of. */
+  takeNote(params: unknown): void {
+    try {
+      for (const event of noteEvents(params, this.session?.id)) this.journal.event(event);
+      this.#isNoteRefused = false;
+    } catch (error) {
+      if (!this.#isNoteRefused) this.journal.notice(toProblem(error), this.control?.log.id);
+      this.#isNoteRefused = true;
+    }
+  }
+
   nextDelayMs(): number {
     return this.#faults.delayMs + Math.random() * this.#faults.jitterMs;
   }
@@ -240,7 +260,7 @@ export class AgentState implements TappedAgent {
   /** Cancels the actions that have become known since `stop`. */
   enforceStop(): void {
     if (!this.isStopped) return;
-    Promise.all(this.#cancelOpenActions()).catch((error: unknown) => this.#journal.notice(toProblem(error)));
+    Promise.all(this.#cancelOpenActions()).catch((error: unknown) => this.journal.notice(toProblem(error)));
   }
 
   /** The tap has closed, or forgotten it. */
@@ -284,7 +304,7 @@ export class AgentState implements TappedAgent {
   }
 
   #note(action: string, detail: string, connection = this.control?.log.id): void {
-    this.#journal.intervention(action, detail, connection);
+    this.journal.intervention(action, detail, connection);
     this.#allClear.intervened();
     this.changed();
   }

@@ -3,6 +3,7 @@ import { rpcError } from '#shared/awp/errors.ts';
 import type { RequestId, RpcMessage } from '#shared/awp/json-rpc.ts';
 import { textAt, valueAt } from '#shared/base/json.ts';
 import { ProblemError } from '#shared/base/problem.ts';
+import { NOTE_METHOD } from '#shared/data/span.ts';
 import { timedOut } from '../../awp/link/dial-problems.ts';
 import { Disconnected, Refusal } from '../../awp/link/failures.ts';
 import { ANSWER_TIMEOUT_MS } from '../../awp/link/handshake.ts';
@@ -81,7 +82,10 @@ export class ControlRelay extends Relay {
   protected fromAgent(data: Buffer, opcode: WireMessage['opcode']): void {
     const message = readWireMessage(data, opcode);
     const method = methodOf(message.rpc);
-    if (method === 'action.cancel' || method === 'session.close') {
+    if (method === 'action.submit') this.log.agent?.noteSubmit(valueAt(message.rpc, ['params']));
+    if (message.rpc.type === 'notification' && method === NOTE_METHOD) {
+      this.log.agent?.takeNote(message.rpc.params);
+    } else if (method === 'action.cancel' || method === 'session.close') {
       // It takes along what is delayed, since a cancel that overtook its submission would stop nothing.
       this.toWorld.flush();
       this.#forward(message, this.toWorld.isOpen);

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocket, WebSocketServer } from 'ws';
 import { formatProblem, type Problem } from '#shared/base/problem.ts';
+import { TAP_HEADER } from '#shared/data/span.ts';
 import { httpProblem, socketProblem, timedOut } from '../../awp/link/dial-problems.ts';
 import { DIAL_TIMEOUT_MS } from '../../awp/link/dialler.ts';
 import { systemClock } from '../../system/timing.ts';
@@ -145,5 +146,6 @@ export function joinLegs(
       });
     },
   });
+  server.on('headers', (headers) => headers.push(`${TAP_HEADER}: 1`));
   server.handleUpgrade(request, socket, head, (opened) => (agent = opened));
 }

@@ -13,6 +13,7 @@ import { ControlRelay } from './control-relay.ts';
 import { joinLegs, type Upgrade } from './handshake.ts';
 import type { Relay } from './relay.ts';
 import { Roster } from './roster.ts';
+import { SpanIntake, type IntakeOptions } from './span-intake.ts';
 import { StreamRelay } from './stream-relay.ts';
 import { StreamRoutes } from './stream-routes.ts';
 import type { TappedAgent } from './tapped-agent.ts';
@@ -21,10 +22,15 @@ interface TapOptions extends AgentOwner {
   world: WorldAddress;
   /** 0 picks a free one. */
   port: number;
+  /** With this it also receives OpenTelemetry. */
+  otlp?: IntakeOptions;
 }
 
 /** Listens on loopback, and relays each agent that connects to one world. */
 export class Tap {
+  /** Where an agent sends OTLP. */
+  otlpUrl: string | undefined;
+  readonly #intake: SpanIntake | undefined;
   readonly #server = createServer((request, response) =>
     response.writeHead(isForeign(request) ? 403 : 426).end(),
   );
@@ -44,14 +50,28 @@ export class Tap {
     const problem = addressProblem(world, undefined);
     if (problem) throw new ProblemError(problem);
     const tap = new Tap(options, world.caFile ? await readAuthorities(world.caFile) : undefined);
-    await tap.#listen(port);
+    try {
+      await tap.#listen(port);
+      tap.otlpUrl = await tap.#intake?.listen();
+    } catch (error) {
+      await tap.close();
+      throw error;
+    }
     return tap;
   }
 
   private constructor(options: TapOptions, ca: string | undefined) {
     this.#world = options.world;
     this.#ca = ca;
-    this.#roster = new Roster(options);
+    const intake = (this.#intake = options.otlp && new SpanIntake(options.otlp));
+    this.#roster = new Roster({
+      onAgent: options.onAgent,
+      onChange(agent) {
+        intake?.follow(agent);
+        options.onChange?.(agent);
+      },
+      onSubmit: (agent, actionId) => intake?.noteSubmit(agent, actionId),
+    });
     this.#routes = new StreamRoutes(options.world);
     setMaxListeners(0, this.#life.signal);
     this.#server.on('upgrade', (request, socket, head) => this.#upgrade({ request, socket, head }));
@@ -76,7 +96,6 @@ export class Tap {
     const { hostname, port: worldPort } = new URL(this.#world.url);
     if (worldPort !== new URL(this.#url).port || ![LOOPBACK, 'localhost', '0.0.0.0'].includes(hostname))
       return;
-    await this.close();
     throw declined('The tap would relay to itself', { advice: 'Give it a port other than the world’s.' });
   }
 
@@ -123,6 +142,7 @@ export class Tap {
     this.#server.closeAllConnections();
     this.#life.abort();
     await Promise.all([...this.#relays].map((relay) => relay.close()));
+    await this.#intake?.close();
     for (const agent of this.#roster.agents) agent.end();
   }
 }

@@ -14,8 +14,8 @@ export interface Core {
   settings: SettingsStore;
   data: DataClient;
   platform: Platform;
-  /** The entry point of a Gymnasium bridge's thread. */
-  gymWorker: URL;
+  /** The entry points of a Gymnasium bridge's thread, and of an OpenTelemetry receiver's. */
+  workers: Record<'gymWorker' | 'otlpWorker', URL>;
   sources: OpenSources;
   /** The addresses of the demo worlds that are running. Their recordings are the first to be deleted for room. */
   demoUrls: Set<string>;

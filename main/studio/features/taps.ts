@@ -3,12 +3,13 @@ import type { TapsApi } from '#shared/api/engine.ts';
 import type { WorldAddress } from '#shared/api/link.ts';
 import {
   agentWithEmbodiments,
+  DEFAULT_OTLP_PORT,
   DEFAULT_TAP_PORT,
   type McpServerEntry,
   type TapInfo,
   type TapRequest,
 } from '#shared/api/tap.ts';
-import { declined } from '#shared/base/problem.ts';
+import { declined, type Problem } from '#shared/base/problem.ts';
 import type { OwnCommand } from '../../bridges/mcp/tap-offer.ts';
 import { Tap } from '../../sources/tap/tap.ts';
 import type { AgentSink, TappedAgent } from '../../sources/tap/tapped-agent.ts';
@@ -18,7 +19,7 @@ import { type TapSetup, TappedSource } from '../../sources/tap/tapped-source.ts'
 /** Of the agents that have left a tap, this many stay open. The others are in the library. */
 const MAX_DEPARTED = 4;
 
-type Needs = Pick<Core, 'sources' | 'record' | 'changed'>;
+type Needs = Pick<Core, 'sources' | 'record' | 'changed' | 'workers'>;
 
 /** Tells MCP hosts how to reach a tap. */
 interface TapOffers {
@@ -92,11 +93,31 @@ export class Taps {
   async start({ world, port }: TapRequest, options: TapSetup = {}): Promise<TapInfo> {
     const { usualPort = DEFAULT_TAP_PORT, demoToken, besideId, beforeStop } = options;
     const onAgent = (agent: TappedAgent) => this.#sinkFor(running, agent);
-    const listen = (on: number) => Tap.start({ world, port: on, onAgent, onChange: this.#core.changed });
+    const isDemo = demoToken !== undefined;
+    const onProblem = (problem: Problem) => {
+      info.otlpProblem = problem;
+      this.#core.changed();
+    };
+    const otlp = isDemo
+      ? undefined
+      : {
+          port: port === 0 ? 0 : DEFAULT_OTLP_PORT,
+          mayMove: true,
+          worker: this.#core.workers.otlpWorker,
+          onProblem,
+        };
+    const listen = (on: number) =>
+      Tap.start({ world, port: on, otlp, onAgent, onChange: this.#core.changed });
     // Any other reason for the first failure comes again in the second.
     const tap = await (port === undefined ? listen(usualPort).catch(() => listen(0)) : listen(port));
-    const isDemo = demoToken !== undefined;
-    const info: TapInfo = { id: randomUUID(), url: tap.url, worldUrl: world.url, isListening: true, isDemo };
+    const info: TapInfo = {
+      id: randomUUID(),
+      url: tap.url,
+      otlpUrl: tap.otlpUrl,
+      worldUrl: world.url,
+      isListening: true,
+      isDemo,
+    };
     const running: Running = { tap, info, world, besideId, beforeStop };
     this.#running.set(info.id, running);
     info.mcp = this.ownCommand && (await this.#offers.offerTap(this.ownCommand, tap.url, demoToken));

@@ -10,6 +10,7 @@ import { within } from '../within.ts';
 import { defineTool, LONGEST_WAIT_S, MOVES, Name, READS, SESSION_INPUT, STOPS, type Call } from './tool.ts';
 
 const LISTED_ACTIONS = 20;
+const REASON_CHARACTERS = 4000;
 const MAX_TICKS = 10_000;
 const LONGEST_CANCEL_S = 10;
 
@@ -79,16 +80,28 @@ const act = defineTool({
     observation: Optional(
       integer({ minimum: 1, description: 'The observation that it rests on; by default the last.' }),
     ),
+    reason: Optional(
+      Type.String({
+        maxLength: REASON_CHARACTERS,
+        description:
+          'Why you do it, in a sentence or two. It is recorded, and shown to whoever approves or reviews it. The world does not get it.',
+      }),
+    ),
     wait_s: WaitS,
   }),
   output: exactly({ ...LiveAction.properties, basis: BasisReport }),
-  async run({ world, session: handle, embodiment, observation, wait_s, ...intent }, { sessions }, call) {
+  async run(
+    { world, session: handle, embodiment, observation, reason, wait_s, ...intent },
+    { sessions },
+    call,
+  ) {
     const session = sessions.current({ world, session: handle });
     call.signal.throwIfAborted();
     const { id, basis, refusal } = await session.submit(
       { ...intent, embodiment_id: embodiment },
       observation,
     );
+    if (reason) session.explain(id, reason);
     const action = await follow(session, id, wait_s, call);
     const problem = refusal();
     if (!problem) return { ...action, basis };

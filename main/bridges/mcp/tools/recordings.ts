@@ -8,28 +8,19 @@ import { describeMismatches, describeSkipped } from '#shared/model/integrity-wor
 import { hasFailed, reasonOf } from '#shared/model/outcome.ts';
 import { declined } from '#shared/base/problem.ts';
 import { reportFinding } from '../../../analysis/finding-report.ts';
-import { settleWithin, systemClock } from '../../../system/timing.ts';
 import { DETAIL_CHARACTERS } from '../action-log.ts';
-import { choose } from '../catalogue.ts';
 import { fit, shorten } from '../fit.ts';
-import { byName, described, exactly, integer, nullable, oneOf } from '../schema-parts.ts';
+import { byName, exactly, integer, nullable, oneOf } from '../schema-parts.ts';
 import { ActionReport, Mode, Notes, Phase, View } from '../shapes.ts';
-import { toMs, viewAt, type Ask } from './view.ts';
-import { defineTool, LONGEST_WAIT_S, Name, READS, VIEW_INPUT, type ToolContext } from './tool.ts';
+import { allActions, load, unlisted, WHICH } from './loading.ts';
+import { reasoning } from './reasoning.ts';
+import { toMs, viewAt } from './view.ts';
+import { defineTool, Name, READS, VIEW_INPUT } from './tool.ts';
 
 const LISTED = 50;
 const LISTED_CHANNELS = 128;
 const PARAMS_CHARACTERS = 1000;
 
-const RecordingName = Optional(
-  described(Name, 'A name from list_recordings. The only recording needs none.'),
-);
-const WHICH = {
-  recording: RecordingName,
-  session: Optional(
-    described(Type.String(), 'Only this session. A view needs one where sessions run at the same time.'),
-  ),
-};
 const PAGE = {
   offset: integer({ minimum: 0, default: 0, description: 'How many to skip.' }),
   limit: integer({ minimum: 1, maximum: LISTED, default: 20 }),
@@ -45,9 +36,6 @@ const RecordedAction = exactly({
   ),
   steps: Type.Array(exactly({ state: Phase, time_s: Type.Number(), tick: Optional(Type.Number()) })),
 });
-
-const unlisted = (count: number, most: number, what: string) =>
-  count > most ? [`Only ${most} of the ${count} ${what} are listed.`] : [];
 
 function reportAction(action: ActionView): Static<typeof RecordedAction> {
   const { submit, latest, steps, basisAgeNs } = action;
@@ -71,24 +59,6 @@ function reportAction(action: ActionView): Static<typeof RecordedAction> {
       .slice(-LISTED)
       .map(({ state, timeNs, tick }) => ({ state, time_s: toSeconds(timeNs), tick })),
   };
-}
-
-/** A file that takes longer than a host waits goes on being read, for the next call. */
-async function load(
-  { catalogue, readers }: ToolContext,
-  { recording, session }: { recording?: string; session?: string },
-) {
-  const { name, path } = choose('recording', catalogue.recordings, recording);
-  const subject = { path, session };
-  const reader = readers.recordings;
-  let isSettled = false as boolean;
-  const loading = reader.call((service) => service.load(subject)).finally(() => (isSettled = true));
-  await settleWithin(systemClock, LONGEST_WAIT_S * 1000, loading);
-  if (!isSettled) throw declined('The recording is still being read', { advice: 'Call again.' });
-  await loading;
-  const ask = ((query, args, cursor) =>
-    reader.call((service) => service.query(subject, query, args, cursor))) as Ask;
-  return { name, subject, reader, ask };
 }
 
 const listRecordings = defineTool({
@@ -170,6 +140,9 @@ const summary = defineTool({
         ...unlisted(whole.channels.length, LISTED_CHANNELS, 'channels'),
         ...describeMismatches(whole.payloads.mismatched_lines),
         ...describeSkipped(skipped_lines),
+        ...((await ask('extent', {}, 'live')).hasReasoning
+          ? ['It has the agent’s reasoning: call recording_reasoning for an action.']
+          : []),
         ...whole.losses,
         ...whole.notes,
       ],
@@ -230,8 +203,7 @@ const actions = defineTool({
   output: exactly({ total: Type.Number(), actions: Type.Array(RecordedAction) }),
   async run({ only_failed, action_id, offset, limit, ...which }, bridge) {
     const { ask } = await load(bridge, which);
-    const { total } = await ask('actions', { limit: 1 }, 'live');
-    const matching = (await ask('actions', { limit: total }, 'live')).actions
+    const matching = (await allActions(ask))
       .filter((action) => !only_failed || hasFailed(action))
       .filter(({ submit }) => action_id === undefined || submit.action_id === action_id);
     return { total: matching.length, actions: matching.slice(offset, offset + limit).map(reportAction) };
@@ -277,4 +249,4 @@ const view = defineTool({
   },
 });
 
-export const RECORDING_TOOLS = [listRecordings, summary, findings, actions, view];
+export const RECORDING_TOOLS = [listRecordings, summary, findings, actions, reasoning, view];
