@@ -3,7 +3,7 @@ import type { RunsReport, RunsRequest } from '#main/analysis/runs/score-runs.ts'
 import { formatCount, formatDuration, formatNumber, formatTime, truncate } from '#shared/base/format.ts';
 import { isRemote } from '#shared/base/remote-address.ts';
 import type { Group } from '#shared/runs/groups.ts';
-import { agentOf, metricOf, type Run } from '#shared/runs/run.ts';
+import { agentOf, metricNames, metricOf, type Run } from '#shared/runs/run.ts';
 import {
   describeComparison,
   formatInterval,
@@ -78,10 +78,7 @@ export function runsInWords(
   { metrics, success }: RunsRequest,
 ): string[] {
   return [
-    ...runTable(
-      runs,
-      metrics.map(({ name }) => name),
-    ),
+    ...runTable(runs, metricNames(metrics, runs)),
     '',
     `Success: ${success ?? 'the outcome is “completed”. To judge what the robot did, give --success.'}`,
     ...(baseline?.groups.flatMap((group) => groupLines(group, units, 'Baseline: ')) ?? []),

@@ -201,7 +201,9 @@ export class Source {
     this.#scratchPages.add(pages);
     return {
       tables: new Tables(pages),
-      close: () => void (this.#scratchPages.delete(pages) && pages.close()),
+      close: () => {
+        if (this.#scratchPages.delete(pages)) pages.close();
+      },
     };
   }
 

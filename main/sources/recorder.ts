@@ -34,10 +34,10 @@ type SpanEntry = Extract<Entry, { event: 'span' }>;
 
 const isSpan = (entry: Entry): entry is SpanEntry => entry.kind === 'studio' && entry.event === 'span';
 
-/** A span is handed in with its times counted from now. */
-const placed = ({ span, ...entry }: SpanEntry, timeNs: number): Entry => ({
+/** A span is handed in with its times on the clock of `nowNs`. */
+const placed = ({ span, ...entry }: SpanEntry, originNs: number): Entry => ({
   ...entry,
-  span: { ...span, startNs: timeNs + span.startNs, endNs: timeNs + span.endNs },
+  span: { ...span, startNs: span.startNs - originNs, endNs: span.endNs - originNs },
 });
 
 export const describeDroppedMessages = ({ count, bytes }: { count: number; bytes: number }) =>
@@ -135,8 +135,7 @@ export class Recorder {
       return;
     }
     this.#recordLoss();
-    const timeNs = this.#stamp();
-    this.#batch.add(timeNs, isSpan(redacted) ? placed(redacted, timeNs) : redacted);
+    this.#batch.add(this.#stamp(), isSpan(redacted) ? placed(redacted, this.#originNs) : redacted);
     if (this.#batch.byteLength >= BATCH_BYTES) this.#send();
     else this.#timer ??= setTimeout(() => this.#send(), BATCH_DELAY_MS);
   };

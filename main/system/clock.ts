@@ -29,8 +29,16 @@ export function nowNs(): number {
   return Math.round((awakeMs + sleptMs) * 1e6);
 }
 
-/** The wall clock, finer than the whole milliseconds of `Date.now` for as long as nobody has set it. */
+/** How far the wall clock is ahead of `nowNs`. `Date.now` has only whole milliseconds, so it is read anew only once that has been set, or has drifted. */
+let wallAheadMs = performance.timeOrigin;
+
 export function wallMs(): number {
-  const [fineMs, coarseMs] = [performance.timeOrigin + performance.now(), Date.now() + 0.5];
-  return Math.abs(fineMs - coarseMs) < 1 ? fineMs : coarseMs;
+  const clockMs = nowNs() / 1e6;
+  const aheadMs = Date.now() + 0.5 - clockMs;
+  // If this thread was held up between the two readings, they tell nothing.
+  if (Math.abs(aheadMs - wallAheadMs) > 1 && nowNs() / 1e6 - clockMs < 0.2) wallAheadMs = aheadMs;
+  return clockMs + wallAheadMs;
 }
+
+/** What `nowNs` was at a time of the wall clock, by the last `wallMs`. */
+export const clockNsAt = (atWallMs: number) => Math.round((atWallMs - wallAheadMs) * 1e6);

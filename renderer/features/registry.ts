@@ -20,6 +20,7 @@ import { links } from './links/feature.tsx';
 import { log } from './log/feature.ts';
 import { markers } from './markers/feature.tsx';
 import { plot } from './plot/feature.ts';
+import { reasoning } from './reasoning/feature.ts';
 import { review } from './review/feature.tsx';
 import { runs } from './runs/feature.tsx';
 import { sceneTree } from './scene-tree/feature.ts';
@@ -39,6 +40,7 @@ export const FEATURES: Feature[] = [
   health,
   findings,
   basis,
+  reasoning,
   compare,
   actions,
   tap,

@@ -96,6 +96,9 @@ export type Intervention =
   /** `clear` removes the breakpoints and the faults. What is held stays held, and a stop stays in force. */
   | { kind: 'step' | 'cut-streams' | 'cut-control' | 'stop' | 'release-stop' | 'clear' };
 
+/** What an agent with OpenTelemetry needs in its environment. */
+export const otlpLine = (url: string) => `OTEL_EXPORTER_OTLP_ENDPOINT=${url}`;
+
 export const agentName = ({ id, name }: TappedAgentStatus) => name ?? `Unnamed agent ${id}`;
 
 export function agentWithEmbodiments(agent: TappedAgentStatus): string {

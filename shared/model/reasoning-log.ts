@@ -13,7 +13,7 @@ export const SEARCHED_SPANS = 2048;
 /** In place of an action's hash, for a span that names several. */
 export const SEVERAL = 0.5;
 
-/** Two batches are put on the source’s time by two readings of the wall clock, which differ by less than this. */
+/** Two batches may be put on the source's time by two readings of the wall clock, which differ by less than this. */
 const SKEW_NS = 2e6;
 
 const COLUMNS = [

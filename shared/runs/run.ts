@@ -66,6 +66,18 @@ export const RUN_LIMITS = {
 export const isMetricName = (name: string) =>
   /^[A-Za-z]\w*$/.test(name) && name.length <= RUN_LIMITS.nameCharacters;
 
+/** Those that a run has by itself, if its agent told of its calls to a model. */
+const USAGE_METRICS = ['input_tokens', 'output_tokens', 'model_s'];
+
+/** The user's own, and then those of the model that any of the runs has; without runs, all of those. */
+export function metricNames(metrics: Scoring['metrics'], runs?: Run[]): string[] {
+  const own = metrics.map(({ name }) => name);
+  const isWanted = (name: string) =>
+    !own.some((each) => each.toLowerCase() === name) &&
+    (runs?.some((run) => Object.hasOwn(run.metrics, name)) ?? true);
+  return [...own, ...USAGE_METRICS.filter(isWanted)];
+}
+
 /** A flag counts as 1 or 0. */
 export function asNumber(value: MetricValue | undefined): number | undefined {
   if (typeof value === 'boolean') return Number(value);

@@ -23,7 +23,7 @@ testQuitting(
     await page.getByLabel('Listen on port').fill('0');
     await page.getByRole('button', { name: 'Start a tap' }).dblclick({ delay: 100 });
     await page.getByLabel('Start each agent with a breakpoint').click();
-    await page.getByRole('button', { name: 'Copy' }).click();
+    await page.getByRole('button', { name: 'Copy' }).first().click();
     await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
     const agent = await connectPeer(await app.evaluate(({ clipboard }) => clipboard.readText()));
     await agent.call('session.open', {

@@ -308,6 +308,20 @@ test('a budget that is raised during a session holds for its recording too', asy
   expect(existsSync(earlier)).toBe(true);
 });
 
+test('an action’s reason is recorded and read back, and the world does not hear it', async () => {
+  const [world, home] = [await startPatientWorld(), scratchFolder()];
+  const host = await hostFor(['--world', world.url], { AWP_STUDIO_HOME: home });
+  await host.call('open_session');
+  const { action_id } = await host.call('act', { ...WAVE, wait_s: 0.1, reason: 'Someone waved first.' });
+  await host.call('close_session');
+  expect(JSON.stringify(world.received)).not.toContain('waved first');
+  const [recording] = readdirSync(join(home, 'recordings'));
+  const reader = await hostFor(['--recording', join(home, 'recordings', recording)]);
+  expect((await reader.call('recording_reasoning', { action_id })).thoughts).toMatchObject([
+    { kind: 'note', inferred: false, output: 'Someone waved first.' },
+  ]);
+});
+
 test('an assistant sees one session at a time of a recording whose sessions overlap', async () => {
   const host = await hostFor(['--recording', await recordAgents(['ann', 'bob'])]);
   const time_s = 0.018;

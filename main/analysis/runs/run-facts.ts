@@ -5,6 +5,7 @@ import { ALL_CLEAR } from '#shared/data/records.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { wallZero } from '#shared/model/wall-time.ts';
+import { usageOf } from '#shared/reasoning/thought.ts';
 import { RUN_LIMITS, type Run, type RunOutcome } from '#shared/runs/run.ts';
 import { percentile } from '#shared/expressions/aggregates.ts';
 import { agentVersionOf } from '../queries/episodes.ts';
@@ -63,6 +64,15 @@ function outcomeOf(
   return isLast && (session.isOpen || fold.actions.openCountAt(episode.toNs - 1) > 0)
     ? 'unfinished'
     : 'completed';
+}
+
+export function usageMetrics({ source, episode, surroundings }: FileRun): Run['metrics'] {
+  // An agent may think before it opens its session.
+  const fromNs = episode.number === 1 ? -Infinity : surroundings.fromNs;
+  const { calls, inputTokens, outputTokens, modelNs } = usageOf(
+    source.fold.reasoning.endedIn({ ...surroundings, fromNs }),
+  );
+  return calls > 0 ? { input_tokens: inputTokens, output_tokens: outputTokens, model_s: modelNs / 1e9 } : {};
 }
 
 export function runFacts(run: FileRun, evidenceId: string): RunFacts {

@@ -1,5 +1,5 @@
 // Scored runs as one Parquet table. Its columns depend only on the metrics' names, so parts read as one table.
-import { asNumber, metricOf } from '#shared/runs/run.ts';
+import { asNumber, metricNames, metricOf } from '#shared/runs/run.ts';
 import { ParquetTable, type Columns, type Row } from '../exports/parquet-table.ts';
 import type { RunsReport, RunsRequest } from './score-runs.ts';
 
@@ -38,7 +38,7 @@ export async function writeRunsParquet(
   report: RunsReport,
   request: RunsRequest,
 ): Promise<void> {
-  const names = request.metrics.map(({ name }) => name);
+  const names = metricNames(request.metrics);
   const columns: Columns = {
     ...COLUMNS,
     ...Object.fromEntries(names.map((name) => [`metric_${name}`, 'real'])),

@@ -10,7 +10,7 @@ import { pacer } from '../../system/time-slice.ts';
 import type { Recording } from '../recording.ts';
 import { fileRuns, type FileRun } from './file-runs.ts';
 import { paced, runEvaluator, type Pace } from './run-evaluator.ts';
-import { runFacts } from './run-facts.ts';
+import { runFacts, usageMetrics } from './run-facts.ts';
 
 const NO_PAYLOADS = 'The log has only the hashes of its frames.';
 const OF_A_SHADOW = 'It is a shadow run, so what the world did is not this agent’s doing.';
@@ -75,7 +75,10 @@ class FileScorer {
       success === false ? (verdict.momentNs ?? failure?.timeNs) : (failure?.timeNs ?? verdict.momentNs);
     return {
       ...{ id, file: this.#recording.path, ...facts, tags: [], success },
-      metrics: Object.fromEntries(results.map(([name, { value }]) => [name, cellOf(value)])),
+      metrics: {
+        ...usageMetrics(run),
+        ...Object.fromEntries(results.map(([name, { value }]) => [name, cellOf(value)])),
+      },
       metric_times_s: Object.fromEntries(moments),
       worst_s: worstNs === undefined ? (moments[0]?.[1] ?? facts.to_s) : worstNs / 1e9,
       problems,

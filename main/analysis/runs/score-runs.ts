@@ -5,6 +5,7 @@ import { groupRuns, type Group, type GroupKey } from '#shared/runs/groups.ts';
 import { compareWithBaseline, type BaselineComparison } from '#shared/runs/regression.ts';
 import {
   isMetricName,
+  metricNames,
   RUN_LIMITS,
   type FaultyFile,
   type FileScore,
@@ -92,7 +93,7 @@ function gather(
         problem: fault,
       });
   }
-  const names = metrics.map(({ name }) => name);
+  const names = metricNames(metrics, scored.runs);
   return { ...scored, groups: groupRuns(scored.runs, by, names).map(({ group }) => group) };
 }
 

@@ -7,6 +7,9 @@ import { decodeJson } from '#shared/codecs/json.ts';
 
 export const ROBOT_ID = 'robot_02';
 
+/** An action, and the agent's reason for it. */
+export type Plan = ActionIntent & { why: string };
+
 const Entity = Type.Object({
   id: Type.String(),
   class: Type.String(),
@@ -39,7 +42,7 @@ const apart = ({ pose: a }: Entity, { pose: b }: Entity) =>
   Math.hypot(a.p_m[0] - b.p_m[0], a.p_m[1] - b.p_m[1]);
 
 /** Picks up a crate or puts its crate down: somewhere in view if it can, and away from other robots. */
-export function nextChore({ entities, relations }: Scene): ActionIntent | undefined {
+export function nextChore({ entities, relations }: Scene): Plan | undefined {
   const isLoaded = relations.some(({ type, subject }) => type === 'carries' && subject === ROBOT_ID);
   const type = isLoaded ? 'place' : 'pick';
   // Its own robot counts too, or it would undo what it has just done.
@@ -51,15 +54,20 @@ export function nextChore({ entities, relations }: Scene): ActionIntent | undefi
   );
   const inView = targets.filter(({ pose }) => pose.p_m[0] > WORK_X_M.from && pose.p_m[0] < WORK_X_M.to);
   const target = oneOf(inView) ?? oneOf(targets);
-  return target && { type, params: { entity: target.id } };
+  const load = isLoaded
+    ? 'I am carrying a crate, so I need a free slot'
+    : 'My forks are empty, so I need a crate';
+  const why = `${load}. ${targets.length} are clear of the other robot, and ${inView.length} of those are in its view. I take ${target?.id}.`;
+  return target && { type, params: { entity: target.id }, why };
 }
 
 /** A dash to the further end of its stretch, which needs a person's approval. */
-export function rush({ entities }: Scene): ActionIntent {
+export function rush({ entities }: Scene): Plan {
   const x = entities.find(({ id }) => id === ROBOT_ID)?.pose.p_m[0] ?? 0;
   const isOutward = x < (WORK_X_M.from + WORK_X_M.to) / 2;
   const pose = isOutward
     ? { frame: 'world', p_m: [WORK_X_M.to, 0, 0], q: [0, 0, 0, 1] }
     : { frame: 'world', p_m: [WORK_X_M.from + 0.5, 0, 0], q: [0, 0, 1, 0] };
-  return { type: 'rush_to', params: { pose, speed_mps: oneOf(RUSH_SPEEDS_MPS) } };
+  const why = `I am at x = ${x.toFixed(1)} m, and want to reach the ${isOutward ? 'far' : 'near'} end of my stretch quickly. That speed needs a person’s approval.`;
+  return { type: 'rush_to', params: { pose, speed_mps: oneOf(RUSH_SPEEDS_MPS) }, why };
 }

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ActionIntent } from '#shared/api/link.ts';
 import type { Frame } from '#shared/awp/frames.ts';
 import { readMessage } from '#shared/awp/json-rpc.ts';
 import { conforms } from '#shared/awp/validation.ts';
@@ -8,7 +7,7 @@ import { textAt } from '#shared/base/json.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
 import { Link } from '../../awp/link/link.ts';
-import { nextChore, readScene, ROBOT_ID, rush } from './chores.ts';
+import { nextChore, readScene, ROBOT_ID, rush, type Plan } from './chores.ts';
 
 export interface WorldAccess {
   url: string;
@@ -113,8 +112,9 @@ export class Shift {
   }
 
   /** Everything queues, so an approved rush runs between two chores and cuts neither short. */
-  async #perform(intent: ActionIntent, basis: Frame): Promise<boolean> {
+  async #perform({ why, ...intent }: Plan, basis: Frame): Promise<boolean> {
     const id = await this.#link.submit({ ...intent, preempt: 'queue', basis_ts_mono_ns: basis.ts_mono_ns });
+    this.#link.tellTap({ action_id: id, text: why });
     return (await this.#link.ended(id)).state === 'completed';
   }
 }

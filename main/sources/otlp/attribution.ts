@@ -4,6 +4,7 @@ import { actionIdsOf } from '#shared/data/span.ts';
 import type { Received } from './read-request.ts';
 
 const RECENT_STAYS = 8;
+const THINKING_AHEAD_MS = 30_000;
 const REMEMBERED = { stays: 1000, actions: 20_000, traces: 20_000 };
 
 /** One agent's one session on a tap, on the wall clock. */
@@ -81,8 +82,13 @@ export class Attribution<Agent> {
     };
     const names = [textAt(span.attributes, 'gen_ai.agent.name'), span.service];
     isDeclared = narrow(({ name }) => name !== undefined && names.includes(name)) || isDeclared;
-    // An agent also thinks between its sessions, and any of the last few may have.
-    if (!narrow((stay) => distanceMs(stay, received) === 0)) stays = stays.slice(-RECENT_STAYS);
+    // An agent also thinks before its session: beside one that is running, or between two, when any of the last few may have.
+    const untilMs = Math.max(
+      ...stays.filter((stay) => distanceMs(stay, received) === 0).map(({ toMs }) => toMs),
+    );
+    const isAround = (stay: Stay<Agent>) =>
+      stay.toMs >= received.startMs && stay.fromMs <= Math.min(untilMs, received.endMs + THINKING_AHEAD_MS);
+    if (!narrow(isAround)) stays = stays.slice(-RECENT_STAYS);
     const submitters = actionIdsOf(span).flatMap((id) => this.#submitters.get(id) ?? []);
     isDeclared = narrow((stay) => submitters.includes(stay)) || isDeclared;
     return { stays: this.#nearestOfEach(stays, received), isDeclared };

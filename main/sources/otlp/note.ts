@@ -4,6 +4,7 @@ import { LIMITS, MIB } from '#shared/base/limits.ts';
 import { declined } from '#shared/base/problem.ts';
 import type { StudioEvent } from '#shared/data/records.ts';
 import { ACTION_ATTRIBUTE, NOTE_METHOD } from '#shared/data/span.ts';
+import { nowNs } from '../../system/clock.ts';
 import { redactText } from './clean-span.ts';
 
 const { Optional } = Type;
@@ -40,8 +41,9 @@ export function noteEvents(params: unknown, session: string | undefined): Studio
     ...(text ? [{ type: 'text', content: redactText(text) }] : []),
     ...(picture ? [{ type: 'blob', content: picture }] : []),
   ];
+  const atNs = nowNs();
   const attributes = action_id === undefined ? {} : { [ACTION_ATTRIBUTE]: action_id };
-  const span = { signal: 'note' as const, name: 'Note', startNs: 0, endNs: 0, attributes, body };
+  const span = { signal: 'note' as const, name: 'Note', startNs: atNs, endNs: atNs, attributes, body };
   return [
     ...(body.length > 0 ? [{ event: 'span' as const, session, span }] : []),
     ...(values ? [{ event: 'note_values' as const, session, values }] : []),

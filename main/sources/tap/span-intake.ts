@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { declined, type Problem } from '#shared/base/problem.ts';
 import { MIB } from '#shared/base/limits.ts';
-import { wallMs } from '../../system/clock.ts';
+import { clockNsAt, wallMs } from '../../system/clock.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
 import { systemClock } from '../../system/timing.ts';
 import { WorkerThread } from '../../system/worker-thread.ts';
@@ -123,13 +123,12 @@ export class SpanIntake {
     if (stays.length === 0)
       this.#notice('A span was not recorded', 'It is of no session that has gone through the tap.');
     for (const { agent, sessionId: session } of stays) {
-      const fromNow = (ms: number) => Math.round((ms - wallMs()) * 1e6);
       const isUnattributed = stays.length > 1 || undefined;
       agent.journal.event({
         event: 'span',
         session,
         isUnattributed,
-        span: { ...span, startNs: fromNow(startMs), endNs: fromNow(endMs) },
+        span: { ...span, startNs: clockNsAt(startMs), endNs: clockNsAt(endMs) },
       });
     }
   }

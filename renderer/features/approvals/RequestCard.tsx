@@ -7,6 +7,7 @@ import { standingObjection } from '#shared/control/approvals/standing.ts';
 import type { Decision } from '#shared/data/decision.ts';
 import { engine } from '../../sdk/engine.ts';
 import { useConfirmation } from '../../sdk/confirmation.ts';
+import { SourceContext } from '../../sdk/source.ts';
 import { attempt, reportProblem } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { catchFocus } from '../../ui/catch-focus.ts';
@@ -14,6 +15,7 @@ import { Params } from '../../ui/Params.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
 import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 import { bindingOf, shortcutLabel, SHORTCUTS } from '../../sdk/shortcuts.ts';
+import { ClaimedReason } from './ClaimedReason.tsx';
 import { Countdown } from './Countdown.tsx';
 import { readStanding, StandingForm, type StandingDraft } from './StandingForm.tsx';
 import { SafetyNote } from './WorldSafety.tsx';
@@ -151,6 +153,11 @@ export function RequestCard({
           }}
         />
         {card.standingWarning && <StandingForm card={card} draft={draft} onChange={setDraft} />}
+        {source && (
+          <SourceContext value={source}>
+            <ClaimedReason card={card} />
+          </SourceContext>
+        )}
       </div>
       <footer className="stack">
         {objection && <Note tone="warn">{objection}</Note>}

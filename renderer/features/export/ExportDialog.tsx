@@ -59,6 +59,8 @@ export function ExportDialog() {
     : listed.map((each) => ({ ...each, ref: each.id }));
   const channelLayouts = useSource(({ preferences }) => preferences?.channelLayouts);
   const robots = useSource(({ preferences }) => preferences?.robots);
+  const hasReasoning = useSource(({ extent }) => extent?.hasReasoning);
+  const [reasoning, setReasoning] = useState(true);
   const [mayReplace, setMayReplace] = useState(false);
   const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
   useRefusal(sending?.jobId, (problem) => setSending({ problem }));
@@ -69,7 +71,7 @@ export function ExportDialog() {
   const offered = useStudio((studio) => studio.engine?.exportFormats) ?? [];
   const formats = offered.filter(({ needsAwp }) => !needsAwp || !isForeign(file));
   const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
-  const { suffix = '', about, isDataset, oneChannelOf } = formatOf(format) ?? {};
+  const { suffix = '', about, isDataset, oneChannelOf, holdsReasoning } = formatOf(format) ?? {};
   const channels = (oneChannelOf === 'pictures' ? pictures : values).map((each) => each.id);
   const channel = channels.find((each) => each === draft.channel) ?? channels[0];
   const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + suffix);
@@ -97,6 +99,7 @@ export function ExportDialog() {
       assertions: format === 'script' && draft.assertion?.trim() ? [draft.assertion] : undefined,
       channelLayouts,
       robots,
+      reasoning,
       mayReplace,
       session: session || undefined,
     };
@@ -166,6 +169,11 @@ export function ExportDialog() {
           {desktop && <Button onClick={() => attempt(browse())}>Browse…</Button>}
         </span>
       </Labelled>
+      {hasReasoning && holdsReasoning && (
+        <Checkbox checked={reasoning} onChange={setReasoning}>
+          Include the agent’s reasoning, whose prompts can hold private text
+        </Checkbox>
+      )}
       <Checkbox checked={mayReplace} onChange={setMayReplace}>
         {isDataset ? 'Replace an earlier export of the same session' : 'Replace it if it exists'}
       </Checkbox>

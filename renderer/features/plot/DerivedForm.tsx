@@ -60,7 +60,10 @@ export function DerivedForm({ edited, lines, onDone }: DerivedFormProps) {
     const added: DerivedRef[] = [];
     for (const expression of expressions) {
       const { description } = await inspect(expression);
-      if (!description) return setText(expression);
+      if (!description) {
+        setText(expression);
+        return;
+      }
       const { unit, channel = '', elements } = description;
       const line = { expression, unit, channel };
       added.push(...(elements?.map((elementName, element) => ({ ...line, element, elementName })) ?? [line]));

@@ -10,7 +10,7 @@ import {
 import { formatBytes, formatDuration, formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { engine } from '../../sdk/engine.ts';
-import { useSourceInfo } from '../../sdk/source.ts';
+import { useSource, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { saveFile } from '../../ui/files.ts';
@@ -38,11 +38,12 @@ interface ReviewFormProps {
 /** What to ask and whom, beside all that would be sent. */
 export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
   const { id, name } = useSourceInfo();
-  const { executor, token, question, leaseS, hasObservations, hasPictures } = draft;
+  const { executor, token, question, leaseS, hasObservations, hasPictures, hasReasoning = false } = draft;
+  const hasAnyReasoning = useSource(({ extent }) => extent?.hasReasoning);
   const [refusal, setRefusal] = useState<Problem>();
   const obstacle = refusal ?? failure;
   const [range, rangeControl] = useRangeChoice();
-  const { listing, problem } = useExcerpt({ range, hasObservations, hasPictures });
+  const { listing, problem } = useExcerpt({ range, hasObservations, hasPictures, hasReasoning });
 
   const send = () => {
     setRefusal(undefined);
@@ -114,6 +115,11 @@ export function ReviewForm({ draft, onChange, failure }: ReviewFormProps) {
           <Checkbox checked={hasPictures} onChange={(isOn) => onChange({ hasPictures: isOn })}>
             A few pictures from each camera
           </Checkbox>
+          {hasAnyReasoning && (
+            <Checkbox checked={hasReasoning} onChange={(isOn) => onChange({ hasReasoning: isOn })}>
+              The agent’s reasoning, whose prompts can hold private text
+            </Checkbox>
+          )}
         </div>
         <section className="stack" aria-label="What leaves this machine">
           <h3 className="heading">What leaves this machine</h3>

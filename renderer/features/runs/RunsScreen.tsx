@@ -1,4 +1,5 @@
 import './runs.css';
+import { metricNames } from '#shared/runs/run.ts';
 import { CircleStop, ListChecks, SearchX } from 'lucide-react';
 import { useDeferredValue, useEffect, useMemo } from 'react';
 import type { RunsSetup, ScoredRuns, ScoringStatus } from '#shared/api/runs.ts';
@@ -30,7 +31,7 @@ function Results({
   const sort = useRuns((state) => state.sort);
   const shownGroup = useRuns((state) => state.shownGroup);
   const chosenKeys = useRuns((state) => state.chosen);
-  const names = useMemo(() => setup.metrics.map(({ name }) => name), [setup.metrics]);
+  const names = useMemo(() => metricNames(setup.metrics, scored.runs), [setup.metrics, scored.runs]);
   const units = useMemo(() => new Map(scored.units), [scored.units]);
   const columns = useMemo(() => columnsFor(names, units), [names, units]);
   const found = useMemo(() => searchRuns(scored.runs, search, columns), [scored.runs, search, columns]);

@@ -1,13 +1,13 @@
 import './tap.css';
 import { ArrowLeftRight, Bot, Globe, LoaderCircle, Waypoints } from 'lucide-react';
 import type { SourceInfo } from '#shared/api/engine.ts';
-import type { TapInfo } from '#shared/api/tap.ts';
+import { otlpLine, type TapInfo } from '#shared/api/tap.ts';
 import { showSource } from '../../sdk/studio.ts';
 import { agentsOn, stopTap } from '../../sdk/taps.ts';
 import { Button } from '../../ui/Button.tsx';
 import { CopyField } from '../../sdk/views/CopyField.tsx';
 import { HoldNewAgents } from './HoldNewAgents.tsx';
-import { Note } from '../../ui/messages.tsx';
+import { Note, ProblemNote } from '../../ui/messages.tsx';
 import { AssistantButton } from './AssistantButton.tsx';
 
 const withoutScheme = (url: string) => url.replace(/^\w+:\/\//, '');
@@ -26,6 +26,13 @@ export function TapScreen({ tap, sources }: { tap: TapInfo; sources: SourceInfo[
           </p>
         </div>
         {tap.isListening && <CopyField label="The tap’s address" text={tap.url} />}
+        {tap.isListening && tap.otlpUrl && (
+          <div className="stack tap-telemetry">
+            <p className="muted">If it has OpenTelemetry, start it with this to see its reasoning too.</p>
+            <CopyField label="For the agent’s environment" text={otlpLine(tap.otlpUrl)} />
+          </div>
+        )}
+        {tap.otlpProblem && <ProblemNote problem={tap.otlpProblem} />}
         {tap.isListening && tap.mcp && (
           <div className="row">
             <span className="grow muted">No agent? An assistant can drive, over MCP.</span>

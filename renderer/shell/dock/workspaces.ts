@@ -35,7 +35,7 @@ const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   replay: {
     title: 'Replay',
     left: ['explorer'],
-    below: ['basis', 'plot', 'wire', 'findings', 'compare'],
+    below: ['basis', 'story', 'plot', 'wire', 'findings', 'compare'],
     belowShare: 46,
     right: ['actions', 'source', 'markers'],
   },
@@ -53,7 +53,12 @@ export function planFor(
   return source?.tap && name === 'inspect'
     ? {
         savedAs: 'inspect-tapped',
-        plan: { ...plan, left: ['explorer', 'session'], right: ['actions', 'interventions'] },
+        plan: {
+          ...plan,
+          left: ['explorer', 'session'],
+          below: ['plot', 'story', 'reasoning', 'wire', 'findings', 'health'],
+          right: ['actions', 'interventions'],
+        },
       }
     : { savedAs: name, plan };
 }

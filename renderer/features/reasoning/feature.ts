@@ -1,0 +1,23 @@
+import { BookOpenText, Brain } from 'lucide-react';
+import type { Feature } from '../../sdk/feature.ts';
+import { ReasoningLane } from './ReasoningLane.tsx';
+
+export const reasoning: Feature = {
+  panels: {
+    story: {
+      title: 'Story',
+      icon: BookOpenText,
+      roomPx: 260,
+      home: 'below',
+      load: () => import('./StoryPanel.tsx'),
+    },
+    reasoning: {
+      title: 'Reasoning',
+      icon: Brain,
+      roomPx: 260,
+      home: 'below',
+      load: () => import('./ReasoningPanel.tsx'),
+    },
+  },
+  lanes: ReasoningLane,
+};
