@@ -8,7 +8,7 @@ import type { Channel } from '../awp/schemas/manifest.ts';
 import type { SessionReady } from '../awp/schemas/session.ts';
 import { shadowOf } from '../awp/shadow-extension.ts';
 import { conforms } from '../awp/validation.ts';
-import { isObject, numberAt, textAt, valueAt } from '../base/json.ts';
+import { isObject, textAt, valueAt } from '../base/json.ts';
 import { senderOf, type RecordOf, type StudioRecord } from '../data/records.ts';
 import type { History } from '../tables/history.ts';
 import type { Table } from '../tables/table.ts';
@@ -32,6 +32,7 @@ import { ReasoningLog } from './reasoning-log.ts';
 import { taskText, type Opening, type SessionFold } from './session-fold.ts';
 import { Sessions } from './sessions.ts';
 import * as Stored from './stored.ts';
+import { applyReasoning, applyStudioEvent } from './studio-events.ts';
 import {
   channelTopic,
   CONTROL_TOPIC,
@@ -156,8 +157,10 @@ export class Fold {
 
   /** Returns the topic that the record belongs to. */
   apply(record: StudioRecord): string {
-    if (record.kind === 'studio' && (record.event === 'span' || record.event === 'note_values'))
-      return this.#applyReasoning(record);
+    if (record.kind === 'studio' && (record.event === 'span' || record.event === 'note_values')) {
+      applyReasoning(this, this.#connections, record);
+      return REASONING_TOPICS[record.event];
+    }
     this.#checker?.reach(record);
     const topic = this.#apply(record);
     if (!this.#connections.assign(record)) {
@@ -202,17 +205,6 @@ export class Fold {
     const session = this.#connections.sessionOf(connection);
     if (session) return { session: { id: session.id, openedNs: session.openedNs } };
     return connection > 0 ? { connection } : {};
-  }
-
-  /** A world may give two sessions one id, and a span may come after the second has opened. */
-  #applyReasoning(record: Extract<StudioRecord, { event: keyof typeof REASONING_TOPICS }>): string {
-    const [{ sessions }, { session: id = '', timeNs }] = [this, record];
-    const row =
-      sessions.rowOf(id, 'newest', numberAt(record, 'span', 'endNs')) ?? sessions.rowOf(id, 'oldest');
-    const session = this.#connections.assignTo(row ?? -1, timeNs);
-    if (record.event === 'span') this.reasoning.add(record, session?.openedNs);
-    sessions.releaseIdle(timeNs);
-    return REASONING_TOPICS[record.event];
   }
 
   #apply(record: StudioRecord): string {
@@ -403,18 +395,6 @@ export class Fold {
       this.#manifest(timeNs, record.manifest);
     }
     if (record.event === 'intervention' && record.action === 'probe') this.#facts.probeNs ??= timeNs;
-    if (record.event === 'intervention')
-      this.events.add({
-        timeNs,
-        event: record.event,
-        detail: { action: record.action, detail: record.detail },
-      });
-    if (record.event === 'session_lost' && session) {
-      if (session.isOpen) this.events.add({ timeNs, event: record.event });
-      endSession(this.actions, session, timeNs, 'lost');
-    }
-    // A lapse with nothing to cancel is of no consequence.
-    if (record.event === 'lease_lapsed' && this.actions.openCountAt(timeNs) > 0)
-      this.events.add({ timeNs, event: record.event });
+    applyStudioEvent(this, session, record);
   }
 }

@@ -107,7 +107,10 @@ export class ReasoningLog {
     const { rows } = this;
     const parentHash = rows.get(child, 'parentHash');
     for (let row = child + 1; parentHash >= 0 && row < Math.min(rows.length, child + SEARCHED_SPANS); row++)
-      if (rows.get(row, 'spanHash') === parentHash) return this.#copyName(row, child);
+      if (rows.get(row, 'spanHash') === parentHash) {
+        this.#copyName(row, child);
+        return;
+      }
   }
 
   #bequeath(ancestor: number): void {

@@ -21,13 +21,19 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   // The studio observes only once the world has closed the session that held the robot.
   await expect(page.getByText('You are observing')).toBeVisible();
   await host.call('open_session', { embodiments: ['robot_01'], channels: ['proprio'] });
-  const rush = host.begin('act', { type: 'rush_to', params: { pose: pose(0.5), speed_mps: 1.5 }, reason: 'The aisle <b>is</b> clear.' });
+  const rush = host.begin('act', {
+    type: 'rush_to',
+    params: { pose: pose(0.5), speed_mps: 1.5 },
+    reason: 'The aisle <b>is</b> clear.',
+  });
   await expect.poll(() => rush.progress.join()).toContain('waiting for a person');
   await page.getByRole('button', { name: /^Approvals \(\d\)/ }).click();
   await page.getByRole('list', { name: 'Waiting' }).getByText('on robot_01').click();
   const request = page.getByRole('region', { name: 'Request', exact: true });
   await expect(request).toContainText('test-host (MCP)');
-  await expect(request.getByRole('region', { name: 'The agent’s own claim' })).toContainText('The aisle <b>is</b> clear.');
+  await expect(request.getByRole('region', { name: 'The agent’s own claim' })).toContainText(
+    'The aisle <b>is</b> clear.',
+  );
   await request.getByRole('button', { name: /^Approve/ }).click();
   expect(await rush.result).toMatchObject({ state: 'completed' });
 

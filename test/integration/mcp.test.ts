@@ -55,7 +55,7 @@ test('start-up touches nothing, and the tools reach only what was configured', a
   const flags = ['--world', `a=${a.url}`, '--world', `b=${b.url}`, '--recording', file];
   const host = await hostFor([...flags, '--token', `a=${TOKEN}`], { AWP_TOKEN: 'meant-for-another-world' });
   expect(host.tools.map(({ name }) => name).join(' ')).toBe(
-    'list_worlds describe_world open_session close_session observe act wait_for_action action_status cancel_action tick list_recordings recording_summary recording_findings recording_actions recording_view',
+    'list_worlds describe_world open_session close_session observe act wait_for_action action_status cancel_action tick list_recordings recording_summary recording_findings recording_actions recording_reasoning recording_view',
   );
   expect(host.tools.filter(({ outputSchema }) => !outputSchema)).toEqual([]);
   expect((await host.call('list_worlds')).worlds.map(({ name }) => name)).toEqual(['a', 'b']);

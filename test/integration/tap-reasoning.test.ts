@@ -47,7 +47,7 @@ test('with two agents, OTLP JSON goes by session, name, action and trace, and th
     jsonSpan('nameless', CHAT, { trace: 5 }),
   ];
   // An exporter that had no answer sends them again.
-  for (const _ of [1, 2]) expect((await postSpans(tap.otlpUrl, spans)).status).toBe(200);
+  for (let sent = 0; sent < 2; sent++) expect((await postSpans(tap.otlpUrl, spans)).status).toBe(200);
   await Promise.all([one.submit('a1'), other.submit('a1'), other.submit('only-here')]);
   await tap.stop();
 

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { mujocoPeer } from '#test/support/environment.ts';
-import { runStudio, runToEnd, scratchFolder } from '#test/support/processes.ts';
+import { runStudio, runToEnd, scratchFolder, startStudio } from '#test/support/processes.ts';
 import { DISTANCE, GOAL_M, recordReacher, SEEDS, startReacher, SUCCESS } from './reacher-runs.ts';
 
 const METRICS = {
@@ -33,16 +34,15 @@ async function inPython(runs) {
 }
 
 test(
-  'a planted lag is a regression over 20 seeds of Reacher, with the metrics that Python gives',
+  'a planted lag is a regression over 20 seeds of Reacher, with Python’s metrics, and its worst run becomes a test and a shadow',
   { timeout: 300_000 },
   async () => {
     const [folder, bridge] = [scratchFolder(), await startReacher()];
     onTestFinished(() => bridge.stop());
     const [before, now] = [join(folder, '1.0.mcap'), join(folder, '1.1.mcap')];
-    const expected = {
-      before: await inPython(await recordReacher(bridge.url, '1.0', before)),
-      now: await inPython(await recordReacher(bridge.url, '1.1', now)),
-    };
+    const sound = await recordReacher(bridge.url, '1.0', before);
+    const recorded = await recordReacher(bridge.url, '1.1', now);
+    const expected = { before: await inPython(sound), now: await inPython(recorded) };
     const scoring = [
       ...Object.entries(METRICS).map(([name, text]) => `--metric=${name}=${text}`),
       '--success',
@@ -77,5 +77,34 @@ test(
     const inWords = await runStudio(['runs', now, '--baseline', before, ...scoring]);
     expect(inWords.stdout).toContain(`Seeds that got worse: ${worse.join(', ')}.`);
     expect((await runStudio(['runs', before, '--baseline', now, ...scoring])).code).toBe(0);
+
+    const worst = runs.reduce((most, run) => (run.metrics.miss > most.metrics.miss ? run : most));
+    const range = ['--from', String(worst.from_s), '--to', String(worst.to_s)];
+    const [script, again, shadowed] = ['worst.json', 'again.mcap', 'shadow.mcap'].map((name) =>
+      join(folder, name),
+    );
+    await runStudio(['export', now, ...range, '--format', 'script', '--assert', SUCCESS, '--out', script]);
+    const played = await runStudio(['run', script, '--url', bridge.url, '--out', again]);
+    expect([played.code, played.stdout + played.stderr]).toEqual([
+      1,
+      expect.stringMatching(/failed \d+ assert/),
+    ]);
+    const [replayed] = JSON.parse((await runStudio(['runs', again, ...scoring, '--json'])).stdout).runs;
+    expect(replayed).toMatchObject({ seed: worst.seed, metrics: worst.metrics });
+
+    // Given what the lagging agent saw, that agent does the same again, and the sound one does not.
+    for (const [version, isSame] of [
+      ['1.1', true],
+      ['1.0', false],
+    ]) {
+      const out = `${shadowed}.${version}`;
+      const shadow = await startStudio(['shadow', now, ...range, '--port', '0', '--out', out, '--once']);
+      onTestFinished(() => shadow.stop());
+      const [{ actions }] = await recordReacher(shadow.url, version, undefined, [worst.seed]);
+      expect((await shadow.ended).code).toBe(0);
+      expect(isDeepStrictEqual(actions, recorded[worst.seed].actions)).toBe(isSame);
+      const info = JSON.parse((await runStudio(['info', out, '--json'])).stdout);
+      expect(new Set(info.actions.map(({ state }) => state))).toEqual(new Set(['shadow']));
+    }
   },
 );

@@ -123,7 +123,9 @@ const summary = defineTool({
       recording: name,
       ...{ format, complete, world, started_at, from_s, to_s, has_payloads },
       chain: { status: chain.status, line: chain.line },
-      sessions: whole.sessions.slice(0, LISTED),
+      sessions: whole.sessions
+        .slice(0, LISTED)
+        .map(({ id, agent, mode, state }) => ({ id, agent, mode, state })),
       channels: whole.channels
         .slice(0, LISTED_CHANNELS)
         .map(({ name: id, type, modality, frames }) => ({ name: id, modality, type, frames })),
