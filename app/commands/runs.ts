@@ -1,4 +1,5 @@
 import { pipeline } from 'node:stream/promises';
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { checkResultPath, writeResults, type ResultFormat } from '#main/analysis/runs/result-files.ts';
 import {
@@ -94,6 +95,11 @@ async function listRecordings(places: string[], json: boolean | undefined): Prom
   else printLines(files);
 }
 
+/** Node 20 spends a tenth of its time optimizing what runs once for each file. Later ones lack the flag. */
+function optimizeOnlyHotCode(): void {
+  if (process.versions.v8.startsWith('11.3.')) setFlagsFromString('--interrupt-budget=700000');
+}
+
 async function score(places: string[], options: RunsOptions): Promise<void> {
   const { metric = {}, success, by = DEFAULT_GROUPING, baseline, jobs, json } = options;
   const metrics = Object.entries(metric).map(([name, expression]) => ({ name, expression }));
@@ -110,6 +116,7 @@ async function score(places: string[], options: RunsOptions): Promise<void> {
     by,
     readTags,
   };
+  optimizeOnlyHotCode();
   const { report, useless } = await scoreRuns(
     request,
     { entry: ENTRIES.dataWorker, count: jobs },

@@ -45,14 +45,14 @@ const shown = (facts: Omit<FileReading, 'read' | 'isFixed'>): FileReading => ({
 
 /** Nothing, unless the files are those that the tables were written for, or the last of them, and these are sound. */
 export function fromAttachment(
-  { paths, opened, unread }: Segments,
+  { paths, opened, unread, damage }: Segments,
   scratchFolder: string,
   options: IndexOptions | undefined,
   takesSmall = false,
 ): FileReading | undefined {
   const [{ scan: first }, last] = [opened[0], opened.at(-1) ?? opened[0]];
   const end = last.scan.expectedTablesEnd;
-  if (unread.length > 0 || end === undefined || !endsInImage(last.bytes, end)) return undefined;
+  if (unread.length > 0 || damage || end === undefined || !endsInImage(last.bytes, end)) return undefined;
   try {
     const saved = openImage(last.bytes, end);
     if (!saved) return undefined;

@@ -33,7 +33,7 @@ export interface OpenOptions {
   within?: TimeRange;
   /**
    * Whether a large file may be shown from tables, its own or cached ones. Without this every byte is read and checked.
-   * With `always` a small one on disk is too, if each of its chunks has its checksum.
+   * With `always` a small one is too, if each of its chunks has its checksum.
    */
   usesTables?: boolean | 'always';
   /** Where the tables that a reading makes are kept. */
@@ -79,8 +79,7 @@ async function open(
   path: string,
   { scratchFolder = tmpdir(), within, usesTables, indexes, logWorker, signal }: OpenOptions,
 ): Promise<OpenedFile> {
-  if (isRemote(path))
-    return openRemote(path, { scratchFolder, usesTables: Boolean(usesTables), logWorker, signal });
+  if (isRemote(path)) return openRemote(path, { scratchFolder, usesTables, logWorker, signal });
   const paths = pathsOf(path, within);
   if (!paths || basename(path) === BAG_METADATA)
     return openBagFolder(paths ? dirname(path) : path, { scratchFolder, signal });

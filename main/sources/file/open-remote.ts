@@ -1,6 +1,7 @@
 // A recording on a server is read in place, by ranges, if it has tables. Anything else is fetched once, as a stream.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { isLarge } from '../../recording/index-cache.ts';
 import { notOurs } from '../../recording/not-ours.ts';
 import { BLOCK_BYTES } from '../../recording/remote/block-cache.ts';
 import { FetchError, probe } from '../../recording/remote/download.ts';
@@ -24,7 +25,7 @@ type Probed = Awaited<ReturnType<typeof probe>>;
 
 interface RemoteOptions {
   scratchFolder: string;
-  usesTables?: boolean;
+  usesTables?: boolean | 'always';
   logWorker?: URL;
   signal?: AbortSignal;
 }
@@ -120,6 +121,18 @@ async function openBucketFolder(folder: string, options: RemoteOptions): Promise
   );
 }
 
+/** To read a small file in place would take a thread that fetches, whose start costs more than the whole file. */
+async function openWhole(
+  content: Awaited<ReturnType<typeof remoteMcap>>,
+  head: Buffer,
+  { scratchFolder, usesTables }: RemoteOptions,
+): Promise<FileReading> {
+  const copy = content.size > head.length ? await content.local?.() : undefined;
+  const segments = openSegments([content.file.path], copy ?? content);
+  const own = usesTables === 'always' && fromAttachment(segments, scratchFolder, undefined, true);
+  return own ? { ...own, isUnverified: false } : new RecordingFile(segments, scratchFolder);
+}
+
 export async function openRemote(address: string, options: RemoteOptions): Promise<FileReading> {
   const { scratchFolder, usesTables, logWorker, signal } = options;
   if (nameOf(address) === BAG_METADATA) return openRemoteBag(address, options);
@@ -140,8 +153,9 @@ export async function openRemote(address: string, options: RemoteOptions): Promi
   const content = await remoteMcap({ version, head }, options);
   const foreign = await openIfForeign(content, options);
   const { file, bytes: remote, size } = content;
-  if (foreign || !content.local)
-    return foreign ?? new RecordingFile(openSegments([file.path], content), scratchFolder);
+  if (foreign) return foreign;
+  if (!content.local || (usesTables === 'always' && !isLarge(size, 0)))
+    return openWhole(content, head, options);
   try {
     const lone = usesTables && openSegments([file.path], content);
     const own = lone && fromAttachment(lone, scratchFolder, undefined);
