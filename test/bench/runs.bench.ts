@@ -9,6 +9,9 @@ import { writeRuns } from './load/many-runs.ts';
 
 const RUNS = 1000;
 const FRAMES = 1000;
+/** With so few, it is the opening of a file that counts. */
+const SHORT_FRAMES = 50;
+const AGAINST = 'a Python `mcap` script';
 
 /** From the start of a process to its end, with the most memory that it had. */
 async function measured(command, args) {
@@ -37,19 +40,21 @@ const score = (folder, ...flags) =>
     ...flags,
   ]);
 
+const inPython = (folder) => measured(peer('python'), [script('baselines/score_runs.py'), folder]);
+const seconds = (results) => median(results.map(({ tookMs }) => tookMs)) / 1000;
+
 test('a metric over 1,000 runs', async () => {
   const root = scratchFolder();
   const folder = await writeRuns(root, RUNS, FRAMES);
   const { python, ours, alone } = await inTurns(3, {
-    python: () => measured(peer('python'), [script('baselines/score_runs.py'), folder]),
+    python: () => inPython(folder),
     ours: () => score(folder),
     alone: () => score(folder, '--jobs', '1'),
   });
   expect(ours[0].json.runs).toHaveLength(RUNS);
   for (const { file, metrics } of ours[0].json.runs)
     expect(metrics.peak).toBeCloseTo(python[0].json[file], 12);
-  const seconds = (results) => median(results.map(({ tookMs }) => tookMs)) / 1000;
-  const terms = { baseline: seconds(python), against: 'a Python `mcap` script' };
+  const terms = { baseline: seconds(python), against: AGAINST };
   report('A metric over 1,000 runs of 1,000 frames, a file each', 's', seconds(ours), {
     ...terms,
     target: atMost(0.5),
@@ -65,4 +70,13 @@ test('a metric over 1,000 runs', async () => {
     target: atMost(1.2),
   });
   rmSync(root, { recursive: true });
+});
+
+test('a metric over 1,000 short runs', async () => {
+  const folder = await writeRuns(scratchFolder(), RUNS, SHORT_FRAMES);
+  const { python, ours } = await inTurns(3, { python: () => inPython(folder), ours: () => score(folder) });
+  report('A metric over 1,000 runs of 50 frames, a file each', 's', seconds(ours), {
+    baseline: seconds(python),
+    against: AGAINST,
+  });
 });

@@ -2,6 +2,7 @@ import { ChartSpline, Pin, TrendingDown, TrendingUp } from 'lucide-react';
 import { useMemo, type CSSProperties } from 'react';
 import type { RunsSetup } from '#shared/api/runs.ts';
 import { formatNumber } from '#shared/base/format.ts';
+import { inFigures } from '#shared/base/limits.ts';
 import { DEFAULT_GROUPING, type GroupKey } from '#shared/runs/groups.ts';
 import { describeComparison, formatChance, formatInterval, formatPercent } from '#shared/runs/run-words.ts';
 import type { Spread } from '#shared/runs/statistics.ts';
@@ -130,7 +131,7 @@ function GroupRow({ each: { group, members, against }, color, metrics }: RowProp
         </span>
       </td>
       <td className="muted">
-        {successes} of {runs}
+        {inFigures(successes)} of {inFigures(runs)}
         {unjudged > 0 && (
           <span className="toned" data-tone="warn">
             , {unjudged} not judged

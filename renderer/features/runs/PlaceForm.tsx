@@ -2,6 +2,7 @@ import { FolderOpen, RefreshCw, X } from 'lucide-react';
 import { useState } from 'react';
 import type { ScoringStatus } from '#shared/api/runs.ts';
 import { formatCount } from '#shared/base/format.ts';
+import { inFigures } from '#shared/base/limits.ts';
 import { desktop } from '../../sdk/carrier.ts';
 import { engine } from '../../sdk/engine.ts';
 import { attempt } from '../../sdk/studio.ts';
@@ -24,9 +25,9 @@ function Progress({
   const isUnderWay = phase === 'listing' || phase === 'scoring';
   const words = {
     listing: 'Looking…',
-    scoring: `${scoredFiles} of ${formatCount(files, 'file')}`,
+    scoring: `${inFigures(scoredFiles)} of ${formatCount(files, 'file')}`,
     done: runs === undefined ? '' : `${formatCount(runs, 'run')} in ${formatCount(files, 'file')}`,
-    stopped: `Stopped after ${scoredFiles} of ${formatCount(files, 'file')}`,
+    stopped: `Stopped after ${inFigures(scoredFiles)} of ${formatCount(files, 'file')}`,
     failed: 'Nothing was scored',
   };
   return (

@@ -81,7 +81,15 @@ function Results({
   );
 }
 
-function NoRuns({ setup: { place }, status }: { setup: RunsSetup; status: ScoringStatus | undefined }) {
+function NoRuns({
+  setup: { place },
+  status,
+  fault,
+}: {
+  setup: RunsSetup;
+  status: ScoringStatus | undefined;
+  fault: string | undefined;
+}) {
   const again = <Button onClick={rescore}>Try again</Button>;
   if (status?.problem)
     return (
@@ -103,7 +111,7 @@ function NoRuns({ setup: { place }, status }: { setup: RunsSetup; status: Scorin
     </Empty>
   ) : (
     <Empty icon={ListChecks} title="There are no runs there" action={again}>
-      Recordings and logs end in .mcap, .jsonl or .ndjson, with or without .gz.
+      {fault ?? 'Recordings and logs end in .mcap, .jsonl or .ndjson, with or without .gz.'}
     </Empty>
   );
 }
@@ -130,6 +138,7 @@ export default function RunsScreen({ status }: { status: ScoringStatus | undefin
         <div className="panel">
           <NoRuns
             setup={setup}
+            fault={scored?.faulty[0]?.problem}
             status={isCurrent || status?.problem ? status : status && { ...status, phase: 'scoring' }}
           />
         </div>

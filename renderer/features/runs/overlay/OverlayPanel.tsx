@@ -2,6 +2,7 @@ import { ChartSpline, Maximize2, Minimize2 } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { MOST_OVERLAID_RUNS, type RunOffers, type RunsSetup, type Traced } from '#shared/api/runs.ts';
 import { formatCount, formatNumber } from '#shared/base/format.ts';
+import { inFigures } from '#shared/base/limits.ts';
 import { agentOf, type Run } from '#shared/runs/run.ts';
 import { formatMetric, inOneLine, verdictOf } from '#shared/runs/run-words.ts';
 import { attempt } from '../../../sdk/studio.ts';
@@ -28,6 +29,14 @@ const change = (part: Partial<Overlay>) =>
 
 const titleOf = (run: Run) =>
   [agentOf(run), run.seed === null ? `run ${run.episode}` : `seed ${run.seed}`].filter(Boolean).join(', ');
+
+/** The first of too many might all be of one version. */
+function evenlySpaced(runs: Run[]): Run[] {
+  const share = Math.min(1, MOST_OVERLAID_RUNS / runs.length);
+  return runs
+    .filter((_, at) => Math.floor(at * share) > Math.floor((at - 1) * share))
+    .slice(0, MOST_OVERLAID_RUNS);
+}
 
 function describe({ stroke: { line, element }, sample }: Pointed, isTrail: boolean): string {
   const { seconds, columns, elements, unit = '' } = line.trace;
@@ -101,7 +110,7 @@ export function OverlayPanel({
   const bold = useRuns((state) => state.hovered ?? state.active);
   const [pointed, setPointed] = useState<Pointed>();
   const [isEnlarged, setEnlarged] = useState(false);
-  const runs = useMemo(() => chosen.slice(0, MOST_OVERLAID_RUNS), [chosen]);
+  const runs = useMemo(() => evenlySpaced(chosen), [chosen]);
   const offers = useOffers(runs[0]);
   const isTrail = overlay.view === 'trails';
   const signal = overlay.signal ?? (offers && defaultSignal(setup, offers));
@@ -209,7 +218,7 @@ export function OverlayPanel({
               <span>
                 {isWaiting
                   ? 'Reading…'
-                  : `${formatCount(lines.length, 'run')}${chosen.length > runs.length ? `, the first of ${chosen.length}` : ''}`}
+                  : `${formatCount(lines.length, 'run')}${chosen.length > runs.length ? `, spread over the ${inFigures(chosen.length)} chosen` : ''}`}
               </span>
               <Legend lines={lines} isByRun={isByRun} isTrail={isTrail} />
               {leftOut.length > 0 && (

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import type { RunOffers, RunRef, RunsSetup, RunTrace, Traced } from '#shared/api/runs.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { isAggregate } from '#shared/expressions/aggregates.ts';
@@ -61,23 +61,24 @@ export function useTraces(runs: Run[], traced: Traced | undefined) {
   const terms = JSON.stringify(traced ?? null);
   const [held, setHeld] = useState<Traces>();
   const known = held?.terms === terms ? held : undefined;
-  useEffect(() => {
-    const missing = runs.filter((run) => !known?.byRun.has(traceKeyOf(run)));
-    const wanted = JSON.parse(terms) as Traced | null;
-    if (!wanted || missing.length === 0 || known?.problem) return undefined;
-    let isWanted = true;
-    const kept = runs.flatMap((run) => {
-      const trace = known?.byRun.get(traceKeyOf(run));
+  const missing = traced && !known?.problem ? runs.filter((run) => !known?.byRun.has(traceKeyOf(run))) : [];
+  const ask = useEffectEvent(async (): Promise<Traces> => {
+    const traces = traced ? await engine.traceRuns(missing.map(refOf), traced) : [];
+    const entries = runs.flatMap((run) => {
+      const trace = traces[missing.indexOf(run)] ?? known?.byRun.get(traceKeyOf(run));
       return trace ? [[traceKeyOf(run), trace] as const] : [];
     });
-    engine.traceRuns(missing.map(refOf), wanted).then(
-      (traces) => {
-        const added = traces.map((trace, at) => [missing[at] ? traceKeyOf(missing[at]) : '', trace] as const);
-        if (isWanted) setHeld({ terms, byRun: new Map([...kept, ...added]) });
-      },
-      (error: unknown) => isWanted && setHeld({ terms, byRun: new Map(), problem: toProblem(error) }),
-    );
+    return { terms, byRun: new Map(entries) };
+  });
+  // While a scoring goes on, the same runs come again and again in new lists.
+  const asked = missing.map(traceKeyOf).join();
+  useEffect(() => {
+    if (asked === '') return undefined;
+    let isWanted = true;
+    void ask()
+      .catch((error: unknown): Traces => ({ terms, byRun: new Map(), problem: toProblem(error) }))
+      .then((traces) => isWanted && setHeld(traces));
     return () => void (isWanted = false);
-  }, [runs, terms, known]);
+  }, [asked, terms]);
   return known;
 }

@@ -28,24 +28,24 @@ const BEFORE_METRICS: Column[] = [
     hint: ({ problems }) => problems.join('\n'),
   },
   { id: 'agent', title: 'Agent', widthPx: 96, value: ({ agent }) => agent.name },
-  { id: 'version', title: 'Version', widthPx: 76, value: ({ agent }) => agent.version },
-  { id: 'seed', title: 'Seed', widthPx: 60, isNumeric: true, value: ({ seed }) => seed },
+  { id: 'version', title: 'Version', widthPx: 80, value: ({ agent }) => agent.version },
+  { id: 'seed', title: 'Seed', widthPx: 66, isNumeric: true, value: ({ seed }) => seed },
 ];
 
 const AFTER_METRICS: Column[] = [
   {
-    ...{ id: 'length', title: 'Length', widthPx: 72, isNumeric: true },
+    ...{ id: 'length', title: 'Length', widthPx: 76, isNumeric: true },
     value: ({ length_s }) => length_s,
     text: ({ length_s }) => formatDuration(length_s * 1e9),
   },
   { id: 'outcome', title: 'Outcome', widthPx: 92, value: ({ outcome }) => OUTCOME_WORDS[outcome] },
   {
-    ...{ id: 'findings', title: 'Findings', widthPx: 80, isNumeric: true },
+    ...{ id: 'findings', title: 'Findings', widthPx: 86, isNumeric: true },
     value: ({ findings }) => findings.errors + findings.warnings,
     hint: ({ findings }) => `Errors: ${findings.errors}\nWarnings: ${findings.warnings}`,
   },
   {
-    ...{ id: 'basis_age', title: 'Basis age', widthPx: 86, isNumeric: true },
+    ...{ id: 'basis_age', title: 'Basis age', widthPx: 92, isNumeric: true },
     value: ({ basis_age_ms }) => basis_age_ms?.max,
     text: ({ basis_age_ms: age }) => (age ? formatDuration(age.max * 1e6) : ''),
     hint: ({ basis_age_ms: age }) =>
@@ -56,7 +56,7 @@ const AFTER_METRICS: Column[] = [
   {
     id: 'interventions',
     title: 'Interventions',
-    widthPx: 106,
+    widthPx: 114,
     isNumeric: true,
     value: (run) => run.interventions,
   },

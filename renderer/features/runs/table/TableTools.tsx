@@ -1,6 +1,7 @@
 import { Tag, X } from 'lucide-react';
 import { useState } from 'react';
 import { formatCount } from '#shared/base/format.ts';
+import { inFigures } from '#shared/base/limits.ts';
 import { RUN_LIMITS, type Run } from '#shared/runs/run.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { Button } from '../../../ui/Button.tsx';
@@ -65,7 +66,7 @@ export function TableTools({ shown, all, chosen }: { shown: number; all: number;
         onChange={(next) => useRuns.setState({ result: next })}
       />
       <span className="muted">
-        {shown < all ? `${shown} of ${formatCount(all, 'run')}` : formatCount(all, 'run')}
+        {shown < all ? `${inFigures(shown)} of ${formatCount(all, 'run')}` : formatCount(all, 'run')}
       </span>
       <span className="grow" />
       {chosen.length === 0 ? (
@@ -83,7 +84,7 @@ export function TableTools({ shown, all, chosen }: { shown: number; all: number;
             <TagForm chosen={chosen} />
           </Popover>
           <Button look="quiet" icon={X} onClick={() => useRuns.setState({ chosen: new Set() })}>
-            Clear {chosen.length} chosen
+            Clear {inFigures(chosen.length)} chosen
           </Button>
         </>
       )}
