@@ -10,28 +10,35 @@ export function reachingAgent({ file = join(scratchFolder(), 'run.mcap'), place 
   const talk = recordedSession({ place, ...rest });
   let [id, tick, clockNs, statusSeq, actions] = ['', 0, 0, 0, 0];
   const stamps = () => ({ status_seq: ++statusSeq, ts_mono_ns: clockNs });
-  const see = (distance_m) =>
-    talk.frame({ distance_m, p_m: [distance_m, 0, 1] }, { ts_mono_ns: clockNs, tick });
+  const see = (distance_m, seq = undefined) =>
+    talk.frame({ distance_m, p_m: [distance_m, 0, 1] }, { ts_mono_ns: clockNs, tick, seq });
   const agent = {
     ...{ file, talk, see },
-    open({ session = 'sess_1', version = '1.0', name = 'reacher', seed = undefined, task = undefined } = {}) {
+    open({
+      session = 'sess_1',
+      version = '1.0',
+      name = 'reacher',
+      seed = undefined,
+      task = undefined,
+      sees = true,
+    } = {}) {
       [id, statusSeq] = [session, 0];
       const hello = { protocol_versions: ['0.1'], agent: { name, version, vendor: 'test' } };
       talk.call('initialize', hello, { result: smallManifest() });
       const request = { mode: 'lockstep', embodiment: 'arm_01', seed, task: task && textTask(task) };
       talk.call('session.open', request, { result: smallReady({ session_id: id, tick }) });
-      see(9);
+      if (sees) see(9, 1);
       return agent;
     },
     event: (event, detail = {}) => talk.notify('world.event', { event, detail, ...stamps() }),
     /** Its frames come on a stream, so the fresh one may overtake the event. */
-    reset(seed = undefined, { overtakes = false } = {}) {
+    reset(seed = undefined, { overtakes = false, seq = undefined } = {}) {
       const request = { id: `reset${statusSeq}`, method: 'world.reset', params: { seed } };
       talk.say('agent', request);
       tick = 0;
       if (overtakes) see(1);
       agent.event('world_resetting', { initiator: id, kind: 'reset', initial_state: 'start' });
-      if (!overtakes) see(1);
+      if (!overtakes) see(1, seq);
       talk.say('world', { id: request.id, result: { tick } });
       return agent;
     },

@@ -106,12 +106,12 @@ function stampOf(source: Source, eventNs: number): number {
   );
 }
 
-/** `isOld` holds for each channel's frames up to some point near the event. It is also given the frame before. */
+/** `isOld` holds for each channel's frames up to some point near the event. It is also given the frames beside it. */
 function splitFrames(
   { store, fold }: Source,
   { openedNs }: SessionFold,
   { eventNs, untilNs }: { eventNs: number; untilNs: number },
-  isOld: (record: FrameRecord, before: () => FrameRecord | undefined) => boolean,
+  isOld: (record: FrameRecord, beside: (by: 1 | -1) => FrameRecord | undefined) => boolean,
 ) {
   const found = { lastOldNs: -Infinity, firstNewNs: Infinity };
   for (const declared of fold.manifests.at(eventNs)?.manifest.observation_channels ?? []) {
@@ -119,12 +119,12 @@ function splitFrames(
     if (!track) continue;
     const [first, end] = [track.countUpTo(openedNs), track.countUpTo(untilNs)];
     const frameAt = (index: number) => {
-      const record = index < 0 ? undefined : track.at(first + index);
+      const record = index < 0 || first + index >= end ? undefined : track.at(first + index);
       return record?.kind === 'frame' ? record : undefined;
     };
     const sideOf = (index: number) => {
       const record = frameAt(index);
-      return record && !isOld(record, () => frameAt(index - 1)) ? 1 : 0;
+      return record && !isOld(record, (by) => frameAt(index + by)) ? 1 : 0;
     };
     const old = first + countAtMostNear(track.countUpTo(eventNs) - first, end - first, sideOf, 0);
     if (old > first) found.lastOldNs = Math.max(found.lastOldNs, track.timeAt(old - 1) ?? -Infinity);
@@ -139,17 +139,19 @@ function startAtReset(source: Source, session: SessionFold, reset: Reset, untilN
   const stampNs = stampOf(source, eventNs);
   const answeredNs = askedNs === undefined ? undefined : source.fold.exchanges.pairOf(askedNs, Infinity);
   const split = (isOld: Parameters<typeof splitFrames>[3]) =>
-    splitFrames(source, session, { eventNs, untilNs }, (record, before) => {
+    splitFrames(source, session, { eventNs, untilNs }, (record, beside) => {
       if (record.binding !== 'stream') return record.timeNs < eventNs;
-      return record.timeNs < (askedNs ?? eventNs - MOST_LEAD_NS) || isOld(record, before);
+      return record.timeNs < (askedNs ?? eventNs - MOST_LEAD_NS) || isOld(record, beside);
     });
   if (session.facts.mode === 'lockstep') {
-    // The clock stands still, so the fresh frame is the one that repeats a stamp (AWP-PRM-006).
-    const { lastOldNs, firstNewNs } = split(
-      ({ frame }, before) =>
-        frame.ts_mono_ns < stampNs ||
-        (frame.ts_mono_ns === stampNs && before()?.frame.ts_mono_ns !== stampNs),
-    );
+    // The clock stands still, so the fresh frame is the one that repeats a stamp (AWP-PRM-006). It may
+    // have taken the place of the old one, if that was still waiting to be sent.
+    const { lastOldNs, firstNewNs } = split(({ frame }, beside) => {
+      if (frame.ts_mono_ns !== stampNs) return frame.ts_mono_ns < stampNs;
+      const before = beside(-1)?.frame;
+      const followsOn = frame.seq === (before?.seq ?? 0) + 1;
+      return before?.ts_mono_ns !== stampNs && (followsOn || beside(1)?.frame.ts_mono_ns === stampNs);
+    });
     const fromNs = Math.max(lastOldNs + 1, Math.min(eventNs, firstNewNs));
     return { beforeNs: Math.min(fromNs, firstNewNs) - 1, fromNs, seed };
   }

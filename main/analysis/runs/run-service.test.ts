@@ -63,6 +63,12 @@ it('leaves out what a stream brings while a streaming world resets', async () =>
   expect((await service.score(file, SCORING)).runs.map(({ metrics }) => metrics.most)).toEqual([0.01, 2]);
 });
 
+it('begins a run with its reset’s frame where that has replaced the one before', async () => {
+  const agent = reachingAgent().open({ sees: false }).reset(7, { seq: 2 });
+  agent.move([0.01]);
+  expect((await service.score(await agent.close(), SCORING)).runs).toMatchObject([{ metrics: { most: 1 } }]);
+});
+
 it('never mixes sessions that ran at once', async () => {
   const agent = reachingAgent().open({ session: 'a', version: '1' });
   agent.talk.connection = 2;

@@ -84,7 +84,7 @@ test(
       join(folder, name),
     );
     await runStudio(['export', now, ...range, '--format', 'script', '--assert', SUCCESS, '--out', script]);
-    const played = await runStudio(['run', script, '--url', bridge.url, '--out', again]);
+    const played = await runStudio(['run', bridge.url, '--script', script, '--out', again]);
     expect([played.code, played.stdout + played.stderr]).toEqual([
       1,
       expect.stringMatching(/failed \d+ assert/),
