@@ -10,6 +10,7 @@ import { Simulators } from '../bridges/gym/simulators.ts';
 import { drivingFeature } from './features/driving.ts';
 import { Demos } from '../demo/launcher/demos.ts';
 import { Reviews } from '../bridges/awcp/reviews.ts';
+import { episodesFeature } from './features/episodes.ts';
 import { ExportJobs } from './features/export-jobs.ts';
 import { libraryFeature } from './features/library.ts';
 import { Robots } from './features/robots.ts';
@@ -28,6 +29,7 @@ export function createFeatures(core: Core) {
   const approvers = new Approvers(core, worlds, taps);
   const files = new Files(core);
   const library = libraryFeature(core);
+  const exports = new ExportJobs(core);
   return {
     gameBridge: new GameBridge({ worlds, sources, changed }),
     worlds,
@@ -46,7 +48,8 @@ export function createFeatures(core: Core) {
     }),
     robots: new Robots(core),
     watches: new Watches(core),
-    exports: new ExportJobs(core),
+    exports,
+    episodes: episodesFeature(core, exports),
     runs: new Runs(core, () => library.api().library()),
     library,
     recovery: new CrashRecovery(core, files),

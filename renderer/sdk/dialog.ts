@@ -1,10 +1,12 @@
 import { create } from 'zustand';
+import type { DatasetSubject } from '#shared/api/episodes.ts';
 
 /** The props of each dialog, by its kind. A feature adds its own kinds with `declare module`. */
 export interface DialogProps {
   settings: object;
   shortcuts: object;
   find: object;
+  dataset: { subject: DatasetSubject };
 }
 
 type OpenDialog = { [Kind in keyof DialogProps]: { kind: Kind } & DialogProps[Kind] }[keyof DialogProps];

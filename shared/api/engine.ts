@@ -29,6 +29,7 @@ import type {
 } from './recordings.ts';
 import type { Review, ReviewApi } from './review.ts';
 import type { RobotsApi } from './robots.ts';
+import type { EpisodesApi } from './episodes.ts';
 import type { RunsApi, ScoringStatus } from './runs.ts';
 import type { RecentFile, SavedWorld, Theme, WorldPreferences } from './settings.ts';
 import type { Intervention, TapInfo, TappedAgentStatus, TapRequest } from './tap.ts';
@@ -244,6 +245,7 @@ export interface EngineApi
     FilesApi,
     LinksApi,
     ExportsApi,
+    EpisodesApi,
     LibraryApi,
     GameBridgeApi,
     GymApi,

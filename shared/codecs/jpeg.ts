@@ -13,7 +13,7 @@ export const beginsAsJpeg = (bytes: Uint8Array) => bytes[0] === MARKER && bytes[
  * The size in the frame header. Like a decoder, it passes over stray bytes between segments. image-size, image-meta and
  * image-dimensions each stumble on some, and the first and last can then be led to a false, small size.
  */
-function jpegSize(bytes: Uint8Array): [width: number, height: number] | undefined {
+export function jpegSize(bytes: Uint8Array): [width: number, height: number] | undefined {
   if (!beginsAsJpeg(bytes)) return undefined;
   const u16 = (at: number) => (bytes[at] ?? 0) * 256 + (bytes[at + 1] ?? 0);
   for (let at = 2; (at = bytes.indexOf(MARKER, at)) >= 0;) {

@@ -2,7 +2,7 @@ import { LimitError, LIMITS } from '../base/limits.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import { Aggregate, isAggregate, requireRoom, SIGNS, type AggregateName } from './aggregates.ts';
 import type { Columns } from './columns.ts';
-import { ExpressionError, suggest } from './error.ts';
+import { ExpressionError, SilentChannelError, suggest } from './error.ts';
 import type { Work } from './feed.ts';
 import { applyFunction, type SampleFunction } from './functions.ts';
 import { splitChannel, type Names } from './names.ts';
@@ -139,7 +139,7 @@ export class Compiler {
     if (node.type !== 'path') throw new ExpressionError(`${name} takes the name of a channel`, node.place);
     const channel = splitChannel(feed, node).id;
     if (!feed.channel(channel))
-      throw new ExpressionError(`“${channel}” has no frames`, node.place, { isAbsent: true });
+      throw new SilentChannelError(channel, node.place);
     const sinceStart = () => {
       const startNs = terms.constant(feed.plotNsAt(this.#options.range.fromNs));
       return terms.apply(

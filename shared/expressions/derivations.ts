@@ -13,7 +13,7 @@ export interface Derivation {
 }
 
 /** A number, or a vector of `width` numbers. */
-interface Quantity {
+export interface Quantity {
   channel: string;
   keys: string[];
   width: number;
@@ -26,7 +26,7 @@ const MOST_OF_A_KIND = 4;
 const QUATERNION = /^(q|orientation|rotation)$|quat|wxyz|xyzw/;
 const COMMAND_WORDS = /(^|_)(target|cmd|command|commanded|desired|goal|setpoint)(?=_|$)/g;
 
-function quantitiesIn(channel: string, value: unknown, keys: string[] = []): Quantity[] {
+export function quantitiesIn(channel: string, value: unknown, keys: string[] = []): Quantity[] {
   if (typeof value === 'number') return [{ channel, keys, width: 1 }];
   const isAxes = isObject(value) && /^w?xyz?$/.test(Object.keys(value).sort().join(''));
   const items: unknown[] = Array.isArray(value) ? value : isAxes ? Object.values(value) : [];

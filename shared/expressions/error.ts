@@ -43,6 +43,13 @@ export class ExpressionError extends ProblemError {
   }
 }
 
+/** The source declares a channel, and has no frame of it. */
+export class SilentChannelError extends ExpressionError {
+  constructor(channel: string, place: Place) {
+    super(`“${channel}” has no frames`, place, { isAbsent: true });
+  }
+}
+
 /** The nearest of the names that there are, or else the first few. */
 export function suggest(name: string, names: readonly string[]): string | undefined {
   if (names.length === 0) return undefined;

@@ -2,7 +2,7 @@ import { MIB } from '../base/limits.ts';
 import type { TimeRange } from '../data/time-range.ts';
 import { Columns } from './columns.ts';
 import { Compiler, type CompileOptions } from './compiler.ts';
-import { ExpressionError } from './error.ts';
+import { ExpressionError, SilentChannelError } from './error.ts';
 import { finish, type Feed, type Work } from './feed.ts';
 import { Names } from './names.ts';
 import { requireType, type Operand } from './operators.ts';
@@ -93,7 +93,7 @@ export class Evaluator {
     const channelOf = (wanted: string) => {
       const channel = this.feed.channel(wanted);
       if (channel) return channel;
-      throw new ExpressionError(`“${wanted}” has no frames`, value.place, { isAbsent: true });
+      throw new SilentChannelError(wanted, value.place);
     };
     return {
       type: value.type,

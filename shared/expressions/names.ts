@@ -3,7 +3,7 @@ import { unitAt } from '../awp/units.ts';
 import { elementNames } from '../base/element-names.ts';
 import { isObject, toPointer, valueAt } from '../base/json.ts';
 import { LimitError, LIMITS } from '../base/limits.ts';
-import { ExpressionError, suggest } from './error.ts';
+import { ExpressionError, SilentChannelError, suggest } from './error.ts';
 import type { ChannelFeed, Feed, Work } from './feed.ts';
 import type { Key, PathNode } from './parse.ts';
 import type { Leaf, ValueType } from './terms.ts';
@@ -102,7 +102,7 @@ export class Names {
   *resolve(node: PathNode, hasTime: () => boolean): Work<Named> {
     const { id, keys: written } = splitChannel(this.#feed, node);
     const channel = this.#feed.channel(id);
-    if (!channel) throw new ExpressionError(`“${id}” has no frames`, node.place, { isAbsent: true });
+    if (!channel) throw new SilentChannelError(id, node.place);
     const keys = written.map(({ key }) => String(key));
     const numbered = elementNames(channel.schema, keys.slice(0, -1)).indexOf(keys.at(-1) ?? '');
     if (numbered >= 0 && typeof written.at(-1)?.key === 'string') keys[keys.length - 1] = String(numbered);

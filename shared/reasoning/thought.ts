@@ -9,7 +9,7 @@ const MOST_NAME_CHARACTERS = 120;
 
 /** A `step` is any other span, such as an agent's whole turn. */
 export const THOUGHT_KINDS = ['model', 'tool', 'note', 'log', 'step'] as const;
-export type ThoughtKind = (typeof THOUGHT_KINDS)[number];
+type ThoughtKind = (typeof THOUGHT_KINDS)[number];
 
 export const KIND_NAMES = { model: 'Model call', tool: 'Tool call', note: 'Note', log: 'Log', step: 'Step' };
 

@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import type { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { MIB } from '#shared/base/limits.ts';
@@ -53,15 +54,29 @@ export function callFfmpeg(ffmpeg: string, args: string[], input?: Uint8Array): 
   return stdout;
 }
 
-/** Resolves once it has taken all of `input` and has ended well. It never outlives the call. */
+const helps = new Map<string, string>();
+
+export function helpOf(ffmpeg: string): string {
+  const help = helps.get(ffmpeg) ?? String(callFfmpeg(ffmpeg, ['-h', 'full']));
+  helps.set(ffmpeg, help);
+  return help;
+}
+
+/** Builds differ in what the option is called with which no frame is dropped or repeated. */
+export const everyFrameOption = (ffmpeg: string) => [
+  helpOf(ffmpeg).includes('-fps_mode') ? '-fps_mode' : '-vsync',
+  'passthrough',
+];
+
+/** Resolves once it has taken all of `input`, has written to `output`, and has ended well. It never outlives the call. */
 export async function feedFfmpeg(
   ffmpeg: string,
   args: string[],
   input: AsyncIterable<Uint8Array>,
   signal: AbortSignal,
+  output?: Writable,
 ): Promise<void> {
   const child = spawn(ffmpeg, [...QUIET, ...args], {
-    stdio: ['pipe', 'ignore', 'pipe'],
     windowsHide: true,
     signal,
     killSignal: 'SIGKILL',
@@ -69,7 +84,7 @@ export async function feedFfmpeg(
   let startError = '';
   child.on('error', ({ message }) => (startError = message));
   const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
-  const [fed, said] = await Promise.allSettled([pipeline(input, child.stdin), text(child.stderr)]);
+  const [fed, said] = await Promise.allSettled([pipeline(input, child.stdin), text(child.stderr), output ? pipeline(child.stdout, output) : text(child.stdout)]);
   if ((await closed) !== 0) throw failure(startError || (said.status === 'fulfilled' ? said.value : ''));
   if (fed.status === 'rejected') throw fed.reason;
 }

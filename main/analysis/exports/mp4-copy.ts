@@ -10,45 +10,17 @@ import {
 } from 'mediabunny';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration } from '#shared/base/format.ts';
-import type { VideoCodec } from '#shared/codecs/kinds/video.ts';
 import {
   inShownOrder,
-  withoutLeading,
   type GroupPicture,
-  type VideoGroup,
 } from '#shared/codecs/video/group.ts';
+import { stretchesOf } from '../../recording/video-stretches.ts';
 import { VideoTrack } from '../../recording/video-track.ts';
 import { PAST_A_LOSS, type ExportRun } from './export-run.ts';
 import { mp4Clock } from './mp4-clock.ts';
 
 const MUXER_CODECS = { h264: 'avc', h265: 'hevc', vp9: 'vp9', av1: 'av1' } as const;
 const LONE_FRAME_S = 0.04;
-
-interface Stretch {
-  video: NonNullable<VideoGroup['video']>;
-  pictures: GroupPicture[];
-}
-
-/** What can be decoded of each group that the range touches. */
-function* stretchesOf(run: ExportRun, track: VideoTrack): Generator<Stretch> {
-  const { messages } = track;
-  const { fromNs, toNs } = run.range;
-  let index = Math.max(messages.first, messages.indexAt(fromNs - 1) + 1);
-  const last = messages.indexAt(toNs);
-  let codec: VideoCodec | undefined;
-  for (const { group, next, isJoined } of track.groups(index, last)) {
-    const { video, stop, pictures: all } = group;
-    const pictures = (isJoined ? all : withoutLeading(all)).filter((each) => each.index <= last);
-    const isOfUse =
-      video && (codec ?? video.codec) === video.codec && pictures.some((each) => each.index >= index);
-    const firstLost = isOfUse ? Math.max(index, stop?.index ?? next) : index;
-    for (let lost = firstLost; lost < next; lost++) run.omit(PAST_A_LOSS);
-    index = next;
-    if (!isOfUse) continue;
-    codec = video.codec;
-    yield { video, pictures };
-  }
-}
 
 /** Returns how many frames it wrote. */
 export async function copyVideo(run: ExportRun, channel: Channel, path: string): Promise<number> {
@@ -73,7 +45,7 @@ export async function copyVideo(run: ExportRun, channel: Channel, path: string):
     let packets: EncodedVideoPacketSource | undefined;
     let frames = 0;
     let duration = LONE_FRAME_S;
-    for (const { video, pictures } of stretchesOf(run, track)) {
+    for (const { video, pictures } of stretchesOf(track, run.range, () => run.omit(PAST_A_LOSS))) {
       if (!packets) {
         output.addVideoTrack((packets = new EncodedVideoPacketSource(MUXER_CODECS[video.codec])));
         await output.start();

@@ -7,7 +7,7 @@ import { decodeRecord } from '../../recording/entry-codec.ts';
 import type { Track } from '../../recording/track.ts';
 import { viewFrame } from '../queries/frames.ts';
 import { HASH_ONLY, type ExportRun } from './export-run.ts';
-import { callFfmpeg, feedFfmpeg, findFfmpeg, INSTALL_FFMPEG } from './ffmpeg.ts';
+import { everyFrameOption, feedFfmpeg, findFfmpeg, helpOf, INSTALL_FFMPEG } from './ffmpeg.ts';
 import { IVF_TICKS_PER_SECOND, ivfFrame, ivfHeader } from './ivf.ts';
 import { mp4Clock } from './mp4-clock.ts';
 import { samplesOf } from './stills.ts';
@@ -16,7 +16,7 @@ import { samplesOf } from './stills.ts';
 const FILTERS = 'scale=out_range=tv,format=yuv444p,pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p';
 
 /** As a file that ffmpeg has a decoder for. */
-function asFile(picture: Picture): { decoder: string; bytes: Uint8Array } {
+export function asFile(picture: Picture): { decoder: string; bytes: Uint8Array } {
   if (isCompressed(picture))
     return { decoder: picture.format === 'png' ? 'png' : 'mjpeg', bytes: picture.bytes };
   const { width, height, channels, data } = samplesOf(picture.bytes, picture);
@@ -44,18 +44,12 @@ async function* framesOf(run: ExportRun, { id }: Channel, track: Track) {
   }
 }
 
-/** Builds differ in their encoders, and in what the option for an uneven frame rate is called. */
+/** Builds differ in their encoders. */
 function outputOptions(ffmpeg: string): string[] {
-  const help = String(callFfmpeg(ffmpeg, ['-h', 'full']));
-  const encoder = help.includes('libx264 AVOptions')
+  const encoder = helpOf(ffmpeg).includes('libx264 AVOptions')
     ? ['-c:v', 'libx264', '-preset', 'veryfast', '-crf', '20', '-bf', '0']
     : ['-c:v', 'mpeg4', '-q:v', '3'];
-  const timing = [
-    help.includes('-fps_mode') ? '-fps_mode' : '-vsync',
-    'passthrough',
-    '-enc_time_base',
-    '1:10000',
-  ];
+  const timing = [...everyFrameOption(ffmpeg), '-enc_time_base', '1:10000'];
   return ['-vf', FILTERS, ...encoder, ...timing, '-movflags', '+faststart', '-f', 'mp4'];
 }
 

@@ -6,12 +6,14 @@ import { inShownOrder } from '#shared/codecs/video/group.ts';
 import { callFfmpeg, findFfmpeg, INSTALL_FFMPEG } from './ffmpeg.ts';
 import { ivfFrame, ivfHeader } from './ivf.ts';
 
-const FOURCCS: Record<VideoCodec, string> = { h264: 'H264', h265: 'HEVC', vp9: 'VP90', av1: 'AV01' };
-const TICKS_PER_FRAME = 3000;
+export const FOURCCS: Record<VideoCodec, string> = { h264: 'H264', h265: 'HEVC', vp9: 'VP90', av1: 'AV01' };
+export const TICKS_PER_FRAME = 3000;
 const ENCODERS = {
   jpeg: ['-c:v', 'mjpeg', '-q:v', '3', '-pix_fmt', 'yuvj420p'],
   png: ['-c:v', 'png', '-compression_level', '1', '-pix_fmt', 'rgb24'],
 };
+
+export const ivfInput = (codec: VideoCodec) => ['-f', 'ivf', ...(codec === 'h265' ? ['-c:v', 'hevc'] : []), '-i', 'pipe:0'];
 
 export class NoFfmpegError extends Error {
   constructor() {
@@ -28,18 +30,10 @@ export function videoStill(
   if (!ffmpeg) throw new NoFfmpegError();
   const ticks = new Map(inShownOrder(packets).map((packet, turn) => [packet.order, turn * TICKS_PER_FRAME]));
   const frames = packets.map((packet) => ivfFrame(packet.bytes, ticks.get(packet.order) ?? 0));
-  const input = [
-    '-copyts',
-    '-f',
-    'ivf',
-    ...(format.codec === 'h265' ? ['-c:v', 'hevc'] : []),
-    '-i',
-    'pipe:0',
-  ];
   const choice = ['-vf', `select=eq(pts\\,${ticks.get(order) ?? 0})`, '-frames:v', '1'];
   const bytes = callFfmpeg(
     ffmpeg,
-    [...input, ...choice, ...ENCODERS[as], '-f', 'image2pipe', 'pipe:1'],
+    ['-copyts', ...ivfInput(format.codec), ...choice, ...ENCODERS[as], '-f', 'image2pipe', 'pipe:1'],
     Buffer.concat([ivfHeader(FOURCCS[format.codec], format), ...frames]),
   );
   if (bytes.length === 0) throw new Error('ffmpeg gave no picture for this frame.');

@@ -24,9 +24,9 @@ function channelWithin(channel: ChannelFeed, { fromNs, toNs }: TimeRange): Chann
 }
 
 /** It has only the run's own frames, so that no channel's latest value is one from before the reset. */
-export function runEvaluator(run: FileRun): Evaluator {
+export function runFeed(run: FileRun): Feed {
   const [whole, { episode }] = [feedOf(run.source), run];
-  const feed: Feed = {
+  return {
     endNs: episode.toNs,
     channelIds: whole.channelIds,
     channel(id) {
@@ -35,8 +35,9 @@ export function runEvaluator(run: FileRun): Evaluator {
     },
     plotNsAt: (timeNs) => (timeNs <= episode.fromNs ? startPlotNs(run) : whole.plotNsAt(timeNs)),
   };
-  return new Evaluator(feed, CACHE_BYTES);
 }
+
+export const runEvaluator = (run: FileRun, feed = runFeed(run)) => new Evaluator(feed, CACHE_BYTES);
 
 export async function paced<Result>(work: Work<Result>, pace: Pace): Promise<Result> {
   for (;;) {

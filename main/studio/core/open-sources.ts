@@ -10,7 +10,7 @@ interface Opened {
   source: OpenSource;
   timeline: string;
   /** Absent until the source's evidence id is known. */
-  marks?: { key: string; file: Markers; list: Marker[]; problem?: Problem };
+  marks?: { key: string; evidenceId: string; file: Markers; list: Marker[]; problem?: Problem };
 }
 
 interface Events {
@@ -106,8 +106,12 @@ export class OpenSources extends EventEmitter<Events> {
     const opened = this.#get(id);
     const key = `${evidenceId}/${clip?.toNs ?? ''}`;
     if (opened.marks?.key === key) return;
-    opened.marks = { key, file: new Markers(this.#home, evidenceId, clip), list: opened.marks?.list ?? [] };
+    opened.marks = { key, evidenceId, file: new Markers(this.#home, evidenceId, clip), list: opened.marks?.list ?? [] };
     void this.#readMarkers([opened]);
+  }
+
+  evidenceIdOf(id: string): string | undefined {
+    return this.#get(id).marks?.evidenceId;
   }
 
   markersOf(id: string): Marker[] {

@@ -1,4 +1,5 @@
 // The work that runs in a job worker. Each job loads only the code that it needs.
+import type { ChosenRun, DatasetTerms } from '#shared/api/episodes.ts';
 import type { ExportRequest } from '#shared/api/recordings.ts';
 import type { ExcerptChoices } from '#shared/api/review.ts';
 import { declined } from '#shared/base/problem.ts';
@@ -18,6 +19,18 @@ export interface JobContext {
   onProgress: (share: number) => void;
 }
 
+/** Without runs, it is of the job's one source. */
+interface DatasetInput {
+  home: string;
+  runs?: ChosenRun[];
+  name: string;
+}
+
+async function datasetSources(job: JobContext, { runs, name }: DatasetInput) {
+  const { openSource, runSources } = await import('../../datasets/dataset-sources.ts');
+  return runs ? runSources(runs, job.signal) : [openSource(job.subject(), name)];
+}
+
 export const JOBS = {
   /** Resolves with notes on what was left out. */
   async export(job: JobContext, { request, markers }: { request: ExportRequest; markers: Marker[] }) {
@@ -33,6 +46,26 @@ export const JOBS = {
       whole.source.borrow = source.borrow;
       return write(whole.subject());
     });
+  },
+
+  async listEpisodes(job: JobContext, { home }: { home: string }) {
+    const { listEpisodes } = await import('../../datasets/episode-list.ts');
+    return listEpisodes(job.subject(), home, job.signal);
+  },
+
+  async reviewEpisodes(job: JobContext, { home, ids }: { home: string; ids: string[] }) {
+    const { reviewEpisodes } = await import('../../datasets/episode-list.ts');
+    return reviewEpisodes(job.subject(), ids, home, job.signal);
+  },
+
+  async proposeDataset(job: JobContext, input: DatasetInput) {
+    const { proposeDataset } = await import('../../datasets/export-dataset.ts');
+    return proposeDataset(await datasetSources(job, input), input.home, job.signal);
+  },
+
+  async dataset(job: JobContext, { terms, ...input }: DatasetInput & { terms: DatasetTerms }) {
+    const { exportDataset } = await import('../../datasets/export-dataset.ts');
+    return exportDataset(await datasetSources(job, input), terms, { ...job, home: input.home });
   },
 
   async compare(job: JobContext, choice: ComparisonOptions) {

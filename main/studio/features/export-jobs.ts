@@ -9,6 +9,7 @@ import type { Marker } from '#shared/data/marker.ts';
 import { EXPORTS, findExport } from '../../analysis/exports/registry.ts';
 import { resolveTyped } from '../../system/typed-path.ts';
 import type { Core } from '../core/feature.ts';
+import type { JobOptions } from '../data/data-client.ts';
 
 const FORMATS: ExportFormat[] = EXPORTS.map(({ load, ...format }) => format);
 
@@ -38,17 +39,22 @@ export class ExportJobs {
   }
 
   start(sourceId: string, request: ExportRequest, markers: Marker[]): string {
-    const [id, path] = [randomUUID(), resolveTyped(request.path.trim(), this.#folder)];
-    this.#jobs.set(id, { id, title: findExport(request.format).title, path, progress: 0 });
+    return this.follow(findExport(request.format).title, request.path, (path, options) =>
+      this.#core.data.runJob('export', [sourceId], { request: { ...request, path }, markers }, { ...options, fromNs: request.range?.fromNs }),
+    );
+  }
+
+  /** `write` resolves with its notes. */
+  follow(title: string, typedPath: string, write: (path: string, options: JobOptions) => Promise<string[]>): string {
+    const [id, path] = [randomUUID(), resolveTyped(typedPath.trim(), this.#folder)];
+    this.#jobs.set(id, { id, title, path, progress: 0 });
     this.#core.changed();
     const cancellation = new AbortController();
     const options = {
       signal: cancellation.signal,
-      fromNs: request.range?.fromNs,
       onProgress: (progress: number) => this.#update(id, { progress }),
     };
-    const ended = this.#core.data
-      .runJob('export', [sourceId], { request: { ...request, path }, markers }, options)
+    const ended = write(path, options)
       .then(
         (notes) => this.#update(id, { progress: 1, outcome: { notes } }),
         (error: unknown) => this.#update(id, { outcome: { problem: toProblem(error) } }),

@@ -1,14 +1,14 @@
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useState } from 'react';
 import { formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { hasKind } from '#shared/codecs/registry.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { desktop } from '../../sdk/carrier.ts';
-import { showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
 import { usePictureChannels } from '../../sdk/frames.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { attempt, useStudio } from '../../sdk/studio.ts';
+import { useRefusal } from '../../sdk/use-refusal.ts';
 import { Button } from '../../ui/Button.tsx';
 import { harmlessName } from '../../ui/files.ts';
 import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs.tsx';
@@ -21,20 +21,6 @@ import { useRangeChoice } from '../../sdk/views/use-range-choice.tsx';
 function withSuffixOf(path: string, suffix: string, nextSuffix: string): string {
   const isOfFormat = suffix === '' ? /(^|[/\\])[^./\\~]+$/.test(path) : path.endsWith(suffix);
   return isOfFormat ? path.slice(0, path.length - suffix.length) + nextSuffix : path;
-}
-
-/** Keeps the dialog open until its export is under way, so that a refusal is shown beside what caused it. */
-function useRefusal(jobId: string | undefined, onRefused: (problem: Problem) => void): void {
-  const job = useStudio((studio) => studio.engine?.exports.find((each) => each.id === jobId));
-  const onChange = useEffectEvent((changed: typeof job) => {
-    if (changed?.outcome && 'problem' in changed.outcome) {
-      onRefused(changed.outcome.problem);
-      attempt(engine.dismissExport(changed.id));
-    } else if (changed && changed.progress > 0) {
-      showDialog();
-    }
-  });
-  useEffect(() => onChange(job), [job]);
 }
 
 export function ExportDialog() {

@@ -1,13 +1,14 @@
-import { Tag, X } from 'lucide-react';
+import { Download, Tag, X } from 'lucide-react';
 import { useState } from 'react';
 import { formatCount } from '#shared/base/format.ts';
 import { inFigures } from '#shared/base/limits.ts';
 import { RUN_LIMITS, type Run } from '#shared/runs/run.ts';
+import { showDialog } from '../../../sdk/dialog.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { Checkbox, Labelled, SearchInput, Segmented, TextInput } from '../../../ui/inputs.tsx';
 import { Popover } from '../../../ui/overlays.tsx';
-import { tagRuns, useRuns } from '../state/runs.ts';
+import { refOf, tagRuns, useRuns } from '../state/runs.ts';
 
 const RESULTS = [
   { value: 'all', label: 'All' },
@@ -70,7 +71,7 @@ export function TableTools({ shown, all, chosen }: { shown: number; all: number;
       </span>
       <span className="grow" />
       {chosen.length === 0 ? (
-        <span className="muted">Tick runs to overlay or tag them</span>
+        <span className="muted">Tick runs to overlay, tag or export them</span>
       ) : (
         <>
           <Popover
@@ -83,6 +84,13 @@ export function TableTools({ shown, all, chosen }: { shown: number; all: number;
           >
             <TagForm chosen={chosen} />
           </Popover>
+          <Button
+            look="quiet"
+            icon={Download}
+            onClick={() => showDialog({ kind: 'dataset', subject: { runs: chosen.map((run) => ({ ...refOf(run), success: run.success })) } })}
+          >
+            LeRobot…
+          </Button>
           <Button look="quiet" icon={X} onClick={() => useRuns.setState({ chosen: new Set() })}>
             Clear {inFigures(chosen.length)} chosen
           </Button>

@@ -1,0 +1,129 @@
+// The evenly spaced frames of an episode, and which sample of each channel had come by each.
+import { formatDuration, formatTime } from '#shared/base/format.ts';
+import { inFigures } from '#shared/base/limits.ts';
+import type { TimeRange } from '#shared/data/time-range.ts';
+import { countAtMost } from '#shared/tables/table.ts';
+import type { FileRun } from '../analysis/runs/file-runs.ts';
+import type { ActionSample } from './run-inputs.ts';
+
+/** A tick's length in nanoseconds is rounded, so a tick this much after a frame still counts for it. */
+const TICK_TOLERANCE_NS = 1e5;
+/** Beyond this, LeRobot's 32-bit timestamps are too coarse for its own check of them. */
+const LONGEST_EPISODE_NS = 1000e9;
+
+/** An episode that cannot go into a dataset. The others still can. */
+export class LeftOut extends Error {}
+
+export interface Stamp extends Pick<ActionSample, 'timeNs' | 'plotNs' | 'end' | 'isClamped'> {
+  /** Its number in its channel. */
+  index: number;
+}
+
+export interface Stream {
+  channel: string;
+  /** A `held` command stays in force until the next. The episode is cut to where there is a `command`. */
+  role: 'observation' | 'command' | 'held';
+  /** From the last before the episode. */
+  stamps: Stamp[];
+}
+
+/** Streaming goes by when a sample arrived. Lockstep goes by the world's clock. */
+export class FrameGrid {
+  readonly length: number;
+  readonly #fps: number;
+  readonly #isLockstep: boolean;
+  /** Where the episode begins, and where its first frame lies. */
+  readonly #beginNs: number;
+  readonly #startNs: number;
+  /** From the grid's axis to that of plots. */
+  readonly #shiftNs: number;
+  readonly #streams: Stream[];
+
+  constructor({ session }: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
+    const plotNsAt = (timeNs: number) => session?.clock.startPlotNs(timeNs) ?? timeNs;
+    [this.#fps, this.#streams, this.#isLockstep] = [fps, streams, session?.facts.mode === 'lockstep'];
+    this.#shiftNs = this.#isLockstep ? 0 : plotNsAt(fromNs) - fromNs;
+    const [beginNs, periodNs] = [plotNsAt(fromNs) - this.#shiftNs, 1e9 / fps];
+    let [startNs, endNs] = [beginNs, plotNsAt(toNs) - this.#shiftNs];
+    for (const { channel, role, stamps } of streams) {
+      const [first, last] = [stamps[0], stamps.at(-1)];
+      if (!first || !last) throw new LeftOut(`“${channel}” has nothing in it`);
+      const [firstNs, secondNs] = [first, stamps[1] ?? first].map((stamp) => this.#placeOf(stamp));
+      // A command from before the episode that had lapsed by then is not its first.
+      const hasLapsed = role === 'command' && this.#lapseOf(first) + periodNs < beginNs;
+      startNs = Math.max(startNs, (hasLapsed ? secondNs : firstNs) ?? 0);
+      if (role === 'command')
+        endNs = Math.min(endNs, Math.max(this.#lapseOf(last), this.#placeOf(last) + periodNs));
+    }
+    this.#startNs = startNs;
+    this.length = Math.ceil((endNs - startNs - TICK_TOLERANCE_NS) / periodNs);
+    if (!(this.length > 0)) throw new LeftOut('no action was sent while its observations came');
+    if (endNs - startNs > LONGEST_EPISODE_NS)
+      throw new LeftOut(`it is longer than ${inFigures(LONGEST_EPISODE_NS / 1e9)} s`);
+    this.#beginNs = beginNs;
+  }
+
+
+
+  /** For each frame, the stream's last sample by then. */
+  pick({ stamps }: Stream): Stamp[] {
+    const tolerance = this.#isLockstep ? TICK_TOLERANCE_NS : 0;
+    const placeAt = (at: number) => this.#placeOf(stamps[at] as Stamp);
+    return Array.from({ length: this.length }, (_, frame) => {
+      const count = countAtMost(stamps.length, placeAt, this.#timeOf(frame) + tolerance);
+      return stamps[Math.max(0, count - 1)] as Stamp;
+    });
+  }
+
+  /** How long before a frame a sample was captured. */
+  ageNs(frame: number, { plotNs }: Stamp): number {
+    return Math.max(0, this.#timeOf(frame) + this.#shiftNs - plotNs);
+  }
+
+  /** Where each frame lies in the source. In lockstep that is when the last of its samples came. */
+  sourceTimes(picks: Stamp[][]): number[] {
+    return Array.from({ length: this.length }, (_, frame) =>
+      this.#isLockstep
+        ? Math.max(...picks.map((stamps) => stamps[frame]?.timeNs ?? 0))
+        : Math.round(this.#timeOf(frame)),
+    );
+  }
+
+  /** Throws if any stream is silent for longer than this. */
+  requireNoHole(maxGapNs: number): void {
+    const lastNs = this.#timeOf(this.length - 1);
+    const firstCommandNs = Math.max(
+      this.#beginNs,
+      ...this.#streams.flatMap(({ role, stamps: [first] }) =>
+        role === 'command' && first ? this.#placeOf(first) : [],
+      ),
+    );
+    let longest = { lengthNs: maxGapNs, channel: '', timeNs: 0 };
+    for (const { channel, role, stamps } of this.#streams) {
+      let [sinceNs, timeNs] = [firstCommandNs, stamps[0]?.timeNs ?? 0];
+      for (const stamp of role === 'held' ? [] : [...stamps, undefined]) {
+        const untilNs = Math.min(lastNs, stamp ? this.#placeOf(stamp) : Infinity);
+        const isInside = role === 'command' ? untilNs > this.#startNs : untilNs >= this.#startNs;
+        if (isInside && untilNs - sinceNs > longest.lengthNs)
+          longest = { lengthNs: untilNs - sinceNs, channel, timeNs };
+        if (stamp) [sinceNs, timeNs] = [this.#lapseOf(stamp), stamp.timeNs];
+      }
+    }
+    const { lengthNs, channel, timeNs } = longest;
+    if (channel)
+      throw new LeftOut(`“${channel}” has a hole of ${formatDuration(lengthNs)} at ${formatTime(timeNs)}`);
+  }
+
+  #timeOf(frame: number): number {
+    return this.#startNs + (frame * 1e9) / this.#fps;
+  }
+
+  #placeOf({ timeNs, plotNs }: Pick<Stamp, 'timeNs' | 'plotNs'>): number {
+    return this.#isLockstep ? plotNs : timeNs;
+  }
+
+  /** An action counts for as long as it is under way. */
+  #lapseOf(stamp: Stamp): number {
+    return this.#placeOf(stamp.end ?? stamp);
+  }
+}

@@ -1,0 +1,105 @@
+// What a dataset can read in a run: its channels, and the params of its actions as the channels `actions.TYPE`.
+import { hasEnded } from '#shared/awp/action-reducer.ts';
+import { findActionType } from '#shared/awp/manifest.ts';
+import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { isObject, numberAt, valueAt } from '#shared/base/json.ts';
+import type { Evaluator } from '#shared/expressions/evaluator.ts';
+import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
+import { examplesOf } from '#shared/expressions/names.ts';
+import type { ActionStep, ActionView } from '#shared/model/action-view.ts';
+import { countAtMost } from '#shared/tables/table.ts';
+import { startPlotNs, type FileRun } from '../analysis/runs/file-runs.ts';
+import { runEvaluator, runFeed } from '../analysis/runs/run-evaluator.ts';
+
+export const ACTIONS = 'actions.';
+
+/** An action from when it took effect. */
+export interface ActionSample extends Sample {
+  end?: Pick<ActionStep, 'timeNs' | 'plotNs'>;
+  isClamped?: boolean;
+}
+
+export const isProprioception = ({ modality }: Channel) => modality.startsWith('proprio/');
+
+function sampleOf(run: FileRun, { submittedNs, submit, steps, latest, clamped }: ActionView): ActionSample[] {
+  const began = steps.find(({ state }) => state === 'executing' || state === 'completed');
+  if (!began) return [];
+  const hasWaited = steps.some(({ state }) => state === 'queued' || state === 'pending_approval');
+  const timeNs = hasWaited ? began.timeNs : submittedNs;
+  const plotNs = hasWaited ? began.plotNs : (run.session?.clock.startPlotNs(timeNs) ?? timeNs);
+  const end = hasEnded(latest) ? latest : { timeNs: Infinity, plotNs: Infinity };
+  return [{ timeNs, plotNs, clockNs: plotNs, json: submit.params, end, isClamped: clamped }];
+}
+
+function listFeed(samples: Sample[], schema: unknown): ChannelFeed {
+  const countUpTo = (timeNs: number) => countAtMost(samples.length, (at) => samples[at]?.timeNs ?? 0, timeNs);
+  return {
+    ...{ schema, firstIndex: 0, length: samples.length, countUpTo },
+    latestAt: (timeNs) => Math.max(0, countUpTo(timeNs) - 1),
+    read: (from, to) => samples.slice(from, to),
+  };
+}
+
+export class RunInputs {
+  static readonly #known = new WeakMap<FileRun, RunInputs>();
+  readonly run: FileRun;
+  readonly manifest: WorldManifest | undefined;
+  readonly evaluator: Evaluator;
+  /** By type. */
+  readonly actions = new Map<string, ActionSample[]>();
+  /** The types that set a gripper's opening. Until the first, that is taken to be commanded as it was measured. */
+  readonly grips: string[] = [];
+
+  static of(run: FileRun): RunInputs {
+    const inputs = RunInputs.#known.get(run) ?? new RunInputs(run);
+    RunInputs.#known.set(run, inputs);
+    return inputs;
+  }
+
+  private constructor(run: FileRun) {
+    const [{ fold }, { fromNs, toNs }, channels] = [run.source, run.episode, runFeed(run)];
+    this.run = run;
+    const manifest = (this.manifest = fold.manifests.at(toNs)?.manifest);
+    for (const type of run.session?.factsAt(toNs)?.actionTypes ?? []) this.#addGrip(type, channels);
+    for (const action of fold.actions.viewsDuring(fromNs, toNs, toNs))
+      for (const sample of sampleOf(run, action)) {
+        const { type } = action.submit;
+        if (!this.actions.get(type)?.push(sample)) this.actions.set(type, [sample]);
+      }
+    const feeds = new Map(
+      [...this.actions].map(([type, samples]) => {
+        const schema = manifest && findActionType(manifest, type)?.params_schema;
+        return [
+          ACTIONS + type,
+          listFeed(
+            samples.sort((a, b) => a.timeNs - b.timeNs),
+            schema,
+          ),
+        ];
+      }),
+    );
+    const declared = manifest?.action_schemas.map(({ type }) => ACTIONS + type) ?? [];
+    this.evaluator = runEvaluator(run, {
+      ...channels,
+      channelIds: [...new Set([...channels.channelIds, ...declared, ...feeds.keys()])],
+      channel: (id) => channels.channel(id) ?? feeds.get(id),
+    });
+  }
+
+  #addGrip(type: string, feed: Feed): void {
+    const { manifest, run } = this;
+    const schema = manifest && /grip/i.test(type) && findActionType(manifest, type)?.params_schema;
+    const properties = valueAt(schema, ['properties']);
+    const [key, ...others] = isObject(properties) ? Object.keys(properties) : [];
+    if (key === undefined || others.length > 0) return;
+    for (const { id } of manifest?.observation_channels.filter(isProprioception) ?? []) {
+      const channel = feed.channel(id);
+      const value = channel && numberAt(examplesOf(channel)[0], key);
+      if (value === undefined) continue;
+      const plotNs = startPlotNs(run);
+      this.actions.set(type, [{ timeNs: 0, plotNs, clockNs: plotNs, json: { [key]: value } }]);
+      this.grips.push(type);
+      return;
+    }
+  }
+}
