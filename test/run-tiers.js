@@ -37,9 +37,10 @@ const TIERS = {
   quiet: { needs: [], command: vitest('quiet') },
   spark: { needs: ['java', 'spark', 'rclone'], command: vitest('heavy', 'test/heavy/spark') },
   mujoco: { needs: ['peers', 'mujoco', 'egl'], command: vitest('heavy', 'test/heavy/mujoco') },
+  lerobot: { needs: ['mujoco', 'egl', 'ffmpeg', 'lerobot'], command: vitest('heavy', 'test/heavy/lerobot') },
 };
 /** These run only when they are named, or together as `heavy`. */
-const HEAVY = ['spark', 'mujoco'];
+const HEAVY = ['spark', 'mujoco', 'lerobot'];
 
 /** Stages follow one another. The queues of a stage run side by side, since each tier spends much of its time waiting. */
 const STAGES = [

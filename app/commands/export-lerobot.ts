@@ -24,8 +24,13 @@ export interface DatasetOptions {
 }
 
 export const DATASET_OPTIONS = [
-  new Option('--fps <count>', 'frames a second (default: the observations’ rate)').argParser(wholeNumberFrom(1)),
-  secondsOption('--max-gap <time>', `leave out an episode with a longer hole (default: ${DEFAULT_MAX_GAP_S})`),
+  new Option('--fps <count>', 'frames a second (default: the observations’ rate)').argParser(
+    wholeNumberFrom(1),
+  ),
+  secondsOption(
+    '--max-gap <time>',
+    `leave out an episode with a longer hole (default: ${DEFAULT_MAX_GAP_S})`,
+  ),
   repeatableOption('--state <expr>', 'a part of the state, in place of the proposed'),
   repeatableOption('--action <expr>', 'a part of the action, in place of the proposed'),
   repeatableOption('--camera <id>', 'a camera, in place of all'),

@@ -26,7 +26,11 @@ export interface Camera {
   /** Each size that they have, as `WIDTH×HEIGHT`, with ffmpeg's decoder for what `files` gives. */
   forms: Map<string, string>;
   /** The picture of each of these stamps, which ascend. */
-  files(stamps: Stamp[], ffmpeg: string, signal: AbortSignal): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+  files(
+    stamps: Stamp[],
+    ffmpeg: string,
+    signal: AbortSignal,
+  ): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
 
 async function stillCamera({ source }: FileRun, channel: Channel, range: TimeRange, pace: Pace) {
@@ -42,10 +46,10 @@ async function stillCamera({ source }: FileRun, channel: Channel, range: TimeRan
   const camera: Camera = {
     ...{ channel, stamps: [], forms: new Map() },
     *files(stamps) {
-      let [last, bytes]: [Stamp | undefined, Uint8Array] = [undefined, new Uint8Array()];
-      for (const stamp of stamps) {
-        const found = stamp === last ? undefined : pictureAt(stamp.index);
-        if (found) [last, { bytes }] = [stamp, asFile(found.picture)];
+      let bytes: Uint8Array = new Uint8Array();
+      for (const [at, stamp] of stamps.entries()) {
+        const found = stamp === stamps[at - 1] ? undefined : pictureAt(stamp.index);
+        if (found) ({ bytes } = asFile(found.picture));
         yield bytes;
       }
     },
@@ -92,7 +96,7 @@ function videoCamera({ source, session, episode }: FileRun, channel: Channel, ra
     }
   }
 
-  async function* packets(): AsyncGenerator<Uint8Array> {
+  function* packets(): Generator<Uint8Array> {
     let shown = 0;
     for (const { video, pictures } of stretches) {
       if (shown === 0) yield ivfHeader(FOURCCS[video.codec], video);
@@ -111,7 +115,10 @@ function videoCamera({ source, session, episode }: FileRun, channel: Channel, ra
     const ended = decoding.catch(() => undefined);
     let [decoded, next] = [0, 0];
     try {
-      for await (const file of inPieces(output, `P6\n${width} ${height}\n255\n`.length + 3 * width * height)) {
+      for await (const file of inPieces(
+        output,
+        `P6\n${width} ${height}\n255\n`.length + 3 * width * height,
+      )) {
         for (; wanted[next]?.index === decoded; next++) yield file;
         decoded += 1;
       }

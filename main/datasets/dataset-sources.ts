@@ -23,7 +23,7 @@ export interface DatasetSource {
   name: string;
   /** Only the episodes in these. */
   runs?: ChosenRun[];
-  open<Result>(use: (evidence: Evidence) => Promise<Result>): Promise<Result>;
+  open: <Result>(use: (evidence: Evidence) => Promise<Result>) => Promise<Result>;
 }
 
 export const openSource = (evidence: Evidence, name: string): DatasetSource => ({
@@ -31,7 +31,10 @@ export const openSource = (evidence: Evidence, name: string): DatasetSource => (
   open: (use) => use(evidence),
 });
 
-export const fileSource = (address: string, options: Pick<RecordingOptions, 'signal' | 'logWorker'>): DatasetSource => ({
+export const fileSource = (
+  address: string,
+  options: Pick<RecordingOptions, 'signal' | 'logWorker'>,
+): DatasetSource => ({
   title: shownAddress(address),
   name: nameOf(shownAddress(address)),
   open: (use) => withRecording(address, { ...options, samplesPayloads: true, usesTables: 'always' }, use),
@@ -56,7 +59,11 @@ export const visitEpisodes = (
   visit: (found: Visit) => Promise<boolean | undefined>,
 ) =>
   open(async ({ source, evidenceId }) => {
-    for await (const { run, episode } of episodesIn(source, await new EpisodeEdits(home, evidenceId).list(), signal)) {
+    for await (const { run, episode } of episodesIn(
+      source,
+      await new EpisodeEdits(home, evidenceId).list(),
+      signal,
+    )) {
       const chosen = runs?.find(
         (each) => each.session === (run.ref ?? null) && each.episode === run.episode.number,
       );
@@ -101,9 +108,18 @@ export async function chooseEpisodes(
           return 'unlabelled';
         });
       const known = all.get(found.key);
-      const own = { source, title: `${name} of ${source.title}`, outcome, isPartial, lengthNs: toNs - fromNs };
+      const own = {
+        source,
+        title: `${name} of ${source.title}`,
+        outcome,
+        isPartial,
+        lengthNs: toNs - fromNs,
+      };
       const better = !known || (known.isPartial && !isPartial) ? own : known;
-      all.set(found.key, [known?.outcome, outcome].includes('discard') ? { ...better, outcome: 'discard' } : better);
+      all.set(
+        found.key,
+        [known?.outcome, outcome].includes('discard') ? { ...better, outcome: 'discard' } : better,
+      );
       if (pace.isDue()) await pace.rest();
       return false;
     });

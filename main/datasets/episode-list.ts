@@ -12,7 +12,12 @@ export async function listEpisodes({ source, evidenceId }: ExportSubject, home: 
   return { episodes, canUndo: edits.length > 0 };
 }
 
-export async function reviewEpisodes({ source, evidenceId }: ExportSubject, ids: string[], home: string, signal: AbortSignal) {
+export async function reviewEpisodes(
+  { source, evidenceId }: ExportSubject,
+  ids: string[],
+  home: string,
+  signal: AbortSignal,
+) {
   const [edits, pace] = [await new EpisodeEdits(home, evidenceId).list(), pacer(signal)];
   const reviews: [string, EpisodeReview][] = [];
   for await (const found of episodesIn(source, edits, signal))

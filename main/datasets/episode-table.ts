@@ -18,7 +18,7 @@ const MOST_VALUES = 2 ** 25;
 const LEAD_NS = 10e9;
 
 /** A column for each name, with a value for each frame. */
-export interface Matrix {
+interface Matrix {
   names: string[];
   columns: Float32Array[];
 }
@@ -156,7 +156,9 @@ export async function episodeTable(
   const channelsAs = (wanted: Stream['role']) =>
     [...streams.values()].filter(({ role }) => role === wanted).map(({ channel }) => channel);
   const observed = channelsAs('observation');
-  const ages = observed.map((id) => Float32Array.from(picksOf(id), (stamp, at) => grid.ageNs(at, stamp) / 1e9));
+  const ages = observed.map((id) =>
+    Float32Array.from(picksOf(id), (stamp, at) => grid.ageNs(at, stamp) / 1e9),
+  );
   const limitsS = observed.map((id) => {
     const channel = run.source.fold.channelAt(id, episode.toNs);
     const grant = run.session?.factsAt(episode.toNs)?.channels.find((each) => each.channel === id);

@@ -14,7 +14,13 @@ import { parseExpression } from '#shared/expressions/parse.ts';
 import type { Pace } from '../analysis/runs/run-evaluator.ts';
 import { pacer } from '../system/time-slice.ts';
 import { writeFolder } from './dataset-folder.ts';
-import { chooseEpisodes, visitEpisodes, type Choice, type DatasetSource, type Visit } from './dataset-sources.ts';
+import {
+  chooseEpisodes,
+  visitEpisodes,
+  type Choice,
+  type DatasetSource,
+  type Visit,
+} from './dataset-sources.ts';
 import { episodeTable, type EpisodeTable } from './episode-table.ts';
 import { LeftOut } from './frame-grid.ts';
 import type { FeatureTable } from './lerobot-format.ts';
@@ -65,7 +71,10 @@ class DatasetExport {
   async add({ run, episode }: Visit, choice: Choice, onProgress: (share: number) => void): Promise<void> {
     const [inputs, terms, { title }] = [RunInputs.of(run), this.#terms, choice];
     const proposal = proposeFeatures(inputs);
-    const [features, fps] = [this.#featuresFor(proposal, title), this.settled?.fps ?? terms.fps ?? proposal.fps];
+    const [features, fps] = [
+      this.#featuresFor(proposal, title),
+      this.settled?.fps ?? terms.fps ?? proposal.fps,
+    ];
     const { maxGapS = DEFAULT_MAX_GAP_S } = terms;
     const table = await episodeTable(inputs, episode, features, { fps, maxGapS }, this.#pace).catch(
       (error: unknown) => this.#leaveOut(title, error),
@@ -80,9 +89,16 @@ class DatasetExport {
     const task = episode.task ?? terms.task;
     if (task === undefined) this.notes.add('Episodes that have no task got the name of their world as one.');
     if (table.stale > 0)
-      this.notes.add(`${title} has a stale observation in ${asPercent(table.stale / table.length)} of its frames.`);
+      this.notes.add(
+        `${title} has a stale observation in ${asPercent(table.stale / table.length)} of its frames.`,
+      );
     const labels = { recording: choice.source.name, name: episode.name, outcome: choice.outcome };
-    await this.settled.writer.add(table, { ...labels, task: task ?? world ?? 'unknown' }, this.#pace, onProgress);
+    await this.settled.writer.add(
+      table,
+      { ...labels, task: task ?? world ?? 'unknown' },
+      this.#pace,
+      onProgress,
+    );
   }
 
   #featuresFor({ proposed }: DatasetProposal, title: string): Features {
@@ -109,8 +125,10 @@ class DatasetExport {
   }
 
   #leaveOut(title: string, error: unknown): undefined {
-    if (error instanceof LeftOut || error instanceof SilentChannelError) this.notes.add(`Left out ${title}: ${error.message}.`);
-    else throw this.settled && error instanceof ProblemError ? this.#refusal(title, `${error.message}.`) : error;
+    if (error instanceof LeftOut || error instanceof SilentChannelError)
+      this.notes.add(`Left out ${title}: ${error.message}.`);
+    else
+      throw this.settled && error instanceof ProblemError ? this.#refusal(title, `${error.message}.`) : error;
     return undefined;
   }
 
@@ -153,7 +171,9 @@ export async function exportDataset(
       const { writer, fps } = dataset.settled;
       await writer.finish();
       signal.throwIfAborted();
-      notes.push(`Wrote ${formatCount(writer.episodes, 'episode')}: ${formatCount(writer.frames, 'frame')} at ${fps} a second.`);
+      notes.push(
+        `Wrote ${formatCount(writer.episodes, 'episode')}: ${formatCount(writer.frames, 'frame')} at ${fps} a second.`,
+      );
     } finally {
       await dataset.settled?.writer.abandon();
     }
@@ -169,7 +189,8 @@ const noEpisode = (notes: string[], hadAny: boolean) =>
     detail: notes.slice(0, 20).join('\n') || 'No episode was marked, and no action was taken.',
     ...(!hadAny && {
       advice: 'Label episodes as successes, or take the others too.',
-      commandAdvice: 'Label episodes in the studio, judge them with --success EXPR, or take them all with --all.',
+      commandAdvice:
+        'Label episodes in the studio, judge them with --success EXPR, or take them all with --all.',
     }),
   });
 

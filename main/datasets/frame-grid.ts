@@ -63,8 +63,6 @@ export class FrameGrid {
     this.#beginNs = beginNs;
   }
 
-
-
   /** For each frame, the stream's last sample by then. */
   pick({ stamps }: Stream): Stamp[] {
     const tolerance = this.#isLockstep ? TICK_TOLERANCE_NS : 0;

@@ -2,7 +2,7 @@
 import type { Columns } from '../analysis/exports/parquet-table.ts';
 import { STATS } from './feature-stats.ts';
 
-export const CHUNK_FILES = 1000;
+const CHUNK_FILES = 1000;
 export const DATA_FILE_MB = 100;
 export const VIDEO_FILE_MB = 200;
 export const INFO_PATH = 'meta/info.json';
@@ -29,7 +29,13 @@ export const video = (width: number, height: number, fps: number): Feature => ({
 
 /** A channel's id is a world's text, and the key becomes a folder's name. Keys differ in more than case. */
 export function cameraKeys(ids: string[]): string[] {
-  const names = ids.map((id) => id.replace(/[^A-Za-z0-9]+/g, '_').replace(/^_|_$/g, '').slice(0, 64) || 'camera');
+  const names = ids.map(
+    (id) =>
+      id
+        .replace(/[^A-Za-z0-9]+/g, '_')
+        .replace(/^_|_$/g, '')
+        .slice(0, 64) || 'camera',
+  );
   const isShared = new Set(names.map((name) => name.toLowerCase())).size < names.length;
   return names.map((name, at) => `observation.images.${name}${isShared ? `_${at + 1}` : ''}`);
 }
@@ -65,7 +71,8 @@ export function episodeColumns(features: FeatureTable): Columns {
     for (const stat of STATS) columns[`stats/${key}/${stat}`] = dtype === 'video' ? 'planes' : 'reals';
     columns[`stats/${key}/count`] = 'integers';
   }
-  for (const folder of placed) for (const part of ['chunk', 'file']) columns[`${folder}/${part}_index`] = 'integer';
+  for (const folder of placed)
+    for (const part of ['chunk', 'file']) columns[`${folder}/${part}_index`] = 'integer';
   return columns;
 }
 

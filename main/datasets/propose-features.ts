@@ -72,7 +72,11 @@ export function proposeFeatures(inputs: RunInputs): DatasetProposal {
   const state = values.filter((each) => isOwn(each) && isProprioception(each));
   const idsOf = (channels: Channel[]) => channels.map(({ id }) => id);
   const all = (ids: string[]) => ids.flatMap((id) => expressionsIn(inputs, id));
-  const proposed = { state: all(idsOf(state)), action: proposeAction(inputs, commands), cameras: idsOf(cameras) };
+  const proposed = {
+    state: all(idsOf(state)),
+    action: proposeAction(inputs, commands),
+    cameras: idsOf(cameras),
+  };
   const offer = (first: string[], ids: string[]) => [
     ...new Set([...first, ...all(ids).slice(0, MOST_OFFERS)]),
   ];

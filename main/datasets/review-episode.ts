@@ -30,7 +30,8 @@ function idleFrames({ length, state, action }: EpisodeTable, fps: number): boole
     const isKept = (column: Float32Array) => change(column) === 0;
     return (
       action.columns.every((column) => column[frame] === 0) ||
-      (action.columns.every(isKept) && state.columns.every((column, row) => change(column) <= (allowed[row] ?? 0)))
+      (action.columns.every(isKept) &&
+        state.columns.every((column, row) => change(column) <= (allowed[row] ?? 0)))
     );
   });
 }
@@ -42,7 +43,9 @@ function countJerks({ length, action: { columns } }: EpisodeTable, fps: number):
   for (let frame = reach; frame < length - reach; frame++) {
     const isPeak = columns.some((column) => {
       const [before = 0, now = 0, after = 0] = [-reach, 0, reach].map((by) => column[frame + by]);
-      return (now - before) * (now - after) > 0 && Math.min(Math.abs(now - before), Math.abs(now - after)) > least;
+      return (
+        (now - before) * (now - after) > 0 && Math.min(Math.abs(now - before), Math.abs(now - after)) > least
+      );
     });
     if (isPeak) [count, frame] = [count + 1, frame + 2 * reach];
   }
@@ -71,9 +74,13 @@ export async function reviewEpisode(found: FoundEpisode, pace: Pace): Promise<Ep
     lengthS: (plotNsAt(episode.toNs) - plotNsAt(episode.fromNs)) / 1e9,
     thumbnail: thumbnailOf(found, proposed.cameras[0]),
   };
-  const table = await episodeTable(inputs, episode, proposed, { fps, maxGapS: DEFAULT_MAX_GAP_S }, pace).catch(
-    (error: unknown) => void (review.fault = messageOf(error)),
-  );
+  const table = await episodeTable(
+    inputs,
+    episode,
+    proposed,
+    { fps, maxGapS: DEFAULT_MAX_GAP_S },
+    pace,
+  ).catch((error: unknown) => void (review.fault = messageOf(error)));
   if (!table) return review;
 
   const { length, timesNs } = table;
@@ -87,6 +94,8 @@ export async function reviewEpisode(found: FoundEpisode, pace: Pace): Promise<Ep
     ...{ stale: table.stale / length, clamped: table.clamped / length },
     ...{ idle: shareOf(idle), driven: shareOf(table.isDriven), jerks: countJerks(table, fps) },
     active:
-      (fromNs ?? toNs) === undefined ? undefined : { fromNs: fromNs ?? episode.fromNs, toNs: toNs ?? episode.toNs },
+      (fromNs ?? toNs) === undefined
+        ? undefined
+        : { fromNs: fromNs ?? episode.fromNs, toNs: toNs ?? episode.toNs },
   };
 }

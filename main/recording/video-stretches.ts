@@ -9,7 +9,11 @@ interface Stretch {
 }
 
 /** What can be decoded of each group that the range touches. */
-export function* stretchesOf(track: VideoTrack, { fromNs, toNs }: TimeRange, onLost?: () => void): Generator<Stretch> {
+export function* stretchesOf(
+  track: VideoTrack,
+  { fromNs, toNs }: TimeRange,
+  onLost?: () => void,
+): Generator<Stretch> {
   const { messages } = track;
   let index = Math.max(messages.first, messages.indexAt(fromNs - 1) + 1);
   const last = messages.indexAt(toNs);
@@ -27,4 +31,3 @@ export function* stretchesOf(track: VideoTrack, { fromNs, toNs }: TimeRange, onL
     yield { video, pictures };
   }
 }
-

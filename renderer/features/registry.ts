@@ -8,6 +8,7 @@ import { compare } from './compare/feature.ts';
 import { connect } from './connect/feature.tsx';
 import { demo } from './demo/feature.ts';
 import { diagnostics } from './diagnostics/feature.ts';
+import { episodes } from './episodes/feature.tsx';
 import { explorer } from './explorer/feature.ts';
 import { exporting } from './export/feature.tsx';
 import { files } from './files/feature.tsx';
@@ -51,6 +52,7 @@ export const FEATURES: Feature[] = [
   session,
   files,
   markers,
+  episodes,
   watches,
   library,
   links,

@@ -17,4 +17,3 @@ export function useRefusal(jobId: string | undefined, onRefused: (problem: Probl
   });
   useEffect(() => onChange(job), [job]);
 }
-

@@ -138,8 +138,7 @@ export class Compiler {
     const [{ terms }, { feed }] = [this, this.#columns];
     if (node.type !== 'path') throw new ExpressionError(`${name} takes the name of a channel`, node.place);
     const channel = splitChannel(feed, node).id;
-    if (!feed.channel(channel))
-      throw new SilentChannelError(channel, node.place);
+    if (!feed.channel(channel)) throw new SilentChannelError(channel, node.place);
     const sinceStart = () => {
       const startNs = terms.constant(feed.plotNsAt(this.#options.range.fromNs));
       return terms.apply(

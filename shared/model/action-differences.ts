@@ -1,11 +1,10 @@
 import { hasEnded, isShadowed } from '../awp/action-reducer.ts';
-import type { ActionView } from './action-view.ts';
+import { detailOf, reasonOf, type ActionView } from './action-view.ts';
 import type { ActionRow, ComparedAction, Difference } from './comparison.ts';
 import { truncate, words } from '../base/format.ts';
 import { stableJson } from '../base/json.ts';
 import { holdsRedaction } from '../data/redaction.ts';
 import type { Alignable } from './action-alignment.ts';
-import { detailOf, reasonOf } from './outcome.ts';
 import { describeChanges, largestGap, valueChanges } from './value-changes.ts';
 
 const MAX_DETAIL_CHARACTERS = 200;

@@ -1,6 +1,7 @@
 import type { ActionPhase } from '../awp/action-reducer.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import type { ActionSubmit } from '../awp/schemas/action.ts';
+import { textAt } from '../base/json.ts';
 
 export const isFailure = (state: ActionPhase) => state === 'failed' || state === 'rejected';
 
@@ -30,3 +31,13 @@ export interface ActionView {
   progress?: number;
   clamped: boolean;
 }
+
+/** Why an action ended as it did. A refusal has no reason of its own, so its error's name stands in. */
+export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.error?.message;
+
+/** What the world said besides the reason. */
+export const detailOf = ({ latest }: ActionView) => latest.detail ?? textAt(latest.error?.data, 'detail');
+
+/** As in `world_error: The gripper jammed`. */
+export const reasonInFull = (action: ActionView) =>
+  [reasonOf(action), detailOf(action)].filter(Boolean).join(': ');

@@ -1,25 +1,14 @@
 import type { TimeRange } from '../data/time-range.ts';
-import { isFailure, type ActionView } from './action-view.ts';
+import { isFailure, reasonInFull, type ActionView } from './action-view.ts';
 import type { Outcome } from './outcome-counts.ts';
 import type { Place } from './timeline.ts';
 import { truncate } from '../base/format.ts';
 import { mergeByTime } from '../data/merge.ts';
-import { textAt } from '../base/json.ts';
 import type { Fold } from './fold.ts';
 
 const LABEL_CHARACTERS = 200;
 
 export const hasFailed = ({ latest }: ActionView) => isFailure(latest.state);
-
-/** Why an action ended as it did. A refusal has no reason of its own, so its error's name stands in. */
-export const reasonOf = ({ latest }: ActionView) => latest.reason ?? latest.error?.message;
-
-/** What the world said besides the reason. */
-export const detailOf = ({ latest }: ActionView) => latest.detail ?? textAt(latest.error?.data, 'detail');
-
-/** As in `world_error: The gripper jammed`. */
-export const reasonInFull = (action: ActionView) =>
-  [reasonOf(action), detailOf(action)].filter(Boolean).join(': ');
 
 export const refOf = ({ submittedNs, submit }: ActionView) => ({ submittedNs, id: submit.action_id });
 

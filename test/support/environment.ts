@@ -13,4 +13,5 @@ const programIn = (environment) => (command) =>
 /** A program of the virtual environment that holds awp-sim and awp-conformance, or of one of the heavy tiers. */
 export const peer = programIn(process.env.AWP_PEERS ?? '.venv');
 export const sparkPeer = programIn('.venv-spark');
+export const lerobotPeer = programIn('.venv-lerobot');
 export const mujocoPeer = programIn('.venv-mujoco');

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { installLerobot } from './lerobot.js';
 import { installPeers } from './python-peers.js';
 import { installRclone } from './rclone.js';
 
@@ -29,6 +30,7 @@ const NEEDS = {
   peers: () => installPeers(resolve(ROOT, process.env.AWP_PEERS ?? '.venv'), join(ROOT, 'test/peers.txt')),
   spark: () => installHeavyPeers('spark'),
   mujoco: () => installHeavyPeers('mujoco'),
+  lerobot: () => installLerobot(join(ROOT, '.venv-lerobot'), join(ROOT, 'test/heavy/lerobot/peers.txt')),
   egl: () =>
     unless(
       !isLinux || String(spawnSync('/sbin/ldconfig', ['-p']).stdout).includes('libEGL_mesa.so'),

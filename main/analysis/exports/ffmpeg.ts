@@ -72,7 +72,7 @@ export const everyFrameOption = (ffmpeg: string) => [
 export async function feedFfmpeg(
   ffmpeg: string,
   args: string[],
-  input: AsyncIterable<Uint8Array>,
+  input: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
   signal: AbortSignal,
   output?: Writable,
 ): Promise<void> {
@@ -84,7 +84,11 @@ export async function feedFfmpeg(
   let startError = '';
   child.on('error', ({ message }) => (startError = message));
   const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
-  const [fed, said] = await Promise.allSettled([pipeline(input, child.stdin), text(child.stderr), output ? pipeline(child.stdout, output) : text(child.stdout)]);
+  const [fed, said] = await Promise.allSettled([
+    pipeline(input, child.stdin),
+    text(child.stderr),
+    output ? pipeline(child.stdout, output) : text(child.stdout),
+  ]);
   if ((await closed) !== 0) throw failure(startError || (said.status === 'fulfilled' ? said.value : ''));
   if (fed.status === 'rejected') throw fed.reason;
 }

@@ -10,10 +10,7 @@ import {
 } from 'mediabunny';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration } from '#shared/base/format.ts';
-import {
-  inShownOrder,
-  type GroupPicture,
-} from '#shared/codecs/video/group.ts';
+import { inShownOrder, type GroupPicture } from '#shared/codecs/video/group.ts';
 import { stretchesOf } from '../../recording/video-stretches.ts';
 import { VideoTrack } from '../../recording/video-track.ts';
 import { PAST_A_LOSS, type ExportRun } from './export-run.ts';

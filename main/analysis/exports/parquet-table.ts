@@ -81,7 +81,9 @@ export class ParquetTable<Of extends Columns> {
 
   async add(row: Row<Of>): Promise<void> {
     this.#rows.push(row);
-    for (const cell of Object.values(row)) this.#characters += typeof cell === 'string' ? cell.length : Array.isArray(cell) ? ELEMENT_CHARACTERS * cell.length : 0;
+    for (const cell of Object.values(row))
+      this.#characters +=
+        typeof cell === 'string' ? cell.length : Array.isArray(cell) ? ELEMENT_CHARACTERS * cell.length : 0;
     if (this.#rows.length === GROUP_ROWS || this.#characters > GROUP_CHARACTERS) await this.#writeGroup();
   }
 
@@ -93,9 +95,7 @@ export class ParquetTable<Of extends Columns> {
   async #writeGroup(): Promise<void> {
     const columnData = this.#columns.map(([name, kind]) => ({
       name,
-      data: this.#rows.map(({ [name]: cell }) =>
-        (LONGS.includes(kind) ? asLongs(cell) : cell) ?? null,
-      ),
+      data: this.#rows.map(({ [name]: cell }) => (LONGS.includes(kind) ? asLongs(cell) : cell) ?? null),
     }));
     await this.#writer.write({ columnData, rowGroupSize: GROUP_ROWS });
     this.#rows = [];

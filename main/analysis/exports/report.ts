@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { hasEnded, isShadowed } from '#shared/awp/action-reducer.ts';
 import { describeShadowRun } from '#shared/awp/shadow-extension.ts';
 import { signedNote } from '#shared/data/marker.ts';
-import type { ActionView } from '#shared/model/action-view.ts';
+import { detailOf, reasonInFull, type ActionView } from '#shared/model/action-view.ts';
 import type { Place } from '#shared/model/timeline.ts';
 import { isRunning } from '#shared/awp/tables/lifecycle.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
@@ -19,7 +19,7 @@ import {
 } from '#shared/model/integrity-words.ts';
 import { ALL_TIME, overlaps } from '#shared/model/losses.ts';
 import type { SessionFold } from '#shared/model/session-fold.ts';
-import { detailOf, failuresOf, hasFailed, outcomeOf, reasonInFull } from '#shared/model/outcome.ts';
+import { failuresOf, hasFailed, outcomeOf } from '#shared/model/outcome.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { PRODUCT } from '#shared/base/product.ts';
 import { DiskFile } from '../../recording/disk-file.ts';

@@ -13,7 +13,13 @@ const ENCODERS = {
   png: ['-c:v', 'png', '-compression_level', '1', '-pix_fmt', 'rgb24'],
 };
 
-export const ivfInput = (codec: VideoCodec) => ['-f', 'ivf', ...(codec === 'h265' ? ['-c:v', 'hevc'] : []), '-i', 'pipe:0'];
+export const ivfInput = (codec: VideoCodec) => [
+  '-f',
+  'ivf',
+  ...(codec === 'h265' ? ['-c:v', 'hevc'] : []),
+  '-i',
+  'pipe:0',
+];
 
 export class NoFfmpegError extends Error {
   constructor() {

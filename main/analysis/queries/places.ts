@@ -1,7 +1,8 @@
 import type { QueryResult } from '#shared/api/queries.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Place } from '#shared/model/timeline.ts';
-import { reasonInFull, refOf } from '#shared/model/outcome.ts';
+import { reasonInFull } from '#shared/model/action-view.ts';
+import { refOf } from '#shared/model/outcome.ts';
 import { countAtMost } from '#shared/tables/table.ts';
 import type { Source } from '../../recording/source.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';

@@ -1,7 +1,7 @@
 // A range of a source as JSON for a reader who has none of our tools.
 import { toSeconds } from '#shared/awp/units.ts';
 import { parseJson } from '#shared/base/json.ts';
-import { detailOf, reasonOf } from '#shared/model/outcome.ts';
+import { detailOf, reasonOf } from '#shared/model/action-view.ts';
 import { CONTROL_TOPIC } from '#shared/model/topics.ts';
 import type { StudioRecord } from '#shared/data/records.ts';
 import type { ExportRun } from '../../analysis/exports/export-run.ts';

@@ -106,7 +106,12 @@ export class OpenSources extends EventEmitter<Events> {
     const opened = this.#get(id);
     const key = `${evidenceId}/${clip?.toNs ?? ''}`;
     if (opened.marks?.key === key) return;
-    opened.marks = { key, evidenceId, file: new Markers(this.#home, evidenceId, clip), list: opened.marks?.list ?? [] };
+    opened.marks = {
+      key,
+      evidenceId,
+      file: new Markers(this.#home, evidenceId, clip),
+      list: opened.marks?.list ?? [],
+    };
     void this.#readMarkers([opened]);
   }
 

@@ -21,6 +21,10 @@ const SUBJECTS: Record<JobName, string> = {
   addModel: 'The reading of the model',
   robotModel: 'The reading of the model',
   verifyTables: 'The check of the file',
+  listEpisodes: 'The listing of episodes',
+  reviewEpisodes: 'The review of episodes',
+  proposeDataset: 'The reading of the episodes',
+  dataset: 'The export',
 };
 
 export interface JobOrder {

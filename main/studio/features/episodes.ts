@@ -8,7 +8,8 @@ import type { ExportJobs } from './export-jobs.ts';
 export function episodesFeature({ home, data, sources }: Core, exports: ExportJobs) {
   function editsOf(id: string): EpisodeEdits {
     const evidenceId = sources.evidenceIdOf(id);
-    if (evidenceId === undefined) throw declined('Too little of the file has been read to change its episodes');
+    if (evidenceId === undefined)
+      throw declined('Too little of the file has been read to change its episodes');
     return new EpisodeEdits(home, evidenceId);
   }
   const idsOf = ({ source }: DatasetSubject) => (source === undefined ? [] : [source]);

@@ -40,12 +40,21 @@ export class ExportJobs {
 
   start(sourceId: string, request: ExportRequest, markers: Marker[]): string {
     return this.follow(findExport(request.format).title, request.path, (path, options) =>
-      this.#core.data.runJob('export', [sourceId], { request: { ...request, path }, markers }, { ...options, fromNs: request.range?.fromNs }),
+      this.#core.data.runJob(
+        'export',
+        [sourceId],
+        { request: { ...request, path }, markers },
+        { ...options, fromNs: request.range?.fromNs },
+      ),
     );
   }
 
   /** `write` resolves with its notes. */
-  follow(title: string, typedPath: string, write: (path: string, options: JobOptions) => Promise<string[]>): string {
+  follow(
+    title: string,
+    typedPath: string,
+    write: (path: string, options: JobOptions) => Promise<string[]>,
+  ): string {
     const [id, path] = [randomUUID(), resolveTyped(typedPath.trim(), this.#folder)];
     this.#jobs.set(id, { id, title, path, progress: 0 });
     this.#core.changed();

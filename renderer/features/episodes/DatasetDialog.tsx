@@ -1,6 +1,11 @@
 import './episodes.css';
 import { useEffect, useState } from 'react';
-import { DEFAULT_MAX_GAP_S, type DatasetProposal, type DatasetSubject, type Features } from '#shared/api/episodes.ts';
+import {
+  DEFAULT_MAX_GAP_S,
+  type DatasetProposal,
+  type DatasetSubject,
+  type Features,
+} from '#shared/api/episodes.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { desktop } from '../../sdk/carrier.ts';
@@ -18,7 +23,12 @@ const TITLES: [keyof Features, string][] = [
   ['cameras', 'Cameras'],
 ];
 
-function Choices({ title, offered, chosen, onChange }: Record<'offered' | 'chosen', string[]> & { title: string; onChange: (chosen: string[]) => void }) {
+function Choices({
+  title,
+  offered,
+  chosen,
+  onChange,
+}: Record<'offered' | 'chosen', string[]> & { title: string; onChange: (chosen: string[]) => void }) {
   const toggle = (name: string, isOn: boolean) =>
     onChange(offered.filter((each) => (each === name ? isOn : chosen.includes(each))));
   return (
@@ -67,7 +77,14 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
   };
   function start(): void {
     const [fps, maxGapS] = [typed.fps, typed.maxGap].map((text) => (text.trim() ? Number(text) : undefined));
-    const terms = { ...chosen, ...flags, path: typed.path, fps, maxGapS, task: typed.task.trim() || undefined };
+    const terms = {
+      ...chosen,
+      ...flags,
+      path: typed.path,
+      fps,
+      maxGapS,
+      task: typed.task.trim() || undefined,
+    };
     setSending({});
     engine.startDataset(subject, terms).then((jobId) => setSending({ jobId }), fail);
   }
@@ -76,7 +93,9 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
       title={`Export ${subject.runs ? formatCount(subject.runs.length, 'run') : 'the episodes'} for LeRobot`}
       className="dataset-sheet"
       verb="Export"
-      isReady={proposal !== undefined && typed.path.trim() !== '' && (!sending || sending.problem !== undefined)}
+      isReady={
+        proposal !== undefined && typed.path.trim() !== '' && (!sending || sending.problem !== undefined)
+      }
       onSubmit={start}
     >
       {!found && !sending && <Loading />}
@@ -99,7 +118,12 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
               <TextInput inputMode="numeric" placeholder={String(proposal.fps)} {...field('fps')} />
             </Labelled>
             <Labelled label="Longest hole">
-              <TextInput inputMode="decimal" unit="s" placeholder={String(DEFAULT_MAX_GAP_S)} {...field('maxGap')} />
+              <TextInput
+                inputMode="decimal"
+                unit="s"
+                placeholder={String(DEFAULT_MAX_GAP_S)}
+                {...field('maxGap')}
+              />
             </Labelled>
             <Labelled label="Task, where there is none">
               <TextInput {...field('task')} />

@@ -16,8 +16,17 @@ import { Button } from '../../ui/Button.tsx';
 import { Segmented, TextInput } from '../../ui/inputs.tsx';
 import { Badge } from '../../ui/messages.tsx';
 
-const TONES = { success: 'good', failure: 'fault', discard: 'muted', interrupted: 'warn', unlabelled: 'muted' } as const;
-const LABELS = (['success', 'failure', 'discard'] as const).map((value) => ({ value, label: OUTCOME_WORDS[value] }));
+const TONES = {
+  success: 'good',
+  failure: 'fault',
+  discard: 'muted',
+  interrupted: 'warn',
+  unlabelled: 'muted',
+} as const;
+const LABELS = (['success', 'failure', 'discard'] as const).map((value) => ({
+  value,
+  label: OUTCOME_WORDS[value],
+}));
 
 interface RowProps {
   episode: Episode;
@@ -38,7 +47,12 @@ function Editor({ episode, review, range, onEdit }: RowProps) {
     toNs: Math.floor(Math.min(range.toNs, whole.toNs)),
   };
   const trim = (label: string, to: TimeRange | undefined, title?: string) => (
-    <Button icon={Scissors} title={title} disabled={!to || to.fromNs >= to.toNs || isSame(to, episode)} onClick={() => to && onEdit(to)}>
+    <Button
+      icon={Scissors}
+      title={title}
+      disabled={!to || to.fromNs >= to.toNs || isSame(to, episode)}
+      onClick={() => to && onEdit(to)}
+    >
       {label}
     </Button>
   );
@@ -77,7 +91,9 @@ export function EpisodeRow({ isOpen, onOpen, ...props }: RowProps & { isOpen: bo
   return (
     <li className="episode" data-open={isOpen} aria-label={name} aria-busy={!review}>
       <button type="button" className="episode-summary" aria-expanded={isOpen} onClick={onOpen}>
-        <span className="episode-thumbnail">{thumbnail ? <img src={thumbnail} alt="" /> : review && <ImageOff />}</span>
+        <span className="episode-thumbnail">
+          {thumbnail ? <img src={thumbnail} alt="" /> : review && <ImageOff />}
+        </span>
         <span className="episode-facts">
           <span className="row">
             <strong className="clip">{name}</strong>
@@ -87,7 +103,12 @@ export function EpisodeRow({ isOpen, onOpen, ...props }: RowProps & { isOpen: bo
           </span>
           {task && <span className="muted clip">{task}</span>}
           <span className="episode-flaws">
-            {review && flawsOf(review).map((flaw) => <Badge key={flaw} tone="warn">{flaw}</Badge>)}
+            {review &&
+              flawsOf(review).map((flaw) => (
+                <Badge key={flaw} tone="warn">
+                  {flaw}
+                </Badge>
+              ))}
             {driven > 0 && driven < 1 && <Badge tone="accent">{asPercent(driven)} by a person</Badge>}
             {!isSame(whole, episode) && <Badge>trimmed</Badge>}
           </span>

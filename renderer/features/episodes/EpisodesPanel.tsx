@@ -43,14 +43,20 @@ export default function EpisodesPanel() {
     patchSource(id, { range: { fromNs, toNs } });
     goTo(id, { timeNs: fromNs });
   }
-  const isNewRange = range && !episodes.some(({ fromNs, toNs }) => fromNs === range.fromNs && toNs === range.toNs);
+  const isNewRange =
+    range && !episodes.some(({ fromNs, toNs }) => fromNs === range.fromNs && toNs === range.toNs);
   return (
     <>
       <div className="toolbar">
         <span className="muted clip grow">
           {successes} of {episodes.length} succeeded
         </span>
-        <IconButton icon={Plus} label="Make the timeline’s range an episode" disabled={!isNewRange} onClick={addRange} />
+        <IconButton
+          icon={Plus}
+          label="Make the timeline’s range an episode"
+          disabled={!isNewRange}
+          onClick={addRange}
+        />
         <IconButton
           icon={Scissors}
           label={`Trim the idle ends of ${formatCount(trims.length, 'episode')}`}

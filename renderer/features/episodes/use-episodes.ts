@@ -23,7 +23,7 @@ export function useEpisodes(count: number) {
     info.file?.phase,
     shownSessionOf(info),
     info.control?.status.phase,
-    info.control?.teleop?.episode,
+    info.control?.teleop.episode,
   ]);
 
   useEffect(() => {
@@ -37,7 +37,12 @@ export function useEpisodes(count: number) {
       const wanted = episodes.slice(-count).filter((episode) => !known.current.has(keyOf(episode)));
       while (wanted.length > 0 && isCurrent()) {
         const batch = wanted.splice(-REVIEWS_AT_ONCE);
-        const found = new Map(await engine.reviewEpisodes(id, batch.map((episode) => episode.id)));
+        const found = new Map(
+          await engine.reviewEpisodes(
+            id,
+            batch.map((episode) => episode.id),
+          ),
+        );
         if (!isCurrent()) return;
         const all = new Map(known.current);
         for (const episode of batch) {

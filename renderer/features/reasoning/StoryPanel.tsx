@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
 import { paramRows } from '#shared/control/approvals/params.ts';
-import { reasonInFull } from '#shared/model/outcome.ts';
+import { reasonInFull } from '#shared/model/action-view.ts';
 import { describeUsage, usageOf } from '#shared/reasoning/thought.ts';
 import { usePictureChannels } from '../../sdk/frames.ts';
 import { PinnedCursorContext } from '../../sdk/panel.ts';

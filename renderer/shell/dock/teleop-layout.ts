@@ -21,7 +21,7 @@ export function teleopLayout(channels: Channel[], widthPx: number): LayoutNode {
         share: widthPx - DRIVE_PX,
         children: [stage, tabs(32, 'sticks', 'mapping', 'plot')],
       },
-      tabs(DRIVE_PX, 'drive', 'actions'),
+      tabs(DRIVE_PX, 'drive', 'episodes', 'actions'),
     ],
   };
 }

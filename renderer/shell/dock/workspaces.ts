@@ -37,7 +37,7 @@ const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
     left: ['explorer'],
     below: ['basis', 'story', 'plot', 'wire', 'findings', 'compare'],
     belowShare: 46,
-    right: ['actions', 'source', 'markers'],
+    right: ['actions', 'source', 'markers', 'episodes'],
   },
 };
 

@@ -87,7 +87,12 @@ export function TableTools({ shown, all, chosen }: { shown: number; all: number;
           <Button
             look="quiet"
             icon={Download}
-            onClick={() => showDialog({ kind: 'dataset', subject: { runs: chosen.map((run) => ({ ...refOf(run), success: run.success })) } })}
+            onClick={() =>
+              showDialog({
+                kind: 'dataset',
+                subject: { runs: chosen.map((run) => ({ ...refOf(run), success: run.success })) },
+              })
+            }
           >
             LeRobot…
           </Button>
