@@ -35,6 +35,7 @@ const LAYERS = [
   'shared/api',
   'shared/control/approvals shared/control/script shared/control/teleop shared/episodes shared/runs',
   'shared/expressions shared/forms shared/robots shared/rules',
+  'shared/screen',
   'shared/model',
   'shared/codecs shared/reasoning shared/tables',
   'shared/codecs/video',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import './test/support/optimizer.js';
 
-const WORLD_SUITE = 'test/interop/world-conformance.test.ts';
+const WORLD_SUITE = 'test/interop/{world-conformance,browser-world}.test.ts';
 const S3 = 'test/interop/s3.test.ts';
 /** These hold a real clock to the 150 ms of the dead-man, so nothing runs beside them. */
 const QUIET = ['test/integration/{limits-stalls,teleop-*}.test.ts'];

@@ -20,12 +20,12 @@ const playwright = (project, ...more) =>
 const WINDOW = ['electron', 'display'];
 
 const TIERS = {
-  conformance: { needs: ['peers'], command: vitest('conformance') },
+  conformance: { needs: ['peers', 'chromium'], command: vitest('conformance') },
   unit: { needs: [], command: vitest('unit'), givesWay: true },
   integration: { needs: [], command: vitest('integration'), givesWay: true },
   interop: { needs: ['peers', 'openssl', 'ffmpeg'], command: vitest('interop'), givesWay: true },
   s3: { needs: ['rclone'], command: vitest('s3'), givesWay: true },
-  desktop: { needs: ['peers', 'openssl', 'ffmpeg', ...WINDOW], command: playwright('desktop') },
+  desktop: { needs: ['peers', 'openssl', 'ffmpeg', 'chromium', ...WINDOW], command: playwright('desktop') },
   install: {
     needs: ['linux', 'git', ...WINDOW],
     command: playwright('install', '--workers=1'),

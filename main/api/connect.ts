@@ -54,12 +54,14 @@ function connectionOf(
       }),
     );
 
-  function submit(type: string, params: object, options: ActionOptions, mayTick: boolean) {
-    const { embodiment: embodiment_id, preempt, deadline_ms, basis } = options;
+  async function submit(type: string, params: object, options: ActionOptions, mayTick: boolean) {
+    const { embodiment: embodiment_id, preempt, deadline_ms, basis, reason } = options;
     const intent = { type, params: asJson(params), embodiment_id, preempt, deadline_ms };
     // Where the program chose on a frame of its own, only it can choose again on a newer one.
     const retrying = { mayTick, mayRefresh: basis === undefined };
-    return agent.submit({ ...intent, basis_ts_mono_ns: basis?.ts_mono_ns }, retrying, closed);
+    const id = await agent.submit({ ...intent, basis_ts_mono_ns: basis?.ts_mono_ns }, retrying, closed);
+    if (reason !== undefined) link.tellTap({ text: reason, action_id: id });
+    return id;
   }
 
   async function frameAfter(channel: string, seen?: FrameToDecode['frame']): Promise<FrameToDecode> {

@@ -109,6 +109,7 @@ function toHosted(world: World): HostedWorld {
       const refusal = world.validate?.(intent);
       if (refusal) throw new RequestError(refusal.code, refusal.detail);
     },
+    approves: (intent) => world.approves?.(intent) === true,
     start: (intent) => startAction(world, intent, 1 / stepsPerSecond),
     step() {
       world.step?.(1 / stepsPerSecond);

@@ -1,8 +1,16 @@
 import { isObject, parseJson, valueAt } from '#shared/base/json.ts';
 import { LimitError } from '#shared/base/limits.ts';
 import type { Entry } from '#shared/data/records.ts';
-import { mayHoldToken, redactMessage } from '#shared/data/redaction.ts';
+import { holdsRedaction, mayHoldToken, redactMessage } from '#shared/data/redaction.ts';
+import { secretParamsOf } from '#shared/screen/profile.ts';
 import { isCredential, isSearchable, learnedSecrets, redactionTag, SecretList } from '../system/secrets.ts';
+import {
+  hasTypedSecrets,
+  payloadWithoutTypedSecrets,
+  protectTypedSecret,
+  typedSecretTag,
+  withoutTypedSecrets,
+} from './typed-secrets.ts';
 
 const TOKEN_IN_BROKEN_JSON = /("(?:session|transfer|snapshot)_token"\s*:\s*")([^"]*)/g;
 /** The members under which a world or the studio explains something in words of its own. */
@@ -20,14 +28,15 @@ const SHORTEST_VALUE = 3;
 /** Returns `value` itself if `change` alters none of its strings. */
 function mapStrings(
   value: unknown,
-  change: (text: string, isProse: boolean) => string,
+  change: (text: string, isProse: boolean, key: string) => string,
   isProse = false,
+  ownKey = '',
 ): unknown {
-  if (typeof value === 'string') return change(value, isProse);
+  if (typeof value === 'string') return change(value, isProse, ownKey);
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
   let copy: Record<string, unknown> | undefined;
   for (const [key, part] of Object.entries(value)) {
-    const changed = mapStrings(part, change, isProse || PROSE_KEYS.has(key));
+    const changed = mapStrings(part, change, isProse || PROSE_KEYS.has(key), key);
     if (changed !== part)
       (copy ??= Object.assign(Array.isArray(value) ? [] : {}, value) as Record<string, unknown>)[key] =
         changed;
@@ -43,6 +52,7 @@ export class Redactor {
   readonly #secrets = new SecretList(32, 96);
   readonly #proseSecrets = new SecretList(32, 96);
   #paths: readonly string[] = [];
+  #secretParams: ReturnType<typeof secretParamsOf> = [];
 
   /**
    * A world may echo a credential anywhere. What could also be a name, being short or only perhaps a credential, is
@@ -57,7 +67,8 @@ export class Redactor {
 
   redact(entry: Entry): Entry {
     if (entry.kind === 'frame') return this.#redactFrame(entry);
-    if (entry.kind === 'message') return this.scrub({ ...entry, ...this.#redactFields(entry.text) });
+    if (entry.kind === 'message')
+      return this.scrub({ ...entry, ...this.#redactFields(this.#hideSecretParams(entry.text)) });
     // A short secret would be found in so much base64 by chance.
     if (entry.kind === 'studio' && entry.event === 'robot_models') return entry;
     if (entry.kind !== 'connection') return this.scrub(entry);
@@ -72,23 +83,47 @@ export class Redactor {
 
   /** Replaces known secrets in the strings of a JSON value. */
   scrub<Value>(value: Value): Value {
-    if (this.#secrets.isEmpty && this.#proseSecrets.isEmpty) return value;
-    return mapStrings(value, (text, isProse) => {
-      const clean = this.#secrets.replace(text, redactionTag);
+    if (this.#secrets.isEmpty && this.#proseSecrets.isEmpty && !hasTypedSecrets()) return value;
+    return mapStrings(value, (text, isProse, key) => {
+      const clean = this.#secrets.replace(withoutTypedSecrets(text, key), redactionTag);
       return isProse ? this.#proseSecrets.replace(clean, redactionTag) : clean;
     }) as Value;
   }
 
-  /** A world's log channel may quote a token. No other payload is changed by a byte. */
+  /** Learns from a manifest which params are passwords, and takes them out of each action and approval request. */
+  #hideSecretParams(text: string): string {
+    const mayDeclare = text.includes('"password"') && text.includes('"action_schemas"');
+    if (!mayDeclare && !this.#secretParams.some(({ type }) => text.includes(type))) return text;
+    let message: unknown;
+    try {
+      message = parseJson(text);
+    } catch {
+      return text; // No world acts on it either.
+    }
+    const declared = secretParamsOf(valueAt(message, ['result']));
+    if (declared.length > 0) this.#secretParams = declared.slice(0, MOST_PARTS);
+    const [type, params] = ['type', 'params'].map((key) => valueAt(message, ['params', key]));
+    let isChanged = false;
+    for (const { param } of this.#secretParams.filter((each) => each.type === type)) {
+      const secret = valueAt(params, [param]);
+      if (!isObject(params) || typeof secret !== 'string' || holdsRedaction(secret)) continue;
+      protectTypedSecret(secret);
+      [params[param], isChanged] = [typedSecretTag(secret), true];
+    }
+    return isChanged ? JSON.stringify(message) : text;
+  }
+
+  /** A world's log channel may quote a token, and a screen's tree what was typed. No other payload is changed by a byte. */
   #redactFrame(entry: Extract<Entry, { kind: 'frame' }>): Entry {
     const { payload } = entry.frame;
-    if (this.#secrets.isEmpty || !JSON_STARTS.includes(payload[0] ?? 0)) return entry;
+    if ((this.#secrets.isEmpty && !hasTypedSecrets()) || !JSON_STARTS.includes(payload[0] ?? 0)) return entry;
     const bytes = Buffer.isBuffer(payload)
       ? payload
       : Buffer.from(payload.buffer, payload.byteOffset, payload.length);
-    if (!this.#secrets.occursIn(bytes)) return entry;
-    const clean = Buffer.from(this.#secrets.replace(bytes.toString('latin1'), redactionTag), 'latin1');
-    return { ...entry, frame: { ...entry.frame, payload: clean } };
+    let clean = payloadWithoutTypedSecrets(bytes);
+    if (this.#secrets.occursIn(clean))
+      clean = Buffer.from(this.#secrets.replace(clean.toString('latin1'), redactionTag), 'latin1');
+    return clean === bytes ? entry : { ...entry, frame: { ...entry.frame, payload: clean } };
   }
 
   #redactFields(text: string): { text: string; redacted?: string[] } {

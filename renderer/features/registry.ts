@@ -26,6 +26,7 @@ import { review } from './review/feature.tsx';
 import { runs } from './runs/feature.tsx';
 import { sceneTree } from './scene-tree/feature.ts';
 import { scene3d } from './scene3d/feature.ts';
+import { screenTree } from './screen-tree/feature.ts';
 import { session } from './session/feature.ts';
 import { tap } from './tap/feature.tsx';
 import { teleop } from './teleop/feature.ts';
@@ -62,6 +63,7 @@ export const FEATURES: Feature[] = [
   diagnostics,
   image,
   sceneTree,
+  screenTree,
   log,
   json,
   audio,

@@ -47,6 +47,9 @@ export interface SourceState {
   /** The one selection, which every panel shows. An action is named by when it was submitted. */
   selectedAction?: ActionRef;
   selectedEntity?: string;
+  /** Elements of a screen's tree. */
+  selectedNode?: string;
+  hoveredNode?: string;
   draft?: Draft;
   /** Set while a form waits for a pose to be picked in the 3D view; `pose` has what the field holds so far. */
   posePick?: { keys: (string | number)[]; pose: Partial<Pose> };

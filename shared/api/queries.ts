@@ -1,4 +1,5 @@
 // Everything a panel or a command may ask of a source. Times are nanoseconds since the source began.
+import type { ActionPhase } from '../awp/action-reducer.ts';
 import type { Frame } from '../awp/frames.ts';
 import type { WorldManifest } from '../awp/schemas/manifest.ts';
 import type { Figure } from '../codecs/kinds/figures.ts';
@@ -18,6 +19,7 @@ import type { EventView, HealthSecond, Moment } from '../model/moment.ts';
 import type { ActionRef, Basis, Extent, Lanes, Place, StepUnit } from '../model/timeline.ts';
 import type { Content } from '../reasoning/content.ts';
 import type { ListedThought, Thought } from '../reasoning/thought.ts';
+import type { ScreenMark, ScreenStep } from '../screen/mark.ts';
 
 /** A position in a source; `live` is its end. */
 export type Cursor = number | 'live';
@@ -254,6 +256,20 @@ interface Queries {
   story(
     args: { submittedNs: number } | { actionId: string; sessionId: string },
   ): { action: ActionRef; thoughts: ListedThought[]; total: number } | undefined;
+  /** `count` actions of a screen world from the one numbered `start`, and the number of the one sent at `selectedNs`. */
+  screenSteps(args: { start: number; count: number; selectedNs?: number }): {
+    total: number;
+    start: number;
+    steps: ScreenStep[];
+    selected?: number;
+  };
+  /** The actions that rest on a screenshot. If none does, the one that is under way or has just ended at `cursorNs`. */
+  screenMarks(args: { frameNs: number; stampNs: number; cursorNs?: number }): {
+    submittedNs: number;
+    mark: ScreenMark;
+    state: ActionPhase;
+    isBasis: boolean;
+  }[];
   events(args: { limit: number }): EventView[];
   health(args: { seconds: number }): HealthSecond[];
   /** `count` rows from `start`, or the last `count`. */

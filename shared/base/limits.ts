@@ -20,6 +20,9 @@ export const LIMITS = {
   measuredValues: 20_000,
   measuredBytes: MIB,
 
+  /** Of a screen's `dom` or `a11y_tree`. */
+  screenNodes: 50_000,
+
   logLineBytes: 64 * MIB,
   /** A gzipped log that expands more than this many times is read only so far. */
   gzipRatio: 200,

@@ -169,6 +169,11 @@ export class ActionTable {
     return [...this.#views(rowsIn(Math.max(0, end - limit), end), cursorNs)];
   }
 
+  /** `count` actions from the one numbered `start`, as they stood at the cursor. */
+  viewsFrom(start: number, count: number, cursorNs: number): ActionView[] {
+    return [...this.#views(rowsIn(start, Math.min(start + count, this.countAt(cursorNs))), cursorNs)];
+  }
+
   /** The last `limit` of the actions that are open at the cursor. */
   openAt(cursorNs: number, limit = Infinity): ActionView[] {
     return [...this.#views(this.#rowsOpenAt(cursorNs).slice(-limit), cursorNs)];

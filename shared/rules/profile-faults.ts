@@ -2,6 +2,7 @@ import { findActionType, findChannel } from '../awp/manifest.ts';
 import type { Channel, WorldManifest } from '../awp/schemas/manifest.ts';
 import { carriesAudio, carriesEvents, carriesImages } from '../awp/tables/modalities.ts';
 import type { Profile } from '../awp/tables/profiles.ts';
+import { SCREEN_ACTIONS } from '../screen/profile.ts';
 import { error, type Fault } from './rule.ts';
 
 const UNCHECKED_COMMANDS = error(
@@ -84,8 +85,7 @@ export const PROFILE_FAULTS: Record<Profile, (manifest: WorldManifest) => Genera
     if (!carriesImages(findChannel(manifest, 'screenshot'))) yield [GUI_CHANNELS, 'It has no screenshot.'];
     if (!['dom', 'a11y_tree'].some((id) => carriesEvents(findChannel(manifest, id))))
       yield [GUI_CHANNELS, 'It has neither dom nor a11y_tree.'];
-    const types = ['pointer_move', 'pointer_click', 'key_input', 'scroll', 'navigate'];
-    const lacking = types.filter((type) => !findActionType(manifest, type));
+    const lacking = SCREEN_ACTIONS.filter((type) => !findActionType(manifest, type));
     if (lacking.length > 0) yield [GUI_ACTIONS, `It has no ${lacking.join(', ')}.`];
     if (!manifest.time_models.includes('streaming')) yield [GUI_MODE, 'It offers only lockstep.'];
     const safe = manifest.safety_policy.safe_state;

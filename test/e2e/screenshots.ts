@@ -6,6 +6,7 @@ import { mujocoPeer } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { confirmMapping, LEFT_BUMPER, setPad, soon, stillArmed, whileArmed } from './driving.ts';
 import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
+import { startBrowserWorld, startFormFiller } from '../support/browser-world.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
 
 test.use({ draws3d: true, sharesApp: false, motion: 'no-preference' });
@@ -63,4 +64,16 @@ test('a regression on Reacher', async ({ studio, later }) => {
   await expect(page.getByRole('img', { name: 'A plot of 40 runs' }).locator('canvas')).toBeVisible();
   await expect(page.getByText('A condition, for the whole run')).toBeVisible();
   await saveDocPicture(page, 'runs.png');
+});
+
+test('a screen world', async ({ studio, later }) => {
+  const world = await startBrowserWorld(['--scale', '2']);
+  later(() => world.stop());
+  const { app, page } = await studio({ launch: { tap: { world: { url: world.url }, port: 0 } } });
+  await page.getByRole('button', { name: 'Copy', exact: true }).first().click();
+  await page.getByRole('button', { name: 'Copied' }).waitFor();
+  await startFormFiller(await app.evaluate(({ clipboard }) => clipboard.readText())).ended;
+  await page.getByTitle('Click · button “Clear the form”').click();
+  await page.locator('[data-testid="screenshot"] [data-look="basis"]').waitFor();
+  await saveDocPicture(page, 'screen-worlds.png');
 });

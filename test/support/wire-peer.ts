@@ -29,5 +29,5 @@ export async function connectPeer(url, token, name = AGENT_MANIFEST.agent.name) 
   });
   const notices = (method) => notifications.filter((it) => it.method === method).map(({ params }) => params);
   const notify = (method, params) => socket.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
-  return { manifest, call, notify, notices, closed };
+  return { manifest, call, notify, notices, closed, close: () => socket.close() };
 }

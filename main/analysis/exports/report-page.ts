@@ -25,6 +25,10 @@ export const reportPage = (title: string, body: Content) => html`<!doctype html>
   .series-3 { color: light-dark(#8b46d9, #c29dff) } .series-4 { color: light-dark(#0b8296, #5fd6ea) } .series-5 { color: light-dark(#c23a8f, #f58fd0) }
   .series-6 { color: light-dark(#6b7d0c, #c3d65c) } .series-7 { color: light-dark(#667085, #aab3c2) }
   figure { margin: 0; break-inside: avoid; font-size: 12px } img { width: 100%; border-radius: 6px }
+  .film { display: grid; grid-template-columns: 1fr 1fr; gap: 12px } .screen { --mark: #7c3aed; position: relative; overflow: hidden; border: 1px solid var(--line); border-radius: 6px }
+  .failed .screen { --mark: #c62a31 } .screen img { display: block; border-radius: 0 } .screen svg { position: absolute; inset: 0 }
+  .screen path { stroke: #fff; stroke-width: 5; vector-effect: non-scaling-stroke } .screen path + path { stroke: var(--mark); stroke-width: 2 }
+  .screen span { position: absolute; padding: 1px 6px; border-radius: 4px; background: var(--mark); color: #fff; white-space: nowrap }
 </style>
 <h1>${title}</h1>
 ${body}

@@ -31,6 +31,7 @@ import { html, type Content } from './html.ts';
 import { reportPage, section } from './report-page.ts';
 import { plotsAround } from './report-plots.ts';
 import { reasoningSection } from './report-reasoning.ts';
+import { filmStrip } from './report-screen.ts';
 import { omittedStills, stillOf, stillUrl } from './stills.ts';
 
 const MAX_ROWS = 2000;
@@ -321,6 +322,7 @@ export const writeReport: Exporter = async (run, path) => {
     await evidence(run),
     tables.map(([title, heads, rows]) => rows.length > 0 && section(title, heads, rows)),
     reasoningSection(run, actions),
+    await filmStrip(run, actions),
     pictures.length > 0 && [html`<h2>Stills</h2>`, pictures],
     plots.length > 0 && [html`<h2>Plots</h2>`, plots],
     absent.length > 0 &&

@@ -19,6 +19,7 @@ import { lanesOf } from './lanes.ts';
 import { Pairs } from './pairs.ts';
 import { PlaceSearch } from './places.ts';
 import { contentAt, Reasoning } from './reasoning.ts';
+import { ScreenSteps } from './screen.ts';
 import { Signals } from './signals.ts';
 import { stepFrom } from './steps.ts';
 import { trail } from './trail.ts';
@@ -42,6 +43,7 @@ export function createAnswers(data: Source): Answers {
   const transforms = new Transforms(data);
   const videos = new Videos(data);
   const figures = new Figures(data);
+  const screen = new ScreenSteps(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
   let search: PlaceSearch | undefined;
   const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
@@ -96,6 +98,8 @@ export function createAnswers(data: Source): Answers {
     thoughts: (args) => reasoning.upTo(args),
     thought: ({ recordNs }) => contentAt(data, recordNs),
     story: (args) => reasoning.story(args),
+    screenSteps: (args, atNs) => screen.list(args, atNs),
+    screenMarks: (args, atNs) => screen.marks(args, atNs),
     events: ({ limit }, atNs) => fold.events.all.upTo(atNs, limit),
     health: ({ seconds }, atNs) => fold.health.secondsAt(atNs, seconds),
     wire(args, atNs) {

@@ -35,6 +35,8 @@ export interface ActionOptions {
   deadline_ms?: number;
   /** The frame that the action was decided on, so that the world can refuse it as stale. By default the newest. */
   basis?: { ts_mono_ns: number };
+  /** Why the agent acts. A studio's tap records it with the action, and no world is sent it. */
+  reason?: string;
 }
 
 export interface ActionResult {

@@ -64,6 +64,8 @@ export interface World {
   stepsPerSecond?: number;
   /** Refuses what is outside the envelope, and whatever a schema cannot say. */
   validate?(intent: Intent): Refusal | undefined;
+  /** Of a type that `requires_approval`: true approves the action at once, and no person is asked. */
+  approves?(intent: Intent): boolean;
   /** By default, one frame named `world`. */
   frameTree?: {
     frames: {

@@ -65,9 +65,10 @@ export class Admission {
 
     const approvalId = this.#approvals.findStanding(session, intent);
     const needsApproval = type.requires_approval === true && approvalId === undefined;
+    const isApprovedByWorld = needsApproval && session.simulation.world.approves?.(intent) === true;
     const action = session.actions.admit({ submission, type, intent, receivedNs }, needsApproval);
     action.approvalId = approvalId;
-    if (needsApproval) this.#approvals.request(session, action);
+    if (needsApproval) this.#approvals.request(session, action, isApprovedByWorld);
 
     session.telemetry?.add('admission_latency_ns', session.simulation.clockNs - receivedNs);
     if (basis_ts_mono_ns !== undefined)

@@ -18,6 +18,7 @@ interface Request {
   session: HostSession;
   action: HostAction;
   notice: Notice<'safety.approval_requested'>;
+  isApprovedByWorld: boolean;
 }
 
 interface Standing {
@@ -44,15 +45,15 @@ export class Approvals {
   addApprover(connection: Connection): void {
     if (this.#approvers.has(connection)) return;
     this.#approvers.add(connection);
-    for (const { action, notice } of this.#requests.values())
-      if (action.state === 'pending_approval') connection.notify(METHOD, notice);
+    for (const { action, notice, isApprovedByWorld } of this.#requests.values())
+      if (action.state === 'pending_approval' && !isApprovedByWorld) connection.notify(METHOD, notice);
   }
 
   removeApprover(connection: Connection): void {
     this.#approvers.delete(connection);
   }
 
-  request(session: HostSession, action: HostAction): void {
+  request(session: HostSession, action: HostAction, isApprovedByWorld: boolean): void {
     const { type, params, embodiment } = action.intent;
     const notice = {
       approval_id: newId('appr'),
@@ -63,7 +64,8 @@ export class Approvals {
       expires_at_ns: action.receivedNs + approvalTimeoutMs(this.#manifest) * NS_PER_MS,
       task: session.task,
     };
-    this.#requests.set(notice.approval_id, { session, action, notice });
+    this.#requests.set(notice.approval_id, { session, action, notice, isApprovedByWorld });
+    if (isApprovedByWorld) return;
     session.audit('world', { jsonrpc: '2.0', method: METHOD, params: notice });
     for (const approver of this.#approvers) approver.notify(METHOD, notice);
   }
@@ -89,9 +91,9 @@ export class Approvals {
   }
 
   settle(clockNs: number): void {
-    for (const [id, { session, action, notice }] of this.#requests) {
+    for (const [id, { session, action, notice, isApprovedByWorld }] of this.#requests) {
       if (action.state !== 'pending_approval') this.#requests.delete(id);
-      else if (session.simulation.world.approvesAll) session.actions.approve(action);
+      else if (isApprovedByWorld || session.simulation.world.approvesAll) session.actions.approve(action);
       else if (clockNs >= notice.expires_at_ns)
         action.move({ state: 'rejected', reason: 'approval_timeout' });
     }

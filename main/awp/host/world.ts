@@ -78,6 +78,8 @@ export interface World {
   readonly bindsGroups?: boolean;
   /** Set if no action can do harm, so that none waits for a person. */
   readonly approvesAll?: boolean;
+  /** Whether it approves this action itself, so that no approver is asked. */
+  approves?(intent: Intent): boolean;
 
   /** Enforces the envelope (AWP-ENV-001) and whatever a schema cannot say, by throwing a `Refusal`. */
   validate(intent: Intent): void;

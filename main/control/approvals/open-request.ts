@@ -20,6 +20,8 @@ import type { ApprovalResult, Decision } from '#shared/data/decision.ts';
 import { taskText } from '#shared/model/session-fold.ts';
 import { declined, type Problem } from '#shared/base/problem.ts';
 import { redactMessage } from '#shared/data/redaction.ts';
+import { secretParamsOf } from '#shared/screen/profile.ts';
+import { isTypedSecret, typedSecretTag } from '../../sources/typed-secrets.ts';
 import { redactionTag } from '../../system/secrets.ts';
 import type { Approver, Arrival } from './approver.ts';
 
@@ -28,7 +30,18 @@ const KEPT_CHARACTERS = 200;
 const KEPT_NOTE_CHARACTERS = 2000;
 const PARAMS = '/params/params';
 
-/** A request that awaits a decision. It is unredacted, and lives only in memory. */
+/** An approver decides whether a password may be typed there, and has no need to read it. */
+function withoutPasswords({ manifest, request: { type, params }, paramsText }: Arrival): string {
+  const hidden = secretParamsOf(manifest).flatMap((each) => (each.type === type ? each.param : []));
+  if (type === 'key_input' && isTypedSecret(params.text)) hidden.push('text');
+  const tags = hidden.flatMap((param) => {
+    const secret = params[param];
+    return typeof secret === 'string' ? [[param, typedSecretTag(secret)] as const] : [];
+  });
+  return tags.length > 0 ? JSON.stringify({ ...params, ...Object.fromEntries(tags) }) : paramsText;
+}
+
+/** A request that awaits a decision. Its card hides only passwords, and it lives only in memory. */
 export class OpenRequest implements Timing {
   readonly key = randomUUID();
   readonly world: string;
@@ -48,9 +61,9 @@ export class OpenRequest implements Timing {
     this.approver = approver;
     this.manifest = arrival.manifest;
     this.request = arrival.request;
-    this.paramsText = arrival.paramsText;
+    this.paramsText = withoutPasswords(arrival);
     this.receivedAtMs = receivedAtMs;
-    this.#rows = paramRows(arrival.paramsText);
+    this.#rows = paramRows(this.paramsText);
   }
 
   card(nowMs: number): ApprovalCard {

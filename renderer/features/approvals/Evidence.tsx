@@ -6,9 +6,11 @@ import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Cursor } from '#shared/api/queries.ts';
 import type { Basis } from '#shared/model/timeline.ts';
 import { formatDuration } from '#shared/base/format.ts';
+import { SCREENSHOT } from '#shared/screen/profile.ts';
 import { STANDINGS } from '#shared/model/integrity-words.ts';
 import { TargetActionContext, PinnedCursorContext } from '../../sdk/panel.ts';
 import { query, useQuery, useWatch } from '../../sdk/query.ts';
+import { useIsScreenWorld } from '../../sdk/screen.ts';
 import { isOnline } from '../../sdk/sessions.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Empty, Loading } from '../../ui/messages.tsx';
@@ -122,7 +124,7 @@ function Cameras({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo
     );
   if (!then) return null;
   const picture = then.frames.find(({ channel }) => channel === camera);
-  const name = isItsOwn ? 'Camera' : 'Another camera';
+  const name = camera === SCREENSHOT ? 'Screen' : isItsOwn ? 'Camera' : 'Another camera';
   return (
     <>
       <Pane title={`${name}, now`} at="live" channel={camera}>
@@ -144,6 +146,7 @@ function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }
   const { type, paramsText, requester } = card;
   const then = useRequestMoment(card);
   const isReady = [useManifest(), useSession()].every(Boolean);
+  const isScreen = useIsScreenWorld();
   const isKnown = useSource(({ moment }) => moment !== undefined);
   const targetAction = useMemo(
     () => ({
@@ -159,12 +162,16 @@ function Views({ card, fallback }: { card: ApprovalCard; fallback?: SourceInfo }
     <TargetActionContext value={targetAction}>
       <div className="evidence">
         <Cameras card={card} fallback={fallback} />
-        <Pane title="3D, now" at="live">
-          <EmbeddedPanel kind="scene3d" />
-        </Pane>
-        <Pane title={`3D, ${then.when}`} at={then.timeNs}>
-          <EmbeddedPanel kind="scene3d" />
-        </Pane>
+        {!isScreen && (
+          <>
+            <Pane title="3D, now" at="live">
+              <EmbeddedPanel kind="scene3d" />
+            </Pane>
+            <Pane title={`3D, ${then.when}`} at={then.timeNs}>
+              <EmbeddedPanel kind="scene3d" />
+            </Pane>
+          </>
+        )}
       </div>
     </TargetActionContext>
   );

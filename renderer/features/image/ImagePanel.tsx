@@ -1,9 +1,12 @@
 import './image.css';
-import { Axis3d, Download, Shrink } from 'lucide-react';
+import { Axis3d, Download, Shrink, ZoomIn } from 'lucide-react';
 import { lazy, Suspense, useRef, useState } from 'react';
+import type { FrameView } from '#shared/api/queries.ts';
 import { formatNumber } from '#shared/base/format.ts';
 import { hasLens } from '#shared/codecs/kinds/lens.ts';
 import { isVideo, layoutKeysOf, roleOf } from '#shared/codecs/registry.ts';
+import { DEVICE_SCALE, SCREENSHOT, viewportOf } from '#shared/screen/profile.ts';
+import { useIsScreenWorld } from '../../sdk/screen.ts';
 import { COLOR_MAPS } from '../../ui/color-maps.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { ChannelFrame, channelViewer } from '../../sdk/views/ChannelFrame.tsx';
@@ -12,6 +15,7 @@ import { saveFile } from '../../ui/files.ts';
 import { useSize } from '../../ui/use-size.ts';
 import { ColorLegend } from './ColorLegend.tsx';
 import type { DecodedImage, NumberedImage } from './decoding.ts';
+import { ScreenLayer, type ShownFrame } from './ScreenLayer.tsx';
 import { StillFeed } from './StillFeed.tsx';
 import { useViewport } from './use-viewport.ts';
 import { VideoFeed } from './VideoFeed.tsx';
@@ -42,9 +46,15 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
   const [boxRef, box] = useSize();
   const viewport = useViewport(box, image);
 
+  const isScreen = useIsScreenWorld() && channel.id === SCREENSHOT;
+  const [screenshot, setScreenshot] = useState<ShownFrame>();
+
   const isDepth = roleOf(channel) === 'depth';
   const isScalar = isDepth || roleOf(channel) === 'intensity';
-  const layoutKeys = layoutKeysOf(channel, isVideo(channel) ? 'video' : 'picture');
+  const layoutKeys = [
+    ...layoutKeysOf(channel, isVideo(channel) ? 'video' : 'picture'),
+    ...(isScreen ? [DEVICE_SCALE] : []),
+  ];
   const isProjecting = params.isProjecting === true;
   const unit = isDepth ? 'm' : undefined;
   const colorMap = COLOR_MAPS.find((name) => name === params.colorMap) ?? (isDepth ? 'dusk' : 'grey');
@@ -65,9 +75,14 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
       value === undefined
         ? `R ${red ?? 0}  G ${green ?? 0}  B ${blue ?? 0}`
         : `${formatNumber(value)} ${unit ?? ''}`;
-    setProbe(`${column}, ${row}  ·  ${Number.isNaN(value) ? 'no data' : reading.trim()}`);
+    // A screen's places are given as its actions give them.
+    const scale = isScreen ? viewportOf(channel, canvas.current).width / canvas.current.width : 1;
+    setProbe(
+      `${Math.floor(column * scale)}, ${Math.floor(row * scale)}  ·  ${Number.isNaN(value) ? 'no data' : reading.trim()}`,
+    );
   };
-  const show = (picture?: NumberedImage) => {
+  const show = (picture?: NumberedImage, view?: FrameView) => {
+    if (isScreen) setScreenshot(view && { timeNs: view.timeNs, ts_mono_ns: view.ts_mono_ns });
     setHasPicture(picture !== undefined);
     if (!picture) return;
     const { bitmap, scalars, seq } = picture;
@@ -98,6 +113,9 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
           {viewport.isFitted ? `${image.width}×${image.height}` : `${Math.round(viewport.scale * 100)}%`}
         </span>
       )}
+      {isScreen && (
+        <IconButton icon={ZoomIn} label="Zoom in" data-repeats onClick={() => viewport.zoomBy(1.5)} />
+      )}
       {!viewport.isFitted && <IconButton icon={Shrink} label="Fit the image" onClick={viewport.reset} />}
       {(isProjecting || (channel.schema.frame !== undefined && hasLens(channel.schema))) && (
         <IconButton
@@ -124,7 +142,7 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
         className="fill image-box"
         hidden={!hasPicture}
         tabIndex={0}
-        role="img"
+        role={isScreen ? 'group' : 'img'}
         aria-label={`Picture from ${channel.id}. Plus and minus zoom, and the arrow keys pan.`}
         onPointerMove={(event) => hover(viewport.track(event))}
         onPointerLeave={() => hover(undefined)}
@@ -141,6 +159,9 @@ export default channelViewer(function ImagePanel({ channel, params, setParams })
           <Suspense>
             <Projection channel={channel} box={box} placement={viewport.placement} />
           </Suspense>
+        )}
+        {screenshot && box.width > 0 && (
+          <ScreenLayer channel={channel} frame={screenshot} picture={image} placement={viewport.placement} />
         )}
         {probe && <output className="mono image-probe">{probe}</output>}
       </div>

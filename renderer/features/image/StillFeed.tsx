@@ -12,7 +12,7 @@ import type { DecodeRequest, NumberedImage } from './decoding.ts';
 interface StillFeedProps extends Omit<DecodeRequest, 'payload'> {
   intervalMs: number;
   /** It is called with nothing while there is no picture to show. */
-  onPicture: (picture?: NumberedImage) => void;
+  onPicture: (picture?: NumberedImage, view?: FrameView) => void;
 }
 
 /** Decodes the frame at the cursor and hands it over, or else shows its bytes. */
@@ -32,7 +32,7 @@ export function StillFeed({ channel, colorMap, range, intervalMs, onPicture }: S
     }
     try {
       const image = await decoder.decodeImage({ channel, payload: frame.payload, colorMap, range });
-      onPicture({ ...image, seq: frame.seq });
+      onPicture({ ...image, seq: frame.seq }, view);
       setUndrawn(undefined);
       markDrawn(id, view);
     } catch (error) {

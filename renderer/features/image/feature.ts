@@ -1,4 +1,4 @@
-import { Image } from 'lucide-react';
+import { Film, Image } from 'lucide-react';
 import { isPicture } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
@@ -10,6 +10,12 @@ export const image: Feature = {
       home: 'side',
       views: isPicture,
       load: () => import('./ImagePanel.tsx'),
+    },
+    'film-strip': {
+      title: 'Film strip',
+      icon: Film,
+      home: 'below',
+      load: () => import('./FilmStripPanel.tsx'),
     },
   },
 };

@@ -58,6 +58,7 @@ export function useViewport(box: Size, image: Size) {
     scale,
     isFitted: view.zoom === 1,
     reset,
+    zoomBy,
     placement: { left, top, width, height },
     /** Pans while a button is down. Returns the pixel under the pointer, if there is one. */
     track(event: PointerEvent) {

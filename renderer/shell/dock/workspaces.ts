@@ -2,9 +2,11 @@ import type { SourceInfo } from '#shared/api/engine.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { shadowOf } from '#shared/awp/shadow-extension.ts';
 import { isForeign } from '#shared/data/file-status.ts';
+import { isScreenWorld } from '#shared/screen/profile.ts';
 import { patchSource, sourceState, type WorkspaceName } from '../../sdk/source.ts';
 import { useStudio, type Overview } from '../../sdk/studio.ts';
 import type { LayoutNode } from './layout.ts';
+import { screenLayout } from './screen-layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
 import { topicsLayout } from './topics-layout.ts';
 
@@ -41,8 +43,7 @@ const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   },
 };
 
-/** A workspace's plan for one source, and the name that its layout is saved under. */
-export function planFor(
+function planOfRole(
   name: WorkspaceName,
   source: SourceInfo | undefined,
 ): { savedAs: string; plan: WorkspacePlan } {
@@ -61,6 +62,19 @@ export function planFor(
         },
       }
     : { savedAs: name, plan };
+}
+
+/** A workspace's plan for one source, and the name that its layout is saved under. */
+export function planFor(name: WorkspaceName, source: SourceInfo | undefined): ReturnType<typeof planOfRole> {
+  const { savedAs, plan } = planOfRole(name, source);
+  if (!source || !isScreenWorld(sourceState(source.id).world?.manifest)) return { savedAs, plan };
+  const { below = [], right = ['actions'] } = 'below' in plan ? plan : {};
+  const layOut = screenLayout({
+    takesInput: false,
+    below: below.filter((kind) => kind !== 'plot'),
+    right,
+  });
+  return { savedAs, plan: { title: plan.title, layOut } };
 }
 
 const OVERVIEWS: Record<Overview, string> = { approve: 'Approve', runs: 'Runs' };
