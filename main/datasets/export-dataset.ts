@@ -186,7 +186,7 @@ export async function exportDataset(
 
 const noEpisode = (notes: string[], hadAny: boolean) =>
   declined('There is no episode to put in the dataset', {
-    detail: notes.slice(0, 20).join('\n') || 'No episode was marked, and no action was taken.',
+    detail: notes.slice(0, 20).join(' ') || 'No episode was marked, and no action was taken.',
     ...(!hadAny && {
       advice: 'Label episodes as successes, or take the others too.',
       commandAdvice:

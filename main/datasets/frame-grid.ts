@@ -8,6 +8,7 @@ import type { ActionSample } from './run-inputs.ts';
 
 /** A tick's length in nanoseconds is rounded, so a tick this much after a frame still counts for it. */
 const TICK_TOLERANCE_NS = 1e5;
+const GRIP_FOLLOWS_NS = 0.5e9;
 /** Beyond this, LeRobot's 32-bit timestamps are too coarse for its own check of them. */
 const LONGEST_EPISODE_NS = 1000e9;
 
@@ -38,10 +39,12 @@ export class FrameGrid {
   /** From the grid's axis to that of plots. */
   readonly #shiftNs: number;
   readonly #streams: Stream[];
+  readonly #grips: Stamp[];
 
   constructor({ session }: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
     const plotNsAt = (timeNs: number) => session?.clock.startPlotNs(timeNs) ?? timeNs;
     [this.#fps, this.#streams, this.#isLockstep] = [fps, streams, session?.facts.mode === 'lockstep'];
+    this.#grips = streams.flatMap(({ role, stamps }) => (role === 'held' ? stamps : []));
     this.#shiftNs = this.#isLockstep ? 0 : plotNsAt(fromNs) - fromNs;
     const [beginNs, periodNs] = [plotNsAt(fromNs) - this.#shiftNs, 1e9 / fps];
     let [startNs, endNs] = [beginNs, plotNsAt(toNs) - this.#shiftNs];
@@ -75,7 +78,8 @@ export class FrameGrid {
 
   /** How long before a frame a sample was captured. */
   ageNs(frame: number, { plotNs }: Stamp): number {
-    return Math.max(0, this.#timeOf(frame) + this.#shiftNs - plotNs);
+    const ageNs = this.#timeOf(frame) + this.#shiftNs - plotNs;
+    return ageNs > (this.#isLockstep ? TICK_TOLERANCE_NS : 0) ? ageNs : 0;
   }
 
   /** Where each frame lies in the source. In lockstep that is when the last of its samples came. */
@@ -120,8 +124,12 @@ export class FrameGrid {
     return this.#isLockstep ? plotNs : timeNs;
   }
 
-  /** An action counts for as long as it is under way. */
+  /** An action counts for as long as it is under way, and while the arm then waits for its gripper. */
   #lapseOf(stamp: Stamp): number {
-    return this.#placeOf(stamp.end ?? stamp);
+    if (!stamp.end) return this.#placeOf(stamp);
+    let lapseNs = this.#placeOf(stamp.end);
+    for (const grip of this.#grips)
+      if (grip.end && this.#placeOf(grip) - lapseNs < GRIP_FOLLOWS_NS) lapseNs = Math.max(lapseNs, this.#placeOf(grip.end));
+    return lapseNs;
   }
 }

@@ -1,11 +1,12 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '../e2e/fixtures.ts';
 import { CLI, peer } from '../support/environment.ts';
-import { scratchFolder, start } from '../support/processes.ts';
+import { scratchFolder } from '../support/processes.ts';
 import { atMost, inTurns, median, report } from './figures.ts';
 import { script, test } from './fixtures.ts';
 import { writeRuns } from './load/many-runs.ts';
+import { measured } from './measured.ts';
 
 const RUNS = 1000;
 const FRAMES = 1000;
@@ -13,24 +14,10 @@ const FRAMES = 1000;
 const SHORT_FRAMES = 50;
 const AGAINST = 'a Python `mcap` script';
 
-/** From the start of a process to its end, with the most memory that it had. */
-async function measured(command, args) {
-  const startMs = performance.now();
-  const { child, ended } = start(command, args, {});
-  let peakMb = 0;
-  const watch = setInterval(() => {
-    if (child.exitCode !== null) return;
-    peakMb =
-      Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1] ?? 0) / 1000 ||
-      peakMb;
-  }, 20);
-  const { code, stdout, stderr } = await ended.finally(() => clearInterval(watch));
-  expect(code, stderr).toBe(0);
-  return { tookMs: performance.now() - startMs, peakMb, json: JSON.parse(stdout) };
-}
+const withJson = (command, args) => measured(command, args).then((result) => ({ ...result, json: JSON.parse(result.stdout) }));
 
 const score = (folder, ...flags) =>
-  measured(process.execPath, [
+  withJson(process.execPath, [
     CLI,
     'runs',
     folder,
@@ -40,7 +27,7 @@ const score = (folder, ...flags) =>
     ...flags,
   ]);
 
-const inPython = (folder) => measured(peer('python'), [script('baselines/score_runs.py'), folder]);
+const inPython = (folder) => withJson(peer('python'), [script('baselines/score_runs.py'), folder]);
 const seconds = (results) => median(results.map(({ tookMs }) => tookMs)) / 1000;
 
 test('a metric over 1,000 runs', async () => {

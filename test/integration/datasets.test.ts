@@ -214,6 +214,13 @@ test('trims, labels and ranges are filed beside the evidence, and undone', async
   await expect(editsOf().add([{ id, fromNs: 2, toNs: 1 }])).rejects.toThrow('end after it begins');
 });
 
+test('a version-1 recording gives its action’s params and the state that it observed', async () => {
+  const { rows, info } = await exported(join(ROOT, 'test/formats/recording-v1.mcap'), '--all');
+  expect(info.features.action.names.slice(0, 1)).toEqual(['actions.move_to_pose.pose.p_m[0]']);
+  const distances = rows.map(({ action, 'observation.state': state }) => Math.hypot(...[0, 1, 2].map((at) => action[at] - state[at])));
+  expect(distances.at(-1)).toBeLessThan(distances[0] / 2);
+});
+
 test('the sample of episode edits opens', async () => {
   await editsOf().add([{ id: 'run-1', task: 'x' }]);
   const [name] = readdirSync(join(home, 'episodes'));

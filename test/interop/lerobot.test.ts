@@ -1,11 +1,14 @@
 // The default run has no LeRobot, so Rerun's reader of its format and ffmpeg stand in. The heavy tier has LeRobot itself.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { demonstration, numberedJpeg, numberedRgb } from '../support/demonstrations.ts';
-import { peer } from '../support/environment.ts';
+import { DIST, peer } from '../support/environment.ts';
 import { fileCommand } from '../support/file-commands.ts';
+import { plainRun, startGym } from '../support/gym.ts';
+import { moveTo, simForTest } from '../support/links.ts';
 import { runStudio, runToEnd, scratchFolder } from '../support/processes.ts';
 import { numberedVideo, numbersIn, range } from '../support/video.ts';
 
@@ -117,4 +120,51 @@ test('without ffmpeg it says so, and can do without cameras', async () => {
   const env = { AWP_STUDIO_FFMPEG: join(scratchFolder(), 'none') };
   expect((await runStudio(args, env)).stderr).toMatch(/It takes ffmpeg.*Install ffmpeg/s);
   expect((await runStudio([...args, '--no-cameras'], env)).code).toBe(0);
+});
+
+/** Records what `act` does, and gives the rows and the features of its runs. */
+async function datasetOf(url, options, act) {
+  const { connect } = await import(pathToFileURL(join(DIST, 'node/index.js')).href);
+  const [record, out] = ['run.mcap', 'dataset'].map((name) => join(scratchFolder(), name));
+  const world = await connect(url, { ...options, record });
+  await act(world).finally(() => world.close());
+  const { code, stderr } = await fileCommand('export', record, '--format', 'lerobot', '--out', out, '--all');
+  expect(code, stderr).toBe(0);
+  const file = await asyncBufferFromFile(join(out, 'data/chunk-000/file-000.parquet'));
+  return { rows: await parquetReadObjects({ file }), ...JSON.parse(readFileSync(join(out, 'meta/info.json'), 'utf8')) };
+}
+
+test('in lockstep a frame is a tick: what Gymnasium observed, and the action that was taken on it', async () => {
+  const [bridge, ...plain] = await Promise.all([
+    startGym(peer('python'), 'Pendulum-v1', ['--mode', 'lockstep', '--no-camera']),
+    ...[3, 4].map((seed) => plainRun(peer('python'), 'Pendulum-v1', seed, 12).then((run) => ({ ...run, seed }))),
+  ]);
+  onTestFinished(() => bridge.stop());
+  const { rows } = await datasetOf(bridge.url, { admin: ['reset'] }, async (world) => {
+    for (const { seed, actions } of plain) {
+      await world.reset({ seed });
+      for (const action of actions) await world.act('step', { action });
+    }
+  });
+  expect(rows).toMatchObject(
+    plain.flatMap(({ actions, steps }, episode) =>
+      actions.map(([action], at) => ({
+        ...{ action, 'observation.state': steps[at].observation, episode_index: BigInt(episode) },
+        ...{ 'awp.observation_age_s': 0, intervention: false },
+      })),
+    ),
+  );
+});
+
+test('a gripper’s opening is part of the action, and is as measured until it is first commanded', async () => {
+  const sim = await simForTest('--mode', 'lockstep', '--features', 'gripper');
+  const { rows, features } = await datasetOf(sim.url, { embodiments: ['arm_01', 'gripper_01'] }, async (world) => {
+    const move = (p_m) => world.act('move_to_pose', moveTo(p_m).params, { embodiment: 'arm_01' });
+    await move([0.1, 0, 0.4]);
+    await world.act('gripper_move', { width_m: 0.02 }, { embodiment: 'gripper_01' });
+    await move([0.1, 0.1, 0.4]);
+  });
+  expect(features.action.names.at(-1)).toBe('actions.gripper_move.width_m');
+  const measured = rows[0]['observation.state'][features['observation.state'].names.findIndex((name) => name.endsWith('width_m'))];
+  expect([...new Set(rows.map(({ action }) => action.at(-1)))]).toEqual([measured, Math.fround(0.02)]);
 });

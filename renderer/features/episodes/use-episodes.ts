@@ -56,12 +56,20 @@ export function useEpisodes(count: number) {
     return () => ended.abort();
   }, [id, count, edits, news]);
 
-  const change = (work: Promise<void>) => attempt(work.then(() => setEdits((before) => before + 1)));
+  const change = (work: Promise<void>) => attempt(work.finally(() => setEdits((before) => before + 1)));
   return {
     ...listed,
     problem,
     reviewOf: (episode: Episode) => reviews.get(keyOf(episode)),
-    edit: (...changes: EpisodeEdit[]) => change(engine.editEpisodes(id, changes)),
+    edit: (...changes: EpisodeEdit[]) => {
+      // A label shows at once. The list that follows has the last word.
+      const labelled = (episode: Episode) => ({
+        ...episode,
+        outcome: changes.find((each) => each.id === episode.id)?.outcome ?? episode.outcome,
+      });
+      setListed((before) => before && { ...before, episodes: before.episodes.map(labelled) });
+      change(engine.editEpisodes(id, changes));
+    },
     undo: () => change(engine.undoEpisodeEdit(id)),
   };
 }
