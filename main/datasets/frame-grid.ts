@@ -129,7 +129,8 @@ export class FrameGrid {
     if (!stamp.end) return this.#placeOf(stamp);
     let lapseNs = this.#placeOf(stamp.end);
     for (const grip of this.#grips)
-      if (grip.end && this.#placeOf(grip) - lapseNs < GRIP_FOLLOWS_NS) lapseNs = Math.max(lapseNs, this.#placeOf(grip.end));
+      if (grip.end && this.#placeOf(grip) - lapseNs < GRIP_FOLLOWS_NS)
+        lapseNs = Math.max(lapseNs, this.#placeOf(grip.end));
     return lapseNs;
   }
 }

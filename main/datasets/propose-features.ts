@@ -8,7 +8,7 @@ import { hasKind, isPicture, roleOf } from '#shared/codecs/registry.ts';
 import { quantitiesIn } from '#shared/expressions/derivations.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
 import { spellPath } from '#shared/expressions/spelling.ts';
-import { ACTIONS, isProprioception, type RunInputs } from './run-inputs.ts';
+import { ACTIONS, type RunInputs } from './run-inputs.ts';
 
 const USUAL_FPS = 30;
 const MOST_OFFERS = 200;
@@ -69,11 +69,11 @@ export function proposeFeatures(inputs: RunInputs): DatasetProposal {
     (each) => hasKind(each, 'values') && !hasKind(each, 'transforms') && !hasKind(each, 'scene'),
   );
   const cameras = observed.filter((each) => isPicture(each) && roleOf(each) === 'color');
-  const state = values.filter((each) => isOwn(each) && isProprioception(each));
+  const state = values.filter((each) => isOwn(each) && roleOf(each) === 'proprioception');
   const idsOf = (channels: Channel[]) => channels.map(({ id }) => id);
   const all = (ids: string[]) => ids.flatMap((id) => expressionsIn(inputs, id));
   const proposed = {
-    state: all(idsOf(state)),
+    state: [...new Set([...all(idsOf(state)), ...inputs.openings])],
     action: proposeAction(inputs, commands),
     cameras: idsOf(cameras),
   };

@@ -1,11 +1,12 @@
 // What a dataset can read in a run: its channels, and the params of its actions as the channels `actions.TYPE`.
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
-import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { isObject, numberAt, valueAt } from '#shared/base/json.ts';
 import type { Evaluator } from '#shared/expressions/evaluator.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
+import { spellPath } from '#shared/expressions/spelling.ts';
 import type { ActionStep, ActionView } from '#shared/model/action-view.ts';
 import { countAtMost } from '#shared/tables/table.ts';
 import { startPlotNs, type FileRun } from '../analysis/runs/file-runs.ts';
@@ -18,8 +19,6 @@ export interface ActionSample extends Sample {
   end?: Pick<ActionStep, 'timeNs' | 'plotNs'>;
   isClamped?: boolean;
 }
-
-export const isProprioception = ({ modality }: Channel) => modality.startsWith('proprio/');
 
 function sampleOf(run: FileRun, { submittedNs, submit, steps, latest, clamped }: ActionView): ActionSample[] {
   const began = steps.find(({ state }) => state === 'executing' || state === 'completed');
@@ -49,6 +48,8 @@ export class RunInputs {
   readonly actions = new Map<string, ActionSample[]>();
   /** The types that set a gripper's opening. Until the first, that is taken to be commanded as it was measured. */
   readonly grips: string[] = [];
+  /** Expressions for their measured openings, where those come regularly. */
+  readonly openings: string[] = [];
 
   static of(run: FileRun): RunInputs {
     const inputs = RunInputs.#known.get(run) ?? new RunInputs(run);
@@ -92,13 +93,14 @@ export class RunInputs {
     const properties = valueAt(schema, ['properties']);
     const [key, ...others] = isObject(properties) ? Object.keys(properties) : [];
     if (key === undefined || others.length > 0) return;
-    for (const { id } of manifest?.observation_channels.filter(isProprioception) ?? []) {
+    for (const { id, rate_hz } of manifest?.observation_channels ?? []) {
       const channel = feed.channel(id);
       const value = channel && numberAt(examplesOf(channel)[0], key);
       if (value === undefined) continue;
       const plotNs = startPlotNs(run);
       this.actions.set(type, [{ timeNs: 0, plotNs, clockNs: plotNs, json: { [key]: value } }]);
       this.grips.push(type);
+      if (rate_hz || run.session?.facts.mode === 'lockstep') this.openings.push(spellPath(id, [key]));
       return;
     }
   }

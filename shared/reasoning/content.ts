@@ -53,8 +53,9 @@ function partOf(part: unknown): Part {
   const { type, content } = part;
   const name = textAt(part, 'name') ?? textAt(part, 'function', 'name');
   const url = textAt(part, 'uri') ?? textAt(part, 'image_url', 'url');
+  const medium = textAt(part, 'modality');
   const base64 =
-    type === 'blob' && part.modality !== 'audio' ? textAt(part, 'content') : textAt(part, 'source', 'data');
+    type === 'blob' && medium !== 'audio' ? textAt(part, 'content') : textAt(part, 'source', 'data');
   if (url !== undefined) return pictureAt(url);
   if (base64 !== undefined) return { type: 'picture', base64 };
   if (type === 'tool_call' || type === 'tool_use' || type === 'function')

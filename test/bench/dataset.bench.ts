@@ -12,10 +12,19 @@ const EPISODES = 5;
 const FRAMES = 150;
 const newFolder = () => join(scratchFolder(), 'dataset');
 
-const drive = (count) => writeEpisodes(scratchFolder(), Array(count).fill('success'), { frames: FRAMES, size: '640x480' });
+const drive = (count) =>
+  writeEpisodes(scratchFolder(), Array(count).fill('success'), { frames: FRAMES, size: '640x480' });
 
 async function ours(file, count) {
-  const result = await measured(process.execPath, [CLI, 'export', file, '--format', 'lerobot', '--out', newFolder()]);
+  const result = await measured(process.execPath, [
+    CLI,
+    'export',
+    file,
+    '--format',
+    'lerobot',
+    '--out',
+    newFolder(),
+  ]);
   expect(result.stderr).toContain(`Wrote ${count} episodes: ${(count * FRAMES).toLocaleString('en')} frames`);
   return result;
 }
@@ -27,7 +36,11 @@ test('a LeRobot dataset', async () => {
   const theirs = (way) => async () => {
     const args = [newFolder(), pictures, way, EPISODES, FRAMES, EPISODE_FPS].map(String);
     const env = { HF_HUB_OFFLINE: '1', HF_HOME: scratchFolder() };
-    const { code, stdout, stderr } = await runToEnd(lerobotPeer('python'), [script('baselines/write_lerobot.py'), ...args], env);
+    const { code, stdout, stderr } = await runToEnd(
+      lerobotPeer('python'),
+      [script('baselines/write_lerobot.py'), ...args],
+      env,
+    );
     expect(code, stderr).toBe(0);
     return Number(stdout.trim().split('\n').at(-1));
   };

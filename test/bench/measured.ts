@@ -17,4 +17,3 @@ export async function measured(command, args) {
   expect(code, stderr).toBe(0);
   return { tookMs: performance.now() - startMs, peakMb, stdout, stderr };
 }
-

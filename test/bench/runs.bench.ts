@@ -14,7 +14,8 @@ const FRAMES = 1000;
 const SHORT_FRAMES = 50;
 const AGAINST = 'a Python `mcap` script';
 
-const withJson = (command, args) => measured(command, args).then((result) => ({ ...result, json: JSON.parse(result.stdout) }));
+const withJson = (command, args) =>
+  measured(command, args).then((result) => ({ ...result, json: JSON.parse(result.stdout) }));
 
 const score = (folder, ...flags) =>
   withJson(process.execPath, [

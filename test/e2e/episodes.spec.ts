@@ -5,7 +5,9 @@ import { scratchFolder } from '../support/processes.ts';
 import { expect, panel, showPanel, test } from './fixtures.ts';
 import { expectAccessible } from './walks/walk.ts';
 
-test('episodes are trimmed, relabelled and exported from the list, and from the Runs table', async ({ studio }) => {
+test('episodes are trimmed, relabelled and exported from the list, and from the Runs table', async ({
+  studio,
+}) => {
   const folder = scratchFolder();
   const terms = { frames: 90, idleFrames: 45, size: '96x72' };
   const { file } = await writeEpisodes(folder, ['success', 'failure', 'success'], terms);

@@ -217,7 +217,9 @@ test('trims, labels and ranges are filed beside the evidence, and undone', async
 test('a version-1 recording gives its action’s params and the state that it observed', async () => {
   const { rows, info } = await exported(join(ROOT, 'test/formats/recording-v1.mcap'), '--all');
   expect(info.features.action.names.slice(0, 1)).toEqual(['actions.move_to_pose.pose.p_m[0]']);
-  const distances = rows.map(({ action, 'observation.state': state }) => Math.hypot(...[0, 1, 2].map((at) => action[at] - state[at])));
+  const distances = rows.map(({ action, 'observation.state': state }) =>
+    Math.hypot(...[0, 1, 2].map((at) => action[at] - state[at])),
+  );
   expect(distances.at(-1)).toBeLessThan(distances[0] / 2);
 });
 

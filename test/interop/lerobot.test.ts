@@ -131,13 +131,18 @@ async function datasetOf(url, options, act) {
   const { code, stderr } = await fileCommand('export', record, '--format', 'lerobot', '--out', out, '--all');
   expect(code, stderr).toBe(0);
   const file = await asyncBufferFromFile(join(out, 'data/chunk-000/file-000.parquet'));
-  return { rows: await parquetReadObjects({ file }), ...JSON.parse(readFileSync(join(out, 'meta/info.json'), 'utf8')) };
+  return {
+    rows: await parquetReadObjects({ file }),
+    ...JSON.parse(readFileSync(join(out, 'meta/info.json'), 'utf8')),
+  };
 }
 
 test('in lockstep a frame is a tick: what Gymnasium observed, and the action that was taken on it', async () => {
   const [bridge, ...plain] = await Promise.all([
     startGym(peer('python'), 'Pendulum-v1', ['--mode', 'lockstep', '--no-camera']),
-    ...[3, 4].map((seed) => plainRun(peer('python'), 'Pendulum-v1', seed, 12).then((run) => ({ ...run, seed }))),
+    ...[3, 4].map((seed) =>
+      plainRun(peer('python'), 'Pendulum-v1', seed, 12).then((run) => ({ ...run, seed })),
+    ),
   ]);
   onTestFinished(() => bridge.stop());
   const { rows } = await datasetOf(bridge.url, { admin: ['reset'] }, async (world) => {
@@ -158,13 +163,20 @@ test('in lockstep a frame is a tick: what Gymnasium observed, and the action tha
 
 test('a gripper’s opening is part of the action, and is as measured until it is first commanded', async () => {
   const sim = await simForTest('--mode', 'lockstep', '--features', 'gripper');
-  const { rows, features } = await datasetOf(sim.url, { embodiments: ['arm_01', 'gripper_01'] }, async (world) => {
-    const move = (p_m) => world.act('move_to_pose', moveTo(p_m).params, { embodiment: 'arm_01' });
-    await move([0.1, 0, 0.4]);
-    await world.act('gripper_move', { width_m: 0.02 }, { embodiment: 'gripper_01' });
-    await move([0.1, 0.1, 0.4]);
-  });
+  const { rows, features } = await datasetOf(
+    sim.url,
+    { embodiments: ['arm_01', 'gripper_01'] },
+    async (world) => {
+      const move = (p_m) => world.act('move_to_pose', moveTo(p_m).params, { embodiment: 'arm_01' });
+      await move([0.1, 0, 0.4]);
+      await world.act('gripper_move', { width_m: 0.02 }, { embodiment: 'gripper_01' });
+      await move([0.1, 0.1, 0.4]);
+    },
+  );
   expect(features.action.names.at(-1)).toBe('actions.gripper_move.width_m');
-  const measured = rows[0]['observation.state'][features['observation.state'].names.findIndex((name) => name.endsWith('width_m'))];
+  const measured =
+    rows[0]['observation.state'][
+      features['observation.state'].names.findIndex((name) => name.endsWith('width_m'))
+    ];
   expect([...new Set(rows.map(({ action }) => action.at(-1)))]).toEqual([measured, Math.fround(0.02)]);
 });

@@ -12,7 +12,21 @@ const CHANNELS = [signalChannel(EPISODE_FPS), videoChannel(EPISODE_FPS)];
 function writePictures(folder, count, size) {
   mkdirSync(folder);
   const source = `testsrc2=size=${size}:rate=${EPISODE_FPS},noise=alls=6:allf=t`;
-  execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', source, '-frames:v', String(count), '-q:v', '4', '-start_number', '0', join(folder, '%d.jpg')]);
+  execFileSync('ffmpeg', [
+    '-v',
+    'error',
+    '-f',
+    'lavfi',
+    '-i',
+    source,
+    '-frames:v',
+    String(count),
+    '-q:v',
+    '4',
+    '-start_number',
+    '0',
+    join(folder, '%d.jpg'),
+  ]);
   return Array.from({ length: count }, (_, at) => readFileSync(join(folder, `${at}.jpg`)));
 }
 
@@ -24,17 +38,35 @@ export async function writeEpisodes(root, endings, { frames, size, idleFrames = 
   let [timeNs, id, seq] = [0, 0, 0];
   const add = (entry) => batch.add(++timeNs, { connection: 1, ...entry });
   const call = (method, params, result) => {
-    for (const [author, body] of Object.entries({ agent: { id: ++id, method, params }, world: { id, result } }))
+    for (const [author, body] of Object.entries({
+      agent: { id: ++id, method, params },
+      world: { id, result },
+    }))
       add({ kind: 'message', author, text: JSON.stringify({ jsonrpc: '2.0', ...body }) });
   };
   const send = (author, channel_id, payload) =>
-    add({ kind: 'frame', author, binding: 'inline', frame: { channel_id, seq, ts_mono_ns: timeNs, flags: 1, payload } });
+    add({
+      kind: 'frame',
+      author,
+      binding: 'inline',
+      frame: { channel_id, seq, ts_mono_ns: timeNs, flags: 1, payload },
+    });
   const studio = (event) => add({ kind: 'studio', author: 'studio', ...event });
   const json = (value) => Buffer.from(JSON.stringify(value));
   const task = { content: [{ type: 'text', text: 'Park the cart at the dock' }] };
   call('initialize', HELLO, manifestOf(CHANNELS));
-  call('session.open', openingOf(CHANNELS, { embodiment: 'cart', task }), readyOf(CHANNELS, { isAgent: true }));
-  const accepted = { action_id: 'a', state: 'accepted', status_seq: 1, ts_mono_ns: timeNs, received_ts_mono_ns: timeNs };
+  call(
+    'session.open',
+    openingOf(CHANNELS, { embodiment: 'cart', task }),
+    readyOf(CHANNELS, { isAgent: true }),
+  );
+  const accepted = {
+    action_id: 'a',
+    state: 'accepted',
+    status_seq: 1,
+    ts_mono_ns: timeNs,
+    received_ts_mono_ns: timeNs,
+  };
   call('action.submit', { action_id: 'a', type: 'roll', params: {} }, accepted);
   studio({ event: 'armed', embodiment: 'cart', type: 'roll' });
   await service.create('drive', { file }, 1790000000000000000n);
