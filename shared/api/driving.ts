@@ -3,6 +3,7 @@ import type { TimeModel } from '../awp/schemas/common.ts';
 import type { Mapping } from '../control/teleop/mapping.ts';
 import type { PadLayout } from '../control/teleop/pad-layout.ts';
 import type { EpisodeMark } from '../data/drive-events.ts';
+import type { ScreenInput } from '../screen/input.ts';
 import type { TransferOffer } from './link.ts';
 import type { DisarmCause, TeleopStatus } from '../control/teleop/status.ts';
 
@@ -37,6 +38,9 @@ export interface DrivingApi {
 
   /** From here until it disarms, the engine asks this window for its input. */
   arm(source: string, mapping: Mapping): Promise<void>;
+  /** From here until it disarms, this window's `screenInput` becomes actions. What is not sent shows in the status. */
+  armScreen(source: string, embodiment: string): void;
+  screenInput(source: string, input: ScreenInput): void;
   disarm(source: string, cause: DisarmCause): void;
   markEpisode(source: string, mark: EpisodeMark): void;
   /** These change all the time, so they are asked for and are no part of the state. */

@@ -4,6 +4,7 @@ import { explainReason, isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import type { StopCause } from '#shared/data/drive-events.ts';
 import type { Transition } from '../../awp/link/actions.ts';
+import type { LinkEvent } from '../../awp/link/controls.ts';
 import { Disconnected, Refusal } from '../../awp/link/failures.ts';
 import type { DriveContext } from './driver.ts';
 
@@ -17,6 +18,26 @@ const CAUSE_OF_REASON = new Map<unknown, StopCause>([
   ['cancelled_by_agent', 'operator'],
   ['superseded', 'preempted'],
 ]);
+
+const CAUSE_OF_LOSS = {
+  stream: 'stream-lost',
+  control: 'control-lost',
+  lease: 'window-lost',
+  session: 'session-ended',
+} as const;
+const CAUSE_OF_EVENT = new Map<string, StopCause>([
+  ['e_stop_engaged', 'e-stop'],
+  ['safe_state_entered', 'safe-state'],
+  ['embodiment_transferred', 'transferred'],
+  ['world_resetting', 'world-reset'],
+  ['world_shutdown', 'session-ended'],
+]);
+
+/** The stop that news from the link calls for, if any. */
+export function causeOfNews(news: LinkEvent): StopCause | undefined {
+  if (news.kind === 'lost') return CAUSE_OF_LOSS[news.what];
+  return news.kind === 'event' ? CAUSE_OF_EVENT.get(news.event) : undefined;
+}
 
 export function causeOfEnding({ state, reason }: Transition): [StopCause, Problem?] {
   const cause = CAUSE_OF_REASON.get(reason);
@@ -37,14 +58,16 @@ export function causeOfRefusal(error: unknown): [StopCause, Problem?] {
   return [isEStop ? 'e-stop' : 'action-ended', toProblem(error)];
 }
 
+type Context = Pick<DriveContext, 'controls' | 'grounds' | 'onProblem'>;
+
 /** The unfinished actions of one part of a drive, from before they are sent, so that none escapes a cancel. */
 export class OwnActions {
-  readonly #context: DriveContext;
+  readonly #context: Context;
   readonly #open = new Set<string>();
   readonly #unwatch: () => void;
 
   /** `onTransition` hears nothing of an action that has been cancelled from here. */
-  constructor(context: DriveContext, onTransition: (transition: Transition) => void) {
+  constructor(context: Context, onTransition: (transition: Transition) => void) {
     this.#context = context;
     this.#unwatch = context.controls.watch((news) => {
       if (news.kind !== 'action' || !this.#open.has(news.action_id)) return;
@@ -83,8 +106,8 @@ export class OwnActions {
       });
   }
 
-  end(): void {
+  end({ cancels = true } = {}): void {
     this.#unwatch();
-    this.cancelAll();
+    if (cancels) this.cancelAll();
   }
 }

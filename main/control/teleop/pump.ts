@@ -6,31 +6,17 @@ import { holdsAny } from '#shared/control/teleop/input.ts';
 import { INPUT_CHUNK, type Mapping } from '#shared/control/teleop/mapping.ts';
 import { isCentred } from '#shared/control/teleop/mixing.ts';
 import type { EpisodeMark, StopCause } from '#shared/data/drive-events.ts';
-import type { Controls, LinkEvent } from '../../awp/link/controls.ts';
+import type { Controls } from '../../awp/link/controls.ts';
 import { type Clock } from '../../system/timing.ts';
 import { ChunkDriver } from './chunk-driver.ts';
 import type { DriveContext, Driver } from './driver.ts';
-import { causeOfEnding, OwnActions } from './own-actions.ts';
+import { causeOfEnding, causeOfNews, OwnActions } from './own-actions.ts';
 import { SetpointDriver } from './setpoint-driver.ts';
 import { drivingView } from './view.ts';
 
 export const OLDEST_INPUT_MS = 150;
 const POLL_MS = 16;
 const EPISODE_MARKS = ['start', 'success', 'failure', 'discard'] as const;
-
-const CAUSE_OF_LOSS = {
-  stream: 'stream-lost',
-  control: 'control-lost',
-  lease: 'window-lost',
-  session: 'session-ended',
-} as const;
-const CAUSE_OF_EVENT = new Map<string, StopCause>([
-  ['e_stop_engaged', 'e-stop'],
-  ['safe_state_entered', 'safe-state'],
-  ['embodiment_transferred', 'transferred'],
-  ['world_resetting', 'world-reset'],
-  ['world_shutdown', 'session-ended'],
-]);
 
 export interface DriveRequest {
   controls: Controls;
@@ -114,7 +100,10 @@ export class Pump {
   }
 
   start(): void {
-    this.#unwatch = this.#request.controls.watch((news) => this.#onNews(news));
+    this.#unwatch = this.#request.controls.watch((news) => {
+      const cause = causeOfNews(news);
+      if (cause) this.stop(cause);
+    });
     this.#buttons = new OwnActions(this.#context, (transition) => {
       const [, problem] = ['failed', 'rejected'].includes(transition.state) ? causeOfEnding(transition) : [];
       if (problem) this.#events.onProblem(problem);
@@ -236,13 +225,5 @@ export class Pump {
     }
     this.#isPreempted = true;
     this.#driver.stop(false);
-  }
-
-  #onNews(news: LinkEvent): void {
-    const cause =
-      news.kind === 'lost'
-        ? CAUSE_OF_LOSS[news.what]
-        : news.kind === 'event' && CAUSE_OF_EVENT.get(news.event);
-    if (cause) this.stop(cause);
   }
 }

@@ -10,12 +10,14 @@ import type { Entry } from '#shared/data/records.ts';
 import { confirmationOf, WHY_UNCONFIRMED } from '#shared/control/teleop/mapping.ts';
 import { isCentred } from '#shared/control/teleop/mixing.ts';
 import { mappingFaults } from '#shared/control/teleop/review.ts';
+import type { ScreenInput } from '#shared/screen/input.ts';
 import type { Controls, LinkEvent } from '../../awp/link/controls.ts';
 import { Journal } from '../../awp/link/journal.ts';
 import { systemClock, type Clock } from '../../system/timing.ts';
 import { deferred, type Deferred } from '../../system/waiting.ts';
 import { requireMapping } from './mappings.ts';
 import { OLDEST_INPUT_MS, Pump, type DatedSample, type DriveRequest } from './pump.ts';
+import { ScreenControl } from './screen-control.ts';
 
 interface TeleopOptions {
   record: (entry: Entry) => void;
@@ -66,6 +68,7 @@ export class Teleop {
   /** Set while the first sample is awaited. */
   #asking: Deferred<DatedSample> | undefined;
   #pump: Pump | undefined;
+  #screen: { control: ScreenControl; operator: object } | undefined;
   #last: Pick<TeleopStatus, 'cause' | 'problem' | 'isStopCurrent'> = {};
   #cancelExpiry: (() => void) | undefined;
   #episodes = 0;
@@ -79,7 +82,7 @@ export class Teleop {
   }
 
   get status(): TeleopStatus {
-    const phase = this.#pump?.phase ?? (this.#asking ? 'arming' : 'disarmed');
+    const phase = this.#pump?.phase ?? (this.#screen ? 'armed' : this.#asking ? 'arming' : 'disarmed');
     return {
       phase,
       ...this.#last,
@@ -91,7 +94,7 @@ export class Teleop {
 
   /** Resolves once the world follows the controls. */
   async arm(given: DriveRequest): Promise<void> {
-    if (this.#pump ?? this.#asking) throw declined('Driving is already armed');
+    if (this.status.phase !== 'disarmed') throw declined('Driving is already armed');
     requireUsable(given);
     const request = { ...given, mapping: structuredClone(given.mapping) };
     const asking = (this.#asking = deferred<DatedSample>());
@@ -114,10 +117,40 @@ export class Teleop {
     return armed;
   }
 
+  /** From here until it disarms, `operator` may work the screen. */
+  armScreen(controls: Controls, embodiment: string, operator: object): void {
+    if (this.status.phase !== 'disarmed') throw declined('Driving is already armed');
+    const control = new ScreenControl(controls, embodiment, this.#clock, {
+      onStopped: (cause) => {
+        this.#screen = undefined;
+        this.#noteStop(cause);
+        this.#journal.event({ event: 'disarmed', embodiment, cause });
+        this.#onChange?.();
+      },
+      onProblem: (problem) => {
+        if (problem === this.#last.problem) return;
+        this.#last = { ...this.#last, problem };
+        this.#onChange?.();
+      },
+    });
+    this.#cancelExpiry?.();
+    this.#last = {};
+    this.#screen = { control, operator };
+    this.#follow(controls);
+    this.#journal.event({ event: 'armed', embodiment, type: 'screen input' });
+    this.#onChange?.();
+  }
+
+  /** Input that was on its way at a stop is dropped. */
+  screenInput(input: ScreenInput, operator: object): void {
+    if (this.#screen?.operator === operator) this.#screen.control.take(input);
+  }
+
   disarm(cause: DisarmCause = 'operator'): void {
     this.#asking?.reject(cannotArm(cause));
     this.#asking = undefined;
     this.#pump?.stop(cause);
+    this.#screen?.control.stop(cause);
   }
 
   /** A mark that does not apply, such as a second `start`, is ignored. An episode outlasts a disarming. */
@@ -140,7 +173,10 @@ export class Teleop {
     this.#cancelExpiry?.();
   }
 
-  #expireStop(): void {
+  #noteStop(cause: StopCause, problem?: Problem): void {
+    const { isFault } = STOP_CAUSES[cause];
+    this.#last = { cause, problem, isStopCurrent: isFault };
+    if (!isFault || PASSES_WITH[cause]) return;
     this.#cancelExpiry = this.#clock.after(STOP_SHOWN_MS, () => {
       this.#last = { ...this.#last, isStopCurrent: undefined };
       this.#onChange?.();
@@ -187,8 +223,7 @@ export class Teleop {
       },
       onStopped: (cause, problem) => {
         this.#pump = undefined;
-        this.#last = { cause, problem, isStopCurrent: STOP_CAUSES[cause].isFault };
-        if (STOP_CAUSES[cause].isFault && !PASSES_WITH[cause]) this.#expireStop();
+        this.#noteStop(cause, problem);
         if (wasArmed) this.#journal.event({ event: 'disarmed', embodiment, cause });
         armed.reject(problem ? new ProblemError(problem) : cannotArm(cause));
         this.#onChange?.();

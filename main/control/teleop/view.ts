@@ -4,7 +4,11 @@ import type { Controls } from '../../awp/link/controls.ts';
 export const LEAST_STALE_MS = 250;
 
 /** The frame that the operator drives by: the one on screen, where the window says which that is. */
-export function drivingView(controls: Controls, channel: string, { shownNs = Infinity }: InputSample) {
+export function drivingView(
+  controls: Controls,
+  channel: string,
+  { shownNs = Infinity }: Pick<InputSample, 'shownNs'>,
+) {
   const latest = controls.latest(channel);
   if (!latest) return { capturedNs: undefined, ageMs: Infinity, isStale: true };
   const capturedNs = Math.min(latest.frame.ts_mono_ns, shownNs);

@@ -26,6 +26,15 @@ function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Cli
     teleop.disarm();
     return link.transfer();
   };
+  const command = (id: string) => {
+    const source = worlds.get(id);
+    // A second window must not take the lease from the one that drives.
+    if (source.teleop.status.phase === 'disarmed') {
+      source.commander = client;
+      source.link.renewLease();
+    }
+    return source;
+  };
   return {
     takeControl: (id, request) => takeControl(needs, id, request, client),
     mintTransfer: mint,
@@ -68,13 +77,7 @@ function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Cli
     },
 
     arm(id, mapping) {
-      const source = worlds.get(id);
-      const { teleop, link } = source;
-      // A second window must not take the lease from the one that drives.
-      if (teleop.status.phase === 'disarmed') {
-        source.commander = client;
-        link.renewLease();
-      }
+      const { teleop, link } = command(id);
       return teleop.arm({
         controls: link.controls(),
         mapping,
@@ -82,6 +85,11 @@ function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Cli
         sample: () => client.sampleInput(id),
       });
     },
+    armScreen(id, embodiment) {
+      const { teleop, link } = command(id);
+      teleop.armScreen(link.controls(), embodiment, client);
+    },
+    screenInput: (id, input) => worlds.get(id).teleop.screenInput(input, client),
     disarm(id, cause) {
       if (sources.find(id)) worlds.get(id).teleop.disarm(cause);
     },

@@ -1,4 +1,4 @@
-import { Gamepad2, Joystick, SlidersHorizontal, Video } from 'lucide-react';
+import { Gamepad2, Joystick, MousePointerClick, SlidersHorizontal, Video } from 'lucide-react';
 import type { Feature } from '../../sdk/feature.ts';
 import { controlCommands } from './control/control-commands.ts';
 import { ControlStatus } from './control/ControlStatus.tsx';
@@ -26,6 +26,12 @@ export const teleop: Feature = {
       icon: Video,
       home: 'stage',
       load: () => import('./driving-view/DrivingViewPanel.tsx'),
+    },
+    'screen-control': {
+      title: 'Screen control',
+      icon: MousePointerClick,
+      home: 'stage',
+      load: () => import('./screen/ScreenControlPanel.tsx'),
     },
     sticks: {
       title: 'Sticks',

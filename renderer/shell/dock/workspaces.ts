@@ -70,7 +70,7 @@ export function planFor(name: WorkspaceName, source: SourceInfo | undefined): Re
   if (!source || !isScreenWorld(sourceState(source.id).world?.manifest)) return { savedAs, plan };
   const { below = [], right = ['actions'] } = 'below' in plan ? plan : {};
   const layOut = screenLayout({
-    takesInput: false,
+    takesInput: name === 'teleop',
     below: below.filter((kind) => kind !== 'plot'),
     right,
   });

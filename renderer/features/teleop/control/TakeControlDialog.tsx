@@ -3,6 +3,7 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { proposeMappings } from '#shared/control/teleop/proposal.ts';
 import { needsOf } from '#shared/control/teleop/review.ts';
 import { controllerOf, controlRoute } from '#shared/api/control-route.ts';
+import { isScreenWorld } from '#shared/screen/profile.ts';
 import { forgetRefusal, takeControl, useControlFacts } from '../../../sdk/control.ts';
 import { useManifest, useSession, useSourceInfo } from '../../../sdk/source.ts';
 import { Button } from '../../../ui/Button.tsx';
@@ -83,7 +84,12 @@ function Form({ manifest }: { manifest: WorldManifest }) {
           onChange={setTransferToken}
         />
       )}
-      <p className="muted">You start disarmed: nothing moves until you arm and hold the dead-man.</p>
+      <p className="muted">
+        You start disarmed:{' '}
+        {isScreenWorld(manifest)
+          ? 'the picture takes no input until you arm.'
+          : 'nothing moves until you arm and hold the dead-man.'}
+      </p>
     </Sheet>
   );
 }

@@ -1,17 +1,14 @@
 import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import './driving-view.css';
 import { Gamepad2 } from 'lucide-react';
-import { use, useEffect } from 'react';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/base/json.ts';
 import { roleOf } from '#shared/codecs/registry.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { useMappings } from '../state/mappings.ts';
-import { PanelVisibleContext } from '../../../sdk/panel.ts';
+import { noteUndecodable, useAsDrivingView } from '../state/teleop.ts';
 import { EmbeddedViewer } from '../../../sdk/views/EmbeddedViewer.tsx';
 import { useSourceInfo } from '../../../sdk/source.ts';
-import { useStudio } from '../../../sdk/studio.ts';
-import { useDrivingView } from '../../../sdk/driving-view.ts';
 import { ChannelFrame } from '../../../sdk/views/ChannelFrame.tsx';
 import { DecodedFrame } from '../../../sdk/views/DecodedFrame.tsx';
 import { UndecodedContext } from '../../../ui/FrameBytes.tsx';
@@ -31,11 +28,6 @@ function rowsOf(value: unknown, path: string): [string, unknown[]][] {
   return Object.entries(isObject(value) ? value : parts)
     .slice(0, MAX_SHOWN)
     .flatMap(([key, each]) => rowsOf(each, path ? `${path}.${key}` : key));
-}
-
-function noteUndecodable(): () => void {
-  useDrivingView.setState({ isUndecodable: true });
-  return () => useDrivingView.setState({ isUndecodable: false });
 }
 
 function Numbers({ value }: { value: unknown }) {
@@ -60,22 +52,10 @@ function Numbers({ value }: { value: unknown }) {
 
 /** The channel that the mapping drives by. Driving is armed only while this is on screen. */
 export default function DrivingViewPanel() {
-  const { id, control } = useSourceInfo();
+  const { control } = useSourceInfo();
   const teleop = control?.teleop;
   const channel = useChannel(useMappings().mappings[0]?.viewChannel);
-  const isShown = use(PanelVisibleContext) && channel !== undefined;
-  useEffect(() => {
-    if (!isShown) return undefined;
-    useDrivingView.setState({ shownFor: id });
-    return () => useDrivingView.setState({ shownFor: undefined });
-  }, [id, isShown, channel?.id]);
-
-  // The picture gets the room of the timeline's lanes, and the window is spared drawing them.
-  useEffect(() => {
-    if (!isShown || !useStudio.getState().areLanesOpen) return undefined;
-    useStudio.setState({ areLanesOpen: false });
-    return () => useStudio.setState({ areLanesOpen: true });
-  }, [isShown]);
+  useAsDrivingView(channel?.id);
 
   if (!channel)
     return (

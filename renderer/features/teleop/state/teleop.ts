@@ -6,6 +6,7 @@ import type { DisarmCause, TeleopStatus } from '#shared/control/teleop/status.ts
 import { ProblemError } from '#shared/base/problem.ts';
 import type { Mapping } from '#shared/control/teleop/mapping.ts';
 import { needsOf } from '#shared/control/teleop/review.ts';
+import { SCREENSHOT } from '#shared/screen/profile.ts';
 import { useDrivingView } from '../../../sdk/driving-view.ts';
 import { answerSamples, engine } from '../../../sdk/engine.ts';
 import { drawnOn } from '../../../sdk/frames.ts';
@@ -19,7 +20,9 @@ const READINGS_MS = 100;
 const INPUT_SHOWN_MS = 50;
 
 /** What this window last armed. The engine may have disarmed it since. */
-let armed: { id: SourceId; viewChannel: string; sessionId: string | undefined } | undefined;
+let armed:
+  | { id: SourceId; viewChannel: string; sessionId: string | undefined; isScreen?: boolean }
+  | undefined;
 
 export function disarm(id: SourceId, cause: DisarmCause = 'operator'): void {
   if (armed?.id === id) armed = undefined;
@@ -30,7 +33,6 @@ const disarmOwn = (cause: DisarmCause) => armed && disarm(armed.id, cause);
 
 export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
   const session = sourceState(id).moment?.session;
-  const { viewChannel } = mapping;
   const missing = needsOf(mapping).channels.filter(
     (name) => !session?.channels.some(({ channel }) => channel === name),
   );
@@ -39,6 +41,47 @@ export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
       id,
       missing.map((channel) => ({ channel })),
     );
+  armed = liveView(id, mapping.viewChannel);
+  await engine.arm(id, mapping);
+}
+
+export async function armScreen(id: SourceId, embodiment: string): Promise<void> {
+  armed = { ...liveView(id, SCREENSHOT), isScreen: true };
+  await engine.armScreen(id, embodiment);
+}
+
+/** Another window of the same studio may have armed it. */
+export function useIsArmedHere(): boolean {
+  const { id, control } = useSourceInfo();
+  return control?.teleop.phase === 'armed' && armed?.id === id;
+}
+
+/** Makes the calling panel the driving view, while it is on screen and has a channel. */
+export function useAsDrivingView(channel: string | undefined): void {
+  const { id } = useSourceInfo();
+  const isShown = use(PanelVisibleContext) && channel !== undefined;
+  useEffect(() => {
+    if (!isShown) return undefined;
+    useDrivingView.setState({ shownFor: id });
+    return () => useDrivingView.setState({ shownFor: undefined });
+  }, [id, isShown, channel]);
+
+  // The picture gets the room of the timeline's lanes, and the window is spared drawing them.
+  useEffect(() => {
+    if (!isShown || !useStudio.getState().areLanesOpen) return undefined;
+    useStudio.setState({ areLanesOpen: false });
+    return () => useStudio.setState({ areLanesOpen: true });
+  }, [isShown]);
+}
+
+export function noteUndecodable(): () => void {
+  useDrivingView.setState({ isUndecodable: true });
+  return () => useDrivingView.setState({ isUndecodable: false });
+}
+
+/** Throws unless the view is on screen, live and decoded. */
+function liveView(id: SourceId, viewChannel: string) {
+  const session = sourceState(id).moment?.session;
   if (
     !isDrivingViewLive(id) ||
     useDrivingView.getState().isUndecodable ||
@@ -49,8 +92,7 @@ export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
       title: 'The driving view shows nothing yet',
       advice: `Arm once it shows ${viewChannel}.`,
     });
-  armed = { id, viewChannel, sessionId: session?.id };
-  await engine.arm(id, mapping);
+  return { id, viewChannel, sessionId: session?.id };
 }
 
 const isDrivingViewLive = (id: SourceId) =>
@@ -67,6 +109,7 @@ for (const store of [useSources, useDrivingView])
   store.subscribe(() => armed && !isDrivingViewLive(armed.id) && disarmOwn('view-left'));
 useDrivingView.subscribe(({ isUndecodable }) => isUndecodable && disarmOwn('undecodable-view'));
 addEventListener('blur', () => disarmOwn('focus-lost'));
+document.addEventListener('visibilitychange', () => document.hidden && disarmOwn('focus-lost'));
 
 /** Another window of the same studio may be the one that drives. */
 function disarmEverywhere(): void {
@@ -84,7 +127,12 @@ function claimKey(event: KeyboardEvent): void {
   const isArmed =
     armed !== undefined && (infoOf(armed.id)?.control?.teleop.phase ?? 'disarmed') !== 'disarmed';
   if (code === 'Escape' && type === 'keydown') disarmEverywhere();
-  const drives = isArmed && !isTyping(event) && !isShortcut(event) && !/^(Escape|Tab|Enter|F\d+)$/.test(code);
+  const drives =
+    isArmed &&
+    !armed?.isScreen &&
+    !isTyping(event) &&
+    !isShortcut(event) &&
+    !/^(Escape|Tab|Enter|F\d+)$/.test(code);
   const isClaimed = drives || (claimed.has(code) && (repeat || type === 'keyup'));
   if (isClaimed && type === 'keydown') claimed.add(code);
   else claimed.delete(code);
