@@ -104,6 +104,7 @@ test.concurrent('the browser world leaves its allowlist, and takes a password, o
   const secret = 'correct horse';
   await click('Password');
   expect(await agent.act('key_input', { text: 'x' })).toMatchObject({ reason: 'x-example.password_field' });
+  await look();
   expect(await decided('approve', 'enter_secret', { secret })).toMatchObject({ state: 'completed' });
   // Typed where the page shows it, it comes back in the tree.
   await click('Name');
@@ -122,7 +123,7 @@ test.concurrent('the browser world leaves its allowlist, and takes a password, o
   expect(await runStudio(['export', record, '--format', 'report', '--out', report])).toMatchObject({
     code: 0,
   });
-  const page = readFileSync(report, 'utf8');
+  const page = readFileSync(report, 'utf8').replace(/;base64,[^"]*/g, '');
   expect(page).toContain('Click · link “Hotels”');
   expect(page).toContain('Type a secret · textbox “Password”');
   expect(page).toContain('<svg viewBox="0 0 800 500">');

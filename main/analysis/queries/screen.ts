@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryResult } from '#shared/api/queries.ts';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
-import { numberAt } from '#shared/base/json.ts';
+import { numberAt, textAt } from '#shared/base/json.ts';
 import { tryDecodeValues } from '#shared/codecs/registry.ts';
 import { withOwnParams } from '#shared/model/action-table.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
@@ -90,7 +90,15 @@ export class ScreenSteps {
   #treeFrame(action: ActionView, channel: string) {
     const { submit, submittedNs, sessionOpenedNs } = action;
     const seen = (atNs = submittedNs) => seenFrame(this.#source, channel, sessionOpenedNs, atNs);
-    if (numberAt(submit.params, 'x_px') === undefined) return seen();
+    if (numberAt(submit.params, 'x_px') === undefined) {
+      const [newest, [previous]] = [
+        seen(),
+        this.#source.fold.actions.viewsAt(submittedNs, 1, submittedNs - 1),
+      ];
+      const mayHaveMoved = previous && textAt(previous.submit.params, 'text') === undefined;
+      // A tree from before the last click or chord had ended does not show where the focus is.
+      return mayHaveMoved && previous.latest.timeNs > (newest?.timeNs ?? 0) ? undefined : newest;
+    }
     const cited = this.#basis(action, channel);
     if (cited?.frame.ts_mono_ns === submit.basis_ts_mono_ns) return cited;
     return seen(this.#screenshot(this.#basis(action, SCREENSHOT)?.timeNs, submittedNs)?.cursorNs) ?? cited;
