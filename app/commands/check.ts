@@ -9,6 +9,8 @@ import type { FindingGroup } from '#shared/model/finding.ts';
 import {
   addressOf,
   caOption,
+  certOption,
+  keyOption,
   cleartextOption,
   EXIT_AT_FAULT,
   EXIT_COULD_NOT_RUN,
@@ -136,6 +138,8 @@ export function registerCheck(program: Command): void {
     .addOption(profileOption())
     .addOption(tokenOption('bearer token for a live world'))
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .option('--json', 'print JSON')
     .action(check);

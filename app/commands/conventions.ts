@@ -27,17 +27,29 @@ export const repeatableOption = (flags: string, description: string) =>
 export const caOption = () =>
   new Option('--ca <file>', 'PEM file of certificate authorities to trust for wss://');
 
+export const certOption = () => new Option('--cert <file>', 'PEM file of a client certificate for wss://');
+
+export const keyOption = () =>
+  new Option('--key <file>', 'PEM file of its private key, unless --cert holds it');
+
 export const cleartextOption = () =>
   new Option('--allow-cleartext-token', 'send the token over ws:// even to another machine');
 
 export interface AddressOptions {
   ca?: string;
+  cert?: string;
+  key?: string;
   allowCleartextToken?: boolean;
 }
 
-export const addressOf = (url: string, { ca, allowCleartextToken }: AddressOptions): WorldAddress => ({
+export const addressOf = (
+  url: string,
+  { ca, cert, key, allowCleartextToken }: AddressOptions,
+): WorldAddress => ({
   url,
   caFile: ca && resolve(ca),
+  certFile: cert && resolve(cert),
+  keyFile: key && resolve(key),
   allowCleartextToken,
 });
 

@@ -9,7 +9,15 @@ import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { ProblemError } from '#shared/base/problem.ts';
-import { caOption, cleartextOption, EXIT_AT_FAULT, repeatableOption, tokenOption } from './conventions.ts';
+import {
+  caOption,
+  certOption,
+  keyOption,
+  cleartextOption,
+  EXIT_AT_FAULT,
+  repeatableOption,
+  tokenOption,
+} from './conventions.ts';
 import { diffWorlds, type WorldDiffOptions } from './diff-worlds.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
@@ -125,6 +133,8 @@ export function registerDiff(program: Command): void {
     .addOption(new Option('--token-a <token>', 'bearer token for world A alone').env('AWP_TOKEN_A'))
     .addOption(new Option('--token-b <token>', 'the same for B').env('AWP_TOKEN_B'))
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .option('--json', 'print JSON')
     .action((a: string, b: string, options: DiffOptions & WorldDiffOptions, command: Command) => {

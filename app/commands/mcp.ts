@@ -4,7 +4,14 @@ import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.
 import { recordToFile, recordToLibrary } from '#main/studio/file-recording.ts';
 import { printable } from '#shared/base/format.ts';
 import { ENTRIES } from './entries.ts';
-import { caOption, cleartextOption, repeatableOption, secondsOption } from './conventions.ts';
+import {
+  caOption,
+  certOption,
+  keyOption,
+  cleartextOption,
+  repeatableOption,
+  secondsOption,
+} from './conventions.ts';
 
 const DEFAULT_IDLE_S = 120;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -57,6 +64,8 @@ export function registerMcp(program: Command): void {
     )
     .option('--out-dir <folder>', 'record each session to a file there, and not to the flight recorder')
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .action(mcp);
 }

@@ -11,6 +11,8 @@ import { ENTRIES } from './entries.ts';
 import {
   addressOf,
   caOption,
+  certOption,
+  keyOption,
   cleartextOption,
   EXIT_AT_FAULT,
   interrupted,
@@ -76,6 +78,8 @@ export function registerRecord(program: Command): void {
     .addOption(secondsOption('--seconds <seconds>', 'stop after this long, instead of at Ctrl+C'))
     .addOption(tokenOption('bearer token for the world'))
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .action(record);
 }

@@ -10,6 +10,8 @@ import { ENTRIES } from './entries.ts';
 import {
   addressOf,
   caOption,
+  certOption,
+  keyOption,
   cleartextOption,
   EXIT_AT_FAULT,
   interruption,
@@ -36,6 +38,8 @@ export function registerRun(program: Command): void {
     .addOption(modeOption('time model, instead of the script’s'))
     .addOption(tokenOption('bearer token for the world'))
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .action((url: string, options: RunOptions) => run(url, options));
 }

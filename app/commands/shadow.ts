@@ -18,6 +18,8 @@ import { formatProblem, toProblem } from '#shared/base/problem.ts';
 import {
   addressOf,
   caOption,
+  certOption,
+  keyOption,
   cleartextOption,
   EXIT_AT_FAULT,
   interrupted,
@@ -165,6 +167,8 @@ export function registerShadow(program: Command): void {
     .addOption(modeOption('time model to observe a live world in, instead of its first'))
     .addOption(tokenOption('bearer token for the live world'))
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .action(shadow);
 }

@@ -12,6 +12,8 @@ import {
   addressOf,
   approverTokenOption,
   caOption,
+  certOption,
+  keyOption,
   cleartextOption,
   modeOption,
   parsePort,
@@ -52,6 +54,8 @@ export const withWorldArgument = (command: Command): Command =>
       parsePort,
     )
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption());
 
 export const demoModeOption = () => modeOption('time model of the demo world').default('streaming');

@@ -11,6 +11,8 @@ import { ENTRIES } from './entries.ts';
 import {
   addressOf,
   caOption,
+  certOption,
+  keyOption,
   cleartextOption,
   interrupted,
   parsePort,
@@ -40,6 +42,8 @@ export function registerTap(program: Command): void {
       parsePort,
     )
     .addOption(caOption())
+    .addOption(certOption())
+    .addOption(keyOption())
     .addOption(cleartextOption())
     .action((url: string, options: TapOptions) => relay(url, options));
 }

@@ -125,11 +125,11 @@ function connectionOf(
 }
 
 export async function connect(url: string, options: ConnectOptions, dataWorker: URL): Promise<Connection> {
-  const { token, caFile, allowCleartextToken, signal } = options;
+  const { token, caFile, certFile, keyFile, allowCleartextToken, signal } = options;
   const recording =
     options.record === undefined ? undefined : await recordToFile(options.record, dataWorker, token);
   const agent = new ScriptedAgent({
-    address: { url, caFile, allowCleartextToken },
+    address: { url, caFile, certFile, keyFile, allowCleartextToken },
     token,
     name: options.name,
     version: options.version,

@@ -8,8 +8,10 @@ import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { addressQualifiers } from '#shared/base/distinguish.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import { holdsRedaction } from '#shared/data/redaction.ts';
+import type { Controls } from '../awp/link/controls.ts';
 import { Link, type KeptSnapshot } from '../awp/link/link.ts';
 import { Teleop } from './teleop/teleop.ts';
+import { stoppableIn } from './teleop/world-stop.ts';
 import type { OpenSource } from '../sources/open-source.ts';
 import type { Recorder } from '../sources/recorder.ts';
 
@@ -23,6 +25,8 @@ export class LiveSource implements OpenSource {
   demo: DemoControls | undefined;
   /** Distinguishes it from another source of the same world. */
   qualifier: string | undefined;
+  /** The sources that hold what a takeover could not bind with its embodiment, such as an arm's gripper. */
+  companions: LiveSource[] = [];
   readonly #onChange: () => void;
   #request: ConnectRequest;
   #link: Link;
@@ -45,6 +49,11 @@ export class LiveSource implements OpenSource {
 
   get link(): Link {
     return this.#link;
+  }
+
+  /** Nothing unless a session is open. */
+  get controls(): Controls | undefined {
+    return this.#link.status.phase === 'open' ? this.#link.controls() : undefined;
   }
 
   get request(): ConnectRequest {
@@ -73,6 +82,7 @@ export class LiveSource implements OpenSource {
           teleop,
           choices,
           opensAtOnce: this.#opensAtOnce,
+          canStop: this.controls !== undefined && stoppableIn(this.controls).length > 0,
           demo,
         },
       }),

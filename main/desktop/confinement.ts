@@ -5,7 +5,7 @@ import { isPageUrl } from './page-protocol.ts';
 export const OUTSIDE = ['http', 'https', 'ws', 'wss', 'file'].map((scheme) => `${scheme}://*/*`);
 
 const isPermitted = (permission: string, url = '') =>
-  permission === 'clipboard-sanitized-write' && isPageUrl(url);
+  ['clipboard-sanitized-write', 'pointerLock'].includes(permission) && isPageUrl(url);
 
 /** Must run before the first window is made. */
 export function confineContents(): void {

@@ -6,8 +6,8 @@ const ALL_FILES = { name: 'All files', extensions: ['*'] };
 
 const OPEN_DIALOGS: Record<Exclude<PathPurpose, 'export-file'>, OpenDialogOptions> = {
   ca: {
-    title: 'Certificate authority',
-    filters: [{ name: 'Certificates', extensions: ['pem', 'crt', 'cer'] }, ALL_FILES],
+    title: 'Certificate or key',
+    filters: [{ name: 'Certificates', extensions: ['pem', 'crt', 'cer', 'key'] }, ALL_FILES],
     properties: ['openFile'],
   },
   logs: {

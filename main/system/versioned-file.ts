@@ -14,8 +14,16 @@ const toText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
 export const writeJson = (path: string, value: object) => writeFileAtomic(path, toText(value), PRIVATE);
 
-/** A small JSON file of ours, which names its format and version. The blocking calls are for the data worker. */
-export function versionedFile<Schema extends TObject>(format: string, version: number, content: Schema) {
+/**
+ * A small JSON file of ours, which names its format and version. `upgrade` gets what was read, and brings an
+ * earlier version up to date. The blocking calls are for the data worker.
+ */
+export function versionedFile<Schema extends TObject>(
+  format: string,
+  version: number,
+  content: Schema,
+  upgrade = (value: unknown) => value,
+) {
   const schema = Type.Object({
     ...content.properties,
     format: Type.Literal(format),
@@ -25,7 +33,8 @@ export function versionedFile<Schema extends TObject>(format: string, version: n
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw declined(`Cannot read ${path}`, { detail: messageOf(error) });
   };
-  const check = (path: string, value: unknown) => {
+  const check = (path: string, read: unknown) => {
+    const value = upgrade(read);
     if (Number(valueAt(value, ['version'])) > version)
       throw declined(`Cannot read ${path}`, { detail: 'It is from a newer AWP Studio.' });
     const faults = value === undefined ? [] : violations(schema, value);

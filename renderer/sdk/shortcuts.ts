@@ -3,6 +3,7 @@ import { matchKeyBindingPress, parseKeybinding } from 'tinykeys';
 export const SHORTCUTS = {
   palette: 'CmdOrCtrl+K',
   cancelAll: 'CmdOrCtrl+.',
+  stopWorld: 'F4',
   step: 'CmdOrCtrl+]',
   pause: 'CmdOrCtrl+P',
   notices: 'F6',
@@ -46,6 +47,8 @@ function variantsOf(shortcut: string, { key }: KeyboardEvent): string[] {
   const [, modifiers = '', last = ''] = /^(.*\+)?(.+)$/.exec(shortcut) ?? [];
   // Shift is the key for fast driving, and may be down at the very moment when the stop is needed.
   const whileFast = shortcut === SHORTCUTS.cancelAll ? [`${modifiers}Shift+Period`] : [];
+  if (shortcut === SHORTCUTS.stopWorld)
+    return ['Shift', 'Control', 'Control+Shift'].map((held) => `${held}+${last}`);
   // Many layouts need Shift for these, or have other signs on the digits' keys.
   if (/^\W$/.test(last)) return [`${modifiers}Shift+${last}`, ...whileFast];
   if (/^\d$/.test(last)) return [`${modifiers}Digit${last}`];

@@ -21,6 +21,8 @@ export function CommandSurfaces() {
   const runById = useEffectEvent((id: string) => commands.find((command) => command.id === id)?.run());
   const publishMenu = useEffectEvent(() => desktop?.setMenu(commands.map(({ run, ...command }) => command)));
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    // A game's Control with its D is claimed for driving, and denies no request.
+    if (event.defaultPrevented) return;
     const command = commands.find(({ shortcut }) => shortcut && isPressed(shortcut, event));
     if (!command?.shortcut) return;
     event.preventDefault();

@@ -9,9 +9,11 @@ import type { DisarmCause, TeleopStatus } from '../control/teleop/status.ts';
 
 export interface ControlRequest {
   embodiment: string;
-  /** Bound as well where the world allows it, as a gripper is with its arm. A takeover binds none of these. */
+  /** Bound as well where the world allows it, as a gripper is with its arm. After a takeover each gets a session of its own. */
   companions: string[];
   mode: TimeModel;
+  /** A world gives that grant to one session at a time. */
+  asksForReset?: boolean;
   /** The user's own bearer. Absent: the one in use or kept for this address, if there is one. */
   token?: string;
   /** Absent for a free or shared embodiment. `agent` is a tapped source. */
@@ -42,7 +44,10 @@ export interface DrivingApi {
   armScreen(source: string, embodiment: string): void;
   screenInput(source: string, input: ScreenInput): void;
   disarm(source: string, cause: DisarmCause): void;
-  markEpisode(source: string, mark: EpisodeMark): void;
+  /** `redo` discards the episode that was saved last. */
+  markEpisode(source: string, mark: EpisodeMark | 'redo'): void;
+  /** Disarms, and submits the world's own `stop` action. */
+  stopWorld(source: string): Promise<void>;
   /** These change all the time, so they are asked for and are no part of the state. */
   driveReadings(source: string): TeleopStatus['drive'];
 }

@@ -6,9 +6,15 @@ export interface WorldAddress {
   url: string;
   /** A PEM file of certificate authorities to trust for `wss://`. */
   caFile?: string;
+  /** A PEM file with the client certificate to present. */
+  certFile?: string;
+  /** A PEM file with its private key. Absent: the key is in `certFile`. */
+  keyFile?: string;
   /** The user's consent to send a bearer over `ws://` to another machine. */
   allowCleartextToken?: boolean;
 }
+
+export type TlsFiles = Pick<WorldAddress, 'caFile' | 'certFile' | 'keyFile'>;
 
 /** An action as its author states it. The link adds the id and maps the validity onto the session clock. */
 export interface ActionIntent extends Omit<ActionSubmit, 'action_id' | 'valid_until_ns'> {

@@ -18,6 +18,8 @@ const SavedWorld = Type.Object({
   url: Type.String(),
   name: Type.String(),
   caFile: Optional(Type.String()),
+  certFile: Optional(Type.String()),
+  keyFile: Optional(Type.String()),
   allowCleartextToken: Optional(Type.Boolean()),
   /** The bearer, encrypted by the operating system's keychain. */
   sealedToken: Optional(Type.String()),

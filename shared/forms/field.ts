@@ -43,7 +43,8 @@ function follow(reference: string, roots: unknown[]): unknown {
   return candidates.map((root) => valueAt(root, pointerKeys(fragment))).find((found) => found !== undefined);
 }
 
-function resolve(schema: unknown, roots: unknown[]): Schema | undefined {
+/** Follows `$ref`s, and an `allOf` of one. */
+export function resolveSchema(schema: unknown, roots: unknown[]): Schema | undefined {
   let current = schema;
   for (let hops = 0; hops < MAX_REFERENCE_HOPS && isObject(current); hops++) {
     const { $ref, ...beside } = current;
@@ -60,7 +61,7 @@ function resolve(schema: unknown, roots: unknown[]): Schema | undefined {
 }
 
 function read(unresolved: unknown, roots: unknown[], depth: number): Field {
-  const schema = depth < MAX_DEPTH ? resolve(unresolved, roots) : undefined;
+  const schema = depth < MAX_DEPTH ? resolveSchema(unresolved, roots) : undefined;
   if (!schema) return { kind: 'json', isNullable: false };
   const description = [schema.description, schema.title].find((text) => typeof text === 'string');
 

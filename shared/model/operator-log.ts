@@ -58,8 +58,21 @@ export class OperatorLog {
     } else if (record.event === 'episode') {
       const { mark, episode: number } = record;
       if (mark === 'start') beginSpan(this.episodes, { number, fromNs: timeNs, toNs: Infinity });
-      else if (episode?.number === number) [episode.toNs, episode.ending] = [timeNs, mark];
+      else if (episode?.number === number && episode.toNs === Infinity)
+        [episode.toNs, episode.ending] = [timeNs, mark];
+      else if (mark === 'discard') this.#discardSaved(number);
     }
+  }
+
+  /** To redo an episode is to discard it after it was saved. It keeps its end. */
+  #discardSaved(number: number): void {
+    const newestRow = this.episodes.length - 1;
+    // Episodes are numbered in turn, and a segment may lack the first of them.
+    const row = newestRow - ((this.episodes.at()?.number ?? NaN) - number);
+    if (this.episodes.get(row)?.number !== number) return;
+    const episode = this.episodes.hold(row);
+    if (episode) episode.ending = 'discard';
+    if (row < newestRow) this.episodes.release(row);
   }
 
   isDrivenAt(timeNs: number): boolean {

@@ -23,7 +23,7 @@ function parentFromChild(joint: ModelJoint, position: number): Matrix4 {
 
 /** Where each link is. One that `placed` knows is there, and the others follow from it by their joints. */
 export function linkPoses(
-  { root, joints }: RobotModel,
+  { root, joints }: Pick<RobotModel, 'root' | 'joints'>,
   positions: ReadonlyMap<string, number>,
   fixedFromRoot = new Matrix4(),
   placed: (joint: ModelJoint) => Matrix4 | undefined = () => undefined,

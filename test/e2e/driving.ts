@@ -39,6 +39,7 @@ export const setPad = (page, state = {}) =>
         mapping: pad.mapping ?? 'standard',
         axes,
         buttons,
+        vibrationActuator: { playEffect: async (type) => globalThis.rumbles?.push(type) },
       },
     ];
   }, state);

@@ -193,7 +193,7 @@ const SCRIPT = {
 test.for([
   ['script', SCRIPT, parseScript],
   ['layout', sample('layout-v1.json'), (bytes) => parseLayout(bytes.toString())],
-  ['mapping', sample('mappings-v1.json').kept[0].mapping, (bytes) => importMapping(bytes.toString())],
+  ['mapping', sample('mappings-v2.json').kept[0].mapping, (bytes) => importMapping(bytes.toString())],
 ])('a %s is refused in words, or reads the same when it is written again', PATIENT, ([, valid, parse]) => {
   const rewritten = (value) => Buffer.from(JSON.stringify(valid.root ? toLayoutFile(value) : value));
   expect(parse(Buffer.from(JSON.stringify(valid)))).toBeDefined();

@@ -13,6 +13,8 @@ export function makeCertificates(names) {
   openssl(`req ${newKey} -subj /CN=world -keyout world.key -out world.csr`);
   openssl('x509 -req -in world.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names.cnf -out world.pem');
   const flags = ['--tls-cert', join(folder, 'world.pem'), '--tls-key', join(folder, 'world.key')];
-  const [cert, key] = ['world.pem', 'world.key'].map((name) => readFileSync(join(folder, name)));
-  return { flags, tls: { cert, key }, caFile: join(folder, 'ca.pem') };
+  const [cert, key, ca] = ['world.pem', 'world.key', 'ca.pem'].map((name) =>
+    readFileSync(join(folder, name)),
+  );
+  return { flags, tls: { cert, key }, ca, caFile: join(folder, 'ca.pem') };
 }

@@ -9,6 +9,7 @@ import { InputChunk } from '#main/demo/actions/teleoperation.ts';
 import { eventually } from './links.ts';
 import { ManualClock } from './manual-clock.ts';
 import { input } from './operators.ts';
+import { grantsOf } from './shaped-worlds.ts';
 import { smallManifest, smallReady, startSmallWorld } from './small-world.ts';
 
 const anyParams = { params_schema: { type: 'object' }, preemption: 'replace', duration: 'extended' };
@@ -51,22 +52,26 @@ export async function drivenWorld({
   onStream = false,
   rateHz = 100,
   changes = {},
+  manifest: given = undefined,
   ...shape
 } = {}) {
   const clock = new ManualClock();
-  const manifest = drivenManifest(shape);
+  const manifest = given ?? drivenManifest(shape);
+  const [{ id: embodiment }] = manifest.embodiments;
   let [statusSeq, frameSeq] = [0, 0];
   const stamped = () => ({ status_seq: ++statusSeq, ts_mono_ns: clock.nowNs() });
   const ready = (_, { url }) =>
     smallReady({
-      granted: {
-        channels: [
-          { channel: 'joints', rate_hz: 10, channel_id: 1 },
-          { channel: 'command', rate_hz: rateHz, channel_id: 2 },
-        ],
-        action_types: manifest.embodiments[0].action_types,
-        envelopes: [],
-      },
+      granted: given
+        ? grantsOf(given)
+        : {
+            channels: [
+              { channel: 'joints', rate_hz: 10, channel_id: 1 },
+              { channel: 'command', rate_hz: rateHz, channel_id: 2 },
+            ],
+            action_types: manifest.embodiments[0].action_types,
+            envelopes: [],
+          },
       stream_endpoints: [
         ...(onStream ? [{ binding: 'ws', url: `${url}/stream` }] : []),
         { binding: 'inline' },
@@ -87,6 +92,11 @@ export async function drivenWorld({
         ? undefined
         : { action_id, state: 'executing', received_ts_mono_ns: 0, ...stamped() };
     },
+    'world.reset': () => {
+      bench.heard.push({ reset: true });
+      bench.event('world_resetting');
+      return {};
+    },
     'action.cancel': ({ action_id }) => {
       bench.heard.push({ cancel: action_id });
       return { action_id, state: 'cancelled', status_seq: ++statusSeq };
@@ -97,7 +107,7 @@ export async function drivenWorld({
   const record = (entry) => entries.push(entry);
   const link = new Link({ address: { url: world.url }, record, clock });
   const teleop = new Teleop({ record, clock });
-  const proposal = proposeMappings(manifest, 'arm_01', false).find((each) => each.type === type);
+  const proposal = proposeMappings(manifest, embodiment, false).find((each) => each.type === type);
   const bench = {
     world,
     link,
@@ -115,7 +125,7 @@ export async function drivenWorld({
     sample: async () => bench.input,
     setpoints: () => bench.heard.flatMap(({ setpoint }) => setpoint ?? []),
     events: (name) => entries.filter(({ event }) => event === name),
-    event: (event) => world.notify('world.event', { event, detail: { embodiment: 'arm_01' }, ...stamped() }),
+    event: (event) => world.notify('world.event', { event, detail: { embodiment }, ...stamped() }),
     status: (action_id, change) => world.notify('action.status', { action_id, ...change, ...stamped() }),
     arm: () =>
       teleop.arm({
@@ -123,6 +133,7 @@ export async function drivenWorld({
         mapping: bench.mapping,
         address: world.url,
         sample: () => bench.sample(),
+        reset: () => link.reset(),
       }),
     /** A ping from the world and its answer: each side has then read all that the other had sent. */
     async flush() {
@@ -140,13 +151,14 @@ export async function drivenWorld({
         if (bench.isLeased) link.renewLease();
         if (bench.observed && world.controls.at(-1).closed === undefined) {
           const payload_b64 = Buffer.from(JSON.stringify(bench.observed)).toString('base64');
-          world.notify('obs.frame', {
-            channel_id: 1,
-            seq: ++frameSeq,
-            ts_mono_ns: clock.nowNs(),
-            flags: 1,
-            payload_b64,
-          });
+          for (const at of manifest.observation_channels.keys())
+            world.notify('obs.frame', {
+              channel_id: at + 1,
+              seq: ++frameSeq,
+              ts_mono_ns: clock.nowNs(),
+              flags: 1,
+              payload_b64,
+            });
         }
         await bench.flush();
         await clock.advance(10);
@@ -156,7 +168,11 @@ export async function drivenWorld({
   };
   onTestFinished(() => (teleop.close(), link.close()));
   await link.connect();
-  await link.open({ mode: 'streaming', embodiments: ['arm_01'], subscribe: [{ channel: 'joints' }] });
+  await link.open({
+    mode: 'streaming',
+    embodiments: [embodiment],
+    subscribe: manifest.observation_channels.map(({ id }) => ({ channel: id })),
+  });
   if (onStream) {
     await eventually(() =>
       expect(entries.some(({ carries, event }) => carries === 'stream' && event === 'opened')).toBe(true),

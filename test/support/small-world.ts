@@ -54,8 +54,7 @@ export async function listenForTest(server) {
  * The least that a world must do to hold a session, so that a test can add one fault to it. A method returns
  * its result, throws its error, or returns nothing to leave the request unanswered.
  */
-export async function startSmallWorld(methods = {}) {
-  const server = createServer();
+export async function startSmallWorld(methods = {}, server = createServer()) {
   const world = {
     url: `ws://127.0.0.1:${await listenForTest(server)}`,
     /** Each accepted socket, with its upgrade request and, once it has closed, how. */

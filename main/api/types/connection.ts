@@ -22,6 +22,10 @@ export interface ConnectOptions {
   record?: string;
   /** A PEM file of certificate authorities to trust. */
   caFile?: string;
+  /** A PEM file with the client certificate to present. */
+  certFile?: string;
+  /** A PEM file with its private key, unless `certFile` holds that. */
+  keyFile?: string;
   /** Lets the token go to another machine over `ws:`. */
   allowCleartextToken?: boolean;
   /** Closes the connection, or gives up opening it. */

@@ -66,6 +66,18 @@ export function socketProblem(error: NodeJS.ErrnoException, url: URL): Problem {
       advice: 'Look at the world’s WebSocket server, and at any proxy in front of it.',
     };
   if (code.startsWith('HPE_')) return notAwp('It does not speak HTTP, so it cannot open a WebSocket.');
+  // An alert is the world's own word on the handshake.
+  if (
+    /ALERT_(\w*CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)/.test(
+      `${code} ${message.toUpperCase().replaceAll(' ', '_')}`,
+    )
+  ) {
+    const [title, advice] = [
+      'The world refused the TLS handshake',
+      'If it needs a client certificate, give one that it trusts.',
+    ];
+    return { kind: 'bad-certificate', title, code, detail: message.trim(), advice };
+  }
   if (/CERT|SIGNATURE|INVALID_CA/.test(code)) {
     const title = 'The world’s certificate is not trusted';
     return { kind: 'bad-certificate', title, code, detail: message, advice: certificateAdvice(code) };

@@ -1,16 +1,15 @@
-import { X509Certificate } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { WebSocket } from 'ws';
+import type { TlsFiles } from '#shared/api/link.ts';
 import { SUBPROTOCOL } from '#shared/awp/methods.ts';
 import { MIB } from '#shared/base/limits.ts';
-import { declined, messageOf, ProblemError, type Problem } from '#shared/base/problem.ts';
+import { ProblemError, type Problem } from '#shared/base/problem.ts';
 import { TAP_HEADER } from '#shared/data/span.ts';
 import { type Clock } from '../../system/timing.ts';
-import { resolveTyped } from '../../system/typed-path.ts';
 import { httpProblem, socketProblem, timedOut } from './dial-problems.ts';
 import { LINK_CLOSED, pastLimit } from './failures.ts';
 import type { Journal } from './journal.ts';
 import { wrapSocket, type ConnectionEvent, type Socket } from './socket.ts';
+import { secureContextFor } from './secure-context.ts';
 
 export const DIAL_TIMEOUT_MS = 10_000;
 
@@ -25,30 +24,16 @@ export interface DialTarget {
 export type Dial = (target: DialTarget, signal: AbortSignal) => Promise<Socket>;
 
 interface DiallerOptions {
-  caFile: string | undefined;
+  address: TlsFiles;
   journal: Journal;
   clock: Clock;
   nextConnection: () => number;
 }
 
-export async function readAuthorities(caFile: string): Promise<string> {
-  const advice = 'Give a PEM file, with a line “-----BEGIN CERTIFICATE-----”.';
-  const pem = await readFile(resolveTyped(caFile), 'utf8').catch((error: unknown) => {
-    throw declined('The CA file cannot be read', { detail: messageOf(error), advice });
-  });
-  try {
-    // TLS itself would ignore a file that holds no certificate.
-    new X509Certificate(pem);
-  } catch {
-    throw declined('The CA file holds no certificate', { detail: caFile, advice });
-  }
-  return pem;
-}
-
-export function createDialler({ caFile, journal, clock, nextConnection }: DiallerOptions): Dial {
+export function createDialler({ address, journal, clock, nextConnection }: DiallerOptions): Dial {
   return async ({ url, carries, bearer, maxMessageBytes }, signal) => {
     const target = new URL(url);
-    const ca = caFile && target.protocol === 'wss:' ? await readAuthorities(caFile) : undefined;
+    const tls = target.protocol === 'wss:' ? { secureContext: await secureContextFor(address) } : undefined;
     if (signal.aborted) throw new ProblemError(LINK_CLOSED);
 
     const connection = nextConnection();
@@ -57,7 +42,7 @@ export function createDialler({ caFile, journal, clock, nextConnection }: Dialle
     report({ event: 'dialling', author: 'agent' });
     const ws = new WebSocket(target, SUBPROTOCOL, {
       headers: bearer === undefined ? {} : { Authorization: `Bearer ${bearer}` },
-      ca,
+      ...tls,
       maxPayload: maxMessageBytes,
       // Whatever awaits one control message has run before the next comes. A stream paces itself, more cheaply.
       allowSynchronousEvents: carries === 'stream',

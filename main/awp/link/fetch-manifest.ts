@@ -17,7 +17,7 @@ export async function fetchManifest(
   const problem = addressProblem(address, token);
   if (problem) throw new ProblemError(problem);
   const [journal, clock] = [new Journal(record), systemClock];
-  const dial = createDialler({ caFile: address.caFile, journal, clock, nextConnection: () => 1 });
+  const dial = createDialler({ address, journal, clock, nextConnection: () => 1 });
   // Probe mode reads on past a fault, so that the fault can be reported.
   const access = { address, token, dial, journal, clock, isProbing: () => true };
   const { connection, result } = await initialize(access, STANDARD_MODALITIES, new AbortController().signal);

@@ -77,7 +77,7 @@ export class Link {
     let connections = 0;
     nextConnection ??= () => ++connections;
     const journal = new Journal(record, room);
-    const dial = createDialler({ caFile: address.caFile, journal, clock, nextConnection });
+    const dial = createDialler({ address, journal, clock, nextConnection });
     const isProbing = () => this.status.probe !== undefined;
     this.#access = {
       address,

@@ -35,6 +35,8 @@ export interface CatalogueFlags {
   tokenFile?: string[];
   omitStaleBasis?: string[];
   ca?: string;
+  cert?: string;
+  key?: string;
   allowCleartextToken?: boolean;
 }
 
@@ -87,8 +89,14 @@ function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): NamedWorld[]
       advice: `Choose from: ${names.join(', ')}.`,
     });
   return named.map(({ name, url }) => {
-    const { ca, allowCleartextToken } = flags;
-    const address = { url, caFile: ca && resolve(ca), allowCleartextToken };
+    const { ca, cert, key, allowCleartextToken } = flags;
+    const address = {
+      url,
+      caFile: ca && resolve(ca),
+      certFile: cert && resolve(cert),
+      keyFile: key && resolve(key),
+      allowCleartextToken,
+    };
     const file = files.get(name);
     if (file !== undefined && tokens.has(name))
       throw declined(`The world “${name}” has both a --token and a --token-file`);

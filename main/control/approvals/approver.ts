@@ -83,7 +83,7 @@ export class Approver {
     this.status = { name: address.url, phase: 'connecting', isVerified: false, offline: [], unreadable: 0 };
     this.redactor.protect(token);
     const journal = (this.journal = new Journal((entry) => this.#record(entry)));
-    const dial = createDialler({ caFile: address.caFile, journal, clock, nextConnection });
+    const dial = createDialler({ address, journal, clock, nextConnection });
     // There is no session to end for a long integer (AWP-CTL-009), and hanging up would hide every other request.
     this.#held = this.#hold({ address, token, dial, journal, clock, isProbing: () => true });
   }

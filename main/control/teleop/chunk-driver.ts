@@ -6,6 +6,7 @@ import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
 import { chunkLimits, toSlot, type ChunkLimits } from '#shared/control/teleop/mixing.ts';
 import type { Transition } from '../../awp/link/actions.ts';
 import { Refusal } from '../../awp/link/failures.ts';
+import { MouseMotion } from './mouse-motion.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, causeOfRefusal, OwnActions } from './own-actions.ts';
 
@@ -25,6 +26,7 @@ export class ChunkDriver implements Driver {
   readonly #limits: ChunkLimits;
   readonly #slotMs: number;
   readonly #slots: number;
+  readonly #mouse: MouseMotion;
   #actions: OwnActions | undefined;
   #sent: Slot | undefined;
   /** Chunks that await admission, or in lockstep their advance. Input is never queued behind one. */
@@ -40,9 +42,10 @@ export class ChunkDriver implements Driver {
       ? 1
       : Math.min(Math.floor(LONGEST_CHUNK_MS / this.#slotMs), this.#limits.maxSlots);
     if (this.#slots < 1) throw declined(`An input slot of ${this.#slotMs} ms is too long to stop in time`);
-    const { keys, sticks, triggers } = this.#limits;
-    if (keys.length + sticks.length + triggers.length === 0)
-      throw declined('The schema of input_chunk names no key, stick or trigger');
+    const { keys, sticks, triggers, mouse } = this.#limits;
+    this.#mouse = new MouseMotion(mouse, mapping.chunk.mouseScale, isLockstep ? Infinity : LONGEST_CHUNK_MS);
+    if (keys.length + sticks.length + triggers.length + mouse.length === 0)
+      throw declined('The schema of input_chunk names no key, stick, trigger or mouse');
     const envelope = granted.envelopes.find(({ embodiment }) => embodiment === mapping.embodiment);
     this.leastGapMs = isLockstep ? 0 : (RATE_MARGIN * 1000) / (envelope?.max_action_rate_hz ?? Infinity);
     // The next chunk has to come before this one runs out, or held keys are released (AWP-GAM-004).
@@ -60,10 +63,12 @@ export class ChunkDriver implements Driver {
   }
 
   step(sample: InputSample | undefined): void {
-    const { controls, mapping } = this.#context;
+    const { controls, mapping, clock } = this.#context;
     const { isLockstep } = controls.terms;
     if (!this.#actions) return;
-    const slot = sample ? toSlot(mapping, sample, this.#limits) : {};
+    // Motion that is not sent now goes with the next chunk, unless the dead-man is let go first.
+    const motion = sample && this.#underWay > 0 ? {} : this.#mouse.take(sample, clock.nowNs());
+    const slot = sample ? { ...toSlot(mapping, sample, this.#limits), ...motion } : {};
     if (isNeutral(slot) && !isNeutral(this.#sent)) void this.#play(slot);
     else if (this.#underWay === 0 && (isLockstep ? sample : !isNeutral(slot))) void this.#play(slot);
   }
@@ -80,7 +85,11 @@ export class ChunkDriver implements Driver {
 
   async #submit(slot: Slot): Promise<void> {
     this.#sent = slot;
-    const slots = Array.from({ length: isNeutral(slot) ? 1 : this.#slots }, () => slot);
+    // Keys and sticks are held through the chunk, and the mouse moves once.
+    const { mouse_dx, mouse_dy, ...held } = slot;
+    const slots = Array.from({ length: isNeutral(held) ? 1 : this.#slots }, (_, at) =>
+      at === 0 ? slot : held,
+    );
     // A chunk that is held up on its way must not move anything when it does arrive.
     const valid_for_ms = isNeutral(slot) ? undefined : LONGEST_CHUNK_MS;
     await this.#actions?.submit({

@@ -3,6 +3,7 @@ import type { InputSample } from '#shared/control/teleop/input-sample.ts';
 import type { DriveReadings } from '#shared/control/teleop/status.ts';
 import type { Problem } from '#shared/base/problem.ts';
 import type { Mapping } from '#shared/control/teleop/mapping.ts';
+import type { Group } from '#shared/control/teleop/mixing.ts';
 import type { StopCause } from '#shared/data/drive-events.ts';
 import type { Controls } from '../../awp/link/controls.ts';
 import { type Clock } from '../../system/timing.ts';
@@ -13,6 +14,8 @@ export interface DriveContext {
   clock: Clock;
   /** What every submission says of its embodiment and of the frame that the operator saw. */
   grounds: () => Pick<ActionIntent, 'embodiment_id' | 'basis_ts_mono_ns'>;
+  /** What the sticks are for just now. */
+  group: () => Group;
   /** The world is ready for input. */
   onReady: () => void;
   onEnded: (cause: StopCause, problem?: Problem) => void;

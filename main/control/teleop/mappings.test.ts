@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { confirmationOf, confirmMapping, exportMapping, offeredAt } from '#shared/control/teleop/mapping.ts';
@@ -19,7 +20,7 @@ test('imports what it exported, unconfirmed whatever the file says', () => {
 test.each([
   ['{', { title: 'The mapping is not JSON' }],
   ['[]', { title: 'This is not a mapping' }],
-  [JSON.stringify({ ...servo, version: 2 }), { title: 'The mapping is from a newer AWP Studio' }],
+  [JSON.stringify({ ...servo, version: 3 }), { title: 'The mapping is from a newer AWP Studio' }],
   [JSON.stringify({ ...servo, deadman: [] }), { violations: [{ path: '/deadman' }] }],
 ])('says what is wrong with a file: %#', async (text, problem) => {
   expect(await problemOf(Promise.resolve(text).then(importMapping))).toMatchObject(problem);
@@ -33,6 +34,19 @@ test('opens the mappings of version 1, of which one confirmed with no address co
     fields: [0, 1, 2].map((index) => ({ field: 'v_mps', index })),
     actions: [{ params: { width_m: 0 } }, { params: { width_m: 0.08 } }],
   });
+});
+
+test('keeps all of a version-1 mapping, with nothing new bound, and opens version 2', async () => {
+  const [v1, v2] = [1, 2].map((version) => join(ROOT, `test/formats/mappings-v${version}.json`));
+  const { version, ...stored } = JSON.parse(readFileSync(v1, 'utf8')).kept[0].mapping;
+  const [upgraded] = await keptMappings(v1, 'hyperduality/awp-sim');
+  expect(upgraded).toMatchObject(stored);
+  expect(upgraded).toMatchObject({
+    nextGroup: [],
+    episodes: { reset: [], redo: [] },
+    chunk: { mouseScale: 0 },
+  });
+  expect(await keptMappings(v2, 'test/small')).toMatchObject([{ cartesian: { link: 'tool' } }]);
 });
 
 test('keeps one mapping for each world, address, embodiment and type, and offers another address’s', async () => {

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
-import { parseJson, valueAt } from '#shared/base/json.ts';
+import { isObject, parseJson, valueAt } from '#shared/base/json.ts';
 import { declined, messageOf } from '#shared/base/problem.ts';
 import {
   confirmedAddress,
@@ -8,6 +8,7 @@ import {
   Mapping,
   MAPPING_FORMAT,
   MAPPING_VERSION,
+  upgradeMapping,
 } from '#shared/control/teleop/mapping.ts';
 import { versionedFile } from '../../system/versioned-file.ts';
 
@@ -30,14 +31,21 @@ export function importMapping(text: string): Mapping {
   } catch (error) {
     throw declined('The mapping is not JSON', { detail: messageOf(error) });
   }
-  const { confirmed, ...mapping } = requireMapping(value);
+  const { confirmed, ...mapping } = requireMapping(upgradeMapping(value));
   return mapping;
 }
 
 const file = versionedFile(
   'awp-studio.mappings',
-  1,
+  2,
   Type.Object({ kept: Type.Array(Type.Object({ world: Type.String(), mapping: Mapping })) }),
+  (value) => {
+    if (!isObject(value) || value.version !== 1 || !Array.isArray(value.kept)) return value;
+    const kept = value.kept.map((each: unknown) =>
+      isObject(each) ? { ...each, mapping: upgradeMapping(each.mapping) } : each,
+    );
+    return { ...value, version: 2, kept };
+  },
 );
 
 /** A world's mappings, the last kept first. */

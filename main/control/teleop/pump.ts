@@ -2,21 +2,21 @@ import type { InputSample } from '#shared/control/teleop/input-sample.ts';
 import type { TeleopStatus } from '#shared/control/teleop/status.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
-import { holdsAny } from '#shared/control/teleop/input.ts';
-import { INPUT_CHUNK, type Mapping } from '#shared/control/teleop/mapping.ts';
-import { isCentred } from '#shared/control/teleop/mixing.ts';
-import type { EpisodeMark, StopCause } from '#shared/data/drive-events.ts';
+import { holdsAny, isNewlyPressed, loopStepsPressed } from '#shared/control/teleop/input.ts';
+import { INPUT_CHUNK, type LoopStep, type Mapping } from '#shared/control/teleop/mapping.ts';
+import { groupsOf, isCentred, type Group } from '#shared/control/teleop/mixing.ts';
+import type { StopCause } from '#shared/data/drive-events.ts';
 import type { Controls } from '../../awp/link/controls.ts';
 import { type Clock } from '../../system/timing.ts';
+import { ButtonActions } from './button-actions.ts';
 import { ChunkDriver } from './chunk-driver.ts';
 import type { DriveContext, Driver } from './driver.ts';
-import { causeOfEnding, causeOfNews, OwnActions } from './own-actions.ts';
+import { causeOfNews } from './own-actions.ts';
 import { SetpointDriver } from './setpoint-driver.ts';
 import { drivingView } from './view.ts';
 
 export const OLDEST_INPUT_MS = 150;
 const POLL_MS = 16;
-const EPISODE_MARKS = ['start', 'success', 'failure', 'discard'] as const;
 
 export interface DriveRequest {
   controls: Controls;
@@ -25,6 +25,10 @@ export interface DriveRequest {
   address: string;
   /** Asks the window to read its devices now. It rejects if the window has gone. */
   sample: () => Promise<InputSample>;
+  /** Resets the world, for the demonstration loop. */
+  reset?: () => Promise<void>;
+  /** The other session of the studio's that holds an embodiment, as one holds the gripper after a takeover. */
+  companionOf?: (embodiment: string) => Controls | undefined;
 }
 
 /**
@@ -40,19 +44,21 @@ interface PumpEvents {
   onArmed: () => void;
   onStopped: (cause: StopCause, problem?: Problem) => void;
   onProblem: (problem: Problem) => void;
-  onEpisode: (mark: EpisodeMark) => void;
+  onStep: (step: LoopStep) => void;
+  onGroup: () => void;
 }
 
 /** One spell of driving, from arming to the first stop. It cannot be started again. */
 export class Pump {
   phase: TeleopStatus['phase'] = 'arming';
+  group: Group;
   readonly #request: DriveRequest;
   readonly #clock: Clock;
   readonly #events: PumpEvents;
   readonly #context: DriveContext;
   readonly #driver: Driver;
   readonly #oldestInputMs: number;
-  #buttons: OwnActions | undefined;
+  readonly #buttons: ButtonActions;
   #input: DatedSample;
   /** A button's action has taken the drive's place, and runs on under the dead-man. */
   #isPreempted = false;
@@ -63,6 +69,7 @@ export class Pump {
   /** Throws if the mapping cannot drive this session. */
   constructor(request: DriveRequest, input: DatedSample, clock: Clock, events: PumpEvents) {
     const { controls, mapping } = (this.#request = request);
+    this.group = groupsOf(mapping)[0] ?? 0;
     this.#input = input;
     this.#clock = clock;
     this.#events = events;
@@ -71,10 +78,12 @@ export class Pump {
       mapping,
       clock,
       grounds: () => ({ embodiment_id: mapping.embodiment, basis_ts_mono_ns: this.#view.capturedNs }),
+      group: () => this.group,
       onReady: () => this.#onReady(),
       onEnded: (cause, problem) => this.#onDriveEnded(cause, problem),
       onProblem: events.onProblem,
     };
+    this.#buttons = new ButtonActions(this.#context, request.companionOf);
     this.#driver =
       mapping.type === INPUT_CHUNK ? new ChunkDriver(this.#context) : new SetpointDriver(this.#context);
     this.#oldestInputMs = Math.min(OLDEST_INPUT_MS, this.#driver.watchdogMs ?? Infinity);
@@ -104,10 +113,6 @@ export class Pump {
       const cause = causeOfNews(news);
       if (cause) this.stop(cause);
     });
-    this.#buttons = new OwnActions(this.#context, (transition) => {
-      const [, problem] = ['failed', 'rejected'].includes(transition.state) ? causeOfEnding(transition) : [];
-      if (problem) this.#events.onProblem(problem);
-    });
     this.#poll();
     if (this.phase === 'arming') this.#driver.start();
   }
@@ -119,7 +124,7 @@ export class Pump {
     this.#cancelStep?.();
     this.#unwatch?.();
     this.#driver.stop(cause !== 'transferred');
-    this.#buttons?.end();
+    this.#buttons.end();
     this.#events.onStopped(cause, problem);
   }
 
@@ -149,7 +154,7 @@ export class Pump {
 
   #poll(): void {
     this.#guarded(() => {
-      if (this.#isPreempted && this.#buttons?.isIdle) {
+      if (this.#isPreempted && this.#buttons.isIdle) {
         this.stop('preempted');
         return;
       }
@@ -171,7 +176,7 @@ export class Pump {
       return;
     }
     const { mapping, controls } = this.#request;
-    const isPressed = (buttons: string[]) => holdsAny(sample, buttons) && !holdsAny(before, buttons);
+    const isPressed = (buttons: string[]) => isNewlyPressed(before, sample, buttons);
     this.#guarded(() => {
       if (this.phase !== 'armed') return;
       // A pad that appears in mid-drive has not been seen centred.
@@ -179,15 +184,19 @@ export class Pump {
         this.stop('off-centre');
         return;
       }
-      for (const mark of EPISODE_MARKS) if (isPressed(mapping.episodes[mark])) this.#events.onEpisode(mark);
-      if (!this.#isDeadmanHeld) return this.#buttons?.cancelAll();
-      for (const { buttons, embodiment, type, params } of mapping.actions) {
-        if (!isPressed(buttons)) continue;
-        this.#buttons
-          ?.submit({ type, params, embodiment_id: embodiment })
-          .catch((error: unknown) => this.#events.onProblem(toProblem(error)));
-      }
+      // A stick that is pushed would move the next group's joint at once.
+      if (isPressed(mapping.nextGroup) && isCentred(mapping, sample, controls.terms.manifest))
+        this.#nextGroup();
+      if (!this.#isDeadmanHeld) this.#buttons.cancelAll();
+      else for (const action of mapping.actions) if (isPressed(action.buttons)) this.#buttons.submit(action);
+      for (const step of loopStepsPressed(mapping, before, sample)) this.#events.onStep(step);
     });
+  }
+
+  #nextGroup(): void {
+    const groups = groupsOf(this.#request.mapping);
+    this.group = groups[(groups.indexOf(this.group) + 1) % groups.length] ?? 0;
+    this.#events.onGroup();
   }
 
   #onReady(): void {
@@ -219,7 +228,7 @@ export class Pump {
   }
 
   #onDriveEnded(cause: StopCause, problem?: Problem): void {
-    if (cause !== 'preempted' || this.#buttons?.isIdle !== false) {
+    if (cause !== 'preempted' || this.#buttons.isIdle) {
       this.stop(cause, problem);
       return;
     }

@@ -12,7 +12,9 @@ import { inFigures, LIMITS, MIB } from '#shared/base/limits.ts';
 import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { declined } from '#shared/base/problem.ts';
 import { commandChannelOf, type FieldMapping } from '#shared/control/teleop/mapping.ts';
-import { ratesOf, toSetpoint } from '#shared/control/teleop/mixing.ts';
+import { ratesOf, toSetpoint, twistOf } from '#shared/control/teleop/mixing.ts';
+import { hasJsonSchema } from '#shared/control/teleop/setpoint-schema.ts';
+import { jogRates, type JointState } from '#shared/robots/jogging.ts';
 import type { Transition } from '../../awp/link/actions.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, causeOfRefusal, OwnActions } from './own-actions.ts';
@@ -65,7 +67,7 @@ export class SetpointDriver implements Driver {
       throw declined('The granted rate is too low for the action’s watchdog');
 
     this.#values = mapping.fields.map((field) => {
-      const start = field.kind === 'velocity' ? 0 : this.#measure(field);
+      const start = field.kind === 'position' ? this.#measure(field) : 0;
       if (start !== undefined) return start;
       throw declined(`The position of ${field.field} is not known`, {
         detail: `It is read from fresh JSON frames of up to ${LIMITS.measuredBytes / MIB} MiB and ${inFigures(LIMITS.measuredValues)} values.`,
@@ -74,7 +76,7 @@ export class SetpointDriver implements Driver {
     });
     // A world would drop such a neutral, and carry on with the setpoint before it.
     const check = unlessTooCostly((setpoint) => foreignSchemaCompiler(manifest)(channel.schema)(setpoint));
-    const violations = 'properties' in channel.schema ? check(this.#setpoint) : [];
+    const violations = hasJsonSchema(manifest, channel) ? check(this.#setpoint) : [];
     if (violations.length > 0)
       throw declined('The mapping’s neutral does not fit the channel’s schema', { violations });
   }
@@ -115,7 +117,8 @@ export class SetpointDriver implements Driver {
   }
 
   get #setpoint() {
-    return toSetpoint(this.#context.mapping.fields, this.#values);
+    const { fields, constants } = this.#context.mapping;
+    return toSetpoint(fields, this.#values, constants);
   }
 
   get #sinceSentMs(): number {
@@ -143,14 +146,35 @@ export class SetpointDriver implements Driver {
     const envelope = controls.terms.granted.envelopes.find(
       ({ embodiment }) => embodiment === mapping.embodiment,
     );
-    const rates = sample ? ratesOf(mapping, sample, envelope?.max_velocity_mps) : [];
+    const rates = sample ? this.#rates(sample, envelope?.max_velocity_mps) : [];
     this.#values = mapping.fields.map((field, at) =>
-      field.kind === 'velocity' ? (rates[at] ?? 0) : this.#position(field, at, rates[at] ?? 0),
+      field.kind === 'position' ? this.#position(field, at, rates[at] ?? 0) : (rates[at] ?? 0),
     );
     this.#wasMoving = rates.map((rate) => rate !== 0);
     this.#gapsMs = [this.#sinceSentMs, ...this.#gapsMs].slice(0, REMEMBERED_GAPS);
     this.#sentNs = clock.nowNs();
     return controls.command(this.#channel, Buffer.from(JSON.stringify(this.#setpoint)));
+  }
+
+  #rates(sample: InputSample, maxSpeedMps: number | undefined): number[] {
+    const { mapping, group } = this.#context;
+    if (!mapping.cartesian || group() !== 'cartesian') return ratesOf(mapping, sample, maxSpeedMps, group());
+    const states = new Map<string, JointState>();
+    for (const [at, field] of mapping.fields.entries()) {
+      const { joint, kind, scale: maxRate, min, max } = field;
+      const measured = joint === undefined ? undefined : this.#measure(field);
+      if (joint === undefined || measured === undefined) continue;
+      // A target runs ahead of its joint, and it is the target that must stay inside the limits.
+      if (kind === 'position')
+        states.set(joint, { position: this.#values[at] ?? measured, maxRate, min, max });
+      else
+        states.set(joint, {
+          position: measured,
+          maxRate: Math.min(maxRate, max ?? maxRate, -(min ?? -maxRate)),
+        });
+    }
+    const rates = jogRates(mapping.cartesian.chain, states, twistOf(mapping, sample, maxSpeedMps));
+    return mapping.fields.map(({ joint = '' }) => rates.get(joint) ?? 0);
   }
 
   #position(field: FieldMapping, at: number, rate: number): number {

@@ -1,13 +1,8 @@
 import type { DisarmCause, TeleopStatus } from '#shared/control/teleop/status.ts';
-import { declined, ProblemError, type Problem } from '#shared/base/problem.ts';
-import {
-  type EpisodeEnding,
-  type EpisodeMark,
-  STOP_CAUSES,
-  type StopCause,
-} from '#shared/data/drive-events.ts';
+import { declined, ProblemError, toProblem, type Problem } from '#shared/base/problem.ts';
+import { type EpisodeMark, STOP_CAUSES, type StopCause } from '#shared/data/drive-events.ts';
 import type { Entry } from '#shared/data/records.ts';
-import { confirmationOf, WHY_UNCONFIRMED } from '#shared/control/teleop/mapping.ts';
+import { confirmationOf, WHY_UNCONFIRMED, type LoopStep } from '#shared/control/teleop/mapping.ts';
 import { isCentred } from '#shared/control/teleop/mixing.ts';
 import { mappingFaults } from '#shared/control/teleop/review.ts';
 import type { ScreenInput } from '#shared/screen/input.ts';
@@ -15,6 +10,8 @@ import type { Controls, LinkEvent } from '../../awp/link/controls.ts';
 import { Journal } from '../../awp/link/journal.ts';
 import { systemClock, type Clock } from '../../system/timing.ts';
 import { deferred, type Deferred } from '../../system/waiting.ts';
+import { Episodes } from './episodes.ts';
+import { Standby, STANDBY_CAUSES } from './standby.ts';
 import { requireMapping } from './mappings.ts';
 import { OLDEST_INPUT_MS, Pump, type DatedSample, type DriveRequest } from './pump.ts';
 import { ScreenControl } from './screen-control.ts';
@@ -48,7 +45,7 @@ function requireUsable({ controls, mapping, address }: DriveRequest): void {
 
 const isEvent = (news: LinkEvent, event: string) => news.kind === 'event' && news.event === event;
 
-const endsControl = (news: LinkEvent) =>
+export const endsControl = (news: LinkEvent) =>
   (news.kind === 'lost' && news.what === 'session') || isEvent(news, 'embodiment_transferred');
 
 /** Of the other causes nobody says when they have passed. */
@@ -71,8 +68,12 @@ export class Teleop {
   #screen: { control: ScreenControl; operator: object } | undefined;
   #last: Pick<TeleopStatus, 'cause' | 'problem' | 'isStopCurrent'> = {};
   #cancelExpiry: (() => void) | undefined;
-  #episodes = 0;
-  #lastMark: 'start' | EpisodeEnding | undefined;
+  #standby: Standby | undefined;
+  #isResetting = false;
+  readonly #episodes = new Episodes((episode, mark) => {
+    this.#journal.event({ event: 'episode', episode, mark });
+    this.#onChange?.();
+  });
   readonly #followed = new WeakSet<Controls>();
 
   constructor({ record, onChange, clock = systemClock }: TeleopOptions) {
@@ -86,8 +87,10 @@ export class Teleop {
     return {
       phase,
       ...this.#last,
-      episode: this.#lastMark === 'start' ? this.#episodes : undefined,
-      interruptedEpisode: this.#lastMark === 'interrupted' ? this.#episodes : undefined,
+      ...this.#episodes.status,
+      isStandingBy: this.#standby !== undefined,
+      isResetting: this.#isResetting,
+      group: this.#pump?.group,
       drive: this.#pump?.readings,
     };
   }
@@ -96,6 +99,7 @@ export class Teleop {
   async arm(given: DriveRequest): Promise<void> {
     if (this.status.phase !== 'disarmed') throw declined('Driving is already armed');
     requireUsable(given);
+    if (this.#isResetting) throw declined('The world is still being reset');
     const request = { ...given, mapping: structuredClone(given.mapping) };
     const asking = (this.#asking = deferred<DatedSample>());
     const cancelTimer = this.#clock.after(OLDEST_INPUT_MS, () => asking.reject(cannotArm('stale-input')));
@@ -149,14 +153,15 @@ export class Teleop {
   disarm(cause: DisarmCause = 'operator'): void {
     this.#asking?.reject(cannotArm(cause));
     this.#asking = undefined;
+    this.#standby?.end();
     this.#pump?.stop(cause);
     this.#screen?.control.stop(cause);
   }
 
   /** A mark that does not apply, such as a second `start`, is ignored. An episode outlasts a disarming. */
-  markEpisode(mark: EpisodeMark, controls: Controls): void {
+  markEpisode(mark: EpisodeMark | 'redo', controls: Controls): void {
     this.#follow(controls);
-    this.#mark(mark);
+    this.#episodes.mark(mark);
   }
 
   /** Shows and records a failure that nobody is waiting for. */
@@ -169,7 +174,7 @@ export class Teleop {
   /** Call it before the source's recording closes. */
   close(): void {
     this.disarm();
-    this.#mark('interrupted');
+    this.#episodes.mark('interrupted');
     this.#cancelExpiry?.();
   }
 
@@ -183,12 +188,55 @@ export class Teleop {
     });
   }
 
-  #mark(mark: 'start' | EpisodeEnding): void {
-    if ((mark === 'start') === (this.#lastMark === 'start')) return;
-    this.#lastMark = mark;
-    if (mark === 'start') this.#episodes++;
-    this.#journal.event({ event: 'episode', episode: this.#episodes, mark });
+  #standBy(request: DriveRequest, cause: StopCause): void {
+    this.#standby = new Standby(request, this.#clock, {
+      onStep: (step) => this.#onStep(step, request),
+      onEnded: () => {
+        this.#standby = undefined;
+        this.#onChange?.();
+      },
+    });
+    if (cause === 'world-reset') this.#standby.noteReset();
+  }
+
+  #onStep(step: LoopStep, request: DriveRequest): void {
+    this.#takeStep(step, request).catch((error: unknown) => {
+      this.#last = { ...this.#last, problem: toProblem(error) };
+      this.#onChange?.();
+    });
+  }
+
+  async #takeStep(step: LoopStep, request: DriveRequest): Promise<void> {
+    if (step === 'reset') return this.#reset(request);
+    if (step === 'start' && this.#standby) {
+      if (!this.#standby.isSeenSinceReset)
+        throw declined('The world has not been seen since its reset', { advice: 'Press again.' });
+      // It is the same arming as on screen, with every check of that.
+      await this.arm(request);
+    }
+    this.#episodes.mark(step);
+  }
+
+  /** The machine gets its neutral and its cancel first, and stays disarmed afterwards. */
+  async #reset({ controls, reset }: DriveRequest): Promise<void> {
+    if (this.#isResetting || this.status.phase === 'arming') return;
+    if (this.#episodes.isOpen)
+      throw declined('An episode is being recorded', { advice: 'Save or discard it first.' });
+    if (!reset || !controls.terms.granted.admin?.includes('reset'))
+      throw declined('This session does not hold the reset grant', {
+        advice: 'Ask for it as you take control.',
+      });
+    this.#isResetting = true;
+    this.#pump?.stop('world-reset');
+    this.#last = { cause: 'world-reset' };
     this.#onChange?.();
+    try {
+      await reset();
+    } finally {
+      this.#isResetting = false;
+      this.#standby?.noteReset();
+      this.#onChange?.();
+    }
   }
 
   /** Neither an episode nor a stop outlasts the session's control. */
@@ -196,7 +244,7 @@ export class Teleop {
     if (this.#followed.has(controls)) return;
     this.#followed.add(controls);
     controls.watch((news) => {
-      if (endsControl(news) || isEvent(news, 'world_resetting')) this.#mark('interrupted');
+      if (endsControl(news) || isEvent(news, 'world_resetting')) this.#episodes.mark('interrupted');
       const { cause, isStopCurrent } = this.#last;
       if (!cause || !isStopCurrent) return;
       if (!endsControl(news) && news.kind !== 'submitted' && !PASSES_WITH[cause]?.(news)) return;
@@ -225,6 +273,7 @@ export class Teleop {
         this.#pump = undefined;
         this.#noteStop(cause, problem);
         if (wasArmed) this.#journal.event({ event: 'disarmed', embodiment, cause });
+        if (STANDBY_CAUSES.includes(cause)) this.#standBy(request, cause);
         armed.reject(problem ? new ProblemError(problem) : cannotArm(cause));
         this.#onChange?.();
       },
@@ -232,9 +281,11 @@ export class Teleop {
         this.#last = { ...this.#last, problem };
         this.#onChange?.();
       },
-      onEpisode: (mark) => this.markEpisode(mark, controls),
+      onStep: (step) => this.#onStep(step, request),
+      onGroup: () => this.#onChange?.(),
     });
     if (pump.hazard) throw cannotArm(pump.hazard);
+    this.#standby?.end();
     this.#cancelExpiry?.();
     this.#last = {};
     this.#asking = undefined;

@@ -13,5 +13,8 @@ export function drivingView(
   if (!latest) return { capturedNs: undefined, ageMs: Infinity, isStale: true };
   const capturedNs = Math.min(latest.frame.ts_mono_ns, shownNs);
   const ageMs = controls.ageMs(capturedNs);
-  return { capturedNs, ageMs, isStale: !(ageMs <= Math.max(latest.staleAfterMs, LEAST_STALE_MS)) };
+  // The world would refuse an intent on an older frame (AWP-SAF-013), so nobody drives by one.
+  const { max_basis_age_ms = Infinity } = controls.terms.manifest.safety_policy;
+  const limitMs = Math.min(Math.max(latest.staleAfterMs, LEAST_STALE_MS), max_basis_age_ms);
+  return { capturedNs, ageMs, isStale: !(ageMs <= limitMs) };
 }

@@ -1,6 +1,7 @@
 // Repeats an agent's upgrade request to the world, and gives the agent the world's answer.
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { SecureContext } from 'node:tls';
 import { WebSocket, WebSocketServer } from 'ws';
 import { formatProblem, type Problem } from '#shared/base/problem.ts';
 import { TAP_HEADER } from '#shared/data/span.ts';
@@ -34,7 +35,7 @@ export interface Upgrade {
 
 interface Destination {
   url: URL;
-  ca: string | undefined;
+  secureContext: SecureContext | undefined;
   /** Called once the agent's request has proved to be a WebSocket handshake. */
   startLog: () => ConnectionLog;
   /** Why the world must not be dialled for this request. */
@@ -58,13 +59,14 @@ function refuseFor(problem: Problem, status: number, socket: Duplex, log: Connec
 /** `onOpen` returns whether the agent was still there to be joined. */
 function dial(
   { request, socket }: Upgrade,
-  { url, ca, signal }: Destination,
+  { url, secureContext, signal }: Destination,
   log: ConnectionLog,
   onOpen: (world: WebSocket) => boolean,
 ): void {
   log.report({ event: 'dialling', author: 'agent' });
   const headers = Object.fromEntries(endToEndHeaders(request));
-  const world = new WebSocket(url, subprotocolsOf(request), { ...TRANSPARENT, headers, ca });
+  const options = { ...TRANSPARENT, headers, secureContext };
+  const world = new WebSocket(url, subprotocolsOf(request), options);
   let isSettled = false;
   const settle = (conclude: () => void) => {
     if (isSettled) return;

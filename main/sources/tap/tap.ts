@@ -1,9 +1,10 @@
+import type { SecureContext } from 'node:tls';
 import { setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { WorldAddress } from '#shared/api/link.ts';
 import { declined, ProblemError } from '#shared/base/problem.ts';
 import { addressProblem, cleartextProblem } from '../../awp/link/address.ts';
-import { readAuthorities } from '../../awp/link/dialler.ts';
+import { secureContextFor } from '../../awp/link/secure-context.ts';
 import { isForeign, listenOnLoopback, LOOPBACK } from '../../system/loopback.ts';
 import { bearersOf, refuseUpgrade } from '../../system/upgrade-request.ts';
 import { secretsOf } from './agent-secrets.ts';
@@ -35,7 +36,7 @@ export class Tap {
     response.writeHead(isForeign(request) ? 403 : 426).end(),
   );
   readonly #world: WorldAddress;
-  readonly #ca: string | undefined;
+  readonly #secureContext: SecureContext | undefined;
   readonly #roster: Roster;
   readonly #routes: StreamRoutes;
   readonly #relays = new Set<Relay>();
@@ -49,7 +50,7 @@ export class Tap {
     const { world, port } = options;
     const problem = addressProblem(world, undefined);
     if (problem) throw new ProblemError(problem);
-    const tap = new Tap(options, world.caFile ? await readAuthorities(world.caFile) : undefined);
+    const tap = new Tap(options, /^wss:/i.test(world.url) ? await secureContextFor(world) : undefined);
     try {
       await tap.#listen(port);
       tap.otlpUrl = await tap.#intake?.listen();
@@ -60,9 +61,9 @@ export class Tap {
     return tap;
   }
 
-  private constructor(options: TapOptions, ca: string | undefined) {
+  private constructor(options: TapOptions, secureContext: SecureContext | undefined) {
     this.#world = options.world;
-    this.#ca = ca;
+    this.#secureContext = secureContext;
     const intake = (this.#intake = options.otlp && new SpanIntake(options.otlp));
     this.#roster = new Roster({
       onAgent: options.onAgent,
@@ -127,14 +128,18 @@ export class Tap {
     };
     const mayLeak = query !== '' || secrets.some(({ isCertain }) => isCertain);
     const objection = mayLeak ? cleartextProblem({ ...this.#world, url: target }) : undefined;
-    joinLegs(upgrade, { url, ca: this.#ca, startLog, objection, signal: this.#life.signal }, (legs, log) => {
-      const tapHost = request.headers.host ?? LOOPBACK;
-      const relay = isControl
-        ? new ControlRelay(legs, log, { roster, routes: this.#routes, tapHost })
-        : new StreamRelay(legs, log);
-      this.#relays.add(relay);
-      void relay.closed.then(() => this.#relays.delete(relay));
-    });
+    joinLegs(
+      upgrade,
+      { url, secureContext: this.#secureContext, startLog, objection, signal: this.#life.signal },
+      (legs, log) => {
+        const tapHost = request.headers.host ?? LOOPBACK;
+        const relay = isControl
+          ? new ControlRelay(legs, log, { roster, routes: this.#routes, tapHost })
+          : new StreamRelay(legs, log);
+        this.#relays.add(relay);
+        void relay.closed.then(() => this.#relays.delete(relay));
+      },
+    );
   }
 
   async #close(): Promise<void> {

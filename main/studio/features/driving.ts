@@ -6,6 +6,7 @@ import { confirmationAddress } from '#shared/api/confirmation-address.ts';
 import { PadLayout } from '#shared/control/teleop/pad-layout.ts';
 import { runHandBack, splitCommand } from '../../control/teleop/hand-back.ts';
 import { importMapping, keepMapping, keptMappings } from '../../control/teleop/mappings.ts';
+import { submitStop } from '../../control/teleop/world-stop.ts';
 import type { Client, Core } from '../core/feature.ts';
 import { release, takeControl, type TakeoverNeeds } from './takeover.ts';
 import type { Worlds } from './worlds.ts';
@@ -82,6 +83,14 @@ function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Cli
         controls: link.controls(),
         mapping,
         address: addressOf(id),
+        reset: () => link.reset(),
+        companionOf(embodiment) {
+          const holder = worlds
+            .get(id)
+            .companions.find(({ controls }) => controls?.terms.embodiments.includes(embodiment));
+          if (holder) holder.commander = client;
+          return holder?.controls;
+        },
         sample: () => client.sampleInput(id),
       });
     },
@@ -96,6 +105,11 @@ function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Cli
     markEpisode(id, mark) {
       const { teleop, link } = worlds.get(id);
       teleop.markEpisode(mark, link.controls());
+    },
+    stopWorld(id) {
+      const { teleop, link } = worlds.get(id);
+      teleop.disarm();
+      return submitStop(link.controls());
     },
     driveReadings: (id) => worlds.get(id).teleop.status.drive,
   };

@@ -8,6 +8,7 @@ import { wrongPhase } from '../../awp/link/failures.ts';
 import type { OpenSources } from '../core/open-sources.ts';
 import type { Client } from '../core/feature.ts';
 import type { LiveSource } from '../../control/live-source.ts';
+import { endsControl } from '../../control/teleop/teleop.ts';
 import type { Worlds } from './worlds.ts';
 import type { Taps } from './taps.ts';
 
@@ -30,10 +31,11 @@ async function bind(
   manifest: WorldManifest,
   request: ControlRequest,
 ) {
-  const { embodiment, companions, mode, takeover } = request;
+  const { embodiment, companions, mode, takeover, asksForReset } = request;
   const choicesOf = (embodiments: string[]): SessionChoices => ({
     mode,
     embodiments,
+    admin: asksForReset ? ['reset'] : undefined,
     subscribe: readableChannels(manifest, embodiments).map(({ id }) => ({ channel: id })),
   });
   if (takeover) {
@@ -54,12 +56,13 @@ async function bind(
 }
 
 /** Whatever goes wrong, what the user was watching is there again afterwards. */
-export async function takeControl(
+async function takeEmbodiment(
   { sources, worlds, taps }: TakeoverNeeds,
   id: string,
   request: ControlRequest,
   commander: Client,
-): Promise<string> {
+  maySpare = true,
+): Promise<LiveSource> {
   const address = sources.get(id).world;
   if (!address) throw declined('A recording cannot be controlled');
   const own = worlds.all
@@ -69,7 +72,7 @@ export async function takeControl(
     throw declined('A session is being opened there already');
   const token = request.token ?? own[0]?.request.token;
   // A session that holds something is never given up for this.
-  const spare = own.find(({ info }) => heldBy(info).length === 0);
+  const spare = own.find(({ info }) => maySpare && heldBy(info).length === 0);
   const before = spare && { request: spare.request, ...spare.info.control };
   const source = spare ?? (await worlds.add({ address, token }));
   if (!spare) sources.shareTimeline(source.id, id);
@@ -92,6 +95,55 @@ export async function takeControl(
       throw new ProblemError(problem);
     }
   });
+  return source;
+}
+
+/** A takeover names one embodiment (AWP-EMB-003), so its gripper gets a session of its own, which ends with the arm's. */
+async function takeCompanion(
+  needs: TakeoverNeeds,
+  arm: LiveSource,
+  request: ControlRequest,
+  commander: Client,
+) {
+  const { sources, taps } = needs;
+  const { embodiment, takeover } = request;
+  const agent = takeover && 'agent' in takeover ? taps.get(takeover.agent).agent : undefined;
+  const route = agent?.status.session?.embodiments.includes(embodiment) ? takeover : undefined;
+  const companion = await takeEmbodiment(needs, arm.id, { ...request, takeover: route }, commander, false);
+  const letGo = () => {
+    arm.companions = arm.companions.filter((other) => other !== companion);
+    if (sources.find(companion.id))
+      sources.remove(companion).catch((error: unknown) => arm.teleop.report(toProblem(error)));
+  };
+  arm.companions.push(companion);
+  if (arm.controls) arm.controls.watch((news) => endsControl(news) && letGo());
+  else letGo();
+}
+
+/** Returns the source that holds the embodiment. A companion that cannot be had is reported there. */
+export async function takeControl(
+  needs: TakeoverNeeds,
+  id: string,
+  request: ControlRequest,
+  commander: Client,
+): Promise<string> {
+  const source = await takeEmbodiment(needs, id, request, commander);
+  const { manifest } = source.link;
+  for (const embodiment of request.takeover ? request.companions : [])
+    try {
+      if (request.mode === 'lockstep' && manifest?.tick_authority === 'barrier')
+        throw declined('A second session would hold up every tick');
+      await takeCompanion(
+        needs,
+        source,
+        { ...request, embodiment, companions: [], asksForReset: false },
+        commander,
+      );
+    } catch (error) {
+      const problem = toProblem(error);
+      const detail = [problem.title, problem.detail].filter(Boolean).join('. ');
+      source.teleop.report({ ...problem, title: `You do not have ${embodiment}`, detail });
+    }
   return source.id;
 }
 

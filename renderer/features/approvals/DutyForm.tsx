@@ -40,9 +40,12 @@ export function DutyForm({
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     askToNotify();
+    const { caFile, certFile, keyFile } = addresses.find((known) => known.url === url) ?? {};
     const address = {
       url,
-      caFile: addresses.find((known) => known.url === url)?.caFile,
+      caFile,
+      certFile,
+      keyFile,
       allowCleartextToken: current?.hasConsent,
     };
     engine

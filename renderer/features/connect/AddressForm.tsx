@@ -4,7 +4,7 @@ import type { WorldAddress } from '#shared/api/link.ts';
 import { useStudio } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, TextInput, TokenField } from '../../ui/inputs.tsx';
-import { CaField } from './CaField.tsx';
+import { TlsFields, tlsFilesOf } from './TlsFields.tsx';
 import { readAddress } from './address.ts';
 
 interface AddressFormProps {
@@ -20,7 +20,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
   const [typedUrl, setUrl] = useState(initial?.url ?? '');
   const [token, setToken] = useState('');
   const [keepToken, setKeepToken] = useState(false);
-  const [caFile, setCaFile] = useState(initial?.caFile ?? '');
+  const [tlsFiles, setTlsFiles] = useState(tlsFilesOf(initial));
   const [hasConsent, setConsent] = useState(initial?.allowCleartextToken ?? false);
 
   const { url, isTls } = readAddress(typedUrl);
@@ -29,7 +29,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
     event.preventDefault();
     const address = {
       url,
-      caFile: (isTls && caFile.trim()) || undefined,
+      ...(isTls && tlsFilesOf(tlsFiles)),
       allowCleartextToken: (isSameAddress && hasConsent) || undefined,
     };
     onSubmit({
@@ -58,7 +58,7 @@ export function AddressForm({ initial, asksConsent, action, onSubmit }: AddressF
           onChange={setToken}
         />
       </div>
-      {isTls && <CaField value={caFile} onChange={setCaFile} />}
+      {isTls && <TlsFields value={tlsFiles} onChange={setTlsFiles} />}
       {asksConsent && isSameAddress && (
         <Checkbox checked={hasConsent} onChange={setConsent}>
           Send the token unencrypted. Anyone on the network can read it.

@@ -14,12 +14,14 @@ export function SavedWorlds({ worlds }: { worlds: EngineState['savedWorlds'] }) 
     <section className="card stack" aria-label="Saved worlds">
       <h2>Saved worlds</h2>
       <ul className="library-list">
-        {worlds.map(({ url, name, caFile, allowCleartextToken, hasToken, openedAt }) => (
+        {worlds.map(({ url, name, caFile, certFile, keyFile, allowCleartextToken, hasToken, openedAt }) => (
           <li key={url} className="row saved-world">
             <button
               type="button"
               className="row grow"
-              onClick={() => attempt(engine.connect({ address: { url, caFile, allowCleartextToken } }))}
+              onClick={() =>
+                attempt(engine.connect({ address: { url, caFile, certFile, keyFile, allowCleartextToken } }))
+              }
             >
               <strong className="clip">{name}</strong>
               <code className="muted clip grow">{url}</code>

@@ -5,13 +5,13 @@ import { engine } from '../../sdk/engine.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Labelled, NumberInput, TextInput, type Typed } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
-import { CaField } from './CaField.tsx';
+import { TlsFields, tlsFilesOf } from './TlsFields.tsx';
 import { isPort, readAddress } from './address.ts';
 
 export function TapForm() {
   const [typedUrl, setUrl] = useState('');
   const [port, setPort] = useState<Typed>();
-  const [caFile, setCaFile] = useState('');
+  const [tlsFiles, setTlsFiles] = useState(tlsFilesOf());
   const [hasConsent, setConsent] = useState(false);
   const [problem, setProblem] = useState<Problem>();
 
@@ -24,7 +24,7 @@ export function TapForm() {
     if (!isPort(port)) return;
     const world = {
       url,
-      caFile: (isTls && caFile.trim()) || undefined,
+      ...(isTls && tlsFilesOf(tlsFiles)),
       allowCleartextToken: (asksConsent && hasConsent) || undefined,
     };
     engine.startTap({ world, port }).catch((error: unknown) => setProblem(toProblem(error)));
@@ -49,7 +49,7 @@ export function TapForm() {
           Start a tap
         </Button>
       </div>
-      {isTls && <CaField value={caFile} onChange={setCaFile} />}
+      {isTls && <TlsFields value={tlsFiles} onChange={setTlsFiles} />}
       {asksConsent && (
         <Checkbox checked={hasConsent} onChange={setConsent}>
           Pass on credentials unencrypted. Anyone on the network can read them.

@@ -7,7 +7,7 @@ import { query, useWatch } from '../../sdk/query.ts';
 import { patchModelFiles } from '../../sdk/robot-files.ts';
 import { useSourceInfo } from '../../sdk/source.ts';
 import { listLayers } from './layers/registry.ts';
-import { useRobots } from './layers/robot/use-robots.ts';
+import { useRobots } from '../../sdk/robots.ts';
 import { MAX_TRAILS, poseTrail, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
 
 const SEARCHED_BYTES = 256 * 1024;

@@ -39,6 +39,7 @@ function MappedKeys() {
       ...[field.positive, field.negative].flatMap(keysOf),
     ]),
     ['Fast', ...keysOf(mapping.fast)],
+    ['Next group of fields', ...keysOf(mapping.nextGroup)],
     ...mapping.actions.map(({ type, params, buttons }): KeyRow => [
       `${type} ${JSON.stringify(params)}`,
       ...keysOf(buttons),

@@ -23,8 +23,7 @@ export const carriesEvents = (channel: { modality: string } | undefined) =>
   channel?.modality === 'text/event+json';
 
 /** The only kind of command channel whose payload AWP defines. */
-export const takesSetpoints = (channel: { modality: string } | undefined) =>
-  channel?.modality === 'servo/json';
+export const isServo = (channel: { modality: string }) => channel.modality === 'servo/json';
 
 /** Why AWP lets nothing but the bytes of a modality be shown, if that is so. */
 export function whyOnlyBytes(modality: string): string | undefined {

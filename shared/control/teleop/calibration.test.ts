@@ -29,7 +29,7 @@ test('reads nothing of an unknown pad, and says that it is not calibrated', () =
 });
 
 test('learns where each control is and which way it goes, and reads only those', () => {
-  const { layout } = CALIBRATION_STEPS.reduce(
+  const { layout } = CALIBRATION_STEPS.gamepad.reduce(
     (calibration, [name]) => (PUSHES[name] ? push(calibration, PUSHES[name]) : skipStep(calibration)),
     startCalibration(pad()),
   );
@@ -45,4 +45,25 @@ test('gives no stick’s axis a second job, and takes no nudge for a push', () =
   const first = push(startCalibration(pad()), PUSHES.left_x);
   expect(push(first, [pad({ 3: 1 })])).toMatchObject({ step: 1, wasTaken: true });
   expect(push(first, [pad({ 0: 0.4 })])).toBe(first);
+});
+
+test('reads all six axes of a puck, both ways, though a push moves its neighbours too', () => {
+  const puck = (axes = {}) => ({ ...pad(), axes: Object.assign(Array(6).fill(0), axes) });
+  const { layout } = [0, 1, 2, 5, 4, 3].reduce(
+    (calibration, at) => [puck({ [at]: 1, [(at + 1) % 6]: 0.4 }), puck()].reduce(observePad, calibration),
+    startCalibration(puck(), 'puck'),
+  );
+  const { axes } = new InputReader().read({
+    pad: puck([0.1, 0.2, 0.3, -0.4, -0.5, 0.6]),
+    layout,
+    hasFocus: true,
+  });
+  expect(axes).toMatchObject({
+    left_x: 0.1,
+    left_y: 0.2,
+    right_y: 0.3,
+    tilt_y: -0.4,
+    tilt_x: -0.5,
+    right_x: 0.6,
+  });
 });

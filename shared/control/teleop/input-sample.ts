@@ -1,5 +1,7 @@
 export const STICK_AXES = ['left_x', 'left_y', 'right_x', 'right_y'] as const;
-export const AXES = [...STICK_AXES, 'left_trigger', 'right_trigger'] as const;
+/** The two further axes of a 6-axis puck. */
+export const TILT_AXES = ['tilt_x', 'tilt_y'] as const;
+export const AXES = [...STICK_AXES, 'left_trigger', 'right_trigger', ...TILT_AXES] as const;
 export type Axis = (typeof AXES)[number];
 
 /** Gamepad, keyboard and on-screen sticks at one moment. */
@@ -8,6 +10,8 @@ export interface InputSample {
   axes: Record<Axis, number>;
   /** Keys and buttons, by their `input_chunk` names, such as `KeyW` and `GamepadSouth`. */
   held: string[];
+  /** All the motion that the mouse has made under pointer lock, in counts. Absent without the lock. */
+  mouse?: { x: number; y: number };
   /** Names the connected gamepad. */
   pad?: string;
   /** The browser does not know its layout and the user has not shown it, so nothing of it is read. */

@@ -1,8 +1,9 @@
 // Turns what devices report into one sample, and a stick's position into a command.
 import { AXES, type Axis, type InputSample, STICK_AXES } from './input-sample.ts';
 import { clamp } from '../../base/clamp.ts';
-import { SAME_READING } from './calibration.ts';
-import { readingOf, type PadInput, type PadLayout, type RawPad } from './pad-layout.ts';
+import { isStick, SAME_READING } from './calibration.ts';
+import type { LoopStep, Mapping } from './mapping.ts';
+import { padName, readingOf, type PadInput, type PadLayout, type RawPad } from './pad-layout.ts';
 
 /** The on-screen dead-man, as a held button. */
 export const SCREEN_DEADMAN = 'ScreenDeadman';
@@ -13,6 +14,13 @@ const STANDARD_BUTTONS =
     ' ',
   );
 
+const STANDARD_TRIGGERS: Partial<Record<Axis, number>> = { left_trigger: 6, right_trigger: 7 };
+
+const TRIGGER_BUTTONS = new Map([
+  ['left_trigger', 'GamepadLeftTrigger'],
+  ['right_trigger', 'GamepadRightTrigger'],
+]);
+
 const bounded = (value = 0) => (Number.isFinite(value) ? clamp(value, -1, 1) : 0);
 
 interface Devices {
@@ -22,6 +30,7 @@ interface Devices {
   /** `KeyboardEvent.code`s that are down, and on-screen buttons. Empty it when the window loses focus. */
   keys?: Iterable<string>;
   screen?: Partial<Record<Axis, number>>;
+  mouse?: InputSample['mouse'];
   hasFocus: boolean;
   shownNs?: number;
 }
@@ -39,9 +48,10 @@ function isDown(pad: RawPad, input: PadInput): boolean {
 function pressedOn(pad: RawPad, layout: PadLayout): string[] {
   if (pad.mapping === 'standard')
     return pad.buttons.flatMap(({ pressed }, at) => (pressed ? `Gamepad${STANDARD_BUTTONS[at] ?? at}` : []));
-  return Object.entries(layout).flatMap(([name, input]) =>
-    name.startsWith('Gamepad') && isDown(pad, input) ? name : [],
-  );
+  return Object.entries(layout).flatMap(([name, input]) => {
+    const button = name.startsWith('Gamepad') ? name : TRIGGER_BUTTONS.get(name);
+    return button && isDown(pad, input) ? button : [];
+  });
 }
 
 /** Keep one for the life of the window: it remembers which triggers have been touched. */
@@ -49,9 +59,9 @@ export class InputReader {
   readonly #touched = new Set<Axis>();
   #pad: string | undefined;
 
-  read({ pad: given, layout, keys = [], screen = {}, hasFocus, shownNs }: Devices): InputSample {
+  read({ pad: given, layout, keys = [], screen = {}, mouse, hasFocus, shownNs }: Devices): InputSample {
     const pad = given?.connected ? given : undefined;
-    const name = pad && `${pad.index}:${pad.id}`;
+    const name = pad && padName(pad);
     if (name !== this.#pad) this.#touched.clear();
     this.#pad = name;
     const axes = AXES.map((axis) => {
@@ -61,6 +71,7 @@ export class InputReader {
     return {
       axes: Object.fromEntries(axes) as InputSample['axes'],
       held: [...keys, ...(pad ? pressedOn(pad, layout ?? {}) : [])],
+      mouse,
       pad: name,
       isPadUncalibrated: pad !== undefined && pad.mapping !== 'standard' && !layout,
       hasFocus,
@@ -71,7 +82,7 @@ export class InputReader {
   #axis(pad: RawPad, axis: Axis, input: PadInput | undefined): number {
     const stick = STICK_AXES.findIndex((name) => name === axis);
     if (pad.mapping === 'standard')
-      return bounded(stick >= 0 ? pad.axes[stick] : pad.buttons[axis === 'left_trigger' ? 6 : 7]?.value);
+      return bounded(stick >= 0 ? pad.axes[stick] : pad.buttons[STANDARD_TRIGGERS[axis] ?? -1]?.value);
     const reading = input && readingOf(pad, input);
     if (!input || reading === undefined) return 0;
     // An axis reads 0 until it is first touched, which for a trigger that rests at −1 is half pulled.
@@ -80,7 +91,7 @@ export class InputReader {
     // A push that stopped short must not make the control more sensitive.
     const travel = Math.sign(full - rest) * Math.max(1, Math.abs(full - rest));
     const share = this.#touched.has(axis) ? bounded((reading - rest) / travel) : 0;
-    return stick >= 0 ? share : Math.max(0, share);
+    return isStick(axis) ? share : Math.max(0, share);
   }
 }
 
@@ -92,3 +103,17 @@ export function shape(value: number, { deadZone, curve }: { deadZone: number; cu
 
 export const holdsAny = ({ held }: InputSample, names: readonly string[]) =>
   names.some((name) => held.includes(name));
+
+export const isNewlyPressed = (before: InputSample, now: InputSample, names: readonly string[]) =>
+  holdsAny(now, names) && !holdsAny(before, names);
+
+/** Under the dead-man a thumb may slip, so the two steps that destroy something are not taken then. */
+export function loopStepsPressed(
+  { episodes, deadman }: Mapping,
+  before: InputSample,
+  now: InputSample,
+): LoopStep[] {
+  const steps: LoopStep[] = ['start', 'success', 'failure', 'discard'];
+  if (!holdsAny(now, deadman)) steps.push('redo', 'reset');
+  return steps.filter((step) => isNewlyPressed(before, now, episodes[step]));
+}

@@ -29,3 +29,6 @@ export function readingOf({ axes, buttons }: RawPad, { from, index }: Pick<PadIn
   const value = from === 'axis' ? axes[index] : button && (button.value || Number(button.pressed));
   return value !== undefined && Number.isFinite(value) ? value : undefined;
 }
+
+/** Tells two devices of one make apart. */
+export const padName = ({ index, id }: RawPad) => `${index}:${id}`;

@@ -1,7 +1,6 @@
 // What is wrong with a mapping for a world. Paths point into the mapping, so an editor can mark the place.
 import { findActionType, preemptionPolicies } from '../../awp/manifest.ts';
 import type { WorldManifest } from '../../awp/schemas/manifest.ts';
-import { takesSetpoints } from '../../awp/tables/modalities.ts';
 import type { Violation } from '../../base/problem.ts';
 import {
   commandChannelOf,
@@ -10,8 +9,8 @@ import {
   type FieldMapping,
   type Mapping,
 } from './mapping.ts';
-import { reservedButtons } from './mixing.ts';
-import { fieldNames } from './proposal.ts';
+import { controlsOf, groupsOf, reservedButtons } from './mixing.ts';
+import { fieldNames, takesSetpoints } from './setpoint-schema.ts';
 
 /** Held with a driving key, a modifier makes a shortcut, and Control with Q quits. macOS reports Caps Lock as held while it is on. */
 const UNUSABLE_KEY = /^(Control|Alt|Meta)(Left|Right)$|^CapsLock$/;
@@ -22,18 +21,22 @@ export const keyObjection = (name: string): string | undefined =>
     : undefined;
 
 function fieldFault(
-  { field, index, kind, measured, min, max }: FieldMapping,
+  { field, member = [], index, kind, measured, min, max }: FieldMapping,
   all: FieldMapping[],
   known: string[],
 ): string | undefined {
-  const indexes = all.filter((other) => other.field === field).map((other) => other.index);
+  const indexes = all
+    .filter((other) => other.field === field && (other.member ?? []).join('/') === member.join('/'))
+    .map((other) => other.index);
   if (known.length > 0 && !known.includes(field)) return `the channel has no field ${field}`;
   if (indexes.filter((other) => other === index || index === undefined).length > 1) return 'is mapped twice';
   if (index && !indexes.includes(index - 1)) return `${field} lacks element ${index - 1}`;
   if ((min ?? -Infinity) > (max ?? Infinity)) return 'has a minimum above its maximum';
   if (kind === 'position')
     return measured ? undefined : 'is a position, and needs a measured value to start from';
-  return (min ?? 0) > 0 || (max ?? 0) < 0 ? 'is a velocity, and must be able to rest at zero' : undefined;
+  return (min ?? 0) > 0 || (max ?? 0) < 0
+    ? `is ${kind === 'velocity' ? 'a velocity' : kind}, and must be able to rest at zero`
+    : undefined;
 }
 
 /** Each of these prevents arming. */
@@ -54,15 +57,23 @@ export function mappingFaults(mapping: Mapping, manifest: WorldManifest): Violat
   for (const [at, action] of mapping.actions.entries()) add(`/actions/${at}`, lacks(action));
   if (mapping.type !== INPUT_CHUNK) {
     const channel = commandChannelOf(manifest, mapping.type);
-    add('/type', !takesSetpoints(channel) && 'has no servo/json command channel');
+    add('/type', !(channel && takesSetpoints(manifest, channel)) && 'has no command channel that takes JSON');
     add('/fields', mapping.fields.length === 0 && 'is empty');
     for (const [at, field] of mapping.fields.entries())
-      add(`/fields/${at}`, fieldFault(field, mapping.fields, channel ? fieldNames(channel) : []));
+      add(`/fields/${at}`, fieldFault(field, mapping.fields, channel ? fieldNames(manifest, channel) : []));
+    add('/nextGroup', groupsOf(mapping).length > 1 && mapping.nextGroup.length === 0 && 'needs a button');
+    for (const { name, type } of mapping.cartesian?.chain ?? [])
+      add(
+        '/cartesian',
+        type !== 'fixed' &&
+          !mapping.fields.some(({ joint, measured }) => joint === name && measured) &&
+          `needs a field for the joint ${name}, with its measured position`,
+      );
   }
   const reserved = reservedButtons(mapping);
   const used = [
     ...reserved,
-    ...mapping.fields.flatMap(({ positive, negative }) => [...positive, ...negative]),
+    ...controlsOf(mapping).flatMap(({ positive, negative }) => [...positive, ...negative]),
   ];
   for (const button of new Set(reserved))
     add('', used.indexOf(button) !== used.lastIndexOf(button) && `${button} has two jobs`);
@@ -84,7 +95,7 @@ export function clashWithDrive(
   return policy === 'reject' ? 'is-refused' : 'preempts';
 }
 
-/** What a session must bind and subscribe to for this mapping. A takeover can bind only the first embodiment. */
+/** What a session must bind and subscribe to for this mapping. */
 export const needsOf = ({ embodiment, actions, viewChannel, fields }: Mapping) => ({
   embodiments: [...new Set([embodiment, ...actions.map((action) => action.embodiment)])],
   channels: [...new Set([viewChannel, ...fields.flatMap(({ measured }) => measured?.channel ?? [])])],

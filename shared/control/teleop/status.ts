@@ -1,5 +1,6 @@
 // What the window tells the engine about driving, and what it is told back beyond the records.
 import type { Problem } from '../../base/problem.ts';
+import type { Group } from './mixing.ts';
 import type { StopCause } from '../../data/drive-events.ts';
 
 /** The causes that a window reports. The engine finds the others itself. */
@@ -29,6 +30,15 @@ export interface TeleopStatus {
   episode?: number;
   /** The number of the last episode, if it was interrupted. */
   interruptedEpisode?: number;
+  /** How many episodes are saved. */
+  saved?: { successes: number; failures: number };
+  /** The number of the episode that `redo` would discard. */
+  lastSaved?: number;
+  /** Disarmed, but the demonstration loop's buttons still work, and `start` arms again. */
+  isStandingBy?: boolean;
+  isResetting?: boolean;
+  /** What the sticks are for, while armed. */
+  group?: Group;
   /** Present unless disarmed. */
   drive?: DriveReadings & {
     embodiment: string;

@@ -3,19 +3,10 @@ import type { ComponentType, ReactNode } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import type { LayoutKey } from '#shared/codecs/codec.ts';
 import type { RobotBinding } from '#shared/data/robot-binding.ts';
-import type { RobotModel } from '#shared/robots/model.ts';
+import type { Robot } from '../../../sdk/robots.ts';
 import type { PanelProps } from '../../../sdk/panel.ts';
 import type { ViewSettings } from './settings.ts';
 import type { TrailField } from './trail-fields.ts';
-
-/** With neither a model nor a fault it is still being read. */
-export interface Robot {
-  binding: RobotBinding;
-  model?: RobotModel;
-  fault?: string;
-  /** Of one that the source describes, if it names meshes. */
-  urdf?: string;
-}
 
 export interface WorldContents {
   robots: Robot[];

@@ -6,13 +6,19 @@ import { useControlFacts } from '../../../sdk/control.ts';
 import { showDialog } from '../../../sdk/dialog.ts';
 import { SourceContext, useManifest, useSourceInfo } from '../../../sdk/source.ts';
 import { disarm } from '../state/teleop.ts';
+import { StopButton } from './StopButton.tsx';
 import { Button } from '../../../ui/Button.tsx';
 import { Badge } from '../../../ui/messages.tsx';
 
 const UNKNOWN = 'AWP shows no other session, unless it runs through a tap or the world refuses you.';
 
 /** Who has control of the world on screen now, wherever the cursor is, and the way to change that. */
-export const ControlStatus = () => use(SourceContext) && <SourceControlStatus />;
+export const ControlStatus = () => (
+  <>
+    {use(SourceContext) && <SourceControlStatus />}
+    <StopButton />
+  </>
+);
 
 function SourceControlStatus() {
   const source = useSourceInfo();

@@ -7,7 +7,7 @@ import { isScreenWorld } from '#shared/screen/profile.ts';
 import { forgetRefusal, takeControl, useControlFacts } from '../../../sdk/control.ts';
 import { useManifest, useSession, useSourceInfo } from '../../../sdk/source.ts';
 import { Button } from '../../../ui/Button.tsx';
-import { Labelled, Select, TokenField } from '../../../ui/inputs.tsx';
+import { Checkbox, Labelled, Select, TokenField } from '../../../ui/inputs.tsx';
 import { Note } from '../../../ui/messages.tsx';
 import { Sheet } from '../../../sdk/views/Sheet.tsx';
 
@@ -29,6 +29,7 @@ function Form({ manifest }: { manifest: WorldManifest }) {
   );
   const [transferToken, setTransferToken] = useState('');
   const [token, setToken] = useState('');
+  const [asksForReset, setAsksForReset] = useState(false);
   const [isTaking, start] = useTransition();
 
   const situation = situationOf(embodiment);
@@ -44,6 +45,7 @@ function Form({ manifest }: { manifest: WorldManifest }) {
         embodiment,
         companions,
         mode,
+        asksForReset,
         token: token.trim() || undefined,
         takeover: holder ? { agent: holder.id } : way.route === 'token' ? { transferToken } : undefined,
       }),
@@ -65,9 +67,17 @@ function Form({ manifest }: { manifest: WorldManifest }) {
       <Note tone={isTakeover || way.route === 'none' ? 'warn' : 'muted'}>
         <p>{way.detail}</p>
         {isTakeover && companions.length > 0 && (
-          <p>A takeover binds one embodiment, so you will not have {companions.join(' or ')}.</p>
+          <p>
+            {companions.join(' and ')} will be taken too, in a second session,{' '}
+            {holder ? 'from the agent' : 'if it is free'}.
+          </p>
         )}
       </Note>
+      {manifest.initial_states && (
+        <Checkbox checked={asksForReset} onChange={setAsksForReset}>
+          Ask for the reset grant, to reset between demonstrations
+        </Checkbox>
+      )}
       {own.length === 0 && (
         <TokenField
           label="Your own token for this world"

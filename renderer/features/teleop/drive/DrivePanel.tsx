@@ -15,6 +15,7 @@ import { Button } from '../../../ui/Button.tsx';
 import { catchFocus } from '../../../ui/catch-focus.ts';
 import { Badge, Note, ProblemNote } from '../../../ui/messages.tsx';
 import { anyButtonOf, NothingToDrive } from '../look/teleop-look.tsx';
+import { DevicePicker } from './DevicePicker.tsx';
 import { Episodes } from './Episodes.tsx';
 import { PadCalibration } from './PadCalibration.tsx';
 import { Readings } from './Readings.tsx';
@@ -81,7 +82,7 @@ function NextStep({ mapping, manifest, address, calibrate }: NextStepProps) {
     );
   if (calibrate)
     return step(
-      'The layout of this gamepad is unknown. Show which control is which, or unplug it.',
+      'The layout of this gamepad is unknown. Show which control is which, or choose another device.',
       'Calibrate the gamepad',
       calibrate,
     );
@@ -158,6 +159,7 @@ export default function DrivePanel() {
               calibrate={pad?.isCalibrated === false ? calibrate : undefined}
             />
             {stop && <Note tone={teleop.isStopCurrent ? 'fault' : 'muted'}>Last stop: {stop.text}</Note>}
+            {isDisarmed && <DevicePicker />}
             {pad?.isCalibrated && isDisarmed && (
               <Button look="quiet" onClick={calibrate}>
                 Calibrate the gamepad again
@@ -165,8 +167,8 @@ export default function DrivePanel() {
             )}
           </section>
         )}
-        <Readings mapping={mapping} />
         {teleop && <Episodes mapping={mapping} />}
+        <Readings mapping={mapping} />
       </div>
     </div>
   );

@@ -5,12 +5,21 @@ import {
   skipStep,
   startCalibration,
   type Calibration,
+  type DeviceKind,
 } from '#shared/control/teleop/calibration.ts';
 import { attempt } from '../../../sdk/studio.ts';
-import { firstPad, keepPadLayout } from '../state/teleop-input.ts';
+import { currentPad } from '../state/pads.ts';
+import { keepPadLayout } from '../state/teleop-input.ts';
+import { stopListening } from '../state/teleop.ts';
+import { Segmented } from '../../../ui/inputs.tsx';
 import { Button } from '../../../ui/Button.tsx';
 
 const READ_MS = 16;
+const KINDS = [
+  { value: 'gamepad', label: 'Gamepad' },
+  { value: 'joystick', label: 'Joystick' },
+  { value: 'puck', label: '6-axis puck' },
+] as const;
 
 function hintFor({ pushed, wasTaken }: Calibration): string {
   if (pushed) return 'Now let go.';
@@ -20,20 +29,22 @@ function hintFor({ pushed, wasTaken }: Calibration): string {
 /** Asks for each control in turn. Nothing is sent to a world meanwhile. */
 export function PadCalibration({ padName, onClose }: { padName: string; onClose: () => void }) {
   const [calibration, setCalibration] = useState<Calibration>();
+  const [kind, setKind] = useState<DeviceKind>('gamepad');
   useEffect(() => {
+    stopListening();
     const timer = setInterval(() => {
-      const pad = firstPad();
+      const pad = currentPad();
       if (pad?.id === padName) setCalibration((known) => known && observePad(known, pad));
     }, READ_MS);
     return () => clearInterval(timer);
   }, [padName]);
 
   const start = () => {
-    const pad = firstPad();
-    if (pad) setCalibration(startCalibration(pad));
+    const pad = currentPad();
+    if (pad) setCalibration(startCalibration(pad, kind));
   };
-  const total = CALIBRATION_STEPS.length;
-  const [, request] = CALIBRATION_STEPS[calibration?.step ?? total] ?? [];
+  const total = CALIBRATION_STEPS[kind].length;
+  const [, request] = CALIBRATION_STEPS[kind][calibration?.step ?? total] ?? [];
   const learned = Object.keys(calibration?.layout ?? {}).length;
   return (
     <section className="stack" aria-label="Gamepad calibration">
@@ -45,7 +56,8 @@ export function PadCalibration({ padName, onClose }: { padName: string; onClose:
           </span>
         )}
       </div>
-      <div className="calibration-progress">
+      {!calibration && <Segmented label="Kind of device" options={KINDS} value={kind} onChange={setKind} />}
+      <div className="drive-progress">
         <div style={{ width: `${(100 * (calibration?.step ?? 0)) / total}%` }} />
       </div>
       <div className="calibration-request" role="status">

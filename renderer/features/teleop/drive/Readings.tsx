@@ -10,7 +10,7 @@ const inMs = (ms: number | undefined) =>
 
 function shareOf({ kind, scale, min = -Math.PI, max = Math.PI }: FieldMapping, value: number | undefined) {
   if (value === undefined) return 0;
-  return kind === 'velocity' ? value / scale : (2 * (value - min)) / (max - min) - 1;
+  return kind === 'position' ? (2 * (value - min)) / (max - min) - 1 : value / scale;
 }
 
 export function Readings({ mapping }: { mapping: Mapping }) {

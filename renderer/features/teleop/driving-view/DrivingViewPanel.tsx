@@ -1,18 +1,22 @@
 import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import './driving-view.css';
 import { Gamepad2 } from 'lucide-react';
+import { useMemo, type MouseEvent } from 'react';
 import { splitUnit } from '#shared/awp/units.ts';
 import { isObject } from '#shared/base/json.ts';
 import { roleOf } from '#shared/codecs/registry.ts';
+import { usesMouse } from '#shared/control/teleop/mixing.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { useMappings } from '../state/mappings.ts';
 import { noteUndecodable, useAsDrivingView } from '../state/teleop.ts';
 import { EmbeddedViewer } from '../../../sdk/views/EmbeddedViewer.tsx';
-import { useSourceInfo } from '../../../sdk/source.ts';
+import { useManifest, useSourceInfo } from '../../../sdk/source.ts';
+import { attempt } from '../../../sdk/studio.ts';
 import { ChannelFrame } from '../../../sdk/views/ChannelFrame.tsx';
 import { DecodedFrame } from '../../../sdk/views/DecodedFrame.tsx';
 import { UndecodedContext } from '../../../ui/FrameBytes.tsx';
 import { Empty, Note } from '../../../ui/messages.tsx';
+import { DrivingHints } from './DrivingHints.tsx';
 
 /** The JSON viewer's pace would use up much of the 250 ms after which a view is stale. */
 const NUMBERS_MS = 33;
@@ -54,7 +58,10 @@ function Numbers({ value }: { value: unknown }) {
 export default function DrivingViewPanel() {
   const { control } = useSourceInfo();
   const teleop = control?.teleop;
-  const channel = useChannel(useMappings().mappings[0]?.viewChannel);
+  const manifest = useManifest();
+  const [mapping] = useMappings().mappings;
+  const channel = useChannel(mapping?.viewChannel);
+  const takesMouse = useMemo(() => !!manifest && !!mapping && usesMouse(mapping, manifest), [manifest, mapping]);
   useAsDrivingView(channel?.id);
 
   if (!channel)
@@ -64,8 +71,18 @@ export default function DrivingViewPanel() {
       </Empty>
     );
   const stop = teleop?.isStopCurrent && teleop.cause ? STOP_CAUSES[teleop.cause] : undefined;
+  const isDriving = teleop?.phase === 'armed' || teleop?.isStandingBy === true;
+  const lockMouse = ({ currentTarget, target }: MouseEvent<HTMLElement>) => {
+    const isOnTool = target instanceof Element && target.closest('.toolbar') !== null;
+    if (takesMouse && isDriving && !isOnTool) attempt(currentTarget.requestPointerLock());
+  };
   return (
-    <div className="panel driving-view" key={channel.id} data-phase={teleop?.phase}>
+    <div
+      className="panel driving-view"
+      key={channel.id}
+      data-phase={teleop?.phase}
+      onClickCapture={lockMouse}
+    >
       <UndecodedContext value={noteUndecodable}>
         {roleOf(channel) === 'proprioception' ? (
           <ChannelFrame channel={channel} tools={<span className="muted">{channel.id}</span>}>
@@ -77,6 +94,7 @@ export default function DrivingViewPanel() {
           <EmbeddedViewer channel={channel.id} />
         )}
       </UndecodedContext>
+      {isDriving && mapping && <DrivingHints {...{ mapping, teleop, takesMouse }} />}
       {stop && (
         <div className="driving-stop">
           <Note tone="fault">Driving stopped. {stop.text}</Note>

@@ -6,7 +6,7 @@ import { tryDecodeJson } from '#shared/codecs/json.ts';
 import { INPUT_CHUNK, type ActionButton } from '#shared/control/teleop/mapping.ts';
 import { clashWithDrive } from '#shared/control/teleop/review.ts';
 import { heldBy } from '#shared/api/control-route.ts';
-import { useSourceInfo } from '../../../sdk/source.ts';
+import { useControlFacts } from '../../../sdk/control.ts';
 import { IconButton } from '../../../ui/Button.tsx';
 import { Select, TextInput } from '../../../ui/inputs.tsx';
 import { Badge } from '../../../ui/messages.tsx';
@@ -49,7 +49,8 @@ function Params({
 
 /** Buttons that submit an action, under the same dead-man as the drive. */
 export function ActionButtons({ mapping, manifest, edit }: Editing) {
-  const held = heldBy(useSourceInfo());
+  // After a takeover the gripper is in another session of the same world.
+  const held = useControlFacts().own.flatMap(heldBy);
   const { actions } = mapping;
   const group = manifest.embodiments.find(({ id }) => id === mapping.embodiment)?.multi_bind_group;
   const offered = manifest.embodiments

@@ -4,19 +4,33 @@ import { AXES } from '#shared/control/teleop/input-sample.ts';
 import { readableChannels } from '#shared/awp/choices.ts';
 import { words } from '#shared/base/format.ts';
 import { mayHaveValues } from '#shared/codecs/registry.ts';
-import { commandChannelOf, MAX_VECTOR_LENGTH, type FieldMapping } from '#shared/control/teleop/mapping.ts';
-import { chunkLimits, ratesOf, toSlot } from '#shared/control/teleop/mixing.ts';
-import { blankField, fieldNames } from '#shared/control/teleop/proposal.ts';
+import {
+  commandChannelOf,
+  MAX_FIELDS,
+  MAX_VECTOR_LENGTH,
+  type FieldMapping,
+} from '#shared/control/teleop/mapping.ts';
+import { chunkLimits, groupsOf, ratesOf, toSlot } from '#shared/control/teleop/mixing.ts';
+import { keysOf } from '#shared/control/teleop/field-roles.ts';
+import { blankField } from '#shared/control/teleop/proposed-fields.ts';
+import { fieldNames, setpointValues } from '#shared/control/teleop/setpoint-schema.ts';
+import { toPointer } from '#shared/base/json.ts';
 import { useSession } from '../../../sdk/source.ts';
 import { useInput } from '../state/teleop.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { Labelled, NumberInput, Segmented, Select, TextInput } from '../../../ui/inputs.tsx';
 import { Popover } from '../../../ui/overlays.tsx';
 import { Deflection, useFieldLabel } from '../look/teleop-look.tsx';
-import { Binding, Bounded, replaced, type Editing } from './editors.tsx';
+import { Bounded } from '../look/Bounded.tsx';
+import { Binding, replaced, type Editing } from './editors.tsx';
 
 const NONE = { value: '', label: 'none' } as const;
 const AXIS_OPTIONS = [NONE, ...AXES.map((value) => ({ value, label: words(value) }))];
+const KINDS = {
+  velocity: 'It rests at zero.',
+  absolute: 'It follows the stick, in slow mode too, and returns to zero.',
+  position: 'It starts from the measured value, and holds it.',
+};
 const HEADINGS = [
   'Field',
   'Axis',
@@ -34,8 +48,8 @@ const HEADINGS = [
 function Live({ mapping, at, unit }: Pick<Editing, 'mapping'> & { at: number; unit: string }) {
   const input = useInput();
   const envelope = useSession()?.envelopes.find(({ embodiment }) => embodiment === mapping.embodiment);
-  const axis = mapping.fields[at]?.axis;
-  const rate = (input && ratesOf(mapping, input, envelope?.max_velocity_mps)[at]) ?? 0;
+  const { axis, group } = mapping.fields[at] ?? {};
+  const rate = (input && ratesOf(mapping, input, envelope?.max_velocity_mps, group)[at]) ?? 0;
   return (
     <>
       <td>
@@ -55,10 +69,10 @@ interface DetailsProps extends Editing {
 
 function Details({ mapping, manifest, field, change }: DetailsProps) {
   const channel = commandChannelOf(manifest, mapping.type);
-  const names = channel ? fieldNames(channel) : [];
+  const names = channel ? fieldNames(manifest, channel) : [];
   const sources = readableChannels(manifest, [mapping.embodiment]).filter(mayHaveValues);
   const { measured } = field;
-  const path = measured?.path ?? `/${field.field}${field.index === undefined ? '' : `/${field.index}`}`;
+  const path = measured?.path ?? toPointer(keysOf(field));
   return (
     <>
       <Labelled label="Field">
@@ -67,7 +81,7 @@ function Details({ mapping, manifest, field, change }: DetailsProps) {
             label="Field"
             options={[...new Set([...names, field.field])]}
             value={field.field}
-            onChange={(name) => change({ field: name })}
+            onChange={(name) => change({ field: name, member: undefined, as: undefined })}
           />
         ) : (
           <TextInput value={field.field} onChange={(name) => change({ field: name })} />
@@ -91,13 +105,19 @@ function Details({ mapping, manifest, field, change }: DetailsProps) {
       </Labelled>
       <Segmented
         label="Kind"
-        options={['velocity', 'position']}
+        options={['velocity', 'absolute', 'position']}
         value={field.kind}
         onChange={(kind) => change({ kind })}
       />
-      <p className="muted">
-        {field.kind === 'velocity' ? 'It rests at zero.' : 'It starts from the measured value, and holds it.'}
-      </p>
+      <p className="muted">{KINDS[field.kind]}</p>
+      <Labelled label="Group of the sticks">
+        <Bounded
+          label="Group"
+          range={[1, MAX_FIELDS]}
+          value={(field.group ?? 0) + 1}
+          onChange={(number) => change({ group: Math.round(number) - 1 })}
+        />
+      </Labelled>
       <Labelled label="Measured on">
         <Select<string>
           label="Measured on"
@@ -122,11 +142,13 @@ export function FieldTable(editing: Editing) {
   const { mapping, manifest, edit } = editing;
   const fieldLabel = useFieldLabel(mapping);
   const { fields } = mapping;
+  const hasGroups = groupsOf(mapping).length > 1;
   const add = () => {
     const channel = commandChannelOf(manifest, mapping.type);
+    const mapped = new Set(fields.map((field) => toPointer(keysOf(field))));
     const unmapped =
-      channel && fieldNames(channel).find((name) => !fields.some(({ field }) => field === name));
-    edit({ fields: [...fields, blankField(unmapped ?? 'field')] });
+      channel && setpointValues(manifest, channel).find((value) => !mapped.has(toPointer(keysOf(value))));
+    edit({ fields: [...fields, blankField(unmapped ?? { field: 'field' })] });
   };
   return (
     <table className="mapping-fields">
@@ -150,7 +172,11 @@ export function FieldTable(editing: Editing) {
           return (
             <tr key={at}>
               <th title={field.field}>
-                {label} <span className="muted">{field.kind}</span>
+                {label}{' '}
+                <span className="muted">
+                  {field.kind}
+                  {hasGroups && `, group ${(field.group ?? 0) + 1}`}
+                </span>
               </th>
               <td>
                 <Select
@@ -255,6 +281,17 @@ export function ChunkResponse({ mapping, manifest, edit }: Editing) {
         />
       ) : (
         <span>{limits.slotMs} ms</span>
+      )}
+      {limits.mouse.length > 0 && (
+        <>
+          <span className="muted">Mouse</span>
+          <Bounded
+            label="Mouse scale"
+            range={[0, 100]}
+            value={chunk.mouseScale}
+            onChange={(mouseScale) => change({ mouseScale })}
+          />
+        </>
       )}
       <span className="muted">Output</span>
       <code className="clip grow">{input && JSON.stringify(toSlot(mapping, input, limits))}</code>

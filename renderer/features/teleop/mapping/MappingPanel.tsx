@@ -23,6 +23,7 @@ import { Select } from '../../../ui/inputs.tsx';
 import { Badge, ProblemNote } from '../../../ui/messages.tsx';
 import { NothingToDrive } from '../look/teleop-look.tsx';
 import { ActionButtons } from './ActionButtons.tsx';
+import { CartesianRow } from './CartesianRow.tsx';
 import { ChunkResponse, FieldTable } from './FieldTable.tsx';
 import { StudioButtons } from './StudioButtons.tsx';
 
@@ -130,6 +131,7 @@ export default function MappingPanel() {
         ) : (
           <FieldTable {...editing} manifest={manifest} />
         )}
+        <CartesianRow {...editing} manifest={manifest} />
         <StudioButtons {...editing} />
         <ActionButtons {...editing} manifest={manifest} />
       </div>

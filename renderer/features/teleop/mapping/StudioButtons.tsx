@@ -1,15 +1,18 @@
-import type { EpisodeMark } from '#shared/data/drive-events.ts';
-import { Binding, Bounded, type Editing } from './editors.tsx';
+import type { LoopStep } from '#shared/control/teleop/mapping.ts';
+import { Bounded } from '../look/Bounded.tsx';
+import { Binding, type Editing } from './editors.tsx';
 
-const EPISODE_BUTTONS: [EpisodeMark, string][] = [
+const EPISODE_BUTTONS: [LoopStep, string][] = [
+  ['reset', 'Reset the world'],
   ['start', 'Start an episode'],
   ['success', 'Save as success'],
   ['failure', 'Save as failure'],
   ['discard', 'Discard it'],
+  ['redo', 'Redo the last'],
 ];
 
 export function StudioButtons({ mapping, edit }: Omit<Editing, 'manifest'>) {
-  const { deadman, fast, slowFactor, episodes } = mapping;
+  const { deadman, fast, slowFactor, nextGroup, episodes } = mapping;
   const bound = (label: string, buttons: string[], onChange: (buttons: string[]) => void, least = 0) => (
     <div className="row" key={label}>
       <span className="muted">{label}</span>
@@ -29,6 +32,7 @@ export function StudioButtons({ mapping, edit }: Omit<Editing, 'manifest'>) {
           onChange={(next) => edit({ slowFactor: next })}
         />
       </div>
+      {mapping.fields.length > 0 && bound('Next group', nextGroup, (next) => edit({ nextGroup: next }))}
       {EPISODE_BUTTONS.map(([mark, label]) =>
         bound(label, episodes[mark], (next) => edit({ episodes: { ...episodes, [mark]: next } })),
       )}

@@ -5,47 +5,19 @@ import type { Mapping } from '#shared/control/teleop/mapping.ts';
 import { keyObjection } from '#shared/control/teleop/review.ts';
 import { announce } from '../../../sdk/studio.ts';
 import { readInput } from '../state/teleop-input.ts';
+import { stopListening } from '../state/teleop.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
-import { NumberInput, type Typed } from '../../../ui/inputs.tsx';
 import { buttonLabel } from '../look/teleop-look.tsx';
 
 const LISTEN_MS = 16;
+/** By `MouseEvent.button`. They are read while the mouse is locked to a game. */
+const SIDE_BUTTONS: Record<number, string> = { 3: 'MouseBack', 4: 'MouseForward' };
 
 export interface Editing {
   mapping: Mapping;
   manifest: WorldManifest;
   /** Any edit withdraws the confirmation. */
   edit: (change: Partial<Mapping>) => void;
-}
-
-interface BoundedProps {
-  label: string;
-  value: number;
-  range: [least: number, most: number];
-  unit?: string;
-  onChange: (value: number) => void;
-}
-
-/** Passes on only a number within its range. Anything else is marked, and dropped when the field is left. */
-export function Bounded({ label, value, range: [least, most], unit, onChange }: BoundedProps) {
-  const [refused, setRefused] = useState<{ typed: Typed }>();
-  const change = (typed: Typed) => {
-    const isValid = typeof typed === 'number' && typed >= least && typed <= most;
-    setRefused(isValid ? undefined : { typed });
-    if (isValid) onChange(typed);
-  };
-  return (
-    <NumberInput
-      className={unit ? 'mapping-number with-unit' : 'mapping-number'}
-      aria-label={label}
-      aria-invalid={refused !== undefined}
-      title={Number.isFinite(most) ? `From ${least} to ${most}` : `At least ${least}`}
-      unit={unit}
-      value={refused ? refused.typed : value}
-      onChange={change}
-      onBlur={() => setRefused(undefined)}
-    />
-  );
 }
 
 interface BindingProps {
@@ -69,6 +41,7 @@ export function Binding({ label, buttons, least = 0, onChange }: BindingProps) {
   const onPadButton = useEffectEvent(bind);
   useEffect(() => {
     if (!isListening) return undefined;
+    stopListening();
     const before = readInput().held;
     const isNew = (name: string) => name.startsWith('Gamepad') && !before.includes(name);
     const timer = setInterval(() => onPadButton(readInput().held.find(isNew)), LISTEN_MS);
@@ -100,6 +73,7 @@ export function Binding({ label, buttons, least = 0, onChange }: BindingProps) {
           event.preventDefault();
           bind(event.code);
         }}
+        onMouseDown={({ button }) => isListening && bind(SIDE_BUTTONS[button])}
         // Space would press this button again as it comes up.
         onKeyUp={(event) => buttons.includes(event.code) && event.preventDefault()}
       />

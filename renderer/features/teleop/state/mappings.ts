@@ -10,6 +10,7 @@ import { worldUrlOf } from '../../../sdk/control.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { useManifest, useSession, useSource, useSourceInfo } from '../../../sdk/source.ts';
 import { attempt, useStudio } from '../../../sdk/studio.ts';
+import { stopListening } from './teleop.ts';
 
 /** By world and address: the kept mappings with the edits made since, the one last touched first. */
 const useOwnMappings = create<Record<string, Mapping[] | undefined>>(() => ({}));
@@ -18,6 +19,7 @@ const keyOf = (manifest: WorldManifest, address: string) => JSON.stringify([worl
 
 /** Makes it the mapping in use. It is kept on disk only when it is confirmed. */
 export function chooseMapping(manifest: WorldManifest, address: string, mapping: Mapping): void {
+  stopListening();
   const key = keyOf(manifest, address);
   useOwnMappings.setState((all) => ({
     [key]: [mapping, ...(all[key] ?? []).filter((other) => !isSameDrive(other, mapping))],

@@ -2,9 +2,12 @@
 import type { Axis, InputSample } from '#shared/control/teleop/input-sample.ts';
 import { InputReader } from '#shared/control/teleop/input.ts';
 import type { PadLayout } from '#shared/control/teleop/pad-layout.ts';
+import { desktop } from '../../../sdk/carrier.ts';
 import { engine } from '../../../sdk/engine.ts';
-import { isTyping } from '../../../sdk/shortcuts.ts';
+import { isPressed, isTyping, SHORTCUTS } from '../../../sdk/shortcuts.ts';
 import { attempt } from '../../../sdk/studio.ts';
+import { isMouseLocked, readMouse } from './mouse-look.ts';
+import { currentPad } from './pads.ts';
 
 const reader = new InputReader();
 const padLayouts = new Map<string, PadLayout>();
@@ -12,7 +15,11 @@ const keys = new Set<string>();
 const screenButtons = new Set<string>();
 let screenAxes: Partial<Record<Axis, number>> = {};
 
-export const isShortcut = ({ ctrlKey, metaKey, altKey }: KeyboardEvent) => ctrlKey || metaKey || altKey;
+/** With the mouse locked, Control is the game's. Not in a browser, whose Ctrl+W closes the tab whatever a page does. */
+export function isShortcut(event: KeyboardEvent): boolean {
+  const isGameKey = desktop !== undefined && isMouseLocked() && !isPressed(SHORTCUTS.cancelAll, event);
+  return (event.ctrlKey && !isGameKey) || event.metaKey || event.altKey;
+}
 
 export function moveScreenAxes(change: Partial<Record<Axis, number>>): void {
   screenAxes = { ...screenAxes, ...change };
@@ -23,16 +30,14 @@ export function holdScreenButton(name: string, isHeld: boolean): void {
   else screenButtons.delete(name);
 }
 
-/** Browser mode may be served where the Gamepad API is withheld. */
-export const firstPad = () =>
-  'getGamepads' in navigator ? navigator.getGamepads().find((pad) => pad?.connected) : undefined;
-
 export function readInput(shownNs?: number): InputSample {
-  const pad = firstPad();
+  const pad = currentPad();
+  const { mouse, buttons } = readMouse();
   return reader.read({
     pad,
     layout: padLayouts.get(pad?.id ?? ''),
-    keys: [...keys, ...screenButtons],
+    keys: [...keys, ...screenButtons, ...buttons],
+    mouse,
     screen: screenAxes,
     hasFocus: document.hasFocus() && !document.hidden,
     shownNs,

@@ -3,6 +3,7 @@ import { use, useEffect, useEffectEvent, useState } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { InputSample } from '#shared/control/teleop/input-sample.ts';
 import type { DisarmCause, TeleopStatus } from '#shared/control/teleop/status.ts';
+import { padName } from '#shared/control/teleop/pad-layout.ts';
 import { ProblemError } from '#shared/base/problem.ts';
 import type { Mapping } from '#shared/control/teleop/mapping.ts';
 import { needsOf } from '#shared/control/teleop/review.ts';
@@ -14,9 +15,13 @@ import { PanelVisibleContext } from '../../../sdk/panel.ts';
 import { isTyping } from '../../../sdk/shortcuts.ts';
 import { infoOf, sourceState, useSourceInfo, useSources } from '../../../sdk/source.ts';
 import { attempt, useStudio } from '../../../sdk/studio.ts';
-import { firstPad, isShortcut, readInput } from './teleop-input.ts';
+import { isMouseLocked, useMouseLook } from './mouse-look.ts';
+import { connectedPads, currentPad } from './pads.ts';
+import { rumbleFor } from './rumble.ts';
+import { isShortcut, readInput } from './teleop-input.ts';
 
 const READINGS_MS = 100;
+const PADS_MS = 250;
 const INPUT_SHOWN_MS = 50;
 
 /** What this window last armed. The engine may have disarmed it since. */
@@ -24,18 +29,30 @@ let armed:
   | { id: SourceId; viewChannel: string; sessionId: string | undefined; isScreen?: boolean }
   | undefined;
 
+/** Of this window's last arming by a mapping. */
+let lastDrive: { loopKeys: string[]; endRumble: () => void } | undefined;
+
 export function disarm(id: SourceId, cause: DisarmCause = 'operator'): void {
-  if (armed?.id === id) armed = undefined;
+  if (armed?.id === id) {
+    armed = undefined;
+    lastDrive?.endRumble();
+    if (isMouseLocked()) document.exitPointerLock();
+  }
   attempt(engine.disarm(id, cause));
 }
 
 const disarmOwn = (cause: DisarmCause) => armed && disarm(armed.id, cause);
+
+/** For when the controls are about to mean something else. The pad then cannot arm or reset until Arm is pressed. */
+export const stopListening = () => disarmOwn('operator');
 
 export async function arm(id: SourceId, mapping: Mapping): Promise<void> {
   const session = sourceState(id).moment?.session;
   const missing = needsOf(mapping).channels.filter(
     (name) => !session?.channels.some(({ channel }) => channel === name),
   );
+  lastDrive?.endRumble();
+  lastDrive = { loopKeys: Object.values(mapping.episodes).flat(), endRumble: rumbleFor(id) };
   if (missing.length > 0)
     await engine.subscribe(
       id,
@@ -111,11 +128,19 @@ useDrivingView.subscribe(({ isUndecodable }) => isUndecodable && disarmOwn('unde
 addEventListener('blur', () => disarmOwn('focus-lost'));
 document.addEventListener('visibilitychange', () => document.hidden && disarmOwn('focus-lost'));
 
+// The Esc that ends a pointer lock never reaches the page.
+useMouseLook.subscribe(({ isLocked }) => !isLocked && disarmOwn('operator'));
+useStudio.subscribe(() => {
+  const teleop = armed && infoOf(armed.id)?.control?.teleop;
+  const isListening = teleop !== undefined && (teleop.phase !== 'disarmed' || teleop.isStandingBy === true);
+  if (!isListening && isMouseLocked()) document.exitPointerLock();
+});
+
 /** Another window of the same studio may be the one that drives. */
 function disarmEverywhere(): void {
   disarmOwn('operator');
   for (const { id, control } of useStudio.getState().engine?.sources ?? [])
-    if (control && control.teleop.phase !== 'disarmed') disarm(id);
+    if (control && (control.teleop.phase !== 'disarmed' || control.teleop.isStandingBy)) disarm(id);
 }
 
 /** A key that went down while armed stays claimed until it is let go, also past a stop. */
@@ -124,8 +149,9 @@ const claimed = new Set<string>();
 /** While armed, keys drive and do nothing else: Space must not press the button that has the focus. */
 function claimKey(event: KeyboardEvent): void {
   const { code, type, repeat } = event;
-  const isArmed =
-    armed !== undefined && (infoOf(armed.id)?.control?.teleop.phase ?? 'disarmed') !== 'disarmed';
+  const { phase = 'disarmed', isStandingBy } = (armed && infoOf(armed.id)?.control?.teleop) ?? {};
+  const isLoopKey = isStandingBy === true && lastDrive?.loopKeys.includes(code) === true;
+  const isArmed = phase !== 'disarmed' || isLoopKey || isMouseLocked();
   if (code === 'Escape' && type === 'keydown') disarmEverywhere();
   const drives =
     isArmed &&
@@ -173,11 +199,19 @@ export const useInput = (): InputSample | undefined => usePolled(readInput, INPU
 /** The connected gamepad, if the browser does not know its layout. */
 export const useUnknownPad = () =>
   usePolled(() => {
-    const pad = firstPad();
+    const pad = currentPad();
     return pad && pad.mapping !== 'standard'
       ? { name: pad.id, isCalibrated: !readInput().isPadUncalibrated }
       : undefined;
   }, READINGS_MS);
+
+/** The connected devices, and the one that is read. */
+export const usePads = () =>
+  usePolled(() => {
+    const current = currentPad();
+    const all = connectedPads().map((pad) => ({ value: padName(pad), label: pad.id }));
+    return { all, current: current && padName(current) };
+  }, PADS_MS);
 
 export function useDriveReadings(): TeleopStatus['drive'] {
   const { id, control } = useSourceInfo();

@@ -5,12 +5,15 @@ import { useEffect, type PointerEvent } from 'react';
 import { clamp } from '#shared/base/clamp.ts';
 import { holdsAny, SCREEN_DEADMAN } from '#shared/control/teleop/input.ts';
 import type { Mapping } from '#shared/control/teleop/mapping.ts';
+import { groupsOf } from '#shared/control/teleop/mixing.ts';
 import { useMappings } from '../state/mappings.ts';
 import { useSourceInfo } from '../../../sdk/source.ts';
 import { holdScreenButton, moveScreenAxes } from '../state/teleop-input.ts';
 import { useInput } from '../state/teleop.ts';
 import { Badge } from '../../../ui/messages.tsx';
 import { anyButtonOf, buttonLabel, useFieldLabel, NothingToDrive } from '../look/teleop-look.tsx';
+
+const JOGGED = ['x', 'y', 'z', 'roll', 'pitch', 'yaw'];
 
 /** Holds for as long as a pointer is down on it, wherever that pointer goes. */
 function whilePressed(hold: (event: PointerEvent<HTMLElement>) => void, letGo: () => void) {
@@ -35,7 +38,14 @@ function Stick({ side, mapping, input }: { side: 'left' | 'right'; mapping: Mapp
     const along = (offset: number, size: number) => clamp((2 * offset) / size - 1, -1, 1);
     moveScreenAxes({ [x]: along(clientX - left, width), [y]: along(clientY - top, height) });
   };
-  const drives = [y, x].flatMap((axis) => mapping.fields.filter((field) => field.axis === axis));
+  const group = useSourceInfo().control?.teleop.group ?? groupsOf(mapping)[0];
+  const controls =
+    group === 'cartesian'
+      ? (mapping.cartesian?.controls ?? []).map((control, at) => ({ ...control, label: JOGGED[at] }))
+      : mapping.fields
+          .filter((field) => (field.group ?? 0) === group)
+          .map((field) => ({ ...field, label: fieldLabel(field).label }));
+  const drives = [y, x].flatMap((axis) => controls.filter((control) => control.axis === axis));
   const [across = 0, down = 0] = [input?.axes[x], input?.axes[y]];
   const reach = 36 / Math.max(1, Math.hypot(across, down));
   return (
@@ -52,7 +62,7 @@ function Stick({ side, mapping, input }: { side: 'left' | 'right'; mapping: Mapp
         {drives.length === 0 && `${side} stick`}
         {drives.map((field, index) => (
           <span key={index} className="row">
-            {field.axis === x ? '↔' : '↕'} {fieldLabel(field).label}
+            {field.axis === x ? '↔' : '↕'} {field.label}
             {[field.positive, field.negative].map(
               (names, at) =>
                 names[0] && (

@@ -6,7 +6,8 @@ import { useSourceInfo } from '../../../../sdk/source.ts';
 import { attempt } from '../../../../sdk/studio.ts';
 import { Button, IconButton } from '../../../../ui/Button.tsx';
 import { Popover } from '../../../../ui/overlays.tsx';
-import type { Robot, WorldContents } from '../../stage/layer-kind.ts';
+import type { Robot } from '../../../../sdk/robots.ts';
+import type { WorldContents } from '../../stage/layer-kind.ts';
 import { JointEditor } from './JointEditor.tsx';
 
 export function AddModel() {

@@ -9,11 +9,19 @@ import { isStoredModel, type RobotBinding } from '#shared/data/robot-binding.ts'
 import { descriptionChannels, robotsInManifest } from '#shared/robots/declared.ts';
 import { MODEL_LIMITS, type RobotModel } from '#shared/robots/model.ts';
 import { readUrdf } from '#shared/robots/urdf.ts';
-import { engine } from '../../../../sdk/engine.ts';
-import { query, useWatch } from '../../../../sdk/query.ts';
-import { sourceIdOf, useManifest, useSource, useSourceInfo } from '../../../../sdk/source.ts';
-import { inOneLine } from '../../../../ui/Banner.tsx';
-import type { Robot } from '../../stage/layer-kind.ts';
+import { engine } from './engine.ts';
+import { query, useWatch } from './query.ts';
+import { sourceIdOf, useManifest, useSource, useSourceInfo } from './source.ts';
+import { inOneLine } from '../ui/Banner.tsx';
+
+/** With neither a model nor a fault it is still being read. */
+export interface Robot {
+  binding: RobotBinding;
+  model?: RobotModel;
+  fault?: string;
+  /** Of one that the source describes, if it names meshes. */
+  urdf?: string;
+}
 
 const NONE: never[] = [];
 const stored = new RecentMap<string, Promise<RobotModel>>(MODEL_LIMITS.robots);

@@ -1,0 +1,69 @@
+import { Circle } from 'lucide-react';
+import type { LoopStep, Mapping } from '#shared/control/teleop/mapping.ts';
+import type { TeleopStatus } from '#shared/control/teleop/status.ts';
+import { useSession } from '../../../sdk/source.ts';
+import { Badge } from '../../../ui/messages.tsx';
+import { buttonLabel, useGroupLabel } from '../look/teleop-look.tsx';
+import { useEpisodeGoal } from '../state/episode-goal.ts';
+import { useMouseLook } from '../state/mouse-look.ts';
+import { usePads } from '../state/teleop.ts';
+
+interface HintsProps {
+  mapping: Mapping;
+  teleop: TeleopStatus;
+  takesMouse: boolean;
+}
+
+/** What an operator needs without looking away from the picture: the task, the count, and what to press next. */
+export function DrivingHints({ mapping, teleop, takesMouse }: HintsProps) {
+  const session = useSession();
+  const goal = useEpisodeGoal((state) => state.goal);
+  const isLocked = useMouseLook((state) => state.isLocked);
+  const hasPad = usePads()?.current !== undefined;
+  const groupLabel = useGroupLabel(mapping);
+  const { episode, saved, lastSaved, isStandingBy, isResetting, group } = teleop;
+  const hint = (buttons: string[], text: string) => {
+    const button = buttons.find((name) => name.startsWith('Gamepad') === hasPad);
+    return (
+      button && (
+        <span key={text} className="row">
+          <kbd className="key">{buttonLabel(button)}</kbd>
+          {text}
+        </span>
+      )
+    );
+  };
+  const steps: Partial<Record<LoopStep, string | false>> =
+    episode === undefined
+      ? {
+          reset: session?.admin.includes('reset') === true && 'Reset',
+          start: isStandingBy ? 'Arm and start' : 'Start',
+          redo: lastSaved !== undefined && 'Redo the last',
+        }
+      : { start: isStandingBy === true && 'Arm', success: 'Success', failure: 'Failure', discard: 'Discard' };
+  const groupText = group === undefined ? undefined : groupLabel(group);
+  return (
+    <div className="driving-hints">
+      <div className="row">
+        {episode !== undefined && (
+          <Badge tone="good" icon={Circle}>
+            Episode {episode}
+          </Badge>
+        )}
+        <strong className="clip">{session?.task}</strong>
+        <span className="muted grow" data-testid="episode-count">
+          {saved?.successes ?? 0} of {goal}
+        </span>
+        {takesMouse && (isLocked ? 'Esc frees the mouse' : 'Click the picture to use the mouse')}
+        {groupText && hint(mapping.nextGroup, `Sticks: ${groupText}`)}
+      </div>
+      <div className="row muted">
+        {isResetting
+          ? 'Resetting…'
+          : Object.entries(steps).map(
+              ([step, text]) => text && hint(mapping.episodes[step as LoopStep], text),
+            )}
+      </div>
+    </div>
+  );
+}
