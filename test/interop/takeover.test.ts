@@ -7,29 +7,23 @@ import { attach, serveForTest } from '#test/support/served-studio.ts';
 
 test('a takeover of awp-sim’s arm brings its gripper along, and a release frees both', async () => {
   const sim = await simForTest('--features', 'transfer,gripper,servo', '--watchdog-ms', '20000');
-  let now = input();
-  const client = await attach(await serveForTest(), { sampleInput: () => now });
+  const client = await attach(await serveForTest());
+  client.input = input();
   const { engine } = client;
   const both = { mode: 'streaming', embodiments: ['arm_01', 'gripper_01'], subscribe: [] };
   await engine.startTap({ world: { url: sim.url }, port: 0 });
-  const tap = await eventually(() => (expect(client.state.taps).toHaveLength(1), client.state.taps[0]));
-  const { link } = await openLink(tap.url, both);
-  const agent = await eventually(() => client.state.sources.find((it) => it.tap?.agent.session).id);
-  const request = {
-    embodiment: 'arm_01',
-    companions: ['gripper_01'],
-    mode: 'streaming',
-    takeover: { agent },
-  };
+  const tapUrl = await eventually(() => client.states.at(-1).taps[0].url);
+  const { link } = await openLink(tapUrl, both);
+  const agent = await eventually(() => client.states.at(-1).sources.find((it) => it.tap?.agent.session).id);
+  const request = { embodiment: 'arm_01', companions: ['gripper_01'], mode: 'streaming', takeover: { agent } };
   const id = await engine.takeControl(agent, request);
 
   const mapping = confirmMapping(proposeMappings(link.manifest, 'arm_01', false)[0], link.manifest, sim.url);
-  const gripped = () =>
-    auditLines(sim).some((line) => JSON.stringify(line).includes('"type":"gripper_move","params"'));
+  const gripped = () => auditLines(sim).some((line) => /action\.submit.*gripper_move/.test(JSON.stringify(line)));
   // A busy machine may rightly disarm.
   await eventually(async () => {
     if (!(await engine.driveReadings(id))) await engine.arm(id, mapping);
-    now = input({}, now.held.length > 0 ? [] : [DEADMAN, 'KeyC']);
+    client.input = input({}, client.input.held.length > 0 ? [] : [DEADMAN, 'KeyC']);
     expect(gripped()).toBe(true);
   });
 

@@ -21,6 +21,7 @@ export async function attach({ url }) {
       window.states.push(state);
       return window.isSlow && new Promise(() => undefined);
     },
+    sampleInput: () => window.input,
     onActivity: () => undefined,
     renewLease: () => window.isFrozen && new Promise(() => undefined),
   };

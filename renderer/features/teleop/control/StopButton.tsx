@@ -13,8 +13,9 @@ export function StopButton() {
   if (names === '') return null;
   const title = `Disarms, and submits the world’s own stop action in ${names}. It is no e-stop. (${SHORTCUTS.stopWorld})`;
   return (
-    <Button look="stop" icon={Square} title={title} onClick={stopWorlds}>
+<span className="row send-stop">
+<Button look="stop" icon={Square} title={title} onClick={stopWorlds}>
       Send stop
-    </Button>
+    </Button></span>
   );
 }

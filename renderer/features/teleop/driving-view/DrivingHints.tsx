@@ -11,11 +11,13 @@ import { usePads } from '../state/teleop.ts';
 interface HintsProps {
   mapping: Mapping;
   teleop: TeleopStatus;
+  /** Armed, or standing by between two episodes. */
+  isDriving: boolean;
   takesMouse: boolean;
 }
 
 /** What an operator needs without looking away from the picture: the task, the count, and what to press next. */
-export function DrivingHints({ mapping, teleop, takesMouse }: HintsProps) {
+export function DrivingHints({ mapping, teleop, isDriving, takesMouse }: HintsProps) {
   const session = useSession();
   const goal = useEpisodeGoal((state) => state.goal);
   const isLocked = useMouseLook((state) => state.isLocked);
@@ -25,7 +27,7 @@ export function DrivingHints({ mapping, teleop, takesMouse }: HintsProps) {
   const hint = (buttons: string[], text: string) => {
     const button = buttons.find((name) => name.startsWith('Gamepad') === hasPad);
     return (
-      button && (
+      isDriving && button && (
         <span key={text} className="row">
           <kbd className="key">{buttonLabel(button)}</kbd>
           {text}
@@ -54,10 +56,11 @@ export function DrivingHints({ mapping, teleop, takesMouse }: HintsProps) {
         <span className="muted grow" data-testid="episode-count">
           {saved?.successes ?? 0} of {goal}
         </span>
-        {takesMouse && (isLocked ? 'Esc frees the mouse' : 'Click the picture to use the mouse')}
+        {isDriving && takesMouse && (isLocked ? 'Esc frees the mouse' : 'Click the picture to use the mouse')}
         {groupText && hint(mapping.nextGroup, `Sticks: ${groupText}`)}
       </div>
       <div className="row muted">
+        {!isDriving && 'Arm to record demonstrations from the pad or the keys.'}
         {isResetting
           ? 'Resetting…'
           : Object.entries(steps).map(

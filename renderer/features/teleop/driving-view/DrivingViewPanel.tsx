@@ -9,6 +9,7 @@ import { usesMouse } from '#shared/control/teleop/mixing.ts';
 import { useChannel } from '../../../sdk/frames.ts';
 import { useMappings } from '../state/mappings.ts';
 import { noteUndecodable, useAsDrivingView } from '../state/teleop.ts';
+import { isBound } from '../../../sdk/sessions.ts';
 import { EmbeddedViewer } from '../../../sdk/views/EmbeddedViewer.tsx';
 import { useManifest, useSourceInfo } from '../../../sdk/source.ts';
 import { attempt } from '../../../sdk/studio.ts';
@@ -56,7 +57,8 @@ function Numbers({ value }: { value: unknown }) {
 
 /** The channel that the mapping drives by. Driving is armed only while this is on screen. */
 export default function DrivingViewPanel() {
-  const { control } = useSourceInfo();
+  const source = useSourceInfo();
+  const { control } = source;
   const teleop = control?.teleop;
   const manifest = useManifest();
   const [mapping] = useMappings().mappings;
@@ -94,7 +96,7 @@ export default function DrivingViewPanel() {
           <EmbeddedViewer channel={channel.id} />
         )}
       </UndecodedContext>
-      {isDriving && mapping && <DrivingHints {...{ mapping, teleop, takesMouse }} />}
+      {isBound(source) && mapping && teleop && <DrivingHints {...{ mapping, teleop, isDriving, takesMouse }} />}
       {stop && (
         <div className="driving-stop">
           <Note tone="fault">Driving stopped. {stop.text}</Note>

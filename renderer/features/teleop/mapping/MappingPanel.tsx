@@ -54,7 +54,9 @@ async function importInto(manifest: WorldManifest, address: string, proposals: M
 
 export default function MappingPanel() {
   const manifest = useManifest();
-  const isArmed = (useSourceInfo().control?.teleop.phase ?? 'disarmed') !== 'disarmed';
+  const { phase = 'disarmed', isStandingBy } = useSourceInfo().control?.teleop ?? {};
+  const isArmed = phase !== 'disarmed';
+  const disarmedNote = isStandingBy ? 'The demonstration buttons still work. Esc ends that.' : 'Try the controls: nothing is sent while disarmed.';
   const { mappings, proposals, address } = useMappings();
   const [mapping] = mappings;
   if (!manifest || !mapping) return <NothingToDrive />;
@@ -89,7 +91,7 @@ export default function MappingPanel() {
         />
         <Badge tone={tone}>{label}</Badge>
         <span className="muted clip grow">
-          {isArmed ? 'Disarm to edit.' : 'Try the controls: nothing is sent while disarmed.'}
+          {isArmed ? 'Disarm to edit.' : disarmedNote}
         </span>
         <IconButton
           icon={RotateCcw}

@@ -16,7 +16,7 @@ import { isTyping } from '../../../sdk/shortcuts.ts';
 import { infoOf, sourceState, useSourceInfo, useSources } from '../../../sdk/source.ts';
 import { attempt, useStudio } from '../../../sdk/studio.ts';
 import { isMouseLocked, useMouseLook } from './mouse-look.ts';
-import { connectedPads, currentPad } from './pads.ts';
+import { connectedPads, currentPad, rumble } from './pads.ts';
 import { rumbleFor } from './rumble.ts';
 import { isShortcut, readInput } from './teleop-input.ts';
 
@@ -35,6 +35,7 @@ let lastDrive: { loopKeys: string[]; endRumble: () => void } | undefined;
 export function disarm(id: SourceId, cause: DisarmCause = 'operator'): void {
   if (armed?.id === id) {
     armed = undefined;
+    if (cause !== 'operator' && infoOf(id)?.control?.teleop.phase === 'armed') rumble('stop');
     lastDrive?.endRumble();
     if (isMouseLocked()) document.exitPointerLock();
   }
