@@ -15,11 +15,17 @@ test('a takeover of awp-sim’s arm brings its gripper along, and a release free
   const tapUrl = await eventually(() => client.states.at(-1).taps[0].url);
   const { link } = await openLink(tapUrl, both);
   const agent = await eventually(() => client.states.at(-1).sources.find((it) => it.tap?.agent.session).id);
-  const request = { embodiment: 'arm_01', companions: ['gripper_01'], mode: 'streaming', takeover: { agent } };
+  const request = {
+    embodiment: 'arm_01',
+    companions: ['gripper_01'],
+    mode: 'streaming',
+    takeover: { agent },
+  };
   const id = await engine.takeControl(agent, request);
 
   const mapping = confirmMapping(proposeMappings(link.manifest, 'arm_01', false)[0], link.manifest, sim.url);
-  const gripped = () => auditLines(sim).some((line) => /action\.submit.*gripper_move/.test(JSON.stringify(line)));
+  const gripped = () =>
+    auditLines(sim).some((line) => /action\.submit.*gripper_move/.test(JSON.stringify(line)));
   // A busy machine may rightly disarm.
   await eventually(async () => {
     if (!(await engine.driveReadings(id))) await engine.arm(id, mapping);

@@ -13,9 +13,10 @@ export function StopButton() {
   if (names === '') return null;
   const title = `Disarms, and submits the world’s own stop action in ${names}. It is no e-stop. (${SHORTCUTS.stopWorld})`;
   return (
-<span className="row send-stop">
-<Button look="stop" icon={Square} title={title} onClick={stopWorlds}>
-      Send stop
-    </Button></span>
+    <span className="row send-stop">
+      <Button look="stop" icon={Square} title={title} onClick={stopWorlds}>
+        Send stop
+      </Button>
+    </span>
   );
 }

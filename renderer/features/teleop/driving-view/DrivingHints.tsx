@@ -27,7 +27,8 @@ export function DrivingHints({ mapping, teleop, isDriving, takesMouse }: HintsPr
   const hint = (buttons: string[], text: string) => {
     const button = buttons.find((name) => name.startsWith('Gamepad') === hasPad);
     return (
-      isDriving && button && (
+      isDriving &&
+      button && (
         <span key={text} className="row">
           <kbd className="key">{buttonLabel(button)}</kbd>
           {text}

@@ -63,7 +63,10 @@ export default function DrivingViewPanel() {
   const manifest = useManifest();
   const [mapping] = useMappings().mappings;
   const channel = useChannel(mapping?.viewChannel);
-  const takesMouse = useMemo(() => !!manifest && !!mapping && usesMouse(mapping, manifest), [manifest, mapping]);
+  const takesMouse = useMemo(
+    () => !!manifest && !!mapping && usesMouse(mapping, manifest),
+    [manifest, mapping],
+  );
   useAsDrivingView(channel?.id);
 
   if (!channel)
@@ -96,7 +99,9 @@ export default function DrivingViewPanel() {
           <EmbeddedViewer channel={channel.id} />
         )}
       </UndecodedContext>
-      {isBound(source) && mapping && teleop && <DrivingHints {...{ mapping, teleop, isDriving, takesMouse }} />}
+      {isBound(source) && mapping && teleop && (
+        <DrivingHints {...{ mapping, teleop, isDriving, takesMouse }} />
+      )}
       {stop && (
         <div className="driving-stop">
           <Note tone="fault">Driving stopped. {stop.text}</Note>

@@ -56,7 +56,9 @@ export default function MappingPanel() {
   const manifest = useManifest();
   const { phase = 'disarmed', isStandingBy } = useSourceInfo().control?.teleop ?? {};
   const isArmed = phase !== 'disarmed';
-  const disarmedNote = isStandingBy ? 'The demonstration buttons still work. Esc ends that.' : 'Try the controls: nothing is sent while disarmed.';
+  const disarmedNote = isStandingBy
+    ? 'The demonstration buttons still work. Esc ends that.'
+    : 'Try the controls: nothing is sent while disarmed.';
   const { mappings, proposals, address } = useMappings();
   const [mapping] = mappings;
   if (!manifest || !mapping) return <NothingToDrive />;
@@ -90,9 +92,7 @@ export default function MappingPanel() {
           onChange={(viewChannel) => editing.edit({ viewChannel })}
         />
         <Badge tone={tone}>{label}</Badge>
-        <span className="muted clip grow">
-          {isArmed ? 'Disarm to edit.' : disarmedNote}
-        </span>
+        <span className="muted clip grow">{isArmed ? 'Disarm to edit.' : disarmedNote}</span>
         <IconButton
           icon={RotateCcw}
           label="Start again from the proposal"
