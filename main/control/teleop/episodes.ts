@@ -30,8 +30,11 @@ export class Episodes {
 
   /** A mark that does not apply, such as a second `start`, is ignored. */
   mark(mark: Mark | 'redo'): void {
-    if (mark === 'redo') return this.#redo();
-    if ((mark === 'start') === this.isOpen) return;
+    if (mark === 'redo') this.#redo();
+    else if ((mark === 'start') !== this.isOpen) this.#take(mark);
+  }
+
+  #take(mark: Mark): void {
     this.#lastMark = mark;
     if (mark === 'start') this.#number++;
     if (mark === 'success' || mark === 'failure') {
