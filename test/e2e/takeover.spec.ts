@@ -23,7 +23,7 @@ test('an agent on awp-sim is taken over only with the user’s own token, and ha
   // Quitting asks first while an agent is on the tap.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
   const copied = () => app.evaluate(({ clipboard }) => clipboard.readText());
-  await press(page, 'Copy');
+  await page.getByRole('button', { name: 'Copy', exact: true }).first().click();
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
   const agent = await connectPeer(await copied(), TOKEN);
   await agent.call('session.open', ARM);
