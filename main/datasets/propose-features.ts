@@ -5,6 +5,7 @@ import { findActionType } from '#shared/awp/manifest.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { valueAt } from '#shared/base/json.ts';
 import { hasKind, isPicture, roleOf } from '#shared/codecs/registry.ts';
+import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
 import { quantitiesIn } from '#shared/expressions/derivations.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
 import { spellPath } from '#shared/expressions/spelling.ts';
@@ -30,7 +31,8 @@ function proposeAction(inputs: RunInputs, commands: Channel[]): string[] {
     expressionsIn(
       inputs,
       ACTIONS + type,
-      valueAt(manifest && findActionType(manifest, type)?.params_schema, ['required']),
+      type !== INPUT_CHUNK &&
+        valueAt(manifest && findActionType(manifest, type)?.params_schema, ['required']),
     );
   const setpoints = commands.flatMap(({ id }) => expressionsIn(inputs, id));
   const [params = []] = [...actions]

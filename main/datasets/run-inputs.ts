@@ -3,6 +3,7 @@ import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { isObject, numberAt, valueAt } from '#shared/base/json.ts';
+import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
 import type { Evaluator } from '#shared/expressions/evaluator.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
@@ -11,6 +12,7 @@ import type { ActionStep, ActionView } from '#shared/model/action-view.ts';
 import { countAtMost } from '#shared/tables/table.ts';
 import { startPlotNs, type FileRun } from '../analysis/runs/file-runs.ts';
 import { runEvaluator, runFeed } from '../analysis/runs/run-evaluator.ts';
+import { inputSlots } from './input-slots.ts';
 
 export const ACTIONS = 'actions.';
 
@@ -62,23 +64,25 @@ export class RunInputs {
     this.run = run;
     const manifest = (this.manifest = fold.manifests.at(toNs)?.manifest);
     for (const type of run.session?.factsAt(toNs)?.actionTypes ?? []) this.#addGrip(type, channels);
-    for (const action of fold.actions.viewsDuring(fromNs, toNs, toNs))
-      for (const sample of sampleOf(run, action)) {
-        const { type } = action.submit;
-        if (!this.actions.get(type)?.push(sample)) this.actions.set(type, [sample]);
-      }
-    const feeds = new Map(
-      [...this.actions].map(([type, samples]) => {
-        const schema = manifest && findActionType(manifest, type)?.params_schema;
-        return [
-          ACTIONS + type,
-          listFeed(
-            samples.sort((a, b) => a.timeNs - b.timeNs),
-            schema,
-          ),
-        ];
-      }),
-    );
+    const chunks: ActionView[] = [];
+    for (const action of fold.actions.viewsDuring(fromNs, toNs, toNs)) {
+      const { type } = action.submit;
+      for (const sample of sampleOf(run, action))
+        if (type === INPUT_CHUNK) chunks.push(action);
+        else if (!this.actions.get(type)?.push(sample)) this.actions.set(type, [sample]);
+    }
+    const slots =
+      manifest && run.session && chunks.length > 0
+        ? inputSlots(run, run.session, manifest, chunks)
+        : undefined;
+    if (slots) this.actions.set(INPUT_CHUNK, slots.samples);
+    const feeds = new Map<string, ChannelFeed>();
+    for (const [type, samples] of this.actions) {
+      const schema =
+        type === INPUT_CHUNK ? slots?.schema : manifest && findActionType(manifest, type)?.params_schema;
+      samples.sort((a, b) => a.timeNs - b.timeNs);
+      feeds.set(ACTIONS + type, listFeed(samples, schema));
+    }
     const declared = manifest?.action_schemas.map(({ type }) => ACTIONS + type) ?? [];
     this.evaluator = runEvaluator(run, {
       ...channels,

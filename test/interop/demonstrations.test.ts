@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startDepot } from '#main/demo/depot.ts';
 import { peer } from '../support/environment.ts';
+import { fileCommand } from '../support/file-commands.ts';
 import { readWhole } from '../support/files.ts';
 import { openLink, simForTest } from '../support/links.ts';
 import { DEADMAN, input, latestOf, operatorOf } from '../support/operators.ts';
@@ -75,7 +78,7 @@ test('keeps each saved episode, and its Parquet steps carry episode, success, in
   expect(await stepsOf('Episode 3: failure')).toEqual([['{"v":4}', 3, false, true, true]]);
 });
 
-/** Drives forward for one episode until `hasMoved`. Returns how many steps of each kind, embodiment and label it gave. */
+/** Drives forward for one episode until `hasMoved`. Returns how many steps of each kind, embodiment and label it gave, and the elements of a dataset's action that moved. */
 async function demonstrate(watched, embodiment, type, hasMoved) {
   const session = recordedSession();
   const startMs = performance.now();
@@ -95,24 +98,32 @@ async function demonstrate(watched, embodiment, type, hasMoved) {
   mark('success');
   await session.close();
   const { path } = await (await readWhole(session.place.file)).export('parquet');
-  return duckdb(
+  const dataset = join(scratchFolder(), 'dataset');
+  const args = ['export', session.place.file, '--format', 'lerobot', '--out', dataset, '--max-gap', '60'];
+  expect((await fileCommand(...args)).stderr).toContain('Wrote 1 episode');
+  const { names } = JSON.parse(readFileSync(join(dataset, 'meta/info.json'), 'utf8')).features.action;
+  const { min, max } = JSON.parse(readFileSync(join(dataset, 'meta/stats.json'), 'utf8')).action;
+  const moved = names.filter((_, at) => min[at] !== 0 || max[at] !== 0);
+  const rows = await duckdb(
     `select kind, embodiment, episode, success, count(*) from '${path}/steps/*.parquet' where kind != 'tick' group by all`,
   );
+  return { rows, moved };
 }
 
 test('a drive of awp-sim’s arm, with the gripper bound too, has steps of the arm', async () => {
   const sim = await simForTest('--features', 'servo,gripper');
   const watched = await openLink(sim.url, {
     embodiments: ['arm_01', 'gripper_01'],
-    subscribe: [{ channel: 'proprio' }],
+    subscribe: [{ channel: 'proprio' }, { channel: 'gripper_state' }],
   });
-  const rows = await demonstrate(
+  const { rows, moved } = await demonstrate(
     watched,
     'arm_01',
     'servo',
     () => latestOf(watched, 'proprio').p_m[0] > 0.01,
   );
   expect(rows).toEqual([['setpoint', 'arm_01', 1, true, expect.any(Number)]]);
+  expect(moved).toEqual([expect.stringMatching(/v_mps\[0\]$/), 'actions.gripper_move.width_m']);
 });
 
 test.each(['streaming', 'lockstep'])(
@@ -125,12 +136,13 @@ test.each(['streaming', 'lockstep'])(
       embodiments: ['robot_01'],
       subscribe: [{ channel: 'proprio' }],
     });
-    const rows = await demonstrate(
+    const { rows, moved } = await demonstrate(
       watched,
       'robot_01',
       'input_chunk',
       () => latestOf(watched, 'proprio').pose.p_m[0] > 0.05,
     );
     expect(rows).toEqual([['input', 'robot_01', 1, true, expect.any(Number)]]);
+    expect(moved).toEqual(['actions.input_chunk.sticks.left_y']);
   },
 );

@@ -31,7 +31,11 @@ function setpoints({ store }: Source, { fromNs, toNs }: TimeRange): Generator<St
 }
 
 /** The slots of an `input_chunk` that the world played, each at its start (AWP-GAM-002). */
-function playedSlots(source: Source, session: SessionFold, action: ActionView): Step[] {
+export function playedSlots(
+  source: Source,
+  session: SessionFold,
+  action: ActionView,
+): (Step & { kind: 'input' })[] {
   const { submit, steps, latest, progress } = action;
   const [slots, slotMs] = [valueAt(submit.params, ['slots']), numberAt(submit.params, 'slot_ms')];
   const began = steps.find(({ state }) => state === 'accepted' || state === 'executing');

@@ -24,6 +24,7 @@ export function useEpisodes(count: number) {
     shownSessionOf(info),
     info.control?.status.phase,
     info.control?.teleop.episode,
+    info.control?.teleop.saved,
   ]);
 
   useEffect(() => {
