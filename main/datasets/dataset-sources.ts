@@ -1,6 +1,8 @@
 // Where a dataset's episodes come from, and which of them go in.
 import type { ChosenRun, DatasetTerms } from '#shared/api/episodes.ts';
 import { formatCount } from '#shared/base/format.ts';
+import { ProblemError } from '#shared/base/problem.ts';
+import type { Integrity } from '#shared/data/file-status.ts';
 import { OUTCOME_WORDS, type Outcome } from '#shared/episodes/episode.ts';
 import { ExpressionError } from '#shared/expressions/error.ts';
 import { withRecording, type RecordingOptions } from '../analysis/recording.ts';
@@ -15,6 +17,8 @@ import { RunInputs } from './run-inputs.ts';
 interface Evidence {
   source: Source;
   evidenceId: string;
+  /** Of a file that was read for this. */
+  status?: Pick<Integrity, 'isComplete'>;
 }
 
 export interface DatasetSource {
@@ -31,14 +35,31 @@ export const openSource = (evidence: Evidence, name: string): DatasetSource => (
   open: (use) => use(evidence),
 });
 
-export const fileSource = (
+export function fileSource(
   address: string,
   options: Pick<RecordingOptions, 'signal' | 'logWorker'>,
-): DatasetSource => ({
-  title: shownAddress(address),
-  name: nameOf(shownAddress(address)),
-  open: (use) => withRecording(address, { ...options, samplesPayloads: true, usesTables: 'always' }, use),
-});
+): DatasetSource {
+  const title = shownAddress(address);
+  const open: DatasetSource['open'] = async (use) => {
+    let isRead = false;
+    return withRecording(
+      address,
+      { ...options, samplesPayloads: true, usesTables: 'always' },
+      (recording) => {
+        isRead = true;
+        return use(recording);
+      },
+    ).catch((error: unknown) => {
+      if (isRead || !(error instanceof ProblemError) || error.message.includes(title)) throw error;
+      throw new ProblemError({
+        ...error.problem,
+        title: `Cannot read ${title}`,
+        detail: [`${error.message}.`, error.problem.detail ?? []].flat().join(' '),
+      });
+    });
+  };
+  return { title, name: nameOf(title), open };
+}
 
 export const runSources = (runs: ChosenRun[], signal: AbortSignal): DatasetSource[] =>
   [...new Set(runs.map(({ file }) => file))].map((file) => ({
@@ -51,14 +72,17 @@ export interface Visit extends FoundEpisode {
   key: string;
 }
 
-/** Goes through a source's episodes until `visit` returns true. A chosen run's verdict is its label. */
+/**
+ * Goes through a source's episodes until `visit` returns true. A chosen run's verdict is its label.
+ * Returns whether the source is whole.
+ */
 export const visitEpisodes = (
   { runs, open }: DatasetSource,
   home: string,
   signal: AbortSignal,
   visit: (found: Visit) => Promise<boolean | undefined>,
 ) =>
-  open(async ({ source, evidenceId }) => {
+  open(async ({ source, evidenceId, status }) => {
     for await (const { run, episode } of episodesIn(
       source,
       await new EpisodeEdits(home, evidenceId).list(),
@@ -73,6 +97,7 @@ export const visitEpisodes = (
       if (await visit({ run, episode, key: `${evidenceId} ${episode.id}` })) break;
     }
     await requireReadable(source);
+    return status?.isComplete ?? true;
   });
 
 async function judge({ run, episode }: FoundEpisode, condition: string, pace: Pace): Promise<Outcome> {
@@ -97,8 +122,8 @@ export async function chooseEpisodes(
 ): Promise<{ chosen: Map<string, Choice>; notes: string[] }> {
   const all = new Map<string, Choice>();
   const notes = new Set<string>();
-  for (const source of sources)
-    await visitEpisodes(source, home, signal, async (found) => {
+  for (const source of sources) {
+    const isWhole = await visitEpisodes(source, home, signal, async (found) => {
       const { name, fromNs, toNs, isPartial } = found.episode;
       let { outcome } = found.episode;
       if (outcome === 'unlabelled' && success !== undefined)
@@ -123,6 +148,8 @@ export async function chooseEpisodes(
       if (pace.isDue()) await pace.rest();
       return false;
     });
+    if (!isWhole) notes.add(`${source.title} is not whole, so episodes of it may be missing.`);
+  }
 
   const taken: Outcome[] = takesAll ? ['success', 'failure', 'unlabelled'] : ['success'];
   const others = new Map<Outcome, number>();

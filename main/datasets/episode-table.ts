@@ -11,6 +11,7 @@ import { channelTopic } from '#shared/model/topics.ts';
 import { paced, type Pace } from '../analysis/runs/run-evaluator.ts';
 import { cameraOf, type Camera } from './camera.ts';
 import { FrameGrid, LeftOut, type Stamp, type Stream } from './frame-grid.ts';
+import { proposeFeatures } from './propose-features.ts';
 import { ACTIONS, type ActionSample, type RunInputs } from './run-inputs.ts';
 
 const MOST_VALUES = 2 ** 25;
@@ -97,10 +98,14 @@ async function partsOf({ evaluator }: RunInputs, expressions: string[], episode:
   return parts;
 }
 
-function colourChannel({ run }: RunInputs, id: string) {
+function colourChannel(inputs: RunInputs, id: string) {
+  const { run } = inputs;
   const channel = run.source.fold.channelAt(id, run.episode.toNs);
   if (channel && isPicture(channel) && roleOf(channel) === 'color') return channel;
-  throw declined(`There is no colour camera “${id}”`);
+  const { cameras } = proposeFeatures(inputs).offered;
+  throw declined(`There is no colour camera “${id}”`, {
+    detail: cameras.length > 0 ? `There are: ${cameras.join(', ')}.` : 'None was recorded.',
+  });
 }
 
 /** The world tells only which stretch of setpoints had any clamped, so this is the most that can have been. */

@@ -86,7 +86,7 @@ class DatasetExport {
       writer: new LerobotWriter(this.#folder, { fps, robot: world, features: shapes }, this.#signal),
       ...{ features, fps, title },
     };
-    const task = episode.task ?? terms.task;
+    const task = episode.task ?? (terms.task?.trim() || undefined);
     if (task === undefined) this.notes.add('Episodes that have no task got the name of their world as one.');
     if (table.stale > 0)
       this.notes.add(

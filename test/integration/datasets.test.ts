@@ -147,6 +147,19 @@ test('a folder is replaced only on request, and only if it is a dataset', async 
   expect((await fileCommand('export', file, '--format', 'csv', '--out', out, '--fps', '1')).code).toBe(2);
 });
 
+test('a file that is cut or unreadable is named, and an empty task is none', async () => {
+  const demo = demonstration({ task: '' });
+  demo.episode('success');
+  const [file, cut, empty] = [await demo.save(), join(home, 'cut.mcap'), join(home, 'empty.mcap')];
+  writeFileSync(cut, readFileSync(file).subarray(0, -20));
+  writeFileSync(empty, '');
+  const { stderr, episodes } = await exported(cut, '--task', ' ');
+  expect(stderr).toContain(`${cut} is not whole`);
+  expect(episodes[0].tasks).toEqual([expect.stringMatching(/\w/)]);
+  expect((await exported([file, empty])).stderr).toContain(`Cannot read ${empty}`);
+  expect((await exported(file, '--camera', 'top')).stderr).toMatch(/“top”\s+None was recorded/);
+});
+
 test('a cancelled export leaves nothing', async () => {
   const demo = demonstration();
   for (let count = 0; count < 3; count++) demo.episode('success');

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
@@ -83,6 +84,14 @@ test('a note is recorded and kept from the world, and a late span goes to the se
     columns: 1e9,
   }).signals;
   expect([[...line.values], line.newestValue]).toEqual([[6, 10], 10]);
+  const signals = [{ name: 'cost', expression: 'agent.notes.cost' }];
+  await expect(file.export('csv', { signals, reasoning: false })).rejects.toThrow('is to be left out');
+  await expect(file.export('script', { assertions: ['max(agent.notes.cost) < 4'] })).rejects.toThrow(
+    'cannot assert',
+  );
+  const report = readFileSync((await file.export('report')).path, 'utf8');
+  expect(report).toContain('<p>Waving seems polite.');
+  expect(report).not.toMatch(/<p[^>]*>\n/);
   expect((await sessionOf(tap, 'sess_2')).stories).toEqual([[]]);
   expect((await fileCommand('check', tap.file)).stdout).not.toContain('x-awp-studio');
   expect((await readWhole(tap.file)).source.fold.sessions.overlapping().length).toBe(0);

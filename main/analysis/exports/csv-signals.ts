@@ -1,4 +1,5 @@
 import type { ExportRequest } from '#shared/api/recordings.ts';
+import { declined } from '#shared/base/problem.ts';
 import { Evaluator, type Sampled, type Scalar } from '#shared/expressions/evaluator.ts';
 import type { Rows } from '#shared/expressions/series.ts';
 import { warmedUp } from '../queries/derived-lines.ts';
@@ -25,7 +26,13 @@ function readerOf(sampled: Sampled, run: ExportRun, channel: string): (timeNs: n
 
 /** The derived columns of a CSV. Without a channel of its own, it has a row for each sample of the first. */
 export async function signalColumns(run: ExportRun, signals: NonNullable<ExportRequest['signals']>) {
-  const evaluator = new Evaluator(feedOf(run.source));
+  const evaluator = new Evaluator(
+    feedOf(run.source, () => {
+      if (!run.hasReasoning)
+        throw declined('A signal reads the agent’s notes, and its reasoning is to be left out');
+      run.note('It includes numbers from the agent’s notes.');
+    }),
+  );
   for (const { expression } of signals) evaluator.describe(expression, { over: 'samples' });
   const all: Sampled[] = [];
   for (const { expression } of signals)

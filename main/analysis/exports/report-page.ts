@@ -14,7 +14,8 @@ export const reportPage = (title: string, body: Content) => html`<!doctype html>
   h1 { font-size: 24px; margin: 0 } h2 { font-size: 16px; margin: 32px 0 8px } h3 { font-size: 14px; margin: 20px 0 8px }
   table { width: 100%; border-collapse: collapse } th { text-align: left; color: var(--muted); font-weight: 500 }
   th, td { padding: 6px 16px 6px 0; border-bottom: 1px solid var(--line); vertical-align: top }
-  td:first-child { white-space: nowrap } code { font-size: 12px; overflow-wrap: anywhere } p { margin: 4px 0; white-space: pre-wrap }
+  td:first-child, .whole { white-space: nowrap } .prose { overflow-wrap: anywhere } .prose p { margin-top: 0 }
+  code { font-size: 12px; overflow-wrap: anywhere } p { margin: 4px 0; white-space: pre-wrap }
   .muted, figcaption { color: var(--muted) } .fault { color: var(--fault); font-weight: 600 }
   .stills { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 12px }
   .plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 12px }

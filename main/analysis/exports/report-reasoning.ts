@@ -13,6 +13,9 @@ const MAX_ACTIONS = 100;
 const MAX_THOUGHTS = 8;
 const MAX_CHARACTERS = 2000;
 
+/** A paragraph keeps its white space, so none may come from the template. */
+const aside = (content: Content) => html`<p class="muted">${content}</p>`;
+
 function rowsOf(run: ExportRun, action: ActionView): Content[][] {
   const thoughts = thoughtsOf(run.source, action).filter(({ kind }) => kind !== 'step');
   if (thoughts.length > MAX_THOUGHTS) run.omit(`actions’ thoughts before their last ${MAX_THOUGHTS}`);
@@ -25,13 +28,11 @@ function rowsOf(run: ExportRun, action: ActionView): Content[][] {
       formatTime(Math.max(0, startNs)),
       [
         action.submit.type,
-        html`<p class="muted">
-          <code>${action.submit.action_id}</code>${isInferred && ', inferred from the time'}
-        </p>`,
+        aside([html`<code>${action.submit.action_id}</code>`, isInferred && ', inferred from the time']),
       ],
-      [KIND_NAMES[kind], name !== KIND_NAMES[kind] && html`<p class="muted">${name}</p>`],
-      [asked && html`<p class="muted">${asked}</p>`, html`<p>${said}</p>`],
-      endNs > startNs && formatDuration(endNs - startNs),
+      [KIND_NAMES[kind], name !== KIND_NAMES[kind] && aside(name)],
+      html`<div class="prose">${[asked && aside(asked), html`<p>${said}</p>`]}</div>`,
+      endNs > startNs && html`<span class="whole">${formatDuration(endNs - startNs)}</span>`,
     ];
   });
 }
@@ -50,9 +51,7 @@ export function reasoningSection(run: ExportRun, actions: ActionView[]): Content
   return (
     rows.length > 0 && [
       section('Reasoning', ['Began', 'Action', 'What', 'Asked and answered', 'Took'], rows),
-      html`<p class="muted">
-        This is the agent’s own account. ${usage.calls > 0 && `${describeUsage(usage)}.`}
-      </p>`,
+      aside(['This is the agent’s own account.', usage.calls > 0 && ` ${describeUsage(usage)}.`]),
     ]
   );
 }

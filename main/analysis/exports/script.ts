@@ -118,7 +118,13 @@ function noteOthers(
 async function scriptOf(run: ExportRun, source: Source, session: SessionFold): Promise<string> {
   const manifest = source.fold.manifests.at(session.openedNs)?.manifest;
   if (!manifest) throw declined('The file does not hold its world’s manifest');
-  const evaluator = new Evaluator(feedOf(source));
+  const evaluator = new Evaluator(
+    feedOf(source, () => {
+      throw declined('A script cannot assert on the agent’s notes', {
+        detail: 'It plays in the agent’s place, so there are none.',
+      });
+    }),
+  );
   for (const text of run.assertions) evaluator.describe(text, { type: 'condition' });
 
   const fromNs = startOf(run, source, session, Math.max(run.range.fromNs, session.openedNs));

@@ -103,8 +103,8 @@ export const trackOf = ({ store }: Source, id: string): Track | undefined =>
   store.track(channelTopic(id)) ??
   (id === NOTES_CHANNEL ? store.track(REASONING_TOPICS.note_values) : undefined);
 
-/** A source as expressions read it. It may still grow. */
-export function feedOf(source: Source): Feed {
+/** A source as expressions read it. It may still grow. `onNotes` is called before the agent’s notes are read. */
+export function feedOf(source: Source, onNotes?: () => void): Feed {
   const { store, fold } = source;
   return {
     get endNs() {
@@ -125,9 +125,9 @@ export function feedOf(source: Source): Feed {
     channel(id) {
       const track = trackOf(source, id);
       if (!track || track.countUpTo(source.endNs) <= track.firstIndex) return undefined;
-      return track.topic === REASONING_TOPICS.note_values
-        ? notesOf(source, track)
-        : channelOf(source, id, track);
+      if (track.topic !== REASONING_TOPICS.note_values) return channelOf(source, id, track);
+      onNotes?.();
+      return notesOf(source, track);
     },
     plotNsAt: (timeNs) =>
       fold.momentAt(Math.max(timeNs, source.fromNs, fold.sessions.firstOpenedNs ?? 0)).plotNs,
