@@ -112,9 +112,14 @@ export interface Choice {
   outcome: Outcome;
   isPartial?: boolean;
   lengthNs: number;
+  /** How much its file holds before it. A clip may lack the samples that its first frames need. */
+  leadNs: number;
 }
 
-/** By key. Of an episode that several files hold, the whole copy is taken, and a discard in any counts. */
+const isFuller = (one: Choice, other: Choice) =>
+  one.isPartial === other.isPartial ? one.leadNs > other.leadNs : !one.isPartial;
+
+/** By key. Of an episode that several files hold, the fullest copy is taken, and a discard in any counts. */
 export async function chooseEpisodes(
   sources: DatasetSource[],
   { takesAll, success }: DatasetTerms,
@@ -139,8 +144,9 @@ export async function chooseEpisodes(
         outcome,
         isPartial,
         lengthNs: toNs - fromNs,
+        leadNs: fromNs - found.run.whole.fromNs,
       };
-      const better = !known || (known.isPartial && !isPartial) ? own : known;
+      const better = !known || isFuller(own, known) ? own : known;
       all.set(
         found.key,
         [known?.outcome, outcome].includes('discard') ? { ...better, outcome: 'discard' } : better,

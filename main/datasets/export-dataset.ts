@@ -167,7 +167,7 @@ export async function exportDataset(
           return false;
         });
       notes = [...passedOver, ...dataset.notes];
-      if (!dataset.settled) throw noEpisode(notes, chosen.size > 0);
+      if (!dataset.settled) throw noEpisode(notes, chosen.size === 0 && notes.length > 0 && !terms.takesAll);
       const { writer, fps } = dataset.settled;
       await writer.finish();
       signal.throwIfAborted();
@@ -184,10 +184,10 @@ export async function exportDataset(
   return notes;
 }
 
-const noEpisode = (notes: string[], hadAny: boolean) =>
+const noEpisode = (notes: string[], mayTakeMore: boolean) =>
   declined('There is no episode to put in the dataset', {
     detail: notes.slice(0, 20).join(' ') || 'No episode was marked, and no action was taken.',
-    ...(!hadAny && {
+    ...(mayTakeMore && {
       advice: 'Label episodes as successes, or take the others too.',
       commandAdvice:
         'Label episodes in the studio, judge them with --success EXPR, or take them all with --all.',

@@ -111,6 +111,7 @@ export function entryOf({
     holder: summary?.holder,
     runs: summary?.runs,
     isShift: summary?.isShift,
+    epochMs: summary?.epochMs,
     startedMs: summary?.epochMs ? summary.epochMs + first.fromNs / 1e6 : first.writtenMs,
     durationNs: Math.max(0, (summary?.toNs ?? 0) - first.fromNs),
     bytes: segments.reduce((sum, { bytes }) => sum + bytes, 0),

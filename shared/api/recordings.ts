@@ -15,6 +15,8 @@ export interface LibraryEntry {
   runs?: RunLabels;
   /** It is of an approver's connection. */
   isShift?: boolean;
+  /** The wall time of its timeline's zero, which a range that is kept from it shares. */
+  epochMs?: number;
   startedMs: number;
   durationNs: number;
   bytes: number;

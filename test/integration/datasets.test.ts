@@ -147,6 +147,16 @@ test('a folder is replaced only on request, and only if it is a dataset', async 
   expect((await fileCommand('export', file, '--format', 'csv', '--out', out, '--fps', '1')).code).toBe(2);
 });
 
+test('of an episode’s copies, the recording goes before its clip', async () => {
+  const demo = demonstration();
+  demo.drive(50);
+  demo.episode('success');
+  const [file, clip] = [await demo.save(), join(home, 'clip.mcap')];
+  await fileCommand('export', file, '--format', 'mcap', '--from', '0.5', '--out', clip);
+  expect((await exported(clip)).episodes).toMatchObject([{ 'awp/recording': 'clip.mcap' }]);
+  expect((await exported([clip, file])).episodes).toMatchObject([{ 'awp/recording': 'run.mcap' }]);
+});
+
 test('a file that is cut or unreadable is named, and an empty task is none', async () => {
   const demo = demonstration({ task: '' });
   demo.episode('success');

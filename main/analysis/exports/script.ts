@@ -80,7 +80,7 @@ function outlineOf(
       ),
     admin: admin.length > 0 ? admin : undefined,
     seed: manifest.capabilities?.seed ? openingSeedOf(source, session) : undefined,
-    task: task && !holdsRedaction(task) ? task : undefined,
+    task: task && manifest.capabilities?.task && !holdsRedaction(task) ? task : undefined,
   };
 }
 

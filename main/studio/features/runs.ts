@@ -16,6 +16,7 @@ import { isUrl } from '#shared/base/remote-address.ts';
 import type { FaultyFile, FileScore, Run } from '#shared/runs/run.ts';
 import { RunWorkers } from '../../analysis/runs/run-workers.ts';
 import type { ScoredRecording } from '../../analysis/runs/score-runs.ts';
+import { entriesWithRuns } from '../../library/run-entries.ts';
 import { readRunTags, tagRuns } from '../../library/run-tags.ts';
 import { readRunsSetup, saveRunsSetup } from '../../library/runs-setup.ts';
 import { isPrivateAddress, shownAddress } from '../../system/file-address.ts';
@@ -100,13 +101,10 @@ export class Runs {
     return workers.closeAfter(work(workers, stopping.signal));
   }
 
-  /** Approvers' shifts hold no run, and an incident that the studio kept is a copy of a part of one. */
   async #filesIn(place: string | undefined, signal: AbortSignal): Promise<ScoredRecording[]> {
     const { findRecordings } = await import('../../sources/file/find-recordings.ts');
     if (place !== undefined) return findRecordings([isUrl(place) ? place : resolveTyped(place)], signal);
-    const entries = (await this.#library()).entries.filter(
-      ({ isShift, isAutomatic }) => !isShift && !isAutomatic,
-    );
+    const entries = entriesWithRuns((await this.#library()).entries);
     const growing = new Set(entries.filter(({ state }) => state === 'recording').map(({ path }) => path));
     const found = await findRecordings(
       entries.map(({ path }) => path),

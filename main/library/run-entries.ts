@@ -1,0 +1,31 @@
+import type { LibraryEntry } from '#shared/api/recordings.ts';
+
+/** Wall times are rounded. */
+const TOLERANCE_MS = 1;
+
+const endMsOf = ({ startedMs, durationNs }: LibraryEntry) => startedMs + durationNs / 1e6;
+
+const isPartOf = (part: LibraryEntry, whole: LibraryEntry) =>
+  part.world === whole.world &&
+  part.durationNs < whole.durationNs &&
+  part.startedMs >= whole.startedMs - TOLERANCE_MS &&
+  endMsOf(part) <= endMsOf(whole) + TOLERANCE_MS;
+
+/**
+ * The entries whose runs count. Approvers' shifts hold none, and an incident that the studio kept is a copy of a part
+ * of one. So is a kept episode or range, until the recording that it came from has lost that part.
+ */
+export function entriesWithRuns(all: LibraryEntry[]): LibraryEntry[] {
+  const entries = all.filter(({ isShift, isAutomatic }) => !isShift && !isAutomatic);
+  const byEpoch = new Map<number | undefined, LibraryEntry[]>();
+  for (const entry of entries) {
+    if (!entry.epochMs) continue;
+    const siblings = byEpoch.get(entry.epochMs) ?? [];
+    siblings.push(entry);
+    byEpoch.set(entry.epochMs, siblings);
+  }
+  return entries.filter(
+    (entry) =>
+      entry.keptAs === undefined || !byEpoch.get(entry.epochMs)?.some((other) => isPartOf(entry, other)),
+  );
+}
