@@ -1,6 +1,8 @@
 // What is wrong with a mapping for a world. Paths point into the mapping, so an editor can mark the place.
 import { findActionType, preemptionPolicies } from '../../awp/manifest.ts';
 import type { WorldManifest } from '../../awp/schemas/manifest.ts';
+import { unitAt } from '../../awp/units.ts';
+import { pointerKeys } from '../../base/json.ts';
 import type { Violation } from '../../base/problem.ts';
 import {
   commandChannelOf,
@@ -39,6 +41,10 @@ function fieldFault(
     : undefined;
 }
 
+/** A velocity's measured value is mostly a velocity too, which says nothing of where the joint is. */
+const measuresPosition = ({ kind, measured }: FieldMapping) =>
+  measured !== undefined && (kind === 'position' || ['rad', 'm'].includes(unitAt(pointerKeys(measured.path)) ?? ''));
+
 /** Each of these prevents arming. */
 export function mappingFaults(mapping: Mapping, manifest: WorldManifest): Violation[] {
   const faults: Violation[] = [];
@@ -66,8 +72,8 @@ export function mappingFaults(mapping: Mapping, manifest: WorldManifest): Violat
       add(
         '/cartesian',
         type !== 'fixed' &&
-          !mapping.fields.some(({ joint, measured }) => joint === name && measured) &&
-          `needs a field for the joint ${name}, with its measured position`,
+          !mapping.fields.some((field) => field.joint === name && measuresPosition(field)) &&
+          `needs a field for the joint ${name}, whose measured value is its position in radians or metres`,
       );
   }
   const reserved = reservedButtons(mapping);

@@ -116,6 +116,15 @@ describe('a mapping', () => {
     ]);
   });
 
+  test('does not jog by a measured velocity', () => {
+    const faultsWith = (path) => {
+      const fields = [{ ...mapping.fields[0], joint: 'slide', measured: { channel: 'joints', path } }];
+      const cartesian = { chain: [{ name: 'slide', type: 'prismatic' }], controls: [] };
+      return mappingFaults({ ...mapping, fields, cartesian, nextGroup: ['KeyG'] }, manifest);
+    };
+    expect([faultsWith('/v_mps/0'), faultsWith('/p_m/0')]).toMatchObject([[{ path: '/cartesian' }], []]);
+  });
+
   test('flags a button whose action would preempt the drive', () => {
     const clash = (type) => clashWithDrive({ embodiment: 'arm_01', type }, mapping, manifest);
     expect([clash('wave'), clash('grip')]).toEqual(['preempts', undefined]);
