@@ -43,7 +43,8 @@ function fieldFault(
 
 /** A velocity's measured value is mostly a velocity too, which says nothing of where the joint is. */
 const measuresPosition = ({ kind, measured }: FieldMapping) =>
-  measured !== undefined && (kind === 'position' || ['rad', 'm'].includes(unitAt(pointerKeys(measured.path)) ?? ''));
+  measured !== undefined &&
+  (kind === 'position' || ['rad', 'm'].includes(unitAt(pointerKeys(measured.path)) ?? ''));
 
 /** Each of these prevents arming. */
 export function mappingFaults(mapping: Mapping, manifest: WorldManifest): Violation[] {
