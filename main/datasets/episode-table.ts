@@ -178,7 +178,12 @@ export async function episodeTable(
     ages: { names: observed, columns: ages },
     cameras: cameras.map((camera) => ({ ...camera, picks: picksOf(camera.channel.id) })),
     timesNs,
-    isDriven: timesNs.map((timeNs) => run.source.fold.operator.isDrivenAt(timeNs)),
+    // The frame after a disarm still holds the person's last command.
+    isDriven: timesNs.map((timeNs, at) =>
+      [timeNs, picksOf(command)[at]?.timeNs ?? timeNs].some((eachNs) =>
+        run.source.fold.operator.isDrivenAt(eachNs),
+      ),
+    ),
     stale: timesNs.filter((_, at) => ages.some((each, row) => (each[at] ?? 0) > (limitsS[row] ?? 0))).length,
     clamped: countClamped(inputs, command, picksOf(command)),
   };

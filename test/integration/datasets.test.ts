@@ -77,6 +77,17 @@ test('a frame holds what had come by its time, with its true age and who drove',
   });
 });
 
+test('the frame that holds a person’s last command is theirs, though they had disarmed', async () => {
+  const demo = demonstration();
+  demo.episode('success', () => {
+    demo.drive(26);
+    demo.disarm();
+    demo.drive(25, { isSent: false });
+  });
+  const { rows } = await exported(await demo.save(), '--fps', '10');
+  expect(rows.map((row) => row.intervention)).toEqual(Array(7).fill(true));
+});
+
 test('only successes go in, once each, and one with a hole is left out by name', async () => {
   const demo = demonstration();
   const withHole = (hole) => () => [{}, hole, {}].forEach((terms) => demo.drive(30, terms));
