@@ -1,6 +1,7 @@
 // The evenly spaced frames of an episode, and which sample of each channel had come by each.
 import { formatDuration, formatTime } from '#shared/base/format.ts';
 import { inFigures } from '#shared/base/limits.ts';
+import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { countAtMost } from '#shared/tables/table.ts';
 import type { FileRun } from '../analysis/runs/file-runs.ts';
@@ -41,13 +42,17 @@ export class FrameGrid {
   readonly #streams: Stream[];
   readonly #grips: Stamp[];
 
-  constructor({ session }: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
+  constructor({ session, source }: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
     const plotNsAt = (timeNs: number) => session?.clock.startPlotNs(timeNs) ?? timeNs;
     [this.#fps, this.#streams, this.#isLockstep] = [fps, streams, session?.facts.mode === 'lockstep'];
     this.#grips = streams.flatMap(({ role, stamps }) => (role === 'held' ? stamps : []));
     this.#shiftNs = this.#isLockstep ? 0 : plotNsAt(fromNs) - fromNs;
     const [beginNs, periodNs] = [plotNsAt(fromNs) - this.#shiftNs, 1e9 / fps];
     let [startNs, endNs] = [beginNs, plotNsAt(toNs) - this.#shiftNs];
+    // A drive that a fault ended has not had its last command, so what follows is a hole.
+    const drive = source.fold.operator.drives.at(toNs);
+    const isBrokenOff =
+      drive?.cause && STOP_CAUSES[drive.cause].isFault && drive.toNs > fromNs && drive.toNs < toNs;
     for (const { channel, role, stamps } of streams) {
       const [first, last] = [stamps[0], stamps.at(-1)];
       if (!first || !last) throw new LeftOut(`“${channel}” has nothing in it`);
@@ -55,7 +60,7 @@ export class FrameGrid {
       // A command from before the episode that had lapsed by then is not its first.
       const hasLapsed = role === 'command' && this.#lapseOf(first) + periodNs < beginNs;
       startNs = Math.max(startNs, (hasLapsed ? secondNs : firstNs) ?? 0);
-      if (role === 'command')
+      if (role === 'command' && !isBrokenOff)
         endNs = Math.min(endNs, Math.max(this.#lapseOf(last), this.#placeOf(last) + periodNs));
     }
     this.#startNs = startNs;

@@ -137,10 +137,7 @@ test('the window meets Electron’s security checklist', async ({ studio, later 
   const WELL_FORMED = `desktop.showInFolder('/a/file'); desktop.choosePaths('ca')`;
 
   await test.step('the main process refuses arguments of the wrong shape', async () => {
-    expect([await call(WELL_FORMED), await served()]).toEqual([
-      'served',
-      ['/a/file', 'Certificate authority'],
-    ]);
+    expect([await call(WELL_FORMED), await served()]).toEqual(['served', ['/a/file', 'Certificate or key']]);
     const illFormed = `desktop.showInFolder({}); desktop.setMenu([null]); desktop.notify(1, 2);
       desktop.showApprovals({ isOnDuty: true, waiting: 'many' }); desktop.choosePaths('anything')`;
     expect([await call(illFormed), await served()]).toEqual(['refused', []]);

@@ -253,7 +253,7 @@ test('shows and stops an action in a world that is not on screen, and asks befor
 
   await page.keyboard.press('ControlOrMeta+K');
   await page.getByPlaceholder('Type a command…').fill('stop');
-  await expect(page.getByRole('option')).toHaveText([/Cancel my actions/]);
+  await expect(page.getByRole('option')).toHaveText([/Cancel my actions/, /Send the world’s stop action/]);
   await page.keyboard.press('Enter');
   await expect(page.getByRole('navigation')).not.toContainText('running');
   expect(auditedRequests(world, 'action.cancel')).toHaveLength(1);

@@ -109,6 +109,19 @@ test('only successes go in, once each, and one with a hole is left out by name',
   expect(Math.max(...all.rows.map((row) => row['awp.observation_age_s']))).toBeGreaterThan(0.58);
 });
 
+test.each([
+  ['operator', /Wrote 1 episode: 1\d frames/],
+  ['stale-view', /Left out Episode 1 of .*“servo” has a hole of/],
+])('an episode whose drive ends early, for the cause %s, says %s', async (cause, message) => {
+  const demo = demonstration();
+  demo.episode('success', () => {
+    demo.drive(25);
+    demo.disarm(cause);
+    demo.drive(50, { isSent: false });
+  });
+  expect((await exported(await demo.save())).stderr).toMatch(message);
+});
+
 test('episodes whose shapes differ are refused by name, unless what both have is chosen', async () => {
   const files = [];
   for (const joints of [

@@ -105,7 +105,7 @@ describe('two studios on one home', () => {
     expect((await problemOf(b.deleteRecording(id))).title).toContain('still being made');
 
     const recording = join(ROOT, 'test/formats/recording-v1.mcap');
-    const [{ mapping }] = sample('mappings-v1.json').kept;
+    const [{ mapping }] = sample('mappings-v2.json').kept;
     const names = (studio) => Array.from({ length: 100 }, (_, index) => `${studio}${index}`);
     const openRead = async (engine) => {
       const [file] = await engine.openFiles([recording]);

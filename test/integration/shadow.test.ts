@@ -96,7 +96,11 @@ test('Depot’s own agent follows a lockstep Depot tick by tick, and neither adv
     0,
   );
   const watcher = await connectPeer(shadow.url);
-  await watcher.call('session.open', { mode: 'lockstep', subscribe: [{ channel: 'robot_02.proprio' }] });
+  const opened = await watcher.call('session.open', {
+    mode: 'lockstep',
+    subscribe: [{ channel: 'robot_02.proprio' }],
+  });
+  expect(opened, shadow.output.stderr).toMatchObject({ result: { tick: 0 } });
   await driver.call('world.tick', { expected_tick: 0, count: 4 });
   await eventually(() =>
     expect(watcher.notices('obs.frame').map(({ tick }) => tick)).toEqual([0, 1, 2, 3, 4]),

@@ -18,7 +18,14 @@ test.for(['streaming', 'lockstep'])(
   async (mode) => {
     const docs = readFileSync(new URL('../../docs/scripts.md', import.meta.url), 'utf8');
     const [script, stdout] = ['json', 'text'].map((kind) => docs.split(`\`\`\`${kind}\n`)[1].split('```')[0]);
-    expect(await run(await simForTest('--mode', mode), script)).toEqual({ code: 0, stdout, stderr: '' });
+    // When the arm arrives depends on the run.
+    const timeless = (text) => text.replace(/ at [\d.]+ s(, tick \d+)?,/, ' at a time,');
+    const ran = await run(await simForTest('--mode', mode), script);
+    expect({ ...ran, stdout: timeless(ran.stdout) }).toEqual({
+      code: 0,
+      stdout: timeless(stdout),
+      stderr: '',
+    });
   },
 );
 

@@ -83,7 +83,7 @@ export function demonstration({
     session,
     drive,
     mark,
-    disarm: () => studio({ event: 'disarmed', cause: 'operator' }),
+    disarm: (cause = 'operator') => studio({ event: 'disarmed', cause }),
     reportClamps: (clamped_count) =>
       session.notify('action.status', {
         ...{ action_id: 'drive', state: 'executing', status_seq: ++status_seq, ts_mono_ns: session.timeNs },
