@@ -19,6 +19,8 @@ import { RelayBuffer } from './relay-buffer.ts';
 /** How far a lockstep agent may fall behind the driver. */
 const BACKLOG = { bytes: 256 * MIB, items: 50_000 };
 const FIRST_FRAMES_MS = 1000;
+/** A lockstep agent that lacks its first frames never asks for a tick, so those are waited for much longer. */
+const FIRST_TICK_MS = 15_000;
 
 interface LiveOptions {
   address: WorldAddress;
@@ -51,7 +53,7 @@ export async function observeWorld({
 }: LiveOptions): Promise<LiveOriginal> {
   const present = new Map<string, RelayBuffer<Observation>>();
   const readEvent = eventReader();
-  const [failed, firstFrames] = [deferred<Problem>(), deferred()];
+  const [failed, firstFrames, firstTick] = [deferred<Problem>(), deferred(), deferred()];
   let ready: SessionReady | undefined;
   let isEStopEngaged = false;
   let backlog: { items: (Observation | Announcement)[]; bytes: number; hasOverflowed?: true } | undefined;
@@ -79,6 +81,8 @@ export async function observeWorld({
       buffer.trim();
       queue(observation);
       if (present.size === ready?.granted.channels.length) firstFrames.resolve();
+      if (ready?.granted.channels.every((each) => each.rate_hz !== null || present.has(each.channel)))
+        firstTick.resolve();
     } else if (entry.kind === 'message' && entry.author === 'world') {
       const message = entry.text.includes('"granted"') ? readMessage(entry.text) : undefined;
       if (message?.type === 'result' && conforms('session-ready', message.result)) ready = message.result;
@@ -102,6 +106,8 @@ export async function observeWorld({
     // On one connection, a lockstep world's events keep their place among its frames.
     await link.open({ ...choices, inlineOnly: choices.mode === 'lockstep' });
     if (!ready) throw declined('The world’s answer to session.open cannot be read');
+    if (ready.granted.channels.some(({ rate_hz }) => rate_hz === null))
+      await settleWithin(systemClock, FIRST_TICK_MS, firstTick.promise);
     await settleWithin(systemClock, FIRST_FRAMES_MS, firstFrames.promise);
     const controls = link.controls();
     const ageNs = (stampNs: number) => controls.ageMs(stampNs) * NS_PER_MS;
