@@ -51,8 +51,10 @@ export class FrameGrid {
     let [startNs, endNs] = [beginNs, plotNsAt(toNs) - this.#shiftNs];
     // A drive that a fault ended has not had its last command, so what follows is a hole.
     const drive = source.fold.operator.drives.at(toNs);
-    const isBrokenOff =
-      drive?.cause && STOP_CAUSES[drive.cause].isFault && drive.toNs > fromNs && drive.toNs < toNs;
+    const isFault = Object.entries(STOP_CAUSES).some(
+      ([cause, stop]) => cause === drive?.cause && stop.isFault,
+    );
+    const isBrokenOff = isFault && drive && drive.toNs > fromNs && drive.toNs < toNs;
     for (const { channel, role, stamps } of streams) {
       const [first, last] = [stamps[0], stamps.at(-1)];
       if (!first || !last) throw new LeftOut(`“${channel}” has nothing in it`);

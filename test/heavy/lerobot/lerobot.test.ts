@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { lerobotPeer, mujocoPeer } from '#test/support/environment.ts';
 import { startGym } from '#test/support/gym.ts';
 import { eventually, openLink } from '#test/support/links.ts';
@@ -19,12 +19,13 @@ const STICKS = [
 
 /** Drives Reacher with a scripted pad. Returns the recording, and each frame that was sent or came, with its time. */
 async function demonstrate() {
-  const { url } = await startGym(mujocoPeer('python'), 'Reacher-v5', [
+  const bridge = await startGym(mujocoPeer('python'), 'Reacher-v5', [
     '--kwargs',
     '{"width": 128, "height": 96}',
   ]);
+  onTestFinished(() => bridge.stop());
   const subscribe = ['observation', 'joints', 'camera'].map((channel) => ({ channel }));
-  const watched = await openLink(url, { embodiments: ['agent'], subscribe });
+  const watched = await openLink(bridge.url, { embodiments: ['agent'], subscribe });
   const [session, startMs, frames] = [recordedSession(), performance.now(), []];
   const record = (entry) => {
     session.timeNs = Math.max(session.timeNs, Math.round((performance.now() - startMs) * 1e6));
