@@ -14,7 +14,7 @@ import { asFile } from '../analysis/exports/mp4-encode.ts';
 import { FOURCCS, ivfInput, TICKS_PER_FRAME } from '../analysis/exports/video-still.ts';
 import { viewFrame } from '../analysis/queries/frames.ts';
 import type { FileRun } from '../analysis/runs/file-runs.ts';
-import type { Pace } from '../analysis/runs/run-evaluator.ts';
+import type { Pace } from '../system/time-slice.ts';
 import { stretchesOf } from '../recording/video-stretches.ts';
 import { VideoTrack } from '../recording/video-track.ts';
 import type { Stamp } from './frame-grid.ts';

@@ -6,7 +6,7 @@ import type { Integrity } from '#shared/data/file-status.ts';
 import { OUTCOME_WORDS, type Outcome } from '#shared/episodes/episode.ts';
 import { ExpressionError } from '#shared/expressions/error.ts';
 import { withRecording, type RecordingOptions } from '../analysis/recording.ts';
-import { paced, type Pace } from '../analysis/runs/run-evaluator.ts';
+import { paced, type Pace } from '../system/time-slice.ts';
 import { requireReadable } from '../recording/disk-file.ts';
 import type { Source } from '../recording/source.ts';
 import { nameOf, shownAddress } from '../system/file-address.ts';

@@ -8,7 +8,7 @@ import { isPicture, roleOf } from '#shared/codecs/registry.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Sampled } from '#shared/expressions/evaluator.ts';
 import { channelTopic } from '#shared/model/topics.ts';
-import { paced, type Pace } from '../analysis/runs/run-evaluator.ts';
+import { paced, type Pace } from '../system/time-slice.ts';
 import { cameraOf, type Camera } from './camera.ts';
 import { FrameGrid, LeftOut, type Stamp, type Stream } from './frame-grid.ts';
 import { proposeFeatures } from './propose-features.ts';

@@ -11,8 +11,7 @@ import { declined, ProblemError } from '#shared/base/problem.ts';
 import { asPercent } from '#shared/episodes/episode.ts';
 import { SilentChannelError } from '#shared/expressions/error.ts';
 import { parseExpression } from '#shared/expressions/parse.ts';
-import type { Pace } from '../analysis/runs/run-evaluator.ts';
-import { pacer } from '../system/time-slice.ts';
+import { pacer, type Pace } from '../system/time-slice.ts';
 import { writeFolder } from './dataset-folder.ts';
 import {
   chooseEpisodes,

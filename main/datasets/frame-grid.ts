@@ -4,7 +4,7 @@ import { inFigures } from '#shared/base/limits.ts';
 import { STOP_CAUSES } from '#shared/data/drive-events.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { countAtMost } from '#shared/tables/table.ts';
-import type { FileRun } from '../analysis/runs/file-runs.ts';
+import { startPlotNs, type FileRun } from '../analysis/runs/file-runs.ts';
 import type { ActionSample } from './run-inputs.ts';
 
 /** A tick's length in nanoseconds is rounded, so a tick this much after a frame still counts for it. */
@@ -42,13 +42,13 @@ export class FrameGrid {
   readonly #streams: Stream[];
   readonly #grips: Stamp[];
 
-  constructor({ session, source }: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
-    const plotNsAt = (timeNs: number) => session?.clock.startPlotNs(timeNs) ?? timeNs;
+  constructor(run: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
+    const { session, source } = run;
     [this.#fps, this.#streams, this.#isLockstep] = [fps, streams, session?.facts.mode === 'lockstep'];
     this.#grips = streams.flatMap(({ role, stamps }) => (role === 'held' ? stamps : []));
-    this.#shiftNs = this.#isLockstep ? 0 : plotNsAt(fromNs) - fromNs;
-    const [beginNs, periodNs] = [plotNsAt(fromNs) - this.#shiftNs, 1e9 / fps];
-    let [startNs, endNs] = [beginNs, plotNsAt(toNs) - this.#shiftNs];
+    this.#shiftNs = this.#isLockstep ? 0 : startPlotNs(run, fromNs) - fromNs;
+    const [beginNs, periodNs] = [startPlotNs(run, fromNs) - this.#shiftNs, 1e9 / fps];
+    let [startNs, endNs] = [beginNs, startPlotNs(run, toNs) - this.#shiftNs];
     // A drive that a fault ended has not had its last command, so what follows is a hole.
     const drive = source.fold.operator.drives.at(toNs);
     const isFault = Object.entries(STOP_CAUSES).some(

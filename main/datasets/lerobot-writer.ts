@@ -5,7 +5,7 @@ import { MIB } from '#shared/base/limits.ts';
 import { declined, messageOf } from '#shared/base/problem.ts';
 import { findFfmpeg, INSTALL_FFMPEG } from '../analysis/exports/ffmpeg.ts';
 import { ParquetTable, type Columns, type Row } from '../analysis/exports/parquet-table.ts';
-import type { Pace } from '../analysis/runs/run-evaluator.ts';
+import type { Pace } from '../system/time-slice.ts';
 import type { EpisodeTable } from './episode-table.ts';
 import { FeatureStats } from './feature-stats.ts';
 import * as Format from './lerobot-format.ts';

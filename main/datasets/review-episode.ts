@@ -4,7 +4,8 @@ import { messageOf } from '#shared/base/problem.ts';
 import type { EpisodeReview } from '#shared/episodes/episode.ts';
 import { stillOf, stillUrl } from '../analysis/exports/stills.ts';
 import { latestFrame } from '../analysis/queries/frames.ts';
-import type { Pace } from '../analysis/runs/run-evaluator.ts';
+import { startPlotNs } from '../analysis/runs/file-runs.ts';
+import type { Pace } from '../system/time-slice.ts';
 import { episodeTable, type EpisodeTable } from './episode-table.ts';
 import type { FoundEpisode } from './find-episodes.ts';
 import { proposeFeatures } from './propose-features.ts';
@@ -68,10 +69,9 @@ export async function reviewEpisode(found: FoundEpisode, pace: Pace): Promise<Ep
   const { run, episode } = found;
   const inputs = RunInputs.of(run);
   const { proposed, fps } = proposeFeatures(inputs);
-  const plotNsAt = (timeNs: number) => run.session?.clock.startPlotNs(timeNs) ?? timeNs;
   const review: EpisodeReview = {
     ...{ stale: 0, clamped: 0, idle: 0, driven: 0, jerks: 0 },
-    lengthS: (plotNsAt(episode.toNs) - plotNsAt(episode.fromNs)) / 1e9,
+    lengthS: (startPlotNs(run, episode.toNs) - startPlotNs(run, episode.fromNs)) / 1e9,
     thumbnail: thumbnailOf(found, proposed.cameras[0]),
   };
   const table = await episodeTable(

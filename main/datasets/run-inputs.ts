@@ -27,7 +27,7 @@ function sampleOf(run: FileRun, { submittedNs, submit, steps, latest, clamped }:
   if (!began) return [];
   const hasWaited = steps.some(({ state }) => state === 'queued' || state === 'pending_approval');
   const timeNs = hasWaited ? began.timeNs : submittedNs;
-  const plotNs = hasWaited ? began.plotNs : (run.session?.clock.startPlotNs(timeNs) ?? timeNs);
+  const plotNs = hasWaited ? began.plotNs : startPlotNs(run, timeNs);
   const end = hasEnded(latest) ? latest : { timeNs: Infinity, plotNs: Infinity };
   return [{ timeNs, plotNs, clockNs: plotNs, json: submit.params, end, isClamped: clamped }];
 }

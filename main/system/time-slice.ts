@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Work } from '#shared/expressions/feed.ts';
 
 /** Work that has much to read stops after this long, which lets the store keep up. */
 const SLICE_MS = 25;
@@ -20,4 +21,14 @@ export function pacer(signal: AbortSignal, onRest?: () => void) {
       hasTime = startTimeSlice();
     },
   };
+}
+
+export type Pace = ReturnType<typeof pacer>;
+
+export async function paced<Result>(work: Work<Result>, pace: Pace): Promise<Result> {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    if (pace.isDue()) await pace.rest();
+  }
 }

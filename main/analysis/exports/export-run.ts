@@ -22,7 +22,7 @@ import type { RawRecord } from '../../recording/entry-codec.ts';
 import type { Source } from '../../recording/source.ts';
 import { mergeRaw } from '../../recording/store.ts';
 import { studioHome } from '../../system/home.ts';
-import { pacer } from '../../system/time-slice.ts';
+import { paced, pacer, type Pace } from '../../system/time-slice.ts';
 import type { Track } from '../../recording/track.ts';
 import { recordsToDecode } from '../../recording/video-track.ts';
 
@@ -84,7 +84,7 @@ export class ExportRun {
   readonly epochNs: bigint;
   readonly #omissions = new Map<string, number>();
   readonly #remarks = new Set<string>();
-  readonly #pace: ReturnType<typeof pacer>;
+  readonly #pace: Pace;
   readonly #unreadEnd: Gap[];
   readonly #layouts: ExportRequest['channelLayouts'];
   readonly #robots: ExportRequest['robots'];
@@ -203,11 +203,8 @@ export class ExportRun {
     await this.#pace.rest();
   }
 
-  async complete<Result>(work: Work<Result>): Promise<Result> {
-    for (let step = work.next(); ; step = work.next()) {
-      if (step.done) return step.value;
-      if (this.#pace.isDue()) await this.#pace.rest();
-    }
+  complete<Result>(work: Work<Result>): Promise<Result> {
+    return paced(work, this.#pace);
   }
 
   async *records(tracks: Track[], pass?: { number: number; of: number }): AsyncGenerator<RawRecord> {

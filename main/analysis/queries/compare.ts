@@ -8,7 +8,6 @@ import type {
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
 import { formatCount, formatNumber } from '#shared/base/format.ts';
-import type { Work } from '#shared/expressions/feed.ts';
 import type { ActionTable } from '#shared/model/action-table.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { alignActions } from '#shared/model/action-alignment.ts';
@@ -16,12 +15,10 @@ import { compareActions, toRunAction, type RunAction } from '#shared/model/actio
 import { risingAnchors, timeInB } from '#shared/model/linked-time.ts';
 import { ALL_TIME, isDamage } from '#shared/model/losses.ts';
 import type { Source } from '../../recording/source.ts';
-import { pacer } from '../../system/time-slice.ts';
+import { paced, pacer, type Pace } from '../../system/time-slice.ts';
 import { compareChannel, type FrameKey } from './compare-frames.ts';
 import { SignalComparer, type Stretch } from './compare-signals.ts';
 import { episodesOf } from './episodes.ts';
-
-type Pace = ReturnType<typeof pacer>;
 
 const PAGE_ACTIONS = 500;
 const MAX_SHOWN_PARAMS_CHARACTERS = 2000;
@@ -66,14 +63,6 @@ function wholeStretch({ fold, fromNs: heldFromNs, endNs }: Source): Stretch {
   const fromNs = Math.max(heldFromNs, fold.sessions.firstOpenedNs ?? 0);
   const [plotFromNs = 0, plotToNs = 0] = [fromNs, endNs].map((timeNs) => fold.momentAt(timeNs).plotNs);
   return { fromNs, toNs: endNs, plotFromNs, plotToNs };
-}
-
-async function paced<Result>(work: Work<Result>, pace: Pace): Promise<Result> {
-  for (;;) {
-    const step = work.next();
-    if (step.done) return step.value;
-    if (pace.isDue()) await pace.rest();
-  }
 }
 
 async function actionsOf(

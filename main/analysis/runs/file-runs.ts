@@ -63,6 +63,6 @@ export async function* fileRuns(
   }
 }
 
-/** Where a run begins on the plot axis, which in lockstep is simulated time. */
-export const startPlotNs = ({ session, episode: { fromNs } }: FileRun) =>
-  session?.clock.startPlotNs(fromNs) ?? fromNs;
+/** Where a run begins, or a time of it lies, on the plot axis, which in lockstep is simulated time. */
+export const startPlotNs = ({ session, episode }: FileRun, timeNs = episode.fromNs) =>
+  session?.clock.startPlotNs(timeNs) ?? timeNs;

@@ -1,15 +1,12 @@
 import { MIB } from '#shared/base/limits.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { Evaluator } from '#shared/expressions/evaluator.ts';
-import type { ChannelFeed, Feed, Work } from '#shared/expressions/feed.ts';
-import type { pacer } from '../../system/time-slice.ts';
+import type { ChannelFeed, Feed } from '#shared/expressions/feed.ts';
 import { feedOf } from '../queries/feed.ts';
 import { startPlotNs, type FileRun } from './file-runs.ts';
 
 /** Several files are read at once, and each run is gone through only a few times. */
 const CACHE_BYTES = 32 * MIB;
-
-export type Pace = ReturnType<typeof pacer>;
 
 function channelWithin(channel: ChannelFeed, { fromNs, toNs }: TimeRange): ChannelFeed | undefined {
   const firstIndex = Math.max(channel.firstIndex, channel.countUpTo(fromNs - 1));
@@ -38,11 +35,3 @@ export function runFeed(run: FileRun): Feed {
 }
 
 export const runEvaluator = (run: FileRun, feed = runFeed(run)) => new Evaluator(feed, CACHE_BYTES);
-
-export async function paced<Result>(work: Work<Result>, pace: Pace): Promise<Result> {
-  for (;;) {
-    const step = work.next();
-    if (step.done) return step.value;
-    if (pace.isDue()) await pace.rest();
-  }
-}

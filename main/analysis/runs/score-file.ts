@@ -6,10 +6,10 @@ import { failuresOf } from '#shared/model/outcome.ts';
 import { RUN_LIMITS, type FileScore, type Run, type Scoring } from '#shared/runs/run.ts';
 import { inOneLine } from '#shared/runs/run-words.ts';
 import { requireReadable } from '../../recording/disk-file.ts';
-import { pacer } from '../../system/time-slice.ts';
+import { paced, pacer, type Pace } from '../../system/time-slice.ts';
 import type { Recording } from '../recording.ts';
 import { fileRuns, type FileRun } from './file-runs.ts';
-import { paced, runEvaluator, type Pace } from './run-evaluator.ts';
+import { runEvaluator } from './run-evaluator.ts';
 import { runFacts, usageMetrics } from './run-facts.ts';
 
 const NO_PAYLOADS = 'The log has only the hashes of its frames.';

@@ -11,7 +11,8 @@ import { upOfFrame } from '#shared/model/up-axis.ts';
 import { viewFrame } from '../queries/frames.ts';
 import { Transforms } from '../queries/transforms.ts';
 import { startPlotNs, type FileRun } from './file-runs.ts';
-import { paced, runEvaluator, type Pace } from './run-evaluator.ts';
+import { runEvaluator } from './run-evaluator.ts';
+import { paced, type Pace } from '../../system/time-slice.ts';
 
 /** A run is cut into this many stretches, and each keeps only its extremes. */
 const STRETCHES = 800;

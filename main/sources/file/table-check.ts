@@ -3,10 +3,8 @@ import { ALL_TIME } from '#shared/model/losses.ts';
 import { TablesFault } from '../../recording/page-store.ts';
 import { Source } from '../../recording/source.ts';
 import { checkBlocks, openImage, type SavedTables } from '../../recording/table-image.ts';
-import type { pacer } from '../../system/time-slice.ts';
+import type { Pace } from '../../system/time-slice.ts';
 import type { Segment } from './segments.ts';
-
-type Pace = ReturnType<typeof pacer>;
 
 /** All that does not depend on the rules or on how the records were packed, each fact with its subject. */
 function* factsOf({ store, fold, endNs }: Source): Generator<[subject: string, fact: string], undefined> {
