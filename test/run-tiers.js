@@ -18,6 +18,7 @@ const playwright = (project, ...more) =>
     ...more,
   );
 const WINDOW = ['electron', 'display'];
+const REPEATED_LINES = 70;
 
 const TIERS = {
   conformance: { needs: ['peers', 'chromium'], command: vitest('conformance') },
@@ -80,11 +81,16 @@ async function run(tier, isAlone) {
     env,
   });
   if (givesWay) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  const said = [];
   for (const input of isAlone ? [] : [child.stdout, child.stderr])
-    createInterface({ input }).on('line', (line) => console.log(`${tier.padEnd(11)} │ ${line}`));
+    createInterface({ input }).on('line', (line) => {
+      said.push(`${tier.padEnd(11)} │ ${line}`);
+      console.log(said.at(-1));
+    });
   const [status] = await once(child, 'exit');
   const tookS = Math.round((Date.now() - startMs) / 1000);
-  return { isFine: status === 0, line: `${tier}: ${status === 0 ? 'passed' : 'FAILED'} in ${tookS} s` };
+  const line = `${tier}: ${status === 0 ? 'passed' : 'FAILED'} in ${tookS} s`;
+  return { isFine: status === 0, line, lastLines: said.slice(-REPEATED_LINES) };
 }
 
 const named = process.argv.slice(2).flatMap((name) => (name === 'heavy' ? HEAVY : name));
@@ -102,5 +108,7 @@ for (const queues of STAGES)
     }),
   );
 
+// A failure would otherwise lie far up, among the lines of the tiers beside and after it.
+for (const { isFine, lastLines = [] } of outcomes) if (!isFine) console.log(`\n${lastLines.join('\n')}`);
 console.log(`\nTest tiers\n${outcomes.map(({ line }) => `  ${line}`).join('\n')}`);
 process.exitCode = outcomes.every(({ isFine }) => isFine) ? 0 : 1;

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
+import { eventually } from '#test/support/links.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { dataService, incompressible, recordedSession } from '#test/support/recorded-session.ts';
@@ -157,8 +157,8 @@ describe('the budget', () => {
     const times = fill(session, 2);
     service.chooseRange('live', { fromNs: times[0], toNs: times[4] });
     fill(session, 24);
-    await vi.waitFor(() => expect(entry('The chosen range').durationNs).toBe(times[4] - times[0]), 5000);
-    await vi.waitFor(() => {
+    await eventually(() => expect(entry('The chosen range').durationNs).toBe(times[4] - times[0]));
+    await eventually(() => {
       fill(session, 1);
       expect(service.onDisk().unkeptBytes).toBeLessThanOrEqual(BUDGET);
     });
@@ -217,9 +217,8 @@ describe('the minutes around an e-stop', () => {
       ts_mono_ns: session.timeNs,
     });
     const times = fill(session, 24, 1300);
-    await vi.waitFor(
-      () => expect(entry('Around an e-stop')).toMatchObject({ durationNs: 240e9, outcome: { eStops: 1 } }),
-      5000,
+    await eventually(() =>
+      expect(entry('Around an e-stop')).toMatchObject({ durationNs: 240e9, outcome: { eStops: 1 } }),
     );
     const { info } = await readWhole(entry('Around an e-stop').path);
     expect(info.channels.find(({ name }) => name === '#2').frames).toBe(
@@ -227,20 +226,19 @@ describe('the minutes around an e-stop', () => {
     );
   });
 
-  async function stopOften(session, count) {
+  async function stopOften(session, folder, count) {
     for (let stop = 0; stop < count; stop++) {
       for (const [at, event] of ['e_stop_engaged', 'e_stop_released'].entries())
         session.notify('world.event', { event, status_seq: 2 * stop + at + 1, ts_mono_ns: session.timeNs });
       fill(session, 2, 25_000);
-      await setTimeout(50);
+      await eventually(() => expect(new RecordingFolder(folder).summary.holds).toEqual([]));
     }
     await session.close();
   }
 
   it('are kept without overlap, until they fill their quota', async () => {
-    const { service, begin } = await studio();
-    const session = begin('live');
-    await stopOften(session, 12);
+    const { home, service, begin } = await studio();
+    await stopOften(begin('live'), join(home, 'recordings', 'live'), 12);
     const { entries, incidentBytes, incidentQuotaBytes, keptBytes } = service.onDisk();
     const kept = entries.filter(({ isAutomatic }) => isAutomatic).reverse();
     expect([incidentQuotaBytes, keptBytes]).toEqual([BUDGET / 2, 0]);
@@ -250,10 +248,10 @@ describe('the minutes around an e-stop', () => {
   });
 
   it.for(['demo', 'kept'])('are not copied out of the %s recording', async (id) => {
-    const { service, begin } = await studio();
+    const { home, service, begin } = await studio();
     const session = begin(id);
     if (id === 'kept') service.keepRecording(id, 'Mine');
-    await stopOften(session, 1);
+    await stopOften(session, join(home, 'recordings', id), 1);
     expect(service.onDisk().entries).toMatchObject([{ id }]);
   });
 

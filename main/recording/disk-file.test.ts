@@ -9,10 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
 import { caseFile } from '#test/support/file-commands.ts';
 import { readWhole } from '#test/support/files.ts';
+import { eventually } from '#test/support/links.ts';
 import { fileWith } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { dataService } from '#test/support/recorded-session.ts';
@@ -72,21 +73,16 @@ it('tells the tab of each change, and takes neither a touch nor an append for on
   const paths = [growing, ...cases].map(({ path }) => path);
   for (const path of paths) await service.read(path, path);
   onTestFinished(() => Promise.all(paths.map((path) => service.close(path))));
-  await vi.waitFor(
-    () => expect(paths.map((path) => statusOf(path)?.phase)).toEqual(paths.map(() => 'read')),
-    5000,
-  );
+  await eventually(() => expect(paths.map((path) => statusOf(path)?.phase)).toEqual(paths.map(() => 'read')));
 
   utimesSync(growing.path, 1, 1);
   for (const { change, path } of cases) change(path);
   const said = () => cases.map(({ path }) => statusOf(path).problem?.title);
-  await vi.waitFor(
-    () => expect(said()).toEqual(cases.map(() => expect.stringContaining('while it was open'))),
-    5000,
+  await eventually(() =>
+    expect(said()).toEqual(cases.map(() => expect.stringContaining('while it was open'))),
   );
   appendFileSync(growing.path, LOG.subarray(-30));
-  await vi.waitFor(
-    () => expect(statusOf(growing.path)).toMatchObject({ phase: 'following', isComplete: true }),
-    5000,
+  await eventually(() =>
+    expect(statusOf(growing.path)).toMatchObject({ phase: 'following', isComplete: true }),
   );
 });

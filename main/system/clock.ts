@@ -3,31 +3,39 @@ import { uptime } from 'node:os';
 /** Less than this cannot be told from rounding, since some systems give their uptime in whole seconds. */
 const LEAST_SLEEP_MS = 1100;
 
-/** How far the machine's uptime, which counts its sleep, is ahead of the monotonic clock, which on Linux does not. */
-const readUptimeLeadMs = () => uptime() * 1000 - performance.now();
+/** The machine's clocks, in milliseconds. Its uptime counts sleep, which its monotonic clock on Linux does not. */
+type Clocks = Record<'awakeMs' | 'uptimeMs' | 'wallMs', () => number>;
 
-let wallLeadMs = Date.now() - performance.now();
-let uptimeLeadMs = readUptimeLeadMs();
-let sleptMs = 0;
+export function clockThatCountsSleep(clocks: Clocks): () => number {
+  const readUptimeLeadMs = () => clocks.uptimeMs() - clocks.awakeMs();
+  let wallLeadMs = clocks.wallMs() - clocks.awakeMs();
+  let uptimeLeadMs = readUptimeLeadMs();
+  let sleptMs = 0;
+  return () => {
+    const awakeMs = clocks.awakeMs();
+    const leadMs = clocks.wallMs() - awakeMs;
+    // The uptime is slow to read, and a sleep always shows on the wall clock too.
+    if (Math.abs(leadMs - wallLeadMs) > LEAST_SLEEP_MS) {
+      wallLeadMs = leadMs;
+      const gainedMs = readUptimeLeadMs() - uptimeLeadMs;
+      if (gainedMs > LEAST_SLEEP_MS) {
+        sleptMs += gainedMs;
+        uptimeLeadMs += gainedMs;
+      }
+    }
+    return Math.round((awakeMs + sleptMs) * 1e6);
+  };
+}
 
 /**
  * The agent clock (AWP-CLK-006): monotonic nanoseconds since this process started. Sleep counts, or a lease and
  * a gamepad's last sample would still be fresh on waking. Setting the wall clock does not.
  */
-export function nowNs(): number {
-  const awakeMs = performance.now();
-  const leadMs = Date.now() - awakeMs;
-  // The uptime is slow to read, and a sleep always shows on the wall clock too.
-  if (Math.abs(leadMs - wallLeadMs) > LEAST_SLEEP_MS) {
-    wallLeadMs = leadMs;
-    const gainedMs = readUptimeLeadMs() - uptimeLeadMs;
-    if (gainedMs > LEAST_SLEEP_MS) {
-      sleptMs += gainedMs;
-      uptimeLeadMs += gainedMs;
-    }
-  }
-  return Math.round((awakeMs + sleptMs) * 1e6);
-}
+export const nowNs = clockThatCountsSleep({
+  awakeMs: () => performance.now(),
+  uptimeMs: () => uptime() * 1000,
+  wallMs: () => Date.now(),
+});
 
 /** How far the wall clock is ahead of `nowNs`. `Date.now` has only whole milliseconds, so it is read anew only once that has been set, or has drifted. */
 let wallAheadMs = performance.timeOrigin;

@@ -18,7 +18,10 @@ it('reads back what it writes, to the nanosecond', () => {
     session: text,
     action: fc.record({ id: text, submittedNs: time }),
   });
-  fc.assert(fc.property(link, (each) => void expect(parseMomentLink(formatMomentLink(each))).toEqual(each)));
+  fc.assert(
+    fc.property(link, (each) => void expect(parseMomentLink(formatMomentLink(each))).toEqual(each)),
+    { seed: 1 },
+  );
 });
 
 it('writes a link that a person can read, and reads one that a person wrote', () => {

@@ -34,7 +34,7 @@ it('gives every action of both runs once, in order, and pairs only one type', ()
       expect([0, 1].map((side) => pairs.flatMap((pair) => pair[side] ?? []))).toEqual([a, b]);
       expect(pairs.filter(([x, y]) => x && y && x.type !== y.type)).toEqual([]);
     }),
-    { numRuns: 30 },
+    { seed: 1, numRuns: 30 },
   );
 });
 

@@ -35,9 +35,11 @@ test('a URDF is posed by joints, matched by hand where names differ, shows a com
     await page.keyboard.press('Escape');
   });
   const expectBent = async (view) => {
-    const placeOf = await view.plan();
+    // The camera frames what comes, until it is zoomed.
+    await expect.poll(view.showsPureGreen).toBe(true);
+    const placeOf = await view.plan({ zoomsOut: 1 });
+    await expect.poll(() => view.probe(placeOf(0.7, 1))).toMatchObject({ on: 'fore' });
     expect(await view.probe(placeOf(0, 0.5))).toMatchObject({ on: 'upper', at: { 2: 0.3 } });
-    expect(await view.probe(placeOf(0.7, 1))).toMatchObject({ on: 'fore' });
     const [red, green, blue] = (await view.pixelsAt(placeOf(0, 0.5), 1))[0];
     expect([red, green > 150, blue]).toEqual([0, true, 0]);
   };
@@ -62,6 +64,5 @@ test('a URDF is posed by joints, matched by hand where names differ, shows a com
 
   // A colleague has neither the files nor the settings.
   const other = await studio({ launch: { files: [clip] }, home: scratchFolder() });
-  await other.page.getByText(/grid \d/).waitFor();
   await expectBent(sceneView(other));
 });

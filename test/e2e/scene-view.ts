@@ -74,6 +74,16 @@ export function sceneView({ app, page }) {
       );
     },
 
+    showsPureGreen: async () =>
+      app.evaluate(
+        ({ nativeImage }, base64) =>
+          nativeImage
+            .createFromBuffer(Buffer.from(base64, 'base64'))
+            .toBitmap()
+            .some((blue, at, bgra) => at % 4 === 0 && blue === 0 && bgra[at + 1] > 100 && bgra[at + 2] === 0),
+        (await viewport.screenshot()).toString('base64'),
+      ),
+
     /** How colourful the most colourful pixel there is, from 0 to 255. The floor and the grid are grey. */
     async chromaAt(place, radius = 4) {
       return Math.max(

@@ -1,7 +1,8 @@
 import { hash, randomBytes } from 'node:crypto';
-import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
+import { afterEach, expect, it, onTestFinished } from 'vitest';
 import { formatProblem } from '#shared/base/problem.ts';
 import { startScriptedExecutor, zipOf } from '#test/support/executors.ts';
+import { eventually } from '#test/support/links.ts';
 import { checkRequest, Delegation } from './delegation.ts';
 import { POLLING } from './task-watch.ts';
 
@@ -105,7 +106,7 @@ it('says that an executor has forgotten the review', async () => {
 
 it('tells the executor of a cancel', async () => {
   const { outcome, requests, cancel, said } = await delegate({ onStart: ({ emit }) => emit(RUNNING) });
-  await vi.waitFor(() => expect(said()).toContain('working'));
+  await eventually(() => expect(said()).toContain('working'));
   cancel();
   expect(await outcome).toMatch(/was cancelled\s+The executor has confirmed/);
   expect(requests.at(-1)).toBe('cancel');

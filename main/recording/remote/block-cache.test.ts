@@ -19,6 +19,7 @@ it('gives the right bytes in any order', () => {
       const wanted = FILE.subarray(at, at + length);
       return cache.read(at, wanted.length).equals(wanted);
     }),
+    { seed: 1 },
   );
   expect(cache.read(0, FILE.length).equals(FILE)).toBe(true);
   expect(() => cache.read(FILE.length, 1)).toThrow(RangeError);

@@ -10,10 +10,11 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { verifyTables } from '#main/analysis/recording.ts';
 import { IndexCache } from '#main/recording/index-cache.ts';
 import { readWhole } from '#test/support/files.ts';
+import { eventually } from '#test/support/links.ts';
 import { asLog, chained, smallAudit } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { happenings, perform } from '#test/support/random-session.ts';
@@ -47,7 +48,7 @@ async function studioAt(home, options = {}) {
       const id = `file-${++count}`;
       const first = await service.read(id, path);
       const status = () => service.news.get(id)?.status;
-      await vi.waitFor(() => expect(status()?.phase).toBe('read'), { timeout: 5000, interval: 5 });
+      await eventually(() => expect(status()?.phase).toBe('read'));
       // An answer takes as many slices of time as the machine needs.
       const query = (name, args = {}, atNs = 'live') => {
         for (;;) {
@@ -109,7 +110,7 @@ it('opens a flight recording from its tables, and forgets those of its check whe
   });
   expect(indexesIn(home)).toHaveLength(1);
   studio.deleteRecording('source');
-  await vi.waitFor(() => expect(indexesIn(home)).toEqual([]));
+  await eventually(() => expect(indexesIn(home)).toEqual([]));
 });
 
 it('opens a log the second time from its index, with the same verdict and views', async () => {
@@ -142,7 +143,7 @@ it('follows a log that grows after it was opened from its index', async () => {
   const state = () => file.query('actions', { limit: 1 }).actions[0]?.latest.state;
   expect([file.isIndexed, state()]).toEqual([true, 'executing']);
   appendFileSync(path, `${lines.slice(-3).join('\n')}\n`);
-  await vi.waitFor(() => expect(state()).toBe('completed'), 5000);
+  await eventually(() => expect(state()).toBe('completed'));
 });
 
 it('keeps showing a log that is cut back after it was opened from its index', async () => {
@@ -151,7 +152,7 @@ it('keeps showing a log that is cut back after it was opened from its index', as
   const file = await studio.open(path);
   onTestFinished(file.close);
   writeFileSync(path, '');
-  await vi.waitFor(() => expect(file.status().problem?.title).toContain('shortened'), 5000);
+  await eventually(() => expect(file.status().problem?.title).toContain('shortened'));
   expect(file.query('channels')).toMatchObject([{ frames: 3 }]);
 });
 

@@ -1,7 +1,7 @@
 // The tables that a recording carries.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { exportSource } from '#main/analysis/exports/export-source.ts';
 import { summarizeFile } from '#main/analysis/file-summary.ts';
 import { Recording, verifyTables, withRecording } from '#main/analysis/recording.ts';
@@ -9,6 +9,7 @@ import { IndexCache } from '#main/recording/index-cache.ts';
 import { JOBS } from '#main/studio/data/jobs.ts';
 import { ROOT } from '#test/support/environment.ts';
 import { readWhole } from '#test/support/files.ts';
+import { eventually } from '#test/support/links.ts';
 import { readMcap, repacked } from '#test/support/mcap.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { dataService, incompressible, recordedSession } from '#test/support/recorded-session.ts';
@@ -144,7 +145,7 @@ it('has the window read a file again once a query meets a damaged chunk', async 
     .query('file', 'lanes', { fromNs: 0, toNs: 1e9, columns: 1 }, 'live')
     .channels.at(-1);
   expect(() => service.query('file', 'frame', { channel }, 'live')).toThrow('being rebuilt');
-  await vi.waitFor(() => expect(service.news.get('file').status.isDamaged).toBe(true), 5000);
+  await eventually(() => expect(service.news.get('file').status.isDamaged).toBe(true));
   expect(service.query('file', 'frame', { channel }, 'live')).toBeUndefined();
 });
 

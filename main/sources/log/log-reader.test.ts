@@ -2,8 +2,9 @@ import { appendFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { readWhole } from '#test/support/files.ts';
+import { eventually } from '#test/support/links.ts';
 import { asLog, chained, fileWith, payloadOf, smallAudit } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { dataService } from '#test/support/recorded-session.ts';
@@ -205,7 +206,7 @@ describe('in the data worker', () => {
     for (const path of paths) await open(path);
     onTestFinished(() => Promise.all(ids.map((id) => service.news.has(id) && service.close(id))));
     const until = (id, status) =>
-      vi.waitFor(() => expect(service.news.get(id)?.status).toMatchObject(status), 5000);
+      eventually(() => expect(service.news.get(id)?.status).toMatchObject(status));
     return { service, open, until };
   }
 
