@@ -29,7 +29,7 @@ test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of 
     /info.*Driving/,
     /warning.*Wheel slips/,
   ]);
-  await expect(panel(page, 'Plot')).toContainText('position[1]');
+  await expect(panel(page, 'Plot')).toContainText('elbow position');
   await expect
     .poll(async () => (await topRow(panel(page, '/camera/image'))).slice(0, 3))
     .toEqual([255, 0, 0]);

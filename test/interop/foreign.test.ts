@@ -3,6 +3,9 @@ import { copyFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { findChannel } from '#shared/awp/manifest.ts';
+import { elementName } from '#shared/base/element-names.ts';
+import { pointerKeys } from '#shared/base/json.ts';
 import { decodeFrame } from '#main/api/decode-frame.ts';
 import { decoderOf } from '#shared/codecs/registry.ts';
 import { edgesOf, PlacedFrames } from '#shared/model/placed-frames.ts';
@@ -105,6 +108,8 @@ describe.each([
       { name: 'elbow', position: 0.2 },
     ]);
     const signals = [{ channel: '/joint_states', path: elbow }];
+    const { schema } = findChannel(file.query('manifest').manifest, '/joint_states');
+    expect(elementName(schema, pointerKeys(elbow.replace(/(?<=\/1).*/, '')))).toBe('elbow');
     const [{ plotNs, values }] = file.query('signals', { signals, columns: 2000 }).signals;
     expect(values).toHaveLength(401);
     expect([...values]).toEqual(near([...plotNs].map((ns) => ns / 1e10)));

@@ -6,18 +6,35 @@ import { frameOf } from '#shared/codecs/messages/fields.ts';
 import { measuredPaths } from '#shared/codecs/messages/values.ts';
 import { decoderOf, hasKind, isPicture, tryDecode } from '#shared/codecs/registry.ts';
 import { channelTopic } from '#shared/model/topics.ts';
+import { rowsIn } from '#shared/tables/history.ts';
 import type { ForeignTopic } from '../../recording/foreign-contents.ts';
 import type { Source } from '../../recording/source.ts';
 import { declareType, firstLineOf } from './declare-type.ts';
 
-/** The first, the middle and the last, since one bad message does not make a bad topic. */
-function* samplePayloads({ store }: Source, { id }: Channel): Generator<Uint8Array> {
+/** Those of ROS's `JointState`, and the one of Foxglove's. */
+const JOINT_ARRAYS = ['position', 'velocity', 'effort', 'joints'];
+
+/** The first few, the middle and the last, since one bad message does not make a bad topic. */
+function* samplePayloads({ store }: Source, { id }: Channel, few = 1): Generator<Uint8Array> {
   const track = store.track(channelTopic(id));
   const last = (track?.length ?? 0) - 1;
-  for (const index of new Set([0, last >> 1, last])) {
+  for (const index of new Set([...rowsIn(0, Math.min(few, last)), last >> 1, last])) {
     const record = track?.at(index);
     if (record?.kind === 'frame') yield record.frame.payload;
   }
+}
+
+/** Messages in a row that have to agree on their joints, since several nodes may each publish some on one topic. */
+const JOINT_SAMPLES = 32;
+
+/** The joints' names, as a world would declare them. None where an index is not always the same joint. */
+function jointNames(source: Source, channel: Channel): Record<string, unknown> {
+  const lists = Array.from(samplePayloads(source, channel, JOINT_SAMPLES), (payload) =>
+    tryDecode(channel, 'joints', payload)?.map(({ name }) => name),
+  ).filter((list) => list !== undefined);
+  const [names] = lists;
+  if (!names || new Set(lists.map((list) => JSON.stringify(list))).size > 1) return {};
+  return { properties: Object.fromEntries(JOINT_ARRAYS.map((key) => [key, { names }])) };
 }
 
 /** What the first message that decodes says of the topic, or else why none does. */
@@ -27,7 +44,8 @@ function survey(source: Source, channel: Channel): Record<string, unknown> {
     try {
       const values = decoderOf(channel, 'values')(payload);
       const frame = frameOf(values) ?? tryDecode(channel, 'figures', payload)?.figures.at(-1)?.frame;
-      if (!isPicture(channel)) return { frame, has_numbers: measuredPaths(values).length > 0 };
+      const joints = hasKind(channel, 'joints') && jointNames(source, channel);
+      if (!isPicture(channel)) return { frame, has_numbers: measuredPaths(values).length > 0, ...joints };
       const { format, width, height }: { format?: string; width?: number; height?: number } =
         tryDecode(channel, 'picture', payload) ?? {};
       return { frame, format, width, height, camera_axes: 'z-forward' };
@@ -50,7 +68,7 @@ function calibrationOf(
   return (near[0] ?? inFrame[0])?.[1];
 }
 
-/** Unless `readsEvery`, only the topics of cameras have a message read. */
+/** Unless `readsEvery`, only the topics of cameras and joints have a message read. */
 export function declareChannels(source: Source, topics: ForeignTopic[], readsEvery: boolean): Channel[] {
   const channels = topics.map((topic): Channel => {
     const type = declareType(topic);
@@ -61,7 +79,8 @@ export function declareChannels(source: Source, topics: ForeignTopic[], readsEve
       loss_class: 'reliable',
       schema: { ...type },
     };
-    const isSurveyed = hasKind(declared, 'values') && (readsEvery || isPicture(declared));
+    const isSurveyed =
+      hasKind(declared, 'values') && (readsEvery || isPicture(declared) || hasKind(declared, 'joints'));
     return isSurveyed
       ? { ...declared, schema: { ...declared.schema, ...survey(source, declared) } }
       : declared;

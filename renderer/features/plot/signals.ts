@@ -36,8 +36,9 @@ function signalLabels(signals: SignalRef[], manifest: WorldManifest | undefined)
   return signals.map((signal) => {
     const schema = manifest && findChannel(manifest, signal.channel)?.schema;
     const named = (path: ValuePath) => {
-      const name = elementName(schema, path);
-      return name === undefined ? brief(path) : `${name} ${brief(path.slice(0, -1))}`;
+      const at = path.findLastIndex((key) => typeof key === 'number');
+      const name = elementName(schema, path.slice(0, at + 1));
+      return name === undefined ? brief(path) : `${name} ${brief(path.toSpliced(at, 1))}`;
     };
     const siblings = signals.filter(({ channel }) => channel === signal.channel);
     return distinctLabels(siblings.map(pathOf), named)[siblings.indexOf(signal)] ?? '';
