@@ -40,7 +40,7 @@ export async function startRecording(
         () => undefined, // The recording was closed meanwhile, and `close` says how that went.
       ),
     /** Throws if the file lacks anything that was recorded. */
-    async close(): Promise<void> {
+    close: async (): Promise<void> => {
       const problem = await recorder.close().finally(() => data.stop());
       if (problem) throw new ProblemError(problem);
       const { dropped, droppedMessages } = recorder;

@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { carriedModel } from '#main/recording/carried-robots.ts';
+import { storeModel } from '#main/recording/model-file.ts';
+import { worldKey } from '#shared/api/preferences.ts';
 import { CLI } from '../support/environment.ts';
 import { readWhole } from '../support/files.ts';
 import { eventually } from '../support/links.ts';
 import { fileWith } from '../support/logs.ts';
 import { unpackedBytes } from '../support/mcap.ts';
 import { runStudio, runToEnd, scratchFolder, spawnStudio } from '../support/processes.ts';
-import { SESSION_TOKEN, smallReady, startSmallWorld } from '../support/small-world.ts';
+import { SESSION_TOKEN, smallManifest, smallReady, startSmallWorld } from '../support/small-world.ts';
 
 const newFile = () => join(scratchFolder(), 'a run.mcap');
 
@@ -102,4 +105,26 @@ it.each([
     stdout: '',
     stderr: expect.stringContaining(message),
   });
+});
+
+it('carries the robot that is kept for its world', async () => {
+  const [world, out, home, bytes] = [
+    await startStreamingWorld(),
+    newFile(),
+    scratchFolder(),
+    randomBytes(100),
+  ];
+  const robots = [{ model: await storeModel(home, bytes), name: 'arm' }];
+  const preferences = { [worldKey(smallManifest())]: { robots } };
+  writeFileSync(
+    join(home, 'settings.json'),
+    JSON.stringify({ version: 1, theme: 'dark', savedWorlds: [], preferences }),
+  );
+  await runStudio(['record', world.url, '--out', out, '--seconds', '0.1'], { AWP_STUDIO_HOME: home });
+  const { info, query, source } = await readWhole(out);
+  expect([info.complete, query('robots'), carriedModel(source, robots[0].model)]).toEqual([
+    true,
+    robots,
+    bytes,
+  ]);
 });

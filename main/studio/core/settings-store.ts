@@ -41,6 +41,11 @@ export class SettingsStore {
     return store;
   }
 
+  /** What the file holds, which is left as it is even if it is damaged. */
+  static peek(path: string): Promise<SettingsFile | undefined> {
+    return new SettingsStore(path).#read();
+  }
+
   get current(): SettingsFile {
     return this.#file.current;
   }
