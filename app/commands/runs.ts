@@ -8,6 +8,7 @@ import {
   type RunsReport,
   type RunsRequest,
 } from '#main/analysis/runs/score-runs.ts';
+import { runLibrary } from '#main/library/run-library.ts';
 import { shownAddress } from '#main/system/file-address.ts';
 import { studioHome } from '#main/system/home.ts';
 import { formatCount, printable } from '#shared/base/format.ts';
@@ -65,14 +66,14 @@ function tellFaults(report: RunsReport, useless: Map<string, Problem>): number {
   for (const [problem, count] of [...counts].slice(0, LISTED_PROBLEMS))
     console.error(printable(`In ${formatCount(count, 'run')}: ${problem}`));
   if (report.baseline?.before.runs === 0) console.error('There is no judged run to hold these to.');
+  if (report.baseline?.now.runs === 0 && report.runs.length > 0)
+    console.error('Shadow runs cannot be held to a baseline.');
 
-  if (useless.size > 0 || report.runs.length === 0 || report.baseline?.before.runs === 0)
-    return EXIT_COULD_NOT_RUN;
+  const isComparable = report.baseline?.before.runs !== 0 && report.baseline?.now.runs !== 0;
+  if (useless.size > 0 || report.runs.length === 0 || !isComparable) return EXIT_COULD_NOT_RUN;
   if (report.baseline?.regressed) return EXIT_AT_FAULT;
   return unreadable.length > 0 ? EXIT_COULD_NOT_RUN : damaged.length > 0 ? EXIT_AT_FAULT : 0;
 }
-
-const readTags = async () => (await import('#main/library/run-tags.ts')).readRunTags(studioHome());
 
 /** JSON with a line for each run, so that no text is as long as all of them. */
 function* jsonLines(report: object, indent = ''): Generator<string> {
@@ -90,7 +91,9 @@ function* jsonLines(report: object, indent = ''): Generator<string> {
 }
 
 async function listRecordings(places: string[], json: boolean | undefined): Promise<void> {
-  const files = (await requireRecordings(places, interruption())).map(({ address }) => shownAddress(address));
+  const files = (await requireRecordings(places, interruption(), runLibrary(studioHome()))).map(
+    ({ address }) => shownAddress(address),
+  );
   if (json) printJson({ files });
   else printLines(files);
 }
@@ -114,7 +117,7 @@ async function score(places: string[], options: RunsOptions): Promise<void> {
     metrics,
     success,
     by,
-    readTags,
+    library: runLibrary(studioHome()),
   };
   optimizeOnlyHotCode();
   const { report, useless } = await scoreRuns(

@@ -1,7 +1,7 @@
 import { declined, ProblemError } from '#shared/base/problem.ts';
 import { DEFAULT_GROUPING, GROUP_KEYS, isGroupKey } from '#shared/runs/groups.ts';
 import { scoreRuns } from '../analysis/runs/score-runs.ts';
-import { readRunTags } from '../library/run-tags.ts';
+import { runLibrary } from '../library/run-library.ts';
 import { studioHome } from '../system/home.ts';
 import type { ScoreOptions, Scores } from './types/index.ts';
 
@@ -35,7 +35,7 @@ export async function scoreRunsForApi(
       by,
     },
     metrics: Object.entries(metrics).map(([name, expression]) => ({ name, expression })),
-    readTags: () => readRunTags(studioHome()),
+    library: runLibrary(studioHome()),
   };
   const { report, useless } = await scoreRuns(request, { entry }, signal);
   const [problem] = useless.values();

@@ -1,4 +1,6 @@
 import type { LibraryEntry } from '#shared/api/recordings.ts';
+import type { ScoredRecording } from '../analysis/runs/score-runs.ts';
+import { entryOf, RecordingFolder } from './recording-folder.ts';
 
 /** Wall times are rounded. */
 const TOLERANCE_MS = 1;
@@ -28,4 +30,17 @@ export function entriesWithRuns(all: LibraryEntry[]): LibraryEntry[] {
     (entry) =>
       entry.keptAs === undefined || !byEpoch.get(entry.epochMs)?.some((other) => isPartOf(entry, other)),
   );
+}
+
+/** The same for a library's folder, or a copy of it, among other recordings. One that the user has named always counts. */
+export function withRuns(found: ScoredRecording[]): ScoredRecording[] {
+  const surveys = found.map(({ address, isInFolder }) =>
+    isInFolder ? new RecordingFolder(address).survey() : undefined,
+  );
+  const entries = surveys.flatMap((survey) => (survey?.summary && entryOf(survey)) ?? []);
+  const counted = new Set(entriesWithRuns(entries).map(({ path }) => path));
+  return found.flatMap((each, at) => {
+    const { summary, isBeingWritten } = surveys[at] ?? {};
+    return !summary ? each : counted.has(each.address) ? { ...each, isGrowing: isBeingWritten } : [];
+  });
 }

@@ -36,6 +36,10 @@ export interface Group extends SuccessRate {
   metrics: Record<string, Spread | null>;
 }
 
+/** A shadow run says nothing of what its agent would have achieved, so it counts neither for nor against that. */
+export const realRuns = <Each extends Pick<Run, 'outcome'>>(runs: Each[]) =>
+  runs.filter(({ outcome }) => outcome !== 'shadow');
+
 export function successRateOf(runs: Pick<Run, 'success'>[]): SuccessRate {
   const successes = runs.filter(({ success }) => success === true).length;
   return {
@@ -60,30 +64,31 @@ function labelOf(by: GroupKey[], values: KeyValue[]): string {
   return named.join(' · ') || 'All runs';
 }
 
-/** Each group with its runs, in the natural order of their labels. */
+/** Each group with its runs, in the natural order of their labels. Shadow runs are grouped apart. */
 export function groupRuns(
   runs: Run[],
   by: GroupKey[],
   metrics: string[],
 ): { group: Group; members: Run[] }[] {
-  const found = new Map<string, { values: KeyValue[]; members: Run[] }>();
+  const found = new Map<string, { values: KeyValue[]; isShadow: boolean; members: Run[] }>();
   for (const run of runs) {
     const combinations = by.reduce<KeyValue[][]>(
       (before, key) => before.flatMap((values) => GROUP_KEYS[key](run).map((value) => [...values, value])),
       [[]],
     );
     for (const values of combinations) {
-      const text = JSON.stringify(values);
-      const entry = found.get(text) ?? { values, members: [] };
+      const isShadow = run.outcome === 'shadow' && !by.includes('outcome');
+      const text = JSON.stringify([values, isShadow]);
+      const entry = found.get(text) ?? { values, isShadow, members: [] };
       found.set(text, entry);
       entry.members.push(run);
     }
   }
-  return Array.from(found.values(), ({ values, members }) => {
+  return Array.from(found.values(), ({ values, isShadow, members }) => {
     const spread = (name: string) => spreadOf(members.flatMap((run) => asNumber(metricOf(run, name)) ?? []));
     const group: Group = {
       key: Object.fromEntries(by.map((key, at) => [key, values[at]])),
-      label: labelOf(by, values),
+      label: labelOf(by, values) + (isShadow ? ' · shadow' : ''),
       ...successRateOf(members),
       metrics: Object.fromEntries(metrics.map((name) => [name, spread(name)])),
     };

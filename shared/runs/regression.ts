@@ -1,12 +1,12 @@
 // Whether success has fallen from a baseline by more than chance explains.
-import { successRateOf, type SuccessRate } from './groups.ts';
+import { realRuns, successRateOf, type SuccessRate } from './groups.ts';
 import type { Run } from './run.ts';
 import { chanceOfFall, type Tally } from './statistics.ts';
 
 /** A fall is a regression if chance would give it this seldom. */
 const SIGNIFICANCE = 0.05;
 
-type Compared = Pick<Run, 'world' | 'task' | 'seed' | 'success'>;
+type Compared = Pick<Run, 'world' | 'task' | 'seed' | 'success' | 'outcome'>;
 
 export interface ChangedSeed extends Pick<Run, 'world' | 'task'> {
   seed: number;
@@ -36,15 +36,15 @@ const emptyStratum = () => ({ now: { runs: 0, successes: 0 }, before: { runs: 0,
  * Runs of one seed are held only to each other, which shows a smaller fall. All the others are one pool. A run that was
  * not judged never hides a fall: now it is no pass, and in the baseline it is left out.
  */
-export function compareWithBaseline(now: Compared[], baseline: Compared[]): BaselineComparison {
-  const before = baseline.filter(({ success }) => success !== null);
+export function compareWithBaseline(runs: Compared[], baseline: Compared[]): BaselineComparison {
+  const [now, before] = [realRuns(runs), baseline.filter(({ success }) => success !== null)];
   const keyOf = ({ world, task, seed }: Compared) => JSON.stringify([world, task, seed]);
-  const seededKeys = (runs: Compared[]) => new Set(runs.filter(({ seed }) => seed !== null).map(keyOf));
+  const seededKeys = (side: Compared[]) => new Set(side.filter(({ seed }) => seed !== null).map(keyOf));
   const [nowKeys, beforeKeys] = [seededKeys(now), seededKeys(before)];
   const pool = emptyStratum();
   const paired = new Map<string, typeof pool & { run: Compared }>();
-  for (const [side, runs] of [['now', now] as const, ['before', before] as const])
-    for (const run of runs) {
+  for (const [side, each] of [['now', now] as const, ['before', before] as const])
+    for (const run of each) {
       const key = keyOf(run);
       if (nowKeys.has(key) && beforeKeys.has(key) && !paired.has(key))
         paired.set(key, { ...emptyStratum(), run });

@@ -111,3 +111,15 @@ it('groups by several keys, in the order of versions, and by each tag', () => {
 it('rounds no rate to all or none', () => {
   expect([0, 0.001, 0.999, 1].map(formatPercent)).toEqual(['0%', '1%', '99%', '100%']);
 });
+
+it('counts a shadow run neither for nor against its version', () => {
+  const more = { agent: { name: 'a', version: '2' }, metrics: {} };
+  const runs = [...runsOf('PPPPPP', 0, more), ...runsOf('NNNNNN', 0, { ...more, outcome: 'shadow' })];
+  expect(
+    groupRuns(runs, ['agent'], []).map(({ group }) => [group.label, group.successes, group.runs]),
+  ).toEqual([
+    ['a 2', 6, 6],
+    ['a 2 · shadow', 0, 6],
+  ]);
+  expect(compareWithBaseline(runs, runsOf('PPPPPP'))).toMatchObject({ p_value: 1, now: { runs: 6 } });
+});

@@ -5,7 +5,8 @@ import { DOMParser } from 'linkedom';
 import { expect, test } from 'vitest';
 import { tagRuns } from '#main/library/run-tags.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
-import { recordSeeds } from '../support/scored-runs.ts';
+import { dataService } from '../support/recorded-session.ts';
+import { reachingAgent, recordSeeds } from '../support/scored-runs.ts';
 
 const SCORING = ['--metric', 'miss=last(joints.distance_m)', '--success', 'last(joints.distance_m) < 0.1'];
 const SEEDS = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -88,4 +89,28 @@ test('what cannot be scored never exits with 0, and no recording is written over
       stderr: expect.stringMatching(message),
     });
   expect(readFileSync(copy)).toEqual(readFileSync(file));
+});
+
+test('a library’s folder has each run once, whatever was kept of it, unless the copy is named', async () => {
+  const [home, service] = [scratchFolder(), dataService()];
+  await service.openLibrary(home);
+  const agent = reachingAgent({ service, place: 'library' }).open({ seed: 1 });
+  const [fromNs, , toNs] = agent.move([0.3, 0.2, 0.1, 0.05]);
+  await service.keepRange('source', 'The middle', { fromNs, toNs }, []);
+  await agent.talk.close();
+  const shift = reachingAgent({ service, place: 'library', sourceId: 'shift' });
+  shift.talk.hangUp();
+  await service.noteApprovalRequest('shift');
+  await shift.talk.close();
+
+  const { entries } = service.onDisk();
+  expect(entries).toHaveLength(3);
+  const filesOf = async (place) => {
+    const { code, stdout, stderr } = await runStudio(['runs', place, ...SCORING, '--json']);
+    expect([code, stderr]).toEqual([0, '']);
+    return JSON.parse(stdout).runs.map(({ file }) => file);
+  };
+  expect(await filesOf(join(home, 'recordings'))).toEqual([join(home, 'recordings', 'source')]);
+  const { path } = entries.find(({ keptAs }) => keptAs);
+  expect(await filesOf(path)).toEqual([path]);
 });

@@ -55,12 +55,18 @@ export function scoreFiles<File extends ScoredRecording>(
   );
 }
 
+export interface RunLibrary {
+  /** By the id of each run that has any. */
+  readTags(): Promise<Map<string, string[]>>;
+  /** Leaves out a library's recordings that hold no run of their own. */
+  select(found: FoundRecording[]): Promise<ScoredRecording[]>;
+}
+
 export interface RunsRequest extends Scoring {
   places: string[];
   baseline?: string[];
   by: GroupKey[];
-  /** By the id of each run that has any. */
-  readTags: () => Promise<Map<string, string[]>>;
+  library: RunLibrary;
 }
 
 interface Scored {
@@ -107,9 +113,14 @@ function uselessExpressions(scores: FileScore[]): Map<string, Problem> {
   return new Map([...problems].filter(([expression]) => !useful.has(expression)));
 }
 
-export async function requireRecordings(places: string[], signal: AbortSignal): Promise<FoundRecording[]> {
+export async function requireRecordings(
+  places: string[],
+  signal: AbortSignal,
+  library?: RunLibrary,
+): Promise<ScoredRecording[]> {
   const { findRecordings } = await import('../../sources/file/find-recordings.ts');
-  const found = await findRecordings(places, signal);
+  const all = await findRecordings(places, signal);
+  const found = (await library?.select(all)) ?? all;
   if (found.length > 0) return found;
   throw declined(`There is no recording in ${places.map(shownAddress).join(' or ')}`, {
     detail:
@@ -124,19 +135,19 @@ export async function scoreRuns(
   signal: AbortSignal,
   onProgress?: (share: number) => void,
 ): Promise<{ report: RunsReport; useless: Map<string, Problem> }> {
-  const { places, baseline, metrics, success } = request;
+  const { places, baseline, metrics, success, library } = request;
   checkScoring(request);
   const workers = new RunWorkers(terms, signal);
   async function score() {
-    const own = await requireRecordings(places, signal);
-    const earlier = baseline ? await requireRecordings(baseline, signal) : [];
+    const own = await requireRecordings(places, signal, library);
+    const earlier = baseline ? await requireRecordings(baseline, signal, library) : [];
     const all = [...new Map([...own, ...earlier].map((file) => [file.address, file])).values()];
     const scores = new Map<string, FileScore>();
     const scored = scoreFiles(workers, all, { metrics, success }, ({ address }, score) => {
       scores.set(address, score);
       onProgress?.(scores.size / all.length);
     });
-    const [tags] = await Promise.all([request.readTags(), scored]);
+    const [tags] = await Promise.all([library.readTags(), scored]);
     const inOrder = all.flatMap(({ address }) => scores.get(address) ?? []);
     const now = gather(own, scores, request, tags);
     const report: RunsReport = { ...now, units: Object.fromEntries(inOrder.flatMap(({ units }) => units)) };

@@ -18,6 +18,8 @@ export interface FoundRecording {
   address: string;
   /** It changes when the recording does, if that can be known. */
   stamp?: string;
+  /** It is a local folder of segments that was found in another, as a library's recordings are. */
+  isInFolder?: boolean;
   /** Why it could not be looked into. */
   fault?: string;
 }
@@ -41,7 +43,7 @@ async function* inFolder(folder: string, visited: Set<string>): AsyncGenerator<F
     const parts = new Set(partsOfOne(entries.map(({ name }) => name)));
     if (parts.size > 0) {
       const stats = await Promise.all([...parts].map((name) => stat(join(folder, name))));
-      yield { address: folder, stamp: stats.map(stampOf).join() };
+      yield { address: folder, stamp: stats.map(stampOf).join(), isInFolder: true };
     }
     const wanted = entries.filter(({ name }) => !name.startsWith('.') && !parts.has(name));
     const looks = wanted
@@ -97,7 +99,11 @@ function requireFew(count: number): void {
     });
 }
 
-async function foundAt(address: string, visited: Set<string>, signal: AbortSignal) {
+async function foundAt(
+  address: string,
+  visited: Set<string>,
+  signal: AbortSignal,
+): Promise<AsyncIterable<FoundRecording> | FoundRecording[]> {
   if (!isRemote(address)) return atPath(await lookAt(address), visited, true);
   const name = basename(address);
   const isFile = !/^s3:/i.test(address) || RECORDING_NAME.test(name) || name === BAG_METADATA;
@@ -107,9 +113,10 @@ async function foundAt(address: string, visited: Set<string>, signal: AbortSigna
 /** Each is found once, however often it is named. Throws if a bucket cannot be listed. */
 export async function findRecordings(places: string[], signal: AbortSignal): Promise<FoundRecording[]> {
   const [found, visited] = [new Map<string, FoundRecording>(), new Set<string>()];
-  for (const place of places)
-    for await (const recording of await foundAt(resolveAddress(place), visited, signal)) {
+  for (const place of places.map((each) => resolveAddress(each)))
+    for await (const recording of await foundAt(place, visited, signal)) {
       signal.throwIfAborted();
+      if (recording.address === place) delete recording.isInFolder;
       requireFew(found.set(recording.address, recording).size);
     }
   return [...found.values()];

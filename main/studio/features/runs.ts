@@ -16,7 +16,7 @@ import { isUrl } from '#shared/base/remote-address.ts';
 import type { FaultyFile, FileScore, Run } from '#shared/runs/run.ts';
 import { RunWorkers } from '../../analysis/runs/run-workers.ts';
 import type { ScoredRecording } from '../../analysis/runs/score-runs.ts';
-import { entriesWithRuns } from '../../library/run-entries.ts';
+import { entriesWithRuns, withRuns } from '../../library/run-entries.ts';
 import { readRunTags, tagRuns } from '../../library/run-tags.ts';
 import { readRunsSetup, saveRunsSetup } from '../../library/runs-setup.ts';
 import { isPrivateAddress, shownAddress } from '../../system/file-address.ts';
@@ -103,7 +103,8 @@ export class Runs {
 
   async #filesIn(place: string | undefined, signal: AbortSignal): Promise<ScoredRecording[]> {
     const { findRecordings } = await import('../../sources/file/find-recordings.ts');
-    if (place !== undefined) return findRecordings([isUrl(place) ? place : resolveTyped(place)], signal);
+    if (place !== undefined)
+      return withRuns(await findRecordings([isUrl(place) ? place : resolveTyped(place)], signal));
     const entries = entriesWithRuns((await this.#library()).entries);
     const growing = new Set(entries.filter(({ state }) => state === 'recording').map(({ path }) => path));
     const found = await findRecordings(

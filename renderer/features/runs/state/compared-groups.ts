@@ -1,5 +1,5 @@
 // Which group each is held to, and what that shows.
-import type { Group } from '#shared/runs/groups.ts';
+import { realRuns, type Group } from '#shared/runs/groups.ts';
 import { compareWithBaseline, type BaselineComparison } from '#shared/runs/regression.ts';
 import type { Run } from '#shared/runs/run.ts';
 
@@ -29,7 +29,8 @@ const firstStart = ({ members }: RunGroup) =>
 /** Each is held to the user's baseline, or else to the version before it. Versions such as commits go by when they first ran. */
 export function compareGroups(groups: RunGroup[], baselineLabel: string | undefined): ComparedGroup[] {
   const lineages = new Map<string, RunGroup[]>();
-  for (const each of groups) {
+  const real = new Set(groups.filter(({ members }) => realRuns(members).length > 0));
+  for (const each of real) {
     const lineage = lineageOf(each);
     if (lineage !== undefined) lineages.set(lineage, [...(lineages.get(lineage) ?? []), each]);
   }
@@ -42,7 +43,7 @@ export function compareGroups(groups: RunGroup[], baselineLabel: string | undefi
   return groups.map((each) => {
     const other = baseline ?? earlier.get(each);
     const judged = other?.members.filter(({ success }) => success !== null) ?? [];
-    if (!other || other === each || judged.length === 0) return each;
+    if (!other || other === each || !real.has(each) || judged.length === 0) return each;
     const comparison = compareWithBaseline(each.members, other.members);
     const hasImproved = !comparison.regressed && compareWithBaseline(judged, each.members).regressed;
     return { ...each, against: { label: other.group.label, comparison, hasImproved } };
