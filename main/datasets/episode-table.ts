@@ -7,12 +7,12 @@ import { declined } from '#shared/base/problem.ts';
 import { isPicture, roleOf } from '#shared/codecs/registry.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import type { Sampled } from '#shared/expressions/evaluator.ts';
-import { channelTopic } from '#shared/model/topics.ts';
+import { ACTIONS_PREFIX, channelTopic } from '#shared/model/topics.ts';
 import { paced, type Pace } from '../system/time-slice.ts';
 import { cameraOf, type Camera } from './camera.ts';
 import { FrameGrid, LeftOut, type Stamp, type Stream } from './frame-grid.ts';
 import { proposeFeatures } from './propose-features.ts';
-import { ACTIONS, type ActionSample, type RunInputs } from './run-inputs.ts';
+import type { ActionSample, RunInputs } from './run-inputs.ts';
 
 const MOST_VALUES = 2 ** 25;
 /** How far before an episode an expression with a memory, such as a rate, begins. */
@@ -138,7 +138,7 @@ export async function episodeTable(
   const streams = new Map<string, Stream>();
   for (const part of [...state, ...action]) {
     const { channel } = part.sampled;
-    const isGrip = inputs.grips.some((type) => ACTIONS + type === channel);
+    const isGrip = inputs.grips.some((type) => ACTIONS_PREFIX + type === channel);
     const role = isGrip ? 'held' : state.includes(part) ? 'observation' : 'command';
     if (!streams.has(channel))
       streams.set(channel, { channel, role, stamps: await stampsOf(inputs, channel, episode, pace) });

@@ -185,7 +185,7 @@ export async function exportDataset(
 
 const noEpisode = (notes: string[], mayTakeMore: boolean) =>
   declined('There is no episode to put in the dataset', {
-    detail: notes.slice(0, 20).join(' ') || 'No episode was marked, and no action was taken.',
+    detail: notes.slice(0, 20).join(' ') || 'No episode was marked, and no action reached a world.',
     ...(mayTakeMore && {
       advice: 'Label episodes as successes, or take the others too.',
       commandAdvice:

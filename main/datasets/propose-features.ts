@@ -9,7 +9,8 @@ import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
 import { quantitiesIn } from '#shared/expressions/derivations.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
 import { spellPath } from '#shared/expressions/spelling.ts';
-import { ACTIONS, type RunInputs } from './run-inputs.ts';
+import { ACTIONS_PREFIX } from '#shared/model/topics.ts';
+import type { RunInputs } from './run-inputs.ts';
 
 const USUAL_FPS = 30;
 const MOST_OFFERS = 200;
@@ -30,7 +31,7 @@ function proposeAction(inputs: RunInputs, commands: Channel[]): string[] {
   const paramsOf = (type: string) =>
     expressionsIn(
       inputs,
-      ACTIONS + type,
+      ACTIONS_PREFIX + type,
       type !== INPUT_CHUNK &&
         valueAt(manifest && findActionType(manifest, type)?.params_schema, ['required']),
     );
@@ -65,7 +66,9 @@ export function proposeFeatures(inputs: RunInputs): DatasetProposal {
   const present = (channels: Channel[] = []) => channels.filter(({ id }) => evaluator.feed.channel(id));
   const [observed, commands] = [present(manifest?.observation_channels), present(manifest?.command_channels)];
   const held = run.session?.factsAt(run.session.openedNs)?.embodiments ?? [];
-  const own = manifest?.embodiments.filter(({ id }) => held.includes(id)).flatMap(({ channels }) => channels);
+  const own = manifest?.embodiments
+    .filter((each) => held.includes(each.id) || inputs.companions.includes(each))
+    .flatMap(({ channels }) => channels);
   const isOwn = ({ id }: Channel) => !own?.length || own.includes(id);
   const values = observed.filter(
     (each) => hasKind(each, 'values') && !hasKind(each, 'transforms') && !hasKind(each, 'scene'),
@@ -84,7 +87,7 @@ export function proposeFeatures(inputs: RunInputs): DatasetProposal {
   ];
   // In another program's file nothing tells a command from a measurement.
   const commanding = run.session
-    ? [...idsOf(commands), ...[...actions.keys()].map((type) => ACTIONS + type)]
+    ? [...idsOf(commands), ...[...actions.keys()].map((type) => ACTIONS_PREFIX + type)]
     : idsOf(values);
   return {
     proposed,

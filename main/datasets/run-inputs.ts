@@ -1,20 +1,20 @@
 // What a dataset can read in a run: its channels, and the params of its actions as the channels `actions.TYPE`.
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { findActionType } from '#shared/awp/manifest.ts';
-import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
-import { isObject, numberAt, valueAt } from '#shared/base/json.ts';
+import type { Embodiment, WorldManifest } from '#shared/awp/schemas/manifest.ts';
+import { numberAt } from '#shared/base/json.ts';
+import { gripParam } from '#shared/control/teleop/gripper.ts';
 import { INPUT_CHUNK } from '#shared/control/teleop/mapping.ts';
 import type { Evaluator } from '#shared/expressions/evaluator.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
 import { examplesOf } from '#shared/expressions/names.ts';
 import { spellPath } from '#shared/expressions/spelling.ts';
 import type { ActionStep, ActionView } from '#shared/model/action-view.ts';
+import { ACTIONS_PREFIX, companionTopic } from '#shared/model/topics.ts';
 import { countAtMost } from '#shared/tables/table.ts';
 import { startPlotNs, type FileRun } from '../analysis/runs/file-runs.ts';
 import { runEvaluator, runFeed } from '../analysis/runs/run-evaluator.ts';
 import { inputSlots } from './input-slots.ts';
-
-export const ACTIONS = 'actions.';
 
 /** An action from when it took effect. */
 export interface ActionSample extends Sample {
@@ -52,6 +52,8 @@ export class RunInputs {
   readonly grips: string[] = [];
   /** Expressions for their measured openings, where those come regularly. */
   readonly openings: string[] = [];
+  /** Those that another session held for this one, as after a takeover. */
+  readonly companions: Embodiment[];
 
   static of(run: FileRun): RunInputs {
     const inputs = RunInputs.#known.get(run) ?? new RunInputs(run);
@@ -60,16 +62,25 @@ export class RunInputs {
   }
 
   private constructor(run: FileRun) {
-    const [{ fold }, { fromNs, toNs }, channels] = [run.source, run.episode, runFeed(run)];
+    const [{ fold, store }, { fromNs, toNs }, channels] = [run.source, run.episode, runFeed(run)];
     this.run = run;
     const manifest = (this.manifest = fold.manifests.at(toNs)?.manifest);
-    for (const type of run.session?.factsAt(toNs)?.actionTypes ?? []) this.#addGrip(type, channels);
+    const isCopied = (id: string) => store.track(companionTopic(id)) !== undefined && channels.channel(id);
+    this.companions = manifest?.embodiments.filter((each) => each.channels.some(isCopied)) ?? [];
+    const copiedTypes = this.companions.flatMap(({ action_types }) => action_types);
+    for (const type of new Set([...(run.session?.factsAt(toNs)?.actionTypes ?? []), ...copiedTypes]))
+      this.#addGrip(type, channels);
+    for (const type of new Set(copiedTypes)) {
+      const copied = channels.channel(ACTIONS_PREFIX + type);
+      for (const sample of copied?.read(copied.firstIndex, copied.length, true) ?? [])
+        this.#add(type, sample);
+    }
     const chunks: ActionView[] = [];
     for (const action of fold.actions.viewsDuring(fromNs, toNs, toNs)) {
       const { type } = action.submit;
       for (const sample of sampleOf(run, action))
         if (type === INPUT_CHUNK) chunks.push(action);
-        else if (!this.actions.get(type)?.push(sample)) this.actions.set(type, [sample]);
+        else this.#add(type, sample);
     }
     const slots =
       manifest && run.session && chunks.length > 0
@@ -81,22 +92,24 @@ export class RunInputs {
       const schema =
         type === INPUT_CHUNK ? slots?.schema : manifest && findActionType(manifest, type)?.params_schema;
       samples.sort((a, b) => a.timeNs - b.timeNs);
-      feeds.set(ACTIONS + type, listFeed(samples, schema));
+      feeds.set(ACTIONS_PREFIX + type, listFeed(samples, schema));
     }
-    const declared = manifest?.action_schemas.map(({ type }) => ACTIONS + type) ?? [];
+    const declared = manifest?.action_schemas.map(({ type }) => ACTIONS_PREFIX + type) ?? [];
     this.evaluator = runEvaluator(run, {
       ...channels,
       channelIds: [...new Set([...channels.channelIds, ...declared, ...feeds.keys()])],
-      channel: (id) => channels.channel(id) ?? feeds.get(id),
+      channel: (id) => feeds.get(id) ?? channels.channel(id),
     });
+  }
+
+  #add(type: string, sample: ActionSample): void {
+    if (!this.actions.get(type)?.push(sample)) this.actions.set(type, [sample]);
   }
 
   #addGrip(type: string, feed: Feed): void {
     const { manifest, run } = this;
-    const schema = manifest && /grip/i.test(type) && findActionType(manifest, type)?.params_schema;
-    const properties = valueAt(schema, ['properties']);
-    const [key, ...others] = isObject(properties) ? Object.keys(properties) : [];
-    if (key === undefined || others.length > 0) return;
+    const key = manifest && gripParam(manifest, type)?.key;
+    if (key === undefined) return;
     for (const { id, rate_hz } of manifest?.observation_channels ?? []) {
       const channel = feed.channel(id);
       const value = channel && numberAt(examplesOf(channel)[0], key);

@@ -2,7 +2,7 @@ import { hasKind, isVideo } from '#shared/codecs/registry.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { evidenceAt } from '#shared/model/evidence.ts';
-import { channelOfTopic, channelTopic } from '#shared/model/topics.ts';
+import { channelOfTopic, channelTopic, isCompanionTopic } from '#shared/model/topics.ts';
 import { decodeRecord, type RawRecord } from './entry-codec.ts';
 import { basisFrame, usableFrame, type FoldedStore } from './frame-search.ts';
 import { TransformReader } from './transform-reader.ts';
@@ -34,8 +34,9 @@ export class Context {
     const index = fold.transforms.of(session);
     this.#transforms = index && new TransformReader(store, index, () => undefined);
 
-    const frames = store.channels
-      .map(({ track }) => store.latestRaw(track.topic, untilNs))
+    const copied = store.tracks.filter(({ topic }) => isCompanionTopic(topic));
+    const frames = [...store.channels.map(({ track }) => track), ...copied]
+      .map(({ topic }) => store.latestRaw(topic, untilNs))
       .filter((frame) => frame !== undefined && frame.timeNs > (session?.openedNs ?? Infinity));
     for (const raw of [...frames, ...evidenceAt(fold, untilNs).map((time) => store.findRaw(time))])
       if (raw) this.#keep(raw);

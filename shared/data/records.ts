@@ -101,6 +101,8 @@ export type StudioEvent =
   /** What the agent of a session said of its own work. One that `isUnattributed` is recorded for each session that it may be of. */
   | { event: 'span'; session?: string; isUnattributed?: true; span: Span }
   | { event: 'note_values'; session?: string; values: Record<string, unknown> }
+  /** The numbers of a frame or an action of the session that holds this one's gripper. `ageNs` is since the capture. */
+  | { event: 'companion'; channel: string; values: Record<string, unknown>; ageNs: number }
   /** Each `start` is followed by one other mark. Episodes count from 1 within a source. */
   | { event: 'episode'; episode: number; mark: 'start' | EpisodeEnding };
 

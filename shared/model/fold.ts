@@ -39,7 +39,7 @@ import {
   HEARTBEAT_TOPIC,
   isRobotTopic,
   REASONING_TOPICS,
-  ROBOT_TOPICS,
+  studioTopic,
 } from './topics.ts';
 import { TransformIndexes } from './transform-index.ts';
 import { isDelta, UsableFrames } from './usable-frames.ts';
@@ -221,7 +221,7 @@ export class Fold {
         return CONTROL_TOPIC;
       case 'studio':
         this.#studioEvent(record);
-        return isRobotTopic(record.event) ? ROBOT_TOPICS[record.event] : CONTROL_TOPIC;
+        return studioTopic(record);
     }
   }
 

@@ -1,3 +1,5 @@
+import type { StudioEvent } from '../data/records.ts';
+
 /** The store keeps a source's records in topics; the fold says which record belongs to which. */
 export const CONTROL_TOPIC = 'control';
 
@@ -19,8 +21,24 @@ export const NOTES_CHANNEL = 'agent.notes';
 export const isReasoningTopic = (topic: string) =>
   topic === REASONING_TOPICS.span || topic === REASONING_TOPICS.note_values;
 
+/** With an action type after it, this is what a dataset calls that type's params. */
+export const ACTIONS_PREFIX = 'actions.';
+
+const COMPANION_PREFIX = 'companion/';
+
+/** For what was copied from the session of a gripper that was taken over. */
+export const companionTopic = (channel: string) => COMPANION_PREFIX + channel;
+
+export const isCompanionTopic = (topic: string) => topic.startsWith(COMPANION_PREFIX);
+
 /** Whether it tells of what passed between the agent and the world. */
-export const isWireTopic = (topic: string) => !isRobotTopic(topic) && !isReasoningTopic(topic);
+export const isWireTopic = (topic: string) =>
+  !isRobotTopic(topic) && !isReasoningTopic(topic) && !isCompanionTopic(topic);
+
+export function studioTopic(record: StudioEvent): string {
+  if (record.event === 'companion') return companionTopic(record.channel);
+  return isRobotTopic(record.event) ? ROBOT_TOPICS[record.event] : CONTROL_TOPIC;
+}
 
 const CHANNEL_PREFIX = 'channels/';
 

@@ -1,5 +1,5 @@
 import { ProblemError } from '#shared/base/problem.ts';
-import { isWireTopic, REASONING_TOPICS } from '#shared/model/topics.ts';
+import { isCompanionTopic, isWireTopic, REASONING_TOPICS } from '#shared/model/topics.ts';
 import { Source } from '../../recording/source.ts';
 import type { Exporter } from './export-run.ts';
 import { reasoningRecords, takesReasoning } from './reasoning.ts';
@@ -31,7 +31,8 @@ export const writeClip: Exporter = async (run, path) => {
     let flushedNs = -Infinity;
     const notes = source.store.track(REASONING_TOPICS.note_values);
     const tracks = source.store.tracks.filter(
-      (track) => isWireTopic(track.topic) || (track === notes && takesReasoning(run)),
+      (track) =>
+        isWireTopic(track.topic) || isCompanionTopic(track.topic) || (track === notes && takesReasoning(run)),
     );
     const spans = reasoningRecords(run);
     let span = spans.next().value;

@@ -1,8 +1,8 @@
 import { transientJsonDecoder } from '#shared/codecs/json-template.ts';
 import { isJsonText, tryDecodeValues } from '#shared/codecs/registry.ts';
-import { valueAt } from '#shared/base/json.ts';
+import { numberAt, valueAt } from '#shared/base/json.ts';
 import type { ChannelFeed, Feed, Sample } from '#shared/expressions/feed.ts';
-import { channelTopic, NOTES_CHANNEL, REASONING_TOPICS } from '#shared/model/topics.ts';
+import { channelTopic, companionTopic, NOTES_CHANNEL, REASONING_TOPICS } from '#shared/model/topics.ts';
 import type { Fold } from '#shared/model/fold.ts';
 import { isDelta } from '#shared/model/usable-frames.ts';
 import { decodeRecord } from '../../recording/entry-codec.ts';
@@ -85,22 +85,24 @@ function channelOf(source: Source, id: string, track: Track): ChannelFeed {
   };
 }
 
-/** The numbers in the agent's notes, each at the moment when it came. */
-function notesOf(source: Source, track: Track): ChannelFeed {
+/** The numbers in the studio's own records: an agent's notes, or what was copied from a gripper's session. */
+function notedOf(source: Source, id: string, track: Track): ChannelFeed {
   const countUpTo = (timeNs: number) => track.countUpTo(Math.min(timeNs, source.endNs));
   function* read(from: number, to: number): Generator<Sample> {
     for (const record of track.read(from, Math.min(to, countUpTo(Infinity)))) {
-      const plotNs = source.fold.sessions.at(record.timeNs)?.plotNsAt(record.timeNs) ?? record.timeNs;
+      const arrivalNs = source.fold.sessions.at(record.timeNs)?.plotNsAt(record.timeNs) ?? record.timeNs;
+      const plotNs = arrivalNs - (numberAt(record, 'ageNs') ?? 0);
       yield { timeNs: record.timeNs, plotNs, clockNs: plotNs, json: valueAt(record, ['values']) };
     }
   }
   const latestAt = (timeNs: number) => Math.max(track.firstIndex, countUpTo(timeNs) - 1);
-  return Object.assign(channelOf(source, NOTES_CHANNEL, track), { read, latestAt });
+  return Object.assign(channelOf(source, id, track), { read, latestAt });
 }
 
-/** The track that gives a channel of the feed. A world's own channel goes before the agent's notes. */
+/** The track that gives a channel of the feed. A world's own channel goes before the others. */
 export const trackOf = ({ store }: Source, id: string): Track | undefined =>
   store.track(channelTopic(id)) ??
+  store.track(companionTopic(id)) ??
   (id === NOTES_CHANNEL ? store.track(REASONING_TOPICS.note_values) : undefined);
 
 /** A source as expressions read it. It may still grow. `onNotes` is called before the agent’s notes are read. */
@@ -125,9 +127,8 @@ export function feedOf(source: Source, onNotes?: () => void): Feed {
     channel(id) {
       const track = trackOf(source, id);
       if (!track || track.countUpTo(source.endNs) <= track.firstIndex) return undefined;
-      if (track.topic !== REASONING_TOPICS.note_values) return channelOf(source, id, track);
-      onNotes?.();
-      return notesOf(source, track);
+      if (track.topic === REASONING_TOPICS.note_values) onNotes?.();
+      return (track.topic === channelTopic(id) ? channelOf : notedOf)(source, id, track);
     },
     plotNsAt: (timeNs) =>
       fold.momentAt(Math.max(timeNs, source.fromNs, fold.sessions.firstOpenedNs ?? 0)).plotNs,

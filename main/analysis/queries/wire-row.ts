@@ -125,6 +125,7 @@ function studioSummary(record: RecordOf<'studio'>): string {
     case 'robot_models':
     case 'span':
     case 'note_values':
+    case 'companion':
       return '';
     case 'episode':
       return `${record.episode} · ${record.mark}`;

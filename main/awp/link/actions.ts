@@ -33,6 +33,8 @@ export interface Transition {
   stream?: unknown;
 }
 
+type OnTransition = (transition: Transition, submission: ActionSubmit) => void;
+
 export interface SubmitOptions {
   /** Gets the id before anything is sent, so that the action can be cancelled from the start. */
   onId?: (id: string) => void;
@@ -55,7 +57,7 @@ const cancelledUnsent = () => declined('The action was cancelled before it reach
 /** A session's actions: each runs at most once, and each cancel is delivered, across any resume. */
 export class Actions {
   readonly #sequence: StatusSequence;
-  readonly #onTransition: ((transition: Transition) => void) | undefined;
+  readonly #onTransition: OnTransition | undefined;
   readonly #live = new Map<string, Action>();
   readonly #endings = new LRUCache<string, ActionEnding>({
     max: REMEMBERED_ENDINGS,
@@ -66,7 +68,7 @@ export class Actions {
   #submitted = 0;
   #request: SendRequest | undefined;
 
-  constructor(sequence: StatusSequence, onTransition?: (transition: Transition) => void) {
+  constructor(sequence: StatusSequence, onTransition?: OnTransition) {
     this.#sequence = sequence;
     this.#onTransition = onTransition;
   }
@@ -161,7 +163,7 @@ export class Actions {
     const { state } = action.lifecycle;
     if (isTerminal(state)) this.#end(action, state, transition);
     else void this.#sendCancel(action);
-    if (next) this.#onTransition?.(transition);
+    if (next) this.#onTransition?.(transition, action.submission);
   }
 
   #end(action: Action, state: TerminalState, { action_id, reason, detail }: Transition): void {

@@ -1,6 +1,7 @@
 import type { ActionIntent } from '#shared/api/link.ts';
 import { encodeFrame, KEYFRAME, RESYNC, type Frame } from '#shared/awp/frames.ts';
 import { findChannel, staleAfterMs } from '#shared/awp/manifest.ts';
+import type { ActionSubmit } from '#shared/awp/schemas/action.ts';
 import type { ChannelGrant } from '#shared/awp/schemas/common.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import type { SessionReady } from '#shared/awp/schemas/session.ts';
@@ -13,7 +14,7 @@ import type { Session } from './session.ts';
 import type { Socket } from './socket.ts';
 
 export type LinkEvent =
-  | ({ kind: 'action' } & Transition)
+  | ({ kind: 'action'; submission: ActionSubmit } & Transition)
   | { kind: 'event'; event: string }
   | { kind: 'submitted' }
   | { kind: 'restored'; what: 'stream' | 'control' }
@@ -24,6 +25,7 @@ const UNGRANTED_CHANNELS = 16;
 
 /** A session as one who drives it needs it. Nothing here renews the lease, or waits for a reconnect. */
 export class Controls {
+  onFrame: ((frame: Frame) => void) | undefined;
   readonly #session: Session;
   readonly #access: WorldAccess;
   readonly #offsetNs: () => number | undefined;
@@ -150,6 +152,7 @@ export class Controls {
   received(frame: Frame): void {
     if (this.#latest.size < this.#latestRoom || this.#latest.has(frame.channel_id))
       this.#latest.set(frame.channel_id, frame);
+    this.onFrame?.(frame);
   }
 
   regrant(channels: ChannelGrant[]): void {

@@ -79,8 +79,8 @@ export class Session {
     this.grants = new Grants(world.manifest, choices, ready.granted);
     this.embodiments = choices.embodiments;
     this.controls = new Controls(this, access, () => this.#reception.offset.best?.offsetNs);
-    this.actions = new Actions(this.#sequence, (transition) =>
-      this.controls.tell({ kind: 'action', ...transition }),
+    this.actions = new Actions(this.#sequence, (transition, submission) =>
+      this.controls.tell({ kind: 'action', ...transition, submission }),
     );
     this.ticker = new Ticker({
       clock,

@@ -7,6 +7,7 @@ import { heldBy } from '#shared/api/control-route.ts';
 import { wrongPhase } from '../../awp/link/failures.ts';
 import type { OpenSources } from '../core/open-sources.ts';
 import type { Client } from '../core/feature.ts';
+import { copyCompanion } from '../../control/companion.ts';
 import type { LiveSource } from '../../control/live-source.ts';
 import { endsControl } from '../../control/teleop/teleop.ts';
 import type { Worlds } from './worlds.ts';
@@ -116,8 +117,12 @@ async function takeCompanion(
       sources.remove(companion).catch((error: unknown) => arm.teleop.report(toProblem(error)));
   };
   arm.companions.push(companion);
-  if (arm.controls) arm.controls.watch((news) => endsControl(news) && letGo());
-  else letGo();
+  if (arm.controls && companion.controls) {
+    arm.controls.watch((news) => endsControl(news) && letGo());
+    copyCompanion(companion.controls, arm.controls, (entry) => {
+      if (arm.companions.includes(companion)) arm.recorder.record(entry);
+    });
+  } else letGo();
 }
 
 /** Returns the source that holds the embodiment. A companion that cannot be had is reported there. */

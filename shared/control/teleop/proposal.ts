@@ -1,8 +1,7 @@
 // A first mapping, guessed from a manifest. AWP does not say what a field means, so the user confirms it.
 import { isPicture, roleOf } from '../../codecs/registry.ts';
-import { findActionType } from '../../awp/manifest.ts';
 import type { Channel, Embodiment, WorldManifest } from '../../awp/schemas/manifest.ts';
-import { isObject, numberAt, valueAt } from '../../base/json.ts';
+import { numberAt } from '../../base/json.ts';
 import {
   commandChannelOf,
   INPUT_CHUNK,
@@ -12,6 +11,7 @@ import {
   type Mapping,
 } from './mapping.ts';
 import { chunkLimits } from './mixing.ts';
+import { gripParam } from './gripper.ts';
 import { proposeButtons } from './proposed-buttons.ts';
 import { proposeFields, RESPONSE } from './proposed-fields.ts';
 import { setpointConstants, takesSetpoints } from './setpoint-schema.ts';
@@ -23,12 +23,10 @@ function proposeGripper(manifest: WorldManifest, driven: Embodiment): ActionButt
     (each) => each === driven || (group !== undefined && each.multi_bind_group === group),
   );
   for (const { id: embodiment, action_types } of reachable) {
-    for (const type of action_types.filter((name) => /grip/i.test(name))) {
-      const properties = valueAt(findActionType(manifest, type)?.params_schema, ['properties']);
-      const [key, ...others] = isObject(properties) ? Object.keys(properties) : [];
-      if (key === undefined || others.length > 0) continue;
-      const [closed, open] = [numberAt(properties, key, 'minimum'), numberAt(properties, key, 'maximum')];
-      if (closed === undefined || open === undefined) continue;
+    for (const type of action_types) {
+      const { key, schema } = gripParam(manifest, type) ?? {};
+      const [closed, open] = [numberAt(schema, 'minimum'), numberAt(schema, 'maximum')];
+      if (key === undefined || closed === undefined || open === undefined) continue;
       return [
         { buttons: ['GamepadSouth', 'KeyC'], embodiment, type, params: { [key]: closed } },
         { buttons: ['GamepadNorth', 'KeyO'], embodiment, type, params: { [key]: open } },
