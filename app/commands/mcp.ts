@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
-import { recordToFile, recordToLibrary } from '#main/studio/file-recording.ts';
 import { printable } from '#shared/base/format.ts';
 import { ENTRIES } from './entries.ts';
 import {
@@ -28,7 +27,11 @@ async function mcp({ idle, outDir, ...flags }: McpOptions, command: Command): Pr
   const stopped = new Promise((resolve) => SIGNALS.forEach((signal) => process.on(signal, resolve)));
   // A host that was killed has taken stderr with it, and the sessions are still to be closed.
   process.stderr.on('error', () => undefined);
-  const { serveMcp } = await import('#main/bridges/mcp/server/serve.ts');
+  // The desktop app loads this command at every start.
+  const [{ serveMcp }, { recordToFile, recordToLibrary }] = await Promise.all([
+    import('#main/bridges/mcp/server/serve.ts'),
+    import('#main/studio/file-recording.ts'),
+  ]);
   await serveMcp({
     catalogue,
     idleS: idle,
