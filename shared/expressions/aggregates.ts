@@ -58,16 +58,29 @@ function totalOf(values: Float64Array, count: number, isOfSquares: boolean, larg
   return { sum, found: count - gaps, row };
 }
 
+/** How many of some conditions hold. NaN if any is missing. */
+function countOf(conditions: Float64Array, count: number): number {
+  let even = count % 2 === 1 ? (conditions[count - 1] as number) : 0;
+  let odd = 0;
+  for (let at = 1; at < count; at += 2) {
+    even += conditions[at - 1] as number;
+    odd += conditions[at] as number;
+  }
+  return even + odd;
+}
+
 export class Aggregate {
   readonly #name: AggregateName;
+  readonly #countsConditions: boolean;
   readonly #kept: Float64Array[] = [];
   #count = 0;
   #sum = 0;
   /** The sample that decides it; of a mean or the like, the largest in size. */
   #mark: Mark | undefined;
 
-  constructor(name: AggregateName) {
-    this.#name = name;
+  constructor(name: AggregateName, isOfConditions: boolean) {
+    this.#countsConditions = name === 'count' && isOfConditions;
+    this.#name = this.#countsConditions ? 'sum' : name;
   }
 
   get result(): Mark {
@@ -101,6 +114,12 @@ export class Aggregate {
     if (name === 'last') return values.subarray(0, count).findLastIndex(isValue);
     const sign = SIGNS[name];
     if (sign) return rowOfGreatest(values, count, sign, mark ? sign * mark.value : -Infinity);
+    // The first that holds is its moment, so after that there is only counting to do.
+    const held = this.#countsConditions && mark?.value === 1 ? countOf(values, count) : NaN;
+    if (held >= 0) {
+      this.#sum += held;
+      return -1;
+    }
     const { sum, found, row } = totalOf(values, count, name === 'rms', mark ? Math.abs(mark.value) : -1);
     this.#sum += sum;
     this.#count += found;

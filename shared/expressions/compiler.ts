@@ -162,8 +162,9 @@ export class Compiler {
     const isTest = name === 'any' || name === 'all';
     if (isTest) requireType(operand, 'condition');
     else if (!keepsType && name !== 'count') requireType(operand, 'number');
-    const kind = name === 'count' && type === 'condition' ? 'sum' : name;
-    const aggregates = (id === undefined ? [undefined] : terms).map(() => new Aggregate(kind));
+    const aggregates = (id === undefined ? [undefined] : terms).map(
+      () => new Aggregate(name, type === 'condition'),
+    );
     const channel = id === undefined ? undefined : this.#columns.feed.channel(id);
     if (id === undefined || !channel) {
       const values = Float64Array.from(terms, (term) => (term.op === 'constant' ? term.value : NaN));

@@ -16,10 +16,13 @@ const each =
     }
   };
 
-const isLess = (a: number, b: number) => (a < b ? 1 : a >= b ? 0 : NaN);
+const isBelow = (a: number, b: number) => (a < b ? 1 : a >= b ? 0 : a + b);
 
 /** One side can settle it, though the other is missing. */
-const both = (a: number, b: number) => (a === 0 || b === 0 ? 0 : a * b);
+function both(a: number, b: number): number {
+  const product = a * b;
+  return product >= 0 || (a !== 0 && b !== 0) ? product : 0;
+}
 
 export const KERNELS = {
   add(out, count, a, b) {
@@ -72,11 +75,27 @@ export const KERNELS = {
     for (let i = 0; i < count; i++) out[i] = Math.sqrt(a[i] as number);
   },
   less(out, count, a, b) {
+    for (let i = 0; i < count; i++) out[i] = isBelow(a[i] as number, b[i] as number);
+  },
+  /** Whether `c * a < b`, for constants `b` and `c`. Nearly every condition holds a value, or its size, to a limit. */
+  below(out, count, a, b, c) {
+    const limit = b[0] as number;
+    const sign = c[0] as number;
     for (let i = 0; i < count; i += 4) {
-      out[i] = isLess(a[i] as number, b[i] as number);
-      out[i + 1] = isLess(a[i + 1] as number, b[i + 1] as number);
-      out[i + 2] = isLess(a[i + 2] as number, b[i + 2] as number);
-      out[i + 3] = isLess(a[i + 3] as number, b[i + 3] as number);
+      out[i] = isBelow(sign * (a[i] as number), limit);
+      out[i + 1] = isBelow(sign * (a[i + 1] as number), limit);
+      out[i + 2] = isBelow(sign * (a[i + 2] as number), limit);
+      out[i + 3] = isBelow(sign * (a[i + 3] as number), limit);
+    }
+  },
+  sizeBelow(out, count, a, b, c) {
+    const limit = b[0] as number;
+    const sign = c[0] as number;
+    for (let i = 0; i < count; i += 4) {
+      out[i] = isBelow(sign * Math.abs(a[i] as number), limit);
+      out[i + 1] = isBelow(sign * Math.abs(a[i + 1] as number), limit);
+      out[i + 2] = isBelow(sign * Math.abs(a[i + 2] as number), limit);
+      out[i + 3] = isBelow(sign * Math.abs(a[i + 3] as number), limit);
     }
   },
   equal(out, count, a, b) {
@@ -136,6 +155,8 @@ type MemoryKernel = (
   spanNs: number,
 ) => void;
 
+const slope = (change: number, spanNs: number) => (spanNs > 0 ? (change * 1e9) / spanNs : NaN);
+
 export const MEMORY_KERNELS = {
   /** It follows the frames of the value's own channel, and holds between them. */
   rate(out, count, [values, clocks, times], state) {
@@ -147,7 +168,7 @@ export const MEMORY_KERNELS = {
       if (times[i] !== frameNs) {
         const value = values[i] as number;
         const clockNs = clocks[i] as number;
-        rate = clockNs > beforeNs ? ((value - before) * 1e9) / (clockNs - beforeNs) : NaN;
+        rate = slope(value - before, clockNs - beforeNs);
         before = value;
         beforeNs = clockNs;
         frameNs = times[i] as number;
@@ -155,6 +176,23 @@ export const MEMORY_KERNELS = {
       out[i] = rate;
     }
     state.set([before, beforeNs, frameNs, rate]);
+  },
+  /** The same where each row is a new frame. */
+  ownRate(out, count, args, state) {
+    const values = args[0];
+    const clocks = args[1];
+    let before = state[0] as number;
+    let beforeNs = state[1] as number;
+    for (let i = 0; i < count; i += 2) {
+      const one = values[i] as number;
+      const oneNs = clocks[i] as number;
+      out[i] = slope(one - before, oneNs - beforeNs);
+      before = values[i + 1] as number;
+      beforeNs = clocks[i + 1] as number;
+      out[i + 1] = slope(before - one, beforeNs - oneNs);
+    }
+    state[0] = values[count - 1] as number;
+    state[1] = clocks[count - 1] as number;
   },
   smooth(out, count, [values, clocks], state, spanNs) {
     let level = state[0] as number;

@@ -89,12 +89,12 @@ export class Machine {
         return this.#column(this.#channel, 'clockNs');
       case 'age':
         return this.#age(term.channel);
-      case 'memory':
-        return this.#remember(
-          term.name,
-          term.args.map((arg) => this.#registerOf(arg)),
-          term.seconds,
-        );
+      case 'memory': {
+        const times = term.args[2];
+        const isOwn = term.name === 'rate' && times?.op === 'column' && times.channel === this.#channel;
+        const args = term.args.map((arg) => this.#registerOf(arg));
+        return this.#remember(isOwn ? 'ownRate' : term.name, args, term.seconds);
+      }
       case 'kernel': {
         const [out, kernel] = [newRegister(), KERNELS[term.name]];
         const [a = out, b = a, c = a] = term.args.map((arg) => this.#registerOf(arg));

@@ -76,6 +76,14 @@ function deciding(kernel: 'and' | 'or', left: Value, right: Value): number | und
   return [left, right].find((side) => settles(side) && side.momentNs !== undefined)?.momentNs;
 }
 
+function less(terms: Terms, a: Term, b: Term): Term {
+  const [value, limit, sign] = a.op === 'constant' ? [b, a, -1] : [a, b, 1];
+  if (limit.op !== 'constant') return terms.apply('less', a, b);
+  const inner = value.op === 'kernel' && value.name === 'abs' ? value.args[0] : undefined;
+  const constants = [sign * limit.value, sign].map((each) => terms.constant(each));
+  return terms.apply(inner ? 'sizeBelow' : 'below', inner ?? value, ...constants);
+}
+
 export function applyOperator(terms: Terms, operator: Operator, left: Operand, right: Operand): Value {
   const operands = [left, right];
   const kernel =
@@ -111,7 +119,8 @@ export function applyOperator(terms: Terms, operator: Operator, left: Operand, r
   else for (const operand of operands) requireType(operand, 'number', true);
   const [isSwapped, isNegated] = [['>', '<='].includes(operator), ['!=', '<=', '>='].includes(operator)];
   return elementwise(operands, { type: 'condition' }, (...args) => {
-    const result = terms.apply(isEquality ? 'equal' : 'less', ...(isSwapped ? args.reverse() : args));
+    const [a, b] = (isSwapped ? args.reverse() : args) as [Term, Term];
+    const result = isEquality ? terms.apply('equal', a, b) : less(terms, a, b);
     return isNegated ? terms.apply('not', result) : result;
   });
 }
