@@ -105,7 +105,8 @@ export class ActionSpace {
 
   /** Of params that fit `paramsSchema`. */
   rowOf(params: Record<string, unknown>): Row {
-    return this.#fields.flatMap(({ name }) => params[name] as number | number[]);
+    // `flatMap` takes ten times as long, which shows in a `play` of many actions.
+    return ([] as number[]).concat(...this.#fields.map(({ name }) => params[name] as number | number[]));
   }
 
   /** A schema states only the widest bounds of a list. */
