@@ -29,7 +29,7 @@ const project = (name: string, include: string[], more = {}) => ({
 export default defineConfig({
   test: {
     projects: [
-      project('unit', ['{app,main,renderer,shared,test/fuzz}/**/*.test.ts']),
+      project('unit', ['{app,main,renderer,shared,test/docs,test/fuzz}/**/*.test.ts']),
       project('integration', ['test/integration/**/*.test.ts'], { exclude: QUIET }),
       project('interop', ['test/interop/**/*.test.ts'], { exclude: [WORLD_SUITE, S3] }),
       project('s3', [S3]),

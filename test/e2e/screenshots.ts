@@ -1,13 +1,44 @@
 // With the walks, makes the pictures in the docs: `npm run screenshots`.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DISTANCE, recordReacher, startReacher, SUCCESS } from '../heavy/mujoco/reacher-runs.ts';
-import { mujocoPeer } from '../support/environment.ts';
-import { scratchFolder } from '../support/processes.ts';
-import { confirmMapping, LEFT_BUMPER, setPad, soon, stillArmed, whileArmed } from './driving.ts';
-import { expect, newestState, panel, sendPose, test } from './fixtures.ts';
+import { mujocoPeer, ROOT } from '../support/environment.ts';
+import { exampleRobot } from '../support/example-robots.ts';
+import { writeBag } from '../support/foreign-files.ts';
+import { bridgeEntry, connectHost } from '../support/mcp-host.ts';
+import { startPond } from '../support/pond.ts';
+import { scratchFolder, startServer, startStudio } from '../support/processes.ts';
+import { programFolder } from '../support/programs.ts';
+import { playScript, scratchFile } from '../support/scripts.ts';
+import { runThinkingAgent } from '../support/thinking-agent.ts';
+import { connectPeer } from '../support/wire-peer.ts';
+import {
+  confirmMapping,
+  controlOf,
+  LEFT_BUMPER,
+  press,
+  setPad,
+  soon,
+  stillArmed,
+  whileArmed,
+} from './driving.ts';
+import {
+  dial,
+  expect,
+  newestAction,
+  newestState,
+  observing,
+  openAsAgent,
+  panel,
+  send,
+  sendPose,
+  showChannel,
+  showPanel,
+  test,
+} from './fixtures.ts';
 import { startBrowserWorld, startFormFiller } from '../support/browser-world.ts';
 import { saveDocPicture } from './walks/doc-picture.ts';
+import { poseIn, startTap } from './walks/walk.ts';
 
 test.use({ draws3d: true, sharesApp: false, motion: 'no-preference' });
 
@@ -76,4 +107,291 @@ test('a screen world', async ({ studio, later }) => {
   await page.getByTitle('Click · button “Clear the form”').click();
   await page.locator('[data-testid="screenshot"] [data-look="basis"]').waitFor();
   await saveDocPicture(page, 'screen-worlds.png');
+});
+
+const size = [1280, 720];
+const driveTo = (x, y) => ({ type: 'drive_to', params: poseIn('world', [x, y, 0]) });
+const route = (y) => ({
+  embodiment: 'robot_01',
+  task: 'Drive up the aisle',
+  steps: [driveTo(1, 0), driveTo(2, y), driveTo(2.8, 0)].map((submit) => ({ submit })),
+});
+
+/** Gives the views time to draw. Nothing is asserted after this wait. */
+async function saveOnceDrawn(page, name) {
+  await page.mouse.move(0, 0);
+  await page.waitForTimeout(2000);
+  await saveDocPicture(page, name);
+}
+
+async function enlarge(page, title) {
+  await showPanel(page, title);
+  await page.keyboard.press('ControlOrMeta+Shift+M');
+}
+
+async function startDepot(later, ...flags) {
+  const depot = await startStudio(['world', '--port', '0', ...flags]);
+  later(() => depot.stop());
+  return depot;
+}
+
+/** Records a script in a Depot of its own, under this file name. */
+async function recordInDepot(later, script, name) {
+  const { out, code } = await playScript((await startDepot(later, '--mode', 'lockstep')).url, script);
+  expect(code).toBe(0);
+  renameSync(out, join(dirname(out), name));
+  return join(dirname(out), name);
+}
+
+test('the tutorial, step by step', async ({ studio }) => {
+  const { page } = await studio({ launch: { demo: 'streaming' }, size });
+  await expect(controlOf(page)).toContainText('You control robot_01');
+  await showChannel(page, 'depth');
+  await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
+  await expect(newestState(page)).toContainText('completed');
+
+  await showPanel(page, 'camera');
+  await sendPose(page, 'drive_to', [50, 1.5, 0]);
+  await expect(newestAction(page)).toContainText('Outside the safety envelope');
+  await press(page, 'What did it see?');
+  await expect(page.getByRole('region', { name: 'What it saw' })).toBeVisible();
+  await saveOnceDrawn(page, 'tutorial.png');
+  await page.getByLabel('Time cursor').press('Home');
+  await page.getByRole('button', { name: 'Go live' }).click();
+
+  await page.getByRole('radio', { name: 'Approve' }).click();
+  const request = page.getByRole('region', { name: 'Request', exact: true });
+  await expect(request.getByRole('button', { name: /^Approve/ })).toBeEnabled();
+  await page.keyboard.press('ControlOrMeta+Enter');
+  await expect(page.getByRole('list', { name: 'History' })).toContainText(/approved/i);
+
+  await page.getByRole('radio', { name: 'Inspect' }).click();
+  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
+  await press(page, 'Take over…');
+  await press(page.getByRole('dialog'), 'Take over');
+  await confirmMapping(page);
+  const turn = panel(page, 'Drive')
+    .getByRole('row', { name: /yaw_rate/ })
+    .getByRole('cell')
+    .last();
+  await whileArmed(page, async () => {
+    for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
+    await soon(async () => Number(await turn.textContent())).toBeGreaterThan(0.3);
+  });
+  for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
+  await page.keyboard.press('Escape');
+  await press(page, 'Hand back…');
+  await press(page, 'Release');
+  await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
+
+  const report = scratchFile('incident.html');
+  await page
+    .getByRole('button', { name: /^Depot/ })
+    .first()
+    .click();
+  await page.keyboard.press('ControlOrMeta+E');
+  await page.getByLabel('Format').selectOption({ label: 'Incident report' });
+  await page.getByRole('dialog').getByRole('textbox').fill(report);
+  await press(page.getByRole('dialog'), 'Export');
+  await expect.poll(() => existsSync(report)).toBe(true);
+  expect(readFileSync(report, 'utf8')).toMatch(/AWP_ENVELOPE_EXCEEDED.*<img/s);
+});
+
+test('connecting', async ({ studio, later }) => {
+  const { page } = await studio({ size });
+  await dial(page, (await startDepot(later)).url);
+  await page.getByRole('radio', { name: 'Agent' }).click();
+  await saveOnceDrawn(page, 'connecting.png');
+});
+
+test('a breakpoint on a tap', async ({ studio, later }) => {
+  const { page } = await studio({ size });
+  const address = await startTap(
+    page,
+    await startDepot(later, '--watchdog-ms', '20000', '--max-rate-hz', '5'),
+  );
+  await page.getByLabel('Start each agent with a breakpoint').click();
+  const agent = await connectPeer(address, undefined, 'Picker');
+  const subscribe = ['camera', 'scene', 'awp.tf', 'proprio'].map((channel) => ({ channel }));
+  await agent.call('session.open', { mode: 'streaming', embodiment: 'robot_01', subscribe });
+  const controls = await showPanel(page, 'Interventions');
+  const answer = agent.call('action.submit', { action_id: 'first', ...driveTo(3, 0) });
+  await expect(page.getByText('1 request held')).toBeVisible();
+  await saveOnceDrawn(page, 'tap.png');
+  await press(controls, 'Refuse');
+  await answer;
+});
+
+test('an agent’s reasoning', async ({ studio, sim }) => {
+  const { page } = await studio({ size });
+  const address = await startTap(page, await sim());
+  const variable = await page.getByLabel('For the agent’s environment').inputValue();
+  await runThinkingAgent(address, variable.split('=')[1]);
+  await page.getByRole('button', { name: /^move_to_pose, rejected/ }).click();
+  await enlarge(page, 'Story');
+  await saveOnceDrawn(page, 'reasoning.png');
+});
+
+test('comparing two runs', async ({ studio, later }) => {
+  const files = [
+    await recordInDepot(later, route(0), 'yesterday.mcap'),
+    await recordInDepot(later, route(0.6), 'today.mcap'),
+  ];
+  const { page } = await studio({ launch: { files }, size });
+  await press(await showPanel(page, 'Compare'), 'Go to the first divergence');
+  await enlarge(page, 'Compare');
+  await saveOnceDrawn(page, 'compare.png');
+});
+
+test('a shadow run', async ({ studio, later }) => {
+  const [incident, out] = [
+    await recordInDepot(later, route(0), 'incident.mcap'),
+    scratchFile('new-agent.mcap'),
+  ];
+  const shadow = await startStudio(['shadow', incident, '--port', '0', '--out', out, '--once']);
+  later(() => shadow.stop());
+  await playScript(shadow.url, route(0.6));
+  await shadow.ended;
+  const { page } = await studio({ launch: { files: [out] }, size });
+  await expect(panel(page, 'Shadow')).toContainText('0.6 in the shadow');
+  await saveOnceDrawn(page, 'shadow.png');
+});
+
+test('working with a recording', async ({ studio, later }) => {
+  const file = await recordInDepot(later, route(0.6), 'run.mcap');
+  const { page } = await studio({ launch: { files: [file] }, size });
+  await expect(panel(page, '3D')).toBeVisible();
+  const cursor = page.getByLabel('Time cursor');
+  for (const [share, key] of [
+    [0.3, '['],
+    [0.7, ']'],
+  ]) {
+    await cursor.fill(String(Math.round(share * (await cursor.getAttribute('max')))));
+    await page.getByRole('group', { name: 'Timeline lanes' }).press(key);
+  }
+  await page.keyboard.press('ControlOrMeta+E');
+  await page.getByRole('dialog').getByRole('textbox').fill('~/incident.mcap');
+  await saveOnceDrawn(page, 'exports.png');
+  await page.keyboard.press('Escape');
+
+  await page.getByRole('button', { name: /^Ask for a review of the range/ }).click();
+  await page.getByLabel('AWCP executor').fill('http://127.0.0.1:10200');
+  await saveOnceDrawn(page, 'awcp.png');
+  await page.keyboard.press('Escape');
+
+  await press(page, 'Copy link');
+  await saveOnceDrawn(page, 'links.png');
+});
+
+test('a derived line and a watch', async ({ studio, later }) => {
+  const { page } = await studio({ size });
+  await dial(page, (await startDepot(later, '--max-rate-hz', '10')).url);
+  await openAsAgent(page);
+  await page.getByRole('button', { name: 'Add a watch' }).click();
+  await page.getByRole('combobox', { name: 'Condition' }).fill('norm(rate(proprio.pose.p_m)) > 0.8');
+  await page.getByLabel('Name').fill('Fast');
+  await press(page, 'Add');
+  await page.getByRole('button', { name: 'Add a derived line' }).click();
+  await page.getByRole('combobox', { name: 'Expression' }).fill('norm(rate(proprio.pose.p_m))');
+  await page.keyboard.press('Enter');
+  await sendPose(page, 'drive_to', [2.8, 0, 0]);
+  await expect(newestState(page)).toContainText('completed');
+  await enlarge(page, 'Plot');
+  await saveOnceDrawn(page, 'expressions.png');
+});
+
+test('episodes', async ({ studio, later }) => {
+  const steps = [1, 2, 2.8].flatMap((x, seed) => [{ reset: { seed } }, { submit: driveTo(x, 0) }]);
+  const file = await recordInDepot(later, { ...route(0), admin: ['reset'], steps }, 'monday.mcap');
+  const { page } = await studio({ launch: { files: [file] }, size });
+  const episodes = (await showPanel(page, 'Episodes')).getByRole('listitem');
+  await expect(episodes).toHaveCount(3);
+  for (const [index, name] of [
+    [0, 'Success'],
+    [2, 'Failure'],
+    [1, 'Success'],
+  ]) {
+    await episodes.nth(index).getByRole('button').first().click();
+    await episodes.nth(index).getByRole('radio', { name }).click();
+  }
+  await expect(episodes.locator('img')).toHaveCount(3);
+  await saveOnceDrawn(page, 'datasets.png');
+});
+
+test('a ROS 2 bag', async ({ studio }) => {
+  const { page } = await studio({ launch: { files: [writeBag()], atNs: 5e9 }, size });
+  await expect(panel(page, 'Plot')).toContainText('elbow position');
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await saveOnceDrawn(page, 'ros-and-foxglove.png');
+});
+
+test('a robot model', async ({ studio, scriptedWorld }) => {
+  test.skip(!existsSync(mujocoPeer('python')), 'It needs the peers of `npm test -- mujoco`.');
+  const names = [1, 2, 3, 4, 5, 6, 7].map((number) => `panda_joint${number}`);
+  const world = await scriptedWorld({
+    channels: [{ id: 'state', schema: { properties: { q_rad: { type: 'array', names } } } }],
+  });
+  const { page } = await studio({
+    launch: { ...observing(world.url).launch, model: [exampleRobot('panda')] },
+    size,
+  });
+  await world.opened;
+  const sending = setInterval(() => world.send('state', { q_rad: [0, -0.4, 0, -2, 0, 1.7, 0.8] }), 100);
+  await press(panel(page, '3D'), 'Layers');
+  await expect(page.getByRole('button', { name: /^Match the joints/ })).toBeVisible();
+  await page.keyboard.press('Escape');
+  await saveOnceDrawn(page, 'robot-models.png');
+  clearInterval(sending);
+});
+
+test('the guide’s world', async ({ studio, later }) => {
+  const guide = readFileSync(join(ROOT, 'docs/writing-a-world.md'), 'utf8');
+  const program = join(programFolder(), 'world.mjs');
+  writeFileSync(program, /```js\n(.+?)```/s.exec(guide)[1]);
+  const turret = await startServer(process.execPath, [program]);
+  later(() => turret.stop());
+  const { page } = await studio({ size });
+  await dial(page, turret.url);
+  await openAsAgent(page);
+  await page.getByLabel('pan_rad').first().fill('0.46');
+  await send(page, 'aim');
+  await expect(newestState(page)).toContainText('completed');
+  await saveOnceDrawn(page, 'writing-a-world.png');
+});
+
+test('an assistant on a tap', async ({ studio, later }) => {
+  const { page } = await studio({ size });
+  const address = await startTap(page, await startDepot(later, '--max-rate-hz', '5'));
+  const host = await connectHost('new', bridgeEntry(['--world', address]));
+  later(() => host.client.close());
+  await host.call('open_session', { embodiments: ['robot_01'] });
+  await host.call('observe');
+  await host.call('act', { ...driveTo(2, 0), reason: 'The aisle is clear, so I will move up to the racks.' });
+  await showPanel(page, 'Reasoning');
+  await saveOnceDrawn(page, 'mcp.png');
+});
+
+test('steering a game', async ({ studio, later }) => {
+  const { page } = await studio({ size });
+  await page.getByRole('tab', { name: 'Steer a game' }).click();
+  await page.getByLabel('Port for the game').fill('0');
+  await press(page, 'Start the bridge');
+  later(startPond(await page.getByLabel('The decision service’s URL').inputValue()).stop);
+  await panel(page, 'scene').getByText('duck-2', { exact: true }).click();
+  await page.getByRole('radio', { name: /^hide/ }).check();
+  await send(page, 'hide to duck-2');
+  await expect(newestState(page)).toContainText('completed');
+  await saveOnceDrawn(page, 'a2g.png');
+});
+
+test('Pusher', async ({ studio }) => {
+  test.skip(!existsSync(mujocoPeer('python')), 'It needs the peers of `npm test -- mujoco`.');
+  const { page } = await studio({ size });
+  await page.getByRole('tab', { name: 'Simulate' }).click();
+  const form = page.getByRole('form', { name: 'Simulate' });
+  await form.getByLabel('Python that has Gymnasium').fill(mujocoPeer('python'));
+  await form.getByLabel('Environment').fill('Pusher-v5');
+  await press(form, 'Start');
+  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/, { timeout: 60_000 });
+  await saveOnceDrawn(page, 'gym.png');
 });
