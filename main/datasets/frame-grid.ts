@@ -29,6 +29,13 @@ export interface Stream {
   stamps: Stamp[];
 }
 
+/** Whether a fault ended the drive within the episode. */
+function isBrokenOff({ source }: FileRun, { fromNs, toNs }: TimeRange): boolean {
+  const drive = source.fold.operator.drives.at(toNs);
+  if (!drive || drive.toNs <= fromNs || drive.toNs >= toNs) return false;
+  return Object.entries(STOP_CAUSES).some(([cause, { isFault }]) => cause === drive.cause && isFault);
+}
+
 /** Streaming goes by when a sample arrived. Lockstep goes by the world's clock. */
 export class FrameGrid {
   readonly length: number;
@@ -42,35 +49,16 @@ export class FrameGrid {
   readonly #streams: Stream[];
   readonly #grips: Stamp[];
 
-  constructor(run: FileRun, { fromNs, toNs }: TimeRange, streams: Stream[], fps: number) {
-    const { session, source } = run;
-    [this.#fps, this.#streams, this.#isLockstep] = [fps, streams, session?.facts.mode === 'lockstep'];
+  constructor(run: FileRun, episode: TimeRange, streams: Stream[], fps: number) {
+    const { fromNs, toNs } = episode;
+    [this.#fps, this.#streams, this.#isLockstep] = [fps, streams, run.session?.facts.mode === 'lockstep'];
     this.#grips = streams.flatMap(({ role, stamps }) => (role === 'held' ? stamps : []));
     this.#shiftNs = this.#isLockstep ? 0 : startPlotNs(run, fromNs) - fromNs;
-    const [beginNs, periodNs] = [startPlotNs(run, fromNs) - this.#shiftNs, 1e9 / fps];
-    let [startNs, endNs] = [beginNs, startPlotNs(run, toNs) - this.#shiftNs];
+    this.#beginNs = startPlotNs(run, fromNs) - this.#shiftNs;
+    this.#startNs = Math.max(this.#beginNs, ...streams.map((stream) => this.#startOf(stream)));
     // A drive that a fault ended has not had its last command, so what follows is a hole.
-    const drive = source.fold.operator.drives.at(toNs);
-    const isFault = Object.entries(STOP_CAUSES).some(
-      ([cause, stop]) => cause === drive?.cause && stop.isFault,
-    );
-    const isBrokenOff = isFault && drive && drive.toNs > fromNs && drive.toNs < toNs;
-    for (const { channel, role, stamps } of streams) {
-      const [first, last] = [stamps[0], stamps.at(-1)];
-      if (!first || !last) throw new LeftOut(`“${channel}” has nothing in it`);
-      const [firstNs, secondNs] = [first, stamps[1] ?? first].map((stamp) => this.#placeOf(stamp));
-      // A command from before the episode that had lapsed by then is not its first.
-      const hasLapsed = role === 'command' && this.#lapseOf(first) + periodNs < beginNs;
-      startNs = Math.max(startNs, (hasLapsed ? secondNs : firstNs) ?? 0);
-      if (role === 'command' && !isBrokenOff)
-        endNs = Math.min(endNs, Math.max(this.#lapseOf(last), this.#placeOf(last) + periodNs));
-    }
-    this.#startNs = startNs;
-    this.length = Math.ceil((endNs - startNs - TICK_TOLERANCE_NS) / periodNs);
-    if (!(this.length > 0)) throw new LeftOut('no action was sent while its observations came');
-    if (endNs - startNs > LONGEST_EPISODE_NS)
-      throw new LeftOut(`it is longer than ${inFigures(LONGEST_EPISODE_NS / 1e9)} s`);
-    this.#beginNs = beginNs;
+    const commandEnds = isBrokenOff(run, episode) ? [] : streams.map((stream) => this.#endOf(stream));
+    this.length = this.#countFramesUntil(Math.min(startPlotNs(run, toNs) - this.#shiftNs, ...commandEnds));
   }
 
   /** For each frame, the stream's last sample by then. */
@@ -121,6 +109,35 @@ export class FrameGrid {
     const { lengthNs, channel, timeNs } = longest;
     if (channel)
       throw new LeftOut(`“${channel}” has a hole of ${formatDuration(lengthNs)} at ${formatTime(timeNs)}`);
+  }
+
+  get #periodNs(): number {
+    return 1e9 / this.#fps;
+  }
+
+  /** No frame lies before a stream's first sample. */
+  #startOf({ channel, role, stamps }: Stream): number {
+    const [first, second] = stamps;
+    if (!first) throw new LeftOut(`“${channel}” has nothing in it`);
+    // A command from before the episode that had lapsed by then is not its first.
+    const hasLapsed = role === 'command' && this.#lapseOf(first) + this.#periodNs < this.#beginNs;
+    return this.#placeOf(hasLapsed && second ? second : first);
+  }
+
+  /** Only commands end an episode, and the last has a frame at least. */
+  #endOf({ role, stamps }: Stream): number {
+    const last = stamps.at(-1);
+    if (role !== 'command' || !last) return Infinity;
+    return Math.max(this.#lapseOf(last), this.#placeOf(last) + this.#periodNs);
+  }
+
+  #countFramesUntil(endNs: number): number {
+    const spanNs = endNs - this.#startNs;
+    const count = Math.ceil((spanNs - TICK_TOLERANCE_NS) / this.#periodNs);
+    if (!(count > 0)) throw new LeftOut('no action was sent while its observations came');
+    if (spanNs > LONGEST_EPISODE_NS)
+      throw new LeftOut(`it is longer than ${inFigures(LONGEST_EPISODE_NS / 1e9)} s`);
+    return count;
   }
 
   #timeOf(frame: number): number {
