@@ -58,10 +58,15 @@ async function playStep(agent: ScriptedAgent, steps: Steps, step: Step, interrup
   const end = () => over.abort();
   interrupt.addEventListener('abort', end);
   const failure = (outcome: string, problem: Problem | undefined) => ({ outcome, problem });
+  // A world that shuts down, as a recording does at its end, leaves an assertion its frames to judge.
+  const outlastsSession = () => 'assert' in step && steps.hasWorldShutDown;
   try {
+    const performed = steps.perform(step, over.signal);
     const outcome: StepOutcome = await Promise.race([
-      steps.perform(step, over.signal),
-      agent.failed(over.signal).then(() => failure('session lost', agent.link.status.problem)),
+      performed,
+      agent
+        .failed(over.signal)
+        .then(() => (outlastsSession() ? performed : failure('session lost', agent.link.status.problem))),
       sleep(systemClock, timeoutMs, over.signal).then(() =>
         failure(TIMED_OUT, timeoutProblem(agent, timeoutMs)),
       ),
@@ -70,7 +75,7 @@ async function playStep(agent: ScriptedAgent, steps: Steps, step: Step, interrup
     if (outcome.outcome === TIMED_OUT) outcome.outcome = steps.describeTimeout(step);
     if (interrupt.aborted) return failure('interrupted', INTERRUPTED);
     const { phase, problem } = agent.link.status;
-    return phase === 'failed' ? failure('session lost', problem) : outcome;
+    return phase === 'failed' && !outlastsSession() ? failure('session lost', problem) : outcome;
   } finally {
     interrupt.removeEventListener('abort', end);
     end();

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { rpcError } from '#shared/awp/errors.ts';
+import { inlineFrame } from '#test/support/servo-world.ts';
 import { smallReady, startSmallWorld } from '#test/support/small-world.ts';
 import { playScript } from './play-script.ts';
 
@@ -62,4 +63,42 @@ it.each([
     bases: [1],
     warnings: [],
   });
+});
+
+it.each([
+  ['shuts down', ['ok: true', 'failed: false']],
+  ['is lost', ['failed: session lost', 'skipped: not run']],
+])('ends on assertions while the world %s', async (ending, expected) => {
+  const world = await startSmallWorld({
+    'session.open': () => (
+      setImmediate(world.notify, 'obs.frame', inlineFrame(1, 1, { q: 1 })),
+      smallReady()
+    ),
+  });
+  const results = [];
+  function end() {
+    if (ending === 'shuts down')
+      world.notify('world.event', { event: 'world_shutdown', status_seq: 1, ts_mono_ns: 0 });
+    world.notify('session.state', {
+      state: 'closed',
+      reason: 'world_shutdown',
+      status_seq: 2,
+      ts_mono_ns: 0,
+    });
+  }
+  await playScript(
+    {
+      embodiment: 'arm_01',
+      steps: [{ wait_ms: 1 }, { assert: 'max(joints.q) < 2' }, { assert: 'joints.q < 1' }],
+    },
+    {
+      address: { url: world.url },
+      signal: new AbortController().signal,
+      record: () => undefined,
+      onWarning: () => undefined,
+      onStep: ({ number, verdict, outcome }) =>
+        number === 1 ? end() : results.push(`${verdict}: ${outcome.replace(/ at .*/, '')}`),
+    },
+  );
+  expect(results).toEqual(expected);
 });

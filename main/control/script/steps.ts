@@ -2,6 +2,7 @@ import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { truncate } from '#shared/base/format.ts';
 import { declined, type Problem } from '#shared/base/problem.ts';
 import type { ActionEnding } from '../../awp/link/actions.ts';
+import type { Controls } from '../../awp/link/controls.ts';
 import { Refusal } from '../../awp/link/failures.ts';
 import { settleWithin, sleep, systemClock } from '../../system/timing.ts';
 import { conditionOf, stepKindsIn, type Step, type StepOf } from '#shared/control/script/format.ts';
@@ -59,7 +60,9 @@ function judgeEnding(
 
 /** Carries out a script's steps, and remembers the names that they give to actions and snapshots. */
 export class Steps {
+  hasWorldShutDown = false;
   readonly #agent: ScriptedAgent;
+  readonly #controls: Controls;
   readonly #conditions: Conditions;
   readonly #actions = new Map<string, Stream>();
   /** By id. */
@@ -68,7 +71,9 @@ export class Steps {
 
   constructor(agent: ScriptedAgent, conditions: Conditions) {
     [this.#agent, this.#conditions] = [agent, conditions];
-    agent.link.controls().watch((news) => {
+    this.#controls = agent.link.controls();
+    this.#controls.watch((news) => {
+      if (news.kind === 'event' && news.event === 'world_shutdown') this.hasWorldShutDown = true;
       if (news.kind === 'action') this.#states.set(news.action_id, news.state);
     });
   }
@@ -110,8 +115,8 @@ export class Steps {
 
   /** It is judged on frames from after the steps before it, and fails if a channel that it reads has fallen silent. */
   async #assert(text: string, signal: AbortSignal): Promise<StepOutcome> {
-    const [agent, conditions] = [this.#agent, this.#conditions];
-    const controls = (await agent.ready(signal)).controls();
+    const [agent, conditions, controls] = [this.#agent, this.#conditions, this.#controls];
+    await agent.ready(signal);
     const { manifest, granted } = controls.terms;
     const watched = conditions
       .channelsOf(text)
