@@ -15,7 +15,11 @@ it.each([
     { anyOf: [{ type: 'number', exclusiveMinimum: 0 }, { type: 'null' }] },
     { kind: 'number', range: '> 0', isNullable: true },
   ],
-  [{ type: ['string', 'null'] }, { kind: 'text', isNullable: true }],
+  [{ type: ['string', 'null'] }, { kind: 'text', isNullable: true, isSecret: false }],
+  [
+    { type: 'string', format: 'password' },
+    { kind: 'text', isSecret: true },
+  ],
   [{ oneOf: [{ const: 'a' }, { const: 'b' }] }, { kind: 'choice', options: ['a', 'b'] }],
   [{ type: 'array', prefixItems: [{ type: 'string' }] }, { kind: 'tuple' }],
   [

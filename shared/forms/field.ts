@@ -15,7 +15,8 @@ interface Property {
 /** Children are read on demand, since a schema may refer to itself. */
 type Shape =
   | { kind: 'number'; isInteger: boolean; range?: string }
-  | { kind: 'text' | 'boolean' | 'json' }
+  | { kind: 'text'; isSecret: boolean }
+  | { kind: 'boolean' | 'json' }
   | { kind: 'choice'; options: unknown[] }
   | { kind: 'vector'; length: number; names?: string[] }
   | { kind: 'pose' }
@@ -94,7 +95,7 @@ function shapeOf(schema: Schema, type: unknown, child: (schema: unknown) => Fiel
   if (Array.isArray(schema.enum)) return { kind: 'choice', options: schema.enum };
   if (type === 'number' || type === 'integer')
     return { kind: 'number', isInteger: type === 'integer', range: rangeOf(schema) };
-  if (type === 'string') return { kind: 'text' };
+  if (type === 'string') return { kind: 'text', isSecret: schema.format === 'password' };
   if (type === 'boolean') return { kind: 'boolean' };
   if (type === 'array') return arrayShape(schema, child);
   return type === 'object' || 'properties' in schema ? objectShape(schema, child) : { kind: 'json' };

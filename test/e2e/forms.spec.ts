@@ -28,8 +28,9 @@ test('invents no value for an untouched field, and keeps a typed 0 or false', as
     list: { type: 'array', items: NUMBER },
     group: object({ x: NUMBER }, ['x']),
     flag: { type: 'boolean' },
+    pin: { type: 'string', format: 'password' },
   });
-  const { send, field } = await consoleFor({ studio, scriptedWorld }, schema);
+  const { page, send, field } = await consoleFor({ studio, scriptedWorld }, schema);
   expect(await send()).toEqual({});
 
   await field('n').fill('0');
@@ -41,6 +42,18 @@ test('invents no value for an untouched field, and keeps a typed 0 or false', as
   await field('Add group').click();
   await field('Remove group').click();
   expect(await send()).toEqual({});
+
+  await test.step('a password is masked, and no preset keeps it', async () => {
+    await expect(field('pin')).toHaveAttribute('type', 'password');
+    await field('pin').fill('sesame');
+    await field('n').fill('1');
+    expect(await send()).toEqual({ n: 1, pin: 'sesame' });
+    await field('Presets').click();
+    await field('Preset name').fill('Open');
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: /^Open.*act/ }).click();
+    expect(await send()).toEqual({ n: 1 });
+  });
 });
 
 test('takes numbers key by key while data streams, and sends nothing half typed', async ({

@@ -43,6 +43,7 @@ export function FieldEditor(props: EditorProps) {
     case 'text':
       return (
         <TextInput
+          type={field.isSecret ? 'password' : 'text'}
           aria-label={label}
           placeholder={placeholder}
           value={typeof value === 'string' ? value : ''}

@@ -1,8 +1,9 @@
 import { Bookmark, Trash2 } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
+import { secretParamsOf } from '#shared/screen/profile.ts';
 import { editDraft } from '../../sdk/draft.ts';
 import { savePreferences } from '../../sdk/preferences.ts';
-import { useSession, useSource, useSourceInfo, type Draft } from '../../sdk/source.ts';
+import { useManifest, useSession, useSource, useSourceInfo, type Draft } from '../../sdk/source.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/inputs.tsx';
 import { Popover, PopoverClose } from '../../ui/overlays.tsx';
@@ -11,11 +12,15 @@ import { Popover, PopoverClose } from '../../ui/overlays.tsx';
 export function Presets({ draft }: { draft: Draft }) {
   const { id } = useSourceInfo();
   const presets = useSource(({ preferences }) => preferences?.presets) ?? [];
+  const manifest = useManifest();
   const granted = useSession()?.actionTypes ?? [];
   const [name, setName] = useState('');
   const save = (event: SubmitEvent) => {
     event.preventDefault();
-    savePreferences(id, { presets: [{ ...draft, name: name.trim() }] });
+    // Settings are kept in clear, so a password is left out.
+    const secrets = secretParamsOf(manifest).flatMap(({ type, param }) => (type === draft.type ? param : []));
+    const params = Object.fromEntries(Object.entries(draft.params).filter(([key]) => !secrets.includes(key)));
+    savePreferences(id, { presets: [{ ...draft, params, name: name.trim() }] });
     setName('');
   };
   return (
