@@ -26,6 +26,9 @@ test('presents a client certificate, also through a tap, and names what is wrong
   expect((await connectProblem(url, { ...files, keyFile: own.flags[3] })).title).toBe(
     'The client key does not fit the certificate',
   );
+  expect((await connectProblem(url, { ...files, keyFile: undefined })).title).toBe(
+    'The client certificate needs its key',
+  );
   const certFile = join(scratchFolder(), 'both.pem');
   writeFileSync(certFile, Buffer.concat([client.tls.cert, client.tls.key]));
   const { tap } = await tapForTest(url, { caFile: own.caFile, certFile });

@@ -51,6 +51,11 @@ async function createContext({ caFile, certFile, keyFile = certFile }: TlsFiles)
   const advice = 'Give the certificate’s own private key, as a PEM file without a passphrase.';
   const cert = await readCertificates(certFile, 'client certificate file');
   const key = await readPem(keyFile, 'client key file', advice);
+  if (!key.includes('PRIVATE KEY-----')) {
+    const title =
+      keyFile === certFile ? 'The client certificate needs its key' : 'The client key file holds no key';
+    throw declined(title, { detail: keyFile, advice });
+  }
   try {
     return createSecureContext({ ca, cert, key });
   } catch {
