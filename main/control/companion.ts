@@ -1,6 +1,7 @@
 // After a takeover a gripper has a session of its own. Its numbers are copied to the arm's recording, so that one file holds the demonstration.
 import type { Frame } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
+import { isTerminal } from '#shared/awp/tables/lifecycle.ts';
 import { NS_PER_MS } from '#shared/awp/units.ts';
 import { isObject } from '#shared/base/json.ts';
 import { hasKind, tryDecodeValues } from '#shared/codecs/registry.ts';
@@ -10,15 +11,23 @@ import type { Controls } from '../awp/link/controls.ts';
 
 /** Payloads are parsed on the wire thread, and a gripper's state is small. */
 const MOST_PAYLOAD_BYTES = 4096;
+const MOST_DEPTH = 8;
 
-const isNumeric = (value: unknown) => [value].flat().every((each) => typeof each === 'number');
+/** Leaves out text, switches and whatever then is empty. */
+export function numbersIn(json: unknown, depth = 0): Record<string, unknown> | undefined {
+  const members = Object.entries(isObject(json) && depth < MOST_DEPTH ? json : {}).flatMap(([key, value]) => {
+    const isNumeric = [value].flat().every((each) => typeof each === 'number');
+    const kept = isNumeric ? value : numbersIn(value, depth + 1);
+    return kept === undefined ? [] : [[key, kept] as const];
+  });
+  return members.length > 0 ? Object.fromEntries(members) : undefined;
+}
 
 export function copyCompanion(companion: Controls, arm: Controls, record: (entry: Entry) => void): void {
   const copy = (channel: string, json: unknown, ageMs = 0) => {
-    const numbers = Object.entries(isObject(json) ? json : {}).filter(([, value]) => isNumeric(value));
-    if (numbers.length === 0) return;
+    const values = numbersIn(json);
+    if (!values) return;
     const ageNs = Number.isFinite(ageMs) ? Math.max(0, Math.round(ageMs * NS_PER_MS)) : 0;
-    const values = Object.fromEntries(numbers);
     record({ kind: 'studio', author: 'studio', connection: 0, event: 'companion', channel, values, ageNs });
   };
   const copyFrame = (frame: Frame) => {
@@ -42,6 +51,6 @@ export function copyCompanion(companion: Controls, arm: Controls, record: (entry
     if ((state === 'executing' || state === 'completed') && !begun.has(action_id))
       copy(ACTIONS_PREFIX + submission.type, submission.params);
     if (state === 'executing') begun.add(action_id);
-    else begun.delete(action_id);
+    else if (isTerminal(state)) begun.delete(action_id);
   });
 }

@@ -106,7 +106,7 @@ class DatasetExport {
       const extra = proposed[kind].find((each) => !features[kind].includes(each));
       const given = this.#terms[kind];
       if (given) features[kind] = [...new Set(given)];
-      else if (extra !== undefined) throw this.#refusal(title, `Only the one has ${extra}.`);
+      else if (extra !== undefined) throw this.#refusal(title, `Only the first of these has ${extra}.`);
     }
     return features;
   }

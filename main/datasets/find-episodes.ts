@@ -10,7 +10,7 @@ export interface FoundEpisode {
   run: FileRun;
 }
 
-type Original = Pick<Episode, 'id' | 'name' | 'whole' | 'outcome'>;
+type Original = Pick<Episode, 'id' | 'name' | 'number' | 'whole' | 'outcome'>;
 
 const within = ({ fromNs, toNs }: TimeRange, bounds: TimeRange): TimeRange => {
   const clamp = (timeNs: number) => Math.max(bounds.fromNs, Math.min(bounds.toNs, timeNs));
@@ -24,6 +24,15 @@ function liesIn({ whole: source, surroundings }: FileRun, range: TimeRange): boo
   return fromNs < toNs && middleNs >= surroundings.fromNs && middleNs <= surroundings.toNs;
 }
 
+/** What an agent sends once it has been taken over moves nothing, so its run's episode ends there. */
+function untilTakenOver({ session, episode: { fromNs, toNs } }: FileRun): TimeRange {
+  const held = session?.factsAt(fromNs)?.embodiments.length ?? 0;
+  const loss = session?.changes.find(
+    ({ timeNs, facts }) => timeNs > fromNs && facts.embodiments.length < held,
+  );
+  return { fromNs, toNs: Math.min(toNs, loss?.timeNs ?? Infinity) };
+}
+
 function markedIn(run: FileRun): Original[] {
   const { episodes } = run.source.fold.operator;
   const { fromNs, toNs } = run.surroundings;
@@ -31,7 +40,7 @@ function markedIn(run: FileRun): Original[] {
     .flat()
     .flatMap(({ number, ending: outcome, ...whole }) =>
       outcome && liesIn(run, whole)
-        ? { id: `marked-${whole.fromNs}`, name: `Episode ${number}`, whole, outcome }
+        ? { id: `marked-${whole.fromNs}`, name: `Episode ${number}`, number, whole, outcome }
         : [],
     );
 }
@@ -81,7 +90,7 @@ export async function* episodesIn(
     const isBare = originals.length === 0 && hasActed && fold.operator.episodes.length === 0;
     runs += 1;
     if ((isBare && !run.session?.facts.isShadow) || byId.has(id))
-      originals.push({ id, name: `Run ${runs}`, whole: { fromNs, toNs }, outcome: 'unlabelled' });
+      originals.push({ id, name: `Run ${runs}`, whole: untilTakenOver(run), outcome: 'unlabelled' });
     for (const original of originals.sort((a, b) => a.whole.fromNs - b.whole.fromNs)) {
       if (!seen.has(original.id)) yield { run, episode: edited(run, original, byId.get(original.id)) };
       seen.add(original.id);

@@ -55,16 +55,13 @@ export function receiveEngineState(engine: EngineState): void {
       [...engine.sources, ...engine.taps].some((each) => each.id === id);
     const itsTap = before?.sources.find(({ id }) => id === activeId)?.tap?.id;
     const kept = activeId && ([activeId, itsTap].find(isOpen) ?? opened.at(-1));
-    // A file that joins the timeline on screen does not take its place.
+    // What joins the timeline on screen does not take its place: a file, or a taken arm's gripper.
     const timelineOf = (id: string | undefined) =>
       engine.sources.find((each) => each.id === id)?.timeline ?? id;
     // After a reload, what was in front stays there.
     const isRestored = !before && isOpen(activeId);
     const added = opened.find(
-      (id) =>
-        !isRestored &&
-        !known.includes(id) &&
-        !(engine.sources.some((each) => each.id === id && each.file) && timelineOf(id) === timelineOf(kept)),
+      (id) => !isRestored && !known.includes(id) && timelineOf(id) !== timelineOf(kept),
     );
     const beginsOnDuty = !before && !isRestored && engine.approvals.worlds.some(({ isDemo }) => !isDemo);
     // Only Approve, where a decision may be under way, stays in front of what has just been opened.

@@ -27,6 +27,8 @@ export interface Episode extends TimeRange {
   id: string;
   /** Such as `Episode 3`, `Range 1` or `Run 2`. */
   name: string;
+  /** Of one that was marked while driving. */
+  number?: number;
   /** Before any trimming. */
   whole: TimeRange;
   outcome: Outcome;

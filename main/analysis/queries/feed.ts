@@ -99,6 +99,12 @@ function notedOf(source: Source, id: string, track: Track): ChannelFeed {
   return Object.assign(channelOf(source, id, track), { read, latestAt });
 }
 
+/** What was copied of a channel from a gripper's session, though other sessions of the source may have had it themselves. */
+export function copyOf(source: Source, id: string): ChannelFeed | undefined {
+  const track = source.store.track(companionTopic(id));
+  return track && notedOf(source, id, track);
+}
+
 /** The track that gives a channel of the feed. A world's own channel goes before the others. */
 export const trackOf = ({ store }: Source, id: string): Track | undefined =>
   store.track(channelTopic(id)) ??

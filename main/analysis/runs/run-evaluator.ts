@@ -2,7 +2,7 @@ import { MIB } from '#shared/base/limits.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { Evaluator } from '#shared/expressions/evaluator.ts';
 import type { ChannelFeed, Feed } from '#shared/expressions/feed.ts';
-import { feedOf } from '../queries/feed.ts';
+import { copyOf, feedOf } from '../queries/feed.ts';
 import { startPlotNs, type FileRun } from './file-runs.ts';
 
 /** Several files are read at once, and each run is gone through only a few times. */
@@ -27,8 +27,8 @@ export function runFeed(run: FileRun): Feed {
     endNs: episode.toNs,
     channelIds: whole.channelIds,
     channel(id) {
-      const channel = whole.channel(id);
-      return channel && channelWithin(channel, episode);
+      const within = (channel: ChannelFeed | undefined) => channel && channelWithin(channel, episode);
+      return within(whole.channel(id)) ?? within(copyOf(run.source, id));
     },
     plotNsAt: (timeNs) => (timeNs <= episode.fromNs ? startPlotNs(run) : whole.plotNsAt(timeNs)),
   };

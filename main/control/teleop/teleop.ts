@@ -10,7 +10,7 @@ import type { Controls, LinkEvent } from '../../awp/link/controls.ts';
 import { Journal } from '../../awp/link/journal.ts';
 import { systemClock, type Clock } from '../../system/timing.ts';
 import { deferred, type Deferred } from '../../system/waiting.ts';
-import { Episodes } from './episodes.ts';
+import { Episodes, type Labels } from './episodes.ts';
 import { Standby, STANDBY_CAUSES } from './standby.ts';
 import { requireMapping } from './mappings.ts';
 import { OLDEST_INPUT_MS, Pump, type DatedSample, type DriveRequest } from './pump.ts';
@@ -162,6 +162,12 @@ export class Teleop {
   markEpisode(mark: EpisodeMark | 'redo', controls: Controls): void {
     this.#follow(controls);
     this.#episodes.mark(mark);
+  }
+
+  /** Makes the count of saved episodes that of the episode list. */
+  relabelEpisodes(labels: Labels): void {
+    this.#episodes.relabel(labels);
+    this.#onChange?.();
   }
 
   /** Shows and records a failure that nobody is waiting for. */
