@@ -37,6 +37,8 @@ export interface DrivingApi {
   importMapping(text: string): Mapping;
   padLayouts(): Record<string, PadLayout>;
   keepPadLayout(padName: string, layout: PadLayout): void;
+  chosenPad(): string | undefined;
+  keepChosenPad(name: string): void;
 
   /** From here until it disarms, the engine asks this window for its input. */
   arm(source: string, mapping: Mapping): Promise<void>;

@@ -27,6 +27,7 @@ export interface PreferencesPatch {
   robots?: RobotBinding[];
   /** By the name that each has had so far. */
   watches?: Record<string, Watch | null>;
+  episodeGoal?: number;
 }
 
 const patched = <Value>(before: Record<string, Value> | undefined, patch: Record<string, Value | null>) =>
@@ -38,8 +39,8 @@ export function patchPreferences(
   before: WorldPreferences | undefined,
   patch: PreferencesPatch,
 ): WorldPreferences {
-  const { presets = [], removedPreset, layouts, channelLayouts = {}, robots, watches } = patch;
-  const after = { ...before, ...(robots && { robots }) };
+  const { presets = [], removedPreset, layouts, channelLayouts = {}, robots, watches, episodeGoal } = patch;
+  const after = { ...before, ...(robots && { robots }), ...(episodeGoal && { episodeGoal }) };
   const replaced = [removedPreset, ...presets.map(({ name }) => name)];
   if (presets.length > 0 || removedPreset !== undefined)
     after.presets = [...(after.presets ?? []).filter(({ name }) => !replaced.includes(name)), ...presets];

@@ -54,6 +54,8 @@ const WorldPreferences = Type.Object({
   channelLayouts: Optional(byName<Record<string, unknown>>(AnyObject)),
   robots: Optional(Type.Array(RobotBinding)),
   watches: Optional(Type.Array(Watch)),
+  /** How many successful demonstrations the operator means to record. */
+  episodeGoal: Optional(Type.Number({ minimum: 1 })),
   /** By address: a program and its arguments, which pass a transfer token to an agent. */
   handBackCommands: Optional(byName<string>(Type.String())),
   /** The one last run at any address. Elsewhere it is only offered. */
@@ -80,6 +82,8 @@ export const SettingsFile = Type.Object({
   reviewExecutor: Optional(Type.String()),
   /** By the gamepad's name. */
   padLayouts: Optional(byName<PadLayout>(PadLayout)),
+  /** The device that is read, by its `padName`, or `none`. */
+  chosenPad: Optional(Type.String()),
   /** By `worldKey`. */
   preferences: byName<WorldPreferences>(WorldPreferences),
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Quaternion } from 'three/src/math/Quaternion.js';
 import { expect, test } from 'vitest';
-import { chainTo, jogRates } from './jogging.ts';
+import { chainTo, jog } from './jogging.ts';
 import { linkPoses } from './kinematics.ts';
 
 const [X, Y, Z] = [0, 1, 2].map((at) => [0, 0, 0].with(at, 1));
@@ -25,10 +25,11 @@ const joints = [
 const model = { root: 'l0', joints };
 const BENT = [0.2, 0.5, 1.2, 0.3, 0.8, 0.1];
 
-function ratesAt(positions, twist, maxRate = 10) {
+function jogAt(positions, twist, maxRate = 10) {
   const states = new Map(positions.map((position, at) => [`j${at}`, { position, maxRate }]));
-  return [...jogRates(chainTo(model, 'l6'), states, twist).values()];
+  return jog(chainTo(model, 'l6'), states, twist);
 }
+const ratesAt = (...given) => [...jogAt(...given).rates.values()];
 
 /** By forward kinematics alone. */
 function velocityAt(positions, rates) {
@@ -52,12 +53,26 @@ test.each([0, 1, 2, 3, 4, 5])('moves the link along or about axis %i, and no oth
 });
 
 test('slows as the arm straightens', () => {
-  const speeds = [1.2, 0.3, 0.1, 0.01].map((bend) => {
+  const speeds = [1.2, 0.5, 0.3, 0.1].map((bend) => {
     const positions = [0, -bend / 2, bend, 0, -bend / 2, 0];
     return velocityAt(positions, ratesAt(positions, [0, 0, 0.1, 0, 0, 0]))[2];
   });
   expect(speeds).toEqual(speeds.toSorted((a, b) => b - a));
-  expect([speeds[0] > 0.09, speeds[2] < 0.02]).toEqual([true, true]);
+  expect([speeds[0] > 0.09, speeds[3] < 0.02]).toEqual([true, true]);
+});
+
+test('stops short of a straight arm, and comes back from there with the elbow on the same side', () => {
+  let positions = [0, -0.3, 0.6, 0, 0.8, 0];
+  const elbowAfter = (speedMps, steps) => {
+    for (let step = 0; step < steps; step++)
+      positions = ratesAt(positions, [0, 0, speedMps, 0, 0, 0]).map(
+        (rate, at) => positions[at] + rate * 0.04,
+      );
+    return positions[2];
+  };
+  const stretched = elbowAfter(0.1, 150);
+  expect([stretched > 0.1, stretched < 0.4]).toEqual([true, true]);
+  expect(elbowAfter(-0.1, 25)).toBeGreaterThan(0.6);
 });
 
 test('takes no joint past its limit or its rate', () => {
@@ -73,4 +88,18 @@ test('takes no joint past its limit or its rate', () => {
 
 test('moves nothing while a joint is not measured', () => {
   expect(ratesAt(BENT.slice(0, 5), [0.1, 0, 0, 0, 0, 0])).toEqual(Array(6).fill(0));
+});
+
+const UP = [0, 0, 0.1, 0, 0, 0];
+const STRAIGHT = [0, -0.02, 0.04, 0, -0.02, 0];
+test.each([
+  ['nothing', [BENT, UP], undefined],
+  ['nothing at rest', [STRAIGHT, Array(6).fill(0)], undefined],
+  ['a singularity', [STRAIGHT, UP], { by: 'singularity' }],
+  ['a singularity, though a joint is at its scale', [STRAIGHT, UP, 0.2], { by: 'singularity' }],
+  ['a limit', [BENT.with(2, 1.999), [0, 0, -0.1, 0, 0, 0]], { by: 'limit', joint: 'j2' }],
+  ['a scale', [BENT, UP, 0.01], { by: 'scale', joint: expect.any(String) }],
+  ['a joint that is not measured', [BENT.slice(0, 5), UP], { by: 'unmeasured', joint: 'j5' }],
+])('says what slows it: %s', (_, given, limit) => {
+  expect(jogAt(...given).limit).toEqual(limit);
 });

@@ -1,5 +1,6 @@
 // The joint rates that move a link at a given velocity, by damped least squares.
 import { Vector3 } from 'three/src/math/Vector3.js';
+import { clamp } from '../base/clamp.ts';
 import { linkPoses } from './kinematics.ts';
 import type { ModelJoint, RobotModel } from './model.ts';
 
@@ -13,13 +14,21 @@ export interface JointState {
   max?: number;
 }
 
+/** Why a link moves slower than it is asked to. */
+export type JogLimit = { by: 'singularity' } | { by: 'limit' | 'scale' | 'unmeasured'; joint: string };
+
 /** As a share of the arm's reach. */
 const DAMPING = 0.02;
 /** How many times faster the joints may turn than they would to swing the outstretched arm at the same speed. */
 const MAX_GAIN = 6;
+/** Here an approach to a singularity ends. In one, the link could not be pulled back, or an elbow would flip. */
+const STOP_GAIN = 15;
+const LOOK_AHEAD_S = 1e-4;
 /** A joint takes at least this long for what is left to its limit, and so never passes it. */
 const BRAKING_S = 0.25;
 const LEAST_REACH_M = 0.05;
+/** Below this share of the speed that was asked for, a link counts as slowed. */
+const SLOWED = 0.5;
 
 /** The joints from the root to a link, in that order. */
 export function chainTo({ joints }: RobotModel, link: string): ModelJoint[] {
@@ -29,18 +38,26 @@ export function chainTo({ joints }: RobotModel, link: string): ModelJoint[] {
   return chain;
 }
 
+/** With fewer than six joints that move, only the three axes of the position are followed. */
+export const followedAxes = (chain: ChainJoint[]) =>
+  chain.filter(({ type }) => type !== 'fixed').length < 6 ? 3 : 6;
+
+const finiteRate = (rate: number) => (Number.isFinite(rate) && Math.abs(rate) >= 1e-9 ? rate : 0);
+
 const dot = (a: number[], b: number[]) => a.reduce((sum, value, at) => sum + value * (b[at] ?? 0), 0);
 
 /** Gauss-Jordan elimination. A positive definite matrix needs no pivoting. */
-function solve(matrix: number[][], vector: number[]): number[] {
+function solve(matrix: number[][], vector: number[]) {
   let rows = matrix.map((row, at) => [...row, vector[at] ?? 0]);
+  let determinant = 1;
   for (const at of matrix.keys()) {
+    determinant *= rows[at]?.[at] ?? 1;
     const pivot = (rows[at] ?? []).map((value, _, row) => value / (row[at] ?? 1));
     rows = rows.map((row, other) =>
       other === at ? pivot : row.map((value, column) => value - (row[at] ?? 0) * (pivot[column] ?? 0)),
     );
   }
-  return rows.map((row) => row.at(-1) ?? 0);
+  return { solution: rows.map((row) => row.at(-1) ?? 0), determinant };
 }
 
 /** The Jacobian: for each movable joint, the linear and angular velocity that it gives the chain's end. */
@@ -61,44 +78,89 @@ function columnsOf(chain: ChainJoint[], states: ReadonlyMap<string, JointState>)
   });
 }
 
-/**
- * By joint, for a `twist` of linear and then angular velocity in the root's frame. With fewer than six joints only the
- * position is followed. All joints slow together, so the link keeps its direction: near a singularity, near a limit,
- * and where one would be too fast.
- */
-export function jogRates(
-  chain: ChainJoint[],
-  states: ReadonlyMap<string, JointState>,
-  twist: number[],
-): Map<string, number> {
+/** The rates that damped least squares gives, before any limit. */
+function leastSquares(chain: ChainJoint[], states: ReadonlyMap<string, JointState>, twist: number[]) {
   const columns = columnsOf(chain, states);
   const lengthM = chain.slice(1).reduce((sum, { origin }) => sum + Math.hypot(...origin.p_m), 0);
   const reachM = Math.max(LEAST_REACH_M, lengthM);
-  const weights = columns.length < 6 ? [1, 1, 1] : [1, 1, 1, reachM / 2, reachM / 2, reachM / 2];
+  const weights = [1, 1, 1, reachM / 2, reachM / 2, reachM / 2].slice(0, followedAxes(chain));
   const rows = weights.map((weight, at) => columns.map(({ column }) => weight * (column[at] ?? 0)));
   const wanted = weights.map((weight, at) => weight * (twist[at] ?? 0));
   const damped = rows.map((row, at) =>
     rows.map((other, column) => dot(row, other) + (at === column ? (DAMPING * reachM) ** 2 : 0)),
   );
-  const solution = solve(damped, wanted);
+  const { solution, determinant } = solve(damped, wanted);
   const rates = columns.map((_, at) =>
     dot(
       rows.map((row) => row[at] ?? 0),
       solution,
     ),
   );
-  const shares = columns.map(({ joint: { name, limits = [-Infinity, Infinity] } }, at) => {
-    const [rate = 0, state] = [rates[at], states.get(name)];
-    if (!state) return 0;
-    const { position, maxRate, min = -Infinity, max = Infinity } = state;
-    const room = rate > 0 ? Math.min(limits[1], max) - position : position - Math.max(limits[0], min);
-    return Math.abs(rate) < 1e-9 ? 1 : Math.min(maxRate, Math.max(0, room) / BRAKING_S) / Math.abs(rate);
+  const achieved = rows.map((row) => dot(row, rates));
+  return {
+    motions: columns.map(({ joint }, at) => ({ joint, rate: rates[at] ?? 0 })),
+    gain: (Math.hypot(...rates) * reachM) / Math.hypot(...wanted) || 0,
+    /** The share of the twist that they achieve. */
+    reached: dot(achieved, wanted) / dot(wanted, wanted),
+    /** It falls toward a singularity. */
+    determinant,
+  };
+}
+
+type Solved = ReturnType<typeof leastSquares>;
+
+/** The share of its rates that the nearness of a singularity allows. Leaving one is slowed, and never stopped. */
+function singularShare(
+  chain: ChainJoint[],
+  states: ReadonlyMap<string, JointState>,
+  { motions, gain, determinant }: Solved,
+): number {
+  if (gain <= MAX_GAIN) return 1;
+  const ahead = motions.map(({ joint: { name }, rate }) => {
+    const { position = 0, maxRate = 0 } = states.get(name) ?? {};
+    return [name, { position: position + rate * LOOK_AHEAD_S, maxRate }] as const;
   });
-  const share = Math.min(1, ...shares, (MAX_GAIN * Math.hypot(...wanted)) / reachM / Math.hypot(...rates));
-  return new Map(
-    columns.map(({ joint }, at) => {
-      const rate = share * (rates[at] ?? 0);
-      return [joint.name, Number.isFinite(rate) && Math.abs(rate) >= 1e-9 ? rate : 0];
-    }),
-  );
+  const isNearing = leastSquares(chain, new Map(ahead), []).determinant < determinant;
+  return (MAX_GAIN / gain) * (isNearing ? clamp((STOP_GAIN - gain) / (STOP_GAIN - MAX_GAIN), 0, 1) : 1);
+}
+
+/** The share of a rate that a joint can take, and what holds it to that. */
+function allowanceOf(
+  { name: joint, limits = [-Infinity, Infinity] }: ChainJoint,
+  state: JointState | undefined,
+  rate: number,
+): { share: number; limit: JogLimit } {
+  if (!state) return { share: 0, limit: { by: 'unmeasured', joint } };
+  const { position, maxRate, min = -Infinity, max = Infinity } = state;
+  const room = rate > 0 ? Math.min(limits[1], max) - position : position - Math.max(limits[0], min);
+  const brakingRate = Math.max(0, room) / BRAKING_S;
+  return {
+    share: Math.abs(rate) < 1e-9 ? 1 : Math.min(maxRate, brakingRate) / Math.abs(rate),
+    limit: { by: brakingRate < maxRate ? 'limit' : 'scale', joint },
+  };
+}
+
+/**
+ * The rates by joint, for a `twist` of linear and then angular velocity in the root's frame. All joints slow together,
+ * so the link keeps its direction: near a singularity, near a limit, and where one would be too fast.
+ */
+export function jog(
+  chain: ChainJoint[],
+  states: ReadonlyMap<string, JointState>,
+  twist: number[],
+): { rates: Map<string, number>; limit?: JogLimit } {
+  const solved = leastSquares(chain, states, twist);
+  const { motions, reached } = solved;
+  const [tightest] = motions
+    .map(({ joint, rate }) => allowanceOf(joint, states.get(joint.name), rate))
+    .sort((a, b) => a.share - b.share);
+  const allowed = singularShare(chain, states, solved);
+  const share = Math.min(allowed, tightest?.share ?? 1);
+  // Near a singularity some joint is always at its scale, which then is not the cause.
+  const isSingular = allowed * reached < SLOWED && (tightest?.limit.by === 'scale' || share === allowed);
+  const limit = isSingular ? ({ by: 'singularity' } as const) : tightest?.limit;
+  return {
+    rates: new Map(motions.map(({ joint, rate }) => [joint.name, finiteRate(share * rate)])),
+    limit: share * reached < SLOWED ? limit : undefined,
+  };
 }

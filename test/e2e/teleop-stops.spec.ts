@@ -127,7 +127,7 @@ test('a pad with no standard layout drives only once it is calibrated, and as it
 }) => {
   const { page, heard } = await cartUnderControl({ studio, scriptedWorld, later });
   const setOddPad = (state) => setPad(page, { mapping: '', ...state });
-  const calibration = page.getByRole('region', { name: 'Gamepad calibration' });
+  const calibration = page.getByRole('region', { name: 'Device calibration' });
   async function show(request, state) {
     await expect(calibration).toContainText(request);
     await setOddPad(state);
@@ -137,7 +137,7 @@ test('a pad with no standard layout drives only once it is calibrated, and as it
   }
   await setOddPad();
   await expect(page.getByRole('button', { name: 'Arm', exact: true })).toBeHidden();
-  await press(page, 'Calibrate the gamepad');
+  await press(page, 'Calibrate the device');
   await press(calibration, 'Start');
   await press(calibration, 'Skip');
   await show('left stick down', { axes: [0, 0, 0, -1] });

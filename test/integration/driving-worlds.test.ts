@@ -110,6 +110,7 @@ test('jogs a link along a straight line, up to a joint’s limit and no further'
   expect(toolAt(targets.at(-1))[0]).toBeCloseTo(0.8 * Math.cos(0.55), 2);
   expect(Math.min(...targets.map(([, elbow]) => elbow))).toBeGreaterThan(-1.1);
   expect(targets.at(-1)[1]).toBeCloseTo(-1.1);
+  expect(bench.teleop.status.drive.jogLimit).toEqual({ by: 'limit', joint: 'elbow' });
 });
 
 describe('a game', () => {

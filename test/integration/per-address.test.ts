@@ -53,7 +53,8 @@ test('settings with a calibration and a command for each address open whole', as
   const [home, sample] = [scratchFolder(), join(ROOT, 'test/formats/settings-v1-driving.json')];
   copyFileSync(sample, join(home, 'settings.json'));
   const { engine } = await attach(await serveForTest([], { AWP_STUDIO_HOME: home }));
-  const { padLayouts, preferences } = JSON.parse(readFileSync(sample, 'utf8'));
+  const { padLayouts, chosenPad, preferences } = JSON.parse(readFileSync(sample, 'utf8'));
   expect(await engine.padLayouts()).toEqual(padLayouts);
+  expect(await engine.chosenPad()).toBe(chosenPad);
   expect(await engine.preferences(WORLD)).toEqual(preferences[WORLD]);
 });

@@ -14,7 +14,7 @@ import { declined } from '#shared/base/problem.ts';
 import { commandChannelOf, type FieldMapping } from '#shared/control/teleop/mapping.ts';
 import { ratesOf, toSetpoint, twistOf } from '#shared/control/teleop/mixing.ts';
 import { hasJsonSchema } from '#shared/control/teleop/setpoint-schema.ts';
-import { jogRates, type JointState } from '#shared/robots/jogging.ts';
+import { jog, type JogLimit, type JointState } from '#shared/robots/jogging.ts';
 import type { Transition } from '../../awp/link/actions.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, causeOfRefusal, OwnActions } from './own-actions.ts';
@@ -51,6 +51,7 @@ export class SetpointDriver implements Driver {
   #sentNs: number | undefined;
   #gapsMs: number[] = [];
   #clampedCount = 0;
+  #jogLimit: JogLimit | undefined;
 
   constructor(context: DriveContext) {
     const { controls, mapping } = (this.#context = context);
@@ -90,6 +91,7 @@ export class SetpointDriver implements Driver {
         measured: this.#measure(field),
       })),
       clampedCount: this.#clampedCount,
+      jogLimit: this.#jogLimit,
       watchdogHeadroomMs: this.watchdogMs - Math.max(this.#sinceSentMs, ...this.#gapsMs),
       rateHz: 1000 / this.periodMs,
     };
@@ -146,6 +148,7 @@ export class SetpointDriver implements Driver {
     const envelope = controls.terms.granted.envelopes.find(
       ({ embodiment }) => embodiment === mapping.embodiment,
     );
+    this.#jogLimit = undefined;
     const rates = sample ? this.#rates(sample, envelope?.max_velocity_mps) : [];
     this.#values = mapping.fields.map((field, at) =>
       field.kind === 'position' ? this.#position(field, at, rates[at] ?? 0) : (rates[at] ?? 0),
@@ -173,7 +176,8 @@ export class SetpointDriver implements Driver {
           maxRate: Math.min(maxRate, max ?? maxRate, -(min ?? -maxRate)),
         });
     }
-    const rates = jogRates(mapping.cartesian.chain, states, twistOf(mapping, sample, maxSpeedMps));
+    const { rates, limit } = jog(mapping.cartesian.chain, states, twistOf(mapping, sample, maxSpeedMps));
+    this.#jogLimit = limit;
     return mapping.fields.map(({ joint = '' }) => rates.get(joint) ?? 0);
   }
 

@@ -76,6 +76,8 @@ function drivingApi({ home, settings }: Needs, needs: TakeoverNeeds, client: Cli
       if (faults.length > 0) throw declined('The calibration is invalid', { violations: faults });
       settings.update(({ padLayouts }) => ({ padLayouts: { ...padLayouts, [padName]: layout } }));
     },
+    chosenPad: () => settings.current.chosenPad,
+    keepChosenPad: (chosenPad) => settings.update(() => ({ chosenPad })),
 
     arm(id, mapping) {
       const { teleop, link } = command(id);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { CALIBRATION_STEPS, observePad, skipStep, startCalibration } from './calibration.ts';
-import { InputReader } from './input.ts';
+import { handiestButton, InputReader } from './input.ts';
+import { chosenAmong, NO_PAD } from './pad-layout.ts';
 
 /** Its left stick is on axes 3 (inverted) and 0, its left trigger rests at 1 on axis 1, and its hat is axis 2. */
 const REST = [0.02, 1, 1.286, 0];
@@ -66,4 +67,31 @@ test('reads all six axes of a puck, both ways, though a push moves its neighbour
     tilt_x: -0.5,
     right_x: 0.6,
   });
+});
+
+test('learns a joystick whose throttle rests off centre, and reads no throttle', () => {
+  const pushes = { left_x: pad({ 0: 1 }), left_y: pad({ 3: 1 }), GamepadLeftBumper: pad({}, [0]) };
+  const { layout } = CALIBRATION_STEPS.joystick.reduce(
+    (calibration, [name]) => (pushes[name] ? push(calibration, [pushes[name]]) : skipStep(calibration)),
+    startCalibration(pad(), 'joystick'),
+  );
+  const read = new InputReader().read({ pad: pad({ 3: -1, 1: -1 }, [0]), layout, hasFocus: true });
+  expect(Object.entries(read.axes).filter(([, value]) => value !== 0)).toEqual([['left_y', -1]]);
+  expect(read.held).toEqual(['GamepadLeftBumper']);
+});
+
+test('hints at a key where the device lacks the button', () => {
+  const buttons = ['GamepadStart', 'Digit1'];
+  expect([
+    handiestButton(buttons, { mapping: 'standard' }),
+    handiestButton(buttons, pad(), { GamepadStart: {} }),
+    handiestButton(buttons, pad(), { GamepadWest: {} }),
+    handiestButton(buttons),
+  ]).toEqual(['GamepadStart', 'GamepadStart', 'Digit1', 'Digit1']);
+});
+
+test('finds the chosen device again under another index, and tells two of a make apart', () => {
+  const pads = ['Wheel', 'Puck', 'Puck'].map((id, index) => ({ ...pad(), id, index }));
+  const choices = [undefined, '2:Puck', '0:Puck', '1:Gone', NO_PAD];
+  expect(choices.map((chosen) => chosenAmong(pads, chosen)?.index)).toEqual([0, 2, 1, 0, undefined]);
 });

@@ -63,6 +63,9 @@ export const CALIBRATION_STEPS = {
     ['tilt_x', 'Tilt the cap right'],
     ['tilt_y', 'Tilt the cap towards you'],
     ...JOB_STEPS,
+    ['GamepadDpadLeft', 'Press the button that resets the world'],
+    ['GamepadDpadDown', 'Press the button that redoes the last episode'],
+    ['GamepadDpadRight', 'Press the button for the next group of joints'],
   ],
 } satisfies Record<string, Step[]>;
 export type DeviceKind = keyof typeof CALIBRATION_STEPS;

@@ -54,6 +54,15 @@ function pressedOn(pad: RawPad, layout: PadLayout): string[] {
   });
 }
 
+/** The first of these buttons that the pad has, or else the first that is no pad's. */
+export function handiestButton(buttons: string[], pad?: Pick<RawPad, 'mapping'>, layout: PadLayout = {}) {
+  const calibrated = Object.keys(layout).map((name) => TRIGGER_BUTTONS.get(name) ?? name);
+  const isOfPads = (name: string) => name.startsWith('Gamepad');
+  const isOnPad = (name: string) =>
+    pad?.mapping === 'standard' ? isOfPads(name) : calibrated.includes(name);
+  return (pad && buttons.find(isOnPad)) ?? buttons.find((name) => !isOfPads(name));
+}
+
 /** Keep one for the life of the window: it remembers which triggers have been touched. */
 export class InputReader {
   readonly #touched = new Set<Axis>();

@@ -32,3 +32,13 @@ export function readingOf({ axes, buttons }: RawPad, { from, index }: Pick<PadIn
 
 /** Tells two devices of one make apart. */
 export const padName = ({ index, id }: RawPad) => `${index}:${id}`;
+
+/** As a choice of device: none is read. */
+export const NO_PAD = 'none';
+
+/** The chosen one, also if it has come back under another index. Where it is not connected, the first. */
+export function chosenAmong<Pad extends RawPad>(pads: Pad[], chosen = ''): Pad | undefined {
+  if (chosen === NO_PAD) return undefined;
+  const id = chosen.replace(/^\d+:/, '');
+  return pads.find((pad) => padName(pad) === chosen) ?? pads.find((pad) => pad.id === id) ?? pads[0];
+}

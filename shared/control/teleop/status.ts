@@ -1,5 +1,6 @@
 // What the window tells the engine about driving, and what it is told back beyond the records.
 import type { Problem } from '../../base/problem.ts';
+import type { JogLimit } from '../../robots/jogging.ts';
 import type { Group } from './mixing.ts';
 import type { StopCause } from '../../data/drive-events.ts';
 
@@ -13,6 +14,8 @@ export interface DriveReadings {
   values: { sent?: number; measured?: number }[];
   /** Setpoints that the world limited or dropped since arming. */
   clampedCount: number;
+  /** What holds the jogged link back just now. */
+  jogLimit?: JogLimit;
   /** The action's watchdog, less the longest recent pause between setpoints. */
   watchdogHeadroomMs?: number;
   rateHz: number;

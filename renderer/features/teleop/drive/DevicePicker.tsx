@@ -1,5 +1,6 @@
+import { NO_PAD } from '#shared/control/teleop/pad-layout.ts';
 import { Labelled, Select } from '../../../ui/inputs.tsx';
-import { NO_PAD, usePadChoice } from '../state/pads.ts';
+import { choosePad } from '../state/pads.ts';
 import { stopListening, usePads } from '../state/teleop.ts';
 
 /** Shown once a device is connected. Only the chosen one is read. */
@@ -8,7 +9,7 @@ export function DevicePicker() {
   if (all.length === 0) return null;
   const choose = (chosen: string) => {
     stopListening();
-    usePadChoice.setState({ chosen });
+    choosePad(chosen);
   };
   return (
     <Labelled label="Device">

@@ -30,7 +30,7 @@ interface NextStepProps {
   mapping: Mapping;
   manifest: WorldManifest;
   address: string;
-  /** Present while a gamepad needs it. */
+  /** Present while a device needs it. */
   calibrate: (() => void) | undefined;
 }
 
@@ -82,8 +82,8 @@ function NextStep({ mapping, manifest, address, calibrate }: NextStepProps) {
     );
   if (calibrate)
     return step(
-      'The layout of this gamepad is unknown. Show which control is which, or choose another device.',
-      'Calibrate the gamepad',
+      'The layout of this device is unknown. Show which control is which, or choose another.',
+      'Calibrate the device',
       calibrate,
     );
   if (confirmation !== 'confirmed')
@@ -162,7 +162,7 @@ export default function DrivePanel() {
             {isDisarmed && <DevicePicker />}
             {pad?.isCalibrated && isDisarmed && (
               <Button look="quiet" onClick={calibrate}>
-                Calibrate the gamepad again
+                Calibrate the device again
               </Button>
             )}
           </section>

@@ -4,6 +4,7 @@ import { textTask } from '#shared/awp/choices.ts';
 import type { LoopStep, Mapping } from '#shared/control/teleop/mapping.ts';
 import { heldBy } from '#shared/api/control-route.ts';
 import { engine } from '../../../sdk/engine.ts';
+import { savePreferences } from '../../../sdk/preferences.ts';
 import { useManifest, useMotionLock, useSession, useSourceInfo } from '../../../sdk/source.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { Button } from '../../../ui/Button.tsx';
@@ -42,7 +43,7 @@ export function Episodes({ mapping }: { mapping: Mapping }) {
   const session = useSession();
   const isHeld = heldBy(source).length > 0;
   const isLocked = useMotionLock() !== undefined || !isHeld;
-  const goal = useEpisodeGoal((state) => state.goal);
+  const goal = useEpisodeGoal();
   const { episode, interruptedEpisode: interrupted, saved, lastSaved } = source.control?.teleop ?? {};
   const { successes = 0, failures = 0 } = saved ?? {};
   const button = (step: Exclude<LoopStep, 'reset'>, label: string, isEnabled = true) => (
@@ -74,7 +75,7 @@ export function Episodes({ mapping }: { mapping: Mapping }) {
           label="Goal"
           range={[1, MAX_GOAL]}
           value={goal}
-          onChange={(next) => useEpisodeGoal.setState({ goal: Math.round(next) })}
+          onChange={(next) => savePreferences(source.id, { episodeGoal: Math.round(next) })}
         />
         <span className="grow">successes</span>
         {failures > 0 && <span className="muted">{failures} failed</span>}

@@ -21,8 +21,15 @@ const KINDS = [
   { value: 'puck', label: '6-axis puck' },
 ] as const;
 
+/** An axis reads 0 until it is first moved, wherever it rests. */
+const FIRST_REQUESTS: Record<DeviceKind, string> = {
+  gamepad: 'Move every stick and trigger once',
+  joystick: 'Move the stick and every lever once',
+  puck: 'Move the cap every way once',
+};
+
 function hintFor({ pushed, wasTaken }: Calibration): string {
-  if (pushed) return 'Now let go.';
+  if (pushed) return 'Now let go. If it stays there, as a throttle does, put it back.';
   return wasTaken ? 'That control has a job already. Try another, or skip.' : 'All the way, then let go.';
 }
 
@@ -47,7 +54,7 @@ export function PadCalibration({ padName, onClose }: { padName: string; onClose:
   const [, request] = CALIBRATION_STEPS[kind][calibration?.step ?? total] ?? [];
   const learned = Object.keys(calibration?.layout ?? {}).length;
   return (
-    <section className="stack" aria-label="Gamepad calibration">
+    <section className="stack" aria-label="Device calibration">
       <div className="row">
         <h3 className="heading grow">Calibration</h3>
         {calibration && request && (
@@ -61,13 +68,11 @@ export function PadCalibration({ padName, onClose }: { padName: string; onClose:
         <div style={{ width: `${(100 * (calibration?.step ?? 0)) / total}%` }} />
       </div>
       <div className="calibration-request" role="status">
-        <strong>
-          {calibration ? (request ?? 'That was the last one') : 'Move every stick and trigger once'}
-        </strong>
+        <strong>{calibration ? (request ?? 'That was the last one') : FIRST_REQUESTS[kind]}</strong>
         <p className="muted">
-          {!calibration && 'Then let go of them all, and start.'}
+          {!calibration && 'Then let go, and start.'}
           {calibration &&
-            (request ? hintFor(calibration) : `The pad has ${learned} of the ${total} controls.`)}
+            (request ? hintFor(calibration) : `The device has ${learned} of the ${total} controls.`)}
         </p>
       </div>
       <div className="row">

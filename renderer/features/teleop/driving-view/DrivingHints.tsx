@@ -1,12 +1,14 @@
 import { Circle } from 'lucide-react';
+import { handiestButton } from '#shared/control/teleop/input.ts';
 import type { LoopStep, Mapping } from '#shared/control/teleop/mapping.ts';
 import type { TeleopStatus } from '#shared/control/teleop/status.ts';
+import type { JogLimit } from '#shared/robots/jogging.ts';
 import { useSession } from '../../../sdk/source.ts';
 import { Badge } from '../../../ui/messages.tsx';
 import { buttonLabel, useGroupLabel } from '../look/teleop-look.tsx';
 import { useEpisodeGoal } from '../state/episode-goal.ts';
 import { useMouseLook } from '../state/mouse-look.ts';
-import { usePads } from '../state/teleop.ts';
+import { useDriveReadings, usePadDescription } from '../state/teleop.ts';
 
 interface HintsProps {
   mapping: Mapping;
@@ -16,16 +18,34 @@ interface HintsProps {
   takesMouse: boolean;
 }
 
+function describeLimit(limit: JogLimit): string {
+  if (limit.by === 'singularity') return 'Slowed near a singularity';
+  if (limit.by === 'unmeasured') return `Held: ${limit.joint} is not measured`;
+  return `Slowed: ${limit.joint} is at its ${limit.by === 'limit' ? 'limit' : 'top speed'}`;
+}
+
+/** It is a component of its own, as the readings change all the time. */
+function JogLimitNote() {
+  const limit = useDriveReadings()?.jogLimit;
+  return (
+    limit && (
+      <span className="driving-jog-limit toned clip" data-tone="warn">
+        {describeLimit(limit)}
+      </span>
+    )
+  );
+}
+
 /** What an operator needs without looking away from the picture: the task, the count, and what to press next. */
 export function DrivingHints({ mapping, teleop, isDriving, takesMouse }: HintsProps) {
   const session = useSession();
-  const goal = useEpisodeGoal((state) => state.goal);
+  const goal = useEpisodeGoal();
   const isLocked = useMouseLook((state) => state.isLocked);
-  const hasPad = usePads()?.current !== undefined;
+  const pad = usePadDescription();
   const groupLabel = useGroupLabel(mapping);
   const { episode, saved, lastSaved, isStandingBy, isResetting, group } = teleop;
   const hint = (buttons: string[], text: string) => {
-    const button = buttons.find((name) => name.startsWith('Gamepad') === hasPad);
+    const button = handiestButton(buttons, pad, pad?.layout);
     return (
       isDriving &&
       button && (
@@ -67,6 +87,7 @@ export function DrivingHints({ mapping, teleop, isDriving, takesMouse }: HintsPr
           : Object.entries(steps).map(
               ([step, text]) => text && hint(mapping.episodes[step as LoopStep], text),
             )}
+        {group === 'cartesian' && <JogLimitNote />}
       </div>
     </div>
   );

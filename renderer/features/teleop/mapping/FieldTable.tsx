@@ -1,8 +1,6 @@
 import { Ellipsis, Plus, Trash2 } from 'lucide-react';
 import { useMemo } from 'react';
-import { AXES } from '#shared/control/teleop/input-sample.ts';
 import { readableChannels } from '#shared/awp/choices.ts';
-import { words } from '#shared/base/format.ts';
 import { mayHaveValues } from '#shared/codecs/registry.ts';
 import {
   commandChannelOf,
@@ -20,12 +18,12 @@ import { useInput } from '../state/teleop.ts';
 import { Button, IconButton } from '../../../ui/Button.tsx';
 import { Labelled, NumberInput, Segmented, Select, TextInput } from '../../../ui/inputs.tsx';
 import { Popover } from '../../../ui/overlays.tsx';
-import { Deflection, useFieldLabel } from '../look/teleop-look.tsx';
+import { useFieldLabel } from '../look/teleop-look.tsx';
 import { Bounded } from '../look/Bounded.tsx';
-import { Binding, replaced, type Editing } from './editors.tsx';
+import { JogRows } from './Jogging.tsx';
+import { ControlCells } from './ControlCells.tsx';
+import { NONE, replaced, type Editing } from './editors.tsx';
 
-const NONE = { value: '', label: 'none' } as const;
-const AXIS_OPTIONS = [NONE, ...AXES.map((value) => ({ value, label: words(value) }))];
 const KINDS = {
   velocity: 'It rests at zero.',
   absolute: 'It follows the stick, in slow mode too, and returns to zero.',
@@ -43,24 +41,6 @@ const HEADINGS = [
   'Input',
   'Output',
 ];
-
-/** What the engine would send with the dead-man held. It is a component of its own, as it changes all the time. */
-function Live({ mapping, at, unit }: Pick<Editing, 'mapping'> & { at: number; unit: string }) {
-  const input = useInput();
-  const envelope = useSession()?.envelopes.find(({ embodiment }) => embodiment === mapping.embodiment);
-  const { axis, group } = mapping.fields[at] ?? {};
-  const rate = (input && ratesOf(mapping, input, envelope?.max_velocity_mps, group)[at]) ?? 0;
-  return (
-    <>
-      <td>
-        <Deflection share={input && axis ? input.axes[axis] : 0} />
-      </td>
-      <td className="mapping-output">
-        {rate.toFixed(3)} <span className="muted">{unit}</span>
-      </td>
-    </>
-  );
-}
 
 interface DetailsProps extends Editing {
   field: FieldMapping;
@@ -142,6 +122,8 @@ export function FieldTable(editing: Editing) {
   const { mapping, manifest, edit } = editing;
   const fieldLabel = useFieldLabel(mapping);
   const { fields } = mapping;
+  const envelope = useSession()?.envelopes.find(({ embodiment }) => embodiment === mapping.embodiment);
+  const maxSpeedMps = envelope?.max_velocity_mps;
   const hasGroups = groupsOf(mapping).length > 1;
   const add = () => {
     const channel = commandChannelOf(manifest, mapping.type);
@@ -165,10 +147,10 @@ export function FieldTable(editing: Editing) {
         </tr>
       </thead>
       <tbody>
+        <JogRows {...{ mapping, edit, maxSpeedMps }} />
         {fields.map((field, at) => {
           const change = (next: Partial<FieldMapping>) => edit({ fields: replaced(fields, at, next) });
           const { label, unit = '' } = fieldLabel(field);
-          const rateUnit = field.kind === 'position' ? `${unit}/s` : unit;
           return (
             <tr key={at}>
               <th title={field.field}>
@@ -178,62 +160,14 @@ export function FieldTable(editing: Editing) {
                   {hasGroups && `, group ${(field.group ?? 0) + 1}`}
                 </span>
               </th>
-              <td>
-                <Select
-                  label={`${label} axis`}
-                  options={AXIS_OPTIONS}
-                  value={field.axis ?? ''}
-                  onChange={(axis) => change({ axis: axis || undefined })}
-                />
-              </td>
-              <td>
-                <input
-                  type="checkbox"
-                  aria-label={`${label} invert`}
-                  checked={field.invert}
-                  onChange={({ target }) => change({ invert: target.checked })}
-                />
-              </td>
-              <td>
-                <Bounded
-                  label={`${label} scale`}
-                  unit={rateUnit}
-                  range={[0, Infinity]}
-                  value={field.scale}
-                  onChange={(scale) => change({ scale })}
-                />
-              </td>
-              <td>
-                <Bounded
-                  label={`${label} dead zone`}
-                  range={[0, 0.9]}
-                  value={field.deadZone}
-                  onChange={(deadZone) => change({ deadZone })}
-                />
-              </td>
-              <td>
-                <Bounded
-                  label={`${label} curve`}
-                  range={[1, 5]}
-                  value={field.curve}
-                  onChange={(curve) => change({ curve })}
-                />
-              </td>
-              <td>
-                <Binding
-                  label={`${label} positive`}
-                  buttons={field.positive}
-                  onChange={(positive) => change({ positive })}
-                />
-              </td>
-              <td>
-                <Binding
-                  label={`${label} negative`}
-                  buttons={field.negative}
-                  onChange={(negative) => change({ negative })}
-                />
-              </td>
-              <Live mapping={mapping} at={at} unit={rateUnit} />
+              <ControlCells
+                {...{ label, change }}
+                control={field}
+                scale={field.scale}
+                onScale={(scale) => change({ scale })}
+                unit={field.kind === 'position' ? `${unit}/s` : unit}
+                rateFor={(input) => ratesOf(mapping, input, maxSpeedMps, field.group)[at]}
+              />
               <td>
                 <Popover label={label} trigger={<IconButton icon={Ellipsis} label={`More about ${label}`} />}>
                   <Details {...editing} field={field} change={change} />

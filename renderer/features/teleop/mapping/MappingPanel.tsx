@@ -23,7 +23,7 @@ import { Select } from '../../../ui/inputs.tsx';
 import { Badge, ProblemNote } from '../../../ui/messages.tsx';
 import { NothingToDrive } from '../look/teleop-look.tsx';
 import { ActionButtons } from './ActionButtons.tsx';
-import { CartesianRow } from './CartesianRow.tsx';
+import { JogChoice } from './Jogging.tsx';
 import { ChunkResponse, FieldTable } from './FieldTable.tsx';
 import { StudioButtons } from './StudioButtons.tsx';
 
@@ -128,12 +128,12 @@ export default function MappingPanel() {
             problem={{ kind: 'invalid-input', title: 'This mapping cannot be armed', violations }}
           />
         )}
+        <JogChoice {...editing} manifest={manifest} />
         {mapping.type === INPUT_CHUNK ? (
           <ChunkResponse {...editing} manifest={manifest} />
         ) : (
           <FieldTable {...editing} manifest={manifest} />
         )}
-        <CartesianRow {...editing} manifest={manifest} />
         <StudioButtons {...editing} />
         <ActionButtons {...editing} manifest={manifest} />
       </div>

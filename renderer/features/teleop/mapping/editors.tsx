@@ -13,6 +13,8 @@ const LISTEN_MS = 16;
 /** By `MouseEvent.button`. They are read while the mouse is locked to a game. */
 const SIDE_BUTTONS: Record<number, string> = { 3: 'MouseBack', 4: 'MouseForward' };
 
+export const NONE = { value: '', label: 'none' } as const;
+
 export interface Editing {
   mapping: Mapping;
   manifest: WorldManifest;

@@ -1,4 +1,6 @@
-import { create } from 'zustand';
+import { useSource } from '../../../sdk/source.ts';
 
-/** How many successful episodes the operator means to record. */
-export const useEpisodeGoal = create(() => ({ goal: 50 }));
+const USUAL_GOAL = 50;
+
+/** How many successful episodes the operator means to record in this world. */
+export const useEpisodeGoal = () => useSource(({ preferences }) => preferences?.episodeGoal ?? USUAL_GOAL);

@@ -44,6 +44,12 @@ export function readInput(shownNs?: number): InputSample {
   });
 }
 
+/** What is known of the device that is read. */
+export function describePad() {
+  const pad = currentPad();
+  return pad && { mapping: pad.mapping, layout: padLayouts.get(pad.id) };
+}
+
 export async function keepPadLayout(padName: string, layout: PadLayout): Promise<void> {
   await engine.keepPadLayout(padName, layout);
   padLayouts.set(padName, layout);

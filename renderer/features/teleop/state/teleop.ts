@@ -18,7 +18,7 @@ import { attempt, useStudio } from '../../../sdk/studio.ts';
 import { isMouseLocked, useMouseLook } from './mouse-look.ts';
 import { connectedPads, currentPad, rumble } from './pads.ts';
 import { rumbleFor } from './rumble.ts';
-import { isShortcut, readInput } from './teleop-input.ts';
+import { describePad, isShortcut, readInput } from './teleop-input.ts';
 
 const READINGS_MS = 100;
 const PADS_MS = 250;
@@ -205,6 +205,8 @@ export const useUnknownPad = () =>
       ? { name: pad.id, isCalibrated: !readInput().isPadUncalibrated }
       : undefined;
   }, READINGS_MS);
+
+export const usePadDescription = () => usePolled(describePad, PADS_MS);
 
 /** The connected devices, and the one that is read. */
 export const usePads = () =>

@@ -1,17 +1,18 @@
 import { withCartesian, withoutCartesian } from '#shared/control/teleop/cartesian.ts';
 import { commandChannelOf } from '#shared/control/teleop/mapping.ts';
+import { twistOf } from '#shared/control/teleop/mixing.ts';
 import { declined } from '#shared/base/problem.ts';
-import { chainTo } from '#shared/robots/jogging.ts';
+import { chainTo, followedAxes } from '#shared/robots/jogging.ts';
 import { useRobots } from '../../../sdk/robots.ts';
 import { reportProblem } from '../../../sdk/studio.ts';
 import { Select } from '../../../ui/inputs.tsx';
-import { Bounded } from '../look/Bounded.tsx';
-import type { Editing } from './editors.tsx';
+import { ControlCells } from './ControlCells.tsx';
+import { NONE, replaced, type Editing } from './editors.tsx';
 
-const NONE = { value: '', label: 'none' };
+const MOTIONS = ['x', 'y', 'z', 'roll', 'pitch', 'yaw'];
 
 /** Offered where the world has a robot model. */
-export function CartesianRow({ mapping, manifest, edit }: Editing) {
+export function JogChoice({ mapping, manifest, edit }: Editing) {
   const { robots } = useRobots();
   const channel = commandChannelOf(manifest, mapping.type);
   const { cartesian } = mapping;
@@ -46,25 +47,40 @@ export function CartesianRow({ mapping, manifest, edit }: Editing) {
         value={cartesian?.link ?? ''}
         onChange={choose}
       />
-      {cartesian && (
-        <>
-          <Bounded
-            label="Jogging speed"
-            unit="m/s"
-            range={[0, Infinity]}
-            value={cartesian.speedMps}
-            onChange={(speedMps) => edit({ cartesian: { ...cartesian, speedMps } })}
-          />
-          <Bounded
-            label="Jogging turn rate"
-            unit="rad/s"
-            range={[0, Infinity]}
-            value={cartesian.turnRadps}
-            onChange={(turnRadps) => edit({ cartesian: { ...cartesian, turnRadps } })}
-          />
-          <span className="muted">No joint moves faster than its scale.</span>
-        </>
-      )}
+      <span className="muted clip">
+        {cartesian
+          ? 'The sticks move it along the axes of the base. No joint moves faster than its scale.'
+          : 'Choose one to move it in a straight line.'}
+      </span>
     </div>
   );
+}
+
+/** The jogged link's rows of the mapping table. */
+export function JogRows({
+  mapping,
+  edit,
+  maxSpeedMps,
+}: Omit<Editing, 'manifest'> & { maxSpeedMps?: number }) {
+  const { cartesian } = mapping;
+  if (!cartesian) return null;
+  const change = (next: Partial<typeof cartesian>) => edit({ cartesian: { ...cartesian, ...next } });
+  return cartesian.controls.slice(0, followedAxes(cartesian.chain)).map((control, at) => {
+    const label = MOTIONS[at] ?? '';
+    const [key, unit] = at < 3 ? (['speedMps', 'm/s'] as const) : (['turnRadps', 'rad/s'] as const);
+    return (
+      <tr key={label}>
+        <th>
+          {label} <span className="muted">of {cartesian.link}</span>
+        </th>
+        <ControlCells
+          {...{ label, control, unit }}
+          change={(next) => change({ controls: replaced(cartesian.controls, at, next) })}
+          scale={cartesian[key]}
+          onScale={(scale) => change({ [key]: scale })}
+          rateFor={(input) => twistOf(mapping, input, maxSpeedMps)[at]}
+        />
+      </tr>
+    );
+  });
 }
