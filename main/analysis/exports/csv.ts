@@ -1,17 +1,16 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { stringify } from 'csv-stringify';
-import { isLosslessNumber, parse } from 'lossless-json';
+import { stringify } from 'csv-stringify/sync';
 import type { Frame } from '#shared/awp/frames.ts';
 import { findChannel } from '#shared/awp/manifest.ts';
-import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { distinctLabels, plainLabel, type ValuePath } from '#shared/base/path-labels.ts';
 import { declined } from '#shared/base/problem.ts';
 import { faultOf } from '#shared/codecs/messages/message-type.ts';
-import { hasKind, isJsonText, tryDecode, valuesAsJson } from '#shared/codecs/registry.ts';
+import { hasKind } from '#shared/codecs/registry.ts';
 import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
 import { messageFields } from '../../recording/mcap-layout.ts';
 import { viewFrame } from '../queries/frames.ts';
+import { asText, cellReader, laterFields, type Cells } from './csv-cells.ts';
 import { signalColumns } from './csv-signals.ts';
 import { HASH_ONLY, type Exporter, type ExportRun } from './export-run.ts';
 
@@ -31,9 +30,8 @@ const FOREIGN_STAMPS = {
 };
 
 const MAX_COLUMNS = 4096;
-
-/** A spreadsheet would run such text as a formula. Numbers do not come through here, so `-1` stays a number. */
-const asText = (text: string) => (/^[=+\-@\t\r＝＋－＠]/.test(text) ? `'${text}` : text);
+const WRITTEN_AT_ONCE_BYTES = 256 * 1024;
+const NO_CELLS: Cells = { keys: [], write: () => new Uint8Array() };
 
 /** Derived signals alone may take their rows from a channel of any kind. */
 function chooseChannel({ source, manifest, channel: asked }: ExportRun, ofSignals: string | undefined) {
@@ -70,30 +68,6 @@ function chooseChannel({ source, manifest, channel: asked }: ExportRun, ofSignal
   );
 }
 
-type Cells = Map<string, string>;
-
-/** Adds a cell for each leaf. Its key is the leaf's path as JSON, less the closing bracket. */
-function flatten(value: unknown, key: string, cells: Cells): Cells {
-  if (typeof value === 'boolean' || typeof value === 'number' || typeof value === 'bigint')
-    return cells.set(key, String(value));
-  if (isLosslessNumber(value)) return cells.set(key, String(value));
-  if (typeof value === 'string') return cells.set(key, asText(value));
-  const prefix = key === '[' ? key : `${key},`;
-  if (Array.isArray(value)) value.forEach((item, index) => flatten(item, `${prefix}${index}`, cells));
-  else
-    for (const [name, item] of Object.entries(value ?? {}))
-      flatten(item, prefix + JSON.stringify(name), cells);
-  return cells;
-}
-
-/** With every digit of JSON text. Nothing if it cannot be decoded. */
-function exactValues(channel: Channel | undefined, payload: Uint8Array): unknown {
-  if (channel && hasKind(channel, 'values') && !isJsonText(channel))
-    return tryDecode(channel, 'values', payload, { isExact: true });
-  const text = valuesAsJson(channel, payload);
-  return text && parse(text, null, { onDuplicateKey: ({ newValue }) => newValue });
-}
-
 /** A row a frame. The first pass finds the columns, since a later frame may have values that the first lacks. */
 export const writeCsv: Exporter = async (run, path) => {
   const signals = await signalColumns(run, run.derivedSignals);
@@ -106,15 +80,16 @@ export const writeCsv: Exporter = async (run, path) => {
     return asText(stamps.columns.includes(label) ? `payload.${label}` : label);
   }
   async function* frames(number: number) {
+    const cellsOf = cellReader();
     for await (const raw of run.records([track], { number, of: 2 })) {
       const record = decodeRecord(raw);
       const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
       const view = viewFrame(run.source, channel, record);
-      let values: unknown;
+      let cells: Cells | undefined;
       if (view && !unusable)
-        values = hasPayloads ? exactValues(run.declaredAt(channel, view.timeNs), view.frame.payload) : null;
-      if (view && values !== undefined) {
-        yield { raw, view, cells: flatten(values, '[', new Map()) };
+        cells = hasPayloads ? cellsOf(run.declaredAt(channel, view.timeNs), view.frame.payload) : NO_CELLS;
+      if (view && cells) {
+        yield { raw, view, cells };
       } else if (number === 0 || !hasPayloads) {
         run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable));
       }
@@ -122,8 +97,9 @@ export const writeCsv: Exporter = async (run, path) => {
   }
 
   const columns = new Set<string>();
+  let lastKeys: string[] | undefined;
   for await (const { cells } of hasPayloads ? frames(0) : []) {
-    for (const key of cells.keys()) columns.add(key);
+    if (cells.keys !== lastKeys) for (const key of (lastKeys = cells.keys)) columns.add(key);
     if (columns.size > MAX_COLUMNS)
       throw declined(`“${channel}” is too wide for a CSV`, {
         detail: `It has more than ${MAX_COLUMNS} values.`,
@@ -134,7 +110,8 @@ export const writeCsv: Exporter = async (run, path) => {
       detail: run.notes.join(' ') || 'It has no frames in that range.',
     });
 
-  const paths = [...columns].map((key) => JSON.parse(`${key}]`) as ValuePath);
+  const keys = [...columns];
+  const paths = keys.map((key) => JSON.parse(`${key}]`) as ValuePath);
   const headings = [...stamps.columns, ...distinctLabels(paths, headingOf), ...signals.headings].map(asText);
   const repeated = signals.headings
     .map(asText)
@@ -144,17 +121,25 @@ export const writeCsv: Exporter = async (run, path) => {
 
   async function* rows() {
     const derivedAt = signals.read(channel);
-    yield headings;
+    yield stringify([headings]);
+    let [parts, bytes] = [[] as Uint8Array[], 0];
     for await (const { raw, view, cells } of frames(1)) {
-      yield [
-        (view.timeNs / 1e9).toFixed(9),
-        ...stamps.read(raw, view.frame),
-        ...[...columns].map((key) => cells.get(key)),
-        ...derivedAt(view.timeNs).map((value) =>
-          typeof value === 'string' ? asText(value) : String(value ?? ''),
-        ),
-      ];
+      const derived = derivedAt(view.timeNs).map((value) =>
+        typeof value === 'string' ? asText(value) : String(value ?? ''),
+      );
+      for (const part of [
+        Buffer.from([(view.timeNs / 1e9).toFixed(9), ...stamps.read(raw, view.frame)].join()),
+        cells.write(keys),
+        Buffer.from(derived.length > 0 ? `${laterFields(derived)}\n` : '\n'),
+      ]) {
+        parts.push(part);
+        bytes += part.length;
+      }
+      if (bytes < WRITTEN_AT_ONCE_BYTES) continue;
+      yield Buffer.concat(parts);
+      [parts, bytes] = [[], 0];
     }
+    yield Buffer.concat(parts);
   }
-  await pipeline(rows, stringify(), createWriteStream(path));
+  await pipeline(rows, createWriteStream(path));
 };
