@@ -132,8 +132,35 @@ export class ChunkTrack extends Track {
       if (row.segment >= segments.oldestNumber) reader.read(row, 0, 0);
   }
 
-  /** Within a chunk that is shorter than `toleranceNs` it estimates, which spares reading that chunk's index. */
   countUpTo(timeNs: number, toleranceNs = 0): number {
+    const found = this.#countOrChunk(timeNs, toleranceNs);
+    if (typeof found === 'number') return found;
+    const { firstIndex, timesNs } = found;
+    return firstIndex + countAtMost(timesNs.length, (index) => timesNs[index] ?? Infinity, timeNs);
+  }
+
+  /** A chunk that is read for one time also answers the next ones that lie in it. */
+  override countsUpTo(timesNs: Float64Array, toleranceNs = 0): Float64Array {
+    const counts = new Float64Array(timesNs.length);
+    for (let at = 0; at < timesNs.length;) {
+      const found = this.#countOrChunk(timesNs[at] as number, toleranceNs);
+      if (typeof found === 'number') {
+        counts[at++] = found;
+        continue;
+      }
+      const { firstIndex, timesNs: own } = found;
+      const lastNs = own[own.length - 1] ?? -Infinity;
+      let held = 0;
+      do {
+        while (held < own.length && (own[held] as number) <= (timesNs[at] as number)) held++;
+        counts[at++] = firstIndex + held;
+      } while (at < timesNs.length && (timesNs[at] as number) < lastNs);
+    }
+    return counts;
+  }
+
+  /** Within a chunk that is shorter than `toleranceNs` it estimates, which spares reading that chunk's index. */
+  #countOrChunk(timeNs: number, toleranceNs: number): number | Chunk {
     const chunks = this.#chunks;
     const isInOpenChunk = timeNs >= (this.#open.timesNs[0] ?? Infinity);
     const number = isInOpenChunk ? chunks.length : chunks.countUpTo('timeNs', timeNs) - 1;
@@ -143,12 +170,7 @@ export class ChunkTrack extends Track {
       if (timeNs >= endNs || endNs - startNs < toleranceNs)
         return chunks.get(number, 'firstIndex') + Math.ceil(share * chunks.get(number, 'count'));
     }
-    const chunk = this.#chunk(number);
-    if (!chunk) return this.firstIndex;
-    return (
-      chunk.firstIndex +
-      countAtMost(chunk.timesNs.length, (index) => chunk.timesNs[index] ?? Infinity, timeNs)
-    );
+    return this.#chunk(number) ?? this.firstIndex;
   }
 
   timeAt(index: number): number | undefined {
@@ -173,6 +195,15 @@ export class ChunkTrack extends Track {
       }
       index = firstIndex + end;
     }
+  }
+
+  override stretchAt(from: number, to: number): { end: number; bytes?: Buffer } {
+    const chunk = this.#chunkOf(from);
+    if (!chunk) return super.stretchAt(from, to);
+    const { firstIndex, timesNs, offsets } = chunk;
+    const end = Math.min(to, firstIndex + timesNs.length);
+    const [start = 0, stop = 0] = [offsets[from - firstIndex], offsets[end - firstIndex]];
+    return { end, bytes: chunk.read(start, stop - start) };
   }
 
   #chunkOf(index: number): Chunk | undefined {

@@ -1,6 +1,8 @@
 import type { StudioRecord } from '#shared/data/records.ts';
 import { decodeRecord, type Encoding, type RawRecord } from './entry-codec.ts';
 
+const STRETCH_RECORDS = 256;
+
 /** The records of one topic, numbered from 0. */
 export abstract class Track {
   readonly topic: string;
@@ -20,10 +22,20 @@ export abstract class Track {
   /** How many records have arrived by a time; dropped ones always count. Within `toleranceNs` it may be an estimate. */
   abstract countUpTo(timeNs: number, toleranceNs?: number): number;
 
+  /** The same for many times, which ascend. */
+  countsUpTo(timesNs: Float64Array, toleranceNs?: number): Float64Array {
+    return timesNs.map((timeNs) => this.countUpTo(timeNs, toleranceNs));
+  }
+
   abstract timeAt(index: number): number | undefined;
 
   /** The records in `[from, to)` that are still held. Their bytes are valid until the next append. */
   abstract readRaw(from: number, to: number): Generator<RawRecord>;
+
+  /** Where the records that are best read together with `from` end, and bytes that hold them all, if they lie together. */
+  stretchAt(from: number, to: number): { end: number; bytes?: Buffer } {
+    return { end: Math.min(to, from + STRETCH_RECORDS) };
+  }
 
   at(index: number): StudioRecord | undefined {
     const [record] = this.read(index, index + 1);

@@ -1,16 +1,26 @@
-/** Merges runs of records that are each in order. */
+interface Head<Item> {
+  run: Iterator<Item>;
+  number: number;
+  item: Item;
+}
+
+/** Merges runs of records that are each in order. Of records with one time, that of the earlier run comes first. */
 export function* mergeByTime<Item extends { timeNs: number }>(runs: Iterator<Item>[]): Generator<Item> {
-  const heads = runs.flatMap((run) => {
-    const first = run.next();
-    return first.done ? [] : [{ run, item: first.value }];
-  });
-  while (heads.length > 0) {
-    const head = heads.reduce((earliest, other) =>
-      other.item.timeNs < earliest.item.timeNs ? other : earliest,
-    );
-    yield head.item;
-    const next = head.run.next();
-    if (next.done) heads.splice(heads.indexOf(head), 1);
-    else head.item = next.value;
-  }
+  /** The earliest is the last. */
+  const heads: Head<Item>[] = [];
+  const advance = (run: Iterator<Item>, number: number) => {
+    const { done, value: item } = run.next() as { done?: boolean; value: Item };
+    if (done) return;
+    let [low, high] = [0, heads.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const other = heads[middle] as Head<Item>;
+      if ((other.item.timeNs - item.timeNs || other.number - number) > 0) low = middle + 1;
+      else high = middle;
+    }
+    if (low === heads.length) heads.push({ run, number, item });
+    else heads.splice(low, 0, { run, number, item });
+  };
+  runs.forEach(advance);
+  for (let head; (head = heads.pop()); advance(head.run, head.number)) yield head.item;
 }

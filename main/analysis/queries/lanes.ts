@@ -60,14 +60,17 @@ export function lanesOf(
   const endNs = Math.min(toNs, atNs);
   const columnOf = (timeNs: number) => Math.floor((timeNs - fromNs) / columnNs);
 
-  const perColumn = (totalAt: (timeNs: number) => number) => {
-    let before = totalAt(Math.min(endNs, fromNs - 1));
-    return Float32Array.from({ length: columns }, (_, column) => {
-      const total = totalAt(Math.min(endNs, fromNs + (column + 1) * columnNs));
-      const added = total - before;
-      before = total;
-      return added;
-    });
+  const edges = Float64Array.from({ length: columns + 1 }, (_, edge) =>
+    Math.min(endNs, edge === 0 ? fromNs - 1 : fromNs + edge * columnNs),
+  );
+  const perColumn = (totals: Float64Array) => {
+    const counts = new Float32Array(columns);
+    for (let at = 0; at < columns; at++) counts[at] = (totals[at + 1] as number) - (totals[at] as number);
+    return counts;
+  };
+  const gapsOf = (channel: string) => {
+    const gapsAt = (timeNs: number) => fold.health.gapsAt(channel, timeNs);
+    return gapsAt(endNs) === 0 ? new Float32Array(columns) : perColumn(edges.map(gapsAt));
   };
   const thin = <Item>(
     items: Iterable<Item>,
@@ -123,8 +126,8 @@ export function lanesOf(
     toNs,
     channels: store.channels.map(({ channel, track }) => ({
       channel,
-      frames: perColumn((timeNs) => track.countUpTo(timeNs, 4 * columnNs)),
-      gaps: perColumn((timeNs) => fold.health.gapsAt(channel, timeNs)),
+      frames: perColumn(track.countsUpTo(edges, 4 * columnNs)),
+      gaps: gapsOf(channel),
     })),
     actions: spansOf(actions),
     driverActions:

@@ -66,6 +66,35 @@ it('filters, and searches messages, JSON payloads and channel names', () => {
   expect(wire(session, { search: 'nowhere' })).toMatchObject({ total: 0, rows: [] });
 });
 
+it('finds by their bytes exactly the rows whose own text has what is searched for', () => {
+  const session = busySession();
+  session.frame({ note: 'Grüße, "Welt"\\' });
+  session.say('world', { id: 77, result: { said: 'a "quoted" word' } });
+  session.add({ kind: 'message', author: 'world', text: 'no JSON' });
+  session.add({ kind: 'studio', author: 'studio', event: 'lease_lapsed' });
+  session.hangUp();
+  const expanded = wire(session).rows.flatMap(({ afterNs }) => afterNs ?? []);
+  const all = wire(session, { expanded }).rows.filter(({ kind }) => kind === 'record');
+  const texts = all.map(({ timeNs, title, actionId = '', summary }) => {
+    const { frame, text = summary } = session.query('record', { timeNs });
+    return (frame ? Buffer.from(frame.payload).toString() : `${title} ${actionId} ${text}`).toLowerCase();
+  });
+  const parts = fc
+    .tuple(fc.constantFrom(...texts), fc.nat(120), fc.integer({ min: 1, max: 20 }))
+    .map(([text, at, length]) => text.slice(at % text.length).slice(0, length))
+    .filter((search) => !'joints'.includes(search));
+  const isExact = (search) =>
+    expect(
+      wire(session, { search: search.replace(/[a-z]/g, (letter) => letter.toUpperCase()) }).rows.map(
+        ({ timeNs }) => timeNs,
+      ),
+    ).toEqual(all.filter((_, at) => texts[at].includes(search)).map(({ timeNs }) => timeNs));
+  fc.assert(
+    fc.property(parts, (search) => void isExact(search)),
+    { seed: 1, numRuns: 400 },
+  );
+});
+
 it('lists every record once and in order when all runs are open, through any window', () => {
   const kinds = fc.array(fc.constantFrom('frame', 'frame', 'ping', 'message'), { maxLength: 40 });
   fc.assert(

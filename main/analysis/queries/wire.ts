@@ -2,12 +2,14 @@ import type { QueryArgs, QueryResult, WireRecordRow, WireRow, WireShow } from '#
 import { isJsonText } from '#shared/codecs/registry.ts';
 import type { Table } from '#shared/tables/table.ts';
 import { channelOfTopic, CONTROL_TOPIC, HEARTBEAT_TOPIC, isWireTopic } from '#shared/model/topics.ts';
-import type { StudioRecord } from '#shared/data/records.ts';
+import { mergeByTime } from '#shared/data/merge.ts';
+import { decodeRecord, type RawRecord } from '../../recording/entry-codec.ts';
 import { mergeTracks } from '../../recording/store.ts';
 import type { Track } from '../../recording/track.ts';
 import type { Source } from '../../recording/source.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
 import { describeRecord } from './wire-row.ts';
+import { WireSearch } from './wire-search.ts';
 
 type Kind = 'control' | 'heartbeats' | 'frames';
 
@@ -24,6 +26,11 @@ const kindOf = ({ topic }: Track): Kind =>
   topic === CONTROL_TOPIC ? 'control' : topic === HEARTBEAT_TOPIC ? 'heartbeats' : 'frames';
 const countUpTo = (tracks: Track[], timeNs: number) =>
   tracks.reduce((sum, track) => sum + track.countUpTo(timeNs), 0);
+
+interface Mark {
+  timeNs: number;
+  isListed: boolean;
+}
 
 /** The folded records between two listed ones, and the row that stands for them. */
 interface Run {
@@ -43,13 +50,17 @@ export class WireList {
   readonly #search: string;
   /** `row` is the record's row with every run folded; `folded` counts the folded records before it. */
   readonly #listed: Table<'timeNs' | 'row' | 'folded'>;
+  readonly #finder: WireSearch;
   #scannedNs = -1;
+  /** The reading that is under way. */
+  #pass: { marks: Generator<Mark>; toNs: number } | undefined;
 
   constructor(data: Source, show: WireShow, search: string) {
     this.#data = data;
     this.#listed = data.cacheTables().table('listed', 'timeNs', 'row', 'folded');
     this.#shown = SHOWN[show];
     this.#search = search.toLowerCase();
+    this.#finder = new WireSearch(this.#search);
     // A row before the first spares every look-up a special case.
     this.#listed.append({ timeNs: -1, row: -1, folded: countUpTo(this.#tracks().folded, -1) });
   }
@@ -114,25 +125,55 @@ export class WireList {
 
   #scan(listed: Track[], folded: Track[]): boolean {
     const hasTime = startTimeSlice();
-    for (const { topic, record } of mergeTracks(listed, this.#scannedNs, this.#data.endNs)) {
-      if (!hasTime()) return false;
-      const { timeNs } = record;
-      this.#scannedNs = timeNs;
-      if (!this.#accepts(topic, record)) continue;
-      const previous = this.#listed.length - 1;
-      const total = countUpTo(folded, timeNs);
-      const rows = total > this.#listed.get(previous, 'folded') ? 2 : 1;
-      this.#listed.append({ timeNs, row: this.#listed.get(previous, 'row') + rows, folded: total });
+    const { endNs } = this.#data;
+    while (this.#scannedNs < endNs) {
+      const { marks, toNs } = this.#pass ?? {
+        marks: mergeByTime(listed.map((track) => this.#marksOf(track, this.#scannedNs, endNs))),
+        toNs: endNs,
+      };
+      // If the reading throws, the next query begins it again.
+      this.#pass = undefined;
+      for (let next; !(next = marks.next()).done;) {
+        const { timeNs, isListed } = next.value;
+        if (isListed) this.#list(timeNs, folded);
+        this.#scannedNs = timeNs;
+        if (hasTime()) continue;
+        this.#pass = { marks, toNs };
+        return false;
+      }
+      this.#scannedNs = toNs;
     }
     return true;
   }
 
-  #accepts(topic: string, record: StudioRecord): boolean {
-    const matches = (text: string) => text.toLowerCase().includes(this.#search);
-    if (record.kind === 'frame') return matches(new TextDecoder().decode(record.frame.payload));
+  /** The records that pass the filter, and the end of each stretch, so that a track with none can be paused too. */
+  *#marksOf(track: Track, afterNs: number, toNs: number): Generator<Mark> {
+    const to = track.countUpTo(toNs);
+    for (let from = Math.max(track.firstIndex, track.countUpTo(afterNs)); from < to;) {
+      const { records, end } = this.#finder.candidates(track, from, to);
+      const marks: Mark[] = [];
+      for (const raw of records) if (this.#accepts(raw)) marks.push({ timeNs: raw.timeNs, isListed: true });
+      const lastNs = track.timeAt(end - 1) ?? afterNs;
+      yield* marks;
+      yield { timeNs: lastNs, isListed: false };
+      from = end;
+    }
+  }
+
+  #list(timeNs: number, folded: Track[]): void {
+    const previous = this.#listed.length - 1;
+    const total = countUpTo(folded, timeNs);
+    const rows = total > this.#listed.get(previous, 'folded') ? 2 : 1;
+    this.#listed.append({ timeNs, row: this.#listed.get(previous, 'row') + rows, folded: total });
+  }
+
+  #accepts(raw: RawRecord): boolean {
     const { accepts } = this.#shown;
     if (!accepts && this.#search === '') return true;
-    const row = describeRecord(this.#data, topic, record, Infinity);
+    const matches = (text: string) => text.toLowerCase().includes(this.#search);
+    const record = decodeRecord(raw);
+    if (record.kind === 'frame') return matches(new TextDecoder().decode(record.frame.payload));
+    const row = describeRecord(this.#data, raw.topic, record, Infinity);
     const text = record.kind === 'message' ? record.text : row.summary;
     return (accepts?.(row) ?? true) && matches(`${row.title} ${row.actionId ?? ''} ${text}`);
   }
