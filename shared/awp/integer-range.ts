@@ -7,8 +7,8 @@ const FEWEST_UNSAFE_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
 function holdsHugeNumber(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (typeof value !== 'object' || value === null) return false;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  for (const child of children) if (holdsHugeNumber(child)) return true;
+  if (Array.isArray(value)) return value.some(holdsHugeNumber);
+  for (const key in value) if (holdsHugeNumber((value as Record<string, unknown>)[key])) return true;
   return false;
 }
 

@@ -1,7 +1,7 @@
 // ajv compiles with `eval`, so this module runs in the engine and never in the window.
 import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { countValues, isObject, toPointer, valueAt } from '../base/json.ts';
+import { countValues, isObject, toPointer } from '../base/json.ts';
 import { inFigures, LimitError, LIMITS } from '../base/limits.ts';
 import type { Violation } from '../base/problem.ts';
 import { compareAsJson } from './json-equal.ts';
@@ -84,18 +84,20 @@ export function violations(schema: SchemaName | object, value: unknown): Violati
   }
 }
 
-/** The pointers of the keys that a receiver ignores and a sender must not use (AWP-VER-004). */
-export function undeclaredKeys(schema: unknown, value: unknown, keys: (string | number)[] = []): string[] {
-  if (!isObject(schema)) return [];
-  if (Array.isArray(value))
-    return value.flatMap((item, index) => undeclaredKeys(schema.items, item, [...keys, index]));
-  if (!isObject(value)) return [];
-  return Object.entries(value).flatMap(([key, child]) => {
-    const declared = valueAt(schema.properties, [key]) ?? schema.additionalProperties;
-    if (declared !== undefined)
-      return typeof child === 'object' ? undeclaredKeys(declared, child, [...keys, key]) : [];
-    return schema['x-awp-closed'] && !isVendorName(key) ? [toPointer([...keys, key])] : [];
-  });
+/** The pointer of the first key that a receiver ignores and a sender must not use (AWP-VER-004). */
+export function undeclaredKey(schema: unknown, value: unknown): string | undefined {
+  if (typeof value !== 'object' || value === null || !isObject(schema)) return undefined;
+  const isList = Array.isArray(value);
+  const properties = isObject(schema.properties) ? schema.properties : undefined;
+  for (const key in value) {
+    const named = properties && Object.hasOwn(properties, key) ? properties[key] : undefined;
+    const declared = isList ? schema.items : (named ?? schema.additionalProperties);
+    if (declared === undefined && isList) return undefined;
+    if (declared === undefined && schema['x-awp-closed'] && !isVendorName(key)) return toPointer([key]);
+    const below = undeclaredKey(declared, (value as Record<string, unknown>)[key]);
+    if (below !== undefined) return toPointer([key]) + below;
+  }
+  return undefined;
 }
 
 export const isVendorName = (name: string) => /^x-[a-z0-9]+\./.test(name);

@@ -4,6 +4,8 @@ import { inFigures, LimitError, LIMITS } from './limits.ts';
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+const OPENING_BRACKETS = ['{', '['];
+
 const tooDeep = () => new LimitError(`JSON is nested more than ${LIMITS.jsonDepth} levels deep`);
 
 /** `JSON.parse`, which also throws a `LimitError` on JSON that is too deep or holds too many values. */
@@ -13,7 +15,7 @@ export function parseJson(text: string, maxValues: number = LIMITS.messageValues
     return JSON.parse(text);
   }
   const value: unknown = JSON.parse(text);
-  if (text.length > 2 * LIMITS.jsonDepth && nestsDeeperThan(value, LIMITS.jsonDepth)) throw tooDeep();
+  if (mayNestTooDeep(text) && nestsDeeperThan(value, LIMITS.jsonDepth)) throw tooDeep();
   return value;
 }
 
@@ -38,6 +40,15 @@ export function countValues(value: unknown, most: number): number {
   const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
   for (const child of children) if ((count += countValues(child, most - count)) > most) break;
   return count;
+}
+
+/** Each level takes a bracket, so text with few needs no walk. */
+function mayNestTooDeep(text: string): boolean {
+  if (text.length <= 2 * LIMITS.jsonDepth) return false;
+  let count = 0;
+  for (const bracket of OPENING_BRACKETS)
+    for (let at = -1; (at = text.indexOf(bracket, at + 1)) >= 0;) if (++count > LIMITS.jsonDepth) return true;
+  return false;
 }
 
 function nestsDeeperThan(value: unknown, levels: number): boolean {

@@ -11,7 +11,7 @@ import {
   type RequestMethod,
 } from '../awp/methods.ts';
 import { SCHEMAS, type SchemaName } from '../awp/schemas/registry.ts';
-import { conforms, isUnjudged, isVendorName, undeclaredKeys, violations } from '../awp/validation.ts';
+import { conforms, isUnjudged, isVendorName, undeclaredKey, violations } from '../awp/validation.ts';
 import { valueAt } from '../base/json.ts';
 import type { RecordPlace } from '../model/finding.ts';
 import { manifestFaults } from './manifest-faults.ts';
@@ -120,7 +120,7 @@ export const messageSchemas: RuleFamily = (source) => {
     } else if (isFrame && conforms('frame-inline', body) && (body.flags & (RESYNC | KEYFRAME)) === RESYNC) {
       source.report(record, side, MALFORMED_FRAME, 'It has resync set without keyframe.');
     } else {
-      const [key] = undeclaredKeys(SCHEMAS[schema], body);
+      const key = undeclaredKey(SCHEMAS[schema], body);
       if (key) source.report(record, side, UNDECLARED_KEY, `The ${name} has ${key}.`);
     }
   }

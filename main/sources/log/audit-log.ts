@@ -24,15 +24,6 @@ const LoggedFrame = Type.Object({
   payload_sha256: Optional(Type.String({ pattern: '^[0-9a-fA-F]{64}$' })),
 });
 
-const WHOLE = String.raw`(0|[1-9]\d{0,14})`;
-/** Nine lines in ten are a world's frame with its hash, in the reference world's order of keys. */
-const PLAIN_FRAME = new RegExp(
-  String.raw`^\{"ts_mono_ns":${WHOLE},"direction":"world","kind":"frame","body":\{"channel_id":(0|[1-9]\d{0,3}),` +
-    String.raw`"seq":${WHOLE},"ts_mono_ns":${WHOLE},"flags":([0139])(?:,"tick":${WHOLE})?(?:,"ts_sim_ns":${WHOLE})?` +
-    String.raw`(?:,"ts_send_ns":${WHOLE})?,"method":"obs\.frame","payload_sha256":"([0-9a-f]+)"\},"prev_hash":"(.*)"\}$`,
-);
-const optional = (digits: string | undefined) => (digits === undefined ? undefined : Number(digits));
-
 const formatOf = (record: Record<string, unknown>): LogFormat =>
   record.class === 'replay_bundle' ? record.class : 'audit_record';
 
@@ -42,7 +33,7 @@ function readFrame(body: Record<string, unknown>, author: Entry['author']): Read
   const logged = body as Static<typeof LoggedFrame>;
   const { channel_id, seq, ts_mono_ns, flags = 1, tick, ts_sim_ns, ts_send_ns, payload_b64 } = logged;
   const claimed = logged.payload_sha256?.toLowerCase();
-  const payload = Buffer.from(payload_b64 ?? '', 'base64');
+  const payload = payload_b64 === undefined ? NO_PAYLOAD : Buffer.from(payload_b64, 'base64');
   const frame = {
     channel_id,
     seq,
@@ -70,25 +61,6 @@ export const auditLog = (senders = new Senders()): LogDialect => ({
   isChained: true,
   recognize: (record) =>
     'ts_mono_ns' in record && 'direction' in record && 'body' in record ? formatOf(record) : undefined,
-
-  readQuickly(text, clock, previousHash) {
-    const found = PLAIN_FRAME.exec(text);
-    if (!found) return undefined;
-    const [, loggedNs, channelId, seq, stampNs, flags, tick, simNs, sentNs, sha256, claimed] = found;
-    if (sha256?.length !== 64 || claimed !== previousHash) return undefined;
-    if (loggedNs !== '0') clock.read(Number(loggedNs));
-    const frame = {
-      channel_id: Number(channelId),
-      seq: Number(seq),
-      ts_mono_ns: Number(stampNs),
-      flags: Number(flags),
-      tick: optional(tick),
-      ts_sim_ns: optional(simNs),
-      ts_send_ns: optional(sentNs),
-      payload: NO_PAYLOAD,
-    };
-    return { kind: 'frame', author: 'world', binding: 'logged', frame, sha256 };
-  },
 
   read(record, text, clock) {
     const { ts_mono_ns, direction, kind, body } = record;

@@ -23,10 +23,6 @@ export class HashChain {
     return { status: hasChained && !hasUnchained ? 'intact' : 'absent' };
   }
 
-  get lastHash(): string | undefined {
-    return this.#ofLastRecord;
-  }
-
   get notes(): string[] {
     const joins = this.#joins;
     if (joins.length === 0) return [];

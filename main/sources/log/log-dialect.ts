@@ -29,8 +29,6 @@ export interface LogDialect {
   /** The format, if this could be a line of such a log. */
   recognize(record: Record<string, unknown>): LogFormat | undefined;
   isChained: boolean;
-  /** Reads the commonest kind of line without parsing it, as `read` would, if it continues the chain. */
-  readQuickly?(text: string, clock: LogClock, previousHash: string | undefined): LineEntry | undefined;
   /** Throws if the line is not such a record. */
   read(record: Record<string, unknown>, text: string, clock: LogClock): ReadLine;
 }

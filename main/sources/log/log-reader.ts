@@ -109,15 +109,8 @@ export class LogReader {
   }
 
   #read(bytes: Buffer | undefined, line: number): void {
-    const lineText = bytes?.toString();
-    const { lastHash } = this.#chain;
-    const quick = this.#dialect?.readQuickly?.(lineText ?? '', this.#clock, lastHash);
-    if (bytes && quick) {
-      this.#link(bytes, line, lastHash, false);
-      this.#add(quick, line);
-      return;
-    }
     if (isBlank(bytes)) return;
+    const lineText = bytes?.toString();
     let parsed: ReturnType<typeof readObject>;
     let dialect: LogDialect;
     try {

@@ -4,17 +4,42 @@ import { HELLO, manifestOf, openingOf, readyOf, signalChannel } from './terms.js
 
 const FRAME_HZ = 110;
 
+const sortKeys = (_, value) =>
+  value?.constructor === Object
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+export const STYLES = {
+  'as awp-sim writes': JSON.stringify,
+  'with sorted keys and spaces': (record) =>
+    JSON.stringify(record, sortKeys, 1).replace(/(,?)\n */g, (_, comma) => comma && ', '),
+};
+
 /**
- * A chained audit log of at least `bytes`, in the proportions of an agent's session on awp-sim: each second has
- * 110 frames and 14 messages, among them one action from submission to completion.
+ * A chained audit log of at least `bytes`, or of so many `actions`. By default it has the proportions of an agent's session
+ * on awp-sim: each second has 110 frames and 14 messages, among them one action from submission to completion. With
+ * `numbers` it is a bundle, whose payloads each have so many. `frameEvery` thins the frames.
  */
-export function writeAuditLog(path, bytes) {
+export function writeAuditLog(
+  path,
+  {
+    bytes = Infinity,
+    actions = Infinity,
+    channelCount = 1,
+    numbers = 0,
+    frameEvery = 1,
+    stringify = JSON.stringify,
+  },
+) {
   const file = openSync(path, 'w');
-  const channels = [signalChannel(FRAME_HZ)];
+  const channels = Array.from({ length: channelCount }, (_, at) => ({
+    ...signalChannel(FRAME_HZ / frameEvery),
+    ...(at > 0 && { id: `signals_${at}` }),
+  }));
   const totals = { bytes: 0, lines: 0, frames: 0, actions: 0 };
   let [lines, prev_hash, ts_mono_ns, id, status_seq] = [[], null, 0, 0, 0];
   const log = (direction, kind, body, more = {}) => {
-    lines.push(JSON.stringify({ ...more, ts_mono_ns, direction, kind, body, prev_hash }));
+    lines.push(stringify({ ...more, ts_mono_ns, direction, kind, body, prev_hash }));
     prev_hash = hash('sha256', lines.at(-1));
   };
   const notify = (method, params) => log('world', 'message', { jsonrpc: '2.0', method, params });
@@ -78,23 +103,29 @@ export function writeAuditLog(path, bytes) {
     'world',
     'header',
     { manifest: manifestOf(channels), session_id: ready.session_id },
-    { class: 'audit_record' },
+    { class: numbers > 0 ? 'replay_bundle' : 'audit_record' },
   );
   call('initialize', HELLO, manifestOf(channels));
   call('session.open', openingOf(channels, { embodiment: 'cart' }), ready);
-  while (totals.bytes < bytes) {
+  const logFrame = (channel_id, seq) => {
+    const q_rad = Array.from(
+      { length: numbers },
+      (_, at) => Math.round(1e6 * Math.sin(seq / 97 + at + channel_id)) / 1e6,
+    );
+    const payload = numbers > 0 ? JSON.stringify({ q_rad }) : String(seq);
+    const held = {
+      ...(numbers > 0 && { payload_b64: btoa(payload) }),
+      payload_sha256: hash('sha256', payload),
+    };
+    log('world', 'frame', { channel_id, seq, ts_mono_ns, flags: 1, method: 'obs.frame', ...held });
+  };
+  for (let step = 0; totals.bytes < bytes && totals.actions < actions;) {
     for (let frame = 0; frame < FRAME_HZ; frame++) {
-      const seq = ++totals.frames;
-      ts_mono_ns = Math.round((seq * 1e9) / FRAME_HZ);
-      const payload_sha256 = hash('sha256', String(seq));
-      log('world', 'frame', {
-        channel_id: 1,
-        seq,
-        ts_mono_ns,
-        flags: 1,
-        method: 'obs.frame',
-        payload_sha256,
-      });
+      ts_mono_ns = Math.round((++step * 1e9) / FRAME_HZ);
+      if (frame % frameEvery === 0) {
+        totals.frames += 1;
+        for (let channel = 1; channel <= channelCount; channel++) logFrame(channel, totals.frames);
+      }
       afterFrame[frame]?.();
     }
     flush();
