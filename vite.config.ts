@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite';
+import { precompile } from './app/precompile.ts';
 
 const fromRoot = (path: string) => `${import.meta.dirname}/${path}`;
 const outDir = fromRoot('dist');
@@ -38,7 +39,7 @@ const declarations: Plugin = {
 /** Node takes longer over dozens of tiny chunks than over one. What imports ajv is left out, since few need it. */
 const COMMON_CHUNK = {
   name: 'common',
-  test: /shared[\\/](base|awp|data|tables)[\\/](?!validation|manifest-check|salvage|schema-cost|linear-pattern|json-equal)/,
+  test: /shared[\\/](base|awp|data|tables)[\\/](?!validation|precompiled|protocol-ajv|manifest-check|salvage|schema-cost|linear-pattern|json-equal)/,
 };
 
 /** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
@@ -68,7 +69,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
 export default defineConfig({
   root: fromRoot('renderer'),
   base: './',
-  plugins: [react(), zstdWasm, declarations],
+  plugins: [react(), precompile, zstdWasm, declarations],
   // Only app/dev.js gives it a value.
   define: { DEV_SERVER: 'undefined' },
   logLevel: 'warn',

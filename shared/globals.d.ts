@@ -1,6 +1,6 @@
 // The only globals that `shared` may use beyond the language: Node, Electron and browsers all have them.
 declare class TextDecoder {
-  constructor(label?: string, options?: { fatal?: boolean });
+  constructor(label?: string, options?: { fatal?: boolean; ignoreBOM?: boolean });
   decode(bytes: Uint8Array): string;
 }
 declare class TextEncoder {

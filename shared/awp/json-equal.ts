@@ -1,8 +1,8 @@
-import type { Ajv2020 } from 'ajv/dist/2020.js';
+import { _, type Ajv2020 } from 'ajv/dist/2020.js';
 import ajvEqual from 'ajv/dist/runtime/equal.js';
 import { valueAt } from '../base/json.ts';
 
-function jsonEqual(a: unknown, b: unknown): boolean {
+export function jsonEqual(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
   const keys = Object.keys(a);
   return (
@@ -16,5 +16,5 @@ function jsonEqual(a: unknown, b: unknown): boolean {
 export function compareAsJson(ajv: Ajv2020): void {
   // Loaders differ on whether they unwrap a CommonJS default export.
   const key = valueAt(ajvEqual, ['default']) ?? ajvEqual;
-  ajv.scope.value('func', { key, ref: jsonEqual });
+  ajv.scope.value('func', { key, ref: jsonEqual, code: _`jsonEqual` });
 }

@@ -49,6 +49,14 @@ function lengthOf(value: unknown): number {
 
 const sizeOf = (value: unknown) => countValues(value, LIMITS.validationSteps);
 
+/** The costs that do not depend on the schema, which precompiled code can therefore name. */
+export const COMMON_COSTS = {
+  // ajv copies its list of errors after each reference that fails.
+  reference: (__, errors) => 1 + errors / ERRORS_COPIED_PER_STEP,
+  eachItem: lengthOf,
+  eachPair: (value) => (lengthOf(value) * sizeOf(value)) / 2,
+} satisfies Record<string, Cost>;
+
 function partsOf({ keyword, schema }: KeywordCxt): number {
   if (keyword === '$ref') return REFERENCE_PARTS;
   if (SCHEMA_LISTS.test(keyword)) return 1 + lengthOf(schema);
@@ -59,13 +67,12 @@ function partsOf({ keyword, schema }: KeywordCxt): number {
 function costOf(context: KeywordCxt): Cost {
   const { keyword, parentSchema } = context;
   const schema: unknown = context.schema;
-  // ajv copies its list of errors after each reference that fails.
-  if (keyword.startsWith('$')) return (__, errors) => 1 + errors / ERRORS_COPIED_PER_STEP;
+  if (keyword.startsWith('$')) return COMMON_COSTS.reference;
   if (keyword === 'uniqueItems') {
     // It compares every pair, unless the schema promises items that it can look up.
     const type = valueAt(parentSchema, ['items', 'type']);
     const isScalar = typeof type === 'string' && type !== 'object' && type !== 'array';
-    return isScalar || schema === false ? lengthOf : (value) => (lengthOf(value) * sizeOf(value)) / 2;
+    return isScalar || schema === false ? COMMON_COSTS.eachItem : COMMON_COSTS.eachPair;
   }
   if (keyword === 'enum' || keyword === 'const') {
     const size = sizeOf(schema);
@@ -92,7 +99,12 @@ export function meterKeywords(ajv: Ajv2020, { steps, spendParts, only }: Meter):
       spendParts?.(partsOf(context));
       const cost = costOf(context);
       const ref = (value: unknown, errors: number) => steps.spend(cost(value, errors));
-      context.gen.code(_`${context.gen.scopeValue('keyword', { ref })}(${context.data}, errors)`);
+      const [name] = Object.entries(COMMON_COSTS).find(([, each]) => each === cost) ?? [];
+      const spend = context.gen.scopeValue('keyword', {
+        ref,
+        code: name === undefined ? undefined : _`meter(${name})`,
+      });
+      context.gen.code(_`${spend}(${context.data}, errors)`);
       code(context, ruleType);
     };
   }

@@ -1,36 +1,17 @@
 // ajv compiles with `eval`, so this module runs in the engine and never in the window.
-import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
+import type { Ajv2020, ErrorObject, ValidateFunction } from 'ajv/dist/2020.js';
 import { countValues, isObject, toPointer } from '../base/json.ts';
 import { inFigures, LimitError, LIMITS } from '../base/limits.ts';
 import type { Violation } from '../base/problem.ts';
-import { compareAsJson } from './json-equal.ts';
 import { linearRegExp } from './linear-pattern.ts';
+import { PRECOMPILED } from './precompiled.ts';
+import { createAjv, createProtocolAjv, protocolSteps, tooManySteps } from './protocol-ajv.ts';
 import { Budget, meterKeywords } from './schema-cost.ts';
 import type { JsonSchema } from './schemas/common.ts';
 import { canonicalId, SCHEMAS, type SchemaName, type Shape } from './schemas/registry.ts';
 
-/** In our own schemas, only these take more than linear time in the value. */
-const SUPERLINEAR_KEYWORDS = ['uniqueItems', '$ref', '$dynamicRef'];
 /** ajv walks all of a schema before it compiles the parts in use, and this many values cost as much as a part. */
 const VALUES_PER_PART = 20;
-
-const tooManySteps = (most: string) => `checking it takes more than ${most} steps`;
-const protocolSteps = new Budget(LIMITS.protocolValidationSteps, tooManySteps);
-
-function createAjv(options: Options = {}): Ajv2020 {
-  const formats = { 'date-time': fullFormats['date-time'] };
-  const ajv = new Ajv2020({
-    strict: false,
-    allErrors: true,
-    validateSchema: false,
-    logger: false,
-    formats,
-    ...options,
-  });
-  compareAsJson(ajv);
-  return ajv;
-}
 
 /** Adding every canonical schema would take longer than compiling most of a world's. */
 function addCitedSchemas(ajv: Ajv2020, citing: JsonSchema): void {
@@ -42,16 +23,13 @@ function addCitedSchemas(ajv: Ajv2020, citing: JsonSchema): void {
 }
 
 let protocolAjv: Ajv2020 | undefined;
-const validators = new Map<object, ValidateFunction>();
+const validators = new Map(PRECOMPILED);
 
 function validatorFor(schema: object): ValidateFunction {
   let validate = validators.get(schema);
   if (validate) return validate;
-  // Every process compiles these as it starts, and ajv's tidying of the code would be a third of that time.
-  protocolAjv ??= meterKeywords(createAjv({ code: { optimize: false } }), {
-    steps: protocolSteps,
-    only: SUPERLINEAR_KEYWORDS,
-  });
+  // ajv's tidying of the code would be a third of the time.
+  protocolAjv ??= createProtocolAjv({ optimize: false });
   validators.set(schema, (validate = protocolAjv.compile(schema)));
   return validate;
 }

@@ -22,5 +22,8 @@ export function* mergeByTime<Item extends { timeNs: number }>(runs: Iterator<Ite
     else heads.splice(low, 0, { run, number, item });
   };
   runs.forEach(advance);
-  for (let head; (head = heads.pop()); advance(head.run, head.number)) yield head.item;
+  for (let head; (head = heads.pop());) {
+    yield head.item;
+    advance(head.run, head.number);
+  }
 }
