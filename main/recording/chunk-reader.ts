@@ -8,6 +8,7 @@ import {
   INDEX_ENTRY_BYTES,
   INDEX_PREFIX_BYTES,
   MESSAGE,
+  MESSAGE_PREFIX_BYTES,
   MessageFields,
   readChunkIndex,
   recordEnd,
@@ -70,9 +71,20 @@ export class ChunkReader {
   index(row: ChunkRow): ChunkIndex {
     const key = `${row.segment}/${row.recordsOffset}/${row.channelId}`;
     let index = this.#indexes.get(key);
-    if (!index)
-      this.#indexes.set(key, (index = row.hasIndex ? this.#storedIndex(row) : this.#rebuiltIndex(row)));
+    if (!index) this.#indexes.set(key, (index = this.#readIndex(row)));
     return index;
+  }
+
+  #readIndex(row: ChunkRow): ChunkIndex {
+    const { count, recordsBytes, hasIndex } = row;
+    const isPossible = Number.isInteger(count) && count * MESSAGE_PREFIX_BYTES <= recordsBytes;
+    if (!(isPossible && recordsBytes <= LIMITS.chunkBytes)) this.#reject?.('a chunk cannot be as they say');
+    try {
+      return hasIndex ? this.#storedIndex(row) : this.#rebuiltIndex(row);
+    } catch (error) {
+      if (error instanceof RangeError) this.#reject?.('a chunk is not as they say');
+      throw error;
+    }
   }
 
   #unpack({ segment, recordsOffset, storedBytes, recordsBytes, compression, crc }: ChunkRow): Buffer {

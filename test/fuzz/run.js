@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { unmet } from '../tiers/needs.js';
 
 const FILES = ['test/fuzz', 'shared/awp/frames.test.ts'];
 const root = join(import.meta.dirname, '../..');
@@ -20,9 +21,13 @@ if (!(seconds > 0) || !Number.isInteger(seed)) {
   process.exit(2);
 }
 
+const [lack] = await unmet(['peers']);
+if (lack) console.log(`ROS 2's and Foxglove's messages are left out. ${lack}`);
+else FILES.push('test/interop/message-fuzz.test.ts');
+
 const vitest = (command, ...args) => [
   join(root, 'node_modules/vitest/vitest.mjs'),
-  ...[command, ...FILES, '--project', 'unit', '--testNamePattern', values.only, ...args],
+  ...[command, ...FILES, '--project=unit', '--project=interop', '--testNamePattern', values.only, ...args],
 ];
 const listed = execFileSync(process.execPath, vitest('list', '--json'), { cwd: root, encoding: 'utf8' });
 const count = JSON.parse(listed).length;
