@@ -2,6 +2,7 @@ import { _, type Ajv2020 } from 'ajv/dist/2020.js';
 import ajvEqual from 'ajv/dist/runtime/equal.js';
 import { valueAt } from '../base/json.ts';
 
+/** @public Precompiled validators import it. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
   const keys = Object.keys(a);

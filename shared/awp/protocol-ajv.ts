@@ -8,6 +8,7 @@ import { Budget, meterKeywords } from './schema-cost.ts';
 /** In our own schemas, only these take more than linear time in the value. */
 const SUPERLINEAR_KEYWORDS = ['uniqueItems', '$ref', '$dynamicRef'];
 
+/** @public Precompiled validators import it. */
 export const formats = { 'date-time': fullFormats['date-time'] };
 export const tooManySteps = (most: string) => `checking it takes more than ${most} steps`;
 export const protocolSteps = new Budget(LIMITS.protocolValidationSteps, tooManySteps);

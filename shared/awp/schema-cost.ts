@@ -49,7 +49,7 @@ function lengthOf(value: unknown): number {
 
 const sizeOf = (value: unknown) => countValues(value, LIMITS.validationSteps);
 
-/** The costs that do not depend on the schema, which precompiled code can therefore name. */
+/** @public The costs that do not depend on the schema, which precompiled validators import. */
 export const COMMON_COSTS = {
   // ajv copies its list of errors after each reference that fails.
   reference: (__, errors) => 1 + errors / ERRORS_COPIED_PER_STEP,
