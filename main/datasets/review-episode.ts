@@ -22,19 +22,33 @@ const JERK_S = 0.25;
 const rangeOf = (column: Float32Array) =>
   column.reduce((a, b) => Math.max(a, b)) - column.reduce((a, b) => Math.min(a, b));
 
+/** Clears each stretch of flags that is shorter than `least`. */
+function lasting(flags: boolean[], least: number): boolean[] {
+  const kept = [...flags];
+  for (let [from, at] = [0, 0]; at <= flags.length; at++) {
+    if (flags[at]) continue;
+    if (at - from < least) kept.fill(false, from, at);
+    from = at + 1;
+  }
+  return kept;
+}
+
 /** A frame is idle if its action is all zeros, or stays as it was while the state stands still. */
 function idleFrames({ length, state, action }: EpisodeTable, fps: number): boolean[] {
   const allowed = state.columns.map((column) => (rangeOf(column) * STILL_SHARE_PER_S) / fps);
-  return Array.from({ length }, (_, frame) => {
+  const isZero = (frame: number) => action.columns.every((column) => column[frame] === 0);
+  const seemIdle = Array.from({ length }, (_, frame) => {
     const [at, before] = frame === 0 ? [Math.min(1, length - 1), 0] : [frame, frame - 1];
     const change = (column: Float32Array) => Math.abs((column[at] ?? 0) - (column[before] ?? 0));
     const isKept = (column: Float32Array) => change(column) === 0;
     return (
-      action.columns.every((column) => column[frame] === 0) ||
+      isZero(frame) ||
       (action.columns.every(isKept) &&
         state.columns.every((column, row) => change(column) <= (allowed[row] ?? 0)))
     );
   });
+  // A frame repeats the state before it whenever no sample came between them.
+  return lasting(seemIdle, DEFAULT_MAX_GAP_S * fps).map((isIdle, frame) => isIdle || isZero(frame));
 }
 
 function countJerks({ length, action: { columns } }: EpisodeTable, fps: number): number {

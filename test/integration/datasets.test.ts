@@ -227,6 +227,14 @@ test('the list says what is wrong with each episode', async () => {
   expect(reviews.map(({ fault }) => fault).slice(3)).toEqual([undefined, expect.stringContaining('a hole')]);
 });
 
+test('a steady drive is not idle in the frames between two samples of the state', async () => {
+  const demo = demonstration();
+  demo.episode('success', () => {
+    for (let step = 0; step < 100; step++) demo.drive(1, { speed: () => 1, isSeen: step % 5 === 0 });
+  });
+  expect(await reviewsOf(demo)).toMatchObject([{ idle: 0, active: undefined }]);
+});
+
 test('trims, labels and ranges are filed beside the evidence, and undone', async () => {
   const demo = demonstration();
   const idle = () => demo.drive(50, { speed: () => 0 });
