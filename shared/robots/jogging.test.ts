@@ -75,6 +75,17 @@ test('stops short of a straight arm, and comes back from there with the elbow on
   expect(elbowAfter(-0.1, 25)).toBeGreaterThan(0.6);
 });
 
+test('moves an arm on a tall pedestal as it does one on the floor', () => {
+  const raised = (joint) => ({ ...joint, origin: { ...joint.origin, p_m: [0, 0, 3] } });
+  const [pan, lift, ...others] = joints;
+  const chain = [{ ...pan, name: 'foot', type: 'fixed' }, raised(pan), raised(lift), ...others];
+  const states = new Map(BENT.map((position, at) => [`j${at}`, { position, maxRate: 10 }]));
+  const twist = [0.1, 0, 0, 0, 0, 0];
+  expect([...jog(chain, states, twist).rates.values()]).toEqual(
+    ratesAt(BENT, twist).map((rate) => expect.closeTo(rate, 6)),
+  );
+});
+
 test('takes no joint past its limit or its rate', () => {
   const six = (most) =>
     fc.array(fc.double({ min: -most, max: most, noNaN: true }), { minLength: 6, maxLength: 6 });

@@ -78,11 +78,23 @@ function columnsOf(chain: ChainJoint[], states: ReadonlyMap<string, JointState>)
   });
 }
 
+/** How far the link can be from the axis of the first joint that turns. What the arm stands on is no part of that. */
+function reachOf(chain: ChainJoint[]): number {
+  const first = chain.findIndex(({ type }) => type === 'revolute' || type === 'continuous');
+  const axis = chain[first]?.axis;
+  if (!axis) return LEAST_REACH_M;
+  const offsets = chain.slice(first + 1).map(({ origin }) => new Vector3(...origin.p_m));
+  offsets[0]?.projectOnPlane(new Vector3(...axis));
+  return Math.max(
+    LEAST_REACH_M,
+    offsets.reduce((sum, offset) => sum + offset.length(), 0),
+  );
+}
+
 /** The rates that damped least squares gives, before any limit. */
 function leastSquares(chain: ChainJoint[], states: ReadonlyMap<string, JointState>, twist: number[]) {
   const columns = columnsOf(chain, states);
-  const lengthM = chain.slice(1).reduce((sum, { origin }) => sum + Math.hypot(...origin.p_m), 0);
-  const reachM = Math.max(LEAST_REACH_M, lengthM);
+  const reachM = reachOf(chain);
   const weights = [1, 1, 1, reachM / 2, reachM / 2, reachM / 2].slice(0, followedAxes(chain));
   const rows = weights.map((weight, at) => columns.map(({ column }) => weight * (column[at] ?? 0)));
   const wanted = weights.map((weight, at) => weight * (twist[at] ?? 0));
