@@ -51,6 +51,8 @@ export interface TappedAgentStatus {
   faults: Faults;
   silence?: Silence;
   isStopped: boolean;
+  /** Why, if its session was offered streams that would bypass the tap, and was not told of them. */
+  withheldStreams?: string[];
 }
 
 export const DEFAULT_TAP_PORT = 8740;

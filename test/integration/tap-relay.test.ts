@@ -163,8 +163,9 @@ test.for([
   ['it cannot relay', { binding: 'webrtc', url: 'wss://elsewhere.invalid/signal' }],
 ])('keeps an endpoint that %s from the agent, and says so', async ([, endpoint]) => {
   const ready = smallReady({ stream_endpoints: [endpoint, { binding: 'inline' }] });
-  const { agent, ofKind } = await tappedSession({ 'session.open': () => ready });
+  const { agent, handle, ofKind } = await tappedSession({ 'session.open': () => ready });
   expect(agent.ready).toEqual(smallReady());
+  expect(handle.status.withheldStreams).toEqual([expect.any(String)]);
   expect(ofKind('studio')).toMatchObject([
     { problem: { title: 'A stream endpoint was kept from the agent' } },
   ]);

@@ -48,6 +48,7 @@ export class AgentState implements TappedAgent {
   /** The connection that holds its session, or has asked for one. */
   control: ControlRelay | undefined;
   isStopped = false;
+  withheldStreams: string[] = [];
   readonly #id: number;
   readonly #owner: AgentOwner;
   readonly journal = new Journal((entry) => this.sink.record(entry));
@@ -81,6 +82,7 @@ export class AgentState implements TappedAgent {
       faults: this.#faults,
       silence: agentSilent ? (worldSilent ? 'both' : 'agent') : worldSilent ? 'world' : undefined,
       isStopped: this.isStopped,
+      withheldStreams: this.withheldStreams.length > 0 ? this.withheldStreams : undefined,
     };
   }
 

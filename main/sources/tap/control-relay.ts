@@ -114,6 +114,7 @@ export class ControlRelay extends Relay {
     const isDropped =
       rpc.type === 'notification' && rpc.method === 'obs.frame' && this.log.agent?.dropsFrame(rpc.params);
     this.#record(message, 'world', !isDropped && this.toAgent.carry(onward, opcode));
+    if (ready && this.log.agent) this.log.agent.withheldStreams = [...new Set(ready.withheld)];
     for (const detail of ready?.withheld ?? []) {
       const title = 'A stream endpoint was kept from the agent';
       const advice = 'Its frames come on another endpoint, or on the control connection.';

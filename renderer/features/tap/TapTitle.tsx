@@ -43,7 +43,7 @@ function presence({ isConnected, session }: TappedAgentStatus): { label: string;
 export function TappedStatus({ source, sources }: { source: TappedSourceInfo; sources: SourceInfo[] }) {
   const { id, name, tap } = source;
   const mode = useSession()?.mode;
-  const { session, isStopped } = tap.agent;
+  const { session, isStopped, withheldStreams } = tap.agent;
   const { label, tone } = presence(tap.agent);
   const agents = agentsOn(tap.id, sources);
   const held = session?.state === 'ended' ? undefined : session?.embodiments;
@@ -66,6 +66,14 @@ export function TappedStatus({ source, sources }: { source: TappedSourceInfo; so
           {[session && `${name}’s session`, mode].filter(Boolean).join(' · ')}
         </span>
       </span>
+      {withheldStreams && held && (
+        <Badge
+          tone="warn"
+          title={`It would bypass the tap, so the agent was not told of it. ${withheldStreams.join(' ')}`}
+        >
+          Stream withheld
+        </Badge>
+      )}
       {held?.length === 0 && <Badge icon={Eye}>{name} is observing</Badge>}
       {held && held.length > 0 && (
         <Button
