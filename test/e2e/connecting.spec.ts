@@ -44,6 +44,10 @@ test('gives each failure its own message, and keeps the wire in view', async ({
   await dial(page, secure.url, 'wrong');
   await expect(problem).toContainText(/The world refused the token.*401/);
   await page.getByLabel('CA file').fill(caFile);
+  await page.getByLabel('Client certificate').fill(flags[1]);
+  await dial(page, secure.url, 'dev');
+  await expect(problem).toContainText('The client certificate needs its key');
+  await page.getByLabel('Client key').fill(flags[3]);
   await dial(page, secure.url, 'dev');
   await page.getByRole('button', { name: 'Open as observer' }).click();
   await expect(panel(page, 'Explorer').getByRole('listitem', { name: 'proprio' })).toContainText(

@@ -38,9 +38,7 @@ function Choices({
         {offered.length === 0 && <span className="muted">None was recorded</span>}
         {offered.map((name) => (
           <Checkbox key={name} checked={chosen.includes(name)} onChange={(isOn) => toggle(name, isOn)}>
-            <span className="mono clip" title={name}>
-              {name}
-            </span>
+            <span className="mono">{name}</span>
           </Checkbox>
         ))}
       </div>
