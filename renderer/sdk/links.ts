@@ -8,7 +8,7 @@ import { goTo } from './cursor.ts';
 import { showDialog } from './dialog.ts';
 import { engine } from './engine.ts';
 import { query } from './query.ts';
-import { infoOf, patchSource, shownSessionOf } from './source.ts';
+import { infoOf, patchSource, shownSessionOf, sourceState, useSources } from './source.ts';
 import { announce, showSource, useStudio } from './studio.ts';
 
 declare module './dialog.ts' {
@@ -23,16 +23,22 @@ const until = (holds: () => boolean) =>
   new Promise<void>((resolve) => {
     const check = () => {
       if (!holds()) return;
-      stop();
+      for (const stop of stops) stop();
       resolve();
     };
-    const stop = useStudio.subscribe(check);
+    const stops = [useStudio.subscribe(check), useSources.subscribe(check)];
     check();
   });
 
 function isReading(id: SourceId): boolean {
   const file = infoOf(id)?.file;
   return file?.phase === 'reading' || file?.sessions?.isLoading === true;
+}
+
+/** A cursor that is set earlier would have a file's panels laid out before its channels are known. */
+function mayPlaceCursor(id: SourceId): boolean {
+  const { hasInitialCursor, cursor, moment } = sourceState(id);
+  return !infoOf(id)?.file || hasInitialCursor === true || cursor !== 'live' || moment?.session !== undefined;
 }
 
 async function sessionNumber(id: SourceId, ref: string): Promise<number> {
@@ -60,6 +66,7 @@ export async function showMoment(
   await until(() => infoOf(id) !== undefined);
   showSource(id);
   await showLinkedSession(id, session);
+  await until(() => mayPlaceCursor(id));
   const timeNs = atNs ?? range?.fromNs ?? action?.submittedNs;
   if (timeNs === undefined || !infoOf(id)) return;
   const place = () => {

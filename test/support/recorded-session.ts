@@ -20,7 +20,7 @@ export const EPOCH_NS = 1790000000123456789n;
 
 /** A data worker's service and its jobs, all in this thread. What it announces about files is collected in `news`. */
 export function dataService(options = undefined) {
-  const news = new Map();
+  const [news, revised] = [new Map(), []];
   const jobs = {
     run({ name, input, subjects, signal = undefined }) {
       const job = createJobService(() => undefined);
@@ -28,7 +28,10 @@ export function dataService(options = undefined) {
       return job.run(name, input, subjects, []);
     },
   };
-  const { host } = hostFor(jobs, { onFile: (id, file) => news.set(id, file), onRevised() {} });
+  const { host } = hostFor(jobs, {
+    onFile: (id, file) => news.set(id, file),
+    onRevised: (id) => revised.push(id),
+  });
   const service = createDataService(host, options);
   let opened;
   async function runJob(name, [id], input) {
@@ -39,6 +42,7 @@ export function dataService(options = undefined) {
   return {
     ...service,
     news,
+    revised,
     runJob,
     openLibrary: (...args) => service.openLibrary(...(opened = args)),
     keepRange: (id, name, range, markers) =>

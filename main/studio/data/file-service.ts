@@ -79,6 +79,9 @@ export function fileService(
         .then(() => recording.close())
         .finally(unpin);
     recordings.set(id, { recording, shown });
+    // A link sets the cursor before the reading gets there, so what was answered meanwhile may be incomplete.
+    const revise = () => recordings.has(id) && events.onRevised(id);
+    void recording.read.then(revise, revise);
     sources.add(id, {
       source: recording.source,
       get queries() {
