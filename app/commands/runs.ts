@@ -57,7 +57,10 @@ function tellFaults(report: RunsReport, useless: Map<string, Problem>): number {
     sides.flatMap((side) => side.unreadable),
     sides.flatMap((side) => side.damaged),
   ];
-  for (const { file, problem } of unreadable) console.error(printable(`Cannot read ${file}: ${problem}`));
+  for (const { file, problem } of unreadable) {
+    const title = `Cannot read ${file}`;
+    console.error(printable(problem.startsWith(title) ? problem : `${title}: ${problem}`));
+  }
   for (const { file, problem } of damaged) console.error(printable(`${file} is not whole: ${problem}`));
   for (const problem of useless.values()) console.error(formatProblem(problem));
   const counts = new Map<string, number>();
