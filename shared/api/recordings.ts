@@ -72,6 +72,11 @@ export interface ExportFormat {
   oneChannelOf?: 'values' | 'pictures';
 }
 
+export interface DerivedColumn {
+  name: string;
+  expression: string;
+}
+
 export interface ExportRequest {
   format: ExportFormat['id'];
   path: string;
@@ -82,7 +87,7 @@ export interface ExportRequest {
   /** For `csv`. It may be left out where there is only one JSON channel. */
   channel?: string;
   /** For `csv`: derived columns, beside those of `channel` if that is named. */
-  signals?: { name: string; expression: string }[];
+  signals?: DerivedColumn[];
   /** For `script`: conditions that it asserts at its end. */
   assertions?: string[];
   /** By channel: the user's own layout keys, which go over the channel's `schema`. */

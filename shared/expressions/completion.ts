@@ -4,7 +4,7 @@ import { formatNumber } from '../base/format.ts';
 import { LIMITS } from '../base/limits.ts';
 import { ExpressionError } from './error.ts';
 import type { Feed } from './feed.ts';
-import { examplesOf, splitChannel } from './names.ts';
+import { examplesOf, numberedKeys, splitChannel } from './names.ts';
 import { parseExpression } from './parse.ts';
 import { SIGNATURES } from './signatures.ts';
 import { spellKey, spellPath } from './spelling.ts';
@@ -44,9 +44,11 @@ function keysAfter(feed: Feed, path: string, from: number): Completion[] {
   try {
     const node = parseExpression(path);
     const { id, keys: written } = node.type === 'path' ? splitChannel(feed, node) : { id: '', keys: [] };
-    const [channel, keys] = [feed.channel(id), written.map(({ key }) => key)];
-    const names = elementNames(channel?.schema, keys);
-    const parents = (channel ? examplesOf(channel) : []).map((json) => valueAt(json, keys));
+    const channel = feed.channel(id);
+    if (!channel) return [];
+    const keys = numberedKeys(channel, written);
+    const names = elementNames(channel.schema, keys);
+    const parents = examplesOf(channel).map((json) => valueAt(json, keys));
     const children = parents.flatMap((parent): [string, unknown][] =>
       Array.isArray(parent)
         ? Object.entries(parent.slice(0, MOST_COMPLETIONS))

@@ -1,6 +1,8 @@
 // The lines that are most often derived from others, ready to add.
 import { splitUnit, unitAt } from '../awp/units.ts';
+import { elementName } from '../base/element-names.ts';
 import { isObject, pointerKeys, valueAt } from '../base/json.ts';
+import { isBookkeeping } from '../codecs/messages/values.ts';
 import type { Feed } from './feed.ts';
 import { examplesOf } from './names.ts';
 import { spellPath } from './spelling.ts';
@@ -43,7 +45,6 @@ const latestOf = (feed: Feed, id: string) => {
   return channel && examplesOf(channel).at(-1);
 };
 
-const textOf = ({ channel, keys }: Quantity) => spellPath(channel, keys);
 const stemOf = ({ keys }: Quantity) =>
   splitUnit(keys.at(-1) ?? '')
     .name.replace(COMMAND_WORDS, '')
@@ -63,8 +64,18 @@ export function derivationsOf(
   plotted: { channel: string; path: string }[],
   { commands, measurements }: Record<'commands' | 'measurements', string[]>,
 ): Derivation[] {
+  function textOf({ channel, keys }: Quantity): string {
+    const schema = feed.channel(channel)?.schema;
+    return spellPath(
+      channel,
+      keys.map((key, at) => elementName(schema, keys.slice(0, at + 1)) ?? key),
+    );
+  }
   const quantitiesOf = (ids: string[]) =>
-    [...new Set(ids)].slice(0, SEARCHED_CHANNELS).flatMap((id) => quantitiesIn(id, latestOf(feed, id)));
+    [...new Set(ids)]
+      .slice(0, SEARCHED_CHANNELS)
+      .flatMap((id) => quantitiesIn(id, latestOf(feed, id)))
+      .filter(({ keys }) => !isBookkeeping(keys));
   const shown = plotted.flatMap(({ channel, path }) => {
     const [keys, json] = [pointerKeys(path), latestOf(feed, channel)];
     const [whole] = quantitiesIn(channel, valueAt(json, keys.slice(0, -1)), keys.slice(0, -1));

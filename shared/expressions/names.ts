@@ -55,16 +55,33 @@ export const examplesOf = (channel: ChannelFeed): unknown[] =>
 const isTelling = (value: unknown) =>
   Array.isArray(value) ? value.some((item) => item !== null) : value !== undefined && value !== null;
 
-function notFound(id: string, channel: ChannelFeed, keys: Key[], node: PathNode): ExpressionError {
+/** The keys of a path, with an element's index in place of its name. */
+export function numberedKeys({ schema }: ChannelFeed, written: Key[]): string[] {
+  const keys: string[] = [];
+  for (const { key } of written) {
+    const index = typeof key === 'string' ? elementNames(schema, keys).indexOf(key) : -1;
+    keys.push(String(index < 0 ? key : index));
+  }
+  return keys;
+}
+
+function notFound(id: string, channel: ChannelFeed, written: Key[], node: PathNode): ExpressionError {
+  const keys = numberedKeys(channel, written);
   let parents = examplesOf(channel);
   let parentName = id;
-  for (const { key, place } of keys) {
-    const children = parents.map((parent) => valueAt(parent, [key])).filter((child) => child !== undefined);
+  for (const [at, { key, place }] of written.entries()) {
+    const children = parents
+      .map((parent) => valueAt(parent, keys.slice(at, at + 1)))
+      .filter((child) => child !== undefined);
     if (children.length === 0) {
       const list = parents.find(Array.isArray);
-      const advice = list
-        ? `Its elements are numbered from 0 to ${list.length - 1}.`
-        : suggest(String(key), [...new Set(parents.filter(isObject).flatMap(Object.keys))]);
+      const names = elementNames(channel.schema, keys.slice(0, at)).filter((name) => name !== undefined);
+      const advice =
+        typeof key === 'string' && names.length > 0
+          ? suggest(key, names)
+          : list
+            ? `Its elements are numbered from 0 to ${list.length - 1}.`
+            : suggest(String(key), [...new Set(parents.filter(isObject).flatMap(Object.keys))]);
       return new ExpressionError(`“${parentName}” has no “${key}”`, place, { advice, isAbsent: true });
     }
     [parents, parentName] = [children, String(key)];
@@ -103,9 +120,7 @@ export class Names {
     const { id, keys: written } = splitChannel(this.#feed, node);
     const channel = this.#feed.channel(id);
     if (!channel) throw new SilentChannelError(id, node.place);
-    const keys = written.map(({ key }) => String(key));
-    const numbered = elementNames(channel.schema, keys.slice(0, -1)).indexOf(keys.at(-1) ?? '');
-    if (numbered >= 0 && typeof written.at(-1)?.key === 'string') keys[keys.length - 1] = String(numbered);
+    const keys = numberedKeys(channel, written);
 
     const value = yield* this.#find(id, channel, keys, hasTime);
     if (value === undefined) throw notFound(id, channel, written, node);

@@ -10,9 +10,13 @@ const picker = (page) =>
   page.getByRole('group', { name: 'Sessions of this file' }).getByRole('button').first();
 const seen = (page) => panel(page, 'Basis').getByRole('region', { name: 'What it saw' });
 
-async function exportCsv(page, out) {
+async function exportCsv(page, out, derived = undefined) {
   await page.keyboard.press('Control+e');
   await page.getByLabel('Format').selectOption('csv');
+  if (derived) {
+    await page.getByRole('button', { name: 'Add a derived column' }).click();
+    await page.keyboard.insertText(derived);
+  }
   await page.getByRole('textbox', { name: /^File/ }).fill(out);
   await page.getByRole('button', { name: 'Export', exact: true }).click();
   await expect(page.getByText('CSV: exported', { exact: true })).toBeVisible();
@@ -39,7 +43,8 @@ test('each of two agents at once is shown alone, with its own frames, markers an
   await expect(page.locator('.app')).not.toContainText(/-ann|Of the first/);
 
   const out = join(scratchFolder(), 'bob.csv');
-  await exportCsv(page, out);
+  await exportCsv(page, out, '10 * signals.seq');
+  expect(readFileSync(out, 'utf8').match(/\w+$/gm)).toEqual(['derived_1', '10', '20', '30', '40', '50']);
   expect(readFileSync(out, 'utf8').match(/eyes-of-\w+/g)).toEqual(Array(5).fill('eyes-of-bob'));
 
   // The list opens over the export's toast.

@@ -129,7 +129,8 @@ describe.each([
 
   it('takes expressions, in a CSV and in a plot of a few seconds', async () => {
     const file = await open(path);
-    const expression = `rate(channel("/joint_states")${elbow.replace('/1', '[1]').replaceAll('/', '.')})`;
+    const expression = `rate(channel("/joint_states")${elbow.replace('/1', '/elbow').replaceAll('/', '.')})`;
+    expect(JSON.stringify(file.query('derivations', { plotted: [] }))).not.toMatch(/stamp|covariance|camera/);
     const [, first, ...rows] = await file.csv(undefined, { signals: [{ name: 'speed', expression }] });
     expect([first[4], ...rows.map((row) => Number(row[4]))]).toEqual(['', ...near(Array(400).fill(0.1))]);
     const [{ values }] = file.query(

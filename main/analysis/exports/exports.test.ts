@@ -42,6 +42,22 @@ describe('csv', () => {
     expect(notes).toEqual(['Left out: frames that are not JSON (1).']);
   });
 
+  it('keeps line breaks inside their cells, and follows payloads whose shape changes', async () => {
+    const source = await recorded((session) => {
+      session.open();
+      for (const text of [
+        '{"a":"x\\r=1","b":1}',
+        '{"a":"x\\n7","b":-0.0}',
+        '\ufeff { "b" : 1E+400, "b": 2, "a": null }',
+        '{"b":"3","a":4}',
+        '{"b":"3","a":04}',
+      ])
+        session.frame(Buffer.from(text));
+    });
+    const cells = (await textOf(source.export('csv'))).replace(/^0\.\d+,\d+,\d+,,/gm, '');
+    expect(cells).toBe('time_s,ts_mono_ns,seq,tick,a,b\n"x\r=1",1\n"x\n7",-0.0\n,2\n4,3\n');
+  });
+
   it('has derived columns, alone or beside a channel’s, which remember what came before the range', async () => {
     const source = await recorded((session) => {
       session.open();

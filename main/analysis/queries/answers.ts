@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { QueryArgs, QueryName, QueryResult } from '#shared/api/queries.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { mainKindOf, roleOf } from '#shared/codecs/registry.ts';
+import { isPicture, mainKindOf, roleOf } from '#shared/codecs/registry.ts';
 import { derivationsOf } from '#shared/expressions/derivations.ts';
 import { Evaluator } from '#shared/expressions/evaluator.ts';
 import { inspect } from '#shared/expressions/inspection.ts';
@@ -78,7 +78,9 @@ export function createAnswers(data: Source): Answers {
     derivations({ plotted }) {
       const { command_channels = [], observation_channels = [] } = fold.manifests.at()?.manifest ?? {};
       const idsOf = (channels: Channel[]) =>
-        channels.filter((each) => mainKindOf(each) === 'values' || roleOf(each)).map(({ id }) => id);
+        channels
+          .filter((each) => mainKindOf(each) === 'values' || (roleOf(each) && !isPicture(each)))
+          .map(({ id }) => id);
       const channels = { commands: idsOf(command_channels), measurements: idsOf(observation_channels) };
       return derivationsOf(evaluator.feed, plotted, channels);
     },

@@ -5,7 +5,9 @@ import { smallManifest, smallReady } from '#test/support/small-world.ts';
 /** `joints` is measured, and `servo` is commanded. */
 function arm() {
   const manifest = { ...smallManifest(), capabilities: { command_channels: true } };
-  manifest.observation_channels[0].schema = { properties: { q_rad: { names: ['hip', 'knee'] } } };
+  manifest.observation_channels[0].schema = {
+    properties: { q_rad: { names: ['hip', 'knee'] }, each: { names: ['hip', 'knee'] } },
+  };
   manifest.command_channels = [
     { id: 'servo', modality: 'servo/json', rate_hz: 10, loss_class: 'latest-wins', schema: {} },
   ];
@@ -105,6 +107,18 @@ it('completes channels, keys, named elements and functions', () => {
   expect(completed('channel("se')).toEqual(['servo']);
   expect(completed('smo')).toEqual(['smooth(']);
   expect(completed('joints.mode == "jo')).toEqual([]);
+});
+
+it('takes an element’s name anywhere in a path, and offers it in place of its index, and nothing of stamps', () => {
+  const session = arm();
+  session.frame({ header: { stamp: { sec: 1 } }, each: [{ effort: 1 }, { effort: 2 }] });
+  const inspect = (text) => session.query('expression', { text, caret: text.length });
+  expect([...plot(session, 'joints.each.knee.effort').values]).toEqual([2]);
+  expect(inspect('joints.each.knee.').completions).toMatchObject([{ label: 'effort' }]);
+  expect(inspect('joints.each.knee.efort').mistake.title).toBe('“knee” has no “efort”');
+  expect(inspect('joints.each.kne.effort').mistake.advice).toContain('knee');
+  const plotted = [{ channel: 'joints', path: '/each/1/effort' }];
+  expect(session.query('derivations', { plotted })).toMatchObject([{ subject: 'joints.each.knee.effort' }]);
 });
 
 it('offers the usual derived lines, each of which is sound', () => {

@@ -26,3 +26,31 @@ it.each([
 it('does not take another type for one that the IDL lacks', () => {
   expect(declareCount(TIME).fault).toBe('Its schema cannot be read: it does not define “acme/msg/Count”.');
 });
+
+const readerOf = (name, text) =>
+  messageReader({
+    encoding: 'cdr',
+    schema: declareType({
+      channel: { messageEncoding: 'cdr' },
+      schema: { name, encoding: 'ros2msg', data: Buffer.from(text) },
+      shares: [],
+    }),
+  });
+
+it.each([
+  ['int64 a\nint64 b\n---\nint64 sum\n', { sum: 4n }],
+  [`---\nSum total\n${'='.repeat(80)}\nMSG: acme/Sum\nint64 sum\n`, { total: { sum: 4n } }],
+])('reads a service’s event by the definition %j', (text, response) => {
+  const info = '0200000057222e652a2c7e25010feb7d3836ae8a0000000000001304000000000100000000000000';
+  const payload = Buffer.from(`00010000${info}00000000010000000400000000000000`, 'hex');
+  expect(readerOf('acme/srv/Add_Event', text)(payload)).toMatchObject({
+    info: { event_type: 2, stamp: { sec: 1697522263, nanosec: 629025834 }, sequence_number: 1n },
+    request: [],
+    response: [response],
+  });
+});
+
+it('says how to unpack a message that ROS 2 compressed', () => {
+  const read = readerOf('std_msgs/msg/Int32', 'int32 data');
+  expect(() => read(Buffer.from('28b52ffd20084100000001000007000000', 'hex'))).toThrow('rosbags-convert');
+});

@@ -24,6 +24,20 @@ function parseIdl(text: string): MessageDefinition[] {
   return types;
 }
 
+const NEXT_TYPE = `\n${'='.repeat(80)}\nMSG: `;
+
+/** A bag has only the `.srv` of a service. ROS 2 generates the type of its events from that, as is done here. */
+function withServiceEvent(name: string, text: string): string {
+  const [, scope] = /^(\w+)\/srv\/\w+_Event$/.exec(name) ?? [];
+  const divider = /^---\s*$/m;
+  if (scope === undefined || !divider.test(text)) return text;
+  return [
+    'Event_Info info\nEvent_Request[<=1] request\nEvent_Response[<=1] response',
+    `${scope}/Event_Info\nuint8 event_type\nbuiltin_interfaces/Time stamp\nchar[16] client_gid\nint64 sequence_number`,
+    `${scope}/Event_Request\n${text.replace(divider, `${NEXT_TYPE}${scope}/Event_Response\n`)}`,
+  ].join(NEXT_TYPE);
+}
+
 const PARSERS = new Map<string, (text: string) => MessageDefinition[]>([
   ['ros2msg', (text) => parse(text, { ros2: true })],
   ['ros2idl', parseIdl],
@@ -50,7 +64,7 @@ function withRootFirst(types: MessageDefinition[], rootName: string): MessageDef
 }
 
 function definitionsOf({ name, encoding, data }: Schema): MessageDefinition[] {
-  const [text, parser] = [new TextDecoder().decode(data), PARSERS.get(encoding)];
+  const [text, parser] = [withServiceEvent(name, new TextDecoder().decode(data)), PARSERS.get(encoding)];
   if (!parser) throw new Error(`it is written as “${encoding}”, and not as ros2msg or ros2idl`);
   const definitions = parsed.get(text) ?? parser(text).map(withoutValues);
   parsed.set(text, definitions);

@@ -186,6 +186,7 @@ it.each(
     ['#ROSBAG V2.0\nE\0\0\0', 'a ROS 1 bag'],
     ['RRF2\0\0\0', 'binary data that begins with “RRF2”'],
     [`run.jsonl${'\0'.repeat(503)}${TEXT}`, 'if it is an archive, unpack it first'],
+    [Buffer.from('28b52ffd0058', 'hex'), 'compressed with zstd'],
     ['a-token\n', 'plain text.'],
     ['time,x\n1,2\n', 'a CSV table'],
     [JSON.stringify(smallAudit(), null, 2), 'one JSON document'],

@@ -7,6 +7,7 @@ const QUOTED_CHARACTERS = 24;
 /** What is easily taken for a log, or is one that has to be converted first. */
 const NEAR_MISSES: [RegExp, string][] = [
   [/^\uFFFDMCAP/, 'an MCAP file that was gzipped; unpack it first'],
+  [/^\(\uFFFD\/\uFFFD/, 'a file that was compressed with zstd; unpack it first, with `zstd -d`'],
   [/^\uFFFD\uFFFD.?\0/s, 'UTF-16 text; save it as UTF-8'],
   [/^\s*$/, 'empty'],
   [/^\s*</, 'an HTML or XML page'],

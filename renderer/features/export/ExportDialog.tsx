@@ -13,6 +13,7 @@ import { Button } from '../../ui/Button.tsx';
 import { harmlessName } from '../../ui/files.ts';
 import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
+import { DerivedColumns, filledColumns } from './DerivedColumns.tsx';
 import { NEW_DRAFT, patchDraft, useExportDrafts } from './export-draft.ts';
 import { Sheet } from '../../sdk/views/Sheet.tsx';
 import { useRangeChoice } from '../../sdk/views/use-range-choice.tsx';
@@ -36,7 +37,7 @@ export function ExportDialog() {
     harmlessName(`${name.replace(/(\.\w{2,6})+$/, '')}-${new Date().toLocaleString('sv')}`),
   );
   const draft = useExportDrafts((drafts) => drafts[id]) ?? NEW_DRAFT;
-  const { format, path: typedPath } = draft;
+  const { format, path: typedPath, columns = [] } = draft;
   // A choice that was made while another session was shown no longer holds.
   const session = (draft.chosenWhile === shown?.ref ? draft.session : undefined) ?? shown?.ref ?? '';
   const listed = useSource(({ extent }) => extent?.sessions) ?? [];
@@ -82,6 +83,7 @@ export function ExportDialog() {
       path,
       range,
       channel,
+      signals: format === 'csv' ? filledColumns(columns) : undefined,
       assertions: format === 'script' && draft.assertion?.trim() ? [draft.assertion] : undefined,
       channelLayouts,
       robots,
@@ -122,6 +124,9 @@ export function ExportDialog() {
             onChange={(next) => patchDraft(id, { channel: next })}
           />
         </Labelled>
+      )}
+      {format === 'csv' && (
+        <DerivedColumns columns={columns} onChange={(next) => patchDraft(id, { columns: next })} />
       )}
       {format === 'script' && (
         <Labelled label="Assert at its end (optional)">

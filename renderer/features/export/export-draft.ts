@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { SourceId } from '#shared/api/engine.ts';
+import type { DerivedColumn } from '#shared/api/recordings.ts';
 import { useStudio } from '../../sdk/studio.ts';
 
 export interface ExportDraft {
@@ -7,6 +8,7 @@ export interface ExportDraft {
   /** Absent until the user has typed or chosen one. */
   path?: string;
   channel?: string;
+  columns?: DerivedColumn[];
   assertion?: string;
   session?: string;
   /** The session that the file was narrowed to when `session` was chosen. */

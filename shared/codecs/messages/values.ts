@@ -26,6 +26,8 @@ export function valuesOf(value: unknown, isExact: boolean): unknown {
 const BOOKKEEPING = /^(header|(time)?stamp|\w*covariance|layout)$/;
 const MESSAGE_DEPTH = 4;
 
+export const isBookkeeping = (keys: string[]) => keys.some((key) => BOOKKEEPING.test(key));
+
 /** The numbers of a message that a person is likely to plot. */
 export const measuredPaths = (values: unknown): string[][] =>
-  numberPaths(values, MESSAGE_DEPTH).filter((keys) => !keys.some((key) => BOOKKEEPING.test(key)));
+  numberPaths(values, MESSAGE_DEPTH).filter((keys) => !isBookkeeping(keys));
