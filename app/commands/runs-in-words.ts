@@ -70,7 +70,11 @@ function groupLines(group: Group, units: RunsReport['units'], prefix = ''): stri
     ];
   });
   const unknown = unjudged > 0 ? `; ${unjudged} not judged` : '';
-  return [`${prefix}${label}: ${successes} of ${runs} passed (${rate})${unknown}`, ...aligned(spreads)];
+  const tally =
+    unjudged === runs
+      ? `${formatCount(runs, 'run')}, not judged`
+      : `${successes} of ${runs} passed (${rate})${unknown}`;
+  return [`${prefix}${label}: ${tally}`, ...aligned(spreads)];
 }
 
 export function runsInWords(

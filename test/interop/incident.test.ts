@@ -85,6 +85,7 @@ test('awp-python’s agent becomes a script, and does in a shadow what it did in
   expect(JSON.parse((await runStudio(['runs', shadow, '--json'])).stdout).runs).toMatchObject([
     { outcome: 'shadow', success: null },
   ]);
+  expect((await runStudio(['runs', shadow])).stdout).toContain(' · shadow: 1 run, not judged\n');
   const dataset = scratchFile('dataset');
   await fileCommand('export', shadow, '--format', 'parquet', '--out', dataset);
   const query = `import duckdb; print(duckdb.sql("select distinct a.state, a.shadow, s.shadow from '${dataset}/actions/*.parquet' a, '${dataset}/steps/*.parquet' s").fetchall())`;

@@ -121,14 +121,18 @@ function GroupRow({ each: { group, members, against }, color, metrics }: RowProp
         </button>
       </th>
       <td>
-        <span className="row">
-          <strong className="run-figure">{formatPercent(success_rate)}</strong>
-          <span className="run-range rate" role="img" aria-label={`95% interval ${formatInterval(group)}`}>
-            <i className="box" style={between(...success_interval)} />
-            <i className="mark" style={between(success_rate, success_rate)} />
+        {unjudged === runs ? (
+          <span className="muted">–</span>
+        ) : (
+          <span className="row">
+            <strong className="run-figure">{formatPercent(success_rate)}</strong>
+            <span className="run-range rate" role="img" aria-label={`95% interval ${formatInterval(group)}`}>
+              <i className="box" style={between(...success_interval)} />
+              <i className="mark" style={between(success_rate, success_rate)} />
+            </span>
+            <span className="muted run-interval">{formatInterval(group)}</span>
           </span>
-          <span className="muted run-interval">{formatInterval(group)}</span>
-        </span>
+        )}
       </td>
       <td className="muted">
         {inFigures(successes)} of {inFigures(runs)}
@@ -224,7 +228,7 @@ export function GroupsPanel({
           <tbody>
             {listed.map((each, at) => (
               <GroupRow
-                key={JSON.stringify(each.group.key)}
+                key={JSON.stringify([each.group.key, each.group.label])}
                 each={each}
                 color={seriesToken(at)}
                 metrics={metrics}
