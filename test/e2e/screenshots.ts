@@ -60,11 +60,13 @@ test('driving in Depot', async ({ studio }) => {
   await page.getByRole('radio', { name: 'Teleop' }).click();
   await confirmMapping(page);
   const measured = panel(page, 'Drive').getByRole('row', { name: /^v / }).getByRole('cell').last();
-  await whileArmed(page, async () => {
-    await setPad(page, { axes: [0.25, -0.9, 0, 0], held: [LEFT_BUMPER] });
-    await soon(async () => Number(await measured.textContent())).toBeGreaterThan(0.3);
-    await stillArmed(page, () => saveDocPicture(page, 'teleop.png'));
-  });
+  const pose = (take) =>
+    whileArmed(page, async () => {
+      await setPad(page, { axes: [0.25, -0.9, 0, 0], held: [LEFT_BUMPER] });
+      await soon(async () => Number(await measured.textContent())).toBeGreaterThan(0.3);
+      return stillArmed(page, take);
+    });
+  await saveDocPicture(page, 'teleop.png', pose);
 });
 
 test('a regression on Reacher', async ({ studio, later }) => {
@@ -144,7 +146,7 @@ async function recordInDepot(later, script, name) {
 }
 
 test('the tutorial, step by step', async ({ studio }) => {
-  const { page } = await studio({ launch: { demo: 'streaming' }, size });
+  const { page } = await studio({ launch: { demo: 'streaming' } });
   await expect(controlOf(page)).toContainText('You control robot_01');
   await showChannel(page, 'depth');
   await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
@@ -155,6 +157,7 @@ test('the tutorial, step by step', async ({ studio }) => {
   await expect(newestAction(page)).toContainText('Outside the safety envelope');
   await press(page, 'What did it see?');
   await expect(page.getByRole('region', { name: 'What it saw' })).toBeVisible();
+  await newestAction(page).evaluate((card) => card.scrollIntoView());
   await saveOnceDrawn(page, 'tutorial.png');
   await page.getByLabel('Time cursor').press('Home');
   await page.getByRole('button', { name: 'Go live' }).click();
