@@ -133,7 +133,7 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   const first = await pixelsOf(opened, 'camera');
   await expect.poll(async () => changedShare(first, await pixelsOf(opened, 'camera'))).toBeGreaterThan(0.005);
 
-  // Under an e-stop its session would be refused, which leaves a recording more.
+  // Under an e-stop its session would be refused.
   await expect(page.getByTestId('control-status')).toContainText('Demo agent controls robot_02');
   const toggleEStop = () => chooseInMenu(app, 'demo-e-stop');
   await toggleEStop();
@@ -153,7 +153,8 @@ test('opens on the demo with a picture that moves, and its e-stop in the native 
   const summaries = readdirSync(recordings).map((id) =>
     JSON.parse(readFileSync(join(recordings, id, 'summary.json'), 'utf8')),
   );
-  expect(summaries.filter(({ isDemo }) => isDemo)).toHaveLength(3);
+  expect(summaries.filter(({ isDemo }) => !isDemo)).toEqual([]);
+  expect(summaries.filter(({ holder, isShift }) => holder ?? isShift)).toHaveLength(3);
   await page.getByRole('button', { name: 'Connect to another world' }).click();
   for (const holder of ['robot_01, by the studio', 'robot_02, by Demo agent'])
     await expect(page.getByRole('region', { name: 'Library' })).toContainText(holder);

@@ -24,15 +24,16 @@ test('adds derived lines by a click and by typing, and plots one against another
 
   await add();
   const field = page.getByRole('combobox', { name: 'Expression' });
-  for (const [typed, offered] of [
-    ['2 * st', 'state'],
-    ['v', 'v_mps'],
+  for (const [typed, offered, completed] of [
+    ['2 * st', 'state', '2 * state.'],
+    ['v', 'v_mps', '2 * state.v_mps'],
   ]) {
     await field.pressSequentially(typed);
     await expect(page.getByRole('listbox', { name: 'Completions' }).getByRole('option')).toHaveText([
       new RegExp(`^${offered}`),
     ]);
     await field.press('Tab');
+    await expect(field).toHaveValue(completed);
   }
   await field.pressSequentially('[7]');
   await expect(page.locator('.expression u')).toHaveText('7');

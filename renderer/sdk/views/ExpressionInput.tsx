@@ -105,12 +105,18 @@ export function ExpressionInput({
     [id, chosen],
   );
 
+  /** The list on screen is of what was typed a moment ago, so a quick Tab waits for that of the present text. */
+  const completeLater = async () => {
+    const [first] = (await inspect(value, caret).catch(() => undefined))?.completions ?? [];
+    if (first && input.current?.value === value) accept(first);
+  };
   const press = (event: KeyboardEvent<HTMLInputElement>) => {
     const { key, shiftKey, currentTarget } = event;
     const taken =
       isCurrent &&
       completions[key === 'Tab' && !shiftKey ? Math.max(0, chosen) : key === 'Enter' ? chosen : -1];
     if (taken) accept(taken);
+    else if (key === 'Tab' && !shiftKey && completions.length > 0) void completeLater();
     else if (key === 'ArrowDown' && caret === undefined)
       setCaret(currentTarget.selectionStart ?? value.length);
     else if (key === 'ArrowDown') setChosen(Math.min(completions.length - 1, chosen + 1));
