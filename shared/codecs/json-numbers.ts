@@ -38,8 +38,13 @@ function quotient(high: number, scale: number, low: number, divisor: number): nu
 
 const isDigit = (byte: number | undefined) => byte !== undefined && byte >= ZERO && byte <= ZERO + 9;
 
-/** Puts the number that begins at `start` in `out[slot]`. Returns where it ends, or −1 if none begins there. */
-export function readNumber(bytes: Uint8Array, start: number, out: Float64Array, slot: number): number {
+/** Puts the number that begins at `start` in `out[slot]`, if there is an `out`. Returns where it ends, or −1 if none begins there. */
+export function readNumber(
+  bytes: Uint8Array,
+  start: number,
+  out: Float64Array | undefined,
+  slot: number,
+): number {
   const first = bytes[start] === MINUS ? start + 1 : start;
   if (!isDigit(bytes[first]) || (bytes[first] === ZERO && isDigit(bytes[first + 1]))) return -1;
   let at = first;
@@ -62,9 +67,10 @@ export function readNumber(bytes: Uint8Array, start: number, out: Float64Array, 
     at += bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? 2 : 1;
     if (!isDigit(bytes[at])) return -1;
     while (isDigit(bytes[at])) at++;
-  } else if (lowDigits <= PART_DIGITS && decimals < POWERS.length) {
+  } else if (out && lowDigits <= PART_DIGITS && decimals < POWERS.length) {
     value = quotient(high, POWERS[lowDigits] as number, low, POWERS[decimals] as number);
   }
+  if (!out) return at;
   if (Number.isNaN(value)) value = Number(text.decode(bytes.subarray(first, at)));
   out[slot] = first > start ? -value : value;
   return at;

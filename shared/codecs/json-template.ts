@@ -40,15 +40,14 @@ export class Template {
   /** Whether the payload is the same but for its numbers. If so, `value` is now its value. */
   fill(payload: Uint8Array): boolean {
     const numbers = this.#numbers;
-    if (!this.fits(payload)) return false;
+    if (!this.fits(payload, numbers)) return false;
     for (const { holder, key, slot } of this.#holes) holder[key] = numbers[slot];
     return true;
   }
 
   /** The same, but it leaves `value` as it is. Until the first `fill`, that has each number's count in its place. */
-  fits(payload: Uint8Array): boolean {
+  fits(payload: Uint8Array, numbers?: Float64Array): boolean {
     const between = this.#between;
-    const numbers = this.#numbers;
     const spans = this.spans;
     let at = 0;
     for (let slot = 0; ; slot++) {

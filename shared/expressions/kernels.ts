@@ -18,12 +18,6 @@ const each =
 
 const isBelow = (a: number, b: number) => (a < b ? 1 : a >= b ? 0 : a + b);
 
-/** One side can settle it, though the other is missing. */
-function both(a: number, b: number): number {
-  const product = a * b;
-  return product >= 0 || (a !== 0 && b !== 0) ? product : 0;
-}
-
 export const KERNELS = {
   add(out, count, a, b) {
     for (let i = 0; i < count; i += 4) {
@@ -109,12 +103,15 @@ export const KERNELS = {
     for (let i = 0; i < count; i++) out[i] = 1 - (a[i] as number);
   },
   and(out, count, a, b) {
-    for (let i = 0; i < count; i += 4) {
-      out[i] = both(a[i] as number, b[i] as number);
-      out[i + 1] = both(a[i + 1] as number, b[i + 1] as number);
-      out[i + 2] = both(a[i + 2] as number, b[i + 2] as number);
-      out[i + 3] = both(a[i + 3] as number, b[i + 3] as number);
-    }
+    let sum = 0;
+    for (let i = 0; i < count; i += 4)
+      sum +=
+        (out[i] = (a[i] as number) * (b[i] as number)) +
+        (out[i + 1] = (a[i + 1] as number) * (b[i + 1] as number)) +
+        (out[i + 2] = (a[i + 2] as number) * (b[i + 2] as number)) +
+        (out[i + 3] = (a[i + 3] as number) * (b[i + 3] as number));
+    // One side can settle it, though the other is missing.
+    if (Number.isNaN(sum)) for (let i = 0; i < count; i++) if (a[i] === 0 || b[i] === 0) out[i] = 0;
   },
   or(out, count, a, b) {
     for (let i = 0; i < count; i++)

@@ -193,6 +193,10 @@ test('launch', async ({ display: screen }) => {
     ['… memory', 'MB'],
   ]) {
     const [figure, baseline] = [ours, bare].map((runs) => median(runs.map((run) => run[unit])));
-    report(work, unit, figure, { baseline, against: 'empty Electron window' });
+    report(work, unit, figure, {
+      baseline,
+      against: 'empty Electron window',
+      target: unit === 's' ? atMost(2) : undefined,
+    });
   }
 });
