@@ -288,3 +288,10 @@ test('the sample of episode edits opens', async () => {
     { task: 'Stack the cups' },
   ]);
 });
+
+test('the sample of a takeover’s episode has its gripper’s opening and command', async () => {
+  const { info, stats } = await exported(join(ROOT, 'test/formats/takeover-v2.mcap'), '--max-gap', '60');
+  const leastOf = (key, name) => stats[key].min[info.features[key].names.indexOf(name)];
+  expect(leastOf('action', 'actions.gripper_move.width_m')).toBe(0);
+  expect(leastOf('observation.state', 'gripper_state.width_m')).toBeLessThan(0.07);
+});
