@@ -29,10 +29,12 @@ export interface Episode extends TimeRange {
   number: number;
   seed?: number;
   task?: string;
+  /** By channel, the last frame from before the reset, where some came after another channel's fresh one. */
+  oldUntilNs?: Map<string, number>;
 }
 
 /** What arrives after `beforeNs` and before `fromNs` may show either state, and belongs to neither episode. */
-interface Start {
+interface Start extends Pick<Episode, 'oldUntilNs'> {
   beforeNs: number;
   fromNs: number;
   seed?: number;
@@ -113,7 +115,7 @@ function splitFrames(
   { eventNs, untilNs }: { eventNs: number; untilNs: number },
   isOld: (record: FrameRecord, beside: (by: 1 | -1) => FrameRecord | undefined) => boolean,
 ) {
-  const found = { lastOldNs: -Infinity, firstNewNs: Infinity };
+  const found = { lastOldNs: -Infinity, firstNewNs: Infinity, oldUntilNs: new Map<string, number>() };
   for (const declared of fold.manifests.at(eventNs)?.manifest.observation_channels ?? []) {
     const track = hasKind(declared, 'values') ? store.track(channelTopic(declared.id)) : undefined;
     if (!track) continue;
@@ -127,7 +129,9 @@ function splitFrames(
       return record && !isOld(record, (by) => frameAt(index + by)) ? 1 : 0;
     };
     const old = first + countAtMostNear(track.countUpTo(eventNs) - first, end - first, sideOf, 0);
-    if (old > first) found.lastOldNs = Math.max(found.lastOldNs, track.timeAt(old - 1) ?? -Infinity);
+    const lastOldNs = old > first ? (track.timeAt(old - 1) ?? -Infinity) : -Infinity;
+    found.oldUntilNs.set(declared.id, lastOldNs);
+    found.lastOldNs = Math.max(found.lastOldNs, lastOldNs);
     if (old < end) found.firstNewNs = Math.min(found.firstNewNs, track.timeAt(old) ?? Infinity);
   }
   return found;
@@ -146,12 +150,14 @@ function startAtReset(source: Source, session: SessionFold, reset: Reset, untilN
   if (session.facts.mode === 'lockstep') {
     // The clock stands still, so the fresh frame is the one that repeats a stamp (AWP-PRM-006). It may
     // have taken the place of the old one, if that was still waiting to be sent.
-    const { lastOldNs, firstNewNs } = split(({ frame }, beside) => {
+    const { lastOldNs, firstNewNs, oldUntilNs } = split(({ frame }, beside) => {
       if (frame.ts_mono_ns !== stampNs) return frame.ts_mono_ns < stampNs;
       const before = beside(-1)?.frame;
       const followsOn = frame.seq === (before?.seq ?? 0) + 1;
       return before?.ts_mono_ns !== stampNs && (followsOn || beside(1)?.frame.ts_mono_ns === stampNs);
     });
+    // A stream that has just opened can overtake the last inline frames, and then no one time parts old from new.
+    if (firstNewNs < lastOldNs) return { beforeNs: firstNewNs - 1, fromNs: firstNewNs, seed, oldUntilNs };
     const fromNs = Math.max(lastOldNs + 1, Math.min(eventNs, firstNewNs));
     return { beforeNs: Math.min(fromNs, firstNewNs) - 1, fromNs, seed };
   }
@@ -229,7 +235,7 @@ export function episodesOf(source: Source, session: SessionFold): Episode[] {
   const starts: Start[] = [{ beforeNs: -1, fromNs: span.fromNs }, ...startsOf(source, session, span)];
   const isObserver = session.factsAt(openedNs)?.embodiments.length === 0;
   const episodes: Episode[] = [];
-  for (const [at, { fromNs, seed, isByWorld }] of starts.entries()) {
+  for (const [at, { fromNs, seed, isByWorld, oldUntilNs }] of starts.entries()) {
     const range = { fromNs, toNs: Math.max(fromNs, starts[at + 1]?.beforeNs ?? span.toNs) };
     const actedNs = firstActionNs(source, session, range);
     // The first change of the tick is that of the reset, or of the opening.
@@ -240,7 +246,7 @@ export function episodesOf(source: Source, session: SessionFold): Episode[] {
       continue;
     // An agent may set the task before its reset or after it, and has by the time that it acts.
     const task = session.factsAt(actedNs ?? range.toNs)?.task;
-    episodes.push({ ...range, number: episodes.length + 1, seed: seed ?? unusedSeed, task });
+    episodes.push({ ...range, number: episodes.length + 1, seed: seed ?? unusedSeed, task, oldUntilNs });
     unusedSeed = undefined;
   }
   return episodes;

@@ -23,11 +23,15 @@ function channelWithin(channel: ChannelFeed, { fromNs, toNs }: TimeRange): Chann
 /** It has only the run's own frames, so that no channel's latest value is one from before the reset. */
 export function runFeed(run: FileRun): Feed {
   const [whole, { episode }] = [feedOf(run.source), run];
+  const rangeOf = (id: string) => ({
+    fromNs: Math.max(episode.fromNs, (episode.oldUntilNs?.get(id) ?? -Infinity) + 1),
+    toNs: episode.toNs,
+  });
   return {
     endNs: episode.toNs,
     channelIds: whole.channelIds,
     channel(id) {
-      const within = (channel: ChannelFeed | undefined) => channel && channelWithin(channel, episode);
+      const within = (channel: ChannelFeed | undefined) => channel && channelWithin(channel, rangeOf(id));
       return within(whole.channel(id)) ?? within(copyOf(run.source, id));
     },
     plotNsAt: (timeNs) => (timeNs <= episode.fromNs ? startPlotNs(run) : whole.plotNsAt(timeNs)),

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { reachingAgent, recordSeeds } from '#test/support/scored-runs.ts';
+import { smallManifest, smallReady } from '#test/support/small-world.ts';
 import { createRunService } from './run-service.ts';
 
 const service = createRunService();
@@ -43,6 +44,30 @@ it('scores each episode on its own frames, and finds its worst moment', async ()
     [false, { miss: 0.5, most: 3 }],
   ]);
   expect([fault, units[0]]).toEqual([undefined, ['miss', 'm']]);
+});
+
+it('parts each channel at its own fresh frame when a new stream overtakes the last inline frames', async () => {
+  const { talk, file, event, close } = reachingAgent();
+  const manifest = smallManifest();
+  manifest.observation_channels.push({ ...manifest.observation_channels[0], id: 'other' });
+  const channels = ['joints', 'other'].map((channel, at) => ({ channel, rate_hz: null, channel_id: at + 1 }));
+  talk.open({ mode: 'lockstep', manifest, tick: 0, granted: { channels, action_types: [], envelopes: [] } });
+  const see = (channel_id, seq, binding) => {
+    const frame = { channel_id, seq, ts_mono_ns: 0, tick: 0, flags: 1, payload: Buffer.from(`{"v":${seq}}`) };
+    talk.add({ kind: 'frame', author: 'world', binding, frame });
+  };
+  see(1, 1, 'inline');
+  talk.say('agent', { id: 'reset', method: 'world.reset', params: { seed: 3 } });
+  see(1, 2, 'stream');
+  see(2, 1, 'inline');
+  see(2, 2, 'stream');
+  event('world_resetting', { initiator: smallReady().session_id, kind: 'reset', initial_state: 'start' });
+  talk.say('world', { id: 'reset', result: { tick: 0 } });
+  await close();
+  const metrics = channels.map(({ channel }) => ({ name: channel, expression: `first(${channel}.v)` }));
+  expect((await service.score(file, { metrics })).runs).toMatchObject([
+    { seed: 3, metrics: { joints: 2, other: 2 } },
+  ]);
 });
 
 it('leaves out what a stream brings while a streaming world resets', async () => {
