@@ -51,7 +51,11 @@ export async function startDesktop(home, launch) {
   return {
     pid: child.pid,
     inMain,
-    inPage: (work) => inMain((window, code) => window.webContents.executeJavaScript(code), `(${work})()`),
+    inPage: (work, argument) =>
+      inMain(
+        (window, code) => window.webContents.executeJavaScript(code),
+        `(${work})(${JSON.stringify(argument)})`,
+      ),
     /** Closes its session and its recording first. */
     async quit() {
       inspector.close();

@@ -1,5 +1,14 @@
-import { linkSync, mkdirSync, readdirSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { segmentName } from '#main/recording/segment-run.ts';
 import { openFiles } from '../support/process-memory.ts';
 
@@ -29,10 +38,13 @@ export function fillLibrary(library, budgetBytes) {
  */
 export function measureLibrary(library, archive, studioPid) {
   try {
-    const [segments, archived] = [segmentsIn(library), readdirSync(archive)];
-    for (const path of segments)
-      if (!path.startsWith(join(library, EARLIER)) && !archived.includes(basename(path)))
-        linkSync(path, join(archive, basename(path)));
+    const segments = segmentsIn(library);
+    for (const path of segments) {
+      const link = join(archive, relative(library, path));
+      if (path.startsWith(join(library, EARLIER)) || existsSync(link)) continue;
+      mkdirSync(dirname(link), { recursive: true });
+      linkSync(path, link);
+    }
     const sizes = new Map(segments.map((path) => [path, statSync(path).size]));
     for (const { path, bytes } of openFiles(studioPid))
       if (path.startsWith(library) && path.endsWith(`.mcap${DELETED}`))

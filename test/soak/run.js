@@ -14,7 +14,9 @@ function parseMinutes(text) {
 }
 
 const { minutes } = new Command('npm run soak --')
-  .description('Records Depot in the desktop app, and checks memory, disk and frames.')
+  .description(
+    'Records Depot and a tapped agent in the desktop app, and checks memory, disk and what is recorded.',
+  )
   .option('--minutes <number>', 'how long to run', parseMinutes, 30)
   .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_COULD_NOT_RUN))
   .parse()

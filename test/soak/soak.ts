@@ -4,12 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MIN_BUDGET_BYTES } from '#shared/api/recordings.ts';
 import { treeCpuMs, treePssBytes } from '../support/process-memory.ts';
 import { scratchFolder, startStudio } from '../support/processes.ts';
-import { compareAccounts } from './accounts.ts';
+import { compareAccounts, compareSent, readRecordings } from './accounts.ts';
 import { startDesktop } from './desktop.ts';
 import { fillLibrary, measureLibrary } from './disk-watch.ts';
+import { startAgent, startVideoWorld, VIDEO } from './tapped-agent.ts';
 import { judge, STAGES } from './verdicts.ts';
 
 const SAMPLE_MS = 500;
+const LOOK_MS = 200;
 const LONGEST_START_MS = 60_000;
 /** About a fifth of what Depot sends, so that a long run drops its own start. */
 const BUDGET_BYTES_PER_MINUTE = 20e6;
@@ -44,16 +46,39 @@ async function show(studio) {
   return (await studio.inPage(() => globalThis.liveAgain)) ? performance.now() - startMs : Infinity;
 }
 
-async function untilShowingCamera(studio) {
-  for (const startMs = performance.now(); ; await sleep(SAMPLE_MS)) {
-    const text = await studio.inPage(() => document.body.innerText).catch(String);
-    if (/384×256[^]*LIVE/.test(text)) return;
-    if (performance.now() - startMs > LONGEST_START_MS)
-      throw new Error(`The studio never showed Depot’s camera. It showed:\n${text}`);
+/** Resolves with the first thing that `look` finds in the page. */
+async function until(studio, what, look, argument) {
+  for (const startMs = performance.now(); ; await sleep(LOOK_MS)) {
+    const found = await studio.inPage(look, argument).catch(() => undefined);
+    if (found) return found;
+    if (performance.now() - startMs > LONGEST_START_MS) {
+      const text = await studio.inPage(() => document.body.innerText).catch(String);
+      throw new Error(`The studio never showed ${what}. It showed:\n${text}`);
+    }
   }
 }
 
-async function watch(studio, minutes, measureDisk) {
+/** Runs in the page: goes to a tab of the title bar, and returns the match of a pattern in its text and fields. */
+function findInTab([tab, pattern]) {
+  const button = [...document.querySelectorAll('button[aria-current]')].find(({ title }) =>
+    title.startsWith(tab),
+  );
+  if (button.ariaCurrent !== 'true') return void button.click();
+  const fields = [...document.querySelectorAll('input[readonly]')].map(({ value }) => value);
+  return [...fields, document.body.innerText].join('\n').match(pattern)?.slice();
+}
+
+/** Each goes to a tab, and resolves once that shows what it should. */
+function tabsOf(studio, depotUrl) {
+  const tab = (what, title, pattern) => () => until(studio, what, findInTab, [title, pattern]);
+  return {
+    depot: tab('Depot’s camera', depotUrl, '384×256[^]*LIVE'),
+    tapAddresses: tab('the tap’s addresses', 'A tap at', '^(ws://\\S+)[^]*?(http://[\\d.:]+)'),
+    video: tab('the agent’s video', 'A tap at', `${VIDEO.width}×${VIDEO.height}[^]*LIVE`),
+  };
+}
+
+async function watch(studio, tabs, minutes, measureDisk) {
   const samples = [];
   const hiding = { wasHidden: false, liveAgainMs: Infinity };
   let peakDiskBytes = 0;
@@ -68,11 +93,19 @@ async function watch(studio, minutes, measureDisk) {
     } while (share() < endShare);
   };
 
+  const playVideoUntil = async (endShare) => {
+    await tabs.video();
+    await sampleUntil(endShare);
+    await tabs.depot();
+  };
+
+  await playVideoUntil(STAGES.videoEnds[0]);
   await sampleUntil(STAGES.hidden[0]);
   await studio.inMain((window) => window.hide());
   await sampleUntil(STAGES.hidden[1]);
   hiding.wasHidden = await studio.inPage(() => document.hidden);
   hiding.liveAgainMs = await show(studio);
+  await playVideoUntil(STAGES.videoEnds[1]);
   await sampleUntil(1);
   const cores = (treeCpuMs(studio.pid) - startCpuMs) / (performance.now() - startMs);
   return { samples, hiding, peakDiskBytes, cores };
@@ -106,30 +139,47 @@ function print(rows, { samples, cores }, { sent, seconds, grantedHz }) {
 
 /** Resolves with whether every check held. */
 export async function soak(minutes) {
-  const [home, auditDir, archive] = [scratchFolder(), scratchFolder(), scratchFolder()];
+  const [home, auditDir, videoAuditDir, archive] = Array.from({ length: 4 }, () => scratchFolder());
   const library = join(home, 'recordings');
   const budgetBytes = Math.max(MIN_BUDGET_BYTES, minutes * BUDGET_BYTES_PER_MINUTE);
   const settings = { version: 1, theme: 'dark', savedWorlds: [], preferences: {}, budgetBytes };
   writeFileSync(join(home, 'settings.json'), JSON.stringify(settings));
   fillLibrary(library, budgetBytes);
 
-  console.error(`Recording Depot for ${minutes} min…`);
+  console.error(`Recording Depot and a tapped agent for ${minutes} min…`);
   const depot = await startStudio(['world', '--port', '0', '--agent', '--audit-dir', auditDir]);
-  let studio, watched;
+  let videoWorld, studio, agent, watched, sent;
   const measureDisk = () => measureLibrary(library, archive, studio.pid);
   try {
-    studio = await startDesktop(home, { observe: { address: { url: depot.url } } });
-    await untilShowingCamera(studio);
-    watched = await watch(studio, minutes, measureDisk);
+    videoWorld = await startVideoWorld(videoAuditDir);
+    studio = await startDesktop(home, {
+      tap: { world: { url: videoWorld.url }, port: 0 },
+      observe: { address: { url: depot.url } },
+    });
+    const tabs = tabsOf(studio, depot.url);
+    await tabs.depot();
+    const [, tapUrl, otlpUrl] = await tabs.tapAddresses();
+    agent = startAgent(tapUrl, otlpUrl);
+    await tabs.video();
+    watched = await watch(studio, tabs, minutes, measureDisk);
   } finally {
+    sent = await agent?.stop();
+    if (sent?.failure) console.error(`The agent failed:\n${sent.failure}`);
     await studio?.quit();
-    await depot.stop();
+    await Promise.all([depot.stop(), videoWorld?.stop()]);
   }
   // The last segment may have begun since the last look.
   measureDisk();
 
-  const account = await compareAccounts(auditDir, archive);
-  const rows = judge({ minutes, budgetBytes, ...watched, account });
+  const recordings = await readRecordings(archive);
+  const account = await compareAccounts(auditDir, recordings);
+  const tapped = {
+    video: await compareAccounts(videoAuditDir, recordings),
+    actions: compareSent(sent.keys, 'action', recordings),
+    spans: compareSent(sent.keys, 'span', recordings),
+    hasFailed: sent.failure !== undefined,
+  };
+  const rows = judge({ minutes, budgetBytes, ...watched, account, tapped });
   print(rows, watched, account);
   return rows.every(({ holds }) => holds);
 }

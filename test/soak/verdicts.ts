@@ -1,7 +1,10 @@
 import { DEFAULT_TIMINGS } from '#main/demo/sim/timings.ts';
 
-/** Shares of the run. The window is hidden in one, and memory is compared across the others. */
-export const STAGES = { settled: [0.25, 0.4], hidden: [0.4, 0.7], last: [0.85, 1] };
+/**
+ * Shares of the run. The window is hidden in one stage, and memory is compared across the other two, which show Depot.
+ * The agent's video plays before each of those, so that what playing leaves behind is counted.
+ */
+export const STAGES = { settled: [0.25, 0.4], hidden: [0.4, 0.7], last: [0.85, 1], videoEnds: [0.15, 0.8] };
 
 /** A shorter run is over before the heaps have settled, and is made on machines too busy to be timed. */
 const FULL_MINUTES = 10;
@@ -20,7 +23,7 @@ function median(samples, [from, to]) {
 }
 
 /** One row for each check. Something that was not measured fails. */
-export function judge({ minutes, samples, budgetBytes, peakDiskBytes, account, hiding }) {
+export function judge({ minutes, samples, budgetBytes, peakDiskBytes, account, tapped, hiding }) {
   const limits = minutes >= FULL_MINUTES ? LIMITS.full : LIMITS.short;
   const row = (check, measured, limit, holds) => ({ check, measured, limit, holds });
   const settled = median(samples, STAGES.settled);
@@ -31,7 +34,10 @@ export function judge({ minutes, samples, budgetBytes, peakDiskBytes, account, h
     return row(check, measured, percent(limits.growth), growth <= limits.growth);
   };
   const [hiddenFrom, hiddenTo] = STAGES.hidden;
-  const { sent, missing, longestSilenceMs, resumes } = account;
+  const whole = (check, { sent, missing }) =>
+    row(check, `${missing} of ${sent}`, '0', sent > 0 && missing === 0);
+  const { longestSilenceMs } = account;
+  const resumes = account.resumes + tapped.video.resumes;
   const { heartbeatMs } = DEFAULT_TIMINGS;
   const { wasHidden, liveAgainMs } = hiding;
   return [
@@ -43,7 +49,11 @@ export function judge({ minutes, samples, budgetBytes, peakDiskBytes, account, h
       megabytes(budgetBytes),
       peakDiskBytes <= budgetBytes,
     ),
-    row('Frames not in the file', `${missing} of ${sent}`, '0', sent > 0 && missing === 0),
+    whole('Frames not in the file', account),
+    whole('Video frames not in the file', tapped.video),
+    whole('Actions not in the file', tapped.actions),
+    whole('Spans not in the file', tapped.spans),
+    row('The agent ran to the end', tapped.hasFailed ? 'no' : 'yes', 'yes', !tapped.hasFailed),
     row(
       'Longest wait for a ping',
       milliseconds(longestSilenceMs),
