@@ -48,6 +48,16 @@ test('invents no value for an untouched field, and keeps a typed 0 or false', as
     await field('pin').fill('sesame');
     await field('n').fill('1');
     expect(await send()).toEqual({ n: 1, pin: 'sesame' });
+
+    await page.getByRole('radio', { name: 'JSON' }).click();
+    await expect(field('Params as JSON')).toContainText('"pin": "••••••••"');
+    await field('Params as JSON').fill('{"n": 1, "pin": "•••"}');
+    await expect(page.getByRole('button', { name: 'Send act' })).toBeDisabled();
+    await field('Params as JSON').fill('{"n": 2, "pin": "••••••••"}');
+    expect(await send()).toEqual({ n: 2, pin: 'sesame' });
+    await field('Params as JSON').fill('{"n": 1, "pin": "other"}');
+    expect(await send()).toEqual({ n: 1, pin: 'other' });
+
     await field('Presets').click();
     await field('Preset name').fill('Open');
     await page.keyboard.press('Enter');

@@ -27,19 +27,13 @@ export function ActionList({ isOwn, isObserver }: { isOwn: boolean; isObserver?:
     patchSource(id, { selectedAction: { submittedNs, id: actionId } });
   }, [id, isOwn, submittedNs, actionId]);
 
-  if (total === 0) {
+  if (total === 0 && isOwn) return !isObserver && <p className="muted no-actions">No actions yet</p>;
+  if (total === 0)
     return (
-      !isObserver && (
-        <div className="fill">
-          <Empty icon={ListChecks} title="No actions yet">
-            {isOwn
-              ? 'Each one that you send appears here, with its lifecycle.'
-              : 'The agent had sent none by this time.'}
-          </Empty>
-        </div>
-      )
+      <Empty icon={ListChecks} title="No actions yet">
+        The agent had sent none by this time.
+      </Empty>
     );
-  }
   return (
     <div className="fill scroll action-list">
       <ol aria-label="Sent actions">

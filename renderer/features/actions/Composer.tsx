@@ -24,6 +24,7 @@ import { Note, ProblemNote } from '../../ui/messages.tsx';
 import { BasisChoice, riskyWait } from './BasisChoice.tsx';
 import { FieldEditor } from './FieldEditor.tsx';
 import { FormContext } from './form-context.ts';
+import { passwordNames } from './masked-json.ts';
 import { Presets } from './Presets.tsx';
 import { SendOptions } from './SendOptions.tsx';
 
@@ -105,6 +106,10 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
   const { type, params } = draft;
   const declared = findActionType(manifest, type);
   const field = useMemo(() => fieldFor(declared?.params_schema, manifest), [declared, manifest]);
+  const passwords = useMemo(
+    () => passwordNames([declared?.params_schema, manifest.$defs]),
+    [declared, manifest],
+  );
   const [violations, setViolations] = useState<Violation[]>([]);
   const [hasTried, setTried] = useState(false);
   const [keepsBasis, setKeepsBasis] = useState(true);
@@ -148,6 +153,7 @@ function DraftEditor({ manifest, session, draft, isJson, isUnreadable, markUnrea
     envelope: session.envelopes.find(({ embodiment }) => embodiment === draft.embodiment_id),
     frames: session.frameTree?.frames.map((frame) => frame.id) ?? [],
     defaultFrame: defaultFrame(sourceState(id), draft.embodiment_id),
+    passwords,
     markUnreadable,
   };
   const usesEditor = isJson || field.kind === 'json';

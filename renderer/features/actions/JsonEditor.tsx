@@ -7,6 +7,7 @@ import { use, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { isObject, parseJson } from '#shared/base/json.ts';
 import { messageOf } from '#shared/base/problem.ts';
 import { FormContext, useUnreadable } from './form-context.ts';
+import { masked, unmasked } from './masked-json.ts';
 
 const HIGHLIGHT = HighlightStyle.define([
   { tag: tags.number, color: 'var(--accent)' },
@@ -36,12 +37,12 @@ export default function JsonEditor({ label, path, value, onChange }: JsonEditorP
   /** The value that the text last stood for. Text is replaced only when the value is changed from outside. */
   const shown = useRef('');
   const [fault, setFault] = useState<string>();
-  const { violations } = use(FormContext);
+  const { violations, passwords } = use(FormContext);
   useUnreadable(path, fault !== undefined);
 
   const read = useEffectEvent((text: string) => {
     try {
-      const parsed = text.trim() === '' ? undefined : parseJson(text);
+      const parsed = text.trim() === '' ? undefined : unmasked(parseJson(text), value, passwords);
       if (path === '' && !isObject(parsed)) throw new Error('Params must be a JSON object.');
       setFault(undefined);
       if (shown.current === print(parsed)) return;
@@ -72,11 +73,11 @@ export default function JsonEditor({ label, path, value, onChange }: JsonEditorP
   }, [label]);
 
   useLayoutEffect(() => {
-    const text = print(value);
-    if (text === shown.current) return;
-    shown.current = text;
+    if (print(value) === shown.current) return;
+    shown.current = print(value);
+    const text = print(masked(value, passwords));
     editor.current?.dispatch({ changes: { from: 0, to: editor.current.state.doc.length, insert: text } });
-  }, [value, label]);
+  }, [value, label, passwords]);
 
   const errors = fault
     ? [fault]

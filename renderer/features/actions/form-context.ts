@@ -10,6 +10,8 @@ interface Form {
   showsMissing: boolean;
   envelope?: Envelope;
   frames: string[];
+  /** The names of the params that are never shown. */
+  passwords: string[];
   defaultFrame?: string;
   markUnreadable: (path: string, isUnreadable: boolean) => void;
 }
@@ -18,6 +20,7 @@ export const FormContext = createContext<Form>({
   violations: [],
   showsMissing: false,
   frames: [],
+  passwords: [],
   markUnreadable: () => undefined,
 });
 
