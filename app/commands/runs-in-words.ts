@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import type { RunsReport, RunsRequest } from '#main/analysis/runs/score-runs.ts';
 import { formatCount, formatDuration, formatNumber, formatTime, truncate } from '#shared/base/format.ts';
 import { isRemote } from '#shared/base/remote-address.ts';
-import type { Group } from '#shared/runs/groups.ts';
+import { hasRate, type Group } from '#shared/runs/groups.ts';
 import { agentOf, metricNames, metricOf, type Run } from '#shared/runs/run.ts';
 import {
   describeComparison,
@@ -70,10 +70,9 @@ function groupLines(group: Group, units: RunsReport['units'], prefix = ''): stri
     ];
   });
   const unknown = unjudged > 0 ? `; ${unjudged} not judged` : '';
-  const tally =
-    unjudged === runs
-      ? `${formatCount(runs, 'run')}, not judged`
-      : `${successes} of ${runs} passed (${rate})${unknown}`;
+  const tally = hasRate(group)
+    ? `${successes} of ${runs} passed (${rate})${unknown}`
+    : `${formatCount(runs, 'run')}, not judged`;
   return [`${prefix}${label}: ${tally}`, ...aligned(spreads)];
 }
 

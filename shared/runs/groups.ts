@@ -51,6 +51,9 @@ export function successRateOf(runs: Pick<Run, 'success'>[]): SuccessRate {
   };
 }
 
+/** With no judged run there is no rate to give, and 0% would mislead. */
+export const hasRate = ({ runs, unjudged }: SuccessRate) => unjudged < runs;
+
 let collator: Intl.Collator | undefined;
 /** Version 1.10 comes after 1.9. */
 export const compareNaturally = (a: string, b: string) =>

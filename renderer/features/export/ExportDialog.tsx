@@ -1,7 +1,8 @@
 import { useState } from 'react';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
-import { hasKind } from '#shared/codecs/registry.ts';
+import { hasKind, mainKindOf, roleOf } from '#shared/codecs/registry.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { desktop } from '../../sdk/carrier.ts';
 import { engine } from '../../sdk/engine.ts';
@@ -32,6 +33,10 @@ export function ExportDialog() {
   const values = [...(manifest?.observation_channels ?? []), ...(manifest?.command_channels ?? [])].filter(
     (each) => hasKind(each, 'values'),
   );
+  // In a bag, a picture's or a cloud's header counts as values too.
+  const rank = (each: Channel) =>
+    roleOf(each) === 'proprioception' ? 0 : mainKindOf(each) === 'values' ? 1 : 2;
+  const likeliest = values.toSorted((a, b) => rank(a) - rank(b))[0]?.id;
   const folder = useStudio((studio) => studio.engine?.exportFolder ?? '');
   const [stem] = useState(() =>
     harmlessName(`${name.replace(/(\.\w{2,6})+$/, '')}-${new Date().toLocaleString('sv')}`),
@@ -60,7 +65,10 @@ export function ExportDialog() {
   const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
   const { suffix = '', about, isDataset, oneChannelOf, holdsReasoning } = formatOf(format) ?? {};
   const channels = (oneChannelOf === 'pictures' ? pictures : values).map((each) => each.id);
-  const channel = channels.find((each) => each === draft.channel) ?? channels[0];
+  const channel =
+    [draft.channel, oneChannelOf === 'pictures' ? undefined : likeliest].find(
+      (each) => each !== undefined && channels.includes(each),
+    ) ?? channels[0];
   const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + suffix);
   const browse = async () => {
     const [chosen] = (await desktop?.choosePaths(isDataset ? 'export-folder' : 'export-file', path)) ?? [];

@@ -1,9 +1,9 @@
 import { ChartSpline, Pin, TrendingDown, TrendingUp } from 'lucide-react';
 import { useMemo, type CSSProperties } from 'react';
 import type { RunsSetup } from '#shared/api/runs.ts';
-import { formatNumber } from '#shared/base/format.ts';
+import { formatCount, formatNumber } from '#shared/base/format.ts';
 import { inFigures } from '#shared/base/limits.ts';
-import { DEFAULT_GROUPING, type GroupKey } from '#shared/runs/groups.ts';
+import { DEFAULT_GROUPING, hasRate, type GroupKey } from '#shared/runs/groups.ts';
 import { describeComparison, formatChance, formatInterval, formatPercent } from '#shared/runs/run-words.ts';
 import type { Spread } from '#shared/runs/statistics.ts';
 import { attempt } from '../../sdk/studio.ts';
@@ -121,9 +121,7 @@ function GroupRow({ each: { group, members, against }, color, metrics }: RowProp
         </button>
       </th>
       <td>
-        {unjudged === runs ? (
-          <span className="muted">–</span>
-        ) : (
+        {hasRate(group) ? (
           <span className="row">
             <strong className="run-figure">{formatPercent(success_rate)}</strong>
             <span className="run-range rate" role="img" aria-label={`95% interval ${formatInterval(group)}`}>
@@ -132,11 +130,13 @@ function GroupRow({ each: { group, members, against }, color, metrics }: RowProp
             </span>
             <span className="muted run-interval">{formatInterval(group)}</span>
           </span>
+        ) : (
+          <span className="muted">No run was judged</span>
         )}
       </td>
       <td className="muted">
-        {inFigures(successes)} of {inFigures(runs)}
-        {unjudged > 0 && (
+        {hasRate(group) ? `${inFigures(successes)} of ${inFigures(runs)}` : formatCount(runs, 'run')}
+        {hasRate(group) && unjudged > 0 && (
           <span className="toned" data-tone="warn">
             , {unjudged} not judged
           </span>
