@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { runStudio, scratchFolder } from '../support/processes.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 import { dial, expect, openAsAgent, showPanel, test } from './fixtures.ts';
+import { startTap } from './walks/walk.ts';
 
 const testQuitting = test.extend({ sharesApp: false });
 
@@ -150,4 +151,17 @@ test('Compare shows the first divergence, and takes the other run’s cursor alo
   const [atDivergence] = await ticks();
   await compare.getByRole('group', { name: 'Aligned actions' }).getByText('move_to_pose').last().click();
   await expect.poll(ticks).not.toContain(atDivergence);
+});
+
+test('says that a stream endpoint was kept from the agent, and why', async ({ studio, scriptedWorld }) => {
+  const stream_endpoints = [{ binding: 'webrtc' }, { binding: 'inline' }];
+  const world = await scriptedWorld({ channels: [{ id: 'state' }], ready: { stream_endpoints } });
+  const { page } = await studio();
+  const agent = await connectPeer(await startTap(page, world));
+  const { result } = await agent.call('session.open', { mode: 'streaming', embodiment: 'body' });
+  expect(result.stream_endpoints).toEqual([{ binding: 'inline' }]);
+  await expect(page.getByText('Stream withheld')).toHaveAttribute(
+    'title',
+    /would bypass the tap.*relays only ws endpoints/,
+  );
 });

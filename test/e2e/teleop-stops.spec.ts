@@ -55,12 +55,32 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
       }),
     );
 
+  await test.step('the panel asks for the dead-man only until it is held', () =>
+    whileArmed(page, async () => {
+      const hint = () => panel(page, 'Drive').locator('.deadman-hint').innerText();
+      await soon(hint).toMatch(/^To move, hold a dead-man/);
+      await byPad();
+      await soon(hint).toBe('The dead-man is held. Let go to stop.');
+    }));
   await stops('The gamepad was unplugged', { cause: () => setPad(page, null), restore: byPad });
   await stops('The window lost focus', {
     drive: byKeys,
-    // Playwright makes a page believe that it always has the focus, so the event is all that can be had.
+    // Playwright makes a page believe that it always has the focus, so this is the event alone.
     cause: () => page.evaluate(() => dispatchEvent(new Event('blur'))),
     restore: () => page.evaluate(() => dispatchEvent(new Event('focus'))),
+  });
+  await test.step('a hidden window', async () => {
+    const debug = await page.context().newCDPSession(page);
+    const fakeFocus = (enabled) => debug.send('Emulation.setFocusEmulationEnabled', { enabled });
+    // Playwright's pretence of focus can be ended only by a session that has asked for it too.
+    for (const enabled of [true, false]) await fakeFocus(enabled);
+    const setShown = (isShown) =>
+      app.evaluate(
+        ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0][to ? 'show' : 'hide'](),
+        isShown,
+      );
+    await stops('The window lost focus', { cause: () => setShown(false), restore: () => setShown(true) });
+    await fakeFocus(true);
   });
   await stops('The controls were not read in time', {
     async cause() {

@@ -10,7 +10,7 @@ import { showDialog } from '../../../sdk/dialog.ts';
 import { useMappings } from '../state/mappings.ts';
 import { useManifest, useMotionLock, useSource, useSourceInfo } from '../../../sdk/source.ts';
 import { useDrivingView } from '../../../sdk/driving-view.ts';
-import { arm, disarm, useUnknownPad } from '../state/teleop.ts';
+import { arm, disarm, useIsDeadmanHeld, useUnknownPad } from '../state/teleop.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { catchFocus } from '../../../ui/catch-focus.ts';
 import { Badge, Note, ProblemNote } from '../../../ui/messages.tsx';
@@ -25,6 +25,19 @@ const PHASES = {
   arming: { tone: 'warn', label: 'Arming…' },
   armed: { tone: 'accent', label: 'Armed' },
 } as const;
+
+/** Both sentences take their room at all times, so that nothing below them moves during a drive. */
+function DeadmanHint({ mapping }: { mapping: Mapping }) {
+  const isHeld = useIsDeadmanHeld();
+  return (
+    <p className="muted deadman-hint">
+      <span data-shown={!isHeld}>
+        To move, hold a dead-man: {anyButtonOf(mapping.deadman, 'the one in Sticks')}.
+      </span>
+      <span data-shown={isHeld}>The dead-man is held. Let go to stop.</span>
+    </p>
+  );
+}
 
 interface NextStepProps {
   mapping: Mapping;
@@ -65,9 +78,7 @@ function NextStep({ mapping, manifest, address, calibrate }: NextStepProps) {
         <Button key="disarm" look="stop" className="drive-step" icon={Hand} onClick={() => disarm(id)}>
           Disarm <kbd>Esc</kbd>
         </Button>
-        <p className="muted">
-          To move, hold a dead-man: {anyButtonOf(mapping.deadman, 'the one in Sticks')}.
-        </p>
+        <DeadmanHint mapping={mapping} />
         {problemNote}
       </>
     );

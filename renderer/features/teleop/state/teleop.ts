@@ -216,8 +216,12 @@ export const usePads = () =>
     return { all, current: current && padName(current) };
   }, PADS_MS);
 
-export function useDriveReadings(): TeleopStatus['drive'] {
+function useOfDrive<Value>(pick: (drive: TeleopStatus['drive']) => Value) {
   const { id, control } = useSourceInfo();
-  const read = () => engine.driveReadings(id).catch(() => undefined); // The world was closed meanwhile.
+  const read = () => engine.driveReadings(id).then(pick, () => undefined); // The world was closed meanwhile.
   return usePolled(read, READINGS_MS, control?.teleop.phase === 'armed');
 }
+
+export const useDriveReadings = () => useOfDrive((drive) => drive);
+
+export const useIsDeadmanHeld = () => useOfDrive((drive) => drive?.isDeadmanHeld) === true;
