@@ -5,6 +5,9 @@ import type { FrameInParent } from '../codecs/kinds/transforms.ts';
 import { toMatrix } from '../awp/transform-matrix.ts';
 
 /** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
+/** How the explanation ends for a moving frame that has not been heard of. */
+export const NO_TRANSFORM = 'has no transform at this time.';
+
 const MAX_EXPLAINED = 32;
 const MAX_NAMED_IN_LOOP = 8;
 
@@ -65,7 +68,7 @@ export class PlacedFrames {
       if (!edge && child === undefined) return `The frame “${id}” is not in the frame tree at this time.`;
       if (!edge) return `The parent “${id}” of “${child}” is not in the frame tree at this time.`;
       if (edge.parent === null) return `The frame “${id}” is not connected to “${this.fixed}”.`;
-      if (!edge.transform) return `The frame “${id}” has no transform at this time.`;
+      if (!edge.transform) return `The frame “${id}” ${NO_TRANSFORM}`;
       [id, child] = [edge.parent, id];
     }
     return describeLoop([...path].slice([...path].indexOf(id)));

@@ -66,6 +66,18 @@ withScene('a NaN, a loop of frames and a bad payload each harm only themselves',
   expect((await scene.probe(at(1, 1))).on).toBe('the ground');
 });
 
+withScene('a session without transforms says so once, and leaves the view clear', async ({ open }) => {
+  const moving = ['base', 'lidar'].map((id) => ({ id, parent: 'world', dynamic: true }));
+  const { world, scene } = await open([cloudIn('lidar'), SCENE], [WORLD, ...moving]);
+  world.send('scene', CORNERS);
+  world.send('cloud', floats([0, 0, 0]));
+  await expect(scene.view.getByText('No awp.tf: moving frames are not drawn')).toHaveAttribute(
+    'title',
+    /cloud: The frame “lidar”/,
+  );
+  await expect(scene.warnings).toHaveCount(0);
+});
+
 withScene('a cloud waits for a late parent, and then stays where it was captured', async ({ open }) => {
   const { world, page, scene } = await open([cloudIn('lidar'), TF, SCENE]);
   const missing = 'cloud: The parent “base” of “lidar” is not in the frame tree at this time.';

@@ -6,9 +6,10 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { formatDuration, formatNumber } from '#shared/base/format.ts';
 import { hasKind, tryDecode } from '#shared/codecs/registry.ts';
 import { TF_CHANNEL } from '#shared/codecs/transforms.ts';
+import { NO_TRANSFORM } from '#shared/model/placed-frames.ts';
 import { signed } from '#shared/model/up-axis.ts';
 import { useChannel, useFrame } from '../../sdk/frames.ts';
-import { useSource } from '../../sdk/source.ts';
+import { useSession, useSource } from '../../sdk/source.ts';
 import { useColorScheme } from '../../ui/colors.ts';
 import { EntityCard } from '../../sdk/views/EntityCard.tsx';
 import { Checkbox } from '../../ui/inputs.tsx';
@@ -38,7 +39,10 @@ function StaleBadge({ channelId }: { channelId: string }) {
 
 /** The active tool's hint, what cannot be drawn and why, and what is old. */
 export function Notices({ layers, hint }: { layers: LayerEntry[]; hint: ReactNode }) {
-  const warnings = useStageFact((facts) => facts.warnings);
+  const all = useStageFact((facts) => facts.warnings);
+  // A session that did not take the transforms leaves every moving frame unplaced, which is said once, and quietly.
+  const lacksTransforms = useSession()?.channels.every(({ channel }) => channel !== TF_CHANNEL);
+  const warnings = lacksTransforms ? all.filter((warning) => !warning.endsWith(NO_TRANSFORM)) : all;
   const channels = new Set([TF_CHANNEL, ...channelsDrawn(layers).map(({ id }) => id)]);
   return (
     <div className="scene-notices">
@@ -59,6 +63,11 @@ export function Notices({ layers, hint }: { layers: LayerEntry[]; hint: ReactNod
       )}
       <div className="scene-ages">
         <EndedBadge />
+        {warnings.length < all.length && (
+          <Badge title={all.filter((warning) => !warnings.includes(warning)).join('\n')}>
+            No {TF_CHANNEL}: moving frames are not drawn
+          </Badge>
+        )}
         {[...channels].map((channelId) => (
           <StaleBadge key={channelId} channelId={channelId} />
         ))}

@@ -29,6 +29,13 @@ import {
 } from '../stage/entity-boxes.ts';
 import { entitySolids } from '../stage/entity-solids.ts';
 
+/** A model whose frame has no place is not drawn, so its entity keeps its box. */
+function isDrawnByModel(sketch: Sketch, id: string): boolean {
+  if (!sketch.read('modelled').includes(id)) return false;
+  const { edges, stageFrom } = sketch.read('tree');
+  return stageFrom.has(id) || !edges.has(id);
+}
+
 /** A wall is cut away above this share of its height, as in an architect's model. */
 const WALL_SHARE = 0.04;
 const WALL_FOOT = new Matrix4().makeScale(1, 1, WALL_SHARE).setPosition(0, 0, (WALL_SHARE - 1) / 2);
@@ -93,7 +100,7 @@ function paintEntities(sketch: Sketch, graph: SceneGraph, options: Options): voi
     }
     if (occluder === 'container') {
       outline(sketch, 'thin', stageFromUnit, color.lerp(muted, 0.3));
-    } else if (!sketch.read('modelled').includes(entity.id)) {
+    } else if (!isDrawnByModel(sketch, entity.id)) {
       // Shelves and floor markings step back, so that what stands on them is seen first.
       const isFlat = box.size.z < Math.min(box.size.x, box.size.y) / 8;
       if (isFlat && !entity.shape) color.lerp(background, 0.55);
