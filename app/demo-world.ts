@@ -7,7 +7,7 @@ let depot: Awaited<ReturnType<typeof startDepot>> | undefined;
 
 const api: DemoProcessApi = {
   async start({ mode, token, approverToken }) {
-    depot = await startDepot({ mode, token, approverToken, port: 0 });
+    depot = await startDepot({ mode, token, approverToken, port: 0, hasSecondCamera: mode === 'streaming' });
     return depot.url;
   },
   control({ isEStopEngaged, isAgentRunning }, agentUrl) {

@@ -22,12 +22,13 @@ export class DepotWorld implements World {
 
   readonly stepsPerSecond = STEPS_PER_SECOND;
   readonly stepsPerTick = STEPS_PER_SLOT;
-  readonly frameTree = frameTree(this.state);
+  readonly frameTree: World['frameTree'];
   readonly manifest: World['manifest'];
   readonly sensors: World['sensors'];
 
-  constructor(mode: TimeModel, timings: Timings) {
-    const sensors = createSensors(this);
+  constructor(mode: TimeModel, timings: Timings, hasSecondCamera = false) {
+    this.frameTree = frameTree(this.state, hasSecondCamera);
+    const sensors = createSensors(this, hasSecondCamera);
     const channels = sensors.map(([channel]) => channel);
     this.manifest = depotManifest(mode, channels, timings);
     this.sensors = Object.fromEntries(sensors.map(([{ id }, sensor]) => [id, sensor]));

@@ -9,6 +9,8 @@ export interface DepotOptions extends Omit<HostOptions, keyof Timings | 'onError
   mode: TimeModel;
   /** Whether the demo agent runs from the start. */
   agent?: boolean;
+  /** Fits robot_02 with a camera too. A camera is most of what Depot costs, so only the studio's demo asks for it. */
+  hasSecondCamera?: boolean;
 }
 
 export interface RunningDepot extends HostedWorld {
@@ -24,7 +26,7 @@ export async function startDepot(given: DepotOptions): Promise<RunningDepot> {
     throw declined('The reconnect window is shorter than the watchdog', {
       advice: 'AWP-SAF-003 needs it at least as long.',
     });
-  const hosted = await hostWorld(new DepotWorld(options.mode, options), options);
+  const hosted = await hostWorld(new DepotWorld(options.mode, options, options.hasSecondCamera), options);
   const agent = new AgentSwitch({ url: hosted.url, token: options.token }, onError);
   agent.set(options.agent === true);
   return {

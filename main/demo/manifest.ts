@@ -18,7 +18,7 @@ const DRIVE_CHANNEL: Channel = {
   schema: { ...Setpoint, description: 'Velocity setpoints for the session’s own robot. All rest at zero.' },
 };
 
-const SECOND_ROBOT_ONLY = 'robot_02.proprio';
+const isOfSecondRobot = (channel: string) => channel.startsWith('robot_02.');
 
 function paced(channel: Channel, isLockstep: boolean, { maxRateHz }: Timings): Channel {
   if (isLockstep || channel.rate_hz === null) return { ...channel, rate_hz: null };
@@ -40,17 +40,18 @@ export function depotManifest(mode: TimeModel, channels: Channel[], timings: Tim
     action_types: actions.map(({ type }) => type),
     channels: isLockstep ? readable : [...readable, DRIVE_CHANNEL.id],
   });
+  const ids = channels.map(({ id }) => id);
   const embodiments = [
     robot(
       'robot_01',
       'A forklift robot with a camera, a lidar and a microphone.',
-      channels.map(({ id }) => id).filter((id) => id !== SECOND_ROBOT_ONLY),
+      ids.filter((id) => !isOfSecondRobot(id)),
     ),
-    robot('robot_02', 'Its twin without sensors, which the demo agent drives.', [
+    robot('robot_02', 'Its twin with fewer sensors, which the demo agent drives.', [
       'awp.tf',
       'scene',
       'events',
-      SECOND_ROBOT_ONLY,
+      ...ids.filter(isOfSecondRobot),
     ]),
   ];
   return {

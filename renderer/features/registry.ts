@@ -6,7 +6,7 @@ import { basis } from './basis/feature.ts';
 import { bytes } from './bytes/feature.ts';
 import { compare } from './compare/feature.ts';
 import { connect } from './connect/feature.tsx';
-import { demo } from './demo/feature.ts';
+import { demo } from './demo/feature.tsx';
 import { diagnostics } from './diagnostics/feature.ts';
 import { episodes } from './episodes/feature.tsx';
 import { explorer } from './explorer/feature.ts';
@@ -49,6 +49,7 @@ export const FEATURES: Feature[] = [
   teleop,
   approvals,
   runs,
+  demo,
   connect,
   session,
   files,
@@ -59,7 +60,6 @@ export const FEATURES: Feature[] = [
   links,
   exporting,
   review,
-  demo,
   diagnostics,
   image,
   sceneTree,

@@ -9,10 +9,10 @@ function currentView() {
   const { activeId, overview, areLanesOpen } = useStudio.getState();
   const sources = Object.entries(useSources.getState()).map(([id, state]): [string, SourceState] => {
     const { cursor, speed, stepBy, view, range, isLooping, workspace, hasInitialCursor } = state;
-    const { selectedAction, selectedEntity, takenEmbodiment, mixedLayouts } = state;
+    const { selectedAction, selectedEntity, takenEmbodiment, mixedLayouts, hasShownAgent } = state;
     const selection = { selectedAction, selectedEntity, takenEmbodiment };
     const place = { cursor, speed, stepBy, view, range, isLooping, hasInitialCursor };
-    return [id, { ...place, ...selection, workspace, mixedLayouts }];
+    return [id, { ...place, ...selection, workspace, mixedLayouts, hasShownAgent }];
   });
   return { studio: { activeId, overview, areLanesOpen }, sources: Object.fromEntries(sources) };
 }

@@ -36,6 +36,8 @@ export interface SourceState {
   takenEmbodiment?: string;
   /** A file's cursor has been put where it opens. */
   hasInitialCursor?: boolean;
+  /** The demo has given way to its agent, which it does once, as it opens. */
+  hasShownAgent?: boolean;
   workspace?: WorkspaceName;
   moment?: Moment;
   world?: QueryResult<'manifest'>;

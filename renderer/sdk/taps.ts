@@ -8,8 +8,8 @@ import {
 import { formatCount } from '#shared/base/format.ts';
 import { engine } from './engine.ts';
 import { useConfirmation } from './confirmation.ts';
-import { sourceState, useSources } from './source.ts';
-import { attempt, showSource, useStudio } from './studio.ts';
+import { showPanelOf } from './show-panel.ts';
+import { attempt, useStudio } from './studio.ts';
 
 export type TappedSourceInfo = SourceInfo & Required<Pick<SourceInfo, 'tap'>>;
 
@@ -43,14 +43,4 @@ export const stopTap = ({ id }: TapInfo) => endTap(id, 'Stop the tap', () => eng
 
 export const closeTap = (tapId: string) => endTap(tapId, 'Close the tap', () => engine.removeTap(tapId));
 
-/** Shows a source with its Interventions panel, once it has a dock to open that in. */
-export function showInterventions(id: SourceId): void {
-  showSource(id);
-  const tryNow = () => {
-    const { dock } = sourceState(id);
-    if (dock ?? useStudio.getState().activeId !== id) unsubscribe();
-    dock?.open('interventions');
-  };
-  const unsubscribe = useSources.subscribe(tryNow);
-  tryNow();
-}
+export const showInterventions = (id: SourceId) => showPanelOf(id, 'interventions');

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { _electron } from '@playwright/test';
+import { showDepot } from '../e2e/demo-tabs.ts';
 import { confirmMapping, homeWithout3d, LEFT_BUMPER, phaseOf, press, setPad } from '../e2e/driving.ts';
 import { expect, observing, panel, runCommand } from '../e2e/fixtures.ts';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
@@ -154,6 +155,7 @@ function reportLongTasks(during, { longTasksMs }) {
 
 test('watch Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' } });
+  await showDepot(page);
   await cloudShown(page);
   await setTimeout(3000);
   await page.evaluate(watchPage);

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { confirmMapping, LEFT_BUMPER, phaseOf, press } from '../e2e/driving.ts';
+import { showDepot } from '../e2e/demo-tabs.ts';
 import { expect, panel } from '../e2e/fixtures.ts';
 import { report, under } from './figures.ts';
 import { test } from './fixtures.ts';
@@ -33,7 +34,7 @@ function circle(deadman) {
 test('drive Depot in the default layout', async ({ studio }) => {
   const { page } = await studio();
   await page.getByRole('button', { name: /^Open the demo world/ }).click();
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await showDepot(page);
   await page.getByRole('radio', { name: 'Teleop' }).click();
   await confirmMapping(page);
   await expect(page.getByLabel('Simplified for driving')).toBeChecked();

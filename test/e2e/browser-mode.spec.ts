@@ -71,7 +71,7 @@ test('shows the demo’s camera, copies diagnostics without its token, and says 
   const studio = await startStudio(['serve', '--port', '0', '--demo']);
   later(() => studio.stop());
   await page.goto(studio.url);
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await expect(panel(page, 'robot_02.camera')).toContainText(/\d+×\d+/);
 
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
   await runCommand(page, 'Copy diagnostics');

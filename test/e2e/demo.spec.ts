@@ -3,6 +3,8 @@ import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, startStudio } from '../support/processes.ts';
 import { auditedRequests, plotted } from './arm-walk.ts';
+import { showDepot } from './demo-tabs.ts';
+import { press } from './driving.ts';
 import {
   chooseInMenu,
   dial,
@@ -12,6 +14,7 @@ import {
   openAsAgent,
   panel,
   sendPose,
+  showPanel,
   test,
 } from './fixtures.ts';
 
@@ -125,11 +128,43 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
   await expect(panel(page, 'camera')).toContainText('This view stopped working');
 });
 
-test('opens on the demo with a picture that moves, and its e-stop in the native menu', async ({ studio }) => {
-  const opened = await studio({ launch: { demo: 'streaming' } });
+test('opens on the demo agent at work, leads through the jobs, and has the e-stop in the native menu', async ({
+  studio,
+}) => {
+  const opened = await studio({ launch: { demo: 'streaming' }, size: [1280, 720] });
   const { app, page } = opened;
   await expect(page.getByText('You control robot_01')).toBeVisible();
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await test.step('the first screen', async () => {
+    const camera = panel(page, 'robot_02.camera');
+    await expect(camera).toContainText(/\d+×\d+/);
+    expect((await camera.boundingBox()).width).toBeGreaterThan(480);
+    const atFirst = await pixelsOf(opened, 'robot_02.camera');
+    await expect
+      .poll(async () => changedShare(atFirst, await pixelsOf(opened, 'robot_02.camera')))
+      .toBeGreaterThan(0.15);
+    await expect(plotted(page, 'v_mps')).toHaveText(/[1-9]/);
+    await expect(page.getByRole('group', { name: 'Actions lane' })).toBeVisible();
+    await expect(page.getByRole('group', { name: /^(Events|Findings|Markers) lane/ })).toHaveCount(0);
+  });
+
+  await test.step('the tour, which decides and commands nothing', async () => {
+    await press(page, 'See why it acts');
+    await expect(page.getByRole('region', { name: 'Thought' })).toContainText(/I need a|needs a person/);
+    await press(page, 'Answer its request');
+    await expect(page.getByRole('region', { name: 'Request', exact: true })).toContainText('rush_to');
+    await press(page, 'Score its runs');
+    await expect(page.getByRole('region', { name: 'Groups' })).toContainText('Demo agent');
+    await page.getByRole('button', { name: 'Depot', exact: true }).click();
+    await expect(page.getByText('No actions yet')).toBeVisible();
+    await press(page, 'Drive its robot');
+    await expect(page.getByRole('dialog').getByLabel('Embodiment')).toHaveValue('robot_02');
+    await press(page.getByRole('dialog'), 'Cancel');
+    await press(page, 'Hide the tour');
+    await expect(page.getByRole('navigation', { name: 'Tour of the demo' })).toBeHidden();
+  });
+
+  await showPanel(page, 'robot_02.camera');
+  await showDepot(page);
   const first = await pixelsOf(opened, 'camera');
   await expect.poll(async () => changedShare(first, await pixelsOf(opened, 'camera'))).toBeGreaterThan(0.005);
 

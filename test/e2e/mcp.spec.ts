@@ -1,4 +1,5 @@
 import { connectHost } from '../support/mcp-host.ts';
+import { showDepot } from './demo-tabs.ts';
 import { expect, newestState, test } from './fixtures.ts';
 
 const pose = (x) => ({ frame: 'world', p_m: [x, 0, 0], q: [0, 0, 0, 1] });
@@ -8,6 +9,7 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   later,
 }) => {
   const { app, page } = await studio({ launch: { demo: 'streaming' } });
+  await showDepot(page);
   await expect(page.getByText('You control robot_01')).toBeVisible();
   await page.getByRole('button', { name: /^Connect an assistant/ }).click();
   await page.getByRole('button', { name: 'Release robot_01' }).click();

@@ -29,7 +29,7 @@ export async function demoWindowOf({ child, output, ended }, later) {
   later(() => browser.close());
   const [context] = browser.contexts();
   const page = context.pages()[0] ?? (await context.waitForEvent('page'));
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/, { timeout: 30_000 });
+  await expect(panel(page, 'robot_02.camera')).toContainText(/\d+×\d+/, { timeout: 30_000 });
   return page;
 }
 

@@ -109,6 +109,8 @@ test('awp-sim’s arm appears inside its envelope, and leaves a trail', async ({
   await expect(scene.label('proprio p_m')).toBeVisible();
   await scene.switchLayers({ 'Action targets': false, 'Frame names': false });
   await scene.inLayers((menu) => menu.getByLabel('Trail length').selectOption('300'));
+  // The first action adds a lane, which would move the view.
+  await page.getByRole('button', { name: 'Hide the lanes' }).click();
   const at = await scene.plan();
 
   // The envelope is 1 m square, and the fit shows all of it and little more.

@@ -103,12 +103,13 @@ test('a bad payload harms one panel only, and only until the next good one', asy
   world.send('mono', new Uint8Array(15));
   world.send('state', { still: 'fine' });
   await expect(mono.getByRole('alert')).toHaveText('The frame has 15 bytes, and 2 rows of stride 8 need 16.');
-  await expect(panel(page, 'state')).toContainText('"fine"');
+  await expect(await showChannel(page, 'state')).toContainText('"fine"');
 
+  await expect((await showChannel(page, 'mono')).getByRole('alert')).toBeVisible();
   world.send('mono', new Uint8Array(16));
   world.send('state', Buffer.from('{"cut'));
   await expect(mono.getByRole('alert')).toBeHidden();
-  await expect(panel(page, 'state').getByRole('alert')).toContainText('This frame is not JSON');
+  await expect((await showChannel(page, 'state')).getByRole('alert')).toContainText('This frame is not JSON');
   world.send('photo', Buffer.from('no picture'));
   await expect((await showChannel(page, 'photo')).getByRole('alert')).toContainText('not a JPEG');
   world.send('photo', jpegDeclaring(30_000, 30_000));

@@ -17,8 +17,8 @@ export interface WorldAccess {
 const TASK =
   'Keep the racks in order: move crates between free shelf slots, and stay clear of the other robot.';
 const LOOP_MS = 100;
-/** It decides on the scene alone. The others give whoever taps it a pose to plot and frames to place. */
-const RATES_HZ = { scene: 5, 'awp.tf': 10, [`${ROBOT_ID}.proprio`]: 10 };
+/** It decides on the scene alone. The others give whoever taps it a picture, a pose to plot and frames to place. */
+const RATES_HZ = { scene: 5, 'awp.tf': 15, [`${ROBOT_ID}.proprio`]: 10, [`${ROBOT_ID}.camera`]: 12 };
 /** One of Depot's advances is 50 ms, so this is real time. */
 const TICKS_PER_SECOND = 20;
 const CHORES_BETWEEN_REQUESTS = { approved: 4, otherwise: 6 };
@@ -48,14 +48,14 @@ export class Shift {
   async work(stop: AbortSignal): Promise<void> {
     const link = this.#link;
     try {
-      const { time_models } = await link.connect();
+      const { time_models, observation_channels } = await link.connect();
       const mode = time_models.includes('streaming') ? 'streaming' : 'lockstep';
       await link.open({
         mode,
         embodiments: [ROBOT_ID],
-        subscribe: Object.entries(RATES_HZ).map(([channel, rate_hz]) =>
-          mode === 'streaming' ? { channel, rate_hz } : { channel },
-        ),
+        subscribe: Object.entries(RATES_HZ)
+          .filter(([channel]) => observation_channels.some(({ id }) => id === channel))
+          .map(([channel, rate_hz]) => (mode === 'streaming' ? { channel, rate_hz } : { channel })),
         task: textTask(TASK),
       });
       while (!stop.aborted && this.#hasRobot && ['open', 'resuming'].includes(link.status.phase)) {

@@ -1,6 +1,6 @@
 import { CAMERA, cameraViewpoint } from '../sim/mounts.ts';
 import { contents, ROOM } from '../sim/structure.ts';
-import type { DepotState } from '../sim/state.ts';
+import type { DepotState, Robot } from '../sim/state.ts';
 import { decor, PAINTWORK } from './decor.ts';
 import { JpegEncoder } from '#shared/codecs/jpeg-encoder.ts';
 import { Lighting } from './lighting.ts';
@@ -56,9 +56,9 @@ export class Camera {
   #last: { scene: string; picture: Uint8Array } | undefined;
 
   /** While nothing moves, the last picture is given again. */
-  shoot(state: DepotState): Uint8Array {
-    const viewpoint = cameraViewpoint(state);
-    const parts = [...decor(state), ...contents(state)];
+  shoot(state: DepotState, robot: Robot): Uint8Array {
+    const viewpoint = cameraViewpoint(robot);
+    const parts = [...decor(state, robot), ...contents(state, robot)];
     const scene = JSON.stringify([viewpoint, parts]);
     if (this.#last?.scene === scene) return this.#last.picture;
 

@@ -3,7 +3,7 @@ import { bothSides, PAINT, part, type Part } from '../sim/structure.ts';
 import { CRATE, crateBox, ROBOT } from '../sim/bodies.ts';
 import { around, offset, ORIGIN, type Span, type Stance } from '../sim/geometry.ts';
 import { BAY_SIZE, BAYS, HALL, RACK, RACKS, SHELF_HEIGHTS } from '../sim/layout.ts';
-import type { DepotState } from '../sim/state.ts';
+import type { DepotState, Robot } from '../sim/state.ts';
 import { LAMP_HEIGHT, LAMPS } from './lighting.ts';
 
 const [NAVY, WHITE, DAYLIGHT, DOOR, JOINT] = ['#27405f', '#f4f4ef', '#d6ebff', '#b4bec8', '#8b8e90'];
@@ -154,22 +154,28 @@ function crateTrim(state: DepotState): Part[] {
   });
 }
 
-function robotTrim({ robots, step }: DepotState): Part[] {
-  return robots.slice(1).flatMap((robot) => {
-    const { back, front, width, mastHeight } = ROBOT;
-    const mastTop = Math.max(mastHeight, robot.forkHeight + 0.3);
-    const beacon = part(robot, '#ffb020', around(front - 0.05, 0.1), around(0, 0.1), [
-      mastTop,
-      mastTop + 0.12,
-    ]);
-    return [
-      robot.wasCommanded && step % 40 < 20 ? glowing({ ...beacon, color: '#fff0a0' }) : beacon,
-      glowing(part(robot, '#7fe7ff', [back + 0.015, front - 0.2], around(0, width - 0.03), [0.37, 0.4])),
-      ...[back + 0.14, front - 0.14].map((x) =>
-        part(robot, '#121417', around(x, 0.2), around(0, width + 0.01), [0, 0.2]),
-      ),
-    ];
-  });
+function robotTrim({ robots, step }: DepotState, sensing: Robot): Part[] {
+  return robots
+    .filter((robot) => robot !== sensing)
+    .flatMap((robot) => {
+      const { back, front, width, mastHeight } = ROBOT;
+      const mastTop = Math.max(mastHeight, robot.forkHeight + 0.3);
+      const beacon = part(robot, '#ffb020', around(front - 0.05, 0.1), around(0, 0.1), [
+        mastTop,
+        mastTop + 0.12,
+      ]);
+      return [
+        robot.wasCommanded && step % 40 < 20 ? glowing({ ...beacon, color: '#fff0a0' }) : beacon,
+        glowing(part(robot, '#7fe7ff', [back + 0.015, front - 0.2], around(0, width - 0.03), [0.37, 0.4])),
+        ...[back + 0.14, front - 0.14].map((x) =>
+          part(robot, '#121417', around(x, 0.2), around(0, width + 0.01), [0, 0.2]),
+        ),
+      ];
+    });
 }
 
-export const decor = (state: DepotState): Part[] => [...robotTrim(state), ...crateTrim(state), ...FITTINGS];
+export const decor = (state: DepotState, sensing: Robot): Part[] => [
+  ...robotTrim(state, sensing),
+  ...crateTrim(state),
+  ...FITTINGS,
+];

@@ -7,12 +7,20 @@ import { Rasteriser } from '../camera/rasteriser.ts';
 import { crateOn, type DepotState, type Robot } from '../sim/state.ts';
 import { SCAN, scanLidar } from './lidar.ts';
 import { listen, SAMPLE_RATE_HZ } from './microphone.ts';
-import { CAMERA, cameraViewpoint, LIDAR, movingFrames, rounded, transformOf } from '../sim/mounts.ts';
+import {
+  CAMERA,
+  cameraFrame,
+  cameraViewpoint,
+  LIDAR,
+  movingFrames,
+  rounded,
+  transformOf,
+} from '../sim/mounts.ts';
 import { sceneGraph } from './scene-graph.ts';
 import { contents, ROOM } from '../sim/structure.ts';
 
 const DEPTH = { width: 144, height: 96, rangeM: 25 };
-const LENS = { frame: CAMERA.frame, fov_y_rad: CAMERA.fovY };
+const lensOf = ({ id }: Robot) => ({ frame: cameraFrame(id), fov_y_rad: CAMERA.fovY });
 
 const json = (value: unknown) => Buffer.from(JSON.stringify(value));
 const number = (description: string) => Type.Number({ description });
@@ -48,35 +56,38 @@ const proprioception = (state: DepotState, robot: Robot) => ({
 });
 
 function depthImage(rasteriser: Rasteriser, state: DepotState): Uint8Array {
-  rasteriser.draw(cameraViewpoint(state), [...contents(state), ...ROOM]);
+  rasteriser.draw(cameraViewpoint(state.robots[0]), [...contents(state), ...ROOM]);
   const metres = rasteriser.nearness.map((nearness) => (nearness > 1 / DEPTH.rangeM ? 1 / nearness : 0));
   return new Uint8Array(metres.buffer);
 }
 
 /** `source.state` is replaced by a reset or restore, so it is looked up at each reading. */
-export function createSensors(source: {
-  state: DepotState;
-  heldRobots: ReadonlySet<string>;
-}): [Channel, Sensor][] {
-  let camera: Camera | undefined;
+export function createSensors(
+  source: {
+    state: DepotState;
+    heldRobots: ReadonlySet<string>;
+  },
+  hasSecondCamera: boolean,
+): [Channel, Sensor][] {
+  const camera = (id: string, index: 0 | 1, rateHz: number): [Channel, Sensor] => {
+    const robot = () => source.state.robots[index];
+    const description = `The view over ${robot().id}’s forks.`;
+    let device: Camera | undefined;
+    return [
+      channel(id, 'image/jpeg', rateHz, { ...PICTURE, color_space: 'srgb', ...lensOf(robot()), description }),
+      { sample: () => (device ??= new Camera()).shoot(source.state, robot()) },
+    ];
+  };
   const depthRasteriser = new Rasteriser(DEPTH.width, DEPTH.height);
   return [
-    [
-      channel('camera', 'image/jpeg', 15, {
-        ...PICTURE,
-        color_space: 'srgb',
-        ...LENS,
-        description: 'The view over robot_01’s forks.',
-      }),
-      { sample: () => (camera ??= new Camera()).shoot(source.state) },
-    ],
+    camera('camera', 0, 15),
     [
       channel('depth', 'image/raw', 10, {
         format: 'depth32f',
         width: DEPTH.width,
         height: DEPTH.height,
         stride: DEPTH.width * Float32Array.BYTES_PER_ELEMENT,
-        ...LENS,
+        ...lensOf(source.state.robots[0]),
         max_range_m: DEPTH.rangeM,
         description: 'The camera’s view, as metres along its optical axis; 0 is no return.',
       }),
@@ -149,5 +160,6 @@ export function createSensors(source: {
       channel('robot_02.proprio', 'proprio/json', 30, Proprioception),
       { sample: () => json(proprioception(source.state, source.state.robots[1])) },
     ],
+    ...(hasSecondCamera ? [camera('robot_02.camera', 1, 12)] : []),
   ];
 }

@@ -88,11 +88,11 @@ export function bodyParts(robot: Robot): Part[] {
   ];
 }
 
-/** What is in the room, but for the first robot's own body, which a real robot too filters from its sensors. */
-export function contents(state: DepotState): Part[] {
+/** What is in the room, but for the sensing robot's own body, which a real robot too filters from its sensors. */
+export function contents(state: DepotState, sensing = state.robots[0]): Part[] {
   return [
     ...state.robots.flatMap(forkParts),
-    ...state.robots.slice(1).flatMap(bodyParts),
+    ...state.robots.filter((robot) => robot !== sensing).flatMap(bodyParts),
     ...state.crates.flatMap((crate) => crateParts(crateBox(state, crate), crate.color)),
     ...RACKING,
   ];

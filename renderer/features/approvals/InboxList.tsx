@@ -95,7 +95,7 @@ export function InboxList({
             <li key={key}>
               <button
                 type="button"
-                className="inbox-row"
+                className="choice-row inbox-row"
                 aria-pressed={key === chosenKey}
                 onClick={() => onChoose({ key })}
               >

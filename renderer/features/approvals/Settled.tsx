@@ -55,7 +55,7 @@ export function SettledRow({
 }) {
   return (
     <li>
-      <button type="button" className="inbox-row" aria-pressed={isChosen} onClick={onClick}>
+      <button type="button" className="choice-row inbox-row" aria-pressed={isChosen} onClick={onClick}>
         <span className="row">
           <span className="inbox-type clip">{record.type}</span>
           <span className="muted clip">{briefParams(record.params)}</span>

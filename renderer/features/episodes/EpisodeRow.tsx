@@ -90,7 +90,7 @@ export function EpisodeRow({ isOpen, onOpen, ...props }: RowProps & { isOpen: bo
   const { thumbnail, lengthS, fault, driven = 0 } = review ?? {};
   return (
     <li className="episode" data-open={isOpen} aria-label={name} aria-busy={!review}>
-      <button type="button" className="episode-summary" aria-expanded={isOpen} onClick={onOpen}>
+      <button type="button" className="choice-row episode-summary" aria-expanded={isOpen} onClick={onOpen}>
         <span className="episode-thumbnail">
           {thumbnail ? <img src={thumbnail} alt="" /> : review && <ImageOff />}
         </span>

@@ -121,6 +121,7 @@ export default function ReasoningPanel() {
               <li key={thought.recordNs}>
                 <button
                   type="button"
+                  className="choice-row"
                   ref={thought === shown ? row : undefined}
                   aria-pressed={thought === shown}
                   onClick={() => setChoice({ recordNs: thought.recordNs, atNs })}

@@ -58,7 +58,7 @@ function Story({ submittedNs }: { submittedNs: number }) {
   const waitedNs = (begunNs ?? latest.timeNs) - submittedNs;
   const isOver = hasEnded(latest);
   return (
-    <div className="fill story">
+    <div className="story">
       <Chapter title="Saw" tone="muted" took={[seen?.ageNs, 'old when sent']}>
         {seen ? (
           <div className="fill">
@@ -126,6 +126,8 @@ export default function StoryPanel() {
       Pick an action to see what the agent saw, what it thought, what it sent and what happened.
     </Empty>
   ) : (
-    <Story key={submittedNs} submittedNs={submittedNs} />
+    <div className="fill story-frame">
+      <Story key={submittedNs} submittedNs={submittedNs} />
+    </div>
   );
 }

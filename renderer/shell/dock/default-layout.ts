@@ -1,16 +1,17 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { split, tabs, type Layout, type PanelSpec } from './layout.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
+import { specsOf, split, tabs, type Layout } from './layout.ts';
 import { panelKinds, viewersOf } from '../../sdk/registry.tsx';
 import { SIDEBAR_PX } from './sidebars.ts';
 import type { WorkspacePlan } from './workspaces.ts';
 
 const MAX_VIEWERS = 7;
+/** As many tabs as fit beside the 3D view in a small window. */
+const TABS_WITH_PICTURES = 3;
 /** Default layouts are drawn up for this width, with shares in pixels. */
 const WIDTH_PX = 1280;
 
-const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
-
-/** A workspace for a world that has never been seen: pictures beside the 3D view, other channels under them. */
+/** A workspace for a world that has never been seen: viewers beside the 3D view, where a picture has the whole height. */
 export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout {
   if ('layOut' in plan) return { root: plan.layOut(channels, WIDTH_PX), widthPx: WIDTH_PX };
   const { left, below, belowShare, right } = plan;
@@ -27,9 +28,15 @@ export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout 
     .slice(0, MAX_VIEWERS);
 
   const best = viewers.filter(({ kind }) => kind === viewers[0]?.kind);
-  const side = [...tabs(54, best), ...tabs(46, viewers.slice(best.length))];
+  const hasPictures = channels.some(
+    (channel) => isPicture(channel) && channel.id === best[0]?.params.channel,
+  );
+  const side = hasPictures
+    ? tabs(100, viewers.slice(0, Math.max(best.length, TABS_WITH_PICTURES)))
+    : [...tabs(54, best), ...tabs(46, viewers.slice(best.length))];
+  const sideShare = hasPictures ? 50 : 41;
   const middle = [
-    ...split(100 - belowShare, [...tabs(59, specsOf(['scene3d'])), ...split(41, side)]),
+    ...split(100 - belowShare, [...tabs(100 - sideShare, specsOf(['scene3d'])), ...split(sideShare, side)]),
     ...tabs(belowShare, specsOf(below)),
   ];
   const children = [

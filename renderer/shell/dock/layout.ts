@@ -132,6 +132,8 @@ export function parseLayout(text: string): Layout {
   return readLayout(file);
 }
 
+export const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
+
 /** For drawing up a layout. Each gives nothing in place of an empty node. */
 export const tabs = (share: number, specs: PanelSpec[]): LayoutNode[] =>
   specs.length > 0 ? [{ share, tabs: specs, active: 0 }] : [];

@@ -3,8 +3,10 @@ import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { shadowOf } from '#shared/awp/shadow-extension.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { isScreenWorld } from '#shared/screen/profile.ts';
+import { demoOf, holdsDemoRobot } from '../../sdk/demo.ts';
 import { patchSource, sourceState, type WorkspaceName } from '../../sdk/source.ts';
 import { useStudio, type Overview } from '../../sdk/studio.ts';
+import { demoLayout } from './demo-layout.ts';
 import type { LayoutNode } from './layout.ts';
 import { screenLayout } from './screen-layout.ts';
 import { teleopLayout } from './teleop-layout.ts';
@@ -51,6 +53,8 @@ function planOfRole(
   if (isForeign(source?.file)) return { savedAs: name, plan: { title: plan.title, layOut: topicsLayout } };
   if (name === 'replay' && source && 'below' in plan && shadowOf(sourceState(source.id).world?.manifest))
     return { savedAs: 'replay-shadow', plan: { ...plan, below: ['shadow', ...plan.below] } };
+  if (name === 'inspect' && source && holdsDemoRobot(source) && demoOf(source, useStudio.getState().engine))
+    return { savedAs: 'inspect-demo', plan: { title: plan.title, layOut: demoLayout } };
   return source?.tap && name === 'inspect'
     ? {
         savedAs: 'inspect-tapped',

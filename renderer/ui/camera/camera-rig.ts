@@ -12,6 +12,9 @@ const VIEWS = {
 /** How far the camera stays above the floor, as a share of its distance from what it looks at. */
 const CLEARANCE = 0.02;
 
+/** A followed frame is seen from this share of the distance that shows everything. */
+const FOLLOWING_SHARE = 0.52;
+
 /** The camera, and every way in which it moves. */
 export class CameraRig {
   readonly camera = new PerspectiveCamera(VIEWS.orbit.fov);
@@ -79,7 +82,7 @@ export class CameraRig {
     if (this.#isFitting) {
       const framing = frameBox(subject, offset, camera.fov, camera.aspect);
       target.copy(framing.target);
-      offset.setLength(framing.distance);
+      offset.setLength(framing.distance * (followed ? FOLLOWING_SHARE : 1));
     }
     if (followed && this.#followed && !this.#isFitting) target.add(followed).sub(this.#followed);
     else if (followed) target.copy(followed);

@@ -11,7 +11,7 @@ import {
   stillArmed,
   whileArmed,
 } from '../driving.ts';
-import { expect, panel, showPanel } from '../fixtures.ts';
+import { expect, panel, showChannel, showPanel } from '../fixtures.ts';
 import { startTap, test, WORLDS } from './walk.ts';
 
 const ARM = { mode: 'streaming', embodiment: 'arm_01', subscribe: [{ channel: 'proprio' }] };
@@ -34,11 +34,11 @@ async function takeOver({ page, look }) {
 test('taking over on Depot', async ({ walk }) => {
   const { page, look } = walk;
   await page.getByRole('button', { name: /^Open the demo world/ }).click();
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await expect(panel(page, 'robot_02.camera')).toContainText(/\d+×\d+/);
   await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
   await look('the demo');
-  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
-  await expect(panel(page, 'scene').getByTitle('Controlled by you')).toBeVisible();
+  await showPanel(page, 'Explorer');
+  await expect((await showChannel(page, 'scene')).getByTitle('Controlled by you')).toBeVisible();
   await takeOver(walk);
   await expect(controlOf(page)).toContainText('You control robot_01, robot_02');
 

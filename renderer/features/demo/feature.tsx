@@ -1,9 +1,23 @@
+import { demoOf } from '../../sdk/demo.ts';
 import { engine } from '../../sdk/engine.ts';
 import type { Feature } from '../../sdk/feature.ts';
+import { sourceState } from '../../sdk/source.ts';
+import { OpeningDemo } from './OpeningDemo.tsx';
+import { Tour, useTour } from './Tour.tsx';
 
 export const demo: Feature = {
+  banners: Tour,
+  screen({ source, engine: state }) {
+    const isOpening =
+      source?.control?.demo &&
+      source.control.choices?.mode === 'streaming' &&
+      !sourceState(source.id).hasShownAgent;
+    const opening = isOpening && demoOf(source, state);
+    return opening && <OpeningDemo {...opening} />;
+  },
   commands: {
-    Demo: ({ source }) => {
+    Demo: ({ source: shown, studio }) => {
+      const source = demoOf(shown, studio)?.depot;
       const toggle = (control: 'isEStopEngaged' | 'isAgentRunning') => ({
         isChecked: source?.control?.demo?.[control] ?? false,
         run:
@@ -16,6 +30,11 @@ export const demo: Feature = {
           id: 'demo-lockstep',
           title: 'Open the demo world in lockstep (its agent waits for your ticks)',
           run: () => engine.openDemo('lockstep'),
+        },
+        {
+          id: 'demo-tour',
+          title: 'Show the tour',
+          run: source && (() => useTour.setState({ isShown: true })),
         },
         { id: 'demo-agent', title: 'Demo agent', ...toggle('isAgentRunning') },
         {

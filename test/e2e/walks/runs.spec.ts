@@ -1,14 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { recordAgents } from '../support/many-agents.ts';
-import { runStudio } from '../support/processes.ts';
-import { expect, panel, test } from './fixtures.ts';
-import { expectAccessible } from './walks/walk.ts';
+import { recordAgents } from '../../support/many-agents.ts';
+import { runStudio } from '../../support/processes.ts';
+import { expect, panel } from '../fixtures.ts';
+import { onlyInPictures } from './walk-setup.ts';
+import { test } from './walk.ts';
 
-test.use({ sharesApp: false });
+test.use({ sharesApp: false, draws3d: onlyInPictures });
 
-test('a folder’s runs show a regression, and are overlaid, tagged and opened by keyboard', async ({
-  studio,
+test('finding a regression, then overlaying, tagging and opening its runs by keyboard', async ({
+  walk: { page, home, look },
 }) => {
   const names = ['1.0', '1.1'].flatMap((version) => [0, 1, 2, 3, 4, 5].map((seed) => `${version}-${seed}`));
   const file = await recordAgents(names, {
@@ -17,7 +18,6 @@ test('a folder’s runs show a regression, and are overlaid, tagged and opened b
     isRefused: (name) => name.startsWith('1.1') && name !== '1.1-0',
   });
   writeFileSync(join(dirname(file), 'broken.mcap'), 'not a recording');
-  const { page, home } = await studio();
   await page.getByRole('radio', { name: 'Runs' }).click();
   await expect(page.getByText('The library has no runs yet')).toBeVisible();
   await page.getByRole('radio', { name: 'Folder or bucket' }).click();
@@ -27,6 +27,7 @@ test('a folder’s runs show a regression, and are overlaid, tagged and opened b
   await expect(groups.getByRole('row', { name: /cart 1\.1/ })).toContainText(/17%.*3–56%1 of 6Regression/);
   await expect(groups).toContainText('Seeds that got worse: 1, 2, 3, 4, 5.');
   await expect(page.getByRole('complementary')).toContainText(/1 file could not be read whole.*broken\.mcap/);
+  await look('the regression');
 
   await page.getByRole('button', { name: 'Add a metric' }).click();
   await page.keyboard.type('peak');
@@ -49,10 +50,11 @@ test('a folder’s runs show a regression, and are overlaid, tagged and opened b
   await expect(row).toContainText('too far');
   await page.keyboard.press('Escape');
   await page.getByLabel('Search the runs').fill('');
-  await expectAccessible(page);
+  await look('overlaid and tagged');
 
   await table.press('Enter');
   await expect(panel(page, 'Basis')).toContainText('eyes-of-1.1-3');
+  await look('the failure');
   const { runs } = JSON.parse((await runStudio(['runs', file, '--json'], { AWP_STUDIO_HOME: home })).stdout);
   expect(runs.filter(({ tags }) => tags.length > 0)).toMatchObject([
     { session: 'sess_1.1-3', tags: ['too far'] },
@@ -63,4 +65,11 @@ test('a folder’s runs show a regression, and are overlaid, tagged and opened b
   await page.getByRole('radio', { name: 'Runs' }).click();
   await expect(page.getByRole('columnheader', { name: 'peak (rad)' }).first()).toBeVisible();
   await expect(page.getByRole('gridcell', { name: 'too far' })).toBeAttached();
+
+  // A condition that no run can be judged by gives no rate, where 0% would read as a failure.
+  await page.getByRole('combobox', { name: 'Success' }).fill('last(absent.value) > 0');
+  await page.keyboard.press('Enter');
+  const group = groups.getByRole('row', { name: /cart 1\.1/ });
+  await expect(group).toContainText('No run was judged6 runs');
+  await expect(group).not.toContainText(/%|Regression/);
 });

@@ -1,10 +1,11 @@
-import { writeBag, writeFoxgloveFiles } from '../support/foreign-files.ts';
-import { numberedVideo, numberIn } from '../support/video.ts';
-import { expect, panel, showChannel, test } from './fixtures.ts';
-import { sceneView } from './scene-view.ts';
-import { seekTo } from './video-recording.ts';
-
-test.use({ draws3d: true });
+import { basename } from 'node:path';
+import { writeBag, writeFoxgloveFiles } from '../../support/foreign-files.ts';
+import { numberedVideo, numberIn } from '../../support/video.ts';
+import { dial, expect, panel, runCommand, showChannel } from '../fixtures.ts';
+import { sceneView } from '../scene-view.ts';
+import { seekTo } from '../video-recording.ts';
+import { chooseFiles } from './walk-setup.ts';
+import { test } from './walk.ts';
 
 const seek = (page, seconds) => page.getByLabel('Time cursor').evaluate(seekTo, seconds / 8);
 const topRow = (viewer) =>
@@ -12,9 +13,14 @@ const topRow = (viewer) =>
     .locator('canvas')
     .evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, 1).data]);
 
-test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of AWP', async ({ studio }) => {
-  const opened = await studio({ launch: { files: [writeBag()] } });
-  const { page } = opened;
+test('a ROS 2 bag, with its cameras, 3D view, plot and log, and then beside a session', async ({
+  walk,
+  sim,
+}) => {
+  const { page, look } = walk;
+  const [world, bag] = [sim(), writeBag()];
+  await chooseFiles(walk, [bag]);
+  await expect(panel(page, '3D')).toBeVisible();
   await seek(page, 3.2);
   await expect(page.getByRole('tab')).toHaveText([
     'Explorer',
@@ -34,7 +40,9 @@ test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of 
     .poll(async () => (await topRow(panel(page, '/camera/image'))).slice(0, 3))
     .toEqual([255, 0, 0]);
 
-  const scene = sceneView(opened);
+  await look('the bag');
+
+  const scene = sceneView(walk);
   await scene.switchLayers({ 'Frame names': false });
   const placeOf = await scene.plan();
   // The cloud that was captured at 2.51 s, in its own orange, and the marker that was sent once.
@@ -50,6 +58,32 @@ test('a ROS 2 bag opens with its cameras, 3D view, plot and log, and nothing of 
     on: 'boom',
   });
   await expect(scene.warnings).toHaveCount(0);
+
+  await page.keyboard.press('ControlOrMeta+E');
+  await page.getByLabel('Format').selectOption('csv');
+  await expect(page.getByRole('combobox', { name: 'Channel' })).toHaveValue('/joint_states');
+  await page.keyboard.press('Escape');
+
+  await page
+    .getByRole('navigation', { name: 'Open worlds' })
+    .getByRole('button', { name: /^Close/ })
+    .click();
+  await dial(page, (await world).url);
+  await page.getByRole('button', { name: /^Open as observer/ }).click();
+  await expect(panel(page, 'proprio')).toContainText('p_m');
+  await chooseFiles(walk, [bag], 'Add a recording or log to this timeline');
+  const lanes = page.getByRole('region', { name: basename(bag) });
+  await lanes.getByRole('button', { name: /aligned/ }).click();
+  await page.getByLabel('Its time 0 is').fill('0');
+  await page.keyboard.press('Escape');
+  await runCommand(page, `Channel /camera/image of ${basename(bag)}`);
+  await page.getByRole('button', { name: /^Search and jump/ }).click();
+  await page.getByRole('combobox', { name: 'Search and jump' }).fill('1s');
+  await page.getByRole('option', { name: /Go to this time/ }).click();
+  const beside = panel(page, `/camera/image of ${basename(bag)}`);
+  await expect.poll(async () => (await topRow(beside)).slice(0, 3)).toEqual([255, 0, 0]);
+  await expect(panel(page, '3D')).toBeVisible();
+  await look('beside a session');
 });
 
 test('video in a Foxglove file reads back its frame numbers after seeks both ways, and another file’s topic follows', async ({

@@ -1,0 +1,14 @@
+import { runCommand } from '../fixtures.ts';
+
+/** Runs a command that asks for files, and answers the system's dialog with these. */
+export async function chooseFiles({ app, page }, filePaths, command = 'Open a recording or log…') {
+  await app.evaluate(
+    ({ dialog }, paths) => (dialog.showOpenDialog = async () => ({ filePaths: paths })),
+    filePaths,
+  );
+  await runCommand(page, command);
+}
+
+/** For a walk that asserts nothing of the 3D view: WebGL is then paid for only where pictures are taken. */
+// oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+export const onlyInPictures = ({}, use, info) => use(info.project.name === 'screenshots');
