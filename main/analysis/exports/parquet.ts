@@ -10,8 +10,8 @@ import { ProblemError } from '#shared/base/problem.ts';
 import type { RecordOf } from '#shared/data/records.ts';
 import { countAtMost } from '#shared/tables/table.ts';
 import { seenFrame } from '../../recording/frame-search.ts';
-import { SessionView } from '../queries/one-session.ts';
-import { agentVersionOf, episodesOf, type Episode } from '../queries/episodes.ts';
+import { separateSessions } from '../queries/one-session.ts';
+import { agentVersionOf, episodesOf, lastOldNsOf, type Episode } from '../queries/episodes.ts';
 import { basisFrames } from '../queries/basis.ts';
 import type { Source } from '../../recording/source.ts';
 import { stepRuns, type Step } from './dataset-steps.ts';
@@ -63,7 +63,6 @@ const STEPS = {
   ...LABELS,
 } as const;
 
-/** Sessions that ran at once share their chunks, so this many are taken apart in one pass. */
 const VIEWS_AT_ONCE = 100;
 
 type Seen = { channel: string; record: RecordOf<'frame'> }[];
@@ -151,6 +150,8 @@ class Part {
     for (const step of mergeByTime(stepRuns(this.#source, this.#session, range, this.#actions()))) {
       const { timeNs, kind } = step;
       if (timeNs < range.fromNs || timeNs > range.toNs) continue;
+      // A frame from before a reset that arrives after a fresh one turns the tick back for a moment.
+      if (kind === 'tick' && timeNs <= lastOldNsOf(this.#episodeAt(timeNs) ?? {})) continue;
       if (kind === 'setpoint' && step.record.undelivered) {
         this.#run.omit('setpoints that were never delivered');
         continue;
@@ -243,9 +244,9 @@ class Part {
     });
   }
 
-  #seedAt(timeNs: number): number | undefined {
+  #episodeAt(timeNs: number): Episode | undefined {
     const all = this.#episodes;
-    return all[countAtMost(all.length, (at) => all[at]?.fromNs ?? Infinity, timeNs) - 1]?.seed;
+    return all[countAtMost(all.length, (at) => all[at]?.fromNs ?? Infinity, timeNs) - 1];
   }
 
   #common(timeNs: number, seen: Seen, stampNs: number | undefined) {
@@ -268,7 +269,7 @@ class Part {
       task,
       controller: embodiments.length > 0 ? agent : undefined,
       agent_version: embodiments.length > 0 ? this.#agentVersion : undefined,
-      seed: this.#seedAt(timeNs),
+      seed: this.#episodeAt(timeNs)?.seed,
       observations: jsonObject(
         seen.map(({ channel, record }) => [channel, this.#observations.text(channel, record)]),
       ),
@@ -304,27 +305,9 @@ export const writeParquet: Exporter = async (run, folder) => {
   if (rows.length === 0)
     throw new ProblemError({ kind: 'invalid-input', title: 'There is no session in that range' });
   const observations = new Observations(run, folder);
-  const mixed = new Set(sessions.overlapping());
-  for (let at = 0; at < rows.length; at += VIEWS_AT_ONCE) {
-    // A channel's track holds every session's frames, so one that ran beside another is read through its own view.
-    const parts = rows.slice(at, at + VIEWS_AT_ONCE).flatMap((row) => {
-      const session = sessions.get(row);
-      const view =
-        session && mixed.has(row) ? new SessionView(run.source, session, { isChecked: false }) : undefined;
-      return session ? [{ session, view }] : [];
-    });
-    const views = parts.flatMap(({ view }) => view ?? []);
-    try {
-      await SessionView.catchUp(views, run.signal);
-      for (const { session, view } of parts) {
-        const own = view?.source.fold.sessions.at() ?? session;
-        const source = view?.source ?? run.source;
-        const part = new Part(run, source, own, observations);
-        await writePart(run, part, folder);
-        await writeReasoningPart(run, source, own, join(folder, 'reasoning', part.fileName));
-      }
-    } finally {
-      for (const view of views) view.close();
-    }
+  for await (const { source, session } of separateSessions(run.source, rows, VIEWS_AT_ONCE, run.signal)) {
+    const part = new Part(run, source, session, observations);
+    await writePart(run, part, folder);
+    await writeReasoningPart(run, source, session, join(folder, 'reasoning', part.fileName));
   }
 };

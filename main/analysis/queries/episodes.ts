@@ -33,6 +33,16 @@ export interface Episode extends TimeRange {
   oldUntilNs?: Map<string, number>;
 }
 
+/** Where an episode's frames of one channel lie. */
+export const channelRange = ({ fromNs, toNs, oldUntilNs }: Episode, channel: string): TimeRange => ({
+  fromNs: Math.max(fromNs, (oldUntilNs?.get(channel) ?? -Infinity) + 1),
+  toNs,
+});
+
+/** When the last frame from before the reset arrived, on any channel. */
+export const lastOldNsOf = ({ oldUntilNs }: Pick<Episode, 'oldUntilNs'>): number =>
+  Math.max(...(oldUntilNs?.values() ?? []));
+
 /** What arrives after `beforeNs` and before `fromNs` may show either state, and belongs to neither episode. */
 interface Start extends Pick<Episode, 'oldUntilNs'> {
   beforeNs: number;
@@ -115,7 +125,8 @@ function splitFrames(
   { eventNs, untilNs }: { eventNs: number; untilNs: number },
   isOld: (record: FrameRecord, beside: (by: 1 | -1) => FrameRecord | undefined) => boolean,
 ) {
-  const found = { lastOldNs: -Infinity, firstNewNs: Infinity, oldUntilNs: new Map<string, number>() };
+  const oldUntilNs = new Map<string, number>();
+  let firstNewNs = Infinity;
   for (const declared of fold.manifests.at(eventNs)?.manifest.observation_channels ?? []) {
     const track = hasKind(declared, 'values') ? store.track(channelTopic(declared.id)) : undefined;
     if (!track) continue;
@@ -129,12 +140,10 @@ function splitFrames(
       return record && !isOld(record, (by) => frameAt(index + by)) ? 1 : 0;
     };
     const old = first + countAtMostNear(track.countUpTo(eventNs) - first, end - first, sideOf, 0);
-    const lastOldNs = old > first ? (track.timeAt(old - 1) ?? -Infinity) : -Infinity;
-    found.oldUntilNs.set(declared.id, lastOldNs);
-    found.lastOldNs = Math.max(found.lastOldNs, lastOldNs);
-    if (old < end) found.firstNewNs = Math.min(found.firstNewNs, track.timeAt(old) ?? Infinity);
+    if (old > first) oldUntilNs.set(declared.id, track.timeAt(old - 1) ?? -Infinity);
+    if (old < end) firstNewNs = Math.min(firstNewNs, track.timeAt(old) ?? Infinity);
   }
-  return found;
+  return { oldUntilNs, lastOldNs: lastOldNsOf({ oldUntilNs }), firstNewNs };
 }
 
 /** Frames on a stream may overtake the event, or trail it. */

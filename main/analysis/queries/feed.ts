@@ -99,17 +99,22 @@ function notedOf(source: Source, id: string, track: Track): ChannelFeed {
   return Object.assign(channelOf(source, id, track), { read, latestAt });
 }
 
-/** What was copied of a channel from a gripper's session, though other sessions of the source may have had it themselves. */
-export function copyOf(source: Source, id: string): ChannelFeed | undefined {
-  const track = source.store.track(companionTopic(id));
-  return track && notedOf(source, id, track);
-}
+/** The tracks that can give a channel: the world's own first, then a copy from a gripper's session, then the agent's notes. */
+const tracksOf = ({ store }: Source, id: string): Track[] =>
+  [
+    channelTopic(id),
+    companionTopic(id),
+    ...(id === NOTES_CHANNEL ? [REASONING_TOPICS.note_values] : []),
+  ].flatMap((topic) => store.track(topic) ?? []);
 
-/** The track that gives a channel of the feed. A world's own channel goes before the others. */
-export const trackOf = ({ store }: Source, id: string): Track | undefined =>
-  store.track(channelTopic(id)) ??
-  store.track(companionTopic(id)) ??
-  (id === NOTES_CHANNEL ? store.track(REASONING_TOPICS.note_values) : undefined);
+export const trackOf = (source: Source, id: string): Track | undefined => tracksOf(source, id)[0];
+
+const feedOfTrack = (source: Source, id: string, track: Track): ChannelFeed =>
+  (track.topic === channelTopic(id) ? channelOf : notedOf)(source, id, track);
+
+/** A channel from each track that can give it, in order of preference. */
+export const channelFeeds = (source: Source, id: string): ChannelFeed[] =>
+  tracksOf(source, id).map((track) => feedOfTrack(source, id, track));
 
 /** A source as expressions read it. It may still grow. `onNotes` is called before the agent’s notes are read. */
 export function feedOf(source: Source, onNotes?: () => void): Feed {
@@ -134,7 +139,7 @@ export function feedOf(source: Source, onNotes?: () => void): Feed {
       const track = trackOf(source, id);
       if (!track || track.countUpTo(source.endNs) <= track.firstIndex) return undefined;
       if (track.topic === REASONING_TOPICS.note_values) onNotes?.();
-      return (track.topic === channelTopic(id) ? channelOf : notedOf)(source, id, track);
+      return feedOfTrack(source, id, track);
     },
     plotNsAt: (timeNs) =>
       fold.momentAt(Math.max(timeNs, source.fromNs, fold.sessions.firstOpenedNs ?? 0)).plotNs,

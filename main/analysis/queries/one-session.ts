@@ -100,6 +100,36 @@ export class SessionView {
   }
 }
 
+/**
+ * The sessions in `rows`, each with a source that holds nothing of a session that ran beside it, and that is open until
+ * the next is asked for. Such sessions share their chunks, so `viewsAtOnce` of them are taken apart in one pass.
+ */
+export async function* separateSessions(
+  whole: Source,
+  rows: number[],
+  viewsAtOnce: number,
+  signal: AbortSignal,
+): AsyncGenerator<{ row: number; source: Source; session: SessionFold }> {
+  const { sessions } = whole.fold;
+  const mixed = new Set(sessions.overlapping());
+  for (let at = 0; at < rows.length; at += viewsAtOnce) {
+    const parts = rows.slice(at, at + viewsAtOnce).flatMap((row) => {
+      const session = sessions.get(row);
+      if (!session) return [];
+      const view = mixed.has(row) ? new SessionView(whole, session, { isChecked: false }) : undefined;
+      return { row, session, view };
+    });
+    const views = parts.flatMap(({ view }) => view ?? []);
+    try {
+      await SessionView.catchUp(views, signal);
+      for (const { row, session, view } of parts)
+        yield { row, source: view?.source ?? whole, session: view?.source.fold.sessions.at() ?? session };
+    } finally {
+      for (const view of views) view.close();
+    }
+  }
+}
+
 /** What `findSession` knows a session by: its id, or if an earlier one has that too, `id#number`. */
 export const sessionRef = ({ fold: { sessions } }: Source, id: string, row: number) =>
   sessions.rowOf(id, 'oldest') === row ? id : `${id}#${row + 1}`;

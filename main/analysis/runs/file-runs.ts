@@ -4,9 +4,9 @@ import type { SessionFold } from '#shared/model/session-fold.ts';
 import { rowsIn } from '#shared/tables/history.ts';
 import type { Source } from '../../recording/source.ts';
 import { episodesOf, type Episode } from '../queries/episodes.ts';
-import { sessionRef, SessionView } from '../queries/one-session.ts';
+import { separateSessions, sessionRef } from '../queries/one-session.ts';
 
-/** Sessions that ran at once share their chunks, so this many are taken apart in one pass. */
+/** Several files are read at once, so this is fewer than an export takes. */
 const VIEWS_AT_ONCE = 32;
 
 export interface FileRun {
@@ -36,31 +36,12 @@ export async function* fileRuns(
   signal: AbortSignal,
   rows = [...rowsIn(0, whole.fold.sessions.length)],
 ): AsyncGenerator<FileRun> {
-  const { sessions } = whole.fold;
   if (whole.foreign) {
     const span = { fromNs: whole.fromNs, toNs: whole.endNs };
     yield { whole, source: whole, episode: { ...span, number: 1 }, surroundings: span };
   }
-  const mixed = new Set(sessions.overlapping());
-  for (let at = 0; at < rows.length; at += VIEWS_AT_ONCE) {
-    const parts = rows.slice(at, at + VIEWS_AT_ONCE).flatMap((row) => {
-      const session = sessions.get(row);
-      if (!session) return [];
-      return {
-        row,
-        session,
-        view: mixed.has(row) ? new SessionView(whole, session, { isChecked: false }) : undefined,
-      };
-    });
-    const views = parts.flatMap(({ view }) => view ?? []);
-    try {
-      if (views.length > 0) await SessionView.catchUp(views, signal);
-      for (const { row, session, view } of parts)
-        yield* runsOfSession(whole, view?.source ?? whole, view?.source.fold.sessions.at() ?? session, row);
-    } finally {
-      for (const view of views) view.close();
-    }
-  }
+  for await (const { row, source, session } of separateSessions(whole, rows, VIEWS_AT_ONCE, signal))
+    yield* runsOfSession(whole, source, session, row);
 }
 
 /** Where a run begins, or a time of it lies, on the plot axis, which in lockstep is simulated time. */

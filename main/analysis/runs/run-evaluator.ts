@@ -2,7 +2,8 @@ import { MIB } from '#shared/base/limits.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
 import { Evaluator } from '#shared/expressions/evaluator.ts';
 import type { ChannelFeed, Feed } from '#shared/expressions/feed.ts';
-import { copyOf, feedOf } from '../queries/feed.ts';
+import { channelRange } from '../queries/episodes.ts';
+import { channelFeeds, feedOf } from '../queries/feed.ts';
 import { startPlotNs, type FileRun } from './file-runs.ts';
 
 /** Several files are read at once, and each run is gone through only a few times. */
@@ -23,16 +24,17 @@ function channelWithin(channel: ChannelFeed, { fromNs, toNs }: TimeRange): Chann
 /** It has only the run's own frames, so that no channel's latest value is one from before the reset. */
 export function runFeed(run: FileRun): Feed {
   const [whole, { episode }] = [feedOf(run.source), run];
-  const rangeOf = (id: string) => ({
-    fromNs: Math.max(episode.fromNs, (episode.oldUntilNs?.get(id) ?? -Infinity) + 1),
-    toNs: episode.toNs,
-  });
   return {
     endNs: episode.toNs,
     channelIds: whole.channelIds,
     channel(id) {
-      const within = (channel: ChannelFeed | undefined) => channel && channelWithin(channel, rangeOf(id));
-      return within(whole.channel(id)) ?? within(copyOf(run.source, id));
+      const range = channelRange(episode, id);
+      // A channel may be the world's own in one run of a source, and a copy from a gripper's session in another.
+      for (const channel of channelFeeds(run.source, id)) {
+        const within = channelWithin(channel, range);
+        if (within) return within;
+      }
+      return undefined;
     },
     plotNsAt: (timeNs) => (timeNs <= episode.fromNs ? startPlotNs(run) : whole.plotNsAt(timeNs)),
   };

@@ -8,6 +8,7 @@ import { examplesOf } from '#shared/expressions/names.ts';
 import { spellPath } from '#shared/expressions/spelling.ts';
 import { channelTopic } from '#shared/model/topics.ts';
 import { upOfFrame } from '#shared/model/up-axis.ts';
+import { channelRange } from '../queries/episodes.ts';
 import { viewFrame } from '../queries/frames.ts';
 import { Transforms } from '../queries/transforms.ts';
 import { startPlotNs, type FileRun } from './file-runs.ts';
@@ -109,7 +110,8 @@ async function pointsOfFrame(run: FileRun, frame: string, pace: Pace) {
     .sort((a, b) => b.track.length - a.track.length);
   const track = busiest && source.store.track(channelTopic(busiest.channel));
   if (!track) throw declined('The run has no transforms');
-  const [first, end] = [track.countUpTo(episode.fromNs - 1), track.countUpTo(episode.toNs)];
+  const { fromNs, toNs } = channelRange(episode, busiest.channel);
+  const [first, end] = [track.countUpTo(fromNs - 1), track.countUpTo(toNs)];
   const count = Math.min(end - first, STRETCHES);
   const points: Point[] = [];
   for (let step = 0; step < count; step++) {
