@@ -32,15 +32,24 @@ export function entriesWithRuns(all: LibraryEntry[]): LibraryEntry[] {
   );
 }
 
-/** The same for a library's folder, or a copy of it, among other recordings. One that the user has named always counts. */
-export function withRuns(found: ScoredRecording[]): ScoredRecording[] {
-  const surveys = found.map(({ address, isInFolder }) =>
-    isInFolder ? new RecordingFolder(address).survey() : undefined,
+/** What each folder with a summary holds. An empty one has no entry. */
+const surveyed = (found: ScoredRecording[]) =>
+  new Map(
+    found.flatMap(({ address, isInFolder }) => {
+      const survey = isInFolder ? new RecordingFolder(address).survey() : undefined;
+      return survey?.summary ? [[address, entryOf(survey)] as const] : [];
+    }),
   );
-  const entries = surveys.flatMap((survey) => (survey?.summary && entryOf(survey)) ?? []);
-  const counted = new Set(entriesWithRuns(entries).map(({ path }) => path));
-  return found.flatMap((each, at) => {
-    const { summary, isBeingWritten } = surveys[at] ?? {};
-    return !summary ? each : counted.has(each.address) ? { ...each, isGrowing: isBeingWritten } : [];
+
+/**
+ * The same for a library's folders, or copies of them, among other recordings. One that the user has named always counts.
+ * The folders are read, unless their `entries` are known by path.
+ */
+export function withRuns(found: ScoredRecording[], entries = surveyed(found)): ScoredRecording[] {
+  const counted = new Set(entriesWithRuns([...entries.values()].filter((entry) => entry !== undefined)));
+  return found.flatMap((each) => {
+    if (!entries.has(each.address)) return each;
+    const entry = entries.get(each.address);
+    return entry && counted.has(entry) ? { ...each, isGrowing: entry.state === 'recording' } : [];
   });
 }

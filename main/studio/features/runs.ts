@@ -16,7 +16,7 @@ import { isUrl } from '#shared/base/remote-address.ts';
 import type { FaultyFile, FileScore, Run } from '#shared/runs/run.ts';
 import { RunWorkers } from '../../analysis/runs/run-workers.ts';
 import type { ScoredRecording } from '../../analysis/runs/score-runs.ts';
-import { entriesWithRuns, withRuns } from '../../library/run-entries.ts';
+import { withRuns } from '../../library/run-entries.ts';
 import { readRunTags, tagRuns } from '../../library/run-tags.ts';
 import { readRunsSetup, saveRunsSetup } from '../../library/runs-setup.ts';
 import { isPrivateAddress, shownAddress } from '../../system/file-address.ts';
@@ -105,13 +105,8 @@ export class Runs {
     const { findRecordings } = await import('../../sources/file/find-recordings.ts');
     if (place !== undefined)
       return withRuns(await findRecordings([isUrl(place) ? place : resolveTyped(place)], signal));
-    const entries = entriesWithRuns((await this.#library()).entries);
-    const growing = new Set(entries.filter(({ state }) => state === 'recording').map(({ path }) => path));
-    const found = await findRecordings(
-      entries.map(({ path }) => path),
-      signal,
-    );
-    return found.map((file) => ({ ...file, isGrowing: growing.has(file.address) }));
+    const entries = new Map((await this.#library()).entries.map((entry) => [entry.path, entry]));
+    return withRuns(await findRecordings([...entries.keys()], signal), entries);
   }
 
   async #score({ place, metrics, success }: RunsSetup): Promise<void> {
