@@ -13,27 +13,12 @@ import { chained, smallAudit } from '../support/logs.ts';
 import { holds, PATIENT } from './holds.ts';
 import { mutatedBytes, mutatedValue, place } from './mutations.ts';
 import { SAMPLE_RECORDING, toJsonLines, traces } from './sessions.ts';
+import { everyPanelQuery } from '../support/panel-queries.ts';
 
 const signal = new AbortController().signal;
 const formats = fc.constantFrom('mcap', 'trace', 'csv', 'parquet', 'foxglove', 'report');
 const audits = fc.boolean().map((isBundle) => smallAudit({ isBundle }));
 const asChain = (records) => Buffer.from(`${chained(records).join('\n')}\n`);
-
-const queriesFor = (channel) => ({
-  moment: {},
-  manifest: {},
-  channels: {},
-  frame: { channel },
-  frames: { channel, limit: 5 },
-  actions: { limit: 10 },
-  events: { limit: 10 },
-  findings: {},
-  health: { seconds: 3 },
-  extent: { withFailure: true },
-  places: { text: 'a' },
-  signals: { signals: [{ channel, path: '/q' }], spanNs: 5e9, columns: 50 },
-  wire: { show: 'all', search: '', expanded: [], start: 'end', count: 50 },
-});
 
 /** Nothing, if the work is refused in words. Any other error is a fault. */
 const unlessRefused = (work) =>
@@ -56,7 +41,7 @@ async function explore(bytes, format = undefined) {
     const { source, evidenceId, paths, status } = reading;
     const summary = summarizeFile(reading);
     const answers = createAnswers(source);
-    for (const [name, args] of Object.entries(queriesFor(summary.channels[0]?.name ?? '')))
+    for (const [name, args] of everyPanelQuery(summary.channels[0]?.name ?? ''))
       while (answers[name](args, source.endNs)?.isComplete === false);
     const subject = { source, markers: [], evidenceId, paths, file: status };
     const request = { format, path: join(folder, 'out') };

@@ -11,22 +11,10 @@ import { perform } from '../support/random-session.ts';
 import { recordedSession } from '../support/recorded-session.ts';
 import { holds, PATIENT } from './holds.ts';
 import { mutatedValue, place } from './mutations.ts';
+import { everyPanelQuery } from '../support/panel-queries.ts';
 
 const WHATS = ['frame', 'submit', 'frame', 'ping', 'progress', 'e-stop', 'fail', 'submit', 'frame'];
 const AWKWARD_NUMBERS = [NaN, Infinity, -Infinity, -1, 0, 0.5, 3, 2 ** 31, 2 ** 53];
-const VIEWS = {
-  moment: {},
-  channels: {},
-  actions: { limit: 10 },
-  events: { limit: 10 },
-  findings: {},
-  health: { seconds: 5 },
-  extent: { withFailure: true },
-  frame: { channel: 'joints' },
-  lanes: { fromNs: 0, toNs: 1e9, columns: 30 },
-  signals: { signals: [{ channel: 'joints', path: '/q' }], columns: 10 },
-  wire: { show: 'all', search: '', expanded: [], start: 'end', count: 20 },
-};
 
 /** `change` gets each page and value that is written as the tables are saved. */
 async function recordWith(change) {
@@ -67,7 +55,7 @@ test('wrong tables cause no slip in a query, and change nothing that the records
       );
       const options = { usesTables: true, indexes: new IndexCache(scratchFolder(), { leastFileBytes: 1 }) };
       await withRecording(path, options, ({ queries }) => {
-        for (const [name, args] of Object.entries(VIEWS))
+        for (const [name, args] of everyPanelQuery())
           try {
             queries.ask(name, args, 'live');
           } catch (error) {

@@ -19,23 +19,7 @@ import { asLog, chained, smallAudit } from '#test/support/logs.ts';
 import { scratchFolder } from '#test/support/processes.ts';
 import { happenings, perform } from '#test/support/random-session.ts';
 import { dataService, recordedSession } from '#test/support/recorded-session.ts';
-
-const signals = [{ channel: 'joints', path: '/q' }];
-const VIEWS = {
-  moment: {},
-  manifest: {},
-  channels: {},
-  frame: { channel: 'joints' },
-  actions: { limit: 10 },
-  events: { limit: 10 },
-  findings: {},
-  health: { seconds: 3 },
-  extent: { withFailure: true },
-  lanes: { fromNs: 0, toNs: 2e10, columns: 30 },
-  places: { text: 'wave' },
-  signals: { signals, columns: 50, looksAhead: true },
-  wire: { show: 'all', search: '', expanded: [], start: 'end', count: 20 },
-};
+import { everyPanelQuery, panelQueries } from '#test/support/panel-queries.ts';
 
 /** A studio in which even the smallest file is indexed. */
 async function studioAt(home, options = {}) {
@@ -79,7 +63,7 @@ function expectSameViews(file, whole, share) {
   // Lanes are estimated within a written chunk, and counted within an open one.
   whole.source.store.flush();
   for (const atNs of [Math.round(share * whole.source.endNs), whole.source.endNs])
-    for (const [name, args] of Object.entries(VIEWS))
+    for (const [name, args] of everyPanelQuery())
       expect(file.query(name, args, atNs), name).toEqual(whole.query(name, args, atNs));
 }
 
@@ -160,7 +144,8 @@ it('plots a log of hashes from the payloads of another source, only while that i
   const studio = await studioAt(scratchFolder());
   const log = await studio.open(asLog(chained(smallAudit())));
   onTestFinished(log.close);
-  const plotted = () => [...log.query('signals', VIEWS.signals).signals[0].values].filter(Number.isFinite);
+  const plotted = () =>
+    [...log.query('signals', panelQueries().signals).signals[0].values].filter(Number.isFinite);
   expect(plotted()).toEqual([]);
   const bundle = await studio.open(auditLog());
   const { port1, port2 } = new MessageChannel();
