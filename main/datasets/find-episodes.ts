@@ -18,10 +18,10 @@ const within = ({ fromNs, toNs }: TimeRange, bounds: TimeRange): TimeRange => {
 };
 
 /** One that spans a reset belongs to the run in which its middle lies. */
-function liesIn({ whole: source, surroundings }: FileRun, range: TimeRange): boolean {
+function liesIn({ whole: source, outerRange }: FileRun, range: TimeRange): boolean {
   const { fromNs, toNs } = within(range, { fromNs: source.fromNs, toNs: source.endNs });
   const middleNs = Math.floor((fromNs + toNs) / 2);
-  return fromNs < toNs && middleNs >= surroundings.fromNs && middleNs <= surroundings.toNs;
+  return fromNs < toNs && middleNs >= outerRange.fromNs && middleNs <= outerRange.toNs;
 }
 
 /** What an agent sends once it has been taken over moves nothing, so its run's episode ends there. */
@@ -35,7 +35,7 @@ function untilTakenOver({ session, episode: { fromNs, toNs } }: FileRun): TimeRa
 
 function markedIn(run: FileRun): Original[] {
   const { episodes } = run.source.fold.operator;
-  const { fromNs, toNs } = run.surroundings;
+  const { fromNs, toNs } = run.outerRange;
   return [episodes.at(fromNs) ?? [], [...episodes.between(fromNs, toNs)]]
     .flat()
     .flatMap(({ number, ending: outcome, ...whole }) =>

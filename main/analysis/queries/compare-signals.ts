@@ -206,7 +206,7 @@ export class SignalComparer {
     const slackNs = isLockstep ? 0 : Math.min(SLACK_NS.most, SLACK_NS.least + lagNs);
     // A lockstep action's last frames follow its last status.
     const marginNs = Math.max(slackNs, SLACK_NS.least);
-    const departure = yield* furthestApart(curveOf(points[0], a, marginNs), curveOf(points[1], b, marginNs), {
+    const deviation = yield* furthestApart(curveOf(points[0], a, marginNs), curveOf(points[1], b, marginNs), {
       slackNs,
       tolerance: tolerance ?? defaultTolerance,
       allows: isLockstep
@@ -221,10 +221,10 @@ export class SignalComparer {
     const { compared = 0, differing = 0 } = this.tallies.get(expression ?? channel) ?? {};
     this.tallies.set(expression ?? channel, {
       compared: compared + 1,
-      differing: differing + Number(departure !== undefined),
+      differing: differing + Number(deviation !== undefined),
     });
-    if (!departure) return undefined;
-    const { element, gap, atNs, times, values } = departure;
+    if (!deviation) return undefined;
+    const { element, gap, atNs, times, values } = deviation;
     const [inA, inB] = formatPair(values);
     const detail = `${names[element]} is ${inA} in A and ${inB} in B, ${formatDuration(atNs)} in`;
     return { kind, channel, detail, gap, at: times };

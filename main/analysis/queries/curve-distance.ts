@@ -18,7 +18,7 @@ export interface Curve {
 }
 
 /** Where one element of two curves is furthest apart. */
-export interface Departure {
+export interface Deviation {
   element: number;
   gap: number;
   atNs: number;
@@ -36,7 +36,7 @@ class Extent {
   least = Infinity;
   most = -Infinity;
   largestStep = 0;
-  departure: Departure | undefined;
+  deviation: Deviation | undefined;
   #bends: number[] = [];
   #previous = [NaN, NaN];
 
@@ -93,8 +93,8 @@ function* measure(own: Curve, other: Curve, slackNs: number): Generator<undefine
       const nearest = nearestOutside(window, element, value);
       const theirs = nearest?.values[element] ?? value;
       const gap = Math.abs(theirs - value);
-      if (nearest && gap > (extent.departure?.gap ?? 0))
-        extent.departure = {
+      if (nearest && gap > (extent.deviation?.gap ?? 0))
+        extent.deviation = {
           element,
           gap,
           atNs: point.atNs,
@@ -106,7 +106,7 @@ function* measure(own: Curve, other: Curve, slackNs: number): Generator<undefine
   return extents;
 }
 
-export interface Leeway {
+export interface Tolerances {
   /** How much earlier or later one curve may do what the other does. */
   slackNs: number;
   tolerance: number;
@@ -119,12 +119,12 @@ export interface Leeway {
   vectors: string[];
 }
 
-/** The largest departure that is beyond the leeway, if there is one. Memory depends on `slackNs`, and not on the length. */
+/** The largest deviation that is beyond the leeway, if there is one. Memory depends on `slackNs`, and not on the length. */
 export function* furthestApart(
   a: Curve,
   b: Curve,
-  { slackNs, tolerance, allows, vectors }: Leeway,
-): Generator<undefined, Departure | undefined> {
+  { slackNs, tolerance, allows, vectors }: Tolerances,
+): Generator<undefined, Deviation | undefined> {
   const [inA, inB] = [yield* measure(a, b, slackNs), yield* measure(b, a, slackNs)];
   const ranges = new Map<string, number>();
   vectors.forEach((vector, at) => {
@@ -134,7 +134,7 @@ export function* furthestApart(
     );
     ranges.set(vector, Math.max(ranges.get(vector) ?? 0, range));
   });
-  const allowanceOf = ({ element }: Departure) => {
+  const allowanceOf = ({ element }: Deviation) => {
     const [a, b] = [inA[element], inB[element]];
     const share = SHARE_OF_RANGE * (ranges.get(vectors[element] ?? '') ?? 0);
     const step = allows === 'sampling' ? Math.max(a?.largestStep ?? 0, b?.largestStep ?? 0) : Infinity;
@@ -142,15 +142,15 @@ export function* furthestApart(
     const noise = Math.min(a?.noise ?? 0, b?.noise ?? 0);
     return tolerance + (allows === 'nothing' ? 0 : noise + Math.min(share, step));
   };
-  const swapped = ({ times: [bNs, aNs], values: [ofB, ofA], ...rest }: Departure): Departure => ({
+  const swapped = ({ times: [bNs, aNs], values: [ofB, ofA], ...rest }: Deviation): Deviation => ({
     ...rest,
     times: [aNs, bNs],
     values: [ofA, ofB],
   });
   return [
-    ...inA.flatMap(({ departure }) => departure ?? []),
-    ...inB.flatMap(({ departure }) => (departure ? swapped(departure) : [])),
+    ...inA.flatMap(({ deviation }) => deviation ?? []),
+    ...inB.flatMap(({ deviation }) => (deviation ? swapped(deviation) : [])),
   ]
-    .filter((departure) => exceeds(departure.gap, allowanceOf(departure)))
+    .filter((deviation) => exceeds(deviation.gap, allowanceOf(deviation)))
     .sort((x, y) => y.gap - x.gap)[0];
 }

@@ -17,7 +17,7 @@ export interface FileRun {
   ref?: string;
   episode: Episode;
   /** With the handshake and the waits around it, which its findings and losses are counted over. */
-  surroundings: TimeRange;
+  outerRange: TimeRange;
 }
 
 function runsOfSession(whole: Source, source: Source, session: SessionFold, row: number): FileRun[] {
@@ -26,7 +26,7 @@ function runsOfSession(whole: Source, source: Source, session: SessionFold, row:
   return episodes.map((episode, at) => {
     const fromNs = at === 0 ? Math.max(whole.fromNs, session.beganNs) : episode.fromNs;
     const toNs = (episodes[at + 1]?.fromNs ?? lastNs + 1) - 1;
-    return { whole, source, session, ref, episode, surroundings: { fromNs, toNs } };
+    return { whole, source, session, ref, episode, outerRange: { fromNs, toNs } };
   });
 }
 
@@ -38,7 +38,7 @@ export async function* fileRuns(
 ): AsyncGenerator<FileRun> {
   if (whole.foreign) {
     const span = { fromNs: whole.fromNs, toNs: whole.endNs };
-    yield { whole, source: whole, episode: { ...span, number: 1 }, surroundings: span };
+    yield { whole, source: whole, episode: { ...span, number: 1 }, outerRange: span };
   }
   for await (const { row, source, session } of separateSessions(whole, rows, VIEWS_AT_ONCE, signal))
     yield* runsOfSession(whole, source, session, row);

@@ -20,12 +20,12 @@ const label = (text: string | undefined) =>
   text === undefined ? null : truncate(text, RUN_LIMITS.textCharacters);
 
 /** Each kind of finding counts once, however often it came. */
-function findingsOf({ whole: { fold }, session, surroundings }: FileRun): Run['findings'] {
+function findingsOf({ whole: { fold }, session, outerRange }: FileRun): Run['findings'] {
   const counts = { errors: 0, warnings: 0 };
-  for (const { id, isError } of fold.findings.spansDuring(surroundings)) {
+  for (const { id, isError } of fold.findings.spansDuring(outerRange)) {
     const isOwn = fold.findings.groupAt(id, 0)?.session?.openedNs === session?.openedNs;
-    const foundNs = fold.findings.occurrenceAfter(id, surroundings.fromNs - 1) ?? Infinity;
-    if (isOwn && foundNs <= surroundings.toNs) counts[isError ? 'errors' : 'warnings'] += 1;
+    const foundNs = fold.findings.occurrenceAfter(id, outerRange.fromNs - 1) ?? Infinity;
+    if (isOwn && foundNs <= outerRange.toNs) counts[isError ? 'errors' : 'warnings'] += 1;
   }
   return counts;
 }
@@ -51,12 +51,12 @@ function interventionsIn({ events, operator }: Fold, range: TimeRange): number {
 }
 
 function outcomeOf(
-  { source: { fold, endNs }, session, episode, surroundings }: FileRun,
+  { source: { fold, endNs }, session, episode, outerRange }: FileRun,
   failed: number,
 ): RunOutcome {
   if (!session) return 'unknown';
   if (session.facts.isShadow) return 'shadow';
-  const isLast = surroundings.toNs >= Math.min(endNs, session.lastNs);
+  const isLast = outerRange.toNs >= Math.min(endNs, session.lastNs);
   if (fold.events.countsDuring(episode).eStops > 0) return 'e_stop';
   if (isLast && session.facts.state === 'lost') return 'lost';
   if (failed > 0) return 'failed';
@@ -66,11 +66,11 @@ function outcomeOf(
     : 'completed';
 }
 
-export function usageMetrics({ source, episode, surroundings }: FileRun): Run['metrics'] {
+export function usageMetrics({ source, episode, outerRange }: FileRun): Run['metrics'] {
   // An agent may think before it opens its session.
-  const fromNs = episode.number === 1 ? -Infinity : surroundings.fromNs;
+  const fromNs = episode.number === 1 ? -Infinity : outerRange.fromNs;
   const { calls, inputTokens, outputTokens, modelNs } = usageOf(
-    source.fold.reasoning.endedIn({ ...surroundings, fromNs }),
+    source.fold.reasoning.endedIn({ ...outerRange, fromNs }),
   );
   return calls > 0 ? { input_tokens: inputTokens, output_tokens: outputTokens, model_s: modelNs / 1e9 } : {};
 }

@@ -55,13 +55,13 @@ class FileScorer {
         : await this.#evaluate(run, evaluator, condition, 'The success condition', problems, 'condition');
     if (condition === undefined && verdict.value === null)
       problems.push('Another program’s file has no outcome, so it needs a success condition.');
-    const isUnderWay = this.#isGrowing && run.session?.isOpen && run.surroundings.toNs >= run.whole.endNs;
+    const isUnderWay = this.#isGrowing && run.session?.isOpen && run.outerRange.toNs >= run.whole.endNs;
     const whyNot = isUnderWay
       ? 'It is still being recorded.'
       : facts.outcome === 'shadow'
         ? OF_A_SHADOW
         : undefined;
-    const doubt = whyNot ?? this.lossIn(run.surroundings);
+    const doubt = whyNot ?? this.lossIn(run.outerRange);
     if (doubt !== undefined) problems.unshift(doubt);
     // A vector of conditions holds if each does.
     const parts = [verdict.value].flat();

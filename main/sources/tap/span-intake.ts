@@ -5,7 +5,7 @@ import { clockNsAt, wallMs } from '../../system/clock.ts';
 import { startTimeSlice } from '../../system/time-slice.ts';
 import { systemClock } from '../../system/timing.ts';
 import { WorkerThread } from '../../system/worker-thread.ts';
-import { Attribution, type Stay } from '../otlp/attribution.ts';
+import { Attribution, type SessionPeriod } from '../otlp/attribution.ts';
 import type { Received } from '../otlp/read-request.ts';
 import type { Measured, Receiver, ReceiverReports } from '../otlp/receiver.ts';
 import type { AgentState } from './agent-state.ts';
@@ -49,7 +49,7 @@ export class SpanIntake {
     const local: ReceiverReports = {
       received: (spans, isLast) => {
         const arrivedMs = wallMs();
-        const isContested = this.#attribution.stays.filter(({ toMs }) => toMs === Infinity).length > 1;
+        const isContested = this.#attribution.periods.filter(({ toMs }) => toMs === Infinity).length > 1;
         const dueMs = isContested ? arrivedMs + SUBMIT_WAIT_MS : 0;
         for (const span of spans) this.#waiting.push({ ...span, dueMs, untilMs: arrivedMs + WAIT_MS });
         return isLast ? this.#sort() : undefined;
@@ -102,16 +102,16 @@ export class SpanIntake {
     }
     for (const [at, each] of all.entries()) {
       await rest();
-      const stays = this.#attribution.candidatesFor(each.received);
+      const periods = this.#attribution.candidatesFor(each.received);
       const isCrowded =
         all.length - at + left.length > MOST_WAITING.spans || characters > MOST_WAITING.characters;
       // With no session at all, it waits for the first.
       const mayWait =
-        !isFinal && !isCrowded && (nowMs < each.untilMs || this.#attribution.stays.length === 0);
-      if (mayWait && (stays.length !== 1 || nowMs < each.dueMs)) left.push(each);
+        !isFinal && !isCrowded && (nowMs < each.untilMs || this.#attribution.periods.length === 0);
+      if (mayWait && (periods.length !== 1 || nowMs < each.dueMs)) left.push(each);
       else {
         characters -= each.characters;
-        this.#record(each.received, stays);
+        this.#record(each.received, periods);
       }
     }
     this.#waiting = left.concat(this.#waiting);
@@ -119,11 +119,11 @@ export class SpanIntake {
     if (left.length > 0) this.#cancelRetry = systemClock.after(RETRY_MS, () => void this.#sort());
   }
 
-  #record({ span, startMs, endMs }: Received, stays: Stay<AgentState>[]): void {
-    if (stays.length === 0)
+  #record({ span, startMs, endMs }: Received, periods: SessionPeriod<AgentState>[]): void {
+    if (periods.length === 0)
       this.#notice('A span was not recorded', 'It is of no session that has gone through the tap.');
-    for (const { agent, sessionId: session } of stays) {
-      const isUnattributed = stays.length > 1 || undefined;
+    for (const { agent, sessionId: session } of periods) {
+      const isUnattributed = periods.length > 1 || undefined;
       agent.journal.event({
         event: 'span',
         session,

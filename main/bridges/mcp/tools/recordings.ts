@@ -238,14 +238,14 @@ const view = defineTool({
       throw declined('That time is outside the recording', {
         advice: `It runs from ${toSeconds(fromNs)} to ${toSeconds(toNs)} s.`,
       });
-    const sight = await viewAt(ask, reader, atNs, input);
-    sight.pictures.forEach(call.attach);
+    const result = await viewAt(ask, reader, atNs, input);
+    result.pictures.forEach(call.attach);
     const unfinished = await ask('actions', { limit: LISTED, onlyOpen: true }, atNs);
     return {
       time_s: input.time_s,
-      session: sight.moment.session?.id,
-      ...sight.view,
-      notes: [...sight.view.notes, ...unlisted(unfinished.total, LISTED, 'unfinished actions')],
+      session: result.moment.session?.id,
+      ...result.view,
+      notes: [...result.view.notes, ...unlisted(unfinished.total, LISTED, 'unfinished actions')],
       unfinished_actions: unfinished.actions.map(reportAction),
     };
   },

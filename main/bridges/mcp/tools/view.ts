@@ -34,7 +34,7 @@ export interface ViewRequest {
   max_side: number;
 }
 
-export interface Sight {
+export interface ViewResult {
   view: View;
   moment: Moment;
   /** JPEGs in base64. */
@@ -81,7 +81,7 @@ function aged({ view, freshForMs = Infinity }: Shown, lateMs: number): ChannelVi
   return { ...view, age_ms, stale: age_ms > freshForMs, earlier };
 }
 
-export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: ViewRequest): Promise<Sight> {
+export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: ViewRequest): Promise<ViewResult> {
   const startNs = nowNs();
   const moment = await ask('moment', {}, cursor);
   const { atNs, session } = moment;

@@ -210,8 +210,8 @@ const observe = defineTool({
   }),
   async run(input, { sessions, readers }, call) {
     const session = sessions.current(input);
-    const sight = await viewAt(session.recording.query as Ask, readers.live, 'live', input);
-    const { view, moment, pictures, newestNs } = sight;
+    const result = await viewAt(session.recording.query as Ask, readers.live, 'live', input);
+    const { view, moment, pictures, newestNs } = result;
     pictures.forEach(call.attach);
     const fault = moment.storeProblem ? [`${moment.storeProblem.title}. Tell the user.`] : [];
     return {
