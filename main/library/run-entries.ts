@@ -1,5 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import type { ScoredRecording } from '../analysis/runs/score-runs.ts';
+import { startTimeSlice } from '../system/time-slice.ts';
+import { LIBRARY_SLICE_MS } from './ledger.ts';
 import { entryOf, RecordingFolder } from './recording-folder.ts';
 
 /** Wall times are rounded. */
@@ -32,20 +35,29 @@ export function entriesWithRuns(all: LibraryEntry[]): LibraryEntry[] {
   );
 }
 
-/** What each folder with a summary holds. An empty one has no entry. */
-const surveyed = (found: ScoredRecording[]) =>
-  new Map(
-    found.flatMap(({ address, isInFolder }) => {
-      const survey = isInFolder ? new RecordingFolder(address).survey() : undefined;
-      return survey?.summary ? [[address, entryOf(survey)] as const] : [];
-    }),
-  );
+/** By path. An empty recording has no entry. */
+type Entries = Map<string, LibraryEntry | undefined>;
+
+/** What each folder with a summary holds. It reads in slices, since a window's engine sends heartbeats on this thread. */
+async function surveyed(found: ScoredRecording[]): Promise<Entries> {
+  const entries: Entries = new Map();
+  let hasTime = startTimeSlice(LIBRARY_SLICE_MS);
+  for (const { address, isInFolder } of found) {
+    const survey = isInFolder ? new RecordingFolder(address).survey() : undefined;
+    if (survey?.summary) entries.set(address, entryOf(survey));
+    if (hasTime()) continue;
+    await setImmediate();
+    hasTime = startTimeSlice(LIBRARY_SLICE_MS);
+  }
+  return entries;
+}
 
 /**
  * The same for a library's folders, or copies of them, among other recordings. One that the user has named always counts.
- * The folders are read, unless their `entries` are known by path.
+ * The folders are read, unless their entries are `known`.
  */
-export function withRuns(found: ScoredRecording[], entries = surveyed(found)): ScoredRecording[] {
+export async function withRuns(found: ScoredRecording[], known?: Entries): Promise<ScoredRecording[]> {
+  const entries = known ?? (await surveyed(found));
   const counted = new Set(entriesWithRuns([...entries.values()].filter((entry) => entry !== undefined)));
   return found.flatMap((each) => {
     if (!entries.has(each.address)) return each;
