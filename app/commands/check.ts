@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { addressOf, type AddressOptions } from '#main/awp/link/address-flags.ts';
 import { reportFinding } from '#main/analysis/finding-report.ts';
 import { inspectWorld, isWorldUrl } from '#main/analysis/inspect-world.ts';
 import { shownAddress } from '#main/system/file-address.ts';
@@ -7,16 +8,11 @@ import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { formatProblem, toProblem, type Problem } from '#shared/base/problem.ts';
 import type { FindingGroup } from '#shared/model/finding.ts';
 import {
-  addressOf,
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
   EXIT_AT_FAULT,
   EXIT_COULD_NOT_RUN,
   repeatableOption,
   tokenOption,
-  type AddressOptions,
+  withAddressOptions,
 } from './conventions.ts';
 import { FILE_ARGUMENT, printJson, printLines, requireTraffic, withFile } from './file-conventions.ts';
 
@@ -129,18 +125,13 @@ const profileOption = () =>
   );
 
 export function registerCheck(program: Command): void {
-  program
+  const command = program
     .command('check')
     .description(
       'list the protocol findings in recordings, logs or a live world’s manifest; exit 1 if any is an error, as a skipped record is',
     )
     .argument('<files...>', `each ${FILE_ARGUMENT}; or a world’s ws:// or wss:// address`)
     .addOption(profileOption())
-    .addOption(tokenOption('bearer token for a live world'))
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
-    .option('--json', 'print JSON')
-    .action(check);
+    .addOption(tokenOption('bearer token for a live world'));
+  withAddressOptions(command).option('--json', 'print JSON').action(check);
 }

@@ -1,8 +1,6 @@
 // What every command shares: exit codes, common options and how it is stopped.
 import { constants } from 'node:os';
-import { resolve } from 'node:path';
-import { InvalidArgumentError, Option } from 'commander';
-import type { WorldAddress } from '#shared/api/link.ts';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { TimeModel } from '#shared/awp/schemas/common.ts';
 import { parseTime } from '#shared/base/format.ts';
 
@@ -24,34 +22,13 @@ export const repeatableOption = (flags: string, description: string) =>
     value,
   ]);
 
-export const caOption = () =>
-  new Option('--ca <file>', 'PEM file of certificate authorities to trust for wss://');
-
-export const certOption = () => new Option('--cert <file>', 'PEM file of a client certificate for wss://');
-
-export const keyOption = () =>
-  new Option('--key <file>', 'PEM file of its private key, unless --cert holds it');
-
-export const cleartextOption = () =>
-  new Option('--allow-cleartext-token', 'send the token over ws:// even to another machine');
-
-export interface AddressOptions {
-  ca?: string;
-  cert?: string;
-  key?: string;
-  allowCleartextToken?: boolean;
-}
-
-export const addressOf = (
-  url: string,
-  { ca, cert, key, allowCleartextToken }: AddressOptions,
-): WorldAddress => ({
-  url,
-  caFile: ca && resolve(ca),
-  certFile: cert && resolve(cert),
-  keyFile: key && resolve(key),
-  allowCleartextToken,
-});
+/** Adds the flags of `AddressOptions`. */
+export const withAddressOptions = (command: Command): Command =>
+  command
+    .option('--ca <file>', 'PEM file of certificate authorities to trust for wss://')
+    .option('--cert <file>', 'PEM file of a client certificate for wss://')
+    .option('--key <file>', 'PEM file of its private key, unless --cert holds it')
+    .option('--allow-cleartext-token', 'send the token over ws:// even to another machine');
 
 export const wholeNumberFrom = (least: number) => (text: string) => {
   if (!/^\d{1,9}$/.test(text) || Number(text) < least)

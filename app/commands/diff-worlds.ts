@@ -1,10 +1,11 @@
+import { addressOf, type AddressOptions } from '#main/awp/link/address-flags.ts';
 import { inspectWorld } from '#main/analysis/inspect-world.ts';
 import { checkManifest } from '#shared/awp/manifest-check.ts';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { formatCount, truncate } from '#shared/base/format.ts';
 import { ProblemError, toProblem } from '#shared/base/problem.ts';
 import { manifestChanges, type ManifestChange } from '#shared/model/manifest-changes.ts';
-import { addressOf, EXIT_AT_FAULT, type AddressOptions } from './conventions.ts';
+import { EXIT_AT_FAULT } from './conventions.ts';
 import { printJson, printLines } from './file-conventions.ts';
 
 const LONGEST_VALUE = 200;

@@ -9,15 +9,7 @@ import { formatCount, formatTime, printable } from '#shared/base/format.ts';
 import { describeDuration, describeLag } from '#shared/model/action-timing.ts';
 import { areSame, describeAgreement } from '#shared/model/comparison-verdict.ts';
 import { ProblemError } from '#shared/base/problem.ts';
-import {
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
-  EXIT_AT_FAULT,
-  repeatableOption,
-  tokenOption,
-} from './conventions.ts';
+import { EXIT_AT_FAULT, repeatableOption, tokenOption, withAddressOptions } from './conventions.ts';
 import { diffWorlds, type WorldDiffOptions } from './diff-worlds.ts';
 import { FILE_ARGUMENT, printJson, printLines, withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
@@ -113,7 +105,7 @@ async function diff(
 }
 
 export function registerDiff(program: Command): void {
-  program
+  const command = program
     .command('diff')
     .description(
       'compare two runs, or the manifests of two live worlds; exit 1 if they differ, or either run is damaged',
@@ -131,11 +123,8 @@ export function registerDiff(program: Command): void {
     .option('--session-b <id>', 'the same for B')
     .addOption(tokenOption('bearer token for both worlds'))
     .addOption(new Option('--token-a <token>', 'bearer token for world A alone').env('AWP_TOKEN_A'))
-    .addOption(new Option('--token-b <token>', 'the same for B').env('AWP_TOKEN_B'))
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
+    .addOption(new Option('--token-b <token>', 'the same for B').env('AWP_TOKEN_B'));
+  withAddressOptions(command)
     .option('--json', 'print JSON')
     .action((a: string, b: string, options: DiffOptions & WorldDiffOptions, command: Command) => {
       if (isWorldUrl(a) !== isWorldUrl(b))

@@ -3,14 +3,7 @@ import type { Command } from 'commander';
 import { readCatalogue, type CatalogueFlags } from '#main/bridges/mcp/catalogue.ts';
 import { printable } from '#shared/base/format.ts';
 import { ENTRIES } from './entries.ts';
-import {
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
-  repeatableOption,
-  secondsOption,
-} from './conventions.ts';
+import { repeatableOption, secondsOption, withAddressOptions } from './conventions.ts';
 
 const DEFAULT_IDLE_S = 120;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -47,7 +40,7 @@ async function mcp({ idle, outDir, ...flags }: McpOptions, command: Command): Pr
 }
 
 export function registerMcp(program: Command): void {
-  program
+  const command = program
     .command('mcp')
     .description('let an assistant drive worlds and read recordings, as an MCP server on stdio')
     .addOption(repeatableOption('--world <name=url>', 'a world, or a tap, that the assistant may drive'))
@@ -65,10 +58,6 @@ export function registerMcp(program: Command): void {
         DEFAULT_IDLE_S,
       ),
     )
-    .option('--out-dir <folder>', 'record each session to a file there, and not to the flight recorder')
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
-    .action(mcp);
+    .option('--out-dir <folder>', 'record each session to a file there, and not to the flight recorder');
+  withAddressOptions(command).action(mcp);
 }

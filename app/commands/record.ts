@@ -1,28 +1,18 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { addressOf } from '#main/awp/link/address-flags.ts';
 import { recordToFile } from '#main/studio/file-recording.ts';
 import { ScriptedAgent } from '#main/control/script/scripted-agent.ts';
 import { blockSleep } from '#main/system/sleep-blocker.ts';
+import { LONGEST_TIMER_MS } from '#main/system/timing.ts';
 import { defaultChoices } from '#shared/awp/choices.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from './entries.ts';
-import {
-  addressOf,
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
-  EXIT_AT_FAULT,
-  interrupted,
-  secondsOption,
-  tokenOption,
-} from './conventions.ts';
+import { EXIT_AT_FAULT, interrupted, secondsOption, tokenOption, withAddressOptions } from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
 import type { WorldOptions } from './studio-options.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 async function record(url: string, options: WorldOptions & { out: string; seconds?: number }): Promise<void> {
   const { out, token, seconds = Infinity } = options;
@@ -42,9 +32,6 @@ async function record(url: string, options: WorldOptions & { out: string; second
       if (entry.kind === 'studio') printNotice(recording.redactor.scrub(entry));
     },
   });
-  const diskFails = async () => {
-    while (!(await recording.problem())) await setTimeout(1000, undefined, { signal });
-  };
 
   try {
     const choices = defaultChoices(await observer.link.connect(), 'observer');
@@ -53,7 +40,9 @@ async function record(url: string, options: WorldOptions & { out: string; second
     console.error(`Recording ${formatCount(choices.subscribe.length, 'channel')} to ${out}. Ctrl+C stops.`);
     const timeIsUp =
       seconds * 1000 > LONGEST_TIMER_MS ? [] : [setTimeout(seconds * 1000, undefined, { signal })];
-    await Promise.race([observer.failed(signal), diskFails(), ...timeIsUp]).catch(() => undefined);
+    await Promise.race([observer.failed(signal), recording.failed(signal), ...timeIsUp]).catch(
+      () => undefined,
+    );
     const { phase, problem } = observer.link.status;
     if (phase === 'failed' && problem) {
       console.error(formatProblem(recording.redactor.scrub(problem)));
@@ -70,16 +59,12 @@ async function record(url: string, options: WorldOptions & { out: string; second
 }
 
 export function registerRecord(program: Command): void {
-  program
+  const command = program
     .command('record')
     .description('record every channel of a world as an observer; exit 1 if the session is lost')
     .argument('<url>', 'the world’s ws:// or wss:// address')
     .requiredOption('--out <file>', 'the MCAP file to write; it must not exist')
     .addOption(secondsOption('--seconds <seconds>', 'stop after this long, instead of at Ctrl+C'))
-    .addOption(tokenOption('bearer token for the world'))
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
-    .action(record);
+    .addOption(tokenOption('bearer token for the world'));
+  withAddressOptions(command).action(record);
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addressOf, type AddressOptions } from '#main/awp/link/address-flags.ts';
 import { recordToFile } from '#main/studio/file-recording.ts';
 import { formatStepResult, playScript } from '#main/control/script/play-script.ts';
 import { readScript } from '#main/control/script/read-script.ts';
@@ -7,18 +8,7 @@ import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { printable } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from './entries.ts';
-import {
-  addressOf,
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
-  EXIT_AT_FAULT,
-  interruption,
-  modeOption,
-  tokenOption,
-  type AddressOptions,
-} from './conventions.ts';
+import { EXIT_AT_FAULT, interruption, modeOption, tokenOption, withAddressOptions } from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
 
 interface RunOptions extends AddressOptions {
@@ -29,19 +19,15 @@ interface RunOptions extends AddressOptions {
 }
 
 export function registerRun(program: Command): void {
-  program
+  const command = program
     .command('run')
     .description('play a script as an agent; exit 1 if a step ends otherwise than expected')
     .argument('<url>', 'the world’s ws:// or wss:// address')
     .requiredOption('--script <file>', 'the JSON script to play')
     .option('--out <file>', 'record the run to this MCAP file')
     .addOption(modeOption('time model, instead of the script’s'))
-    .addOption(tokenOption('bearer token for the world'))
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
-    .action((url: string, options: RunOptions) => run(url, options));
+    .addOption(tokenOption('bearer token for the world'));
+  withAddressOptions(command).action((url: string, options: RunOptions) => run(url, options));
 }
 
 async function run(url: string, options: RunOptions): Promise<void> {

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { Option, type Command } from 'commander';
+import { addressOf, type AddressOptions } from '#main/awp/link/address-flags.ts';
 import { clampRange } from '#main/analysis/exports/export-run.ts';
 import { isWorldUrl } from '#main/analysis/inspect-world.ts';
 import { chooseSession, withSession } from '#main/analysis/queries/one-session.ts';
@@ -16,11 +17,6 @@ import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import { printable } from '#shared/base/format.ts';
 import { formatProblem, toProblem } from '#shared/base/problem.ts';
 import {
-  addressOf,
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
   EXIT_AT_FAULT,
   interrupted,
   interruption,
@@ -28,13 +24,12 @@ import {
   portOption,
   secondsOption,
   tokenOption,
-  type AddressOptions,
+  withAddressOptions,
 } from './conventions.ts';
 import { ENTRIES } from './entries.ts';
 import { withFile, WITHOUT_FINDINGS } from './file-conventions.ts';
 
 const DEFAULT_PORT = 8760;
-const DISK_CHECK_MS = 1000;
 
 interface ShadowOptions extends AddressOptions {
   out?: string;
@@ -79,12 +74,9 @@ async function serve(
     `A shadow of ${world.name}, in ${original.mode}. No action reaches a world. Recording to ${recording.place}.`,
   );
   // A shadow run that is not recorded is of no use. Closing the recording says why.
-  const diskCheck = setInterval(
-    () => void recording.problem().then((problem) => problem && done.resolve()),
-    DISK_CHECK_MS,
-  );
-  await Promise.race([done.promise, ...endings]);
-  clearInterval(diskCheck);
+  const ended = new AbortController();
+  await Promise.race([done.promise, recording.failed(ended.signal), ...endings]);
+  ended.abort();
   await shadow.close();
 }
 
@@ -149,7 +141,7 @@ async function shadow(target: string, options: ShadowOptions, command: Command):
 }
 
 export function registerShadow(program: Command): void {
-  program
+  const command = program
     .command('shadow')
     .description(
       'give an agent the observations of a live world or a recording; its actions are only recorded',
@@ -165,10 +157,6 @@ export function registerShadow(program: Command): void {
     .addOption(secondsOption('--from <time>', 'where to begin, in seconds or as `info` prints it'))
     .addOption(secondsOption('--to <time>', 'where to end'))
     .addOption(modeOption('time model to observe a live world in, instead of its first'))
-    .addOption(tokenOption('bearer token for the live world'))
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
-    .action(shadow);
+    .addOption(tokenOption('bearer token for the live world'));
+  withAddressOptions(command).action(shadow);
 }

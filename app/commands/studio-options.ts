@@ -1,6 +1,7 @@
 // The options shared by the commands that open the studio itself.
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { addressOf, type AddressOptions } from '#main/awp/link/address-flags.ts';
 import type { Launch } from '#main/studio/launch.ts';
 import { DEFAULT_TAP_PORT } from '#shared/api/tap.ts';
 import { resolveAddress } from '#main/system/file-address.ts';
@@ -9,17 +10,12 @@ import { isRemote, isUrl } from '#shared/base/remote-address.ts';
 import { isMomentLink, parseMomentLink } from '#shared/data/moment-link.ts';
 import type { TimeModel } from '#shared/awp/schemas/common.ts';
 import {
-  addressOf,
   approverTokenOption,
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
   modeOption,
   parsePort,
   secondsOption,
   tokenOption,
-  type AddressOptions,
+  withAddressOptions,
 } from './conventions.ts';
 
 export interface WorldOptions extends AddressOptions {
@@ -32,31 +28,29 @@ export interface WorldOptions extends AddressOptions {
 }
 
 export const withWorldArgument = (command: Command): Command =>
-  command
-    .argument(
-      '[url|files...]',
-      'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together, by path or URL, or an awp-studio:// link',
-    )
-    .addOption(
-      secondsOption('--at <time>', 'open the first file at this time, in seconds or as `info` prints it'),
-    )
-    .option(
-      '--model <path>',
-      'a robot’s URDF, xacro or glTF, which is kept for that world; give it again for each other folder of its meshes',
-      (path: string, earlier: string[] | undefined) => [...(earlier ?? []), resolveTyped(path)],
-    )
-    .addOption(tokenOption('bearer token for that world'))
-    .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))
-    .option('--tap <url>', 'start a tap that relays agents to this world')
-    .option(
-      '--tap-port <port>',
-      `the tap’s port on 127.0.0.1 (default: ${DEFAULT_TAP_PORT}, or a free one)`,
-      parsePort,
-    )
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption());
+  withAddressOptions(
+    command
+      .argument(
+        '[url|files...]',
+        'a world to observe at once, such as ws://127.0.0.1:8710, or recordings and logs to open together, by path or URL, or an awp-studio:// link',
+      )
+      .addOption(
+        secondsOption('--at <time>', 'open the first file at this time, in seconds or as `info` prints it'),
+      )
+      .option(
+        '--model <path>',
+        'a robot’s URDF, xacro or glTF, which is kept for that world; give it again for each other folder of its meshes',
+        (path: string, earlier: string[] | undefined) => [...(earlier ?? []), resolveTyped(path)],
+      )
+      .addOption(tokenOption('bearer token for that world'))
+      .addOption(approverTokenOption('answer the approval requests of that world, or of the tapped one'))
+      .option('--tap <url>', 'start a tap that relays agents to this world')
+      .option(
+        '--tap-port <port>',
+        `the tap’s port on 127.0.0.1 (default: ${DEFAULT_TAP_PORT}, or a free one)`,
+        parsePort,
+      ),
+  );
 
 export const demoModeOption = () => modeOption('time model of the demo world').default('streaming');
 

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Command } from 'commander';
+import { addressOf, type AddressOptions } from '#main/awp/link/address-flags.ts';
 import { recordToFile } from '#main/studio/file-recording.ts';
 import { blockSleep } from '#main/system/sleep-blocker.ts';
 import { Tap } from '#main/sources/tap/tap.ts';
@@ -8,20 +9,8 @@ import { DEFAULT_TAP_PORT, type TappedAgentStatus } from '#shared/api/tap.ts';
 import { printable } from '#shared/base/format.ts';
 import { formatProblem } from '#shared/base/problem.ts';
 import { ENTRIES } from './entries.ts';
-import {
-  addressOf,
-  caOption,
-  certOption,
-  keyOption,
-  cleartextOption,
-  interrupted,
-  parsePort,
-  portOption,
-  type AddressOptions,
-} from './conventions.ts';
+import { interrupted, parsePort, portOption, withAddressOptions } from './conventions.ts';
 import { noticePrinter } from './notice-printer.ts';
-
-const DISK_CHECK_MS = 1000;
 
 interface TapOptions extends AddressOptions {
   out: string;
@@ -30,7 +19,7 @@ interface TapOptions extends AddressOptions {
 }
 
 export function registerTap(program: Command): void {
-  program
+  const command = program
     .command('tap')
     .description('relay agents to a world and record them; give an agent the printed address')
     .argument('<url>', 'the world’s ws:// or wss:// address')
@@ -40,12 +29,8 @@ export function registerTap(program: Command): void {
       '--otlp-port <port>',
       'also receive OpenTelemetry there, and print that address next; 0 picks a free one',
       parsePort,
-    )
-    .addOption(caOption())
-    .addOption(certOption())
-    .addOption(keyOption())
-    .addOption(cleartextOption())
-    .action((url: string, options: TapOptions) => relay(url, options));
+    );
+  withAddressOptions(command).action((url: string, options: TapOptions) => relay(url, options));
 }
 
 const label = ({ id, name = 'unnamed' }: TappedAgentStatus) => `agent ${id} (${printable(name)})`;
@@ -101,15 +86,12 @@ async function relay(url: string, options: TapOptions): Promise<void> {
   console.log(tap.url);
   if (tap.otlpUrl) console.log(tap.otlpUrl);
   // A full disk is no reason to cut an agent off from its machine.
-  const diskCheck = setInterval(() => {
-    void recording.problem().then((problem) => {
-      if (!problem) return;
-      clearInterval(diskCheck);
-      console.error(`${formatProblem(problem)}\nAgents are still relayed.`);
-    });
-  }, DISK_CHECK_MS);
+  const ended = new AbortController();
+  void recording.failed(ended.signal).then((problem) => {
+    if (problem) console.error(`${formatProblem(problem)}\nAgents are still relayed.`);
+  });
   await stopped;
-  clearInterval(diskCheck);
+  ended.abort();
   for (const { status } of tap.agents) if (status.isConnected) console.error(`Cutting off ${label(status)}.`);
   await tap.close();
   await recording.close();

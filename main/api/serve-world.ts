@@ -5,10 +5,9 @@ import { RequestError } from '../awp/host/refusal.ts';
 import { hostWorld } from '../awp/host/serve.ts';
 import type { Intent, RunningAction, World as HostedWorld } from '../awp/host/world.ts';
 import type { ActionContext, Manifest, ServedWorld, ServeOptions, World } from './types/index.ts';
+import { defaultTimings } from '../awp/host/settings.ts';
 
 const STEPS_PER_SECOND = 50;
-const HEARTBEAT_MS = 5000;
-const RECONNECT_WINDOW_MS = 30_000;
 
 type FieldsOf<Value> = Value extends (infer Item)[]
   ? FieldsOf<Item>
@@ -130,8 +129,13 @@ export async function serveWorld(
   { port = 0, token, approverToken, auditDir, onError = printError }: ServeOptions,
 ): Promise<ServedWorld> {
   requireServable(world);
-  // A session must be resumable for as long as the watchdog waits (AWP-SAF-003).
-  const watchdogMs = world.manifest.safety_policy.safe_state?.watchdog_ms ?? 0;
-  const timings = { heartbeatMs: HEARTBEAT_MS, reconnectWindowMs: Math.max(RECONNECT_WINDOW_MS, watchdogMs) };
-  return hostWorld(toHosted(world), { port, token, approverToken, auditDir, onError, ...timings });
+  const hosted = toHosted(world);
+  return hostWorld(hosted, {
+    port,
+    token,
+    approverToken,
+    auditDir,
+    onError,
+    ...defaultTimings(hosted.manifest),
+  });
 }

@@ -5,6 +5,9 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { studioHome } from '../system/home.ts';
 import { describeDrop } from '#shared/model/losses.ts';
+import { sleep, systemClock } from '../system/timing.ts';
+
+const DISK_CHECK_MS = 1000;
 
 const onDrop = () => console.error('The disk cannot keep up, so frames are being left out of the recording.');
 
@@ -33,12 +36,17 @@ export async function startRecording(
     room: recorder.room,
     redactor: recorder.redactor,
     query: recorder.query.bind(recorder),
-    /** Why the file is no longer being written, if that is so. */
-    problem: () =>
-      recorder.query('moment', {}, 'live').then(
-        (moment) => (moment as Moment).storeProblem,
-        () => undefined, // The recording was closed meanwhile, and `close` says how that went.
-      ),
+    /** Resolves with why the file is no longer being written, or with nothing once `signal` aborts. */
+    async failed(signal: AbortSignal): Promise<Problem | undefined> {
+      while (await sleep(systemClock, DISK_CHECK_MS, signal)) {
+        // If the recording was closed meanwhile, `close` says how that went.
+        const moment = (await recorder.query('moment', {}, 'live').catch(() => undefined)) as
+          | Moment
+          | undefined;
+        if (moment?.storeProblem) return moment.storeProblem;
+      }
+      return undefined;
+    },
     /** Throws if the file lacks anything that was recorded. */
     close: async (): Promise<void> => {
       const problem = await recorder.close().finally(() => data.stop());

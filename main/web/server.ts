@@ -8,9 +8,9 @@ import type { Engine } from '../studio/engine.ts';
 import { listenOnLoopback } from '../system/loopback.ts';
 import { refuseUpgrade } from '../system/upgrade-request.ts';
 import { admit } from './guard.ts';
+import { CLOSE } from '../system/close-codes.ts';
 
 const REFUSAL = 'Refused. Open the address that `awp-studio serve` printed.\n';
-const UNSUPPORTED_DATA = 1003;
 
 function attach(engine: Engine, socket: WebSocket): void {
   const detach = engine.attach({
@@ -20,7 +20,7 @@ function attach(engine: Engine, socket: WebSocket): void {
         try {
           receive(decode(data));
         } catch {
-          socket.close(UNSUPPORTED_DATA);
+          socket.close(CLOSE.unsupportedData);
         }
       }),
   });

@@ -10,6 +10,7 @@ import type { Socket } from './connection.ts';
 import { RequestError } from './refusal.ts';
 import type { HostSession } from './session.ts';
 import type { RelayedFrame } from './world.ts';
+import { CLOSE } from '../../system/close-codes.ts';
 
 interface Feed {
   channel: Channel;
@@ -110,7 +111,7 @@ export class Channels {
   detachStream(): void {
     const binding = this.#binding;
     this.#binding = 'inline';
-    if (typeof binding === 'object') binding.close(1000, 'The session left this stream');
+    if (typeof binding === 'object') binding.close(CLOSE.normal, 'The session left this stream');
   }
 
   loseStream(socket: Socket): void {

@@ -12,6 +12,7 @@ import { HostSessions } from './sessions.ts';
 import { type HostSettings } from './settings.ts';
 import { Simulation } from './simulation.ts';
 import type { World } from './world.ts';
+import { CLOSE } from '../../system/close-codes.ts';
 
 /** What the owner of a socket tells the host. */
 export interface Endpoint {
@@ -23,8 +24,6 @@ const SILENT_HEARTBEATS = 3; // AWP-SAF-002
 const SESSIONLESS_IDLE_MS = 30_000; // AWP-SES-012
 const MOST_BUFFERED_BYTES = 64 << 20;
 const LOCKSTEP_POLL_MS = 20;
-const GOING_AWAY = 1001;
-const UNSUPPORTED_DATA = 1003;
 
 /** The world side of AWP. It takes messages and a clock, and owns no socket or timer. */
 export class Host {
@@ -54,7 +53,7 @@ export class Host {
       receive: (data) => {
         if (!this.#connections.has(connection)) return;
         if (typeof data === 'string') this.#contain(() => receiveControl(this, connection, data));
-        else this.#drop(connection, UNSUPPORTED_DATA, 'A control connection carries text');
+        else this.#drop(connection, CLOSE.unsupportedData, 'A control connection carries text');
       },
       closed: () => this.#forget(connection),
     };
@@ -139,7 +138,7 @@ export class Host {
       this.sessions.close(session, 'world_shutdown');
     }
     for (const connection of this.#connections)
-      this.#drop(connection, GOING_AWAY, 'The world is shutting down');
+      this.#drop(connection, CLOSE.goingAway, 'The world is shutting down');
   }
 
   get #mayAdvance(): boolean {
@@ -192,9 +191,9 @@ export class Host {
     const nowNs = this.settings.nowNs();
     const patienceMs = session ? SILENT_HEARTBEATS * heartbeatMs : SESSIONLESS_IDLE_MS;
     if (nowNs - connection.heardNs > patienceMs * NS_PER_MS) {
-      this.#drop(connection, GOING_AWAY, 'Nothing was heard from this peer');
+      this.#drop(connection, CLOSE.goingAway, 'Nothing was heard from this peer');
     } else if (Math.max(socket.bufferedAmount, session?.channels.bufferedBytes ?? 0) > MOST_BUFFERED_BYTES) {
-      this.#drop(connection, GOING_AWAY, 'This peer does not read what it is sent');
+      this.#drop(connection, CLOSE.goingAway, 'This peer does not read what it is sent');
     } else if (session && nowNs - connection.pingedNs >= (heartbeatMs / 2) * NS_PER_MS) {
       connection.pingedNs = nowNs;
       connection.ping(this.simulation.clockNs);

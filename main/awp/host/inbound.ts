@@ -12,13 +12,12 @@ import type { Host } from './host.ts';
 import { isOffered, METHODS, type Call } from './methods.ts';
 import { RequestError, refuseViolations } from './refusal.ts';
 import type { HostSession } from './session.ts';
-
-const PROTOCOL_ERROR = 1002;
+import { CLOSE } from '../../system/close-codes.ts';
 
 /** The session is over and cannot be resumed (AWP-CTL-009). */
 function endForIntegerRange(host: Host, { session, socket }: Connection): void {
   if (session) host.sessions.close(session, 'protocol_error');
-  socket.close(PROTOCOL_ERROR, 'AWP_INTEGER_RANGE');
+  socket.close(CLOSE.protocolError, 'AWP_INTEGER_RANGE');
 }
 
 export function receiveControl(host: Host, connection: Connection, text: string): void {
@@ -99,7 +98,7 @@ export function receiveStream(
     return;
   }
   session.channels.loseStream(socket);
-  socket.close(PROTOCOL_ERROR, frame.fault);
+  socket.close(CLOSE.protocolError, frame.fault);
   if (frame.fault === 'AWP_INTEGER_RANGE' && session.connection) endForIntegerRange(host, session.connection);
 }
 

@@ -12,6 +12,7 @@ import { RequestError } from './refusal.ts';
 import { HostSession } from './session.ts';
 import { type HostSettings } from './settings.ts';
 import type { Simulation } from './simulation.ts';
+import { CLOSE } from '../../system/close-codes.ts';
 
 type CloseReason = NonNullable<HostSession['closing']>['reason'];
 
@@ -91,7 +92,7 @@ export class HostSessions {
       throw new RequestError('Invalid params', `The session’s last status_seq is ${session.statusSeq}.`);
     const replaced = session.connection;
     if (replaced) this.suspend(session, 'connection_replaced'); // AWP-SES-010
-    replaced?.socket.close(1000, 'The session was resumed on another connection');
+    replaced?.socket.close(CLOSE.normal, 'The session was resumed on another connection');
     session.acknowledge(last_status_seq);
     this.#attach(session, connection);
     return session;

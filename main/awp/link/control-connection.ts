@@ -23,7 +23,8 @@ import { Disconnected, INTEGER_RANGE, pastLimit, tooManyBytes } from './failures
 import type { Journal } from './journal.ts';
 import { PendingRequests } from './pending-requests.ts';
 import { clampIntegers, INTEGER_TOLERATED } from './probe.ts';
-import { CLOSE_NORMAL, CLOSE_PROTOCOL_ERROR, type Socket } from './socket.ts';
+import type { Socket } from './socket.ts';
+import { CLOSE } from '../../system/close-codes.ts';
 
 /** Whoever holds the session on a connection. */
 export interface ControlListener {
@@ -151,7 +152,7 @@ export class ControlConnection {
   }
 
   close(): Promise<void> {
-    return this.socket.close(CLOSE_NORMAL);
+    return this.socket.close(CLOSE.normal);
   }
 
   /** Ends the session without waiting for the result, then the connection (AWP-CTL-009). */
@@ -159,7 +160,7 @@ export class ControlConnection {
     if (this.fault) return;
     this.fault = INTEGER_RANGE;
     if (this.listener) this.#send({ id: 'last', method: 'session.close', params: {} });
-    void this.socket.close(CLOSE_PROTOCOL_ERROR, 'AWP_INTEGER_RANGE');
+    void this.socket.close(CLOSE.protocolError, 'AWP_INTEGER_RANGE');
   }
 
   #send(message: object): void {

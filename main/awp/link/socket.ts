@@ -3,10 +3,7 @@ import type { Problem } from '#shared/base/problem.ts';
 import type { Entry } from '#shared/data/records.ts';
 import { systemClock } from '../../system/timing.ts';
 import { deferred } from '../../system/waiting.ts';
-
-export const CLOSE_NORMAL = 1000;
-export const CLOSE_PROTOCOL_ERROR = 1002;
-const CLOSE_HANDSHAKE_MS = 1000;
+import { CLOSE_HANDSHAKE_MS } from '../../system/close-codes.ts';
 
 export type ConnectionEvent = Pick<
   Extract<Entry, { kind: 'connection' }>,

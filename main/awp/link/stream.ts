@@ -11,7 +11,8 @@ import { streamObjection } from './address.ts';
 import type { DialTarget } from './dialler.ts';
 import type { WorldAccess } from './handshake.ts';
 import type { Journal } from './journal.ts';
-import { CLOSE_NORMAL, CLOSE_PROTOCOL_ERROR, type Socket } from './socket.ts';
+import type { Socket } from './socket.ts';
+import { CLOSE } from '../../system/close-codes.ts';
 
 /** Until a stream has been up, frames still come inline, so there is no need to try for ever. */
 const FIRST_DIAL_ATTEMPTS = 3;
@@ -66,7 +67,7 @@ function receive(
     if (!(error instanceof FrameError)) throw error;
     if (error.fault === 'AWP_INTEGER_RANGE' && listener.toleratesInteger()) return;
     journal.malformedFrame(error.message, socket.id);
-    void socket.close(CLOSE_PROTOCOL_ERROR, error.fault); // AWP-DAT-010
+    void socket.close(CLOSE.protocolError, error.fault); // AWP-DAT-010
     if (error.fault === 'AWP_INTEGER_RANGE') listener.integerOutOfRange();
     return;
   }
@@ -76,7 +77,7 @@ function receive(
 /** Resolves once the socket has closed, which it does at the latest when `signal` aborts. */
 async function untilClosed(socket: Socket, signal: AbortSignal): Promise<void> {
   const closed = deferred();
-  const close = () => void socket.close(CLOSE_NORMAL);
+  const close = () => void socket.close(CLOSE.normal);
   socket.signal.addEventListener('abort', () => closed.resolve());
   signal.addEventListener('abort', close);
   await closed.promise;

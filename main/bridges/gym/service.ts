@@ -6,9 +6,7 @@ import { GymWorld } from './gym-world.ts';
 import type { WorldTerms } from './manifest.ts';
 import { BlockingPipe, type PipeEnd } from './pipe.ts';
 import type { Description } from './protocol.ts';
-
-const HEARTBEAT_MS = 5000;
-const RECONNECT_WINDOW_MS = 30_000;
+import { defaultTimings } from '../../awp/host/settings.ts';
 
 export interface ServiceOptions extends WorldTerms {
   port: number;
@@ -32,9 +30,7 @@ export function createGymService(pipe: PipeEnd, reports: ServiceReports) {
       const world = new GymWorld(options, description, new Environment(new BlockingPipe(pipe), reports));
       hosted = await hostWorld(world, {
         ...options,
-        heartbeatMs: HEARTBEAT_MS,
-        // A session must be resumable for as long as the watchdog waits (AWP-SAF-003).
-        reconnectWindowMs: Math.max(RECONNECT_WINDOW_MS, options.watchdogMs),
+        ...defaultTimings(world.manifest),
         onError(error) {
           if (!(error instanceof EnvironmentError)) reports.contained(toProblem(error));
         },

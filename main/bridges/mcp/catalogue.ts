@@ -7,6 +7,7 @@ import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
 import { isRemote } from '#shared/base/remote-address.ts';
 import { addressProblem } from '../../awp/link/address.ts';
 import { nameOf, resolveAddress } from '../../system/file-address.ts';
+import { addressOf, type AddressOptions } from '../../awp/link/address-flags.ts';
 
 export interface NamedWorld {
   name: string;
@@ -28,16 +29,12 @@ export interface Catalogue {
 }
 
 /** Each list holds `NAME=VALUE` or a bare value. */
-export interface CatalogueFlags {
+export interface CatalogueFlags extends AddressOptions {
   world?: string[];
   recording?: string[];
   token?: string[];
   tokenFile?: string[];
   omitStaleBasis?: string[];
-  ca?: string;
-  cert?: string;
-  key?: string;
-  allowCleartextToken?: boolean;
 }
 
 const NAMED = /^([\w-]{1,64})=(.*)$/s;
@@ -89,14 +86,7 @@ function readWorlds(flags: CatalogueFlags, env: NodeJS.ProcessEnv): NamedWorld[]
       advice: `Choose from: ${names.join(', ')}.`,
     });
   return named.map(({ name, url }) => {
-    const { ca, cert, key, allowCleartextToken } = flags;
-    const address = {
-      url,
-      caFile: ca && resolve(ca),
-      certFile: cert && resolve(cert),
-      keyFile: key && resolve(key),
-      allowCleartextToken,
-    };
+    const address = addressOf(url, flags);
     const file = files.get(name);
     if (file !== undefined && tokens.has(name))
       throw declined(`The world “${name}” has both a --token and a --token-file`);

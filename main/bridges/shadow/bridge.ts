@@ -5,9 +5,7 @@ import { nowNs } from '../../system/clock.ts';
 import type { Original } from './original.ts';
 import { RecordedHost } from './recorded-host.ts';
 import { ShadowWorld, type HostControls } from './shadow-world.ts';
-
-const HEARTBEAT_MS = 5000;
-const RECONNECT_WINDOW_MS = 30_000;
+import { defaultTimings } from '../../awp/host/settings.ts';
 
 export interface ShadowOptions {
   port: number;
@@ -62,11 +60,9 @@ export function startShadow(
     }
   };
 
-  const watchdogMs = original.manifest.safety_policy.safe_state?.watchdog_ms ?? 0;
-  const reconnectWindowMs = Math.max(RECONNECT_WINDOW_MS, watchdogMs); // AWP-SAF-003
   const host: RecordedHost = new RecordedHost(
     world,
-    { nowNs, heartbeatMs: HEARTBEAT_MS, reconnectWindowMs, onError },
+    { nowNs, ...defaultTimings(original.manifest), onError },
     {
       record,
       afterWork() {

@@ -6,8 +6,7 @@ import { declined } from '#shared/base/problem.ts';
 import type { StepOf } from '#shared/control/script/format.ts';
 import { sleep, systemClock } from '../../system/timing.ts';
 import type { ScriptedAgent } from './scripted-agent.ts';
-
-const PREFERRED_PERIOD_MS = 20;
+import { setpointRate } from '#shared/awp/setpoint-rate.ts';
 
 export interface Stream {
   id: string;
@@ -36,8 +35,7 @@ export async function sendSetpoints(
   const { command_channel, watchdog_ms = Infinity } = findActionType(manifest, stream.type) ?? {};
   const grant = granted.channels.find(({ channel }) => channel === command_channel);
   if (!grant) throw declined(`This session was not granted the command channel of ${stream.type}`);
-  const leastGapMs = 1000 / (grant.rate_hz ?? Infinity);
-  const periodMs = Math.max(leastGapMs, Math.min(PREFERRED_PERIOD_MS, watchdog_ms / 3));
+  const { leastGapMs, periodMs } = setpointRate(grant.rate_hz, watchdog_ms);
 
   // A frame that comes before its action runs is dropped (AWP-CMD-003).
   await agent.until(() => isRunning(stream.state()) || isTerminal(stream.state()), signal);

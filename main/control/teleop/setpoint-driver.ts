@@ -19,8 +19,8 @@ import type { Transition } from '../../awp/link/actions.ts';
 import type { DriveContext, Driver } from './driver.ts';
 import { causeOfEnding, causeOfRefusal, OwnActions } from './own-actions.ts';
 import { LEAST_STALE_MS } from './view.ts';
+import { setpointRate } from '#shared/awp/setpoint-rate.ts';
 
-const PREFERRED_PERIOD_MS = 20;
 /** A cancel travels on another connection than a streamed frame, and would otherwise overtake it. */
 const NEUTRAL_LEAD_MS = 20;
 /** A position never runs further ahead of a slow or blocked joint than it moves in this time. */
@@ -62,8 +62,8 @@ export class SetpointDriver implements Driver {
       throw declined(`This session was not granted the command channel of ${mapping.type}`);
     this.#channel = channel.id;
     this.watchdogMs = findActionType(manifest, mapping.type)?.watchdog_ms ?? Infinity;
-    this.leastGapMs = 1000 / (grant.rate_hz ?? Infinity);
-    this.periodMs = Math.max(this.leastGapMs, Math.min(PREFERRED_PERIOD_MS, this.watchdogMs / 3));
+    const { leastGapMs, periodMs } = setpointRate(grant.rate_hz, this.watchdogMs);
+    [this.leastGapMs, this.periodMs] = [leastGapMs, periodMs];
     if (this.periodMs >= this.watchdogMs)
       throw declined('The granted rate is too low for the action’s watchdog');
 

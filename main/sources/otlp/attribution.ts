@@ -25,7 +25,9 @@ export class Attribution<Agent> {
   readonly #periods: SessionPeriod<Agent>[] = [];
   readonly #submitters = new LRUCache<string, SessionPeriod<Agent>[]>({ max: REMEMBERED.actions });
   /** `null` for a trace that spans of two sessions share. */
-  readonly #traces = new LRUCache<string, { period: SessionPeriod<Agent> | null }>({ max: REMEMBERED.traces });
+  readonly #traces = new LRUCache<string, { period: SessionPeriod<Agent> | null }>({
+    max: REMEMBERED.traces,
+  });
 
   get periods(): readonly SessionPeriod<Agent>[] {
     return this.#periods;
@@ -87,7 +89,8 @@ export class Attribution<Agent> {
       ...periods.filter((period) => distanceMs(period, received) === 0).map(({ toMs }) => toMs),
     );
     const isAround = (period: SessionPeriod<Agent>) =>
-      period.toMs >= received.startMs && period.fromMs <= Math.min(untilMs, received.endMs + THINKING_AHEAD_MS);
+      period.toMs >= received.startMs &&
+      period.fromMs <= Math.min(untilMs, received.endMs + THINKING_AHEAD_MS);
     if (!narrow(isAround)) periods = periods.slice(-RECENT_PERIODS);
     const submitters = actionIdsOf(span).flatMap((id) => this.#submitters.get(id) ?? []);
     isDeclared = narrow((period) => submitters.includes(period)) || isDeclared;

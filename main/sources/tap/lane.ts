@@ -1,5 +1,6 @@
 import type { WebSocket } from 'ws';
 import { systemClock } from '../../system/timing.ts';
+import { CLOSE } from '../../system/close-codes.ts';
 
 /** With this much unsent, the tap stops reading, so the sender feels a slow receiver. */
 const MAX_UNSENT_BYTES = 1024 * 1024;
@@ -8,8 +9,6 @@ const MAX_DELAYED_BYTES = 32 * 1024 * 1024;
 /** What a waiting message costs beside its data, so that empty ones count too. */
 const OVERHEAD_BYTES = 128;
 const DRAIN_MS = 2000;
-const CLOSE_NO_CODE = 1005;
-const CLOSE_ABNORMAL = 1006;
 
 type Opcode = 'text' | 'binary' | 'ping' | 'pong';
 
@@ -94,8 +93,8 @@ export class Lane {
   /** Ends the receiver's leg as the sender's ended, after what is still unsent. */
   end(code: number, reason: Buffer | string): void {
     if (!this.isOpen) return;
-    if (code !== CLOSE_ABNORMAL) {
-      this.#to.close(code === CLOSE_NO_CODE ? undefined : code, reason);
+    if (code !== CLOSE.abnormal) {
+      this.#to.close(code === CLOSE.none ? undefined : code, reason);
     } else if (this.#unsentBytes === 0) {
       this.#to.terminate();
     } else {

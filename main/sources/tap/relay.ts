@@ -3,9 +3,7 @@ import type { ConnectionEvent } from '../../awp/link/socket.ts';
 import { settleWithin, systemClock } from '../../system/timing.ts';
 import type { ConnectionLog } from './connection-log.ts';
 import { Lane } from './lane.ts';
-
-const CLOSE_GOING_AWAY = 1001;
-const CLOSE_HANDSHAKE_MS = 1000;
+import { CLOSE, CLOSE_HANDSHAKE_MS } from '../../system/close-codes.ts';
 
 export interface Legs {
   agent: WebSocket;
@@ -47,9 +45,9 @@ export abstract class Relay {
   async close(): Promise<void> {
     const reason = 'The tap is closing';
     // Whatever is still delayed must not set a machine going as its agent is cut off.
-    this.toWorld.end(CLOSE_GOING_AWAY, reason);
-    this.#end({ event: 'closed', author: 'studio', code: CLOSE_GOING_AWAY, reason });
-    this.toAgent.end(CLOSE_GOING_AWAY, reason);
+    this.toWorld.end(CLOSE.goingAway, reason);
+    this.#end({ event: 'closed', author: 'studio', code: CLOSE.goingAway, reason });
+    this.toAgent.end(CLOSE.goingAway, reason);
     await settleWithin(systemClock, CLOSE_HANDSHAKE_MS, this.closed);
     this.#terminate();
     await this.closed;

@@ -81,7 +81,12 @@ function aged({ view, freshForMs = Infinity }: Shown, lateMs: number): ChannelVi
   return { ...view, age_ms, stale: age_ms > freshForMs, earlier };
 }
 
-export async function viewAt(ask: Ask, reader: Reader, cursor: Cursor, request: ViewRequest): Promise<ViewResult> {
+export async function viewAt(
+  ask: Ask,
+  reader: Reader,
+  cursor: Cursor,
+  request: ViewRequest,
+): Promise<ViewResult> {
   const startNs = nowNs();
   const moment = await ask('moment', {}, cursor);
   const { atNs, session } = moment;
