@@ -7,6 +7,10 @@ import { runToEnd, scratchFolder, start, startServer } from '../support/processe
 import { attach } from '../support/served-studio.ts';
 import { expect, test } from './fixtures.ts';
 import { awkwardFolder, demoWindowOf, folderWithRecording, RECORDING } from './outside.ts';
+import { bundleFaults } from './shipped/bundle.ts';
+import { tryCommands, tryMcp } from './shipped/commands.ts';
+import { TRIES_EVERY_FEATURE } from './shipped/samples.ts';
+import { tryViews, tryWindowFeatures } from './shipped/window-features.ts';
 
 async function succeed(cwd, command, ...args) {
   const { code, stdout, stderr } = await runToEnd(command, args, {}, cwd);
@@ -57,6 +61,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
   test(`installed from ${source}, it runs the demo, \`serve\` and \`check\`, and can be imported`, async ({
     later,
   }) => {
+    test.slow(TRIES_EVERY_FEATURE);
     const folder = folderWithRecording();
     const env = { AWP_STUDIO_HOME: awkwardFolder() };
     const program = join(folder, 'node_modules/.bin/awp-studio');
@@ -70,6 +75,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
       expect(readFileSync(join(installed, 'dist/renderer/LICENSES.md'), 'utf8')).toContain('SIL OPEN FONT');
       const needed = JSON.parse(await succeed(folder, 'npm', 'query', '#awp-studio > *'));
       expect(needed.map(({ name }) => name)).toEqual(['electron']);
+      expect(bundleFaults(join(installed, 'dist'))).toEqual([]);
     });
 
     await test.step('check', async () => {
@@ -104,11 +110,22 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
 
     await test.step('demo', async () => {
       const flags = [...ELECTRON_FLAGS, ...NO_WEBGL, '--remote-debugging-port=0'].join(' ');
-      const demo = start(program, ['demo'], { ...env, AWP_STUDIO_ELECTRON_FLAGS: flags }, folder);
-      expect((await demoWindowOf(demo, later)).url()).toBe('studio://app/index.html');
+      const desktopEnv = { ...env, AWP_STUDIO_ELECTRON_FLAGS: flags };
+      const demo = start(program, ['demo'], desktopEnv, folder);
+      const page = await demoWindowOf(demo, later);
+      expect(page.url()).toBe('studio://app/index.html');
+      if (TRIES_EVERY_FEATURE) {
+        await tryViews(page, (target) => runToEnd(program, [target], desktopEnv, folder), later);
+        await tryWindowFeatures(page, later);
+      }
       demo.child.kill();
       expect((await demo.ended).code).toBe(0);
       expect(readFileSync(join(env.AWP_STUDIO_HOME, 'logs/studio.log'), 'utf8')).toContain('Quitting');
     });
+
+    if (TRIES_EVERY_FEATURE) {
+      await tryCommands(program, folder, later);
+      await tryMcp({ command: program, args: [], env }, later);
+    }
   });
 }

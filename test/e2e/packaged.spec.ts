@@ -7,6 +7,9 @@ import { connectHost } from '../support/mcp-host.ts';
 import { runToEnd, start } from '../support/processes.ts';
 import { expect, test } from './fixtures.ts';
 import { awkwardFolder, demoWindowOf, folderWithRecording, inFront, RECORDING } from './outside.ts';
+import { tryMcp } from './shipped/commands.ts';
+import { TRIES_EVERY_FEATURE } from './shipped/samples.ts';
+import { tryViews, tryWindowFeatures } from './shipped/window-features.ts';
 
 const FUSES = {
   RunAsNode: false,
@@ -19,6 +22,7 @@ const FUSES = {
 };
 
 test('the unpacked Linux app runs outside the checkout', async ({ later }) => {
+  test.slow(TRIES_EVERY_FEATURE);
   const [folder, files] = [awkwardFolder(), folderWithRecording()];
   const env = { AWP_STUDIO_HOME: awkwardFolder() };
   const builder = [
@@ -84,4 +88,10 @@ test('the unpacked Linux app runs outside the checkout', async ({ later }) => {
     expect(JSON.stringify(await host.call('recording_actions', {}))).toContain('completed');
     expect(host.output.errors).toEqual([]);
   });
+
+  if (TRIES_EVERY_FEATURE) {
+    await tryMcp({ command: program, args: ['--no-sandbox', '--'], env }, later);
+    await tryViews(page, (target) => run('--', target), later);
+  }
+  await tryWindowFeatures(page, later);
 });
