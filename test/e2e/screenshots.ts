@@ -12,6 +12,7 @@ import { programFolder } from '../support/programs.ts';
 import { playScript, scratchFile } from '../support/scripts.ts';
 import { runThinkingAgent } from '../support/thinking-agent.ts';
 import { connectPeer } from '../support/wire-peer.ts';
+import { showDepot } from './demo-tabs.ts';
 import {
   confirmMapping,
   controlOf,
@@ -44,19 +45,16 @@ test.use({ draws3d: true, sharesApp: false, motion: 'no-preference' });
 
 test('the studio on Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' }, size: [1600, 960] });
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
-  await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
-  await expect(newestState(page)).toContainText('completed');
-  await page.getByLabel('max_speed_mps').fill('0.6');
-  await sendPose(page, 'drive_to', [3, 0, 0]);
-  await expect(newestState(page)).toContainText(/ [67]\d%/);
+  // On the way to its second crate, the plot is full and the robot is in the aisle.
+  await expect(page.getByRole('button', { name: /^place, completed/ })).toBeVisible({ timeout: 90_000 });
+  await expect(newestState(page)).toContainText(/pick.* [34]\d%/, { timeout: 60_000 });
   await page.mouse.move(800, 10);
   await saveDocPicture(page, 'studio.png');
 });
 
 test('driving in Depot', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' }, size: [1280, 720] });
-  await expect(panel(page, 'camera')).toContainText(/\d+×\d+/);
+  await showDepot(page);
   await page.getByRole('radio', { name: 'Teleop' }).click();
   await confirmMapping(page);
   const measured = panel(page, 'Drive').getByRole('row', { name: /^v / }).getByRole('cell').last();
@@ -145,32 +143,29 @@ async function recordInDepot(later, script, name) {
   return join(dirname(out), name);
 }
 
+const TUTORIAL_SUCCESS = 'max(channel("robot_02.proprio").v_mps) > 0.5';
+
 test('the tutorial, step by step', async ({ studio }) => {
   const { page } = await studio({ launch: { demo: 'streaming' } });
-  await expect(controlOf(page)).toContainText('You control robot_01');
-  await showChannel(page, 'depth');
-  await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
-  await expect(newestState(page)).toContainText('completed');
+  await expect(panel(page, 'robot_02.camera')).toContainText(/\d+×\d+/);
+  await press(page, 'See why it acts');
+  await expect(page.getByRole('region', { name: 'Thought' })).toContainText(/I need a|needs a person/);
 
-  await showPanel(page, 'camera');
-  await sendPose(page, 'drive_to', [50, 1.5, 0]);
-  await expect(newestAction(page)).toContainText('Outside the safety envelope');
-  await press(page, 'What did it see?');
-  await expect(page.getByRole('region', { name: 'What it saw' })).toBeVisible();
-  await newestAction(page).evaluate((card) => card.scrollIntoView());
-  await saveOnceDrawn(page, 'tutorial.png');
-  await page.getByLabel('Time cursor').press('Home');
+  await page
+    .getByRole('group', { name: 'Actions lane' })
+    .first()
+    .getByRole('button', { name: /^pick/ })
+    .first()
+    .click();
   await page.getByRole('button', { name: 'Go live' }).click();
 
-  await page.getByRole('radio', { name: 'Approve' }).click();
+  await press(page, 'Answer its request');
   const request = page.getByRole('region', { name: 'Request', exact: true });
   await expect(request.getByRole('button', { name: /^Approve/ })).toBeEnabled();
   await page.keyboard.press('ControlOrMeta+Enter');
   await expect(page.getByRole('list', { name: 'History' })).toContainText(/approved/i);
 
-  await page.getByRole('radio', { name: 'Inspect' }).click();
-  await page.getByRole('button', { name: 'Tap: Demo agent' }).click();
-  await press(page, 'Take over…');
+  await press(page, 'Drive its robot');
   await press(page.getByRole('dialog'), 'Take over');
   await confirmMapping(page);
   const turn = panel(page, 'Drive')
@@ -187,11 +182,28 @@ test('the tutorial, step by step', async ({ studio }) => {
   await press(page, 'Release');
   await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
 
+  await press(page, 'Score its runs');
+  await expect(page.getByRole('region', { name: 'Groups' })).toContainText('Demo agent');
+  await page.getByRole('combobox', { name: 'Success' }).fill(TUTORIAL_SUCCESS);
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('row', { name: /^pass.*Demo agent/ }).first()).toBeVisible();
+
+  await page.getByRole('button', { name: 'Depot', exact: true }).first().click();
+  await showChannel(page, 'depth');
+  await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
+  await expect(newestState(page)).toContainText('completed');
+
+  await showPanel(page, 'camera');
+  await sendPose(page, 'drive_to', [50, 1.5, 0]);
+  await expect(newestAction(page)).toContainText('Outside the safety envelope');
+  await press(page, 'What did it see?');
+  await expect(page.getByRole('region', { name: 'What it saw' })).toBeVisible();
+  await newestAction(page).evaluate((card) => card.scrollIntoView());
+  await saveOnceDrawn(page, 'tutorial.png');
+  await page.getByLabel('Time cursor').press('Home');
+  await page.getByRole('button', { name: 'Go live' }).click();
+
   const report = scratchFile('incident.html');
-  await page
-    .getByRole('button', { name: /^Depot/ })
-    .first()
-    .click();
   await page.keyboard.press('ControlOrMeta+E');
   await page.getByLabel('Format').selectOption({ label: 'Incident report' });
   await page.getByRole('dialog').getByRole('textbox').fill(report);

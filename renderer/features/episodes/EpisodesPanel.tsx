@@ -48,7 +48,7 @@ export default function EpisodesPanel() {
   return (
     <>
       <div className="toolbar">
-        <span className="muted clip grow">
+        <span className="muted clip grow episode-tally">
           {successes} of {episodes.length} succeeded
         </span>
         <IconButton

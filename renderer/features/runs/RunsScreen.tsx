@@ -12,7 +12,7 @@ import { Empty, Loading, ProblemNote } from '../../ui/messages.tsx';
 import { GroupsPanel } from './GroupsPanel.tsx';
 import { OverlayPanel } from './overlay/OverlayPanel.tsx';
 import { SetupPanel } from './SetupPanel.tsx';
-import { columnsFor, searchRuns, sortRuns } from './state/columns.ts';
+import { columnsFor, filledColumns, searchRuns, sortRuns } from './state/columns.ts';
 import { enterRuns, fetchRuns, keyOf, rescore, useRuns } from './state/runs.ts';
 import { RunTable } from './table/RunTable.tsx';
 import { TableTools } from './table/TableTools.tsx';
@@ -34,6 +34,7 @@ function Results({
   const names = useMemo(() => metricNames(setup.metrics, scored.runs), [setup.metrics, scored.runs]);
   const units = useMemo(() => new Map(scored.units), [scored.units]);
   const columns = useMemo(() => columnsFor(names, units), [names, units]);
+  const filled = useMemo(() => filledColumns(columns, scored.runs), [columns, scored.runs]);
   const found = useMemo(() => searchRuns(scored.runs, search, columns), [scored.runs, search, columns]);
   const groups = useMemo(
     () => groupRuns(found, setup.by.filter(isGroupKey), names),
@@ -65,7 +66,7 @@ function Results({
       <section className="panel" aria-label="Table of runs">
         <TableTools shown={shown.length} all={scored.runs.length} chosen={chosen} />
         {shown.length > 0 ? (
-          <RunTable runs={shown} columns={columns} colors={colors} />
+          <RunTable runs={shown} columns={filled} colors={colors} />
         ) : (
           <Empty icon={SearchX} title="No run matches" action={<Button onClick={showAll}>Show all</Button>} />
         )}

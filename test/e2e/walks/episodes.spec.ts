@@ -47,6 +47,8 @@ test('recording a demonstration on Depot, and exporting it', async ({ walk: { pa
   await list.getByRole('button', { name: 'LeRobot…' }).click();
   await expect(page.getByRole('group', { name: 'Cameras' }).getByRole('checkbox')).toBeChecked();
   await look('the dataset');
+  // A busy machine may have stopped the drive for a while, which is a hole in its commands.
+  await page.getByLabel('Longest hole').fill('60');
   const info = await exportTo(page, join(scratchFolder(), 'turns'), '1 episode');
   expect(info.features['observation.images.camera'].shape).toEqual([256, 384, 3]);
   expect(info.features.action.names).toContainEqual(expect.stringContaining('yaw_rate_radps'));

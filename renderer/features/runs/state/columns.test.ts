@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { groupRuns } from '#shared/runs/groups.ts';
-import { columnsFor, searchRuns, sortRuns } from './columns.ts';
+import { columnsFor, filledColumns, searchRuns, sortRuns } from './columns.ts';
 import { compareGroups } from './compared-groups.ts';
 
 const run = (version, seed, Miss, more = {}) => ({
@@ -30,6 +30,25 @@ it('searches by words and comparisons, each of which a minus turns around', () =
   expect(
     ['wet', '-wet', 'miss > 0.1', 'version=1.9 seed>=2', 'version>1.9', 'fail', 'miss<x'].map(found),
   ).toEqual([[0], [1, 2], [0], [2], [0], [0], []]);
+});
+
+it('shows a column only if it says something of a run, or is a metric', () => {
+  const ids = (more) =>
+    filledColumns(columns, [
+      run('1', 0, null, { findings: { errors: 0, warnings: 0 }, interventions: 0, ...more }),
+    ]).map(({ id }) => id);
+  expect(ids()).toEqual([
+    'result',
+    'agent',
+    'version',
+    'seed',
+    'metric.Miss',
+    'outcome',
+    'findings',
+    'world',
+    'file',
+  ]);
+  expect(ids({ interventions: 1, tags: ['wet'] })).toEqual(expect.arrayContaining(['interventions', 'tags']));
 });
 
 it('sorts versions in their order, and a missing value last either way', () => {

@@ -96,6 +96,14 @@ export const columnsFor = (metrics: string[], units: Map<string, string>): Colum
   ...AFTER_METRICS,
 ];
 
+/** Leaves out the columns that say nothing of any run, but for the user's own. */
+export const filledColumns = (columns: Column[], runs: Run[]) =>
+  columns.filter(
+    ({ id, value, metric }) =>
+      metric !== undefined ||
+      runs.some((run) => (id === 'interventions' ? value(run) : (value(run) ?? null) !== null)),
+  );
+
 export const textOf = (column: Column, run: Run) => column.text?.(run) ?? String(column.value(run) ?? '');
 
 function compare(a: ReturnType<Column['value']>, b: ReturnType<Column['value']>): number {

@@ -78,7 +78,7 @@ function RobotLayer({ model, binding, channels, hasGhost }: RobotProps) {
           const poses = posesOf(sketch, model, binding, measured);
           if (poses) paintRobot(sketch, model, poses);
           // A robot at rest must not pass for a measured one.
-          if (hasLooseJoints && measured.size === 0)
+          if (poses && hasLooseJoints && measured.size === 0)
             sketch.warn('No value matches its joints, so it is shown at rest. Match them under Layers.');
         });
         ghost.paint((sketch) => {
