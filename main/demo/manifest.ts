@@ -23,7 +23,11 @@ const isOfSecondRobot = (channel: string) => channel.startsWith('robot_02.');
 function paced(channel: Channel, isLockstep: boolean, { maxRateHz }: Timings): Channel {
   if (isLockstep || channel.rate_hz === null) return { ...channel, rate_hz: null };
   const rate_hz = Math.min(channel.rate_hz, maxRateHz);
-  return { ...channel, rate_hz, stale_after_ms: Math.ceil(Math.max(400, 4000 / rate_hz)) };
+  return {
+    ...channel,
+    rate_hz,
+    stale_after_ms: Math.ceil(Math.max(channel.stale_after_ms ?? 400, 4000 / rate_hz)),
+  };
 }
 
 /** Lockstep has per-tick channels and no command channel (AWP-CMD-001); all else is the same in both models. */

@@ -79,6 +79,9 @@ export function createSensors(
     ];
   };
   const depthRasteriser = new Rasteriser(DEPTH.width, DEPTH.height);
+  const [second, secondSensor] = camera('robot_02.camera', 1, 12);
+  // With two cameras to draw, a slow machine falls further behind.
+  const secondCamera: [Channel, Sensor] = [{ ...second, stale_after_ms: 1000 }, secondSensor];
   return [
     camera('camera', 0, 15),
     [
@@ -160,6 +163,6 @@ export function createSensors(
       channel('robot_02.proprio', 'proprio/json', 30, Proprioception),
       { sample: () => json(proprioception(source.state, source.state.robots[1])) },
     ],
-    ...(hasSecondCamera ? [camera('robot_02.camera', 1, 12)] : []),
+    ...(hasSecondCamera ? [secondCamera] : []),
   ];
 }
