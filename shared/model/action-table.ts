@@ -23,6 +23,8 @@ interface Arrival {
 
 /** The open actions are listed after this many submissions, which bounds the search for them. */
 const LISTING_ROWS = 256;
+/** More than a wide timeline shows. Each lies in a page of its own, which would have to be unpacked again. */
+const KEPT_SAMPLES = 4096;
 const DROPPED_PARAMS = { dropped: 'The record that held them is no longer in the recording.' };
 
 const keyOf = (session: SessionFold, actionId: string) => `${session.openedNs}/${actionId}`;
@@ -47,6 +49,8 @@ export class ActionTable {
   readonly #open = new WeakMap<SessionFold, Map<string, number>>();
   /** What tells a retry from a new action. */
   readonly #ended = new RecentMap<string, Lifecycle>(LIMITS.endedActions);
+  /** Ended actions that `sample` has read, by row. */
+  readonly #sampled = new RecentMap<number, Action>(KEPT_SAMPLES);
   /** Set for the recorded agent's actions in a shadow run, which did run. */
   readonly #isOfDriver: boolean;
   #openCount = 0;
@@ -215,7 +219,12 @@ export class ActionTable {
         table.sample('timeNs', fromNs, toNs, parts).map((at) => table.get(at, 'row')),
       ),
     ];
-    return [...this.#views(new Set(rows.filter((row) => row < end).sort((a, b) => a - b)), cursorNs)];
+    const read = (row: number) => {
+      const action = this.#sampled.get(row) ?? actions.get(row);
+      if (action && actions.index.get(row, 'endedNs') < Infinity) this.#sampled.set(row, action);
+      return action;
+    };
+    return [...this.#views(new Set(rows.filter((row) => row < end).sort((a, b) => a - b)), cursorNs, read)];
   }
 
   /** A text for each action, by which two readings are compared without parsing them. */
@@ -266,10 +275,14 @@ export class ActionTable {
     return { row, action };
   }
 
-  *#views(rows: Iterable<number>, cursorNs: number): Generator<ActionView> {
+  *#views(
+    rows: Iterable<number>,
+    cursorNs: number,
+    read = (row: number) => this.#of.actions.get(row),
+  ): Generator<ActionView> {
     const { actions } = this.#of;
     for (const row of rows) {
-      const action = actions.get(row);
+      const action = read(row);
       if (!action) continue;
       const { sessionId, submit, basisAgeNs, clampedNs = Infinity } = action.facts;
       const submittedNs = actions.timeOf(row);

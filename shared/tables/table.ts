@@ -28,6 +28,13 @@ export function countAtMostNear(
   return low + countAtMost(high - low, (index) => valueAt(low + index), limit);
 }
 
+/** The multiple of the highest power of two from `start` to before `start + length`, or nearly the highest. */
+function roundestIn(start: number, length: number): number {
+  const step = 2 ** Math.ceil(Math.log2(length));
+  const multiple = Math.ceil(start / step) * step;
+  return multiple < start + length ? multiple : multiple - step / 2;
+}
+
 export type Row<Column extends string> = Record<Column, number>;
 
 export interface SavedTable {
@@ -140,14 +147,23 @@ export class Table<Column extends string> {
     return this.row(this.countUpTo(column, limit) - 1);
   }
 
-  /** The rows in a range of an ascending column. If they are more than `parts`, the first in each part of the range. */
+  /**
+   * The rows in a range of an ascending column. If they are more than `parts`, one in each part of the range: mostly the
+   * same ones as the range moves or is zoomed, so that what was read for them can be kept.
+   */
   sample(column: Column, from: number, to: number, parts: number): number[] {
     const [start, end] = [this.countUpTo(column, Math.ceil(from) - 1), this.countUpTo(column, to)];
+    if (end - start <= parts) return Array.from({ length: Math.max(0, end - start) }, (_, at) => start + at);
     const [rows, span] = [[] as number[], Math.max(1, to - from) / parts];
+    const valueAt = (row: number) => this.get(row, column);
+    const firstFrom = (value: number, guess: number) =>
+      countAtMostNear(guess, end, valueAt, Math.ceil(value) - 1);
     for (let row = start; row < end;) {
-      rows.push(row);
-      const partEnd = from + span * (Math.floor((this.get(row, column) - from) / span) + 1);
-      row = Math.max(row + 1, end - start > parts ? this.countUpTo(column, Math.ceil(partEnd) - 1) : 0);
+      const partStart = from + span * Math.floor((valueAt(row) - from) / span);
+      const next = Math.max(row + 1, firstFrom(partStart + span, row));
+      const chosen = firstFrom(roundestIn(partStart, span), row);
+      rows.push(chosen > row && chosen < next ? chosen : row);
+      row = next;
     }
     return rows;
   }

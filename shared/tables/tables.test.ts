@@ -101,6 +101,14 @@ it('samples one row in each part of a crowded range, and every row of a sparse o
   expect(table.sample('timeNs', 2, 60, 4)).toEqual([2, 3, 4, 5]);
 });
 
+it('samples mostly the same rows of a range that has moved, and still one in each part', () => {
+  const table = new Tables(new PageStore()).table('t', 'timeNs');
+  for (let row = 0; row < 20_000; row++) table.append({ timeNs: 7 * row });
+  const [before, after] = [0, 333].map((from) => table.sample('timeNs', from, from + 99_999, 100));
+  expect(after.map((row) => Math.floor((7 * row - 333) / 999.99))).toEqual([...Array(100).keys()]);
+  expect(after.filter((row) => before.includes(row)).length).toBeGreaterThan(90);
+});
+
 it('counts the same from any guess', () => {
   const small = fc.integer({ min: -5, max: 60 });
   fc.assert(
