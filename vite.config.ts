@@ -42,6 +42,13 @@ const COMMON_CHUNK = {
   test: /shared[\\/](base|awp|data|tables)[\\/](?!validation|precompiled|protocol-ajv|manifest-check|salvage|schema-cost|linear-pattern|json-equal)/,
 };
 
+/** Node then starts a tenth sooner. Functions keep their names, for the stacks in the log. */
+const MINIFY = {
+  compress: true,
+  mangle: { keepNames: true },
+  codegen: { removeWhitespace: true, asciiOnly: true },
+};
+
 /** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
 function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): EnvironmentOptions {
   return {
@@ -57,6 +64,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
         input: Object.fromEntries(entries.map((name) => [name, fromRoot(`app/${name}.ts`)])),
         output: {
           format,
+          minify: MINIFY,
           entryFileNames: format === 'es' ? '[name].js' : '[name].cjs',
           chunkFileNames: '[name]-[hash].js',
           ...(format === 'es' && { codeSplitting: { groups: [COMMON_CHUNK] } }),
