@@ -15,7 +15,9 @@ const project = (name: string, include: string[], more = {}) => ({
   test: {
     name,
     include,
-    setupFiles: ['test/support/optimizer.js'],
+    // Node imports the sources itself. Vite's runner would send each module across processes, and slow each use of an import.
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+    execArgv: ['--import', './test/support/optimizer.js', '--import', './test/support/typescript.js'],
     // Loading the modules anew for each file would take longer than most of the tests.
     isolate: false,
     maxWorkers: availableParallelism(),

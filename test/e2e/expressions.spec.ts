@@ -1,6 +1,6 @@
 import { plotted } from './arm-walk.ts';
 import { expect, observing, panel, runCommand, test } from './fixtures.ts';
-import { expectAccessible } from './walks/walk.ts';
+import { expectAccessible } from './accessibility.ts';
 
 async function cart({ studio, scriptedWorld }) {
   const world = await scriptedWorld();

@@ -1,6 +1,7 @@
 import { runThinkingAgent } from '../support/thinking-agent.ts';
 import { expect, panel, showPanel, test } from './fixtures.ts';
-import { expectAccessible, startTap } from './walks/walk.ts';
+import { expectAccessible } from './accessibility.ts';
+import { startTap } from './walks/walk.ts';
 
 test('the Python SDK’s spans tell the story of a tapped agent’s action, and its conversation at the cursor', async ({
   studio,

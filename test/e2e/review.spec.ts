@@ -1,7 +1,7 @@
 import { startExampleExecutor, startScriptedExecutor } from '../support/executors.ts';
 import { asLog, chained, smallAudit } from '../support/logs.ts';
 import { expect, runCommand, showPanel, test } from './fixtures.ts';
-import { expectAccessible } from './walks/walk.ts';
+import { expectAccessible } from './accessibility.ts';
 
 /** It says which range it was given. */
 const REVIEWER = `

@@ -4,6 +4,7 @@ import AxeBuilder from '@axe-core/playwright';
 import { startFileServer } from '../support/file-server.ts';
 import { recordAgents } from '../support/many-agents.ts';
 import { scratchFolder } from '../support/processes.ts';
+import { violationsIn } from './accessibility.ts';
 import { expect, panel, runCommand, test } from './fixtures.ts';
 
 const picker = (page) =>
@@ -85,10 +86,7 @@ test('a thousand sessions in a row, by a signed URL, are shown together and narr
 
   await picker(page).click();
   await expect(page.getByRole('option', { name: /policy-977/ })).toBeInViewport();
-  expect(
-    (await new AxeBuilder({ page }).setLegacyMode().include('.session-list').include('.title-bar').analyze())
-      .violations,
-  ).toEqual([]);
+  expect(await violationsIn(page, '.session-list, .title-bar')).toEqual([]);
   await page.getByRole('button', { name: 'Show all' }).click();
   await expect(picker(page)).toHaveText('All 1,000 sessions');
 

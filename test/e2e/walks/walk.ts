@@ -1,8 +1,8 @@
 // What the walks share: the two worlds, and what is checked and pictured at each step.
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { ROOT } from '../../support/environment.ts';
 import { scratchFolder, startSim, startStudio } from '../../support/processes.ts';
+import { expectAccessible } from '../accessibility.ts';
 import { expect, test as base } from '../fixtures.ts';
 import { saveDocPicture } from './doc-picture.ts';
 
@@ -23,26 +23,6 @@ export const WORLDS = {
   Depot: (...args) => startDepot('--watchdog-ms', '20000', '--max-rate-hz', '3', ...args),
   'awp-sim': (...args) => startSim('--watchdog-ms', '20000', '--proprio-hz', '5', ...args),
 };
-
-/** Only colours differ between the themes, so the second is checked for contrast alone. */
-export async function expectAccessible(page, within = 'html') {
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme });
-    // Sending axe to the page takes as long as running it, so that is done once.
-    const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
-    const axe = new AxeBuilder({ page, axeSource })
-      .setLegacyMode()
-      .include(within)
-      .options({ resultTypes: ['violations'] });
-    const { violations } = await (colorScheme === 'light' ? axe.withRules('color-contrast') : axe).analyze();
-    const serious = violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-      );
-    expect.soft(serious, `axe, ${colorScheme}`).toEqual([]);
-  }
-}
 
 /** axe would stall a drive to a stop, so it is given a copy of the page from while it was armed. */
 async function expectCopyAccessible(page, pose) {
