@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { _electron } from '@playwright/test';
 import { showDepot } from '../e2e/demo-tabs.ts';
-import { confirmMapping, homeWithout3d, LEFT_BUMPER, phaseOf, press, setPad } from '../e2e/driving.ts';
+import { confirmMapping, layoutsWithout3d, LEFT_BUMPER, phaseOf, press, setPad } from '../e2e/driving.ts';
 import { expect, observing, panel, runCommand } from '../e2e/fixtures.ts';
 import { ELECTRON_FLAGS } from '../support/electron-flags.ts';
 import { DIST } from '../support/environment.ts';
@@ -63,7 +63,7 @@ for (const [points, rateHz] of [
 
 test('drive while recording video and exporting', async ({ loadWorld, studio }) => {
   const world = await loadWorld([videoChannel(30), signalChannel(1000)]);
-  const { page } = await studio({ ...observing(world.url), home: homeWithout3d(WORLD_KEY) });
+  const { page } = await studio({ ...observing(world.url), preferences: layoutsWithout3d(WORLD_KEY) });
   await world.play();
   await press(page, 'Take control…');
   await press(page.getByRole('dialog'), 'Take control');

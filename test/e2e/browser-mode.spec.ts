@@ -3,7 +3,7 @@ import { recordAgents } from '../support/many-agents.ts';
 import { runStudio, startStudio } from '../support/processes.ts';
 import { walkTheArm } from './arm-walk.ts';
 import { cartUnderControl } from './cart.ts';
-import { phaseOf, whileArmed } from './driving.ts';
+import { expectSafe, phaseOf, whileArmed } from './driving.ts';
 import { expect, panel, runCommand, test } from './fixtures.ts';
 
 const OFFLINE_FLAGS = [
@@ -60,6 +60,7 @@ test('Esc in a second tab disarms the first', async ({ page, context, scriptedWo
   await whileArmed(page, async () => {
     await expect(phaseOf(second)).toHaveText('Armed', { timeout: 2000 });
     await second.keyboard.press('Escape');
+    await expectSafe(phaseOf(page)).toHaveText('Disarmed');
     await expect(panel(page, 'Drive')).toContainText('Last stop: The operator disarmed', { timeout: 2000 });
   });
 });

@@ -1,4 +1,4 @@
-import { confirmMapping, homeWithout3d, press } from './driving.ts';
+import { confirmMapping, layoutsWithout3d, press } from './driving.ts';
 import { expect, observing } from './fixtures.ts';
 
 /** A cart with one speed, which notes every setpoint, submission and cancel in the order that it gets them. It is seen through a `camera`, if it has one. */
@@ -61,7 +61,7 @@ export async function cartUnderControl({ studio, scriptedWorld, later }, camera 
       },
     }),
   });
-  const opened = await studio({ ...observing(world.url), home: homeWithout3d('test/Scripted') });
+  const opened = await studio({ ...observing(world.url), preferences: layoutsWithout3d('test/Scripted') });
   const { page } = opened;
   const cart = { ...opened, heard, report: { x_m: 0 } };
   await world.opened;

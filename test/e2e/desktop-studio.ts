@@ -12,13 +12,21 @@ const SIZE = [1480, 920];
 const resize = (app, size) =>
   app.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setContentSize(...to), size);
 
+const writeSettings = (home, theme, preferences) =>
+  writeFileSync(
+    join(home, 'settings.json'),
+    JSON.stringify({ version: 1, theme, savedWorlds: [], preferences }),
+  );
+
 export async function launchStudio({
   launch = null,
   home = scratchFolder(),
   size = SIZE,
   flags = [],
   env = {},
+  preferences = undefined,
 } = {}) {
+  if (preferences) writeSettings(home, 'dark', preferences);
   const app = await _electron.launch({
     executablePath: createRequire(import.meta.url)('electron'),
     args: [...ELECTRON_FLAGS, ...flags, join(DIST, 'node/desktop.js')],
@@ -38,8 +46,6 @@ export async function quit({ app }) {
   await app.close();
 }
 
-const DEFAULT_SETTINGS = { version: 1, theme: 'system', savedWorlds: [], preferences: {} };
-
 /** A recording's summary names its writer until it has ended. One that comes or goes meanwhile is not at rest either. */
 function isRecording(home) {
   const folder = join(home, 'recordings');
@@ -51,9 +57,9 @@ function isRecording(home) {
   }
 }
 
-/** Closes every tab and empties the home. Resolves with false if the app holds more than that can undo. */
+/** Closes every tab and empties the home, but for the approval history. Resolves with false if the app holds more than that can undo. */
 async function reset({ page, home }) {
-  if (page.isClosed() || existsSync(join(home, 'approvals.json'))) return false;
+  if (page.isClosed()) return false;
   await page.evaluate(async () => {
     addEventListener('pagehide', () => sessionStorage.clear());
     for (let close; (close = document.querySelector('.world-tab > :last-child'));) {
@@ -70,7 +76,7 @@ async function reset({ page, home }) {
   await expect.poll(() => isRecording(home), { intervals: [25] }).toBe(false);
   for (const name of ['recordings', 'markers', 'mappings.json'])
     rmSync(join(home, name), { recursive: true, force: true });
-  writeFileSync(join(home, 'settings.json'), JSON.stringify(DEFAULT_SETTINGS));
+  writeSettings(home, 'system', {});
   await page.getByLabel('Address').waitFor();
   // Exports, reviews and approval duty belong to the engine, and outlast the page.
   return page.evaluate(
@@ -84,11 +90,17 @@ async function reset({ page, home }) {
 export class SharedStudio {
   #held;
 
-  async borrow({ launch, size = SIZE, draws3d }) {
-    const { app, page } = (this.#held ??= await launchStudio({ size: null }));
+  async borrow({ launch, size = SIZE, preferences, draws3d }) {
+    const { app, page, home } = (this.#held ??= await launchStudio({ size: null }));
     await resize(app, size);
     await page.getByLabel('Address').waitFor();
     if (!draws3d) await page.evaluate(denyWebGl);
+    if (preferences) {
+      // The theme shows when the studio has taken up the file.
+      await page.locator('html[data-theme="system"]').waitFor();
+      writeSettings(home, 'dark', preferences);
+      await page.locator('html[data-theme="dark"]').waitFor();
+    }
     // As a later start of the app would hand it over.
     const handed = { launch: Buffer.from(JSON.stringify(launch ?? {})).toString('base64url') };
     if (launch)

@@ -4,10 +4,11 @@ import { burrow, grantsOf, quarry } from '../support/shaped-worlds.ts';
 import { writeArm } from '../support/two-link-arm.ts';
 import {
   confirmMapping,
-  homeWithout3d,
+  layoutsWithout3d,
   LEFT_BUMPER,
   phaseOf,
   press,
+  safeSoon,
   setPad,
   soon,
   START,
@@ -45,7 +46,7 @@ async function underControl({ studio, scriptedWorld, later }, manifest, launch =
   });
   const { page, home } = await studio({
     launch: { ...observing(world.url).launch, ...launch },
-    home: homeWithout3d(`test/${manifest.world.name}`),
+    preferences: layoutsWithout3d(`test/${manifest.world.name}`),
   });
   await world.opened;
   const frames = setInterval(() => world.send(view.id, Buffer.alloc(12, 90)), 33);
@@ -131,8 +132,8 @@ test('a game gets its own keys and the locked mouse, and losing the lock disarms
       await page.evaluate(() => dispatchEvent(new MouseEvent('mousemove', { movementX: 25, movementY: -3 })));
       await soon(() => heard).toContainEqual(expect.objectContaining({ mouse_dx: 25, mouse_dy: -3 }));
       await page.evaluate(() => document.exitPointerLock());
+      await safeSoon(() => heard.at(-1)).toEqual({});
       await expect(page.getByText('Last stop: The operator disarmed')).toBeVisible({ timeout: 2000 });
-      await soon(() => heard.at(-1)).toEqual({});
     } finally {
       for (const key of keys) await page.keyboard.up(key);
       await page.mouse.up({ button: 'right' });

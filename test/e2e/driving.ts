@@ -1,12 +1,9 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { scratchFolder } from '../support/processes.ts';
 import { expect, panel } from './fixtures.ts';
 
 export const [LEFT_BUMPER, RIGHT_BUMPER, START, WEST] = [4, 5, 9, 2];
 
-/** A home whose layouts have no 3D view: software WebGL stalls the window for longer than driving allows. */
-export function homeWithout3d(worldKey) {
+/** Preferences whose layouts have no 3D view: software WebGL stalls the window for longer than driving allows. */
+export function layoutsWithout3d(worldKey) {
   const tabs = (share, ...kinds) => ({ share, tabs: kinds.map((kind) => ({ kind })), active: 0 });
   const layout = (...children) => ({ format: 'awp-studio.layout', version: 1, root: { share: 1, children } });
   const plain = layout(tabs(1, 'actions'));
@@ -14,13 +11,7 @@ export function homeWithout3d(worldKey) {
     { share: 3, children: [tabs(1, 'driving-view'), tabs(1, 'sticks', 'mapping')] },
     tabs(1, 'drive'),
   );
-  const preferences = { [worldKey]: { layouts: { inspect: plain, 'inspect-tapped': plain, teleop } } };
-  const home = scratchFolder();
-  writeFileSync(
-    join(home, 'settings.json'),
-    JSON.stringify({ version: 1, theme: 'dark', savedWorlds: [], preferences }),
-  );
-  return home;
+  return { [worldKey]: { layouts: { inspect: plain, 'inspect-tapped': plain, teleop } } };
 }
 
 /** Plugs in a pad, standard unless it has a `mapping`, with these sticks and buttons; `null` unplugs it. */
@@ -87,7 +78,8 @@ async function armFromRest(page, pad) {
 
 /**
  * Arms from rest and runs `drive`, whose failure stands unless a stall disarmed it. Before it causes a stop itself,
- * `drive` passes that stop's text to its argument, so that the stop is not taken for a stall.
+ * `drive` passes that stop's text to its argument, so that the stop is not taken for a stall. It checks that the machine
+ * has stopped with `expectSafe`, so only the setting up of a stop is ever tried again.
  */
 export async function whileArmed(page, drive, pad = {}) {
   for (let tries = 1; ; tries++) {
@@ -114,3 +106,7 @@ export async function stillArmed(page, take) {
 
 /** Within one try of `whileArmed`. */
 export const soon = (read) => expect.poll(read, { timeout: 2000, intervals: [25] });
+
+/** For what must hold of any stop, a stall's too. Its failure is the test's, whatever a later try of `whileArmed` finds. */
+export const expectSafe = expect.configure({ soft: true, timeout: 2000 });
+export const safeSoon = (read) => expectSafe.poll(read, { intervals: [25] });

@@ -45,11 +45,11 @@ export const test = base.extend({
     const errors = [];
     const pages = [];
     const noteError = (error) => errors.push(error);
-    await use(async ({ launch, size, ...own } = {}) => {
+    await use(async ({ launch, size, preferences, ...own } = {}) => {
       const isShared = sharesApp && size !== null && Object.keys(own).length === 0;
       const studio = await (isShared
-        ? shared.borrow({ launch, size, draws3d })
-        : launchStudio({ launch, size, flags: draws3d ? [] : NO_WEBGL, ...own }));
+        ? shared.borrow({ launch, size, preferences, draws3d })
+        : launchStudio({ launch, size, preferences, flags: draws3d ? [] : NO_WEBGL, ...own }));
       await studio.page.emulateMedia({ reducedMotion: motion });
       pages.push(studio.page.on('pageerror', noteError));
       later(() => (isShared ? (studio.page.off('pageerror', noteError), shared.takeBack()) : quit(studio)));

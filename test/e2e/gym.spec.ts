@@ -6,14 +6,14 @@ import {
   setPad,
   soon,
   whileArmed,
-  homeWithout3d,
+  layoutsWithout3d,
 } from './driving.ts';
 import { expect, test } from './fixtures.ts';
 
 test('the start screen says what an environment lacks, and starts one that a gamepad drives', async ({
   studio,
 }) => {
-  const { page } = await studio({ home: homeWithout3d('Gymnasium/Pendulum-v1') });
+  const { page } = await studio({ preferences: layoutsWithout3d('Gymnasium/Pendulum-v1') });
   await page.getByRole('tab', { name: 'Simulate' }).click();
   const form = page.getByRole('form', { name: 'Simulate' });
   await form.getByLabel('Python that has Gymnasium').fill(peer('python'));

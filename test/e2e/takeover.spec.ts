@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectPeer } from '../support/wire-peer.ts';
-import { controlOf, homeWithout3d, phaseOf, press } from './driving.ts';
+import { controlOf, layoutsWithout3d, phaseOf, press } from './driving.ts';
 import { expect, test } from './fixtures.ts';
 
 const TOKEN = 'the-operators-own-token';
@@ -18,8 +18,11 @@ test('an agent on awp-sim is taken over only with the user’s own token, and ha
 }) => {
   const world = await sim('--features', 'transfer,servo', '--token', TOKEN);
   const { vendor, name } = (await connectPeer(world.url, TOKEN)).manifest.world;
-  const home = homeWithout3d(`${vendor}/${name}`);
-  const { app, page } = await studio({ home, launch: { tap: { world: { url: world.url }, port: 0 } } });
+  const preferences = layoutsWithout3d(`${vendor}/${name}`);
+  const { app, page, home } = await studio({
+    preferences,
+    launch: { tap: { world: { url: world.url }, port: 0 } },
+  });
   // Quitting asks first while an agent is on the tap.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
   const copied = () => app.evaluate(({ clipboard }) => clipboard.readText());

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { cartUnderControl } from './cart.ts';
 import {
   confirmMapping,
+  expectSafe,
   LEFT_BUMPER,
   phaseOf,
   press,
+  safeSoon,
   setPad,
   soon,
   START,
@@ -42,16 +44,18 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
         provoke(text);
         try {
           await cause();
-          await soon(() => heard.at(-1)).toBe('cancel');
+          await safeSoon(() => heard.at(-1)).toBe('cancel');
         } finally {
           await restore?.();
         }
         const count = heard.length;
-        expect(heard.slice(-3)).toEqual([{ v_mps: 0.4 }, NEUTRAL, 'cancel']);
-        await expect(panel(page, 'Drive')).toContainText(`Last stop: ${text}`, { timeout: 1500 });
+        expectSafe(heard.slice(-3)).toEqual([{ v_mps: 0.4 }, NEUTRAL, 'cancel']);
+        await expect(panel(page, 'Drive')).toContainText('Last stop');
+        // Ten periods in which a setpoint would have come.
         await page.waitForTimeout(200);
-        await expect(phaseOf(page)).toHaveText('Disarmed');
-        expect(heard).toHaveLength(count);
+        await expectSafe(phaseOf(page)).toHaveText('Disarmed');
+        expectSafe(heard).toHaveLength(count);
+        await expect(panel(page, 'Drive')).toContainText(`Last stop: ${text}`, { timeout: 1500 });
       }),
     );
 
@@ -88,8 +92,8 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
         for (const endMs = Date.now() + 800; Date.now() < endMs;);
         return Date.now();
       });
-      await soon(() => heard.at(-1)).toBe('cancel');
-      expect(Date.now()).toBeLessThan(await thawed);
+      await safeSoon(() => heard.at(-1)).toBe('cancel');
+      expectSafe(Date.now()).toBeLessThan(await thawed);
     },
   });
   await stops('The driving view went stale', {
@@ -207,14 +211,15 @@ test('keys and on-screen sticks drive under the dead-man, by a mapping that is e
     await page.mouse.move(x + width / 2, y + 2 * height);
     heard.length = 0;
     await soon(() => heard.length).toBeGreaterThan(5);
-    expect(heard.slice(0, 5)).toEqual(Array(5).fill(NEUTRAL));
+    expectSafe(heard.slice(0, 5)).toEqual(Array(5).fill(NEUTRAL));
     await page.keyboard.down('Space');
     await soon(() => heard.at(-1)).toEqual({ v_mps: -0.2 });
     await page.mouse.up();
     await page.keyboard.down('KeyW');
     await soon(() => heard.at(-1)).toEqual({ v_mps: 0.2 });
     await page.keyboard.up('Space');
-    await soon(() => heard.at(-1)).toEqual(NEUTRAL);
+    // After a stall, its cancel follows the neutral setpoint.
+    await safeSoon(() => heard.findLast((said) => said !== 'cancel')).toEqual(NEUTRAL);
     await page.keyboard.up('KeyW');
 
     await page.keyboard.press('ControlOrMeta+k');
@@ -223,7 +228,7 @@ test('keys and on-screen sticks drive under the dead-man, by a mapping that is e
     await page.keyboard.down('Space');
     await page.keyboard.down('KeyW');
     await soon(() => heard.length).toBeGreaterThan(10);
-    expect(heard.slice(0, 10)).toEqual(Array(10).fill(NEUTRAL));
+    expectSafe(heard.slice(0, 10)).toEqual(Array(10).fill(NEUTRAL));
     await expect(page.getByPlaceholder('Type a command…')).toHaveValue(' w');
   });
   await whileArmed(page, async () => {

@@ -1,6 +1,6 @@
 import { numberedVideo, numberIn, range, withoutSets } from '../support/video.ts';
 import { cartUnderControl } from './cart.ts';
-import { LEFT_BUMPER, phaseOf, setPad, soon, whileArmed } from './driving.ts';
+import { LEFT_BUMPER, phaseOf, safeSoon, setPad, soon, whileArmed } from './driving.ts';
 import { expect, panel, showChannel, test } from './fixtures.ts';
 import { seekTo, writeVideoRecording } from './video-recording.ts';
 
@@ -89,7 +89,7 @@ test('driving by live video stops at a lost frame, and can begin again at the ne
     await setPad(page, { axes: [0, -1, 0, 0], held: [LEFT_BUMPER] });
     await soon(() => heard.at(-1).v_mps).toBeGreaterThan(0);
     isLossy = true;
-    await soon(() => heard.at(-1)).toBe('cancel');
+    await safeSoon(() => heard.at(-1)).toBe('cancel');
   });
   expect(heard.at(-2)).toEqual({ v_mps: 0 });
   await expect(view.getByRole('note')).toContainText('A frame was lost');

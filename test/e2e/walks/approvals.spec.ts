@@ -23,6 +23,9 @@ const CASES = {
   },
 };
 
+// It counts the approval history, which a shared app keeps.
+test.use({ sharesApp: false });
+
 for (const [name, { flags, embodiment, request, doc }] of Object.entries(CASES))
   test(`ten approvals by keyboard on ${name}`, async ({ walk: { page, look }, later }) => {
     const world = await WORLDS[name]('--approver-token', TOKEN, ...flags);
