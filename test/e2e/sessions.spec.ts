@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import AxeBuilder from '@axe-core/playwright';
 import { startFileServer } from '../support/file-server.ts';
 import { recordAgents } from '../support/many-agents.ts';
 import { scratchFolder } from '../support/processes.ts';
