@@ -57,7 +57,8 @@ export function readNumber(
     if (digit < 0 || digit > 9) {
       if (digit !== POINT - ZERO || pointAt >= 0) break;
       pointAt = at;
-    } else if (high < FULL_PART) high = (high * 10 + digit) | 0;
+    } else if (!out) continue;
+    else if (high < FULL_PART) high = (high * 10 + digit) | 0;
     else if (lowDigits++ < PART_DIGITS) low = (low * 10 + digit) | 0;
   }
   if (pointAt === at - 1) return -1;

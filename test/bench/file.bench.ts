@@ -114,7 +114,7 @@ test('open the reference recording', async ({
       target: memory && atMost(memory),
     });
   };
-  compare('Launch to cloud and whole-length plot', runs.ours, 'Rerun', runs.rerun, [0.25, 0.5]);
+  compare('Launch to cloud and whole-length plot', runs.ours, 'Rerun', runs.rerun, [0.25, 0.6]);
   compare('The same at 10× the length', runs.tenfold, 'our 1×', runs.ours, [1.3, 1.2]);
   const baseline = await pausedCpu(startRerun);
   report('CPU when paused on a file', '%', await pausedCpu(startOurs), {

@@ -56,7 +56,7 @@ for (const [points, rateHz] of [
     report(`A changing cloud of ${name}, frame time`, 'ms', frameMs, {
       baseline,
       against: 'bare WebGL',
-      target: atMost(1.3),
+      target: atMost(1.2),
     });
   });
 }
@@ -106,7 +106,7 @@ test('drive while recording video and exporting', async ({ loadWorld, studio }) 
   report('Setpoint spacing while recording video and exporting, p99', 'ms', percentile(spacings, 0.99), {
     baseline: 1000 / SETPOINT_HZ,
     against: 'nominal',
-    target: atMost(1.5),
+    target: atMost(1.3),
   });
   const latencies = changes
     .slice(0, -1)

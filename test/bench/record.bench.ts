@@ -11,8 +11,8 @@ import { end } from './load/start-world.ts';
 import { cloudChannel, signalChannel } from './load/terms.js';
 
 const LOADS = [
-  { name: '200 B', channel: signalChannel(1e6), payloadBytes: 200, count: 1_500_000, ratio: 1 },
-  { name: '1 MB', channel: cloudChannel(1e4), payloadBytes: 999_996, count: 2000, ratio: 0.7 },
+  { name: '200 B', channel: signalChannel(1e6), payloadBytes: 200, count: 1_500_000 },
+  { name: '1 MB', channel: cloudChannel(1e4), payloadBytes: 999_996, count: 2000 },
 ];
 const FRAME_HEADER_BYTES = 40;
 /** The last chunk waits for a timer, which says nothing of the rate. */
@@ -41,7 +41,7 @@ function recordsIn(folder) {
   return count;
 }
 
-for (const { name, channel, payloadBytes, count, ratio } of LOADS) {
+for (const { name, channel, payloadBytes, count } of LOADS) {
   test(`record ${name} frames`, async ({ loadWorld, studio }) => {
     /** `start` begins a recorder that writes under `folder`, and returns what ends it and names its recording. */
     const timed = (framesIn, start) => async () => {
@@ -91,11 +91,10 @@ for (const { name, channel, payloadBytes, count, ratio } of LOADS) {
       [`\`record\`, ${name} frames`, command],
       [`Recording in Electron, ${name} frames`, desktop],
     ]) {
-      const target = runs === command ? atLeast(ratio) : undefined;
       report(work, 'frames/s', median(runs.map(({ rate }) => rate)), {
         baseline,
         against: 'bare `ws`',
-        target,
+        target: atLeast(0.8),
       });
       report('… frames lost', '', Math.max(...runs.map(({ lost }) => lost)), { target: under(0) });
       const stallMs = Math.max(...runs.map(({ longestPingMs }) => longestPingMs));

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { expect } from '@playwright/test';
 
-const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
+const AXE = new URL(import.meta.resolve('axe-core/axe.min.js'));
 
 /** What axe finds in the elements that `within` selects, a line each. Only those lines leave the page. */
 export async function violationsIn(page, within, { impacts = undefined, rules = undefined } = {}) {
