@@ -88,7 +88,7 @@ const CHEAP = {
 
   async 'a xacro with STL, OBJ, DAE and glTF meshes'({ engine }) {
     const { model } = await engine.addModel([samples.robot()]);
-    const { meshes, problems } = await engine.robotModel((await engine.state()).sources[0].id, model);
+    const { meshes, problems } = await engine.robotModel((await engine.state()).sources.at(-1).id, model);
     expect([meshes.length, problems]).toEqual([MESH_COUNT, []]);
   },
 
@@ -99,9 +99,9 @@ const CHEAP = {
     expect((await engine.scoredRuns(0)).runs).toMatchObject([{ metrics: { height: expect.any(Number) } }]);
   },
 
-  async 'a tap’s OTLP receiver'({ engine }) {
-    const { control } = (await engine.state()).sources.find((source) => source.control?.demo);
-    const tap = await engine.startTap({ world: { url: control.address.url }, port: 0 });
+  async 'a tap’s OTLP receiver'({ engine, demoUrl }) {
+    // No agent comes, so the tap dials nothing.
+    const tap = await engine.startTap({ world: { url: demoUrl }, port: 0 });
     expect([tap.otlpProblem, (await postSpans(tap.otlpUrl, [jsonSpan('chat')])).status]).toEqual([
       undefined,
       200,
@@ -197,6 +197,10 @@ export async function tryViews(page, openInFront, later) {
 
 /** The page has lost its engine afterwards, since a window has one port. */
 export async function tryWindowFeatures(page, later) {
-  const studio = studioOf(await engineOf(page), later);
+  const engine = await engineOf(page);
+  const demo = (await engine.state()).sources.find(({ control }) => control?.demo);
+  // It would cost more than all the rest.
+  await engine.remove(demo.id);
+  const studio = { ...studioOf(engine, later), demoUrl: demo.control.address.url };
   await tryEach({ ...CHEAP, ...(TRIES_EVERY_FEATURE && COSTLY) }, studio);
 }
