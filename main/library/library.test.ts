@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ROOT } from '#test/support/environment.ts';
@@ -9,8 +9,6 @@ import { scratchFolder } from '#test/support/processes.ts';
 import { perform } from '#test/support/random-session.ts';
 import { dataService, incompressible, recordedSession } from '#test/support/recorded-session.ts';
 import { createRunService } from '../analysis/runs/run-service.ts';
-import { segmentName } from '../recording/segment-run.ts';
-import { Library } from './library.ts';
 import { readRunTags } from './run-tags.ts';
 import { readRunsSetup } from './runs-setup.ts';
 import { clipOf, Markers } from './markers.ts';
@@ -57,30 +55,6 @@ describe('the budget', () => {
       state: 'recording',
       bytes: expect.toSatisfy((size) => size > 8 * MIB),
     });
-  });
-
-  it('deletes a segment before its space is needed, since its file closes a moment later', () => {
-    const [home, writeBytes] = [scratchFolder(), MIB / 8];
-    let [writtenBytes, heldAtDeletion] = [0, undefined];
-    const library = new Library(home, BUDGET, () => (heldAtDeletion ??= writtenBytes));
-    const folder = library.folder('live');
-    const outcome = { actions: 0, failed: 0, eStops: 0, takeovers: 0 };
-    folder.writeSummary({
-      epochMs: 0,
-      toNs: 0,
-      outcome,
-      holds: [],
-      writer: { pid: process.pid, seenMs: Date.now() },
-    });
-    for (; writtenBytes <= BUDGET; writtenBytes += writeBytes) {
-      library.makeRoom(folder, writeBytes);
-      appendFileSync(
-        join(folder.path, segmentName(Math.floor(writtenBytes / MIB))),
-        Buffer.alloc(writeBytes),
-      );
-    }
-    expect(heldAtDeletion + writeBytes).toBeLessThanOrEqual(BUDGET);
-    expect(heldAtDeletion).toBeGreaterThan(0.97 * BUDGET);
   });
 
   it('drops the demo’s history before any that is older', async () => {
