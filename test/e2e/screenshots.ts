@@ -186,7 +186,7 @@ test('the tutorial, step by step', async ({ studio }) => {
   await expect(page.getByRole('region', { name: 'Groups' })).toContainText('Demo agent');
   await page.getByRole('combobox', { name: 'Success' }).fill(TUTORIAL_SUCCESS);
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('row', { name: /^pass.*Demo agent/ }).first()).toBeVisible();
+  await expect(page.getByRole('row', { name: / pass Demo agent/ }).first()).toBeVisible();
 
   await page.getByRole('button', { name: 'Depot', exact: true }).first().click();
   await showChannel(page, 'depth');

@@ -10,10 +10,13 @@ import { ActionCard } from './ActionCard.tsx';
 const PAGE_ACTIONS = 50;
 
 export function ActionList({ isOwn, isObserver }: { isOwn: boolean; isObserver?: boolean }) {
-  const { id } = useSourceInfo();
+  const { id, file } = useSourceInfo();
   const [limit, setLimit] = useState(PAGE_ACTIONS);
   const { total = 0, actions = [] } = useQuery('actions', { limit }, { on: 'control' }) ?? {};
-  const isLive = useSource(({ cursor }) => cursor === 'live');
+  // A file is at its end only until its cursor has been placed.
+  const isLive = useSource(
+    ({ cursor, hasInitialCursor }) => cursor === 'live' && (!file || hasInitialCursor === true),
+  );
 
   // What has just been sent is what the user wants to see, but an agent must not take away what they have picked.
   const newest = isLive ? actions.at(-1) : undefined;

@@ -117,7 +117,11 @@ export default function SticksPanel() {
         >
           <strong>{isHeld(mapping.deadman) ? 'Dead-man held' : 'Dead-man'}</strong>
           <span>
-            {isInVain ? 'Disarmed, so nothing is sent' : `Hold ${anyButtonOf(mapping.deadman, 'this')}`}
+            {isInVain
+              ? 'Disarmed, so nothing is sent'
+              : isHeld(mapping.deadman)
+                ? 'Let go to stop'
+                : `Hold ${anyButtonOf(mapping.deadman, 'this')}`}
           </span>
         </div>
         <span className="muted clip">
