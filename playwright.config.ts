@@ -15,7 +15,11 @@ export default defineConfig({
     { name: 'desktop', testIgnore: '**/{browser-mode,keychain,packaged,installed}.spec.ts' },
     { name: 'install', testMatch: '**/{packaged,installed}.spec.ts', timeout: 300_000 },
     { name: 'keychain', testMatch: '**/keychain.spec.ts' },
-    { name: 'screenshots', testMatch: ['**/screenshots.ts', '**/walks/*.spec.ts'], timeout: 240_000 },
+    {
+      name: 'screenshots',
+      testMatch: ['**/{screenshots,tutorial}.ts', '**/walks/*.spec.ts'],
+      timeout: 240_000,
+    },
     { name: 'browser', testMatch: '**/browser-mode.spec.ts' },
   ],
 });

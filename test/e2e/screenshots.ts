@@ -13,32 +13,21 @@ import { playScript, scratchFile } from '../support/scripts.ts';
 import { runThinkingAgent } from '../support/thinking-agent.ts';
 import { connectPeer } from '../support/wire-peer.ts';
 import { showDepot } from './demo-tabs.ts';
-import {
-  confirmMapping,
-  controlOf,
-  LEFT_BUMPER,
-  press,
-  setPad,
-  soon,
-  stillArmed,
-  whileArmed,
-} from './driving.ts';
+import { confirmMapping, LEFT_BUMPER, press, setPad, soon, stillArmed, whileArmed } from './driving.ts';
 import {
   dial,
   expect,
-  newestAction,
   newestState,
   observing,
   openAsAgent,
   panel,
   send,
   sendPose,
-  showChannel,
   showPanel,
   test,
 } from './fixtures.ts';
 import { startBrowserWorld, startFormFiller } from '../support/browser-world.ts';
-import { saveDocPicture } from './walks/doc-picture.ts';
+import { saveDocPicture, saveOnceDrawn } from './walks/doc-picture.ts';
 import { poseIn, startTap } from './walks/walk.ts';
 
 test.use({ draws3d: true, sharesApp: false, motion: 'no-preference' });
@@ -117,13 +106,6 @@ const route = (y) => ({
   steps: [driveTo(1, 0), driveTo(2, y), driveTo(2.8, 0)].map((submit) => ({ submit })),
 });
 
-/** Gives the views time to draw. Nothing is asserted after this wait. */
-async function saveOnceDrawn(page, name) {
-  await page.mouse.move(0, 0);
-  await page.waitForTimeout(2000);
-  await saveDocPicture(page, name);
-}
-
 async function enlarge(page, title) {
   await showPanel(page, title);
   await page.keyboard.press('ControlOrMeta+Shift+M');
@@ -142,75 +124,6 @@ async function recordInDepot(later, script, name) {
   renameSync(out, join(dirname(out), name));
   return join(dirname(out), name);
 }
-
-const TUTORIAL_SUCCESS = 'max(channel("robot_02.proprio").v_mps) > 0.5';
-
-test('the tutorial, step by step', async ({ studio }) => {
-  const { page } = await studio({ launch: { demo: 'streaming' } });
-  await expect(panel(page, 'robot_02.camera')).toContainText(/\d+×\d+/);
-  await press(page, 'See why it acts');
-  await expect(page.getByRole('region', { name: 'Thought' })).toContainText(/I need a|needs a person/);
-
-  await page
-    .getByRole('group', { name: 'Actions lane' })
-    .first()
-    .getByRole('button', { name: /^pick/ })
-    .first()
-    .click();
-  await page.getByRole('button', { name: 'Go live' }).click();
-
-  await press(page, 'Answer its request');
-  const request = page.getByRole('region', { name: 'Request', exact: true });
-  await expect(request.getByRole('button', { name: /^Approve/ })).toBeEnabled();
-  await page.keyboard.press('ControlOrMeta+Enter');
-  await expect(page.getByRole('list', { name: 'History' })).toContainText(/approved/i);
-
-  await press(page, 'Drive its robot');
-  await press(page.getByRole('dialog'), 'Take over');
-  await confirmMapping(page);
-  const turn = panel(page, 'Drive')
-    .getByRole('row', { name: /yaw_rate/ })
-    .getByRole('cell')
-    .last();
-  await whileArmed(page, async () => {
-    for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
-    await soon(async () => Number(await turn.textContent())).toBeGreaterThan(0.3);
-  });
-  for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
-  await page.keyboard.press('Escape');
-  await press(page, 'Hand back…');
-  await press(page, 'Release');
-  await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
-
-  await press(page, 'Score its runs');
-  await expect(page.getByRole('region', { name: 'Groups' })).toContainText('Demo agent');
-  await page.getByRole('combobox', { name: 'Success' }).fill(TUTORIAL_SUCCESS);
-  await page.keyboard.press('Enter');
-  await expect(page.getByRole('row', { name: / pass Demo agent/ }).first()).toBeVisible();
-
-  await page.getByRole('button', { name: 'Depot', exact: true }).first().click();
-  await showChannel(page, 'depth');
-  await sendPose(page, 'drive_to', [-1.5, 1.5, 0]);
-  await expect(newestState(page)).toContainText('completed');
-
-  await showPanel(page, 'camera');
-  await sendPose(page, 'drive_to', [50, 1.5, 0]);
-  await expect(newestAction(page)).toContainText('Outside the safety envelope');
-  await press(page, 'What did it see?');
-  await expect(page.getByRole('region', { name: 'What it saw' })).toBeVisible();
-  await newestAction(page).evaluate((card) => card.scrollIntoView());
-  await saveOnceDrawn(page, 'tutorial.png');
-  await page.getByLabel('Time cursor').press('Home');
-  await page.getByRole('button', { name: 'Go live' }).click();
-
-  const report = scratchFile('incident.html');
-  await page.keyboard.press('ControlOrMeta+E');
-  await page.getByLabel('Format').selectOption({ label: 'Incident report' });
-  await page.getByRole('dialog').getByRole('textbox').fill(report);
-  await press(page.getByRole('dialog'), 'Export');
-  await expect.poll(() => existsSync(report)).toBe(true);
-  expect(readFileSync(report, 'utf8')).toMatch(/AWP_ENVELOPE_EXCEEDED.*<img/s);
-});
 
 test('connecting', async ({ studio, later }) => {
   const { page } = await studio({ size });

@@ -15,6 +15,9 @@ const CLEARANCE = 0.02;
 /** A followed frame is seen from this share of the distance that shows everything. */
 const FOLLOWING_SHARE = 0.52;
 
+/** From here, less stands between the camera and a robot in an aisle that runs along x. */
+const FOLLOWING_FROM = new Vector3(-0.9, -0.1, 0.8).normalize();
+
 /** The camera, and every way in which it moves. */
 export class CameraRig {
   readonly camera = new PerspectiveCamera(VIEWS.orbit.fov);
@@ -22,6 +25,8 @@ export class CameraRig {
   #view: keyof typeof VIEWS = 'orbit';
   #isDragTaken = false;
   #followed?: Vector3;
+  /** It was last fitted from `FOLLOWING_FROM`. */
+  #isBehind = false;
   /** Applied at the next draw, after any fit that is still due. */
   #zoom = 1;
   readonly #onMove: () => void;
@@ -50,7 +55,7 @@ export class CameraRig {
   }
 
   setView(view: keyof typeof VIEWS): void {
-    this.#view = view;
+    [this.#view, this.#isBehind] = [view, false];
     this.camera.fov = VIEWS[view].fov;
     this.camera.position.copy(this.#controls.target).add(VIEWS[view].toCamera);
     this.#controls.enableRotate = view === 'orbit';
@@ -80,6 +85,10 @@ export class CameraRig {
     const { target } = this.#controls;
     const offset = camera.position.clone().sub(target);
     if (this.#isFitting) {
+      const isFollowing = followed !== undefined && this.#view === 'orbit';
+      if (isFollowing !== this.#isBehind)
+        offset.copy(isFollowing ? FOLLOWING_FROM : VIEWS[this.#view].toCamera);
+      this.#isBehind = isFollowing;
       const framing = frameBox(subject, offset, camera.fov, camera.aspect);
       target.copy(framing.target);
       offset.setLength(framing.distance * (followed ? FOLLOWING_SHARE : 1));

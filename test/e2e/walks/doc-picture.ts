@@ -11,3 +11,10 @@ export async function saveDocPicture(page, name, pose = (take) => take()) {
     new Uint8Array(png.encode(png.toRGBA8(image), image.width, image.height, 256)),
   );
 }
+
+/** Gives the views time to draw. Nothing is asserted after this wait. */
+export async function saveOnceDrawn(page, name) {
+  await page.mouse.move(0, 0);
+  await page.waitForTimeout(2000);
+  await saveDocPicture(page, name);
+}
