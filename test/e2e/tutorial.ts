@@ -75,6 +75,8 @@ test('the tutorial, step by step', async ({ studio }) => {
   await saveOnceDrawn(page, 'tutorial.png');
   await page.getByLabel('Time cursor').press('Home');
   await page.getByRole('button', { name: 'Go live' }).click();
+  await expect(newestState(page)).toContainText('rejected');
+  await expect(page.getByRole('button', { name: 'Send drive_to' })).toBeEnabled();
 
   const report = scratchFile('incident.html');
   await page.keyboard.press('ControlOrMeta+E');
