@@ -241,7 +241,11 @@ interface Queries {
     isComplete: boolean;
   };
   /** The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended. */
-  actions(args: { limit: number; onlyOpen?: boolean }): { total: number; actions: ActionView[] };
+  /** A list that is asked for often omits the params, which are then empty: they may be large, and are read from the records. */
+  actions(args: { limit: number; onlyOpen?: boolean; omitsParams?: boolean }): {
+    total: number;
+    actions: ActionView[];
+  };
   action(args: { submittedNs: number }): ActionView | undefined;
   /** The agent's calls, notes and logs, but not the steps that they are part of. These four see past the cursor. */
   thoughtsInView(args: TimeRange & { columns: number }): Thought[];

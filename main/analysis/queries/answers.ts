@@ -6,6 +6,7 @@ import { derivationsOf } from '#shared/expressions/derivations.ts';
 import { Evaluator } from '#shared/expressions/evaluator.ts';
 import { inspect } from '#shared/expressions/inspection.ts';
 import { withOwnParams } from '#shared/model/action-table.ts';
+import type { ActionView } from '#shared/model/action-view.ts';
 import { manifestChanges } from '#shared/model/manifest-changes.ts';
 import { carriedBindings } from '../../recording/carried-robots.ts';
 import type { Source } from '../../recording/source.ts';
@@ -31,6 +32,15 @@ import { WireList } from './wire.ts';
 export type Answers = { [Name in QueryName]: (args: QueryArgs<Name>, atNs: number) => QueryResult<Name> };
 
 const CACHED_WIRE_LISTS = 6;
+
+/** It never touches `params`, whose getter reads the record. */
+const withoutParams = (view: ActionView): ActionView => {
+  const descriptors = {
+    ...Object.getOwnPropertyDescriptors(view.submit),
+    params: { value: {}, enumerable: true },
+  };
+  return { ...view, submit: Object.defineProperties({}, descriptors) as ActionView['submit'] };
+};
 
 /** How each query is answered from one source. */
 export function createAnswers(data: Source): Answers {
@@ -85,16 +95,14 @@ export function createAnswers(data: Source): Answers {
       return derivationsOf(evaluator.feed, plotted, channels);
     },
     watch: (args) => watches.query(args),
-    actions: ({ limit, onlyOpen }, atNs) =>
-      onlyOpen
-        ? {
-            total: fold.actions.openCountAt(atNs),
-            actions: fold.actions.openAt(atNs, limit).map(withOwnParams),
-          }
-        : {
-            total: fold.actions.countAt(atNs),
-            actions: fold.actions.viewsAt(atNs, limit).map(withOwnParams),
-          },
+    actions({ limit, onlyOpen, omitsParams }, atNs) {
+      const { actions } = fold;
+      const views = onlyOpen ? actions.openAt(atNs, limit) : actions.viewsAt(atNs, limit);
+      return {
+        total: onlyOpen ? actions.openCountAt(atNs) : actions.countAt(atNs),
+        actions: views.map(omitsParams ? withoutParams : withOwnParams),
+      };
+    },
     action: findAction,
     thoughtsInView: (args) => reasoning.inView(args),
     thoughts: (args) => reasoning.upTo(args),

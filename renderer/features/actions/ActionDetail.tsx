@@ -6,6 +6,7 @@ import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { editDraft } from '../../sdk/draft.ts';
+import { useQuery } from '../../sdk/query.ts';
 import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
@@ -47,10 +48,11 @@ function Outcome({ action: { latest, submit } }: { action: ActionView }) {
 export function ActionDetail({ action }: { action: ActionView }) {
   const { id, control } = useSourceInfo();
   const { submittedNs, submit, steps, basisAgeNs, progress, latest } = action;
-  const { action_id, type, params, embodiment_id, preempt, deadline_ms, basis_ts_mono_ns } = submit;
+  const params = useQuery('action', { submittedNs }, { on: 'control' })?.submit.params;
+  const { action_id, type, embodiment_id, preempt, deadline_ms, basis_ts_mono_ns } = submit;
   const dock = useSource((state) => state.dock);
   const isGranted = useSession()?.actionTypes.includes(type);
-  const paramsText = JSON.stringify(params);
+  const paramsText = JSON.stringify(params ?? {});
   const rows = paramsText.length <= MAX_PARAMS_CHARACTERS ? paramRows(paramsText) : undefined;
   const isListed = rows !== undefined && rows.length <= MAX_LISTED_VALUES;
   const basisText =
@@ -104,8 +106,8 @@ export function ActionDetail({ action }: { action: ActionView }) {
         {control && (
           <Button
             icon={Pencil}
-            disabled={!isGranted}
-            onClick={() => editDraft(id, { type, params, embodiment_id, preempt, deadline_ms })}
+            disabled={!isGranted || !params}
+            onClick={() => params && editDraft(id, { type, params, embodiment_id, preempt, deadline_ms })}
           >
             Edit and send again
           </Button>

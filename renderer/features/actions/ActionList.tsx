@@ -1,8 +1,9 @@
 import { ListChecks } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { GAME_EXTENSION } from '#shared/awp/game-extension.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { useQuery } from '../../sdk/query.ts';
-import { patchSource, sourceState, useSource, useSourceInfo } from '../../sdk/source.ts';
+import { patchSource, sourceState, useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Empty } from '../../ui/messages.tsx';
 import { ActionCard } from './ActionCard.tsx';
@@ -12,7 +13,9 @@ const PAGE_ACTIONS = 50;
 export function ActionList({ isOwn, isObserver }: { isOwn: boolean; isObserver?: boolean }) {
   const { id, file } = useSourceInfo();
   const [limit, setLimit] = useState(PAGE_ACTIONS);
-  const { total = 0, actions = [] } = useQuery('actions', { limit }, { on: 'control' }) ?? {};
+  // Only an order to a game shows params on its card.
+  const omitsParams = useManifest()?.extensions?.[GAME_EXTENSION] === undefined;
+  const { total = 0, actions = [] } = useQuery('actions', { limit, omitsParams }, { on: 'control' }) ?? {};
   // A file is at its end only until its cursor has been placed.
   const isLive = useSource(
     ({ cursor, hasInitialCursor }) => cursor === 'live' && (!file || hasInitialCursor === true),
