@@ -34,7 +34,7 @@ const TIERS = {
   },
   keychain: { needs: ['peers', 'keyring', ...WINDOW], command: playwright('keychain') },
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
-  soak: { needs: ['linux', ...WINDOW], command: node('test/soak/run.js', '--minutes', '0.25') },
+  soak: { needs: ['linux', 'ffmpeg', ...WINDOW], command: node('test/soak/run.js', '--minutes', '0.25') },
   quiet: { needs: [], command: vitest('quiet') },
   spark: { needs: ['java', 'spark', 'rclone'], command: vitest('heavy', 'test/heavy/spark') },
   mujoco: { needs: ['peers', 'mujoco', 'egl'], command: vitest('heavy', 'test/heavy/mujoco') },
