@@ -24,6 +24,19 @@ const configOf = ({ format: { codec, codecString }, isParallel }: PlayRequest): 
   hardwareAcceleration: codec === 'h265' ? 'no-preference' : 'prefer-software',
 });
 
+/**
+ * A bitmap made straight from a frame is converted only when it is drawn. Without a GPU, Chromium then does that on the
+ * UI thread, and keeps the last 500 MB of such pictures.
+ */
+async function bitmapOf(frame: VideoFrame): Promise<ImageBitmap> {
+  // A GPU's own kind of frame cannot be copied out.
+  if (frame.format === null) return createImageBitmap(frame);
+  const { displayWidth, displayHeight, visibleRect } = frame;
+  const image = new ImageData(visibleRect?.width ?? displayWidth, visibleRect?.height ?? displayHeight);
+  await frame.copyTo(image.data, { format: 'RGBA' });
+  return createImageBitmap(image, { resizeWidth: displayWidth, resizeHeight: displayHeight });
+}
+
 /** One viewer's decoder. Every packet is decoded, and only the picture that is asked for is converted. */
 class VideoPlayer {
   #decoder: VideoDecoder | undefined;
@@ -53,7 +66,7 @@ class VideoPlayer {
     const frame = this.#frames.findLast(({ timestamp }) => timestamp <= order);
     const fault =
       frame?.timestamp === order ? undefined : (this.#fault ?? 'The decoder gave no picture for a frame.');
-    return { bitmap: frame && (await createImageBitmap(frame)), fault, isFlushed: this.#isFlushed };
+    return { bitmap: frame && (await bitmapOf(frame)), fault, isFlushed: this.#isFlushed };
   }
 
   close(): void {
