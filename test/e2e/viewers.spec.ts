@@ -123,6 +123,8 @@ test('reads a layout that the user sets, zooms, and saves a PNG', async ({ studi
   world.send('bare', new Uint8Array(40 * 30 * 3).fill(77));
   const viewer = panel(page, 'bare');
   await expect(viewer.getByRole('alert')).toContainText('does not declare its width and height');
+  // With only a camera, the 3D view would be empty.
+  await expect(page.getByRole('tab', { name: '3D', exact: true })).toHaveAttribute('aria-selected', 'false');
   await viewer.getByLabel('Payload layout').click();
   await page.getByRole('textbox', { name: 'Width' }).fill('40');
   await page.getByRole('textbox', { name: 'Height' }).fill('30');

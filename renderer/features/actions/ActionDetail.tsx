@@ -15,6 +15,8 @@ import { EnvelopeFacts } from '../../ui/EnvelopeFacts.tsx';
 import { Facts, Note, ProblemNote } from '../../ui/messages.tsx';
 
 const MAX_PARAMS_CHARACTERS = 2000;
+/** Of longer params, which the wire shows whole. */
+const PREVIEW_CHARACTERS = 160;
 /** More than this, as in a chunk of input, is shorter as JSON. */
 const MAX_LISTED_VALUES = 24;
 
@@ -52,8 +54,9 @@ export function ActionDetail({ action }: { action: ActionView }) {
   const { action_id, type, embodiment_id, preempt, deadline_ms, basis_ts_mono_ns } = submit;
   const dock = useSource((state) => state.dock);
   const isGranted = useSession()?.actionTypes.includes(type);
-  const paramsText = JSON.stringify(params ?? {});
-  const rows = paramsText.length <= MAX_PARAMS_CHARACTERS ? paramRows(paramsText) : undefined;
+  const paramsText = params ? JSON.stringify(params) : '…';
+  const isShort = paramsText.length <= MAX_PARAMS_CHARACTERS;
+  const rows = params && isShort ? paramRows(paramsText) : undefined;
   const isListed = rows !== undefined && rows.length <= MAX_LISTED_VALUES;
   const basisText =
     basisAgeNs === undefined
@@ -82,10 +85,7 @@ export function ActionDetail({ action }: { action: ActionView }) {
           Params: isListed ? (
             <Params rows={rows} />
           ) : (
-            <code>
-              {paramsText.slice(0, MAX_PARAMS_CHARACTERS)}
-              {paramsText.length > MAX_PARAMS_CHARACTERS && '…'}
-            </code>
+            <code>{isShort ? paramsText : `${paramsText.slice(0, PREVIEW_CHARACTERS)}…`}</code>
           ),
           Id: <code>{action_id}</code>,
           Embodiment: embodiment_id,

@@ -1,5 +1,5 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { isPicture } from '#shared/codecs/registry.ts';
+import { isPicture, roleOf } from '#shared/codecs/registry.ts';
 import { specsOf, split, tabs, type Layout } from './layout.ts';
 import { panelKinds, viewersOf } from '../../sdk/registry.tsx';
 import { SIDEBAR_PX } from './sidebars.ts';
@@ -31,14 +31,24 @@ export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout 
   const hasPictures = channels.some(
     (channel) => isPicture(channel) && channel.id === best[0]?.params.channel,
   );
+  const pictures = viewers.slice(0, Math.max(best.length, TABS_WITH_PICTURES));
   const side = hasPictures
-    ? tabs(100, viewers.slice(0, Math.max(best.length, TABS_WITH_PICTURES)))
+    ? tabs(100, pictures)
     : [...tabs(54, best), ...tabs(46, viewers.slice(best.length))];
   const sideShare = hasPictures ? 50 : 41;
-  const middle = [
-    ...split(100 - belowShare, [...tabs(100 - sideShare, specsOf(['scene3d'])), ...split(sideShare, side)]),
-    ...tabs(belowShare, specsOf(below)),
-  ];
+  const scene = specsOf(['scene3d']);
+  // Cameras alone leave the 3D view and the plot empty, so those go behind other tabs.
+  const hasOnlyCameras =
+    hasPictures && channels.every((channel) => isPicture(channel) && roleOf(channel) !== 'depth');
+  const middle = hasOnlyCameras
+    ? [
+        ...tabs(100 - belowShare, [...pictures, ...scene]),
+        ...tabs(belowShare, specsOf(below.toSorted((a, b) => Number(a === 'plot') - Number(b === 'plot')))),
+      ]
+    : [
+        ...split(100 - belowShare, [...tabs(100 - sideShare, scene), ...split(sideShare, side)]),
+        ...tabs(belowShare, specsOf(below)),
+      ];
   const children = [
     ...tabs(SIDEBAR_PX.left, specsOf(left)),
     ...split(WIDTH_PX - SIDEBAR_PX.left - SIDEBAR_PX.right, middle),
