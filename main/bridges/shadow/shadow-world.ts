@@ -12,6 +12,8 @@ import { TickStates, type TickState } from './tick-states.ts';
 
 /** A streaming frame waits at most one step to be passed on. */
 const STEPS_PER_SECOND = 250;
+/** More than a host catches up on at once. Past these, nobody is subscribed. */
+const MOST_STEPS_UNREAD = STEPS_PER_SECOND;
 /** Until a lockstep original has advanced, the length of its tick is not known, and does not matter. */
 const ASSUMED_TICK_NS = 20 * NS_PER_MS;
 /** An agent that does as the recorded one did closes its session a little later than that one. */
@@ -52,6 +54,7 @@ export class ShadowWorld implements World, ShadowTime {
   #endedNs = Infinity;
   #tickNs: number | undefined;
   #tick = 0;
+  #stepsUnread = 0;
   /** How many states have been shown, and how many had at the last reset. */
   #shown = { states: 0, atReset: 1 };
 
@@ -62,7 +65,7 @@ export class ShadowWorld implements World, ShadowTime {
     this.isLockstep = original.mode === 'lockstep';
     for (const { channel } of original.channels) this.#buffers.set(channel, new RelayBuffer());
     this.sensors = Object.fromEntries(
-      [...this.#buffers].map(([id, buffer]) => [id, { relay: () => buffer.items }]),
+      [...this.#buffers].map(([id, buffer]) => [id, { relay: () => this.#offer(buffer) }]),
     );
     this.withheldChannels = this.manifest.observation_channels
       .map(({ id }) => id)
@@ -113,7 +116,9 @@ export class ShadowWorld implements World, ShadowTime {
   }
 
   step(): WorldNotice[] {
-    for (const buffer of this.#buffers.values()) buffer.trim();
+    // A host that catches up after a stall takes several steps before it sends.
+    if (this.isLockstep || this.#stepsUnread++ % MOST_STEPS_UNREAD === 0)
+      for (const buffer of this.#buffers.values()) buffer.trim();
     if (!this.isLockstep) return this.#playUpToNow();
     const state = this.#states?.take();
     if (!state) return [];
@@ -146,6 +151,11 @@ export class ShadowWorld implements World, ShadowTime {
     return () => {
       if (!this.#takeReset() && this.#states && !this.#isLive) this.#rewind(states);
     };
+  }
+
+  #offer({ items }: RelayBuffer<RelayedFrame>): RelayedFrame[] {
+    this.#stepsUnread = 0;
+    return items;
   }
 
   get #isLive(): boolean {

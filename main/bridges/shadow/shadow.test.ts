@@ -189,6 +189,19 @@ test('passes each streaming frame on once, with its flags, no sooner than it cam
   expect(error.message).toBe('AWP_ESTOP_ACTIVE');
 });
 
+test('loses no frame to a stall of its host', async () => {
+  const recorded = recordedSession().open({ manifest: servoManifest() });
+  const numbers = [...Array(40).keys()];
+  for (const n of numbers) {
+    recorded.frame({ n });
+    recorded.wait(10);
+  }
+  const { agent } = await shadowOf(recorded);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+  await eventually(() => expect(agent.seen().at(-1)).toBe(39));
+  expect(agent.seen()).toEqual(numbers);
+});
+
 test.for([true, false])(
   'opens the sample of a shadow run, with its driver (from its tables: %s)',
   async (usesTables) => {
