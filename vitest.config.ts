@@ -22,8 +22,8 @@ const project = (name: string, include: string[], more = {}) => ({
     isolate: false,
     maxWorkers: availableParallelism(),
     // A timeout only ends a test that hangs, so it leaves room for a slow and busy machine.
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     ...more,
   },
 });

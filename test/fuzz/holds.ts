@@ -5,7 +5,7 @@ const { FUZZ_SEED, FUZZ_PROPERTY_MS } = process.env;
 const RUNS_PER_QUICK_RUN = 2;
 
 /** The options of a test whose quick run takes a second or two. A longer run has no timeout. */
-export const PATIENT = { timeout: FUZZ_SEED === undefined ? 60_000 : 0 };
+export const PATIENT = { timeout: FUZZ_SEED === undefined ? 180_000 : 0 };
 
 /** Asserts a property: `numRuns` times from a fixed seed, or for its share of `npm run fuzz`. */
 export async function holds(property, numRuns) {

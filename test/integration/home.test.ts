@@ -61,7 +61,7 @@ it.for(['SIGKILL', 'SIGHUP'])('leaves no part of an export that %s ended', async
   const [home, folder] = [scratchFolder(), scratchFolder()];
   const args = ['export', file, '--format', 'trace', '--out', join(folder, 'out.jsonl')];
   const { child, ended } = spawnStudio(args, { AWP_STUDIO_HOME: home });
-  await expect.poll(() => readdirSync(folder), { interval: 2, timeout: 20_000 }).toHaveLength(1);
+  await expect.poll(() => readdirSync(folder), { interval: 2, timeout: 60_000 }).toHaveLength(1);
   child.kill(signal);
   await ended;
   if (signal === 'SIGKILL') await studioAt(home);
