@@ -1,6 +1,6 @@
 import './reasoning.css';
 import { BookOpenText } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
 import { paramRows } from '#shared/control/approvals/params.ts';
@@ -16,6 +16,7 @@ import { ACTION_LOOK } from '../../ui/action-look.ts';
 import { Badge, Empty, Loading, type Tone } from '../../ui/messages.tsx';
 import { Params } from '../../ui/Params.tsx';
 
+const MOST_VALUES = 200;
 const WHOLE_SOURCE = { on: 'control', ignoresCursor: true } as const;
 
 interface ChapterProps {
@@ -35,6 +36,20 @@ function Chapter({ title, tone, took: [ns, what] = [undefined, ''], children }: 
       </header>
       {children}
     </section>
+  );
+}
+
+/** An action's params never change, and a long trajectory takes megabytes to list, so only its start is listed, once. */
+function SentParams({ params }: { params: unknown }) {
+  const [{ rows, isCut }] = useState(() => {
+    const found = paramRows(JSON.stringify(params), MOST_VALUES + 1);
+    return { rows: found.slice(0, MOST_VALUES), isCut: found.length > MOST_VALUES };
+  });
+  return (
+    <>
+      <Params rows={rows} />
+      {isCut && <p className="muted">These are the first {MOST_VALUES} values. The Wire panel has all.</p>}
+    </>
   );
 }
 
@@ -94,7 +109,7 @@ function Story({ submittedNs }: { submittedNs: number }) {
           <p>
             <strong>{submit.type}</strong> <code className="muted">{submit.action_id}</code>
           </p>
-          <Params rows={paramRows(JSON.stringify(submit.params))} />
+          <SentParams params={submit.params} />
         </div>
       </Chapter>
       <Chapter

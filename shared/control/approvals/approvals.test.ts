@@ -17,6 +17,7 @@ test('lists every param as it was written, with its unit', () => {
     { path: '/p_m', text: '1e400', unit: 'm' },
   ]);
   expect(paramRows('{}')).toEqual([]);
+  expect(paramRows('{"a": [1, 2, 3]}', 2).map(({ path }) => path)).toEqual(['/a/0', '/a/1']);
 });
 
 test('gives each value of any params its own path', () => {

@@ -8,11 +8,12 @@ import { isNumbers } from '../../codecs/json.ts';
 const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:]+/g;
 
 /** Every value in valid JSON text. It is not parsed, which would round numbers and drop a repeated key. */
-export function paramRows(json: string): ParamRow[] {
+export function paramRows(json: string, limit = Infinity): ParamRow[] {
   const rows: ParamRow[] = [];
   const keys: (string | number)[] = [];
   let isKey = false;
   for (const [text] of json.matchAll(TOKENS)) {
+    if (rows.length >= limit) break;
     const last = keys.at(-1);
     if (text === '{' || text === '[') keys.push(text === '[' ? 0 : '');
     else if (text === '}' || text === ']') keys.pop();
