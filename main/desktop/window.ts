@@ -59,6 +59,8 @@ export function openWindow(
       sandbox: true,
       contextIsolation: true,
       spellcheck: false,
+      // Live views make garbage fast, and V8 would let it grow to hundreds of megabytes between collections.
+      additionalArguments: ['--js-flags=--heap-growing-percent=50'],
     },
   });
   if (place?.isMaximized) window.maximize();
