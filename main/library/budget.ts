@@ -6,9 +6,6 @@ const MAX_SEGMENT_BYTES = 256 * 1024 * 1024;
 export const segmentBytesFor = (budgetBytes: number) =>
   Math.min(MAX_SEGMENT_BYTES, budgetBytes / SEGMENTS_PER_BUDGET);
 
-/** A deleted segment frees its space only once its file has closed, so a recording deletes this far ahead of need. */
-export const headroomFor = (budgetBytes: number) => segmentBytesFor(budgetBytes) / 4;
-
 /** What the studio may keep by itself, beside the budget. */
 export const incidentQuotaFor = (budgetBytes: number) => budgetBytes / 2;
 

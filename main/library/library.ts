@@ -7,7 +7,7 @@ import { declined, ProblemError } from '#shared/base/problem.ts';
 import type { ExportSubject } from '../analysis/exports/export-run.ts';
 import { segmentsWithin } from '../recording/segment-run.ts';
 import { startTimeSlice } from '../system/time-slice.ts';
-import { bytesOf, headroomFor, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
+import { bytesOf, incidentQuotaFor, planDeletions, segmentBytesFor } from './budget.ts';
 import { describeDeletion } from './deletion.ts';
 import { Ledger, LIBRARY_SLICE_MS } from './ledger.ts';
 import { entryOf, needsSweep, RecordingFolder, type PendingClip, type Survey } from './recording-folder.ts';
@@ -127,13 +127,13 @@ export class Library {
   }
 
   /**
-   * Call it before each write to a recording. Nothing is deleted unless that write would reach the budget's headroom.
-   * While the library is being tidied a write does not wait for that, unless a segment's worth has been written meanwhile.
+   * Call it before each write to a recording. Nothing is deleted unless that write would pass the budget. While the
+   * library is being tidied a write does not wait for that, unless a segment's worth has been written meanwhile.
    */
   makeRoom(folder: RecordingFolder, bytes: number): void {
     this.#roomBytes -= bytes;
     if (this.#roomBytes >= (this.#tidying > 0 ? -this.segmentBytes : 0)) return;
-    this.#enforceBudget(folder.isKept ? 0 : bytes + headroomFor(this.budgetBytes));
+    this.#enforceBudget(folder.isKept ? 0 : bytes);
     if (performance.now() - this.#updatedMs < UPDATE_INTERVAL_MS) return;
     this.#updatedMs = performance.now();
     // A disk that cannot be read fails the recording too, which is reported.
@@ -150,7 +150,6 @@ export class Library {
         await setImmediate();
       }
       while (!this.#enforceBudget(0, LIBRARY_SLICE_MS)) await setImmediate();
-      this.#roomBytes -= headroomFor(this.budgetBytes);
     } finally {
       this.#tidying -= 1;
     }

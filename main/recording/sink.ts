@@ -83,6 +83,7 @@ export function fileSink(path: string, beforeWrite?: (bytes: number) => void): S
   const file = createFile(path);
   let synced = Promise.resolve();
   let isDirty = false;
+  let isSyncing = false;
   let failure: Error | null = null;
   const syncIfDirty = () =>
     new Promise<void>((resolve) => {
@@ -90,8 +91,9 @@ export function fileSink(path: string, beforeWrite?: (bytes: number) => void): S
         resolve();
         return;
       }
-      isDirty = false;
+      [isDirty, isSyncing] = [false, true];
       fdatasync(file, (error) => {
+        isSyncing = false;
         failure ??= error;
         resolve();
       });
@@ -106,7 +108,11 @@ export function fileSink(path: string, beforeWrite?: (bytes: number) => void): S
     },
     sync: () => void (synced = synced.then(syncIfDirty)),
     ...accessTo(file, path),
-    close: () => void synced.then(syncIfDirty).then(() => close(file)),
+    close() {
+      // A segment that is deleted for the budget frees its space only once it is closed.
+      if (isDirty || isSyncing) void synced.then(syncIfDirty).then(() => close(file));
+      else closeSync(file);
+    },
   };
 }
 
