@@ -2,6 +2,13 @@ import { expect, panel } from './fixtures.ts';
 
 export const numbersIn = (text) => text.match(/-?\d+\.\d+/g).map(Number);
 
+/** Runs in the page. The 3D view draws at its own pace, so a change, such as a measure's mark going, shows later. */
+async function untilDrawn([canvas]) {
+  // Its own React root learns of the change, and then asks for a frame.
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  while (canvas?.isConnected && canvas.ariaBusy === 'true') await new Promise(requestAnimationFrame);
+}
+
 /** Works the 3D view as a user does, and reads back what is on screen. */
 export function sceneView({ app, page }) {
   const view = panel(page, '3D');
@@ -60,6 +67,7 @@ export function sceneView({ app, page }) {
 
     /** The pixels within `radius` of a place on the page, each as red, green and blue. */
     async pixelsAt({ x, y }, radius) {
+      await viewport.locator('canvas').evaluateAll(untilDrawn);
       const png = await page.screenshot({
         clip: { x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius },
       });

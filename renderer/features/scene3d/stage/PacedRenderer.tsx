@@ -66,7 +66,10 @@ export function PacedRenderer() {
   useFrame(({ gl: renderer, scene, camera, size, invalidate }) => {
     const gl = renderer.getContext() as WebGL2RenderingContext;
     if (!stage.wanted || gl.isContextLost()) return;
-    if (pacer.isReady(gl, stage)) {
+    const isReady = pacer.isReady(gl, stage);
+    // The picture is behind the rest of the page until it has been drawn.
+    renderer.domElement.setAttribute('aria-busy', String(!isReady));
+    if (isReady) {
       stage.draw(size, () => renderer.render(scene, camera));
       pacer.submitted(gl);
     } else {
