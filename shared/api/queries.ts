@@ -240,8 +240,10 @@ interface Queries {
     mistake?: Mistake;
     isComplete: boolean;
   };
-  /** The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended. */
-  /** A list that is asked for often omits the params, which are then empty: they may be large, and are read from the records. */
+  /**
+   * The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended.
+   * With `omitsParams` their params are empty, since those may be large and are read from the records.
+   */
   actions(args: { limit: number; onlyOpen?: boolean; omitsParams?: boolean }): {
     total: number;
     actions: ActionView[];

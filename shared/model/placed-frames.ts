@@ -4,10 +4,10 @@ import type { FrameTree } from '../awp/schemas/session.ts';
 import type { FrameInParent } from '../codecs/kinds/transforms.ts';
 import { toMatrix } from '../awp/transform-matrix.ts';
 
-/** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
 /** How the explanation ends for a moving frame that has not been heard of. */
 export const NO_TRANSFORM = 'has no transform at this time.';
 
+/** Explaining a frame walks to its root, so a tree with thousands of faults has only its first few explained. */
 const MAX_EXPLAINED = 32;
 const MAX_NAMED_IN_LOOP = 8;
 

@@ -110,3 +110,16 @@ export const soon = (read) => expect.poll(read, { timeout: 2000, intervals: [25]
 /** For what must hold of any stop, a stall's too. Its failure is the test's, whatever a later try of `whileArmed` finds. */
 export const expectSafe = expect.configure({ soft: true, timeout: 2000 });
 export const safeSoon = (read) => expectSafe.poll(read, { intervals: [25] });
+
+/** Arms a robot of Depot, steers it by keys until it is measured to turn, and lets go. */
+export async function turnLeft(page) {
+  const turn = panel(page, 'Drive')
+    .getByRole('row', { name: /yaw_rate/ })
+    .getByRole('cell')
+    .last();
+  await whileArmed(page, async () => {
+    for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
+    await soon(async () => Number(await turn.textContent())).toBeGreaterThan(0.3);
+  });
+  for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
+}

@@ -1,7 +1,7 @@
 // Plays docs/tutorial.md, and makes its picture: `npm run screenshots`.
 import { existsSync, readFileSync } from 'node:fs';
 import { scratchFile } from '../support/scripts.ts';
-import { confirmMapping, controlOf, press, soon, whileArmed } from './driving.ts';
+import { confirmMapping, controlOf, press, turnLeft } from './driving.ts';
 import {
   expect,
   newestAction,
@@ -41,15 +41,7 @@ test('the tutorial, step by step', async ({ studio }) => {
   await press(page, 'Drive its robot');
   await press(page.getByRole('dialog'), 'Take over');
   await confirmMapping(page);
-  const turn = panel(page, 'Drive')
-    .getByRole('row', { name: /yaw_rate/ })
-    .getByRole('cell')
-    .last();
-  await whileArmed(page, async () => {
-    for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
-    await soon(async () => Number(await turn.textContent())).toBeGreaterThan(0.3);
-  });
-  for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
+  await turnLeft(page);
   await page.keyboard.press('Escape');
   await press(page, 'Hand back…');
   await press(page, 'Release');

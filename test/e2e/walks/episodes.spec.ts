@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeEpisodes } from '../../bench/load/many-episodes.ts';
 import { scratchFolder } from '../../support/processes.ts';
-import { confirmMapping, press, soon, whileArmed } from '../driving.ts';
+import { confirmMapping, press, turnLeft } from '../driving.ts';
 import { dial, expect, openAsAgent, panel, showPanel } from '../fixtures.ts';
 import { chooseFiles, onlyInPictures } from './walk-setup.ts';
 import { test, WORLDS } from './walk.ts';
@@ -29,15 +29,7 @@ test('recording a demonstration on Depot, and exporting it', async ({ walk: { pa
   await page.keyboard.press('Enter');
   await press(page, 'Start an episode');
   await expect(page.getByText('Recording episode 1').first()).toBeVisible();
-  const turn = panel(page, 'Drive')
-    .getByRole('row', { name: /yaw_rate/ })
-    .getByRole('cell')
-    .last();
-  await whileArmed(page, async () => {
-    for (const key of ['Space', 'KeyA']) await page.keyboard.down(key);
-    await soon(async () => Number(await turn.textContent())).toBeGreaterThan(0.3);
-  });
-  for (const key of ['Space', 'KeyA']) await page.keyboard.up(key);
+  await turnLeft(page);
   await press(page, 'Success');
   await page.keyboard.press('Escape');
   await expect(page.getByTestId('episode-count')).toHaveText('1 of 50');
