@@ -60,6 +60,8 @@ function isRecording(home) {
 /** Closes every tab and empties the home, but for the approval history. Resolves with false if the app holds more than that can undo. */
 async function reset({ page, home }) {
   if (page.isClosed()) return false;
+  // A page that is still loading shows no tabs to close.
+  await page.locator('.title-bar').waitFor();
   await page.evaluate(async () => {
     addEventListener('pagehide', () => sessionStorage.clear());
     for (let close; (close = document.querySelector('.world-tab > :last-child'));) {

@@ -140,7 +140,7 @@ test('everything that the window can lose gives neutral, then cancel, and needs 
     await byPad();
     await soon(() => heard.at(-1).v_mps).toBeGreaterThan(0);
   });
-  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.reload());
+  await page.reload();
   await expect.poll(() => heard.slice(-2)).toEqual([NEUTRAL, 'cancel']);
 });
 
