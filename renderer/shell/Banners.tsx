@@ -10,7 +10,7 @@ const RECENT_ACTIONS = 50;
 
 function LapseBanner({ timeNs }: { timeNs: number }) {
   const phase = useSourceInfo().control?.status.phase;
-  const recent = useQuery('actions', { limit: RECENT_ACTIONS, omitsParams: true }, { on: 'control' });
+  const recent = useQuery('actions', { limit: RECENT_ACTIONS }, { on: 'control' });
   if (!recent) return null;
   const { text, mayMove } = leaseOutcome(recent.actions, timeNs, phase !== 'open');
   return (

@@ -242,13 +242,13 @@ interface Queries {
   };
   /**
    * The last `limit` actions, oldest first, and how many there are. With `onlyOpen`, of those that have not ended.
-   * With `omitsParams` their params are empty, since those may be large and are read from the records.
+   * Params may be large, so in these two and in `basis` they are empty unless asked for.
    */
-  actions(args: { limit: number; onlyOpen?: boolean; omitsParams?: boolean }): {
+  actions(args: { limit: number; onlyOpen?: boolean; withParams?: boolean }): {
     total: number;
     actions: ActionView[];
   };
-  action(args: { submittedNs: number }): ActionView | undefined;
+  action(args: { submittedNs: number; withParams?: boolean }): ActionView | undefined;
   /** The agent's calls, notes and logs, but not the steps that they are part of. These four see past the cursor. */
   thoughtsInView(args: TimeRange & { columns: number }): Thought[];
   /** The last `limit` that had begun by a time, and the numbers that the agent had last noted. */

@@ -7,8 +7,10 @@ it('lists actions without their params, and gives those of one', async () => {
   const times = Array.from({ length: 50 }, (_, at) =>
     session.call('action.submit', { action_id: `a${at}`, type: 'wave', params }),
   );
-  const { actions } = structuredClone(session.query('actions', { limit: 50, omitsParams: true }));
+  const { actions } = structuredClone(session.query('actions', { limit: 50 }));
   expect(actions.at(-1).submit).toEqual({ action_id: 'a49', type: 'wave', params: {} });
-  expect(session.query('action', { submittedNs: times[49] }).submit.params).toEqual(params);
+  const submittedNs = times[49];
+  expect(session.query('basis', { submittedNs }).action.submit.params).toEqual({});
+  expect(session.query('action', { submittedNs, withParams: true }).submit.params).toEqual(params);
   await session.close();
 });

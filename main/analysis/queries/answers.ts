@@ -56,10 +56,10 @@ export function createAnswers(data: Source): Answers {
   const screen = new ScreenSteps(data);
   const wireLists = new LRUCache<string, WireList>({ max: CACHED_WIRE_LISTS });
   let search: PlaceSearch | undefined;
-  const findAction: Answers['action'] = ({ submittedNs }, atNs) =>
+  const findAction: Answers['action'] = ({ submittedNs, withParams }, atNs) =>
     fold.actions
       .viewsAt(atNs, 1, submittedNs)
-      .map(withOwnParams)
+      .map(withParams ? withOwnParams : withoutParams)
       .find((action) => action.submittedNs === submittedNs);
 
   return {
@@ -95,12 +95,12 @@ export function createAnswers(data: Source): Answers {
       return derivationsOf(evaluator.feed, plotted, channels);
     },
     watch: (args) => watches.query(args),
-    actions({ limit, onlyOpen, omitsParams }, atNs) {
+    actions({ limit, onlyOpen, withParams }, atNs) {
       const { actions } = fold;
       const views = onlyOpen ? actions.openAt(atNs, limit) : actions.viewsAt(atNs, limit);
       return {
         total: onlyOpen ? actions.openCountAt(atNs) : actions.countAt(atNs),
-        actions: views.map(omitsParams ? withoutParams : withOwnParams),
+        actions: views.map(withParams ? withOwnParams : withoutParams),
       };
     },
     action: findAction,

@@ -6,7 +6,7 @@ import { explainReason } from '#shared/awp/tables/lifecycle.ts';
 import { formatDuration, formatTime, words } from '#shared/base/format.ts';
 import type { ActionView } from '#shared/model/action-view.ts';
 import { editDraft } from '../../sdk/draft.ts';
-import { useQuery } from '../../sdk/query.ts';
+import { useParams } from '../../sdk/selected-action.ts';
 import { useSession, useSource, useSourceInfo } from '../../sdk/source.ts';
 import { Params } from '../../ui/Params.tsx';
 import { ACTION_LOOK } from '../../ui/action-look.ts';
@@ -50,7 +50,7 @@ function Outcome({ action: { latest, submit } }: { action: ActionView }) {
 export function ActionDetail({ action }: { action: ActionView }) {
   const { id, control } = useSourceInfo();
   const { submittedNs, submit, steps, basisAgeNs, progress, latest } = action;
-  const params = useQuery('action', { submittedNs }, { on: 'control' })?.submit.params;
+  const params = useParams(submittedNs);
   const { action_id, type, embodiment_id, preempt, deadline_ms, basis_ts_mono_ns } = submit;
   const dock = useSource((state) => state.dock);
   const isGranted = useSession()?.actionTypes.includes(type);

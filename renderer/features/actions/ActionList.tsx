@@ -14,8 +14,8 @@ export function ActionList({ isOwn, isObserver }: { isOwn: boolean; isObserver?:
   const { id, file } = useSourceInfo();
   const [limit, setLimit] = useState(PAGE_ACTIONS);
   // Only an order to a game shows params on its card.
-  const omitsParams = useManifest()?.extensions?.[GAME_EXTENSION] === undefined;
-  const { total = 0, actions = [] } = useQuery('actions', { limit, omitsParams }, { on: 'control' }) ?? {};
+  const withParams = useManifest()?.extensions?.[GAME_EXTENSION] !== undefined;
+  const { total = 0, actions = [] } = useQuery('actions', { limit, withParams }, { on: 'control' }) ?? {};
   // A file is at its end only until its cursor has been placed.
   const isLive = useSource(
     ({ cursor, hasInitialCursor }) => cursor === 'live' && (!file || hasInitialCursor === true),

@@ -79,7 +79,7 @@ function useRequestTime({ requester, actionId, receivedAtMs }: ApprovalCard) {
     { on: 'control', intervalMs: 500, ignoresCursor: true },
     async (_, isCurrent) => {
       const [{ actions }, { wall }] = await Promise.all([
-        query(id, 'actions', { limit: RECENT_ACTIONS, omitsParams: true }, 'live'),
+        query(id, 'actions', { limit: RECENT_ACTIONS }, 'live'),
         query(id, 'extent', {}, 'live'),
       ]);
       const action = actions.findLast(

@@ -58,7 +58,7 @@ function FrameRow({
     <li>
       <button
         type="button"
-        className="row"
+        className="row choice-row"
         aria-pressed={isChosen}
         title={STANDINGS[standing].meaning}
         onClick={onClick}

@@ -48,8 +48,8 @@ export function TimePlot({ lines, onLines, span, spanChoice, tools }: PlotProps)
       const [result, { actions, total }] = await Promise.all([
         query(id, 'signals', args, cursor),
         span === WHOLE
-          ? query(id, 'actions', { limit: SHOWN_ACTIONS_IN_WHOLE, omitsParams: true }, 'live')
-          : query(id, 'actions', { limit: SHOWN_ACTIONS, omitsParams: true }, cursor),
+          ? query(id, 'actions', { limit: SHOWN_ACTIONS_IN_WHOLE }, 'live')
+          : query(id, 'actions', { limit: SHOWN_ACTIONS }, cursor),
       ]);
       if (!isCurrent() || size.width === 0) return false;
       chart.draw({ ...result, refs: lines, actions, selectedNs, size, scheme, looksAhead: span === WHOLE });

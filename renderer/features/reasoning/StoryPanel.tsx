@@ -1,6 +1,6 @@
 import './reasoning.css';
 import { BookOpenText } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import { hasEnded } from '#shared/awp/action-reducer.ts';
 import { formatDuration, words } from '#shared/base/format.ts';
 import { paramRows } from '#shared/control/approvals/params.ts';
@@ -9,6 +9,7 @@ import { describeUsage, usageOf } from '#shared/reasoning/thought.ts';
 import { usePictureChannels } from '../../sdk/frames.ts';
 import { PinnedCursorContext } from '../../sdk/panel.ts';
 import { useQuery } from '../../sdk/query.ts';
+import { useParams } from '../../sdk/selected-action.ts';
 import { useSource } from '../../sdk/source.ts';
 import { EmbeddedViewer } from '../../sdk/views/EmbeddedViewer.tsx';
 import { ThoughtList } from '../../sdk/views/Thoughts.tsx';
@@ -39,16 +40,15 @@ function Chapter({ title, tone, took: [ns, what] = [undefined, ''], children }: 
   );
 }
 
-/** An action's params never change, and a long trajectory takes megabytes to list, so only its start is listed, once. */
-function SentParams({ params }: { params: unknown }) {
-  const [{ rows, isCut }] = useState(() => {
-    const found = paramRows(JSON.stringify(params), MOST_VALUES + 1);
-    return { rows: found.slice(0, MOST_VALUES), isCut: found.length > MOST_VALUES };
-  });
+/** A long trajectory takes megabytes to list, so only its start is listed. */
+function SentParams({ submittedNs }: { submittedNs: number }) {
+  const params = useParams(submittedNs);
+  const rows = useMemo(() => params && paramRows(JSON.stringify(params), MOST_VALUES + 1), [params]);
+  if (!rows) return null;
   return (
     <>
-      <Params rows={rows} />
-      {isCut && <p className="muted">These are the first {MOST_VALUES} values. The Wire panel has all.</p>}
+      <Params rows={rows.slice(0, MOST_VALUES)} />
+      {rows.length > MOST_VALUES && <p className="muted">These are the first {MOST_VALUES} values. The Wire panel has all.</p>}
     </>
   );
 }
@@ -109,7 +109,7 @@ function Story({ submittedNs }: { submittedNs: number }) {
           <p>
             <strong>{submit.type}</strong> <code className="muted">{submit.action_id}</code>
           </p>
-          <SentParams params={submit.params} />
+          <SentParams submittedNs={submittedNs} />
         </div>
       </Chapter>
       <Chapter

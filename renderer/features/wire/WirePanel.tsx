@@ -64,7 +64,7 @@ export default function WirePanel() {
       attempt(selectAction(row.actionId, row.timeNs));
   };
   const selectAction = async (actionId: string, timeNs: number) => {
-    const { actions } = await query(id, 'actions', { limit: 1000, omitsParams: true }, timeNs);
+    const { actions } = await query(id, 'actions', { limit: 1000 }, timeNs);
     const action = actions.findLast(({ submit }) => submit.action_id === actionId);
     patchSource(id, {
       selectedAction: action

@@ -41,5 +41,5 @@ export async function load(
 
 export async function allActions(ask: Ask): Promise<ActionView[]> {
   const { total } = await ask('actions', { limit: 1 }, 'live');
-  return (await ask('actions', { limit: total }, 'live')).actions;
+  return (await ask('actions', { limit: total, withParams: true }, 'live')).actions;
 }

@@ -240,7 +240,7 @@ const view = defineTool({
       });
     const result = await viewAt(ask, reader, atNs, input);
     result.pictures.forEach(call.attach);
-    const unfinished = await ask('actions', { limit: LISTED, onlyOpen: true }, atNs);
+    const unfinished = await ask('actions', { limit: LISTED, onlyOpen: true, withParams: true }, atNs);
     return {
       time_s: input.time_s,
       session: result.moment.session?.id,
