@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import Type from 'typebox';
 import { violations } from '#shared/awp/validation.ts';
 import { declined } from '#shared/base/problem.ts';
-import { EpisodeEdit } from '#shared/episodes/episode.ts';
+import { EpisodeEdit, type Labels } from '#shared/episodes/episode.ts';
 import { versionedFile } from '../system/versioned-file.ts';
 
 /** Each step holds the edits that are undone together. */
@@ -25,6 +25,12 @@ export class EpisodeEdits {
   /** Oldest first. */
   async list(): Promise<EpisodeEdit[]> {
     return (await EDITS.read(this.#path))?.steps.flat() ?? [];
+  }
+
+  async labels(): Promise<Labels> {
+    return Object.fromEntries(
+      (await this.list()).flatMap(({ id, outcome }) => (outcome ? [[id, outcome]] : [])),
+    );
   }
 
   async add(edits: EpisodeEdit[]): Promise<void> {

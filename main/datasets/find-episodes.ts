@@ -1,6 +1,6 @@
 // A source's episodes: those that an operator marked, the ranges that the user cut, and the runs that have neither.
 import type { TimeRange } from '#shared/data/time-range.ts';
-import { CUT, type Episode, type EpisodeEdit } from '#shared/episodes/episode.ts';
+import { CUT, markedId, type Episode, type EpisodeEdit } from '#shared/episodes/episode.ts';
 import { fileRuns, type FileRun } from '../analysis/runs/file-runs.ts';
 import type { Source } from '../recording/source.ts';
 
@@ -40,7 +40,7 @@ function markedIn(run: FileRun): Original[] {
     .flat()
     .flatMap(({ number, ending: outcome, ...whole }) =>
       outcome && liesIn(run, whole)
-        ? { id: `marked-${whole.fromNs}`, name: `Episode ${number}`, number, whole, outcome }
+        ? { id: markedId(whole.fromNs), name: `Episode ${number}`, number, whole, outcome }
         : [],
     );
 }

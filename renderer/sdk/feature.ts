@@ -3,7 +3,7 @@ import type { ComponentType, ReactNode } from 'react';
 import type { EngineState, SourceInfo } from '#shared/api/engine.ts';
 import type { TapInfo } from '#shared/api/tap.ts';
 import type { TimeRange } from '#shared/data/time-range.ts';
-import type { Place } from '#shared/model/timeline.ts';
+import type { Lanes, Place } from '#shared/model/timeline.ts';
 import type { CommandList, MenuName } from './commands.ts';
 import type { DialogProps } from './dialog.ts';
 import type { PanelKind } from './panel.ts';
@@ -41,6 +41,8 @@ export interface Axis {
 
 export interface LaneProps {
   axis: Axis;
+  /** What the timeline has in view. */
+  lanes?: Lanes;
   /** How many marks can be told apart across the view. */
   columns: number;
 }

@@ -1,5 +1,5 @@
 // Episodes and datasets, as they cross between the engine and a window.
-import type { Episode, EpisodeEdit, EpisodeReview } from '../episodes/episode.ts';
+import type { Episode, EpisodeEdit, EpisodeReview, Labels } from '../episodes/episode.ts';
 import type { RunRef } from './runs.ts';
 
 /** `state` and `action` are expressions, whose elements are put end to end. `cameras` are channels. */
@@ -40,6 +40,7 @@ export interface EpisodesApi {
   /** Oldest first. */
   listEpisodes(source: string): Promise<{ episodes: Episode[]; canUndo: boolean }>;
   reviewEpisodes(source: string, ids: string[]): Promise<[id: string, review: EpisodeReview][]>;
+  episodeLabels(source: string): Promise<Labels>;
   /** They are undone together. */
   editEpisodes(source: string, edits: EpisodeEdit[]): Promise<void>;
   undoEpisodeEdit(source: string): Promise<void>;

@@ -20,6 +20,12 @@ export type EpisodeEdit = Static<typeof EpisodeEdit>;
 
 export const CUT = 'cut-';
 
+/** The id of an episode that an operator marked. */
+export const markedId = (fromNs: number) => `marked-${fromNs}`;
+
+/** The labels that the user has changed, by episode. */
+export type Labels = Record<string, EpisodeEdit['outcome']>;
+
 export type Outcome = NonNullable<EpisodeEdit['outcome']> | 'interrupted' | 'unlabelled';
 
 export interface Episode extends TimeRange {

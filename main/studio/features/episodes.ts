@@ -19,9 +19,9 @@ export function episodesFeature({ home, data, sources }: Core, exports: ExportJo
     const done = recounted.then(async () => {
       const source = sources.find(id);
       if (!(source instanceof LiveSource)) return;
-      const labelled = new Set((await editsOf(id).list()).flatMap((edit) => (edit.outcome ? edit.id : [])));
+      const labels = await editsOf(id).labels();
       const { episodes } = await data.runJob('listEpisodes', [id], { home });
-      const changed = episodes.filter((episode) => labelled.has(episode.id));
+      const changed = episodes.filter((episode) => labels[episode.id]);
       source.teleop.relabelEpisodes(new Map(changed.map((each) => [each.number ?? each.id, each.outcome])));
     });
     recounted = done.catch(() => undefined);
@@ -35,6 +35,7 @@ export function episodesFeature({ home, data, sources }: Core, exports: ExportJo
   const api = (): EpisodesApi => ({
     listEpisodes: (id) => data.runJob('listEpisodes', [id], { home }),
     reviewEpisodes: (id, ids) => data.runJob('reviewEpisodes', [id], { home, ids }),
+    episodeLabels: async (id) => (sources.evidenceIdOf(id) === undefined ? {} : editsOf(id).labels()),
     async editEpisodes(id, edits) {
       await editsOf(id).add(edits);
       if (edits.some(({ outcome }) => outcome)) await recount(id);

@@ -2,6 +2,7 @@ import { Clapperboard } from 'lucide-react';
 import { showDialog } from '../../sdk/dialog.ts';
 import type { Feature } from '../../sdk/feature.ts';
 import { DatasetDialog } from './DatasetDialog.tsx';
+import { EpisodeLane } from './EpisodeLane.tsx';
 
 export const episodes: Feature = {
   panels: {
@@ -23,5 +24,6 @@ export const episodes: Feature = {
       },
     ],
   },
+  lanes: EpisodeLane,
   dialogs: { dataset: { View: DatasetDialog } },
 };

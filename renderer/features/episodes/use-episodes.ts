@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
+import { create } from 'zustand';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import type { Episode, EpisodeEdit, EpisodeReview } from '#shared/episodes/episode.ts';
 import { engine } from '../../sdk/engine.ts';
@@ -6,6 +7,9 @@ import { shownSessionOf, sourceIdOf, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
 
 const REVIEWS_AT_ONCE = 20;
+
+/** Grows with each change to an episode. */
+export const useEditCount = create(() => 0);
 
 /** A review holds for as long as its episode keeps its range. */
 const keyOf = ({ id, fromNs, toNs }: Episode) => `${id} ${fromNs} ${toNs}`;
@@ -18,7 +22,7 @@ export function useEpisodes(count: number) {
   const [problem, setProblem] = useState<Problem>();
   const [reviews, setReviews] = useState<ReadonlyMap<string, EpisodeReview>>(new Map());
   const known = useRef(reviews);
-  const [edits, setEdits] = useState(0);
+  const edits = useEditCount();
   const news = JSON.stringify([
     info.file?.phase,
     shownSessionOf(info),
@@ -57,7 +61,8 @@ export function useEpisodes(count: number) {
     return () => ended.abort();
   }, [id, count, edits, news]);
 
-  const change = (work: Promise<void>) => attempt(work.finally(() => setEdits((before) => before + 1)));
+  const change = (work: Promise<void>) =>
+    attempt(work.finally(() => useEditCount.setState((before) => before + 1, true)));
   return {
     ...listed,
     problem,

@@ -18,7 +18,7 @@ import {
 import { features } from '../../sdk/registry.tsx';
 import { useSize } from '../../ui/use-size.ts';
 import { OtherSourceLanes } from './OtherSourceLanes.tsx';
-import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks, EpisodeMarks } from './human-marks.tsx';
+import { ApprovalMarks, ControlMarks, DecisionMarks, DriveMarks } from './human-marks.tsx';
 import { Lane } from '../../sdk/views/Lane.tsx';
 import { ActionMarks, Density, EventMarks, FindingMarks, MarkerMarks } from './marks.tsx';
 import type { Axis } from '../../sdk/feature.ts';
@@ -92,7 +92,7 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
     findings = [],
     control = [],
   } = lanes ?? {};
-  const { decisions = [], drives = [], episodes = [], driverActions } = lanes ?? {};
+  const { decisions = [], drives = [], driverActions } = lanes ?? {};
   const channelsToggle = (
     <button
       type="button"
@@ -164,13 +164,9 @@ export function LaneArea({ isOpen }: { isOpen: boolean }) {
             </Lane>
           </>
         )}
-        {episodes.length > 0 && (
-          <Lane name="Episodes">
-            <EpisodeMarks {...{ axis, episodes }} />
-          </Lane>
-        )}
         {features().map(
-          ({ lanes: View }, index) => View && <View key={index} axis={axis} columns={width / COLUMN_PX} />,
+          ({ lanes: View }, index) =>
+            View && <View key={index} {...{ axis, lanes }} columns={width / COLUMN_PX} />,
         )}
         <Lane name="Markers">
           <MarkerMarks {...{ axis, markers }} />

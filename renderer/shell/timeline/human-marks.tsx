@@ -7,13 +7,6 @@ import { Mark, Pin } from '../../sdk/views/Lane.tsx';
 import { placeIn } from '../../sdk/time-scale.ts';
 
 const APPROVAL_TONES = { pending: 'warn', approved: 'good', refused: 'fault' } as const;
-const EPISODE_TONES = {
-  success: 'good',
-  failure: 'warn',
-  discard: 'muted',
-  interrupted: 'muted',
-  open: 'accent',
-} as const;
 
 export const ApprovalMarks = ({ axis, approvals }: { axis: Axis; approvals: Lanes['approvals'] }) =>
   approvals.map(({ fromNs, toNs, action, type, outcome, reason }) => (
@@ -71,19 +64,5 @@ export const DriveMarks = ({ axis, drives }: { axis: Axis; drives: Lanes['drives
       onClick={() => axis.go({ timeNs: fromNs })}
     >
       driven by hand
-    </Mark>
-  ));
-
-export const EpisodeMarks = ({ axis, episodes }: { axis: Axis; episodes: Lanes['episodes'] }) =>
-  episodes.map(({ fromNs, toNs, number, ending = 'open' as const }) => (
-    <Mark
-      key={fromNs}
-      className="lane-span"
-      style={placeIn(axis.view, fromNs, Math.min(axis.endNs, toNs))}
-      label={`Episode ${number}: ${ending}`}
-      tone={EPISODE_TONES[ending]}
-      onClick={() => axis.go({ timeNs: fromNs })}
-    >
-      {number} {ending}
     </Mark>
   ));

@@ -63,6 +63,7 @@ test('trimming, relabelling and exporting episodes, from the list and from the R
   await second.getByRole('button').click();
   await second.getByRole('radio', { name: 'Success' }).click();
   await expect(list).toContainText('3 of 3 succeeded');
+  await expect(page.getByRole('button', { name: 'Episode 2: success', exact: true })).toBeVisible();
   await list.getByRole('button', { name: 'Trim the idle ends of 3 episodes' }).click();
   await expect(list.getByText('trimmed')).toHaveCount(3);
   await second.getByLabel('Task').fill('Back out');
