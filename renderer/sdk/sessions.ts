@@ -1,10 +1,12 @@
 // Stopping and ending sessions, in whichever world: one that is not on screen may be moving too.
+import { use } from 'react';
 import { create } from 'zustand';
 import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import { heldBy } from '#shared/api/control-route.ts';
 import { engine, onActivity } from './engine.ts';
 import { query } from './query.ts';
 import { useConfirmation } from './confirmation.ts';
+import { SourceContext } from './source.ts';
 import { attempt, useStudio } from './studio.ts';
 import { closeTap } from './taps.ts';
 
@@ -25,6 +27,13 @@ export const isOnline = ({ control, tap }: SourceInfo) =>
 
 /** Whether the studio holds an embodiment there. */
 export const isBound = (source: SourceInfo) => heldBy(source).length > 0;
+
+/** A control that stops sessions is red while one of them is on screen or at work. It stops them just the same otherwise. */
+export function useStopLook(reached: SourceInfo[]): 'stop' | undefined {
+  const shownId = use(SourceContext)?.id;
+  const isUrgent = useRunningCounts((counts) => reached.some(({ id }) => id === shownId || counts[id] !== 0));
+  return isUrgent ? 'stop' : undefined;
+}
 
 export function cancelEverywhere(): void {
   for (const { id } of useStudio.getState().engine?.sources.filter(isBound) ?? [])
