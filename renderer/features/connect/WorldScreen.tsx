@@ -15,9 +15,10 @@ const ADDRESS_PROBLEMS: (Problem['kind'] | undefined)[] = [
 /** One world: its set-up until a session opens, and its workspace from then on, also after that session ends. */
 export function WorldScreen({ children }: { children: ReactNode }) {
   const { status, choices, opensAtOnce } = useLiveSource();
+  // Panels that are there stay while the moment catches up with the cursor, or the user's next keys would be lost.
   const isReady = useSource(
-    ({ moment, preferences, cursor }) =>
-      preferences !== undefined && (moment?.session !== undefined || cursor !== 'live'),
+    ({ moment, preferences, cursor, dock }) =>
+      preferences !== undefined && (moment?.session !== undefined || cursor !== 'live' || dock !== undefined),
   );
 
   if (opensAtOnce && !choices) return <Loading>Connecting…</Loading>;
