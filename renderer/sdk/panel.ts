@@ -3,9 +3,11 @@ import type { LucideIcon } from 'lucide-react';
 import { createContext, type ComponentType } from 'react';
 import type { SourceId } from '#shared/api/engine.ts';
 import type { Cursor, PlotLine } from '#shared/api/queries.ts';
-import type { Preset } from '#shared/api/settings.ts';
-import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import type { Preset, WorldPreferences } from '#shared/api/settings.ts';
+import type { Channel, WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { LIMITS } from '#shared/base/limits.ts';
+import type { SessionFacts } from '#shared/model/moment.ts';
+import type { ActionRef } from '#shared/model/timeline.ts';
 
 /** A panel's own settings. They are saved with the layout, so they must stay readable by later releases. */
 export interface PanelParams {
@@ -26,6 +28,16 @@ export interface PanelSource {
   name: string;
 }
 
+/** What is known of a source before any panel has asked for its data. */
+export interface SourceSummary {
+  manifest?: WorldManifest;
+  session?: SessionFacts;
+  /** Those that the session was granted. */
+  channels: Channel[];
+  preferences?: WorldPreferences;
+  selectedAction?: ActionRef;
+}
+
 export interface PanelKind {
   title: string;
   icon: LucideIcon;
@@ -38,6 +50,8 @@ export interface PanelKind {
   worksWithoutAwp?: true;
   /** The height that it needs to be of use. Opening it makes that much room. */
   roomPx?: number;
+  /** It has nothing to show of this source and its channels for now, so a default layout gives its room to another. */
+  isEmpty?: (source: SourceSummary) => boolean;
 }
 
 export interface Dock {

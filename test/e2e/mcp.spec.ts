@@ -21,7 +21,7 @@ test('an assistant on the demo’s snippet is live in the window, waits on the i
   later(() => host.client.close());
 
   // The studio observes only once the world has closed the session that held the robot.
-  await expect(page.getByText('You are observing')).toBeVisible();
+  await expect(page.getByText(/^Observing: this world/)).toBeVisible();
   await host.call('open_session', { embodiments: ['robot_01'], channels: ['proprio'] });
   const rush = host.begin('act', {
     type: 'rush_to',

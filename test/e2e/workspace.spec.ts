@@ -5,6 +5,7 @@ import { scratchFolder } from '../support/processes.ts';
 import {
   dial,
   expect,
+  newestAction,
   newestState,
   observing,
   openAsAgent,
@@ -19,6 +20,7 @@ import {
 const VERSION_1 = join(ROOT, 'test/formats/layout-v1.json');
 const DEFAULT_TABS = [
   'Explorer',
+  'Session',
   '3D',
   'arm_state',
   'proprio',
@@ -26,8 +28,6 @@ const DEFAULT_TABS = [
   'Wire',
   'Findings',
   'Health',
-  'Actions',
-  'Session',
 ];
 
 async function importLayout(page, file) {
@@ -86,11 +86,47 @@ test('keeps a layout per world, and imports, exports and resets it', async ({
   await expect(page.getByRole('tab')).toHaveText(DEFAULT_TABS);
 });
 
+test('gives the room of what is empty to what is not, until it has something to show', async ({
+  studio,
+  sim,
+  scriptedWorld,
+}) => {
+  const { page } = await studio(observing((await sim()).url));
+  const inFront = page.getByRole('tab', { selected: true });
+  await expect(inFront).toHaveText(['Explorer', '3D', 'arm_state', 'proprio', 'Plot']);
+  await page.keyboard.press('ControlOrMeta+4');
+  await expect(inFront).toHaveText(['Explorer', '3D', 'arm_state', 'proprio', 'Plot', 'Source']);
+
+  await page.keyboard.press('ControlOrMeta+1');
+  await page.getByRole('tab', { name: 'Health' }).press('Delete');
+  await runCommand(page, 'Change role');
+  await openAsAgent(page);
+  await expect(panel(page, 'Actions')).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+4');
+  await expect(panel(page, 'Plot')).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+1');
+  await sendPose(page, 'move_to_pose', [0.1, 0, 0.4]);
+  await expect(newestAction(page)).toHaveAttribute('data-selected', 'true');
+  await newestState(page).click();
+  await page.keyboard.press('ControlOrMeta+4');
+  await expect(panel(page, 'Plot')).toBeVisible();
+  await page.getByRole('group', { name: 'Actions lane' }).getByRole('button').click();
+  await expect(panel(page, 'Basis')).toBeVisible();
+
+  const sound = { id: 'mic', modality: 'audio/pcm', rate_hz: 10, loss_class: 'reliable', schema: {} };
+  await page.getByRole('button', { name: 'Connect to another world' }).click();
+  await dial(page, (await scriptedWorld({ channels: [sound] })).url);
+  await page.getByRole('button', { name: 'Open as observer' }).click();
+  await expect(inFront).toHaveText(['Explorer', 'mic', 'Wire']);
+});
+
 test('gives a wider window to the viewers, splits by dragging a tab, maximizes, and closes by keyboard', async ({
   studio,
   sim,
 }) => {
-  const { app, page } = await studio(observing((await sim()).url));
+  const { app, page } = await studio();
+  await dial(page, (await sim()).url);
+  await openAsAgent(page);
   const widths = () =>
     Promise.all(
       ['Explorer', 'Plot', 'Actions'].map(async (title) => (await panel(page, title).boundingBox()).width),
@@ -129,7 +165,7 @@ test('gives a wider window to the viewers, splits by dragging a tab, maximizes, 
   await page.getByRole('tab', { name: 'Health' }).press('Delete');
   await showPanel(page, 'Plot');
   await page.keyboard.press('ControlOrMeta+4');
-  await expect(panel(page, 'Basis')).toBeVisible();
+  await expect(page.getByRole('tab', { name: 'Basis' })).toBeVisible();
   await widen(0);
   await page.keyboard.press('ControlOrMeta+1');
   await expectGain(0);

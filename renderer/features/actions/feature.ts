@@ -11,6 +11,7 @@ export const actions: Feature = {
       title: 'Actions',
       icon: Zap,
       home: 'right',
+      isEmpty: ({ session }) => session?.embodiments.length === 0,
       load: () => import('./ActionsPanel.tsx'),
     },
   },

@@ -8,6 +8,7 @@ export const basis: Feature = {
       icon: ScanEye,
       roomPx: 240,
       home: 'below',
+      isEmpty: ({ selectedAction }) => !selectedAction,
       load: () => import('./BasisPanel.tsx'),
     },
   },

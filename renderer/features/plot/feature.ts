@@ -1,4 +1,5 @@
 import { ChartLine } from 'lucide-react';
+import { hasKind } from '#shared/codecs/registry.ts';
 import type { Feature } from '../../sdk/feature.ts';
 
 export const plot: Feature = {
@@ -8,6 +9,7 @@ export const plot: Feature = {
       icon: ChartLine,
       home: 'below',
       worksWithoutAwp: true,
+      isEmpty: ({ channels }) => !channels.some((channel) => hasKind(channel, 'values')),
       load: () => import('./PlotPanel.tsx'),
     },
   },

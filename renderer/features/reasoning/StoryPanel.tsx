@@ -48,7 +48,9 @@ function SentParams({ submittedNs }: { submittedNs: number }) {
   return (
     <>
       <Params rows={rows.slice(0, MOST_VALUES)} />
-      {rows.length > MOST_VALUES && <p className="muted">These are the first {MOST_VALUES} values. The Wire panel has all.</p>}
+      {rows.length > MOST_VALUES && (
+        <p className="muted">These are the first {MOST_VALUES} values. The Wire panel has all.</p>
+      )}
     </>
   );
 }

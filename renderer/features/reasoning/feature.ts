@@ -9,6 +9,7 @@ export const reasoning: Feature = {
       icon: BookOpenText,
       roomPx: 260,
       home: 'below',
+      isEmpty: ({ selectedAction }) => !selectedAction,
       load: () => import('./StoryPanel.tsx'),
     },
     reasoning: {

@@ -1,7 +1,23 @@
 import { Box } from 'lucide-react';
-import { hasKind, mainKindOf } from '#shared/codecs/registry.ts';
+import type { Channel } from '#shared/awp/schemas/manifest.ts';
+import { hasKind, mainKindOf, roleOf } from '#shared/codecs/registry.ts';
+import { robotsInManifest } from '#shared/robots/declared.ts';
 import type { Feature } from '../../sdk/feature.ts';
+import type { SourceSummary } from '../../sdk/panel.ts';
 import { chooseModel } from '../../sdk/robot-files.ts';
+
+const SPATIAL_KINDS = ['cloud', 'scene', 'transforms', 'figures', 'joints'] as const;
+
+const isSpatial = (channel: Channel) =>
+  SPATIAL_KINDS.some((kind) => hasKind(channel, kind)) ||
+  roleOf(channel) === 'proprioception' ||
+  roleOf(channel) === 'pose';
+
+const hasSpace = ({ manifest, session, channels, preferences }: SourceSummary) =>
+  channels.some(isSpatial) ||
+  session?.envelopes.some(({ spatial }) => spatial) === true ||
+  (session?.frameTree?.frames.length ?? 0) > 1 ||
+  [...(preferences?.robots ?? []), ...(manifest ? robotsInManifest(manifest) : [])].length > 0;
 
 export const scene3d: Feature = {
   panels: {
@@ -12,6 +28,7 @@ export const scene3d: Feature = {
       worksWithoutAwp: true,
       views: (channel) =>
         mainKindOf(channel) === 'cloud' || hasKind(channel, 'transforms') || hasKind(channel, 'figures'),
+      isEmpty: (source) => !hasSpace(source),
       load: () => import('./Scene3dPanel.tsx'),
     },
   },

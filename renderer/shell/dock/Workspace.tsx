@@ -16,10 +16,11 @@ import { reportProblem } from '../../sdk/studio.ts';
 import { createDock } from './create-dock.ts';
 import { defaultLayout } from './default-layout.ts';
 import { currentLayout, PANEL_COMPONENT } from './dockview-layout.ts';
+import { EmptyTabs, summaryOf } from './empty-tabs.ts';
 import { readLayout, toLayoutFile, type Layout, type PanelSpec } from './layout.ts';
 import { GroupActions, NoPanels, Panel, Tab } from './PanelChrome.tsx';
 import { Sidebars } from './sidebars.ts';
-import { planFor } from './workspaces.ts';
+import { isObserved, planFor } from './workspaces.ts';
 
 const SAVE_DELAY_MS = 400;
 const COMPONENTS = { [PANEL_COMPONENT]: Panel };
@@ -38,17 +39,16 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   };
   const keepMixed = (layout: Layout | undefined) =>
     patchSource(id, { mixedLayouts: { ...sourceState(id).mixedLayouts, [savedAs]: layout } });
+  const emptyTabs = new EmptyTabs(id, api);
   const layOutDefault = () => {
-    const { world, moment } = sourceState(id);
-    const granted = world?.manifest.observation_channels.filter(
-      (channel) => moment?.session?.channels.some((grant) => grant.channel === channel.id) ?? true,
-    );
-    sidebars.restore(defaultLayout(plan, granted ?? []));
+    sidebars.restore(defaultLayout(plan, summaryOf(id).channels, emptyTabs.isEmpty));
+    emptyTabs.note();
   };
 
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   const layOut = () => {
+    emptyTabs.forget();
     try {
       const saved = savedLayout();
       const own = saved && readLayout(saved);
@@ -75,6 +75,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     const layout = { root: currentLayout(api), widthPx: api.width };
     if (known === JSON.stringify(layout.root)) return;
     known = JSON.stringify(layout.root);
+    emptyTabs.forget();
     const isMixed = api.panels.some(({ params }) => (params as PanelSpec).source);
     keepMixed(isMixed ? layout : undefined);
     // The room that another source's panels take would be missing from the saved layout.
@@ -103,6 +104,9 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     layOut();
     known = JSON.stringify(currentLayout(api));
   });
+  const stopFilling = useSources.subscribe(() => {
+    if (emptyTabs.showFilled()) known = JSON.stringify(currentLayout(api));
+  });
   const saveNow = () => {
     clearTimeout(pending?.timer);
     pending?.save();
@@ -125,6 +129,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     resizes.disconnect();
     stopFollowing();
     stopWatching();
+    stopFilling();
     window.removeEventListener('pagehide', saveNow);
     saveNow();
     patchSource(id, { dock: undefined, posePick: undefined });
@@ -132,12 +137,14 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
 }
 
 export function Workspace({ name }: { name: WorkspaceName }) {
-  const { id } = useSourceInfo();
+  const source = useSourceInfo();
+  const { id } = source;
+  const isForObserver = isObserved(name, source);
   const [api, setApi] = useState<DockviewApi>();
   const frame = useRef<HTMLDivElement>(null);
   useEffect(
     () => (api && frame.current ? runWorkspace(id, name, api, frame.current) : undefined),
-    [id, name, api],
+    [id, name, api, isForObserver],
   );
   return (
     <div ref={frame} className="dock-frame">

@@ -22,6 +22,9 @@ const BESIDE: Record<PanelKind['home'], Direction> = {
   right: 'below',
 };
 
+/** Where a viewer would be lower than this, it gets a column of its own. */
+const LEAST_VIEWER_PX = 220;
+
 const FIRST_FIELD = 'form :is(input, select, button):enabled';
 const FOCUS_DELAY_MS = 50;
 /** The most of the dock's height that a panel takes when it asks for room. */
@@ -46,6 +49,9 @@ export function createDock(
     const neighbour = ownPanels().findLast(isAtHome);
     if (neighbour) return { referencePanel: neighbour };
     const other = api.panels.findLast(isAtHome);
+    const stage = api.panels.findLast((panel) => panelKind(specOf(panel).kind)?.home === 'stage');
+    if (other && stage && home === 'side' && other.group.height < 2 * LEAST_VIEWER_PX)
+      return { referencePanel: stage, direction: BESIDE.stage };
     return other ? { referencePanel: other, direction: BESIDE[home] } : { direction: EDGES[home] };
   };
   const add = (panel: PanelSpec) => {

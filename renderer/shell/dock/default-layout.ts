@@ -1,6 +1,6 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { isPicture, roleOf } from '#shared/codecs/registry.ts';
-import { specsOf, split, tabs, type Layout } from './layout.ts';
+import { isPicture } from '#shared/codecs/registry.ts';
+import { specsOf, split, tabs, type Layout, type LayoutNode, type PanelSpec } from './layout.ts';
 import { panelKinds, viewersOf } from '../../sdk/registry.tsx';
 import { SIDEBAR_PX } from './sidebars.ts';
 import type { WorkspacePlan } from './workspaces.ts';
@@ -10,11 +10,10 @@ const MAX_VIEWERS = 7;
 const TABS_WITH_PICTURES = 3;
 /** Default layouts are drawn up for this width, with shares in pixels. */
 const WIDTH_PX = 1280;
+const SCENE = { kind: 'scene3d' };
 
-/** A workspace for a world that has never been seen: viewers beside the 3D view, where a picture has the whole height. */
-export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout {
-  if ('layOut' in plan) return { root: plan.layOut(channels, WIDTH_PX), widthPx: WIDTH_PX };
-  const { left, below, belowShare, right } = plan;
+/** The channels' viewers as one or two groups of tabs, of which the first has the most telling kind. */
+function viewerGroups(channels: Channel[]): { groups: [PanelSpec[], PanelSpec[]]; hasPictures: boolean } {
   const order = panelKinds().map(([kind]) => kind);
   const viewers = channels
     .flatMap((channel) => {
@@ -26,33 +25,44 @@ export function defaultLayout(plan: WorkspacePlan, channels: Channel[]): Layout 
     })
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind))
     .slice(0, MAX_VIEWERS);
-
   const best = viewers.filter(({ kind }) => kind === viewers[0]?.kind);
-  const hasPictures = channels.some(
-    (channel) => isPicture(channel) && channel.id === best[0]?.params.channel,
-  );
-  const pictures = viewers.slice(0, Math.max(best.length, TABS_WITH_PICTURES));
-  const side = hasPictures
-    ? tabs(100, pictures)
-    : [...tabs(54, best), ...tabs(46, viewers.slice(best.length))];
+  // A picture has the whole height.
+  return channels.some((channel) => isPicture(channel) && channel.id === best[0]?.params.channel)
+    ? { groups: [viewers.slice(0, Math.max(best.length, TABS_WITH_PICTURES)), []], hasPictures: true }
+    : { groups: [best, viewers.slice(best.length)], hasPictures: false };
+}
+
+/** The viewers stand beside the 3D view, or take its room if it has nothing to draw. */
+function stageOf(channels: Channel[], isSceneEmpty: boolean): LayoutNode[] {
+  const { groups, hasPictures } = viewerGroups(channels);
+  const [first, others] = groups;
+  if (isSceneEmpty) return [...tabs(54, [...first, SCENE]), ...tabs(46, others)];
   const sideShare = hasPictures ? 50 : 41;
-  const scene = specsOf(['scene3d']);
-  // Cameras alone leave the 3D view and the plot empty, so those go behind other tabs.
-  const hasOnlyCameras =
-    hasPictures && channels.every((channel) => isPicture(channel) && roleOf(channel) !== 'depth');
-  const middle = hasOnlyCameras
-    ? [
-        ...tabs(100 - belowShare, [...pictures, ...scene]),
-        ...tabs(belowShare, specsOf(below.toSorted((a, b) => Number(a === 'plot') - Number(b === 'plot')))),
-      ]
-    : [
-        ...split(100 - belowShare, [...tabs(100 - sideShare, scene), ...split(sideShare, side)]),
-        ...tabs(belowShare, specsOf(below)),
-      ];
+  return [...tabs(100 - sideShare, [SCENE]), ...split(sideShare, [...tabs(54, first), ...tabs(46, others)])];
+}
+
+/** A workspace for a world that has never been seen. Of each group's tabs, the first that is not empty is in front. */
+export function defaultLayout(
+  plan: WorkspacePlan,
+  channels: Channel[],
+  isEmpty: (kind: string) => boolean,
+): Layout {
+  if ('layOut' in plan) return { root: plan.layOut(channels, WIDTH_PX), widthPx: WIDTH_PX };
+  const { left, below, belowShare, right } = plan;
+  const panels = (share: number, kinds: string[]) =>
+    tabs(
+      share,
+      specsOf(kinds),
+      kinds.findIndex((kind) => !isEmpty(kind)),
+    );
+  const rightPx = right.length > 0 ? SIDEBAR_PX.right : 0;
   const children = [
-    ...tabs(SIDEBAR_PX.left, specsOf(left)),
-    ...split(WIDTH_PX - SIDEBAR_PX.left - SIDEBAR_PX.right, middle),
-    ...tabs(SIDEBAR_PX.right, specsOf(right)),
+    ...panels(SIDEBAR_PX.left, left),
+    ...split(WIDTH_PX - SIDEBAR_PX.left - rightPx, [
+      ...split(100 - belowShare, stageOf(channels, isEmpty(SCENE.kind))),
+      ...panels(belowShare, below),
+    ]),
+    ...panels(rightPx, right),
   ];
   return { root: { share: 1, children }, widthPx: WIDTH_PX };
 }

@@ -135,7 +135,7 @@ export function parseLayout(text: string): Layout {
 export const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
 
 /** For drawing up a layout. Each gives nothing in place of an empty node. */
-export const tabs = (share: number, specs: PanelSpec[]): LayoutNode[] =>
-  specs.length > 0 ? [{ share, tabs: specs, active: 0 }] : [];
+export const tabs = (share: number, specs: PanelSpec[], active = 0): LayoutNode[] =>
+  specs.length > 0 ? [{ share, tabs: specs, active: Math.max(0, active) }] : [];
 export const split = (share: number, children: LayoutNode[]): LayoutNode[] =>
   children.length > 0 ? [{ share, children }] : [];

@@ -1,10 +1,8 @@
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { isScreenTree, SCREENSHOT } from '#shared/screen/profile.ts';
-import { split, tabs, type LayoutNode, type PanelSpec } from './layout.ts';
+import { specsOf, split, tabs, type LayoutNode } from './layout.ts';
 
 const SIDE_PX = 340;
-
-const specsOf = (kinds: string[]): PanelSpec[] => kinds.map((kind) => ({ kind }));
 
 /** The screen gets the room, with the film strip under it and its tree beside it. */
 export const screenLayout =

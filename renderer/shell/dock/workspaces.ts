@@ -45,6 +45,9 @@ const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
   },
 };
 
+export const isObserved = (name: WorkspaceName, source: SourceInfo | undefined) =>
+  name === 'inspect' && source?.control?.choices?.embodiments.length === 0;
+
 function planOfRole(
   name: WorkspaceName,
   source: SourceInfo | undefined,
@@ -55,6 +58,10 @@ function planOfRole(
     return { savedAs: 'replay-shadow', plan: { ...plan, below: ['shadow', ...plan.below] } };
   if (name === 'inspect' && source && holdsDemoRobot(source) && demoOf(source, useStudio.getState().engine))
     return { savedAs: 'inspect-demo', plan: { title: plan.title, layOut: demoLayout } };
+  // An observer has no actions. A layout that the user has made for the world serves either role.
+  const { layouts = {} } = (source && sourceState(source.id).preferences) ?? {};
+  if (isObserved(name, source) && (layouts['inspect-observer'] || !layouts.inspect))
+    return { savedAs: 'inspect-observer', plan: { ...plan, left: ['explorer', 'session'], right: [] } };
   return source?.tap && name === 'inspect'
     ? {
         savedAs: 'inspect-tapped',
@@ -76,7 +83,7 @@ export function planFor(name: WorkspaceName, source: SourceInfo | undefined): Re
   const layOut = screenLayout({
     takesInput: name === 'teleop',
     below: below.filter((kind) => kind !== 'plot'),
-    right,
+    right: right.length > 0 ? right : ['session'],
   });
   return { savedAs, plan: { title: plan.title, layOut } };
 }

@@ -51,7 +51,9 @@ export async function readCommands(
 ): Promise<JointValue[]> {
   const [open, selected] = await Promise.all([
     manifest.command_channels && query(id, 'actions', { limit: MAX_OPEN_ACTIONS, onlyOpen: true }, cursor),
-    selectedNs === undefined ? undefined : query(id, 'action', { submittedNs: selectedNs, withParams: true }, cursor),
+    selectedNs === undefined
+      ? undefined
+      : query(id, 'action', { submittedNs: selectedNs, withParams: true }, cursor),
   ]);
   const streamed = (open?.actions ?? []).map(async ({ submit, submittedNs }) => {
     const channel = findChannel(manifest, findActionType(manifest, submit.type)?.command_channel ?? '');
