@@ -55,7 +55,6 @@ test('a URDF is posed by joints, matched by hand where names differ, shows a com
   await openAsAgent(page);
   await expect(panel(page, 'Actions').getByRole('button', { name: 'Send reach' })).toBeEnabled();
   world.send('state', { q_rad: [Math.PI / 2, -Math.PI / 2] });
-  await scene.button('Top view').click();
   const placeOf = await scene.plan();
   await send(page, 'reach');
   await expect

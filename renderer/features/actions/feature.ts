@@ -11,7 +11,7 @@ export const actions: Feature = {
       title: 'Actions',
       icon: Zap,
       home: 'right',
-      isEmpty: ({ session }) => session?.embodiments.length === 0,
+      isEmpty: ({ session, selectedAction }) => session?.embodiments.length === 0 && !selectedAction,
       load: () => import('./ActionsPanel.tsx'),
     },
   },

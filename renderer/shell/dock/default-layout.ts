@@ -36,7 +36,7 @@ function viewerGroups(channels: Channel[]): { groups: [PanelSpec[], PanelSpec[]]
 function stageOf(channels: Channel[], isSceneEmpty: boolean): LayoutNode[] {
   const { groups, hasPictures } = viewerGroups(channels);
   const [first, others] = groups;
-  if (isSceneEmpty) return [...tabs(54, [...first, SCENE]), ...tabs(46, others)];
+  if (isSceneEmpty) return first.length > 0 ? [...tabs(54, [...first, SCENE]), ...tabs(46, others)] : [];
   const sideShare = hasPictures ? 50 : 41;
   return [...tabs(100 - sideShare, [SCENE]), ...split(sideShare, [...tabs(54, first), ...tabs(46, others)])];
 }
@@ -55,12 +55,13 @@ export function defaultLayout(
       specsOf(kinds),
       kinds.findIndex((kind) => !isEmpty(kind)),
     );
+  const stage = stageOf(channels, isEmpty(SCENE.kind));
   const rightPx = right.length > 0 ? SIDEBAR_PX.right : 0;
   const children = [
     ...panels(SIDEBAR_PX.left, left),
     ...split(WIDTH_PX - SIDEBAR_PX.left - rightPx, [
-      ...split(100 - belowShare, stageOf(channels, isEmpty(SCENE.kind))),
-      ...panels(belowShare, below),
+      ...split(100 - belowShare, stage),
+      ...panels(belowShare, stage.length > 0 ? below : [...below, SCENE.kind]),
     ]),
     ...panels(rightPx, right),
   ];
