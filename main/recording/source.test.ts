@@ -17,7 +17,7 @@ const VIEWS = {
   moment: {},
   channels: {},
   frame: { channel: 'joints' },
-  actions: { limit: 10 },
+  actions: { limit: 10, withParams: true },
   events: { limit: 10 },
   findings: {},
   extent: { withFailure: true },
@@ -132,7 +132,7 @@ it('resumes a session that has left memory, with its open action and its finding
     ts_mono_ns: 3,
   });
   expect(sessions.length).toBe(39);
-  expect(session.query('actions', { limit: 9 })).toMatchObject({
+  expect(session.query('actions', { limit: 9, withParams: true })).toMatchObject({
     total: 1,
     actions: [{ latest: { state: 'cancelled' } }],
   });

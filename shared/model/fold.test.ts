@@ -10,7 +10,8 @@ const status = (session, action_id, state, status_seq, more = {}) =>
   session.notify('action.status', { action_id, state, status_seq, ts_mono_ns: 0, ...more });
 const event = (session, name, status_seq) =>
   session.notify('world.event', { event: name, status_seq, ts_mono_ns: 0, detail: { embodiment: 'arm_01' } });
-const actionsOf = (session, atNs = undefined) => session.query('actions', { limit: 100 }, atNs).actions;
+const actionsOf = (session, atNs = undefined) =>
+  session.query('actions', { limit: 100, withParams: true }, atNs).actions;
 const lifecycles = (session, atNs = undefined) =>
   actionsOf(session, atNs).map(({ steps }) => steps.map(({ state }) => state).join(' '));
 

@@ -187,7 +187,7 @@ it('never sends a redacted value back to the world', async () => {
   const id = await openAgent(window, { address: { url: world.url } });
   await window.engine.submit(id, { type: 'wave', params: { pin: '4711' } });
 
-  const { actions } = await window.engine.query(id, 'actions', { limit: 1 }, 'live');
+  const { actions } = await window.engine.query(id, 'actions', { limit: 1, withParams: true }, 'live');
   await expect(window.engine.submit(id, { type: 'wave', params: actions[0].submit.params })).rejects.toThrow(
     'redacted',
   );

@@ -5,7 +5,7 @@ export const panelQueries = (channel = 'joints') => ({
   channels: {},
   frame: { channel },
   frames: { channel, limit: 5 },
-  actions: { limit: 10 },
+  actions: { limit: 10, withParams: true },
   events: { limit: 10 },
   findings: {},
   health: { seconds: 5 },

@@ -43,7 +43,7 @@ async function opened(path, options = optionsOf()) {
   onTestFinished(() => recording.close());
   const isAtOnce = recording.status.readBytes === recording.status.totalBytes;
   await recording.read;
-  const [action] = recording.queries.ask('actions', { limit: 1 }, 'live').actions;
+  const [action] = recording.queries.ask('actions', { limit: 1, withParams: true }, 'live').actions;
   return { recording, isAtOnce, action, notes: recording.status.notes };
 }
 
@@ -178,7 +178,7 @@ it('opens the sample of format version 2 from its tables, and shows what reading
     moment: {},
     manifest: {},
     channels: {},
-    actions: { limit: 10 },
+    actions: { limit: 10, withParams: true },
     events: { limit: 10 },
     health: { seconds: 5 },
     frame: { channel: 'proprio' },

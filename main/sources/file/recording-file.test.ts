@@ -19,7 +19,7 @@ const VIEWS = {
   channels: {},
   frame: { channel: 'joints' },
   frames: { channel: 'joints', limit: 5 },
-  actions: { limit: 10 },
+  actions: { limit: 10, withParams: true },
   events: { limit: 10 },
   findings: {},
   health: { seconds: 3 },
