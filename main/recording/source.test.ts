@@ -145,7 +145,7 @@ it('finds an action that is still open behind any number of others, and knows a 
   const count = LIMITS.endedActions + 10;
   for (let number = 0; number < count; number++) submit(session, `a${number}`, number + 2, 'completed');
   submit(session, 'a10', 12, 'completed');
-  const { actions } = session.query('actions', { limit: 5, onlyOpen: true });
+  const { actions } = session.query('actions', { limit: 5, onlyOpen: true, withParams: true });
   expect(actions).toMatchObject([{ submit: { action_id: 'long', params: { times: 1 } } }]);
   expect(session.query('actions', { limit: 1 }).total).toBe(count + 1);
   const lanes = session.query('lanes', { fromNs: 0, toNs: session.timeNs, columns: 10 });
