@@ -24,6 +24,19 @@ const zstdWasm: Plugin = {
   },
 };
 
+const HTTP_SHIM = '\0http.cjs';
+
+/** An ES import of `node:http` calls all of its getters, and in Electron one of them loads undici: 25 ms in each thread. */
+const requiredHttp: Plugin = {
+  name: 'required-http',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^node:http$/ },
+    handler: (_, __, { kind }) => (kind === 'import-statement' ? HTTP_SHIM : null),
+  },
+  load: { filter: { id: new RegExp(HTTP_SHIM) }, handler: () => "module.exports = require('node:http');" },
+};
+
 /** The API's types hold no code and import no library, so they are their own declarations. */
 const declarations: Plugin = {
   name: 'declarations',
@@ -77,7 +90,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
 export default defineConfig({
   root: fromRoot('renderer'),
   base: './',
-  plugins: [react(), precompile, zstdWasm, declarations],
+  plugins: [react(), precompile, zstdWasm, requiredHttp, declarations],
   // Only app/dev.js gives it a value.
   define: { DEV_SERVER: 'undefined' },
   logLevel: 'warn',
