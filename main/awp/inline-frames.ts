@@ -25,9 +25,10 @@ export function fromInline({
   return { channel_id, seq, ts_mono_ns, flags: readFlags(flags), tick, ts_sim_ns, ts_send_ns, payload };
 }
 
-export function toInline({ payload, vendor, ...header }: Frame): InlineFrame {
+export function toInline(frame: Frame): InlineFrame {
+  const { channel_id, seq, ts_mono_ns, flags, tick, ts_sim_ns, ts_send_ns, payload } = frame;
   const payload_b64 = Buffer.from(payload.buffer, payload.byteOffset, payload.length).toString('base64');
-  return { ...header, payload_b64 };
+  return { channel_id, seq, ts_mono_ns, flags, tick, ts_sim_ns, ts_send_ns, payload_b64 };
 }
 
 /** The frame in an `obs.frame` or a `cmd.frame`; nothing if the message is not a well-formed one of that method. */

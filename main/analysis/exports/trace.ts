@@ -22,6 +22,9 @@ const HANDSHAKE = new Set([
   'obs.unsubscribe',
 ]);
 
+/** A stream takes longer over a line than it takes to make one. */
+const PIECE_CHARACTERS = 64 * 1024;
+
 const markerLine = (marker: string, given?: unknown) => `${JSON.stringify({ marker, given })}\n`;
 
 const eventLine = (marker: string, event: MarkedEvent) =>
@@ -58,7 +61,7 @@ function studioLine(record: RecordOf<'studio'>, text: string): string | undefine
 
 /** The message's own text is kept, since parsing it would round its longest integers. */
 const messageLine = (from: string, step: string, text: string, isLost: boolean | undefined) =>
-  `{"from":"${from}","step":${JSON.stringify(step)},"msg":${text.replace(/[\r\n]/g, ' ')}${isLost ? ',"delivered":false' : ''}}\n`;
+  `{"from":"${from}","step":${JSON.stringify(step)},"msg":${text}${isLost ? ',"delivered":false' : ''}}\n`;
 
 function lineOf(run: ExportRun, topic: string, record: StudioRecord): string {
   if (record.kind === 'frame') {
@@ -71,7 +74,8 @@ function lineOf(run: ExportRun, topic: string, record: StudioRecord): string {
       return '';
     }
     const [from, method] = record.author === 'world' ? ['world', 'obs.frame'] : ['agent', 'cmd.frame'];
-    const params = toInline({ ...record.frame, flags: record.frame.flags & ~HAS_EXTENSIONS });
+    const params = toInline(record.frame);
+    params.flags &= ~HAS_EXTENSIONS;
     return messageLine(from, method, JSON.stringify({ jsonrpc: '2.0', method, params }), record.undelivered);
   }
   const { type, title, summary } = describeRecord(run.source, topic, record, Infinity);
@@ -82,7 +86,7 @@ function lineOf(run: ExportRun, topic: string, record: StudioRecord): string {
   return messageLine(
     from,
     type === 'result' || type === 'error' ? type : title,
-    record.text,
+    record.text.replace(/[\r\n]/g, ' '),
     record.undelivered,
   );
 }
@@ -151,10 +155,15 @@ async function* lines(run: ExportRun): AsyncGenerator<string> {
     for (let gap; (gap = gaps.at(-1)) && gap.fromNs < timeNs; gaps.pop())
       yield faultLine(gap.detail, gap.isCut);
   }
+  let piece = '';
   for await (const raw of run.records(source.store.tracks.filter(({ topic }) => isWireTopic(topic)))) {
-    if (gaps.length > 0) yield* gapsBefore(raw.timeNs);
-    yield lineOf(run, raw.topic, decodeRecord(raw));
+    if (gaps.length > 0) piece += [...gapsBefore(raw.timeNs)].join('');
+    piece += lineOf(run, raw.topic, decodeRecord(raw));
+    if (piece.length < PIECE_CHARACTERS) continue;
+    yield piece;
+    piece = '';
   }
+  yield piece;
   yield* gapsBefore(Infinity);
 }
 

@@ -84,11 +84,14 @@ function* groupsOf(
   if (open) yield open;
 }
 
-function describeDifference(own: Group, other: Group): string | undefined {
-  const theirs = new Set([...other.hashes].flat());
-  return [...own.hashes].find(
-    ([plain, renamed]) => !theirs.has(plain) && !(renamed && other.hashes.has(renamed)),
-  )?.[0];
+/** The hash of a payload that the other group lacks, under the ids of either run. */
+function describeDifference(own: Group, { hashes }: Group): string | undefined {
+  let theirRenamed: Set<string | undefined> | undefined;
+  for (const [plain, renamed] of own.hashes) {
+    if (hashes.has(plain) || (renamed && hashes.has(renamed))) continue;
+    if (!(theirRenamed ??= new Set(hashes.values())).has(plain)) return plain;
+  }
+  return undefined;
 }
 
 /** How two groups' newest payloads differ as values. Nothing where only their hashes can be compared. */

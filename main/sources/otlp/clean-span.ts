@@ -47,9 +47,7 @@ function mapTexts(
 }
 
 /** Long texts go first to last, since a conversation repeats its older turns and pictures in each call. */
-function withinLimit<Value>(value: Value): Value {
-  let excess = JSON.stringify(value).length - LIMITS.spanBytes;
-  if (excess <= 0) return value;
+function shortened<Value>(value: Value, excess: number): Value {
   return mapTexts(value, (text) => {
     if (excess <= 0 || text.length < LEAST_CUT_CHARACTERS) return text;
     const kept = BASE64.test(text) ? 0 : Math.max(0, text.length - excess - LEAST_CUT_CHARACTERS);
@@ -67,11 +65,12 @@ export function cleanSpan<Bare extends Omit<Span, 'startNs' | 'endNs'>>(span: Ba
       key.endsWith('.messages') ? unpacked(value) : value,
     ]),
   );
-  const clean = withinLimit(
-    mapTexts({ ...span, attributes }, (text, isSecret) =>
-      isSecret ? redactionTag(text) : redactText(text),
-    ) as Bare,
-  );
+  const whole = mapTexts({ ...span, attributes }, (text, isSecret) =>
+    isSecret ? redactionTag(text) : redactText(text),
+  ) as Bare;
+  const excess = JSON.stringify(whole).length - LIMITS.spanBytes;
+  if (excess <= 0) return whole;
+  const clean = shortened(whole, excess);
   if (JSON.stringify(clean).length <= LIMITS.spanBytes) return clean;
   const short = Object.entries(clean.attributes).filter(
     (entry) => JSON.stringify(entry).length < LEAST_CUT_CHARACTERS,

@@ -59,9 +59,9 @@ export function readRequest(
   return all.map(({ item, resource }): Received => {
     const idAt = (key: string) =>
       Buffer.from(textAt(item, key) ?? '', encoding === 'json' ? 'hex' : 'base64').toString('hex', 0, 16);
-    const [traceId, spanId, parentId] = ['traceId', 'spanId', 'parentSpanId'].map((key) =>
-      /[^0]/.test(idAt(key)) ? idAt(key) : undefined,
-    );
+    const [traceId, spanId, parentId] = ['traceId', 'spanId', 'parentSpanId']
+      .map(idAt)
+      .map((id) => (/[^0]/.test(id) ? id : undefined));
     // Nothing can have happened after it was told of.
     const msAt = (key: string) =>
       Math.min(nowMs, Math.max(0, Number(valueAt(item, [key])) / 1e6)) || undefined;
