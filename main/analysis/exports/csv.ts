@@ -68,20 +68,22 @@ function chooseChannel({ source, manifest, channel: asked }: ExportRun, ofSignal
   );
 }
 
-/** A row a frame. The first pass finds the columns, since a later frame may have values that the first lacks. */
-export const writeCsv: Exporter = async (run, path) => {
-  const signals = await signalColumns(run, run.derivedSignals);
-  const { channel, track } = chooseChannel(run, signals.channel);
-  const hasPayloads = run.channel !== undefined || signals.channel === undefined;
-  const stamps = run.source.foreign ? FOREIGN_STAMPS : AWP_STAMPS;
-  const undecodable = run.source.foreign ? 'messages that cannot be decoded' : 'frames that are not JSON';
-  function headingOf(valuePath: ValuePath): string {
-    const label = plainLabel(valuePath);
-    return asText(stamps.columns.includes(label) ? `payload.${label}` : label);
+type Chosen = ReturnType<typeof chooseChannel> & { hasPayloads: boolean };
+
+/** The frames that make rows. One pass over them counts those that do not. */
+class Rows {
+  readonly #omitted = new Map<string, number>();
+  readonly #run: ExportRun;
+  readonly #of: Chosen;
+
+  constructor(run: ExportRun, of: Chosen) {
+    [this.#run, this.#of] = [run, of];
   }
-  async function* frames(number: number) {
-    const cellsOf = cellReader();
-    for await (const raw of run.records([track], { number, of: 2 })) {
+
+  async *[Symbol.asyncIterator]() {
+    const [run, { channel, track, hasPayloads }, cellsOf] = [this.#run, this.#of, cellReader()];
+    const undecodable = run.source.foreign ? 'messages that cannot be decoded' : 'frames that are not JSON';
+    for await (const raw of run.records([track])) {
       const record = decodeRecord(raw);
       const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
       const view = viewFrame(run.source, channel, record);
@@ -90,56 +92,91 @@ export const writeCsv: Exporter = async (run, path) => {
         cells = hasPayloads ? cellsOf(run.declaredAt(channel, view.timeNs), view.frame.payload) : NO_CELLS;
       if (view && cells) {
         yield { raw, view, cells };
-      } else if (number === 0 || !hasPayloads) {
-        run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable));
+      } else {
+        const why = unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable);
+        this.#omitted.set(why, (this.#omitted.get(why) ?? 0) + 1);
       }
     }
   }
 
-  const columns = new Set<string>();
+  noteOmitted(): void {
+    for (const [what, count] of this.#omitted) this.#run.omit(what, count);
+  }
+}
+
+/** The keys of the first frame that has any values, or of all frames. */
+async function findColumns(run: ExportRun, chosen: Chosen, from: 'first' | 'all'): Promise<string[]> {
+  const [rows, columns] = [new Rows(run, chosen), new Set<string>()];
   let lastKeys: string[] | undefined;
-  for await (const { cells } of hasPayloads ? frames(0) : []) {
+  for await (const { cells } of rows) {
     if (cells.keys !== lastKeys) for (const key of (lastKeys = cells.keys)) columns.add(key);
     if (columns.size > MAX_COLUMNS)
-      throw declined(`“${channel}” is too wide for a CSV`, {
+      throw declined(`“${chosen.channel}” is too wide for a CSV`, {
         detail: `It has more than ${MAX_COLUMNS} values.`,
       });
+    if (from === 'first' && columns.size > 0) break;
   }
-  if (columns.size === 0 && hasPayloads)
-    throw declined(`“${channel}” has no values to export`, {
-      detail: run.notes.join(' ') || 'It has no frames in that range.',
-    });
+  if (columns.size > 0) return [...columns];
+  rows.noteOmitted();
+  throw declined(`“${chosen.channel}” has no values to export`, {
+    detail: run.notes.join(' ') || 'It has no frames in that range.',
+  });
+}
 
-  const keys = [...columns];
+function headingsOf(stamps: string[], keys: string[], derived: string[]): string[] {
+  function headingOf(valuePath: ValuePath): string {
+    const label = plainLabel(valuePath);
+    return asText(stamps.includes(label) ? `payload.${label}` : label);
+  }
   const paths = keys.map((key) => JSON.parse(`${key}]`) as ValuePath);
-  const headings = [...stamps.columns, ...distinctLabels(paths, headingOf), ...signals.headings].map(asText);
-  const repeated = signals.headings
-    .map(asText)
-    .find((name) => headings.indexOf(name) !== headings.lastIndexOf(name));
+  const headings = [...stamps, ...distinctLabels(paths, headingOf), ...derived].map(asText);
+  const repeated = derived.map(asText).find((name) => headings.indexOf(name) !== headings.lastIndexOf(name));
   if (repeated !== undefined)
     throw declined(`Two columns would be called “${repeated}”`, { advice: 'Give the signal another name.' });
+  return headings;
+}
 
-  async function* rows() {
-    const derivedAt = signals.read(channel);
-    yield stringify([headings]);
-    let [parts, bytes] = [[] as Uint8Array[], 0];
-    for await (const { raw, view, cells } of frames(1)) {
-      const derived = derivedAt(view.timeNs).map((value) =>
-        typeof value === 'string' ? asText(value) : String(value ?? ''),
-      );
-      for (const part of [
-        Buffer.from([(view.timeNs / 1e9).toFixed(9), ...stamps.read(raw, view.frame)].join()),
-        cells.write(keys),
-        Buffer.from(derived.length > 0 ? `${laterFields(derived)}\n` : '\n'),
-      ]) {
-        parts.push(part);
-        bytes += part.length;
+/** A row a frame. Most channels keep the values of their first frame; where a later one has more, it starts again. */
+export const writeCsv: Exporter = async (run, path) => {
+  const signals = await signalColumns(run, run.derivedSignals);
+  const hasPayloads = run.channel !== undefined || signals.channel === undefined;
+  const chosen = { ...chooseChannel(run, signals.channel), hasPayloads };
+  const stamps = run.source.foreign ? FOREIGN_STAMPS : AWP_STAMPS;
+
+  /** Returns false as soon as a frame has a value with no column. */
+  async function write(keys: string[]): Promise<boolean> {
+    const [rows, known] = [new Rows(run, chosen), new Set(keys)];
+    const headings = headingsOf(stamps.columns, keys, signals.headings);
+    const outcome = { isWhole: false };
+    async function* pieces() {
+      const derivedAt = signals.read(chosen.channel);
+      yield stringify([headings]);
+      let [parts, bytes, lastKeys] = [[] as Uint8Array[], 0, keys];
+      for await (const { raw, view, cells } of rows) {
+        if (cells.keys !== lastKeys && !(lastKeys = cells.keys).every((key) => known.has(key))) return;
+        const derived = derivedAt(view.timeNs).map((value) =>
+          typeof value === 'string' ? asText(value) : String(value ?? ''),
+        );
+        for (const part of [
+          Buffer.from([(view.timeNs / 1e9).toFixed(9), ...stamps.read(raw, view.frame)].join()),
+          cells.write(keys),
+          Buffer.from(derived.length > 0 ? `${laterFields(derived)}\n` : '\n'),
+        ]) {
+          parts.push(part);
+          bytes += part.length;
+        }
+        if (bytes < WRITTEN_AT_ONCE_BYTES) continue;
+        yield Buffer.concat(parts);
+        [parts, bytes] = [[], 0];
       }
-      if (bytes < WRITTEN_AT_ONCE_BYTES) continue;
       yield Buffer.concat(parts);
-      [parts, bytes] = [[], 0];
+      rows.noteOmitted();
+      outcome.isWhole = true;
     }
-    yield Buffer.concat(parts);
+    await pipeline(pieces, createWriteStream(path));
+    return outcome.isWhole;
   }
-  await pipeline(rows, createWriteStream(path));
+
+  const isWhole = await write(hasPayloads ? await findColumns(run, chosen, 'first') : []);
+  if (!isWhole) await write(await findColumns(run, chosen, 'all'));
 };

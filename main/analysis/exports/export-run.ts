@@ -190,8 +190,8 @@ export class ExportRun {
     this.#remarks.add(sentence);
   }
 
-  omit(what: string): void {
-    this.#omissions.set(what, (this.#omissions.get(what) ?? 0) + 1);
+  omit(what: string, count = 1): void {
+    this.#omissions.set(what, (this.#omissions.get(what) ?? 0) + count);
   }
 
   /** Notes how far the work has come. Of several passes over the range, `pass` says which this is. */

@@ -42,6 +42,20 @@ describe('csv', () => {
     expect(notes).toEqual(['Left out: frames that are not JSON (1).']);
   });
 
+  it('counts what it leaves out once, though a late value makes it start again', async () => {
+    const source = await recorded((session) => {
+      session.open().frame(Uint8Array.of(0xff));
+      session.frame({});
+      for (let at = 0; at < 300; at++) session.frame({ at, long: 'x'.repeat(1000) });
+      session.frame({ at: 300, late: true });
+    });
+    const { path, notes } = await source.export('csv');
+    const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
+    expect([lines[0], lines.length]).toEqual(['time_s,ts_mono_ns,seq,tick,at,long,late', 303]);
+    expect(new Set(lines.map((line) => line.split(',').length))).toEqual(new Set([7]));
+    expect(notes).toEqual(['Left out: frames that are not JSON (1).']);
+  });
+
   it('keeps line breaks inside their cells, and follows payloads whose shape changes', async () => {
     const source = await recorded((session) => {
       session.open();
