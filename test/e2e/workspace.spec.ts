@@ -5,7 +5,6 @@ import { scratchFolder } from '../support/processes.ts';
 import {
   dial,
   expect,
-  newestAction,
   newestState,
   observing,
   openAsAgent,
@@ -102,15 +101,14 @@ test('gives the room of what is empty to what is not, until it has something to 
   await runCommand(page, 'Change role');
   await openAsAgent(page);
   await expect(panel(page, 'Actions')).toBeVisible();
-  await page.keyboard.press('ControlOrMeta+4');
-  await expect(panel(page, 'Plot')).toBeVisible();
-  await page.keyboard.press('ControlOrMeta+1');
   await sendPose(page, 'move_to_pose', [0.1, 0, 0.4]);
-  await expect(newestAction(page)).toHaveAttribute('data-selected', 'true');
+  await expect(newestState(page)).toContainText('completed');
+  // A live list would select its newest action again.
+  await page.keyboard.press('ControlOrMeta+p');
   await newestState(page).click();
   await page.keyboard.press('ControlOrMeta+4');
-  await expect(panel(page, 'Plot')).toBeVisible();
-  await page.getByRole('group', { name: 'Actions lane' }).getByRole('button').click();
+  await expect(page.getByRole('tab', { name: 'Basis', selected: false })).toBeVisible();
+  await newestState(page).click();
   await expect(panel(page, 'Basis')).toBeVisible();
 
   const sound = { id: 'mic', modality: 'audio/pcm', rate_hz: 10, loss_class: 'reliable', schema: {} };

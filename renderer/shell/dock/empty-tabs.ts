@@ -37,11 +37,12 @@ export class EmptyTabs {
     this.#waiting = [];
   }
 
-  /** Returns whether any came forward. */
+  /** One whose group the user is working in stays behind. Returns whether any came forward. */
   showFilled(): boolean {
     const filled = this.#waiting.filter(({ params }) => !this.isEmpty((params as PanelSpec).kind));
     this.#waiting = this.#waiting.filter((panel) => !filled.includes(panel));
-    for (const panel of filled) panel.group.model.openPanel(panel, { skipSetGroupActive: true });
-    return filled.length > 0;
+    const shown = filled.filter(({ group }) => !group.api.isActive);
+    for (const panel of shown) panel.group.model.openPanel(panel, { skipSetGroupActive: true });
+    return shown.length > 0;
   }
 }
