@@ -82,7 +82,7 @@ export class LiveSource implements OpenSource {
           teleop,
           choices,
           opensAtOnce: this.#opensAtOnce,
-          canStop: this.controls !== undefined && stoppableIn(this.controls).length > 0,
+          stoppable: this.controls ? stoppableIn(this.controls) : [],
           demo,
         },
       }),

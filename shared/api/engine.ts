@@ -46,8 +46,8 @@ export interface SourceControl {
   choices?: SessionChoices;
   /** The engine is about to open a session by itself, so the user is not asked to choose one. */
   opensAtOnce: boolean;
-  /** The session was granted the world's own `stop` action. */
-  canStop: boolean;
+  /** The embodiments for which the session was granted the world's own `stop` action. */
+  stoppable: string[];
   /** Set for the bundled world, with the state of its out-of-band controls. */
   demo?: DemoControls;
 }

@@ -36,6 +36,7 @@ test('taking over on Depot', async ({ walk }) => {
   await page.getByRole('button', { name: /^Open the demo world/ }).click();
   await expect(panel(page, 'robot_02.camera')).toContainText(/\d+×\d+/);
   await expect(controlOf(page)).toContainText('Demo agent controls robot_02');
+  await expect(page.getByRole('button', { name: 'Send stop to robot_01', exact: true })).toBeVisible();
   await look('the demo');
   await showPanel(page, 'Explorer');
   await expect((await showChannel(page, 'scene')).getByTitle('Controlled by you')).toBeVisible();
