@@ -108,6 +108,7 @@ test('gives the room of what is empty to what is not, until it has something to 
   await newestState(page).click();
   await page.keyboard.press('ControlOrMeta+4');
   await expect(page.getByRole('tab', { name: 'Basis', selected: false })).toBeVisible();
+  for (const title of ['Markers', 'Actions']) await showPanel(page, title);
   await newestState(page).click();
   await expect(panel(page, 'Basis')).toBeVisible();
 

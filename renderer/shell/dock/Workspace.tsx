@@ -28,9 +28,9 @@ const THEME: DockviewTheme = { name: 'studio', className: 'dock-theme', gap: 4 }
 
 /** Lays a source's panels out and keeps the user's changes. Returns the function that stops it. */
 function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame: HTMLElement): () => void {
-  const { savedAs, plan } = planFor(name, infoOf(id));
+  const { savedAs, beginsAs = savedAs, plan } = planFor(name, infoOf(id));
   const sidebars = new Sidebars(api);
-  const savedLayout = () => sourceState(id).preferences?.layouts?.[savedAs];
+  const savedLayout = (as = savedAs) => sourceState(id).preferences?.layouts?.[as];
   /** The saved layout that the panels last came from, or went to. */
   let lastSynced = JSON.stringify(savedLayout());
   const store = (layout: Record<string, unknown> | undefined) => {
@@ -40,6 +40,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   const keepMixed = (layout: Layout | undefined) =>
     patchSource(id, { mixedLayouts: { ...sourceState(id).mixedLayouts, [savedAs]: layout } });
   const emptyTabs = new EmptyTabs(id, api);
+  const present = () => currentLayout(api, emptyTabs.waiting());
   const layOutDefault = () => {
     sidebars.restore(defaultLayout(plan, summaryOf(id).channels, emptyTabs.isEmpty));
     emptyTabs.note();
@@ -48,9 +49,8 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   const layOut = () => {
-    emptyTabs.forget();
     try {
-      const saved = savedLayout();
+      const saved = savedLayout() ?? savedLayout(beginsAs);
       const own = saved && readLayout(saved);
       const layout = (sourceState(id).mixedLayouts?.[savedAs] as Layout | undefined) ?? own;
       if (layout) sidebars.restore(layout);
@@ -64,7 +64,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   layOut();
 
   // An untouched default is not saved, so that it goes on following the manifest.
-  let known = JSON.stringify(currentLayout(api));
+  let known = JSON.stringify(present());
   let knownPanels = '';
   let pending: { timer: number; save: () => void } | undefined;
   const changes = api.onDidLayoutChange(() => {
@@ -72,10 +72,9 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     const panels = JSON.stringify(api.panels.map(({ params, api: { isVisible } }) => [params, isVisible]));
     if (!maySave || (api.hasMaximizedGroup() && panels === knownPanels)) return;
     knownPanels = panels;
-    const layout = { root: currentLayout(api), widthPx: api.width };
+    const layout = { root: present(), widthPx: api.width };
     if (known === JSON.stringify(layout.root)) return;
     known = JSON.stringify(layout.root);
-    emptyTabs.forget();
     const isMixed = api.panels.some(({ params }) => (params as PanelSpec).source);
     keepMixed(isMixed ? layout : undefined);
     // The room that another source's panels take would be missing from the saved layout.
@@ -92,7 +91,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     if (width === 0 || (width === api.width && height === api.height)) return;
     sidebars.resize(width, height);
     // That is no change of the user's.
-    known = JSON.stringify(currentLayout(api));
+    known = JSON.stringify(present());
   });
   resizes.observe(frame);
   const stopFollowing = sidebars.followPanels();
@@ -102,11 +101,9 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     if (pending || lastSynced === JSON.stringify(savedLayout())) return;
     lastSynced = JSON.stringify(savedLayout());
     layOut();
-    known = JSON.stringify(currentLayout(api));
+    known = JSON.stringify(present());
   });
-  const stopFilling = useSources.subscribe(() => {
-    if (emptyTabs.showFilled()) known = JSON.stringify(currentLayout(api));
-  });
+  const stopFilling = useSources.subscribe(() => emptyTabs.showFilled());
   const saveNow = () => {
     clearTimeout(pending?.timer);
     pending?.save();
@@ -118,7 +115,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     pending = undefined;
     keepMixed(undefined);
     layOutDefault();
-    known = JSON.stringify(currentLayout(api));
+    known = JSON.stringify(present());
     maySave = true;
     store(undefined);
   };

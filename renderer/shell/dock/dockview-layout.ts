@@ -35,14 +35,16 @@ export function applyLayout(api: DockviewApi, root: LayoutNode): void {
   api.fromJSON({ grid: { root: grid, width, height, orientation: Orientation.HORIZONTAL }, panels });
 }
 
-export function currentLayout(api: DockviewApi): LayoutNode {
+/** The panels of `inFront` count as being so. */
+export function currentLayout(api: DockviewApi, inFront: { id: string }[] = []): LayoutNode {
   const { grid, panels } = api.toJSON();
   const fromGrid = ({ data }: GridNode, share: number): LayoutNode => {
     if (!Array.isArray(data)) {
+      const front = inFront.find(({ id }) => data.views.includes(id))?.id ?? data.activeView;
       return {
         share,
         tabs: data.views.map((id) => panels[id]?.params as PanelSpec),
-        active: Math.max(0, data.views.indexOf(data.activeView ?? '')),
+        active: Math.max(0, data.views.indexOf(front ?? '')),
       };
     }
     const total = data.reduce((sum, { size = 0 }) => sum + size, 0) || 1;

@@ -13,11 +13,14 @@ export function summaryOf(id: SourceId): SourceSummary {
   return { manifest, session, channels, preferences, selectedAction };
 }
 
-/** The first tabs that a default layout put behind others for being empty. Each comes forward once it no longer is. */
+/**
+ * The first tabs that a default layout put behind others for being empty. Each comes forward once it no longer is,
+ * unless the user has worked in its group by then.
+ */
 export class EmptyTabs {
   readonly #id: SourceId;
   readonly #api: DockviewApi;
-  #waiting: IDockviewPanel[] = [];
+  #waiting: { panel: IDockviewPanel; inFront: IDockviewPanel }[] = [];
 
   constructor(id: SourceId, api: DockviewApi) {
     [this.#id, this.#api] = [id, api];
@@ -27,22 +30,25 @@ export class EmptyTabs {
 
   /** Call it when a default layout has been applied. */
   note(): void {
-    this.#waiting = this.#api.groups.flatMap(({ panels: [first], activePanel }) =>
-      first && first !== activePanel ? first : [],
+    this.#waiting = this.#api.groups.flatMap(({ panels: [panel], activePanel: inFront }) =>
+      panel && inFront && panel !== inFront ? { panel, inFront } : [],
     );
   }
 
-  /** Call it when the layout has become the user's own. */
-  forget(): void {
-    this.#waiting = [];
+  /** Those that still wait. A saved layout has them in front, since it serves other sources too. */
+  waiting(): IDockviewPanel[] {
+    this.#waiting = this.#waiting.filter(
+      ({ panel, inFront }) =>
+        this.#api.getPanel(panel.id) === panel &&
+        panel.group.activePanel === inFront &&
+        !panel.group.api.isActive,
+    );
+    return this.#waiting.map(({ panel }) => panel);
   }
 
-  /** One whose group the user is working in stays behind. Returns whether any came forward. */
-  showFilled(): boolean {
-    const filled = this.#waiting.filter(({ params }) => !this.isEmpty((params as PanelSpec).kind));
-    this.#waiting = this.#waiting.filter((panel) => !filled.includes(panel));
-    const shown = filled.filter(({ group }) => !group.api.isActive);
-    for (const panel of shown) panel.group.model.openPanel(panel, { skipSetGroupActive: true });
-    return shown.length > 0;
+  showFilled(): void {
+    for (const panel of this.waiting())
+      if (!this.isEmpty((panel.params as PanelSpec).kind))
+        panel.group.model.openPanel(panel, { skipSetGroupActive: true });
   }
 }

@@ -48,20 +48,26 @@ const WORKSPACES: Record<WorkspaceName, WorkspacePlan> = {
 export const isObserved = (name: WorkspaceName, source: SourceInfo | undefined) =>
   name === 'inspect' && source?.control?.choices?.embodiments.length === 0;
 
-function planOfRole(
-  name: WorkspaceName,
-  source: SourceInfo | undefined,
-): { savedAs: string; plan: WorkspacePlan } {
+interface Planned {
+  plan: WorkspacePlan;
+  savedAs: string;
+  /** The saved layout that it takes while it has none of its own. */
+  beginsAs?: string;
+}
+
+function planOfRole(name: WorkspaceName, source: SourceInfo | undefined): Planned {
   const plan = WORKSPACES[name];
   if (isForeign(source?.file)) return { savedAs: name, plan: { title: plan.title, layOut: topicsLayout } };
   if (name === 'replay' && source && 'below' in plan && shadowOf(sourceState(source.id).world?.manifest))
     return { savedAs: 'replay-shadow', plan: { ...plan, below: ['shadow', ...plan.below] } };
   if (name === 'inspect' && source && holdsDemoRobot(source) && demoOf(source, useStudio.getState().engine))
     return { savedAs: 'inspect-demo', plan: { title: plan.title, layOut: demoLayout } };
-  // An observer has no actions. A layout that the user has made for the world serves either role.
-  const { layouts = {} } = (source && sourceState(source.id).preferences) ?? {};
-  if (isObserved(name, source) && (layouts['inspect-observer'] || !layouts.inspect))
-    return { savedAs: 'inspect-observer', plan: { ...plan, left: ['explorer', 'session'], right: [] } };
+  if (isObserved(name, source))
+    return {
+      savedAs: 'inspect-observer',
+      beginsAs: name,
+      plan: { ...plan, left: ['explorer', 'session'], right: [] },
+    };
   return source?.tap && name === 'inspect'
     ? {
         savedAs: 'inspect-tapped',
@@ -76,16 +82,16 @@ function planOfRole(
 }
 
 /** A workspace's plan for one source, and the name that its layout is saved under. */
-export function planFor(name: WorkspaceName, source: SourceInfo | undefined): ReturnType<typeof planOfRole> {
-  const { savedAs, plan } = planOfRole(name, source);
-  if (!source || !isScreenWorld(sourceState(source.id).world?.manifest)) return { savedAs, plan };
+export function planFor(name: WorkspaceName, source: SourceInfo | undefined): Planned {
+  const { plan, ...names } = planOfRole(name, source);
+  if (!source || !isScreenWorld(sourceState(source.id).world?.manifest)) return { ...names, plan };
   const { below = [], right = ['actions'] } = 'below' in plan ? plan : {};
   const layOut = screenLayout({
     takesInput: name === 'teleop',
     below: below.filter((kind) => kind !== 'plot'),
     right: right.length > 0 ? right : ['session'],
   });
-  return { savedAs, plan: { title: plan.title, layOut } };
+  return { ...names, plan: { title: plan.title, layOut } };
 }
 
 const OVERVIEWS: Record<Overview, string> = { approve: 'Approve', runs: 'Runs' };
