@@ -178,5 +178,9 @@ export const writeCsv: Exporter = async (run, path) => {
   }
 
   const isWhole = await write(hasPayloads ? await findColumns(run, chosen, 'first') : []);
-  if (!isWhole) await write(await findColumns(run, chosen, 'all'));
+  if (isWhole) return;
+  run.startAgain();
+  const keys = await findColumns(run, chosen, 'all');
+  run.startAgain();
+  await write(keys);
 };

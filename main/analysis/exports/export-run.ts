@@ -203,6 +203,11 @@ export class ExportRun {
     await this.#pace.rest();
   }
 
+  /** The work begins anew, and its progress with it. */
+  startAgain(): void {
+    this.#progress = 0;
+  }
+
   complete<Result>(work: Work<Result>): Promise<Result> {
     return paced(work, this.#pace);
   }
