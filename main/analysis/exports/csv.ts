@@ -70,45 +70,28 @@ function chooseChannel({ source, manifest, channel: asked }: ExportRun, ofSignal
 
 type Chosen = ReturnType<typeof chooseChannel> & { hasPayloads: boolean };
 
-/** The frames that make rows. One pass over them counts those that do not. */
-class Rows {
-  readonly #omitted = new Map<string, number>();
-  readonly #run: ExportRun;
-  readonly #of: Chosen;
-
-  constructor(run: ExportRun, of: Chosen) {
-    [this.#run, this.#of] = [run, of];
-  }
-
-  async *[Symbol.asyncIterator]() {
-    const [run, { channel, track, hasPayloads }, cellsOf] = [this.#run, this.#of, cellReader()];
-    const undecodable = run.source.foreign ? 'messages that cannot be decoded' : 'frames that are not JSON';
-    for await (const raw of run.records([track])) {
-      const record = decodeRecord(raw);
-      const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
-      const view = viewFrame(run.source, channel, record);
-      let cells: Cells | undefined;
-      if (view && !unusable)
-        cells = hasPayloads ? cellsOf(run.declaredAt(channel, view.timeNs), view.frame.payload) : NO_CELLS;
-      if (view && cells) {
-        yield { raw, view, cells };
-      } else {
-        const why = unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable);
-        this.#omitted.set(why, (this.#omitted.get(why) ?? 0) + 1);
-      }
-    }
-  }
-
-  noteOmitted(): void {
-    for (const [what, count] of this.#omitted) this.#run.omit(what, count);
+/** One pass over the frames that make rows. Each pass counts what it leaves out, and its progress, anew. */
+async function* rowsOf(run: ExportRun, { channel, track, hasPayloads }: Chosen) {
+  run.startAgain();
+  const cellsOf = cellReader();
+  const undecodable = run.source.foreign ? 'messages that cannot be decoded' : 'frames that are not JSON';
+  for await (const raw of run.records([track])) {
+    const record = decodeRecord(raw);
+    const unusable = record.kind === 'frame' ? run.whyUnusable(channel, record) : undefined;
+    const view = viewFrame(run.source, channel, record);
+    let cells: Cells | undefined;
+    if (view && !unusable)
+      cells = hasPayloads ? cellsOf(run.declaredAt(channel, view.timeNs), view.frame.payload) : NO_CELLS;
+    if (view && cells) yield { raw, view, cells };
+    else run.omit(unusable ?? (view?.missingSha256 ? HASH_ONLY : undecodable));
   }
 }
 
 /** The keys of the first frame that has any values, or of all frames. */
 async function findColumns(run: ExportRun, chosen: Chosen, from: 'first' | 'all'): Promise<string[]> {
-  const [rows, columns] = [new Rows(run, chosen), new Set<string>()];
+  const columns = new Set<string>();
   let lastKeys: string[] | undefined;
-  for await (const { cells } of rows) {
+  for await (const { cells } of rowsOf(run, chosen)) {
     if (cells.keys !== lastKeys) for (const key of (lastKeys = cells.keys)) columns.add(key);
     if (columns.size > MAX_COLUMNS)
       throw declined(`“${chosen.channel}” is too wide for a CSV`, {
@@ -117,7 +100,6 @@ async function findColumns(run: ExportRun, chosen: Chosen, from: 'first' | 'all'
     if (from === 'first' && columns.size > 0) break;
   }
   if (columns.size > 0) return [...columns];
-  rows.noteOmitted();
   throw declined(`“${chosen.channel}” has no values to export`, {
     detail: run.notes.join(' ') || 'It has no frames in that range.',
   });
@@ -145,14 +127,14 @@ export const writeCsv: Exporter = async (run, path) => {
 
   /** Returns false as soon as a frame has a value with no column. */
   async function write(keys: string[]): Promise<boolean> {
-    const [rows, known] = [new Rows(run, chosen), new Set(keys)];
+    const known = new Set(keys);
     const headings = headingsOf(stamps.columns, keys, signals.headings);
     const outcome = { isWhole: false };
     async function* pieces() {
       const derivedAt = signals.read(chosen.channel);
       yield stringify([headings]);
       let [parts, bytes, lastKeys] = [[] as Uint8Array[], 0, keys];
-      for await (const { raw, view, cells } of rows) {
+      for await (const { raw, view, cells } of rowsOf(run, chosen)) {
         if (cells.keys !== lastKeys && !(lastKeys = cells.keys).every((key) => known.has(key))) return;
         const derived = derivedAt(view.timeNs).map((value) =>
           typeof value === 'string' ? asText(value) : String(value ?? ''),
@@ -170,7 +152,6 @@ export const writeCsv: Exporter = async (run, path) => {
         [parts, bytes] = [[], 0];
       }
       yield Buffer.concat(parts);
-      rows.noteOmitted();
       outcome.isWhole = true;
     }
     await pipeline(pieces, createWriteStream(path));
@@ -178,9 +159,5 @@ export const writeCsv: Exporter = async (run, path) => {
   }
 
   const isWhole = await write(hasPayloads ? await findColumns(run, chosen, 'first') : []);
-  if (isWhole) return;
-  run.startAgain();
-  const keys = await findColumns(run, chosen, 'all');
-  run.startAgain();
-  await write(keys);
+  if (!isWhole) await write(await findColumns(run, chosen, 'all'));
 };

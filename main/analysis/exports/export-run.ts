@@ -190,8 +190,8 @@ export class ExportRun {
     this.#remarks.add(sentence);
   }
 
-  omit(what: string, count = 1): void {
-    this.#omissions.set(what, (this.#omissions.get(what) ?? 0) + count);
+  omit(what: string): void {
+    this.#omissions.set(what, (this.#omissions.get(what) ?? 0) + 1);
   }
 
   /** Notes how far the work has come. Of several passes over the range, `pass` says which this is. */
@@ -203,9 +203,10 @@ export class ExportRun {
     await this.#pace.rest();
   }
 
-  /** The work begins anew, and its progress with it. */
+  /** The work begins anew, with no progress and nothing left out. */
   startAgain(): void {
     this.#progress = 0;
+    this.#omissions.clear();
   }
 
   complete<Result>(work: Work<Result>): Promise<Result> {
