@@ -18,7 +18,7 @@ const TONES = {
 
 function Episodes({ axis, lanes }: LaneProps) {
   const id = sourceIdOf(useSourceInfo().id);
-  const editCount = useEditCount();
+  const editCount = useEditCount(id);
   const [labels, setLabels] = useState<Labels>({});
   useEffect(() => attempt(engine.episodeLabels(id).then(setLabels)), [id, editCount]);
   return (

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
+import type { SourceId } from '#shared/api/engine.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import type { Episode, EpisodeEdit, EpisodeReview } from '#shared/episodes/episode.ts';
 import { engine } from '../../sdk/engine.ts';
@@ -8,8 +9,10 @@ import { attempt } from '../../sdk/studio.ts';
 
 const REVIEWS_AT_ONCE = 20;
 
-/** Grows with each change to an episode. */
-export const useEditCount = create(() => 0);
+const useEditCounts = create<Record<SourceId, number | undefined>>(() => ({}));
+
+/** Grows with each change to an episode of the source. */
+export const useEditCount = (id: SourceId) => useEditCounts((counts) => counts[id]);
 
 /** A review holds for as long as its episode keeps its range. */
 const keyOf = ({ id, fromNs, toNs }: Episode) => `${id} ${fromNs} ${toNs}`;
@@ -22,7 +25,7 @@ export function useEpisodes(count: number) {
   const [problem, setProblem] = useState<Problem>();
   const [reviews, setReviews] = useState<ReadonlyMap<string, EpisodeReview>>(new Map());
   const known = useRef(reviews);
-  const edits = useEditCount();
+  const edits = useEditCount(id);
   const news = JSON.stringify([
     info.file?.phase,
     shownSessionOf(info),
@@ -62,7 +65,7 @@ export function useEpisodes(count: number) {
   }, [id, count, edits, news]);
 
   const change = (work: Promise<void>) =>
-    attempt(work.finally(() => useEditCount.setState((before) => before + 1, true)));
+    attempt(work.finally(() => useEditCounts.setState((counts) => ({ [id]: (counts[id] ?? 0) + 1 }))));
   return {
     ...listed,
     problem,

@@ -7,12 +7,13 @@ import { movableJoints, type RobotModel } from '#shared/robots/model.ts';
 import { useChannel } from '../../../../sdk/frames.ts';
 import { TargetActionContext } from '../../../../sdk/panel.ts';
 import { useWatch } from '../../../../sdk/query.ts';
-import { useManifest, useSource, useSourceInfo } from '../../../../sdk/source.ts';
+import { useSelectedAction } from '../../../../sdk/selected-action.ts';
+import { useManifest, useSourceInfo } from '../../../../sdk/source.ts';
 import type { LayerKind } from '../../stage/layer-kind.ts';
 import { themeColor } from '../../stage/sketch.ts';
 import { Sketched } from '../../stage/Sketched.tsx';
 import { useSketch, useStage, useStageFact } from '../../stage/use-stage.ts';
-import { jointChannels, paramValues, readCommands, readJoints } from './joint-sources.ts';
+import { jointChannels, paramValues, readJoints, readSetpoints } from './joint-sources.ts';
 import { frameOfLink, paintGhost, paintRobot, posesOf } from './paint-robot.ts';
 import { AddModel, RobotTools } from './RobotTools.tsx';
 
@@ -37,7 +38,7 @@ function RobotLayer({ model, binding, channels, hasGhost }: RobotProps) {
   const stage = useStage();
   const manifest = useManifest();
   const asked = use(TargetActionContext);
-  const selectedNs = useSource(({ selectedAction }) => selectedAction?.submittedNs);
+  const selected = useSelectedAction();
   const hasLooseJoints = useHasLooseJoints(model, binding);
   const jointChannel = useStageFact(({ jointChannels: found }) => found[binding.model]);
   const body = useSketch(binding.name, useChannel(jointChannel ?? TF_CHANNEL));
@@ -45,21 +46,28 @@ function RobotLayer({ model, binding, channels, hasGhost }: RobotProps) {
   const painted = useRef('');
 
   const sources = hasLooseJoints ? jointChannels(channels) : [];
-  const key = JSON.stringify([binding, sources.map((channel) => channel.id), hasGhost, selectedNs, asked]);
-  const isCommanded = hasGhost && (selectedNs !== undefined || manifest?.command_channels !== undefined);
+  const key = JSON.stringify([
+    binding,
+    sources.map((channel) => channel.id),
+    hasGhost,
+    selected?.submittedNs,
+    asked,
+  ]);
+  const isCommanded = hasGhost && (selected !== undefined || manifest?.command_channels !== undefined);
   useWatch(
     key,
     { on: hasLooseJoints || isCommanded ? 'anything' : [], intervalMs: hasLooseJoints ? 33 : 200 },
     async (cursor, isCurrent) => {
-      const [{ values, views }, commands] = await Promise.all([
+      const [{ values, views }, setpoints] = await Promise.all([
         readJoints(id, sources, cursor),
-        !manifest || !hasGhost
-          ? []
-          : asked
-            ? paramValues(manifest, asked)
-            : readCommands(id, manifest, selectedNs, cursor),
+        manifest && hasGhost && !asked ? readSetpoints(id, manifest, cursor) : [],
       ]);
       if (!isCurrent()) return;
+      const action = asked ?? selected?.submit;
+      const commands = [
+        ...setpoints,
+        ...(manifest && hasGhost && action ? paramValues(manifest, action) : []),
+      ];
       const matches = matchJoints(model, values, binding.joints);
       const [measured, commanded] = [
         positionsOf(matches, binding.joints),

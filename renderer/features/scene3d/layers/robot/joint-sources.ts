@@ -42,26 +42,18 @@ export async function readJoints(id: SourceId, channels: Channel[], cursor: Curs
 export const paramValues = (manifest: WorldManifest, { type, params }: Pick<Draft, 'type' | 'params'>) =>
   jointValuesIn('', findActionType(manifest, type)?.params_schema, params);
 
-/** The setpoints of the actions under way, as in teleoperation, and then the params of the selected action. */
-export async function readCommands(
+/** Those of the actions under way, as in teleoperation. */
+export async function readSetpoints(
   id: SourceId,
   manifest: WorldManifest,
-  selectedNs: number | undefined,
   cursor: Cursor,
 ): Promise<JointValue[]> {
-  const [open, selected] = await Promise.all([
-    manifest.command_channels && query(id, 'actions', { limit: MAX_OPEN_ACTIONS, onlyOpen: true }, cursor),
-    selectedNs === undefined
-      ? undefined
-      : query(id, 'action', { submittedNs: selectedNs, withParams: true }, cursor),
-  ]);
-  const streamed = (open?.actions ?? []).map(async ({ submit, submittedNs }) => {
+  if (!manifest.command_channels) return [];
+  const { actions } = await query(id, 'actions', { limit: MAX_OPEN_ACTIONS, onlyOpen: true }, cursor);
+  const streamed = actions.map(async ({ submit, submittedNs }) => {
     const channel = findChannel(manifest, findActionType(manifest, submit.type)?.command_channel ?? '');
     const view = channel && (await query(id, 'frame', { channel: channel.id }, cursor));
     return channel && typeof view === 'object' && view.timeNs > submittedNs ? valuesIn(channel, view) : [];
   });
-  return [
-    ...(await Promise.all(streamed)).flat(),
-    ...(selected ? paramValues(manifest, selected.submit) : []),
-  ];
+  return (await Promise.all(streamed)).flat();
 }
