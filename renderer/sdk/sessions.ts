@@ -35,6 +35,12 @@ export function useStopLook(reached: SourceInfo[]): 'stop' | undefined {
   return isUrgent ? 'stop' : undefined;
 }
 
+/** The end of such a control's label: where it reaches, unless that is only the session on screen. */
+export function reachOf(reached: SourceInfo[], shown: SourceInfo | undefined): string {
+  if (reached.length > 1) return ` in ${reached.length} sessions`;
+  return reached[0] && reached[0].id !== shown?.id ? ` in ${reached[0].name}` : '';
+}
+
 export function cancelEverywhere(): void {
   for (const { id } of useStudio.getState().engine?.sources.filter(isBound) ?? [])
     attempt(engine.cancelAll(id));

@@ -15,7 +15,14 @@ import iconUrl from '../../assets/icon.svg';
 import { desktop } from '../sdk/carrier.ts';
 import { showDialog } from '../sdk/dialog.ts';
 import { features, Slot } from '../sdk/registry.tsx';
-import { cancelEverywhere, closeWorld, isBound, useRunningCounts, useStopLook } from '../sdk/sessions.ts';
+import {
+  cancelEverywhere,
+  closeWorld,
+  isBound,
+  useRunningCounts,
+  reachOf,
+  useStopLook,
+} from '../sdk/sessions.ts';
 import { showStart } from '../sdk/start.ts';
 import { showSource, useStudio } from '../sdk/studio.ts';
 import { ACTION_LOOK } from '../ui/action-look.ts';
@@ -123,14 +130,11 @@ function WorldTab({ source, isCurrent }: { source: SourceInfo; isCurrent: boolea
 /** It reaches every world in which the studio is an agent, and names them unless that is just the one on screen. */
 function CancelButton({ bound, current }: { bound: SourceInfo[]; current: SourceInfo | undefined }) {
   const look = useStopLook(bound);
-  const [first] = bound;
-  if (!first) return null;
-  const where =
-    bound.length > 1 ? ` in ${bound.length} sessions` : first.id === current?.id ? '' : ` in ${first.name}`;
+  if (bound.length === 0) return null;
   const title = `Cancels what the studio started in ${bound.map(({ name }) => name).join(', ')}, and nothing else (${shortcutLabel(SHORTCUTS.cancelAll)})`;
   return (
     <Button look={look} className="cancel-all" icon={OctagonX} title={title} onClick={cancelEverywhere}>
-      <span className="clip">Cancel my actions{where}</span>
+      <span className="clip">Cancel my actions{reachOf(bound, current)}</span>
     </Button>
   );
 }
