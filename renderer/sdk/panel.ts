@@ -52,6 +52,8 @@ export interface PanelKind {
   roomPx?: number;
   /** It has nothing to show of this source and its channels for now, so a default layout gives its room to another. */
   isEmpty?: (source: SourceSummary) => boolean;
+  /** The same where only the data can tell, asked if `isEmpty` says no. It gives no answer until that data has come. */
+  lacksData?: (id: SourceId, source: SourceSummary) => Promise<boolean | undefined>;
 }
 
 export interface Dock {

@@ -10,6 +10,7 @@ import {
   openAsAgent,
   panel,
   runCommand,
+  send,
   sendPose,
   showChannel,
   showPanel,
@@ -117,6 +118,31 @@ test('gives the room of what is empty to what is not, until it has something to 
   await dial(page, (await scriptedWorld({ channels: [sound] })).url);
   await page.getByRole('button', { name: 'Open as observer' }).click();
   await expect(inFront).toHaveText(['Explorer', 'mic', 'Wire']);
+});
+
+test('gives away the room of a 3D view and of a Basis in whose data there is nothing to show', async ({
+  studio,
+  scriptedWorld,
+}) => {
+  const { page } = await studio();
+  const inFront = page.getByRole('tab', { selected: true });
+  const [placeless, placed] = [await scriptedWorld(), await scriptedWorld()];
+  await dial(page, placeless.url);
+  await openAsAgent(page);
+  await send(page, 'wave');
+  await expect(newestState(page)).toContainText('accepted');
+  await page.getByRole('radio', { name: 'Replay' }).click();
+  await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Story', 'Actions']);
+  placeless.send('state', { volts: 24 });
+  await expect(inFront).toHaveText(['Explorer', 'state', 'Story', 'Actions']);
+
+  await page.getByRole('button', { name: 'Connect to another world' }).click();
+  await dial(page, placed.url);
+  await page.getByRole('button', { name: 'Open as observer' }).click();
+  await placed.opened;
+  placed.send('state', { p_m: [1, 2, 3] });
+  await expect(panel(page, 'state')).toContainText('p_m');
+  await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot']);
 });
 
 test('gives a wider window to the viewers, splits by dragging a tab, maximizes, and closes by keyboard', async ({

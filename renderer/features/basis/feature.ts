@@ -1,5 +1,6 @@
 import { ScanEye } from 'lucide-react';
 import type { Feature } from '../../sdk/feature.ts';
+import { query } from '../../sdk/query.ts';
 
 export const basis: Feature = {
   panels: {
@@ -9,6 +10,9 @@ export const basis: Feature = {
       roomPx: 240,
       home: 'below',
       isEmpty: ({ selectedAction }) => !selectedAction,
+      lacksData: async (id, { selectedAction }) =>
+        selectedAction &&
+        (await query(id, 'basis', { submittedNs: selectedAction.submittedNs }, 'live'))?.frames.length === 0,
       load: () => import('./BasisPanel.tsx'),
     },
   },

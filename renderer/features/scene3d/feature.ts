@@ -1,23 +1,34 @@
 import { Box } from 'lucide-react';
+import type { SourceId } from '#shared/api/engine.ts';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
 import { hasKind, mainKindOf, roleOf } from '#shared/codecs/registry.ts';
 import { robotsInManifest } from '#shared/robots/declared.ts';
 import type { Feature } from '../../sdk/feature.ts';
 import type { SourceSummary } from '../../sdk/panel.ts';
 import { chooseModel } from '../../sdk/robot-files.ts';
+import { findTrailFields } from './find-trail-fields.ts';
 
 const SPATIAL_KINDS = ['cloud', 'scene', 'transforms', 'figures', 'joints'] as const;
 
 const isSpatial = (channel: Channel) =>
-  SPATIAL_KINDS.some((kind) => hasKind(channel, kind)) ||
-  roleOf(channel) === 'proprioception' ||
-  roleOf(channel) === 'pose';
+  SPATIAL_KINDS.some((kind) => hasKind(channel, kind)) || roleOf(channel) === 'pose';
+
+/** Most such channels have a position, but no manifest says so. */
+const isProprioception = (channel: Channel) => roleOf(channel) === 'proprioception';
 
 const hasSpace = ({ manifest, session, channels, preferences }: SourceSummary) =>
   channels.some(isSpatial) ||
   session?.envelopes.some(({ spatial }) => spatial) === true ||
   (session?.frameTree?.frames.length ?? 0) > 1 ||
   [...(preferences?.robots ?? []), ...(manifest ? robotsInManifest(manifest) : [])].length > 0;
+
+async function lacksData(id: SourceId, source: SourceSummary): Promise<boolean | undefined> {
+  if (hasSpace(source)) return false;
+  const likely = await findTrailFields(id, source.channels.filter(isProprioception), 'live');
+  if (likely.some((fields) => fields?.length)) return false;
+  if (likely.includes(undefined)) return undefined;
+  return (await findTrailFields(id, source.channels, 'live')).every((fields) => !fields?.length);
+}
 
 export const scene3d: Feature = {
   panels: {
@@ -28,7 +39,8 @@ export const scene3d: Feature = {
       worksWithoutAwp: true,
       views: (channel) =>
         mainKindOf(channel) === 'cloud' || hasKind(channel, 'transforms') || hasKind(channel, 'figures'),
-      isEmpty: (source) => !hasSpace(source),
+      isEmpty: (source) => !hasSpace(source) && !source.channels.some(isProprioception),
+      lacksData,
       load: () => import('./Scene3dPanel.tsx'),
     },
   },

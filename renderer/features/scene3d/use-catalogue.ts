@@ -1,34 +1,27 @@
 import { useEffect, useState } from 'react';
 import type { Channel } from '#shared/awp/schemas/manifest.ts';
-import { isJsonText, mainKindOf, roleOf, tryDecode } from '#shared/codecs/registry.ts';
+import { roleOf } from '#shared/codecs/registry.ts';
 import { isForeign } from '#shared/data/file-status.ts';
 import { useLaidOutChannels } from '../../sdk/frames.ts';
-import { query, useWatch } from '../../sdk/query.ts';
+import { useWatch } from '../../sdk/query.ts';
 import { patchModelFiles } from '../../sdk/robot-files.ts';
 import { useSourceInfo } from '../../sdk/source.ts';
+import { findTrailFields, mayHaveTrails } from './find-trail-fields.ts';
 import { listLayers } from './layers/registry.ts';
 import { useRobots } from '../../sdk/robots.ts';
-import { MAX_TRAILS, poseTrail, trailFieldsOf, type TrailField } from './stage/trail-fields.ts';
+import { MAX_TRAILS, poseTrail, type TrailField } from './stage/trail-fields.ts';
 
-const SEARCHED_BYTES = 256 * 1024;
-
-/** A manifest gives no types, so position fields are found in the frames. One that has been seen stays listed. */
+/** A field that has been seen stays listed. */
 function useTrailFields(channels: Channel[]): TrailField[] {
   const { id } = useSourceInfo();
   const [fields, setFields] = useState<TrailField[]>([]);
-  const searched = channels.filter((channel) => mainKindOf(channel) === 'values' && isJsonText(channel));
+  const searched = channels.filter(mayHaveTrails);
 
   useWatch(
     'trail fields',
     { on: searched.map((channel) => channel.id), intervalMs: 500 },
     async (cursor, isCurrent) => {
-      const search = async (channel: Channel) => {
-        const view = await query(id, 'frame', { channel: channel.id }, cursor);
-        return typeof view === 'object' && view.frame.payload.length <= SEARCHED_BYTES
-          ? trailFieldsOf(channel.id, tryDecode(channel, 'values', view.frame.payload))
-          : [];
-      };
-      const found = (await Promise.all(searched.map(search))).flat();
+      const found = (await findTrailFields(id, searched, cursor)).flatMap((each) => each ?? []);
       const byTitle = new Map([...fields, ...found].map((field) => [field.title, field]));
       const next = [...byTitle.values()].slice(0, MAX_TRAILS);
       if (isCurrent() && JSON.stringify(next) !== JSON.stringify(fields)) setFields(next);

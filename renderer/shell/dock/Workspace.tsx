@@ -39,7 +39,12 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   };
   const keepMixed = (layout: Layout | undefined) =>
     patchSource(id, { mixedLayouts: { ...sourceState(id).mixedLayouts, [savedAs]: layout } });
-  const emptyTabs = new EmptyTabs(id, api);
+  const emptyTabs = new EmptyTabs(id, api, () => {
+    // Panels are made anew, which would lose what the user is doing in one.
+    if (frame.contains(document.activeElement)) return;
+    layOutDefault();
+    known = JSON.stringify(present());
+  });
   const present = () => currentLayout(api, emptyTabs.waiting());
   const layOutDefault = () => {
     sidebars.restore(defaultLayout(plan, summaryOf(id).channels, emptyTabs.isEmpty));
@@ -49,6 +54,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   const layOut = () => {
+    emptyTabs.settle();
     try {
       const saved = savedLayout() ?? savedLayout(beginsAs);
       const own = saved && readLayout(saved);
@@ -75,6 +81,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     const layout = { root: present(), widthPx: api.width };
     if (known === JSON.stringify(layout.root)) return;
     known = JSON.stringify(layout.root);
+    emptyTabs.settle();
     const isMixed = api.panels.some(({ params }) => (params as PanelSpec).source);
     keepMixed(isMixed ? layout : undefined);
     // The room that another source's panels take would be missing from the saved layout.
@@ -103,7 +110,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     layOut();
     known = JSON.stringify(present());
   });
-  const stopFilling = useSources.subscribe(() => emptyTabs.showFilled());
+  const stopFilling = emptyTabs.follow();
   const saveNow = () => {
     clearTimeout(pending?.timer);
     pending?.save();
