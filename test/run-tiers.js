@@ -28,7 +28,7 @@ const TIERS = {
   s3: { needs: ['rclone'], command: vitest('s3'), givesWay: true },
   desktop: { needs: ['peers', 'openssl', 'ffmpeg', 'chromium', ...WINDOW], command: playwright('desktop') },
   install: {
-    needs: ['linux', 'git', ...WINDOW],
+    needs: ['linux', 'git', ...WINDOW, ...(process.env.EVERY_FEATURE === '1' ? ['rclone'] : [])],
     command: playwright('install', '--workers=1'),
     usesRegistry: true,
   },

@@ -9,7 +9,7 @@ import { expect, test } from './fixtures.ts';
 import { awkwardFolder, demoWindowOf, folderWithRecording, RECORDING } from './outside.ts';
 import { bundleFaults } from './shipped/bundle.ts';
 import { tryCommands, tryMcp } from './shipped/commands.ts';
-import { TRIES_EVERY_FEATURE } from './shipped/samples.ts';
+import { bucketVariables, TRIES_EVERY_FEATURE } from './shipped/samples.ts';
 import { tryViews, tryWindowFeatures } from './shipped/window-features.ts';
 
 async function succeed(cwd, command, ...args) {
@@ -63,7 +63,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
   }) => {
     test.slow(TRIES_EVERY_FEATURE);
     const folder = folderWithRecording();
-    const env = { AWP_STUDIO_HOME: awkwardFolder() };
+    const env = { AWP_STUDIO_HOME: awkwardFolder(), ...(await bucketVariables(later)) };
     const program = join(folder, 'node_modules/.bin/awp-studio');
     writeFileSync(join(folder, 'package.json'), '{}');
     await succeed(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', await prepare());
@@ -124,7 +124,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
     });
 
     if (TRIES_EVERY_FEATURE) {
-      await tryCommands(program, folder, later);
+      await tryCommands({ program, folder, env }, later);
       await tryMcp({ command: program, args: [], env }, later);
     }
   });

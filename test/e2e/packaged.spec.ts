@@ -8,7 +8,7 @@ import { runToEnd, start } from '../support/processes.ts';
 import { expect, test } from './fixtures.ts';
 import { awkwardFolder, demoWindowOf, folderWithRecording, inFront, RECORDING } from './outside.ts';
 import { tryMcp } from './shipped/commands.ts';
-import { TRIES_EVERY_FEATURE } from './shipped/samples.ts';
+import { bucketVariables, TRIES_EVERY_FEATURE } from './shipped/samples.ts';
 import { tryViews, tryWindowFeatures } from './shipped/window-features.ts';
 
 const FUSES = {
@@ -24,7 +24,7 @@ const FUSES = {
 test('the unpacked Linux app runs outside the checkout', async ({ later }) => {
   test.slow(TRIES_EVERY_FEATURE);
   const [folder, files] = [awkwardFolder(), folderWithRecording()];
-  const env = { AWP_STUDIO_HOME: awkwardFolder() };
+  const env = { AWP_STUDIO_HOME: awkwardFolder(), ...(await bucketVariables(later)) };
   const builder = [
     join(ROOT, 'node_modules/electron-builder/cli.js'),
     '--dir',

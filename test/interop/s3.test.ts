@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { KEY_ID, SECRET, serveBuckets } from '../support/buckets.ts';
 import { recordAgents } from '../support/many-agents.ts';
 import { runStudio, scratchFolder } from '../support/processes.ts';
@@ -15,7 +15,7 @@ test('a recording is read from rclone’s S3 server, by variables or a profile, 
   const file = await recordAgents(['ann'], { frames: 400, padding });
   mkdirSync(join(root, 'runs/day 1'), { recursive: true });
   copyFileSync(file, join(root, 'runs', KEY));
-  const { endpoint, env: variables } = await serveBuckets(root);
+  const { endpoint, env: variables } = await serveBuckets(root, onTestFinished);
   writeFileSync(variables.AWS_CONFIG_FILE, `[profile lab]\nendpoint_url = ${endpoint}\n`);
   writeFileSync(
     variables.AWS_SHARED_CREDENTIALS_FILE,
@@ -61,7 +61,7 @@ test('the runs under a prefix are those of the same folder, a library’s segmen
     readdirSync(join(folder, 'recordings/source')).filter((name) => name.endsWith('.mcap')).length,
   ).toBeGreaterThan(1);
 
-  const { env } = await serveBuckets(root);
+  const { env } = await serveBuckets(root, onTestFinished);
   async function runsAt(place) {
     const { code, stdout, stderr } = await runStudio(
       ['runs', place, '--metric', 'miss=last(joints.distance_m)', '--json'],

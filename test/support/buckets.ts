@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { rclone } from '../tiers/rclone.js';
 import { scratchFolder, startServer } from './processes.ts';
 
 export const [KEY_ID, SECRET] = ['STUDIOKEY', 'hush/hush+hush'];
 
 /** Serves each folder of `root` as a bucket. `env` leads to it alone, whatever this machine's own AWS settings are. */
-export async function serveBuckets(root) {
+export async function serveBuckets(root, later) {
   const folder = scratchFolder();
   const flags = ['--addr', '127.0.0.1:0', '--auth-key', `${KEY_ID},${SECRET}`, '--cache-dir', folder];
   const server = await startServer(rclone(), [
@@ -17,7 +16,7 @@ export async function serveBuckets(root) {
     '--config',
     join(folder, 'rclone.conf'),
   ]);
-  onTestFinished(() => server.stop());
+  later(() => server.stop());
   const endpoint = /^http:\/\/[\d.:]+/.exec(server.url)[0];
   const inherited = Object.keys(process.env).filter((name) => name.startsWith('AWS_'));
   const env = {

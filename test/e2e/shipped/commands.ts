@@ -8,7 +8,7 @@ import { runToEnd, startServer } from '../../support/processes.ts';
 import { jsonSpan, postSpans } from '../../support/thinking-agent.ts';
 import { numbersIn, range } from '../../support/video.ts';
 import { expect, test } from '../fixtures.ts';
-import { newPath, samples, stored, VIDEO_FRAMES } from './samples.ts';
+import { IN_BUCKET, newPath, samples, stored, VIDEO_FRAMES } from './samples.ts';
 import { tryEach } from './try-each.ts';
 
 const textOf = (path) => readFileSync(path, 'utf8');
@@ -27,9 +27,9 @@ await recording.close();
 console.log([state, runs[0].success, value.width].join(' '));
 `;
 
-function commandsOf(program, folder, later) {
+function commandsOf({ program, folder, env }, later) {
   async function run(...args) {
-    const { code, stdout, stderr } = await runToEnd(program, args, {}, folder);
+    const { code, stdout, stderr } = await runToEnd(program, args, env, folder);
     expect(code, stderr).toBe(0);
     return stdout;
   }
@@ -86,6 +86,11 @@ const FEATURES = {
     later(server.close);
     expect(await run('info', server.url)).toContain('move_to_pose');
     expect(JSON.parse(await run('info', samples.largeLog(), '--json')).chain.status).toBe('intact');
+  },
+
+  async 'a file and a prefix in S3'({ run }) {
+    expect(await run('info', IN_BUCKET)).toContain('move_to_pose');
+    expect(JSON.parse(await run('runs', 's3://runs/day', '--json')).runs).toHaveLength(1);
   },
 
   async '`runs`'({ run }) {
@@ -146,16 +151,17 @@ const FEATURES = {
   },
 };
 
-export const tryCommands = (program, folder, later) => tryEach(FEATURES, commandsOf(program, folder, later));
+export const tryCommands = (installed, later) => tryEach(FEATURES, commandsOf(installed, later));
 
 export const tryMcp = ({ command, args, env }, later) =>
-  test.step('MCP acts in a world, and shows a bag, video, a large log and reasoning', async () => {
+  test.step('MCP acts in a world, and shows a bag, video, a large log, a file in S3 and reasoning', async () => {
     const lift = await startServer(process.execPath, [join(ROOT, 'examples/lift-world/world.js')], {});
     later(() => lift.stop());
     const files = {
       bag: samples.bag(),
       video: await samples.video(),
       log: samples.largeLog(),
+      bucket: IN_BUCKET,
       thinker: stored('reasoning-v2.mcap'),
     };
     const flags = Object.entries(files).flatMap(([name, path]) => ['--recording', `${name}=${path}`]);
@@ -172,6 +178,9 @@ export const tryMcp = ({ command, args, env }, later) =>
     for (const recording of ['bag', 'video'])
       expect((await host.call('recording_view', { recording, time_s: 0.9 })).pictures).not.toEqual([]);
     expect(JSON.stringify(await host.call('recording_summary', { recording: 'log' }))).toContain('intact');
+    expect(JSON.stringify(await host.call('recording_actions', { recording: 'bucket' }))).toContain(
+      'move_to_pose',
+    );
     expect(
       JSON.stringify(await host.call('recording_reasoning', { recording: 'thinker', action_id: 'move-1' })),
     ).toContain('The cup is near');

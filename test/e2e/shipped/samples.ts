@@ -1,7 +1,9 @@
 // What the features are tried on. Each is made once, when it is first asked for.
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAuditLog } from '../../bench/load/audit-log.js';
 import { writeEpisodes } from '../../bench/load/many-episodes.ts';
+import { serveBuckets } from '../../support/buckets.ts';
 import { ROOT } from '../../support/environment.ts';
 import { writeBag, writeFoxgloveFiles } from '../../support/foreign-files.ts';
 import { scratchFolder } from '../../support/processes.ts';
@@ -15,6 +17,16 @@ export const TRIES_EVERY_FEATURE = process.env.EVERY_FEATURE === '1';
 export const newPath = (name) => join(scratchFolder(), name);
 export const stored = (name) => join(ROOT, 'test/formats', name);
 export const VIDEO_FRAMES = 24;
+
+export const IN_BUCKET = 's3://runs/day/run.mcap';
+
+/** The variables that lead to an S3 server with a recording at `IN_BUCKET`, where every feature is tried. */
+export async function bucketVariables(later) {
+  if (!TRIES_EVERY_FEATURE) return {};
+  const root = scratchFolder();
+  cpSync(stored('recording-v2.mcap'), join(root, IN_BUCKET.slice('s3://'.length)));
+  return (await serveBuckets(root, later)).env;
+}
 
 function lazy(make) {
   let made;

@@ -10,7 +10,15 @@ import { jsonSpan, postSpans } from '../../support/thinking-agent.ts';
 import { numbersIn, range } from '../../support/video.ts';
 import { startBrowserWorld } from '../../support/browser-world.ts';
 import { expect, test } from '../fixtures.ts';
-import { MESH_COUNT, newPath, samples, stored, TRIES_EVERY_FEATURE, VIDEO_FRAMES } from './samples.ts';
+import {
+  IN_BUCKET,
+  MESH_COUNT,
+  newPath,
+  samples,
+  stored,
+  TRIES_EVERY_FEATURE,
+  VIDEO_FRAMES,
+} from './samples.ts';
 import { tryEach } from './try-each.ts';
 
 /** Asks for a port as the page does, and carries it here. */
@@ -111,6 +119,10 @@ const CHEAP = {
 };
 
 const COSTLY = {
+  async 'a file in S3'({ open, exported }) {
+    expect(textOf(await exported(await open(IN_BUCKET), 'trace', 'trace.jsonl'))).toContain('move_to_pose');
+  },
+
   async 'a ROS 2 bag'({ open, exported }) {
     const csv = await exported(await open(samples.bag()), 'csv', 'joints.csv', { channel: '/joint_states' });
     expect(textOf(csv)).toContain('position[0]');

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { serveBuckets } from '#test/support/buckets.ts';
 import { CLI, ROOT, sparkPeer } from '#test/support/environment.ts';
 import { runStudio, runToEnd, scratchFolder } from '#test/support/processes.ts';
@@ -36,7 +36,7 @@ test(
 
     const python = sparkPeer('python');
     const env = {
-      ...(await serveBuckets(root)).env,
+      ...(await serveBuckets(root, onTestFinished)).env,
       SPARK_LOCAL_IP: '127.0.0.1',
       PYSPARK_PYTHON: python,
       PYSPARK_DRIVER_PYTHON: python,
