@@ -5,7 +5,9 @@ import { hasKind, mainKindOf, roleOf } from '#shared/codecs/registry.ts';
 import { robotsInManifest } from '#shared/robots/declared.ts';
 import type { Feature } from '../../sdk/feature.ts';
 import type { SourceSummary } from '../../sdk/panel.ts';
+import { query } from '../../sdk/query.ts';
 import { chooseModel } from '../../sdk/robot-files.ts';
+import { infoOf } from '../../sdk/source.ts';
 import { findTrailFields } from './find-trail-fields.ts';
 
 const SPATIAL_KINDS = ['cloud', 'scene', 'transforms', 'figures', 'joints'] as const;
@@ -23,7 +25,8 @@ const hasSpace = ({ manifest, session, channels, preferences }: SourceSummary) =
   [...(preferences?.robots ?? []), ...(manifest ? robotsInManifest(manifest) : [])].length > 0;
 
 async function lacksData(id: SourceId, source: SourceSummary): Promise<boolean | undefined> {
-  if (hasSpace(source)) return false;
+  if (hasSpace(source) || (infoOf(id)?.file && (await query(id, 'robots', {}, 'live')).length > 0))
+    return false;
   const likely = await findTrailFields(id, source.channels.filter(isProprioception), 'live');
   if (likely.some((fields) => fields?.length)) return false;
   if (likely.includes(undefined)) return undefined;

@@ -54,7 +54,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
   // A saved layout that cannot be read may be a newer studio's, so it is left alone until the user resets it.
   let maySave = true;
   const layOut = () => {
-    emptyTabs.settle();
+    emptyTabs.forget();
     try {
       const saved = savedLayout() ?? savedLayout(beginsAs);
       const own = saved && readLayout(saved);
@@ -81,7 +81,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     const layout = { root: present(), widthPx: api.width };
     if (known === JSON.stringify(layout.root)) return;
     known = JSON.stringify(layout.root);
-    emptyTabs.settle();
+    emptyTabs.forget();
     const isMixed = api.panels.some(({ params }) => (params as PanelSpec).source);
     keepMixed(isMixed ? layout : undefined);
     // The room that another source's panels take would be missing from the saved layout.
@@ -121,6 +121,7 @@ function runWorkspace(id: SourceId, name: WorkspaceName, api: DockviewApi, frame
     clearTimeout(pending?.timer);
     pending = undefined;
     keepMixed(undefined);
+    emptyTabs.forget();
     layOutDefault();
     known = JSON.stringify(present());
     maySave = true;

@@ -27,22 +27,21 @@ export function summaryOf(id: SourceId): SourceSummary {
 export class EmptyTabs {
   readonly #id: SourceId;
   readonly #api: DockviewApi;
-  readonly #onFoundEmpty: () => void;
+  readonly #onOutdated: () => void;
   #waiting: { panel: IDockviewPanel; inFront: IDockviewPanel }[] = [];
-  /** Kinds that were given room before their data could be looked at. */
-  readonly #unsure = new Set<string>();
-  readonly #foundEmpty = new Set<string>();
+  /** By kind, what the default layout was told. It is a guess until the panel's data has been looked at. */
+  readonly #answers = new Map<string, 'empty' | 'filled' | 'guessed'>();
 
-  /** `onFoundEmpty` is called when a panel with room turns out to have no data. */
-  constructor(id: SourceId, api: DockviewApi, onFoundEmpty: () => void) {
-    [this.#id, this.#api, this.#onFoundEmpty] = [id, api, onFoundEmpty];
+  /** `onOutdated` is called when the default layout should be drawn up again. */
+  constructor(id: SourceId, api: DockviewApi, onOutdated: () => void) {
+    [this.#id, this.#api, this.#onOutdated] = [id, api, onOutdated];
   }
 
   /** For a default layout to ask. */
   readonly isEmpty = (kind: string): boolean => {
-    const isEmpty = this.#foundEmpty.has(kind) || this.#isKnownEmpty(kind);
-    if (!isEmpty && panelKind(kind)?.lacksData) this.#unsure.add(kind);
-    return isEmpty;
+    const answer = this.#answers.get(kind) ?? (this.#isKnownEmpty(kind) ? 'empty' : 'guessed');
+    this.#answers.set(kind, answer);
+    return answer === 'empty';
   };
 
   /** Call it when a default layout has been applied. */
@@ -50,13 +49,12 @@ export class EmptyTabs {
     this.#waiting = this.#api.groups.flatMap(({ panels: [panel], activePanel: inFront }) =>
       panel && inFront && panel !== inFront ? { panel, inFront } : [],
     );
-    void this.#checkData();
+    void this.#checkGuesses();
   }
 
-  /** Call it when the layout is no longer the default. What has room then keeps it. */
-  settle(): void {
-    this.#unsure.clear();
-    this.#foundEmpty.clear();
+  /** Call it when the default layout has been changed or replaced. Only the tabs that wait still move then. */
+  forget(): void {
+    this.#answers.clear();
   }
 
   /** Those that still wait. A saved layout has them in front, since it serves other sources too. */
@@ -73,31 +71,37 @@ export class EmptyTabs {
   /** Returns the function that stops it. */
   follow(): () => void {
     const stop = useSources.subscribe((now, before) => {
-      void this.#checkData();
+      void this.#checkGuesses();
       if (!shallow(factsOf(now[this.#id]), factsOf(before[this.#id]))) void this.#showFilled();
     });
     return () => {
       stop();
-      this.settle();
+      this.forget();
       this.#waiting = [];
     };
   }
 
-  async #checkData(): Promise<void> {
-    const check = async (kind: string) => {
-      const lacksData = await this.#lacksData(kind);
-      return lacksData !== undefined && this.#unsure.delete(kind) && lacksData ? [kind] : [];
-    };
-    const found = (await Promise.all([...this.#unsure].map(check))).flat();
-    for (const kind of found) this.#foundEmpty.add(kind);
-    if (found.length > 0) this.#onFoundEmpty();
+  async #checkGuesses(): Promise<void> {
+    for (const [kind, answer] of this.#answers) {
+      const isEmpty = answer === 'guessed' ? await this.#findEmpty(kind) : undefined;
+      if (isEmpty === undefined || this.#answers.get(kind) !== 'guessed') continue;
+      this.#answers.set(kind, isEmpty ? 'empty' : 'filled');
+      if (isEmpty) this.#onOutdated();
+    }
   }
 
   async #showFilled(): Promise<void> {
     for (const panel of this.waiting()) {
       const { kind } = panel.params as PanelSpec;
-      if (!this.#isKnownEmpty(kind) && !(await this.#lacksData(kind)) && this.waiting().includes(panel))
-        panel.group.model.openPanel(panel, { skipSetGroupActive: true });
+      if ((await this.#findEmpty(kind)) !== false || !this.waiting().includes(panel)) continue;
+      this.#answers.delete(kind);
+      panel.group.model.openPanel(panel, { skipSetGroupActive: true });
+    }
+    // What belongs on the stage needs room of its own.
+    for (const [kind, answer] of this.#answers) {
+      const isOffStage = answer === 'empty' && panelKind(kind)?.home === 'stage';
+      if (isOffStage && (await this.#findEmpty(kind)) === false && this.#answers.delete(kind))
+        this.#onOutdated();
     }
   }
 
@@ -105,10 +109,13 @@ export class EmptyTabs {
     return panelKind(kind)?.isEmpty?.(summaryOf(this.#id)) ?? false;
   }
 
-  /** A panel whose data cannot be read has that to show. */
-  async #lacksData(kind: string): Promise<boolean | undefined> {
-    return panelKind(kind)
-      ?.lacksData?.(this.#id, summaryOf(this.#id))
-      .catch(() => false);
+  /** No answer if the data has not come, or the source has changed meanwhile. A failure to read it is something to show. */
+  async #findEmpty(kind: string): Promise<boolean | undefined> {
+    if (this.#isKnownEmpty(kind)) return true;
+    const lacksData = panelKind(kind)?.lacksData;
+    if (!lacksData) return false;
+    const facts = factsOf(sourceState(this.#id));
+    const isEmpty = await lacksData(this.#id, summaryOf(this.#id)).catch(() => false);
+    return shallow(facts, factsOf(sourceState(this.#id))) ? isEmpty : undefined;
   }
 }
