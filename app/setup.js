@@ -24,14 +24,20 @@ function refresh(product, inputs, command) {
 }
 
 const installed = 'node_modules/.package-lock.json';
-refresh(
-  installed,
-  ['package-lock.json'],
-  'npm ci --include=dev --prefer-offline --no-audit --no-fund --loglevel=error',
-);
+// As npm's `prepare` it is part of an install, and one from git runs it twice.
+if (!process.argv.includes('--no-install'))
+  refresh(
+    installed,
+    ['package-lock.json'],
+    'npm ci --include=dev --prefer-offline --no-audit --no-fund --loglevel=error',
+  );
 
 const sources = SOURCE_FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
 );
 // The preload script is built last, so a build that failed part-way is run again.
-refresh('dist/preload/preload.cjs', [installed, 'vite.config.ts', ...sources], 'npm run -s build');
+refresh(
+  'dist/preload/preload.cjs',
+  [installed, 'package.json', 'vite.config.ts', ...sources],
+  'npm run -s build',
+);
