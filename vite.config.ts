@@ -62,6 +62,12 @@ const MINIFY = {
   codegen: { removeWhitespace: true, asciiOnly: true },
 };
 
+/** As globals these are getters, which V8 calls at each use: a tenth of the cost of a small frame. */
+const IMPORTED_GLOBALS: Record<string, [string, string]> = {
+  Buffer: ['node:buffer', 'Buffer'],
+  performance: ['node:perf_hooks', 'performance'],
+};
+
 /** Dependencies are bundled, so that `dist` runs by itself and starts without walking node_modules. */
 function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): EnvironmentOptions {
   return {
@@ -75,6 +81,7 @@ function nodeBundle(folder: string, entries: string[], format: 'es' | 'cjs'): En
       license: folder === 'node' && license,
       rolldownOptions: {
         input: Object.fromEntries(entries.map((name) => [name, fromRoot(`app/${name}.ts`)])),
+        ...(folder === 'node' && { transform: { inject: IMPORTED_GLOBALS } }),
         output: {
           format,
           minify: MINIFY,

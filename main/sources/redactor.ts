@@ -116,14 +116,14 @@ export class Redactor {
   /** A world's log channel may quote a token, and a screen's tree what was typed. No other payload is changed by a byte. */
   #redactFrame(entry: Extract<Entry, { kind: 'frame' }>): Entry {
     const { payload } = entry.frame;
-    if ((this.#secrets.isEmpty && !hasTypedSecrets()) || !JSON_STARTS.includes(payload[0] ?? 0)) return entry;
-    const bytes = Buffer.isBuffer(payload)
-      ? payload
-      : Buffer.from(payload.buffer, payload.byteOffset, payload.length);
-    let clean = payloadWithoutTypedSecrets(bytes);
+    if (!JSON_STARTS.includes(payload[0] ?? 0)) return entry;
+    let clean = payloadWithoutTypedSecrets(payload);
     if (this.#secrets.occursIn(clean))
-      clean = Buffer.from(this.#secrets.replace(clean.toString('latin1'), redactionTag), 'latin1');
-    return clean === bytes ? entry : { ...entry, frame: { ...entry.frame, payload: clean } };
+      clean = Buffer.from(
+        this.#secrets.replace(Buffer.from(clean).toString('latin1'), redactionTag),
+        'latin1',
+      );
+    return clean === payload ? entry : { ...entry, frame: { ...entry.frame, payload: clean } };
   }
 
   #redactFields(text: string): { text: string; redacted?: string[] } {

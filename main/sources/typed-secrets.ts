@@ -57,9 +57,9 @@ export function withoutTypedSecrets(text: string, key: string): string {
 }
 
 /** Returns `payload` itself unless it is JSON that holds one. */
-export function payloadWithoutTypedSecrets(payload: Buffer): Buffer {
+export function payloadWithoutTypedSecrets(payload: Uint8Array): Uint8Array {
   if (secrets.isEmpty || !isUtf8(payload)) return payload;
-  const text = payload.toString();
+  const text = Buffer.from(payload).toString();
   const clean = maskJson(text, () => false);
   return clean === text ? payload : Buffer.from(clean);
 }

@@ -85,12 +85,13 @@ export function patternOf(secret: string): RegExp {
 }
 
 /** Horspool's search. For a small frame, the call of `Buffer.includes` costs several times as much. */
-function searchFor(secret: Buffer): (bytes: Buffer) => boolean {
+function searchFor(secret: Buffer): (bytes: Uint8Array) => boolean {
   const last = secret.length - 1;
   const skips = new Uint32Array(256).fill(secret.length);
   for (let at = 0; at < last; at++) skips[secret[at] ?? 0] = last - at;
   return (bytes) => {
-    if (bytes.length > 1024) return bytes.includes(secret);
+    if (bytes.length > 1024)
+      return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(secret);
     for (let end = last; end < bytes.length; end += skips[bytes[end] ?? 0] ?? 1) {
       let back = 0;
       while (back <= last && bytes[end - back] === secret[last - back]) back += 1;
@@ -104,7 +105,7 @@ function searchFor(secret: Buffer): (bytes: Buffer) => boolean {
 export class SecretList {
   readonly #first: number;
   readonly #most: number;
-  readonly #known: { secret: string; isIn: (bytes: Buffer) => boolean; pattern: RegExp }[] = [];
+  readonly #known: { secret: string; isIn: (bytes: Uint8Array) => boolean; pattern: RegExp }[] = [];
 
   constructor(first: number, newest: number) {
     [this.#first, this.#most] = [first, first + newest];
@@ -124,7 +125,7 @@ export class SecretList {
   }
 
   /** Looks only for each as it is, which is quick enough for every frame. */
-  occursIn(bytes: Buffer): boolean {
+  occursIn(bytes: Uint8Array): boolean {
     return this.#known.some((known) => known.isIn(bytes));
   }
 

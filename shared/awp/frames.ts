@@ -54,11 +54,14 @@ export function readFlags(flags: number): number {
 }
 
 /** Frames come in runs from one buffer and go to another, and making a view costs as much as reading a header. */
-function lastView(): (buffer: ArrayBufferLike) => DataView {
-  let last: { buffer: ArrayBufferLike; view: DataView } | undefined;
-  return (buffer) => (last?.buffer === buffer ? last : (last = { buffer, view: new DataView(buffer) })).view;
+function lastView<Key>(make: (key: Key) => DataView): (key: Key) => DataView {
+  let last: { key: Key; view: DataView } | undefined;
+  return (key) => (last?.key === key ? last : (last = { key, view: make(key) })).view;
 }
-const [viewToRead, viewToWrite] = [lastView(), lastView()];
+const viewToRead = lastView((buffer: ArrayBufferLike) => new DataView(buffer));
+const viewToWrite = lastView(
+  (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length),
+);
 
 /** Decodes the binary form, which fills `bytes` from `start` on. The payload is a view of `bytes`. */
 export function decodeFrame(bytes: Uint8Array, start = 0): Frame {
@@ -150,30 +153,28 @@ export function encodeFrame(
   bytes: Uint8Array = new Uint8Array(encodedFrameBytes(frame)),
   start = 0,
 ): Uint8Array {
-  const view = viewToWrite(bytes.buffer);
-  const { byteOffset } = bytes;
-  const base = byteOffset + start;
+  const view = viewToWrite(bytes);
   const extensions = extensionBytes(frame);
-  view.setUint32(base, MAGIC, true);
-  view.setUint8(base + 4, VERSION);
-  view.setUint8(base + 5, (frame.flags & DEFINED_FLAGS & ~HAS_EXTENSIONS) | (extensions && HAS_EXTENSIONS));
-  view.setUint16(base + 6, frame.channel_id, true);
-  writeInteger(view, base + 8, frame.seq);
-  writeInteger(view, base + 16, frame.ts_mono_ns);
-  view.setUint32(base + 24, frame.payload.length, true);
+  view.setUint32(start, MAGIC, true);
+  view.setUint8(start + 4, VERSION);
+  view.setUint8(start + 5, (frame.flags & DEFINED_FLAGS & ~HAS_EXTENSIONS) | (extensions && HAS_EXTENSIONS));
+  view.setUint16(start + 6, frame.channel_id, true);
+  writeInteger(view, start + 8, frame.seq);
+  writeInteger(view, start + 16, frame.ts_mono_ns);
+  view.setUint32(start + 24, frame.payload.length, true);
 
-  let at = base + HEADER_BYTES;
+  let at = start + HEADER_BYTES;
   if (extensions) {
     view.setUint16(at, extensions, true);
     at = writeExtension(view, at + 2, 1, frame.tick);
     at = writeExtension(view, at, 2, frame.ts_sim_ns);
     at = writeExtension(view, at, 3, frame.ts_send_ns);
     for (const { type, value } of frame.vendor ?? []) {
-      bytes.set([type, value.length, ...value], at - byteOffset);
+      bytes.set([type, value.length, ...value], at);
       at += 2 + value.length;
     }
   }
-  bytes.set(frame.payload, at - byteOffset);
+  bytes.set(frame.payload, at);
   return bytes;
 }
 
