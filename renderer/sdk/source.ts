@@ -43,6 +43,9 @@ export interface SourceState {
   world?: QueryResult<'manifest'>;
   /** Absent until they have been read. */
   preferences?: WorldPreferences;
+  /** By kind of panel, whether its data had nothing to show when that was last looked at. */
+  lacksData?: Record<string, boolean>;
+  hasLookedAtData?: boolean;
   dock?: Dock;
   /** By the name that each is saved as, the layouts that hold panels of other sources. These last only as long as the source. */
   mixedLayouts?: Record<string, unknown>;
@@ -92,8 +95,8 @@ useStudio.subscribe(({ engine }, before) => {
     if (!now) return [];
     if (!earlier || shownSessionOf(now) === shownSessionOf(earlier)) return [[id, state]];
     // The cursor, the selection and the range were those of another session.
-    const { speed, stepBy, workspace, mixedLayouts } = state;
-    return [[id, { ...INITIAL, speed, stepBy, workspace, mixedLayouts }]];
+    const { speed, stepBy, workspace, mixedLayouts, hasLookedAtData } = state;
+    return [[id, { ...INITIAL, speed, stepBy, workspace, mixedLayouts, hasLookedAtData }]];
   });
   useSources.setState(Object.fromEntries(open), true);
 });

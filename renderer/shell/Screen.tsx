@@ -3,8 +3,10 @@ import type { Route } from '../sdk/feature.ts';
 import { useMomentSync } from '../sdk/moment.ts';
 import { features } from '../sdk/registry.tsx';
 import { useSource, useSourceInfo, workspaceOf } from '../sdk/source.ts';
+import { Loading } from '../ui/messages.tsx';
 import { Banners } from './Banners.tsx';
 import { CompanionViews } from './timeline/CompanionViews.tsx';
+import { useHasLookedAtData } from './dock/empty-panels.ts';
 import { Workspace } from './dock/Workspace.tsx';
 import { Timeline } from './timeline/Timeline.tsx';
 
@@ -12,6 +14,7 @@ function Workbench() {
   const source = useSourceInfo();
   const workspace = useSource((state) => workspaceOf(source, state));
   const isPast = useSource(({ cursor }) => cursor !== 'live' && !source.file);
+  if (!useHasLookedAtData()) return <Loading>Opening…</Loading>;
   return (
     <>
       <Banners />

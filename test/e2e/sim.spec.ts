@@ -249,6 +249,7 @@ test('shows and stops an action in a world that is not on screen, and asks befor
   await button(page, 'Connect to another world').click();
   await expect(page.getByRole('navigation')).toContainText('1 running');
   await expect(button(page, 'Cancel my actions in awp-sim')).toBeVisible();
+  await expect(button(page, 'Send stop in awp-sim')).toBeVisible();
   expect(auditedRequests(world, 'action.cancel')).toEqual([]);
 
   await page.keyboard.press('ControlOrMeta+K');

@@ -132,9 +132,9 @@ test('gives away the room of a 3D view and of a Basis in whose data there is not
   await send(page, 'wave');
   await expect(newestState(page)).toContainText('accepted');
   await page.getByRole('radio', { name: 'Replay' }).click();
-  await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Story', 'Actions']);
+  await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot', 'Actions']);
   placeless.send('state', { volts: 24 });
-  await expect(inFront).toHaveText(['Explorer', 'state', 'Story', 'Actions']);
+  await expect(inFront).toHaveText(['Explorer', 'state', 'Plot', 'Actions']);
 
   await page.getByRole('button', { name: 'Connect to another world' }).click();
   await dial(page, placed.url);
@@ -143,6 +143,39 @@ test('gives away the room of a 3D view and of a Basis in whose data there is not
   placed.send('state', { p_m: [1, 2, 3] });
   await expect(panel(page, 'state')).toContainText('p_m');
   await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot']);
+});
+
+test('keeps the agent’s layout through an observer’s reset, and the panels through Go live', async ({
+  studio,
+  scriptedWorld,
+}) => {
+  const { page, home } = await studio();
+  const health = page.getByRole('tab', { name: 'Health' });
+  await dial(page, (await scriptedWorld()).url);
+  await openAsAgent(page);
+  await health.press('Delete');
+  const saved = () =>
+    Object.values(JSON.parse(readFileSync(join(home, 'settings.json'), 'utf8')).preferences);
+  await expect.poll(saved).toMatchObject([{ layouts: { inspect: {} } }]);
+  const [{ layouts }] = saved();
+
+  await runCommand(page, 'Change role');
+  await page.getByRole('button', { name: 'End it and choose again' }).click();
+  await page.getByRole('radio', { name: 'Observer' }).click();
+  await page.getByRole('button', { name: 'Open as observer' }).click();
+  await expect(page.getByRole('tab', { name: 'Findings' })).toBeVisible();
+  await expect(health).toBeHidden();
+  await runCommand(page, 'Reset the layout');
+  await health.press('Delete');
+  await expect.poll(saved).toMatchObject([{ layouts: { 'inspect-observer': {} } }]);
+  expect(saved()[0].layouts.inspect).toEqual(layouts.inspect);
+
+  const explorer = await panel(page, 'Explorer').elementHandle();
+  await page.getByLabel('Time cursor').press('Home');
+  await expect(panel(page, 'Explorer')).not.toContainText('sess_');
+  await page.getByRole('button', { name: 'Go live' }).click();
+  await expect(panel(page, 'Explorer')).toContainText('sess_');
+  expect(await explorer.evaluate((element) => element.isConnected)).toBe(true);
 });
 
 test('gives a wider window to the viewers, splits by dragging a tab, maximizes, and closes by keyboard', async ({

@@ -1,6 +1,6 @@
 import { ScanEye } from 'lucide-react';
 import type { Feature } from '../../sdk/feature.ts';
-import { query } from '../../sdk/query.ts';
+import { lacksBasis } from '../../sdk/selected-action.ts';
 
 export const basis: Feature = {
   panels: {
@@ -10,9 +10,7 @@ export const basis: Feature = {
       roomPx: 240,
       home: 'below',
       isEmpty: ({ selectedAction }) => !selectedAction,
-      lacksData: async (id, { selectedAction }) =>
-        selectedAction &&
-        (await query(id, 'basis', { submittedNs: selectedAction.submittedNs }, 'live'))?.frames.length === 0,
+      lacksData: async (id, { selectedAction }) => selectedAction && lacksBasis(id, selectedAction),
       load: () => import('./BasisPanel.tsx'),
     },
   },

@@ -94,7 +94,7 @@ function Story({ submittedNs }: { submittedNs: number }) {
           {total > 0 ? (
             <ThoughtList thoughts={thoughts} total={total} />
           ) : (
-            <p className="muted">The agent has told nothing of it.</p>
+            <p className="muted">The agent sent no reasoning.</p>
           )}
           {usage.calls > 0 && <p className="muted">{describeUsage(usage)}.</p>}
         </div>

@@ -1,24 +1,9 @@
 import type { DockviewApi, IDockviewPanel } from 'dockview-react';
-import { shallow } from 'zustand/shallow';
 import type { SourceId } from '#shared/api/engine.ts';
-import type { SourceSummary } from '../../sdk/panel.ts';
 import { panelKind } from '../../sdk/registry.tsx';
-import { sourceState, useSources, type SourceState } from '../../sdk/source.ts';
+import { useSources } from '../../sdk/source.ts';
+import { findEmpty, haveSameFacts, seemsEmpty } from './empty-panels.ts';
 import type { PanelSpec } from './layout.ts';
-
-const factsOf = ({ world, moment, preferences, selectedAction }: Partial<SourceState> = {}) => ({
-  manifest: world?.manifest,
-  session: moment?.session,
-  preferences,
-  selectedAction,
-});
-
-export function summaryOf(id: SourceId): SourceSummary {
-  const facts = factsOf(sourceState(id));
-  const granted = facts.session && new Set(facts.session.channels.map(({ channel }) => channel));
-  const declared = facts.manifest?.observation_channels ?? [];
-  return { ...facts, channels: declared.filter((channel) => granted?.has(channel.id) ?? true) };
-}
 
 /**
  * Keeps the empty panels of a default layout out of the way. A first tab that is put behind others comes forward once
@@ -39,7 +24,7 @@ export class EmptyTabs {
 
   /** For a default layout to ask. */
   readonly isEmpty = (kind: string): boolean => {
-    const answer = this.#answers.get(kind) ?? (this.#isKnownEmpty(kind) ? 'empty' : 'guessed');
+    const answer = this.#answers.get(kind) ?? (seemsEmpty(this.#id, kind) ? 'empty' : 'guessed');
     this.#answers.set(kind, answer);
     return answer === 'empty';
   };
@@ -50,6 +35,7 @@ export class EmptyTabs {
       panel && inFront && panel !== inFront ? { panel, inFront } : [],
     );
     void this.#checkGuesses();
+    void this.#showFilled();
   }
 
   /** Call it when the default layout has been changed or replaced. Only the tabs that wait still move then. */
@@ -72,7 +58,7 @@ export class EmptyTabs {
   follow(): () => void {
     const stop = useSources.subscribe((now, before) => {
       void this.#checkGuesses();
-      if (!shallow(factsOf(now[this.#id]), factsOf(before[this.#id]))) void this.#showFilled();
+      if (!haveSameFacts(now[this.#id], before[this.#id])) void this.#showFilled();
     });
     return () => {
       stop();
@@ -83,7 +69,7 @@ export class EmptyTabs {
 
   async #checkGuesses(): Promise<void> {
     for (const [kind, answer] of this.#answers) {
-      const isEmpty = answer === 'guessed' ? await this.#findEmpty(kind) : undefined;
+      const isEmpty = answer === 'guessed' ? await findEmpty(this.#id, kind) : undefined;
       if (isEmpty === undefined || this.#answers.get(kind) !== 'guessed') continue;
       this.#answers.set(kind, isEmpty ? 'empty' : 'filled');
       if (isEmpty) this.#onOutdated();
@@ -93,29 +79,15 @@ export class EmptyTabs {
   async #showFilled(): Promise<void> {
     for (const panel of this.waiting()) {
       const { kind } = panel.params as PanelSpec;
-      if ((await this.#findEmpty(kind)) !== false || !this.waiting().includes(panel)) continue;
+      if ((await findEmpty(this.#id, kind)) !== false || !this.waiting().includes(panel)) continue;
       this.#answers.delete(kind);
       panel.group.model.openPanel(panel, { skipSetGroupActive: true });
     }
     // What belongs on the stage needs room of its own.
     for (const [kind, answer] of this.#answers) {
       const isOffStage = answer === 'empty' && panelKind(kind)?.home === 'stage';
-      if (isOffStage && (await this.#findEmpty(kind)) === false && this.#answers.delete(kind))
+      if (isOffStage && (await findEmpty(this.#id, kind)) === false && this.#answers.delete(kind))
         this.#onOutdated();
     }
-  }
-
-  #isKnownEmpty(kind: string): boolean {
-    return panelKind(kind)?.isEmpty?.(summaryOf(this.#id)) ?? false;
-  }
-
-  /** No answer if the data has not come, or the source has changed meanwhile. A failure to read it is something to show. */
-  async #findEmpty(kind: string): Promise<boolean | undefined> {
-    if (this.#isKnownEmpty(kind)) return true;
-    const lacksData = panelKind(kind)?.lacksData;
-    if (!lacksData) return false;
-    const facts = factsOf(sourceState(this.#id));
-    const isEmpty = await lacksData(this.#id, summaryOf(this.#id)).catch(() => false);
-    return shallow(facts, factsOf(sourceState(this.#id))) ? isEmpty : undefined;
   }
 }

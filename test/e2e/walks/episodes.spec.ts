@@ -71,6 +71,8 @@ test('trimming, relabelling and exporting episodes, from the list and from the R
   await expect(second.getByRole('button').first()).toContainText('Back out');
   await list.getByRole('button', { name: 'Undo the last change' }).click();
   await expect(second.getByLabel('Task')).toHaveValue('Park the cart at the dock');
+  for (const name of ['3D', 'Basis', 'Story'])
+    await expect(page.getByRole('tab', { name, exact: true, selected: false })).toBeVisible();
   await look('the episodes');
 
   await list.getByRole('button', { name: 'LeRobot…' }).click();
