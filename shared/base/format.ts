@@ -7,7 +7,8 @@ function numberFormat(options?: Intl.NumberFormatOptions): (value: number) => st
 }
 
 const threeFigures = numberFormat({ maximumSignificantDigits: 3 });
-const whole = numberFormat();
+const grouped = numberFormat();
+const whole = (count: number) => (count < 1000 ? String(count) : grouped(count));
 
 function scaled(value: number, units: readonly (readonly [size: number, name: string])[]): string {
   const [size, name] = units.findLast(([candidate]) => Math.abs(value) >= candidate * 0.9995) ??

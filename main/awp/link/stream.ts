@@ -19,7 +19,7 @@ const FIRST_DIAL_ATTEMPTS = 3;
 /** A stream that is lost sooner than this counts as one more failure for the back-off. */
 const STABLE_MS = 2000;
 /** In a flood, timers and the control connection get their turn after this many. */
-const FRAMES_PER_TURN = 512;
+const FRAMES_PER_TURN = 256;
 const STAYS_INLINE = 'Frames come on the control connection instead.';
 
 interface StreamListener {
