@@ -28,6 +28,8 @@ import { imageOf, openImage, type Description, type SavedTables, type TableImage
 
 /** How long the end of a recording waits for its signals to be summarized. A plot finishes what is left. */
 const LAST_SUMMARIES_MS = 2000;
+/** Nobody waits for summaries that are made ahead, and every query waits for the slice that is under way. */
+const SUMMARY_SLICE_MS = 4;
 
 export interface SourceOptions {
   /** What it is read from. */
@@ -261,7 +263,7 @@ export class Source {
 
   /** Works on its plot summaries, in slices, for as long as `mayGoOn`. */
   async summarize(mayGoOn: () => boolean): Promise<void> {
-    while (mayGoOn() && !this.summaries.catchUp(this, startTimeSlice())) await setImmediate();
+    while (mayGoOn() && !this.summaries.catchUp(this, startTimeSlice(SUMMARY_SLICE_MS))) await setImmediate();
   }
 
   /** Ends the recording with its tables, and closes it. */
