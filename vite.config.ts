@@ -49,10 +49,10 @@ const declarations: Plugin = {
   },
 };
 
-/** Node takes longer over dozens of tiny chunks than over one. What imports ajv is left out, since few need it. */
+/** Node takes longer over dozens of tiny chunks than over one. What imports ajv or three is left out, since few need it. */
 const COMMON_CHUNK = {
   name: 'common',
-  test: /shared[\\/](base|awp|data|tables)[\\/](?!validation|precompiled|protocol-ajv|manifest-check|salvage|schema-cost|linear-pattern|json-equal)/,
+  test: /shared[\\/](base|awp|data|tables)[\\/](?!validation|precompiled|protocol-ajv|manifest-check|salvage|schema-cost|linear-pattern|json-equal|transform-matrix)/,
 };
 
 /** Node then starts a tenth sooner. Functions keep their names, for the stacks in the log. */
