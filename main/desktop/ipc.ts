@@ -2,7 +2,7 @@
 import type { IpcMainEvent, IpcMainInvokeEvent, WebContents } from 'electron';
 import Type, { type Static } from 'typebox';
 import { Check } from 'typebox/schema';
-import { DESKTOP_CHANNELS } from '#shared/api/desktop.ts';
+import { DESKTOP_CHANNELS, PATH_PURPOSES } from '#shared/api/desktop.ts';
 import { isPageUrl } from './page-protocol.ts';
 
 const { Optional, Tuple } = Type;
@@ -22,10 +22,7 @@ const MenuCommand = Type.Object({
 const ARGUMENTS = {
   enginePort: Tuple([]),
   setMenu: Tuple([Type.Array(MenuCommand)]),
-  choosePaths: Tuple([
-    Type.Enum(['ca', 'logs', 'export-file', 'export-folder']),
-    Type.Union([Text, Type.Undefined()]),
-  ]),
+  choosePaths: Tuple([Type.Enum(PATH_PURPOSES), Type.Union([Text, Type.Undefined()])]),
   showInFolder: Tuple([Text]),
   showApprovals: Tuple([
     Type.Object({ isOnDuty: Flag, waiting: Type.Integer({ minimum: 0, maximum: 2 ** 31 - 1 }) }),

@@ -12,7 +12,8 @@ export interface MenuCommand {
   isChecked?: boolean;
 }
 
-export type PathPurpose = 'ca' | 'logs' | 'model' | 'runs' | 'export-file' | 'export-folder';
+export const PATH_PURPOSES = ['ca', 'logs', 'model', 'runs', 'export-file', 'export-folder'] as const;
+export type PathPurpose = (typeof PATH_PURPOSES)[number];
 
 interface AttentionSigns {
   isOnDuty: boolean;

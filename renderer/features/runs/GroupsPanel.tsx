@@ -131,11 +131,11 @@ function GroupRow({ each: { group, members, against }, color, metrics }: RowProp
             <span className="muted run-interval">{formatInterval(group)}</span>
           </span>
         ) : (
-          <span className="muted">No run was judged</span>
+          <span className="muted">{formatCount(runs, 'run')}, not judged</span>
         )}
       </td>
       <td className="muted">
-        {hasRate(group) ? `${inFigures(successes)} of ${inFigures(runs)}` : formatCount(runs, 'run')}
+        {hasRate(group) ? `${inFigures(successes)} of ${inFigures(runs)}` : '–'}
         {hasRate(group) && unjudged > 0 && (
           <span className="toned" data-tone="warn">
             , {unjudged} not judged

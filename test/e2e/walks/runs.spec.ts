@@ -3,13 +3,13 @@ import { dirname, join } from 'node:path';
 import { recordAgents } from '../../support/many-agents.ts';
 import { runStudio } from '../../support/processes.ts';
 import { expect, panel } from '../fixtures.ts';
-import { onlyInPictures } from './walk-setup.ts';
+import { answerOpenDialog, onlyInPictures } from './walk-setup.ts';
 import { test } from './walk.ts';
 
 test.use({ sharesApp: false, draws3d: onlyInPictures });
 
 test('finding a regression, then overlaying, tagging and opening its runs by keyboard', async ({
-  walk: { page, home, look },
+  walk: { app, page, home, look },
 }) => {
   const names = ['1.0', '1.1'].flatMap((version) => [0, 1, 2, 3, 4, 5].map((seed) => `${version}-${seed}`));
   const file = await recordAgents(names, {
@@ -21,8 +21,9 @@ test('finding a regression, then overlaying, tagging and opening its runs by key
   await page.getByRole('radio', { name: 'Runs' }).click();
   await expect(page.getByText('The library has no runs yet')).toBeVisible();
   await page.getByRole('radio', { name: 'Folder or bucket' }).click();
-  await page.getByRole('textbox', { name: 'Folder or bucket' }).fill(dirname(file));
-  await page.keyboard.press('Enter');
+  await answerOpenDialog(app, [dirname(file)]);
+  await page.getByRole('button', { name: 'Choose a folder…' }).click();
+  await expect(page.getByRole('textbox', { name: 'Folder or bucket' })).toHaveValue(dirname(file));
   const groups = page.getByRole('region', { name: 'Groups' });
   await expect(groups.getByRole('row', { name: /cart 1\.1/ })).toContainText(/17%.*3–56%1 of 6Regression/);
   await expect(groups).toContainText('Seeds that got worse: 1, 2, 3, 4, 5.');
@@ -70,6 +71,6 @@ test('finding a regression, then overlaying, tagging and opening its runs by key
   await page.getByRole('combobox', { name: 'Success' }).fill('last(absent.value) > 0');
   await page.keyboard.press('Enter');
   const group = groups.getByRole('row', { name: /cart 1\.1/ });
-  await expect(group).toContainText('No run was judged6 runs');
+  await expect(group).toContainText('6 runs, not judged');
   await expect(group).not.toContainText(/%|Regression/);
 });

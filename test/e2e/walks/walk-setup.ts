@@ -1,11 +1,14 @@
 import { runCommand } from '../fixtures.ts';
 
-/** Runs a command that asks for files, and answers the system's dialog with these. */
-export async function chooseFiles({ app, page }, filePaths, command = 'Open a recording or log…') {
-  await app.evaluate(
-    ({ dialog }, paths) => (dialog.showOpenDialog = async () => ({ filePaths: paths })),
+export const answerOpenDialog = (app, filePaths) =>
+  app.evaluate(
+    ({ dialog }, paths) => void (dialog.showOpenDialog = async () => ({ filePaths: paths })),
     filePaths,
   );
+
+/** Runs a command that asks for files, and answers the system's dialog with these. */
+export async function chooseFiles({ app, page }, filePaths, command = 'Open a recording or log…') {
+  await answerOpenDialog(app, filePaths);
   await runCommand(page, command);
 }
 
