@@ -59,6 +59,8 @@ export interface PanelKind {
 export interface Dock {
   /** Brings the panel of this kind (and channel) forward, adding it if need be. */
   open(kind: string, params?: PanelParams): void;
+  /** Opens it on the studio's own account, which is no change of the user's and is not saved. */
+  reveal(kind: string): void;
   /** Opens it, and moves the keyboard into it. */
   focus(kind: string, params?: PanelParams): void;
   /** Adds a panel, even if there is one of its kind. */

@@ -23,7 +23,7 @@ async function addModel(id: SourceId, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const urdf = paths.some((path) => MODEL_FILE.test(path)) ? undefined : useModelFiles.getState()[id]?.urdf;
   patchModelFiles(id, { isReading: true });
-  sourceState(id).dock?.open('scene3d');
+  sourceState(id).dock?.reveal('scene3d');
   const robot = await engine.addModel(paths, urdf).finally(() => patchModelFiles(id, { isReading: false }));
   const carried = infoOf(id)?.file ? await query(id, 'robots', {}, 'live') : [];
   savePreferences(id, { robots: withRobot(sourceState(id).preferences?.robots ?? carried, robot) });

@@ -8,7 +8,7 @@ export function showPanelOf(id: SourceId, kind: string): void {
   const tryNow = () => {
     const { dock } = sourceState(id);
     if (dock ?? useStudio.getState().activeId !== id) unsubscribe();
-    dock?.open(kind);
+    dock?.reveal(kind);
   };
   const unsubscribe = useSources.subscribe(tryNow);
   tryNow();

@@ -131,8 +131,8 @@ test('a past cursor is answered from disk, and locks motion but not stopping', a
 test('opens on the demo agent at work, leads through the jobs, and has the e-stop in the native menu', async ({
   studio,
 }) => {
-  const opened = await studio({ launch: { demo: 'streaming' }, size: [1280, 720] });
-  const { app, page } = opened;
+  const opened = await studio({ launch: { demo: 'streaming' }, size: [1280, 720], preferences: {} });
+  const { app, page, home } = opened;
   await expect(page.getByText('You control robot_01')).toBeVisible();
   await test.step('the first screen', async () => {
     const camera = panel(page, 'robot_02.camera');
@@ -156,6 +156,8 @@ test('opens on the demo agent at work, leads through the jobs, and has the e-sto
     await expect(page.getByRole('region', { name: 'Groups' })).toContainText('Demo agent');
     await page.getByRole('button', { name: 'Depot', exact: true }).click();
     await expect(page.getByText('No actions yet')).toBeVisible();
+    // The next start has the same first screen.
+    expect(readFileSync(join(home, 'settings.json'), 'utf8')).not.toContain('inspect-demo');
     await press(page, 'Drive its robot');
     await expect(page.getByRole('dialog').getByLabel('Embodiment')).toHaveValue('robot_02');
     await press(page.getByRole('dialog'), 'Cancel');

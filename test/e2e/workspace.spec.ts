@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
+import { writeArm } from '../support/two-link-arm.ts';
 import {
   dial,
   expect,
@@ -16,6 +17,7 @@ import {
   showPanel,
   test,
 } from './fixtures.ts';
+import { chooseFiles } from './walks/walk-setup.ts';
 
 const VERSION_1 = join(ROOT, 'test/formats/layout-v1.json');
 const DEFAULT_TABS = [
@@ -124,32 +126,55 @@ test('gives away the room of a 3D view and of a Basis in whose data there is not
   studio,
   scriptedWorld,
 }) => {
-  const { page } = await studio();
+  const { app, page, home } = await studio({ size: [1280, 720], preferences: {} });
   const inFront = page.getByRole('tab', { selected: true });
-  const [placeless, placed] = [await scriptedWorld(), await scriptedWorld()];
-  await dial(page, placeless.url);
+  const world = await scriptedWorld({
+    paramsSchemas: { wave: { properties: { note: { type: 'string' } } } },
+  });
+  const settings = () => readFileSync(join(home, 'settings.json'), 'utf8');
+  await dial(page, world.url);
   await openAsAgent(page);
   await send(page, 'wave');
   await expect(newestState(page)).toContainText('accepted');
   await page.getByRole('radio', { name: 'Replay' }).click();
   await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot', 'Actions']);
-  placeless.send('state', { volts: 24 });
+  await page.getByRole('radio', { name: 'Inspect' }).click();
+  for (const button of await page.getByRole('button', { name: 'Maximize or restore' }).all()) {
+    await button.click();
+    await button.click();
+  }
+  await page.getByLabel('note').fill('half');
+  world.send('state', { volts: 24 });
   await expect(inFront).toHaveText(['Explorer', 'state', 'Plot', 'Actions']);
+  await page.keyboard.type(' typed');
+  await expect(page.getByLabel('note')).toHaveValue('half typed');
 
+  world.send('state', { volts: 24, p_m: [1, 2, 3] });
+  await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot', 'Actions']);
+  world.send('state', { volts: 23 });
+  await expect(panel(page, 'state')).toContainText('23');
+  await page.getByRole('radio', { name: 'Replay' }).click();
+  await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot', 'Actions']);
+
+  const other = await scriptedWorld();
   await page.getByRole('button', { name: 'Connect to another world' }).click();
-  await dial(page, placed.url);
+  await dial(page, other.url);
+  await page.getByRole('radio', { name: 'Observer' }).click();
   await page.getByRole('button', { name: 'Open as observer' }).click();
-  await placed.opened;
-  placed.send('state', { p_m: [1, 2, 3] });
-  await expect(panel(page, 'state')).toContainText('p_m');
+  await other.opened;
+  other.send('state', { volts: 24 });
+  await expect(inFront).toHaveText(['Explorer', 'state', 'Plot']);
+  await chooseFiles({ app, page }, [writeArm()], 'Add a robot model…');
   await expect(inFront).toHaveText(['Explorer', '3D', 'state', 'Plot']);
+  await expect.poll(settings).toContain('"robots"');
+  expect(settings()).not.toContain('"root"');
 });
 
 test('keeps the agent’s layout through an observer’s reset, and the panels through Go live', async ({
   studio,
   scriptedWorld,
 }) => {
-  const { page, home } = await studio();
+  const { page, home } = await studio({ preferences: {} });
   const health = page.getByRole('tab', { name: 'Health' });
   await dial(page, (await scriptedWorld()).url);
   await openAsAgent(page);

@@ -7,7 +7,7 @@ import type { Feature } from '../../sdk/feature.ts';
 import type { SourceSummary } from '../../sdk/panel.ts';
 import { query } from '../../sdk/query.ts';
 import { chooseModel } from '../../sdk/robot-files.ts';
-import { infoOf } from '../../sdk/source.ts';
+import { infoOf, sourceState } from '../../sdk/source.ts';
 import { findTrailFields } from './find-trail-fields.ts';
 
 const SPATIAL_KINDS = ['cloud', 'scene', 'transforms', 'figures', 'joints'] as const;
@@ -30,7 +30,10 @@ async function lacksData(id: SourceId, source: SourceSummary): Promise<boolean |
   const likely = await findTrailFields(id, source.channels.filter(isProprioception), 'live');
   if (likely.some((fields) => fields?.length)) return false;
   if (likely.includes(undefined)) return undefined;
-  return (await findTrailFields(id, source.channels, 'live')).every((fields) => !fields?.length);
+  // A position may be missing for a while, as when a fix is lost.
+  const cursors = [...new Set([sourceState(id).cursor, 'live' as const])];
+  const all = await Promise.all(cursors.map((cursor) => findTrailFields(id, source.channels, cursor)));
+  return all.flat().every((fields) => !fields?.length);
 }
 
 export const scene3d: Feature = {

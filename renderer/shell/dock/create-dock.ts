@@ -32,10 +32,17 @@ const ROOMY_SHARE = 0.55;
 
 const specOf = (panel: IDockviewPanel) => panel.params as PanelSpec;
 
+/** What saves the layout. */
+interface LayoutKeeper {
+  reset: () => void;
+  /** Takes the layout as it now stands for one that the user has not changed. */
+  acceptPresent: () => void;
+}
+
 export function createDock(
   api: DockviewApi,
   sidebars: Sidebars,
-  reset: () => void,
+  keeper: LayoutKeeper,
   source?: PanelSource,
 ): Dock {
   const ownPanels = () => api.panels.filter((panel) => specOf(panel).source?.id === source?.id);
@@ -80,6 +87,10 @@ export function createDock(
 
   return {
     open,
+    reveal(kind) {
+      open(kind);
+      keeper.acceptPresent();
+    },
     focus(kind, params) {
       open(kind, params);
       const content = api.activeGroup?.element.querySelector<HTMLElement>('[role="tabpanel"]');
@@ -96,10 +107,10 @@ export function createDock(
       const { params = {} } = specOf(show(panel));
       panel.api.updateParameters({ params: { ...params, ...change(params) } });
     },
-    of: (other) => createDock(api, sidebars, reset, other),
+    of: (other) => createDock(api, sidebars, keeper, other),
     toggleMaximized: () =>
       api.hasMaximizedGroup() ? api.exitMaximizedGroup() : api.activePanel?.api.maximize(),
-    reset,
+    reset: keeper.reset,
     exportLayout: () =>
       `${JSON.stringify(toLayoutFile({ root: currentLayout(api), widthPx: api.width }), null, 2)}\n`,
     importLayout: (text) => sidebars.restore(parseLayout(text)),

@@ -12,7 +12,10 @@ export const panelName = ({ kind, params }: PanelSpec) => params?.channel ?? pan
 export const panelTitle = (spec: PanelSpec) =>
   spec.source ? `${panelName(spec)} of ${spec.source.name}` : panelName(spec);
 
-export function applyLayout(api: DockviewApi, root: LayoutNode): void {
+/** With `keepsPanels`, a panel that is in both layouts keeps its state and the focus. */
+export function applyLayout(api: DockviewApi, root: LayoutNode, { keepsPanels = false } = {}): void {
+  const kept = new Map(keepsPanels ? api.panels.map(({ id, params }) => [JSON.stringify(params), id]) : []);
+  const focused = document.activeElement;
   const panels: SerializedDockview['panels'] = {};
   const toGrid = (node: LayoutNode, size: number, across: number): GridNode => {
     if ('children' in node) {
@@ -24,7 +27,7 @@ export function applyLayout(api: DockviewApi, root: LayoutNode): void {
       };
     }
     const views = node.tabs.map((spec) => {
-      const id = crypto.randomUUID();
+      const id = kept.get(JSON.stringify(spec)) ?? crypto.randomUUID();
       panels[id] = { id, contentComponent: PANEL_COMPONENT, title: panelTitle(spec), params: { ...spec } };
       return id;
     });
@@ -32,7 +35,11 @@ export function applyLayout(api: DockviewApi, root: LayoutNode): void {
   };
   const { width, height } = api;
   const grid = toGrid('children' in root ? root : { share: 1, children: [root] }, height, width);
-  api.fromJSON({ grid: { root: grid, width, height, orientation: Orientation.HORIZONTAL }, panels });
+  api.fromJSON(
+    { grid: { root: grid, width, height, orientation: Orientation.HORIZONTAL }, panels },
+    { reuseExistingPanels: keepsPanels },
+  );
+  if (keepsPanels && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
 }
 
 /** The panels of `inFront` count as being so. */

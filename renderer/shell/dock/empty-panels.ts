@@ -40,13 +40,14 @@ export const seemsEmpty = (id: SourceId, kind: string) =>
 /** No answer if the data has not come, or the source has changed meanwhile. A failure to read it is something to show. */
 export async function findEmpty(id: SourceId, kind: string): Promise<boolean | undefined> {
   if (isDeclaredEmpty(id, kind)) return true;
-  const look = panelKind(kind)?.lacksData;
-  if (!look) return false;
+  const { lacksData: look, home } = panelKind(kind) ?? {};
   const before = sourceState(id);
+  // What has once had something to show on the stage keeps its room through a gap in the data.
+  if (!look || (home === 'stage' && before.lacksData?.[kind] === false)) return false;
   const isEmpty = await look(id, summaryOf(id)).catch(() => false);
   const now = sourceState(id);
   if (isEmpty === undefined || !infoOf(id) || !haveSameFacts(before, now)) return undefined;
-  if (isEmpty !== (now.lacksData?.[kind] ?? false))
+  if (isEmpty !== now.lacksData?.[kind])
     patchSource(id, { lacksData: { ...now.lacksData, [kind]: isEmpty } });
   return isEmpty;
 }

@@ -5,6 +5,9 @@ import { useSources } from '../../sdk/source.ts';
 import { findEmpty, haveSameFacts, seemsEmpty } from './empty-panels.ts';
 import type { PanelSpec } from './layout.ts';
 
+/** How often the data of an empty panel is looked at, while frames come or the cursor moves. */
+const LOOK_INTERVAL_MS = 1000;
+
 /**
  * Keeps the empty panels of a default layout out of the way. A first tab that is put behind others comes forward once
  * it has something to show, unless the user has worked in its group by then.
@@ -56,9 +59,13 @@ export class EmptyTabs {
 
   /** Returns the function that stops it. */
   follow(): () => void {
+    let lookedMs = performance.now();
     const stop = useSources.subscribe((now, before) => {
       void this.#checkGuesses();
-      if (!haveSameFacts(now[this.#id], before[this.#id])) void this.#showFilled();
+      if (haveSameFacts(now[this.#id], before[this.#id]) && performance.now() < lookedMs + LOOK_INTERVAL_MS)
+        return;
+      lookedMs = performance.now();
+      void this.#showFilled();
     });
     return () => {
       stop();

@@ -58,10 +58,10 @@ export class Sidebars {
   }
 
   /** Lays it out as it was saved, and then as if that window had been resized to this one. */
-  restore({ root, widthPx }: Layout): void {
+  restore({ root, widthPx }: Layout, options?: { keepsPanels: boolean }): void {
     const { width, height } = this.#api;
     this.#api.layout(widthPx ?? width, height);
-    applyLayout(this.#api, root);
+    applyLayout(this.#api, root, options);
     this.#givenPx = {};
     this.resize(width, height);
   }
