@@ -43,6 +43,11 @@ export async function choosePaths(
     if (filePaths[0] !== undefined) lastFolders.set(purpose, dirname(filePaths[0]));
     return filePaths;
   }
-  const { canceled, filePath } = await dialog.showSaveDialog(window, { title: 'Export', defaultPath });
+  const { canceled, filePath } = await dialog.showSaveDialog(window, {
+    title: 'Export',
+    defaultPath,
+    // On Linux it would not ask otherwise, and the export takes its answer as consent to replace the file.
+    properties: ['showOverwriteConfirmation', 'createDirectory'],
+  });
   return canceled ? [] : [filePath];
 }

@@ -53,7 +53,7 @@ export function ExportDialog() {
   const robots = useSource(({ preferences }) => preferences?.robots);
   const hasReasoning = useSource(({ extent }) => extent?.hasReasoning);
   const [reasoning, setReasoning] = useState(true);
-  const [mayReplace, setMayReplace] = useState(false);
+  const [replaceablePath, setReplaceablePath] = useState<string>();
   const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
   useRefusal(sending?.jobId, (problem) => setSending({ problem }));
   const isStarting = sending !== undefined && !sending.problem;
@@ -70,19 +70,21 @@ export function ExportDialog() {
       (each) => each !== undefined && channels.includes(each),
     ) ?? channels[0];
   const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + suffix);
+  // Agreeing to replace one file says nothing of another.
+  const mayReplace = replaceablePath === path;
   const browse = async () => {
     const [chosen] = (await desktop?.choosePaths(isDataset ? 'export-folder' : 'export-file', path)) ?? [];
     if (chosen === undefined) return;
     setPath(chosen);
     // The system's dialog has asked already.
-    setMayReplace(!isDataset);
+    setReplaceablePath(isDataset ? undefined : chosen);
   };
   const chooseFormat = (next: string) => {
     patchDraft(id, {
       format: next,
       path: typedPath && withSuffixOf(typedPath, suffix, formatOf(next)?.suffix ?? ''),
     });
-    setMayReplace(false);
+    setReplaceablePath(undefined);
   };
   const start = async () => {
     setSending({});
@@ -173,7 +175,7 @@ export function ExportDialog() {
           Include the agent’s reasoning, whose prompts can hold private text
         </Checkbox>
       )}
-      <Checkbox checked={mayReplace} onChange={setMayReplace}>
+      <Checkbox checked={mayReplace} onChange={(may) => setReplaceablePath(may ? path : undefined)}>
         {isDataset ? 'Replace an earlier export of the same session' : 'Replace it if it exists'}
       </Checkbox>
       {sending?.problem && <ProblemNote problem={sending.problem} />}
