@@ -42,7 +42,7 @@ export function logFaults(log: AppLog): void {
   );
 }
 
-/** Completes the page's report. The page itself could not use the clipboard from a native menu. */
+/** Completes the page's report, censors it and copies it. */
 export function serveDiagnostics(window: BrowserWindow, log: AppLog): void {
   servePageCall(window.webContents, 'copyDiagnostics', (report) => {
     const { gpu_compositing, rasterization, webgl } = app.getGPUFeatureStatus();

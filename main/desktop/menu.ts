@@ -66,7 +66,11 @@ function templateOf(commands: MenuCommand[], logPath: string, run: (id: string) 
 }
 
 export function serveMenu({ webContents: page }: BrowserWindow, logPath: string): void {
-  const run = (id: string) => page.send(DESKTOP_CHANNELS.menuCommand, id);
+  // The clipboard and file choosers need a user's gesture in the page, and a click in the menu is none until it is told.
+  const run = (id: string) =>
+    void Promise.allSettled([page.executeJavaScript('', true)]).then(() => {
+      if (!page.isDestroyed()) page.send(DESKTOP_CHANNELS.menuCommand, id);
+    });
   const setMenu = (commands: MenuCommand[]) =>
     Menu.setApplicationMenu(Menu.buildFromTemplate(templateOf(commands, logPath, run)));
   app.setAboutPanelOptions({
