@@ -1,7 +1,10 @@
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { ROOT } from '../support/environment.ts';
 import { runStudio, scratchFolder, startStudio } from '../support/processes.ts';
 import {
+  chooseInMenu,
   dial,
   expect,
   openAsAgent,
@@ -13,6 +16,10 @@ import {
   test,
 } from './fixtures.ts';
 import { recordRun } from './recorded-run.ts';
+
+const STORED = join(ROOT, 'test/formats/recording-v2.mcap');
+/** How long Chromium remembers a click. Each of Playwright's calls in the page counts as one. */
+const GESTURE_MS = 5000;
 
 const cursorTime = (page) => page.getByTestId('cursor-time');
 const seconds = async (page) => Number((await cursorTime(page).innerText()).split(':')[1]);
@@ -184,4 +191,38 @@ test('records a session by itself, keeps it and its marker across a restart, and
     if (type === 'dragEnter') await expect(again.getByText('Drop to open')).toBeVisible();
   }
   await expect(again.getByText('It seems to be a CSV table.')).toBeVisible();
+});
+
+test('replaces only the file that the user has agreed to replace', async ({ studio }) => {
+  const { app, page } = await studio({ launch: { files: [STORED] } });
+  const [chosen, other] = ['chosen.mcap', 'other.mcap'].map((name) => join(scratchFolder(), name));
+  for (const path of [chosen, other]) writeFileSync(path, 'mine');
+  await app.evaluate(({ dialog }, filePath) => {
+    dialog.showSaveDialog = async (_, { properties }) => ({
+      filePath,
+      canceled: !properties.includes('showOverwriteConfirmation'),
+    });
+  }, chosen);
+  await expect(panel(page, 'Explorer')).toBeVisible();
+  await runCommand(page, 'Export…');
+  const sheet = page.getByRole('dialog');
+  const path = sheet.getByRole('textbox', { name: /^File/ });
+  await sheet.getByRole('button', { name: 'Browse…' }).click();
+  await expect(path).toHaveValue(chosen);
+  await path.fill(other);
+  await page.keyboard.press('Enter');
+  await expect(sheet).toContainText(`${other} exists`);
+  await path.fill(chosen);
+  await page.keyboard.press('Enter');
+  await expect.poll(() => readFileSync(chosen, 'latin1')).toContain('MCAP');
+  expect(readFileSync(other, 'utf8')).toBe('mine');
+});
+
+test('copies a link from the native menu, with no gesture in the page', async ({ studio }) => {
+  const { app, page } = await studio({ launch: { files: [STORED] } });
+  await expect(panel(page, 'Explorer')).toBeVisible();
+  await app.evaluate(({ clipboard }) => clipboard.clear());
+  await setTimeout(GESTURE_MS + 200);
+  await chooseInMenu(app, 'copy-link');
+  await expect.poll(() => app.evaluate(({ clipboard }) => clipboard.readText())).toContain('awp-studio://');
 });

@@ -4,6 +4,7 @@ import { ROOT } from '../support/environment.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { writeArm } from '../support/two-link-arm.ts';
 import {
+  chooseInMenu,
   dial,
   expect,
   newestState,
@@ -201,6 +202,21 @@ test('keeps the agent’s layout through an observer’s reset, and the panels t
   await page.getByRole('button', { name: 'Go live' }).click();
   await expect(panel(page, 'Explorer')).toContainText('sess_');
   expect(await explorer.evaluate((element) => element.isConnected)).toBe(true);
+});
+
+test('shows the tab of a panel that is opened into a full strip', async ({ studio, scriptedWorld }) => {
+  const { app, page } = await studio({ ...observing((await scriptedWorld()).url), size: [1000, 720] });
+  await expect(panel(page, 'Plot')).toBeVisible();
+  for (const [kind, name] of Object.entries({
+    basis: 'Basis',
+    story: 'Story',
+    reasoning: 'Reasoning',
+    compare: 'Compare',
+    shadow: 'Shadow',
+  })) {
+    await chooseInMenu(app, `open-${kind}`);
+    await expect(page.getByRole('tab', { name })).toBeInViewport({ ratio: 0.95 });
+  }
 });
 
 test('gives a wider window to the viewers, splits by dragging a tab, maximizes, and closes by keyboard', async ({

@@ -34,7 +34,7 @@ export const demo: Feature = {
         {
           id: 'demo-tour',
           title: 'Show the tour',
-          run: source && (() => useTour.setState({ isShown: true })),
+          run: source?.control?.choices?.mode === 'streaming' && (() => useTour.setState({ isShown: true })),
         },
         { id: 'demo-agent', title: 'Demo agent', ...toggle('isAgentRunning') },
         {

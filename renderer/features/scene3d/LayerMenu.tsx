@@ -45,10 +45,10 @@ function LayerRow({ layer, onSwitch }: { layer: LayerEntry; onSwitch: (isOn: boo
       {colorToken && <span className="dot" style={{ background: `var(--${colorToken})` }} />}
       <span className="grow" />
       {layer.detail}
-      {channel && !isGranted && !messageTypeOf(channel.schema) && layer.drawsFrames && (
+      {control && channel && !isGranted && !messageTypeOf(channel.schema) && layer.drawsFrames && (
         <Button
           look="quiet"
-          disabled={control?.status.phase !== 'open'}
+          disabled={control.status.phase !== 'open'}
           onClick={() => attempt(engine.subscribe(id, [{ channel: channel.id }]))}
         >
           Subscribe

@@ -49,6 +49,14 @@ export function createDock(
   const show = (panel: IDockviewPanel) => {
     if (api.hasMaximizedGroup() && !panel.api.isMaximized()) api.exitMaximizedGroup();
     panel.api.setActive();
+    // A new tab has no width yet when the dock scrolls to it.
+    setTimeout(
+      () =>
+        panel.group.element
+          .querySelector('.dv-active-tab')
+          ?.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
+      FOCUS_DELAY_MS,
+    );
     return panel;
   };
   const positionAt = (home: PanelKind['home']) => {

@@ -66,6 +66,7 @@ function Form({ manifest }: { manifest: WorldManifest }) {
       )}
       <Note tone={isTakeover || way.route === 'none' ? 'warn' : 'muted'}>
         <p>{way.detail}</p>
+        {way.route === 'held' && <p>For other grants, such as reset, use “Change role or grants”.</p>}
         {isTakeover && companions.length > 0 && (
           <p>
             {companions.join(' and ')} will be taken too, in a second session,{' '}
@@ -73,7 +74,7 @@ function Form({ manifest }: { manifest: WorldManifest }) {
           </p>
         )}
       </Note>
-      {manifest.initial_states && (
+      {manifest.initial_states && way.route !== 'held' && (
         <Checkbox checked={asksForReset} onChange={setAsksForReset}>
           Ask for the reset grant, to reset between demonstrations
         </Checkbox>
