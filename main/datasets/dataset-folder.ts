@@ -1,22 +1,35 @@
 // A dataset's folder is written beside its place and then renamed, so a failed or cancelled export leaves nothing.
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { declined, ProblemError } from '#shared/base/problem.ts';
 import { whyNotCreated } from '../system/file-faults.ts';
 import { startDraft, sweepScratch } from '../system/scratch.ts';
 import { INFO_PATH } from './lerobot-format.ts';
 
 /** Only a folder that holds a dataset and nothing else is ever replaced. */
-const DATASET_ENTRIES = ['data', 'meta', 'videos', '.DS_Store'];
+const DATASET_FILE =
+  /^(meta\/(info\.json|stats\.json|tasks\.parquet)|(data|meta\/episodes|videos\/.+)\/chunk-\d+\/file-\d+\.(parquet|mp4))$/;
+
+/** The first file that is no part of a dataset. The search ends there, since the folder may be any. */
+async function strangerIn(root: string, folder = ''): Promise<string | undefined> {
+  for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
+    const name = posix.join(folder, entry.name);
+    if (entry.name === '.DS_Store' || (entry.isFile() && DATASET_FILE.test(name))) continue;
+    const isOurs = entry.isDirectory() && /^(data|meta|videos)(\/|$)/.test(name);
+    const stranger = isOurs ? await strangerIn(root, name) : name;
+    if (stranger !== undefined) return stranger;
+  }
+  return undefined;
+}
 
 /** Returns whether there is a dataset to replace. */
 async function checkFolder(path: string, mayReplace: boolean): Promise<boolean> {
-  const entries = existsSync(path) ? await readdir(path) : [];
-  if (entries.length === 0) return false;
-  if (!existsSync(join(path, INFO_PATH)) || entries.some((name) => !DATASET_ENTRIES.includes(name)))
+  if (!existsSync(path) || (await readdir(path)).length === 0) return false;
+  const stranger = await strangerIn(path);
+  if (stranger !== undefined || !existsSync(join(path, INFO_PATH)))
     throw declined(`${path} holds other files`, {
-      detail: 'It was left as it is.',
+      detail: `${stranger === undefined ? '' : `One is ${stranger}. `}It was left as it is.`,
       advice: 'A dataset needs a new or an empty folder.',
     });
   if (mayReplace) return true;

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -164,6 +164,9 @@ test('a folder is replaced only on request, and only if it is a dataset', async 
   const again = (...flags) => fileCommand('export', file, '--format', 'lerobot', '--out', out, ...flags);
   expect((await again()).stderr).toContain('add --force');
   expect((await again('--force', '--fps', '10')).stderr).toContain('10 frames at 10 a second');
+  writeFileSync(join(out, 'meta/modality.json'), '{}');
+  expect((await again('--force')).stderr).toContain('One is meta/modality.json');
+  rmSync(join(out, 'meta/modality.json'));
   writeFileSync(join(out, 'notes.txt'), 'mine');
   expect((await again('--force')).stderr).toContain('holds other files');
   expect(existsSync(join(out, 'notes.txt'))).toBe(true);

@@ -62,7 +62,11 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
   const { proposal } = found ?? {};
   const field = (key: keyof typeof typed) => ({
     value: typed[key],
-    onChange: (text: string) => setTyped((before) => ({ ...before, [key]: text })),
+    onChange: (text: string) => {
+      setTyped((before) => ({ ...before, [key]: text }));
+      // Agreeing to replace one dataset says nothing of another.
+      if (key === 'path') setFlags((before) => ({ ...before, mayReplace: false }));
+    },
   });
   const flag = (key: keyof typeof flags, label: string) => (
     <Checkbox checked={flags[key]} onChange={(isOn) => setFlags({ ...flags, [key]: isOn })}>

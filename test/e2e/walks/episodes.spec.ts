@@ -11,7 +11,10 @@ test.use({ draws3d: onlyInPictures });
 
 /** Submits the open dataset dialog, and returns what the dataset says of itself. */
 async function exportTo(page, folder, episodes) {
+  const mayReplace = page.getByLabel('Replace a dataset that is there');
+  await mayReplace.check();
   await page.getByRole('dialog').getByLabel('Folder').fill(folder);
+  await expect(mayReplace).not.toBeChecked();
   await page.getByRole('button', { name: 'Export', exact: true }).click();
   await expect(page.getByText(`Wrote ${episodes}`).first()).toBeVisible();
   await page.getByRole('button', { name: 'Dismiss' }).click();
