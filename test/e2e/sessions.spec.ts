@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startExampleExecutor } from '../support/executors.ts';
 import { startFileServer } from '../support/file-server.ts';
 import { recordAgents } from '../support/many-agents.ts';
 import { scratchFolder } from '../support/processes.ts';
@@ -24,6 +25,7 @@ async function exportCsv(page, out, derived = undefined) {
 
 test('each of two agents at once is shown alone, with its own frames, markers and export', async ({
   studio,
+  later,
 }) => {
   // A world may give two sessions one id.
   const file = await recordAgents(['ann', 'bob'], { idOf: () => 'sess_1' });
@@ -36,11 +38,21 @@ test('each of two agents at once is shown alone, with its own frames, markers an
   await page.keyboard.press('Enter');
   const markers = page.getByRole('group', { name: 'Markers lane' });
   await expect(markers).toContainText('Of the first');
+  const executor = await startExampleExecutor(
+    `fs.writeFileSync('review/annotations.json', '{"annotations":[{"time_s":0,"note":"Reviewed"}]}')`,
+  );
+  later(executor.stop);
+  await runCommand(page, 'Ask for a review');
+  await page.getByLabel('AWCP executor').fill(executor.url);
+  await page.getByRole('button', { name: /^Send \S+ kB/ }).click();
+  await page.getByRole('button', { name: 'Add 1 marker' }).click();
+  await expect(markers.getByRole('button')).toHaveCount(2);
 
   await page.keyboard.press('Shift+F9');
   await expect(picker(page)).toHaveText(/^bob.*2 of 2$/);
   await expect(seen(page)).toContainText('eyes-of-bob');
   await expect(page.locator('.app')).not.toContainText(/-ann|Of the first/);
+  await expect(markers.getByRole('button')).toHaveCount(0);
 
   const out = join(scratchFolder(), 'bob.csv');
   await exportCsv(page, out, '10 * signals.seq');

@@ -20,6 +20,13 @@ interface Studio {
   changed: () => void;
 }
 
+interface Prepared {
+  source: string;
+  /** Set if the excerpt is of one of a file's sessions, to which its markers then belong. */
+  session?: string;
+  excerpt?: Excerpt;
+}
+
 /** An answer may have crossed the cancel, and has nothing left to mark. */
 const cancelledWith = (name: string, outcome: NonNullable<Review['outcome']>): Problem => ({
   kind: 'refused',
@@ -33,7 +40,7 @@ export class Reviews {
   readonly #reviews = new Map<string, { review: Review; cancellation: AbortController }>();
   readonly #running = new Set<Promise<void>>();
   /** Only the last that was asked for, which is the one on screen. */
-  #prepared: { source: string; excerpt?: Excerpt } | undefined;
+  #prepared: Prepared | undefined;
 
   constructor(studio: Studio) {
     this.#studio = studio;
@@ -81,7 +88,7 @@ export class Reviews {
   }
 
   async #prepare(source: string, choices: ExcerptChoices) {
-    const prepared: { source: string; excerpt?: Excerpt } = (this.#prepared = { source });
+    const prepared: Prepared = (this.#prepared = { source, session: choices.session });
     prepared.excerpt = await this.#studio.excerpts.excerpt(source, choices);
     return prepared.excerpt.listing;
   }
@@ -97,6 +104,7 @@ export class Reviews {
   #send(source: string, checksum: string, request: ReviewRequest): void {
     const { sources, settings, changed } = this.#studio;
     const { name } = sources.get(source).info;
+    const session = this.#prepared?.session;
     const review: Review = {
       source,
       reviewer: checkRequest(request),
@@ -114,7 +122,9 @@ export class Reviews {
     const ended = delegation
       .run(cancellation.signal)
       .then(
-        (answer) => ({ answer }),
+        (answer) => ({
+          answer: { ...answer, markers: answer.markers.map((marker) => ({ ...marker, session })) },
+        }),
         (error: unknown) => ({ problem: toProblem(error) }),
       )
       .then((outcome) => {

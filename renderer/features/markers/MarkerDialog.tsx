@@ -45,8 +45,18 @@ export function MarkerDialog({ marker }: { marker: Marker }) {
       onSubmit={() => attempt(closeDialogAfter(save()))}
     >
       <Labelled label="Note">
-        <TextInput value={note} maxLength={MAX_NOTE_CHARACTERS} onChange={setNote} />
+        <TextInput
+          value={note}
+          maxLength={MAX_NOTE_CHARACTERS}
+          readOnly={marker.author !== undefined}
+          onChange={setNote}
+        />
       </Labelled>
+      {marker.author !== undefined && (
+        <p className="muted">
+          These are the words of the reviewer at {marker.author}. Add a marker for your own.
+        </p>
+      )}
       <p className="muted">Markers are kept beside the evidence, which is never changed.</p>
     </Sheet>
   );
