@@ -34,4 +34,7 @@ test('the start screen says what an environment lacks, and starts one that a gam
   });
   await page.keyboard.press('Escape');
   await expect(page.getByText('the world has no camera')).toBeHidden();
+  await page.getByRole('button', { name: 'Connect to another world' }).click();
+  await expect(page.getByRole('tab', { name: 'Simulate' })).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Saved worlds' })).toBeHidden();
 });

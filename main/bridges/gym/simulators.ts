@@ -12,7 +12,7 @@ import type { GymBridge } from './bridge.ts';
 interface Studio {
   gymWorker: URL;
   worlds: {
-    add(request: ConnectRequest): Promise<LiveSource>;
+    add(request: ConnectRequest, options: { isTransient: boolean }): Promise<LiveSource>;
     openWhenDialled(
       source: LiveSource,
       dialled: Promise<WorldManifest | undefined>,
@@ -68,10 +68,12 @@ export class Simulators {
       onOutput: (text) => process.stderr.write(text),
       onProblem: show,
     });
-    const source = await worlds.add({ address: { url: bridge.url } }).catch(async (error: unknown) => {
-      await bridge.close();
-      throw error;
-    });
+    const source = await worlds
+      .add({ address: { url: bridge.url } }, { isTransient: true })
+      .catch(async (error: unknown) => {
+        await bridge.close();
+        throw error;
+      });
     this.#running.set(source, bridge);
     added.resolve(source.id);
     void bridge.failed.then((problem) => {

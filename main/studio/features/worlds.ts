@@ -12,6 +12,7 @@ type Needs = Pick<Core, 'sources' | 'settings' | 'platform' | 'record' | 'change
 /** The sources that have a link of the studio's own, and so can be controlled. */
 export class Worlds {
   readonly saved: SavedWorlds;
+  readonly #transient = new WeakSet<LiveSource>();
   readonly #core: Needs;
 
   constructor(core: Needs) {
@@ -85,12 +86,13 @@ export class Worlds {
     throw declined('The studio has no session of its own there');
   }
 
-  /** It is not dialled yet. */
-  async add(request: ConnectRequest): Promise<LiveSource> {
+  /** It is not dialled yet. A transient world's address ends with its source, so it is not saved. */
+  async add(request: ConnectRequest, { isTransient = false } = {}): Promise<LiveSource> {
     const { sources, record, changed } = this.#core;
     const completed = await this.saved.complete(request);
     const id = randomUUID();
     const source = new LiveSource(id, record(id, completed.address.url), completed, changed);
+    if (isTransient) this.#transient.add(source);
     sources.add(source);
     sources.identify(id, id);
     changed();
@@ -136,7 +138,8 @@ export class Worlds {
 
   async #open(source: LiveSource, choices: SessionChoices): Promise<void> {
     await source.open(choices);
-    if (!source.demo) await this.saved.remember(source.request, source.info.name, choices);
+    if (!source.demo && !this.#transient.has(source))
+      await this.saved.remember(source.request, source.info.name, choices);
     this.#core.changed();
   }
 
