@@ -57,6 +57,8 @@ test('keeps a token sealed by the keychain, and uses it after a restart', async 
   ).not.toContain(TOKEN);
 
   const { page } = await studio({ ...keyring, home: first.home });
+  await page.getByRole('button', { name: /^Forget awp-sim/ }).click();
+  await page.getByRole('alertdialog').getByRole('button', { name: 'Keep it' }).click();
   await page.getByText('token kept').click();
   await observe(page);
 });

@@ -1,5 +1,6 @@
 import { KeyRound, Trash2 } from 'lucide-react';
 import type { EngineState } from '#shared/api/engine.ts';
+import { useConfirmation } from '../../sdk/confirmation.ts';
 import { engine } from '../../sdk/engine.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
@@ -7,6 +8,17 @@ import { Badge } from '../../ui/messages.tsx';
 
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 const formatDay = (iso: string) => (Number.isNaN(Date.parse(iso)) ? '' : day.format(new Date(iso)));
+
+/** A token cannot be shown or restored, so the user is asked first. */
+function forget(name: string, url: string, hasToken: boolean): void {
+  const proceed = () => attempt(engine.forgetWorld(url));
+  const consequence = 'The token that is kept for it is deleted too.';
+  if (hasToken)
+    useConfirmation.setState({
+      confirmation: { title: `Forget ${name}?`, consequence, verb: 'Forget', refusal: 'Keep it', proceed },
+    });
+  else proceed();
+}
 
 export function SavedWorlds({ worlds }: { worlds: EngineState['savedWorlds'] }) {
   if (worlds.length === 0) return null;
@@ -31,7 +43,7 @@ export function SavedWorlds({ worlds }: { worlds: EngineState['savedWorlds'] }) 
             <IconButton
               icon={Trash2}
               label={`Forget ${name} at ${url}`}
-              onClick={() => attempt(engine.forgetWorld(url))}
+              onClick={() => forget(name, url, hasToken)}
             />
           </li>
         ))}

@@ -1,6 +1,6 @@
 import './library.css';
 import { Pin, PinOff, Trash2 } from 'lucide-react';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { LibraryEntry } from '#shared/api/recordings.ts';
 import { formatBytes, formatDuration } from '#shared/base/format.ts';
 import { describeOutcome } from '#shared/model/integrity-words.ts';
@@ -50,15 +50,21 @@ function KeepForm({ entry, onDone }: { entry: LibraryEntry; onDone: () => void }
   const [name, setName] = useState(keptAs ?? world ?? '');
   const deletion = useDeletion(keptAs === undefined ? undefined : { kind: 'unkeep', recordingId: id });
   const keep = () => attempt(engine.keepRecording(id, name.trim()).then(onDone));
+  const keepButton = useRef<HTMLButtonElement>(null);
   return (
     <>
       <Labelled label="Name">
-        <TextInput value={name} maxLength={200} onChange={setName} />
+        <TextInput
+          value={name}
+          maxLength={200}
+          onChange={setName}
+          onKeyDown={({ key }) => key === 'Enter' && keepButton.current?.click()}
+        />
       </Labelled>
       {isAutomatic && <p className="muted">The studio kept this. Keep it yourself to free its quota.</p>}
       <DeletionNote subject="To stop keeping it" deletion={deletion} />
       <div className="row">
-        <PopoverClose asChild>
+        <PopoverClose asChild ref={keepButton}>
           <Button look="primary" disabled={name.trim() === ''} onClick={keep}>
             {keptAs === undefined || isAutomatic ? 'Keep' : 'Rename'}
           </Button>

@@ -2,9 +2,11 @@ import { useState, useTransition } from 'react';
 import type { WorldManifest } from '#shared/awp/schemas/manifest.ts';
 import { proposeMappings } from '#shared/control/teleop/proposal.ts';
 import { needsOf } from '#shared/control/teleop/review.ts';
-import { controllerOf, controlRoute } from '#shared/api/control-route.ts';
+import { controllerOf, controlRoute, heldBy } from '#shared/api/control-route.ts';
 import { isScreenWorld } from '#shared/screen/profile.ts';
 import { forgetRefusal, takeControl, useControlFacts } from '../../../sdk/control.ts';
+import { showDialog } from '../../../sdk/dialog.ts';
+import { chooseAgain } from '../../../sdk/sessions.ts';
 import { useManifest, useSession, useSourceInfo } from '../../../sdk/source.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { Checkbox, Labelled, Select, TokenField } from '../../../ui/inputs.tsx';
@@ -50,13 +52,24 @@ function Form({ manifest }: { manifest: WorldManifest }) {
         takeover: holder ? { agent: holder.id } : way.route === 'token' ? { transferToken } : undefined,
       }),
     );
+  const heldHere = heldBy(source).includes(embodiment);
+  const changeGrants = () => {
+    showDialog();
+    chooseAgain(source);
+  };
 
   return (
     <Sheet
       title={way.title}
       verb={isTaking ? 'Connecting…' : isTakeover ? 'Take over' : 'Take control'}
       isReady={!isTaking && way.route !== 'none' && way.route !== 'held'}
-      aside={situation.isTaken && <Button onClick={() => forgetRefusal(url)}>It may be free now</Button>}
+      aside={
+        heldHere ? (
+          <Button onClick={changeGrants}>Change role or grants…</Button>
+        ) : (
+          situation.isTaken && <Button onClick={() => forgetRefusal(url)}>It may be free now</Button>
+        )
+      }
       onSubmit={take}
     >
       {ids.length > 1 && (
@@ -66,7 +79,6 @@ function Form({ manifest }: { manifest: WorldManifest }) {
       )}
       <Note tone={isTakeover || way.route === 'none' ? 'warn' : 'muted'}>
         <p>{way.detail}</p>
-        {way.route === 'held' && <p>For other grants, such as reset, use “Change role or grants”.</p>}
         {isTakeover && companions.length > 0 && (
           <p>
             {companions.join(' and ')} will be taken too, in a second session,{' '}
@@ -95,12 +107,14 @@ function Form({ manifest }: { manifest: WorldManifest }) {
           onChange={setTransferToken}
         />
       )}
-      <p className="muted">
-        You start disarmed:{' '}
-        {isScreenWorld(manifest)
-          ? 'the picture takes no input until you arm.'
-          : 'nothing moves until you arm and hold the dead-man.'}
-      </p>
+      {way.route !== 'held' && (
+        <p className="muted">
+          You start disarmed:{' '}
+          {isScreenWorld(manifest)
+            ? 'the picture takes no input until you arm.'
+            : 'nothing moves until you arm and hold the dead-man.'}
+        </p>
+      )}
     </Sheet>
   );
 }
