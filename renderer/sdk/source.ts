@@ -95,8 +95,8 @@ useStudio.subscribe(({ engine }, before) => {
     if (!now) return [];
     if (!earlier || shownSessionOf(now) === shownSessionOf(earlier)) return [[id, state]];
     // The cursor, the selection and the range were those of another session.
-    const { speed, stepBy, workspace, mixedLayouts, hasLookedAtData } = state;
-    return [[id, { ...INITIAL, speed, stepBy, workspace, mixedLayouts, hasLookedAtData }]];
+    const { speed, stepBy, workspace, mixedLayouts } = state;
+    return [[id, { ...INITIAL, speed, stepBy, workspace, mixedLayouts }]];
   });
   useSources.setState(Object.fromEntries(open), true);
 });

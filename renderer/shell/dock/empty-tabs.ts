@@ -1,7 +1,7 @@
 import type { DockviewApi, IDockviewPanel } from 'dockview-react';
 import type { SourceId } from '#shared/api/engine.ts';
 import { panelKind } from '../../sdk/registry.tsx';
-import { useSources } from '../../sdk/source.ts';
+import { sourceState, useSources } from '../../sdk/source.ts';
 import { findEmpty, haveSameFacts, seemsEmpty } from './empty-panels.ts';
 import type { PanelSpec } from './layout.ts';
 
@@ -90,6 +90,8 @@ export class EmptyTabs {
       this.#answers.delete(kind);
       panel.group.model.openPanel(panel, { skipSetGroupActive: true });
     }
+    // Before a session, every declared channel counts as granted.
+    if (!sourceState(this.#id).moment?.session) return;
     // What belongs on the stage needs room of its own.
     for (const [kind, answer] of this.#answers) {
       const isOffStage = answer === 'empty' && panelKind(kind)?.home === 'stage';
