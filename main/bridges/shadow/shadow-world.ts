@@ -119,7 +119,7 @@ export class ShadowWorld implements World, ShadowTime {
     // A host that catches up after a stall takes several steps before it sends.
     if (this.isLockstep || this.#stepsUnread++ % MOST_STEPS_UNREAD === 0)
       for (const buffer of this.#buffers.values()) buffer.trim();
-    if (!this.isLockstep) return this.#playUpToNow();
+    if (!this.isLockstep) return this.#playUpTo(this.#nowNs() + this.#offsetNs);
     const state = this.#states?.take();
     if (!state) return [];
     // Its agent did not ask for this reset, and would take a jump of the tick for a fault.
@@ -177,9 +177,10 @@ export class ShadowWorld implements World, ShadowTime {
     [this.clockNs, this.#endedNs, this.#shown] = [playback.clockNs, Infinity, { states: 0, atReset: 1 }];
     if (!this.isLockstep) {
       this.#newest.clear();
-      this.#offsetNs = this.clockNs - this.#nowNs();
       for (const observation of playback.present) this.#relay(observation);
-      this.#playUpToNow();
+      this.#playUpTo(this.clockNs);
+      // The host starts its own clock next, and any time spent in between would set the two apart for good.
+      this.#offsetNs = this.clockNs - this.#nowNs();
       return;
     }
     const perTick = this.#original.channels
@@ -200,10 +201,10 @@ export class ShadowWorld implements World, ShadowTime {
     return events.flatMap((event) => this.#announce(event));
   }
 
-  #playUpToNow(): WorldNotice[] {
+  #playUpTo(clockNs: number): WorldNotice[] {
     const [playback, notices] = [this.#playback, [] as WorldNotice[]];
     if (!playback) return notices;
-    const clockNs = (this.clockNs = this.#nowNs() + this.#offsetNs);
+    this.clockNs = clockNs;
     for (let happening; (happening = playback.next(clockNs)) !== 'nothing yet';) {
       if (happening === 'over') {
         this.#endedNs = Math.min(this.#endedNs, clockNs);
