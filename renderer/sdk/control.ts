@@ -27,6 +27,7 @@ export function useControlFacts() {
   const own = there.filter(({ control }) => control);
   return {
     url,
+    lacksTransfer: refusals?.lacksTransfer,
     own,
     agents,
     situationOf: (embodiment: string) => ({
@@ -45,6 +46,10 @@ const REFUSAL_HOLDS_MS = 30_000;
 export const forgetRefusal = (url: string) =>
   useRefusals.setState((all) => ({ [url]: { ...all[url], taken: undefined } }));
 
+export function noteMissingTransfer(url: string, error: unknown): void {
+  if (toProblem(error).code?.includes('(-32601)')) useRefusals.setState({ [url]: { lacksTransfer: true } });
+}
+
 export async function takeControl(from: SourceInfo, url: string, request: ControlRequest): Promise<void> {
   try {
     const id = await engine.takeControl(from.id, request);
@@ -58,9 +63,8 @@ export async function takeControl(from: SourceInfo, url: string, request: Contro
     });
     showSource(id);
   } catch (error) {
-    const { code = '' } = toProblem(error);
-    if (code.includes('(-32601)')) useRefusals.setState({ [url]: { lacksTransfer: true } });
-    if (code.includes('(2001)') && !request.takeover) {
+    noteMissingTransfer(url, error);
+    if (toProblem(error).code?.includes('(2001)') && !request.takeover) {
       useRefusals.setState((all) => ({ [url]: { ...all[url], taken: request.embodiment } }));
       setTimeout(forgetRefusal, REFUSAL_HOLDS_MS, url);
     }

@@ -42,6 +42,7 @@ test('one duck of a game is steered from the console while the rest stay native,
 
   await page.getByRole('button', { name: 'Close Pond' }).click();
   await expect(page.getByRole('button', { name: 'Start the bridge' })).toBeVisible();
+  await expect(page.getByLabel('Port for the game')).toHaveValue('0');
   await page.locator('.library-entry').first().getByRole('button').first().click();
   const actions = panel(page, 'Actions');
   await page.getByRole('group', { name: 'Timeline lanes' }).press('End');

@@ -31,6 +31,7 @@ test('plots a huge constant, and keeps what was typed for an export', async ({ s
   const dialog = page.getByRole('dialog', { name: /^Export/ });
   const path = dialog.getByRole('textbox');
   await path.fill(taken.replace(/csv$/, 'mcap'));
+  await expect(dialog.getByLabel('Format')).not.toContainText('MP4');
   await dialog.getByLabel('Format').selectOption('csv');
   await expect(path).toHaveValue(taken);
   await dialog.getByRole('button', { name: 'Export', exact: true }).click();

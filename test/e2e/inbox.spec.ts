@@ -17,7 +17,7 @@ async function park({ url }) {
 test('two worlds of one name are told apart, and no request costs a form, a key or a question', async ({
   studio,
   sim,
-}, info) => {
+}) => {
   const [first, second, hasty] = await Promise.all([
     sim(...APPROVAL),
     sim(...APPROVAL),
@@ -38,7 +38,6 @@ test('two worlds of one name are told apart, and no request costs a form, a key 
     await park(first);
     await expect(request(page)).toBeVisible();
     await expect(page.getByLabel('World', { exact: true })).toBeInViewport();
-    await page.screenshot({ path: info.outputPath('form.png') });
   });
   await expect(page.getByText('online', { exact: true })).toHaveCount(3);
   await expect(page.getByRole('button', { name: `Close awp-sim · ${hostOf(second)}` })).toBeVisible();
@@ -59,7 +58,6 @@ test('two worlds of one name are told apart, and no request costs a form, a key 
   await request(page).getByLabel('Expires after').fill('525600');
   await expect(request(page)).toContainText('100 days at most');
   await expect(request(page).getByRole('button', { name: /^Approve/ })).toBeDisabled();
-  await page.screenshot({ path: info.outputPath('standing.png') });
 
   await page.getByRole('list', { name: 'History' }).getByRole('button').click();
   await page.getByRole('button', { name: `End the duty for awp-sim · ${hostOf(first)}` }).click();
@@ -71,7 +69,7 @@ test('two worlds of one name are told apart, and no request costs a form, a key 
 test('after the world restarts, a request comes with the new run’s frames and their age', async ({
   studio,
   sim,
-}, info) => {
+}) => {
   const world = await sim(...APPROVAL);
   const { page } = await studio(onDuty(world));
   const tab = page.getByRole('navigation', { name: 'Open worlds' }).getByRole('button').first();
@@ -84,5 +82,4 @@ test('after the world restarts, a request comes with the new run’s frames and 
   await park(restarted);
   for (const name of ['3D, now', '3D, at the request'])
     await expect(page.getByRole('region', { name }).getByRole('heading')).toContainText(/\d (ms|µs) old/);
-  await page.screenshot({ path: info.outputPath('evidence.png') });
 });

@@ -35,9 +35,7 @@ function homeWithRecordings() {
   return home;
 }
 
-test('the library says what a deletion takes, and loses no note, marker or list', async ({
-  studio,
-}, info) => {
+test('the library says what a deletion takes, and loses no note, marker or list', async ({ studio }) => {
   const { page } = await studio({ home: homeWithRecordings() });
   const library = page.getByRole('region', { name: 'Library' });
   const rows = library.getByRole('listitem');
@@ -81,7 +79,6 @@ test('the library says what a deletion takes, and loses no note, marker or list'
       .click();
     await page.getByRole('button', { name: 'Remove the marker' }).click();
     await expect(markers).not.toContainText('It slipped');
-    await page.screenshot({ path: info.outputPath('ended.png') });
     await page.getByRole('button', { name: 'Undo' }).click();
     await expect(markers).toContainText('It slipped');
   });
@@ -93,7 +90,6 @@ test('the library says what a deletion takes, and loses no note, marker or list'
     await expect(page.getByRole('dialog')).toContainText(
       'This deletes 300 MB now: 3 whole recordings. 6 markers point into that.',
     );
-    await page.screenshot({ path: info.outputPath('budget.png') });
     await page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
     await rows
       .nth(0)

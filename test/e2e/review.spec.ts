@@ -59,6 +59,15 @@ test('a range of the timeline goes for review, and the annotations that are acce
   await expect(markers.getByRole('button')).toHaveText([/<b>Sent too early<\/b>/]);
   await expect(await showPanel(page, 'Markers')).toContainText(new URL(executor.url).host);
 
+  await test.step('a reviewer’s note cannot be changed', async () => {
+    await page.getByRole('button', { name: /^Edit the marker/ }).click();
+    const sheet = page.getByRole('dialog', { name: /^Marker at/ });
+    await expect(sheet).toContainText('<b>Sent too early</b>');
+    await expect(sheet.getByRole('textbox')).toHaveCount(0);
+    await expect(sheet.getByRole('button')).toHaveText(['Remove the marker', 'Close']);
+    await page.keyboard.press('Escape');
+  });
+
   await test.step('closing the file cancels its review, and says so', async () => {
     const slow = await startScriptedExecutor();
     later(slow.stop);

@@ -49,9 +49,11 @@ test('steps a lockstep world in every way, and restores a snapshot', async ({ st
   await expect.poll(ticks).toBeGreaterThan(before + 10);
   await button(page, 'Stop').click();
 
+  await button(page, 'Run').click();
   await (await showPanel(page, 'Session')).getByText('Restore…').click();
   await button(page, 'Restore the world').click();
   await showPanel(page, 'Actions');
+  await expect(button(page, 'Run')).toBeEnabled();
   await expect(tick).toHaveText('Tick 11');
 });
 

@@ -48,7 +48,10 @@ export async function transfer(session: Session, expires_in_ms: number | undefin
   } catch (error) {
     // No capability announces transfer, so this is how its absence shows.
     if (!(error instanceof Refusal) || error.error.code !== rpcError('Method not found').code) throw error;
-    throw declined('This world cannot transfer an embodiment', { advice: 'Release the embodiment instead.' });
+    throw declined('This world cannot transfer an embodiment', {
+      code: error.problem.code,
+      advice: 'Release the embodiment instead.',
+    });
   }
 }
 

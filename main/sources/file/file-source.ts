@@ -13,8 +13,9 @@ export class FileSource implements OpenSource {
   readonly id: string;
   readonly qualifiers: string[];
   status: FileStatus;
-  /** A recording of the library is a folder with no name worth showing. */
-  readonly #name: string | undefined;
+  /** A recording of the library is a folder with no name worth showing, so it goes by this or by its world. */
+  keptAs: string | undefined;
+  readonly #world: string | undefined;
   readonly #service: Pick<RecordStore, 'query' | 'close'>;
 
   constructor(
@@ -24,14 +25,14 @@ export class FileSource implements OpenSource {
     service: Pick<RecordStore, 'query' | 'close'>,
   ) {
     [this.id, this.status, this.#service] = [id, status, service];
-    this.#name = entry?.keptAs ?? entry?.world;
+    [this.keptAs, this.#world] = [entry?.keptAs, entry?.world];
     this.qualifiers = entry
       ? START_STYLES.map((style) => new Date(entry.startedMs).toLocaleString(undefined, style))
       : [basename(dirname(status.path))];
   }
 
   get info(): OpenSource['info'] {
-    return { kind: 'file', name: this.#name ?? this.status.name, file: this.status };
+    return { kind: 'file', name: this.keptAs ?? this.#world ?? this.status.name, file: this.status };
   }
 
   query<Name extends QueryName>(name: Name, args: QueryArgs<Name>, cursor: Cursor): Promise<unknown> {

@@ -4,6 +4,7 @@ import { DEFAULT_BUDGET_BYTES, MIN_BUDGET_BYTES } from '#shared/api/recordings.t
 import type { Core } from '../core/feature.ts';
 import { declined, toProblem } from '#shared/base/problem.ts';
 import { formatBytes } from '#shared/base/format.ts';
+import { FileSource } from '../../sources/file/file-source.ts';
 import type { Calls } from '../../system/worker-thread.ts';
 import type { DataService } from '../data/data-service.ts';
 import type { SettingsStore } from '../core/settings-store.ts';
@@ -59,6 +60,14 @@ export function libraryFeature(
     return service;
   }
 
+  const sourcesOf = (recordingId: string) =>
+    sources.ofKind(FileSource).filter(({ status }) => status.path === join(home, 'recordings', recordingId));
+
+  function showName(recordingId: string, keptAs: string | undefined): void {
+    for (const source of sourcesOf(recordingId)) source.keptAs = keptAs;
+    changed();
+  }
+
   followSettings(settings, (bytes) => opened().setBudget(bytes), closing.signal, changed);
   return {
     /** Opens the library after a delay, or when it is first needed. */
@@ -86,11 +95,16 @@ export function libraryFeature(
               { fromNs: range?.fromNs },
             )
           : opened().keepRecording(id, name),
-      keepRecording: (recordingId, name) => opened().keepRecording(recordingId, name),
-      unkeepRecording: (recordingId) => opened().unkeepRecording(recordingId),
+      async keepRecording(recordingId, name) {
+        await opened().keepRecording(recordingId, name);
+        showName(recordingId, name);
+      },
+      async unkeepRecording(recordingId) {
+        await opened().unkeepRecording(recordingId);
+        showName(recordingId, undefined);
+      },
       async deleteRecording(recordingId) {
-        const path = join(home, 'recordings', recordingId);
-        await sources.removeAll(sources.all.filter(({ info }) => info.file?.path === path));
+        await sources.removeAll(sourcesOf(recordingId));
         await opened().deleteRecording(recordingId);
       },
     }),

@@ -32,6 +32,11 @@ export class Worlds {
     const link = (id: string) => this.get(id).link;
     /** For what may start an action, which is then under this window's lease. */
     const command = (id: string) => Object.assign(this.get(id), { commander: client });
+    /** A lockstep run that went on would carry the world away from the state that it is put in. */
+    const paused = (id: string) => {
+      link(id).stopTicking();
+      return link(id);
+    };
     return {
       connect: async (request) => {
         const source = await this.add(request);
@@ -59,8 +64,8 @@ export class Worlds {
       unsubscribe: (id, channels) => link(id).unsubscribe(channels),
       updateTask: (id, task) => this.get(id).updateTask(task),
       snapshot: (id) => link(id).snapshot(),
-      restore: (id, handle) => link(id).restore(handle),
-      reset: (id, params) => link(id).reset(params),
+      restore: (id, handle) => paused(id).restore(handle),
+      reset: (id, params) => paused(id).reset(params),
 
       setProbe: (id, isOn) => {
         if (['failed', 'closed'].includes(link(id).status.phase)) void this.get(id).redial(undefined, isOn);

@@ -1,5 +1,6 @@
 import { Gamepad2, LoaderCircle } from 'lucide-react';
-import { Activity, useState, useTransition, type SubmitEvent } from 'react';
+import { useState, useTransition, type SubmitEvent } from 'react';
+import { create } from 'zustand';
 import {
   A2G_PORT,
   GAME_AXES,
@@ -23,12 +24,19 @@ const AXES_LABELS: Record<GameAxes, string> = {
   awp: 'As they are, with z up',
 };
 
+/** What was typed outlasts the form, so that a refused origin can be added to it. */
+const useTyped = create<{ port: Typed; upstream: string; origins: string; axes: GameAxes; silenceS: Typed }>(
+  () => ({
+    port: A2G_PORT,
+    upstream: '',
+    origins: '',
+    axes: GAME_BRIDGE_DEFAULTS.axes,
+    silenceS: GAME_BRIDGE_DEFAULTS.silenceMs / 1000,
+  }),
+);
+
 function BridgeForm() {
-  const [port, setPort] = useState<Typed>(A2G_PORT);
-  const [upstream, setUpstream] = useState('');
-  const [origins, setOrigins] = useState('');
-  const [axes, setAxes] = useState<GameAxes>(GAME_BRIDGE_DEFAULTS.axes);
-  const [silenceS, setSilenceS] = useState<Typed>(GAME_BRIDGE_DEFAULTS.silenceMs / 1000);
+  const { port, upstream, origins, axes, silenceS } = useTyped();
   const [problem, setProblem] = useState<Problem>();
   const [isStarting, start] = useTransition();
 
@@ -55,11 +63,16 @@ function BridgeForm() {
           <TextInput
             placeholder="optional; it decides for the rest"
             value={upstream}
-            onChange={setUpstream}
+            onChange={(upstream) => useTyped.setState({ upstream })}
           />
         </Labelled>
         <Labelled label="Port for the game">
-          <NumberInput placeholder="automatic" aria-invalid={!isPort(port)} value={port} onChange={setPort} />
+          <NumberInput
+            placeholder="automatic"
+            aria-invalid={!isPort(port)}
+            value={port}
+            onChange={(port) => useTyped.setState({ port })}
+          />
         </Labelled>
         <Button type="submit" look="primary" disabled={!isPort(port) || !isSilence || isStarting}>
           Start the bridge
@@ -69,18 +82,27 @@ function BridgeForm() {
         <summary className="muted">Browser games, axes and patience</summary>
         <div className="game-bridge-options">
           <Labelled label="Pages that may call">
-            <TextInput placeholder="http://localhost:5173" value={origins} onChange={setOrigins} />
+            <TextInput
+              placeholder="http://localhost:5173"
+              value={origins}
+              onChange={(origins) => useTyped.setState({ origins })}
+            />
           </Labelled>
           <Labelled label="Axes">
             <Select
               label="Axes"
               value={axes}
               options={GAME_AXES.map((value) => ({ value, label: AXES_LABELS[value] }))}
-              onChange={setAxes}
+              onChange={(axes) => useTyped.setState({ axes })}
             />
           </Labelled>
           <Labelled label="Silent after">
-            <NumberInput unit="s" aria-invalid={!isSilence} value={silenceS} onChange={setSilenceS} />
+            <NumberInput
+              unit="s"
+              aria-invalid={!isSilence}
+              value={silenceS}
+              onChange={(silenceS) => useTyped.setState({ silenceS })}
+            />
           </Labelled>
         </div>
       </details>
@@ -122,14 +144,5 @@ function RunningBridge({ bridge }: { bridge: GameBridgeInfo }) {
   );
 }
 
-/** The form stays mounted while the bridge runs, so that a refused origin can be added to what was typed. */
-export function GameBridgeCard({ bridge }: { bridge: GameBridgeInfo | undefined }) {
-  return (
-    <>
-      <Activity mode={bridge ? 'hidden' : 'visible'}>
-        <BridgeForm />
-      </Activity>
-      {bridge && <RunningBridge bridge={bridge} />}
-    </>
-  );
-}
+export const GameBridgeCard = ({ bridge }: { bridge: GameBridgeInfo | undefined }) =>
+  bridge ? <RunningBridge bridge={bridge} /> : <BridgeForm />;

@@ -8,12 +8,11 @@ import {
 } from '#shared/api/episodes.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
-import { desktop } from '../../sdk/carrier.ts';
 import { engine } from '../../sdk/engine.ts';
-import { attempt, useStudio } from '../../sdk/studio.ts';
+import { useStudio } from '../../sdk/studio.ts';
 import { useRefusal } from '../../sdk/use-refusal.ts';
 import { Sheet } from '../../sdk/views/Sheet.tsx';
-import { Button } from '../../ui/Button.tsx';
+import { useDestination } from '../../sdk/views/use-destination.tsx';
 import { Checkbox, Labelled, TextInput } from '../../ui/inputs.tsx';
 import { Loading, ProblemNote } from '../../ui/messages.tsx';
 
@@ -51,7 +50,7 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
   const [found, setFound] = useState<{ proposal?: DatasetProposal }>();
   const [chosen, setChosen] = useState<Partial<Features>>({});
   const [typed, setTyped] = useState({ path: `${folder}lerobot-dataset`, fps: '', maxGap: '', task: '' });
-  const [flags, setFlags] = useState({ takesAll: false, mayReplace: false });
+  const [takesAll, setTakesAll] = useState(false);
   const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
   const fail = (error: unknown) => setSending({ problem: toProblem(error) });
   useRefusal(sending?.jobId, (problem) => setSending({ problem }));
@@ -62,26 +61,19 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
   const { proposal } = found ?? {};
   const field = (key: keyof typeof typed) => ({
     value: typed[key],
-    onChange: (text: string) => {
-      setTyped((before) => ({ ...before, [key]: text }));
-      // Agreeing to replace one dataset says nothing of another.
-      if (key === 'path') setFlags((before) => ({ ...before, mayReplace: false }));
-    },
+    onChange: (text: string) => setTyped((before) => ({ ...before, [key]: text })),
   });
-  const flag = (key: keyof typeof flags, label: string) => (
-    <Checkbox checked={flags[key]} onChange={(isOn) => setFlags({ ...flags, [key]: isOn })}>
-      {label}
-    </Checkbox>
+  const { mayReplace, setMayReplace, pathField } = useDestination(
+    'Folder',
+    typed.path,
+    field('path').onChange,
   );
-  const browse = async () => {
-    const [path] = (await desktop?.choosePaths('export-folder', typed.path)) ?? [];
-    if (path !== undefined) field('path').onChange(path);
-  };
   function start(): void {
     const [fps, maxGapS] = [typed.fps, typed.maxGap].map((text) => (text.trim() ? Number(text) : undefined));
     const terms = {
       ...chosen,
-      ...flags,
+      takesAll,
+      mayReplace,
       path: typed.path,
       fps,
       maxGapS,
@@ -131,14 +123,13 @@ export function DatasetDialog({ subject }: { subject: DatasetSubject }) {
               <TextInput {...field('task')} />
             </Labelled>
           </div>
-          <Labelled label={`Folder${desktop ? '' : ', on the machine that serves this page'}`}>
-            <span className="row">
-              <TextInput className="grow" {...field('path')} />
-              {desktop && <Button onClick={() => attempt(browse())}>Browse…</Button>}
-            </span>
-          </Labelled>
-          {flag('takesAll', 'Take failed and unlabelled episodes too')}
-          {flag('mayReplace', 'Replace a dataset that is there')}
+          {pathField}
+          <Checkbox checked={takesAll} onChange={setTakesAll}>
+            Take failed and unlabelled episodes too
+          </Checkbox>
+          <Checkbox checked={mayReplace} onChange={setMayReplace}>
+            Replace a dataset that is there
+          </Checkbox>
         </>
       )}
       {sending?.problem && <ProblemNote problem={sending.problem} />}

@@ -4,19 +4,18 @@ import { formatTime } from '#shared/base/format.ts';
 import { toProblem, type Problem } from '#shared/base/problem.ts';
 import { hasKind, mainKindOf, roleOf } from '#shared/codecs/registry.ts';
 import { isForeign } from '#shared/data/file-status.ts';
-import { desktop } from '../../sdk/carrier.ts';
 import { engine } from '../../sdk/engine.ts';
 import { usePictureChannels } from '../../sdk/frames.ts';
 import { useManifest, useSource, useSourceInfo } from '../../sdk/source.ts';
-import { attempt, useStudio } from '../../sdk/studio.ts';
+import { useStudio } from '../../sdk/studio.ts';
 import { useRefusal } from '../../sdk/use-refusal.ts';
-import { Button } from '../../ui/Button.tsx';
 import { harmlessName } from '../../ui/files.ts';
 import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs.tsx';
 import { ProblemNote } from '../../ui/messages.tsx';
 import { DerivedColumns, filledColumns } from './DerivedColumns.tsx';
 import { NEW_DRAFT, patchDraft, useExportDrafts } from './export-draft.ts';
 import { Sheet } from '../../sdk/views/Sheet.tsx';
+import { useDestination } from '../../sdk/views/use-destination.tsx';
 import { useRangeChoice } from '../../sdk/views/use-range-choice.tsx';
 
 /** A path that ends as one format's files do is given the other's ending. */
@@ -53,39 +52,35 @@ export function ExportDialog() {
   const robots = useSource(({ preferences }) => preferences?.robots);
   const hasReasoning = useSource(({ extent }) => extent?.hasReasoning);
   const [reasoning, setReasoning] = useState(true);
-  const [replaceablePath, setReplaceablePath] = useState<string>();
   const [sending, setSending] = useState<{ jobId?: string; problem?: Problem }>();
   useRefusal(sending?.jobId, (problem) => setSending({ problem }));
   const isStarting = sending !== undefined && !sending.problem;
-  const setPath = (path: string) => patchDraft(id, { path });
   const [range, rangeControl] = useRangeChoice();
 
   const offered = useStudio((studio) => studio.engine?.exportFormats) ?? [];
-  const formats = offered.filter(({ needsAwp }) => !needsAwp || !isForeign(file));
+  const channelsOf = { pictures, values };
+  const formats = offered.filter(
+    ({ needsAwp, oneChannelOf }) =>
+      !(needsAwp && isForeign(file)) && !(oneChannelOf && channelsOf[oneChannelOf].length === 0),
+  );
   const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
   const { suffix = '', about, isDataset, oneChannelOf, holdsReasoning } = formatOf(format) ?? {};
-  const channels = (oneChannelOf === 'pictures' ? pictures : values).map((each) => each.id);
+  const channels = channelsOf[oneChannelOf ?? 'values'].map((each) => each.id);
   const channel =
     [draft.channel, oneChannelOf === 'pictures' ? undefined : likeliest].find(
       (each) => each !== undefined && channels.includes(each),
     ) ?? channels[0];
   const path = typedPath ?? folder + (isDataset ? 'awp-dataset' : stem + suffix);
-  // Agreeing to replace one file says nothing of another.
-  const mayReplace = replaceablePath === path;
-  const browse = async () => {
-    const [chosen] = (await desktop?.choosePaths(isDataset ? 'export-folder' : 'export-file', path)) ?? [];
-    if (chosen === undefined) return;
-    setPath(chosen);
-    // The system's dialog has asked already.
-    setReplaceablePath(isDataset ? undefined : chosen);
-  };
-  const chooseFormat = (next: string) => {
+  const { mayReplace, setMayReplace, pathField } = useDestination(
+    isDataset ? 'Folder' : 'File',
+    path,
+    (next) => patchDraft(id, { path: next }),
+  );
+  const chooseFormat = (next: string) =>
     patchDraft(id, {
       format: next,
       path: typedPath && withSuffixOf(typedPath, suffix, formatOf(next)?.suffix ?? ''),
     });
-    setReplaceablePath(undefined);
-  };
   const start = async () => {
     setSending({});
     const request = {
@@ -162,20 +157,13 @@ export function ExportDialog() {
         />
       )}
       {rangeControl}
-      <Labelled
-        label={`${isDataset ? 'Folder' : 'File'}${desktop ? '' : ', on the machine that serves this page'}`}
-      >
-        <span className="row">
-          <TextInput className="grow" value={path} onChange={setPath} />
-          {desktop && <Button onClick={() => attempt(browse())}>Browse…</Button>}
-        </span>
-      </Labelled>
+      {pathField}
       {hasReasoning && holdsReasoning && (
         <Checkbox checked={reasoning} onChange={setReasoning}>
           Include the agent’s reasoning, whose prompts can hold private text
         </Checkbox>
       )}
-      <Checkbox checked={mayReplace} onChange={(may) => setReplaceablePath(may ? path : undefined)}>
+      <Checkbox checked={mayReplace} onChange={setMayReplace}>
         {isDataset ? 'Replace an earlier export of the same session' : 'Replace it if it exists'}
       </Checkbox>
       {sending?.problem && <ProblemNote problem={sending.problem} />}

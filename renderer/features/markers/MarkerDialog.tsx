@@ -14,6 +14,7 @@ const TYPING_PAUSE_MS = 400;
 /** The note is saved as it is typed, however the dialog ends. */
 export function MarkerDialog({ marker }: { marker: Marker }) {
   const { id } = useSourceInfo();
+  const isOwn = marker.author === undefined;
   const [note, setNote] = useState(marker.note);
   const savedNote = useRef<string | undefined>(marker.note);
   const save = () => {
@@ -39,23 +40,22 @@ export function MarkerDialog({ marker }: { marker: Marker }) {
   return (
     <Sheet
       title={`Marker at ${formatTime(marker.timeNs)}`}
-      verb="Save the note"
+      verb={isOwn ? 'Save the note' : undefined}
       dismissal="Close"
       aside={<Button onClick={() => attempt(remove())}>Remove the marker</Button>}
       onSubmit={() => attempt(closeDialogAfter(save()))}
     >
-      <Labelled label="Note">
-        <TextInput
-          value={note}
-          maxLength={MAX_NOTE_CHARACTERS}
-          readOnly={marker.author !== undefined}
-          onChange={setNote}
-        />
-      </Labelled>
-      {marker.author !== undefined && (
-        <p className="muted">
-          These are the words of the reviewer at {marker.author}. Add a marker for your own.
-        </p>
+      {isOwn ? (
+        <Labelled label="Note">
+          <TextInput value={note} maxLength={MAX_NOTE_CHARACTERS} onChange={setNote} />
+        </Labelled>
+      ) : (
+        <>
+          <p style={{ overflowWrap: 'anywhere' }}>{note}</p>
+          <p className="muted">
+            These are the words of the reviewer at {marker.author}. Add a marker for your own.
+          </p>
+        </>
       )}
       <p className="muted">Markers are kept beside the evidence, which is never changed.</p>
     </Sheet>

@@ -64,7 +64,7 @@ function Results({
     <div className="runs-results" aria-busy={isOutdated}>
       <GroupsPanel groups={groups} setup={setup} units={units} />
       <section className="panel" aria-label="Table of runs">
-        <TableTools shown={shown.length} all={scored.runs.length} chosen={chosen} />
+        <TableTools shown={shown} all={scored.runs.length} chosen={chosen} />
         {shown.length > 0 ? (
           <RunTable runs={shown} columns={filled} colors={colors} />
         ) : (

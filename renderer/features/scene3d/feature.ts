@@ -30,10 +30,17 @@ async function lacksData(id: SourceId, source: SourceSummary): Promise<boolean |
   const likely = await findTrailFields(id, source.channels.filter(isProprioception), 'live');
   if (likely.some((fields) => fields?.length)) return false;
   if (likely.includes(undefined)) return undefined;
-  // A position may be missing for a while, as when a fix is lost.
-  const cursors = [...new Set([sourceState(id).cursor, 'live' as const])];
-  const all = await Promise.all(cursors.map((cursor) => findTrailFields(id, source.channels, cursor)));
-  return all.flat().every((fields) => !fields?.length);
+  const { cursor } = sourceState(id);
+  const rest = await Promise.all([
+    findTrailFields(
+      id,
+      source.channels.filter((channel) => !isProprioception(channel)),
+      'live',
+    ),
+    // A position may be missing for a while, as when a fix is lost.
+    cursor === 'live' ? [] : findTrailFields(id, source.channels, cursor),
+  ]);
+  return rest.flat().every((fields) => !fields?.length);
 }
 
 export const scene3d: Feature = {

@@ -50,6 +50,8 @@ test('finding a regression, then overlaying, tagging and opening its runs by key
   await page.keyboard.press('Enter');
   await expect(row).toContainText('too far');
   await page.keyboard.press('Escape');
+  await page.getByLabel('Search the runs').fill('seed=4');
+  await expect(page.getByText('1 chosen but hidden')).toBeVisible();
   await page.getByLabel('Search the runs').fill('');
   await look('overlaid and tagged');
 

@@ -1,5 +1,5 @@
 import { Download, Tag, X } from 'lucide-react';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { formatCount } from '#shared/base/format.ts';
 import { inFigures } from '#shared/base/limits.ts';
 import { RUN_LIMITS, type Run } from '#shared/runs/run.ts';
@@ -7,8 +7,9 @@ import { showDialog } from '../../../sdk/dialog.ts';
 import { attempt } from '../../../sdk/studio.ts';
 import { Button } from '../../../ui/Button.tsx';
 import { Checkbox, Labelled, SearchInput, Segmented, TextInput } from '../../../ui/inputs.tsx';
+import { Badge } from '../../../ui/messages.tsx';
 import { Popover } from '../../../ui/overlays.tsx';
-import { refOf, tagRuns, useRuns } from '../state/runs.ts';
+import { keyOf, refOf, tagRuns, useRuns } from '../state/runs.ts';
 
 const RESULTS = [
   { value: 'all', label: 'All' },
@@ -49,7 +50,12 @@ function TagForm({ chosen }: { chosen: Run[] }) {
   );
 }
 
-export function TableTools({ shown, all, chosen }: { shown: number; all: number; chosen: Run[] }) {
+export function TableTools({ shown, all, chosen }: { shown: Run[]; all: number; chosen: Run[] }) {
+  const keys = useRuns((state) => state.chosen);
+  const hidden = useMemo(
+    () => chosen.length - shown.filter((run) => keys.has(keyOf(run))).length,
+    [chosen, shown, keys],
+  );
   const search = useRuns((state) => state.search);
   const result = useRuns((state) => state.result);
   return (
@@ -67,13 +73,16 @@ export function TableTools({ shown, all, chosen }: { shown: number; all: number;
         onChange={(next) => useRuns.setState({ result: next })}
       />
       <span className="muted">
-        {shown < all ? `${inFigures(shown)} of ${formatCount(all, 'run')}` : formatCount(all, 'run')}
+        {shown.length < all
+          ? `${inFigures(shown.length)} of ${formatCount(all, 'run')}`
+          : formatCount(all, 'run')}
       </span>
       <span className="grow" />
       {chosen.length === 0 ? (
         <span className="muted">Tick runs to overlay, tag or export them</span>
       ) : (
         <>
+          {hidden > 0 && <Badge tone="warn">{inFigures(hidden)} chosen but hidden</Badge>}
           <Popover
             label="Tags"
             trigger={

@@ -3,7 +3,7 @@ import { useEffect, useState, useTransition } from 'react';
 import { formatDuration } from '#shared/base/format.ts';
 import { heldBy, RELEASE_WARNING } from '#shared/api/control-route.ts';
 import { worldKey } from '#shared/api/preferences.ts';
-import { announceWhileHeld } from '../../../sdk/control.ts';
+import { announceWhileHeld, noteMissingTransfer, useControlFacts } from '../../../sdk/control.ts';
 import { showDialog } from '../../../sdk/dialog.ts';
 import { engine } from '../../../sdk/engine.ts';
 import { useManifest, useSourceInfo } from '../../../sdk/source.ts';
@@ -17,6 +17,7 @@ export function HandBackDialog() {
   const source = useSourceInfo();
   const { id } = source;
   const manifest = useManifest();
+  const { url, lacksTransfer } = useControlFacts();
   const [command, setCommand] = useState('');
   const [offered, setOffered] = useState<string>();
   const world = manifest && worldKey(manifest);
@@ -33,8 +34,11 @@ export function HandBackDialog() {
   const held = heldBy(source).join(' and ');
   if (!manifest || (!held && !isBusy)) return null;
 
-  const finish = (work: () => Promise<unknown>) => () =>
-    start(() => work().then(() => showDialog(), reportProblem));
+  const fail = (error: unknown) => {
+    noteMissingTransfer(url, error);
+    reportProblem(error);
+  };
+  const finish = (work: () => Promise<unknown>) => () => start(() => work().then(() => showDialog(), fail));
   const copy = finish(async () => {
     const { token, expiresInMs } = await engine.mintTransfer(id);
     await navigator.clipboard.writeText(token);
@@ -59,8 +63,10 @@ export function HandBackDialog() {
     >
       <h3 className="heading">To one agent, by token</h3>
       <div className="row">
-        <span className="grow muted">Only the session that presents it can take over.</span>
-        <Button icon={Copy} disabled={isBusy} onClick={copy}>
+        <span className="grow muted">
+          {lacksTransfer ? 'This world has no transfer.' : 'Only the session that presents it can take over.'}
+        </span>
+        <Button icon={Copy} disabled={isBusy || lacksTransfer} onClick={copy}>
           Copy a token
         </Button>
       </div>
@@ -74,7 +80,7 @@ export function HandBackDialog() {
           // Enter would otherwise submit the form, which releases.
           onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
         />
-        <Button icon={Play} disabled={isBusy || command.trim() === ''} onClick={run}>
+        <Button icon={Play} disabled={isBusy || lacksTransfer || command.trim() === ''} onClick={run}>
           Run with a token
         </Button>
       </div>

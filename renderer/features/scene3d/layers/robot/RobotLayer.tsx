@@ -53,10 +53,10 @@ function RobotLayer({ model, binding, channels, hasGhost }: RobotProps) {
     selected?.submittedNs,
     asked,
   ]);
-  const isCommanded = hasGhost && (selected !== undefined || manifest?.command_channels !== undefined);
+  const hasSetpoints = hasGhost && manifest?.command_channels !== undefined;
   useWatch(
     key,
-    { on: hasLooseJoints || isCommanded ? 'anything' : [], intervalMs: hasLooseJoints ? 33 : 200 },
+    { on: hasLooseJoints || hasSetpoints ? 'anything' : [], intervalMs: hasLooseJoints ? 33 : 200 },
     async (cursor, isCurrent) => {
       const [{ values, views }, setpoints] = await Promise.all([
         readJoints(id, sources, cursor),
