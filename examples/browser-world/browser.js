@@ -97,6 +97,13 @@ export async function openBrowser({ width, height, scale, allowlist, isOffline }
     while (browser.isConnected()) await Promise.all([tryLooking(), sleep(LOOK_MS)]);
   })();
 
+  const twoFrames = () =>
+    page
+      .evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))')
+      .catch(() => undefined);
+  /** @type {Promise<unknown>} */
+  let halted = Promise.resolve();
+
   return {
     page,
     state,
@@ -104,8 +111,7 @@ export async function openBrowser({ width, height, scale, allowlist, isOffline }
     isAnswering: () => performance.now() - state.answeredMs < SILENT_MS,
     /** Resolves once the picture and the tree show what the last input did. */
     async settle() {
-      const twoFrames = 'new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))';
-      await page.evaluate(twoFrames).catch(() => undefined);
+      await twoFrames();
       // Chromium answers this only once a navigation that has begun is decided.
       await cdp.send('Runtime.evaluate', { expression: '0' }).catch(() => undefined);
       await page.waitForLoadState();
@@ -116,8 +122,10 @@ export async function openBrowser({ width, height, scale, allowlist, isOffline }
     halt() {
       // An approval covers one visit, and that did not come about.
       if (new URL(page.url()).origin !== state.approved) state.approved = undefined;
-      cdp.send('Page.stopLoading').catch(() => undefined);
+      halted = cdp.send('Page.stopLoading').then(twoFrames, () => undefined);
     },
+    /** A page takes input first, so a stop that it has yet to see would end the navigation of the next click. */
+    halted: () => halted,
     close: () => browser.close(),
   };
 }

@@ -59,7 +59,7 @@ function* until(work) {
 
 /** Each part waits for the one before, so a cancel ends the input between two. @param {(() => Promise<unknown>)[]} parts */
 function* input(...parts) {
-  state.blocked = state.popup = undefined;
+  yield* until(browser.halted().then(() => (state.blocked = state.popup = undefined)));
   for (const part of parts) yield* until(part());
   yield* until(browser.settle());
   const { popup } = /** @type {{ popup?: string }} */ (state);
