@@ -3,8 +3,9 @@ import { startXvfb } from '../support/display.ts';
 import { HAS_XVFB } from '../tiers/needs.js';
 import { NO_WEBGL } from '../support/electron-flags.ts';
 import { startSim } from '../support/processes.ts';
-import { launchStudio, quit, SharedStudio } from './desktop-studio.ts';
+import { launchStudio, quit } from './desktop-studio.ts';
 import { startScriptedWorld } from './scripted-world.ts';
+import { SharedStudio } from './shared-studio.ts';
 
 export { expect };
 
@@ -48,7 +49,7 @@ export const test = base.extend({
     await use(async ({ launch, size, preferences, ...own } = {}) => {
       const isShared = sharesApp && size !== null && Object.keys(own).length === 0;
       const studio = await (isShared
-        ? shared.borrow({ launch, size, preferences, draws3d })
+        ? shared.borrow({ launch, size, preferences, draws3d, file: info.file })
         : launchStudio({ launch, size, preferences, flags: draws3d ? [] : NO_WEBGL, ...own }));
       await studio.page.emulateMedia({ reducedMotion: motion });
       pages.push(studio.page.on('pageerror', noteError));
