@@ -83,8 +83,18 @@ test('the library says what a deletion takes, and loses no note, marker or list'
     await expect(markers).toContainText('It slipped');
   });
 
-  await test.step('a smaller budget and a deletion say what goes', async () => {
+  await test.step('an open recording’s tab follows its name', async () => {
     await toStart();
+    await rows.nth(0).getByRole('button', { name: /^Keep/ }).click();
+    await page.getByLabel('Name', { exact: true }).fill('The slip');
+    await page.keyboard.press('Enter');
+    await expect(tabs).toHaveText(['awp-sim', 'The slip']);
+    await library.getByRole('button', { name: 'Keep The slip' }).click();
+    await page.getByRole('button', { name: 'Stop keeping' }).click();
+    await expect(tabs).toHaveText([/^awp-sim · /, /^awp-sim · /]);
+  });
+
+  await test.step('a smaller budget and a deletion say what goes', async () => {
     await library.getByRole('button', { name: 'Budget…' }).click();
     await page.getByLabel('Disk budget').fill('0.1');
     await expect(page.getByRole('dialog')).toContainText(

@@ -261,3 +261,23 @@ test('shows and stops an action in a world that is not on screen, and asks befor
   await expect(page.getByRole('navigation')).not.toContainText('running');
   expect(auditedRequests(world, 'action.cancel')).toHaveLength(1);
 });
+
+test('says how far a stop reaches, and offers no token once a world has shown that it has no transfer', async ({
+  studio,
+  sim,
+}) => {
+  const [first, second, { page }] = await Promise.all([sim(), sim(), studio()]);
+  await dial(page, first.url);
+  await openAsAgent(page);
+  await expect(button(page, 'Send stop')).toBeVisible();
+  await button(page, 'Connect to another world').click();
+  await dial(page, second.url);
+  await openAsAgent(page);
+  await expect(button(page, 'Send stop in 2 sessions')).toBeVisible();
+
+  await button(page, 'Hand back…').click();
+  await button(page, 'Copy a token').click();
+  await expect(page.getByRole('dialog')).toContainText('This world has no transfer.');
+  await expect(button(page, 'Copy a token')).toBeDisabled();
+  await expect(button(page, 'Release')).toBeEnabled();
+});
