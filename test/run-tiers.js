@@ -1,9 +1,9 @@
 // Runs every tier of tests that this machine can, and says how to enable the others. Under CI none may be skipped.
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import spawn from 'cross-spawn';
 import { CHROMIUM, HAS_XVFB, ROOT, unmet } from './tiers/needs.js';
 
 const node = (script, ...args) => [process.execPath, join(ROOT, script), ...args];
@@ -20,14 +20,12 @@ const playwright = (project, ...more) =>
 const WINDOW = ['electron', 'display'];
 const REPEATED_LINES = 70;
 
-const { PRIORITY_BELOW_NORMAL: GIVES_WAY, PRIORITY_LOW: TAKES_WHAT_IS_LEFT } = constants.priority;
-
 const TIERS = {
   conformance: { needs: ['peers', 'chromium'], command: vitest('conformance') },
-  unit: { needs: [], command: vitest('unit'), priority: GIVES_WAY },
-  integration: { needs: [], command: vitest('integration'), priority: GIVES_WAY },
-  interop: { needs: ['peers', 'openssl', 'ffmpeg'], command: vitest('interop'), priority: GIVES_WAY },
-  s3: { needs: ['rclone'], command: vitest('s3'), priority: GIVES_WAY },
+  unit: { needs: [], command: vitest('unit'), givesWay: true },
+  integration: { needs: [], command: vitest('integration'), givesWay: true },
+  interop: { needs: ['peers', 'openssl', 'ffmpeg'], command: vitest('interop'), givesWay: true },
+  s3: { needs: ['rclone'], command: vitest('s3'), givesWay: true },
   desktop: { needs: ['peers', 'openssl', 'ffmpeg', 'chromium', ...WINDOW], command: playwright('desktop') },
   install: {
     needs: ['linux', 'git', ...WINDOW, ...(process.env.EVERY_FEATURE === '1' ? ['rclone'] : [])],
@@ -37,7 +35,6 @@ const TIERS = {
   keychain: { needs: ['peers', 'keyring', ...WINDOW], command: playwright('keychain') },
   browser: { needs: ['peers', 'chromium'], command: playwright('browser') },
   soak: { needs: ['linux', 'ffmpeg', ...WINDOW], command: node('test/soak/run.js', '--minutes', '0.25') },
-  check: { needs: [], command: ['npm', 'run', 'check'], priority: TAKES_WHAT_IS_LEFT },
   quiet: { needs: [], command: vitest('quiet') },
   spark: { needs: ['java', 'spark', 'rclone'], command: vitest('heavy', 'test/heavy/spark') },
   mujoco: { needs: ['peers', 'mujoco', 'egl'], command: vitest('heavy', 'test/heavy/mujoco') },
@@ -56,14 +53,14 @@ const STAGES = [
     ['integration', 's3'],
     ['interop', 'unit'],
   ],
-  // Its own workers leave an eighth of the machine idle, and nothing before it leaves any.
-  [['desktop'], ['check']],
+  // Its own workers fill the machine.
+  [['desktop']],
   [['quiet']],
   [HEAVY],
 ];
 
 async function run(tier, isAlone) {
-  const { needs, command, priority, usesRegistry } = TIERS[tier];
+  const { needs, command, givesWay, usesRegistry } = TIERS[tier];
   const hints = (await unmet(needs)).map((line) => `\n    ${line}`).join('');
   if (hints !== '')
     return process.env.CI === 'true'
@@ -83,7 +80,7 @@ async function run(tier, isAlone) {
     stdio: isAlone ? 'inherit' : ['ignore', 'pipe', 'pipe'],
     env,
   });
-  if (priority) setPriority(child.pid, priority);
+  if (givesWay) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
   const said = [];
   for (const input of isAlone ? [] : [child.stdout, child.stderr])
     createInterface({ input }).on('line', (line) => {
@@ -96,13 +93,8 @@ async function run(tier, isAlone) {
   return { isFine: status === 0, line, lastLines: said.slice(-REPEATED_LINES) };
 }
 
-const USUAL = Object.keys(TIERS).filter((tier) => ![...HEAVY, 'check'].includes(tier));
-const GROUPS = new Map([
-  ['usual', USUAL],
-  ['heavy', HEAVY],
-]);
-const named = process.argv.slice(2).flatMap((name) => GROUPS.get(name) ?? name);
-const asked = named.length > 0 ? named : USUAL;
+const named = process.argv.slice(2).flatMap((name) => (name === 'heavy' ? HEAVY : name));
+const asked = named.length > 0 ? named : Object.keys(TIERS).filter((tier) => !HEAVY.includes(tier));
 const outcomes = asked
   .filter((tier) => !Object.hasOwn(TIERS, tier))
   .map((tier) => ({

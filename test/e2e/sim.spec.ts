@@ -274,6 +274,8 @@ test('says how far a stop reaches, and offers no token once a world has shown th
   await dial(page, second.url);
   await openAsAgent(page);
   await expect(button(page, 'Send stop in 2 sessions')).toBeVisible();
+  const holder = page.getByText('You control arm_01');
+  expect(await holder.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
 
   await button(page, 'Hand back…').click();
   await button(page, 'Copy a token').click();
