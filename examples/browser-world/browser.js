@@ -7,6 +7,10 @@ const LOOK_MS = 250;
 /** A page that has not answered for this long sends no frames, so that nobody acts on an old picture. */
 const SILENT_MS = 2000;
 
+/** Runs in the page. */
+const hasLoaded = () =>
+  /** @type {{ document?: { readyState: string } }} */ (globalThis).document?.readyState === 'complete';
+
 /**
  * @param {{ width: number, height: number, scale: number, allowlist: string[], isOffline: boolean }} options
  * The allowlist holds origins. With `isOffline`, nothing but 127.0.0.1 can be reached, even with approval.
@@ -72,6 +76,9 @@ export async function openBrowser({ width, height, scale, allowlist, isOffline }
   // The world has one page, so a new tab is closed and the action that opened it says where it led.
   await cdp.send('Page.enable');
   cdp.on('Page.windowOpen', ({ url }) => (state.popup = url));
+  cdp.on('Page.frameRequestedNavigation', ({ disposition, url }) => {
+    if (disposition.startsWith('new')) state.popup = url;
+  });
   context.on('page', (other) => void other.close().catch(() => undefined));
   page.on('framenavigated', (frame) => {
     if (frame === page.mainFrame() && isListed(frame.url())) state.approved = undefined;
@@ -97,10 +104,13 @@ export async function openBrowser({ width, height, scale, allowlist, isOffline }
     while (browser.isConnected()) await Promise.all([tryLooking(), sleep(LOOK_MS)]);
   })();
 
+  /** A page that was stopped early in its loading never draws. @template T @param {Promise<T>} drawing */
+  const unlessBlank = (drawing) =>
+    Promise.race([drawing.catch(() => undefined), sleep(SILENT_MS, undefined)]);
   const twoFrames = () =>
-    page
-      .evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))')
-      .catch(() => undefined);
+    unlessBlank(
+      page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))'),
+    );
   /** @type {Promise<unknown>} */
   let halted = Promise.resolve();
 
@@ -114,10 +124,24 @@ export async function openBrowser({ width, height, scale, allowlist, isOffline }
       await twoFrames();
       // Chromium answers this only once a navigation that has begun is decided.
       await cdp.send('Runtime.evaluate', { expression: '0' }).catch(() => undefined);
-      await page.waitForLoadState();
-      const { data } = await cdp.send('Page.captureScreenshot', { format: 'jpeg', quality: 70 });
-      Object.assign(state, { jpeg: Buffer.from(data, 'base64'), isChanged: true });
+      // A page whose loading was stopped has no `load` event.
+      await page.waitForFunction(hasLoaded, undefined, { polling: 20 });
+      const shot = await unlessBlank(cdp.send('Page.captureScreenshot', { format: 'jpeg', quality: 70 }));
+      if (shot) state.jpeg = Buffer.from(shot.data, 'base64');
+      state.isChanged = true;
       await tryLooking();
+    },
+    /** No key stays down, though a later one is unknown. @param {string[]} keys */
+    async pressTogether(keys) {
+      const held = [];
+      try {
+        for (const key of keys) {
+          await page.keyboard.down(key);
+          held.unshift(key);
+        }
+      } finally {
+        for (const key of held) await page.keyboard.up(key);
+      }
     },
     halt() {
       // An approval covers one visit, and that did not come about.

@@ -73,12 +73,16 @@ function* input(...parts) {
 const focusedStates = () =>
   flatten(state.tree?.root).findLast(({ states }) => states?.includes('focused'))?.states ?? [];
 
+/** Any other key, such as `KeyA` or `Space`, may type a character. */
+const SILENT_KEY = /^(Shift|Tab|Enter|Escape|Backspace|Delete|Home|End|Page\w+|Arrow\w+|F\d+)$/;
+
 /** @param {{ text?: string, keys?: string[] }} params */
 function* keyInput({ text, keys = [] }) {
-  const typesText = text !== undefined || keys.every((key) => key.length === 1 || key === 'Shift');
+  const isShortcut = keys.some((key) => /^(Control|Meta|Alt)/.test(key));
+  const typesText = text !== undefined || !(isShortcut || keys.every((key) => SILENT_KEY.test(key)));
   if (typesText && focusedStates().includes('protected'))
     throw new ActionFailure('x-example.password_field', 'A password field takes only enter_secret.');
-  if (text === undefined) return yield* input(() => page.keyboard.press(keys.join('+')));
+  if (text === undefined) return yield* input(() => browser.pressTogether(keys));
   if (!focusedStates().includes('editable') && text !== ' ')
     throw new ActionFailure('x-example.no_field', 'No text field has the focus.');
   const pieces = text.match(/.{1,8}/gsu) ?? [];

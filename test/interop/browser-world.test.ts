@@ -75,9 +75,9 @@ test.concurrent('the browser world leaves its allowlist, and takes a password, o
     for await (const frame of agent.frames('a11y_tree'))
       if (frame.seq > seq) return readScreenTree(frame.value);
   };
-  const click = async (name) => {
+  const click = async (name, button = 'left') => {
     const { box } = (await look()).nodes.find((node) => node.name === name && node.role !== 'text');
-    return agent.act('pointer_click', { x_px: box.x + box.width / 2, y_px: box.y + box.height / 2 });
+    return agent.act('pointer_click', { x_px: box.x + box.width / 2, y_px: box.y + box.height / 2, button });
   };
   const decided = async (decision, type, params) => {
     const action = await agent.submit(type, params);
@@ -101,9 +101,14 @@ test.concurrent('the browser world leaves its allowlist, and takes a password, o
   expect(await agent.act('navigate', { url: site })).toMatchObject({ state: 'completed' });
   expect(await click('Hotels')).toMatchObject(blocked);
 
+  expect(await click('Hotels', 'middle')).toMatchObject({ reason: 'x-example.new_tab' });
+  // If Control stayed down, no text would be typed below.
+  expect(await agent.act('key_input', { keys: ['Control', 'Nope'] })).toMatchObject({ state: 'failed' });
+
   const secret = 'correct horse';
   await click('Password');
-  expect(await agent.act('key_input', { text: 'x' })).toMatchObject({ reason: 'x-example.password_field' });
+  for (const typed of [{ text: 'x' }, { keys: ['KeyX'] }])
+    expect(await agent.act('key_input', typed)).toMatchObject({ reason: 'x-example.password_field' });
   await look();
   expect(await decided('approve', 'enter_secret', { secret })).toMatchObject({ state: 'completed' });
   // Typed where the page shows it, it comes back in the tree.
