@@ -7,7 +7,7 @@ import { heldBy } from '#shared/api/control-route.ts';
 import { showDialog } from './dialog.ts';
 import { engine } from './engine.ts';
 import { infoOf, patchSource, useSourceInfo } from './source.ts';
-import { announce, dismissToast, reportProblem, showSource, useStudio } from './studio.ts';
+import { announceWhile, reportProblem, showSource, useStudio } from './studio.ts';
 import { isTapped } from './taps.ts';
 
 /** What a refusal has shown, which AWP offers no way to ask. */
@@ -79,11 +79,5 @@ export function announceWhileHeld(id: SourceId, news: string): void {
     const source = infoOf(id);
     return source !== undefined && heldBy(source).length > 0;
   };
-  if (!isHeld()) return;
-  const toast = announce(news);
-  const stop = useStudio.subscribe(() => {
-    if (isHeld()) return;
-    stop();
-    dismissToast(toast);
-  });
+  announceWhile(isHeld, news);
 }

@@ -68,6 +68,7 @@ export interface ExportFormat {
   holdsReasoning?: true;
   /** It has nothing to write of another program's MCAP. */
   needsAwp?: true;
+  needsManifest?: true;
   /** It holds one channel of these, which the request names. */
   oneChannelOf?: 'values' | 'pictures';
 }

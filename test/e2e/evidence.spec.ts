@@ -49,6 +49,10 @@ test('lists a trace’s given action without a manifest, and gives keys that rea
   const { page } = await studio({ launch: { files: ['given-action', 'colliding-keys'].map(caseFile) } });
   await expect(panel(page, 'Actions')).toContainText('swing');
   await expect(panel(page, 'Explorer')).toContainText('No manifest');
+  await page.keyboard.press('ControlOrMeta+e');
+  await expect(page.getByLabel('Format')).toContainText('Wire trace');
+  await expect(page.getByLabel('Format')).not.toContainText(/CSV|Script/);
+  await page.keyboard.press('Escape');
 
   await page.getByRole('region', { name: 'colliding-keys.jsonl' }).getByTitle(/^Show/).click();
   const buttons = (await showChannel(page, 'state')).locator('[aria-label="Plot a.b"]');

@@ -75,6 +75,7 @@ export const EXPORTS: Export[] = [
     suffix: '.json',
     about: 'The agent’s actions, ticks and setpoints, which “awp-studio run” plays again.',
     needsAwp: true,
+    needsManifest: true,
     load: async () => (await import('./script.ts')).writeScript,
   },
   {

@@ -60,8 +60,10 @@ export function ExportDialog() {
   const offered = useStudio((studio) => studio.engine?.exportFormats) ?? [];
   const channelsOf = { pictures, values };
   const formats = offered.filter(
-    ({ needsAwp, oneChannelOf }) =>
-      !(needsAwp && isForeign(file)) && !(oneChannelOf && channelsOf[oneChannelOf].length === 0),
+    ({ needsAwp, needsManifest, oneChannelOf }) =>
+      !(needsAwp && isForeign(file)) &&
+      !(needsManifest && !manifest) &&
+      !(oneChannelOf && channelsOf[oneChannelOf].length === 0),
   );
   const formatOf = (wanted: string) => formats.find((each) => each.id === wanted);
   const { suffix = '', about, isDataset, oneChannelOf, holdsReasoning } = formatOf(format) ?? {};

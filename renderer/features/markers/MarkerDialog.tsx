@@ -4,7 +4,7 @@ import { type Marker, MAX_NOTE_CHARACTERS } from '#shared/data/marker.ts';
 import { closeDialogAfter, showDialog } from '../../sdk/dialog.ts';
 import { engine } from '../../sdk/engine.ts';
 import { infoOf, useSourceInfo } from '../../sdk/source.ts';
-import { announce, attempt } from '../../sdk/studio.ts';
+import { announceWhile, attempt } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Labelled, TextInput } from '../../ui/inputs.tsx';
 import { Sheet } from '../../sdk/views/Sheet.tsx';
@@ -33,8 +33,10 @@ export function MarkerDialog({ marker }: { marker: Marker }) {
     savedNote.current = undefined;
     showDialog();
     await engine.removeMarker(id, marker.id);
-    announce(`Removed the marker at ${formatTime(marker.timeNs)}.`, () =>
-      attempt(engine.setMarker(id, { ...marker, note })),
+    announceWhile(
+      () => infoOf(id) !== undefined,
+      `Removed the marker at ${formatTime(marker.timeNs)}.`,
+      () => attempt(engine.setMarker(id, { ...marker, note })),
     );
   };
   return (

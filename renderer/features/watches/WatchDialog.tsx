@@ -5,8 +5,8 @@ import { showDialog } from '../../sdk/dialog.ts';
 import { askToNotify } from '../../sdk/notify.ts';
 import { savePreferences } from '../../sdk/preferences.ts';
 import { query } from '../../sdk/query.ts';
-import { useSourceInfo } from '../../sdk/source.ts';
-import { announce, attempt } from '../../sdk/studio.ts';
+import { infoOf, useSourceInfo } from '../../sdk/source.ts';
+import { announceWhile, attempt } from '../../sdk/studio.ts';
 import { ExpressionInput } from '../../sdk/views/ExpressionInput.tsx';
 import { Sheet } from '../../sdk/views/Sheet.tsx';
 import { Button } from '../../ui/Button.tsx';
@@ -34,8 +34,10 @@ export function WatchDialog({ edited }: { edited?: Watch }) {
   const remove = (removed: Watch) => {
     showDialog();
     savePreferences(id, { watches: { [removed.name]: null } });
-    announce(`Removed the watch “${removed.name}”.`, () =>
-      savePreferences(id, { watches: { [removed.name]: removed } }),
+    announceWhile(
+      () => infoOf(id) !== undefined,
+      `Removed the watch “${removed.name}”.`,
+      () => savePreferences(id, { watches: { [removed.name]: removed } }),
     );
   };
   const isFull = !edited && !hasRoom;
