@@ -30,7 +30,7 @@ async function closeEverything() {
 const looksAsAtStart = () =>
   document.querySelector('.ways [aria-selected="true"]')?.textContent === 'Connect to a world' &&
   document.querySelector('.ways input').value === '' &&
-  !document.querySelector('.toast, [role="dialog"]') &&
+  !document.querySelector('.toast, [role$="dialog"], [role="menu"]') &&
   !/Approvals/.test(document.querySelector('.title-bar').textContent) &&
   !Object.hasOwn(navigator, 'getGamepads');
 

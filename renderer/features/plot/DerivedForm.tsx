@@ -61,7 +61,8 @@ export function DerivedForm({ edited, lines, onDone }: DerivedFormProps) {
     for (const expression of expressions) {
       const { description } = await inspect(expression);
       if (!description) {
-        setText(expression);
+        // What has been typed meanwhile stays.
+        setText((typed) => typed || expression);
         return;
       }
       const { unit, channel = '', elements } = description;
