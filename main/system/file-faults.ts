@@ -8,3 +8,10 @@ export function whyNotCreated(error: unknown): string {
   if (code === 'EEXIST' || code === 'ENOTDIR') return 'There is a file where its path needs a folder.';
   return messageOf(error);
 }
+
+/** Node names no path for a folder, so this does. */
+export function whyNotRead(path: string, error: unknown): string {
+  const code = valueAt(error, ['code']);
+  if (code === 'ENOENT') return `There is no file ${path}.`;
+  return code === 'EISDIR' ? `${path} is a folder.` : messageOf(error);
+}

@@ -93,11 +93,15 @@ test('exits 2 without opening a session if a later step cannot work in this worl
   expect(methodsSentTo(world)).toEqual(['initialize']);
 });
 
-test('exits 2 for a script that is not there', async () => {
+test.for([
+  ['absent.json', 'There is no file'],
+  ['.', 'is a folder'],
+])('exits 2 for a script that is not there: %s', async ([name, cause]) => {
   const { url } = await startSmallWorld();
-  const { code, stderr } = await runStudio(['run', url, '--script', join(scratchFolder(), 'absent.json')]);
+  const { code, stderr } = await runStudio(['run', url, '--script', join(scratchFolder(), name)]);
   expect(code).toBe(2);
   expect(stderr).toContain('The script cannot be read');
+  expect(stderr).toContain(cause);
 });
 
 test.for(['SIGINT', 'SIGTERM'])('closes its session on %s', async (signal) => {

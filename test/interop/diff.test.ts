@@ -60,6 +60,17 @@ test(
     const out = join(scratchFolder(), 'late.mcap');
     const late = await fileCommand('export', one.log, '--format', 'mcap', '--out', out, '--from', '59:00.5');
     expect(late.stderr).toContain('nothing in that range');
+    const turned = await fileCommand(
+      'export',
+      one.log,
+      '--format',
+      'mcap',
+      '--out',
+      out,
+      '--from=1',
+      '--to=0',
+    );
+    expect(turned).toMatchObject({ code: 2, stderr: expect.stringContaining('ends before it begins') });
 
     const changed = await diff(one.log, other.recording);
     expect(changed).toMatchObject({ code: 1, first_divergence: { kind: 'params', row: 1 } });

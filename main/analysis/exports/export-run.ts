@@ -50,6 +50,7 @@ export interface ExportSubject {
 }
 
 export function clampRange({ source }: ExportSubject, asked: Partial<TimeRange> = {}): TimeRange {
+  if ((asked.fromNs ?? 0) > (asked.toNs ?? Infinity)) throw declined('The range ends before it begins');
   const fromNs = Math.max(source.fromNs, Math.ceil(asked.fromNs ?? 0));
   const toNs = Math.min(source.endNs, Math.floor(asked.toNs ?? Infinity));
   if (fromNs <= toNs) return { fromNs, toNs };

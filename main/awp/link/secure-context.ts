@@ -3,7 +3,8 @@ import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { SecureContext } from 'node:tls';
 import type { TlsFiles } from '#shared/api/link.ts';
-import { declined, messageOf } from '#shared/base/problem.ts';
+import { declined } from '#shared/base/problem.ts';
+import { whyNotRead } from '../../system/file-faults.ts';
 import { resolveTyped } from '../../system/typed-path.ts';
 
 /** Where Debian, Fedora, SUSE, and Alpine or macOS keep theirs. */
@@ -16,7 +17,7 @@ const SYSTEM_BUNDLES = [
 
 const readPem = (path: string, name: string, advice: string) =>
   readFile(resolveTyped(path), 'utf8').catch((error: unknown) => {
-    throw declined(`The ${name} cannot be read`, { detail: messageOf(error), advice });
+    throw declined(`The ${name} cannot be read`, { detail: whyNotRead(resolveTyped(path), error), advice });
   });
 
 async function readCertificates(path: string, name: string): Promise<string> {

@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { parse, resolve } from 'node:path';
 import type { WorldAddress } from '#shared/api/link.ts';
-import { declined, messageOf, ProblemError } from '#shared/base/problem.ts';
+import { declined, ProblemError } from '#shared/base/problem.ts';
 import { isRemote } from '#shared/base/remote-address.ts';
 import { addressProblem } from '../../awp/link/address.ts';
 import { nameOf, resolveAddress } from '../../system/file-address.ts';
+import { whyNotRead } from '../../system/file-faults.ts';
 import { addressOf, type AddressOptions } from '../../awp/link/address-flags.ts';
 
 export interface NamedWorld {
@@ -134,7 +135,7 @@ export async function tokenOf({ name, token, tokenFile }: NamedWorld): Promise<s
   if (tokenFile === undefined) return token;
   const text = await readFile(tokenFile, 'utf8').catch((error: unknown) => {
     throw declined(`The token file of “${name}” cannot be read`, {
-      detail: messageOf(error),
+      detail: whyNotRead(tokenFile, error),
       advice: 'Ask the user to start the world, or to correct --token-file.',
     });
   });

@@ -16,6 +16,7 @@ import {
 } from '#shared/control/script/format.ts';
 import { ExpressionError } from '#shared/expressions/error.ts';
 import { parseExpression } from '#shared/expressions/parse.ts';
+import { whyNotRead } from '../../system/file-faults.ts';
 
 const MAX_LISTED_VIOLATIONS = 20;
 
@@ -25,7 +26,7 @@ const unusable = (title: string, more: Omit<Problem, 'kind' | 'title'>) =>
 export async function readScript(path: string): Promise<Script> {
   // `end` is inclusive, so a file over the limit yields one byte too many, and a pipe works too.
   const bytes = await buffer(createReadStream(path, { end: LIMITS.scriptBytes })).catch((error: unknown) => {
-    throw unusable('The script cannot be read', { detail: messageOf(error) });
+    throw unusable('The script cannot be read', { detail: whyNotRead(path, error) });
   });
   return parseScript(bytes);
 }
