@@ -1,4 +1,6 @@
 import { create } from 'zustand';
+import type { EngineState } from '#shared/api/engine.ts';
+import { onceFalse, useStudio } from './studio.ts';
 
 interface Confirmation {
   title: string;
@@ -10,3 +12,19 @@ interface Confirmation {
 }
 
 export const useConfirmation = create<{ confirmation?: Confirmation }>(() => ({}));
+
+/** The question is withdrawn when `isStillOpen` turns false, as when another window has closed its subject. */
+export function askFirst(
+  confirmation: Confirmation,
+  isStillOpen: (engine: EngineState) => boolean = () => true,
+): void {
+  useConfirmation.setState({ confirmation });
+  const isAsked = () => useConfirmation.getState().confirmation === confirmation;
+  onceFalse(
+    () => {
+      const { engine } = useStudio.getState();
+      return isAsked() && engine !== undefined && isStillOpen(engine);
+    },
+    () => isAsked() && useConfirmation.setState({ confirmation: undefined }),
+  );
+}

@@ -5,7 +5,7 @@ import type { SourceId, SourceInfo } from '#shared/api/engine.ts';
 import { heldBy } from '#shared/api/control-route.ts';
 import { engine, onActivity } from './engine.ts';
 import { query } from './query.ts';
-import { useConfirmation } from './confirmation.ts';
+import { askFirst } from './confirmation.ts';
 import { SourceContext } from './source.ts';
 import { attempt, useStudio } from './studio.ts';
 import { closeTap } from './taps.ts';
@@ -64,15 +64,16 @@ function endSession(
   const consequence = endsBridge
     ? 'The bridge stops too, which ends every order.'
     : `The world will ${cancelled}release ${source.control?.choices?.embodiments.join(' and ') ?? ''}, which another agent may then take.`;
-  useConfirmation.setState({
-    confirmation: {
+  askFirst(
+    {
       title: `End the session with ${source.name}?`,
       consequence,
       verb,
       refusal: 'Keep the session',
       proceed,
     },
-  });
+    ({ sources }) => sources.some(({ id }) => id === source.id),
+  );
 }
 
 /** An agent that is connected can only be closed with its tap. */

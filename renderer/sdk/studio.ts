@@ -81,15 +81,19 @@ export function announce(news: Problem | string, undo?: () => void): number {
   return toast.id;
 }
 
+export function onceFalse(holds: () => boolean, act: () => void): void {
+  const stop = useStudio.subscribe(() => {
+    if (holds()) return;
+    stop();
+    act();
+  });
+}
+
 /** For news, or an undo, that holds only for a while. It goes when `holds` turns false. */
 export function announceWhile(holds: () => boolean, news: string, undo?: () => void): void {
   if (!holds()) return;
   const toast = announce(news, undo);
-  const stop = useStudio.subscribe(() => {
-    if (holds()) return;
-    stop();
-    dismissToast(toast);
-  });
+  onceFalse(holds, () => dismissToast(toast));
 }
 
 export const reportProblem = (error: unknown): void => void announce(toProblem(error));

@@ -7,7 +7,7 @@ import {
 } from '#shared/api/tap.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { engine } from './engine.ts';
-import { useConfirmation } from './confirmation.ts';
+import { askFirst } from './confirmation.ts';
 import { showPanelOf } from './show-panel.ts';
 import { attempt, useStudio } from './studio.ts';
 
@@ -34,9 +34,9 @@ function endTap(tapId: string, verb: string, end: () => Promise<void>): void {
   const consequence = `${names.join(', ')} will lose the world. ${CUT_OFF_CONSEQUENCE}`;
   if (names.length === 0) proceed();
   else
-    useConfirmation.setState({
-      confirmation: { title, consequence, verb, refusal: 'Keep relaying', proceed },
-    });
+    askFirst({ title, consequence, verb, refusal: 'Keep relaying', proceed }, ({ taps }) =>
+      taps.some(({ id }) => id === tapId),
+    );
 }
 
 export const stopTap = ({ id }: TapInfo) => endTap(id, 'Stop the tap', () => engine.stopTap(id));

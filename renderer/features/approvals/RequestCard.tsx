@@ -6,7 +6,7 @@ import type { ApproverInfo } from '#shared/api/approver.ts';
 import { standingObjection } from '#shared/control/approvals/standing.ts';
 import type { Decision } from '#shared/data/decision.ts';
 import { engine } from '../../sdk/engine.ts';
-import { useConfirmation } from '../../sdk/confirmation.ts';
+import { askFirst } from '../../sdk/confirmation.ts';
 import { SourceContext } from '../../sdk/source.ts';
 import { attempt, reportProblem } from '../../sdk/studio.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -83,15 +83,13 @@ export function RequestCard({
     [],
   );
   const dismiss = () =>
-    useConfirmation.setState({
-      confirmation: {
-        title: `Dismiss ${type} without answering?`,
-        consequence:
-          'Its agent waits until another approver answers or the time runs out. The card does not come back.',
-        verb: 'Dismiss',
-        refusal: 'Keep it',
-        proceed: () => attempt(engine.dismissRequest(key)),
-      },
+    askFirst({
+      title: `Dismiss ${type} without answering?`,
+      consequence:
+        'Its agent waits until another approver answers or the time runs out. The card does not come back.',
+      verb: 'Dismiss',
+      refusal: 'Keep it',
+      proceed: () => attempt(engine.dismissRequest(key)),
     });
   // A click counts from when the button went down; one by keyboard has no such time.
   const onClick = (decision: Decision['decision'], event: MouseEvent) =>

@@ -7,7 +7,7 @@ import { defaultChoices } from '#shared/awp/choices.ts';
 import { formatCount } from '#shared/base/format.ts';
 import { engine } from '../../sdk/engine.ts';
 import { PinnedCursorContext } from '../../sdk/panel.ts';
-import { useConfirmation } from '../../sdk/confirmation.ts';
+import { askFirst } from '../../sdk/confirmation.ts';
 import { isBound } from '../../sdk/sessions.ts';
 import { useManifest, useSourceInfo } from '../../sdk/source.ts';
 import { attempt } from '../../sdk/studio.ts';
@@ -41,15 +41,13 @@ function Sight() {
   const manifest = useManifest();
   const camera = useCamera();
   const observe = () =>
-    useConfirmation.setState({
-      confirmation: {
-        title: `Observe ${name}?`,
-        consequence:
-          'This world can replay its runs, and an observer can change what its agent is sent. A run that was observed may then not replay.',
-        verb: 'Observe',
-        refusal: 'Do not observe',
-        proceed: () => manifest && attempt(engine.open(id, defaultChoices(manifest, 'observer'))),
-      },
+    askFirst({
+      title: `Observe ${name}?`,
+      consequence:
+        'This world can replay its runs, and an observer can change what its agent is sent. A run that was observed may then not replay.',
+      verb: 'Observe',
+      refusal: 'Do not observe',
+      proceed: () => manifest && attempt(engine.open(id, defaultChoices(manifest, 'observer'))),
     });
   return (
     <>
@@ -96,15 +94,13 @@ export function WorldTile({
   const sources = useSourcesOf(approver);
   const source = bestView(sources);
   const stopApprover = () => attempt(engine.stopApprover(world));
-  const askFirst = () =>
-    useConfirmation.setState({
-      confirmation: {
-        title: `End the duty for ${name}?`,
-        consequence: `${formatCount(waiting, 'request')} will go unanswered, unless another approver decides in time.`,
-        verb: 'End the duty',
-        refusal: 'Stay on duty',
-        proceed: stopApprover,
-      },
+  const askToStop = () =>
+    askFirst({
+      title: `End the duty for ${name}?`,
+      consequence: `${formatCount(waiting, 'request')} will go unanswered, unless another approver decides in time.`,
+      verb: 'End the duty',
+      refusal: 'Stay on duty',
+      proceed: stopApprover,
     });
   return (
     <li className="card stack tile" aria-label={name}>
@@ -120,7 +116,7 @@ export function WorldTile({
         <IconButton
           icon={X}
           label={`End the duty for ${name}`}
-          onClick={waiting > 0 ? askFirst : stopApprover}
+          onClick={waiting > 0 ? askToStop : stopApprover}
         />
       </div>
       <code className="muted clip">{url}</code>

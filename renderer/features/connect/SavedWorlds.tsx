@@ -1,6 +1,6 @@
 import { KeyRound, Trash2 } from 'lucide-react';
 import type { EngineState } from '#shared/api/engine.ts';
-import { useConfirmation } from '../../sdk/confirmation.ts';
+import { askFirst } from '../../sdk/confirmation.ts';
 import { engine } from '../../sdk/engine.ts';
 import { attempt } from '../../sdk/studio.ts';
 import { IconButton } from '../../ui/Button.tsx';
@@ -14,9 +14,7 @@ function forget(name: string, url: string, hasToken: boolean): void {
   const proceed = () => attempt(engine.forgetWorld(url));
   const consequence = 'The token that is kept for it is deleted too.';
   if (hasToken)
-    useConfirmation.setState({
-      confirmation: { title: `Forget ${name}?`, consequence, verb: 'Forget', refusal: 'Keep it', proceed },
-    });
+    askFirst({ title: `Forget ${name}?`, consequence, verb: 'Forget', refusal: 'Keep it', proceed });
   else proceed();
 }
 
