@@ -245,8 +245,9 @@ export class Fold {
     if (session && author === 'world') {
       if (this.log) session.clock.refineFromLog(timeNs, frame.ts_mono_ns);
       // A frame of an earlier tick may trail on a stream; its clock gives it away.
-      if (session.clock.stamp(timeNs, frame.ts_mono_ns)) session.reach(timeNs, frame.tick);
+      const isLatest = session.clock.stamp(timeNs, frame.ts_mono_ns);
       isOvertaken = this.health.frame(channel, session, record, timeNs < this.fromNs);
+      if (isLatest && !isOvertaken) session.reach(timeNs, frame.tick);
     }
     const declared = this.channelAt(channel);
     this.usableFrames.add(channel, record, !isOvertaken && !isDelta(declared, record));

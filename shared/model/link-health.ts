@@ -62,8 +62,8 @@ class ChannelHealth {
     if (lost > 0) seconds.add(row, 'gaps', lost);
     seconds.add(row, 'stalenessNs', timeNs - session.clock.captureNs(timeNs, frame.ts_mono_ns));
     seconds.add(row, 'jitterNs', Math.abs(transitNs - (previous?.transitNs ?? NaN)) || 0);
-    // A world that wrongly counts afresh on a new connection still stamps its frames later.
-    return isOvertaken && frame.ts_mono_ns < previous.stampNs;
+    // A world that wrongly counts afresh on a new connection still stamps its frames later. A lockstep reset does not.
+    return isOvertaken && frame.ts_mono_ns <= previous.stampNs;
   }
 }
 

@@ -76,3 +76,15 @@ it('holds the newer frame when one that the stream has overtaken comes inline', 
   });
   expect(seqs).toEqual([5, 5, 6]);
 });
+
+it('keeps the frame and the tick of a lockstep reset when an older frame with its stamp comes inline', () => {
+  const session = recordedSession().open({ mode: 'lockstep', tick: 7 });
+  const stream = { carries: 'stream', event: 'opened', url: 'ws://127.0.0.1', parent: 1 };
+  session.add({ kind: 'connection', author: 'studio', connection: 2, ...stream });
+  session.connection = 2;
+  session.frame({}, { seq: 5, tick: 0, ts_mono_ns: 140 * MS });
+  session.connection = 1;
+  session.frame({}, { seq: 4, tick: 7, ts_mono_ns: 140 * MS });
+  expect(session.query('frame', { channel: 'joints' }).frame.seq).toBe(5);
+  expect(session.query('moment').tick).toBe(0);
+});
