@@ -29,7 +29,7 @@ import type { Moment } from './moment.ts';
 import { OperatorLog } from './operator-log.ts';
 import { readSubmit, submitOf } from './read-submit.ts';
 import { ReasoningLog } from './reasoning-log.ts';
-import { taskText, type Opening, type SessionFold } from './session-fold.ts';
+import type { Opening, SessionFold } from './session-fold.ts';
 import { Sessions } from './sessions.ts';
 import * as Stored from './stored.ts';
 import { applyReasoning, applyStudioEvent } from './studio-events.ts';
@@ -43,7 +43,7 @@ import {
 } from './topics.ts';
 import { TransformIndexes } from './transform-index.ts';
 import { isDelta, UsableFrames } from './usable-frames.ts';
-import { applyActionResult, applyNotification, applyRefusal, endSession } from './world-messages.ts';
+import { applyNotification, applyRefusal, applyResult } from './world-messages.ts';
 
 export interface FoldOptions {
   fromNs: number;
@@ -317,26 +317,8 @@ export class Fold {
         if (session && !this.log && conforms('ping-result', result))
           this.health.pong(timeNs, session.clock.pong(request.timeNs, timeNs, result));
         break;
-      case 'obs.subscribe':
-      case 'obs.unsubscribe':
-        if (conforms('subscribe-result', result)) session?.grant(timeNs, result.granted);
-        break;
-      case 'action.submit':
-      case 'action.cancel':
-      case 'action.status':
-        if (session) applyActionResult(this.actions, session, record, request.method, result);
-        break;
-      case 'world.tick':
-      case 'world.reset':
-      case 'world.restore':
-        if (conforms('tick-result', result)) session?.reach(timeNs, result.tick);
-        break;
-      case 'task.update':
-        session?.change(timeNs, { task: taskText(valueAt(request.params, ['task'])) });
-        break;
-      case 'session.close':
-        if (session) endSession(this.actions, session, timeNs, 'closed');
-        break;
+      default:
+        if (session) applyResult(this.actions, session, record, request, result);
     }
   }
 

@@ -2,13 +2,14 @@
 import { ERRORS } from '../awp/errors.ts';
 import type { RpcError } from '../awp/schemas/world.ts';
 import { conforms } from '../awp/validation.ts';
+import { valueAt } from '../base/json.ts';
 import type { RecordOf } from '../data/records.ts';
 import type { ActionTable } from './action-table.ts';
 import type { PendingRequest } from './exchanges.ts';
 import type { LinkHealth } from './link-health.ts';
 import type { EventLog } from './event-log.ts';
 import { readSubmit } from './read-submit.ts';
-import type { SessionFold } from './session-fold.ts';
+import { taskText, type SessionFold } from './session-fold.ts';
 
 interface Tables {
   actions: ActionTable;
@@ -27,7 +28,7 @@ export function endSession(
   actions.sessionEnded(session, timeNs);
 }
 
-export function applyActionResult(
+function applyActionResult(
   actions: ActionTable,
   session: SessionFold,
   record: RecordOf<'message'>,
@@ -42,6 +43,38 @@ export function applyActionResult(
     const reason =
       method === 'action.cancel' && state.startsWith('cancel') ? 'cancelled_by_agent' : undefined;
     actions.reported(session, record, { action_id, state, status_seq, reason });
+  }
+}
+
+export function applyResult(
+  actions: ActionTable,
+  session: SessionFold,
+  record: RecordOf<'message'>,
+  { method, params }: PendingRequest,
+  result: unknown,
+): void {
+  const { timeNs } = record;
+  switch (method) {
+    case 'obs.subscribe':
+    case 'obs.unsubscribe':
+      if (conforms('subscribe-result', result)) session.grant(timeNs, result.granted);
+      break;
+    case 'action.submit':
+    case 'action.cancel':
+    case 'action.status':
+      applyActionResult(actions, session, record, method, result);
+      break;
+    case 'world.tick':
+    case 'world.reset':
+    case 'world.restore':
+      if (conforms('tick-result', result)) session.reach(timeNs, result.tick);
+      break;
+    case 'task.update':
+      session.change(timeNs, { task: taskText(valueAt(params, ['task'])) });
+      break;
+    case 'session.close':
+      endSession(actions, session, timeNs, 'closed');
+      break;
   }
 }
 
